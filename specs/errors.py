@@ -1,0 +1,27 @@
+"""Faults that a user can mend. Both command lines print them without a traceback."""
+
+
+class FedError(Exception):
+    """What went wrong, and the next step to take."""
+
+    exit_code = 1
+
+    def __init__(self, message: str, suggestion: str = "") -> None:
+        super().__init__(message, suggestion)
+        self.message = message
+        self.suggestion = suggestion
+
+    def __str__(self) -> str:
+        return f"{self.message}\n{self.suggestion}".strip()
+
+
+class InvalidInput(FedError):
+    """A spec, sites file, data folder or option that cannot be used as it is."""
+
+    exit_code = 2
+
+
+class NotUnderstood(FedError):
+    """A question with words that could not be placed, or with more than one reading."""
+
+    exit_code = 4

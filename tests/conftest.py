@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data sets beside the checkout."""
+    if not (SHARED / "omop").is_dir():
+        pytest.skip("the public data sets are not in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fed_home(tmp_path_factory):
+    """No test touches the user's own data folder."""
+    home = tmp_path_factory.mktemp("fed_home")
+    os.environ["FED_HOME"] = str(home)
+    return home
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("FED_FAIL_ON_SKIP") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("FED_FAIL_ON_SKIP is set, and tests were skipped")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
