@@ -1,0 +1,135 @@
+"""The shape of a CSV file: its delimiter, its header, and where a fault in it lies."""
+
+import csv
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from site_agent.warehouse.cdm import VOCABULARY_TABLES, Table, standard_name
+from site_agent.warehouse.values import quoted
+from specs.errors import InvalidInput
+
+_DELIMITERS = "\t,;|"
+_SAMPLE_LINES = 200
+_LONGEST_ROW = 2_000_000  # DuckDB's own limit
+
+
+@dataclass(frozen=True)
+class Shape:
+    delimiter: str
+    quote: str
+    skip: int  # the lines above the first row
+    columns: tuple[str, ...]
+
+    def reader(self, files: tuple[Path, ...]) -> str:
+        """Every column as text, named by its position: c0, c1 and so on."""
+        columns = ", ".join(f"c{position}: 'VARCHAR'" for position in range(len(self.columns)))
+        return (
+            f"read_csv({file_list(files)}, auto_detect = false, header = false, hive_partitioning = false, "
+            f"skip = {self.skip}, delim = {quoted(self.delimiter)}, quote = {quoted(self.quote)}, "
+            f"escape = {quoted(self.quote)}, columns = {{{columns}}})"
+        )
+
+
+def file_list(files: tuple[Path, ...]) -> str:
+    # DuckDB takes every path for a pattern.
+    return "[" + ", ".join(quoted(re.sub(r"[*?[]", r"[\g<0>]", str(file))) for file in files) + "]"
+
+
+@contextmanager
+def _lines(file: Path) -> Iterator[TextIO]:
+    csv.field_size_limit(_LONGEST_ROW)
+    try:
+        with (
+            gzip.open(file, "rt", encoding="utf-8-sig", newline="")
+            if file.suffix.lower() == ".gz"
+            else file.open(encoding="utf-8-sig", newline="")
+        ) as lines:
+            yield lines
+    except UnicodeDecodeError:
+        raise InvalidInput(f"{file} is not UTF-8 text.", "Export it again with the encoding UTF-8.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InvalidInput(f"{file} cannot be read: {error}.", "Check it, or export it again.") from None
+
+
+def shape_of(file: Path, table: Table) -> Shape | None:
+    """None for a file with nothing in it."""
+    with _lines(file) as lines:
+        sample = list(islice(lines, _SAMPLE_LINES))
+    if not any(line.strip() for line in sample):
+        return None
+    for number, line in enumerate(sample, 1):
+        for delimiter in _DELIMITERS:
+            names = tuple(standard_name(cell) for cell in next(csv.reader([line], delimiter=delimiter)))
+            if sum(name in table.types for name in names) >= 2:
+                return Shape(delimiter, "" if _bare(table, delimiter, line) else '"', number, names)
+    return _headerless(file, table, [line for line in sample if line.strip()])
+
+
+def _bare(table: Table, delimiter: str, first_line: str) -> bool:
+    """Athena never quotes, and some of its names start with a lone quotation mark."""
+    return table.name in VOCABULARY_TABLES and delimiter == "\t" and not first_line.startswith('"')
+
+
+def _headerless(file: Path, table: Table, sample: list[str]) -> Shape:
+    misfits: dict[Shape, tuple[int, int]] = {}
+    for delimiter in _DELIMITERS:
+        for layout in table.layouts:
+            shape = Shape(delimiter, "" if _bare(table, delimiter, sample[0]) else '"', 0, layout)
+            rows = list(csv.reader(sample, delimiter=delimiter, quotechar=shape.quote or None))
+            if len(rows[0]) != len(layout):
+                continue
+            cells = [
+                (table.types[column], cell.lstrip("-").isdigit())
+                for row in rows
+                for column, cell in zip(layout, row, strict=False)
+                if cell
+            ]
+            # Two orders can have as many columns: take the one that puts ids where ids belong.
+            misfits[shape] = (cells.count(("BIGINT", False)), cells.count(("VARCHAR", True)))
+    if not misfits:
+        widths = " or ".join(map(str, sorted({len(layout) for layout in table.layouts})))
+        raise InvalidInput(
+            f"{file}, line 1: this is neither a header of {table.name} nor a row of its {widths} columns.",
+            f"Put the CDM's column names in the first line: {', '.join(list(table.types)[:3])}, …",
+        )
+    return min(misfits, key=misfits.__getitem__)
+
+
+def rows_of(file: Path, shape: Shape) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its line. Slow, so only for a file that DuckDB has found fault with."""
+    width = len(shape.columns)
+    with _lines(file) as lines:
+        body = islice(lines, shape.skip, None)
+        rows = csv.reader(body, delimiter=shape.delimiter, quotechar=shape.quote or None, strict=True)
+        line = shape.skip + 1
+        try:
+            for row in rows:
+                if any(cell.strip() for cell in row):
+                    if len(row) < width or any(row[width:]):
+                        raise InvalidInput(
+                            f"{file}, line {line}: {len(row)} values, where there are {width} columns.",
+                            f"Give the row a value for each column, and quote any with {shape.delimiter!r}.",
+                        )
+                    yield line, row[:width]
+                line = shape.skip + rows.line_num + 1
+        except csv.Error as error:
+            raise InvalidInput(
+                f"{file}, line {line}: a quoted value does not end properly ({error}).",
+                'Close the quotation mark, and write one inside a value as "".',
+            ) from None
+
+
+def tidy_copy(files: tuple[Path, ...], shape: Shape, copy: Path) -> Shape:
+    """DuckDB refuses mixed line ends, and its lenient mode swallows rows after a stray quotation mark."""
+    with copy.open("w", encoding="utf-8", newline="") as out:
+        writer = csv.writer(out, delimiter=shape.delimiter)
+        for file in files:
+            writer.writerows(row for _, row in rows_of(file, shape))
+    return replace(shape, quote='"', skip=0)

@@ -1,0 +1,166 @@
+"""Copies one table of a source into the store: typed, sorted, and with every row or not at all."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+
+from site_agent.warehouse.cdm import Table
+from site_agent.warehouse.delimited import rows_of, tidy_copy
+from site_agent.warehouse.source import Part, first_line, parquet_reader
+from site_agent.warehouse.values import Spelling, as_text, fits, is_blank, parsed, rival_spellings
+from specs.errors import InvalidInput
+
+_BAD_VALUE = re.compile(r"bad value (\d+) (\d+) (\w+) (.*?) end of value", re.DOTALL)
+_CODED = ("standard_concept", "invalid_reason")
+_DATE = ("a date", "Write it as 1970-01-31, or say how dates are written, such as --date-format %d/%m/%Y.")
+_WHOLE = ("a whole number in range", "Write all its digits and nothing else, or leave it empty.")
+_EXPECTED = {
+    "BIGINT": _WHOLE,
+    "INTEGER": _WHOLE,
+    "DOUBLE": (
+        "a number",
+        "Write it as 1234.5, with one kind of decimal mark in the table, or leave it empty.",
+    ),
+    "DATE": _DATE,
+    "TIMESTAMP": _DATE,
+}
+
+
+def create_table(store: duckdb.DuckDBPyConnection, table: Table) -> None:
+    columns = ", ".join(f'"{column}" {kind}' for column, kind in table.types.items())
+    store.execute(f"CREATE TABLE {table.name} ({columns})")
+
+
+def load_table(
+    store: duckdb.DuckDBPyConnection, table: Table, parts: list[Part], spelling: Spelling, scratch: Path
+) -> None:
+    for part in parts:
+        _check_columns(table, part)
+    tidied = False
+    while True:
+        rows = " UNION ALL ".join(_select(table, part, n, spelling) for n, part in enumerate(parts))
+        order = f"ORDER BY {', '.join(table.sort_key)}" if table.sort_key else ""
+        try:
+            store.execute(f"INSERT INTO {table.name} FROM ({rows}) {order}")
+            return
+        except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+            raise
+        except duckdb.Error as error:
+            if bad := _BAD_VALUE.search(str(error)):
+                spelling = _settle(store, table, parts, spelling, bad)
+            elif not tidied and any(part.shape for part in parts):
+                parts = [_tidied(part, scratch / f"{table.name}_{n}.csv") for n, part in enumerate(parts)]
+                tidied = True
+            else:
+                raise InvalidInput(
+                    f"{parts[0].place} cannot be imported: {first_line(error)}",
+                    "Check that it is whole and that the disk has room.",
+                ) from None
+
+
+def _check_columns(table: Table, part: Part) -> None:
+    names = [name for name, _ in part.columns]
+    for column in table.types:
+        if names.count(column) > 1:
+            raise InvalidInput(f"{part.place} has the column {column} twice.", "Remove one of them.")
+    if missing := [c for c in table.essential if c not in names and f"{c}time" not in names]:
+        raise InvalidInput(
+            f"{part.place} has no column {', '.join(missing)}.",
+            f"Export {table.name} again with the CDM's column names. It has: {', '.join(names)}.",
+        )
+
+
+def _tidied(part: Part, copy: Path) -> Part:
+    if not part.shape:
+        return part
+    return replace(part, relation=tidy_copy(part.files, part.shape, copy).reader((copy,)))
+
+
+def _numbered(part: Part, relation: str | None = None) -> str:
+    return f"{relation or part.relation} AS part({', '.join(f'c{n}' for n in range(len(part.columns)))})"
+
+
+def _select(table: Table, part: Part, number: int, spelling: Spelling) -> str:
+    positions = {name: n for n, (name, _) in enumerate(part.columns) if name in table.types}
+
+    def value(column: str, wanted: str) -> str:
+        if column not in positions:
+            return f"CAST(NULL AS {wanted})"
+        cell, stored = f"c{positions[column]}", part.columns[positions[column]][1]
+        if wanted == "VARCHAR":
+            if column in _CODED:
+                return f"CASE WHEN NOT {is_blank(cell)} THEN trim({as_text(cell)}) END"
+            return f"trim({as_text(cell)})" if column.endswith("_id") else as_text(cell)
+        if fits(stored, wanted):
+            return f"CAST({cell} AS {wanted})"
+        fault = f"error('bad value {number} {positions[column]} {wanted} ' || {cell} || ' end of value')"
+        return (
+            f"CASE WHEN {cell} IS NOT NULL THEN coalesce({parsed(cell, stored, wanted, spelling)}, "
+            f"CASE WHEN NOT {is_blank(cell)} THEN {fault} END) END"
+        )
+
+    def filled(column: str, wanted: str) -> str:
+        if wanted == "DATE" and f"{column}time" in positions:
+            return f"coalesce({value(column, wanted)}, {value(f'{column}time', wanted)})"
+        return value(column, wanted)
+
+    columns = ", ".join(f'{filled(column, kind)} AS "{column}"' for column, kind in table.types.items())
+    # A spreadsheet's empty row is all delimiters.
+    cells = ", ".join(f"c{n}" for n in range(len(part.columns)))
+    where = f"WHERE coalesce({cells}) IS NOT NULL" if part.shape else ""
+    return f"SELECT {columns} FROM {_numbered(part)} {where}"
+
+
+def _settle(
+    store: duckdb.DuckDBPyConnection, table: Table, parts: list[Part], spelling: Spelling, bad: re.Match[str]
+) -> Spelling:
+    """The one spelling that the whole table bears out, or an error that points at the value."""
+    part, position, wanted, value = parts[int(bad[1])], int(bad[2]), bad[3], bad[4]
+    expected, mend = _EXPECTED[wanted]
+    fault = f"is not {expected}"
+    kinds = ("DOUBLE",) if wanted == "DOUBLE" else ("DATE", "TIMESTAMP")
+
+    def anywhere(condition: str) -> bool:
+        cells = " UNION ALL ".join(
+            f"SELECT {as_text(f'c{n}')} AS cell FROM {_numbered(each)}"
+            for each in parts
+            for n, (name, _) in enumerate(each.columns)
+            if table.types.get(name) in kinds
+        )
+        return bool(store.execute(f"FROM ({cells}) WHERE {condition} LIMIT 1").fetchall())
+
+    def bears_out(rival: Spelling) -> bool:
+        return not anywhere(f"NOT {is_blank('cell')} AND {parsed('cell', 'VARCHAR', wanted, rival)} IS NULL")
+
+    rivals = rival_spellings(value, wanted, spelling)
+    if rivals and wanted == "DOUBLE":
+        semicolons = part.shape is not None and part.shape.delimiter == ";"
+        decimal = r"contains(cell, ',') AND NOT regexp_matches(cell, '^\s*-?[1-9]\d{0,2}(,\d{3})+')"
+        if (semicolons or anywhere(decimal)) and not anywhere("contains(cell, '.')"):
+            return rivals[0]
+        fault = "has a comma that could mark decimals or thousands"
+    elif rivals:
+        possible = [rival for rival in rivals if bears_out(rival)]
+        if len(possible) == 1:
+            return possible[0]
+        fault = "could be day-first or month-first"
+        mend = "Say which: " + " or ".join(f"--date-format {rival.date_format}" for rival in rivals)
+    place = _find(store, part, position, value)
+    raise InvalidInput(f"{place}, column {part.columns[position][0]}: {value[:60]!r} {fault}.", mend)
+
+
+def _find(store: duckdb.DuckDBPyConnection, part: Part, position: int, value: str) -> str:
+    if part.shape:
+        for file in part.files:
+            for line, row in rows_of(file, part.shape):
+                if row[position] == value:
+                    return f"{file}, line {line}"
+        return part.place
+    places = {str(file): parquet_reader((file,)) for file in part.files} or {part.place: part.relation}
+    for place, relation in places.items():
+        cells = f"SELECT row_number() OVER () AS n, c{position} AS cell FROM {_numbered(part, relation)}"
+        if found := store.execute(f"FROM ({cells}) WHERE {as_text('cell')} = ? LIMIT 1", [value]).fetchone():
+            return f"{place}, row {found[0]}"
+    return part.place

@@ -1,0 +1,171 @@
+"""Finds the CDM tables in a folder of files or in a DuckDB database."""
+
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import duckdb
+
+from site_agent.warehouse.cdm import TABLES, UNUSED_TABLES, Table, standard_name
+from site_agent.warehouse.delimited import Shape, file_list, shape_of
+from site_agent.warehouse.values import identifier, quoted
+from specs.errors import InvalidInput
+
+_DATA_FILE = re.compile(r"(.+?)(\.(csv|tsv|txt)(\.gz)?|(\.\w+)?\.parquet)", re.IGNORECASE)
+_PART_NUMBER = re.compile(r"([-_. ]*(part)?[-_. ]*\d+)+$")
+_SOURCES = "Give a folder of CSV or Parquet files, or a .duckdb file."
+
+
+@dataclass(frozen=True)
+class Part:
+    """Rows of one table that can be read in one go."""
+
+    place: str
+    relation: str  # SQL, with columns c0, c1, …
+    columns: tuple[tuple[str, str], ...]  # the CDM name and the stored type of each
+    files: tuple[Path, ...] = ()
+    shape: Shape | None = None
+
+
+@dataclass
+class Source:
+    tables: dict[str, list[Path] | Part] = field(default_factory=dict)
+    unused: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+
+
+def locate(cdm: str) -> Path:
+    """Errors never repeat what may be a connection string: it can hold a password."""
+    variable = cdm.removeprefix("env:") if cdm.startswith("env:") else None
+    text = cdm if variable is None else os.environ.get(variable, "")
+    if text and os.path.exists(path := os.path.expanduser(text)):  # noqa: PTH110, PTH111 - they never raise
+        return Path(path).resolve()
+    if re.search(r"://|^jdbc:|\b(password|pwd|host|server)\s*=|:.*@", text or cdm, re.IGNORECASE):
+        raise InvalidInput(
+            "--cdm is a database URL, which is not supported in this version.",
+            f"Export the CDM tables first. {_SOURCES}",
+        )
+    if variable is None:
+        raise InvalidInput(f"--cdm: {text!r} does not exist.", _SOURCES)
+    fault = "names nothing that exists" if text else "is not set"
+    raise InvalidInput(f"--cdm: the environment variable {variable} {fault}.", _SOURCES)
+
+
+def scan_folder(folder: Path) -> Source:
+    source = Source()
+    found: dict[str, list[Path]] = defaultdict(list)
+    for entry in _visible(folder):
+        data_file = _DATA_FILE.fullmatch(entry.name)
+        name = _PART_NUMBER.sub("", standard_name(data_file[1] if data_file else entry.name))
+        if name in TABLES and entry.is_dir():
+            for file in _files_under(entry):
+                if _DATA_FILE.fullmatch(file.name):
+                    found[name].append(file)
+                else:
+                    source.ignored.append(str(file.relative_to(folder)))
+        elif name in TABLES and data_file:
+            found[name].append(entry)
+        else:
+            (source.unused if name in UNUSED_TABLES else source.ignored).append(entry.name)
+    for name, files in found.items():
+        _refuse_copies(name, files)
+        source.tables[name] = files
+    return source
+
+
+def _visible(folder: Path) -> list[Path]:
+    return sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "_")))
+
+
+def _files_under(folder: Path) -> list[Path]:
+    return [
+        file for entry in _visible(folder) for file in (_files_under(entry) if entry.is_dir() else [entry])
+    ]
+
+
+def _refuse_copies(table: str, files: list[Path]) -> None:
+    seen: dict[tuple[Path, str], Path] = {}
+    for file in files:
+        first = seen.setdefault((file.parent, _DATA_FILE.sub(r"\1", file.name).lower()), file)
+        if first != file:
+            raise InvalidInput(
+                f"{first} and {file.name} both hold the table {table}.",
+                f"Move one away. If they are parts, number them: {table}_1.csv, {table}_2.csv.",
+            )
+
+
+def scan_database(store: duckdb.DuckDBPyConnection, file: Path) -> Source:
+    try:
+        store.execute(f"ATTACH {quoted(file)} AS {identifier(_alias(file))} (TYPE duckdb, READ_ONLY)")
+    except duckdb.Error as error:
+        raise InvalidInput(
+            f"{file} cannot be opened as a DuckDB database: {first_line(error)}",
+            f"Close any program that writes to it. {_SOURCES}",
+        ) from None
+    listed = store.execute(
+        "SELECT table_schema, table_name FROM information_schema.tables WHERE table_catalog = ? ORDER BY ALL",
+        [_alias(file)],
+    ).fetchall()
+    schemas = [schema for schema, name in listed if name.lower() == "person"]
+    if len(schemas) > 1:
+        raise InvalidInput(
+            f"{file} has a person table in several schemas: {', '.join(schemas)}.",
+            "Give a database that holds one CDM.",
+        )
+    source = Source()
+    for schema, name in listed:
+        if schema in schemas and name.lower() in TABLES:
+            relation = ".".join(map(identifier, (_alias(file), schema, name)))
+            source.tables[name.lower()] = _typed_part(store, f"{file}, table {name}", relation)
+        else:
+            (source.unused if name.lower() in UNUSED_TABLES else source.ignored).append(f"{schema}.{name}")
+    return source
+
+
+def _alias(file: Path) -> str:
+    # Views can name their own database, which is called after its file.
+    return file.stem + "_db" if file.stem.lower() in ("main", "temp", "system") else file.stem
+
+
+def parts_of(store: duckdb.DuckDBPyConnection, table: Table, files: list[Path]) -> list[Part]:
+    """Files of one shape are read together, so that a thousand parts make no larger a query than one."""
+    alike: dict[Shape | tuple[tuple[str, str], ...], list[Path]] = defaultdict(list)
+    for file in files:
+        if file.suffix.lower() == ".parquet":
+            alike[_parquet_part(store, (file,)).columns].append(file)
+        elif shape := shape_of(file, table):
+            alike[shape].append(file)
+    return [
+        csv_part(shape, tuple(group)) if isinstance(shape, Shape) else _parquet_part(store, tuple(group))
+        for shape, group in alike.items()
+    ]
+
+
+def csv_part(shape: Shape, files: tuple[Path, ...]) -> Part:
+    return Part(
+        str(files[0]), shape.reader(files), tuple((c, "VARCHAR") for c in shape.columns), files, shape
+    )
+
+
+def parquet_reader(files: tuple[Path, ...]) -> str:
+    return f"read_parquet({file_list(files)})"
+
+
+def _parquet_part(store: duckdb.DuckDBPyConnection, files: tuple[Path, ...]) -> Part:
+    return _typed_part(store, str(files[0]), parquet_reader(files), files)
+
+
+def _typed_part(
+    store: duckdb.DuckDBPyConnection, place: str, relation: str, files: tuple[Path, ...] = ()
+) -> Part:
+    try:
+        described = store.execute(f"DESCRIBE FROM {relation}").fetchall()
+    except duckdb.Error as error:
+        raise InvalidInput(f"{place} cannot be read: {first_line(error)}", "Export it again.") from None
+    return Part(place, relation, tuple((standard_name(name), kind) for name, kind, *_ in described), files)
+
+
+def first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

@@ -1,0 +1,104 @@
+"""SQL that turns a source's value into a CDM type, or into NULL where that would take a guess."""
+
+import re
+from dataclasses import dataclass
+
+import duckdb
+from sqlglot import exp
+
+from specs.errors import InvalidInput
+
+_NULL_WORDS = r"('', 'NULL', 'null', 'NA', '\N', 'NaN', 'nan', 'NaT')"
+_TIMES = ("", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p")
+_NAMED_MONTHS = ("%d-%b-%Y", "%d %b %Y", "%d%b%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
+_WHOLE_TYPES = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
+# 8507.0 is how pandas and Oracle write an id, and 1.1e+07 how R does. 1.000 may mean a thousand, and a
+# spreadsheet's 1.23E+17 has lost digits.
+_WHOLE_NUMBER = r"\s*(-?\d+(\.(0|00|0{4,}))?|\d(\.\d{1,4})?e\+(0[5-9]|1[0-4]))\s*"
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a table writes dates and numbers, where a single value cannot tell."""
+
+    date_format: str | None = None
+    decimal_comma: bool = False
+
+
+def quoted(text: object) -> str:
+    return exp.Literal.string(str(text)).sql("duckdb")
+
+
+def identifier(name: str) -> str:
+    return exp.to_identifier(name, quoted=True).sql("duckdb")
+
+
+def as_text(column: str) -> str:
+    return f"CAST({column} AS VARCHAR)"
+
+
+def is_blank(column: str) -> str:
+    return f"({column} IS NULL OR trim({as_text(column)}) IN {_NULL_WORDS})"
+
+
+def fits(stored: str, wanted: str) -> bool:
+    """Whether a plain cast keeps every value's meaning."""
+    if wanted in ("BIGINT", "INTEGER"):
+        return stored in _WHOLE_TYPES[: _WHOLE_TYPES.index(wanted) + 1]
+    return wanted in ("DATE", "TIMESTAMP") and stored.startswith(("DATE", "TIMESTAMP"))
+
+
+def parsed(column: str, stored: str, wanted: str, spelling: Spelling) -> str:
+    if stored == wanted == "DOUBLE":
+        return f"CASE WHEN isfinite({column}) THEN {column} END"
+    # By way of text, a 32-bit 5.7 stays 5.7 and does not become 5.6999998.
+    text = as_text(column)
+    if wanted == "DOUBLE":
+        if spelling.decimal_comma and stored == "VARCHAR":
+            text = f"replace(replace({text}, '.', '?'), ',', '.')"
+        return f"CASE WHEN isfinite(TRY_CAST({text} AS DOUBLE)) THEN TRY_CAST({text} AS DOUBLE) END"
+    if wanted in ("BIGINT", "INTEGER"):
+        whole = f"NOT contains({text}, '.') OR regexp_full_match({text}, '{_WHOLE_NUMBER}')"
+        return f"CASE WHEN {whole} THEN TRY_CAST({text} AS {wanted}) END"
+    return _moment(text, wanted, spelling)
+
+
+def _moment(text: str, wanted: str, spelling: Spelling) -> str:
+    def written_as(*days: str) -> str:
+        formats = ", ".join(quoted(day + time) for time in _TIMES for day in days)
+        return f"try_strptime(trim({text}), [{formats}])"
+
+    def dated(moment: str) -> str:
+        # A two-digit year would be read as one of the first century.
+        return f"CASE WHEN {moment} >= DATE '0100-01-01' THEN CAST({moment} AS {wanted}) END"
+
+    iso = f"CASE WHEN {text} LIKE '____-%' THEN TRY_CAST({text} AS {wanted}) END"
+    compact = rf"try_strptime(regexp_extract({text}, '^\s*(\d{{8}})(\.0)?\s*$', 1), '%Y%m%d')"
+    loose = rf"TRY_CAST(regexp_extract({text}, '^\s*(\d{{4}}[-/].*?)\s*$', 1) AS {wanted})"
+    ways = [iso, f"CAST({compact} AS {wanted})", loose, dated(written_as(*_NAMED_MONTHS))]
+    if spelling.date_format:
+        ways.insert(0, dated(written_as(spelling.date_format)))
+    return f"coalesce({', '.join(ways)})"
+
+
+def rival_spellings(value: str, wanted: str, spelling: Spelling) -> list[Spelling]:
+    """The ways to write a table under which this unreadable value could be right."""
+    if wanted == "DOUBLE" and "," in value and not spelling.decimal_comma:
+        return [Spelling(spelling.date_format, decimal_comma=True)]
+    numeric_date = re.match(r"\s*\d\d?([-/.])\d\d?\1\d{4}\b", value)
+    if wanted in ("DATE", "TIMESTAMP") and numeric_date and not spelling.date_format:
+        orders = (("%d", "%m", "%Y"), ("%m", "%d", "%Y"))
+        return [Spelling(numeric_date[1].join(order), spelling.decimal_comma) for order in orders]
+    return []
+
+
+def check_date_format(date_format: str) -> None:
+    mend = "Spell out the day, the month and a four-digit year, such as --date-format %d/%m/%Y."
+    # A two-digit year would put a birth in 1950 into 2050.
+    if not all(re.search(part, date_format) for part in ("%-?d", "%-?m|%b|%B", "%Y")):
+        raise InvalidInput(f"--date-format {date_format!r} does not describe a whole date.", mend)
+    try:
+        with duckdb.connect() as engine:
+            engine.execute(f"SELECT try_strptime('', {quoted(date_format)})")
+    except duckdb.Error:
+        raise InvalidInput(f"--date-format {date_format!r} is not a strptime format.", mend) from None
