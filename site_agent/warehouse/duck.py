@@ -46,7 +46,7 @@ class Warehouse:
     def fetch(self, query: exp.Expression) -> pa.Table:
         sql = query.sql(dialect=self.dialect)
         with self._one_at_a_time:
-            return self._connection.execute(sql).to_arrow_table()
+            return self._connection.sql(sql).to_arrow_table()
 
     def interrupt(self) -> None:
         """Stop, from another thread, the query that is running."""

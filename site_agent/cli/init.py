@@ -1,0 +1,95 @@
+"""`site-agent init`: make a site from OMOP data, and say what it found."""
+
+import shlex
+import sys
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from site_agent.config import Policy
+    from site_agent.warehouse.catalog import Catalog
+
+_MOST_FILES_NAMED = 30
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to make the site in.")],
+    name: Annotated[str, typer.Option(help="How the site introduces itself to researchers.")],
+    cdm: Annotated[
+        str,
+        typer.Option(
+            metavar="SOURCE",
+            help="A folder of CSV or Parquet files, a .duckdb file, or env:NAME holding one.",
+        ),
+    ],
+    vocabulary: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="An Athena download, used instead of the source's vocabulary."),
+    ] = None,
+    public_data: Annotated[
+        bool, typer.Option("--public-data", help="Release exact counts. Only for synthetic or open data.")
+    ] = False,
+    date_format: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="How dates are written, such as %d/%m/%Y.")
+    ] = None,
+) -> None:
+    """Make a site from OMOP data. The source is copied, never changed."""
+    from site_agent.config import Policy
+    from site_agent.site import create_site
+
+    policy = Policy(public_data=public_data, share_models=public_data)
+    catalog = create_site(folder, name, cdm, vocabulary, policy, _say, date_format)
+    _summarise(name, catalog, policy)
+    _say("\nNext, give a researcher a token and start the agent:")
+    place = _printable(shlex.quote(str(folder)))
+    print(
+        f"  site-agent token add {place} REQUESTER\n  site-agent serve {place} --port 8443", file=sys.stderr
+    )
+
+
+def _summarise(name: str, catalog: "Catalog", policy: "Policy") -> None:
+    from site_agent.warehouse.findings import findings
+
+    _say(f"\nSite {name} is ready. Found:")
+    for table, rows in catalog.rows.items():
+        parts = len(catalog.files.get(table, ()))
+        if rows:
+            _say(f"  {table:<22}{rows:>14,}" + (f"  in {parts} files" if parts > 1 else ""))
+    _say(
+        f"\nCDM {catalog.cdm_version or 'version not stated'}; "
+        f"vocabulary {catalog.vocabulary_version or 'version not stated'}; data as of {catalog.release}."
+    )
+    if gaps := findings(catalog):
+        _say("\nMissing or doubtful:")
+        for gap in gaps:
+            _say(f"  - {gap}", indent=4)
+    for heading, files in (
+        ("Not imported, as no study reads them", catalog.unused_tables),
+        ("Ignored, as they are no CDM table", catalog.ignored_files),
+    ):
+        if files:
+            more = f" and {len(files) - _MOST_FILES_NAMED:,} more" if len(files) > _MOST_FILES_NAMED else ""
+            _say(f"\n{heading}: {', '.join(files[:_MOST_FILES_NAMED])}{more}.", indent=2)
+    if policy.public_data:
+        _say("\nPublic data: exact counts leave this site. Never use this with real patients.")
+    else:
+        _say(
+            f"\nCounts below {policy.min_cell} are hidden, and others leave as intervals of "
+            f"{policy.round_to}. The policy is in site.toml."
+        )
+
+
+def _say(text: str, indent: int = 0) -> None:
+    """Wrapped at 80 columns; a leading newline sets the text apart."""
+    gap = "\n" if text.startswith("\n") else ""
+    lines = textwrap.fill(
+        _printable(text.removeprefix(gap)), 79, subsequent_indent=" " * indent, break_on_hyphens=False
+    )
+    print(gap + lines, file=sys.stderr)
+
+
+def _printable(text: str) -> str:
+    return "".join(char if char.isprintable() else "?" for char in text)
