@@ -1,0 +1,15 @@
+"""The contract between the hub and the sites: the study model, and the shapes of what comes back."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from specs.model import Study
+
+
+def resolve(spec: "Study", as_of: "date") -> "Study":
+    """The study that travels: library names, relative dates and defaults are written out."""
+    from specs import resolution
+
+    return resolution.resolve(spec, as_of)

@@ -25,3 +25,14 @@ class NotUnderstood(FedError):
     """A question with words that could not be placed, or with more than one reading."""
 
     exit_code = 4
+
+
+Place = tuple[str | int, ...]
+
+
+class Fault(Exception):
+    """A fault at a place in a spec. The loader adds the file and the line."""
+
+    def __init__(self, place: Place, problem: str, mend: str = "") -> None:
+        super().__init__(place, problem, mend)
+        self.place, self.problem, self.mend = place, problem, mend

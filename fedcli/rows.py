@@ -1,0 +1,29 @@
+"""A row of results, the same in the terminal, JSON, CSV and Arrow."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+POOLED = "pooled"
+
+
+@dataclass(frozen=True)
+class Row:
+    """`count_*` and `denominator_*` are disclosure bounds; `ci_*` and `pi_*` are 95% intervals."""
+
+    analysis: str
+    measure: str
+    site: str
+    pooling: Literal["common", "random"] | None = None
+    stratum: dict[str, str] = field(default_factory=dict)
+    count_low: int | None = None
+    count_high: int | None = None
+    denominator_low: float | None = None
+    denominator_high: float | None = None
+    estimate: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    sites_used: list[str] | None = None
+    tau2: float | None = None
+    i2: float | None = None
+    pi_low: float | None = None
+    pi_high: float | None = None

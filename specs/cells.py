@@ -1,0 +1,121 @@
+"""What leaves a site: cells, as an Arrow IPC stream.
+
+A cell is a number of persons, in some cases with a sum or a likelihood profile. A histogram is a run of cells
+with a `bin` or `day`. Each cell has the study's strata (none in the overall row) and the keys in braces:
+
+| analysis     | quantity                                                                                  |
+|--------------|-------------------------------------------------------------------------------------------|
+| attrition    | `remaining` {step}; `unmeasured` {step}: lost at that step without a value. No strata      |
+| diagnostics  | `measured`, `unknown_unit`, `implausible` {events}: persons with such a value. No strata   |
+| count        | `members`                                                                                 |
+| prevalence   | `members`, `cases`; again with {standard_age, standard_sex} when standardised             |
+| risk         | `members` (at risk), `cases`, `lost` (alive, no case, and not followed to the last day)   |
+| incidence    | `members` (sum: person-days), `cases` (sum: events, with a washout); standardised as above |
+| survival     | `members`; `cases`, `deaths` and `lost` {day}, each counted from the start                |
+| distribution | `members`, `measured`, `values` (sum), `squares` (sum), `binned` {bin}                    |
+| baseline     | `members`; {characteristic}: `cases`, or `measured`, `values` and `squares`               |
+| top          | `members`, `listed` {concept} or {sequence}, `unlisted`: the bounds of any row left out   |
+
+With `per: events`, the sum of a counted cell is its number of events. Where sums are capped, the overall row
+has `capped` {of}: the persons whose share of that quantity was cut.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from specs.counts import Bounds
+from specs.limits import MAX_CELLS
+
+FORMAT_VERSION = b"1"
+MEDIA_TYPE = "application/vnd.apache.arrow.stream"
+ATTRITION = "attrition"
+DIAGNOSTICS = "diagnostics"
+
+_FIELDS: dict[str, pa.DataType] = {
+    "analysis": pa.string(),
+    "quantity": pa.string(),
+    "stratum": pa.map_(pa.string(), pa.string()),
+    "persons_low": pa.int64(),
+    "persons_high": pa.int64(),
+    "sum_low": pa.float64(),
+    "sum_high": pa.float64(),
+    "profile": pa.list_(pa.float64()),
+}
+SCHEMA = pa.schema(_FIELDS, metadata={b"fed.cells": FORMAT_VERSION})
+
+
+@dataclass(frozen=True)
+class Cell:
+    analysis: str
+    quantity: str
+    stratum: dict[str, str]
+    persons: Bounds
+    sum: Bounds | None = None
+    profile: tuple[float, ...] | None = None
+
+    @property
+    def size(self) -> Bounds:
+        """Its sum if it has one, or else its persons."""
+        return self.sum or self.persons
+
+
+def to_arrow(cells: Iterable[Cell]) -> bytes:
+    rows = [
+        {
+            "analysis": cell.analysis,
+            "quantity": cell.quantity,
+            "stratum": list(cell.stratum.items()),
+            "persons_low": int(cell.persons.low),
+            "persons_high": int(cell.persons.high),
+            "sum_low": cell.sum and float(cell.sum.low),
+            "sum_high": cell.sum and float(cell.sum.high),
+            "profile": cell.profile,
+        }
+        for cell in cells
+    ]
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, SCHEMA) as writer:
+        writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
+    return sink.getvalue().to_pybytes()
+
+
+def from_arrow(stream: bytes) -> list[Cell]:
+    """Raises ValueError for bytes that are not well-formed cells. Columns added by a later version are ignored."""
+    try:
+        table = pa.ipc.open_stream(stream).read_all().select(SCHEMA.names)
+        table.validate(full=True)
+    except (pa.ArrowException, KeyError, OSError) as error:
+        raise ValueError("it is not an Arrow stream of cells") from error
+    if table.schema.types != SCHEMA.types or (table.schema.metadata or {}).get(b"fed.cells") != FORMAT_VERSION:
+        raise ValueError("its cells are in a format that this version does not read")
+    if table.num_rows > MAX_CELLS:
+        raise ValueError(f"it has more than {MAX_CELLS:,} cells")
+    if any(table[name].null_count for name in SCHEMA.names[:5]):
+        raise ValueError("a cell lacks its name or its count")
+    cells = [
+        Cell(
+            row["analysis"],
+            row["quantity"],
+            dict(row["stratum"]),
+            _bounds(row["persons_low"], row["persons_high"], least=0),
+            None if row["sum_low"] is None else _bounds(row["sum_low"], row["sum_high"], least=-math.inf),
+            None if row["profile"] is None else tuple(row["profile"]),
+        )
+        for row in table.to_pylist()
+    ]
+    if any(None in cell.stratum.values() for cell in cells):
+        raise ValueError("a stratum lacks its label")
+    if any(point is None or not math.isfinite(point) for cell in cells for point in cell.profile or ()):
+        raise ValueError("a likelihood profile is not finite")
+    if len({(cell.analysis, cell.quantity, frozenset(cell.stratum.items())) for cell in cells}) < len(cells):
+        raise ValueError("a cell comes twice")
+    return cells
+
+
+def _bounds(low: float, high: float | None, least: float) -> Bounds:
+    if high is None or not (least <= low <= high and math.isfinite(high - low)):
+        raise ValueError("a count is negative, not finite, or has its bounds in the wrong order")
+    return Bounds(low, high)

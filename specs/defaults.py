@@ -1,0 +1,107 @@
+"""The defaults of each analysis, and the checks that involve more than one part of a study."""
+
+import datetime
+import math
+
+from specs.errors import Fault, Place
+from specs.labels import MONTHS_IN, RESERVED_KEYS, stratum_key, stratum_labels
+from specs.limits import MAX_CELLS
+from specs.model import (
+    CALENDAR,
+    Analysis,
+    Baseline,
+    Characteristic,
+    Distribution,
+    Facts,
+    Incidence,
+    OnDate,
+    Own,
+    Period,
+    Prevalence,
+    Study,
+    Survival,
+)
+from specs.model.strata import MAX_CUTS
+from specs.scales import default_cuts, default_limits
+from specs.structure import is_population
+
+_RESERVED_NAMES = ("attrition", "diagnostics")
+
+
+def with_defaults(study: Study) -> Study:
+    if any(isinstance(analysis, Baseline) for analysis in study.analyses):
+        study = study.replace(variables={"age": Own(field="age")} | study.variables)
+    filled = (_filled(study, analysis, ("analyses", n)) for n, analysis in enumerate(study.analyses))
+    return study.replace(analyses=tuple(one.replace(name=one.name or one.kind) for one in filled))
+
+
+def _filled(study: Study, analysis: Analysis, place: Place) -> Analysis:
+    population = is_population(study.cohort)
+    match analysis:
+        case Incidence():
+            prior = analysis.prior_observation
+            return analysis.replace(
+                days=analysis.days or (0 if population else 1, None),
+                prior_observation=(365 if population else 0) if prior is None else prior,
+            )
+        case Prevalence() if isinstance(entry := study.cohort.entry, OnDate) and not (analysis.period or study.period):
+            return analysis.replace(period=Period.model_validate({"from": entry.date, "to": entry.date}))
+        case Survival() if not analysis.at and analysis.days[1] is not None:
+            first, last = analysis.days[0], analysis.days[1]
+            days = {first - 1 + math.ceil((last - first + 1) * n / MAX_CUTS) for n in range(1, MAX_CUTS + 1)}
+            return analysis.replace(at=tuple(sorted(days)))
+        case Distribution():
+            cuts = analysis.cuts or default_cuts(study, analysis.variable, place)
+            return analysis.replace(
+                cuts=cuts, limits=analysis.limits or default_limits(study, analysis.variable, place, cuts)
+            )
+        case Baseline():
+            return analysis.replace(characteristics=_characteristics(study, analysis.characteristics, place))
+    return analysis
+
+
+def _characteristics(study: Study, given: tuple[Characteristic, ...], place: Place) -> tuple[Characteristic, ...]:
+    usual = [
+        Characteristic(name="age", variable="age"),
+        Characteristic(name="female", where=Facts(sex=("female",))),
+    ]
+    lines = [line for line in usual if line.name not in {other.name.lower() for other in given}] + list(given)
+    if len({line.name for line in lines}) < len(lines):
+        raise Fault(place, "two characteristics have the same name", "Give each its own `name`.")
+    return tuple(
+        line.replace(limits=line.limits or default_limits(study, line.variable, place)) if line.variable else line
+        for line in lines
+    )
+
+
+def check_analyses(study: Study) -> None:
+    keys = [stratum_key(stratum) for stratum in study.by]
+    if len(set(keys)) < len(keys) or len(set(keys) & set(CALENDAR)) > 1:
+        raise Fault(("by",), "it lists the same breakdown twice", "Keep one; of year, quarter and month too.")
+    for stratum, key in zip(study.by, keys, strict=True):
+        if key in RESERVED_KEYS or (key in CALENDAR and stratum != key):
+            raise Fault(("by",), f"the name '{key}' is reserved", "Choose another name.")
+    names: set[str | None] = set(_RESERVED_NAMES)
+    analyses = with_defaults(study).analyses
+    for n, analysis in enumerate(analyses):
+        if analysis.name in names:
+            raise Fault(("analyses", n), f"the name '{analysis.name}' is taken", "Give each analysis its own `name`.")
+        names.add(analysis.name)
+        if isinstance(analysis, Prevalence) and analysis.point:
+            period = analysis.period or study.period
+            if not (period and period.from_):
+                raise Fault(("analyses", n), "a point prevalence needs its day", "Add period: {from: DATE}.")
+    if (cells := sum(_least_cells(study, analysis) for analysis in analyses)) > MAX_CELLS:
+        mend = "Use fewer strata, wider bands or a shorter period."
+        raise Fault(("by",), f"the answer would have {cells:,} cells or more; the limit is {MAX_CELLS:,}", mend)
+
+
+def _least_cells(study: Study, analysis: Analysis) -> int:
+    """A site makes the exact count, since the calendar of its data may add rows."""
+    rows = math.prod(len(stratum_labels(stratum)) for stratum in study.by if stratum not in CALENDAR)
+    period = getattr(analysis, "period", None) or study.period
+    if period and isinstance(period.from_, datetime.date) and isinstance(period.to, datetime.date):
+        months = (period.to - period.from_).days // 31
+        rows *= math.prod(months // MONTHS_IN[unit] + 1 for unit in CALENDAR if unit in study.by)
+    points = [getattr(analysis, key, None) or () for key in ("at", "cuts", "characteristics")]
+    return rows * (1 + sum(map(len, points)))

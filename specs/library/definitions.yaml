@@ -1,0 +1,1 @@
+hypertension: {name: hypertension, tables: [condition], include: [316866], aliases: [high blood pressure]}

@@ -1,0 +1,30 @@
+"""The study: the one thing that travels to a site."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from specs.model.analyses import Analysis
+from specs.model.base import Name, Node, Period, Several, Text
+from specs.model.concepts import ConceptSet
+from specs.model.criteria import Variable
+from specs.model.events import EventSet
+from specs.model.strata import Stratum
+
+
+class Study(Node):
+    """A question about one cohort. Names refer only to earlier names."""
+
+    version: Literal[1]
+    title: Text | None = None
+    period: Period | None = None
+    concepts: dict[Name, ConceptSet] = Field(default_factory=dict)
+    events: dict[Name, EventSet] = Field(default_factory=dict)
+    variables: dict[Name, Variable] = Field(default_factory=dict)
+    cohort: EventSet
+    by: Annotated[Several[Stratum], Field(max_length=5)] = ()
+    analyses: Annotated[Several[Analysis], Field(min_length=1, max_length=30)]
+
+    def as_data(self) -> dict[str, Any]:
+        """Plain data without the options that are off, so an older site refuses only what is in use."""
+        return self.model_dump(mode="json", exclude_defaults=True)

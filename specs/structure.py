@@ -1,0 +1,146 @@
+"""What the parts of a study use: other names, record fields and tables."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from specs.model import (
+    CONCEPT_FIELDS,
+    EVERYONE,
+    Arithmetic,
+    Characteristic,
+    Compared,
+    Criterion,
+    Distribution,
+    EventSet,
+    Facts,
+    Has,
+    Incidence,
+    Nearby,
+    Node,
+    Own,
+    Prevalence,
+    Risk,
+    Sequence,
+    Study,
+    Summary,
+    Survival,
+    Top,
+    VariableBands,
+    walk,
+)
+from specs.omop import TABLES
+
+Section = Literal["concepts", "events", "variables"]
+Step = Literal["entry", "observation", "period", "kept"] | Criterion
+
+_VALUE = ("value", "unit_concept", "concept")
+_READS = {
+    "value": _VALUE,
+    "change": _VALUE,
+    "times_high": ("value", "range_high"),
+    "times_low": ("value", "range_low"),
+    **{name: (name,) for name in (*CONCEPT_FIELDS, "range_low", "range_high", "supply", "quantity")},
+    **{name: (name,) for name in ("refills", "records")},
+    "concepts": ("concept",),
+    "visits": ("visit",),
+}
+
+
+def names_used(node: Node, study: Study) -> Iterator[tuple[Section, str]]:
+    """The names that this node itself refers to."""
+    match node:
+        case EventSet():
+            yield from (("concepts", name) for name in node.concepts)
+            exits = (node.exit.end_of, *node.exit.censor) if node.exit else ()
+            yield from (("events", n) for n in (*node.sources, *exits, *node.intersect, *node.subtract) if n)
+        case Facts():
+            for field in CONCEPT_FIELDS:
+                yield from (("concepts", name) for name in getattr(node, field) or () if isinstance(name, str))
+        case Has():
+            yield "events", node.has
+        case Top() if node.of in study.variables:
+            yield "variables", node.of
+        case Summary() | Top():
+            yield "events", node.of
+        case Sequence():
+            yield from (("events", name) for name in node.sequence)
+        case Arithmetic():
+            yield from (("variables", name) for name in node.operation[1] if isinstance(name, str))
+        case Compared() | VariableBands() | Distribution() | Characteristic() if node.variable:
+            yield "variables", node.variable
+        case Risk() | Prevalence() | Incidence() | Survival():
+            yield "events", node.outcome
+
+
+def reachable(study: Study, *parts: object) -> list[Node]:
+    """The nodes of these parts, and of everything that they name, directly or not."""
+    nodes, seen = list(walk(parts)), set()
+    for node in nodes:
+        for section, name in names_used(node, study):
+            if (section, name) not in seen:
+                seen.add((section, name))
+                nodes.extend(walk(getattr(study, section)[name]))
+    return nodes
+
+
+def in_use(study: Study) -> list[Node]:
+    return reachable(study, study.cohort, study.by, study.analyses)
+
+
+def anchor_fields(node: Node) -> set[str]:
+    """The fields that this node reads from its anchor."""
+    keys = [key for key, _ in node.given()] if isinstance(node, Facts) else []
+    if isinstance(node, Own):
+        keys = [node.field]
+    if isinstance(node, Nearby) and node.same_visit:
+        keys = ["visits"]
+    return {field for key in keys for field in _READS.get(key, ())}
+
+
+def match_fields(node: Node) -> set[str]:
+    """The fields that this node reads from the set that it looks at."""
+    keys: list[str | None] = ["visits"] if isinstance(node, Nearby) and node.same_visit else []
+    if isinstance(node, Has | Summary):
+        keys.append(node.distinct)
+    if isinstance(node, Top) or (isinstance(node, Summary) and node.reads_field):
+        keys.append(node.field)
+    return {field for key in keys if key for field in _READS.get(key, ())}
+
+
+def source_fields(study: Study, events: EventSet) -> frozenset[str]:
+    """The fields that a set's `where` can read."""
+    offered = [TABLES[table].fields for table in events.table]
+    offered += [fields(study, study.events[name]) for name in events.sources]
+    return frozenset.intersection(*offered) if offered else frozenset()
+
+
+def fields(study: Study, events: EventSet) -> frozenset[str]:
+    return frozenset() if events.episodes else source_fields(study, events)
+
+
+def leaves(study: Study, events: EventSet) -> list[EventSet]:
+    """The sets read from tables, from which this one's events come."""
+    if events.table:
+        return [events]
+    return [leaf for name in events.sources for leaf in leaves(study, study.events[name])]
+
+
+def is_death(study: Study, name: str) -> bool:
+    return {table for leaf in leaves(study, study.events[name]) for table in leaf.table} == {"death"}
+
+
+def is_population(cohort: EventSet) -> bool:
+    """Whether persons enter by being observed, and not by an event."""
+    return cohort.entry == EVERYONE or not isinstance(cohort.entry, str)
+
+
+def attrition_steps(study: Study) -> list[Step]:
+    """The lines of the attrition table. A cell's `step` counts them from 1."""
+    cohort = study.cohort
+    steps: list[Step] = ["entry"]
+    if not is_population(cohort):
+        steps += ["observation", "period"] if study.period else ["observation"]
+    steps += cohort.where
+    if isinstance(cohort.pick, int) or cohort.intersect or cohort.subtract or cohort.shift:
+        steps.append("kept")
+    return steps
