@@ -72,3 +72,16 @@ def lineage(concept_id: int) -> list[int]:
     """The concept, then its parent, and so on upwards."""
     parent = CONCEPTS[concept_id].parent
     return [concept_id, *(lineage(parent) if parent else [])]
+
+
+def in_depth(concept_id: int) -> int:
+    """What a careful coder writes instead: the first child or product, if there is one."""
+    children = (c.id for c in CONCEPTS.values() if c.parent == concept_id and c.kind.standard)
+    return next(children, concept_id)
+
+
+def source_code(concept_id: int, vocabulary: str) -> int:
+    """The source concept that maps to this one, or 0."""
+    return next(
+        (c.id for c in CONCEPTS.values() if (c.parent, c.kind.vocabulary) == (concept_id, vocabulary)), 0
+    )

@@ -1,0 +1,44 @@
+"""`site-agent synth`: a synthetic hospital of any size."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from specs.errors import InvalidInput
+
+MOST_PERSONS = 50_000_000
+
+
+def synth(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder for the tables.")],
+    persons: Annotated[int, typer.Option(min=1, max=MOST_PERSONS, help="Each has about 60 rows.")],
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same data.")] = 0,
+    hospital: Annotated[
+        str, typer.Option(help="Whose case mix, coding and units to use: north, south or lakeside.")
+    ] = "north",
+) -> None:
+    """Write invented patients as OMOP 5.4 Parquet files, with a small vocabulary."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from site_agent.synth.generate import generate
+    from site_agent.synth.hospitals import HOSPITALS
+
+    if hospital not in HOSPITALS:
+        raise InvalidInput(f"--hospital: there is no {hospital!r}.", f"Choose from {', '.join(HOSPITALS)}.")
+    console = Console(stderr=True, highlight=False)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Generating", total=persons)
+
+        def advance(done: int) -> None:
+            bar.update(task, completed=done)
+            if bar.disable:
+                console.print(f"{done:,} of {persons:,} persons")
+
+        rows = generate(folder, HOSPITALS[hospital], persons, seed, advance)
+    for table, count in rows.items():
+        console.print(f"  {table:<22}{count:>14,}")
+    console.print(
+        f"Wrote {sum(rows.values()):,} rows. To serve them, give the folder to site-agent init --cdm."
+    )
