@@ -81,9 +81,7 @@ def _refuse_overwriting(folder: Path) -> None:
         )
 
 
-def _build(
-    scratch: Path, origin: Path, vocabulary: Path | None, spelling: Spelling, tell: Progress
-) -> Catalog:
+def _build(scratch: Path, origin: Path, vocabulary: Path | None, spelling: Spelling, tell: Progress) -> Catalog:
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as store:
         store.execute(f"SET temp_directory = {quoted(scratch / 'spill')}")
         store.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")

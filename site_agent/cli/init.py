@@ -45,9 +45,7 @@ def init(
     _summarise(name, catalog, policy)
     _say("\nNext, give a researcher a token and start the agent:")
     place = _printable(shlex.quote(str(folder)))
-    print(
-        f"  site-agent token add {place} REQUESTER\n  site-agent serve {place} --port 8443", file=sys.stderr
-    )
+    print(f"  site-agent token add {place} REQUESTER\n  site-agent serve {place} --port 8443", file=sys.stderr)
 
 
 def _summarise(name: str, catalog: "Catalog", policy: "Policy") -> None:
@@ -68,7 +66,7 @@ def _summarise(name: str, catalog: "Catalog", policy: "Policy") -> None:
             _say(f"  - {gap}", indent=4)
     for heading, files in (
         ("Not imported, as no study reads them", catalog.unused_tables),
-        ("Ignored, as they are no CDM table", catalog.ignored_files),
+        ("Ignored, as they are no CDM table in a form that is read", catalog.ignored_files),
     ):
         if files:
             more = f" and {len(files) - _MOST_FILES_NAMED:,} more" if len(files) > _MOST_FILES_NAMED else ""

@@ -49,16 +49,12 @@ def survey(
     rows = {name: value(f"SELECT count(*) FROM {name}") for name in TABLES}
     clinical = [table for table in TABLES.values() if "person_id" in table.types and rows[table.name]]
     dates = {t.name: column for t in clinical for column in t.essential[::-1] if column.endswith("_date")}
-    concepts = " UNION ".join(
-        f"SELECT DISTINCT {t.concept} FROM {t.name}" for t in TABLES.values() if t.concept
-    )
+    concepts = " UNION ".join(f"SELECT DISTINCT {t.concept} FROM {t.name}" for t in TABLES.values() if t.concept)
     used = f"SELECT count(*) FROM ({concepts}) used(concept_id) WHERE concept_id <> 0"
     release = value("SELECT max(coalesce(source_release_date, cdm_release_date)) FROM cdm_source")
     return Catalog(
         rows=rows,
-        has_hierarchy=value(
-            "SELECT EXISTS (FROM concept_ancestor WHERE ancestor_concept_id <> descendant_concept_id)"
-        ),
+        has_hierarchy=value("SELECT EXISTS (FROM concept_ancestor WHERE ancestor_concept_id <> descendant_concept_id)"),
         has_units={
             name: value(f"SELECT EXISTS (FROM {name} WHERE unit_concept_id <> 0)")
             for name in ("measurement", "observation")
@@ -71,9 +67,7 @@ def survey(
         orphan_rows=counts({t.name: f"{t.name} t ANTI JOIN person p USING (person_id)" for t in clinical}),
         undated_rows=counts({name: f"{name} WHERE {column} IS NULL" for name, column in dates.items()}),
         used_concepts=value(used),
-        unknown_concepts=value(
-            f"{used} AND NOT EXISTS (FROM concept c WHERE c.concept_id = used.concept_id)"
-        ),
+        unknown_concepts=value(f"{used} AND NOT EXISTS (FROM concept c WHERE c.concept_id = used.concept_id)"),
         files=files,
         unused_tables=unused_tables,
         ignored_files=ignored_files,

@@ -1,6 +1,7 @@
 """Copies one table of a source into the store: typed, sorted, and with every row or not at all."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,26 +39,30 @@ def load_table(
 ) -> None:
     for part in parts:
         _check_columns(table, part)
-    tidied = False
-    while True:
-        rows = " UNION ALL ".join(_select(table, part, n, spelling) for n, part in enumerate(parts))
-        order = f"ORDER BY {', '.join(table.sort_key)}" if table.sort_key else ""
-        try:
-            store.execute(f"INSERT INTO {table.name} FROM ({rows}) {order}")
-            return
-        except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+    # Told to skip lines that end in different ways, DuckDB skips the whole file and says nothing.
+    titled = any(part.shape and part.shape.skip > 1 for part in parts)
+    try:
+        if not titled:
+            with suppress(duckdb.InvalidInputException):
+                return _insert(store, table, parts, spelling)
+        tidy = [_tidied(part, scratch / f"{table.name}_{n}.csv") for n, part in enumerate(parts)]
+        return _insert(store, table, tidy, spelling)
+    except duckdb.Error as error:
+        raise InvalidInput(
+            f"{parts[0].place} cannot be imported: {first_line(error)}",
+            "Check that it is whole, and that the disk has room.",
+        ) from None
+
+
+def _insert(store: duckdb.DuckDBPyConnection, table: Table, parts: list[Part], spelling: Spelling) -> None:
+    rows = " UNION ALL ".join(_select(table, part, n, spelling) for n, part in enumerate(parts))
+    order = f"ORDER BY {', '.join(table.sort_key)}" if table.sort_key else ""
+    try:
+        store.execute(f"INSERT INTO {table.name} FROM ({rows}) {order}")
+    except duckdb.InvalidInputException as error:
+        if not (bad := _BAD_VALUE.search(str(error))):
             raise
-        except duckdb.Error as error:
-            if bad := _BAD_VALUE.search(str(error)):
-                spelling = _settle(store, table, parts, spelling, bad)
-            elif not tidied and any(part.shape for part in parts):
-                parts = [_tidied(part, scratch / f"{table.name}_{n}.csv") for n, part in enumerate(parts)]
-                tidied = True
-            else:
-                raise InvalidInput(
-                    f"{parts[0].place} cannot be imported: {first_line(error)}",
-                    "Check that it is whole and that the disk has room.",
-                ) from None
+        _insert(store, table, parts, _settle(store, table, parts, spelling, bad))
 
 
 def _check_columns(table: Table, part: Part) -> None:
@@ -92,7 +97,7 @@ def _select(table: Table, part: Part, number: int, spelling: Spelling) -> str:
         if wanted == "VARCHAR":
             if column in _CODED:
                 return f"CASE WHEN NOT {is_blank(cell)} THEN trim({as_text(cell)}) END"
-            return f"trim({as_text(cell)})" if column.endswith("_id") else as_text(cell)
+            return f"trim({as_text(cell)})" if column.endswith(("_id", "_code", "_name")) else as_text(cell)
         if fits(stored, wanted):
             return f"CAST({cell} AS {wanted})"
         fault = f"error('bad value {number} {positions[column]} {wanted} ' || {cell} || ' end of value')"

@@ -11,7 +11,8 @@ from specs.messages import Concept
 
 _LONGEST_TEXT = 500
 
-# Ids from two billion up are a site's own, and their names can hold free text.
+# Ids from two billion up are a site's own, and their names can hold free text. A slip scores below any
+# name with the very words: "hypotension" is two letters from "hypertension".
 _SEARCH = """
 WITH shareable AS NOT MATERIALIZED (
     SELECT * FROM concept
@@ -27,7 +28,7 @@ WITH shareable AS NOT MATERIALIZED (
            CASE WHEN label = lower(:text) THEN 1 ELSE (0.95 - 0.01 * kind) * greatest(
                CASE WHEN :has_words THEN 0.7 + 0.3 * least(1, length(:text) / length(label)) ELSE 0 END,
                CASE WHEN abs(length(label) - length(:text)) <= 3
-                    THEN jaro_winkler_similarity(label, lower(:text), 0.88) ELSE 0 END
+                    THEN 0.7 * jaro_winkler_similarity(label, lower(:text), 0.9) ELSE 0 END
            ) END AS score
     FROM labels
 ), best AS (
@@ -42,9 +43,7 @@ ORDER BY tier, best.score DESC, standard DESC, id
 """
 
 
-def search_concepts(
-    warehouse: Warehouse, text: str, domains: Sequence[str] = (), limit: int = 10
-) -> list[Concept]:
+def search_concepts(warehouse: Warehouse, text: str, domains: Sequence[str] = (), limit: int = 10) -> list[Concept]:
     """Exact names, then exact synonyms, then names that hold every word or differ by a slip."""
     if len(text) > _LONGEST_TEXT:
         raise InvalidInput(f"A search takes at most {_LONGEST_TEXT} characters.", "Search for one term.")
@@ -71,6 +70,7 @@ def _printable(text: str) -> str:
 def _has_word(word: str) -> exp.Expr:
     """At the start of a word, so that "men" is not found in "treatment"."""
     label, lowered = exp.column("label"), exp.Lower(this=exp.Literal.string(word))
-    start = exp.DPipe(this=exp.Literal.string(r"(^|[^\pL\pN])"), expression=lowered)
+    ending = r"($|[^\pL\pN])" if len(word) <= 2 else ""  # "type 1" is not "type 12"
+    start = exp.Literal.string(rf"(?i)(^|[^\pL\pN]){word}{ending}")
     # The plain search is much quicker, and rules out nearly every name.
     return exp.and_(exp.func("contains", label, lowered), exp.RegexpLike(this=label, expression=start))

@@ -80,9 +80,7 @@ def _visible(folder: Path) -> list[Path]:
 
 
 def _files_under(folder: Path) -> list[Path]:
-    return [
-        file for entry in _visible(folder) for file in (_files_under(entry) if entry.is_dir() else [entry])
-    ]
+    return [file for entry in _visible(folder) for file in (_files_under(entry) if entry.is_dir() else [entry])]
 
 
 def _refuse_copies(table: str, files: list[Path]) -> None:
@@ -144,9 +142,7 @@ def parts_of(store: duckdb.DuckDBPyConnection, table: Table, files: list[Path]) 
 
 
 def csv_part(shape: Shape, files: tuple[Path, ...]) -> Part:
-    return Part(
-        str(files[0]), shape.reader(files), tuple((c, "VARCHAR") for c in shape.columns), files, shape
-    )
+    return Part(str(files[0]), shape.reader(files), tuple((c, "VARCHAR") for c in shape.columns), files, shape)
 
 
 def parquet_reader(files: tuple[Path, ...]) -> str:
@@ -157,9 +153,7 @@ def _parquet_part(store: duckdb.DuckDBPyConnection, files: tuple[Path, ...]) -> 
     return _typed_part(store, str(files[0]), parquet_reader(files), files)
 
 
-def _typed_part(
-    store: duckdb.DuckDBPyConnection, place: str, relation: str, files: tuple[Path, ...] = ()
-) -> Part:
+def _typed_part(store: duckdb.DuckDBPyConnection, place: str, relation: str, files: tuple[Path, ...] = ()) -> Part:
     try:
         described = store.execute(f"DESCRIBE FROM {relation}").fetchall()
     except duckdb.Error as error:

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from specs.errors import InvalidInput
 
-_NULL_WORDS = r"('', 'NULL', 'null', 'NA', '\N', 'NaN', 'nan', 'NaT')"
+_NULL_WORDS = r"('', 'NULL', 'null', 'NA', 'N/A', '\N', 'NaN', 'nan', 'NaT')"
 _TIMES = ("", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p")
 _NAMED_MONTHS = ("%d-%b-%Y", "%d %b %Y", "%d%b%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 _WHOLE_TYPES = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")

@@ -1,0 +1,30 @@
+"""Small sources for the import tests."""
+
+import sqlglot
+
+from site_agent.site import create_site
+from site_agent.warehouse.duck import Warehouse
+
+PERSON = "person_id,gender_concept_id,year_of_birth\n1,8507,1950\n2,8532,1960\n"
+CONDITION = "person_id,condition_concept_id,condition_start_date\n"
+MEASUREMENT = "person_id,measurement_concept_id,measurement_date,value_as_number\n"
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def imported(tmp_path, files, **options):
+    """A site made from these files, with two persons unless the files have their own."""
+    if not any(name.lower().startswith("person") for name in files):
+        files = {"person.csv": PERSON, **files}
+    create_site(tmp_path / "site", "north", str(write(tmp_path / "cdm", files)), **options)
+    return tmp_path / "site"
+
+
+def select(site, sql):
+    with Warehouse.open(site) as warehouse:
+        return [tuple(row.values()) for row in warehouse.fetch(sqlglot.parse_one(sql, "duckdb")).to_pylist()]

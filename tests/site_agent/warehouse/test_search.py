@@ -1,0 +1,55 @@
+import pytest
+
+from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.search import search_concepts
+from tests.site_agent.warehouse.sources import imported
+
+CONCEPTS = """concept_id,concept_name,domain_id,standard_concept
+1,Hypotension,Condition,S
+2,Essential hypertension,Condition,S
+3,Hypertensive disorder,Condition,S
+4,Hypertension,Observation,C
+5,Hypertension,Condition,
+2000000000,Hypertension of bed 4,Condition,S
+6,metformin,Drug,S
+7,Crohn's disease,Condition,S
+8,Type 2 diabetes mellitus,Condition,S
+"""
+SYNONYMS = "concept_id,concept_synonym_name\n3,hypertension\n4,hypertension\n2000000000,hypertension\n"
+
+
+@pytest.fixture(scope="module")
+def warehouse(tmp_path_factory):
+    files = {"concept.csv": CONCEPTS, "concept_synonym.csv": SYNONYMS}
+    with Warehouse.open(imported(tmp_path_factory.mktemp("search"), files)) as opened:
+        yield opened
+
+
+def test_names_come_before_synonyms_words_and_slips_and_local_concepts_never_come(warehouse):
+    found = search_concepts(warehouse, " HYPERTENSION ")
+    assert [(c.id, c.match, c.standard) for c in found] == [
+        (4, "name", False),
+        (3, "synonym", True),
+        (2, "near", True),
+        (1, "near", True),
+    ]
+
+
+def test_domains_and_limit_narrow_the_search(warehouse):
+    assert [c.id for c in search_concepts(warehouse, "hypertension", ["condition"], limit=2)] == [3, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("metfromin", [6]),
+        ("diabetes, type 2", [8]),
+        ("crohn's disease", [7]),
+        ("tension", []),
+        ("%", []),
+        ("x' OR '1'='1", []),
+        (":text\\\x00", []),
+    ],
+)
+def test_text_is_matched_as_text(warehouse, text, ids):
+    assert [c.id for c in search_concepts(warehouse, text)] == ids
