@@ -39,6 +39,4 @@ def synth(
         rows = generate(folder, HOSPITALS[hospital], persons, seed, advance)
     for table, count in rows.items():
         console.print(f"  {table:<22}{count:>14,}")
-    console.print(
-        f"Wrote {sum(rows.values()):,} rows. To serve them, give the folder to site-agent init --cdm."
-    )
+    console.print(f"Wrote {sum(rows.values()):,} rows. To serve them, give the folder to site-agent init --cdm.")

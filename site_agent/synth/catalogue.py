@@ -82,6 +82,4 @@ def in_depth(concept_id: int) -> int:
 
 def source_code(concept_id: int, vocabulary: str) -> int:
     """The source concept that maps to this one, or 0."""
-    return next(
-        (c.id for c in CONCEPTS.values() if (c.parent, c.kind.vocabulary) == (concept_id, vocabulary)), 0
-    )
+    return next((c.id for c in CONCEPTS.values() if (c.parent, c.kind.vocabulary) == (concept_id, vocabulary)), 0)

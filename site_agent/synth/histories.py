@@ -48,9 +48,7 @@ def _illness_and_treatment(people: People) -> tuple[illness.Onsets, Events]:
     planted = {truths.PREVALENCE.condition, truths.LINK.condition}
     planted |= {risk.outcome for risk in truths.RISKS} | {effect.outcome for effect in truths.EFFECTS}
     onsets = illness.fall_ill(people)
-    courses = concat(
-        prescribing.courses(people, onsets, t) for t in MODEL.treatments if t.condition not in planted
-    )
+    courses = concat(prescribing.courses(people, onsets, t) for t in MODEL.treatments if t.condition not in planted)
     for effect in truths.EFFECTS:
         planting.plant_effect(people, onsets, courses, effect)
     planting.plant_risks(people, onsets, courses, truths.RISKS)
@@ -79,20 +77,14 @@ def _procedures(people: People, diagnoses: dict[str, Events], checkups: Events) 
         invited &= people.female[checkups["person"]] | (not screening.women_only)
         occasions.append((name, take(checkups, invited), screening.share))
     return concat(
-        _coded(
-            people, take(events(rows["person"], rows["day"]), people.chance(share, len(rows["day"]))), name
-        )
+        _coded(people, take(events(rows["person"], rows["day"]), people.chance(share, len(rows["day"]))), name)
         for name, rows, share in occasions
     )
 
 
 def _visits(conditions: Events, routine: list[Events]) -> Events:
-    outpatient = [
-        events(r["person"], r["day"], setting=illness.OUTPATIENT, nights=0, concept=0) for r in routine
-    ]
+    outpatient = [events(r["person"], r["day"], setting=illness.OUTPATIENT, nights=0, concept=0) for r in routine]
     visits = concat([*outpatient, conditions])
     # Of a day's contacts the gravest names the visit; a check-up comes before a specialist.
-    visits = take(
-        visits, np.lexsort((visits["setting"] != illness.EMERGENCY, -visits["nights"], key(visits)))
-    )
+    visits = take(visits, np.lexsort((visits["setting"] != illness.EMERGENCY, -visits["nights"], key(visits))))
     return take(visits, np.diff(key(visits), prepend=-1) > 0)

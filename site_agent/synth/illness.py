@@ -65,9 +65,7 @@ def diagnoses(people: People, onsets: Events, condition: Condition, checkups: Ev
     records.append(_seen(people, _readmissions(people, concat(records)), INPATIENT))
     if not condition.acute:
         known = take(checkups, checkups["day"] > first_days(onsets, people.count)[checkups["person"]])
-        records.append(
-            _seen(people, take(known, people.chance(RECORDED_AGAIN, len(known["day"]))), OUTPATIENT)
-        )
+        records.append(_seen(people, take(known, people.chance(RECORDED_AGAIN, len(known["day"]))), OUTPATIENT))
     return people.observed(concat(records))
 
 

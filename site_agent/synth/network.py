@@ -49,9 +49,7 @@ def _build(folder: Path, tell: Callable[[str], None]) -> None:
     parquet = folder / ".demo-parquet"
     old = [path for path in (parquet, *(folder / name for name in HOSPITALS)) if path.exists()]
     if old and not (folder / STAMP).exists():
-        raise InvalidInput(
-            f"{old[0]} exists, and the demo did not make it.", "Give the demo a folder of its own."
-        )
+        raise InvalidInput(f"{old[0]} exists, and the demo did not make it.", "Give the demo a folder of its own.")
     (folder / STAMP).write_bytes(b"")
     for path in old:
         shutil.rmtree(path)

@@ -12,7 +12,7 @@ from site_agent.warehouse.cdm import TABLES
 
 Columns = dict[str, Any]  # the first is a sequence; a later number or text stands for every row
 
-_TYPES: dict[str, pa.DataType] = {
+_TYPES: dict[str, Any] = {
     "BIGINT": pa.int64(),
     "INTEGER": pa.int32(),
     "DOUBLE": pa.float64(),
@@ -38,13 +38,9 @@ class Output:
         path = self.folder / table / f"part-{self._parts[table]:05}.parquet"
         path.parent.mkdir(exist_ok=True)
         with path.open("wb") as file:
-            pq.write_table(pa.table(arrays), file, compression="zstd", use_dictionary=_text_columns(types))
+            pq.write_table(pa.table(arrays), file, compression="zstd")
         self.rows[table] += count
         self._parts[table] += 1
-
-
-def _text_columns(types: dict[str, str]) -> list[str]:
-    return [name for name, kind in types.items() if kind == "VARCHAR"]
 
 
 def _array(values: Any, count: int, kind: str) -> Any:

@@ -60,7 +60,7 @@ class People:
 
     def period_end(self, rows: Events) -> Array:
         leaves, end = self.leaves[rows["person"]], self.end[rows["person"]]
-        return np.where(rows["day"] < leaves, np.minimum(leaves - 1, end), end)
+        return np.asarray(np.where(rows["day"] < leaves, np.minimum(leaves - 1, end), end))
 
     def die(self, day: Array) -> None:
         """Deaths count only while a person is observed, and end the observation."""

@@ -23,9 +23,7 @@ def plant_link(people: People, onsets: Onsets, truth: Link) -> None:
 def _recorded_in(people: People, share: float | Array) -> Events:
     """Most cases are known at the first visit; the rest begin on some observed day."""
     later = people.next_seen(people.everyone, people.rng.integers(people.start, people.end + 1))
-    return take(
-        events(people.everyone, np.where(people.chance(0.7), people.start, later)), people.chance(share)
-    )
+    return take(events(people.everyone, np.where(people.chance(0.7), people.start, later)), people.chance(share))
 
 
 def plant_risks(people: People, onsets: Onsets, courses: Events, truths: tuple[Risk, ...]) -> None:

@@ -18,9 +18,7 @@ ICD10_FROM = day_of(2015, 10, 1)
 RECORD = ID["Health record"]
 
 
-def tables(
-    people: People, lived: Histories, persons_before: int, visits_before: int
-) -> Iterator[tuple[str, Columns]]:
+def tables(people: People, lived: Histories, persons_before: int, visits_before: int) -> Iterator[tuple[str, Columns]]:
     for name, rows, columns in _clinical(people, lived):
         if name in (
             "condition_occurrence",

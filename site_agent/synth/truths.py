@@ -52,8 +52,8 @@ PREVALENCE = Prevalence("Asthma", 0.08)
 LINK = Link("Crohn's disease", 0.012, partner="Psoriasis", odds_ratio=4.0)
 
 RISKS = (
-    Risk("celecoxib", "Gastrointestinal bleeding", days=60, risk=0.05),
-    Risk("diclofenac", "Gastrointestinal bleeding", days=60, risk=0.08),
+    Risk("celecoxib", "Gastrointestinal bleeding", days=60, risk=0.08),
+    Risk("diclofenac", "Gastrointestinal bleeding", days=60, risk=0.12),
     Risk("lisinopril", "Angioedema", days=90, risk=0.015),
 )
 
