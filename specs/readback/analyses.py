@@ -1,0 +1,118 @@
+"""What is measured, and how it is split, in words."""
+
+from specs.labels import age_labels, bin_labels
+from specs.model import (
+    AgeBands,
+    Analysis,
+    Baseline,
+    Characteristic,
+    Count,
+    Distribution,
+    Groups,
+    Incidence,
+    Prevalence,
+    Risk,
+    Stratum,
+    Survival,
+    Top,
+    VariableBands,
+)
+from specs.readback.criteria import criterion_text, nearby
+from specs.readback.names import Names
+from specs.readback.words import FIELDS, MEMBER, capital, days, during, listed, number, window
+
+STANDARDS = {
+    "who2000": "WHO 2000–2025 world standard population",
+    "europe2013": "2013 European standard population",
+    "us2000": "2000 US standard population",
+}
+
+
+def analysis_text(names: Names, analysis: Analysis) -> str:
+    unit = "cohort entries (a person may have several)" if getattr(analysis, "per", "") == "events" else "persons"
+    match analysis:
+        case Count():
+            return f"The number of {unit}."
+        case Risk():
+            return (
+                f"Risk: the share of {unit} with {names.event(analysis.outcome)} {window(analysis.days, MEMBER)}, "
+                f"among those still followed on day {analysis.days[0]:,}."
+            )
+        case Prevalence():
+            return _prevalence(names, analysis) + _standardised(analysis)
+        case Incidence():
+            return _incidence(names, analysis) + _standardised(analysis)
+        case Survival():
+            return (
+                f"Cumulative incidence of {names.event(analysis.outcome)} {window(analysis.days, MEMBER)}, "
+                f"by day {listed(map(str, analysis.at))}."
+            )
+        case Distribution():
+            return (
+                f"The distribution of {names.variable(analysis.variable)} over {unit}: mean, standard deviation, "
+                f"quartiles, and bins that start at {listed(map(number, analysis.cuts or ()))}."
+            )
+        case Top():
+            return _top(names, analysis)
+        case Baseline():
+            return f"Table 1, at index: {'; '.join(_characteristic(names, c) for c in analysis.characteristics)}."
+
+
+def _prevalence(names: Names, analysis: Prevalence) -> str:
+    outcome, period = names.event(analysis.outcome), analysis.period or names.study.period
+    when = f" {during(period)}" if period else ""
+    if analysis.point:
+        kind, who, until, since = "Point", f"on the first day of the interval{when}", "that day", "it"
+    else:
+        kind, who, until, since = "Period", f"on any day{when}", "their last such day", "their first"
+    history = (
+        "however long ago"
+        if analysis.lookback is None
+        else f"ending no more than {days(analysis.lookback)} before {since}"
+    )
+    return f"{kind} prevalence: of the persons followed {who}, the share with {outcome} by {until}, {history}."
+
+
+def _incidence(names: Names, analysis: Incidence) -> str:
+    text = f"Incidence of {names.event(analysis.outcome)} per 1,000 person-years, at risk "
+    text += window(analysis.days or (0, None), MEMBER)
+    if analysis.period:
+        text += f", counting only time {during(analysis.period)}"
+    if analysis.prior_observation:
+        text += f", once observed for {days(analysis.prior_observation)}"
+    if analysis.washout is None:
+        return f"{text}. Only a first-ever record counts: earlier cases are not at risk."
+    return f"{text}. It can recur: a person is not at risk for {days(analysis.washout)} after each record."
+
+
+def _standardised(analysis: Prevalence | Incidence) -> str:
+    return f" Also standardised by age and sex to the {STANDARDS[analysis.standardise]}." if analysis.standardise else ""
+
+
+def _top(names: Names, top: Top) -> str:
+    if top.of in names.study.variables:
+        return f"The {top.limit} commonest pathways of {names.variable(top.of)}, by persons."
+    return (
+        f"The {top.limit} commonest values of the {FIELDS[top.field]} of {names.event(top.of)} "
+        f"{nearby(top, MEMBER)}, by persons."
+    )
+
+
+def _characteristic(names: Names, line: Characteristic) -> str:
+    meaning = criterion_text(names, line.where, MEMBER) if line.where else names.variable(line.variable or "")
+    text = line.name if meaning == line.name else f"{line.name} ({meaning})"
+    return text if line.where else f"mean {text}"
+
+
+def stratum_text(names: Names, stratum: Stratum) -> str:
+    match stratum:
+        case AgeBands():
+            return f"Age: {', '.join(age_labels(stratum.age))}"
+        case VariableBands():
+            return capital(f"{names.variable(stratum.variable)}: {', '.join(bin_labels(stratum.cuts))}")
+        case Groups():
+            groups = (f"{label} ({criterion_text(names, rule, MEMBER)})" for label, rule in stratum.groups.items())
+            return capital(f"{stratum.name}, the first that holds of: {'; '.join(groups)}; or else other")
+        case "year" | "quarter" | "month":
+            return f"Calendar {stratum}"
+    return capital(stratum)

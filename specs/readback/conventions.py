@@ -1,0 +1,127 @@
+"""The unstated rules that matter for one study."""
+
+from collections.abc import Iterator
+
+from specs.model import (
+    CALENDAR,
+    EVERYONE,
+    AgeBands,
+    AgeRange,
+    Analysis,
+    Arithmetic,
+    Baseline,
+    Compared,
+    ConceptSet,
+    Distribution,
+    EventSet,
+    Facts,
+    Incidence,
+    InUnit,
+    Nearby,
+    Node,
+    Own,
+    Prevalence,
+    Range,
+    Risk,
+    Sequence,
+    Study,
+    Summary,
+    Survival,
+)
+from specs.readback.names import Names
+from specs.readback.words import number
+from specs.structure import in_use, is_death
+
+_ENDS = "A record without an end date lasts one day, and a drug record lasts its days' supply."
+_MISSING = "A comparison with a missing value is false, so its opposite, written with “not”, is true."
+
+
+def conventions(names: Names) -> Iterator[str]:
+    study = names.study
+    rules = [rule for node in in_use(study) for rule in _of_node(node)]
+    rules += _of_cohort(study)
+    rules += [rule for analysis in study.analyses for rule in (*_of_analysis(study, analysis), *_caps(names, analysis))]
+    return iter(dict.fromkeys(rules))
+
+
+def _of_node(node: Node) -> Iterator[str]:
+    if isinstance(node, Risk | Survival) or (isinstance(node, Nearby) and not node.anywhere):
+        yield "Windows include both ends, and see only records in the same observation period."
+    if isinstance(node, AgeBands) or (isinstance(node, AgeRange) and not node.by_year) or node == Own(field="age"):
+        yield "Age is in completed years; a missing birth month or day counts as 1."
+    if isinstance(node, InUnit) and node.unit:
+        yield "Values are converted to the stated unit; implausible ones and those in unknown units count as missing."
+    if isinstance(node, Compared) or (
+        isinstance(node, Facts) and any(isinstance(v, Range) and key != "age" for key, v in node.given())
+    ):
+        yield _MISSING
+    match node:
+        case ConceptSet() if node.codes:
+            yield "Source codes ignore case and dots; at a site without them, the concepts they map to stand in."
+        case EventSet() if node.episodes or node.intersect or node.subtract or (node.exit and node.exit.end_of):
+            yield _ENDS
+        case Facts():
+            if node.length:
+                yield _ENDS
+            if node.gap or node.change:
+                yield "“The previous one” is the event before it in its source, even one that the criteria drop."
+        case Summary(take="days_covered"):
+            yield _ENDS
+            yield "Days covered include cover from events that began before the window."
+        case Summary() if node.reads_field:
+            averaged = node.take in ("first", "last") or (node.field == "value" and node.take != "sum")
+            yield "Missing values are skipped" + (", and the values of one day are averaged." if averaged else ".")
+        case Arithmetic():
+            yield "Arithmetic on a missing value, or a division by 0, gives a missing value."
+        case Sequence():
+            yield "In a pathway, sets that start on the same day make one step, written a + b."
+
+
+def _of_cohort(study: Study) -> Iterator[str]:
+    cohort = study.cohort
+    if cohort.entry == EVERYONE and any(isinstance(f, Facts) and (f.age or f.observed) for f in cohort.where):
+        yield "A person enters as soon as the age and prior observation steps hold, and leaves on outgrowing the age."
+    splits = any(isinstance(analysis, Prevalence | Incidence) for analysis in study.analyses)
+    if splits and any(isinstance(stratum, AgeBands) or stratum in CALENDAR for stratum in study.by):
+        yield "Prevalence and incidence split time at calendar and age-band boundaries, so one person can be in several."
+    elif study.by:
+        yield "Strata are taken at index."
+    if any(stratum in CALENDAR for stratum in study.by):
+        yield "Calendar periods that a site's data do not cover are left out, never shown as 0."
+
+
+def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
+    if study.cohort.picked == "all" and getattr(analysis, "per", "persons") == "persons":
+        if analysis.kind == "count":
+            yield "A person with several entries counts once in each stratum in which they enter."
+        elif isinstance(analysis, Prevalence | Incidence):
+            yield "Prevalence and incidence use the time of all of a person's entries, each day once."
+        else:
+            yield f"Of a person's entries, {analysis.name} uses the first."
+    if isinstance(analysis, Risk | Survival | Incidence) and is_death(study, analysis.outcome):
+        yield "Death is also sought after observation ends, unless the person left the cohort earlier."
+    match analysis:
+        case Risk():
+            yield "Those lost before the window closes stay in the risk's denominator."
+        case Survival():
+            yield "Cumulative incidence comes from a life table over the listed days, with death competing."
+        case Incidence():
+            yield "Person-time counts the first and last day and stops at the outcome; a year is 365.25 days."
+    if isinstance(analysis, Risk | Survival):
+        yield "Persons who had the outcome earlier stay in, unless a step excludes them."
+    if isinstance(analysis, Prevalence | Incidence):
+        yield "A person's history is every record in any of their observation periods."
+
+
+def _caps(names: Names, analysis: Analysis) -> Iterator[str]:
+    if getattr(analysis, "per", None) == "events":
+        cap = getattr(analysis, "cap")  # noqa: B009
+        yield f"At a site that rounds, one person adds at most {cap:,} entries to {analysis.name}."
+    averaged = analysis.characteristics if isinstance(analysis, Baseline) else [analysis]
+    for line in averaged:
+        if isinstance(analysis, Baseline | Distribution) and (limits := getattr(line, "limits", None)):
+            variable = names.variable(getattr(line, "variable", ""))
+            yield (
+                f"At a site that rounds, the mean of {variable} takes a value outside "
+                f"{number(limits[0])} to {number(limits[1])} as the nearer limit."
+            )

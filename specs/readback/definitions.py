@@ -1,0 +1,83 @@
+"""The named sets, variables and concept sets of a study, each defined once."""
+
+from itertools import groupby
+
+from specs.model import ConceptItem, ConceptSet, Study, walk
+from specs.readback.criteria import variable_text
+from specs.readback.events import set_text
+from specs.readback.names import Names
+from specs.readback.words import ENTRY, EVENT, MEMBER, Anchor
+from specs.structure import in_use, names_used
+
+_SCOPES = {
+    (True, False): "with descendants",
+    (False, False): "without descendants",
+    (True, True): "with descendants and the source codes mapped to them",
+    (False, True): "without descendants, with mapped source codes",
+}
+
+
+def _unused(study: Study) -> dict[tuple[str, str], str]:
+    used = {name for node in in_use(study) for name in names_used(node, study)}
+    sections = ("concepts", "events", "variables")
+    return {(s, name): "" if (s, name) in used else " (not used)" for s in sections for name in getattr(study, s)}
+
+
+def definitions(names: Names) -> list[str]:
+    study, unused = names.study, _unused(names.study)
+    lines = [
+        f"{names.quoted(name)}{unused['events', name]} is {set_text(names, events)}."
+        for name, events in study.events.items()
+        if unused["events", name] or not names.is_simple(name)
+    ]
+    anchors = _anchors(study)
+    return lines + [
+        f"{names.variable(name)}{unused['variables', name]} is {variable_text(names, variable, anchors[name])}."
+        for name, variable in study.variables.items()
+        if not names.is_own_field(name)
+    ]
+
+
+def _anchors(study: Study) -> dict[str, Anchor]:
+    """A variable is about the event on which it is used, so its words depend on where that is."""
+    places = {ENTRY: study.cohort, MEMBER: (study.by, study.analyses), EVENT: study.events}
+    users: dict[str, list[Anchor]] = {name: [] for name in study.variables}
+    for anchor, part in places.items():
+        nodes = list(walk(part))
+        for node in nodes:
+            for section, name in names_used(node, study):
+                if section == "variables" and anchor not in users[name]:
+                    users[name].append(anchor)
+                    nodes.append(study.variables[name])
+    return {name: _either(anchors or [MEMBER]) for name, anchors in users.items()}
+
+
+def _either(anchors: list[Anchor]) -> Anchor:
+    choices = [list(dict.fromkeys(words)) for words in zip(*anchors, strict=True)]
+    return Anchor(*(first + (f" (or, where used so, {' or '.join(rest)})" if rest else "") for first, *rest in choices))
+
+
+def concept_sets(names: Names) -> list[str]:
+    unused = _unused(names.study)
+    return [
+        f"{names.concepts[name]}{unused['concepts', name]}: {_members(concepts)}."
+        for name, concepts in names.study.concepts.items()
+    ]
+
+
+def _members(concepts: ConceptSet) -> str:
+    parts = [_items(concepts.include)] if concepts.include else []
+    if concepts.codes:
+        wildcard = " (* is any ending)" if any(code.endswith("*") for code in concepts.codes) else ""
+        parts.append(f"source codes {', '.join(concepts.codes)}{wildcard}")
+    return "; ".join(parts) + (f". Excluding {_items(concepts.exclude)}" if concepts.exclude else "")
+
+
+def _items(items: tuple[ConceptItem, ...]) -> str:
+    def scope(item: ConceptItem) -> str:
+        return _SCOPES[item.descendants, item.mapped]
+
+    return "; ".join(
+        ", ".join(f"{item.name} ({item.id})" if item.name else f"concept {item.id}" for item in group) + f", {words}"
+        for words, group in groupby(sorted(items, key=scope), scope)
+    )

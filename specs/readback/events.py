@@ -1,0 +1,116 @@
+"""Event sets, the cohort and its attrition steps in words."""
+
+from collections.abc import Iterator
+
+from specs.model import EVERYONE, Episodes, EventSet, Exit, OnDate
+from specs.readback.criteria import criterion_text, part_text
+from specs.readback.names import Names
+from specs.readback.words import ENTRY, EVENT, Anchor, capital, day, days, during, listed, ordinal
+from specs.structure import Step, attrition_steps, is_population
+
+
+def set_text(names: Names, events: EventSet) -> str:
+    source = _source(names, events)
+    if events.entry and not is_population(events):
+        source += " during observation"
+    if events.where:
+        source += " where: " + ", and ".join(part_text(names, line, EVENT) for line in events.where)
+    steps = [source]
+    if events.picked != "all":
+        steps.append(f"keep each person's {ordinal(events.picked)}")
+    if events.entry:
+        steps.append(f"follow until {_exit(names, events.exit, EVENT)}")
+    return "; then ".join([*steps, *_reshaping(names, events)])
+
+
+def _source(names: Names, events: EventSet) -> str:
+    if isinstance(events.entry, OnDate):
+        return f"everyone alive and observed on {events.entry.date}"
+    if events.entry == EVERYONE:
+        return "everyone under observation"
+    if events.sources:
+        return f"each {names.events(events.sources, 'or')}"
+    atlas = " (without an end date it ends as in ATLAS: after its supply, or the next day)"
+    return f"each {names.records(events)}{atlas if events.atlas_ends else ''}"
+
+
+def _exit(names: Names, leave: Exit | None, anchor: Anchor, *also: str) -> str:
+    ends = ["the end of observation", *also]
+    if leave and leave.day is not None:
+        ends.append(day(leave.day, anchor))
+    if leave and leave.end_of:
+        ends.append(f"the end of the {names.event(leave.end_of)} that spans {anchor.start}")
+    if leave and leave.censor:
+        ends += [f"the next {names.event(name)} on or after {anchor.start}" for name in leave.censor]
+    return f"{listed(ends, 'or')}, whichever is first" if len(ends) > 1 else ends[0]
+
+
+def _reshaping(names: Names, events: EventSet) -> Iterator[str]:
+    if events.shift:
+        old = EVENT._replace(start="its start", end="its end")
+        yield f"let each run from {day(events.shift.start, old)} to {day(events.shift.end, old)}"
+    if events.episodes:
+        yield _episodes(events.episodes)
+    if events.intersect:
+        yield f"keep only the days covered by {names.events(events.intersect, 'and by')}"
+    if events.subtract:
+        yield f"remove the days covered by {names.events(events.subtract, 'or by')}"
+
+
+def _episodes(episodes: Episodes) -> str:
+    joined = {-1: "that overlap", 0: "that overlap or touch"}.get(episodes.gap)
+    text = f"join those {joined or f'with a gap of at most {days(episodes.gap)}'} into episodes"
+    if episodes.stockpile:
+        text += ", an early refill starting when the last supply runs out"
+    return text + (", also across unobserved time" if episodes.anywhere else ", within observed time")
+
+
+def cohort_lines(names: Names) -> list[str]:
+    cohort, period = names.study.cohort, names.study.period
+    title = f"{cohort.name}: " if cohort.name else ""
+    within = f", {during(period)}" if period else ""
+    passing = " that passes the steps" if cohort.where else ""
+    if isinstance(cohort.entry, OnDate):
+        kept = f" Each person's {ordinal(cohort.pick)} entry is kept." if cohort.pick not in (None, "all") else ""
+        entry = f"{_source(names, cohort)}, the index date{within}.{kept}"
+    elif cohort.entry == EVERYONE:
+        which = "each" if cohort.picked == "all" else f"their {ordinal(cohort.picked)}"
+        entry = (
+            f"everyone under observation{within}. The index date is the first day on which they are eligible, "
+            f"in {which} observation period{passing}."
+        )
+    else:
+        which = "Each one" if cohort.picked == "all" else f"Each person's {ordinal(cohort.picked)} one"
+        if cohort.picked == "first" and all(names.study.events[name].picked != "all" for name in cohort.sources):
+            which, passing = ("It", "") if not names.study.events[cohort.sources[0]].episodes else (which, passing)
+        source = _source(names, cohort).removeprefix("each ")
+        entry = f"persons with {source}{within}. {which}{passing} sets {'an' if cohort.picked == 'all' else 'the'} "
+        entry += "index date."
+        if cohort.where and not cohort.entry:
+            entry += " Criteria: " + "; ".join(criterion_text(names, line, ENTRY) for line in cohort.where) + "."
+    lines = [capital(title + entry)]
+    if cohort.exit or any(analysis.kind not in ("count", "baseline") for analysis in names.study.analyses):
+        also = ["death", str(period.to)] if period and period.to else ["death"]
+        lines.append(f"Followed until {_exit(names, cohort.exit, ENTRY, *also)}.")
+    if reshaping := list(_reshaping(names, cohort)):
+        lines.append(f"Of these stays in the cohort, {'; then '.join(reshaping)}.")
+    return lines
+
+
+def step_labels(names: Names) -> list[str]:
+    return [capital(_step(names, step)) for step in attrition_steps(names.study)]
+
+
+def _step(names: Names, step: Step) -> str:
+    cohort, period = names.study.cohort, names.study.period
+    if not isinstance(step, str):
+        return criterion_text(names, step, ENTRY)
+    if step == "entry":
+        source = _source(names, cohort)
+        return f"has {source.removeprefix('each ')}" if source.startswith("each ") else source
+    if step == "observation":
+        return "under observation on that date"
+    if step == "period" and period:
+        return f"index date {during(period)}"
+    nth = [f"has a {ordinal(cohort.pick)} such entry"] if isinstance(cohort.pick, int) else []
+    return ", and ".join(nth + (["has time left in the cohort"] if any(_reshaping(names, cohort)) else []))
