@@ -1,0 +1,85 @@
+"""What the hub asks one site. Nothing in a reply is trusted until it has been checked."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import anyio
+from mcp.types import CallToolResult
+from pydantic import ValidationError
+
+from fedcli.answers import SiteAnswer
+from fedcli.network.connection import Connection
+from fedcli.network.failures import SiteFailure, shown, unusable, worded
+from specs.cells import from_arrow
+from specs.messages import Concept, Message, SiteDescription, StudyReply
+from specs.tools import CancelStudy, DescribeSite, Failure, Found, GetStudy, SearchConcepts, SubmitStudy, attached_arrow
+
+CANCEL_SECONDS = 2
+_POLL_SECONDS = 0.2  # the least between polls, should a site not hold them open
+_MOST_WARNINGS = 200
+
+M = TypeVar("M", bound=Message)
+
+
+async def describe(site: Connection) -> SiteAnswer:
+    return SiteAnswer(site.name, "ok", description=_read(SiteDescription, await site.call(DescribeSite())))
+
+
+async def search(site: Connection, call: SearchConcepts) -> list[Concept]:
+    concepts = _read(Found, await site.call(call)).concepts[: call.limit]
+    if not all(0 <= concept.score <= 1 for concept in concepts):
+        raise unusable("a concept's score is not between 0 and 1")
+    return [concept.model_copy(update={"name": shown(concept.name)}) for concept in concepts]
+
+
+async def study(site: Connection, call: SubmitStudy, tell: Callable[[str], None]) -> SiteAnswer:
+    tell("connecting")
+    await site.ready()
+    tell("running")
+    with anyio.move_on_after(site.timeouts.study):
+        try:
+            return await _follow(site, call)
+        except anyio.get_cancelled_exc_class():
+            with anyio.move_on_after(CANCEL_SECONDS, shield=True), suppress(SiteFailure):
+                await site.call(CancelStudy(study_id=call.request_id))
+            raise
+    raise SiteFailure(
+        "failed", f"The study was cancelled after {site.timeouts.study:g} s. Ask a narrower question, or try later."
+    )
+
+
+async def _follow(site: Connection, call: SubmitStudy) -> SiteAnswer:
+    result = await site.call(call)
+    while (reply := _read(StudyReply, result)).status == "running":
+        next_poll = anyio.current_time() + _POLL_SECONDS
+        result = await site.call(GetStudy(study_id=call.request_id))
+        if _read(StudyReply, result).status == "running":
+            await anyio.sleep_until(next_poll)
+    if reply.study_id != call.request_id:
+        raise unusable("it answers another study")
+    warnings = [shown(warning) for warning in reply.warnings[:_MOST_WARNINGS]]
+    if len(reply.warnings) > _MOST_WARNINGS:
+        warnings.append(f"It gave {len(reply.warnings) - _MOST_WARNINGS:,} more warnings.")
+    if reply.status != "ok":
+        message = worded(reply.error) if reply.error else "It gave no reason. Ask the site's staff."
+        return SiteAnswer(site.name, reply.status, message, warnings, reply.site)
+    if reply.site is None:
+        raise unusable("it does not say how its counts are protected")
+    try:
+        arrow = attached_arrow(result)
+        cells = from_arrow(arrow)
+    except ValueError as error:
+        raise unusable(error) from None
+    names = {concept: shown(name) for concept, name in reply.concept_names.items()}
+    return SiteAnswer(site.name, "ok", None, warnings, reply.site, arrow, cells, names)
+
+
+def _read(shape: type[M], result: CallToolResult) -> M:
+    try:
+        if not result.is_error:
+            return shape.model_validate(result.structured_content)
+        problem = Failure.model_validate(result.structured_content).error
+    except ValidationError:
+        raise unusable("it is not in the form that a site agent sends") from None
+    raise SiteFailure("failed" if problem.code in ("internal", "unknown_study") else "refused", worded(problem))

@@ -1,0 +1,30 @@
+"""Why a site gave no answer, in words for the researcher."""
+
+from specs.console import plain
+from specs.messages import Problem, Status
+
+_LONGEST_TEXT = 2000
+
+
+class SiteFailure(Exception):
+    """It costs one site's row. The message ends with the next step."""
+
+    def __init__(self, status: Status, message: str) -> None:
+        super().__init__(message)
+        self.status: Status = status
+        self.message = shown(message)
+
+
+def unusable(reason: object) -> SiteFailure:
+    return SiteFailure(
+        "failed", f"Its reply was not used: {reason}. Check with the site's staff that both ends are up to date."
+    )
+
+
+def worded(problem: Problem) -> str:
+    return shown(f"{problem.message} {problem.suggestion}")
+
+
+def shown(text: str) -> str:
+    """A site's own words, as one line of bounded length."""
+    return plain(text[:_LONGEST_TEXT]).strip() + ("…" if len(text) > _LONGEST_TEXT else "")

@@ -1,0 +1,120 @@
+"""Asks all sites at once. One that is slow, dead or wrong costs only its own row."""
+
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import ExitStack, asynccontextmanager
+from typing import Self, TypeVar
+
+import anyio
+from anyio.from_thread import start_blocking_portal
+from pydantic import ValidationError
+
+from fedcli.answers import SiteAnswer
+from fedcli.network import asking
+from fedcli.network.connection import Connection, Timeouts
+from fedcli.network.failures import SiteFailure
+from fedcli.network.sites import Site
+from specs.errors import FedError, InvalidInput
+from specs.messages import Concept
+from specs.model import Study
+from specs.tools import SearchConcepts, SubmitStudy
+
+T = TypeVar("T")
+
+_MATCHES = ("name", "synonym", "near")
+
+
+class NoSiteAnswered(FedError):
+    """No vocabulary could be searched, which is not the same as a term that none of them holds."""
+
+    def __init__(self, answers: list[SiteAnswer]) -> None:
+        super().__init__("No site answered.", "\n".join(f"{answer.name}: {answer.message}" for answer in answers))
+        self.answers = answers
+
+
+class Network:
+    """Entering starts every connection and waits for none. Its event loop has its own thread, to suit notebooks."""
+
+    def __init__(self, sites: Sequence[Site], timeouts: Timeouts = Timeouts()) -> None:  # noqa: B008 - it is frozen
+        self.sites = list(sites)
+        self._timeouts = timeouts
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._portal = stack.enter_context(start_blocking_portal())
+            self._connections = stack.enter_context(self._portal.wrap_async_context_manager(self._connected()))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def describe(self) -> list[SiteAnswer]:
+        return self._each(lambda site: _or_failure(site, asking.describe(site)))
+
+    def search(self, text: str, domains: Sequence[str] = (), limit: int = 10) -> list[Concept]:
+        """The best matches at the sites that are up. Raises NoSiteAnswered if none is."""
+        try:
+            call = SearchConcepts(text=text, domains=list(domains), limit=limit)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InvalidInput(f"The search's {fault['loc'][0]}: {fault['msg']}.", "Search for one term.") from None
+        replies = self._each(lambda site: _or_failure(site, asking.search(site, call)))
+        if len(failures := [reply for reply in replies if isinstance(reply, SiteAnswer)]) == len(replies):
+            raise NoSiteAnswered(failures)
+        found = [concept for reply in replies if isinstance(reply, list) for concept in reply]
+        best: dict[int, Concept] = {}
+        for concept in sorted(found, key=lambda c: (_MATCHES.index(c.match), -c.score, not c.standard, c.id)):
+            best.setdefault(concept.id, concept)
+        return list(best.values())[:limit]
+
+    def submit(
+        self, study: Study, request_id: str, progress: Callable[[str, str], None] | None = None
+    ) -> list[SiteAnswer]:
+        """`progress` is told, from another thread, a site's name and `connecting`, `running` or its final status."""
+        call = SubmitStudy(spec=study.as_data(), request_id=request_id)
+        tell = progress or (lambda name, state: None)
+
+        async def ask(site: Connection) -> SiteAnswer:
+            answer = await _or_failure(site, asking.study(site, call, lambda state: tell(site.name, state)))
+            tell(site.name, answer.status)
+            return answer
+
+        return self._each(ask)
+
+    @asynccontextmanager
+    async def _connected(self) -> AsyncIterator[list[Connection]]:
+        async with anyio.create_task_group() as tasks:
+            yield [Connection(site, tasks, self._timeouts) for site in self.sites]
+            tasks.cancel_scope.cancel()
+
+    def _each(self, ask: Callable[[Connection], Awaitable[T]]) -> list[T]:
+        results: dict[Connection, T] = {}
+        ended = threading.Event()
+
+        async def one(site: Connection) -> None:
+            results[site] = await ask(site)
+
+        async def every() -> None:
+            try:
+                async with anyio.create_task_group() as tasks:
+                    for site in self._connections:
+                        tasks.start_soon(one, site)
+            finally:
+                ended.set()
+
+        asked = self._portal.start_task_soon(every)
+        try:
+            asked.result()
+        except KeyboardInterrupt:
+            asked.cancel()
+            ended.wait(asking.CANCEL_SECONDS + 1)  # the sites are being told to stop
+            raise
+        return [results[site] for site in self._connections]
+
+
+async def _or_failure(site: Connection, asked: Awaitable[T]) -> T | SiteAnswer:
+    try:
+        return await asked
+    except SiteFailure as failure:
+        return SiteAnswer(site.name, failure.status, failure.message)

@@ -1,0 +1,12 @@
+"""Where the hub keeps its state."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def fed_home() -> Path:
+    """The folder may not exist yet."""
+    chosen = os.environ.get("FED_HOME")
+    return Path(chosen).expanduser().absolute() if chosen else user_data_path("fed", appauthor=False)
