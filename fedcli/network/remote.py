@@ -54,7 +54,7 @@ class RemoteRoute:
         if isinstance(cause, httpx2.ConnectError | httpx2.ProxyError | httpx2.InvalidURL):
             return SiteFailure(
                 "unreachable",
-                f"No connection to {self._site.url} ({cause}). Check the address, and that the site's agent is running.",
+                f"No connection to {self._site.url} ({cause}). Check the address, and that its agent is running.",
             )
         return SiteFailure(
             "unreachable", f"The connection to {self._site.url} broke. Ask again once the site's agent is running."

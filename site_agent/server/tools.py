@@ -1,0 +1,86 @@
+"""The site's MCP tools. Every reply is made here, and none holds the text of an exception."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from mcp.server import Server, ServerRequestContext
+from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, Tool
+from pydantic import ValidationError
+
+from site_agent.server.auth import requester_in
+from site_agent.server.jobs import Jobs, Rejected
+from site_agent.server.workers import Workers
+from specs.messages import Problem
+from specs.tools import Call, CancelStudy, DescribeSite, Failure, Found, GetStudy, SearchConcepts, SubmitStudy, pack
+
+SUBMIT_WAIT = 2  # seconds, so that a quick count takes one round trip
+
+_CALLS = {call.tool: call for call in (DescribeSite, SearchConcepts, SubmitStudy, GetStudy, CancelStudy)}
+_INTERNAL = Problem(
+    code="internal", message="The site could not carry out the call.", suggestion="If it recurs, tell the site's staff."
+)
+
+log = logging.getLogger(__name__)
+
+
+def build_server(workers: Workers) -> Server[Jobs]:
+    @asynccontextmanager
+    async def lifespan(_: Server[Jobs]) -> AsyncIterator[Jobs]:
+        async with anyio.create_task_group() as tasks:
+            yield Jobs(workers.answer, tasks)
+            tasks.cancel_scope.cancel()
+
+    async def call_tool(context: ServerRequestContext[Jobs], params: CallToolRequestParams) -> CallToolResult:
+        try:
+            return await _perform(_parse(params), requester_in(context.request), workers, context.lifespan_context)
+        except Rejected as rejected:
+            return pack(Failure(error=rejected.problem))
+        except Exception:
+            log.exception("A call failed")
+            return pack(Failure(error=_INTERNAL))
+
+    return Server(
+        "site-agent",
+        version=version("fed"),
+        instructions="One hospital's OMOP data. It runs typed study specs, and returns protected aggregates only.",
+        lifespan=lifespan,
+        on_list_tools=_list_tools,
+        on_call_tool=call_tool,
+        get_tool_input_schema=lambda _: None,  # no argument travels in a header, so no call needs the listing
+    )
+
+
+async def _list_tools(*_: Any) -> ListToolsResult:
+    tools = [Tool(name=name, description=c.__doc__, input_schema=c.model_json_schema()) for name, c in _CALLS.items()]
+    return ListToolsResult(tools=tools)
+
+
+def _parse(params: CallToolRequestParams) -> Call:
+    if params.name not in _CALLS:
+        raise Rejected("unknown_tool", "This site has no such tool.", f"Its tools are {', '.join(_CALLS)}.")
+    try:
+        return _CALLS[params.name].model_validate(params.arguments or {})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise Rejected(
+            "invalid_arguments",
+            f"{params.name}, argument '{str(fault['loc'][0])[:60]}': {fault['msg']}.",
+            "See the tool's input schema.",
+        ) from None
+
+
+async def _perform(call: Call, requester: str, workers: Workers, jobs: Jobs) -> CallToolResult:
+    match call:
+        case SearchConcepts():
+            return pack(Found(concepts=await workers.search(call.text, call.domains, call.limit)))
+        case SubmitStudy():
+            return pack(*await jobs.submit(requester, call.request_id, call.spec).wait(SUBMIT_WAIT))
+        case GetStudy():
+            return pack(*await jobs.find(requester, call.study_id).wait(call.wait))
+        case CancelStudy():
+            return pack(*await jobs.find(requester, call.study_id).cancel())
+    return pack(await workers.describe())
