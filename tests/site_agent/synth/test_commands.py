@@ -52,7 +52,7 @@ def test_a_later_run_is_silent_and_loads_nothing_heavy(raced):
     assert all(line.startswith("import time:") for line in lines)
     loaded = {line.split("|")[-1].strip() for line in lines}
     assert "site_agent.synth.network" in loaded
-    assert not loaded & {"numpy", "duckdb", "pydantic", "pyarrow", "filelock"}
+    assert not loaded & {"numpy", "duckdb", "pyarrow", "filelock", "site_agent.config"}
 
 
 def test_sites_of_another_version_are_rebuilt(raced):
