@@ -1,0 +1,41 @@
+"""Ask a clinical question once, and pool what each hospital answers from its own OMOP data."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from datetime import date
+    from os import PathLike
+
+    from fedcli.result import Result
+    from specs.model import Study
+
+__all__ = ["ask", "run"]
+
+
+def ask(
+    question: str, sites: str | PathLike[str] | None = None, *, demo: bool = False, as_of: date | str | None = None
+) -> Result:
+    """Asks the sites of a sites file a question in English. Raises NotUnderstood rather than guess.
+
+    A site that does not answer raises nothing: see the result's `answers`, `warnings` and `exit_code`.
+    """
+    from fedcli.toolbox import Toolbox
+
+    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+        return toolbox.ask(question)
+
+
+def run(
+    spec_or_path: str | PathLike[str] | dict[str, Any] | Study,
+    sites: str | PathLike[str] | None = None,
+    *,
+    demo: bool = False,
+    as_of: date | str | None = None,
+) -> Result:
+    """Runs a spec at the sites of a sites file. Raises InvalidInput for a spec or a file that cannot be used."""
+    from fedcli.toolbox import Toolbox
+
+    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+        return toolbox.run(spec_or_path)

@@ -1,0 +1,51 @@
+"""The `fed` command line. Each command imports what it needs when it runs, so that help is instant."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from fedcli.cli import ask, check, run, schema, sites
+from specs import console
+
+app = typer.Typer(
+    name="fed", no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+for command in (ask.ask, run.run, sites.sites, check.check, schema.schema):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"fed {version('fed')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _fed(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Ask a clinical question once. Every hospital answers from its own OMOP data, with aggregates only.
+
+    \b
+    Examples:
+      fed ask --demo "How many patients have type 2 diabetes?"
+      fed run study.yaml --sites sites.toml --format csv
+
+    \b
+    Exit codes:
+      0  every site answered        3  only some sites answered
+      1  none did, or a failure     4  the question was not understood
+      2  invalid input
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # of a file or a pipe too, whatever the locale
+    console.run(app)

@@ -86,7 +86,9 @@ def _incidence(names: Names, analysis: Incidence) -> str:
 
 
 def _standardised(analysis: Prevalence | Incidence) -> str:
-    return f" Also standardised by age and sex to the {STANDARDS[analysis.standardise]}." if analysis.standardise else ""
+    return (
+        f" Also standardised by age and sex to the {STANDARDS[analysis.standardise]}." if analysis.standardise else ""
+    )
 
 
 def _top(names: Names, top: Top) -> str:

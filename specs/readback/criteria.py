@@ -86,7 +86,9 @@ def _has(names: Names, has: Has, anchor: Anchor) -> str:
         "concepts": f"with {often} different concepts",
         "visits": f"at {often} different visits",
     }[has.distinct]
-    return f"has {found}, {counted}" + (f", each {compared(has.apart, _COUNTS)} days after the last" if has.apart else "")
+    return f"has {found}, {counted}" + (
+        f", each {compared(has.apart, _COUNTS)} days after the last" if has.apart else ""
+    )
 
 
 def nearby(near: Nearby, anchor: Anchor) -> str:

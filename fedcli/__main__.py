@@ -1,0 +1,5 @@
+"""`python -m fedcli` is `fed`."""
+
+from fedcli.cli import main
+
+main()

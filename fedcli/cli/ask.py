@@ -1,0 +1,48 @@
+"""`fed ask`: a question in English."""
+
+from typing import Annotated
+
+import typer
+
+from fedcli.cli.options import AsOf, Demo, OutputFormat, SitesFile
+
+
+def ask(
+    question: Annotated[str, typer.Argument(metavar="QUESTION", help="The question, in quotes.")],
+    sites: SitesFile = None,
+    demo: Demo = False,
+    output: OutputFormat = "table",
+    as_of: AsOf = None,
+    plan_only: Annotated[bool, typer.Option("--plan-only", help="Print the spec as YAML, and run no study.")] = False,
+) -> None:
+    """Ask every site a question, and pool the answers.
+
+    \b
+    Examples:
+      fed ask --demo "How many women have hypertension?"
+      fed ask --demo "Prevalence of type 2 diabetes by sex"
+      fed ask "How many adults take metformin?" --plan-only > study.yaml
+    """
+    from fedcli.cli.output import print_result, remark
+    from fedcli.cli.progress import live_progress
+    from fedcli.network.fanout import NoSiteAnswered
+    from fedcli.report.export import unplanned_json
+    from fedcli.toolbox import Toolbox, new_run_id
+    from specs.load import dumps
+
+    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+        try:
+            plan = toolbox.plan(question)
+        except NoSiteAnswered as error:
+            if output == "json" and not plan_only:
+                print(unplanned_json(new_run_id(), question, error.answers), flush=True)
+            raise
+        if plan_only:
+            print(dumps(plan.study), end="", flush=True)
+            for choice in plan.choices:
+                remark(f"Note: {choice}")
+            return
+        with live_progress(toolbox.site_names()) as progress:
+            result = toolbox.submit(plan.study, progress, question, plan.choices)
+        print_result(result, output)
+    raise typer.Exit(result.exit_code)

@@ -1,0 +1,24 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+Format = Literal["table", "json", "csv"]
+
+SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="A study spec, in YAML or JSON.")]
+SitesFile = Annotated[
+    Path | None,
+    typer.Option("--sites", metavar="FILE", help="The sites to ask. By default $FED_SITES, or else ./sites.toml."),
+]
+Demo = Annotated[bool, typer.Option("--demo", help="Ask three synthetic hospitals, built on first use.")]
+OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+AsOf = Annotated[
+    str | None,
+    typer.Option(
+        "--as-of",
+        metavar="DATE",
+        help='Anchors relative dates such as "the past year"; today by default. Hides no data.',
+    ),
+]

@@ -1,0 +1,151 @@
+"""The tables and plots of each kind of analysis."""
+
+from collections.abc import Iterator
+
+from fedcli.report import numbers
+from fedcli.report.blocks import Bar, Block, Curve, Line, Paragraph, Point, Table
+from fedcli.report.findings import Findings, Stratum
+from fedcli.report.forest import Cells, absent, by_site, by_stratum, cases_and_estimate, mark
+from fedcli.report.headline import item_name, ranked
+from fedcli.rows import POOLED, Row
+from specs.labels import bin_labels
+from specs.model import Analysis, Baseline, Count, Distribution, Incidence, Prevalence, Risk, Survival, Top
+from specs.readback.analyses import STANDARDS
+
+
+def analysis_blocks(found: Findings, analysis: Analysis) -> Iterator[Block]:
+    match analysis:
+        case Count():
+            yield from _overall_and_strata(found, analysis.per, [analysis.per.title()], lambda r: [numbers.count(r)])
+        case Risk():
+            yield from _overall_and_strata(found, "risk", ["Cases", "At risk", "Risk (95% CI)"])
+            yield from _share_by_site(found, "lost_early", "Lost before the window closed")
+        case Prevalence():
+            yield from _overall_and_strata(found, "prevalence", ["Cases", "Persons", "Share (95% CI)"])
+            yield from _standardised(found, "standardised_prevalence", analysis)
+        case Incidence():
+            yield from _overall_and_strata(found, "rate", ["Cases", "Person-years", "Rate (95% CI)"])
+            yield from _share_by_site(found, "at_risk", "Persons at risk")
+            yield from _standardised(found, "standardised_rate", analysis)
+        case Survival():
+            yield from _survival(found, analysis)
+        case Distribution():
+            yield from _distribution(found, analysis)
+        case Top():
+            yield from _top(found, analysis)
+        case Baseline():
+            yield from _baseline(found, analysis)
+
+
+def _overall_and_strata(
+    found: Findings, measure: str, columns: list[str], cells: Cells = cases_and_estimate, item: str = ""
+) -> Iterator[Block]:
+    yield from by_site(found, measure, columns, cells, item)
+    yield from by_stratum(found, measure, columns, cells, item)
+
+
+def _share_by_site(found: Findings, measure: str, title: str) -> Iterator[Block]:
+    def shown(row: Row) -> str:
+        return numbers.count(row) if row.denominator_high is None or row.estimate is None else numbers.point(row)
+
+    if pooled := found.common(measure):
+        sites = [f"{site} {shown(row)}" for site in found.answered if (row := found.row(measure, site))]
+        share = f", {numbers.point(pooled)}" if shown(pooled) != numbers.count(pooled) else ""
+        each = f" ({'; '.join(sites)})" if len(sites) > 1 else ""
+        yield Paragraph(f"{title}: {numbers.count(pooled)}{share}{each}.", "aside")
+
+
+def _standardised(found: Findings, measure: str, analysis: Prevalence | Incidence) -> Iterator[Block]:
+    if analysis.standardise:
+        yield Paragraph(f"Standardised by age and sex to the {STANDARDS[analysis.standardise]}:")
+        yield from _overall_and_strata(found, measure, ["Standardised (95% CI)"], lambda r: [numbers.with_interval(r)])
+
+
+def _survival(found: Findings, analysis: Survival) -> Iterator[Block]:
+    measure, last = "cumulative_incidence", analysis.at[-1]
+    days = {day: row for day in analysis.at if (row := found.common(measure, item=str(day)))}
+    known = [Point(day, f"day {day:,}", row.estimate) for day, row in days.items() if row.estimate is not None]
+    if len(known) > 1:
+        start = max(analysis.days[0] - 1, 0)
+        yield Curve([Point(start, f"day {start:,}", 0), *known], "Cumulative incidence, common effect", "share", True)
+    lines = [Line(f"{day:,}", [numbers.count(row), numbers.with_interval(row)], mark(row)) for day, row in days.items()]
+    yield Table(["By day", "Cases", "Incidence (95% CI)"], lines, scale="share")
+    yield from _overall_and_strata(found, measure, ["Cases", "At risk", f"By day {last:,}"], item=str(last))
+    yield from _share_by_site(found, "lost_early", "Lost to follow-up")
+
+
+def _share_line(label: str, row: Row) -> Line:
+    return Line(label, [numbers.count(row), numbers.point(row)], Bar(row.count_low or 0, row.count_high or 0))
+
+
+def _distribution(found: Findings, analysis: Distribution) -> Iterator[Block]:
+    def summary(label: str, site: str, stratum: Stratum = ()) -> Line:
+        rows = [found.row(measure, site, stratum) for measure in ("mean", "sd", "q1", "median", "q3", "missing")]
+        return Line(
+            label, list(map(numbers.point, rows)), role="headline" if site == POOLED and not stratum else "plain"
+        )
+
+    mean = found.row("mean")
+    unit = mean and found.labels.unit(mean)
+    bins = [(label, found.common("share", item=label)) for label in bin_labels(analysis.cuts or ())]
+    lines = [_share_line(label, row) for label, row in bins if row]
+    yield Table([unit or "Value", analysis.per.title(), "Share"], lines, f"Histogram of {analysis.variable}, all sites")
+    columns = ["Mean", "SD", "Q1", "Median", "Q3", "Missing"]
+    sites = [summary(a.name, a.name) if a.status == "ok" else absent(a) for a in found.answers]
+    yield Table(["Site", *columns], [*sites, summary("Pooled", POOLED)])
+    if strata := found.strata("mean"):
+        lines = [summary(", ".join(stratum), POOLED, stratum) for stratum in strata]
+        yield Table(["", *columns], lines, f"By {' and '.join(found.keys)}, pooled")
+    yield Paragraph("Quartiles are read from the histogram, so they are no finer than its bins.", "aside")
+
+
+def _top(found: Findings, analysis: Top) -> Iterator[Block]:
+    for stratum in [(), *found.strata("share")]:
+        rows = list(ranked(found.items("share", POOLED, stratum)).items())[: analysis.limit]
+        lines = [_share_line(f"{n}. {item_name(found, item, row)}", row) for n, (item, row) in enumerate(rows, 1)]
+        if lines:
+            yield Table(["", "Persons", "Share"], lines, ", ".join(stratum) or "All sites")
+    rows = list(ranked(found.items("share")).items())[: analysis.limit]
+    if len(found.answered) > 1 and rows:
+        lines = [
+            Line(f"{n}. {item_name(found, item, row)}", [_listed(found, site, item) for site in found.answered])
+            for n, (item, row) in enumerate(rows, 1)
+        ]
+        yield Table(["", *found.answered], lines, "Share at each site")
+    yield from _absent_sites(found)
+
+
+def _listed(found: Findings, site: str, item: str) -> str:
+    row = found.row("share", site, item=item)
+    return numbers.point(row) if row else "not listed"
+
+
+def _baseline(found: Findings, analysis: Baseline) -> Iterator[Block]:
+    def table(columns: dict[str, tuple[str, Stratum]], caption: str) -> Table:
+        places = columns.values()
+        lines = [Line("Persons", [numbers.count(found.row("persons", *place)) for place in places])]
+        for line in analysis.characteristics:
+            if line.where:
+                lines.append(Line(line.name, [numbers.point(found.row("share", *p, line.name)) for p in places]))
+                continue
+            mean = found.row("mean", item=line.name)
+            unit = f", {unit}" if (unit := mean and found.labels.unit(mean)) else ""
+            lines.append(Line(f"{line.name}{unit}: mean (SD)", [_mean_sd(found, *p, line.name) for p in places]))
+            if line.variable != "age":
+                lines.append(Line("  missing", [numbers.point(found.row("missing", *p, line.name)) for p in places]))
+        return Table(["", *columns], lines, caption)
+
+    yield table({"Pooled": (POOLED, ())} | {site: (site, ()) for site in found.answered}, "")
+    if strata := found.strata("persons"):
+        yield table({", ".join(s): (POOLED, s) for s in strata}, f"By {' and '.join(found.keys)}, pooled")
+    yield from _absent_sites(found)
+
+
+def _mean_sd(found: Findings, site: str, stratum: Stratum, name: str) -> str:
+    mean, sd = (found.row(measure, site, stratum, name) for measure in ("mean", "sd"))
+    return numbers.point(mean) + (f" ({numbers.point(sd)})" if sd and sd.estimate is not None else "")
+
+
+def _absent_sites(found: Findings) -> Iterator[Block]:
+    if lines := [absent(answer) for answer in found.answers if answer.status != "ok"]:
+        yield Table([], lines)

@@ -1,0 +1,92 @@
+"""A whole report: the answer, how the question was read, each analysis, attrition and caveats."""
+
+from collections.abc import Iterator
+
+from fedcli.report import numbers
+from fedcli.report.analyses import analysis_blocks
+from fedcli.report.blocks import Block, Glossary, Line, Paragraph, Section, Table
+from fedcli.report.findings import Findings
+from fedcli.report.forest import absent
+from fedcli.report.headline import headlines
+from fedcli.result import Result
+from fedcli.rows import POOLED
+from specs.cells import ATTRITION, DIAGNOSTICS
+from specs.readback import Reading
+from specs.readback.words import capital
+
+_TITLES = {"survival": "Cumulative incidence", "top": "Commonest", "baseline": "Table 1"}
+_CHECKS = {
+    "unknown_unit": "Value in an unknown unit",
+    "implausible": "Implausible value",
+    "outside_observation": "Entry only outside observation",
+}
+_LONGEST_CONCEPT_SET = 400  # characters
+
+
+def document(result: Result) -> list[Section]:
+    asked = result.question or result.study.title
+    opening: list[Block] = [Paragraph(asked, "aside")] if asked else []
+    sections = [
+        Section("", opening + [Paragraph(sentence, "answer") for sentence in headlines(result)]),
+        reading_section(result.reading, "How the question was read", brief=True),
+    ]
+    if result.exit_code == 1:
+        sections.append(Section("Sites", [Table([], [absent(answer) for answer in result.answers])]))
+    else:
+        for analysis in result.study.analyses:
+            name = analysis.name or analysis.kind
+            title = _TITLES.get(analysis.kind, capital(analysis.kind)) + (f": {name}" if name != analysis.kind else "")
+            sections.append(Section(title, list(analysis_blocks(Findings(result, name), analysis))))
+        sections.append(Section("Attrition", list(_attrition(Findings(result, ATTRITION), result.reading.steps))))
+        sections.append(Section("Data checks", list(_diagnostics(Findings(result, DIAGNOSTICS)))))
+    sections.append(Section("Caveats", [Paragraph(warning, "bullet") for warning in result.warnings]))
+    return [section for section in sections if section.blocks]
+
+
+def reading_section(reading: Reading, title: str, brief: bool = False) -> Section:
+    entries = reading.sections()
+    if brief and reading.concept_sets:
+        entries["Concepts"] = [_shortened(line) for line in reading.concept_sets]
+    return Section(title, [Glossary(entries)])
+
+
+def _shortened(line: str) -> str:
+    if len(line) <= _LONGEST_CONCEPT_SET:
+        return line
+    return f"{line[:_LONGEST_CONCEPT_SET].rpartition(',')[0]}, … (cut short: `fed check` and JSON give it in full)"
+
+
+def _attrition(found: Findings, steps: list[str]) -> Iterator[Block]:
+    lines = []
+    for number, label in enumerate(steps, 1):
+        lines.append(Line(f"{number}. {label}", [numbers.count(found.row("remaining", item=str(number)))]))
+        if unmeasured := found.row("unmeasured", item=str(number)):
+            lines.append(Line("   lost here for want of a value", [numbers.count(unmeasured)]))
+    yield Table(["Persons left after each step", "All sites"], lines)
+    if len(found.answered) > 1 and len(steps) > 1:
+        numbered = [str(number) for number in range(1, len(steps) + 1)]
+        lines = [
+            Line(site, [numbers.count(found.row("remaining", site, item=step)) for step in numbered])
+            for site in found.answered
+        ]
+        yield Table(["Site", *(f"Step {step}" for step in numbered)], lines)
+
+
+def _diagnostics(found: Findings) -> Iterator[Block]:
+    checks = {
+        title + (f": {item.replace('_', ' ')}" if item else ""): (measure, item)
+        for measure, title in _CHECKS.items()
+        for item, row in found.items(measure).items()
+        if row.count_high
+    }
+    sites = found.answered if len(found.answered) > 1 else []
+    lines = [
+        Line(title, [_check(found, measure, site, item) for site in (POOLED, *sites)])
+        for title, (measure, item) in checks.items()
+    ]
+    if lines:
+        yield Table(["Share of persons", "All sites", *sites], lines)
+
+
+def _check(found: Findings, measure: str, site: str, item: str) -> str:
+    return numbers.point(found.common(measure, item=item) if site == POOLED else found.row(measure, site, item=item))

@@ -1,0 +1,97 @@
+"""The rows of a result as JSON, CSV and Arrow."""
+
+import csv
+import dataclasses
+import io
+import json
+from typing import Any
+
+import pyarrow as pa
+
+from fedcli.answers import SiteAnswer
+from fedcli.report.caveats import caveats
+from fedcli.report.headline import headlines
+from fedcli.report.labels import Labels
+from fedcli.result import Result
+from specs.console import plain
+
+FORMAT_VERSION = 1
+_FIELDS: dict[str, pa.DataType] = {
+    **dict.fromkeys(("analysis", "measure", "site", "pooling"), pa.string()),
+    "stratum": pa.map_(pa.string(), pa.string()),
+    **dict.fromkeys(("count_low", "count_high"), pa.int64()),
+    **dict.fromkeys(("denominator_low", "denominator_high", "estimate", "ci_low", "ci_high"), pa.float64()),
+    "sites_used": pa.list_(pa.string()),
+    **dict.fromkeys(("tau2", "i2", "pi_low", "pi_high"), pa.float64()),
+    **dict.fromkeys(("unit", "label"), pa.string()),
+}
+
+
+def row_data(result: Result) -> list[dict[str, Any]]:
+    labels = Labels(result)
+    return [vars(row) | {"unit": labels.unit(row), "label": labels.label(row)} for row in result.estimates]
+
+
+def site_data(answer: SiteAnswer) -> dict[str, Any]:
+    return {
+        "name": answer.name,
+        "status": answer.status,
+        "message": answer.message,
+        "release": answer.description and answer.description.release,
+        "description": answer.description and answer.description.model_dump(mode="json"),
+    }
+
+
+def to_json(result: Result) -> str:
+    data = {
+        "format_version": FORMAT_VERSION,
+        "run_id": result.run_id,
+        "question": result.question,
+        "answer": headlines(result),
+        "spec": result.study.as_data(),
+        "reading": dataclasses.asdict(result.reading),
+        "warnings": result.warnings,
+        "sites": [site_data(answer) for answer in result.answers],
+        "rows": row_data(result),
+    }
+    return json.dumps(data, indent=2, allow_nan=False)
+
+
+def unplanned_json(run_id: str, question: str, answers: list[SiteAnswer]) -> str:
+    """For a question that got no spec, because no site was there to look its terms up."""
+    data = {
+        "format_version": FORMAT_VERSION,
+        "run_id": run_id,
+        "question": question,
+        "answer": ["No site answered."],
+        "spec": None,
+        "reading": None,
+        "warnings": list(caveats(answers, demo=False)),
+        "sites": [site_data(answer) for answer in answers],
+        "rows": [],
+    }
+    return json.dumps(data, indent=2)
+
+
+def to_arrow(result: Result) -> pa.Table:
+    return pa.Table.from_pylist(row_data(result), pa.schema(_FIELDS))
+
+
+def to_csv(result: Result) -> str:
+    """The columns of the JSON rows. `stratum` is a JSON object, and each of its keys also has a column."""
+    keys = list(dict.fromkeys(key for row in result.estimates for key in row.stratum))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_cell, [*_FIELDS, *(f"stratum_{key}" for key in keys)]))
+    for row in row_data(result):
+        writer.writerow(map(_cell, [*(row[name] for name in _FIELDS), *map(row["stratum"].get, keys)]))
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict | list):
+        return json.dumps(value)
+    if not isinstance(value, str):
+        return value
+    text = plain(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text  # a spreadsheet would run it

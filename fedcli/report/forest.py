@@ -1,0 +1,91 @@
+"""Tables of one measure: a line per site with the pooled lines, or a line per stratum."""
+
+from collections.abc import Callable, Iterator
+
+from fedcli.answers import SiteAnswer
+from fedcli.report import numbers
+from fedcli.report.blocks import Bar, Block, Curve, Interval, Line, Paragraph, Point, Table
+from fedcli.report.caveats import STATUS_WORDS
+from fedcli.report.findings import Findings
+from fedcli.report.labels import RATE_UNIT, RATES
+from fedcli.rows import POOLED, Row
+from specs.labels import MONTHS_IN
+from specs.readback.words import capital
+
+Cells = Callable[[Row], list[str]]
+
+
+def absent(answer: SiteAnswer) -> Line:
+    note = STATUS_WORDS[answer.status] + (f": {answer.message}" if answer.message else "")
+    return Line(answer.name, note=note, role="fault" if answer.status in ("failed", "unreachable") else "no_data")
+
+
+def mark(row: Row) -> Interval | Bar | None:
+    if row.measure in ("persons", "events"):
+        return Bar(row.count_low or 0, row.count_high or 0)
+    return None if row.ci_low is None or row.ci_high is None else Interval(row.ci_low, row.ci_high, row.estimate)
+
+
+def cases_and_estimate(row: Row) -> list[str]:
+    return [numbers.count(row), numbers.denominator(row), numbers.with_interval(row)]
+
+
+def site_lines(found: Findings, measure: str, cells: Cells, item: str = "") -> Iterator[Line]:
+    for answer in found.answers:
+        if answer.status != "ok":
+            yield absent(answer)
+        elif row := found.row(measure, answer.name, item=item):
+            yield Line(answer.name, cells(row), mark(row))
+        else:
+            yield Line(answer.name, note="has no data for this", role="no_data")
+
+
+def by_site(found: Findings, measure: str, columns: list[str], cells: Cells, item: str = "") -> Iterator[Block]:
+    lines = list(site_lines(found, measure, cells, item))
+    common, best = found.common(measure, item=item), found.row(measure, item=item)
+    random = best if best and best.pooling == "random" else None
+    if common:
+        lines.append(
+            Line("Common" if random else "Pooled", cells(common), mark(common), "pooled" if random else "headline")
+        )
+    if random:
+        lines.append(Line("Random", [""] * (len(columns) - 1) + cells(random)[-1:], mark(random), "headline"))
+    yield Table(["Site", *columns], lines, _unit(measure), numbers.scale_of(measure))
+    if random:
+        yield Paragraph(_heterogeneity(random), "aside")
+
+
+def _unit(measure: str) -> str:
+    return f"Rates are {RATE_UNIT}." if measure in RATES else ""
+
+
+def _heterogeneity(row: Row) -> str:
+    text = "Common pools the sites as one population. Random, the headline, lets them differ"
+    spread = [f"I² {row.i2:.0%}"] if row.i2 is not None else []
+    spread += [f"τ² {row.tau2:.2g}" if row.tau2 >= 0.001 else "τ² under 0.001"] if row.tau2 is not None else []
+    text += f" ({', '.join(spread)})." if spread else "."
+    if row.pi_low is not None and row.pi_high is not None:
+        low, high = (numbers.amount(end, numbers.scale_of(row.measure)) for end in (row.pi_low, row.pi_high))
+        text += f" A further site would likely lie from {low} to {high} (95% prediction interval)."
+    return text
+
+
+def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, item: str = "") -> Iterator[Block]:
+    rows = {s: row for s in found.strata(measure) if (row := found.row(measure, POOLED, s, item))}
+    if not rows:
+        return
+    lines = [Line(", ".join(stratum), cells(row), mark(row)) for stratum, row in rows.items()]
+    heading = capital(", ".join(found.keys))
+    yield Table([heading, *columns], lines, f"By {' and '.join(found.keys)}, pooled", numbers.scale_of(measure))
+    if len({row.pooling for row in rows.values() if row.estimate is not None}) > 1:
+        yield Paragraph("Strata have random effects where enough sites inform them, or else a common effect.", "aside")
+    if len(found.keys) == 1 and found.keys[0] in MONTHS_IN and measure not in ("persons", "events"):
+        known = {stratum[0]: row.estimate for stratum, row in sorted(rows.items()) if row.estimate is not None}
+        points = [Point(_months(label), label, value) for label, value in known.items()]
+        if len(points) > 2:
+            yield Curve(points, f"Trend in the pooled {measure.replace('_', ' ')}", numbers.scale_of(measure))
+
+
+def _months(label: str) -> int:
+    year, _, within = label.partition("-")
+    return int(year) * 12 + (int(within[1:]) * 3 if within.startswith("Q") else int(within or 0))

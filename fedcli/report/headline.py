@@ -1,0 +1,109 @@
+"""The answer to each analysis, in one sentence."""
+
+from fedcli.report import numbers
+from fedcli.report.findings import Findings
+from fedcli.report.labels import RATE_UNIT
+from fedcli.result import Result
+from fedcli.rows import Row
+from specs.model import Analysis, Baseline, Count, Distribution, Incidence, Prevalence, Risk, Survival, Top
+from specs.readback.words import MEMBER, capital, during, window
+
+
+def headlines(result: Result) -> list[str]:
+    answered = [answer.name for answer in result.answers if answer.status == "ok"]
+    if not answered:
+        return ["No site answered, so there is no result."]
+    where = f"at {answered[0]}" if len(answered) == 1 else f"across {len(answered)} sites"
+    if len(answered) < len(result.answers):
+        where += f" (only {len(answered)} of {len(result.answers)} answered)"
+    sentences = []
+    for analysis in result.study.analyses:
+        name = analysis.name or analysis.kind
+        sentence = capital(f"{where}, {_answer(Findings(result, name), analysis)}.")
+        sentences.append(f"{name}: {sentence}" if len(result.study.analyses) > 1 else sentence)
+    return sentences
+
+
+def _answer(found: Findings, analysis: Analysis) -> str:
+    match analysis:
+        case Count():
+            return _size(found.row(analysis.per), "entries" if analysis.per == "events" else "persons")
+        case Risk():
+            subject = f"the risk of {found.names.subject(analysis.outcome)} {window(analysis.days, MEMBER)}"
+            return _estimate(subject, found.row("risk"))
+        case Prevalence() | Incidence():
+            period = analysis.period or found.names.study.period
+            subject = f"the {analysis.kind} of {found.names.subject(analysis.outcome)}"
+            row = found.row("rate" if isinstance(analysis, Incidence) else "prevalence")
+            return _estimate(subject + (f" {during(period)}" if period else ""), row)
+        case Survival():
+            subject = f"the cumulative incidence of {found.names.subject(analysis.outcome)} by day {analysis.at[-1]:,}"
+            return _estimate(subject, found.row("cumulative_incidence", item=str(analysis.at[-1])))
+        case Distribution():
+            return _distribution(found, analysis)
+        case Top():
+            return _top(found)
+        case Baseline():
+            return _size(found.row("persons"), "persons") + _typical(found)
+
+
+def _size(row: Row | None, noun: str) -> str:
+    if row is None:
+        return "there is no count"
+    if row.count_low == row.count_high == 1:
+        return f"1 {'entry' if noun == 'entries' else 'person'} meets the definition"
+    text = f"{numbers.bounds_in_words(row.count_low, row.count_high)} {noun} meet the definition"
+    return text + (": every site's count is too small to be shown" if numbers.is_hidden(row) else "")
+
+
+def _estimate(subject: str, row: Row | None) -> str:
+    if row is None:
+        return f"{subject} cannot be estimated: no site has data for that time"
+    scale, rate = numbers.scale_of(row.measure), row.measure == "rate"
+    unit = f" {RATE_UNIT}" if rate else ""
+    if row.estimate is not None:
+        text = f"{subject} is {numbers.amount(row.estimate, scale)}{unit}"
+        if row.ci_low is None or row.ci_high is None:
+            return text
+        return f"{text} (95% CI {numbers.amount(row.ci_low, scale)} to {numbers.amount(row.ci_high, scale)})"
+    if row.denominator_high == 0:
+        return f"{subject} cannot be estimated: nobody was at risk"
+    text = f"{subject} cannot be estimated, because counts this small are hidden"
+    if row.count_high is None or row.denominator_high is None:
+        return text
+    cases = numbers.bounds_in_words(row.count_low, row.count_high)
+    among = numbers.bounds_in_words(row.denominator_low, row.denominator_high)
+    return f"{text}: {cases} cases {f'in {among} person-years' if rate else f'among {among}'}"
+
+
+def _distribution(found: Findings, analysis: Distribution) -> str:
+    variable, parts = found.names.variable(analysis.variable), []
+    for measure in ("median", "mean"):
+        if (row := found.row(measure)) and row.estimate is not None:
+            about = "about " if measure == "median" else ""
+            parts.append(f"a {measure} of {about}{numbers.figure(row.estimate)} {found.labels.unit(row) or ''}".strip())
+    if not parts:
+        return f"too few have a value of {variable} for it to be summarised"
+    return f"{variable} has {' and '.join(parts)}"
+
+
+def _top(found: Findings) -> str:
+    if not (rows := ranked(found.items("share"))):
+        return "nothing is common enough to be listed"
+    item, row = next(iter(rows.items()))
+    persons = numbers.bounds_in_words(row.count_low, row.count_high)
+    share = f" ({numbers.point(row)})" if row.estimate is not None else ""
+    return f"the list is led by {item_name(found, item, row)}, with {persons} persons{share}"
+
+
+def ranked(rows: dict[str, Row]) -> dict[str, Row]:
+    return dict(sorted(rows.items(), key=lambda pair: (-(pair[1].count_low or 0), -(pair[1].count_high or 0))))
+
+
+def item_name(found: Findings, item: str, row: Row) -> str:
+    return found.labels.label(row) or (f"concept {item}" if "concept" in row.stratum else item)
+
+
+def _typical(found: Findings) -> str:
+    age = found.row("mean", item="age")
+    return f", with a mean age of {numbers.figure(age.estimate)}" if age and age.estimate is not None else ""

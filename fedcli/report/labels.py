@@ -1,0 +1,44 @@
+"""The unit and the label of a row, which every format shows alike."""
+
+from fedcli.result import Result
+from fedcli.rows import Row
+from specs.model import Baseline, Distribution, InUnit
+
+RATE_UNIT = "per 1,000 person-years"
+RATES = ("rate", "standardised_rate")
+VALUES = ("mean", "sd", "q1", "median", "q3")
+_IN_DAYS = ("days_covered", "days_to_first", "length", "supply", "observed_before", "observed_after")
+
+
+class Labels:
+    def __init__(self, result: Result) -> None:
+        self._study = result.study
+        self._analyses = {analysis.name: analysis for analysis in result.study.analyses}
+        self._steps = {str(number): step for number, step in enumerate(result.reading.steps, 1)}
+        self._concepts = {
+            str(concept): name for answer in reversed(result.answers) for concept, name in answer.concept_names.items()
+        }
+
+    def label(self, row: Row) -> str | None:
+        """What its attrition step or its concept id stands for."""
+        return self._steps.get(row.stratum.get("step", "")) or self._concepts.get(row.stratum.get("concept", ""))
+
+    def unit(self, row: Row) -> str | None:
+        if row.measure in RATES:
+            return RATE_UNIT
+        if row.measure not in VALUES:
+            return None
+        match analysis := self._analyses[row.analysis]:
+            case Distribution():
+                return self._unit_of(analysis.variable)
+            case Baseline():
+                variables = {line.name: line.variable for line in analysis.characteristics}
+                return self._unit_of(variables[row.stratum["characteristic"]])
+        return None
+
+    def _unit_of(self, name: str | None) -> str | None:
+        variable = self._study.variables.get(name or "")
+        if not isinstance(variable, InUnit):
+            return None
+        read = {getattr(variable, "take", None), getattr(variable, "field", None)}
+        return variable.unit or ("years" if "age" in read else "days" if read.intersection(_IN_DAYS) else None)

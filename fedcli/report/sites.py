@@ -1,0 +1,40 @@
+"""Which sites are up, and what data they hold."""
+
+from collections.abc import Sequence
+
+from fedcli.answers import SiteAnswer
+from fedcli.report import numbers
+from fedcli.report.blocks import Glossary, Line, Paragraph, Section, Table
+from fedcli.report.forest import absent
+from specs.messages import SiteDescription
+
+
+def sites_sections(answers: Sequence[SiteAnswer]) -> list[Section]:
+    up = {answer.name: answer.description for answer in answers if answer.status == "ok" and answer.description}
+    lines = [Line(answer.name, _cells(up[answer.name])) if answer.name in up else absent(answer) for answer in answers]
+    sections = [
+        Section("", [Paragraph(f"Sites that are up: {len(up)} of {len(answers)}.", "answer")]),
+        Section("", [Table(["Site", "Persons", "Years", "Release", "Counts"], lines)]),
+    ]
+    if up:
+        sections.append(Section("Their data", [Glossary({name: _holdings(site) for name, site in up.items()})]))
+    return sections
+
+
+def _cells(site: SiteDescription) -> list[str]:
+    years = "–".join(map(str, site.years)) if site.years else numbers.NOTHING
+    counts = "exact" if site.disclosure.exact else f"hidden under {site.disclosure.min_cell}"
+    return [numbers.bounds(*site.persons), years, site.release, counts]
+
+
+def _holdings(site: SiteDescription) -> list[str]:
+    versions = {"CDM": site.cdm_version, "vocabulary": site.vocabulary_version, "agent": site.version}
+    lines = [
+        f"Tables: {', '.join(site.tables) or 'none with rows'}",
+        f"Versions: {'; '.join(f'{part} {version}' for part, version in versions.items() if version)}",
+    ]
+    if not site.has_hierarchy:
+        lines.append("No concept hierarchy, so descendants are not found.")
+    if "measurement" in site.tables and not site.has_units:
+        lines.append("Its measurements have no units.")
+    return lines

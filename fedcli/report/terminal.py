@@ -1,0 +1,121 @@
+"""Draws a report with rich. All text passes through `_text`, so none of it is markup or a control code."""
+
+import sys
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.table import Table as Grid
+from rich.text import Text
+
+from fedcli.report.blocks import Bar, Block, Curve, Glossary, Line, Paragraph, Section, Table
+from fedcli.report.textplots import axis_for, plot_curve, plot_line
+from specs.console import plain
+
+_STYLES = {"answer": "bold", "headline": "bold", "aside": "dim", "no_data": "yellow", "fault": "red"}
+_WIDEST = 110
+_GAP = 2
+_LABEL_ROOM = 24  # a longer label wraps when space is short
+_LEAST_PLOT, _WIDEST_PLOT = 14, 36
+
+
+def draw(sections: Sequence[Section]) -> None:
+    sys.stdout.write(render(sections, Console()))
+    sys.stdout.flush()
+
+
+def render(sections: Sequence[Section], console: Console) -> str:
+    width = max(min(console.width, _WIDEST), 40)
+    console.width = width
+    with console.capture() as captured:
+        for number, section in enumerate(sections):
+            if number:
+                console.print()
+            console.print(Group(*_section(section, width)))
+    return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+
+
+def _text(text: str, role: str = "plain") -> Text:
+    return Text(plain(text), _STYLES.get(role, ""), overflow="fold")
+
+
+def _section(section: Section, width: int) -> Iterator[RenderableType]:
+    if section.title:
+        yield Rule(_text(section.title, "headline"), align="left", style="dim")
+    for number, block in enumerate(section.blocks):
+        if number and not (isinstance(block, Paragraph) and isinstance(section.blocks[number - 1], Paragraph)):
+            yield ""
+        yield from _block(block, width)
+
+
+def _block(block: Block, width: int) -> Iterator[RenderableType]:
+    match block:
+        case Paragraph(role="bullet"):
+            yield _beside([(Text("•"), _text(block.text))], 2)
+        case Paragraph():
+            yield _text(block.text, block.role)
+        case Glossary():
+            rows = [
+                (_text("" if number else heading, "headline"), _entry(line, len(lines) > 1))
+                for heading, lines in block.entries.items()
+                for number, line in enumerate(lines)
+            ]
+            yield _beside(rows, min(max(map(cell_len, block.entries)), _LABEL_ROOM) + _GAP)
+        case Curve():
+            yield _text(block.caption)
+            yield from map(_text, plot_curve(block, width))
+        case Table():
+            if block.caption:
+                yield _text(block.caption)
+            yield from _table(block, width)
+
+
+def _entry(line: str, among_others: bool) -> RenderableType:
+    return _beside([(Text("·"), _text(line))], 2) if among_others and not line[:1].isdigit() else _text(line)
+
+
+def _beside(rows: Sequence[tuple[RenderableType, RenderableType]], left: int) -> Grid:
+    grid = Grid.grid()
+    grid.add_column(width=left, overflow="fold")
+    grid.add_column(overflow="fold")
+    for row in rows:
+        grid.add_row(*row)
+    return grid
+
+
+def _table(table: Table, width: int) -> Iterator[RenderableType]:
+    """Columns that do not fit go on in further panels, each with the labels again. So does the plot."""
+    lines = [Line(table.columns[0], table.columns[1:]), *table.lines] if table.columns else table.lines
+    sizes = [max(cell_len(line.cells[n]) for line in lines if line.cells) + _GAP for n in range(len(table.columns) - 1)]
+    longest = max(cell_len(line.label) for line in lines)
+    plotted = any(line.mark for line in lines)
+    spare = width - sum(sizes) - (_LEAST_PLOT + _GAP if plotted else 0) if sizes else 0
+    left = min(longest, max(spare, _LABEL_ROOM))
+    panels: list[list[int]] = [[]]
+    for column, size in enumerate(sizes):
+        if panels[-1] and left + sum(sizes[n] for n in panels[-1]) + size > width:
+            panels.append([])
+        panels[-1].append(column)
+    if plotted and width - left - sum(sizes[n] for n in panels[-1]) < _LEAST_PLOT + _GAP:
+        panels.append([])
+    for number, panel in enumerate(panels):
+        room = width - left - sum(sizes[n] for n in panel) - _GAP
+        plots = _plots(table, lines, min(room, _WIDEST_PLOT)) if plotted and panel is panels[-1] else [""] * len(lines)
+        rows: list[tuple[RenderableType, RenderableType]] = []
+        for line, plot in zip(lines, plots, strict=True):
+            role = "aside" if table.columns and line is lines[0] else line.role
+            if not line.note:
+                cells = "".join(" " * (sizes[n] - cell_len(line.cells[n])) + line.cells[n] for n in panel)
+                rows.append((_text(line.label, role), _text(f"{cells}{' ' * _GAP}{plot}".rstrip(), role)))
+            elif not number:
+                rows.append((_text(line.label), Padding(_text(line.note, role), (0, 0, 0, _GAP))))
+        yield from ["", _beside(rows, left)] if number else [_beside(rows, left)]
+
+
+def _plots(table: Table, lines: list[Line], width: int) -> list[str]:
+    """The scale heads a forest plot. Bars need none, since their numbers stand beside them."""
+    axis = axis_for(lines, width)
+    bars = any(isinstance(line.mark, Bar) for line in lines)
+    return ["" if bars else axis.ends(table.scale), *(plot_line(line, axis) for line in lines[1:])]

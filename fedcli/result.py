@@ -1,0 +1,55 @@
+"""One run of a study: what was asked, what each site said, and the pooled rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pyarrow as pa
+
+from fedcli.answers import SiteAnswer
+from fedcli.report.caveats import caveats
+from fedcli.rows import Row
+from specs.model import Study
+from specs.readback import Reading, read_back
+
+
+def exit_code(answers: Sequence[SiteAnswer]) -> int:
+    answered = sum(answer.status == "ok" for answer in answers)
+    return 1 if not answered else 0 if answered == len(answers) else 3
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    run_id: str
+    study: Study  # resolved, as it travelled
+    answers: list[SiteAnswer]
+    estimates: list[Row]
+    pooling_warnings: list[str] = field(default_factory=list)
+    question: str | None = None
+    choices: list[str] = field(default_factory=list)  # the defaults taken in reading the question
+    demo: bool = False
+
+    @property
+    def exit_code(self) -> int:
+        """0 if every site answered, 3 if only some did, and 1 if none did."""
+        return exit_code(self.answers)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read_back(self.study)
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        from_sites = [f"{answer.name}: {warning}" for answer in self.answers for warning in answer.warnings]
+        return [*from_sites, *self.pooling_warnings, *self.choices, *caveats(self.answers, self.demo)]
+
+    @cached_property
+    def rows(self) -> pa.Table:
+        from fedcli.report.export import to_arrow
+
+        return to_arrow(self)
+
+    def __repr__(self) -> str:
+        from fedcli.report.headline import headlines
+
+        return f"<Result {self.run_id}: {' '.join(headlines(self))}>"
