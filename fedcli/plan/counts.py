@@ -1,0 +1,115 @@
+"""The cohort of a count: everyone who has what the question names, at any time unless it gives dates."""
+
+from collections.abc import Sequence
+
+from fedcli.plan.draft import Data, Draft
+from fedcli.plan.logic import Statement, combine, is_op, unplaced
+from fedcli.plan.parts import Dates, Fact, Logic, Term, Test, alternatives, has_age, names, required, said, terms_in
+from specs.errors import NotUnderstood
+from specs.model import CALENDAR, EVERYONE
+
+
+def conjuncts(found: Sequence[Statement]) -> list[Test]:
+    test = combine("all", [statement.test for statement in found])
+    return list(test.parts) if isinstance(test, Logic) and test.op == "all" else [test]
+
+
+def place_dates(found: Sequence[Statement], loose: Sequence[Dates]) -> Dates | None:
+    """Gives a loose date to the only records that it can mean, or returns it if the question names none."""
+    if not loose:
+        return None
+    about = [statement for statement in found if terms_in(statement.test)]
+    about = [statement for statement in about if statement.main] or about
+    if len(loose) > 1 or len(about) > 1:
+        raise unplaced(loose[-1], "Put each date right after what it applies to: 'patients with X had Y in 2022'.")
+    if not about:
+        return loose[0]
+    about[0].on_dates(loose[0])
+    return None
+
+
+def count(draft: Draft, found: list[Statement], loose: list[Dates], by: list[str]) -> Data:
+    period = place_dates(found, loose)
+    tests = conjuncts(found)
+    calendar = next((unit for unit in by if unit in CALENDAR), None)
+    entry = _entry_by_calendar(found, calendar) if calendar else entry_terms(tests, "age" in by)
+    cohort = cohort_of(draft, tests, entry, "age" in by and not calendar)
+    note_timing(draft, tests)
+    if calendar:
+        cohort["pick"] = "all"
+        draft.choose(
+            f"A person counts in each {calendar} with a record of {names(entry)}, at their age then; "
+            "for new cases alone, write 'newly diagnosed with' or 'started'."
+        )
+    dated = {term.dates for term in terms_in(*tests) if term.dates}
+    if len(dated) == 1 and not any(map(required, tests)):
+        period = dated.pop()
+    if period:
+        draft.choose(f"Only people who were observed on some day {period.said} are counted.")
+    return {"cohort": cohort, "analyses": [{"kind": "count"}]} | ({"period": period.period()} if period else {})
+
+
+def entry_terms(tests: Sequence[Test], by_age: bool = False) -> list[Term]:
+    """The records that qualify a person, dated ones first. Deaths often fall after observation, so they come last."""
+    options = sorted(filter(None, map(required, tests)), key=lambda terms: not terms[0].dates)
+    living = [terms for terms in options if all(term.meaning.concepts for term in terms)]
+    return next(iter(options if by_age or has_age(*tests) else living), [])
+
+
+def _entry_by_calendar(found: Sequence[Statement], unit: str) -> list[Term]:
+    options = [test for test in conjuncts([one for one in found if one.main]) if required(test)]
+    options = options or [test for test in conjuncts(found) if required(test)]
+    if len(options) != 1 or not alternatives(options[0]):
+        raise NotUnderstood(
+            f"Could not tell which records 'by {unit}' applies to.",
+            f"Give one thing the main verb: 'How many patients with X had Y, by {unit}?'",
+        )
+    return required(options[0])
+
+
+def cohort_of(draft: Draft, tests: Sequence[Test], entry: list[Term], by_age: bool = False) -> Data:
+    if not entry:
+        check_ages_followed(tests)
+        if has_age(*tests):
+            draft.choose("A person counts if they were of that age on any observed day; add 'in 2024' for one year.")
+        if by_age:
+            draft.choose("Age groups use the age on the first observed day that qualifies; add 'in 2024' for one year.")
+        return draft.cohort(EVERYONE, tests)
+    if has_age(*tests):
+        draft.choose(f"Age is taken at any record of {names(entry)}, not today; add dates to narrow those records.")
+    if by_age:
+        draft.choose(f"Age groups use the age at the first qualifying record of {names(entry)}.")
+    if not all(term.meaning.concepts for term in entry):
+        draft.choose("Deaths recorded after observation ended are left out; ask without ages or years to include them.")
+    return draft.cohort(draft.records(entry), [test for test in tests if alternatives(test) != entry])
+
+
+def check_ages_followed(tests: Sequence[Test]) -> None:
+    """A population is followed through a plain range of ages only; any other test would see its first day alone."""
+    for test in tests:
+        if has_age(test) and not isinstance(test, Fact):
+            raise NotUnderstood(f"Could not place '{said(test)}' here.", "Ask for one range of ages, or 'by age'.")
+
+
+def note_timing(draft: Draft, tests: Sequence[Test]) -> None:
+    terms = terms_in(*tests)
+    undated = list(dict.fromkeys(said(term) for term in terms if not term.dates))
+    if undated:
+        order = ", in any order and not necessarily together" if len(terms) > 1 else ""
+        draft.choose(
+            f"One record at any time counts for {', '.join(undated)}{order}; "
+            "add dates, such as 'in the past year', for recent records."
+        )
+    for term in terms:
+        if term.first:
+            draft.choose(
+                f"New {said(term)} means a person's first record, however short their history before it; "
+                "a washout needs a spec."
+            )
+        elif term.dates and term.meaning.concepts:
+            draft.choose(
+                f"Only records of {said(term)} that start {term.dates.said} count; "
+                "ask for 'prevalence' to include earlier ones."
+            )
+    if any(is_op(test, "not") and terms_in(test) for test in tests):
+        draft.choose("'Not' means that the site holds no such record, which does not prove absence.")

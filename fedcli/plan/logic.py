@@ -1,0 +1,166 @@
+"""Groups and, or and not, and gives each date its clause. Whatever has two readings is refused."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from fedcli.plan.parts import Clause, Dates, Fact, Logic, Remark, Test, said, terms_in, with_terms
+from specs.errors import NotUnderstood
+
+_GROUPING = "Group the terms with parentheses, or with 'either … or' and 'both … and'."
+
+
+def two_readings(one: str, other: str, mend: str = _GROUPING) -> NotUnderstood:
+    return NotUnderstood(f"The question has two readings: '{one}', or '{other}'.", mend)
+
+
+def combine(op: Literal["all", "any"], parts: Sequence[Test]) -> Test:
+    flat = [one for part in parts for one in (part.parts if is_op(part, op) and isinstance(part, Logic) else [part])]
+    return flat[0] if len(flat) == 1 else Logic(op, tuple(flat))
+
+
+def negate(test: Test) -> Test:
+    return Logic("not", (test,))
+
+
+def is_op(test: Test, op: str) -> bool:
+    return isinstance(test, Logic) and test.op == op
+
+
+def join(tests: Sequence[Test], links: Sequence[str]) -> Test:
+    """A list with one kind of conjunction, or with two where commas set one apart: "A and B, or C"."""
+    if not links:
+        return tests[0]
+    words = {link.strip(", ") for link in links} - {""}
+    if links[-1] == ",":
+        raise two_readings(said(combine("all", tests)), said(combine("any", tests)), "Add 'and' or 'or' to the list.")
+    if words <= {"or", "nor"}:
+        return combine("any", tests)
+    if words == {"and"}:
+        return combine("all", tests)
+    if "but" in words:
+        raise NotUnderstood("Could not place 'but' between two terms.", "Write 'and', or 'but not'.")
+    outer = {link for link in links if link.startswith(",")}
+    if len(outer) == 1 and (word := min(outer).strip(", ")) and word not in links:
+        return _split(tests, links, word)
+    raise two_readings(said(_split(tests, links, "or")), said(_split(tests, links, "and")))
+
+
+def _split(tests: Sequence[Test], links: Sequence[str], word: str) -> Test:
+    runs = [[tests[0]]]
+    for link, test in zip(links, tests[1:], strict=True):
+        if link.endswith(word):
+            runs.append([])
+        runs[-1].append(test)
+    if word == "and":
+        return combine("all", [combine("any", run) for run in runs])
+    return combine("any", [combine("all", run) for run in runs])
+
+
+@dataclass
+class Statement:
+    """Clauses that conjunctions join. All of a question's statements must hold."""
+
+    clauses: list[Clause]
+
+    @property
+    def main(self) -> bool:
+        return self.clauses[0].finite and not self.clauses[0].relative
+
+    @property
+    def test(self) -> Test:
+        runs: list[list[Clause]] = []
+        for clause in self.clauses:
+            if not runs or clause.link.endswith("but"):
+                runs.append([])
+            runs[-1].append(clause)
+        return combine("all", [join([one.test for one in run], [one.link for one in run[1:]]) for run in runs])
+
+    def on_dates(self, dates: Dates, only_last: bool = False) -> None:
+        for n, clause in enumerate(self.clauses):
+            if terms_in(clause.test) and (not only_last or n == len(self.clauses) - 1):
+                if any(term.dates for term in terms_in(clause.test)) or clause.noun == "history of":
+                    raise unplaced(dates, f"Give {said(clause.test)} one range of dates, without 'history of'.")
+                self.clauses[n] = replace(clause, test=with_terms(clause.test, dates=dates))
+
+
+def unplaced(dates: Dates, mend: str) -> NotUnderstood:
+    return NotUnderstood(f"Could not tell what '{dates.said}' applies to.", mend)
+
+
+def statements(remarks: Sequence[Remark]) -> tuple[list[Statement], list[Dates]]:
+    """A date goes with the clause just before it. Those that follow no clause about records are returned."""
+    found: list[Statement] = []
+    loose: list[Dates] = []
+    before: Remark | None = None
+    for remark in remarks:
+        if isinstance(remark, Dates):
+            if isinstance(before, Clause) and terms_in(before.test) and not before.subject:
+                _date_last(found[-1], remark)
+            else:
+                loose.append(remark)
+        elif isinstance(remark, Clause):
+            _add(found, remark)
+        before = remark
+    return found, loose
+
+
+def _date_last(statement: Statement, dates: Dates) -> None:
+    *earlier, last = statement.clauses
+    if undated := [term for clause in earlier for term in terms_in(clause.test) if not term.dates]:
+        raise two_readings(
+            f"only {said(last.test)} {dates.said}",
+            f"{said(undated[0])} {dates.said} too",
+            "Give each part its own dates, or move the undated part forward: 'patients with X had Y in 2022'.",
+        )
+    statement.on_dates(dates, only_last=True)
+
+
+def _add(found: list[Statement], clause: Clause) -> None:
+    last = found[-1].clauses[-1] if found else None
+    if not last or last.subject:
+        if clause.link.strip(", ") not in ("", "and", "but") or (clause.link.strip(", ") and not last):
+            raise NotUnderstood(f"Could not place '{clause.link}' before {said(clause.test)}.", _GROUPING)
+        found.append(Statement([clause]))
+    elif clause.link and not (clause.link == "," and _starts_afresh(found[-1], clause)):
+        _check_negation(last, clause)
+        found[-1].clauses.append(replace(clause, link="and") if clause.link.endswith("nor") else clause)
+        if clause.link.endswith("nor"):
+            found[-1].clauses[-1] = replace(found[-1].clauses[-1], test=negate(clause.test))
+    else:
+        _check_attachment(found[-1], clause)
+        found.append(Statement([clause]))
+
+
+def _starts_afresh(statement: Statement, clause: Clause) -> bool:
+    """After a comma, only a second finite verb continues a list: "have X, take Y and are over 65"."""
+    return clause.relative or not (clause.finite and statement.clauses[0].finite)
+
+
+def _check_negation(last: Clause, clause: Clause) -> None:
+    negative, word = is_op(last.test, "not"), clause.link.strip(", ")
+    if word == "nor" and (not negative or is_op(clause.test, "not")):
+        raise NotUnderstood("Could not place 'nor'.", "Write 'neither X nor Y'.")
+    own_verb = clause.helped or clause.relative or (word == "and" and last.verb == "without")
+    if negative and word in ("and", "or", "") and not own_verb and not is_op(clause.test, "not"):
+        inner = f"{said(last.test).removeprefix('not ')} {word or 'and'} {said(clause.test)}"
+        raise two_readings(f"(not {inner.replace(f' {word} ', f') {word} ', 1)}", f"not ({inner})", _NEGATION)
+
+
+_NEGATION = "Put what they do have first ('take Y but do not have X'), or repeat the 'not'."
+
+
+def _check_attachment(statement: Statement, clause: Clause) -> None:
+    """A bare "with" or "on" may describe the people, or the record before it: "had a stroke on warfarin"."""
+    last = statement.clauses[-1]
+    if clause.finite or clause.relative or not terms_in(statement.test):
+        return
+    either = is_op(statement.test, "any") and (clause.verb == "with" or len(statement.clauses) > 1)
+    stay = any(term.meaning.tables[0] in ("visit", "death") for term in terms_in(last.test))
+    during = last.finite and not isinstance(clause.test, Fact) and clause.verb != "without"
+    if either or during or (stay and terms_in(clause.test)):
+        raise two_readings(
+            f"{said(clause.test)} describes the people",
+            f"it describes only {said(terms_in(statement.test)[-1])}",
+            "For the first, join the parts with 'and'. The second needs a spec.",
+        )

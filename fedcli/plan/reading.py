@@ -1,0 +1,241 @@
+"""Parses a question, and turns each rule of the grammar into its part of a `Question`."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark, Token, Transformer, Tree
+from lark.exceptions import UnexpectedInput, VisitError
+from lark.lexer import Lexer
+
+from fedcli.plan import dates, words
+from fedcli.plan.logic import combine, is_op, join, negate, two_readings
+from fedcli.plan.parts import After, By, Clause, Dates, Duration, Fact, Question, Remark, Term, Test, said
+from fedcli.plan.spelling import name_key
+from fedcli.plan.terms import Vocabulary, library_names
+from fedcli.plan.tokens import tokenise
+from fedcli.plan.words import Verb
+from specs.errors import NotUnderstood
+
+SHAPES = (
+    "The nearest readings are 'How many women over 65 have X and take Y?', 'Prevalence of X in 2022 by sex', "
+    "'What proportion of patients with X have Y?' and 'Risk of X within 60 days of starting Y'. "
+    "For anything else, write a spec and use `fed run`."
+)
+
+
+class _Ready(Lexer):
+    def __init__(self, _: object) -> None: ...
+
+    def lex(self, tokens: list[Token]) -> Any:  # type: ignore[override]
+        return iter(tokens)
+
+
+@cache
+def parser(ambiguity: Any = "resolve") -> Any:
+    grammar = (files("fedcli.plan") / "grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, lexer=_Ready, ambiguity=ambiguity)
+
+
+def read(text: str, vocabulary: Vocabulary) -> Question:
+    tokens = tokenise(text, vocabulary)
+    try:
+        question: Question = _Reader(vocabulary).transform(parser().parse(tokens))
+    except UnexpectedInput as error:
+        raise NotUnderstood(_stuck(tokens, getattr(error, "token", None)), SHAPES) from None
+    except VisitError as error:
+        raise error.orig_exc from None
+    return question
+
+
+def _stuck(tokens: list[Token], at: Token | None) -> str:
+    place = next((n for n, token in enumerate(tokens) if token is at), None)
+    strange = [f"'{one}'" for one in tokens[:place] if one.type == "TERM" and name_key(one) not in library_names()]
+    also = f" Not in the library either: {', '.join(strange)}." if strange else ""
+    if place is None:
+        return f"The question is not complete{f' after {str(tokens[-1])!r}' if tokens else ''}.{also}"
+    return f"Could not place '{' '.join(tokens[place : place + 6])}{' …' * (len(tokens) > place + 6)}'.{also}"
+
+
+@dataclass
+class _Link:
+    text: str
+
+
+def _of(children: list[Any], kind: Any) -> list[Any]:
+    """The children of a class, or the tokens of a terminal."""
+    if isinstance(kind, str):
+        return [child for child in children if isinstance(child, Token) and child.type == kind]
+    return [child for child in children if isinstance(child, kind)]
+
+
+def _word(children: list[Any], terminal: str) -> str:
+    return " ".join(_of(children, terminal))
+
+
+def _remarks(children: list[Any]) -> list[Remark]:
+    return [one for child in children for one in _of(child if isinstance(child, list) else [child], Remark)]
+
+
+def _number(children: list[Any]) -> int:
+    text = _word(children, "NUMBER")
+    return words.NUMBERS.get(text) or int(text)
+
+
+class _Reader(Transformer[Token, Any]):
+    """`terms` stays a tree until its clause is read, since the verb says which kind of thing a term is."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(visit_tokens=False)
+        self._vocabulary = vocabulary
+
+    def start(self, children: list[Any]) -> Question:
+        question: Question = replace(children[-1], front=_remarks(children[:-1]))
+        return question
+
+    def count(self, children: list[Any]) -> Question:
+        return Question("count", _remarks(children))
+
+    def share(self, children: list[Any]) -> Question:
+        return Question("share", _remarks(children))
+
+    def prevalence(self, children: list[Any]) -> Question:
+        return Question("prevalence", _remarks(children), self._things(children))
+
+    def risk(self, children: list[Any]) -> Question:
+        horizon = [After(duration) for duration in _of(children, Duration)]
+        return Question("risk", [*horizon, *_remarks(children)], self._things(children))
+
+    topic = prevalence
+    front = setting = people = subject = remarks = staticmethod(_remarks)
+
+    def named(self, children: list[Any]) -> Clause:
+        return Clause(self._test(children[0], Verb()), subject=True)
+
+    def users(self, children: list[Any]) -> Clause:
+        test = self._test(children[-1], Verb(words.DRUG, first=bool(_of(children, "NEW"))))
+        return Clause(test, subject=isinstance(children[-1], Token))
+
+    def traits(self, children: list[Any]) -> Clause:
+        each = [[Fact(*fact, str(word)) for fact in words.TRAITS[word].items()] for word in _of(children, "TRAIT")]
+        return Clause(combine("any", [combine("all", facts) for facts in each]), subject=True)
+
+    def link(self, children: list[Any]) -> _Link:
+        return _Link(" ".join("," if token.type == "COMMA" else token.type.lower() for token in children))
+
+    def helpers(self, children: list[Any]) -> list[Token]:
+        return children
+
+    def clause(self, children: list[Any]) -> Clause:
+        children = [one for child in children for one in (child if isinstance(child, list) else [child])]
+        verb, event = _word(children, "VERB"), _word(children, "EVENT")
+        helped = any(_of(children, helper) for helper in ("HAVE", "BE", "DO"))
+        if event:
+            test = self._test(words.EVENTS[event], Verb())
+        else:
+            last = children[-1]
+            test = self._things(children) if isinstance(last, Tree) else last.test if isinstance(last, Clause) else last
+        if negations := len(_of(children, "NOT")) + (verb == "without"):
+            test = _negated(test, negations, children[-1])
+        return Clause(
+            test,
+            link="".join(link.text for link in _of(children, _Link)),
+            verb=verb,
+            noun=_word(children, "NOUN"),
+            relative=bool(_of(children, "WHO")),
+            finite=helped or event in ("die", "died") or words.VERBS.get(verb, Verb()).finite,
+            helped=helped,
+        )
+
+    def _things(self, children: list[Any]) -> Test:
+        verb = words.VERBS.get(_word(children, "VERB"), Verb())
+        noun = words.NOUNS.get(_word(children, "NOUN"), Verb())
+        tables = verb.tables if noun.tables == words.ANY_TABLE else noun.tables
+        return self._test(_of(children, Tree)[0], Verb(tables, first=verb.first or noun.first))
+
+    def _test(self, part: Tree[Any] | str, verb: Verb) -> Test:
+        if isinstance(part, str):
+            return Term(self._vocabulary.meaning(str(part), verb.tables), verb.first)
+        if part.data == "marked":
+            marker, terms = part.children
+            links = [link.text.strip(", ") for link in _of(terms.children, _Link)]
+            wanted = {"EITHER": {"or"}, "BOTH": {"and"}, "NEITHER": {"nor", "or"}}[marker.type]
+            if next(filter(None, links), "") not in wanted or (marker.type == "NEITHER" and "and" in links):
+                raise NotUnderstood(f"Could not place '{marker}'.", "Write either … or, both … and, or neither … nor.")
+            test = self._list(terms, verb)
+            return negate(test) if marker.type == "NEITHER" else test
+        if any(link.text.endswith("nor") for link in _of(part.children, _Link)):
+            raise NotUnderstood("Could not place 'nor'.", "Write 'neither X nor Y'.")
+        return self._list(part, verb)
+
+    def _list(self, terms: Tree[Any], verb: Verb) -> Test:
+        tests = [self._test(item, verb) for item in terms.children[::2]]
+        return join(tests, [link.text for link in terms.children[1::2]])
+
+    def years(self, children: list[Any]) -> int:
+        if words.UNITS.get(_word(children, "UNIT"), "y") != "y" or _number(children) > 120:
+            raise NotUnderstood(f"Could not place '{' '.join(children)}' as an age.", "Give ages in years, up to 120.")
+        return _number(children)
+
+    def bound(self, children: list[Any]) -> dict[str, int]:
+        op = words.COMPARISONS.get(_word(children, "COMPARE")) or words.ONWARD[_word(children, "ONWARD")]
+        return {op: _of(children, int)[0]}
+
+    def span(self, children: list[Any]) -> dict[str, int]:
+        return dict(zip(("ge", "le"), _of(children, int), strict=True))
+
+    def age(self, children: list[Any]) -> Fact:
+        return Fact("age", _of(children, dict)[0])
+
+    def day(self, children: list[Any]) -> Dates:
+        return dates.named_days([str(token) for token in children])
+
+    def during(self, children: list[Any]) -> Dates:
+        days: Dates = children[0]
+        return replace(days, said=f"in {days.said}")
+
+    def open_dates(self, children: list[Any]) -> Dates:
+        return dates.open_ended(children[0].type, children[1])
+
+    def between(self, children: list[Any]) -> Dates:
+        return dates.between(children[0], children[-1])
+
+    def past(self, children: list[Any]) -> Dates:
+        return dates.past(children[0])
+
+    def duration(self, children: list[Any]) -> Duration:
+        if len(children) == 1 and children[0].endswith("s"):
+            raise NotUnderstood(f"Could not place '{children[0]}'.", "Say how many.")
+        return Duration(_number(children) if len(children) > 1 else 1, words.UNITS[children[-1]])
+
+    def window(self, children: list[Any]) -> After:
+        return After(children[0], children[1].test if len(children) > 1 else None)
+
+    def after(self, children: list[Any]) -> Any:
+        return children[1]
+
+    def anchor(self, children: list[Any]) -> After:
+        verb = _word(children, "VERB")
+        if verb == "without" or not (_of(children, Tree) or words.VERBS[verb].first):
+            raise NotUnderstood(f"Could not place '{verb}'.", SHAPES)
+        return After(test=self._things(children) if _of(children, Tree) else None)
+
+    def stratum(self, children: list[Any]) -> str:
+        word = str(children[0])
+        if word not in ("year", "month", "age", *words.STRATA):
+            raise NotUnderstood(f"Could not place 'by {word}'.", "Use sex, age, race, ethnicity, year or month.")
+        return words.STRATA.get(word, word)
+
+    def by(self, children: list[Any]) -> By:
+        return By(tuple(child for child in children if not isinstance(child, Token)))
+
+
+def _negated(test: Test, negations: int, written: Any) -> Test:
+    if negations > 1 or is_op(test, "not"):
+        raise NotUnderstood("Could not place a double negative.", "Say it with one 'not'.")
+    items = written.children[::2] if isinstance(written, Tree) else []
+    if len(items) > 1 and any(link.text.endswith("and") for link in written.children[1::2]):
+        parts = [said(part) for part in getattr(test, "parts", ())]
+        raise two_readings(f"neither {' nor '.join(parts)}", f"not both {' and '.join(parts)}", "Write one of these.")
+    return negate(test)

@@ -1,0 +1,89 @@
+"""Risk after an exposure, with the defaults of a new-user cohort study."""
+
+from fedcli.plan.counts import conjuncts
+from fedcli.plan.dates import days_in, spoken
+from fedcli.plan.draft import Data, Draft
+from fedcli.plan.logic import Statement, unplaced
+from fedcli.plan.parts import After, Dates, Term, Test, alternatives, has_age, names, said, terms_in, with_terms
+from fedcli.plan.shares import one_outcome
+from specs.errors import NotUnderstood
+
+WASHOUT_DAYS = 365
+_EXAMPLE = "Write it as 'risk of stroke within 90 days of starting warfarin'."
+
+
+def risk(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates], after: list[After]) -> Data:
+    cases = one_outcome(with_terms(outcome, first=False))
+    exposure, tests = _exposure(conjuncts(found), after)
+    if {term.meaning.key for term in cases} & {term.meaning.key for term in exposure}:
+        raise NotUnderstood(
+            f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec."
+        )
+    entered = _entry_dates(exposure, loose, terms_in(*cases, *tests))
+    entry = draft.records([Term(term.meaning, first=True) for term in exposure])
+    cohort = draft.cohort(entry, tests, by_index=True)
+    draft.choose(f"Follow-up starts the day after a person's first record of {names(exposure)}; a spec can use others.")
+    if entered:
+        cohort["where"].insert(0, {"date": entered.limits()})
+        draft.choose(
+            f"That first record lies {entered.said}, and follow-up may run past it; a spec's `period` cuts it."
+        )
+    if any(term.first or term.meaning.tables[0] == "drug" for term in exposure):
+        cohort["where"].insert(0, {"observed": {"before": WASHOUT_DAYS}})
+        draft.choose(
+            f"To count as new, it needs {WASHOUT_DAYS} days of observation before it; see `observed` in the spec."
+        )
+    if any(term.meaning.tables[0] == "drug" for term in exposure):
+        draft.choose("People stay in follow-up when they stop the drug; a spec's `exit` ends it there.")
+    if terms_in(*tests) or has_age(*tests):
+        draft.choose("Age and history are taken on that first day: later records do not select anyone.")
+    cohort["where"] += _without_prior_cases(draft, cases)
+    return {"cohort": cohort, "analyses": [_analysis(draft, draft.records(cases), after)]}
+
+
+def _exposure(tests: list[Test], after: list[After]) -> tuple[list[Term], list[Test]]:
+    """What follow-up starts from, and what else must hold by then."""
+    options = [one.test for one in after if one.test]
+    options = options or [test for test in tests if any(term.first for term in alternatives(test))]
+    options = options or [test for test in tests if alternatives(test)]
+    if len(options) != 1 or not (terms := alternatives(options[0])) or not all(one.meaning.concepts for one in terms):
+        which = f": {' or '.join(repr(said(option)) for option in options)}" if options else ""
+        raise NotUnderstood(f"Could not tell which one event follow-up starts from{which}.", _EXAMPLE)
+    return terms, [test for test in tests if test != options[0]]
+
+
+def _entry_dates(exposure: list[Term], loose: list[Dates], others: list[Term]) -> Dates | None:
+    entered = list(dict.fromkeys([*(term.dates for term in exposure), *loose]))
+    given = [dates for dates in entered if dates]
+    partly = len({term.dates for term in exposure}) > 1
+    if stray := [term.dates for term in others if term.dates] or given[0 if partly else 1 :]:
+        raise unplaced(stray[0], "Put one range of dates right after the exposure: '… of starting warfarin in 2022'.")
+    return next(iter(given), None)
+
+
+def _without_prior_cases(draft: Draft, cases: list[Term]) -> list[Data]:
+    recurring = [term for term in cases if term.meaning.tables[0] in ("visit", "measurement")]
+    if recurring:
+        draft.choose(f"People with an earlier {names(recurring)} stay in; a spec can exclude them.")
+    if not (lasting := [term for term in cases if term.meaning.concepts and term not in recurring]):
+        return []
+    draft.choose(
+        f"People with {names(lasting)} on or before that day are left out; drop the spec's `not` to keep them."
+    )
+    return [{"not": {"has": draft.records(lasting), "days": [None, 0], "anywhere": True}}]
+
+
+def _analysis(draft: Draft, outcome: str, after: list[After]) -> Data:
+    durations = list(dict.fromkeys(one.duration for one in after if one.duration))
+    if len(durations) != 1:
+        raise NotUnderstood("A risk needs one time window, such as 'within 90 days' or '1-year'.", _EXAMPLE)
+    days = days_in(durations[0])
+    if durations[0].unit == "m":
+        draft.choose(f"'{spoken(durations[0])}' is {days} days; give the window in days for another length.")
+    if days < 365:
+        return {"kind": "risk", "outcome": outcome, "days": [1, days]}
+    draft.choose(
+        f"Over {days} days many people leave observation, so this is a cumulative incidence that allows for them; "
+        "a spec with `kind: risk` gives the crude share."
+    )
+    return {"kind": "survival", "outcome": outcome, "days": [1, days]}

@@ -1,0 +1,111 @@
+"""Prevalence, and the share of some people who have something."""
+
+from collections.abc import Sequence
+
+from fedcli.plan.counts import check_ages_followed, cohort_of, conjuncts, entry_terms, note_timing, place_dates
+from fedcli.plan.draft import Data, Draft
+from fedcli.plan.logic import Statement, two_readings, unplaced
+from fedcli.plan.parts import Dates, Term, Test, alternatives, has_age, names, said, terms_in, with_terms
+from specs.errors import NotUnderstood
+from specs.model import CALENDAR, EVERYONE
+
+_OVER_TIME = {"age", *CALENDAR}
+
+
+def one_outcome(test: Test) -> list[Term]:
+    if not (terms := alternatives(test)):
+        raise NotUnderstood(
+            f"Could not place '{said(test)}' as one outcome.",
+            "Ask about each in turn, join them with 'or', or ask 'What proportion of patients have X and Y?'",
+        )
+    return terms
+
+
+def prevalence(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates], by: list[str]) -> Data:
+    cases = one_outcome(outcome)
+    tests, period = _denominator(found, loose)
+    analysis: Data = {"kind": "prevalence", "outcome": draft.records(cases)}
+    calendar = any(unit in CALENDAR for unit in by)
+    if (period or calendar) and any(term.meaning.tables[0] != "condition" for term in cases):
+        analysis["lookback"] = 0
+        draft.choose(f"Only records of {names(cases)} that reach into the period count; a spec can set a `lookback`.")
+    else:
+        draft.choose(
+            f"A case has a record of {names(cases)} at any time up to the end of the period, even if it has resolved; "
+            "ask 'What proportion of patients had … in 2024?' for that year's records alone."
+        )
+    when = f"on some day {period.said}" if period else "at any time"
+    draft.choose(f"The denominator is those observed {when}; add or change dates, as 'in 2024', for another period.")
+    spec: Data = {"analyses": [analysis]}
+    about = [test for test in tests if terms_in(test)]
+    if len(about) == 1 and (entry := alternatives(about[0])) and not has_age(*tests):
+        draft.choose(f"People join the denominator at a record of {names(entry)}, and stay while they are observed.")
+        cohort = draft.cohort(draft.records(entry), [test for test in tests if test not in about]) | {"pick": "all"}
+        analysis |= {"period": period.period()} if period else {}
+        return spec | {"cohort": cohort}
+    if about and calendar:
+        raise NotUnderstood(
+            "Could not follow this denominator through the calendar.",
+            "Name one diagnosis or drug and no ages for the denominator, or ask about one year at a time.",
+        )
+    if about and period and period.end:
+        tests = [with_terms(test, dates=Dates("by the end of the period", None, period.end)) for test in tests]
+    if about:
+        draft.choose("The denominator's diagnoses and drugs count at any age, up to the end of the period.")
+    check_ages_followed(tests)
+    return spec | {"cohort": draft.cohort(EVERYONE, tests)} | ({"period": period.period()} if period else {})
+
+
+def _denominator(found: Sequence[Statement], loose: Sequence[Dates]) -> tuple[list[Test], Dates | None]:
+    """A date after "with X" is the period; after "diagnosed with X" it could be the diagnosis's."""
+    periods = list(loose)
+    for clause in (clause for statement in found for clause in statement.clauses):
+        for dates in {term.dates for term in terms_in(clause.test) if term.dates}:
+            if clause.verb not in ("with", "without") or clause.noun:
+                raise unplaced(dates, "Put the period first: 'prevalence of X in 2022 among patients …'.")
+            periods.append(dates)
+    if len(periods) > 1:
+        raise unplaced(periods[-1], "A prevalence has one period.")
+    return [with_terms(test, dates=None) for test in conjuncts(found)], next(iter(periods), None)
+
+
+def split_share(front: list[Statement], found: list[Statement]) -> tuple[list[Statement], list[Statement]]:
+    """The people asked about, and what is asked of them."""
+    cuts = [n for n, statement in enumerate(found) if statement.main]
+    cuts = cuts or [n for n, statement in enumerate(found) if statement.clauses[0].relative]
+    cuts = cuts or [n for n, one in enumerate(found) if terms_in(one.test) and not one.clauses[0].subject]
+    if len(cuts) != 1:
+        raise NotUnderstood(
+            "Could not tell the people asked about from what is asked of them.",
+            "Write 'Among patients with X, what proportion have Y?'",
+        )
+    return front + found[: cuts[0]], found[cuts[0] :]
+
+
+def share(draft: Draft, among: list[Statement], asked: list[Statement], loose: list[Dates], by: list[str]) -> Data:
+    if place_dates(asked, loose):
+        raise unplaced(loose[0], "Put it right after a diagnosis or a drug.")
+    people, wanted = conjuncts(among), conjuncts(asked)
+    whole = " and ".join(map(said, people)) or "everyone"
+    draft.choose(f"The denominator is: {whole}; write 'Among …, what proportion …' for another.")
+    periods = {term.dates for term in terms_in(*wanted)}
+    simple = len(wanted) == 1 and alternatives(wanted[0]) and periods == {None}
+    if over_time := _OVER_TIME.intersection(by):
+        if not simple or any(term.dates for term in terms_in(*people)):
+            unit = min(over_time)
+            raise two_readings(f"the {unit} at one record", f"each {unit} in turn", f"Ask 'prevalence of X by {unit}'.")
+        return prevalence(draft, wanted[0], among, [], by)
+    entry = entry_terms(people)
+    analysis: Data = {"kind": "prevalence"}
+    alive = all(term.meaning.concepts for term in terms_in(*wanted))
+    if simple and alive and not (entry and has_age(*people)):
+        cohort, analysis["outcome"] = cohort_of(draft, people, []), draft.records(alternatives(wanted[0]))
+    else:
+        cohort = cohort_of(draft, people, entry) | {"pick": "all"}
+        both = cohort_of(draft, people + wanted, entry or entry_terms(people + wanted))
+        analysis["outcome"] = draft.declare("qualifying", both | {"name": " and ".join(map(said, wanted))})
+    if len(periods) == 1 and (period := periods.pop()):
+        analysis["period"] = period.period()
+        draft.choose(f"The denominator keeps those who were observed on some day {period.said}.")
+    note_timing(draft, people + wanted)
+    return {"cohort": cohort, "analyses": [analysis]}

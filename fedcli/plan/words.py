@@ -1,0 +1,158 @@
+"""The phrases behind each terminal of the grammar, and what they mean. Articles are left out."""
+
+from typing import Any, NamedTuple
+
+CONDITION, DRUG, PROCEDURE, MEASUREMENT = ("condition",), ("drug",), ("procedure",), ("measurement",)
+ANY_TABLE = (*CONDITION, *DRUG, *PROCEDURE, *MEASUREMENT, "visit", "death")
+GIVEN = (*DRUG, *PROCEDURE, *MEASUREMENT)
+
+
+class Verb(NamedTuple):
+    tables: tuple[str, ...] = ANY_TABLE
+    finite: bool = False  # it can be the question's main verb: "take", but not "taking"
+    first: bool = False  # it speaks of a person's first record
+
+
+def _each(meanings: dict[str, Any]) -> dict[str, Any]:
+    return {phrase.strip(): meaning for phrases, meaning in meanings.items() for phrase in phrases.split(",")}
+
+
+VERBS: dict[str, Verb] = _each({
+    "with, without, having, experiencing, getting": Verb(),
+    "experience, experienced, get, got": Verb(finite=True),
+    "diagnosed with, suffering from, affected by, living with": Verb(CONDITION),
+    "suffer from, suffers from, suffered from, suffered, live with": Verb(CONDITION, finite=True),
+    "on, taking, taken, using, prescribed, dispensed, exposed to": Verb((*DRUG, *PROCEDURE)),
+    "take, takes, took, use, uses, used": Verb(DRUG, finite=True),
+    "treated with, given, administered": Verb((*DRUG, *PROCEDURE)),
+    "receiving, undergoing, undergone": Verb(GIVEN),
+    "receive, receives, received": Verb(GIVEN, finite=True),
+    "undergo, underwent": Verb((*PROCEDURE, *MEASUREMENT), finite=True),
+    "tested for": Verb(MEASUREMENT),
+    "starting, initiating, beginning, starting on, starting treatment with, newly prescribed, first prescribed, "
+    "newly started on, started on, initiation of, start of": Verb((*DRUG, *PROCEDURE), first=True),
+    "start, started, initiate, initiated, began, started taking, started using, began taking, start taking, "
+    "started treatment with, began treatment with": Verb((*DRUG, *PROCEDURE), finite=True, first=True),
+    "newly diagnosed with, first diagnosed with, developing": Verb(CONDITION, first=True),
+    "develop, develops, developed": Verb(CONDITION, finite=True, first=True),
+}) | dict.fromkeys(("taking", "taken", "using", "prescribed", "dispensed"), Verb(DRUG))  # fmt: skip
+
+NOUNS: dict[str, Verb] = _each({
+    "diagnosis of, diagnoses of": Verb(CONDITION),
+    "first diagnosis of, new diagnosis of": Verb(CONDITION, first=True),
+    "prescription for, prescriptions for, prescription of, exposure to": Verb(DRUG),
+    "first prescription for, first prescription of, first dose of": Verb(DRUG, first=True),
+    "record of, history of": Verb(),
+})  # fmt: skip
+
+# Last words of a term that only say what kind of thing it is.
+KINDS: dict[str, tuple[str, ...]] = _each({
+    "diagnosis, diagnoses": CONDITION,
+    "prescription, prescriptions, medication, medications, drugs, use": DRUG,
+    "therapy, treatment": (*DRUG, *PROCEDURE),
+    "test, tests, measured, tested, measurement, measurements": MEASUREMENT,
+    "procedure, surgery": PROCEDURE,
+})  # fmt: skip
+
+EVENTS: dict[str, str] = _each({
+    "die, died, dead, deceased": "death",
+    "hospitalized, hospitalised, admitted to hospital": "inpatient visit",
+})  # fmt: skip
+
+_FEMALE, _MALE, _CHILD = {"sex": "female"}, {"sex": "male"}, {"age": {"lt": 18}}
+TRAITS: dict[str, dict[str, Any]] = _each({
+    "women, woman, female, females": _FEMALE,
+    "men, man, male, males": _MALE,
+    "girls": _FEMALE | _CHILD,
+    "boys": _MALE | _CHILD,
+    "children, child, kids, pediatric, paediatric, minors": _CHILD,
+    "adults, adult": {"age": {"ge": 18}},
+    "elderly, seniors, older adults": {"age": {"ge": 65}},
+    "infants": {"age": {"lt": 1}},
+    "teenagers, teens": {"age": {"ge": 13, "le": 19}},
+    "adolescents, adolescent": {"age": {"ge": 10, "le": 19}},
+    "white, caucasian": {"race": "white"},
+    "black, african american, african americans": {"race": "black"},
+    "asian, asians": {"race": "asian"},
+    "american indian, american indians, native american, native americans": {"race": "american_indian"},
+    "pacific islander, pacific islanders": {"race": "pacific_islander"},
+    "hispanic, hispanics, latino, latinos": {"ethnicity": "hispanic"},
+    "non hispanic": {"ethnicity": "not_hispanic"},
+})  # fmt: skip
+
+COMPARISONS: dict[str, str] = _each({
+    "over, above, older than, more than, greater than, >": "gt",
+    "under, below, younger than, less than, <": "lt",
+    "at least, >=, ≥": "ge",
+    "at most, <=, ≤": "le",
+})  # fmt: skip
+ONWARD: dict[str, str] = _each({
+    "+, plus, or older, and older, or over, and over, or above, and above, or more, and up": "ge",
+    "or younger, and younger, or under, and under, or below, and below, or less": "le",
+})  # fmt: skip
+UNITS: dict[str, str] = _each({"day, days": "d", "week, weeks": "w", "month, months": "m", "year, years, yrs": "y"})
+STRATA: dict[str, str] = _each({
+    "sex, gender": "sex",
+    "age group, age groups, age band, age bands": "age",
+    "race": "race",
+    "ethnicity": "ethnicity",
+    "calendar year": "year",
+    "quarter": "quarter",
+})  # fmt: skip
+_SMALL = "one two three four five six seven eight nine ten eleven twelve"
+NUMBERS = {word: n for n, word in enumerate(_SMALL.split(), 1)} | {
+    "twenty": 20,
+    "thirty": 30,
+    "sixty": 60,
+    "ninety": 90,
+}
+_MONTHS = "january february march april may june july august september october november december"
+MONTHS = {month: n for n, month in enumerate(_MONTHS.split(), 1)}
+
+_SPLIT = ("broken down", "break down", "break it down", "breakdown", "stratified", "split", "grouped", "categorized")
+_RECORDS = ("database", "data", "dataset", "network", "records", "system")
+_PLAIN: dict[str, str] = _each({
+    "how many, number of, total number of, count, count of, counts of, count number of": "_COUNT",
+    "proportion, percentage, percent, share, fraction, %": "_SHARE",
+    "prevalence, prevalence rate, period prevalence": "_PREVALENCE",
+    "risk, probability, chance, cumulative incidence": "_RISK",
+    "patients, patient, people, persons, individuals, subjects, those, them, these, population, all patients, "
+    "patient population": "_PEOPLE",
+    "users": "_USERS", "new, first time": "NEW",
+    "among, amongst, out of": "_AMONG", "in": "_IN", "for": "_FOR", "of": "_OF",
+    "who, that": "WHO", "have, has, had": "HAVE", "is, are, was, were, be, been, being": "BE", "do, does, did": "DO",
+    "not, no, never": "NOT", "either, any of": "EITHER", "both, all of": "BOTH", "neither, none of": "NEITHER",
+    "and, &, as well as": "AND", "or, and / or": "OR", "nor": "NOR", "but": "BUT", "(": "_OPEN", ")": "_CLOSE",
+    "age, aged, ages, age of, ages of": "AGE", "old, olds, of age, yo, y / o": "_OLD",
+    "between": "_BETWEEN", "from": "_FROM", "to, through, -": "_TO", "during": "_DURING",
+    "since": "SINCE", "after, following": "AFTER", "before, prior to": "BEFORE", "until": "UNTIL",
+    "within, within first, in first, during first, within next, in next": "_WITHIN",
+    "by, per, according to, in each, for each, each": "_BY",
+}) | {",": "COMMA"}  # fmt: skip
+
+# These change no reading: every record counts, whenever it was made, unless the question gives dates.
+IGNORED = "IGNORED"
+_IGNORED = ["also", "ever", "at least once", "at any time", "are there", "were there", "in total", "please", "our"]
+_IGNORED += [f"in {whose}{place}" for whose in ("", "our ", "this ") for place in _RECORDS]
+
+_TABLES: dict[str, dict[str, Any]] = {
+    "VERB": VERBS, "NOUN": NOUNS, "EVENT": EVENTS, "TRAIT": TRAITS, "COMPARE": COMPARISONS, "ONWARD": ONWARD,
+    "UNIT": UNITS, "STRATUM": STRATA, "NUMBER": NUMBERS, "MONTH": MONTHS,
+}  # fmt: skip
+TERMINALS: dict[str, str] = (
+    _PLAIN
+    | {phrase: terminal for terminal, table in _TABLES.items() for phrase in table}
+    | {f"{a} {b}": "_PAST" for a in ("in", "over", "during", "within") for b in ("past", "last")}
+    | {f"{how} by": "_BY" for how in _SPLIT}
+    | dict.fromkeys(_IGNORED, IGNORED)
+)
+
+# Words that change a question's meaning, and that no rule reads. They are never looked up as a term.
+UNREAD: dict[str, str] = _each({
+    "currently, current, now, still, active, today, recently, recent": "Give dates, such as 'in the past year'.",
+    "except, excluding, unless, other than": "Write 'but not'.",
+    "while, when, then, previously, prior, later, subsequently, first, last, again":
+        "The order of events is read only as in 'risk of stroke within 90 days of starting warfarin'.",
+    "only, twice, times, most, top, average, mean, median, incidence, rate, trend, distribution, versus, vs":
+        "Write it as a spec and use `fed run`.",
+})  # fmt: skip
