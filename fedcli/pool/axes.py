@@ -1,0 +1,25 @@
+"""Whether a variable takes only whole numbers, which changes what a bin of its histogram holds."""
+
+from collections.abc import Sequence
+
+from fedcli.pool.histograms import Axis
+from specs.model import Arithmetic, Own, Study, Summary
+
+_LEAST = {"age": 0, "observed_before": 0, "observed_after": 0, "refills": 0, "length": 1, "supply": 1, "records": 1}
+
+
+def axis_of(study: Study, name: str, cuts: Sequence[float]) -> Axis:
+    variable = study.variables[name]
+    match variable:
+        case Summary(take="count" | "days_covered"):
+            return Axis(cuts, whole=True, least=0)
+        case Summary(take="days_to_first"):
+            return Axis(cuts, whole=True, least=variable.days[0] if isinstance(variable.days[0], int) else None)
+        case Summary(take="mean"):
+            return Axis(cuts)
+        case Summary() | Own():
+            return Axis(cuts, whole=variable.field in _LEAST, least=_LEAST.get(variable.field))
+        case Arithmetic(divide=None):
+            parts = variable.operation[1]
+            return Axis(cuts, all(axis_of(study, p, cuts).whole if isinstance(p, str) else p % 1 == 0 for p in parts))
+    return Axis(cuts)

@@ -1,0 +1,111 @@
+"""What a reader must know about the estimates of one analysis, in plain words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from fedcli.pool.released import Released
+from fedcli.rows import Row
+from specs.model import Analysis, Distribution, Incidence, Risk, Survival
+
+_STRONG_I2 = 0.75
+_HIDDEN = "counts are hidden and fewer than two sites show theirs"
+_OPEN_BIN = "it lies in an open-ended bin, or hidden and rounded counts leave its bin in doubt"
+_BANDS = "too many counts are hidden in the age and sex bands"
+# Totals are left out, since their bounds are the answer, and so are shares that only describe the data.
+_WHY_NO_ESTIMATE = {
+    **dict.fromkeys(("prevalence", "risk", "rate", "share", "mean"), _HIDDEN),
+    **dict.fromkeys(("q1", "median", "q3"), _OPEN_BIN),
+    **dict.fromkeys(("standardised_prevalence", "standardised_rate"), _BANDS),
+    "sd": "there are too few values, or their sums are rounded too widely",
+    "cumulative_incidence": f"{_HIDDEN}, or nobody is known to be followed that long",
+}
+_CAPPED = {"members": "person-time or events", "cases": "events", "values": "values", "squares": "values"}
+
+
+def caveats(analysis: Analysis, cells: Released, rows: list[Row]) -> Iterator[str]:
+    yield from _absent(cells)
+    yield from _hidden(analysis, cells)
+    yield from _unestimated(rows)
+    yield from _heterogeneous(rows)
+    yield from _capped(cells)
+    recurrent = isinstance(analysis, Incidence) and analysis.washout is not None
+    if recurrent or (isinstance(analysis, Risk | Distribution) and analysis.per == "events"):
+        yield "confidence intervals treat one person's events as independent, so they may be too narrow."
+
+
+def faults(cells: Released) -> Iterator[str]:
+    for site in cells.sites:
+        if lacking := cells.lacking.get(site):
+            yield f"{site} sent no usable {', '.join(sorted(lacking))} for some rows, and is left out of them."
+        if site in cells.contradictory:
+            yield f"{site} sent counts that contradict each other, and is left out of those rows."
+    yield from cells.notes
+
+
+def _absent(cells: Released) -> Iterator[str]:
+    strata = cells.strata()
+    for site in cells.sites:
+        absent = [stratum for stratum in strata if site not in cells.cells("members", stratum)]
+        if len(absent) == len(strata):
+            yield f"{site} sent no counts, and is left out."
+        elif absent:
+            yield f"{site} has no data for {_some(absent)}; what is pooled there comes from the other sites."
+
+
+def _hidden(analysis: Analysis, cells: Released) -> Iterator[str]:
+    most: dict[str, float] = {}
+    for quantity in ("members", "cases", "measured", "binned", *(("deaths", "lost") * isinstance(analysis, Survival))):
+        most |= {site: cell.persons.high for site, cell in cells.every(quantity) if cell.persons.hidden}
+    if not most:
+        return
+    sites = ", ".join(site for site in cells.sites if site in most)
+    yield f"counts of {max(most.values()):,.0f} or fewer are hidden at {sites}. They are pooled as ranges, never as 0."
+    if isinstance(analysis, Survival):
+        yield (
+            "in the curve, a hidden count follows the sites that show theirs, or else is taken at the middle of its "
+            "range. The confidence interval allows for the whole range."
+        )
+    if getattr(analysis, "standardise", None):
+        yield (
+            "a standardised figure takes hidden counts at the middle of their range, where that moves it little. "
+            "Its confidence interval allows for the whole range."
+        )
+
+
+def _unestimated(rows: list[Row]) -> Iterator[str]:
+    found: dict[tuple[str, str], list[dict[str, str]]] = defaultdict(list)
+    for row in rows:
+        if row.pooling == "common" and row.estimate is None and row.measure in _WHY_NO_ESTIMATE:
+            why = "there is nobody to count" if row.denominator_high == 0 else _WHY_NO_ESTIMATE[row.measure]
+            found[row.measure, why].append(row.stratum)
+    for (measure, why), strata in found.items():
+        yield f"there is no pooled estimate of the {_words(measure)} for {_some(strata)}: {why}."
+
+
+def _heterogeneous(rows: list[Row]) -> Iterator[str]:
+    strong = [row for row in rows if row.measure in _WHY_NO_ESTIMATE and (row.i2 or 0) >= _STRONG_I2]
+    for measure in dict.fromkeys(row.measure for row in strong):
+        own = [row for row in strong if row.measure == measure]
+        i2 = f"{'up to ' * (len(own) > 1)}{max(row.i2 or 0 for row in own):.0%}"
+        yield (
+            f"the {_words(measure)} differs strongly between sites for {_some([row.stratum for row in own])} "
+            f"(I² {i2}), so no single figure describes them all."
+        )
+
+
+def _capped(cells: Released) -> Iterator[str]:
+    for site, cell in cells.every("capped"):
+        if (persons := cell.persons).low > 0:
+            many = f"{persons.low:,.0f}" if persons.exact else f"{persons.low:,.0f} to {persons.high:,.0f}"
+            what = _CAPPED.get(cell.stratum.get("of", ""), "events")
+            yield f"{site} capped the {what} of {many} persons, so its sums leave out what lay beyond the cap."
+
+
+def _words(measure: str) -> str:
+    names = {"q1": "lower quartile", "q3": "upper quartile", "sd": "standard deviation"}
+    return names.get(measure, measure.replace("_", " "))
+
+
+def _some(strata: list[dict[str, str]]) -> str:
+    names = [", ".join(f"{key} {label}" for key, label in one.items()) or "the whole cohort" for one in strata[:3]]
+    return "; ".join(names) + (f" and {len(strata) - 3:,} more" if len(strata) > 3 else "")

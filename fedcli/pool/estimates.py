@@ -1,0 +1,53 @@
+"""From the sites' cells to the rows of a result, with their caveats."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fedcli.answers import SiteAnswer
+from fedcli.pool.caveats import caveats, faults
+from fedcli.pool.recipes import analysis_rows, attrition_rows, diagnostic_rows
+from fedcli.pool.released import Released
+from fedcli.rows import Row
+from specs.cells import ATTRITION, DIAGNOSTICS
+from specs.labels import stratum_key
+from specs.model import Count, Distribution, Risk, Study
+
+
+@dataclass(frozen=True)
+class Estimates:
+    rows: list[Row]
+    warnings: list[str]
+
+
+@np.errstate(all="ignore")  # absurd bounds may overflow, and a row keeps only finite numbers
+def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
+    """`study` is resolved. Rows are ordered by analysis, measure and stratum, with the sites before the pooled."""
+    answered = [answer for answer in answers if answer.status == "ok"]
+    keys = [stratum_key(stratum) for stratum in study.by]
+    rows: list[Row] = []
+    warnings: list[str] = []
+    for analysis in study.analyses:
+        per_events = isinstance(analysis, Count | Risk | Distribution) and analysis.per == "events"
+        cap = getattr(analysis, "cap", None) if per_events else None
+        cells = Released(analysis.name or analysis.kind, keys, answered, cap)
+        found = _by_measure(analysis_rows(study, analysis, cells))
+        rows += found
+        warnings += _headed(cells, [*faults(cells), *caveats(analysis, cells, found)])
+    attrition, diagnostics = Released(ATTRITION, [], answered), Released(DIAGNOSTICS, [], answered)
+    rows += attrition_rows(study, attrition)
+    rows += _by_measure(diagnostic_rows(study, diagnostics, attrition))
+    warnings += _headed(attrition, faults(attrition)) + _headed(diagnostics, faults(diagnostics))
+    return Estimates(rows, list(dict.fromkeys(warnings)))
+
+
+def _by_measure(rows: Iterable[Row]) -> list[Row]:
+    measures: dict[str, list[Row]] = {}
+    for row in rows:
+        measures.setdefault(row.measure, []).append(row)
+    return [row for own in measures.values() for row in own]
+
+
+def _headed(cells: Released, notes: Iterable[str]) -> list[str]:
+    return [f"In '{cells.analysis}', {note}" for note in notes]

@@ -1,0 +1,74 @@
+"""Quantiles, interpolated in a histogram whose bins are known only within bounds."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from fedcli.pool.lines import Line, Value, enough_visible, total
+from fedcli.rows import Row
+from specs.counts import Bounds
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Where bins start. The `least` value of a variable of `whole` numbers may be all that the first bin holds."""
+
+    cuts: Sequence[float]
+    whole: bool = False
+    least: int | None = None
+
+    def within(self, bin_: int, fraction: float) -> float | None:
+        if bin_ == 0:
+            return self.least if self.whole and self.least == math.ceil(self.cuts[0]) - 1 else None
+        if bin_ == len(self.cuts):
+            return None
+        low, high = self.cuts[bin_ - 1], self.cuts[bin_]
+        if not self.whole:
+            return low + fraction * (high - low)
+        return math.ceil(low) + max(math.ceil(fraction * (math.ceil(high) - math.ceil(low))) - 1, 0)
+
+
+@dataclass(frozen=True)
+class Histogram:
+    n: Bounds
+    bins: list[Bounds]
+
+    def filled(self) -> list[float]:
+        """Hidden bins share what the visible ones leave of the whole."""
+        left = self.n.middle - sum(count.middle for count in self.bins if not count.hidden)
+        room = sum(count.high for count in self.bins if count.hidden)
+        return [count.high * min(max(left / room, 0), 1) if count.hidden else count.middle for count in self.bins]
+
+
+def quantiles(line: Line, sites: dict[str, Histogram], axis: Axis, share: float) -> list[Row]:
+    def value(parts: list[Histogram]) -> Value:
+        shown = enough_visible(sum(part.n.low > 0 for part in parts), sum(part.n.hidden for part in parts))
+        return Value(None, total(part.n for part in parts), _quantile(parts, axis, share) if shown else None)
+
+    return line.rows({site: value([part]) for site, part in sites.items()}, value(list(sites.values())), sites)
+
+
+def _quantile(parts: list[Histogram], axis: Axis, share: float) -> float | None:
+    """None unless, whatever the true counts, it lies in this bin or in one next to it."""
+    counts = [sum(column) for column in zip(*(part.filled() for part in parts), strict=True)]
+    bins = [total(column) for column in zip(*(part.bins for part in parts), strict=True)]
+    running = list(accumulate(counts))
+    rank = share * running[-1]
+    at = bisect_left(running, rank)
+    if bins[at].low == 0:
+        return None
+    n = total(part.n for part in parts)
+    if _may_hold(bins[: max(at - 1, 0)], bins[max(at - 1, 0) :], n) >= share:
+        return None
+    if _may_hold(bins[at + 2 :], bins[: at + 2], n) > 1 - share:
+        return None
+    return axis.within(at, 1 - (running[at] - rank) / counts[at])
+
+
+def _may_hold(some: list[Bounds], others: list[Bounds], n: Bounds) -> float:
+    """The largest share of the whole that some bins can hold."""
+    outside = total(others).low
+    inside = max(min(total(some).high, n.high - outside), 0)
+    return inside / max(inside + outside, n.low)

@@ -1,0 +1,93 @@
+"""The likelihood of a count that is known only as an interval: P(low ≤ X ≤ high), binomial or Poisson."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+_MOST_TERMS = 8192
+
+
+class Curve(NamedTuple):
+    """A log likelihood, its slope, and minus its second derivative."""
+
+    log: Floats
+    score: Floats
+    information: Floats
+
+
+class Likelihood(Protocol):
+    """One concave log likelihood per site, of a parameter on a log or logit scale. Sites are the last axis."""
+
+    guess: Floats  # roughly where each peaks, or falls off if it has no peak
+    guess_variance: Floats
+    bounded_below: Flags
+    bounded_above: Flags
+
+    def at(self, theta: Floats) -> Curve: ...
+
+
+class IntervalLikelihood:
+    """Of the logit of a proportion, or else of the log of a rate. Terms are summed as logs, so no tail underflows."""
+
+    def __init__(self, low: Sequence[int], high: Sequence[int], size: Sequence[float], *, binomial: bool) -> None:
+        from scipy.special import gammaln
+
+        self._binomial = binomial
+        self._low, self._size = np.array(low, dtype=float), np.array(size, dtype=float)
+        terms = [_terms(last - first) for first, last in zip(low, high, strict=True)]
+        self._offsets = np.zeros((max(len(offsets) for offsets, _ in terms), len(terms)))
+        self._constants = np.full_like(self._offsets, -np.inf)
+        for site, (offsets, log_widths) in enumerate(terms):
+            self._offsets[: len(offsets), site] = offsets
+            self._constants[: len(offsets), site] = log_widths
+        counts, last = self._low + self._offsets, np.array(high, dtype=float)
+        cases = (self._low + last) / 2 + 0.5
+        self.bounded_below = self._low > 0
+        if binomial:
+            self._constants += gammaln(self._size + 1) - gammaln(counts + 1) - gammaln(self._size - counts + 1)
+            others = np.maximum(self._size + 1 - cases, 0.5)
+            self.guess, self.guess_variance = np.log(cases / others), 1 / cases + 1 / others
+            self.bounded_above = last < self._size
+        else:
+            self._constants += counts * np.log(self._size) - gammaln(counts + 1)
+            self.guess, self.guess_variance = np.log(cases / self._size), 1 / cases
+            self.bounded_above = np.ones_like(self.bounded_below)
+
+    def at(self, theta: Floats) -> Curve:
+        if self._binomial:
+            soft = np.logaddexp(0, theta)
+            cumulant, mean = self._size * soft, self._size * np.exp(theta - soft)
+            variance = mean * np.exp(-soft)
+        else:
+            cumulant = mean = variance = self._size * np.exp(theta)
+        terms = self._constants + self._offsets * theta[..., None, :]
+        largest = terms.max(axis=-2)
+        weights = np.exp(terms - largest[..., None, :])
+        total = weights.sum(axis=-2)
+        weights *= self._offsets
+        within = weights.sum(axis=-2) / total
+        spread = (weights * self._offsets).sum(axis=-2) / total - within * within
+        return Curve(
+            largest + np.log(total) + self._low * theta - cumulant,
+            self._low + within - mean,
+            np.maximum(variance - spread, 0),
+        )
+
+
+@lru_cache(maxsize=256)
+def _terms(width: int) -> tuple[Floats, Floats]:
+    """The counts to sum over, from 0 to `width`, and the log of how many each stands for.
+
+    Up to a width of 80 that is every count. Beyond, they lie at most half a standard deviation apart, and closest
+    at the two ends, which carry the tails.
+    """
+    points = min(max(128, math.ceil(6 * math.sqrt(width))), _MOST_TERMS)
+    offsets = np.unique(np.round(width * np.sin(np.linspace(0, np.pi / 2, points)) ** 2))
+    padded = np.concatenate([[-1], offsets, [width + 1]])
+    return offsets, np.log((padded[2:] - padded[:-2]) / 2)

@@ -1,0 +1,92 @@
+"""One measure in one stratum, and the rows that it becomes."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from fedcli.pool.normal import RandomEffects
+from fedcli.rows import POOLED, Row
+from specs.counts import Bounds
+
+NOTHING = Bounds(0, 0)
+
+
+@dataclass(frozen=True)
+class Value:
+    """What a row says. Bounds are disclosure bounds."""
+
+    count: Bounds | None = None
+    denominator: Bounds | None = None
+    estimate: float | None = None
+    ci: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Line:
+    analysis: str
+    measure: str
+    stratum: dict[str, str]
+
+    def rows(self, sites: dict[str, Value], pooled: Value, used: Iterable[str]) -> list[Row]:
+        """A row for each site, then the common one."""
+        if not sites:
+            return []
+        common = replace(self._row(POOLED, pooled), pooling="common", sites_used=list(used))
+        return [*(self._row(site, value) for site, value in sites.items()), common]
+
+    def _row(self, site: str, value: Value) -> Row:
+        count, denominator = value.count, value.denominator
+        ci_low, ci_high = _interval(value.ci)
+        return Row(
+            self.analysis,
+            self.measure,
+            site,
+            stratum=dict(self.stratum),
+            count_low=int(count.low) if count else None,
+            count_high=int(count.high) if count else None,
+            denominator_low=denominator.low if denominator else None,
+            denominator_high=denominator.high if denominator else None,
+            estimate=_finite(value.estimate),
+            ci_low=ci_low,
+            ci_high=ci_high,
+        )
+
+
+def with_random(rows: list[Row], fit: RandomEffects | None) -> list[Row]:
+    """Adds the random-effects row, which has the bounds and the sites of the common row before it."""
+    if not rows:
+        return rows
+    row = replace(rows[-1], pooling="random", estimate=None, ci_low=None, ci_high=None)
+    if fit and all(map(math.isfinite, (fit.estimate, *fit.ci, fit.tau2, fit.i2))):
+        row = replace(row, estimate=fit.estimate, ci_low=fit.ci[0], ci_high=fit.ci[1], tau2=fit.tau2, i2=fit.i2)
+        pi_low, pi_high = _interval(fit.pi)
+        row = replace(row, pi_low=pi_low, pi_high=pi_high)
+    return [*rows, row]
+
+
+def total(parts: Iterable[Bounds]) -> Bounds:
+    return sum(parts, NOTHING)
+
+
+def rest(whole: Bounds, part: Bounds) -> Bounds:
+    return Bounds(max(whole.low - part.high, 0), max(whole.high - part.low, 0))
+
+
+def enough_visible(visible: int, hidden: int) -> bool:
+    """Beside hidden cells, an estimate from one visible site would be that site's, under the name of all."""
+    return visible >= (2 if hidden else 1)
+
+
+def totals(line: Line, counts: dict[str, Bounds]) -> list[Row]:
+    def value(count: Bounds) -> Value:
+        return Value(count, estimate=count.low if count.exact else None)
+
+    return line.rows({site: value(count) for site, count in counts.items()}, value(total(counts.values())), counts)
+
+
+def _finite(number: float | None) -> float | None:
+    return float(number) if number is not None and math.isfinite(number) else None
+
+
+def _interval(ends: tuple[float, float] | None) -> tuple[float | None, float | None]:
+    return (float(ends[0]), float(ends[1])) if ends and all(map(math.isfinite, ends)) else (None, None)

@@ -1,0 +1,89 @@
+"""Means and standard deviations, from the bounds of a number of values, their sum and their sum of squares."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
+from fedcli.pool.normal import LEAST_SITES, random_effects, student
+from fedcli.rows import Row
+from specs.counts import Bounds
+
+_WIDEST_SD = 1.5  # the highest standard deviation that the bounds allow, over the lowest
+
+
+@dataclass(frozen=True)
+class Moments:
+    n: Bounds
+    values: Bounds
+    squares: Bounds
+
+    @property
+    def mean(self) -> float:
+        return self.values.middle / self.n.middle
+
+    def variance(self) -> Bounds:
+        ends = (self.values.low * self.values.low, self.values.high * self.values.high)
+        least = 0 if self.values.low <= 0 <= self.values.high else min(ends)
+        low = (self.squares.low - max(ends) / self.n.low) / (self.n.high - 1)
+        high = (self.squares.high - least / self.n.high) / (self.n.low - 1)
+        return Bounds(max(low, 0), max(high, 0))
+
+    def sd(self) -> float | None:
+        if self.n.low < 2:
+            return None
+        variance = self.variance()
+        return math.sqrt(variance.middle) if variance.high <= variance.low * _WIDEST_SD**2 else None
+
+    def sampling_variance(self) -> float:
+        sd = self.sd()
+        return (self.variance().high if sd is None else sd * sd) / self.n.middle
+
+    def rounding_variance(self, mean: float) -> float:
+        """Of the sum less `mean` times the number, with each of the two anywhere within its bounds."""
+        width, steps = self.values.high - self.values.low, self.n.high - self.n.low
+        return (width * width + mean * mean * steps * (steps + 2)) / 12
+
+
+def means(line: Line, sites: dict[str, Moments], limits: tuple[float, float] | None) -> list[Row]:
+    values = {site: _mean([part], limits) if part.n.low else Value(denominator=part.n) for site, part in sites.items()}
+    used = _poolable(sites)
+    if not used:
+        return with_random(line.rows(values, Value(denominator=_summed(list(sites.values())).n), sites), None)
+    errors = [(part.mean, _error_variance([part])) for part in used.values() if part.n.low > 1]
+    informing = np.array([pair for pair in errors if pair[1] > 0])
+    fit = random_effects(informing[:, 0], informing[:, 1]) if len(informing) >= LEAST_SITES else None
+    return with_random(line.rows(values, _mean(list(used.values()), limits), used), fit)
+
+
+def deviations(line: Line, sites: dict[str, Moments]) -> list[Row]:
+    values = {site: Value(denominator=part.n, estimate=part.sd()) for site, part in sites.items()}
+    used = _poolable(sites)
+    whole = _summed(list((used or sites).values()))
+    return line.rows(values, Value(denominator=whole.n, estimate=whole.sd() if used else None), used or sites)
+
+
+def _poolable(sites: dict[str, Moments]) -> dict[str, Moments]:
+    visible = {site: part for site, part in sites.items() if part.n.low > 0}
+    return visible if enough_visible(len(visible), sum(part.n.hidden for part in sites.values())) else {}
+
+
+def _summed(parts: list[Moments]) -> Moments:
+    return Moments(total(p.n for p in parts), total(p.values for p in parts), total(p.squares for p in parts))
+
+
+def _error_variance(parts: list[Moments]) -> float:
+    whole = _summed(parts)
+    return whole.sampling_variance() + sum(part.rounding_variance(whole.mean) for part in parts) / whole.n.middle**2
+
+
+def _mean(parts: list[Moments], limits: tuple[float, float] | None) -> Value:
+    whole = _summed(parts)
+    # A site that rounds has already moved every value within the limits.
+    least, most = limits if limits and not any(part.values.exact for part in parts) else (-math.inf, math.inf)
+    mean = min(max(whole.mean, least), most)
+    if whole.n.low < 2:
+        return Value(denominator=whole.n, estimate=mean)
+    reach = student(whole.n.middle - 1) * math.sqrt(_error_variance(parts))
+    return Value(None, whole.n, mean, (max(mean - reach, least), min(mean + reach, most)))

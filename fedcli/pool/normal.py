@@ -1,0 +1,73 @@
+"""Random effects for estimates with normal errors: REML, with Hartung–Knapp intervals."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fedcli.pool.likelihood import Floats
+from fedcli.pool.profile import Z
+
+LEAST_SITES = 3
+_GRID = np.concatenate([[0], np.geomspace(1e-10, 1, 80)])
+_ZOOM = np.linspace(0, 1, 65)
+
+
+@dataclass(frozen=True)
+class RandomEffects:
+    """`tau2` stays on the scale of the model, whatever the scale of the rest."""
+
+    estimate: float
+    ci: tuple[float, float]
+    pi: tuple[float, float]
+    tau2: float
+    i2: float
+
+    def mapped(self, back: Callable[[float], float]) -> "RandomEffects":
+        ci, pi = ((back(low), back(high)) for low, high in (self.ci, self.pi))
+        return replace(self, estimate=back(self.estimate), ci=ci, pi=pi)
+
+
+def student(degrees: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees, 0.975))
+
+
+def random_effects(estimates: Floats, variances: Floats) -> RandomEffects:
+    most = float(np.ptp(estimates) ** 2 + variances.min())
+    return summarise(estimates, variances, reml(estimates, variances, most)[1], len(estimates))
+
+
+def reml(estimates: Floats, variances: Floats, most: float) -> tuple[float, float]:
+    """The mean and τ². A grid finds the highest peak, of which there may be several, and then closes in."""
+    grid = _GRID * most
+    for _ in range(4):
+        weights = 1 / (variances + grid[:, None])
+        total = weights.sum(axis=1)
+        means = weights @ estimates / total
+        deviance = (weights * (estimates - means[:, None]) ** 2 - np.log(weights)).sum(axis=1) + np.log(total)
+        best = int(deviance.argmin())
+        mean, tau2 = float(means[best]), float(grid[best])
+        if tau2 == 0:
+            break
+        below, above = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
+        grid = below + (above - below) * _ZOOM
+    return mean, tau2
+
+
+def summarise(estimates: Floats, variances: Floats, tau2: float, sites: int) -> RandomEffects:
+    """`sites` is how many of the estimates carry information."""
+    weights = 1 / (variances + tau2)
+    mean = float(weights @ estimates / weights.sum())
+    scatter = float(weights @ (estimates - mean) ** 2) / (sites - 1)
+    t = student(sites - 1)
+    # Sites that agree by chance would shrink the Hartung–Knapp interval below the plain normal one.
+    reach = max(t * math.sqrt(scatter), Z) / math.sqrt(weights.sum())
+    spread = math.hypot(reach, t * math.sqrt(tau2))
+    precisions = 1 / variances
+    pairs = 2 * precisions[1:] @ precisions.cumsum()[:-1]
+    typical_variance = (sites - 1) * precisions.sum() / pairs
+    i2 = float(tau2 / (tau2 + typical_variance))
+    return RandomEffects(mean, (mean - reach, mean + reach), (mean - spread, mean + spread), tau2, i2)

@@ -1,0 +1,79 @@
+"""The peak of a likelihood and its 95% profile interval, for each site or for all as one."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from fedcli.pool.likelihood import Curve, Floats, Likelihood
+
+Z = 1.959963984540054
+_FAR = 45.0  # on a log or logit scale, as good as infinite
+_SIDES = np.array([[-1.0], [1.0]])
+
+
+class Profile(NamedTuple):
+    """Infinite on a side where the likelihood does not fall."""
+
+    peak: Floats
+    low: Floats
+    high: Floats
+
+
+class Common:
+    """The sites' likelihoods multiplied: one parameter for all."""
+
+    def __init__(self, sites: Likelihood) -> None:
+        self._sites = sites
+        self.guess_variance = 1 / (1 / sites.guess_variance).sum(keepdims=True)
+        self.guess = (sites.guess / sites.guess_variance).sum(keepdims=True) * self.guess_variance
+        self.bounded_below = np.atleast_1d(sites.bounded_below.any())
+        self.bounded_above = np.atleast_1d(sites.bounded_above.any())
+
+    def at(self, theta: Floats) -> Curve:
+        return Curve(*(part.sum(axis=-1, keepdims=True) for part in self._sites.at(theta)))
+
+
+def profile(likelihood: Likelihood) -> Profile:
+    bounded = np.array([likelihood.bounded_below, likelihood.bounded_above])
+    peaked = bounded.all(axis=0)
+
+    def slope(theta: Floats) -> tuple[Floats, Floats]:
+        curve = likelihood.at(theta)
+        return curve.score * peaked, curve.information
+
+    inner = solve(slope, likelihood.guess, -_FAR, _FAR)
+    peak = np.where(peaked, inner, np.where(likelihood.bounded_below, _FAR, -_FAR))
+    level = likelihood.at(peak).log - Z * Z / 2
+
+    def above_level(theta: Floats) -> tuple[Floats, Floats]:
+        curve = likelihood.at(theta)
+        return _SIDES * (curve.log - level) * bounded, -_SIDES * curve.score
+
+    start = inner + _SIDES * Z * np.sqrt(likelihood.guess_variance)
+    limits = solve(above_level, start, np.where(_SIDES < 0, -_FAR, peak), np.where(_SIDES < 0, peak, _FAR))
+    low, high = np.where(bounded, limits, _SIDES * np.inf)
+    return Profile(np.where(peaked, peak, peak * np.inf), low, high)
+
+
+def solve(
+    falling: Callable[[Floats], tuple[Floats, Floats]],
+    start: Floats,
+    low: Floats | float,
+    high: Floats | float,
+    tolerance: float = 1e-7,
+) -> Floats:
+    """Roots of falling functions that give their value and steepness: Newton's method, kept in a bracket.
+
+    SciPy's vectorised root finders cost milliseconds a call, and a result may need thousands of calls.
+    """
+    x = np.clip(start, low, high)
+    for _ in range(100):
+        value, steepness = falling(x)
+        low, high = np.where(value > 0, x, low), np.where(value < 0, x, high)
+        ahead = x + value / np.maximum(steepness, np.abs(value) / 2 + 1e-6)
+        ahead = np.where((ahead < low) | (ahead > high), (low + high) / 2, ahead)
+        if not (np.abs(ahead - x) > tolerance).any():
+            return ahead
+        x = ahead
+    return x

@@ -1,0 +1,182 @@
+"""Which cells make which measures, for each kind of analysis."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from fedcli.pool import standard
+from fedcli.pool.axes import axis_of
+from fedcli.pool.histograms import Histogram, quantiles
+from fedcli.pool.life_table import Course, cumulative_incidence
+from fedcli.pool.lines import NOTHING, rest, totals
+from fedcli.pool.means import Moments, deviations, means
+from fedcli.pool.ratios import PROPORTION, RATE, Ratio, ratios
+from fedcli.pool.released import Released, Stratum
+from fedcli.rows import Row
+from specs.counts import Bounds
+from specs.labels import bin_labels
+from specs.model import Analysis, Baseline, Count, Distribution, Incidence, Prevalence, Risk, Study, Survival, Top
+from specs.structure import attrition_steps
+
+Rows = Iterator[Row]
+_QUARTILES = {"q1": 0.25, "median": 0.5, "q3": 0.75}
+
+
+def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
+    for stratum in cells.strata():
+        members = cells.bounds("members", stratum, "persons" if isinstance(analysis, Incidence) else "size")
+        match analysis:
+            case Count():
+                yield from totals(cells.line(analysis.per, stratum), members)
+            case Prevalence():
+                yield from _share(cells, "prevalence", "cases", stratum, members)
+            case Risk():
+                yield from _share(cells, "risk", "cases", stratum, members)
+                yield from _share(cells, "lost_early", "lost", stratum, members)
+            case Incidence():
+                yield from ratios(cells.line("rate", stratum), _occurrence(analysis, cells, stratum), RATE)
+                yield from totals(cells.line("at_risk", stratum), members)
+            case Survival():
+                yield from _survival(analysis, cells, stratum, members)
+            case Distribution():
+                yield from _distribution(study, analysis, cells, stratum, members)
+            case Baseline():
+                yield from _baseline(analysis, cells, stratum, members)
+            case Top():
+                yield from _top(analysis, "sequence" if analysis.of in study.variables else "concept", cells, stratum)
+    if isinstance(analysis, Prevalence | Incidence) and analysis.standardise:
+        yield from _standardised(analysis, standard.weights(analysis.standardise), cells)
+
+
+def attrition_rows(study: Study, cells: Released) -> Rows:
+    steps = [{"step": str(step + 1)} for step in range(len(attrition_steps(study)))]
+    for quantity in ("remaining", "unmeasured"):
+        for step in steps:
+            yield from totals(cells.line(quantity, step), cells.bounds(quantity, step, "persons"))
+
+
+def diagnostic_rows(study: Study, cells: Released, attrition: Released) -> Rows:
+    for name in cells.labels("measured", {}, "events"):
+        measured = cells.bounds("measured", {"events": name})
+        for quantity in ("unknown_unit", "implausible"):
+            yield from _share(cells, quantity, quantity, {"events": name}, measured)
+    if attrition_steps(study)[1:2] == ["observation"]:
+        entered, observed = (attrition.bounds("remaining", {"step": step}, "persons") for step in "12")
+        yield from ratios(cells.line("outside_observation", {}), _others(cells, observed, entered), PROPORTION)
+
+
+def _share(cells: Released, measure: str, quantity: str, stratum: Stratum, wholes: dict[str, Bounds]) -> list[Row]:
+    return ratios(cells.line(measure, stratum), cells.shares(cells.bounds(quantity, stratum), wholes), PROPORTION)
+
+
+def _others(cells: Released, parts: dict[str, Bounds], wholes: dict[str, Bounds]) -> dict[str, Ratio]:
+    pairs = cells.shares(parts, wholes)
+    return {site: Ratio(rest(pair.denominator, pair.count), pair.denominator) for site, pair in pairs.items()}
+
+
+def _occurrence(analysis: Prevalence | Incidence, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
+    if isinstance(analysis, Incidence):
+        return cells.rates(stratum, recurrent=analysis.washout is not None)
+    return cells.shares(cells.bounds("cases", stratum), cells.bounds("members", stratum))
+
+
+def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band, float], cells: Released) -> Rows:
+    measure, scale = ("rate", RATE) if isinstance(analysis, Incidence) else ("prevalence", PROPORTION)
+    strata = cells.strata("standard_age", "standard_sex")
+    least: dict[str, float] = defaultdict(lambda: 1)
+    for stratum in strata:
+        found = {
+            (age, sex): _occurrence(analysis, cells, stratum | {"standard_age": age, "standard_sex": sex})
+            for age, sex in weights
+        }
+        sites = {
+            site: {band: parts.get(site, Ratio(NOTHING, NOTHING)) for band, parts in found.items()}
+            for site in cells.sites
+            if any(site in parts for parts in found.values())
+        }
+        for site, bands in sites.items():
+            if share := sum(weights[band] for band in standard.covered(bands)):
+                least[site] = min(least[site], share)
+        yield from standard.standardised(cells.line(f"standardised_{measure}", stratum), sites, weights, scale)
+    if not strata:
+        cells.notes.append("no site sent counts by age and sex, so nothing is standardised.")
+    if partly := ", ".join(f"{share:.0%} at {site}" for site, share in least.items() if share < 1 - 1e-9):
+        cells.notes.append(
+            f"the age and sex bands with enough persons cover only part of the standard population (as little as "
+            f"{partly}). Standardised figures are for the covered bands, and compare only with others for the same."
+        )
+
+
+def _survival(analysis: Survival, cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> Rows:
+    days = [stratum | {"day": str(day)} for day in analysis.at]
+    cases, deaths, lost = (cells.runs(quantity, days) for quantity in ("cases", "deaths", "lost"))
+    complete = [site for site in members if site in cases and site in deaths and site in lost]
+    ended = {site: cases[site][-1] + deaths[site][-1] + lost[site][-1] for site in complete}
+    sites = {
+        site: Course(members[site], cases[site], deaths[site], lost[site]) for site in cells.shares(ended, members)
+    }
+    yield from cumulative_incidence([cells.line("cumulative_incidence", day) for day in days], sites)
+    early = cells.shares({site: run[-1] for site, run in lost.items()}, members)
+    yield from ratios(cells.line("lost_early", stratum), early, PROPORTION)
+
+
+def _moments(cells: Released, stratum: Stratum, limits: tuple[float, float] | None) -> Rows:
+    measured = cells.bounds("measured", stratum)
+    values, squares = (cells.bounds(quantity, stratum, "sum") for quantity in ("values", "squares"))
+    sites = {
+        site: Moments(n, values[site], squares[site])
+        for site, n in measured.items()
+        if site in values and site in squares
+    }
+    yield from means(cells.line("mean", stratum), sites, limits)
+    yield from deviations(cells.line("sd", stratum), sites)
+
+
+def _missing(cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> list[Row]:
+    return ratios(
+        cells.line("missing", stratum), _others(cells, cells.bounds("measured", stratum), members), PROPORTION
+    )
+
+
+def _distribution(
+    study: Study, analysis: Distribution, cells: Released, stratum: Stratum, members: dict[str, Bounds]
+) -> Rows:
+    yield from _moments(cells, stratum, analysis.limits)
+    measured = cells.bounds("measured", stratum)
+    axis = axis_of(study, analysis.variable, analysis.cuts or ())
+    bins = [stratum | {"bin": label} for label in bin_labels(axis.cuts)]
+    sites = {
+        site: Histogram(measured[site], run) for site, run in cells.runs("binned", bins).items() if site in measured
+    }
+    for measure, share in _QUARTILES.items():
+        yield from quantiles(cells.line(measure, stratum), sites, axis, share)
+    for bin_ in bins:
+        yield from _share(cells, "share", "binned", bin_, measured)
+    yield from _missing(cells, stratum, members)
+
+
+def _baseline(analysis: Baseline, cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> Rows:
+    yield from totals(cells.line("persons", stratum), members)
+    for characteristic in analysis.characteristics:
+        line = stratum | {"characteristic": characteristic.name}
+        if characteristic.variable:
+            yield from _moments(cells, line, characteristic.limits)
+            yield from _missing(cells, line, members)
+        else:
+            yield from _share(cells, "share", "cases", line, members)
+
+
+def _top(analysis: Top, key: str, cells: Released, stratum: Stratum) -> Rows:
+    members, unlisted = cells.bounds("members", stratum), cells.bounds("unlisted", stratum)
+    listed = {
+        label: unlisted | {site: cell.persons for site, cell in cells.cells("listed", stratum | {key: label}).items()}
+        for label in cells.labels("listed", stratum, key)
+    }
+
+    def rank(label: str) -> tuple[float, int, str]:
+        id_ = int(label) if re.fullmatch(r"-?[0-9]{1,19}", label) else 0
+        return -sum(count.low for count in listed[label].values()), id_, label
+
+    for label in sorted(listed, key=rank)[: analysis.limit]:
+        counts = {site: listed[label][site] for site in members if site in listed[label]}
+        yield from ratios(cells.line("share", stratum | {key: label}), cells.shares(counts, members), PROPORTION)

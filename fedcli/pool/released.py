@@ -1,0 +1,120 @@
+"""The cells of one analysis from every site, looked up by quantity and stratum."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+from fedcli.answers import SiteAnswer
+from fedcli.pool.lines import Line
+from fedcli.pool.ratios import Ratio
+from specs.cells import Cell
+from specs.counts import Bounds
+from specs.labels import OTHER, UNKNOWN
+from specs.model import CALENDAR
+
+Stratum = dict[str, str]
+_Key = frozenset[tuple[str, str]]
+Unit = Literal["persons", "size", "person_years", "sum"]
+DAYS_IN_YEAR = 365.25
+_LARGEST = {"persons": 2**53, "size": 2**53, "person_years": 2**53, "sum": 1e250}
+
+
+class Released:
+    """It notes each site that lacks a cell or contradicts itself, and leaves it out of that row."""
+
+    def __init__(self, analysis: str, keys: list[str], answers: list[SiteAnswer], cap: int | None = None) -> None:
+        self.analysis, self.keys = analysis, keys
+        self.sites = [answer.name for answer in answers]
+        self.lacking: dict[str, set[str]] = defaultdict(set)
+        self.contradictory: set[str] = set()
+        self.notes: list[str] = []
+        self._cap = cap  # of events per person, where events are counted
+        self._cells: dict[str, dict[_Key, dict[str, Cell]]] = defaultdict(dict)
+        for answer in answers:
+            for cell in answer.cells:
+                if cell.analysis == analysis:
+                    self._cells[cell.quantity].setdefault(frozenset(cell.stratum.items()), {})[answer.name] = cell
+
+    def line(self, measure: str, stratum: Stratum) -> Line:
+        return Line(self.analysis, measure, stratum)
+
+    def every(self, quantity: str) -> Iterator[tuple[str, Cell]]:
+        for sites in self._cells[quantity].values():
+            yield from sites.items()
+
+    def cells(self, quantity: str, stratum: Stratum) -> dict[str, Cell]:
+        return self._cells[quantity].get(frozenset(stratum.items()), {})
+
+    def labels(self, quantity: str, stratum: Stratum, key: str) -> list[str]:
+        """The labels of one more key that any site sent within a stratum."""
+        return self._labels.get((quantity, key, frozenset(stratum.items())), [])
+
+    @cached_property
+    def _labels(self) -> dict[tuple[str, str, _Key], list[str]]:
+        found = defaultdict(list)
+        for quantity, strata in self._cells.items():
+            for items in strata:
+                for key, label in items:
+                    found[quantity, key, items - {(key, label)}].append(label)
+        return found
+
+    def strata(self, *extra: str) -> list[Stratum]:
+        """Those of the study's strata in which `members` were sent, with the `extra` keys if any."""
+        found: dict[tuple[tuple[str, str], ...], bool] = {}
+        ranks: dict[tuple[str, str], int] = {}
+        for _, cell in self.every("members"):
+            if cell.stratum.keys() - self.keys == set(extra):
+                items = tuple((key, cell.stratum[key]) for key in self.keys if key in cell.stratum)
+                leftover = any(label in (UNKNOWN, OTHER) for _, label in items)
+                found[items] = found.get(items, False) or not leftover or cell.persons.high > 0
+                for item in items:
+                    ranks.setdefault(item, 0 if item[0] in CALENDAR else len(ranks))
+        wanted = [items for items, keep in found.items() if keep]
+        return [dict(items) for items in sorted(wanted, key=lambda items: [(ranks[item], item) for item in items])]
+
+    def bounds(self, quantity: str, stratum: Stratum, unit: Unit = "size") -> dict[str, Bounds]:
+        """From each site that has it. A site without `members` in this stratum is absent, and lacks nothing."""
+        cells = self.cells(quantity, stratum)
+        present = self.cells("members", {key: stratum[key] for key in self.keys if key in stratum})
+        found = {}
+        for site in self.sites:
+            bounds = self._read(cells[site], unit) if site in cells else None
+            if bounds and max(-bounds.low, bounds.high) <= _LARGEST[unit]:
+                found[site] = bounds
+            elif site in cells or site in present:
+                self.lacking[site].add(quantity)
+        return found
+
+    def runs(self, quantity: str, strata: list[Stratum]) -> dict[str, list[Bounds]]:
+        """From each site that has them all."""
+        found = [self.bounds(quantity, stratum) for stratum in strata]
+        return {site: [one[site] for one in found] for site in self.sites if all(site in one for one in found)}
+
+    def shares(self, parts: dict[str, Bounds], wholes: dict[str, Bounds]) -> dict[str, Ratio]:
+        pairs = {site: Ratio(part, wholes[site]) for site, part in parts.items() if site in wholes}
+        wrong = {site for site, pair in pairs.items() if pair.count.low > pair.denominator.high}
+        self.contradictory |= wrong
+        return {site: pair for site, pair in pairs.items() if site not in wrong}
+
+    def rates(self, stratum: Stratum, *, recurrent: bool) -> dict[str, Ratio]:
+        counts = self.bounds("cases", stratum, "size" if recurrent else "persons")
+        years = self.bounds("members", stratum, "person_years")
+        pairs = {site: Ratio(count, years[site]) for site, count in counts.items() if site in years}
+        wrong = {site for site, pair in pairs.items() if pair.count.low > 0 and pair.denominator.high == 0}
+        self.contradictory |= wrong
+        return {site: pair for site, pair in pairs.items() if site not in wrong}
+
+    def _read(self, cell: Cell, unit: Unit) -> Bounds | None:
+        if unit in ("sum", "person_years") and cell.sum is None:
+            return Bounds(0, 0) if cell.persons.high == 0 else None
+        if unit == "sum":
+            return cell.sum
+        bounds = cell.persons if unit == "persons" else cell.size
+        if unit == "size" and cell.sum is None and self._cap:
+            bounds = Bounds(bounds.low, bounds.high * self._cap)
+        # A sum is rounded more widely than its persons, yet each of them has an event, or a day.
+        low, high = math.floor(max(bounds.low, 0)), math.ceil(max(bounds.high, 0))
+        low = max(low, min(int(cell.persons.low), high))
+        return Bounds(low / DAYS_IN_YEAR, high / DAYS_IN_YEAR) if unit == "person_years" else Bounds(low, high)
