@@ -11,8 +11,9 @@ from pydantic import ValidationError
 from fedcli.answers import SiteAnswer
 from fedcli.network.connection import Connection
 from fedcli.network.failures import SiteFailure, shown, unusable, worded
-from specs.cells import from_arrow
+from specs.cells import ATTRITION, DIAGNOSTICS, from_arrow
 from specs.messages import Concept, Message, SiteDescription, StudyReply
+from specs.model import Study
 from specs.tools import CancelStudy, DescribeSite, Failure, Found, GetStudy, SearchConcepts, SubmitStudy, attached_arrow
 
 CANCEL_SECONDS = 2
@@ -33,13 +34,13 @@ async def search(site: Connection, call: SearchConcepts) -> list[Concept]:
     return [concept.model_copy(update={"name": shown(concept.name)}) for concept in concepts]
 
 
-async def study(site: Connection, call: SubmitStudy, tell: Callable[[str], None]) -> SiteAnswer:
+async def submit(site: Connection, study: Study, call: SubmitStudy, tell: Callable[[str], None]) -> SiteAnswer:
     tell("connecting")
     await site.ready()
     tell("running")
     with anyio.move_on_after(site.timeouts.study):
         try:
-            return await _follow(site, call)
+            return _answer(site.name, study, await _follow(site, call))
         except anyio.get_cancelled_exc_class():
             with anyio.move_on_after(CANCEL_SECONDS, shield=True), suppress(SiteFailure):
                 await site.call(CancelStudy(study_id=call.request_id))
@@ -49,21 +50,27 @@ async def study(site: Connection, call: SubmitStudy, tell: Callable[[str], None]
     )
 
 
-async def _follow(site: Connection, call: SubmitStudy) -> SiteAnswer:
+async def _follow(site: Connection, call: SubmitStudy) -> CallToolResult:
     result = await site.call(call)
+    next_poll = anyio.current_time()
     while (reply := _read(StudyReply, result)).status == "running":
+        await anyio.sleep_until(next_poll)
         next_poll = anyio.current_time() + _POLL_SECONDS
         result = await site.call(GetStudy(study_id=call.request_id))
-        if _read(StudyReply, result).status == "running":
-            await anyio.sleep_until(next_poll)
     if reply.study_id != call.request_id:
         raise unusable("it answers another study")
+    return result
+
+
+def _answer(name: str, study: Study, result: CallToolResult) -> SiteAnswer:
+    reply = _read(StudyReply, result)
+    assert reply.status != "running"
     warnings = [shown(warning) for warning in reply.warnings[:_MOST_WARNINGS]]
     if len(reply.warnings) > _MOST_WARNINGS:
         warnings.append(f"It gave {len(reply.warnings) - _MOST_WARNINGS:,} more warnings.")
     if reply.status != "ok":
         message = worded(reply.error) if reply.error else "It gave no reason. Ask the site's staff."
-        return SiteAnswer(site.name, reply.status, message, warnings, reply.site)
+        return SiteAnswer(name, reply.status, message, warnings, reply.site)
     if reply.site is None:
         raise unusable("it does not say how its counts are protected")
     try:
@@ -71,8 +78,11 @@ async def _follow(site: Connection, call: SubmitStudy) -> SiteAnswer:
         cells = from_arrow(arrow)
     except ValueError as error:
         raise unusable(error) from None
-    names = {concept: shown(name) for concept, name in reply.concept_names.items()}
-    return SiteAnswer(site.name, "ok", None, warnings, reply.site, arrow, cells, names)
+    asked = {ATTRITION, DIAGNOSTICS, *(analysis.name or analysis.kind for analysis in study.analyses)}
+    if any(cell.analysis not in asked for cell in cells):
+        raise unusable("it holds an analysis that was not asked for")
+    names = {concept: shown(label) for concept, label in reply.concept_names.items()}
+    return SiteAnswer(name, "ok", None, warnings, reply.site, arrow, cells, names)
 
 
 def _read(shape: type[M], result: CallToolResult) -> M:

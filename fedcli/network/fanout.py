@@ -3,6 +3,7 @@
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager
+from dataclasses import replace
 from typing import Self, TypeVar
 
 import anyio
@@ -13,7 +14,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.network import asking
 from fedcli.network.connection import Connection, Timeouts
 from fedcli.network.failures import SiteFailure
-from fedcli.network.sites import Site
+from fedcli.network.sites import RemoteSite, Site
 from specs.errors import FedError, InvalidInput
 from specs.messages import Concept
 from specs.model import Study
@@ -76,11 +77,11 @@ class Network:
         tell = progress or (lambda name, state: None)
 
         async def ask(site: Connection) -> SiteAnswer:
-            answer = await _or_failure(site, asking.study(site, call, lambda state: tell(site.name, state)))
+            answer = await _or_failure(site, asking.submit(site, study, call, lambda state: tell(site.name, state)))
             tell(site.name, answer.status)
             return answer
 
-        return self._each(ask)
+        return _with_twins_named(self.sites, self._each(ask))
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[list[Connection]]:
@@ -118,3 +119,15 @@ async def _or_failure(site: Connection, asked: Awaitable[T]) -> T | SiteAnswer:
         return await asked
     except SiteFailure as failure:
         return SiteAnswer(site.name, failure.status, failure.message)
+
+
+def _with_twins_named(sites: list[Site], answers: list[SiteAnswer]) -> list[SiteAnswer]:
+    first: dict[object, str] = {}
+    named = []
+    for site, answer in zip(sites, answers, strict=True):
+        address = site.url if isinstance(site, RemoteSite) else (site.folder, site.command)
+        if answer.status == "ok" and (twin := first.setdefault(address, site.name)) != site.name:
+            warning = f"The sites file gives it the same address as {twin}, so its patients count twice."
+            answer = replace(answer, warnings=[warning, *answer.warnings])
+        named.append(answer)
+    return named

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import IO, Any, TextIO, cast
 
+import anyio
 from mcp import StdioServerParameters, stdio_client
 
 from fedcli.network.failures import SiteFailure
@@ -29,8 +30,10 @@ class LocalRoute:
         server = StdioServerParameters(
             command=self._find(program), args=arguments, env=dict(os.environ), cwd=self._site.folder
         )
-        with tempfile.TemporaryFile("a+b") as self._stderr:
+        # asyncio does not wait for a process whose start was cancelled, and later complains of it on stderr.
+        with tempfile.TemporaryFile("a+b") as self._stderr, anyio.CancelScope(shield=True) as starting:
             async with stdio_client(server, errlog=cast(TextIO, self._stderr)) as streams:
+                starting.shield = False
                 yield streams
 
     def explain(self, error: BaseException) -> SiteFailure:

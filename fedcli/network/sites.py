@@ -67,16 +67,13 @@ def _parse(text: str, source: str, folder: Path) -> list[Site]:
         raise InvalidInput(f"{source} names no site.", _FORM)
     if len(entries) > MAX_SITES:
         raise InvalidInput(f"{source} names more than {MAX_SITES} sites.", "Split it.")
-    sites: dict[object, Site] = {}
+    sites = []
     for name, entry in entries.items():
         try:
-            site = _site(name, entry, folder)
-            address = site.url.rstrip("/") if isinstance(site, RemoteSite) else site.command
-            if (first := sites.setdefault(address, site)) is not site:
-                raise InvalidInput(f"it is the same as site '{first.name}'", "Remove one, or its patients count twice.")
+            sites.append(_site(name, entry, folder))
         except InvalidInput as error:
             raise InvalidInput(f"{source}, site '{name}': {error.message}.", error.suggestion) from None
-    return list(sites.values())
+    return sites
 
 
 def _site(name: str, entry: Any, folder: Path) -> Site:
