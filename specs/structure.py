@@ -72,12 +72,12 @@ def names_used(node: Node, study: Study) -> Iterator[tuple[Section, str]]:
             yield "events", node.outcome
 
 
-def reachable(study: Study, *parts: object) -> list[Node]:
+def reachable(study: Study, *parts: object, sections: tuple[Section, ...] = ("events", "variables")) -> list[Node]:
     """The nodes of these parts, and of everything that they name, directly or not."""
     nodes, seen = list(walk(parts)), set()
     for node in nodes:
         for section, name in names_used(node, study):
-            if (section, name) not in seen:
+            if section in sections and (section, name) not in seen:
                 seen.add((section, name))
                 nodes.extend(walk(getattr(study, section)[name]))
     return nodes
@@ -87,6 +87,17 @@ def in_use(study: Study) -> list[Node]:
     return reachable(study, study.cohort, study.by, study.analyses)
 
 
+def anchored(study: Study) -> list[tuple[Node, EventSet]]:
+    """Each part of a criterion or variable in use, with the set whose events it is about."""
+    about: list[tuple[object, EventSet]] = [(n.where, n) for n in in_use(study) if isinstance(n, EventSet)]
+    about.append(((study.by, study.analyses), study.cohort))
+    return [(node, events) for part, events in about for node in reachable(study, part, sections=("variables",))]
+
+
+def fields_read(key: str) -> tuple[str, ...]:
+    return _READS.get(key, ())
+
+
 def anchor_fields(node: Node) -> set[str]:
     """The fields that this node reads from its anchor."""
     keys = [key for key, _ in node.given()] if isinstance(node, Facts) else []
@@ -94,7 +105,7 @@ def anchor_fields(node: Node) -> set[str]:
         keys = [node.field]
     if isinstance(node, Nearby) and node.same_visit:
         keys = ["visits"]
-    return {field for key in keys for field in _READS.get(key, ())}
+    return {field for key in keys for field in fields_read(key)}
 
 
 def match_fields(node: Node) -> set[str]:
@@ -104,7 +115,7 @@ def match_fields(node: Node) -> set[str]:
         keys.append(node.distinct)
     if isinstance(node, Top) or (isinstance(node, Summary) and node.reads_field):
         keys.append(node.field)
-    return {field for key in keys if key for field in _READS.get(key, ())}
+    return {field for key in keys if key for field in fields_read(key)}
 
 
 def source_fields(study: Study, events: EventSet) -> frozenset[str]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from sqlglot import exp
 
 from site_agent.warehouse.catalog import Catalog, read_catalog
+from site_agent.warehouse.duck_dialect import render
 from specs.errors import InvalidInput
 
 STORE_FILE = "store.duckdb"
@@ -18,8 +19,6 @@ _opening = threading.Lock()
 
 
 class Warehouse:
-    dialect = "duckdb"
-
     def __init__(self, connection: duckdb.DuckDBPyConnection, catalog: Catalog) -> None:
         self._connection = connection
         self._one_at_a_time = threading.Lock()
@@ -43,8 +42,8 @@ class Warehouse:
             connection.close()
             raise
 
-    def fetch(self, query: exp.Expression) -> pa.Table:
-        sql = query.sql(dialect=self.dialect)
+    def fetch(self, query: exp.Expr) -> pa.Table:
+        sql = render(query)
         with self._one_at_a_time:
             return self._connection.sql(sql).to_arrow_table()
 

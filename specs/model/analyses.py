@@ -25,17 +25,24 @@ FollowUp = Annotated[
 ]
 
 
+Cap = Annotated[
+    int, Field(strict=True, ge=1, le=100_000, description="At a site that rounds, the most events of one person.")
+]
+
+
 class _Analysis(Node):
     name: Name | None = Field(None, description="Unique in the study; by default its kind.")
+
+    @property
+    def label(self) -> str:
+        return self.name or type(self).__name__.lower()
 
 
 class _PerUnit(_Analysis):
     """It counts persons, or `events`: the cohort's entries, of which a person may have many."""
 
     per: Literal["persons", "events"] = "persons"
-    cap: Annotated[int, Field(strict=True, ge=1, le=100_000)] = Field(
-        50, description="At a site that rounds, one person adds at most so many events."
-    )
+    cap: Cap = 50
 
 
 class Count(_PerUnit):
@@ -73,6 +80,7 @@ class Incidence(_OverTime):
     days: FollowUp | None = Field(None, description="[1, null] after an event, [0, null] in a population.")
     washout: Days | None = Field(None, description="Days not at risk after a record; for ever by default.")
     prior_observation: Days | None = Field(None, description="365 days in a population, 0 after an event.")
+    cap: Cap = 50
 
 
 class Survival(_Analysis):

@@ -1,0 +1,141 @@
+"""The analyses whose strata are taken at index: count, risk, survival, distribution, baseline and top."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from site_agent.compile.anchors import Anchors
+from site_agent.compile.members import CASE, CENSORED, DEATH, follow_up, is_recurrent, members
+from site_agent.compile.nearby import same_key, sequence_label
+from site_agent.compile.statement import Statement
+from site_agent.compile.strata import at_index, band, dimension
+from site_agent.compile.tally import Listing, Quantity, Share, Tally
+from site_agent.warehouse.sql import Part, Sql, column, flag, sql
+from specs import model
+from specs.labels import bin_labels
+from specs.model import Baseline, Count, Distribution, Risk, Survival, Top
+
+_LISTED = 1000  # more than a `top` shows, since sites rank differently
+
+
+def _tallies(
+    anchors: Anchors,
+    quantities: Sequence[Quantity],
+    one_each: bool,
+    where: Sql | None = None,
+    keep: Sequence[str] = ("person_id",),
+    **more: Part,
+) -> list[Tally]:
+    """Overall, and in the study's strata."""
+    statement, study = anchors.statement, anchors.statement.study
+    strata = {f"stratum_{n}": stratum for n, stratum in enumerate(study.by)}
+    rows = anchors.select(
+        "members", where, keep, **more, **{name: at_index(anchors, one) for name, one in strata.items()}
+    )
+    overall = Tally(rows, quantities, one_each=one_each)
+    dimensions = [dimension(statement, one, name, study.period) for name, one in strata.items()]
+    return [overall, replace(overall, dimensions=dimensions)] if dimensions else [overall]
+
+
+def _counter(analysis: Count | Risk | Distribution) -> Share | None:
+    return Share(sql("1"), 1, analysis.cap) if analysis.per == "events" else None
+
+
+def count(statement: Statement, analysis: Count) -> list[Tally]:
+    anchors = members(statement, "distinct" if analysis.per == "events" else "all")
+    return _tallies(
+        anchors, [Quantity(analysis.label, "members", share=_counter(analysis))], not is_recurrent(statement)
+    )
+
+
+def _ends(ending: int, by: int | None = None) -> Sql:
+    """Ends so by that day. One who is censored on it was followed through it."""
+    if by is None:
+        return sql("ending = :ending", ending=ending)
+    return sql("ending = :ending AND last_day <= :day", ending=ending, day=by - 1 if ending == CENSORED else by)
+
+
+def risk(statement: Statement, analysis: Risk) -> list[Tally]:
+    anchors = members(statement, "distinct" if analysis.per == "events" else "first")
+    followed, last = follow_up(anchors, analysis.outcome, analysis.days), analysis.days[1]
+    tests = {"members": None, "cases": _ends(CASE)} | ({} if last is None else {"lost": _ends(CENSORED, last)})
+    quantities = [Quantity(analysis.label, name, test, _counter(analysis)) for name, test in tests.items()]
+    return _tallies(
+        anchors, quantities, analysis.per == "persons", followed.at_risk, ending=followed.ending, last_day=followed.day
+    )
+
+
+def survival(statement: Statement, analysis: Survival) -> list[Tally]:
+    anchors = members(statement, "first")
+    followed = follow_up(anchors, analysis.outcome, analysis.days)
+    quantities = [Quantity(analysis.label, "members")] + [
+        Quantity(analysis.label, name, _ends(ending, day), keys={"day": str(day)})
+        for name, ending in (("cases", CASE), ("deaths", DEATH), ("lost", CENSORED))
+        for day in analysis.at
+    ]
+    return _tallies(anchors, quantities, True, followed.at_risk, ending=followed.ending, last_day=followed.day)
+
+
+def _moments(
+    analysis: str, name: str, limits: tuple[float, float], counter: Share | None, keys: dict[str, str]
+) -> list[Quantity]:
+    value, (low, high), most = sql("CAST(:x AS DOUBLE)", x=column(name)), limits, counter.high if counter else 1
+    measured = sql(":x IS NOT NULL", x=value)
+    least_square = 0 if low <= 0 <= high else min(low**2, high**2)
+    values = Share(value, min(low, low * most), max(high, high * most), whole=False)
+    squares = Share(sql(":x * :x", x=value), least_square, max(low**2, high**2) * most, whole=False)
+    shares = {"measured": counter, "values": values, "squares": squares}
+    return [Quantity(analysis, quantity, measured, share, keys) for quantity, share in shares.items()]
+
+
+def distribution(statement: Statement, analysis: Distribution) -> list[Tally]:
+    assert analysis.cuts and analysis.limits
+    anchors = members(statement, "distinct" if analysis.per == "events" else "first")
+    value, counter = anchors.variable(analysis.variable), _counter(analysis)
+    quantities = [
+        Quantity(analysis.label, "members", share=counter),
+        *_moments(analysis.label, "x", analysis.limits, counter, {}),
+    ]
+    for n, label in enumerate(bin_labels(analysis.cuts)):
+        quantities.append(Quantity(analysis.label, "binned", sql("bin = :n", n=n), counter, {"bin": label}))
+    return _tallies(anchors, quantities, analysis.per == "persons", x=value, bin=band(value, analysis.cuts))
+
+
+def baseline(statement: Statement, analysis: Baseline) -> list[Tally]:
+    anchors = members(statement, "first")
+    quantities, values = [Quantity(analysis.label, "members")], {}
+    for n, line in enumerate(analysis.characteristics):
+        name, keys = f"x{n}", {"characteristic": line.name}
+        if line.where:
+            values[name] = flag(anchors.holds(line.where))
+            quantities.append(Quantity(analysis.label, "cases", sql(":x = 1", x=column(name)), keys=keys))
+        elif line.variable and line.limits:
+            values[name] = anchors.variable(line.variable)
+            quantities += _moments(analysis.label, name, line.limits, None, keys)
+    return _tallies(anchors, quantities, True, None, ["person_id"], **values)
+
+
+def top(statement: Statement, analysis: Top) -> list[Tally]:
+    anchors = members(statement, "first")
+    sequence = statement.study.variables.get(analysis.of)
+    most = analysis.limit * 2  # in a stratum
+    if isinstance(sequence, model.Sequence):
+        tallies = _tallies(anchors, [Quantity(analysis.label, "members")], True, x=anchors.evaluate(sequence))
+        rows, listing = tallies[0].rows, Listing("sequence", "x", lambda text: sequence_label(sequence, text), most)
+    else:
+        search = anchors.search(analysis)
+        tallies = _tallies(anchors, [Quantity(analysis.label, "members")], True, keep=search.key)
+        rows = statement.make(
+            "listed",
+            "SELECT :all, m.x FROM :members a JOIN :near m ON :same WHERE m.x <> 0",
+            all=tallies[0].rows.select("a"),
+            members=tallies[0].rows,
+            near=search.matches(statement.events(analysis.of), x=column(analysis.field, "m")),
+            same=same_key(search.key, "m"),
+        )
+        listing = Listing("concept", "x", str, most)
+    return tallies + [
+        replace(
+            tally, rows=rows, one_each=False, listing=listing if tally.dimensions else replace(listing, most=_LISTED)
+        )
+        for tally in tallies
+    ]

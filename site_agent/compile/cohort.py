@@ -1,0 +1,143 @@
+"""Who enters a cohort and when, how far each candidate gets through its criteria, and when members leave."""
+
+import datetime
+import math
+from dataclasses import dataclass
+
+from site_agent.compile.anchors import Anchors, birthday
+from site_agent.compile.nearby import day_of
+from site_agent.compile.statement import Relation, Statement
+from site_agent.warehouse.sql import Part, Sql, add_days, any_of, case, earliest, flag, latest, sql
+from specs.model import (
+    EVERYONE,
+    AgeRange,
+    All,
+    Compared,
+    Criterion,
+    EventSet,
+    Facts,
+    OnDate,
+    Period,
+    Summary,
+    fixed,
+    walk,
+)
+
+
+@dataclass(frozen=True)
+class Entries:
+    eligible: Relation
+    # Per candidate: twice the attrition steps passed, plus 1 unless it failed the next for want of a value.
+    progress: Relation
+
+
+def dates_of(period: Period | None) -> tuple[datetime.date | None, datetime.date | None]:
+    first, last = (period.from_, period.to) if period else (None, None)
+    return None if first is None else fixed(first), None if last is None else fixed(last)
+
+
+def entries(statement: Statement, cohort: EventSet) -> Entries:
+    return statement.once(("entries", id(cohort)), lambda: _entries(statement, cohort))
+
+
+def _entries(statement: Statement, cohort: EventSet) -> Entries:
+    first, last = dates_of(statement.study.period if cohort is statement.study.cohort else None)
+    steps: list[Sql] = []
+    if cohort.sources:
+        rows = statement.observed(statement.events(cohort.sources[0]))
+        steps.append(sql("a.observation_start IS NOT NULL"))
+        if first or last:
+            steps.append(
+                sql(
+                    "a.start_date BETWEEN :first AND :last",
+                    first=first or datetime.date.min,
+                    last=last or datetime.date.max,
+                )
+            )
+    elif isinstance(cohort.entry, OnDate):
+        day = fixed(cohort.entry.date)
+        rows = _population(statement, (), day, min(day, last or day))
+    else:
+        rows = _population(statement, cohort.where, first, last)
+    anchors = Anchors(statement, rows, cohort)
+    scores: list[tuple[Sql, Part]] = [(sql(":held = 0", held=flag(test)), 2 * n + 3) for n, test in enumerate(steps)]
+    for line in cohort.where:
+        unmeasured = [sql(":x IS NULL", x=anchors.variable(name)) for name in measured_by(statement, line)]
+        failed = 2 * len(scores) + 3
+        scores.append(
+            (
+                sql(":held = 0", held=flag(anchors.holds(line))),
+                case([(any_of(unmeasured), failed - 1)], failed) if unmeasured else failed,
+            )
+        )
+    passed = 2 * len(scores) + 3
+    progress = anchors.select("progress", keep=rows.columns, score=case(scores, passed))
+    return Entries(statement.where(progress, sql("score = :passed", passed=passed), rows.columns), progress)
+
+
+def measured_by(statement: Statement, line: Criterion) -> list[str]:
+    """The variables of a criterion that may have no value."""
+    variables = {
+        node.variable: statement.study.variables[node.variable] for node in walk(line) if isinstance(node, Compared)
+    }
+    return [name for name, one in variables.items() if getattr(one, "take", None) not in ("count", "days_covered")]
+
+
+def _top_level(lines: tuple[Criterion, ...]) -> list[Facts]:
+    nested = [facts for line in lines if isinstance(line, All) for facts in _top_level(line.all)]
+    return [line for line in lines if isinstance(line, Facts)] + nested
+
+
+def _reaches(birth: Sql, age: AgeRange, years: float) -> Sql:
+    years = min(max(years, 0), 500)
+    if age.by_year:
+        return sql("month_start(YEAR(:birth) + :years, 1)", birth=birth, years=years)
+    return birthday(birth, years)
+
+
+def _population(
+    statement: Statement, lines: tuple[Criterion, ...], first: datetime.date | None, last: datetime.date | None
+) -> Relation:
+    """One candidate per observation period. One who never qualifies is tried on their last day, and fails there."""
+    opens = latest(sql("o.observation_start"), first)
+    closes = earliest(sql("o.observation_end"), sql("COALESCE(p.death_date, o.observation_end)"), last)
+    waits = []
+    for facts in _top_level(lines):
+        if facts.observed:
+            waits.append(add_days(sql("o.observation_start"), facts.observed.before))
+        for name, limit in facts.age.limits() if facts.age else ():
+            years = math.floor(limit) + 1 if name == "gt" else math.ceil(limit) if name in ("ge", "eq") else 0
+            assert facts.age
+            waits.append(
+                sql("COALESCE(:day, o.observation_start)", day=_reaches(sql("p.birth_date"), facts.age, years))
+            )
+    return statement.make(
+        "population",
+        """SELECT o.person_id, :day AS start_date, :day AS end_date, 0 AS record_id,
+               o.observation_start, o.observation_end
+           FROM periods o JOIN people p ON p.person_id = o.person_id WHERE :opens <= :closes""",
+        day=earliest(latest(opens, *waits), closes) if waits else opens,
+        opens=opens,
+        closes=closes,
+    )
+
+
+def with_exit(statement: Statement, rows: Relation, cohort: EventSet) -> Relation:
+    anchors = Anchors(statement, rows, cohort)
+    start, last = sql("a.start_date"), sql("a.observation_end")
+    ends: list[Sql] = []
+    for age in (facts.age for facts in _top_level(cohort.where) if facts.age and cohort.entry == EVERYONE):
+        for name, limit in age.limits():
+            if name in ("lt", "le", "eq"):
+                too_old = math.ceil(limit) if name == "lt" else math.floor(limit) + 1
+                ends.append(add_days(_reaches(anchors.person("birth_date"), age, too_old), -1))
+    if exit := cohort.exit:
+        if exit.day is not None:
+            ends.append(day_of(exit.day, "a"))
+        if exit.end_of:
+            ends.append(anchors.end_of(exit.end_of))
+        for name in exit.censor:
+            days = anchors.evaluate(Summary(take="days_to_first", of=name, days=(0, None)))
+            ends.append(sql("add_days(:start, :days)", start=start, days=days))
+    known = [sql("COALESCE(:end, :last)", end=end, last=last) for end in ends]
+    return anchors.select("exit", keep=rows.columns, end_date=latest(start, earliest(last, *known)) if ends else last)

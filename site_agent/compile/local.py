@@ -1,0 +1,79 @@
+"""What a site's whole tables hold. Nothing here depends on who is in a cohort, so warnings may rest on it."""
+
+import datetime
+from functools import cached_property
+from typing import Any
+
+from sqlglot import exp
+
+from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.sql import Sql, among, column, sql
+from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
+
+
+class LocalData:
+    """`min_persons` is the fewest that a fact may rest on."""
+
+    def __init__(self, warehouse: Warehouse, min_persons: int) -> None:
+        self.warehouse = warehouse
+        self.min_persons = min_persons
+        self._known: dict[Sql, list[Any]] = {}
+
+    def _ask(self, query: Sql) -> list[Any]:
+        if query not in self._known:
+            self._known[query] = self.warehouse.fetch(query).column(0).to_pylist()
+        return self._known[query]
+
+    def _any(self, table: str, test: Sql) -> bool:
+        return bool(
+            self._ask(sql("SELECT 1 FROM :table WHERE :test LIMIT 1", table=exp.to_identifier(table), test=test))
+        )
+
+    def has_rows(self, table: str) -> bool:
+        return bool(self.warehouse.catalog.rows.get(TABLES[table].cdm_name))
+
+    def records_field(self, table: str, field: str) -> bool:
+        """Whether any record of the table fills this field."""
+        if field in LINKED_FIELDS:
+            link, other, _, name = LINKED_FIELDS[field]
+            return self.records_field(table, link) and self._any(other, sql(":x <> 0", x=column(name)))
+        name = TABLES[table].columns[field]
+        test = sql(":x <> 0" if name.endswith("concept_id") or field == "supply" else ":x IS NOT NULL", x=column(name))
+        return self._any(TABLES[table].cdm_name, test)
+
+    def records_group(self, kind: str) -> bool:
+        """Whether the site records sex, race or ethnicity."""
+        return self._any("people", among(column(kind), [one for ids in DEMOGRAPHICS[kind].values() for one in ids]))
+
+    def source_vocabularies(self, table: str) -> list[str]:
+        """Those in which the table keeps the source codes of enough persons."""
+        if not (source := TABLES[table].columns.get("source_concept")):
+            return []
+        return self._ask(
+            sql(
+                """SELECT UPPER(c.vocabulary_id) FROM :table r JOIN concept c ON c.concept_id = :source
+                   GROUP BY UPPER(c.vocabulary_id) HAVING COUNT(DISTINCT r.person_id) >= :least""",
+                table=exp.to_identifier(TABLES[table].cdm_name),
+                source=column(source, "r"),
+                least=self.min_persons,
+            )
+        )
+
+    @cached_property
+    def capture(self) -> tuple[datetime.date, datetime.date] | None:
+        """The whole months from the first to the last day by which enough persons are observed."""
+        first, last = (
+            self._ask(sql(template, skip=self.min_persons - 1))
+            for template in (
+                "SELECT MIN(observation_start) FROM periods GROUP BY person_id ORDER BY 1 LIMIT 1 OFFSET :skip",
+                "SELECT MAX(observation_end) FROM periods GROUP BY person_id ORDER BY 1 DESC LIMIT 1 OFFSET :skip",
+            )
+        )
+        if not first:
+            return None
+        opens, closes = (min(max(day, _FIRST_DAY), _LAST_DAY) for day in sorted(first + last))
+        after = (closes.replace(day=28) + datetime.timedelta(days=4)).replace(day=1)
+        return opens.replace(day=1), after - datetime.timedelta(days=1)
+
+
+_FIRST_DAY, _LAST_DAY = datetime.date(1800, 1, 1), datetime.date(2999, 12, 31)

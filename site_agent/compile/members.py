@@ -1,0 +1,74 @@
+"""The study's cohort as the analyses see it: its entries, and how long each is followed."""
+
+from dataclasses import dataclass
+
+from site_agent.compile.anchors import Anchors
+from site_agent.compile.cohort import dates_of
+from site_agent.compile.statement import Statement
+from site_agent.warehouse.sql import Sql, add_days, all_of, case, earliest, sql
+from specs.model import EVERYONE, Summary
+from specs.structure import is_death
+
+
+def is_recurrent(statement: Statement) -> bool:
+    """Whether a person may have several entries."""
+    cohort = statement.study.cohort
+    return cohort.picked == "all" or bool(cohort.intersect or cohort.subtract or cohort.episodes)
+
+
+def members(statement: Statement, which: str) -> Anchors:
+    """`first` entries, `all` (perhaps with repeated rows), each `distinct` one, or all of their `time`."""
+    cohort = statement.study.cohort
+    if which == "time" and cohort.entry == EVERYONE and cohort.picked == "first":
+        rows = statement.once("every period", lambda: statement.build(cohort, every_entry=True))
+    else:
+        rows = statement.once("cohort", lambda: statement.build(cohort))
+    if is_recurrent(statement) and which == "first":
+        rows = statement.once("first entries", lambda: statement.nth(rows, 1))
+    elif is_recurrent(statement) and which == "distinct":
+        rows = statement.distinct(rows)
+    return Anchors(statement, rows, cohort)
+
+
+def followed_to(anchors: Anchors) -> Sql:
+    """The last day of follow-up, which precedes the index date for one who is not followed at all."""
+    observed = sql("COALESCE(:last, add_days(a.start_date, -1))", last=anchors.observation()[1])
+    died = sql("COALESCE(:death, a.end_date)", death=anchors.person("death_date"))
+    return earliest(sql("a.end_date"), observed, died, dates_of(anchors.statement.study.period)[1])
+
+
+def sought_until(anchors: Anchors, outcome: str, closes: Sql | None, *also: Sql) -> Sql:
+    """The last day on which the outcome counts: a death may be recorded after observation has ended."""
+    study, followed = anchors.statement.study, followed_to(anchors)
+    if study.cohort.exit or not is_death(study, outcome):
+        return followed
+    death = anchors.person("death_date")
+    in_time = sql(":death <= :last", death=death, last=earliest(death, closes, dates_of(study.period)[1]))
+    return case([(all_of([sql("a.end_date = a.observation_end"), in_time, *also]), death)], followed)
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """How the time at risk of each entry ends, as expressions over the anchors."""
+
+    at_risk: Sql
+    day: Sql  # of the outcome, or else the last one followed
+    ending: Sql
+
+
+CASE, DEATH, CENSORED = 1, 2, 0
+
+
+def follow_up(anchors: Anchors, outcome: str, days: tuple[int, int | None]) -> FollowUp:
+    start = sql("a.start_date")
+    death = is_death(anchors.statement.study, outcome)
+    first = anchors.evaluate(Summary(take="days_to_first", of=outcome, days=days, anywhere=death))
+    closes = None if days[1] is None else add_days(start, days[1])
+    last = sought_until(anchors, outcome, closes)
+    is_case = sql(":first <= days_from(a.start_date, :last)", first=first, last=last)
+    died = sql(":death <= :last", death=anchors.person("death_date"), last=earliest(last, closes))
+    return FollowUp(
+        at_risk=sql(":followed >= :opens", followed=followed_to(anchors), opens=add_days(start, days[0])),
+        day=case([(is_case, first)], sql("days_from(a.start_date, :last)", last=earliest(last, closes))),
+        ending=case([(is_case, CASE), (died, DEATH)], CENSORED),
+    )

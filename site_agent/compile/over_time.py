@@ -1,0 +1,198 @@
+"""Prevalence and incidence: follow-up is cut into pieces, one for each cell that it passes through."""
+
+import datetime
+from collections.abc import Callable, Sequence
+
+from site_agent.compile.anchors import Anchors
+from site_agent.compile.cohort import dates_of
+from site_agent.compile.intervals import merge, subtract
+from site_agent.compile.members import followed_to, is_recurrent, members, sought_until
+from site_agent.compile.statement import Relation, Statement
+from site_agent.compile.strata import at_index, calendar, dimension, split_by_age, split_by_calendar
+from site_agent.compile.tally import Dimension, Quantity, Share, Tally
+from site_agent.warehouse.sql import Sql, add_days, earliest, latest, sql
+from specs.labels import MONTHS_IN, STANDARD_AGES, age_labels
+from specs.model import CALENDAR, AgeBands, Incidence, Period, Prevalence, Stratum, Study
+from specs.omop import DEMOGRAPHICS
+from specs.structure import is_death, is_population
+
+LIFETIME = 43_830  # 120 years
+
+
+def interval(study: Study, analysis: Prevalence | Incidence) -> Period | None:
+    """The days in both the study's period and the analysis's own."""
+    firsts, lasts = zip(dates_of(study.period), dates_of(analysis.period), strict=True)
+    first, last = max(filter(None, firsts), default=None), min(filter(None, lasts), default=None)
+    return Period.model_construct(from_=first, to=last) if first or last else None
+
+
+def _breakdowns(statement: Statement, analysis: Prevalence | Incidence) -> list[list[tuple[Stratum, Dimension]]]:
+    period = interval(statement.study, analysis)
+    strata = [(one, dimension(statement, one, f"stratum_{n}", period)) for n, one in enumerate(statement.study.by)]
+    breakdowns = [[], strata] if strata else [[]]
+    if analysis.standardise:
+        standard: list[tuple[Stratum, Dimension]] = [
+            (AgeBands(age=STANDARD_AGES), Dimension("standard_age", "standard_age", age_labels(STANDARD_AGES))),
+            ("sex", Dimension("standard_sex", "standard_sex", list(DEMOGRAPHICS["sex"]))),
+        ]
+        others = [pair for pair in strata if pair[1].key not in ("age", "sex")]
+        breakdowns += [standard, others + standard] if others else [standard]
+    return breakdowns
+
+
+def _pieces(
+    statement: Statement,
+    analysis: Prevalence | Incidence,
+    strata: Sequence[tuple[Stratum, Dimension]],
+    span: Callable[[Anchors], tuple[Sql, Sql, Sql]],
+    trim: Callable[[Relation], Relation] = lambda spells: spells,
+) -> Relation:
+    """`span` gives an entry's first day, its last, and a test for whether it takes part."""
+    anchors, period = members(statement, "time"), interval(statement.study, analysis)
+    point = isinstance(analysis, Prevalence) and analysis.point
+    first, last = dates_of(period)
+    if point and not any(one in CALENDAR for one, _ in strata):
+        last = first
+    opens, closes, takes_part = span(anchors)
+    fixed = {
+        cut.column: at_index(anchors, one) for one, cut in strata if not (one in CALENDAR or isinstance(one, AgeBands))
+    }
+    keep = ["person_id", "record_id"]
+    spells = anchors.select(
+        "spells", takes_part, keep, start_date=latest(opens, first), end_date=earliest(closes, last), **fixed
+    )
+    spells = statement.where(spells, sql("start_date <= end_date"))
+    if is_recurrent(statement):
+        spells = merge(statement, spells, by=["person_id", *fixed])
+    spells = trim(spells)
+    for stratum, cut in strata:
+        if isinstance(stratum, str) and stratum in CALENDAR:
+            spans = [(start, start if point else end) for start, end in calendar(statement, stratum, period)]
+            spells = split_by_calendar(statement, spells, cut.column, spans)
+    for stratum, cut in strata:
+        if isinstance(stratum, AgeBands):
+            spells = split_by_age(statement, spells, cut.column, stratum)
+    return spells
+
+
+def _history(statement: Statement, outcome: str) -> Relation:
+    def observed() -> Relation:
+        rows = statement.events(outcome)
+        if is_death(statement.study, outcome):
+            return rows
+        return statement.where(statement.observed(rows), sql("observation_start IS NOT NULL"))
+
+    return statement.once(("history", outcome), observed)
+
+
+def _onsets(statement: Statement, outcome: str) -> Relation:
+    template = "SELECT person_id, MIN(start_date) AS start_date FROM :rows GROUP BY person_id"
+    return statement.once(
+        ("onsets", outcome), lambda: statement.make("onsets", template, rows=_history(statement, outcome))
+    )
+
+
+def prevalence(statement: Statement, analysis: Prevalence) -> list[Tally]:
+    records, recent = _onsets(statement, analysis.outcome), sql("1 = 1")
+    if analysis.lookback is not None:
+        records = _history(statement, analysis.outcome)
+        recent = sql("m.end_date >= :since", since=add_days(sql("r.start_date"), -analysis.lookback))
+    quantities = [Quantity(analysis.label, "members"), Quantity(analysis.label, "cases", sql("found IS NOT NULL"))]
+    tallies = []
+    for strata in _breakdowns(statement, analysis):
+        pieces = _pieces(
+            statement,
+            analysis,
+            strata,
+            lambda a: (sql("a.start_date"), sought_until(a, analysis.outcome, None, _is_last(a)), sql("1 = 1")),
+        )
+        rows = statement.make(
+            "prevalent",
+            """SELECT :all, m.person_id AS found FROM :pieces r LEFT JOIN :records m
+               ON m.person_id = r.person_id AND m.start_date <= r.end_date AND :recent""",
+            all=pieces.select("r"),
+            pieces=pieces,
+            records=records,
+            recent=recent,
+        )
+        tallies.append(Tally(rows, quantities, [cut for _, cut in strata]))
+    return tallies
+
+
+def _is_last(anchors: Anchors) -> Sql:
+    """In a population, a death after observation belongs to the person's last period alone."""
+    if not is_population(anchors.statement.study.cohort):
+        return sql("1 = 1")
+    return anchors.period("is_last")
+
+
+def incidence(statement: Statement, analysis: Incidence) -> list[Tally]:
+    assert analysis.days and analysis.prior_observation is not None
+    (first, last), prior = analysis.days, analysis.prior_observation
+
+    def span(anchors: Anchors) -> tuple[Sql, Sql, Sql]:
+        opens = latest(add_days(sql("a.start_date"), first), add_days(anchors.observation()[0], prior))
+        closes = None if last is None else add_days(sql("a.start_date"), last)
+        limit = dates_of(analysis.period)[1]
+        deadline = earliest(closes, limit) if closes or limit else None
+        until = earliest(sought_until(anchors, analysis.outcome, deadline, _is_last(anchors)), closes)
+        at_risk = sql(":last >= :opens", last=followed_to(anchors), opens=latest(opens, dates_of(analysis.period)[0]))
+        return opens, until, at_risk
+
+    tallies = []
+    for strata in _breakdowns(statement, analysis):
+        pieces = _pieces(statement, analysis, strata, span, lambda spells: _at_risk(statement, analysis, spells))
+        days = Share(sql("days_from(start_date, end_date) + 1"), 1, _most_days(statement, analysis, strata))
+        events = None
+        if analysis.washout is not None:
+            events = Share(sql("events"), 1, min(analysis.cap, (days.high - 1) // (analysis.washout + 1) + 1))
+        quantities = [
+            Quantity(analysis.label, "members", share=days),
+            Quantity(analysis.label, "cases", sql("events > 0"), events),
+        ]
+        tallies.append(Tally(_with_events(statement, analysis, pieces), quantities, [cut for _, cut in strata]))
+    return tallies
+
+
+def _at_risk(statement: Statement, analysis: Incidence, spells: Relation) -> Relation:
+    if analysis.washout is None:
+        return statement.make(
+            "at_risk",
+            """SELECT :all FROM :spells r LEFT JOIN :onsets m ON m.person_id = r.person_id
+               WHERE m.start_date IS NULL OR m.start_date >= r.start_date""",
+            all=spells.select(
+                "r", end_date=sql("LEAST(r.end_date, COALESCE(m.start_date, r.end_date))"), onset=sql("m.start_date")
+            ),
+            spells=spells,
+            onsets=_onsets(statement, analysis.outcome),
+        )
+    if not analysis.washout:
+        return spells
+    start, history = sql("start_date"), _history(statement, analysis.outcome)
+    immune = statement.changed(history, start_date=add_days(start, 1), end_date=add_days(start, analysis.washout))
+    return subtract(statement, spells, immune)
+
+
+def _with_events(statement: Statement, analysis: Incidence, pieces: Relation) -> Relation:
+    if analysis.washout is None:
+        return statement.changed(pieces, events=sql("CASE WHEN onset = end_date THEN 1 ELSE 0 END"))
+    return statement.make(
+        "incident",
+        """SELECT :all, COUNT(DISTINCT m.start_date) AS events FROM :pieces r LEFT JOIN :history m
+           ON m.person_id = r.person_id AND m.start_date BETWEEN r.start_date AND r.end_date GROUP BY :all""",
+        all=pieces.select("r"),
+        pieces=pieces,
+        history=_history(statement, analysis.outcome),
+    )
+
+
+def _most_days(statement: Statement, analysis: Incidence, strata: Sequence[tuple[Stratum, Dimension]]) -> int:
+    """The most that one person can add to a cell, from the spec alone."""
+    assert analysis.days
+    limits = [LIFETIME, *(MONTHS_IN[cut.key] * 61 // 2 + 1 for _, cut in strata if cut.key in MONTHS_IN)]
+    first, last = dates_of(interval(statement.study, analysis))
+    if first and last:
+        limits.append((last - first + datetime.timedelta(days=1)).days)
+    if analysis.days[1] is not None and not is_recurrent(statement) and not is_population(statement.study.cohort):
+        limits.append(analysis.days[1] - analysis.days[0] + 1)
+    return min(limits)

@@ -1,0 +1,132 @@
+"""One study's SQL statement while it is being built: a list of named relations."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from site_agent.compile.concepts import expand
+from site_agent.compile.local import LocalData
+from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql
+from specs.model import Episodes, EventSet, Study
+from specs.structure import anchor_fields, in_use, leaves, match_fields, names_used
+from specs.units import ANALYTES, Analyte
+
+EVENT_ORDER = ("start_date", "record_id", "end_date")
+EVENT = ("person_id", "start_date", "end_date", "record_id")
+OBSERVATION = ("observation_start", "observation_end")
+
+
+@dataclass(frozen=True)
+class Relation:
+    name: str
+    columns: tuple[str, ...]
+
+    @property
+    def table(self) -> Sql:
+        return exp.to_identifier(self.name)
+
+    @property
+    def unobserved(self) -> "Relation":
+        """Without its observation period, which no longer holds once a start has moved."""
+        return Relation(self.name, tuple(name for name in self.columns if name not in OBSERVATION))
+
+    def select(self, alias: str | None = None, /, **changed: Part) -> list[Sql]:
+        """All its columns, with some replaced or added."""
+        return columns((name for name in self.columns if name not in changed), alias) + named(**changed)
+
+
+class Statement:
+    def __init__(
+        self, study: Study, local: LocalData, build: Callable[["Statement", EventSet, bool], Relation]
+    ) -> None:
+        self.study = study
+        self.local = local
+        nodes = in_use(study)
+        used = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
+        self.concepts = expand(local.warehouse, {name: one for name, one in study.concepts.items() if name in used})
+        self.fields = {"concept"}.union(*(anchor_fields(node) | match_fields(node) for node in nodes))
+        if any(isinstance(node, Episodes) and node.stockpile for node in nodes):
+            self.fields.add("supply")
+        self._build = build
+        self._relations: dict[str, Sql] = {}
+        self._shared: dict[Hashable, Relation] = {}
+
+    def add(self, label: str, query: Sql) -> Relation:
+        """`label` is the compiler's own word for the step: the study's names never reach SQL."""
+        assert isinstance(query, exp.Query)
+        name = f"{label}_{len(self._relations) + 1}"
+        self._relations[name] = query
+        return Relation(name, tuple(query.named_selects))
+
+    def make(self, label: str, template: str, /, **parts: Part | Relation | Sequence[Part]) -> Relation:
+        filled = {key: part.table if isinstance(part, Relation) else part for key, part in parts.items()}
+        return self.add(label, sql(template, **filled))
+
+    def once(self, key: Hashable, make: Callable[[], Relation]) -> Relation:
+        if key not in self._shared:
+            self._shared[key] = make()
+        return self._shared[key]
+
+    def events(self, name: str) -> Relation:
+        return self.once(("events", name), lambda: self.build(self.study.events[name]))
+
+    def build(self, events: EventSet, every_entry: bool = False) -> Relation:
+        return self._build(self, events, every_entry)
+
+    def analytes(self, events: EventSet) -> list[Analyte]:
+        """Those that a set's records may be measurements of."""
+        read = leaves(self.study, events)
+        if any(not leaf.concepts for leaf in read):
+            return list(ANALYTES)
+        sets = [self.concepts[name] for leaf in read for name in leaf.concepts]
+        return [one for one in ANALYTES if any(s.codes or not s.ids.isdisjoint(one.concepts) for s in sets)]
+
+    def where(self, rows: Relation, test: Sql, keep: Iterable[str] | None = None) -> Relation:
+        kept = columns(rows.columns if keep is None else keep)
+        return self.make("kept", "SELECT :kept FROM :rows WHERE :test", kept=kept, rows=rows, test=test)
+
+    def changed(self, rows: Relation, /, **changes: Part) -> Relation:
+        return self.make("with", "SELECT :all FROM :rows", all=rows.select(**changes), rows=rows)
+
+    def distinct(self, rows: Relation, keep: Sequence[str] | None = None) -> Relation:
+        kept = tuple(rows.columns if keep is None else keep)
+        template = "SELECT DISTINCT :kept FROM :rows"
+        return self.once((rows, kept), lambda: self.make("distinct", template, kept=columns(kept), rows=rows))
+
+    def observed(self, rows: Relation) -> Relation:
+        """With the observation period in which each row starts, or nulls."""
+        if OBSERVATION[0] in rows.columns:
+            return rows
+        template = """SELECT :all, o.observation_start, o.observation_end FROM :rows r LEFT JOIN periods o
+                      ON o.person_id = r.person_id AND r.start_date BETWEEN o.observation_start AND o.observation_end"""
+        return self.once((rows, "observed"), lambda: self.make("observed", template, all=rows.select("r"), rows=rows))
+
+    def nth(
+        self,
+        rows: Relation,
+        n: int,
+        last: bool = False,
+        by: Sequence[str] = ("person_id",),
+        order: Sequence[str] = EVENT_ORDER,
+    ) -> Relation:
+        numbered = self.make(
+            "numbered",
+            "SELECT :all, ROW_NUMBER() OVER (PARTITION BY :by ORDER BY :order) AS nth FROM :rows",
+            all=rows.select(),
+            by=columns(by),
+            order=[exp.Ordered(this=column(name), desc=last) for name in order],
+            rows=rows if n == 1 else self.distinct(rows),
+        )
+        return self.where(numbered, sql("nth = :n", n=n), rows.columns)
+
+    def finish(self, query: Sql) -> Sql:
+        """The query, with the relations that it needs."""
+        needed = {table.name for table in query.find_all(exp.Table)}
+        ctes: list[exp.CTE] = []
+        for name, relation in reversed(self._relations.items()):
+            if name in needed:
+                needed.update(table.name for table in relation.find_all(exp.Table))
+                ctes.insert(0, exp.CTE(this=relation, alias=exp.TableAlias(this=exp.to_identifier(name))))
+        query.set("with_", exp.With(expressions=ctes) if ctes else None)
+        return query

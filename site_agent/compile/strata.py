@@ -1,0 +1,101 @@
+"""Strata: taken at index, or found by splitting follow-up at calendar and age-band boundaries."""
+
+import datetime
+from collections.abc import Sequence
+from itertools import pairwise
+
+from site_agent.compile.anchors import Anchors, birthday
+from site_agent.compile.cohort import dates_of
+from site_agent.compile.statement import Relation, Statement
+from site_agent.compile.tally import Dimension
+from site_agent.warehouse.sql import Sql, among, case, column, inline_rows, sql
+from specs.labels import MONTHS_IN, age_starts, calendar_label, stratum_key, stratum_labels
+from specs.model import AgeBands, Groups, Period, Stratum, VariableBands
+from specs.omop import DEMOGRAPHICS
+
+Span = tuple[datetime.date, datetime.date]
+
+
+def calendar(statement: Statement, unit: str, period: Period | None) -> list[Span]:
+    """The years, quarters or months that lie in both the period and the site's capture, cut to the period."""
+    assert statement.local.capture
+    first, last = dates_of(period)
+    opens, closes = statement.local.capture
+    opens, closes, months = max(opens, first or opens), min(closes, last or closes), MONTHS_IN[unit]
+    numbers = range(_month_number(opens) // months * months, _month_number(closes) + months + 1, months)
+    starts = [datetime.date(n // 12, n % 12 + 1, 1) for n in numbers]
+    spans = [(start, after - datetime.timedelta(days=1)) for start, after in pairwise(starts)]
+    return [(max(start, first or start), min(end, last or end)) for start, end in spans]
+
+
+def _month_number(day: datetime.date) -> int:
+    return day.year * 12 + day.month - 1
+
+
+def dimension(statement: Statement, stratum: Stratum, name: str, period: Period | None) -> Dimension:
+    if isinstance(stratum, str) and stratum in MONTHS_IN:
+        return Dimension(
+            stratum, name, [calendar_label(stratum, day) for day, _ in calendar(statement, stratum, period)]
+        )
+    return Dimension(stratum_key(stratum), name, stratum_labels(stratum))
+
+
+def at_index(anchors: Anchors, stratum: Stratum) -> Sql:
+    """The number of the anchor's label."""
+    match stratum:
+        case AgeBands():
+            return band(anchors.number("age"), age_starts(stratum.age)[1:])
+        case VariableBands():
+            return band(anchors.variable(stratum.variable), stratum.cuts)
+        case Groups():
+            tests = ((anchors.holds(criterion), n) for n, criterion in enumerate(stratum.groups.values()))
+            return case(tests, stratum_labels(stratum).index("other"))
+        case "year" | "quarter" | "month":
+            first, months = (
+                calendar(anchors.statement, stratum, anchors.statement.study.period)[0][0],
+                MONTHS_IN[stratum],
+            )
+            template = "CAST(FLOOR((YEAR(a.start_date) * 12 + MONTH(a.start_date) - 1) / :months) AS INT) - :first"
+            return sql(template, months=months, first=_month_number(first) // months)
+    groups = DEMOGRAPHICS[stratum].values()
+    return case(((among(anchors.person(stratum), ids), n) for n, ids in enumerate(groups)), len(groups))
+
+
+def band(value: Sql, cuts: Sequence[float]) -> Sql:
+    """0 below the first cut, and one past the last band for a missing value."""
+    below = [(sql(":x < :cut", x=value, cut=cut), n) for n, cut in enumerate(cuts)]
+    return case([*below, (sql(":x IS NOT NULL", x=value), len(cuts))], len(cuts) + 1)
+
+
+def split_by_calendar(statement: Statement, spells: Relation, name: str, spans: Sequence[Span]) -> Relation:
+    listed = inline_rows(("n", "opens", "closes"), [(n, *span) for n, span in enumerate(spans)])
+    return statement.make(
+        "by_calendar",
+        "SELECT :all FROM :spells r JOIN :calendar c ON r.start_date <= c.closes AND r.end_date >= c.opens",
+        all=spells.select(
+            "r",
+            start_date=sql("GREATEST(r.start_date, c.opens)"),
+            end_date=sql("LEAST(r.end_date, c.closes)"),
+            **{name: column("n", "c")},
+        ),
+        spells=spells,
+        calendar=statement.add("calendar", listed),
+    )
+
+
+def split_by_age(statement: Statement, spells: Relation, name: str, bands: AgeBands) -> Relation:
+    """Time before birth, or of a person without a year of birth, is in the last band: unknown."""
+    starts = age_starts(bands.age)
+    limits = [*pairwise([*starts, None]), (None, 0)]
+    birth = sql("p.birth_date")
+    opens = sql("GREATEST(r.start_date, COALESCE(:day, r.start_date))", day=birthday(birth, sql("b.low")))
+    closes = sql("LEAST(r.end_date, COALESCE(add_days(:day, -1), r.end_date))", day=birthday(birth, sql("b.high")))
+    pieces = statement.make(
+        "by_age",
+        """SELECT :all FROM :spells r JOIN people p ON p.person_id = r.person_id CROSS JOIN :bands b
+           WHERE b.low IS NULL OR p.birth_date IS NOT NULL""",
+        all=spells.select("r", start_date=opens, end_date=closes, **{name: column("n", "b")}),
+        spells=spells,
+        bands=statement.add("bands", inline_rows(("n", "low", "high"), [(n, *pair) for n, pair in enumerate(limits)])),
+    )
+    return statement.where(pieces, sql("start_date <= end_date"))

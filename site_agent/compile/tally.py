@@ -1,0 +1,140 @@
+"""Counts persons in cells. Every analysis ends in tallies, and all of a study's tallies are one statement."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+import pyarrow as pa
+
+from site_agent.compile.statement import Relation, Statement
+from site_agent.privacy.gate import Exact, ExactSum, Ranking
+from site_agent.warehouse.sql import Part, Sql, case, column, columns, flag, named, sql, union
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """A column of the rows that numbers a label. The spec fixes the labels, so it decides which cells appear."""
+
+    key: str
+    column: str
+    labels: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A column whose values are not known beforehand. The gate decides which of them appear."""
+
+    key: str
+    column: str
+    label: Callable[[str], str]
+    most: int
+
+
+@dataclass(frozen=True)
+class Share:
+    """What each row adds to a sum, and the limits of one person's total."""
+
+    amount: Sql
+    low: float
+    high: float
+    whole: bool = True
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """The persons with a row for which `when` holds."""
+
+    analysis: str
+    name: str
+    when: Sql | None = None
+    share: Share | None = None
+    keys: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Tally:
+    rows: Relation
+    quantities: Sequence[Quantity]
+    dimensions: Sequence[Dimension] = ()
+    one_each: bool = False  # a person has at most one row in a cell
+    listing: Listing | None = None
+
+    @property
+    def cells(self) -> int:
+        per_row = self.listing.most + 1 if self.listing else len(self.quantities)
+        return per_row * math.prod(len(dimension.labels) for dimension in self.dimensions)
+
+    @property
+    def keys(self) -> list[str]:
+        return [one.column for one in (*self.dimensions, *([self.listing] if self.listing else []))]
+
+
+def tally_query(statement: Statement, tallies: Sequence[Tally], capped: bool) -> Sql:
+    parts = [_aggregates(statement, tally, capped) for tally in tallies]
+    keys, values = max(len(tally.keys) for tally in tallies), max(len(totals) for _, totals in parts)
+    queries = []
+    for n, (tally, (rows, totals)) in enumerate(zip(tallies, parts, strict=True)):
+        labels: list[Part] = [*columns(tally.keys), *[None] * (keys - len(tally.keys))]
+        numbers: list[Part] = [*totals, *[None] * (values - len(totals))]
+        output = named(
+            tally=n,
+            **{f"key_{i}": sql("CAST(:x AS TEXT)", x=x) for i, x in enumerate(labels)},
+            **{f"value_{i}": sql("CAST(:x AS DOUBLE)", x=x) for i, x in enumerate(numbers)},
+        )
+        template = "SELECT :output FROM :rows" + " GROUP BY :keys" * bool(tally.keys)
+        queries.append(sql(template, output=output, rows=rows.table, keys=columns(tally.keys)))
+    return statement.finish(union(queries))
+
+
+def _aggregates(statement: Statement, tally: Tally, capped: bool) -> tuple[Relation, list[Sql]]:
+    """For each quantity its persons; with a share, also the sum and the persons whose share was cut."""
+    each: dict[str, Sql] = {}
+    totals = []
+    for n, quantity in enumerate(tally.quantities):
+        counted = flag(quantity.when) if quantity.when else sql("1")
+        each[f"n{n}"] = counted if tally.one_each else sql("MAX(:x)", x=counted)
+        totals.append(sql("SUM(:x)", x=column(f"n{n}")))
+        if share := quantity.share:
+            amount = sql(
+                "CAST(:x AS DOUBLE)", x=case([(quantity.when, share.amount)]) if quantity.when else share.amount
+            )
+            each[f"s{n}"] = amount if tally.one_each else sql("SUM(:x)", x=amount)
+            limits = {"x": column(f"s{n}"), "low": share.low, "high": share.high}
+            cut = "SUM(CASE WHEN :x < :low THEN :low WHEN :x > :high THEN :high ELSE :x END)" if capped else "SUM(:x)"
+            totals += [sql(cut, **limits), sql("SUM(CASE WHEN :x < :low OR :x > :high THEN 1 ELSE 0 END)", **limits)]
+    keys = columns(["person_id", *tally.keys])
+    template = "SELECT :keys, :each FROM :rows" + " GROUP BY :keys" * (not tally.one_each)
+    return statement.make("per_person", template, keys=keys, each=named(**each), rows=tally.rows), totals
+
+
+def read_tallies(result: pa.Table, tallies: Sequence[Tally], capped: bool) -> Iterator[Exact | Ranking]:
+    found: list[dict[tuple[str | None, ...], list[float]]] = [{} for _ in tallies]
+    first_value = result.column_names.index("value_0")
+    for row in zip(*(one.to_pylist() for one in result.columns), strict=True):
+        keys = row[1 : 1 + len(tallies[row[0]].keys)]
+        found[row[0]][keys] = [value or 0 for value in row[first_value:]]
+    for tally, rows in zip(tallies, found, strict=True):
+        listed: dict[tuple[str | None, ...], dict[str, int]] = {}
+        for keys, values in rows.items() if tally.listing else ():
+            if tally.listing and keys[-1] is not None:
+                listed.setdefault(keys[:-1], {})[tally.listing.label(keys[-1])] = int(values[0])
+        for indexes in product(*(range(len(dimension.labels)) for dimension in tally.dimensions)):
+            stratum = {one.key: one.labels[n] for one, n in zip(tally.dimensions, indexes, strict=True)}
+            keys = tuple(map(str, indexes))
+            if listing := tally.listing:
+                yield Ranking(tally.quantities[0].analysis, stratum, listing.key, listed.get(keys, {}), listing.most)
+            else:
+                yield from _cells(tally, stratum, iter(rows.get(keys, ())), capped)
+
+
+def _cells(tally: Tally, stratum: dict[str, str], values: Iterator[float], capped: bool) -> Iterator[Exact]:
+    for quantity in tally.quantities:
+        cell = Exact(quantity.analysis, quantity.name, stratum | quantity.keys, int(next(values, 0)))
+        if not (share := quantity.share):
+            yield cell
+            continue
+        yield replace(cell, sum=ExactSum(next(values, 0), share.low, share.high, share.whole))
+        cut = int(next(values, 0))
+        if capped and not stratum:
+            yield Exact(quantity.analysis, "capped", quantity.keys | {"of": quantity.name}, cut)

@@ -1,0 +1,96 @@
+"""The disclosure gate. Everything about patients that leaves a site passes through `release`.
+
+Each count is protected alone, by the policy and nothing else, so asking twice gives the same answer.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from site_agent.config import Policy
+from specs.cells import Cell, to_arrow
+from specs.counts import Bounds
+
+
+@dataclass(frozen=True)
+class ExactSum:
+    """At a site that rounds, the query has cut each person's share of `total` to lie from `low` to `high`."""
+
+    total: float
+    low: float
+    high: float
+    whole: bool
+
+
+@dataclass(frozen=True)
+class Exact:
+    analysis: str
+    quantity: str
+    stratum: dict[str, str]
+    persons: int
+    sum: ExactSum | None = None
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Persons per concept or sequence: the one shape whose rows the spec does not fix."""
+
+    analysis: str
+    stratum: dict[str, str]
+    key: str
+    persons: dict[str, int]
+    most: int
+
+
+@dataclass(frozen=True)
+class Release:
+    """The only thing about patients that the server can send. Only `release` makes one."""
+
+    arrow: bytes
+
+
+def release(found: Iterable[Exact | Ranking], policy: Policy) -> Release:
+    cells: list[Cell] = []
+    for one in found:
+        if isinstance(one, Ranking):
+            cells += _ranked(one, policy)
+        else:
+            persons = protect(one.persons, policy)
+            cells.append(
+                Cell(one.analysis, one.quantity, one.stratum, persons, one.sum and _sum(one.sum, persons, policy))
+            )
+    return Release(to_arrow(cells))
+
+
+def protect(persons: int, policy: Policy) -> Bounds:
+    """By default 0 to 10 leave as [0, 10], and others as [11, 15], [16, 20] and so on."""
+    if policy.public_data:
+        return Bounds(persons, persons)
+    if persons < policy.min_cell:
+        return Bounds(0, policy.min_cell - 1)
+    low = persons - (persons - policy.min_cell) % policy.round_to
+    return Bounds(low, low + policy.round_to - 1)
+
+
+def _sum(exact: ExactSum, persons: Bounds, policy: Policy) -> Bounds:
+    if policy.public_data:
+        return Bounds(exact.total, exact.total)
+    # What anyone can work out from the released count and the spec's limits.
+    least = min(persons.low * exact.low, persons.high * exact.low)
+    most = max(persons.low * exact.high, persons.high * exact.high)
+    if persons.hidden:
+        return Bounds(least, most)
+    width = max(math.floor(max(exact.high, 0) - min(exact.low, 0)) + 1, policy.round_to if exact.whole else 1)
+    low = math.floor(exact.total / width) * width
+    high = low + width - (1 if exact.whole else 0)
+    return Bounds(min(max(low, least), most), max(min(high, most), least))
+
+
+def _ranked(ranking: Ranking, policy: Policy) -> Iterator[Cell]:
+    """Only rows that are not hidden, in an order that follows from what is released."""
+    gated = ((protect(persons, policy), label) for label, persons in ranking.persons.items())
+    rows = sorted((row for row in gated if row[0].low > 0), key=lambda row: (-row[0].low, len(row[1]), row[1]))
+    for persons, label in rows[: ranking.most]:
+        yield Cell(ranking.analysis, "listed", ranking.stratum | {ranking.key: label}, persons)
+    largest_left_out = rows[ranking.most][0] if len(rows) > ranking.most else protect(0, policy)
+    yield Cell(ranking.analysis, "unlisted", ranking.stratum, Bounds(0, largest_left_out.high))

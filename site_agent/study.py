@@ -1,0 +1,187 @@
+"""The only way from a request to the data and back: validate, compile, run, gate, audit."""
+
+import base64
+import datetime
+import logging
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal, get_args
+
+from site_agent.compile.availability import Availability
+from site_agent.compile.cohort import dates_of
+from site_agent.compile.events import build
+from site_agent.compile.local import LocalData
+from site_agent.compile.over_time import interval
+from site_agent.compile.plan import tallies_of
+from site_agent.compile.statement import Statement
+from site_agent.compile.tally import Tally, read_tallies, tally_query
+from site_agent.config import load_config
+from site_agent.privacy import gate
+from site_agent.privacy.audit import AuditLog
+from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.sql import Sql, among, column, sql
+from specs.cells import from_arrow
+from specs.errors import InvalidInput
+from specs.limits import MAX_CELLS
+from specs.load import parse
+from specs.messages import Disclosure, Problem, SiteDescription, StudyReply
+from specs.model import Analysis, Incidence, OnDate, Prevalence, Study, Top, fixed
+from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
+from specs.resolution import resolve
+
+VERSION = version("fed")
+FEATURES = [get_args(kind.model_fields["kind"].annotation)[0] for kind in get_args(get_args(Analysis)[0])]
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Answer:
+    reply: StudyReply
+    release: gate.Release | None = None
+
+
+@dataclass(frozen=True)
+class Compiled:
+    query: Sql
+    tallies: list[Tally]
+    warnings: list[str]
+
+
+class Declined(Exception):
+    """Its words come from fixed templates and the spec, so they may leave the site."""
+
+    def __init__(
+        self, status: Literal["refused", "cannot_answer", "failed"], code: str, message: str, suggestion: str
+    ) -> None:
+        self.status = status
+        self.problem = Problem(code=code, message=message, suggestion=suggestion)
+
+
+class Site:
+    def __init__(self, folder: Path) -> None:
+        self.config = load_config(folder)
+        self.policy = self.config.policy
+        self.warehouse = Warehouse.open(folder)
+        self.local = LocalData(self.warehouse, 1 if self.policy.public_data else self.policy.min_cell)
+        self.audit = AuditLog(folder)
+
+    def close(self) -> None:
+        self.warehouse.close()
+
+    def describe(self) -> SiteDescription:
+        catalog, policy, capture = self.warehouse.catalog, self.policy, self.local.capture
+        persons = gate.protect(catalog.rows["person"] - catalog.repeated_persons, policy)
+        return SiteDescription(
+            name=self.config.name,
+            version=VERSION,
+            features=FEATURES,
+            disclosure=Disclosure(
+                exact=policy.public_data,
+                min_cell=policy.min_cell,
+                round_to=policy.round_to,
+                share_models=policy.share_models,
+            ),
+            release=catalog.release,
+            cdm_version=catalog.cdm_version,
+            vocabulary_version=catalog.vocabulary_version,
+            persons=(int(persons.low), int(persons.high)),
+            years=capture and (capture[0].year, capture[1].year),
+            tables=[table for table in TABLES if self.local.has_rows(table)],
+            has_hierarchy=catalog.has_hierarchy,
+            has_units=catalog.has_units["measurement"],
+        )
+
+    def answer(self, spec: object, requester: str, study_id: str) -> Answer:
+        """Never raises, and releases nothing that the audit log does not hold."""
+        try:
+            answer = self._run(_validated(spec), study_id)
+        except Declined as declined:
+            answer = Answer(
+                StudyReply(study_id=study_id, status=declined.status, error=declined.problem, site=self.describe())
+            )
+        except Exception:
+            log.exception("study %s failed", study_id)  # an engine's text can quote a patient row: it stays here
+            answer = _failed(study_id, "engine_error", "The study failed in the site's database.")
+        try:
+            self.audit.write(
+                "study",
+                requester=requester,
+                study_id=study_id,
+                spec=spec,
+                policy=self.policy.model_dump(),
+                reply=answer.reply.model_dump(mode="json", exclude_defaults=True),
+                released=answer.release and base64.b64encode(answer.release.arrow).decode(),
+            )
+        except (OSError, ValueError, RecursionError):
+            log.exception("study %s could not be audited", study_id)
+            return _failed(study_id, "audit_unavailable", "The site could not write its audit log, so nothing left.")
+        return answer
+
+    def compile(self, study: Study) -> Compiled:
+        self._check_capture(study)
+        statement = Statement(study, self.local, build)
+        availability = Availability(statement)
+        if obstacle := availability.obstacle():
+            raise _cannot_answer(obstacle, "Change the spec to use what the site has, or go on without this site.")
+        tallies = tallies_of(statement)
+        if (cells := sum(tally.cells for tally in tallies)) > MAX_CELLS:
+            message = f"The answer would have {cells:,} cells here; the limit is {MAX_CELLS:,}."
+            raise Declined("refused", "too_large", message, "Use fewer strata, wider bands or a shorter `period`.")
+        return Compiled(tally_query(statement, tallies, not self.policy.public_data), tallies, availability.warnings())
+
+    def _run(self, study: Study, study_id: str) -> Answer:
+        compiled = self.compile(study)
+        exact = read_tallies(self.warehouse.fetch(compiled.query), compiled.tallies, not self.policy.public_data)
+        release = gate.release(exact, self.policy)
+        names = self._concept_names(release) if any(isinstance(one, Top) for one in study.analyses) else {}
+        reply = StudyReply(
+            study_id=study_id, status="ok", warnings=compiled.warnings, site=self.describe(), concept_names=names
+        )
+        return Answer(reply, release)
+
+    def _check_capture(self, study: Study) -> None:
+        if not (capture := self.local.capture):
+            for table in ("person", "observation_period"):
+                if not self.warehouse.catalog.rows[table]:
+                    raise _cannot_answer(f"the {table} table is missing or empty", "Ask the site to load it.")
+            raise _cannot_answer("too few persons have an observation period", "Go on without this site.")
+        spans = [dates_of(study.period)]
+        spans += [dates_of(interval(study, one)) for one in study.analyses if isinstance(one, Prevalence | Incidence)]
+        if isinstance(study.cohort.entry, OnDate):
+            spans.append((fixed(study.cohort.entry.date),) * 2)
+        for first, last in spans:
+            if max(first or capture[0], capture[0]) > min(last or capture[1], capture[1]):
+                covered = f"its data cover {capture[0].year} to {capture[1].year}, and none of the study's period"
+                raise _cannot_answer(covered, "Choose another period, or go on without this site.")
+
+    def _concept_names(self, release: gate.Release) -> dict[int, str]:
+        listed = {int(cell.stratum["concept"]) for cell in from_arrow(release.arrow) if "concept" in cell.stratum}
+        public = among(column("concept_id"), [one for one in listed if 0 < one < FIRST_LOCAL_CONCEPT])
+        found = self.warehouse.fetch(sql("SELECT concept_id, concept_name FROM concept WHERE :test", test=public))
+        return {row["concept_id"]: row["concept_name"] or "" for row in found.to_pylist()}
+
+
+def _validated(spec: object) -> Study:
+    try:
+        study = parse(spec)
+        if resolve(study, datetime.date.today()).as_data() == study.as_data():
+            return study
+    except InvalidInput as error:
+        mend = f"{error.suggestion} This site runs version {VERSION}."
+        raise Declined("refused", "invalid_spec", error.message, mend) from None
+    raise Declined(
+        "refused",
+        "unresolved_spec",
+        "The spec has relative dates or unstated defaults.",
+        "Send it with `fed run`, which resolves them.",
+    )
+
+
+def _cannot_answer(reason: str, suggestion: str) -> Declined:
+    return Declined("cannot_answer", "unavailable", f"{reason[0].upper()}{reason[1:]}.", suggestion)
+
+
+def _failed(study_id: str, code: str, message: str) -> Answer:
+    problem = Problem(code=code, message=message, suggestion=f"Ask the site's staff to look up study {study_id}.")
+    return Answer(StudyReply(study_id=study_id, status="failed", error=problem))

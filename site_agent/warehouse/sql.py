@@ -1,0 +1,125 @@
+"""Builds sqlglot trees from this package's own templates. A request gives numbers and dates, never text.
+
+Templates may call three functions that each dialect spells in its own way:
+`add_days(date, n)`, `days_from(earlier, later)` and `month_start(year, month)`. `among` adds a fourth.
+"""
+
+import datetime
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+
+import sqlglot
+from sqlglot import exp
+
+Sql = exp.Expr
+Part = Sql | int | float | datetime.date | None
+
+
+@cache
+def _parsed(template: str) -> Sql:
+    return sqlglot.parse_one(re.sub(r":(\w+)", r":\1_", template))  # so that :end and :all are no keywords
+
+
+def sql(template: str, **parts: Part | Sequence[Part]) -> Sql:
+    """Puts each part in the place of its `:name`. A list fills a place in a comma-separated list."""
+    tree = _parsed(template).copy()
+    for hole in list(tree.find_all(exp.Placeholder)):
+        part, parent = parts[hole.name[:-1]], hole.parent
+        if isinstance(part, Sequence):
+            listed = parent if isinstance(parent, exp.Ordered) else hole
+            assert listed.parent and listed.arg_key and listed.index is not None
+            items = list(listed.parent.args[listed.arg_key])
+            items[listed.index : listed.index + 1] = map(literal, part)
+            listed.parent.set(listed.arg_key, items)
+        else:
+            filling = literal(part)
+            loose = isinstance(filling, exp.Binary | exp.Predicate | exp.Not)
+            hole.replace(exp.Paren(this=filling) if loose else filling)
+    return tree
+
+
+def literal(part: Part) -> Sql:
+    match part:
+        case exp.Expr():
+            return part.copy()
+        case None:
+            return exp.null()
+        case datetime.date():
+            return exp.cast(exp.Literal.string(part.isoformat()), "DATE", copy=False)
+        case float() if not (part.is_integer() and abs(part) < 2**31):
+            return exp.cast(exp.Literal.string(repr(part)), "DOUBLE", copy=False)  # a bare 0.1 is a decimal
+    return exp.Literal.number(int(part))
+
+
+def column(name: str, table: str | None = None) -> Sql:
+    return exp.Column(this=exp.to_identifier(name), table=exp.to_identifier(table))
+
+
+def columns(names: Iterable[str], table: str | None = None) -> list[Sql]:
+    return [column(name, table) for name in names]
+
+
+def named(**parts: Part) -> list[Sql]:
+    return [exp.Alias(this=literal(part), alias=exp.to_identifier(name)) for name, part in parts.items()]
+
+
+def _joined(connector: type[exp.And | exp.Or], tests: list[Sql]) -> Sql:
+    """A balanced tree, so that a long list does not nest deeply."""
+    if len(tests) == 1:
+        return tests[0].copy()
+    left, right = _joined(connector, tests[: len(tests) // 2]), _joined(connector, tests[len(tests) // 2 :])
+    return exp.Paren(this=connector(this=left, expression=right))
+
+
+def all_of(tests: Iterable[Sql]) -> Sql:
+    return _joined(exp.And, list(tests) or [sql("1 = 1")])
+
+
+def any_of(tests: Iterable[Sql]) -> Sql:
+    return _joined(exp.Or, list(tests) or [sql("1 = 0")])
+
+
+def case(branches: Iterable[tuple[Sql, Part]], otherwise: Part = None) -> Sql:
+    ifs = [exp.If(this=test.copy(), true=literal(value)) for test, value in branches]
+    return exp.Case(ifs=ifs, default=literal(otherwise)) if ifs else literal(otherwise)
+
+
+def flag(test: Sql) -> Sql:
+    """1 or 0, also where the test is neither true nor false."""
+    return case([(test, 1)], 0)
+
+
+def add_days(day: Part, days: int) -> Sql:
+    return sql("add_days(:day, :days)", day=day, days=days) if days else literal(day)
+
+
+def earliest(*days: Part) -> Sql:
+    """Of dates that are not null in SQL; None stands for no limit."""
+    given = [day for day in days if day is not None]
+    return sql("LEAST(:first, :rest)", first=given[0], rest=given[1:]) if given[1:] else literal(given[0])
+
+
+def latest(*days: Part) -> Sql:
+    given = [day for day in days if day is not None]
+    return sql("GREATEST(:first, :rest)", first=given[0], rest=given[1:]) if given[1:] else literal(given[0])
+
+
+def among(value: Sql, ids: Collection[int]) -> Sql:
+    """The ids stay one node, however many they are, and the dialect chooses how to send them."""
+    listed = exp.Literal.string(",".join(str(int(one)) for one in sorted(ids)))
+    return exp.Anonymous(this="among", expressions=[value.copy(), listed]) if ids else sql("1 = 0")
+
+
+def union(queries: Sequence[Sql]) -> Sql:
+    if len(queries) == 1:
+        return queries[0]
+    half = len(queries) // 2
+    left, right = (union(part) for part in (queries[:half], queries[half:]))
+    return exp.Union(this=left, expression=right, distinct=False)
+
+
+def inline_rows(names: Sequence[str], rows: Iterable[Sequence[Part]]) -> Sql:
+    values = [exp.Tuple(expressions=[literal(part) for part in row]) for row in rows]
+    alias = exp.TableAlias(this=exp.to_identifier("listed"), columns=[exp.to_identifier(name) for name in names])
+    return exp.select("*").from_(exp.Values(expressions=values, alias=alias), copy=False)
