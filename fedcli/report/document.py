@@ -9,7 +9,6 @@ from fedcli.report.findings import Findings
 from fedcli.report.forest import absent
 from fedcli.report.headline import headlines
 from fedcli.result import Result
-from fedcli.rows import POOLED
 from specs.cells import ATTRITION, DIAGNOSTICS
 from specs.readback import Reading
 from specs.readback.words import capital
@@ -73,20 +72,18 @@ def _attrition(found: Findings, steps: list[str]) -> Iterator[Block]:
 
 
 def _diagnostics(found: Findings) -> Iterator[Block]:
-    checks = {
-        title + (f": {item.replace('_', ' ')}" if item else ""): (measure, item)
-        for measure, title in _CHECKS.items()
-        for item, row in found.items(measure).items()
-        if row.count_high
-    }
+    """A check that surely found somebody is shown by site, and one that may have is given its bound."""
     sites = found.answered if len(found.answered) > 1 else []
-    lines = [
-        Line(title, [_check(found, measure, site, item) for site in (POOLED, *sites)])
-        for title, (measure, item) in checks.items()
-    ]
+    lines, bounded = [], []
+    for measure, title in _CHECKS.items():
+        for item in found.items(measure):
+            label, pooled = title + (f": {item.replace('_', ' ')}" if item else ""), found.common(measure, item=item)
+            if pooled and pooled.count_low:
+                rows = [pooled, *(found.row(measure, site, item=item) for site in sites)]
+                lines.append(Line(label, list(map(numbers.point, rows))))
+            elif pooled and pooled.count_high:
+                bounded.append(f"{label.lower()} ({numbers.point(pooled)})")
     if lines:
         yield Table(["Share of persons", "All sites", *sites], lines)
-
-
-def _check(found: Findings, measure: str, site: str, item: str) -> str:
-    return numbers.point(found.common(measure, item=item) if site == POOLED else found.row(measure, site, item=item))
+    if bounded:
+        yield Paragraph(f"None, or too few to show: {'; '.join(bounded)}.", "aside")

@@ -23,7 +23,9 @@ def absent(answer: SiteAnswer) -> Line:
 def mark(row: Row) -> Interval | Bar | None:
     if row.measure in ("persons", "events"):
         return Bar(row.count_low or 0, row.count_high or 0)
-    return None if row.ci_low is None or row.ci_high is None else Interval(row.ci_low, row.ci_high, row.estimate)
+    if row.estimate is not None and row.ci_low is not None and row.ci_high is not None:
+        return Interval(row.ci_low, row.ci_high, row.estimate)
+    return Interval(*ends) if (ends := numbers.allowed(row)) else None
 
 
 def cases_and_estimate(row: Row) -> list[str]:
@@ -46,11 +48,18 @@ def by_site(found: Findings, measure: str, columns: list[str], cells: Cells, ite
     random = best if best and best.pooling == "random" else None
     if common:
         lines.append(
-            Line("Common" if random else "Pooled", cells(common), mark(common), "pooled" if random else "headline")
+            Line(
+                "Pooled: common" if random else "Pooled",
+                cells(common),
+                mark(common),
+                "pooled" if random else "headline",
+            )
         )
     if random:
-        lines.append(Line("Random", [""] * (len(columns) - 1) + cells(random)[-1:], mark(random), "headline"))
+        lines.append(Line("Pooled: random", [""] * (len(columns) - 1) + cells(random)[-1:], mark(random), "headline"))
     yield Table(["Site", *columns], lines, _unit(measure), numbers.scale_of(measure))
+    if any(isinstance(line.mark, Interval) and line.mark.point is None for line in lines):
+        yield Paragraph("A dashed line is the range that hidden counts allow, not a confidence interval.", "aside")
     if random:
         yield Paragraph(_heterogeneity(random), "aside")
 
@@ -60,7 +69,7 @@ def _unit(measure: str) -> str:
 
 
 def _heterogeneity(row: Row) -> str:
-    text = "Common pools the sites as one population. Random, the headline, lets them differ"
+    text = "A common effect takes all sites to be alike. Random effects, the headline, let them differ"
     spread = [f"I² {row.i2:.0%}"] if row.i2 is not None else []
     spread += [f"τ² {row.tau2:.2g}" if row.tau2 >= 0.001 else "τ² under 0.001"] if row.tau2 is not None else []
     text += f" ({', '.join(spread)})." if spread else "."

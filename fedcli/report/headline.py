@@ -14,8 +14,10 @@ def headlines(result: Result) -> list[str]:
     if not answered:
         return ["No site answered, so there is no result."]
     where = f"at {answered[0]}" if len(answered) == 1 else f"across {len(answered)} sites"
-    if len(answered) < len(result.answers):
-        where += f" (only {len(answered)} of {len(result.answers)} answered)"
+    if 1 < len(answered) < len(result.answers):
+        where = f"across only {len(answered)} of {len(result.answers)} sites"
+    elif len(answered) < len(result.answers):
+        where += f" alone (1 of {len(result.answers)} sites)"
     sentences = []
     for analysis in result.study.analyses:
         name = analysis.name or analysis.kind

@@ -24,19 +24,17 @@ def percent(share: float) -> str:
     """Without its sign. Only none reads as 0, and only all as 100."""
     if share in (0, 1):
         return f"{share * 100:.0f}"
-    nearest = min(abs(share), abs(1 - share)) * 100
-    return (
-        f"{share * 100:.{min(6, max(1, 1 - math.floor(math.log10(nearest))) if share < 0.5 or nearest < 0.05 else 1)}f}"
-    )
+    telling = share if share < 0.01 else round(1 - share, 12) if share > 0.999 else 0.1
+    return f"{share * 100:.{min(6, max(1, -1 - math.floor(math.log10(abs(telling) or 1e-12))))}f}"
 
 
 def amount(value: float, scale: Scale) -> str:
     return f"{percent(value)}%" if scale == "share" else figure(value)
 
 
-def span(low: float, high: float, scale: Scale, joint: str = "–") -> str:
+def span(low: float, high: float, scale: Scale) -> str:
     show = percent if scale == "share" else figure
-    return f"{show(low)}{joint if low >= 0 else ' to '}{show(high)}"
+    return f"{show(low)}{'–' if low >= 0 else ' to '}{show(high)}"
 
 
 def bounds(low: float | None, high: float | None) -> str:
@@ -63,6 +61,17 @@ def is_hidden(row: Row) -> bool:
     return row.count_low == 0 and bool(row.count_high)
 
 
+def allowed(row: Row) -> tuple[float, float] | None:
+    """The least and the most that a share or a rate can be, given its disclosure bounds."""
+    if row.count_low is None or row.count_high is None or not row.denominator_low or not row.denominator_high:
+        return None
+    low, high = row.count_low / row.denominator_high, row.count_high / row.denominator_low
+    if row.measure == "rate":
+        return low * 1000, high * 1000
+    plain_share = scale_of(row.measure) == "share" and not row.measure.startswith(("standardised", "cumulative"))
+    return (low, min(high, 1)) if plain_share else None
+
+
 def point(row: Row | None) -> str:
     """The estimate alone, or else what its bounds allow."""
     if row is None:
@@ -70,11 +79,9 @@ def point(row: Row | None) -> str:
     scale = scale_of(row.measure)
     if row.estimate is not None:
         return amount(row.estimate, scale)
-    if row.ci_low is None or row.ci_high is None or (scale == "share" and (row.ci_low, row.ci_high) == (0, 1)):
-        return "hidden" if is_hidden(row) else NOTHING
-    if row.ci_low == 0:
-        return f"≤{amount(row.ci_high, scale)}"
-    return span(row.ci_low, row.ci_high, scale) + ("%" if scale == "share" else "")
+    if not (ends := allowed(row)):
+        return "hidden" if is_hidden(row) or (row.denominator_low == 0 and row.denominator_high) else NOTHING
+    return f"≤{amount(ends[1], scale)}" if ends[0] == 0 else span(*ends, scale) + ("%" if scale == "share" else "")
 
 
 def with_interval(row: Row | None) -> str:

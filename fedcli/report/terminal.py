@@ -1,5 +1,6 @@
 """Draws a report with rich. All text passes through `_text`, so none of it is markup or a control code."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -73,7 +74,9 @@ def _block(block: Block, width: int) -> Iterator[RenderableType]:
 
 
 def _entry(line: str, among_others: bool) -> RenderableType:
-    return _beside([(Text("·"), _text(line))], 2) if among_others and not line[:1].isdigit() else _text(line)
+    if numbered := re.match(r"(\d+\. )(.*)", line):
+        return _beside([(_text(numbered[1]), _text(numbered[2]))], len(numbered[1]))
+    return _beside([(Text("·"), _text(line))], 2) if among_others else _text(line)
 
 
 def _beside(rows: Sequence[tuple[RenderableType, RenderableType]], left: int) -> Grid:
@@ -111,7 +114,7 @@ def _table(table: Table, width: int) -> Iterator[RenderableType]:
                 rows.append((_text(line.label, role), _text(f"{cells}{' ' * _GAP}{plot}".rstrip(), role)))
             elif not number:
                 rows.append((_text(line.label), Padding(_text(line.note, role), (0, 0, 0, _GAP))))
-        yield from ["", _beside(rows, left)] if number else [_beside(rows, left)]
+        yield Padding(_beside(rows, left), (1 if number else 0, 0, 0, 0))
 
 
 def _plots(table: Table, lines: list[Line], width: int) -> list[str]:

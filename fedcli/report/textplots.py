@@ -29,12 +29,12 @@ def _spread(left: str, right: str, width: int) -> str:
 
 
 def axis_for(lines: Sequence[Line], width: int) -> Axis:
-    """Intervals without a point can be vast, so they set the scale only when there are no others."""
+    """Intervals without a point can be vast, so they set its top only when there are no others."""
     marks = [line.mark for line in lines if line.mark]
     if isinstance(marks[0], Bar):
         return Axis(0, max(mark.high for mark in marks), width)
-    marks = [mark for mark in marks if isinstance(mark, Interval) and mark.point is not None] or marks
-    return Axis(min(mark.low for mark in marks), max(mark.high for mark in marks), width)
+    known = [mark for mark in marks if isinstance(mark, Interval) and mark.point is not None] or marks
+    return Axis(min(mark.low for mark in marks), max(mark.high for mark in known), width)
 
 
 def plot_line(line: Line, axis: Axis) -> str:
@@ -45,8 +45,6 @@ def plot_line(line: Line, axis: Axis) -> str:
         case Interval():
             first, last = axis.at(mark.low), axis.at(mark.high)
             drawn = [" "] * first + ["┄" if mark.point is None else "─"] * (last - first + 1)
-            if mark.low < axis.low:
-                drawn[first] = "<"
             if mark.high > axis.high:
                 drawn[last] = ">"
             if mark.point is not None:

@@ -27,7 +27,7 @@ class Reading:
         parts = {
             "Who": self.cohort,
             "Steps": [f"{number}. {step}" for number, step in enumerate(self.steps, 1)],
-            "Measured": [f"{name}: {text}" if several else text for name, text in self.analyses.items()],
+            "Measured": [f"[{name}] {text}" if several else text for name, text in self.analyses.items()],
             "Split by": self.strata,
             "Terms": self.definitions,
             "Concepts": self.concept_sets,

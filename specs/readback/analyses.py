@@ -35,7 +35,7 @@ def analysis_text(names: Names, analysis: Analysis) -> str:
             return f"The number of {unit}."
         case Risk():
             return (
-                f"Risk: the share of {unit} with {names.event(analysis.outcome)} {window(analysis.days, MEMBER)}, "
+                f"Risk: the share of {unit} with {names.one(analysis.outcome)} {window(analysis.days, MEMBER)}, "
                 f"among those still followed on day {analysis.days[0]:,}."
             )
         case Prevalence():
@@ -59,7 +59,7 @@ def analysis_text(names: Names, analysis: Analysis) -> str:
 
 
 def _prevalence(names: Names, analysis: Prevalence) -> str:
-    outcome, period = names.event(analysis.outcome), analysis.period or names.study.period
+    outcome, period = names.one(analysis.outcome), analysis.period or names.study.period
     when = f" {during(period)}" if period else ""
     if analysis.point:
         kind, who, until, since = "Point", f"on the first day of the interval{when}", "that day", "it"

@@ -9,9 +9,10 @@ from specs.model import (
     AgeRange,
     Analysis,
     Arithmetic,
-    Baseline,
+    Characteristic,
     Compared,
     ConceptSet,
+    Count,
     Distribution,
     EventSet,
     Facts,
@@ -27,6 +28,7 @@ from specs.model import (
     Study,
     Summary,
     Survival,
+    walk,
 )
 from specs.readback.names import Names
 from specs.readback.words import number
@@ -83,7 +85,7 @@ def _of_cohort(study: Study) -> Iterator[str]:
         yield "A person enters as soon as the age and prior observation steps hold, and leaves on outgrowing the age."
     splits = any(isinstance(analysis, Prevalence | Incidence) for analysis in study.analyses)
     if splits and any(isinstance(stratum, AgeBands) or stratum in CALENDAR for stratum in study.by):
-        yield "Prevalence and incidence split time at calendar and age-band boundaries, so one person can be in several."
+        yield "Prevalence and incidence split time at calendar and age-band boundaries, so a person can be in several."
     elif study.by:
         yield "Strata are taken at index."
     if any(stratum in CALENDAR for stratum in study.by):
@@ -97,7 +99,7 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
         elif isinstance(analysis, Prevalence | Incidence):
             yield "Prevalence and incidence use the time of all of a person's entries, each day once."
         else:
-            yield f"Of a person's entries, {analysis.name} uses the first."
+            yield "Of a person's several entries, an analysis of persons at index uses the first."
     if isinstance(analysis, Risk | Survival | Incidence) and is_death(study, analysis.outcome):
         yield "Death is also sought after observation ends, unless the person left the cohort earlier."
     match analysis:
@@ -114,14 +116,11 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
 
 
 def _caps(names: Names, analysis: Analysis) -> Iterator[str]:
-    if getattr(analysis, "per", None) == "events":
-        cap = getattr(analysis, "cap")  # noqa: B009
-        yield f"At a site that rounds, one person adds at most {cap:,} entries to {analysis.name}."
-    averaged = analysis.characteristics if isinstance(analysis, Baseline) else [analysis]
-    for line in averaged:
-        if isinstance(analysis, Baseline | Distribution) and (limits := getattr(line, "limits", None)):
-            variable = names.variable(getattr(line, "variable", ""))
+    if isinstance(analysis, Count | Risk | Distribution) and analysis.per == "events":
+        yield f"At a site that rounds, one person adds at most {analysis.cap:,} entries to '{analysis.name}'."
+    for node in walk(analysis):
+        if isinstance(node, Distribution | Characteristic) and node.variable and node.limits:
             yield (
-                f"At a site that rounds, the mean of {variable} takes a value outside "
-                f"{number(limits[0])} to {number(limits[1])} as the nearer limit."
+                f"At a site that rounds, the mean of {names.variable(node.variable)} takes a value outside "
+                f"{number(node.limits[0])} to {number(node.limits[1])} as the nearer limit."
             )

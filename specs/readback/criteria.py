@@ -76,7 +76,7 @@ def _is_any(has: Has) -> bool:
 
 
 def _has(names: Names, has: Has, anchor: Anchor) -> str:
-    found = f"{names.event(has.has)} {nearby(has, anchor)}"
+    found = f"{names.one(has.has)} {nearby(has, anchor)}"
     if _is_any(has):
         return f"has {found}"
     often = compared(has.count, _COUNTS)

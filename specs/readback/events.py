@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from specs.model import EVERYONE, Episodes, EventSet, Exit, OnDate
-from specs.readback.criteria import criterion_text, part_text
+from specs.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, OnDate
+from specs.readback.criteria import criterion_text
 from specs.readback.names import Names
 from specs.readback.words import ENTRY, EVENT, Anchor, capital, day, days, during, listed, ordinal
 from specs.structure import Step, attrition_steps, is_population
@@ -14,13 +14,17 @@ def set_text(names: Names, events: EventSet) -> str:
     if events.entry and not is_population(events):
         source += " during observation"
     if events.where:
-        source += " where: " + ", and ".join(part_text(names, line, EVENT) for line in events.where)
+        source += " where: " + _all_of(names, events.where)
     steps = [source]
     if events.picked != "all":
         steps.append(f"keep each person's {ordinal(events.picked)}")
     if events.entry:
         steps.append(f"follow until {_exit(names, events.exit, EVENT)}")
     return "; then ".join([*steps, *_reshaping(names, events)])
+
+
+def _all_of(names: Names, lines: tuple[Criterion, ...]) -> str:
+    return criterion_text(names, lines[0] if len(lines) == 1 else All(all=lines), EVENT)
 
 
 def _source(names: Names, events: EventSet) -> str:
@@ -80,14 +84,7 @@ def cohort_lines(names: Names) -> list[str]:
             f"in {which} observation period{passing}."
         )
     else:
-        which = "Each one" if cohort.picked == "all" else f"Each person's {ordinal(cohort.picked)} one"
-        if cohort.picked == "first" and all(names.study.events[name].picked != "all" for name in cohort.sources):
-            which, passing = ("It", "") if not names.study.events[cohort.sources[0]].episodes else (which, passing)
-        source = _source(names, cohort).removeprefix("each ")
-        entry = f"persons with {source}{within}. {which}{passing} sets {'an' if cohort.picked == 'all' else 'the'} "
-        entry += "index date."
-        if cohort.where and not cohort.entry:
-            entry += " Criteria: " + "; ".join(criterion_text(names, line, ENTRY) for line in cohort.where) + "."
+        entry = f"persons with {_entry_event(names)}{within}. {_index_date(names, passing)}"
     lines = [capital(title + entry)]
     if cohort.exit or any(analysis.kind not in ("count", "baseline") for analysis in names.study.analyses):
         also = ["death", str(period.to)] if period and period.to else ["death"]
@@ -95,6 +92,25 @@ def cohort_lines(names: Names) -> list[str]:
     if reshaping := list(_reshaping(names, cohort)):
         lines.append(f"Of these stays in the cohort, {'; then '.join(reshaping)}.")
     return lines
+
+
+def _entry_event(names: Names) -> str:
+    cohort = names.study.cohort
+    return (
+        listed(map(names.one, cohort.sources), "or")
+        if cohort.sources
+        else _source(names, cohort).replace("each", "any", 1)
+    )
+
+
+def _index_date(names: Names, passing: str) -> str:
+    cohort = names.study.cohort
+    if cohort.picked == "all":
+        return f"Every one{passing} is an entry, with its own index date."
+    only = cohort.sources[0] if len(cohort.sources) == 1 else None
+    if cohort.picked == "first" and only and names.is_simple(only) and names.study.events[only].picked != "all":
+        return "Its date is the index date."
+    return f"The index date is that of their {ordinal(cohort.picked)} one{passing}."
 
 
 def step_labels(names: Names) -> list[str]:
@@ -106,8 +122,7 @@ def _step(names: Names, step: Step) -> str:
     if not isinstance(step, str):
         return criterion_text(names, step, ENTRY)
     if step == "entry":
-        source = _source(names, cohort)
-        return f"has {source.removeprefix('each ')}" if source.startswith("each ") else source
+        return f"has {_entry_event(names)}" if not cohort.entry or cohort.sources else _source(names, cohort)
     if step == "observation":
         return "under observation on that date"
     if step == "period" and period:

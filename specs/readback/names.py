@@ -1,5 +1,6 @@
 """What to call a study's sets and variables. Simple ones are spelt out; the rest are defined once, then quoted."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -8,6 +9,7 @@ from specs.omop import TABLES
 from specs.readback.words import FIELDS, listed, ordinal
 
 _MOST_SPELT_OUT = 3  # tables and concept sets together
+_VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni|eu)[aeiou])|[FHLMNRSX][A-Z]|8")
 
 
 def _labels(titles: Mapping[str, str | None]) -> dict[str, str]:
@@ -50,6 +52,13 @@ class Names:
         events = self.study.events[name]
         pick = {"all": "", "first": "first-ever ", "last": "last-ever "}.get(str(events.picked))
         return (f"{ordinal(events.picked)} " if pick is None else pick) + self.records(events)
+
+    def one(self, name: str) -> str:
+        """With its article, if it takes one."""
+        text = self.event(name)
+        if not self.is_simple(name) or self.study.events[name].table == ("death",):
+            return text
+        return f"{'an' if _VOWEL_SOUND.match(text) else 'a'} {text}"
 
     def events(self, names: tuple[str, ...], word: str) -> str:
         return listed(map(self.event, names), word)
