@@ -36,7 +36,7 @@ def library_names() -> dict[str, str]:
     names = {
         name_key(name): key
         for key, known in definitions().items()
-        for name in (key.replace("_", " "), known.concepts.name or key, *known.aliases)
+        for name in (key.replace("_", " "), known.name, *known.aliases)
     }
     return names | {name_key(name): _DEATH for name in ("death", "dying", "all-cause death", "all-cause mortality")}
 
@@ -124,7 +124,7 @@ def _defined(key: str) -> Meaning:
     if key == _DEATH:
         return Meaning(key, key, (key,), None)
     known = definitions()[key]
-    return Meaning(key, known.concepts.name or key, known.tables, known.concepts)
+    return Meaning(key, known.name, known.tables, known.concepts)
 
 
 def _is_named(concept: Concept, text: str) -> bool:

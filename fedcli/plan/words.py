@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 CONDITION, DRUG, PROCEDURE, MEASUREMENT = ("condition",), ("drug",), ("procedure",), ("measurement",)
-ANY_TABLE = (*CONDITION, *DRUG, *PROCEDURE, *MEASUREMENT, "visit", "death")
+ANY_TABLE = (*CONDITION, *DRUG, *PROCEDURE, *MEASUREMENT, "observation", "visit", "death")
 GIVEN = (*DRUG, *PROCEDURE, *MEASUREMENT)
 
 

@@ -4,25 +4,40 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+import yaml
+
 from specs.model import ConceptSet
-from specs.yaml_text import read_yaml
 
 
 @dataclass(frozen=True)
 class Definition:
-    concepts: ConceptSet  # its `name` is how the read-back calls it
+    name: str
     tables: tuple[str, ...]
     aliases: tuple[str, ...]
+    include: dict[str, str]
+    exclude: dict[str, str]
+
+    @property
+    def concepts(self) -> ConceptSet:
+        """Built when asked for, since a study uses few of them."""
+        include, exclude = (
+            [{"id": int(number), "name": label} for number, label in labels.items()]
+            for labels in (self.include, self.exclude)
+        )
+        return ConceptSet.model_validate({"name": self.name, "include": include, "exclude": exclude})
 
 
 @cache
 def definitions() -> dict[str, Definition]:
-    entries, _ = read_yaml((files(__name__) / "definitions.yaml").read_text(encoding="utf-8"))
+    text = (files(__name__) / "definitions.yaml").read_text(encoding="utf-8")
     return {
         key: Definition(
-            tables=tuple(entry.pop("tables")),
-            aliases=tuple(entry.pop("aliases", ())),
-            concepts=ConceptSet.model_validate(entry),
+            name=entry.get("name", key.replace("_", " ")),
+            tables=(table,),
+            aliases=tuple(entry.get("aliases", ())),
+            include=entry["include"],
+            exclude=entry.get("exclude", {}),
         )
+        for table, entries in yaml.load(text, yaml.CBaseLoader).items()
         for key, entry in entries.items()
     }
