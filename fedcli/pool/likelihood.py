@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-_MOST_TERMS = 8192
+_MOST_TERMS = 2048
 
 
 class Curve(NamedTuple):
@@ -36,8 +36,6 @@ class IntervalLikelihood:
     """Of the logit of a proportion, or else of the log of a rate. Terms are summed as logs, so no tail underflows."""
 
     def __init__(self, low: Sequence[int], high: Sequence[int], size: Sequence[float], *, binomial: bool) -> None:
-        from scipy.special import gammaln
-
         self._binomial = binomial
         self._low, self._size = np.array(low, dtype=float), np.array(size, dtype=float)
         terms = [_terms(last - first) for first, last in zip(low, high, strict=True)]
@@ -50,12 +48,12 @@ class IntervalLikelihood:
         cases = (self._low + last) / 2 + 0.5
         self.bounded_below = self._low > 0
         if binomial:
-            self._constants += gammaln(self._size + 1) - gammaln(counts + 1) - gammaln(self._size - counts + 1)
+            self._constants += _log_factorial(self._size) - _log_factorial(counts) - _log_factorial(self._size - counts)
             others = np.maximum(self._size + 1 - cases, 0.5)
             self.guess, self.guess_variance = np.log(cases / others), 1 / cases + 1 / others
             self.bounded_above = last < self._size
         else:
-            self._constants += counts * np.log(self._size) - gammaln(counts + 1)
+            self._constants += counts * np.log(self._size) - _log_factorial(counts)
             self.guess, self.guess_variance = np.log(cases / self._size), 1 / cases
             self.bounded_above = np.ones_like(self.bounded_below)
 
@@ -80,12 +78,16 @@ class IntervalLikelihood:
         )
 
 
+def _log_factorial(counts: Floats) -> Floats:
+    return np.reshape([math.lgamma(max(count, 0) + 1) for count in counts.ravel().tolist()], counts.shape)
+
+
 @lru_cache(maxsize=256)
 def _terms(width: int) -> tuple[Floats, Floats]:
     """The counts to sum over, from 0 to `width`, and the log of how many each stands for.
 
-    Up to a width of 80 that is every count. Beyond, they lie at most half a standard deviation apart, and closest
-    at the two ends, which carry the tails.
+    Up to a width of 80 that is every count. From there to 100,000 they lie at most half a standard deviation
+    apart, and closest at the two ends, which carry the tails.
     """
     points = min(max(128, math.ceil(6 * math.sqrt(width))), _MOST_TERMS)
     offsets = np.unique(np.round(width * np.sin(np.linspace(0, np.pi / 2, points)) ** 2))

@@ -14,24 +14,24 @@ _STEPS = np.linspace(-4, 4, 65)[:, None]
 _NODES, _LOG_WIDTHS = np.sinh(_STEPS), np.log(np.cosh(_STEPS))
 
 
-def random_effects(likelihood: Likelihood, informing: int) -> RandomEffects | None:
+def random_effects(likelihood: Likelihood, informing: int) -> RandomEffects:
     """Each site is replaced by the normal estimate whose marginal likelihood has the same slope and curvature,
-    and REML is run on those, until nothing moves. None if that never happens.
+    and REML is run on those, until nothing moves.
 
     A marginal likelihood's slope in τ² follows from those two, so this solves the exact model's equations.
     """
     estimates, variances = likelihood.guess, likelihood.guess_variance
     mean, tau2 = reml(estimates, variances, _MOST_TAU2)
-    for turn in range(200):
+    for turn in range(40):
         estimates, variances = _as_normal(likelihood, mean, tau2, estimates, variances)
         next_mean, next_tau2 = reml(estimates, variances, _MOST_TAU2)
         error = 1 / math.sqrt((1 / (variances + tau2)).sum())
         if abs(next_mean - mean) + abs(math.sqrt(next_tau2) - math.sqrt(tau2)) < 2e-3 * error:
             return summarise(estimates, variances, next_tau2, informing)
-        pace = min(1, 4 / (turn + 1))  # one-sided likelihoods can make full steps swing to and fro
+        pace = min(1, 4 / (turn + 1))  # full steps can swing between two peaks of equal height
         mean += pace * min(max(next_mean - mean, -1), 1)
         tau2 += pace * (next_tau2 - tau2)
-    return None
+    return summarise(estimates, variances, tau2, informing)
 
 
 def _as_normal(

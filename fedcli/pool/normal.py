@@ -12,6 +12,7 @@ from fedcli.pool.profile import Z
 LEAST_SITES = 3
 _GRID = np.concatenate([[0], np.geomspace(1e-10, 1, 80)])
 _ZOOM = np.linspace(0, 1, 65)
+_T = np.arange(1, 5201) / 400
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,11 @@ class RandomEffects:
 
 
 def student(degrees: float) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(degrees, 0.975))
+    """The 97.5th centile of t, for 1 degree of freedom or more. Integrated here, so that a count needs no SciPy."""
+    degrees = min(degrees, 1e7)
+    height = math.exp(math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2)) / math.sqrt(degrees * math.pi)
+    density = height * (1 + (_T - _T[0] / 2) ** 2 / degrees) ** (-(degrees + 1) / 2)
+    return float(np.interp(0.475, density.cumsum() * _T[0], _T))
 
 
 def random_effects(estimates: Floats, variances: Floats) -> RandomEffects:
@@ -62,12 +65,19 @@ def summarise(estimates: Floats, variances: Floats, tau2: float, sites: int) -> 
     weights = 1 / (variances + tau2)
     mean = float(weights @ estimates / weights.sum())
     scatter = float(weights @ (estimates - mean) ** 2) / (sites - 1)
-    t = student(sites - 1)
+    t = student(min(_degrees(weights), sites - 1))
     # Sites that agree by chance would shrink the Hartung–Knapp interval below the plain normal one.
     reach = max(t * math.sqrt(scatter), Z) / math.sqrt(weights.sum())
-    spread = math.hypot(reach, t * math.sqrt(tau2))
+    spread = math.hypot(reach, student(sites - 1) * math.sqrt(tau2))
     precisions = 1 / variances
     pairs = 2 * precisions[1:] @ precisions.cumsum()[:-1]
     typical_variance = (sites - 1) * precisions.sum() / pairs
     i2 = float(tau2 / (tau2 + typical_variance))
     return RandomEffects(mean, (mean - reach, mean + reach), (mean - spread, mean + spread), tau2, i2)
+
+
+def _degrees(weights: Floats) -> float:
+    """Satterthwaite's: one fewer than the sites if they weigh the same, and less where a few outweigh the rest."""
+    shares = weights / weights.sum()
+    contrasts = np.diag(shares) - np.outer(shares, shares)
+    return float(np.fmax(np.trace(contrasts) ** 2 / (contrasts * contrasts).sum(), 1))

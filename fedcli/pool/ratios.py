@@ -86,8 +86,9 @@ def _pooled(
     # A site so small that its count was all but sure to be hidden says nothing of how sites differ.
     chances = likelihood.at(np.full(len(parts), peak)).log
     informing = sum(part.visible or bool(log < _SURE_TO_HIDE) for part, log in zip(parts, chances, strict=True))
-    fit = marginal.random_effects(likelihood, informing) if informing >= LEAST_SITES else None
-    return common, fit.mapped(scale.back) if fit else None
+    return common, marginal.random_effects(likelihood, informing).mapped(
+        scale.back
+    ) if informing >= LEAST_SITES else None
 
 
 def _likelihood(parts: list[Ratio], scale: Scale) -> IntervalLikelihood:

@@ -29,7 +29,7 @@ def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
             case Count():
                 yield from totals(cells.line(analysis.per, stratum), members)
             case Prevalence():
-                yield from _share(cells, "prevalence", "cases", stratum, members)
+                yield from ratios(cells.line("prevalence", stratum), _occurrence(analysis, cells, stratum), PROPORTION)
             case Risk():
                 yield from _share(cells, "risk", "cases", stratum, members)
                 yield from _share(cells, "lost_early", "lost", stratum, members)
@@ -77,7 +77,7 @@ def _others(cells: Released, parts: dict[str, Bounds], wholes: dict[str, Bounds]
 def _occurrence(analysis: Prevalence | Incidence, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
     if isinstance(analysis, Incidence):
         return cells.rates(stratum, recurrent=analysis.washout is not None)
-    return cells.shares(cells.bounds("cases", stratum), cells.bounds("members", stratum))
+    return cells.shares(cells.bounds("cases", stratum, "persons"), cells.bounds("members", stratum, "persons"))
 
 
 def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band, float], cells: Released) -> Rows:

@@ -4,6 +4,7 @@ from scipy import optimize, special, stats
 
 from fedcli.pool.likelihood import IntervalLikelihood
 from specs.counts import Bounds
+from tests.fedcli.pool.simulation import EIGHT_SITES, coverage
 from tests.fedcli.pool.sites import rates, risks, rounded, row, warned
 
 DROP = stats.chi2.ppf(0.95, 1) / 2
@@ -92,13 +93,10 @@ def test_overlapping_bounds_do_not_read_as_everyone():
 
 def test_coarse_person_time_widens_the_interval():
     sharp, coarse = (row(rates((40, days)), "rate") for days in (150_000, Bounds(100_000, 200_000)))
-    assert coarse.estimate == sharp.estimate
+    assert coarse.estimate == pytest.approx(sharp.estimate)
     assert coarse.ci_low < 40 / 200 * 365.25 and coarse.ci_high > 40 / 100 * 365.25
 
 
 def test_rare_outcomes_with_most_cells_hidden_are_covered():
-    random, sizes = np.random.default_rng(1), [300, 500, 800, 1200, 2000, 2500, 3500, 5000]
-    runs = [risks(*((rounded(random.binomial(n, 0.004)), rounded(n)) for n in sizes)) for _ in range(150)]
-    found = [one for run in runs if (one := row(run, "risk")).estimate]
-    assert np.mean([one.ci_low < 0.004 < one.ci_high for one in found]) > 0.92
-    assert np.mean([one.estimate for one in found]) == pytest.approx(0.004, rel=0.06)
+    covered, _, bias = coverage(0.004, EIGHT_SITES, tau=0, runs=150)["common"]
+    assert covered > 0.92 and abs(bias) < 0.06

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from specs.labels import bin_labels
+from tests.fedcli.pool.sites import cell, coarse, pool, rounded, row, study, warned
+
+AGE = {"field": "age"}
+VISITS = {"take": "count", "of": "bleed"}
+RATIO = {"field": "times_high"}
+
+
+def distribution(variable, cuts, *samples, exact=True):
+    def site(values):
+        count, n = int if exact else rounded, len(values)
+        sums = float(np.sum(values)), float(np.sum(np.square(values)))
+        sums = sums if exact else (coarse(sums[0], 120), coarse(sums[1], 120**2))
+        bins = np.bincount(np.digitize(values, cuts), minlength=len(cuts) + 1)
+        return [
+            cell("members", count(n)),
+            cell("measured", count(n)),
+            cell("values", count(n), sums[0]),
+            cell("squares", count(n), sums[1]),
+            *(cell("binned", count(x), bin=label) for label, x in zip(bin_labels(cuts), bins, strict=True)),
+        ]
+
+    analysis = {"kind": "distribution", "variable": "x", "cuts": list(cuts), "limits": [0, 120]}
+    events = {"drug": {"table": "measurement"}, "bleed": {"table": "condition"}}
+    return pool(study(analysis, variables={"x": variable}, events=events), *map(site, samples))
+
+
+def quartiles(result):
+    return [row(result, measure).estimate for measure in ("q1", "median", "q3")]
+
+
+def test_exact_sites_give_the_summary_of_all_values():
+    samples = [np.random.default_rng(n).normal(mean, 12, n) for n, mean in ((3000, 55), (2000, 62))]
+    result, values = distribution(RATIO, range(5, 101, 5), *samples), np.concatenate(samples)
+    mean = row(result, "mean")
+    assert (mean.estimate, mean.denominator_low) == pytest.approx((values.mean(), 5000))
+    assert (mean.ci_low, mean.ci_high) == pytest.approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()))
+    assert row(result, "sd").estimate == pytest.approx(values.std(ddof=1))
+    assert quartiles(result) == pytest.approx(np.quantile(values, [0.25, 0.5, 0.75]), abs=0.3)
+    assert row(result, "share", bin="50 to <55").estimate == np.mean((values >= 50) & (values < 55))
+
+
+def test_random_effects_of_means_agree_with_metafor():
+    def sample(n, mean, sd):
+        return mean + sd * stats.zscore(np.arange(n), ddof=1)
+
+    samples = sample(200, 60, 10), sample(50, 63, 12), sample(400, 58.5, 9), sample(120, 66, 15)
+    found = row(distribution(RATIO, [50], *samples), "mean", "random")
+    # metafor 3.8: rma(yi, vi, test="knha"), whose 3 degrees of freedom are a little more than Satterthwaite's
+    assert (found.estimate, found.tau2, found.i2) == pytest.approx((61.6646115, 9.9925363, 0.932331931), rel=1e-4)
+    assert (found.ci_low, found.ci_high) == pytest.approx((56.3537831, 66.97544), abs=0.05)
+
+
+def test_quartiles_of_whole_numbers_are_values_that_occur():
+    values = [0] * 30 + [1] * 10 + [2] * 25 + [3, 4, 5, 6] * 5 + [12] * 15
+    expected = np.quantile(values, [0.25, 0.5, 0.75], method="inverted_cdf")
+    assert quartiles(distribution(VISITS, [1, 2, 3, 7], values)) == list(expected) == [0, 2, 4]
+
+
+def test_a_quartile_in_an_open_bin_is_not_given():
+    result = distribution(AGE, [40, 60], np.arange(20, 80))
+    assert quartiles(result) == [None, 49, None]
+    assert warned(result, "lower quartile", "open-ended")
+
+
+def test_rounded_sums_support_a_deviation_only_at_a_large_site():
+    samples = [np.random.default_rng(n).normal(60, 15, n).round() for n in (4000, 30, 4)]
+    result = distribution(AGE, range(5, 101, 5), *samples, exact=False)
+    assert row(result, "sd", "a").estimate == pytest.approx(samples[0].std(ddof=1), rel=0.02)
+    assert row(result, "sd", "b").estimate is row(result, "median", "b").estimate is None
+    assert row(result, "mean", "c").estimate is None
+    assert row(result, "mean").sites_used == ["a", "b"]
+    assert row(result, "median").estimate == pytest.approx(np.median(np.concatenate(samples)), abs=1)
+
+
+def test_the_interval_of_a_mean_allows_for_rounding():
+    random = np.random.default_rng(3)
+    samples = [random.normal(60, 5, random.integers(12, 200)) for _ in range(150)]
+    found = [row(distribution(RATIO, [60], sample, exact=False), "mean") for sample in samples]
+    assert np.mean([one.ci_low < 60 < one.ci_high for one in found]) > 0.93

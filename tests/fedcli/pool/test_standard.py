@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from specs.labels import STANDARD_AGES, age_labels
+from tests.fedcli.pool.sites import cell, pool, rounded, row, study, warned
+
+FIVE_YEAR_BANDS = {
+    "who2000": "8860 8690 8600 8470 8220 7930 7610 7150 6590 6040 5370 4550 3720 2960 2210 1520 910 635",
+    "europe2013": "5000 5500 5500 5500 6000 6000 6500 7000 7000 7000 7000 6500 6000 5500 5000 4000 2500 2500",
+    "us2000": "69135 72533 73032 72169 66478 64529 71044 80762 81851 72118 62716 48454 38793 "
+    "34264 31773 26999 17842 15508",
+}
+RISKS = np.arange(1, 10) / 50
+
+
+def site(sizes, risks=RISKS, count=int):
+    cells = []
+    for age, n, risk in zip(age_labels(STANDARD_AGES), sizes, risks, strict=True):
+        for sex in ("female", "male"):
+            band = {"standard_age": age, "standard_sex": sex}
+            cells += [cell("members", count(n), n * 1461, **band), cell("cases", count(round(n * risk)), **band)]
+    cases = round(2 * np.dot(sizes, risks))
+    return [cell("members", count(2 * sum(sizes)), 2 * sum(sizes) * 1461), cell("cases", count(cases)), *cells]
+
+
+def standardise(kind, *sites, standard="europe2013", **more):
+    return pool(study({"kind": kind, "outcome": "bleed", "standardise": standard}, **more), *sites)
+
+
+def weights(standard="europe2013"):
+    return np.array(FIVE_YEAR_BANDS[standard].split(), dtype=float).reshape(9, 2).sum(axis=1)
+
+
+@pytest.mark.parametrize("standard", FIVE_YEAR_BANDS)
+def test_sites_that_differ_only_in_age_agree_once_standardised(standard):
+    young = list(range(900, 0, -100))
+    result = standardise("prevalence", site(young), site(young[::-1]), site([500] * 9), standard=standard, by=["sex"])
+    assert row(result, "prevalence", "a").estimate < 0.7 * row(result, "prevalence", "b").estimate
+    for where in ("a", "b", "common", "random"):
+        expected = np.average(RISKS, weights=weights(standard))
+        assert row(result, "standardised_prevalence", where).estimate == pytest.approx(expected)
+
+
+def test_a_rate_in_proportion_to_the_standard_has_the_exact_poisson_interval():
+    sizes = [int(n) // 10 for n in weights()]
+    found = row(standardise("incidence", site(sizes, [0.02] * 9)), "standardised_rate")
+    exact = stats.chi2.ppf([0.025, 0.975], [800, 802]) / 2 / 80
+    assert (found.estimate, found.ci_low, found.ci_high) == pytest.approx((5, *exact))
+
+
+def test_bands_without_persons_are_left_out_with_a_warning():
+    result = standardise("prevalence", site([0] * 4 + [5000] * 5, count=rounded))
+    expected = np.average(RISKS[4:], weights=weights()[4:])
+    assert row(result, "standardised_prevalence").estimate == pytest.approx(expected, rel=0.01)
+    assert warned(result, "only part of the standard population", "53% at a")
+
+
+def test_there_is_no_estimate_where_hidden_bands_could_move_it_far():
+    result = standardise("prevalence", site([100] * 9, RISKS / 2, count=rounded))
+    assert row(result, "prevalence").estimate
+    assert row(result, "standardised_prevalence").estimate is None
+    assert warned(result, "standardised prevalence", "too many counts are hidden")
