@@ -1,0 +1,117 @@
+from contextlib import asynccontextmanager
+
+import httpx2
+import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from site_agent.server.tokens import add_token
+from specs.cells import from_arrow
+from specs.tools import attached_arrow
+from tests.network import DIABETES, METFORMIN, count_of, counted, gone
+
+pytestmark = pytest.mark.anyio
+
+GOOD = count_of().as_data()
+
+
+@asynccontextmanager
+async def connected(agent, token=None, mode="auto"):
+    headers = {"Authorization": f"Bearer {token or agent.token}"}
+    async with (
+        httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
+        Client(streamable_http_client(agent.url, http_client=http), mode=mode) as client,
+    ):
+        yield client
+
+
+async def finished(client, spec, request_id):
+    result = await client.call_tool("submit_study", {"spec": spec, "request_id": request_id})
+    while result.structured_content.get("status") == "running":
+        result = await client.call_tool("get_study", {"study_id": request_id})
+    return result
+
+
+def count_in(result):
+    return counted(from_arrow(attached_arrow(result)))
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_any_mcp_client_can_list_describe_search_and_count(agent, mode):
+    async with connected(agent, mode=mode) as client:
+        tools = {tool.name for tool in (await client.list_tools()).tools}
+        description = (await client.call_tool("describe_site")).structured_content
+        found = (await client.call_tool("search_concepts", {"text": "diabetes"})).structured_content
+        result = await finished(client, GOOD, f"count-{mode}")
+    assert tools == {"describe_site", "search_concepts", "submit_study", "get_study", "cancel_study"}
+    assert (description["name"], description["persons"]) == ("north", [96, 100])
+    assert [concept["id"] for concept in found["concepts"]] == [DIABETES]
+    assert count_in(result) == (41, 45)
+
+
+async def test_a_malformed_spec_and_an_sql_failure_leave_the_same_process_answering(agent):
+    async with connected(agent) as client:
+        await client.call_tool("describe_site")
+        workers = agent.workers()
+        malformed = await finished(client, {"version": 1, "cohort": 7}, "malformed")
+        broken = await finished(client, count_of("drug", METFORMIN).as_data(), "broken")
+        good = await finished(client, GOOD, "good")
+    assert [r.structured_content["status"] for r in (malformed, broken, good)] == ["refused", "failed", "ok"]
+    assert not any(word in broken.model_dump_json() for word in ("Binder", "private_column", "drug_concept_id"))
+    assert len(broken.content) == 1
+    assert count_in(good) == (41, 45)
+    assert agent.workers() == workers
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "code"),
+    [
+        ("run_sql", {}, "unknown_tool"),
+        ("submit_study", {"spec": "SELECT 1", "request_id": "a"}, "invalid_arguments"),
+        ("submit_study", {"spec": GOOD, "request_id": "two\nlines"}, "invalid_arguments"),
+        ("search_concepts", {"text": "x" * 501}, "invalid_arguments"),
+        ("get_study", {"study_id": "never-sent"}, "unknown_study"),
+    ],
+)
+async def test_a_bad_call_gets_a_code_a_message_and_a_suggestion(agent, tool, arguments, code):
+    async with connected(agent) as client:
+        result = await client.call_tool(tool, arguments)
+    error = result.structured_content["error"]
+    assert result.is_error and error["code"] == code and error["message"] and error["suggestion"]
+
+
+async def test_a_study_is_visible_to_its_requester_alone(agent):
+    async with connected(agent) as owner, connected(agent, add_token(agent.folder, "other")) as other:
+        await finished(owner, GOOD, "mine")
+        for tool in ("get_study", "cancel_study"):
+            result = await other.call_tool(tool, {"study_id": "mine"})
+            assert result.structured_content["error"]["code"] == "unknown_study"
+        assert count_in(await owner.call_tool("get_study", {"study_id": "mine"})) == (41, 45)
+
+
+@pytest.mark.parametrize("code", ["cancelled", "crashed"])
+async def test_a_cancellation_or_a_crash_costs_one_study(agent, code):
+    async with connected(agent) as client:
+        await client.call_tool("describe_site")
+        with agent.stalled() as workers:
+            first = await client.call_tool("submit_study", {"spec": GOOD, "request_id": code})
+            if code == "crashed":
+                for worker in workers:
+                    worker.kill()
+            last = await client.call_tool("get_study" if code == "crashed" else "cancel_study", {"study_id": code})
+            assert any(map(gone, workers))
+        assert first.structured_content["status"] == "running"
+        assert (last.structured_content["status"], last.structured_content["error"]["code"]) == ("failed", code)
+        assert count_in(await finished(client, GOOD, f"after-{code}")) == (41, 45)
+
+
+@pytest.mark.parametrize("authorization", [None, "Bearer", "Bearer fed-wrong", "Basic {token}"])
+def test_http_without_a_valid_token_is_401(agent, authorization):
+    headers = {"Authorization": authorization.format(token=agent.token)} if authorization else {}
+    response = httpx2.post(agent.url, json={}, headers=headers, trust_env=False)
+    assert (response.status_code, response.json()["error"]["code"]) == (401, "unauthorized")
+
+
+def test_an_oversized_request_is_413(agent):
+    headers = {"Authorization": f"Bearer {agent.token}"}
+    assert httpx2.post(agent.url, json="x" * 5 * 2**20, headers=headers, trust_env=False).status_code == 413
