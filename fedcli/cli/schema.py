@@ -10,7 +10,6 @@ def schema() -> None:
     """
     import json
 
-    from specs.model import Study
+    from fedcli.spec_schema import spec_schema
 
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    print(json.dumps(dialect | Study.model_json_schema(), indent=2), flush=True)
+    print(json.dumps(spec_schema(), indent=2), flush=True)

@@ -1,6 +1,8 @@
 """The tables and plots of each kind of analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from fedcli.report import numbers
 from fedcli.report.blocks import Bar, Block, Curve, Line, Paragraph, Point, Table
@@ -9,7 +11,7 @@ from fedcli.report.forest import Cells, absent, by_site, by_stratum, cases_and_e
 from fedcli.report.headline import item_name, ranked
 from fedcli.rows import POOLED, Row
 from specs.labels import bin_labels
-from specs.model import Analysis, Baseline, Count, Distribution, Incidence, Prevalence, Risk, Survival, Top
+from specs.model import Analysis, Baseline, Count, Distribution, Facts, Incidence, Prevalence, Risk, Survival, Top
 from specs.readback.analyses import STANDARDS
 
 
@@ -80,23 +82,33 @@ def _share_line(label: str, row: Row) -> Line:
 
 def _distribution(found: Findings, analysis: Distribution) -> Iterator[Block]:
     def summary(label: str, site: str, stratum: Stratum = ()) -> Line:
-        rows = [found.row(measure, site, stratum) for measure in ("mean", "sd", "q1", "median", "q3", "missing")]
-        return Line(
-            label, list(map(numbers.point, rows)), role="headline" if site == POOLED and not stratum else "plain"
-        )
+        rows = [found.row(measure, site, stratum) for measure in ("sd", "q1", "median", "q3", "missing")]
+        return Line(label, list(map(numbers.point, rows)))
 
     mean = found.row("mean")
-    unit = mean and found.labels.unit(mean)
-    bins = [(label, found.common("share", item=label)) for label in bin_labels(analysis.cuts or ())]
-    lines = [_share_line(label, row) for label, row in bins if row]
-    yield Table([unit or "Value", analysis.per.title(), "Share"], lines, f"Histogram of {analysis.variable}, all sites")
-    columns = ["Mean", "SD", "Q1", "Median", "Q3", "Missing"]
-    sites = [summary(a.name, a.name) if a.status == "ok" else absent(a) for a in found.answers]
-    yield Table(["Site", *columns], [*sites, summary("Pooled", POOLED)])
-    if strata := found.strata("mean"):
-        lines = [summary(", ".join(stratum), POOLED, stratum) for stratum in strata]
-        yield Table(["", *columns], lines, f"By {' and '.join(found.keys)}, pooled")
+    unit = f", in {unit}" if (unit := mean and found.labels.unit(mean)) else ""
+    caption = f"Histogram of {found.names.variable(analysis.variable)}{unit}, at all sites"
+    yield Table(["Value", analysis.per.title(), "Share"], list(_bins(found, analysis.cuts or ())), caption)
+    lines = [*(summary(site, site) for site in found.answered), replace(summary("Pooled", POOLED), role="headline")]
+    lines += [summary(f"  {', '.join(stratum)}", POOLED, stratum) for stratum in found.strata("mean")]
+    yield Table(["Site", "SD", "Q1", "Median", "Q3", "Missing"], lines)
     yield Paragraph("Quartiles are read from the histogram, so they are no finer than its bins.", "aside")
+    columns = ["With a value", "Mean (95% CI)"]
+    yield from _overall_and_strata(found, "mean", columns, lambda r: [numbers.denominator(r), numbers.with_interval(r)])
+
+
+def _bins(found: Findings, cuts: Sequence[float]) -> Iterator[Line]:
+    """A run of hidden bins is one line, or their bounds would drown the shape."""
+    rows = [(n, row) for n, label in enumerate(bin_labels(cuts)) if (row := found.row("share", item=label))]
+    for hidden, group in groupby(rows, lambda pair: numbers.is_hidden(pair[1]) and numbers.count(pair[1])):
+        run = list(group)
+        if hidden and len(run) > 2:
+            first, last = run[0][0], run[-1][0]
+            edges = [cuts[n] for n in (first - 1, last) if 0 <= n < len(cuts)]
+            label = bin_labels(edges)[first > 0] if edges else "any value"
+            yield Line(label, note=f"{len(run)} bins with hidden counts, {hidden} in each")
+        else:
+            yield from (_share_line(row.stratum["bin"], row) for _, row in run)
 
 
 def _top(found: Findings, analysis: Top) -> Iterator[Block]:
@@ -125,6 +137,8 @@ def _baseline(found: Findings, analysis: Baseline) -> Iterator[Block]:
         places = columns.values()
         lines = [Line("Persons", [numbers.count(found.row("persons", *place)) for place in places])]
         for line in analysis.characteristics:
+            if line.where == Facts(sex=("female",)) and "sex" in found.keys and any(stratum for _, stratum in places):
+                continue
             if line.where:
                 lines.append(Line(line.name, [numbers.point(found.row("share", *p, line.name)) for p in places]))
                 continue
@@ -135,7 +149,7 @@ def _baseline(found: Findings, analysis: Baseline) -> Iterator[Block]:
                 lines.append(Line("  missing", [numbers.point(found.row("missing", *p, line.name)) for p in places]))
         return Table(["", *columns], lines, caption)
 
-    yield table({"Pooled": (POOLED, ())} | {site: (site, ()) for site in found.answered}, "")
+    yield table({"All sites": (POOLED, ())} | {site: (site, ()) for site in found.answered}, "")
     if strata := found.strata("persons"):
         yield table({", ".join(s): (POOLED, s) for s in strata}, f"By {' and '.join(found.keys)}, pooled")
     yield from _absent_sites(found)

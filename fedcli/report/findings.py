@@ -11,6 +11,11 @@ from specs.readback.names import Names
 Stratum = tuple[str, ...]  # a label for each of the study's strata; none in the overall row
 
 
+def _describes(row: Row) -> bool:
+    """Whether it describes the cohort as it is, and so must agree with the counts shown beside it."""
+    return row.measure in ("share", "missing") or "characteristic" in row.stratum
+
+
 class Findings:
     def __init__(self, result: Result, analysis: str) -> None:
         self.answers = result.answers
@@ -26,11 +31,11 @@ class Findings:
             item = next((label for key, label in row.stratum.items() if key not in self.keys), "")
             if row.pooling == "common":
                 self._common[row.measure, stratum, item] = row
-            if row.pooling != "random" or row.estimate is not None:
+            if row.pooling != "random" or (row.estimate is not None and not _describes(row)):
                 self._rows[row.measure, row.site, stratum][item] = row
 
     def items(self, measure: str, site: str = POOLED, stratum: Stratum = ()) -> dict[str, Row]:
-        """By day, bin, step, concept or characteristic. A pooled row has random effects where they were fitted."""
+        """By day, bin, step, concept or characteristic. A pooled estimate has random effects where they were fitted."""
         return self._rows.get((measure, site, stratum), {})
 
     def row(self, measure: str, site: str = POOLED, stratum: Stratum = (), item: str = "") -> Row | None:

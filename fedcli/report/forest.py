@@ -65,7 +65,7 @@ def by_site(found: Findings, measure: str, columns: list[str], cells: Cells, ite
 
 
 def _unit(measure: str) -> str:
-    return f"Rates are {RATE_UNIT}." if measure in RATES else ""
+    return f"Rates are {RATE_UNIT}" if measure in RATES else ""
 
 
 def _heterogeneity(row: Row) -> str:
@@ -85,7 +85,12 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
         return
     lines = [Line(", ".join(stratum), cells(row), mark(row)) for stratum, row in rows.items()]
     heading = capital(", ".join(found.keys))
-    yield Table([heading, *columns], lines, f"By {' and '.join(found.keys)}, pooled", numbers.scale_of(measure))
+    yield Table(
+        [heading, *columns],
+        lines,
+        f"By {' and '.join(found.keys)}, pooled. {_unit(measure)}".rstrip(". "),
+        numbers.scale_of(measure),
+    )
     if len({row.pooling for row in rows.values() if row.estimate is not None}) > 1:
         yield Paragraph("Strata have random effects where enough sites inform them, or else a common effect.", "aside")
     if len(found.keys) == 1 and found.keys[0] in MONTHS_IN and measure not in ("persons", "events"):

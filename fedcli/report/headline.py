@@ -22,7 +22,7 @@ def headlines(result: Result) -> list[str]:
     for analysis in result.study.analyses:
         name = analysis.name or analysis.kind
         sentence = capital(f"{where}, {_answer(Findings(result, name), analysis)}.")
-        sentences.append(f"{name}: {sentence}" if len(result.study.analyses) > 1 else sentence)
+        sentences.append(f"[{name}] {sentence}" if len(result.study.analyses) > 1 else sentence)
     return sentences
 
 
@@ -67,7 +67,8 @@ def _estimate(subject: str, row: Row | None) -> str:
         text = f"{subject} is {numbers.amount(row.estimate, scale)}{unit}"
         if row.ci_low is None or row.ci_high is None:
             return text
-        return f"{text} (95% CI {numbers.amount(row.ci_low, scale)} to {numbers.amount(row.ci_high, scale)})"
+        model = ", random effects" if row.pooling == "random" else ""
+        return f"{text} (95% CI {numbers.amount(row.ci_low, scale)} to {numbers.amount(row.ci_high, scale)}{model})"
     if row.denominator_high == 0:
         return f"{subject} cannot be estimated: nobody was at risk"
     text = f"{subject} cannot be estimated, because counts this small are hidden"
@@ -80,10 +81,10 @@ def _estimate(subject: str, row: Row | None) -> str:
 
 def _distribution(found: Findings, analysis: Distribution) -> str:
     variable, parts = found.names.variable(analysis.variable), []
-    for measure in ("median", "mean"):
+    for measure, words in {"median": "a median of about", "mean": "a mean of"}.items():
         if (row := found.row(measure)) and row.estimate is not None:
-            about = "about " if measure == "median" else ""
-            parts.append(f"a {measure} of {about}{numbers.figure(row.estimate)} {found.labels.unit(row) or ''}".strip())
+            value = f"{numbers.figure(row.estimate)} {found.labels.unit(row) or ''}".replace(" %", "%").strip()
+            parts.append(f"{words} {value}" + (" (random effects)" if row.pooling == "random" else ""))
     if not parts:
         return f"too few have a value of {variable} for it to be summarised"
     return f"{variable} has {' and '.join(parts)}"

@@ -7,6 +7,7 @@ from fedcli.report.labels import RATES, VALUES
 from fedcli.rows import Row
 
 NOTHING = "–"
+_DOUBTFUL = 0.15  # how far apart the bounds of a share may lie
 
 
 def scale_of(measure: str) -> Scale:
@@ -42,7 +43,7 @@ def bounds(low: float | None, high: float | None) -> str:
         return NOTHING
     if low == high:
         return f"{low:,.0f}" if low >= 100 or float(low).is_integer() else figure(low)
-    return f"≤{math.ceil(high):,}" if low <= 0 else f"{math.floor(low):,}–{math.ceil(high):,}"
+    return f"≤{math.ceil(high):,}" if low < 1 else f"{math.floor(low):,}–{math.ceil(high):,}"
 
 
 def bounds_in_words(low: float | None, high: float | None) -> str:
@@ -67,19 +68,19 @@ def allowed(row: Row) -> tuple[float, float] | None:
         return None
     low, high = row.count_low / row.denominator_high, row.count_high / row.denominator_low
     if row.measure == "rate":
-        return low * 1000, high * 1000
+        return (low * 1000, high * 1000) if row.denominator_high <= 2 * row.denominator_low else None
     plain_share = scale_of(row.measure) == "share" and not row.measure.startswith(("standardised", "cumulative"))
     return (low, min(high, 1)) if plain_share else None
 
 
 def point(row: Row | None) -> str:
-    """The estimate alone, or else what its bounds allow."""
+    """The estimate alone, or what the bounds allow where there is none or rounding leaves it in much doubt."""
     if row is None:
         return NOTHING
-    scale = scale_of(row.measure)
-    if row.estimate is not None:
+    scale, ends = scale_of(row.measure), allowed(row)
+    if row.estimate is not None and not (scale == "share" and ends and ends[1] - ends[0] > _DOUBTFUL):
         return amount(row.estimate, scale)
-    if not (ends := allowed(row)):
+    if not ends:
         return "hidden" if is_hidden(row) or (row.denominator_low == 0 and row.denominator_high) else NOTHING
     return f"≤{amount(ends[1], scale)}" if ends[0] == 0 else span(*ends, scale) + ("%" if scale == "share" else "")
 
@@ -87,4 +88,5 @@ def point(row: Row | None) -> str:
 def with_interval(row: Row | None) -> str:
     if row is None or row.estimate is None or row.ci_low is None or row.ci_high is None:
         return point(row)
-    return f"{point(row)} ({span(row.ci_low, row.ci_high, scale_of(row.measure))})"
+    scale = scale_of(row.measure)
+    return f"{amount(row.estimate, scale)} ({span(row.ci_low, row.ci_high, scale)})"

@@ -94,10 +94,8 @@ def _standardised(analysis: Prevalence | Incidence) -> str:
 def _top(names: Names, top: Top) -> str:
     if top.of in names.study.variables:
         return f"The {top.limit} commonest pathways of {names.variable(top.of)}, by persons."
-    return (
-        f"The {top.limit} commonest values of the {FIELDS[top.field]} of {names.event(top.of)} "
-        f"{nearby(top, MEMBER)}, by persons."
-    )
+    counted = f"counting the persons with {names.one(top.of)} {nearby(top, MEMBER)}"
+    return f"The {top.limit} commonest by {FIELDS[top.field]}, {counted}."
 
 
 def _characteristic(names: Names, line: Characteristic) -> str:

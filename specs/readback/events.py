@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from specs.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, OnDate
+from specs.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, Incidence, OnDate, Prevalence
 from specs.readback.criteria import criterion_text
 from specs.readback.names import Names
 from specs.readback.words import ENTRY, EVENT, Anchor, capital, day, days, during, listed, ordinal
@@ -78,10 +78,9 @@ def cohort_lines(names: Names) -> list[str]:
         kept = f" Each person's {ordinal(cohort.pick)} entry is kept." if cohort.pick not in (None, "all") else ""
         entry = f"{_source(names, cohort)}, the index date{within}.{kept}"
     elif cohort.entry == EVERYONE:
-        which = "each" if cohort.picked == "all" else f"their {ordinal(cohort.picked)}"
         entry = (
             f"everyone under observation{within}. The index date is the first day on which they are eligible, "
-            f"in {which} observation period{passing}."
+            f"in {_which_periods(names, passing)}."
         )
     else:
         entry = f"persons with {_entry_event(names)}{within}. {_index_date(names, passing)}"
@@ -92,6 +91,15 @@ def cohort_lines(names: Names) -> list[str]:
     if reshaping := list(_reshaping(names, cohort)):
         lines.append(f"Of these stays in the cohort, {'; then '.join(reshaping)}.")
     return lines
+
+
+def _which_periods(names: Names, passing: str) -> str:
+    picked = names.study.cohort.picked
+    over_time = [isinstance(analysis, Prevalence | Incidence) for analysis in names.study.analyses]
+    if picked == "all" or (picked == "first" and all(over_time)):
+        return f"each observation period{passing}"
+    also = " (prevalence and incidence follow every such period)" if picked == "first" and any(over_time) else ""
+    return f"their {ordinal(picked)} observation period{passing}{also}"
 
 
 def _entry_event(names: Names) -> str:

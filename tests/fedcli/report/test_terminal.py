@@ -44,7 +44,7 @@ def test_random_effects_are_the_headline_when_fitted():
 
 def test_a_rate_keeps_its_unit():
     assert "is 10.0 per 1,000 person-years" in headlines(incidence())[0]
-    assert "Rates are per 1,000 person-years." in shown(incidence())
+    assert "Rates are per 1,000 person-years" in shown(incidence())
 
 
 @pytest.mark.parametrize("width", [40, 80, 200])
