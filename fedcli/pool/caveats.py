@@ -8,15 +8,16 @@ from fedcli.rows import Row
 from specs.model import Analysis, Distribution, Incidence, Risk, Survival
 
 _STRONG_I2 = 0.75
-_HIDDEN = "counts are hidden and fewer than two sites show theirs"
+_HIDDEN = "numbers are hidden or widely rounded, and fewer than two sites show theirs"
 _OPEN_BIN = "it lies in an open-ended bin, or hidden and rounded counts leave its bin in doubt"
-_BANDS = "too many counts are hidden in the age and sex bands"
+_BANDS = "too many counts are hidden, or rounded too widely, in the age and sex bands"
 # Totals are left out, since their bounds are the answer, and so are shares that only describe the data.
 _WHY_NO_ESTIMATE = {
-    **dict.fromkeys(("prevalence", "risk", "rate", "share", "mean"), _HIDDEN),
+    **dict.fromkeys(("prevalence", "risk", "rate", "share"), _HIDDEN),
+    "mean": "counts are hidden, or the sums are rounded too widely (narrower `limits` make them finer)",
     **dict.fromkeys(("q1", "median", "q3"), _OPEN_BIN),
     **dict.fromkeys(("standardised_prevalence", "standardised_rate"), _BANDS),
-    "sd": "there are too few values, or their sums are rounded too widely",
+    "sd": "there are too few values, or their sums are rounded too widely (narrower `limits` make them finer)",
     "cumulative_incidence": f"{_HIDDEN}, or nobody is known to be followed that long",
 }
 _CAPPED = {"members": "person-time or events", "cases": "events", "values": "values", "squares": "values"}
@@ -98,6 +99,7 @@ def _capped(cells: Released) -> Iterator[str]:
         if (persons := cell.persons).low > 0:
             many = f"{persons.low:,.0f}" if persons.exact else f"{persons.low:,.0f} to {persons.high:,.0f}"
             what = _CAPPED.get(cell.stratum.get("of", ""), "events")
+            what += f" ({name})" if (name := cell.stratum.get("characteristic")) else ""
             yield f"{site} capped the {what} of {many} persons, so its sums leave out what lay beyond the cap."
 
 

@@ -9,6 +9,7 @@ from fedcli.rows import POOLED, Row
 from specs.counts import Bounds
 
 NOTHING = Bounds(0, 0)
+WIDEST = 2  # the middle of bounds stands for them only if the upper is at most so many times the lower
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
+from fedcli.pool.lines import WIDEST, Line, Value, enough_visible, total, with_random
 from fedcli.pool.normal import LEAST_SITES, random_effects, student
 from fedcli.rows import Row
 from specs.counts import Bounds
@@ -22,6 +22,12 @@ class Moments:
     @property
     def mean(self) -> float:
         return self.values.middle / self.n.middle
+
+    def shows_mean(self) -> bool:
+        """Whether its bounds are close, beside its own size or, for a mean near 0, beside the spread."""
+        ends = [values / n for values in (self.values.low, self.values.high) for n in (self.n.low, self.n.high)]
+        low, high = min(ends), max(ends)
+        return high - low <= max((WIDEST - 1) * max(low, -high), self.sd() or 0)
 
     def variance(self) -> Bounds:
         ends = (self.values.low * self.values.low, self.values.high * self.values.high)
@@ -53,7 +59,9 @@ def means(line: Line, sites: dict[str, Moments], limits: tuple[float, float] | N
         return with_random(line.rows(values, Value(denominator=_summed(list(sites.values())).n), sites), None)
     errors = [(part.mean, _error_variance([part])) for part in used.values() if part.n.low > 1]
     informing = np.array([pair for pair in errors if pair[1] > 0])
-    fit = random_effects(informing[:, 0], informing[:, 1]) if len(informing) >= LEAST_SITES else None
+    fit = None
+    if len(informing) >= LEAST_SITES and all(part.shows_mean() for part in used.values()):
+        fit = random_effects(informing[:, 0], informing[:, 1])
     return with_random(line.rows(values, _mean(list(used.values()), limits), used), fit)
 
 
@@ -80,6 +88,8 @@ def _error_variance(parts: list[Moments]) -> float:
 
 def _mean(parts: list[Moments], limits: tuple[float, float] | None) -> Value:
     whole = _summed(parts)
+    if not whole.shows_mean():
+        return Value(denominator=whole.n)
     # A site that rounds has already moved every value within the limits.
     least, most = limits if limits and not any(part.values.exact for part in parts) else (-math.inf, math.inf)
     mean = min(max(whole.mean, least), most)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fedcli.pool import marginal
 from fedcli.pool.likelihood import IntervalLikelihood
-from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
+from fedcli.pool.lines import WIDEST, Line, Value, enough_visible, total, with_random
 from fedcli.pool.normal import LEAST_SITES, RandomEffects
 from fedcli.pool.profile import Common, profile
 from fedcli.rows import Row
@@ -39,7 +39,8 @@ class Ratio:
 
     @property
     def visible(self) -> bool:
-        return self.denominator.low > 0 and not self.count.hidden
+        """Person-time may be rounded so widely that it is as good as hidden."""
+        return 0 < self.denominator.high <= WIDEST * self.denominator.low and not self.count.hidden
 
     @property
     def hidden(self) -> bool:

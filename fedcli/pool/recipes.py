@@ -32,7 +32,8 @@ def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
                 yield from ratios(cells.line("prevalence", stratum), _occurrence(analysis, cells, stratum), PROPORTION)
             case Risk():
                 yield from _share(cells, "risk", "cases", stratum, members)
-                yield from _share(cells, "lost_early", "lost", stratum, members)
+                if analysis.days[1] is not None:
+                    yield from _share(cells, "lost_early", "lost", stratum, members)
             case Incidence():
                 yield from ratios(cells.line("rate", stratum), _occurrence(analysis, cells, stratum), RATE)
                 yield from totals(cells.line("at_risk", stratum), members)
@@ -179,4 +180,8 @@ def _top(analysis: Top, key: str, cells: Released, stratum: Stratum) -> Rows:
 
     for label in sorted(listed, key=rank)[: analysis.limit]:
         counts = {site: listed[label][site] for site in members if site in listed[label]}
+        if any(count.hidden for count in counts.values()):
+            cells.notes.append(
+                "a row that a site did not list is pooled as a range up to that site's limit, never as 0."
+            )
         yield from ratios(cells.line("share", stratum | {key: label}), cells.shares(counts, members), PROPORTION)

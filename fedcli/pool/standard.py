@@ -22,7 +22,7 @@ _POPULATIONS = {
     "europe2013": (10_500, 11_000, 12_000, 13_500, 14_000, 13_500, 11_500, 9_000, 5_000),
     "us2000": (141_668, 145_201, 131_007, 151_806, 153_969, 111_170, 73_057, 58_772, 33_350),
 }
-_MOST_DOUBT = 0.15  # how far hidden counts may be able to move an estimate, as a share of it
+_MOST_DOUBT = 0.15  # how far hidden and rounded numbers may be able to move an estimate, as a share of it
 
 
 def weights(standard: str) -> dict[Band, float]:
@@ -63,7 +63,7 @@ def _fit(sites: list[Bands], standard: dict[Band, float], scale: Scale) -> _Fit:
         return _Fit(Value(whole.count, whole.denominator))
     sizes = np.array([summed(parts).denominator.middle for parts in known.values()])
     counts = np.array([summed(parts).count.middle for parts in known.values()])
-    doubt = np.array([sum(part.count.middle for part in parts if part.count.hidden) for parts in known.values()])
+    doubt = np.array([_doubt(parts) for parts in known.values()])
     per_case = np.array([standard[band] for band in known]) / sum(standard[band] for band in known) / sizes
     most = sizes if scale.binomial else np.inf
     counts, fewest, highest = (np.minimum(counts + side * doubt, most) for side in (0, -1, 1))
@@ -75,6 +75,14 @@ def _fit(sites: list[Bands], standard: dict[Band, float], scale: Scale) -> _Fit:
     ci = scale.per * min(low, estimate), scale.per * max(high, estimate)
     variance = _variance(per_case, counts, sizes, scale) + float(per_case @ doubt) ** 2 / 3
     return _Fit(Value(whole.count, whole.denominator, scale.per * estimate, ci), variance)
+
+
+def _doubt(parts: list[Ratio]) -> float:
+    """In cases: half the range of the hidden counts, and what the rounding of the denominators is worth."""
+    whole = summed(parts)
+    rounding = math.hypot(*(part.denominator.high - part.denominator.low for part in parts)) / math.sqrt(12)
+    hidden = sum(part.count.middle for part in parts if part.count.hidden)
+    return hidden + whole.count.middle * rounding / whole.denominator.middle
 
 
 def _variance(per_case: Floats, counts: Floats, sizes: Floats, scale: Scale) -> float:

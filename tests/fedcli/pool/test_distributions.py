@@ -82,3 +82,9 @@ def test_the_interval_of_a_mean_allows_for_rounding():
     samples = [random.normal(60, 5, random.integers(12, 200)) for _ in range(150)]
     found = [row(distribution(RATIO, [60], sample, exact=False), "mean") for sample in samples]
     assert np.mean([one.ci_low < 60 < one.ci_high for one in found]) > 0.93
+
+
+def test_a_sum_that_is_rounded_far_beyond_its_size_gives_no_mean():
+    result = distribution(VISITS, [1, 2], [0] * 90 + [1] * 10, exact=False)
+    assert row(result, "mean").estimate is None
+    assert warned(result, "no pooled estimate of the mean", "`limits`")

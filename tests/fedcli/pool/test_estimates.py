@@ -155,3 +155,8 @@ def test_any_bounds_give_finite_and_distinct_rows(spec, layout, data):
     json.dumps([dataclasses.asdict(r) for r in rows], allow_nan=False)
     assert len({(r.measure, r.site, r.pooling, str(r.stratum)) for r in rows}) == len(rows)
     assert all(r.ci_low <= r.estimate <= r.ci_high for r in rows if r.ci_low is not None)
+
+
+def test_nobody_is_lost_early_from_a_window_without_an_end():
+    result = pool(study(RISK | {"days": [1, None]}), [cell("members", 100), cell("cases", 20)])
+    assert ({r.measure for r in result.rows}, result.warnings) == ({"risk"}, [])

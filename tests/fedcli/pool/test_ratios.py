@@ -100,3 +100,9 @@ def test_coarse_person_time_widens_the_interval():
 def test_rare_outcomes_with_most_cells_hidden_are_covered():
     covered, _, bias = coverage(0.004, EIGHT_SITES, tau=0, runs=150)["common"]
     assert covered > 0.92 and abs(bias) < 0.06
+
+
+def test_person_time_that_is_rounded_beyond_use_gives_no_rate():
+    result = rates((rounded(40), Bounds(100, 43_830)))
+    assert row(result, "rate", "a").estimate is row(result, "rate").estimate is None
+    assert warned(result, "no pooled estimate of the rate", "rounded")
