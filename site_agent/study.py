@@ -22,7 +22,7 @@ from site_agent.privacy.audit import AuditLog
 from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
 from specs.cells import from_arrow
-from specs.errors import InvalidInput
+from specs.errors import FedError, InvalidInput
 from specs.limits import MAX_CELLS
 from specs.load import parse
 from specs.messages import Disclosure, Problem, SiteDescription, StudyReply
@@ -48,12 +48,13 @@ class Compiled:
     warnings: list[str]
 
 
-class Declined(Exception):
+class Declined(FedError):
     """Its words come from fixed templates and the spec, so they may leave the site."""
 
     def __init__(
         self, status: Literal["refused", "cannot_answer", "failed"], code: str, message: str, suggestion: str
     ) -> None:
+        super().__init__(message, suggestion)
         self.status = status
         self.problem = Problem(code=code, message=message, suggestion=suggestion)
 

@@ -30,7 +30,6 @@ from specs.counts import Bounds
 from specs.limits import MAX_CELLS
 
 FORMAT_VERSION = b"1"
-MEDIA_TYPE = "application/vnd.apache.arrow.stream"
 ATTRITION = "attrition"
 DIAGNOSTICS = "diagnostics"
 

@@ -4,6 +4,7 @@ import typer
 
 from site_agent.cli import token
 from site_agent.cli.demo import demo
+from site_agent.cli.explain import explain
 from site_agent.cli.init import init
 from site_agent.cli.serve import serve
 from site_agent.cli.synth import synth
@@ -17,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (init, serve, synth, demo):
+for command in (init, serve, explain, synth, demo):
     app.command()(command)
 app.add_typer(token.app, name="token")
 

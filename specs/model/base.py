@@ -100,7 +100,15 @@ def lower_case(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+class _OrOne:
+    """Tells the JSON Schema that a list of one may be written as its item."""
+
+    def __get_pydantic_json_schema__(self, core: Any, schema_of: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        listed = schema_of(core)
+        return {"anyOf": [listed, listed["items"]]}
+
+
+Several = Annotated[tuple[T, ...], BeforeValidator(_listed), _OrOne()]
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
 Text = Annotated[str, Field(max_length=2000), AfterValidator(lambda text: _printable(" ".join(text.split())))]
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e12, le=1e12)]

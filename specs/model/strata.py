@@ -1,9 +1,9 @@
 """How results are broken down. Strata are crossed, and the overall row is added."""
 
 from itertools import pairwise
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, Tag
+from pydantic import AfterValidator, BeforeValidator, Field, Tag, WithJsonSchema
 
 from specs.model.base import Name, Node, Number, by_key, lower_case
 from specs.model.criteria import Criterion
@@ -45,11 +45,12 @@ class Groups(Node):
 
 def _shorthand(value: object) -> object:
     value = lower_case(value)
-    return {"age": AGE_BANDS} if value in ("age", "age_band") else value
+    return {"age": AGE_BANDS} if value == "age" else value
 
 
+Word = Literal["sex", "race", "ethnicity", "year", "quarter", "month"]
 Stratum = Annotated[
-    Annotated[Literal["sex", "race", "ethnicity", "year", "quarter", "month"], Tag("Word")]
+    Annotated[Word, WithJsonSchema({"enum": ["age", *get_args(Word)]}), Tag("Word")]
     | Annotated[AgeBands, Tag("AgeBands")]
     | Annotated[VariableBands, Tag("VariableBands")]
     | Annotated[Groups, Tag("Groups")],

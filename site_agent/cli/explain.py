@@ -1,0 +1,41 @@
+"""`site-agent explain`: the SQL that a study would run here."""
+
+import datetime
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from specs.console import plain
+
+
+def explain(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="[DIR] SPEC", help="The site's folder (by default this one), and a study spec."),
+    ],
+) -> None:
+    """Show local staff a study in plain English, and its SQL. The study is not run.
+
+    \b
+    Example:
+      site-agent explain sites/north study.yaml
+    """
+    from site_agent.study import Site
+    from site_agent.warehouse.duck_dialect import render
+    from specs import resolve
+    from specs.load import load
+    from specs.readback import read_back
+
+    if len(paths) > 2:
+        raise typer.BadParameter("give one site folder and one spec")
+    study = resolve(load(paths[-1]), datetime.date.today())
+    with closing(Site(paths[0] if paths[1:] else Path())) as site:
+        compiled = site.compile(study)
+    for line in read_back(study).text().splitlines():
+        print(f"-- {plain(line)}".rstrip())
+    print(f"\n{render(compiled.query, pretty=True)};")
+    for warning in compiled.warnings:
+        print(plain(warning), file=sys.stderr)

@@ -1,0 +1,44 @@
+import pytest
+
+from fedcli.plan.lints import lint
+from tests.commands import CASES, command
+from tests.tiny_site import study_of
+
+SOUND = (CASES / "gi_bleed_risk.yaml").read_text()
+NO_PRIOR_BLEED = "    - not: {has: bleed, days: [null, 0]}\n"
+
+
+def test_a_sound_study_has_no_lint():
+    assert lint(study_of(SOUND)) == []
+    assert lint(study_of((CASES / "high_glucose.yaml").read_text())) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (NO_PRIOR_BLEED, "", "can count as new cases"),
+        ("    - observed: {before: 365}\n", "", "long-time user"),
+        ("before: 365", "before: 365, after: 60", "immortal time"),
+        ("days: [null, 0]", "days: [null, 30]", "looks into the future"),
+        ("[1, 60]", "[0, 60]", "on the index date"),
+        ("[1, 60]", "[1, 1825]", "`survival` or `incidence`"),
+        ("kind: risk,", "kind: risk, per: events,", "pick: all"),
+        (NO_PRIOR_BLEED, NO_PRIOR_BLEED + "    - sex: male\n    - sex: female\n", "Nobody can meet"),
+        ("concepts:\n", "concepts:\n  spare: {include: [1]}\n", "never used"),
+    ],
+)
+def test_each_trap_is_named_alone(old, new, words):
+    assert old in SOUND
+    (found,) = lint(study_of(SOUND.replace(old, new)))
+    assert words in found
+
+
+def test_a_threshold_without_a_unit():
+    (found,) = lint(study_of((CASES / "high_glucose.yaml").read_text().replace("unit: mmol/L", "raw: true")))
+    assert "Name its `unit`" in found
+
+
+def test_fed_check_shows_the_lints():
+    done = command("fed", "check", CASES / "gi_bleed_incidence.yaml")
+    assert done.returncode == 0
+    assert "long-time user" in " ".join(done.stdout.split())
