@@ -33,7 +33,7 @@ def document(result: Result) -> list[Section]:
         sections.append(Section("Sites", [Table([], [absent(answer) for answer in result.answers])]))
     else:
         for analysis in result.study.analyses:
-            name = analysis.name or analysis.kind
+            name = analysis.label
             title = _TITLES.get(analysis.kind, capital(analysis.kind)) + (f": {name}" if name != analysis.kind else "")
             sections.append(Section(title, list(analysis_blocks(Findings(result, name), analysis))))
         sections.append(Section("Attrition", list(_attrition(Findings(result, ATTRITION), result.reading.steps))))

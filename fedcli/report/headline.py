@@ -20,7 +20,7 @@ def headlines(result: Result) -> list[str]:
         where += f" alone (1 of {len(result.answers)} sites)"
     sentences = []
     for analysis in result.study.analyses:
-        name = analysis.name or analysis.kind
+        name = analysis.label
         sentence = capital(f"{where}, {_answer(Findings(result, name), analysis)}.")
         sentences.append(f"[{name}] {sentence}" if len(result.study.analyses) > 1 else sentence)
     return sentences

@@ -47,7 +47,7 @@ def read_back(study: Study) -> Reading:
         title=study.title,
         cohort=cohort_lines(names),
         steps=step_labels(names),
-        analyses={analysis.name or analysis.kind: analysis_text(names, analysis) for analysis in study.analyses},
+        analyses={analysis.label: analysis_text(names, analysis) for analysis in study.analyses},
         strata=[stratum_text(names, stratum) for stratum in study.by],
         definitions=definitions(names),
         concept_sets=concept_sets(names),

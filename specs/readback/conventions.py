@@ -101,7 +101,11 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
         else:
             yield "Of a person's several entries, an analysis of persons at index uses the first."
     if isinstance(analysis, Risk | Survival | Incidence) and is_death(study, analysis.outcome):
-        yield "Death is also sought after observation ends, unless the person left the cohort earlier."
+        yield (
+            "Death counts only during follow-up, since the cohort has an exit."
+            if study.cohort.exit
+            else "Death is also sought after observation ends."
+        )
     match analysis:
         case Risk():
             yield "Those lost before the window closes stay in the risk's denominator."
@@ -118,6 +122,8 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
 def _caps(names: Names, analysis: Analysis) -> Iterator[str]:
     if isinstance(analysis, Count | Risk | Distribution) and analysis.per == "events":
         yield f"At a site that rounds, one person adds at most {analysis.cap:,} entries to '{analysis.name}'."
+    if isinstance(analysis, Incidence) and analysis.washout is not None:
+        yield f"At a site that rounds, one person adds at most {analysis.cap:,} cases to '{analysis.name}'."
     for node in walk(analysis):
         if isinstance(node, Distribution | Characteristic) and node.variable and node.limits:
             yield (

@@ -90,6 +90,7 @@ analyses:
     outcome: second
     days: [2, 500]
     washout: 30
+    cap: 6
     prior_observation: 100
     period: {to: 2019-01-01}
     standardise: us2000
