@@ -48,7 +48,7 @@ def _overall_and_strata(
 
 def _share_by_site(found: Findings, measure: str, title: str) -> Iterator[Block]:
     def shown(row: Row) -> str:
-        return numbers.count(row) if row.denominator_high is None or row.estimate is None else numbers.point(row)
+        return numbers.count(row) if row.denominator_high is None else numbers.point(row)
 
     if pooled := found.common(measure):
         sites = [f"{site} {shown(row)}" for site in found.answered if (row := found.row(measure, site))]
