@@ -7,6 +7,7 @@ from functools import cached_property
 import pyarrow as pa
 
 from fedcli.answers import SiteAnswer
+from fedcli.plan.lints import lint
 from fedcli.report.caveats import caveats
 from fedcli.rows import Row
 from specs.model import Study
@@ -40,8 +41,9 @@ class Result:
 
     @cached_property
     def warnings(self) -> list[str]:
+        standing = caveats(self.answers, self.demo)
         from_sites = [f"{answer.name}: {warning}" for answer in self.answers for warning in answer.warnings]
-        return [*from_sites, *self.pooling_warnings, *self.choices, *caveats(self.answers, self.demo)]
+        return [*from_sites, *self.pooling_warnings, *lint(self.study), *self.choices, *standing]
 
     @cached_property
     def rows(self) -> pa.Table:

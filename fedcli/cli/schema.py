@@ -10,6 +10,7 @@ def schema() -> None:
     """
     import json
 
-    from fedcli.spec_schema import spec_schema
+    from specs.model import Study
 
-    print(json.dumps(spec_schema(), indent=2), flush=True)
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    print(json.dumps(dialect | Study.model_json_schema(), indent=2), flush=True)
