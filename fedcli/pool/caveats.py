@@ -26,8 +26,9 @@ _CAPPED = {"members": "person-time or events", "cases": "events", "values": "val
 def caveats(analysis: Analysis, cells: Released, rows: list[Row]) -> Iterator[str]:
     yield from _absent(cells)
     yield from _hidden(analysis, cells)
-    yield from _unestimated(rows)
-    yield from _heterogeneous(rows)
+    headline = [row for row in rows if "bin" not in row.stratum]  # the tails of a histogram are nearly always hidden
+    yield from _unestimated(headline)
+    yield from _heterogeneous(headline)
     yield from _capped(cells)
     recurrent = isinstance(analysis, Incidence) and analysis.washout is not None
     if recurrent or (isinstance(analysis, Risk | Distribution) and analysis.per == "events"):
@@ -68,8 +69,8 @@ def _hidden(analysis: Analysis, cells: Released) -> Iterator[str]:
         )
     if getattr(analysis, "standardise", None):
         yield (
-            "a standardised figure takes hidden counts at the middle of their range, where that moves it little. "
-            "Its confidence interval allows for the whole range."
+            "a standardised figure takes hidden counts at the middle of their likely range, if that moves it little. "
+            "Its confidence interval allows for that range."
         )
 
 

@@ -98,7 +98,9 @@ def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band,
         for site, bands in sites.items():
             if share := sum(weights[band] for band in standard.covered(bands)):
                 least[site] = min(least[site], share)
-        yield from standard.standardised(cells.line(f"standardised_{measure}", stratum), sites, weights, scale)
+        # A new case falls in one band, but a prevalent one counts in each band that the person ages through.
+        crude = _occurrence(analysis, cells, stratum) if isinstance(analysis, Incidence) else {}
+        yield from standard.standardised(cells.line(f"standardised_{measure}", stratum), sites, crude, weights, scale)
     if not strata:
         cells.notes.append("no site sent counts by age and sex, so nothing is standardised.")
     if partly := ", ".join(f"{share:.0%} at {site}" for site, share in least.items() if share < 1 - 1e-9):

@@ -11,6 +11,7 @@ from fedcli.pool.lines import Line, Value, with_random
 from fedcli.pool.normal import LEAST_SITES, RandomEffects, random_effects
 from fedcli.pool.ratios import Ratio, Scale, estimable, summed
 from fedcli.rows import Row
+from specs.counts import Bounds
 from specs.labels import STANDARD_AGES, age_labels
 
 Band = tuple[str, str]  # age and sex
@@ -44,18 +45,36 @@ class _Fit:
     variance: float = 0  # of the estimate, per unit of the denominator
 
 
-def standardised(line: Line, sites: dict[str, Bands], standard: dict[Band, float], scale: Scale) -> list[Row]:
-    """Bands in which nobody is visible are left out, and the other weights are scaled up."""
-    fits = {site: _fit([bands], standard, scale) for site, bands in sites.items()}
-    pooled = _fit(list(sites.values()), standard, scale).value
+def standardised(
+    line: Line, sites: dict[str, Bands], crude: dict[str, Ratio], standard: dict[Band, float], scale: Scale
+) -> list[Row]:
+    """Bands in which nobody is visible are left out, and the other weights are scaled up.
+
+    `crude` has the totals of the sites whose bands add up to one.
+    """
+    narrowed = {site: _narrowed(bands, crude[site].count) if site in crude else bands for site, bands in sites.items()}
+    totals = {site: summed(bands.values()) for site, bands in sites.items()}
+    fits = {site: _fit([narrowed[site]], [totals[site]], standard, scale) for site in sites}
+    pooled = _fit(list(narrowed.values()), list(totals.values()), standard, scale).value
     used = [site for site, bands in sites.items() if covered(bands) or pooled.estimate is None]
     rows = line.rows({site: fit.value for site, fit in fits.items()}, pooled, used)
     comparable = len({frozenset(covered(sites[site])) for site in used}) == 1
     return with_random(rows, _random([fits[site] for site in used], scale) if comparable else None)
 
 
-def _fit(sites: list[Bands], standard: dict[Band, float], scale: Scale) -> _Fit:
-    totals = [summed(bands.values()) for bands in sites]
+def _narrowed(bands: Bands, cases: Bounds) -> Bands:
+    """Hidden counts range up to twice their share of what the visible ones leave of the total, or of its error."""
+    shown = [part.count for part in bands.values() if not part.count.hidden]
+    room = sum(part.count.high for part in bands.values() if part.count.hidden)
+    error = math.hypot(*(count.high - count.low for count in (cases, *shown))) / math.sqrt(12)
+    left = max(cases.middle - sum(count.middle for count in shown), error)
+    return {
+        band: Ratio(part.count.scaled(min(2 * left / room, 1)), part.denominator) if part.count.hidden else part
+        for band, part in bands.items()
+    }
+
+
+def _fit(sites: list[Bands], totals: list[Ratio], standard: dict[Band, float], scale: Scale) -> _Fit:
     whole = summed(totals)
     known = {band: [site[band] for site in sites if site[band].denominator.low > 0] for band in standard}
     known = {band: parts for band, parts in known.items() if parts}
@@ -66,7 +85,7 @@ def _fit(sites: list[Bands], standard: dict[Band, float], scale: Scale) -> _Fit:
     doubt = np.array([_doubt(parts) for parts in known.values()])
     per_case = np.array([standard[band] for band in known]) / sum(standard[band] for band in known) / sizes
     most = sizes if scale.binomial else np.inf
-    counts, fewest, highest = (np.minimum(counts + side * doubt, most) for side in (0, -1, 1))
+    counts, fewest, highest = (np.clip(counts + side * doubt, 0, most) for side in (0, -1, 1))
     estimate = float(per_case @ counts)
     if per_case @ doubt > _MOST_DOUBT * estimate:
         return _Fit(Value(whole.count, whole.denominator))

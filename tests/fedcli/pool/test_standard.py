@@ -61,3 +61,12 @@ def test_there_is_no_estimate_where_hidden_bands_could_move_it_far():
     assert row(result, "prevalence").estimate
     assert row(result, "standardised_prevalence").estimate is None
     assert warned(result, "standardised prevalence", "too many counts are hidden")
+
+
+def test_the_total_shows_that_hidden_bands_of_a_rate_are_nearly_empty():
+    sizes, risks = [2000] * 9, [0] * 5 + [0.01, 0.02, 0.02, 0.03]
+    exact, found = (
+        row(standardise("incidence", site(sizes, risks, count)), "standardised_rate") for count in (int, rounded)
+    )
+    assert found.estimate == pytest.approx(exact.estimate, rel=0.05)
+    assert 0 < found.ci_low < exact.estimate < found.ci_high
