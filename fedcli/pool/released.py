@@ -61,14 +61,17 @@ class Released:
         return found
 
     def strata(self, *extra: str) -> list[Stratum]:
-        """Those of the study's strata in which `members` were sent, with the `extra` keys if any."""
+        """Those of the study's strata in which `members` were sent, with the `extra` keys if any.
+
+        `unknown` and `other` are left out unless some site is sure to have persons there.
+        """
         found: dict[tuple[tuple[str, str], ...], bool] = {}
         ranks: dict[tuple[str, str], int] = {}
         for _, cell in self.every("members"):
             if cell.stratum.keys() - self.keys == set(extra):
                 items = tuple((key, cell.stratum[key]) for key in self.keys if key in cell.stratum)
                 leftover = any(label in (UNKNOWN, OTHER) for _, label in items)
-                found[items] = found.get(items, False) or not leftover or cell.persons.high > 0
+                found[items] = found.get(items, False) or not leftover or cell.persons.low > 0
                 for item in items:
                     ranks.setdefault(item, 0 if item[0] in CALENDAR else len(ranks))
         wanted = [items for items, keep in found.items() if keep]
