@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli import ask, check, run, schema, sites
+from fedcli.cli import ask, check, import_atlas, run, schema, sites
 from specs import console
 
 app = typer.Typer(
@@ -14,6 +14,7 @@ app = typer.Typer(
 )
 for command in (ask.ask, run.run, sites.sites, check.check, schema.schema):
     app.command()(command)
+app.add_typer(import_atlas.importers, name="import")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,26 @@
+"""`fed import atlas`: an ATLAS cohort or concept set as a spec."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+importers = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Turn another tool's definition into a spec.")
+
+
+@importers.command()
+def atlas(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Cohort JSON, or concept-set JSON or CSV.")],
+) -> None:
+    """Print a spec that counts the persons of an ATLAS cohort or concept set.
+
+    What cannot be translated is refused by name.
+
+    \b
+    Example:
+      fed import atlas cohort.json > study.yaml
+    """
+    from fedcli.plan.atlas import import_file
+    from specs.load import dumps
+
+    print(dumps(import_file(file)), end="")
