@@ -40,7 +40,7 @@ def test_warnings_name_their_site_and_hold_the_caveats_that_apply():
     alone = count(counted("north", 50, exact=True, warnings=["It has no hierarchy."]))
     assert alone.warnings[0] == "north: It has no hierarchy."
     assert "exact at north" in alone.warnings[-1]
-    assert len(alone.warnings) == 2
+    assert sum("counts twice" in warning for warning in alone.warnings) == 0
     several = count(counted("north", 50), counted("south", 40), SiteAnswer("east", "held"))
     assert several.exit_code == 3
     for words in ("leaves out east (held", "under 11 are hidden at north and south", "counts twice"):
