@@ -1,0 +1,106 @@
+"""Specs written for public questions, and those of the reference, are valid and run at a site."""
+
+import json
+import re
+from datetime import date
+from pathlib import Path
+from typing import get_args
+
+import pytest
+import yaml
+
+from fedcli.toolbox import Toolbox
+from site_agent.site import create_site
+from site_agent.synth.generate import generate
+from site_agent.synth.hospitals import HOSPITALS
+from specs import limits, model, resolve
+from specs.load import dumps, loads, parse
+from specs.omop import TABLES
+from specs.readback import read_back
+from specs.units import ANALYTES, UNITS
+from tests.network import write_sites
+
+pytestmark = pytest.mark.xdist_group("questions")
+
+ROOT = Path(__file__).parents[2]
+AS_OF = date(2025, 12, 31)
+SETS = {path.stem: yaml.safe_load(path.read_bytes()) for path in sorted(ROOT.glob("tests/specs/questions/*.yaml"))}
+SPECS = {key: entry["spec"] for entries in SETS.values() for key, entry in entries.items() if "spec" in entry}
+REFERENCE = (ROOT / "docs/spec.md").read_text(encoding="utf-8")
+
+# A condition, a drug, a procedure and a measurement that the demo records.
+STAND_INS = [320128, 1308216, 4163951, 3023103]
+NOT_IN_THE_DEMO = {"L3-057": "records no route", "L3-072": "records no value concept"}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("questions")
+    generate(folder / "cdm", HOSPITALS["lakeside"], 600)
+    create_site(folder / "lakeside", "lakeside", cdm=str(folder / "cdm"))
+    with Toolbox(write_sites(folder / "sites.toml", folder / "lakeside"), as_of=AS_OF) as toolbox:
+        yield toolbox
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_every_fifth_question_is_answered_or_explained(name, shared):
+    lines = (shared / "questions" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    assert list(SETS[name]) == [json.loads(line)["id"] for line in lines[::5]]
+    for entry in SETS[name].values():
+        assert set(entry) in ({"spec"}, {"spec", "cannot"}, {"cannot"}, {"no_aggregate"})
+
+
+@pytest.mark.parametrize("key", SPECS)
+def test_a_spec_is_valid_and_reads_back(key):
+    study = resolve(parse(SPECS[key]), AS_OF)
+    reading = read_back(study)
+    assert list(reading.analyses) == [analysis.name for analysis in study.analyses]
+    assert len(reading.steps) > len(study.cohort.where)
+    assert read_back(loads(dumps(study))) == reading
+
+
+@pytest.mark.parametrize("key", SPECS)
+def test_a_spec_runs_at_a_site(key, site):
+    study = site.check(SPECS[key])
+    (answer,) = site.submit(study).answers
+    if answer.status == "cannot_answer":
+        # The demo lacks many of the concepts. With others beside them, the site has to run the study's SQL.
+        data = study.as_data()
+        for concepts in data["concepts"].values():
+            concepts["include"] = [*concepts.get("include", []), *STAND_INS]
+        (answer,) = site.run(data).answers
+    if key in NOT_IN_THE_DEMO:
+        assert answer.status == "cannot_answer"
+        assert NOT_IN_THE_DEMO[key] in answer.message
+    else:
+        assert answer.status == "ok", answer.message
+        assert answer.cells
+
+
+def test_the_references_complete_examples_run(site):
+    examples = re.findall(r"```yaml\n(version: .*?)```", REFERENCE, re.DOTALL)
+    assert len(examples) >= 3
+    for example in examples:
+        assert site.run(loads(example)).exit_code == 0, example
+
+
+def test_the_reference_mentions_every_key():
+    schema = model.Study.model_json_schema()
+    keys = {key for part in [schema, *schema["$defs"].values()] for key in part.get("properties", ())}
+    takes = get_args(model.Summary.model_fields["take"].annotation)
+    written = {word for span in re.findall(r"`([^`\n]+)`", REFERENCE) for word in re.findall(r"\w+", span)}
+    assert {"stockpile", "not", "from"} <= keys
+    assert {*keys, *takes, *TABLES} - written == set()
+
+
+def test_the_reference_lists_the_units_analytes_limits_and_examples():
+    expected = [
+        *(f"`{unit.name}`" for unit in UNITS),
+        *(
+            f"| {analyte.name} | {analyte.unit} | {analyte.plausible[0]}–{analyte.plausible[1]} |"
+            for analyte in ANALYTES
+        ),
+        *(f"| {value:,} |" for name, value in vars(limits).items() if name.startswith("MAX_")),
+        *(f"`{path.stem}`" for path in ROOT.glob("specs/library/studies/*.yaml")),
+    ]
+    assert [text for text in expected if text not in REFERENCE] == []
