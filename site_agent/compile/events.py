@@ -6,7 +6,7 @@ from site_agent.compile.intervals import episodes, intersect, subtract
 from site_agent.compile.nearby import day_of, origins
 from site_agent.compile.records import records
 from site_agent.compile.statement import OBSERVATION, Relation, Statement
-from site_agent.warehouse.sql import all_of, columns, latest, sql, union
+from site_agent.warehouse.sql import all_of, columns, latest, literal, sql, union
 from specs.model import EventSet
 
 
@@ -17,10 +17,10 @@ def build(statement: Statement, events: EventSet, every_entry: bool) -> Relation
     if events.entry:
         rows = with_exit(statement, rows, events)
     if shift := events.shift:
-        if origins(shift.start, shift.end) & set(OBSERVATION):
+        if origins(*(day for _, day in shift if isinstance(day, str))) & set(OBSERVATION):
             rows = statement.where(statement.observed(rows), sql("observation_start IS NOT NULL"))
-        start = day_of(shift.start, None)
-        rows = statement.changed(rows.unobserved, start_date=start, end_date=latest(start, day_of(shift.end, None)))
+        start, end = (day_of(day, None) if isinstance(day, int | str) else literal(day) for _, day in shift)
+        rows = statement.changed(rows.unobserved, start_date=start, end_date=latest(start, end))
     if events.episodes:
         rows = episodes(statement, rows, events.episodes)
     for name in events.intersect:

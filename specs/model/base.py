@@ -181,6 +181,17 @@ When = Annotated[
 ]
 
 
+def _day_or_date(value: object) -> int | str | datetime.date:
+    return _date(value) if re.match(r"\d{4}[-/.]", str(value)) else _day(value)
+
+
+DayOrDate = Annotated[
+    int | str | datetime.date,
+    PlainValidator(_day_or_date),
+    WithJsonSchema({"anyOf": [{"type": "integer"}, {"type": "string", "pattern": _DAY + r"|^\d{4}-\d\d-\d\d$"}]}),
+]
+
+
 def fixed(when: datetime.date | str) -> datetime.date:
     """The date of a resolved spec, in which none is relative."""
     if isinstance(when, str):

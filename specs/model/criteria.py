@@ -232,12 +232,13 @@ class Facts(_Criterion):
     """What holds for the anchor's person, its date and its own record. Every key that is given must hold.
 
     A concept field takes names of concept sets, or bare concept ids, which stand for themselves alone.
+    Sex, race and ethnicity take such ids too.
     """
 
     age: AgeRange | None = None
-    sex: Annotated[Several[Sex], Field(min_length=1)] | None = None
-    race: Annotated[Several[Race], Field(min_length=1)] | None = None
-    ethnicity: Annotated[Several[Ethnicity], Field(min_length=1)] | None = None
+    sex: Annotated[Several[Sex | ConceptId], Field(min_length=1)] | None = None
+    race: Annotated[Several[Race | ConceptId], Field(min_length=1)] | None = None
+    ethnicity: Annotated[Several[Ethnicity | ConceptId], Field(min_length=1)] | None = None
     date: DateRange | None = None
     end_date: DateRange | None = None
     observed: Observed | None = None

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from specs.model.base import MAX_DAYS, Day, Name, Node, Several, Text, When, lower_case
+from specs.model.base import MAX_DAYS, Day, DayOrDate, Name, Node, Several, Text, When, lower_case
 from specs.model.criteria import Criterion
 from specs.omop import TABLES
 
@@ -32,10 +32,10 @@ class OnDate(Node):
 
 
 class Shift(Node):
-    """A new start and end, each a day counted from the old ones. An end never precedes its start."""
+    """A new start and end, each a day counted from the old ones, or a date. An end never precedes its start."""
 
-    start: Day = 0
-    end: Day = "end"
+    start: DayOrDate = 0
+    end: DayOrDate = "end"
 
 
 class Episodes(Node):

@@ -108,8 +108,8 @@ def _fact(names: Names, key: str, value: Any, anchor: Anchor) -> str:
         sides = [f"{days(count)} {side}" for side, count in value if count]
         return f"observed for at least {listed(sides)} {anchor.start}" if sides else f"observed on {anchor.start}"
     if key in ("sex", "race", "ethnicity"):
-        groups = listed((group.replace("_", " ") for group in value), "or")
-        return groups if key == "sex" and len(value) == 1 else f"{key} recorded as {groups}"
+        groups = listed((x.replace("_", " ") if isinstance(x, str) else f"concept {x} itself" for x in value), "or")
+        return groups if groups in ("female", "male") else f"{key} recorded as {groups}"
     if key in ("date", "end_date"):
         return f"{anchor.start if key == 'date' else anchor.end} is {dated(value)}"
     owner = f"{anchor.record}'s " if anchor.record != "that event" else ""

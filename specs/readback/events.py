@@ -52,7 +52,8 @@ def _exit(names: Names, leave: Exit | None, anchor: Anchor, *also: str) -> str:
 def _reshaping(names: Names, events: EventSet) -> Iterator[str]:
     if events.shift:
         old = EVENT._replace(start="its start", end="its end")
-        yield f"let each run from {day(events.shift.start, old)} to {day(events.shift.end, old)}"
+        start, end = (day(one, old) if isinstance(one, int | str) else one for _, one in events.shift)
+        yield f"let each run from {start} to {end}"
     if events.episodes:
         yield _episodes(events.episodes)
     if events.intersect:
