@@ -45,6 +45,8 @@ def _compared(part: Part, field: str, fractional: bool) -> Test:
     part.skip(["Extent"])  # ATLAS keeps it when the operator changes
     ranges: list[Data] = [{sign: limit(key) for sign, key in one.items()} for one in part.choice("Op", _OPERATORS)]
     possible = [one for one in ranges if len(one) == 1 or one["ge"] <= one["le"]]
+    if field == "supply" and any(one.get("ge", one.get("eq", one.get("gt", -1) + 1)) < 1 for one in possible):
+        part.refuse("", "a spec reads a supply under 1 day as missing, so ask for one between 1 and your limit")
     return any_of({field: one | _OPTIONS.get(field, {})} for one in possible)
 
 

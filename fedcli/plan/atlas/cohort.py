@@ -16,6 +16,7 @@ from specs.model import Study
 from specs.structure import in_use, names_used
 
 _LIMITS = {"First": "first", "Last": "last", "All": "all"}
+_ALL_TIME = {"start": "1800-01-01", "end": "2999-12-31"}
 
 
 class _Round(NamedTuple):
@@ -83,7 +84,10 @@ def _cohort(criteria: Criteria, root: Part) -> Data:
         cohort |= {"pick": "all", "episodes": eras}
     elif pick == "last":
         cohort["pick"] = pick
-    return cohort | ({"during": during} if (during := period(root.part("CensorWindow"))) else {})
+    if dates := period(root.part("CensorWindow")):
+        window = criteria.sets.then(table_events("observation_period", None, "censor_window"), shift=_ALL_TIME | dates)
+        cohort["intersect"] = criteria.sets.name(window)
+    return cohort
 
 
 def _observed(where: list[Data]) -> list[Data]:

@@ -68,9 +68,10 @@ def _item(row: dict[str, str]) -> Data:
 def _rows(text: str, source: str) -> dict[int, dict[str, str]]:
     reader = csv.reader(io.StringIO(text), strict=True)
     try:
-        rows = {reader.line_num: [cell.strip() for cell in row] for row in reader if "".join(row).strip()}
+        numbered = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InvalidInput(f"{source}, line {reader.line_num}: {error}.", _EXPORT) from None
+    rows = {line: row for line, row in numbered if any(row)}
     headings = rows.pop(min(rows)) if rows else []
     columns = [re.sub(r"[\s_]", "", heading.lower()) for heading in headings]
     if not {"conceptid", "id"} & set(columns):
@@ -84,4 +85,4 @@ def _rows(text: str, source: str) -> dict[int, dict[str, str]]:
         known = column in (*_CONCEPT_COLUMNS, *_FLAG_COLUMNS, *_DESCRIPTIVE_COLUMNS) and column not in columns[:n]
         if not known and any(row[n] for row in rows.values()):
             raise InvalidInput(f"{source}: column {n + 1}, {headings[n][:60]!r}, cannot be translated.", _EXPORT)
-    return {line: dict(reversed(list(zip(columns, row, strict=True)))) for line, row in rows.items()}
+    return {line: {column: row[columns.index(column)] for column in columns} for line, row in rows.items()}

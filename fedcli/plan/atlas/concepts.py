@@ -20,7 +20,9 @@ def slug(text: str, most: int = 40) -> str:
     """Its first words, without tags such as [PL]."""
     words = re.findall(r"[^\W_]+", re.sub(r"\[.*?\]", " ", text.lower())) or re.findall(r"[^\W_]+", text.lower())
     joined = "_".join(words)
-    return joined if len(joined) <= most else joined[: most + 1].rpartition("_")[0] or joined[:most]
+    if len(joined) <= most:
+        return joined
+    return re.sub(r"(_(and|or|of|with|for|in|to|the))*_[^_]*$", "", joined[: most + 1])[:most]
 
 
 def free_name(wanted: list[str], taken: Container[str]) -> str:

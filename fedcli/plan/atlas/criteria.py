@@ -64,9 +64,9 @@ class Criteria:
         return self.sets.then(events, f"{events.label}_shifted", where=lines(in_order), shift=shift), bool(in_order)
 
     def _fixed_dates(self, events: Events, part: Part) -> Events:
-        during = period(part)
-        spans = [line for date in during.values() for line in ({"date": {"le": date}}, {"end_date": {"ge": date}})]
-        return self.sets.then(events, where=spans, during=during)
+        dates = period(part)
+        spans = [line for date in dates.values() for line in ({"date": {"le": date}}, {"end_date": {"ge": date}})]
+        return self.sets.then(events, where=spans, shift=dates)
 
     def _attribute(self, events: Events, part: Part, key: str, domain: Domain) -> Test:
         field = domain.attributes[key]
@@ -134,7 +134,7 @@ def is_empty(group: Part) -> bool:
 
 
 def period(part: Part) -> Data:
-    dates = {side: part.date(key) for side, key in (("from", "StartDate"), ("to", "EndDate")) if part.has(key)}
+    dates = {side: part.date(key) for side, key in (("start", "StartDate"), ("end", "EndDate")) if part.has(key)}
     if list(dates.values()) != sorted(dates.values()):
         part.refuse("StartDate", "lies after the EndDate")
     return dates

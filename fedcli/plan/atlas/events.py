@@ -7,7 +7,7 @@ from fedcli.plan.atlas.logic import leaves, reads_end
 from fedcli.plan.atlas.reader import Data
 from specs.omop import TABLES
 
-_STEPS = ("where", "pick", "shift", "episodes", "during")
+_STEPS = ("where", "pick", "shift", "episodes")
 _END_REQUIRED = (
     "visit",
     "visit_detail",
@@ -41,7 +41,8 @@ def _names_for(events: Events) -> list[str]:
     if not tests or label.startswith(("first_", "last_", "entry_")):
         return [label, *(f"{label}_{table}" for table in events.body.get("table", ())[:1])]
     if "has" in tests[0]:
-        return [f"{label}_by_{slug(tests[0]['has'], 25)}"]
+        absent = {"not": tests[0]} in events.body["where"]
+        return [f"{label}_{'without' if absent else 'with'}_{slug(tests[0]['has'], 25)}"]
     return [f"{label}_{slug(tests[0].get('name') or f'by {list(tests[0])[-1]}', 25)}"]
 
 

@@ -119,10 +119,10 @@ class Part:
 
     def choice(self, key: str, options: Mapping[str, T], default: str = "") -> T:
         text = self.text(key) or default or self.need(key).text(key)
-        for option, meaning in options.items():
-            if option.lower() == text.lower():
-                return meaning
-        self.refuse(key, f"{_shown(text)} cannot be translated; these can: {', '.join(options)}")
+        meanings = {option.lower(): meaning for option, meaning in options.items()}
+        if text.lower() not in meanings:
+            self.refuse(key, f"{_shown(text)} cannot be translated; these can: {', '.join(options)}")
+        return meanings[text.lower()]
 
     def part(self, key: str) -> "Part":
         value = self._take(key)

@@ -277,8 +277,6 @@ class _Person:
             "range_high": pick([None, 0.0, 9.0, 9.0]),
         }
         row |= {f"{column}_concept_id": self.coded(criterion, key) for key, column in CODED.items()}
-        if criterion.get("Abnormal"):
-            row["value_as_concept_id"] = pick([None, None, 4155142, 4155143])
         for key, columns in NUMBERS.items():
             if criterion.get(key):
                 exact = key.startswith(("Value", "Dose", "Range"))
