@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from site_agent.compile.nearby import Search, origins, same_key
 from site_agent.compile.statement import EVENT_ORDER, OBSERVATION, Relation, Statement
-from site_agent.compile.values import calculate, record_number, within
+from site_agent.compile.values import calculate, record_number, rounded, within
 from site_agent.warehouse.sql import Part, Sql, all_of, among, any_of, column, columns, flag, literal, named, sql
 from specs import model
 from specs.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit, Nearby, Variable
@@ -103,7 +103,7 @@ class Anchors:
 
     def _fact(self, key: str, wanted: Any) -> Sql:
         if key in DEMOGRAPHICS:
-            return among(self.person(key), [one for group in wanted for one in DEMOGRAPHICS[key][group]])
+            return among(self.person(key), [one for group in wanted for one in DEMOGRAPHICS[key].get(group, [group])])
         if key in CONCEPT_FIELDS:
             sets = (self.statement.concepts[one].with_codes if isinstance(one, str) else [one] for one in wanted)
             return among(column(key, "a"), set().union(*sets))
@@ -120,7 +120,7 @@ class Anchors:
             case "gap":
                 return within(self._since_previous(sql("a.end_date"), "days_from(:previous, a.start_date)"), wanted)
             case "change":
-                return within(self._since_previous(self.number("value", wanted), "ROUND(:now - :previous, 9)"), wanted)
+                return within(rounded(self._since_previous(self.number("value", wanted), ":now - :previous")), wanted)
         return within(self.number(key, wanted if key == "value" else None), wanted)
 
     def _since_previous(self, now: Sql, template: str) -> Sql:
@@ -151,6 +151,14 @@ class Anchors:
         return record_number(field, "a", unit, self.statement.analytes(self._events))
 
     def variable(self, name: str) -> Sql:
+        variable, found = self.statement.study.variables[name], self._unrounded(name)
+        return (
+            rounded(found)
+            if isinstance(variable, model.Arithmetic) or getattr(variable, "reads_field", False)
+            else found
+        )
+
+    def _unrounded(self, name: str) -> Sql:
         if name not in self._variables:
             self._variables[name] = self.evaluate(self.statement.study.variables[name])
         return self._variables[name]
@@ -165,7 +173,7 @@ class Anchors:
                 found = self._found(variable, lambda search: search.summary(variable))
                 return sql("COALESCE(:n, 0)", n=found) if variable.take in ("count", "days_covered") else found
         operation, operands = variable.operation
-        numbers = [self.variable(one) if isinstance(one, str) else literal(one) for one in operands]
+        numbers = [self._unrounded(one) if isinstance(one, str) else literal(one) for one in operands]
         return reduce(lambda x, y: calculate(operation, x, y), numbers)
 
 

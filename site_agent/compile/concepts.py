@@ -82,7 +82,7 @@ def _shown(item: ConceptItem) -> str:
 
 
 def _pairs(warehouse: Warehouse, template: str, key: str, ids: set[int], **parts: Sql) -> defaultdict[int, list[Any]]:
-    pairs = defaultdict(list)
+    pairs: defaultdict[Any, list[Any]] = defaultdict(list)
     if ids:
         found = warehouse.fetch(sql(template, test=among(column(key), ids), **parts))
         for one, other in zip(found.column(0).to_pylist(), found.column(1).to_pylist(), strict=True):

@@ -86,11 +86,16 @@ def _stockpiled(statement: Statement, rows: Relation, by: Sequence[str]) -> Rela
 
 
 def intersect(statement: Statement, rows: Relation, other: Relation) -> Relation:
-    return _overlaps(statement, rows, merge(statement, other))
+    return _overlaps(statement, rows, _covered(statement, other))
+
+
+def _covered(statement: Statement, rows: Relation) -> Relation:
+    """With `atlas_ends` an event can end before it starts, and then covers no day."""
+    return merge(statement, statement.where(rows, sql("start_date <= end_date")))
 
 
 def subtract(statement: Statement, rows: Relation, other: Relation) -> Relation:
-    covered = merge(statement, other)
+    covered = _covered(statement, other)
     free = statement.make(
         "free",
         """SELECT person_id, add_days(end_date, 1) AS start_date, COALESCE(
@@ -110,7 +115,8 @@ def _overlaps(statement: Statement, rows: Relation, spans: Relation) -> Relation
     return statement.make(
         "overlap",
         """SELECT :all FROM :rows r JOIN :spans s
-           ON s.person_id = r.person_id AND s.start_date <= r.end_date AND s.end_date >= r.start_date""",
+           ON s.person_id = r.person_id AND s.start_date <= r.end_date AND s.end_date >= r.start_date
+           WHERE r.start_date <= r.end_date""",
         all=rows.unobserved.select(
             "r", start_date=sql("GREATEST(r.start_date, s.start_date)"), end_date=sql("LEAST(r.end_date, s.end_date)")
         ),

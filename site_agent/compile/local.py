@@ -9,6 +9,7 @@ from sqlglot import exp
 from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
 from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
+from specs.units import ANALYTES, Analyte
 
 
 class LocalData:
@@ -44,6 +45,15 @@ class LocalData:
     def records_group(self, kind: str) -> bool:
         """Whether the site records sex, race or ethnicity."""
         return self._any("people", among(column(kind), [one for ids in DEMOGRAPHICS[kind].values() for one in ids]))
+
+    def analytes(self, table: str) -> list[Analyte]:
+        """Those of which the table has records."""
+        if "value" not in TABLES[table].columns:
+            return []
+        concept, known = column(TABLES[table].columns["concept"]), [one for a in ANALYTES for one in a.concepts]
+        template, name = "SELECT DISTINCT :concept FROM :table WHERE :test", exp.to_identifier(TABLES[table].cdm_name)
+        found = set(self._ask(sql(template, concept=concept, table=name, test=among(concept, known))))
+        return [one for one in ANALYTES if not found.isdisjoint(one.concepts)]
 
     def source_vocabularies(self, table: str) -> list[str]:
         """Those in which the table keeps the source codes of enough persons."""

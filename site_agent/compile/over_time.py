@@ -100,12 +100,7 @@ def prevalence(statement: Statement, analysis: Prevalence) -> list[Tally]:
     quantities = [Quantity(analysis.label, "members"), Quantity(analysis.label, "cases", sql("found IS NOT NULL"))]
     tallies = []
     for strata in _breakdowns(statement, analysis):
-        pieces = _pieces(
-            statement,
-            analysis,
-            strata,
-            lambda a: (sql("a.start_date"), sought_until(a, analysis.outcome, None, _is_last(a)), sql("1 = 1")),
-        )
+        pieces = _pieces(statement, analysis, strata, lambda anchors: _span(anchors, analysis, sql("a.start_date")))
         rows = statement.make(
             "prevalent",
             """SELECT :all, m.person_id AS found FROM :pieces r LEFT JOIN :records m
@@ -117,6 +112,16 @@ def prevalence(statement: Statement, analysis: Prevalence) -> list[Tally]:
         )
         tallies.append(Tally(rows, quantities, [cut for _, cut in strata]))
     return tallies
+
+
+def _span(
+    anchors: Anchors, analysis: Prevalence | Incidence, opens: Sql, closes: Sql | None = None
+) -> tuple[Sql, Sql, Sql]:
+    """Who takes part does not depend on a death after observation, though it lengthens their time."""
+    first, last = dates_of(interval(anchors.statement.study, analysis))
+    deadline = earliest(closes, last) if closes or last else None
+    until = earliest(sought_until(anchors, analysis.outcome, deadline, _is_last(anchors)), closes)
+    return opens, until, sql(":last >= :opens", last=followed_to(anchors), opens=latest(opens, first))
 
 
 def _is_last(anchors: Anchors) -> Sql:
@@ -132,12 +137,7 @@ def incidence(statement: Statement, analysis: Incidence) -> list[Tally]:
 
     def span(anchors: Anchors) -> tuple[Sql, Sql, Sql]:
         opens = latest(add_days(sql("a.start_date"), first), add_days(anchors.observation()[0], prior))
-        closes = None if last is None else add_days(sql("a.start_date"), last)
-        limit = dates_of(analysis.period)[1]
-        deadline = earliest(closes, limit) if closes or limit else None
-        until = earliest(sought_until(anchors, analysis.outcome, deadline, _is_last(anchors)), closes)
-        at_risk = sql(":last >= :opens", last=followed_to(anchors), opens=latest(opens, dates_of(analysis.period)[0]))
-        return opens, until, at_risk
+        return _span(anchors, analysis, opens, None if last is None else add_days(sql("a.start_date"), last))
 
     tallies = []
     for strata in _breakdowns(statement, analysis):

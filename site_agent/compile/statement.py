@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar, cast
 
 from sqlglot import exp
 
@@ -12,6 +13,7 @@ from specs.model import Episodes, EventSet, Study
 from specs.structure import anchor_fields, in_use, leaves, match_fields, names_used
 from specs.units import ANALYTES, Analyte
 
+T = TypeVar("T")
 EVENT_ORDER = ("start_date", "record_id", "end_date")
 EVENT = ("person_id", "start_date", "end_date", "record_id")
 OBSERVATION = ("observation_start", "observation_end")
@@ -50,7 +52,7 @@ class Statement:
             self.fields.add("supply")
         self._build = build
         self._relations: dict[str, Sql] = {}
-        self._shared: dict[Hashable, Relation] = {}
+        self._shared: dict[Hashable, Any] = {}
 
     def add(self, label: str, query: Sql) -> Relation:
         """`label` is the compiler's own word for the step: the study's names never reach SQL."""
@@ -63,10 +65,10 @@ class Statement:
         filled = {key: part.table if isinstance(part, Relation) else part for key, part in parts.items()}
         return self.add(label, sql(template, **filled))
 
-    def once(self, key: Hashable, make: Callable[[], Relation]) -> Relation:
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
         if key not in self._shared:
             self._shared[key] = make()
-        return self._shared[key]
+        return cast(T, self._shared[key])
 
     def events(self, name: str) -> Relation:
         return self.once(("events", name), lambda: self.build(self.study.events[name]))
@@ -77,10 +79,11 @@ class Statement:
     def analytes(self, events: EventSet) -> list[Analyte]:
         """Those that a set's records may be measurements of."""
         read = leaves(self.study, events)
-        if any(not leaf.concepts for leaf in read):
-            return list(ANALYTES)
         sets = [self.concepts[name] for leaf in read for name in leaf.concepts]
-        return [one for one in ANALYTES if any(s.codes or not s.ids.isdisjoint(one.concepts) for s in sets)]
+        if any(not leaf.concepts for leaf in read) or any(one.codes for one in sets):
+            tables = [table for leaf in read for table in leaf.table if self.local.has_rows(table)]
+            return list(dict.fromkeys(one for table in tables for one in self.local.analytes(table)))
+        return [one for one in ANALYTES if any(not s.ids.isdisjoint(one.concepts) for s in sets)]
 
     def where(self, rows: Relation, test: Sql, keep: Iterable[str] | None = None) -> Relation:
         kept = columns(rows.columns if keep is None else keep)

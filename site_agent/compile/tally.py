@@ -32,13 +32,22 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Values:
+    """At a site that rounds each row adds `limited`, and a person with many weighs as much as `most` rows."""
+
+    limited: Sql
+    beyond_limits: Sql
+    most: float
+
+
+@dataclass(frozen=True)
 class Share:
     """What each row adds to a sum, and the limits of one person's total."""
 
     amount: Sql
     low: float
     high: float
-    whole: bool = True
+    values: Values | None = None  # otherwise it sums whole days or events
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,7 @@ class Tally:
 
     @property
     def keys(self) -> list[str]:
-        return [one.column for one in (*self.dimensions, *([self.listing] if self.listing else []))]
+        return [one.column for one in self.dimensions] + ([self.listing.column] if self.listing else [])
 
 
 def tally_query(statement: Statement, tallies: Sequence[Tally], capped: bool) -> Sql:
@@ -96,16 +105,29 @@ def _aggregates(statement: Statement, tally: Tally, capped: bool) -> tuple[Relat
         each[f"n{n}"] = counted if tally.one_each else sql("MAX(:x)", x=counted)
         totals.append(sql("SUM(:x)", x=column(f"n{n}")))
         if share := quantity.share:
-            amount = sql(
-                "CAST(:x AS DOUBLE)", x=case([(quantity.when, share.amount)]) if quantity.when else share.amount
-            )
-            each[f"s{n}"] = amount if tally.one_each else sql("SUM(:x)", x=amount)
-            limits = {"x": column(f"s{n}"), "low": share.low, "high": share.high}
-            cut = "SUM(CASE WHEN :x < :low THEN :low WHEN :x > :high THEN :high ELSE :x END)" if capped else "SUM(:x)"
-            totals += [sql(cut, **limits), sql("SUM(CASE WHEN :x < :low OR :x > :high THEN 1 ELSE 0 END)", **limits)]
+            each[f"s{n}"], each[f"c{n}"] = _share(quantity.when, share, capped, tally.one_each)
+            totals += [sql("SUM(:x)", x=column(f"{name}{n}")) for name in "sc"]
     keys = columns(["person_id", *tally.keys])
     template = "SELECT :keys, :each FROM :rows" + " GROUP BY :keys" * (not tally.one_each)
     return statement.make("per_person", template, keys=keys, each=named(**each), rows=tally.rows), totals
+
+
+def _share(when: Sql | None, share: Share, capped: bool, one_row: bool) -> tuple[Sql, Sql]:
+    """What a person adds to a sum, and 1 if that was cut."""
+
+    def total(amount: Part) -> Sql:
+        each = sql("CAST(:x AS DOUBLE)", x=case([(when, amount)]) if when else amount)
+        return each if one_row else sql("SUM(:x)", x=each)
+
+    if not capped:
+        return total(share.amount), sql("0")
+    if values := share.values:
+        rows, beyond = total(1), total(flag(values.beyond_limits))
+        amount = sql(":x * LEAST(1, :most / :rows)", x=total(values.limited), most=values.most, rows=rows)
+        return amount, flag(sql(":beyond > 0 OR :rows > :most", beyond=beyond, rows=rows, most=values.most))
+    limits: dict[str, Part] = {"x": total(share.amount), "low": share.low, "high": share.high}
+    amount = sql("CASE WHEN :x < :low THEN :low WHEN :x > :high THEN :high ELSE :x END", **limits)
+    return amount, flag(sql(":x < :low OR :x > :high", **limits))
 
 
 def read_tallies(result: pa.Table, tallies: Sequence[Tally], capped: bool) -> Iterator[Exact | Ranking]:
@@ -134,7 +156,7 @@ def _cells(tally: Tally, stratum: dict[str, str], values: Iterator[float], cappe
         if not (share := quantity.share):
             yield cell
             continue
-        yield replace(cell, sum=ExactSum(next(values, 0), share.low, share.high, share.whole))
+        yield replace(cell, sum=ExactSum(next(values, 0), share.low, share.high, not share.values))
         cut = int(next(values, 0))
         if capped and not stratum:
             yield Exact(quantity.analysis, "capped", quantity.keys | {"of": quantity.name}, cut)

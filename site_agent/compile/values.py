@@ -7,12 +7,18 @@ from site_agent.warehouse.sql import Part, Sql, all_of, among, case, column, sql
 from specs.model import DateRange, InUnit, Range
 from specs.units import UNITS, Analyte, Linear, Unit, conversion, in_unit, unit_named
 
+DIGITS = 9
 _ARITHMETIC = {"add": ":x + :y", "subtract": ":x - :y", "multiply": ":x * :y", "divide": ":x / NULLIF(:y, 0)"}
 _SIGNS = {"ge": ":x >= :limit", "gt": ":x > :limit", "eq": ":x = :limit", "le": ":x <= :limit", "lt": ":x < :limit"}
 
 
 def within(value: Sql, limits: Range | DateRange) -> Sql:
     return all_of(sql(_SIGNS[name], x=value, limit=limit) for name, limit in limits.limits())
+
+
+def rounded(number: Sql) -> Sql:
+    """Without the noise of binary fractions, so that 6.8 - 6.5 meets a threshold of 0.3, and 130 g/L one of 13 g/dL."""
+    return sql("ROUND(:x, :digits)", x=number, digits=DIGITS)
 
 
 def calculate(operation: str, x: Part, y: Part) -> Sql:
@@ -26,7 +32,7 @@ def record_number(field: str, alias: str, unit: InUnit | None, analytes: Sequenc
         case "value" if unit and unit.unit:
             return plausible_value(alias, unit, analytes)
         case "times_high" | "times_low":
-            return calculate("divide", column("value", alias), column(field.replace("times", "range"), alias))
+            return rounded(calculate("divide", column("value", alias), column(field.replace("times", "range"), alias)))
         case "length":
             return sql("days_from(:start, :end) + 1", start=column("start_date", alias), end=column("end_date", alias))
     return column(field, alias)
@@ -44,7 +50,8 @@ def plausible_value(alias: str, unit: InUnit, analytes: Sequence[Analyte]) -> Sq
     for analyte in analytes:
         value = _converted(alias, unit, analyte)
         if span := in_unit(analyte.plausible, analyte, _target(unit)):
-            value = sql("CASE WHEN :x BETWEEN :low AND :high THEN :x END", x=value, low=span[0], high=span[1])
+            low, high = (round(limit, DIGITS) for limit in span)
+            value = sql("CASE WHEN :x BETWEEN :low AND :high THEN :x END", x=value, low=low, high=high)
         branches.append((among(column("concept", alias), analyte.concepts), value))
     return case(branches, _converted(alias, unit, None))
 
@@ -68,5 +75,4 @@ def _converted(alias: str, unit: InUnit, analyte: Analyte | None) -> Sql:
 def _scaled(value: Sql, factor: float, shift: float) -> Sql:
     if (factor, shift) == (1, 0):
         return value
-    # Rounded, so that 130 g/L is exactly 13 g/dL and meets a threshold there.
-    return sql("ROUND(:x * :factor + :shift, 9)", x=value, factor=factor, shift=shift)
+    return rounded(sql(":x * :factor + :shift", x=value, factor=factor, shift=shift))
