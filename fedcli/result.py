@@ -42,7 +42,11 @@ class Result:
     @cached_property
     def warnings(self) -> list[str]:
         standing = caveats(self.answers, self.demo)
-        from_sites = [f"{answer.name}: {warning}" for answer in self.answers for warning in answer.warnings]
+        said: dict[str, list[str]] = {}
+        for answer in self.answers:
+            for warning in answer.warnings:
+                said.setdefault(warning, []).append(answer.name)
+        from_sites = [f"{', '.join(sites)}: {warning}" for warning, sites in said.items()]
         return [*from_sites, *self.pooling_warnings, *lint(self.study), *self.choices, *standing]
 
     @cached_property

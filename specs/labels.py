@@ -4,8 +4,9 @@ import datetime
 from collections.abc import Sequence
 from itertools import pairwise
 
-from specs.model import AgeBands, Groups, Stratum, VariableBands
+from specs.model import AgeBands, Facts, Groups, Stratum, Study, VariableBands
 from specs.omop import DEMOGRAPHICS
+from specs.structure import required
 
 UNKNOWN = "unknown"  # a missing value, or a sex, race or ethnicity outside the listed groups
 OTHER = "other"
@@ -38,6 +39,19 @@ def stratum_labels(stratum: Stratum) -> list[str]:
         case Groups():
             return list(dict.fromkeys([*stratum.groups, OTHER]))
     return [*DEMOGRAPHICS[stratum], UNKNOWN]
+
+
+def leftover_labels(study: Study) -> set[tuple[str, str]]:
+    """Keys with the labels that catch what is missing, or that the cohort's own criteria rule out."""
+    found = {(stratum_key(stratum), label) for stratum in study.by for label in (UNKNOWN, OTHER)}
+    for facts in (line for line in required(study.cohort.where) if isinstance(line, Facts)):
+        for stratum in study.by:
+            if isinstance(stratum, AgeBands) and facts.age:
+                bands = zip(age_labels(stratum.age), pairwise([*age_starts(stratum.age), 200]), strict=True)
+                found |= {("age", label) for label, ages in bands if not any(map(facts.age.holds, range(*ages)))}
+            elif isinstance(stratum, str) and (wanted := getattr(facts, stratum, None)):
+                found |= {(stratum, label) for label in DEMOGRAPHICS[stratum] if label not in wanted}
+    return found
 
 
 def age_starts(cuts: Sequence[int]) -> list[int]:

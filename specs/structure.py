@@ -6,6 +6,7 @@ from typing import Literal
 from specs.model import (
     CONCEPT_FIELDS,
     EVERYONE,
+    All,
     Arithmetic,
     Characteristic,
     Compared,
@@ -143,6 +144,11 @@ def is_death(study: Study, name: str) -> bool:
 def is_population(cohort: EventSet) -> bool:
     """Whether persons enter by being observed, and not by an event."""
     return cohort.entry == EVERYONE or not isinstance(cohort.entry, str)
+
+
+def required(lines: tuple[Criterion, ...]) -> list[Criterion]:
+    """The criteria that must each hold: the lines, with any `all` opened."""
+    return [one for line in lines for one in (required(line.all) if isinstance(line, All) else [line])]
 
 
 def attrition_steps(study: Study) -> list[Step]:

@@ -1,9 +1,9 @@
 """Known epidemiological traps in a valid spec. Each lint says what may be wrong, and how to mend it."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from specs.model import (
-    All,
     Criterion,
     EventSet,
     Facts,
@@ -18,7 +18,7 @@ from specs.model import (
     offset,
 )
 from specs.omop import DEMOGRAPHICS
-from specs.structure import in_use, is_death, is_population, leaves, names_used, reachable
+from specs.structure import in_use, is_death, is_population, leaves, names_used, reachable, required
 
 Followed = Risk | Survival | Incidence
 
@@ -33,17 +33,13 @@ def lint(study: Study) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _required(lines: tuple[Criterion, ...]) -> list[Criterion]:
-    return [one for line in lines for one in (_required(line.all) if isinstance(line, All) else [line])]
-
-
 def _entry_sets(study: Study, events: EventSet) -> list[EventSet]:
     """The cohort, and the chain of single sets from which its entries come."""
     return [events, *(_entry_sets(study, study.events[events.sources[0]]) if len(events.sources) == 1 else [])]
 
 
 def _requirements(study: Study) -> list[Criterion]:
-    return [line for events in _entry_sets(study, study.cohort) for line in _required(events.where)]
+    return [line for events in _entry_sets(study, study.cohort) for line in required(events.where)]
 
 
 def _same_records(study: Study, one: EventSet, other: EventSet) -> bool:
@@ -116,7 +112,9 @@ def _no_washout(study: Study, analysis: Followed) -> Iterator[str]:
 def _immortal_time(study: Study, analysis: Followed) -> Iterator[str]:
     assert analysis.days
     opens = analysis.days[0]
-    lines = [events.where for events in _entry_sets(study, study.cohort)]
+    # The days of a set's criteria count from before its own shift, so they say nothing of the index date.
+    unshifted = takewhile(lambda events: not (events.shift and events.shift.start), _entry_sets(study, study.cohort))
+    lines = [events.where for events in unshifted]
     for node in reachable(study, lines, study.by, sections=("variables",)):
         if isinstance(node, Facts) and node.observed and node.observed.after > opens:
             reach = "continued observation"

@@ -11,7 +11,7 @@ from fedcli.pool.recipes import analysis_rows, attrition_rows, diagnostic_rows
 from fedcli.pool.released import Released
 from fedcli.rows import Row
 from specs.cells import ATTRITION, DIAGNOSTICS
-from specs.labels import stratum_key
+from specs.labels import leftover_labels, stratum_key
 from specs.model import Count, Distribution, Risk, Study
 
 
@@ -31,7 +31,7 @@ def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
     for analysis in study.analyses:
         per_events = isinstance(analysis, Count | Risk | Distribution) and analysis.per == "events"
         cap = getattr(analysis, "cap", None) if per_events else None
-        cells = Released(analysis.name or analysis.kind, keys, answered, cap)
+        cells = Released(analysis.label, keys, answered, cap, leftover_labels(study))
         found = _by_measure(analysis_rows(study, analysis, cells))
         rows += found
         warnings += _headed(cells, [*faults(cells), *caveats(analysis, cells, found)])

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fedcli.pool.lines import WIDEST, Line, Value, enough_visible, total, with_random
+from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
 from fedcli.pool.normal import LEAST_SITES, random_effects, student
 from fedcli.rows import Row
 from specs.counts import Bounds
 
+_WIDEST_MEAN = 0.25  # how far apart the bounds of a mean may lie, as a share of it
 _WIDEST_SD = 1.5  # the highest standard deviation that the bounds allow, over the lowest
 
 
@@ -27,7 +28,7 @@ class Moments:
         """Whether its bounds are close, beside its own size or, for a mean near 0, beside the spread."""
         ends = [values / n for values in (self.values.low, self.values.high) for n in (self.n.low, self.n.high)]
         low, high = min(ends), max(ends)
-        return high - low <= max((WIDEST - 1) * max(low, -high), self.sd() or 0)
+        return high - low <= max(_WIDEST_MEAN * max(low, -high), self.sd() or 0)
 
     def variance(self) -> Bounds:
         ends = (self.values.low * self.values.low, self.values.high * self.values.high)

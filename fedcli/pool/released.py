@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -11,7 +11,6 @@ from fedcli.pool.lines import Line
 from fedcli.pool.ratios import Ratio
 from specs.cells import Cell
 from specs.counts import Bounds
-from specs.labels import OTHER, UNKNOWN
 from specs.model import CALENDAR
 
 Stratum = dict[str, str]
@@ -24,7 +23,15 @@ _LARGEST = {"persons": 2**53, "size": 2**53, "person_years": 2**53, "sum": 1e250
 class Released:
     """It notes each site that lacks a cell or contradicts itself, and leaves it out of that row."""
 
-    def __init__(self, analysis: str, keys: list[str], answers: list[SiteAnswer], cap: int | None = None) -> None:
+    def __init__(
+        self,
+        analysis: str,
+        keys: list[str],
+        answers: list[SiteAnswer],
+        cap: int | None = None,
+        leftovers: Container[tuple[str, str]] = (),
+    ) -> None:
+        self._leftovers = leftovers
         self.analysis, self.keys = analysis, keys
         self.sites = [answer.name for answer in answers]
         self.lacking: dict[str, set[str]] = defaultdict(set)
@@ -63,14 +70,14 @@ class Released:
     def strata(self, *extra: str) -> list[Stratum]:
         """Those of the study's strata in which `members` were sent, with the `extra` keys if any.
 
-        `unknown` and `other` are left out unless some site is sure to have persons there.
+        Leftover labels are left out unless some site is sure to have persons there.
         """
         found: dict[tuple[tuple[str, str], ...], bool] = {}
         ranks: dict[tuple[str, str], int] = {}
         for _, cell in self.every("members"):
             if cell.stratum.keys() - self.keys == set(extra):
                 items = tuple((key, cell.stratum[key]) for key in self.keys if key in cell.stratum)
-                leftover = any(label in (UNKNOWN, OTHER) for _, label in items)
+                leftover = any(item in self._leftovers for item in items)
                 found[items] = found.get(items, False) or not leftover or cell.persons.low > 0
                 for item in items:
                     ranks.setdefault(item, 0 if item[0] in CALENDAR else len(ranks))

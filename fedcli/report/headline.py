@@ -104,7 +104,7 @@ def ranked(rows: dict[str, Row]) -> dict[str, Row]:
 
 
 def item_name(found: Findings, item: str, row: Row) -> str:
-    return found.labels.label(row) or (f"concept {item}" if "concept" in row.stratum else item)
+    return found.labels.label(row) or (f"concept {item}" if "concept" in row.stratum else item.replace("_", " "))
 
 
 def _typical(found: Findings) -> str:

@@ -60,9 +60,8 @@ class Availability:
             ),
         )
         found += [warning for node in nodes if isinstance(node, EventSet) for warning in self._of_tables(node)]
-        for name, expansion in self.concepts.items():
-            if expansion.unknown:
-                found.append(f"the vocabulary does not know {_some(expansion.unknown)} of '{name}'")
+        if unknown := [f"{_some(one.unknown)} of '{name}'" for name, one in self.concepts.items() if one.unknown]:
+            found.append(f"the vocabulary does not know {'; '.join(unknown)}")
         wants_descendants = any(
             item.descendants for name in self.concepts for item in self.study.concepts[name].include
         )

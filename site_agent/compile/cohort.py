@@ -11,7 +11,6 @@ from site_agent.warehouse.sql import Part, Sql, add_days, any_of, case, earliest
 from specs.model import (
     EVERYONE,
     AgeRange,
-    All,
     Compared,
     Criterion,
     EventSet,
@@ -22,6 +21,7 @@ from specs.model import (
     fixed,
     walk,
 )
+from specs.structure import required
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,7 @@ def measured_by(statement: Statement, line: Criterion) -> list[str]:
 
 
 def _top_level(lines: tuple[Criterion, ...]) -> list[Facts]:
-    nested = [facts for line in lines if isinstance(line, All) for facts in _top_level(line.all)]
-    return [line for line in lines if isinstance(line, Facts)] + nested
+    return [line for line in required(lines) if isinstance(line, Facts)]
 
 
 def _reaches(birth: Sql, age: AgeRange, years: float) -> Sql:

@@ -62,7 +62,9 @@ def _prevalence(names: Names, analysis: Prevalence) -> str:
     outcome, period = names.one(analysis.outcome), analysis.period or names.study.period
     when = f" {during(period)}" if period else ""
     if analysis.point:
-        kind, who, until, since = "Point", f"on the first day of the interval{when}", "that day", "it"
+        one_day = period and period.from_ == period.to
+        who = when.strip() if one_day else f"on the first day of each interval{when}"
+        kind, until, since = "Point", "that day", "it"
     else:
         kind, who, until, since = "Period", f"on any day{when}", "their last such day", "their first"
     history = (

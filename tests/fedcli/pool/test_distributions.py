@@ -81,7 +81,10 @@ def test_the_interval_of_a_mean_allows_for_rounding():
     random = np.random.default_rng(3)
     samples = [random.normal(60, 5, random.integers(12, 200)) for _ in range(150)]
     found = [row(distribution(RATIO, [60], sample, exact=False), "mean") for sample in samples]
-    assert np.mean([one.ci_low < 60 < one.ci_high for one in found]) > 0.93
+    assert all(one.estimate is None for one in found if one.denominator_high <= 15)
+    shown = [one for one in found if one.estimate is not None]
+    assert len(shown) > 120
+    assert np.mean([one.ci_low < 60 < one.ci_high for one in shown]) > 0.93
 
 
 def test_a_sum_that_is_rounded_far_beyond_its_size_gives_no_mean():
