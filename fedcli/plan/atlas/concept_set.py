@@ -66,7 +66,8 @@ def _item(row: dict[str, str]) -> Data:
 
 
 def _rows(text: str, source: str) -> dict[int, dict[str, str]]:
-    reader = csv.reader(io.StringIO(text), strict=True)
+    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)  # as a spreadsheet may save it again
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
     try:
         numbered = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
@@ -75,7 +76,9 @@ def _rows(text: str, source: str) -> dict[int, dict[str, str]]:
     headings = rows.pop(min(rows)) if rows else []
     columns = [re.sub(r"[\s_]", "", heading.lower()) for heading in headings]
     if not {"conceptid", "id"} & set(columns):
-        raise InvalidInput(f"{source} is neither JSON nor comma-separated with a heading 'Concept ID'.", _EXPORT)
+        raise InvalidInput(
+            f"{source} is neither JSON nor a table whose first line has the heading 'Concept ID'.", _EXPORT
+        )
     for line, row in rows.items():
         if len(row) != len(columns):
             raise InvalidInput(

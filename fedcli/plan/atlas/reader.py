@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn, TypeVar
 
@@ -22,7 +23,7 @@ def is_off(value: object) -> bool:
 
 
 def one_line(text: str, most: int = 500) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:most]
+    return " ".join("".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", text)).split())[:most]
 
 
 def _shown(value: object) -> str:
@@ -107,7 +108,7 @@ class Part:
         value = self._take(key)
         if isinstance(value, list | dict):
             self.refuse(key, f"should be text, not {_shown(value)}")
-        return "" if value is None else one_line(str(value))
+        return "" if value is None else one_line(f"{value:g}" if isinstance(value, float) else str(value))
 
     def date(self, key: str) -> str:
         text = self.need(key).text(key)

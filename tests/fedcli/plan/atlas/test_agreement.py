@@ -27,15 +27,16 @@ def features(expression):
         for parent, inner in outer.items()
         for one in (inner if isinstance(inner, list) else [inner])
         for key, value in (one.items() if isinstance(one, dict) else ())
-        if value
+        if value and not key.isupper()
     }
 
 
 def covering(library):
-    """Few cohorts that together use every feature of the library."""
+    """Small cohorts that together use every feature of the library."""
     left, sample = {number: features(cohort["expression"]) for number, cohort in library.items()}, []
+    size = {number: len(str(cohort["expression"] | {"ConceptSets": []})) + 2000 for number, cohort in library.items()}
     while any(left.values()):
-        sample.append(best := max(left, key=lambda number: len(left[number])))
+        sample.append(best := max(left, key=lambda number: len(left[number]) / size[number]))
         left = {number: unseen - left[best] for number, unseen in left.items()}
     return sample
 

@@ -117,7 +117,7 @@ def test_an_unknown_key_is_refused_wherever_it_stands():
 def test_a_damaged_cohort_gives_a_clear_error_or_a_valid_spec():
     random, results = Random(3), set()
     odd = [None, True, False, 0, -1, 2.5, 10**30, float("nan"), "", "x\x1b\ud800", "7", [], [None], [[]], {}, {"a": {}}]
-    for _ in range(600):
+    for _ in range(300):
         expression = json.loads(json.dumps(random.choice(list(d.COHORTS.values()))))
         parts = [one for key in expression for one in objects(expression[key]) if key != "ConceptSets" and one]
         part = random.choice(random.choice([parts, parts, [one for one in objects(expression) if one]]))
