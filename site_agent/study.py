@@ -3,11 +3,13 @@
 import base64
 import datetime
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, get_args
 
+from site_agent.compile.arms import Arms, arms
 from site_agent.compile.availability import Availability
 from site_agent.compile.cohort import dates_of
 from site_agent.compile.events import build
@@ -26,7 +28,7 @@ from specs.errors import FedError, InvalidInput
 from specs.limits import MAX_CELLS
 from specs.load import parse
 from specs.messages import Disclosure, Problem, SiteDescription, StudyReply
-from specs.model import Analysis, Incidence, OnDate, Prevalence, Study, Top, fixed
+from specs.model import Analysis, Compare, Incidence, OnDate, Prevalence, Study, Top, fixed
 from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
 from specs.resolution import resolve
 
@@ -45,6 +47,7 @@ class Answer:
 class Compiled:
     query: Sql
     tallies: list[Tally]
+    comparisons: list[Arms]
     warnings: list[str]
 
 
@@ -81,7 +84,7 @@ class Site:
                 exact=policy.public_data,
                 min_cell=policy.min_cell,
                 round_to=policy.round_to,
-                share_models=policy.share_models,
+                share_models=policy.share_models or policy.public_data,
             ),
             release=catalog.release,
             cdm_version=catalog.cdm_version,
@@ -126,16 +129,35 @@ class Site:
         if obstacle := availability.obstacle():
             raise _cannot_answer(obstacle, "Change the spec to use what the site has, or go on without this site.")
         tallies = tallies_of(statement)
-        if (cells := sum(tally.cells for tally in tallies)) > MAX_CELLS:
+        comparisons = [
+            arms(
+                statement,
+                one,
+                [name for name in one.outcome + one.negative_controls if not availability.unavailable(name)],
+            )
+            for one in study.analyses
+            if isinstance(one, Compare)
+        ]
+        if (cells := sum(one.cells for one in tallies) + sum(one.cells for one in comparisons)) > MAX_CELLS:
             message = f"The answer would have {cells:,} cells here; the limit is {MAX_CELLS:,}."
             raise Declined("refused", "too_large", message, "Use fewer strata, wider bands or a shorter `period`.")
-        return Compiled(tally_query(statement, tallies, not self.policy.public_data), tallies, availability.warnings())
+        query = tally_query(statement, tallies, not self.policy.public_data)
+        return Compiled(query, tallies, comparisons, availability.warnings())
+
+    def _exact(self, compiled: Compiled) -> Iterator[gate.Exact | gate.Ranking]:
+        fetch, capped = self.warehouse.fetch, not self.policy.public_data
+        yield from read_tallies(fetch(compiled.query), compiled.tallies, capped)
+        for one in compiled.comparisons:
+            from site_agent.compare.cells import Comparison  # scikit-learn is slow to import
+
+            yield from Comparison(
+                one, fetch(one.persons), fetch(one.concepts) if one.concepts else None, capped
+            ).cells()
 
     def _run(self, study: Study, study_id: str) -> Answer:
         compiled = self.compile(study)
-        exact = read_tallies(self.warehouse.fetch(compiled.query), compiled.tallies, not self.policy.public_data)
-        release = gate.release(exact, self.policy)
-        names = self._concept_names(release) if any(isinstance(one, Top) for one in study.analyses) else {}
+        release = gate.release(self._exact(compiled), self.policy)
+        names = self._concept_names(release) if any(isinstance(one, Top | Compare) for one in study.analyses) else {}
         reply = StudyReply(
             study_id=study_id, status="ok", warnings=compiled.warnings, site=self.describe(), concept_names=names
         )

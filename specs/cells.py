@@ -16,6 +16,16 @@ with a `bin` or `day`. Each cell has the study's strata (none in the overall row
 | baseline     | `members`; {characteristic}: `cases`, or `measured`, `values` and `squares`               |
 | top          | `members`, `listed` {concept} or {sequence}, `unlisted`: the bounds of any row left out   |
 
+A `compare` has, with {arm} as `target` or `comparator`:
+
+- for each outcome and negative control {outcome}: `members` (sum: person-days) and `cases` {arm}, and, where the
+  site shares models, `profile`: the Cox log likelihood at each point of PROFILE_GRID, then its slope at each.
+  Outcomes have these in each stratum too. A negative control that the site cannot see is absent.
+- for each outcome: `remaining` {arm, step}, which counts those in the arm, in no other, without the outcome earlier,
+  still followed, and matched; and `cases`, `deaths` and `lost` {arm, day}, as in `survival`.
+- for the first outcome's persons, with {arm, stage} `before` and, if matched, `after`: the cells of `baseline`, and
+  with `all_common` those of `top`. If matched, `binned` {arm, bin}: preference scores before matching.
+
 With `per: events`, the sum of a counted cell is its number of events. Where sums are capped, the overall row
 has `capped` {of}: the persons whose share of that quantity was cut.
 """
@@ -30,6 +40,7 @@ from specs.counts import Bounds
 from specs.limits import MAX_CELLS
 
 FORMAT_VERSION = b"1"
+PROFILE_GRID = tuple(math.log(100) * (n - 32) / 32 for n in range(65))  # log hazard ratios, from 0.01 to 100
 ATTRITION = "attrition"
 DIAGNOSTICS = "diagnostics"
 
@@ -109,6 +120,8 @@ def from_arrow(stream: bytes) -> list[Cell]:
         raise ValueError("a stratum lacks its label")
     if any(point is None or not math.isfinite(point) for cell in cells for point in cell.profile or ()):
         raise ValueError("a likelihood profile is not finite")
+    if any(cell.profile is not None and len(cell.profile) != 2 * len(PROFILE_GRID) for cell in cells):
+        raise ValueError("a likelihood profile has the wrong length")
     if len({(cell.analysis, cell.quantity, frozenset(cell.stratum.items())) for cell in cells}) < len(cells):
         raise ValueError("a cell comes twice")
     return cells

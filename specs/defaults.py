@@ -11,9 +11,11 @@ from specs.model import (
     Analysis,
     Baseline,
     Characteristic,
+    Compare,
     Distribution,
     Facts,
     Incidence,
+    Nearby,
     OnDate,
     Own,
     Period,
@@ -23,13 +25,14 @@ from specs.model import (
 )
 from specs.model.strata import MAX_CUTS
 from specs.scales import default_cuts, default_limits
-from specs.structure import is_population
+from specs.structure import closes_by, is_population, reachable
 
+_OPEN_ENDED_DAYS = (30, 60, 90, 180, 365, 548, 730, 1095, 1461, 1826, 2556, 3652)
 _RESERVED_NAMES = ("attrition", "diagnostics")
 
 
 def with_defaults(study: Study) -> Study:
-    if any(isinstance(analysis, Baseline) for analysis in study.analyses):
+    if any(isinstance(analysis, Baseline | Compare) for analysis in study.analyses):
         study = study.replace(variables={"age": Own(field="age")} | study.variables)
     filled = (_filled(study, analysis, ("analyses", n)) for n, analysis in enumerate(study.analyses))
     return study.replace(analyses=tuple(one.replace(name=one.name or one.kind) for one in filled))
@@ -46,10 +49,11 @@ def _filled(study: Study, analysis: Analysis, place: Place) -> Analysis:
             )
         case Prevalence() if isinstance(entry := study.cohort.entry, OnDate) and not (analysis.period or study.period):
             return analysis.replace(period=Period.model_validate({"from": entry.date, "to": entry.date}))
-        case Survival() if not analysis.at and analysis.days[1] is not None:
-            first, last = analysis.days[0], analysis.days[1]
-            days = {first - 1 + math.ceil((last - first + 1) * n / MAX_CUTS) for n in range(1, MAX_CUTS + 1)}
-            return analysis.replace(at=tuple(sorted(days)))
+        case Survival():
+            return analysis.replace(at=analysis.at or _curve_days(*analysis.days))
+        case Compare():
+            covariates = _characteristics(study, analysis.covariates, place)
+            return analysis.replace(at=analysis.at or _curve_days(*analysis.days), covariates=covariates)
         case Distribution():
             cuts = analysis.cuts or default_cuts(study, analysis.variable, place)
             return analysis.replace(
@@ -58,6 +62,12 @@ def _filled(study: Study, analysis: Analysis, place: Place) -> Analysis:
         case Baseline():
             return analysis.replace(characteristics=_characteristics(study, analysis.characteristics, place))
     return analysis
+
+
+def _curve_days(first: int, last: int | None) -> tuple[int, ...]:
+    if last is None:
+        return tuple(day for day in _OPEN_ENDED_DAYS if day > first) or (first,)
+    return tuple(sorted({first - 1 + math.ceil((last - first + 1) * n / MAX_CUTS) for n in range(1, MAX_CUTS + 1)}))
 
 
 def _characteristics(study: Study, given: tuple[Characteristic, ...], place: Place) -> tuple[Characteristic, ...]:
@@ -82,18 +92,28 @@ def check_analyses(study: Study) -> None:
         if key in RESERVED_KEYS or (key in CALENDAR and stratum != key):
             raise Fault(("by",), f"the name '{key}' is reserved", "Choose another name.")
     names: set[str | None] = set(_RESERVED_NAMES)
-    analyses = with_defaults(study).analyses
-    for n, analysis in enumerate(analyses):
+    study = with_defaults(study)
+    for n, analysis in enumerate(study.analyses):
         if analysis.name in names:
             raise Fault(("analyses", n), f"the name '{analysis.name}' is taken", "Give each analysis its own `name`.")
         names.add(analysis.name)
+        if isinstance(analysis, Compare):
+            _check_covariates(study, analysis, ("analyses", n, "covariates"))
         if isinstance(analysis, Prevalence) and analysis.point:
             period = analysis.period or study.period
             if not (period and period.from_):
                 raise Fault(("analyses", n), "a point prevalence needs its day", "Add period: {from: DATE}.")
-    if (cells := sum(_least_cells(study, analysis) for analysis in analyses)) > MAX_CELLS:
+    if (cells := sum(_least_cells(study, analysis) for analysis in study.analyses)) > MAX_CELLS:
         mend = "Use fewer strata, wider bands or a shorter period."
         raise Fault(("by",), f"the answer would have {cells:,} cells or more; the limit is {MAX_CELLS:,}", mend)
+
+
+def _check_covariates(study: Study, analysis: Compare, place: Place) -> None:
+    for line in analysis.covariates:
+        for node in reachable(study, line, sections=("variables",)):
+            if isinstance(node, Nearby) and not closes_by(node, 0):
+                mend = "Close its window by then, as in days: [null, -1]."
+                raise Fault(place, f"the covariate '{line.name}' looks past the index date", mend)
 
 
 def _least_cells(study: Study, analysis: Analysis) -> int:
@@ -104,4 +124,4 @@ def _least_cells(study: Study, analysis: Analysis) -> int:
         months = (period.to - period.from_).days // 31
         rows *= math.prod(months // MONTHS_IN[unit] + 1 for unit in CALENDAR if unit in study.by)
     points = [getattr(analysis, key, None) or () for key in ("at", "cuts", "characteristics")]
-    return rows * (1 + sum(map(len, points)))
+    return rows * (1 if isinstance(analysis, Compare) else 1 + sum(map(len, points)))

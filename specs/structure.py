@@ -9,6 +9,7 @@ from specs.model import (
     All,
     Arithmetic,
     Characteristic,
+    Compare,
     Compared,
     Criterion,
     Distribution,
@@ -18,6 +19,7 @@ from specs.model import (
     Incidence,
     Nearby,
     Node,
+    OnTreatment,
     Own,
     Prevalence,
     Risk,
@@ -27,6 +29,7 @@ from specs.model import (
     Survival,
     Top,
     VariableBands,
+    offset,
     walk,
 )
 from specs.omop import TABLES
@@ -71,6 +74,10 @@ def names_used(node: Node, study: Study) -> Iterator[tuple[Section, str]]:
             yield "variables", node.variable
         case Risk() | Prevalence() | Incidence() | Survival():
             yield "events", node.outcome
+        case Compare():
+            yield from (("events", name) for name in (*node.outcome, *node.negative_controls))
+        case OnTreatment():
+            yield from (("events", name) for name in (node.target, node.comparator))
 
 
 def reachable(study: Study, *parts: object, sections: tuple[Section, ...] = ("events", "variables")) -> list[Node]:
@@ -144,6 +151,12 @@ def is_death(study: Study, name: str) -> bool:
 def is_population(cohort: EventSet) -> bool:
     """Whether persons enter by being observed, and not by an event."""
     return cohort.entry == EVERYONE or not isinstance(cohort.entry, str)
+
+
+def closes_by(node: Nearby, day: int) -> bool:
+    """Whether it sees only events that have started by that day."""
+    closes = [offset(last) for last in (node.days[1], node.ends[1]) if last is not None]
+    return any(one.origin == "start" and one.days <= day for one in closes)
 
 
 def required(lines: tuple[Criterion, ...]) -> list[Criterion]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from specs.model import (
+    Compare,
     Criterion,
     EventSet,
     Facts,
@@ -15,12 +16,11 @@ from specs.model import (
     Risk,
     Study,
     Survival,
-    offset,
 )
 from specs.omop import DEMOGRAPHICS
-from specs.structure import in_use, is_death, is_population, leaves, names_used, reachable, required
+from specs.structure import closes_by, in_use, is_death, is_population, leaves, names_used, reachable, required
 
-Followed = Risk | Survival | Incidence
+Followed = Risk | Survival | Incidence | Compare
 
 
 def lint(study: Study) -> list[str]:
@@ -84,8 +84,10 @@ def _nobody(study: Study) -> Iterator[str]:
 
 
 def _prevalent_cases(study: Study, analysis: Followed) -> Iterator[str]:
+    if isinstance(analysis, Incidence | Compare):  # they exclude earlier cases themselves
+        return
     outcome = study.events[analysis.outcome]
-    if isinstance(analysis, Incidence) or not all("condition" in leaf.table for leaf in leaves(study, outcome)):
+    if not all("condition" in leaf.table for leaf in leaves(study, outcome)):
         return
     excluded = [line.not_ for line in _requirements(study) if isinstance(line, Not)]
     excluded += [line for line in _requirements(study) if isinstance(line, Has) and line.count.holds(0)]
@@ -115,27 +117,24 @@ def _immortal_time(study: Study, analysis: Followed) -> Iterator[str]:
     # The days of a set's criteria count from before its own shift, so they say nothing of the index date.
     unshifted = takewhile(lambda events: not (events.shift and events.shift.start), _entry_sets(study, study.cohort))
     lines = [events.where for events in unshifted]
-    for node in reachable(study, lines, study.by, sections=("variables",)):
+    arms = (analysis.target, analysis.comparator) if isinstance(analysis, Compare) else ()
+    for node in reachable(study, lines, study.by, arms, sections=("variables",)):
         if isinstance(node, Facts) and node.observed and node.observed.after > opens:
             reach = "continued observation"
-        elif isinstance(node, Nearby) and not node.same_visit and _reaches_past(node, opens):
+        elif isinstance(node, Nearby) and not node.same_visit and not closes_by(node, opens):
             reach = " and ".join(f"'{name}'" for _, name in names_used(node, study))
         else:
             continue
         yield (
-            f"Who is in the cohort or a stratum depends on {reach} after follow-up in '{analysis.label}' has begun. "
+            f"Who is in the cohort or a group depends on {reach} after follow-up in '{analysis.label}' has begun. "
             "That looks into the future, and can make immortal time: close the window before follow-up opens."
         )
 
 
-def _reaches_past(node: Nearby, opens: int) -> bool:
-    closes = [offset(day) for day in (node.days[1], node.ends[1]) if day is not None]
-    return not any(one.origin == "start" and one.days <= opens for one in closes)
-
-
 def _index_day(study: Study, analysis: Followed) -> Iterator[str]:
     assert analysis.days
-    if analysis.days[0] == 0 and not is_population(study.cohort) and not is_death(study, analysis.outcome):
+    outcome = analysis.outcome[0] if isinstance(analysis, Compare) else analysis.outcome
+    if analysis.days[0] == 0 and not is_population(study.cohort) and not is_death(study, outcome):
         yield (
             f"'{analysis.label}' counts an outcome on the index date, which may have come before the exposure "
             "or been its reason. Opening `days` at 1 avoids that."

@@ -36,6 +36,8 @@ def explain(
         compiled = site.compile(study)
     for line in read_back(study).text().splitlines():
         print(f"-- {plain(line)}".rstrip())
-    print(f"\n{render(compiled.query, pretty=True)};")
+    fitted_on = [query for one in compiled.comparisons for query in (one.persons, one.concepts) if query]
+    for query in (compiled.query, *fitted_on):
+        print(f"\n{render(query, pretty=True)};")
     for warning in compiled.warnings:
         print(plain(warning), file=sys.stderr)

@@ -32,6 +32,9 @@ def init(
     public_data: Annotated[
         bool, typer.Option("--public-data", help="Release exact counts. Only for synthetic or open data.")
     ] = False,
+    share_models: Annotated[
+        bool, typer.Option("--share-models", help="Release Cox likelihoods, which give exact event counts away.")
+    ] = False,
     date_format: Annotated[
         str | None, typer.Option(metavar="FORMAT", help="How dates are written, such as %d/%m/%Y.")
     ] = None,
@@ -40,7 +43,7 @@ def init(
     from site_agent.config import Policy
     from site_agent.site import create_site
 
-    policy = Policy(public_data=public_data, share_models=public_data)
+    policy = Policy(public_data=public_data, share_models=share_models or public_data)
     catalog = create_site(folder, name, cdm, vocabulary, policy, _say, date_format)
     _summarise(name, catalog, policy)
     _say("\nNext, give a researcher a token and start the agent:")

@@ -76,11 +76,11 @@ class Anchors:
         search = self.search(where)
         return column("result", self.join(where, lambda: (find(search).name, search.key)))
 
-    def end_of(self, name: str) -> Sql:
-        """The latest end of a set's events that span the anchor's start."""
-        spanning = model.Has(has=name, days=(None, 0), ends=(0, None), anywhere=True)
+    def end_of(self, events: Relation) -> Sql:
+        """The latest end of the events that span the anchor's start."""
+        spanning = Nearby(days=(None, 0), ends=(0, None), anywhere=True)
         search = self.search(spanning)
-        return column("result", self.join(("end of", name), lambda: (search.last_end(name).name, search.key)))
+        return column("result", self.join(("end of", events), lambda: (search.last_end(events).name, search.key)))
 
     def holds(self, criterion: Criterion) -> Sql:
         """True, or else false or null."""

@@ -8,7 +8,7 @@ from site_agent.compile.members import CASE, CENSORED, DEATH, follow_up, is_recu
 from site_agent.compile.nearby import same_key, sequence_label
 from site_agent.compile.statement import Statement
 from site_agent.compile.strata import at_index, band, dimension
-from site_agent.compile.tally import Listing, Quantity, Share, Tally, Values
+from site_agent.compile.tally import Listing, Quantity, Share, Tally, Values, square_limits
 from site_agent.warehouse.sql import Part, Sql, column, flag, sql
 from specs import model
 from specs.labels import bin_labels
@@ -80,14 +80,14 @@ def _moments(
 ) -> list[Quantity]:
     value, (low, high), most = sql("CAST(:x AS DOUBLE)", x=column(name)), limits, counter.high if counter else 1
     measured = sql(":x IS NOT NULL", x=value)
-    least_square = 0 if low <= 0 <= high else min(low**2, high**2)
+    least_square, most_square = square_limits(low, high)
     limited = sql("GREATEST(LEAST(:x, :high), :low)", x=value, low=low, high=high)
     beyond = sql(":x <> :limited", x=value, limited=limited)
     values = Share(value, min(low, low * most), max(high, high * most), Values(limited, beyond, most))
     squares = Share(
         sql(":x * :x", x=value),
         least_square,
-        max(low**2, high**2) * most,
+        most_square * most,
         Values(sql(":x * :x", x=limited), beyond, most),
     )
     shares = {"measured": counter, "values": values, "squares": squares}

@@ -31,6 +31,13 @@ class Availability:
         for analysis in self.study.analyses:
             if isinstance(analysis, model.Distribution):
                 reasons.append(self._missing(analysis.variable, self.study.cohort))
+            elif isinstance(analysis, model.Compare):
+                arms = (self._forced(arm, self.study.cohort) for arm in (analysis.target, analysis.comparator))
+                reasons += [arm.reason for arm in arms if arm and not arm.holds]
+                treatments = (
+                    [name for _, name in names_used(analysis.on_treatment, self.study)] if analysis.on_treatment else []
+                )
+                reasons += map(self.unavailable, (*analysis.outcome, *treatments))
             elif isinstance(analysis, model.Top) and analysis.of in self.study.variables:
                 reasons.append(self._missing(analysis.of, self.study.cohort))
             elif isinstance(analysis, model.Top):

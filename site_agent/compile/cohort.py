@@ -134,7 +134,7 @@ def with_exit(statement: Statement, rows: Relation, cohort: EventSet) -> Relatio
         if exit.day is not None:
             ends.append(day_of(exit.day, "a"))
         if exit.end_of:
-            ends.append(anchors.end_of(exit.end_of))
+            ends.append(anchors.end_of(statement.events(exit.end_of)))
         for name in exit.censor:
             days = anchors.evaluate(Summary(take="days_to_first", of=name, days=(0, None)))
             ends.append(sql("add_days(:start, :days)", start=start, days=days))

@@ -16,6 +16,17 @@ def is_recurrent(statement: Statement) -> bool:
     return cohort.picked == "all" or bool(cohort.intersect or cohort.subtract or cohort.episodes)
 
 
+def longest_follow_up(statement: Statement, days: tuple[int, int | None]) -> int:
+    """The cap on one entry's days at risk. It rests on the spec, and on the years that the site says it covers."""
+    assert statement.local.capture
+    years = statement.local.capture[1].year - statement.local.capture[0].year + 1
+    limits = [min(max(2 * years, 20), 120) * 366]
+    first, last = dates_of(statement.study.period)
+    if first and last:
+        limits.append((last - first).days + 1)
+    return min(limits + ([] if days[1] is None else [days[1] - days[0] + 1]))
+
+
 def members(statement: Statement, which: str) -> Anchors:
     """`first` entries, `all` (perhaps with repeated rows), each `distinct` one, or all of their `time`."""
     cohort = statement.study.cohort

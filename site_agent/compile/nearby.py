@@ -82,8 +82,8 @@ class Search:
             return self._grouped(self.matches(self.statement.events(has.has), repeats=True), sql("1"))
         return self._count(has.has, has.distinct)
 
-    def last_end(self, name: str) -> Relation:
-        ends = self.matches(self.statement.events(name), repeats=True, x=column("end_date", "m"))
+    def last_end(self, events: Relation) -> Relation:
+        ends = self.matches(events, repeats=True, x=column("end_date", "m"))
         return self._grouped(ends, sql("MAX(x)"))
 
     def _count(self, name: str, distinct: str | None) -> Relation:

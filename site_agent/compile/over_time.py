@@ -1,12 +1,11 @@
 """Prevalence and incidence: follow-up is cut into pieces, one for each cell that it passes through."""
 
-import datetime
 from collections.abc import Callable, Sequence
 
 from site_agent.compile.anchors import Anchors
 from site_agent.compile.cohort import dates_of
 from site_agent.compile.intervals import merge, subtract
-from site_agent.compile.members import followed_to, is_recurrent, members, sought_until
+from site_agent.compile.members import followed_to, is_recurrent, longest_follow_up, members, sought_until
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.strata import at_index, calendar, dimension, split_by_age, split_by_calendar
 from site_agent.compile.tally import Dimension, Quantity, Share, Tally
@@ -15,8 +14,6 @@ from specs.labels import MONTHS_IN, STANDARD_AGES, age_labels
 from specs.model import CALENDAR, AgeBands, Incidence, Period, Prevalence, Stratum, Study
 from specs.omop import DEMOGRAPHICS
 from specs.structure import is_death, is_population
-
-LIFETIME = 43_830  # 120 years
 
 
 def interval(study: Study, analysis: Prevalence | Incidence) -> Period | None:
@@ -187,12 +184,10 @@ def _with_events(statement: Statement, analysis: Incidence, pieces: Relation) ->
 
 
 def _most_days(statement: Statement, analysis: Incidence, strata: Sequence[tuple[Stratum, Dimension]]) -> int:
-    """The most that one person can add to a cell, from the spec alone."""
+    """The most that one person can add to a cell."""
     assert analysis.days
-    limits = [LIFETIME, *(MONTHS_IN[cut.key] * 61 // 2 + 1 for _, cut in strata if cut.key in MONTHS_IN)]
+    one_entry = not is_recurrent(statement) and not is_population(statement.study.cohort)
+    limits = [longest_follow_up(statement, analysis.days if one_entry else (0, None))]
+    limits += [MONTHS_IN[cut.key] * 61 // 2 + 1 for _, cut in strata if cut.key in MONTHS_IN]
     first, last = dates_of(interval(statement.study, analysis))
-    if first and last:
-        limits.append((last - first + datetime.timedelta(days=1)).days)
-    if analysis.days[1] is not None and not is_recurrent(statement) and not is_population(statement.study.cohort):
-        limits.append(analysis.days[1] - analysis.days[0] + 1)
-    return min(limits)
+    return min(limits + ([(last - first).days + 1] if first and last else []))

@@ -36,6 +36,8 @@ def _analysis(statement: Statement, analysis: Analysis) -> list[Tally]:
             return at_index.baseline(statement, analysis)
         case model.Top():
             return at_index.top(statement, analysis)
+        case model.Compare():
+            return []  # it is fitted on rows, and not tallied in SQL
         case model.Prevalence():
             return over_time.prevalence(statement, analysis)
         case model.Incidence():

@@ -79,6 +79,10 @@ class Tally:
         return [one.column for one in self.dimensions] + ([self.listing.column] if self.listing else [])
 
 
+def square_limits(low: float, high: float) -> tuple[float, float]:
+    return 0 if low <= 0 <= high else min(low**2, high**2), max(low**2, high**2)
+
+
 def tally_query(statement: Statement, tallies: Sequence[Tally], capped: bool) -> Sql:
     parts = [_aggregates(statement, tally, capped) for tally in tallies]
     keys, values = max(len(tally.keys) for tally in tallies), max(len(totals) for _, totals in parts)

@@ -29,6 +29,7 @@ class Exact:
     stratum: dict[str, str]
     persons: int
     sum: ExactSum | None = None
+    profile: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,11 @@ def release(found: Iterable[Exact | Ranking], policy: Policy) -> Release:
     for one in found:
         if isinstance(one, Ranking):
             cells += _ranked(one, policy)
-        else:
+        # A profile gives exact event counts away, so the policy decides on it, whatever the counts are.
+        elif one.profile is None or policy.share_models or policy.public_data:
             persons = protect(one.persons, policy)
-            cells.append(
-                Cell(one.analysis, one.quantity, one.stratum, persons, one.sum and _sum(one.sum, persons, policy))
-            )
+            total = _sum(one.sum, persons, policy) if one.sum else None
+            cells.append(Cell(one.analysis, one.quantity, one.stratum, persons, total, one.profile))
     return Release(to_arrow(cells))
 
 

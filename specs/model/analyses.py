@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from specs.model.base import Days, Name, Node, Number, Period, Several, Text
 from specs.model.criteria import Criterion, Nearby
@@ -83,21 +83,28 @@ class Incidence(_OverTime):
     cap: Cap = 50
 
 
-class Survival(_Analysis):
-    """Cumulative incidence by each day in `at`, with death competing."""
-
-    kind: Literal["survival"]
-    outcome: Name
+class _Curve(_Analysis):
     days: FollowUp
     at: Annotated[tuple[Days, ...], Field(max_length=MAX_CUTS), AfterValidator(rising)] = ()
 
     @model_validator(mode="after")
     def _grid_fits(self) -> Self:
         first, last = self.days
-        if last is None and not self.at:
-            raise ValueError("needs a last day in `days`, or the days to report in `at`")
         if self.at and (self.at[0] < first or (last is not None and self.at[-1] > last)):
             raise ValueError("every day in `at` must lie within `days`")
+        return self
+
+
+class Survival(_Curve):
+    """Cumulative incidence by each day in `at`, with death competing."""
+
+    kind: Literal["survival"]
+    outcome: Name
+
+    @model_validator(mode="after")
+    def _has_a_last_day(self) -> Self:
+        if self.days[1] is None and not self.at:
+            raise ValueError("needs a last day in `days`, or the days to report in `at`")
         return self
 
 
@@ -146,7 +153,62 @@ class Baseline(_Analysis):
     characteristics: Several[Characteristic] = ()
 
 
+class Matching(Node):
+    """Greedy matching on the logit of a propensity score, from the covariates, age, sex and year.
+
+    Each target gets `ratio` comparators within `caliper` standard deviations, or is left out.
+    """
+
+    ratio: Literal[1, 2] = 1
+    caliper: Annotated[Number, Field(gt=0, le=10)] = 0.2
+    all_common: bool = Field(False, description="Add every common condition and drug of the year before index.")
+    seed: Annotated[int, Field(strict=True, ge=0, lt=2**32)] = 0
+
+
+class OnTreatment(Node):
+    """Follow-up ends `grace` days after the arm's own treatment, or on the day before the other arm's starts."""
+
+    target: Name
+    comparator: Name
+    gap: Days = Field(30, description="The most uncovered days within one course of treatment.")
+    grace: Days = 0
+
+
+def _covariate(value: object) -> object:
+    return {"name": value, "where": {"has": value, "days": (None, -1)}} if isinstance(value, str) else value
+
+
+def _switch(value: object) -> object:
+    return ({} if value else None) if isinstance(value, bool) else value
+
+
+class Compare(_Curve):
+    """Two arms, each a criterion at index. Those in both, or with the outcome before `days` opens, are removed.
+
+    A covariate that is only a name means a record of that event set before the index date.
+    """
+
+    kind: Literal["compare"]
+    target: Criterion
+    comparator: Criterion
+    outcome: Annotated[Several[Name], Field(min_length=1, max_length=10)]
+    negative_controls: Annotated[Several[Name], Field(max_length=50)] = ()
+    covariates: Several[
+        Annotated[Characteristic, BeforeValidator(_covariate, json_schema_input_type=Characteristic | str)]
+    ] = ()
+    match: Annotated[Matching | None, BeforeValidator(_switch, json_schema_input_type=Matching | bool | None)] = None
+    on_treatment: OnTreatment | None = None
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if len({*self.outcome, *self.negative_controls}) < len(self.outcome) + len(self.negative_controls):
+            raise ValueError("an event set comes twice among the outcomes and negative controls")
+        if self.target.model_dump(exclude={"name"}) == self.comparator.model_dump(exclude={"name"}):
+            raise ValueError("the target and the comparator are the same")
+        return self
+
+
 Analysis = Annotated[
-    Count | Prevalence | Risk | Incidence | Survival | Distribution | Top | Baseline,
+    Count | Prevalence | Risk | Incidence | Survival | Distribution | Top | Baseline | Compare,
     Field(discriminator="kind"),
 ]

@@ -1,0 +1,143 @@
+"""Fits a comparison on its persons, and counts it into exact cells for the gate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from site_agent.compare.cox import likelihood_profile
+from site_agent.compare.matching import Mask, Numbers, design, log_odds, match, preference
+from site_agent.compile.arms import Arms
+from site_agent.compile.members import CASE, CENSORED, DEATH
+from site_agent.compile.tally import square_limits
+from site_agent.privacy.gate import Exact, ExactSum, Ranking
+from specs.labels import PREFERENCE_CUTS, bin_labels
+
+COMMON_SHARE, MOST_COMMON, LISTED = 0.01, 2000, 200
+Found = Iterator[Exact | Ranking]
+
+
+@dataclass(frozen=True)
+class _Course:
+    """Each person's follow-up for one outcome, and who is left after each step of the attrition."""
+
+    day: Numbers
+    ending: Numbers
+    steps: list[Mask]
+
+
+class Comparison:
+    def __init__(self, arms: Arms, persons: pa.Table, concepts: pa.Table | None, capped: bool) -> None:
+        self.plan, self.analysis, self.capped = arms, arms.analysis, capped
+        self.column = {name: persons[name].to_numpy() for name in persons.column_names}
+        self.arms: dict[str, Mask] = {arm: self.column[arm] == 1 for arm in ("target", "comparator")}
+        self.target = self.arms["target"]
+        self.courses = [self._course(n) for n in range(len(arms.outcomes))]
+        self.common: sparse.csr_array | None = None
+        if concepts is not None:
+            self.concepts, self.common = self._common(concepts)
+        self.score = np.zeros(persons.num_rows)
+        if self.analysis.match and persons.num_rows:
+            covariates = (self.column[f"x{n}"] for n in range(len(self.analysis.covariates)))
+            declared = design(covariates, self.column["age"], self.column["year"])
+            self.score = log_odds(declared, self.common, self.target, fitted_on=self.courses[0].steps[-1])
+
+    def _course(self, n: int) -> _Course:
+        day, ending, followed = self.column[f"day_{n}"], self.column[f"ending_{n}"], self.column["followed"] == 1
+        if (treated_to := self.column.get("treated_to")) is not None:
+            day, ending = np.minimum(day, treated_to), np.where(day > treated_to, CENSORED, ending)
+            followed &= treated_to >= self.analysis.days[0]
+        one_arm = self.target != self.arms["comparator"]
+        no_prior = one_arm & (self.column[f"prior_{n}"] == 0)
+        return _Course(day, ending, [np.ones_like(one_arm), one_arm, no_prior, no_prior & followed])
+
+    def _common(self, pairs: pa.Table) -> tuple[list[int], sparse.csr_array]:
+        persons = np.searchsorted(self.column["person_id"], pairs["person_id"].to_numpy())
+        concepts, places, counts = np.unique(pairs["concept"].to_numpy(), return_inverse=True, return_counts=True)
+        matrix = sparse.csr_array((np.ones(len(persons)), (persons, places)), shape=(len(self.target), len(concepts)))
+        commonest = np.argsort(-counts, kind="stable")[:MOST_COMMON]
+        kept = commonest[counts[commonest] >= COMMON_SHARE * len(self.target)]
+        return concepts[kept].tolist(), matrix[:, kept]
+
+    def cells(self) -> Found:
+        for n, (outcome, course) in enumerate(zip(self.plan.outcomes, self.courses, strict=True)):
+            main, keys = outcome in self.analysis.outcome, {"outcome": outcome}
+            analysed = self._analysed(course.steps[-1])
+            yield from self._effect(course, analysed, keys)
+            if n == 0:
+                yield from self._balance(course.steps[-1], analysed)
+            if main:
+                yield from self._attrition([*course.steps, *[analysed] * bool(self.analysis.match)], keys)
+                yield from self._curves(course, analysed, keys)
+                for stratum, within in self._subgroups():
+                    yield from self._effect(course, self._analysed(course.steps[-1] & within), stratum | keys)
+
+    def _analysed(self, eligible: Mask) -> Mask:
+        return match(self.score, self.target, eligible, self.analysis.match) if self.analysis.match else eligible
+
+    def _subgroups(self) -> Iterator[tuple[dict[str, str], Mask]]:
+        dimensions = self.plan.dimensions
+        for indexes in product(*(range(len(one.labels)) for one in dimensions)) if dimensions else ():
+            pairs = list(zip(dimensions, indexes, strict=True))
+            within = np.logical_and.reduce([self.column[one.column] == n for one, n in pairs])
+            yield {one.key: one.labels[n] for one, n in pairs}, within
+
+    def _count(self, quantity: str, keys: dict[str, str], who: Mask) -> Exact:
+        return Exact(self.analysis.label, quantity, keys, int(who.sum()))
+
+    def _sum(self, quantity: str, keys: dict[str, str], who: Mask, shares: Numbers, limits: ExactSum) -> Exact:
+        total = np.clip(shares[who], limits.low, limits.high).sum() if self.capped else shares[who].sum()
+        return replace(self._count(quantity, keys, who), sum=replace(limits, total=float(total)))
+
+    def _by_arm(self, who: Mask, keys: dict[str, str]) -> Iterator[tuple[dict[str, str], Mask]]:
+        return ((keys | {"arm": arm}, who & members) for arm, members in self.arms.items())
+
+    def _effect(self, course: _Course, analysed: Mask, keys: dict[str, str]) -> Found:
+        case, days = course.ending == CASE, course.day - self.analysis.days[0] + 1
+        for own, who in self._by_arm(analysed, keys):
+            yield self._sum("members", own, who, days, ExactSum(0, 1, self.plan.most_days, whole=True))
+            yield self._count("cases", own, who & case)
+        profile = likelihood_profile(course.day[analysed], case[analysed], self.target[analysed])
+        yield replace(self._count("profile", keys, analysed), profile=profile)
+
+    def _attrition(self, steps: list[Mask], keys: dict[str, str]) -> Found:
+        for n, remaining in enumerate(steps, start=1):
+            for own, who in self._by_arm(remaining, keys | {"step": str(n)}):
+                yield self._count("remaining", own, who)
+
+    def _curves(self, course: _Course, analysed: Mask, keys: dict[str, str]) -> Found:
+        for day in self.analysis.at:
+            for own, who in self._by_arm(analysed, keys | {"day": str(day)}):
+                yield self._count("cases", own, who & (course.ending == CASE) & (course.day <= day))
+                yield self._count("deaths", own, who & (course.ending == DEATH) & (course.day <= day))
+                yield self._count("lost", own, who & (course.ending == CENSORED) & (course.day < day))
+
+    def _balance(self, eligible: Mask, analysed: Mask) -> Found:
+        stages = {"before": eligible, "after": analysed} if self.analysis.match else {"before": eligible}
+        for stage, persons in stages.items():
+            for keys, who in self._by_arm(persons, {"stage": stage}):
+                yield self._count("members", keys, who)
+                yield from self._table_one(keys, who)
+                if self.common is not None:
+                    counts = dict(zip(map(str, self.concepts), (who @ self.common).astype(int).tolist(), strict=True))
+                    yield Ranking(self.analysis.label, keys, "concept", counts, LISTED)
+        if self.analysis.match:
+            bins = np.full(len(eligible), -1)
+            bins[eligible] = np.digitize(preference(self.score[eligible], self.target[eligible]), PREFERENCE_CUTS)
+            for n, label in enumerate(bin_labels(PREFERENCE_CUTS)):
+                for keys, who in self._by_arm(bins == n, {"bin": label}):
+                    yield self._count("binned", keys, who)
+
+    def _table_one(self, keys: dict[str, str], who: Mask) -> Found:
+        for n, line in enumerate(self.analysis.covariates):
+            own, values = keys | {"characteristic": line.name}, self.column[f"x{n}"]
+            if not line.limits:
+                yield self._count("cases", own, who & (values == 1))
+                continue
+            measured, values = who & ~np.isnan(values), np.clip(values, *line.limits) if self.capped else values
+            yield self._count("measured", own, measured)
+            yield self._sum("values", own, measured, values, ExactSum(0, *line.limits, whole=False))
+            yield self._sum("squares", own, measured, values**2, ExactSum(0, *square_limits(*line.limits), whole=False))

@@ -1,0 +1,98 @@
+"""The rows that a comparison is fitted on: one for each person in either arm. They never leave the agent."""
+
+import math
+from dataclasses import dataclass
+
+from site_agent.compile.anchors import Anchors
+from site_agent.compile.intervals import episodes
+from site_agent.compile.members import follow_up, longest_follow_up, members
+from site_agent.compile.records import records
+from site_agent.compile.statement import Relation, Statement
+from site_agent.compile.strata import at_index, dimension
+from site_agent.compile.tally import Dimension
+from site_agent.warehouse.sql import Sql, among, case, flag, sql
+from specs.model import Compare, Episodes, EventSet, Has, OnTreatment, Summary
+from specs.structure import is_death, reachable
+
+COMMON_TABLES = ("condition", "drug")
+COMMON_DAYS = (-365, -1)
+
+
+@dataclass(frozen=True)
+class Arms:
+    analysis: Compare
+    outcomes: list[str]  # with the negative controls that the site can see
+    dimensions: list[Dimension]
+    most_days: int
+    persons: Sql
+    concepts: Sql | None  # person and concept, for a score from all common conditions and drugs
+
+    @property
+    def cells(self) -> int:
+        per_outcome = 5 * math.prod(len(one.labels) for one in self.dimensions) + 6 * len(self.analysis.at) + 15
+        return len(self.outcomes) * per_outcome + 12 * len(self.analysis.covariates)
+
+
+def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> Arms:
+    study, anchors = statement.study, members(statement, "first")
+    target, comparator = (flag(anchors.holds(arm)) for arm in (analysis.target, analysis.comparator))
+    either = anchors.select(
+        "arms", sql(":x + :y > 0", x=target, y=comparator), anchors.rows.columns, target=target, comparator=comparator
+    )
+    anchors = Anchors(statement, either, study.cohort)
+    values = {"age": anchors.number("age"), "year": sql("YEAR(a.start_date)")}
+    for n, outcome in enumerate(outcomes):
+        followed = follow_up(anchors, outcome, analysis.days)
+        earlier = Has(has=outcome, days=(None, analysis.days[0] - 1), anywhere=is_death(study, outcome))
+        values |= {f"prior_{n}": flag(anchors.holds(earlier)), f"day_{n}": followed.day, f"ending_{n}": followed.ending}
+        values["followed"] = flag(followed.at_risk)
+    if analysis.on_treatment:
+        values["treated_to"] = _treated_to(anchors, analysis.on_treatment)
+    for n, line in enumerate(analysis.covariates):
+        values[f"x{n}"] = flag(anchors.holds(line.where)) if line.where else anchors.variable(line.variable or "")
+    strata = {f"stratum_{n}": stratum for n, stratum in enumerate(study.by)}
+    values |= {name: at_index(anchors, stratum) for name, stratum in strata.items()}
+    numbers = {name: sql("CAST(:x AS DOUBLE)", x=value) for name, value in values.items()}
+    rows = anchors.select("persons", None, ["person_id", "target", "comparator"], **numbers)
+    common = analysis.match and analysis.match.all_common
+    return Arms(
+        analysis,
+        outcomes,
+        [dimension(statement, stratum, name, study.period) for name, stratum in strata.items()],
+        longest_follow_up(statement, analysis.days),
+        statement.finish(sql("SELECT * FROM :rows ORDER BY person_id", rows=rows.table)),
+        statement.finish(_concepts(statement, analysis, either)) if common else None,
+    )
+
+
+def _treated_to(anchors: Anchors, treatment: OnTreatment) -> Sql:
+    statement = anchors.statement
+
+    def last_day(own: str, other: str) -> Sql:
+        courses = episodes(statement, statement.events(own), Episodes(gap=treatment.gap))
+        ends = sql(
+            "COALESCE(days_from(a.start_date, :end), 0) + :grace", end=anchors.end_of(courses), grace=treatment.grace
+        )
+        switch = anchors.evaluate(Summary(take="days_to_first", of=other, days=(1, None)))
+        return sql("LEAST(:ends, COALESCE(:switch - 1, :ends))", ends=ends, switch=switch)
+
+    in_target = last_day(treatment.target, treatment.comparator)
+    return case([(sql("a.target = 1"), in_target)], last_day(treatment.comparator, treatment.target))
+
+
+def _concepts(statement: Statement, analysis: Compare, persons: Relation) -> Sql:
+    """The concepts that define the arms are left out: they would predict the arm perfectly."""
+    sets = [
+        node for node in reachable(statement.study, analysis.target, analysis.comparator) if isinstance(node, EventSet)
+    ]
+    defining = set().union(*(statement.concepts[name].with_codes for events in sets for name in events.concepts))
+    return sql(
+        """SELECT DISTINCT a.person_id, m.concept FROM :persons a JOIN :records m ON m.person_id = a.person_id
+           AND m.start_date BETWEEN add_days(a.start_date, :first) AND add_days(a.start_date, :last)
+           AND m.start_date >= a.observation_start WHERE m.concept <> 0 AND NOT (:defining)""",
+        persons=statement.observed(persons).table,
+        records=records(statement, EventSet(table=COMMON_TABLES)).table,
+        first=COMMON_DAYS[0],
+        last=COMMON_DAYS[1],
+        defining=among(sql("m.concept"), defining),
+    )
