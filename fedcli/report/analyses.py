@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from fedcli.report import numbers
-from fedcli.report.blocks import Bar, Block, Curve, Line, Paragraph, Point, Table
+from fedcli.report.blocks import Bar, Block, Curve, Line, Paragraph, Series, Table
 from fedcli.report.findings import Findings, Stratum
-from fedcli.report.forest import Cells, absent, by_site, by_stratum, cases_and_estimate, mark
+from fedcli.report.forest import Cells, absent, by_site, by_stratum, cases_and_estimate, curve_points, mark
 from fedcli.report.headline import item_name, ranked
 from fedcli.rows import POOLED, Row
 from specs.labels import bin_labels
@@ -66,10 +66,8 @@ def _standardised(found: Findings, measure: str, analysis: Prevalence | Incidenc
 def _survival(found: Findings, analysis: Survival) -> Iterator[Block]:
     measure, last = "cumulative_incidence", analysis.at[-1]
     days = {day: row for day in analysis.at if (row := found.common(measure, item=str(day)))}
-    known = [Point(day, f"day {day:,}", row.estimate) for day, row in days.items() if row.estimate is not None]
-    if len(known) > 1:
-        start = max(analysis.days[0] - 1, 0)
-        yield Curve([Point(start, f"day {start:,}", 0), *known], "Cumulative incidence, common effect", "share", True)
+    if points := curve_points(days, analysis.days[0]):
+        yield Curve([Series(points)], "Cumulative incidence, common effect", "share", joined=True)
     lines = [Line(f"{day:,}", [numbers.count(row), numbers.with_interval(row)], mark(row)) for day, row in days.items()]
     yield Table(["By day", "Cases", "Incidence (95% CI)"], lines, scale="share")
     yield from _overall_and_strata(found, measure, ["Cases", "At risk", f"By day {last:,}"], item=str(last))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Scale = Literal["share", "number"]
+Scale = Literal["share", "number", "ratio"]  # a ratio has a log axis, with a line at 1
 
 
 @dataclass(frozen=True)
@@ -45,20 +45,59 @@ class Point:
     x: float
     label: str
     y: float
+    low: float | None = None  # of its 95% interval
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    points: list[Point]
+    name: str = ""  # needed where a curve has several
 
 
 @dataclass(frozen=True)
 class Curve:
-    points: list[Point]
+    series: list[Series]
     caption: str
     scale: Scale
     joined: bool = False  # whether the points lie on one continuous curve
 
 
 @dataclass(frozen=True)
+class Difference:
+    """A covariate's standardised mean difference between the arms, where it is known."""
+
+    label: str
+    before: float | None
+    after: float | None
+
+
+@dataclass(frozen=True)
+class Balance:
+    differences: list[Difference]
+    caption: str
+    limit: float  # the arms are balanced within this distance of 0
+
+
+@dataclass(frozen=True)
+class Stage:
+    label: str
+    counts: list[str]  # the persons left in each arm
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Attrition, from the first stage to the last."""
+
+    arms: list[str]  # one or two
+    stages: list[Stage]
+    caption: str
+
+
+@dataclass(frozen=True)
 class Paragraph:
     text: str
-    role: Literal["plain", "answer", "aside", "bullet"] = "plain"
+    role: Literal["plain", "answer", "aside", "bullet", "heading"] = "plain"
 
 
 @dataclass(frozen=True)
@@ -66,7 +105,7 @@ class Glossary:
     entries: dict[str, list[str]]
 
 
-Block = Table | Curve | Paragraph | Glossary
+Block = Table | Curve | Balance | Flow | Paragraph | Glossary
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fedcli.report import numbers
 from fedcli.report.analyses import analysis_blocks
-from fedcli.report.blocks import Block, Glossary, Line, Paragraph, Section, Table
+from fedcli.report.blocks import Block, Flow, Glossary, Line, Paragraph, Section, Stage, Table
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent
 from fedcli.report.headline import headlines
@@ -56,12 +56,12 @@ def _shortened(line: str) -> str:
 
 
 def _attrition(found: Findings, steps: list[str]) -> Iterator[Block]:
-    lines = []
+    stages = []
     for number, label in enumerate(steps, 1):
-        lines.append(Line(f"{number}. {label}", [numbers.count(found.row("remaining", item=str(number)))]))
-        if unmeasured := found.row("unmeasured", item=str(number)):
-            lines.append(Line("   lost here for want of a value", [numbers.count(unmeasured)]))
-    yield Table(["Persons left after each step", "All sites"], lines)
+        unmeasured = found.row("unmeasured", item=str(number))
+        lost = f" ({numbers.count(unmeasured)} lost here for want of a value)" if unmeasured else ""
+        stages.append(Stage(f"{number}. {label}{lost}", [numbers.count(found.row("remaining", item=str(number)))]))
+    yield Flow(["All sites"], stages, "Persons left after each step")
     if len(found.answered) > 1 and len(steps) > 1:
         numbered = [str(number) for number in range(1, len(steps) + 1)]
         lines = [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from fedcli.answers import SiteAnswer
 from fedcli.report import numbers
-from fedcli.report.blocks import Bar, Block, Curve, Interval, Line, Paragraph, Point, Table
+from fedcli.report.blocks import Bar, Block, Curve, Interval, Line, Paragraph, Point, Series, Table
 from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.findings import Findings
 from fedcli.report.labels import RATE_UNIT, RATES
@@ -94,10 +94,24 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
     if len({row.pooling for row in rows.values() if row.estimate is not None}) > 1:
         yield Paragraph("Strata have random effects where enough sites inform them, or else a common effect.", "aside")
     if len(found.keys) == 1 and found.keys[0] in MONTHS_IN and measure not in ("persons", "events"):
-        known = {stratum[0]: row.estimate for stratum, row in sorted(rows.items()) if row.estimate is not None}
-        points = [Point(_months(label), label, value) for label, value in known.items()]
+        points = [
+            Point(_months(label), label, row.estimate, row.ci_low, row.ci_high)
+            for (label,), row in sorted(rows.items())
+            if row.estimate is not None
+        ]
         if len(points) > 2:
-            yield Curve(points, f"Trend in the pooled {measure.replace('_', ' ')}", numbers.scale_of(measure))
+            yield Curve([Series(points)], f"Trend in the pooled {measure.replace('_', ' ')}", numbers.scale_of(measure))
+
+
+def curve_points(days: dict[int, Row], first_day: int) -> list[Point]:
+    """A cumulative incidence from 0, or nothing if fewer than two of its days are known."""
+    start = max(first_day - 1, 0)
+    known = [
+        Point(day, f"day {day:,}", row.estimate, row.ci_low, row.ci_high)
+        for day, row in days.items()
+        if row.estimate is not None
+    ]
+    return [Point(start, f"day {start:,}", 0, 0, 0), *known] if len(known) > 1 else []
 
 
 def _months(label: str) -> int:

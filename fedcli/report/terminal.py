@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
@@ -11,15 +12,16 @@ from rich.rule import Rule
 from rich.table import Table as Grid
 from rich.text import Text
 
-from fedcli.report.blocks import Bar, Block, Curve, Glossary, Line, Paragraph, Section, Table
-from fedcli.report.textplots import axis_for, plot_curve, plot_line
+from fedcli.report.blocks import Balance, Bar, Block, Curve, Flow, Glossary, Line, Paragraph, Section, Table
+from fedcli.report.textplots import axis_for, plot_balance, plot_curve, plot_line
 from specs.console import plain
 
-_STYLES = {"answer": "bold", "headline": "bold", "aside": "dim", "no_data": "yellow", "fault": "red"}
+_STYLES = {"answer": "bold", "headline": "bold", "heading": "bold", "aside": "dim", "no_data": "yellow", "fault": "red"}
 _WIDEST = 110
 _GAP = 2
 _LABEL_ROOM = 24  # a longer label wraps when space is short
 _LEAST_PLOT, _WIDEST_PLOT = 14, 36
+_MOST_DIFFERENCES = 12
 
 
 def draw(sections: Sequence[Section]) -> None:
@@ -46,9 +48,15 @@ def _section(section: Section, width: int) -> Iterator[RenderableType]:
     if section.title:
         yield Rule(_text(section.title, "headline"), align="left", style="dim")
     for number, block in enumerate(section.blocks):
-        if number and not (isinstance(block, Paragraph) and isinstance(section.blocks[number - 1], Paragraph)):
+        if number and not _runs_on(section.blocks[number - 1], block):
             yield ""
         yield from _block(block, width)
+
+
+def _runs_on(before: Block, block: Block) -> bool:
+    if not isinstance(before, Paragraph):
+        return False
+    return block.role != "heading" if isinstance(block, Paragraph) else before.role == "heading"
 
 
 def _block(block: Block, width: int) -> Iterator[RenderableType]:
@@ -67,10 +75,28 @@ def _block(block: Block, width: int) -> Iterator[RenderableType]:
         case Curve():
             yield _text(block.caption)
             yield from map(_text, plot_curve(block, width))
+        case Flow():
+            lines = [Line(stage.label, stage.counts) for stage in block.stages]
+            yield from _table(Table([block.caption, *block.arms], lines), width)
+        case Balance():
+            yield _text(block.caption)
+            yield _balance(block, width)
         case Table():
             if block.caption:
                 yield _text(block.caption)
             yield from _table(block, width)
+
+
+def _balance(balance: Balance, width: int) -> Grid:
+    """Of many covariates, those that differ most at either stage."""
+    ranked = sorted(balance.differences, key=lambda one: -max(abs(one.before or 0), abs(one.after or 0)))
+    shown, others = ranked[:_MOST_DIFFERENCES], len(ranked) - _MOST_DIFFERENCES
+    legend = "○ before, ● after" if any(one.after is not None for one in shown) else ""
+    labels = [legend, *(one.label for one in shown)]
+    left = min(max(map(cell_len, labels)) + _GAP, width // 2)
+    plots = plot_balance(replace(balance, differences=shown), min(width - left, _WIDEST_PLOT))
+    rows = [(_text(label), _text(plot)) for label, plot in zip(labels, plots, strict=True)]
+    return _beside(rows + ([(_text(f"and {others:,} smaller", "aside"), Text())] if others > 0 else []), left)
 
 
 def _entry(line: str, among_others: bool) -> RenderableType:
@@ -119,6 +145,6 @@ def _table(table: Table, width: int) -> Iterator[RenderableType]:
 
 def _plots(table: Table, lines: list[Line], width: int) -> list[str]:
     """The scale heads a forest plot. Bars need none, since their numbers stand beside them."""
-    axis = axis_for(lines, width)
+    axis = axis_for(lines, width, table.scale)
     bars = any(isinstance(line.mark, Bar) for line in lines)
     return ["" if bars else axis.ends(table.scale), *(plot_line(line, axis) for line in lines[1:])]
