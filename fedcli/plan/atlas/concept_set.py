@@ -56,7 +56,7 @@ def from_csv(text: str, title: str, source: str) -> Study:
     if len(sets) > 1:
         raise InvalidInput(f"{source} holds {len(sets)} concept sets.", _EXPORT)
     items = [Part(_item(row), f"{source}, line {line}") for line, row in rows.items()]
-    return concept_set_study(items, one_line(next((name for _, name in sets if name), title)), source)
+    return concept_set_study(items, next((name for _, name in sets if name), title), source)
 
 
 def _item(row: dict[str, str]) -> Data:
@@ -69,7 +69,7 @@ def _rows(text: str, source: str) -> dict[int, dict[str, str]]:
     delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)  # as a spreadsheet may save it again
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
     try:
-        numbered = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        numbered = [(reader.line_num, list(map(one_line, row))) for row in reader]
     except csv.Error as error:
         raise InvalidInput(f"{source}, line {reader.line_num}: {error}.", _EXPORT) from None
     rows = {line: row for line, row in numbered if any(row)}

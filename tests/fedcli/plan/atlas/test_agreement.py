@@ -20,13 +20,11 @@ def test_a_written_cohort_gives_circes_rows(bench, name):
 
 
 def features(expression):
-    """Its keys in use, each under its parent, with their values where those are words of Circe's."""
+    """Its keys in use, with their values where those are words of Circe's."""
     return {
-        (parent, key, value if key in ("Type", "Op", "DateField", "CountColumn") else None)
-        for outer in objects({"cohort": expression})
-        for parent, inner in outer.items()
-        for one in (inner if isinstance(inner, list) else [inner])
-        for key, value in (one.items() if isinstance(one, dict) else ())
+        (key, value if key in ("Type", "Op", "DateField", "CountColumn") else None)
+        for one in objects(expression)
+        for key, value in one.items()
         if value and not key.isupper()
     }
 
@@ -44,6 +42,6 @@ def covering(library):
 def test_library_cohorts_that_cover_its_features_give_circes_rows(shared, tmp_path):
     library = read_library(shared / "atlas" / "cohorts.jsonl.gz")
     sample = {number: library[number]["expression"] for number in covering(library)}
-    bench = Bench(list(sample.values()), tmp_path, persons=40)
+    bench = Bench(list(sample.values()), tmp_path)
     outcomes = {number: bench.compare(expression) for number, expression in sample.items()}
     assert [number for number, outcome in outcomes.items() if not (outcome.equal and outcome.circe)] == []
