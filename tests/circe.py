@@ -27,3 +27,10 @@ def circe_rows(database, sql):
         cursor.execute(_RESULT)
         cursor.execute(sql)
         return sorted(cursor.execute("SELECT * EXCLUDE (cohort_definition_id) FROM circe_cohort").fetchall())
+
+
+def circe_count(database, sql):
+    with database.cursor() as cursor:
+        cursor.execute(_RESULT)
+        cursor.execute(sql)
+        return cursor.execute("SELECT count(DISTINCT subject_id) FROM circe_cohort").fetchone()[0]

@@ -4,19 +4,19 @@ from sqlglot import exp
 
 from site_agent.warehouse.sql import Sql
 
-_SHORT_LIST = 200  # a longer list of ids is quicker as a relation
+_SHORT_LIST = 200
 
 
 def render(query: Sql, pretty: bool = False) -> str:
     query = query.copy()
     for call in reversed(list(query.find_all(exp.Anonymous, bfs=False))):
-        if spelled := _spell(call.name.lower(), *call.expressions):
+        if spelled := _spell(call, *call.expressions):
             call.replace(spelled)
     return query.sql(dialect="duckdb", copy=False, pretty=pretty)
 
 
-def _spell(name: str, *parts: Sql) -> Sql | None:
-    match name:
+def _spell(call: exp.Anonymous, *parts: Sql) -> Sql | None:
+    match call.name.lower():
         case "add_days":  # adding an interval would make a timestamp
             days = parts[1] if parts[1].is_number else exp.cast(parts[1], "INT", copy=False)
             return exp.Paren(this=exp.Add(this=parts[0], expression=days))
@@ -26,7 +26,14 @@ def _spell(name: str, *parts: Sql) -> Sql | None:
             return exp.Anonymous(this="MAKE_DATE", expressions=[*parts, exp.Literal.number(1)])
         case "among":
             ids = parts[1].name  # digits, signs and commas
-            short = ids.count(",") < _SHORT_LIST
-            listed = ids if short else f"SELECT UNNEST(CAST('[{ids}]' AS BIGINT[]))"
+            # Only a relation's ids are pushed into the scan, which makes a filter 3 to 8 times as quick.
+            as_relation = ids.count(",") >= (1 if _filters(call) else _SHORT_LIST)
+            listed = f"SELECT UNNEST(CAST('[{ids}]' AS BIGINT[]))" if as_relation else ids
             return exp.In(this=parts[0], expressions=[exp.Var(this=listed)])
     return None
+
+
+def _filters(test: Sql) -> bool:
+    """Whether a row that fails the test is dropped."""
+    parent = test.parent
+    return _filters(parent) if isinstance(parent, exp.And | exp.Paren) else isinstance(parent, exp.Where)
