@@ -19,6 +19,19 @@ def exit_code(answers: Sequence[SiteAnswer]) -> int:
     return 1 if not answered else 0 if answered == len(answers) else 3
 
 
+@dataclass(frozen=True)
+class Origin:
+    """When, from what and by what a run was made."""
+
+    started: str = ""  # ISO 8601, in UTC
+    fed_version: str = ""
+    as_of: str | None = None
+    written: str | None = None  # the spec before it was resolved
+    sites_file: str | None = None  # only its path: a site's command or address could hold a secret
+    rerun_of: str | None = None
+    changes: list[str] = field(default_factory=list)  # at the sites, since that run
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     run_id: str
@@ -29,6 +42,8 @@ class Result:
     question: str | None = None
     choices: list[str] = field(default_factory=list)  # the defaults taken in reading the question
     demo: bool = False
+    origin: Origin = field(default_factory=Origin)
+    not_kept: str | None = None  # why `fed show` will not find it
 
     @property
     def exit_code(self) -> int:
@@ -47,7 +62,8 @@ class Result:
             for warning in answer.warnings:
                 said.setdefault(warning, []).append(answer.name)
         from_sites = [f"{', '.join(sites)}: {warning}" for warning, sites in said.items()]
-        return [*from_sites, *self.pooling_warnings, *lint(self.study), *self.choices, *standing]
+        of_the_run = [*self.origin.changes, *([self.not_kept] if self.not_kept else [])]
+        return [*of_the_run, *from_sites, *self.pooling_warnings, *lint(self.study), *self.choices, *standing]
 
     @cached_property
     def rows(self) -> pa.Table:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import datetime
+import json
 import os
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from specs import resolve
-from specs.errors import InvalidInput, NotUnderstood
-from specs.load import load, parse
+from specs.errors import FedError, InvalidInput, NotUnderstood
+from specs.load import loads, parse, read_text
 from specs.model import Study
 
 if TYPE_CHECKING:
@@ -38,12 +41,16 @@ class Toolbox:
         *,
         demo: bool = False,
         as_of: datetime.date | str | None = None,
+        only: Sequence[str] = (),
     ) -> None:
+        """`only` names the sites to ask, if not all of those in the sites file."""
         if demo and sites is not None:
             raise InvalidInput("Both a sites file and the demo were given.", "Choose --sites or --demo.")
         self._demo = demo
         self._sites_file = _default_sites_file() if sites is None else Path(sites)
         self._as_of = _date(as_of)
+        self._only = only
+        self._checked: tuple[Study, str] | None = None  # the last study, and its spec as written
         self._open = ExitStack()
 
     def __enter__(self) -> Self:
@@ -62,6 +69,8 @@ class Toolbox:
             sites = load_sites(self._sites_file)
         else:
             raise InvalidInput("There are no sites to ask.", _GIVE_SITES)
+        if self._only and not (sites := [site for site in sites if site.name in self._only]):
+            raise InvalidInput(f"{self._sites_file} names none of {', '.join(self._only)}.", "Give --sites FILE.")
 
         from fedcli.network.fanout import Network
 
@@ -79,8 +88,14 @@ class Toolbox:
     def check(self, spec: Spec) -> Study:
         """The validated and resolved study, as it would travel."""
         if isinstance(spec, str | os.PathLike):
-            return resolve(load(Path(spec)), self._as_of)
-        return resolve(spec if isinstance(spec, Study) else parse(spec), self._as_of)
+            written = read_text(Path(spec))
+            study = loads(written, str(Path(spec)))
+        else:
+            study = spec if isinstance(spec, Study) else parse(spec)
+            written = json.dumps(study.as_data(), indent=2, ensure_ascii=False)
+        study = resolve(study, self._as_of)
+        self._checked = study, written
+        return study
 
     def plan(self, question: str) -> Plan:
         """Its study is resolved. The sites are asked only for terms that the library lacks."""
@@ -111,17 +126,47 @@ class Toolbox:
     def submit(
         self, study: Study, progress: Progress | None = None, question: str | None = None, choices: Sequence[str] = ()
     ) -> Result:
-        """Runs a study from `check` or `plan` at every site, and pools the answers."""
-        run_id = new_run_id()
+        """Runs a study from `check` or `plan` at every site, pools the answers and keeps the run."""
+        result = self._pooled(study, progress)
+        written = self._checked[1] if self._checked and self._checked[0] is study else None
+        origin = replace(result.origin, as_of=self._as_of.isoformat(), written=written)
+        return _kept(replace(result, question=question, choices=list(choices), origin=origin))
+
+    def rerun(self, earlier: Result, progress: Progress | None = None) -> Result:
+        """The same resolved study, so with the same dates, as a new run."""
+        from fedcli.runs.changes import site_changes
+
+        result = self._pooled(earlier.study, progress)
+        origin = replace(
+            result.origin,
+            as_of=earlier.origin.as_of,
+            written=earlier.origin.written,
+            rerun_of=earlier.run_id,
+            changes=list(site_changes(earlier.run_id, earlier.answers, result.answers)),
+        )
+        return _kept(replace(result, question=earlier.question, choices=earlier.choices, origin=origin))
+
+    def _pooled(self, study: Study, progress: Progress | None) -> Result:
+        run_id, started = new_run_id(), datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
         answers = self._network.submit(study, run_id, progress)
 
         from fedcli.pool.estimates import estimate
-        from fedcli.result import Result
+        from fedcli.result import Origin, Result
 
         pooled = estimate(study, answers)
-        return Result(
-            run_id, study, answers, list(pooled.rows), list(pooled.warnings), question, list(choices), self._demo
-        )
+        sites_file = None if self._demo or not self._sites_file else str(self._sites_file.absolute())
+        origin = Origin(started, version("fed"), sites_file=sites_file)
+        return Result(run_id, study, answers, list(pooled.rows), list(pooled.warnings), demo=self._demo, origin=origin)
+
+
+def _kept(result: Result) -> Result:
+    from fedcli.runs.store import keep_run
+
+    try:
+        keep_run(result)
+    except FedError as error:
+        return replace(result, not_kept=f"This run was not kept. {error.message} {error.suggestion}")
+    return result
 
 
 def new_run_id() -> str:

@@ -6,13 +6,15 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli import ask, check, import_atlas, run, schema, sites
+from fedcli.cli import ask, check, import_atlas, report, rerun, run, runs, schema, show, sites
 from specs import console
 
 app = typer.Typer(
     name="fed", no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
 )
 for command in (ask.ask, run.run, sites.sites, check.check, schema.schema):
+    app.command()(command)
+for command in (runs.runs, show.show, rerun.rerun, report.report):
     app.command()(command)
 app.add_typer(import_atlas.importers, name="import")
 

@@ -8,6 +8,7 @@ import typer
 Format = Literal["table", "json", "csv"]
 
 SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="A study spec, in YAML or JSON.")]
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, any unique start or end of it, or `last`.")]
 SitesFile = Annotated[
     Path | None,
     typer.Option("--sites", metavar="FILE", help="The sites to ask. By default $FED_SITES, or else ./sites.toml."),

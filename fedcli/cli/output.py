@@ -1,11 +1,13 @@
-"""Results go to stdout, and all else to stderr."""
+"""Results go to stdout or a file, and all else to stderr."""
 
 import sys
+from pathlib import Path
 
 from fedcli.cli.options import Format
 from fedcli.report.export import to_csv, to_json
 from fedcli.result import Result
 from specs.console import plain
+from specs.errors import InvalidInput
 
 
 def remark(line: str) -> None:
@@ -13,16 +15,38 @@ def remark(line: str) -> None:
 
 
 def print_result(result: Result, output: Format) -> None:
-    if output == "json":
-        print(to_json(result), flush=True)
-    elif output == "csv":
-        print(to_csv(result), end="", flush=True)
-        for answer in result.answers:
-            remark(f"{answer.name}: {answer.status}" + (f": {answer.message}" if answer.message else ""))
-        for warning in result.warnings:
-            remark(f"Warning: {warning}")
-    else:
-        from fedcli.report.document import document
-        from fedcli.report.terminal import draw
+    print(result_text(result, output), end="", flush=True)
+    if output == "csv":
+        remark_caveats(result)
+    remark(f"Warning: {result.not_kept}" if result.not_kept else f"Run {result.run_id}")
 
-        draw(document(result))
+
+def result_text(result: Result, output: Format, for_file: bool = False) -> str:
+    if output == "json":
+        return to_json(result) + "\n"
+    if output == "csv":
+        return to_csv(result)
+
+    from rich.console import Console
+
+    from fedcli.report.document import document
+    from fedcli.report.terminal import render
+
+    return render(document(result), Console(color_system=None, width=110) if for_file else Console())
+
+
+def remark_caveats(result: Result) -> None:
+    """For the formats that have no place for them."""
+    for answer in result.answers:
+        remark(f"{answer.name}: {answer.status}" + (f": {answer.message}" if answer.message else ""))
+    for warning in result.warnings:
+        if warning != result.not_kept:
+            remark(f"Warning: {warning}")
+
+
+def write_file(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise InvalidInput(f"{path} cannot be written: {error.strerror}.", "Choose another path.") from None

@@ -1,4 +1,4 @@
-"""The rows of a result as JSON, CSV and Arrow."""
+"""The rows of a result as JSON, CSV, Arrow and Parquet."""
 
 import csv
 import dataclasses
@@ -42,8 +42,8 @@ def site_data(answer: SiteAnswer) -> dict[str, Any]:
     }
 
 
-def to_json(result: Result) -> str:
-    data = {
+def _about(result: Result) -> dict[str, Any]:
+    return {
         "format_version": FORMAT_VERSION,
         "run_id": result.run_id,
         "question": result.question,
@@ -52,9 +52,12 @@ def to_json(result: Result) -> str:
         "reading": dataclasses.asdict(result.reading),
         "warnings": result.warnings,
         "sites": [site_data(answer) for answer in result.answers],
-        "rows": row_data(result),
+        "origin": {key: getattr(result.origin, key) for key in ("started", "as_of", "fed_version", "rerun_of")},
     }
-    return json.dumps(data, indent=2, allow_nan=False)
+
+
+def to_json(result: Result) -> str:
+    return json.dumps(_about(result) | {"rows": row_data(result)}, indent=2, allow_nan=False)
 
 
 def unplanned_json(run_id: str, question: str, answers: list[SiteAnswer]) -> str:
@@ -68,6 +71,7 @@ def unplanned_json(run_id: str, question: str, answers: list[SiteAnswer]) -> str
         "reading": None,
         "warnings": list(caveats(answers, demo=False)),
         "sites": [site_data(answer) for answer in answers],
+        "origin": None,
         "rows": [],
     }
     return json.dumps(data, indent=2)
@@ -75,6 +79,15 @@ def unplanned_json(run_id: str, question: str, answers: list[SiteAnswer]) -> str
 
 def to_arrow(result: Result) -> pa.Table:
     return pa.Table.from_pylist(row_data(result), pa.schema(_FIELDS))
+
+
+def to_parquet(result: Result) -> bytes:
+    """The Arrow rows. The file's metadata holds the rest of the JSON result, so that the caveats travel with them."""
+    import pyarrow.parquet as pq
+
+    sink = io.BytesIO()
+    pq.write_table(to_arrow(result).replace_schema_metadata({"fed.run": json.dumps(_about(result))}), sink)
+    return sink.getvalue()
 
 
 def to_csv(result: Result) -> str:

@@ -1,0 +1,46 @@
+"""`fed report`: a kept run as one HTML file."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from fedcli.cli.options import Run
+from specs.errors import InvalidInput
+
+
+def report(
+    run: Run,
+    file: Annotated[
+        Path | None, typer.Option("--output", metavar="FILE", help="By default fed-report-RUN.html, in this folder.")
+    ] = None,
+    plots: Annotated[Path | None, typer.Option("--plots", metavar="FOLDER", help="Also save each figure here.")] = None,
+    plot_format: Annotated[
+        Literal["svg", "png"] | None, typer.Option("--plot-format", help="Of the saved figures; svg by default.")
+    ] = None,
+) -> None:
+    """Write a kept run as one HTML file, with methods, tables and figures.
+
+    \b
+    Examples:
+      fed report last
+      fed report 3fa9c2d1 --output bleeding.html --plots figures --plot-format png
+    """
+    if plot_format and not plots:
+        raise InvalidInput("--plot-format needs a folder to save the figures in.", "Add --plots FOLDER.")
+
+    from fedcli.cli.output import write_file
+    from fedcli.runs.store import load_run
+
+    result = load_run(run)
+
+    from fedcli.report.html.page import Page
+
+    page = Page(result)
+    file = file or Path(f"fed-report-{result.run_id}.html")
+    write_file(file, page.html().encode())
+    print(file)
+    if plots:
+        for name, content in page.figure_files(plot_format or "svg"):
+            write_file(plots / name, content)
+            print(plots / name)

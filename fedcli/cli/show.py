@@ -1,0 +1,44 @@
+"""`fed show`: a kept run, as it was reported."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from fedcli.cli.options import Run
+from specs.errors import InvalidInput
+
+
+def show(
+    run: Run,
+    output: Annotated[
+        Literal["table", "json", "csv", "parquet"], typer.Option("--format", help="How to print the result.")
+    ] = "table",
+    file: Annotated[Path | None, typer.Option("--output", metavar="FILE", help="Write it here, not to stdout.")] = None,
+) -> None:
+    """Show or export a kept run. No site is asked.
+
+    \b
+    Examples:
+      fed show last
+      fed show 3fa9c2d1 --format parquet --output rows.parquet
+    """
+    if output == "parquet" and not file and sys.stdout.isatty():
+        raise InvalidInput("Parquet cannot be shown on a terminal.", "Give --output FILE, or pipe it.")
+
+    from fedcli.cli.output import remark, remark_caveats, result_text, write_file
+    from fedcli.report.export import to_parquet
+    from fedcli.runs.store import load_run
+
+    result = load_run(run)
+    content = to_parquet(result) if output == "parquet" else result_text(result, output, bool(file)).encode()
+    if file:
+        write_file(file, content)
+    else:
+        sys.stdout.buffer.write(content)
+        sys.stdout.flush()
+    if output in ("csv", "parquet"):
+        remark_caveats(result)
+    remark(f"Run {result.run_id}")
+    raise typer.Exit(result.exit_code)

@@ -1,0 +1,83 @@
+"""Keeps a run as it was reported, and gives it back without pooling again."""
+
+import json
+import sqlite3
+
+from pydantic import TypeAdapter
+
+from fedcli.answers import SiteAnswer
+from fedcli.result import Origin, Result
+from fedcli.rows import Row
+from fedcli.runs.database import database_file, find_run, transaction
+from specs.cells import from_arrow
+from specs.console import plain
+from specs.errors import FedError
+from specs.model import Study
+
+
+def keep_run(result: Result) -> None:
+    """Raises FedError if the store cannot be written."""
+    run, asked = result.run_id, result.question or result.study.title
+    request = {
+        "question": result.question,
+        "choices": result.choices,
+        "demo": result.demo,
+        "origin": vars(result.origin),
+    }
+    pooled = {"estimates": [vars(row) for row in result.estimates], "pooling_warnings": result.pooling_warnings}
+    study = (run, json.dumps(request), json.dumps(result.study.as_data()), json.dumps(pooled))
+    answers = [(run, n, a.name, a.status, _reply(a), a.arrow) for n, a in enumerate(result.answers)]
+    with transaction(write=True) as database:
+        database.execute(
+            "INSERT INTO runs VALUES (NULL, ?, ?, ?)", (run, result.origin.started, asked and plain(asked))
+        )
+        database.execute("INSERT INTO studies VALUES (?, ?, ?, ?)", study)
+        database.executemany("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?)", answers)
+
+
+def load_run(run_id: str) -> Result:
+    """Takes `last`, or any start or end of an id that only one run has."""
+    with transaction() as database:
+        run = find_run(database, run_id)
+        try:
+            return _result(database, run)
+        except (ValueError, TypeError, KeyError):
+            raise FedError(
+                f"Run {run} in {database_file()} is damaged.", "Restore the file from a backup, or run the study again."
+            ) from None
+
+
+def _reply(answer: SiteAnswer) -> str:
+    return json.dumps(
+        {
+            "message": answer.message,
+            "warnings": answer.warnings,
+            "description": answer.description and answer.description.model_dump(mode="json"),
+            "concept_names": answer.concept_names,
+        }
+    )
+
+
+def _result(database: sqlite3.Connection, run: str) -> Result:
+    texts = database.execute("SELECT request, spec, pooled FROM studies WHERE run = ?", (run,)).fetchone()
+    request, spec, pooled = map(json.loads, texts)
+    replies = database.execute("SELECT site, status, reply, arrow FROM answers WHERE run = ? ORDER BY position", (run,))
+    reader = TypeAdapter(SiteAnswer)
+    answers = []
+    for site, status, reply, arrow in replies:
+        answer = reader.validate_python({**json.loads(reply), "name": site, "status": status, "arrow": arrow})
+        answer.cells.extend(from_arrow(arrow) if status == "ok" else ())
+        answers.append(answer)
+    if not answers:
+        raise ValueError("it has lost its sites")
+    return Result(
+        run,
+        Study.model_validate(spec),
+        answers,
+        TypeAdapter(list[Row]).validate_python(pooled["estimates"]),
+        pooled["pooling_warnings"],
+        request["question"],
+        request["choices"],
+        request["demo"],
+        Origin(**request["origin"]),
+    )
