@@ -5,7 +5,7 @@ from specs.model import (
     AgeBands,
     Analysis,
     Baseline,
-    Characteristic,
+    Compare,
     Count,
     Distribution,
     Groups,
@@ -17,7 +17,8 @@ from specs.model import (
     Top,
     VariableBands,
 )
-from specs.readback.criteria import criterion_text, nearby
+from specs.readback.comparison import comparison_text
+from specs.readback.criteria import characteristic_text, criterion_text, nearby
 from specs.readback.names import Names
 from specs.readback.words import FIELDS, MEMBER, capital, days, during, listed, number, window
 
@@ -52,10 +53,12 @@ def analysis_text(names: Names, analysis: Analysis) -> str:
                 f"The distribution of {names.variable(analysis.variable)} over {unit}: mean, standard deviation, "
                 f"quartiles, and bins that start at {listed(map(number, analysis.cuts or ()))}."
             )
+        case Compare():
+            return comparison_text(names, analysis)
         case Top():
             return _top(names, analysis)
         case Baseline():
-            return f"Table 1, at index: {'; '.join(_characteristic(names, c) for c in analysis.characteristics)}."
+            return f"Table 1, at index: {'; '.join(characteristic_text(names, c) for c in analysis.characteristics)}."
 
 
 def _prevalence(names: Names, analysis: Prevalence) -> str:
@@ -98,12 +101,6 @@ def _top(names: Names, top: Top) -> str:
         return f"The {top.limit} commonest pathways of {names.variable(top.of)}, by persons."
     counted = f"counting the persons with {names.one(top.of)} {nearby(top, MEMBER)}"
     return f"The {top.limit} commonest by {FIELDS[top.field]}, {counted}."
-
-
-def _characteristic(names: Names, line: Characteristic) -> str:
-    meaning = criterion_text(names, line.where, MEMBER) if line.where else names.variable(line.variable or "")
-    text = line.name if meaning == line.name else f"{line.name} ({meaning})"
-    return text if line.where else f"mean {text}"
 
 
 def stratum_text(names: Names, stratum: Stratum) -> str:

@@ -10,6 +10,7 @@ from specs.model import (
     Analysis,
     Arithmetic,
     Characteristic,
+    Compare,
     Compared,
     ConceptSet,
     Count,
@@ -30,6 +31,7 @@ from specs.model import (
     Survival,
     walk,
 )
+from specs.readback.comparison import comparison_rules
 from specs.readback.names import Names
 from specs.readback.words import number
 from specs.structure import in_use, is_death
@@ -47,7 +49,7 @@ def conventions(names: Names) -> Iterator[str]:
 
 
 def _of_node(node: Node) -> Iterator[str]:
-    if isinstance(node, Risk | Survival) or (isinstance(node, Nearby) and not node.anywhere):
+    if isinstance(node, Risk | Survival | Compare) or (isinstance(node, Nearby) and not node.anywhere):
         yield "Windows include both ends, and see only records in the same observation period."
     if isinstance(node, AgeBands) or (isinstance(node, AgeRange) and not node.by_year) or node == Own(field="age"):
         yield "Age is in completed years; a missing birth month or day counts as 1."
@@ -100,7 +102,10 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
             yield "Prevalence and incidence use the time of all of a person's entries, each day once."
         else:
             yield "Of a person's several entries, an analysis of persons at index uses the first."
-    if isinstance(analysis, Risk | Survival | Incidence) and is_death(study, analysis.outcome):
+    outcomes = analysis.outcome if isinstance(analysis, Compare) else ()
+    if isinstance(analysis, Risk | Survival | Incidence):
+        outcomes = (analysis.outcome,)
+    if any(is_death(study, outcome) for outcome in outcomes):
         yield (
             "Death counts only during follow-up, since the cohort has an exit."
             if study.cohort.exit
@@ -111,6 +116,8 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
             yield "Those lost before the window closes stay in the risk's denominator."
         case Survival():
             yield "Cumulative incidence comes from a life table over the listed days, with death competing."
+        case Compare():
+            yield from comparison_rules(analysis)
         case Incidence():
             yield "Person-time counts the first and last day and stops at the outcome; a year is 365.25 days."
     if isinstance(analysis, Risk | Survival):

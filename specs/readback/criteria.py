@@ -9,6 +9,7 @@ from specs.model import (
     All,
     AnyOf,
     Arithmetic,
+    Characteristic,
     Compared,
     Criterion,
     Facts,
@@ -24,7 +25,19 @@ from specs.model import (
     Variable,
 )
 from specs.readback.names import Names
-from specs.readback.words import COMPARISONS, FIELDS, Anchor, compared, dated, days, listed, number, unit, window
+from specs.readback.words import (
+    COMPARISONS,
+    FIELDS,
+    MEMBER,
+    Anchor,
+    compared,
+    dated,
+    days,
+    listed,
+    number,
+    unit,
+    window,
+)
 
 _AGES = {"ge": "{} or over", "gt": "over {}", "eq": "{}", "le": "{} or under", "lt": "under {}"}
 _COUNTS = COMPARISONS | {"gt": "more than {}", "lt": "fewer than {}"}
@@ -117,6 +130,12 @@ def _fact(names: Names, key: str, value: Any, anchor: Anchor) -> str:
         choices = (names.concepts[one] if isinstance(one, str) else f"concept {one} itself" for one in value)
         return f"{owner}{FIELDS[key]} is {listed(choices, 'or')}"
     return f"{owner}{FIELDS[key]} is {compared(value)}{unit(value) if isinstance(value, InUnit) else ''}"
+
+
+def characteristic_text(names: Names, line: Characteristic) -> str:
+    meaning = criterion_text(names, line.where, MEMBER) if line.where else names.variable(line.variable or "")
+    text = line.name if meaning == line.name else f"{line.name} ({meaning})"
+    return text if line.where else f"mean {text}"
 
 
 def variable_text(names: Names, variable: Variable, anchor: Anchor) -> str:

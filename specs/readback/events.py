@@ -53,7 +53,7 @@ def _reshaping(names: Names, events: EventSet) -> Iterator[str]:
     if events.shift:
         old = EVENT._replace(start="its start", end="its end")
         start, end = (day(one, old) if isinstance(one, int | str) else one for _, one in events.shift)
-        yield f"let each run from {start} to {end}"
+        yield f"let each be the one day of {start}" if start == end else f"let each run from {start} to {end}"
     if events.episodes:
         yield _episodes(events.episodes)
     if events.intersect:

@@ -38,8 +38,17 @@ class Names:
             return f"{concepts} record ({noun})"
         return concepts if concepts.lower().endswith(f" {noun}") else f"{concepts} {noun}"
 
-    def is_simple(self, name: str) -> bool:
+    def _direct(self, name: str) -> EventSet:
+        """A set that only picks among all of another's records, as if it were written with their table."""
         events = self.study.events[name]
+        if len(events.of) == 1 and {key for key, value in events if value} <= {"of", "pick"}:
+            source = self._direct(events.of[0])
+            if source.table and source.picked == "all" and self.is_simple(events.of[0]):
+                return source.replace(pick=events.pick)
+        return events
+
+    def is_simple(self, name: str) -> bool:
+        events = self._direct(name)
         given = {key for key, value in events if value}
         return given <= {"table", "concepts", "pick"} and len(events.table + events.concepts) <= _MOST_SPELT_OUT
 
@@ -49,14 +58,14 @@ class Names:
     def event(self, name: str) -> str:
         if not self.is_simple(name):
             return self.quoted(name)
-        events = self.study.events[name]
+        events = self._direct(name)
         pick = {"all": "", "first": "first-ever ", "last": "last-ever "}.get(str(events.picked))
         return (f"{ordinal(events.picked)} " if pick is None else pick) + self.records(events)
 
     def one(self, name: str) -> str:
         """With its article, if it takes one."""
         text = self.event(name)
-        if not self.is_simple(name) or self.study.events[name].table == ("death",):
+        if not self.is_simple(name) or self._direct(name).table == ("death",):
             return text
         return f"{'an' if _VOWEL_SOUND.match(text) else 'a'} {text}"
 
@@ -65,7 +74,7 @@ class Names:
 
     def subject(self, name: str) -> str:
         """What a set is about, for a headline: "gi bleed"."""
-        events = self.study.events[name]
+        events = self._direct(name)
         if self.is_simple(name) and events.picked == "all" and events.concepts and events.table != ("death",):
             return listed((self.concepts[concepts] for concepts in events.concepts), "or")
         return self.event(name)

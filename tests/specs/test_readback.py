@@ -100,6 +100,16 @@ analyses:
   - {kind: top, name: paths, of: path}
   - kind: baseline
     characteristics: [{name: Ill, where: {has: ill}}, {name: Lab, variable: latest, limits: [1, 300]}]
+  - kind: compare
+    target: {has: fill, days: [0, 0]}
+    comparator: {has: era, days: [0, 0]}
+    outcome: [ill, stay]
+    negative_controls: [second]
+    days: [3, 500]
+    at: [50, 450]
+    covariates: [lab, {name: Visits, variable: visits, limits: [0, 9]}]
+    match: {ratio: 2, caliper: 0.5, all_common: true, seed: 4}
+    on_treatment: {target: fill, comparator: era, gap: 14, grace: 7}
 """
 WORDS = (
     "ill", "fill", "a", "b", "visits", "wait", "first", "max", "mean", "days", "concepts", "procedure", "male",
@@ -211,3 +221,15 @@ def test_only_the_rules_that_matter_are_stated():
     assert "at most 7 entries" in rules
     assert "outside 0 to 500" in rules
     assert "365.25" in rules
+
+
+def test_a_set_that_only_picks_from_another_reads_as_one_written_with_its_table():
+    def reading(events):
+        concepts = {"metformin": {"include": [1]}}
+        sets = {"any": {"table": "drug", "concepts": "metformin"}, "first_metformin": events | {"pick": "first"}}
+        cohort = {"entry": "first_metformin", "where": [{"has": "any", "days": [1, 30]}]}
+        spec = {"version": 1, "concepts": concepts, "events": sets, "cohort": cohort, "analyses": [{"kind": "count"}]}
+        return read_back(resolve(parse(spec), AS_OF))
+
+    assert reading({"of": "any"}) == reading({"table": "drug", "concepts": "metformin"})
+    assert reading({"of": "any"}).steps[0].startswith("Has a first-ever metformin")
