@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from fedcli.plan.parts import Clause, Dates, Fact, Logic, Remark, Test, said, terms_in, with_terms
+from fedcli.plan.parts import Clause, Dates, Fact, Logic, Remark, Test, has_age, said, terms_in, with_terms
 from specs.errors import NotUnderstood
 
 _GROUPING = "Group the terms with parentheses, or with 'either … or' and 'both … and'."
@@ -43,7 +43,11 @@ def join(tests: Sequence[Test], links: Sequence[str]) -> Test:
     outer = {link for link in links if link.startswith(",")}
     if len(outer) == 1 and (word := min(outer).strip(", ")) and word not in links:
         return _split(tests, links, word)
-    raise two_readings(said(_split(tests, links, "or")), said(_split(tests, links, "and")))
+    raise _mixed(tests, links)
+
+
+def _mixed(tests: Sequence[Test], links: Sequence[str]) -> NotUnderstood:
+    return two_readings(said(_split(tests, links, "or")), said(_split(tests, links, "and")))
 
 
 def _split(tests: Sequence[Test], links: Sequence[str], word: str) -> Test:
@@ -97,6 +101,8 @@ def statements(remarks: Sequence[Remark]) -> tuple[list[Statement], list[Dates]]
         if isinstance(remark, Dates):
             if isinstance(before, Clause) and terms_in(before.test) and not before.subject:
                 _date_last(found[-1], remark)
+            elif isinstance(before, Clause) and before.finite and has_age(before.test) and len(found) > 1:
+                raise unplaced(remark, "Ages go with records: 'How many patients over 65 had X in 2022?'")
             else:
                 loose.append(remark)
         elif isinstance(remark, Clause):
@@ -124,9 +130,9 @@ def _add(found: list[Statement], clause: Clause) -> None:
         found.append(Statement([clause]))
     elif clause.link and not (clause.link == "," and _starts_afresh(found[-1], clause)):
         _check_negation(last, clause)
-        found[-1].clauses.append(replace(clause, link="and") if clause.link.endswith("nor") else clause)
-        if clause.link.endswith("nor"):
-            found[-1].clauses[-1] = replace(found[-1].clauses[-1], test=negate(clause.test))
+        _check_grouping(found, clause)
+        nor = clause.link.endswith("nor")
+        found[-1].clauses.append(replace(clause, link="and", test=negate(clause.test)) if nor else clause)
     else:
         _check_attachment(found[-1], clause)
         found.append(Statement([clause]))
@@ -135,6 +141,18 @@ def _add(found: list[Statement], clause: Clause) -> None:
 def _starts_afresh(statement: Statement, clause: Clause) -> bool:
     """After a comma, only a second finite verb continues a list: "have X, take Y and are over 65"."""
     return clause.relative or not (clause.finite and statement.clauses[0].finite)
+
+
+def _check_grouping(found: list[Statement], clause: Clause) -> None:
+    """Only a verb of its own sets a clause apart from the list before it: not so in "X or Y and not Z"."""
+    opening, last = found[-1].clauses[0], found[-1].clauses[-1]
+    other = {"and": "any", "or": "all"}.get(clause.link, "")
+    if isinstance(last.test, Logic) and last.test.op == other and not (clause.verb or clause.helped):
+        links = ["or" if other == "any" else "and"] * (len(last.test.parts) - 1)
+        raise _mixed([*last.test.parts, clause.test], [*links, clause.link])
+    if opening.link == "," and len(found) > 1 and clause.link.endswith("or") and terms_in(opening.test, clause.test):
+        tests = [found[-2].test, found[-1].test, clause.test]
+        raise two_readings(said(combine("any", tests)), said(combine("all", [tests[0], combine("any", tests[1:])])))
 
 
 def _check_negation(last: Clause, clause: Clause) -> None:
@@ -150,11 +168,24 @@ def _check_negation(last: Clause, clause: Clause) -> None:
 _NEGATION = "Put what they do have first ('take Y but do not have X'), or repeat the 'not'."
 
 
+def _check_not_a_value(last: Clause, clause: Clause) -> None:
+    """Straight after a term, "over 7" may be a result, and "over 10 years" a length of time."""
+    if any(term.meaning.tables[0] == "measurement" for term in terms_in(last.test)):
+        raise NotUnderstood("A threshold on a test's result is not read.", "Write it as a spec, with its unit.")
+    if terms_in(last.test):
+        raise NotUnderstood(
+            f"Could not tell that the number after {said(terms_in(last.test)[-1])} is meant as an age.",
+            "Write 'aged over 65' or 'over 65 years old', or put the age first: 'patients over 65 with …'.",
+        )
+
+
 def _check_attachment(statement: Statement, clause: Clause) -> None:
     """A bare "with" or "on" may describe the people, or the record before it: "had a stroke on warfarin"."""
     last = statement.clauses[-1]
     if clause.finite or clause.relative or not terms_in(statement.test):
         return
+    if has_age(clause.test) and not clause.age_marked:
+        _check_not_a_value(last, clause)
     either = is_op(statement.test, "any") and (clause.verb == "with" or len(statement.clauses) > 1)
     stay = any(term.meaning.tables[0] in ("visit", "death") for term in terms_in(last.test))
     during = last.finite and not isinstance(clause.test, Fact) and clause.verb != "without"

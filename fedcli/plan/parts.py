@@ -58,6 +58,7 @@ class Clause:
     relative: bool = False  # it opens with "who"
     finite: bool = False
     helped: bool = False  # it opens with do, be or have
+    age_marked: bool = False  # its number comes with a word such as "aged" or "old"
     subject: bool = False  # it stands before the noun: "diabetic women"
 
 

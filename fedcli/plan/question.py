@@ -70,6 +70,7 @@ def _design(draft: Draft, question: Question) -> Data:
     elif after:
         among, asked = split_share(front, found)
         _check_outcome_timed(question.remarks, asked)
+        _check_anchored(among, after)
         spec = risk(draft, asked[0].test, among + asked[1:], loose, after)
     else:
         _check_unordered(front + found)
@@ -97,6 +98,15 @@ def _check_outcome_timed(remarks: list[Remark], asked: list[Statement]) -> None:
     dates = [remark for remark in remarks[start:] if isinstance(remark, Dates)]
     if dates and not any(isinstance(remark, After) and remark.test for remark in remarks):
         raise unplaced(dates[0], "Put it right after the exposure: 'new users of warfarin in 2022'.")
+
+
+def _check_anchored(among: list[Statement], after: list[After]) -> None:
+    """With nothing to count from, "within two years" may as well mean the past two."""
+    if not (any(one.test for one in after) or any(term.first for one in among for term in terms_in(one.test))):
+        raise NotUnderstood(
+            "Could not tell when the time window starts.",
+            "Write 'within 2 years of starting X', 'within 2 years after X' or 'in the past 2 years'.",
+        )
 
 
 def _check_unordered(found: list[Statement]) -> None:

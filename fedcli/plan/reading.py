@@ -89,13 +89,14 @@ class _Reader(Transformer[Token, Any]):
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__(visit_tokens=False)
         self._vocabulary = vocabulary
+        self._tables: tuple[str, ...] = words.ANY_TABLE  # of the last verb, which "but not Y" shares
 
     def start(self, children: list[Any]) -> Question:
-        question: Question = replace(children[-1], front=_remarks(children[:-1]))
-        return question
+        question: Question = children[-1]
+        return replace(question, front=_remarks(children[:-1]) + question.front)
 
     def count(self, children: list[Any]) -> Question:
-        return Question("count", _remarks(children))
+        return Question("count", _remarks(children[:1]), front=_remarks(children[1:]))
 
     def share(self, children: list[Any]) -> Question:
         return Question("share", _remarks(children))
@@ -135,7 +136,10 @@ class _Reader(Transformer[Token, Any]):
             test = self._test(words.EVENTS[event], Verb())
         else:
             last = children[-1]
-            test = self._things(children) if isinstance(last, Tree) else last.test if isinstance(last, Clause) else last
+            if isinstance(last, Tree):
+                test = self._things(children, shared=bool(_of(children, _Link)) and not (verb or helped))
+            else:
+                test = last.test
         if negations := len(_of(children, "NOT")) + (verb == "without"):
             test = _negated(test, negations, children[-1])
         return Clause(
@@ -146,15 +150,17 @@ class _Reader(Transformer[Token, Any]):
             relative=bool(_of(children, "WHO")),
             finite=helped or event in ("die", "died") or words.VERBS.get(verb, Verb()).finite,
             helped=helped,
+            age_marked=any(age.age_marked for age in _of(children, Clause)),
         )
 
-    def _things(self, children: list[Any]) -> Test:
-        verb = words.VERBS.get(_word(children, "VERB"), Verb())
+    def _things(self, children: list[Any], shared: bool = False) -> Test:
+        verb = Verb(self._tables) if shared else words.VERBS.get(_word(children, "VERB"), Verb())
+        self._tables = verb.tables
         noun = words.NOUNS.get(_word(children, "NOUN"), Verb())
         tables = verb.tables if noun.tables == words.ANY_TABLE else noun.tables
         return self._test(_of(children, Tree)[0], Verb(tables, first=verb.first or noun.first))
 
-    def _test(self, part: Tree[Any] | str, verb: Verb) -> Test:
+    def _test(self, part: Any, verb: Verb) -> Test:
         if isinstance(part, str):
             return Term(self._vocabulary.meaning(str(part), verb.tables), verb.first)
         if part.data == "marked":
@@ -169,7 +175,7 @@ class _Reader(Transformer[Token, Any]):
             raise NotUnderstood("Could not place 'nor'.", "Write 'neither X nor Y'.")
         return self._list(part, verb)
 
-    def _list(self, terms: Tree[Any], verb: Verb) -> Test:
+    def _list(self, terms: Any, verb: Verb) -> Test:
         tests = [self._test(item, verb) for item in terms.children[::2]]
         return join(tests, [link.text for link in terms.children[1::2]])
 
@@ -178,15 +184,11 @@ class _Reader(Transformer[Token, Any]):
             raise NotUnderstood(f"Could not place '{' '.join(children)}' as an age.", "Give ages in years, up to 120.")
         return _number(children)
 
-    def bound(self, children: list[Any]) -> dict[str, int]:
-        op = words.COMPARISONS.get(_word(children, "COMPARE")) or words.ONWARD[_word(children, "ONWARD")]
-        return {op: _of(children, int)[0]}
-
-    def span(self, children: list[Any]) -> dict[str, int]:
-        return dict(zip(("ge", "le"), _of(children, int), strict=True))
-
-    def age(self, children: list[Any]) -> Fact:
-        return Fact("age", _of(children, dict)[0])
+    def age(self, children: list[Any]) -> Clause:
+        op = words.COMPARISONS.get(_word(children, "COMPARE")) or words.ONWARD.get(_word(children, "ONWARD"))
+        limits = dict(zip((op,) if op else ("ge", "le"), _of(children, int), strict=True))
+        marks = ("age", "old", "yo", "y /", "young")
+        return Clause(Fact("age", limits), age_marked=any(mark in str(one) for one in children for mark in marks))
 
     def day(self, children: list[Any]) -> Dates:
         return dates.named_days([str(token) for token in children])

@@ -100,6 +100,8 @@ def share(draft: Draft, among: list[Statement], asked: list[Statement], loose: l
     alive = all(term.meaning.concepts for term in terms_in(*wanted))
     if simple and alive and not (entry and has_age(*people)):
         cohort, analysis["outcome"] = cohort_of(draft, people, []), draft.records(alternatives(wanted[0]))
+        if has_age(*people):
+            draft.choose("Records made after a person outgrew those ages do not count; widen the ages to include them.")
     else:
         cohort = cohort_of(draft, people, entry) | {"pick": "all"}
         both = cohort_of(draft, people + wanted, entry or entry_terms(people + wanted))

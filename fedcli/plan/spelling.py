@@ -3,7 +3,7 @@
 import re
 
 _BRITISH = {"ae": "e", "oe": "e", "our": "or", "isation": "ization", "sulph": "sulf"}
-_BRITISH_PART = re.compile(r"ae(?=\w)|oe(?=[a-rt-z])|(?<=\w\w)our\b|isation|sulph")
+_BRITISH_PART = re.compile(r"[ao]e(?=\w)|(?<=\w\w)our\b|isation|sulph")
 _PLURAL = re.compile(r"(?<=\w\w)ies\b|(?:(?<=ss)|(?<=sh))es\b|(?<=\w\w[^\Ws])s\b")
 
 

@@ -7,7 +7,7 @@ from lark import Token
 
 from fedcli.plan.spelling import name_key
 from fedcli.plan.terms import Vocabulary, library_names
-from fedcli.plan.words import IGNORED, TERMINALS, UNREAD
+from fedcli.plan.words import IGNORED, ONWARD, TERMINALS, UNREAD
 from specs.errors import NotUnderstood
 
 _WORD = re.compile(
@@ -23,9 +23,10 @@ _OPENING = re.compile(
 _REWORDED = {
     r"\b(do|does|did|have|has|had|is|are|was|were)n['’]?t\b": r"\1 not",
     r"\b(diabetic|asthmatic|hypertensive)s\b": r"\1 patients",
-    r"\bwhat(?:['’]s| is| was)? (?=(?:the )?(?:\d|prop|perc|share|frac|%|risk|prev|number))": "",
+    r"\b(?:what(?:['’]s| is| was)?|which) (?=(?:the )?(?:\d|prop|perc|share|frac|%|risk|prev|number))": "",
     r"\bof (?:them|these|those) (?=have|had|are|were|take|took|received)": "",
     r"[?.] (?=(?:break (?:it )?down|breakdown|split|stratified) by )": ", ",
+    r"\b(annually|per annum)\b": "by year",
     r"[?.! ]+$": "",
 }
 _ARTICLES = ("the", "a", "an")
@@ -54,12 +55,19 @@ def _phrases(words: list[str]) -> Iterator[Token]:
     while words:
         for size in range(min(_LONGEST_PHRASE, len(words)), 0, -1):
             phrase = " ".join(words[:size])
+            if phrase in ONWARD and size > 1 and _opens_bound(words[size:]):
+                continue
             if kind := TERMINALS.get(phrase) or (name_key(phrase) in library_names() and _NAME):
                 break
             if phrase in UNREAD:
                 raise NotUnderstood(f"Could not place '{phrase}' in this question.", UNREAD[phrase])
         yield Token(kind or _literal(phrase), phrase)
         words = words[size:]
+
+
+def _opens_bound(rest: list[str]) -> bool:
+    """In "under 20 or over 40", "or over" does not end the first age."""
+    return bool(rest) and (rest[0] in ("than", "age") or rest[0].isdigit())
 
 
 def _literal(word: str) -> str:

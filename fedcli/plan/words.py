@@ -22,9 +22,9 @@ VERBS: dict[str, Verb] = _each({
     "experience, experienced, get, got": Verb(finite=True),
     "diagnosed with, suffering from, affected by, living with": Verb(CONDITION),
     "suffer from, suffers from, suffered from, suffered, live with": Verb(CONDITION, finite=True),
-    "on, taking, taken, using, prescribed, dispensed, exposed to": Verb((*DRUG, *PROCEDURE)),
+    "taking, taken, using, prescribed with, prescribed, dispensed, exposed to": Verb(DRUG),
     "take, takes, took, use, uses, used": Verb(DRUG, finite=True),
-    "treated with, given, administered": Verb((*DRUG, *PROCEDURE)),
+    "on, treated with, given, administered": Verb((*DRUG, *PROCEDURE)),
     "receiving, undergoing, undergone": Verb(GIVEN),
     "receive, receives, received": Verb(GIVEN, finite=True),
     "undergo, underwent": Verb((*PROCEDURE, *MEASUREMENT), finite=True),
@@ -35,7 +35,7 @@ VERBS: dict[str, Verb] = _each({
     "started treatment with, began treatment with": Verb((*DRUG, *PROCEDURE), finite=True, first=True),
     "newly diagnosed with, first diagnosed with, developing": Verb(CONDITION, first=True),
     "develop, develops, developed": Verb(CONDITION, finite=True, first=True),
-}) | dict.fromkeys(("taking", "taken", "using", "prescribed", "dispensed"), Verb(DRUG))  # fmt: skip
+})  # fmt: skip
 
 NOUNS: dict[str, Verb] = _each({
     "diagnosis of, diagnoses of": Verb(CONDITION),
@@ -123,7 +123,7 @@ _PLAIN: dict[str, str] = _each({
     "who, that": "WHO", "have, has, had": "HAVE", "is, are, was, were, be, been, being": "BE", "do, does, did": "DO",
     "not, no, never": "NOT", "either, any of": "EITHER", "both, all of": "BOTH", "neither, none of": "NEITHER",
     "and, &, as well as": "AND", "or, and / or": "OR", "nor": "NOR", "but": "BUT", "(": "_OPEN", ")": "_CLOSE",
-    "age, aged, ages, age of, ages of": "AGE", "old, olds, of age, yo, y / o": "_OLD",
+    "age, aged, ages, age of, ages of": "AGE", "old, olds, of age, yo, y / o": "OLD",
     "between": "_BETWEEN", "from": "_FROM", "to, through, -": "_TO", "during": "_DURING",
     "since": "SINCE", "after, following": "AFTER", "before, prior to": "BEFORE", "until": "UNTIL",
     "within, within first, in first, during first, within next, in next": "_WITHIN",
@@ -132,7 +132,18 @@ _PLAIN: dict[str, str] = _each({
 
 # These change no reading: every record counts, whenever it was made, unless the question gives dates.
 IGNORED = "IGNORED"
-_IGNORED = ["also", "ever", "at least once", "at any time", "are there", "were there", "in total", "please", "our"]
+_IGNORED = [
+    "also",
+    "ever",
+    "at least once",
+    "at least one time",
+    "at any time",
+    "are there",
+    "were there",
+    "in total",
+    "please",
+    "our",
+]
 _IGNORED += [f"in {whose}{place}" for whose in ("", "our ", "this ") for place in _RECORDS]
 
 _TABLES: dict[str, dict[str, Any]] = {

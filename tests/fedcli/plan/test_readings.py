@@ -1,0 +1,136 @@
+"""Questions, and the specs that they must give."""
+
+import datetime
+import json
+from pathlib import Path
+
+import pytest
+
+from fedcli.plan.question import plan
+from fedcli.plan.reading import parser
+from fedcli.plan.terms import Vocabulary
+from fedcli.plan.tokens import tokenise
+from specs.errors import NotUnderstood
+from specs.load import dumps, load, loads
+from specs.resolution import resolve
+from tests.fedcli.plan.vocabulary import outline, searcher
+
+Y2022 = "2022-01-01..2022-12-31"
+NEW = "observed 365"
+READINGS = {
+    "How many patients are there?": "everyone; count",
+    "How many women have hypertension?": "hypertension; female; count",
+    "How many women over 65 have type 2 diabetes and take metformin but not insulin?":
+        "type_2_diabetes; female; age gt 65; has metformin; not has insulin; count",
+    "number of patients with asthma, COPD or heart failure": "asthma|copd|heart_failure; count",
+    "count men aged 65+ on statins": "statins; male; age ge 65; count",
+    "How many people 65 or older have had a heart attack?": "myocardial_infarction; age ge 65; count",
+    "How many patients between 18 and 35 years old have anaemia?": "anemia; age ge 18 le 35; count",
+    "How many patients aged 18-35 have Crohn’s disease": "crohns_disease; age ge 18 le 35; count",
+    "How many patients ≥ 40 yo have gout?": "gout; age ge 40; count",
+    "How many patients under 20 or over 40 have gout?": "gout; (age lt 20 or age gt 40); count",
+    "How many children under 21 have asthma?": "asthma; age lt 21; count",
+    "How many adults under 65 have asthma?": "asthma; age ge 18; age lt 65; count",
+    "How many non-Hispanic black women have chronic kidney disease (CKD)?":
+        "chronic_kidney_disease; not_hispanic; black; female; count",
+    "How many diabetics are not on insulin?": "diabetes; not has insulin; count",
+    "How many patients have neither asthma nor COPD?": "everyone; not has asthma|copd; count",
+    "How many patients don't have asthma or COPD?": "everyone; not has asthma|copd; count",
+    "How many patients do not have both asthma and COPD?": "everyone; not (has asthma and has copd); count",
+    "How many patients have gout and (asthma or COPD)?": "gout; has asthma|copd; count",
+    "How many patients have gout and either asthma or COPD?": "gout; has asthma|copd; count",
+    "How many patients have asthma or COPD but not gout?": "asthma|copd; not has gout; count",
+    "How many patients have gout and asthma, or COPD?": "gout|copd; ((has gout and has asthma) or has copd); count",
+    "How many patients have gout, take aspirin and are over 65?": "gout; has aspirin; age gt 65; count",
+    "How many patients take aspirin among men with gout?": "gout; male; has aspirin; count",
+    "How many patients with gout had a stroke in 2022?": f"stroke[{Y2022}]; has gout; count",
+    "In 2022, how many patients with gout had a stroke?": f"stroke[{Y2022}]; has gout; count",
+    "How many patients had flu in the past year?": "influenza[today-1y+1d..today]; count",
+    "How many patients had flu since March 2020?": "influenza[2020-03-01..]; count",
+    "How many patients had flu before 2020 and had a stroke after 2020?":
+        "influenza[..2019-12-31]; has stroke[2021-01-01..]; count",
+    "How many patients had a colonoscopy between 2019 and 2021?": "colonoscopy[2019-01-01..2021-12-31]; count",
+    "How many patients started Ozempic in 2022?": f"first(semaglutide)[{Y2022}]; count",
+    "How many children were there in 2022?": f"everyone; age lt 18; period {Y2022}; count",
+    "How many patients had no HbA1c test in 2022?": f"everyone; not has hba1c[{Y2022}]; period {Y2022}; count",
+    "How many patients died in 2022?": f"everyone; has death[{Y2022}]; count",
+    "How many patients with COPD were hospitalised, by year and sex?":
+        "inpatient_visit; has copd; pick all; by year sex; count",
+    "How many patients have gout? Break down by age group, race and ethnicity": "gout; by age race ethnicity; count",
+    "prevalence of asthma in children in 2022 by sex":
+        f"everyone; age lt 18; period {Y2022}; by sex; prevalence asthma",
+    "asthma prevalence by year": "everyone; by year; prevalence asthma",
+    "What is the prevalence of gout among patients with CKD in 2022?":
+        f"chronic_kidney_disease; pick all; prevalence gout period {Y2022}",
+    "prevalence of gout in adults with CKD in 2022":
+        f"everyone; age ge 18; has chronic_kidney_disease[..2022-12-31]; period {Y2022}; prevalence gout",
+    "prevalence of statin use in 2022": f"everyone; period {Y2022}; prevalence statins lookback 0",
+    "What proportion of patients with gout have CKD?": "everyone; has gout; prevalence chronic_kidney_disease",
+    "Among women with gout, what percentage take allopurinol?": "everyone; female; has gout; prevalence allopurinol",
+    "percentage of adults with obesity": "everyone; age ge 18; prevalence obesity",
+    "What share of patients with gout are women?": "gout; pick all; prevalence {gout; female}",
+    "What percent of patients with AF are not on anticoagulants?":
+        "atrial_fibrillation; pick all; prevalence {atrial_fibrillation; not has anticoagulants}",
+    "What proportion of children had flu in 2022?":
+        f"everyone; age lt 18; pick all; prevalence {{influenza[{Y2022}]; age lt 18}} period {Y2022}",
+    "risk of GI bleeding within 60 days of starting celecoxib":
+        f"first(celecoxib); {NEW}; not had gi_bleed; risk gi_bleed days (1, 60)",
+    "Among new users of ACE inhibitors, how many had angioedema within 90 days?":
+        f"first(ace_inhibitors); {NEW}; not had angioedema; risk angioedema days (1, 90)",
+    "What proportion of patients who started warfarin in 2022 had a stroke within 6 months?":
+        f"first(warfarin); {NEW}; {Y2022}; not had stroke; risk stroke days (1, 183)",
+    "1-year risk of stroke after starting warfarin or apixaban in adults with AF, by sex":
+        f"first(warfarin|apixaban); {NEW}; age ge 18; had atrial_fibrillation; not had stroke; by sex; "
+        "survival stroke days (1, 365)",
+    "What is the risk of death in the 30 days after a heart attack?":
+        "first(myocardial_infarction); risk death days (1, 30)",
+    "How many patients were hospitalized within 2 weeks of starting an SSRI?":
+        f"first(ssris); {NEW}; risk inpatient_visit days (1, 14)",
+}  # fmt: skip
+
+
+def no_search(text, domains):
+    raise AssertionError(f"the library should know '{text}'")
+
+
+@pytest.mark.parametrize(("question", "expected"), READINGS.items())
+def test_a_question_gives_its_spec(question, expected):
+    study = plan(question, no_search).study
+    assert outline(study) == expected
+    assert study.title == question
+    assert loads(dumps(study)) == study
+    resolve(study, datetime.date(2024, 6, 30))
+
+
+def test_the_grammar_gives_each_question_one_parse():
+    for question in READINGS:
+        tree = parser("explicit").parse(tokenise(question, Vocabulary(no_search)))
+        assert not list(tree.find_data("_ambig")), question
+
+
+def test_the_diabetes_count_is_the_known_case():
+    known = load(Path(__file__).parents[2] / "cases" / "diabetes_count.yaml")
+    study = plan("How many patients have type 2 diabetes?", no_search).study
+    for one in (known, study):
+        (concepts,) = one.concepts.values()
+        assert [(item.id, item.descendants) for item in concepts.include] == [(201826, True)]
+        assert not concepts.exclude
+    assert study.events[study.cohort.entry] == known.events["diagnosis"]
+    assert (study.cohort.replace(entry="diagnosis"), study.analyses) == (known.cohort, known.analyses)
+
+
+def test_a_risk_states_its_defaults():
+    choices = " ".join(plan("risk of GI bleeding within 60 days of starting celecoxib", no_search).choices)
+    for default in ("first record of celecoxib", "365 days", "are left out", "stop the drug"):
+        assert default in choices
+
+
+def test_public_questions_are_read_or_refused(shared):
+    search, read = searcher(shared / "vocab"), 0
+    for path in (shared / "questions").glob("*.jsonl"):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            try:
+                read += bool(plan(json.loads(line)["question"], search))
+            except NotUnderstood as refusal:
+                assert refusal.suggestion
+    assert read >= 30
