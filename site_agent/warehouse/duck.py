@@ -45,7 +45,7 @@ class Warehouse:
     def fetch(self, query: exp.Expr) -> pa.Table:
         sql = render(query)
         with self._one_at_a_time:
-            found: pa.Table = self._connection.execute(sql).to_arrow_table()
+            found: pa.Table = self._connection.sql(sql).to_arrow_table()
         return found
 
     def interrupt(self) -> None:
