@@ -55,7 +55,7 @@ def sought_until(anchors: Anchors, outcome: str, closes: Sql | None, *also: Sql)
         return followed
     death = anchors.person("death_date")
     in_time = sql(":death <= :last", death=death, last=earliest(death, closes, dates_of(study.period)[1]))
-    return case([(all_of([sql("a.end_date = a.observation_end"), in_time, *also]), death)], followed)
+    return case([(all_of([sql("a.end_date >= a.observation_end"), in_time, *also]), death)], followed)
 
 
 @dataclass(frozen=True)

@@ -101,3 +101,11 @@ def test_each_event_is_held_to_the_limits(tmp_path):
 def test_capping_a_persons_events_keeps_their_mean(tmp_path):
     values, _ = rounded_distribution(tmp_path, [3] * 6, "per: events, cap: 2")
     assert values.low <= 40 * 2 * 3 <= values.high
+
+
+def test_a_death_after_observation_is_sought_when_the_end_was_shifted_past_it(tmp_path):
+    study = """
+cohort: {entry: everyone, shift: {end: end+5}}
+analyses: [{kind: risk, outcome: death, days: [0, 400]}]
+"""
+    assert cells_of(site_with(tmp_path, death=[(1, "2021-01-20")]), study)["risk", "cases"].persons.low == 1

@@ -1,0 +1,219 @@
+"""Every cell of a study, as the persons in it and each one's share of its sum."""
+
+from collections import defaultdict
+
+from specs import labels
+from specs.model import CALENDAR, AgeBands, Compared, Groups, InUnit, Summary, VariableBands, walk
+from specs.structure import anchored, attrition_steps, is_death, is_population, leaves
+from tests.interpreter.criteria import Anchor
+from tests.interpreter.events import Chart
+from tests.interpreter.vocabulary import converted
+from tests.interpreter.world import FAR, date_of, days, exact, runs, span_of
+
+
+def key(analysis, quantity, stratum):
+    return analysis, quantity, tuple(sorted(stratum.items()))
+
+
+class Interpretation:
+    """`cells` has, for each cell that is not empty, {person: what they add to it}. `rows` is the cohort."""
+
+    def __init__(self, study, persons):
+        self.study = study
+        self.cells = defaultdict(lambda: defaultdict(list))
+        self._units = [
+            (node, leaves(study, study.events[node.of] if isinstance(node, Summary) else events))
+            for node, events in anchored(study)
+            if isinstance(node, InUnit) and node.unit
+        ]
+        charts = [Chart(study, person) for person in persons]
+        self.rows = sorted((chart.person.id, event.start, event.end) for chart in charts for event in chart.entries)
+        for self.chart in charts:
+            self.person = self.chart.person
+            self.entries = [Anchor(self.chart, event) for event in self.chart.entries]
+            self._attrition()
+            self._diagnostics()
+            for analysis in study.analyses:
+                if analysis.kind in ("prevalence", "incidence"):
+                    self._over_time(analysis)
+                    continue
+                every = analysis.kind == "count" or getattr(analysis, "per", None) == "events"
+                for entry in self.entries if every else self.entries[:1]:
+                    for quantity, keys, amount in getattr(self, f"_{analysis.kind}")(analysis, entry):
+                        for stratum in self._strata(entry, entry.event.start):
+                            self._add(analysis.name, quantity, stratum | keys, amount)
+
+    def _add(self, analysis, quantity, stratum, amount=1):
+        self.cells[key(analysis, quantity, stratum)][self.person.id].append(amount)
+
+    def _attrition(self):
+        remaining = [*self.chart.steps, self.entries]
+        for n, step in enumerate(attrition_steps(self.study)):
+            if remaining[n]:
+                self._add("attrition", "remaining", {"step": str(n + 1)})
+            elif n and remaining[n - 1] and not isinstance(step, str):
+                names = [node.variable for node in walk(step) if isinstance(node, Compared)]
+                if all(any(anchor.variable(name) is None for name in names) for anchor in remaining[n - 1]):
+                    self._add("attrition", "unmeasured", {"step": str(n + 1)})
+
+    def _diagnostics(self):
+        """Of the whole table, in the first unit in which the study reads it."""
+        for name, events in self.study.events.items():
+            if unit := next((unit for unit, read in self._units if any(one is events for one in read)), None):
+                for event in self.chart.source(events):
+                    if event.get("value") is not None:
+                        for quantity in filter(None, ("measured", converted(event, unit)[1])):
+                            self._add("diagnostics", quantity, {"events": name})
+
+    def _strata(self, entry, day):
+        crossed = {labels.stratum_key(one): self._label(one, entry, day) for one in self.study.by}
+        return [{}, crossed] if crossed else [{}]
+
+    def _label(self, stratum, entry, day):
+        match stratum:
+            case AgeBands():
+                return _age_band(self.person.age(day), stratum.age)
+            case VariableBands():
+                return _bin(entry.variable(stratum.variable), stratum.cuts)
+            case Groups():
+                return next((name for name, rule in stratum.groups.items() if entry.holds(rule)), "other")
+        return labels.calendar_label(stratum, date_of(day)) if stratum in CALENDAR else self.person.groups[stratum][1]
+
+    def _last_followed(self, entry):
+        observed = entry.period[1] if entry.period else -FAR
+        return min(entry.event.end, observed, self.person.death, span_of(self.study.period)[1])
+
+    def _last_sought(self, analysis, entry, closes):
+        """A death counts as the outcome when only the end of observation came before it."""
+        sought = is_death(self.study, analysis.outcome) and not self.study.cohort.exit
+        unexited = entry.period and entry.event.end >= entry.period[1]
+        if sought and unexited and self.person.death <= min(closes, span_of(self.study.period)[1], FAR - 1):
+            return self.person.death
+        return self._last_followed(entry)
+
+    def _fate(self, analysis, entry, last_day):
+        """What happened first from the opening of the window to its last day. None if never at risk."""
+        index, followed = entry.event.start, self._last_followed(entry)
+        opens, closes = index + analysis.days[0], FAR if last_day is None else index + last_day
+        if followed < opens:
+            return None
+        starts = [event.start for event in self.chart.events(analysis.outcome)]
+        sought = self._last_sought(analysis, entry, FAR if analysis.days[1] is None else index + analysis.days[1])
+        if any(opens <= start <= min(sought, closes) for start in starts):
+            return "cases"
+        if self.person.death <= min(sought, closes):
+            return "deaths"
+        return "lost" if sought < closes < FAR else "followed"
+
+    def _count(self, analysis, entry):
+        yield "members", {}, 1
+
+    def _risk(self, analysis, entry):
+        if fate := self._fate(analysis, entry, analysis.days[1]):
+            yield "members", {}, 1
+        if fate in ("cases", "lost"):
+            yield fate, {}, 1
+
+    def _survival(self, analysis, entry):
+        if self._fate(analysis, entry, None):
+            yield "members", {}, 1
+        for day in analysis.at:
+            if (fate := self._fate(analysis, entry, day)) in ("cases", "deaths", "lost"):
+                yield fate, {"day": str(day)}, 1
+
+    def _distribution(self, analysis, entry):
+        yield "members", {}, 1
+        if (value := entry.variable(analysis.variable)) is not None:
+            yield from _moments(value, {})
+            yield "binned", {"bin": _bin(value, analysis.cuts)}, 1
+
+    def _baseline(self, analysis, entry):
+        yield "members", {}, 1
+        for line in analysis.characteristics:
+            if line.where and entry.holds(line.where):
+                yield "cases", {"characteristic": line.name}, 1
+            if line.variable and (value := entry.variable(line.variable)) is not None:
+                yield from _moments(value, {"characteristic": line.name})
+
+    def _top(self, analysis, entry):
+        yield "members", {}, 1
+        if analysis.of in self.study.variables:
+            if pathway := entry.variable(analysis.of):
+                yield "listed", {"sequence": pathway}, 1
+        else:
+            for concept in {event.get(analysis.field) for event in entry.nearby(analysis.of, analysis)} - {None, 0}:
+                yield "listed", {"concept": str(concept)}, 1
+
+    def _over_time(self, analysis):
+        death = is_death(self.study, analysis.outcome)
+        history = [one for one in self.chart.events(analysis.outcome) if death or self.person.period_at(one.start)]
+        followed = defaultdict(set)
+        for entry in (Anchor(self.chart, event) for event in self.chart.followed):
+            for day in self._days_followed(analysis, entry):
+                strata = self._strata(entry, day)
+                for stratum in strata + (self._standard(strata, day) if analysis.standardise else []):
+                    if not getattr(analysis, "point", False) or self._opens(analysis, stratum, day):
+                        followed[tuple(stratum.items())].add(day)
+        for stratum, some_days in followed.items():
+            for quantity, amount in _OVER_TIME[analysis.kind](analysis, some_days, history):
+                self._add(analysis.name, quantity, dict(stratum), amount)
+
+    def _standard(self, strata, day):
+        age, sex = _age_band(self.person.age(day), labels.STANDARD_AGES), self.person.groups["sex"][1]
+        others = [{name: label for name, label in one.items() if name not in ("age", "sex")} for one in strata]
+        return [] if "unknown" in (age, sex) else [one | {"standard_age": age, "standard_sex": sex} for one in others]
+
+    def _interval(self, analysis):
+        (first, last), (opens, closes) = span_of(analysis.period), span_of(self.study.period)
+        return max(first, opens), min(last, closes)
+
+    def _days_followed(self, analysis, entry):
+        index, (opens, closes) = entry.event.start, self._interval(analysis)
+        opens = max(opens, index)
+        if analysis.kind == "incidence" and entry.period:
+            opens = max(opens, index + analysis.days[0], entry.period[0] + analysis.prior_observation)
+            closes = min(closes, FAR if analysis.days[1] is None else index + analysis.days[1])
+        last = self._last_followed(entry)
+        if last >= opens and (entry.period == self.person.periods[-1] or not is_population(self.study.cohort)):
+            last = self._last_sought(analysis, entry, closes)
+        return days(opens, min(last, closes))
+
+    def _opens(self, analysis, stratum, day):
+        """Whether it is the first day of the stratum's interval."""
+        if day == self._interval(analysis)[0]:
+            return True
+        return any(
+            labels.calendar_label(unit, date_of(day - 1)) != stratum[unit] for unit in CALENDAR if unit in stratum
+        )
+
+
+def _prevalence(analysis, followed, history):
+    yield "members", 1
+    lookback = FAR if analysis.lookback is None else analysis.lookback
+    if any(one.start <= last and one.end >= first - lookback for one in history for first, last in runs(followed)):
+        yield "cases", 1
+
+
+def _incidence(analysis, followed, history):
+    onsets, washout = {event.start for event in history}, FAR if analysis.washout is None else analysis.washout
+    at_risk = {day for day in followed if not any(onset < day <= onset + washout for onset in onsets)}
+    if at_risk:
+        yield "members", len(at_risk)
+    if at_risk & onsets:
+        yield "cases", len(at_risk & onsets)
+
+
+_OVER_TIME = {"prevalence": _prevalence, "incidence": _incidence}
+
+
+def _moments(value, keys):
+    """A share of `squares` is the value itself: it is squared once it has been capped."""
+    return [("measured", keys, 1), ("values", keys, value), ("squares", keys, value)]
+
+
+def _age_band(age, cuts):
+    return "unknown" if age is None else labels.age_labels(cuts)[sum(0 < cut <= age for cut in cuts)]
+
+
+def _bin(value, cuts):
+    return "unknown" if value is None else labels.bin_labels(cuts)[sum(exact(cut) <= value for cut in cuts)]

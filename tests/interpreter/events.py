@@ -1,0 +1,183 @@
+"""Event sets and cohorts, for one person at a time."""
+
+import itertools
+from dataclasses import replace
+
+from specs.model import EVERYONE, All, Facts, OnDate
+from specs.omop import TABLES
+from specs.structure import source_fields
+from tests.interpreter import vocabulary
+from tests.interpreter.criteria import Anchor, within
+from tests.interpreter.data import SPECIALTIES
+from tests.interpreter.world import FAR, Event, day_of, in_order, runs, span_of
+
+_VOCABULARIES_USED = {"condition": ("ICD10CM",), "drug": ("NDC",)}
+
+
+class Chart:
+    """One person, read through one study."""
+
+    def __init__(self, study, person):
+        self.study, self.person, self._known = study, person, {}
+        self.steps = []  # the entries that remain after each line of the attrition table
+        self.entries = self._build(study.cohort, study.period, self.steps)
+        self.followed = self.entries  # by prevalence and incidence
+        if study.cohort.entry == EVERYONE and study.cohort.picked == "first":
+            self.followed = self._build(study.cohort.replace(pick="all"), study.period, [])
+
+    def events(self, name):
+        if name not in self._known:
+            self._known[name] = self._build(self.study.events[name], None, [])
+        return self._known[name]
+
+    def field_is(self, event, field, wanted):
+        if isinstance(wanted, int):
+            return event.get(field) == wanted
+        concepts = self.study.concepts[wanted]
+        return event.get(field) in vocabulary.included(concepts) | vocabulary.coded(concepts)
+
+    def source(self, events, period=None):
+        if events.entry == EVERYONE:
+            return self._everyone(events, period)
+        if isinstance(events.entry, OnDate):
+            day = day_of(events.entry.date)
+            return (
+                [Event(day, day)]
+                if self.person.period_at(day) and day <= min(self.person.death, span_of(period)[1])
+                else []
+            )
+        found = [event for table in events.table for event in self._records(table, events)]
+        found += [event for name in events.sources for event in self.events(name)]
+        shared = sorted(source_fields(self.study, events))
+        return in_order(replace(event, fields=tuple((name, event.get(name)) for name in shared)) for event in found)
+
+    def _build(self, events, period, steps):
+        source = self.source(events, period)
+        anchors = [Anchor(self, event, source[:n]) for n, event in enumerate(source)]
+        steps.append(anchors)
+        if events.entry and events.sources:
+            steps.append(anchors := [anchor for anchor in anchors if anchor.period])
+            if period:
+                first, last = span_of(period)
+                steps.append(anchors := [anchor for anchor in anchors if first <= anchor.event.start <= last])
+        for line in events.where:
+            steps.append(anchors := [anchor for anchor in anchors if anchor.holds(line)])
+        found = _picked([anchor.event for anchor in anchors], events.picked)
+        if events.entry:
+            found = in_order(replace(event, end=self._exit(event, events)) for event in found)
+        if events.shift:
+            found = in_order(moved for event in found if (moved := self._shifted(event, events.shift)))
+        if events.episodes:
+            found = self._episodes(found, events.episodes)
+        for name in events.intersect:
+            found = in_order(_cut(found, self._covered(name), set.intersection))
+        for name in events.subtract:
+            found = in_order(_cut(found, self._covered(name), set.difference))
+        return found
+
+    def _covered(self, name):
+        return set().union(*(event.days for event in self.events(name)))
+
+    def _records(self, table, events):
+        visit_types = {row["id"]: row["concept"] for row in self.person.tables["visit"]}
+        for row in self.person.tables[table]:
+            if not events.concepts or any(self._matches(row, table, name) for name in events.concepts):
+                linked = {
+                    "specialty": SPECIALTIES.get(row.get("provider")),
+                    "visit_type": visit_types.get(row.get("visit")),
+                }
+                fields = tuple((name, (row | linked)[name]) for name in TABLES[table].fields)
+                yield Event(row["start"], _end(row, table, events.atlas_ends), row["id"], fields)
+
+    def _matches(self, row, table, name):
+        concepts = self.study.concepts[name]
+        standard = vocabulary.included(concepts) | vocabulary.stand_ins(concepts, _VOCABULARIES_USED.get(table, ()))
+        codes = vocabulary.coded(concepts)
+        by_source = row.get("source_concept") in codes and row["concept"] not in vocabulary.excluded(concepts)
+        return row["concept"] in standard | codes or by_source
+
+    def _everyone(self, cohort, period):
+        ages = _top_level(cohort.where, "age")
+        before = max((observed.before for observed in _top_level(cohort.where, "observed")), default=0)
+        opens, closes = span_of(period)
+        entries = []
+        for first, last in self.person.periods:
+            if possible := range(max(first, opens), min(last, closes, self.person.death) + 1):
+                ready = (day for day in possible if day - first >= before and self._old_enough(day, ages))
+                entries.append(Event(day := next(ready, possible[-1]), day))
+        return entries
+
+    def _old_enough(self, day, ages):
+        least = [age.replace(ge=max(age.ge or 0, age.eq or 0), eq=None, le=None, lt=None) for age in ages]
+        return self.person.born[0] is None or self._of_age(day, least)
+
+    def _of_age(self, day, ages):
+        return all(within(self.person.age(day, age.by_year), age) for age in ages)
+
+    def _exit(self, event, cohort):
+        anchor, rule = Anchor(self, event), cohort.exit
+        ends = [anchor.period[1]]
+        if cohort.entry == EVERYONE and (ages := _top_level(cohort.where, "age")):
+            ends += [day - 1 for day in range(event.start, ends[0] + 1) if not self._of_age(day, ages)][:1]
+        if rule and rule.day is not None:
+            ends.append(anchor.day(rule.day))
+        if rule and rule.end_of:
+            spanning = [other.end for other in self.events(rule.end_of) if other.start <= event.start <= other.end]
+            ends += [max(spanning)] if spanning else []
+        for name in rule.censor if rule else ():
+            ends += [other.start for other in self.events(name) if other.start >= event.start]
+        return max(event.start, min(ends))
+
+    def _shifted(self, event, shift):
+        start, end = (Anchor(self, event).day(day) for day in (shift.start, shift.end))
+        return None if start is None or end is None else replace(event, start=start, end=max(start, end))
+
+    def _episodes(self, events, rule):
+        if rule.stockpile:
+            supplies = [max(dict(event.fields).get("supply") or 0, 0) or len(event.days) or 1 for event in events]
+            events = [replace(e, end=e.start + supply - 1) for e, supply in zip(events, supplies, strict=True)]
+        if rule.anywhere:
+            return _joined(events, rule, FAR)
+        episodes = []
+        for first, last in self.person.periods:
+            seen = [event for event in events if event.start <= last and event.end >= first]
+            episodes += _joined([replace(e, start=max(e.start, first), end=min(e.end, last)) for e in seen], rule, last)
+        return episodes
+
+
+def _joined(events, rule, last):
+    episodes = []
+    for previous, event in itertools.pairwise([None, *sorted(events, key=lambda one: (one.start, one.end))]):
+        if episodes and (event.start == previous.start or event.start - episodes[-1].end - 1 <= rule.gap):
+            open_ = episodes.pop()
+            early = rule.stockpile and event.start <= open_.end
+            end = open_.end + len(event.days) if early else max(open_.end, event.end)
+            episodes.append(Event(open_.start, min(end, last), min(open_.id, event.id)))
+        else:
+            episodes.append(Event(event.start, event.end, event.id))
+    return episodes
+
+
+def _top_level(lines, key):
+    nested = [found for line in lines if isinstance(line, All) for found in _top_level(line.all, key)]
+    return nested + [getattr(line, key) for line in lines if isinstance(line, Facts) and getattr(line, key)]
+
+
+def _picked(events, pick):
+    if pick == "all":
+        return events
+    nth = {"first": 1, "last": len(events)}.get(pick, pick)
+    return events[nth - 1 : nth]
+
+
+def _cut(events, covered, keep):
+    return [replace(event, start=a, end=b) for event in events for a, b in runs(keep(event.days, covered))]
+
+
+def _end(row, table, atlas_ends):
+    start, end, supply = row["start"], row["end"], row.get("supply")
+    if atlas_ends:
+        if table == "procedure":
+            return start + 1
+        return end or start + (1 if supply is None else supply)
+    return max(start, end or start + (supply or 0) - 1)

@@ -1,0 +1,41 @@
+"""Which parts of the spec language exist, by introspection of the model, and which of them a study uses."""
+
+from typing import Literal, get_args, get_origin
+
+from specs import model
+from specs.model import Node
+from specs.omop import TABLES
+from specs.structure import in_use, names_used
+
+_BASES = (Node, model.InUnit, model.Nearby)
+
+
+def _choices(annotation):
+    if get_origin(annotation) is Literal:
+        return set(get_args(annotation))
+    return set().union(*map(_choices, get_args(annotation)))
+
+
+def language():
+    """Each field of each class, each literal choice, and each table."""
+    found = {("EventSet", "table", table) for table in TABLES}
+    for kind in (getattr(model, name) for name in model.__all__):
+        if isinstance(kind, type) and issubclass(kind, Node) and kind not in _BASES:
+            kind.model_rebuild()
+            for name, field in kind.model_fields.items():
+                found |= {(kind.__name__, name), *((kind.__name__, name, one) for one in _choices(field.annotation))}
+    return found
+
+
+def used_by(study):
+    """Only what the cohort, the strata or an analysis depends on counts."""
+    nodes = in_use(study)
+    sets = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
+    found = set()
+    for node in (study, *nodes, *model.walk([study.period, *(study.concepts[name] for name in sets)])):
+        for name, value in node:
+            if value != type(node).model_fields[name].default:
+                found.add((type(node).__name__, name))
+            values = value if isinstance(value, tuple) else [value]
+            found |= {(type(node).__name__, name, one) for one in values if isinstance(one, str | int)}
+    return found

@@ -1,0 +1,100 @@
+"""Valid specs that reach the whole language."""
+
+from hypothesis import strategies as st
+
+from tests.interpreter.parts import AGES, SPANS, PartWriter
+
+_KINDS = ("count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline")
+
+
+def specs():
+    return st.randoms(use_true_random=False).map(lambda rng: Writer(rng).study())
+
+
+class Writer(PartWriter):
+    def study(self):
+        cohort, fields = self.event_set(2, entry=True)
+        study = {"version": 1, "cohort": cohort} | self.maybe(4, period=self.period) | self.maybe(9, title=["A title"])
+        if isinstance(cohort["entry"], dict) and "period" in study:
+            study["period"] = {"to": self.date()}
+        by = dict(self.stratum(fields) for _ in range(self.choice((0, 0, 1, 1, 2))))
+        analyses = [one | {"name": f"a{n}"} for n, one in enumerate(self.several(lambda: self.analysis(fields), 3))]
+        declared = {"concepts": self.concepts, "events": self.events, "variables": self.variables}
+        return study | declared | {"by": list(by.values()), "analyses": analyses}
+
+    def stratum(self, fields):
+        """A key that no second stratum may share, and the stratum."""
+        match kind := self.choice(
+            ("sex", "race", "ethnicity", "calendar", "calendar", "age", "age", "variable", "groups")
+        ):
+            case "calendar":
+                return kind, self.choice(("year", "quarter", "month"))
+            case "age":
+                return kind, {"age": self.rising(AGES)}
+            case "variable":
+                name, numbers = self.variable(fields, 0)
+                return kind, {"variable": name, "cuts": self.rising(numbers)}
+            case "groups":
+                rules = self.several(lambda: self.criterion(fields, 1))
+                return kind, {"name": "group", "groups": {f"g{n}": rule for n, rule in enumerate(rules)}}
+        return kind, kind
+
+    def analysis(self, fields):
+        part = {"kind": (kind := self.choice(_KINDS))}
+        if kind in ("count", "risk", "distribution"):
+            part |= self.maybe(2, per=["events"], cap=(1, 2))
+        if kind in ("risk", "survival", "prevalence", "incidence"):
+            part["outcome"] = "death" if self.one_in(6) else self.named_set(self.choice((0, 0, 1)))
+        if kind in ("prevalence", "incidence"):
+            part |= self.maybe(3, period=self.period, standardise=("who2000", "europe2013", "us2000"))
+        return part | getattr(self, f"_{kind}")(fields)
+
+    def follow_up(self):
+        first = self.choice((0, 1, 1, 5))
+        return [first, self.choice((None, first, 5, 10, 30, 400))]
+
+    def measure(self, fields):
+        name, numbers = self.variable(fields, 0)
+        return {"variable": name, "limits": self.choice(((0, 200), (-5, 5), (1, 10)))}, numbers
+
+    def _count(self, fields):
+        return {}
+
+    def _risk(self, fields):
+        return {"days": self.follow_up()}
+
+    def _survival(self, fields):
+        first, last = self.follow_up()
+        at = self.rising([day for day in (*SPANS, 400) if first <= day <= (400 if last is None else last)])
+        return {"days": [first, last]} | ({} if last is not None and self.one_in(4) else {"at": at})
+
+    def _prevalence(self, fields):
+        point = {"point": True, "period": self.period()}
+        point["period"]["from"] = min(self.date(), point["period"].get("to", "9"))
+        return (point if self.one_in(3) else {}) | self.maybe(2, lookback=SPANS)
+
+    def _incidence(self, fields):
+        return self.maybe(2, days=self.follow_up, washout=SPANS, cap=(1, 2)) | (
+            {} if self.one_in(4) else {"prior_observation": self.choice(SPANS)}
+        )
+
+    def _distribution(self, fields):
+        part, numbers = self.measure(fields)
+        return part | {"cuts": self.rising(numbers)}
+
+    def _baseline(self, fields):
+        def line():
+            return self.measure(fields)[0] if self.one_in(2) else {"where": self.criterion(fields, 1)}
+
+        return {"characteristics": [one | {"name": f"line {n}"} for n, one in enumerate(self.several(line))]}
+
+    def _top(self, fields):
+        part, needs = self.nearby(fields)
+        limit = self.maybe(2, limit=(1, 2))
+        if self.one_in(3):
+            names = {self.named_set(0, needs): None for _ in range(3)}
+            if len(names) > 1:
+                sequence = part | {"sequence": list(names)} | self.maybe(2, first=(1, 2))
+                return {"of": self.declare(self.variables, "v", sequence)} | limit
+        field = self.choice(("concept", "source_concept", "value_concept", "route", "type", "specialty"))
+        return part | limit | {"field": field, "of": self.named_set(0, (*needs, field))}

@@ -1,0 +1,92 @@
+"""A small vocabulary, and what concept sets and laboratory values mean in it."""
+
+from fractions import Fraction
+
+GLUCOSE, HBA1C, OTHER_LAB = 3004501, 3004410, 31
+MG_DL, MMOL_L, G_L, PERCENT, MMOL_MOL, ODD_UNIT = 8840, 8753, 8636, 8554, 9579, 77
+UNITS = {MG_DL: "mg/dL", MMOL_L: "mmol/L", G_L: "g/L", PERCENT: "%", MMOL_MOL: "mmol/mol"}
+
+STANDARD = {
+    "Condition": (10, 11, 12, 13, 14),
+    "Drug": (20, 21, 22, 23),
+    "Measurement": (30, OTHER_LAB, GLUCOSE, HBA1C),
+    "Procedure": (40, 41),
+    "Visit": (50, 51),
+    "Type Concept": (60, 61, 62),
+}
+PARENTS = {11: (10,), 12: (10,), 13: (11, 12), 21: (20,), 22: (21,), 41: (40,), 61: (60,)}
+PARENTS |= dict.fromkeys((OTHER_LAB, GLUCOSE, HBA1C), (30,))
+CODES = {  # concept: vocabulary, code, domain and the concepts that it maps to
+    110: ("ICD10CM", "E11", "Condition", (10,)),
+    111: ("ICD10CM", "E11.9", "Condition", (11,)),
+    112: ("ICD10CM", "E11.21", "Condition", (12, 14)),
+    113: ("ICD10CM", "I10", "Condition", (14,)),
+    114: ("ICD9CM", "250.00", "Condition", (11,)),  # no table uses this vocabulary
+    120: ("NDC", "00093104801", "Drug", (21,)),
+    121: ("NDC", "00378001805", "Drug", (23,)),
+}
+SPELLINGS = {  # a code as a researcher writes it: the concepts that it means
+    "ICD10CM:E11*": {110, 111, 112},
+    "ICD10CM:E11": {110},
+    "ICD10CM:e119": {111},
+    "ICD10CM:E11.2*": {112},
+    "ICD10CM:I10": {113},
+    "ICD9CM:250*": {114},
+    "NDC:0093-1048-01": {120},
+    "NDC:00378001805": {121},
+}
+
+
+def ancestors(concept):
+    return {concept}.union(*(ancestors(parent) for parent in PARENTS.get(concept, ())))
+
+
+def _meant_by(items):
+    found = set()
+    for item in items:
+        own = {item.id}
+        if item.descendants:
+            own |= {concept for concept in PARENTS if item.id in ancestors(concept)}
+        found |= own | {code for code, (*_, targets) in CODES.items() if item.mapped and own.intersection(targets)}
+    return found
+
+
+def excluded(concepts):
+    return _meant_by(concepts.exclude)
+
+
+def included(concepts):
+    return _meant_by(concepts.include) - excluded(concepts)
+
+
+def coded(concepts):
+    return set().union(*(SPELLINGS[code] for code in concepts.codes)) - excluded(concepts)
+
+
+def stand_ins(concepts, vocabularies_used):
+    unused = [code for code in coded(concepts) if CODES[code][0] not in vocabularies_used]
+    return {target for code in unused for target in CODES[code][3]} - excluded(concepts)
+
+
+# For each lab, how a unit becomes its first one: (factor, offset).
+_MASS = {"mg/dL": (1, 0), "g/L": (100, 0)}
+_SCALES = {
+    GLUCOSE: _MASS | {"mmol/L": (Fraction("18.0156"), 0)},
+    HBA1C: {"%": (1, 0), "mmol/mol": (Fraction("0.09148"), Fraction("2.152"))},
+}
+_PLAUSIBLE = {GLUCOSE: (5, 2700), HBA1C: (2, 25)}
+
+
+def converted(event, wanted):
+    """The value in the wanted unit, or None, and why it has none."""
+    value, lab, recorded = event.get("value"), event.get("concept"), event.get("unit_concept")
+    if value is None or wanted.raw:
+        return value, None
+    unit = UNITS.get(recorded) if recorded else wanted.assume_unit
+    for scale in (_SCALES.get(lab, {}), _MASS, {wanted.unit: (1, 0)}):
+        if unit in scale and wanted.unit in scale:
+            own = value * scale[unit][0] + scale[unit][1]
+            if scale is _SCALES.get(lab) and not _PLAUSIBLE[lab][0] <= own <= _PLAUSIBLE[lab][1]:
+                return None, "implausible"
+            return (own - scale[wanted.unit][1]) / scale[wanted.unit][0], None
+    return None, "unknown_unit"

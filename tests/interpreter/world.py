@@ -1,0 +1,78 @@
+"""The data as the interpreter sees it. A day is its ordinal, and a number is an exact fraction."""
+
+import datetime
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+FAR = 10**7  # a day beyond any date, for an open end
+
+
+def day_of(date):
+    return datetime.date.fromisoformat(str(date)).toordinal()
+
+
+def date_of(day):
+    return datetime.date.fromordinal(day)
+
+
+def exact(number):
+    return None if number is None else Fraction(str(number))
+
+
+def days(first, last):
+    return set(range(first, last + 1))
+
+
+def runs(some_days):
+    """The (first, last) of each unbroken stretch."""
+    firsts = sorted(day for day in some_days if day - 1 not in some_days)
+    lasts = sorted(day for day in some_days if day + 1 not in some_days)
+    return list(zip(firsts, lasts, strict=True))
+
+
+def span_of(period):
+    first, last = (period.from_, period.to) if period else (None, None)
+    return day_of(first) if first else -FAR, day_of(last) if last else FAR
+
+
+@dataclass
+class Person:
+    id: int
+    born: tuple  # year, month and day, each of which may be missing
+    groups: dict  # sex, race and ethnicity: (concept, label)
+    tables: dict = field(default_factory=dict)  # rows as recorded, under the spec's names of tables and fields
+
+    def __post_init__(self):
+        observed = [days(row["start"], row["end"]) for row in self.tables["observation_period"]]
+        self.periods = runs(set().union(*observed))
+        self.death = min((row["start"] for row in self.tables["death"]), default=FAR)
+
+    def period_at(self, day):
+        return next(((first, last) for first, last in self.periods if first <= day <= last), None)
+
+    def age(self, day, by_year=False):
+        (year, month, day_of_month), date = self.born, date_of(day)
+        if year is None:
+            return None
+        before_birthday = not by_year and (date.month, date.day) < (month or 1, day_of_month or 1)
+        age = date.year - year - before_birthday
+        return age if age >= 0 or by_year else None
+
+
+@dataclass(frozen=True)
+class Event:
+    start: int
+    end: int
+    id: int = 0
+    fields: tuple = ()  # (name, value) pairs
+
+    def get(self, name):
+        return dict(self.fields)[name]
+
+    @property
+    def days(self):
+        return days(self.start, self.end)
+
+
+def in_order(events):
+    return sorted(set(events), key=lambda event: (event.start, event.id, event.end))

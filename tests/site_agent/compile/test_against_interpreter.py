@@ -1,0 +1,106 @@
+"""The compiler and a plain Python interpreter must agree on generated specs and data.
+
+FED_FUZZ=1000 tries that many fresh specs in each property, in place of the few seeded ones.
+"""
+
+import os
+import random
+from functools import cache
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+
+import specs
+from site_agent.config import Policy
+from specs.load import parse
+from specs.model import Facts
+from tests.interpreter import comparison, data, reach, strategies
+from tests.tiny_site import EXACT, TODAY, make_site
+
+# Each makes a site from a folder, a policy and the CSV text of each table.
+WAREHOUSES = {"duckdb": make_site}
+LONG_RUN = int(os.environ.get("FED_FUZZ", "0"))
+NOT_COMPILED = {("ConceptSet", "library")}  # it is expanded before a spec travels
+NOT_INTERPRETED = ("Compare", "Matching", "OnTreatment")  # the interpreter has no `compare`
+
+
+def examples(few):
+    return settings(
+        max_examples=LONG_RUN or few,
+        derandomize=not LONG_RUN,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate, Phase.shrink] if LONG_RUN else [Phase.generate],
+    )
+
+
+def resolved(spec):
+    return specs.resolve(parse(spec), TODAY)
+
+
+@cache
+def covering_studies():
+    """The first generated studies to use each part of the language, and the parts that none uses."""
+    unused, studies = {part for part in reach.language() - NOT_COMPILED if part[0] not in NOT_INTERPRETED}, []
+    for seed in range(3000):
+        study = resolved(strategies.Writer(random.Random(seed)).study())
+        if used := unused & reach.used_by(study):
+            unused -= used
+            studies.append(study)
+        if not unused:
+            break
+    return studies, unused
+
+
+@pytest.fixture(scope="module", params=WAREHOUSES)
+def site_of(request, tmp_path_factory):
+    opened = []
+
+    @cache
+    def site_of(seed, size, policy=EXACT):
+        persons, orphans = data.population(seed, size)
+        tables = data.as_csv(persons, orphans)
+        opened.append(WAREHOUSES[request.param](tmp_path_factory.mktemp("site"), policy, **tables))
+        return opened[-1], persons
+
+    yield site_of
+    for site in opened:
+        site.close()
+
+
+def test_the_generator_reaches_every_field_and_choice_of_the_model():
+    assert {("Summary", "take", "days_covered"), ("Study", "by", "quarter"), ("Facts", "gap")} <= reach.language()
+    assert covering_studies()[1] == set()
+
+
+def test_studies_that_reach_the_whole_language_give_the_interpreters_answers(site_of):
+    site, persons = site_of(1, 40)
+    cohorts = [comparison.check_exact(site, study, persons) for study in covering_studies()[0]]
+    assert sum(map(bool, cohorts)) > len(cohorts) / 2
+
+
+@examples(20)
+@given(spec=strategies.specs())
+def test_any_study_gives_the_interpreters_answer(site_of, spec):
+    site, persons = site_of(2, 30)
+    comparison.check_exact(site, resolved(spec), persons)
+
+
+@examples(10)
+@given(spec=strategies.specs())
+def test_a_rounded_site_releases_intervals_around_the_truth_in_cells_that_the_spec_fixes(site_of, spec):
+    site, persons = site_of(3, 60, Policy())
+    study = resolved(spec)
+    cells = comparison.check_rounded(site, study, persons)
+    nobody = study.replace(cohort=study.cohort.replace(where=(*study.cohort.where, Facts(age={"ge": 150}))))
+    if not isinstance(cells, str):
+        empty = comparison.check_rounded(site, nobody, persons)
+        assert shape(cells) == shape(empty)
+        for name in shape(cells):
+            if cells[name].persons.hidden:
+                assert cells[name] == empty[name]
+
+
+def shape(cells):
+    return {name for name in cells if name[0] != "attrition" and name[1] not in ("listed", "unlisted")}
