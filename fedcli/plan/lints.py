@@ -79,7 +79,9 @@ def _records_as_persons(study: Study) -> Iterator[str]:
 def _nobody(study: Study) -> Iterator[str]:
     facts = [line for line in _requirements(study) if isinstance(line, Facts)]
     for kind, groups in DEMOGRAPHICS.items():
-        if not set(groups).intersection(*(wanted for one in facts if (wanted := getattr(one, kind)))):
+        lines = [wanted for one in facts if (wanted := getattr(one, kind))]
+        allowed = [{concept for group in wanted for concept in groups.get(group, [group])} for wanted in lines]
+        if allowed and not set.intersection(*allowed):
             yield f"Nobody can meet all the lines on {kind}. For either group, list them in one line."
 
 

@@ -10,6 +10,7 @@ NO_PRIOR_BLEED = "    - not: {has: bleed, days: [null, 0]}\n"
 
 def test_a_sound_study_has_no_lint():
     assert lint(study_of(SOUND)) == []
+    assert lint(study_of(SOUND.replace("age: {ge: 35}", "race: [8527]"))) == []
     assert lint(study_of((CASES / "high_glucose.yaml").read_text())) == []
 
 
