@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from fedcli.pool.diagnostics import STRONG_I2, judge
 from fedcli.pool.released import Released
 from fedcli.rows import Row
-from specs.model import Analysis, Distribution, Incidence, Risk, Survival
+from specs.model import Analysis, Compare, Distribution, Incidence, Risk, Survival
 
-_STRONG_I2 = 0.75
 _HIDDEN = "numbers are hidden or widely rounded, and fewer than two sites show theirs"
 _OPEN_BIN = "it lies in an open-ended bin, or hidden and rounded counts leave its bin in doubt"
 _BANDS = "too many counts are hidden, or rounded too widely, in the age and sex bands"
@@ -33,6 +33,29 @@ def caveats(analysis: Analysis, cells: Released, rows: list[Row]) -> Iterator[st
     recurrent = isinstance(analysis, Incidence) and analysis.washout is not None
     if recurrent or (isinstance(analysis, Risk | Distribution) and analysis.per == "events"):
         yield "confidence intervals treat one person's events as independent, so they may be too narrow."
+
+
+def comparison_caveats(analysis: Compare, cells: Released, rows: list[Row]) -> Iterator[str]:
+    """Only what bears on the overall ratios: Table 1, curves and scores nearly always have hidden cells."""
+    failed = [check for check in judge(analysis, rows) if check.verdict == "failed"]
+    yield from (f"the {check.name} check failed. {check.text}" for check in failed)
+    overall = [row for row in rows if row.pooling == "common" and row.stratum.keys() <= {"outcome"}]
+    by_hazard = {row.stratum.get("outcome"): row.sites_used or [] for row in overall if row.measure == "hazard_ratio"}
+    by_rate = [row for row in overall if row.measure == "rate_ratio"]
+    for site in cells.sites:
+        if not by_rate or any(site not in (row.sites_used or ()) for row in by_rate):
+            yield f"{site} has no counts, or nobody, in one of the arms, so the ratios come from the other sites."
+    for row in by_rate:
+        outcome, used = row.stratum.get("outcome"), row.sites_used or []
+        if outcome in by_hazard and (others := [site for site in used if site not in by_hazard[outcome]]):
+            yield f"the hazard ratio leaves out {', '.join(others)}, which shared no model. The rate ratio does not."
+    if unestimated := [row.stratum for row in by_rate if row.estimate is None and row.sites_used]:
+        why = "an arm has no cases, or its numbers are hidden or widely rounded and fewer than two sites show theirs"
+        yield f"there is no pooled estimate of the rate ratio for {_some(unestimated)}: {why}."
+    rates = [row for row in rows if row.measure == "rate" and row.stratum.keys() <= {"outcome", "arm"}]
+    if hidden := [row.site for row in rates if not row.pooling and row.count_low == 0 and row.count_high]:
+        sites = ", ".join(dict.fromkeys(hidden))
+        yield f"the cases of an arm are hidden at {sites}. They are pooled as ranges, never as 0."
 
 
 def faults(cells: Released) -> Iterator[str]:
@@ -85,7 +108,7 @@ def _unestimated(rows: list[Row]) -> Iterator[str]:
 
 
 def _heterogeneous(rows: list[Row]) -> Iterator[str]:
-    strong = [row for row in rows if row.measure in _WHY_NO_ESTIMATE and (row.i2 or 0) >= _STRONG_I2]
+    strong = [row for row in rows if row.measure in _WHY_NO_ESTIMATE and (row.i2 or 0) >= STRONG_I2]
     for measure in dict.fromkeys(row.measure for row in strong):
         own = [row for row in strong if row.measure == measure]
         i2 = f"{'up to ' * (len(own) > 1)}{max(row.i2 or 0 for row in own):.0%}"

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.caveats import caveats, faults
+from fedcli.pool.caveats import caveats, comparison_caveats, faults
+from fedcli.pool.comparison import comparison_rows
 from fedcli.pool.recipes import analysis_rows, attrition_rows, diagnostic_rows
 from fedcli.pool.released import Released
 from fedcli.rows import Row
 from specs.cells import ATTRITION, DIAGNOSTICS
 from specs.labels import leftover_labels, stratum_key
-from specs.model import Count, Distribution, Risk, Study
+from specs.model import Compare, Count, Distribution, Risk, Study
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,14 @@ def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
         per_events = isinstance(analysis, Count | Risk | Distribution) and analysis.per == "events"
         cap = getattr(analysis, "cap", None) if per_events else None
         cells = Released(analysis.label, keys, answered, cap, leftover_labels(study))
-        found = _by_measure(analysis_rows(study, analysis, cells))
+        if isinstance(analysis, Compare):
+            found = _by_measure(comparison_rows(analysis, cells))
+            notes = comparison_caveats(analysis, cells, found)
+        else:
+            found = _by_measure(analysis_rows(study, analysis, cells))
+            notes = caveats(analysis, cells, found)
         rows += found
-        warnings += _headed(cells, [*faults(cells), *caveats(analysis, cells, found)])
+        warnings += _headed(cells, [*faults(cells), *notes])
     attrition, diagnostics = Released(ATTRITION, [], answered), Released(DIAGNOSTICS, [], answered)
     rows += attrition_rows(study, attrition)
     rows += _by_measure(diagnostic_rows(study, diagnostics, attrition))

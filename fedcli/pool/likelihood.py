@@ -38,22 +38,22 @@ class IntervalLikelihood:
     def __init__(self, low: Sequence[int], high: Sequence[int], size: Sequence[float], *, binomial: bool) -> None:
         self._binomial = binomial
         self._low, self._size = np.array(low, dtype=float), np.array(size, dtype=float)
-        terms = [_terms(last - first) for first, last in zip(low, high, strict=True)]
-        self._offsets = np.zeros((max(len(offsets) for offsets, _ in terms), len(terms)))
+        spans = [terms(last - first) for first, last in zip(low, high, strict=True)]
+        self._offsets = np.zeros((max(len(offsets) for offsets, _ in spans), len(spans)))
         self._constants = np.full_like(self._offsets, -np.inf)
-        for site, (offsets, log_widths) in enumerate(terms):
+        for site, (offsets, log_widths) in enumerate(spans):
             self._offsets[: len(offsets), site] = offsets
             self._constants[: len(offsets), site] = log_widths
         counts, last = self._low + self._offsets, np.array(high, dtype=float)
         cases = (self._low + last) / 2 + 0.5
         self.bounded_below = self._low > 0
         if binomial:
-            self._constants += _log_factorial(self._size) - _log_factorial(counts) - _log_factorial(self._size - counts)
+            self._constants += log_factorial(self._size) - log_factorial(counts) - log_factorial(self._size - counts)
             others = np.maximum(self._size + 1 - cases, 0.5)
             self.guess, self.guess_variance = np.log(cases / others), 1 / cases + 1 / others
             self.bounded_above = last < self._size
         else:
-            self._constants += counts * np.log(self._size) - _log_factorial(counts)
+            self._constants += counts * np.log(self._size) - log_factorial(counts)
             self.guess, self.guess_variance = np.log(cases / self._size), 1 / cases
             self.bounded_above = np.ones_like(self.bounded_below)
 
@@ -64,9 +64,9 @@ class IntervalLikelihood:
             variance = mean * np.exp(-soft)
         else:
             cumulant = mean = variance = self._size * np.exp(theta)
-        terms = self._constants + self._offsets * theta[..., None, :]
-        largest = terms.max(axis=-2)
-        weights = np.exp(terms - largest[..., None, :])
+        logs = self._constants + self._offsets * theta[..., None, :]
+        largest = logs.max(axis=-2)
+        weights = np.exp(logs - largest[..., None, :])
         total = weights.sum(axis=-2)
         weights *= self._offsets
         within = weights.sum(axis=-2) / total
@@ -78,18 +78,18 @@ class IntervalLikelihood:
         )
 
 
-def _log_factorial(counts: Floats) -> Floats:
+def log_factorial(counts: Floats) -> Floats:
     return np.reshape([math.lgamma(max(count, 0) + 1) for count in counts.ravel().tolist()], counts.shape)
 
 
 @lru_cache(maxsize=256)
-def _terms(width: int) -> tuple[Floats, Floats]:
+def terms(width: int, most: int = _MOST_TERMS) -> tuple[Floats, Floats]:
     """The counts to sum over, from 0 to `width`, and the log of how many each stands for.
 
-    Up to a width of 80 that is every count. From there to 100,000 they lie at most half a standard deviation
-    apart, and closest at the two ends, which carry the tails.
+    By default that is every count up to a width of 80. From there to 100,000 they lie at most half a standard
+    deviation apart, and closest at the two ends, which carry the tails.
     """
-    points = min(max(128, math.ceil(6 * math.sqrt(width))), _MOST_TERMS)
+    points = min(max(128, math.ceil(6 * math.sqrt(width))), most)
     offsets = np.unique(np.round(width * np.sin(np.linspace(0, np.pi / 2, points)) ** 2))
     padded = np.concatenate([[-1], offsets, [width + 1]])
     return offsets, np.log((padded[2:] - padded[:-2]) / 2)

@@ -90,4 +90,4 @@ def _finite(number: float | None) -> float | None:
 
 
 def _interval(ends: tuple[float, float] | None) -> tuple[float | None, float | None]:
-    return (float(ends[0]), float(ends[1])) if ends and all(map(math.isfinite, ends)) else (None, None)
+    return (_finite(ends[0]), _finite(ends[1])) if ends else (None, None)

@@ -58,11 +58,25 @@ def estimable(parts: Iterable[Ratio]) -> bool:
 
 
 def ratios(line: Line, sites: dict[str, Ratio], scale: Scale) -> list[Row]:
+    rows, peak = _common(line, sites, scale)
+    return with_random(rows, _random(_known(sites), peak, scale) if math.isfinite(peak) else None)
+
+
+def plain_shares(line: Line, sites: dict[str, Ratio]) -> list[Row]:
+    """Without random effects, for shares that only describe the persons studied."""
+    return _common(line, sites, PROPORTION)[0]
+
+
+def _known(sites: dict[str, Ratio]) -> dict[str, Ratio]:
+    """Where even the denominator is hidden, the likelihood is flat."""
+    return {site: part for site, part in sites.items() if part.denominator.low > 0}
+
+
+def _common(line: Line, sites: dict[str, Ratio], scale: Scale) -> tuple[list[Row], float]:
+    """The rows, and the peak of the joint likelihood if it may be shown."""
     values = {site: Value(part.count, part.denominator) for site, part in sites.items()}
     whole = summed(sites.values())
-    pooled, random = Value(whole.count, whole.denominator), None
-    # Where even the denominator is hidden, the likelihood is flat.
-    known = {site: part for site, part in sites.items() if part.denominator.low > 0}
+    pooled, peak, known = Value(whole.count, whole.denominator), math.nan, _known(sites)
     if any(part.visible for part in known.values()):
         likelihood = _likelihood(list(known.values()), scale)
         _, lows, highs = profile(likelihood)
@@ -70,36 +84,33 @@ def ratios(line: Line, sites: dict[str, Ratio], scale: Scale) -> list[Row]:
             if part.visible:
                 values[site] = _value(part, _middle(part, scale), scale.back(low), scale.back(high))
         if estimable(sites.values()):
-            pooled, random = _pooled(likelihood, list(known.values()), whole, scale)
+            peak, low, high = (float(theta[0]) for theta in profile(Common(likelihood)))
+            plain = len(known) == 1 or math.isinf(peak) or all(part.count.exact for part in known.values())
+            estimate = _middle(summed(known.values()), scale) if plain else scale.back(peak)
+            pooled = _value(whole, estimate, scale.back(low), scale.back(high))
     used = [site for site, part in sites.items() if part.denominator.high > 0]
-    return with_random(line.rows(values, pooled, used), random)
+    return line.rows(values, pooled, used), peak
 
 
-def _pooled(
-    likelihood: IntervalLikelihood, parts: list[Ratio], whole: Ratio, scale: Scale
-) -> tuple[Value, RandomEffects | None]:
-    peak, low, high = (float(theta[0]) for theta in profile(Common(likelihood)))
-    plain = len(parts) == 1 or math.isinf(peak) or all(part.count.exact for part in parts)
-    estimate = _middle(summed(parts), scale) if plain else scale.back(peak)
-    common = _value(whole, estimate, scale.back(low), scale.back(high))
-    if math.isinf(peak):
-        return common, None
+def _random(known: dict[str, Ratio], peak: float, scale: Scale) -> RandomEffects | None:
+    parts = list(known.values())
+    likelihood = _likelihood(parts, scale)
     # A site so small that its count was all but sure to be hidden says nothing of how sites differ.
     chances = likelihood.at(np.full(len(parts), peak)).log
     informing = sum(part.visible or bool(log < _SURE_TO_HIDE) for part, log in zip(parts, chances, strict=True))
-    return common, marginal.random_effects(likelihood, informing).mapped(
-        scale.back
-    ) if informing >= LEAST_SITES else None
+    return marginal.random_effects(likelihood, informing).mapped(scale.back) if informing >= LEAST_SITES else None
+
+
+def widened(part: Ratio, scale: Scale) -> tuple[int, int, float]:
+    """A rounded denominator is taken at its middle, and its doubt is moved into the bounds of the count."""
+    size = round(part.denominator.middle) if scale.binomial else part.denominator.middle
+    most = size if scale.binomial else 2**53
+    low = round(min(max(part.count.low * size / part.denominator.high, part.count.low > 0), most))
+    return low, round(min(part.count.high * size / part.denominator.low, most)), size
 
 
 def _likelihood(parts: list[Ratio], scale: Scale) -> IntervalLikelihood:
-    """A rounded denominator is taken at its middle, and its doubt is moved into the bounds of the count."""
-    sizes = [round(part.denominator.middle) if scale.binomial else part.denominator.middle for part in parts]
-    lows, highs = [], []
-    for part, size in zip(parts, sizes, strict=True):
-        most = size if scale.binomial else 2**53
-        lows.append(round(min(max(part.count.low * size / part.denominator.high, part.count.low > 0), most)))
-        highs.append(round(min(part.count.high * size / part.denominator.low, most)))
+    lows, highs, sizes = zip(*(widened(part, scale) for part in parts), strict=True)
     return IntervalLikelihood(lows, highs, sizes, binomial=scale.binomial)
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from fedcli.pool import standard
 from fedcli.pool.axes import axis_of
 from fedcli.pool.histograms import Histogram, quantiles
+from fedcli.pool.influence import with_influence
 from fedcli.pool.life_table import Course, cumulative_incidence
 from fedcli.pool.lines import NOTHING, rest, totals
 from fedcli.pool.means import Moments, deviations, means
@@ -20,6 +22,7 @@ from specs.structure import attrition_steps
 
 Rows = Iterator[Row]
 _QUARTILES = {"q1": 0.25, "median": 0.5, "q3": 0.75}
+_proportions, _rates = partial(ratios, scale=PROPORTION), partial(ratios, scale=RATE)
 
 
 def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
@@ -29,16 +32,20 @@ def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
             case Count():
                 yield from totals(cells.line(analysis.per, stratum), members)
             case Prevalence():
-                yield from ratios(cells.line("prevalence", stratum), _occurrence(analysis, cells, stratum), PROPORTION)
+                sites = _occurrence(analysis, cells, stratum)
+                yield from with_influence(cells.line("prevalence", stratum), sites, _proportions)
             case Risk():
-                yield from _share(cells, "risk", "cases", stratum, members)
+                sites = cells.shares(cells.bounds("cases", stratum), members)
+                yield from with_influence(cells.line("risk", stratum), sites, _proportions)
                 if analysis.days[1] is not None:
                     yield from _share(cells, "lost_early", "lost", stratum, members)
             case Incidence():
-                yield from ratios(cells.line("rate", stratum), _occurrence(analysis, cells, stratum), RATE)
+                yield from with_influence(cells.line("rate", stratum), _occurrence(analysis, cells, stratum), _rates)
                 yield from totals(cells.line("at_risk", stratum), members)
             case Survival():
-                yield from _survival(analysis, cells, stratum, members)
+                yield from curve_rows(analysis.at, cells, stratum, members)
+                lost = cells.bounds("lost", stratum | {"day": str(analysis.at[-1])})
+                yield from ratios(cells.line("lost_early", stratum), cells.shares(lost, members), PROPORTION)
             case Distribution():
                 yield from _distribution(study, analysis, cells, stratum, members)
             case Baseline():
@@ -110,8 +117,8 @@ def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band,
         )
 
 
-def _survival(analysis: Survival, cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> Rows:
-    days = [stratum | {"day": str(day)} for day in analysis.at]
+def curve_rows(at: Sequence[int], cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> Rows:
+    days = [stratum | {"day": str(day)} for day in at]
     cases, deaths, lost = (cells.runs(quantity, days) for quantity in ("cases", "deaths", "lost"))
     complete = [site for site in members if site in cases and site in deaths and site in lost]
     ended = {site: cases[site][-1] + deaths[site][-1] + lost[site][-1] for site in complete}
@@ -119,18 +126,20 @@ def _survival(analysis: Survival, cells: Released, stratum: Stratum, members: di
         site: Course(members[site], cases[site], deaths[site], lost[site]) for site in cells.shares(ended, members)
     }
     yield from cumulative_incidence([cells.line("cumulative_incidence", day) for day in days], sites)
-    early = cells.shares({site: run[-1] for site, run in lost.items()}, members)
-    yield from ratios(cells.line("lost_early", stratum), early, PROPORTION)
 
 
-def _moments(cells: Released, stratum: Stratum, limits: tuple[float, float] | None) -> Rows:
+def moments(cells: Released, stratum: Stratum) -> dict[str, Moments]:
     measured = cells.bounds("measured", stratum)
     values, squares = (cells.bounds(quantity, stratum, "sum") for quantity in ("values", "squares"))
-    sites = {
+    return {
         site: Moments(n, values[site], squares[site])
         for site, n in measured.items()
         if site in values and site in squares
     }
+
+
+def _averages(cells: Released, stratum: Stratum, limits: tuple[float, float] | None) -> Rows:
+    sites = moments(cells, stratum)
     yield from means(cells.line("mean", stratum), sites, limits)
     yield from deviations(cells.line("sd", stratum), sites)
 
@@ -144,7 +153,7 @@ def _missing(cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> l
 def _distribution(
     study: Study, analysis: Distribution, cells: Released, stratum: Stratum, members: dict[str, Bounds]
 ) -> Rows:
-    yield from _moments(cells, stratum, analysis.limits)
+    yield from _averages(cells, stratum, analysis.limits)
     measured = cells.bounds("measured", stratum)
     axis = axis_of(study, analysis.variable, analysis.cuts or ())
     bins = [stratum | {"bin": label} for label in bin_labels(axis.cuts)]
@@ -163,18 +172,21 @@ def _baseline(analysis: Baseline, cells: Released, stratum: Stratum, members: di
     for characteristic in analysis.characteristics:
         line = stratum | {"characteristic": characteristic.name}
         if characteristic.variable:
-            yield from _moments(cells, line, characteristic.limits)
+            yield from _averages(cells, line, characteristic.limits)
             yield from _missing(cells, line, members)
         else:
             yield from _share(cells, "share", "cases", line, members)
 
 
+def listed_counts(cells: Released, stratum: Stratum, row: Stratum) -> dict[str, Bounds]:
+    """A row that a site did not list has the bounds of any row left out there."""
+    listed = {site: cell.persons for site, cell in cells.cells("listed", stratum | row).items()}
+    return cells.bounds("unlisted", stratum) | listed
+
+
 def _top(analysis: Top, key: str, cells: Released, stratum: Stratum) -> Rows:
-    members, unlisted = cells.bounds("members", stratum), cells.bounds("unlisted", stratum)
-    listed = {
-        label: unlisted | {site: cell.persons for site, cell in cells.cells("listed", stratum | {key: label}).items()}
-        for label in cells.labels("listed", stratum, key)
-    }
+    members = cells.bounds("members", stratum)
+    listed = {label: listed_counts(cells, stratum, {key: label}) for label in cells.labels("listed", stratum, key)}
 
     def rank(label: str) -> tuple[float, int, str]:
         id_ = int(label) if re.fullmatch(r"-?[0-9]{1,19}", label) else 0

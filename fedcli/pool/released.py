@@ -17,6 +17,7 @@ Stratum = dict[str, str]
 _Key = frozenset[tuple[str, str]]
 Unit = Literal["persons", "size", "person_years", "sum"]
 DAYS_IN_YEAR = 365.25
+_GROUPS = ("outcome", "arm", "stage")  # within a comparison, each has its own members
 _LARGEST = {"persons": 2**53, "size": 2**53, "person_years": 2**53, "sum": 1e250}
 
 
@@ -87,7 +88,7 @@ class Released:
     def bounds(self, quantity: str, stratum: Stratum, unit: Unit = "size") -> dict[str, Bounds]:
         """From each site that has it. A site without `members` in this stratum is absent, and lacks nothing."""
         cells = self.cells(quantity, stratum)
-        present = self.cells("members", {key: stratum[key] for key in self.keys if key in stratum})
+        present = self.cells("members", {key: stratum[key] for key in (*self.keys, *_GROUPS) if key in stratum})
         found = {}
         for site in self.sites:
             bounds = self._read(cells[site], unit) if site in cells else None

@@ -1,0 +1,67 @@
+"""The likelihood of a rate ratio, from two arms whose cases are known only as intervals."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fedcli.pool.likelihood import Curve, Floats, log_factorial, terms
+from fedcli.pool.ratios import RATE, Ratio, widened
+
+_MOST_TERMS = 32  # for each arm; the sum over the other arm smooths what lies between
+
+
+class Arms(NamedTuple):
+    """Cases over person-years."""
+
+    target: Ratio
+    comparator: Ratio
+
+    @property
+    def informs(self) -> bool:
+        """If neither arm is sure to have a case, a baseline rate near 0 fits any ratio."""
+        return all(arm.denominator.low > 0 for arm in self) and any(arm.count.low > 0 for arm in self)
+
+
+class RateRatioLikelihood:
+    """Of the log rate ratio, with each site's log baseline rate integrated out. Every site must inform it.
+
+    That leaves the conditional binomial of each pair of counts that the bounds allow, over the pair's total.
+    """
+
+    def __init__(self, sites: Sequence[Arms]) -> None:
+        lows, highs, years = np.array([[widened(arm, RATE) for arm in site] for site in sites], dtype=float).T
+        self._shift = np.log(years[0] / years[1])
+        pairs = [_pairs(low, high) for low, high in zip(lows.T, highs.T, strict=True)]
+        self._cases, self._totals = np.zeros((2, max(len(pair[0]) for pair in pairs), len(pairs)))
+        self._constants = np.full_like(self._cases, -np.inf)
+        for site, pair in enumerate(pairs):
+            for whole, part in zip((self._cases, self._totals, self._constants), pair, strict=True):
+                whole[: len(part), site] = part
+        middles = (lows + highs) / 2 + 0.5
+        self.guess, self.guess_variance = np.log(middles[0] / middles[1]) - self._shift, (1 / middles).sum(axis=0)
+        self.bounded_below, self.bounded_above = lows > 0
+
+    def at(self, theta: Floats) -> Curve:
+        odds = (theta + self._shift)[..., None, :]
+        soft = np.logaddexp(0, odds)
+        share = np.exp(odds - soft)
+        logs = self._constants + self._cases * odds - self._totals * soft
+        largest = logs.max(axis=-2, keepdims=True)
+        weights = np.exp(logs - largest)
+        total = weights.sum(axis=-2, keepdims=True)
+        weights /= total
+        scores = self._cases - self._totals * share
+        score = (weights * scores).sum(axis=-2)
+        information = (weights * (self._totals * (share * np.exp(-soft)) - scores * scores)).sum(axis=-2) + score**2
+        return Curve((largest + np.log(total))[..., 0, :], score, np.maximum(information, 0))
+
+
+def _pairs(lows: Floats, highs: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each pair of counts: the target's, the total, and the log of its weight."""
+    (first, first_widths), (second, second_widths) = (terms(math.ceil(width), _MOST_TERMS) for width in highs - lows)
+    target, comparator = lows[0] + first[:, None], lows[1] + second
+    totals = target + comparator
+    logs = log_factorial(totals - 1) - log_factorial(target) - log_factorial(comparator)
+    return np.repeat(target, len(second)), totals.ravel(), (logs + first_widths[:, None] + second_widths).ravel()

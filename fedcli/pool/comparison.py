@@ -1,0 +1,143 @@
+"""Which cells make which measures of a `compare`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fedcli.pool.arms import Arms
+from fedcli.pool.balance import differences, spread_of
+from fedcli.pool.cox import is_concave
+from fedcli.pool.effects import Model, detectable, hazard_ratios, rate_ratios
+from fedcli.pool.influence import with_influence
+from fedcli.pool.lines import rest, total, totals
+from fedcli.pool.means import deviations, means
+from fedcli.pool.ratios import RATE, Ratio, plain_shares, ratios
+from fedcli.pool.recipes import curve_rows, listed_counts, moments
+from fedcli.pool.released import Released, Stratum
+from fedcli.rows import Row
+from specs.counts import Bounds
+from specs.labels import PREFERENCE_CUTS, bin_labels
+from specs.model import Characteristic, Compare
+
+Rows = Iterator[Row]
+ARMS = ("target", "comparator")
+EQUIPOISE = (0.3, 0.7)
+FOLLOWED, MATCHED = "4", "5"  # the last steps of an arm's attrition
+
+
+def comparison_rows(analysis: Compare, cells: Released) -> Rows:
+    for outcome in analysis.outcome:
+        for row in _outcome(analysis, cells, {"outcome": outcome}):
+            unnamed = {key: label for key, label in row.stratum.items() if key != "outcome"}
+            yield row if len(analysis.outcome) > 1 else replace(row, stratum=unnamed)
+    for control in analysis.negative_controls:
+        keys = {"outcome": control}
+        sites = rates_by_arm(cells, keys)
+        yield from rate_ratios(cells.line("control_rate_ratio", keys), sites)
+        yield from hazard_ratios(cells.line("control_hazard_ratio", keys), models(cells, keys, sites))
+    for stage in ("before", "after") if analysis.match else ("before",):
+        yield from _table_one(analysis, cells, {"stage": stage})
+    if analysis.match:
+        yield from _preference(cells)
+
+
+def rates_by_arm(cells: Released, keys: Stratum) -> dict[str, Arms]:
+    target, comparator = (cells.rates(arm, recurrent=False) for arm in _arms(keys))
+    for site in target.keys() ^ comparator.keys():
+        cells.lacking[site].add("counts of one arm")
+    return {site: Arms(target[site], comparator[site]) for site in target if site in comparator}
+
+
+def models(cells: Released, keys: Stratum, sites: dict[str, Arms]) -> dict[str, Model]:
+    sent = {site: cell.profile for site, cell in cells.cells("profile", keys).items() if cell.profile}
+    found = {}
+    for site, arms in sites.items():
+        if site in sent and not is_concave(sent[site]):
+            cells.lacking[site].add("profile")
+        elif site in sent and all(arm.denominator.high for arm in arms):
+            found[site] = Model(total(arm.count for arm in arms), sent[site])
+    return found
+
+
+def _arms(keys: Stratum) -> list[Stratum]:
+    return [keys | {"arm": arm} for arm in ARMS]
+
+
+def _outcome(analysis: Compare, cells: Released, outcome: Stratum) -> Rows:
+    for stratum in cells.strata("outcome", "arm"):
+        keys = stratum | outcome
+        sites = rates_by_arm(cells, keys)
+        yield from with_influence(cells.line("rate_ratio", keys), sites, rate_ratios)
+        yield from with_influence(cells.line("hazard_ratio", keys), models(cells, keys, sites), hazard_ratios)
+        for arm in _arms(keys):
+            yield from ratios(cells.line("rate", arm), cells.rates(arm, recurrent=False), RATE)
+            yield from totals(cells.line("at_risk", arm), cells.bounds("members", arm, "persons"))
+    risks = []
+    for arm in _arms(outcome):
+        members = cells.bounds("members", arm, "persons")
+        risks.append(cells.shares(cells.bounds("cases", arm), members))
+        for step in range(1, int(MATCHED if analysis.match else FOLLOWED) + 1):
+            own = arm | {"step": str(step)}
+            yield from totals(cells.line("remaining", own), cells.bounds("remaining", own))
+        if analysis.at:
+            yield from curve_rows(analysis.at, cells, arm, members)
+    both = {site: Arms(risk, risks[1][site]) for site, risk in risks[0].items() if site in risks[1]}
+    yield from detectable(cells.line("mdrr", outcome), both)
+
+
+def _table_one(analysis: Compare, cells: Released, stage: Stratum) -> Rows:
+    arms = _arms(stage)
+    members = [cells.bounds("members", arm) for arm in arms]
+    for arm, persons in zip(arms, members, strict=True):
+        yield from totals(cells.line("persons", arm), persons)
+    for covariate in analysis.covariates:
+        keys = stage | {"characteristic": covariate.name}
+        if covariate.variable:
+            yield from _averaged(cells, keys, covariate)
+        else:
+            yield from _counted(cells, keys, [cells.bounds("cases", arm) for arm in _arms(keys)], members)
+    if analysis.match and analysis.match.all_common:
+        concepts = dict.fromkeys(concept for arm in arms for concept in cells.labels("listed", arm, "concept"))
+        for concept in concepts:
+            counts = [listed_counts(cells, arm, {"concept": concept}) for arm in arms]
+            yield from _counted(cells, stage | {"concept": concept}, counts, members)
+
+
+def _averaged(cells: Released, keys: Stratum, covariate: Characteristic) -> Rows:
+    spreads = []
+    for arm in _arms(keys):
+        sites = moments(cells, arm)
+        yield from (row for row in means(cells.line("mean", arm), sites, covariate.limits) if row.pooling != "random")
+        yield from deviations(cells.line("sd", arm), sites)
+        spreads.append({site: spread_of(part) for site, part in sites.items()})
+    yield from differences(cells.line("smd", keys), *spreads)
+
+
+def _counted(cells: Released, keys: Stratum, counts: list[dict[str, Bounds]], members: list[dict[str, Bounds]]) -> Rows:
+    spreads = []
+    for arm, own, persons in zip(_arms(keys), counts, members, strict=True):
+        sites = cells.shares(own, persons)
+        yield from plain_shares(cells.line("share", arm), sites)
+        spreads.append({site: spread_of(part) for site, part in sites.items()})
+    yield from differences(cells.line("smd", keys), *spreads)
+
+
+def _preference(cells: Released) -> Rows:
+    first, last = (PREFERENCE_CUTS.index(cut) + 1 for cut in EQUIPOISE)
+    central: list[dict[str, Ratio]] = []
+    for arm in _arms({}):
+        members = cells.bounds("members", arm | {"stage": "before"})
+        bins = [arm | {"bin": label} for label in bin_labels(PREFERENCE_CUTS)]
+        for bin_ in bins:
+            yield from plain_shares(cells.line("share", bin_), cells.shares(cells.bounds("binned", bin_), members))
+        inside = {}
+        for site, run in cells.runs("binned", bins).items():
+            if site in members:
+                added, left = total(run[first:last]), rest(members[site], total(run[:first] + run[last:]))
+                inside[site] = Bounds(*sorted((max(added.low, left.low), min(added.high, left.high))))
+        central.append(cells.shares(inside, members))
+    both = {
+        site: Ratio(part.count + central[1][site].count, part.denominator + central[1][site].denominator)
+        for site, part in central[0].items()
+        if site in central[1]
+    }
+    yield from plain_shares(cells.line("equipoise", {}), both)

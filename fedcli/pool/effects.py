@@ -1,0 +1,94 @@
+"""Rate ratios and hazard ratios, target over comparator, and the smallest that a study could detect."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fedcli.pool import cox, marginal
+from fedcli.pool.arms import Arms, RateRatioLikelihood
+from fedcli.pool.likelihood import Likelihood
+from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
+from fedcli.pool.normal import LEAST_SITES
+from fedcli.pool.profile import Common, Z, profile
+from fedcli.rows import Row
+from specs.counts import Bounds
+
+_Z_POWER = 0.8416212335729143  # 80%
+
+
+class Evidence(NamedTuple):
+    """What one site adds to a ratio, beside its likelihood."""
+
+    cases: Bounds | None  # of both arms
+    usable: bool = True  # it has both arms
+    informs: bool = True  # its likelihood is not flat
+    hidden: bool = False
+
+
+class Model(NamedTuple):
+    cases: Bounds
+    profile: cox.CoxProfile
+
+
+def rate_evidence(arms: Arms) -> Evidence:
+    usable = all(arm.denominator.high > 0 for arm in arms)
+    return Evidence(total(arm.count for arm in arms), usable, arms.informs, any(arm.hidden for arm in arms))
+
+
+def hazard_evidence(model: Model) -> Evidence:
+    return Evidence(model.cases, informs=cox.informs(model.profile))
+
+
+def rate_ratios(line: Line, sites: dict[str, Arms]) -> list[Row]:
+    evidence = {site: rate_evidence(arms) for site, arms in sites.items()}
+    return effects(line, evidence, lambda names: RateRatioLikelihood([sites[name] for name in names]))
+
+
+def hazard_ratios(line: Line, sites: dict[str, Model]) -> list[Row]:
+    evidence = {site: hazard_evidence(model) for site, model in sites.items()}
+    return effects(line, evidence, lambda names: cox.CoxLikelihood([sites[name].profile for name in names]))
+
+
+def effects(line: Line, sites: dict[str, Evidence], likelihood_of: Callable[[Sequence[str]], Likelihood]) -> list[Row]:
+    """A side on which the likelihood does not fall has no limit, and then there is no estimate."""
+    used = {site: part for site, part in sites.items() if part.usable}
+    informing = [site for site, part in used.items() if part.informs]
+    values = {site: Value(part.cases) for site, part in sites.items()}
+    cases = [part.cases for part in used.values() if part.cases]
+    pooled, random = Value(total(cases) if len(cases) == len(used) else None), None
+    if informing:
+        likelihood = likelihood_of(informing)
+        for site, *ends in zip(informing, *profile(likelihood), strict=True):
+            values[site] = _value(values[site], ends, shown=not sites[site].hidden)
+        hidden = sum(part.hidden for part in used.values())
+        shown = enough_visible(len(used) - hidden, hidden)
+        pooled = _value(pooled, [ends[0] for ends in profile(Common(likelihood))], shown=shown)
+        if pooled.estimate is not None and len(informing) >= LEAST_SITES:
+            random = marginal.random_effects(likelihood, len(informing)).mapped(np.exp)
+    return with_random(line.rows(values, pooled, used), random)
+
+
+def _value(counted: Value, logs: Sequence[float], *, shown: bool) -> Value:
+    peak, low, high = np.where(np.isfinite(logs), np.exp(logs), np.nan).tolist()
+    return replace(counted, estimate=peak if shown and np.isfinite(peak) else None, ci=(low, high))
+
+
+def detectable(line: Line, sites: dict[str, Arms]) -> list[Row]:
+    """By Schoenfeld's formula, from cases over persons: the fewest cases and the least even arms within the bounds."""
+
+    def value(parts: list[Arms]) -> Value:
+        information = sum(map(_least_information, parts))
+        ratio = np.exp((Z + _Z_POWER) / np.sqrt(information)) if information else None
+        return Value(total(arm.count for arms in parts for arm in arms), estimate=ratio)
+
+    return line.rows({site: value([arms]) for site, arms in sites.items()}, value(list(sites.values())), sites)
+
+
+def _least_information(arms: Arms) -> float:
+    first, second = (arm.denominator for arm in arms)
+    if not (first.low and second.low):
+        return 0
+    evenness = min(a * b / (a + b) ** 2 for a, b in ((first.low, second.high), (first.high, second.low)))
+    return evenness * sum(arm.count.low for arm in arms)
