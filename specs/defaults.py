@@ -91,6 +91,14 @@ def check_analyses(study: Study) -> None:
     for stratum, key in zip(study.by, keys, strict=True):
         if key in RESERVED_KEYS or (key in CALENDAR and stratum != key):
             raise Fault(("by",), f"the name '{key}' is reserved", "Choose another name.")
+    entry, last = study.cohort.entry, study.period and study.period.to
+    if (
+        isinstance(entry, OnDate)
+        and isinstance(entry.date, datetime.date)
+        and isinstance(last, datetime.date)
+        and last < entry.date
+    ):
+        raise Fault(("period", "to"), f"the study ends before its entry date, {entry.date}", "Move one of the two.")
     names: set[str | None] = set(_RESERVED_NAMES)
     study = with_defaults(study)
     for n, analysis in enumerate(study.analyses):

@@ -28,7 +28,7 @@ def lint(study: Study) -> list[str]:
     found = [*_unused(study), *_without_unit(study), *_records_as_persons(study), *_nobody(study)]
     for analysis in study.analyses:
         if isinstance(analysis, Followed):
-            for check in (_prevalent_cases, _no_washout, _immortal_time, _index_day, _unequal_follow_up):
+            for check in (_prevalent_cases, _no_washout, _immortal_time, _index_day, _unequal_follow_up, _late_deaths):
                 found += check(study, analysis)
     return list(dict.fromkeys(found))
 
@@ -140,6 +140,15 @@ def _index_day(study: Study, analysis: Followed) -> Iterator[str]:
         yield (
             f"'{analysis.label}' counts an outcome on the index date, which may have come before the exposure "
             "or been its reason. Opening `days` at 1 avoids that."
+        )
+
+
+def _late_deaths(study: Study, analysis: Followed) -> Iterator[str]:
+    outcomes = analysis.outcome if isinstance(analysis, Compare) else [analysis.outcome]
+    if not (isinstance(analysis, Risk) or study.cohort.exit) and any(is_death(study, name) for name in outcomes):
+        yield (
+            f"'{analysis.label}' counts deaths after observation ends, but not the survivors' time then, which can "
+            "overstate mortality. To stop both there, give the cohort exit: {day: observation_end}."
         )
 
 

@@ -67,6 +67,10 @@ def test_names_refer_only_to_earlier_names():
     assert "before it is complete" in fault(f"version: 1\n{through_a_variable}\n{cohort}")
 
 
+def test_a_study_cannot_end_before_its_entry_date():
+    assert "ends before" in fault("version: 1\nperiod: {to: 2019-12-31}\ncohort: {entry: {date: 2020-01-01}}\n" + END)
+
+
 def test_a_union_keeps_only_the_fields_that_its_parts_share():
     text = START + "  both: {of: [ill, lab], where: {value: {gt: 1, raw: true}}}\ncohort: {entry: both}\n" + END
     assert "no field 'value'" in fault(text)
