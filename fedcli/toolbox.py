@@ -92,7 +92,7 @@ class Toolbox:
             study = loads(written, str(Path(spec)))
         else:
             study = spec if isinstance(spec, Study) else parse(spec)
-            written = json.dumps(study.as_data(), indent=2, ensure_ascii=False)
+            written = json.dumps(study.as_data(), ensure_ascii=False)
         study = resolve(study, self._as_of)
         self._checked = study, written
         return study

@@ -15,8 +15,8 @@ def site_changes(run_id: str, before: Sequence[SiteAnswer], after: Sequence[Site
             yield f"{answer.name} answered, and was not part of the result of run {run_id}."
         elif old and old.description and answer.description:
             for key, words in _COMPARED.items():
-                was, now = getattr(old.description, key), getattr(answer.description, key)
+                was, now = (getattr(one.description, key) or "unknown" for one in (old, answer))
                 if was != now:
-                    yield f"{answer.name}: its {words} is {now or 'unknown'}; in run {run_id} it was {was or 'unknown'}."
+                    yield f"{answer.name}: its {words} is {now}; in run {run_id} it was {was}."
     for name in earlier:
         yield f"{name} was asked in run {run_id}, and is not among these sites."

@@ -1,0 +1,140 @@
+"""A run as one HTML file. It draws the sections that the terminal draws, between the methods and the appendices."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from fedcli.report import numbers
+from fedcli.report.blocks import Balance, Bar, Block, Curve, Flow, Line, Paragraph, Section, Table
+from fedcli.report.document import document
+from fedcli.report.html import canvas
+from fedcli.report.html.appendix import concept_sets, provenance
+from fedcli.report.html.forest_plot import fits, forest_plots
+from fedcli.report.html.methods import methods
+from fedcli.report.html.plots import balance_plots, curve_plot, flow_plots
+from fedcli.result import Result
+from specs.console import plain
+from specs.load import dumps
+
+_ROOM_FOR_CELLS, _WIDEST_CELL, _CELL_PADDING = 80, 24, 3  # characters across a printed page
+
+
+@dataclass(frozen=True)
+class Plate:
+    """A numbered figure, in as many parts as it needs pages."""
+
+    number: int
+    caption: str
+    key: str  # how to read it
+    parts: dict[str, Figure]  # by file name
+    table: Table | None  # its numbers, folded away
+
+
+class Page:
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        self._plates: list[Plate] = []
+        self._opening, _, *findings = document(result)  # the methods take the place of the short reading
+        sections = [methods(result), *findings, concept_sets(result), provenance(result)]
+        with canvas.house_style():
+            self._sections = [(one.title, list(self._drawn(one))) for one in sections if one.blocks]
+
+    def html(self) -> str:
+        templates = Environment(
+            loader=PackageLoader(__package__, "."),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            finalize=lambda value: value if isinstance(value, Markup) else plain(str(value)),
+        )
+        result = self._result
+        with canvas.house_style():
+            return templates.get_template("report.html").render(
+                result=result,
+                title=result.question or result.study.title or "Study report",
+                answers=[b.text for b in self._opening.blocks if isinstance(b, Paragraph) and b.role != "aside"],
+                sections=self._sections,
+                spec=dumps(result.study).splitlines(),
+                kind=lambda block: type(block).__name__,
+                panels=_panels,
+                svg=lambda figure, name: Markup(canvas.inline(canvas.saved(figure, "svg", name))),
+            )
+
+    def figure_files(self, kind: Literal["svg", "png"]) -> list[tuple[str, bytes]]:
+        parts = [part for plate in self._plates for part in plate.parts.items()]
+        with canvas.house_style():
+            return [(f"{name}.{kind}", canvas.saved(figure, kind, name)) for name, figure in parts]
+
+    def _drawn(self, section: Section) -> Iterator[Block | Plate]:
+        topic = section.title
+        for block in section.blocks:
+            match block:
+                case Table() if any(line.mark for line in block.lines):
+                    by = "by site" if block.columns[0] == "Site" else block.columns[0].lower()
+                    caption = block.caption or by[:1].upper() + by[1:]
+                    bars = any(isinstance(line.mark, Bar) for line in block.lines)
+                    key = _key(block, bars)
+                    yield self._plate(topic, caption, key, list(forest_plots(block)), block if fits(block) else None)
+                    if not fits(block):
+                        yield block
+                case Curve():
+                    key = "Bands are 95% confidence intervals; straight lines join the days that were reported."
+                    key = key if block.joined else "Bars are 95% confidence intervals. Only estimates are drawn."
+                    yield self._plate(topic, block.caption, key, [curve_plot(block)], None)
+                case Balance() if block.differences:
+                    key = f"The shaded band, up to {block.limit:g}, counts as balanced."
+                    yield self._plate(topic, block.caption, key, list(balance_plots(block)), _balance_table(block))
+                case Flow():
+                    table = Table(["Step", *block.arms], [Line(stage.label, stage.counts) for stage in block.stages])
+                    yield self._plate(topic, block.caption, "", list(flow_plots(block)), table)
+                case Paragraph(role="heading"):
+                    topic = block.text
+                    yield block
+                case _:
+                    yield block
+
+    def _plate(self, topic: str, caption: str, key: str, figures: list[Figure], table: Table | None) -> Plate:
+        number = len(self._plates) + 1
+        caption = caption if caption.lower().startswith(topic.lower()) else f"{topic}. {caption}"
+        stem = f"figure-{number:02}-{'-'.join(re.findall('[a-z0-9]+', caption.lower()))[:48].strip('-')}"
+        parts = {stem + (f"-part-{n}" if len(figures) > 1 else ""): figure for n, figure in enumerate(figures, 1)}
+        self._plates.append(Plate(number, caption.rstrip(". "), key, parts, table and replace(table, caption="")))
+        return self._plates[-1]
+
+
+def _key(table: Table, bars: bool) -> str:
+    if bars:
+        ranged = any(line.mark and line.mark.high > line.mark.low for line in table.lines)
+        return "A bar is solid up to the least that its count can be, and hatched up to the most." if ranged else ""
+    log = " The scale is logarithmic." if table.scale == "ratio" else ""
+    diamonds = " and diamonds" if any(line.role in ("pooled", "headline") for line in table.lines) else ""
+    return f"Solid lines{diamonds} span 95% confidence intervals.{log}"
+
+
+def _balance_table(balance: Balance) -> Table:
+    lines = [
+        Line(one.label, [numbers.NOTHING if size is None else f"{size:.3f}" for size in (one.before, one.after)])
+        for one in balance.differences
+    ]
+    return Table(["Standardised mean difference", "Before matching", "After matching"], lines)
+
+
+def _panels(table: Table) -> list[list[int]]:
+    """Columns that a page has no room for go on in further tables, each with the labels again."""
+    panels: list[list[int]] = [[]]
+    used = 0
+    for n, heading in enumerate(table.columns[1:]):
+        texts = [*heading.split(), *(line.cells[n] for line in table.lines if line.cells)]
+        size = min(max(map(len, texts), default=0), _WIDEST_CELL) + _CELL_PADDING
+        if used + size > _ROOM_FOR_CELLS:
+            panels.append([])
+            used = 0
+        panels[-1].append(n)
+        used += size
+    return panels

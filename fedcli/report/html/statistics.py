@@ -1,0 +1,61 @@
+"""The statistical methods in prose. Each is named only if the run has an estimate that used it."""
+
+from collections.abc import Iterator
+
+from fedcli.result import Result
+from fedcli.rows import POOLED
+
+_METHODS = {
+    ("persons", "events"): "Counts were added across sites, with their lower and their upper bounds added apart.",
+    ("risk", "prevalence", "share"): (
+        "Proportions were estimated by maximum binomial likelihood, with profile-likelihood intervals."
+    ),
+    ("rate",): (
+        "Rates per 1,000 person-years were estimated by maximum Poisson likelihood, with profile-likelihood intervals."
+    ),
+    ("standardised_rate",): (
+        "Rates were directly standardised by ten-year age band and sex, with Fay and Feuer's intervals."
+    ),
+    ("standardised_prevalence",): (
+        "Prevalence was directly standardised by ten-year age band and sex, with Wilson's intervals on the effective "
+        "number of persons."
+    ),
+    ("cumulative_incidence",): (
+        "Cumulative incidence came from an Aalen–Johansen life table of all sites' counts, with death as a competing "
+        "event. Those lost to follow-up in an interval were at risk for half of it."
+    ),
+    ("mean",): "Means and standard deviations came from the sites' sums and sums of squares.",
+    ("median",): "Quartiles were interpolated within the bins of the histogram.",
+    ("rate_ratio",): "Rate ratios came from each site's events and person-time in each arm, stratified by site.",
+    ("hazard_ratio",): (
+        "For hazard ratios, the sites that share models each fitted a Cox model and returned its log likelihood on a "
+        "fixed grid. The sum of these profiles is that of a Cox model stratified by site."
+    ),
+}
+_CENSORED = (
+    "In a likelihood, a count known only to lie in a range contributed the probability of that whole range, so no "
+    "site was dropped for having few cases."
+)
+_RANDOM = (
+    "Beside the common effect, a random-effects model was fitted where at least three sites informed it: normal on the "
+    "logit scale for proportions, the log scale for rates and ratios, and their own for means. The variance between "
+    "sites (τ²) was estimated by restricted maximum likelihood, and the confidence interval is Hartung and Knapp's, "
+    "never narrower than the normal one."
+)
+
+
+def statistics(result: Result) -> Iterator[str]:
+    analyses = {analysis.label for analysis in result.study.analyses}
+    rows = [row for row in result.estimates if row.analysis in analyses]
+    estimated = [row for row in rows if row.estimate is not None]
+    measures = {row.measure for row in estimated} | ({row.measure for row in rows} & {"persons", "events"})
+    sentences = [text for used, text in _METHODS.items() if measures.intersection(used)]
+    ranged = any(row.count_low != row.count_high for row in rows if row.site != POOLED)
+    if ranged and measures & {"risk", "prevalence", "share", "rate", "rate_ratio"}:
+        sentences.append(_CENSORED)
+    if any(row.ci_low is not None for row in rows):
+        sentences.append("Confidence intervals are two-sided, at 95%.")
+    if sentences:
+        yield " ".join(sentences)
+    if any(row.pooling == "random" for row in estimated):
+        yield _RANDOM
