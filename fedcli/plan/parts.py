@@ -81,15 +81,24 @@ class By:
     strata: tuple[str, ...]
 
 
-Remark = Clause | Dates | After | By
+@dataclass(frozen=True)
+class Design:
+    """How a comparison is to be made: "on treatment"."""
+
+    said: str
+    choice: str
+
+
+Remark = Clause | Dates | After | By | Design
 
 
 @dataclass
 class Question:
-    kind: Literal["count", "share", "prevalence", "risk"]
+    kind: Literal["count", "share", "prevalence", "risk", "compare"]
     remarks: list[Remark]
     outcome: Test | None = None
     front: list[Remark] = field(default_factory=list)
+    arms: tuple[Test, ...] = ()  # of a comparison: the target, then the comparator
 
 
 def leaves(test: Test) -> Iterator[Term | Fact]:

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from fedcli.plan.comparisons import comparison
 from fedcli.plan.counts import count
 from fedcli.plan.draft import Data, Draft
 from fedcli.plan.logic import Statement, statements, unplaced
-from fedcli.plan.parts import After, By, Clause, Dates, Question, Remark, terms_in
+from fedcli.plan.parts import After, By, Clause, Dates, Design, Question, Remark, terms_in
 from fedcli.plan.reading import SHAPES, read
 from fedcli.plan.risks import risk
 from fedcli.plan.shares import prevalence, share, split_share
@@ -63,7 +64,12 @@ def _design(draft: Draft, question: Question) -> Data:
     loose = early + late
     if question.kind == "prevalence" and after:
         raise NotUnderstood("A prevalence has no follow-up after an event.", SHAPES)
-    if question.outcome and question.kind == "risk":
+    design = [remark for remark in remarks if isinstance(remark, Design)]
+    if design and question.kind != "compare":
+        raise NotUnderstood(f"Could not place '{design[0].said}' outside a comparison.", SHAPES)
+    if question.kind == "compare":
+        spec = comparison(draft, question, front + found, loose, after, {one.choice for one in design})
+    elif question.outcome and question.kind == "risk":
         spec = risk(draft, question.outcome, front + found, loose, after)
     elif question.outcome:
         spec = prevalence(draft, question.outcome, front + found, loose, by)

@@ -11,7 +11,7 @@ from lark.lexer import Lexer
 
 from fedcli.plan import dates, words
 from fedcli.plan.logic import combine, is_op, join, negate, two_readings
-from fedcli.plan.parts import After, By, Clause, Dates, Duration, Fact, Question, Remark, Term, Test, said
+from fedcli.plan.parts import After, By, Clause, Dates, Design, Duration, Fact, Question, Remark, Term, Test, said
 from fedcli.plan.spelling import name_key
 from fedcli.plan.terms import Vocabulary, library_names
 from fedcli.plan.tokens import tokenise
@@ -20,8 +20,8 @@ from specs.errors import NotUnderstood
 
 SHAPES = (
     "The nearest readings are 'How many women over 65 have X and take Y?', 'Prevalence of X in 2022 by sex', "
-    "'What proportion of patients with X have Y?' and 'Risk of X within 60 days of starting Y'. "
-    "For anything else, write a spec and use `fed run`."
+    "'What proportion of patients with X have Y?', 'Risk of X within 60 days of starting Y' and "
+    "'Compare X with Y for Z'. For anything else, write a spec and use `fed run`."
 )
 
 
@@ -108,7 +108,30 @@ class _Reader(Transformer[Token, Any]):
         horizon = [After(duration) for duration in _of(children, Duration)]
         return Question("risk", [*horizon, *_remarks(children)], self._things(children))
 
+    def compare(self, children: list[Any]) -> Question:
+        if (verb := _word(children, "VERB")) not in ("", "with"):
+            raise NotUnderstood(f"Could not place '{verb}' between two treatments.", "Write 'versus'.")
+        remarks = [*map(After, _of(children, Duration)), *_remarks(children)]
+        return Question("compare", remarks, self._things(children), arms=tuple(_of(children, Test)))
+
+    def arm(self, children: list[Any]) -> Test:
+        verb = _word(children, "VERB")
+        if verb not in ("", "with") and not set(words.VERBS[verb].tables) <= set(words.GIVEN):
+            raise NotUnderstood(f"Could not place '{verb}' before a treatment.", "Write 'new users of X'.")
+        return combine("any", [self._treatment(name) for name in _of(_of(children, Tree)[0].children, "TERM")])
+
+    def _treatment(self, name: str) -> Test:
+        """A term of another kind is read too, so that its refusal can say what it is."""
+        try:
+            return self._test(name, Verb(words.TREATMENT))
+        except NotUnderstood:
+            return self._test(name, Verb())
+
+    def design(self, children: list[Any]) -> Design:
+        return Design(str(children[0]), words.DESIGNS[children[0]])
+
     topic = prevalence
+    versus = compare
     front = setting = people = subject = remarks = staticmethod(_remarks)
 
     def named(self, children: list[Any]) -> Clause:

@@ -19,7 +19,20 @@ def risk(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates]
         raise NotUnderstood(
             f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec."
         )
-    entered = _entry_dates(exposure, loose, terms_in(*cases, *tests))
+    cohort = first_records(draft, exposure, tests, entry_dates(exposure, loose, terms_in(*cases, *tests)))
+    if any(term.first or term.meaning.tables[0] == "drug" for term in exposure):
+        cohort["where"].insert(0, {"observed": {"before": WASHOUT_DAYS}})
+        draft.choose(
+            f"To count as new, it needs {WASHOUT_DAYS} days of observation before it; see `observed` in the spec."
+        )
+    if any(term.meaning.tables[0] == "drug" for term in exposure):
+        draft.choose("People stay in follow-up when they stop the drug; a spec's `exit` ends it there.")
+    cohort["where"] += _without_prior_cases(draft, cases)
+    return {"cohort": cohort, "analyses": [_analysis(draft, draft.records(cases), after)]}
+
+
+def first_records(draft: Draft, exposure: list[Term], tests: list[Test], entered: Dates | None) -> Data:
+    """The cohort that enters on its first record of any of the exposures."""
     entry = draft.records([Term(term.meaning, first=True) for term in exposure])
     cohort = draft.cohort(entry, tests, by_index=True)
     draft.choose(f"Follow-up starts the day after a person's first record of {names(exposure)}; a spec can use others.")
@@ -28,17 +41,9 @@ def risk(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates]
         draft.choose(
             f"That first record lies {entered.said}, and follow-up may run past it; a spec's `period` cuts it."
         )
-    if any(term.first or term.meaning.tables[0] == "drug" for term in exposure):
-        cohort["where"].insert(0, {"observed": {"before": WASHOUT_DAYS}})
-        draft.choose(
-            f"To count as new, it needs {WASHOUT_DAYS} days of observation before it; see `observed` in the spec."
-        )
-    if any(term.meaning.tables[0] == "drug" for term in exposure):
-        draft.choose("People stay in follow-up when they stop the drug; a spec's `exit` ends it there.")
     if terms_in(*tests) or has_age(*tests):
         draft.choose("Age and history are taken on that first day: later records do not select anyone.")
-    cohort["where"] += _without_prior_cases(draft, cases)
-    return {"cohort": cohort, "analyses": [_analysis(draft, draft.records(cases), after)]}
+    return cohort
 
 
 def _exposure(tests: list[Test], after: list[After]) -> tuple[list[Term], list[Test]]:
@@ -52,7 +57,7 @@ def _exposure(tests: list[Test], after: list[After]) -> tuple[list[Term], list[T
     return terms, [test for test in tests if test != options[0]]
 
 
-def _entry_dates(exposure: list[Term], loose: list[Dates], others: list[Term]) -> Dates | None:
+def entry_dates(exposure: list[Term], loose: list[Dates], others: list[Term]) -> Dates | None:
     entered = list(dict.fromkeys([*(term.dates for term in exposure), *loose]))
     given = [dates for dates in entered if dates]
     partly = len({term.dates for term in exposure}) > 1
@@ -73,13 +78,18 @@ def _without_prior_cases(draft: Draft, cases: list[Term]) -> list[Data]:
     return [{"not": {"has": draft.records(lasting), "days": [None, 0], "anywhere": True}}]
 
 
-def _analysis(draft: Draft, outcome: str, after: list[After]) -> Data:
+def window_days(draft: Draft, after: list[After], rule: str) -> int:
     durations = list(dict.fromkeys(one.duration for one in after if one.duration))
     if len(durations) != 1:
-        raise NotUnderstood("A risk needs one time window, such as 'within 90 days' or '1-year'.", _EXAMPLE)
+        raise NotUnderstood(rule, _EXAMPLE)
     days = days_in(durations[0])
     if durations[0].unit == "m":
         draft.choose(f"'{spoken(durations[0])}' is {days} days; give the window in days for another length.")
+    return days
+
+
+def _analysis(draft: Draft, outcome: str, after: list[After]) -> Data:
+    days = window_days(draft, after, "A risk needs one time window, such as 'within 90 days' or '1-year'.")
     if days < 365:
         return {"kind": "risk", "outcome": outcome, "days": [1, days]}
     draft.choose(

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 CONDITION, DRUG, PROCEDURE, MEASUREMENT = ("condition",), ("drug",), ("procedure",), ("measurement",)
 ANY_TABLE = (*CONDITION, *DRUG, *PROCEDURE, *MEASUREMENT, "observation", "visit", "death")
-GIVEN = (*DRUG, *PROCEDURE, *MEASUREMENT)
+TREATMENT = (*DRUG, *PROCEDURE)
+GIVEN = (*TREATMENT, *MEASUREMENT)
 
 
 class Verb(NamedTuple):
@@ -99,6 +100,11 @@ STRATA: dict[str, str] = _each({
     "calendar year": "year",
     "quarter": "quarter",
 })  # fmt: skip
+DESIGNS: dict[str, str] = _each({
+    "on treatment, while on treatment, during treatment, as treated": "on_treatment",
+    "intention to treat, by intention to treat": "intention_to_treat",
+    "unadjusted, unmatched, crude, without matching": "crude",
+})  # fmt: skip
 _SMALL = "one two three four five six seven eight nine ten eleven twelve"
 NUMBERS = {word: n for n, word in enumerate(_SMALL.split(), 1)} | {
     "twenty": 20,
@@ -128,7 +134,20 @@ _PLAIN: dict[str, str] = _each({
     "since": "SINCE", "after, following": "AFTER", "before, prior to": "BEFORE", "until": "UNTIL",
     "within, within first, in first, during first, within next, in next": "_WITHIN",
     "by, per, according to, in each, for each, each": "_BY",
+    "compare, comparison of": "_CONTRAST", "than, than do": "_THAN",
+    "versus, vs, vs ., against, compared with, compared to, relative to": "_VERSUS",
+    "in terms of, with respect to, with regard to, regarding, on risk of": "_REGARDING",
+    "rate of, rates of, incidence of, hazard of, hazard ratio of, hazard ratio for, rate ratio of": "_RATE",
 }) | {",": "COMMA"}  # fmt: skip
+
+# Whichever way a question leans, its answer is the ratio of the first arm to the second.
+_LEVELS = [f"{way} {what} of" for way in ("higher", "lower", "greater") for what in ("risk", "rate", "incidence")]
+_MORE = [
+    *(f"{verb}{way}" for verb in ("", "cause ", "get ", "associated with ") for way in ("more", "fewer", "less")),
+    *(f"{verb}{level}" for verb in ("", "at ", "carry ", "associated with ") for level in _LEVELS),
+    *(f"{way} likely to {verb}" for way in ("more", "less") for verb in ("have", "get", "develop", "cause")),
+    *(f"{verb} risk of" for verb in ("increase", "raise", "reduce", "decrease")),
+]
 
 # These change no reading: every record counts, whenever it was made, unless the question gives dates.
 IGNORED = "IGNORED"
@@ -148,13 +167,14 @@ _IGNORED += [f"in {whose}{place}" for whose in ("", "our ", "this ") for place i
 
 _TABLES: dict[str, dict[str, Any]] = {
     "VERB": VERBS, "NOUN": NOUNS, "EVENT": EVENTS, "TRAIT": TRAITS, "COMPARE": COMPARISONS, "ONWARD": ONWARD,
-    "UNIT": UNITS, "STRATUM": STRATA, "NUMBER": NUMBERS, "MONTH": MONTHS,
+    "UNIT": UNITS, "STRATUM": STRATA, "NUMBER": NUMBERS, "MONTH": MONTHS, "DESIGN": DESIGNS,
 }  # fmt: skip
 TERMINALS: dict[str, str] = (
     _PLAIN
     | {phrase: terminal for terminal, table in _TABLES.items() for phrase in table}
     | {f"{a} {b}": "_PAST" for a in ("in", "over", "during", "within") for b in ("past", "last")}
     | {f"{how} by": "_BY" for how in _SPLIT}
+    | dict.fromkeys(_MORE, "_MORE")
     | dict.fromkeys(_IGNORED, IGNORED)
 )
 
@@ -164,6 +184,6 @@ UNREAD: dict[str, str] = _each({
     "except, excluding, unless, other than": "Write 'but not'.",
     "while, when, then, previously, prior, later, subsequently, first, last, again":
         "The order of events is read only as in 'risk of stroke within 90 days of starting warfarin'.",
-    "only, twice, times, most, top, average, mean, median, incidence, rate, trend, distribution, versus, vs":
+    "only, twice, times, most, top, average, mean, median, incidence, rate, trend, distribution":
         "Write it as a spec and use `fed run`.",
 })  # fmt: skip
