@@ -15,7 +15,6 @@ from specs.model import Compare, Episodes, EventSet, Has, OnTreatment, Summary
 from specs.structure import is_death, reachable
 
 COMMON_TABLES = ("condition", "drug")
-COMMON_DAYS = (-365, -1)
 
 
 @dataclass(frozen=True)
@@ -88,11 +87,9 @@ def _concepts(statement: Statement, analysis: Compare, persons: Relation) -> Sql
     defining = set().union(*(statement.concepts[name].with_codes for events in sets for name in events.concepts))
     return sql(
         """SELECT DISTINCT a.person_id, m.concept FROM :persons a JOIN :records m ON m.person_id = a.person_id
-           AND m.start_date BETWEEN add_days(a.start_date, :first) AND add_days(a.start_date, :last)
-           AND m.start_date >= a.observation_start WHERE m.concept <> 0 AND NOT (:defining)""",
+           AND m.start_date >= a.observation_start AND m.start_date < a.start_date
+           WHERE m.concept <> 0 AND NOT (:defining)""",
         persons=statement.observed(persons).table,
         records=records(statement, EventSet(table=COMMON_TABLES)).table,
-        first=COMMON_DAYS[0],
-        last=COMMON_DAYS[1],
         defining=among(sql("m.concept"), defining),
     )

@@ -161,7 +161,7 @@ class Matching(Node):
 
     ratio: Literal[1, 2] = 1
     caliper: Annotated[Number, Field(gt=0, le=10)] = 0.2
-    all_common: bool = Field(False, description="Add every common condition and drug of the year before index.")
+    all_common: bool = Field(False, description="Add every common condition and drug observed before index.")
     seed: Annotated[int, Field(strict=True, ge=0, lt=2**32)] = 0
 
 

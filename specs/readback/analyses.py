@@ -58,7 +58,8 @@ def analysis_text(names: Names, analysis: Analysis) -> str:
         case Top():
             return _top(names, analysis)
         case Baseline():
-            return f"Table 1, at index: {'; '.join(characteristic_text(names, c) for c in analysis.characteristics)}."
+            lines = (("" if c.where else "mean ") + characteristic_text(names, c) for c in analysis.characteristics)
+            return f"Table 1, at index: {'; '.join(lines)}."
 
 
 def _prevalence(names: Names, analysis: Prevalence) -> str:

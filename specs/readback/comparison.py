@@ -35,7 +35,7 @@ def _follow_up(names: Names, treatment: OnTreatment | None) -> str:
 def _adjustment(matching: Matching | None, covariates: str) -> str:
     if not matching:
         return f"Crude: nothing is adjusted for. The arms are described by: {covariates}."
-    common = "; and every condition and drug that 1% or more had in the year before index" * matching.all_common
+    common = "; and every condition and drug that 1% or more had before the index date" * matching.all_common
     return (
         f"Matched {matching.ratio}:1 at each site, within {number(matching.caliper)} standard deviations of the "
         f"logit of a propensity score (seed {matching.seed}) from: {covariates}; calendar year{common}."

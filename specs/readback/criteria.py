@@ -134,8 +134,7 @@ def _fact(names: Names, key: str, value: Any, anchor: Anchor) -> str:
 
 def characteristic_text(names: Names, line: Characteristic) -> str:
     meaning = criterion_text(names, line.where, MEMBER) if line.where else names.variable(line.variable or "")
-    text = line.name if meaning == line.name else f"{line.name} ({meaning})"
-    return text if line.where else f"mean {text}"
+    return line.name if meaning == line.name else f"{line.name} ({meaning})"
 
 
 def variable_text(names: Names, variable: Variable, anchor: Anchor) -> str:
