@@ -6,12 +6,25 @@ from itertools import groupby
 
 from fedcli.report import numbers
 from fedcli.report.blocks import Bar, Block, Curve, Line, Paragraph, Series, Table
+from fedcli.report.comparison import comparison_blocks
 from fedcli.report.findings import Findings, Stratum
 from fedcli.report.forest import Cells, absent, by_site, by_stratum, cases_and_estimate, curve_points, mark
 from fedcli.report.headline import item_name, ranked
 from fedcli.rows import POOLED, Row
 from specs.labels import bin_labels
-from specs.model import Analysis, Baseline, Count, Distribution, Facts, Incidence, Prevalence, Risk, Survival, Top
+from specs.model import (
+    Analysis,
+    Baseline,
+    Compare,
+    Count,
+    Distribution,
+    Facts,
+    Incidence,
+    Prevalence,
+    Risk,
+    Survival,
+    Top,
+)
 from specs.readback.analyses import STANDARDS
 
 
@@ -33,6 +46,8 @@ def analysis_blocks(found: Findings, analysis: Analysis) -> Iterator[Block]:
             yield from _survival(found, analysis)
         case Distribution():
             yield from _distribution(found, analysis)
+        case Compare():
+            yield from comparison_blocks(found, analysis)
         case Top():
             yield from _top(found, analysis)
         case Baseline():
@@ -43,7 +58,16 @@ def _overall_and_strata(
     found: Findings, measure: str, columns: list[str], cells: Cells = cases_and_estimate, item: str = ""
 ) -> Iterator[Block]:
     yield from by_site(found, measure, columns, cells, item)
+    yield from _leave_one_out(found, measure)
     yield from by_stratum(found, measure, columns, cells, item)
+
+
+def _leave_one_out(found: Findings, measure: str) -> Iterator[Block]:
+    rows = found.items(f"leave_one_out_{measure}")
+    known = sorted((row.estimate, site) for site, row in rows.items() if row.estimate is not None)
+    if len(known) > 1:
+        ends = (f"{numbers.amount(x, numbers.scale_of(measure))} (without {site})" for x, site in (known[0], known[-1]))
+        yield Paragraph(f"Leaving out one site at a time gives from {' to '.join(ends)}.", "aside")
 
 
 def _share_by_site(found: Findings, measure: str, title: str) -> Iterator[Block]:
@@ -154,8 +178,7 @@ def _baseline(found: Findings, analysis: Baseline) -> Iterator[Block]:
 
 
 def _mean_sd(found: Findings, site: str, stratum: Stratum, name: str) -> str:
-    mean, sd = (found.row(measure, site, stratum, name) for measure in ("mean", "sd"))
-    return numbers.point(mean) + (f" ({numbers.point(sd)})" if sd and sd.estimate is not None else "")
+    return numbers.mean_and_sd(*(found.row(measure, site, stratum, name) for measure in ("mean", "sd")))
 
 
 def _absent_sites(found: Findings) -> Iterator[Block]:

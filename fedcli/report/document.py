@@ -13,7 +13,7 @@ from specs.cells import ATTRITION, DIAGNOSTICS
 from specs.readback import Reading
 from specs.readback.words import capital
 
-_TITLES = {"survival": "Cumulative incidence", "top": "Commonest", "baseline": "Table 1"}
+_TITLES = {"survival": "Cumulative incidence", "top": "Commonest", "baseline": "Table 1", "compare": "Comparison"}
 _CHECKS = {
     "unknown_unit": "Value in an unknown unit",
     "implausible": "Implausible value",

@@ -1,6 +1,7 @@
 """The rows of one analysis, indexed for a report."""
 
 from collections import defaultdict
+from copy import copy
 
 from fedcli.report.labels import Labels
 from fedcli.result import Result
@@ -13,7 +14,7 @@ Stratum = tuple[str, ...]  # a label for each of the study's strata; none in the
 
 def _describes(row: Row) -> bool:
     """Whether it describes the cohort as it is, and so must agree with the counts shown beside it."""
-    return row.measure in ("share", "missing") or "characteristic" in row.stratum
+    return row.measure in ("share", "missing", "smd") or "characteristic" in row.stratum
 
 
 class Findings:
@@ -23,12 +24,22 @@ class Findings:
         self.labels = Labels(result)
         self.names = Names(result.study)
         self.keys = [stratum_key(stratum) for stratum in result.study.by]
+        self._index([row for row in result.estimates if row.analysis == analysis], set(self.keys))
+
+    def within(self, **keys: str) -> "Findings":
+        """The rows of one outcome, arm or stage of a comparison, with those that belong to none."""
+        view = copy(self)
+        rows = [row for row in self.rows if all(row.stratum.get(key, label) == label for key, label in keys.items())]
+        view._index(rows, self._fixed | set(keys))
+        return view
+
+    def _index(self, rows: list[Row], fixed: set[str]) -> None:
+        self.rows, self._fixed = rows, fixed
         self._rows: dict[tuple[str, str, Stratum], dict[str, Row]] = defaultdict(dict)
         self._common: dict[tuple[str, Stratum, str], Row] = {}
-        rows = [row for row in result.estimates if row.analysis == analysis]
         for row in sorted(rows, key=lambda row: row.pooling == "random"):
             stratum = tuple(row.stratum[key] for key in self.keys if key in row.stratum)
-            item = next((label for key, label in row.stratum.items() if key not in self.keys), "")
+            item = next((label for key, label in row.stratum.items() if key not in fixed), "")
             if row.pooling == "common":
                 self._common[row.measure, stratum, item] = row
             if row.pooling != "random" or (row.estimate is not None and not _describes(row)):

@@ -25,6 +25,8 @@ def mark(row: Row) -> Interval | Bar | None:
         return Bar(row.count_low or 0, row.count_high or 0)
     if row.estimate is not None and row.ci_low is not None and row.ci_high is not None:
         return Interval(row.ci_low, row.ci_high, row.estimate)
+    if numbers.limits_alone(row) and row.ci_low is not None and row.ci_high is not None:
+        return Interval(row.ci_low, row.ci_high)
     return Interval(*ends) if (ends := numbers.allowed(row)) else None
 
 
@@ -39,7 +41,8 @@ def site_lines(found: Findings, measure: str, cells: Cells, item: str = "") -> I
         elif row := found.row(measure, answer.name, item=item):
             yield Line(answer.name, cells(row), mark(row))
         else:
-            yield Line(answer.name, note="has no data for this", role="no_data")
+            why = "shares no models" if measure == "hazard_ratio" else "has no data for this"
+            yield Line(answer.name, note=why, role="no_data")
 
 
 def by_site(found: Findings, measure: str, columns: list[str], cells: Cells, item: str = "") -> Iterator[Block]:
@@ -58,7 +61,8 @@ def by_site(found: Findings, measure: str, columns: list[str], cells: Cells, ite
     if random:
         lines.append(Line("Pooled: random", [""] * (len(columns) - 1) + cells(random)[-1:], mark(random), "headline"))
     yield Table(["Site", *columns], lines, _unit(measure), numbers.scale_of(measure))
-    if any(isinstance(line.mark, Interval) and line.mark.point is None for line in lines):
+    dashed = any(isinstance(line.mark, Interval) and line.mark.point is None for line in lines)
+    if dashed and numbers.scale_of(measure) != "ratio":
         yield Paragraph("A dashed line is the range that hidden counts allow, not a confidence interval.", "aside")
     if random:
         yield Paragraph(_heterogeneity(random), "aside")

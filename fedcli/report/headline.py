@@ -1,11 +1,12 @@
 """The answer to each analysis, in one sentence."""
 
 from fedcli.report import numbers
+from fedcli.report.effect import effect
 from fedcli.report.findings import Findings
 from fedcli.report.labels import RATE_UNIT
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.model import Analysis, Baseline, Count, Distribution, Incidence, Prevalence, Risk, Survival, Top
+from specs.model import Analysis, Baseline, Compare, Count, Distribution, Incidence, Prevalence, Risk, Survival, Top
 from specs.readback.words import MEMBER, capital, during, window
 
 
@@ -43,6 +44,8 @@ def _answer(found: Findings, analysis: Analysis) -> str:
             return _estimate(subject, found.row("cumulative_incidence", item=str(analysis.at[-1])))
         case Distribution():
             return _distribution(found, analysis)
+        case Compare():
+            return effect(found, analysis)
         case Top():
             return _top(found)
         case Baseline():
@@ -64,11 +67,7 @@ def _estimate(subject: str, row: Row | None) -> str:
     scale, rate = numbers.scale_of(row.measure), row.measure == "rate"
     unit = f" {RATE_UNIT}" if rate else ""
     if row.estimate is not None:
-        text = f"{subject} is {numbers.amount(row.estimate, scale)}{unit}"
-        if row.ci_low is None or row.ci_high is None:
-            return text
-        model = ", random effects" if row.pooling == "random" else ""
-        return f"{text} (95% CI {numbers.amount(row.ci_low, scale)} to {numbers.amount(row.ci_high, scale)}{model})"
+        return f"{subject} is {numbers.amount(row.estimate, scale)}{unit}{numbers.interval_in_words(row)}"
     if row.denominator_high == 0:
         return f"{subject} cannot be estimated: nobody was at risk"
     text = f"{subject} cannot be estimated, because counts this small are hidden"

@@ -2,10 +2,12 @@
 
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.model import Baseline, Distribution, InUnit
+from specs.model import Baseline, Compare, Distribution, InUnit
+from specs.readback.comparison import arm_names, arm_steps
+from specs.readback.names import Names
 
 RATE_UNIT = "per 1,000 person-years"
-RATES = ("rate", "standardised_rate")
+RATES = ("rate", "standardised_rate", "leave_one_out_rate")
 VALUES = ("mean", "sd", "q1", "median", "q3")
 _IN_DAYS = ("days_covered", "days_to_first", "length", "supply", "observed_before", "observed_after")
 
@@ -13,15 +15,23 @@ _IN_DAYS = ("days_covered", "days_to_first", "length", "supply", "observed_befor
 class Labels:
     def __init__(self, result: Result) -> None:
         self._study = result.study
+        self._names = Names(result.study)
         self._analyses = {analysis.name: analysis for analysis in result.study.analyses}
         self._steps = {str(number): step for number, step in enumerate(result.reading.steps, 1)}
-        self._concepts = {
+        self.concepts = {
             str(concept): name for answer in reversed(result.answers) for concept, name in answer.concept_names.items()
         }
 
     def label(self, row: Row) -> str | None:
-        """What its attrition step or its concept id stands for."""
-        return self._steps.get(row.stratum.get("step", "")) or self._concepts.get(row.stratum.get("concept", ""))
+        """What its attrition step, its concept id or else its arm stands for."""
+        keys, analysis = row.stratum, self._analyses.get(row.analysis)
+        if "concept" in keys:
+            return self.concepts.get(keys["concept"])
+        if not isinstance(analysis, Compare):
+            return self._steps.get(keys.get("step", ""))
+        if "step" in keys:
+            return arm_steps(self._names, analysis, keys.get("outcome", analysis.outcome[0]))[int(keys["step"]) - 1]
+        return arm_names(self._names, analysis)[keys["arm"]] if "arm" in keys else None
 
     def unit(self, row: Row) -> str | None:
         if row.measure in RATES:
@@ -31,8 +41,8 @@ class Labels:
         match analysis := self._analyses[row.analysis]:
             case Distribution():
                 return self._unit_of(analysis.variable)
-            case Baseline():
-                variables = {line.name: line.variable for line in analysis.characteristics}
+            case Baseline(characteristics=lines) | Compare(covariates=lines):
+                variables = {line.name: line.variable for line in lines}
                 return self._unit_of(variables[row.stratum["characteristic"]])
         return None
 

@@ -11,7 +11,9 @@ _DOUBTFUL = 0.15  # how far apart the bounds of a share may lie
 
 
 def scale_of(measure: str) -> Scale:
-    return "number" if measure in RATES or measure in VALUES else "share"
+    if measure.endswith("_ratio") or measure == "mdrr":
+        return "ratio"
+    return "number" if measure in (*RATES, *VALUES, "smd") else "share"
 
 
 def figure(value: float) -> str:
@@ -19,6 +21,10 @@ def figure(value: float) -> str:
     if value == 0 or not 1e-5 < abs(value) < 1e15:
         return f"{value:.3g}"
     return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+
+
+def ratio(value: float) -> str:
+    return f"{value:.2f}" if 0.1 <= value < 10 else f"{value:.2g}" if value < 0.1 else figure(value)
 
 
 def percent(share: float) -> str:
@@ -30,11 +36,11 @@ def percent(share: float) -> str:
 
 
 def amount(value: float, scale: Scale) -> str:
-    return f"{percent(value)}%" if scale == "share" else figure(value)
+    return f"{percent(value)}%" if scale == "share" else ratio(value) if scale == "ratio" else figure(value)
 
 
 def span(low: float, high: float, scale: Scale) -> str:
-    show = percent if scale == "share" else figure
+    show = {"share": percent, "ratio": ratio, "number": figure}[scale]
     return f"{show(low)}{'–' if low >= 0 else ' to '}{show(high)}"
 
 
@@ -86,7 +92,28 @@ def point(row: Row | None) -> str:
 
 
 def with_interval(row: Row | None) -> str:
+    if row and row.estimate is None and (limits := limits_alone(row)):
+        return f"{point(row)} ({limits})"
     if row is None or row.estimate is None or row.ci_low is None or row.ci_high is None:
         return point(row)
     scale = scale_of(row.measure)
     return f"{amount(row.estimate, scale)} ({span(row.ci_low, row.ci_high, scale)})"
+
+
+def limits_alone(row: Row, between: str = "–") -> str:
+    """A ratio with no estimate may still have an interval, or one end of it."""
+    if scale_of(row.measure) != "ratio":
+        return ""
+    ends = [ratio(end) for end in (row.ci_low, row.ci_high) if end is not None]
+    return f"{'under' if row.ci_low is None else 'over'} {ends[0]}" if len(ends) == 1 else between.join(ends)
+
+
+def interval_in_words(row: Row) -> str:
+    if row.ci_low is None or row.ci_high is None:
+        return ""
+    low, high = (amount(end, scale_of(row.measure)) for end in (row.ci_low, row.ci_high))
+    return f" (95% CI {low} to {high}{', random effects' if row.pooling == 'random' else ''})"
+
+
+def mean_and_sd(mean: Row | None, sd: Row | None) -> str:
+    return point(mean) + (f" ({point(sd)})" if sd and sd.estimate is not None else "")

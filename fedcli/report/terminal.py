@@ -12,7 +12,7 @@ from rich.rule import Rule
 from rich.table import Table as Grid
 from rich.text import Text
 
-from fedcli.report.blocks import Balance, Bar, Block, Curve, Flow, Glossary, Line, Paragraph, Section, Table
+from fedcli.report.blocks import Balance, Bar, Block, Curve, Difference, Flow, Glossary, Line, Paragraph, Section, Table
 from fedcli.report.textplots import axis_for, plot_balance, plot_curve, plot_line
 from specs.console import plain
 
@@ -88,15 +88,19 @@ def _block(block: Block, width: int) -> Iterator[RenderableType]:
 
 
 def _balance(balance: Balance, width: int) -> Grid:
-    """Of many covariates, those that differ most at either stage."""
-    ranked = sorted(balance.differences, key=lambda one: -max(abs(one.before or 0), abs(one.after or 0)))
+    """Of many covariates, those that are still unbalanced, then those that differ most at either stage."""
+
+    def rank(one: Difference) -> tuple[bool, float]:
+        return abs(one.after or 0) > balance.limit, max(abs(one.before or 0), abs(one.after or 0))
+
+    ranked = sorted(balance.differences, key=rank, reverse=True)
     shown, others = ranked[:_MOST_DIFFERENCES], len(ranked) - _MOST_DIFFERENCES
     legend = "○ before, ● after" if any(one.after is not None for one in shown) else ""
     labels = [legend, *(one.label for one in shown)]
     left = min(max(map(cell_len, labels)) + _GAP, width // 2)
     plots = plot_balance(replace(balance, differences=shown), min(width - left, _WIDEST_PLOT))
     rows = [(_text(label), _text(plot)) for label, plot in zip(labels, plots, strict=True)]
-    return _beside(rows + ([(_text(f"and {others:,} smaller", "aside"), Text())] if others > 0 else []), left)
+    return _beside(rows + ([(_text(f"and {others:,} more", "aside"), Text())] if others > 0 else []), left)
 
 
 def _entry(line: str, among_others: bool) -> RenderableType:

@@ -17,7 +17,7 @@ import tomli_w
 from fedcli.report.export import to_json
 from fedcli.toolbox import Toolbox
 from site_agent.synth.catalogue import ID
-from site_agent.synth.truths import PREVALENCE, RISKS
+from site_agent.synth.truths import EFFECTS, PREVALENCE, RISKS
 from specs.load import load
 from tests.commands import BIN, bounds, command, fed_json, row
 from tests.network import until
@@ -106,6 +106,26 @@ def test_a_planted_risk_is_recovered(network, planted):
     assert found["ci_low"] < planted.risk < found["ci_high"] < 2 * found["ci_low"]
 
 
+def test_a_crude_comparison_is_biased_and_a_matched_one_recovers_the_planted_effect(network):
+    planted = EFFECTS[0]
+    question = f"Compare {planted.target[0]} with {planted.comparator[0]} for {planted.outcome}"
+    matched, crude = (json.loads(to_json(network.ask(asked))) for asked in (question, f"{question}, unadjusted"))
+    assert row(crude, "rate_ratio")["ci_low"] > 1 > planted.hazard_ratio
+    assert "The balance diagnostic failed" in crude["answer"][0]
+    found = row(matched, "rate_ratio")
+    assert found["ci_low"] < planted.hazard_ratio < found["ci_high"] < 1
+    assert f"matched rate ratio of myocardial infarction is {found['estimate']:.2f}" in matched["answer"][0]
+
+
+def test_the_arms_of_a_comparison_agree_with_plain_sql(released, store):
+    site, query = store
+    ((persons,),) = query(f"""
+        SELECT count(DISTINCT e.person_id) FROM {first(fills("lisinopril", "hydrochlorothiazide"))} e
+        {observed("e.day")} JOIN {fills("lisinopril")} f ON f.person_id = e.person_id AND f.day = e.day
+        WHERE e.day - opens >= 365""")
+    assert_holds(row(released("lisinopril_comparison"), "remaining", site, arm="target", step="1"), persons)
+
+
 def test_the_small_hospital_hides_cells_and_they_are_pooled_as_ranges(released):
     result = released("gi_bleed_risk")
     north, south, lakeside = (row(result, "risk", site) for site in SITES)
@@ -118,7 +138,17 @@ def test_the_small_hospital_hides_cells_and_they_are_pooled_as_ranges(released):
 
 def test_the_examples_show_every_analysis():
     kinds = {analysis.kind for path in EXAMPLES.values() for analysis in load(path).analyses}
-    assert kinds >= {"count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline"}
+    assert kinds >= {
+        "count",
+        "prevalence",
+        "risk",
+        "incidence",
+        "survival",
+        "distribution",
+        "top",
+        "baseline",
+        "compare",
+    }
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -1,0 +1,60 @@
+"""A comparison's section: its diagnostics, and then the estimate for each outcome."""
+
+from collections.abc import Iterator
+
+from fedcli.report import numbers
+from fedcli.report.blocks import Block, Curve, Line, Paragraph, Series, Table
+from fedcli.report.comparison_checks import diagnostic_blocks
+from fedcli.report.effect import RATIOS, checks, main_ratio
+from fedcli.report.findings import Findings
+from fedcli.report.forest import by_site, by_stratum, curve_points, mark
+from fedcli.rows import Row
+from specs.model import Compare
+from specs.readback.comparison import arm_names
+from specs.readback.words import capital, listed
+
+
+def comparison_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
+    arms = arm_names(found.names, analysis)
+    yield from diagnostic_blocks(found, analysis)
+    failed = [check.name for check in checks(found, analysis) if check.verdict == "failed"]
+    for outcome in analysis.outcome:
+        own = found.within(outcome=outcome)
+        design = "matched" if analysis.match else "crude"
+        yield Paragraph(f"Estimate for {found.names.subject(outcome)}, {design}", "heading")
+        yield Paragraph(f"A ratio under 1 means fewer cases with {arms['target']} than with {arms['comparator']}.")
+        if failed:
+            yield Paragraph(f"Do not take it at face value. Diagnostics that failed: {listed(failed)}.", "answer")
+        measure = main_ratio(own)
+        yield from by_site(own, measure, [_column(measure)], _ratio)
+        for other in RATIOS.keys() - {measure}:
+            if own.row(other):
+                yield from by_site(own, other, [_column(other)], _ratio)
+        yield from _curves(own, analysis, arms)
+        yield from by_stratum(own, measure, [_column(measure)], _ratio)
+        rows = own.items(f"leave_one_out_{measure}")
+        lines = [Line(f"without {site}", _ratio(row), mark(row)) for site, row in rows.items()]
+        if any(line.mark for line in lines):
+            yield Table(["Pooled", _column(measure)], lines, "Leaving out one site at a time", "ratio")
+    if any(row.estimate is None and numbers.limits_alone(row) for row in found.rows):
+        yield Paragraph("Where cases are hidden, or an arm has none, a ratio may have only its interval.", "aside")
+
+
+def _column(measure: str) -> str:
+    return f"{capital(RATIOS[measure])} (95% CI)"
+
+
+def _ratio(row: Row) -> list[str]:
+    return [numbers.with_interval(row)]
+
+
+def _curves(found: Findings, analysis: Compare, arms: dict[str, str]) -> Iterator[Block]:
+    series = []
+    for arm, name in arms.items():
+        own = found.within(arm=arm)
+        days = {day: row for day in analysis.at if (row := own.common("cumulative_incidence", item=str(day)))}
+        series.append(Series(curve_points(days, analysis.days[0]), name))
+    if all(one.points for one in series):
+        yield Curve(series, "Cumulative incidence in each arm, at all sites", "share", joined=True)
+    else:
+        yield Paragraph("Too few cases can be shown for a curve of cumulative incidence in each arm.", "aside")

@@ -1,0 +1,146 @@
+"""What tells whether a comparison can be believed. It is shown before the estimate."""
+
+from collections.abc import Iterator
+
+from fedcli.pool.diagnostics import MOST_SMD
+from fedcli.report import numbers
+from fedcli.report.blocks import (
+    Balance,
+    Block,
+    Curve,
+    Difference,
+    Flow,
+    Glossary,
+    Line,
+    Paragraph,
+    Point,
+    Series,
+    Stage,
+    Table,
+)
+from fedcli.report.effect import RATIOS, checks, main_ratio
+from fedcli.report.findings import Findings
+from fedcli.report.forest import mark
+from fedcli.report.labels import RATE_UNIT
+from fedcli.rows import Row
+from specs.labels import PREFERENCE_CUTS, bin_labels
+from specs.model import Characteristic, Compare
+from specs.readback.comparison import arm_names, arm_steps
+from specs.readback.words import capital
+
+_LONGEST_HEADING = 22  # characters
+_VERDICTS = {"failed": "Failed", "unknown": "Unknown", "passed": "Passed"}
+
+
+def diagnostic_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
+    arms = arm_names(found.names, analysis)
+    if max(map(len, arms.values())) > _LONGEST_HEADING:
+        yield Paragraph(f"The target is {arms['target']}, and the comparator is {arms['comparator']}.")
+        arms = {arm: arm for arm in arms}
+    yield Paragraph("Diagnostics", "heading")
+    for outcome in analysis.outcome:
+        yield _attrition(found, analysis, arms, outcome)
+    for stage in ("before", "after") if analysis.match else ("before",):
+        yield _table_one(found.within(stage=stage), analysis, arms, stage)
+    yield from _balance(found, analysis)
+    yield from _overlap(found, arms)
+    for outcome in analysis.outcome:
+        yield from _events(found.within(outcome=outcome), arms, outcome)
+    yield from _controls(found, analysis)
+    judged = checks(found, analysis)
+    verdicts = {
+        word: [f"{capital(check.name)}: {check.text}" for check in judged if check.verdict == verdict]
+        for verdict, word in _VERDICTS.items()
+    }
+    yield Glossary({word: lines for word, lines in verdicts.items() if lines})
+
+
+def _attrition(found: Findings, analysis: Compare, arms: dict[str, str], outcome: str) -> Flow:
+    views = [found.within(outcome=outcome, arm=arm) for arm in arms]
+    stages = [
+        Stage(f"{n}. {label}", [numbers.count(view.row("remaining", item=str(n))) for view in views])
+        for n, label in enumerate(arm_steps(found.names, analysis, outcome), 1)
+    ]
+    return Flow(list(arms.values()), stages, "Persons left in each arm")
+
+
+def _table_one(found: Findings, analysis: Compare, arms: dict[str, str], stage: str) -> Table:
+    views = [found.within(arm=arm) for arm in arms]
+
+    def line(one: Characteristic) -> Line:
+        smd = found.row("smd", item=one.name)
+        if one.where:
+            return Line(_spoken(one.name), [*(numbers.point(v.row("share", item=one.name)) for v in views), _smd(smd)])
+        cells = [numbers.mean_and_sd(view.row("mean", item=one.name), view.row("sd", item=one.name)) for view in views]
+        mean = views[0].row("mean", item=one.name)
+        unit = f", {unit}" if (unit := mean and found.labels.unit(mean)) else ""
+        return Line(f"{_spoken(one.name)}{unit}: mean (SD)", [*cells, _smd(smd)])
+
+    persons = Line("Persons", [*(numbers.count(view.row("persons")) for view in views), ""])
+    caption = f"Table 1, {stage} matching" if analysis.match else "Table 1"
+    if len(analysis.outcome) > 1:
+        caption += f", for {found.names.subject(analysis.outcome[0])}"
+    return Table(["", *arms.values(), "SMD"], [persons, *map(line, analysis.covariates)], caption)
+
+
+def _spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _smd(row: Row | None) -> str:
+    return numbers.NOTHING if row is None or row.estimate is None else f"{row.estimate:z.2f}"
+
+
+def _balance(found: Findings, analysis: Compare) -> Iterator[Block]:
+    stages = [found.within(stage=stage).items("smd") for stage in ("before", "after")]
+    differences = []
+    for item, row in (stages[1] | stages[0]).items():
+        before, after = (stage[item].estimate if item in stage else None for stage in stages)
+        label = found.labels.label(row) or (f"concept {item}" if "concept" in row.stratum else _spoken(item))
+        if (before, after) != (None, None):
+            differences.append(Difference(label, before, after))
+    if differences and analysis.match:
+        yield Balance(differences, f"Standardised mean differences (SMD); up to {MOST_SMD} is balanced", MOST_SMD)
+        if any(None in (one.before, one.after) for one in differences) or len(differences) < len(stages[0] | stages[1]):
+            yield Paragraph("A difference that hidden or rounded counts leave in doubt is not drawn.", "aside")
+
+
+def _overlap(found: Findings, arms: dict[str, str]) -> Iterator[Block]:
+    edges, labels = (0, *PREFERENCE_CUTS, 1), bin_labels(PREFERENCE_CUTS)
+    middles = {label: (edges[n] + edges[n + 1]) / 2 for n, label in enumerate(labels)}
+    series = []
+    for arm, name in arms.items():
+        shares = found.within(arm=arm).items("share")
+        rows = {x: shares[label] for label, x in middles.items() if label in shares}
+        ends = {x: both for x, row in rows.items() if (both := numbers.allowed(row))}
+        series.append(Series([Point(x, f"{x:.2f}", sum(both) / 2) for x, both in ends.items()], name))
+    if all(one.points for one in series):
+        caption = "Overlap before matching: each arm's share in each tenth of the preference score"
+        yield Curve(series, caption, "share", joined=True)
+
+
+def _events(found: Findings, arms: dict[str, str], outcome: str) -> Iterator[Block]:
+    lines = []
+    for arm, name in arms.items():
+        own = found.within(arm=arm)
+        if rate := own.common("rate"):
+            cells = [numbers.count(own.row("at_risk")), numbers.count(rate), numbers.denominator(rate)]
+            lines.append(Line(name, [*cells, numbers.point(rate)]))
+    if lines:
+        caption = f"Cases of {found.names.subject(outcome)}. Rates are {RATE_UNIT}"
+        yield Table(["Arm", "Persons", "Cases", "Person-years", "Rate"], lines, caption)
+    if (least := found.row("mdrr")) and least.estimate is not None:
+        up, down = (numbers.amount(ratio, "ratio") for ratio in (least.estimate, 1 / least.estimate))
+        yield Paragraph(f"Minimum detectable ratio: {up}, or {down} for a fall.", "aside")
+
+
+def _controls(found: Findings, analysis: Compare) -> Iterator[Block]:
+    shared = all(main_ratio(found, "control_", outcome) == "hazard_ratio" for outcome in analysis.negative_controls)
+    measure, lines = "hazard_ratio" if shared else "rate_ratio", []
+    for outcome in analysis.negative_controls:
+        row, label = found.row(f"control_{measure}", item=outcome), found.names.subject(outcome)
+        absent = Line(label, note="no site has data for this", role="no_data")
+        lines.append(Line(label, [numbers.with_interval(row)], mark(row)) if row else absent)
+    if lines:
+        columns = ["Outcome", f"{capital(RATIOS[measure])} (95% CI)"]
+        yield Table(columns, lines, "Negative controls, whose ratios should lie near 1", "ratio")

@@ -1,0 +1,97 @@
+"""A comparison's answer and its section, from hand-written cells."""
+
+import json
+
+import pytest
+
+from fedcli.report.export import to_json
+from fedcli.report.headline import headlines
+from tests.fedcli.report.results import line_of, result, risk, shown, site
+
+DRUGS = {"warfarin": 1310149, "apixaban": 43013024, "stroke": 381316, "gout": 440674}
+SPEC = {
+    "concepts": {name: {"include": [concept]} for name, concept in DRUGS.items()},
+    "events": {"visit": {"table": "visit"}}
+    | {name: {"table": "drug", "concepts": name} for name in ("warfarin", "apixaban")}
+    | {name: {"table": "condition", "concepts": name} for name in ("stroke", "gout")},
+}
+
+
+def cells(outcomes, women):
+    """1,000 persons in each arm, aged 60 ± 10 and followed for a year."""
+    for n, arm in enumerate(("target", "comparator")):
+        for outcome, cases in outcomes.items():
+            keys = {"arm": arm, "outcome": outcome}
+            yield "members", keys, 1000, 365_250
+            yield "cases", keys, cases[n]
+            yield from (("remaining", keys | {"step": str(k)}, 1000 + 10 * (4 - k)) for k in (1, 2, 3, 4))
+            for day, part in (("180", 2), ("365", 1)):
+                yield "cases", keys | {"day": day}, cases[n] // part
+                yield from ((quantity, keys | {"day": day}, 0) for quantity in ("deaths", "lost"))
+        before = {"arm": arm, "stage": "before"}
+        age = before | {"characteristic": "age"}
+        yield "members", before, 1000
+        yield "cases", before | {"characteristic": "female"}, women[n]
+        yield from [("measured", age, 1000), ("values", age, 1000, 60_000), ("squares", age, 1000, 3_700_000)]
+
+
+def compared(outcomes, women=(500, 500), sites=("north",)):
+    arms = {"target": {"has": "warfarin", "days": [0, 0]}, "comparator": {"has": "apixaban", "days": [0, 0]}}
+    analysis = {"kind": "compare", "outcome": list(outcomes), "days": [1, 365], "at": [180, 365]} | arms
+    return result(analysis, [site(name, "compare", list(cells(outcomes, women)), exact=True) for name in sites], **SPEC)
+
+
+def test_the_answer_names_the_arms_the_outcome_and_the_design():
+    (answer,) = headlines(compared({"stroke": (200, 100)}))
+    assert "with warfarin against apixaban, the crude (unadjusted) rate ratio of stroke is 2.00 (95% CI" in answer
+    assert "failed" not in answer
+
+
+def test_a_failed_diagnostic_stands_beside_the_number():
+    found = compared({"stroke": (200, 100)}, women=(800, 500))
+    assert "). The balance diagnostic failed: " in headlines(found)[0]
+    assert line_of(shown(found), "female").split() == ["female", "80.0%", "50.0%", "0.66"]  # 0.3 / √((0.16 + 0.25) / 2)
+    assert "Diagnostics that failed: balance." in shown(found)
+
+
+def test_each_outcome_has_its_own_ratio():
+    found = compared({"stroke": (200, 100), "gout": (100, 400)})
+    assert "stroke is 2.00" in headlines(found)[0]
+    assert "gout is 0.25" in headlines(found)[0]
+    first, second = (line for line in shown(found).splitlines() if line.startswith("Pooled"))
+    assert first.index("│") < first.index("◆")
+    assert second.index("◆") < second.index("│")
+
+
+def test_an_arm_without_cases_gives_a_limit_and_no_ratio():
+    (answer,) = headlines(compared({"stroke": (0, 40)}))
+    assert "cannot be estimated from so few cases (0 against 40; its 95% CI is under 0.0" in answer
+
+
+@pytest.mark.parametrize("width", [40, 80])
+def test_diagnostics_come_before_the_estimate_and_fit_the_terminal(width):
+    text = shown(compared({"stroke": (200, 100)}, sites=("north", "south", "east")), width)
+    parts = ["Persons left in each", "Table 1", "Cases of stroke", "Minimum detectable", "Passed", "Estimate for"]
+    places = [text.index(part) for part in (*parts, "Pooled: ", "Cumulative incidence in each", "without north")]
+    assert places == sorted(places)
+    assert max(map(len, text.splitlines())) <= width
+
+
+def test_exported_rows_have_the_labels_and_units_of_a_comparison():
+    rows = json.loads(to_json(compared({"stroke": (200, 100), "gout": (100, 400)})))["rows"]
+
+    def found(measure, **keys):
+        return next(row for row in rows if row["measure"] == measure and keys.items() <= row["stratum"].items())
+
+    assert found("remaining", outcome="gout", step="3")["label"] == "No gout diagnosis on or before the index date"
+    rate = found("rate", arm="comparator", outcome="stroke")
+    assert (rate["label"], rate["unit"]) == ("apixaban", "per 1,000 person-years")
+    assert rate["estimate"] == pytest.approx(100)
+    assert found("mean", characteristic="age")["unit"] == "years"
+    assert found("smd", characteristic="age")["unit"] is found("rate_ratio")["unit"] is None
+
+
+def test_a_risk_says_how_much_it_rests_on_one_site():
+    text = " ".join(shown(risk({"north": (400, 4000), "south": (30, 1500), "east": (45, 800)})).split())
+    sentence = text[text.index("Leaving out one site at a time gives from") :]
+    assert sentence.index("(without north) to") < sentence.index("(without south).")
