@@ -22,7 +22,7 @@ def comparison_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
         own = found.within(outcome=outcome)
         design = "matched" if analysis.match else "crude"
         yield Paragraph(f"Estimate for {found.names.subject(outcome)}, {design}", "heading")
-        yield Paragraph(f"A ratio under 1 means fewer cases with {arms['target']} than with {arms['comparator']}.")
+        yield Paragraph(f"Under 1 means a lower rate with {arms['target']} than with {arms['comparator']}.")
         if failed:
             yield Paragraph(f"Do not take it at face value. Diagnostics that failed: {listed(failed)}.", "answer")
         measure = main_ratio(own)
