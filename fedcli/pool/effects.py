@@ -1,5 +1,6 @@
 """Rate ratios and hazard ratios, target over comparator, and the smallest that a study could detect."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,12 +11,13 @@ from fedcli.pool import cox, marginal
 from fedcli.pool.arms import Arms, RateRatioLikelihood
 from fedcli.pool.likelihood import Likelihood
 from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
-from fedcli.pool.normal import LEAST_SITES
 from fedcli.pool.profile import Common, Z, profile
 from fedcli.rows import Row
 from specs.counts import Bounds
 
 _Z_POWER = 0.8416212335729143  # 80%
+LikelihoodOf = Callable[[Sequence[str]], Likelihood]  # of the sites with these names
+Back = Callable[[float], float]
 
 
 class Evidence(NamedTuple):
@@ -51,28 +53,32 @@ def hazard_ratios(line: Line, sites: dict[str, Model]) -> list[Row]:
     return effects(line, evidence, lambda names: cox.CoxLikelihood([sites[name].profile for name in names]))
 
 
-def effects(line: Line, sites: dict[str, Evidence], likelihood_of: Callable[[Sequence[str]], Likelihood]) -> list[Row]:
-    """A side on which the likelihood does not fall has no limit, and then there is no estimate."""
-    used = {site: part for site, part in sites.items() if part.usable}
-    informing = [site for site, part in used.items() if part.informs]
+def effects(line: Line, sites: dict[str, Evidence], likelihood_of: LikelihoodOf) -> list[Row]:
     values = {site: Value(part.cases) for site, part in sites.items()}
-    cases = [part.cases for part in used.values() if part.cases]
-    pooled, random = Value(total(cases) if len(cases) == len(used) else None), None
-    if informing:
-        likelihood = likelihood_of(informing)
-        for site, *ends in zip(informing, *profile(likelihood), strict=True):
-            values[site] = _value(values[site], ends, shown=not sites[site].hidden)
-        hidden = sum(part.hidden for part in used.values())
-        shown = enough_visible(len(used) - hidden, hidden)
-        pooled = _value(pooled, [ends[0] for ends in profile(Common(likelihood))], shown=shown)
-        if pooled.estimate is not None and len(informing) >= LEAST_SITES:
-            random = marginal.random_effects(likelihood, len(informing)).mapped(np.exp)
-    return with_random(line.rows(values, pooled, used), random)
+    if informing := [site for site, part in sites.items() if part.usable and part.informs]:
+        for site, *ends in zip(informing, *profile(likelihood_of(informing)), strict=True):
+            values[site] = _value(values[site], ends, np.exp, shown=not sites[site].hidden)
+    rows = [line.row(site, value) for site, value in values.items()]
+    return rows + pooled_effect(line, sites, likelihood_of, np.exp) if rows else []
 
 
-def _value(counted: Value, logs: Sequence[float], *, shown: bool) -> Value:
-    peak, low, high = np.where(np.isfinite(logs), np.exp(logs), np.nan).tolist()
-    return replace(counted, estimate=peak if shown and np.isfinite(peak) else None, ci=(low, high))
+def pooled_effect(line: Line, sites: dict[str, Evidence], likelihood_of: LikelihoodOf, back: Back) -> list[Row]:
+    """The common row and the random one."""
+    used = {site: part for site, part in sites.items() if part.usable}
+    pooled, random = Value(total(part.cases for part in used.values() if part.cases)), None
+    if informing := [site for site, part in used.items() if part.informs]:
+        likelihood, hidden = likelihood_of(informing), sum(part.hidden for part in used.values())
+        logs = [float(ends[0]) for ends in profile(Common(likelihood))]
+        pooled = _value(pooled, logs, back, shown=enough_visible(len(used) - hidden, hidden))
+        if pooled.estimate is not None:
+            random = marginal.random_effects(likelihood, logs[0], [not used[site].hidden for site in informing])
+    return with_random([line.common(pooled, used)], random and random.mapped(back))
+
+
+def _value(counted: Value, logs: Sequence[float], back: Back, *, shown: bool) -> Value:
+    """A side on which the likelihood does not fall has no limit, and then there is no estimate."""
+    peak, low, high = (back(log) if math.isfinite(log) else math.nan for log in logs)
+    return replace(counted, estimate=peak if shown and math.isfinite(peak) else None, ci=(low, high))
 
 
 def detectable(line: Line, sites: dict[str, Arms]) -> list[Row]:

@@ -9,11 +9,10 @@ from fedcli.answers import SiteAnswer
 from fedcli.pool.caveats import caveats, comparison_caveats, faults
 from fedcli.pool.comparison import comparison_rows
 from fedcli.pool.recipes import analysis_rows, attrition_rows, diagnostic_rows
-from fedcli.pool.released import Released
+from fedcli.pool.released import Released, released
 from fedcli.rows import Row
 from specs.cells import ATTRITION, DIAGNOSTICS
-from specs.labels import leftover_labels, stratum_key
-from specs.model import Compare, Count, Distribution, Risk, Study
+from specs.model import Compare, Study
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,10 @@ class Estimates:
 def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
     """`study` is resolved. Rows are ordered by analysis, measure and stratum, with the sites before the pooled."""
     answered = [answer for answer in answers if answer.status == "ok"]
-    keys = [stratum_key(stratum) for stratum in study.by]
     rows: list[Row] = []
     warnings: list[str] = []
     for analysis in study.analyses:
-        per_events = isinstance(analysis, Count | Risk | Distribution) and analysis.per == "events"
-        cap = getattr(analysis, "cap", None) if per_events else None
-        cells = Released(analysis.label, keys, answered, cap, leftover_labels(study))
+        cells = released(study, analysis, answered)
         if isinstance(analysis, Compare):
             found = _by_measure(comparison_rows(analysis, cells))
             notes = comparison_caveats(analysis, cells, found)

@@ -32,10 +32,12 @@ class Line:
         """A row for each site, then the common one."""
         if not sites:
             return []
-        common = replace(self._row(POOLED, pooled), pooling="common", sites_used=list(used))
-        return [*(self._row(site, value) for site, value in sites.items()), common]
+        return [*(self.row(site, value) for site, value in sites.items()), self.common(pooled, used)]
 
-    def _row(self, site: str, value: Value) -> Row:
+    def common(self, pooled: Value, used: Iterable[str]) -> Row:
+        return replace(self.row(POOLED, pooled), pooling="common", sites_used=list(used))
+
+    def row(self, site: str, value: Value) -> Row:
         count, denominator = value.count, value.denominator
         ci_low, ci_high = _interval(value.ci)
         return Row(

@@ -1,20 +1,28 @@
 """Random effects on the sites' own likelihoods, each integrated over a normal spread of true values."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from fedcli.pool.likelihood import Floats, Likelihood
-from fedcli.pool.normal import RandomEffects, reml, summarise
+from fedcli.pool.normal import LEAST_SITES, RandomEffects, reml, summarise
 from fedcli.pool.profile import solve
 
 _MOST_TAU2 = 25.0  # sites at 0% and at 100% would send it to infinity
+_SURE_TO_HIDE = math.log(0.9)
 _STEPS = np.linspace(-4, 4, 65)[:, None]
 # Close together at the peak and ever wider apart, to suit a narrow peak and a long one-sided tail alike.
 _NODES, _LOG_WIDTHS = np.sinh(_STEPS), np.log(np.cosh(_STEPS))
 
 
-def random_effects(likelihood: Likelihood, informing: int) -> RandomEffects:
+def random_effects(likelihood: Likelihood, peak: float, visible: Sequence[bool]) -> RandomEffects | None:
+    """A site whose count was all but sure to be hidden, at the common `peak`, says nothing of how sites differ."""
+    informing = int(((likelihood.at(np.full(len(visible), peak)).log < _SURE_TO_HIDE) | np.array(visible)).sum())
+    return _fitted(likelihood, informing) if informing >= LEAST_SITES else None
+
+
+def _fitted(likelihood: Likelihood, informing: int) -> RandomEffects:
     """Each site is replaced by the normal estimate whose marginal likelihood has the same slope and curvature,
     and REML is run on those, until nothing moves.
 

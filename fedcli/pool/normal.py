@@ -39,8 +39,16 @@ def student(degrees: float) -> float:
 
 
 def random_effects(estimates: Floats, variances: Floats) -> RandomEffects:
-    most = float(np.ptp(estimates) ** 2 + variances.min())
-    return summarise(estimates, variances, reml(estimates, variances, most)[1], len(estimates))
+    return summarise(estimates, variances, _tau2(estimates, variances), len(estimates))
+
+
+def knapp_hartung(estimates: Floats, variances: Floats) -> RandomEffects:
+    """Unmodified, as published meta-analyses report it."""
+    return summarise(estimates, variances, _tau2(estimates, variances), len(estimates), guarded=False)
+
+
+def _tau2(estimates: Floats, variances: Floats) -> float:
+    return reml(estimates, variances, float(np.ptp(estimates) ** 2 + variances.min()))[1]
 
 
 def reml(estimates: Floats, variances: Floats, most: float) -> tuple[float, float]:
@@ -60,20 +68,26 @@ def reml(estimates: Floats, variances: Floats, most: float) -> tuple[float, floa
     return mean, tau2
 
 
-def summarise(estimates: Floats, variances: Floats, tau2: float, sites: int) -> RandomEffects:
+def summarise(estimates: Floats, variances: Floats, tau2: float, sites: int, *, guarded: bool = True) -> RandomEffects:
     """`sites` is how many of the estimates carry information."""
     weights = 1 / (variances + tau2)
     mean = float(weights @ estimates / weights.sum())
     scatter = float(weights @ (estimates - mean) ** 2) / (sites - 1)
-    t = student(min(_degrees(weights), sites - 1))
-    # Sites that agree by chance would shrink the Hartung–Knapp interval below the plain normal one.
-    reach = max(t * math.sqrt(scatter), Z) / math.sqrt(weights.sum())
+    errors = (
+        _guarded(scatter, min(_degrees(weights), sites - 1)) if guarded else student(sites - 1) * math.sqrt(scatter)
+    )
+    reach = errors / math.sqrt(weights.sum())
     spread = math.hypot(reach, student(sites - 1) * math.sqrt(tau2))
     precisions = 1 / variances
     pairs = 2 * precisions[1:] @ precisions.cumsum()[:-1]
     typical_variance = (sites - 1) * precisions.sum() / pairs
     i2 = float(tau2 / (tau2 + typical_variance))
     return RandomEffects(mean, (mean - reach, mean + reach), (mean - spread, mean + spread), tau2, i2)
+
+
+def _guarded(scatter: float, degrees: float) -> float:
+    """Standard errors to each side. Sites that agree by chance would shrink that below the plain normal interval."""
+    return max(student(degrees) * math.sqrt(scatter), Z)
 
 
 def _degrees(weights: Floats) -> float:

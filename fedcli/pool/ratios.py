@@ -9,12 +9,10 @@ import numpy as np
 from fedcli.pool import marginal
 from fedcli.pool.likelihood import IntervalLikelihood
 from fedcli.pool.lines import WIDEST, Line, Value, enough_visible, total, with_random
-from fedcli.pool.normal import LEAST_SITES, RandomEffects
+from fedcli.pool.normal import RandomEffects
 from fedcli.pool.profile import Common, profile
 from fedcli.rows import Row
 from specs.counts import Bounds
-
-_SURE_TO_HIDE = math.log(0.9)
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def estimable(parts: Iterable[Ratio]) -> bool:
 
 def ratios(line: Line, sites: dict[str, Ratio], scale: Scale) -> list[Row]:
     rows, peak = _common(line, sites, scale)
-    return with_random(rows, _random(_known(sites), peak, scale) if math.isfinite(peak) else None)
+    return with_random(rows, _random(list(_known(sites).values()), peak, scale) if math.isfinite(peak) else None)
 
 
 def plain_shares(line: Line, sites: dict[str, Ratio]) -> list[Row]:
@@ -78,7 +76,7 @@ def _common(line: Line, sites: dict[str, Ratio], scale: Scale) -> tuple[list[Row
     whole = summed(sites.values())
     pooled, peak, known = Value(whole.count, whole.denominator), math.nan, _known(sites)
     if any(part.visible for part in known.values()):
-        likelihood = _likelihood(list(known.values()), scale)
+        likelihood = likelihood_of(list(known.values()), scale)
         _, lows, highs = profile(likelihood)
         for (site, part), low, high in zip(known.items(), lows, highs, strict=True):
             if part.visible:
@@ -92,13 +90,9 @@ def _common(line: Line, sites: dict[str, Ratio], scale: Scale) -> tuple[list[Row
     return line.rows(values, pooled, used), peak
 
 
-def _random(known: dict[str, Ratio], peak: float, scale: Scale) -> RandomEffects | None:
-    parts = list(known.values())
-    likelihood = _likelihood(parts, scale)
-    # A site so small that its count was all but sure to be hidden says nothing of how sites differ.
-    chances = likelihood.at(np.full(len(parts), peak)).log
-    informing = sum(part.visible or bool(log < _SURE_TO_HIDE) for part, log in zip(parts, chances, strict=True))
-    return marginal.random_effects(likelihood, informing).mapped(scale.back) if informing >= LEAST_SITES else None
+def _random(parts: list[Ratio], peak: float, scale: Scale) -> RandomEffects | None:
+    fit = marginal.random_effects(likelihood_of(parts, scale), peak, [part.visible for part in parts])
+    return fit and fit.mapped(scale.back)
 
 
 def widened(part: Ratio, scale: Scale) -> tuple[int, int, float]:
@@ -109,7 +103,7 @@ def widened(part: Ratio, scale: Scale) -> tuple[int, int, float]:
     return low, round(min(part.count.high * size / part.denominator.low, most)), size
 
 
-def _likelihood(parts: list[Ratio], scale: Scale) -> IntervalLikelihood:
+def likelihood_of(parts: list[Ratio], scale: Scale) -> IntervalLikelihood:
     lows, highs, sizes = zip(*(widened(part, scale) for part in parts), strict=True)
     return IntervalLikelihood(lows, highs, sizes, binomial=scale.binomial)
 

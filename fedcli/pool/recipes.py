@@ -32,15 +32,15 @@ def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
             case Count():
                 yield from totals(cells.line(analysis.per, stratum), members)
             case Prevalence():
-                sites = _occurrence(analysis, cells, stratum)
+                sites = occurrence(analysis, cells, stratum)
                 yield from with_influence(cells.line("prevalence", stratum), sites, _proportions)
             case Risk():
-                sites = cells.shares(cells.bounds("cases", stratum), members)
+                sites = occurrence(analysis, cells, stratum)
                 yield from with_influence(cells.line("risk", stratum), sites, _proportions)
                 if analysis.days[1] is not None:
                     yield from _share(cells, "lost_early", "lost", stratum, members)
             case Incidence():
-                yield from with_influence(cells.line("rate", stratum), _occurrence(analysis, cells, stratum), _rates)
+                yield from with_influence(cells.line("rate", stratum), occurrence(analysis, cells, stratum), _rates)
                 yield from totals(cells.line("at_risk", stratum), members)
             case Survival():
                 yield from curve_rows(analysis.at, cells, stratum, members)
@@ -82,7 +82,9 @@ def _others(cells: Released, parts: dict[str, Bounds], wholes: dict[str, Bounds]
     return {site: Ratio(rest(pair.denominator, pair.count), pair.denominator) for site, pair in pairs.items()}
 
 
-def _occurrence(analysis: Prevalence | Incidence, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
+def occurrence(analysis: Risk | Prevalence | Incidence, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
+    if isinstance(analysis, Risk):
+        return cells.shares(cells.bounds("cases", stratum), cells.bounds("members", stratum))
     if isinstance(analysis, Incidence):
         return cells.rates(stratum, recurrent=analysis.washout is not None)
     return cells.shares(cells.bounds("cases", stratum, "persons"), cells.bounds("members", stratum, "persons"))
@@ -94,7 +96,7 @@ def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band,
     least: dict[str, float] = defaultdict(lambda: 1)
     for stratum in strata:
         found = {
-            (age, sex): _occurrence(analysis, cells, stratum | {"standard_age": age, "standard_sex": sex})
+            (age, sex): occurrence(analysis, cells, stratum | {"standard_age": age, "standard_sex": sex})
             for age, sex in weights
         }
         sites = {
@@ -106,7 +108,7 @@ def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band,
             if share := sum(weights[band] for band in standard.covered(bands)):
                 least[site] = min(least[site], share)
         # A new case falls in one band, but a prevalent one counts in each band that the person ages through.
-        crude = _occurrence(analysis, cells, stratum) if isinstance(analysis, Incidence) else {}
+        crude = occurrence(analysis, cells, stratum) if isinstance(analysis, Incidence) else {}
         yield from standard.standardised(cells.line(f"standardised_{measure}", stratum), sites, crude, weights, scale)
     if not strata:
         cells.notes.append("no site sent counts by age and sex, so nothing is standardised.")

@@ -11,7 +11,8 @@ from fedcli.pool.lines import Line
 from fedcli.pool.ratios import Ratio
 from specs.cells import Cell
 from specs.counts import Bounds
-from specs.model import CALENDAR
+from specs.labels import leftover_labels, stratum_key
+from specs.model import CALENDAR, Analysis, Count, Distribution, Risk, Study
 
 Stratum = dict[str, str]
 _Key = frozenset[tuple[str, str]]
@@ -129,3 +130,8 @@ class Released:
         low, high = math.floor(max(bounds.low, 0)), math.ceil(max(bounds.high, 0))
         low = max(low, min(int(cell.persons.low), high))
         return Bounds(low / DAYS_IN_YEAR, high / DAYS_IN_YEAR) if unit == "person_years" else Bounds(low, high)
+
+
+def released(study: Study, analysis: Analysis, answered: list[SiteAnswer]) -> Released:
+    cap = analysis.cap if isinstance(analysis, Count | Risk | Distribution) and analysis.per == "events" else None
+    return Released(analysis.label, [stratum_key(one) for one in study.by], answered, cap, leftover_labels(study))

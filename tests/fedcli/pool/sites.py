@@ -2,6 +2,7 @@
 
 import datetime
 import math
+from dataclasses import replace
 
 from fedcli.answers import SiteAnswer
 from fedcli.pool.estimates import estimate
@@ -48,7 +49,7 @@ def cell(quantity, persons, sum=None, analysis="", **stratum):
 def pool(spec, *sites):
     """The sites are named a, b, c and so on. A cell belongs to the study's analysis unless it names another."""
     name = spec.analyses[0].name
-    named = [[Cell(c.analysis or name, c.quantity, c.stratum, c.persons, c.sum) for c in cells] for cells in sites]
+    named = [[replace(c, analysis=c.analysis or name) for c in cells] for cells in sites]
     return estimate(spec, [SiteAnswer(chr(97 + n), "ok", cells=cells) for n, cells in enumerate(named)])
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
+from benchmarks import coverage
 from fedcli.pool.normal import student
-from tests.fedcli.pool.simulation import coverage
 from tests.fedcli.pool.sites import rates, risks, rounded, row, warned
 
 CASES = [12_000, 34_000, 9_500, 51_000, 6_000]
@@ -90,4 +90,4 @@ def test_sites_at_both_extremes_stay_finite():
 
 @pytest.mark.parametrize("tau", [0.15, 0.5])
 def test_three_unequal_sites_are_covered(tau):
-    assert 0.92 <= coverage(0.1, [20_000, 5_000, 600], tau, runs=300)["random"][0] <= 0.985
+    assert 0.92 <= coverage.scores(coverage.risks, [20_000, 5_000, 600], 0.1, tau, 300)["headline"].covered <= 0.985

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
+from benchmarks import coverage
 from fedcli.pool.likelihood import IntervalLikelihood
 from specs.counts import Bounds
-from tests.fedcli.pool.simulation import EIGHT_SITES, coverage
 from tests.fedcli.pool.sites import rates, risks, rounded, row, warned
 
 DROP = stats.chi2.ppf(0.95, 1) / 2
@@ -98,7 +98,7 @@ def test_coarse_person_time_widens_the_interval():
 
 
 def test_rare_outcomes_with_most_cells_hidden_are_covered():
-    covered, _, bias = coverage(0.004, EIGHT_SITES, tau=0, runs=150)["common"]
+    covered, bias, _ = coverage.scores(coverage.risks, coverage.NETWORKS["8"], 0.004, 0, 100)["common"]
     assert covered > 0.92 and abs(bias) < 0.06
 
 
