@@ -104,7 +104,7 @@ def _prevalent_cases(study: Study, analysis: Followed) -> Iterator[str]:
 def _no_washout(study: Study, analysis: Followed) -> Iterator[str]:
     drugs = [leaf for leaf in leaves(study, study.cohort) if any("drug" in table for table in leaf.table)]
     observed = any(isinstance(line, Facts) and line.observed and line.observed.before for line in _requirements(study))
-    if drugs and not (observed or getattr(analysis, "prior_observation", 0)):
+    if drugs and not observed and not (isinstance(analysis, Incidence) and analysis.prior_observation):
         yield (
             "No prior observation is required, so a first record of the drug may be that of a long-time user. "
             "For new users, add: observed: {before: 365}."

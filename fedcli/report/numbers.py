@@ -84,7 +84,8 @@ def point(row: Row | None) -> str:
     if row is None:
         return NOTHING
     scale, ends = scale_of(row.measure), allowed(row)
-    if row.estimate is not None and not (scale == "share" and ends and ends[1] - ends[0] > _DOUBTFUL):
+    may_be_all = ends and ends[0] < ends[1] == 1
+    if row.estimate is not None and not (scale == "share" and ends and (may_be_all or ends[1] - ends[0] > _DOUBTFUL)):
         return amount(row.estimate, scale)
     if not ends:
         return "hidden" if is_hidden(row) or (row.denominator_low == 0 and row.denominator_high) else NOTHING
