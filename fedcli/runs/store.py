@@ -66,7 +66,7 @@ def _result(database: sqlite3.Connection, run: str) -> Result:
     answers = []
     for site, status, reply, arrow in replies:
         answer = reader.validate_python({**json.loads(reply), "name": site, "status": status, "arrow": arrow})
-        answer.cells.extend(from_arrow(arrow) if status == "ok" else ())
+        answer.cells.extend(from_arrow(arrow or b"") if status == "ok" else ())
         answers.append(answer)
     if not answers:
         raise ValueError("it has lost its sites")

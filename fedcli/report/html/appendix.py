@@ -14,25 +14,22 @@ from specs.readback.words import capital
 
 def concept_sets(result: Result) -> Section:
     names = Names(result.study).concepts
+    lines = []
+    for key, concepts in result.study.concepts.items():
+        lines += [Line(capital(names[key]), role="headline"), *_members(concepts)]
     columns = ["Concept", "Id or code", "Role", "Descendants", "Mapped codes"]
-    return Section(
-        "Appendix: concept sets",
-        [
-            Table(columns, list(_members(members)), capital(names[key]))
-            for key, members in result.study.concepts.items()
-        ],
-    )
+    return Section("Appendix: concept sets", [Table(columns, lines)] if lines else [])
 
 
 def _members(concepts: ConceptSet) -> Iterator[Line]:
     def line(item: ConceptItem, role: str) -> Line:
         scope = ["yes" if wanted else "no" for wanted in (item.descendants, item.mapped)]
-        return Line(item.name or "Not named in the spec", [str(item.id), role, *scope])
+        return Line(f"  {item.name or 'Not named in the spec'}", [str(item.id), role, *scope])
 
     yield from (line(item, "included") for item in concepts.include)
     for code in concepts.codes:
         label = "Source codes with any ending" if code.endswith("*") else "Source code"
-        yield Line(label, [code, "included", NOTHING, NOTHING])
+        yield Line(f"  {label}", [code, "included", NOTHING, NOTHING])
     yield from (line(item, "excluded") for item in concepts.exclude)
 
 

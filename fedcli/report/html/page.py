@@ -84,11 +84,9 @@ class Page:
                     if not fits(block):
                         yield block
                 case Curve():
-                    key = "Bands are 95% confidence intervals; straight lines join the days that were reported."
-                    key = key if block.joined else "Bars are 95% confidence intervals. Only estimates are drawn."
-                    yield self._plate(topic, block.caption, key, [curve_plot(block)], None)
+                    yield self._plate(topic, block.caption, _curve_key(block), [curve_plot(block)], None)
                 case Balance() if block.differences:
-                    key = f"The shaded band, up to {block.limit:g}, counts as balanced."
+                    key = f"The shaded band, up to {block.limit:g}, counts as balanced. A missing point is unknown."
                     yield self._plate(topic, block.caption, key, list(balance_plots(block)), _balance_table(block))
                 case Flow():
                     table = Table(["Step", *block.arms], [Line(stage.label, stage.counts) for stage in block.stages])
@@ -115,6 +113,14 @@ def _key(table: Table, bars: bool) -> str:
     log = " The scale is logarithmic." if table.scale == "ratio" else ""
     diamonds = " and diamonds" if any(line.role in ("pooled", "headline") for line in table.lines) else ""
     return f"Solid lines{diamonds} span 95% confidence intervals.{log}"
+
+
+def _curve_key(curve: Curve) -> str:
+    if all(point.low is None for series in curve.series for point in series.points):
+        return ""
+    if curve.joined:
+        return "Bands are 95% confidence intervals; straight lines join the points that could be estimated."
+    return "Bars are 95% confidence intervals. A period without a point has no estimate, which is not 0."
 
 
 def _balance_table(balance: Balance) -> Table:

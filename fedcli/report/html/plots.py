@@ -31,7 +31,7 @@ def curve_plot(curve: Curve) -> Figure:
         plot.plot(x, y, color=colour, marker=marker, ms=4, linestyle=dash if curve.joined else "none", clip_on=False)
     if any(series.name for series in curve.series):  # given apart from the lines, or a name such as `_a` is dropped
         names = [canvas.wrapped(series.name, 3, 2) for series in curve.series]
-        figure.legend(list(plot.lines), names, loc="outside upper center", ncols=2)
+        figure.legend(list(plot.lines), names, loc="outside lower center", ncols=2)
     _curve_axes(plot, curve)
     return figure
 
@@ -45,8 +45,9 @@ def _curve_axes(plot: Axes, curve: Curve) -> None:
             ticks.append(x)
     plot.set_xticks(ticks, [canvas.wrapped(labels[x], 0.7, 2) for x in ticks])
     plot.set_ylim(bottom=min(0, *(point.y for series in curve.series for point in series.points)))
-    plot.set_ylabel(canvas.wrapped(curve.caption.partition(",")[0], 2.6, 2))
+    plot.set_title(canvas.wrapped(curve.caption, WIDTH - 1, 2), loc="left", fontsize="medium", color=MUTED)
     plot.yaxis.set_major_formatter(canvas.tick_labels(curve.scale))
+    plot.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     plot.grid(axis="y")
 
 

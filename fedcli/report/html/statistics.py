@@ -57,5 +57,7 @@ def statistics(result: Result) -> Iterator[str]:
         sentences.append("Confidence intervals are two-sided, at 95%.")
     if sentences:
         yield " ".join(sentences)
-    if any(row.pooling == "random" for row in estimated):
+    if any(
+        row.pooling == "random" and row.measure != "share" and "characteristic" not in row.stratum for row in estimated
+    ):
         yield _RANDOM
