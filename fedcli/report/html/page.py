@@ -10,7 +10,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from fedcli.report import numbers
-from fedcli.report.blocks import Balance, Bar, Block, Curve, Flow, Line, Paragraph, Section, Table
+from fedcli.report.blocks import Balance, Bar, Block, Curve, Flow, Interval, Line, Paragraph, Section, Table
 from fedcli.report.document import document
 from fedcli.report.html import canvas
 from fedcli.report.html.appendix import concept_sets, provenance
@@ -86,7 +86,7 @@ class Page:
                 case Curve():
                     yield self._plate(topic, block.caption, _curve_key(block), [curve_plot(block)], None)
                 case Balance() if block.differences:
-                    key = f"The shaded band, up to {block.limit:g}, counts as balanced. A missing point is unknown."
+                    key = "The shaded band counts as balanced."
                     yield self._plate(topic, block.caption, key, list(balance_plots(block)), _balance_table(block))
                 case Flow():
                     table = Table(["Step", *block.arms], [Line(stage.label, stage.counts) for stage in block.stages])
@@ -112,7 +112,8 @@ def _key(table: Table, bars: bool) -> str:
         return "A bar is solid up to the least that its count can be, and hatched up to the most." if ranged else ""
     log = " The scale is logarithmic." if table.scale == "ratio" else ""
     diamonds = " and diamonds" if any(line.role in ("pooled", "headline") for line in table.lines) else ""
-    return f"Solid lines{diamonds} span 95% confidence intervals.{log}"
+    dashed = any(isinstance(line.mark, Interval) and line.mark.point is None for line in table.lines)
+    return f"Solid lines{diamonds} span 95% confidence intervals.{' Dashed lines have no estimate.' * dashed}{log}"
 
 
 def _curve_key(curve: Curve) -> str:
