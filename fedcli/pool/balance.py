@@ -12,7 +12,8 @@ from fedcli.pool.ratios import Ratio
 from fedcli.rows import Row
 from specs.counts import Bounds
 
-# How far hidden and rounded numbers may move a difference: so far, or else by this share of itself.
+MOST_SMD = 0.1
+# Hidden and rounded numbers may move a difference so far, by this share of itself, or anywhere within the limit.
 _MOST_DOUBT, _MOST_RELATIVE_DOUBT = 0.05, 1 / 3
 
 
@@ -67,7 +68,7 @@ def _difference(sites: list[tuple[Spread, Spread]]) -> Value:
     smd, unseen = gap / sd, float(weights @ hidden.sum(axis=0)) / sd
     unseen += abs(smd) * (high - low) / (high + low)
     rounded = math.sqrt(weights**2 @ rounding.sum(axis=0)) / sd
-    if not unseen + Z * rounded <= max(_MOST_DOUBT, _MOST_RELATIVE_DOUBT * abs(smd)):
+    if not unseen + Z * rounded <= max(_MOST_DOUBT, _MOST_RELATIVE_DOUBT * abs(smd), MOST_SMD - abs(smd)):
         return Value()
     reach = unseen + Z * math.hypot(rounded, 1 / math.sqrt(sizes.sum()))
     return Value(estimate=smd, ci=(smd - reach, smd + reach))

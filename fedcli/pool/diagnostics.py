@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal
 
+from fedcli.pool.balance import MOST_SMD
 from fedcli.pool.comparison import EQUIPOISE, FOLLOWED, MATCHED
 from fedcli.pool.profile import Z
 from fedcli.rows import Row
 from specs.model import Compare
 
+__all__ = ["MOST_SMD", "STRONG_I2", "Check", "judge"]
 Verdict = Literal["passed", "failed", "unknown"]
-MOST_SMD = 0.1
 LEAST_EQUIPOISE = 0.5
 MOST_UNMATCHED = 0.5
 MOST_MDRR = 2.0

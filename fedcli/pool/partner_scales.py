@@ -60,12 +60,12 @@ def as_normal(partner: Partner, measure: str) -> Normal:
         slopes = {"identity": 1, "log": partner.estimate, "logit": partner.estimate * (1 - partner.estimate)}
         se = (partner.se or 0) / (1 if partner.linked_se else slopes[link] or math.nan)
     if not (abs(estimate) < _FURTHEST[link] and 1 / _FURTHEST["identity"] < se < _FURTHEST[link]):
-        mend = {
+        mends = {
             "identity": "Check its size.",
             "log": "It and its limits must be above 0. Logs of ratios go in columns called yi and sei.",
             "logit": "It and its limits must lie between 0 and 1, or end in %.",
         }
-        raise InvalidInput(f"{place}: these numbers cannot be pooled as a {measure.replace('_', ' ')}.", mend[link])
+        raise InvalidInput(f"{place}: these numbers cannot be pooled as a {measure.replace('_', ' ')}.", mends[link])
     return Normal(estimate, se)
 
 

@@ -53,7 +53,7 @@ def profile(likelihood: Likelihood) -> Profile:
     start = inner + _SIDES * Z * np.sqrt(likelihood.guess_variance)
     limits = solve(above_level, start, np.where(_SIDES < 0, -_FAR, peak), np.where(_SIDES < 0, peak, _FAR))
     low, high = np.where(bounded, limits, _SIDES * np.inf)
-    return Profile(np.where(peaked, peak, peak * np.inf), low, high)
+    return Profile(np.where(peaked, peak, np.copysign(np.inf, peak)), low, high)
 
 
 def solve(
