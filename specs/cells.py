@@ -26,8 +26,9 @@ A `compare` has, with {arm} as `target` or `comparator`:
 - for the first outcome's persons, with {arm, stage} `before` and, if matched, `after`: the cells of `baseline`, and
   with `all_common` those of `top`. If matched, `binned` {arm, bin}: preference scores before matching.
 
-With `per: events`, the sum of a counted cell is its number of events. Where sums are capped, the overall row
-has `capped` {of}: the persons whose share of that quantity was cut.
+The persons of `values` and `squares` are those whose value is not 0. The bounds of a sum are the bounds of its
+persons times bounds on their mean share. With `per: events`, the sum of a counted cell is its number of events. Where
+sums are capped, the overall row has `capped` {of}: the persons whose share of that quantity was cut.
 """
 
 import math
@@ -70,6 +71,15 @@ class Cell:
     def size(self) -> Bounds:
         """Its sum if it has one, or else its persons."""
         return self.sum or self.persons
+
+    @property
+    def mean_share(self) -> Bounds | None:
+        """Narrower than the sum's bounds over the persons', since it does not count their rounding twice."""
+        if not (self.sum and self.persons.low):
+            return None
+        (low, high), few, many = (self.sum.low, self.sum.high), self.persons.low, self.persons.high
+        ends = low / (few if low > 0 else many), high / (many if high > 0 else few)
+        return Bounds(min(ends), max(ends))
 
 
 def to_arrow(cells: Iterable[Cell]) -> bytes:

@@ -7,7 +7,7 @@ MAX_DEPTH = 40
 MAX_VALUES = 200_000
 MAX_SETS = 200  # event sets and variables
 MAX_CHAIN = 30  # names that refer to each other in a row
-MAX_PARTS = 3_000  # criteria, sets and variables, with a name counted in full each time that it is used
+MAX_PARTS = 1_500  # criteria, sets and variables, with a name counted in full each time that it is used
 MAX_CELLS = 50_000
 
 

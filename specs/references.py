@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from specs.errors import Fault, Place
 from specs.limits import MAX_CHAIN, MAX_PARTS, MAX_SETS
-from specs.model import EVERYONE, EventSet, Facts, Node, OnDate, Sequence, Study, Top, walk
+from specs.model import EVERYONE, Arithmetic, EventSet, Facts, Node, OnDate, Sequence, Study, Top, walk
 from specs.structure import Section, anchor_fields, fields, match_fields, names_used, source_fields
 
 _NOUN = {"concepts": "concept set", "events": "event set", "variables": "variable"}
@@ -70,7 +70,8 @@ class _Names:
             for section, name in names_used(node, self.study):
                 self._check_name(node, section, name, place)
                 if section != "concepts":
-                    total += self.size(section, name)
+                    divides = isinstance(node, Arithmetic) and name in (node.divide or ())[1:]
+                    total += self.size(section, name) * (2 if divides else 1)  # it is tested, then used
                     if self.open:
                         self.chains[self.open[-1]] = max(self.chains[self.open[-1]], self.chains[name] + 1)
                     if total > MAX_PARTS or self.chains[name] >= MAX_CHAIN:

@@ -43,7 +43,9 @@ def _scale(study: Study, name: str) -> tuple[tuple[float, ...], Span] | None:
                 in_unit(s, analyte, unit_named(variable.unit)) for s in (analyte.usual, analyte.plausible)
             )
             if usual and plausible:
-                return _even_cuts(usual), (math.floor(plausible[0]), math.ceil(plausible[1]))
+                reach = usual[1] - usual[0]  # wider limits would make a rounded site's mean coarser
+                low, high = max(plausible[0], usual[0] - reach), min(plausible[1], usual[1] + reach)
+                return _even_cuts(usual), (math.floor(low), math.ceil(high))
     return None
 
 

@@ -1,13 +1,14 @@
 """Means and standard deviations, from the bounds of a number of values, their sum and their sum of squares."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
 from fedcli.pool.normal import LEAST_SITES, random_effects, student
 from fedcli.rows import Row
+from specs.cells import Cell
 from specs.counts import Bounds
 
 _WIDEST_MEAN = 0.25  # how far apart the bounds of a mean may lie, as a share of it
@@ -19,6 +20,7 @@ class Moments:
     n: Bounds
     values: Bounds
     squares: Bounds
+    sources: tuple[tuple[Bounds, Cell, Cell], ...] = ()  # each site's number, and its cells of values and squares
 
     @property
     def mean(self) -> float:
@@ -35,7 +37,15 @@ class Moments:
         least = 0 if self.values.low <= 0 <= self.values.high else min(ends)
         low = (self.squares.low - max(ends) / self.n.low) / (self.n.high - 1)
         high = (self.squares.high - least / self.n.high) / (self.n.low - 1)
-        return Bounds(max(low, 0), max(high, 0))
+        if (
+            len(scatters := [one for source in self.sources if (one := _scatter(self.mean, *source))])
+            == len(self.sources)
+            > 0
+        ):
+            off = max(abs(values / n - self.mean) for values in astuple(self.values) for n in astuple(self.n))
+            low = max(low, (total(scatters).low - self.n.high * off * off) / (self.n.high - 1))
+            high = min(high, total(scatters).high / (self.n.low - 1))
+        return Bounds(max(min(low, high), 0), max(high, 0))
 
     def sd(self) -> float | None:
         if self.n.low < 2:
@@ -51,6 +61,21 @@ class Moments:
         """Of the sum less `mean` times the number, with each of the two anywhere within its bounds."""
         width, steps = self.values.high - self.values.low, self.n.high - self.n.low
         return (width * width + mean * mean * steps * (steps + 2)) / 12
+
+
+def _scatter(centre: float, n: Bounds, values: Cell, squares: Cell) -> Bounds | None:
+    """The sum of squares about `centre`. The two sums rest on the same persons, so their rounding partly cancels."""
+    mean, square = values.mean_share, squares.mean_share
+    if not (mean and square):
+        return None
+    each = [one - 2 * centre * other for one in astuple(square) for other in astuple(mean)]
+    ends = [
+        persons * one + count * centre * centre
+        for one in each
+        for persons in astuple(values.persons)
+        for count in astuple(n)
+    ]
+    return Bounds(min(ends), max(ends))
 
 
 def means(line: Line, sites: dict[str, Moments], limits: tuple[float, float] | None) -> list[Row]:
@@ -79,7 +104,8 @@ def _poolable(sites: dict[str, Moments]) -> dict[str, Moments]:
 
 
 def _summed(parts: list[Moments]) -> Moments:
-    return Moments(total(p.n for p in parts), total(p.values for p in parts), total(p.squares for p in parts))
+    sources = tuple(source for part in parts for source in part.sources)
+    return Moments(total(p.n for p in parts), total(p.values for p in parts), total(p.squares for p in parts), sources)
 
 
 def _error_variance(parts: list[Moments]) -> float:

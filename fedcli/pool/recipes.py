@@ -133,8 +133,9 @@ def curve_rows(at: Sequence[int], cells: Released, stratum: Stratum, members: di
 def moments(cells: Released, stratum: Stratum) -> dict[str, Moments]:
     measured = cells.bounds("measured", stratum)
     values, squares = (cells.bounds(quantity, stratum, "sum") for quantity in ("values", "squares"))
+    sent = [cells.cells(quantity, stratum) for quantity in ("values", "squares")]
     return {
-        site: Moments(n, values[site], squares[site])
+        site: Moments(n, values[site], squares[site], ((n, sent[0][site], sent[1][site]),))
         for site, n in measured.items()
         if site in values and site in squares
     }

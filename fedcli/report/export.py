@@ -95,13 +95,13 @@ def to_csv(result: Result) -> str:
     keys = list(dict.fromkeys(key for row in result.estimates for key in row.stratum))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, [*_FIELDS, *(f"stratum_{key}" for key in keys)]))
+    writer.writerow(map(csv_cell, [*_FIELDS, *(f"stratum_{key}" for key in keys)]))
     for row in row_data(result):
-        writer.writerow(map(_cell, [*(row[name] for name in _FIELDS), *map(row["stratum"].get, keys)]))
+        writer.writerow(map(csv_cell, [*(row[name] for name in _FIELDS), *map(row["stratum"].get, keys)]))
     return text.getvalue()
 
 
-def _cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     if isinstance(value, dict | list):
         return json.dumps(value)
     if not isinstance(value, str):

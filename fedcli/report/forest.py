@@ -104,7 +104,11 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
             if row.estimate is not None
         ]
         if len(points) > 2:
-            yield Curve([Series(points)], f"Trend in the pooled {measure.replace('_', ' ')}", numbers.scale_of(measure))
+            yield Curve(
+                [Series(points)],
+                f"Trend in the pooled {measure.replace('_', ' ')}. {_unit(measure)}".rstrip(". "),
+                numbers.scale_of(measure),
+            )
 
 
 def curve_points(days: dict[int, Row], first_day: int) -> list[Point]:

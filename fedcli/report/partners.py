@@ -9,7 +9,7 @@ from fedcli.pool.estimates import Estimates
 from fedcli.pool.measures import LINKS, RATIOS
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Interval, Line, Paragraph, Scale, Section, Table
-from fedcli.report.export import FORMAT_VERSION, _cell, site_data
+from fedcli.report.export import FORMAT_VERSION, csv_cell, site_data
 from fedcli.report.labels import RATE_UNIT, RATES
 from fedcli.result import Result
 from fedcli.rows import Row
@@ -84,5 +84,5 @@ def to_csv(pooled: Estimates) -> str:
     keys = list(dict.fromkeys(key for row in pooled.rows for key in row.stratum))
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow([*rows[0], *(f"stratum_{key}" for key in keys)])
-    writer.writerows(map(_cell, [*row.values(), *map(row["stratum"].get, keys)]) for row in rows)
+    writer.writerows(map(csv_cell, [*row.values(), *map(row["stratum"].get, keys)]) for row in rows)
     return text.getvalue()

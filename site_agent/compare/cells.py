@@ -139,5 +139,6 @@ class Comparison:
                 continue
             measured, values = who & ~np.isnan(values), np.clip(values, *line.limits) if self.capped else values
             yield self._count("measured", own, measured)
-            yield self._sum("values", own, measured, values, ExactSum(0, *line.limits, whole=False))
-            yield self._sum("squares", own, measured, values**2, ExactSum(0, *square_limits(*line.limits), whole=False))
+            adding = measured & (values != 0)
+            yield self._sum("values", own, adding, values, ExactSum(0, *line.limits, whole=False))
+            yield self._sum("squares", own, adding, values**2, ExactSum(0, *square_limits(*line.limits), whole=False))

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from site_agent.compile.nearby import Search, origins, same_key
 from site_agent.compile.statement import EVENT_ORDER, OBSERVATION, Relation, Statement
-from site_agent.compile.values import calculate, record_number, rounded, within
+from site_agent.compile.values import calculate, finite, record_number, rounded, within
 from site_agent.warehouse.sql import Part, Sql, all_of, among, any_of, column, columns, flag, literal, named, sql
 from specs import model
 from specs.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit, Nearby, Variable
@@ -152,11 +152,9 @@ class Anchors:
 
     def variable(self, name: str) -> Sql:
         variable, found = self.statement.study.variables[name], self._unrounded(name)
-        return (
-            rounded(found)
-            if isinstance(variable, model.Arithmetic) or getattr(variable, "reads_field", False)
-            else found
-        )
+        if isinstance(variable, model.Arithmetic):
+            return rounded(finite(found))
+        return rounded(found) if getattr(variable, "reads_field", False) else found
 
     def _unrounded(self, name: str) -> Sql:
         if name not in self._variables:

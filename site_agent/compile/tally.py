@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from site_agent.compile.statement import Relation, Statement
 from site_agent.privacy.gate import Exact, ExactSum, Ranking
-from site_agent.warehouse.sql import Part, Sql, case, column, columns, flag, named, sql, union
+from site_agent.warehouse.sql import Part, Sql, all_of, case, column, columns, flag, named, sql, union
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _aggregates(statement: Statement, tally: Tally, capped: bool) -> tuple[Relat
     each: dict[str, Sql] = {}
     totals = []
     for n, quantity in enumerate(tally.quantities):
-        counted = flag(quantity.when) if quantity.when else sql("1")
+        counted = _counted(quantity, capped)
         each[f"n{n}"] = counted if tally.one_each else sql("MAX(:x)", x=counted)
         totals.append(sql("SUM(:x)", x=column(f"n{n}")))
         if share := quantity.share:
@@ -114,6 +114,14 @@ def _aggregates(statement: Statement, tally: Tally, capped: bool) -> tuple[Relat
     keys = columns(["person_id", *tally.keys])
     template = "SELECT :keys, :each FROM :rows" + " GROUP BY :keys" * (not tally.one_each)
     return statement.make("per_person", template, keys=keys, each=named(**each), rows=tally.rows), totals
+
+
+def _counted(quantity: Quantity, capped: bool) -> Sql:
+    """A sum of values rests on those whose value is not 0, so it is they who must be enough."""
+    tests = [quantity.when] if quantity.when else []
+    if (share := quantity.share) and share.values:
+        tests.append(sql(":x <> 0", x=share.values.limited if capped else share.amount))
+    return flag(all_of(tests)) if tests else sql("1")
 
 
 def _share(when: Sql | None, share: Share, capped: bool, one_row: bool) -> tuple[Sql, Sql]:

@@ -8,7 +8,7 @@ from specs.model import DateRange, InUnit, Range
 from specs.units import UNITS, Analyte, Linear, Unit, conversion, in_unit, unit_named
 
 DIGITS = 9
-_ARITHMETIC = {"add": ":x + :y", "subtract": ":x - :y", "multiply": ":x * :y", "divide": ":x / NULLIF(:y, 0)"}
+_ARITHMETIC = {"add": ":x + :y", "subtract": ":x - :y", "multiply": ":x * :y", "divide": ":x / :y"}
 _SIGNS = {"ge": ":x >= :limit", "gt": ":x > :limit", "eq": ":x = :limit", "le": ":x <= :limit", "lt": ":x < :limit"}
 
 
@@ -22,9 +22,14 @@ def rounded(number: Sql) -> Sql:
 
 
 def calculate(operation: str, x: Part, y: Part) -> Sql:
-    """Null on overflow or division by 0. It names each side once, so that a chain of steps stays short."""
-    result = sql(_ARITHMETIC[operation], x=sql("CAST(:x AS DOUBLE)", x=x), y=y)
-    return sql("NULLIF(NULLIF(GREATEST(LEAST(:x, :high), :low), :high), :low)", x=result, low=-1e100, high=1e100)
+    """Null on division by 0. An overflow stays infinite through later steps, until `finite` ends the chain."""
+    return sql(
+        _ARITHMETIC[operation], x=sql("CAST(:x AS DOUBLE)", x=x), y=finite(y, 1e-100) if operation == "divide" else y
+    )
+
+
+def finite(number: Part, least: float = 0) -> Sql:
+    return sql("CASE WHEN ABS(:x) BETWEEN :least AND :most THEN :x END", x=number, least=least, most=1e100)
 
 
 def record_number(field: str, alias: str, unit: InUnit | None, analytes: Sequence[Analyte]) -> Sql:
@@ -32,7 +37,9 @@ def record_number(field: str, alias: str, unit: InUnit | None, analytes: Sequenc
         case "value" if unit and unit.unit:
             return plausible_value(alias, unit, analytes)
         case "times_high" | "times_low":
-            return rounded(calculate("divide", column("value", alias), column(field.replace("times", "range"), alias)))
+            return rounded(
+                finite(calculate("divide", column("value", alias), column(field.replace("times", "range"), alias)))
+            )
         case "length":
             return sql("days_from(:start, :end) + 1", start=column("start_date", alias), end=column("end_date", alias))
     return column(field, alias)

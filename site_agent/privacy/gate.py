@@ -58,7 +58,7 @@ def release(found: Iterable[Exact | Ranking], policy: Policy) -> Release:
         # A profile gives exact event counts away, so the policy decides on it, whatever the counts are.
         elif one.profile is None or policy.share_models or policy.public_data:
             persons = protect(one.persons, policy)
-            total = _sum(one.sum, persons, policy) if one.sum else None
+            total = _sum(one.sum, one.persons, policy) if one.sum else None
             cells.append(Cell(one.analysis, one.quantity, one.stratum, persons, total, one.profile))
     return Release(to_arrow(cells))
 
@@ -73,18 +73,21 @@ def protect(persons: int, policy: Policy) -> Bounds:
     return Bounds(low, low + policy.round_to - 1)
 
 
-def _sum(exact: ExactSum, persons: Bounds, policy: Policy) -> Bounds:
+def _sum(exact: ExactSum, count: int, policy: Policy) -> Bounds:
+    """The released count times a rounded mean, so that dividing by a share that all have in common gives no more.
+
+    The mean moves in steps that are larger than one person can move it.
+    """
     if policy.public_data:
         return Bounds(exact.total, exact.total)
-    # What anyone can work out from the released count and the spec's limits.
-    least = min(persons.low * exact.low, persons.high * exact.low)
-    most = max(persons.low * exact.high, persons.high * exact.high)
-    if persons.hidden:
-        return Bounds(least, most)
-    width = max(math.floor(max(exact.high, 0) - min(exact.low, 0)) + 1, policy.round_to if exact.whole else 1)
-    low = math.floor(exact.total / width) * width
-    high = low + width - (1 if exact.whole else 0)
-    return Bounds(min(max(low, least), most), max(min(high, most), least))
+    persons, low, high = protect(count, policy), exact.low, exact.high
+    if not persons.hidden:
+        widest_share = math.floor(max(high, 0) - min(low, 0)) + 1
+        step = (max(widest_share, policy.min_cell) if exact.whole else widest_share) / persons.low
+        steps = math.floor(round(exact.total / count / step, 9))
+        low, high = (min(max(n * step, exact.low), exact.high) for n in (steps, steps + 1))
+    least, most = min(persons.low * low, persons.high * low), max(persons.low * high, persons.high * high)
+    return Bounds(math.floor(least), math.ceil(most)) if exact.whole else Bounds(least, most)
 
 
 def _ranked(ranking: Ranking, policy: Policy) -> Iterator[Cell]:

@@ -272,6 +272,8 @@ class Facts(_Criterion):
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
+        if blank := [key for key, value in self if value is None and key in self.model_fields_set - {"name"}]:
+            raise ValueError(f"'{blank[0]}' has no value: give it one, or remove it")
         if not self.given():
             raise ValueError("is empty: a criterion has a key such as has, age, sex, date, observed or any")
         return self

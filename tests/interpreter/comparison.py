@@ -98,6 +98,11 @@ def _is_cut(study, name, amounts):
     return len(amounts) > _most_events(study, name) or not all(low <= value <= high for value in amounts)
 
 
+def _persons(name, amounts):
+    """A sum of values rests on those with a value other than 0."""
+    return sum(name[1] not in _SUMS or any(values) for values in amounts)
+
+
 def _total(name, shares):
     return float(sum(amount ** (2 if name[1] == "squares" else 1) for amounts in shares.values() for amount in amounts))
 
@@ -136,7 +141,7 @@ def check_exact(site, study, persons):
         assert not rows or any(_finds_nothing(analysis, truth) for analysis in study.analyses), cells
         return rows
     left_out = _unlisted(study, truth)
-    wanted = {name: len(shares) for name, shares in truth.items()} | left_out
+    wanted = {name: n for name, shares in truth.items() if (n := _persons(name, shares.values()))} | left_out
     _same(study, {name: cell.persons.high for name, cell in cells.items() if cell.persons.high}, wanted)
     sums = {name: _total(name, truth.get(name, {})) for name in cells if has_sum(study, name)}
     _same(study, {name: cell.sum.high for name, cell in cells.items() if cell.sum}, sums)
@@ -156,7 +161,11 @@ def check_rounded(site, study, persons):
     for name, cell in cells.items():
         if name[1] == "unlisted":
             continue
-        count = _capped_persons(study, name, truth) if name[1] == "capped" else len(truth.get(name, {}))
+        amounts = truth.get(name, {}).values()
+        if name[1] in _SUMS:
+            low, high = _limits(study, name)
+            amounts = [[min(max(value, low), high) for value in values] for values in amounts]
+        count = _capped_persons(study, name, truth) if name[1] == "capped" else _persons(name, amounts)
         assert cell.persons.low <= count <= cell.persons.high, (name, count, cell)
         if count < policy.min_cell:
             assert (cell.persons.low, cell.persons.high) == (0, policy.min_cell - 1), name

@@ -16,7 +16,7 @@ class Writer(PartWriter):
         cohort, fields = self.event_set(2, entry=True)
         study = {"version": 1, "cohort": cohort} | self.maybe(4, period=self.period) | self.maybe(9, title=["A title"])
         if isinstance(cohort["entry"], dict) and "period" in study:
-            study["period"] = {"to": self.date()}
+            study["period"] = {"to": max(self.date(), cohort["entry"]["date"])}
         by = dict(self.stratum(fields) for _ in range(self.choice((0, 0, 1, 1, 2))))
         analyses = [one | {"name": f"a{n}"} for n, one in enumerate(self.several(lambda: self.analysis(fields), 3))]
         declared = {"concepts": self.concepts, "events": self.events, "variables": self.variables}

@@ -52,6 +52,7 @@ def test_a_resolved_spec_reads_back_unchanged_and_fits_the_schema(path):
         ("date: {ge: 2020-13-01}", "month must be in"),
         ("sex: no", "not 'no'"),
         ("{}", "is empty"),
+        ("{age: {ge: 18}, sex: }", "'sex' has no value"),
     ],
 )
 def test_a_fault_names_the_file_the_line_and_the_cause(line, words):

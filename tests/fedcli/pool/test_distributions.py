@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from site_agent.config import Policy
+from site_agent.privacy.gate import Exact, ExactSum, release
+from specs.cells import from_arrow
 from specs.labels import bin_labels
-from tests.fedcli.pool.sites import cell, coarse, pool, rounded, row, study, warned
+from tests.fedcli.pool.sites import cell, pool, rounded, row, study, warned
 
 AGE = {"field": "age"}
 VISITS = {"take": "count", "of": "bleed"}
@@ -14,7 +17,11 @@ def distribution(variable, cuts, *samples, exact=True):
     def site(values):
         count, n = int if exact else rounded, len(values)
         sums = float(np.sum(values)), float(np.sum(np.square(values)))
-        sums = sums if exact else (coarse(sums[0], 120), coarse(sums[1], 120**2))
+        found = [
+            Exact("distribution", name, {}, n, ExactSum(x, 0, 120**power, whole=False))
+            for name, x, power in zip(("values", "squares"), sums, (1, 2), strict=True)
+        ]
+        sums = sums if exact else [one.sum for one in from_arrow(release(found, Policy()).arrow)]
         bins = np.bincount(np.digitize(values, cuts), minlength=len(cuts) + 1)
         return [
             cell("members", count(n)),

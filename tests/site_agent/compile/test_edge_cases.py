@@ -109,3 +109,14 @@ cohort: {entry: everyone, shift: {end: end+5}}
 analyses: [{kind: risk, outcome: death, days: [0, 400]}]
 """
     assert cells_of(site_with(tmp_path, death=[(1, "2021-01-20")]), study)["risk", "cases"].persons.low == 1
+
+
+def test_a_long_chain_of_arithmetic_stays_small_and_a_division_by_0_stays_missing(tmp_path):
+    site = make_site(tmp_path, person="1,8532,1960,,", observation_period="1,2020-01-01,2020-12-31")
+    chain = ", ".join(f"v{n + 1}: {{divide: [v{n}, 2]}}" for n in range(20))
+    spec = f"""
+        variables: {{v0: {{multiply: [age, 1048576]}}, {chain}, none: {{divide: [1, 0]}}, back: {{divide: [1, none]}}}}
+        cohort: {{entry: everyone, where: [{{variable: v20, eq: 60}}, {{not: {{variable: back, ge: 0}}}}]}}
+        analyses: [{{kind: count}}]
+    """
+    assert cells_of(site, spec)["count", "members"].persons.low == 1

@@ -42,8 +42,16 @@ def test_a_small_cell_with_a_sum_leaves_as_an_empty_one_does(days):
 def test_a_sum_is_rounded_wider_than_one_share(values):
     (cell,) = released(Exact("a", "values", {}, len(values), ExactSum(sum(values), -40, 120, False)))
     assert cell.sum.low - 1e-9 <= sum(values) <= cell.sum.high + 1e-9
-    at_a_limit = cell.sum.high == 120 * cell.persons.high or cell.sum.low == -40 * cell.persons.high
-    assert at_a_limit or cell.sum.high - cell.sum.low > 160
+    at_a_limit = cell.mean_share.high == pytest.approx(120) or cell.mean_share.low == pytest.approx(-40)
+    assert at_a_limit or (cell.mean_share.high - cell.mean_share.low) * len(values) > 160
+
+
+@given(st.integers(11, 10**6), st.integers(1, 365), st.integers(0, 10_000), st.booleans())
+def test_a_share_that_everyone_has_in_common_does_not_give_the_count_back(persons, share, room, whole):
+    span = protect(persons, ROUNDED)
+    counts = range(int(span.low), int(span.high) + 1)
+    cells = [released(Exact("a", "members", {}, n, ExactSum(n * share, 1, share + room, whole))) for n in counts]
+    assert all(cell == cells[0] for cell in cells)
 
 
 def test_the_threshold_is_on_persons_when_events_are_counted():
