@@ -18,7 +18,8 @@ Span = tuple[datetime.date, datetime.date]
 
 def calendar(statement: Statement, unit: str, period: Period | None) -> list[Span]:
     """The years, quarters or months that lie in both the period and the site's capture, cut to the period."""
-    assert statement.local.capture
+    if not statement.local.capture:
+        return []
     first, last = dates_of(period)
     opens, closes = statement.local.capture
     opens, closes, months = max(opens, first or opens), min(closes, last or closes), MONTHS_IN[unit]
@@ -51,12 +52,9 @@ def at_index(anchors: Anchors, stratum: Stratum) -> Sql:
             tests = ((anchors.holds(criterion), n) for n, criterion in enumerate(stratum.groups.values()))
             return case(tests, stratum_labels(stratum).index("other"))
         case "year" | "quarter" | "month":
-            first, months = (
-                calendar(anchors.statement, stratum, anchors.statement.study.period)[0][0],
-                MONTHS_IN[stratum],
-            )
+            spans, months = calendar(anchors.statement, stratum, anchors.statement.study.period), MONTHS_IN[stratum]
             template = "CAST(FLOOR((YEAR(a.start_date) * 12 + MONTH(a.start_date) - 1) / :months) AS INT) - :first"
-            return sql(template, months=months, first=_month_number(first) // months)
+            return sql(template, months=months, first=_month_number(spans[0][0]) // months if spans else 0)
     groups = DEMOGRAPHICS[stratum].values()
     return case(((among(anchors.person(stratum), ids), n) for n, ids in enumerate(groups)), len(groups))
 
@@ -68,6 +66,8 @@ def band(value: Sql, cuts: Sequence[float]) -> Sql:
 
 
 def split_by_calendar(statement: Statement, spells: Relation, name: str, spans: Sequence[Span]) -> Relation:
+    if not spans:
+        return statement.where(statement.changed(spells, **{name: 0}), sql("1 = 0"))
     listed = inline_rows(("n", "opens", "closes"), [(n, *span) for n, span in enumerate(spans)])
     return statement.make(
         "by_calendar",
