@@ -10,7 +10,6 @@ from tests.commands import CASES, bounds, command, fed_json, row
 from tests.network import write_sites
 
 SPEC = CASES / "gi_bleed_compare.yaml"
-pytestmark = pytest.mark.xdist_group("comparison")
 
 
 def init(folder, source, *options):
@@ -24,8 +23,10 @@ def persons(shared):
     """The study's rows, by plain SQL."""
     tables = {name: f"'{shared}/omop/gibleed/{name}.parquet'" for name in (
         "drug_exposure", "condition_occurrence", "observation_period", "concept_ancestor")}  # fmt: skip
-    return duckdb.sql(
-        """WITH starts AS (
+    return (
+        duckdb.connect()
+        .sql(
+            """WITH starts AS (
             SELECT person_id, min(drug_exposure_start_date)::DATE AS day0,
                 arg_min(ancestor_concept_id, drug_exposure_start_date) = 1118084 AS target
             FROM {drug_exposure} JOIN {concept_ancestor} ON descendant_concept_id = drug_concept_id
@@ -36,9 +37,11 @@ def persons(shared):
         LEFT JOIN (SELECT person_id, min(condition_start_date)::DATE AS bleed FROM {condition_occurrence}
                    WHERE condition_concept_id = 192671 GROUP BY 1) USING (person_id)
         WHERE day0 BETWEEN observation_period_start_date::DATE + 180 AND observation_period_end_date::DATE""".format(
-            **tables
+                **tables
+            )
         )
-    ).df()
+        .df()
+    )
 
 
 def test_the_hazard_ratio_of_the_book_of_ohdsi(shared, persons, tmp_path):

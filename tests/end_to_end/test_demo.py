@@ -22,8 +22,6 @@ from specs.load import load
 from tests.commands import BIN, bounds, command, fed_json, row
 from tests.network import until
 
-pytestmark = pytest.mark.xdist_group("demo")
-
 SITES = ("north", "south", "lakeside")
 EXAMPLES = {path.stem: path for path in sorted(files("specs.library").joinpath("studies").glob("*.yaml"))}
 QUESTION = "What is the risk of GI bleeding within 60 days of starting celecoxib, by sex?"

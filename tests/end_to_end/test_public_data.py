@@ -12,7 +12,6 @@ from tests.commands import CASES, bounds, command, fed_json, row
 from tests.network import serving, write_sites
 
 THREE = ("synthea1k", "synthea27nj", "mimic_iv_demo")
-pytestmark = pytest.mark.xdist_group("public data")
 
 
 @pytest.fixture(scope="module")
@@ -91,15 +90,19 @@ def test_a_question_finds_hypertension_under_either_code(exact, shared):
     listed = [item["id"] for one in result["spec"]["concepts"].values() for item in one["include"]]
     for name in THREE:
         files = {path.stem.lower(): f"'{path}'" for path in (shared / "omop" / name).glob("*.csv")}
-        (expected,) = duckdb.execute(
-            f"""SELECT count(DISTINCT person_id)
+        (expected,) = (
+            duckdb.connect()
+            .execute(
+                f"""SELECT count(DISTINCT person_id)
                 FROM {files["condition_occurrence"]} JOIN {files["person"]} USING (person_id)
                 JOIN {files["observation_period"]} USING (person_id)
                 WHERE gender_concept_id = 8532
                   AND condition_start_date BETWEEN observation_period_start_date AND observation_period_end_date
                   AND condition_concept_id IN (SELECT descendant_concept_id FROM read_csv(?, delim = '\t')
                                                WHERE ancestor_concept_id IN ?)""",
-            [str(shared / "vocab" / "CONCEPT_ANCESTOR.csv"), listed],
-        ).fetchone()
+                [str(shared / "vocab" / "CONCEPT_ANCESTOR.csv"), listed],
+            )
+            .fetchone()
+        )
         assert expected > 0
         assert bounds(row(result, "persons", name)) == (expected, expected)

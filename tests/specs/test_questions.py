@@ -20,8 +20,6 @@ from specs.readback import read_back
 from specs.units import ANALYTES, UNITS
 from tests.network import write_sites
 
-pytestmark = pytest.mark.xdist_group("questions")
-
 ROOT = Path(__file__).parents[2]
 AS_OF = date(2025, 12, 31)
 SETS = {path.stem: yaml.safe_load(path.read_bytes()) for path in sorted(ROOT.glob("tests/specs/questions/*.yaml"))}

@@ -41,6 +41,6 @@ def test_no_concept_has_two_meanings():
 
 def test_the_vocabulary_agrees_on_the_domain_of_each_concept_that_it_has(shared):
     query = "SELECT concept_id, domain_id FROM read_csv(?, delim = '\t', quote = '')"
-    domains = dict(duckdb.execute(query, [str(shared / "vocab" / "CONCEPT.csv")]).fetchall())
+    domains = dict(duckdb.connect().execute(query, [str(shared / "vocab" / "CONCEPT.csv")]).fetchall())
     assert {domains[concept] for unit in UNITS for concept in unit.concepts} == {"Unit"}
     assert {domains.get(one, "Measurement") for analyte in ANALYTES for one in analyte.concepts} == {"Measurement"}
