@@ -3,11 +3,17 @@
 import typer
 
 from site_agent.cli import token
+from site_agent.cli.audit import audit
 from site_agent.cli.demo import demo
+from site_agent.cli.doctor import doctor
 from site_agent.cli.explain import explain
 from site_agent.cli.init import init
+from site_agent.cli.refresh import refresh
+from site_agent.cli.review import review
 from site_agent.cli.serve import serve
+from site_agent.cli.status import status
 from site_agent.cli.synth import synth
+from site_agent.cli.unit import unit
 from specs.console import run
 
 app = typer.Typer(
@@ -18,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (init, serve, explain, synth, demo):
+for command in (init, serve, status, doctor, refresh, unit, review, audit, explain, synth, demo):
     app.command()(command)
 app.add_typer(token.app, name="token")
 

@@ -44,46 +44,50 @@ def init(
     from site_agent.site import create_site
 
     policy = Policy(public_data=public_data, share_models=share_models or public_data)
-    catalog = create_site(folder, name, cdm, vocabulary, policy, _say, date_format)
+    catalog = create_site(folder, name, cdm, vocabulary, policy, say, date_format)
     _summarise(name, catalog, policy)
-    _say("\nNext, give a researcher a token and start the agent:")
+    say("\nNext, give a researcher a token and start the agent:")
     place = _printable(shlex.quote(str(folder)))
     print(f"  site-agent token add {place} REQUESTER\n  site-agent serve {place} --port 8443", file=sys.stderr)
 
 
 def _summarise(name: str, catalog: "Catalog", policy: "Policy") -> None:
-    from site_agent.warehouse.findings import findings
-
-    _say(f"\nSite {name} is ready. Found:")
+    say(f"\nSite {name} is ready. Found:")
     for table, rows in catalog.rows.items():
         parts = len(catalog.files.get(table, ()))
         if rows:
-            _say(f"  {table:<22}{rows:>14,}" + (f"  in {parts} files" if parts > 1 else ""))
-    _say(
+            say(f"  {table:<22}{rows:>14,}" + (f"  in {parts} files" if parts > 1 else ""))
+    say(
         f"\nCDM {catalog.cdm_version or 'version not stated'}; "
         f"vocabulary {catalog.vocabulary_version or 'version not stated'}; data as of {catalog.release}."
     )
+    say_findings(catalog)
+    if policy.public_data:
+        say("\nPublic data: exact counts leave this site. Never use this with real patients.")
+    else:
+        say(
+            f"\nCounts below {policy.min_cell} are hidden, and others leave as intervals of "
+            f"{policy.round_to}. The policy is in site.toml."
+        )
+
+
+def say_findings(catalog: "Catalog") -> None:
+    from site_agent.warehouse.findings import findings
+
     if gaps := findings(catalog):
-        _say("\nMissing or doubtful:")
+        say("\nMissing or doubtful:")
         for gap in gaps:
-            _say(f"  - {gap}", indent=4)
+            say(f"  - {gap.fault} {gap.mend}", indent=4)
     for heading, files in (
         ("Not imported, as no study reads them", catalog.unused_tables),
         ("Ignored, as they are no CDM table in a form that is read", catalog.ignored_files),
     ):
         if files:
             more = f" and {len(files) - _MOST_FILES_NAMED:,} more" if len(files) > _MOST_FILES_NAMED else ""
-            _say(f"\n{heading}: {', '.join(files[:_MOST_FILES_NAMED])}{more}.", indent=2)
-    if policy.public_data:
-        _say("\nPublic data: exact counts leave this site. Never use this with real patients.")
-    else:
-        _say(
-            f"\nCounts below {policy.min_cell} are hidden, and others leave as intervals of "
-            f"{policy.round_to}. The policy is in site.toml."
-        )
+            say(f"\n{heading}: {', '.join(files[:_MOST_FILES_NAMED])}{more}.", indent=2)
 
 
-def _say(text: str, indent: int = 0) -> None:
+def say(text: str, indent: int = 0) -> None:
     """Wrapped at 80 columns; a leading newline sets the text apart."""
     gap = "\n" if text.startswith("\n") else ""
     lines = textwrap.fill(

@@ -1,0 +1,3 @@
+"""The site's own copy of its data: how it is imported, and how it is read."""
+
+STORE_FILE = "store.duckdb"

@@ -11,10 +11,19 @@ from site_agent.warehouse.cdm import TABLES
 from specs.errors import InvalidInput
 
 
-class Catalog(BaseModel):
-    """The counts are exact and the file names local: they are for the site's own staff."""
-
+class Provenance(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    files: dict[str, tuple[str, ...]] = {}  # what each table was read from
+    unused_tables: tuple[str, ...] = ()
+    ignored_files: tuple[str, ...] = ()
+    stamps: dict[str, str] = {}  # a table's stamp changes when its source does
+    date_format: str | None = None
+    imports: int = 1  # init, and each refresh that changed something
+
+
+class Catalog(Provenance):
+    """The counts are exact and the file names local: they are for the site's own staff."""
 
     version: Literal[1] = 1
     rows: dict[str, int]
@@ -28,17 +37,12 @@ class Catalog(BaseModel):
     undated_rows: dict[str, int] = {}
     used_concepts: int = 0
     unknown_concepts: int = 0  # used, but not in the vocabulary
-    files: dict[str, tuple[str, ...]] = {}  # what each table was read from
-    unused_tables: tuple[str, ...] = ()
-    ignored_files: tuple[str, ...] = ()
+    endless_periods: int = 0  # observation periods with a start and no end
+    reversed_periods: int = 0
+    unobserved_persons: int = 0
 
 
-def survey(
-    store: duckdb.DuckDBPyConnection,
-    files: dict[str, tuple[str, ...]],
-    unused_tables: tuple[str, ...],
-    ignored_files: tuple[str, ...],
-) -> Catalog:
+def survey(store: duckdb.DuckDBPyConnection, provenance: Provenance) -> Catalog:
     def value(query: str) -> Any:
         row = store.execute(query).fetchone()
         return row[0] if row else None
@@ -52,6 +56,7 @@ def survey(
     concepts = " UNION ".join(f"SELECT DISTINCT {t.concept} FROM {t.name}" for t in TABLES.values() if t.concept)
     used = f"SELECT count(*) FROM ({concepts}) used(concept_id) WHERE concept_id <> 0"
     release = value("SELECT max(coalesce(source_release_date, cdm_release_date)) FROM cdm_source")
+    opens, closes = "observation_period_start_date", "observation_period_end_date"
     return Catalog(
         rows=rows,
         has_hierarchy=value("SELECT EXISTS (FROM concept_ancestor WHERE ancestor_concept_id <> descendant_concept_id)"),
@@ -62,15 +67,16 @@ def survey(
         cdm_version=value("SELECT max(cdm_version) FROM cdm_source"),
         vocabulary_version=value("SELECT vocabulary_version FROM vocabulary WHERE vocabulary_id = 'None'")
         or value("SELECT max(vocabulary_version) FROM cdm_source"),
-        release=str(release or date.today()),
+        release=str(release or date.today()) + (f" (import {provenance.imports})" if provenance.imports > 1 else ""),
         repeated_persons=value("SELECT count(person_id) - count(DISTINCT person_id) FROM person"),
         orphan_rows=counts({t.name: f"{t.name} t ANTI JOIN person p USING (person_id)" for t in clinical}),
         undated_rows=counts({name: f"{name} WHERE {column} IS NULL" for name, column in dates.items()}),
         used_concepts=value(used),
         unknown_concepts=value(f"{used} AND NOT EXISTS (FROM concept c WHERE c.concept_id = used.concept_id)"),
-        files=files,
-        unused_tables=unused_tables,
-        ignored_files=ignored_files,
+        endless_periods=value(f"SELECT count({opens}) FROM observation_period WHERE {closes} IS NULL"),
+        reversed_periods=value(f"SELECT count(*) FROM observation_period WHERE {closes} < {opens}"),
+        unobserved_persons=value("SELECT count(*) FROM people ANTI JOIN periods USING (person_id)"),
+        **dict(provenance),
     )
 
 
@@ -84,5 +90,5 @@ def read_catalog(store: duckdb.DuckDBPyConnection, path: Path) -> Catalog:
     except (duckdb.CatalogException, ValidationError):
         raise InvalidInput(
             f"{path} was not made by this version of site-agent.",
-            "Import the data again with site-agent init.",
+            "Import the data again with site-agent refresh.",
         ) from None

@@ -9,13 +9,11 @@ import duckdb
 import pyarrow as pa
 from sqlglot import exp
 
+from site_agent.warehouse import STORE_FILE as STORE_FILE
 from site_agent.warehouse.catalog import Catalog, read_catalog
 from site_agent.warehouse.duck_dialect import render
+from site_agent.warehouse.values import quoted
 from specs.errors import InvalidInput
-
-STORE_FILE = "store.duckdb"
-
-_opening = threading.Lock()
 
 
 class Warehouse:
@@ -25,18 +23,23 @@ class Warehouse:
         self.catalog = catalog
 
     @classmethod
-    def open(cls, folder: Path, memory_limit: str | None = None) -> Self:
+    def open(cls, folder: Path, memory_limit: str | None = None, spill_limit: str | None = None) -> Self:
         """`memory_limit` is a size such as "2GB"; work that needs more spills into the site's folder."""
         store = folder.resolve() / STORE_FILE
+        # connect(store) would hand back the replaced file for as long as this process had it open anywhere.
+        connection = duckdb.connect()
         try:
-            connection = duckdb.connect(store, read_only=True)
+            connection.execute(f"ATTACH {quoted(store)} AS store (TYPE duckdb, READ_ONLY); USE store; DETACH memory")
         except duckdb.Error as error:
+            connection.close()
             raise InvalidInput(
                 f"{store} cannot be opened: {error}",
-                "Close any program that writes to it, or import the data again with site-agent init.",
+                "Close any program that writes to it, or import the data again with site-agent refresh.",
             ) from None
         try:
             _confine(connection, store, memory_limit)
+            if spill_limit:
+                connection.execute("SET max_temp_directory_size = ?", [spill_limit])
             return cls(connection, read_catalog(connection, store))
         except InvalidInput:
             connection.close()
@@ -63,12 +66,9 @@ class Warehouse:
 
 
 def _confine(connection: duckdb.DuckDBPyConnection, store: Path, memory_limit: str | None) -> None:
-    # A process's connections to one file share their settings, and these can be made only once.
-    with _opening:
-        if connection.execute("SELECT current_setting('enable_external_access')").fetchone() == (True,):
-            # Processes that share a spill folder overwrite each other's files.
-            connection.execute("SET temp_directory = ?", [str(store.with_name(f".spill-{os.getpid()}"))])
-            connection.execute("SET autoload_known_extensions = false; SET enable_external_access = false")
+    # Processes that share a spill folder overwrite each other's files.
+    connection.execute("SET temp_directory = ?", [str(store.with_name(f".spill-{os.getpid()}"))])
+    connection.execute("SET autoload_known_extensions = false; SET enable_external_access = false")
     # The bar would be drawn on stdout, which can be the MCP channel.
     connection.execute("SET enable_progress_bar = false")
     if memory_limit:

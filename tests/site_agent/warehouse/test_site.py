@@ -35,7 +35,7 @@ def test_the_catalog_tells_what_is_there_and_what_is_missing(site):
     assert (catalog.release, catalog.cdm_version, catalog.has_hierarchy) == ("2024-03-01", "5.4", False)
     assert catalog.orphan_rows == catalog.undated_rows == {"condition_occurrence": 1}
     assert catalog.ignored_files == ("notes.txt",)
-    told = " ".join(findings(catalog))
+    told = " ".join(one.fault for one in findings(catalog))
     for gap in ("No observation_period", "No death table", "No hierarchy", "1 of the 2 concepts"):
         assert gap in told
 
@@ -134,7 +134,7 @@ def test_init_reports_on_stderr_and_ends_with_the_next_command(tmp_path, monkeyp
 def test_the_public_data_sets_import_as_published(shared, tmp_path, name, persons, gap):
     catalog = create_site(tmp_path / name, name, str(shared / "omop" / name))
     assert catalog.rows["person"] == persons
-    assert gap in " ".join(findings(catalog))
+    assert gap in " ".join(one.fault for one in findings(catalog))
     for table, files in catalog.files.items():
         if files[0].endswith(".csv"):
             lines = (shared / "omop" / name / files[0]).read_bytes().splitlines()

@@ -1,0 +1,33 @@
+"""`site-agent refresh`: take in a newer export, while the site goes on answering."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from site_agent.cli.init import say, say_findings
+
+
+def refresh(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The site's folder.")],
+    cdm: Annotated[str | None, typer.Option(metavar="SOURCE", help="A new source, used from now on.")] = None,
+    vocabulary: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="A new Athena download, used from now on.")
+    ] = None,
+    date_format: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="How dates are written from now on; '' forgets it.")
+    ] = None,
+) -> None:
+    """Import the tables whose source has changed. Agents go on serving, and a failure changes nothing."""
+    from site_agent.operation.refresh import refresh_site
+
+    done = refresh_site(folder, cdm, vocabulary, date_format, say)
+    if not done.changed:
+        say(f"Nothing has changed. The data release is still {done.after.release}.")
+        return
+    say("\nRows before and after:")
+    for table in done.changed:
+        before = f"{done.before.rows[table]:,}" if done.before else "unknown"
+        say(f"  {table:<22}{before:>14}{done.after.rows[table]:>14,}")
+    say_findings(done.after)
+    say(f"\nThe data release is now {done.after.release}. The next study sees it.")

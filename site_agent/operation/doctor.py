@@ -1,0 +1,94 @@
+"""Everything that can be checked about a site from its own machine. The findings are for its staff alone."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+import sqlglot
+
+from site_agent.config import CONFIG_FILE, load_config
+from site_agent.operation.health import Check, attempt, health
+from site_agent.operation.plausibility import implausible
+from site_agent.privacy.audit import verify
+from site_agent.warehouse.build import SCRATCH
+from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.findings import findings
+from site_agent.warehouse.source import first_line
+
+_NOT_SECRET = (".toml", ".lock", ".crt")
+
+
+def examine(folder: Path) -> list[Check]:
+    examinations = {"settings": _settings, "store": _store, "permissions": _permissions, "audit chain": _audit_chain}
+    checks = [check for subject, one in examinations.items() for check in attempt(subject, lambda: one(folder))]  # noqa: B023
+    return [*checks, *health(folder)]
+
+
+def _settings(folder: Path) -> Iterator[Check]:
+    if load_config(folder).policy.public_data:
+        yield Check("settings", "warning", "Exact counts leave this site.", "With real patients, unset public_data.")
+    else:
+        yield Check("settings", "ok", f"{CONFIG_FILE} is valid.")
+
+
+def _store(folder: Path) -> Iterator[Check]:
+    with Warehouse.open(folder) as warehouse:
+        try:
+            if warehouse.fetch(sqlglot.parse_one("SELECT 1 FROM duckdb_databases() WHERE NOT (readonly OR internal)")):
+                yield Check("store", "failure", "Studies could write to it.", "Install site-agent again.")
+            else:
+                yield Check("store", "ok", f"Release {warehouse.catalog.release} opens read-only.")
+            found = [*findings(warehouse.catalog), *implausible(warehouse)]
+        except duckdb.Error as error:
+            yield Check("store", "failure", first_line(error), "Move store.duckdb away, and run site-agent refresh.")
+            return
+    for one in found:
+        yield Check("data", "failure" if one.fatal else "warning", one.fault, one.mend)
+    if not found:
+        yield Check("data", "ok", "Nothing is missing or implausible.")
+    if (folder / SCRATCH).exists():
+        finding = f"{SCRATCH} holds patient rows of an import that is running or was killed."
+        yield Check("store", "warning", finding, "The next site-agent refresh removes it.")
+
+
+def _permissions(folder: Path) -> Iterator[Check]:
+    """The embedded store has no database grants: whoever can read its file can read every patient row."""
+    if os.name != "posix":
+        yield Check("permissions", "warning", "Not checked here.", "Let only the agent's user into the folder.")
+        return
+    own = folder.stat()
+    entries = {entry.name: entry.stat() for entry in folder.iterdir() if entry.exists()}
+    faults = []
+    if strangers := sorted(name for name, entry in entries.items() if entry.st_uid != own.st_uid):
+        finding = f"Not owned by the folder's owner: {', '.join(strangers)}."
+        faults.append(Check("permissions", "failure", finding, f"chown -R {own.st_uid} {folder}"))
+    if stat.S_IMODE(own.st_mode) & 0o077:
+        exposed = own.st_mode & 0o022 or any(
+            entry.st_mode & (0o022 if name.endswith(_NOT_SECRET) else 0o066) for name, entry in entries.items()
+        )
+        finding = "Other users can read or change the site's files." if exposed else "Other users can list the folder."
+        faults.append(Check("permissions", "failure" if exposed else "warning", finding, f"chmod 700 {folder}"))
+    elif loose := sorted(name for name in _secrets(folder) if entries[name].st_mode & 0o077):
+        finding = f"Only the folder's mode keeps other users from {', '.join(loose)}."
+        faults.append(Check("permissions", "failure", finding, f"chmod -R go= {folder}"))
+    yield from faults or [Check("permissions", "ok", "Only the folder's owner can read it.")]
+
+
+def _secrets(folder: Path) -> list[str]:
+    return [
+        file.name
+        for pattern in ("*.duckdb", "*key*", "*token*")
+        for file in folder.glob(pattern)
+        if file.name[0] != "."
+    ]
+
+
+def _audit_chain(folder: Path) -> Iterator[Check]:
+    verdict = verify(folder)
+    if verdict.fault:
+        mend = "Keep the file as it is, tell the privacy officer, and compare it with a backup."
+        yield Check("audit chain", "failure", f"Broken: {verdict.fault}.", mend)
+    else:
+        yield Check("audit chain", "ok", f"Whole; lines: {verdict.lines:,}.")

@@ -1,0 +1,48 @@
+"""A site at a glance."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from site_agent.config import load_config
+from site_agent.operation.health import Check, attempt, health
+from site_agent.operation.presence import agents
+from site_agent.server.ledger import Ledger, LedgerUnavailable
+from site_agent.warehouse.duck import Warehouse
+
+
+@dataclass
+class Status:
+    """A fact that could not be read is None, and a check says why."""
+
+    disk_free_bytes: int
+    name: str | None = None
+    agents: list[int] | None = None
+    release: str | None = None
+    studies: dict[str, int] | None = None
+    checks: list[Check] = field(default_factory=list)
+
+
+def status_of(folder: Path) -> Status:
+    status = Status(shutil.disk_usage(folder).free)
+
+    def settings() -> list[Check]:
+        status.name = load_config(folder).name
+        return [Check("site", "ok", status.name)]
+
+    def serving() -> list[Check]:
+        status.agents = agents(folder)
+        if not status.agents:
+            return [Check("serving", "failure", "No agent serves this folder.", "Start one with site-agent serve.")]
+        return [Check("serving", "ok", f"Process {', '.join(map(str, status.agents))}.")]
+
+    def data() -> list[Check]:
+        with Warehouse.open(folder) as warehouse:
+            status.release = warehouse.catalog.release
+        return [Check("data", "ok", f"Release {status.release}.")]
+
+    status.checks += [*attempt("site", settings), *attempt("serving", serving), *attempt("data", data), *health(folder)]
+    with suppress(LedgerUnavailable):
+        status.studies = Ledger(folder).counts()
+    return status

@@ -1,0 +1,169 @@
+"""Builds a store in a scratch folder, from a source and from the tables of an earlier store that still hold."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from site_agent.warehouse import STORE_FILE
+from site_agent.warehouse.catalog import Catalog, Provenance, survey, write_catalog
+from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
+from site_agent.warehouse.load import create_table, load_table
+from site_agent.warehouse.observed import derived_tables
+from site_agent.warehouse.source import Part, Source, first_line, parts_of, scan_database, scan_folder
+from site_agent.warehouse.values import Spelling, check_date_format, quoted
+from specs.errors import FedError, InvalidInput
+
+SCRATCH = ".import"
+LOCK_FILE = ".import.lock"
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Earlier:
+    store: Path
+    catalog: Catalog
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    """One import at a time. What a killed one left behind holds patient rows, and is removed first."""
+    scratch = folder.resolve() / SCRATCH
+    try:
+        with FileLock(folder / LOCK_FILE, blocking=False):
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir(mode=0o700)
+            try:
+                yield scratch
+            finally:
+                shutil.rmtree(scratch)
+    except Timeout:
+        raise FedError(f"Another import into {folder} is running.", "Try again when it has ended.") from None
+    except OSError as error:
+        raise unusable_path(error, folder) from None
+    except duckdb.Error as error:
+        raise FedError(
+            f"The import into {folder} stopped: {first_line(error)}", "Check that the disk has room."
+        ) from None
+
+
+def unusable_path(error: OSError, folder: Path) -> InvalidInput:
+    return InvalidInput(
+        f"{error.filename or folder}: {error.strerror or error}.",
+        "The source must be readable, and the site's folder a folder that you can write to.",
+    )
+
+
+@contextmanager
+def drafting(scratch: Path, origin: Path, vocabulary: Path | None, date_format: str | None) -> Iterator["Draft"]:
+    if date_format is not None:
+        check_date_format(date_format)
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as store:
+        store.execute(f"SET temp_directory = {quoted(scratch / 'spill')}")
+        store.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        # A source database is attached under its file's name, so no likely name may be taken.
+        store.execute(f"ATTACH {quoted(scratch / STORE_FILE)} AS new_site_store; USE new_site_store")
+        store.execute("DETACH memory")
+        (scratch / STORE_FILE).chmod(0o600)
+        yield Draft(store, scratch, origin, vocabulary, date_format)
+
+
+class Draft:
+    """A new store, empty until `fill` is called."""
+
+    def __init__(
+        self,
+        store: duckdb.DuckDBPyConnection,
+        scratch: Path,
+        origin: Path,
+        vocabulary: Path | None,
+        date_format: str | None,
+    ) -> None:
+        self._store, self._scratch, self._origin, self._date_format = store, scratch, origin, date_format
+        self._source = _scan(store, origin, vocabulary)
+        self.stamps = {name: self._stamp(found) for name, found in self._source.tables.items()}
+
+    def changed_since(self, earlier: Earlier | None) -> list[str]:
+        before = earlier.catalog.stamps if earlier else {}
+        return [name for name in TABLES if self.stamps.get(name) != before.get(name)]
+
+    def fill(self, tell: Progress, earlier: Earlier | None = None) -> Catalog:
+        store, changed = self._store, self.changed_since(earlier)
+        for table in TABLES.values():
+            create_table(store, table)
+        if earlier:
+            store.execute(f"ATTACH {quoted(earlier.store)} AS earlier_site_store (READ_ONLY)")
+        for name in self._source.tables:
+            if name in changed:
+                tell(f"Importing {name}")
+                self._load(name)
+            else:  # copying the file would be quicker, but would keep erased patients in its free blocks
+                store.execute(f"INSERT INTO {name} BY NAME FROM earlier_site_store.{name}")
+        tell("Checking the data")
+        for statement in derived_tables():
+            store.execute(statement)
+        catalog = survey(store, self._provenance(earlier.catalog.imports + 1 if earlier else 1))
+        write_catalog(store, catalog)
+        store.execute("CHECKPOINT")
+        return catalog
+
+    def _load(self, name: str) -> None:
+        found, table = self._source.tables[name], TABLES[name]
+        if parts := parts_of(self._store, table, found) if isinstance(found, list) else [found]:
+            load_table(self._store, table, parts, Spelling(self._date_format), self._scratch)
+        if isinstance(found, list) and self._stamp(found) != self.stamps[name]:
+            raise FedError(f"The files of {name} changed while they were read.", "Try again when the export has ended.")
+
+    def _stamp(self, found: list[Path] | Part) -> str:
+        """Copying can keep a file's size and mtime, but not its ctime. A view can change without its database."""
+        if isinstance(found, list):
+            stats = {str(file.resolve()): file.stat() for file in found}
+            facts = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()]
+            return _digest(self._date_format, facts)
+        content = self._store.execute(f"SELECT count(*), sum(hash(*COLUMNS(*))) FROM {found.relation}").fetchall()
+        return _digest(self._date_format, found.columns, content)
+
+    def _provenance(self, imports: int) -> Provenance:
+        return Provenance(
+            files={
+                name: tuple(file.name for file in found) if isinstance(found, list) else (self._origin.name,)
+                for name, found in self._source.tables.items()
+            },
+            unused_tables=tuple(self._source.unused),
+            ignored_files=tuple(self._source.ignored),
+            stamps=self.stamps,
+            date_format=self._date_format,
+            imports=imports,
+        )
+
+
+def _digest(*facts: object) -> str:
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()
+
+
+def _scan(store: duckdb.DuckDBPyConnection, origin: Path, vocabulary: Path | None) -> Source:
+    source = scan_folder(origin) if origin.is_dir() else scan_database(store, origin)
+    if "person" not in source.tables:
+        raise InvalidInput(
+            f"{origin} has no person table.",
+            "Give the folder that holds person.csv or person.parquet, or a database with a table person.",
+        )
+    if vocabulary:
+        athena = scan_folder(vocabulary) if vocabulary.is_dir() else Source()
+        if "concept" not in athena.tables:
+            raise InvalidInput(
+                f"--vocabulary: {vocabulary} is not a folder with a CONCEPT.csv.",
+                "Unzip the download from athena.ohdsi.org, and give that folder.",
+            )
+        for name in VOCABULARY_TABLES:
+            source.tables.pop(name, None)
+            if name in athena.tables:
+                source.tables[name] = athena.tables[name]
+    source.tables = {name: source.tables[name] for name in TABLES if name in source.tables}
+    return source
