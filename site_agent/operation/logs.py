@@ -13,12 +13,12 @@ from specs.console import plain
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
 
 
-def configure(level: int = logging.INFO) -> None:
+def configure() -> None:
     """What a call passes as `extra` becomes keys of its line. Libraries log only warnings: less can hold a request."""
     handler = logging.StreamHandler()
     handler.setFormatter(_Plain() if sys.stderr.isatty() else _Json())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.getLogger("site_agent").setLevel(level)
+    logging.getLogger("site_agent").setLevel(logging.INFO)
     logging.captureWarnings(True)
 
 

@@ -49,7 +49,12 @@ def refresh_site(
         if changed:
             _audit(folder, earlier, catalog, changed)
         # The settings go first: should the store not follow, the next refresh catches up.
-        _remember(folder, scratch, source=cdm and remembered(cdm), vocabulary=vocabulary and str(vocabulary.absolute()))
+        _remember(
+            folder,
+            scratch,
+            source=cdm and remembered(cdm),
+            vocabulary=str(vocabulary.absolute()) if vocabulary else None,
+        )
         if changed:
             _install(scratch / STORE_FILE, folder)
     return Refreshed(earlier.catalog if earlier else None, catalog, changed)

@@ -1,0 +1,78 @@
+"""A hub with a real agent whose copy of the spec model is older, and whose replies are newer."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import specs
+from fedcli.network.fanout import Network
+from tests.commands import bounds, fed_json, row
+from tests.network import DIABETES, METFORMIN, count_of, counted, serving, tiny_site, write_sites
+
+HEAD = f"version: 1\nconcepts: {{ill: {{include: [{DIABETES}]}}, pill: {{include: [{METFORMIN}]}}}}\n"
+STOCKPILED = """events: {use: {table: drug, concepts: pill, episodes: {gap: 30, stockpile: true}}}
+cohort: {entry: use}
+analyses: [{kind: count}]"""
+SURVIVAL = """events: {ill: {table: condition, concepts: ill}}
+cohort: {entry: {date: 2012-01-01}}
+analyses: [{kind: count}, {kind: survival, outcome: ill, days: [1, 1825]}]"""
+
+EDITS = [
+    (
+        "model/events.py",
+        "    stockpile: bool = False\n",
+        "    stockpile: __import__('typing').ClassVar[bool] = False\n",
+    ),
+    ("model/analyses.py", " | Survival | ", " | "),
+    ("tools.py", "    content: list", "    data['weather'] = 'fine'\n    content: list"),
+    (
+        "tools.py",
+        "    content: list",
+        "    data |= {'status': 'paused'} if 'odd' in data.values() else {}\n    content: list",
+    ),
+]
+
+
+@pytest.fixture(scope="module")
+def agents(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("versions")
+    copy = shutil.copytree(Path(specs.__file__).parent, folder / "other" / "specs")
+    for file, old, new in EDITS:
+        text = (copy / file).read_text()
+        assert old in text
+        (copy / file).write_text(text.replace(old, new))
+    with serving(tiny_site(folder / "new", 30)) as (new,), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(copy.parent))
+        with serving(tiny_site(folder / "old", 12)) as (old,):
+            patch.undo()
+            for name, token in (new.env | old.env).items():
+                patch.setenv(name, token)
+            yield new, old
+
+
+@pytest.mark.parametrize(
+    ("spec", "feature", "persons"),
+    [(STOCKPILED, "the option `stockpile`", 30), (SURVIVAL, "the analysis `survival`", 100)],
+    ids=["key", "kind"],
+)
+def test_the_missing_feature_is_named_and_the_other_site_answers(agents, tmp_path, spec, feature, persons):
+    (tmp_path / "spec.yaml").write_text(HEAD + spec)
+    result = fed_json("run", tmp_path / "spec.yaml", "--sites", write_sites(tmp_path / "sites.toml", *agents), exits=3)
+    new, old = result["sites"]
+    assert (new["status"], old["status"]) == ("ok", "refused")
+    assert old["message"].startswith(f"It lacks {feature}")
+    assert "upgrade site-agent" in old["message"]
+    assert bounds(row(result, "persons")) == (persons, persons)
+
+
+def test_a_study_without_the_feature_is_answered_despite_unknown_keys(agents):
+    with Network([agent.site for agent in agents]) as network:
+        assert [counted(answer.cells) for answer in network.submit(count_of(), "plain")] == [(30, 30), (12, 12)]
+
+
+def test_an_unknown_status_is_named_and_costs_only_its_site(agents):
+    with Network([agent.site for agent in agents]) as network:
+        new, old = network.submit(count_of(), "odd")
+    assert (new.status, old.status) == ("ok", "failed")
+    assert "'paused'" in old.message

@@ -1,0 +1,85 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from site_agent.operation.doctor import examine
+from site_agent.privacy.audit import AUDIT_FILE, AuditLog
+from tests.commands import command
+from tests.site_agent.operation.exports import PERIOD, diagnoses, export, site_in
+from tests.site_agent.warehouse.sources import write
+
+
+@pytest.fixture(scope="module")
+def sound(tmp_path_factory):
+    return site_in(tmp_path_factory.mktemp("doctor"))
+
+
+@pytest.fixture
+def site(sound, tmp_path):
+    return shutil.copytree(sound, tmp_path / "north")
+
+
+def failures(site):
+    failed = [check for check in examine(site) if check.level == "failure"]
+    assert all(check.mend for check in failed)
+    return {check.subject for check in failed}
+
+
+def test_a_sound_site_passes(sound):
+    done = command("site-agent", "doctor", "--format", "json", cwd=sound)
+    assert (done.returncode, json.loads(done.stdout)["healthy"]) == (0, True)
+
+
+def test_unusable_periods_are_reported_by_init_and_doctor(tmp_path):
+    periods = "0,2010-01-01,\n1,2010-01-01,\n2,2012-01-01,2011-01-01\n1,2001-01-01,2002-01-01\n"
+    export(tmp_path / "cdm", observation_period=PERIOD + periods)
+    made = command("site-agent", "init", tmp_path / "north", "--name", "north", "--cdm", tmp_path / "cdm")
+    for told in (" ".join(made.stderr.split()), " ".join(check.finding for check in examine(tmp_path / "north"))):
+        assert "without an end date (2)" in told
+        assert "end before they start (1)" in told
+        assert "usable observation period (29 of 30)" in told
+
+
+def test_a_site_where_nobody_is_observed_fails(tmp_path):
+    site = site_in(tmp_path, observation_period=PERIOD + "1,2010-01-01,\n")
+    assert failures(site) == {"data"}
+    assert command("site-agent", "doctor", site).returncode == 1
+
+
+def test_implausible_dates_are_counted(tmp_path):
+    (early,) = diagnoses(3, "1900-01-01").values()
+    site = site_in(tmp_path, condition_occurrence=early, death="person_id,death_date\n9,1950-01-01\n")
+    told = " ".join(check.finding for check in examine(site))
+    assert "condition_occurrence dated before birth or in the future (3)" in told
+    assert "died before birth (1)" in told
+
+
+def test_a_store_that_others_can_read_fails(site):
+    site.chmod(0o755)
+    (site / "store.duckdb").chmod(0o644)
+    assert failures(site) == {"permissions"}
+
+
+def test_an_edited_audit_log_fails(site):
+    for requester in ("ann", "bob"):
+        AuditLog(site).write("study", requester=requester)
+    write(site, {AUDIT_FILE: (site / AUDIT_FILE).read_text().replace("ann", "eve")})
+    assert failures(site) == {"audit chain"}
+
+
+@pytest.mark.parametrize(("file", "subject"), [("store.duckdb", "store"), ("site.toml", "settings")])
+def test_a_damaged_file_is_a_finding(site, file, subject):
+    write(site, {file: "damaged"})
+    assert subject in failures(site)
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
+def test_systemd_accepts_the_unit(tmp_path):
+    unit = command("site-agent", "unit").stdout.replace("/opt/fed/bin/site-agent", sys.executable)
+    write(tmp_path, {"site-agent.service": unit})
+    done = subprocess.run(["systemd-analyze", "verify", tmp_path / "site-agent.service"], capture_output=True)
+    assert done.returncode == 0
+    assert b"site-agent.service" not in done.stderr
