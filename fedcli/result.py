@@ -50,6 +50,11 @@ class Result:
         """0 if every site answered, 3 if only some did, and 1 if none did."""
         return exit_code(self.answers)
 
+    @property
+    def outstanding(self) -> list[str]:
+        """The sites that may yet answer."""
+        return [answer.name for answer in self.answers if answer.status in ("held", "unreachable", "failed")]
+
     @cached_property
     def reading(self) -> Reading:
         return read_back(self.study)

@@ -146,6 +146,24 @@ class Toolbox:
         )
         return _kept(replace(result, question=earlier.question, choices=earlier.choices, origin=origin))
 
+    def resume(self, earlier: Result, progress: Progress | None = None) -> Result:
+        """The same run, with what its outstanding sites say now. The others' answers stay as they are."""
+        from fedcli.pool.estimates import estimate
+
+        asked = self._network.submit(earlier.study, earlier.run_id, progress, only=earlier.outstanding)
+        fresh = {answer.name: answer for answer in asked}
+        answers = [fresh.get(answer.name, answer) for answer in earlier.answers]
+        pooled = estimate(earlier.study, answers)
+        return _kept(
+            replace(
+                earlier,
+                answers=answers,
+                estimates=list(pooled.rows),
+                pooling_warnings=list(pooled.warnings),
+                not_kept=None,
+            )
+        )
+
     def _pooled(self, study: Study, progress: Progress | None) -> Result:
         run_id, started = new_run_id(), datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
         answers = self._network.submit(study, run_id, progress)

@@ -3,12 +3,23 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, TypeVar
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    field_validator,
+)
 
 from specs.errors import InvalidInput
+from specs.limits import MAX_CELLS
+from specs.omop import TABLES
 
 CONFIG_FILE = "site.toml"
 
@@ -26,12 +37,56 @@ class Policy(_Settings):
     share_models: bool = False
 
 
+def _table(name: str) -> str:
+    names = {one.cdm_name: key for key, one in TABLES.items()} | {key: key for key in (*TABLES, "provider")}
+    if name not in names:
+        raise ValueError(f"'{name}' is no table: choose from {', '.join(TABLES)}, provider")
+    return names[name]
+
+
+AnalysisKind = Literal[
+    "count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline", "compare"
+]
+_T = TypeVar("_T")
+_AllOr = Annotated[
+    list[_T] | None,
+    BeforeValidator(lambda given: None if given == "all" else given),
+    PlainSerializer(lambda listed: "all" if listed is None else listed),
+]
+
+
+class Access(_Settings):
+    """What a requester may ask."""
+
+    analyses: _AllOr[AnalysisKind] = None
+    tables: _AllOr[Annotated[str, AfterValidator(_table)]] = None
+    excluded_concepts: list[Annotated[int, Field(ge=1, lt=2**63)]] = []
+    daily_quota: int = Field(default=1000, ge=0)
+    review: Literal["none", "before_run", "before_run_and_release"] = "none"
+
+
+class Limits(_Settings):
+    """What studies may cost."""
+
+    seconds: float = Field(default=1800, gt=0, allow_inf_nan=False)
+    memory_gb: float = Field(default=4, gt=0, le=100_000)
+    spill_gb: float = Field(default=20, ge=0, le=100_000)
+    cells: int = Field(default=MAX_CELLS, ge=1, le=MAX_CELLS)
+    request_kb: int = Field(default=4160, ge=4, le=4160)  # the largest spec, and the call around it
+    queue: int = Field(default=500, ge=1)
+    queue_per_requester: int = Field(default=100, ge=1)
+    keep_days: float = Field(default=14, gt=0, allow_inf_nan=False)
+
+
 class SiteConfig(_Settings):
     version: Literal[1] = 1
     name: str
     source: str
     vocabulary: str | None = None
     policy: Policy = Policy()
+    access: Access = Access()
+    requesters: dict[str, Access] = {}
+    limits: Limits = Limits()
 
     @field_validator("name")
     @classmethod
@@ -41,6 +96,14 @@ class SiteConfig(_Settings):
         if not re.fullmatch(r"\w([\w .'-]{0,62}[\w.])?", name):
             raise ValueError("use up to 64 letters, digits, spaces and . _ - ', starting with a letter")
         return name
+
+    def access_of(self, requester: str) -> Access:
+        own = self.requesters.get(requester, Access())
+        return self.access.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+
+    def rules_of(self, requester: str) -> dict[str, object]:
+        """As the audit log records them."""
+        return self.policy.model_dump() | self.access_of(requester).model_dump()
 
 
 _COMMENTS = {
@@ -52,15 +115,34 @@ _COMMENTS = {
     "min_cell": "Counts of fewer persons than this are hidden.",
     "round_to": "Other counts leave as intervals of this width.",
     "share_models": "true lets model fits leave, which give exact event counts away.",
+    "analyses": 'The kinds that may be asked: "all", or a list such as ["count", "prevalence"].',
+    "tables": 'The tables that may be read: "all", or a list such as ["condition", "drug", "death"].',
+    "excluded_concepts": "Concept ids whose records no study sees, with their descendants and source codes.",
+    "daily_quota": "Studies for each requester in a day (UTC).",
+    "review": 'When a study waits for `site-agent review`: "none", "before_run" or "before_run_and_release".',
+    "seconds": "A study that runs for longer is stopped.",
+    "memory_gb": "For each study; two run at once. Work that needs more spills into this folder.",
+    "spill_gb": "The most that a study may spill.",
+    "cells": "The most numbers in one answer.",
+    "request_kb": "A larger request is refused.",
+    "queue": "The most studies that wait or run.",
+    "queue_per_requester": "The most of one requester.",
+    "keep_days": "How long a result can be fetched. The audit log keeps it for good.",
 }
+_PER_REQUESTER = """\
+# For every requester. A table such as [requesters."ann@example.org"] replaces any of these for that name alone."""
 
 
 def save_config(folder: Path, config: SiteConfig) -> None:
     def commented(values: dict[str, object]) -> list[str]:
         return [f"# {_COMMENTS[key]}\n{tomli_w.dumps({key: value})}" for key, value in values.items()]
 
-    blocks = commented(config.model_dump(exclude={"policy"}, exclude_none=True))
+    blocks = commented(config.model_dump(exclude={"access", "requesters", "limits", "policy"}, exclude_none=True))
     blocks += ["[policy]", *commented(config.policy.model_dump())]
+    blocks += [_PER_REQUESTER, "[access]", *commented(config.access.model_dump())]
+    if own := {name: one.model_dump(exclude_unset=True) for name, one in config.requesters.items()}:
+        blocks.append(tomli_w.dumps({"requesters": own}))
+    blocks += ["[limits]", *commented(config.limits.model_dump())]
     (folder / CONFIG_FILE).write_text("\n".join(blocks), encoding="utf-8")
 
 

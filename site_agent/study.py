@@ -1,13 +1,15 @@
-"""The only way from a request to the data and back: validate, compile, run, gate, audit."""
+"""The only way from a request to the data and back: validate, permit, compile, review, run, gate, audit."""
 
-import base64
 import datetime
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, get_args
+
+import duckdb
+import pyarrow as pa
 
 from site_agent.compile.arms import Arms, arms
 from site_agent.compile.availability import Availability
@@ -18,14 +20,14 @@ from site_agent.compile.over_time import interval
 from site_agent.compile.plan import tallies_of
 from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Tally, read_tallies, tally_query
-from site_agent.config import load_config
-from site_agent.privacy import gate
+from site_agent.config import Access, load_config
+from site_agent.privacy import gate, permission
 from site_agent.privacy.audit import AuditLog
+from site_agent.privacy.notices import UNRECORDED, failure, held
 from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
-from specs.cells import from_arrow
+from specs.cells import Cell, from_arrow
 from specs.errors import FedError, InvalidInput
-from specs.limits import MAX_CELLS
 from specs.load import parse
 from specs.messages import Disclosure, Problem, SiteDescription, StudyReply
 from specs.model import Analysis, Compare, Incidence, OnDate, Prevalence, Study, Top, fixed
@@ -34,6 +36,7 @@ from specs.resolution import resolve
 
 VERSION = version("fed")
 FEATURES = [get_args(kind.model_fields["kind"].annotation)[0] for kind in get_args(get_args(Analysis)[0])]
+_NO_ROWS = "SELECT * FROM (:query) AS q LIMIT 0"
 log = logging.getLogger(__name__)
 
 
@@ -41,6 +44,7 @@ log = logging.getLogger(__name__)
 class Answer:
     reply: StudyReply
     release: gate.Release | None = None
+    for_steward: "Answer | None" = None  # what leaves if they approve its release
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,8 @@ class Site:
     def __init__(self, folder: Path) -> None:
         self.config = load_config(folder)
         self.policy = self.config.policy
-        self.warehouse = Warehouse.open(folder)
+        limits = self.config.limits
+        self.warehouse = Warehouse.open(folder, f"{limits.memory_gb:f}GB", f"{limits.spill_gb:f}GB")
         self.local = LocalData(self.warehouse, 1 if self.policy.public_data else self.policy.min_cell)
         self.audit = AuditLog(folder)
 
@@ -96,35 +101,49 @@ class Site:
             has_units=catalog.has_units["measurement"],
         )
 
-    def answer(self, spec: object, requester: str, study_id: str) -> Answer:
-        """Never raises, and releases nothing that the audit log does not hold."""
+    def answer(self, spec: object, requester: str, study_id: str, approved: bool = False) -> Answer:
+        """Never raises, and releases nothing that the audit log does not hold. `approved` lets a held study run."""
         try:
-            answer = self._run(_validated(spec), study_id)
+            answer = self._run(_validated(spec), study_id, self.config.access_of(requester), approved)
         except Declined as declined:
             answer = Answer(
                 StudyReply(study_id=study_id, status=declined.status, error=declined.problem, site=self.describe())
             )
+        except (duckdb.OutOfMemoryException, MemoryError):
+            log.exception("study %s ran out of memory", study_id)
+            answer = Answer(failure(study_id, "out_of_memory"))
         except Exception:
             log.exception("study %s failed", study_id)  # an engine's text can quote a patient row: it stays here
-            answer = _failed(study_id, "engine_error", "The study failed in the site's database.")
+            answer = Answer(failure(study_id, "engine_error"))
+        facts = {
+            "requester": requester,
+            "study_id": study_id,
+            "spec": spec,
+            "policy": self.config.rules_of(requester),
+            "agent_version": VERSION,
+            "reply": answer.reply.model_dump(mode="json", exclude_defaults=True),
+        }
         try:
-            self.audit.write(
-                "study",
-                requester=requester,
-                study_id=study_id,
-                spec=spec,
-                policy=self.policy.model_dump(),
-                reply=answer.reply.model_dump(mode="json", exclude_defaults=True),
-                released=answer.release and base64.b64encode(answer.release.arrow).decode(),
-            )
+            if answer.release:
+                self.audit.write_release(answer.release.arrow, **facts)
+            else:
+                self.audit.write(answer.reply.status, **facts)
         except (OSError, ValueError, RecursionError):
             log.exception("study %s could not be audited", study_id)
-            return _failed(study_id, "audit_unavailable", "The site could not write its audit log, so nothing left.")
+            return Answer(failure(study_id, UNRECORDED))
         return answer
 
-    def compile(self, study: Study) -> Compiled:
+    def preview(self, study: Study, requester: str) -> tuple[list[Cell], list[str]]:
+        """The cells of the answer for a cohort of nobody, and its warnings. The study reads no record."""
+        compiled = self.compile(study, self.config.access_of(requester))
+        nobody = self._exact(compiled, lambda query: self.warehouse.fetch(sql(_NO_ROWS, query=query)))
+        return from_arrow(gate.release(nobody, self.policy).arrow), compiled.warnings
+
+    def compile(self, study: Study, access: Access = Access()) -> Compiled:  # noqa: B008 - it is frozen
+        statement = Statement(study, self.local, build, permission.withheld(self.warehouse, access))
+        if reason := permission.refusal(statement, access):
+            raise Declined("refused", "not_allowed", reason, "Change the spec, or ask the site's steward for access.")
         self._check_capture(study)
-        statement = Statement(study, self.local, build)
         availability = Availability(statement)
         if obstacle := availability.obstacle():
             raise _cannot_answer(obstacle, "Change the spec to use what the site has, or go on without this site.")
@@ -138,14 +157,18 @@ class Site:
             for one in study.analyses
             if isinstance(one, Compare)
         ]
-        if (cells := sum(one.cells for one in tallies) + sum(one.cells for one in comparisons)) > MAX_CELLS:
-            message = f"The answer would have {cells:,} cells here; the limit is {MAX_CELLS:,}."
+        cells, most = (
+            sum(one.cells for one in tallies) + sum(one.cells for one in comparisons),
+            self.config.limits.cells,
+        )
+        if cells > most:
+            message = f"The answer would have {cells:,} cells here; the limit is {most:,}."
             raise Declined("refused", "too_large", message, "Use fewer strata, wider bands or a shorter `period`.")
         query = tally_query(statement, tallies, not self.policy.public_data)
-        return Compiled(query, tallies, comparisons, availability.warnings())
+        return Compiled(query, tallies, comparisons, permission.warnings(statement) + availability.warnings())
 
-    def _exact(self, compiled: Compiled) -> Iterator[gate.Exact | gate.Ranking]:
-        fetch, capped = self.warehouse.fetch, not self.policy.public_data
+    def _exact(self, compiled: Compiled, fetch: Callable[[Sql], pa.Table]) -> Iterator[gate.Exact | gate.Ranking]:
+        capped = not self.policy.public_data
         yield from read_tallies(fetch(compiled.query), compiled.tallies, capped)
         for one in compiled.comparisons:
             from site_agent.compare.cells import Comparison  # scikit-learn is slow to import
@@ -154,13 +177,18 @@ class Site:
                 one, fetch(one.persons), fetch(one.concepts) if one.concepts else None, capped
             ).cells()
 
-    def _run(self, study: Study, study_id: str) -> Answer:
-        compiled = self.compile(study)
-        release = gate.release(self._exact(compiled), self.policy)
-        names = self._concept_names(release) if any(isinstance(one, Top | Compare) for one in study.analyses) else {}
+    def _run(self, study: Study, study_id: str, access: Access, approved: bool) -> Answer:
+        compiled = self.compile(study, access)
+        if access.review != "none" and not approved:
+            return Answer(held(study_id, "held_before_run", self.describe()))
+        release = gate.release(self._exact(compiled, self.warehouse.fetch), self.policy)
+        cells = from_arrow(release.arrow) if any(isinstance(one, Top | Compare) for one in study.analyses) else []
+        names = self.concept_names({int(cell.stratum["concept"]) for cell in cells if "concept" in cell.stratum})
         reply = StudyReply(
             study_id=study_id, status="ok", warnings=compiled.warnings, site=self.describe(), concept_names=names
         )
+        if access.review == "before_run_and_release":
+            return Answer(held(study_id, "held_before_release", reply.site), for_steward=Answer(reply, release))
         return Answer(reply, release)
 
     def _check_capture(self, study: Study) -> None:
@@ -178,9 +206,11 @@ class Site:
                 covered = f"its data cover {capture[0].year} to {capture[1].year}, and none of the study's period"
                 raise _cannot_answer(covered, "Choose another period, or go on without this site.")
 
-    def _concept_names(self, release: gate.Release) -> dict[int, str]:
-        listed = {int(cell.stratum["concept"]) for cell in from_arrow(release.arrow) if "concept" in cell.stratum}
-        public = among(column("concept_id"), [one for one in listed if 0 < one < FIRST_LOCAL_CONCEPT])
+    def concept_names(self, ids: Iterable[int]) -> dict[int, str]:
+        """Never of the site's own concepts, whose names may be free text."""
+        if not (shared := [one for one in ids if 0 < one < FIRST_LOCAL_CONCEPT]):
+            return {}
+        public = among(column("concept_id"), shared)
         found = self.warehouse.fetch(sql("SELECT concept_id, concept_name FROM concept WHERE :test", test=public))
         return {row["concept_id"]: row["concept_name"] or "" for row in found.to_pylist()}
 
@@ -203,8 +233,3 @@ def _validated(spec: object) -> Study:
 
 def _cannot_answer(reason: str, suggestion: str) -> Declined:
     return Declined("cannot_answer", "unavailable", f"{reason[0].upper()}{reason[1:]}.", suggestion)
-
-
-def _failed(study_id: str, code: str, message: str) -> Answer:
-    problem = Problem(code=code, message=message, suggestion=f"Ask the site's staff to look up study {study_id}.")
-    return Answer(StudyReply(study_id=study_id, status="failed", error=problem))

@@ -38,7 +38,10 @@ class SearchConcepts(Call):
 
 
 class SubmitStudy(Call):
-    """Run a resolved study spec. While the status is `running`, ask get_study. Sending it again runs nothing twice."""
+    """Run a resolved study spec. While the status is `running` or `held`, ask get_study.
+
+    Sending it again runs nothing twice, unless it had failed.
+    """
 
     tool = "submit_study"
     spec: dict[str, Any]
@@ -54,7 +57,7 @@ class GetStudy(Call):
 
 
 class CancelStudy(Call):
-    """Stop one of your studies. One that has ended stays as it is."""
+    """Stop one of your studies, or withdraw one that is held. One that has ended stays as it is."""
 
     tool = "cancel_study"
     study_id: StudyId

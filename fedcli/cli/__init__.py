@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli import ask, check, import_atlas, pool, report, rerun, run, runs, schema, show, sites
+from fedcli.cli import ask, check, import_atlas, pool, report, rerun, resume, run, runs, schema, show, sites
 from specs import console
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
 )
 for command in (ask.ask, run.run, sites.sites, check.check, schema.schema):
     app.command()(command)
-for of_kept_runs in (runs.runs, show.show, rerun.rerun, report.report, pool.pool):
+for of_kept_runs in (runs.runs, show.show, resume.resume, rerun.rerun, report.report, pool.pool):
     app.command()(of_kept_runs)
 app.add_typer(import_atlas.importers, name="import")
 

@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from fedcli.answers import SiteAnswer
 from fedcli.network.connection import Connection
-from fedcli.network.failures import SiteFailure, shown, unusable, worded
+from fedcli.network.failures import SiteFailure, shown, unusable
+from fedcli.network.versions import explained
 from specs.cells import ATTRITION, DIAGNOSTICS, from_arrow
 from specs.messages import Concept, Message, SiteDescription, StudyReply
 from specs.model import Study
@@ -19,6 +20,7 @@ from specs.tools import CancelStudy, DescribeSite, Failure, Found, GetStudy, Sea
 CANCEL_SECONDS = 2
 _POLL_SECONDS = 0.2  # the least between polls, should a site not hold them open
 _MOST_WARNINGS = 200
+_PASSING = ("internal", "unknown_study", "busy", "not_ready", "audit_unavailable")  # so that a resume asks again
 
 M = TypeVar("M", bound=Message)
 
@@ -69,7 +71,7 @@ def _answer(name: str, study: Study, result: CallToolResult) -> SiteAnswer:
     if len(reply.warnings) > _MOST_WARNINGS:
         warnings.append(f"It gave {len(reply.warnings) - _MOST_WARNINGS:,} more warnings.")
     if reply.status != "ok":
-        message = worded(reply.error) if reply.error else "It gave no reason. Ask the site's staff."
+        message = explained(reply.error, reply.site) if reply.error else "It gave no reason. Ask the site's staff."
         return SiteAnswer(name, reply.status, message, warnings, reply.site)
     if reply.site is None:
         raise unusable("it does not say how its counts are protected")
@@ -90,6 +92,8 @@ def _read(shape: type[M], result: CallToolResult) -> M:
         if not result.is_error:
             return shape.model_validate(result.structured_content)
         problem = Failure.model_validate(result.structured_content).error
-    except ValidationError:
+    except ValidationError as error:
+        if (fault := error.errors()[0])["loc"] == ("status",) and fault["type"] == "literal_error":
+            raise unusable(f"this version does not know the status {str(fault['input'])[:40]!r}") from None
         raise unusable("it is not in the form that a site agent sends") from None
-    raise SiteFailure("failed" if problem.code in ("internal", "unknown_study") else "refused", worded(problem))
+    raise SiteFailure("failed" if problem.code in _PASSING else "refused", explained(problem))

@@ -1,7 +1,7 @@
 """Asks all sites at once. One that is slow, dead or wrong costs only its own row."""
 
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
 from typing import Self, TypeVar
@@ -70,7 +70,11 @@ class Network:
         return list(best.values())[:limit]
 
     def submit(
-        self, study: Study, request_id: str, progress: Callable[[str, str], None] | None = None
+        self,
+        study: Study,
+        request_id: str,
+        progress: Callable[[str, str], None] | None = None,
+        only: Collection[str] | None = None,
     ) -> list[SiteAnswer]:
         """`progress` is told, from another thread, a site's name and `connecting`, `running` or its final status."""
         call = SubmitStudy(spec=study.as_data(), request_id=request_id)
@@ -81,7 +85,8 @@ class Network:
             tell(site.name, answer.status)
             return answer
 
-        return _with_twins_named(self.sites, self._each(ask))
+        sites = [site for site in self.sites if only is None or site.name in only]
+        return _with_twins_named(sites, self._each(ask, only))
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[list[Connection]]:
@@ -89,7 +94,8 @@ class Network:
             yield [Connection(site, tasks, self._timeouts) for site in self.sites]
             tasks.cancel_scope.cancel()
 
-    def _each(self, ask: Callable[[Connection], Awaitable[T]]) -> list[T]:
+    def _each(self, ask: Callable[[Connection], Awaitable[T]], only: Collection[str] | None = None) -> list[T]:
+        chosen = [site for site in self._connections if only is None or site.name in only]
         results: dict[Connection, T] = {}
         ended = threading.Event()
 
@@ -99,7 +105,7 @@ class Network:
         async def every() -> None:
             try:
                 async with anyio.create_task_group() as tasks:
-                    for site in self._connections:
+                    for site in chosen:
                         tasks.start_soon(one, site)
             finally:
                 ended.set()
@@ -111,7 +117,7 @@ class Network:
             asked.cancel()
             ended.wait(asking.CANCEL_SECONDS + 1)  # the sites are being told to stop
             raise
-        return [results[site] for site in self._connections]
+        return [results[site] for site in chosen]
 
 
 async def _or_failure(site: Connection, asked: Awaitable[T]) -> T | SiteAnswer:

@@ -16,7 +16,7 @@ from specs.model import Study
 
 
 def keep_run(result: Result) -> None:
-    """Raises FedError if the store cannot be written."""
+    """A run that is kept already is brought up to date. Raises FedError if the store cannot be written."""
     run, asked = result.run_id, result.question or result.study.title
     request = {
         "question": result.question,
@@ -29,10 +29,10 @@ def keep_run(result: Result) -> None:
     answers = [(run, n, a.name, a.status, _reply(a), a.arrow) for n, a in enumerate(result.answers)]
     with transaction(write=True) as database:
         database.execute(
-            "INSERT INTO runs VALUES (NULL, ?, ?, ?)", (run, result.origin.started, asked and plain(asked))
+            "INSERT OR IGNORE INTO runs VALUES (NULL, ?, ?, ?)", (run, result.origin.started, asked and plain(asked))
         )
-        database.execute("INSERT INTO studies VALUES (?, ?, ?, ?)", study)
-        database.executemany("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?)", answers)
+        database.execute("INSERT OR REPLACE INTO studies VALUES (?, ?, ?, ?)", study)
+        database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?)", answers)
 
 
 def load_run(run_id: str) -> Result:

@@ -145,3 +145,13 @@ def _look_up(warehouse: Warehouse, vocabulary: str, codes: set[str]) -> list[tup
         )
     )
     return [(row["concept_id"], row["code"]) for row in found.to_pylist()]
+
+
+def kin(warehouse: Warehouse, ids: Iterable[int]) -> frozenset[int]:
+    """These concepts, those that they map to, all descendants, retired or not, and the codes that map to any."""
+    found = set(ids)
+    found.update(*_maps(warehouse, "concept_id_1", found).values())
+    template = "SELECT ancestor_concept_id, descendant_concept_id FROM concept_ancestor WHERE :test"
+    found.update(*_pairs(warehouse, template, "ancestor_concept_id", found - {0}).values())
+    found.update(*_maps(warehouse, "concept_id_2", found - {0}).values())
+    return frozenset(found - {0})

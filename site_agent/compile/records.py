@@ -3,6 +3,7 @@
 from sqlglot import exp
 
 from site_agent.compile.statement import Relation, Statement
+from site_agent.compile.withheld import visible
 from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, named, sql, union
 from specs.model import EventSet
 from specs.model.base import MAX_DAYS
@@ -32,7 +33,7 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
             record_id=sql("COALESCE(:id, 0)", id=column(table.record_id, "r")),
             **{field: _field(table, field) for field in sorted(fields)},
         ),
-        table=exp.to_identifier(table.cdm_name),
+        table=visible(statement, table),
         test=all_of(tests),
     )
     for field in sorted(fields & LINKED_FIELDS.keys()):

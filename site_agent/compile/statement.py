@@ -40,9 +40,15 @@ class Relation:
 
 class Statement:
     def __init__(
-        self, study: Study, local: LocalData, build: Callable[["Statement", EventSet, bool], Relation]
+        self,
+        study: Study,
+        local: LocalData,
+        build: Callable[["Statement", EventSet, bool], Relation],
+        withheld: frozenset[int] = frozenset(),
     ) -> None:
+        """The study sees no record of a `withheld` concept."""
         self.study = study
+        self.withheld = withheld
         self.local = local
         nodes = in_use(study)
         used = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}

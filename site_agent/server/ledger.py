@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from filelock import FileLock
 
@@ -47,7 +47,7 @@ class Job:
     state: State
     changed: float
     agent: str | None  # that runs it, or will
-    approved: bool
+    approved: int  # 1 to run, 2 also to leave
     crashes: int
 
 
@@ -111,6 +111,9 @@ class Ledger:
         columns |= {"state": state, "changed": time.time()}
         if state == "held_before_release":
             columns["number"] = self._count("serial", "job")
+        self.update(job, **columns)
+
+    def update(self, job: Job, **columns: object) -> None:
         changes = ", ".join(f"{name} = ?" for name in columns)
         self._database.execute(f"UPDATE jobs SET {changes} WHERE number = ?", (*columns.values(), job.number))
 
@@ -130,7 +133,7 @@ class Ledger:
         query = "INSERT INTO counters VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET n = n + 1 RETURNING n"
         return int(self._database.execute(query, (kind, name)).fetchall()[0][0])
 
-    def _read(self, query: str, *values: object) -> list[sqlite3.Row]:
+    def _read(self, query: str, *values: object) -> list[Any]:
         with self._explained():
             return self._database.execute(query, values).fetchall() if self.path.exists() else []
 

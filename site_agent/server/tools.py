@@ -11,9 +11,14 @@ from mcp.server import Server, ServerRequestContext
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, Tool
 from pydantic import ValidationError
 
+from site_agent.operation.presence import announced
+from site_agent.privacy.notices import PROBLEMS, UNRECORDED
+from site_agent.server.admission import Rejected
 from site_agent.server.auth import requester_in
-from site_agent.server.jobs import Jobs, Rejected
+from site_agent.server.jobs import Jobs
+from site_agent.server.ledger import LedgerUnavailable
 from site_agent.server.workers import Workers
+from specs.errors import FedError
 from specs.messages import Problem
 from specs.tools import Call, CancelStudy, DescribeSite, Failure, Found, GetStudy, SearchConcepts, SubmitStudy, pack
 
@@ -30,15 +35,21 @@ log = logging.getLogger(__name__)
 def build_server(workers: Workers) -> Server[Jobs]:
     @asynccontextmanager
     async def lifespan(_: Server[Jobs]) -> AsyncIterator[Jobs]:
-        async with anyio.create_task_group() as tasks:
-            yield Jobs(workers.answer, tasks)
-            tasks.cancel_scope.cancel()
+        with announced(workers.folder):
+            async with anyio.create_task_group() as tasks:
+                jobs = Jobs(workers, tasks)
+                tasks.start_soon(jobs.tend)
+                yield jobs
+                tasks.cancel_scope.cancel()
 
     async def call_tool(context: ServerRequestContext[Jobs], params: CallToolRequestParams) -> CallToolResult:
         try:
             return await _perform(_parse(params), requester_in(context.request), workers, context.lifespan_context)
         except Rejected as rejected:
             return pack(Failure(error=rejected.problem))
+        except FedError as error:  # the settings or the records cannot be used, so nothing is served
+            log.error("A call was turned away: %s %s", error.message, error.suggestion)
+            return pack(Failure(error=PROBLEMS[UNRECORDED if isinstance(error, LedgerUnavailable) else "not_ready"]))
         except Exception:
             log.exception("A call failed")
             return pack(Failure(error=_INTERNAL))
@@ -78,9 +89,11 @@ async def _perform(call: Call, requester: str, workers: Workers, jobs: Jobs) -> 
         case SearchConcepts():
             return pack(Found(concepts=await workers.search(call.text, call.domains, call.limit)))
         case SubmitStudy():
-            return pack(*await jobs.submit(requester, call.request_id, call.spec).wait(SUBMIT_WAIT))
+            jobs.submit(requester, call.request_id, call.spec)
+            return pack(*await jobs.wait(requester, call.request_id, SUBMIT_WAIT))
         case GetStudy():
-            return pack(*await jobs.find(requester, call.study_id).wait(call.wait))
+            return pack(*await jobs.wait(requester, call.study_id, call.wait))
         case CancelStudy():
-            return pack(*await jobs.find(requester, call.study_id).cancel())
+            await jobs.cancel(requester, call.study_id)
+            return pack(*await jobs.wait(requester, call.study_id, 0))
     return pack(await workers.describe())

@@ -1,13 +1,17 @@
 """The process that opens the data. It takes pickled tasks on stdin, and ends as soon as that closes."""
 
+import json
 import os
 import pickle
+import shutil
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
+from site_agent.operation import logs
 from specs.errors import FedError
 
 if TYPE_CHECKING:
@@ -17,51 +21,86 @@ if TYPE_CHECKING:
 def main(folder: Path) -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # stray output must not reach the replies
+    logs.configure()
     tasks: SimpleQueue[tuple[Any, ...]] = SimpleQueue()
-    threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+    threading.Thread(target=_listen, args=(tasks, folder), daemon=True).start()
 
     def send(reply: object) -> None:
         pickle.dump(reply, replies)
         replies.flush()
 
-    try:
-        site = _open(folder)
-    except FedError as error:
-        send(error)
-    else:
-        send(None)
-        while True:
-            send(_perform(site, *tasks.get()))
+    current = _CurrentSite(folder)
+    send(_attempt(current, "open"))
+    while True:
+        send(_attempt(current, *tasks.get()))
 
 
-def _listen(tasks: "SimpleQueue[tuple[Any, ...]]") -> None:
+def _listen(tasks: "SimpleQueue[tuple[Any, ...]]", folder: Path) -> None:
     """On a thread of its own, so that the server's death is noticed in the middle of a query."""
     try:
         with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as requests:
             while True:
                 tasks.put(pickle.load(requests))
     finally:
+        remove_spill(folder, os.getpid())
         os._exit(0)
 
 
-def _open(folder: Path) -> "Site":
-    from site_agent.config import load_config
-
-    load_config(folder)  # a wrong folder is refused before the slow imports
-    from site_agent.study import Site
-
-    return Site(folder)
+def remove_spill(folder: Path, pid: int) -> None:
+    """An engine that is stopped leaves behind the patient rows that it had spilled."""
+    shutil.rmtree(folder / f".spill-{pid}", ignore_errors=True)
 
 
-def _perform(site: "Site", task: str, *arguments: Any) -> object:
+class _CurrentSite:
+    """The site as it is on disk: opened again when its settings have changed or its store was replaced."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._site: Site | None = None
+        self._store: tuple[int, int] | None = None
+
+    def get(self) -> "Site":
+        from site_agent.config import load_config
+
+        config = load_config(self._folder)  # a wrong folder is refused before the slow imports
+        from site_agent.study import Site
+        from site_agent.warehouse.duck import STORE_FILE
+
+        store = None
+        with suppress(OSError):  # opening it says what is wrong
+            facts = (self._folder / STORE_FILE).stat()
+            store = facts.st_ino, facts.st_mtime_ns
+        if self._site and (config, store) != (self._site.config, self._store):
+            self._site.close()  # while it is open, the engine gives the old store for the same path
+            self._site = None
+        if not self._site:
+            self._site, self._store = Site(self._folder), store
+        return self._site
+
+
+def _attempt(current: _CurrentSite, task: str, *arguments: Any) -> object:
+    try:
+        site = current.get()
+    except FedError as error:
+        return error
     from site_agent.warehouse.search import search_concepts
 
-    if task == "describe":
-        return site.describe()
-    if task == "search":
-        return search_concepts(site.warehouse, *arguments)
-    answer = site.answer(*arguments)
-    return answer.reply, answer.release.arrow if answer.release else None
+    match task:
+        case "describe":
+            return site.describe()
+        case "search":
+            return search_concepts(site.warehouse, *arguments)
+        case "answer":
+            return _outcome(site, *arguments)
+    return None
+
+
+def _outcome(site: "Site", spec: str, requester: str, study_id: str, approved: bool) -> object:
+    """In plain types, so that the server need not import the engine."""
+    answer = site.answer(json.loads(spec), requester, study_id, approved)
+    kept = answer.for_steward or answer
+    made_under = json.dumps(site.config.rules_of(requester)) if answer.for_steward else None
+    return kept.reply, kept.release.arrow if kept.release else None, made_under
 
 
 if __name__ == "__main__":

@@ -2,29 +2,39 @@
 
 import logging
 import pickle
-import shutil
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import anyio
 
+from site_agent.server.worker import remove_spill
 from specs.errors import FedError
 
 if TYPE_CHECKING:
+    from site_agent.config import Limits
     from specs.messages import Concept, SiteDescription, StudyReply
 
 STUDIES_AT_ONCE = 2
 
-Outcome = tuple["StudyReply", bytes | None]  # with the bytes that the gate released
+_LOOK_SECONDS = 0.5  # between looks at a study's time and memory
+_BESIDE_THE_ENGINE = 0.75e9  # bytes for Python and its libraries, which the engine's own limit does not count
+
+# The reply, the bytes from the gate and, if these must wait for the steward, the rules that they were made under.
+Outcome = tuple["StudyReply", bytes | None, str | None]
 
 log = logging.getLogger(__name__)
 
 
 class WorkerLost(Exception):
     """The worker ended without a reply. Why is told to the site's staff only."""
+
+
+class OverLimit(Exception):
+    def __init__(self, code: Literal["timed_out", "out_of_memory"]) -> None:
+        self.code = code
 
 
 class _Worker:
@@ -38,10 +48,11 @@ class _Worker:
             start_new_session=True,  # Ctrl-C is for the server, which then stops its workers
         )
 
-    def wait_until_ready(self) -> None:
-        if not self._ready and (error := self._receive()):
-            raise error
+    def wait_until_ready(self) -> FedError | None:
+        """Gives, once, the reason why the site could not be opened. Each task tries again."""
+        error: FedError | None = None if self._ready else self._receive()
         self._ready = True
+        return error
 
     def perform(self, task: tuple[object, ...]) -> Any:
         assert self.process.stdin
@@ -56,8 +67,7 @@ class _Worker:
         for pipe in filter(None, (self.process.stdin, self.process.stdout)):
             with suppress(OSError):
                 pipe.close()
-        # A killed engine leaves behind the patient rows that it had spilled.
-        shutil.rmtree(self._folder / f".spill-{self.process.pid}", ignore_errors=True)
+        remove_spill(self._folder, self.process.pid)
 
     def _receive(self) -> Any:
         assert self.process.stdout
@@ -85,7 +95,8 @@ class Workers:
 
     def wait_until_ready(self) -> None:
         """Raises FedError if the site cannot be opened."""
-        self._idle[0].wait_until_ready()
+        if error := self._idle[0].wait_until_ready():
+            raise error
 
     async def describe(self) -> "SiteDescription":
         description: SiteDescription = await self._perform(self._lookups, "describe")
@@ -95,26 +106,45 @@ class Workers:
         concepts: list[Concept] = await self._perform(self._lookups, "search", text, domains, limit)
         return concepts
 
-    async def answer(self, spec: object, requester: str, study_id: str) -> Outcome:
-        outcome: Outcome = await self._perform(self._studies, "answer", spec, requester, study_id)
+    async def answer(self, spec: str, requester: str, study_id: str, approved: bool, limits: "Limits") -> Outcome:
+        task = "answer", spec, requester, study_id, approved
+        outcome: Outcome = await self._perform(self._studies, *task, limits=limits)
         return outcome
 
-    async def _perform(self, turn: anyio.Semaphore, *task: object) -> Any:
+    async def _perform(self, turn: anyio.Semaphore, *task: object, limits: "Limits | None" = None) -> Any:
+        """Raises FedError if the site cannot be opened."""
         async with turn:
             try:
-                return await self._lend(self._take(), task)
+                reply = await self._lend(self._take(), task, limits)
             except Exception as error:
-                log.error("The task '%s' was lost: %s", task[0], error)
+                log.error("The task '%s' was lost: %r", task[0], error)
                 raise WorkerLost from None
-
-    async def _lend(self, worker: _Worker, task: tuple[object, ...]) -> Any:
-        try:
-            reply = await anyio.to_thread.run_sync(worker.perform, task, abandon_on_cancel=True)
-        except BaseException:
-            worker.stop()
-            raise
-        self._idle.append(worker)
+        if isinstance(reply, FedError | OverLimit):
+            raise reply
         return reply
+
+    async def _lend(self, worker: _Worker, task: tuple[object, ...], limits: "Limits | None") -> Any:
+        """Stopping the worker is what stops its query: no engine can ignore that."""
+        replies: list[object] = []
+
+        async def watch(limits: "Limits") -> None:
+            replies.append(await _passed_limit(worker.process.pid, limits))
+            race.cancel_scope.cancel()
+
+        finished = False
+        try:
+            async with anyio.create_task_group() as race:
+                if limits:
+                    race.start_soon(watch, limits)
+                replies.insert(0, await anyio.to_thread.run_sync(worker.perform, task, abandon_on_cancel=True))
+                finished = True
+                race.cancel_scope.cancel()
+        finally:
+            if finished:
+                self._idle.append(worker)
+            else:
+                worker.stop()
+        return replies[0]
 
     def _take(self) -> _Worker:
         while self._idle:
@@ -122,3 +152,16 @@ class Workers:
                 return worker
             worker.stop()
         return _Worker(self.folder)
+
+
+async def _passed_limit(pid: int, limits: "Limits") -> OverLimit:
+    deadline = anyio.current_time() + limits.seconds
+    while True:
+        await anyio.sleep_until(min(deadline, anyio.current_time() + _LOOK_SECONDS))
+        if anyio.current_time() >= deadline:
+            return OverLimit("timed_out")
+        import psutil  # a quick study never needs it
+
+        with suppress(psutil.Error):
+            if psutil.Process(pid).memory_info().rss > limits.memory_gb * 1.25e9 + _BESIDE_THE_ENGINE:
+                return OverLimit("out_of_memory")

@@ -1,70 +1,162 @@
-from contextlib import asynccontextmanager
+"""Real agents and workers, which are killed, stalled and starved of disk."""
 
-import anyio
+import base64
+import resource
+from contextlib import contextmanager
+
+import httpx2
 import pytest
 
-from site_agent.server.jobs import JobLimits, Jobs, Rejected
-from specs.messages import StudyReply
+from fedcli.network.fanout import Network
+from site_agent.privacy.audit import AUDIT_FILE, verify
+from site_agent.server.ledger import Ledger
+from site_agent.server.tokens import add_token
+from specs.tools import attached_arrow
+from tests.network import count_of, counted, gone, serving, tiny_site, until
+from tests.site_agent.server.test_tools import GOOD, connected, count_in, finished
+from tests.steward import configure, entries, events
 
 pytestmark = pytest.mark.anyio
 
 
-@asynccontextmanager
-async def jobs_with(**limits):
-    ran = []
-
-    async def answer(spec, requester, study_id):
-        ran.append((requester, study_id))
-        if spec.get("endless"):
-            await anyio.sleep_forever()
-        return StudyReply(study_id=study_id, status="ok"), b"12345"
-
-    async with anyio.create_task_group() as tasks:
-        yield Jobs(answer, tasks, JobLimits(**limits)), ran
-        tasks.cancel_scope.cancel()
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder = tiny_site(tmp_path_factory.mktemp("jobs") / "east", 42, public=False)
+    configure(folder, limits={"request_kb": 64})
+    with serving(folder) as (agent,):
+        yield agent
 
 
-def rejection(call, *arguments):
-    with pytest.raises(Rejected) as caught:
-        call(*arguments)
-    return caught.value.problem.code
+@pytest.fixture
+def agent(served):
+    before = (served.folder / "site.toml").read_text()
+    yield served
+    (served.folder / "site.toml").write_text(before)
 
 
-async def test_a_request_sent_again_runs_once_for_each_requester():
-    async with jobs_with() as (jobs, ran):
-        for requester, spec in [("ann", {"a": 1, "b": 2}), ("ann", {"b": 2, "a": 1}), ("bo", {"a": 3})]:
-            await jobs.submit(requester, "r1", spec).ended.wait()
-        assert ran == [("ann", "r1"), ("bo", "r1")]
-        assert rejection(jobs.submit, "ann", "r1", {"a": 3}) == "request_id_reused"
+def code_of(result):
+    return result.structured_content["error"]["code"]
 
 
-async def test_a_full_queue_refuses_only_its_requester_until_a_study_ends():
-    async with jobs_with(open_per_requester=1) as (jobs, _):
-        waiting = jobs.submit("ann", "r1", {"endless": True})
-        assert rejection(jobs.submit, "ann", "r2", {}) == "busy"
-        assert (await jobs.submit("bo", "r2", {}).wait(30))[0].status == "ok"
-        await waiting.cancel()
-        assert (await jobs.submit("ann", "r2", {}).wait(30))[0].status == "ok"
+def state_of(agent, study_id):
+    job = Ledger(agent.folder).find("tester", study_id)
+    return job and job.state
 
 
-@pytest.mark.parametrize("limit", [{"kept": 2}, {"kept_bytes": 10}])
-async def test_the_oldest_result_makes_room(limit):
-    async with jobs_with(**limit) as (jobs, _):
-        for request_id in ("r1", "r2", "r3"):
-            await jobs.submit("ann", request_id, {}).ended.wait()
-        assert rejection(jobs.find, "ann", "r1") == "unknown_study"
-        assert jobs.find("ann", "r2").outcome[1] == b"12345"
+@contextmanager
+def running_in_a_stalled_worker(agent, study_id):
+    """The requester hangs up once the study is accepted."""
+    call = {"name": "submit_study", "arguments": {"spec": GOOD, "request_id": study_id}}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+    headers = {"Authorization": f"Bearer {agent.token}", "Accept": "application/json, text/event-stream"}
+    with agent.stalled() as workers:
+        with pytest.raises(httpx2.ReadTimeout):
+            httpx2.post(agent.url, json=request, headers=headers, trust_env=False, timeout=httpx2.Timeout(30, read=0.3))
+        until(lambda: state_of(agent, study_id) == "running")
+        yield workers
 
 
-async def test_results_expire_and_running_studies_do_not():
-    async with jobs_with(kept_seconds=0) as (jobs, _):
-        running = jobs.submit("ann", "r1", {"endless": True})
-        await jobs.submit("ann", "r2", {}).ended.wait()
-        assert rejection(jobs.find, "ann", "r2") == "unknown_study"
-        assert jobs.find("ann", "r1") is running
+async def test_a_request_sent_again_runs_once(agent):
+    async with connected(agent) as client:
+        first = await finished(client, GOOD, "twice")
+        again = await finished(client, dict(reversed(GOOD.items())), "twice")
+        other = await finished(client, GOOD | {"title": "Another"}, "twice")
+    assert attached_arrow(first) == attached_arrow(again)
+    assert code_of(other) == "request_id_reused"
+    assert events(agent.folder, "twice") == ["accepted", "released", "refused"]
 
 
-async def test_an_oversized_spec_is_refused_unrun():
-    async with jobs_with() as (jobs, ran):
-        assert rejection(jobs.submit, "ann", "r1", {"title": "x" * 5 * 2**20}) == "too_large"
-        assert not ran
+async def test_a_quota_and_a_full_queue_bind_without_a_restart(agent):
+    configure(agent.folder, requesters={"ann": {"daily_quota": 1}})
+    async with connected(agent, add_token(agent.folder, "ann")) as ann, connected(agent) as client:
+        assert count_in(await finished(ann, GOOD, "a1")) == (41, 45)
+        assert code_of(await finished(ann, GOOD, "a2")) == "quota"
+        assert count_in(await finished(ann, GOOD, "a1")) == (41, 45)
+        configure(
+            agent.folder, requesters={}, access={"review": "before_run"}, limits={"queue_per_requester": 1, "queue": 2}
+        )
+        assert code_of(await finished(ann, GOOD, "a2")) == "held_before_run"
+        assert code_of(await finished(ann, GOOD, "a3")) == "busy"
+        assert code_of(await finished(client, GOOD, "t1")) == "held_before_run"
+        async with connected(agent, add_token(agent.folder, "bo")) as bo:
+            assert "queue is full" in (await finished(bo, GOOD, "b1")).structured_content["error"]["message"]
+        assert code_of(await ann.call_tool("cancel_study", {"study_id": "a2"})) == "cancelled"
+        await client.call_tool("cancel_study", {"study_id": "t1"})
+    assert events(agent.folder, "a2") == ["refused", "accepted", "held", "cancelled"]
+
+
+async def test_a_broken_settings_file_answers_nothing_until_it_is_mended(agent):
+    async with connected(agent) as client:
+        configure(agent.folder, access={"review": "sometimes"})
+        assert code_of(await finished(client, GOOD, "broken")) == "not_ready"
+        assert code_of(await client.call_tool("describe_site")) == "not_ready"
+        assert "access.review" in agent.stderr
+        configure(agent.folder, access={}, policy={"min_cell": 50})
+        assert count_in(await finished(client, GOOD, "broken")) == (0, 49)
+
+
+async def test_old_results_expire(agent):
+    async with connected(agent) as client:
+        await finished(client, GOOD, "old")
+        configure(agent.folder, limits={"keep_days": 1e-9})
+        until(lambda: not state_of(agent, "old"))
+        assert code_of(await client.call_tool("get_study", {"study_id": "old"})) == "unknown_study"
+
+
+def test_a_request_past_the_sites_own_limit_is_413(agent):
+    headers = {"Authorization": f"Bearer {agent.token}"}
+    assert httpx2.post(agent.url, json="x" * 2**17, headers=headers, trust_env=False).status_code == 413
+
+
+async def test_a_full_disk_releases_nothing_and_loses_nothing(agent, monkeypatch):
+    """A file-size limit leaves room for a part of the audit line only."""
+    monkeypatch.setenv(agent.token_env, agent.token)
+    log, unlimited = agent.folder / AUDIT_FILE, (resource.RLIM_INFINITY,) * 2
+    with Network([agent.site]) as network:
+        network.submit(count_of(), "warm")
+        with running_in_a_stalled_worker(agent, "full") as workers:
+            before = log.read_bytes()
+            for process in (agent.process, *workers):
+                process.rlimit(resource.RLIMIT_FSIZE, (len(before) + 100, resource.RLIM_INFINITY))
+        async with connected(agent) as client:
+            accepted = await client.call_tool("get_study", {"study_id": "full"})
+        (new,) = network.submit(count_of(), "no-room")
+        assert (code_of(accepted), len(accepted.content)) == ("audit_unavailable", 1)
+        assert (new.status, new.arrow, log.read_bytes()) == ("failed", None, before)
+        for process in (agent.process, *agent.workers()):
+            process.rlimit(resource.RLIMIT_FSIZE, unlimited)
+        (answer,) = network.submit(count_of(), "full")
+    assert counted(answer.cells) == (41, 45)
+    assert events(agent.folder, "full").count("accepted") == 1
+    assert base64.b64decode(entries(agent.folder, "full")[-1]["released"]) == answer.arrow
+    assert verify(agent.folder).fault is None
+
+
+async def test_a_study_past_the_time_limit_is_stopped(agent):
+    async with connected(agent) as client:
+        await client.call_tool("describe_site")
+        configure(agent.folder, limits={"seconds": 0.2})
+        with agent.stalled() as workers:
+            assert code_of(await finished(client, GOOD, "slow")) == "timed_out"
+            assert any(map(gone, workers))
+    assert events(agent.folder, "slow") == ["accepted", "timed_out"]
+
+
+async def test_a_study_survives_kill_9_of_its_worker_and_then_of_the_server(agent):
+    async with connected(agent) as client:
+        await client.call_tool("describe_site")
+        with running_in_a_stalled_worker(agent, "worker") as workers:
+            for worker in workers:
+                worker.kill()
+        assert count_in(await finished(client, GOOD, "worker")) == (41, 45)
+    with running_in_a_stalled_worker(agent, "server") as workers:
+        for process in (agent.process, *workers):
+            process.kill()
+        agent.process.wait()
+    with serving(agent.folder) as (restarted,):
+        until(lambda: state_of(restarted, "server") == "done")
+        async with connected(restarted) as client:
+            assert count_in(await client.call_tool("get_study", {"study_id": "server"})) == (41, 45)
+    for study_id in ("worker", "server"):
+        assert events(agent.folder, study_id) == ["accepted", "crashed", "released"]
+    assert verify(agent.folder).fault is None

@@ -89,20 +89,16 @@ async def test_a_study_is_visible_to_its_requester_alone(agent):
         assert count_in(await owner.call_tool("get_study", {"study_id": "mine"})) == (41, 45)
 
 
-@pytest.mark.parametrize("code", ["cancelled", "crashed"])
-async def test_a_cancellation_or_a_crash_costs_one_study(agent, code):
+async def test_a_cancellation_stops_the_worker_and_the_same_id_can_be_asked_again(agent):
     async with connected(agent) as client:
         await client.call_tool("describe_site")
         with agent.stalled() as workers:
-            first = await client.call_tool("submit_study", {"spec": GOOD, "request_id": code})
-            if code == "crashed":
-                for worker in workers:
-                    worker.kill()
-            last = await client.call_tool("get_study" if code == "crashed" else "cancel_study", {"study_id": code})
+            first = await client.call_tool("submit_study", {"spec": GOOD, "request_id": "cancelled"})
+            last = (await client.call_tool("cancel_study", {"study_id": "cancelled"})).structured_content
             assert any(map(gone, workers))
         assert first.structured_content["status"] == "running"
-        assert (last.structured_content["status"], last.structured_content["error"]["code"]) == ("failed", code)
-        assert count_in(await finished(client, GOOD, f"after-{code}")) == (41, 45)
+        assert (last["status"], last["error"]["code"]) == ("failed", "cancelled")
+        assert count_in(await finished(client, GOOD, "cancelled")) == (41, 45)
 
 
 @pytest.mark.parametrize("authorization", [None, "Bearer", "Bearer fed-wrong", "Basic {token}"])

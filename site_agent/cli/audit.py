@@ -1,0 +1,109 @@
+"""`site-agent audit`: list, export and verify the audit log."""
+
+import csv
+import datetime
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from specs.console import plain
+from specs.errors import FedError, InvalidInput
+
+_COLUMNS = ("time", "event", "requester", "study_id", "by", "note", "bytes", "spec", "policy", "released", "sha256")
+
+
+def audit(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The site's folder.")] = Path(),
+    requester: Annotated[str | None, typer.Option(metavar="NAME", help="Only this requester's lines.")] = None,
+    study: Annotated[str | None, typer.Option(metavar="ID", help="Only this study's lines.")] = None,
+    event: Annotated[str | None, typer.Option(metavar="KIND", help="Such as released, or failed_login.")] = None,
+    since: Annotated[datetime.datetime | None, typer.Option(metavar="DATE", help="From then on, in UTC.")] = None,
+    output: Annotated[
+        Literal["table", "jsonl", "csv"], typer.Option("--format", help="jsonl gives the lines as they are stored.")
+    ] = "table",
+    verify: Annotated[bool, typer.Option("--verify", help="Check the whole chain, and print its head.")] = False,
+    head: Annotated[
+        str | None, typer.Option(metavar="HASH", help="Verify, and check that an earlier head is still there.")
+    ] = None,
+) -> None:
+    """List, export or verify the record of every decision and every release.
+
+    \b
+    Examples:
+      site-agent audit sites/north --event released --since 2026-01-01
+      site-agent audit sites/north --format csv > audit.csv
+      site-agent audit sites/north --verify
+    """
+    from site_agent.config import CONFIG_FILE
+    from site_agent.privacy.audit import AUDIT_FILE
+
+    if not any((folder / name).exists() for name in (CONFIG_FILE, AUDIT_FILE)):
+        raise InvalidInput(f"{folder} has neither {CONFIG_FILE} nor {AUDIT_FILE}.", "Give the site's folder.")
+    if verify or head is not None:
+        _verify(folder, head)
+        return
+    wanted = {"requester": requester, "study_id": study, "event": event}
+    lines = _matching(folder, {key: value for key, value in wanted.items() if value}, since)
+    if output == "jsonl":
+        sys.stdout.buffer.writelines(line for line, _ in lines)
+    elif output == "csv":
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(_COLUMNS)
+        writer.writerows([_cell((entry | {"note": _note(entry)}).get(key)) for key in _COLUMNS] for _, entry in lines)
+    else:
+        for _, entry in lines:
+            who = "  ".join(str(entry[key]) for key in ("requester", "study_id") if entry.get(key))
+            by = f"by {entry['by']}  " if entry.get("by") else ""
+            print(plain(f"{entry.get('time')!s:.19}Z  {entry.get('event')!s:<13}  {who}  {by}{_note(entry)}").rstrip())
+
+
+def _verify(folder: Path, head: str | None) -> None:
+    from site_agent.privacy.audit import AUDIT_FILE, verify
+
+    verdict = verify(folder, head)
+    if verdict.fault:
+        raise FedError(f"{folder / AUDIT_FILE}: {verdict.fault}.", "Keep it as it is, and compare it with a backup.")
+    torn = f" {verdict.torn} were cut short as they were written, and released nothing." if verdict.torn else ""
+    print(f"The chain of {verdict.lines:,} lines is intact.{torn}")
+    if verdict.head:
+        print(f"Head: {verdict.head}")
+    print(
+        "Lines cut from the end, or a log written anew, do not show in the chain. "
+        "Keep the head elsewhere, and check it later with --head.",
+        file=sys.stderr,
+    )
+
+
+def _matching(
+    folder: Path, wanted: dict[str, str], since: datetime.datetime | None
+) -> Iterator[tuple[bytes, dict[str, Any]]]:
+    from site_agent.privacy.audit import read_lines
+
+    found, start = False, since.isoformat() if since else ""
+    for number, line, entry in read_lines(folder):
+        if not entry:
+            print(f"Line {number} cannot be read. Check the log with --verify.", file=sys.stderr)
+        elif wanted.items() <= entry.items() and str(entry.get("time")) >= start:
+            found = True
+            yield line, entry
+    if not found:
+        print("No line matches." if wanted or since else "The log is empty.", file=sys.stderr)
+
+
+def _note(entry: dict[str, Any]) -> str:
+    match entry:
+        case {"bytes": int(size)}:
+            return f"{size:,} bytes"
+        case {"reason": str(note)} | {"reply": {"error": {"message": str(note)}}} | {"spec": {"title": str(note)}}:
+            return note
+    return ""
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet takes a cell that starts with one of these signs for a formula."""
+    text = "" if value is None else plain(value) if isinstance(value, str) else json.dumps(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

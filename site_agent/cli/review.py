@@ -1,0 +1,106 @@
+"""`site-agent review`: the steward's desk."""
+
+import getpass
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from specs.console import plain
+from specs.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from site_agent.privacy.review import Review
+
+
+def review(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The site's folder.")] = Path(),
+    show: Annotated[int | None, typer.Option(metavar="N", help="Read study N, and what would leave.")] = None,
+    approve: Annotated[int | None, typer.Option(metavar="N", help="Let study N run, or its result leave.")] = None,
+    refuse: Annotated[int | None, typer.Option(metavar="N", help="Refuse study N, with --reason.")] = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="For the audit log. The requester reads that of a refusal.")
+    ] = None,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="Who decides. By default your login name.")] = None,
+) -> None:
+    """List the studies that wait, and approve or refuse them. At a terminal it asks about each.
+
+    \b
+    Examples:
+      site-agent review sites/north
+      site-agent review sites/north --show 7
+      site-agent review sites/north --approve 7
+      site-agent review sites/north --refuse 7 --reason "Outside the protocol"
+    """
+    from site_agent.privacy.review import Review
+
+    if sum(number is not None for number in (show, approve, refuse)) > 1:
+        raise InvalidInput("--show, --approve and --refuse cannot be used together.", "Choose one.")
+    if reason is not None and approve is None and refuse is None:
+        raise InvalidInput("--reason belongs to a decision.", "Add --approve N or --refuse N.")
+    desk = Review(folder)
+    if show is not None:
+        _show(desk, show)
+    elif approve is not None:
+        _approve(desk, approve, by, reason)
+    elif refuse is not None:
+        _refuse(desk, refuse, by, reason or "")
+    else:
+        _list(desk, by)
+
+
+def _list(desk: "Review", by: str | None) -> None:
+    from site_agent.privacy.dossier import summary
+
+    jobs = desk.waiting()
+    for job in jobs:
+        print(summary(desk, job))
+    if not jobs:
+        _say("No study waits.")
+    elif not (sys.stdin.isatty() and sys.stdout.isatty()):
+        _say("Add --show N to read one, then --approve N or --refuse N --reason TEXT.")
+    else:
+        for job in jobs:
+            try:
+                _ask(desk, job.number, by)
+            except InvalidInput as error:
+                _say(str(error))
+
+
+def _ask(desk: "Review", number: int, by: str | None) -> None:
+    print()
+    _show(desk, number)
+    while (choice := typer.prompt("\napprove, refuse or skip", "skip").lower()) not in ("approve", "refuse", "skip"):
+        _say("Type one of the three words.")
+    if choice == "approve":
+        _approve(desk, number, by, None)
+    elif choice == "refuse":
+        _refuse(desk, number, by, typer.prompt("The reason, which the requester reads"))
+
+
+def _show(desk: "Review", number: int) -> None:
+    from site_agent.privacy.dossier import dossier
+
+    print("\n".join(dossier(desk, desk.find(number))))
+
+
+def _approve(desk: "Review", number: int, by: str | None, reason: str | None) -> None:
+    from site_agent.config import load_config
+
+    job = desk.approve(number, by or getpass.getuser(), reason)
+    if job.state == "held_before_release":
+        _say(f"Released. {job.requester} can now fetch it.")
+    elif load_config(desk.folder).access_of(job.requester).review == "before_run_and_release":
+        _say("Approved. When the agent has run it, its result waits here under a new number.")
+    else:
+        _say(f"Approved. When the agent has run it, {job.requester} can fetch it.")
+
+
+def _refuse(desk: "Review", number: int, by: str | None, reason: str) -> None:
+    job = desk.refuse(number, by or getpass.getuser(), reason)
+    _say(f"Refused. {job.requester} will see your reason.")
+
+
+def _say(line: str) -> None:
+    print(plain(line), file=sys.stderr)

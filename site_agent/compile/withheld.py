@@ -1,0 +1,52 @@
+"""A table as a requester may see it: without the records that name a concept which the steward excludes."""
+
+from sqlglot import exp
+
+from site_agent.compile.statement import Statement
+from site_agent.warehouse.sql import Sql, all_of, among, case, column, columns, named, sql
+from specs.omop import LINKED_FIELDS, Table
+
+# Their dates end everyone's follow-up, so a missing record would point at the person. They lose only the concept.
+_BLANKED = ("death", "observation_period")
+
+
+def visible(statement: Statement, table: Table) -> Sql:
+    if not statement.withheld:
+        return exp.to_identifier(table.cdm_name)
+    make = _blanked if table.cdm_name in _BLANKED else _without_records
+    return statement.once(
+        ("visible", table.cdm_name), lambda: statement.add("visible", make(table, statement.withheld))
+    ).table
+
+
+def _coded(table: Table) -> list[str]:
+    return [name for name in table.columns.values() if name.endswith("concept_id")]
+
+
+def _clean(table: Table, withheld: frozenset[int]) -> list[Sql]:
+    coded = (among(sql("COALESCE(:x, 0)", x=column(name, "r")), withheld) for name in _coded(table))
+    return [sql("NOT :test", test=test) for test in coded]
+
+
+def _without_records(table: Table, withheld: frozenset[int]) -> Sql:
+    """Also those of an excluded kind of visit or specialty, whether or not the study reads that field."""
+    linked = [
+        sql(
+            "NOT EXISTS (SELECT 1 FROM :other o WHERE :key = :link AND :test)",
+            other=exp.to_identifier(other),
+            key=column(key, "o"),
+            link=column(table.columns[link], "r"),
+            test=among(column(value, "o"), withheld),
+        )
+        for link, other, key, value in LINKED_FIELDS.values()
+        if link in table.columns
+    ]
+    test = all_of(_clean(table, withheld) + linked)
+    return sql("SELECT r.* FROM :table r WHERE :test", table=exp.to_identifier(table.cdm_name), test=test)
+
+
+def _blanked(table: Table, withheld: frozenset[int]) -> Sql:
+    clean = all_of(_clean(table, withheld))
+    kept = columns(dict.fromkeys(filter(None, ("person_id", table.record_id, table.start, table.end))), "r")
+    coded = named(**{name: case([(clean, column(name, "r"))], 0) for name in _coded(table)})
+    return sql("SELECT :all FROM :table r", all=kept + coded, table=exp.to_identifier(table.cdm_name))

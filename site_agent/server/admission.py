@@ -1,0 +1,65 @@
+"""Whether a study joins the queue: its size, the requester's quota, and the room that there is."""
+
+import hashlib
+import json
+from importlib.metadata import version
+from typing import Any
+
+from site_agent.config import SiteConfig
+from site_agent.privacy.audit import AuditLog
+from site_agent.server.ledger import Job, Ledger
+from specs.limits import MAX_BYTES
+from specs.messages import Problem, StudyReply
+
+VERSION = version("fed")
+
+
+class Rejected(Exception):
+    """A call that is not carried out, in words that may leave the site."""
+
+    def __init__(self, code: str, message: str, suggestion: str) -> None:
+        super().__init__(message)
+        self.problem = Problem(code=code, message=message, suggestion=suggestion)
+
+
+def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, study_id: str, spec: dict[str, Any]) -> None:
+    """A study that is already known is left as it is, unless it had failed."""
+    audit = AuditLog(ledger.path.parent)
+    text = json.dumps(spec, separators=(",", ":"))  # its order matters: names refer only to earlier names
+    digest = hashlib.sha256(json.dumps(spec, sort_keys=True).encode()).hexdigest()
+    facts = {"requester": requester, "study_id": study_id, "agent_version": VERSION}
+    with ledger.transaction():
+        known = ledger.find(requester, study_id)
+        if known and known.digest == digest and not _failed(ledger, known):
+            return
+        if known and known.digest != digest:
+            rejected: Rejected | None = Rejected(
+                "request_id_reused", "This request id belongs to another spec.", "Use a new one."
+            )
+        else:
+            rejected = _obstacle(ledger, config, requester, len(text))
+        if rejected:
+            reply = {"status": "refused", "error": rejected.problem.model_dump()}
+            audit.write("refused", **facts, policy=config.rules_of(requester), reply=reply)
+            raise rejected
+        ledger.accept(requester, study_id, digest, text, agent, approved=bool(known and known.approved))
+        audit.write("accepted", **facts, spec=spec, policy=config.rules_of(requester))
+
+
+def _failed(ledger: Ledger, job: Job) -> bool:
+    return job.state == "done" and StudyReply.model_validate_json(ledger.contents(job).reply or "").status == "failed"
+
+
+def _obstacle(ledger: Ledger, config: SiteConfig, requester: str, size: int) -> Rejected | None:
+    limits, quota = config.limits, config.access_of(requester).daily_quota
+    if size > (most := min(MAX_BYTES, limits.request_kb * 1024)):
+        return Rejected("too_large", f"The spec is larger than {most // 1024:,} kB.", "Split the study.")
+    if ledger.accepted_today(requester) >= quota:
+        message = f"You have used your quota here: {quota:,} a day."
+        return Rejected("quota", message, "After midnight UTC use `fed rerun`, or ask the site's steward for more.")
+    unfinished = ledger.jobs("queued", "running", "held_before_run", "held_before_release")
+    if sum(job.requester == requester for job in unfinished) >= limits.queue_per_requester:
+        return Rejected("busy", "Too many of your studies wait here.", "When some have ended, use `fed resume`.")
+    if len(unfinished) >= limits.queue:
+        return Rejected("busy", "The site's queue is full.", "Ask again later with `fed resume`.")
+    return None

@@ -1,0 +1,175 @@
+"""30 persons have a common infection, 20 of them the excluded one, which each route tries to count."""
+
+import pytest
+
+from site_agent.config import AnalysisKind, load_config
+from site_agent.study import FEATURES, Site
+from specs.errors import InvalidInput
+from tests.steward import configure
+from tests.tiny_site import ask, cells_of, make_site, study_of
+
+INFECTION, SECRET, CHILD, COMMON, CODE, CLINIC, WARD, HISTORY, DRUG = range(1, 10)
+EXCLUDED = {"excluded_concepts": [SECRET, CLINIC]}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    root, everyone = tmp_path_factory.mktemp("permission"), range(1, 61)
+
+    def table(header, rows):
+        return "\n".join([header, *(",".join(map(str, row)) for row in rows)])
+
+    def diagnosis(p):  # by its concept, by a child, by the source code alone; then the common one
+        return ((SECRET, 0), (CHILD, 0), (0, CODE), (COMMON, 0), (COMMON, 0), (COMMON, 0))[(p - 1) // 10]
+
+    names = ["Infection", "Secret", "Child", "Common", "Code", "Clinic", "Ward", "History", "Drug"]
+    make_site(
+        root,
+        person=[(p, 8532 if p % 2 else 8507, 1960, "", "") for p in everyone],
+        observation_period=[(p, "2010-01-01", "2019-12-31") for p in everyone],
+        condition_occurrence=table(
+            "condition_occurrence_id,person_id,condition_concept_id,condition_source_concept_id,"
+            "condition_start_date,visit_occurrence_id",
+            [(p, p, *diagnosis(p), "2015-01-01", p) for p in everyone],
+        ),
+        visit_occurrence=table(
+            "visit_occurrence_id,person_id,visit_concept_id,visit_start_date",
+            [(p, p, CLINIC if p > 55 else WARD, "2015-01-01") for p in everyone],
+        ),
+        observation=table(
+            "observation_id,person_id,observation_concept_id,observation_date,value_as_concept_id",
+            [(p, p, HISTORY, "2015-01-01", CHILD if p <= 10 else COMMON) for p in everyone],
+        ),
+        drug_exposure=[(p, p, DRUG, "2016-01-01", "2016-02-01", 30) for p in everyone],
+        death=table(
+            "person_id,death_date,cause_concept_id",
+            [(p, "2019-01-01", SECRET if p < 4 else COMMON) for p in range(1, 9)],
+        ),
+        concept=[
+            (n, name, "Condition", "ICD10" if n == CODE else "V", "C", "S", f"B{n}") for n, name in enumerate(names, 1)
+        ],
+        concept_ancestor=[(INFECTION, SECRET), (INFECTION, CHILD), (INFECTION, COMMON), (SECRET, CHILD)],
+        concept_relationship=[(CODE, CHILD, "Maps to")],
+    ).close()
+    return root / "site"
+
+
+@pytest.fixture
+def under(folder):
+    opened = []
+
+    def under(access, **sections):
+        configure(folder, **{"requesters": {}, "limits": {}, **sections}, access=access)
+        opened.append(Site(folder))
+        return opened[-1]
+
+    yield under
+    for site in opened:
+        site.close()
+
+
+def spec(events="{table: condition}", concepts="{}", analysis="{kind: count}"):
+    return f"concepts: {concepts}\nevents: {{r: {events}}}\ncohort: {{entry: r}}\nanalyses: [{analysis}]\n"
+
+
+def of_set(members):
+    return spec("{table: condition, concepts: c}", f"{{c: {members}}}")
+
+
+COMPARE = "{kind: compare, target: {sex: female}, comparator: {sex: male}, outcome: death, days: [1, 2000], match: %s}"
+ALL_COMMON = spec("{table: drug}", analysis=COMPARE % "{all_common: true}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        of_set(f"{{include: [{SECRET}]}}"),
+        of_set(f"{{include: [{COMMON}, {CHILD}]}}"),
+        of_set(f"{{include: [{CODE}]}}"),
+        of_set("{codes: ['ICD10:B*']}"),
+        spec(f"{{table: condition, where: [{{source_concept: {CODE}}}]}}"),
+        spec(f"{{table: condition, where: [{{visit_type: {CLINIC}}}]}}"),
+        spec(f"{{table: observation, where: [{{value_concept: {CHILD}}}]}}"),
+    ],
+)
+def test_a_study_that_names_an_excluded_concept_is_refused(under, text):
+    answer = ask(under(EXCLUDED), text)
+    assert (answer.reply.status, answer.reply.error.code, answer.release) == ("refused", "not_allowed", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "without", "within"),
+    [
+        (of_set(f"{{include: [{INFECTION}]}}"), 50, 25),
+        (spec(), 60, 25),
+        (spec(f"{{table: condition, where: [{{not: {{concept: {COMMON}}}}}]}}"), 30, 0),
+        (spec(f"{{table: condition, where: [{{not: {{visit_type: {WARD}}}}}]}}"), 5, 0),
+        (spec("{table: observation}"), 60, 50),
+        (spec("{table: death}"), 8, 8),
+        (spec("{table: death, concepts: c}", f"{{c: {{include: [{INFECTION}]}}}}"), 8, 5),
+    ],
+)
+def test_a_wider_study_sees_no_excluded_record_and_is_told(under, text, without, within):
+    assert cells_of(under({}), text)["count", "members"].persons.low == without
+    assert cells_of(under(EXCLUDED), text)["count", "members"].persons.low == within
+    assert "steward excludes" in ask(under(EXCLUDED), text).reply.warnings[0]
+
+
+@pytest.mark.parametrize("text", [spec(analysis="{kind: top, of: r}"), ALL_COMMON])
+def test_no_listing_shows_an_excluded_concept(under, text):
+    assert {SECRET, CHILD} <= ask(under({}), text).reply.concept_names.keys()
+    assert ask(under(EXCLUDED), text).reply.concept_names.keys() == {COMMON}
+
+
+@pytest.mark.parametrize(
+    ("access", "text", "words"),
+    [
+        ({"analyses": ["risk"]}, spec(), "`count`"),
+        ({"tables": ["drug_exposure"]}, spec("{table: [drug, condition]}"), "condition table"),
+        ({"tables": ["condition"]}, spec(f"{{table: condition, where: [{{visit_type: {WARD}}}]}}"), "visit table"),
+        ({"tables": ["condition"]}, spec(analysis="{kind: survival, outcome: r, days: [1, 9]}"), "death table"),
+        ({"tables": ["drug", "death"]}, ALL_COMMON, "`all_common`"),
+        ({"excluded_concepts": [8507]}, spec() + "by: [sex]", "sex"),
+    ],
+)
+def test_allowed_analyses_and_tables_bind(under, access, text, words):
+    assert words in ask(under(access), text).reply.error.message
+
+
+def test_a_requesters_own_settings_replace_only_those_that_they_name(under):
+    site = under({"analyses": ["risk"], **EXCLUDED}, requesters={"tester": {"analyses": "all"}})
+    assert cells_of(site, spec())["count", "members"].persons.low == 25
+    assert site.answer(study_of(spec()).as_data(), "another", "1").reply.status == "refused"
+
+
+@pytest.mark.parametrize(
+    ("limits", "code"), [({"cells": 1}, "too_large"), ({"memory_gb": 1e-4, "spill_gb": 0}, "out_of_memory")]
+)
+def test_the_sites_limits_bind(under, limits, code):
+    assert ask(under({}, limits=limits), spec()).reply.error.code == code
+
+
+@pytest.mark.parametrize("text", [spec() + "by: [sex]", spec("{table: drug}", analysis=COMPARE % "true")])
+def test_a_preview_has_the_cells_of_the_answer(under, text):
+    cells, _ = (site := under({})).preview(study_of(text), "tester")
+    assert [(c.analysis, c.quantity, *c.stratum.values()) for c in cells] == list(cells_of(site, text))
+    assert not any(cell.persons.high for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("own", "words"),
+    [
+        ({"tables": ["drugs"]}, "requesters.ann.tables.0: 'drugs' is no table"),
+        ({"review": True}, "requesters.ann.review: Input should be 'none'"),
+        ({"exclude_concepts": [1]}, "requesters.ann.exclude_concepts"),
+        ({"excluded_concepts": ["HIV"]}, "requesters.ann.excluded_concepts.0"),
+    ],
+)
+def test_a_wrong_setting_is_named(folder, own, words):
+    configure(folder, requesters={"ann": own})
+    with pytest.raises(InvalidInput, match=words):
+        load_config(folder)
+
+
+def test_every_analysis_can_be_allowed():
+    assert set(AnalysisKind.__args__) == set(FEATURES)
