@@ -10,10 +10,11 @@ from site_agent.config import CONFIG_FILE, load_config
 from site_agent.privacy.audit import AuditLog
 from site_agent.site import remembered
 from site_agent.warehouse import STORE_FILE
-from site_agent.warehouse.build import Draft, Earlier, Progress, drafting, scratch_in
+from site_agent.warehouse.build import Earlier, Progress, drafting, scratch_in
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.cdm import VOCABULARY_TABLES
 from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.findings import findings
 from site_agent.warehouse.source import locate
 from specs.errors import FedError, InvalidInput
 
@@ -42,21 +43,26 @@ def refresh_site(
         if date_format is None and earlier:
             date_format = earlier.catalog.date_format
         with drafting(scratch, origin, athena, date_format or None) as draft:
-            if earlier and not cdm:
-                _refuse_lost_tables(earlier.catalog, draft, new_vocabulary=bool(vocabulary))
             changed = draft.changed_since(earlier)
             catalog = earlier.catalog if earlier and not changed else draft.fill(tell, earlier)
-        if changed:
-            _audit(folder, earlier, catalog, changed)
+        if earlier and not cdm:
+            _refuse_losses(earlier.catalog, catalog, new_vocabulary=bool(vocabulary))
         # The settings go first: should the store not follow, the next refresh catches up.
-        _remember(
+        drafts = _settings_with(
             folder,
             scratch,
             source=cdm and remembered(cdm),
             vocabulary=str(vocabulary.absolute()) if vocabulary else None,
         )
+        drafts += [scratch / STORE_FILE] if changed else []
+        for file in drafts:  # what needs room comes before the audit line, and only renames after it
+            _flush(file)
         if changed:
-            _install(scratch / STORE_FILE, folder)
+            _audit(folder, earlier, catalog, changed)
+        for file in drafts:
+            file.replace(folder / file.name)
+        if os.name == "posix":
+            _flush(folder)
     return Refreshed(earlier.catalog if earlier else None, catalog, changed)
 
 
@@ -77,14 +83,19 @@ def _earlier(folder: Path, tell: Progress) -> Earlier | None:
         return None
 
 
-def _refuse_lost_tables(before: Catalog, draft: Draft, new_vocabulary: bool) -> None:
+def _refuse_losses(before: Catalog, after: Catalog, new_vocabulary: bool) -> None:
     """An export that is half done must not make a site answer as if nobody had died."""
     excused = VOCABULARY_TABLES if new_vocabulary else ()
-    if lost := [name for name, rows in before.rows.items() if rows and name not in (*draft.stamps, *excused)]:
+    insist = "To go on regardless, name the source again with --cdm."
+    if lost := [name for name, rows in before.rows.items() if rows and not after.rows[name] and name not in excused]:
         raise InvalidInput(
-            f"The source no longer has {', '.join(lost)}.",
-            "Export what is missing. To go on without it, name the source again with --cdm.",
+            f"The source no longer has rows of {', '.join(lost)}, so the data stay as they were.",
+            f"Export what is missing. {insist}",
         )
+    if not any(one.fatal for one in findings(before)):
+        for one in findings(after):
+            if one.fatal:
+                raise InvalidInput(f"{one.fault} The data stay as they were.", f"{one.mend} {insist}")
 
 
 def _audit(folder: Path, earlier: Earlier | None, catalog: Catalog, changed: list[str]) -> None:
@@ -98,18 +109,21 @@ def _audit(folder: Path, earlier: Earlier | None, catalog: Catalog, changed: lis
         ) from None
 
 
-def _remember(folder: Path, scratch: Path, **given: str | None) -> None:
-    """Edits site.toml, keeping its staff's comments."""
+def _settings_with(folder: Path, scratch: Path, **given: str | None) -> list[Path]:
+    """A draft of site.toml that keeps its staff's comments, if anything in it changes."""
     path, draft = folder / CONFIG_FILE, scratch / CONFIG_FILE
     settings = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
-    if changes := {key: value for key, value in given.items() if value and settings.get(key) != value}:
-        settings.update(changes)
-        draft.write_text(tomlkit.dumps(settings), encoding="utf-8")
-        draft.chmod(path.stat().st_mode)
-        _install(draft, folder)
+    if not (changes := {key: value for key, value in given.items() if value and settings.get(key) != value}):
+        return []
+    settings.update(changes)
+    draft.write_text(tomlkit.dumps(settings), encoding="utf-8")
+    draft.chmod(path.stat().st_mode)
+    return [draft]
 
 
-def _install(draft: Path, folder: Path) -> None:
-    with draft.open("r+b") as file:
-        os.fsync(file.fileno())
-    draft.replace(folder / draft.name)
+def _flush(path: Path) -> None:
+    opened = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
+    try:
+        os.fsync(opened)
+    finally:
+        os.close(opened)

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.catalog import Catalog, Provenance, survey, write_catalog
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
-from site_agent.warehouse.load import create_table, load_table
+from site_agent.warehouse.load import create_table, lacks_room, load_table
 from site_agent.warehouse.observed import derived_tables
 from site_agent.warehouse.source import Part, Source, first_line, parts_of, scan_database, scan_folder
 from site_agent.warehouse.values import Spelling, check_date_format, quoted
@@ -48,15 +48,26 @@ def scratch_in(folder: Path) -> Iterator[Path]:
     except OSError as error:
         raise unusable_path(error, folder) from None
     except duckdb.Error as error:
+        if lacks_room(error):
+            raise _no_room(folder) from None
         raise FedError(
             f"The import into {folder} stopped: {first_line(error)}", "Check that the disk has room."
         ) from None
 
 
-def unusable_path(error: OSError, folder: Path) -> InvalidInput:
+def unusable_path(error: OSError, folder: Path) -> FedError:
+    if lacks_room(error):
+        return _no_room(folder)
     return InvalidInput(
         f"{error.filename or folder}: {error.strerror or error}.",
         "The source must be readable, and the site's folder a folder that you can write to.",
+    )
+
+
+def _no_room(folder: Path) -> FedError:
+    return FedError(
+        f"The disk of {folder} is full, so nothing was imported.",
+        "Make room for a whole new store and for sorting its largest table, and try again.",
     )
 
 

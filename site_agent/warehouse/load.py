@@ -1,5 +1,7 @@
 """Copies one table of a source into the store: typed, sorted, and with every row or not at all."""
 
+import errno
+import os
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -48,10 +50,17 @@ def load_table(
         tidy = [_tidied(part, scratch / f"{table.name}_{n}.csv") for n, part in enumerate(parts)]
         return _insert(store, table, tidy, spelling)
     except duckdb.Error as error:
+        if lacks_room(error):
+            raise
         raise InvalidInput(
-            f"{parts[0].place} cannot be imported: {first_line(error)}",
-            "Check that it is whole, and that the disk has room.",
+            f"{parts[0].place} cannot be imported: {first_line(error)}", "Check that it is whole."
         ) from None
+
+
+def lacks_room(error: OSError | duckdb.Error) -> bool:
+    """DuckDB has no class for it, and quotes the system's words."""
+    signs = os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "max_temp_directory_size"
+    return any(sign in str(error) for sign in signs)
 
 
 def _insert(store: duckdb.DuckDBPyConnection, table: Table, parts: list[Part], spelling: Spelling) -> None:

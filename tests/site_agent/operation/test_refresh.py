@@ -1,11 +1,17 @@
 import json
 import os
+import re
+import shlex
+import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import duckdb
 import pytest
 import sqlglot
 
+import tests
 from fedcli.network.fanout import Network
 from site_agent.config import load_config
 from site_agent.operation.refresh import refresh_site
@@ -15,7 +21,8 @@ from site_agent.warehouse.duck import Warehouse
 from specs.errors import FedError, InvalidInput
 from tests.commands import command
 from tests.network import SITE_AGENT, count_of, counted, serving
-from tests.site_agent.operation.exports import diagnoses, export, site_in
+from tests.site_agent.operation import full_disk
+from tests.site_agent.operation.exports import PERIOD, diagnoses, export, site_in
 from tests.site_agent.warehouse.sources import select, write
 
 ROWS = "SELECT count(*) FROM condition_occurrence"
@@ -95,12 +102,42 @@ def test_a_bad_file_changes_nothing(site, cdm):
     assert (select(site, ROWS), (site / ".import").exists()) == ([(12,)], False)
 
 
-def test_a_table_that_has_gone_is_dropped_only_on_request(site, cdm):
+@pytest.mark.parametrize("left", [{}, diagnoses(0)], ids=["no file", "only a header"])
+def test_a_table_that_has_gone_is_dropped_only_on_request(site, cdm, left):
     (cdm / "condition_occurrence.csv").unlink()
-    with pytest.raises(InvalidInput, match="no longer has condition_occurrence"):
+    write(cdm, left)
+    with pytest.raises(InvalidInput, match="no longer has rows of condition_occurrence"):
         refresh_site(site)
+    assert select(site, ROWS) == [(12,)]
     refresh_site(site, str(cdm))
     assert select(site, ROWS) == [(0,)]
+
+
+def test_an_export_in_which_nobody_is_observed_is_refused(site, cdm):
+    export(cdm, observation_period=PERIOD + "1,2010-01-01,\n")
+    with pytest.raises(InvalidInput, match=r"usable observation period \(30 of 30\)"):
+        refresh_site(site)
+    assert select(site, "SELECT count(*) FROM periods") == [(30,)]
+
+
+def test_on_a_disk_that_fills_at_any_step_the_data_stay(tmp_path):
+    private = ["unshare", "--map-root-user", "--mount"]
+    mount = ["mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", tmp_path]
+    if not shutil.which("unshare") or subprocess.run([*private, *mount], capture_output=True).returncode:
+        pytest.skip("a small disk needs a mount namespace")
+    script = f"{shlex.join(map(str, mount))} && exec " + shlex.join(
+        [sys.executable, "-m", full_disk.__name__, str(tmp_path)]
+    )
+    done = subprocess.run(
+        [*private, "sh", "-c", script], capture_output=True, text=True, cwd=Path(tests.__path__[0]).parent
+    )
+    assert done.returncode == 0, done.stderr
+    *cramped, roomy = map(json.loads, done.stdout.splitlines())
+    assert len(cramped) >= 3
+    for attempt in cramped:
+        assert re.search("is full|No space left", attempt.pop("error"))
+        assert attempt == {"exit": 1, "rows": 12, "source": "cdm", "audited": 0, "scratch": False}
+    assert roomy == {"rows": 20, "source": "newer", "audited": 1, "scratch": False}
 
 
 def test_an_export_that_is_still_being_written_is_refused(site, cdm):
