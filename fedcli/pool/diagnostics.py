@@ -1,7 +1,7 @@
 """Whether a comparison deserves trust, judged from its rows alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal
@@ -11,14 +11,19 @@ from fedcli.pool.comparison import EQUIPOISE, FOLLOWED, MATCHED
 from fedcli.pool.profile import Z
 from fedcli.rows import Row
 from specs.model import Compare
+from specs.readback.names import Names
+from specs.readback.words import listed
 
-__all__ = ["MOST_SMD", "STRONG_I2", "Check", "judge"]
+__all__ = ["MOST_SMD", "STRONG_I2", "Check", "control_ratios", "judge"]
 Verdict = Literal["passed", "failed", "unknown"]
 LEAST_EQUIPOISE = 0.5
 MOST_UNMATCHED = 0.5
 MOST_MDRR = 2.0
 STRONG_I2 = 0.75
 _CHANCE = 0.05
+_LIKEWISE = {"passed": "It also passes for", "failed": "It also fails for", "unknown": "It is also unknown for"}
+_EMPTY = "An arm is empty, so there is nothing to compare."
+_OfOutcome = Callable[[list[Row], str], tuple[Verdict, str]]  # from its rows, and the words that name it
 
 
 @dataclass(frozen=True)
@@ -26,19 +31,39 @@ class Check:
     name: str
     verdict: Verdict
     text: str
+    outcomes: tuple[str, ...]  # those whose estimate it bears on
 
 
-def judge(analysis: Compare, rows: Sequence[Row]) -> list[Check]:
+def judge(analysis: Compare, rows: Sequence[Row], names: Names, concepts: Mapping[str, str]) -> list[Check]:
     """Checks that do not apply are left out: two need matching, and one needs negative controls."""
     pooled = [row for row in rows if row.analysis == analysis.label and row.pooling]
-    found = {"balance": _balance(pooled, matched=bool(analysis.match))}
+
+    def by_outcome(name: str, check: _OfOutcome) -> Iterator[Check]:
+        """Outcomes with the same verdict share one check."""
+        texts: dict[Verdict, dict[str, str]] = {}
+        for outcome in analysis.outcome:
+            own = [row for row in pooled if row.stratum.get("outcome", outcome) == outcome]
+            verdict, text = check(own, f" for {names.subject(outcome)}" * (len(analysis.outcome) > 1))
+            texts.setdefault(verdict, {})[outcome] = text
+        for verdict, alike in texts.items():
+            first, *others = alike
+            more = f" {_LIKEWISE[verdict]} {listed(map(names.subject, others))}." if others else ""
+            yield Check(name, verdict, alike[first] + more, tuple(alike))
+
+    found = [Check("balance", *_balance(pooled, concepts, matched=bool(analysis.match)), analysis.outcome)]
     if analysis.match:
-        found |= {"overlap": _overlap(pooled), "unmatched": _unmatched(pooled, analysis.outcome[0])}
-    found["power"] = _power(pooled)
-    if analysis.negative_controls:
-        found["negative controls"] = _controls(pooled, len(analysis.negative_controls))
-    found["heterogeneity"] = _heterogeneity(pooled)
-    return [Check(name, *judged) for name, judged in found.items()]
+        found += [Check("overlap", *_overlap(pooled), analysis.outcome), *by_outcome("unmatched", _unmatched)]
+    found += by_outcome("power", _power)
+    if controls := analysis.negative_controls:
+        found.append(Check("negative controls", *_controls(pooled, len(controls), names), analysis.outcome))
+    return [*found, *by_outcome("heterogeneity", _heterogeneity)]
+
+
+def control_ratios(rows: list[Row]) -> list[Row]:
+    """Common effects, which a bias at any site moves. They are hazard ratios if those leave no site out."""
+    hazards, rates = (_of(rows, f"control_{measure}") for measure in ("hazard_ratio", "rate_ratio"))
+    sites = [{row.stratum["outcome"]: row.sites_used for row in own} for own in (hazards, rates)]
+    return hazards if sites[0] == sites[1] else rates
 
 
 def _of(rows: list[Row], measure: str, *keys: str, pooling: str = "common") -> list[Row]:
@@ -46,15 +71,17 @@ def _of(rows: list[Row], measure: str, *keys: str, pooling: str = "common") -> l
     return [row for row in rows if (row.measure, row.pooling) == (measure, pooling) and row.stratum.keys() <= wanted]
 
 
-def _for(row: Row) -> str:
-    return f" for {row.stratum['outcome']}" if "outcome" in row.stratum else ""
+def _has_empty_arm(rows: list[Row], stage: str) -> bool:
+    return any(row.count_high == 0 and row.stratum["stage"] == stage for row in _of(rows, "persons", "arm", "stage"))
 
 
-def _balance(rows: list[Row], *, matched: bool) -> tuple[Verdict, str]:
+def _balance(rows: list[Row], concepts: Mapping[str, str], *, matched: bool) -> tuple[Verdict, str]:
     """A difference fails if it is over the limit, and further from 0 than chance would put any of so many."""
     stage, when = ("after", "After matching") if matched else ("before", "In this crude comparison")
     lines = [row for row in _of(rows, "smd", "stage", "characteristic", "concept") if row.stratum["stage"] == stage]
     known = [(abs(row.estimate), row) for row in lines if row.estimate is not None]
+    if _has_empty_arm(rows, stage):
+        return "unknown", _EMPTY if _has_empty_arm(rows, "before") else "Nobody found a match."
     if not known:
         return "unknown", "Too many counts are hidden or rounded to tell whether the arms are alike."
     errors = NormalDist().inv_cdf(1 - _CHANCE / 2 / len(known))
@@ -62,7 +89,8 @@ def _balance(rows: list[Row], *, matched: bool) -> tuple[Verdict, str]:
     sure = [(size, row) for size, row in over if size > errors * ((row.ci_high or 0) - (row.ci_low or 0)) / 2 / Z]
     if over:
         size, row = (sure or over)[0]
-        name = row.stratum.get("characteristic") or f"concept {row.stratum['concept']}"
+        concept = row.stratum.get("concept", "")
+        name = row.stratum.get("characteristic", "").replace("_", " ") or concepts.get(concept, f"concept {concept}")
         text = (
             f"{when}, the arms differ by a standardised difference over {MOST_SMD} in {len(over)} of {len(known)} "
             f"characteristics ({name}: {size:.2f})"
@@ -78,6 +106,8 @@ def _balance(rows: list[Row], *, matched: bool) -> tuple[Verdict, str]:
 
 def _overlap(rows: list[Row]) -> tuple[Verdict, str]:
     row = next(iter(_of(rows, "equipoise")), None)
+    if _has_empty_arm(rows, "before"):
+        return "unknown", _EMPTY
     if not row or row.estimate is None:
         return "unknown", "Too many counts are hidden to tell how far the arms' preference scores overlap."
     text = f"{row.estimate:.0%} of persons have a preference score from {EQUIPOISE[0]} to {EQUIPOISE[1]}"
@@ -88,31 +118,34 @@ def _overlap(rows: list[Row]) -> tuple[Verdict, str]:
     return "unknown", f"{text}, and rounding leaves it in doubt whether that reaches {LEAST_EQUIPOISE:.0%}."
 
 
-def _unmatched(rows: list[Row], outcome: str) -> tuple[Verdict, str]:
+def _unmatched(rows: list[Row], named: str) -> tuple[Verdict, str]:
     steps = {
         row.stratum["step"]: (row.count_low or 0, row.count_high or 0)
         for row in _of(rows, "remaining", "arm", "step")
-        if row.stratum["arm"] == "target" and row.stratum.get("outcome", outcome) == outcome
+        if row.stratum["arm"] == "target"
     }
     before, after = steps.get(FOLLOWED), steps.get(MATCHED)
     if not (before and after and before[0]):
-        return "unknown", "The target arm is too small to tell how much of it found no match."
+        return "unknown", f"The target arm is too small to tell how much of it found no match{named}."
     least, most = max(1 - after[1] / before[0], 0), max(1 - after[0] / before[1], 0)
     share = " to ".join(dict.fromkeys((f"{least:.0%}", f"{most:.0%}")))
+    text = f"{share} of the target arm found no match{named}"
     if least > MOST_UNMATCHED:
-        return "failed", f"{share} of the target arm found no match, so the ratio describes only a minority of it."
-    return "passed" if most <= MOST_UNMATCHED else "unknown", f"{share} of the target arm found no match."
+        return "failed", f"{text}, so the ratio describes only a minority of it."
+    return "passed" if most <= MOST_UNMATCHED else "unknown", f"{text}."
 
 
-def _power(rows: list[Row]) -> tuple[Verdict, str]:
-    row = max(_of(rows, "mdrr"), key=lambda row: row.estimate or math.inf, default=None)
+def _power(rows: list[Row], named: str) -> tuple[Verdict, str]:
+    row = next(iter(_of(rows, "mdrr")), None)
     if not row:
-        return "unknown", "No site sent the counts from which to work out the study's power."
+        return "unknown", f"No site sent the counts from which to work out the study's power{named}."
     if row.estimate is None:
         if not row.count_high:
-            return "failed", f"There are no cases{_for(row)}, so no difference could be detected."
-        return "unknown", f"Too few cases or persons are visible{_for(row)} to tell what could be detected."
-    text = f"The cases{_for(row)} give 80% power for a ratio of {row.estimate:.3g} (or {1 / row.estimate:.2g})"
+            return "failed", f"There are no cases{named}, so no difference could be detected."
+        if any(arm.count_high == 0 for arm in _of(rows, "at_risk", "arm")):
+            return "failed", f"An arm is empty{named}, so no difference could be detected."
+        return "unknown", f"Too few cases or persons are visible{named} to tell what could be detected."
+    text = f"The cases{named} give 80% power for a ratio of {row.estimate:.3g} (or {1 / row.estimate:#.2g})"
     if row.estimate <= MOST_MDRR:
         return "passed", f"{text}."
     # Information grows with the cases, of which the row's estimate counts the fewest.
@@ -121,10 +154,10 @@ def _power(rows: list[Row]) -> tuple[Verdict, str]:
     return "failed", f"{text}, so even a doubling or halving of the rate could be missed."
 
 
-def _controls(rows: list[Row], declared: int) -> tuple[Verdict, str]:
-    """By the rate ratio, which has every site, and its common interval, which a bias at any of them moves."""
-    limited = [row for row in _of(rows, "control_rate_ratio") if row.ci_low is not None or row.ci_high is not None]
-    off = [row.stratum["outcome"] for row in limited if not (row.ci_low or 0) <= 1 <= (row.ci_high or math.inf)]
+def _controls(rows: list[Row], declared: int, names: Names) -> tuple[Verdict, str]:
+    limited = [row for row in control_ratios(rows) if row.ci_low is not None or row.ci_high is not None]
+    biased = [row for row in limited if not (row.ci_low or 0) <= 1 <= (row.ci_high or math.inf)]
+    off = [names.subject(row.stratum["outcome"]) for row in biased]
     if not (n := len(limited)):
         return "unknown", "No negative control has enough visible cases to show a bias."
     text = f"The interval excludes 1 for {len(off)} of {n} negative control{'s' * (n > 1)}"
@@ -136,12 +169,12 @@ def _controls(rows: list[Row], declared: int) -> tuple[Verdict, str]:
     return "passed", f"{text}{', which chance explains' * bool(off)}."
 
 
-def _heterogeneity(rows: list[Row]) -> tuple[Verdict, str]:
+def _heterogeneity(rows: list[Row], named: str) -> tuple[Verdict, str]:
     fits = [row for measure in ("rate_ratio", "hazard_ratio") for row in _of(rows, measure, pooling="random")]
     row = max((row for row in fits if row.i2 is not None), key=lambda row: row.i2 or 0, default=None)
     if not row or row.i2 is None:
-        return "unknown", "Fewer than three sites inform the ratio, too few to tell whether sites differ."
-    what = row.measure.replace("_", " ") + _for(row)
+        return "unknown", f"Fewer than three sites inform the ratio{named}, too few to tell whether sites differ."
+    what = row.measure.replace("_", " ") + named
     if row.i2 >= STRONG_I2:
         return "failed", f"The {what} differs strongly between sites (I² {row.i2:.0%}), so no one figure fits them all."
     return "passed", f"The {what} does not differ strongly between sites (I² {row.i2:.0%})."

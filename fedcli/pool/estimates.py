@@ -1,6 +1,6 @@
 """From the sites' cells to the rows of a result, with their caveats."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from fedcli.pool.released import Released, released
 from fedcli.rows import Row
 from specs.cells import ATTRITION, DIAGNOSTICS
 from specs.model import Compare, Study
+from specs.readback.names import Names
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
         cells = released(study, analysis, answered)
         if isinstance(analysis, Compare):
             found = _by_measure(comparison_rows(analysis, cells))
-            notes = comparison_caveats(analysis, cells, found)
+            notes = comparison_caveats(analysis, cells, found, Names(study), concept_names(answered))
         else:
             found = _by_measure(analysis_rows(study, analysis, cells))
             notes = caveats(analysis, cells, found)
@@ -42,6 +43,11 @@ def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
     rows += _by_measure(diagnostic_rows(study, diagnostics, attrition))
     warnings += _headed(attrition, faults(attrition)) + _headed(diagnostics, faults(diagnostics))
     return Estimates(rows, list(dict.fromkeys(warnings)))
+
+
+def concept_names(answers: Sequence[SiteAnswer]) -> dict[str, str]:
+    """By id, as the first site to name each one does."""
+    return {str(concept): name for answer in reversed(answers) for concept, name in answer.concept_names.items()}
 
 
 def _by_measure(rows: Iterable[Row]) -> list[Row]:

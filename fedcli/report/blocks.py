@@ -45,7 +45,7 @@ class Point:
     x: float
     label: str
     y: float
-    low: float | None = None  # of its 95% interval
+    low: float | None = None
     high: float | None = None
 
 
@@ -61,6 +61,7 @@ class Curve:
     caption: str
     scale: Scale
     joined: bool = False  # whether the points lie on one continuous curve
+    band: Literal["interval", "bounds"] = "interval"  # a point's ends: its 95% interval, or its disclosure bounds
 
 
 @dataclass(frozen=True)

@@ -17,13 +17,13 @@ from specs.readback.words import capital, listed
 def comparison_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
     arms = arm_names(found.names, analysis)
     yield from diagnostic_blocks(found, analysis)
-    failed = [check.name for check in checks(found, analysis) if check.verdict == "failed"]
+    failures = [check for check in checks(found, analysis) if check.verdict == "failed"]
     for outcome in analysis.outcome:
         own = found.within(outcome=outcome)
         design = "matched" if analysis.match else "crude"
         yield Paragraph(f"Estimate for {found.names.subject(outcome)}, {design}", "heading")
         yield Paragraph(f"Under 1 means a lower rate with {arms['target']} than with {arms['comparator']}.")
-        if failed:
+        if failed := [check.name for check in failures if outcome in check.outcomes]:
             yield Paragraph(f"Do not take it at face value. Diagnostics that failed: {listed(failed)}.", "answer")
         measure = main_ratio(own)
         yield from by_site(own, measure, [_column(measure)], _ratio)
@@ -56,5 +56,8 @@ def _curves(found: Findings, analysis: Compare, arms: dict[str, str]) -> Iterato
         series.append(Series(curve_points(days, analysis.days[0]), name))
     if all(one.points for one in series):
         yield Curve(series, "Cumulative incidence in each arm, at all sites", "share", joined=True)
+        if len(found.answered) > 1 and not analysis.match:
+            text = "Each arm's curve and rate add up the sites. The ratio compares within sites, so it can disagree."
+            yield Paragraph(text, "aside")
     else:
         yield Paragraph("Too few cases can be shown for a curve of cumulative incidence in each arm.", "aside")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fedcli.pool.diagnostics import MOST_SMD
+from fedcli.pool.diagnostics import MOST_SMD, control_ratios
 from fedcli.report import numbers
 from fedcli.report.blocks import (
     Balance,
@@ -18,7 +18,7 @@ from fedcli.report.blocks import (
     Stage,
     Table,
 )
-from fedcli.report.effect import RATIOS, checks, main_ratio
+from fedcli.report.effect import RATIOS, checks
 from fedcli.report.findings import Findings
 from fedcli.report.forest import mark
 from fedcli.report.labels import RATE_UNIT
@@ -61,7 +61,8 @@ def _attrition(found: Findings, analysis: Compare, arms: dict[str, str], outcome
         Stage(f"{n}. {label}", [numbers.count(view.row("remaining", item=str(n))) for view in views])
         for n, label in enumerate(arm_steps(found.names, analysis, outcome), 1)
     ]
-    return Flow(list(arms.values()), stages, "Persons left in each arm")
+    which = f", for {found.names.subject(outcome)}" * (len(analysis.outcome) > 1)
+    return Flow(list(arms.values()), stages, f"Persons left in each arm{which}")
 
 
 def _table_one(found: Findings, analysis: Compare, arms: dict[str, str], stage: str) -> Table:
@@ -108,15 +109,19 @@ def _balance(found: Findings, analysis: Compare) -> Iterator[Block]:
 def _overlap(found: Findings, arms: dict[str, str]) -> Iterator[Block]:
     edges, labels = (0, *PREFERENCE_CUTS, 1), bin_labels(PREFERENCE_CUTS)
     middles = {label: (edges[n] + edges[n + 1]) / 2 for n, label in enumerate(labels)}
-    series = []
+    series, hidden = [], False
     for arm, name in arms.items():
         shares = found.within(arm=arm).items("share")
         rows = {x: shares[label] for label, x in middles.items() if label in shares}
-        ends = {x: both for x, row in rows.items() if (both := numbers.allowed(row))}
-        series.append(Series([Point(x, f"{x:.2f}", sum(both) / 2) for x, both in ends.items()], name))
+        hidden |= any(map(numbers.is_hidden, rows.values()))
+        ends = {x: both for x, row in rows.items() if not numbers.is_hidden(row) and (both := numbers.allowed(row))}
+        series.append(Series([Point(x, f"{x:.2f}", sum(both) / 2, *both) for x, both in ends.items()], name))
     if all(one.points for one in series):
         caption = "Overlap before matching: each arm's share in each tenth of the preference score"
-        yield Curve(series, caption, "share", joined=True)
+        yield Curve(series, caption, "share", joined=True, band="bounds")
+        if any(point.low != point.high for one in series for point in one.points):
+            gaps = " A tenth without a point is hidden at every site, which is not 0." * hidden
+            yield Paragraph(f"A point is the middle of what hidden and rounded counts allow.{gaps}", "aside")
 
 
 def _events(found: Findings, arms: dict[str, str], outcome: str) -> Iterator[Block]:
@@ -135,12 +140,13 @@ def _events(found: Findings, arms: dict[str, str], outcome: str) -> Iterator[Blo
 
 
 def _controls(found: Findings, analysis: Compare) -> Iterator[Block]:
-    shared = all(main_ratio(found, "control_", outcome) == "hazard_ratio" for outcome in analysis.negative_controls)
-    measure, lines = "hazard_ratio" if shared else "rate_ratio", []
+    rows, lines = {row.stratum["outcome"]: row for row in control_ratios(found.rows)}, []
+    measure = next((row.measure.removeprefix("control_") for row in rows.values()), "rate_ratio")
     for outcome in analysis.negative_controls:
-        row, label = found.row(f"control_{measure}", item=outcome), found.names.subject(outcome)
+        row, label = rows.get(outcome), found.names.subject(outcome)
         absent = Line(label, note="no site has data for this", role="no_data")
         lines.append(Line(label, [numbers.with_interval(row)], mark(row)) if row else absent)
     if lines:
         columns = ["Outcome", f"{capital(RATIOS[measure])} (95% CI)"]
-        yield Table(columns, lines, "Negative controls, whose ratios should lie near 1", "ratio")
+        common = " (common effects)" * (len(found.answered) > 1)
+        yield Table(columns, lines, f"Negative controls, whose ratios should lie near 1{common}", "ratio")

@@ -1,8 +1,6 @@
 """The answer to a comparison, which never comes without the diagnostics that it failed."""
 
-import re
-from dataclasses import replace
-
+from fedcli.pool.comparison import ARMS
 from fedcli.pool.diagnostics import Check, judge
 from fedcli.report import numbers
 from fedcli.report.findings import Findings
@@ -13,9 +11,9 @@ from specs.readback.words import listed
 RATIOS = {"hazard_ratio": "hazard ratio", "rate_ratio": "rate ratio"}
 
 
-def main_ratio(found: Findings, prefix: str = "", item: str = "") -> str:
+def main_ratio(found: Findings) -> str:
     """The hazard ratio, unless it would leave out sites that share no models."""
-    hazard, rate = (found.row(prefix + measure, item=item) for measure in RATIOS)
+    hazard, rate = map(found.row, RATIOS)
     if hazard and hazard.estimate is not None and set(hazard.sites_used or ()) >= set((rate and rate.sites_used) or ()):
         return "hazard_ratio"
     return "rate_ratio"
@@ -36,20 +34,24 @@ def _ratio(found: Findings, outcome: str, analysis: Compare) -> str:
     design = "matched" if analysis.match else "crude (unadjusted)"
     subject = f"the {design} {RATIOS[measure]} of {found.names.subject(outcome)}"
     subject += " on treatment" if analysis.on_treatment else ""
+    used = (row and row.sites_used) or []
     if row and row.estimate is not None:
-        return f"{subject} is {numbers.amount(row.estimate, 'ratio')}{numbers.interval_in_words(row)}"
-    rates = [found.within(arm=arm).common("rate") for arm in ("target", "comparator")]
-    if any(rate is None or rate.denominator_high == 0 for rate in rates):
+        fewer = f" at the {len(used)} with persons in both arms" * (len(used) < len(found.answered))
+        return f"{subject} is {numbers.amount(row.estimate, 'ratio')}{numbers.interval_in_words(row)}{fewer}"
+    rates = [rate for arm in ARMS if (rate := found.within(arm=arm).common("rate")) and rate.denominator_high]
+    if len(rates) < len(ARMS):
         return f"{subject} cannot be estimated, because an arm is empty"
-    cases = (numbers.bounds_in_words(rate.count_low, rate.count_high) for rate in rates if rate)
+    if not used:
+        return f"{subject} cannot be estimated, because no site has persons in both arms"
+    cases = " against ".join(numbers.bounds_in_words(rate.count_low, rate.count_high) for rate in rates)
     limits = f"; its 95% CI is {limits}" if (limits := row and numbers.limits_alone(row, " to ")) else ""
-    return f"{subject} cannot be estimated from so few cases ({' against '.join(cases)}{limits})"
+    if not all(rate.count_low for rate in rates):
+        return f"{subject} cannot be estimated from so few cases ({cases}{limits})"
+    why = "no site shows cases in both arms"
+    if shown := [site for site in used if (own := found.row(measure, site)) and own.estimate is not None]:
+        why = f"only {listed(shown)} shows its cases in both arms"
+    return f"{subject} has no pooled estimate, because {why} (in all, {cases}{limits})"
 
 
 def checks(found: Findings, analysis: Compare) -> list[Check]:
-    """The verdicts, with concepts called by name."""
-
-    def named(concept: re.Match[str]) -> str:
-        return found.labels.concepts.get(concept[1], concept[0])
-
-    return [replace(one, text=re.sub(r"concept (\d+)", named, one.text)) for one in judge(analysis, found.rows)]
+    return judge(analysis, found.rows, found.names, found.labels.concepts)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from fedcli.answers import SiteAnswer
+from fedcli.pool.measures import RATIOS
 from fedcli.report import numbers
 from fedcli.report.blocks import Bar, Block, Curve, Interval, Line, Paragraph, Point, Series, Table
 from fedcli.report.caveats import STATUS_WORDS
@@ -97,7 +98,7 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
     )
     if len({row.pooling for row in rows.values() if row.estimate is not None}) > 1:
         yield Paragraph("Strata have random effects where enough sites inform them, or else a common effect.", "aside")
-    if len(found.keys) == 1 and found.keys[0] in MONTHS_IN and measure not in ("persons", "events"):
+    if len(found.keys) == 1 and found.keys[0] in MONTHS_IN and measure not in ("persons", "events", *RATIOS):
         points = [
             Point(_months(label), label, row.estimate, row.ci_low, row.ci_high)
             for (label,), row in sorted(rows.items())

@@ -1,5 +1,6 @@
 """The unit and the label of a row, which every format shows alike."""
 
+from fedcli.pool.estimates import concept_names
 from fedcli.result import Result
 from fedcli.rows import Row
 from specs.model import Baseline, Compare, Distribution, InUnit
@@ -18,9 +19,7 @@ class Labels:
         self._names = Names(result.study)
         self._analyses = {analysis.name: analysis for analysis in result.study.analyses}
         self._steps = {str(number): step for number, step in enumerate(result.reading.steps, 1)}
-        self.concepts = {
-            str(concept): name for answer in reversed(result.answers) for concept, name in answer.concept_names.items()
-        }
+        self.concepts = concept_names(result.answers)
 
     def label(self, row: Row) -> str | None:
         """What its attrition step, its concept id or else its arm stands for."""

@@ -90,7 +90,7 @@ def plot_balance(balance: Balance, width: int) -> list[str]:
 def plot_curve(curve: Curve, width: int) -> list[str]:
     points = sorted((point for series in curve.series for point in series.points), key=lambda point: point.x)
     first, last = points[0], points[-1]
-    up = Axis(0, max(point.y for point in points), CURVE_HEIGHT)
+    up = Axis(0, max(point.y for point in points) or 0.01, CURVE_HEIGHT)
     ticks = {row: amount(up.high * row / (CURVE_HEIGHT - 1), curve.scale) for row in range(0, CURVE_HEIGHT, 4)}
     margin = max(map(len, ticks.values()))
     across = Axis(first.x, last.x, max(10, min(width - margin - 2, 64)))

@@ -77,6 +77,8 @@ class Page:
             match block:
                 case Table() if any(line.mark for line in block.lines):
                     by = "by site" if block.columns[0] == "Site" else block.columns[0].lower()
+                    if block.scale == "ratio":  # a comparison has one for each ratio
+                        by = f"{block.columns[-1]}, {by}"
                     caption = block.caption or by[:1].upper() + by[1:]
                     bars = any(isinstance(line.mark, Bar) for line in block.lines)
                     key = _key(block, bars)
@@ -117,8 +119,10 @@ def _key(table: Table, bars: bool) -> str:
 
 
 def _curve_key(curve: Curve) -> str:
-    if all(point.low is None for series in curve.series for point in series.points):
+    if all(point.low == point.high for series in curve.series for point in series.points):
         return ""
+    if curve.band == "bounds":
+        return "Bands span what hidden and rounded counts allow. They are not confidence intervals."
     if curve.joined:
         return "Bands are 95% confidence intervals; straight lines join the points that could be estimated."
     return "Bars are 95% confidence intervals. A period without a point has no estimate, which is not 0."

@@ -1,16 +1,24 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
-from fedcli.pool.diagnostics import judge
+from fedcli.pool import diagnostics
 from fedcli.rows import Row
 from specs.counts import Bounds
-from tests.fedcli.pool.comparisons import arms, compare, trait
+from specs.readback.names import Names
+from tests.fedcli.pool.comparisons import arms, compare, followed, trait
 from tests.fedcli.pool.sites import cell, pool, rounded, warned
+
+
+def judge(spec, rows):
+    return diagnostics.judge(spec.analyses[0], rows, Names(spec), {})
 
 
 def verdict(name, *sites, **options):
     spec = compare(**options)
     result = pool(spec, *sites)
-    (check,) = (check for check in judge(spec.analyses[0], result.rows) if check.name == name)
+    (check,) = (check for check in judge(spec, result.rows) if check.name == name)
     assert warned(result, check.text) == (check.verdict == "failed")
     return check.verdict
 
@@ -39,9 +47,7 @@ def test_a_matched_comparison_is_judged_after_matching():
 )
 def test_overlap_needs_half_in_equipoise(low, high, expected):
     found = Row("compare", "equipoise", "pooled", "common", {}, low, high, 1000, 1000, (low + high) / 2000)
-    assert {check.name: check.verdict for check in judge(compare(match=True).analyses[0], [found])}[
-        "overlap"
-    ] == expected
+    assert {check.name: check.verdict for check in judge(compare(match=True), [found])}["overlap"] == expected
 
 
 @pytest.mark.parametrize(("matched", "expected"), [(900, "passed"), (300, "failed"), (Bounds(498, 502), "unknown")])
@@ -71,5 +77,31 @@ def test_heterogeneity_needs_three_sites():
 
 
 def test_nothing_passes_without_rows():
-    analysis = compare(match=True, negative_controls=["c1"]).analyses[0]
-    assert [check.verdict for check in judge(analysis, [])] == ["unknown"] * 6
+    spec = compare(match=True, negative_controls=["c1"])
+    assert [check.verdict for check in judge(spec, [])] == ["unknown"] * 6
+
+
+def test_an_outcome_in_doubt_does_not_mask_one_that_fails():
+    spec = compare(outcome=["bleed", "c1", "c2"])
+    cells = [*arms(rounded(2), rounded(2)), *arms(15, 15, outcome="c1"), *arms(12, 12, outcome="c2")]
+    power = [check for check in judge(spec, pool(spec, cells).rows) if check.name == "power"]
+    assert {check.verdict: check.outcomes for check in power} == {"unknown": ("bleed",), "failed": ("c1", "c2")}
+
+
+def test_matching_is_judged_for_every_outcome():
+    spec = compare(outcome=["bleed", "c1"], match=True)
+    counts = [("bleed", 4, 1000), ("bleed", 5, 900), ("c1", 4, 1000), ("c1", 5, 300)]
+    cells = [cell("remaining", n, outcome=outcome, arm="target", step=step) for outcome, step, n in counts]
+    found = {
+        check.outcomes: check.verdict for check in judge(spec, pool(spec, cells).rows) if check.name == "unmatched"
+    }
+    assert found == {("bleed",): "passed", ("c1",): "failed"}
+
+
+def test_negative_controls_are_judged_by_the_hazard_ratio_where_every_site_shares_it():
+    """Both arms have 50 cases in 200 on day 10. One is then followed far longer, which moves only the rate ratio."""
+    target, case = np.arange(400) < 200, np.arange(400) % 4 == 0
+    day = np.where(case, 10, np.where(target, 300, 30))
+    cells = [replace(one, stratum=one.stratum | {"outcome": "c1"}) for one in followed(day, case, target)]
+    assert verdict("negative controls", cells, negative_controls=["c1"]) == "passed"
+    assert verdict("negative controls", cells[:-1], negative_controls=["c1"]) == "failed"

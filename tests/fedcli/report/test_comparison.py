@@ -4,16 +4,20 @@ import json
 
 import pytest
 
+from fedcli.report.blocks import Curve
+from fedcli.report.document import document
 from fedcli.report.export import to_json
 from fedcli.report.headline import headlines
+from specs.labels import PREFERENCE_CUTS, bin_labels
 from tests.fedcli.report.results import line_of, result, risk, shown, site
 
-DRUGS = {"warfarin": 1310149, "apixaban": 43013024, "stroke": 381316, "gout": 440674}
+DRUGS = {"warfarin": 1310149, "apixaban": 43013024, "stroke": 381316, "gout": 440674, "heart_attack": 4329847}
+STROKE = {"stroke": (200, 100)}
 SPEC = {
     "concepts": {name: {"include": [concept]} for name, concept in DRUGS.items()},
     "events": {"visit": {"table": "visit"}}
     | {name: {"table": "drug", "concepts": name} for name in ("warfarin", "apixaban")}
-    | {name: {"table": "condition", "concepts": name} for name in ("stroke", "gout")},
+    | {name: {"table": "condition", "concepts": name} for name in ("stroke", "gout", "heart_attack")},
 }
 
 
@@ -35,10 +39,11 @@ def cells(outcomes, women):
         yield from [("measured", age, 1000), ("values", age, 1000, 60_000), ("squares", age, 1000, 3_700_000)]
 
 
-def compared(outcomes, women=(500, 500), sites=("north",)):
+def compared(outcomes, women=(500, 500), sites=("north",), answers=None, **options):
     arms = {"target": {"has": "warfarin", "days": [0, 0]}, "comparator": {"has": "apixaban", "days": [0, 0]}}
     analysis = {"kind": "compare", "outcome": list(outcomes), "days": [1, 365], "at": [180, 365]} | arms
-    return result(analysis, [site(name, "compare", list(cells(outcomes, women)), exact=True) for name in sites], **SPEC)
+    answers = answers or [site(name, "compare", list(cells(outcomes, women)), exact=True) for name in sites]
+    return result(analysis | options, answers, **SPEC)
 
 
 def test_the_answer_names_the_arms_the_outcome_and_the_design():
@@ -95,3 +100,67 @@ def test_a_risk_says_how_much_it_rests_on_one_site():
     text = " ".join(shown(risk({"north": (400, 4000), "south": (30, 1500), "east": (45, 800)})).split())
     sentence = text[text.index("Leaving out one site at a time gives from") :]
     assert sentence.index("(without north) to") < sentence.index("(without south).")
+
+
+def said(found):
+    return " ".join(shown(found, 200).split())
+
+
+def test_a_diagnostic_of_one_outcome_is_not_held_against_another():
+    text = said(compared({"stroke": (200, 100), "gout": (5, 5)}))
+    first, second = text.split("Estimate for ")[1:]
+    assert "Diagnostics that failed" not in first
+    assert "Diagnostics that failed: power." in second
+    assert "Persons left in each arm, for gout" in text
+
+
+def test_diagnostics_call_an_outcome_by_its_name():
+    found = compared({"stroke": (200, 100), "heart_attack": (0, 0)})
+    assert "There are no cases for heart attack," in headlines(found)[0]
+    assert not [text for text in (*found.warnings, *headlines(found)) if "heart_attack" in text]
+
+
+def one_arm(name, arm):
+    """A site where nobody took the other drug."""
+    own = [(q, keys, *(n * (keys["arm"] == arm) for n in rest)) for q, keys, *rest in cells(STROKE, (500, 500))]
+    return site(name, "compare", own, exact=True)
+
+
+def both_arms(name, outcomes=None, exact=True):
+    return site(name, "compare", list(cells(outcomes or STROKE, (500, 500))), exact=exact)
+
+
+def test_an_empty_arm_is_not_blamed_on_hidden_counts():
+    text = said(compared(STROKE, answers=[one_arm("north", "target")]))
+    assert "cannot be estimated, because an arm is empty" in text
+    assert "Balance: An arm is empty" in text
+    assert "Power: An arm is empty" in text
+    assert "other sites" not in text
+
+
+def test_arms_at_different_sites_are_not_called_few_cases():
+    (answer,) = headlines(compared(STROKE, answers=[one_arm("north", "target"), one_arm("south", "comparator")]))
+    assert "cannot be estimated, because no site has persons in both arms" in answer
+
+
+def test_the_answer_says_when_a_site_adds_nothing_to_the_ratio():
+    found = compared(STROKE, answers=[both_arms("north"), one_arm("south", "target")])
+    assert "is 2.00 (95% CI 1.58 to 2.55) at the 1 with persons in both arms" in headlines(found)[0]
+    assert "The ratio compares within sites, so it can disagree." in said(found)
+
+
+def test_many_cases_beside_a_hidden_site_are_not_called_few():
+    (answer,) = headlines(compared(STROKE, answers=[both_arms("north"), both_arms("south", {"stroke": (3, 2)}, False)]))
+    assert "because only north shows its cases in both arms (in all, 200 to 210 against 100 to 110;" in answer
+
+
+def test_hidden_tenths_of_the_preference_score_are_not_drawn():
+    counts = list(cells(STROKE, (500, 500)))
+    for arm in ("target", "comparator"):
+        tenths = zip(bin_labels(PREFERENCE_CUTS), (3, 47, 100, 150, 200, 200, 150, 100, 50, 0), strict=True)
+        counts += [("binned", {"arm": arm, "bin": label}, n) for label, n in tenths]
+    found = compared(STROKE, answers=[site("north", "compare", counts)], match=True)
+    curve = next(block for section in document(found) for block in section.blocks if isinstance(block, Curve))
+    assert [point.label for point in curve.series[0].points] == [f"0.{n}5" for n in range(1, 9)]
+    assert (curve.series[0].points[0].low, curve.series[0].points[0].high) == (46 / 1000, 50 / 996)
+    assert "A tenth without a point is hidden at every site" in said(found)
