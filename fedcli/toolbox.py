@@ -146,11 +146,12 @@ class Toolbox:
         )
         return _kept(replace(result, question=earlier.question, choices=earlier.choices, origin=origin))
 
-    def resume(self, earlier: Result, progress: Progress | None = None) -> Result:
-        """The same run, with what its outstanding sites say now. The others' answers stay as they are."""
+    def resume(self, earlier: Result, progress: Progress | None = None, only: Sequence[str] | None = None) -> Result:
+        """The same run, with what its outstanding sites, or `only` these, say now. Other answers stay as they are."""
         from fedcli.pool.estimates import estimate
 
-        asked = self._network.submit(earlier.study, earlier.run_id, progress, only=earlier.outstanding)
+        names = earlier.outstanding if only is None else only
+        asked = self._network.submit(earlier.study, earlier.run_id, progress, only=names)
         fresh = {answer.name: answer for answer in asked}
         answers = [fresh.get(answer.name, answer) for answer in earlier.answers]
         pooled = estimate(earlier.study, answers)

@@ -69,7 +69,7 @@ class Limits(_Settings):
     """What studies may cost."""
 
     seconds: float = Field(default=1800, gt=0, allow_inf_nan=False)
-    memory_gb: float = Field(default=4, gt=0, le=100_000)
+    memory_gb: float = Field(default=4, ge=0.1, le=100_000)
     spill_gb: float = Field(default=20, ge=0, le=100_000)
     cells: int = Field(default=MAX_CELLS, ge=1, le=MAX_CELLS)
     request_kb: int = Field(default=4160, ge=4, le=4160)  # the largest spec, and the call around it

@@ -196,7 +196,9 @@ class Site:
             for table in ("person", "observation_period"):
                 if not self.warehouse.catalog.rows[table]:
                     raise _cannot_answer(f"the {table} table is missing or empty", "Ask the site to load it.")
-            raise _cannot_answer("too few persons have an observation period", "Go on without this site.")
+            if self.policy.public_data:
+                raise _cannot_answer("nobody has an observation period", "Go on without this site.")
+            return  # a status may not tell a few persons from none or many: their counts leave hidden
         spans = [dates_of(study.period)]
         spans += [dates_of(interval(study, one)) for one in study.analyses if isinstance(one, Prevalence | Incidence)]
         if isinstance(study.cohort.entry, OnDate):

@@ -16,7 +16,7 @@ def resume(
     ] = None,
     output: OutputFormat = "table",
 ) -> None:
-    """Complete a kept run: ask again the sites that were held, unreachable or failed, and pool anew.
+    """Complete a kept run: ask again the sites that gave no answer, and pool anew.
 
     \b
     Example:
@@ -29,15 +29,19 @@ def resume(
 
     result = load_run(run)
     file = sites or result.origin.sites_file
-    if not result.outstanding:
+    # A refusal can pass too: a token is renewed, or the next day brings a new quota. A site repeats one that stands.
+    names = result.outstanding + [answer.name for answer in result.answers if answer.status == "refused"]
+    if not names:
         remark("Every site has given its last word, so none is asked again.")
     elif file and not sites and not Path(file).exists():
         raise InvalidInput(f"The sites file of run {result.run_id}, {file}, is gone.", "Give --sites FILE.")
     else:
         with (
-            Toolbox(file, demo=result.demo, only=result.outstanding) as toolbox,
+            Toolbox(file, demo=result.demo, only=names) as toolbox,
             live_progress(toolbox.site_names()) as progress,
         ):
-            result = toolbox.resume(result, progress)
+            result, listed = toolbox.resume(result, progress, names), toolbox.site_names()
+        if missing := [name for name in names if name not in listed]:
+            remark(f"Not in the sites file, so not asked again: {', '.join(missing)}.")
     print_result(result, output)
     raise typer.Exit(result.exit_code)

@@ -20,7 +20,7 @@ def audit(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The site's folder.")] = Path(),
     requester: Annotated[str | None, typer.Option(metavar="NAME", help="Only this requester's lines.")] = None,
     study: Annotated[str | None, typer.Option(metavar="ID", help="Only this study's lines.")] = None,
-    event: Annotated[str | None, typer.Option(metavar="KIND", help="Such as released, or failed_login.")] = None,
+    event: Annotated[str | None, typer.Option(metavar="KIND", help="Such as released, or login_failed.")] = None,
     since: Annotated[datetime.datetime | None, typer.Option(metavar="DATE", help="From then on, in UTC.")] = None,
     output: Annotated[
         Literal["table", "jsonl", "csv"], typer.Option("--format", help="jsonl gives the lines as they are stored.")

@@ -40,7 +40,7 @@ def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, study_
             rejected = _obstacle(ledger, config, requester, len(text))
         if rejected:
             reply = {"status": "refused", "error": rejected.problem.model_dump()}
-            audit.write("refused", **facts, policy=config.rules_of(requester), reply=reply)
+            audit.write("refused", **facts, spec_sha256=digest, policy=config.rules_of(requester), reply=reply)
             raise rejected
         ledger.accept(requester, study_id, digest, text, agent, approved=bool(known and known.approved))
         audit.write("accepted", **facts, spec=spec, policy=config.rules_of(requester))
@@ -56,7 +56,7 @@ def _obstacle(ledger: Ledger, config: SiteConfig, requester: str, size: int) -> 
         return Rejected("too_large", f"The spec is larger than {most // 1024:,} kB.", "Split the study.")
     if ledger.accepted_today(requester) >= quota:
         message = f"You have used your quota here: {quota:,} a day."
-        return Rejected("quota", message, "After midnight UTC use `fed rerun`, or ask the site's steward for more.")
+        return Rejected("quota", message, "After midnight UTC use `fed resume`, or ask the site's steward for more.")
     unfinished = ledger.jobs("queued", "running", "held_before_run", "held_before_release")
     if sum(job.requester == requester for job in unfinished) >= limits.queue_per_requester:
         return Rejected("busy", "Too many of your studies wait here.", "When some have ended, use `fed resume`.")

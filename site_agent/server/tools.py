@@ -12,6 +12,7 @@ from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, To
 from pydantic import ValidationError
 
 from site_agent.operation.presence import announced
+from site_agent.privacy.audit import AuditLog
 from site_agent.privacy.notices import PROBLEMS, UNRECORDED
 from site_agent.server.admission import Rejected
 from site_agent.server.auth import requester_in
@@ -96,4 +97,9 @@ async def _perform(call: Call, requester: str, workers: Workers, jobs: Jobs) -> 
         case CancelStudy():
             await jobs.cancel(requester, call.study_id)
             return pack(*await jobs.wait(requester, call.study_id, 0))
-    return pack(await workers.describe())
+    description = await workers.describe()
+    try:  # it holds the site's rounded size
+        AuditLog(workers.folder).write("described", requester=requester, site=description.model_dump(mode="json"))
+    except OSError as error:
+        raise LedgerUnavailable(f"The audit log cannot be written: {error}.", "Check the free space.") from None
+    return pack(description)

@@ -11,7 +11,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-from site_agent.operation import logs
+from specs import logs
 from specs.errors import FedError
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def main(folder: Path) -> None:
         pickle.dump(reply, replies)
         replies.flush()
 
+    _remove_orphaned_spill(folder)
     current = _CurrentSite(folder)
     send(_attempt(current, "open"))
     while True:
@@ -49,6 +50,15 @@ def _listen(tasks: "SimpleQueue[tuple[Any, ...]]", folder: Path) -> None:
 def remove_spill(folder: Path, pid: int) -> None:
     """An engine that is stopped leaves behind the patient rows that it had spilled."""
     shutil.rmtree(folder / f".spill-{pid}", ignore_errors=True)
+
+
+def _remove_orphaned_spill(folder: Path) -> None:
+    """Left by a worker that was killed together with its server."""
+    for path in folder.glob(".spill-*"):
+        import psutil
+
+        if (pid := path.name.removeprefix(".spill-")).isdecimal() and not psutil.pid_exists(int(pid)):
+            remove_spill(folder, int(pid))
 
 
 class _CurrentSite:

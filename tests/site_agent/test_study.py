@@ -107,6 +107,25 @@ def test_a_site_with_headers_and_no_rows_cannot_answer(tmp_path):
     assert (reply.status, reply.error.message) == ("cannot_answer", "The person table is missing or empty.")
 
 
+@pytest.mark.parametrize("observed", [1, 10])
+def test_a_site_with_few_observed_persons_answers_as_one_with_none(tmp_path, observed):
+    def replies(folder, ids):
+        few = make_site(
+            folder,
+            Policy(),
+            person=[(p, 8532, 1960, "", "") for p in range(1, 11)],
+            observation_period=[(p, "2010-01-01", "2019-12-31") for p in ids],
+            condition_occurrence=[(p, p, 1, "2015-01-01") for p in range(1, 11)],
+            concept=CONCEPTS,
+        )
+        assert cells_of(few, count_spec())["count", "members"].persons == Bounds(0, 10)
+        return [ask(few, count_spec() + more) for more in ("", "    by: [year]", "    period: {from: 2021-01-01}")]
+
+    some = replies(tmp_path / "some", range(1, observed + 1))
+    assert [answer.reply.status for answer in some] == ["ok"] * 3
+    assert some == replies(tmp_path / "none", [99])
+
+
 @pytest.mark.parametrize(
     ("change", "code"),
     [

@@ -31,7 +31,10 @@ def north(tmp_path_factory):
 
 
 def audit_lines(agent, request_id):
-    return sum(request_id in line and '"event": "released"' in line for line in (agent.folder / AUDIT_FILE).read_text().splitlines())
+    return sum(
+        request_id in line and '"event": "released"' in line
+        for line in (agent.folder / AUDIT_FILE).read_text().splitlines()
+    )
 
 
 def test_http_and_stdio_sites_answer_in_the_order_of_the_file(north, south, monkeypatch):

@@ -13,7 +13,7 @@ def log(tmp_path):
     audit = AuditLog(tmp_path)
     audit.write("accepted", requester="ann", study_id="r1", spec={"title": ' =HYPERLINK("x")\x1b[2J'})
     audit.write_release(b"cells", requester="ann", study_id="r1")
-    audit.write("failed_login")
+    audit.write("login_failed")
     audit.write("refused", requester="bo", study_id="r2", by="sam", reason="No")
     return tmp_path / AUDIT_FILE
 
@@ -35,7 +35,7 @@ def test_any_line_that_is_edited_removed_or_moved_shows(log, n):
 def test_a_line_torn_by_a_power_cut_is_told_from_an_edit(log):
     head = verify(log.parent).head
     log.write_bytes(log.read_bytes() + b'{"version": 2, "ti')
-    AuditLog(log.parent).write("failed_login")
+    AuditLog(log.parent).write("login_failed")
     verdict = verify(log.parent, head)
     assert (verdict.fault, verdict.lines, verdict.torn) == (None, 6, 1)
 

@@ -86,3 +86,26 @@ def test_no_reply_or_audit_line_holds_an_engines_words(site, spec, survived):
         answer, line = asked(site, resolved(spec))
     assert (answer.reply.status == "failed") == (next(queries) > survived)
     assert not re.search(f"patient |Conversion|{str(FIRST_ID)[:-3]}", f"{answer.reply.model_dump_json()} {line}")
+
+
+@pytest.fixture(scope="module")
+def small_sites(tmp_path_factory):
+    """The same tables, in which 10 persons are observed, or one, or none."""
+    persons, orphans = data.population(5, 80)
+    orphans[0].tables["observation_period"][:] = next(filter(None, (p.tables["observation_period"] for p in persons)))
+    observed, opened = [person for person in persons if person.tables["observation_period"]], []
+    for kept in (10, 1, 0):
+        for person in observed[kept:]:
+            person.tables["observation_period"].clear()
+        opened.append(make_site(tmp_path_factory.mktemp("small"), Policy(), **data.as_csv(persons, orphans)))
+    yield opened
+    for one in opened:
+        one.close()
+
+
+@examples(8)
+@given(spec=strategies.specs())
+def test_what_leaves_about_1_to_10_persons_is_what_leaves_about_nobody(small_sites, spec):
+    ten, one, nobody = (asked(site, resolved(spec)) for site in small_sites)
+    assert ten == one == nobody
+    assert ten[0].reply.status in ("ok", "cannot_answer")

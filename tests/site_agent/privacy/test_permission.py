@@ -4,6 +4,7 @@ import pytest
 
 from site_agent.config import AnalysisKind, load_config
 from site_agent.study import FEATURES, Site
+from site_agent.warehouse.sql import sql
 from specs.errors import InvalidInput
 from tests.steward import configure
 from tests.tiny_site import ask, cells_of, make_site, study_of
@@ -142,11 +143,20 @@ def test_a_requesters_own_settings_replace_only_those_that_they_name(under):
     assert site.answer(study_of(spec()).as_data(), "another", "1").reply.status == "refused"
 
 
-@pytest.mark.parametrize(
-    ("limits", "code"), [({"cells": 1}, "too_large"), ({"memory_gb": 1e-4, "spill_gb": 0}, "out_of_memory")]
-)
-def test_the_sites_limits_bind(under, limits, code):
-    assert ask(under({}, limits=limits), spec()).reply.error.code == code
+def test_the_limit_on_cells_binds(under):
+    assert ask(under({}, limits={"cells": 1}), spec()).reply.error.code == "too_large"
+
+
+@pytest.mark.parametrize(("spill_gb", "status"), [(0, "failed"), (0.01, "failed"), (2, "ok")])
+def test_a_study_past_its_memory_spills_up_to_the_limit(under, monkeypatch, spill_gb, status):
+    """Each of the study's queries also groups 3 million made-up rows, which 0.1 GB cannot hold."""
+    site = under({}, limits={"memory_gb": 0.1, "spill_gb": spill_gb})
+    heavy = sql("SELECT COUNT(*) FROM (SELECT DISTINCT n, n + 1, n + 2, n + 3, n + 4 FROM range(3000000) AS t(n))")
+    site.warehouse._connection.execute("SET threads = 1")  # each thread needs memory of its own
+    exact, fetch = site._exact, site.warehouse.fetch
+    monkeypatch.setattr(site, "_exact", lambda compiled, _: exact(compiled, lambda q: [fetch(heavy), fetch(q)][1]))
+    reply = ask(site, spec()).reply
+    assert (reply.status, reply.error and reply.error.code) == (status, None if status == "ok" else "out_of_memory")
 
 
 @pytest.mark.parametrize("text", [spec() + "by: [sex]", spec("{table: drug}", analysis=COMPARE % "true")])

@@ -75,6 +75,18 @@ def test_a_held_run_is_approved_twice_and_resumed(agent, tmp_path):
     assert kept.exit_code == 0
 
 
+def test_a_run_that_met_an_old_token_or_the_quota_is_resumed(agent, tmp_path):
+    configure(agent.folder, access={"daily_quota": 0})
+    (tmp_path / "spec.json").write_text(json.dumps(count_of().as_data()))
+    sites = write_sites(tmp_path / "s.toml", agent)
+    first = fed_json("run", tmp_path / "spec.json", "--sites", sites, exits=1, env={agent.token_env: "fed-old"})
+    second = fed_json("resume", first["run_id"], exits=1)
+    assert [one["sites"][0]["status"] for one in (first, second)] == ["refused", "refused"]
+    assert "quota" in second["sites"][0]["message"]
+    configure(agent.folder, access={})
+    assert bounds(row(fed_json("resume", first["run_id"]), "persons")) == (41, 45)
+
+
 def test_a_result_refused_at_the_prompt_never_leaves(agent):
     for job in Review(agent.folder).waiting():
         Review(agent.folder).refuse(job.number, "sam", "Clearing the desk")
@@ -86,7 +98,7 @@ def test_a_result_refused_at_the_prompt_never_leaves(agent):
         [BIN / "site-agent", "review", agent.folder], stdin=terminal, stdout=terminal, check=True, timeout=60
     )
     os.close(terminal)
-    with open(screen, "rb", buffering=0) as shown:
+    with os.fdopen(screen, "rb", buffering=0) as shown:
         assert b"count, members: 41 to 45 persons" in shown.read(2**16)
     answer = ask(agent, "refused")
     assert (answer.status, answer.arrow) == ("refused", None) and "Too narrow" in answer.message

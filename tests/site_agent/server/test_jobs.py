@@ -1,18 +1,26 @@
 """Real agents and workers, which are killed, stalled and starved of disk."""
 
 import base64
+import json
+import os
 import resource
+import signal
+import subprocess
 from contextlib import contextmanager
 
 import httpx2
+import psutil
 import pytest
 
 from fedcli.network.fanout import Network
+from site_agent.config import Limits
 from site_agent.privacy.audit import AUDIT_FILE, verify
 from site_agent.server.ledger import Ledger
 from site_agent.server.tokens import add_token
+from site_agent.server.workers import OverLimit, Workers
 from specs.tools import attached_arrow
-from tests.network import count_of, counted, gone, serving, tiny_site, until
+from tests.commands import BIN, bounds, fed_json, row
+from tests.network import count_of, counted, gone, serving, tiny_site, until, write_sites
 from tests.site_agent.server.test_tools import GOOD, connected, count_in, finished
 from tests.steward import configure, entries, events
 
@@ -120,6 +128,7 @@ async def test_a_full_disk_releases_nothing_and_loses_nothing(agent, monkeypatch
                 process.rlimit(resource.RLIMIT_FSIZE, (len(before) + 100, resource.RLIM_INFINITY))
         async with connected(agent) as client:
             accepted = await client.call_tool("get_study", {"study_id": "full"})
+            assert code_of(await client.call_tool("describe_site")) == "audit_unavailable"
         (new,) = network.submit(count_of(), "no-room")
         assert (code_of(accepted), len(accepted.content)) == ("audit_unavailable", 1)
         assert (new.status, new.arrow, log.read_bytes()) == ("failed", None, before)
@@ -140,6 +149,57 @@ async def test_a_study_past_the_time_limit_is_stopped(agent):
             assert code_of(await finished(client, GOOD, "slow")) == "timed_out"
             assert any(map(gone, workers))
     assert events(agent.folder, "slow") == ["accepted", "timed_out"]
+
+
+@contextmanager
+def fed_running(agent, tmp_path, *others):
+    """`fed run`, once the agent's stalled worker has its study."""
+    (tmp_path / "spec.json").write_text(json.dumps(GOOD))
+    sites = write_sites(tmp_path / "sites.toml", agent, *others)
+    run = [BIN / "fed", "run", tmp_path / "spec.json", "--sites", sites, "--format", "json"]
+    env = os.environ | agent.env
+    with agent.stalled() as workers, subprocess.Popen(run, stdout=subprocess.PIPE, text=True, env=env) as fed:
+        try:
+            (job,) = until(lambda: Ledger(agent.folder).jobs("running"))
+            yield fed, job.id, workers
+        finally:
+            fed.kill()
+
+
+async def test_ctrl_c_at_the_hub_stops_the_sites_query(agent, tmp_path):
+    async with connected(agent) as client:
+        await client.call_tool("describe_site")
+    with fed_running(agent, tmp_path) as (fed, run, workers):
+        fed.send_signal(signal.SIGINT)
+        assert fed.wait(30) == 130
+        until(lambda: any(map(gone, workers)))
+    assert events(agent.folder, run) == ["accepted", "cancelled"]
+
+
+def test_a_site_that_dies_is_named_with_exit_3_and_resumed_after_its_restart(tmp_path):
+    west, south = tiny_site(tmp_path / "west", 20), tiny_site(tmp_path / "south", 7)
+    with serving(west) as (doomed,), fed_running(doomed, tmp_path, south) as (fed, run, workers):
+        for process in (doomed.process, *workers):
+            process.kill()
+        sites = json.loads(fed.communicate(timeout=60)[0])["sites"]
+    assert (fed.returncode, [(s["name"], s["status"]) for s in sites]) == (
+        3,
+        [("west", "unreachable"), ("south", "ok")],
+    )
+    (spill := west / f".spill-{fed.pid}").mkdir()  # as a worker that was killed leaves it
+    done = fed_json("resume", run, "--sites", write_sites(tmp_path / "again.toml", west))
+    assert (done["run_id"], bounds(row(done, "persons"))) == (run, (27, 27))
+    assert not spill.exists()
+
+
+async def test_a_worker_that_outgrows_its_memory_is_stopped(served, monkeypatch):
+    monkeypatch.setattr("site_agent.server.workers._BESIDE_THE_ENGINE", -1e9)
+    before = set(psutil.Process().children())
+    with Workers(served.folder) as workers, pytest.raises(OverLimit) as stopped:
+        (worker,) = set(psutil.Process().children()) - before
+        worker.suspend()
+        await workers.answer(json.dumps(GOOD), "tester", "big", False, Limits(memory_gb=0.1))
+    assert stopped.value.code == "out_of_memory" and gone(worker)
 
 
 async def test_a_study_survives_kill_9_of_its_worker_and_then_of_the_server(agent):
