@@ -38,6 +38,7 @@ _COLUMNS = (
 )
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_PERCENT = re.compile(r"(?<![0-9])(?<![0-9] )%")  # in a heading, and not that of "95% CI"
 
 _Lines = list[tuple[int, list[str]]]
 
@@ -53,6 +54,7 @@ class Partner:
     measure: str | None = None
     linked_estimate: bool = False
     linked_se: bool = False
+    percent: bool = False
     place: str = ""
 
 
@@ -60,6 +62,8 @@ def read_estimates(path: Path | str) -> list[Partner]:
     header, lines = _table(Path(path))
     roles = [_role(heading) for heading in header]
     form = next(form for form in _FORMS if set(form) <= set(roles))
+    if roles[0] is None and not set(_NAMES) & set(roles):
+        roles[0] = "name"
     name = next((role for role in _NAMES if role in roles), "")
     for role in (*form, name, "measure"):
         if role and roles.count(role) > 1:
@@ -67,12 +71,13 @@ def read_estimates(path: Path | str) -> list[Partner]:
             raise InvalidInput(f"{path}: the columns {twice} both stand for {role}.", "Keep only one of them.")
     if not 0 < len(lines) <= MOST_ROWS:
         raise InvalidInput(f"{path} has {len(lines):,} rows under its header.", f"Give from 1 to {MOST_ROWS}.")
-    heading = squeezed(header[roles.index(form[0])])
+    heading = squeezed(written := header[roles.index(form[0])])
     implied = SPELLINGS.get(_LOGS[heading], "") if heading in _LOGS else SPELLINGS.get(heading, "")
     implied = implied.replace("estimate", "ratio" if heading in _LOGS else "")
     records = {f"{path}, line {n}": _record(f"{path}, line {n}", roles, cells) for n, cells in lines}
     texts = [record.get(role, "") for record in records.values() for role in form]
     commas = any("," in text and not _MAY_BE_THOUSANDS.fullmatch(text) for text in texts)
+    percent = bool(_PERCENT.search(written)) or _all_percent(records, form)
     partners = []
     for (place, record), (number, _) in zip(records.items(), lines, strict=True):
         label = plain(record.get(name, "")) if name else f"line {number}"
@@ -80,8 +85,18 @@ def read_estimates(path: Path | str) -> list[Partner]:
             raise InvalidInput(f"{place} has no {name}.", "Name it, or delete the line.")
         numbers = {role: _number(record.get(role, ""), f"{place}, column {role}", commas) for role in form}
         measure = measure_named(record["measure"], place) if record.get("measure") else implied or None
-        partners.append(replace(_partner(label, numbers, place), measure=measure))
+        partners.append(replace(_partner(label, numbers, place), measure=measure, percent=percent))
     return _told_apart(partners, [record.get("year", "") for record in records.values()])
+
+
+def _all_percent(records: dict[str, dict[str, str]], form: tuple[str, ...]) -> bool:
+    signed = {
+        record[role].endswith("%"): place for place, record in records.items() for role in form if record.get(role)
+    }
+    if len(signed) > 1:
+        problem = f"{signed[False]} has a number without %, and others in the file have it."
+        raise InvalidInput(problem, "Write % after every number, or after none.")
+    return True in signed
 
 
 def _role(heading: str) -> str | None:
@@ -130,7 +145,7 @@ def _number(cell: str, place: str, decimal_commas: bool) -> float:
     if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
         problem = f"'{cell[:40]}' is not a number" if cell else "the number is missing"
         raise InvalidInput(f"{place}: {problem}.", "Give the number, or delete the line.")
-    return number / 100 if cell.endswith("%") else number
+    return number
 
 
 def _partner(name: str, numbers: dict[str, float], place: str) -> Partner:

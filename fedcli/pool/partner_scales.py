@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from fedcli.pool.measures import LINKS, RATIOS, forward, measure_named
@@ -39,6 +40,15 @@ def chosen_measure(partners: Sequence[Partner], wanted: str | None) -> str:
         f"{partners[0].place}: the file does not say what its estimates measure, so their scale is in doubt.",
         f"Add a column called measure, or use --measure with one of {', '.join(LINKS)}.",
     )
+
+
+def in_fractions(partner: Partner, measure: str) -> Partner:
+    """A mean or a difference keeps its unit, as HbA1c does its %."""
+    if not partner.percent or LINKS[measure] == "identity" or partner.linked_estimate:
+        return partner
+    ci = partner.ci and (partner.ci[0] / 100, partner.ci[1] / 100)
+    se = partner.se and partner.se / (1 if partner.linked_se else 100)
+    return replace(partner, estimate=partner.estimate / 100, ci=ci, se=se, percent=False)
 
 
 def lopsided(partner: Partner, measure: str) -> bool:

@@ -1,5 +1,6 @@
 """Pools the estimates of partners who run no agent, alone or beside a run's sites."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,14 +18,18 @@ from fedcli.pool.lines import Line, Value, with_random
 from fedcli.pool.measures import RATIOS, back
 from fedcli.pool.normal import LEAST_SITES, knapp_hartung
 from fedcli.pool.partner_file import Partner, read_estimates
-from fedcli.pool.partner_scales import Normal, as_normal, chosen_measure, lopsided
+from fedcli.pool.partner_scales import Normal, as_normal, chosen_measure, in_fractions, lopsided
 from fedcli.pool.profile import Z
 from fedcli.rows import POOLED, Row
 from specs.errors import InvalidInput
 from specs.model import Study
 
 __all__ = ["Partner", "pool_partners", "read_estimates"]
-_SUMMARIES = {POOLED, "total", "totals", "overall", "summary", "combined"}
+# As RevMan, Stata, R and spreadsheets name such rows: "Total (95% CI)", "Overall, DL", "RE Model", "Grand total".
+_SUMMARY = re.compile(
+    rf"({POOLED}|(sub-?|grand )?totals?|overall|summary|combined|all|meta-analysis|[cefr]e model"
+    r"|(random|fixed|common)([- ]effects?)?)( (estimate|effect|result|model|sites|studies|trials))* *([(,:].*)?"
+)
 _UNNAMED = {
     "estimate": "The estimates are pooled on the scale that they are in. If they are logs of ratios, --measure shows "
     "them as ratios.",
@@ -43,6 +48,7 @@ def pool_partners(
 ) -> Estimates:
     """Without `measure`, the partners' own is taken. `analysis` and `outcome` choose within a run that has several."""
     chosen = chosen_measure(partners, measure)
+    partners = [in_fractions(partner, chosen) for partner in partners]
     own = [partner for partner in partners if partner.measure in (None, chosen, "ratio" if chosen in RATIOS else None)]
     if not own:
         raise InvalidInput(
@@ -70,7 +76,7 @@ def _check_names(partners: list[Partner], sites: list[str]) -> None:
     taken = {site.casefold(): "a site of the run" for site in sites}
     for partner in partners:
         name = partner.name.casefold()
-        if name in _SUMMARIES:
+        if _SUMMARY.fullmatch(name):
             raise InvalidInput(f"{partner.place}: '{partner.name}' looks like a sum of other rows.", "Delete the line.")
         if name in taken:
             mend = "Delete the line if it has the same persons, or else give it another name."

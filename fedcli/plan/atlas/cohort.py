@@ -109,6 +109,7 @@ def _rounds(criteria: Criteria, root: Part, primary: Part, entry: Events) -> lis
     rules = []
     for n, rule in enumerate(root.parts("InclusionRules"), 1):
         rule.skip(["description"])
+        rule.need("expression")
         name, test = rule.text("name"), _possible(criteria.group(rule.part("expression"), entry), rule, "expression")
         rules += [test | {"name": name or f"Inclusion rule {n}"}] if isinstance(test, dict) else []
     return [

@@ -26,6 +26,7 @@ _DESCRIPTIVE_COLUMNS = (
     "conceptsetid", "conceptsetname", "name", "conceptcode", "code", "vocabulary", "vocabularyid", "class",
     "conceptclassid", "validstartdate", "validenddate", "invalidreason", "rc", "drc", "pc", "dpc",
 )  # fmt: skip
+_HEADER = re.compile(r"^(.*[,;\t])?[^\w\n,;\t]*(concept[ _]?)?id[^\w\n,;\t]*([,;\t].*)?$", re.IGNORECASE | re.MULTILINE)
 _EXPORT = "In ATLAS, export one concept set, and give its conceptSetExpression.csv or its JSON."
 
 
@@ -66,19 +67,18 @@ def _item(row: dict[str, str]) -> Data:
 
 
 def _rows(text: str, source: str) -> dict[int, dict[str, str]]:
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)  # as a spreadsheet may save it again
+    """As a spreadsheet may save it again: with another separator, and with title rows."""
+    if not (header := _HEADER.search(text)):
+        raise InvalidInput(f"{source} is neither JSON nor a table with the heading 'Concept ID'.", _EXPORT)
+    first, delimiter = text.count("\n", 0, header.start()) + 1, max(",;\t", key=header[0].count)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
     try:
         numbered = [(reader.line_num, list(map(one_line, row))) for row in reader]
     except csv.Error as error:
         raise InvalidInput(f"{source}, line {reader.line_num}: {error}.", _EXPORT) from None
-    rows = {line: row for line, row in numbered if any(row)}
-    headings = rows.pop(min(rows)) if rows else []
+    rows = {line: row for line, row in numbered if any(row) and line >= first}
+    headings = rows.pop(min(rows))
     columns = [re.sub(r"[\s_]", "", heading.lower()) for heading in headings]
-    if not {"conceptid", "id"} & set(columns):
-        raise InvalidInput(
-            f"{source} is neither JSON nor a table whose first line has the heading 'Concept ID'.", _EXPORT
-        )
     for line, row in rows.items():
         if len(row) != len(columns):
             raise InvalidInput(
@@ -87,5 +87,6 @@ def _rows(text: str, source: str) -> dict[int, dict[str, str]]:
     for n, column in enumerate(columns):
         known = column in (*_CONCEPT_COLUMNS, *_FLAG_COLUMNS, *_DESCRIPTIVE_COLUMNS) and column not in columns[:n]
         if not known and any(row[n] for row in rows.values()):
-            raise InvalidInput(f"{source}: column {n + 1}, {headings[n][:60]!r}, cannot be translated.", _EXPORT)
+            problem = f"{source}: column {n + 1}, {headings[n][:60]!r}, cannot be translated."
+            raise InvalidInput(problem, "Delete the column if it does not change which concepts count.")
     return {line: {column: row[columns.index(column)] for column in columns} for line, row in rows.items()}

@@ -57,7 +57,8 @@ class Concepts:
             number = one.whole("id") or 0
             if number in self._sets:
                 one.refuse("id", f"an earlier concept set also has the id {number}")
-            self._sets[number] = {"name": one.text("name") or None, **members(one.part("expression").parts("items"))}
+            items = one.need("expression").part("expression").parts("items")
+            self._sets[number] = {"name": one.text("name") or None, **members(items)}
 
     def definition(self, part: Part, key: str) -> Data:
         number = part.need(key).whole(key) or 0

@@ -77,6 +77,10 @@ def test_files_are_read_as_people_save_them(saved, text):
         (HEAD + "x,nan,1,4", "hr", "'nan' is not a number"),
         (HEAD + "x,2,1,4\nx,2,1,4", "hr", "line 3: 'x' is also the name"),
         (HEAD + "x,2,1,4\nTotal,2,1,4", "hr", "sum of other rows"),
+        (HEAD + "x,2,1,4\nTotal (95% CI),2,1,4", "hr", "sum of other rows"),
+        (HEAD + "x,2,1,4\nRandom effects model,2,1,4", "hr", "sum of other rows"),
+        ("Centre,HR,lower,upper\nx,2,1,4\nOverall,2,1,4", None, "sum of other rows"),
+        (HEAD + "x,0.5%,0.3%,0.8%\ny,0.4,0.2,0.7", "risk", "line 3 has a number without %"),
         (HEAD + "x,1,5,1,2,1,9", "hr", "line 2 has 7 cells"),
         (HEAD + 'x,"1,250","1,100","1,400"', "rate", "decimals or thousands"),
         (HEAD + "x,0.2,-0.1,0.5", "hr", "must be above 0"),
@@ -94,6 +98,20 @@ def test_files_are_read_as_people_save_them(saved, text):
 def test_what_could_be_misread_is_refused(saved, text, measure, message):
     with pytest.raises(InvalidInput, match=message):
         pool_partners(read_estimates(saved(text)), measure)
+
+
+@pytest.mark.parametrize(
+    ("text", "measure", "expected"),
+    [
+        ("site,Risk (%),lower,upper\nAll Saints,0.5,0.3,0.8", "risk", 0.005),
+        ("site,estimate,se\nAll Saints,0.5%,0.1%", "risk", 0.005),
+        ("site,Estimate (95% CI),lower,upper\nAll Saints,0.5,0.3,0.8", "risk", 0.5),
+        ("Centre,Mean (%),lower,upper\nAll Saints,7.1,7.0,7.2", "mean", 7.1),
+    ],
+)
+def test_a_percent_sign_may_stand_in_the_heading(saved, text, measure, expected):
+    found = row(pool_partners(read_estimates(saved(text)), measure), measure, "All Saints")
+    assert found.estimate == pytest.approx(expected)
 
 
 def test_rows_of_another_measure_are_named_when_left_out(saved):

@@ -156,6 +156,19 @@ def test_a_concept_set_counts_persons_with_a_record_in_its_domains(saved, tmp_pa
     assert cells_of(site, dumps(import_file(saved(content))))["count", "members"].persons.low == 2
 
 
+def test_title_rows_and_another_separator_change_nothing(saved):
+    again = "sep=;\nSigns, as exported\n\n" + CSV.replace(",", ";")
+    assert import_file(saved(again)) == import_file(saved(CSV))
+
+
+@pytest.mark.parametrize("key", ["InclusionRules", "ConceptSets"])
+def test_a_rule_or_a_concept_set_that_lost_its_expression_is_refused(saved, key):
+    cohort = {"PrimaryCriteria": {"CriteriaList": [{"Death": {}}]}, key: [{"name": "Adults"}]}
+    with pytest.raises(InvalidInput) as refusal:
+        import_file(saved(cohort))
+    assert f"at {key}[1]: 'expression' is missing" in refusal.value.message
+
+
 def test_a_non_standard_concept_is_sought_among_source_concepts(saved):
     study = import_file(saved(CSV.replace("SNOMED,S,false", "ICD10CM,N,false")))
     assert study.events["signs"].where[0].any[1].source_concept == ("signs",)
