@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from site_agent.config import CONFIG_FILE, Policy, SiteConfig, describe, save_config
+from site_agent.server.identity import KEY_FILE, ensure_key
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.build import LOCK_FILE, Progress, drafting, scratch_in, unusable_path
 from site_agent.warehouse.catalog import Catalog
@@ -44,8 +45,9 @@ def create_site(
                 with drafting(scratch, origin, vocabulary, date_format) as draft:
                     catalog = draft.fill(progress or (lambda _: None))
                 save_config(scratch, config)
+                ensure_key(scratch)
                 _refuse_overwriting(folder)
-                for file in (STORE_FILE, CONFIG_FILE):
+                for file in (STORE_FILE, KEY_FILE, CONFIG_FILE):
                     shutil.move(scratch / file, folder / file)
             finally:
                 (folder / LOCK_FILE).unlink(missing_ok=True)

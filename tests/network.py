@@ -1,5 +1,6 @@
 """Real site agents for tests: a tiny site, agents served over HTTP, and the sites file that reaches them."""
 
+import os
 import re
 import subprocess
 import sys
@@ -73,20 +74,23 @@ def counted(cells):
 class Agent:
     """`site-agent serve --port 0`, with a token for the requester `tester`."""
 
-    def __init__(self, folder, log):
+    def __init__(self, folder, log, options=("--port", "0"), env=None, before=()):
         self.folder, self.name, self._log = folder, folder.name, log
         self.token = add_token(folder, "tester")
         self.token_env = re.sub(r"\W", "_", self.name).upper() + "_TOKEN"
         with log.open("wb") as stderr:
             self.process = psutil.Popen(
-                [*SITE_AGENT, "serve", str(folder), "--port", "0"], stdin=subprocess.DEVNULL, stderr=stderr
+                [*before, *SITE_AGENT, "serve", str(folder), *map(str, options)],
+                stdin=subprocess.DEVNULL,
+                stderr=stderr,
+                env=os.environ | (env or {}),
             )
 
     @property
     def url(self):
         until(lambda: "/mcp" in self.stderr or self.process.poll() is not None)
         assert "/mcp" in self.stderr, self.stderr
-        return re.search(r"http://\S+/mcp", self.stderr)[0]
+        return re.search(r"https?://\S+/mcp", self.stderr)[0]
 
     @property
     def stderr(self):

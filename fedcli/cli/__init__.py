@@ -6,16 +6,18 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli import ask, check, import_atlas, pool, report, rerun, resume, run, runs, schema, show, sites
+from fedcli.cli import ask, check, import_atlas, pool, relay, report, rerun, resume, run, runs, schema, show, sites
 from specs import console
 
 app = typer.Typer(
     name="fed", no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
 )
-for command in (ask.ask, run.run, sites.sites, check.check, schema.schema):
+for command in (ask.ask, run.run, check.check, schema.schema):
     app.command()(command)
 for of_kept_runs in (runs.runs, show.show, resume.resume, rerun.rerun, report.report, pool.pool):
     app.command()(of_kept_runs)
+app.add_typer(sites.app, name="sites")
+app.add_typer(relay.app, name="relay")
 app.add_typer(import_atlas.importers, name="import")
 
 

@@ -131,7 +131,7 @@ def _with_twins_named(sites: list[Site], answers: list[SiteAnswer]) -> list[Site
     first: dict[object, str] = {}
     named = []
     for site, answer in zip(sites, answers, strict=True):
-        address = site.url if isinstance(site, RemoteSite) else (site.folder, site.command)
+        address = (site.url, site.relay) if isinstance(site, RemoteSite) else (site.folder, site.command)
         if answer.status == "ok" and (twin := first.setdefault(address, site.name)) != site.name:
             warning = f"The sites file gives it the same address as {twin}, so its patients count twice."
             answer = replace(answer, warnings=[warning, *answer.warnings])

@@ -1,18 +1,21 @@
-"""Reaches a site over HTTP, with a bearer token."""
+"""Reaches a site over HTTP, directly or through a relay, with a bearer token."""
 
-import os
-import re
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import httpx2
 from mcp.client.streamable_http import streamable_http_client
 
 from fedcli.network.failures import SiteFailure, unusable
-from fedcli.network.sites import RemoteSite, is_loopback
+from fedcli.network.secrets import reveal, where
+from fedcli.network.sites import RemoteSite
+from specs.errors import InvalidInput
+from specs.wire.addresses import Relay, is_loopback
+from specs.wire.tls import WrongKey, client_context, present
 
 MAX_REPLY_BYTES = 64 * 2**20
 
@@ -28,14 +31,17 @@ class _Stopped(httpx2.RequestError):
 class RemoteRoute:
     def __init__(self, site: RemoteSite) -> None:
         self._site = site
+        self._has_answered = False
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
-        url = httpx2.URL(self._site.url)
+        site, url = self._site, httpx2.URL(self._site.url)
+        token = reveal(site.token, "the site's staff")
         http = httpx2.AsyncClient(
-            headers={"Authorization": f"Bearer {self._token()}", "Accept-Encoding": "identity"},
-            verify=_trust(url.scheme),
-            trust_env=not is_loopback(url.host),  # a proxy would see the token of a plain request
+            headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
+            verify=url.scheme == "https" and _context(site.pins, site.ca, site.certificate, site.key),
+            proxy=self._proxy(),
+            trust_env=not (site.relay or is_loopback(url.host)),  # a proxy would see the token of a plain request
             timeout=None,  # the connection keeps the time
             event_hooks={"response": [self._inspect]},
         )
@@ -48,29 +54,54 @@ class RemoteRoute:
             yield streams
 
     def explain(self, error: BaseException) -> SiteFailure:
-        cause = error.__cause__ or error
+        site, cause = self._site, error.__cause__ or error
+        place = f"{site.url} through the relay {site.relay.origin}" if site.relay else site.url
         if isinstance(cause, _Stopped):
             return cause.failure
+        if isinstance(error, InvalidInput):
+            return SiteFailure("unreachable", f"{error.message} {error.suggestion}")
+        if site.relay and isinstance(cause, httpx2.ProxyError):
+            return self._turned_away(site.relay, str(cause))
+        for tls in _causes(error):
+            if isinstance(tls, ssl.SSLCertVerificationError):
+                reason = tls.strerror if isinstance(tls, WrongKey) else tls.verify_message
+                return SiteFailure(
+                    "unreachable",
+                    f"The server at {place} is not trusted ({reason}), so nothing was sent. "
+                    "Check its pins or ca with the site's staff, out of band.",
+                )
         if isinstance(cause, httpx2.ConnectError | httpx2.ProxyError | httpx2.InvalidURL):
             return SiteFailure(
-                "unreachable",
-                f"No connection to {self._site.url} ({cause}). Check the address, and that its agent is running.",
+                "unreachable", f"No connection to {place} ({cause}). Check the address, and that its agent is running."
             )
+        # Under TLS 1.3, a server that wants another client certificate hangs up only after the handshake.
+        doubt = site.url.startswith("https") and not self._has_answered
+        step = "Ask its staff whether it is running, and whether it needs a client certificate from you."
         return SiteFailure(
-            "unreachable", f"The connection to {self._site.url} broke. Ask again once the site's agent is running."
+            "unreachable",
+            f"The connection to {place} broke. {step if doubt else 'Ask again once its agent is running.'}",
         )
 
-    def _token(self) -> str:
-        variable = self._site.token_env
-        token = os.environ.get(variable, "").strip()
-        if not re.fullmatch(r"[!-~]+", token):
-            state = "does not hold a token" if token else "is not set"
-            raise SiteFailure(
-                "unreachable", f"The variable {variable} {state}. Set it to the token that the site's staff gave you."
-            )
-        return token
+    def _turned_away(self, relay: Relay, status: str) -> SiteFailure:
+        reason = {
+            "407": f"did not accept the token in {where(self._site.relay_token)}. Ask its operator for a new one.",
+            "404": "knows no site of that name. Ask the site's staff for a new invitation.",
+            "503": "is running, but the site is not connected to it. Ask again once the site's agent is running.",
+        }.get(status[:3], f"answered {status}. Try again later.")
+        return SiteFailure("refused" if status[:3] == "407" else "unreachable", f"The relay {relay.origin} {reason}")
+
+    def _proxy(self) -> httpx2.Proxy | None:
+        if not (relay := self._site.relay):
+            return None
+        token = reveal(self._site.relay_token, "the relay's operator")
+        return httpx2.Proxy(
+            relay.origin,
+            ssl_context=_context(relay.pins) if relay.secure else None,
+            headers={"Proxy-Authorization": f"Bearer {token}"},
+        )
 
     async def _inspect(self, response: httpx2.Response) -> None:
+        self._has_answered = True
         if failure := self._rejection(response.status_code):
             raise _Stopped(failure)
         if response.headers.get("Content-Encoding", "identity") != "identity":
@@ -82,8 +113,8 @@ class RemoteRoute:
         if status in (401, 403):
             return SiteFailure(
                 "refused",
-                f"It did not accept the token in {self._site.token_env} (HTTP {status}). "
-                "Check the variable, or ask the site's staff for a new token.",
+                f"It did not accept the token in {where(self._site.token)} (HTTP {status}). "
+                "It may have expired: ask the site's staff for a new token.",
             )
         if status == 413:
             return SiteFailure("refused", "The study is larger than the site accepts (HTTP 413). Split it.")
@@ -110,6 +141,17 @@ class _Capped(httpx2.AsyncByteStream):
 
 
 @cache
-def _trust(scheme: str) -> ssl.SSLContext:
-    """Loading the system's certificates is slow, so plain HTTP gets a context that trusts nobody."""
-    return httpx2.create_ssl_context() if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+def _context(
+    pins: tuple[str, ...], ca: Path | None = None, certificate: Path | None = None, key: Path | None = None
+) -> ssl.SSLContext:
+    """Sites share one where they can, since loading the system's authorities is slow."""
+    context = client_context(pins, ca)
+    if certificate:
+        present(context, certificate, key)
+    return context
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__

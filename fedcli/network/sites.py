@@ -1,7 +1,7 @@
 """The sites file: which hospitals to ask, and how each is reached."""
 
 import difflib
-import ipaddress
+import os
 import re
 import subprocess
 import sys
@@ -9,15 +9,21 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+
+from pydantic import SecretStr
 
 from fedcli.network.home import fed_home
+from fedcli.network.secrets import RELAY_VARIABLE, Secret
 from specs.errors import FedError, InvalidInput
 from specs.load import read_text
+from specs.wire.addresses import Relay, split
+from specs.wire.tls import is_pin
+from specs.wire.tokens import fits_a_header
 
 MAX_SITES = 500
 
-_KEYS = ("url", "token_env", "command")
+_TLS_KEYS = ("pins", "ca", "certificate", "key", "relay")
+_KEYS = ("url", "command", "token_env", "token_file", "token", *_TLS_KEYS, "relay_token_env", "relay_token_file")
 _FORM = 'A site is a table [sites.NAME] with url = "https://…/mcp" and token_env = "VARIABLE", or with command = […].'
 
 
@@ -25,7 +31,13 @@ _FORM = 'A site is a table [sites.NAME] with url = "https://…/mcp" and token_e
 class RemoteSite:
     name: str
     url: str
-    token_env: str
+    token: Secret
+    pins: tuple[str, ...] = ()
+    ca: Path | None = None
+    certificate: Path | None = None  # the researcher's own
+    key: Path | None = None
+    relay: Relay | None = None
+    relay_token: Secret = RELAY_VARIABLE
 
 
 @dataclass(frozen=True)
@@ -39,7 +51,7 @@ Site = RemoteSite | LocalSite
 
 
 def load_sites(path: Path) -> list[Site]:
-    return _parse(read_text(path), str(path), path.absolute().parent)
+    return parse_sites(read_text(path), str(path), path.absolute().parent)
 
 
 def demo_sites() -> list[Site]:
@@ -49,10 +61,10 @@ def demo_sites() -> list[Site]:
     built = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8", check=False)
     if built.returncode:
         raise FedError(f"The demo sites could not be built in {folder}.", "Set FED_HOME to use another folder.")
-    return _parse(built.stdout, "the demo's sites file", folder)
+    return parse_sites(built.stdout, "the demo's sites file", folder)
 
 
-def _parse(text: str, source: str, folder: Path) -> list[Site]:
+def parse_sites(text: str, source: str, folder: Path, may_be_empty: bool = False) -> list[Site]:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -60,10 +72,10 @@ def _parse(text: str, source: str, folder: Path) -> list[Site]:
             f"{source} is not valid TOML: {error}.",
             f"{_FORM} Name each site once, and put a Windows path in 'single quotes'.",
         ) from None
-    entries = data.pop("sites", None)
+    entries = data.pop("sites", {})
     if data:
         raise InvalidInput(f"{source}: unknown key '{next(iter(data))}' outside [sites.NAME].", _FORM)
-    if not isinstance(entries, dict) or not entries:
+    if not isinstance(entries, dict) or not (entries or may_be_empty):
         raise InvalidInput(f"{source} names no site.", _FORM)
     if len(entries) > MAX_SITES:
         raise InvalidInput(f"{source} names more than {MAX_SITES} sites.", "Split it.")
@@ -72,7 +84,9 @@ def _parse(text: str, source: str, folder: Path) -> list[Site]:
         try:
             sites.append(_site(name, entry, folder))
         except InvalidInput as error:
-            raise InvalidInput(f"{source}, site '{name}': {error.message}.", error.suggestion) from None
+            raise InvalidInput(
+                f"{source}, site '{name}': {error.message.removesuffix('.')}.", error.suggestion
+            ) from None
     return sites
 
 
@@ -89,11 +103,35 @@ def _site(name: str, entry: Any, folder: Path) -> Site:
             raise InvalidInput(f"unknown key '{key}'" + (f" (did you mean '{near[0]}'?)" if near else ""), _FORM)
     if "command" in entry:
         if len(entry) > 1:
-            raise InvalidInput("a site with a command takes no url or token_env", _FORM)
+            raise InvalidInput("a site with a command takes no url or other key", _FORM)
         return LocalSite(name, _command(entry["command"]), folder)
     if "url" not in entry:
         raise InvalidInput("it has neither a url nor a command", _FORM)
-    return RemoteSite(name, _url(entry["url"]), _token_env(entry.get("token_env")))
+    return _remote(name, entry, folder)
+
+
+def _remote(name: str, entry: dict[str, Any], folder: Path) -> RemoteSite:
+    scheme = split(entry["url"], "url", 'url = "https://HOST:PORT/mcp"').scheme
+    if scheme.startswith("ws") or (scheme == "http" and any(key in entry for key in _TLS_KEYS)):
+        raise InvalidInput("its url must start with https://", "Copy the entry from the site's invitation.")
+    pins = [entry["pins"]] if isinstance(entry.get("pins"), str) else entry.get("pins", [])
+    if "pins" in entry and not (isinstance(pins, list) and pins and all(map(is_pin, pins))):
+        raise InvalidInput('pins must be a list such as ["sha256//…="]', "Copy them from the site's invitation.")
+    if pins and "ca" in entry:
+        raise InvalidInput("it has both pins and a ca", "Keep the one by which the site is to be known.")
+    if "key" in entry and "certificate" not in entry:
+        raise InvalidInput("it has a key and no certificate", 'Add certificate = "FILE".')
+    return RemoteSite(
+        name,
+        entry["url"],
+        _secret(entry, "token", folder),
+        tuple(pins),
+        _file(entry, "ca", folder),
+        _file(entry, "certificate", folder),
+        _file(entry, "key", folder),
+        Relay.parse(entry["relay"]) if "relay" in entry else None,
+        _secret(entry, "relay_token", folder, RELAY_VARIABLE),
+    )
 
 
 def _command(words: Any) -> tuple[str, ...]:
@@ -104,35 +142,28 @@ def _command(words: Any) -> tuple[str, ...]:
     return tuple(words)
 
 
-def _url(url: Any) -> str:
-    malformed = InvalidInput("url is not a web address", 'Write it in full: url = "https://HOST:PORT/mcp"')
-    if not isinstance(url, str) or not url.isprintable() or " " in url:
-        raise malformed
-    try:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise malformed
-    except ValueError:
-        raise malformed from None
-    if parts.username is not None:
-        raise InvalidInput("url holds a user name or password", "Remove it. The token comes from token_env.")
-    if parts.scheme == "http" and not is_loopback(parts.hostname):
-        raise InvalidInput("plain http would send the token unencrypted to another machine", "Use https.")
-    return url
+def _file(entry: dict[str, Any], key: str, folder: Path) -> Path | None:
+    if key not in entry:
+        return None
+    if not (isinstance(entry[key], str) and entry[key] and entry[key].isprintable()):
+        raise InvalidInput(f"{key} must be the path of a file", "Write it in quotes, from the sites file's folder.")
+    return Path(folder, os.path.expanduser(entry[key]))  # noqa: PTH111 - Path's raises for an unknown user
 
 
-def _token_env(variable: Any) -> str:
-    # The value is never repeated in the message: it may be the token itself.
+def _secret(entry: dict[str, Any], key: str, folder: Path, variable: object = None) -> Secret:
+    """A value is never repeated in a message: it may be the token itself."""
+    if len(given := [one for one in (key, f"{key}_env", f"{key}_file") if one in entry]) > 1:
+        raise InvalidInput(f"it has both {given[0]} and {given[1]}", "Keep one.")
+    if file := _file(entry, f"{key}_file", folder):
+        return file
+    if key in entry:
+        if not (isinstance(entry[key], str) and fits_a_header(entry[key])):
+            raise InvalidInput(f"{key} is no token", "Copy it from the site's invitation.")
+        return SecretStr(entry[key])
+    variable = entry.get(f"{key}_env", variable)
     if not isinstance(variable, str) or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", variable):
         raise InvalidInput(
-            "token_env must name the environment variable that holds the token",
-            'Write, for example, token_env = "NORTH_TOKEN", and set that variable to the token.',
+            f"{key}_env must name the environment variable that holds the token",
+            f'Write, for example, {key}_env = "NORTH_TOKEN", and set that variable to the token.',
         )
     return variable
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

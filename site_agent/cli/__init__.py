@@ -8,6 +8,8 @@ from site_agent.cli.demo import demo
 from site_agent.cli.doctor import doctor
 from site_agent.cli.explain import explain
 from site_agent.cli.init import init
+from site_agent.cli.invite import invite
+from site_agent.cli.policy import policy
 from site_agent.cli.refresh import refresh
 from site_agent.cli.review import review
 from site_agent.cli.serve import serve
@@ -24,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (init, serve, status, doctor, refresh, unit, review, audit, explain, synth, demo):
+for command in (init, serve, invite, status, doctor, refresh, unit, policy, review, audit, explain, synth, demo):
     app.command()(command)
 app.add_typer(token.app, name="token")
 

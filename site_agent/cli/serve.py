@@ -1,12 +1,14 @@
 """`site-agent serve`: answer studies over MCP."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from specs.errors import InvalidInput
+from specs.options import Certificate, Host, Key, Tls
+
+_LOOPBACK = "127.0.0.1"
 
 
 def serve(
@@ -17,22 +19,47 @@ def serve(
     port: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=0, max=65535, help="Serve http://127.0.0.1:N/mcp to token holders. 0 picks a free port."
+            metavar="N", min=0, max=65535, help="Serve token holders; alone, at http://127.0.0.1:N/mcp. 0 picks one."
         ),
     ] = None,
+    host: Host = _LOOPBACK,
+    relay: Annotated[
+        str | None, typer.Option(metavar="URL", help="Dial out to this relay, with the token in DIR/relay.token.")
+    ] = None,
+    tls: Tls = False,
+    certificate: Certificate = None,
+    key: Key = None,
+    client_ca: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also ask for a client certificate from this authority (PEM).")
+    ] = None,
 ) -> None:
-    """Answer studies, with aggregates only."""
-    from site_agent.server.workers import Workers
+    """Answer studies, with aggregates only.
 
-    if stdio and port is not None:
-        raise InvalidInput("--stdio and --port cannot be used together.", "Choose one.")
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    \b
+    Examples:
+      site-agent serve north --host 0.0.0.0 --port 8443
+      site-agent serve north --relay 'https://relay.example.org#sha256//…'
+    """
+    from site_agent.server.workers import Workers
+    from specs import logs
+
+    networked = port is not None or relay is not None
+    if stdio and networked:
+        raise InvalidInput("--stdio cannot be used with --port or --relay.", "Choose one.")
+    if (host != _LOOPBACK and port is None) or (not networked and (tls or certificate or client_ca)):
+        raise InvalidInput("--host and the options for TLS are for a port.", "Give --port N too.")
+    if key and not certificate:
+        raise InvalidInput("--key is the key of a certificate.", "Give --certificate FILE too.")
+    logs.configure("site_agent" if networked else None)
     # The first worker does its imports while this process does its own.
     with Workers(folder) as workers:
-        from site_agent.server.transports import serve_http, serve_stdio
+        from site_agent.server.transports import Doors, serve_http, serve_stdio
+        from specs.wire.addresses import Relay
 
+        files = [file and file.absolute() for file in (certificate, key, client_ca)]
+        doors = Doors(host, port, None if relay is None else Relay.parse(relay), tls, *files)
         workers.wait_until_ready()
-        if port is None:
-            serve_stdio(workers)
+        if networked:
+            serve_http(workers, doors)
         else:
-            serve_http(workers, port)
+            serve_stdio(workers)

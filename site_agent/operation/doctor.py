@@ -11,6 +11,7 @@ import sqlglot
 from site_agent.config import CONFIG_FILE, load_config
 from site_agent.operation.health import Check, attempt, health
 from site_agent.operation.plausibility import implausible
+from site_agent.operation.reach import reach
 from site_agent.privacy.audit import verify
 from site_agent.warehouse.build import SCRATCH
 from site_agent.warehouse.duck import Warehouse
@@ -23,7 +24,7 @@ _NOT_SECRET = (".toml", ".lock", ".crt")
 def examine(folder: Path) -> list[Check]:
     examinations = {"settings": _settings, "store": _store, "permissions": _permissions, "audit chain": _audit_chain}
     checks = [check for subject, one in examinations.items() for check in attempt(subject, lambda: one(folder))]  # noqa: B023
-    return [*checks, *health(folder)]
+    return [*checks, *reach(folder), *health(folder)]
 
 
 def _settings(folder: Path) -> Iterator[Check]:

@@ -1,24 +1,44 @@
-"""The ways in: stdio, and HTTP on this machine."""
+"""The ways in: stdio, a port, and a relay."""
 
+import asyncio
 import gc
-import os
 import signal
 import socket
 import sys
+import tempfile
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
 
 import anyio
 import uvicorn
 from mcp import stdio_server
+from starlette.routing import Router
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from site_agent.config import load_config
 from site_agent.server.auth import RequireToken
-from site_agent.server.tokens import read_grants
+from site_agent.server.identity import Address, certificate_of, note_address
+from site_agent.server.tokens import tokens_of
 from site_agent.server.tools import build_server
 from site_agent.server.workers import Workers
-from specs.errors import FedError
-from specs.limits import MAX_BYTES
+from specs.wire.addresses import Relay, is_loopback, listen, place_of
+from specs.wire.tls import server_context
 
-HOST = "127.0.0.1"
-MAX_REQUEST_BYTES = MAX_BYTES + 2**16  # a spec, and the call around it
+
+@dataclass(frozen=True)
+class Doors:
+    host: str
+    port: int | None
+    relay: Relay | None
+    tls: bool
+    certificate: Path | None
+    key: Path | None
+    client_ca: Path | None
+
+    @property
+    def secure(self) -> bool:
+        return bool(self.tls or self.relay or self.certificate or self.client_ca) or not is_loopback(self.host)
 
 
 def serve_stdio(workers: Workers) -> None:
@@ -34,38 +54,69 @@ def serve_stdio(workers: Workers) -> None:
     anyio.run(serve)
 
 
-def serve_http(workers: Workers, port: int) -> None:
+def serve_http(workers: Workers, doors: Doors) -> None:
     """Until it is interrupted or terminated."""
-    has_tokens = bool(read_grants(workers.folder))
-    app = build_server(workers).streamable_http_app(
-        json_response=True, stateless_http=True, max_request_body_size=MAX_REQUEST_BYTES, host=HOST
-    )
+    from site_agent.server.tunnel import Tunnel
+
+    folder = workers.folder
+    address = Address(relay=doors.relay and str(doors.relay), certificate=doors.certificate, client_ca=doors.client_ca)
+    tls = server_context(certificate_of(folder, address), doors.key, doors.client_ca) if doors.secure else None
+    tunnel = Tunnel(folder, doors.relay) if doors.relay else None
+    has_tokens = any(grant.state == "valid" for grant in tokens_of(folder).grants())
     config = uvicorn.Config(
-        RequireToken(app, workers.folder),
+        _application(workers, doors),
         ws="none",
         lifespan="on",
         log_config=None,
         server_header=False,
+        proxy_headers=False,  # the audit log names the peer, and not whom it claims to speak for
+        ssl_context_factory=(lambda *_: tls) if tls else None,
         timeout_keep_alive=75,  # longer than clients keep an idle connection, so that they close it first
         timeout_graceful_shutdown=1,
     )
-    with _listen(port) as listener:
-        print(f"Serving http://{HOST}:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True)
+
+    server = uvicorn.Server(config)
+    # Also before uvicorn listens for them, and when it raises one again after its shutdown.
+    for signalled in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signalled, lambda *_: setattr(server, "should_exit", True))
+
+    async def serve(listeners: list[socket.socket]) -> None:
+        async with anyio.create_task_group() as tasks:
+            if tunnel:
+                tasks.start_soon(tunnel.keep_open, Path(listeners[-1].getsockname()))
+            await server.serve(listeners)
+            tasks.cancel_scope.cancel()
+
+    with ExitStack() as stack:
+        listeners = []
+        if doors.port is not None:
+            listeners.append(stack.enter_context(listen(doors.host, doors.port)))
+            address.url = f"{'https' if tls else 'http'}://{place_of(listeners[0], doors.host)}/mcp"
+        if tunnel:  # a socket in a private folder, so that no port is open, not even on loopback
+            inner = Path(stack.enter_context(tempfile.TemporaryDirectory()), "agent")
+            listeners.append(stack.enter_context(socket.create_server(str(inner), family=socket.AF_UNIX)))
+        note_address(folder, address)
+        ways = [address.url, f"through the relay {tunnel.relay.origin}" if tunnel else None]
+        print("Serving", " and ".join(filter(None, ways)), file=sys.stderr, flush=True)
         if not has_tokens:
-            print("Nobody has a token yet. Make one with: site-agent token add DIR REQUESTER", file=sys.stderr)
-        # uvicorn raises the signal again once it has shut down; an exit lets the workers be stopped too.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        uvicorn.Server(config).run([listener])
+            print("Nobody may ask yet. Invite a researcher with: site-agent invite DIR REQUESTER", file=sys.stderr)
+        asyncio.run(serve(listeners))
 
 
-def _listen(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((HOST, port))
-    except OSError as error:
-        raise FedError(
-            f"Port {port} cannot be used: {os.strerror(error.errno or 0)}.",
-            "Choose another with --port, or let --port 0 pick a free one.",
-        ) from None
-    # asyncio sets this only on sockets that it made. Without it, each reply waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+def _application(workers: Workers, doors: Doors) -> ASGIApp:
+    from site_agent.operation.endpoints import routes
+
+    studies = build_server(workers).streamable_http_app(
+        json_response=True,
+        stateless_http=True,
+        max_request_body_size=load_config(workers.folder).limits.request_kb * 1024,
+        # On plain loopback the SDK checks the Host header against DNS rebinding. TLS has any name, and needs no check.
+        host="" if doors.secure else doors.host,
+    )
+    guarded = RequireToken(studies, workers.folder)
+    monitoring = Router(routes(workers.folder), redirect_slashes=False, default=guarded)
+
+    async def application(scope: Scope, receive: Receive, send: Send) -> None:
+        await (guarded if scope["type"] == "lifespan" else monitoring)(scope, receive, send)
+
+    return application

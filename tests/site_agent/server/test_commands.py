@@ -5,13 +5,17 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from site_agent.server.tokens import TOKENS_FILE, add_token, requester_of
+from site_agent.server.tokens import TOKENS_FILE, add_token, tokens_of
 from specs.errors import InvalidInput
 from tests.network import SITE_AGENT, gone, serving, until
 
 
 def site_agent(*words):
     return subprocess.run([*SITE_AGENT, *map(str, words)], input="", capture_output=True, text=True, timeout=60)
+
+
+def requester_of(folder, token):
+    return tokens_of(folder).presented(f"Bearer {token}").holder
 
 
 def test_a_token_is_printed_alone_and_stored_hashed_and_private(north):

@@ -1,4 +1,4 @@
-"""The agent's log, on stderr: one JSON object a line, or plain lines at a terminal.
+"""A server's log, on stderr: one JSON object a line, or plain lines at a terminal.
 
 An engine's error text can quote a patient row. It appears only under `exception`, so a log shipper can drop it.
 """
@@ -13,12 +13,16 @@ from specs.console import plain
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
 
 
-def configure() -> None:
-    """What a call passes as `extra` becomes keys of its line. Libraries log only warnings: less can hold a request."""
+def configure(package: str | None = None) -> None:
+    """What a call passes as `extra` becomes keys of its line.
+
+    Only `package` logs more than warnings: a library's other lines can hold a request.
+    """
     handler = logging.StreamHandler()
     handler.setFormatter(_Plain() if sys.stderr.isatty() else _Json())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.getLogger("site_agent").setLevel(logging.INFO)
+    if package:
+        logging.getLogger(package).setLevel(logging.INFO)
     logging.captureWarnings(True)
 
 

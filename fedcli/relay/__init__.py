@@ -1,0 +1,1 @@
+"""The blind relay, through which researchers reach sites that open no inbound port."""

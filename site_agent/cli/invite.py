@@ -1,0 +1,63 @@
+"""`site-agent invite`: everything that a researcher needs in order to ask this site."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from site_agent.cli.token import Folder, Requester
+from specs.errors import InvalidInput
+from specs.options import Days
+
+
+def invite(
+    folder: Folder,
+    requester: Requester,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="Where researchers reach the site, if not where it serves."),
+    ] = None,
+    pin: Annotated[
+        bool, typer.Option("--pin", help="Pin your own certificate too, for researchers who lack its authority.")
+    ] = False,
+    days: Days = 365,
+) -> None:
+    """Print a sites-file entry with a new token, for `fed sites add`.
+
+    It gives the address at which the agent last served, and the pin of the site's key.
+
+    \b
+    Example:
+      site-agent invite north ann@example.org > north.invite
+    """
+    import asyncio
+
+    import tomli_w
+
+    from site_agent.config import load_config
+    from site_agent.server.identity import certificate_of, last_address
+    from site_agent.server.tokens import add_token
+    from site_agent.server.tunnel import Tunnel
+    from specs.wire.addresses import Relay, split
+    from specs.wire.keys import pin_of, read_certificate
+
+    name, address = load_config(folder).name, last_address(folder)
+    entry: dict[str, object] = {}
+    if url is None and address.relay:
+        url = f"https://{asyncio.run(Tunnel(folder, Relay.parse(address.relay)).name())}/mcp"
+        entry["relay"] = address.relay
+    elif (url := url or address.url) is None:
+        raise InvalidInput(
+            "This site has not served yet, so its address is not known.",
+            "Start site-agent serve with --port or --relay first, or give --url https://HOST:PORT/mcp.",
+        )
+    secure = split(url, "--url", "https://HOST:PORT/mcp").scheme == "https"
+    # No authority can vouch for a name at a relay. Before a plain port stands a proxy, which has a key of its own.
+    by_authority = not entry and (address.certificate or (address.url or "").startswith("http:"))
+    if secure and (pin or not by_authority):
+        entry["pins"] = [pin_of(read_certificate(certificate_of(folder, address)))]
+    entry = {"url": url, **entry, "token": add_token(folder, requester, days)}
+    print(tomli_w.dumps({"sites": {name: entry}}), end="")
+    print(f"Pass this to {requester} privately, for `fed sites add`. It holds their token.", file=sys.stderr)
+    if address.client_ca:
+        print("They also need a client certificate: fed sites add --certificate FILE.", file=sys.stderr)
