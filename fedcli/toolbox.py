@@ -108,7 +108,7 @@ class Toolbox:
             return []
 
         try:
-            planned = plan(question, self.search if self._demo or self._sites_file else nowhere)
+            planned = plan(question, self.search if self._demo or self._sites_file else nowhere, self._as_of)
         except NotUnderstood as error:
             if not sought:
                 raise

@@ -1,10 +1,21 @@
 """Two treatments compared, with the defaults of an active-comparator new-user study."""
 
-from fedcli.plan.counts import conjuncts
 from fedcli.plan.draft import Data, Draft
-from fedcli.plan.logic import Statement, is_op
-from fedcli.plan.parts import After, Dates, Logic, Question, Term, Test, alternatives, names, terms_in
-from fedcli.plan.risks import WASHOUT_DAYS, entry_dates, first_records, window_days
+from fedcli.plan.logic import Statement, conjuncts, is_op
+from fedcli.plan.parts import (
+    After,
+    Dates,
+    Logic,
+    Question,
+    Term,
+    Test,
+    affirmed,
+    alternatives,
+    names,
+    overlap,
+    terms_in,
+)
+from fedcli.plan.risks import WASHOUT_DAYS, entry_dates, first_day, first_records, window_days
 from fedcli.plan.shares import one_outcome
 from fedcli.plan.words import TREATMENT
 from specs.errors import NotUnderstood
@@ -19,6 +30,11 @@ def comparison(
     target, comparator = map(alternatives, question.arms)
     outcomes, tests = _outcomes(question.outcome), conjuncts(found)
     _check_arms(target, comparator, terms_in(question.outcome, *tests))
+    if shared := overlap(terms_in(question.outcome), affirmed(*tests)):
+        raise NotUnderstood(
+            f"A comparison leaves out people who already had its outcome, so nobody would remain: {shared}.",
+            "Ask for the risk after each treatment in turn, or write a spec whose outcome is a recurrence.",
+        )
     if any(one.test for one in after):
         raise NotUnderstood("A comparison's follow-up starts from either treatment, and from nothing else.", _EXAMPLE)
     cohort = first_records(draft, target + comparator, tests, entry_dates(target, loose, terms_in(*tests)))
@@ -37,7 +53,7 @@ def comparison(
         "kind": "compare",
         **{arm: {"has": events, "days": [0, 0]} for arm, events in arms.items()},
         "outcome": [draft.records(cases) for cases in outcomes],
-        "days": [1, _last_day(draft, after)],
+        "days": [first_day(draft, terms_in(question.outcome)), _last_day(draft, after)],
         "on_treatment": _on_treatment(draft, arms, target + comparator, design),
         "match": _matching(draft, design),
     }
@@ -57,20 +73,10 @@ def _check_arms(target: list[Term], comparator: list[Term], others: list[Term]) 
                 f"Could not compare {term.meaning.name}: it is recorded as a {kind}, and not as a drug or a procedure.",
                 "Groups of other kinds need a spec with `kind: compare`.",
             )
-    if shared := _overlap(target, comparator):
+    if shared := overlap(target, comparator):
         raise NotUnderstood(f"The arms overlap: {shared}.", "Name treatments that share nothing, or write a spec.")
-    if shared := _overlap(target + comparator, others):
+    if shared := overlap(target + comparator, others):
         raise NotUnderstood(f"An arm overlaps the outcome or the people described: {shared}.", _EXAMPLE)
-
-
-def _overlap(some: list[Term], others: list[Term]) -> str:
-    def ids(term: Term) -> set[int]:
-        return {item.id for item in term.meaning.concepts.include} if term.meaning.concepts else set()
-
-    pairs = (
-        f"{one.meaning.name} and {other.meaning.name}" for one in some for other in others if ids(one) & ids(other)
-    )
-    return next(pairs, "")
 
 
 def _last_day(draft: Draft, after: list[After]) -> int | None:

@@ -3,15 +3,11 @@
 from collections.abc import Sequence
 
 from fedcli.plan.draft import Data, Draft
-from fedcli.plan.logic import Statement, combine, is_op, unplaced
-from fedcli.plan.parts import Dates, Fact, Logic, Term, Test, alternatives, has_age, names, required, said, terms_in
+from fedcli.plan.logic import Statement, conjuncts, is_op, unplaced
+from fedcli.plan.order import place_history
+from fedcli.plan.parts import Dates, Fact, Term, Test, affirmed, alternatives, has_age, names, required, said, terms_in
 from specs.errors import NotUnderstood
 from specs.model import CALENDAR, EVERYONE
-
-
-def conjuncts(found: Sequence[Statement]) -> list[Test]:
-    test = combine("all", [statement.test for statement in found])
-    return list(test.parts) if isinstance(test, Logic) and test.op == "all" else [test]
 
 
 def place_dates(found: Sequence[Statement], loose: Sequence[Dates]) -> Dates | None:
@@ -30,10 +26,14 @@ def place_dates(found: Sequence[Statement], loose: Sequence[Dates]) -> Dates | N
 
 def count(draft: Draft, found: list[Statement], loose: list[Dates], by: list[str]) -> Data:
     period = place_dates(found, loose)
+    place_history(draft, found, keep_people=False)
     tests = conjuncts(found)
     calendar = next((unit for unit in by if unit in CALENDAR), None)
-    entry = _entry_by_calendar(found, calendar) if calendar else entry_terms(tests, "age" in by)
-    cohort = cohort_of(draft, tests, entry, "age" in by and not calendar)
+    entry = _entry_by_calendar(found, calendar) if calendar else entry_terms(tests, "age" in by, main_event(found))
+    if not period and ages_are_latest(found, by):
+        cohort = latest_cohort(draft, tests)
+    else:
+        cohort = cohort_of(draft, tests, entry, "age" in by and not calendar)
     note_timing(draft, tests)
     if calendar:
         cohort["pick"] = "all"
@@ -49,8 +49,37 @@ def count(draft: Draft, found: list[Statement], loose: list[Dates], by: list[str
     return {"cohort": cohort, "analyses": [{"kind": "count"}]} | ({"period": period.period()} if period else {})
 
 
-def entry_terms(tests: Sequence[Test], by_age: bool = False) -> list[Term]:
+def main_event(found: Sequence[Statement]) -> list[Test]:
+    return conjuncts([statement for statement in found if statement.main])
+
+
+def ages_are_latest(found: Sequence[Statement], by: Sequence[str]) -> bool:
+    """Whether ages are asked about in the present tense, with no dates to take them on."""
+    tests = conjuncts(found)
+    about = [statement for statement in found if terms_in(statement.test)] or found
+    verbs = [clause for one in [one for one in about if one.main] or about for clause in one.clauses]
+    timed = any(term.dates or term.first for term in terms_in(*tests)) or set(by) & set(CALENDAR)
+    return (has_age(*tests) or "age" in by) and not timed and not any(clause.past for clause in verbs)
+
+
+def latest_cohort(draft: Draft, tests: Sequence[Test]) -> Data:
+    """The same people as without ages, each taken on their last observed day."""
+    draft.choose(
+        "Age is taken on a person's last observed day, even if they have since left or died; "
+        "write 'had … in 2024' for the age at a record."
+    )
+    entry = entry_terms(tests)
+    cohort = draft.cohort(draft.latest_day(), [test for test in tests if not entry or alternatives(test) != entry])
+    if entry:
+        records = draft.records(entry)
+        cohort["where"].insert(0, {"has": draft.declare(f"observed_{records}", {"entry": records}), "anywhere": True})
+    return cohort
+
+
+def entry_terms(tests: Sequence[Test], by_age: bool = False, main: Sequence[Test] = ()) -> list[Term]:
     """The records that qualify a person, dated ones first. Deaths often fall after observation, so they come last."""
+    if by_age or has_age(*tests):
+        tests = [*main, *tests]
     options = sorted(filter(None, map(required, tests)), key=lambda terms: not terms[0].dates)
     living = [terms for terms in options if all(term.meaning.concepts for term in terms)]
     return next(iter(options if by_age or has_age(*tests) else living), [])
@@ -95,9 +124,11 @@ def note_timing(draft: Draft, tests: Sequence[Test]) -> None:
     terms = terms_in(*tests)
     undated = list(dict.fromkeys(said(term) for term in terms if not term.dates))
     if undated:
-        order = ", in any order and not necessarily together" if len(terms) > 1 else ""
+        order = (
+            ", in any order and not necessarily together" if len(terms) > 1 and not any(t.given for t in terms) else ""
+        )
         draft.choose(
-            f"One record at any time counts for {', '.join(undated)}{order}; "
+            f"One record counts for {', '.join(undated)}, however old{order}; "
             "add dates, such as 'in the past year', for recent records."
         )
     for term in terms:
@@ -111,5 +142,7 @@ def note_timing(draft: Draft, tests: Sequence[Test]) -> None:
                 f"Only records of {said(term)} that start {term.dates.said} count; "
                 "ask for 'prevalence' to include earlier ones."
             )
+    if any(term.meaning.concepts for term in affirmed(*tests)):
+        draft.choose("A record that brings a person into the answer must lie in a period when the site observed them.")
     if any(is_op(test, "not") and terms_in(test) for test in tests):
         draft.choose("'Not' means that the site holds no such record, which does not prove absence.")

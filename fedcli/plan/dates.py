@@ -2,6 +2,7 @@
 
 import calendar
 import datetime
+from dataclasses import replace
 
 from fedcli.plan.parts import Dates, Duration
 from fedcli.plan.words import MONTHS
@@ -53,6 +54,20 @@ def between(first: Dates, last: Dates) -> Dates:
     if str(first.start) > str(last.end):
         raise NotUnderstood(f"The dates run backwards, from {first.said} to {last.said}.", "Put the earlier first.")
     return Dates(f"from {first.said} to {last.said}", first.start, last.end)
+
+
+def either(days: list[Dates]) -> Dates:
+    return replace(days[0], said="in " + " or ".join(one.said for one in days), others=tuple(days[1:]))
+
+
+def recent(phrase: str, today: datetime.date) -> Dates:
+    """The calendar's "last year" or "this month"."""
+    which, unit = phrase.split()
+    back = which == "last"
+    if unit == "year":
+        return either([named_days([str(today.year - back)])])
+    year, month = divmod(today.year * 12 + today.month - 1 - back, 12)
+    return either([named_days([list(MONTHS)[month], str(year)])])
 
 
 def past(duration: Duration) -> Dates:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from fedcli.plan.parts import Fact, Logic, Term, Test, alternatives, said
+from fedcli.plan.parts import EARLIER, Days, Fact, Logic, Term, Test, alternatives, said
 from specs.errors import NotUnderstood
 
 Data = dict[str, Any]
-_LOWER, _UPPER = ("ge", "gt"), ("le", "lt")
+_LOWER, _UPPER = ("ge", "gt", "eq"), ("le", "lt", "eq")
 
 
 class Draft:
@@ -22,26 +23,36 @@ class Draft:
             self.choices.append(sentence)
 
     def declare(self, name: str, events: Data) -> str:
-        name = name[:150]
+        name = re.sub(r"\W+", "_", name)[:150]
         while self.events.setdefault(name, events) != events:
             name += "_2"
         return name
 
     def records(self, terms: Sequence[Term]) -> str:
         """The event set of any of some terms. Where all are first records, it is the first of any of them."""
-        first, dates = terms[0].first, terms[0].dates
-        if all((term.first, term.dates) == (first, dates) for term in terms):
-            sets = [self._table(term) for term in terms]
-        else:
-            sets, first, dates = [self.records([term]) for term in terms], False, None
+        like = terms[0]
+        if any(replace(term, meaning=like.meaning, history=like.history) != like for term in terms):
+            return self._union([self.records([term]) for term in terms])
+        name = self._union([self._table(term) for term in terms])
+        if like.first:
+            name = self.first(name)
+        if like.dates:
+            name = self.declare(f"{name} {like.dates.said}", {"of": name, "where": [like.dates.criterion()]})
+        if like.given:
+            name = self.declare(f"qualifying_{name}", {"of": name, "where": list(map(self.criterion, like.given))})
+        return self.first(name) if like.earliest else name
+
+    def first(self, name: str) -> str:
+        return self.declare(f"first_{name}", {"of": name, "pick": "first"})
+
+    def latest_day(self) -> str:
+        """One event for each person, on their last observed day."""
+        ends = self.declare("observation_ends", {"table": "observation_period", "shift": {"start": "end"}})
+        return self.declare("last_observed_day", {"of": ends, "pick": "last"})
+
+    def _union(self, sets: list[str]) -> str:
         sets = list(dict.fromkeys(sets))
-        name = sets[0] if len(sets) == 1 else self.declare("_or_".join(sets), {"of": sets})
-        if first:
-            name = self.declare(f"first_{name}", {"of": name, "pick": "first"})
-        if dates:
-            suffix = re.sub(r"\W+", "_", dates.said)
-            name = self.declare(f"{name}_{suffix}", {"of": name, "where": [{"date": dates.limits()}]})
-        return name
+        return sets[0] if len(sets) == 1 else self.declare("_or_".join(sets), {"of": sets})
 
     def _table(self, term: Term) -> str:
         meaning = term.meaning
@@ -62,8 +73,10 @@ class Draft:
             if test.key == "age" and test.word:
                 self.choose(f"'{test.word}' means {said(Fact('age', test.value))}; give the ages for another range.")
             return {test.key: test.value}
-        if terms := alternatives(test):
-            return {"has": self.records(terms), "anywhere": True} | ({"days": [None, 0]} if by_index else {})
+        terms = alternatives(test)
+        if len(windows := {_window(term, by_index) for term in terms}) == 1:
+            days = windows.pop()
+            return {"has": self.records(terms), "anywhere": True} | ({"days": list(days)} if days else {})
         assert isinstance(test, Logic)
         parts = [self.criterion(part, by_index) for part in test.parts]
         if test.op == "not" and len(alternatives(test.parts[0])) > 1:
@@ -72,6 +85,10 @@ class Draft:
 
     def cohort(self, entry: str, tests: Sequence[Test], by_index: bool = False) -> Data:
         return {"entry": entry, "where": [self.criterion(test, by_index) for test in _one_age(tests)]}
+
+
+def _window(term: Term, by_index: bool) -> Days | None:
+    return term.days or ((EARLIER if term.history else (None, 0)) if by_index else None)
 
 
 def _one_age(tests: Sequence[Test]) -> list[Test]:

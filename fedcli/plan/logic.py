@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
-from fedcli.plan.parts import Clause, Dates, Fact, Logic, Remark, Test, has_age, said, terms_in, with_terms
+from fedcli.plan.parts import Clause, Dates, Fact, Logic, Remark, Term, Test, has_age, said, terms_in, with_terms
 from specs.errors import NotUnderstood
 
 _GROUPING = "Group the terms with parentheses, or with 'either … or' and 'both … and'."
@@ -80,12 +80,20 @@ class Statement:
             runs[-1].append(clause)
         return combine("all", [join([one.test for one in run], [one.link for one in run[1:]]) for run in runs])
 
+    def change(self, terms: Sequence[Term], **changes: Any) -> None:
+        self.clauses = [replace(one, test=with_terms(one.test, only=terms, **changes)) for one in self.clauses]
+
     def on_dates(self, dates: Dates, only_last: bool = False) -> None:
         for n, clause in enumerate(self.clauses):
             if terms_in(clause.test) and (not only_last or n == len(self.clauses) - 1):
-                if any(term.dates for term in terms_in(clause.test)) or clause.noun == "history of":
+                if any(term.dates for term in terms_in(clause.test)) or any(t.history for t in terms_in(clause.test)):
                     raise unplaced(dates, f"Give {said(clause.test)} one range of dates, without 'history of'.")
                 self.clauses[n] = replace(clause, test=with_terms(clause.test, dates=dates))
+
+
+def conjuncts(found: Sequence[Statement]) -> list[Test]:
+    test = combine("all", [statement.test for statement in found])
+    return list(test.parts) if isinstance(test, Logic) and test.op == "all" else [test]
 
 
 def unplaced(dates: Dates, mend: str) -> NotUnderstood:
@@ -182,14 +190,18 @@ def _check_not_a_value(last: Clause, clause: Clause) -> None:
 def _check_attachment(statement: Statement, clause: Clause) -> None:
     """A bare "with" or "on" may describe the people, or the record before it: "had a stroke on warfarin"."""
     last = statement.clauses[-1]
+    if last.helped and is_op(last.test, "not") and not terms_in(last.test) and (clause.relative or not clause.finite):
+        whole = f"not ({said(last.test).removeprefix('not ')} and {said(clause.test)})"
+        raise two_readings(f"({said(last.test)}) and {said(clause.test)}", whole, _NEGATION)
     if clause.finite or clause.relative or not terms_in(statement.test):
         return
     if has_age(clause.test) and not clause.age_marked:
         _check_not_a_value(last, clause)
     either = is_op(statement.test, "any") and (clause.verb == "with" or len(statement.clauses) > 1)
     stay = any(term.meaning.tables[0] in ("visit", "death") for term in terms_in(last.test))
+    history = bool(terms_in(clause.test)) and all(term.history for term in terms_in(clause.test))
     during = last.finite and not isinstance(clause.test, Fact) and clause.verb != "without"
-    if either or during or (stay and terms_in(clause.test)):
+    if either or (not history and (during or (stay and terms_in(clause.test)))):
         raise two_readings(
             f"{said(clause.test)} describes the people",
             f"it describes only {said(terms_in(statement.test)[-1])}",

@@ -1,10 +1,14 @@
 """What a question says, between its parse and its spec."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from fedcli.plan.terms import Meaning
+from specs.errors import NotUnderstood
+
+Days = tuple[int | None, int | None]
+EARLIER: Days = (None, -1)
 
 
 @dataclass(frozen=True)
@@ -12,11 +16,15 @@ class Dates:
     said: str
     start: str | None
     end: str | None
+    others: tuple["Dates", ...] = ()  # "in 2010 or 2012"
 
-    def limits(self) -> dict[str, str]:
-        return {key: day for key, day in (("ge", self.start), ("le", self.end)) if day}
+    def criterion(self) -> dict[str, Any]:
+        own = {"date": {key: day for key, day in (("ge", self.start), ("le", self.end)) if day}}
+        return {"any": [own, *(other.criterion() for other in self.others)]} if self.others else own
 
     def period(self) -> dict[str, str]:
+        if self.others:
+            raise NotUnderstood(f"Could not place '{self.said}' as one period.", "Ask about each, or 'by year'.")
         return {key: day for key, day in (("from", self.start), ("to", self.end)) if day}
 
 
@@ -27,6 +35,10 @@ class Term:
     meaning: Meaning
     first: bool = False
     dates: Dates | None = None
+    earliest: bool = False  # the first of the records that qualify, which need not be the person's first
+    history: str = ""  # the word that puts it before something else: "prior"
+    days: Days | None = None  # when it lies, counted from the event that it describes
+    given: tuple["Test", ...] = ()  # what holds at the record itself
 
 
 @dataclass(frozen=True)
@@ -58,6 +70,7 @@ class Clause:
     relative: bool = False  # it opens with "who"
     finite: bool = False
     helped: bool = False  # it opens with do, be or have
+    past: bool = False  # "had" or "took", but not "have had"
     age_marked: bool = False  # its number comes with a word such as "aged" or "old"
     subject: bool = False  # it stands before the noun: "diabetic women"
 
@@ -113,14 +126,30 @@ def terms_in(*tests: Test) -> list[Term]:
     return [leaf for test in tests for leaf in leaves(test) if isinstance(leaf, Term)]
 
 
+def overlap(some: Sequence[Term], others: Sequence[Term]) -> str:
+    """The names of two terms that share a concept, if any do."""
+
+    def ids(term: Term) -> set[int | str]:
+        concepts = term.meaning.concepts
+        return {term.meaning.key, *(item.id for item in (concepts.include if concepts else ()))}
+
+    return next((f"{said(one)} and {said(other)}" for one in some for other in others if ids(one) & ids(other)), "")
+
+
+def affirmed(*tests: Test) -> list[Term]:
+    """The terms that stand under no "not"."""
+    nested = [affirmed(*test.parts) for test in tests if isinstance(test, Logic) and test.op != "not"]
+    return [test for test in tests if isinstance(test, Term)] + [term for terms in nested for term in terms]
+
+
 def has_age(*tests: Test) -> bool:
     return any(isinstance(leaf, Fact) and leaf.key == "age" for test in tests for leaf in leaves(test))
 
 
-def with_terms(test: Test, **changes: Any) -> Test:
+def with_terms(test: Test, only: Sequence[Term] | None = None, **changes: Any) -> Test:
     if isinstance(test, Logic):
-        return Logic(test.op, tuple(with_terms(part, **changes) for part in test.parts))
-    return replace(test, **changes) if isinstance(test, Term) else test
+        return Logic(test.op, tuple(with_terms(part, only, **changes) for part in test.parts))
+    return replace(test, **changes) if isinstance(test, Term) and (only is None or test in only) else test
 
 
 def alternatives(test: Test) -> list[Term]:
@@ -146,7 +175,7 @@ def said(test: Test) -> str:
     if isinstance(test, Term):
         return test.meaning.name
     if isinstance(test, Fact):
-        signs = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
+        signs = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤", "eq": "="}
         ages = test.key == "age" and "age " + " and ".join(f"{signs[op]} {n}" for op, n in test.value.items())
         return test.word or ages or str(test.value)
     inner = [f"({said(part)})" if isinstance(part, Logic) and part.op != "not" else said(part) for part in test.parts]

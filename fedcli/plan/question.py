@@ -1,5 +1,6 @@
 """From a question in plain English to a study, offline. It accounts for every word, or refuses."""
 
+import datetime
 import re
 from dataclasses import dataclass
 
@@ -31,10 +32,10 @@ class Plan:
     choices: list[str]
 
 
-def plan(question: str, search: Search) -> Plan:
+def plan(question: str, search: Search, as_of: datetime.date | None = None) -> Plan:
     text = _checked(question)
     draft = Draft()
-    spec = _design(draft, read(text, Vocabulary(search)))
+    spec = _design(draft, read(text, Vocabulary(search), as_of or datetime.date.today()))
     try:
         study = parse({"version": 1, "title": text, "concepts": draft.concepts, "events": draft.events} | spec)
     except InvalidInput as error:
@@ -95,7 +96,7 @@ def _check_outcome_timed(remarks: list[Remark], asked: list[Statement]) -> None:
         len(asked) > 1
         or not clauses
         or clauses[-1].test != asked[0].clauses[-1].test
-        or clauses[-1].noun == "history of"
+        or any(term.history for term in terms_in(clauses[-1].test))
     ):
         raise NotUnderstood(
             "Could not tell which event the time window applies to.",

@@ -1,5 +1,6 @@
 """Parses a question, and turns each rule of the grammar into its part of a `Question`."""
 
+import datetime
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -10,8 +11,23 @@ from lark.exceptions import UnexpectedInput, VisitError
 from lark.lexer import Lexer
 
 from fedcli.plan import dates, words
-from fedcli.plan.logic import combine, is_op, join, negate, two_readings
-from fedcli.plan.parts import After, By, Clause, Dates, Design, Duration, Fact, Question, Remark, Term, Test, said
+from fedcli.plan.logic import combine, is_op, join, negate, statements, two_readings
+from fedcli.plan.parts import (
+    After,
+    By,
+    Clause,
+    Dates,
+    Design,
+    Duration,
+    Fact,
+    Question,
+    Remark,
+    Term,
+    Test,
+    said,
+    terms_in,
+    with_terms,
+)
 from fedcli.plan.spelling import name_key
 from fedcli.plan.terms import Vocabulary, library_names
 from fedcli.plan.tokens import tokenise
@@ -23,6 +39,7 @@ SHAPES = (
     "'What proportion of patients with X have Y?', 'Risk of X within 60 days of starting Y' and "
     "'Compare X with Y for Z'. For anything else, write a spec and use `fed run`."
 )
+_EXCLUDE = "Write 'excluding patients with X'. To leave codes out of a term, write a spec."
 
 
 class _Ready(Lexer):
@@ -38,10 +55,10 @@ def parser(ambiguity: Any = "resolve") -> Any:
     return Lark(grammar, lexer=_Ready, ambiguity=ambiguity)
 
 
-def read(text: str, vocabulary: Vocabulary) -> Question:
+def read(text: str, vocabulary: Vocabulary, today: datetime.date) -> Question:
     tokens = tokenise(text, vocabulary)
     try:
-        question: Question = _Reader(vocabulary).transform(parser().parse(tokens))
+        question: Question = _Reader(vocabulary, today).transform(parser().parse(tokens))
     except UnexpectedInput as error:
         raise NotUnderstood(_stuck(tokens, getattr(error, "token", None)), SHAPES) from None
     except VisitError as error:
@@ -86,14 +103,28 @@ def _number(children: list[Any]) -> int:
 class _Reader(Transformer[Token, Any]):
     """`terms` stays a tree until its clause is read, since the verb says which kind of thing a term is."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, today: datetime.date) -> None:
         super().__init__(visit_tokens=False)
-        self._vocabulary = vocabulary
+        self._vocabulary, self._today = vocabulary, today
         self._tables: tuple[str, ...] = words.ANY_TABLE  # of the last verb, which "but not Y" shares
+        self._last: Term | None = None
 
     def start(self, children: list[Any]) -> Question:
-        question: Question = children[-1]
-        return replace(question, front=_remarks(children[:-1]) + question.front)
+        question: Question = _of(children, Question)[0]
+        return replace(question, front=_remarks(children) + question.front)
+
+    def exclusion(self, children: list[Any]) -> list[Remark]:
+        remarks, before = _remarks(children), self._last
+        if _of(children, Tree):
+            test = self._things(children)
+            if before and any(term.meaning.tables == before.meaning.tables for term in terms_in(test)):
+                raise two_readings(f"other kinds of {said(before)}", f"people with no {said(test)}", _EXCLUDE)
+        else:
+            found, loose = statements(remarks)
+            if loose or not found or _of(remarks, After | Design) or any(one.main for one in found):
+                raise NotUnderstood("Could not tell whom 'excluding' leaves out.", _EXCLUDE)
+            test = combine("all", [one.test for one in found])
+        return [Clause(negate(test), subject=True), *_of(remarks, By)]
 
     def count(self, children: list[Any]) -> Question:
         return Question("count", _remarks(children[:1]), front=_remarks(children[1:]))
@@ -135,7 +166,8 @@ class _Reader(Transformer[Token, Any]):
     front = setting = people = subject = remarks = staticmethod(_remarks)
 
     def named(self, children: list[Any]) -> Clause:
-        return Clause(self._test(children[0], Verb()), subject=True)
+        test = self._test(children[-1], Verb())
+        return Clause(negate(test) if _of(children, "NON") else test, subject=True)
 
     def users(self, children: list[Any]) -> Clause:
         test = self._test(children[-1], Verb(words.DRUG, first=bool(_of(children, "NEW"))))
@@ -145,13 +177,24 @@ class _Reader(Transformer[Token, Any]):
         each = [[Fact(*fact, str(word)) for fact in words.TRAITS[word].items()] for word in _of(children, "TRAIT")]
         return Clause(combine("any", [combine("all", facts) for facts in each]), subject=True)
 
+    def groups(self, children: list[Any]) -> list[Remark]:
+        """ "Men and women" are either, and are told apart in the answer."""
+        each = {str(word): words.TRAITS[word] for word in _of(children, "TRAIT")}
+        word, first = next(iter(each.items()))
+        differ = {key for one in each.values() for key in one | first if one.get(key) != first.get(key)}
+        if len(differ) != 1 or (key := differ.pop()) == "age" or not all(key in one for one in each.values()):
+            raise NotUnderstood(f"Could not place '{' '.join(children)}'.", "Join them with 'or', or ask 'by age'.")
+        shared = [Fact(*fact, word) for fact in first.items() if fact[0] != key]
+        either = combine("any", [Fact(key, one[key], name) for name, one in each.items()])
+        return [By((key,)), Clause(combine("all", [*shared, either]), subject=True)]
+
     def link(self, children: list[Any]) -> _Link:
         return _Link(" ".join("," if token.type == "COMMA" else token.type.lower() for token in children))
 
     def helpers(self, children: list[Any]) -> list[Token]:
         return children
 
-    def clause(self, children: list[Any]) -> Clause:
+    def clause(self, children: list[Any]) -> list[Remark]:
         children = [one for child in children for one in (child if isinstance(child, list) else [child])]
         verb, event = _word(children, "VERB"), _word(children, "EVENT")
         helped = any(_of(children, helper) for helper in ("HAVE", "BE", "DO"))
@@ -162,30 +205,39 @@ class _Reader(Transformer[Token, Any]):
             if isinstance(last, Tree):
                 test = self._things(children, shared=bool(_of(children, _Link)) and not (verb or helped))
             else:
-                test = last.test
+                test = self.named(children).test if isinstance(last, Token) else last.test
         if negations := len(_of(children, "NOT")) + (verb == "without"):
             test = _negated(test, negations, children[-1])
-        return Clause(
+        tense = next((one for one in children if isinstance(one, Token) and one.type in ("HAVE", "BE", "DO")), "")
+        finite = helped or event in ("die", "died") or words.VERBS.get(verb, Verb()).finite
+        tense = (tense or (verb or event) * finite).partition(" ")[0]
+        clause = Clause(
             test,
             link="".join(link.text for link in _of(children, _Link)),
             verb=verb,
             noun=_word(children, "NOUN"),
             relative=bool(_of(children, "WHO")),
-            finite=helped or event in ("die", "died") or words.VERBS.get(verb, Verb()).finite,
+            finite=finite,
+            past=tense in words.PAST_TENSE or tense.endswith("ed"),
             helped=helped,
             age_marked=any(age.age_marked for age in _of(children, Clause)),
         )
+        return [*_of(children, By), clause]
 
     def _things(self, children: list[Any], shared: bool = False) -> Test:
         verb = Verb(self._tables) if shared else words.VERBS.get(_word(children, "VERB"), Verb())
         self._tables = verb.tables
         noun = words.NOUNS.get(_word(children, "NOUN"), Verb())
         tables = verb.tables if noun.tables == words.ANY_TABLE else noun.tables
-        return self._test(_of(children, Tree)[0], Verb(tables, first=verb.first or noun.first))
+        test = self._test(_of(children, Tree)[0], Verb(tables, first=verb.first or noun.first))
+        return with_terms(test, history=phrase) if "history" in (phrase := _word(children, "NOUN")) else test
 
     def _test(self, part: Any, verb: Verb) -> Test:
         if isinstance(part, str):
-            return Term(self._vocabulary.meaning(str(part), verb.tables), verb.first)
+            self._last = Term(self._vocabulary.meaning(str(part), verb.tables), verb.first)
+            return self._last
+        if part.data == "earlier":
+            return with_terms(self._test(part.children[1], verb), history=str(part.children[0]))
         if part.data == "marked":
             marker, terms = part.children
             links = [link.text.strip(", ") for link in _of(terms.children, _Link)]
@@ -200,6 +252,8 @@ class _Reader(Transformer[Token, Any]):
 
     def _list(self, terms: Any, verb: Verb) -> Test:
         tests = [self._test(item, verb) for item in terms.children[::2]]
+        if isinstance(tests[0], Term) and tests[0].history:
+            tests = [with_terms(test, history=tests[0].history) for test in tests]
         return join(tests, [link.text for link in terms.children[1::2]])
 
     def years(self, children: list[Any]) -> int:
@@ -208,8 +262,11 @@ class _Reader(Transformer[Token, Any]):
         return _number(children)
 
     def age(self, children: list[Any]) -> Clause:
+        if decade := words.DECADES.get(_word(children, "DECADE").removeprefix("in their ")):
+            return Clause(Fact("age", {"ge": decade, "le": decade + 9}), age_marked=True)
         op = words.COMPARISONS.get(_word(children, "COMPARE")) or words.ONWARD.get(_word(children, "ONWARD"))
-        limits = dict(zip((op,) if op else ("ge", "le"), _of(children, int), strict=True))
+        years = _of(children, int)
+        limits = dict(zip(("ge", "le") if len(years) == 2 else (op or "eq",), years, strict=True))
         marks = ("age", "old", "yo", "y /", "young")
         return Clause(Fact("age", limits), age_marked=any(mark in str(one) for one in children for mark in marks))
 
@@ -217,8 +274,15 @@ class _Reader(Transformer[Token, Any]):
         return dates.named_days([str(token) for token in children])
 
     def during(self, children: list[Any]) -> Dates:
-        days: Dates = children[0]
-        return replace(days, said=f"in {days.said}")
+        return dates.either(_of(children, Dates))
+
+    def two_days(self, children: list[Any]) -> Dates:
+        one, other = (days.said for days in _of(children, Dates))
+        mend = f"Write 'in {one} or {other}', 'had X in {one} and had X in {other}', or 'from {one} to {other}'."
+        raise two_readings(f"in both {one} and {other}", "in either", mend)
+
+    def recent(self, children: list[Any]) -> Dates:
+        return dates.recent(children[0], self._today)
 
     def open_dates(self, children: list[Any]) -> Dates:
         return dates.open_ended(children[0].type, children[1])

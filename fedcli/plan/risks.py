@@ -1,10 +1,24 @@
 """Risk after an exposure, with the defaults of a new-user cohort study."""
 
-from fedcli.plan.counts import conjuncts
+from dataclasses import replace
+
 from fedcli.plan.dates import days_in, spoken
 from fedcli.plan.draft import Data, Draft
-from fedcli.plan.logic import Statement, unplaced
-from fedcli.plan.parts import After, Dates, Term, Test, alternatives, has_age, names, said, terms_in, with_terms
+from fedcli.plan.logic import Statement, combine, conjuncts, negate, unplaced
+from fedcli.plan.parts import (
+    After,
+    Dates,
+    Term,
+    Test,
+    affirmed,
+    alternatives,
+    has_age,
+    names,
+    overlap,
+    said,
+    terms_in,
+    with_terms,
+)
 from fedcli.plan.shares import one_outcome
 from specs.errors import NotUnderstood
 
@@ -15,7 +29,7 @@ _EXAMPLE = "Write it as 'risk of stroke within 90 days of starting warfarin'."
 def risk(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates], after: list[After]) -> Data:
     cases = one_outcome(with_terms(outcome, first=False))
     exposure, tests = _exposure(conjuncts(found), after)
-    if {term.meaning.key for term in cases} & {term.meaning.key for term in exposure}:
+    if overlap(cases, exposure):
         raise NotUnderstood(
             f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec."
         )
@@ -27,17 +41,34 @@ def risk(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates]
         )
     if any(term.meaning.tables[0] == "drug" for term in exposure):
         draft.choose("People stay in follow-up when they stop the drug; a spec's `exit` ends it there.")
-    cohort["where"] += _without_prior_cases(draft, cases)
-    return {"cohort": cohort, "analyses": [_analysis(draft, draft.records(cases), after)]}
+    if overlap(cases, affirmed(*tests)):
+        draft.choose(f"People with earlier {names(cases)} stay in, so a repeated record of it counts as a new event.")
+        cleared = []
+    else:
+        cleared = _without_prior_cases(draft, cases)
+        cohort["where"] += [draft.criterion(negate(combine("any", cleared)), by_index=True)] if cleared else []
+    opens = first_day(draft, [term for term in cases if term not in cleared])
+    return {"cohort": cohort, "analyses": [_analysis(draft, draft.records(cases), opens, after)]}
+
+
+def first_day(draft: Draft, outcomes: list[Term]) -> int:
+    """A death on the index date follows the event. Any other record of that day may have come first."""
+    if outcomes and not any(term.meaning.concepts for term in outcomes):
+        draft.choose("A death on the first day itself counts.")
+        return 0
+    draft.choose("Outcomes count from the day after it, since a record of the same day may have come first.")
+    return 1
 
 
 def first_records(draft: Draft, exposure: list[Term], tests: list[Test], entered: Dates | None) -> Data:
     """The cohort that enters on its first record of any of the exposures."""
-    entry = draft.records([Term(term.meaning, first=True) for term in exposure])
-    cohort = draft.cohort(entry, tests, by_index=True)
-    draft.choose(f"Follow-up starts the day after a person's first record of {names(exposure)}; a spec can use others.")
-    if entered:
-        cohort["where"].insert(0, {"date": entered.limits()})
+    repeats = entered and not any(term.first or term.meaning.tables[0] in ("condition", "drug") for term in exposure)
+    like: Data = {"dates": entered, "earliest": True} if repeats else {"dates": None, "first": True}
+    cohort = draft.cohort(draft.records([replace(term, **like) for term in exposure]), tests, by_index=True)
+    among = f" {entered.said}" if entered and repeats else ""
+    draft.choose(f"Follow-up starts at a person's first record of {names(exposure)}{among}; a spec can use others.")
+    if entered and not repeats:
+        cohort["where"].insert(0, entered.criterion())
         draft.choose(
             f"That first record lies {entered.said}, and follow-up may run past it; a spec's `period` cuts it."
         )
@@ -50,7 +81,7 @@ def _exposure(tests: list[Test], after: list[After]) -> tuple[list[Term], list[T
     """What follow-up starts from, and what else must hold by then."""
     options = [one.test for one in after if one.test]
     options = options or [test for test in tests if any(term.first for term in alternatives(test))]
-    options = options or [test for test in tests if alternatives(test)]
+    options = options or [test for test in tests if alternatives(test) and not alternatives(test)[0].history]
     if len(options) != 1 or not (terms := alternatives(options[0])) or not all(one.meaning.concepts for one in terms):
         which = f": {' or '.join(repr(said(option)) for option in options)}" if options else ""
         raise NotUnderstood(f"Could not tell which one event follow-up starts from{which}.", _EXAMPLE)
@@ -66,7 +97,7 @@ def entry_dates(exposure: list[Term], loose: list[Dates], others: list[Term]) ->
     return next(iter(given), None)
 
 
-def _without_prior_cases(draft: Draft, cases: list[Term]) -> list[Data]:
+def _without_prior_cases(draft: Draft, cases: list[Term]) -> list[Term]:
     recurring = [term for term in cases if term.meaning.tables[0] in ("visit", "measurement")]
     if recurring:
         draft.choose(f"People with an earlier {names(recurring)} stay in; a spec can exclude them.")
@@ -75,7 +106,7 @@ def _without_prior_cases(draft: Draft, cases: list[Term]) -> list[Data]:
     draft.choose(
         f"People with {names(lasting)} on or before that day are left out; drop the spec's `not` to keep them."
     )
-    return [{"not": {"has": draft.records(lasting), "days": [None, 0], "anywhere": True}}]
+    return lasting
 
 
 def window_days(draft: Draft, after: list[After], rule: str) -> int:
@@ -88,12 +119,12 @@ def window_days(draft: Draft, after: list[After], rule: str) -> int:
     return days
 
 
-def _analysis(draft: Draft, outcome: str, after: list[After]) -> Data:
+def _analysis(draft: Draft, outcome: str, opens: int, after: list[After]) -> Data:
     days = window_days(draft, after, "A risk needs one time window, such as 'within 90 days' or '1-year'.")
     if days < 365:
-        return {"kind": "risk", "outcome": outcome, "days": [1, days]}
+        return {"kind": "risk", "outcome": outcome, "days": [opens, days]}
     draft.choose(
         f"Over {days} days many people leave observation, so this is a cumulative incidence that allows for them; "
         "a spec with `kind: risk` gives the crude share."
     )
-    return {"kind": "survival", "outcome": outcome, "days": [1, days]}
+    return {"kind": "survival", "outcome": outcome, "days": [opens, days]}

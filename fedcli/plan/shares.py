@@ -2,9 +2,18 @@
 
 from collections.abc import Sequence
 
-from fedcli.plan.counts import check_ages_followed, cohort_of, conjuncts, entry_terms, note_timing, place_dates
+from fedcli.plan.counts import (
+    ages_are_latest,
+    check_ages_followed,
+    cohort_of,
+    entry_terms,
+    latest_cohort,
+    note_timing,
+    place_dates,
+)
 from fedcli.plan.draft import Data, Draft
-from fedcli.plan.logic import Statement, two_readings, unplaced
+from fedcli.plan.logic import Statement, conjuncts, two_readings, unplaced
+from fedcli.plan.order import place_history
 from fedcli.plan.parts import Dates, Term, Test, alternatives, has_age, names, said, terms_in, with_terms
 from specs.errors import NotUnderstood
 from specs.model import CALENDAR, EVERYONE
@@ -34,6 +43,8 @@ def prevalence(draft: Draft, outcome: Test, found: list[Statement], loose: list[
             f"A case has a record of {names(cases)} at any time up to the end of the period, even if it has resolved; "
             "ask 'What proportion of patients had … in 2024?' for that year's records alone."
         )
+    if not period and ages_are_latest(found, by):
+        return {"cohort": latest_cohort(draft, tests), "analyses": [analysis]}
     when = f"on some day {period.said}" if period else "at any time"
     draft.choose(f"The denominator is those observed {when}; add or change dates, as 'in 2024', for another period.")
     spec: Data = {"analyses": [analysis]}
@@ -85,29 +96,40 @@ def split_share(front: list[Statement], found: list[Statement]) -> tuple[list[St
 def share(draft: Draft, among: list[Statement], asked: list[Statement], loose: list[Dates], by: list[str]) -> Data:
     if place_dates(asked, loose):
         raise unplaced(loose[0], "Put it right after a diagnosis or a drug.")
+    place_history(draft, among + asked, keep_people=True)
     people, wanted = conjuncts(among), conjuncts(asked)
     whole = " and ".join(map(said, people)) or "everyone"
     draft.choose(f"The denominator is: {whole}; write 'Among …, what proportion …' for another.")
     periods = {term.dates for term in terms_in(*wanted)}
-    simple = len(wanted) == 1 and alternatives(wanted[0]) and periods == {None}
-    if over_time := _OVER_TIME.intersection(by):
-        if not simple or any(term.dates for term in terms_in(*people)):
-            unit = min(over_time)
-            raise two_readings(f"the {unit} at one record", f"each {unit} in turn", f"Ask 'prevalence of X by {unit}'.")
-        return prevalence(draft, wanted[0], among, [], by)
-    entry = entry_terms(people)
-    analysis: Data = {"kind": "prevalence"}
-    alive = all(term.meaning.concepts for term in terms_in(*wanted))
-    if simple and alive and not (entry and has_age(*people)):
-        cohort, analysis["outcome"] = cohort_of(draft, people, []), draft.records(alternatives(wanted[0]))
-        if has_age(*people):
-            draft.choose("Records made after a person outgrew those ages do not count; widen the ages to include them.")
+    period = next(iter(periods)) if len(periods) == 1 else None
+    cases = alternatives(wanted[0]) if len(wanted) == 1 and len(periods) == 1 else []
+    over_time = _OVER_TIME.intersection(by)
+    timed_people = any(term.dates or term.first for term in terms_in(*people)) and (has_age(*people) or "age" in by)
+    if ages_are_latest(among + asked, by):
+        cohort = latest_cohort(draft, people)
+        analysis = _qualifying(draft, latest_cohort(draft, people + wanted), wanted)
+    elif cases and not timed_people and (over_time or all(term.meaning.concepts for term in cases)):
+        cohort, analysis = cohort_of(draft, people, []), {"outcome": draft.records(cases)}
+        if period or over_time or has_age(*people):
+            starts = draft.declare(f"{analysis['outcome']}_start", {"of": analysis["outcome"], "shift": {"end": 0}})
+            analysis = {"outcome": starts, "lookback": 0}
+            draft.choose(
+                f"A record of {names(cases)} counts only in the period, and at the age, in which it starts; "
+                "ask for 'prevalence' to carry it forward."
+            )
+    elif over_time:
+        unit = min(over_time)
+        raise two_readings(f"the {unit} at one record", f"each {unit} in turn", f"Ask 'prevalence of X by {unit}'.")
     else:
+        entry = entry_terms(people)
         cohort = cohort_of(draft, people, entry) | {"pick": "all"}
-        both = cohort_of(draft, people + wanted, entry or entry_terms(people + wanted))
-        analysis["outcome"] = draft.declare("qualifying", both | {"name": " and ".join(map(said, wanted))})
-    if len(periods) == 1 and (period := periods.pop()):
+        analysis = _qualifying(draft, cohort_of(draft, people + wanted, entry or entry_terms(people + wanted)), wanted)
+    if period:
         analysis["period"] = period.period()
         draft.choose(f"The denominator keeps those who were observed on some day {period.said}.")
     note_timing(draft, people + wanted)
-    return {"cohort": cohort, "analyses": [analysis]}
+    return {"cohort": cohort, "analyses": [{"kind": "prevalence"} | analysis]}
+
+
+def _qualifying(draft: Draft, cohort: Data, wanted: list[Test]) -> Data:
+    return {"outcome": draft.declare("qualifying", cohort | {"name": " and ".join(map(said, wanted))})}

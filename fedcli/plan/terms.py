@@ -38,7 +38,9 @@ def library_names() -> dict[str, str]:
         for key, known in definitions().items()
         for name in (key.replace("_", " "), known.name, *known.aliases)
     }
-    return names | {name_key(name): _DEATH for name in ("death", "dying", "all-cause death", "all-cause mortality")}
+    return names | {
+        name_key(name): _DEATH for name in ("death", "dying", "mortality", "all-cause death", "all-cause mortality")
+    }
 
 
 class Vocabulary:

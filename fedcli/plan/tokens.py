@@ -7,7 +7,7 @@ from lark import Token
 
 from fedcli.plan.spelling import name_key
 from fedcli.plan.terms import Vocabulary, library_names
-from fedcli.plan.words import IGNORED, ONWARD, TERMINALS, UNREAD
+from fedcli.plan.words import ADJECTIVES, IGNORED, ONWARD, TERMINALS, UNREAD
 from specs.errors import NotUnderstood
 
 _WORD = re.compile(
@@ -26,6 +26,9 @@ _REWORDED = {
     r"\b(?:what(?:['’]s| is| was)?|which) (?=(?:the )?(?:\d|prop|perc|share|frac|%|risk|prev|number))": "",
     r"\bof (?:them|these|those) (?=have|had|are|were|take|took|received)": "",
     r"[?.] (?=(?:break (?:it )?down|breakdown|split|stratified) by )": ", ",
+    r"^how (common|prevalent) (is|are|was|were) ": "prevalence of ",
+    r"(^|(?<=day )|(?<=week )|(?<=month )|(?<=year ))(all[- ]cause )?mortality( rate| risk)?(?= )": "risk of death",
+    r"\btype (\w+) (or|and) (\d)\b": r"type \1 \2 type \3",
     r"\b(annually|per annum)\b": "by year",
     r"[?.! ]+$": "",
 }
@@ -40,7 +43,7 @@ def tokenise(question: str, vocabulary: Vocabulary) -> list[Token]:
         text = re.sub(pattern, wording, text)
     words = ["-" if word.strip() in "-–" else word for word in _WORD.findall(text)]
     tokens = _terms(list(_phrases(list(_without_articles(words)))))
-    return _whole_names(_without_glosses(tokens), vocabulary)
+    return _whole_names(_shared_endings(_without_glosses(list(_negative_adjectives(tokens)))), vocabulary)
 
 
 def _without_articles(words: list[str]) -> Iterator[str]:
@@ -78,13 +81,14 @@ def _literal(word: str) -> str:
 def _terms(tokens: list[Token]) -> list[Token]:
     """Neighbouring words make one term, so that "severe asthma" is never read as asthma."""
     joined: list[Token] = []
+    compares = any(token.type == "_CONTRAST" for token in tokens)
     for n, token in enumerate(tokens):
         before = tokens[n - 1].type if n else None
         after = tokens[n + 1].type if n + 1 < len(tokens) else None
         open_term = bool(joined) and joined[-1].type == "TERM"
         inside = open_term and (
             (token.type == "_OF" and after in (_NAME, _UNKNOWN))
-            or (token.type in ("NUMBER", "_TO") and before == _UNKNOWN)
+            or (token.type in ("NUMBER", "_TO") and before == _UNKNOWN and not (compares and token == "to"))
             or (token == "use" and after not in (_NAME, _UNKNOWN, "EITHER", "BOTH", "NEITHER", "NOT", "_OPEN"))
         )
         if token.type in (_NAME, _UNKNOWN) or inside:
@@ -92,6 +96,28 @@ def _terms(tokens: list[Token]) -> list[Token]:
         else:
             joined.append(token)
     return [token for token in joined if token.type != IGNORED]
+
+
+def _negative_adjectives(tokens: list[Token]) -> Iterator[Token]:
+    """Parts "non-diabetic", and leaves "non-Hodgkin lymphoma" whole."""
+    for token in tokens:
+        if token.startswith("non") and (rest := token.removeprefix("non").strip()) in ADJECTIVES:
+            yield from (Token("NON", "non"), Token("TERM", rest))
+        else:
+            yield token
+
+
+def _shared_endings(tokens: list[Token]) -> list[Token]:
+    """Completes the first name in "breast or lung cancer", where the library has the result."""
+    following: list[str] = []
+    for n, token in reversed(list(enumerate(tokens))):
+        if token.type == "TERM":
+            names = [" ".join([token, *following[cut:]]) for cut in range(len(following), 0, -1)]
+            tokens[n] = Token("TERM", next((name for name in names if name_key(name) in library_names()), token))
+            following = tokens[n].split()
+        elif token.type not in ("COMMA", "AND", "OR", "NOR"):
+            following = []
+    return tokens
 
 
 def _without_glosses(tokens: list[Token]) -> list[Token]:

@@ -43,7 +43,8 @@ NOUNS: dict[str, Verb] = _each({
     "first diagnosis of, new diagnosis of": Verb(CONDITION, first=True),
     "prescription for, prescriptions for, prescription of, exposure to": Verb(DRUG),
     "first prescription for, first prescription of, first dose of": Verb(DRUG, first=True),
-    "record of, history of": Verb(),
+    "record of": Verb(),
+    "history of, prior history of, previous history of, past history of, medical history of": Verb(),
 })  # fmt: skip
 
 # Last words of a term that only say what kind of thing it is.
@@ -112,6 +113,10 @@ NUMBERS = {word: n for n, word in enumerate(_SMALL.split(), 1)} | {
     "sixty": 60,
     "ninety": 90,
 }
+_DECADES = "twenties thirties forties fifties sixties seventies eighties nineties"
+DECADES = {word: 10 * n for n, name in enumerate(_DECADES.split(), 2) for word in (name, f"{n}0s", f"{n}0's")}
+PAST_TENSE = ("had", "did", "was", "were", "took", "got", "underwent", "began")
+ADJECTIVES = ("diabetic", "asthmatic", "hypertensive", "obese")
 _MONTHS = "january february march april may june july august september october november december"
 MONTHS = {month: n for n, month in enumerate(_MONTHS.split(), 1)}
 
@@ -135,7 +140,9 @@ _PLAIN: dict[str, str] = _each({
     "within, within first, in first, during first, within next, in next": "_WITHIN",
     "by, per, according to, in each, for each, each": "_BY",
     "compare, comparison of": "_CONTRAST", "than, than do": "_THAN",
-    "versus, vs, vs ., against, compared with, compared to, relative to": "_VERSUS",
+    "versus, vs, vs ., against, compared with, compared to, relative to": "VERSUS",
+    "prior, previous, earlier, preexisting, pre existing": "PRIOR", "excluding": "_EXCLUDING",
+    "last year, this year, last month, this month": "RECENT",
     "in terms of, with respect to, with regard to, regarding, on risk of": "_REGARDING",
     "rate of, rates of, incidence of, hazard of, hazard ratio of, hazard ratio for, rate ratio of": "_RATE",
 }) | {",": "COMMA"}  # fmt: skip
@@ -174,6 +181,7 @@ TERMINALS: dict[str, str] = (
     | {phrase: terminal for terminal, table in _TABLES.items() for phrase in table}
     | {f"{a} {b}": "_PAST" for a in ("in", "over", "during", "within") for b in ("past", "last")}
     | {f"{how} by": "_BY" for how in _SPLIT}
+    | {f"in their {decade}": "DECADE" for decade in DECADES}
     | dict.fromkeys(_MORE, "_MORE")
     | dict.fromkeys(_IGNORED, IGNORED)
 )
@@ -181,8 +189,8 @@ TERMINALS: dict[str, str] = (
 # Words that change a question's meaning, and that no rule reads. They are never looked up as a term.
 UNREAD: dict[str, str] = _each({
     "currently, current, now, still, active, today, recently, recent": "Give dates, such as 'in the past year'.",
-    "except, excluding, unless, other than": "Write 'but not'.",
-    "while, when, then, previously, prior, later, subsequently, first, last, again":
+    "except, unless, other than": "Write 'but not', or 'excluding patients with …'.",
+    "while, when, then, previously, later, subsequently, first, last, again":
         "The order of events is read only as in 'risk of stroke within 90 days of starting warfarin'.",
     "only, twice, times, most, top, average, mean, median, incidence, rate, trend, distribution":
         "Write it as a spec and use `fed run`.",

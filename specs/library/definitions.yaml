@@ -21,6 +21,7 @@ condition:
     aliases: [high blood pressure, HTN, hypertensive]
     include: {316866: hypertension, 320128: essential hypertension, 317898: malignant essential hypertension}
   hyperlipidemia:
+    aliases: [high cholesterol]
     include: {432867: hyperlipidemia, 437827: pure hypercholesterolemia}
   obesity:
     aliases: [obese]
@@ -516,6 +517,10 @@ drug:
       1550023: insulin lispro, 1513876: "insulin lispro protamine, human", 1590165: "insulin, regular, beef-pork",
       1596977: "insulin, regular, human", 1586346: "insulin, regular, pork", 1513843: "lente insulin, beef-pork",
       1513849: "lente insulin, human", 1562586: "lente insulin, pork", 1586369: "ultralente insulin, human"}
+  influenza_vaccine:
+    aliases: [flu shot, flu vaccine, flu jab, flu vaccination, influenza vaccination]
+    include: {40213154: seasonal influenza vaccine, 46275993: influenza a virus (h1n1) antigen,
+      46275996: influenza a virus (h3n2) antigen, 46275999: influenza b virus antigen}
   shingles_vaccine:
     aliases: [zoster vaccine]
     include: {706103: recombinant shingles vaccine, 40213260: live shingles vaccine}

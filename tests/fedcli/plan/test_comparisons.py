@@ -8,6 +8,7 @@ from fedcli.plan.terms import Vocabulary
 from fedcli.plan.tokens import tokenise
 from specs.errors import NotUnderstood
 from specs.load import loads
+from tests.fedcli.plan.vocabulary import concept
 
 PLAIN = "Compare warfarin with apixaban for stroke"
 WORDINGS = [
@@ -41,6 +42,7 @@ REFUSALS = {
     "Compare women with men for stroke": "Could not place",
     "Do women taking warfarin have more stroke than men taking apixaban?": "Could not place",
     "Compare warfarin with apixaban for neither stroke nor gout": "outcome",
+    f"{PLAIN} in patients with a history of stroke": "nobody would remain",
     f"{PLAIN} within 30 days of pneumonia": "from nothing else",
     f"{PLAIN} within 30 days within 1 year": "at most one time window",
     f"{PLAIN} on treatment, by intention to treat": "either on treatment",
@@ -97,6 +99,14 @@ def test_people_a_window_and_subgroups_are_read_as_elsewhere(question):
     found = study(question)
     assert found.as_data()["cohort"]["where"][1:] == [{"sex": "female"}, {"age": {"gt": 65}}]
     assert (found.analyses[0].days, found.by) == ((1, 365), ("race",))
+
+
+def test_an_arm_may_come_from_the_sites_vocabulary():
+    def search(text, domains):
+        return [concept(1, "edoxaban", "Drug", concept_class="Ingredient")] * (text == "edoxaban")
+
+    (analysis,) = plan("Compare edoxaban to warfarin for death", search).study.analyses
+    assert (analysis.target.has, analysis.comparator.has, analysis.days) == ("edoxaban_1", "warfarin", (0, None))
 
 
 def test_and_lists_outcomes_and_or_makes_one():

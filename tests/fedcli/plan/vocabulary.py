@@ -62,6 +62,8 @@ def _period(period):
 
 def _named(study, name):
     events = study.events.get(name)
+    if name == "last_observed_day":
+        return "latest"
     if not events or events.table:
         return name
     return f"{{{_events(study, events)}}}" if events.entry else _events(study, events)
@@ -72,6 +74,8 @@ def _events(study, events):
     if events.entry:
         return "; ".join([_named(study, events.entry), *lines, *([f"pick {events.pick}"] if events.pick else [])])
     source = "|".join(_named(study, name) for name in events.of)
+    if events.shift:
+        return f"start({source})"
     return f"{events.pick}({source})" if events.pick else source + "".join(f"[{line}]" for line in lines)
 
 
@@ -79,7 +83,8 @@ def _criterion(study, line):
     match line:
         case Has():
             assert line.anywhere
-            return ("had " if line.days == (None, 0) else "has ") + _named(study, line.has)
+            days = "" if line.days in ((None, 0), (None, None)) else f" days {line.days}"
+            return ("had " if line.days == (None, 0) else "has ") + _named(study, line.has) + days
         case Not():
             return "not " + _criterion(study, line.not_)
         case All():

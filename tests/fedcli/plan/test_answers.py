@@ -1,0 +1,77 @@
+"""Questions asked of five people, whose answers can be counted by eye."""
+
+import pytest
+
+from fedcli.plan.question import plan
+from specs.load import dumps
+from tests.tiny_site import TODAY, cells_of, make_site
+
+GOUT, STROKE, FLU, ASPIRIN, HBA1C = 440674, 381316, 4266367, 1112807, 3004410
+PERCENT = 8554
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    return make_site(
+        tmp_path_factory.mktemp("answers"),
+        person=[(1, 8532, 1940, 1, 1), (2, 8507, 1950, 1, 1), (3, 8532, 1980, 1, 1), (4, 8507, 1990, 1, 1),
+                (5, 8532, 2010, 1, 1)],
+        observation_period=[(n, "2000-01-01", "2020-12-31") for n in (1, 2, 3)]
+        + [(4, "2005-01-01", "2020-12-31"), (5, "2010-01-01", "2020-12-31")],
+        condition_occurrence=[
+            (1, 1, GOUT, "2001-01-01"), (2, 1, STROKE, "2020-12-31"),
+            (3, 2, STROKE, "2010-01-01"), (4, 2, GOUT, "2012-01-01"), (5, 2, GOUT, "2013-01-01"),
+            (6, 3, GOUT, "2015-06-01"), (7, 3, FLU, "2015-02-01"),
+            (8, 4, GOUT, "2002-01-01"),  # before observation
+            (9, 5, FLU, "2012-03-01"), (10, 5, FLU, "2018-03-01"),
+        ],
+        drug_exposure=[(1, 2, ASPIRIN, "2009-12-01", "2010-01-29", 60), (2, 1, ASPIRIN, "2005-01-01", "2005-01-30", 30)],
+        measurement=[(1, 1, HBA1C, "2019-01-01", 9, PERCENT), (2, 1, HBA1C, "2020-06-01", 6, PERCENT),
+                     (3, 2, HBA1C, "2020-03-01", 8, PERCENT)],
+        death=[(1, "2020-12-31")],
+        concept=[(n, f"concept {n}", domain, "Test", "Test", "S", n) for n, domain in
+                 [(GOUT, "Condition"), (STROKE, "Condition"), (FLU, "Condition"), (ASPIRIN, "Drug"),
+                  (HBA1C, "Measurement")]],
+    )  # fmt: skip
+
+
+def answer(site, question, *stratum):
+    """Cases, if the answer has them, and members."""
+    cells = cells_of(site, dumps(plan(question, lambda text, domains: [], TODAY).study))
+    found = {key[1]: cell.size.low for key, cell in cells.items() if key[0] != "attrition" and key[2:] == stratum}
+    return (found["cases"], found["members"]) if "cases" in found else found["members"]
+
+
+ANSWERS = {
+    "How many patients have gout?": 3,
+    "How many patients over 65 have gout?": 2,
+    "How many patients over 65 had gout?": 0,
+    "How many adults have gout?": 3,
+    "What proportion of patients over 65 have gout?": (2, 2),
+    "What proportion of patients over 65 had gout?": (0, 2),
+    "prevalence of gout in patients over 65": (2, 2),
+    "How many patients had flu in 2012 or 2018?": 1,
+    "How many patients with a history of gout had a stroke?": 1,
+    "How many patients had a stroke with no prior gout?": 1,
+    "What proportion of patients with stroke had prior gout?": (1, 2),
+    "How many patients died within 30 days of a stroke?": (1, 2),
+}
+
+
+@pytest.mark.parametrize(("question", "expected"), ANSWERS.items())
+def test_a_question_gets_its_answer(site, question, expected):
+    assert answer(site, question) == expected
+
+
+def test_an_age_band_agrees_with_the_question_about_that_age(site):
+    assert answer(site, "How many patients have gout by age?", "65-79") == 1
+    assert answer(site, "How many patients aged 65 to 79 have gout?") == 1
+    assert answer(site, "What percentage have gout by age?", "65-79") == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [("What percentage had flu", (1, 5)), ("What percentage of patients with gout had flu", (1, 4))],
+)
+def test_a_year_agrees_with_the_question_about_that_year(site, question, expected):
+    assert answer(site, f"{question} by year", "2015") == answer(site, f"{question} in 2015") == expected
