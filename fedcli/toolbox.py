@@ -21,6 +21,7 @@ from specs.model import Study
 
 if TYPE_CHECKING:
     from fedcli.answers import SiteAnswer
+    from fedcli.coder.coding import Coding
     from fedcli.network.fanout import Network
     from fedcli.plan.question import Plan
     from fedcli.result import Result
@@ -84,6 +85,12 @@ class Toolbox:
 
     def search(self, text: str, domains: Sequence[str] = ()) -> list[Concept]:
         return self._network.search(text, domains)
+
+    def code(self, text: str, domains: Sequence[str] = ()) -> Coding:
+        """The concept set that a name, abbreviation, brand, drug class or source code stands for."""
+        from fedcli.coder.coding import code
+
+        return code(text, domains, self.search)
 
     def check(self, spec: Spec) -> Study:
         """The validated and resolved study, as it would travel."""
