@@ -8,6 +8,7 @@ import numpy as np
 from fedcli.answers import SiteAnswer
 from fedcli.pool.caveats import caveats, comparison_caveats, faults
 from fedcli.pool.comparison import comparison_rows
+from fedcli.pool.plausibility import implausible
 from fedcli.pool.recipes import analysis_rows, attrition_rows, diagnostic_rows
 from fedcli.pool.released import Released, released
 from fedcli.rows import Row
@@ -26,6 +27,7 @@ class Estimates:
 def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
     """`study` is resolved. Rows are ordered by analysis, measure and stratum, with the sites before the pooled."""
     answered = [answer for answer in answers if answer.status == "ok"]
+    persons = {one.name: one.description.persons[0] for one in answered if one.description}
     rows: list[Row] = []
     warnings: list[str] = []
     for analysis in study.analyses:
@@ -37,7 +39,7 @@ def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
             found = _by_measure(analysis_rows(study, analysis, cells))
             notes = caveats(analysis, cells, found)
         rows += found
-        warnings += _headed(cells, [*faults(cells), *notes])
+        warnings += _headed(cells, [*faults(cells), *implausible(found, persons), *notes])
     attrition, diagnostics = Released(ATTRITION, [], answered), Released(DIAGNOSTICS, [], answered)
     rows += attrition_rows(study, attrition)
     rows += _by_measure(diagnostic_rows(study, diagnostics, attrition))

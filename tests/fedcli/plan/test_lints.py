@@ -35,6 +35,56 @@ def test_each_trap_is_named_alone(old, new, words):
     assert words in found
 
 
+@pytest.mark.parametrize(
+    ("trapped", "old", "mended", "words"),
+    [
+        (
+            "cohort: {entry: everyone, where: {age: {ge: 50}}}\n"
+            "analyses: [{kind: prevalence, outcome: prostate_cancer}]",
+            "age: {ge: 50}", "sex: male", "occurs in one sex",
+        ),
+        (
+            "cohort: {entry: everyone, where: {not: {has: gout, days: [null, null]}}}\n"
+            "analyses: [{kind: prevalence, outcome: gout}]",
+            "has: gout", "has: asthma", "nobody can have the outcome",
+        ),
+        (
+            "cohort: {entry: asthma, where: {has: gout, days: [null, -1]}}\n"
+            "analyses: [{kind: incidence, outcome: gout}]",
+            "outcome: gout", "outcome: gout, washout: 90", "nobody is at risk",
+        ),
+        (
+            "events: {high: {of: hba1c, where: {value: {ge: 9, unit: '%'}}}}\n"
+            "cohort: {entry: diabetes}\nanalyses: [{kind: prevalence, outcome: high}]",
+            "entry: diabetes", "entry: diabetes, where: {has: hba1c}", "who were tested",
+        ),
+        (
+            "cohort: {entry: metformin, where: {observed: {before: 365}}}\n"
+            "analyses: [{kind: incidence, outcome: colon_cancer, days: [1, null]}]",
+            "[1, null]", "[180, null]", "develops slowly",
+        ),
+        (
+            "cohort: {entry: gout, where: {has: gout, count: {ge: 2}}}\nanalyses: [{kind: count}]",
+            "{ge: 2}", "{ge: 2}, distinct: days", "one visit can confirm itself",
+        ),
+        (
+            "cohort: {entry: gout}\n"
+            "analyses: [{kind: baseline, characteristics: [{name: Asthma, where: {has: asthma}}]}]",
+            "has: asthma", "has: asthma, days: [null, 0]", "looks into the future",
+        ),
+        (
+            "variables: {stays: {take: count, of: inpatient_visit, days: [1, null]}}\n"
+            "cohort: {entry: gout}\nanalyses: [{kind: distribution, variable: stays}]",
+            "[1, null]", "[1, 365]", "how long a person is observed",
+        ),
+    ],
+)  # fmt: skip
+def test_a_trap_is_named_until_it_is_mended(trapped, old, mended, words):
+    (found,) = lint(study_of(trapped))
+    assert words in found
+    assert lint(study_of(trapped.replace(old, mended))) == []
+
+
 def test_a_threshold_without_a_unit():
     (found,) = lint(study_of((CASES / "high_glucose.yaml").read_text().replace("unit: mmol/L", "raw: true")))
     assert "Name its `unit`" in found

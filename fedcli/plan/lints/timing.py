@@ -1,0 +1,152 @@
+"""Traps in time: earlier cases, the future, the first days, and follow-up of unequal length."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from fedcli.plan.lints.parts import Followed, entry_sets, named_like, outcomes, requirements, same_records
+from specs.model import (
+    Baseline,
+    Compare,
+    Distribution,
+    Facts,
+    Has,
+    Incidence,
+    Nearby,
+    Not,
+    Risk,
+    Study,
+    Summary,
+)
+from specs.structure import closes_by, is_death, is_population, leaves, names_used, reachable
+
+_SLOW = r"cancer|carcinoma|malignan|neoplas|lymphoma|leuka?emia|melanoma|myeloma|dementia|alzheimer|parkinson"
+_LEAST_LAG = 90  # days
+
+
+def timing_traps(study: Study) -> Iterator[str]:
+    checks = (_prevalent_cases, _no_washout, _immortal_time, _index_day, _no_lag, _unequal_follow_up, _late_deaths)
+    for analysis in study.analyses:
+        if isinstance(analysis, Followed):
+            for check in checks:
+                yield from check(study, analysis)
+        elif isinstance(analysis, Baseline):
+            yield from _baseline_from_the_future(study, analysis)
+        elif isinstance(analysis, Distribution):
+            yield from _totals_over_unequal_time(study, analysis)
+
+
+def _prevalent_cases(study: Study, analysis: Followed) -> Iterator[str]:
+    if isinstance(analysis, Incidence | Compare):  # they exclude earlier cases themselves
+        return
+    outcome = study.events[analysis.outcome]
+    if not all("condition" in leaf.table for leaf in leaves(study, outcome)):
+        return
+    excluded = [line.not_ for line in requirements(study) if isinstance(line, Not)]
+    excluded += [line for line in requirements(study) if isinstance(line, Has) and line.count.holds(0)]
+    named = [study.events[node.has] for node in reachable(study, excluded, sections=()) if isinstance(node, Has)]
+    if not any(events is outcome or same_records(study, events, outcome) for events in [*named, study.cohort]):
+        yield (
+            f"In '{analysis.label}', persons who already had '{analysis.outcome}' can count as new cases. "
+            f"To exclude them, add: not: {{has: {analysis.outcome}, days: [null, 0]}}."
+        )
+
+
+def _no_washout(study: Study, analysis: Followed) -> Iterator[str]:
+    observed = any(isinstance(line, Facts) and line.observed and line.observed.before for line in requirements(study))
+    if (
+        _enters_on_a_drug(study)
+        and not observed
+        and not (isinstance(analysis, Incidence) and analysis.prior_observation)
+    ):
+        yield (
+            "No prior observation is required, so a first record of the drug may be that of a long-time user. "
+            "For new users, add: observed: {before: 365}."
+        )
+    if isinstance(analysis, Incidence) and is_population(study.cohort) and not analysis.prior_observation:
+        yield f"'{analysis.label}' needs no prior observation, so old cases count as new on their first record."
+
+
+def _immortal_time(study: Study, analysis: Followed) -> Iterator[str]:
+    assert analysis.days
+    opens = analysis.days[0]
+    # The days of a set's criteria count from before its own shift, so they say nothing of the index date.
+    unshifted = takewhile(lambda events: not (events.shift and events.shift.start), entry_sets(study, study.cohort))
+    lines = [events.where for events in unshifted]
+    arms = (analysis.target, analysis.comparator) if isinstance(analysis, Compare) else ()
+    for node in reachable(study, lines, study.by, arms, sections=("variables",)):
+        if isinstance(node, Facts) and node.observed and node.observed.after > opens:
+            reach = "continued observation"
+        elif isinstance(node, Nearby) and not node.same_visit and not closes_by(node, opens):
+            reach = " and ".join(f"'{name}'" for _, name in names_used(node, study))
+        else:
+            continue
+        yield (
+            f"Who is in the cohort or a group depends on {reach} after follow-up in '{analysis.label}' has begun. "
+            "That looks into the future, and can make immortal time: close the window before follow-up opens."
+        )
+
+
+def _index_day(study: Study, analysis: Followed) -> Iterator[str]:
+    assert analysis.days
+    outcome = analysis.outcome[0] if isinstance(analysis, Compare) else analysis.outcome
+    if analysis.days[0] == 0 and not is_population(study.cohort) and not is_death(study, outcome):
+        yield (
+            f"'{analysis.label}' counts an outcome on the index date, which may have come before the exposure "
+            "or been its reason. Opening `days` at 1 avoids that."
+        )
+
+
+def _late_deaths(study: Study, analysis: Followed) -> Iterator[str]:
+    if not (isinstance(analysis, Risk) or study.cohort.exit) and any(
+        is_death(study, name) for name in outcomes(analysis)
+    ):
+        yield (
+            f"'{analysis.label}' counts deaths after observation ends, but not the survivors' time then, which can "
+            "overstate mortality. To stop both there, give the cohort exit: {day: observation_end}."
+        )
+
+
+def _unequal_follow_up(study: Study, analysis: Followed) -> Iterator[str]:
+    if isinstance(analysis, Risk) and (analysis.days[1] is None or analysis.days[1] > 366):
+        yield (
+            f"'{analysis.label}' is a plain share over long follow-up, in which some are followed far less than "
+            "others. `survival` or `incidence` allows for that."
+        )
+
+
+def _no_lag(study: Study, analysis: Followed) -> Iterator[str]:
+    assert analysis.days
+    if analysis.days[0] < _LEAST_LAG and _enters_on_a_drug(study):
+        for outcome in outcomes(analysis):
+            if named_like(study, study.events[outcome], _SLOW):
+                yield (
+                    f"'{outcome}' develops slowly, so a case soon after the start was there before, and its early "
+                    f"signs may have prompted the drug. Open `days` of '{analysis.label}' later, such as at 180."
+                )
+
+
+def _enters_on_a_drug(study: Study) -> bool:
+    return any("drug" in table for leaf in leaves(study, study.cohort) for table in leaf.table)
+
+
+def _baseline_from_the_future(study: Study, analysis: Baseline) -> Iterator[str]:
+    if is_population(study.cohort):  # its index date is only the first day observed
+        return
+    for line in analysis.characteristics:
+        nodes = reachable(study, line, sections=("variables",))
+        if any(isinstance(node, Nearby) and not node.same_visit and not closes_by(node, 0) for node in nodes):
+            yield (
+                f"'{line.name}' in '{analysis.label}' looks into the future: it counts records after the index date. "
+                "For a baseline, close its window: days: [null, 0]."
+            )
+
+
+def _totals_over_unequal_time(study: Study, analysis: Distribution) -> Iterator[str]:
+    variable = study.variables[analysis.variable]
+    if not (isinstance(variable, Summary) and variable.take in ("count", "sum", "days_covered")):
+        return
+    if None in variable.days and not variable.same_visit:
+        yield (
+            f"'{analysis.variable}' adds up over an open window, so it grows with how long a person is observed. "
+            "Give it a fixed window that `observed` guarantees, or use `incidence` for a rate."
+        )
