@@ -20,7 +20,9 @@ Format = Annotated[Literal["table", "json"], typer.Option("--format", help="How 
 def require_site(folder: Path) -> None:
     """Settings that are there but wrong are a finding, and not a wrong argument."""
     from site_agent.config import CONFIG_FILE, load_config
+    from site_agent.operation.owner import refuse_other_user
 
+    refuse_other_user(folder)
     if not (folder / CONFIG_FILE).is_file():
         load_config(folder)
 

@@ -46,9 +46,9 @@ def init(
     policy = Policy(public_data=public_data, share_models=share_models or public_data)
     catalog = create_site(folder, name, cdm, vocabulary, policy, say, date_format)
     _summarise(name, catalog, policy)
-    say("\nNext, give a researcher a token and start the agent:")
+    say("\nNext, start the agent, and then invite a researcher:")
     place = _printable(shlex.quote(str(folder)))
-    print(f"  site-agent token add {place} REQUESTER\n  site-agent serve {place} --port 8443", file=sys.stderr)
+    print(f"  site-agent serve {place} --port 8443\n  site-agent invite {place} REQUESTER", file=sys.stderr)
 
 
 def _summarise(name: str, catalog: "Catalog", policy: "Policy") -> None:

@@ -10,6 +10,7 @@ import sqlglot
 
 from site_agent.config import CONFIG_FILE, load_config
 from site_agent.operation.health import Check, attempt, health
+from site_agent.operation.owner import user_name
 from site_agent.operation.plausibility import implausible
 from site_agent.operation.reach import reach
 from site_agent.privacy.audit import verify
@@ -64,7 +65,7 @@ def _permissions(folder: Path) -> Iterator[Check]:
     faults = []
     if strangers := sorted(name for name, entry in entries.items() if entry.st_uid != own.st_uid):
         finding = f"Not owned by the folder's owner: {', '.join(strangers)}."
-        faults.append(Check("permissions", "failure", finding, f"chown -R {own.st_uid} {folder}"))
+        faults.append(Check("permissions", "failure", finding, f"chown -R {user_name(own.st_uid)} {folder}"))
     if stat.S_IMODE(own.st_mode) & 0o077:
         exposed = own.st_mode & 0o022 or any(
             entry.st_mode & (0o022 if name.endswith(_NOT_SECRET) else 0o066) for name, entry in entries.items()

@@ -7,6 +7,7 @@ from pathlib import Path
 import tomlkit
 
 from site_agent.config import CONFIG_FILE, load_config
+from site_agent.operation.owner import refuse_other_user
 from site_agent.privacy.audit import AuditLog
 from site_agent.site import remembered
 from site_agent.warehouse import STORE_FILE
@@ -34,8 +35,8 @@ def refresh_site(
     tell: Progress = lambda _: None,
 ) -> Refreshed:
     """What is not given stays as it was at the last import. An empty `date_format` forgets it."""
+    refuse_other_user(folder)
     load_config(folder)
-    _refuse_other_user(folder)
     with scratch_in(folder) as scratch:
         config, earlier = load_config(folder), _earlier(folder, tell)
         origin = locate(config.source if cdm is None else cdm)
@@ -64,14 +65,6 @@ def refresh_site(
         if os.name == "posix":
             _flush(folder)
     return Refreshed(earlier.catalog if earlier else None, catalog, changed)
-
-
-def _refuse_other_user(folder: Path) -> None:
-    if os.name == "posix" and (folder / CONFIG_FILE).stat().st_uid != os.geteuid():
-        raise InvalidInput(
-            f"{folder} belongs to another user, whose agent could not read a store that you made.",
-            "Run this as the user who owns the site, such as with sudo -u.",
-        )
 
 
 def _earlier(folder: Path, tell: Progress) -> Earlier | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from site_agent.config import load_config
 from site_agent.operation.health import Check, attempt, health
 from site_agent.operation.presence import agents
+from site_agent.operation.reach import reach
 from site_agent.server.ledger import Ledger, LedgerUnavailable
 from site_agent.warehouse.duck import Warehouse
 
@@ -42,7 +43,8 @@ def status_of(folder: Path) -> Status:
             status.release = warehouse.catalog.release
         return [Check("data", "ok", f"Release {status.release}.")]
 
-    status.checks += [*attempt("site", settings), *attempt("serving", serving), *attempt("data", data), *health(folder)]
+    status.checks += [*attempt("site", settings), *attempt("serving", serving), *attempt("data", data)]
+    status.checks += [*reach(folder), *health(folder)]
     with suppress(LedgerUnavailable):
         status.studies = Ledger(folder).counts()
     return status

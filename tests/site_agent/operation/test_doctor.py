@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -61,6 +62,16 @@ def test_a_store_that_others_can_read_fails(site):
     site.chmod(0o755)
     (site / "store.duckdb").chmod(0o644)
     assert failures(site) == {"permissions"}
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid(), reason="only root can give a file away")
+@pytest.mark.parametrize("verb", ["status", "doctor", "refresh"])
+def test_root_leaves_no_file_in_another_users_site(site, verb):
+    before = set(site.iterdir())
+    os.chown(site / "store.duckdb", 54321, -1)
+    done = command("site-agent", verb, site)
+    assert (done.returncode, set(site.iterdir())) == (2, before)
+    assert "belongs to 54321" in done.stderr
 
 
 def test_an_edited_audit_log_fails(site):
