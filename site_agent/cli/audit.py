@@ -1,8 +1,10 @@
 """`site-agent audit`: list, export and verify the audit log."""
 
+import base64
 import csv
 import datetime
 import json
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,7 +25,8 @@ def audit(
     event: Annotated[str | None, typer.Option(metavar="KIND", help="Such as released, or login_failed.")] = None,
     since: Annotated[datetime.datetime | None, typer.Option(metavar="DATE", help="From then on, in UTC.")] = None,
     output: Annotated[
-        Literal["table", "jsonl", "csv"], typer.Option("--format", help="jsonl gives the lines as they are stored.")
+        Literal["table", "cells", "jsonl", "csv"],
+        typer.Option("--format", help="cells adds every number that left. jsonl gives the lines as they are stored."),
     ] = "table",
     verify: Annotated[bool, typer.Option("--verify", help="Check the whole chain, and print its head.")] = False,
     head: Annotated[
@@ -35,6 +38,7 @@ def audit(
     \b
     Examples:
       site-agent audit sites/north --event released --since 2026-01-01
+      site-agent audit sites/north --requester ann --format cells
       site-agent audit sites/north --format csv > audit.csv
       site-agent audit sites/north --verify
     """
@@ -59,12 +63,26 @@ def audit(
             who = "  ".join(str(entry[key]) for key in ("requester", "study_id") if entry.get(key))
             by = f"by {entry['by']}  " if entry.get("by") else ""
             print(plain(f"{entry.get('time')!s:.19}Z  {entry.get('event')!s:<13}  {who}  {by}{_note(entry)}").rstrip())
+            if output == "cells" and "released" in entry:
+                print(*(f"    {plain(line)}" for line in _released(entry)), sep="\n")
+
+
+def _released(entry: dict[str, Any]) -> list[str]:
+    from site_agent.privacy.dossier import in_words
+    from specs.cells import from_arrow
+
+    try:
+        return [in_words(cell) for cell in from_arrow(base64.b64decode(entry["released"]))]
+    except (FedError, ValueError, TypeError):
+        return ["Its cells cannot be read. Check the log with --verify."]
 
 
 def _verify(folder: Path, head: str | None) -> None:
     from site_agent.privacy.audit import AUDIT_FILE, verify
 
-    verdict = verify(folder, head)
+    if head is not None and not re.fullmatch("[0-9a-fA-F]{64}", head):
+        raise InvalidInput("--head takes 64 hexadecimal digits.", "Give the head that an earlier --verify printed.")
+    verdict = verify(folder, head and head.lower())
     if verdict.fault:
         raise FedError(f"{folder / AUDIT_FILE}: {verdict.fault}.", "Keep it as it is, and compare it with a backup.")
     torn = f" {verdict.torn} were cut short as they were written, and released nothing." if verdict.torn else ""

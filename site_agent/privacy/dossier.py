@@ -47,6 +47,10 @@ def dossier(review: Review, job: Job) -> list[str]:
     return [plain(line).rstrip() for line in lines]
 
 
+def in_words(cell: Cell) -> str:
+    return f"{_name(cell)}: {_values(cell)}"
+
+
 def _heading(job: Job) -> str:
     since = datetime.datetime.fromtimestamp(job.changed, datetime.UTC)
     return f"{job.number:>4}  {_STAGES[job.state]:<17}  {since:%Y-%m-%d %H:%M} UTC  {job.requester}  {job.id}"
@@ -57,7 +61,7 @@ def _section(heading: str, lines: list[str]) -> list[str]:
 
 
 def _result(cells: list[Cell], reply: StudyReply) -> list[str]:
-    lines = _section(f"Exactly these {len(cells):,} cells would leave", [f"{_name(c)}: {_values(c)}" for c in cells])
+    lines = _section(f"Exactly these {len(cells):,} cells would leave", list(map(in_words, cells)))
     lines += _section("With these names", [f"{one}  {name}" for one, name in reply.concept_names.items()])
     return lines + _section("With these warnings", reply.warnings)
 

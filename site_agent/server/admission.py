@@ -25,8 +25,9 @@ class Rejected(Exception):
 def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, study_id: str, spec: dict[str, Any]) -> None:
     """A study that is already known is left as it is, unless it had failed."""
     audit = AuditLog(ledger.path.parent)
-    text = json.dumps(spec, separators=(",", ":"))  # its order matters: names refer only to earlier names
-    digest = hashlib.sha256(json.dumps(spec, sort_keys=True).encode()).hexdigest()
+    # Within a section the order matters: names refer only to earlier names, and a person is in their first group.
+    text = json.dumps(spec, separators=(",", ":"))
+    digest = hashlib.sha256(json.dumps(sorted(spec.items())).encode()).hexdigest()
     facts = {"requester": requester, "study_id": study_id, "agent_version": VERSION}
     with ledger.transaction():
         known = ledger.find(requester, study_id)

@@ -5,6 +5,8 @@ import io
 import pytest
 
 from site_agent.privacy.audit import AUDIT_FILE, AuditLog, verify
+from specs.cells import Cell, to_arrow
+from specs.counts import Bounds
 from tests.commands import command
 
 
@@ -51,5 +53,9 @@ def test_the_command_lists_exports_and_verifies(log):
     rows = list(csv.DictReader(io.StringIO(audit("--format", "csv").stdout)))
     assert [one["note"] for one in rows] == ['\' =HYPERLINK("x")[2J', "5 bytes", "", "No"]
     assert hashlib.sha256(lines[3].encode()).hexdigest() in audit("--verify").stdout
+    assert audit("--head", "mistyped").returncode == 2
+    AuditLog(log.parent).write_release(to_arrow([Cell("count", "members", {"sex": "male"}, Bounds(0, 10))]))
+    cells = audit("--event", "released", "--format", "cells").stdout.splitlines()
+    assert "cannot be read" in cells[1] and cells[3] == "    count, members, sex male: 0 to 10 persons"
     log.write_text("\n".join(lines[1:]) + "\n")
     assert audit("--verify").returncode == 1

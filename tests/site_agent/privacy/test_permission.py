@@ -3,9 +3,11 @@
 import pytest
 
 from site_agent.config import AnalysisKind, load_config
+from site_agent.server.tokens import add_token
 from site_agent.study import FEATURES, Site
 from site_agent.warehouse.sql import sql
 from specs.errors import InvalidInput
+from tests.commands import command
 from tests.steward import configure
 from tests.tiny_site import ask, cells_of, make_site, study_of
 
@@ -179,6 +181,22 @@ def test_a_wrong_setting_is_named(folder, own, words):
     configure(folder, requesters={"ann": own})
     with pytest.raises(InvalidInput, match=words):
         load_config(folder)
+
+
+def test_the_policy_is_read_back_and_its_slips_are_named(folder):
+    add_token(folder, "ann")
+    configure(folder, access=EXCLUDED, limits={}, requesters={"ann": {"review": "before_run", "tables": []}})
+    done = command("site-agent", "policy", folder)
+    assert done.returncode == 0
+    assert done.stdout.split("For ann\n")[1].splitlines()[:4] == [
+        "  Studies wait for approval, up to 1,000 a day.",
+        "  Analyses: all.",
+        "  Tables: none.",
+        "  Excluded: 2 Secret; its descendants and codes: 2.",
+    ]
+    configure(folder, access={}, requesters={"Ann": {"excluded_concepts": [999]}})
+    done = command("site-agent", "policy", folder)
+    assert done.returncode == 1 and "'Ann'" in done.stderr and "concept 999" in done.stderr
 
 
 def test_every_analysis_can_be_allowed():

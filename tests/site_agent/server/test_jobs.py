@@ -7,6 +7,7 @@ import resource
 import signal
 import subprocess
 from contextlib import contextmanager
+from dataclasses import replace
 
 import httpx2
 import psutil
@@ -72,6 +73,23 @@ async def test_a_request_sent_again_runs_once(agent):
     assert attached_arrow(first) == attached_arrow(again)
     assert code_of(other) == "request_id_reused"
     assert events(agent.folder, "twice") == ["accepted", "released", "refused"]
+
+
+async def test_groups_in_another_order_are_another_study(agent):
+    groups = [("women", {"sex": ["female"]}), ("adults", {"age": {"ge": 18}})]
+    async with connected(agent) as client:
+        await finished(client, GOOD | {"by": [{"groups": dict(groups)}]}, "order")
+        other = await finished(client, GOOD | {"by": [{"groups": dict(groups[::-1])}]}, "order")
+    assert code_of(other) == "request_id_reused"
+
+
+def test_two_agents_of_one_folder_run_each_study_once(agent, monkeypatch):
+    monkeypatch.setenv(agent.token_env, agent.token)
+    with serving(agent.folder) as (second,), Network([agent.site, replace(second.site, name="second")]) as network:
+        answers = [answer for n in range(6) for answer in network.submit(count_of(), f"shared-{n}")]
+    assert [counted(answer.cells) for answer in answers] == [(41, 45)] * 12
+    assert [events(agent.folder, f"shared-{n}") for n in range(6)] == [["accepted", "released"]] * 6
+    assert verify(agent.folder).fault is None
 
 
 async def test_a_quota_and_a_full_queue_bind_without_a_restart(agent):
