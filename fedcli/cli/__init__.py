@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli import ask, check, import_atlas, pool, relay, report, rerun, resume, run, runs, schema, show, sites
+from fedcli.cli import ask, check, import_atlas, mcp, pool, relay, report, rerun, resume, run, runs, schema, show, sites
 from specs import console
 
 app = typer.Typer(
     name="fed", no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
 )
-for command in (ask.ask, run.run, check.check, schema.schema):
+for command in (ask.ask, run.run, check.check, schema.schema, mcp.mcp):
     app.command()(command)
 for of_kept_runs in (runs.runs, show.show, resume.resume, rerun.rerun, report.report, pool.pool):
     app.command()(of_kept_runs)

@@ -1,0 +1,43 @@
+"""Holds a model to the concept ids that a tool gave it."""
+
+from collections.abc import Iterator, Mapping
+
+from specs.errors import InvalidInput
+from specs.library import definitions
+from specs.model import ConceptItem, Facts, Node, Study
+from specs.model.base import rewrite, walk
+from specs.model.criteria import CONCEPT_FIELDS
+from specs.omop import DEMOGRAPHICS
+
+
+def library_concepts() -> dict[int, str]:
+    return {
+        int(number): name
+        for definition in definitions().values()
+        for number, name in (definition.include | definition.exclude).items()
+    }
+
+
+def concepts_in(part: object) -> Iterator[tuple[int, str]]:
+    """Each id in a part of a spec, with its label there, if any."""
+    for node in walk(part):
+        if isinstance(node, ConceptItem):
+            yield node.id, node.name or ""
+        elif isinstance(node, Facts):
+            for field in (*CONCEPT_FIELDS, *DEMOGRAPHICS):
+                yield from ((item, "") for item in getattr(node, field) or () if isinstance(item, int))
+
+
+def vouched(study: Study, known: Mapping[int, str]) -> Study:
+    """The study with each id under its known name, so that a wrong label cannot make the read-back look right."""
+    if unknown := sorted({number for number, _ in concepts_in(study)} - known.keys()):
+        raise InvalidInput(
+            f"These concept ids came from no tool: {', '.join(map(str, unknown[:20]))}.",
+            "Look each term up with find_concepts, and use the ids that it gives.",
+        )
+
+    def labelled(node: Node) -> Node:
+        return node.replace(name=known[node.id] or None) if isinstance(node, ConceptItem) else node
+
+    relabelled: Study = rewrite(study, labelled)
+    return relabelled

@@ -1,0 +1,65 @@
+"""The tools, the guide and the workflows as an MCP server."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from importlib.metadata import version
+from inspect import getdoc
+from typing import Any
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.prompts.base import Prompt, PromptArgument
+from mcp.server.mcpserver.resources import TextResource
+from mcp.types import ToolAnnotations
+
+from fedcli.assistant.guide import examples, guide
+from fedcli.assistant.tools import DATA_NOTICE, Tool, Tools
+from fedcli.assistant.workflows import workflows
+from fedcli.toolbox import Toolbox
+from specs.errors import FedError
+from specs.model import Study
+
+_INSTRUCTIONS = (
+    "Answers clinical research questions from several hospitals' OMOP data, with aggregates only. Call read_guide "
+    "first, then find_concepts, check_spec and run_spec. Show the researcher the read-back before the number, and "
+    f"take every number from a result. {DATA_NOTICE}"
+)
+
+
+def build_server(toolbox: Toolbox, warn: Callable[[str], None]) -> MCPServer[Any]:
+    server: MCPServer[Any] = MCPServer("fed", instructions=_INSTRUCTIONS, version=version("fed"), log_level="WARNING")
+    tools = Tools(toolbox)
+    harmless = {tool.__name__ for tool in tools.offered(may_run=False)}
+    for tool in tools.offered():
+        hints = ToolAnnotations(read_only_hint=tool.__name__ in harmless, destructive_hint=False)
+        server.add_tool(_explained(tool), description=getdoc(tool), annotations=hints, structured_output=False)
+
+    schema = json.dumps(Study.model_json_schema())
+    resources = [
+        ("guide", "How to design a study and write its spec", "text/markdown", guide()),
+        ("schema", "The JSON Schema of a spec", "application/schema+json", schema),
+        *((f"examples/{name}", "An example spec", "application/yaml", text) for name, text in examples().items()),
+    ]
+    for name, about, kind, text in resources:
+        server.add_resource(TextResource(uri=f"fed://{name}", name=name, description=about, mime_type=kind, text=text))
+
+    for workflow in workflows(warn):
+        arguments = [PromptArgument(name=name, required=True) for name in workflow.arguments]
+        server.add_prompt(
+            Prompt(name=workflow.name, description=workflow.description, arguments=arguments, fn=workflow.filled)
+        )
+    return server
+
+
+def _explained(tool: Tool) -> Tool:
+    """The SDK passes on the text of a ToolError, and of no other."""
+
+    @wraps(tool)
+    def called(**arguments: Any) -> str:
+        try:
+            return tool(**arguments)
+        except FedError as error:
+            raise ToolError(str(error)) from None
+
+    return called

@@ -1,0 +1,23 @@
+"""`fed mcp`: the toolbox, for the researcher's own assistant."""
+
+from fedcli.cli.options import AsOf, Demo, SitesFile
+
+
+def mcp(sites: SitesFile = None, demo: Demo = False, as_of: AsOf = None) -> None:
+    """Serve fed's tools to an assistant such as Claude Desktop, by MCP over stdio.
+
+    \b
+    Example, as the command that the assistant starts:
+      fed mcp --sites /full/path/sites.toml
+    """
+    import sys
+
+    from fedcli.assistant.server import build_server
+    from fedcli.cli.output import remark
+    from fedcli.toolbox import Toolbox
+
+    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+        server = build_server(toolbox, remark)
+        if sys.stdin.isatty():
+            remark("Waiting for an MCP client on stdin; Ctrl-D ends it. docs/models.md shows how to set one up.")
+        server.run("stdio")
