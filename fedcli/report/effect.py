@@ -1,6 +1,6 @@
 """The answer to a comparison, which never comes without the diagnostics that it failed."""
 
-from fedcli.pool.comparison import ARMS
+from fedcli.pool.comparison import ARMS, FOLLOWED
 from fedcli.pool.diagnostics import Check, judge
 from fedcli.report import numbers
 from fedcli.report.findings import Findings
@@ -40,7 +40,13 @@ def _ratio(found: Findings, outcome: str, analysis: Compare) -> str:
         return f"{subject} is {numbers.amount(row.estimate, 'ratio')}{numbers.interval_in_words(row)}{fewer}"
     rates = [rate for arm in ARMS if (rate := found.within(arm=arm).common("rate")) and rate.denominator_high]
     if len(rates) < len(ARMS):
-        return f"{subject} cannot be estimated, because an arm is empty"
+        eligible = [found.within(arm=arm).row("remaining", item=FOLLOWED) for arm in ARMS]
+        unmatched = analysis.match and all(step and step.count_low for step in eligible)
+        return f"{subject} cannot be estimated, because {'nobody found a match' if unmatched else 'an arm is empty'}"
+    sizes = [size for arm in ARMS if (size := found.within(arm=arm).row("at_risk"))]
+    if any(map(numbers.is_hidden, sizes)):
+        persons = " against ".join(numbers.bounds_in_words(size.count_low, size.count_high) for size in sizes)
+        return f"{subject} cannot be estimated from so few persons ({persons})"
     if not used:
         return f"{subject} cannot be estimated, because no site has persons in both arms"
     cases = " against ".join(numbers.bounds_in_words(rate.count_low, rate.count_high) for rate in rates)

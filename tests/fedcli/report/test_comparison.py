@@ -1,6 +1,7 @@
 """A comparison's answer and its section, from hand-written cells."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +9,7 @@ from fedcli.report.blocks import Curve
 from fedcli.report.document import document
 from fedcli.report.export import to_json
 from fedcli.report.headline import headlines
+from specs.counts import Bounds
 from specs.labels import PREFERENCE_CUTS, bin_labels
 from tests.fedcli.report.results import line_of, result, risk, shown, site
 
@@ -136,6 +138,20 @@ def test_an_empty_arm_is_not_blamed_on_hidden_counts():
     assert "Balance: An arm is empty" in text
     assert "Power: An arm is empty" in text
     assert "other sites" not in text
+
+
+@pytest.mark.parametrize(
+    ("exact", "why"),
+    [(True, "because nobody found a match"), (False, "so few persons (at most 10 against at most 10)")],
+)
+def test_the_answer_says_when_matching_left_nobody(exact, why):
+    counts = [
+        (q, keys, *(n * (q == "remaining" or "stage" in keys) for n in rest))
+        for q, keys, *rest in cells(STROKE, (500, 500))
+    ]
+    north = site("north", "compare", counts, exact)
+    sent = [replace(one, sum=Bounds(0, 3650)) if one.sum and one.persons.hidden else one for one in north.cells]
+    assert why in headlines(compared(STROKE, answers=[replace(north, cells=sent)], match=True))[0]
 
 
 def test_arms_at_different_sites_are_not_called_few_cases():
