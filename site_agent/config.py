@@ -44,13 +44,19 @@ def _table(name: str) -> str:
     return names[name]
 
 
+def _all_or_list(given: object) -> object:
+    if isinstance(given, str) and given != "all":
+        raise ValueError('write "all", or a list in square brackets')
+    return None if given == "all" else given
+
+
 AnalysisKind = Literal[
     "count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline", "compare"
 ]
 _T = TypeVar("_T")
 _AllOr = Annotated[
     list[_T] | None,
-    BeforeValidator(lambda given: None if given == "all" else given),
+    BeforeValidator(_all_or_list),
     PlainSerializer(lambda listed: "all" if listed is None else listed),
 ]
 

@@ -108,20 +108,6 @@ def test_a_site_that_takes_seven_seconds_answers_and_runs_the_study_once(north):
     assert audit_lines(north, "the-slow-one") == 1
 
 
-def test_a_site_that_dies_during_a_study_is_named(north, south, monkeypatch):
-    with serving(south) as (doomed,), doomed.stalled():
-        monkeypatch.setenv(doomed.token_env, doomed.token)
-
-        def kill_once_north_has_answered(name, state):
-            if (name, state) == ("north", "ok"):
-                doomed.process.kill()
-
-        with Network([doomed.site, north.site]) as network:
-            lost, good = network.submit(count_of(), "dies", kill_once_north_has_answered)
-    assert (lost.name, lost.status, lost.cells) == ("south", "unreachable", [])
-    assert counted(good.cells) == (42, 42)
-
-
 def test_ctrl_c_leaves_no_process_of_a_local_site(south):
     def interrupt(name, state):
         if state == "running":

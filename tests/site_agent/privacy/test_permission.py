@@ -172,6 +172,7 @@ def test_a_preview_has_the_cells_of_the_answer(under, text):
     ("own", "words"),
     [
         ({"tables": ["drugs"]}, "requesters.ann.tables.0: 'drugs' is no table"),
+        ({"analyses": "count"}, 'requesters.ann.analyses: write "all", or a list'),
         ({"review": True}, "requesters.ann.review: Input should be 'none'"),
         ({"exclude_concepts": [1]}, "requesters.ann.exclude_concepts"),
         ({"excluded_concepts": ["HIV"]}, "requesters.ann.excluded_concepts.0"),
