@@ -105,7 +105,10 @@ class SiteConfig(_Settings):
 
     def access_of(self, requester: str) -> Access:
         own = self.requesters.get(requester, Access())
-        return self.access.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+        changed = {key: getattr(own, key) for key in own.model_fields_set}
+        # One more exclusion for a requester must not lift the common ones.
+        changed["excluded_concepts"] = list(dict.fromkeys(self.access.excluded_concepts + own.excluded_concepts))
+        return self.access.model_copy(update=changed)
 
     def rules_of(self, requester: str) -> dict[str, object]:
         """As the audit log records them."""
@@ -136,7 +139,8 @@ _COMMENTS = {
     "keep_days": "How long a result can be fetched. The audit log keeps it for good.",
 }
 _PER_REQUESTER = """\
-# For every requester. A table such as [requesters."ann@example.org"] replaces any of these for that name alone."""
+# For every requester. A table such as [requesters."ann@example.org"] replaces any of these for that name alone,
+# except that its excluded_concepts add to these."""
 
 
 def save_config(folder: Path, config: SiteConfig) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from site_agent.config import AnalysisKind, load_config
+from site_agent.config import AnalysisKind, SiteConfig, load_config
 from site_agent.server.tokens import add_token
 from site_agent.study import FEATURES, Site
 from site_agent.warehouse.sql import sql
@@ -202,3 +202,9 @@ def test_the_policy_is_read_back_and_its_slips_are_named(folder):
 
 def test_every_analysis_can_be_allowed():
     assert set(AnalysisKind.__args__) == set(FEATURES)
+
+
+def test_a_requesters_own_exclusions_add_to_the_common_ones():
+    rules = {"access": {"excluded_concepts": [1, 2]}, "requesters": {"ann": {"excluded_concepts": [2, 3]}}}
+    config = SiteConfig.model_validate({"name": "north", "source": "cdm", **rules})
+    assert [config.access_of(name).excluded_concepts for name in ("ann", "bob")] == [[1, 2, 3], [1, 2]]
