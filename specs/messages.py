@@ -1,5 +1,6 @@
 """What the site tools return. A reader ignores keys that it does not know, so mixed versions work."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -26,6 +27,38 @@ class Concept(Message):
     standard: bool
     match: Literal["name", "synonym", "near"]
     score: float
+    code: str = ""
+    label: str = ""  # the text that matched
+    route: str = ""  # what that text is: its name, or a synonym, abbreviation, brand, product's brand or source code's
+
+
+def best_first(concepts: Iterable[Concept]) -> list[Concept]:
+    """Each concept once."""
+    best: dict[int, Concept] = {}
+    tiers = ("name", "synonym", "near")
+    for concept in sorted(concepts, key=lambda c: (tiers.index(c.match), -c.score, not c.standard, c.id)):
+        best.setdefault(concept.id, concept)
+    return list(best.values())
+
+
+class Relative(Message):
+    id: int
+    name: str = ""
+    domain: str = ""
+    vocabulary: str = ""
+    code: str = ""
+    member: bool = False  # of the set
+    ancestors: list[int] = []  # among the concepts of the same reply
+
+
+class Family(Message):
+    """A concept set as one site's vocabulary has it."""
+
+    size: int
+    domains: dict[str, int]  # how many of its concepts, and of those that its codes map to, each domain has
+    vocabularies: list[str]  # those that have any of its source codes, in upper case
+    beside: list[int]  # outside it: the parents of its concepts, and what its source codes map to
+    concepts: list[Relative]
 
 
 class Disclosure(Message):

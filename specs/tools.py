@@ -8,6 +8,8 @@ from mcp.types import BlobResourceContents, CallToolResult, ContentBlock, Embedd
 from pydantic import BaseModel, ConfigDict, Field
 
 from specs.messages import Concept, Message, Problem
+from specs.model import ConceptSet
+from specs.model.base import ConceptId
 
 ARROW_STREAM = "application/vnd.apache.arrow.stream"
 LONGEST_WAIT = 10  # seconds for which a site holds a call open, well within what proxies allow
@@ -29,12 +31,21 @@ class DescribeSite(Call):
 
 
 class SearchConcepts(Call):
-    """Find concepts by name in the site's vocabulary, best first. It reads no patient data."""
+    """Find concepts by name, synonym or brand in the site's vocabulary, best first. It reads no patient data."""
 
     tool = "search_concepts"
     text: str = Field(max_length=500)
     domains: list[Annotated[str, Field(max_length=50)]] = Field(default=[], max_length=50)
     limit: int = Field(default=10, ge=1, le=1000)
+
+
+class ExpandConcepts(Call):
+    """What a concept set holds in the site's vocabulary, with names and hierarchy. It reads no patient data."""
+
+    tool = "expand_concepts"
+    concepts: ConceptSet
+    ids: list[ConceptId] = Field(default=[], max_length=5000, description="Other concepts to describe.")
+    limit: int = Field(default=0, ge=0, le=1000, description="How many of the set's concepts to describe as well.")
 
 
 class SubmitStudy(Call):

@@ -13,9 +13,19 @@ from fedcli.network.connection import Connection
 from fedcli.network.failures import SiteFailure, shown, unusable
 from fedcli.network.versions import explained
 from specs.cells import ATTRITION, DIAGNOSTICS, from_arrow
-from specs.messages import Concept, Message, SiteDescription, StudyReply
+from specs.messages import Concept, Family, Message, SiteDescription, StudyReply
 from specs.model import Study
-from specs.tools import CancelStudy, DescribeSite, Failure, Found, GetStudy, SearchConcepts, SubmitStudy, attached_arrow
+from specs.tools import (
+    CancelStudy,
+    DescribeSite,
+    ExpandConcepts,
+    Failure,
+    Found,
+    GetStudy,
+    SearchConcepts,
+    SubmitStudy,
+    attached_arrow,
+)
 
 CANCEL_SECONDS = 2
 _POLL_SECONDS = 0.2  # the least between polls, should a site not hold them open
@@ -33,7 +43,17 @@ async def search(site: Connection, call: SearchConcepts) -> list[Concept]:
     concepts = _read(Found, await site.call(call)).concepts[: call.limit]
     if not all(0 <= concept.score <= 1 for concept in concepts):
         raise unusable("a concept's score is not between 0 and 1")
-    return [concept.model_copy(update={"name": shown(concept.name)}) for concept in concepts]
+    return [_as_shown(concept) for concept in concepts]
+
+
+async def expand(site: Connection, call: ExpandConcepts) -> Family:
+    family = _read(Family, await site.call(call))
+    most = call.limit + len(call.ids) + len(call.concepts.include)
+    return family.model_copy(update={"concepts": [_as_shown(concept) for concept in family.concepts[:most]]})
+
+
+def _as_shown(message: M) -> M:
+    return message.model_copy(update={key: shown(text) for key, text in message if isinstance(text, str)})
 
 
 async def submit(site: Connection, study: Study, call: SubmitStudy, tell: Callable[[str], None]) -> SiteAnswer:

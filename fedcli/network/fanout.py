@@ -16,13 +16,11 @@ from fedcli.network.connection import Connection, Timeouts
 from fedcli.network.failures import SiteFailure
 from fedcli.network.sites import RemoteSite, Site
 from specs.errors import FedError, InvalidInput
-from specs.messages import Concept
-from specs.model import Study
-from specs.tools import SearchConcepts, SubmitStudy
+from specs.messages import Concept, Family, best_first
+from specs.model import ConceptSet, Study
+from specs.tools import ExpandConcepts, SearchConcepts, SubmitStudy
 
 T = TypeVar("T")
-
-_MATCHES = ("name", "synonym", "near")
 
 
 class NoSiteAnswered(FedError):
@@ -60,14 +58,13 @@ class Network:
         except ValidationError as error:
             fault = error.errors()[0]
             raise InvalidInput(f"The search's {fault['loc'][0]}: {fault['msg']}.", "Search for one term.") from None
-        replies = self._each(lambda site: _or_failure(site, asking.search(site, call)))
-        if len(failures := [reply for reply in replies if isinstance(reply, SiteAnswer)]) == len(replies):
-            raise NoSiteAnswered(failures)
-        found = [concept for reply in replies if isinstance(reply, list) for concept in reply]
-        best: dict[int, Concept] = {}
-        for concept in sorted(found, key=lambda c: (_MATCHES.index(c.match), -c.score, not c.standard, c.id)):
-            best.setdefault(concept.id, concept)
-        return list(best.values())[:limit]
+        replies = self._answered(lambda site: asking.search(site, call))
+        return best_first(concept for reply in replies for concept in reply)[:limit]
+
+    def expand(self, concepts: ConceptSet, ids: Sequence[int] = (), limit: int = 0) -> list[Family]:
+        """The set in the vocabulary of each site that is up. Raises NoSiteAnswered if none is."""
+        call = ExpandConcepts(concepts=concepts, ids=list(ids), limit=limit)
+        return self._answered(lambda site: asking.expand(site, call))
 
     def submit(
         self,
@@ -93,6 +90,12 @@ class Network:
         async with anyio.create_task_group() as tasks:
             yield [Connection(site, tasks, self._timeouts) for site in self.sites]
             tasks.cancel_scope.cancel()
+
+    def _answered(self, ask: Callable[[Connection], Awaitable[T]]) -> list[T]:
+        replies = self._each(lambda site: _or_failure(site, ask(site)))
+        if len(failures := [reply for reply in replies if isinstance(reply, SiteAnswer)]) == len(replies):
+            raise NoSiteAnswered(failures)
+        return [reply for reply in replies if not isinstance(reply, SiteAnswer)]
 
     def _each(self, ask: Callable[[Connection], Awaitable[T]], only: Collection[str] | None = None) -> list[T]:
         chosen = [site for site in self._connections if only is None or site.name in only]

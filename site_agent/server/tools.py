@@ -21,11 +21,24 @@ from site_agent.server.ledger import LedgerUnavailable
 from site_agent.server.workers import Workers
 from specs.errors import FedError
 from specs.messages import Problem
-from specs.tools import Call, CancelStudy, DescribeSite, Failure, Found, GetStudy, SearchConcepts, SubmitStudy, pack
+from specs.tools import (
+    Call,
+    CancelStudy,
+    DescribeSite,
+    ExpandConcepts,
+    Failure,
+    Found,
+    GetStudy,
+    SearchConcepts,
+    SubmitStudy,
+    pack,
+)
 
 SUBMIT_WAIT = 2  # seconds, so that a quick count takes one round trip
 
-_CALLS = {call.tool: call for call in (DescribeSite, SearchConcepts, SubmitStudy, GetStudy, CancelStudy)}
+_CALLS = {
+    call.tool: call for call in (DescribeSite, SearchConcepts, ExpandConcepts, SubmitStudy, GetStudy, CancelStudy)
+}
 _INTERNAL = Problem(
     code="internal", message="The site could not carry out the call.", suggestion="If it recurs, tell the site's staff."
 )
@@ -89,6 +102,8 @@ async def _perform(call: Call, requester: str, workers: Workers, jobs: Jobs) -> 
     match call:
         case SearchConcepts():
             return pack(Found(concepts=await workers.search(call.text, call.domains, call.limit)))
+        case ExpandConcepts():
+            return pack(await workers.expand(call.concepts, call.ids, call.limit))
         case SubmitStudy():
             jobs.submit(requester, call.request_id, call.spec)
             return pack(*await jobs.wait(requester, call.request_id, SUBMIT_WAIT))

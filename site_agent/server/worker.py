@@ -93,6 +93,7 @@ def _attempt(current: _CurrentSite, task: str, *arguments: Any) -> object:
         site = current.get()
     except FedError as error:
         return error
+    from site_agent.compile.family import family_of
     from site_agent.warehouse.search import search_concepts
 
     match task:
@@ -100,6 +101,8 @@ def _attempt(current: _CurrentSite, task: str, *arguments: Any) -> object:
             return site.describe()
         case "search":
             return search_concepts(site.warehouse, *arguments)
+        case "expand":
+            return family_of(site.warehouse, *arguments)
         case "answer":
             return _outcome(site, *arguments)
     return None

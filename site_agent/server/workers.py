@@ -15,7 +15,8 @@ from specs.errors import FedError
 
 if TYPE_CHECKING:
     from site_agent.config import Limits
-    from specs.messages import Concept, SiteDescription, StudyReply
+    from specs.messages import Concept, Family, SiteDescription, StudyReply
+    from specs.model import ConceptSet
 
 STUDIES_AT_ONCE = 2
 
@@ -105,6 +106,10 @@ class Workers:
     async def search(self, text: str, domains: list[str], limit: int) -> "list[Concept]":
         concepts: list[Concept] = await self._perform(self._lookups, "search", text, domains, limit)
         return concepts
+
+    async def expand(self, concepts: "ConceptSet", ids: list[int], limit: int) -> "Family":
+        family: Family = await self._perform(self._lookups, "expand", concepts, ids, limit)
+        return family
 
     async def answer(self, spec: str, requester: str, study_id: str, approved: bool, limits: "Limits") -> Outcome:
         task = "answer", spec, requester, study_id, approved

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-VERSION = 1  # raise it when the generated data change, so that existing demo sites are rebuilt
+VERSION = 2  # raise it when the generated data change, so that existing demo sites are rebuilt
 
 
 @dataclass(frozen=True)

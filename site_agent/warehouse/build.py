@@ -15,6 +15,7 @@ from site_agent.warehouse.catalog import Catalog, Provenance, survey, write_cata
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
 from site_agent.warehouse.load import create_table, lacks_room, load_table
 from site_agent.warehouse.observed import derived_tables
+from site_agent.warehouse.search_index import INDEX_TABLES, build_search_index
 from site_agent.warehouse.source import Part, Source, first_line, parts_of, scan_database, scan_folder
 from site_agent.warehouse.values import Spelling, check_date_format, quoted
 from specs.errors import FedError, InvalidInput
@@ -116,6 +117,12 @@ class Draft:
                 self._load(name)
             else:  # copying the file would be quicker, but would keep erased patients in its free blocks
                 store.execute(f"INSERT INTO {name} BY NAME FROM earlier_site_store.{name}")
+        if earlier and set(changed).isdisjoint(VOCABULARY_TABLES):
+            for name in INDEX_TABLES:
+                store.execute(f"CREATE TABLE {name} AS FROM earlier_site_store.{name}")
+        else:
+            tell("Indexing the vocabulary")
+            build_search_index(store)
         tell("Checking the data")
         for statement in derived_tables():
             store.execute(statement)

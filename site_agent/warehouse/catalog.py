@@ -25,7 +25,7 @@ class Provenance(BaseModel):
 class Catalog(Provenance):
     """The counts are exact and the file names local: they are for the site's own staff."""
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     rows: dict[str, int]
     has_hierarchy: bool
     has_units: dict[str, bool]

@@ -1,76 +1,134 @@
-"""Finds concepts by name in a site's vocabulary. It reads no patient table."""
+"""Finds concepts by name in the word index of a site's vocabulary. It reads no patient table."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from sqlglot import exp, parse_one
+from sqlglot import exp
 
 from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, sql
 from specs.errors import InvalidInput
-from specs.messages import Concept
+from specs.messages import Concept, best_first
+from specs.spelling import name_key, search_words
 
 _LONGEST_TEXT = 500
+_MOST_WORDS = 12  # the rarest of a longer text
+_SHORTEST_STEM = 4  # a shorter word is matched whole, so "men" does not find "meningitis"
+_FILLERS = frozenset({"of", "the", "in", "on", "to", "and", "or", "with", "for", "by", "due", "nos"})
+_WEIGHTS = {"name": 1, "brand": 0.99, "product": 0.99, "synonym": 0.98, "abbreviation": 0.98, "source": 0.96}
+_SHORT_LABELS = 250_000
 
-# Ids from two billion up are a site's own, and their names can hold free text. A slip scores below any
-# name with the very words: "hypotension" is two letters from "hypertension".
-_SEARCH = """
-WITH shareable AS NOT MATERIALIZED (
-    SELECT * FROM concept
-    WHERE standard_concept IN ('S', 'C') AND concept_id BETWEEN 1 AND 1999999999
-      AND concept_name IS NOT NULL AND :in_domain
-), labels AS (
-    SELECT concept_id, lower(concept_name) AS label, 0 AS kind FROM shareable
-    UNION ALL
-    SELECT concept_id, lower(concept_synonym_name), 1 FROM concept_synonym
-), scored AS (
-    SELECT concept_id,
-           CASE WHEN label = lower(:text) THEN kind ELSE 2 END AS tier,
-           CASE WHEN label = lower(:text) THEN 1 ELSE (0.95 - 0.01 * kind) * greatest(
-               CASE WHEN :has_words THEN 0.7 + 0.3 * least(1, length(:text) / length(label)) ELSE 0 END,
-               CASE WHEN abs(length(label) - length(:text)) <= 3
-                    THEN 0.7 * jaro_winkler_similarity(label, lower(:text), 0.9) ELSE 0 END
-           ) END AS score
-    FROM labels
-), best AS (
-    SELECT concept_id, min(tier) AS tier, max(score) AS score FROM scored WHERE score > 0 GROUP BY concept_id
-)
-SELECT concept_id AS id, min(concept_name) AS name, coalesce(min(domain_id), '') AS domain,
-       coalesce(min(vocabulary_id), '') AS vocabulary, coalesce(min(concept_class_id), '') AS concept_class,
-       bool_or(standard_concept = 'S') AS standard, tier, round(score, 4) AS score
-FROM best JOIN shareable USING (concept_id)
-GROUP BY concept_id, tier, best.score
-ORDER BY tier, best.score DESC, standard DESC, id
-"""
+
+@dataclass(frozen=True)
+class _Word:
+    """A word of the text, and the indexed words that may stand for it."""
+
+    spans: tuple[tuple[int, int], ...]  # of word ids
+    labels: int
 
 
 def search_concepts(warehouse: Warehouse, text: str, domains: Sequence[str] = (), limit: int = 10) -> list[Concept]:
-    """Exact names, then exact synonyms, then names that hold every word or differ by a slip."""
+    """Names that hold every word; failing that, every word but for slips; failing that, all words but one."""
     if len(text) > _LONGEST_TEXT:
         raise InvalidInput(f"A search takes at most {_LONGEST_TEXT} characters.", "Search for one term.")
-    text = _printable(text)
-    words = re.findall(r"[^\W_]+", text)
+    every = list(dict.fromkeys(search_words(text)))
+    words = [word for word in every if word not in _FILLERS] or every
     if not words or limit < 1:
         return []
-    wanted = [_printable(domain).lower() for domain in domains]
-    query = exp.replace_placeholders(
-        parse_one(_SEARCH),
-        text=exp.Literal.string(text),
-        in_domain=exp.Lower(this=exp.column("domain_id")).isin(*wanted) if wanted else exp.true(),
-        has_words=exp.and_(*map(_has_word, dict.fromkeys(words))),
+    wanted = [exp.Literal.string("".join(filter(str.isprintable, domain.lower()))) for domain in domains]
+    in_domain = sql("LOWER(domain) IN (:wanted)", wanted=wanted) if wanted else sql("1 = 1")
+    for weight, attempts in _attempts(warehouse, words):
+        ids = {one for attempt in attempts for one in _holding(warehouse, attempt, in_domain, 100 + 3 * limit)}
+        if ids:
+            found = warehouse.fetch(sql("SELECT * FROM search_labels WHERE :test", test=among(column("label_id"), ids)))
+            return best_first(_scored(row, text, weight) for row in found.to_pylist())[:limit]
+    return []
+
+
+def _attempts(warehouse: Warehouse, words: list[str]) -> Iterator[tuple[float, list[list[_Word]]]]:
+    stems = _stems(warehouse, words)
+    yield 0.95, [stems]
+    slips = [_with_slips(warehouse, *pair) for pair in zip(words[:_MOST_WORDS], stems, strict=False)]
+    if slips != stems[:_MOST_WORDS]:
+        yield 0.7, [slips]
+    known = sorted((word for word in slips if word.labels), key=lambda word: -word.labels)
+    if len(known) == len(words) > 1:
+        yield 0.5, [known[:n] + known[n + 1 :] for n in range(min(len(known), 3))]
+    elif len(known) == len(words) - 1 > 0:
+        yield 0.5, [known]
+
+
+def _stems(warehouse: Warehouse, words: list[str]) -> list[_Word]:
+    def last(word: str) -> str:
+        return word + "\U0010ffff" * (len(word) >= _SHORTEST_STEM and word.isalpha())
+
+    between = (sql("word BETWEEN :a AND :z", a=exp.Literal.string(w), z=exp.Literal.string(last(w))) for w in words)
+    rows = warehouse.fetch(sql("SELECT * FROM search_words WHERE :test", test=any_of(between))).to_pylist()
+    stems = []
+    for word in words:
+        own = [row for row in rows if word <= row["word"] <= last(word)]
+        ids = [row["word_id"] for row in own]
+        stems.append(_Word(((min(ids), max(ids)),) if ids else (), sum(row["labels"] for row in own)))
+    return stems
+
+
+def _with_slips(warehouse: Warehouse, word: str, stem: _Word) -> _Word:
+    """One slip in a word, or two in a long one that no name has. The first letter may only have changed places."""
+    if len(word) < 5 or not word.isalpha():
+        return stem
+    query = sql(
+        """SELECT word_id, labels, DAMERAU_LEVENSHTEIN(word, :word) AS slips FROM search_words
+           WHERE SUBSTRING(word, 1, 1) IN (:starts) AND LENGTH(word) BETWEEN :length - :most AND :length + :most
+             AND CASE WHEN JARO_SIMILARITY(word, :word) > 0.75 THEN slips BETWEEN 1 AND :most END
+           ORDER BY slips, labels DESC, word_id LIMIT 5""",
+        word=exp.Literal.string(word),
+        starts=[exp.Literal.string(letter) for letter in word[:2]],
+        length=len(word),
+        most=2 if len(word) >= 8 and not stem.labels else 1,
     )
-    assert isinstance(query, exp.Select)
-    rows = warehouse.fetch(query.limit(limit)).to_pylist()
-    return [Concept(match=("name", "synonym", "near")[row.pop("tier")], **row) for row in rows]
+    rows = warehouse.fetch(query).to_pylist()
+    rows = [row for row in rows if row["slips"] == rows[0]["slips"]]
+    spans = tuple((row["word_id"], row["word_id"]) for row in rows)
+    return _Word(stem.spans + spans, stem.labels + sum(row["labels"] for row in rows))
 
 
-def _printable(text: str) -> str:
-    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+def _holding(warehouse: Warehouse, words: list[_Word], in_domain: Sql, most: int) -> list[Any]:
+    """The shortest labels that hold all of the words."""
+    rarest, *others = sorted(words, key=lambda word: word.labels)[:_MOST_WORDS]
+    if not rarest.labels:
+        return []
+    found: list[Any] = []
+    # With only common words, the short labels are mostly enough, and the rest need not be read.
+    for reach in [sql("label_id < :n", n=_SHORT_LABELS)] * (rarest.labels > _SHORT_LABELS) + [sql("1 = 1")]:
+        labels = _postings(rarest, all_of([reach, in_domain]))
+        for word in others:
+            labels = _postings(word, sql(":reach AND label_id IN (:labels)", reach=reach, labels=labels))
+        query = sql(
+            "SELECT DISTINCT label_id FROM (:labels) AS l ORDER BY label_id LIMIT :most", labels=labels, most=most
+        )
+        if len(found := warehouse.fetch(query).column(0).to_pylist()) == most:
+            break
+    return found
 
 
-def _has_word(word: str) -> exp.Expr:
-    """At the start of a word, so that "men" is not found in "treatment"."""
-    label, lowered = exp.column("label"), exp.Lower(this=exp.Literal.string(word))
-    ending = r"($|[^\pL\pN])" if len(word) <= 2 else ""  # "type 1" is not "type 12"
-    start = exp.Literal.string(rf"(?i)(^|[^\pL\pN]){word}{ending}")
-    # The plain search is much quicker, and rules out nearly every name.
-    return exp.and_(exp.func("contains", label, lowered), exp.RegexpLike(this=label, expression=start))
+def _postings(word: _Word, test: Sql) -> Sql:
+    spans = any_of(sql("word_id BETWEEN :low AND :high", low=low, high=high) for low, high in word.spans)
+    return sql("SELECT label_id FROM search_postings WHERE :spans AND :test", spans=spans, test=test)
+
+
+def _scored(row: dict[str, Any], text: str, weight: float) -> Concept:
+    """Only a concept's own name or synonym is more than `near`: a brand or a source code's name may mean less."""
+    label, route = row["label"], row["route"]
+    if name_key(label) == name_key(text):
+        match = {"name": "name", "synonym": "synonym", "abbreviation": "synonym"}.get(route, "near")
+        score = 1 if label.lower().split() == text.lower().split() else 0.995
+    else:
+        sought, held = set(search_words(text)), set(search_words(label))
+        shared = len(sought & held) / len(sought | held)
+        match, score = (
+            "near",
+            weight * (0.7 + 0.15 * shared + 0.15 * min(len(text), len(label)) / max(len(text), len(label))),
+        )
+    scored = {"name": row["name"] or label, "match": match, "score": round(score * _WEIGHTS[route], 4)}
+    return Concept.model_validate(row | scored)

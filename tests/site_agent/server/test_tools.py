@@ -43,7 +43,7 @@ async def test_any_mcp_client_can_list_describe_search_and_count(agent, mode):
         description = (await client.call_tool("describe_site")).structured_content
         found = (await client.call_tool("search_concepts", {"text": "diabetes"})).structured_content
         result = await finished(client, GOOD, f"count-{mode}")
-    assert tools == {"describe_site", "search_concepts", "submit_study", "get_study", "cancel_study"}
+    assert tools == {"describe_site", "search_concepts", "expand_concepts", "submit_study", "get_study", "cancel_study"}
     assert (description["name"], description["persons"]) == ("north", [96, 100])
     assert [concept["id"] for concept in found["concepts"]] == [DIABETES]
     assert count_in(result) == (41, 45)

@@ -31,7 +31,6 @@ def test_names_come_before_synonyms_words_and_slips_and_local_concepts_never_com
         (4, "name", False),
         (3, "synonym", True),
         (2, "near", True),
-        (1, "near", True),
     ]
 
 

@@ -1,0 +1,24 @@
+"""When two spellings are the same name."""
+
+import re
+import unicodedata
+
+_BRITISH = {"ae": "e", "oe": "e", "our": "or", "isation": "ization", "sulph": "sulf"}
+_BRITISH_PART = re.compile(r"[ao]e(?=\w)|(?<=\w\w)our\b|isation|sulph")
+_PLURAL = re.compile(r"(?<=\w\w)ies\b|(?:(?<=ss)|(?<=sh))es\b|(?<=\w\w[^\Ws])s\b")
+
+
+def american_singular(text: str) -> str:
+    text = _PLURAL.sub(lambda found: "y" if found[0] == "ies" else "", re.sub("['’]", "", text.lower()))
+    return _BRITISH_PART.sub(lambda found: _BRITISH[found[0]], text)
+
+
+def name_key(text: str) -> str:
+    """Without case, hyphens, apostrophes, plain plurals and British spellings."""
+    return " ".join(re.findall(r"[^\W_]+|[^\s\-–‑]", american_singular(text)))
+
+
+def search_words(text: str) -> list[str]:
+    """The words under which a name is indexed and sought."""
+    bare = "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
+    return re.findall(r"[^\W_]+", american_singular(bare))
