@@ -15,15 +15,21 @@ __all__ = ["ask", "run"]
 
 
 def ask(
-    question: str, sites: str | PathLike[str] | None = None, *, demo: bool = False, as_of: date | str | None = None
+    question: str,
+    sites: str | PathLike[str] | None = None,
+    *,
+    demo: bool = False,
+    as_of: date | str | None = None,
+    model: str | None = None,
 ) -> Result:
     """Asks the sites of a sites file a question in English. Raises NotUnderstood rather than guess.
 
-    A site that does not answer raises nothing: see the result's `answers`, `warnings` and `exit_code`.
+    `model` is as `--model`. A site that does not answer raises nothing: see the result's `answers`, `warnings` and
+    `exit_code`.
     """
     from fedcli.toolbox import Toolbox
 
-    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=as_of, model=model) as toolbox:
         return toolbox.ask(question)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import pyarrow as pa
 
 from fedcli.answers import SiteAnswer
+from fedcli.assistant.trace import Trace
 from fedcli.plan.lints import lint
 from fedcli.report.caveats import caveats
 from fedcli.rows import Row
@@ -44,6 +45,7 @@ class Result:
     demo: bool = False
     origin: Origin = field(default_factory=Origin)
     not_kept: str | None = None  # why `fed show` will not find it
+    trace: Trace | None = None  # if a model planned it
 
     @property
     def exit_code(self) -> int:
@@ -68,7 +70,8 @@ class Result:
                 said.setdefault(warning, []).append(answer.name)
         from_sites = [f"{', '.join(sites)}: {warning}" for warning, sites in said.items()]
         of_the_run = [*self.origin.changes, *([self.not_kept] if self.not_kept else [])]
-        return [*of_the_run, *from_sites, *self.pooling_warnings, *lint(self.study), *self.choices, *standing]
+        of_the_plan = [*lint(self.study), *self.choices, *([self.trace.summary()] if self.trace else [])]
+        return [*of_the_run, *from_sites, *self.pooling_warnings, *of_the_plan, *standing]
 
     @cached_property
     def rows(self) -> pa.Table:

@@ -21,6 +21,7 @@ from specs.model import Study
 
 if TYPE_CHECKING:
     from fedcli.answers import SiteAnswer
+    from fedcli.assistant.settings import Settings
     from fedcli.coder.coding import Coding
     from fedcli.network.fanout import Network
     from fedcli.plan.question import Plan
@@ -43,14 +44,16 @@ class Toolbox:
         demo: bool = False,
         as_of: datetime.date | str | None = None,
         only: Sequence[str] = (),
+        model: str | None = None,
     ) -> None:
-        """`only` names the sites to ask, if not all of those in the sites file."""
+        """`only` names the sites to ask, if not all. `model` is as `--model`: by default the configured one, if any."""
         if demo and sites is not None:
             raise InvalidInput("Both a sites file and the demo were given.", "Choose --sites or --demo.")
         self._demo = demo
         self._sites_file = _default_sites_file() if sites is None else Path(sites)
         self._as_of = _date(as_of)
         self._only = only
+        self._model = model
         self._checked: tuple[Study, str] | None = None  # the last study, and its spec as written
         self._open = ExitStack()
 
@@ -104,8 +107,27 @@ class Toolbox:
         self._checked = study, written
         return study
 
-    def plan(self, question: str) -> Plan:
-        """Its study is resolved. The sites are asked only for terms that the library lacks."""
+    @cached_property
+    def model(self) -> Settings | None:
+        """The model that plans, or None if the grammar does."""
+        from fedcli.assistant.settings import model_settings
+
+        return model_settings(self._model)
+
+    def plan(self, question: str, earlier: Plan | None = None, *, may_run: bool = False) -> Plan:
+        """Its study is resolved. It may follow up an `earlier` plan. With `may_run`, a model may try studies out."""
+        if not self.model:
+            return self._by_grammar(question)
+        from fedcli.assistant.providers import connect
+
+        model = connect(self.model)
+
+        from fedcli.assistant.planner import plan
+
+        return plan(question, self, model, self.model, earlier.study if earlier else None, may_run)
+
+    def _by_grammar(self, question: str) -> Plan:
+        """The sites are asked only for terms that the library lacks."""
         from fedcli.plan.question import Plan, plan
 
         sought: list[str] = []
@@ -124,8 +146,16 @@ class Toolbox:
         return Plan(self.check(planned.study), planned.choices)
 
     def ask(self, question: str) -> Result:
-        planned = self.plan(question)
-        return self.submit(planned.study, question=question, choices=planned.choices)
+        return self.answer(self.plan(question, may_run=True), question)
+
+    def answer(self, plan: Plan, question: str, progress: Progress | None = None) -> Result:
+        """Runs a plan, and keeps its choices and any model's trace with the run."""
+        from fedcli.assistant.model_plan import ModelPlan
+
+        if not isinstance(plan, ModelPlan):
+            return self.submit(plan.study, progress, question, plan.choices)
+        result = plan.trial if plan.trial and plan.trial.study == plan.study else self.submit(plan.study, progress)
+        return _kept(replace(result, question=question, choices=plan.choices, trace=plan.trace, not_kept=None))
 
     def run(self, spec: Spec) -> Result:
         return self.submit(self.check(spec))
@@ -151,7 +181,9 @@ class Toolbox:
             rerun_of=earlier.run_id,
             changes=list(site_changes(earlier.run_id, earlier.answers, result.answers)),
         )
-        return _kept(replace(result, question=earlier.question, choices=earlier.choices, origin=origin))
+        return _kept(
+            replace(result, question=earlier.question, choices=earlier.choices, trace=earlier.trace, origin=origin)
+        )
 
     def resume(self, earlier: Result, progress: Progress | None = None, only: Sequence[str] | None = None) -> Result:
         """The same run, with what its outstanding sites, or `only` these, say now. Other answers stay as they are."""

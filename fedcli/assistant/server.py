@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from functools import wraps
 from importlib.metadata import version
 from inspect import getdoc
 from typing import Any
@@ -14,10 +13,9 @@ from mcp.server.mcpserver.resources import TextResource
 from mcp.types import ToolAnnotations
 
 from fedcli.assistant.guide import examples, guide
-from fedcli.assistant.tools import DATA_NOTICE, Tool, Tools
+from fedcli.assistant.tools import DATA_NOTICE, Tools, failing_as
 from fedcli.assistant.workflows import workflows
 from fedcli.toolbox import Toolbox
-from specs.errors import FedError
 from specs.model import Study
 
 _INSTRUCTIONS = (
@@ -33,7 +31,9 @@ def build_server(toolbox: Toolbox, warn: Callable[[str], None]) -> MCPServer[Any
     harmless = {tool.__name__ for tool in tools.offered(may_run=False)}
     for tool in tools.offered():
         hints = ToolAnnotations(read_only_hint=tool.__name__ in harmless, destructive_hint=False)
-        server.add_tool(_explained(tool), description=getdoc(tool), annotations=hints, structured_output=False)
+        server.add_tool(
+            failing_as(ToolError, tool), description=getdoc(tool), annotations=hints, structured_output=False
+        )
 
     schema = json.dumps(Study.model_json_schema())
     resources = [
@@ -50,16 +50,3 @@ def build_server(toolbox: Toolbox, warn: Callable[[str], None]) -> MCPServer[Any
             Prompt(name=workflow.name, description=workflow.description, arguments=arguments, fn=workflow.filled)
         )
     return server
-
-
-def _explained(tool: Tool) -> Tool:
-    """The SDK passes on the text of a ToolError, and of no other."""
-
-    @wraps(tool)
-    def called(**arguments: Any) -> str:
-        try:
-            return tool(**arguments)
-        except FedError as error:
-            raise ToolError(str(error)) from None
-
-    return called

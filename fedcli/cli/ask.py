@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli.options import AsOf, Demo, OutputFormat, SitesFile
+from fedcli.cli.options import AsOf, Demo, ModelName, OutputFormat, SitesFile
 
 
 def ask(
@@ -13,6 +13,7 @@ def ask(
     demo: Demo = False,
     output: OutputFormat = "table",
     as_of: AsOf = None,
+    model: ModelName = None,
     plan_only: Annotated[bool, typer.Option("--plan-only", help="Print the spec as YAML, and run no study.")] = False,
 ) -> None:
     """Ask every site a question, and pool the answers.
@@ -30,9 +31,9 @@ def ask(
     from fedcli.toolbox import Toolbox, new_run_id
     from specs.load import dumps
 
-    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=as_of, model=model) as toolbox:
         try:
-            plan = toolbox.plan(question)
+            plan = toolbox.plan(question, may_run=not plan_only)
         except NoSiteAnswered as error:
             if output == "json" and not plan_only:
                 print(unplanned_json(new_run_id(), question, error.answers), flush=True)
@@ -43,6 +44,6 @@ def ask(
                 remark(f"Note: {choice}")
             return
         with live_progress(toolbox.site_names()) as progress:
-            result = toolbox.submit(plan.study, progress, question, plan.choices)
+            result = toolbox.answer(plan, question, progress)
         print_result(result, output)
     raise typer.Exit(result.exit_code)

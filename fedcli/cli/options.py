@@ -23,3 +23,12 @@ AsOf = Annotated[
         help='Anchors relative dates such as "the past year"; today by default. Hides no data.',
     ),
 ]
+ModelName = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        metavar="PROVIDER:NAME",
+        help="Let a language model plan. By default $FED_MODEL or model.toml; without those, or with `none`, the "
+        "built-in grammar does. See docs/models.md.",
+    ),
+]

@@ -2,10 +2,12 @@
 
 import json
 import sqlite3
+from dataclasses import asdict
 
 from pydantic import TypeAdapter
 
 from fedcli.answers import SiteAnswer
+from fedcli.assistant.trace import Trace
 from fedcli.result import Origin, Result
 from fedcli.rows import Row
 from fedcli.runs.database import database_file, find_run, transaction
@@ -23,13 +25,15 @@ def keep_run(result: Result) -> None:
         "choices": result.choices,
         "demo": result.demo,
         "origin": vars(result.origin),
+        "trace": result.trace and asdict(result.trace),
     }
     pooled = {"estimates": [vars(row) for row in result.estimates], "pooling_warnings": result.pooling_warnings}
     study = (run, json.dumps(request), json.dumps(result.study.as_data()), json.dumps(pooled))
     answers = [(run, n, a.name, a.status, _reply(a), a.arrow) for n, a in enumerate(result.answers)]
     with transaction(write=True) as database:
         database.execute(
-            "INSERT OR IGNORE INTO runs VALUES (NULL, ?, ?, ?)", (run, result.origin.started, asked and plain(asked))
+            "INSERT INTO runs VALUES (NULL, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET asked = excluded.asked",
+            (run, result.origin.started, asked and plain(asked)),
         )
         database.execute("INSERT OR REPLACE INTO studies VALUES (?, ?, ?, ?)", study)
         database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?)", answers)
@@ -80,4 +84,5 @@ def _result(database: sqlite3.Connection, run: str) -> Result:
         request["choices"],
         request["demo"],
         Origin(**request["origin"]),
+        trace=TypeAdapter(Trace).validate_python(request["trace"]) if request.get("trace") else None,
     )

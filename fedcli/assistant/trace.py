@@ -1,0 +1,27 @@
+"""What a model did to plan one question. It is kept with the run."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Step:
+    tool: str
+    arguments: str  # JSON
+    reply: str
+
+
+@dataclass(frozen=True)
+class Trace:
+    model: str
+    requests: int
+    input_tokens: int
+    output_tokens: int
+    steps: list[Step]
+    discarded_runs: list[str]  # of other specs, whose results it saw before it settled on this one
+
+    def summary(self) -> str:
+        tried = f" It first saw the results of other specs: {', '.join(self.discarded_runs)}."
+        return (
+            f"The model {self.model} wrote this spec, so check its reading (requests: {self.requests}; tokens: "
+            f"{self.input_tokens:,} in, {self.output_tokens:,} out).{tried if self.discarded_runs else ''}"
+        )
