@@ -22,11 +22,14 @@ from specs.model import Study
 if TYPE_CHECKING:
     from fedcli.answers import SiteAnswer
     from fedcli.assistant.settings import Settings
-    from fedcli.coder.coding import Coding
+    from fedcli.coder.coding import Coder, Coding
+    from fedcli.coder.counts import CodeCounts
+    from fedcli.coder.saved import Saved
     from fedcli.network.fanout import Network
     from fedcli.plan.question import Plan
     from fedcli.result import Result
     from specs.messages import Concept
+    from specs.model import ConceptSet
 
 Spec = str | os.PathLike[str] | dict[str, Any] | Study
 Progress = Callable[[str, str], None]
@@ -91,17 +94,39 @@ class Toolbox:
 
     def code(self, text: str, domains: Sequence[str] = ()) -> Coding:
         """The concept set that a name, abbreviation, brand, drug class or source code stands for."""
-        from fedcli.coder.coding import code
+        return self._coder.code(text, domains)
 
-        return code(text, domains, self.search)
+    def code_counts(self, concepts: ConceptSet, tables: Sequence[str]) -> CodeCounts:
+        """Each site's gated count per code, and the used codes that the set misses. It runs up to two studies."""
+        from fedcli.coder.counts import code_counts
+
+        return code_counts(concepts, tables, self._coder, self.run)
+
+    def saved(self) -> list[Saved]:
+        """The code lists and cohorts whose names a question or a spec can use."""
+        from fedcli.coder.saved import every_saved
+
+        return every_saved()[0]
+
+    @cached_property
+    def _coder(self) -> Coder:
+        from fedcli.coder.coding import SEARCHED, Coder, search_by_meaning
+
+        return Coder(
+            lambda text, domains: self._network.search(text, domains, SEARCHED),
+            lambda concepts, ids, limit: self._network.expand(concepts, ids, limit),
+            search_by_meaning(),
+        )
 
     def check(self, spec: Spec) -> Study:
         """The validated and resolved study, as it would travel."""
+        from fedcli.coder.reuse import with_saved
+
         if isinstance(spec, str | os.PathLike):
             written = read_text(Path(spec))
-            study = loads(written, str(Path(spec)))
+            study = loads(written, str(Path(spec)), with_saved)
         else:
-            study = spec if isinstance(spec, Study) else parse(spec)
+            study = spec if isinstance(spec, Study) else parse(spec, declare=with_saved)
             written = json.dumps(study.as_data(), ensure_ascii=False)
         study = resolve(study, self._as_of)
         self._checked = study, written

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from specs.model import Node, Study
 from specs.references import check_references
 from specs.shorthand import declare_implied
 from specs.yaml_text import read_yaml, write_yaml
+
+Declare = Callable[[Study], Study]  # adds definitions that the library lacks
 
 _REFERENCE = "docs/spec.md lists every key, and `fed schema` prints the JSON Schema."
 
@@ -38,9 +41,14 @@ def load(path: Path) -> Study:
     return loads(read_text(path), str(path))
 
 
-def loads(text: str, source: str = "the spec") -> Study:
+def loads(text: str, source: str = "the spec", declare: Declare | None = None) -> Study:
+    data, tree = read_data(text, source)
+    return parse(data, source, tree, declare)
+
+
+def read_data(text: str, source: str) -> tuple[Any, yaml.Node | None]:
     try:
-        data, tree = read_yaml(text)
+        return read_yaml(text)
     except (yaml.YAMLError, ValueError, KeyError, AttributeError) as error:  # the last three: a forced !!type
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", "a value does not fit its tag")
@@ -48,10 +56,11 @@ def loads(text: str, source: str = "the spec") -> Study:
             f"{source}{f', line {mark.line + 1}' if mark else ''}: {problem}.",
             "A spec is YAML or JSON: indent with spaces, close every bracket, and quote text that holds a colon.",
         ) from None
-    return parse(data, source, tree)
 
 
-def parse(data: object, source: str = "the spec", tree: yaml.Node | None = None) -> Study:
+def parse(
+    data: object, source: str = "the spec", tree: yaml.Node | None = None, declare: Declare | None = None
+) -> Study:
     """A checked study, in which every name that it takes from the library is declared."""
     try:
         if not isinstance(data, dict):
@@ -59,17 +68,21 @@ def parse(data: object, source: str = "the spec", tree: yaml.Node | None = None)
         check_shape(data)
         if isinstance(data.get("version"), int) and data["version"] > 1:
             raise Fault(("version",), f"version {data['version']} is newer than this program", "Upgrade fed.")
-        study = declare_implied(Study.model_validate(data))
+        study = Study.model_validate(data)
+        study = declare_implied(declare(study) if declare else study)
         check_references(study)
         check_analyses(study)
-    except ValidationError as error:
-        faults = _faults(error, data)
-    except Fault as fault:
-        faults = [fault]
-    else:
-        return study
+    except (ValidationError, Fault) as error:
+        raise explained(error, data, source, tree, _REFERENCE) from None
+    return study
+
+
+def explained(
+    error: ValidationError | Fault, data: object, source: str, tree: yaml.Node | None, mend: str
+) -> InvalidInput:
+    faults = [error] if isinstance(error, Fault) else _faults(error, data)
     lines = [f"{source}{_where(fault.place, tree)}: {fault.problem}." for fault in faults[:5]]
-    raise InvalidInput("\n".join(lines), faults[0].mend or _REFERENCE)
+    return InvalidInput("\n".join(lines), faults[0].mend or mend)
 
 
 def _faults(error: ValidationError, data: object) -> list[Fault]:

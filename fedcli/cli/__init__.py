@@ -6,7 +6,25 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli import ask, check, import_atlas, mcp, pool, relay, report, rerun, resume, run, runs, schema, show, sites
+from fedcli.cli import (
+    ask,
+    check,
+    codes,
+    embed,
+    import_atlas,
+    mcp,
+    pool,
+    relay,
+    report,
+    rerun,
+    resume,
+    run,
+    runs,
+    saved,
+    schema,
+    show,
+    sites,
+)
 from specs import console
 
 app = typer.Typer(
@@ -16,6 +34,9 @@ for command in (ask.ask, run.run, check.check, schema.schema, mcp.mcp):
     app.command()(command)
 for of_kept_runs in (runs.runs, show.show, resume.resume, rerun.rerun, report.report, pool.pool):
     app.command()(of_kept_runs)
+app.command()(codes.codes)
+app.command()(embed.embed)
+app.add_typer(saved.app, name="saved")
 app.add_typer(sites.app, name="sites")
 app.add_typer(relay.app, name="relay")
 app.add_typer(import_atlas.importers, name="import")

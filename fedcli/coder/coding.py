@@ -1,15 +1,31 @@
-"""Free text to a concept set."""
+"""Free text to a concept set: saved names, the library, source codes, then the sites' vocabularies."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import difflib
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 
-from fedcli.plan.spelling import name_key
+from fedcli.coder.names import library_keys, written_out
+from fedcli.coder.saved import saved_as
+from fedcli.coder.source_codes import Written, read_codes
+from fedcli.network.home import fed_home
+from specs.errors import InvalidInput
 from specs.library import definitions
-from specs.messages import Concept
+from specs.messages import Concept, Family, best_first
 from specs.model import ConceptItem, ConceptSet
-from specs.omop import TABLES
+from specs.spelling import name_key
 
 Search = Callable[[str, Sequence[str]], list[Concept]]
+Expand = Callable[[ConceptSet, Sequence[int], int], list[Family]]
+
+CLINICAL = ("Condition", "Drug", "Procedure", "Measurement", "Observation", "Device", "Visit", "Specimen")
+SEARCHED = 200  # what a search should return at most, to see all of a brand's products
+_LONGEST_TEXT = 500
+_CANDIDATES = 10
+_HAS_EVERY_WORD = 0.5  # the sites score a name that lacks a word below this
+_CONCEPT_IDS = re.compile(r"(?:omop|concept)(?: concept)?(?: ids?)?(?: ?: ?| )(\d{1,10}(?:, ?\d{1,10})*)", re.I | re.A)
 
 
 @dataclass(frozen=True)
@@ -18,20 +34,211 @@ class Coding:
 
     concepts: ConceptSet | None
     tables: tuple[str, ...]
-    provenance: str
+    provenance: str  # what it is, or why there is none
     exact: bool
     candidates: tuple[Concept, ...] = ()  # from the sites' vocabularies, best first
+    rivals: tuple[str, ...] = ()  # its meanings, where it has several
 
 
-def code(text: str, domains: Sequence[str], search: Search) -> Coding:
-    wanted = {domain.lower() for domain in domains}
-    for key, known in definitions().items():
-        names = map(name_key, (key.replace("_", " "), known.name, *known.aliases))
-        if name_key(text) in names and (not wanted or wanted & set(known.tables)):
-            return Coding(known.concepts, known.tables, f"the library's definition {key}", exact=True)
-    found = tuple(search(text, domains))
-    exact = [one for one in found if one.match != "near" and one.domain.lower() in TABLES]
-    if len(exact) != 1:
-        return Coding(None, (), "no single concept has that name", False, found)
-    concepts = ConceptSet(name=exact[0].name, include=(ConceptItem(id=exact[0].id, name=exact[0].name),))
-    return Coding(concepts, (exact[0].domain.lower(),), "a name in the sites' vocabularies", True, found)
+@dataclass(frozen=True)
+class Coder:
+    """Without `expand`, source codes are taken unchecked. `similar` finds names by their meaning."""
+
+    search: Search
+    expand: Expand | None = None
+    similar: Search | None = None
+
+    def code(self, text: str, domains: Sequence[str] = ()) -> Coding:
+        text = " ".join(text.split()).strip('"“”')
+        if not 0 < len(text) <= _LONGEST_TEXT:
+            raise InvalidInput(f"A term has 1 to {_LONGEST_TEXT} characters.", "Give one term, or one list of codes.")
+        if coding := known(text, domains) or self._by_id(text):
+            return coding
+        as_codes = self._by_code(text, domains)
+        if as_codes and (as_codes.concepts or as_codes.rivals or not text.isalnum()):  # "B12" may yet be a name
+            return as_codes
+        return self._by_name(text, domains)
+
+    def _by_name(self, text: str, domains: Sequence[str]) -> Coding:
+        readings = written_out(text)
+        found = self.search(text, domains or CLINICAL)
+        if len(readings) < 2 and (coding := self._named(text, found)):
+            return coding
+        meant: list[Coding] = []
+        for reading in readings:
+            if not (coding := known(reading, domains)):
+                more = self.search(reading, domains or CLINICAL)
+                coding, found = self._named(reading, more), [*found, *map(_as_near, more)]
+            if coding:
+                meant.append(replace(coding, provenance=f"short for {reading}, which is {coding.provenance}"))
+        ranked = best_first(found)
+        if len(readings) > 1:
+            return Coding(None, (), "short for several things", False, tuple(ranked[:_CANDIDATES]), tuple(readings))
+        if meant:
+            return meant[0]
+        if self.similar:
+            ranked = fused(ranked, self.similar((readings or [text])[0], domains or CLINICAL))
+        return replace(_guess(text, domains, ranked), candidates=tuple(ranked[:_CANDIDATES]))
+
+    def _named(self, text: str, found: list[Concept]) -> Coding | None:
+        candidates = tuple(found[:_CANDIDATES])
+        same = [one for one in found if name_key(one.label or one.name) == name_key(text)]
+        exact = [one for one in found if one.match != "near" or name_key(one.name) == name_key(text)]
+        if chosen := _preferred(exact, text):
+            if len(chosen) > 1:
+                return Coding(
+                    None, (), "the name of several concepts", False, candidates, tuple(map(described, chosen))
+                )
+            (one,) = chosen
+            coding = replace(
+                _of(chosen, one.name, f"the sites' {_numbered(one)} with its descendants"), candidates=candidates
+            )
+            return coding if one.standard else self._with_members(coding)
+        brands = [one for one in same if one.route == "brand"]
+        products = [one for one in same if one.route == "product"]
+        if len(brands) == 1 and not products:
+            how = f"a brand of {brands[0].name}, so that ingredient ({brands[0].id}) counts under any brand or none"
+            return replace(_of(brands, brands[0].name, how), candidates=candidates)
+        if products and not brands and len(found) < SEARCHED:
+            how = f"a brand, so its {len(products)} product(s) count, and generic ones do not"
+            return replace(_of(products, products[0].label, how), candidates=candidates)
+        return None
+
+    def _with_members(self, coding: Coding) -> Coding:
+        """No record holds a class itself, so one without descendants would count nobody."""
+        if coding.concepts and self.expand:
+            families = self.expand(coding.concepts, (), 0)
+            if all(family.size <= len(coding.concepts.include) for family in families):
+                return Coding(None, (), "a class with no members in the sites' hierarchies", False, coding.candidates)
+        return coding
+
+    def _by_id(self, text: str) -> Coding | None:
+        if not (written := _CONCEPT_IDS.fullmatch(text)) or not self.expand:
+            return None
+        ids = [int(number) for number in written[1].split(",")]
+        families = self.expand(ConceptSet(include=tuple(ConceptItem(id=one) for one in ids)), (), 0)
+        found = {one.id: one for family in families for one in family.concepts}
+        if unknown := [str(one) for one in ids if one not in found]:
+            return Coding(None, (), f"not in the sites' vocabularies: {', '.join(unknown)}", False)
+        items = tuple(ConceptItem(id=one, name=found[one].name) for one in dict.fromkeys(ids))
+        concepts = ConceptSet(name=" or ".join(found[item.id].name for item in items)[:200], include=items)
+        tables = _tables(found[one].domain for one in ids)
+        return Coding(concepts, tables, f"the concept {written[1]} with its descendants", True)
+
+    def _by_code(self, text: str, domains: Sequence[str]) -> Coding | None:
+        readings = read_codes(text)
+        if len(readings) > 1:
+            rivals = tuple(f"{one.system.vocabularies[0]} {text.upper()}" for one in readings)
+            return Coding(None, (), "a code in several systems", False, rivals=rivals)
+        return self._listed(readings[0], text) if readings else None
+
+    def _listed(self, written: Written, text: str) -> Coding:
+        system, codes = written.system, written.codes
+        vocabularies, tables = system.vocabularies[:1], (system.table,)
+        families = (
+            self.expand(ConceptSet(codes=written.entries(system.vocabularies)), (), 1000 * system.hierarchy)
+            if self.expand
+            else []
+        )
+        if families or system.hierarchy:
+            held = {name for family in families for name in family.vocabularies}
+            if not (vocabularies := tuple(name for name in system.vocabularies if name.upper() in held)):
+                return Coding(None, (), f"read as {system.vocabularies[0]}, and no site's vocabulary has it", False)
+            tables = _tables(domain for family in families for domain in family.domains) or tables
+        shown = ", ".join(code.rstrip("*") for code in (codes if len(codes) <= 6 else (*codes[:3], "…", codes[-1])))
+        name = f"{' and '.join(vocabularies)} {shown}"
+        found = {one.id: one.name for family in families for one in family.concepts}
+        if system.hierarchy and len(found) == len(codes):
+            concepts = ConceptSet(name=name, include=tuple(ConceptItem(id=one, name=found[one]) for one in found))
+            coding = Coding(concepts, tables, f"{name} ({'; '.join(found.values())[:200]}) with its descendants", True)
+            return self._with_members(coding) if vocabularies == ("ATC",) else coding
+        if system.hierarchy:
+            return Coding(None, (), f"read as {name}, and some of these name no single concept at the sites", False)
+        longer = " and every longer code under them" if any(code.endswith("*") for code in codes) else ""
+        concepts = ConceptSet(name=name, codes=written.entries(vocabularies))
+        return Coding(concepts, tables, f"the source codes {name}{longer}", True)
+
+
+def meanings_file() -> Path:
+    """Where `fed embed` keeps its index."""
+    return fed_home() / "meanings.arrow"
+
+
+def search_by_meaning() -> Search | None:
+    """It loads nothing until it is used."""
+
+    @cache
+    def opened() -> Search:
+        from fedcli.coder.meanings import Meanings
+
+        return Meanings(meanings_file()).search
+
+    return (lambda text, domains: opened()(text, domains)) if meanings_file().exists() else None
+
+
+def known(text: str, domains: Sequence[str] = ()) -> Coding | None:
+    """What is saved, or in the library, under that name."""
+    if saved := saved_as(text):
+        named = saved.codes and saved.codes.replace(name=saved.name.replace("_", " "))
+        return Coding(named, saved.tables, saved.described, exact=bool(named))
+    key = library_keys().get(name_key(text.replace("_", " ")))
+    return _from_library(key, domains) if key else None
+
+
+def fused(by_words: Sequence[Concept], by_meaning: Sequence[Concept]) -> list[Concept]:
+    """Reciprocal rank fusion. A name that lacks one of the words counts for little."""
+    points: dict[int, float] = {}
+    concepts: dict[int, Concept] = {}
+    for ranking in (by_words, by_meaning):
+        for rank, one in enumerate(ranking):
+            weight = 0.3 if ranking is by_words and one.score < _HAS_EVERY_WORD else 1
+            points[one.id] = points.get(one.id, 0) + weight / (rank + 2)
+            concepts.setdefault(one.id, one)
+    return sorted(concepts.values(), key=lambda one: -points[one.id])
+
+
+def described(concept: Concept) -> str:
+    return f"{concept.name} ({concept.domain.lower()} {concept.id})"
+
+
+def _from_library(key: str, domains: Sequence[str]) -> Coding | None:
+    one = definitions()[key]
+    fits = not domains or not {domain.lower() for domain in domains}.isdisjoint(one.tables)
+    return Coding(one.concepts, one.tables, f"the library's definition {key}", True) if fits else None
+
+
+def _preferred(found: list[Concept], text: str) -> list[Concept]:
+    """Within one domain, a standard concept comes before a class, and a name before a synonym."""
+    if len({one.domain for one in found}) == 1:
+        found = [one for one in found if one.standard] or found
+        found = [one for one in found if one.concept_class == "Ingredient"] or found
+        found = [one for one in found if name_key(one.name) == name_key(text)] or found
+    return list({one.id: one for one in found}.values())
+
+
+def _guess(text: str, domains: Sequence[str], ranked: list[Concept]) -> Coding:
+    for name in difflib.get_close_matches(name_key(text), library_keys(), 1, 0.88):
+        if coding := _from_library(library_keys()[name], domains):
+            return replace(coding, provenance=f"no known name; the nearest is {coding.provenance}", exact=False)
+    if ranked and ranked[0].score >= _HAS_EVERY_WORD:
+        how = f"no known name; the nearest is {described(ranked[0])}"
+        return replace(_of(ranked[:1], ranked[0].name, how), exact=False)
+    return Coding(None, (), "no name in the library or the sites' vocabularies", False)
+
+
+def _of(found: Sequence[Concept], name: str, provenance: str) -> Coding:
+    concepts = ConceptSet(name=name, include=tuple(ConceptItem(id=one.id, name=one.name) for one in found))
+    return Coding(concepts, _tables(one.domain for one in found), provenance, True)
+
+
+def _numbered(concept: Concept) -> str:
+    return f"{concept.domain.lower()} concept {concept.id} ({concept.name})"
+
+
+def _as_near(concept: Concept) -> Concept:
+    return concept.model_copy(update={"match": "near"})
+
+
+def _tables(domains: Iterable[str]) -> tuple[str, ...]:
+    present = set(domains)
+    return tuple(domain.lower() for domain in CLINICAL if domain in present)

@@ -51,12 +51,12 @@ def _attempts(warehouse: Warehouse, words: list[str]) -> Iterator[tuple[float, l
     yield 0.95, [stems]
     slips = [_with_slips(warehouse, *pair) for pair in zip(words[:_MOST_WORDS], stems, strict=False)]
     if slips != stems[:_MOST_WORDS]:
-        yield 0.7, [slips]
+        yield 0.75, [slips]
     known = sorted((word for word in slips if word.labels), key=lambda word: -word.labels)
     if len(known) == len(words) > 1:
-        yield 0.5, [known[:n] + known[n + 1 :] for n in range(min(len(known), 3))]
+        yield 0.45, [known[:n] + known[n + 1 :] for n in range(min(len(known), 3))]
     elif len(known) == len(words) - 1 > 0:
-        yield 0.5, [known]
+        yield 0.45, [known]
 
 
 def _stems(warehouse: Warehouse, words: list[str]) -> list[_Word]:

@@ -1,0 +1,187 @@
+"""How much each code of a set is used, and which used codes lie just outside it. Both are ordinary studies."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from fedcli.answers import SiteAnswer
+from fedcli.coder.coding import Coder
+from fedcli.result import Result
+from specs.counts import Bounds
+from specs.messages import Relative
+from specs.model import ConceptSet
+from specs.omop import TABLES
+from specs.spelling import search_words
+
+Persons = dict[str, Bounds]  # at each site that answered
+
+_MOST_IDS = 5000
+_ALL_TIME = {"kind": "top", "limit": 200, "anywhere": True}
+_QUALIFIER = re.compile(
+    r"\b(pregnan|gestation|childbirth|puerper|postpartum|neonat|perinatal|newborn|fetal|congenital|history of|sequela"
+    r"|late effect|suspected|in remission|induced|secondary|postoperative|postprocedural|traumatic|screening)\w*"
+)
+
+
+@dataclass(frozen=True)
+class Code:
+    id: int
+    name: str
+    vocabulary: str
+    code: str
+    persons: Persons
+    depth: int = 0  # in the tree
+    widens: str = ""  # why a descendant may mean something else
+
+    @property
+    def total(self) -> Bounds:
+        return total(self.persons)
+
+
+@dataclass(frozen=True)
+class CodeCounts:
+    persons: Persons  # with any code of the set
+    size: int  # its concepts, at the site that knows most
+    tree: list[Code]  # its listed concepts and the used ones, each after its ancestors
+    source_codes: list[Code]  # as its records were first coded
+    missed: list[Code]  # outside it, with the persons that each would add
+    runs: list[Result]
+
+    @property
+    def answers(self) -> list[SiteAnswer]:
+        return self.runs[0].answers
+
+
+def total(persons: Persons) -> Bounds:
+    return sum(persons.values(), Bounds(0, 0))
+
+
+def code_counts(
+    concepts: ConceptSet, tables: Sequence[str], coder: Coder, run: Callable[[dict[str, Any]], Result]
+) -> CodeCounts:
+    assert coder.expand
+    families = coder.expand(concepts, (), 0)
+    has_source = all("source_concept" in TABLES[table].columns for table in tables)
+    runs = [run(_used(concepts, tables, has_source))]
+    near = {one for family in families for one in family.beside} | _namesakes(concepts, tables, coder)
+    if near := near - {item.id for item in concepts.exclude}:
+        runs.append(run(_missed(concepts, tables, near, has_source)))
+    used, sources = _listed(runs[:1], "concepts"), _listed(runs[:1], "sources")
+    missed = _listed(runs[1:], "concepts") | _listed(runs[1:], "sources")
+    families = coder.expand(concepts, [*used, *missed, *sources][:_MOST_IDS], 0)
+    known: dict[int, Relative] = {}
+    for one in (one for family in families for one in family.concepts):
+        above = sorted({*one.ancestors, *known.get(one.id, one).ancestors})
+        known[one.id] = one.model_copy(update={"ancestors": above})
+    absent = _unlisted(runs[0], "concepts")
+    listed = {item.id: absent for item in concepts.include if item.id in known}
+    return CodeCounts(
+        persons=_cells(runs[0], "count", "members"),
+        size=max(family.size for family in families),
+        tree=list(_tree(listed | used, known, concepts)),
+        source_codes=_ranked({one: persons for one, persons in sources.items() if one not in used}, known),
+        missed=_ranked(missed, known),
+        runs=runs,
+    )
+
+
+def _study(title: str, concepts: ConceptSet, tables: Sequence[str]) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "title": f"{title} {concepts.name or 'a concept set'}"[:300],
+        "concepts": {"codes": concepts.model_dump(mode="json", exclude_defaults=True)},
+        "events": {"coded": {"table": list(tables), "concepts": "codes"}},
+    }
+
+
+def _used(concepts: ConceptSet, tables: Sequence[str], has_source: bool) -> dict[str, Any]:
+    analyses = [{"kind": "count"}, {**_ALL_TIME, "name": "concepts", "of": "coded"}]
+    analyses += [{**_ALL_TIME, "name": "sources", "of": "coded", "field": "source_concept"}] * has_source
+    return _study("The codes in use for", concepts, tables) | {"cohort": {"entry": "coded"}, "analyses": analyses}
+
+
+def _missed(concepts: ConceptSet, tables: Sequence[str], near: set[int], has_source: bool) -> dict[str, Any]:
+    """Only those without any code of the set are counted, so no code of the set can be listed."""
+    study = _study("Codes that lie just outside", concepts, tables)
+    study["events"]["near"] = {"table": list(tables), "where": [{"concept": sorted(near)}]}
+    analyses = [{**_ALL_TIME, "name": "concepts", "of": "near"}]
+    if has_source and concepts.include:  # records that a site's ETL left unmapped, or mapped elsewhere
+        mapped = {key: [item.replace(mapped=True) for item in getattr(concepts, key)] for key in ("include", "exclude")}
+        study["concepts"]["mapped"] = ConceptSet.model_validate(mapped).model_dump(mode="json", exclude_defaults=True)
+        study["events"]["unmapped"] = {"table": list(tables), "where": [{"source_concept": "mapped"}]}
+        analyses.append({**_ALL_TIME, "name": "sources", "of": "unmapped", "field": "source_concept"})
+    cohort = {"entry": "everyone", "where": [{"not": {"has": "coded", "anywhere": True}}]}
+    return study | {"cohort": cohort, "analyses": analyses}
+
+
+def _namesakes(concepts: ConceptSet, tables: Sequence[str], coder: Coder) -> set[int]:
+    names = dict.fromkeys(name.lower() for name in (concepts.name, *(item.name for item in concepts.include)) if name)
+    domains = [domain for table in tables if (domain := TABLES[table].domain)]
+    searches = [coder.search, *filter(None, [coder.similar])] if concepts.include else []
+    found = (one for name in list(names)[:4] for search in searches for one in search(name[:500], domains))
+    return {one.id for one in found if one.score >= 0.7}
+
+
+def _cells(run: Result, analysis: str, quantity: str, **stratum: str) -> Persons:
+    return {
+        answer.name: cell.persons
+        for answer in run.answers
+        for cell in answer.cells
+        if (cell.analysis, cell.quantity, cell.stratum) == (analysis, quantity, stratum)
+    }
+
+
+def _unlisted(run: Result, analysis: str) -> Persons:
+    return _cells(run, analysis, "unlisted")
+
+
+def _listed(runs: list[Result], analysis: str) -> dict[int, Persons]:
+    found: dict[int, Persons] = {}
+    for run in runs:
+        absent = _unlisted(run, analysis)
+        for answer in run.answers:
+            for cell in answer.cells:
+                concept = cell.stratum.get("concept", "")
+                if (cell.analysis, cell.quantity) == (analysis, "listed") and re.fullmatch(r"-?[0-9]{1,18}", concept):
+                    found.setdefault(int(concept), dict(absent))[answer.name] = cell.persons
+    return found
+
+
+def _code(one: int, persons: Persons, known: dict[int, Relative], depth: int = 0, widens: str = "") -> Code:
+    facts = known.get(one) or Relative(id=one, name="(not in the vocabulary)")
+    return Code(one, facts.name, facts.vocabulary, facts.code, persons, depth, widens)
+
+
+def _ranked(counts: dict[int, Persons], known: dict[int, Relative]) -> list[Code]:
+    codes = [_code(one, persons, known) for one, persons in counts.items()]
+    return sorted(codes, key=lambda code: (-code.total.low, code.id))
+
+
+def _tree(counts: dict[int, Persons], known: dict[int, Relative], concepts: ConceptSet) -> Iterator[Code]:
+    """A concept with several parents stands under the most specific one."""
+    above = {one: [up for up in known[one].ancestors if up in counts] if one in known else [] for one in counts}
+    children: dict[int | None, list[int]] = {}
+    for one in sorted(counts, key=lambda one: (-total(counts[one]).low, one)):
+        higher = [up for up in above[one] if len(above[up]) < len(above[one])]  # so a cycle cannot hide a concept
+        children.setdefault(max(higher, key=lambda up: len(above[up]), default=None), []).append(one)
+    listed = [item.id for item in concepts.include]
+    waiting = [(one, 0) for one in reversed(children.get(None, []))]
+    while waiting:
+        one, depth = waiting.pop()
+        roots = [known[up] for up in above[one] if up in listed] if one not in listed else []
+        yield _code(one, counts[one], known, depth, widening(known[one], roots, concepts.name or "") if roots else "")
+        waiting += [(child, depth + 1) for child in reversed(children.get(one, []))]
+
+
+def widening(concept: Relative, roots: Sequence[Relative], term: str) -> str:
+    """Why a descendant deserves a look. It goes by names, so it is a hint and no verdict."""
+    name, meant = concept.name.lower(), " ".join([term, *(root.name for root in roots)]).lower()
+    if all(root.domain != concept.domain for root in roots):
+        return f"it is in the domain {concept.domain}"
+    if concept.domain == "Drug":
+        return "it has other ingredients too" if " / " in name and " / " not in meant else ""
+    if qualifier := next((found for found in _QUALIFIER.finditer(name) if found[1] not in meant), None):
+        return f"its name adds '{qualifier[0]}'"
+    stems = [{word[:5] for word in search_words(text) if len(word) > 3} for text in (name, meant)]
+    return "its name shares no word with the term" if stems[1] and stems[0].isdisjoint(stems[1]) else ""

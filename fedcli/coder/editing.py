@@ -1,0 +1,59 @@
+"""Adds terms to a concept set, and leaves others out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from fedcli.coder.coding import Coding
+from specs.errors import InvalidInput, NotUnderstood
+from specs.model import ConceptSet
+
+
+def edited(coding: Coding, add: Sequence[str], drop: Sequence[str], code: Callable[[str], Coding]) -> Coding:
+    """A bare number is a concept id."""
+    if not (concepts := coding.concepts):
+        return coding
+    for adding, term in [*((True, term) for term in add), *((False, term) for term in drop)]:
+        other = code(f"concept {term}" if term.isdecimal() else term)
+        if not (other.concepts and other.exact):
+            raise NotUnderstood(f"'{term}' is {other.provenance}.", "Give its full name, or its concept id.")
+        word = "with" if adding else "without"
+        concepts = (_with if adding else _without)(concepts, other.concepts)
+        concepts = concepts.replace(name=f"{concepts.name} {word} {other.concepts.name}"[:200])
+        coding = replace(
+            coding,
+            concepts=concepts,
+            tables=tuple(dict.fromkeys(coding.tables + other.tables * adding)),
+            provenance=f"{coding.provenance}, {word} {other.concepts.name}",
+        )
+    return coding
+
+
+def _with(concepts: ConceptSet, other: ConceptSet) -> ConceptSet:
+    if other.exclude:
+        raise InvalidInput(
+            f"'{other.name}' leaves some concepts out, which would then be left out of the whole list.",
+            "Start from that term and add the others, or add concepts by id.",
+        )
+    own, new = ({item.id for item in one.include} for one in (concepts, other))
+    return concepts.replace(
+        include=concepts.include + tuple(item for item in other.include if item.id not in own),
+        exclude=tuple(item for item in concepts.exclude if item.id not in new),
+        codes=tuple(dict.fromkeys(concepts.codes + other.codes)),
+    )
+
+
+def _without(concepts: ConceptSet, other: ConceptSet) -> ConceptSet:
+    if other.exclude or not set(other.codes) <= set(concepts.codes):
+        raise InvalidInput(
+            f"'{other.name}' cannot be left out: only concepts can, and source codes as the list has them.",
+            "Give the concept ids that `fed codes` shows for it.",
+        )
+    gone = {item.id for item in other.include}
+    left = concepts.replace(
+        include=tuple(item for item in concepts.include if item.id not in gone),
+        exclude=tuple(dict.fromkeys(concepts.exclude + other.include)),
+        codes=tuple(code for code in concepts.codes if code not in other.codes),
+    )
+    if not (left.include or left.codes):
+        raise InvalidInput(f"Without '{other.name}', nothing is left.", "Drop one of its descendants instead.")
+    return left

@@ -1,0 +1,44 @@
+"""The names that need no site: the library's, and abbreviations."""
+
+import itertools
+import re
+from functools import cache
+from importlib.resources import files
+
+import yaml
+
+from specs.library import definitions
+from specs.spelling import name_key
+
+
+@cache
+def library_keys() -> dict[str, str]:
+    """The key of the definition that each name and alias stands for."""
+    return {
+        name_key(name): key
+        for key, known in definitions().items()
+        for name in (key.replace("_", " "), known.name, *known.aliases)
+    }
+
+
+@cache
+def _abbreviations() -> dict[str, list[str]]:
+    text = (files(__package__) / "abbreviations.yaml").read_text(encoding="utf-8")
+    listed = {
+        short: [long] if isinstance(long, str) else long for short, long in yaml.load(text, yaml.CBaseLoader).items()
+    }
+    aliases = {
+        alias: [known.name]
+        for known in definitions().values()
+        for alias in known.aliases
+        if re.fullmatch(r"[A-Z][A-Z\d]+", alias)
+    }
+    return {short.lower(): long for short, long in (aliases | listed).items()}
+
+
+def written_out(text: str) -> list[str]:
+    """Each way to write out the abbreviations in a text, up to four. None if it has no abbreviation."""
+    words = text.split()
+    meanings = [_abbreviations().get(word.lower(), [word]) for word in words]
+    readings = [" ".join(reading) for reading in itertools.islice(itertools.product(*meanings), 4)]
+    return [] if readings == [" ".join(words)] else readings

@@ -1,0 +1,134 @@
+"""What `fed codes` says, as sections and as plain data."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fedcli.coder.coding import Coding
+from fedcli.coder.counts import Code, CodeCounts, Persons, total
+from fedcli.report.blocks import Block, Line, Paragraph, Section, Table
+from fedcli.report.caveats import caveats
+from fedcli.report.numbers import bounds
+from specs.counts import Bounds
+from specs.messages import Concept
+from specs.model import ConceptItem, ConceptSet
+
+_ROUTES = {"brand": "brand", "product": "brand", "source": "source code", "synonym": "synonym"}
+
+
+def sections(text: str, coding: Coding, counts: CodeCounts | None, most: int) -> list[Section]:
+    found = []
+    if coding.concepts:
+        reading = Paragraph(f"'{text}' is {coding.provenance}.", "answer")
+        tables = Paragraph(f"Sought in the table: {', '.join(coding.tables) or 'none'}.", "aside")
+        found.append(Section(coding.concepts.name or text, [reading, *_definition(coding.concepts), tables]))
+    if counts:
+        found += _counted(counts, most)
+    taken = {item.id for item in coding.concepts.include} if coding.concepts else set()
+    if (others := [one for one in coding.candidates if one.id not in taken]) and not (coding.exact and counts):
+        lines = [Line(_candidate(one), [str(one.id), one.domain]) for one in others]
+        found.append(Section("Nearest names", [Table(["Concept", "id", "domain"], lines)]))
+    return found
+
+
+def _definition(concepts: ConceptSet) -> Iterator[Block]:
+    def listed(items: list[str]) -> str:
+        return "; ".join(items[:12]) + (f"; and {len(items) - 12:,} more" if items[12:] else "")
+
+    def named(item: ConceptItem) -> str:
+        return f"{item.name or 'concept'} ({item.id}{'' if item.descendants else ', alone'})"
+
+    for title, items in (("Includes", concepts.include), ("Excludes", concepts.exclude)):
+        if items:
+            yield Paragraph(f"{title}, with descendants: {listed(list(map(named, items)))}.")
+    if concepts.codes:
+        yield Paragraph(f"Source codes: {listed(list(concepts.codes))}.")
+
+
+def _candidate(concept: Concept) -> str:
+    route = _ROUTES.get(concept.route)
+    return concept.name + (f" ({route}: {concept.label})" if route else " (by meaning)" * (concept.route == "meaning"))
+
+
+def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
+    def table(codes: list[Code], persons: list[Persons], first: list[Line], by_code: bool = False) -> list[Block]:
+        sites = list(persons[0])
+        lines = [
+            Line(
+                "· " * code.depth + code.name + (f" ({code.vocabulary} {code.code})" if by_code else ""),
+                [str(code.id), *_cells(code.persons, sites)],
+            )
+            for code in codes[:most]
+        ]
+        more = [Paragraph(f"{len(codes) - most:,} more: add --all.", "aside")] if codes[most:] else []
+        return [Table(["Persons", "id", *sites, *["all"] * (len(sites) > 1)], first + lines), *more]
+
+    if counts.persons:
+        whole = Line("Any code of the set", ["", *_cells(counts.persons, list(counts.persons))], role="pooled")
+        note = f"The set has {counts.size:,} concept(s). A line counts that code alone; rare codes are not listed."
+        yield Section("Codes in use", [*table(counts.tree, [counts.persons], [whole]), Paragraph(note, "aside")])
+    if counts.source_codes:
+        yield Section("Their source codes", table(counts.source_codes, [counts.persons], [], by_code=True))
+    if wider := [code for code in counts.tree if code.widens]:
+        hints: list[Block] = [Paragraph(f"{one.name} ({one.id}): {one.widens}.", "bullet") for one in wider[:most]]
+        yield Section("Descendants that may widen it", [*hints, Paragraph("Leave one out with --drop ID.", "aside")])
+    if counts.missed:
+        note = (
+            "Parents, like names and unmapped source codes, with the persons that each would add. Take one with --add."
+        )
+        missed = table(counts.missed, [counts.missed[0].persons], [], by_code=True)
+        yield Section("Used codes that it misses", [*missed, Paragraph(note, "aside")])
+    elif all(run.exit_code == 0 for run in counts.runs):
+        yield Section(
+            "Used codes that it misses", [Paragraph("No parent or like name adds enough persons to be shown.")]
+        )
+    if notes := warnings(counts):
+        yield Section("Caveats", [Paragraph(note, "bullet") for note in notes])
+
+
+def _cells(persons: Persons, sites: list[str]) -> list[str]:
+    each = [persons.get(site) for site in sites] + [total(persons)] * (len(sites) > 1)
+    return [bounds(one.low, one.high) if one else bounds(None, None) for one in each]
+
+
+def warnings(counts: CodeCounts) -> list[str]:
+    said: dict[str, list[str]] = {}
+    for run in counts.runs:
+        for answer in run.answers:
+            part = "the counts" if run is counts.runs[0] else "the missed codes"
+            failure = [f"{answer.status.replace('_', ' ')}, for {part}. {answer.message or ''}"] * (
+                answer.status != "ok"
+            )
+            for line in failure or (answer.warnings if run is counts.runs[0] else []):
+                said.setdefault(line, []).append(answer.name)
+    return [
+        *(f"{', '.join(sites)}: {line}" for line, sites in said.items()),
+        *caveats(counts.answers, counts.runs[0].demo),
+    ]
+
+
+def as_data(text: str, coding: Coding, counts: CodeCounts | None) -> dict[str, Any]:
+    data = {
+        "text": text,
+        "exact": coding.exact,
+        "provenance": coding.provenance,
+        "concepts": coding.concepts and coding.concepts.model_dump(mode="json", exclude_defaults=True),
+        "tables": list(coding.tables),
+        "candidates": [one.model_dump() for one in coding.candidates],
+    }
+    return data | {"counts": counts and counts_data(counts)}
+
+
+def counts_data(counts: CodeCounts) -> dict[str, Any]:
+    def pairs(persons: dict[str, Bounds]) -> dict[str, list[int]]:
+        pooled = {"pooled": total(persons)} if persons else {}
+        return {site: [int(one.low), int(one.high)] for site, one in (persons | pooled).items()}
+
+    lists = {"tree": counts.tree, "source_codes": counts.source_codes, "missed": counts.missed}
+    return {
+        "persons": pairs(counts.persons),
+        "size": counts.size,
+        **{key: [vars(code) | {"persons": pairs(code.persons)} for code in codes] for key, codes in lists.items()},
+        "sites": [{"name": one.name, "status": one.status, "message": one.message} for one in counts.answers],
+        "warnings": warnings(counts),
+        "run_ids": [run.run_id for run in counts.runs],
+    }

@@ -1,0 +1,87 @@
+"""Takes a cohort out of one study, and writes saved names out in another, so that it travels complete."""
+
+from typing import Any
+
+from fedcli.coder.saved import Provenance, Saved, saved_as, saved_names
+from specs.errors import Fault, InvalidInput
+from specs.model import CONCEPT_FIELDS, Arithmetic, ConceptSet, EventSet, Node, Study, walk
+from specs.model.base import rewrite
+from specs.structure import names_used, reachable
+
+Parts = dict[str, dict[str, Any]]  # the nodes of each section, by name
+
+_SECTIONS = ("concepts", "events", "variables")
+_NAMING = {"concepts", "of", "entry", "intersect", "subtract", "end_of", "censor", "has", "variable", *CONCEPT_FIELDS}
+
+
+def cohort_of(study: Study, name: str, provenance: Provenance) -> Saved:
+    if study.period:
+        raise InvalidInput(
+            "The study has a `period`, which bounds its cohort but is no part of it.",
+            "Remove it, or write the dates under the cohort's `where`, as date: {from: …, to: …}.",
+        )
+    used = {pair for node in reachable(study, study.cohort) for pair in names_used(node, study)}
+    parts: Parts = {
+        section: {key: node for key, node in getattr(study, section).items() if (section, key) in used}
+        for section in _SECTIONS
+    }
+    return Saved.model_validate({"version": 1, "name": name, "provenance": provenance, "cohort": study.cohort, **parts})
+
+
+def parts_of(saved: Saved) -> Parts:
+    """Its last event set has its name. A cohort's own names get that as a prefix, so they clash with none."""
+    name, title = saved.name, saved.name.replace("_", " ")
+    if saved.codes:
+        events = EventSet(table=saved.tables, concepts=(name,))
+        return {"concepts": {name: saved.codes.replace(name=title)}, "events": {name: events}, "variables": {}}
+    assert saved.cohort
+    new = {key: f"{name}.{key}" for section in _SECTIONS for key in getattr(saved, section)}
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(renamed, value))
+        return new.get(value, value) if isinstance(value, str) else value
+
+    def rename(node: Node) -> Node:
+        keys = {node.operation[0]} if isinstance(node, Arithmetic) else _NAMING
+        return node.replace(**{key: renamed(value) for key, value in node if key in keys})
+
+    parts = {
+        section: {new[key]: rewrite(node, rename) for key, node in getattr(saved, section).items()}
+        for section in _SECTIONS
+    }
+    parts["events"][name] = rewrite(saved.cohort, rename).replace(name=title)
+    return parts
+
+
+def with_saved(study: Study) -> Study:
+    """Declares the saved names that a study uses. What it declares itself comes first."""
+    if not (names := set(saved_names())):
+        return study
+    own: Parts = {section: dict(getattr(study, section)) for section in _SECTIONS}
+    own["concepts"] = {key: _extended(key, given, names) for key, given in study.concepts.items()}
+    added: Parts = {section: {} for section in _SECTIONS}
+    nodes = walk((study.events, study.variables, study.cohort, study.by, study.analyses))
+    for section, name in dict.fromkeys(used for node in nodes for used in names_used(node, study)):
+        if section == "variables" or name not in names or name in own[section] or not (saved := saved_as(name)):
+            continue
+        if section == "concepts" and not saved.codes:
+            raise Fault((), f"'{name}' is a saved cohort, and no concept set", "Use it where an event set belongs.")
+        for part, found in parts_of(saved).items():
+            if clash := found.keys() & own[part].keys():
+                raise Fault((part, min(clash)), f"the saved {saved.kind} '{name}' has that name too", "Rename it here.")
+            added[part] |= found if section == "events" or part == "concepts" else {}
+    return study.replace(**{section: added[section] | own[section] for section in _SECTIONS})
+
+
+def _extended(key: str, given: ConceptSet, names: set[str]) -> ConceptSet:
+    if given.library not in names or not (saved := saved_as(given.library)):
+        return given
+    if not (codes := saved.codes):
+        raise Fault(("concepts", key), f"'{saved.name}' is a saved cohort", "Use it where an event set belongs.")
+    return ConceptSet(
+        name=given.name or saved.name.replace("_", " "),
+        include=codes.include + given.include,
+        exclude=codes.exclude + given.exclude,
+        codes=codes.codes + given.codes,
+    )
