@@ -1,15 +1,19 @@
 """What a model reads before it writes a spec."""
 
+from collections.abc import Sequence
 from importlib.resources import files
 
+from fedcli.coder.saved import Saved
 from specs.library import definitions
 from specs.units import UNITS
 
 
-def guide() -> str:
+def guide(saved: Sequence[Saved] = ()) -> str:
     by_table: dict[str, list[str]] = {}
     for key, definition in definitions().items():
         by_table.setdefault(definition.tables[0], []).append(key)
+    for one in saved:
+        by_table.setdefault(f"the researcher's own {one.kind}s, to be preferred", []).append(one.name)
     parts = [
         (files(__package__) / "guide.md").read_text(encoding="utf-8").rstrip(),
         f"**units**: {' '.join(unit.name for unit in UNITS)}",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from inspect import getdoc
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from anyio.from_thread import start_blocking_portal
 from pydantic import Field
@@ -12,7 +12,6 @@ from pydantic_ai.exceptions import ModelAPIError, UnexpectedModelBehavior, Usage
 from pydantic_ai.messages import ModelMessage, RetryPromptPart, ToolCallPart, ToolReturnPart
 from pydantic_ai.models import Model
 
-from fedcli.assistant.guide import guide
 from fedcli.assistant.model_plan import ModelPlan
 from fedcli.assistant.providers import explained
 from fedcli.assistant.settings import Settings
@@ -30,7 +29,7 @@ MAX_QUESTION = 4000  # characters
 MAX_STUDIES = 6  # that one question may send to the sites, counts of codes included
 CALLS_PER_STEP = 4  # on average
 
-T = TypeVar("T")
+Submitted = tuple[Study, list[str], bool]  # with the choices, and whether it follows up
 Sentence = Annotated[str, Field(max_length=500)]
 
 _TASK = f"""You turn a clinical researcher's question into one study spec. End with `submit_plan`, or with `decline` if
@@ -54,7 +53,7 @@ def plan(
 
     def submit_plan(
         spec: str, choices: Annotated[list[Sentence], Field(max_length=12)], follows_up: bool = False
-    ) -> tuple[Study, list[str], bool]:
+    ) -> Submitted:
         """Ends with this YAML spec. `choices` has a sentence for each thing that the question left open.
 
         `follows_up` says that it is a change to the last spec.
@@ -67,14 +66,14 @@ def plan(
         check_figures([study.title or "", *choices], prompt, study)
         return study, choices, follows_up and earlier is not None
 
-    def decline(reason: Sentence, instead: Sentence) -> NotUnderstood:
+    def decline(reason: Sentence, instead: Sentence) -> Submitted:
         """Ends without a spec. Say why, and what the researcher could ask instead."""
         check_figures([reason, instead], prompt, None)
-        return NotUnderstood(f"The model declined: {plain(reason)}", f"It suggests asking: {plain(instead)}")
+        raise NotUnderstood(f"The model declined: {plain(reason)}", f"It suggests asking: {plain(instead)}")
 
-    agent: Agent[None, tuple[Study, list[str], bool] | NotUnderstood] = Agent(
+    agent: Agent[None, Submitted] = Agent(
         model,
-        instructions=f"{_TASK}\n\n{guide()}",
+        instructions=f"{_TASK}\n\n{tools.read_guide()}",
         tools=[Tool(failing_as(ModelRetry, tool, InvalidInput)) for tool in tools.offered(may_run)],
         output_type=[
             ToolOutput(failing_as(ModelRetry, end, InvalidInput), name=end.__name__, description=getdoc(end))
@@ -85,8 +84,6 @@ def plan(
         model_settings=ModelSettings(max_tokens=settings.max_tokens, request_timeout=settings.timeout, cache=True),
     )
     run = _run(agent, prompt, settings)
-    if isinstance(run.output, NotUnderstood):
-        raise run.output
     study, choices, follows_up = run.output
     trial = next((one for one in tools.runs if one.study == study), None)
     others = [one.run_id for one in tools.runs if one is not trial]
@@ -96,11 +93,11 @@ def plan(
     return ModelPlan(study, choices, follows_up=follows_up, trace=trace, trial=trial)
 
 
-def _run(agent: Agent[None, T], prompt: str, settings: Settings) -> AgentRunResult[T]:
+def _run(agent: Agent[None, Submitted], prompt: str, settings: Settings) -> AgentRunResult[Submitted]:
     limits = UsageLimits(request_limit=settings.max_steps, tool_calls_limit=settings.max_steps * CALLS_PER_STEP)
     mend = "Ask more simply, use a more capable model, or raise `max_steps` or `max_tokens` in model.toml."
 
-    async def converse() -> AgentRunResult[T]:
+    async def converse() -> AgentRunResult[Submitted]:
         async with agent:
             return await agent.run(prompt, usage_limits=limits)
 

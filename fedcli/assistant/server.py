@@ -12,7 +12,7 @@ from mcp.server.mcpserver.prompts.base import Prompt, PromptArgument
 from mcp.server.mcpserver.resources import TextResource
 from mcp.types import ToolAnnotations
 
-from fedcli.assistant.guide import examples, guide
+from fedcli.assistant.guide import examples
 from fedcli.assistant.tools import DATA_NOTICE, Tools, failing_as
 from fedcli.assistant.workflows import workflows
 from fedcli.toolbox import Toolbox
@@ -37,7 +37,7 @@ def build_server(toolbox: Toolbox, warn: Callable[[str], None]) -> MCPServer[Any
 
     schema = json.dumps(Study.model_json_schema())
     resources = [
-        ("guide", "How to design a study and write its spec", "text/markdown", guide()),
+        ("guide", "How to design a study and write its spec", "text/markdown", tools.read_guide()),
         ("schema", "The JSON Schema of a spec", "application/schema+json", schema),
         *((f"examples/{name}", "An example spec", "application/yaml", text) for name, text in examples().items()),
     ]
