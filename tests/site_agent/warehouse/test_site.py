@@ -43,7 +43,7 @@ def test_the_catalog_tells_what_is_there_and_what_is_missing(site):
 def test_settings_are_read_back_and_nothing_else_is_left(site):
     config = load_config(site)
     assert (config.name, config.policy) == ("north", Policy(min_cell=20))
-    assert sorted(file.name for file in site.iterdir()) == ["site.toml", "store.duckdb"]
+    assert sorted(file.name for file in site.iterdir()) == ["site.key", "site.toml", "store.duckdb"]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_init_reports_on_stderr_and_ends_with_the_next_command(tmp_path, monkeyp
     assert (result.exit_code, result.stdout) == (0, "")
     assert max(map(len, lines)) <= 80
     assert "odd?[2J.txt" in result.stderr
-    assert lines[-1].strip().startswith("site-agent serve site")
+    assert lines[-1].strip() == "site-agent invite site REQUESTER"
     assert load_config(tmp_path / "site").policy == Policy(public_data=True, share_models=True)
 
 
