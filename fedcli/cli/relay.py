@@ -99,6 +99,6 @@ def revoke(
 
     kept = RelayFolder(folder).existing()
     if not (ended := [*kept.sites.revoke(which), *kept.researchers.revoke(which)]):
-        raise InvalidInput(f"No valid token has the name or id {which!r}.", "See: fed relay list DIR")
+        raise InvalidInput("No valid token has that name or id.", "See: fed relay list DIR")
     for grant in ended:
         print(f"Revoked {grant.id} of {grant.holder}.", file=sys.stderr)

@@ -2,33 +2,50 @@
 
 import hashlib
 import os
+import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 import tomlkit
 
+from fedcli.network.failures import SiteFailure
 from fedcli.network.home import fed_home
-from fedcli.network.secrets import RELAY_VARIABLE
+from fedcli.network.secrets import RELAY_VARIABLE, reveal
 from fedcli.network.sites import RemoteSite, parse_sites
 from specs.errors import InvalidInput
 from specs.files import unwritable, write_whole
 from specs.load import read_text
+from specs.wire.tokens import token_in
 
 _INVITED = {"url", "pins", "relay", "token"}
+_AS_TYPED = str.maketrans("\u201c\u201d\xa0", '"" ')  # mail programs curl quotes, and harden spaces
 
 
 def add_site(path: Path, invitation: str, name: str | None, own: dict[str, Path], replace: bool) -> RemoteSite:
-    """`own` are the researcher's files, by their keys. Comments and other entries stay as they are."""
-    entry, invited_as = _entry(invitation, path)
-    name = name or invited_as
+    """`own` are the researcher's files, by their keys. Those of a replaced entry stay, as do comments."""
+    entry, invited = _entry(invitation, path)
+    name = name or invited.name
     written = read_text(path) if path.exists() else ""
-    known = [site.name for site in parse_sites(written, str(path), path.parent, may_be_empty=True)]
+    known = {site.name: site for site in parse_sites(written, str(path), path.parent, may_be_empty=True)}
     if name in known and not replace:
         raise InvalidInput(f"{path} already has a site '{name}'.", "Give --replace, or another name with --name.")
 
+    entries = tomllib.loads(written).get("sites", {})
+    if invited.url.startswith("https"):
+        lasting = ([] if invited.pins else ["ca"]) + ([] if "certificate" in own else ["certificate", "key"])
+        entry |= {key: value for key, value in entries.get(name, {}).items() if key in lasting}
     tokens = {"token_file": str(entry.pop("token"))}
-    if "relay" in entry and os.environ.get(RELAY_VARIABLE):
-        tokens["relay_token_file"] = os.environ[RELAY_VARIABLE].strip()
+    if invited.relay:
+        relayed = [site for site in known.values() if isinstance(site, RemoteSite) and site.relay]
+        same = [site for site in relayed if site.relay and site.relay.origin == invited.relay.origin]
+        variable = _relay_variable(invited.relay.origin, [site for site in relayed if site not in same])
+        if token := token_in(os.environ.get(variable, "")):
+            tokens["relay_token_file"] = token
+        elif same:
+            entry |= {key: value for key, value in entries[same[-1].name].items() if key.startswith("relay_token")}
+        elif variable != RELAY_VARIABLE:
+            entry["relay_token_env"] = variable
     files = {
         key: fed_home() / "tokens" / hashlib.sha256(token.encode()).hexdigest()[:8] for key, token in tokens.items()
     }
@@ -49,13 +66,27 @@ def add_site(path: Path, invitation: str, name: str | None, own: dict[str, Path]
     return added
 
 
-def _entry(invitation: str, path: Path) -> tuple[dict[str, object], str]:
+def _relay_variable(origin: str, elsewhere: list[RemoteSite]) -> str:
+    """An invitation chooses its relay, which must not be sent the token for another one."""
+    token = token_in(os.environ.get(RELAY_VARIABLE, ""))
+    for site in elsewhere:
+        with suppress(SiteFailure):
+            if site.relay_token == RELAY_VARIABLE or reveal(site.relay_token, "") == token:
+                return RELAY_VARIABLE + re.sub(r"[^A-Z0-9]+", "_", origin.partition(":")[2].upper())
+    return RELAY_VARIABLE
+
+
+def _entry(invitation: str, path: Path) -> tuple[dict[str, object], RemoteSite]:
     """Someone else wrote it, so it may name no command, and no file or variable whose content would be sent."""
-    site, *more = parse_sites(invitation, "The invitation", path.parent)
+    mend = "Save the output of `site-agent invite` as it is, from [sites.NAME] to the token, or ask the site for it."
+    try:
+        site, *more = parse_sites(invitation := invitation.translate(_AS_TYPED), "The invitation", path.parent)
+    except InvalidInput as error:
+        raise InvalidInput(error.message, mend) from None
     entry = tomllib.loads(invitation)["sites"][site.name]
-    if more or "token" not in entry or not _INVITED.issuperset(entry):
+    if more or not isinstance(site, RemoteSite) or "token" not in entry or not _INVITED.issuperset(entry):
         raise InvalidInput(
             f"This is no invitation, which has one site, with a token and no keys but {', '.join(sorted(_INVITED))}.",
-            "Ask the site's staff for the output of: site-agent invite DIR YOUR_NAME",
+            mend,
         )
-    return entry, site.name
+    return entry, site

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from fedcli.network.failures import SiteFailure
-from specs.wire.tokens import fits_a_header
+from specs.wire.tokens import read_token, token_in
 
 Secret = str | Path | SecretStr  # the name of a variable, a file, or the token itself
 
@@ -25,11 +25,11 @@ def reveal(secret: Secret, giver: str) -> str:
         return secret.get_secret_value()
     if isinstance(secret, Path):
         try:
-            token = secret.read_text(encoding="utf-8-sig", errors="replace").strip()
+            token = read_token(secret)
         except OSError as error:
             raise missing(f"{secret}: {error.strerror}", "Save there") from None
-        if not fits_a_header(token):
+        if not token:
             raise missing(f"{secret} does not hold a token", "Save there")
-    elif not fits_a_header(token := os.environ.get(secret, "").strip()):
-        raise missing(f"The variable {secret} {'does not hold a token' if token else 'is not set'}", "Set it to")
+    elif not (token := token_in(value := os.environ.get(secret, ""))):
+        raise missing(f"The variable {secret} {'does not hold a token' if value else 'is not set'}", "Set it to")
     return token

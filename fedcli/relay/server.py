@@ -50,6 +50,7 @@ class Switchboard:
 
     async def serve(self, listener: socket.socket, tls: ssl.SSLContext | None, ready: Callable[[], None]) -> None:
         """Until it is interrupted or terminated."""
+        _allow_many_connections()
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         for signalled in (signal.SIGINT, signal.SIGTERM):
             signal.signal(signalled, lambda *_: loop.call_soon_threadsafe(stop.set))
@@ -68,6 +69,9 @@ class Switchboard:
                     await self._route(stream)
                 except _Refused as refusal:
                     await _answer(stream, refusal.status)
+                except FedError as error:
+                    log.error("Every token is refused: %s %s", error.message, error.suggestion)
+                    await _answer(stream, HTTPStatus.INTERNAL_SERVER_ERROR)
         finally:
             writer.close()
 
@@ -139,6 +143,15 @@ class Switchboard:
             await call.ended.wait()
 
 
+def _allow_many_connections() -> None:
+    """A tunnel takes two, so one researcher's share is more than the usual limit of 1,024 open files."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
 async def _read_request(stream: Stream) -> tuple[bytes, h11.Request]:
     parser = h11.Connection(h11.SERVER)
     try:
@@ -156,11 +169,7 @@ async def _read_request(stream: Stream) -> tuple[bytes, h11.Request]:
 
 
 def _holder(tokens: Tokens, authorization: str, otherwise: HTTPStatus) -> str:
-    try:
-        grant = tokens.presented(authorization)
-    except FedError as error:
-        log.error("Every token is refused: %s %s", error.message, error.suggestion)
-        raise _Refused(HTTPStatus.INTERNAL_SERVER_ERROR) from None
+    grant = tokens.presented(authorization)
     if grant is None or grant.state != "valid":
         raise _Refused(otherwise)
     return grant.holder

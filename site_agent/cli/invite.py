@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from site_agent.cli.token import Folder, Requester
+from site_agent.cli.token import Folder, Requester, new_token
 from specs.errors import InvalidInput
 from specs.options import Days
 
@@ -35,12 +35,13 @@ def invite(
     import tomli_w
 
     from site_agent.config import load_config
+    from site_agent.operation.owner import refuse_other_user
     from site_agent.server.identity import certificate_of, last_address
-    from site_agent.server.tokens import add_token
     from site_agent.server.tunnel import Tunnel
-    from specs.wire.addresses import Relay, split
+    from specs.wire.addresses import Relay, is_loopback, split
     from specs.wire.keys import pin_of, read_certificate
 
+    refuse_other_user(folder)
     name, address = load_config(folder).name, last_address(folder)
     entry: dict[str, object] = {}
     if url is None and address.relay:
@@ -51,13 +52,24 @@ def invite(
             "This site has not served yet, so its address is not known.",
             "Start site-agent serve with --port or --relay first, or give --url https://HOST:PORT/mcp.",
         )
-    secure = split(url, "--url", "https://HOST:PORT/mcp").scheme == "https"
+    parts, plain_port = split(url, "--url", "https://HOST:PORT/mcp"), (address.url or "").startswith("http:")
+    if parts.scheme.startswith("ws"):
+        raise InvalidInput("--url must start with https://", "Write: https://HOST:PORT/mcp")
+    if pin and plain_port:
+        raise InvalidInput(
+            "The agent serves plain HTTP, so it has no key for --pin.", "Leave it out, or serve with --tls."
+        )
+    if not parts.path.strip("/"):
+        url = parts._replace(path="/mcp").geturl()
     # No authority can vouch for a name at a relay. Before a plain port stands a proxy, which has a key of its own.
-    by_authority = not entry and (address.certificate or (address.url or "").startswith("http:"))
-    if secure and (pin or not by_authority):
+    by_authority = not entry and (address.certificate or plain_port)
+    if parts.scheme == "https" and (pin or not by_authority):
         entry["pins"] = [pin_of(read_certificate(certificate_of(folder, address)))]
-    entry = {"url": url, **entry, "token": add_token(folder, requester, days)}
+    entry = {"url": url, **entry, "token": new_token(folder, requester, days)}
     print(tomli_w.dumps({"sites": {name: entry}}), end="")
-    print(f"Pass this to {requester} privately, for `fed sites add`. It holds their token.", file=sys.stderr)
+    # As comments, so that an invitation that is copied from the terminal with them still reads.
+    print(f"# Pass this to {requester} privately, for `fed sites add`. It holds their token.", file=sys.stderr)
+    if is_loopback(parts.hostname or ""):
+        print("# It works on this machine only. For others, serve with --host or --relay.", file=sys.stderr)
     if address.client_ca:
-        print("They also need a client certificate: fed sites add --certificate FILE.", file=sys.stderr)
+        print("# They also need a client certificate: fed sites add --certificate FILE.", file=sys.stderr)

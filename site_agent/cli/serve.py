@@ -1,5 +1,6 @@
 """`site-agent serve`: answer studies over MCP."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -40,6 +41,7 @@ def serve(
       site-agent serve north --host 0.0.0.0 --port 8443
       site-agent serve north --relay 'https://relay.example.org#sha256//…'
     """
+    from site_agent.operation.owner import refuse_other_user
     from site_agent.server.workers import Workers
     from specs import logs
 
@@ -50,6 +52,9 @@ def serve(
         raise InvalidInput("--host and the options for TLS are for a port.", "Give --port N too.")
     if key and not certificate:
         raise InvalidInput("--key is the key of a certificate.", "Give --certificate FILE too.")
+    if not (stdio or networked) and sys.stdin.isatty():
+        raise InvalidInput("Nobody could reach this agent.", "Give --port N or --relay URL.")
+    refuse_other_user(folder)
     logs.configure("site_agent" if networked else None)
     # The first worker does its imports while this process does its own.
     with Workers(folder) as workers:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from site_agent.operation.owner import refuse_other_user
 from site_agent.privacy.audit import AuditLog
 from specs.errors import InvalidInput
 from specs.files import unwritable
@@ -16,16 +17,16 @@ def tokens_of(folder: Path) -> Tokens:
 
 def add_token(folder: Path, requester: str, days: float = 365) -> str:
     """If it cannot be audited, nobody learns the token."""
+    refuse_other_user(folder)
     token, grant = tokens_of(folder).add(requester, days)
     _audit(folder, "token_added", grant)
     return token
 
 
 def revoke_tokens(folder: Path, requester_or_id: str) -> list[Grant]:
+    refuse_other_user(folder)
     if not (ended := tokens_of(folder).revoke(requester_or_id)):
-        raise InvalidInput(
-            f"No valid token has the requester or id {requester_or_id!r}.", "See: site-agent token list DIR"
-        )
+        raise InvalidInput("No valid token has that requester or id.", "See: site-agent token list DIR")
     for grant in ended:
         _audit(folder, "token_revoked", grant)
     return ended

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import random
 import re
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidStatus,
 from specs.errors import FedError, InvalidInput
 from specs.wire.addresses import Relay
 from specs.wire.tls import WrongKey, client_context
-from specs.wire.tokens import fits_a_header
+from specs.wire.tokens import read_token
 from specs.wire.tunnel import CHUNK_BYTES, JOIN, NAME, PING_SECONDS, SITE_NAME, STREAM, Stream, splice
 
 RELAY_TOKEN_FILE = "relay.token"
@@ -93,10 +94,10 @@ class Tunnel:
         """Read at each dial, so that a new one needs no restart."""
         mend = "Save there the token that the relay's operator made with: fed relay add-site DIR NAME"
         try:
-            token = self._token_file.read_text(encoding="utf-8-sig", errors="replace").strip()
+            token = read_token(self._token_file)
         except OSError as error:
             raise InvalidInput(f"{self._token_file}: {error.strerror}.", mend) from None
-        if not fits_a_header(token):
+        if not token:
             raise InvalidInput(f"{self._token_file} does not hold a token.", mend)
         return token
 
@@ -129,6 +130,8 @@ def _explain(error: Exception) -> tuple[str, str]:
     match error:
         case WrongKey():
             return "has another key than its address names", "Ask its operator for the address, out of band."
+        case ssl.SSLCertVerificationError():
+            return f"is not trusted ({error.verify_message})", "Give its whole address, with the #PIN if it has one."
         case InvalidStatus() if error.response.status_code == 401:
             return f"does not accept {RELAY_TOKEN_FILE}", "Ask its operator for a new token."
         case InvalidStatus():

@@ -1,5 +1,6 @@
 """Bearer tokens, as a site and a relay give them out. Only a hash of each is kept."""
 
+import codecs
 import hashlib
 import re
 import secrets
@@ -15,6 +16,9 @@ from specs.errors import InvalidInput
 from specs.files import unwritable, write_whole
 
 State = Literal["valid", "expired", "revoked"]
+
+_ALONE_ON_A_LINE = r"""(?m)^\s*["']?(fed-[A-Za-z0-9_-]{43})["']?\s*$"""
+_MOST_BYTES = 2**14
 
 
 class Grant(BaseModel):
@@ -61,10 +65,11 @@ class Tokens:
             grants.append(grant)
         return token, grant
 
-    def revoke(self, holder_or_id: str) -> list[Grant]:
-        """Those that were valid until now."""
+    def revoke(self, which: str) -> list[Grant]:
+        """By holder, by id, or by the token itself, as when one is found lying about. Gives those that were valid."""
         with self._changing() as grants:
-            ended = [one for one in grants if holder_or_id in (one.holder, one.id) and one.state == "valid"]
+            named = [one for one in grants if which in (one.holder, one.id) or one.sha256 == _hash(which)]
+            ended = [one for one in named if one.state == "valid"]
             grants[:] = [one.model_copy(update={"revoked": _now()}) if one in ended else one for one in grants]
         return ended
 
@@ -104,10 +109,25 @@ def fits_a_header(token: str) -> bool:
     return bool(re.fullmatch(r"[!-~]{1,4096}", token))
 
 
+def token_in(text: str) -> str | None:
+    """People save a token in quotes, or with the lines that were printed around it."""
+    found = set(re.findall(_ALONE_ON_A_LINE, text))
+    token = found.pop() if len(found) == 1 else text.strip()
+    return token if fits_a_header(token) else None
+
+
+def read_token(path: Path) -> str | None:
+    """PowerShell's > writes UTF-16. Raises OSError."""
+    with path.open("rb") as file:
+        saved = file.read(_MOST_BYTES)
+    wide = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return token_in(saved.decode("utf-16" if wide else "utf-8-sig", "replace"))
+
+
 def _now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
 
 def _hash(token: str) -> str:
     """A token has 256 random bits, so a quick hash without a salt is enough."""
-    return hashlib.sha256(token.encode()).hexdigest()
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

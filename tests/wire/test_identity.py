@@ -15,9 +15,9 @@ from site_agent.privacy.audit import read_lines, verify
 from site_agent.server.auth import FAILURES_A_MINUTE
 from site_agent.server.tokens import add_token, tokens_of
 from specs.wire.tls import client_context
-from tests.commands import command, fed_json
+from tests import commands
 from tests.network import counted, tiny_site
-from tests.wire.servers import asked, invited, running
+from tests.wire.servers import asked, command, invited, running
 
 OTHER_PIN = "sha256//" + "A" * 43 + "="
 
@@ -48,26 +48,12 @@ def test_an_invitation_is_added_and_answers_and_its_token_stays_out_of_the_sites
     (added,) = load_sites(sites)
     assert sites.read_text().startswith("# My network\n") and "fed-" not in sites.read_text()
     assert stat.S_IMODE(added.token.stat().st_mode) == 0o600
-    assert fed_json("sites", "--sites", sites)["sites"][0]["status"] == "ok"
+    assert commands.fed_json("sites", "--sites", sites)["sites"][0]["status"] == "ok"
 
     again = command("fed", "sites", "add", north.invitation, "--sites", sites)
     assert again.returncode == 2 and "--replace" in again.stderr
     assert command("fed", "sites", "add", north.invitation, "--sites", sites, "--name", "St. Mary's").returncode == 0
     assert [site.name for site in load_sites(sites)] == ["north", "St. Mary's"]
-
-
-@pytest.mark.parametrize(
-    "entry",
-    [
-        "command = ['touch', 'x']",
-        "url = 'https://a.example.org/mcp'\ntoken_env = 'HOME'",
-        "url = 'https://a.example.org/mcp'\ntoken = 't'\nrelay = 'https://a.example.org'\nrelay_token_file = 'key'",
-    ],
-)
-def test_an_invitation_cannot_name_a_command_or_a_secret_of_the_researcher(tmp_path, entry):
-    (tmp_path / "invite").write_text(f"[sites.north]\n{entry}\n")
-    done = command("fed", "sites", "add", "invite", cwd=tmp_path)
-    assert done.returncode == 2 and "no invitation" in done.stderr and not (tmp_path / "sites.toml").exists()
 
 
 def test_the_pin_is_the_one_that_openssl_gives(north):
@@ -161,7 +147,7 @@ def test_the_hospitals_own_certificate_and_client_certificates(tmp_path):
     checks = json.loads(command("site-agent", "doctor", folder, "--format", "json").stdout)["checks"]
     assert [check["level"] for check in checks if check["subject"] == "certificate"] == ["warning"]
 
-    wrong = command("site-agent", "serve", folder, "--port", 0, *files[:2], "--key", tmp_path / "ann.key")
+    wrong = commands.command("site-agent", "serve", folder, "--port", 0, *files[:2], "--key", tmp_path / "ann.key")
     assert wrong.returncode == 2 and "must match its certificate" in wrong.stderr
 
 

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import socket
 from dataclasses import replace
@@ -9,10 +10,12 @@ from pydantic import SecretStr
 
 from fedcli.network.sites import load_sites
 from site_agent.privacy.audit import read_lines
+from site_agent.server.tunnel import Tunnel
+from specs.errors import FedError
 from specs.wire.addresses import Relay
-from tests.commands import command
+from tests import commands
 from tests.network import counted, tiny_site, until
-from tests.wire.servers import RunningRelay, asked, forward, invited, joins, listening, running
+from tests.wire.servers import RunningRelay, asked, command, forward, invited, joins, listening, running
 
 OTHER_PIN = "sha256//" + "A" * 43 + "="
 
@@ -57,6 +60,11 @@ def test_doctor_tries_the_relay_and_does_not_displace_the_agent(north):
     assert check["level"] == "ok" and "as north" in check["finding"] and joins(north) == 1
 
 
+def test_an_address_that_lost_its_pin_says_so(north, relay):
+    with pytest.raises(FedError, match="#PIN"):
+        asyncio.run(Tunnel(north.folder, Relay.parse(relay.url.partition("#")[0])).name())
+
+
 def test_each_way_of_being_turned_away_is_named(north, relay):
     relay.folder.add_site("idle", 1)
     as_site = SecretStr((north.folder / "relay.token").read_text().strip())
@@ -75,18 +83,15 @@ def test_each_way_of_being_turned_away_is_named(north, relay):
     assert [entry["peer"] for _, _, entry in read_lines(north.folder) if entry["event"] == "login_failed"] == ["relay"]
 
 
-def test_a_revoked_researcher_or_site_is_not_joined(relay, tmp_path):
-    folder = tiny_site(tmp_path / "west", 3)
-    relay.admit(folder)
-    with running(folder, "--relay", relay.url) as agent:
-        until(lambda: joins(agent))
-        entry = entry_of(folder, relay)
-        leaver = replace(entry, relay_token=SecretStr(relay.folder.researchers.add("leaver", 1)[0]))
-        assert asked(leaver).status == "ok"
-        assert command("fed", "relay", "revoke", relay.folder.path, "leaver").returncode == 0
-        assert (asked(leaver).status, asked(entry).status) == ("refused", "ok")
-        relay.folder.sites.revoke("west")
-        assert asked(entry).status == "unreachable"
+def test_a_revoked_researcher_or_site_is_not_joined_and_a_new_token_needs_no_restart(north, relay):
+    leaver = replace(north.entry, relay_token=SecretStr(relay.folder.researchers.add("leaver", 1)[0]))
+    assert asked(leaver).status == "ok"
+    assert command("fed", "relay", "revoke", relay.folder.path, "leaver").returncode == 0
+    assert (asked(leaver).status, asked(north.entry).status) == ("refused", "ok")
+    relay.folder.sites.revoke("north")
+    assert asked(north.entry).status == "unreachable"
+    relay.admit(north.folder)
+    assert asked(north.entry).status == "ok"
     assert "revoked" in command("fed", "relay", "list", relay.folder.path).stdout
 
 
@@ -147,13 +152,19 @@ def test_a_malformed_or_huge_request_is_refused(tmp_path):
         with socket.create_connection(("127.0.0.1", relay.port), timeout=30) as connection:
             connection.sendall(request)
             assert connection.recv(100).split()[1] == status
+    researcher = relay.folder.researchers.add("ann", 1)[0]
+    relay.folder.sites.path.write_text("damaged")
+    with socket.create_connection(("127.0.0.1", relay.port), timeout=30) as connection:
+        head = f"CONNECT north:443 HTTP/1.1\r\nHost: north\r\nProxy-Authorization: Bearer {researcher}\r\n\r\n"
+        connection.sendall(head.encode())
+        assert connection.recv(100).split()[1] == b"500" and "is damaged" in relay.log
     relay.stop()
 
 
 def test_the_agent_does_not_start_without_its_token_or_with_a_plain_relay(relay, tmp_path):
     folder = tiny_site(tmp_path / "south", 1)
     for url, words in [(relay.url, "relay.token"), ("http://relay.example.org", "plain http")]:
-        done = command("site-agent", "serve", folder, "--relay", url)
+        done = commands.command("site-agent", "serve", folder, "--relay", url)
         assert done.returncode == 2 and words in done.stderr
 
 
