@@ -5,7 +5,20 @@ from collections.abc import Sequence
 from fedcli.plan.draft import Data, Draft
 from fedcli.plan.logic import Statement, conjuncts, is_op, unplaced
 from fedcli.plan.order import place_history
-from fedcli.plan.parts import Dates, Fact, Term, Test, affirmed, alternatives, has_age, names, required, said, terms_in
+from fedcli.plan.parts import (
+    Dates,
+    Fact,
+    Term,
+    Test,
+    affirmed,
+    alternatives,
+    has_age,
+    names,
+    required,
+    said,
+    single_records,
+    terms_in,
+)
 from specs.errors import NotUnderstood
 from specs.model import CALENDAR, EVERYONE
 
@@ -15,13 +28,19 @@ def place_dates(found: Sequence[Statement], loose: Sequence[Dates]) -> Dates | N
     if not loose:
         return None
     about = [statement for statement in found if terms_in(statement.test)]
-    about = [statement for statement in about if statement.main] or about
+    about = foremost(about)
     if len(loose) > 1 or len(about) > 1:
         raise unplaced(loose[-1], "Put each date right after what it applies to: 'patients with X had Y in 2022'.")
     if not about:
         return loose[0]
     about[0].on_dates(loose[0])
     return None
+
+
+def foremost(found: Sequence[Statement]) -> list[Statement]:
+    """What the main verb says; or else what follows the noun, as "on aspirin" does in "stroke patients on aspirin"."""
+    later = [statement for statement in found if not statement.clauses[0].subject]
+    return [statement for statement in found if statement.main] or later or list(found)
 
 
 def count(draft: Draft, found: list[Statement], loose: list[Dates], by: list[str]) -> Data:
@@ -46,7 +65,22 @@ def count(draft: Draft, found: list[Statement], loose: list[Dates], by: list[str
         period = dated.pop()
     if period:
         draft.choose(f"Only people who were observed on some day {period.said} are counted.")
-    return {"cohort": cohort, "analyses": [{"kind": "count"}]} | ({"period": period.period()} if period else {})
+    analyses = [{"kind": "count"}, *([_by_code(draft, tests, cohort, calendar)] if "code" in by else [])]
+    return {"cohort": cohort, "analyses": analyses} | ({"period": period.period()} if period else {})
+
+
+def _by_code(draft: Draft, tests: Sequence[Test], cohort: Data, calendar: str | None) -> Data:
+    options = [terms for terms in map(alternatives, tests) if terms]
+    if len(options) != 1 or calendar or not all(term.meaning.concepts for term in options[0]):
+        raise NotUnderstood(
+            "Could not tell which records 'by code' applies to.",
+            "Name one diagnosis, drug or procedure, and ask about one period at a time.",
+        )
+    records = draft.records(options[0])
+    if cohort["entry"] == records and cohort["where"]:
+        records = draft.declare(f"counted_{records}", cohort | {"pick": "all"})
+    draft.choose("The codes are standard concepts, and a person counts under each that they have.")
+    return {"kind": "top", "name": "codes", "of": records, "anywhere": True, "limit": 200}
 
 
 def main_event(found: Sequence[Statement]) -> list[Test]:
@@ -58,7 +92,7 @@ def ages_are_latest(found: Sequence[Statement], by: Sequence[str]) -> bool:
     tests = conjuncts(found)
     about = [statement for statement in found if terms_in(statement.test)] or found
     verbs = [clause for one in [one for one in about if one.main] or about for clause in one.clauses]
-    timed = any(term.dates or term.first for term in terms_in(*tests)) or set(by) & set(CALENDAR)
+    timed = any(term.dates or term.first or term.given for term in terms_in(*tests)) or set(by) & set(CALENDAR)
     return (has_age(*tests) or "age" in by) and not timed and not any(clause.past for clause in verbs)
 
 
@@ -86,14 +120,14 @@ def entry_terms(tests: Sequence[Test], by_age: bool = False, main: Sequence[Test
 
 
 def _entry_by_calendar(found: Sequence[Statement], unit: str) -> list[Term]:
-    options = [test for test in conjuncts([one for one in found if one.main]) if required(test)]
+    options = [test for test in conjuncts(foremost(found)) if required(test)]
     options = options or [test for test in conjuncts(found) if required(test)]
     if len(options) != 1 or not alternatives(options[0]):
         raise NotUnderstood(
             f"Could not tell which records 'by {unit}' applies to.",
             f"Give one thing the main verb: 'How many patients with X had Y, by {unit}?'",
         )
-    return required(options[0])
+    return single_records(required(options[0]), f"'by {unit}'")
 
 
 def cohort_of(draft: Draft, tests: Sequence[Test], entry: list[Term], by_age: bool = False) -> Data:
@@ -122,7 +156,8 @@ def check_ages_followed(tests: Sequence[Test]) -> None:
 
 def note_timing(draft: Draft, tests: Sequence[Test]) -> None:
     terms = terms_in(*tests)
-    undated = list(dict.fromkeys(said(term) for term in terms if not term.dates))
+    plain = [term for term in terms if not (term.dates or term.latest or term.times > 1)]
+    undated = list(dict.fromkeys(map(said, plain)))
     if undated:
         order = (
             ", in any order and not necessarily together" if len(terms) > 1 and not any(t.given for t in terms) else ""
@@ -137,11 +172,14 @@ def note_timing(draft: Draft, tests: Sequence[Test]) -> None:
                 f"New {said(term)} means a person's first record, however short their history before it; "
                 "a washout needs a spec."
             )
-        elif term.dates and term.meaning.concepts:
+        elif term.dates and term.meaning.tables[0] in ("condition", "drug"):
             draft.choose(
                 f"Only records of {said(term)} that start {term.dates.said} count; "
                 "ask for 'prevalence' to include earlier ones."
             )
+    for term in terms:
+        if term.meaning.tables[0] == "measurement" and not term.result:
+            draft.choose(f"Any {said(term)} test counts, whatever its result; add a threshold, such as 'over 7%'.")
     if any(term.meaning.concepts for term in affirmed(*tests)):
         draft.choose("A record that brings a person into the answer must lie in a period when the site observed them.")
     if any(is_op(test, "not") and terms_in(test) for test in tests):

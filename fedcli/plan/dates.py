@@ -73,7 +73,7 @@ def recent(phrase: str, today: datetime.date) -> Dates:
 def past(duration: Duration) -> Dates:
     days = days_in(duration)
     back = f"{duration.number}{duration.unit}" if duration.unit in "my" else f"{days}d"
-    return Dates(f"in the past {spoken(duration)}", f"today-{back}+1d", "today")
+    return Dates(f"in the past {spoken(duration)}", f"today-{back}+1d", "today", back=days)
 
 
 def _moved(day: str | None, days: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fedcli.plan.parts import EARLIER, Days, Fact, Logic, Term, Test, alternatives, said
+from fedcli.plan.parts import EARLIER, Days, Fact, Logic, Result, Term, Test, alternatives, names, said
 from specs.errors import NotUnderstood
 
 Data = dict[str, Any]
@@ -16,39 +16,68 @@ class Draft:
     def __init__(self) -> None:
         self.concepts: Data = {}
         self.events: Data = {}
+        self.variables: Data = {}
         self.choices: list[str] = []
+
+    def definitions(self) -> Data:
+        return {"concepts": self.concepts, "events": self.events, "variables": self.variables}
 
     def choose(self, sentence: str) -> None:
         if sentence not in self.choices:
             self.choices.append(sentence)
 
     def declare(self, name: str, events: Data) -> str:
-        name = re.sub(r"\W+", "_", name)[:150]
-        while self.events.setdefault(name, events) != events:
-            name += "_2"
-        return name
+        return _declare(self.events, name, events)
+
+    def variable(self, name: str, variable: Data) -> str:
+        return _declare(self.variables, name, variable)
 
     def records(self, terms: Sequence[Term]) -> str:
         """The event set of any of some terms. Where all are first records, it is the first of any of them."""
         like = terms[0]
-        if any(replace(term, meaning=like.meaning, history=like.history) != like for term in terms):
+        differ = any(replace(term, meaning=like.meaning, history=like.history) != like for term in terms)
+        if differ or (len(terms) > 1 and (like.result or like.times > 1)):
             return self._union([self.records([term]) for term in terms])
         name = self._union([self._table(term) for term in terms])
+        if like.result and not like.latest:
+            limits = dict(like.result.limits) | ({"unit": like.result.unit} if like.result.unit else {})
+            label = f"{like.meaning.name} {like.result}"
+            name = self._filtered(name, _label(like.result), {like.result.field: limits}, name=label)
         if like.first:
             name = self.first(name)
         if like.dates:
-            name = self.declare(f"{name} {like.dates.said}", {"of": name, "where": [like.dates.criterion()]})
+            name = self._filtered(name, like.dates.said, like.dates.criterion())
         if like.given:
-            name = self.declare(f"qualifying_{name}", {"of": name, "where": list(map(self.criterion, like.given))})
+            name = self._filtered(name, like.when, *map(self.criterion, like.given), name=names(list(terms)))
+        if like.result and like.latest:
+            name = self._filtered(name, f"latest {_label(like.result)}", self._latest(name, like.result, None))
+        if like.times > 1:
+            name = self._filtered(name, f"{like.times} times", self._repeated(name, like, (None, 0)))
         return self.first(name) if like.earliest else name
+
+    def _filtered(self, source: str, how: str, *where: Data, **more: str) -> str:
+        return self.declare(f"{source} {how}", {"of": source, "where": list(where), **more})
+
+    def _latest(self, name: str, result: Result, days: Days | None) -> Data:
+        variable = {"take": "last", "of": name, "field": result.field, "unit": result.unit} | _nearby(days)
+        return {"variable": self.variable(f"latest_{name}", variable), **dict(result.limits)}
+
+    def _repeated(self, name: str, term: Term, days: Days | None) -> Data:
+        self.choose(
+            f"At least {term.times} of {said(term)} means records on {term.times} different days, "
+            "which may belong to one episode; a spec's `apart` spaces them."
+        )
+        return {"has": name, "count": {"ge": term.times}, "distinct": "days"} | _nearby(days)
 
     def first(self, name: str) -> str:
         return self.declare(f"first_{name}", {"of": name, "pick": "first"})
 
     def latest_day(self) -> str:
-        """One event for each person, on their last observed day."""
+        """One event for each person, on the last day on which they were alive and observed."""
         ends = self.declare("observation_ends", {"table": "observation_period", "shift": {"start": "end"}})
-        return self.declare("last_observed_day", {"of": ends, "pick": "last"})
+        last = self.declare("final_observation_end", {"of": ends, "pick": "last"})
+        death = self.declare("death", {"table": ["death"]})
+        return self.declare("last_observed_day", {"of": [last, death], "pick": "first"})
 
     def _union(self, sets: list[str]) -> str:
         sets = list(dict.fromkeys(sets))
@@ -64,27 +93,62 @@ class Draft:
                 f"'{meaning.name}' is the sites' {meaning.tables[0]} concept {meaning.concepts.include[0].id} with "
                 "its descendants; to use other codes, list them in a spec."
             )
-        if meaning.tables[0] == "measurement":
-            self.choose(f"Any {meaning.name} test counts, whatever its result; a threshold needs a spec.")
+        if meaning.concepts.codes:
+            self.choose(f"Only the listed codes count for {meaning.name}; an ICD code includes the longer ones in it.")
+        if term.result and term.result.assumed:
+            self.choose(f"The threshold on {meaning.name} is taken in {term.result.unit}; write a unit for another.")
+        if term.result and not term.latest:
+            self.choose(f"One result of {said(term)} counts; write 'latest' to compare only the last.")
+        if term.result:
+            self.choose(f"A person with no usable {meaning.name} result does not meet its threshold.")
         return self.declare(meaning.key, {"table": list(meaning.tables), "concepts": meaning.key})
 
     def criterion(self, test: Test, by_index: bool = False) -> Data:
         if isinstance(test, Fact):
             if test.key == "age" and test.word:
                 self.choose(f"'{test.word}' means {said(Fact('age', test.value))}; give the ages for another range.")
-            return {test.key: test.value}
+            return self._active() if test.key == "active" else {test.key: test.value}
         terms = alternatives(test)
-        if len(windows := {_window(term, by_index) for term in terms}) == 1:
-            days = windows.pop()
-            return {"has": self.records(terms), "anywhere": True} | ({"days": list(days)} if days else {})
+        if isinstance(test, Term) and (days := _window(test, by_index)):
+            if test.result and test.latest:
+                self._table(test)
+                return self._latest(self.records([replace(test, result=None)]), test.result, days)
+            if test.times > 1:
+                return self._repeated(self.records([replace(test, times=1)]), test, days)
+        windows = {(_window(term, by_index), term.ends) for term in terms}
+        if len(windows) == 1 and not any(_window(term, by_index) and (term.latest or term.times > 1) for term in terms):
+            return {"has": self.records(terms)} | _nearby(*windows.pop())
         assert isinstance(test, Logic)
         parts = [self.criterion(part, by_index) for part in test.parts]
         if test.op == "not" and len(alternatives(test.parts[0])) > 1:
             self.choose(f"'{said(test)}' means none of them; write 'not both … and …' to allow one.")
+        if test.op == "at_least":
+            return {"at_least": test.least, "of": parts}
         return {test.op: parts[0] if test.op == "not" else parts}
+
+    def _active(self) -> Data:
+        self.choose("'Active' means observed on some day of the past year.")
+        recent = [{"date": {"le": "today"}, "end_date": {"gt": "today-1y"}}]
+        return {"has": self.declare("recent_observation", {"table": "observation_period", "where": recent})} | _nearby()
 
     def cohort(self, entry: str, tests: Sequence[Test], by_index: bool = False) -> Data:
         return {"entry": entry, "where": [self.criterion(test, by_index) for test in _one_age(tests)]}
+
+
+def _declare(section: Data, name: str, definition: Data) -> str:
+    name = re.sub(r"\W+", "_", name)[:150]
+    while section.setdefault(name, definition) != definition:
+        name += "_2"
+    return name
+
+
+def _label(result: Result) -> str:
+    words = {"gt": "over", "ge": "from", "lt": "under", "le": "up to"}
+    return " ".join(f"{words[op]} {number:g}" for op, number in result.limits)
+
+
+def _nearby(days: Days | None = None, ends: Days | None = None) -> Data:
+    return {"anywhere": True} | {key: list(window) for key, window in (("days", days), ("ends", ends)) if window}
 
 
 def _window(term: Term, by_index: bool) -> Days | None:

@@ -177,9 +177,7 @@ _NEGATION = "Put what they do have first ('take Y but do not have X'), or repeat
 
 
 def _check_not_a_value(last: Clause, clause: Clause) -> None:
-    """Straight after a term, "over 7" may be a result, and "over 10 years" a length of time."""
-    if any(term.meaning.tables[0] == "measurement" for term in terms_in(last.test)):
-        raise NotUnderstood("A threshold on a test's result is not read.", "Write it as a spec, with its unit.")
+    """Straight after a term, "over 10 years" may be a length of time."""
     if terms_in(last.test):
         raise NotUnderstood(
             f"Could not tell that the number after {said(terms_in(last.test)[-1])} is meant as an age.",
@@ -205,5 +203,5 @@ def _check_attachment(statement: Statement, clause: Clause) -> None:
         raise two_readings(
             f"{said(clause.test)} describes the people",
             f"it describes only {said(terms_in(statement.test)[-1])}",
-            "For the first, join the parts with 'and'. The second needs a spec.",
+            "For the first, join the parts with 'and'. For the second, write 'while taking', 'before' or 'after'.",
         )

@@ -1,13 +1,13 @@
 """What a question says, between its parse and its spec."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from fedcli.plan.terms import Meaning
 from specs.errors import NotUnderstood
 
-Days = tuple[int | None, int | None]
+Days = tuple[int | str | None, int | str | None]
 EARLIER: Days = (None, -1)
 
 
@@ -17,6 +17,7 @@ class Dates:
     start: str | None
     end: str | None
     others: tuple["Dates", ...] = ()  # "in 2010 or 2012"
+    back: int = 0  # the days of "in the past year"
 
     def criterion(self) -> dict[str, Any]:
         own = {"date": {key: day for key, day in (("ge", self.start), ("le", self.end)) if day}}
@@ -29,6 +30,20 @@ class Dates:
 
 
 @dataclass(frozen=True)
+class Result:
+    """A threshold on a test. Its unit is `assumed` where the question gave none."""
+
+    limits: tuple[tuple[str, float], ...]
+    field: str
+    unit: str | None = None
+    assumed: bool = False
+
+    def __str__(self) -> str:
+        unit = self.unit or f"times the {'upper' if self.field == 'times_high' else 'lower'} limit of normal"
+        return f"{_limits(self.limits)} {unit}"
+
+
+@dataclass(frozen=True)
 class Term:
     """The person has a record of something."""
 
@@ -38,7 +53,13 @@ class Term:
     earliest: bool = False  # the first of the records that qualify, which need not be the person's first
     history: str = ""  # the word that puts it before something else: "prior"
     days: Days | None = None  # when it lies, counted from the event that it describes
+    ends: Days | None = None
     given: tuple["Test", ...] = ()  # what holds at the record itself
+    when: str = ""  # `given` in words: "after stroke"
+    result: Result | None = None
+    latest: bool = False  # only the latest result is compared
+    times: int = 1  # on at least so many days
+    as_records: bool = field(default=False, compare=False)  # "statin prescriptions", and not "statins"
 
 
 @dataclass(frozen=True)
@@ -52,8 +73,9 @@ class Fact:
 
 @dataclass(frozen=True)
 class Logic:
-    op: Literal["all", "any", "not"]
+    op: Literal["all", "any", "not", "at_least"]
     parts: tuple["Test", ...]
+    least: int = 1
 
 
 Test = Term | Fact | Logic
@@ -87,11 +109,22 @@ class After:
 
     duration: Duration | None = None
     test: Test | None = None
+    tables: tuple[str, ...] = ()  # the kind of thing that it points back at: "after surgery"
+
+
+@dataclass(frozen=True)
+class Order:
+    """Where a clause's records lie: before an event, or while a drug is taken."""
+
+    word: str
+    anchor: After
 
 
 @dataclass(frozen=True)
 class By:
     strata: tuple[str, ...]
+    age_step: int | None = None
+    implied: bool = False  # a trend is by year, unless the question says otherwise
 
 
 @dataclass(frozen=True)
@@ -102,16 +135,19 @@ class Design:
     choice: str
 
 
-Remark = Clause | Dates | After | By | Design
+Remark = Clause | Dates | After | Order | By | Design
 
 
 @dataclass
 class Question:
-    kind: Literal["count", "share", "prevalence", "risk", "compare"]
+    kind: Literal["count", "records", "share", "prevalence", "incidence", "risk", "compare", "top", "distribution"]
     remarks: list[Remark]
     outcome: Test | None = None
     front: list[Remark] = field(default_factory=list)
     arms: tuple[Test, ...] = ()  # of a comparison: the target, then the comparator
+    head: str = ""  # the word that says what is asked, where it matters: "rate", "comorbidities", "age"
+    limit: int = 10  # of a top list
+    at: After | None = None  # of an age: "at diagnosis"
 
 
 def leaves(test: Test) -> Iterator[Term | Fact]:
@@ -148,7 +184,7 @@ def has_age(*tests: Test) -> bool:
 
 def with_terms(test: Test, only: Sequence[Term] | None = None, **changes: Any) -> Test:
     if isinstance(test, Logic):
-        return Logic(test.op, tuple(with_terms(part, only, **changes) for part in test.parts))
+        return replace(test, parts=tuple(with_terms(part, only, **changes) for part in test.parts))
     return replace(test, **changes) if isinstance(test, Term) and (only is None or test in only) else test
 
 
@@ -173,14 +209,30 @@ def required(test: Test) -> list[Term]:
 def said(test: Test) -> str:
     """A test in words that a question could use."""
     if isinstance(test, Term):
-        return test.meaning.name
+        return " ".join(str(part) for part in (test.meaning.name, test.result, test.when) if part)
     if isinstance(test, Fact):
-        signs = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤", "eq": "="}
-        ages = test.key == "age" and "age " + " and ".join(f"{signs[op]} {n}" for op, n in test.value.items())
+        ages = test.key == "age" and f"age {_limits(test.value.items())}"
         return test.word or ages or str(test.value)
     inner = [f"({said(part)})" if isinstance(part, Logic) and part.op != "not" else said(part) for part in test.parts]
+    if test.op == "at_least":
+        return f"at least {test.least} of {', '.join(inner)}"
     return f"not {inner[0]}" if test.op == "not" else (" and " if test.op == "all" else " or ").join(inner)
+
+
+def _limits(limits: Iterable[tuple[str, float]]) -> str:
+    signs = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤", "eq": "="}
+    return " and ".join(f"{signs[op]} {number:g}" for op, number in limits)
 
 
 def names(terms: list[Term]) -> str:
     return " or ".join(dict.fromkeys(map(said, terms)))
+
+
+def single_records(terms: list[Term], where: str) -> list[Term]:
+    """Repeats and latest results describe a person over a span of time, and so have no day of their own."""
+    if spanning := [term for term in terms if term.latest or term.times > 1]:
+        raise NotUnderstood(
+            f"Could not place the repeats or the latest result of {names(spanning)} in {where}.",
+            "Ask for a count or a proportion, with one range of dates.",
+        )
+    return terms

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 
 from fedcli.plan.comparisons import comparison
 from fedcli.plan.counts import count
+from fedcli.plan.descriptions import distribution, records, top
 from fedcli.plan.draft import Data, Draft
-from fedcli.plan.logic import Statement, statements, unplaced
-from fedcli.plan.parts import After, By, Clause, Dates, Design, Question, Remark, terms_in
+from fedcli.plan.follow_ups import revised
+from fedcli.plan.incidence import incidence
+from fedcli.plan.logic import Statement, statements, two_readings, unplaced
+from fedcli.plan.order import place_order
+from fedcli.plan.parts import After, By, Clause, Dates, Design, Question, Remark, names, terms_in
 from fedcli.plan.reading import SHAPES, read
 from fedcli.plan.risks import risk
 from fedcli.plan.shares import prevalence, share, split_share
 from fedcli.plan.terms import Search, Vocabulary
 from specs.errors import InvalidInput, NotUnderstood
 from specs.load import parse
-from specs.model import Study
+from specs.model import CALENDAR, Study
 
 MAX_LENGTH = 500
 MAX_PARENTHESES = 6
@@ -33,17 +37,22 @@ class Plan:
 
 
 def plan(question: str, search: Search, as_of: datetime.date | None = None) -> Plan:
-    text = _checked(question)
+    """Follow-ups come after semicolons: "How many patients have gout?; only women; now by age"."""
+    text, vocabulary, today = (checked(question), Vocabulary(search), as_of or datetime.date.today())
+    first, *later = text.split(";")
+    asked = read(first, vocabulary, today)
+    for change in later:
+        asked = revised(asked, change, vocabulary, today)
     draft = Draft()
-    spec = _design(draft, read(text, Vocabulary(search), as_of or datetime.date.today()))
+    spec = _design(draft, place_order(draft, asked))
     try:
-        study = parse({"version": 1, "title": text, "concepts": draft.concepts, "events": draft.events} | spec)
+        study = parse({"version": 1, "title": text} | draft.definitions() | spec)
     except InvalidInput as error:
         raise NotUnderstood(f"The question gives no valid study: {error.message}", error.suggestion) from None
     return Plan(study, draft.choices)
 
 
-def _checked(question: str) -> str:
+def checked(question: str) -> str:
     if len(question) > MAX_LENGTH or question.count("(") > MAX_PARENTHESES:
         limits = f"{MAX_LENGTH} characters and {MAX_PARENTHESES} pairs of parentheses"
         raise NotUnderstood(f"A question has at most {limits}.", "Shorten it, or write a spec and use `fed run`.")
@@ -58,39 +67,71 @@ def _checked(question: str) -> str:
 
 
 def _design(draft: Draft, question: Question) -> Data:
-    remarks = question.front + question.remarks
-    by = list(dict.fromkeys(stratum for remark in remarks if isinstance(remark, By) for stratum in remark.strata))
+    kind, outcome, remarks = (question.kind, question.outcome, question.front + question.remarks)
+    by, strata = _strata([remark for remark in remarks if isinstance(remark, By)])
     after = [remark for remark in remarks if isinstance(remark, After)]
-    (front, early), (found, late) = statements(question.front), statements(question.remarks)
-    loose = early + late
-    if question.kind == "prevalence" and after:
-        raise NotUnderstood("A prevalence has no follow-up after an event.", SHAPES)
     design = [remark for remark in remarks if isinstance(remark, Design)]
-    if design and question.kind != "compare":
-        raise NotUnderstood(f"Could not place '{design[0].said}' outside a comparison.", SHAPES)
-    if question.kind == "compare":
-        spec = comparison(draft, question, front + found, loose, after, {one.choice for one in design})
-    elif question.outcome and question.kind == "risk":
-        spec = risk(draft, question.outcome, front + found, loose, after)
-    elif question.outcome:
-        spec = prevalence(draft, question.outcome, front + found, loose, by)
+    (front, early), (found, late) = (statements(question.front), statements(question.remarks))
+    people, loose = front + found, early + late
+    _check_fit(question, after, design, by)
+    if kind == "compare":
+        spec = comparison(draft, question, people, loose, after, {one.choice for one in design})
+    elif kind == "top":
+        spec = top(draft, question, people, loose, after)
+    elif kind == "distribution":
+        spec = distribution(draft, question, people, loose, by)
+    elif outcome and kind in ("risk", "incidence"):
+        spec = (risk if kind == "risk" else incidence)(draft, outcome, people, loose, after)
+    elif kind == "records":
+        spec = records(draft, question, people, loose, by)
+    elif outcome:
+        spec = prevalence(draft, outcome, people, loose, by)
     elif after:
         among, asked = split_share(front, found)
         _check_outcome_timed(question.remarks, asked)
         _check_anchored(among, after)
         spec = risk(draft, asked[0].test, among + asked[1:], loose, after)
     else:
-        _check_unordered(front + found)
-        if question.kind == "count":
-            spec = count(draft, front + found, loose, by)
-        else:
-            spec = share(draft, *split_share(front, found), loose, by)
-    return spec | {"by": by}
+        _check_unordered(people)
+        spec = (
+            count(draft, people, loose, by) if kind == "count" else share(draft, *split_share(front, found), loose, by)
+        )
+    return spec | {"by": strata}
+
+
+def _strata(found: list[By]) -> tuple[list[str], list[str | Data]]:
+    """The words of a breakdown, and the spec's strata."""
+    if any(name in CALENDAR for one in found if not one.implied for name in one.strata):
+        found = [one for one in found if not one.implied]
+    by = list(dict.fromkeys(name for one in found for name in one.strata))
+    step = next((one.age_step for one in found if one.age_step), None)
+    strata = [name for name in by if name != "code"]
+    return by, [{"age": list(range(step, 101, step))} if step and name == "age" else name for name in strata]
+
+
+def _check_fit(question: Question, after: list[After], design: list[Design], by: list[str]) -> None:
+    kind = question.kind
+    if after and kind in ("prevalence", "records", "distribution"):
+        raise NotUnderstood("This kind of question has no follow-up after an event.", SHAPES)
+    if design and kind != "compare":
+        raise NotUnderstood(f"Could not place '{design[0].said}' outside a comparison.", SHAPES)
+    if "code" in by and (kind != "count" or after):
+        raise NotUnderstood(
+            "Could not place 'by code' outside a count of people.", "Ask 'How many patients …, by code?'"
+        )
+    if kind == "top" and (over_time := {"age", *CALENDAR}.intersection(by)):
+        raise NotUnderstood(f"Could not place 'by {min(over_time)}' in a list.", "Ask about one at a time.")
+    cases = terms_in(question.outcome) if question.outcome else []
+    lasting = [term for term in cases if term.meaning.tables[0] not in ("visit", "death") and not term.first]
+    if kind == "incidence" and question.head and lasting and not after:
+        raise two_readings(f"incidence of {names(cases)}", f"prevalence of {names(cases)}", "Write one of these.")
+    if any(term.history for term in cases):
+        raise NotUnderstood("Could not place a history as an outcome.", "Ask 'What proportion had a history of X?'")
 
 
 def _check_outcome_timed(remarks: list[Remark], asked: list[Statement]) -> None:
     """In "how many had Y within 30 days", the window must follow the outcome, and nothing may be added to it."""
-    start = next((n for n, remark in enumerate(remarks) if isinstance(remark, After)), 0)
+    start = next((n for n, remark in enumerate(remarks) if isinstance(remark, After)), len(remarks))
     clauses = [remark for remark in remarks[:start] if isinstance(remark, Clause)]
     if (
         len(asked) > 1
@@ -109,7 +150,9 @@ def _check_outcome_timed(remarks: list[Remark], asked: list[Statement]) -> None:
 
 def _check_anchored(among: list[Statement], after: list[After]) -> None:
     """With nothing to count from, "within two years" may as well mean the past two."""
-    if not (any(one.test for one in after) or any(term.first for one in among for term in terms_in(one.test))):
+    if not (
+        any(one.test or one.tables for one in after) or any(term.first for one in among for term in terms_in(one.test))
+    ):
         raise NotUnderstood(
             "Could not tell when the time window starts.",
             "Write 'within 2 years of starting X', 'within 2 years after X' or 'in the past 2 years'.",

@@ -16,10 +16,12 @@ from fedcli.plan.parts import (
     names,
     overlap,
     said,
+    single_records,
     terms_in,
     with_terms,
 )
 from fedcli.plan.shares import one_outcome
+from fedcli.plan.words import ANY_TABLE
 from specs.errors import NotUnderstood
 
 WASHOUT_DAYS = 365
@@ -27,13 +29,25 @@ _EXAMPLE = "Write it as 'risk of stroke within 90 days of starting warfarin'."
 
 
 def risk(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates], after: list[After]) -> Data:
-    cases = one_outcome(with_terms(outcome, first=False))
-    exposure, tests = _exposure(conjuncts(found), after)
+    asked, cases = one_outcome(outcome), one_outcome(with_terms(outcome, first=False))
+    exposure, tests = exposure_of(conjuncts(found), after)
     if overlap(cases, exposure):
         raise NotUnderstood(
             f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec."
         )
-    cohort = first_records(draft, exposure, tests, entry_dates(exposure, loose, terms_in(*cases, *tests)))
+    cohort = followed(draft, exposure, tests, entry_dates(exposure, loose, terms_in(*cases, *tests)))
+    if overlap(cases, affirmed(*tests)):
+        draft.choose(f"People with earlier {names(cases)} stay in, so a repeated record of it counts as a new event.")
+        cleared = []
+    else:
+        cleared = _without_prior_cases(draft, asked)
+        cohort["where"] += [draft.criterion(negate(combine("any", cleared)), by_index=True)] if cleared else []
+    opens = first_day(draft, [term for term in cases if term not in cleared])
+    return {"cohort": cohort, "analyses": [_analysis(draft, draft.records(cases), opens, after)]}
+
+
+def followed(draft: Draft, exposure: list[Term], tests: list[Test], entered: Dates | None) -> Data:
+    cohort = first_records(draft, exposure, tests, entered)
     if any(term.first or term.meaning.tables[0] == "drug" for term in exposure):
         cohort["where"].insert(0, {"observed": {"before": WASHOUT_DAYS}})
         draft.choose(
@@ -41,14 +55,7 @@ def risk(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates]
         )
     if any(term.meaning.tables[0] == "drug" for term in exposure):
         draft.choose("People stay in follow-up when they stop the drug; a spec's `exit` ends it there.")
-    if overlap(cases, affirmed(*tests)):
-        draft.choose(f"People with earlier {names(cases)} stay in, so a repeated record of it counts as a new event.")
-        cleared = []
-    else:
-        cleared = _without_prior_cases(draft, cases)
-        cohort["where"] += [draft.criterion(negate(combine("any", cleared)), by_index=True)] if cleared else []
-    opens = first_day(draft, [term for term in cases if term not in cleared])
-    return {"cohort": cohort, "analyses": [_analysis(draft, draft.records(cases), opens, after)]}
+    return cohort
 
 
 def first_day(draft: Draft, outcomes: list[Term]) -> int:
@@ -77,15 +84,17 @@ def first_records(draft: Draft, exposure: list[Term], tests: list[Test], entered
     return cohort
 
 
-def _exposure(tests: list[Test], after: list[After]) -> tuple[list[Term], list[Test]]:
+def exposure_of(tests: list[Test], after: list[After]) -> tuple[list[Term], list[Test]]:
     """What follow-up starts from, and what else must hold by then."""
     options = [one.test for one in after if one.test]
-    options = options or [test for test in tests if any(term.first for term in alternatives(test))]
-    options = options or [test for test in tests if alternatives(test) and not alternatives(test)[0].history]
+    kinds = {table for one in after for table in one.tables} or set(ANY_TABLE)
+    named = [test for test in tests if all(term.meaning.tables[0] in kinds for term in alternatives(test))]
+    options = options or [test for test in named if any(term.first for term in alternatives(test))]
+    options = options or [test for test in named if alternatives(test) and not alternatives(test)[0].history]
     if len(options) != 1 or not (terms := alternatives(options[0])) or not all(one.meaning.concepts for one in terms):
         which = f": {' or '.join(repr(said(option)) for option in options)}" if options else ""
         raise NotUnderstood(f"Could not tell which one event follow-up starts from{which}.", _EXAMPLE)
-    return terms, [test for test in tests if test != options[0]]
+    return single_records(terms, "the start of follow-up"), [test for test in tests if test != options[0]]
 
 
 def entry_dates(exposure: list[Term], loose: list[Dates], others: list[Term]) -> Dates | None:
@@ -98,10 +107,14 @@ def entry_dates(exposure: list[Term], loose: list[Dates], others: list[Term]) ->
 
 
 def _without_prior_cases(draft: Draft, cases: list[Term]) -> list[Term]:
-    recurring = [term for term in cases if term.meaning.tables[0] in ("visit", "measurement")]
+    recurring = [
+        term for term in cases if term.meaning.tables[0] in ("visit", "measurement", "drug") and not term.first
+    ]
     if recurring:
         draft.choose(f"People with an earlier {names(recurring)} stay in; a spec can exclude them.")
-    if not (lasting := [term for term in cases if term.meaning.concepts and term not in recurring]):
+    if not (
+        lasting := [replace(term, first=False) for term in cases if term.meaning.concepts and term not in recurring]
+    ):
         return []
     draft.choose(
         f"People with {names(lasting)} on or before that day are left out; drop the spec's `not` to keep them."

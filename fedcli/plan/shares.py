@@ -14,7 +14,18 @@ from fedcli.plan.counts import (
 from fedcli.plan.draft import Data, Draft
 from fedcli.plan.logic import Statement, conjuncts, two_readings, unplaced
 from fedcli.plan.order import place_history
-from fedcli.plan.parts import Dates, Term, Test, alternatives, has_age, names, said, terms_in, with_terms
+from fedcli.plan.parts import (
+    Dates,
+    Term,
+    Test,
+    alternatives,
+    has_age,
+    names,
+    said,
+    single_records,
+    terms_in,
+    with_terms,
+)
 from specs.errors import NotUnderstood
 from specs.model import CALENDAR, EVERYONE
 
@@ -27,12 +38,12 @@ def one_outcome(test: Test) -> list[Term]:
             f"Could not place '{said(test)}' as one outcome.",
             "Ask about each in turn, join them with 'or', or ask 'What proportion of patients have X and Y?'",
         )
-    return terms
+    return single_records(terms, "an outcome")
 
 
 def prevalence(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates], by: list[str]) -> Data:
     cases = one_outcome(outcome)
-    tests, period = _denominator(found, loose)
+    tests, period = denominator(found, loose)
     analysis: Data = {"kind": "prevalence", "outcome": draft.records(cases)}
     calendar = any(unit in CALENDAR for unit in by)
     if (period or calendar) and any(term.meaning.tables[0] != "condition" for term in cases):
@@ -67,16 +78,16 @@ def prevalence(draft: Draft, outcome: Test, found: list[Statement], loose: list[
     return spec | {"cohort": draft.cohort(EVERYONE, tests)} | ({"period": period.period()} if period else {})
 
 
-def _denominator(found: Sequence[Statement], loose: Sequence[Dates]) -> tuple[list[Test], Dates | None]:
+def denominator(found: Sequence[Statement], loose: Sequence[Dates]) -> tuple[list[Test], Dates | None]:
     """A date after "with X" is the period; after "diagnosed with X" it could be the diagnosis's."""
     periods = list(loose)
     for clause in (clause for statement in found for clause in statement.clauses):
         for dates in {term.dates for term in terms_in(clause.test) if term.dates}:
             if clause.verb not in ("with", "without") or clause.noun:
-                raise unplaced(dates, "Put the period first: 'prevalence of X in 2022 among patients …'.")
+                raise unplaced(dates, "Put the period first: 'In 2022, … among patients with X'.")
             periods.append(dates)
     if len(periods) > 1:
-        raise unplaced(periods[-1], "A prevalence has one period.")
+        raise unplaced(periods[-1], "Give one period.")
     return [with_terms(test, dates=None) for test in conjuncts(found)], next(iter(periods), None)
 
 
@@ -109,8 +120,9 @@ def share(draft: Draft, among: list[Statement], asked: list[Statement], loose: l
         cohort = latest_cohort(draft, people)
         analysis = _qualifying(draft, latest_cohort(draft, people + wanted), wanted)
     elif cases and not timed_people and (over_time or all(term.meaning.concepts for term in cases)):
-        cohort, analysis = cohort_of(draft, people, []), {"outcome": draft.records(cases)}
+        cohort, analysis = (cohort_of(draft, people, []), {"outcome": draft.records(cases)})
         if period or over_time or has_age(*people):
+            single_records(cases if over_time else [], "a breakdown over time")
             starts = draft.declare(f"{analysis['outcome']}_start", {"of": analysis["outcome"], "shift": {"end": 0}})
             analysis = {"outcome": starts, "lookback": 0}
             draft.choose(

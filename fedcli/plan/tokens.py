@@ -5,45 +5,40 @@ from collections.abc import Iterator
 
 from lark import Token
 
+from fedcli.plan.listed_codes import LISTED
 from fedcli.plan.spelling import name_key
 from fedcli.plan.terms import Vocabulary, library_names
-from fedcli.plan.words import ADJECTIVES, IGNORED, ONWARD, TERMINALS, UNREAD
+from fedcli.plan.wording import reworded
+from fedcli.plan.words import ADJECTIVES, IGNORED, KINDS, MEASUREMENT, NUMBERS, ONWARD, TERMINALS, UNREAD
 from specs.errors import NotUnderstood
+from specs.units import UNITS
 
+# Units that are also words or letters, such as "in" and "C", are left out.
+_LAB_UNITS = [name.lower() for unit in UNITS for name in (unit.name, *unit.spellings) if len(name) > 2 or "%" in name]
+_LAB_UNITS = sorted({*_LAB_UNITS, "kg", "lb", "cm", "fl"} - {"ratio", "inr"}, key=len, reverse=True)
 _WORD = re.compile(
-    r"""["“][^"“”]+["”] | \d{4}-\d\d-\d\d | \d+\.\d+ | \d+(?=yo\b) | [^\W_]+(?:['’][^\W_]*)? | [<>]=
-    | (?<=\d)\ ?[-–]\ ?(?=\d) | (?<![^\W_])[-–](?=\d) | [^\s\-–‑]""",
+    r"""["“][^"“”]+["”] | ⟦[^⟧]*⟧ | \d{4}-\d\d-\d\d | \d+\.\d+ | \d+(?=(?:yo|x)\b) | [^\W_]+(?:['’][^\W_]*)? | [<>]=
+    | (?<=\d)\ ?[-–]\ ?(?=\d) | (?<=⟧)\ ?[-–] | (?<![^\W_])[-–](?=\d) | [^\s\-–‑]""",
     re.VERBOSE,
 )
-_OPENING = re.compile(
-    r"^(please,? )?((can|could|would) you (please )?)?"
-    r"((tell|give|show) me |provide |calculate |compute |estimate |find |determine |i (want|would like) to know )?"
-    r"(what(['’]s| is| was| are)? )?"
-)
-_REWORDED = {
-    r"\b(do|does|did|have|has|had|is|are|was|were)n['’]?t\b": r"\1 not",
-    r"\b(diabetic|asthmatic|hypertensive)s\b": r"\1 patients",
-    r"\b(?:what(?:['’]s| is| was)?|which) (?=(?:the )?(?:\d|prop|perc|share|frac|%|risk|prev|number))": "",
-    r"\bof (?:them|these|those) (?=have|had|are|were|take|took|received)": "",
-    r"[?.] (?=(?:break (?:it )?down|breakdown|split|stratified) by )": ", ",
-    r"^how (common|prevalent) (is|are|was|were) ": "prevalence of ",
-    r"(^|(?<=day )|(?<=week )|(?<=month )|(?<=year ))(all[- ]cause )?mortality( rate| risk)?(?= )": "risk of death",
-    r"\btype (\w+) (or|and) (\d)\b": r"type \1 \2 type \3",
-    r"\b(annually|per annum)\b": "by year",
-    r"[?.! ]+$": "",
-}
+_WITH_UNIT = re.compile(rf"(?<=\d) ?({'|'.join(map(re.escape, _LAB_UNITS))})(?![\w/])")
 _ARTICLES = ("the", "a", "an")
 _LONGEST_PHRASE = 7
 _NAME, _UNKNOWN = "NAME", "UNKNOWN"
+_AMOUNTS = ("NUMBER", "DECIMAL", "YEAR", "NORMAL")
 
 
 def tokenise(question: str, vocabulary: Vocabulary) -> list[Token]:
-    text = _OPENING.sub("", question.lower())
-    for pattern, wording in _REWORDED.items():
-        text = re.sub(pattern, wording, text)
+    """Units and lists of codes are set in ⟦brackets⟧ first, so that each stays one word."""
+    text = re.sub(r"(?<=\d),(?=000\b)", "", reworded(question)).replace("²", "2")
+    text = re.sub("[µμ]", "u", text).replace("1.73 m", "1.73m").replace("m^2", "m2")
+    if "⟦" in text:
+        raise NotUnderstood("Could not place '⟦'.", "Leave it out.")
+    text = _WITH_UNIT.sub(r" ⟦\1⟧", text)
+    text = LISTED.sub(lambda found: f" ⟦{'=' * bool(found['defined'])}{found['codes']}⟧", text)
     words = ["-" if word.strip() in "-–" else word for word in _WORD.findall(text)]
-    tokens = _terms(list(_phrases(list(_without_articles(words)))))
-    return _whole_names(_shared_endings(_without_glosses(list(_negative_adjectives(tokens)))), vocabulary)
+    tokens = _without_glosses(list(_negative_adjectives(_terms(list(_phrases(list(_without_articles(words))))))))
+    return _tests(_whole_names(_shared_endings(_with_codes(tokens)), vocabulary), vocabulary)
 
 
 def _without_articles(words: list[str]) -> Iterator[str]:
@@ -60,6 +55,11 @@ def _phrases(words: list[str]) -> Iterator[Token]:
             phrase = " ".join(words[:size])
             if phrase in ONWARD and size > 1 and _opens_bound(words[size:]):
                 continue
+            if phrase in ("age of", "ages of") and not (_opens_bound(words[size:]) or set(words[2:3]) & set(NUMBERS)):
+                continue
+            if _begins_name(phrase, words[size:]):
+                kind = None
+                break
             if kind := TERMINALS.get(phrase) or (name_key(phrase) in library_names() and _NAME):
                 break
             if phrase in UNREAD:
@@ -68,13 +68,21 @@ def _phrases(words: list[str]) -> Iterator[Token]:
         words = words[size:]
 
 
+def _begins_name(phrase: str, rest: list[str]) -> bool:
+    """In "common cold" and "active cancer patients", the adjective is the illness's."""
+    following = {TERMINALS.get(" ".join(rest[:size])) for size in range(1, len(rest) + 1)} - {None}
+    return phrase in ("common", "active") and bool(rest) and not following
+
+
 def _opens_bound(rest: list[str]) -> bool:
     """In "under 20 or over 40", "or over" does not end the first age."""
-    return bool(rest) and (rest[0] in ("than", "age") or rest[0].isdigit())
+    return bool(rest) and (rest[0] in ("than", "age") or rest[0][0].isdigit())
 
 
 def _literal(word: str) -> str:
-    shapes = {"DATE": r"\d{4}-\d\d-\d\d", "YEAR": r"(19|2[01])\d\d", "NUMBER": r"\d{1,4}"}
+    if word.startswith("⟦"):
+        return "LAB_UNIT" if word[1:-1] in _LAB_UNITS else "CODES" if word[1] == "=" else _UNKNOWN
+    shapes = {"DATE": r"\d{4}-\d\d-\d\d", "YEAR": r"(19|2[01])\d\d", "NUMBER": r"\d{1,7}", "DECIMAL": r"\d+\.\d+"}
     return next((kind for kind, shape in shapes.items() if re.fullmatch(shape, word, re.ASCII)), _UNKNOWN)
 
 
@@ -87,8 +95,10 @@ def _terms(tokens: list[Token]) -> list[Token]:
         after = tokens[n + 1].type if n + 1 < len(tokens) else None
         open_term = bool(joined) and joined[-1].type == "TERM"
         inside = open_term and (
-            (token.type == "_OF" and after in (_NAME, _UNKNOWN))
+            (token.type == "_OF" and after in (_NAME, _UNKNOWN, "BOTH"))
+            or (token.type == "BOTH" and before == "_OF")
             or (token.type in ("NUMBER", "_TO") and before == _UNKNOWN and not (compares and token == "to"))
+            or (token.type in ("CATEGORY", "RATE") or token in ("code", "codes"))
             or (token == "use" and after not in (_NAME, _UNKNOWN, "EITHER", "BOTH", "NEITHER", "NOT", "_OPEN"))
         )
         if token.type in (_NAME, _UNKNOWN) or inside:
@@ -125,8 +135,37 @@ def _without_glosses(tokens: list[Token]) -> list[Token]:
     for n in range(len(tokens) - 3):
         if [token.type for token in tokens[n : n + 4]] == ["TERM", "_OPEN", "TERM", "_CLOSE"]:
             name, gloss = (library_names().get(name_key(tokens[at])) for at in (n, n + 2))
-            if name and name == gloss:
-                return _without_glosses(tokens[: n + 1] + tokens[n + 4 :])
+            initials = "".join(word[0] for word in tokens[n].split())
+            if (name and name == gloss) or (len(initials) > 2 and tokens[n + 2] == initials):
+                kind = [one for one in tokens[n + 4 : n + 5] if one in KINDS]
+                whole = Token("TERM", " ".join([tokens[n], *kind]))
+                return _without_glosses([*tokens[:n], whole, *tokens[n + 4 + len(kind) :]])
+    return tokens
+
+
+def _with_codes(tokens: list[Token]) -> list[Token]:
+    """Joins a name to the codes that define it."""
+    joined: list[Token] = []
+    for token in tokens:
+        defines = token.type == "CODES" and joined and joined[-1].type == "TERM"
+        joined.append(Token("TERM", f"{joined.pop()} {token}") if defines else token)
+    return joined
+
+
+def _tests(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
+    """Marks the tests that a threshold follows: "over 30" is a result after BMI, and an age after gout."""
+    for n, token in enumerate(tokens):
+        kinds = [one.type for one in tokens[n + 1 :] if one.type not in ("BE", "_OF", "_BETWEEN", "_FROM", "COMPARE")]
+        if token.type == "TERM" and kinds and kinds[0] in _AMOUNTS and not {"UNIT", "OLD"} & set(kinds[1:2]):
+            if kinds[0] == "YEAR" and tokens[n + 1].type != "COMPARE":
+                continue
+            try:
+                vocabulary.meaning(token, MEASUREMENT)
+            except NotUnderstood:
+                if {"LAB_UNIT", "DECIMAL", "NORMAL"} & set(kinds[:3]):
+                    raise
+            else:
+                tokens[n] = Token("TEST", token)
     return tokens
 
 

@@ -25,10 +25,11 @@ def site(tmp_path_factory):
             (8, 4, GOUT, "2002-01-01"),  # before observation
             (9, 5, FLU, "2012-03-01"), (10, 5, FLU, "2018-03-01"),
         ],
-        drug_exposure=[(1, 2, ASPIRIN, "2009-12-01", "2010-01-29", 60), (2, 1, ASPIRIN, "2005-01-01", "2005-01-30", 30)],
+        drug_exposure=[(1, 2, ASPIRIN, "2009-12-01", "2010-01-29", 60),
+                       (2, 1, ASPIRIN, "2005-01-01", "2005-01-30", 30)],
         measurement=[(1, 1, HBA1C, "2019-01-01", 9, PERCENT), (2, 1, HBA1C, "2020-06-01", 6, PERCENT),
                      (3, 2, HBA1C, "2020-03-01", 8, PERCENT)],
-        death=[(1, "2020-12-31")],
+        death=[(1, "2020-12-31"), (2, "2020-06-30")],
         concept=[(n, f"concept {n}", domain, "Test", "Test", "S", n) for n, domain in
                  [(GOUT, "Condition"), (STROKE, "Condition"), (FLU, "Condition"), (ASPIRIN, "Drug"),
                   (HBA1C, "Measurement")]],
@@ -55,12 +56,61 @@ ANSWERS = {
     "How many patients had a stroke with no prior gout?": 1,
     "What proportion of patients with stroke had prior gout?": (1, 2),
     "How many patients died within 30 days of a stroke?": (1, 2),
+    "How many patients have HbA1c over 7%?": 2,
+    "How many patients have HbA1c over 53 mmol/mol in 2020?": 1,
+    "How many patients whose latest HbA1c is over 7 have gout?": 1,
+    "What proportion of patients with gout had an HbA1c between 5.5 and 6.5%?": (1, 4),
+    "How many patients had at least 2 diagnoses of gout?": 1,
+    "How many patients had flu at least twice since 2013?": 0,
+    "How many patients had fewer than 2 diagnoses of flu?": 4,
+    "How many patients have at least 2 of gout, stroke and flu?": 3,
+    "How many patients had a stroke while taking aspirin?": 1,
+    "How many patients had a stroke after starting aspirin?": 2,
+    "How many patients had gout before starting aspirin?": 1,
+    "What share of patients with stroke took aspirin in the 3 months before diagnosis?": (1, 2),
+    "What share of patients with stroke never had gout before diagnosis?": (1, 2),
+    "What share of patients with stroke took aspirin within 30 days of diagnosis?": (0, 1),
+    "How many gout diagnoses were there?": 4,
+    "How many new cases of gout since 2013?": 1,
+    "How many active patients have gout?": 0,
+    "incidence of flu in 2015": (1, 4 * 365 - 333),  # person 5 had it before, and person 3 has it on 1 February
+    "incidence of stroke in patients over 79 with gout": (1, 365),  # person 1, from the day after turning 80
+    "How many patients have gout?; only women; over 65": 1,
 }
 
 
 @pytest.mark.parametrize(("question", "expected"), ANSWERS.items())
 def test_a_question_gets_its_answer(site, question, expected):
     assert answer(site, question) == expected
+
+
+def test_a_list_leaves_out_what_selected_the_people(site):
+    cells = cells_of(site, dumps(plan("top 5 comorbidities of patients with gout", None).study))
+    assert {key[2]: cell.size.low for key, cell in cells.items() if key[0] == "top" and key[2:]} == {
+        str(STROKE): 2,
+        str(FLU): 1,
+    }
+
+
+def test_a_count_by_code_lists_the_records_at_those_ages(site):
+    cells = cells_of(site, dumps(plan("How many patients under 40 had gout or flu, by code?", None).study))
+    assert {key[2]: cell.size.low for key, cell in cells.items() if key[0] == "codes" and key[2:]} == {
+        str(GOUT): 1,
+        str(FLU): 2,
+    }
+
+
+@pytest.mark.parametrize(
+    ("question", "total"),
+    [
+        ("mean HbA1c", 6 + 8),
+        ("mean HbA1c in 2019", 9),
+        ("average age of patients with gout", 80 + 70 + 40),
+        ("mean age at diagnosis of flu", 35 + 2),
+    ],
+)
+def test_a_mean_adds_up_one_value_for_each_person(site, question, total):
+    assert cells_of(site, dumps(plan(question, None).study))["distribution", "values"].size.low == total
 
 
 def test_an_age_band_agrees_with_the_question_about_that_age(site):

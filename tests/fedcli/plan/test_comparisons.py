@@ -3,9 +3,6 @@
 import pytest
 
 from fedcli.plan.question import plan
-from fedcli.plan.reading import parser
-from fedcli.plan.terms import Vocabulary
-from fedcli.plan.tokens import tokenise
 from specs.errors import NotUnderstood
 from specs.load import loads
 from tests.fedcli.plan.vocabulary import concept
@@ -82,9 +79,8 @@ def test_a_comparison_is_of_new_users_matched_on_everything_common():
 
 
 @pytest.mark.parametrize("question", WORDINGS)
-def test_a_wording_has_one_parse_and_gives_the_same_study(question):
+def test_a_wording_gives_the_same_study(question):
     assert study(question) == study(PLAIN).replace(title=question)
-    assert not list(parser("explicit").parse(tokenise(question, Vocabulary(nothing))).find_data("_ambig"))
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,13 @@ def _named(study, name):
 def _events(study, events):
     lines = [_criterion(study, line) for line in events.where]
     if events.entry:
-        return "; ".join([_named(study, events.entry), *lines, *([f"pick {events.pick}"] if events.pick else [])])
+        return "; ".join(
+            [
+                _named(study, events.entry),
+                *lines,
+                *([f"pick {events.pick}"] if events.pick else []),
+            ]
+        )
     source = "|".join(_named(study, name) for name in events.of)
     if events.shift:
         return f"start({source})"

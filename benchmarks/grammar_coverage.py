@@ -1,0 +1,98 @@
+"""The share of public questions that a planner reads: python -m benchmarks.grammar_coverage QUESTIONS VOCABULARY
+
+QUESTIONS holds the sets as JSON lines, and VOCABULARY is an Athena folder. A reading is counted, and not judged:
+print them with --show, and check each against its question.
+"""
+
+import argparse
+import datetime
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fedcli.plan.question import Plan, plan
+from fedcli.plan.terms import Search
+from specs.errors import NotUnderstood
+from specs.messages import Concept
+from specs.readback import read_back
+from specs.resolution import resolve
+from tests.fedcli.plan.vocabulary import concept, searcher
+
+Planner = Callable[[str], Plan]
+AS_OF = datetime.date(2025, 6, 30)
+
+# Medical names in the questions that a small vocabulary may lack. --assume-terms gives each a made-up id.
+ASSUMED = {
+    "Condition": [
+        "blindness of both eyes", "cutaneous lupus erythematosus", "endometriosis", "major bleeding", "menopause",
+        "oral thrush",
+    ],
+    "Drug": ["inhaled corticosteroid", "trimethoprim sulfamethoxazole"],
+    "Measurement": ["ck", "magnesium"],
+    "Procedure": ["electric cardioversion", "electrical cardioversion", "gastric bypass"],
+}  # fmt: skip
+
+
+class Outcome(NamedTuple):
+    group: str
+    id: str
+    question: str
+    read: bool
+    text: str  # the read-back with the defaults taken, or the refusal
+
+
+def outcomes(folder: Path, planner: Planner, only: str = "") -> Iterator[Outcome]:
+    """A planner returns a `Plan`, or raises `NotUnderstood`. `only` keeps the groups whose name starts with it."""
+    for path in sorted(folder.glob("*.jsonl")):
+        for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+            group = path.stem + ("" if "tier" not in row else " tiers 1-4" if row["tier"] <= 4 else " tiers 5-10")
+            if not group.startswith(only):
+                continue
+            try:
+                planned = planner(row["question"])
+            except NotUnderstood as refusal:
+                yield Outcome(group, row["id"], row["question"], False, refusal.message)
+            else:
+                reading = read_back(resolve(planned.study, AS_OF).replace(title=None)).text()
+                yield Outcome(group, row["id"], row["question"], True, "\n  ".join([reading, *planned.choices]))
+
+
+def report(found: Iterator[Outcome], show: Sequence[str] = ()) -> None:
+    asked: Counter[str] = Counter()
+    read: Counter[str] = Counter()
+    for one in found:
+        asked[one.group] += 1
+        read[one.group] += one.read
+        if ("readings" if one.read else "refusals") in show:
+            print(f"## {one.id}: {one.question}\n{one.text}\n")
+    for group, total in asked.items():
+        print(f"{group:20} {read[group]:4} of {total:<4} {read[group] / total:4.0%}")
+
+
+def with_assumed_terms(search: Search) -> Search:
+    names = [(name, domain) for domain, listed in ASSUMED.items() for name in listed]
+    assumed = {name: concept(-n, name, domain) for n, (name, domain) in enumerate(names, 1)}
+
+    def searched(text: str, domains: Sequence[str]) -> list[Concept]:
+        return [assumed[text]] if text in assumed else search(text, domains)
+
+    return searched
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("vocabulary", type=Path)
+    parser.add_argument("--assume-terms", action="store_true", help="add the medical names listed in this file")
+    parser.add_argument("--show", action="append", default=[], choices=("readings", "refusals"))
+    parser.add_argument("--only", default="", help="one set of questions, such as medcp")
+    options = parser.parse_args()
+    search = searcher(options.vocabulary)
+    search = with_assumed_terms(search) if options.assume_terms else search
+    report(outcomes(options.questions, lambda question: plan(question, search, AS_OF), options.only), options.show)
+
+
+if __name__ == "__main__":
+    main()

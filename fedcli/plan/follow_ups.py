@@ -1,0 +1,105 @@
+"""Changes to the previous question: "now by sex", "only since 2020", "only women", "over 65"."""
+
+import datetime
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+
+from fedcli.plan.logic import combine, is_op, statements, unplaced
+from fedcli.plan.parts import After, By, Clause, Dates, Fact, Logic, Order, Question, Remark, Test, leaves, terms_in
+from fedcli.plan.reading import parses, read
+from fedcli.plan.terms import Search, Vocabulary
+from specs.errors import NotUnderstood
+
+_LEAD = re.compile(
+    r"^(?:(?:and|but|now|also|only|just|same|what about|how about|restrict to|limit to|instead),? )*"
+    r"(.*?)(?:,? (?:only|instead|too|as well|now))*[?.! ]*$"
+)
+_ADDS, _NARROWS = (re.compile(r"^and\b|\b(also|too|as well)\b"), re.compile(r"\b(only|just|restrict|limit)\b"))
+_EXAMPLE = "A follow-up changes the people, the dates, the window or the breakdown: 'only women', 'now by age'."
+
+
+def follow_up(previous: str, text: str, search: Search) -> str:
+    """The question to plan next: `previous` with `text` as a follow-up, or `text` alone if it is none."""
+    if previous and parses(_change(text), Vocabulary(search), "follow_up"):
+        return f"{previous}; {text.strip()}"
+    return text
+
+
+def _change(text: str) -> str:
+    return _LEAD.sub(r"\1", " ".join(text.lower().split()), count=1)
+
+
+def revised(question: Question, text: str, vocabulary: Vocabulary, today: datetime.date) -> Question:
+    """A breakdown, a date, a window or a trait replaces the one before it. Anything else narrows the people."""
+    remarks: list[Remark] = read(_change(text), vocabulary, today, "follow_up")
+    clauses = [one for one in remarks if isinstance(one, Clause)]
+    if any(isinstance(one, Order) or (isinstance(one, After) and not one.duration) for one in remarks):
+        raise NotUnderstood(f"Could not place '{text.strip()}' as a follow-up.", _EXAMPLE)
+    if any(one.finite and not one.relative for one in clauses[:1]):
+        raise NotUnderstood(f"Could not place '{text.strip()}' as a follow-up.", _EXAMPLE)
+    keys = {leaf.key for one in clauses for leaf in leaves(one.test) if isinstance(leaf, Fact)}
+    question = _without(question, keys - ({"age"} if _NARROWS.search(text.lower()) else set()))
+    people: list[Remark] = []
+    for one in remarks:
+        if isinstance(one, By):
+            question = question if _ADDS.search(text.lower().strip()) else _without_breakdown(question)
+            question = replace(question, remarks=[*question.remarks, one])
+        elif isinstance(one, After):
+            question = _with_window(question, one)
+        elif isinstance(one, Dates) and not any(isinstance(c, Clause) and terms_in(c.test) for c in people[-1:]):
+            question = _with_dates(question, one)
+        else:
+            people.append(one)
+    found, loose = statements(people)
+    narrowed: list[Remark] = [Clause(statement.test, subject=True) for statement in found]
+    return replace(question, front=[*narrowed, *loose, *question.front])
+
+
+def _changed(question: Question, change: Callable[[Remark], Remark | None]) -> Question:
+    front, remarks = ([new for one in part if (new := change(one))] for part in (question.front, question.remarks))
+    return replace(question, front=front, remarks=remarks)
+
+
+def _without_breakdown(question: Question) -> Question:
+    return _changed(question, lambda one: None if isinstance(one, By) else one)
+
+
+def _without(question: Question, keys: set[str]) -> Question:
+    """Drops the traits of these kinds that describe the people, and keeps those that are asked about."""
+
+    def is_old(test: Test) -> bool:
+        return all(isinstance(leaf, Fact) and leaf.key in keys for leaf in leaves(test))
+
+    def change(one: Remark) -> Remark | None:
+        if not isinstance(one, Clause) or (question.kind == "share" and one.finite and not one.relative):
+            return one
+        parts = one.test.parts if isinstance(one.test, Logic) and is_op(one.test, "all") else (one.test,)
+        kept = [part for part in parts if not is_old(part)]
+        return replace(one, test=combine("all", kept)) if kept else None
+
+    for remarks in (question.front, question.remarks):
+        for before, one in pairwise(remarks):
+            if isinstance(one, Clause) and one.link.endswith("or") and (not change(before)) != (not change(one)):
+                raise NotUnderstood("Could not tell what the follow-up replaces.", "Ask the whole question again.")
+    return _changed(question, change)
+
+
+def _with_window(question: Question, window: After) -> Question:
+    if window.test or window.tables:
+        raise NotUnderstood("A follow-up cannot change what is followed from.", "Ask the whole question again.")
+    if not any(isinstance(one, After) and one.duration for one in question.front + question.remarks):
+        return replace(question, remarks=[*question.remarks, window])
+    return _changed(
+        question, lambda one: replace(one, duration=window.duration) if isinstance(one, After) and one.duration else one
+    )
+
+
+def _with_dates(question: Question, dates: Dates) -> Question:
+    earlier = [one for one in question.front + question.remarks if isinstance(one, Dates)]
+    if len(earlier) > 1:
+        raise unplaced(dates, "The question has several dates, so ask it again in full.")
+    if not earlier:
+        return replace(question, front=[dates, *question.front])
+    return _changed(question, lambda one: dates if isinstance(one, Dates) else one)

@@ -1,0 +1,67 @@
+"""Lines of a trial's criteria, read about an anchor date."""
+
+import pytest
+
+from fedcli.plan.draft import Draft
+from fedcli.plan.eligibility import eligibility
+from specs.errors import NotUnderstood
+
+
+def has(name, days, **more):
+    return {"has": name, "anywhere": True, "days": days, **more}
+
+
+EVER = [None, 0]
+LINES = {
+    "Age 18 to 75": [{"age": {"ge": 18, "le": 75}}],
+    "1. Age ≥ 18 and ≤ 75 years at screening.": [{"age": {"ge": 18}}, {"age": {"le": 75}}],
+    "Men or women aged 40 years or older": [{"any": [{"sex": "male"}, {"sex": "female"}]}, {"age": {"ge": 40}}],
+    "Type 2 diabetes": [has("type_2_diabetes", EVER)],
+    "History of stroke or TIA": [has("stroke_or_transient_ischemic_attack", EVER)],
+    "HbA1c ≥ 7% in the past year": [has("hba1c_from_7", [-364, 0])],
+    "No myocardial infarction in the past 6 months": [{"not": has("myocardial_infarction", [-182, 0])}],
+    "Stroke within 90 days prior to randomization": [has("stroke", [-89, 0])],
+    "On metformin": [has("metformin", EVER, ends=[-89, None])],
+    "Not currently taking insulin": [{"not": has("insulin", EVER, ends=[-89, None])}],
+    "Never taken insulin": [{"not": has("insulin", EVER)}],
+    "Prior use of insulin": [has("insulin", EVER)],
+    "eGFR < 30": [{"variable": "latest_egfr", "lt": 30}],
+    "At least 2 hospitalizations in the past 12 months":
+        [has("inpatient_visit", [-364, 0], count={"ge": 2}, distinct="days")],
+}  # fmt: skip
+
+
+def nothing(text, domains):
+    return []
+
+
+@pytest.mark.parametrize(("line", "expected"), LINES.items())
+def test_a_line_gives_its_criteria(line, expected):
+    assert eligibility(line, Draft(), nothing) == expected
+
+
+def test_a_bare_threshold_is_on_the_latest_result_in_its_usual_unit():
+    draft = Draft()
+    eligibility("eGFR < 30", draft, nothing)
+    assert draft.variables["latest_egfr"] == {
+        "take": "last", "of": "egfr", "field": "value", "unit": "mL/min/1.73m2", "anywhere": True, "days": EVER,
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Able to give informed consent",
+        "On metformin for at least 3 months",
+        "Uncontrolled hypertension",
+        "Gout and current cancer",
+        "Newly diagnosed diabetes",
+        "Stroke after starting aspirin",
+        "",
+    ],
+)
+def test_a_refused_line_leaves_the_draft_as_it_was(line):
+    draft = Draft()
+    with pytest.raises(NotUnderstood):
+        eligibility(line, draft, nothing)
+    assert vars(draft) == vars(Draft())
