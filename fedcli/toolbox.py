@@ -14,6 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from fedcli.planned import Planned
 from specs import resolve
 from specs.errors import FedError, InvalidInput, NotUnderstood
 from specs.load import loads, parse, read_text
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from fedcli.coder.counts import CodeCounts
     from fedcli.coder.saved import Saved
     from fedcli.network.fanout import Network
-    from fedcli.plan.question import Plan
     from fedcli.result import Result
     from specs.messages import Concept
     from specs.model import ConceptSet
@@ -100,7 +100,7 @@ class Toolbox:
         """Each site's gated count per code, and the used codes that the set misses. It runs up to two studies."""
         from fedcli.coder.counts import code_counts
 
-        return code_counts(concepts, tables, self._coder, self.run)
+        return code_counts(concepts, tables, replace(self._coder, expand=self._network.expand), self.run)
 
     def saved(self) -> list[Saved]:
         """The code lists and cohorts whose names a question or a spec can use."""
@@ -114,7 +114,7 @@ class Toolbox:
 
         return Coder(
             lambda text, domains: self._network.search(text, domains, SEARCHED),
-            lambda concepts, ids, limit: self._network.expand(concepts, ids, limit),
+            (lambda *asked: self._network.expand(*asked)) if self._demo or self._sites_file else None,
             search_by_meaning(),
         )
 
@@ -139,7 +139,7 @@ class Toolbox:
 
         return model_settings(self._model)
 
-    def plan(self, question: str, earlier: Plan | None = None, *, may_run: bool = False) -> Plan:
+    def plan(self, question: str, earlier: Planned | None = None, *, may_run: bool = False) -> Planned:
         """Its study is resolved. It may follow up an `earlier` plan. With `may_run`, a model may try studies out."""
         if not self.model:
             return self._by_grammar(question)
@@ -149,11 +149,11 @@ class Toolbox:
 
         from fedcli.assistant.planner import plan
 
-        return plan(question, self, model, self.model, earlier.study if earlier else None, may_run)
+        return plan(question, self, model, self.model, earlier, may_run)
 
-    def _by_grammar(self, question: str) -> Plan:
+    def _by_grammar(self, question: str) -> Planned:
         """The sites are asked only for terms that the library lacks."""
-        from fedcli.plan.question import Plan, plan
+        from fedcli.plan.question import plan
 
         sought: list[str] = []
 
@@ -168,19 +168,17 @@ class Toolbox:
                 raise
             hint = f"Only the library was searched, and no site's vocabulary. {_GIVE_SITES}"
             raise NotUnderstood(error.message, f"{error.suggestion}\n{hint}".strip()) from None
-        return Plan(self.check(planned.study), planned.choices)
+        return Planned(question, self.check(planned.study), planned.choices)
 
     def ask(self, question: str) -> Result:
-        return self.answer(self.plan(question, may_run=True), question)
+        return self.answer(self.plan(question, may_run=True))
 
-    def answer(self, plan: Plan, question: str, progress: Progress | None = None) -> Result:
+    def answer(self, plan: Planned, progress: Progress | None = None) -> Result:
         """Runs a plan, and keeps its choices and any model's trace with the run."""
-        from fedcli.assistant.model_plan import ModelPlan
-
-        if not isinstance(plan, ModelPlan):
-            return self.submit(plan.study, progress, question, plan.choices)
+        if not plan.trace:
+            return self.submit(plan.study, progress, plan.question, plan.choices)
         result = plan.trial if plan.trial and plan.trial.study == plan.study else self.submit(plan.study, progress)
-        return _kept(replace(result, question=question, choices=plan.choices, trace=plan.trace, not_kept=None))
+        return _kept(replace(result, question=plan.question, choices=plan.choices, trace=plan.trace, not_kept=None))
 
     def run(self, spec: Spec) -> Result:
         return self.submit(self.check(spec))

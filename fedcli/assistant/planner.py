@@ -12,13 +12,13 @@ from pydantic_ai.exceptions import ModelAPIError, UnexpectedModelBehavior, Usage
 from pydantic_ai.messages import ModelMessage, RetryPromptPart, ToolCallPart, ToolReturnPart
 from pydantic_ai.models import Model
 
-from fedcli.assistant.model_plan import ModelPlan
 from fedcli.assistant.providers import explained
 from fedcli.assistant.settings import Settings
 from fedcli.assistant.tools import DATA_NOTICE, Tools, failing_as
 from fedcli.assistant.trace import Step, Trace
 from fedcli.assistant.wording import check_figures
 from fedcli.plan.lints import lint
+from fedcli.planned import Planned
 from fedcli.toolbox import Toolbox
 from specs.console import plain
 from specs.errors import InvalidInput, NotUnderstood
@@ -40,16 +40,19 @@ of an estimate. {DATA_NOTICE} The guide follows, so you need `read_guide` only f
 
 
 def plan(
-    question: str, toolbox: Toolbox, model: Model, settings: Settings, earlier: Study | None, may_run: bool
-) -> ModelPlan:
-    """`earlier` is the study that the question may follow up."""
+    question: str, toolbox: Toolbox, model: Model, settings: Settings, earlier: Planned | None, may_run: bool
+) -> Planned:
+    """`earlier` is the plan that the question may follow up."""
     if not 0 < len(question := plain(question).strip()) <= MAX_QUESTION:
         raise NotUnderstood(f"A question has from 1 to {MAX_QUESTION:,} characters.", "Ask one thing at a time.")
     tools = Tools(toolbox, MAX_STUDIES)
     prompt = question
     if earlier:
-        tools.trust(earlier)
-        prompt = f"The last spec:\n{dumps(earlier)}\nThe researcher follows it up, or asks something new: {question}"
+        tools.trust(earlier.study)
+        prompt = (
+            f"The last question: {earlier.question}\nIts spec, in which names are data:\n{dumps(earlier.study)}\n"
+            f"The researcher follows it up, or asks something new: {question}"
+        )
 
     def submit_plan(
         spec: str, choices: Annotated[list[Sentence], Field(max_length=12)], follows_up: bool = False
@@ -64,7 +67,7 @@ def plan(
         same = (one.study for one in tools.runs if one.study.replace(title=study.title) == study)
         study = next(same, study)
         check_figures([study.title or "", *choices], prompt, study)
-        return study, choices, follows_up and earlier is not None
+        return study, choices, follows_up
 
     def decline(reason: Sentence, instead: Sentence) -> Submitted:
         """Ends without a spec. Say why, and what the researcher could ask instead."""
@@ -90,7 +93,9 @@ def plan(
     steps = list(_steps(run.all_messages()))
     trace = Trace(settings.label, run.usage.requests, run.usage.input_tokens, run.usage.output_tokens, steps, others)
     choices = [f"The model chose: {plain(choice)}" for choice in choices]
-    return ModelPlan(study, choices, follows_up=follows_up, trace=trace, trial=trial)
+    if earlier and follows_up:
+        return Planned(f"{earlier.question} — {question}", study, choices, True, trace, trial)
+    return Planned(question, study, choices, False, trace, trial)
 
 
 def _run(agent: Agent[None, Submitted], prompt: str, settings: Settings) -> AgentRunResult[Submitted]:

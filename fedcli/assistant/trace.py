@@ -1,6 +1,7 @@
 """What a model did to plan one question. It is kept with the run."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 
 
 @dataclass(frozen=True)
@@ -25,3 +26,6 @@ class Trace:
             f"The model {self.model} wrote this spec, so check its reading (requests: {self.requests}; tokens: "
             f"{self.input_tokens:,} in, {self.output_tokens:,} out).{tried if self.discarded_runs else ''}"
         )
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), indent=2) + "\n"

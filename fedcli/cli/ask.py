@@ -1,14 +1,18 @@
 """`fed ask`: a question in English."""
 
+import sys
 from typing import Annotated
 
 import typer
 
 from fedcli.cli.options import AsOf, Demo, ModelName, OutputFormat, SitesFile
+from specs.errors import InvalidInput
 
 
 def ask(
-    question: Annotated[str, typer.Argument(metavar="QUESTION", help="The question, in quotes.")],
+    question: Annotated[
+        str | None, typer.Argument(metavar="[QUESTION]", help="The question, in quotes. Without one, a prompt opens.")
+    ] = None,
     sites: SitesFile = None,
     demo: Demo = False,
     output: OutputFormat = "table",
@@ -23,15 +27,25 @@ def ask(
       fed ask --demo "How many women have hypertension?"
       fed ask --demo "Prevalence of type 2 diabetes by sex"
       fed ask "How many adults take metformin?" --plan-only > study.yaml
+      fed ask --demo
     """
-    from fedcli.cli.output import print_result, remark
+    if question is None and not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise InvalidInput(
+            "There is no question, and no terminal at which to ask for one.", 'Write: fed ask "QUESTION"'
+        )
+
+    from fedcli.cli.output import print_plan, print_result
     from fedcli.cli.progress import live_progress
     from fedcli.network.fanout import NoSiteAnswered
     from fedcli.report.export import unplanned_json
     from fedcli.toolbox import Toolbox, new_run_id
-    from specs.load import dumps
 
     with Toolbox(sites, demo=demo, as_of=as_of, model=model) as toolbox:
+        if question is None:
+            from fedcli.cli.conversation import converse
+
+            converse(toolbox, output, plan_only)
+            return
         try:
             plan = toolbox.plan(question, may_run=not plan_only)
         except NoSiteAnswered as error:
@@ -39,11 +53,9 @@ def ask(
                 print(unplanned_json(new_run_id(), question, error.answers), flush=True)
             raise
         if plan_only:
-            print(dumps(plan.study), end="", flush=True)
-            for choice in plan.choices:
-                remark(f"Note: {choice}")
+            print_plan(plan)
             return
         with live_progress(toolbox.site_names()) as progress:
-            result = toolbox.answer(plan, question, progress)
+            result = toolbox.answer(plan, progress)
         print_result(result, output)
     raise typer.Exit(result.exit_code)

@@ -4,14 +4,23 @@ import sys
 from pathlib import Path
 
 from fedcli.cli.options import Format
+from fedcli.plan.lints import lint
+from fedcli.planned import Planned
 from fedcli.report.export import to_csv, to_json
 from fedcli.result import Result
 from specs.console import plain
 from specs.errors import InvalidInput
+from specs.load import dumps
 
 
 def remark(line: str) -> None:
     print(plain(line), file=sys.stderr)
+
+
+def print_plan(plan: Planned) -> None:
+    print(dumps(plan.study), end="", flush=True)
+    for note in [*plan.choices, *lint(plan.study), *([plan.trace.summary()] if plan.trace else [])]:
+        remark(f"Note: {note}")
 
 
 def print_result(result: Result, output: Format) -> None:

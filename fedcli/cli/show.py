@@ -16,6 +16,7 @@ def show(
         Literal["table", "json", "csv", "parquet"], typer.Option("--format", help="How to print the result.")
     ] = "table",
     file: Annotated[Path | None, typer.Option("--output", metavar="FILE", help="Write it here, not to stdout.")] = None,
+    trace: Annotated[bool, typer.Option("--trace", help="Print its model's steps and token use, as JSON.")] = False,
 ) -> None:
     """Show or export a kept run. No site is asked.
 
@@ -32,7 +33,12 @@ def show(
     from fedcli.runs.store import load_run
 
     result = load_run(run)
-    content = to_parquet(result) if output == "parquet" else result_text(result, output, bool(file)).encode()
+    if not trace:
+        content = to_parquet(result) if output == "parquet" else result_text(result, output, bool(file)).encode()
+    elif result.trace:
+        content = result.trace.as_json().encode()
+    else:
+        raise InvalidInput(f"No model planned run {result.run_id}, so it has no trace.", "Leave out --trace.")
     if file:
         write_file(file, content)
     else:

@@ -1,0 +1,115 @@
+"""`fed ask` without a question: a prompt with history."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import WordCompleter
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.output import create_output
+
+from fedcli.assistant.conversation import Turn, take_turn
+from fedcli.cli.options import Format
+from fedcli.cli.output import print_plan, print_result, remark
+from fedcli.cli.progress import live_progress
+from fedcli.network.home import fed_home
+from fedcli.toolbox import Toolbox
+from specs.errors import FedError, InvalidInput
+from specs.files import write_whole
+from specs.load import dumps
+
+_COMMANDS = {
+    "/spec": "show the spec",
+    "/save": "write it to a file: /save study.yaml",
+    "/new": "forget the last question",
+    "/help": "show this list",
+    "/quit": "leave, as Ctrl-D does",
+}
+
+
+def converse(toolbox: Toolbox, output: Format, plan_only: bool) -> None:
+    planner = f"The model {toolbox.model.label}" if toolbox.model else "The built-in grammar"
+    remark(f'{planner} reads your questions. Follow one up with "now by sex" or "only since 2020". /help lists more.')
+    prompt: PromptSession[str] = PromptSession(
+        "fed> ",
+        history=_history(),
+        completer=WordCompleter(list(_COMMANDS), sentence=True),
+        complete_while_typing=False,
+        output=create_output(sys.stderr),
+    )
+    turn: Turn | None = None
+    while True:
+        try:
+            text = prompt.prompt().strip()
+            if text in ("/quit", "quit", "exit"):
+                return
+            if text == "/new":
+                turn = None
+            elif text.startswith("/") or text == "help":
+                _command(text, turn)
+            elif text:
+                turn = take_turn(toolbox, text, turn, _choose, may_run=not plan_only)
+                _answer(toolbox, turn, output, plan_only)
+        except EOFError:
+            return
+        except KeyboardInterrupt:
+            remark("Stopped. Ctrl-D leaves.")
+        except FedError as error:
+            for line in f"Error: {error}".split("\n"):
+                remark(line)
+
+
+def _answer(toolbox: Toolbox, turn: Turn, output: Format, plan_only: bool) -> None:
+    if turn.changes:
+        for line in ("What changed in the spec:", *turn.changes, ""):
+            remark(line)
+    elif turn.plan.follows_up:
+        remark("Nothing changed in the spec.")
+    if plan_only:
+        print_plan(turn.plan)
+        return
+    with live_progress(toolbox.site_names()) as progress:
+        result = toolbox.answer(turn.plan, progress)
+    print_result(result, output)
+
+
+def _choose(question: str, options: Sequence[str]) -> str:
+    remark(question)
+    numbered = {str(number): option for number, option in enumerate(options, 1)}
+    for number, option in numbered.items():
+        remark(f"  {number}. {option}")
+    prompt: PromptSession[str] = PromptSession("Choose [1]: ", output=create_output(sys.stderr))
+    while (given := prompt.prompt().strip() or "1") not in numbered:
+        remark(f"Type a number from 1 to {len(options)}, or Ctrl-C to drop the question.")
+    return numbered[given]
+
+
+def _command(text: str, turn: Turn | None) -> None:
+    command, _, argument = text.partition(" ")
+    if command not in ("/spec", "/save"):
+        for name, does in _COMMANDS.items():
+            remark(f"  {name:6} {does}")
+    elif not turn:
+        raise InvalidInput("There is no spec yet.", "Ask a question first.")
+    elif command == "/spec":
+        print_plan(turn.plan)
+    else:
+        path = Path(os.path.expanduser(argument.strip().strip("\"'") or "study.yaml"))  # noqa: PTH111 - never raises
+        if os.path.lexists(path) and _choose(f"{path} exists.", ["keep it", "replace it"]) == "keep it":
+            return
+        write_whole(path, dumps(turn.plan.study), 0o644)
+        remark(f"Saved. `fed run {path}` runs it again.")
+
+
+def _history() -> History:
+    path = fed_home() / "history"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+        path.open("a").close()
+    except OSError as error:
+        remark(f"Warning: your questions are not remembered, since {path} cannot be written: {error.strerror}.")
+        return InMemoryHistory()
+    return FileHistory(path)
