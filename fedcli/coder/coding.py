@@ -54,10 +54,11 @@ class Coder:
             raise InvalidInput(f"A term has 1 to {_LONGEST_TEXT} characters.", "Give one term, or one list of codes.")
         if coding := known(text, domains) or self._by_id(text):
             return coding
-        as_codes = self._by_code(text, domains)
-        if as_codes and (as_codes.concepts or as_codes.rivals or not text.isalnum()):  # "B12" may yet be a name
+        as_codes = self._by_code(text)
+        if as_codes and (as_codes.concepts or as_codes.rivals or not text.isalnum()):
             return as_codes
-        return self._by_name(text, domains)
+        by_name = self._by_name(text, domains)  # "B12" may yet be a name
+        return as_codes if as_codes and not by_name.concepts else by_name
 
     def _by_name(self, text: str, domains: Sequence[str]) -> Coding:
         readings = written_out(text)
@@ -125,14 +126,14 @@ class Coder:
         tables = _tables(found[one].domain for one in ids)
         return Coding(concepts, tables, f"the concept {written[1]} with its descendants", True)
 
-    def _by_code(self, text: str, domains: Sequence[str]) -> Coding | None:
+    def _by_code(self, text: str) -> Coding | None:
         readings = read_codes(text)
         if len(readings) > 1:
             rivals = tuple(f"{one.system.vocabularies[0]} {text.upper()}" for one in readings)
             return Coding(None, (), "a code in several systems", False, rivals=rivals)
-        return self._listed(readings[0], text) if readings else None
+        return self._listed(readings[0]) if readings else None
 
-    def _listed(self, written: Written, text: str) -> Coding:
+    def _listed(self, written: Written) -> Coding:
         system, codes = written.system, written.codes
         vocabularies, tables = system.vocabularies[:1], (system.table,)
         families = (

@@ -11,7 +11,7 @@ from fedcli.result import Result
 from specs.counts import Bounds
 from specs.messages import Relative
 from specs.model import ConceptSet
-from specs.omop import TABLES
+from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
 from specs.spelling import search_words
 
 Persons = dict[str, Bounds]  # at each site that answered
@@ -137,13 +137,15 @@ def _unlisted(run: Result, analysis: str) -> Persons:
 
 
 def _listed(runs: list[Result], analysis: str) -> dict[int, Persons]:
+    """Without the sites' own concepts: one such id means something else at each."""
     found: dict[int, Persons] = {}
     for run in runs:
         absent = _unlisted(run, analysis)
         for answer in run.answers:
             for cell in answer.cells:
                 concept = cell.stratum.get("concept", "")
-                if (cell.analysis, cell.quantity) == (analysis, "listed") and re.fullmatch(r"-?[0-9]{1,18}", concept):
+                public = re.fullmatch(r"[0-9]{1,10}", concept) and int(concept) < FIRST_LOCAL_CONCEPT
+                if (cell.analysis, cell.quantity) == (analysis, "listed") and public:
                     found.setdefault(int(concept), dict(absent))[answer.name] = cell.persons
     return found
 

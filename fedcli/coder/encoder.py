@@ -23,19 +23,18 @@ class Encoder:
             raise FedError("Search by meaning needs an extra.", "Install it: pip install 'fed[embeddings]'") from None
         words, weights = (_file(model, name, download) for name in ("tokenizer.json", "onnx/model.onnx"))
         try:
-            self._tokenizer = tokenizers.Tokenizer.from_file(words)
+            self._tokenizer = tokenizers.Tokenizer.from_file(words).compile()
             self._session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
         except Exception as error:  # neither library has a narrower type
             raise InvalidInput(f"The model {model} cannot be read: {str(error)[:200]}", "Fetch it again.") from None
-        self._tokenizer.enable_truncation(_LONGEST)
-        self._tokenizer.enable_padding()
+        self._padding, self._truncation = tokenizers.Padding(), tokenizers.Truncation(max_length=_LONGEST)
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Unit vectors: the mean over each text's tokens. Texts of like length are quickest."""
         return np.concatenate([self._batch(texts[n : n + _BATCH]) for n in range(0, len(texts), _BATCH)])
 
     def _batch(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        tokens = self._tokenizer.encode_batch(list(texts))
+        tokens = self._tokenizer.encode_batch(list(texts), padding=self._padding, truncation=self._truncation)
         given = {
             "input_ids": np.array([one.ids for one in tokens], np.int64),
             "attention_mask": np.array([one.attention_mask for one in tokens], np.int64),

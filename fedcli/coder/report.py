@@ -54,7 +54,7 @@ def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
         sites = list(persons[0])
         lines = [
             Line(
-                "· " * code.depth + code.name + (f" ({code.vocabulary} {code.code})" if by_code else ""),
+                "· " * code.depth + code.name + (f" ({code.vocabulary} {code.code})" if by_code and code.code else ""),
                 [str(code.id), *_cells(code.persons, sites)],
             )
             for code in codes[:most]
@@ -64,7 +64,7 @@ def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
 
     if counts.persons:
         whole = Line("Any code of the set", ["", *_cells(counts.persons, list(counts.persons))], role="pooled")
-        note = f"The set has {counts.size:,} concept(s). A line counts that code alone; rare codes are not listed."
+        note = f"The set has {counts.size:,} concept(s). A line counts that code alone; rare and local codes are not listed."
         yield Section("Codes in use", [*table(counts.tree, [counts.persons], [whole]), Paragraph(note, "aside")])
     if counts.source_codes:
         yield Section("Their source codes", table(counts.source_codes, [counts.persons], [], by_code=True))
@@ -94,6 +94,8 @@ def warnings(counts: CodeCounts) -> list[str]:
     said: dict[str, list[str]] = {}
     for run in counts.runs:
         for answer in run.answers:
+            if run is not counts.runs[0] and answer.name not in counts.persons and answer.status != "ok":
+                continue
             part = "the counts" if run is counts.runs[0] else "the missed codes"
             failure = [f"{answer.status.replace('_', ' ')}, for {part}. {answer.message or ''}"] * (
                 answer.status != "ok"

@@ -107,7 +107,7 @@ def _between(low: str, high: str, system: System) -> list[str]:
     ):
         raise InvalidInput(
             f"{low}-{high} is no range that can be written out.",
-            "Give the lower code first and both with as many digits, such as I60-I64 or 410.0-410.9, or list the codes.",
+            "Give the lower code first, and both as many digits: I60-I64, or 410.0-410.9. Or list the codes.",
         )
     letters = [letter for letter in string.ascii_uppercase if first[1] <= letter <= last[1]] if first[1] else [""]
     width, dot = len(first[2]), low.find(".")

@@ -114,10 +114,12 @@ class RemoteRoute:
             return SiteFailure(
                 "refused",
                 f"It did not accept the token in {where(self._site.token)} (HTTP {status}). "
-                "It may have expired: ask the site's staff for a new token.",
+                "It may be expired or revoked: ask the site's staff for a new token.",
             )
         if status == 413:
             return SiteFailure("refused", "The study is larger than the site accepts (HTTP 413). Split it.")
+        if status == 503:
+            return SiteFailure("unreachable", "Its agent is stopping or down (HTTP 503). Ask again once it is running.")
         if status > 400:
             step = "Try again later." if status >= 500 or status == 429 else "Check the url: it ends in /mcp."
             return SiteFailure("unreachable", f"{self._site.url} answered HTTP {status}. {step}")

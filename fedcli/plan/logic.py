@@ -137,6 +137,8 @@ def _add(found: list[Statement], clause: Clause) -> None:
             raise NotUnderstood(f"Could not place '{clause.link}' before {said(clause.test)}.", _GROUPING)
         found.append(Statement([clause]))
     elif clause.link and not (clause.link == "," and _starts_afresh(found[-1], clause)):
+        if has_age(clause.test) and not clause.age_marked and any(term.result for term in terms_in(last.test)):
+            _check_not_a_value(last, clause)
         _check_negation(last, clause)
         _check_grouping(found, clause)
         nor = clause.link.endswith("nor")
@@ -177,7 +179,7 @@ _NEGATION = "Put what they do have first ('take Y but do not have X'), or repeat
 
 
 def _check_not_a_value(last: Clause, clause: Clause) -> None:
-    """Straight after a term, "over 10 years" may be a length of time."""
+    """Straight after a term, "over 10" may be a result or a length of time."""
     if terms_in(last.test):
         raise NotUnderstood(
             f"Could not tell that the number after {said(terms_in(last.test)[-1])} is meant as an age.",

@@ -11,6 +11,7 @@ from fedcli.plan.parts import (
     Clause,
     Dates,
     Days,
+    Fact,
     Logic,
     Order,
     Question,
@@ -77,6 +78,9 @@ def place_order(draft: Draft, question: Question) -> Question:
             order = one if isinstance(one, Order) else Order("after", one)
             at = len(kept) - 1 - any(isinstance(last, Dates) for last in kept[-1:])
             clause = _clause_before(order, kept[: at + 1], remarks[n + 1 :], plain)
+            if isinstance(age := order.anchor.test, Fact) and not order.anchor.duration:
+                kept[at] = replace(clause, test=with_terms(clause.test, given=(age,), when=f"at {said(age)}"))
+                continue
             named = [
                 other.test for other in question.front + question.remarks
                 if isinstance(other, Clause) and other is not clause
@@ -112,7 +116,7 @@ def _clause_before(order: Order, before: list[Remark], rest: list[Remark], plain
         not (plain and isinstance(clause, Clause) and terms_in(clause.test))
         or clause.subject
         or any(term.given for term in terms_in(clause.test))
-        or any(isinstance(one, Dates) for one in rest[:1])
+        or (order.word != "while" and any(isinstance(one, Dates) for one in rest[:1]))
         or (clause.link and any(isinstance(one, Clause) and terms_in(one.test) for one in before[-2:-1]))
     ):
         raise NotUnderstood(

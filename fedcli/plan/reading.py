@@ -13,7 +13,20 @@ from lark.lexer import Lexer
 
 from fedcli.plan import dates, words
 from fedcli.plan.logic import combine, two_readings
-from fedcli.plan.parts import After, By, Dates, Design, Duration, Order, Question, Test, said, terms_in, with_terms
+from fedcli.plan.parts import (
+    After,
+    By,
+    Dates,
+    Design,
+    Duration,
+    Fact,
+    Order,
+    Question,
+    Test,
+    said,
+    terms_in,
+    with_terms,
+)
 from fedcli.plan.people import People
 from fedcli.plan.spelling import name_key
 from fedcli.plan.terms import Vocabulary, library_names
@@ -194,6 +207,9 @@ class _Reader(People):
 
     def order(self, children: list[Any]) -> Order:
         return Order("while" if of(children, "WHILE") else "before", children[-1])
+
+    def before_age(self, children: list[Any]) -> Order:
+        return Order("before", After(test=Fact("age", {"lt": children[-1]})))
 
     def after(self, children: list[Any]) -> Any:
         return children[1]

@@ -90,7 +90,9 @@ def exposure_of(tests: list[Test], after: list[After]) -> tuple[list[Term], list
     kinds = {table for one in after for table in one.tables} or set(ANY_TABLE)
     named = [test for test in tests if all(term.meaning.tables[0] in kinds for term in alternatives(test))]
     options = options or [test for test in named if any(term.first for term in alternatives(test))]
-    options = options or [test for test in named if alternatives(test) and not alternatives(test)[0].history]
+    options = options or [
+        test for test in named if alternatives(test) and not (after and alternatives(test)[0].history)
+    ]
     if len(options) != 1 or not (terms := alternatives(options[0])) or not all(one.meaning.concepts for one in terms):
         which = f": {' or '.join(repr(said(option)) for option in options)}" if options else ""
         raise NotUnderstood(f"Could not tell which one event follow-up starts from{which}.", _EXAMPLE)

@@ -87,8 +87,10 @@ class Things(Transformer[Token, Any]):
         return Amount(float(words.NUMBERS.get(text) or text), unit)
 
     def result(self, children: list[Any]) -> dict[str, Amount]:
-        op = comparison(children)
-        return dict(zip((op,) if op else ("ge", "le"), of(children, Amount), strict=True))
+        ops = [comparison([one]) for one in of(children, "COMPARE") + of(children, "ONWARD")] or ["ge", "le"]
+        if len(set(ops)) < len(ops):
+            raise NotUnderstood("Could not place two limits on the same side of a result.", "Keep one.")
+        return dict(zip(ops, of(children, Amount), strict=True))
 
     def _things(self, children: list[Any], shared: bool = False) -> Test:
         verb = Verb(self._tables) if shared else words.VERBS.get(word(children, "VERB"), Verb())
@@ -154,6 +156,9 @@ class Things(Transformer[Token, Any]):
             raise NotUnderstood(f"There is only one first or latest {said(term)}.", "Leave the number out.")
         if repeats and repeats[0] is children[0] and repeats[0].least > 1 and kind == "drug" and not term.as_records:
             raise two_readings("so many different drugs", "so many prescriptions", _DRUGS)
+        lasting = kind == "condition" and not term.as_records and verb.tables != words.CONDITION
+        if repeats and repeats[0].least > 1 and lasting:
+            raise two_readings("so many episodes", "so many records", "Write 'at least 2 diagnoses of X' for records.")
         return repeats[0].of(term) if repeats else term
 
     def _some_of(self, repeats: Repeats, terms: Any, verb: Verb) -> Test:

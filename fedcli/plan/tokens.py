@@ -25,6 +25,7 @@ _WITH_UNIT = re.compile(rf"(?<=\d) ?({'|'.join(map(re.escape, _LAB_UNITS))})(?![
 _ARTICLES = ("the", "a", "an")
 _LONGEST_PHRASE = 7
 _NAME, _UNKNOWN = "NAME", "UNKNOWN"
+_SECOND_LIMIT = r"((?:BE |_OF )?COMPARE \w+ (?:LAB_UNIT )?)(?:AND|BUT) COMPARE (?:NUMBER|DECIMAL)\b(?! UNIT| OLD)"
 _AMOUNTS = ("NUMBER", "DECIMAL", "YEAR", "NORMAL")
 
 
@@ -166,6 +167,9 @@ def _tests(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
                     raise
             else:
                 tokens[n] = Token("TEST", token)
+                rest = " ".join(one.type for one in tokens[n + 1 :])
+                if second := re.match(_SECOND_LIMIT, rest):
+                    tokens[n + 1 + second[1].count(" ")] = Token("_ALSO", "and")
     return tokens
 
 

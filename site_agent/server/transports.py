@@ -6,13 +6,14 @@ import signal
 import socket
 import sys
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
 import uvicorn
 from mcp import stdio_server
+from starlette.responses import Response
 from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -117,6 +118,13 @@ def _application(workers: Workers, doors: Doors) -> ASGIApp:
     monitoring = Router(routes(workers.folder), redirect_slashes=False, default=guarded)
 
     async def application(scope: Scope, receive: Receive, send: Send) -> None:
-        await (guarded if scope["type"] == "lifespan" else monitoring)(scope, receive, send)
+        if scope["type"] == "lifespan":
+            await guarded(scope, receive, send)
+            return
+        try:
+            await monitoring(scope, receive, send)
+        except asyncio.CancelledError:  # at shutdown, which uvicorn would log as a fault and answer with a 500
+            with suppress(RuntimeError):  # the reply had begun
+                await Response(status_code=503)(scope, receive, send)
 
     return application

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from specs.model import ConceptSet
 
 STUDIES_AT_ONCE = 2
+TASKS_IN_A_LIFE = 400  # a worker's native memory creeps up by about 10 kB a study
 
 _LOOK_SECONDS = 0.5  # between looks at a study's time and memory
 _BESIDE_THE_ENGINE = 0.75e9  # bytes for Python and its libraries, which the engine's own limit does not count
@@ -42,6 +43,7 @@ class _Worker:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._ready = False
+        self.tasks = 0
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "site_agent.server.worker", str(folder)],
             stdin=subprocess.PIPE,
@@ -57,6 +59,7 @@ class _Worker:
 
     def perform(self, task: tuple[object, ...]) -> Any:
         assert self.process.stdin
+        self.tasks += 1
         self.wait_until_ready()
         pickle.dump(task, self.process.stdin)
         self.process.stdin.flush()
@@ -145,7 +148,7 @@ class Workers:
                 finished = True
                 race.cancel_scope.cancel()
         finally:
-            if finished:
+            if finished and worker.tasks < TASKS_IN_A_LIFE:
                 self._idle.append(worker)
             else:
                 worker.stop()

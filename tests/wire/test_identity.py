@@ -3,6 +3,7 @@ import shutil
 import stat
 import subprocess
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -16,7 +17,7 @@ from site_agent.server.auth import FAILURES_A_MINUTE
 from site_agent.server.tokens import add_token, tokens_of
 from specs.wire.tls import client_context
 from tests import commands
-from tests.network import counted, tiny_site
+from tests.network import counted, tiny_site, until
 from tests.wire.servers import asked, command, invited, running
 
 OTHER_PIN = "sha256//" + "A" * 43 + "="
@@ -155,3 +156,12 @@ def test_a_site_that_never_served_cannot_guess_its_address(tmp_path):
     folder = tiny_site(tmp_path / "south", 1)
     done = command("site-agent", "invite", folder, "ann")
     assert done.returncode == 2 and "--url" in done.stderr and not tokens_of(folder).grants()
+
+
+def test_an_agent_that_is_stopped_during_a_study_says_so_and_logs_no_fault(tmp_path):
+    folder = tiny_site(tmp_path / "south", 1)
+    with running(folder, "--port", 0) as agent, agent.stalled(), ThreadPoolExecutor() as pool:
+        answer = pool.submit(asked, replace(agent.site, token=SecretStr(agent.token)))
+        until(lambda: events(folder, "accepted"))
+        agent.stop()
+        assert answer.result().status == "unreachable" and "HTTP 500" not in answer.result().message

@@ -21,6 +21,7 @@ LINES = {
     "HbA1c ≥ 7% in the past year": [has("hba1c_from_7", [-364, 0])],
     "No myocardial infarction in the past 6 months": [{"not": has("myocardial_infarction", [-182, 0])}],
     "Stroke within 90 days prior to randomization": [has("stroke", [-89, 0])],
+    "HbA1c ≥ 7% and ≤ 10%": [{"variable": "latest_hba1c", "ge": 7, "le": 10}],
     "On metformin": [has("metformin", EVER, ends=[-89, None])],
     "Not currently taking insulin": [{"not": has("insulin", EVER, ends=[-89, None])}],
     "Never taken insulin": [{"not": has("insulin", EVER)}],

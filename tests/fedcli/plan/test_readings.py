@@ -142,6 +142,25 @@ def test_the_diabetes_count_is_the_known_case():
     assert (study.cohort.replace(entry="diagnosis"), study.analyses) == (known.cohort, known.analyses)
 
 
+@pytest.mark.parametrize(
+    ("written", "codes", "tables"),
+    [
+        ("ICD-10 I20-I22", ["ICD10CM:I20*", "ICD10CM:I21*", "ICD10CM:I22*"], ["condition"]),
+        ("CPT codes 92960, 92961", ["CPT4:92960", "CPT4:92961"], ["procedure"]),
+        ("NDC 0002-1433-80", ["NDC:0002-1433-80"], ["drug"]),
+        (
+            "a bypass defined by ICD-9 codes (36.10 to 36.11) and ICD-10 Z95.1",
+            ["ICD9Proc:36.10*", "ICD9Proc:36.11*", "ICD10CM:Z95.1*"],
+            ["procedure", "condition", "observation"],
+        ),
+    ],
+)
+def test_listed_codes_are_a_term(written, codes, tables):
+    study = plan(f"How many patients had {written}?", no_search).study
+    assert [list(one.codes) for one in study.concepts.values()] == [codes]
+    assert list(study.events[study.cohort.entry].table) == tables
+
+
 def test_a_risk_states_its_defaults():
     choices = " ".join(plan("risk of GI bleeding within 60 days of starting celecoxib", no_search).choices)
     for default in ("first record of celecoxib", "365 days", "are left out", "stop the drug"):

@@ -8,6 +8,7 @@ import pytest
 from fedcli.plan.question import plan
 from fedcli.plan.words import TERMINALS
 from specs.errors import NotUnderstood
+from tests.fedcli.plan.test_answers import ANSWERS
 from tests.fedcli.plan.test_readings import READINGS
 from tests.fedcli.plan.vocabulary import concept
 
@@ -29,6 +30,8 @@ REFUSALS = {
     "How many patients have HbA1c over 7 mg/dL?": "not measured in",
     "How many patients have ALT or AST over 100 U/L?": "two readings",
     "How many patients have gout over 7%?": "it is a condition",
+    "How many patients have BMI over 30 or under 18?": "as an age",
+    "How many patients had at least 2 strokes?": "so many episodes",
     "How many patients take at least 2 statins?": "two readings",
     "How many patients had at least 2 ED visits, by year?": "repeats",
     "How many patients had a stroke and took aspirin after an MI?": "'after …'",
@@ -137,7 +140,7 @@ def test_scrambled_questions_are_read_or_refused():
     words = [*TERMINALS, *odd.split() * 8]
     read = 0
     for _ in range(400):
-        question = chance.choice(list(READINGS)).split()
+        question = chance.choice([*READINGS, *ANSWERS]).split()
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(question) + 1)
             question[at : at + chance.randint(0, 1)] = chance.choices(words, k=chance.randint(0, 2))

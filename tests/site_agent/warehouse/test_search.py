@@ -1,8 +1,9 @@
 import pytest
 
+from site_agent.operation.refresh import refresh_site
 from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.search import search_concepts
-from tests.site_agent.warehouse.sources import imported
+from tests.site_agent.warehouse.sources import PERSON, imported, write
 
 CONCEPTS = """concept_id,concept_name,domain_id,standard_concept
 1,Hypotension,Condition,S
@@ -52,3 +53,21 @@ def test_domains_and_limit_narrow_the_search(warehouse):
 )
 def test_text_is_matched_as_text(warehouse, text, ids):
     assert [c.id for c in search_concepts(warehouse, text)] == ids
+
+
+def test_a_name_that_lacks_a_word_scores_below_a_slip(warehouse):
+    (lacking,), (slip,) = (search_concepts(warehouse, text) for text in ("severe crohn disease", "crhon disease"))
+    assert (lacking.id, slip.id) == (7, 7)
+    assert lacking.score < 0.5 < slip.score
+
+
+def test_a_refresh_indexes_a_new_vocabulary_and_keeps_an_unchanged_one(tmp_path):
+    site = imported(tmp_path, {"concept.csv": CONCEPTS})
+    for change in (
+        {"concept.csv": CONCEPTS + "9,Sjögren's syndrome,Condition,S\n"},
+        {"person.csv": PERSON + "3,8507,1970\n"},
+    ):
+        write(tmp_path / "cdm", change)
+        refresh_site(site)
+        with Warehouse.open(site) as refreshed:
+            assert [c.id for c in search_concepts(refreshed, "sjogrens syndrome")] == [9]

@@ -1,0 +1,183 @@
+"""The coder, `fed codes` and `fed saved`, over real agents. The expected counts follow from conftest's ranges."""
+
+import json
+
+import pytest
+
+from fedcli.coder.report import counts_data
+from fedcli.coder.saved import folder
+from specs.errors import InvalidInput
+from specs.model import ConceptSet
+
+COHORT = """
+version: 1
+concepts: {codes: {include: [30]}, kidney: {include: [2]}, unused: {include: [6]}}
+events: {condition: {table: condition, concepts: kidney}, start: {table: drug, concepts: codes}}
+variables: {records: {take: count, of: condition}, twice: {multiply: [records, 2]}}
+cohort:
+  entry: start
+  where: [{sex: female}, {variable: twice, ge: 4}, {not: {has: death}}]
+  exit: {end_of: start}
+analyses: [{kind: count}]
+"""
+
+
+def persons(result):
+    return next(row.count_low for row in result.estimates if (row.site, row.analysis) == ("north", "count"))
+
+
+def count(entry, **more):
+    return {"version": 1, "cohort": {"entry": entry}, "analyses": [{"kind": "count"}]} | more
+
+
+def test_each_kind_of_term_is_coded(toolbox):
+    expected = {
+        "NEPHRITIS": [2],
+        "esophageal webs": [8],
+        "Prinzmetal angina": [6],
+        "cas": [6],
+        "BPPV": [11],
+        "Savaysa": [30],
+        "Duoxa": [33],  # a combination is not either of its ingredients
+        "factor Xa blockers": [34],
+        "ATC B01AF": [34],
+        "LOINC 5763-8": [9],
+        "concept 7": [7],
+        "T2DM": [201826],
+    }
+    codings = {text: toolbox.code(text) for text in expected}
+    assert {text: [item.id for item in one.concepts.include] for text, one in codings.items() if one.exact} == expected
+
+
+def test_a_slip_is_only_a_guess_and_a_name_with_several_meanings_is_none(toolbox):
+    guess = toolbox.code("nephirtis")
+    assert (guess.exact, guess.concepts.include[0].id) == (False, 2)
+    assert toolbox.code("MS").rivals == ("multiple sclerosis", "mitral stenosis")
+    assert (toolbox.code("zinc").concepts, toolbox.code("zinc", ["Drug"]).tables) == (None, ("drug",))
+    for text in ("empty class", "ICD-10 Q99", "concept 2000000001"):
+        assert toolbox.code(text).concepts is None
+    assert all(one.id < 2e9 for one in toolbox.code("nephritis of bed 4").candidates)
+
+
+@pytest.mark.parametrize(("text", "expected"), [("N00-N03", 43), ("ICD-10 N00", 30), ("0002-3227-30", 25)])
+def test_source_codes_count_their_records(toolbox, text, expected):
+    coding = toolbox.code(text)
+    assert toolbox.code_counts(coding.concepts, coding.tables).persons["north"].low == expected
+
+
+def test_counts_are_gated_and_show_what_is_missed_and_what_widens(toolbox):
+    counts = counts_data(toolbox.code_counts(ConceptSet(name="nephritis", include=[2]), ["condition"]))
+    assert counts["persons"] == {"north": [43, 43], "south": [41, 45], "pooled": [84, 88]}
+    assert [
+        (one["id"], one["depth"], one["persons"]["north"][0], one["persons"]["south"]) for one in counts["tree"]
+    ] == [
+        (2, 0, 20, [16, 20]),
+        (3, 1, 30, [26, 30]),
+        (4, 2, 3, [0, 10]),
+    ]
+    assert [one["widens"] for one in counts["tree"]] == ["", "", "its name adds 'pregnancy'"]
+    assert {one["id"]: one["persons"]["north"][0] for one in counts["missed"]} == {1: 17, 21: 13, 5: 12}
+    assert [one["code"] for one in counts["source_codes"]] == ["N00.1"]
+    assert counts["size"] == 3
+    assert "bed 4" not in json.dumps(counts)
+
+
+def test_the_command_shows_the_tree_and_exits_4_without_a_set(fed):
+    code, shown, _ = fed("codes", "edoxaban")
+    assert code == 0
+    assert "· edoxaban 30 MG Oral Tablet" in shown
+    assert "(33): it has other ingredients too" in shown
+    code, shown, said = fed("codes", "zinc", "--format", "json")
+    assert (code, json.loads(shown)["concepts"]) == (4, None)
+    assert "Zinc (measurement 9)" in said
+
+
+def test_an_edited_list_is_saved_shared_and_travels_written_out(fed, toolbox, tmp_path):
+    edits = ("--drop", "4", "--add", "lupus nephritis", "--no-counts")
+    assert fed("codes", "nephritis", *edits, "--save", "My kidneys", "--note", "checked")[0] == 0
+    (tmp_path / "shared.yaml").write_text(fed("saved", "show", "my_kidneys")[1])
+    assert fed("saved", "add", tmp_path / "shared.yaml")[0] == 2
+    assert (
+        fed("saved", "remove", "my_kidneys")[0]
+        == fed("saved", "add", tmp_path / "shared.yaml", "--name", "theirs")[0]
+        == 0
+    )
+    (saved,) = toolbox.saved()
+    assert (saved.name, saved.provenance.note) == ("theirs", "checked")
+    assert "without Acute nephritis in pregnancy" in saved.provenance.source
+    assert persons(toolbox.run(count("theirs"))) == 40 + 12
+    wider = {
+        "concepts": {"c": {"library": "theirs", "include": [6]}},
+        "events": {"e": {"table": "condition", "concepts": "c"}},
+    }
+    assert persons(toolbox.run(count("e", **wider))) == 40 + 12 + 15
+
+
+def test_a_saved_cohort_keeps_its_meaning_beside_a_spec_with_the_same_names(fed, toolbox, tmp_path):
+    (tmp_path / "study.yaml").write_text(COHORT)
+    assert fed("saved", "cohort", "treated", tmp_path / "study.yaml")[0] == 0
+    assert "unused" not in fed("saved", "show", "treated")[1]
+    own = {"concepts": {"codes": {"include": [6]}}, "events": {"start": {"table": "condition", "concepts": "codes"}}}
+    assert persons(toolbox.run(count("treated", **own))) == len(range(1, 21, 2))  # women with two diagnoses
+    with pytest.raises(InvalidInput, match="saved cohort"):
+        toolbox.check(count("e", events={"e": {"table": "drug", "concepts": "treated"}}))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "exits"),
+    [
+        (("nephirtis", "--save", "guess"), 4),
+        (("nephritis", "--save", "diabetes"), 2),
+        (("nephritis", "--save", "../outside"), 2),
+        (("nephritis", "--drop", "2", "--save", "nothing"), 2),
+        (("nephritis", "--add", "nephirtis", "--save", "guess"), 4),
+    ],
+)
+def test_a_guess_or_a_bad_name_is_not_saved(fed, arguments, exits):
+    assert fed("codes", *arguments)[0] == exits
+    assert not folder().exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("version: 2\nprovenance: {}", "newer than this program"),
+        (COHORT, "no saved code list or cohort"),
+        ("version: 1\nprovenance: {source: a, saved: b}\ncodes: {include: [2]}", "needs either"),
+        ("version: 1\nprovenance: {source: a, saved: b}\ncohort: {entry: lost}", "no event set named 'lost'"),
+        ("a: [", "line 2"),
+    ],
+)
+def test_a_broken_file_is_named_and_stops_only_what_uses_it(fed, toolbox, text, fault):
+    folder().mkdir(parents=True)
+    (folder() / "broken.yaml").write_text(text)
+    code, _, said = fed("saved")
+    assert (code, fault in said, "broken.yaml" in said) == (2, True, True)
+    assert toolbox.check(count("diabetes")).concepts["diabetes"].include
+    with pytest.raises(InvalidInput, match=fault):
+        toolbox.check(count("broken"))
+
+
+def test_a_term_is_found_by_its_meaning_once_a_vocabulary_is_embedded(fed, toolbox, tmp_path):
+    pytest.importorskip("onnxruntime", reason="the extra fed[embeddings] is not installed")
+    rows = [
+        [
+            "concept_id",
+            "concept_name",
+            "domain_id",
+            "vocabulary_id",
+            "concept_class_id",
+            "standard_concept",
+            "concept_code",
+        ]
+    ]
+    names = {2: "Nephritis", 6: "Coronary artery spasm", 11: "Benign paroxysmal positional vertigo"}
+    rows += [[str(one), name, "Condition", "SNOMED", "Disorder", "S", "1"] for one, name in names.items()]
+    (tmp_path / "CONCEPT.csv").write_text("".join("\t".join(row) + "\n" for row in rows))
+    assert toolbox.code("dizziness").candidates == ()
+    code, _, said = fed("embed", tmp_path)
+    if "could not be fetched" in said:
+        pytest.skip("the model cannot be downloaded")
+    assert code == 0, said
+    found = json.loads(fed("codes", "dizziness", "--no-counts", "--format", "json")[1])
+    assert (found["candidates"][0]["id"], found["exact"]) == (11, False)
