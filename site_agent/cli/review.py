@@ -33,8 +33,10 @@ def review(
       site-agent review sites/north --approve 7
       site-agent review sites/north --refuse 7 --reason "Outside the protocol"
     """
+    from site_agent.operation.owner import refuse_other_user
     from site_agent.privacy.review import Review
 
+    refuse_other_user(folder)
     if sum(number is not None for number in (show, approve, refuse)) > 1:
         raise InvalidInput("--show, --approve and --refuse cannot be used together.", "Choose one.")
     if reason is not None and approve is None and refuse is None:
