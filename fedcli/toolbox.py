@@ -142,7 +142,7 @@ class Toolbox:
     def plan(self, question: str, earlier: Planned | None = None, *, may_run: bool = False) -> Planned:
         """Its study is resolved. It may follow up an `earlier` plan. With `may_run`, a model may try studies out."""
         if not self.model:
-            return self._by_grammar(question)
+            return self._by_grammar(question, earlier)
         from fedcli.assistant.providers import connect
 
         model = connect(self.model)
@@ -151,8 +151,9 @@ class Toolbox:
 
         return plan(question, self, model, self.model, earlier, may_run)
 
-    def _by_grammar(self, question: str) -> Planned:
+    def _by_grammar(self, text: str, earlier: Planned | None) -> Planned:
         """The sites are asked only for terms that the library lacks."""
+        from fedcli.plan.follow_ups import follow_up
         from fedcli.plan.question import plan
 
         sought: list[str] = []
@@ -161,14 +162,16 @@ class Toolbox:
             sought.append(text)
             return []
 
+        search = self.search if self._demo or self._sites_file else nowhere
         try:
-            planned = plan(question, self.search if self._demo or self._sites_file else nowhere, self._as_of)
+            question = follow_up(earlier.question, text, search) if earlier else text
+            planned = plan(question, search, self._as_of)
         except NotUnderstood as error:
             if not sought:
                 raise
             hint = f"Only the library was searched, and no site's vocabulary. {_GIVE_SITES}"
             raise NotUnderstood(error.message, f"{error.suggestion}\n{hint}".strip()) from None
-        return Planned(question, self.check(planned.study), planned.choices)
+        return Planned(question, self.check(planned.study), planned.choices, follows_up=question != text)
 
     def ask(self, question: str) -> Result:
         return self.answer(self.plan(question, may_run=True))
