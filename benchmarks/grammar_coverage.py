@@ -18,6 +18,7 @@ from specs.errors import NotUnderstood
 from specs.messages import Concept
 from specs.readback import read_back
 from specs.resolution import resolve
+from specs.spelling import name_key
 from tests.fedcli.plan.vocabulary import concept, searcher
 
 Planner = Callable[[str], Plan]
@@ -73,10 +74,10 @@ def report(found: Iterator[Outcome], show: Sequence[str] = ()) -> None:
 
 def with_assumed_terms(search: Search) -> Search:
     names = [(name, domain) for domain, listed in ASSUMED.items() for name in listed]
-    assumed = {name: concept(-n, name, domain) for n, (name, domain) in enumerate(names, 1)}
+    assumed = {name_key(name): concept(-n, name, domain) for n, (name, domain) in enumerate(names, 1)}
 
     def searched(text: str, domains: Sequence[str]) -> list[Concept]:
-        return [assumed[text]] if text in assumed else search(text, domains)
+        return [assumed[name_key(text)]] if name_key(text) in assumed else search(text, domains)
 
     return searched
 

@@ -116,6 +116,7 @@ class Toolbox:
             lambda text, domains: self._network.search(text, domains, SEARCHED),
             (lambda *asked: self._network.expand(*asked)) if self._demo or self._sites_file else None,
             search_by_meaning(),
+            SEARCHED,
         )
 
     def check(self, spec: Spec) -> Study:
@@ -154,7 +155,7 @@ class Toolbox:
     def _by_grammar(self, text: str, earlier: Planned | None) -> Planned:
         """The sites are asked only for terms that the library lacks."""
         from fedcli.plan.follow_ups import follow_up
-        from fedcli.plan.question import plan
+        from fedcli.plan.question import checked, plan
 
         sought: list[str] = []
 
@@ -162,16 +163,17 @@ class Toolbox:
             sought.append(text)
             return []
 
-        search = self.search if self._demo or self._sites_file else nowhere
+        search = self._coder if self._demo or self._sites_file else nowhere
         try:
-            question = follow_up(earlier.question, text, search) if earlier else text
+            question = follow_up(earlier.question, checked(text), search) if earlier else text
             planned = plan(question, search, self._as_of)
         except NotUnderstood as error:
             if not sought:
                 raise
             hint = f"Only the library was searched, and no site's vocabulary. {_GIVE_SITES}"
             raise NotUnderstood(error.message, f"{error.suggestion}\n{hint}".strip()) from None
-        return Planned(question, self.check(planned.study), planned.choices, follows_up=question != text)
+        follows_up = earlier is not None and question.startswith(f"{earlier.question};")
+        return Planned(question, self.check(planned.study), planned.choices, follows_up)
 
     def ask(self, question: str) -> Result:
         return self.answer(self.plan(question, may_run=True))

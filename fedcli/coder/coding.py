@@ -22,6 +22,7 @@ Expand = Callable[[ConceptSet, Sequence[int], int], list[Family]]
 
 CLINICAL = ("Condition", "Drug", "Procedure", "Measurement", "Observation", "Device", "Visit", "Specimen")
 SEARCHED = 200  # what a search should return at most, to see all of a brand's products
+NO_NAME = "no name in the library or the sites' vocabularies"
 _LONGEST_TEXT = 500
 _CANDIDATES = 10
 _HAS_EVERY_WORD = 0.5  # the sites score a name that lacks a word below this
@@ -47,6 +48,11 @@ class Coder:
     search: Search
     expand: Expand | None = None
     similar: Search | None = None
+    searched: int = 10  # the most that `search` returns
+
+    def __call__(self, text: str, domains: Sequence[str]) -> list[Concept]:
+        """So that it can stand wherever a search does."""
+        return self.search(text, domains)
 
     def code(self, text: str, domains: Sequence[str] = ()) -> Coding:
         text = " ".join(text.split()).strip('"“”')
@@ -100,7 +106,7 @@ class Coder:
         if len(brands) == 1 and not products:
             how = f"a brand of {brands[0].name}, so that ingredient ({brands[0].id}) counts under any brand or none"
             return replace(_of(brands, brands[0].name, how), candidates=candidates)
-        if products and not brands and len(found) < SEARCHED:
+        if products and not brands and len(found) < self.searched:
             how = f"a brand, so its {len(products)} product(s) count, and generic ones do not"
             return replace(_of(products, products[0].label, how), candidates=candidates)
         return None
@@ -135,7 +141,8 @@ class Coder:
 
     def _listed(self, written: Written) -> Coding:
         system, codes = written.system, written.codes
-        vocabularies, tables = system.vocabularies[:1], (system.table,)
+        vocabularies = system.vocabularies[:1]
+        tables: tuple[str, ...] = (system.table,)
         families = (
             self.expand(ConceptSet(codes=written.entries(system.vocabularies)), (), 1000 * system.hierarchy)
             if self.expand
@@ -224,7 +231,7 @@ def _guess(text: str, domains: Sequence[str], ranked: list[Concept]) -> Coding:
     if ranked and ranked[0].score >= _HAS_EVERY_WORD:
         how = f"no known name; the nearest is {described(ranked[0])}"
         return replace(_of(ranked[:1], ranked[0].name, how), exact=False)
-    return Coding(None, (), "no name in the library or the sites' vocabularies", False)
+    return Coding(None, (), NO_NAME, False)
 
 
 def _of(found: Sequence[Concept], name: str, provenance: str) -> Coding:

@@ -40,7 +40,7 @@ def build_index(athena: Path, model: str, path: Path, progress: Callable[[int, i
                 part = names.slice(start, _ROWS)
                 vectors = encoder.encode(list(map(str, part["name"].to_pylist()))).astype(np.float16)
                 listed = pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), width)
-                file.write_table(part.append_column("vector", [listed]))
+                file.write_table(part.append_column("vector", pa.chunked_array([listed])))
                 progress(start + len(part), len(names))
         draft.replace(path)
     except OSError as error:

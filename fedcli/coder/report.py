@@ -64,7 +64,9 @@ def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
 
     if counts.persons:
         whole = Line("Any code of the set", ["", *_cells(counts.persons, list(counts.persons))], role="pooled")
-        note = f"The set has {counts.size:,} concept(s). A line counts that code alone; rare and local codes are not listed."
+        note = (
+            f"The set has {counts.size:,} concept(s). A line counts one code alone; rare and local ones are left out."
+        )
         yield Section("Codes in use", [*table(counts.tree, [counts.persons], [whole]), Paragraph(note, "aside")])
     if counts.source_codes:
         yield Section("Their source codes", table(counts.source_codes, [counts.persons], [], by_code=True))

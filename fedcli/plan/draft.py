@@ -87,12 +87,14 @@ class Draft:
         meaning = term.meaning
         if meaning.concepts is None:
             return self.declare(meaning.key, {"table": list(meaning.tables)})
+        if meaning.origin:
+            self.choose(meaning.origin)
+        if meaning.parts:
+            for section, nodes in meaning.parts.items():
+                for name, node in nodes.items():
+                    self.definitions()[section][name] = node.model_dump(mode="json", exclude_defaults=True)
+            return meaning.key
         self.concepts[meaning.key] = meaning.concepts.model_dump(mode="json", exclude_defaults=True)
-        if meaning.from_vocabulary:
-            self.choose(
-                f"'{meaning.name}' is the sites' {meaning.tables[0]} concept {meaning.concepts.include[0].id} with "
-                "its descendants; to use other codes, list them in a spec."
-            )
         if meaning.concepts.codes:
             self.choose(f"Only the listed codes count for {meaning.name}; an ICD code includes the longer ones in it.")
         if term.result and term.result.assumed:

@@ -28,12 +28,12 @@ from fedcli.plan.parts import (
     with_terms,
 )
 from fedcli.plan.people import People
-from fedcli.plan.spelling import name_key
 from fedcli.plan.terms import Vocabulary, library_names
 from fedcli.plan.things import number, of, remarks_in, word
 from fedcli.plan.tokens import tokenise
 from fedcli.plan.words import Verb
 from specs.errors import NotUnderstood
+from specs.spelling import name_key
 
 SHAPES = (
     "The nearest readings are 'How many women over 65 have X and take Y?', 'Prevalence of X in 2022 by sex', "

@@ -1,24 +1,29 @@
-"""Turns a term into concepts: by the library's names, then by an exact name in the sites' vocabularies."""
+"""Turns a question's term into concepts, through the coder. A guess is only suggested."""
 
 import difflib
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 
-from fedcli.plan.spelling import american_singular, name_key
-from fedcli.plan.words import ANY_TABLE, KINDS
-from specs.errors import NotUnderstood
+from fedcli.coder.coding import NO_NAME, Coder, Coding
+from fedcli.coder.coding import Search as Search
+from fedcli.coder.names import library_keys
+from fedcli.coder.reuse import Parts, parts_of
+from fedcli.coder.saved import Saved, saved_as, saved_names
+from fedcli.plan.words import ANY_TABLE, KINDS, TERMINALS
+from specs.errors import InvalidInput, NotUnderstood
 from specs.library import definitions
 from specs.messages import Concept
-from specs.model import ConceptItem, ConceptSet
-
-Search = Callable[[str, Sequence[str]], list[Concept]]
+from specs.model import ConceptSet, EventSet
+from specs.spelling import name_key
 
 MAX_SEARCHES = 12
 _DEATH = "death"
 _DOMAINS = ("Condition", "Drug", "Procedure", "Measurement", "Visit")
 _ASKED_AS = {"condition": "diagnosed with", "drug": "taking", "procedure": "underwent", "measurement": "tested for"}
+_PEOPLE = "patients|people|persons|women|men|adults|children|those"
 
 
 @dataclass(frozen=True)
@@ -26,100 +31,137 @@ class Meaning:
     key: str
     name: str
     tables: tuple[str, ...]
-    concepts: ConceptSet | None  # death has none
-    from_vocabulary: bool = False
+    concepts: ConceptSet | None  # death has none, and a saved cohort an empty one
+    origin: str = field(default="", compare=False)  # a sentence, where the researcher should check it
+    parts: Parts | None = field(default=None, compare=False)  # what a saved cohort declares
 
 
 @cache
 def library_names() -> dict[str, str]:
     """The key of the definition that each name and alias stands for."""
-    names = {
-        name_key(name): key
-        for key, known in definitions().items()
-        for name in (key.replace("_", " "), known.name, *known.aliases)
-    }
-    return names | {
-        name_key(name): _DEATH for name in ("death", "dying", "mortality", "all-cause death", "all-cause mortality")
-    }
+    deaths = ("death", "dying", "mortality", "all-cause death", "all-cause mortality")
+    return library_keys() | {name_key(name): _DEATH for name in deaths}
+
+
+def key_for(text: str) -> str:
+    key = re.sub(r"[\W_]+", "_", text.lower()).strip("_")
+    return key if len(key) <= 50 else f"{key[:40]}_{zlib.crc32(key.encode()):08x}"
+
+
+def with_saved_quoted(text: str) -> str:
+    """A saved name stays one term, whatever words it holds, and to be "in" one is to have it."""
+    for name in saved_names():
+        if name in TERMINALS or name not in text:
+            continue
+        named = rf'(?:the )?(?:cohort )?["“]?{name}\b["”]?(?: cohort)?'
+        text = re.sub(rf"\b(?:are|were)( not)? in {named}", rf'do\1 have "{name}"', text).replace('do have "', 'have "')
+        text = re.sub(rf"\b({_PEOPLE}) in {named}", rf'\1 with "{name}"', text)
+        text = re.sub(rf"\b(in|among) {named}(?! (?:{_PEOPLE}|users)\b)", rf'\1 patients with "{name}"', text)
+        text = re.sub(rf'(?<!["“])\b{name}\b(?!["”])', f'"{name}"', text) if "_" in name else text
+    return text
 
 
 class Vocabulary:
     """The terms of one question. It asks the sites about each text once."""
 
     def __init__(self, search: Search) -> None:
-        self._search = search
-        self._found: dict[str, list[Concept]] = {}
+        """A `Coder` also checks codes, ids and drug classes at the sites."""
+        self._coder = search if isinstance(search, Coder) else Coder(search)
+        self._found: dict[tuple[str, tuple[str, ...]], Coding] = {}
 
     def knows(self, text: str) -> bool:
-        return bool(self._exact(text))
+        coding = self._code(text, ANY_TABLE)
+        return coding.exact or bool(coding.rivals)
 
     def meaning(self, text: str, tables: tuple[str, ...]) -> Meaning:
-        text = text.strip('"“”')
+        text = re.sub('["“”]', "", text)
         readings = [(text, tables)]
         stem, _, last = text.rpartition(" ")
         if stem and last in KINDS:
             readings.append((stem, tuple(table for table in tables if table in KINDS[last])))
-        for look_up in (_from_library, self._from_sites):
+        for look_up in (_without_sites, self._from_sites):
             for name, allowed in readings:
-                if meaning := look_up(name, allowed):
+                if (meaning := look_up(name, allowed)) and meaning.tables[0] in allowed:
                     return meaning
         raise self._unknown(text, tables)
 
-    def _near(self, text: str) -> list[Concept]:
-        if text not in self._found:
-            if len(self._found) >= MAX_SEARCHES:
-                raise NotUnderstood("The question has too many terms that the library lacks.", "Write it as a spec.")
-            self._found[text] = [one for one in self._search(text, _DOMAINS) if one.domain in _DOMAINS]
-        return self._found[text]
+    def _code(self, text: str, tables: tuple[str, ...]) -> Coding:
+        def search(name: str, _: Sequence[str]) -> list[Concept]:
+            return [one for one in self._coder(name, domains) if one.domain in domains] if domains else []
 
-    def _exact(self, text: str) -> list[Concept]:
-        for spelling in dict.fromkeys((text, american_singular(text))):
-            if exact := [one for one in self._near(spelling) if one.match != "near" or _is_named(one, text)]:
-                return list({one.id: one for one in exact}.values())
-        return []
+        domains = tuple(domain for domain in _DOMAINS if domain.lower() in tables)
+        if (text, domains) not in self._found:
+            if len({text, *(asked for asked, _ in self._found)}) > MAX_SEARCHES:
+                raise NotUnderstood("The question has too many terms that the library lacks.", "Write it as a spec.")
+            try:
+                self._found[text, domains] = replace(self._coder, search=search).code(text, domains)
+            except InvalidInput as error:
+                raise NotUnderstood(f"Could not place '{text}'. {error.message}", error.suggestion) from None
+        return self._found[text, domains]
 
     def _from_sites(self, text: str, tables: tuple[str, ...]) -> Meaning | None:
-        found = [one for one in self._exact(text) if one.domain.lower() in tables]
-        if len({one.domain for one in found}) == 1:
-            found = [one for one in found if one.standard] or found
-            found = [one for one in found if one.concept_class == "Ingredient"] or found
-            found = [one for one in found if _is_named(one, text)] or found
-        if len(found) > 1:
-            verbs = [
-                f"'{_ASKED_AS[table]} {text}'" for table in _ASKED_AS if table.title() in {c.domain for c in found}
-            ]
-            raise NotUnderstood(
-                f"'{text}' has more than one meaning: {'; '.join(map(_described, found[:5]))}.",
-                f"Say which: {' or '.join(verbs)}." if len(verbs) > 1 else "Use its full name, or its id in a spec.",
-            )
-        if not found:
+        if not tables or saved_as(text):
             return None
-        name = _printable(found[0].name)
-        key = re.sub(r"[\W_]+", "_", name.lower()).strip("_")[:50]
-        concepts = ConceptSet(name=name, include=(ConceptItem(id=found[0].id, name=name),))
-        return Meaning(f"{key}_{found[0].id}", name, (found[0].domain.lower(),), concepts, from_vocabulary=True)
+        coding = self._code(text, tables)
+        if coding.rivals:
+            verbs = [f"'{verb} {text}'" for table, verb in _ASKED_AS.items() if f"({table} " in str(coding.rivals)]
+            raise NotUnderstood(
+                f"'{text}' has more than one meaning: {'; '.join(coding.rivals[:5])}.",
+                f"Say which: {' or '.join(verbs)}."
+                if len(verbs) > 1
+                else 'Use its full name, or its id in double quotes: "concept 201826".',
+            )
+        concepts = coding.concepts
+        if not (concepts and coding.exact and coding.tables) or (concepts.codes and not self._coder.expand):
+            return None  # unchecked, "B12" would pass for an ICD-10 code
+        name, origin = concepts.name or text, f"'{text}' is {coding.provenance}; `fed codes` shows its codes."
+        if (key := library_keys().get(name_key(name))) and definitions()[key].concepts == concepts:
+            return replace(_defined(key), origin=origin)
+        key = key_for(" ".join([name, *(str(item.id) for item in concepts.include), *concepts.codes]))
+        return Meaning(key, name, coding.tables, concepts, origin)
 
     def _unknown(self, text: str, tables: tuple[str, ...]) -> NotUnderstood:
-        if other := _from_library(text, ANY_TABLE):
+        if other := _without_sites(text, ANY_TABLE):
             return NotUnderstood(
                 f"Could not place '{text}': it is a {other.tables[0]}, and the words around it ask for a {tables[0]}.",
                 f"Write '{_ASKED_AS.get(other.tables[0], 'had')} {text}'.",
             )
-        names, key = library_names(), name_key(text)
+        names, key, coding = library_names(), name_key(text), self._code(text, tables)
         close = [name for name in names if f" {name} " in f" {key} "] + difflib.get_close_matches(key, names, 3, 0.75)
-        near = [_defined(names[name]).name for name in close] + [_printable(one.name) for one in self._near(text)[:4]]
+        near = difflib.get_close_matches(text, saved_names(), 2, 0.75) + [_defined(names[name]).name for name in close]
+        near += [one.name for one in coding.candidates[:4]]
         listed = "; ".join(list({name.lower(): name for name in reversed(near)}.values())[::-1][:6])
+        why = "neither the library nor the sites' vocabularies have that name"
+        if coding.exact and coding.tables and coding.tables[0] not in tables:
+            why = f"it is a {coding.tables[0]}, and the words around it ask for a {tables[0]}"
+        elif not coding.concepts and coding.provenance != NO_NAME:
+            why = f"it is {coding.provenance}"
         return NotUnderstood(
-            f"Could not place '{text}': neither the library nor the sites' vocabularies have that name.",
+            f"Could not place '{text}': {why}.",
             f"The nearest terms are: {listed}. Ask again with one, in double quotes if it has several words."
             if listed
-            else "Check the spelling, or give its concept id in a spec and use `fed run`.",
+            else 'Check the spelling, or give its id in double quotes: "concept 201826".',
         )
 
 
-def _from_library(text: str, tables: tuple[str, ...]) -> Meaning | None:
+def _without_sites(text: str, _: tuple[str, ...]) -> Meaning | None:
+    if saved := saved_as(text):
+        return _saved(saved)
     key = library_names().get(name_key(text))
-    return meaning if key and (meaning := _defined(key)).tables[0] in tables else None
+    return _defined(key) if key else None
+
+
+def _saved(saved: Saved) -> Meaning:
+    origin = f"'{saved.name}' is {saved.described}."
+    if saved.codes:
+        return Meaning(saved.name, saved.name, saved.tables, saved.codes.replace(name=saved.name), origin)
+    study = saved.as_study(saved.name)
+    entry = study.events.get(study.cohort.entry) if isinstance(study.cohort.entry, str) else None
+    while isinstance(entry, EventSet) and not entry.table:
+        entry = study.events.get(next(iter(entry.sources), ""))
+    tables = tuple(table for table in (entry.table if entry else ()) if table in ANY_TABLE) or ("observation",)
+    origin += " A person has it from the day they enter it."
+    return Meaning(saved.name, saved.name, tables, ConceptSet.model_construct(), origin, parts_of(saved))
 
 
 def _defined(key: str) -> Meaning:
@@ -127,15 +169,3 @@ def _defined(key: str) -> Meaning:
         return Meaning(key, key, (key,), None)
     known = definitions()[key]
     return Meaning(key, known.name, known.tables, known.concepts)
-
-
-def _is_named(concept: Concept, text: str) -> bool:
-    return name_key(concept.name) == name_key(text)
-
-
-def _described(concept: Concept) -> str:
-    return f"{_printable(concept.name)} ({concept.domain.lower()} {concept.id})"
-
-
-def _printable(name: str) -> str:
-    return " ".join("".join(char if char.isprintable() else " " for char in name[:300]).split())

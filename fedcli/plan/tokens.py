@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from lark import Token
 
 from fedcli.plan.listed_codes import LISTED
-from fedcli.plan.spelling import name_key
-from fedcli.plan.terms import Vocabulary, library_names
+from fedcli.plan.terms import Vocabulary, library_names, with_saved_quoted
 from fedcli.plan.wording import reworded
 from fedcli.plan.words import ADJECTIVES, IGNORED, KINDS, MEASUREMENT, NUMBERS, ONWARD, TERMINALS, UNREAD
 from specs.errors import NotUnderstood
+from specs.spelling import name_key
 from specs.units import UNITS
 
 # Units that are also words or letters, such as "in" and "C", are left out.
@@ -31,7 +31,7 @@ _AMOUNTS = ("NUMBER", "DECIMAL", "YEAR", "NORMAL")
 
 def tokenise(question: str, vocabulary: Vocabulary) -> list[Token]:
     """Units and lists of codes are set in ⟦brackets⟧ first, so that each stays one word."""
-    text = re.sub(r"(?<=\d),(?=000\b)", "", reworded(question)).replace("²", "2")
+    text = re.sub(r"(?<=\d),(?=000\b)", "", with_saved_quoted(reworded(question))).replace("²", "2")
     text = re.sub("[µμ]", "u", text).replace("1.73 m", "1.73m").replace("m^2", "m2")
     if "⟦" in text:
         raise NotUnderstood("Could not place '⟦'.", "Leave it out.")

@@ -5,9 +5,9 @@ from collections import defaultdict
 from importlib.resources import files
 
 from fedcli.plan.question import plan
-from fedcli.plan.spelling import name_key
 from fedcli.plan.words import TERMINALS
 from specs.library import definitions
+from specs.spelling import name_key
 from tests.fedcli.plan.vocabulary import concept, rows
 
 

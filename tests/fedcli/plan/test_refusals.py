@@ -41,7 +41,7 @@ REFUSALS = {
     "How many active cancer patients are there?": "'active cancer'",
     "How many women had an annual mammogram?": "'annual",
     "How many patients have ICD-10 E11 and I10?": "'i10'",
-    "How many patients have ICD-10 A00-Z99?": "range of codes",
+    "How many patients have ICD-10 A00-Z99?": "more than 2,000 codes",
     "rate of diabetes in adults": "two readings",
     "trend in asthma": "people, new cases or records",
     "top 10 drugs by year": "'by year'",

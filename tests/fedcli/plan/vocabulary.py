@@ -6,6 +6,7 @@ from functools import cache
 
 from specs.messages import Concept
 from specs.model import All, AnyOf, Has, Not
+from specs.spelling import name_key
 
 
 @cache
@@ -25,16 +26,16 @@ def searcher(folder):
     usable = {row["concept_id"]: row for row in rows(folder / "CONCEPT.csv") if row["standard_concept"]}
     labels = defaultdict(list)
     for row in usable.values():
-        labels[row["concept_name"].lower()].append((row, "name"))
+        labels[name_key(row["concept_name"])].append((row, "name"))
     for synonym in rows(folder / "CONCEPT_SYNONYM.csv"):
         if row := usable.get(synonym["concept_id"]):
-            labels[synonym["concept_synonym_name"].lower()].append((row, "synonym"))
+            labels[name_key(synonym["concept_synonym_name"])].append((row, "synonym"))
 
     def search(text, domains):
         return [
             concept(int(row["concept_id"]), row["concept_name"], row["domain_id"], match, row["concept_class_id"],
                     row["standard_concept"] == "S")
-            for row, match in labels.get(text.lower(), [])
+            for row, match in labels.get(name_key(text), [])
             if row["domain_id"] in domains
         ]  # fmt: skip
 
