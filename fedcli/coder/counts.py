@@ -1,4 +1,4 @@
-"""How much each code of a set is used, and which used codes lie just outside it. Both are ordinary studies."""
+"""How much each code of a set is used, and which used codes lie just outside it. All are ordinary studies."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -47,6 +47,7 @@ class CodeCounts:
     source_codes: list[Code]  # as its records were first coded
     missed: list[Code]  # outside it, with the persons that each would add
     runs: list[Result]
+    without_sources: list[str]  # the sites whose records hold no source concept
 
     @property
     def answers(self) -> list[SiteAnswer]:
@@ -63,12 +64,20 @@ def code_counts(
     assert coder.expand
     families = coder.expand(concepts, (), 0)
     has_source = all("source_concept" in TABLES[table].columns for table in tables)
-    runs = [run(_used(concepts, tables, has_source))]
+    sourced = run(_used(concepts, tables, has_source))
+    runs = [sourced]
+    lacking = {answer.name for answer in sourced.answers if answer.status == "cannot_answer"}
+    if has_source and lacking:  # a site without source concepts can still count the standard ones
+        runs = [run(_used(concepts, tables, has_source=False))]
+        lacking &= {answer.name for answer in runs[0].answers if answer.status == "ok"}
     near = {one for family in families for one in family.beside} | _namesakes(concepts, tables, coder)
     if near := near - {item.id for item in concepts.exclude}:
-        runs.append(run(_missed(concepts, tables, near, has_source)))
-    used, sources = _listed(runs[:1], "concepts"), _listed(runs[:1], "sources")
-    missed = _listed(runs[1:], "concepts") | _listed(runs[1:], "sources")
+        runs.append(run(_missed(concepts, tables, near, has_source and not lacking)))
+    unmapped = runs[1:]
+    if has_source and lacking and concepts.include and any(answer.status == "ok" for answer in sourced.answers):
+        unmapped = [run(_missed(concepts, tables, near, has_source))] if near else []
+    used, sources = _listed(runs[:1], "concepts"), _listed([sourced], "sources")
+    missed = _listed(runs[1:], "concepts") | _listed(unmapped, "sources")
     families = coder.expand(concepts, [*used, *missed, *sources][:_MOST_IDS], 0)
     known: dict[int, Relative] = {}
     for one in (one for family in families for one in family.concepts):
@@ -83,6 +92,7 @@ def code_counts(
         source_codes=_ranked({one: persons for one, persons in sources.items() if one not in used}, known),
         missed=_ranked(missed, known),
         runs=runs,
+        without_sources=sorted(lacking) if has_source else [],
     )
 
 

@@ -51,7 +51,7 @@ def _candidate(concept: Concept) -> str:
 
 def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
     def table(codes: list[Code], persons: list[Persons], first: list[Line], by_code: bool = False) -> list[Block]:
-        sites = list(persons[0])
+        sites = list(dict.fromkeys(site for one in persons for site in one))
         lines = [
             Line(
                 "· " * code.depth + code.name + (f" ({code.vocabulary} {code.code})" if by_code and code.code else ""),
@@ -69,7 +69,9 @@ def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
         )
         yield Section("Codes in use", [*table(counts.tree, [counts.persons], [whole]), Paragraph(note, "aside")])
     if counts.source_codes:
-        yield Section("Their source codes", table(counts.source_codes, [counts.persons], [], by_code=True))
+        yield Section(
+            "Their source codes", table(counts.source_codes, [counts.source_codes[0].persons], [], by_code=True)
+        )
     if wider := [code for code in counts.tree if code.widens]:
         hints: list[Block] = [Paragraph(f"{one.name} ({one.id}): {one.widens}.", "bullet") for one in wider[:most]]
         yield Section("Descendants that may widen it", [*hints, Paragraph("Leave one out with --drop ID.", "aside")])
@@ -77,7 +79,7 @@ def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
         note = (
             "Parents, like names and unmapped source codes, with the persons that each would add. Take one with --add."
         )
-        missed = table(counts.missed, [counts.missed[0].persons], [], by_code=True)
+        missed = table(counts.missed, [code.persons for code in counts.missed], [], by_code=True)
         yield Section("Used codes that it misses", [*missed, Paragraph(note, "aside")])
     elif all(run.exit_code == 0 for run in counts.runs):
         yield Section(
@@ -104,6 +106,8 @@ def warnings(counts: CodeCounts) -> list[str]:
             )
             for line in failure or (answer.warnings if run is counts.runs[0] else []):
                 said.setdefault(line, []).append(answer.name)
+    if counts.without_sources:
+        said["Records hold no source concept, so no source codes are listed."] = counts.without_sources
     return [
         *(f"{', '.join(sites)}: {line}" for line, sites in said.items()),
         *caveats(counts.answers, counts.runs[0].demo),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fedcli.plan.parts import EARLIER, Days, Fact, Logic, Result, Term, Test, alternatives, names, said
+from fedcli.plan.parts import EARLIER, Days, Fact, Logic, Result, Term, Test, alternatives, names, said, with_terms
 from specs.errors import NotUnderstood
 
 Data = dict[str, Any]
@@ -39,6 +39,10 @@ class Draft:
         if differ or (len(terms) > 1 and (like.result or like.times > 1)):
             return self._union([self.records([term]) for term in terms])
         name = self._union([self._table(term) for term in terms])
+        if like.including:
+            self.choose("A visit includes what was recorded from its first day to its last, whatever its main reason.")
+            during = self.criterion(with_terms(like.including, days=(0, "end")))
+            name = self._filtered(name, f"with {said(like.including)}", during)
         if like.result and not like.latest:
             limits = dict(like.result.limits) | ({"unit": like.result.unit} if like.result.unit else {})
             label = f"{like.meaning.name} {like.result}"
@@ -90,10 +94,7 @@ class Draft:
         if meaning.origin:
             self.choose(meaning.origin)
         if meaning.parts:
-            for section, nodes in meaning.parts.items():
-                for name, node in nodes.items():
-                    self.definitions()[section][name] = node.model_dump(mode="json", exclude_defaults=True)
-            return meaning.key
+            return self._saved_cohort(meaning.key, meaning.parts)
         self.concepts[meaning.key] = meaning.concepts.model_dump(mode="json", exclude_defaults=True)
         if meaning.concepts.codes:
             self.choose(f"Only the listed codes count for {meaning.name}; an ICD code includes the longer ones in it.")
@@ -104,6 +105,16 @@ class Draft:
         if term.result:
             self.choose(f"A person with no usable {meaning.name} result does not meet its threshold.")
         return self.declare(meaning.key, {"table": list(meaning.tables), "concepts": meaning.key})
+
+    def _saved_cohort(self, key: str, parts: dict[str, Data]) -> str:
+        written = {
+            section: {name: node.model_dump(mode="json", exclude_defaults=True) for name, node in nodes.items()}
+            for section, nodes in parts.items()
+        }
+        cohort = written["events"].pop(key)
+        for section, nodes in written.items():
+            self.definitions()[section].update(nodes)
+        return self.declare(key, cohort)
 
     def criterion(self, test: Test, by_index: bool = False) -> Data:
         if isinstance(test, Fact):

@@ -160,7 +160,8 @@ def _saved(saved: Saved) -> Meaning:
     while isinstance(entry, EventSet) and not entry.table:
         entry = study.events.get(next(iter(entry.sources), ""))
     tables = tuple(table for table in (entry.table if entry else ()) if table in ANY_TABLE) or ("observation",)
-    origin += " A person has it from the day they enter it."
+    entered = str(study.cohort.entry).replace("_", " ") if isinstance(study.cohort.entry, str) else "a fixed date"
+    origin += f" It counts as a record on the day of entry ({entered}), whatever its exit."
     return Meaning(saved.name, saved.name, tables, ConceptSet.model_construct(), origin, parts_of(saved))
 
 

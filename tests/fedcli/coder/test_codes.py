@@ -6,7 +6,7 @@ import pytest
 
 from fedcli.coder.report import counts_data
 from fedcli.coder.saved import folder
-from specs.errors import InvalidInput
+from specs.errors import InvalidInput, NotUnderstood
 from specs.model import ConceptSet
 
 COHORT = """
@@ -90,6 +90,62 @@ def test_the_command_shows_the_tree_and_exits_4_without_a_set(fed):
     code, shown, said = fed("codes", "zinc", "--format", "json")
     assert (code, json.loads(shown)["concepts"]) == (4, None)
     assert "Zinc (measurement 9)" in said
+
+
+def test_a_site_without_source_concepts_still_counts_the_standard_ones(toolbox):
+    counts = counts_data(toolbox.code_counts(ConceptSet(name="edoxaban", include=[30]), ["drug"]))
+    assert {one["id"]: one["persons"]["north"][0] for one in counts["tree"]} == {30: 0, 32: 25, 31: 5, 33: 4}
+    assert "north, south: Records hold no source concept, so no source codes are listed." in counts["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected", "said"),
+    [
+        ("take Savaysa", 34, "under any brand or none"),
+        ("take Duoxa", 4, "generic ones do not"),
+        ("take factor Xa blockers", 30, "concept 34"),
+        ("have Prinzmetal angina", 15, "Coronary artery spasm"),
+        ('have "concept 5"', 12, "the concept 5"),
+        ("have N03", 13, "source codes ICD10CM N03"),
+        ("have ICD-10 N00.x", 30, "Only the listed codes"),
+    ],
+)
+def test_a_question_uses_the_coder_and_says_how(toolbox, asked, expected, said):
+    result = toolbox.ask(f"How many patients {asked}?")
+    assert persons(result) == expected
+    assert said in " ".join(result.choices)
+
+
+@pytest.mark.parametrize(
+    ("asked", "reason"),
+    [
+        ("have nephirtis", "nearest terms are: .*Nephritis"),
+        ("have MS", "multiple sclerosis; mitral stenosis"),
+        ("take empty class", "no members"),
+        ("have B12", "no site's vocabulary has it"),
+        ('take "concept 5"', "it is a condition"),
+        ("have ICD-10 410", "no list of ICD10CM codes"),
+    ],
+)
+def test_a_question_takes_no_guess(toolbox, asked, reason):
+    with pytest.raises(NotUnderstood, match=reason):
+        toolbox.plan(f"How many patients {asked}?")
+
+
+def test_saved_names_are_terms_of_a_question_whatever_words_they_hold(fed, toolbox, tmp_path):
+    (tmp_path / "study.yaml").write_text(COHORT)
+    assert fed("saved", "cohort", "new_users_over_50", tmp_path / "study.yaml")[0] == 0
+    assert fed("codes", "nephritis", "--drop", "3", "--no-counts", "--save", "not_acute")[0] == 0
+    expected = {
+        "have not_acute": 20,
+        "are in new_users_over_50": 10,
+        "are not in the new_users_over_50 cohort": 90,
+        "in new_users_over_50 have acute nephritis": len(range(11, 21, 2)),
+        "have not_acute but not new_users_over_50": 10,
+    }
+    assert {asked: persons(toolbox.ask(f"How many patients {asked}?")) for asked in expected} == expected
+    with pytest.raises(NotUnderstood, match="it is a condition"):
+        toolbox.plan("How many patients take not_acute?")
 
 
 def test_an_edited_list_is_saved_shared_and_travels_written_out(fed, toolbox, tmp_path):
