@@ -97,7 +97,7 @@ class Toolbox:
         return self._coder.code(text, domains)
 
     def code_counts(self, concepts: ConceptSet, tables: Sequence[str]) -> CodeCounts:
-        """Each site's gated count per code, and the used codes that the set misses. It runs up to two studies."""
+        """Each site's gated count per code, and the used codes that the set misses. It runs up to four studies."""
         from fedcli.coder.counts import code_counts
 
         return code_counts(concepts, tables, replace(self._coder, expand=self._network.expand), self.run)

@@ -1,15 +1,16 @@
 """A line of questions: each is planned, its open choices are put to the researcher, and follow-ups change it."""
 
-import difflib
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+
+import yaml
 
 from fedcli.assistant.decisions import next_decision
 from fedcli.planned import Planned
 from fedcli.toolbox import Toolbox
 from specs.errors import NotUnderstood
-from specs.load import dumps
 from specs.model import Study
 
 Choose = Callable[[str, Sequence[str]], str]  # a question and its options, of which the first is the default
@@ -23,40 +24,49 @@ class Turn:
     planned: Planned  # as the planner gave it
     plan: Planned  # with the researcher's answers
     answers: dict[str, str]
-    changes: list[str]  # lines of the spec, each after + or -
+    changes: list[str]  # parts of the spec, each after + or -
 
 
 def take_turn(toolbox: Toolbox, text: str, last: Turn | None, choose: Choose, may_run: bool) -> Turn:
     planned = _planned(toolbox, text, last, choose, may_run)
     last = last if planned.follows_up else None
     # A model revises the spec that has the earlier answers in it. The grammar starts again from the words.
-    answers = dict(last.answers) if last else {}
-    seen = set(answers) if planned.trace else set()
-    study, chosen = planned.study, []
-    while decision := next_decision(study, seen.__contains__):
-        seen.add(decision.question)
-        if answers.get(decision.question) not in decision.options:
-            answers[decision.question] = choose(decision.question, list(decision.options))
-        if (option := decision.options[answers[decision.question]]) is not study:
-            study = toolbox.check(option.as_data())
-            chosen.append(f"{decision.question} You chose: {answers[decision.question]}.")
-    # The planner's notes describe its own spec, so they go once that has changed. The read-back remains.
-    plan = replace(planned, study=study, choices=chosen) if chosen else planned
-    before = last.plan.study if last else planned.study
-    return Turn(planned, plan, answers, changes(before, study))
+    earlier = last.answers if last else {}
+    answers = dict(earlier) if planned.trace else {}
+    study, question, notes = planned.study, planned.question, []
+    while decision := next_decision(study, answers.__contains__):
+        if (answer := earlier.get(decision.question, "")) not in decision.options:
+            answer = choose(decision.question, list(decision.options))
+        answers[decision.question] = answer
+        if (option := decision.options[answer]) is not study:
+            spec = option.as_data()
+            if decision.rewords:
+                question += f" ({answer})"
+                spec["title"] = f"{study.title or ''} ({answer})"
+            study = toolbox.check(spec)
+            notes.append(f"{decision.question} You chose: {answer}.")
+    notes += [f"Before you chose: {note}" for note in planned.choices] if notes else planned.choices
+    notes += [f"Your earlier choice no longer applies: {earlier[one]}." for one in earlier if one not in answers]
+    plan = replace(planned, question=question, study=study, choices=notes)
+    return Turn(planned, plan, answers, changes(last.plan.study if last else planned.study, study))
 
 
 def changes(before: Study, after: Study) -> list[str]:
-    """With the top-level key under which each line stands."""
-    old, new = (dumps(study.replace(title=None)).splitlines() for study in (before, after))
-    shown, heading = [], None
-    for line in list(difflib.unified_diff(old, new, n=len(old) + len(new), lineterm=""))[3:]:
-        if line[1:2].isalpha():
-            heading = line if line.startswith(" ") else None
-        if not line.startswith(" "):
-            shown += [heading, line] if heading else [line]
-            heading = None
-    return [f"{line[0]} {line[1:]}" for line in shown]
+    old, new = (list(_parts(study.replace(title=None).as_data(), ())) for study in (before, after))
+    return [f"- {part}" for part in old if part not in new] + [f"+ {part}" for part in new if part not in old]
+
+
+def _parts(value: object, place: tuple[str, ...]) -> Iterator[str]:
+    """Each under its full name. A list's items stay whole, but for analyses, which have names."""
+    if place == ("analyses",) and isinstance(value, list):
+        value = {analysis["name"]: analysis for analysis in value}
+    if isinstance(value, dict) and value:
+        for key, inner in value.items():
+            yield from _parts(inner, (*place, key))
+        return
+    for item in value if isinstance(value, list) and any(isinstance(item, dict) for item in value) else [value]:
+        inline = yaml.safe_dump([item], default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf)
+        yield f"{'.'.join(place)}: {inline.strip()[1:-1]}"
 
 
 def _planned(toolbox: Toolbox, text: str, last: Turn | None, choose: Choose, may_run: bool) -> Planned:
@@ -69,12 +79,25 @@ def _planned(toolbox: Toolbox, text: str, last: Turn | None, choose: Choose, may
         except NotUnderstood as error:
             quoted = None if toolbox.model else _QUOTED.search(error.message)
             said = quoted and re.search(rf'"?\b{re.escape(quoted[1])}\b"?', text, re.IGNORECASE)
-            if not quoted or not said or quoted[1] in asked or not (meanings := _meanings(toolbox, quoted[1])):
+            if not quoted or not said or quoted[1] in asked:
                 raise
             asked.add(quoted[1])
-            if (meant := choose(f"Which concept is meant by '{quoted[1]}'?", [_NEITHER, *meanings])) == _NEITHER:
+            meanings = _meanings(toolbox, quoted[1])
+            texts = {shown: f'{text[: said.start()]}"{name}"{text[said.end() :]}' for shown, name in meanings.items()}
+            options = [shown for shown in texts if _fits(toolbox, texts[shown], earlier, meanings[shown])]
+            question = f"Which concept is meant by '{quoted[1]}'?"
+            if not options or (meant := choose(question, [_NEITHER, *options])) == _NEITHER:
                 raise
-            text = f'{text[: said.start()]}"{meanings[meant]}"{text[said.end() :]}'
+            text = texts[meant]
+
+
+def _fits(toolbox: Toolbox, text: str, earlier: Planned | None, name: str) -> bool:
+    """Whether the grammar can place that name in the text. It may yet stop at another word."""
+    try:
+        toolbox.plan(text, earlier)
+    except NotUnderstood as error:
+        return name.lower() not in error.message.lower()
+    return True
 
 
 def _meanings(toolbox: Toolbox, term: str) -> dict[str, str]:

@@ -16,6 +16,7 @@ YEAR = 365
 class Decision:
     question: str
     options: dict[str, Study]  # the first is the study as it stands
+    rewords: bool = False  # another option answers a question other than the one typed
 
 
 def next_decision(study: Study, settled: Callable[[str], bool]) -> Decision | None:
@@ -37,7 +38,7 @@ def _concepts(study: Study) -> Iterator[Decision]:
             continue
         narrower = [one for one in definitions().values() if one.include.keys() < ids]
         options = {one.name: study.replace(concepts=study.concepts | {key: one.concepts}) for one in narrower}
-        yield Decision(f"Which concept is meant by {known.name}?", {f"any {known.name}": study} | options)
+        yield Decision(f"Which concept is meant by {known.name}?", {f"any {known.name}": study} | options, True)
 
 
 def _users(study: Study) -> Iterator[Decision]:
@@ -76,14 +77,10 @@ def _denominator(study: Study) -> Iterator[Decision]:
     analysis = study.analyses[0]
     if len(study.analyses) > 1 or not isinstance(analysis, Prevalence) or analysis.point:
         return
-    if study.cohort.entry != EVERYONE or _observed_lines(study.cohort):
-        return
-    options = {
-        "everyone who is observed on any day of the period": study,
-        f"only those observed for {YEAR} days, whose history is better known": _with(
-            study, (_observed(YEAR), *study.cohort.where)
-        ),
-    }
+    options = {"those observed on any day of the period": study}
+    if study.cohort.entry == EVERYONE and not _observed_lines(study.cohort):
+        known = _with(study, (_observed(YEAR), *study.cohort.where))
+        options[f"only those observed for {YEAR} days, whose history is better known"] = known
     if _has_start(study, analysis):
         options["those observed on its first day (point prevalence)"] = _changed(study, point=True)
     yield Decision("Who is in the denominator?", options)

@@ -1,7 +1,10 @@
 """`fed ask` without a question: a prompt with history."""
 
 import os
+import shlex
+import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,7 +34,7 @@ _COMMANDS = {
 
 def converse(toolbox: Toolbox, output: Format, plan_only: bool) -> None:
     planner = f"The model {toolbox.model.label}" if toolbox.model else "The built-in grammar"
-    remark(f'{planner} reads your questions. Follow one up with "now by sex" or "only since 2020". /help lists more.')
+    _say(f'{planner} reads your questions. Follow one up with "now by sex" or "only since 2020". /help lists more.')
     prompt: PromptSession[str] = PromptSession(
         "fed> ",
         history=_history(),
@@ -55,18 +58,19 @@ def converse(toolbox: Toolbox, output: Format, plan_only: bool) -> None:
         except EOFError:
             return
         except KeyboardInterrupt:
-            remark("Stopped. Ctrl-D leaves.")
+            _say("Stopped. Ctrl-D leaves.")
         except FedError as error:
             for line in f"Error: {error}".split("\n"):
-                remark(line)
+                _say(line)
 
 
 def _answer(toolbox: Toolbox, turn: Turn, output: Format, plan_only: bool) -> None:
     if turn.changes:
-        for line in ("What changed in the spec:", *turn.changes, ""):
-            remark(line)
+        for line in ("What changed in the spec:", *turn.changes):
+            _say(line)
+        remark("")
     elif turn.plan.follows_up:
-        remark("Nothing changed in the spec.")
+        _say("Nothing changed in the spec.")
     if plan_only:
         print_plan(turn.plan)
         return
@@ -76,31 +80,41 @@ def _answer(toolbox: Toolbox, turn: Turn, output: Format, plan_only: bool) -> No
 
 
 def _choose(question: str, options: Sequence[str]) -> str:
-    remark(question)
+    _say(question)
     numbered = {str(number): option for number, option in enumerate(options, 1)}
     for number, option in numbered.items():
-        remark(f"  {number}. {option}")
+        _say(f"  {number}. {option}")
     prompt: PromptSession[str] = PromptSession("Choose [1]: ", output=create_output(sys.stderr))
     while (given := prompt.prompt().strip() or "1") not in numbered:
-        remark(f"Type a number from 1 to {len(options)}, or Ctrl-C to drop the question.")
+        _say(f"Type a number from 1 to {len(options)}, or Ctrl-C to drop the question.")
     return numbered[given]
 
 
 def _command(text: str, turn: Turn | None) -> None:
     command, _, argument = text.partition(" ")
     if command not in ("/spec", "/save"):
+        if command not in ("/help", "help"):
+            _say(f"There is no command {text}.")
         for name, does in _COMMANDS.items():
-            remark(f"  {name:6} {does}")
+            _say(f"  {name:6} {does}")
     elif not turn:
         raise InvalidInput("There is no spec yet.", "Ask a question first.")
     elif command == "/spec":
         print_plan(turn.plan)
     else:
         path = Path(os.path.expanduser(argument.strip().strip("\"'") or "study.yaml"))  # noqa: PTH111 - never raises
+        if os.path.isdir(path):  # noqa: PTH112 - never raises
+            raise InvalidInput(f"{path} is a folder.", "Name a file: /save study.yaml")
         if os.path.lexists(path) and _choose(f"{path} exists.", ["keep it", "replace it"]) == "keep it":
             return
         write_whole(path, dumps(turn.plan.study), 0o644)
-        remark(f"Saved. `fed run {path}` runs it again.")
+        _say(f"Saved. `fed run {shlex.quote(str(path))}` runs it again.")
+
+
+def _say(line: str) -> None:
+    width, indent = shutil.get_terminal_size().columns, "     " if line.startswith((" ", "+", "-")) else ""
+    for part in textwrap.wrap(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False):
+        remark(part)
 
 
 def _history() -> History:
@@ -110,6 +124,6 @@ def _history() -> History:
         path.touch(0o600)
         path.open("a").close()
     except OSError as error:
-        remark(f"Warning: your questions are not remembered, since {path} cannot be written: {error.strerror}.")
+        _say(f"Warning: your questions are not remembered, since {path} cannot be written: {error.strerror}.")
         return InMemoryHistory()
     return FileHistory(path)
