@@ -1,7 +1,8 @@
 """The share of public questions that a planner reads: python -m benchmarks.grammar_coverage QUESTIONS VOCABULARY
 
 QUESTIONS holds the sets as JSON lines, and VOCABULARY is an Athena folder. A reading is counted, and not judged:
-print them with --show, and check each against its question.
+print them with --show, and check each against its question. With --model, a model plans in the grammar's place, and
+finds its concepts at the sites of --sites or --demo.
 """
 
 import argparse
@@ -14,14 +15,16 @@ from typing import NamedTuple
 
 from fedcli.plan.question import Plan, plan
 from fedcli.plan.terms import Search
-from specs.errors import NotUnderstood
+from fedcli.planned import Planned
+from fedcli.toolbox import Toolbox
+from specs.errors import FedError, NotUnderstood
 from specs.messages import Concept
 from specs.readback import read_back
 from specs.resolution import resolve
 from specs.spelling import name_key
 from tests.fedcli.plan.vocabulary import concept, searcher
 
-Planner = Callable[[str], Plan]
+Planner = Callable[[str], Plan | Planned]
 AS_OF = datetime.date(2025, 6, 30)
 
 # Medical names in the questions that a small vocabulary may lack. --assume-terms gives each a made-up id.
@@ -45,7 +48,7 @@ class Outcome(NamedTuple):
 
 
 def outcomes(folder: Path, planner: Planner, only: str = "") -> Iterator[Outcome]:
-    """A planner returns a `Plan`, or raises `NotUnderstood`. `only` keeps the groups whose name starts with it."""
+    """A planner returns a plan, or raises `NotUnderstood`. `only` keeps the groups whose name starts with it."""
     for path in sorted(folder.glob("*.jsonl")):
         for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
             group = path.stem + ("" if "tier" not in row else " tiers 1-4" if row["tier"] <= 4 else " tiers 5-10")
@@ -82,18 +85,31 @@ def with_assumed_terms(search: Search) -> Search:
     return searched
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("questions", type=Path)
-    parser.add_argument("vocabulary", type=Path)
+    planner = parser.add_mutually_exclusive_group(required=True)
+    planner.add_argument("vocabulary", type=Path, nargs="?")
+    planner.add_argument("--model", help="as for `fed ask`; every question is sent to it")
+    parser.add_argument("--sites", type=Path)
+    parser.add_argument("--demo", action="store_true")
     parser.add_argument("--assume-terms", action="store_true", help="add the medical names listed in this file")
     parser.add_argument("--show", action="append", default=[], choices=("readings", "refusals"))
     parser.add_argument("--only", default="", help="one set of questions, such as medcp")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
+    if options.assume_terms if options.model else options.sites or options.demo:
+        parser.error("--assume-terms goes with a vocabulary, and --sites and --demo go with --model")
+    if options.model:
+        with Toolbox(options.sites, demo=options.demo, as_of=AS_OF, model=options.model) as toolbox:
+            report(outcomes(options.questions, toolbox.plan, options.only), options.show)
+        return
     search = searcher(options.vocabulary)
     search = with_assumed_terms(search) if options.assume_terms else search
     report(outcomes(options.questions, lambda question: plan(question, search, AS_OF), options.only), options.show)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except FedError as error:
+        raise SystemExit(f"{error.message}\n{error.suggestion}") from None

@@ -92,6 +92,7 @@ def ages_are_latest(found: Sequence[Statement], by: Sequence[str]) -> bool:
     tests = conjuncts(found)
     about = [statement for statement in found if terms_in(statement.test)] or found
     verbs = [clause for one in [one for one in about if one.main] or about for clause in one.clauses]
+    verbs += [clause for one in found if one.main for clause in one.clauses if has_age(clause.test)]
     timed = any(term.dates or term.first for term in terms_in(*tests)) or set(by) & set(CALENDAR)
     return (has_age(*tests) or "age" in by) and not timed and not any(clause.past for clause in verbs)
 

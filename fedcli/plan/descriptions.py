@@ -47,8 +47,6 @@ def records(draft: Draft, question: Question, found: list[Statement], loose: lis
     draft.choose(
         f"Records of {names(terms)} are counted, and a person may have many; ask 'How many patients' for them."
     )
-    if any(term.given for term in terms):
-        draft.choose("A visit includes what was recorded from its first day to its last, whatever its main reason.")
     cohort = cohort_of(draft, tests, terms) | {"pick": "all"}
     note_timing(draft, tests)
     return {"cohort": cohort, "analyses": [{"kind": "count", "per": "events"}]}

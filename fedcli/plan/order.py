@@ -127,7 +127,10 @@ def _clause_before(order: Order, before: list[Remark], rest: list[Remark], plain
 
 
 def same_events(some: list[Term], others: list[Term]) -> bool:
-    return {term.meaning.key for term in some} == {term.meaning.key for term in others}
+    def kinds(terms: list[Term]) -> set[tuple[str, str]]:
+        return {(term.meaning.key, said(term.including) if term.including else "") for term in terms}
+
+    return kinds(some) == kinds(others)
 
 
 def pointed_at(anchor: After, named: list[Test]) -> list[Term]:

@@ -56,6 +56,7 @@ class Term:
     ends: Days | None = None
     given: tuple["Test", ...] = ()  # what holds at the record itself
     when: str = ""  # `given` in words: "after stroke"
+    including: "Test | None" = None  # what was recorded during a visit
     result: Result | None = None
     latest: bool = False  # only the latest result is compared
     times: int = 1  # on at least so many days
@@ -209,7 +210,8 @@ def required(test: Test) -> list[Term]:
 def said(test: Test) -> str:
     """A test in words that a question could use."""
     if isinstance(test, Term):
-        return " ".join(str(part) for part in (test.meaning.name, test.result, test.when) if part)
+        reason = test.including and f"with {said(test.including)}"
+        return " ".join(str(part) for part in (test.meaning.name, reason, test.result, test.when) if part)
     if isinstance(test, Fact):
         ages = test.key == "age" and f"age {_limits(test.value.items())}"
         return test.word or ages or str(test.value)

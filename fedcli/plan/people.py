@@ -59,7 +59,7 @@ class People(Things):
         verb, event = word(children, "VERB"), word(children, "EVENT")
         helped = any(of(children, helper) for helper in ("HAVE", "BE", "DO"))
         if event:
-            test = self._test(words.EVENTS[event], Verb())
+            test = with_terms(self._test(words.EVENTS[event], Verb()), including=self._including(children))
         else:
             last = children[-1]
             if of(children, Tree):

@@ -3,6 +3,7 @@
 import datetime
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from fedcli.plan.comparisons import comparison
 from fedcli.plan.counts import count
@@ -12,7 +13,7 @@ from fedcli.plan.follow_ups import revised
 from fedcli.plan.incidence import incidence
 from fedcli.plan.logic import Statement, statements, two_readings, unplaced
 from fedcli.plan.order import place_order
-from fedcli.plan.parts import After, By, Clause, Dates, Design, Question, Remark, names, terms_in
+from fedcli.plan.parts import After, By, Clause, Dates, Design, Order, Question, Remark, names, terms_in
 from fedcli.plan.reading import SHAPES, read
 from fedcli.plan.risks import risk
 from fedcli.plan.shares import prevalence, share, split_share
@@ -26,7 +27,9 @@ MAX_PARENTHESES = 6
 _INDIVIDUALS = re.compile(
     r"^(please )?(who\b|(list|name|identify|export|which|show( me)?|find|give me) (all |the |of )*"
     r"(patient|people|person|individual|women|men\b|children|adult|everyone))"
-    r"|\b(names? of|list of|their names|mrns?|(patient|person)[ _](ids?|\d+$)|addresses|phone|dates? of birth)\b"
+    r"|\b(names? of|list of|their names|mrns?|addresses|phone|dates? of birth)\b"
+    r"|\b(patient|person)[ _](ids?\b|#?\d+\W*$)"
+    r"|\b((each|by|oldest|youngest) (patient|person)\b(?! age)|top \d+ patients|(patient|row)[- ]level|(all|raw) rows)"
 )
 
 
@@ -43,6 +46,7 @@ def plan(question: str, search: Search, as_of: datetime.date | None = None) -> P
     asked = read(first, vocabulary, today)
     for change in later:
         asked = revised(asked, change, vocabulary, today)
+    _check_calendar(asked.remarks)
     draft = Draft()
     spec = _design(draft, place_order(draft, asked))
     try:
@@ -64,6 +68,16 @@ def checked(question: str) -> str:
             "This asks about individual patients, and sites return only aggregates.", "Ask 'How many patients …?'"
         )
     return text
+
+
+def _check_calendar(remarks: list[Remark]) -> None:
+    for one, following in pairwise(remarks):
+        if isinstance(one, By) and one.strata[-1] in CALENDAR and isinstance(following, After | Order):
+            raise two_readings(
+                f"by calendar {one.strata[-1]}",
+                f"by {one.strata[-1]} of follow-up",
+                f"For the first, put 'by {one.strata[-1]}' last. For the second, ask for a risk within some years.",
+            )
 
 
 def _design(draft: Draft, question: Question) -> Data:
@@ -150,9 +164,8 @@ def _check_outcome_timed(remarks: list[Remark], asked: list[Statement]) -> None:
 
 def _check_anchored(among: list[Statement], after: list[After]) -> None:
     """With nothing to count from, "within two years" may as well mean the past two."""
-    if not (
-        any(one.test or one.tables for one in after) or any(term.first for one in among for term in terms_in(one.test))
-    ):
+    events = [term for one in among for term in terms_in(one.test) if term.first or term.including]
+    if not (events or any(one.test or one.tables for one in after)):
         raise NotUnderstood(
             "Could not tell when the time window starts.",
             "Write 'within 2 years of starting X', 'within 2 years after X' or 'in the past 2 years'.",
@@ -161,7 +174,8 @@ def _check_anchored(among: list[Statement], after: list[After]) -> None:
 
 def _check_unordered(found: list[Statement]) -> None:
     """To develop one thing, among people who have another, implies an order."""
-    verbs = [clause.verb for statement in found for clause in statement.clauses if clause.verb.startswith("develop")]
+    clauses = [one for statement in found for one in statement.clauses if one.verb.startswith("develop")]
+    verbs = [clause.verb for clause in clauses if not all(term.given for term in terms_in(clause.test))]
     if verbs and sum(bool(terms_in(clause.test)) for statement in found for clause in statement.clauses) > 1:
         raise NotUnderstood(
             f"'{verbs[0]}' puts events in order, which needs a time window.",

@@ -107,7 +107,7 @@ class _Reader(People):
         for included in of(children, Test):
             if any(term.meaning.tables[0] != "visit" for term in terms_in(what)):
                 raise NotUnderstood(f"Could not place {said(included)}: only a visit includes records.", SHAPES)
-            what = with_terms(what, given=(with_terms(included, days=(0, "end")),), when=f"with {said(included)}")
+            what = with_terms(what, including=included)
         return Question("records", remarks_in(children), what)
 
     def trend(self, children: list[Any]) -> Question:
@@ -208,8 +208,9 @@ class _Reader(People):
     def order(self, children: list[Any]) -> Order:
         return Order("while" if of(children, "WHILE") else "before", children[-1])
 
-    def before_age(self, children: list[Any]) -> Order:
-        return Order("before", After(test=Fact("age", {"lt": children[-1]})))
+    def at_age(self, children: list[Any]) -> Order:
+        word, op = ("before", "lt") if of(children, "BEFORE") else ("after", "gt")
+        return Order(word, After(test=Fact("age", {op: children[-1]})))
 
     def after(self, children: list[Any]) -> Any:
         return children[1]

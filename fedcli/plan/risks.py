@@ -6,6 +6,7 @@ from fedcli.plan.dates import days_in, spoken
 from fedcli.plan.draft import Data, Draft
 from fedcli.plan.logic import Statement, combine, conjuncts, negate, unplaced
 from fedcli.plan.parts import (
+    EARLIER,
     After,
     Dates,
     Term,
@@ -21,7 +22,7 @@ from fedcli.plan.parts import (
     with_terms,
 )
 from fedcli.plan.shares import one_outcome
-from fedcli.plan.words import ANY_TABLE
+from fedcli.plan.words import ANY_TABLE, GIVEN
 from specs.errors import NotUnderstood
 
 WASHOUT_DAYS = 365
@@ -36,14 +37,23 @@ def risk(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates]
             f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec."
         )
     cohort = followed(draft, exposure, tests, entry_dates(exposure, loose, terms_in(*cases, *tests)))
+    answers = _answers(cases, exposure)
     if overlap(cases, affirmed(*tests)):
         draft.choose(f"People with earlier {names(cases)} stay in, so a repeated record of it counts as a new event.")
         cleared = []
     else:
-        cleared = _without_prior_cases(draft, asked)
+        cleared = _without_prior_cases(draft, asked, answers)
         cohort["where"] += [draft.criterion(negate(combine("any", cleared)), by_index=True)] if cleared else []
-    opens = first_day(draft, [term for term in cases if term not in cleared])
+    if answers:
+        draft.choose(f"A record of {names(cases)} counts if it starts on the first day itself, but not before it.")
+    opens = 0 if answers else first_day(draft, [term for term in cases if term not in cleared])
     return {"cohort": cohort, "analyses": [_analysis(draft, draft.records(cases), opens, after)]}
+
+
+def _answers(cases: list[Term], exposure: list[Term]) -> bool:
+    """A treatment or a test is often given on the day of the diagnosis that calls for it."""
+    given = all(term.meaning.tables[0] in GIVEN and not term.result for term in cases)
+    return given and all(term.meaning.tables[0] in ("condition", "visit") for term in exposure)
 
 
 def followed(draft: Draft, exposure: list[Term], tests: list[Test], entered: Dates | None) -> Data:
@@ -108,7 +118,7 @@ def entry_dates(exposure: list[Term], loose: list[Dates], others: list[Term]) ->
     return next(iter(given), None)
 
 
-def _without_prior_cases(draft: Draft, cases: list[Term]) -> list[Term]:
+def _without_prior_cases(draft: Draft, cases: list[Term], same_day: bool) -> list[Term]:
     recurring = [
         term for term in cases if term.meaning.tables[0] in ("visit", "measurement", "drug") and not term.first
     ]
@@ -118,10 +128,9 @@ def _without_prior_cases(draft: Draft, cases: list[Term]) -> list[Term]:
         lasting := [replace(term, first=False) for term in cases if term.meaning.concepts and term not in recurring]
     ):
         return []
-    draft.choose(
-        f"People with {names(lasting)} on or before that day are left out; drop the spec's `not` to keep them."
-    )
-    return lasting
+    when = "before" if same_day else "on or before"
+    draft.choose(f"People with {names(lasting)} {when} that day are left out; drop the spec's `not` to keep them.")
+    return [replace(term, days=EARLIER) for term in lasting] if same_day else lasting
 
 
 def window_days(draft: Draft, after: list[After], rule: str) -> int:

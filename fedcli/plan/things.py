@@ -22,6 +22,13 @@ class Link:
 
 
 @dataclass
+class Reason:
+    """What a visit was for."""
+
+    name: str
+
+
+@dataclass
 class Repeats:
     """So many or more. "Fewer than 3" is not 3 or more, which also holds for those with none."""
 
@@ -80,6 +87,13 @@ class Things(Transformer[Token, Any]):
 
     def repeats(self, children: list[Any]) -> Any:
         return children[0]
+
+    def reason(self, children: list[Any]) -> Reason:
+        return Reason(str(children[0]))
+
+    def _including(self, children: list[Any]) -> Term | None:
+        names = [reason.name for reason in of(children, Reason)]
+        return Term(self._meaning(names[0], (*words.CONDITION, *words.PROCEDURE))) if names else None
 
     def amount(self, children: list[Any]) -> Amount:
         text = "1" if children[0].type == "NORMAL" else children[0]
@@ -149,6 +163,7 @@ class Things(Transformer[Token, Any]):
             term,
             first=term.first or bool(of(children, "NEW") or of(children, "FIRST")),
             history=word(children, "PRIOR") or term.history,
+            including=self._including(children),
             latest=bool(of(children, "LATEST")),
             result=result(term.meaning, of(children, dict)[0]) if name else None,
         )
@@ -173,10 +188,24 @@ class Things(Transformer[Token, Any]):
         if terms.data != "terms":
             raise NotUnderstood("Could not place the list after 'of'.", "Write 'at least 2 of X, Y and Z'.")
         tests = [self._test(item, verb) for item in terms.children[::2]]
+        last = tests[-1]
+        if isinstance(last, Term) and last.result and last.result.field != "value" and last.times == 1:
+            # "ALT or AST > 3x ULN": a multiple of the normal limit suits any test.
+            bare = [
+                one
+                for one in terms_in(*tests)
+                if one == Term(one.meaning) and one.meaning.tables == last.meaning.tables
+            ]
+            if len(bare) == len(tests) - 1:
+                return join([with_terms(test, result=last.result) for test in tests], _links(terms))
         _check_reach(terms.children[::2], tests)
         if isinstance(tests[0], Term) and tests[0].history:
             tests = [with_terms(test, history=tests[0].history) for test in tests]
-        return join(tests, [link.text for link in terms.children[1::2]])
+        return join(tests, _links(terms))
+
+
+def _links(terms: Any) -> list[str]:
+    return [link.text for link in terms.children[1::2]]
 
 
 _DRUGS = "Write 'at least 2 prescriptions for X', or 'at least 2 of X, Y and Z'."
@@ -188,7 +217,9 @@ def _check_reach(items: list[Any], tests: list[Test]) -> None:
     for item, test in zip(items, tests, strict=True):
         if isinstance(item, Tree) and item.data == "described":
             (term,) = terms_in(test)
-            for other in terms_in(*plain) if not term.history or term.result or term.times > 1 else ():
+            for other in (
+                terms_in(*plain) if not term.history or term.result or term.times > 1 or term.including else ()
+            ):
                 if other.meaning.tables == term.meaning.tables:
                     raise two_readings(
                         f"what is said of {term.meaning.name} holds for it alone",

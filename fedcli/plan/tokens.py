@@ -8,8 +8,9 @@ from lark import Token
 from fedcli.plan.listed_codes import LISTED
 from fedcli.plan.terms import Vocabulary, library_names, with_saved_quoted
 from fedcli.plan.wording import reworded
-from fedcli.plan.words import ADJECTIVES, IGNORED, KINDS, MEASUREMENT, NUMBERS, ONWARD, TERMINALS, UNREAD
+from fedcli.plan.words import ADJECTIVES, EVENTS, IGNORED, KINDS, MEASUREMENT, NUMBERS, ONWARD, TERMINALS, UNREAD
 from specs.errors import NotUnderstood
+from specs.library import definitions
 from specs.spelling import name_key
 from specs.units import UNITS
 
@@ -39,7 +40,7 @@ def tokenise(question: str, vocabulary: Vocabulary) -> list[Token]:
     text = LISTED.sub(lambda found: f" ⟦{'=' * bool(found['defined'])}{found['codes']}⟧", text)
     words = ["-" if word.strip() in "-–" else word for word in _WORD.findall(text)]
     tokens = _without_glosses(list(_negative_adjectives(_terms(list(_phrases(list(_without_articles(words))))))))
-    return _tests(_whole_names(_shared_endings(_with_codes(tokens)), vocabulary), vocabulary)
+    return _reasons(_tests(_whole_names(_shared_endings(_with_codes(tokens)), vocabulary), vocabulary))
 
 
 def _without_articles(words: list[str]) -> Iterator[str]:
@@ -170,6 +171,29 @@ def _tests(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
                 rest = " ".join(one.type for one in tokens[n + 1 :])
                 if second := re.match(_SECOND_LIMIT, rest):
                     tokens[n + 1 + second[1].count(" ")] = Token("_ALSO", "and")
+    return tokens
+
+
+def _reasons(tokens: list[Token]) -> list[Token]:
+    """Marks the "for" of "admission for stroke". A count of visits reads its own, and "for stroke patients" is none."""
+    kinds = ["", *(token.type for token in tokens), *[""] * 4]
+    for n, token in enumerate(tokens):
+        before, visit, link, reason, after = kinds[n : n + 5]
+        known = definitions().get(library_names().get(name_key(EVENTS.get(token, token)), ""))
+        if (
+            visit in ("TERM", "EVENT")
+            and (link, reason) == ("_FOR", "TERM")
+            and known
+            and known.tables[0] == "visit"
+            and before not in ("_COUNT", "PERIODIC", "TREND")
+            and after not in ("_PEOPLE", "TRAIT", "_USERS")
+        ):
+            if after in ("AND", "OR", "COMMA") and kinds[n + 5] == "TERM" and kinds[n + 6] != "_FOR":
+                raise NotUnderstood(
+                    f"Could not tell whether '{tokens[n + 4]}' is a reason for '{token}', or a thing of its own.",
+                    f"Repeat '{token} for', or put '{tokens[n + 4]}' first.",
+                )
+            tokens[n + 1] = Token("_BECAUSE", "for")
     return tokens
 
 

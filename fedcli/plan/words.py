@@ -103,8 +103,8 @@ TRAITS: dict[str, dict[str, Any]] = _each({
 COMPARISONS: dict[str, str] = _each({
     "over, above, older than, more than, greater than, higher than, exceeding, >": "gt",
     "under, below, younger than, less than, fewer than, lower than, <": "lt",
-    "at least, >=, ≥": "ge",
-    "at most, no more than, <=, ≤": "le",
+    "at least, no less than, >=, ≥, ≧, ⩾": "ge",
+    "at most, no more than, <=, ≤, ≦, ⩽": "le",
 })  # fmt: skip
 ONWARD: dict[str, str] = _each({
     "+, plus, or older, and older, or over, and over, or above, and above, or more, or higher, and up": "ge",
@@ -116,7 +116,7 @@ STRATA: dict[str, str] = _each({
     "age group, age groups, age band, age bands, patient age": "age",
     "race": "race",
     "ethnicity": "ethnicity",
-    "calendar year, year of exposure, year of diagnosis": "year",
+    "calendar year": "year",
     "quarter": "quarter",
     "code, codes, diagnosis code": "code",
 })  # fmt: skip
@@ -160,7 +160,7 @@ _PLAIN: dict[str, str] = _each({
     "prevalence, prevalence rate, period prevalence": "_PREVALENCE",
     "risk, probability, chance, cumulative incidence": "_RISK",
     "patients, patient, people, persons, individuals, subjects, those, them, these, population, all patients, "
-    "patient population": "_PEOPLE",
+    "patient population, participants": "_PEOPLE",
     "incidence, incidence rate, incidence rates": "INCIDENCE", "rate, rates": "RATE", "current": "CURRENT",
     "top, most common, commonest, most frequent, common, most prescribed, most commonly prescribed, "
     "most frequently prescribed": "_TOP",
@@ -244,6 +244,8 @@ UNREAD: dict[str, str] = _each({
     "except, unless, other than": "Write 'but not', or 'excluding patients with …'.",
     "when, then, later, subsequently, again": "Give the order with 'before', 'after' or 'within 90 days of'.",
     "only": "Say what is left out, with 'but not'.",
+    "per 100000, per 10000, per 100 person years": "Leave it out: rates are given per 1,000 person-years.",
+    "apart": "Write a spec, in which `apart` spaces the records.",
     "twice": "Write 'at least twice'.",
     "most": "Ask for the 'most common' conditions, drugs or procedures.",
 })  # fmt: skip

@@ -7,7 +7,7 @@ from specs.load import dumps
 from tests.tiny_site import TODAY, cells_of, make_site
 
 GOUT, STROKE, FLU, ASPIRIN, HBA1C = 440674, 381316, 4266367, 1112807, 3004410
-PERCENT = 8554
+PERCENT, INPATIENT = 8554, 9201
 
 
 @pytest.fixture(scope="module")
@@ -26,13 +26,17 @@ def site(tmp_path_factory):
             (9, 5, FLU, "2012-03-01"), (10, 5, FLU, "2018-03-01"),
         ],
         drug_exposure=[(1, 2, ASPIRIN, "2009-12-01", "2010-01-29", 60),
-                       (2, 1, ASPIRIN, "2005-01-01", "2005-01-30", 30)],
+                       (2, 1, ASPIRIN, "2005-01-01", "2005-01-30", 30),
+                       (3, 3, ASPIRIN, "2015-02-01", "2015-02-10", 10)],
+        visit_occurrence="visit_occurrence_id,person_id,visit_concept_id,visit_start_date,visit_end_date\n"
+        f"1,1,{INPATIENT},2003-01-01,2003-01-05\n2,1,{INPATIENT},2020-12-29,2020-12-31\n"
+        f"3,2,{INPATIENT},2010-01-02,2010-01-09\n4,5,{INPATIENT},2012-03-01,2012-03-02\n",
         measurement=[(1, 1, HBA1C, "2019-01-01", 9, PERCENT), (2, 1, HBA1C, "2020-06-01", 6, PERCENT),
                      (3, 2, HBA1C, "2020-03-01", 8, PERCENT)],
         death=[(1, "2020-12-31"), (2, "2020-06-30")],
         concept=[(n, f"concept {n}", domain, "Test", "Test", "S", n) for n, domain in
                  [(GOUT, "Condition"), (STROKE, "Condition"), (FLU, "Condition"), (ASPIRIN, "Drug"),
-                  (HBA1C, "Measurement")]],
+                  (HBA1C, "Measurement"), (INPATIENT, "Visit")]],
     )  # fmt: skip
 
 
@@ -69,7 +73,14 @@ ANSWERS = {
     "How many patients had gout before starting aspirin?": 1,
     "What share of patients with stroke took aspirin in the 3 months before diagnosis?": (1, 2),
     "What share of patients with stroke never had gout before diagnosis?": (1, 2),
-    "What share of patients with stroke took aspirin within 30 days of diagnosis?": (0, 1),
+    "What share of patients with stroke took aspirin within 30 days of diagnosis?": (0, 2),
+    "How many patients started aspirin within 30 days of flu?": (1, 2),  # person 3, on the day itself
+    "How many patients had gout after age 61?": 1,
+    "How many patients developed gout after starting aspirin?": 2,
+    "What proportion of patients with gout were over 65?": (0, 3),
+    "How many patients were hospitalized for stroke?": 1,
+    "How many hospitalizations for stroke or flu were there?": 2,
+    "mortality within 30 days of hospitalization for stroke": (1, 1),  # the second stay of person 1
     "How many patients have HbA1c over 7 and under 9?": 1,
     "How many patients have had gout before age 62?": 2,
     "How many 40 year old women have gout?": 1,

@@ -131,6 +131,23 @@ def test_a_question_gives_its_spec(question, expected):
     resolve(study, datetime.date(2024, 6, 30))
 
 
+@pytest.mark.parametrize(
+    ("question", "plainer"),
+    [
+        ("1-year incidence of stroke after starting warfarin", "risk of stroke within 1 year of starting warfarin"),
+        ("cumulative incidence of stroke at 5 years after AF", "risk of stroke within 5 years of AF"),
+        ("Among patients with AF, how many died within 1 year of diagnosis?", "risk of death within 1 year of AF"),
+        ("Which drugs are most common in patients with gout?", "top 10 drugs in patients with gout"),
+        ("Has the incidence of stroke fallen since 2010?", "incidence of stroke since 2010 by year"),
+        ("How many patients had gout, by year of diagnosis?", "How many patients had gout by year?"),
+        ("How many have HbA1c greater than or equal to 7%?", "How many have HbA1c >= 7%?"),
+        ("How many had ALT or AST > 3x ULN?", "How many had ALT > 3x ULN or AST > 3x ULN?"),
+    ],
+)
+def test_two_wordings_give_one_spec(question, plainer):
+    assert plan(question, no_search).study.replace(title=plainer) == plan(plainer, no_search).study
+
+
 def test_the_diabetes_count_is_the_known_case():
     known = load(Path(__file__).parents[2] / "cases" / "diabetes_count.yaml")
     study = plan("How many patients have type 2 diabetes?", no_search).study
