@@ -1,6 +1,8 @@
 """The coder, `fed codes` and `fed saved`, over real agents. The expected counts follow from conftest's ranges."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -146,6 +148,17 @@ def test_saved_names_are_terms_of_a_question_whatever_words_they_hold(fed, toolb
     assert {asked: persons(toolbox.ask(f"How many patients {asked}?")) for asked in expected} == expected
     with pytest.raises(NotUnderstood, match="it is a condition"):
         toolbox.plan("How many patients take not_acute?")
+
+
+def test_the_manuals_file_and_spec_are_read(fed, toolbox, tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "codes.md").read_text(encoding="utf-8")
+    for name, text in zip(("spec", "list"), re.findall(r"```yaml\n(.*?)```", manual, re.S), strict=True):
+        (tmp_path / name).write_text(text)
+    (tmp_path / "study.yaml").write_text(COHORT)
+    assert fed("saved", "add", tmp_path / "list")[0] == 0
+    assert fed("saved", "cohort", "new_users", tmp_path / "study.yaml")[0] == 0
+    wider = toolbox.check(tmp_path / "spec").concepts["wider"]
+    assert [[item.id for item in items] for items in (wider.include, wider.exclude)] == [[201820, 443767], [201254]]
 
 
 def test_an_edited_list_is_saved_shared_and_travels_written_out(fed, toolbox, tmp_path):
