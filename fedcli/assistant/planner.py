@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from inspect import getdoc
-from typing import Annotated
+from typing import Annotated, Any
 
 from anyio.from_thread import start_blocking_portal
 from pydantic import Field
 from pydantic_ai import Agent, ModelRetry, ModelSettings, Tool, ToolOutput, UsageLimits
 from pydantic_ai.agent import AgentRunResult
-from pydantic_ai.exceptions import ModelAPIError, UnexpectedModelBehavior, UsageLimitExceeded
-from pydantic_ai.messages import ModelMessage, RetryPromptPart, ToolCallPart, ToolReturnPart
+from pydantic_ai.exceptions import AgentRunError, ModelAPIError, UnexpectedModelBehavior, UsageLimitExceeded
+from pydantic_ai.messages import ModelMessage, ModelResponse, RetryPromptPart, ToolCallPart, ToolReturnPart
 from pydantic_ai.models import Model
+from pydantic_ai.models.wrapper import WrapperModel
 
 from fedcli.assistant.providers import explained
 from fedcli.assistant.settings import Settings
@@ -37,6 +38,18 @@ the records or the spec cannot answer it, or it asks about individual patients. 
 the soundest reading, and list it in `choices`. The program runs the spec and reports the numbers, so you give none.
 If you have `run_spec`, use it to see whether the sites can answer. Revise for errors and warnings, and never because
 of an estimate. {DATA_NOTICE} The guide follows, so you need `read_guide` only for examples."""
+
+
+class _Checked(WrapperModel):
+    """The clients trust a reply's form, and fail in any way on a login page or on another provider's format."""
+
+    async def request(self, *arguments: Any, **named: Any) -> ModelResponse:
+        try:
+            return await super().request(*arguments, **named)
+        except Exception as error:
+            if isinstance(error, AgentRunError) and not isinstance(error, UnexpectedModelBehavior):
+                raise
+            raise ModelAPIError(self.model_name, f"the exchange with its server broke down ({error})") from None
 
 
 def plan(
@@ -66,16 +79,16 @@ def plan(
             raise InvalidInput("\n".join(traps), "Mend these traps, or submit again and say in `choices` why not.")
         same = (one.study for one in tools.runs if one.study.replace(title=study.title) == study)
         study = next(same, study)
-        check_figures([study.title or "", *choices], prompt, study)
+        check_figures([study.title or "", *choices], prompt, study, spec)
         return study, choices, follows_up
 
     def decline(reason: Sentence, instead: Sentence) -> Submitted:
         """Ends without a spec. Say why, and what the researcher could ask instead."""
-        check_figures([reason, instead], prompt, None)
+        check_figures([reason, instead], prompt)
         raise NotUnderstood(f"The model declined: {plain(reason)}", f"It suggests asking: {plain(instead)}")
 
     agent: Agent[None, Submitted] = Agent(
-        model,
+        _Checked(model),
         instructions=f"{_TASK}\n\n{tools.read_guide()}",
         tools=[Tool(failing_as(ModelRetry, tool, InvalidInput)) for tool in tools.offered(may_run)],
         output_type=[

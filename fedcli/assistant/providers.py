@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
 _NEEDS = {"anthropic": ("anthropic", "anthropic"), "bedrock": ("bedrock", "boto3")}  # the extra, and its module
+_LLAMA_CPP_FULL = "exceed_context_size_error"
 _OFFLINE = "`--model none` uses the built-in grammar."
 
 
@@ -106,12 +107,12 @@ def explained(error: ModelAPIError, settings: Settings) -> FedError:
         problem, mend = "refused the key", f"Check {settings.key_env}, and that it may use this model."
     elif isinstance(error, failed.ModelNotFoundError) or status == 404:
         problem, mend = "was not found", "Check the model's name, and its server's address."
-    elif isinstance(error, failed.ModelContextWindowExceededError):
+    elif isinstance(error, failed.ModelContextWindowExceededError) or _LLAMA_CPP_FULL in error.message:
         problem, mend = "ran out of context", "Give it a context of 32,000 tokens or more."
     elif isinstance(error, failed.ModelConnectionError):
         problem, mend = "could not be reached", "Check its address, the network, and that its server is running."
     else:
         key = os.environ.get(settings.key_env, "").strip()
         said = plain(error.message.replace(key, "…") if key else error.message)
-        problem, mend = f"failed: {said[:300].rstrip('.')}", "Try again later."
+        problem, mend = f"failed: {said[:300].rstrip('.')}", "Check its provider and address, or try again later."
     return FedError(f"The model {settings.label} {problem}.", f"{mend} {_OFFLINE}")
