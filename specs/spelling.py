@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+NEGATION = r"\bnon[- ]+"
 _BRITISH = {"ae": "e", "oe": "e", "our": "or", "isation": "ization", "sulph": "sulf"}
 _BRITISH_PART = re.compile(r"[ao]e(?=\w)|(?<=\w\w)our\b|isation|sulph")
 _PLURAL = re.compile(r"(?<=\w\w)ies\b|(?:(?<=ss)|(?<=sh))es\b|(?<=\w\w[^\Ws])s\b")
@@ -19,6 +20,6 @@ def name_key(text: str) -> str:
 
 
 def search_words(text: str) -> list[str]:
-    """The words under which a name is indexed and sought."""
+    """The words under which a name is indexed and sought. "Non" is part of the word that it negates."""
     bare = "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
-    return re.findall(r"[^\W_]+", american_singular(bare))
+    return re.findall(r"[^\W_]+", american_singular(re.sub(NEGATION, "non", bare.lower())))

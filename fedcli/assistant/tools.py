@@ -104,7 +104,7 @@ class Tools:
 
         A term is a name, abbreviation, brand, drug class, source code or range, or "concept 201826" to verify an id.
         Its `concepts` can go in a spec as they are, but are a guess unless `exact`; `candidates` are alternatives.
-        `domain` is Condition, Drug, Procedure, Measurement, Observation, Device or Visit.
+        `domain` is Condition, Drug, Procedure, Measurement, Observation, Device, Visit, Meas Value or Route.
         """
         if not 0 < len(terms) <= MAX_TERMS:
             raise InvalidInput(f"Give from 1 to {MAX_TERMS} terms.", "Each is one disease, drug, test or code.")

@@ -229,7 +229,7 @@ def _guess(text: str, domains: Sequence[str], ranked: list[Concept]) -> Coding:
         if coding := _from_library(library_keys()[name], domains):
             return replace(coding, provenance=f"no known name; the nearest is {coding.provenance}", exact=False)
     if ranked and ranked[0].score >= _HAS_EVERY_WORD:
-        how = f"no known name; the nearest is {described(ranked[0])}"
+        how = f"no known name; the nearest is {described(ranked[0])}, which may be narrower"
         return replace(_of(ranked[:1], ranked[0].name, how), exact=False)
     return Coding(None, (), NO_NAME, False)
 

@@ -38,7 +38,8 @@ def _answer(found: Findings, analysis: Analysis) -> str:
             period = analysis.period or found.names.study.period
             subject = f"the {analysis.kind} of {found.names.subject(analysis.outcome)}"
             row = found.row("rate" if isinstance(analysis, Incidence) else "prevalence")
-            return _estimate(subject + (f" {during(period)}" if period else ""), row)
+            text = _estimate(subject + (f" {during(period)}" if period else ""), row)
+            return text + _standardised(found, row) if analysis.standardise and row else text
         case Survival():
             subject = f"the cumulative incidence of {found.names.subject(analysis.outcome)} by day {analysis.at[-1]:,}"
             return _estimate(subject, found.row("cumulative_incidence", item=str(analysis.at[-1])))
@@ -76,6 +77,14 @@ def _estimate(subject: str, row: Row | None) -> str:
     cases = numbers.bounds_in_words(row.count_low, row.count_high)
     among = numbers.bounds_in_words(row.denominator_low, row.denominator_high)
     return f"{text}: {cases} cases {f'in {among} person-years' if rate else f'among {among}'}"
+
+
+def _standardised(found: Findings, crude: Row) -> str:
+    row = found.row(f"standardised_{crude.measure}")
+    if row is None or row.estimate is None:
+        return "; that is crude, and there is no standardised figure"
+    figure = numbers.amount(row.estimate, numbers.scale_of(row.measure))
+    return f"; standardised by age and sex it is {figure}{numbers.interval_in_words(row)}"
 
 
 def _distribution(found: Findings, analysis: Distribution) -> str:

@@ -4,7 +4,7 @@ import duckdb
 import pyarrow as pa
 
 from specs.omop import FIRST_LOCAL_CONCEPT
-from specs.spelling import search_words
+from specs.spelling import NEGATION, search_words
 
 INDEX_TABLES = ("search_labels", "search_words", "search_postings")
 
@@ -48,9 +48,10 @@ WHERE label <> '' AND (route IN ('name', 'brand') OR lower(label) <> lower(conce
 ORDER BY label_id
 """
 
-_WRITTEN = r"""
-SELECT label_id, domain,
-       unnest(regexp_extract_all(lower(replace(replace(label, '''', ''), '’', '')), '[\pL\pN\pM]+')) AS written
+_WRITTEN = rf"""
+SELECT label_id, domain, unnest(regexp_extract_all(
+    regexp_replace(lower(replace(replace(label, '''', ''), '’', '')), '{NEGATION}', 'non', 'g'), '[\pL\pN\pM]+'
+)) AS written
 FROM search_labels
 """
 

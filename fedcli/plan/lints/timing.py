@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from fedcli.plan.lints.parts import Followed, entry_sets, named_like, outcomes, requirements, same_records
 from specs.model import (
+    EVERYONE,
     Baseline,
     Compare,
     Distribution,
@@ -16,6 +17,7 @@ from specs.model import (
     Risk,
     Study,
     Summary,
+    offset,
 )
 from specs.structure import closes_by, is_death, is_population, leaves, names_used, reachable
 
@@ -33,6 +35,7 @@ def timing_traps(study: Study) -> Iterator[str]:
             yield from _baseline_from_the_future(study, analysis)
         elif isinstance(analysis, Distribution):
             yield from _totals_over_unequal_time(study, analysis)
+    yield from _beyond_the_period(study)
 
 
 def _prevalent_cases(study: Study, analysis: Followed) -> Iterator[str]:
@@ -134,10 +137,18 @@ def _baseline_from_the_future(study: Study, analysis: Baseline) -> Iterator[str]
         return
     for line in analysis.characteristics:
         nodes = reachable(study, line, sections=("variables",))
-        if any(isinstance(node, Nearby) and not node.same_visit and not closes_by(node, 0) for node in nodes):
+        later = [node for node in nodes if isinstance(node, Nearby) and not node.same_visit and not closes_by(node, 0)]
+        if any(node.days[0] is None or offset(node.days[0]).days < 0 for node in later):
             yield (
                 f"'{line.name}' in '{analysis.label}' looks into the future: it counts records after the index date. "
                 "For a baseline, close its window: days: [null, 0]."
+            )
+        elif later and not any(
+            isinstance(node, Facts) and node.observed and node.observed.after for node in (*nodes, *requirements(study))
+        ):
+            yield (
+                f"'{line.name}' in '{analysis.label}' is about later time, and one who leaves early counts as having "
+                "no record. Require `observed: {after: DAYS}`, or use `survival`."
             )
 
 
@@ -145,8 +156,21 @@ def _totals_over_unequal_time(study: Study, analysis: Distribution) -> Iterator[
     variable = study.variables[analysis.variable]
     if not (isinstance(variable, Summary) and variable.take in ("count", "sum", "days_covered")):
         return
-    if None in variable.days and not variable.same_visit:
+    if (
+        any(day is None or offset(day).origin.startswith("observation") for day in variable.days)
+        and not variable.same_visit
+    ):
+        period = " `period` does not cut it." if study.period else ""
         yield (
             f"'{analysis.variable}' adds up over an open window, so it grows with how long a person is observed. "
-            "Give it a fixed window that `observed` guarantees, or use `incidence` for a rate."
+            f"Give it a fixed window that `observed` guarantees, or use `incidence` for a rate.{period}"
         )
+
+
+def _beyond_the_period(study: Study) -> Iterator[str]:
+    for name, events in study.events.items():
+        if study.period and events.entry == EVERYONE:
+            yield (
+                f"`period` bounds only the study's own cohort, so '{name}' enters on the first day ever observed. "
+                "To bound time alone, give `period` to the analysis instead."
+            )

@@ -21,6 +21,7 @@ CONCEPTS = """
 9,Zinc,Measurement,LOINC,Lab Test,S,5763-8
 10,zinc,Drug,RxNorm,Ingredient,S,11416
 11,Benign paroxysmal positional vertigo,Condition,SNOMED,Disorder,S,100011
+12,Non-alcoholic fatty liver,Condition,SNOMED,Disorder,S,100012
 20,Acute nephritic syndrome,Condition,ICD10CM,3-char,,N00.1
 21,Chronic nephritic syndrome,Condition,ICD10CM,3-char,,N03.9
 22,Nephrotic syndrome,Condition,ICD10CM,3-char,,N04

@@ -51,6 +51,12 @@ def test_each_kind_of_term_is_coded(toolbox):
     assert {text: [item.id for item in one.concepts.include] for text, one in codings.items() if one.exact} == expected
 
 
+def test_a_negated_word_is_another_word(toolbox):
+    for text in ("nonalcoholic fatty liver", "non alcoholic fatty liver"):
+        assert toolbox.code(text).concepts.include[0].id == 12
+    assert toolbox.code("alcoholic fatty liver").concepts is None
+
+
 def test_a_slip_is_only_a_guess_and_a_name_with_several_meanings_is_none(toolbox):
     guess = toolbox.code("nephirtis")
     assert (guess.exact, guess.concepts.include[0].id) == (False, 2)

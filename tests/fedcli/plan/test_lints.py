@@ -73,6 +73,21 @@ def test_each_trap_is_named_alone(old, new, words):
             "has: asthma", "has: asthma, days: [null, 0]", "looks into the future",
         ),
         (
+            "cohort: {entry: gout, where: {age: {ge: 18}}}\n"
+            "analyses: [{kind: baseline, characteristics: [{name: Asthma, where: {has: asthma, days: [1, 90]}}]}]",
+            "age: {ge: 18}", "observed: {after: 90}", "leaves early",
+        ),
+        (
+            "period: {from: 2020-01-01}\nevents: {observed_time: {entry: everyone}}\n"
+            "cohort: {entry: observed_time}\nanalyses: [{kind: count}]",
+            "period: {from: 2020-01-01}\n", "", "first day ever observed",
+        ),
+        (
+            "variables: {stays: {take: count, of: inpatient_visit, days: [1, observation_end]}}\n"
+            "cohort: {entry: gout}\nanalyses: [{kind: distribution, variable: stays}]",
+            "observation_end", "365", "how long a person is observed",
+        ),
+        (
             "variables: {stays: {take: count, of: inpatient_visit, days: [1, null]}}\n"
             "cohort: {entry: gout}\nanalyses: [{kind: distribution, variable: stays}]",
             "[1, null]", "[1, 365]", "how long a person is observed",
