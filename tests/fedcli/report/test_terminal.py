@@ -3,6 +3,7 @@ import pytest
 from fedcli.answers import SiteAnswer
 from fedcli.report.headline import headlines
 from fedcli.report.numbers import amount
+from specs.labels import STANDARD_AGES, age_labels
 from tests.fedcli.report.results import count, counted, incidence, line_of, result, risk, shown, site
 
 
@@ -40,6 +41,19 @@ def test_random_effects_are_the_headline_when_fitted():
     assert "◆" in line_of(text, "Pooled: random")
     assert "I²" in text
     assert line_of(text, "south").index("■") < line_of(text, "east").index("■") < line_of(text, "north").index("■")
+
+
+def test_a_standardised_answer_never_passes_off_the_crude_figure():
+    crude = [("members", {}, 1000), ("cases", {}, 100)]
+    analysis = {"kind": "prevalence", "outcome": "stroke", "standardise": "who2000"}
+    (answer,) = headlines(result(analysis, [site("north", "prevalence", crude, exact=True)]))
+    assert answer.endswith("that is crude, and there is no standardised figure.")
+
+    ages = age_labels(STANDARD_AGES)
+    bands = [{"standard_age": age, "standard_sex": sex} for age in ages for sex in ("female", "male")]
+    cells = [cell for band in bands for cell in (("members", band, 100), ("cases", band, 20))]
+    (answer,) = headlines(result(analysis, [site("north", "prevalence", crude + cells, exact=True)]))
+    assert "is 10.0%" in answer and "standardised by age and sex it is 20.0%" in answer
 
 
 def test_a_rate_keeps_its_unit():
