@@ -165,7 +165,7 @@ class Toolbox:
 
         search = self._coder if self._demo or self._sites_file else nowhere
         try:
-            question = follow_up(earlier.question, checked(text), search) if earlier else text
+            question = follow_up(earlier.question, checked(text, follows=True), search) if earlier else text
             planned = plan(question, search, self._as_of)
         except NotUnderstood as error:
             if not sought:

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from fedcli.plan.counts import cohort_of, count, entry_terms, note_timing
 from fedcli.plan.draft import Data, Draft
-from fedcli.plan.logic import Statement, combine, conjuncts
+from fedcli.plan.logic import Statement, combine, conjuncts, two_readings
 from fedcli.plan.order import pointed_at, same_events
 from fedcli.plan.parts import (
     After,
     Clause,
     Dates,
     Question,
+    Remark,
     Term,
     Test,
     affirmed,
@@ -87,6 +88,20 @@ def top(draft: Draft, question: Question, found: list[Statement], loose: list[Da
     if period and not terms_in(*tests):
         spec["period"] = period.period()
     return spec
+
+
+def check_left_out(question: Question, remarks: list[Remark]) -> None:
+    """In a list of drugs, "excluding metformin" may as well shorten the list as narrow the people."""
+    if question.kind != "top":
+        return
+    kinds = [term.meaning.tables[0] for term in terms_in(question.outcome)] if question.outcome else None
+    for term in terms_in(*(one.test for one in remarks if isinstance(one, Clause) and one.left_out)):
+        if term.meaning.tables[0] in (kinds or CATEGORIES[question.head]):
+            raise two_readings(
+                f"a list without {said(term)}",
+                f"people with no {said(term)}",
+                "For the first, ask for a longer list. For the second, write 'excluding patients with …'.",
+            )
 
 
 def _category(draft: Draft, word: str, defining: list[Term], period: Dates | None) -> Data:

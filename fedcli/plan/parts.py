@@ -96,6 +96,7 @@ class Clause:
     past: bool = False  # "had" or "took", but not "have had"
     age_marked: bool = False  # its number comes with a word such as "aged" or "old"
     subject: bool = False  # it stands before the noun: "diabetic women"
+    left_out: bool = False  # a thing that is excluded, with no word for people: "excluding metformin"
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class People(Things):
             if loose or not found or of(remarks, After | Order | Design) or any(one.main for one in found):
                 raise NotUnderstood("Could not tell whom 'excluding' leaves out.", _EXCLUDE)
             test = combine("all", [one.test for one in found])
-        return [Clause(negate(test), subject=True), *of(remarks, By)]
+        return [Clause(negate(test), subject=True, left_out=bool(of(children, Tree))), *of(remarks, By)]
 
     def named(self, children: list[Any]) -> Clause:
         test = self._test(children[-1], Verb())

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from fedcli.plan.comparisons import comparison
 from fedcli.plan.counts import count
-from fedcli.plan.descriptions import distribution, records, top
+from fedcli.plan.descriptions import check_left_out, distribution, records, top
 from fedcli.plan.draft import Data, Draft
 from fedcli.plan.follow_ups import revised
 from fedcli.plan.incidence import incidence
@@ -31,6 +31,8 @@ _INDIVIDUALS = re.compile(
     r"|\b(patient|person)[ _](ids?\b|#?\d+\W*$)"
     r"|\b((each|by|oldest|youngest) (patient|person)\b(?! age)|top \d+ patients|(patient|row)[- ]level|(all|raw) rows)"
 )
+# As a follow-up, "who take insulin" narrows the people, but "Who takes insulin?" asks for names.
+_RELATIVE = re.compile(r"^who (?!.*(\?|\b(they|these|those)\W*)$)")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ def plan(question: str, search: Search, as_of: datetime.date | None = None) -> P
     for change in later:
         asked = revised(asked, change, vocabulary, today)
     _check_calendar(asked.remarks)
+    check_left_out(asked, asked.front + asked.remarks)
     draft = Draft()
     spec = _design(draft, place_order(draft, asked))
     try:
@@ -56,14 +59,14 @@ def plan(question: str, search: Search, as_of: datetime.date | None = None) -> P
     return Plan(study, draft.choices)
 
 
-def checked(question: str) -> str:
+def checked(question: str, follows: bool = False) -> str:
     if len(question) > MAX_LENGTH or question.count("(") > MAX_PARENTHESES:
         limits = f"{MAX_LENGTH} characters and {MAX_PARENTHESES} pairs of parentheses"
         raise NotUnderstood(f"A question has at most {limits}.", "Shorten it, or write a spec and use `fed run`.")
     text = " ".join(question.split())
     if not text.isprintable():
         raise NotUnderstood("The question holds a control character.", "Type it again as plain text.")
-    if _INDIVIDUALS.search(text.lower()):
+    if _INDIVIDUALS.search(_RELATIVE.sub("", text.lower()) if follows else text.lower()):
         raise NotUnderstood(
             "This asks about individual patients, and sites return only aggregates.", "Ask 'How many patients …?'"
         )
