@@ -26,6 +26,7 @@ NO_NAME = "no name in the library or the sites' vocabularies"
 _LONGEST_TEXT = 500
 _CANDIDATES = 10
 _HAS_EVERY_WORD = 0.5  # the sites score a name that lacks a word below this
+_NO_SLIP = re.compile(r"\b\d+\b|\bhypo|\bhyper")  # another of these is another illness
 _CONCEPT_IDS = re.compile(r"(?:omop|concept)(?: concept)?(?: ids?)?(?: ?: ?| )(\d{1,10}(?:, ?\d{1,10})*)", re.I | re.A)
 
 
@@ -225,7 +226,9 @@ def _preferred(found: list[Concept], text: str) -> list[Concept]:
 
 
 def _guess(text: str, domains: Sequence[str], ranked: list[Concept]) -> Coding:
-    for name in difflib.get_close_matches(name_key(text), library_keys(), 1, 0.88):
+    marks = _NO_SLIP.findall(name_key(text))
+    alike = [name for name in library_keys() if _NO_SLIP.findall(name) == marks or not marks]
+    for name in difflib.get_close_matches(name_key(text), alike, 1, 0.88):
         if coding := _from_library(library_keys()[name], domains):
             return replace(coding, provenance=f"no known name; the nearest is {coding.provenance}", exact=False)
     if ranked and ranked[0].score >= _HAS_EVERY_WORD:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from fedcli.assistant.tools import Tools
 from fedcli.coder.report import counts_data
 from fedcli.coder.saved import folder
 from specs.errors import InvalidInput, NotUnderstood
@@ -55,6 +56,17 @@ def test_a_negated_word_is_another_word(toolbox):
     for text in ("nonalcoholic fatty liver", "non alcoholic fatty liver"):
         assert toolbox.code(text).concepts.include[0].id == 12
     assert toolbox.code("alcoholic fatty liver").concepts is None
+
+
+def test_another_number_or_the_opposite_prefix_is_no_slip(toolbox):
+    assert toolbox.code("type 3 diabetes").concepts is None
+    assert toolbox.code("hypolipidemia").concepts is None
+    assert toolbox.code("type 2 diabtes").concepts.name == "type 2 diabetes"
+
+
+def test_a_model_is_told_of_an_unknown_domain(toolbox):
+    with pytest.raises(InvalidInput, match="no domain 'diagnosis'"):
+        Tools(toolbox).find_concepts(["stroke"], "diagnosis")
 
 
 def test_a_slip_is_only_a_guess_and_a_name_with_several_meanings_is_none(toolbox):
