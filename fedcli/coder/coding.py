@@ -26,6 +26,7 @@ NO_NAME = "no name in the library or the sites' vocabularies"
 _LONGEST_TEXT = 500
 _CANDIDATES = 10
 _HAS_EVERY_WORD = 0.5  # the sites score a name that lacks a word below this
+_NEGATES = re.compile(r"\b(without|not?)\b", re.IGNORECASE)
 _NO_SLIP = re.compile(r"\b\d+\b|\bhypo|\bhyper")  # another of these is another illness
 _CONCEPT_IDS = re.compile(r"(?:omop|concept)(?: concept)?(?: ids?)?(?: ?: ?| )(\d{1,10}(?:, ?\d{1,10})*)", re.I | re.A)
 
@@ -231,8 +232,9 @@ def _guess(text: str, domains: Sequence[str], ranked: list[Concept]) -> Coding:
     for name in difflib.get_close_matches(name_key(text), alike, 1, 0.88):
         if coding := _from_library(library_keys()[name], domains):
             return replace(coding, provenance=f"no known name; the nearest is {coding.provenance}", exact=False)
+    ranked = [one for one in ranked if bool(_NEGATES.search(one.label or one.name)) == bool(_NEGATES.search(text))]
     if ranked and ranked[0].score >= _HAS_EVERY_WORD:
-        how = f"no known name; the nearest is {described(ranked[0])}, which may be narrower"
+        how = f"no known name; the nearest is {described(ranked[0])}, which may be narrower or something else"
         return replace(_of(ranked[:1], ranked[0].name, how), exact=False)
     return Coding(None, (), NO_NAME, False)
 

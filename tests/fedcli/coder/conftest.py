@@ -22,6 +22,7 @@ CONCEPTS = """
 10,zinc,Drug,RxNorm,Ingredient,S,11416
 11,Benign paroxysmal positional vertigo,Condition,SNOMED,Disorder,S,100011
 12,Non-alcoholic fatty liver,Condition,SNOMED,Disorder,S,100012
+13,Migraine without aura,Condition,SNOMED,Disorder,S,100013
 20,Acute nephritic syndrome,Condition,ICD10CM,3-char,,N00.1
 21,Chronic nephritic syndrome,Condition,ICD10CM,3-char,,N03.9
 22,Nephrotic syndrome,Condition,ICD10CM,3-char,,N04

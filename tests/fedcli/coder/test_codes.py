@@ -56,6 +56,7 @@ def test_a_negated_word_is_another_word(toolbox):
     for text in ("nonalcoholic fatty liver", "non alcoholic fatty liver"):
         assert toolbox.code(text).concepts.include[0].id == 12
     assert toolbox.code("alcoholic fatty liver").concepts is None
+    assert toolbox.code("migraine with aura").concepts is None
 
 
 def test_another_number_or_the_opposite_prefix_is_no_slip(toolbox):
