@@ -6,8 +6,8 @@ import datetime
 import json
 import os
 import secrets
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from fedcli.coder.counts import CodeCounts
     from fedcli.coder.saved import Saved
     from fedcli.network.fanout import Network
+    from fedcli.plan.terms import Search
     from fedcli.result import Result
     from specs.messages import Concept
     from specs.model import ConceptSet
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 Spec = str | os.PathLike[str] | dict[str, Any] | Study
 Progress = Callable[[str, str], None]
 
+SPEC_SUFFIXES = (".yaml", ".yml", ".json")
 _GIVE_SITES = "Give --sites FILE, set FED_SITES, put a sites.toml in this folder, or try --demo."
 
 
@@ -58,6 +60,7 @@ class Toolbox:
         self._only = only
         self._model = model
         self._checked: tuple[Study, str] | None = None  # the last study, and its spec as written
+        self._unresolved: list[tuple[Study, Study]] = []  # each checked study, after and before it was resolved
         self._open = ExitStack()
 
     def __enter__(self) -> Self:
@@ -82,6 +85,10 @@ class Toolbox:
         from fedcli.network.fanout import Network
 
         return self._open.enter_context(Network(sites))
+
+    @property
+    def sites_file(self) -> str | None:
+        return None if self._demo or not self._sites_file else str(self._sites_file.absolute())
 
     def site_names(self) -> list[str]:
         return [site.name for site in self._network.sites]
@@ -129,9 +136,15 @@ class Toolbox:
         else:
             study = spec if isinstance(spec, Study) else parse(spec, declare=with_saved)
             written = json.dumps(study.as_data(), ensure_ascii=False)
-        study = resolve(study, self._as_of)
-        self._checked = study, written
-        return study
+        resolved = resolve(study, self._as_of)
+        self._checked = resolved, written
+        self._unresolved.append((resolved, study))
+        return resolved
+
+    def unresolved(self, study: Study) -> Study:
+        """A study from `check` or `plan` with its relative dates intact, and the saved names that it uses declared."""
+        same = (before for after, before in reversed(self._unresolved) if after.replace(title=study.title) == study)
+        return next(same)
 
     @cached_property
     def model(self) -> Settings | None:
@@ -153,27 +166,56 @@ class Toolbox:
         return plan(question, self, model, self.model, earlier, may_run)
 
     def _by_grammar(self, text: str, earlier: Planned | None) -> Planned:
-        """The sites are asked only for terms that the library lacks."""
         from fedcli.plan.follow_ups import follow_up
         from fedcli.plan.question import checked, plan
 
+        with self._terms() as search:
+            question = follow_up(earlier.question, checked(text, follows=True), search) if earlier else text
+            planned = plan(question, search, self._as_of)
+        follows_up = earlier is not None and question.startswith(f"{earlier.question};")
+        return Planned(question, self.check(planned.study), planned.choices, follows_up)
+
+    @contextmanager
+    def _terms(self) -> Iterator[Search]:
+        """The sites are asked only for terms that the library lacks."""
         sought: list[str] = []
 
         def nowhere(text: str, domains: Sequence[str] = ()) -> list[Concept]:
             sought.append(text)
             return []
 
-        search = self._coder if self._demo or self._sites_file else nowhere
         try:
-            question = follow_up(earlier.question, checked(text, follows=True), search) if earlier else text
-            planned = plan(question, search, self._as_of)
+            yield self._coder if self._demo or self._sites_file else nowhere
         except NotUnderstood as error:
             if not sought:
                 raise
             hint = f"Only the library was searched, and no site's vocabulary. {_GIVE_SITES}"
             raise NotUnderstood(error.message, f"{error.suggestion}\n{hint}".strip()) from None
-        follows_up = earlier is not None and question.startswith(f"{earlier.question};")
-        return Planned(question, self.check(planned.study), planned.choices, follows_up)
+
+    def plan_feasibility(self, path: Path, *, outcome: str | None = None, **options: float | None) -> Planned:
+        """From a spec, or a text of inclusion and exclusion lines. `options` are keys of the analysis."""
+        from fedcli.coder.reuse import with_saved
+        from fedcli.plan import trial
+        from fedcli.plan.criteria_list import read_criteria
+
+        text, trace = read_text(path), None
+        if path.suffix.lower() in SPEC_SUFFIXES:
+            spec, choices = trial.from_spec(loads(text, str(path), with_saved))
+        elif self.model:
+            criteria = read_criteria(text, str(path))
+            planned = self.plan(trial.model_question(criteria))
+            spec, choices, trace = (
+                trial.from_model(criteria, planned.study),
+                criteria.notes + planned.choices,
+                planned.trace,
+            )
+        else:
+            with self._terms() as search:
+                spec, choices = trial.by_grammar(read_criteria(text, str(path)), search, self._as_of)
+        given = {key: value for key, value in options.items() if value is not None}
+        spec = trial.with_feasibility(spec, given, (outcome, self.code(outcome)) if outcome else None)
+        study = self.check(parse(spec, str(path)))
+        return Planned(study.title or f"Feasibility of {path.name}", study, choices, trace=trace)
 
     def ask(self, question: str) -> Result:
         return self.answer(self.plan(question, may_run=True))
@@ -240,8 +282,7 @@ class Toolbox:
         from fedcli.result import Origin, Result
 
         pooled = estimate(study, answers)
-        sites_file = None if self._demo or not self._sites_file else str(self._sites_file.absolute())
-        origin = Origin(started, version("fed"), sites_file=sites_file)
+        origin = Origin(started, version("fed"), sites_file=self.sites_file)
         return Result(run_id, study, answers, list(pooled.rows), list(pooled.warnings), demo=self._demo, origin=origin)
 
 

@@ -51,7 +51,7 @@ def _all_or_list(given: object) -> object:
 
 
 AnalysisKind = Literal[
-    "count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline", "compare"
+    "count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline", "compare", "feasibility"
 ]
 _T = TypeVar("_T")
 _AllOr = Annotated[

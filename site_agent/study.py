@@ -33,6 +33,7 @@ from specs.messages import Disclosure, Problem, SiteDescription, StudyReply
 from specs.model import Analysis, Compare, Incidence, OnDate, Prevalence, Study, Top, fixed
 from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
 from specs.resolution import resolve
+from specs.structure import screening
 
 VERSION = version("fed")
 FEATURES = [get_args(kind.model_fields["kind"].annotation)[0] for kind in get_args(get_args(Analysis)[0])]
@@ -203,10 +204,12 @@ class Site:
         spans += [dates_of(interval(study, one)) for one in study.analyses if isinstance(one, Prevalence | Incidence)]
         if isinstance(study.cohort.entry, OnDate):
             spans.append((fixed(study.cohort.entry.date),) * 2)
+        if (screen := screening(study)) and screen.date:
+            spans.append((fixed(screen.date) - datetime.timedelta(days=screen.seen_within - 1), fixed(screen.date)))
         for first, last in spans:
             if max(first or capture[0], capture[0]) > min(last or capture[1], capture[1]):
                 covered = f"its data cover {capture[0].year} to {capture[1].year}, and none of the study's period"
-                raise _cannot_answer(covered, "Choose another period, or go on without this site.")
+                raise _cannot_answer(covered, "Choose another period or --as-of date, or go on without this site.")
 
     def concept_names(self, ids: Iterable[int]) -> dict[int, str]:
         """Never of the site's own concepts, whose names may be free text."""

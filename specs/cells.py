@@ -16,6 +16,14 @@ with a `bin` or `day`. Each cell has the study's strata (none in the overall row
 | baseline     | `members`; {characteristic}: `cases`, or `measured`, `values` and `squares`               |
 | top          | `members`, `listed` {concept} or {sequence}, `unlisted`: the bounds of any row left out   |
 
+A `feasibility` has its funnel as the attrition, and:
+
+- `members`: the eligible; `without` {step}: the eligible if that criterion were left out.
+- `newly_eligible` in the past year, and in each {month}; `seen` {month}: all persons with a visit.
+- `recorded` {events}: all persons with the set's codes; `outcome`: all with the outcome in the past year.
+- `candidates`, who meet the criteria that need no lab result, and of them `tested` and `usable` {events}.
+- `earlier`: those eligible long enough ago for the follow-up, and of them `followed`.
+
 A `compare` has, with {arm} as `target` or `comparator`:
 
 - for each outcome and negative control {outcome}: `members` (sum: person-days) and `cases` {arm}, and, where the

@@ -15,6 +15,7 @@ from specs.errors import Fault, InvalidInput, Place
 from specs.limits import MAX_BYTES, check_shape
 from specs.model import Node, Study
 from specs.references import check_references
+from specs.screening import check_screening, with_screening_implied
 from specs.shorthand import declare_implied
 from specs.yaml_text import read_yaml, write_yaml
 
@@ -69,8 +70,9 @@ def parse(
         if isinstance(data.get("version"), int) and data["version"] > 1:
             raise Fault(("version",), f"version {data['version']} is newer than this program", "Upgrade fed.")
         study = Study.model_validate(data)
-        study = declare_implied(declare(study) if declare else study)
+        study = with_screening_implied(declare_implied(declare(study) if declare else study))
         check_references(study)
+        check_screening(study)
         check_analyses(study)
     except (ValidationError, Fault) as error:
         raise explained(error, data, source, tree, _REFERENCE) from None

@@ -1,13 +1,13 @@
 """Turns a study as written into the one that travels: no library names, relative dates or unstated defaults."""
 
-import calendar
 import datetime
 import re
 
+from specs.dates import add_months
 from specs.defaults import with_defaults
 from specs.errors import InvalidInput
 from specs.load import parse
-from specs.model import DateRange, Node, OnDate, Period, Study
+from specs.model import DateRange, Feasibility, Node, OnDate, Period, Study
 from specs.model.base import rewrite
 
 
@@ -15,6 +15,8 @@ def resolve(spec: Study, as_of: datetime.date) -> Study:
     """Resolving a resolved study changes nothing."""
 
     def anchored(node: Node) -> Node:
+        if isinstance(node, Feasibility) and isinstance(node.date, str):
+            return node.replace(date=_date(node.date, as_of))
         if not isinstance(node, DateRange | Period | OnDate):
             return node
         return node.replace(**{key: _date(when, as_of) for key, when in node if isinstance(when, str)})
@@ -30,8 +32,7 @@ def _date(relative: str, day: datetime.date) -> datetime.date:
             if unit == "d":
                 day += datetime.timedelta(days=int(amount))
             else:
-                year, month = divmod(day.year * 12 + day.month - 1 + int(amount) * (12 if unit == "y" else 1), 12)
-                day = datetime.date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+                day = add_months(day, int(amount) * (12 if unit == "y" else 1))
     except (ValueError, OverflowError):
         raise InvalidInput(f"The date '{relative}' lies outside the calendar.", "Choose a nearer one.") from None
     return day

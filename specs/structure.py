@@ -15,6 +15,7 @@ from specs.model import (
     Distribution,
     EventSet,
     Facts,
+    Feasibility,
     Has,
     Incidence,
     Nearby,
@@ -35,7 +36,7 @@ from specs.model import (
 from specs.omop import TABLES
 
 Section = Literal["concepts", "events", "variables"]
-Step = Literal["entry", "observation", "period", "kept"] | Criterion
+Step = Literal["seen", "entry", "observation", "period", "kept"] | Criterion
 
 _VALUE = ("value", "unit_concept", "concept")
 _READS = {
@@ -76,6 +77,8 @@ def names_used(node: Node, study: Study) -> Iterator[tuple[Section, str]]:
             yield "events", node.outcome
         case Compare():
             yield from (("events", name) for name in (*node.outcome, *node.negative_controls))
+        case Feasibility():
+            yield from (("events", name) for name in (node.seen_by, node.outcome) if name)
         case OnTreatment():
             yield from (("events", name) for name in (node.target, node.comparator))
 
@@ -164,9 +167,15 @@ def required(lines: tuple[Criterion, ...]) -> list[Criterion]:
     return [one for line in lines for one in (required(line.all) if isinstance(line, All) else [line])]
 
 
+def screening(study: Study) -> Feasibility | None:
+    return next((one for one in study.analyses if isinstance(one, Feasibility)), None)
+
+
 def attrition_steps(study: Study) -> list[Step]:
     """The lines of the attrition table. A cell's `step` counts them from 1."""
     cohort = study.cohort
+    if screening(study):
+        return ["seen", "entry", *cohort.where] if cohort.sources else ["seen", *cohort.where]
     steps: list[Step] = ["entry"]
     if not is_population(cohort):
         steps += ["observation", "period"] if study.period else ["observation"]

@@ -11,6 +11,7 @@ from fedcli.cli import (
     check,
     codes,
     embed,
+    feasibility,
     import_atlas,
     mcp,
     pool,
@@ -21,6 +22,7 @@ from fedcli.cli import (
     run,
     runs,
     saved,
+    schedule,
     schema,
     show,
     sites,
@@ -30,13 +32,14 @@ from specs import console
 app = typer.Typer(
     name="fed", no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
 )
-for command in (ask.ask, run.run, check.check, schema.schema, mcp.mcp):
+for command in (ask.ask, run.run, feasibility.feasibility, check.check, schema.schema, mcp.mcp):
     app.command()(command)
 for of_kept_runs in (runs.runs, show.show, resume.resume, rerun.rerun, report.report, pool.pool):
     app.command()(of_kept_runs)
 app.command()(codes.codes)
 app.command()(embed.embed)
 app.add_typer(saved.app, name="saved")
+app.add_typer(schedule.app, name="schedule")
 app.add_typer(sites.app, name="sites")
 app.add_typer(relay.app, name="relay")
 app.add_typer(import_atlas.importers, name="import")

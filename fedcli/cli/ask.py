@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli.options import AsOf, Demo, ModelName, OutputFormat, SitesFile
+from fedcli.cli.options import AsOf, Demo, ModelName, OutputFormat, PlanOnly, SitesFile
 from specs.errors import InvalidInput
 
 
@@ -18,7 +18,7 @@ def ask(
     output: OutputFormat = "table",
     as_of: AsOf = None,
     model: ModelName = None,
-    plan_only: Annotated[bool, typer.Option("--plan-only", help="Print the spec as YAML, and run no study.")] = False,
+    plan_only: PlanOnly = False,
 ) -> None:
     """Ask every site a question, and pool the answers.
 

@@ -9,6 +9,7 @@ Format = Literal["table", "json", "csv"]
 
 SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="A study spec, in YAML or JSON.")]
 Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, any unique start or end of it, or `last`.")]
+ScheduleName = Annotated[str, typer.Argument(metavar="NAME", help="The name of the schedule.")]
 SitesFile = Annotated[
     Path | None,
     typer.Option("--sites", metavar="FILE", help="The sites to ask. By default $FED_SITES, or else ./sites.toml."),
@@ -23,6 +24,7 @@ AsOf = Annotated[
         help='Anchors relative dates such as "the past year"; today by default. Hides no data.',
     ),
 ]
+PlanOnly = Annotated[bool, typer.Option("--plan-only", help="Print the spec as YAML, and run no study.")]
 ModelName = Annotated[
     str | None,
     typer.Option(

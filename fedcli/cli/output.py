@@ -6,7 +6,7 @@ from pathlib import Path
 from fedcli.cli.options import Format
 from fedcli.plan.lints import lint
 from fedcli.planned import Planned
-from fedcli.report.export import to_csv, to_json
+from fedcli.report.export import site_verdicts, to_csv, to_json
 from fedcli.result import Result
 from specs.console import plain
 from specs.errors import InvalidInput
@@ -48,6 +48,9 @@ def remark_caveats(result: Result) -> None:
     """For the formats that have no place for them."""
     for answer in result.answers:
         remark(f"{answer.name}: {answer.status}" + (f": {answer.message}" if answer.message else ""))
+    for site, verdict in site_verdicts(result).items():
+        reasons = [check.reason for check in verdict.checks if check.verdict != "pass"]
+        remark(" ".join([f"{site}: feasibility: {verdict.verdict}.", *reasons]))
     for warning in result.warnings:
         if warning != result.not_kept:
             remark(f"Warning: {warning}")

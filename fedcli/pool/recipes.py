@@ -7,6 +7,7 @@ from functools import partial
 
 from fedcli.pool import standard
 from fedcli.pool.axes import axis_of
+from fedcli.pool.feasibility import feasibility_rows
 from fedcli.pool.histograms import Histogram, quantiles
 from fedcli.pool.influence import with_influence
 from fedcli.pool.life_table import Course, cumulative_incidence
@@ -17,7 +18,19 @@ from fedcli.pool.released import Released, Stratum
 from fedcli.rows import Row
 from specs.counts import Bounds
 from specs.labels import bin_labels
-from specs.model import Analysis, Baseline, Count, Distribution, Incidence, Prevalence, Risk, Study, Survival, Top
+from specs.model import (
+    Analysis,
+    Baseline,
+    Count,
+    Distribution,
+    Feasibility,
+    Incidence,
+    Prevalence,
+    Risk,
+    Study,
+    Survival,
+    Top,
+)
 from specs.structure import attrition_steps
 
 Rows = Iterator[Row]
@@ -50,6 +63,8 @@ def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
                 yield from _distribution(study, analysis, cells, stratum, members)
             case Baseline():
                 yield from _baseline(analysis, cells, stratum, members)
+            case Feasibility():
+                yield from feasibility_rows(study, analysis, cells)
             case Top():
                 yield from _top(analysis, "sequence" if analysis.of in study.variables else "concept", cells, stratum)
     if isinstance(analysis, Prevalence | Incidence) and analysis.standardise:

@@ -7,6 +7,7 @@ from itertools import groupby
 from fedcli.report import numbers
 from fedcli.report.blocks import Bar, Block, Curve, Line, Paragraph, Series, Table
 from fedcli.report.comparison import comparison_blocks
+from fedcli.report.feasibility import feasibility_blocks
 from fedcli.report.findings import Findings, Stratum
 from fedcli.report.forest import Cells, absent, by_site, by_stratum, cases_and_estimate, curve_points, mark
 from fedcli.report.headline import item_name, ranked
@@ -19,6 +20,7 @@ from specs.model import (
     Count,
     Distribution,
     Facts,
+    Feasibility,
     Incidence,
     Prevalence,
     Risk,
@@ -52,6 +54,8 @@ def analysis_blocks(found: Findings, analysis: Analysis) -> Iterator[Block]:
             yield from _top(found, analysis)
         case Baseline():
             yield from _baseline(found, analysis)
+        case Feasibility():
+            yield from feasibility_blocks(found, analysis)
 
 
 def _overall_and_strata(

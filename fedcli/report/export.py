@@ -10,10 +10,13 @@ import pyarrow as pa
 
 from fedcli.answers import SiteAnswer
 from fedcli.report.caveats import caveats
+from fedcli.report.findings import Findings
 from fedcli.report.headline import headlines
 from fedcli.report.labels import Labels
+from fedcli.report.verdicts import Verdict, verdicts
 from fedcli.result import Result
 from specs.console import plain
+from specs.structure import screening
 
 FORMAT_VERSION = 1
 _FIELDS: dict[str, pa.DataType] = {
@@ -32,17 +35,24 @@ def row_data(result: Result) -> list[dict[str, Any]]:
     return [vars(row) | {"unit": labels.unit(row), "label": labels.label(row)} for row in result.estimates]
 
 
-def site_data(answer: SiteAnswer) -> dict[str, Any]:
+def site_verdicts(result: Result) -> dict[str, Verdict]:
+    analysis = screening(result.study)
+    return verdicts(Findings(result, analysis.label), analysis) if analysis else {}
+
+
+def site_data(answer: SiteAnswer, verdict: Verdict | None = None) -> dict[str, Any]:
     return {
         "name": answer.name,
         "status": answer.status,
         "message": answer.message,
         "release": answer.description and answer.description.release,
         "description": answer.description and answer.description.model_dump(mode="json"),
+        "feasibility": verdict and dataclasses.asdict(verdict),
     }
 
 
 def _about(result: Result) -> dict[str, Any]:
+    judged = site_verdicts(result)
     return {
         "format_version": FORMAT_VERSION,
         "run_id": result.run_id,
@@ -51,7 +61,7 @@ def _about(result: Result) -> dict[str, Any]:
         "spec": result.study.as_data(),
         "reading": dataclasses.asdict(result.reading),
         "warnings": result.warnings,
-        "sites": [site_data(answer) for answer in result.answers],
+        "sites": [site_data(answer, judged.get(answer.name)) for answer in result.answers],
         "origin": {key: getattr(result.origin, key) for key in ("started", "as_of", "fed_version", "rerun_of")},
     }
 

@@ -2,16 +2,32 @@
 
 from fedcli.report import numbers
 from fedcli.report.effect import effect
+from fedcli.report.feasibility import feasibility_answer
 from fedcli.report.findings import Findings
 from fedcli.report.labels import RATE_UNIT
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.model import Analysis, Baseline, Compare, Count, Distribution, Incidence, Prevalence, Risk, Survival, Top
+from specs.model import (
+    Analysis,
+    Baseline,
+    Compare,
+    Count,
+    Distribution,
+    Feasibility,
+    Incidence,
+    Prevalence,
+    Risk,
+    Survival,
+    Top,
+)
 from specs.readback.words import MEMBER, capital, during, window
+from specs.structure import screening
 
 
 def headlines(result: Result) -> list[str]:
     answered = [answer.name for answer in result.answers if answer.status == "ok"]
+    if screening(result.study) and all(answer.status == "cannot_answer" for answer in result.answers):
+        return ["Not feasible: no site has the data that the criteria need."]
     if not answered:
         return ["No site answered, so there is no result."]
     where = f"at {answered[0]}" if len(answered) == 1 else f"across {len(answered)} sites"
@@ -49,6 +65,8 @@ def _answer(found: Findings, analysis: Analysis) -> str:
             return effect(found, analysis)
         case Top():
             return _top(found)
+        case Feasibility():
+            return feasibility_answer(found, analysis)
         case Baseline():
             return _size(found.row("persons"), "persons") + _typical(found)
 

@@ -7,7 +7,7 @@ from site_agent.compile.statement import Statement
 from specs import model
 from specs.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit
 from specs.omop import DEMOGRAPHICS, TABLES
-from specs.structure import anchored, fields_read, in_use, leaves, names_used
+from specs.structure import anchored, fields_read, in_use, leaves, names_used, screening
 
 _ERAS = {"condition": "condition_era", "drug": "drug_era"}
 
@@ -45,6 +45,9 @@ class Availability:
                     self.unavailable(analysis.of),
                     self._unrecorded(analysis.field, self.study.events[analysis.of]),
                 ]
+            elif isinstance(analysis, model.Feasibility):  # an outcome that is never recorded is one of its findings
+                if analysis.seen_by and (why := self.unavailable(analysis.seen_by)):
+                    reasons.append(f"{why}, so nobody is known to be seen (`seen_by` can name other records)")
             else:
                 reasons += [self.unavailable(name) for _, name in names_used(analysis, self.study)]
         return next(filter(None, reasons), None)
@@ -77,7 +80,8 @@ class Availability:
                 "the vocabulary has no hierarchy, so only the listed concepts count, without their descendants"
             )
         if not self.local.has_rows("death") and any(hasattr(one, "outcome") for one in self.study.analyses):
-            found.append("no deaths are recorded, so follow-up does not end at death")
+            effect = "the dead count as living" if screening(self.study) else "follow-up does not end at death"
+            found.append(f"no deaths are recorded, so {effect}")
         return [f"{text[0].upper()}{text[1:]}." for text in dict.fromkeys(found)]
 
     def _of_tables(self, events: EventSet) -> list[str]:

@@ -2,6 +2,7 @@
 
 from site_agent.compile import at_index, over_time
 from site_agent.compile.cohort import entries, measured_by
+from site_agent.compile.feasibility import feasibility
 from site_agent.compile.members import members
 from site_agent.compile.records import records
 from site_agent.compile.statement import Statement
@@ -11,14 +12,14 @@ from site_agent.warehouse.sql import sql
 from specs import model
 from specs.cells import ATTRITION, DIAGNOSTICS
 from specs.model import Analysis, Count, InUnit
-from specs.structure import anchored, attrition_steps, leaves
+from specs.structure import anchored, attrition_steps, leaves, screening
 
 
 def tallies_of(statement: Statement) -> list[Tally]:
     study = statement.study
     # A plain count is the last step of the attrition, and needs neither index dates nor exits.
     plain = [one for one in study.analyses if isinstance(one, Count) and one.per == "persons" and not study.by]
-    tallies = _attrition(statement, plain) + _diagnostics(statement)
+    tallies = ([] if screening(study) else _attrition(statement, plain)) + _diagnostics(statement)
     return tallies + [tally for one in study.analyses if one not in plain for tally in _analysis(statement, one)]
 
 
@@ -38,6 +39,8 @@ def _analysis(statement: Statement, analysis: Analysis) -> list[Tally]:
             return at_index.top(statement, analysis)
         case model.Compare():
             return []  # it is fitted on rows, and not tallied in SQL
+        case model.Feasibility():
+            return feasibility(statement, analysis)
         case model.Prevalence():
             return over_time.prevalence(statement, analysis)
         case model.Incidence():

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from specs.model.base import Days, Name, Node, Number, Period, Several, Text
+from specs.model.base import Days, Name, Node, Number, Period, Several, Text, When
 from specs.model.criteria import Criterion, Nearby
 from specs.model.strata import MAX_CUTS, Cuts, rising
 
@@ -208,7 +208,26 @@ class Compare(_Curve):
         return self
 
 
+_Span = Annotated[int, Field(strict=True, ge=1, le=3653)]
+
+
+class Feasibility(_Analysis):
+    """Who is eligible for a trial on a screening `date`, among the living who were recently seen.
+
+    With `entry: everyone` the criteria are about that date; with an event, about an entry on or before it.
+    """
+
+    kind: Literal["feasibility"]
+    date: When | None = Field(None, description="Today by default.")
+    seen_by: Name | None = Field(None, description="The events that count as being seen; any visit by default.")
+    seen_within: _Span = 365
+    target: Annotated[int, Field(strict=True, ge=1, le=10**9)] | None = None
+    enrolling: Annotated[Number, Field(ge=1e-6, le=1, description="The share of eligible patients who enrol.")] = 1
+    outcome: Name | None = Field(None, description="An outcome that a site must record.")
+    follow_up: _Span = 365
+
+
 Analysis = Annotated[
-    Count | Prevalence | Risk | Incidence | Survival | Distribution | Top | Baseline | Compare,
+    Count | Prevalence | Risk | Incidence | Survival | Distribution | Top | Baseline | Compare | Feasibility,
     Field(discriminator="kind"),
 ]

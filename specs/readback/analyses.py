@@ -8,6 +8,7 @@ from specs.model import (
     Compare,
     Count,
     Distribution,
+    Feasibility,
     Groups,
     Incidence,
     Prevalence,
@@ -60,6 +61,22 @@ def analysis_text(names: Names, analysis: Analysis) -> str:
         case Baseline():
             lines = (("" if c.where else "mean ") + characteristic_text(names, c) for c in analysis.characteristics)
             return f"Table 1, at index: {'; '.join(lines)}."
+        case Feasibility():
+            return _feasibility(names, analysis)
+
+
+def _feasibility(names: Names, analysis: Feasibility) -> str:
+    parts = ["the eligible patients, also with each criterion left out", "those newly eligible in each of 12 months"]
+    if analysis.target:
+        parts.append(f"the months needed to recruit {analysis.target:,}, if {number(analysis.enrolling * 100)}% enrol")
+    outcome = [f"records {names.subject(analysis.outcome)}"] if analysis.outcome else []
+    checks = [
+        "uses the codes and tests",
+        *outcome,
+        f"follows patients for {days(analysis.follow_up)}",
+        "has fresh data",
+    ]
+    return f"Feasibility: {'; '.join(parts)}; and whether each site {listed(checks)}."
 
 
 def _prevalence(names: Names, analysis: Prevalence) -> str:

@@ -17,6 +17,7 @@ from specs.model import (
     Distribution,
     EventSet,
     Facts,
+    Feasibility,
     Incidence,
     InUnit,
     Nearby,
@@ -34,7 +35,7 @@ from specs.model import (
 from specs.readback.comparison import comparison_rules
 from specs.readback.names import Names
 from specs.readback.words import number
-from specs.structure import in_use, is_death
+from specs.structure import in_use, is_death, screening
 
 _ENDS = "A record without an end date lasts one day, and a drug record lasts its days' supply."
 _MISSING = "A comparison with a missing value is false, so its opposite, written with “not”, is true."
@@ -83,6 +84,8 @@ def _of_node(node: Node) -> Iterator[str]:
 
 def _of_cohort(study: Study) -> Iterator[str]:
     cohort = study.cohort
+    if screening(study):
+        return
     if cohort.entry == EVERYONE and any(isinstance(f, Facts) and (f.age or f.observed) for f in cohort.where):
         yield "A person enters as soon as the age and prior observation steps hold, and leaves on outgrowing the age."
     splits = any(isinstance(analysis, Prevalence | Incidence) for analysis in study.analyses)
@@ -95,6 +98,11 @@ def _of_cohort(study: Study) -> Iterator[str]:
 
 
 def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
+    if isinstance(analysis, Feasibility):
+        yield "Newly eligible means eligible on that month's screening day, and on none before it in the past year."
+        if not study.cohort.sources:
+            yield "No criterion sees a record from after the screening date."
+        return
     if study.cohort.picked == "all" and getattr(analysis, "per", "persons") == "persons":
         if analysis.kind == "count":
             yield "A person with several entries counts once in each stratum in which they enter."

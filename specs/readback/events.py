@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from specs.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, Incidence, OnDate, Prevalence
 from specs.readback.criteria import criterion_text
 from specs.readback.names import Names
-from specs.readback.words import ENTRY, EVENT, Anchor, capital, day, days, during, listed, ordinal
-from specs.structure import Step, attrition_steps, is_population
+from specs.readback.words import ENTRY, EVENT, SCREEN, Anchor, capital, day, days, during, listed, ordinal
+from specs.structure import Step, attrition_steps, is_population, screening
 
 
 def set_text(names: Names, events: EventSet) -> str:
@@ -73,6 +73,10 @@ def _episodes(episodes: Episodes) -> str:
 def cohort_lines(names: Names) -> list[str]:
     cohort, period = names.study.cohort, names.study.period
     title = f"{cohort.name}: " if cohort.name else ""
+    if screen := screening(names.study):
+        who = f"{title}patients who are alive on the screening date, {screen.date}, and were recently seen."
+        about = f"any {names.event(cohort.sources[0])} by then, on the index date" if cohort.sources else "that date"
+        return [f"{capital(who)} The criteria are about {about}."]
     within = f", {during(period)}" if period else ""
     passing = " that passes the steps" if cohort.where else ""
     if isinstance(cohort.entry, OnDate):
@@ -128,8 +132,12 @@ def step_labels(names: Names) -> list[str]:
 
 def _step(names: Names, step: Step) -> str:
     cohort, period = names.study.cohort, names.study.period
+    screen = screening(names.study)
     if not isinstance(step, str):
-        return criterion_text(names, step, ENTRY)
+        return criterion_text(names, step, SCREEN if screen and not cohort.sources else ENTRY)
+    if step == "seen":
+        assert screen and screen.seen_by
+        return f"alive, and observed with {names.one(screen.seen_by)} in the past {days(screen.seen_within)}"
     if step == "entry":
         return f"has {_entry_event(names)}" if not cohort.entry or cohort.sources else _source(names, cohort)
     if step == "observation":

@@ -46,6 +46,7 @@ class Anchor(NamedTuple):
 
 
 ENTRY = Anchor("the index date", "the entry event's end", "at index", "the entry event")
+SCREEN = Anchor("the screening date", "the screening date", "at screening", "the screening")
 MEMBER = Anchor("the index date", "cohort exit", "at index", "the entry event")
 EVENT = Anchor("that event's start", "that event's end", "at the time", "that event")
 

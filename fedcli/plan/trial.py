@@ -1,0 +1,117 @@
+"""A trial's criteria, from a list of lines or from a spec, as a study with one `feasibility` analysis."""
+
+import datetime
+from collections.abc import Sequence
+
+from fedcli.coder.coding import Coding
+from fedcli.plan.criteria_list import CriteriaList, Line
+from fedcli.plan.draft import Data, Draft
+from fedcli.plan.eligibility import eligibility
+from fedcli.plan.terms import Search
+from specs.errors import NotUnderstood
+from specs.model import EVERYONE, Study
+from specs.structure import screening
+
+_NAME_EACH = "Reword or remove each of them. No line is ever skipped."
+
+
+def by_grammar(criteria: CriteriaList, search: Search, as_of: datetime.date) -> tuple[Data, list[str]]:
+    """The spec without its analysis, and the choices made."""
+    draft, steps, refused = Draft(), [], []
+    for line in criteria.lines:
+        try:
+            steps.append(_step(line, _read(line, draft, search, as_of)))
+        except NotUnderstood as error:
+            refused.append((line, f"{error.message} {error.suggestion}"))
+    if refused:
+        raise _not_understood(refused, f"{_NAME_EACH} A language model reads more: see --model.")
+    return _spec(criteria, draft.definitions(), steps), [*criteria.notes, *draft.choices]
+
+
+def _read(line: Line, draft: Draft, search: Search, as_of: datetime.date) -> list[Data]:
+    if line.nested:
+        raise NotUnderstood("It is part of a list within a line.", "Write the list as one line, with 'and' or 'or'.")
+    parts = eligibility(line.text, draft, search, as_of)
+    if line.excludes and sum("has" in part or "variable" in part for part in parts) > 1:
+        if "," in line.text or ";" in line.text:
+            raise NotUnderstood("Could not tell whether each part excludes.", "Join them with 'or', or with 'and'.")
+        draft.choose(f"Line {line.number} excludes only those who meet all of it; write 'or' to exclude for any part.")
+    return parts
+
+
+def model_question(criteria: CriteriaList) -> str:
+    listed = "\n".join(f"{_name(line)}: {' ' * line.indent}{line.text}" for line in criteria.lines)
+    return (
+        "Write a trial's criteria as a `count` of a cohort with `entry: {date: today}`. Give `where` exactly one "
+        "criterion for each line below, in order, with the `name` before its colon. It holds for one of whom the line "
+        "is true: some lines exclude, and are negated afterwards. No window may reach past day 0. Leave out a line "
+        f"that records cannot show, and do not run the study.\n\n{listed}"
+    )
+
+
+def from_model(criteria: CriteriaList, study: Study) -> Data:
+    """Each line must have its step, and each step its line."""
+    data = study.as_data()
+    written = data["cohort"].get("where", [])
+    steps = {step.get("name"): step for step in written}
+    if lacking := [
+        (line, "The model wrote no criterion for it.") for line in criteria.lines if _name(line) not in steps
+    ]:
+        raise _not_understood(lacking, _NAME_EACH)
+    if len(written) > len(criteria.lines) or study.cohort.sources:
+        raise NotUnderstood("The model added a criterion that no line asks for.", "Try again, or use --model none.")
+    definitions: Data = {key: data[key] for key in ("concepts", "events", "variables") if key in data}
+    unnamed = ({key: value for key, value in steps[_name(line)].items() if key != "name"} for line in criteria.lines)
+    return _spec(
+        criteria, definitions, [_step(line, [part]) for line, part in zip(criteria.lines, unnamed, strict=True)]
+    )
+
+
+def _name(line: Line) -> str:
+    return f"line {line.number}"
+
+
+def _step(line: Line, parts: list[Data]) -> Data:
+    whole = parts[0] if len(parts) == 1 else {"all": parts}
+    return ({"not": whole} if line.excludes else whole) | {"name": line.label}
+
+
+def _spec(criteria: CriteriaList, definitions: Data, steps: list[Data]) -> Data:
+    return {"version": 1, "title": criteria.title, **definitions, "cohort": {"entry": EVERYONE, "where": steps}}
+
+
+def _not_understood(refused: Sequence[tuple[Line, str]], mend: str) -> NotUnderstood:
+    lines = [f"Line {line.number}, '{line.text[:200]}': {why}" for line, why in refused]
+    return NotUnderstood("\n".join([f"{len(lines)} of the criteria could not be read.", *lines]), mend)
+
+
+def from_spec(study: Study) -> tuple[Data, list[str]]:
+    """Of a spec written for another analysis, only who enters is kept."""
+    data = study.as_data()
+    if screening(study):
+        return data, []
+    cohort = data["cohort"]
+    dropped = [key for key in ("analyses", "by") if data.pop(key, None)]
+    dropped += [key for key in ("exit", "shift", "episodes") if cohort.pop(key, None)]
+    if (period := data.pop("period", None)) and study.cohort.sources:
+        dates = {limit: period[key] for key, limit in (("from", "ge"), ("to", "le")) if key in period}
+        cohort["where"] = [{"date": dates}, *cohort.get("where", [])]
+    elif period:
+        dropped.append("period")
+    return data, [f"Only the spec's criteria are used, and not its {', '.join(f'`{key}`' for key in dropped)}."]
+
+
+def with_feasibility(spec: Data, options: Data, outcome: tuple[str, Coding] | None) -> Data:
+    """`options` replace those that the spec has."""
+    (analysis,) = spec.get("analyses", [{"kind": "feasibility"}])
+    if outcome:
+        text, coding = outcome
+        if not (coding.concepts and coding.exact):
+            raise NotUnderstood(f"The outcome '{text}' is {coding.provenance}.", "`fed codes` finds its name.")
+        name = "trial_outcome"
+        while name in spec.get("concepts", {}) or name in spec.get("events", {}):
+            name += "_2"
+        concepts = spec.get("concepts", {}) | {name: coding.concepts.model_dump(mode="json", exclude_defaults=True)}
+        events = spec.get("events", {}) | {name: {"table": list(coding.tables), "concepts": name}}
+        spec, options = spec | {"concepts": concepts, "events": events}, options | {"outcome": name}
+    return spec | {"analyses": [analysis | options]}

@@ -1,0 +1,124 @@
+"""A feasibility count: where the patients are, which criterion loses them, and whether each site could take part."""
+
+import math
+from collections.abc import Iterator
+
+from fedcli.report import numbers
+from fedcli.report.blocks import Block, Curve, Glossary, Line, Paragraph, Point, Series, Table
+from fedcli.report.findings import Findings
+from fedcli.report.forest import absent
+from fedcli.report.verdicts import GRADES, Verdict, verdicts
+from fedcli.rows import POOLED, Row
+from specs.model import Feasibility
+from specs.readback.words import listed
+
+_VERBS = {"pass": ("passes", "pass"), "caveat": ("has caveats", "have caveats"), "fail": ("fails", "fail")}
+
+
+def feasibility_answer(found: Findings, analysis: Feasibility) -> str:
+    if not (row := found.row("persons")):
+        return "there is no count"
+    count = numbers.bounds_in_words(row.count_low, row.count_high)
+    text = "1 patient is" if count == "1" else f"{count} patients are"
+    text += f" eligible on {analysis.date}"
+    if (pace := found.row("newly_eligible_per_month")) and pace.estimate:
+        text += f", and about {numbers.figure(pace.estimate)} more become so each month"
+    if months := found.row("months_to_target"):
+        text += f". The target of {analysis.target:,} {_outlook(months)}"
+    judged = verdicts(found, analysis)
+    graded = {grade: [site for site, one in judged.items() if one.verdict == grade] for grade in GRADES}
+    parts = [
+        f"{listed(sites) if len(sites) < 4 else f'{len(sites)} sites'} {_VERBS[grade][len(sites) > 1]}"
+        for grade, sites in graded.items()
+        if sites
+    ]
+    return f"{text}. {'Not feasible' if len(graded['fail']) == len(judged) else 'Of the sites'}: {'; '.join(parts)}"
+
+
+def _outlook(months: Row) -> str:
+    if months.estimate == 0:
+        return "could be met from those eligible now"
+    if months.estimate is not None:
+        return f"would take about {_whole(months.estimate)} month(s)".replace("(s)", "s" * (months.estimate > 1))
+    if months.ci_low:
+        return f"would take at least {_whole(months.ci_low)} month(s)".replace("(s)", "s" * (months.ci_low > 1))
+    return "may or may not be within reach, since small counts are hidden"
+
+
+def _whole(months: float) -> str:
+    return f"{math.ceil(months):,}"
+
+
+def feasibility_blocks(found: Findings, analysis: Feasibility) -> Iterator[Block]:
+    judged = verdicts(found, analysis)
+    yield from _sites(found, analysis, judged)
+    yield from _left_out(found)
+    yield from _by_month(found)
+    yield Paragraph("Could each site take part?", "heading")
+    yield Glossary({site: _reasons(one) for site, one in judged.items()})
+
+
+def _reasons(verdict: Verdict) -> list[str]:
+    worst_first = sorted(verdict.checks, key=lambda check: -GRADES.index(check.verdict))
+    return [f"{check.verdict.capitalize()}: {check.reason}" for check in worst_first]
+
+
+def _sites(found: Findings, analysis: Feasibility, judged: dict[str, Verdict]) -> Iterator[Block]:
+    def cells(site: str) -> list[str]:
+        shown = [numbers.count(found.row("persons", site)), _pace(found.row("newly_eligible_per_month", site))]
+        months = [_months(found.row("months_to_target", site))] if analysis.target else []
+        return [*shown, *months, judged[site].verdict if site in judged else ""]
+
+    lines = [Line(one.name, cells(one.name)) if one.status == "ok" else absent(one) for one in found.answers]
+    months = [f"Months to {analysis.target:,}"] if analysis.target else []
+    columns = ["Site", "Eligible", "New a month", *months, "Verdict"]
+    yield Table(columns, [*lines, Line("Pooled", cells(POOLED), role="headline")])
+    if analysis.target:
+        yield Paragraph("A site's months are for it alone to reach the whole target, with a 95% interval.", "aside")
+
+
+def _pace(row: Row | None) -> str:
+    if row is None or not row.denominator_low:
+        return numbers.NOTHING
+    if row.estimate is not None:
+        return numbers.figure(row.estimate)
+    low, high = ((count or 0) / row.denominator_low for count in (row.count_low, row.count_high))
+    return numbers.span(low, high, "number") if low else f"≤{numbers.figure(high)}"
+
+
+def _months(row: Row | None) -> str:
+    if row is None:
+        return numbers.NOTHING
+    if row.ci_high == 0:
+        return "0"
+    if row.ci_high is None:
+        span = f"{_whole(row.ci_low)} or more" if row.ci_low else "unknown"
+    else:
+        span = f"{math.floor(row.ci_low or 0):,}–{_whole(row.ci_high)}"
+    return span if row.estimate is None else f"{_whole(row.estimate)} ({span})"
+
+
+def _left_out(found: Findings) -> Iterator[Block]:
+    """The criterion that loses most comes first."""
+    rows = sorted(found.items("persons_without").items(), key=lambda pair: -(pair[1].count_low or 0))
+    sites = [POOLED, *(found.answered if len(found.answered) > 1 else [])]
+    lines = [
+        Line(
+            f"{step}. {found.labels.label(row)}",
+            [numbers.count(found.row("persons_without", site, item=step)) for site in sites],
+        )
+        for step, row in rows
+    ]
+    if lines:
+        lines.append(Line("None", [numbers.count(found.row("persons", site)) for site in sites], role="pooled"))
+        yield Table(["Left out", "All sites", *sites[1:]], lines, "Eligible with one criterion left out")
+
+
+def _by_month(found: Findings) -> Iterator[Block]:
+    points = [
+        Point(n, month, (row.count_low + row.count_high) / 2, row.count_low, row.count_high)
+        for n, (month, row) in enumerate(found.items("newly_eligible").items())
+        if row.count_low is not None and row.count_high is not None
+    ]
+    if any(point.low for point in points):
+        yield Curve([Series(points)], "Newly eligible in each month, at all sites", "number", band="bounds")

@@ -1,0 +1,137 @@
+"""What a `feasibility` analysis asks of a study, which both ends must work out alike."""
+
+import datetime
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from specs.dates import add_months
+from specs.errors import Fault
+from specs.labels import calendar_label
+from specs.model import (
+    EVERYONE,
+    EventSet,
+    Facts,
+    Feasibility,
+    InUnit,
+    Nearby,
+    Node,
+    OnDate,
+    Study,
+    Summary,
+    fixed,
+    offset,
+)
+from specs.omop import TABLES
+from specs.structure import closes_by, leaves, names_used, reachable, screening
+
+MONTHS = 12  # over which newly eligible patients are counted
+VISITS = "any_visit"
+_READINGS = ("value", "times_high", "times_low")
+_YEARS = range(1900, 3000)
+
+
+@dataclass(frozen=True)
+class Lab:
+    """A result on which a criterion rests, and where it is sought."""
+
+    line: int  # of the cohort's `where`, from 0
+    window: Nearby
+    field: str
+    unit: InUnit | None
+
+
+def month_ends(analysis: Feasibility) -> list[datetime.date]:
+    """The screening date, and the same day of each month before it, back to a year earlier."""
+    assert analysis.date
+    return [add_months(fixed(analysis.date), -n) for n in range(MONTHS + 1)]
+
+
+def month_labels(analysis: Feasibility) -> list[str]:
+    """Latest first. A month is called after the one in which it ends."""
+    return [calendar_label("month", day) for day in month_ends(analysis)[:MONTHS]]
+
+
+def follow_up_start(analysis: Feasibility) -> datetime.date:
+    """Those eligible on this day have had time for the follow-up, and then to be seen again."""
+    return month_ends(analysis)[0] - datetime.timedelta(days=analysis.follow_up + analysis.seen_within)
+
+
+def coded_sets(study: Study, part: object) -> list[str]:
+    """The sets of a cohort or a criterion that are read from tables by their concepts."""
+    nodes = reachable(study, part)
+    return [name for name, one in study.events.items() if one.concepts and any(one is node for node in nodes)]
+
+
+def labs(study: Study) -> dict[str, Lab]:
+    """By the name of the event set that holds the results."""
+    found: dict[str, Lab] = {}
+    for n, line in enumerate(study.cohort.where):
+        for node in reachable(study, line, sections=("variables",)):
+            for section, name in names_used(node, study):
+                if section == "events" and isinstance(node, Nearby) and _has_values(study, name):
+                    for field, unit in _readings(study, node, study.events[name]):
+                        found.setdefault(name, Lab(n, Nearby(days=node.days, anywhere=node.anywhere), field, unit))
+    return found
+
+
+def _has_values(study: Study, name: str) -> bool:
+    return all("value" in TABLES[table].columns for leaf in leaves(study, study.events[name]) for table in leaf.table)
+
+
+def _readings(study: Study, node: Nearby, events: EventSet) -> Iterator[tuple[str, InUnit | None]]:
+    for one in (node, *reachable(study, events)):
+        if isinstance(one, Summary) and one.reads_field and one.field in _READINGS:
+            yield one.field, one if one.field == "value" else None
+        elif isinstance(one, Facts):
+            yield from ((key, one.value if key == "value" else None) for key, _ in one.given() if key in _READINGS)
+
+
+def with_screening_implied(study: Study) -> Study:
+    """Writes out the screening date, and what counts as being seen."""
+    if not (analysis := screening(study)) or len(study.analyses) > 1:
+        return study
+    cohort, events, date = study.cohort, study.events, analysis.date or "today"
+    if isinstance(cohort.entry, OnDate):
+        if analysis.date not in (None, cohort.entry.date):
+            raise Fault(("analyses", 0, "date"), "it is not the cohort's entry date", "Keep one of the two.")
+        date, cohort = cohort.entry.date, cohort.replace(entry=EVERYONE)
+    if not (seen_by := analysis.seen_by):
+        seen_by, visits = VISITS, EventSet(table=("visit",))
+        while events.get(seen_by, visits) != visits:
+            seen_by += "_2"
+        events = events | {seen_by: visits}
+    return study.replace(cohort=cohort, events=events, analyses=(analysis.replace(date=date, seen_by=seen_by),))
+
+
+def check_screening(study: Study) -> None:
+    if not (analysis := screening(study)):
+        return
+    if len(study.analyses) > 1:
+        raise Fault(("analyses",), "`feasibility` has its own attrition, so it stands alone", "Write a second spec.")
+    if study.by:
+        raise Fault(("by",), "`feasibility` has no strata", "Remove `by`, or add the group as a criterion.")
+    if study.period:
+        raise Fault(("period",), "`feasibility` is about one date", "Give it a `date`, or bound the entry's `date`.")
+    if isinstance(analysis.date, datetime.date) and analysis.date.year not in _YEARS:
+        raise Fault(("analyses", 0, "date"), f"{analysis.date} is too far away", "Choose a nearer date.")
+    cohort = study.cohort
+    for key in ("pick", "exit", "shift", "episodes", "intersect", "subtract"):
+        if getattr(cohort, key) not in (None, (), "first", "last", "all"):
+            mend = "Remove it, or name this cohort under `events` and require it with `has`."
+            raise Fault(("cohort", key), "`feasibility` asks only who meets the criteria", mend)
+    for n, line in enumerate(cohort.where if cohort.entry == EVERYONE else ()):
+        if any(map(_looks_ahead, reachable(study, line, sections=("variables",)))):
+            mend = "Close its window by then, as in days: [null, 0]."
+            raise Fault(("cohort", "where", n), "it looks past the screening date", mend)
+
+
+def _looks_ahead(node: Node) -> bool:
+    """A window that is only left open sees nothing later, since observation is cut at the screening date."""
+    if isinstance(node, Facts):
+        return bool((node.observed and node.observed.after) or node.gap or node.change)
+    if not isinstance(node, Nearby):
+        return False
+    later = any(
+        day is not None and offset(day).days > 0 and offset(day).origin != "observation_start" for day in node.days
+    )
+    return later or (node.anywhere and not closes_by(node, 0))
