@@ -123,6 +123,9 @@ def check_screening(study: Study) -> None:
         if any(map(_looks_ahead, reachable(study, line, sections=("variables",)))):
             mend = "Close its window by then, as in days: [null, 0]."
             raise Fault(("cohort", "where", n), "it looks past the screening date", mend)
+        if any(isinstance(node, EventSet) and node.pick == "last" for node in reachable(study, line)):
+            mend = "Use a variable with `take: last` and days: [null, 0]."
+            raise Fault(("cohort", "where", n), "`pick: last` may find a record after a screening date", mend)
 
 
 def _looks_ahead(node: Node) -> bool:

@@ -26,7 +26,7 @@ from specs.errors import InvalidInput, NotUnderstood
 from specs.load import dumps
 from specs.model import Study
 
-MAX_QUESTION = 4000  # characters
+MAX_QUESTION = 16_000  # characters, which is room for a trial's criteria
 MAX_STUDIES = 6  # that one question may send to the sites, counts of codes included
 CALLS_PER_STEP = 4  # on average
 

@@ -4,6 +4,7 @@ import json
 import math
 import threading
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -13,7 +14,7 @@ from fedcli.assistant.provenance import concepts_in, library_concepts, vouched
 from fedcli.coder.counts import Code, Persons, total
 from fedcli.coder.reuse import with_saved
 from fedcli.plan.lints import lint
-from fedcli.report.export import row_data
+from fedcli.report.export import row_data, site_verdicts
 from fedcli.report.headline import headlines
 from fedcli.result import Result
 from fedcli.rows import POOLED
@@ -178,10 +179,12 @@ class Tools:
         rows = sorted(row_data(result), key=lambda row: (row["site"] != POOLED, bool(row["stratum"])))
         rows = [row for row in rows if row["site"] == POOLED or not (row["stratum"] or row["analysis"] == DIAGNOSTICS)]
         left_out = len(rows) - MAX_ROWS
+        verdicts = {site: asdict(verdict) for site, verdict in site_verdicts(result).items()}
         return _reply(
             run_id=result.run_id,
             answer=_data(headlines(result)),
             sites=_data([_status(answer) for answer in result.answers]),
+            **({"feasibility": _data(verdicts)} if verdicts else {}),
             warnings=_data(result.warnings),
             attrition_steps=result.reading.steps,
             rows=_data(rows[:MAX_ROWS]),

@@ -27,10 +27,10 @@ class Draft:
             self.choices.append(sentence)
 
     def declare(self, name: str, events: Data) -> str:
-        return _declare(self.events, name, events)
+        return declare_in(self.events, name, events)
 
     def variable(self, name: str, variable: Data) -> str:
-        return _declare(self.variables, name, variable)
+        return declare_in(self.variables, name, variable)
 
     def records(self, terms: Sequence[Term]) -> str:
         """The event set of any of some terms. Where all are first records, it is the first of any of them."""
@@ -148,7 +148,7 @@ class Draft:
         return {"entry": entry, "where": [self.criterion(test, by_index) for test in _one_age(tests)]}
 
 
-def _declare(section: Data, name: str, definition: Data) -> str:
+def declare_in(section: Data, name: str, definition: Data) -> str:
     name = re.sub(r"\W+", "_", name)[:150]
     while section.setdefault(name, definition) != definition:
         name += "_2"

@@ -1,11 +1,12 @@
 """A trial's criteria, from a list of lines or from a spec, as a study with one `feasibility` analysis."""
 
 import datetime
+import json
 from collections.abc import Sequence
 
 from fedcli.coder.coding import Coding
 from fedcli.plan.criteria_list import CriteriaList, Line
-from fedcli.plan.draft import Data, Draft
+from fedcli.plan.draft import Data, Draft, declare_in
 from fedcli.plan.eligibility import eligibility
 from fedcli.plan.terms import Search
 from specs.errors import NotUnderstood
@@ -29,8 +30,8 @@ def by_grammar(criteria: CriteriaList, search: Search, as_of: datetime.date) -> 
 
 
 def _read(line: Line, draft: Draft, search: Search, as_of: datetime.date) -> list[Data]:
-    if line.nested:
-        raise NotUnderstood("It is part of a list within a line.", "Write the list as one line, with 'and' or 'or'.")
+    if line.has_list:
+        raise NotUnderstood("It has a list of its own.", "Write the list as one line, with 'and' or 'or'.")
     parts = eligibility(line.text, draft, search, as_of)
     if line.excludes and sum("has" in part or "variable" in part for part in parts) > 1:
         if "," in line.text or ";" in line.text:
@@ -40,12 +41,12 @@ def _read(line: Line, draft: Draft, search: Search, as_of: datetime.date) -> lis
 
 
 def model_question(criteria: CriteriaList) -> str:
-    listed = "\n".join(f"{_name(line)}: {' ' * line.indent}{line.text}" for line in criteria.lines)
+    listed = json.dumps({name: line.text for name, line in _named(criteria).items()}, ensure_ascii=False)
     return (
         "Write a trial's criteria as a `count` of a cohort with `entry: {date: today}`. Give `where` exactly one "
-        "criterion for each line below, in order, with the `name` before its colon. It holds for one of whom the line "
+        "criterion for each line below, in order, with its key as the `name`. It holds for one of whom the line "
         "is true: some lines exclude, and are negated afterwards. No window may reach past day 0. Leave out a line "
-        f"that records cannot show, and do not run the study.\n\n{listed}"
+        f"that records cannot show, and do not run the study. Square brackets hold a line's own list. {listed}"
     )
 
 
@@ -54,21 +55,17 @@ def from_model(criteria: CriteriaList, study: Study) -> Data:
     data = study.as_data()
     written = data["cohort"].get("where", [])
     steps = {step.get("name"): step for step in written}
-    if lacking := [
-        (line, "The model wrote no criterion for it.") for line in criteria.lines if _name(line) not in steps
-    ]:
+    lines = _named(criteria)
+    if lacking := [(line, "The model wrote no criterion for it.") for name, line in lines.items() if name not in steps]:
         raise _not_understood(lacking, _NAME_EACH)
     if len(written) > len(criteria.lines) or study.cohort.sources:
         raise NotUnderstood("The model added a criterion that no line asks for.", "Try again, or use --model none.")
     definitions: Data = {key: data[key] for key in ("concepts", "events", "variables") if key in data}
-    unnamed = ({key: value for key, value in steps[_name(line)].items() if key != "name"} for line in criteria.lines)
-    return _spec(
-        criteria, definitions, [_step(line, [part]) for line, part in zip(criteria.lines, unnamed, strict=True)]
-    )
+    return _spec(criteria, definitions, [_step(line, [steps[name] | {"name": None}]) for name, line in lines.items()])
 
 
-def _name(line: Line) -> str:
-    return f"line {line.number}"
+def _named(criteria: CriteriaList) -> dict[str, Line]:
+    return {f"criterion {n}": line for n, line in enumerate(criteria.lines, 1)}
 
 
 def _step(line: Line, parts: list[Data]) -> Data:
@@ -108,10 +105,10 @@ def with_feasibility(spec: Data, options: Data, outcome: tuple[str, Coding] | No
         text, coding = outcome
         if not (coding.concepts and coding.exact):
             raise NotUnderstood(f"The outcome '{text}' is {coding.provenance}.", "`fed codes` finds its name.")
-        name = "trial_outcome"
-        while name in spec.get("concepts", {}) or name in spec.get("events", {}):
-            name += "_2"
-        concepts = spec.get("concepts", {}) | {name: coding.concepts.model_dump(mode="json", exclude_defaults=True)}
-        events = spec.get("events", {}) | {name: {"table": list(coding.tables), "concepts": name}}
+        concepts, events = dict(spec.get("concepts", {})), dict(spec.get("events", {}))
+        wanted = coding.concepts.model_dump(mode="json", exclude_defaults=True)
+        name = next((key for key, one in concepts.items() if one == wanted), "outcome")
+        name = declare_in(concepts, name, wanted)
+        name = declare_in(events, name, {"table": list(coding.tables), "concepts": name})
         spec, options = spec | {"concepts": concepts, "events": events}, options | {"outcome": name}
     return spec | {"analyses": [analysis | options]}

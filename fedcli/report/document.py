@@ -8,10 +8,12 @@ from fedcli.report.blocks import Block, Flow, Glossary, Line, Paragraph, Section
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent
 from fedcli.report.headline import headlines
+from fedcli.report.labels import step_titles
 from fedcli.result import Result
 from specs.cells import ATTRITION, DIAGNOSTICS
 from specs.readback import Reading
 from specs.readback.words import capital
+from specs.structure import screening
 
 _TITLES = {"survival": "Cumulative incidence", "top": "Commonest", "baseline": "Table 1", "compare": "Comparison"}
 _CHECKS = {
@@ -36,7 +38,8 @@ def document(result: Result) -> list[Section]:
             name = analysis.label
             title = _TITLES.get(analysis.kind, capital(analysis.kind)) + (f": {name}" if name != analysis.kind else "")
             sections.append(Section(title, list(analysis_blocks(Findings(result, name), analysis))))
-        sections.append(Section("Attrition", list(_attrition(Findings(result, ATTRITION), result.reading.steps))))
+        title = "Funnel" if screening(result.study) else "Attrition"
+        sections.append(Section(title, list(_attrition(Findings(result, ATTRITION), step_titles(result)))))
         sections.append(Section("Data checks", list(_diagnostics(Findings(result, DIAGNOSTICS)))))
     sections.append(Section("Caveats", [Paragraph(warning, "bullet") for warning in result.warnings]))
     return [section for section in sections if section.blocks]

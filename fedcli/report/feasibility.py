@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Curve, Glossary, Line, Paragraph, Point, Series, Table
+from fedcli.report.blocks import Bar, Block, Glossary, Line, Paragraph, Table
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent
 from fedcli.report.verdicts import GRADES, Verdict, verdicts
@@ -32,16 +32,19 @@ def feasibility_answer(found: Findings, analysis: Feasibility) -> str:
         for grade, sites in graded.items()
         if sites
     ]
-    return f"{text}. {'Not feasible' if len(graded['fail']) == len(judged) else 'Of the sites'}: {'; '.join(parts)}"
+    lead = "Of the sites"
+    if len(graded["fail"]) == len(judged):
+        lead = "Not feasible" if len(judged) == len(found.answers) else "Not feasible at the sites that answered"
+    return f"{text}. {lead}: {'; '.join(parts)}"
 
 
 def _outlook(months: Row) -> str:
     if months.estimate == 0:
         return "could be met from those eligible now"
     if months.estimate is not None:
-        return f"would take about {_whole(months.estimate)} month(s)".replace("(s)", "s" * (months.estimate > 1))
+        return f"would take about {_whole(months.estimate)} month{'s' * (months.estimate > 1)}"
     if months.ci_low:
-        return f"would take at least {_whole(months.ci_low)} month(s)".replace("(s)", "s" * (months.ci_low > 1))
+        return f"would take at least {_whole(months.ci_low)} month{'s' * (months.ci_low > 1)}"
     return "may or may not be within reach, since small counts are hidden"
 
 
@@ -115,10 +118,10 @@ def _left_out(found: Findings) -> Iterator[Block]:
 
 
 def _by_month(found: Findings) -> Iterator[Block]:
-    points = [
-        Point(n, month, (row.count_low + row.count_high) / 2, row.count_low, row.count_high)
-        for n, (month, row) in enumerate(found.items("newly_eligible").items())
-        if row.count_low is not None and row.count_high is not None
-    ]
-    if any(point.low for point in points):
-        yield Curve([Series(points)], "Newly eligible in each month, at all sites", "number", band="bounds")
+    months = found.items("newly_eligible")
+    if any(row.count_low for row in months.values()):
+        lines = [
+            Line(month, [numbers.count(row)], Bar(row.count_low or 0, row.count_high or 0))
+            for month, row in months.items()
+        ]
+        yield Table(["Month", "All sites"], lines, "Newly eligible")

@@ -6,6 +6,7 @@ from fedcli.rows import Row
 from specs.model import Baseline, Compare, Distribution, InUnit
 from specs.readback.comparison import arm_names, arm_steps
 from specs.readback.names import Names
+from specs.structure import attrition_steps, screening
 
 RATE_UNIT = "per 1,000 person-years"
 RATES = ("rate", "standardised_rate", "leave_one_out_rate")
@@ -13,12 +14,20 @@ VALUES = ("mean", "sd", "q1", "median", "q3")
 _IN_DAYS = ("days_covered", "days_to_first", "length", "supply", "observed_before", "observed_after")
 
 
+def step_titles(result: Result) -> list[str]:
+    """A trial's criteria go by the team's own words. The reading gives their meanings, under the same numbers."""
+    if not screening(result.study):
+        return result.reading.steps
+    steps = zip(attrition_steps(result.study), result.reading.steps, strict=True)
+    return [getattr(step, "name", None) or meaning for step, meaning in steps]
+
+
 class Labels:
     def __init__(self, result: Result) -> None:
         self._study = result.study
         self._names = Names(result.study)
         self._analyses = {analysis.name: analysis for analysis in result.study.analyses}
-        self._steps = {str(number): step for number, step in enumerate(result.reading.steps, 1)}
+        self._steps = {str(number): step for number, step in enumerate(step_titles(result), 1)}
         self.concepts = concept_names(result.answers)
 
     def label(self, row: Row) -> str | None:

@@ -101,7 +101,7 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
     if isinstance(analysis, Feasibility):
         yield "Newly eligible means eligible on that month's screening day, and on none before it in the past year."
         if not study.cohort.sources:
-            yield "No criterion sees a record from after the screening date."
+            yield "No criterion's window reaches past the screening date."
         return
     if study.cohort.picked == "all" and getattr(analysis, "per", "persons") == "persons":
         if analysis.kind == "count":

@@ -4,9 +4,10 @@ from collections import defaultdict
 
 from specs import labels
 from specs.model import CALENDAR, AgeBands, Compared, Groups, InUnit, Summary, VariableBands, walk
-from specs.structure import anchored, attrition_steps, is_death, is_population, leaves
+from specs.structure import anchored, attrition_steps, is_death, is_population, leaves, screening
 from tests.interpreter.criteria import Anchor
 from tests.interpreter.events import Chart
+from tests.interpreter.feasibility import feasibility_cells
 from tests.interpreter.vocabulary import converted
 from tests.interpreter.world import FAR, date_of, days, exact, runs, span_of
 
@@ -31,8 +32,12 @@ class Interpretation:
         for self.chart in charts:
             self.person = self.chart.person
             self.entries = [Anchor(self.chart, event) for event in self.chart.entries]
-            self._attrition()
             self._diagnostics()
+            if screening(study):
+                for analysis, quantity, stratum in feasibility_cells(self.chart):
+                    self._add(analysis, quantity, stratum)
+                continue
+            self._attrition()
             for analysis in study.analyses:
                 if analysis.kind in ("prevalence", "incidence"):
                     self._over_time(analysis)

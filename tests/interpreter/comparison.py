@@ -10,6 +10,7 @@ from site_agent.warehouse.sql import sql
 from specs.cells import from_arrow
 from specs.labels import calendar_label
 from specs.model import CALENDAR
+from specs.structure import screening
 from tests.interpreter.analyses import Interpretation, key
 from tests.interpreter.world import date_of, day_of, exact, span_of
 
@@ -42,7 +43,7 @@ def _shown(study, name, span):
     """Calendar strata lie within the site's capture and the study's period."""
     (first, last), stratum = span_of(study.period), dict(name[2])
     ends = date_of(max(first, span[0])), date_of(min(last, span[1]))
-    return all(
+    return bool(screening(study)) or all(
         calendar_label(unit, ends[0]) <= stratum[unit] <= calendar_label(unit, ends[1])
         for unit in CALENDAR
         if unit in stratum
@@ -138,7 +139,9 @@ def check_exact(site, study, persons):
     rows, truth = expected(site, study, persons)
     _same(study, dict.fromkeys(cohort_rows(site, study), 1), dict.fromkeys(rows, 1))
     if isinstance(cells := released(site, study), str):
-        assert not rows or any(_finds_nothing(analysis, truth) for analysis in study.analyses), cells
+        assert not rows or screening(study) or any(_finds_nothing(analysis, truth) for analysis in study.analyses), (
+            cells
+        )
         return rows
     left_out = _unlisted(study, truth)
     wanted = {name: n for name, shares in truth.items() if (n := _persons(name, shares.values()))} | left_out

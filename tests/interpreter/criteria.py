@@ -63,13 +63,12 @@ class Anchor:
             return False
         return event.end in self.window(near.ends)
 
+    def finds(self, event, near):
+        seen = near.anywhere or self.sees(event.start)
+        return event.start in self.window(near.days) and seen and self.goes_with(event, near)
+
     def nearby(self, name, near):
-        return [
-            event
-            for event in self.chart.events(name)
-            if event.start in self.window(near.days) and (near.anywhere or self.sees(event.start))
-            if self.goes_with(event, near)
-        ]
+        return [event for event in self.chart.events(name) if self.finds(event, near)]
 
     def holds(self, criterion):
         match criterion:

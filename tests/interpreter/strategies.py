@@ -1,8 +1,14 @@
 """Valid specs that reach the whole language."""
 
+from contextlib import suppress
+
 from hypothesis import strategies as st
 
+from specs.errors import InvalidInput
+from specs.load import parse
+from tests.interpreter.data import DAYS
 from tests.interpreter.parts import AGES, SPANS, PartWriter
+from tests.interpreter.world import date_of
 
 _KINDS = ("count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline")
 
@@ -11,7 +17,37 @@ def specs():
     return st.randoms(use_true_random=False).map(lambda rng: Writer(rng).study())
 
 
+def trials():
+    return st.randoms(use_true_random=False).map(lambda rng: Writer(rng).trial())
+
+
 class Writer(PartWriter):
+    def trial(self):
+        """A feasibility count, which stands alone."""
+        entry, fields = "everyone", frozenset()
+        if self.one_in(3):
+            entry = self.named_set(0)
+            fields = self.fields[entry]
+        where = self.several(lambda: self._screened_on(entry, fields), 3)
+        date = date_of(self.choice(DAYS) + self.choice((0, 0, 30, 200))).isoformat()
+        analysis = {"kind": "feasibility", "date": date, "follow_up": self.choice((1, 10, 365))}
+        analysis |= self.maybe(2, seen_within=(10, 30), target=[50], enrolling=[0.5])
+        analysis |= self.maybe(2, seen_by=lambda: self.named_set(0), outcome=lambda: self.named_set(0))
+        return self._declared() | {"cohort": {"entry": entry, "where": where}, "analyses": [analysis]}
+
+    def _screened_on(self, entry, fields):
+        """A criterion that does not look past the screening date."""
+        for _ in range(20):
+            line = self.criterion(fields, 1)
+            cohort = {"entry": entry, "where": [line]}
+            with suppress(InvalidInput):
+                parse(self._declared() | {"cohort": cohort, "analyses": [{"kind": "feasibility"}]})
+                return line
+        return {"age": {"ge": 18}}
+
+    def _declared(self):
+        return {"version": 1, "concepts": self.concepts, "events": self.events, "variables": self.variables}
+
     def study(self):
         cohort, fields = self.event_set(2, entry=True)
         study = {"version": 1, "cohort": cohort} | self.maybe(4, period=self.period) | self.maybe(9, title=["A title"])
@@ -19,8 +55,7 @@ class Writer(PartWriter):
             study["period"] = {"to": max(self.date(), cohort["entry"]["date"])}
         by = dict(self.stratum(fields) for _ in range(self.choice((0, 0, 1, 1, 2))))
         analyses = [one | {"name": f"a{n}"} for n, one in enumerate(self.several(lambda: self.analysis(fields), 3))]
-        declared = {"concepts": self.concepts, "events": self.events, "variables": self.variables}
-        return study | declared | {"by": list(by.values()), "analyses": analyses}
+        return study | self._declared() | {"by": list(by.values()), "analyses": analyses}
 
     def stratum(self, fields):
         """A key that no second stratum may share, and the stratum."""

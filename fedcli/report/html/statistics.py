@@ -24,6 +24,10 @@ _METHODS = {
         "Cumulative incidence came from an Aalen–Johansen life table of all sites' counts, with death as a competing "
         "event. Those lost to follow-up in an interval were at risk for half of it."
     ),
+    ("newly_eligible_per_month",): (
+        "The pace of newly eligible patients is their count in the past year over the months that the data cover, "
+        "with Garwood's Poisson limits. Months to a target assume that this pace holds."
+    ),
     ("mean",): "Means and standard deviations came from the sites' sums and sums of squares.",
     ("median",): "Quartiles were interpolated within the bins of the histogram.",
     ("rate_ratio",): "Rate ratios came from each site's events and person-time in each arm, stratified by site.",

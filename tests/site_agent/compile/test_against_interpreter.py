@@ -14,6 +14,7 @@ import specs
 from site_agent.config import Policy
 from specs.load import parse
 from specs.model import Facts
+from specs.structure import attrition_steps
 from tests.interpreter import comparison, data, reach, strategies
 from tests.tiny_site import EXACT, TODAY, make_site
 
@@ -44,7 +45,8 @@ def covering_studies():
     """The first generated studies to use each part of the language, and the parts that none uses."""
     unused, studies = {part for part in reach.language() - NOT_COMPILED if part[0] not in NOT_INTERPRETED}, []
     for seed in range(3000):
-        study = resolved(strategies.Writer(random.Random(seed)).study())
+        writer = strategies.Writer(random.Random(seed))
+        study = resolved(writer.trial() if seed % 20 == 19 else writer.study())
         if used := unused & reach.used_by(study):
             unused -= used
             studies.append(study)
@@ -87,8 +89,15 @@ def test_any_study_gives_the_interpreters_answer(site_of, spec):
     comparison.check_exact(site, resolved(spec), persons)
 
 
-@examples(10)
-@given(spec=strategies.specs())
+@examples(20)
+@given(spec=strategies.trials())
+def test_any_trial_gives_the_interpreters_funnel(site_of, spec):
+    site, persons = site_of(3, 60)
+    comparison.check_exact(site, resolved(spec), persons)
+
+
+@examples(12)
+@given(spec=strategies.specs() | strategies.trials())
 def test_a_rounded_site_releases_intervals_around_the_truth_in_cells_that_the_spec_fixes(site_of, spec):
     site, persons = site_of(3, 60, Policy())
     study = resolved(spec)
@@ -96,10 +105,14 @@ def test_a_rounded_site_releases_intervals_around_the_truth_in_cells_that_the_sp
     nobody = study.replace(cohort=study.cohort.replace(where=(*study.cohort.where, Facts(age={"ge": 150}))))
     if not isinstance(cells, str):
         empty = comparison.check_rounded(site, nobody, persons)
-        assert shape(cells) == shape(empty)
+        assert shape(cells) == shape(empty) - {("feasibility", "without", (("step", str(last_step(nobody))),))}
         for name in shape(cells):
             if cells[name].persons.hidden:
                 assert cells[name] == empty[name]
+
+
+def last_step(study):
+    return len(attrition_steps(study))
 
 
 def shape(cells):

@@ -1,0 +1,68 @@
+"""Lists of criteria, as protocols, registries and people write them."""
+
+import datetime
+
+import pytest
+
+from fedcli.plan.criteria_list import MAX_LINES, read_criteria
+from fedcli.plan.trial import by_grammar
+from specs.errors import InvalidInput, NotUnderstood
+
+WANTED = ["Age 18 to 75", "Type 2 diabetes", "Excluded: eGFR < 30", "Excluded: Stroke in the past 6 months"]
+LAYOUTS = {
+    "plain": "Inclusion:\nAge 18 to 75\nType 2 diabetes\nExclusion:\neGFR < 30\nStroke in the past 6 months",
+    "registry": "Inclusion Criteria:\r\n\r\n* Age 18 to 75\r\n* Type 2 diabetes\r\n\r\nExclusion Criteria:\r\n\r\n"
+    "* eGFR < 30\r\n* Stroke in the past 6 months\r\n",
+    "protocol": "SUGAR trial\n=====\n5.1 KEY INCLUSION CRITERIA\nPatients must meet all of the following criteria:\n"
+    "1.\tAge 18 to 75\n2.\tType 2 diabetes\n5.2 Key exclusion criteria\nAny of the following:\n(a) eGFR < 30\n"
+    "(b) Stroke in the\n    past 6 months",
+    "markdown": "# SUGAR\n## **Inclusion**\n- Age 18 to 75\n- Type 2\ndiabetes\n-\n## Exclusions\n•eGFR < 30\n"
+    "• Stroke in the past 6 months",
+    "one line each": "Include: Age 18 to 75; Type 2 diabetes\nexclude: eGFR < 30\nExclude: Stroke in the past 6 months",
+    "no first heading": "Age 18 to 75\nType 2 diabetes\nExclusion\neGFR < 30\nStroke in the past 6 months",
+}
+
+
+def planned(text):
+    return by_grammar(read_criteria(text, "c.txt"), lambda *_: [], datetime.date(2025, 1, 1))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_the_same_lines(layout):
+    assert [line.label for line in read_criteria(LAYOUTS[layout], "c.txt").lines] == WANTED
+
+
+def test_an_exclusion_is_the_opposite_of_its_line():
+    spec, _ = planned(LAYOUTS["plain"])
+    assert spec["cohort"]["where"][3] == {
+        "name": WANTED[3],
+        "not": {"has": "stroke", "anywhere": True, "days": [-182, 0]},
+    }
+
+
+def test_what_is_no_criterion_is_named():
+    found = read_criteria("Adults\nInclusion:\nStroke\n# Asthma", "c.txt")
+    assert found.title == "Adults"
+    assert "(line 1) is the title" in found.notes[0]
+    assert found.notes[1] == "Line 4 is a comment, and is left out: # Asthma"
+
+
+def test_every_line_that_is_not_understood_is_named():
+    with pytest.raises(NotUnderstood) as refusal:
+        planned("Inclusion:\n- Adults\n- Willing to sign\n- One of:\n    - stroke\n    - gout\nExclusion:\n- Zzyzx")
+    named = [line.partition(",")[0] for line in refusal.value.message.splitlines()]
+    assert named == ["3 of the criteria could not be read.", "Line 3", "Line 4", "Line 8"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Inclusion:\n\nExclusion:", "has no criteria"),
+        ("Adults\n" * (MAX_LINES + 1), "more than 60"),
+        ("Inclusion:\nAny of the following:\n- stroke\n- gout", "line 2.*which lines belong to it"),
+        ("Exclusion:\nAll of the following:\n- stroke\n- gout", "line 2.*which lines belong to it"),
+    ],
+)
+def test_a_list_that_cannot_be_taken_names_the_cause(text, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        read_criteria(text, "c.txt")
