@@ -1,18 +1,18 @@
-"""The SQLite file that holds the runs. Listing and finding them reads only the small columns."""
+"""The SQLite file that holds the runs and the schedules. Listing and finding runs reads only the small columns."""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from fedcli.network.home import fed_home
 from specs.console import plain
 from specs.errors import FedError, InvalidInput
 
-FORMAT_VERSION = 1
 _LOCK_SECONDS = 10
-_TABLES = (
+_RUNS = (
     "CREATE TABLE runs (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, started TEXT NOT NULL, asked TEXT)",
     """CREATE TABLE studies (
         run TEXT PRIMARY KEY REFERENCES runs (id), request TEXT NOT NULL, spec TEXT NOT NULL, pooled TEXT NOT NULL)""",
@@ -20,6 +20,19 @@ _TABLES = (
         run TEXT NOT NULL REFERENCES runs (id), position INTEGER NOT NULL, site TEXT NOT NULL, status TEXT NOT NULL,
         reply TEXT NOT NULL, arrow BLOB, PRIMARY KEY (run, site))""",
 )
+_SCHEDULES = (
+    """CREATE TABLE schedules (
+        name TEXT PRIMARY KEY COLLATE NOCASE, definition TEXT NOT NULL, due TEXT, watched TEXT NOT NULL)""",
+    """CREATE TABLE scheduled (
+        schedule TEXT NOT NULL, number INTEGER NOT NULL, run TEXT NOT NULL UNIQUE, started TEXT NOT NULL,
+        asked TEXT, failures INTEGER NOT NULL, closed INTEGER NOT NULL, PRIMARY KEY (schedule, number))""",
+    "CREATE TABLE summaries (run TEXT PRIMARY KEY REFERENCES runs (id), figures TEXT NOT NULL, json BLOB NOT NULL)",
+    """CREATE TABLE outbox (
+        number INTEGER PRIMARY KEY, schedule TEXT NOT NULL, id TEXT NOT NULL, recipient TEXT NOT NULL,
+        text TEXT NOT NULL)""",
+)
+_TABLES = (_RUNS, _SCHEDULES)  # those that each version of the file added
+FORMAT_VERSION = len(_TABLES)
 _SEE_RUNS = "`fed runs` lists the runs that are kept."
 
 
@@ -59,8 +72,8 @@ def _begun(path: Path | str, write: bool) -> sqlite3.Connection:
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
             raise FedError(f"The runs in {path} were kept by a newer version of fed.", "Upgrade fed.")
-        if version == 0:
-            for table in _TABLES:
+        if version < FORMAT_VERSION:
+            for table in chain(*_TABLES[version:]):
                 database.execute(table if write else table.replace("TABLE", "TEMP TABLE", 1))
             if write:
                 database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -19,6 +19,11 @@ from specs.model import Study
 
 def keep_run(result: Result) -> None:
     """A run that is kept already is brought up to date. Raises FedError if the store cannot be written."""
+    with transaction(write=True) as database:
+        write_run(database, result)
+
+
+def write_run(database: sqlite3.Connection, result: Result) -> None:
     run, asked = result.run_id, result.question or result.study.title
     request = {
         "question": result.question,
@@ -30,25 +35,28 @@ def keep_run(result: Result) -> None:
     pooled = {"estimates": [vars(row) for row in result.estimates], "pooling_warnings": result.pooling_warnings}
     study = (run, json.dumps(request), json.dumps(result.study.as_data()), json.dumps(pooled))
     answers = [(run, n, a.name, a.status, _reply(a), a.arrow) for n, a in enumerate(result.answers)]
-    with transaction(write=True) as database:
-        database.execute(
-            "INSERT INTO runs VALUES (NULL, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET asked = excluded.asked",
-            (run, result.origin.started, asked and plain(asked)),
-        )
-        database.execute("INSERT OR REPLACE INTO studies VALUES (?, ?, ?, ?)", study)
-        database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?)", answers)
+    database.execute(
+        "INSERT INTO runs VALUES (NULL, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET asked = excluded.asked",
+        (run, result.origin.started, asked and plain(asked)),
+    )
+    database.execute("INSERT OR REPLACE INTO studies VALUES (?, ?, ?, ?)", study)
+    database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?)", answers)
+    database.execute("DELETE FROM summaries WHERE run = ?", (run,))  # a history makes it again
 
 
 def load_run(run_id: str) -> Result:
     """Takes `last`, or any start or end of an id that only one run has."""
     with transaction() as database:
-        run = find_run(database, run_id)
-        try:
-            return _result(database, run)
-        except (ValueError, TypeError, KeyError):
-            raise FedError(
-                f"Run {run} in {database_file()} is damaged.", "Restore the file from a backup, or run the study again."
-            ) from None
+        return read_run(database, find_run(database, run_id))
+
+
+def read_run(database: sqlite3.Connection, run: str) -> Result:
+    try:
+        return _result(database, run)
+    except (ValueError, TypeError, KeyError):
+        raise FedError(
+            f"Run {run} in {database_file()} is damaged.", "Restore the file from a backup, or run the study again."
+        ) from None
 
 
 def _reply(answer: SiteAnswer) -> str:

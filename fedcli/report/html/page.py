@@ -1,7 +1,7 @@
 """A run as one HTML file. It draws the sections that the terminal draws, between the methods and the appendices."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -36,11 +36,12 @@ class Plate:
 
 
 class Page:
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Result, trend: Sequence[Section] = ()) -> None:
+        """`trend` leads up to the run, if a schedule made it."""
         self._result = result
         self._plates: list[Plate] = []
         self._opening, _, *findings = document(result)  # the methods take the place of the short reading
-        sections = [methods(result), *findings, concept_sets(result), provenance(result)]
+        sections = [*trend, methods(result), *findings, concept_sets(result), provenance(result)]
         with canvas.house_style():
             self._sections = [(one.title, list(self._drawn(one))) for one in sections if one.blocks]
 

@@ -91,7 +91,7 @@ def test_a_damaged_run_is_named_and_spares_the_others(result, damage):
 
 def test_a_newer_or_foreign_file_is_left_alone(result):
     keep_run(result)
-    execute("PRAGMA user_version = 2")
+    execute("PRAGMA user_version = 99")
     with pytest.raises(FedError, match="newer version"):
         keep_run(replace(result, run_id="next"))
     database_file().write_text("not a database " * 50)

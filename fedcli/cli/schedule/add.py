@@ -1,0 +1,72 @@
+"""`fed schedule add`."""
+
+from typing import Annotated
+
+import typer
+
+from fedcli.cli.options import Demo, ModelName, ScheduleName, SitesFile
+
+
+def add(
+    name: ScheduleName,
+    asked: Annotated[
+        str, typer.Argument(metavar="SPEC_OR_QUESTION", help="A spec, a text file of trial criteria, or a question.")
+    ],
+    cron: Annotated[str, typer.Option(metavar="LINE", help='When: "0 6 * * 1" is 06:00 on Mondays.')],
+    sites: SitesFile = None,
+    demo: Demo = False,
+    timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="By default this machine's.")] = None,
+    model: ModelName = None,
+    webhook: Annotated[
+        str | None, typer.Option(metavar="URL", help="Post alerts here, as Slack takes them. Or env:NAME, file:PATH.")
+    ] = None,
+    email: Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Mail alerts here. Repeatable.")] = None,
+    smtp: Annotated[str | None, typer.Option(metavar="URL", help="smtp://[USER@]HOST[:PORT], or smtps://.")] = None,
+    smtp_password: Annotated[str | None, typer.Option(metavar="PLACE", help="env:NAME or file:PATH.")] = None,
+    sender: Annotated[str | None, typer.Option("--from", metavar="ADDRESS", help="By default the first.")] = None,
+    target: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Alert when the total count passes this.")
+    ] = None,
+    min_change: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Alert when a site's count has surely moved this far.")
+    ] = 1,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Change its times, sites or alerts, and keep its history.")
+    ] = False,
+) -> None:
+    """Plan a study once, and keep it to run at set times.
+
+    \b
+    Examples:
+      fed schedule add weekly study.yaml --cron "0 6 * * 1" --demo
+      fed schedule add trial criteria.txt --cron @daily --target 200 \\
+          --webhook file:slack.url
+    """
+    from zoneinfo import ZoneInfo
+
+    from fedcli.cli.output import remark
+    from fedcli.plan.lints import lint
+    from fedcli.report.blocks import Glossary, Paragraph, Section
+    from fedcli.report.terminal import draw
+    from fedcli.schedules import adding, channels
+    from fedcli.schedules.book import Alerting
+    from fedcli.schedules.timing import local, system_clock, zone_named
+    from fedcli.toolbox import Toolbox
+    from specs.readback import read_back
+
+    zone, now = zone_named(timezone), system_clock()
+    today = now.astimezone(ZoneInfo(zone)).date()
+    alerting = Alerting(webhook, email or [], smtp, smtp_password, sender, target, min_change)
+    with Toolbox(sites, demo=demo, as_of=today, model=model) as toolbox:
+        schedule, study = adding.add(name, asked, toolbox, cron, zone, alerting, now, replace)
+        moving = adding.dates_move(toolbox.unresolved(study), today)
+    facts = {
+        "Cohort": [f"{number}. {step}" for number, step in enumerate(read_back(study).steps, 1)],
+        "Dates": ["Relative dates move with each run." if moving else "No date in it moves with the runs."],
+        "Next run": [f"{local(schedule.due, zone)} {zone}" if schedule.due else "It is paused."],
+        "Alerts": [", ".join(channels.recipients(alerting)) or "Only printed: there is no --webhook or --email."],
+    }
+    draw([Section(schedule.name, [Paragraph(schedule.title, "answer"), Glossary(facts)])])
+    for note in [*schedule.choices, *lint(study)]:
+        remark(f"Note: {note}")
+    remark("It runs unattended after `fed schedule install`, or under `fed schedule serve`.")

@@ -1,0 +1,92 @@
+"""`fed schedule run` and `serve`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fedcli.cli.options import OutputFormat
+from specs.console import plain
+from specs.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from fedcli.schedules.runner import Turn
+
+
+def run(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Run this one now, due or not.")] = None,
+    output: OutputFormat = "table",
+) -> None:
+    """Run one schedule now, or all that are due.
+
+    Without a name it also asks again the sites that were down or held, and sends the alerts that wait.
+    """
+    if name is None:
+        raise typer.Exit(_run_due(output))
+
+    from fedcli.schedules.runner import run_now
+
+    turn = run_now(name)
+    _tell(turn)
+    if turn.error:
+        raise turn.error
+
+    from fedcli.cli.output import print_result
+
+    print_result(turn.runs[-1], output)
+    raise typer.Exit(turn.runs[-1].exit_code)
+
+
+def serve() -> None:
+    """Stay in the foreground and run what falls due, as in a container."""
+    import signal
+    import time
+
+    from fedcli.schedules import runner
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        print("Running schedules as they fall due. Ctrl-C or SIGTERM ends it.", file=sys.stderr)
+        for turn in runner.serve(time.sleep):
+            _log(turn)
+    except KeyboardInterrupt:
+        print("Stopped. A run that was under way will be completed next time.", file=sys.stderr)
+
+
+def _run_due(output: str) -> int:
+    from fedcli.schedules.runner import run_due
+
+    if output == "csv":
+        raise InvalidInput("The rows of several studies do not fit one CSV file.", "Name a schedule, or use json.")
+    runs, codes = [], set()
+    for turn in run_due():
+        _log(turn, lines=output == "table")
+        runs += turn.runs
+        codes |= {result.exit_code for result in turn.runs} | ({1} if turn.error else set())
+    if output == "json" and runs:
+        from fedcli.report.export import to_json
+
+        print("[" + ",\n".join(map(to_json, runs)) + "]")
+    elif output == "json":
+        print("[]")
+    elif not codes and sys.stderr.isatty():  # a timer's log stays quiet
+        print("Nothing is due. `fed schedule list` shows the next times.", file=sys.stderr)
+    return 3 if len(codes) > 1 else max(codes, default=0)
+
+
+def _log(turn: "Turn", lines: bool = True) -> None:
+    for result in turn.runs if lines else ():
+        from fedcli.report.headline import headlines
+
+        print(plain(f"{turn.name}: run {result.run_id}: {' '.join(headlines(result))}"), flush=True)
+        for answer in result.answers:
+            if answer.status != "ok":
+                print(plain(f"{turn.name}: {answer.name}: {answer.status}: {answer.message}"), file=sys.stderr)
+    _tell(turn)
+    if turn.error:
+        print(plain(f"Error: {turn.name}: {turn.error}"), file=sys.stderr)
+
+
+def _tell(turn: "Turn") -> None:
+    for line in [*turn.news, *turn.unsent]:
+        print(plain(f"{turn.name}: {line}"), file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Studies that run again by the calendar, their history and their alerts."""

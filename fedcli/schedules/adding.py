@@ -1,0 +1,99 @@
+"""Plans a schedule's study once, from a spec, a file of criteria or a question."""
+
+import re
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+from fedcli.runs.database import transaction
+from fedcli.schedules import book, channels, outbox
+from fedcli.schedules.book import Alerting, Schedule
+from fedcli.schedules.figures import counted
+from fedcli.schedules.timing import next_due
+from fedcli.toolbox import SPEC_SUFFIXES, Toolbox
+from specs import resolve
+from specs.errors import InvalidInput
+from specs.load import read_text
+from specs.model import Study
+
+_PATH = re.compile(r"\S*[/\\]\S*|\S+\.\w+|[/~.].*|.*\.(ya?ml|json|txt|md|csv)", re.IGNORECASE)
+_CALENDAR = re.compile(r"(?<!the )\b(last|this)\s+(year|quarter|month|week)\b", re.IGNORECASE)
+
+
+def add(
+    name: str,
+    asked: str,
+    toolbox: Toolbox,
+    cron: str,
+    zone: str,
+    alerting: Alerting,
+    now: datetime,
+    replacing: bool = False,
+) -> tuple[Schedule, Study]:
+    """The schedule as it was saved, and its study as it would travel today."""
+    book.check_name(name)
+    due = next_due(cron, zone, now)
+    channels.check(alerting)
+    _earlier(name, replacing)
+    study, question, choices = _planned(asked, toolbox)
+    toolbox.site_names()  # so that a bad sites file is found now
+    if alerting.target and not any(map(counted, study.analyses)):
+        raise InvalidInput("--target needs a count, and this study has none.", "Leave it out, or ask 'How many …?'")
+    spec = toolbox.unresolved(study).as_data()
+    name = earlier.name if (earlier := book.find(name)) else name
+    with book.lock(name):
+        if (earlier := _earlier(name, replacing)) and earlier.spec | {"title": ""} != spec | {"title": ""}:
+            raise InvalidInput(
+                f"'{name}' has another study, and a trend must not mix two.", "Choose a new name, or remove it first."
+            )
+        alerting = channels.without_secrets(name, alerting)
+        schedule = Schedule(name, cron, zone, spec, toolbox.sites_file, question, choices, alerting, due)
+        if earlier and (not earlier.due or earlier.due <= now):  # it stays paused, or still catches up
+            schedule = replace(schedule, due=earlier.due)
+        with transaction(write=True) as database:
+            book.save(database, schedule)
+            outbox.readdress(database, schedule)
+    return schedule, study
+
+
+def dates_move(written: Study, today: date) -> bool:
+    return resolve(written, today) != resolve(written, today + timedelta(days=1))
+
+
+def _earlier(name: str, replacing: bool) -> Schedule | None:
+    if (earlier := book.find(name)) and not replacing:
+        raise InvalidInput(
+            f"There is already a schedule '{earlier.name}'.",
+            "Choose another name, or add --replace to change its times, sites or alerts.",
+        )
+    return earlier
+
+
+def _planned(asked: str, toolbox: Toolbox) -> tuple[Study, str | None, list[str]]:
+    path = Path(asked)
+    if not _is_file(path):
+        if _PATH.fullmatch(asked.strip()):
+            raise InvalidInput(f"There is no file {asked[:200]}.", "Check its path. A question goes in quotes.")
+        _check_calendar(asked)
+        plan = toolbox.plan(asked)
+    elif path.suffix.lower() in SPEC_SUFFIXES:
+        return toolbox.check(path), None, []
+    else:
+        plan = toolbox.plan_feasibility(path)
+        _check_calendar(read_text(path))
+    return plan.study, plan.question, plan.choices
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a question can be too long for a file's name
+        return False
+
+
+def _check_calendar(text: str) -> None:
+    if found := _CALENDAR.search(text):
+        raise InvalidInput(
+            f"'{found[0]}' is read as fixed dates, which would not move with the runs.",
+            f"Write 'in the past {found[2].lower()}', or give the dates.",
+        )

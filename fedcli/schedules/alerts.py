@@ -1,0 +1,115 @@
+"""What is news. Each site is compared only with itself, so one that is missing never reads as a fall."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from fedcli.rows import POOLED
+from fedcli.runs.database import transaction
+from fedcli.schedules import outbox
+from fedcli.schedules.book import Alerting, Schedule
+from fedcli.schedules.history import Entry, Figure, Measure
+from fedcli.schedules.timing import local
+from specs.errors import FedError
+
+
+@dataclass
+class Watched:
+    """What the team was last told. Looking at the same runs again gives no news."""
+
+    seen: dict[str, int] = field(default_factory=dict)  # the number of the last run that each site answered
+    counts: dict[str, dict[str, Any]] = field(default_factory=dict)  # by measure, then site
+    silent: list[str] = field(default_factory=list)
+    reached: dict[str, list[str]] = field(default_factory=dict)  # by measure and target: with which sites
+    broken: bool = False
+
+
+def watch(schedule: Schedule, recent: Sequence[Entry], error: FedError | None = None) -> list[str]:
+    """The news is queued in the transaction that marks it as told. The caller holds the schedule's lock."""
+    with transaction() as database:
+        (before,) = database.execute("SELECT watched FROM schedules WHERE name = ?", (schedule.name,)).fetchone()
+    watched, finished = Watched(**json.loads(before)), [entry for entry in recent if entry.asked]
+    lines = list(news(watched, finished, schedule.alerting))
+    if lines:
+        lines.append(f"Run {finished[-1].run_id}, {local(finished[-1].started, schedule.zone)} {schedule.zone}.")
+    if error and not watched.broken:
+        lines.append(f"It cannot run: {error.message}")
+    watched.broken = error is not None
+    if (after := json.dumps(asdict(watched))) != before:
+        with transaction(write=True) as database:
+            database.execute("UPDATE schedules SET watched = ? WHERE name = ?", (after, schedule.name))
+            if lines:
+                outbox.queue(database, schedule, lines)
+    return lines
+
+
+def news(watched: Watched, entries: Sequence[Entry], alerting: Alerting) -> Iterator[str]:
+    """Brings `watched` up to date."""
+    for entry in entries:
+        for site in entry.answered:
+            if entry.number > watched.seen.get(site, 0):
+                watched.seen[site] = entry.number
+                for measure in _counts(entry):
+                    yield from _moved(watched, measure, site, alerting.min_change)
+    for entry in entries[-1:]:
+        yield from _silences(watched, entry)
+        for number, measure in enumerate(_counts(entry)):
+            if target := (alerting.target if number == 0 else None) or measure.target:
+                yield from _passed(watched, entry, measure, target)
+
+
+def least_change(before: Figure, after: Figure) -> float:
+    """The change that is certain, whatever was rounded or hidden: 0 if the two ranges meet."""
+    if before.low is None or before.high is None or after.low is None or after.high is None:
+        return 0
+    return max(after.low - before.high, 0) or min(after.high - before.low, 0)
+
+
+def beyond_rounding(before: Figure, after: Figure) -> bool:
+    """One patient can tip a rounded count into the next range, so ranges that adjoin are no news."""
+    exact = before.low == before.high and after.low == after.high
+    return abs(least_change(before, after)) > (0 if exact else 1)
+
+
+def _counts(entry: Entry) -> list[Measure]:
+    return [measure for measure in entry.measures if measure.scale == "count"]
+
+
+def _moved(watched: Watched, measure: Measure, site: str, min_change: int) -> Iterator[str]:
+    if not (now := measure.figures.get(site)):
+        return
+    told = watched.counts.setdefault(measure.name, {})
+    before = Figure(**told.setdefault(site, asdict(now)))
+    if abs(change := least_change(before, now)) >= min_change and beyond_rounding(before, now):
+        told[site] = asdict(now)
+        size = f"{'' if before.low == before.high and now.low == now.high else 'at least '}{abs(change):,.0f}"
+        yield f"{site}: {measure.name} {'rose' if change > 0 else 'fell'} by {size}, from {before.text} to {now.text}."
+
+
+def _silences(watched: Watched, entry: Entry) -> Iterator[str]:
+    for site, status in entry.statuses.items():
+        if status == "ok" and site in watched.silent:
+            watched.silent.remove(site)
+            yield f"{site} answers again."
+        elif status not in ("ok", "held") and site not in watched.silent:
+            watched.silent.append(site)
+            how = "has stopped answering" if site in watched.seen else "is not answering"
+            yield f"{site} {how} ({status.replace('_', ' ')}). Its figures are unknown, not 0."
+
+
+def _passed(watched: Watched, entry: Entry, measure: Measure, target: int) -> Iterator[str]:
+    """Missing sites can only add to a total, so it can reach a target without them, but never fall below it."""
+    total, key = measure.figures.get(POOLED), f"{measure.name} {target}"
+    if not total or total.low is None or total.high is None:
+        return
+    where = f"{total.text} {measure.name} at {len(entry.answered)} of {len(entry.statuses)} sites"
+    if total.low >= target:
+        if key not in watched.reached:
+            yield f"The target of {target:,} is reached: {where}."
+        watched.reached[key] = entry.answered
+    elif total.high < target and key in watched.reached:
+        needed = {*watched.reached[key], *(site for site in entry.statuses if site in watched.seen)}
+        if needed <= set(entry.answered):
+            del watched.reached[key]
+            yield f"The total is below the target of {target:,} again: {where}."

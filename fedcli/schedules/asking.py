@@ -1,0 +1,66 @@
+"""Asks the sites for a schedule. A run is kept before any is asked, so that after a crash each is asked under the
+same id, and gives the answer that it has already."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from fedcli.answers import SiteAnswer
+from fedcli.network.sites import load_sites
+from fedcli.result import Origin, Result
+from fedcli.runs.database import transaction
+from fedcli.runs.store import keep_run, load_run, write_run
+from fedcli.schedules import book, history
+from fedcli.schedules.book import Schedule
+from fedcli.schedules.timing import next_due
+from fedcli.toolbox import Toolbox, new_run_id
+from specs import resolve
+from specs.errors import FedError
+from specs.load import dumps, parse
+
+_NOT_YET = "The run is under way or was cut short. `fed schedule run` completes it."
+
+
+def start(schedule: Schedule, now: datetime) -> Result:
+    """However many times were missed, the next one is reckoned from now."""
+    today, demo = now.astimezone(ZoneInfo(schedule.zone)).date(), schedule.sites_file is None
+    written = parse(schedule.spec, f"the spec of '{schedule.name}'")
+    started = now.astimezone(UTC).isoformat(timespec="seconds")
+    origin = Origin(started, version("fed"), today.isoformat(), dumps(written), schedule.sites_file)
+    with Toolbox(schedule.sites_file, demo=demo) as toolbox:
+        waiting = [SiteAnswer(site, "unreachable", _NOT_YET) for site in toolbox.site_names()]
+        study = resolve(written, today)
+        run = Result(new_run_id(), study, waiting, [], [], schedule.question, schedule.choices, demo, origin)
+        with transaction(write=True) as database:
+            write_run(database, run)
+            history.enter(database, schedule.name, run.run_id, now)
+            if schedule.due:
+                book.set_due(database, schedule.name, next_due(schedule.cron, schedule.zone, now))
+        return _noted(toolbox.resume(run), run.outstanding, now)
+
+
+def ask_again(schedule: Schedule, run_id: str, sites: Sequence[str], now: datetime, superseded: bool) -> Result:
+    run = load_run(run_id)
+    if schedule.sites_file:  # one that has left the file is no longer asked
+        listed = {site.name for site in load_sites(Path(schedule.sites_file))}
+        sites = [site for site in sites if site in listed]
+    if not sites:
+        return _noted(run, sites, now)
+    with Toolbox(schedule.sites_file, demo=schedule.sites_file is None, only=sites) as toolbox:
+        result = _noted(toolbox.resume(run, only=sites), sites, now)
+    if superseded:  # only held answers are still fetched for it, so an outage must not hide that one is held
+        held = {answer.name: answer for answer in run.answers if answer.status == "held"}
+        answers = [held.get(a.name, a) if a.status == "unreachable" else a for a in result.answers]
+        if answers != result.answers:
+            keep_run(result := replace(result, answers=answers))
+    return result
+
+
+def _noted(result: Result, asked: Sequence[str], now: datetime) -> Result:
+    if result.not_kept:
+        raise FedError(result.not_kept)
+    history.note_asked(result.run_id, now, any(a.status == "failed" and a.name in asked for a in result.answers))
+    return result

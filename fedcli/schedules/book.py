@@ -1,0 +1,128 @@
+"""The schedules, kept beside the runs so that starting a run and moving its schedule on are one transaction."""
+
+import json
+import re
+import sqlite3
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fedcli.network.home import fed_home
+from fedcli.runs.database import database_file, transaction
+from specs.console import plain
+from specs.errors import FedError, InvalidInput
+from specs.files import unwritable
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+@dataclass(frozen=True)
+class Alerting:
+    """It holds no secret, only where each is found: `env:NAME` or `file:PATH`."""
+
+    webhook: str | None = None
+    emails: list[str] = field(default_factory=list)
+    smtp: str | None = None
+    smtp_password: str | None = None
+    sender: str | None = None
+    target: int | None = None
+    min_change: int = 1
+
+
+@dataclass(frozen=True)
+class Schedule:
+    name: str
+    cron: str
+    zone: str
+    spec: dict[str, Any]  # with its relative dates
+    sites_file: str | None  # None for the demo
+    question: str | None = None
+    choices: list[str] = field(default_factory=list)
+    alerting: Alerting = field(default_factory=Alerting)
+    due: datetime | None = None  # None while it is paused
+
+    @property
+    def title(self) -> str:
+        return self.question or self.spec.get("title") or self.name
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w .-]{0,63}", name) or name != name.strip():
+        raise InvalidInput(
+            f"'{name[:80]}' cannot name a schedule.", "Use up to 64 letters, digits, spaces, dots, - and _."
+        )
+
+
+def own_file(name: str, suffix: str) -> Path:
+    folder = fed_home() / "schedules"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise unwritable(folder, error) from None
+    return folder / f"{name}.{suffix}"
+
+
+def lock(name: str) -> "BaseFileLock":
+    """Held while a schedule runs or changes. The system frees it when its holder dies."""
+    from filelock import FileLock
+
+    return FileLock(own_file(name, "lock"))
+
+
+def save(database: sqlite3.Connection, schedule: Schedule) -> None:
+    definition = asdict(schedule)
+    del definition["name"], definition["due"]
+    database.execute(
+        """INSERT INTO schedules VALUES (?, ?, NULL, '{}')
+        ON CONFLICT (name) DO UPDATE SET definition = excluded.definition""",
+        (schedule.name, json.dumps(definition)),
+    )
+    set_due(database, schedule.name, schedule.due)
+
+
+def set_due(database: sqlite3.Connection, name: str, due: datetime | None) -> None:
+    database.execute("UPDATE schedules SET due = ? WHERE name = ?", (due and due.isoformat(), name))
+
+
+def names() -> list[str]:
+    with transaction() as database:
+        return [name for (name,) in database.execute("SELECT name FROM schedules ORDER BY name")]
+
+
+def find(name: str) -> Schedule | None:
+    with transaction() as database:
+        row = database.execute("SELECT name, definition, due FROM schedules WHERE name = ?", (plain(name),)).fetchone()
+    if not row:
+        return None
+    try:
+        definition = json.loads(row[1])
+        definition["alerting"] = Alerting(**definition["alerting"])
+        return Schedule(row[0], **definition, due=row[2] and datetime.fromisoformat(row[2]))
+    except (ValueError, TypeError, KeyError):
+        raise FedError(f"Schedule '{name}' in {database_file()} is damaged.", "Remove it, and add it again.") from None
+
+
+def load(name: str) -> Schedule:
+    if schedule := find(name):
+        return schedule
+    raise _unknown(name)
+
+
+def remove(name: str) -> int:
+    """Its runs stay. Returns the number of alerts that will now never be sent."""
+    with transaction() as database:
+        row = database.execute("SELECT name FROM schedules WHERE name = ?", (plain(name),)).fetchone()
+    if not row:
+        raise _unknown(name)
+    with lock(row[0]), transaction(write=True) as database:
+        database.execute("DELETE FROM summaries WHERE run IN (SELECT run FROM scheduled WHERE schedule = ?)", row)
+        database.execute("DELETE FROM scheduled WHERE schedule = ?", row)
+        database.execute("DELETE FROM schedules WHERE name = ?", row)
+        own_file(row[0], "webhook").unlink(missing_ok=True)
+        return database.execute("DELETE FROM outbox WHERE schedule = ?", row).rowcount
+
+
+def _unknown(name: str) -> InvalidInput:
+    return InvalidInput(f"There is no schedule '{name[:80]}'.", "`fed schedule list` shows those that there are.")

@@ -1,0 +1,128 @@
+"""A schedule's runs. Each has a summary made ready, so that reading a history loads no run and pools nothing."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from fedcli.runs.database import transaction
+
+_ALL, _AT_ONCE = 2**62, 50
+
+
+@dataclass(frozen=True)
+class Figure:
+    text: str
+    value: float | None
+    low: float | None  # a count's disclosure bounds, or an estimate's 95% interval
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    scale: Literal["count", "share", "number", "ratio"]
+    figures: dict[str, Figure]  # by site, and pooled
+    target: int | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int  # from 1
+    run_id: str
+    started: datetime
+    asked: datetime | None  # when the sites were last asked; None until the first asking has ended
+    failures: int  # askings in which a site failed
+    statuses: dict[str, str]
+    measures: list[Measure]
+
+    @property
+    def answered(self) -> list[str]:
+        return [site for site, status in self.statuses.items() if status == "ok"]
+
+
+def enter(database: sqlite3.Connection, name: str, run_id: str, started: datetime) -> None:
+    database.execute(
+        """INSERT INTO scheduled SELECT ?, coalesce(max(number), 0) + 1, ?, ?, NULL, 0, 0
+        FROM scheduled WHERE schedule = ?""",
+        (name, run_id, started.isoformat(), name),
+    )
+
+
+def note_asked(run_id: str, when: datetime, failed: bool) -> None:
+    with transaction(write=True) as database:
+        database.execute(
+            "UPDATE scheduled SET asked = ?, failures = failures + ? WHERE run = ?", (when.isoformat(), failed, run_id)
+        )
+
+
+def close(name: str) -> None:
+    """The invocation that made these runs has nothing left to do, so a later one does not overlap it."""
+    with transaction(write=True) as database:
+        database.execute("UPDATE scheduled SET closed = 1 WHERE schedule = ? AND asked NOT NULL AND NOT closed", [name])
+
+
+def last_closed(name: str) -> str | None:
+    with transaction() as database:
+        row = database.execute(
+            "SELECT run FROM scheduled WHERE schedule = ? AND closed ORDER BY number DESC LIMIT 1", (name,)
+        ).fetchone()
+    return row[0] if row else None
+
+
+def place_of(run_id: str) -> tuple[str, int] | None:
+    """The schedule that made a run, and the run's number in it."""
+    with transaction() as database:
+        row = database.execute("SELECT schedule, number FROM scheduled WHERE run = ?", (run_id,)).fetchone()
+    return (row[0], row[1]) if row else None
+
+
+def entries(name: str, last: int | None = None, until: int | None = None) -> list[Entry]:
+    """Oldest first."""
+    found = []
+    for run, text, number, started, asked, failures in _read(
+        "figures, number, started, asked, failures", name, last, until
+    ):
+        statuses, measures = json.loads(text)
+        read = [Measure(**one | {"figures": {s: Figure(**f) for s, f in one["figures"].items()}}) for one in measures]
+        when = asked and datetime.fromisoformat(asked)
+        found.append(Entry(number, run, datetime.fromisoformat(started), when, failures, statuses, read))
+    return found
+
+
+def json_objects(name: str, last: int | None = None) -> Iterator[bytes]:
+    """Each run's JSON result, oldest first. They are read a few at a time, so that a slow reader locks nobody out."""
+    with transaction() as database:
+        (total,) = database.execute(
+            "SELECT coalesce(max(number), 0) FROM scheduled WHERE schedule = ?", [name]
+        ).fetchone()
+    for done in range(max(total - (last or total), 0), total, _AT_ONCE):
+        until = min(done + _AT_ONCE, total)
+        yield from (text for _, text in _read("json", name, until - done, until))
+
+
+def _read(columns: str, name: str, last: int | None, until: int | None) -> list[Any]:
+    """Keeping a run drops its summary, whichever command did so. Those that are missing are made first."""
+    query = f"""SELECT run, {columns} FROM scheduled LEFT JOIN summaries USING (run)
+        WHERE schedule = :name AND number <= :until ORDER BY number DESC LIMIT :last"""
+    while True:
+        with transaction() as database:
+            rows = database.execute(query, {"name": name, "last": last or _ALL, "until": until or _ALL}).fetchall()
+        if not (missing := [row[0] for row in rows if row[1] is None]):
+            return rows[::-1]
+        for run in missing:
+            _summarise(run)
+
+
+def _summarise(run_id: str) -> None:
+    from fedcli.report.export import to_json
+    from fedcli.runs.store import read_run
+    from fedcli.schedules.figures import measures
+
+    with transaction(write=True) as database:
+        result = read_run(database, run_id)
+        figures = [{answer.name: answer.status for answer in result.answers}, list(map(asdict, measures(result)))]
+        line = json.dumps(json.loads(to_json(result)), separators=(",", ":")).encode()
+        database.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", (run_id, json.dumps(figures), line))

@@ -1,0 +1,131 @@
+"""A history as the sections of a report: a trend per site, with gaps where a site gave no answer."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fedcli.report.blocks import Block, Curve, Line, Paragraph, Point, Section, Series, Table
+from fedcli.rows import POOLED
+from fedcli.schedules import book, history
+from fedcli.schedules.alerts import beyond_rounding, least_change
+from fedcli.schedules.book import Schedule
+from fedcli.schedules.history import Entry, Figure, Measure
+from fedcli.schedules.timing import local
+
+_LEVELS, _GAP = "▁▂▃▄▅▆▇█", "·"
+_LONGEST_SPARK = 20
+_ABSENT = {"unreachable": "down", "cannot_answer": "cannot answer", "ok": "–"}
+
+
+@dataclass(frozen=True)
+class Trend:
+    """A site's figure in each run, or the word for why it has none."""
+
+    site: str
+    steps: list[Figure | str]
+
+    @property
+    def texts(self) -> list[str]:
+        return [step if isinstance(step, str) else step.text for step in self.steps]
+
+
+def trend_up_to(run_id: str, last: int | None = None) -> list[Section]:
+    """For the HTML report of a run. Nothing, unless a schedule made it."""
+    if not (place := history.place_of(run_id)):
+        return []
+    return sections(book.load(place[0]), history.entries(place[0], last, until=place[1]), curves=True)
+
+
+def sections(schedule: Schedule, entries: Sequence[Entry], curves: bool = False) -> list[Section]:
+    total = entries[-1].number
+    runs = f"Runs {entries[0].number:,} to {total:,}" if len(entries) > 1 else f"Run {total:,}"
+    blocks: list[Block] = [] if curves else [Paragraph(schedule.title, "answer")]  # a page has its own title
+    blocks.append(Paragraph(f"{runs} of '{schedule.name}'. Times are in {schedule.zone}.", "aside"))
+    sites = list(dict.fromkeys(site for entry in entries for site in entry.statuses))
+    dates = [local(entry.started, schedule.zone) for entry in entries]
+    measures = {measure.name: measure for entry in entries for measure in entry.measures}
+    for name, measure in measures.items():
+        trends = [*(_of_site(entries, name, site) for site in sites), _pooled(entries, measure)]
+        blocks += [Paragraph(name[:1].upper() + name[1:], "heading"), _overview(trends, measure, sparks=not curves)]
+        blocks += _curves(trends, measure, entries, dates) if curves else []
+        blocks.append(_by_run(trends, dates))
+    if not measures:
+        statuses = [Trend(site, [entry.statuses.get(site, "not asked") for entry in entries]) for site in sites]
+        blocks += [Paragraph("These runs have no headline figure to follow."), _by_run(statuses, dates)]
+    elif any(set(entry.answered) != set(sites) for entry in entries):
+        gaps = "A gap is no fall. A pooled figure needs every site that answered in any of these runs."
+        blocks.append(Paragraph(gaps, "aside"))
+    return [Section("Trend", blocks)]
+
+
+def _figure(entry: Entry, name: str, site: str) -> Figure | None:
+    return next((measure.figures.get(site) for measure in entry.measures if measure.name == name), None)
+
+
+def _of_site(entries: Sequence[Entry], name: str, site: str) -> Trend:
+    def absent(entry: Entry) -> str:
+        status = entry.statuses.get(site, "not asked")
+        return _ABSENT.get(status, status) if entry.asked else "unfinished"
+
+    return Trend(site, [_figure(entry, name, site) or absent(entry) for entry in entries])
+
+
+def _pooled(entries: Sequence[Entry], measure: Measure) -> Trend:
+    sites = {site for entry in entries for site in entry.answered}
+    whole = [_figure(entry, measure.name, POOLED) if set(entry.answered) == sites else None for entry in entries]
+    label = "Total" if measure.scale == "count" else "Pooled"
+    if len(sites) < len({site for entry in entries for site in entry.statuses}):
+        label += f" of {len(sites)} site{'s' * (len(sites) != 1)}"
+    return Trend(label, [figure or "incomplete" for figure in whole])
+
+
+def _overview(trends: Sequence[Trend], measure: Measure, sparks: bool) -> Table:
+    counts = measure.scale == "count"
+    lines = [
+        Line(
+            trend.site,
+            [trend.texts[0], trend.texts[-1], *[_change(trend)] * counts, *[_spark(trend)] * sparks],
+            role="pooled" if trend is trends[-1] else "plain",
+        )
+        for trend in trends
+    ]
+    return Table(["Site", "First", "Latest", *["Change"] * counts, *["Trend"] * sparks], lines)
+
+
+def _change(trend: Trend) -> str:
+    first, last = trend.steps[0], trend.steps[-1]
+    if isinstance(first, str) or isinstance(last, str) or len(trend.steps) < 2:
+        return "–"
+    change, exact = least_change(first, last), first.low == first.high and last.low == last.high
+    if not beyond_rounding(first, last):
+        return "none" if exact else "within rounding"
+    return f"{'up' if change > 0 else 'down'} {'' if exact else '≥'}{abs(change):,.0f}"
+
+
+def _spark(trend: Trend) -> str:
+    values = [None if isinstance(step, str) else step.value for step in trend.steps[-_LONGEST_SPARK:]]
+    known = [value for value in values if value is not None] or [0]
+    low, span = min(known), max(known) - min(known)
+    return "".join(
+        _GAP if value is None else _LEVELS[round((value - low) / span * (len(_LEVELS) - 1)) if span else 3]
+        for value in values
+    )
+
+
+def _by_run(trends: Sequence[Trend], dates: Sequence[str]) -> Table:
+    rows = zip(dates, *(trend.texts for trend in trends), strict=True)
+    return Table(["Run", *(trend.site for trend in trends)], [Line(date, cells) for date, *cells in rows])
+
+
+def _curves(
+    trends: Sequence[Trend], measure: Measure, entries: Sequence[Entry], dates: Sequence[str]
+) -> Iterator[Curve]:
+    for trend in trends:
+        points = [
+            Point((entry.started - entries[0].started).total_seconds(), date, step.value, step.low, step.high)
+            for entry, date, step in zip(entries, dates, trend.steps, strict=True)
+            if isinstance(step, Figure) and step.value is not None
+        ]
+        if len(points) > 1 and measure.scale == "count":
+            yield Curve([Series(points)], trend.site, "number", joined=True, band="bounds")
+        elif len(points) > 1 and measure.scale != "count":
+            yield Curve([Series(points)], trend.site, measure.scale, joined=True)
