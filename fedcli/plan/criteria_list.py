@@ -1,16 +1,17 @@
 """A text of inclusion and exclusion lines, as trial protocols and registries write them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from specs.console import plain
 from specs.errors import InvalidInput
 
 MAX_LINES = 60
-_BULLET = re.compile(r"(?:[-*•·–▪◦‣+]\s+|[•·▪◦‣]|\(?(?:\d{1,2}|[a-z])[.)]\s+)")
+_SIGNS = "-*•·–▪◦‣+"
+_BULLET = re.compile(r"(?:[-*•·–▪◦‣+]\s+|[•·▪◦‣]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]\s+|\(?[A-Z]\)\s+)")
 _HEADING = re.compile(
     r"[\s#*_=]*(?:\d+(?:\.\d+)*\.?\s+)?(?:(?:key|main|major|general) )?(in|ex)clu(?:sions?|ded?)(?: criteri(?:a|on))?"
-    r"[\s*_=]*(?::[\s*_]*(.*))?",
+    r"[\s*_=.–-]*(?::[\s*_]*(.*))?",
     re.IGNORECASE,
 )
 _PREAMBLE = re.compile(
@@ -18,6 +19,9 @@ _PREAMBLE = re.compile(
     r"following(?: (?:in|ex)clusion)?(?: criteria)?(?: (?:are|will be) (?:excluded|eligible|included))?:",
     re.IGNORECASE,
 )
+_OVERALL = re.compile(r"[\s#*_=]*(?:\d+\.?\s+)?(?:eligibility(?: criteria)?|criteria)[\s*_=:]*", re.IGNORECASE)
+_LIKE_A_HEADING = re.compile(r"\b(?:exclusions?|non-?inclusions?|ineligib\w+|not eligible)\b", re.IGNORECASE)
+_LINK = re.compile(r"^(and/or|and|or)\b[\s,]*|[\s,;]*\b(and/or|and|or)$", re.IGNORECASE)
 _RULE = re.compile(r"[-=_*~#\s]*")
 _LAYOUT = "Write one criterion to a line, under the headings 'Inclusion:' and 'Exclusion:'."
 
@@ -28,6 +32,7 @@ class Line:
     text: str
     excludes: bool
     indent: int = 0
+    bullet: str = ""  # its kind: "1", "a" or the sign itself
     has_list: bool = False  # of its own, which is part of its text
 
     @property
@@ -43,53 +48,110 @@ class CriteriaList:
 
 
 def read_criteria(text: str, source: str) -> CriteriaList:
-    """Lines under no heading are inclusions, unless an inclusion heading follows: then they are the title."""
-    found, excludes, headed, opens = CriteriaList(), False, False, False
-    item: Line | None = None  # the line that an indented one would continue
-    wraps = False  # it has a bullet, so a line without one may continue it too
+    """Lines under no heading are inclusions, unless an inclusion heading follows: then one may be the title."""
+    reader = _Reader(source)
     for number, written in enumerate(text.expandtabs(4).splitlines(), 1):
-        line, indent = plain(written).strip(), len(written) - len(written.lstrip())
-        bullet = _BULLET.match(line)
-        bare = line[bullet.end() :].strip() if bullet else line
-        if _RULE.fullmatch(bare):
-            continue
-        if heading := _HEADING.fullmatch(bare):
-            excludes, item = heading[1].lower() == "ex", None
-            if found.lines and not (headed or excludes or heading[2]):
-                _take_as_title(found)
-            parts = filter(None, map(str.strip, (heading[2] or "").split(";")))
-            found.lines += [Line(number, part, excludes) for part in parts]
-            headed = True
-        elif line.startswith("#"):
-            if found.lines or headed or found.title:
-                found.notes.append(f"Line {number} is a comment, and is left out: {line[:80]}")
-            else:
-                found.title = line.strip("# ")[:300]
-        elif opens and (says := _PREAMBLE.fullmatch(bare)) and (says[1].lower() == "any") == excludes:
-            pass  # it repeats what its heading means
-        elif item and bullet and indent > item.indent + 1:
-            item.text, item.has_list = f"{item.text} [{bare}]", True
-        elif item and not bullet and (indent > item.indent or (wraps and bare[0].islower())):
-            item.text += f" {bare}"
-        else:
-            found.lines.append(Line(number, bare, excludes, indent))
-            item, wraps = found.lines[-1] if bullet or bare.endswith(":") else None, bool(bullet)
-        opens = bool(heading)
-        if len(found.lines) > MAX_LINES:
+        reader.take(number, written)
+        if len(reader.found.lines) > MAX_LINES:
             raise InvalidInput(f"{source} has more than {MAX_LINES} criteria.", "Keep those that records can show.")
-    if not found.lines:
+    if not reader.found.lines:
         raise InvalidInput(f"{source} has no criteria.", _LAYOUT)
-    if opener := next((line for line in found.lines if line.text.endswith(":")), None):
-        raise InvalidInput(
-            f"{source}, line {opener.number}, '{opener.text[:200]}': could not tell which lines belong to it.",
-            f"Join its list to it with 'and' or 'or', or remove it. {_LAYOUT}",
-        )
-    return found
+    for line in reader.found.lines:
+        reader.check_alone(line)
+    return reader.found
 
 
-def _take_as_title(found: CriteriaList) -> None:
-    above = [found.title or "", *(line.text.rstrip(":") for line in found.lines)]
-    found.title = " · ".join(filter(None, above))[:300]
-    numbers = ", ".join(str(line.number) for line in found.lines)
-    found.notes.append(f"What stands above the first heading (line {numbers}) is the title, and no criterion.")
-    found.lines = []
+@dataclass
+class _Reader:
+    source: str
+    found: CriteriaList = field(default_factory=CriteriaList)
+    heading: Line | None = None
+    marked: bool = False  # that heading is Markdown's, so a line with '#' may be another
+    item: Line | None = None  # the line that the next may continue; one that is commented out is not in `found`
+    opens: bool = False  # the last line was a heading
+
+    def take(self, number: int, written: str) -> None:
+        excludes = bool(self.heading and self.heading.excludes)
+        line = _line(number, plain(written).strip(), excludes, len(written) - len(written.lstrip()))
+        if _RULE.fullmatch(line.text) or (not self.heading and _OVERALL.fullmatch(line.text)):
+            return
+        if heading := _HEADING.fullmatch(line.text):
+            self._head(replace(line, text=heading[2] or "", excludes=heading[1].lower() == "ex"))
+            self.marked = line.text.startswith("#")
+        elif line.text.startswith("#") and not line.bullet:
+            self._comment(line)
+        elif not (self.opens and (says := _PREAMBLE.fullmatch(line.text)) and (says[1].lower() == "any") == excludes):
+            self._criterion(line)
+        self.opens = bool(heading)
+
+    def _head(self, heading: Line) -> None:
+        if self.found.lines and not (self.heading or heading.excludes or heading.text):
+            self._take_as_title(*self.found.lines)
+        parts = filter(None, map(str.strip, heading.text.split(";")))
+        self.found.lines += [Line(heading.number, part, heading.excludes) for part in parts]
+        self.heading, self.item = heading, None
+
+    def _take_as_title(self, line: Line, *more: Line) -> None:
+        if more or line.bullet or re.search(r"[<>≤≥]|^ages?d?\b", line.text, re.IGNORECASE):
+            mend = "Move the criteria under a heading, and start any other line with '#'."
+            raise self._unclear(line, "whether what stands above the first heading is a title or criteria", mend)
+        self.found.title = " · ".join(filter(None, [self.found.title, line.text.rstrip(":")]))[:300]
+        self.found.notes.append(f"What stands above the first heading (line {line.number}) is the title.")
+        self.found.lines = []
+
+    def _comment(self, line: Line) -> None:
+        said = _line(line.number, line.text.lstrip("# "), line.excludes, (self.item or line).indent)
+        started = bool(self.found.lines or self.heading)
+        heads = (started and line.text.startswith("##")) or self.marked or _LIKE_A_HEADING.search(said.text)
+        if heads and not said.bullet and not (not started and re.search("(?<!non-)inclusion", said.text.lower())):
+            raise self._unclear(line, "whether it is a comment or a heading", f"Remove it. {_LAYOUT}")
+        if started or self.found.title:
+            self.found.notes.append(f"Line {line.number} is a comment, and is left out: {line.text[:80]}")
+        else:
+            self.found.title = line.text.strip("# ")[:300]
+        self.item = said if said.bullet else None
+
+    def _criterion(self, line: Line) -> None:
+        item, heading = self.item, self.heading
+        if item and _continues(line, item):
+            if not any(item is one for one in self.found.lines):
+                mend = "Start it with '#' too, or write it as a criterion of its own."
+                raise self._unclear(line, "whether it continues the line that is commented out", mend)
+            item.text += f" [{line.text}]" if line.bullet else f" {line.text}"
+            item.has_list |= bool(line.bullet)
+            return
+        if heading and heading.text and heading.bullet and line.bullet == heading.bullet:
+            raise self._unclear(line, f"whether it is under the heading of line {heading.number}", _LAYOUT)
+        self.found.lines.append(line)
+        self.item = line
+
+    def check_alone(self, line: Line) -> None:
+        """Inclusions all hold, and any exclusion excludes. A word between lines may say that, and nothing else."""
+        if line.text.endswith(":"):
+            mend = f"Join its list to it with 'and' or 'or', or remove it. {_LAYOUT}"
+            raise self._unclear(line, "which lines belong to it", mend)
+        if not line.excludes and _LIKE_A_HEADING.search(line.text):
+            raise self._unclear(line, "whether exclusions begin here", _LAYOUT)
+        for link in _LINK.finditer(line.text):
+            if (link[1] or link[2]).lower().endswith("or") != line.excludes:
+                raise self._unclear(line, "which lines it joins", "Write those that belong together as one line.")
+        line.text = _LINK.sub("", line.text) or line.text
+
+    def _unclear(self, line: Line, what: str, mend: str) -> InvalidInput:
+        return InvalidInput(f"{self.source}, line {line.number}, '{line.text[:200]}': could not tell {what}.", mend)
+
+
+def _line(number: int, text: str, excludes: bool, indent: int) -> Line:
+    if not (bullet := _BULLET.match(text)):
+        return Line(number, text, excludes, indent)
+    sign = bullet[0].lstrip("(")[0]
+    kind = "1" if sign.isdigit() else "a" if sign.isalpha() else sign
+    return Line(number, text[bullet.end() :].strip(), excludes, indent, kind)
+
+
+def _continues(line: Line, item: Line) -> bool:
+    """As its wrapped text, or as its own list: pasting often loses a list's indent, but not its other bullets."""
+    deeper = line.indent > item.indent + 1
+    if line.bullet:
+        return deeper or bool(item.bullet and line.bullet != item.bullet and (item.bullet + line.bullet).strip(_SIGNS))
+    return deeper or bool(item.bullet and (line.indent > item.indent or line.text[0].islower()))

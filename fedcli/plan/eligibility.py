@@ -89,6 +89,9 @@ def _check_reach(found: list[Statement], text: str) -> None:
     if len(clauses) > 1 and re.search(_EVER, text):
         raise NotUnderstood("Could not tell how much of the line 'ever' or 'never' covers.", _ONE_EACH)
     for clause in clauses:
+        past = [term for term in terms_in(clause.test) if term.history and not term.dates]
+        if len(past) > 1 and not past[0].result and any(term.result for term in past):
+            raise NotUnderstood("Could not tell whether the result is the latest, or any in the past.", _ONE_EACH)
         dated = [term for term in terms_in(clause.test) if term.dates]
         set_apart = len(dated) == 2 and re.search(r", (or|and) ", text)
         if dated and dated[0].dates and (set_apart or len({term.meaning.tables[0] == "drug" for term in dated}) > 1):
@@ -109,8 +112,12 @@ def _anchored(draft: Draft, test: Test, clause: Clause, line: str) -> Test:
         since = 1 - test.dates.back
         if test.meaning.tables[0] == "drug" and not test.first and test.times == 1:
             return replace(test, dates=None, days=(None, 0), ends=(since, None))
+        if "diagnos" in line and test.meaning.tables[0] == "condition" and not test.first:
+            draft.choose(f"Any record of {said(test)} in that time counts; write 'newly diagnosed' for the first.")
         return replace(test, dates=None, days=(since, 0))
     if test.dates or test.history or test.times > 1 or _is_past(clause, line):
+        if not (test.dates or test.history or test.times > 1) and re.search(_AT_ANCHOR, line):
+            raise NotUnderstood(f"Could not tell whether {said(test)} is past or current.", "Use the present tense.")
         return replace(test, days=(None, 0))
     if test.first:
         raise NotUnderstood(f"Could not tell how new {said(test)} must be.", "Add a time, such as 'in the past year'.")

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 from collections.abc import Sequence
 
 from fedcli.coder.coding import Coding
@@ -14,6 +15,20 @@ from specs.model import EVERYONE, Study
 from specs.structure import screening
 
 _NAME_EACH = "Reword or remove each of them. No line is ever skipped."
+# Registries list "No prior stroke" as an exclusion, and mean that a stroke excludes.
+_REQUIREMENT = re.compile(
+    r"^(?:(?:patient|participant|subject)s? )?(?:(?:with|has|have|who have) )?(?:no|never|neither)\b"
+    r"|\b(?:must|should)\b",
+    re.IGNORECASE,
+)
+_ABOUT_ENTRY = (
+    "The criteria, age included, are about a patient's entry, however long ago, and may use records made after a "
+    "month's screening day. Write `entry: everyone` to make them about the screening date."
+)
+_SAY_WHO = (
+    "As an exclusion, it may say who is left out or who may stay. "
+    "Move it to the inclusions, reworded if need be, or name only what excludes."
+)
 
 
 def by_grammar(criteria: CriteriaList, search: Search, as_of: datetime.date) -> tuple[Data, list[str]]:
@@ -32,15 +47,29 @@ def by_grammar(criteria: CriteriaList, search: Search, as_of: datetime.date) -> 
 def _read(line: Line, draft: Draft, search: Search, as_of: datetime.date) -> list[Data]:
     if line.has_list:
         raise NotUnderstood("It has a list of its own.", "Write the list as one line, with 'and' or 'or'.")
+    if _is_two_faced(line):
+        raise NotUnderstood("It has two readings.", _SAY_WHO)
     parts = eligibility(line.text, draft, search, as_of)
-    if line.excludes and sum("has" in part or "variable" in part for part in parts) > 1:
-        if "," in line.text or ";" in line.text:
-            raise NotUnderstood("Could not tell whether each part excludes.", "Join them with 'or', or with 'and'.")
+    if not line.excludes:
+        return parts
+    if all("not" in part for part in parts):
+        draft.choose(f"Line {line.number} excludes those who lack what it names, so every eligible patient has it.")
+    if sum("has" in part or "variable" in part for part in parts) > 1:
+        text = line.text.lower()
+        if re.search("[,;]", text) or (re.search(r"\band\b(?! [\d<>≤≥])", text) and "both" not in text.split()):
+            mend = "Join them with 'or', or write 'both … and'."
+            raise NotUnderstood("Could not tell whether each part excludes, or only all together.", mend)
         draft.choose(f"Line {line.number} excludes only those who meet all of it; write 'or' to exclude for any part.")
     return parts
 
 
+def _is_two_faced(line: Line) -> bool:
+    return line.excludes and bool(_REQUIREMENT.search(line.text))
+
+
 def model_question(criteria: CriteriaList) -> str:
+    if refused := [(line, _SAY_WHO) for line in criteria.lines if _is_two_faced(line)]:
+        raise _not_understood(refused, _NAME_EACH)
     listed = json.dumps({name: line.text for name, line in _named(criteria).items()}, ensure_ascii=False)
     return (
         "Write a trial's criteria as a `count` of a cohort with `entry: {date: today}`. Give `where` exactly one "
@@ -95,7 +124,8 @@ def from_spec(study: Study) -> tuple[Data, list[str]]:
         cohort["where"] = [{"date": dates}, *cohort.get("where", [])]
     elif period:
         dropped.append("period")
-    return data, [f"Only the spec's criteria are used, and not its {', '.join(f'`{key}`' for key in dropped)}."]
+    notes = [f"Only the spec's criteria are used, and not its {', '.join(f'`{key}`' for key in dropped)}."]
+    return data, notes + [_ABOUT_ENTRY] * bool(study.cohort.sources)
 
 
 def with_feasibility(spec: Data, options: Data, outcome: tuple[str, Coding] | None) -> Data:

@@ -101,11 +101,10 @@ def _labs(found: Findings, site: str) -> Iterator[Check]:
 
 
 def _share(check: Literal["labs", "follow_up"], row: Row, among: str, what: str) -> Check:
-    """Where a count is hidden, the share is graded only if its whole range gets one grade."""
+    """Where a count is hidden or rounded, the share is graded only if its whole range gets one grade."""
     if not (ends := numbers.allowed(row)):
         return Check(check, "caveat", f"There are too few {among} to tell how many {what}.")
-    shares = ends if row.estimate is None else (row.estimate,)
-    grade: Grade = "pass" if min(shares) >= PASSING_SHARE else "fail" if max(shares) < FAILING_SHARE else "caveat"
+    grade: Grade = "pass" if min(ends) >= PASSING_SHARE else "fail" if max(ends) < FAILING_SHARE else "caveat"
     return Check(check, grade, f"Of {among}, {numbers.point(row).replace('≤', 'at most ')} {what}.")
 
 

@@ -83,6 +83,7 @@ def test_each_site_is_judged_with_its_reason(folder):
     sites = {
         "rounding": {"policy": Policy()},
         "sparse": {"tested": 45},  # 35 of the 50 who meet the other criteria
+        "borderline": {"policy": Policy(), "tested": 35},  # 21-25 of 46-50 may be half
         "untested": {"tested": 34},
         "unitless": {"in_percent": 30},
         "late": {"last_month": 7},
@@ -98,6 +99,7 @@ def test_each_site_is_judged_with_its_reason(folder):
     assert short == {
         "rounding": {("concepts", "caveat"), ("outcome", "caveat")},
         "sparse": {("labs", "caveat")},
+        "borderline": {("concepts", "caveat"), ("outcome", "caveat"), ("labs", "caveat")},
         "untested": {("labs", "fail")},
         "unitless": {("labs", "fail")},
         "late": {("freshness", "caveat")},

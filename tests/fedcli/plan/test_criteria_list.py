@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from fedcli.plan.criteria_list import MAX_LINES, read_criteria
-from fedcli.plan.trial import by_grammar
+from fedcli.plan.trial import by_grammar, model_question
 from specs.errors import InvalidInput, NotUnderstood
 
 WANTED = ["Age 18 to 75", "Type 2 diabetes", "Excluded: eGFR < 30", "Excluded: Stroke in the past 6 months"]
@@ -19,6 +19,8 @@ LAYOUTS = {
     "markdown": "# SUGAR\n## **Inclusion**\n- Age 18 to 75\n- Type 2\ndiabetes\n-\n## Exclusions\n•eGFR < 30\n"
     "• Stroke in the past 6 months",
     "one line each": "Include: Age 18 to 75; Type 2 diabetes\nexclude: eGFR < 30\nExclude: Stroke in the past 6 months",
+    "linked": "Eligibility criteria\nInclusion criteria.\ni. Age 18 to 75; and\nii. Type 2 diabetes\n"
+    "Exclusion criteria -\nA) eGFR < 30, or\n# B) Consent\nC) Stroke in the past 6 months",
     "no first heading": "Age 18 to 75\nType 2 diabetes\nExclusion\neGFR < 30\nStroke in the past 6 months",
 }
 
@@ -61,8 +63,47 @@ def test_every_line_that_is_not_understood_is_named():
         ("Adults\n" * (MAX_LINES + 1), "more than 60"),
         ("Inclusion:\nAny of the following:\n- stroke\n- gout", "line 2.*which lines belong to it"),
         ("Exclusion:\nAll of the following:\n- stroke\n- gout", "line 2.*which lines belong to it"),
+        ("Inclusion:\nGout\n# Exclusion criteria (any of these)\nStroke", "line 3.*a comment or a heading"),
+        ("Inclusion:\nGout\n## Who cannot take part\nStroke", "line 3.*a comment or a heading"),
+        ("# Inclusion\nGout\n# Who cannot take part\nStroke", "line 3.*a comment or a heading"),
+        ("# Exclusion list\nStroke", "line 1.*a comment or a heading"),
+        ("Inclusion:\nGout\nNon-inclusion criteria\nStroke", "line 3.*exclusions begin"),
+        ("Inclusion: Gout; Exclusion: Stroke", "line 1.*exclusions begin"),
+        ("Adults\nType 2 diabetes\nInclusion:\nGout", "line 1.*a title or criteria"),
+        ("Age 18 to 75\nInclusion:\nGout", "line 1.*a title or criteria"),
+        ("Inclusion:\n- Adults\n- Exclude: stroke\n- Gout", "line 4.*under the heading of line 3"),
+        ("Inclusion:\n- Gout\n# - Consent given\n  in the past year", "line 4.*commented out"),
+        ("Inclusion:\n- Stroke, or\n- Gout", "line 2.*which lines it joins"),
+        ("Exclusion:\n- Stroke\n- and gout", "line 3.*which lines it joins"),
     ],
 )
 def test_a_list_that_cannot_be_taken_names_the_cause(text, cause):
     with pytest.raises(InvalidInput, match=cause):
         read_criteria(text, "c.txt")
+
+
+def test_other_bullets_make_a_lines_own_list_without_an_indent():
+    lines = read_criteria("1. Heart disease\na. stroke\nb. angina\n2. Gout", "c.txt").lines
+    assert [(line.text, line.has_list) for line in lines] == [
+        ("Heart disease [stroke] [angina]", True),
+        ("Gout", False),
+    ]
+
+
+@pytest.mark.parametrize("line", ["No history of stroke", "Patients must not have gout", "Must have eGFR > 30"])
+def test_a_requirement_among_the_exclusions_is_not_turned_round(line):
+    for plan in (planned, lambda text: model_question(read_criteria(text, "c.txt"))):
+        with pytest.raises(NotUnderstood, match=r"Line 2.*who is left out or who may stay"):
+            plan(f"Exclusion:\n{line}")
+
+
+def test_excluding_those_without_something_is_spelled_out():
+    _, choices = planned("Exclusion:\nNot on metformin")
+    assert "Line 2 excludes those who lack what it names, so every eligible patient has it." in choices
+
+
+def test_an_exclusion_needs_both_parts_only_if_it_says_so():
+    with pytest.raises(NotUnderstood, match="whether each part excludes"):
+        planned("Exclusion:\nStroke and gout")
+    spec, _ = planned("Exclusion:\nBoth stroke and gout")
+    assert [part["has"] for part in spec["cohort"]["where"][0]["not"]["all"]] == ["stroke", "gout"]

@@ -65,6 +65,18 @@ def test_a_bare_threshold_is_on_the_latest_result_in_its_usual_unit():
     }  # fmt: skip
 
 
+def test_the_latest_result_is_sought_in_the_lines_window():
+    draft = Draft()
+    eligibility("Latest HbA1c > 7% in the past year", draft, nothing)
+    assert draft.variables["latest_hba1c"]["days"] == [-364, 0]
+
+
+def test_a_recent_diagnosis_is_said_not_to_mean_a_new_one():
+    draft = Draft()
+    eligibility("Diagnosed with type 2 diabetes in the past year", draft, nothing)
+    assert any("write 'newly diagnosed'" in choice for choice in draft.choices)
+
+
 @pytest.mark.parametrize(
     "line",
     [
@@ -81,6 +93,9 @@ def test_a_bare_threshold_is_on_the_latest_result_in_its_usual_unit():
         "Diabetes, or stroke within 6 months",
         "History of stroke and aspirin use in the past year",
         "Taking metformin and never taken insulin",
+        "History of diabetes and HbA1c > 7%",
+        "Had HbA1c > 7% at screening",
+        "Has been treated with metformin at screening",
         "",
     ],
 )
