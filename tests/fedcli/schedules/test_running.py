@@ -199,3 +199,16 @@ def test_a_count_runs_once_when_the_relay_stops_answers_502_and_returns(team, mo
         team.after(minutes=5)
         team.after(minutes=5)
     assert (counts(team, "east"), len(accepted(agent))) == ([(42, 42)], 1)
+
+
+def test_a_failing_study_is_tried_three_times_and_then_every_six_hours(team):
+    configure(team.south.folder, access={"review": "before_run"}, limits={"queue_per_requester": 1})
+    blocking = fed_json("run", team.spec, "--sites", team.sites, exits=3)["run_id"]
+    team.add()
+    try:
+        asked = [bool(team.after(minutes=minutes)[0].runs) for minutes in (1440, 5, 5, 5, 350, 5)]
+        assert (asked, team.statuses()) == ([True, True, True, False, False, True], [["ok", "failed"]])
+    finally:
+        configure(team.south.folder, limits={})
+        number = Ledger(team.south.folder).find("tester", blocking).number
+        command("site-agent", "review", team.south.folder, "--approve", number, "--by", "sam")
