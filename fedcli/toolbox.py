@@ -213,9 +213,12 @@ class Toolbox:
             with self._terms() as search:
                 spec, choices = trial.by_grammar(read_criteria(text, str(path)), search, self._as_of)
         given = {key: value for key, value in options.items() if value is not None}
-        spec = trial.with_feasibility(spec, given, (outcome, self.code(outcome)) if outcome else None)
+        with self._terms() as search:
+            spec, chosen = trial.with_feasibility(spec, given, outcome, search)
         study = self.check(parse(spec, str(path)))
-        return Planned(study.title or f"Feasibility of {path.name}", study, choices, trace=trace)
+        return Planned(
+            study.title or f"Feasibility of {path.name}", study, list(dict.fromkeys(choices + chosen)), trace=trace
+        )
 
     def ask(self, question: str) -> Result:
         return self.answer(self.plan(question, may_run=True))

@@ -4,12 +4,14 @@ import datetime
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from fedcli.coder.coding import Coding
 from fedcli.plan.criteria_list import CriteriaList, Line
 from fedcli.plan.draft import Data, Draft, declare_in
 from fedcli.plan.eligibility import eligibility
-from fedcli.plan.terms import Search
+from fedcli.plan.parts import Term
+from fedcli.plan.terms import Search, Vocabulary
+from fedcli.plan.words import ANY_TABLE
 from specs.errors import NotUnderstood
 from specs.model import EVERYONE, Study
 from specs.structure import screening
@@ -117,6 +119,8 @@ def from_spec(study: Study) -> tuple[Data, list[str]]:
     if screening(study):
         return data, []
     cohort = data["cohort"]
+    if study.title:
+        data["title"] = f"Feasibility of the criteria of: {study.title}"[:300]
     dropped = [key for key in ("analyses", "by") if data.pop(key, None)]
     dropped += [key for key in ("exit", "shift", "episodes") if cohort.pop(key, None)]
     if (period := data.pop("period", None)) and study.cohort.sources:
@@ -128,17 +132,20 @@ def from_spec(study: Study) -> tuple[Data, list[str]]:
     return data, notes + [_ABOUT_ENTRY] * bool(study.cohort.sources)
 
 
-def with_feasibility(spec: Data, options: Data, outcome: tuple[str, Coding] | None) -> Data:
-    """`options` replace those that the spec has."""
+def with_feasibility(spec: Data, options: Data, outcome: str | None, search: Search) -> tuple[Data, list[str]]:
+    """`options` and the outcome replace those that the spec has. Also gives the choices made."""
     (analysis,) = spec.get("analyses", [{"kind": "feasibility"}])
+    draft = Draft()
     if outcome:
-        text, coding = outcome
-        if not (coding.concepts and coding.exact):
-            raise NotUnderstood(f"The outcome '{text}' is {coding.provenance}.", "`fed codes` finds its name.")
-        concepts, events = dict(spec.get("concepts", {})), dict(spec.get("events", {}))
-        wanted = coding.concepts.model_dump(mode="json", exclude_defaults=True)
-        name = next((key for key, one in concepts.items() if one == wanted), "outcome")
-        name = declare_in(concepts, name, wanted)
-        name = declare_in(events, name, {"table": list(coding.tables), "concepts": name})
-        spec, options = spec | {"concepts": concepts, "events": events}, options | {"outcome": name}
-    return spec | {"analyses": [analysis | options]}
+        for section, declared in draft.definitions().items():
+            declared.update(spec.get(section, {}))
+        try:
+            meaning = Vocabulary(search).meaning(outcome.lower(), ANY_TABLE)
+        except NotUnderstood as error:
+            raise NotUnderstood(f"The outcome was not understood. {error.message}", error.suggestion) from None
+        if meaning.concepts and not meaning.parts:  # the spec may have a set of its own by that name
+            wanted = meaning.concepts.model_dump(mode="json", exclude_defaults=True)
+            meaning = replace(meaning, key=declare_in(draft.concepts, meaning.key, wanted))
+        options = options | {"outcome": draft.records([Term(meaning)])}
+        spec = spec | draft.definitions()
+    return spec | {"analyses": [analysis | options]}, draft.choices

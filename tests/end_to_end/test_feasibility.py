@@ -1,5 +1,7 @@
 """`fed feasibility` on sites whose answers can be worked out by eye."""
 
+import shutil
+
 import pytest
 
 from site_agent.config import Policy
@@ -108,6 +110,24 @@ def test_each_site_is_judged_with_its_reason(folder):
     }
     assert bounds(row(result, "persons", "rounding")) == (46, 50)
     assert bounds(row(result, "newly_eligible", "rounding", month="2024-03")) == (0, 10)
+
+
+def test_another_studys_criteria_with_death_as_the_outcome(folder):
+    (folder / "count.yaml").write_text(
+        "{version: 1, title: Diabetes count, cohort: {entry: type_2_diabetes}, analyses: [{kind: count}]}"
+    )
+    result = feasibility(folder, "--outcome", "Death", criteria="count.yaml")
+    assert bounds(row(result, "persons")) == (58, 58)
+    assert bounds(row(result, "with_outcome")) == (1, 1)
+    assert result["spec"]["title"] == "Feasibility of the criteria of: Diabetes count"
+    assert "are about a patient's entry" in str(result)
+
+
+def test_a_site_that_is_down_has_no_verdict(folder):
+    write_sites(folder / "down.toml", folder / "good" / "good", gone := site(folder / "gone"))
+    shutil.rmtree(gone)
+    result = feasibility(folder, sites="down.toml", exits=3)
+    assert [bool(one.get("feasibility")) for one in result["sites"]] == [True, False]
 
 
 def test_not_feasible_is_an_answer(folder):

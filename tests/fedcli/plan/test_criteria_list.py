@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from fedcli.plan.criteria_list import MAX_LINES, read_criteria
-from fedcli.plan.trial import by_grammar, model_question
+from fedcli.plan.trial import by_grammar, model_question, with_feasibility
 from specs.errors import InvalidInput, NotUnderstood
 
 WANTED = ["Age 18 to 75", "Type 2 diabetes", "Excluded: eGFR < 30", "Excluded: Stroke in the past 6 months"]
@@ -107,3 +107,11 @@ def test_an_exclusion_needs_both_parts_only_if_it_says_so():
         planned("Exclusion:\nStroke and gout")
     spec, _ = planned("Exclusion:\nBoth stroke and gout")
     assert [part["has"] for part in spec["cohort"]["where"][0]["not"]["all"]] == ["stroke", "gout"]
+
+
+def test_the_outcome_leaves_a_specs_set_of_the_same_name_alone():
+    own = {"include": [{"id": 443454}]}
+    written = {"concepts": {"stroke": own}, "events": {"stroke": {"table": ["condition"], "concepts": "stroke"}}}
+    spec, _ = with_feasibility(written, {}, "stroke", lambda *_: [])
+    assert spec["concepts"]["stroke"] == own
+    assert spec["events"][spec["analyses"][0]["outcome"]]["concepts"] != "stroke"
