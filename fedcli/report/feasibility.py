@@ -22,7 +22,8 @@ def feasibility_answer(found: Findings, analysis: Feasibility) -> str:
     text = "1 patient is" if count == "1" else f"{count} patients are"
     text += f" eligible on {analysis.date}"
     if (pace := found.row("newly_eligible_per_month")) and pace.estimate:
-        text += f", and about {numbers.figure(pace.estimate)} more become so each month"
+        monthly = f"{pace.estimate:,.0f}" if pace.estimate >= 2 else f"{pace.estimate:.1f}"
+        text += f", and about {monthly} more become so each month"
     if months := found.row("months_to_target"):
         text += f". The target of {analysis.target:,} {_outlook(months)}"
     judged = verdicts(found, analysis)
@@ -32,7 +33,7 @@ def feasibility_answer(found: Findings, analysis: Feasibility) -> str:
         for grade, sites in graded.items()
         if sites
     ]
-    lead = "Of the sites"
+    lead = "Site checks"
     if len(graded["fail"]) == len(judged):
         lead = "Not feasible" if len(judged) == len(found.answers) else "Not feasible at the sites that answered"
     return f"{text}. {lead}: {'; '.join(parts)}"
