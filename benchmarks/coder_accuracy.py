@@ -18,8 +18,8 @@ from fedcli.cli.embed import DEFAULT_MODEL
 from fedcli.coder.coding import fused
 from fedcli.coder.meanings import Meanings, build_index
 from site_agent.site import create_site
-from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.search import search_concepts
+from site_agent.warehouse.store import Store
 from specs.spelling import search_words
 
 EACH = 400
@@ -88,7 +88,7 @@ def prepare(athena: Path, folder: Path, model: str) -> Path:
 def main(athena: Path, folder: Path, model: str = DEFAULT_MODEL) -> None:
     meanings = Meanings(prepare(athena, folder, model))
     print(f"{'first / among the first 10':28}" + "".join(f"{way:>14}" for way in ("words", "meaning", "both")))
-    with Warehouse.open(folder / "site") as warehouse:
+    with Store.open(folder / "site") as warehouse:
         for kind, asked in questions(athena).items():
             first, listed = [0, 0, 0], [0, 0, 0]
             for text, right in asked:

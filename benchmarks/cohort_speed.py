@@ -17,7 +17,7 @@ from benchmarks.timing import medians, verdict
 from site_agent.compile.tally import read_tallies
 from site_agent.privacy.gate import Exact
 from site_agent.study import Site
-from site_agent.warehouse.duck import STORE_FILE, Warehouse
+from site_agent.warehouse.store import STORE_FILE, Store
 from specs import resolve
 from specs.model import Study
 from tests.circe import circe_count, circe_sql
@@ -59,7 +59,7 @@ def against_circe(plain: Path, folder: Path) -> None:
 
 def growth(small: Path, large: Path) -> None:
     """`large` has ten times the persons, and runs under a memory limit of 4 GB."""
-    with closing(Site(small)) as few, closing(Site(large)) as many, Warehouse.open(large, "4GB"):
+    with closing(Site(small)) as few, closing(Site(large)) as many, Store.open(large, "4GB"):
         ratios = []
         for _, written in cohorts():
             study = resolve(written, datetime.date.today())

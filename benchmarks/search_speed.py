@@ -16,9 +16,9 @@ from sqlglot import exp
 
 from benchmarks.timing import medians, verdict
 from site_agent.site import create_site
-from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.search import search_concepts
 from site_agent.warehouse.sql import sql
+from site_agent.warehouse.store import Store
 
 CONCEPTS = 5_000_000
 TEXTS = (
@@ -68,7 +68,7 @@ def main(athena: Path, folder: Path) -> None:
     if not (folder / "site" / "site.toml").exists():
         build(athena, folder)
     ratios = []
-    with Warehouse.open(folder / "site") as warehouse:
+    with Store.open(folder / "site") as warehouse:
         print(f"{warehouse.catalog.rows['concept']:,} concepts")
         for text in TEXTS:
             scan = sql(

@@ -118,7 +118,7 @@ class SiteConfig(_Settings):
 _COMMENTS = {
     "version": "The format of this file.",
     "name": "How the site introduces itself to researchers.",
-    "source": "Where the data was imported from. Studies read only the copy in store.duckdb.",
+    "source": "Where the data come from. Studies read a warehouse in place, and files from their copy.",
     "vocabulary": "The Athena download that took the place of the source's vocabulary.",
     "public_data": "true releases exact counts. Only for synthetic or open data.",
     "min_cell": "Counts of fewer persons than this are hidden.",

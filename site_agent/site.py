@@ -1,4 +1,4 @@
-"""Makes a site's folder: its settings, its key, and its own sorted copy of the data."""
+"""Makes a site's folder: its settings, its key, and its store, with a sorted copy of any data given as files."""
 
 import shutil
 from pathlib import Path
@@ -10,7 +10,7 @@ from site_agent.server.identity import KEY_FILE, ensure_key
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.build import LOCK_FILE, Progress, drafting, scratch_in, unusable_path
 from site_agent.warehouse.catalog import Catalog
-from site_agent.warehouse.source import locate
+from site_agent.warehouse.origin import Origin, keep_url, locate, remembered
 from specs.errors import InvalidInput
 
 
@@ -22,9 +22,11 @@ def create_site(
     policy: Policy = Policy(),  # noqa: B008 - it is frozen
     progress: Progress | None = None,
     date_format: str | None = None,
+    cdm_schema: str | None = None,
+    vocabulary_schema: str | None = None,
 ) -> Catalog:
     """`progress` is told each step as it starts. A failure leaves nothing behind."""
-    origin = locate(cdm)
+    origin = Origin(locate(cdm, Path()), vocabulary, date_format, cdm_schema, vocabulary_schema)
     try:
         config = SiteConfig(
             name=name,
@@ -42,12 +44,12 @@ def create_site(
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with scratch_in(folder) as scratch:
             try:
-                with drafting(scratch, origin, vocabulary, date_format) as draft:
+                with drafting(scratch, origin) as draft:
                     catalog = draft.fill(progress or (lambda _: None))
                 save_config(scratch, config)
                 ensure_key(scratch)
                 _refuse_overwriting(folder)
-                for file in (STORE_FILE, KEY_FILE, CONFIG_FILE):
+                for file in (*(url.name for url in keep_url(cdm, scratch)), STORE_FILE, KEY_FILE, CONFIG_FILE):
                     shutil.move(scratch / file, folder / file)
             finally:
                 (folder / LOCK_FILE).unlink(missing_ok=True)
@@ -58,11 +60,6 @@ def create_site(
         for path in made:
             if path.is_dir() and not any(path.iterdir()):
                 path.rmdir()
-
-
-def remembered(cdm: str) -> str:
-    """A source as site.toml holds it. A link is kept as a link, so that a refresh follows it to the newest export."""
-    return cdm if cdm.startswith("env:") else str(Path(cdm).expanduser().absolute())
 
 
 def _refuse_overwriting(folder: Path) -> None:

@@ -24,8 +24,10 @@ from site_agent.config import Access, load_config
 from site_agent.privacy import gate, permission
 from site_agent.privacy.audit import AuditLog
 from site_agent.privacy.notices import UNRECORDED, failure, held
-from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.drivers import WarehouseError
+from site_agent.warehouse.opening import open_warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
+from site_agent.warehouse.store import Store
 from specs.cells import Cell, from_arrow
 from specs.errors import FedError, InvalidInput
 from specs.load import parse
@@ -72,15 +74,17 @@ class Site:
         self.config = load_config(folder)
         self.policy = self.config.policy
         limits = self.config.limits
-        self.warehouse = Warehouse.open(folder, f"{limits.memory_gb:f}GB", f"{limits.spill_gb:f}GB")
-        self.local = LocalData(self.warehouse, 1 if self.policy.public_data else self.policy.min_cell)
+        self.store = Store.open(folder, f"{limits.memory_gb:f}GB", f"{limits.spill_gb:f}GB")
+        self.warehouse = open_warehouse(folder, self.config, self.store)
+        self.local = LocalData(self.store, self.warehouse, 1 if self.policy.public_data else self.policy.min_cell)
         self.audit = AuditLog(folder)
 
     def close(self) -> None:
+        self.store.close()
         self.warehouse.close()
 
     def describe(self) -> SiteDescription:
-        catalog, policy, capture = self.warehouse.catalog, self.policy, self.local.capture
+        catalog, policy, capture = self.store.catalog, self.policy, self.local.capture
         persons = gate.protect(catalog.rows["person"] - catalog.repeated_persons, policy)
         return SiteDescription(
             name=self.config.name,
@@ -113,6 +117,9 @@ class Site:
         except (duckdb.OutOfMemoryException, MemoryError):
             log.exception("study %s ran out of memory", study_id)
             answer = Answer(failure(study_id, "out_of_memory"))
+        except WarehouseError as error:
+            log.error("study %s failed: %s", study_id, error.message)
+            answer = Answer(failure(study_id, error.cause))
         except Exception:
             log.exception("study %s failed", study_id)  # an engine's text can quote a patient row: it stays here
             answer = Answer(failure(study_id, "engine_error"))
@@ -141,7 +148,7 @@ class Site:
         return from_arrow(gate.release(nobody, self.policy).arrow), compiled.warnings
 
     def compile(self, study: Study, access: Access = Access()) -> Compiled:  # noqa: B008 - it is frozen
-        statement = Statement(study, self.local, build, permission.withheld(self.warehouse, access))
+        statement = Statement(study, self.local, build, permission.withheld(self.store, access))
         if reason := permission.refusal(statement, access):
             raise Declined("refused", "not_allowed", reason, "Change the spec, or ask the site's steward for access.")
         self._check_capture(study)
@@ -195,7 +202,7 @@ class Site:
     def _check_capture(self, study: Study) -> None:
         if not (capture := self.local.capture):
             for table in ("person", "observation_period"):
-                if not self.warehouse.catalog.rows[table]:
+                if not self.store.catalog.rows[table]:
                     raise _cannot_answer(f"the {table} table is missing or empty", "Ask the site to load it.")
             if self.policy.public_data:
                 raise _cannot_answer("nobody has an observation period", "Go on without this site.")
@@ -216,7 +223,7 @@ class Site:
         if not (shared := [one for one in ids if 0 < one < FIRST_LOCAL_CONCEPT]):
             return {}
         public = among(column("concept_id"), shared)
-        found = self.warehouse.fetch(sql("SELECT concept_id, concept_name FROM concept WHERE :test", test=public))
+        found = self.store.fetch(sql("SELECT concept_id, concept_name FROM concept WHERE :test", test=public))
         return {row["concept_id"]: row["concept_name"] or "" for row in found.to_pylist()}
 
 

@@ -7,6 +7,8 @@ import specs
 from site_agent.config import Policy
 from site_agent.site import create_site
 from site_agent.study import Site
+from site_agent.warehouse.sql import sql
+from site_agent.warehouse.store import Store
 from specs.cells import from_arrow
 from specs.load import loads
 
@@ -27,15 +29,28 @@ HEADERS = {
 }
 
 
-def make_site(folder, policy=EXACT, **tables):
-    """Each table is CSV text or a list of tuples, under the header above unless the text starts with its own."""
+def make_site(folder, policy=EXACT, server=None, **tables):
+    """Each table is CSV text or a list of tuples, under the header above unless the text starts with its own.
+
+    With a `server`, the tables are put there, and the site queries it.
+    """
     (folder / "cdm").mkdir(parents=True)
     for name, rows in tables.items():
         text = dedent(rows).strip() if isinstance(rows, str) else "\n".join(",".join(map(str, row)) for row in rows)
         header = "" if text[:1].isalpha() else HEADERS[name] + "\n"
         (folder / "cdm" / f"{name}.csv").write_text(f"{header}{text}\n")
-    create_site(folder / "site", "tiny", str(folder / "cdm"), policy=policy)
+    source = str(folder / "cdm")
+    if server:
+        create_site(folder / "typed", "typed", source)
+        source = server.host(tables_of(folder / "typed"))
+    create_site(folder / "site", "tiny", source, policy=policy)
     return Site(folder / "site")
+
+
+def tables_of(site):
+    """{name: Arrow table} of those that were imported into a site."""
+    with Store.open(site) as store:
+        return {name: store.fetch(sql(f"SELECT * FROM {name}")) for name in store.catalog.files}
 
 
 def study_of(text):

@@ -24,7 +24,6 @@ def explain(
       site-agent explain sites/north study.yaml
     """
     from site_agent.study import Site
-    from site_agent.warehouse.duck_dialect import render
     from specs import resolve
     from specs.load import load
     from specs.readback import read_back
@@ -38,6 +37,6 @@ def explain(
         print(f"-- {plain(line)}".rstrip())
     fitted_on = [query for one in compiled.comparisons for query in (one.persons, one.concepts) if query]
     for query in (compiled.query, *fitted_on):
-        print(f"\n{render(query, pretty=True)};")
+        print(f"\n{site.warehouse.render(query, pretty=True)};")
     for warning in compiled.warnings:
         print(plain(warning), file=sys.stderr)

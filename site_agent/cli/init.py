@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 
 _MOST_FILES_NAMED = 30
 
+CdmSchema = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The warehouse's schema with the CDM, where it has several.")
+]
+VocabularySchema = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The warehouse's schema with the vocabulary, where it has several.")
+]
+
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to make the site in.")],
@@ -22,7 +29,7 @@ def init(
         str,
         typer.Option(
             metavar="SOURCE",
-            help="A folder of CSV or Parquet files, a .duckdb file, or env:NAME holding one.",
+            help="A folder of CSV or Parquet files, a .duckdb file, a warehouse's URL, or env:NAME holding one.",
         ),
     ],
     vocabulary: Annotated[
@@ -38,13 +45,15 @@ def init(
     date_format: Annotated[
         str | None, typer.Option(metavar="FORMAT", help="How dates are written, such as %d/%m/%Y.")
     ] = None,
+    schema: CdmSchema = None,
+    vocabulary_schema: VocabularySchema = None,
 ) -> None:
-    """Make a site from OMOP data. The source is copied, never changed."""
+    """Make a site from OMOP data. Files are copied, and a warehouse is queried in place; neither is changed."""
     from site_agent.config import Policy
     from site_agent.site import create_site
 
     policy = Policy(public_data=public_data, share_models=share_models or public_data)
-    catalog = create_site(folder, name, cdm, vocabulary, policy, say, date_format)
+    catalog = create_site(folder, name, cdm, vocabulary, policy, say, date_format, schema, vocabulary_schema)
     _summarise(name, catalog, policy)
     say("\nNext, start the agent, and then invite a researcher:")
     place = _printable(shlex.quote(str(folder)))

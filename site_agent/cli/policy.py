@@ -12,7 +12,7 @@ from specs.console import plain
 
 if TYPE_CHECKING:
     from site_agent.config import Access
-    from site_agent.warehouse.duck import Warehouse
+    from site_agent.warehouse.store import Store
 
 _REVIEW = {
     "none": "Studies run at once",
@@ -26,7 +26,7 @@ def policy(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The sit
     from site_agent.config import load_config
     from site_agent.server.auth import STDIO_REQUESTER
     from site_agent.server.tokens import tokens_of
-    from site_agent.warehouse.duck import Warehouse
+    from site_agent.warehouse.store import Store
 
     config = load_config(folder)
     holders = {grant.holder for grant in tokens_of(folder).grants()}
@@ -42,10 +42,10 @@ def policy(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The sit
     rounded = f"Counts under {gate.min_cell} are hidden, and others leave as intervals of {gate.round_to}."
     print("Exact counts leave: the data are marked as public." if gate.public_data else rounded)
     print(f"Model fits {'leave' if gate.share_models or gate.public_data else 'do not leave'}.")
-    with closing(Warehouse.open(folder)) as warehouse:
+    with closing(Store.open(folder)) as store:
         for heading, access in rules.items():
-            names = _names(warehouse, access.excluded_concepts)
-            print(f"\n{plain(heading)}", *(f"  {plain(line)}" for line in _lines(warehouse, access, names)), sep="\n")
+            names = _names(store, access.excluded_concepts)
+            print(f"\n{plain(heading)}", *(f"  {plain(line)}" for line in _lines(store, access, names)), sep="\n")
             slips += [
                 f"The vocabulary lacks the excluded concept {one}, so none of its descendants or codes is excluded."
                 for one in access.excluded_concepts
@@ -56,19 +56,19 @@ def policy(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The sit
     raise typer.Exit(1 if slips else 0)
 
 
-def _names(warehouse: "Warehouse", ids: list[int]) -> dict[int, str]:
+def _names(store: "Store", ids: list[int]) -> dict[int, str]:
     from site_agent.warehouse.sql import among, column, sql
 
     query = sql("SELECT concept_id, concept_name FROM concept WHERE :test", test=among(column("concept_id"), ids))
-    return {row["concept_id"]: row["concept_name"] for row in warehouse.fetch(query).to_pylist()}
+    return {row["concept_id"]: row["concept_name"] for row in store.fetch(query).to_pylist()}
 
 
-def _lines(warehouse: "Warehouse", access: "Access", names: dict[int, str]) -> Iterator[str]:
+def _lines(store: "Store", access: "Access", names: dict[int, str]) -> Iterator[str]:
     from site_agent.compile.concepts import kin
 
     yield f"{_REVIEW[access.review]}, up to {access.daily_quota:,} a day."
     for what, allowed in (("Analyses", access.analyses), ("Tables", access.tables)):
         yield f"{what}: {'all' if allowed is None else ', '.join(allowed) or 'none'}."
     for one in access.excluded_concepts:
-        more = len(kin(warehouse, [one])) - 1
+        more = len(kin(store, [one])) - 1
         yield f"Excluded: {one} {names.get(one, '(unknown)')}; its descendants and codes: {more:,}."

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from site_agent.cli.init import say, say_findings
+from site_agent.cli.init import CdmSchema, VocabularySchema, say, say_findings
 
 
 def refresh(
@@ -17,11 +17,13 @@ def refresh(
     date_format: Annotated[
         str | None, typer.Option(metavar="FORMAT", help="How dates are written from now on; '' forgets it.")
     ] = None,
+    schema: CdmSchema = None,
+    vocabulary_schema: VocabularySchema = None,
 ) -> None:
     """Import the tables whose source has changed. Agents go on serving, and a failure changes nothing."""
     from site_agent.operation.refresh import refresh_site
 
-    done = refresh_site(folder, cdm, vocabulary, date_format, say)
+    done = refresh_site(folder, cdm, vocabulary, date_format, say, schema, vocabulary_schema)
     if not done.changed:
         say(f"Nothing has changed. The data release is still {done.after.release}.")
         return

@@ -75,7 +75,7 @@ class Availability:
         wants_descendants = any(
             item.descendants for name in self.concepts for item in self.study.concepts[name].include
         )
-        if wants_descendants and not self.local.warehouse.catalog.has_hierarchy:
+        if wants_descendants and not self.local.store.catalog.has_hierarchy:
             found.append(
                 "the vocabulary has no hierarchy, so only the listed concepts count, without their descendants"
             )
@@ -100,7 +100,7 @@ class Availability:
                 )
             for codes in expansion.codes:
                 if codes.mapped - codes.ids and not any(
-                    codes.vocabulary in self.local.source_vocabularies(t) for t in events.table
+                    self.local.keeps_codes(t, codes.vocabulary) for t in events.table
                 ):
                     found.append(
                         f"records carry no {codes.vocabulary} codes, "

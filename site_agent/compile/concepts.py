@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlglot import exp
 
-from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.sql import Sql, among, any_of, column, sql
+from site_agent.warehouse.store import Store
 from specs.model import ConceptItem, ConceptSet
 
 
@@ -38,13 +38,13 @@ class Expansion:
         return self.ids.union(*(codes.ids for codes in self.codes))
 
 
-def expand(warehouse: Warehouse, sets: Mapping[str, ConceptSet]) -> dict[str, Expansion]:
+def expand(store: Store, sets: Mapping[str, ConceptSet]) -> dict[str, Expansion]:
     items = [item for one in sets.values() for item in one.include + one.exclude]
     domains = _pairs(
-        warehouse, "SELECT concept_id, domain_id FROM concept WHERE :test", "concept_id", {i.id for i in items}
+        store, "SELECT concept_id, domain_id FROM concept WHERE :test", "concept_id", {i.id for i in items}
     )
     below = _pairs(
-        warehouse,
+        store,
         """SELECT ancestor_concept_id, descendant_concept_id FROM concept_ancestor WHERE :test
            AND descendant_concept_id NOT IN (SELECT concept_id FROM concept WHERE invalid_reason <> '')""",
         "ancestor_concept_id",
@@ -54,7 +54,7 @@ def expand(warehouse: Warehouse, sets: Mapping[str, ConceptSet]) -> dict[str, Ex
     def family(item: ConceptItem) -> set[int]:
         return {item.id, *(below[item.id] if item.descendants else ())}
 
-    mapped_from = _maps(warehouse, "concept_id_2", {one for item in items if item.mapped for one in family(item)})
+    mapped_from = _maps(store, "concept_id_2", {one for item in items if item.mapped for one in family(item)})
 
     def members(listed: Iterable[ConceptItem]) -> frozenset[int]:
         found: set[int] = set()
@@ -66,7 +66,7 @@ def expand(warehouse: Warehouse, sets: Mapping[str, ConceptSet]) -> dict[str, Ex
     expansions = {}
     for name, one in sets.items():
         excluded = members(one.exclude)
-        codes, unknown_codes = _codes(warehouse, one.codes, excluded)
+        codes, unknown_codes = _codes(store, one.codes, excluded)
         expansions[name] = Expansion(
             ids=members(one.include) - excluded,
             excluded=excluded,
@@ -81,38 +81,36 @@ def _shown(item: ConceptItem) -> str:
     return f"{item.id} ({item.name})" if item.name else str(item.id)
 
 
-def _pairs(warehouse: Warehouse, template: str, key: str, ids: set[int], **parts: Sql) -> defaultdict[int, list[Any]]:
+def _pairs(store: Store, template: str, key: str, ids: set[int], **parts: Sql) -> defaultdict[int, list[Any]]:
     pairs: defaultdict[Any, list[Any]] = defaultdict(list)
     if ids:
-        found = warehouse.fetch(sql(template, test=among(column(key), ids), **parts))
+        found = store.fetch(sql(template, test=among(column(key), ids), **parts))
         for one, other in zip(found.column(0).to_pylist(), found.column(1).to_pylist(), strict=True):
             pairs[one].append(other)
     return pairs
 
 
-def _maps(warehouse: Warehouse, side: str, ids: set[int]) -> defaultdict[int, list[int]]:
+def _maps(store: Store, side: str, ids: set[int]) -> defaultdict[int, list[int]]:
     template = """SELECT :side, :other FROM concept_relationship
                   WHERE relationship_id = 'Maps to' AND COALESCE(invalid_reason, '') = '' AND :test"""
     other = "concept_id_1" if side == "concept_id_2" else "concept_id_2"
-    return _pairs(warehouse, template, side, ids, side=column(side), other=column(other))
+    return _pairs(store, template, side, ids, side=column(side), other=column(other))
 
 
-def _codes(
-    warehouse: Warehouse, listed: tuple[str, ...], excluded: frozenset[int]
-) -> tuple[tuple[Codes, ...], list[str]]:
+def _codes(store: Store, listed: tuple[str, ...], excluded: frozenset[int]) -> tuple[tuple[Codes, ...], list[str]]:
     wanted: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
     for entry in listed:
         vocabulary, _, code = entry.upper().partition(":")
         wanted[vocabulary][entry] = _spellings(vocabulary, code)
     found, unknown = [], []
     for vocabulary, entries in wanted.items():
-        codes = _look_up(warehouse, vocabulary, {code for spellings in entries.values() for code in spellings})
+        codes = _look_up(store, vocabulary, {code for spellings in entries.values() for code in spellings})
         matched = {
             spelling for _, code in codes for spelling in (code, *(code[:n] + "*" for n in range(len(code) + 1)))
         }
         unknown += [entry for entry, spellings in entries.items() if matched.isdisjoint(spellings)]
         if ids := {one for one, _ in codes} - excluded:
-            targets = _maps(warehouse, "concept_id_1", ids).values()
+            targets = _maps(store, "concept_id_1", ids).values()
             found.append(Codes(vocabulary, frozenset(ids), frozenset().union(*targets) - excluded))
     return tuple(found), unknown
 
@@ -130,13 +128,13 @@ def _spellings(vocabulary: str, code: str) -> list[str]:
     return [code] if star else [code, code.zfill(11)]
 
 
-def _look_up(warehouse: Warehouse, vocabulary: str, codes: set[str]) -> list[tuple[int, str]]:
+def _look_up(store: Store, vocabulary: str, codes: set[str]) -> list[tuple[int, str]]:
     plain = sql("UPPER(REPLACE(concept_code, '.', ''))")
     by_length: defaultdict[int, list[Sql]] = defaultdict(list)
     for code in sorted(codes):
         by_length[len(code) - 1 if code.endswith("*") else 100].append(exp.Literal.string(code.removesuffix("*")))
     tests = [sql("SUBSTRING(:plain, 1, :n) IN (:codes)", plain=plain, n=n, codes=c) for n, c in by_length.items()]
-    found = warehouse.fetch(
+    found = store.fetch(
         sql(
             "SELECT concept_id, :plain AS code FROM concept WHERE UPPER(vocabulary_id) = :vocabulary AND :test",
             plain=plain,
@@ -147,11 +145,11 @@ def _look_up(warehouse: Warehouse, vocabulary: str, codes: set[str]) -> list[tup
     return [(row["concept_id"], row["code"]) for row in found.to_pylist()]
 
 
-def kin(warehouse: Warehouse, ids: Iterable[int]) -> frozenset[int]:
+def kin(store: Store, ids: Iterable[int]) -> frozenset[int]:
     """These concepts, those that they map to, all descendants, retired or not, and the codes that map to any."""
     found = set(ids)
-    found.update(*_maps(warehouse, "concept_id_1", found).values())
+    found.update(*_maps(store, "concept_id_1", found).values())
     template = "SELECT ancestor_concept_id, descendant_concept_id FROM concept_ancestor WHERE :test"
-    found.update(*_pairs(warehouse, template, "ancestor_concept_id", found - {0}).values())
-    found.update(*_maps(warehouse, "concept_id_2", found - {0}).values())
+    found.update(*_pairs(store, template, "ancestor_concept_id", found - {0}).values())
+    found.update(*_maps(store, "concept_id_2", found - {0}).values())
     return frozenset(found - {0})

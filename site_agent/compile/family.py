@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from site_agent.compile.concepts import expand
-from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.sql import among, column, sql
+from site_agent.warehouse.store import Store
 from specs.messages import Family, Relative
 from specs.model import ConceptSet
 from specs.omop import FIRST_LOCAL_CONCEPT
@@ -13,8 +13,8 @@ from specs.omop import FIRST_LOCAL_CONCEPT
 _MOST_BESIDE = 500
 
 
-def family_of(warehouse: Warehouse, concepts: ConceptSet, ids: Collection[int], limit: int) -> Family:
-    expansion = expand(warehouse, {"set": concepts})["set"]
+def family_of(store: Store, concepts: ConceptSet, ids: Collection[int], limit: int) -> Family:
+    expansion = expand(store, {"set": concepts})["set"]
     members = _public(expansion.with_codes)
     listed = _public(item.id for item in concepts.include)
     mapped = _public(one for codes in expansion.codes for one in codes.mapped)
@@ -22,7 +22,7 @@ def family_of(warehouse: Warehouse, concepts: ConceptSet, ids: Collection[int], 
         "SELECT ancestor_concept_id FROM concept_ancestor WHERE min_levels_of_separation = 1 AND :test",
         test=among(column("descendant_concept_id"), listed),
     )
-    beside = (_public(_column(warehouse.fetch(parents).to_pylist())) | mapped) - members - expansion.excluded
+    beside = (_public(_column(store.fetch(parents).to_pylist())) | mapped) - members - expansion.excluded
     kinds = sql(
         "SELECT domain_id, COUNT(*) AS n FROM concept WHERE :test AND domain_id <> '' GROUP BY domain_id",
         test=among(column("concept_id"), members | mapped),
@@ -33,17 +33,17 @@ def family_of(warehouse: Warehouse, concepts: ConceptSet, ids: Collection[int], 
         limit=limit,
     )
     known = sql("SELECT COUNT(DISTINCT concept_id) FROM concept WHERE :test", test=among(column("concept_id"), members))
-    shown = listed | _public(ids) | set(_column(warehouse.fetch(first).to_pylist()))
+    shown = listed | _public(ids) | set(_column(store.fetch(first).to_pylist()))
     return Family(
-        size=_column(warehouse.fetch(known).to_pylist())[0],
-        domains={row["domain_id"]: row["n"] for row in warehouse.fetch(kinds).to_pylist()},
+        size=_column(store.fetch(known).to_pylist())[0],
+        domains={row["domain_id"]: row["n"] for row in store.fetch(kinds).to_pylist()},
         vocabularies=[codes.vocabulary for codes in expansion.codes if _public(codes.ids)],
         beside=sorted(beside)[:_MOST_BESIDE],
-        concepts=_relatives(warehouse, shown, members),
+        concepts=_relatives(store, shown, members),
     )
 
 
-def _relatives(warehouse: Warehouse, ids: set[int], members: set[int]) -> list[Relative]:
+def _relatives(store: Store, ids: set[int], members: set[int]) -> list[Relative]:
     lines = sql(
         """SELECT DISTINCT ancestor_concept_id AS above, descendant_concept_id AS below FROM concept_ancestor
            WHERE :above AND :below AND ancestor_concept_id <> descendant_concept_id ORDER BY above""",
@@ -51,7 +51,7 @@ def _relatives(warehouse: Warehouse, ids: set[int], members: set[int]) -> list[R
         below=among(column("descendant_concept_id"), ids),
     )
     ancestors = defaultdict(list)
-    for row in warehouse.fetch(lines).to_pylist():
+    for row in store.fetch(lines).to_pylist():
         ancestors[row["below"]].append(row["above"])
     facts = sql(
         """SELECT concept_id AS id, concept_name AS name, domain_id AS domain, vocabulary_id AS vocabulary,
@@ -63,7 +63,7 @@ def _relatives(warehouse: Warehouse, ids: set[int], members: set[int]) -> list[R
             {key: value for key, value in row.items() if value is not None}
             | {"member": row["id"] in members, "ancestors": ancestors[row["id"]]}
         )
-        for row in warehouse.fetch(facts).to_pylist()
+        for row in store.fetch(facts).to_pylist()
     ]
 
 

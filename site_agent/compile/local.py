@@ -6,8 +6,9 @@ from typing import Any
 
 from sqlglot import exp
 
-from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.remote import Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
+from site_agent.warehouse.store import Store
 from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
 from specs.units import ANALYTES, Analyte
 
@@ -15,14 +16,14 @@ from specs.units import ANALYTES, Analyte
 class LocalData:
     """`min_persons` is the fewest that a fact may rest on."""
 
-    def __init__(self, warehouse: Warehouse, min_persons: int) -> None:
-        self.warehouse = warehouse
+    def __init__(self, store: Store, warehouse: Warehouse, min_persons: int) -> None:
+        self.store, self.warehouse = store, warehouse
         self.min_persons = min_persons
         self._known: dict[Sql, list[Any]] = {}
 
-    def _ask(self, query: Sql) -> list[Any]:
+    def _ask(self, query: Sql, of: Warehouse | None = None) -> list[Any]:
         if query not in self._known:
-            self._known[query] = self.warehouse.fetch(query).column(0).to_pylist()
+            self._known[query] = (of or self.warehouse).fetch(query).column(0).to_pylist()
         return self._known[query]
 
     def _any(self, table: str, test: Sql) -> bool:
@@ -31,7 +32,7 @@ class LocalData:
         )
 
     def has_rows(self, table: str) -> bool:
-        return bool(self.warehouse.catalog.rows.get(TABLES[table].cdm_name))
+        return bool(self.store.catalog.rows.get(TABLES[table].cdm_name))
 
     def records_field(self, table: str, field: str) -> bool:
         """Whether any record of the table fills this field."""
@@ -55,19 +56,20 @@ class LocalData:
         found = set(self._ask(sql(template, concept=concept, table=name, test=among(concept, known))))
         return [one for one in ANALYTES if not found.isdisjoint(one.concepts)]
 
-    def source_vocabularies(self, table: str) -> list[str]:
-        """Those in which the table keeps the source codes of enough persons."""
-        if not (source := TABLES[table].columns.get("source_concept")):
-            return []
-        return self._ask(
-            sql(
-                """SELECT UPPER(c.vocabulary_id) FROM :table r JOIN concept c ON c.concept_id = :source
-                   GROUP BY UPPER(c.vocabulary_id) HAVING COUNT(DISTINCT r.person_id) >= :least""",
-                table=exp.to_identifier(TABLES[table].cdm_name),
-                source=column(source, "r"),
-                least=self.min_persons,
-            )
+    def keeps_codes(self, table: str, vocabulary: str) -> bool:
+        """Whether the table keeps source codes of this vocabulary for enough persons."""
+        if not (name := TABLES[table].columns.get("source_concept")):
+            return False
+        source, rows = column(name), exp.to_identifier(TABLES[table].cdm_name)
+        used = self._ask(sql("SELECT DISTINCT :source FROM :rows WHERE :source IS NOT NULL", source=source, rows=rows))
+        theirs = sql(
+            "SELECT concept_id FROM concept WHERE UPPER(vocabulary_id) = :vocabulary AND :test",
+            vocabulary=exp.Literal.string(vocabulary),
+            test=among(column("concept_id"), used),
         )
+        coded = among(source, self._ask(theirs, self.store))
+        persons = self._ask(sql("SELECT COUNT(DISTINCT person_id) FROM :rows WHERE :test", rows=rows, test=coded))
+        return bool(persons[0] >= self.min_persons)
 
     @cached_property
     def capture(self) -> tuple[datetime.date, datetime.date] | None:

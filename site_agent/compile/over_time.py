@@ -125,7 +125,7 @@ def _is_last(anchors: Anchors) -> Sql:
     """In a population, a death after observation belongs to the person's last period alone."""
     if not is_population(anchors.statement.study.cohort):
         return sql("1 = 1")
-    return anchors.period("is_last")
+    return sql(":x = 1", x=anchors.period("is_last"))
 
 
 def incidence(statement: Statement, analysis: Incidence) -> list[Tally]:

@@ -100,7 +100,7 @@ def _in_concept_sets(statement: Statement, name: str, sets: tuple[str, ...]) -> 
     for expansion in (statement.concepts[one] for one in sets):
         ids |= expansion.with_codes
         for codes in expansion.codes:
-            if codes.vocabulary not in statement.local.source_vocabularies(name):
+            if not statement.local.keeps_codes(name, codes.vocabulary):
                 ids |= codes.mapped
             if "source_concept" in stored:
                 coded = among(column(stored["source_concept"], "r"), codes.ids)

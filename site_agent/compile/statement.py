@@ -52,7 +52,7 @@ class Statement:
         self.local = local
         nodes = in_use(study)
         used = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
-        self.concepts = expand(local.warehouse, {name: one for name, one in study.concepts.items() if name in used})
+        self.concepts = expand(local.store, {name: one for name, one in study.concepts.items() if name in used})
         self.fields = {"concept"}.union(*(anchor_fields(node) | match_fields(node) for node in nodes))
         if any(isinstance(node, Episodes) and node.stockpile for node in nodes):
             self.fields.add("supply")

@@ -19,6 +19,10 @@ def visible(statement: Statement, table: Table) -> Sql:
     ).table
 
 
+def _keys(table: Table) -> list[str]:
+    return list(dict.fromkeys(filter(None, ("person_id", table.record_id, table.start, table.end))))
+
+
 def _coded(table: Table) -> list[str]:
     return [name for name in table.columns.values() if name.endswith("concept_id")]
 
@@ -42,11 +46,14 @@ def _without_records(table: Table, withheld: frozenset[int]) -> Sql:
         if link in table.columns
     ]
     test = all_of(_clean(table, withheld) + linked)
-    return sql("SELECT r.* FROM :table r WHERE :test", table=exp.to_identifier(table.cdm_name), test=test)
+    template, name = "SELECT :all FROM :table r WHERE :test", exp.to_identifier(table.cdm_name)
+    return sql(
+        template, all=columns(dict.fromkeys([*_keys(table), *table.columns.values()]), "r"), table=name, test=test
+    )
 
 
 def _blanked(table: Table, withheld: frozenset[int]) -> Sql:
     clean = all_of(_clean(table, withheld))
-    kept = columns(dict.fromkeys(filter(None, ("person_id", table.record_id, table.start, table.end))), "r")
+    kept = columns(_keys(table), "r")
     coded = named(**{name: case([(clean, column(name, "r"))], 0) for name in _coded(table)})
     return sql("SELECT :all FROM :table r", all=kept + coded, table=exp.to_identifier(table.cdm_name))

@@ -15,9 +15,9 @@ from site_agent.operation.plausibility import implausible
 from site_agent.operation.reach import reach
 from site_agent.privacy.audit import verify
 from site_agent.warehouse.build import SCRATCH
-from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.findings import findings
 from site_agent.warehouse.source import first_line
+from site_agent.warehouse.store import Store
 
 _NOT_SECRET = (".toml", ".lock", ".crt")
 
@@ -36,7 +36,7 @@ def _settings(folder: Path) -> Iterator[Check]:
 
 
 def _store(folder: Path) -> Iterator[Check]:
-    with Warehouse.open(folder) as warehouse:
+    with Store.open(folder) as warehouse:
         try:
             if warehouse.fetch(sqlglot.parse_one("SELECT 1 FROM duckdb_databases() WHERE NOT (readonly OR internal)")):
                 yield Check("store", "failure", "Studies could write to it.", "Install site-agent again.")

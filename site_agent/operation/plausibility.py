@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import sqlglot
 
 from site_agent.warehouse.cdm import TABLES
-from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.findings import Finding
+from site_agent.warehouse.store import Store
 
 DAYS_AFTER_DEATH = 60  # late bills and lab reports are usual
 
@@ -26,7 +26,7 @@ _OF_PERSONS = {
 _EVENTS = ("condition_occurrence", "drug_exposure", "procedure_occurrence", "measurement", "visit_occurrence")
 
 
-def implausible(warehouse: Warehouse) -> Iterator[Finding]:
+def implausible(warehouse: Store) -> Iterator[Finding]:
     questions = dict(_OF_PERSONS)
     for table in _EVENTS:
         questions |= _of_records(table)

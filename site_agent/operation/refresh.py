@@ -9,14 +9,13 @@ import tomlkit
 from site_agent.config import CONFIG_FILE, load_config
 from site_agent.operation.owner import refuse_other_user
 from site_agent.privacy.audit import AuditLog
-from site_agent.site import remembered
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.build import Earlier, Progress, drafting, scratch_in
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.cdm import VOCABULARY_TABLES
-from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.findings import findings
-from site_agent.warehouse.source import locate
+from site_agent.warehouse.origin import Origin, keep_url, locate, remembered
+from site_agent.warehouse.store import Store
 from specs.errors import FedError, InvalidInput
 
 
@@ -33,23 +32,26 @@ def refresh_site(
     vocabulary: Path | None = None,
     date_format: str | None = None,
     tell: Progress = lambda _: None,
+    cdm_schema: str | None = None,
+    vocabulary_schema: str | None = None,
 ) -> Refreshed:
-    """What is not given stays as it was at the last import. An empty `date_format` forgets it."""
+    """What is not given stays as it was at the last import. An empty `date_format` or schema forgets it."""
     refuse_other_user(folder)
     load_config(folder)
     with scratch_in(folder) as scratch:
         config, earlier = load_config(folder), _earlier(folder, tell)
-        origin = locate(config.source if cdm is None else cdm)
+        place = locate(config.source, folder) if cdm is None else locate(cdm, Path())
         athena = vocabulary or (Path(config.vocabulary) if config.vocabulary else None)
-        if date_format is None and earlier:
-            date_format = earlier.catalog.date_format
-        with drafting(scratch, origin, athena, date_format or None) as draft:
+        given = {"date_format": date_format, "cdm_schema": cdm_schema, "vocabulary_schema": vocabulary_schema}
+        kept = dict(earlier.catalog) if earlier else {}
+        options = {key: (kept.get(key) if value is None else value) or None for key, value in given.items()}
+        with drafting(scratch, Origin(place, athena, **options)) as draft:
             changed = draft.changed_since(earlier)
             catalog = earlier.catalog if earlier and not changed else draft.fill(tell, earlier)
         if earlier and not cdm:
             _refuse_losses(earlier.catalog, catalog, new_vocabulary=bool(vocabulary))
         # The settings go first: should the store not follow, the next refresh catches up.
-        drafts = _settings_with(
+        drafts = keep_url(cdm or "", scratch) + _settings_with(
             folder,
             scratch,
             source=cdm and remembered(cdm),
@@ -69,8 +71,8 @@ def refresh_site(
 
 def _earlier(folder: Path, tell: Progress) -> Earlier | None:
     try:
-        with Warehouse.open(folder) as warehouse:
-            return Earlier(folder.resolve() / STORE_FILE, warehouse.catalog)
+        with Store.open(folder) as store:
+            return Earlier(folder.resolve() / STORE_FILE, store.catalog)
     except InvalidInput:
         tell("The present store cannot be read, so every table is imported.")
         return None

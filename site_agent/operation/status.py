@@ -10,7 +10,7 @@ from site_agent.operation.health import Check, attempt, health
 from site_agent.operation.presence import agents
 from site_agent.operation.reach import reach
 from site_agent.server.ledger import Ledger, LedgerUnavailable
-from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.store import Store
 
 
 @dataclass
@@ -39,8 +39,8 @@ def status_of(folder: Path) -> Status:
         return [Check("serving", "ok", f"Process {', '.join(map(str, status.agents))}.")]
 
     def data() -> list[Check]:
-        with Warehouse.open(folder) as warehouse:
-            status.release = warehouse.catalog.release
+        with Store.open(folder) as store:
+            status.release = store.catalog.release
         return [Check("data", "ok", f"Release {status.release}.")]
 
     status.checks += [*attempt("site", settings), *attempt("serving", serving), *attempt("data", data)]

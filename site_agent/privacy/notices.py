@@ -14,6 +14,7 @@ _WORDS = {
     "cancelled": ("The study was cancelled.", "`fed resume` asks again."),
     "timed_out": ("The study was stopped at the site's time limit.", _NARROWER),
     "out_of_memory": ("The study needs more memory or spill space than the site allows.", _NARROWER),
+    "warehouse_down": ("The site cannot reach its warehouse.", _LATER),
     "not_ready": ("The site cannot read its settings or its data, so it answers nothing.", _LATER),
     UNRECORDED: ("The site could not write its records, so nothing left.", _LATER),
 }

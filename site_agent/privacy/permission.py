@@ -6,7 +6,7 @@ from site_agent.compile.arms import COMMON_TABLES
 from site_agent.compile.concepts import kin
 from site_agent.compile.statement import Statement
 from site_agent.config import Access
-from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.store import Store
 from specs.model import CONCEPT_FIELDS, Baseline, Compare, EventSet, Facts, Risk, Survival
 from specs.omop import DEMOGRAPHICS
 from specs.structure import in_use
@@ -14,8 +14,8 @@ from specs.structure import in_use
 _LINKED_TABLES = {"visit_type": "visit", "specialty": "provider"}
 
 
-def withheld(warehouse: Warehouse, access: Access) -> frozenset[int]:
-    return kin(warehouse, access.excluded_concepts)
+def withheld(store: Store, access: Access) -> frozenset[int]:
+    return kin(store, access.excluded_concepts)
 
 
 def refusal(statement: Statement, access: Access) -> str | None:

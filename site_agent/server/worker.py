@@ -74,7 +74,7 @@ class _CurrentSite:
 
         config = load_config(self._folder)  # a wrong folder is refused before the slow imports
         from site_agent.study import Site
-        from site_agent.warehouse.duck import STORE_FILE
+        from site_agent.warehouse.store import STORE_FILE
 
         store = None
         with suppress(OSError):  # opening it says what is wrong
@@ -100,9 +100,9 @@ def _attempt(current: _CurrentSite, task: str, *arguments: Any) -> object:
         case "describe":
             return site.describe()
         case "search":
-            return search_concepts(site.warehouse, *arguments)
+            return search_concepts(site.store, *arguments)
         case "expand":
-            return family_of(site.warehouse, *arguments)
+            return family_of(site.store, *arguments)
         case "answer":
             return _outcome(site, *arguments)
     return None

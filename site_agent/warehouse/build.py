@@ -3,20 +3,31 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import duckdb
 from filelock import FileLock, Timeout
 
 from site_agent.warehouse import STORE_FILE
-from site_agent.warehouse.catalog import Catalog, Provenance, survey, write_catalog
+from site_agent.warehouse.address import Address
+from site_agent.warehouse.catalog import Catalog, Provenance, write_catalog
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
+from site_agent.warehouse.dialects.duck import DUCKDB
+from site_agent.warehouse.drivers import driver_for
+from site_agent.warehouse.layout import discover
 from site_agent.warehouse.load import create_table, lacks_room, load_table
-from site_agent.warehouse.observed import derived_tables
+from site_agent.warehouse.observed import DERIVED
+from site_agent.warehouse.origin import Origin
+from site_agent.warehouse.pull import pull
+from site_agent.warehouse.remote import Remote
 from site_agent.warehouse.search_index import INDEX_TABLES, build_search_index
 from site_agent.warehouse.source import Part, Source, first_line, parts_of, scan_database, scan_folder
+from site_agent.warehouse.sql import sql
+from site_agent.warehouse.store import fetch_from
+from site_agent.warehouse.survey import counts, stated_by, survey
 from site_agent.warehouse.values import Spelling, check_date_format, quoted
 from specs.errors import FedError, InvalidInput
 
@@ -73,33 +84,33 @@ def _no_room(folder: Path) -> FedError:
 
 
 @contextmanager
-def drafting(scratch: Path, origin: Path, vocabulary: Path | None, date_format: str | None) -> Iterator["Draft"]:
-    if date_format is not None:
-        check_date_format(date_format)
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as store:
+def drafting(scratch: Path, origin: Origin) -> Iterator["Draft"]:
+    if origin.date_format is not None:
+        check_date_format(origin.date_format)
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as store, ExitStack() as opened:
+        remote = None
+        if isinstance(origin.cdm, Address):
+            driver = opened.enter_context(closing(driver_for(origin.cdm)))
+            layout = discover(driver, origin.cdm_schema, origin.vocabulary_schema, not origin.vocabulary)
+            remote = Remote(driver, layout)
         store.execute(f"SET temp_directory = {quoted(scratch / 'spill')}")
         store.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         # A source database is attached under its file's name, so no likely name may be taken.
         store.execute(f"ATTACH {quoted(scratch / STORE_FILE)} AS new_site_store; USE new_site_store")
         store.execute("DETACH memory")
         (scratch / STORE_FILE).chmod(0o600)
-        yield Draft(store, scratch, origin, vocabulary, date_format)
+        yield Draft(store, scratch, origin, remote)
 
 
 class Draft:
     """A new store, empty until `fill` is called."""
 
-    def __init__(
-        self,
-        store: duckdb.DuckDBPyConnection,
-        scratch: Path,
-        origin: Path,
-        vocabulary: Path | None,
-        date_format: str | None,
-    ) -> None:
-        self._store, self._scratch, self._origin, self._date_format = store, scratch, origin, date_format
-        self._source = _scan(store, origin, vocabulary)
+    def __init__(self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: Origin, remote: Remote | None) -> None:
+        self._store, self._scratch, self._origin, self._remote = store, scratch, origin, remote
+        self._date_format = origin.date_format
+        self._source = _scan(store, origin)
         self.stamps = {name: self._stamp(found) for name, found in self._source.tables.items()}
+        self.stamps |= _stamps_in(remote) if remote else {}
 
     def changed_since(self, earlier: Earlier | None) -> list[str]:
         before = earlier.catalog.stamps if earlier else {}
@@ -107,11 +118,12 @@ class Draft:
 
     def fill(self, tell: Progress, earlier: Earlier | None = None) -> Catalog:
         store, changed = self._store, self.changed_since(earlier)
-        for table in TABLES.values():
-            create_table(store, table)
+        held = VOCABULARY_TABLES if self._remote else tuple(TABLES)
+        for name in held:
+            create_table(store, TABLES[name])
         if earlier:
             store.execute(f"ATTACH {quoted(earlier.store)} AS earlier_site_store (READ_ONLY)")
-        for name in self._source.tables:
+        for name in (name for name in held if name in self.stamps):
             if name in changed:
                 tell(f"Importing {name}")
                 self._load(name)
@@ -124,18 +136,22 @@ class Draft:
             tell("Indexing the vocabulary")
             build_search_index(store)
         tell("Checking the data")
-        for statement in derived_tables():
-            store.execute(statement)
-        catalog = survey(store, self._provenance(earlier.catalog.imports + 1 if earlier else 1))
+        for name, template in () if self._remote else DERIVED.items():
+            store.execute(f"CREATE TABLE {name} AS {DUCKDB.render(sql(template))} ORDER BY 1, 2")
+        own, provenance = partial(fetch_from, store), self._provenance(earlier.catalog.imports + 1 if earlier else 1)
+        catalog = survey(own, self._remote.fetch if self._remote else own, provenance)
         write_catalog(store, catalog)
         store.execute("CHECKPOINT")
         return catalog
 
     def _load(self, name: str) -> None:
-        found, table = self._source.tables[name], TABLES[name]
+        table, copy = TABLES[name], self._scratch / f"{name}.parquet"
+        if self._remote and name in self._remote.layout:
+            pull(self._remote.driver, self._remote.layout[name], copy)
+        found = self._source.tables.get(name, [copy])
         if parts := parts_of(self._store, table, found) if isinstance(found, list) else [found]:
             load_table(self._store, table, parts, Spelling(self._date_format), self._scratch)
-        if isinstance(found, list) and self._stamp(found) != self.stamps[name]:
+        if name in self._source.tables and isinstance(found, list) and self._stamp(found) != self.stamps[name]:
             raise FedError(f"The files of {name} changed while they were read.", "Try again when the export has ended.")
 
     def _stamp(self, found: list[Path] | Part) -> str:
@@ -150,13 +166,16 @@ class Draft:
     def _provenance(self, imports: int) -> Provenance:
         return Provenance(
             files={
-                name: tuple(file.name for file in found) if isinstance(found, list) else (self._origin.name,)
+                name: tuple(file.name for file in found) if isinstance(found, list) else (found.place,)
                 for name, found in self._source.tables.items()
             },
             unused_tables=tuple(self._source.unused),
             ignored_files=tuple(self._source.ignored),
             stamps=self.stamps,
             date_format=self._date_format,
+            cdm_schema=self._origin.cdm_schema,
+            vocabulary_schema=self._origin.vocabulary_schema,
+            layout=self._remote.layout if self._remote else None,
             imports=imports,
         )
 
@@ -165,13 +184,26 @@ def _digest(*facts: object) -> str:
     return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
 
-def _scan(store: duckdb.DuckDBPyConnection, origin: Path, vocabulary: Path | None) -> Source:
-    source = scan_folder(origin) if origin.is_dir() else scan_database(store, origin)
-    if "person" not in source.tables:
-        raise InvalidInput(
-            f"{origin} has no person table.",
-            "Give the folder that holds person.csv or person.parquet, or a database with a table person.",
-        )
+def _stamps_in(remote: Remote) -> dict[str, str]:
+    """Studies read the live rows, so a warehouse's table has changed when what the catalog says of it has."""
+    rows = counts(remote.fetch, {name: name for name in remote.layout})
+    versions = remote.fetch(sql("SELECT vocabulary_version FROM vocabulary")).column(0).to_pylist()
+    edition = stated_by(remote.fetch)
+    return {
+        name: _digest(stored, rows[name], sorted(map(str, versions)) if name in VOCABULARY_TABLES else edition)
+        for name, stored in remote.layout.items()
+    }
+
+
+def _scan(store: duckdb.DuckDBPyConnection, origin: Origin) -> Source:
+    source, cdm, vocabulary = Source(), origin.cdm, origin.vocabulary
+    if isinstance(cdm, Path):
+        source = scan_folder(cdm) if cdm.is_dir() else scan_database(store, cdm)
+        if "person" not in source.tables:
+            raise InvalidInput(
+                f"{cdm} has no person table.",
+                "Give the folder that holds person.csv or person.parquet, or a database with a table person.",
+            )
     if vocabulary:
         athena = scan_folder(vocabulary) if vocabulary.is_dir() else Source()
         if "concept" not in athena.tables:

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from specs.errors import InvalidInput
+
 _VISIT_LINKS = "provider_id visit_occurrence_id visit_detail_id"
 
 # Columns in the standard's order. "~" is the table's prefix; "!" marks a column that no study can do
@@ -156,6 +158,17 @@ def _table(name: str, text: str) -> Table:
 
 
 TABLES = {name: _table(name, text) for name, text in _TABLES.items()}
+
+
+def check_columns(table: Table, place: str, names: list[str]) -> None:
+    for column in table.types:
+        if names.count(column) > 1:
+            raise InvalidInput(f"{place} has the column {column} twice.", "Remove one of them.")
+    if missing := [c for c in table.essential if c not in names and f"{c}time" not in names]:
+        raise InvalidInput(
+            f"{place} has no column {', '.join(missing)}.",
+            f"Give {table.name} the CDM's column names. It has: {', '.join(names)}.",
+        )
 
 
 def standard_name(heading: str) -> str:

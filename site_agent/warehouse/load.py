@@ -9,7 +9,7 @@ from pathlib import Path
 
 import duckdb
 
-from site_agent.warehouse.cdm import Table
+from site_agent.warehouse.cdm import Table, check_columns
 from site_agent.warehouse.delimited import rows_of, tidy_copy
 from site_agent.warehouse.source import Part, first_line, parquet_reader
 from site_agent.warehouse.values import Spelling, as_text, fits, is_blank, parsed, rival_spellings
@@ -40,7 +40,7 @@ def load_table(
     store: duckdb.DuckDBPyConnection, table: Table, parts: list[Part], spelling: Spelling, scratch: Path
 ) -> None:
     for part in parts:
-        _check_columns(table, part)
+        check_columns(table, part.place, [name for name, _ in part.columns])
     # Told to skip lines that end in different ways, DuckDB skips the whole file and says nothing.
     titled = any(part.shape and part.shape.skip > 1 for part in parts)
     try:
@@ -72,18 +72,6 @@ def _insert(store: duckdb.DuckDBPyConnection, table: Table, parts: list[Part], s
         if not (bad := _BAD_VALUE.search(str(error))):
             raise
         _insert(store, table, parts, _settle(store, table, parts, spelling, bad))
-
-
-def _check_columns(table: Table, part: Part) -> None:
-    names = [name for name, _ in part.columns]
-    for column in table.types:
-        if names.count(column) > 1:
-            raise InvalidInput(f"{part.place} has the column {column} twice.", "Remove one of them.")
-    if missing := [c for c in table.essential if c not in names and f"{c}time" not in names]:
-        raise InvalidInput(
-            f"{part.place} has no column {', '.join(missing)}.",
-            f"Export {table.name} again with the CDM's column names. It has: {', '.join(names)}.",
-        )
 
 
 def _tidied(part: Part, copy: Path) -> Part:

@@ -5,42 +5,45 @@ merged, and without those of persons who are not in the `person` table.
 """
 
 _PEOPLE = """
-CREATE TABLE people AS
-WITH born AS (
-    SELECT person_id, gender_concept_id AS sex, race_concept_id AS race, ethnicity_concept_id AS ethnicity,
-           year_of_birth AS birth_year,
-           CASE WHEN month_of_birth BETWEEN 1 AND 12 THEN month_of_birth ELSE 1 END AS birth_month,
-           CASE WHEN day_of_birth BETWEEN 1 AND 31 THEN day_of_birth ELSE 1 END AS birth_day
-    FROM person WHERE person_id IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY person_id ORDER BY birth_year, birth_month, birth_day, sex) = 1
-)
-SELECT person_id, sex, race, ethnicity,
-       CASE WHEN birth_year BETWEEN 1 AND 9000
-            THEN make_date(birth_year, birth_month, 1) + CAST(birth_day - 1 AS INTEGER) END AS birth_date,
-       death_date
-FROM born LEFT JOIN (SELECT person_id, min(death_date) AS death_date FROM death GROUP BY 1) USING (person_id)
-ORDER BY person_id
+SELECT b.person_id, b.sex, b.race, b.ethnicity,
+       CASE WHEN b.birth_year BETWEEN 1 AND 9000
+            THEN add_days(month_start(b.birth_year, b.birth_month), b.birth_day - 1) END AS birth_date,
+       d.death_date
+FROM (
+    SELECT r.*, ROW_NUMBER() OVER (
+        PARTITION BY person_id
+        ORDER BY birth_year NULLS LAST, birth_month NULLS LAST, birth_day NULLS LAST, sex NULLS LAST
+    ) AS nth
+    FROM (
+        SELECT person_id, gender_concept_id AS sex, race_concept_id AS race, ethnicity_concept_id AS ethnicity,
+               year_of_birth AS birth_year,
+               CASE WHEN month_of_birth BETWEEN 1 AND 12 THEN month_of_birth ELSE 1 END AS birth_month,
+               CASE WHEN day_of_birth BETWEEN 1 AND 31 THEN day_of_birth ELSE 1 END AS birth_day
+        FROM person WHERE person_id IS NOT NULL
+    ) AS r
+) AS b
+LEFT JOIN (SELECT person_id, MIN(death_date) AS death_date FROM death GROUP BY person_id) AS d
+  ON d.person_id = b.person_id
+WHERE b.nth = 1
 """
 
 _PERIODS = """
-CREATE TABLE periods AS
-WITH recorded AS (
-    SELECT DISTINCT person_id, observation_period_start_date AS opens, observation_period_end_date AS closes
-    FROM observation_period SEMI JOIN people USING (person_id)
-    WHERE observation_period_start_date <= observation_period_end_date
-), marked AS (
-    SELECT *, CASE WHEN opens - 1 <= max(closes) OVER (
-        PARTITION BY person_id ORDER BY opens, closes ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-    ) THEN 0 ELSE 1 END AS fresh FROM recorded
-), numbered AS (
-    SELECT *, sum(fresh) OVER (PARTITION BY person_id ORDER BY opens, closes) AS period FROM marked
-)
-SELECT person_id, min(opens) AS observation_start, max(closes) AS observation_end,
-       period = max(period) OVER (PARTITION BY person_id) AS is_last
-FROM numbered GROUP BY person_id, period ORDER BY person_id, observation_start
+SELECT person_id, MIN(opens) AS observation_start, MAX(closes) AS observation_end,
+       CASE WHEN run = MAX(run) OVER (PARTITION BY person_id) THEN 1 ELSE 0 END AS is_last
+FROM (
+    SELECT person_id, opens, closes, SUM(CASE WHEN days_from(reached, opens) <= 1 THEN 0 ELSE 1 END)
+           OVER (PARTITION BY person_id ORDER BY opens, closes) AS run
+    FROM (
+        SELECT person_id, opens, closes, MAX(closes) OVER (
+            PARTITION BY person_id ORDER BY opens, closes ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+        ) AS reached
+        FROM (
+            SELECT person_id, observation_period_start_date AS opens, observation_period_end_date AS closes
+            FROM observation_period WHERE person_id IN (SELECT person_id FROM person)
+        ) AS recorded WHERE opens <= closes
+    ) AS marked
+) AS numbered
+GROUP BY person_id, run
 """
 
-
-def derived_tables() -> list[str]:
-    """Statements that add `people` and `periods` to a freshly imported store."""
-    return [_PEOPLE, _PERIODS]
+DERIVED = {"people": _PEOPLE, "periods": _PERIODS}

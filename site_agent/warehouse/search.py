@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlglot import exp
 
-from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, sql
+from site_agent.warehouse.store import Store
 from specs.errors import InvalidInput
 from specs.messages import Concept, best_first
 from specs.spelling import name_key, search_words
@@ -28,7 +28,7 @@ class _Word:
     labels: int
 
 
-def search_concepts(warehouse: Warehouse, text: str, domains: Sequence[str] = (), limit: int = 10) -> list[Concept]:
+def search_concepts(store: Store, text: str, domains: Sequence[str] = (), limit: int = 10) -> list[Concept]:
     """Names that hold every word; failing that, every word but for slips; failing that, all words but one."""
     if len(text) > _LONGEST_TEXT:
         raise InvalidInput(f"A search takes at most {_LONGEST_TEXT} characters.", "Search for one term.")
@@ -38,18 +38,18 @@ def search_concepts(warehouse: Warehouse, text: str, domains: Sequence[str] = ()
         return []
     wanted = [exp.Literal.string("".join(filter(str.isprintable, domain.lower()))) for domain in domains]
     in_domain = sql("LOWER(domain) IN (:wanted)", wanted=wanted) if wanted else sql("1 = 1")
-    for weight, attempts in _attempts(warehouse, words):
-        ids = {one for attempt in attempts for one in _holding(warehouse, attempt, in_domain, 100 + 3 * limit)}
+    for weight, attempts in _attempts(store, words):
+        ids = {one for attempt in attempts for one in _holding(store, attempt, in_domain, 100 + 3 * limit)}
         if ids:
-            found = warehouse.fetch(sql("SELECT * FROM search_labels WHERE :test", test=among(column("label_id"), ids)))
+            found = store.fetch(sql("SELECT * FROM search_labels WHERE :test", test=among(column("label_id"), ids)))
             return best_first(_scored(row, text, weight) for row in found.to_pylist())[:limit]
     return []
 
 
-def _attempts(warehouse: Warehouse, words: list[str]) -> Iterator[tuple[float, list[list[_Word]]]]:
-    stems = _stems(warehouse, words)
+def _attempts(store: Store, words: list[str]) -> Iterator[tuple[float, list[list[_Word]]]]:
+    stems = _stems(store, words)
     yield 0.95, [stems]
-    slips = [_with_slips(warehouse, *pair) for pair in zip(words[:_MOST_WORDS], stems, strict=False)]
+    slips = [_with_slips(store, *pair) for pair in zip(words[:_MOST_WORDS], stems, strict=False)]
     if slips != stems[:_MOST_WORDS]:
         yield 0.75, [slips]
     known = sorted((word for word in slips if word.labels), key=lambda word: -word.labels)
@@ -59,12 +59,12 @@ def _attempts(warehouse: Warehouse, words: list[str]) -> Iterator[tuple[float, l
         yield 0.45, [known]
 
 
-def _stems(warehouse: Warehouse, words: list[str]) -> list[_Word]:
+def _stems(store: Store, words: list[str]) -> list[_Word]:
     def last(word: str) -> str:
         return word + "\U0010ffff" * (len(word) >= _SHORTEST_STEM and word.isalpha())
 
     between = (sql("word BETWEEN :a AND :z", a=exp.Literal.string(w), z=exp.Literal.string(last(w))) for w in words)
-    rows = warehouse.fetch(sql("SELECT * FROM search_words WHERE :test", test=any_of(between))).to_pylist()
+    rows = store.fetch(sql("SELECT * FROM search_words WHERE :test", test=any_of(between))).to_pylist()
     stems = []
     for word in words:
         own = [row for row in rows if word <= row["word"] <= last(word)]
@@ -73,7 +73,7 @@ def _stems(warehouse: Warehouse, words: list[str]) -> list[_Word]:
     return stems
 
 
-def _with_slips(warehouse: Warehouse, word: str, stem: _Word) -> _Word:
+def _with_slips(store: Store, word: str, stem: _Word) -> _Word:
     """One slip in a word, or two in a long one that no name has. The first letter may only have changed places."""
     if len(word) < 5 or not word.isalpha():
         return stem
@@ -87,13 +87,13 @@ def _with_slips(warehouse: Warehouse, word: str, stem: _Word) -> _Word:
         length=len(word),
         most=2 if len(word) >= 8 and not stem.labels else 1,
     )
-    rows = warehouse.fetch(query).to_pylist()
+    rows = store.fetch(query).to_pylist()
     rows = [row for row in rows if row["slips"] == rows[0]["slips"]]
     spans = tuple((row["word_id"], row["word_id"]) for row in rows)
     return _Word(stem.spans + spans, stem.labels + sum(row["labels"] for row in rows))
 
 
-def _holding(warehouse: Warehouse, words: list[_Word], in_domain: Sql, most: int) -> list[Any]:
+def _holding(store: Store, words: list[_Word], in_domain: Sql, most: int) -> list[Any]:
     """The shortest labels that hold all of the words."""
     rarest, *others = sorted(words, key=lambda word: word.labels)[:_MOST_WORDS]
     if not rarest.labels:
@@ -107,7 +107,7 @@ def _holding(warehouse: Warehouse, words: list[_Word], in_domain: Sql, most: int
         query = sql(
             "SELECT DISTINCT label_id FROM (:labels) AS l ORDER BY label_id LIMIT :most", labels=labels, most=most
         )
-        if len(found := warehouse.fetch(query).column(0).to_pylist()) == most:
+        if len(found := store.fetch(query).column(0).to_pylist()) == most:
             break
     return found
 

@@ -1,6 +1,5 @@
 """Finds the CDM tables in a folder of files or in a DuckDB database."""
 
-import os
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -10,12 +9,12 @@ import duckdb
 
 from site_agent.warehouse.cdm import TABLES, UNUSED_TABLES, Table, standard_name
 from site_agent.warehouse.delimited import Shape, file_list, shape_of
+from site_agent.warehouse.origin import SOURCES
 from site_agent.warehouse.values import identifier, quoted
 from specs.errors import InvalidInput
 
 _DATA_FILE = re.compile(r"(.+?)(\.(csv|tsv|txt)(\.gz)?|(\.\w+)?\.parquet)", re.IGNORECASE)
 _PART_NUMBER = re.compile(r"([-_. ]*(part)?[-_. ]*\d+)+$")
-_SOURCES = "Give a folder of CSV or Parquet files, or a .duckdb file."
 
 
 @dataclass(frozen=True)
@@ -34,23 +33,6 @@ class Source:
     tables: dict[str, list[Path] | Part] = field(default_factory=dict)
     unused: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
-
-
-def locate(cdm: str) -> Path:
-    """Errors never repeat what may be a connection string: it can hold a password."""
-    variable = cdm.removeprefix("env:") if cdm.startswith("env:") else None
-    text = cdm if variable is None else os.environ.get(variable, "")
-    if text and os.path.exists(path := os.path.expanduser(text)):  # noqa: PTH110, PTH111 - they never raise
-        return Path(path).resolve()
-    if re.search(r"://|^jdbc:|\b(password|pwd|host|server)\s*=|:.*@", text or cdm, re.IGNORECASE):
-        raise InvalidInput(
-            "--cdm is a database URL, which is not supported in this version.",
-            f"Export the CDM tables first. {_SOURCES}",
-        )
-    if variable is None:
-        raise InvalidInput(f"--cdm: {text!r} does not exist.", _SOURCES)
-    fault = "names nothing that exists" if text else "is not set"
-    raise InvalidInput(f"--cdm: the environment variable {variable} {fault}.", _SOURCES)
 
 
 def scan_folder(folder: Path) -> Source:
@@ -100,7 +82,7 @@ def scan_database(store: duckdb.DuckDBPyConnection, file: Path) -> Source:
     except duckdb.Error as error:
         raise InvalidInput(
             f"{file} cannot be opened as a DuckDB database: {first_line(error)}",
-            f"Close any program that writes to it. {_SOURCES}",
+            f"Close any program that writes to it. {SOURCES}",
         ) from None
     listed = store.execute(
         "SELECT table_schema, table_name FROM information_schema.tables WHERE table_catalog = ? ORDER BY ALL",

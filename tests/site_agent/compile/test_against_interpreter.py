@@ -18,8 +18,7 @@ from specs.structure import attrition_steps
 from tests.interpreter import comparison, data, reach, strategies
 from tests.tiny_site import EXACT, TODAY, make_site
 
-# Each makes a site from a folder, a policy and the CSV text of each table.
-WAREHOUSES = {"duckdb": make_site}
+WAREHOUSES = ("duckdb", "postgres")  # each but the first names a fixture that can `host` a site's tables
 LONG_RUN = int(os.environ.get("FED_FUZZ", "0"))
 NOT_COMPILED = {("ConceptSet", "library")}  # it is expanded before a spec travels
 NOT_INTERPRETED = ("Compare", "Matching", "OnTreatment")  # the interpreter has no `compare`
@@ -58,12 +57,13 @@ def covering_studies():
 @pytest.fixture(scope="module", params=WAREHOUSES)
 def site_of(request, tmp_path_factory):
     opened = []
+    server = None if request.param == "duckdb" else request.getfixturevalue(request.param)
 
     @cache
     def site_of(seed, size, policy=EXACT):
         persons, orphans = data.population(seed, size)
         tables = data.as_csv(persons, orphans)
-        opened.append(WAREHOUSES[request.param](tmp_path_factory.mktemp("site"), policy, **tables))
+        opened.append(make_site(tmp_path_factory.mktemp("site"), policy, server, **tables))
         return opened[-1], persons
 
     yield site_of

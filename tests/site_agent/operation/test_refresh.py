@@ -17,7 +17,7 @@ from site_agent.config import load_config
 from site_agent.operation.refresh import refresh_site
 from site_agent.privacy.audit import AUDIT_FILE, verify
 from site_agent.site import create_site
-from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.store import Store
 from specs.errors import FedError, InvalidInput
 from tests.commands import command
 from tests.network import SITE_AGENT, count_of, counted, serving
@@ -162,7 +162,7 @@ def test_a_damaged_store_is_made_anew(site):
 
 
 def test_an_open_store_keeps_the_old_data_and_the_next_one_has_the_new(site, cdm):
-    with Warehouse.open(site) as running:
+    with Store.open(site) as running:
         write(cdm, diagnoses(20))
         refresh_site(site)
         assert select(site, ROWS) == [(20,)]

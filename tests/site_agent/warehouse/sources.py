@@ -3,7 +3,7 @@
 import sqlglot
 
 from site_agent.site import create_site
-from site_agent.warehouse.duck import Warehouse
+from site_agent.warehouse.store import Store
 
 PERSON = "person_id,gender_concept_id,year_of_birth\n1,8507,1950\n2,8532,1960\n"
 CONDITION = "person_id,condition_concept_id,condition_start_date\n"
@@ -26,5 +26,5 @@ def imported(tmp_path, files, **options):
 
 
 def select(site, sql):
-    with Warehouse.open(site) as warehouse:
+    with Store.open(site) as warehouse:
         return [tuple(row.values()) for row in warehouse.fetch(sqlglot.parse_one(sql, "duckdb")).to_pylist()]

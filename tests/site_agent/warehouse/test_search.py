@@ -1,8 +1,8 @@
 import pytest
 
 from site_agent.operation.refresh import refresh_site
-from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.search import search_concepts
+from site_agent.warehouse.store import Store
 from tests.site_agent.warehouse.sources import PERSON, imported, write
 
 CONCEPTS = """concept_id,concept_name,domain_id,standard_concept
@@ -22,7 +22,7 @@ SYNONYMS = "concept_id,concept_synonym_name\n3,hypertension\n4,hypertension\n200
 @pytest.fixture(scope="module")
 def warehouse(tmp_path_factory):
     files = {"concept.csv": CONCEPTS, "concept_synonym.csv": SYNONYMS}
-    with Warehouse.open(imported(tmp_path_factory.mktemp("search"), files)) as opened:
+    with Store.open(imported(tmp_path_factory.mktemp("search"), files)) as opened:
         yield opened
 
 
@@ -69,5 +69,5 @@ def test_a_refresh_indexes_a_new_vocabulary_and_keeps_an_unchanged_one(tmp_path)
     ):
         write(tmp_path / "cdm", change)
         refresh_site(site)
-        with Warehouse.open(site) as refreshed:
+        with Store.open(site) as refreshed:
             assert [c.id for c in search_concepts(refreshed, "sjogrens syndrome")] == [9]

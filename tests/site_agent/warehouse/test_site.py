@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 from site_agent.cli.init import init
 from site_agent.config import Policy, load_config
 from site_agent.site import create_site
-from site_agent.warehouse.duck import Warehouse
 from site_agent.warehouse.findings import findings
+from site_agent.warehouse.store import Store
 from specs.errors import InvalidInput
 from tests.site_agent.warehouse.sources import CONDITION, PERSON, imported, select, write
 
@@ -29,7 +29,7 @@ def site(tmp_path_factory):
 
 
 def test_the_catalog_tells_what_is_there_and_what_is_missing(site):
-    with Warehouse.open(site) as warehouse:
+    with Store.open(site) as warehouse:
         catalog = warehouse.catalog
     assert (catalog.rows["condition_occurrence"], catalog.rows["death"], catalog.rows["note"]) == (4, 0, 0)
     assert (catalog.release, catalog.cdm_version, catalog.has_hierarchy) == ("2024-03-01", "5.4", False)
@@ -81,10 +81,10 @@ def test_a_failed_import_leaves_a_folder_as_it_was(tmp_path):
     assert [file.name for file in (tmp_path / "site").iterdir()] == ["mine.txt"]
 
 
-@pytest.mark.parametrize("cdm", ["postgresql://me:s3cret@db.invalid/cdm", "env:CDM"])
-def test_a_database_url_is_refused_without_its_password(tmp_path, monkeypatch, cdm):
+@pytest.mark.parametrize("cdm", ["oracle://me:s3cret@db/cdm", "postgresql://me:s3cret/x@db/cdm", "env:CDM"])
+def test_an_unusable_url_is_refused_without_its_password(tmp_path, monkeypatch, cdm):
     monkeypatch.setenv("CDM", "host=db.invalid password=s3cret")
-    with pytest.raises(InvalidInput, match="not supported in this version") as refusal:
+    with pytest.raises(InvalidInput, match="URL") as refusal:
         create_site(tmp_path / "site", "north", cdm)
     assert "s3cret" not in str(refusal.value)
 
@@ -98,7 +98,7 @@ def test_a_study_can_neither_write_nor_read_other_files(site):
 
 def test_a_running_query_can_be_interrupted_and_the_next_one_answers(site):
     endless = sqlglot.parse_one("SELECT sum(range) FROM range(10000000000000)")
-    with Warehouse.open(site, "200MB") as warehouse, ThreadPoolExecutor() as pool:
+    with Store.open(site, "200MB") as warehouse, ThreadPoolExecutor() as pool:
         running = pool.submit(warehouse.fetch, endless)
         while wait([running], timeout=0.05).not_done:
             warehouse.interrupt()

@@ -1,4 +1,7 @@
-"""A site's store, opened for studies: read-only, and with no way to any other file."""
+"""A site's store, opened for studies: read-only, and with no way to any other file.
+
+It has the vocabulary, and the patient tables too unless they stay in a warehouse.
+"""
 
 import os
 import threading
@@ -11,12 +14,12 @@ from sqlglot import exp
 
 from site_agent.warehouse import STORE_FILE as STORE_FILE
 from site_agent.warehouse.catalog import Catalog, read_catalog
-from site_agent.warehouse.duck_dialect import render
+from site_agent.warehouse.dialects.duck import DUCKDB
 from site_agent.warehouse.values import quoted
 from specs.errors import InvalidInput
 
 
-class Warehouse:
+class Store:
     def __init__(self, connection: duckdb.DuckDBPyConnection, catalog: Catalog) -> None:
         self._connection = connection
         self._one_at_a_time = threading.Lock()
@@ -45,11 +48,12 @@ class Warehouse:
             connection.close()
             raise
 
+    def render(self, query: exp.Expr, pretty: bool = False) -> str:
+        return DUCKDB.render(query, pretty)
+
     def fetch(self, query: exp.Expr) -> pa.Table:
-        sql = render(query)
         with self._one_at_a_time:
-            found: pa.Table = self._connection.sql(sql).to_arrow_table()
-        return found
+            return fetch_from(self._connection, query)
 
     def interrupt(self) -> None:
         """Stop, from another thread, the query that is running."""
@@ -63,6 +67,11 @@ class Warehouse:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def fetch_from(connection: duckdb.DuckDBPyConnection, query: exp.Expr) -> pa.Table:
+    found: pa.Table = connection.sql(DUCKDB.render(query)).to_arrow_table()
+    return found
 
 
 def _confine(connection: duckdb.DuckDBPyConnection, store: Path, memory_limit: str | None) -> None:

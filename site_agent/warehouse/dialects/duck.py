@@ -1,21 +1,17 @@
-"""How DuckDB spells the functions that the compiler leaves open."""
+"""DuckDB."""
 
 from sqlglot import exp
 
+from site_agent.warehouse.dialects import Dialect
 from site_agent.warehouse.sql import Sql
 
 _SHORT_LIST = 200
 
 
-def render(query: Sql, pretty: bool = False) -> str:
-    query = query.copy()
-    for call in reversed(list(query.find_all(exp.Anonymous, bfs=False))):
-        if spelled := _spell(call, *call.expressions):
-            call.replace(spelled)
-    return query.sql(dialect="duckdb", copy=False, pretty=pretty)
-
-
-def _spell(call: exp.Anonymous, *parts: Sql) -> Sql | None:
+def _spell(call: Sql) -> Sql | None:
+    if not isinstance(call, exp.Anonymous):
+        return None
+    parts = call.expressions
     match call.name.lower():
         case "add_days":  # adding an interval would make a timestamp
             days = parts[1] if parts[1].is_number else exp.cast(parts[1], "INT", copy=False)
@@ -37,3 +33,6 @@ def _filters(test: Sql) -> bool:
     """Whether a row that fails the test is dropped."""
     parent = test.parent
     return _filters(parent) if isinstance(parent, exp.And | exp.Paren) else isinstance(parent, exp.Where)
+
+
+DUCKDB = Dialect("duckdb", _spell)

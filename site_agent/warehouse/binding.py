@@ -1,0 +1,76 @@
+"""Points a query, written for a store's tables, at a warehouse's own. Nothing is created there."""
+
+from collections.abc import Callable, Sequence
+
+from sqlglot import exp
+
+from site_agent.warehouse.cdm import TABLES
+from site_agent.warehouse.layout import Layout, Stored
+from site_agent.warehouse.observed import DERIVED
+from site_agent.warehouse.sql import Sql, column, named, sql
+
+# A CDM table's name and the wanted columns, to a query with just those, of the CDM's types.
+Relations = Callable[[str, Sequence[str]], Sql]
+
+
+def bind(query: Sql, relation: Relations) -> Sql:
+    query = query.copy()
+    _add_derived(query)
+    mentioned = {one.name for one in query.find_all(exp.Column)}
+    for table in [one for one in query.find_all(exp.Table) if one.name in TABLES]:
+        types = TABLES[table.name].types
+        wanted = [name for name in types if name in mentioned] or list(types)[:1]
+        alias = exp.TableAlias(this=exp.to_identifier(table.alias_or_name))
+        table.replace(exp.Subquery(this=relation(table.name, wanted), alias=alias))
+    return query
+
+
+def _add_derived(query: Sql) -> None:
+    """A store has `people` and `periods` as tables; here they are worked out from the live data."""
+    needed = {table.name for table in query.find_all(exp.Table)}
+    ctes = list(query.ctes) if isinstance(query, exp.Query) else []
+    for name, template in reversed(DERIVED.items()):
+        if name in needed:
+            ctes.insert(0, exp.CTE(this=sql(template), alias=exp.TableAlias(this=exp.to_identifier(name))))
+            needed.update(table.name for table in ctes[0].find_all(exp.Table))
+    query.set("with_", exp.With(expressions=ctes) if ctes else None)
+
+
+def relations_in(layout: Layout) -> Relations:
+    def relation(name: str, wanted: Sequence[str]) -> Sql:
+        types, stored = TABLES[name].types, layout.get(name)
+        values = named(**{one: _value(stored, one, types[one]) for one in wanted})
+        if not stored:
+            return sql("SELECT :values WHERE 1 = 0", values=values)
+        return sql("SELECT :values FROM :table", values=values, table=qualified(stored))
+
+    return relation
+
+
+def qualified(stored: Stored) -> Sql:
+    names = (exp.to_identifier(part, quoted=True) for part in reversed(stored.path))
+    return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)))
+
+
+def _value(stored: Stored | None, name: str, wanted: str) -> Sql:
+    """As in an import, a missing column is null, and a missing date is taken from its datetime."""
+    names = (name, f"{name}time") if wanted == "DATE" else (name,)
+    found = [_typed(*stored.columns[one], wanted) for one in names if stored and one in stored.columns]
+    if len(found) > 1:
+        return sql("COALESCE(:day, :moment)", day=found[0], moment=found[1])
+    return found[0] if found else exp.cast(exp.null(), wanted.replace("VARCHAR", "TEXT"))
+
+
+def _typed(name: str, kind: str, wanted: str) -> Sql:
+    """A column of the right type is left bare, so that its index can be used."""
+    value = column(name)
+    value.this.set("quoted", True)
+    if (kind, wanted) in (("text", "VARCHAR"), ("whole", "BIGINT"), ("whole", "INTEGER")) or kind == wanted.lower():
+        return value
+    if kind == "decimal" and wanted == "BIGINT":
+        return value
+    if kind == "text":
+        value = sql("NULLIF(TRIM(CAST(:x AS TEXT)), '')", x=value)
+    elif kind == "float":  # by way of text, a 32-bit 5.7 stays 5.7
+        value = sql("CAST(CAST(:x AS TEXT) AS DOUBLE)", x=value)
+    return exp.cast(value, wanted.replace("VARCHAR", "TEXT"))

@@ -1,0 +1,98 @@
+"""What the agent needs of a database server. Each driver's library is an optional extra."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import ClassVar, Literal
+
+import pyarrow as pa
+
+from site_agent.warehouse.address import Address
+from site_agent.warehouse.dialects import Dialect
+from specs.errors import FedError, InvalidInput
+
+Schema = tuple[str, ...]  # with its catalog, where the server has those
+Kind = Literal["whole", "double", "float", "decimal", "date", "timestamp", "text"]
+Cause = Literal["warehouse_down", "timed_out", "out_of_memory", "engine_error"]
+
+# A URL's scheme: the module here, and the extra that it needs.
+_DRIVERS = {
+    "postgresql": "postgres",
+    "postgres": "postgres",
+    "sc": "spark",
+    "spark": "spark",
+    "mssql": "sqlserver",
+    "sqlserver": "sqlserver",
+    "snowflake": "snowflake",
+}
+
+
+class WarehouseError(FedError):
+    """Its words are the server's, without secrets. They can quote a patient row, so they stay at the site."""
+
+    def __init__(self, cause: Cause, message: str) -> None:
+        mend = "Check its address, the login and the network." if cause == "warehouse_down" else "Check its logs."
+        super().__init__(f"The warehouse said: {message}", mend)
+        self.cause = cause
+
+
+class Driver(ABC):
+    """It connects when it is first used, and again after its connection was lost. It never writes."""
+
+    dialect: ClassVar[Dialect]
+
+    def __init__(self, address: Address, seconds: float | None) -> None:
+        """The server is to stop a statement that runs for longer than `seconds`."""
+        self.address, self.seconds = address, seconds
+
+    @abstractmethod
+    def batches(self, statement: str) -> Iterator[pa.Table]:
+        """The rows, a bounded number at a time. There is at least one batch, and all have the same types."""
+
+    @abstractmethod
+    def tables(self) -> list[tuple[Schema, str]]:
+        """The tables and views that the login can see, spelt as the server has them."""
+
+    @abstractmethod
+    def columns(self, schema: Schema, table: str) -> dict[str, Kind]: ...
+
+    @abstractmethod
+    def default_schemas(self) -> list[Schema]:
+        """Where the server looks for a bare name, in order."""
+
+    @abstractmethod
+    def cause_of(self, error: Exception) -> Cause: ...
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Stops, from another thread, the statement that is running."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Every use of a driver is within this, so that no traceback or message carries a password."""
+        try:
+            yield
+        except (FedError, MemoryError):
+            raise
+        except Exception as error:
+            said = self.address.without_secrets(str(error) or type(error).__name__)
+            raise WarehouseError(self.cause_of(error), " ".join(said.split())[:500]) from None
+
+
+def driver_for(address: Address, seconds: float | None = None) -> Driver:
+    if not (name := _DRIVERS.get(address.scheme.partition("+")[0])):
+        raise InvalidInput(
+            "The URL is of no warehouse that site-agent knows.",
+            "It starts with postgresql://, sc://, spark://, sqlserver:// or snowflake://.",
+        )
+    try:
+        driver: Driver = import_module(f"{__name__}.{name}").DRIVER(address, seconds)
+    except ImportError as error:
+        raise InvalidInput(
+            f"The driver for this warehouse is not installed ({error.name}).", f"Install fed[{name}]."
+        ) from None
+    return driver

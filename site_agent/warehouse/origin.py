@@ -1,0 +1,66 @@
+"""What `--cdm` names: files, or a warehouse. Errors never repeat what may be a URL, which can hold a password."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from site_agent.warehouse.address import Address, parse_address
+from specs.errors import InvalidInput
+
+URL_FILE = "warehouse.secret"
+SOURCES = "Give a folder of CSV or Parquet files, a .duckdb file, or a URL such as postgresql://USER@HOST/DATABASE."
+_URL = re.compile(r"\s*[a-z][\w+]*://", re.IGNORECASE)
+_CONNECTION_STRING = re.compile(r"://|^jdbc:|\b(password|pwd|host|server)\s*=|:.*@", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """All that says how to read a site's data."""
+
+    cdm: Path | Address
+    vocabulary: Path | None = None
+    date_format: str | None = None
+    cdm_schema: str | None = None
+    vocabulary_schema: str | None = None
+
+
+def locate(cdm: str, folder: Path) -> Path | Address:
+    """`env:NAME` and `file:PATH` hold the source. A relative PATH is in the site's `folder`."""
+    text, holder = cdm, "--cdm"
+    if cdm.startswith("env:") and not _CONNECTION_STRING.search(cdm):
+        holder = f"The environment variable {cdm.removeprefix('env:')}"
+        if not (text := os.environ.get(cdm.removeprefix("env:"), "")):
+            raise InvalidInput(f"{holder} is not set.", SOURCES)
+    elif cdm.startswith("file:") and not _CONNECTION_STRING.search(cdm):
+        holder = str(file := folder / cdm.removeprefix("file:"))
+        try:
+            text = file.read_text(encoding="utf-8-sig").strip()
+        except (OSError, UnicodeDecodeError):
+            raise InvalidInput(f"{file} cannot be read as text.", "It should hold the warehouse's URL.") from None
+    if text and os.path.exists(path := os.path.expanduser(text)):  # noqa: PTH110, PTH111 - they never raise
+        return Path(path).resolve()
+    if _URL.match(text):
+        return parse_address(text)
+    if _CONNECTION_STRING.search(text):
+        raise InvalidInput(f"{holder} is a connection string, and no URL.", SOURCES)
+    fault = f"--cdm: {text!r} does not exist." if text == cdm else f"{holder} names nothing that exists."
+    raise InvalidInput(fault, SOURCES)
+
+
+def remembered(cdm: str) -> str:
+    """A source as site.toml holds it. A link is kept as a link, so that a refresh follows it to the newest export."""
+    if _URL.match(cdm):
+        return f"file:{URL_FILE}"
+    if cdm.startswith("env:"):
+        return cdm
+    return "file:" * cdm.startswith("file:") + str(Path(cdm.removeprefix("file:")).expanduser().absolute())
+
+
+def keep_url(cdm: str, scratch: Path) -> list[Path]:
+    """A URL that was given outright goes into a file that only the agent's user can read."""
+    if not _URL.match(cdm):
+        return []
+    (scratch / URL_FILE).touch(0o600)
+    (scratch / URL_FILE).write_text(cdm.strip() + "\n", encoding="utf-8")
+    return [scratch / URL_FILE]

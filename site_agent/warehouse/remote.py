@@ -1,0 +1,53 @@
+"""Patient data that stay in a database server, where each study runs."""
+
+import threading
+from collections.abc import Iterator
+from typing import Protocol
+
+import pyarrow as pa
+
+from site_agent.warehouse.binding import bind, relations_in
+from site_agent.warehouse.drivers import Driver
+from site_agent.warehouse.layout import Layout
+from site_agent.warehouse.sql import Sql
+
+
+class Warehouse(Protocol):
+    """Where the patient tables are: the site's store, or a server."""
+
+    def fetch(self, query: Sql) -> pa.Table: ...
+    def render(self, query: Sql, pretty: bool = False) -> str: ...
+    def interrupt(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class Remote:
+    def __init__(self, driver: Driver, layout: Layout) -> None:
+        self.driver, self.layout = driver, layout
+        self._one_at_a_time = threading.Lock()
+
+    def render(self, query: Sql, pretty: bool = False) -> str:
+        return self.driver.dialect.render(bind(query, relations_in(self.layout)), pretty)
+
+    def batches(self, query: Sql) -> Iterator[pa.Table]:
+        statement = self.render(query)
+        with self._one_at_a_time, self.driver.guarded():
+            yield from self.driver.batches(statement)
+
+    def fetch(self, query: Sql) -> pa.Table:
+        """With a store's names and types, whatever the server's habits."""
+        found = pa.concat_tables(list(self.batches(query)))
+        return pa.Table.from_arrays(list(map(_plain, found.columns)), [name.lower() for name in found.column_names])
+
+    def interrupt(self) -> None:
+        with self.driver.guarded():
+            self.driver.interrupt()
+
+    def close(self) -> None:
+        with self.driver.guarded():
+            self.driver.close()
+
+
+def _plain(values: "pa.ChunkedArray[pa.Scalar[pa.DataType]]") -> "pa.ChunkedArray[pa.Scalar[pa.DataType]]":
+    """The compiler casts every fraction to a double, so a decimal is a whole number."""
+    return values.cast(pa.int64()) if pa.types.is_decimal(values.type) else values

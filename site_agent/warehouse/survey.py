@@ -1,0 +1,74 @@
+"""Works out a catalog from a store, and from the warehouse if the patient tables are in one."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+import pyarrow as pa
+
+from site_agent.warehouse.catalog import Catalog, Provenance
+from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
+from site_agent.warehouse.sql import Sql, among, column, sql, union
+
+Fetch = Callable[[Sql], pa.Table]
+
+_OPENS, _CLOSES = "observation_period_start_date", "observation_period_end_date"
+_NOT_IN = "{0} t WHERE NOT EXISTS (SELECT 1 FROM {1} p WHERE p.person_id = t.person_id)"
+_OF_PERSONS = {
+    "listed": "person WHERE person_id IS NOT NULL",
+    "distinct": "people",
+    "endless": f"observation_period WHERE {_OPENS} IS NOT NULL AND {_CLOSES} IS NULL",
+    "reversed": f"observation_period WHERE {_CLOSES} < {_OPENS}",
+    "unobserved": _NOT_IN.format("people", "periods"),
+}
+
+
+def counts(fetch: Fetch, rows: dict[str, str]) -> dict[str, int]:
+    """One statement for all, since a server may take a second over the least of them."""
+    queries = [sql(f"SELECT {n} AS n, COUNT(*) AS found FROM {one}") for n, one in enumerate(rows.values())]
+    found = {row["n"]: row["found"] for row in fetch(union(queries)).to_pylist()} if rows else {}
+    return {name: found[n] for n, name in enumerate(rows)}
+
+
+def survey(store: Fetch, patients: Fetch, provenance: Provenance) -> Catalog:
+    def some(rows: dict[str, str]) -> dict[str, int]:
+        return {name: n for name, n in counts(patients, rows).items() if n}
+
+    rows = counts(patients, {name: name for name in TABLES if name not in VOCABULARY_TABLES})
+    rows |= counts(store, {name: name for name in VOCABULARY_TABLES})
+    clinical = [table for table in TABLES.values() if "person_id" in table.types and rows[table.name]]
+    dates = {t.name: name for t in clinical for name in t.essential[::-1] if name.endswith("_date")}
+    coded = [sql(f"SELECT DISTINCT {t.concept} FROM {t.name} WHERE {t.concept} <> 0") for t in clinical if t.concept]
+    used: set[Any] = set(patients(union(coded)).column(0).to_pylist()) if coded else set()
+    known = sql("SELECT COUNT(DISTINCT concept_id) FROM concept WHERE :test", test=among(column("concept_id"), used))
+    persons, stated = counts(patients, _OF_PERSONS), stated_by(patients)
+    hierarchy = "SELECT 1 AS found FROM concept_ancestor WHERE ancestor_concept_id <> descendant_concept_id LIMIT 1"
+    units = counts(patients, {name: f"{name} WHERE unit_concept_id <> 0" for name in ("measurement", "observation")})
+    version = sql("SELECT MAX(vocabulary_version) FROM vocabulary WHERE vocabulary_id = 'None'")
+    imports = f" (import {provenance.imports})" if provenance.imports > 1 else ""
+    return Catalog(
+        rows=rows,
+        has_hierarchy=bool(store(sql(hierarchy))),
+        has_units={name: bool(n) for name, n in units.items()},
+        cdm_version=stated["cdm"],
+        vocabulary_version=store(version)[0][0].as_py() or stated["vocabulary"],
+        release=f"{stated['released'] or date.today()}{imports}",
+        repeated_persons=persons["listed"] - persons["distinct"],
+        orphan_rows=some({t.name: _NOT_IN.format(t.name, "person") for t in clinical}),
+        undated_rows=some({name: f"{name} WHERE {day} IS NULL" for name, day in dates.items()}),
+        used_concepts=len(used),
+        unknown_concepts=len(used) - store(known)[0][0].as_py(),
+        endless_periods=persons["endless"],
+        reversed_periods=persons["reversed"],
+        unobserved_persons=persons["unobserved"],
+        **dict(provenance),
+    )
+
+
+def stated_by(patients: Fetch) -> dict[str, Any]:
+    """What `cdm_source` says of the data."""
+    query = sql(
+        """SELECT MAX(COALESCE(source_release_date, cdm_release_date)) AS released, MAX(cdm_version) AS cdm,
+                  MAX(vocabulary_version) AS vocabulary FROM cdm_source"""
+    )
+    return patients(query).to_pylist()[0]
