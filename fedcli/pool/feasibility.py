@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scipy.special import gammaincinv
-
 from fedcli.pool.lines import WIDEST, Value, total, totals
 from fedcli.pool.ratios import plain_shares
 from fedcli.pool.released import Released, Stratum
@@ -31,6 +29,8 @@ class _Pace:
     @property
     def rate_interval(self) -> tuple[float, float]:
         """Garwood's limits, from the two ends of the count."""
+        from scipy.special import gammaincinv
+
         low = float(gammaincinv(self.new.low, 0.025)) if self.new.low else 0
         return low / self.months, float(gammaincinv(self.new.high + 1, 0.975)) / self.months
 

@@ -111,6 +111,14 @@ analyses:
     match: {ratio: 2, caliper: 0.5, all_common: true, seed: 4}
     on_treatment: {target: fill, comparator: era, gap: 14, grace: 7}
 """
+TRIAL = """
+version: 1
+events: {ill: {table: condition}, fill: {table: drug}}
+cohort: {entry: everyone, where: [{age: {ge: 18}}]}
+analyses:
+  - {kind: feasibility, date: 2020-03-01, seen_by: fill, seen_within: 90, target: 50, enrolling: 0.5, outcome: ill,
+     follow_up: 180}
+"""
 WORDS = (
     "ill", "fill", "a", "b", "visits", "wait", "first", "max", "mean", "days", "concepts", "procedure", "male",
     "black", "not_hispanic", "mg/L", "europe2013", "end+9", "supply", "type", "2016-06-06", "2019-06-06", "X:1",
@@ -142,9 +150,12 @@ def changed(data, place, value):
         return None
 
 
-def test_changing_or_removing_any_one_field_changes_the_read_back():
-    study = resolved(RICH)
+@pytest.mark.parametrize(("spec", "changes"), [(RICH, 300), (TRIAL, 15)], ids=["rich", "trial"])
+def test_changing_or_removing_any_one_field_changes_the_read_back(spec, changes):
+    study = resolved(spec)
     data, original, tried = study.as_data(), read_back(study).text(), 0
+    if len(study.analyses) == 1:
+        del data["analyses"][0]["name"]  # it only tells several apart
     for place, value in leaves(data):
         if isinstance(value, dict | list | bool):
             others = []
@@ -157,14 +168,14 @@ def test_changing_or_removing_any_one_field_changes_the_read_back():
             if other and other != study:
                 tried += 1
                 assert read_back(other).text() != original, place
-    assert tried > 300
+    assert tried > changes
 
 
 def test_the_rich_spec_sets_every_field_of_the_model():
     def declared_in(node, field):
         return next(cls for cls in reversed(type(node).__mro__) if field in getattr(cls, "model_fields", ())), field
 
-    nodes = list(model.walk(loads(RICH)))
+    nodes = list(model.walk([loads(RICH), loads(TRIAL)]))
     given = {declared_in(node, field) for node in nodes for field in node.model_fields_set}
     every = {declared_in(node, field) for node in nodes for field in type(node).model_fields}
     assert every - given == {(model.ConceptSet, "library")}  # written out before a study is read back
