@@ -8,9 +8,10 @@ from pydantic import ValidationError
 from site_agent.config import CONFIG_FILE, Policy, SiteConfig, describe, save_config
 from site_agent.server.identity import KEY_FILE, ensure_key
 from site_agent.warehouse import STORE_FILE
-from site_agent.warehouse.build import LOCK_FILE, Progress, drafting, scratch_in, unusable_path
+from site_agent.warehouse.build import LOCK_FILE, drafting, scratch_in, unusable_path
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.origin import Origin, keep_url, locate, remembered
+from site_agent.warehouse.progress import SILENT, Progress
 from specs.errors import InvalidInput
 
 
@@ -20,12 +21,12 @@ def create_site(
     cdm: str,
     vocabulary: Path | None = None,
     policy: Policy = Policy(),  # noqa: B008 - it is frozen
-    progress: Progress | None = None,
+    progress: Progress = SILENT,
     date_format: str | None = None,
     cdm_schema: str | None = None,
     vocabulary_schema: str | None = None,
 ) -> Catalog:
-    """`progress` is told each step as it starts. A failure leaves nothing behind."""
+    """A failure leaves nothing behind."""
     origin = Origin(locate(cdm, Path()), vocabulary, date_format, cdm_schema, vocabulary_schema)
     try:
         config = SiteConfig(
@@ -45,7 +46,7 @@ def create_site(
         with scratch_in(folder) as scratch:
             try:
                 with drafting(scratch, origin) as draft:
-                    catalog = draft.fill(progress or (lambda _: None))
+                    catalog = draft.fill(progress)
                 save_config(scratch, config)
                 ensure_key(scratch)
                 _refuse_overwriting(folder)

@@ -49,11 +49,12 @@ def init(
     vocabulary_schema: VocabularySchema = None,
 ) -> None:
     """Make a site from OMOP data. Files are copied, and a warehouse is queried in place; neither is changed."""
+    from site_agent.cli.import_progress import Display
     from site_agent.config import Policy
     from site_agent.site import create_site
 
     policy = Policy(public_data=public_data, share_models=share_models or public_data)
-    catalog = create_site(folder, name, cdm, vocabulary, policy, say, date_format, schema, vocabulary_schema)
+    catalog = create_site(folder, name, cdm, vocabulary, policy, Display(say), date_format, schema, vocabulary_schema)
     _summarise(name, catalog, policy)
     say("\nNext, start the agent, and then invite a researcher:")
     place = _printable(shlex.quote(str(folder)))

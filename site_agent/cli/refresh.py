@@ -21,9 +21,10 @@ def refresh(
     vocabulary_schema: VocabularySchema = None,
 ) -> None:
     """Import the tables whose source has changed. Agents go on serving, and a failure changes nothing."""
+    from site_agent.cli.import_progress import Display
     from site_agent.operation.refresh import refresh_site
 
-    done = refresh_site(folder, cdm, vocabulary, date_format, say, schema, vocabulary_schema)
+    done = refresh_site(folder, cdm, vocabulary, date_format, Display(say), schema, vocabulary_schema)
     if not done.changed:
         say(f"Nothing has changed. The data release is still {done.after.release}.")
         return

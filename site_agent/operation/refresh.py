@@ -10,11 +10,12 @@ from site_agent.config import CONFIG_FILE, load_config
 from site_agent.operation.owner import refuse_other_user
 from site_agent.privacy.audit import AuditLog
 from site_agent.warehouse import STORE_FILE
-from site_agent.warehouse.build import Earlier, Progress, drafting, scratch_in
+from site_agent.warehouse.build import Earlier, drafting, scratch_in
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.cdm import VOCABULARY_TABLES
 from site_agent.warehouse.findings import findings
 from site_agent.warehouse.origin import Origin, keep_url, locate, remembered
+from site_agent.warehouse.progress import SILENT, Progress
 from site_agent.warehouse.store import Store
 from specs.errors import FedError, InvalidInput
 
@@ -31,7 +32,7 @@ def refresh_site(
     cdm: str | None = None,
     vocabulary: Path | None = None,
     date_format: str | None = None,
-    tell: Progress = lambda _: None,
+    progress: Progress = SILENT,
     cdm_schema: str | None = None,
     vocabulary_schema: str | None = None,
 ) -> Refreshed:
@@ -39,7 +40,7 @@ def refresh_site(
     refuse_other_user(folder)
     load_config(folder)
     with scratch_in(folder) as scratch:
-        config, earlier = load_config(folder), _earlier(folder, tell)
+        config, earlier = load_config(folder), _earlier(folder, progress)
         place = locate(config.source, folder) if cdm is None else locate(cdm, Path())
         athena = vocabulary or (Path(config.vocabulary) if config.vocabulary else None)
         given = {"date_format": date_format, "cdm_schema": cdm_schema, "vocabulary_schema": vocabulary_schema}
@@ -47,7 +48,7 @@ def refresh_site(
         options = {key: (kept.get(key) if value is None else value) or None for key, value in given.items()}
         with drafting(scratch, Origin(place, athena, **options)) as draft:
             changed = draft.changed_since(earlier)
-            catalog = earlier.catalog if earlier and not changed else draft.fill(tell, earlier)
+            catalog = earlier.catalog if earlier and not changed else draft.fill(progress, earlier)
         if earlier and not cdm:
             _refuse_losses(earlier.catalog, catalog, new_vocabulary=bool(vocabulary))
         # The settings go first: should the store not follow, the next refresh catches up.
@@ -69,12 +70,12 @@ def refresh_site(
     return Refreshed(earlier.catalog if earlier else None, catalog, changed)
 
 
-def _earlier(folder: Path, tell: Progress) -> Earlier | None:
+def _earlier(folder: Path, progress: Progress) -> Earlier | None:
     try:
         with Store.open(folder) as store:
             return Earlier(folder.resolve() / STORE_FILE, store.catalog)
     except InvalidInput:
-        tell("The present store cannot be read, so every table is imported.")
+        progress.say("The present store cannot be read, so every table is imported.")
         return None
 
 

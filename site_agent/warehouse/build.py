@@ -1,8 +1,9 @@
 """Builds a store in a scratch folder, from a source and from the tables of an earlier store that still hold."""
 
 import hashlib
+import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +22,9 @@ from site_agent.warehouse.layout import discover
 from site_agent.warehouse.load import create_table, lacks_room, load_table
 from site_agent.warehouse.observed import DERIVED
 from site_agent.warehouse.origin import Origin
+from site_agent.warehouse.progress import Progress
 from site_agent.warehouse.pull import pull
+from site_agent.warehouse.pulse import vocabulary_mark
 from site_agent.warehouse.remote import Remote
 from site_agent.warehouse.search_index import INDEX_TABLES, build_search_index
 from site_agent.warehouse.source import Part, Source, first_line, parts_of, scan_database, scan_folder
@@ -34,7 +37,9 @@ from specs.errors import FedError, InvalidInput
 SCRATCH = ".import"
 LOCK_FILE = ".import.lock"
 
-Progress = Callable[[str], None]
+# Larger sorts spill to disk. Each thread needs buffers of its own within the limit.
+_MEMORY = "2GB"
+_MOST_THREADS = 8
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,8 @@ def drafting(scratch: Path, origin: Origin) -> Iterator["Draft"]:
             layout = discover(driver, origin.cdm_schema, origin.vocabulary_schema, not origin.vocabulary)
             remote = Remote(driver, layout)
         store.execute(f"SET temp_directory = {quoted(scratch / 'spill')}")
-        store.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        store.execute(f"SET memory_limit = '{_MEMORY}'; SET threads = {min(os.cpu_count() or 1, _MOST_THREADS)}")
+        store.execute("SET TimeZone = 'UTC'; SET enable_progress_bar_print = false; SET enable_progress_bar = true")
         # A source database is attached under its file's name, so no likely name may be taken.
         store.execute(f"ATTACH {quoted(scratch / STORE_FILE)} AS new_site_store; USE new_site_store")
         store.execute("DETACH memory")
@@ -116,26 +122,31 @@ class Draft:
         before = earlier.catalog.stamps if earlier else {}
         return [name for name in TABLES if self.stamps.get(name) != before.get(name)]
 
-    def fill(self, tell: Progress, earlier: Earlier | None = None) -> Catalog:
+    def fill(self, progress: Progress, earlier: Earlier | None = None) -> Catalog:
         store, changed = self._store, self.changed_since(earlier)
         held = VOCABULARY_TABLES if self._remote else tuple(TABLES)
         for name in held:
             create_table(store, TABLES[name])
         if earlier:
             store.execute(f"ATTACH {quoted(earlier.store)} AS earlier_site_store (READ_ONLY)")
-        for name in (name for name in held if name in self.stamps):
-            if name in changed:
-                tell(f"Importing {name}")
-                self._load(name)
-            else:  # copying the file would be quicker, but would keep erased patients in its free blocks
-                store.execute(f"INSERT INTO {name} BY NAME FROM earlier_site_store.{name}")
+        present = [name for name in held if name in self.stamps]
+        for number, name in enumerate(present, 1):
+            doing = "Importing" if name in changed else "Keeping"
+            with progress.step(f"{doing} {name} ({number} of {len(present)})", store.query_progress):
+                if name in changed:
+                    self._load(name)
+                else:  # copying the file would be quicker, but would keep erased patients in its free blocks
+                    store.execute(f"INSERT INTO {name} BY NAME FROM earlier_site_store.{name}")
         if earlier and set(changed).isdisjoint(VOCABULARY_TABLES):
             for name in INDEX_TABLES:
                 store.execute(f"CREATE TABLE {name} AS FROM earlier_site_store.{name}")
         else:
-            tell("Indexing the vocabulary")
-            build_search_index(store)
-        tell("Checking the data")
+            build_search_index(store, progress)
+        with progress.step("Checking the data", lambda: -1):
+            return self._finish(earlier)
+
+    def _finish(self, earlier: Earlier | None) -> Catalog:
+        store = self._store
         for name, template in () if self._remote else DERIVED.items():
             store.execute(f"CREATE TABLE {name} AS {DUCKDB.render(sql(template))} ORDER BY 1, 2")
         own, provenance = partial(fetch_from, store), self._provenance(earlier.catalog.imports + 1 if earlier else 1)
@@ -187,10 +198,9 @@ def _digest(*facts: object) -> str:
 def _stamps_in(remote: Remote) -> dict[str, str]:
     """Studies read the live rows, so a warehouse's table has changed when what the catalog says of it has."""
     rows = counts(remote.fetch, {name: name for name in remote.layout})
-    versions = remote.fetch(sql("SELECT vocabulary_version FROM vocabulary")).column(0).to_pylist()
-    edition = stated_by(remote.fetch)
+    vocabulary, edition = vocabulary_mark(remote.fetch), stated_by(remote.fetch)
     return {
-        name: _digest(stored, rows[name], sorted(map(str, versions)) if name in VOCABULARY_TABLES else edition)
+        name: _digest(stored, rows[name], vocabulary if name in VOCABULARY_TABLES else edition)
         for name, stored in remote.layout.items()
     }
 

@@ -3,10 +3,12 @@
 import duckdb
 import pyarrow as pa
 
+from site_agent.warehouse.progress import Progress
 from specs.omop import FIRST_LOCAL_CONCEPT
 from specs.spelling import NEGATION, search_words
 
 INDEX_TABLES = ("search_labels", "search_words", "search_postings")
+_BATCH = 100_000  # words held as Python strings at a time
 
 # A site's own concepts are left out, as targets and as labels: their names can hold free text.
 # Labels are numbered from the shortest, so the lowest numbers that hold some words are the closest matches.
@@ -56,25 +58,27 @@ FROM search_labels
 """
 
 
-def build_search_index(store: duckdb.DuckDBPyConnection) -> None:
-    store.execute(_LABELS)
-    written = [word for (word,) in store.execute(f"SELECT DISTINCT written FROM ({_WRITTEN})").fetchall()]
-    words = ["".join(search_words(word)) for word in written]
-    numbers = {word: number for number, word in enumerate(sorted(set(words)))}
-    spellings = {
-        "written": pa.array(written, pa.string()),
-        "word": pa.array(words, pa.string()),
-        "word_id": pa.array([numbers[word] for word in words], pa.int32()),
-    }
-    store.register("spellings", pa.table(spellings))
-    store.execute(
-        f"""CREATE TABLE search_postings AS SELECT word_id, label_id, domain
-            FROM ({_WRITTEN}) JOIN spellings USING (written) ORDER BY word_id, label_id"""
-    )
-    store.execute(
-        """CREATE TABLE search_words AS SELECT word, word_id, labels
-           FROM (SELECT DISTINCT word, word_id FROM spellings)
-           JOIN (SELECT word_id, count(*) AS labels FROM search_postings GROUP BY word_id) USING (word_id)
-           ORDER BY word_id"""
-    )
-    store.unregister("spellings")
+def build_search_index(store: duckdb.DuckDBPyConnection, progress: Progress) -> None:
+    with progress.step("Indexing the vocabulary's names", store.query_progress):
+        store.execute(_LABELS)
+    with progress.step("Indexing the vocabulary's spellings", store.query_progress):
+        written = store.sql(f"SELECT DISTINCT written FROM ({_WRITTEN})").to_arrow_table(_BATCH)["written"]
+        words = [pa.array(["".join(search_words(word)) for word in batch.to_pylist()]) for batch in written.chunks]
+        store.register("folded", pa.table({"written": written, "word": pa.chunked_array(words, pa.string())}))
+        store.execute(
+            """CREATE TEMP TABLE spellings AS
+               SELECT written, word, CAST(dense_rank() OVER (ORDER BY word) - 1 AS INTEGER) AS word_id FROM folded"""
+        )
+        store.unregister("folded")
+    with progress.step("Indexing the vocabulary's words", store.query_progress):
+        store.execute(
+            f"""CREATE TABLE search_postings AS SELECT word_id, label_id, domain
+                FROM ({_WRITTEN}) JOIN spellings USING (written) ORDER BY word_id, label_id"""
+        )
+        store.execute(
+            """CREATE TABLE search_words AS SELECT word, word_id, labels
+               FROM (SELECT DISTINCT word, word_id FROM spellings)
+               JOIN (SELECT word_id, count(*) AS labels FROM search_postings GROUP BY word_id) USING (word_id)
+               ORDER BY word_id"""
+        )
+        store.execute("DROP TABLE spellings")

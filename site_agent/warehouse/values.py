@@ -73,9 +73,11 @@ def _moment(text: str, wanted: str, spelling: Spelling) -> str:
         return f"CASE WHEN {moment} >= DATE '0100-01-01' THEN CAST({moment} AS {wanted}) END"
 
     iso = f"CASE WHEN {text} LIKE '____-%' THEN TRY_CAST({text} AS {wanted}) END"
+    eight_digits = f"strlen({text}) = 8 AND TRY_CAST({text} AS INTEGER) >= 10000101"
+    athena = f"CASE WHEN {eight_digits} THEN CAST(try_strptime({text}, '%Y%m%d') AS {wanted}) END"  # needs no regex
     compact = rf"try_strptime(regexp_extract({text}, '^\s*(\d{{8}})(\.0)?\s*$', 1), '%Y%m%d')"
     loose = rf"TRY_CAST(regexp_extract({text}, '^\s*(\d{{4}}[-/].*?)\s*$', 1) AS {wanted})"
-    ways = [iso, f"CAST({compact} AS {wanted})", loose, dated(written_as(*_NAMED_MONTHS))]
+    ways = [iso, athena, f"CAST({compact} AS {wanted})", loose, dated(written_as(*_NAMED_MONTHS))]
     if spelling.date_format:
         ways.insert(0, dated(written_as(spelling.date_format)))
     return f"coalesce({', '.join(ways)})"

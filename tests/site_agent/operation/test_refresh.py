@@ -13,6 +13,7 @@ import sqlglot
 
 import tests
 from fedcli.network.fanout import Network
+from site_agent.cli.import_progress import Display
 from site_agent.config import load_config
 from site_agent.operation.refresh import refresh_site
 from site_agent.privacy.audit import AUDIT_FILE, verify
@@ -41,8 +42,8 @@ def cdm(site):
 def test_only_changed_tables_are_read_and_the_refresh_is_audited(site, cdm):
     write(cdm, diagnoses(20))
     told = []
-    done = refresh_site(site, tell=told.append)
-    assert [step for step in told if "Importing" in step] == ["Importing condition_occurrence"]
+    done = refresh_site(site, progress=Display(told.append))
+    assert [step.split()[1] for step in told if "Importing" in step] == ["condition_occurrence"]
     assert (select(site, ROWS), select(site, "SELECT count(*) FROM periods")) == ([(20,)], [(30,)])
     assert (done.before.release, done.after.release) == ("2024-03-01", "2024-03-01 (import 2)")
     line = json.loads((site / AUDIT_FILE).read_text())
@@ -143,7 +144,7 @@ def test_on_a_disk_that_fills_at_any_step_the_data_stay(tmp_path):
 def test_an_export_that_is_still_being_written_is_refused(site, cdm):
     write(cdm, diagnoses(15))
     with pytest.raises(FedError, match="changed while"):
-        refresh_site(site, tell=lambda _: write(cdm, diagnoses(20)))
+        refresh_site(site, progress=Display(lambda _: write(cdm, diagnoses(20))))
     assert select(site, ROWS) == [(12,)]
 
 
