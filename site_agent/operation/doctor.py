@@ -3,6 +3,8 @@
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -13,17 +15,23 @@ from site_agent.operation.health import Check, attempt, health
 from site_agent.operation.owner import user_name
 from site_agent.operation.plausibility import implausible
 from site_agent.operation.reach import reach
+from site_agent.operation.warehouse import login, proof
 from site_agent.privacy.audit import verify
 from site_agent.warehouse.build import SCRATCH
+from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.findings import findings
+from site_agent.warehouse.opening import open_warehouse
+from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.source import first_line
 from site_agent.warehouse.store import Store
 
 _NOT_SECRET = (".toml", ".lock", ".crt")
 
 
-def examine(folder: Path) -> list[Check]:
-    examinations = {"settings": _settings, "store": _store, "permissions": _permissions, "audit chain": _audit_chain}
+def examine(folder: Path, quick: bool = False) -> list[Check]:
+    """`quick` leaves out the proof of the operators."""
+    store = partial(_store, quick=quick)
+    examinations = {"settings": _settings, "store": store, "permissions": _permissions, "audit chain": _audit_chain}
     checks = [check for subject, one in examinations.items() for check in attempt(subject, lambda: one(folder))]  # noqa: B023
     return [*checks, *reach(folder), *health(folder)]
 
@@ -35,24 +43,38 @@ def _settings(folder: Path) -> Iterator[Check]:
         yield Check("settings", "ok", f"{CONFIG_FILE} is valid.")
 
 
-def _store(folder: Path) -> Iterator[Check]:
-    with Store.open(folder) as warehouse:
+def _store(folder: Path, quick: bool) -> Iterator[Check]:
+    if (folder / SCRATCH).exists():
+        finding = f"{SCRATCH} holds patient rows of an import that is running or was killed."
+        yield Check("store", "warning", finding, "The next site-agent refresh removes it.")
+    with Store.open(folder) as store:
         try:
-            if warehouse.fetch(sqlglot.parse_one("SELECT 1 FROM duckdb_databases() WHERE NOT (readonly OR internal)")):
+            if store.fetch(sqlglot.parse_one("SELECT 1 FROM duckdb_databases() WHERE NOT (readonly OR internal)")):
                 yield Check("store", "failure", "Studies could write to it.", "Install site-agent again.")
             else:
-                yield Check("store", "ok", f"Release {warehouse.catalog.release} opens read-only.")
-            found = [*findings(warehouse.catalog), *implausible(warehouse)]
+                yield Check("store", "ok", f"Release {store.catalog.release} opens read-only.")
+            yield from attempt("warehouse", lambda: _warehouse(folder, store, quick))
         except duckdb.Error as error:
             yield Check("store", "failure", first_line(error), "Move store.duckdb away, and run site-agent refresh.")
-            return
+
+
+def _warehouse(folder: Path, store: Store, quick: bool) -> Iterator[Check]:
+    """A store is examined also when the settings cannot be read."""
+    warehouse = store if store.catalog.layout is None else open_warehouse(folder, load_config(folder), store)
+    with closing(warehouse):
+        if isinstance(warehouse, Remote):
+            yield from login(warehouse)
+        if not quick:
+            yield from proof(warehouse)
+        yield from attempt("data", lambda: _data(store.catalog, warehouse))
+
+
+def _data(catalog: Catalog, warehouse: Warehouse) -> Iterator[Check]:
+    found = [*findings(catalog), *implausible(warehouse.fetch)]
     for one in found:
         yield Check("data", "failure" if one.fatal else "warning", one.fault, one.mend)
     if not found:
         yield Check("data", "ok", "Nothing is missing or implausible.")
-    if (folder / SCRATCH).exists():
-        finding = f"{SCRATCH} holds patient rows of an import that is running or was killed."
-        yield Check("store", "warning", finding, "The next site-agent refresh removes it.")
 
 
 def _permissions(folder: Path) -> Iterator[Check]:
@@ -81,7 +103,7 @@ def _permissions(folder: Path) -> Iterator[Check]:
 def _secrets(folder: Path) -> list[str]:
     return [
         file.name
-        for pattern in ("*.duckdb", "*key*", "*token*")
+        for pattern in ("*.duckdb", "*key*", "*token*", "*.secret")
         for file in folder.glob(pattern)
         if file.name[0] != "."
     ]

@@ -24,7 +24,7 @@ def site(sound, tmp_path):
 
 
 def failures(site):
-    failed = [check for check in examine(site) if check.level == "failure"]
+    failed = [check for check in examine(site, quick=True) if check.level == "failure"]
     assert all(check.mend for check in failed)
     return {check.subject for check in failed}
 
@@ -38,7 +38,7 @@ def test_unusable_periods_are_reported_by_init_and_doctor(tmp_path):
     periods = "0,2010-01-01,\n1,2010-01-01,\n2,2012-01-01,2011-01-01\n1,2001-01-01,2002-01-01\n"
     export(tmp_path / "cdm", observation_period=PERIOD + periods)
     made = command("site-agent", "init", tmp_path / "north", "--name", "north", "--cdm", tmp_path / "cdm")
-    for told in (" ".join(made.stderr.split()), " ".join(check.finding for check in examine(tmp_path / "north"))):
+    for told in (" ".join(made.stderr.split()), " ".join(check.finding for check in examine(tmp_path / "north", True))):
         assert "without an end date (2)" in told
         assert "end before they start (1)" in told
         assert "usable observation period (29 of 30)" in told
@@ -47,13 +47,13 @@ def test_unusable_periods_are_reported_by_init_and_doctor(tmp_path):
 def test_a_site_where_nobody_is_observed_fails(tmp_path):
     site = site_in(tmp_path, observation_period=PERIOD + "1,2010-01-01,\n")
     assert failures(site) == {"data"}
-    assert command("site-agent", "doctor", site).returncode == 1
+    assert command("site-agent", "doctor", site, "--quick").returncode == 1
 
 
 def test_implausible_dates_are_counted(tmp_path):
     (early,) = diagnoses(3, "1900-01-01").values()
     site = site_in(tmp_path, condition_occurrence=early, death="person_id,death_date\n9,1950-01-01\n")
-    told = " ".join(check.finding for check in examine(site))
+    told = " ".join(check.finding for check in examine(site, quick=True))
     assert "condition_occurrence dated before birth or in the future (3)" in told
     assert "died before birth (1)" in told
 

@@ -1,0 +1,60 @@
+"""Runs the studies of studies.yaml through the compiler, and names their cells as that file does."""
+
+import datetime
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from site_agent.compile.arms import arms
+from site_agent.compile.events import build
+from site_agent.compile.local import LocalData
+from site_agent.compile.plan import tallies_of
+from site_agent.compile.statement import Statement
+from site_agent.compile.tally import read_tallies, tally_query
+from site_agent.privacy.gate import Ranking
+from specs.load import parse
+from specs.model import Compare, Study
+from specs.resolution import resolve
+
+Entry = dict[str, Any]
+_FILE = yaml.safe_load(Path(__file__).with_name("studies.yaml").read_text(encoding="utf-8"))
+STUDIES: dict[str, Entry] = _FILE["studies"]
+
+
+def answers_of(entry: Entry) -> dict[str, Any]:
+    lines = entry.get("criteria", {}) | entry.get("variables", {})
+    return {name: answer for name, (_, answer) in lines.items()} | dict(entry.get("answers", {}))
+
+
+def spec_of(entry: Entry) -> Study:
+    spec = {"version": 1, **entry["spec"]}
+    spec |= {section: shared | spec.get(section, {}) for section, shared in _FILE["shared"].items()}
+    variables = {name: variable for name, (variable, _) in entry.get("variables", {}).items()}
+    lines = [{"name": f"line {name}", "where": where} for name, (where, _) in entry.get("criteria", {}).items()]
+    lines += [{"name": f"line {name}", "variable": name, "limits": [0, 1]} for name in variables]
+    if lines:
+        spec |= {"variables": variables, "analyses": [{"kind": "baseline", "characteristics": lines}]}
+    return resolve(parse(spec), datetime.date(2022, 1, 1))
+
+
+def run(entry: Entry, local: LocalData) -> dict[str, Any]:
+    study, fetch, capped = spec_of(entry), local.warehouse.fetch, entry.get("capped", False)
+    statement = Statement(study, local, build, frozenset(entry.get("withheld", ())))
+    found: dict[str, Any] = {}
+    if isinstance(analysis := study.analyses[0], Compare):
+        plan = arms(statement, analysis, list(analysis.outcome))
+        for query in filter(None, (plan.concepts, plan.persons)):
+            found |= {f"compare / {name}": values for name, values in fetch(query).to_pydict().items()}
+        return found
+    tallies = tallies_of(statement)
+    for cell in read_tallies(fetch(tally_query(statement, tallies, capped)), tallies, capped):
+        if isinstance(cell, Ranking):
+            found |= {f"{cell.analysis} / {label}": persons for label, persons in cell.persons.items()}
+        elif line := cell.stratum.get("characteristic"):
+            if cell.quantity in ("cases", "values"):
+                found[line.removeprefix("line ")] = cell.sum.total if cell.sum else cell.persons
+        else:
+            key = " / ".join((cell.analysis, cell.quantity, *cell.stratum.values()))
+            found[key] = [cell.persons, cell.sum.total] if cell.sum else cell.persons
+    return found

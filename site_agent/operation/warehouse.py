@@ -1,0 +1,32 @@
+"""What doctor asks of the place where the patient tables are: is it there, is it safe, and does it count right?"""
+
+from collections.abc import Iterator
+
+from site_agent.operation.health import Check
+from site_agent.operation.proof import prove
+from site_agent.warehouse.remote import Remote, Warehouse
+from site_agent.warehouse.sql import sql
+
+
+def login(warehouse: Remote) -> Iterator[Check]:
+    warehouse.fetch(sql("SELECT 1 AS reached"))
+    yield Check("warehouse", "ok", "Reachable.")
+    with warehouse.driver.guarded():
+        writable = warehouse.driver.writable_tables()
+    if writable is None:
+        yield Check("login", "warning", "This server cannot tell whether it could write.", "Grant it only SELECT.")
+    elif own := {(*schema, name) for schema, name in writable} & {one.path for one in warehouse.layout.values()}:
+        finding = f"It could change {', '.join(sorted(map('.'.join, own)))}. The agent never writes."
+        yield Check("login", "warning", finding, "Use a login that can only SELECT.")
+    else:
+        yield Check("login", "ok", "It cannot change the CDM's tables.")
+
+
+def proof(warehouse: Warehouse) -> Iterator[Check]:
+    verdicts = list(prove(warehouse))
+    mend = "Serve no study from this warehouse; report this line, and use an export as --cdm until it is mended."
+    for one in verdicts:
+        if one.faults:
+            yield Check("operators", "failure", f"In '{one.subject}': {' '.join(one.faults)}", mend)
+    if not any(one.faults for one in verdicts):
+        yield Check("operators", "ok", f"All {sum(one.answers for one in verdicts)} known answers are right.")
