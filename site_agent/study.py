@@ -40,6 +40,7 @@ from specs.structure import screening
 VERSION = version("fed")
 FEATURES = [get_args(kind.model_fields["kind"].annotation)[0] for kind in get_args(get_args(Analysis)[0])]
 _NO_ROWS = "SELECT * FROM (:query) AS q LIMIT 0"
+_STALE_VOCABULARY = "The warehouse's vocabulary has changed since the site copied it, so new concepts may be missed."
 log = logging.getLogger(__name__)
 
 
@@ -78,14 +79,33 @@ class Site:
         self.warehouse = open_warehouse(folder, self.config, self.store)
         self.local = LocalData(self.store, self.warehouse, 1 if self.policy.public_data else self.policy.min_cell)
         self.audit = AuditLog(folder)
+        self._described = self._description(self.local.persons, None)
+        self._abandoned = False
+
+    def abandon(self) -> None:
+        """Stops the study from another thread, before the process ends. The server audits why."""
+        self._abandoned = True
+        self.warehouse.interrupt()
 
     def close(self) -> None:
         self.store.close()
         self.warehouse.close()
 
     def describe(self) -> SiteDescription:
-        catalog, policy, capture = self.store.catalog, self.policy, self.local.capture
-        persons = gate.protect(catalog.rows["person"] - catalog.repeated_persons, policy)
+        """While a warehouse is out of reach, as it was last seen, or else as it was at the last import."""
+        try:
+            self._catch_up()
+        except WarehouseError as error:
+            log.warning("%s", error.message)
+        return self._described
+
+    def _catch_up(self) -> None:
+        self.local.catch_up()
+        self._described = self._description(self.local.persons, self.local.capture)
+
+    def _description(self, count: int, capture: tuple[datetime.date, datetime.date] | None) -> SiteDescription:
+        catalog, policy = self.store.catalog, self.policy
+        persons = gate.protect(count, policy)
         return SiteDescription(
             name=self.config.name,
             version=VERSION,
@@ -96,7 +116,7 @@ class Site:
                 round_to=policy.round_to,
                 share_models=policy.share_models or policy.public_data,
             ),
-            release=catalog.release,
+            release=self.local.release,
             cdm_version=catalog.cdm_version,
             vocabulary_version=catalog.vocabulary_version,
             persons=(int(persons.low), int(persons.high)),
@@ -112,7 +132,7 @@ class Site:
             answer = self._run(_validated(spec), study_id, self.config.access_of(requester), approved)
         except Declined as declined:
             answer = Answer(
-                StudyReply(study_id=study_id, status=declined.status, error=declined.problem, site=self.describe())
+                StudyReply(study_id=study_id, status=declined.status, error=declined.problem, site=self._described)
             )
         except (duckdb.OutOfMemoryException, MemoryError):
             log.exception("study %s ran out of memory", study_id)
@@ -123,6 +143,8 @@ class Site:
         except Exception:
             log.exception("study %s failed", study_id)  # an engine's text can quote a patient row: it stays here
             answer = Answer(failure(study_id, "engine_error"))
+        if self._abandoned:
+            return Answer(failure(study_id, "cancelled"))
         facts = {
             "requester": requester,
             "study_id": study_id,
@@ -148,7 +170,12 @@ class Site:
         return from_arrow(gate.release(nobody, self.policy).arrow), compiled.warnings
 
     def compile(self, study: Study, access: Access = Access()) -> Compiled:  # noqa: B008 - it is frozen
+        self._catch_up()
+        _refuse_reloading(self.local.emptied())
         statement = Statement(study, self.local, build, permission.withheld(self.store, access))
+        stale = [_STALE_VOCABULARY] * self.local.vocabulary_is_stale
+        if stale and statement.withheld:  # a new concept below an excluded one would not be withheld
+            raise Declined("failed", "stale_vocabulary", _STALE_VOCABULARY, "Ask its staff to run site-agent refresh.")
         if reason := permission.refusal(statement, access):
             raise Declined("refused", "not_allowed", reason, "Change the spec, or ask the site's steward for access.")
         self._check_capture(study)
@@ -173,7 +200,7 @@ class Site:
             message = f"The answer would have {cells:,} cells here; the limit is {most:,}."
             raise Declined("refused", "too_large", message, "Use fewer strata, wider bands or a shorter `period`.")
         query = tally_query(statement, tallies, not self.policy.public_data)
-        return Compiled(query, tallies, comparisons, permission.warnings(statement) + availability.warnings())
+        return Compiled(query, tallies, comparisons, permission.warnings(statement) + availability.warnings() + stale)
 
     def _exact(self, compiled: Compiled, fetch: Callable[[Sql], pa.Table]) -> Iterator[gate.Exact | gate.Ranking]:
         capped = not self.policy.public_data
@@ -188,12 +215,13 @@ class Site:
     def _run(self, study: Study, study_id: str, access: Access, approved: bool) -> Answer:
         compiled = self.compile(study, access)
         if access.review != "none" and not approved:
-            return Answer(held(study_id, "held_before_run", self.describe()))
+            return Answer(held(study_id, "held_before_run", self._described))
         release = gate.release(self._exact(compiled, self.warehouse.fetch), self.policy)
+        _refuse_reloading(self.local.emptied(look_again=True))
         cells = from_arrow(release.arrow) if any(isinstance(one, Top | Compare) for one in study.analyses) else []
         names = self.concept_names({int(cell.stratum["concept"]) for cell in cells if "concept" in cell.stratum})
         reply = StudyReply(
-            study_id=study_id, status="ok", warnings=compiled.warnings, site=self.describe(), concept_names=names
+            study_id=study_id, status="ok", warnings=compiled.warnings, site=self._described, concept_names=names
         )
         if access.review == "before_run_and_release":
             return Answer(held(study_id, "held_before_release", reply.site), for_steward=Answer(reply, release))
@@ -202,7 +230,7 @@ class Site:
     def _check_capture(self, study: Study) -> None:
         if not (capture := self.local.capture):
             for table in ("person", "observation_period"):
-                if not self.store.catalog.rows[table]:
+                if not self.local.is_filled(table):
                     raise _cannot_answer(f"the {table} table is missing or empty", "Ask the site to load it.")
             if self.policy.public_data:
                 raise _cannot_answer("nobody has an observation period", "Go on without this site.")
@@ -241,6 +269,13 @@ def _validated(spec: object) -> Study:
         "The spec has relative dates or unstated defaults.",
         "Send it with `fed run`, which resolves them.",
     )
+
+
+def _refuse_reloading(emptied: list[str]) -> None:
+    """Whichever tables the study reads: while one is empty, others may be half loaded."""
+    if emptied:
+        message = f"The site's warehouse seems to be reloading: {', '.join(emptied)} had rows, and now has none."
+        raise Declined("failed", "reloading", message, "Ask again later with `fed resume`, or tell the site's staff.")
 
 
 def _cannot_answer(reason: str, suggestion: str) -> Declined:

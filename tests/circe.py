@@ -12,13 +12,13 @@ _RESULT = """CREATE OR REPLACE TEMP TABLE circe_cohort
 _OPEN_TIE = re.compile(r"(order by (pe\.|)start_date (ASC|DESC))\) as ordinal")
 
 
-def circe_sql(expression, schema="main", settle_ties=False):
+def circe_sql(expression, schema="main", settle_ties=False, dialect="duckdb"):
     """With `settle_ties`, the ties that Circe leaves to chance go by record id. All else is unchanged."""
     sql = build_cohort_query(expression, cdm_schema=schema, target_table="circe_cohort", cohort_id=1)
     if settle_ties:
         sql, changed = _OPEN_TIE.subn(r"\1, \2event_id \3) as ordinal", sql)
         assert changed == 2
-    return translate(render(sql), "duckdb")
+    return translate(render(sql), dialect)
 
 
 def circe_rows(database, sql):

@@ -1,16 +1,21 @@
 """What a site's whole tables hold. Nothing here depends on who is in a cohort, so warnings may rest on it."""
 
 import datetime
+import time
 from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
 
+from site_agent.warehouse.catalog import release_of
+from site_agent.warehouse.pulse import STUDIED, Pulse, empty_among, pulse
 from site_agent.warehouse.remote import Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
 from site_agent.warehouse.store import Store
 from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
 from specs.units import ANALYTES, Analyte
+
+_TRUSTED_SECONDS = 600  # for which a fact about a live event table is kept, if the pulse stays the same
 
 
 class LocalData:
@@ -20,6 +25,44 @@ class LocalData:
         self.store, self.warehouse = store, warehouse
         self.min_persons = min_persons
         self._known: dict[Sql, list[Any]] = {}
+        self._pulse: Pulse | None = None
+        self._trusted_until = 0.0
+
+    def catch_up(self) -> None:
+        """Forgets what may no longer hold in a warehouse. A store does not change."""
+        if self.warehouse is self.store:
+            return
+        before, self._pulse = self._pulse, pulse(self.warehouse.fetch)
+        if before != self._pulse:
+            for fact in ("capture", "persons"):
+                vars(self).pop(fact, None)
+        if before != self._pulse or time.monotonic() > self._trusted_until:
+            self._known, self._trusted_until = {}, time.monotonic() + _TRUSTED_SECONDS
+
+    def emptied(self, look_again: bool = False) -> list[str]:
+        """The tables that had rows at the last import and have none now, as in the middle of a reload."""
+        if not (now := self._pulse):
+            return []
+        had = [name for name in STUDIED if self.store.catalog.rows[name]]
+        return empty_among(self.warehouse.fetch, had) if look_again else [one for one in had if one not in now.filled]
+
+    def is_filled(self, cdm_name: str) -> bool:
+        return cdm_name in self._pulse.filled if self._pulse else bool(self.store.catalog.rows.get(cdm_name))
+
+    @property
+    def release(self) -> str:
+        catalog = self.store.catalog
+        return release_of(self._pulse.released, catalog.imports) if self._pulse else catalog.release
+
+    @property
+    def vocabulary_is_stale(self) -> bool:
+        return bool(self._pulse and self._pulse.vocabulary != self.store.catalog.vocabulary_mark)
+
+    @cached_property
+    def persons(self) -> int:
+        if self._pulse:
+            return int(self._ask(sql("SELECT COUNT(*) AS found FROM people"))[0])
+        return self.store.catalog.rows["person"] - self.store.catalog.repeated_persons
 
     def _ask(self, query: Sql, of: Warehouse | None = None) -> list[Any]:
         if query not in self._known:
@@ -32,7 +75,7 @@ class LocalData:
         )
 
     def has_rows(self, table: str) -> bool:
-        return bool(self.store.catalog.rows.get(TABLES[table].cdm_name))
+        return self.is_filled(TABLES[table].cdm_name)
 
     def records_field(self, table: str, field: str) -> bool:
         """Whether any record of the table fills this field."""

@@ -23,9 +23,11 @@ def rounded(number: Sql) -> Sql:
 
 def calculate(operation: str, x: Part, y: Part) -> Sql:
     """Null on division by 0. An overflow stays infinite through later steps, until `finite` ends the chain."""
-    return sql(
+    result = sql(
         _ARITHMETIC[operation], x=sql("CAST(:x AS DOUBLE)", x=x), y=finite(y, 1e-100) if operation == "divide" else y
     )
+    result.meta["unbounded"] = True  # for the dialects whose doubles raise errors
+    return result
 
 
 def finite(number: Part, least: float = 0) -> Sql:

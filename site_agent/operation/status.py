@@ -1,15 +1,18 @@
 """A site at a glance."""
 
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from site_agent.compile.local import LocalData
 from site_agent.config import load_config
 from site_agent.operation.health import Check, attempt, health
 from site_agent.operation.presence import agents
 from site_agent.operation.reach import reach
 from site_agent.server.ledger import Ledger, LedgerUnavailable
+from site_agent.warehouse.opening import open_warehouse
 from site_agent.warehouse.store import Store
 
 
@@ -25,6 +28,18 @@ class Status:
     checks: list[Check] = field(default_factory=list)
 
 
+def _live(local: LocalData) -> Iterator[Check]:
+    if emptied := local.emptied():
+        finding = f"No study runs while these are empty: {', '.join(emptied)}."
+        yield Check("warehouse", "failure", finding, "Load them, or accept it with site-agent refresh --cdm SOURCE.")
+    elif local.vocabulary_is_stale:
+        yield Check(
+            "warehouse", "warning", "Its vocabulary has changed since it was copied.", "Run site-agent refresh."
+        )
+    else:
+        yield Check("warehouse", "ok", "It answers.")
+
+
 def status_of(folder: Path) -> Status:
     status = Status(shutil.disk_usage(folder).free)
 
@@ -38,10 +53,16 @@ def status_of(folder: Path) -> Status:
             return [Check("serving", "failure", "No agent serves this folder.", "Start one with site-agent serve.")]
         return [Check("serving", "ok", f"Process {', '.join(map(str, status.agents))}.")]
 
-    def data() -> list[Check]:
+    def data() -> Iterator[Check]:
         with Store.open(folder) as store:
             status.release = store.catalog.release
-        return [Check("data", "ok", f"Release {status.release}.")]
+            if store.catalog.layout is not None:
+                with closing(open_warehouse(folder, load_config(folder), store)) as warehouse:
+                    local = LocalData(store, warehouse, 1)
+                    local.catch_up()
+                status.release = local.release
+                yield from _live(local)
+        yield Check("data", "ok", f"Release {status.release}.")
 
     status.checks += [*attempt("site", settings), *attempt("serving", serving), *attempt("data", data)]
     status.checks += [*reach(folder), *health(folder)]

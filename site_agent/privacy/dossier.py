@@ -26,6 +26,7 @@ def summary(review: Review, job: Job) -> str:
 def dossier(review: Review, job: Job) -> list[str]:
     """Its lines cannot steer a terminal."""
     from site_agent.study import Declined, Site  # a list of what waits needs no engine
+    from site_agent.warehouse.drivers import WarehouseError
 
     kept = review.ledger.contents(job)
     study, reply = parse(json.loads(kept.spec or "")), StudyReply.model_validate_json(kept.reply or "")
@@ -43,6 +44,8 @@ def dossier(review: Review, job: Job) -> list[str]:
                 lines += _promise(study, cells, warnings, site.describe().disclosure)
             except Declined as declined:
                 lines += _section("No result would leave. The requester would be told", [declined.message])
+            except WarehouseError as error:
+                lines += _section("What would leave cannot be shown now", [error.message])
     lines += ["", "The site's description, which any requester can ask for, goes with it."]
     return [plain(line).rstrip() for line in lines]
 

@@ -17,32 +17,38 @@ from specs.errors import FedError
 if TYPE_CHECKING:
     from site_agent.study import Site
 
+STOPPING_SECONDS = 3
+
 
 def main(folder: Path) -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # stray output must not reach the replies
     logs.configure()
     tasks: SimpleQueue[tuple[Any, ...]] = SimpleQueue()
-    threading.Thread(target=_listen, args=(tasks, folder), daemon=True).start()
+    current = _CurrentSite(folder)
+    threading.Thread(target=_listen, args=(tasks, folder, current), daemon=True).start()
 
     def send(reply: object) -> None:
         pickle.dump(reply, replies)
         replies.flush()
 
     _remove_orphaned_spill(folder)
-    current = _CurrentSite(folder)
     send(_attempt(current, "open"))
     while True:
         send(_attempt(current, *tasks.get()))
 
 
-def _listen(tasks: "SimpleQueue[tuple[Any, ...]]", folder: Path) -> None:
+def _listen(tasks: "SimpleQueue[tuple[Any, ...]]", folder: Path, current: "_CurrentSite") -> None:
     """On a thread of its own, so that the server's death is noticed in the middle of a query."""
     try:
         with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as requests:
             while True:
                 tasks.put(pickle.load(requests))
     finally:
+        # A warehouse would go on with a query whose client is gone. One that does not answer is not waited for.
+        stopping = threading.Thread(target=current.abandon, daemon=True)
+        stopping.start()
+        stopping.join(STOPPING_SECONDS)
         remove_spill(folder, os.getpid())
         os._exit(0)
 
@@ -68,6 +74,11 @@ class _CurrentSite:
         self._folder = folder
         self._site: Site | None = None
         self._store: tuple[int, int] | None = None
+
+    def abandon(self) -> None:
+        if site := self._site:
+            with suppress(Exception):  # it may just have been closed
+                site.abandon()
 
     def get(self) -> "Site":
         from site_agent.config import load_config

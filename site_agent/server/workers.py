@@ -1,5 +1,6 @@
 """Warm worker processes. A crash or a cancellation costs one of them, and the one task that it had."""
 
+import io
 import logging
 import pickle
 import subprocess
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import anyio
 
-from site_agent.server.worker import remove_spill
+from site_agent.server.worker import STOPPING_SECONDS, remove_spill
 from specs.errors import FedError
 
 if TYPE_CHECKING:
@@ -65,7 +66,13 @@ class _Worker:
         self.process.stdin.flush()
         return self._receive()
 
-    def stop(self) -> None:
+    def stop(self, busy: bool = False) -> None:
+        """A busy one is given time to stop its query in the warehouse, which it does when its stdin closes."""
+        if busy:
+            assert isinstance(self.process.stdin, io.BufferedWriter)
+            self.process.stdin.raw.close()  # the buffer's lock may be held by a thread that is still writing
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(STOPPING_SECONDS)
         self.process.kill()
         self.process.wait()
         for pipe in filter(None, (self.process.stdin, self.process.stdout)):
@@ -151,7 +158,8 @@ class Workers:
             if finished and worker.tasks < TASKS_IN_A_LIFE:
                 self._idle.append(worker)
             else:
-                worker.stop()
+                with anyio.CancelScope(shield=True):
+                    await anyio.to_thread.run_sync(worker.stop, not finished)
         return replies[0]
 
     def _take(self) -> _Worker:

@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote, urlsplit
 from specs.errors import InvalidInput
 
 _SECRET_OPTION = re.compile("pass|pwd|token|secret", re.IGNORECASE)
+_MAY_HOLD_AT = re.compile(f"user|host|{_SECRET_OPTION.pattern}", re.IGNORECASE)
 _FORM = "Write it as SCHEME://USER:PASSWORD@HOST:PORT/DATABASE, with / ? # ; and % in the password percent-encoded."
 
 
@@ -39,7 +40,8 @@ def parse_address(url: str) -> Address:
     path, *more = parts.path.split(";")
     pairs = [one.partition("=") for one in (*more, *parts.query.split("&")) if one]
     # An unescaped mark cuts a password short, and its rest would be shown as a host or a database.
-    if parts.fragment or ";" in (parts.hostname or "") or "@" in path + "".join(key for key, _, _ in pairs):
+    loose = [key if parts.username or _MAY_HOLD_AT.search(key) else key + value for key, _, value in pairs]
+    if parts.fragment or ";" in (parts.hostname or "") or "@" in path + "".join(loose):
         raise InvalidInput("The warehouse's URL cannot be taken apart.", _FORM)
     user, password, host = (part and unquote(part) for part in (parts.username, parts.password, parts.hostname))
     options = {unquote(key): unquote(value) for key, _, value in pairs}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from sqlglot import exp
 
 from site_agent.warehouse.cdm import TABLES
-from site_agent.warehouse.layout import Layout, Stored
+from site_agent.warehouse.layout import Layout, Stored, qualified
 from site_agent.warehouse.observed import DERIVED
 from site_agent.warehouse.sql import Sql, column, named, sql
 
@@ -47,11 +47,6 @@ def relations_in(layout: Layout) -> Relations:
     return relation
 
 
-def qualified(stored: Stored) -> Sql:
-    names = (exp.to_identifier(part, quoted=True) for part in reversed(stored.path))
-    return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)))
-
-
 def _value(stored: Stored | None, name: str, wanted: str) -> Sql:
     """As in an import, a missing column is null, and a missing date is taken from its datetime."""
     names = (name, f"{name}time") if wanted == "DATE" else (name,)
@@ -71,6 +66,8 @@ def _typed(name: str, kind: str, wanted: str) -> Sql:
         return value
     if kind == "text":
         value = sql("NULLIF(TRIM(CAST(:x AS TEXT)), '')", x=value)
-    elif kind == "float":  # by way of text, a 32-bit 5.7 stays 5.7
+        if wanted in ("BIGINT", "INTEGER"):  # a data frame writes 7.0
+            value = exp.cast(value, "DECIMAL(38, 0)")
+    elif kind == "float" and wanted == "DOUBLE":  # by way of text, a 32-bit 5.7 stays 5.7
         value = sql("CAST(CAST(:x AS TEXT) AS DOUBLE)", x=value)
     return exp.cast(value, wanted.replace("VARCHAR", "TEXT"))

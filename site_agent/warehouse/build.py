@@ -12,6 +12,9 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock, Timeout
 
+from site_agent.mapping import is_mapping
+from site_agent.mapping.report import Report
+from site_agent.mapping.views import FILLED, Views
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.catalog import Catalog, Provenance, write_catalog
@@ -89,15 +92,8 @@ def _no_room(folder: Path) -> FedError:
 
 
 @contextmanager
-def drafting(scratch: Path, origin: Origin) -> Iterator["Draft"]:
-    if origin.date_format is not None:
-        check_date_format(origin.date_format)
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as store, ExitStack() as opened:
-        remote = None
-        if isinstance(origin.cdm, Address):
-            driver = opened.enter_context(closing(driver_for(origin.cdm)))
-            layout = discover(driver, origin.cdm_schema, origin.vocabulary_schema, not origin.vocabulary)
-            remote = Remote(driver, layout)
+def new_store(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as store:
         store.execute(f"SET temp_directory = {quoted(scratch / 'spill')}")
         store.execute(f"SET memory_limit = '{_MEMORY}'; SET threads = {min(os.cpu_count() or 1, _MOST_THREADS)}")
         store.execute("SET TimeZone = 'UTC'; SET enable_progress_bar_print = false; SET enable_progress_bar = true")
@@ -105,6 +101,19 @@ def drafting(scratch: Path, origin: Origin) -> Iterator["Draft"]:
         store.execute(f"ATTACH {quoted(scratch / STORE_FILE)} AS new_site_store; USE new_site_store")
         store.execute("DETACH memory")
         (scratch / STORE_FILE).chmod(0o600)
+        yield store
+
+
+@contextmanager
+def drafting(scratch: Path, origin: Origin) -> Iterator["Draft"]:
+    if origin.date_format is not None:
+        check_date_format(origin.date_format)
+    with new_store(scratch) as store, ExitStack() as opened:
+        remote = None
+        if isinstance(origin.cdm, Address):
+            driver = opened.enter_context(closing(driver_for(origin.cdm)))
+            layout = discover(driver, origin.cdm_schema, origin.vocabulary_schema, not origin.vocabulary)
+            remote = Remote(driver, layout)
         yield Draft(store, scratch, origin, remote)
 
 
@@ -117,6 +126,10 @@ class Draft:
         self._source = _scan(store, origin)
         self.stamps = {name: self._stamp(found) for name, found in self._source.tables.items()}
         self.stamps |= _stamps_in(remote) if remote else {}
+        self._views = Views(store, origin.cdm, scratch, origin.date_format) if is_mapping(origin.cdm) else None
+        self._mapped: Report | None = None
+        if self._views:
+            self.stamps |= dict.fromkeys(FILLED, _digest(self.stamps, self._views.facts(self._stamp)))
 
     def changed_since(self, earlier: Earlier | None) -> list[str]:
         before = earlier.catalog.stamps if earlier else {}
@@ -129,14 +142,16 @@ class Draft:
             create_table(store, TABLES[name])
         if earlier:
             store.execute(f"ATTACH {quoted(earlier.store)} AS earlier_site_store (READ_ONLY)")
-        present = [name for name in held if name in self.stamps]
+        present = [name for name in held if name in self.stamps and not (self._views and name in FILLED)]
         for number, name in enumerate(present, 1):
             doing = "Importing" if name in changed else "Keeping"
             with progress.step(f"{doing} {name} ({number} of {len(present)})", store.query_progress):
                 if name in changed:
-                    self._load(name)
+                    self._load(name, progress)
                 else:  # copying the file would be quicker, but would keep erased patients in its free blocks
                     store.execute(f"INSERT INTO {name} BY NAME FROM earlier_site_store.{name}")
+        if self._views:
+            self._mapped = self._views.fill(progress, self._stamp)
         if earlier and set(changed).isdisjoint(VOCABULARY_TABLES):
             for name in INDEX_TABLES:
                 store.execute(f"CREATE TABLE {name} AS FROM earlier_site_store.{name}")
@@ -155,13 +170,15 @@ class Draft:
         store.execute("CHECKPOINT")
         return catalog
 
-    def _load(self, name: str) -> None:
+    def _load(self, name: str, progress: Progress) -> None:
         table, copy = TABLES[name], self._scratch / f"{name}.parquet"
         if self._remote and name in self._remote.layout:
             pull(self._remote.driver, self._remote.layout[name], copy)
         found = self._source.tables.get(name, [copy])
         if parts := parts_of(self._store, table, found) if isinstance(found, list) else [found]:
             load_table(self._store, table, parts, Spelling(self._date_format), self._scratch)
+            if others := sorted({one for part in parts for one, _ in part.columns if one and one not in table.types}):
+                progress.say(f"Left out of {name}, as they are no columns of the CDM: {', '.join(others)}.")
         if name in self._source.tables and isinstance(found, list) and self._stamp(found) != self.stamps[name]:
             raise FedError(f"The files of {name} changed while they were read.", "Try again when the export has ended.")
 
@@ -187,6 +204,7 @@ class Draft:
             cdm_schema=self._origin.cdm_schema,
             vocabulary_schema=self._origin.vocabulary_schema,
             layout=self._remote.layout if self._remote else None,
+            mapped=self._mapped,
             imports=imports,
         )
 
@@ -205,22 +223,31 @@ def _stamps_in(remote: Remote) -> dict[str, str]:
     }
 
 
+def scan_athena(folder: Path) -> Source:
+    athena = scan_folder(folder) if folder.is_dir() else Source()
+    if "concept" not in athena.tables:
+        raise InvalidInput(
+            f"--vocabulary: {folder} is not a folder with a CONCEPT.csv.",
+            "Unzip the download from athena.ohdsi.org, and give that folder.",
+        )
+    return athena
+
+
 def _scan(store: duckdb.DuckDBPyConnection, origin: Origin) -> Source:
     source, cdm, vocabulary = Source(), origin.cdm, origin.vocabulary
-    if isinstance(cdm, Path):
+    if is_mapping(cdm):
+        if not vocabulary:
+            raise InvalidInput("A mapping file needs a vocabulary.", "Add --vocabulary and a download from Athena.")
+    elif isinstance(cdm, Path):
         source = scan_folder(cdm) if cdm.is_dir() else scan_database(store, cdm)
         if "person" not in source.tables:
             raise InvalidInput(
                 f"{cdm} has no person table.",
-                "Give the folder that holds person.csv or person.parquet, or a database with a table person.",
+                "Give the folder that holds person.csv or person.parquet, or a database with a table person. "
+                "For data that are not OMOP, see site-agent map.",
             )
     if vocabulary:
-        athena = scan_folder(vocabulary) if vocabulary.is_dir() else Source()
-        if "concept" not in athena.tables:
-            raise InvalidInput(
-                f"--vocabulary: {vocabulary} is not a folder with a CONCEPT.csv.",
-                "Unzip the download from athena.ohdsi.org, and give that folder.",
-            )
+        athena = scan_athena(vocabulary)
         for name in VOCABULARY_TABLES:
             source.tables.pop(name, None)
             if name in athena.tables:

@@ -1,11 +1,13 @@
 """Facts about a site's whole tables, worked out once at import and kept inside its store."""
 
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
 import duckdb
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from site_agent.mapping.report import Report
 from site_agent.warehouse.layout import Layout
 from specs.errors import InvalidInput
 
@@ -21,6 +23,7 @@ class Provenance(BaseModel):
     cdm_schema: str | None = None  # as its staff named them
     vocabulary_schema: str | None = None
     layout: Layout | None = None  # if the patient tables stay in a warehouse
+    mapped: Report | None = None  # if the source is a mapping file
     imports: int = 1  # init, and each refresh that changed something
 
 
@@ -34,6 +37,7 @@ class Catalog(Provenance):
     cdm_version: str | None
     vocabulary_version: str | None
     release: str
+    vocabulary_mark: str | None = None  # of the warehouse's vocabulary, when it was copied
     repeated_persons: int = 0
     orphan_rows: dict[str, int] = {}  # of persons who are not in `person`
     undated_rows: dict[str, int] = {}
@@ -42,6 +46,11 @@ class Catalog(Provenance):
     endless_periods: int = 0  # observation periods with a start and no end
     reversed_periods: int = 0
     unobserved_persons: int = 0
+
+
+def release_of(stated: object, imports: int) -> str:
+    """Data that do not state their date are of the day on which they are read."""
+    return f"{stated or date.today()}" + f" (import {imports})" * (imports > 1)
 
 
 def write_catalog(store: duckdb.DuckDBPyConnection, catalog: Catalog) -> None:

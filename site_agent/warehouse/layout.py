@@ -1,10 +1,16 @@
 """Where a warehouse keeps each CDM table, and how its columns are spelt and typed."""
 
 from pydantic import BaseModel, ConfigDict
+from sqlglot import exp
 
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES, check_columns, standard_name
 from site_agent.warehouse.drivers import Driver, Kind, Schema
+from site_agent.warehouse.pulse import STUDIED
+from site_agent.warehouse.sql import Sql, any_of, sql
 from specs.errors import InvalidInput
+
+# Any other table may be kept from the login, and then counts as missing.
+_NEEDED = {*STUDIED, *VOCABULARY_TABLES} - {"note"}
 
 
 class Stored(BaseModel):
@@ -31,16 +37,47 @@ def discover(driver: Driver, cdm_schema: str | None, vocabulary_schema: str | No
         if with_vocabulary:
             vocabulary = _schema_with("concept", listed, vocabulary_schema, "--vocabulary-schema", [cdm, *defaults])
         layout: Layout = {}
+        denied = []
         for schema, name in listed:
             table = TABLES[standard_name(name)]
             if schema == (vocabulary if table.name in VOCABULARY_TABLES else cdm):
                 place, found = ".".join((*schema, name)), driver.columns(schema, name)
+                if not found:
+                    denied += [place] * (table.name in _NEEDED)
+                    continue
                 if table.name in layout:
                     raise InvalidInput(f"The warehouse has {place} in two spellings.", "Rename one of them.")
                 check_columns(table, place, list(map(standard_name, found)))
                 own = {standard_name(one): (one, kind) for one, kind in found.items()}
                 layout[table.name] = Stored(path=(*schema, name), columns={c: own[c] for c in table.types if c in own})
+        for name in layout.keys() & STUDIED:
+            _check_text_dates(driver, name, layout[name])
+    if denied:
+        raise InvalidInput(
+            f"The login may not read {', '.join(sorted(denied))}.",
+            "Grant it SELECT on them, or give a schema of views with only the tables that may be studied.",
+        )
     return layout
+
+
+def qualified(stored: Stored) -> Sql:
+    names = (exp.to_identifier(part, quoted=True) for part in reversed(stored.path))
+    return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)))
+
+
+def _check_text_dates(driver: Driver, table: str, stored: Stored) -> None:
+    """A server would read 03/04/05 in the order of its own country."""
+    for name, (spelt, kind) in stored.columns.items():
+        if kind == "text" and TABLES[table].types[name] in ("DATE", "TIMESTAMP"):
+            text = sql("TRIM(CAST(:x AS TEXT))", x=exp.column(spelt, quoted=True))
+            starts = (exp.Literal.string(f"{digits}{mark}%") for digits in ("_", "__") for mark in "/-.")
+            test = any_of(sql(":text LIKE :start", text=text, start=start) for start in starts)
+            query = sql("SELECT 1 AS found FROM :table WHERE :test LIMIT 1", table=qualified(stored), test=test)
+            if sum(map(len, driver.batches(driver.dialect.render(query)))):
+                raise InvalidInput(
+                    f"{'.'.join(stored.path)}.{spelt} holds dates as text that does not start with the year.",
+                    "Give a view that makes a date of it.",
+                )
 
 
 def _schema_with(

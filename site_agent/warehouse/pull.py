@@ -4,15 +4,19 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow.parquet as pq
+from sqlglot import exp
 
-from site_agent.warehouse.binding import qualified
 from site_agent.warehouse.drivers import Driver
-from site_agent.warehouse.layout import Stored
+from site_agent.warehouse.layout import Stored, qualified
 from site_agent.warehouse.sql import sql
 
 
 def pull(driver: Driver, stored: Stored, file: Path) -> None:
-    query = sql("SELECT * FROM :table", table=qualified(stored))
+    """Of the relationships, only those that are read."""
+    own = {name: exp.column(spelt, quoted=True) for name, (spelt, _) in stored.columns.items()}
+    query = sql("SELECT :all FROM :table", all=list(own.values()), table=qualified(stored))
+    if "relationship_id" in own:
+        query.set("where", exp.Where(this=sql(":x IN ('Maps to', 'Maps to value')", x=own["relationship_id"])))
     with driver.guarded():
         batches = driver.batches(driver.dialect.render(query))
         first = next(batches)

@@ -1,7 +1,9 @@
 """Patient data that stay in a database server, where each study runs."""
 
 import threading
+import time
 from collections.abc import Iterator
+from functools import cache
 from typing import Protocol
 
 import pyarrow as pa
@@ -10,6 +12,8 @@ from site_agent.warehouse.binding import bind, relations_in
 from site_agent.warehouse.drivers import Driver
 from site_agent.warehouse.layout import Layout
 from site_agent.warehouse.sql import Sql
+
+_INSISTING_SECONDS = 5
 
 
 class Warehouse(Protocol):
@@ -25,12 +29,13 @@ class Remote:
     def __init__(self, driver: Driver, layout: Layout) -> None:
         self.driver, self.layout = driver, layout
         self._one_at_a_time = threading.Lock()
+        self._recurring = cache(self.render)  # writing such a statement takes longer than running it
 
     def render(self, query: Sql, pretty: bool = False) -> str:
         return self.driver.dialect.render(bind(query, relations_in(self.layout)), pretty)
 
     def batches(self, query: Sql) -> Iterator[pa.Table]:
-        statement = self.render(query)
+        statement = self._recurring(query) if query.meta.get("recurring") else self.render(query)
         with self._one_at_a_time, self.driver.guarded():
             yield from self.driver.batches(statement)
 
@@ -40,8 +45,14 @@ class Remote:
         return pa.Table.from_arrays(list(map(_plain, found.columns)), [name.lower() for name in found.column_names])
 
     def interrupt(self) -> None:
-        with self.driver.guarded():
-            self.driver.interrupt()
+        """Again until the statement has ended: a server ignores what reaches it before the statement does."""
+        deadline = time.monotonic() + _INSISTING_SECONDS
+        while self._one_at_a_time.locked() and time.monotonic() < deadline:
+            with self.driver.guarded():
+                self.driver.interrupt()
+            if self._one_at_a_time.acquire(timeout=0.2):
+                self._one_at_a_time.release()
+                return
 
     def close(self) -> None:
         with self.driver.guarded():

@@ -1,16 +1,11 @@
 """Works out a catalog from a store, and from the warehouse if the patient tables are in one."""
 
-from collections.abc import Callable
-from datetime import date
 from typing import Any
 
-import pyarrow as pa
-
-from site_agent.warehouse.catalog import Catalog, Provenance
+from site_agent.warehouse.catalog import Catalog, Provenance, release_of
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
-from site_agent.warehouse.sql import Sql, among, column, sql, union
-
-Fetch = Callable[[Sql], pa.Table]
+from site_agent.warehouse.pulse import Fetch, vocabulary_mark
+from site_agent.warehouse.sql import among, column, sql, union
 
 _OPENS, _CLOSES = "observation_period_start_date", "observation_period_end_date"
 _NOT_IN = "{0} t WHERE NOT EXISTS (SELECT 1 FROM {1} p WHERE p.person_id = t.person_id)"
@@ -45,14 +40,14 @@ def survey(store: Fetch, patients: Fetch, provenance: Provenance) -> Catalog:
     hierarchy = "SELECT 1 AS found FROM concept_ancestor WHERE ancestor_concept_id <> descendant_concept_id LIMIT 1"
     units = counts(patients, {name: f"{name} WHERE unit_concept_id <> 0" for name in ("measurement", "observation")})
     version = sql("SELECT MAX(vocabulary_version) FROM vocabulary WHERE vocabulary_id = 'None'")
-    imports = f" (import {provenance.imports})" if provenance.imports > 1 else ""
     return Catalog(
         rows=rows,
         has_hierarchy=bool(store(sql(hierarchy))),
         has_units={name: bool(n) for name, n in units.items()},
         cdm_version=stated["cdm"],
         vocabulary_version=store(version)[0][0].as_py() or stated["vocabulary"],
-        release=f"{stated['released'] or date.today()}{imports}",
+        release=release_of(stated["released"], provenance.imports),
+        vocabulary_mark=None if provenance.layout is None else vocabulary_mark(patients),
         repeated_persons=persons["listed"] - persons["distinct"],
         orphan_rows=some({t.name: _NOT_IN.format(t.name, "person") for t in clinical}),
         undated_rows=some({name: f"{name} WHERE {day} IS NULL" for name, day in dates.items()}),

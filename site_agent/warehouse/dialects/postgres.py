@@ -1,17 +1,28 @@
 """PostgreSQL."""
 
+import math
+
 from sqlglot import exp
 
 from site_agent.warehouse.dialects import Dialect
-from site_agent.warehouse.sql import Sql, sql
+from site_agent.warehouse.sql import Sql, column, sql
+
+# A double that overflows or underflows is an error here, and whether a study fails must not depend on one patient.
+# OFFSET keeps each operand from being written out again for every use.
+_UNBOUNDED = """(
+    SELECT CASE WHEN x = 0 OR y = 0 THEN :exact
+                WHEN LN(ABS(x)) + :sign * LN(ABS(y)) > 700 THEN x * :infinity * y
+                WHEN LN(ABS(x)) + :sign * LN(ABS(y)) < -700 THEN 0 ELSE :exact END
+    FROM (SELECT :left AS x, CAST(:right AS DOUBLE) AS y OFFSET 0) AS operands
+)"""
 
 
 def _spell(node: Sql) -> Sql | None:
     match node:
         case exp.Anonymous(name="add_days", expressions=[day, days]):
-            return sql("(:day + CAST(:days AS INT))", day=day, days=days)
+            return exp.Paren(this=exp.Add(this=day, expression=days if days.is_int else exp.cast(days, "INT", copy=False)))
         case exp.Anonymous(name="days_from", expressions=[earlier, later]):
-            return sql("(:later - :earlier)", later=later, earlier=earlier)
+            return exp.Paren(this=exp.Sub(this=later, expression=earlier))
         case exp.Anonymous(name="month_start", expressions=parts):
             whole = [exp.cast(part, "INT", copy=False) for part in parts]
             return exp.Anonymous(this="MAKE_DATE", expressions=[*whole, exp.Literal.number(1)])
@@ -20,9 +31,13 @@ def _spell(node: Sql) -> Sql | None:
         case exp.Year() | exp.Month() | exp.Day():  # EXTRACT gives a NUMERIC, which is slow
             part = exp.Anonymous(this="DATE_PART", expressions=[exp.Literal.string(node.key), node.this])
             return exp.cast(part, "INT", copy=False)
-        case exp.Round():
-            node.set("this", exp.cast(node.this, "DECIMAL", copy=False))
-            return exp.cast(node, "DOUBLE", copy=False)
+        case exp.Round():  # only a NUMERIC can be rounded to digits, and a double loses two on its way to one
+            scale = 10.0 ** int(node.args["decimals"].name) if node.args.get("decimals") else 1
+            return sql("(ROUND(CAST(:x AS DOUBLE) * :scale) / :scale)", x=node.this, scale=scale)
+        case exp.Mul() | exp.Div() if node.meta.get("unbounded"):
+            sign = 1 if isinstance(node, exp.Mul) else -1
+            exact = type(node)(this=column("x"), expression=column("y"))
+            return sql(_UNBOUNDED, left=node.this, right=node.expression, sign=sign, exact=exact, infinity=math.inf)
     return None
 
 

@@ -13,7 +13,7 @@ from site_agent.warehouse.dialects import Dialect
 from specs.errors import FedError, InvalidInput
 
 Schema = tuple[str, ...]  # with its catalog, where the server has those
-Kind = Literal["whole", "double", "float", "decimal", "date", "timestamp", "text"]
+Kind = Literal["whole", "double", "float", "decimal", "fraction", "date", "timestamp", "text"]  # a fraction has a scale
 Cause = Literal["warehouse_down", "timed_out", "out_of_memory", "engine_error"]
 
 # A URL's scheme: the module here, and the extra that it needs.
@@ -54,8 +54,13 @@ class Driver(ABC):
     def tables(self) -> list[tuple[Schema, str]]:
         """The tables and views that the login can see, spelt as the server has them."""
 
+    def writable_tables(self) -> list[tuple[Schema, str]] | None:
+        """Those that the login could change; None if the server cannot tell."""
+        return None
+
     @abstractmethod
-    def columns(self, schema: Schema, table: str) -> dict[str, Kind]: ...
+    def columns(self, schema: Schema, table: str) -> dict[str, Kind]:
+        """None of them, if the login may not read the table."""
 
     @abstractmethod
     def default_schemas(self) -> list[Schema]:

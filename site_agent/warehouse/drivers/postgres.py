@@ -1,96 +1,188 @@
 """PostgreSQL, through psycopg."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
 import pyarrow as pa
+from pyarrow import csv
 
 from site_agent.warehouse.dialects.postgres import POSTGRES
 from site_agent.warehouse.drivers import Cause, Driver, Kind, Schema
+from specs.errors import InvalidInput
 
-_BATCH = 100_000
+# They give way to what is set for the login, for the database or in the URL. JIT takes longer than most studies.
+SETTINGS = {"jit": "off", "work_mem": "64MB"}
+# How values are written and read. With the year first, 03/04/2020 in a text column is an error, and never a guess.
+_FORMATS = {"DateStyle": "ISO, YMD", "extra_float_digits": "3"}
+# Without keepalives, a server that vanished would be waited for during hours.
+_CONNECTION = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+
+_BATCH_BYTES = 2**24
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("int2", "int4", "int8"), "whole"),
     **dict.fromkeys(("timestamp", "timestamptz"), "timestamp"),
     "float4": "float",
     "float8": "double",
-    "numeric": "decimal",
+    "numeric": "fraction",
     "date": "date",
 }
 _ARROW: dict[str, pa.DataType] = {
     **dict.fromkeys(("int2", "int4", "int8"), pa.int64()),
     **dict.fromkeys(("float4", "float8"), pa.float64()),
+    "numeric": pa.decimal128(38, 9),
     "date": pa.date32(),
 }
+_ARROW_BY_OID = {psycopg.postgres.types[name].oid: kind for name, kind in _ARROW.items()}
+
+Connection = psycopg.Connection[Any]
 
 
 class Postgres(Driver):
     dialect = POSTGRES
-    _connection: psycopg.Connection[Any] | None = None
+    _connection: Connection | None = None
 
-    def _connected(self) -> psycopg.Connection[Any]:
-        if not self._connection or self._connection.closed:
-            at = self.address
-            given = {"host": at.host, "port": at.port, "dbname": at.path, "user": at.user, "password": at.password}
-            settings: dict[str, Any] = {"connect_timeout": 10} | {key: one for key, one in given.items() if one}
-            self._connection = psycopg.connect(psycopg.conninfo.make_conninfo("", **settings | at.options))
-            self._connection.read_only = True
-        return self._connection
+    def _connect(self) -> Connection:
+        at = self.address
+        given = {"host": at.host, "port": at.port, "dbname": at.path, "user": at.user, "password": at.password}
+        options: dict[str, Any] = _CONNECTION | {"fallback_application_name": "site-agent"}
+        options |= {key: one for key, one in given.items() if one} | at.options | {"client_encoding": "UTF8"}
+        if unknown := options.keys() - {one.keyword.decode() for one in psycopg.pq.Conninfo.get_defaults()}:
+            raise InvalidInput(
+                at.without_secrets(f"PostgreSQL's URLs have no option {min(unknown)!r}."),
+                "Use libpq's options, such as sslmode. Name schemas with --schema and --vocabulary-schema.",
+            )
+        self._connection = connection = psycopg.connect(prepare_threshold=None, **options)
+        connection.read_only = True
+        try:
+            self._settings = self._settings_for(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _settings_for(self, connection: Connection) -> dict[str, str]:
+        """The shorter time limit holds: the site's, or the server's."""
+        listed = connection.execute("SELECT name, setting, source FROM pg_settings").fetchall()
+        chosen = {name for name, _, source in listed if source in ("client", "user", "database", "database user")}
+        limits = [int(setting) for name, setting, _ in listed if name == "statement_timeout"]
+        limits += [min(int(self.seconds * 1000) + 1, 2**31 - 1)] if self.seconds else []
+        ours = {name: SETTINGS[name] for name, _, _ in listed if name in SETTINGS.keys() - chosen}
+        return ours | _FORMATS | {"statement_timeout": str(min(filter(None, limits), default=0))}
+
+    def _begin(self, connection: Connection) -> Connection:
+        """Settings last for one transaction, so that a pooler hands none of them to another client."""
+        connection.execute(
+            "SELECT set_config(name, value, true) FROM unnest(%s::text[], %s::text[]) AS s (name, value)",
+            [list(self._settings), list(self._settings.values())],
+        )
+        return connection
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        connection = None
+        if self._connection:
+            with suppress(psycopg.Error):  # the server may have dropped it since its last use
+                connection = self._begin(self._connection)
+        if not connection:
+            self.close()
+            connection = self._begin(self._connect())
+        try:
+            yield connection
+        finally:
+            with suppress(psycopg.Error):
+                connection.rollback()
 
     def _rows(self, statement: str, *values: str) -> list[Any]:
-        with self._connected().transaction():
-            return self._connected().execute(statement, values or None).fetchall()
+        with self._transaction() as connection:
+            return connection.execute(statement, values or None).fetchall()
 
     def batches(self, statement: str) -> Iterator[pa.Table]:
-        connection = self._connected()
-        with connection.transaction(), connection.cursor() as cursor:
-            cursor.execute(f"SET LOCAL statement_timeout = {round((self.seconds or 0) * 1000)}")
-            cursor.execute(statement)
-            while True:
-                rows = cursor.fetchmany(_BATCH)
-                yield pa.table(
-                    {
-                        one.name: pa.array([row[n] for row in rows], _ARROW.get(one.type_display))
-                        for n, one in enumerate(cursor.description or ())
-                    }
-                )
-                if len(rows) < _BATCH:
-                    return
+        """COPY streams its rows and may use parallel workers, which a cursor may not."""
+        with self._transaction() as connection:
+            schema, text = _described(connection, statement), bytearray()
+            with connection.cursor().copy(f"COPY ({statement}) TO STDOUT (FORMAT csv)") as copy:
+                for row in copy:
+                    text += row
+                    if len(text) >= _BATCH_BYTES:
+                        yield _parsed(text, schema)
+                        text = bytearray()
+            yield _parsed(text, schema)
 
     def tables(self) -> list[tuple[Schema, str]]:
         listed = self._rows(
             """SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
-               WHERE relkind IN ('r', 'v', 'm', 'p', 'f') AND NOT relispartition
+               WHERE relkind IN ('r', 'v', 'm', 'p', 'f') AND relpersistence <> 't' AND NOT relispartition
                  AND nspname NOT IN ('pg_catalog', 'information_schema') AND has_schema_privilege(n.oid, 'USAGE')"""
+        )
+        return [((schema,), name) for schema, name in listed]
+
+    def writable_tables(self) -> list[tuple[Schema, str]]:
+        listed = self._rows(
+            """SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+               WHERE relkind IN ('r', 'v', 'p', 'f') AND (has_table_privilege(c.oid, 'DELETE, TRUNCATE')
+                 OR has_any_column_privilege(c.oid, 'INSERT, UPDATE'))"""
         )
         return [((schema,), name) for schema, name in listed]
 
     def columns(self, schema: Schema, table: str) -> dict[str, Kind]:
         listed = self._rows(
-            """SELECT attname, typname FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-               JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace
-               WHERE nspname = %s AND relname = %s AND attnum > 0 ORDER BY attnum""",
+            """SELECT attname, typname, format_type(atttypid, atttypmod) FROM pg_attribute
+               JOIN pg_type t ON t.oid = atttypid JOIN pg_class c ON c.oid = attrelid
+               JOIN pg_namespace n ON n.oid = relnamespace
+               WHERE nspname = %s AND relname = %s AND attnum > 0 AND NOT attisdropped
+                 AND has_any_column_privilege(c.oid, 'SELECT') ORDER BY attnum""",
             *schema,
             table,
         )
-        return {name: _KINDS.get(stored, "text") for name, stored in listed}
+        return {name: "decimal" if full.endswith(",0)") else _KINDS.get(kind, "text") for name, kind, full in listed}
 
     def default_schemas(self) -> list[Schema]:
-        return self._rows("SELECT unnest(current_schemas(false))")
+        return self._rows("SELECT unnest(current_schemas(false))::text")
 
     def cause_of(self, error: Exception) -> Cause:
-        if isinstance(error, psycopg.errors.QueryCanceled):
+        errors = psycopg.errors
+        if isinstance(error, errors.QueryCanceled):
             return "timed_out"
+        if isinstance(error, errors.OutOfMemory | errors.DiskFull | errors.ConfigurationLimitExceeded):
+            return "out_of_memory"
         return "warehouse_down" if not self._connection or self._connection.closed else "engine_error"
 
     def interrupt(self) -> None:
-        if self._connection:
-            self._connection.cancel_safe()
+        if connection := self._connection:
+            connection.cancel_safe(timeout=5)
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+
+
+def _described(connection: Connection, statement: str) -> pa.Schema:
+    """The server parses the statement for this, and does not plan it."""
+    found = connection.pgconn.prepare(b"", statement.encode())
+    if found.status == psycopg.pq.ExecStatus.COMMAND_OK:
+        found = connection.pgconn.describe_prepared(b"")
+    if found.status != psycopg.pq.ExecStatus.COMMAND_OK:
+        raise psycopg.errors.error_from_result(found)
+    return pa.schema(
+        ((found.fname(n) or b"").decode(), _ARROW_BY_OID.get(found.ftype(n), pa.string())) for n in range(found.nfields)
+    )
+
+
+def _parsed(text: bytearray, schema: pa.Schema) -> pa.Table:
+    if not text:
+        return schema.empty_table()
+    names = [str(n) for n in range(len(schema))]  # a statement may give two columns one name
+    types = dict(zip(names, schema.types, strict=True))
+    return csv.read_csv(
+        pa.BufferReader(pa.py_buffer(text)),
+        csv.ReadOptions(column_names=names, block_size=len(text) + 1, use_threads=False),
+        csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
+        csv.ConvertOptions(
+            column_types=types, null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False
+        ),
+    ).rename_columns(schema.names)
 
 
 DRIVER = Postgres
