@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.warehouses.postgres"]
+pytest_plugins = ["tests.warehouses.postgres", "tests.warehouses.spark"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

@@ -1,0 +1,78 @@
+"""Spark SQL. A query becomes a script: temporary views of the relations that it reuses, and then the rest."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from site_agent.warehouse.dialects import Dialect
+from site_agent.warehouse.sql import Sql, sql
+
+_COSTLY = (exp.Join, exp.Window, exp.Group, exp.Distinct, exp.Union)
+_REPEATED_STEPS = 4  # up to so many, repeating them costs less than a job of its own
+
+
+def _spell(node: Sql) -> Sql | None:
+    match node:
+        case exp.Anonymous(name="add_days", expressions=[day, days]):
+            return exp.Anonymous(this="DATE_ADD", expressions=[day, exp.cast(days, "INT", copy=False)])
+        case exp.Anonymous(name="days_from", expressions=[earlier, later]):
+            return exp.Anonymous(this="DATEDIFF", expressions=[later, earlier])
+        case exp.Anonymous(name="month_start", expressions=parts):
+            whole = [exp.cast(part, "INT", copy=False) for part in parts]
+            return exp.Anonymous(this="MAKE_DATE", expressions=[*whole, exp.Literal.number(1)])
+        case exp.Anonymous(name="among", expressions=[value, ids]):  # Spark makes a long list a hash set
+            return exp.In(this=value, expressions=[exp.Var(this=ids.name)])
+        case exp.Year() | exp.Month() | exp.Day():
+            return exp.Anonymous(this=node.key.upper(), expressions=[node.this])
+        case exp.Div():  # in ANSI mode, a division by 0 raises
+            return exp.Anonymous(this="TRY_DIVIDE", expressions=[node.this, node.expression])
+    return None
+
+
+def _stages(query: Sql) -> Iterator[tuple[str | None, Sql]]:
+    """Spark plans a CTE anew wherever it is named, so a chain of reused ones grows exponentially.
+
+    Those are cut out, each with its name, for the driver to compute once. What is left comes last, without one.
+    """
+    relations: dict[str, Sql] = {}
+    for clause in list(query.find_all(exp.With)):  # outer ones first; no two relations share a name
+        relations |= {cte.alias: cte.this for cte in clause.pop().expressions}
+    reads = {name: _names_in(one) for name, one in relations.items()}
+    uses = Counter(_names_in(query))
+    for name in reversed(relations):
+        uses.update(reads[name] if uses[name] else ())
+    steps: dict[str, int] = {}  # of each relation that stays inline, with those that it reads
+
+    def whole(part: Sql) -> Sql:
+        needed, ctes = set(_names_in(part)), []
+        for name in reversed(steps):
+            if name in needed:
+                needed.update(reads[name])
+                ctes.append(exp.CTE(this=relations[name].copy(), alias=exp.TableAlias(this=exp.to_identifier(name))))
+        part.set("with_", exp.With(expressions=ctes[::-1]) if ctes else None)
+        return part
+
+    no_rows = (limit := query.args.get("limit")) and limit.expression.name == "0"  # then no record may be read
+    for name, relation in relations.items():
+        cost = len(list(relation.find_all(*_COSTLY))) + sum(steps.get(one, 0) for one in reads[name])
+        if (uses[name] - 1) * cost > _REPEATED_STEPS:
+            yield name, whole(sql("SELECT * FROM (:rows) AS q LIMIT 0", rows=relation) if no_rows else relation)
+        else:
+            steps[name] = cost
+    yield None, whole(query)
+
+
+def _names_in(query: Sql) -> list[str]:
+    return [table.name for table in query.find_all(exp.Table) if not table.db]
+
+
+class _Staged(Dialect):
+    def render(self, query: Sql, pretty: bool = False) -> str:
+        script = []
+        for name, part in _stages(query.copy()):
+            script.append((f"CREATE OR REPLACE TEMPORARY VIEW {name} AS " if name else "") + super().render(part, pretty))
+        return ";\n".join(script)
+
+
+SPARK = _Staged("spark", _spell)

@@ -1,0 +1,108 @@
+"""Spark: a cluster at an sc:// URL, or a Spark of the agent's own over the Parquet files at spark:///FOLDER."""
+
+import re
+from pathlib import Path
+
+from pyspark.sql.connect.client.core import DefaultChannelBuilder
+from pyspark.sql.connect.session import SparkSession
+
+from site_agent.warehouse.address import Address
+from site_agent.warehouse.drivers import Driver, Schema
+from site_agent.warehouse.drivers.spark_connect import SparkConnect
+from site_agent.warehouse.drivers.spark_server import LocalServer, settings_for
+from site_agent.warehouse.source import scan_folder
+from specs.errors import InvalidInput
+
+_SCHEMA = ("global_temp",)
+_OPTIONS = {"memory": r"[1-9]\d*[mgMG]", "cores": r"[1-9]\d*"}
+_FORM = "Write spark:///FOLDER?memory=4g&cores=8 for Parquet files, or sc://HOST:PORT for a cluster."
+_IMPORT = "Give the folder itself as --cdm, without spark://, to import it."
+
+Files = dict[Path, tuple[int, int]]  # the size of each, and when it was changed
+
+
+class LocalSpark(SparkConnect):
+    """Each table is a view of its files, which are read in place."""
+
+    _server: LocalServer | None = None
+
+    def __init__(self, address: Address, seconds: float | None) -> None:
+        super().__init__(address, seconds)
+        if address.host or address.user or not address.path:
+            raise InvalidInput("A spark:// URL has three slashes, and then a folder's full path.", _FORM)
+        for key, value in address.options.items():
+            if not re.fullmatch(_OPTIONS.get(key, "(?!)"), value):
+                raise InvalidInput(f"The URL's option {key} is unknown, or its value is wrong.", _FORM)
+        self._folder = Path("/", address.path)
+        self._viewed: dict[str, Files] = {}
+        self._size = 0
+
+    def _channel(self) -> DefaultChannelBuilder:
+        if self._server and self._server.process.poll() is not None:
+            self.close()
+        if not self._server:
+            options = self.address.options
+            self._server, self._viewed = LocalServer(options.get("memory", "4g"), options.get("cores", "*")), {}
+        return DefaultChannelBuilder(self._server.url, [("grpc.enable_http_proxy", 0)])
+
+    def _settings(self) -> dict[str, str]:
+        return settings_for(self._size) | super()._settings()
+
+    def _connected(self) -> SparkSession:
+        """A view lists its files once, so it is made again when they have changed."""
+        tables = _tables_in(self._folder)
+        self._size = sum(size for files in tables.values() for size, _ in files.values())
+        session = super()._connected()
+        for name in self._viewed.keys() - tables.keys():
+            session.catalog.dropGlobalTempView(name)
+            del self._viewed[name]
+        for name, files in tables.items():
+            if files != self._viewed.get(name):
+                reader, first = session.read.option("mergeSchema", True), next(iter(files)).relative_to(self._folder)
+                if "=" in str(first.parent):  # a folder such as year_of_birth=1970 stands for a column
+                    reader = reader.option("basePath", f"file:{self._folder / first.parts[0]}")
+                paths = (re.sub(r"[][{}*?\\]", r"\\\g<0>", f"file:{file}") for file in files)  # Spark takes patterns
+                reader.parquet(*paths).createOrReplaceGlobalTempView(name)
+                self._viewed[name] = files
+        return session
+
+    def tables(self) -> list[tuple[Schema, str]]:
+        if "person" not in (tables := _tables_in(self._folder)):
+            raise InvalidInput(
+                f"{self._folder} has no person table.", "Give the folder that holds person.parquet or person/."
+            )
+        return [(_SCHEMA, name) for name in tables]
+
+    def default_schemas(self) -> list[Schema]:
+        return [_SCHEMA]
+
+    def close(self) -> None:
+        super().close()
+        server, self._server = self._server, None
+        if server:
+            server.stop()
+
+
+def _tables_in(folder: Path) -> dict[str, Files]:
+    if not folder.is_dir():
+        raise InvalidInput(f"{folder} is no folder.", _FORM)
+    tables = {}
+    for name, files in scan_folder(folder).tables.items():
+        assert isinstance(files, list)
+        for top in {folder / file.relative_to(folder).parts[0] for file in files}:
+            if any(any(top.glob(log)) for log in ("_delta_log", ".hoodie", "metadata/*.metadata.json")):
+                raise InvalidInput(
+                    f"{top} is a Delta, Hudi or Iceberg table, whose files also hold deleted rows.",
+                    "Reach it through a cluster, by sc://HOST:PORT, or export it as plain Parquet.",
+                )
+        if other := next((file for file in files if file.suffix.lower() != ".parquet"), None):
+            raise InvalidInput(f"Local Spark reads only Parquet, and {other} is not.", _IMPORT)
+        tables[name] = {file: (stat.st_size, stat.st_ctime_ns) for file in files for stat in [file.stat()]}
+    return tables
+
+
+def _driver(address: Address, seconds: float | None) -> Driver:
+    return (LocalSpark if address.scheme == "spark" else SparkConnect)(address, seconds)
+
+
+DRIVER = _driver
