@@ -9,6 +9,7 @@ from site_agent.cli.doctor import doctor
 from site_agent.cli.explain import explain
 from site_agent.cli.init import init
 from site_agent.cli.invite import invite
+from site_agent.cli.map import map_tables
 from site_agent.cli.policy import policy
 from site_agent.cli.refresh import refresh
 from site_agent.cli.review import review
@@ -28,6 +29,7 @@ app = typer.Typer(
 )
 for command in (init, serve, invite, status, doctor, refresh, unit, policy, review, audit, explain, synth, demo):
     app.command()(command)
+app.command("map")(map_tables)
 app.add_typer(token.app, name="token")
 
 

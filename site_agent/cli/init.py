@@ -4,7 +4,7 @@ import shlex
 import sys
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
@@ -29,7 +29,8 @@ def init(
         str,
         typer.Option(
             metavar="SOURCE",
-            help="A folder of CSV or Parquet files, a .duckdb file, a warehouse's URL, or env:NAME holding one.",
+            help="A folder of CSV or Parquet files, a .duckdb file, a warehouse's URL, or env:NAME holding one; "
+            "or a mapping file (see map).",
         ),
     ],
     vocabulary: Annotated[
@@ -62,11 +63,20 @@ def init(
 
 
 def _summarise(name: str, catalog: "Catalog", policy: "Policy") -> None:
-    say(f"\nSite {name} is ready. Found:")
-    for table, rows in catalog.rows.items():
-        parts = len(catalog.files.get(table, ()))
-        if rows:
-            say(f"  {table:<22}{rows:>14,}" + (f"  in {parts} files" if parts > 1 else ""))
+    from site_agent.warehouse.cdm import VOCABULARY_TABLES
+
+    say(f"\nSite {name} is ready.")
+    present = [table for table, rows in catalog.rows.items() if rows or table in catalog.stamps]
+    in_place = [table for table in present if catalog.layout is not None and table not in VOCABULARY_TABLES]
+    for heading, tables in (
+        ("Rows found in the warehouse, where they stay:", in_place),
+        ("Rows read into the site's store:", [table for table in present if table not in in_place]),
+    ):
+        if tables:
+            say(f"\n{heading}")
+        for table in tables:
+            parts = len(catalog.files.get(table, ()))
+            say(f"  {table:<22}{catalog.rows[table]:>14,}" + (f"  in {parts} files" if parts > 1 else ""))
     say(
         f"\nCDM {catalog.cdm_version or 'version not stated'}; "
         f"vocabulary {catalog.vocabulary_version or 'version not stated'}; data as of {catalog.release}."
@@ -84,6 +94,8 @@ def _summarise(name: str, catalog: "Catalog", policy: "Policy") -> None:
 def say_findings(catalog: "Catalog") -> None:
     from site_agent.warehouse.findings import findings
 
+    for line in catalog.mapped.lines() if catalog.mapped else ():
+        say(line, indent=6)
     if gaps := findings(catalog):
         say("\nMissing or doubtful:")
         for gap in gaps:
@@ -97,13 +109,13 @@ def say_findings(catalog: "Catalog") -> None:
             say(f"\n{heading}: {', '.join(files[:_MOST_FILES_NAMED])}{more}.", indent=2)
 
 
-def say(text: str, indent: int = 0) -> None:
+def say(text: str, indent: int = 0, file: TextIO | None = None) -> None:
     """Wrapped at 80 columns; a leading newline sets the text apart."""
     gap = "\n" if text.startswith("\n") else ""
     lines = textwrap.fill(
         _printable(text.removeprefix(gap)), 79, subsequent_indent=" " * indent, break_on_hyphens=False
     )
-    print(gap + lines, file=sys.stderr)
+    print(gap + lines, file=file or sys.stderr)
 
 
 def _printable(text: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from site_agent.compile.statement import Statement
+from site_agent.mapping.report import INFERRED
 from specs import model
 from specs.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit
 from specs.omop import DEMOGRAPHICS, TABLES
@@ -82,12 +83,17 @@ class Availability:
         if not self.local.has_rows("death") and any(hasattr(one, "outcome") for one in self.study.analyses):
             effect = "the dead count as living" if screening(self.study) else "follow-up does not end at death"
             found.append(f"no deaths are recorded, so {effect}")
+        if (mapped := self.local.store.catalog.mapped) and mapped.inferred_periods:
+            found.append(f"{INFERRED}, so time without care is missed and rates may be too high")
         return [f"{text[0].upper()}{text[1:]}." for text in dict.fromkeys(found)]
 
     def _of_tables(self, events: EventSet) -> list[str]:
         found = []
         if any(map(self.local.has_rows, events.table)):
             found += [self._no_rows(table) for table in events.table if not self.local.has_rows(table)]
+        if events.concepts and (mapped := self.local.store.catalog.mapped):
+            gaps = (mapped.much_unmapped(TABLES[table].cdm_name, self.local.min_persons) for table in events.table)
+            found += [f"{gap}, so records may be missed" for gap in gaps if gap]
         domains = {TABLES[table].domain for table in events.table}
         for name in events.concepts:
             expansion = self.concepts[name]

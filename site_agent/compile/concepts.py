@@ -101,21 +101,21 @@ def _codes(store: Store, listed: tuple[str, ...], excluded: frozenset[int]) -> t
     wanted: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
     for entry in listed:
         vocabulary, _, code = entry.upper().partition(":")
-        wanted[vocabulary][entry] = _spellings(vocabulary, code)
+        wanted[vocabulary][entry] = spellings(vocabulary, code)
     found, unknown = [], []
     for vocabulary, entries in wanted.items():
-        codes = _look_up(store, vocabulary, {code for spellings in entries.values() for code in spellings})
+        codes = _look_up(store, vocabulary, {code for ways in entries.values() for code in ways})
         matched = {
             spelling for _, code in codes for spelling in (code, *(code[:n] + "*" for n in range(len(code) + 1)))
         }
-        unknown += [entry for entry, spellings in entries.items() if matched.isdisjoint(spellings)]
+        unknown += [entry for entry, ways in entries.items() if matched.isdisjoint(ways)]
         if ids := {one for one, _ in codes} - excluded:
             targets = _maps(store, "concept_id_1", ids).values()
             found.append(Codes(vocabulary, frozenset(ids), frozenset().union(*targets) - excluded))
     return tuple(found), unknown
 
 
-def _spellings(vocabulary: str, code: str) -> list[str]:
+def spellings(vocabulary: str, code: str) -> list[str]:
     """A code without dots. An NDC has 11 digits: its dashes say where the missing zero goes."""
     code = code.replace(".", "")
     if vocabulary != "NDC":

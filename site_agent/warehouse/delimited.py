@@ -26,6 +26,7 @@ class Shape:
     quote: str
     skip: int  # the lines above the first row
     columns: tuple[str, ...]
+    odd_title: bool = False  # told to skip it, DuckDB could skip the whole file and say nothing
 
     def reader(self, files: tuple[Path, ...]) -> str:
         """Every column as text, named by its position: c0, c1 and so on."""
@@ -58,8 +59,8 @@ def _lines(file: Path) -> Iterator[TextIO]:
         raise InvalidInput(f"{file} cannot be read: {error}.", "Check it, or export it again.") from None
 
 
-def shape_of(file: Path, table: Table) -> Shape | None:
-    """None for a file with nothing in it."""
+def shape_of(file: Path, table: Table, previous: Shape | None = None) -> Shape | None:
+    """None for a file with nothing in it. `previous` is the shape of the table's part before this one."""
     with _lines(file) as lines:
         sample = list(islice(lines, _SAMPLE_LINES))
     if not any(line.strip() for line in sample):
@@ -68,8 +69,41 @@ def shape_of(file: Path, table: Table) -> Shape | None:
         for delimiter in _DELIMITERS:
             names = tuple(standard_name(cell) for cell in next(csv.reader([line], delimiter=delimiter)))
             if sum(name in table.types for name in names) >= 2:
-                return Shape(delimiter, "" if _bare(table, delimiter, line) else '"', number, names)
-    return _headerless(file, table, [line for line in sample if line.strip()])
+                title = sample[: number - 1]
+                _refuse_rows_in(title, file, delimiter, len(names))
+                ends = {one[len(one.rstrip("\r\n")) :] for one in sample[:number]}
+                odd = len(ends) > 1 or any('"' in one for one in title)
+                return Shape(delimiter, "" if _bare(table, delimiter, line) else '"', number, names, odd)
+    sample = [line for line in sample if line.strip()]
+    if previous:  # a file that was cut into parts has its header in the first alone
+        first = next(csv.reader(sample, delimiter=previous.delimiter, quotechar=previous.quote or None))
+        if len(first) == len(previous.columns):
+            return replace(previous, skip=0, odd_title=False)
+    return _headerless(file, table, sample)
+
+
+def _refuse_rows_in(title: list[str], file: Path, delimiter: str, width: int) -> None:
+    for number, line in enumerate(title, 1):
+        cells = next(csv.reader([line], delimiter=delimiter))
+        if len(cells) >= width and sum(cell.strip()[:1].isdigit() for cell in cells) >= 2:
+            raise InvalidInput(
+                f"{file}, line {number}: this looks like a row, but the header is below it, in line {len(title) + 1}.",
+                "Put the header in the first line.",
+            )
+
+
+def headings_of(file: Path) -> tuple[str, ...]:
+    """Of a table whose columns are not known: the first line that is nearly as wide as the widest."""
+    with _lines(file) as lines:
+        sample = list(islice(lines, _SAMPLE_LINES))
+    splits = [[next(csv.reader([line], delimiter=one), []) for line in sample] for one in _DELIMITERS]
+    rows = max(splits, key=lambda rows: (sum(len(row) > 1 for row in rows), sum(map(len, rows))))
+    widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    header = next((row for row, width in zip(rows, widths, strict=True) if width > 0.75 * max(widths)), [])
+    names = tuple(filter(None, map(standard_name, header)))
+    if names and (len(names) < 2 or any(re.fullmatch(r"[\d/.:_-]+", name) for name in names)):
+        raise InvalidInput(f"{file} has no header.", "Put the names of its columns in its first line, or move it away.")
+    return names
 
 
 def _bare(table: Table, delimiter: str, first_line: str) -> bool:
@@ -132,4 +166,4 @@ def tidy_copy(files: tuple[Path, ...], shape: Shape, copy: Path) -> Shape:
         writer = csv.writer(out, delimiter=shape.delimiter)
         for file in files:
             writer.writerows(row for _, row in rows_of(file, shape))
-    return replace(shape, quote='"', skip=0)
+    return replace(shape, quote='"', skip=0, odd_title=False)

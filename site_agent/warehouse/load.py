@@ -12,11 +12,12 @@ import duckdb
 from site_agent.warehouse.cdm import Table, check_columns
 from site_agent.warehouse.delimited import rows_of, tidy_copy
 from site_agent.warehouse.source import Part, first_line, parquet_reader
-from site_agent.warehouse.values import Spelling, as_text, fits, is_blank, parsed, rival_spellings
+from site_agent.warehouse.values import Spelling, as_text, fits, identifier, is_blank, parsed, quoted, rival_spellings, unquoted
 from specs.errors import InvalidInput
 
 _BAD_VALUE = re.compile(r"bad value (\d+) (\d+) (\w+) (.*?) end of value", re.DOTALL)
 _CODED = ("standard_concept", "invalid_reason")
+_PROSE = ("note", "note_nlp", "cdm_source")  # tables whose values can run over many lines
 _DATE = ("a date", "Write it as 1970-01-31, or say how dates are written, such as --date-format %d/%m/%Y.")
 _WHOLE = ("a whole number in range", "Write all its digits and nothing else, or leave it empty.")
 _EXPECTED = {
@@ -24,15 +25,19 @@ _EXPECTED = {
     "INTEGER": _WHOLE,
     "DOUBLE": (
         "a number",
-        "Write it as 1234.5, with one kind of decimal mark in the table, or leave it empty.",
+        "Write it as 1234.5, with no thousands marks and one kind of decimal mark in the table, or leave it empty.",
     ),
     "DATE": _DATE,
     "TIMESTAMP": _DATE,
+    "VARCHAR": (
+        "one value: its quotation marks enclose other rows",
+        'Export with every text value in quotation marks, and one inside a value written as "".',
+    ),
 }
 
 
 def create_table(store: duckdb.DuckDBPyConnection, table: Table) -> None:
-    columns = ", ".join(f'"{column}" {kind}' for column, kind in table.types.items())
+    columns = ", ".join(f"{identifier(column)} {kind}" for column, kind in table.types.items())
     store.execute(f"CREATE TABLE {table.name} ({columns})")
 
 
@@ -41,10 +46,8 @@ def load_table(
 ) -> None:
     for part in parts:
         check_columns(table, part.place, [name for name, _ in part.columns])
-    # Told to skip lines that end in different ways, DuckDB skips the whole file and says nothing.
-    titled = any(part.shape and part.shape.skip > 1 for part in parts)
     try:
-        if not titled:
+        if not any(part.shape and part.shape.odd_title for part in parts):
             with suppress(duckdb.InvalidInputException):
                 return _insert(store, table, parts, spelling)
         tidy = [_tidied(part, scratch / f"{table.name}_{n}.csv") for n, part in enumerate(parts)]
@@ -87,6 +90,9 @@ def _numbered(part: Part, relation: str | None = None) -> str:
 def _select(table: Table, part: Part, number: int, spelling: Spelling) -> str:
     positions = {name: n for n, (name, _) in enumerate(part.columns) if name in table.types}
 
+    def fault(position: int, wanted: str) -> str:
+        return f"error('bad value {number} {position} {wanted} ' || c{position} || ' end of value')"
+
     def value(column: str, wanted: str) -> str:
         if column not in positions:
             return f"CAST(NULL AS {wanted})"
@@ -94,13 +100,14 @@ def _select(table: Table, part: Part, number: int, spelling: Spelling) -> str:
         if wanted == "VARCHAR":
             if column in _CODED:
                 return f"CASE WHEN NOT {is_blank(cell)} THEN trim({as_text(cell)}) END"
+            if part.shape and not part.shape.quote:
+                cell = unquoted(cell)
             return f"trim({as_text(cell)})" if column.endswith(("_id", "_code", "_name")) else as_text(cell)
         if fits(stored, wanted):
             return f"CAST({cell} AS {wanted})"
-        fault = f"error('bad value {number} {positions[column]} {wanted} ' || {cell} || ' end of value')"
         return (
-            f"CASE WHEN {cell} IS NOT NULL THEN coalesce({parsed(cell, stored, wanted, spelling)}, "
-            f"CASE WHEN NOT {is_blank(cell)} THEN {fault} END) END"
+            f"CASE WHEN {cell} IS NOT NULL THEN coalesce({parsed(cell, stored, wanted, spelling.of(column))}, "
+            f"CASE WHEN NOT {is_blank(cell)} THEN {fault(positions[column], wanted)} END) END"
         )
 
     def filled(column: str, wanted: str) -> str:
@@ -108,11 +115,20 @@ def _select(table: Table, part: Part, number: int, spelling: Spelling) -> str:
             return f"coalesce({value(column, wanted)}, {value(f'{column}time', wanted)})"
         return value(column, wanted)
 
-    columns = ", ".join(f'{filled(column, kind)} AS "{column}"' for column, kind in table.types.items())
+    columns = ", ".join(f"{filled(column, kind)} AS {identifier(column)}" for column, kind in table.types.items())
+    if not part.shape:
+        return f"SELECT {columns} FROM {_numbered(part)}"
     # A spreadsheet's empty row is all delimiters.
-    cells = ", ".join(f"c{n}" for n in range(len(part.columns)))
-    where = f"WHERE coalesce({cells}) IS NOT NULL" if part.shape else ""
-    return f"SELECT {columns} FROM {_numbered(part)} {where}"
+    kept = f"coalesce({', '.join(f'c{n}' for n in range(len(part.columns)))}) IS NOT NULL"
+    # Two stray quotation marks in one column make valid CSV, with the rows between them as one value.
+    if swallowed := " ".join(
+        f"WHEN contains(c{n}, chr(10)) AND len(string_split(c{n}, {quoted(part.shape.delimiter)})) "
+        f">= {len(part.columns)} THEN {fault(n, 'VARCHAR')}"
+        for n, (name, _) in enumerate(part.columns)
+        if part.shape.quote and table.name not in _PROSE and table.types.get(name, "VARCHAR") == "VARCHAR"
+    ):
+        kept = f"CASE {swallowed} ELSE {kept} END"
+    return f"SELECT {columns} FROM {_numbered(part)} WHERE {kept}"
 
 
 def _settle(
@@ -136,7 +152,8 @@ def _settle(
     def bears_out(rival: Spelling) -> bool:
         return not anywhere(f"NOT {is_blank('cell')} AND {parsed('cell', 'VARCHAR', wanted, rival)} IS NULL")
 
-    rivals = rival_spellings(value, wanted, spelling)
+    stated = wanted != "DOUBLE" and part.columns[position][0] in dict(spelling.column_formats)
+    rivals = [] if stated else rival_spellings(value, wanted, spelling)
     if rivals and wanted == "DOUBLE":
         semicolons = part.shape is not None and part.shape.delimiter == ";"
         decimal = r"contains(cell, ',') AND NOT regexp_matches(cell, '^\s*-?[1-9]\d{0,2}(,\d{3})+')"

@@ -15,6 +15,7 @@ from specs.errors import InvalidInput
 
 _DATA_FILE = re.compile(r"(.+?)(\.(csv|tsv|txt)(\.gz)?|(\.\w+)?\.parquet)", re.IGNORECASE)
 _PART_NUMBER = re.compile(r"([-_. ]*(part)?[-_. ]*\d+)+$")
+_NATIVE_PART_NUMBER = re.compile(r"(?<=.)([-_.]+(part)?[-_.]*\d+)+$")  # icd9 and icd10 are two tables
 
 
 @dataclass(frozen=True)
@@ -35,19 +36,21 @@ class Source:
     ignored: list[str] = field(default_factory=list)
 
 
-def scan_folder(folder: Path) -> Source:
+def scan_folder(folder: Path, native: bool = False) -> Source:
+    """With `native`, a table may have any name."""
     source = Source()
     found: dict[str, list[Path]] = defaultdict(list)
     for entry in _visible(folder):
         data_file = _DATA_FILE.fullmatch(entry.name)
-        name = _PART_NUMBER.sub("", standard_name(data_file[1] if data_file else entry.name))
-        if name in TABLES and entry.is_dir():
+        stem = standard_name(data_file[1] if data_file else entry.name)
+        name = (_NATIVE_PART_NUMBER if native else _PART_NUMBER).sub("", stem)
+        if (native or name in TABLES) and entry.is_dir():
             for file in _files_under(entry):
                 if _DATA_FILE.fullmatch(file.name):
                     found[name].append(file)
                 else:
                     source.ignored.append(str(file.relative_to(folder)))
-        elif name in TABLES and data_file:
+        elif (native or name in TABLES) and data_file:
             found[name].append(entry)
         else:
             (source.unused if name in UNUSED_TABLES else source.ignored).append(entry.name)
@@ -76,7 +79,8 @@ def _refuse_copies(table: str, files: list[Path]) -> None:
             )
 
 
-def scan_database(store: duckdb.DuckDBPyConnection, file: Path) -> Source:
+def attach(store: duckdb.DuckDBPyConnection, file: Path) -> list[tuple[str, ...]]:
+    """The database, the schema and the name of each of its tables."""
     try:
         store.execute(f"ATTACH {quoted(file)} AS {identifier(_alias(file))} (TYPE duckdb, READ_ONLY)")
     except duckdb.Error as error:
@@ -84,10 +88,15 @@ def scan_database(store: duckdb.DuckDBPyConnection, file: Path) -> Source:
             f"{file} cannot be opened as a DuckDB database: {first_line(error)}",
             f"Close any program that writes to it. {SOURCES}",
         ) from None
-    listed = store.execute(
-        "SELECT table_schema, table_name FROM information_schema.tables WHERE table_catalog = ? ORDER BY ALL",
+    return store.execute(
+        """SELECT table_catalog, table_schema, table_name FROM information_schema.tables
+           WHERE table_catalog = ? ORDER BY ALL""",
         [_alias(file)],
     ).fetchall()
+
+
+def scan_database(store: duckdb.DuckDBPyConnection, file: Path) -> Source:
+    listed = [path[1:] for path in attach(store, file)]
     schemas = [schema for schema, name in listed if name.lower() == "person"]
     if len(schemas) > 1:
         raise InvalidInput(
@@ -98,7 +107,7 @@ def scan_database(store: duckdb.DuckDBPyConnection, file: Path) -> Source:
     for schema, name in listed:
         if schema in schemas and name.lower() in TABLES:
             relation = ".".join(map(identifier, (_alias(file), schema, name)))
-            source.tables[name.lower()] = _typed_part(store, f"{file}, table {name}", relation)
+            source.tables[name.lower()] = typed_part(store, f"{file}, table {name}", relation)
         else:
             (source.unused if name.lower() in UNUSED_TABLES else source.ignored).append(f"{schema}.{name}")
     return source
@@ -112,14 +121,16 @@ def _alias(file: Path) -> str:
 def parts_of(store: duckdb.DuckDBPyConnection, table: Table, files: list[Path]) -> list[Part]:
     """Files of one shape are read together, so that a thousand parts make no larger a query than one."""
     alike: dict[Shape | tuple[tuple[str, str], ...], list[Path]] = defaultdict(list)
+    shape = None
     for file in files:
         if file.suffix.lower() == ".parquet":
             alike[_parquet_part(store, (file,)).columns].append(file)
-        elif shape := shape_of(file, table):
+        elif found := shape_of(file, table, shape):
+            shape = found
             alike[shape].append(file)
     return [
-        csv_part(shape, tuple(group)) if isinstance(shape, Shape) else _parquet_part(store, tuple(group))
-        for shape, group in alike.items()
+        csv_part(kind, tuple(group)) if isinstance(kind, Shape) else _parquet_part(store, tuple(group))
+        for kind, group in alike.items()
     ]
 
 
@@ -132,10 +143,10 @@ def parquet_reader(files: tuple[Path, ...]) -> str:
 
 
 def _parquet_part(store: duckdb.DuckDBPyConnection, files: tuple[Path, ...]) -> Part:
-    return _typed_part(store, str(files[0]), parquet_reader(files), files)
+    return typed_part(store, str(files[0]), parquet_reader(files), files)
 
 
-def _typed_part(store: duckdb.DuckDBPyConnection, place: str, relation: str, files: tuple[Path, ...] = ()) -> Part:
+def typed_part(store: duckdb.DuckDBPyConnection, place: str, relation: str, files: tuple[Path, ...] = ()) -> Part:
     try:
         described = store.execute(f"DESCRIBE FROM {relation}").fetchall()
     except duckdb.Error as error:

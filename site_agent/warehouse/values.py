@@ -1,20 +1,20 @@
 """SQL that turns a source's value into a CDM type, or into NULL where that would take a guess."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import duckdb
 from sqlglot import exp
 
 from specs.errors import InvalidInput
 
-_NULL_WORDS = r"('', 'NULL', 'null', 'NA', 'N/A', '\N', 'NaN', 'nan', 'NaT')"
+_NULL_WORDS = r"('', 'NULL', 'NONE', 'NA', 'N/A', '<NA>', '\N', 'NAN', 'NAT', '.')"
 _TIMES = ("", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p")
 _NAMED_MONTHS = ("%d-%b-%Y", "%d %b %Y", "%d%b%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 _WHOLE_TYPES = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 # 8507.0 is how pandas and Oracle write an id, and 1.1e+07 how R does. 1.000 may mean a thousand, and a
 # spreadsheet's 1.23E+17 has lost digits.
-_WHOLE_NUMBER = r"\s*(-?\d+(\.(0|00|0{4,}))?|\d(\.\d{1,4})?e\+(0[5-9]|1[0-4]))\s*"
+_WHOLE_NUMBER = r"\s*([-+]?\d+(\.(0|00|0{4,}))?|\d(\.\d{1,4})?e\+(0[5-9]|1[0-4]))\s*"
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class Spelling:
 
     date_format: str | None = None
     decimal_comma: bool = False
+    column_formats: tuple[tuple[str, str], ...] = ()  # the columns with a date format of their own
+
+    def of(self, column: str) -> "Spelling":
+        return replace(self, date_format=dict(self.column_formats).get(column, self.date_format))
 
 
 def quoted(text: object) -> str:
@@ -38,7 +42,13 @@ def as_text(column: str) -> str:
 
 
 def is_blank(column: str) -> str:
-    return f"({column} IS NULL OR trim({as_text(column)}) IN {_NULL_WORDS})"
+    return f"({column} IS NULL OR upper(trim({as_text(column)})) IN {_NULL_WORDS})"
+
+
+def unquoted(column: str) -> str:
+    """Athena never quotes, but a program that saves its files again quotes a value that has a quotation mark."""
+    requoted = f"""starts_with({column}, '"') AND regexp_full_match({column}, '"([^"]*"")+[^"]*"')"""
+    return f"""CASE WHEN {requoted} THEN replace({column}[2:-2], '""', '"') ELSE {column} END"""
 
 
 def fits(stored: str, wanted: str) -> bool:
@@ -58,8 +68,12 @@ def parsed(column: str, stored: str, wanted: str, spelling: Spelling) -> str:
             text = f"replace(replace({text}, '.', '?'), ',', '.')"
         return f"CASE WHEN isfinite(TRY_CAST({text} AS DOUBLE)) THEN TRY_CAST({text} AS DOUBLE) END"
     if wanted in ("BIGINT", "INTEGER"):
-        whole = f"NOT contains({text}, '.') OR regexp_full_match({text}, '{_WHOLE_NUMBER}')"
-        return f"CASE WHEN {whole} THEN TRY_CAST({text} AS {wanted}) END"
+        # A plain cast would round 1.5, and take 1E+17 or 0x1F.
+        whole = f"TRY_CAST({text} AS {wanted})"
+        return (
+            f"CASE WHEN {as_text(whole)} = {text} THEN {whole} "
+            f"WHEN regexp_full_match({text}, '{_WHOLE_NUMBER}') THEN {whole} END"
+        )
     return _moment(text, wanted, spelling)
 
 
@@ -73,6 +87,8 @@ def _moment(text: str, wanted: str, spelling: Spelling) -> str:
         return f"CASE WHEN {moment} >= DATE '0100-01-01' THEN CAST({moment} AS {wanted}) END"
 
     iso = f"CASE WHEN {text} LIKE '____-%' THEN TRY_CAST({text} AS {wanted}) END"
+    if wanted == "TIMESTAMP":  # a plain cast takes PM for a time zone
+        iso = f"CASE WHEN ends_with({text}, 'M') THEN {written_as('%Y-%m-%d')} ELSE {iso} END"
     eight_digits = f"strlen({text}) = 8 AND TRY_CAST({text} AS INTEGER) >= 10000101"
     athena = f"CASE WHEN {eight_digits} THEN CAST(try_strptime({text}, '%Y%m%d') AS {wanted}) END"  # needs no regex
     compact = rf"try_strptime(regexp_extract({text}, '^\s*(\d{{8}})(\.0)?\s*$', 1), '%Y%m%d')"
@@ -86,11 +102,11 @@ def _moment(text: str, wanted: str, spelling: Spelling) -> str:
 def rival_spellings(value: str, wanted: str, spelling: Spelling) -> list[Spelling]:
     """The ways to write a table under which this unreadable value could be right."""
     if wanted == "DOUBLE" and "," in value and not spelling.decimal_comma:
-        return [Spelling(spelling.date_format, decimal_comma=True)]
+        return [replace(spelling, decimal_comma=True)]
     numeric_date = re.match(r"\s*\d\d?([-/.])\d\d?\1\d{4}\b", value)
     if wanted in ("DATE", "TIMESTAMP") and numeric_date and not spelling.date_format:
         orders = (("%d", "%m", "%Y"), ("%m", "%d", "%Y"))
-        return [Spelling(numeric_date[1].join(order), spelling.decimal_comma) for order in orders]
+        return [replace(spelling, date_format=numeric_date[1].join(order)) for order in orders]
     return []
 
 

@@ -1,0 +1,89 @@
+"""Finds a site's native tables, and copies the columns in use into a scratch database."""
+
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+import duckdb
+
+from site_agent.warehouse.address import Address
+from site_agent.warehouse.cdm import Table, standard_name
+from site_agent.warehouse.delimited import headings_of
+from site_agent.warehouse.drivers import driver_for
+from site_agent.warehouse.layout import Stored
+from site_agent.warehouse.load import create_table, load_table
+from site_agent.warehouse.pull import pull
+from site_agent.warehouse.source import Part, attach, parts_of, scan_folder, typed_part
+from site_agent.warehouse.values import Spelling, identifier, quoted
+from specs.errors import InvalidInput
+
+WORK = "native_rows"
+
+
+class Native:
+    """`names` are the tables. A warehouse's are copied when they are first needed."""
+
+    def __init__(
+        self, engine: duckdb.DuckDBPyConnection, place: Path | Address, schema: str | None, scratch: Path
+    ) -> None:
+        self.engine, self._place, self._scratch = engine, place, scratch
+        self._found: dict[str, list[Path] | Part] = {}
+        self._paths: dict[str, tuple[str, ...]] = {}
+        self._copies = 0
+        if isinstance(place, Address):
+            with closing(driver_for(place)) as driver, driver.guarded():
+                self._paths = _in_schema([(*within, name) for within, name in driver.tables()], schema)
+        elif place.is_dir():
+            self._found = scan_folder(place, native=True).tables
+        else:
+            self._paths = _in_schema(attach(engine, place), schema)
+        self.names = sorted({*self._found, *self._paths})
+        # Apart from the store, whose free blocks would keep the native ids.
+        engine.execute(f"ATTACH {quoted(scratch / 'native.duckdb')} AS {WORK}")
+
+    def found(self, name: str) -> list[Path] | Part:
+        if name not in self._found:
+            path = self._paths[name]
+            if isinstance(self._place, Address):
+                file = self._scratch / f"native_{len(self._found)}.parquet"
+                with closing(driver_for(self._place)) as driver:
+                    with driver.guarded():
+                        columns = {str(n): one for n, one in enumerate(driver.columns(path[:-1], path[-1]).items())}
+                    pull(driver, Stored(path=path, columns=columns), file)
+                relation = f"read_parquet({quoted(file)})"
+            else:
+                relation = ".".join(map(identifier, path))
+            self._found[name] = typed_part(self.engine, f"The table {path[-1]}", relation)
+        return self._found[name]
+
+    def parts(self, name: str) -> list[Part]:
+        if not isinstance(found := self.found(name), list):
+            return [found]
+        texts = [file for file in found if file.suffix.lower() != ".parquet"]
+        headings = next(filter(None, map(headings_of, texts)), ())
+        return parts_of(self.engine, Table(name, dict.fromkeys(headings, "VARCHAR"), (), ()), found)
+
+    def copy(self, parts: list[Part], types: dict[str, str], spelling: Spelling) -> str:
+        """The name of a new table with these columns, whose rowid is the order of the source."""
+        self._copies += 1
+        table = Table(f"{WORK}.main.copy_{self._copies}", types, (), ())
+        create_table(self.engine, table)
+        if parts:
+            load_table(self.engine, table, parts, spelling, self._scratch)
+        return table.name
+
+
+def _in_schema(paths: list[tuple[str, ...]], wanted: str | None) -> dict[str, tuple[str, ...]]:
+    """A table is known by its own name, or with its schema's where several schemas have one."""
+    if wanted:
+        schemas = sorted({".".join(path[:-1]) for path in paths})
+        if not (paths := [path for path in paths if f".{'.'.join(path[:-1])}".lower().endswith(f".{wanted.lower()}")]):
+            raise InvalidInput(f"The source has no tables in {wanted}.", f"Its schemas are: {', '.join(schemas)}.")
+    alike = defaultdict(list)
+    for path in paths:
+        alike[standard_name(path[-1])].append(path)
+    return {
+        name if len(group) == 1 else standard_name(".".join(path[-2:])): path
+        for name, group in alike.items()
+        for path in group
+    }

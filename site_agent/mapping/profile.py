@@ -1,0 +1,115 @@
+"""What the columns of a native table hold, judged by their values."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+
+from site_agent.mapping.codes import resolve
+from site_agent.mapping.native import Native
+from site_agent.mapping.rows import key
+from site_agent.warehouse.values import Spelling, identifier, parsed, rival_spellings
+
+# Where two fit a column equally, the first is taken if they are of one domain.
+VOCABULARIES = {
+    "ICD10CM": "condition",
+    "ICD9CM": "condition",
+    "ICD10": "condition",
+    "CPT4": "procedure",
+    "HCPCS": "procedure",
+    "ICD10PCS": "procedure",
+    "ICD9Proc": "procedure",
+    "NDC": "drug",
+    "RxNorm": "drug",
+    "CVX": "drug",
+    "LOINC": "measurement",
+    "SNOMED": None,
+}
+_SAMPLE = 500
+_LONGEST_CODE = 20
+_DATE_LIKE = re.compile(r"\d\d?([-/.])(\d\d?|[A-Za-z]{3})\1\d\d(\d\d)?\b.*")
+
+
+@dataclass
+class Column:
+    name: str
+    filled: int
+    distinct: int
+    values: dict[str, int]  # the commonest, with their rows
+    date_formats: list[str | None] = field(default_factory=list)  # that fit; None is a way that needs no format
+    is_date: bool = False
+    known: dict[str, dict[str, str | None]] = field(default_factory=dict)  # by vocabulary: codes, with their domain
+
+    def named(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.name))
+
+    def share(self, pattern: str) -> float:
+        """Of the rows, those whose value fits."""
+        fitting = sum(rows for value, rows in self.values.items() if re.fullmatch(pattern, value, re.IGNORECASE))
+        return fitting / (sum(self.values.values()) or 1)
+
+
+class Profile:
+    def __init__(self, native: Native, name: str) -> None:
+        self.name, self.engine = name, native.engine
+        parts = native.parts(name)
+        held = [[column for column, _ in part.columns if column] for part in parts]
+        names = [one for one in (held[0] if held else []) if all(columns.count(one) == 1 for columns in held)]
+        self.relation = (
+            native.copy(parts, dict.fromkeys(names, "VARCHAR"), Spelling()) if names else "(SELECT 1 LIMIT 0)"
+        )
+        self.rows = self.ask(f"SELECT count(*) FROM {self.relation}")[0][0]
+        self.columns = [self._column(one) for one in names]
+
+    def ask(self, query: str, *values: object) -> list[Any]:
+        return self.engine.execute(query, values).fetchall()
+
+    @cached_property
+    def dates(self) -> list[Column]:
+        return [one for one in self.columns if one.is_date]
+
+    @cached_property
+    def others(self) -> list[Column]:
+        return [one for one in self.columns if one.filled and not one.is_date]
+
+    def _column(self, name: str) -> Column:
+        counted = f"SELECT {key(name)} AS cell, count(*) AS n FROM {self.relation} WHERE cell IS NOT NULL GROUP BY 1"
+        found = self.ask(
+            f"SELECT cell, n, sum(n) OVER (), count(*) OVER () FROM ({counted}) ORDER BY n DESC, hash(cell) LIMIT {_SAMPLE}"
+        )
+        column = Column(name, *(found[0][2:] if found else (0, 0)), {cell: rows for cell, rows, *_ in found})  # type: ignore[call-arg]
+        if column.share(r"(18|19|20|99)\d{6}|.*\d[-/. ]?[\dA-Za-z]+[-/., ]+\d.*|\d\d?[A-Za-z]{3}\d{4}.*") > 0.9:
+            self._try_dates(column, counted)
+        return column
+
+    def _try_dates(self, column: Column, counted: str) -> None:
+        rivals = Counter(one for value in column.values for one in rival_spellings(value, "DATE", Spelling()))
+        spellings = [Spelling(), *(one for one, _ in rivals.most_common(2))]
+        tests = (f"count(*) FILTER (year({parsed('cell', 'VARCHAR', 'DATE', one)}) >= 1750)" for one in spellings)
+        read = self.ask(f"SELECT {', '.join(tests)} FROM ({counted})")[0]
+        if max(read) > 0.9 * column.distinct:
+            fitting = [one.date_format for one, count in zip(spellings, read, strict=True) if count == max(read)]
+            column.date_formats = [None] if None in fitting else fitting
+        column.is_date = bool(column.date_formats) or column.share(_DATE_LIKE.pattern) > 0.9
+
+    def match_codes(self, vocabularies: list[str]) -> None:
+        codes = {value.upper() for one in self.others for value in one.values if len(value) <= _LONGEST_CODE}
+        found: dict[str, dict[str, str | None]] = {name: {} for name in vocabularies}
+        for row in resolve(self.engine, ((name, code) for name in vocabularies for code in codes)).to_pylist():
+            found[row["choice"]][row["code"]] = row["domain"]
+        for column in self.others:
+            for name, known in found.items():
+                if own := {value: known[value.upper()] for value in column.values if value.upper() in known}:
+                    column.known[name] = own
+
+    def holds(self, column: Column, of: Column) -> float:
+        """The share of the sampled values of another table's column that are in this one."""
+        self.engine.register("sampled", pa.table({"cell": pa.array(list(of.values), pa.string())}))
+        found = self.ask(f"SELECT count(*) FROM sampled WHERE cell IN (SELECT {key(column.name)} FROM {self.relation})")
+        return float(found[0][0] / (len(of.values) or 1))
+
+    def date_of(self, column: Column) -> str:
+        return parsed(identifier(column.name), "VARCHAR", "DATE", Spelling(column.date_formats[0]))

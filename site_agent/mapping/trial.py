@@ -1,0 +1,90 @@
+"""Drafts a mapping file, or tries one out, in a store that is thrown away."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from site_agent.mapping.drafter import draft
+from site_agent.mapping.model import unsettled
+from site_agent.mapping.native import Native
+from site_agent.mapping.report import Report
+from site_agent.mapping.views import FILLED, Views
+from site_agent.warehouse.address import Address
+from site_agent.warehouse.build import new_store, scan_athena, scratch_in
+from site_agent.warehouse.cdm import TABLES
+from site_agent.warehouse.load import create_table, load_table
+from site_agent.warehouse.origin import locate, remembered
+from site_agent.warehouse.progress import SILENT, Progress
+from site_agent.warehouse.source import parts_of
+from site_agent.warehouse.values import Spelling
+from specs.errors import InvalidInput
+from specs.files import unwritable
+from specs.yaml_text import read_yaml
+
+_LOOKED_UP = ("concept", "concept_relationship")
+
+
+def draft_mapping(
+    source: str, vocabulary: Path, out: Path, schema: str | None = None, progress: Progress = SILENT
+) -> int:
+    """Returns how many places are left to settle."""
+    if out.suffix.lower() not in (".yaml", ".yml"):
+        raise InvalidInput(f"--out: {out} does not end in .yaml.", "Name a file such as mapping.yaml.")
+    if os.path.lexists(out):
+        raise InvalidInput(f"{out} exists, and is never overwritten.", "Name another file with --out.")
+    try:
+        place = locate(source, Path())
+    except InvalidInput as error:
+        raise InvalidInput(error.message.replace("--cdm", "SOURCE"), error.suggestion) from None
+    if source.startswith(("env:", "file:")):
+        named = remembered(source)
+    elif isinstance(place, Address):
+        raise InvalidInput(
+            "A mapping file is no place for a URL, which can hold a password.",
+            "Put it in an environment variable, and give env:NAME.",
+        )
+    else:
+        named = os.path.relpath(remembered(source), out.parent.resolve())
+    with _workshop() as (engine, scratch):
+        native = Native(engine, place, schema, scratch)
+        _prepare(engine, scratch, vocabulary, (), progress)
+        text = draft(native, named, schema, progress)
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise unwritable(out, error) from None
+    return len(list(unsettled(read_yaml(text)[0])))
+
+
+def try_mapping(file: Path, vocabulary: Path, progress: Progress = SILENT) -> Report:
+    with _workshop() as (engine, scratch):
+        views = Views(engine, file, scratch, None)
+        _prepare(engine, scratch, vocabulary, FILLED, progress)
+        return views.fill(progress)
+
+
+@contextmanager
+def _workshop() -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
+    with (
+        tempfile.TemporaryDirectory(prefix="site-agent-map-") as folder,
+        scratch_in(Path(folder)) as scratch,
+        new_store(scratch) as engine,
+    ):
+        yield engine, scratch
+
+
+def _prepare(
+    engine: duckdb.DuckDBPyConnection, scratch: Path, vocabulary: Path, tables: Iterable[str], progress: Progress
+) -> None:
+    athena = scan_athena(vocabulary).tables
+    for name in (*_LOOKED_UP, *tables):
+        create_table(engine, TABLES[name])
+    for name in _LOOKED_UP:
+        if isinstance(files := athena.get(name), list) and (parts := parts_of(engine, TABLES[name], files)):
+            with progress.step(f"Reading {name}", engine.query_progress):
+                load_table(engine, TABLES[name], parts, Spelling(), scratch)
