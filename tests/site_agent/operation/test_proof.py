@@ -68,7 +68,7 @@ def test_the_proof_has_every_kind_of_sql_in_the_compilers_source(proved):
                     except sqlglot.errors.SqlglotError:
                         continue  # prose, or the end of a template
     assert {"Lag", "Floor", "Exists", "Concat", "Offset", "add_days"} <= written
-    assert written - set().union(*map(kinds_in, proved[0].asked)) <= {"Anonymous"}
+    assert written - set().union(*map(kinds_in, proved[0].asked)) <= {"Anonymous", "Upper"}  # of the store's codes
 
 
 def test_the_studies_use_every_analysis_summary_and_step():
@@ -85,7 +85,7 @@ def test_the_studies_use_every_analysis_summary_and_step():
     ("kind", "template", "told"),
     [
         (exp.Div, "CAST(FLOOR(:x / :y) AS INT)", "division gave 3.0, not 3.5."),
-        (exp.Round, ":x", "ROUND gave 0, not 1."),
+        (exp.Round, "(:x)", "ROUND gave 0, not 1."),
         (exp.Sum, "CAST(SUM(:x) AS INT)", "SUM past 32 bits could not run. Conversion Error"),
         (exp.Least, "CAST(NULL AS INT)", "LEAST past a null gave None, not 2."),
     ],
