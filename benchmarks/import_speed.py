@@ -1,13 +1,15 @@
 """`site-agent init` on CSV files, against DuckDB's own load and sort; and its memory for a full Athena download.
 
-    python -m benchmarks.import_speed FOLDER [--persons 200000]
-    python -m benchmarks.import_speed FOLDER --athena [--concepts 10000000]
+    python -m benchmarks.import_speed FOLDER [--persons 100000]
+    python -m benchmarks.import_speed FOLDER --concepts 300000
+    python -m benchmarks.import_speed FOLDER --concepts 10000000 --memory
 
-The files are generated once, and kept in FOLDER. The Athena run needs 20 GB there.
+The files are generated once, and kept in FOLDER. The last run needs about 20 GB there.
 """
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -21,6 +23,9 @@ from benchmarks.timing import medians, verdict
 from site_agent.site import create_site
 from site_agent.warehouse.cdm import TABLES
 
+_PERSON = "person_id,gender_concept_id,year_of_birth\n1,8532,1970\n"
+_ATHENA_DIALECT = ", delim = '\t', quote = '', dateformat = '%Y%m%d'"
+
 
 def load_and_sort(source: Path, database: Path) -> None:
     """The peer: DuckDB's typed reader, with each table sorted as in the store. Left to guess the types, it fails."""
@@ -31,17 +36,17 @@ def load_and_sort(source: Path, database: Path) -> None:
             table = TABLES[file.stem.lower()]
             order = f"ORDER BY {', '.join(table.sort_key)}" if table.sort_key else ""
             with file.open() as lines:
-                columns = {name: table.types[name] for name in next(lines).strip().split(",")}
-            rows = f"read_csv(?, header = true, auto_detect = false, columns = {columns})"
+                header = next(lines)
+            columns = {name: table.types[name] for name in re.findall(r"\w+", header)}
+            dialect = _ATHENA_DIALECT if "\t" in header else ""
+            rows = f"read_csv(?, header = true, auto_detect = false, columns = {columns}{dialect})"
             engine.execute(f"CREATE TABLE {table.name} AS FROM {rows} {order}", [str(file)])
         engine.execute("CHECKPOINT")
     database.unlink()
 
 
-def speed(folder: Path, persons: int) -> None:
-    source, site = folder / f"cdm-{persons}", folder / "site"
-    if not source.exists():
-        write_cdm(source, persons)
+def speed(source: Path, folder: Path) -> None:
+    site = folder / "site"
     processor: tuple[list[float], list[float]] = [], []
 
     def ours() -> None:
@@ -61,20 +66,16 @@ def speed(folder: Path, persons: int) -> None:
     verdict("The same in processor time", sum(processor[0]) / sum(processor[1]), at_most=2)
 
 
-def athena(folder: Path, concepts: int) -> None:
-    download, source, site = folder / f"athena-{concepts}", folder / "one-person", folder / "site"
-    if not download.exists():
-        write_athena(download, concepts)
-    source.mkdir(exist_ok=True)
-    (source / "person.csv").write_text("person_id,gender_concept_id,year_of_birth\n1,8532,1970\n")
-    init = ["init", str(site), "--name", "large", "--cdm", str(source), "--vocabulary", str(download)]
+def memory(source: Path, folder: Path) -> None:
+    site = folder / "site"
+    init = ["init", str(site), "--name", "large", "--cdm", str(source)]
     started = time.perf_counter()
     with subprocess.Popen([sys.executable, "-m", "site_agent", *init]) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit("The import failed.")
     print(
-        f"{_gigabytes(download):.1f} GB of CSV became a store of {_gigabytes(site):.1f} GB in "
+        f"{_gigabytes(source):.1f} GB of CSV became a store of {_gigabytes(site):.1f} GB in "
         f"{time.perf_counter() - started:.0f} s ({usage.ru_utime + usage.ru_stime:.0f} s of processor time)"
     )
     shutil.rmtree(site)
@@ -88,14 +89,17 @@ def _gigabytes(folder: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--persons", type=int, default=200_000)
-    parser.add_argument("--athena", action="store_true")
-    parser.add_argument("--concepts", type=int, default=10_000_000)
+    parser.add_argument("--persons", type=int, default=100_000)
+    parser.add_argument("--concepts", type=int, help="Import a vocabulary of this size instead of patients.")
+    parser.add_argument("--memory", action="store_true", help="Measure the peak memory of one import.")
     given = parser.parse_args()
-    if given.athena:
-        athena(given.folder, given.concepts)
-    else:
-        speed(given.folder, given.persons)
+    source = given.folder / (f"athena-{given.concepts}" if given.concepts else f"cdm-{given.persons}")
+    if given.concepts and not source.exists():
+        write_athena(source, given.concepts)
+        (source / "person.csv").write_text(_PERSON)
+    elif not source.exists():
+        write_cdm(source, given.persons)
+    (memory if given.memory else speed)(source, given.folder)
 
 
 if __name__ == "__main__":

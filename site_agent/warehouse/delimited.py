@@ -37,6 +37,13 @@ class Shape:
             f"escape = {quoted(self.quote)}, columns = {{{columns}}})"
         )
 
+    def swallows_rows(self, position: int) -> str:
+        """Two stray quotation marks in one column make valid CSV, with the rows between them as one value."""
+        cell, other = f"c{position}", rf"[^{self.delimiter}\n]*"
+        before, after = (f"([{self.delimiter}]{other}){{{n}}}" for n in (position, len(self.columns) - position - 1))
+        rows = rf"{other}{after}(\n{other}\d{before}{after})*\n{other}\d{before}"
+        return f"contains({cell}, chr(10)) AND regexp_full_match({cell}, {quoted(rows)})"
+
 
 def file_list(files: tuple[Path, ...]) -> str:
     # DuckDB takes every path for a pattern.
@@ -85,7 +92,7 @@ def shape_of(file: Path, table: Table, previous: Shape | None = None) -> Shape |
 def _refuse_rows_in(title: list[str], file: Path, delimiter: str, width: int) -> None:
     for number, line in enumerate(title, 1):
         cells = next(csv.reader([line], delimiter=delimiter))
-        if len(cells) >= width and sum(cell.strip()[:1].isdigit() for cell in cells) >= 2:
+        if len(cells) >= width and cells[0].strip().isdigit():
             raise InvalidInput(
                 f"{file}, line {number}: this looks like a row, but the header is below it, in line {len(title) + 1}.",
                 "Put the header in the first line.",

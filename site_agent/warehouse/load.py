@@ -12,7 +12,17 @@ import duckdb
 from site_agent.warehouse.cdm import Table, check_columns
 from site_agent.warehouse.delimited import rows_of, tidy_copy
 from site_agent.warehouse.source import Part, first_line, parquet_reader
-from site_agent.warehouse.values import Spelling, as_text, fits, identifier, is_blank, parsed, quoted, rival_spellings, unquoted
+from site_agent.warehouse.values import (
+    Spelling,
+    as_text,
+    fits,
+    identifier,
+    is_blank,
+    parsed,
+    quoted,
+    rival_spellings,
+    unquoted,
+)
 from specs.errors import InvalidInput
 
 _BAD_VALUE = re.compile(r"bad value (\d+) (\d+) (\w+) (.*?) end of value", re.DOTALL)
@@ -120,10 +130,8 @@ def _select(table: Table, part: Part, number: int, spelling: Spelling) -> str:
         return f"SELECT {columns} FROM {_numbered(part)}"
     # A spreadsheet's empty row is all delimiters.
     kept = f"coalesce({', '.join(f'c{n}' for n in range(len(part.columns)))}) IS NOT NULL"
-    # Two stray quotation marks in one column make valid CSV, with the rows between them as one value.
     if swallowed := " ".join(
-        f"WHEN contains(c{n}, chr(10)) AND len(string_split(c{n}, {quoted(part.shape.delimiter)})) "
-        f">= {len(part.columns)} THEN {fault(n, 'VARCHAR')}"
+        f"WHEN {part.shape.swallows_rows(n)} THEN {fault(n, 'VARCHAR')}"
         for n, (name, _) in enumerate(part.columns)
         if part.shape.quote and table.name not in _PROSE and table.types.get(name, "VARCHAR") == "VARCHAR"
     ):

@@ -1,5 +1,5 @@
 import gzip
-from datetime import date
+from datetime import date, datetime
 
 import duckdb
 import pytest
@@ -33,10 +33,16 @@ SAME_FILE = {
     "LF then CRLF": MEASUREMENT + ROWS[0] + "".join(ROWS[1:]).replace("\n", "\r\n"),
     "CRLF then LF": (MEASUREMENT + ROWS[0]).replace("\n", "\r\n") + "".join(ROWS[1:]),
     "title": "Lab results, as exported\n\n" + CLEAN,
+    "title in a spreadsheet": "Lab results,,,\r\nExported,2024-01-31,,\r\n,,,\r\n" + CLEAN.replace("\n", "\r\n"),
+    "title with an open quotation mark": '"Lab results\n\n' + CLEAN,
+    "title and header with other line ends": ("Labs\n\n" + MEASUREMENT).replace("\n", "\r\n") + "".join(ROWS),
+    "title above rows in CRLF": "Labs\n\n" + MEASUREMENT + "".join(ROWS).replace("\n", "\r\n"),
     "title with other line ends": 'The 5" sheet\r\n\n' + CLEAN,
     "day-first and mixed line ends": dated("31/01/2020", "01/01/1970", "01/02/2020")[:-1] + "\r\n",
     "empty rows": MEASUREMENT + "\n,,,\n  \n".join(ROWS) + ",,,\n",
     "words for null": CLEAN.replace("01,\n", "01,NULL\n"),
+    "other words for null": CLEAN.replace("01,\n", "01,n/a\n"),
+    "padded ids": CLEAN.replace(",9,", ", 009 ,"),
     "ids as floats": CLEAN.replace(",9,", ",9.0,"),
     "compact dates and times": dated("20200131", "1970-01-01 00:00:00.0", "2020-02-01T23:00:00-05:00"),
     "named months": dated("31-JAN-2020", "01JAN1970", "1 February 2020"),
@@ -58,6 +64,11 @@ def test_every_form_of_a_file_gives_the_same_sorted_rows(tmp_path, form):
     [
         {"MEASUREMENT.CSV.gz": gzip.compress(CLEAN.encode())},
         {"measurement_1.csv": MEASUREMENT + ROWS[0], "measurement_2.csv": MEASUREMENT + "".join(ROWS[1:])},
+        {  # cut into parts, with a header in the first alone
+            "measurement_00.csv": MEASUREMENT + ROWS[0],
+            "measurement_01.csv": ROWS[1],
+            "measurement_02.csv": ROWS[2],
+        },
         {
             "measurement/it's [a].csv": MEASUREMENT + ROWS[0],
             "measurement/year=2/b.csv": (MEASUREMENT + "".join(ROWS[1:])).replace(",", ";"),
@@ -78,6 +89,8 @@ def test_a_table_can_be_compressed_or_in_parts(tmp_path, files):
         ("1,9,01/02/2024,", r"line 5, column measurement_date(.|\n)*--date-format %d/%m/%Y or"),
         ("1.5,9,2020-01-01,", r"line 5, column person_id"),
         ("1.23457E+17,9,2020-01-01,", r"line 5, column person_id"),
+        ("1E+17,9,2020-01-01,", r"line 5, column person_id"),
+        ("0x1F,9,2020-01-01,", r"line 5, column person_id"),
         ("9223372036854775808,9,2020-01-01,", r"line 5, column person_id"),
         ("1,9,2020-01-01,<5", r"line 5, column value_as_number"),
         ('1,9,2020-01-01,"1,234"', r"line 5, column value_as_number.*decimals or thousands"),
@@ -102,6 +115,11 @@ def test_a_bad_row_is_named_and_nothing_is_left(tmp_path, row, message):
         ({"measurement.csv.gz": gzip.compress(CLEAN.encode())[:-12]}, "cannot be read"),
         ({"measurement.parquet": CLEAN}, "cannot be read"),
         ({"measurement.csv": CLEAN, "measurement.tsv": CLEAN}, "both hold"),
+        ({"measurement.csv": ROWS[0] + CLEAN}, "line 1: this looks like a row, but the header is below it, in line 2"),
+        (
+            {"death.csv": 'person_id,death_date,remark\n1,2020-01-01,"fell\n2,2020-01-02,\n3,2020-01-02,cut 5"\n'},
+            "line 2, column remark: .* enclose other rows",
+        ),
         ({"persons.csv": PERSON}, "no person table"),
     ],
 )
@@ -141,6 +159,19 @@ def test_athena_files_keep_a_lone_quote_and_replace_the_whole_vocabulary(tmp_pat
         (name, f"00{n}") for n, name in enumerate(names)
     ]
     assert select(site, "SELECT * FROM concept_ancestor") == []
+
+
+def test_a_vocabulary_saved_again_by_a_spreadsheet_loses_the_quoting_that_it_gained(tmp_path):
+    rows = '1\t"Status ""Deceased"""\tDrug\tS\n2\t"Dry" or "wet"\tDrug\tS\n'
+    site = imported(tmp_path, {"concept.csv": "concept_id\tconcept_name\tdomain_id\tstandard_concept\n" + rows})
+    assert select(site, "SELECT concept_name FROM concept") == [('Status "Deceased"',), ('"Dry" or "wet"',)]
+
+
+def test_a_value_can_have_two_lines_and_a_time_can_be_in_the_afternoon(tmp_path):
+    death = 'person_id,death_datetime,cause_source_value\n1,2020-01-31 11:00:00 PM,"fall,\nat home, alone, 2 days"\n'
+    assert select(imported(tmp_path, {"death.csv": death}), "SELECT death_datetime, cause_source_value FROM death") == [
+        (datetime(2020, 1, 31, 23), "fall,\nat home, alone, 2 days")
+    ]
 
 
 def test_a_database_of_text_typed_views_reads_like_files_and_is_unchanged(tmp_path):
