@@ -63,9 +63,9 @@ def load(url: str, store: Path) -> None:
         server.execute("VACUUM ANALYZE")
 
 
-def circe_count(server: psycopg.Connection[Any], statements: str) -> int:
+def circe_count(server: psycopg.Connection[Any], statements: str, settings: dict[str, str]) -> int:
     with server.transaction(force_rollback=True):
-        for setting, value in SETTINGS.items():
+        for setting, value in settings.items():
             server.execute("SELECT set_config(%s, %s, true)", [setting, value])
         server.execute(
             """CREATE TEMP TABLE circe_cohort
@@ -76,21 +76,24 @@ def circe_count(server: psycopg.Connection[Any], statements: str) -> int:
 
 
 def against_circe(url: str, folder: Path, rounds: int) -> None:
-    ratios = []
+    ratios, any_join = [], {key: value for key, value in SETTINGS.items() if not key.startswith("enable_")}
     with closing(Site(folder)) as site, psycopg.connect(url, autocommit=True) as server:
-        print("cohort  persons   ours   Circe (seconds)")
+        print("cohort  persons   ours   Circe  with any join (seconds)")
         for cohort, written in cohorts()[::2]:
             study = resolve(written, datetime.date.today())
             statements, counts = circe_sql(cohort["expression"], "cdm", dialect="postgresql"), set()
-            ours, theirs = medians(
+            ours, *theirs = medians(
                 lambda study=study, counts=counts: counts.add(our_count(site, study)),
-                lambda statements=statements, counts=counts: counts.add(circe_count(server, statements)),
+                lambda text=statements, counts=counts: counts.add(circe_count(server, text, SETTINGS)),
+                lambda text=statements, counts=counts: counts.add(circe_count(server, text, any_join)),
                 rounds=rounds,
             )
             assert len(counts) == 1, f"cohort {cohort['id']} differs: {counts}"
-            print(f"{cohort['id']:6} {counts.pop():8} {ours:6.3f} {theirs:7.3f}", flush=True)
-            ratios.append(theirs / ours)
-    verdict("Circe's time over the compiled count's", geometric_mean(ratios), at_least=1.5)
+            print(f"{cohort['id']:6} {counts.pop():8} {ours:6.3f} {theirs[0]:7.3f} {theirs[1]:7.3f}", flush=True)
+            ratios.append((theirs[0] / ours, min(theirs) / ours))
+    same, best = map(geometric_mean, zip(*ratios, strict=True))
+    verdict("Circe's time over the compiled count's, with the same settings", same, at_least=1.5)
+    verdict("The same, with the quicker of Circe's two times", best, at_least=1.5)
 
 
 def main() -> None:

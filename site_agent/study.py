@@ -132,7 +132,7 @@ class Site:
             answer = self._run(_validated(spec), study_id, self.config.access_of(requester), approved)
         except Declined as declined:
             answer = Answer(
-                StudyReply(study_id=study_id, status=declined.status, error=declined.problem, site=self._described)
+                StudyReply(study_id=study_id, status=declined.status, error=declined.problem, site=self.describe())
             )
         except (duckdb.OutOfMemoryException, MemoryError):
             log.exception("study %s ran out of memory", study_id)

@@ -9,13 +9,13 @@ from sqlglot import exp
 
 from site_agent.warehouse.catalog import release_of
 from site_agent.warehouse.pulse import STUDIED, Pulse, empty_among, pulse
-from site_agent.warehouse.remote import Warehouse
+from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
 from site_agent.warehouse.store import Store
 from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
 from specs.units import ANALYTES, Analyte
 
-_TRUSTED_SECONDS = 600  # for which a fact about a live event table is kept, if the pulse stays the same
+_TRUSTED_SECONDS = 600  # for which facts about a warehouse are kept, while the pulse stays the same
 
 
 class LocalData:
@@ -30,14 +30,15 @@ class LocalData:
 
     def catch_up(self) -> None:
         """Forgets what may no longer hold in a warehouse. A store does not change."""
-        if self.warehouse is self.store:
+        if not isinstance(self.warehouse, Remote):
             return
-        before, self._pulse = self._pulse, pulse(self.warehouse.fetch)
-        if before != self._pulse:
+        now = pulse(self.warehouse.fetch)
+        if now != self._pulse or time.monotonic() > self._trusted_until:
+            self._pulse, self._known, self._trusted_until = now, {}, 0.0
             for fact in ("capture", "persons"):
                 vars(self).pop(fact, None)
-        if before != self._pulse or time.monotonic() > self._trusted_until:
-            self._known, self._trusted_until = {}, time.monotonic() + _TRUSTED_SECONDS
+            self.warehouse.find_tidy()
+            self._trusted_until = time.monotonic() + _TRUSTED_SECONDS
 
     def emptied(self, look_again: bool = False) -> list[str]:
         """The tables that had rows at the last import and have none now, as in the middle of a reload."""

@@ -1,28 +1,36 @@
 """Points a query, written for a store's tables, at a warehouse's own. Nothing is created there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from sqlglot import exp
 
 from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.layout import Layout, Stored, qualified
-from site_agent.warehouse.observed import DERIVED
+from site_agent.warehouse.observed import AS_RECORDED, DERIVED
 from site_agent.warehouse.sql import Sql, column, named, sql
 
 # A CDM table's name and the wanted columns, to a query with just those, of the CDM's types.
 Relations = Callable[[str, Sequence[str]], Sql]
 
 
-def bind(query: Sql, relation: Relations) -> Sql:
+def bind(query: Sql, relation: Relations, tidy: Collection[str] = ()) -> Sql:
+    """A `tidy` one of `people` and `periods` is read as recorded, so that the server can use its indexes."""
     query = query.copy()
+    if tidy and any(one.name == "is_last" for one in query.find_all(exp.Column)):
+        tidy = set(tidy) - {"periods"}
+    for table in [one for one in query.find_all(exp.Table) if one.name in tidy]:
+        _replace(table, sql(AS_RECORDED[table.name]))
     _add_derived(query)
     mentioned = {one.name for one in query.find_all(exp.Column)}
     for table in [one for one in query.find_all(exp.Table) if one.name in TABLES]:
         types = TABLES[table.name].types
         wanted = [name for name in types if name in mentioned] or list(types)[:1]
-        alias = exp.TableAlias(this=exp.to_identifier(table.alias_or_name))
-        table.replace(exp.Subquery(this=relation(table.name, wanted), alias=alias))
+        _replace(table, relation(table.name, wanted))
     return query
+
+
+def _replace(table: exp.Table, rows: Sql) -> None:
+    table.replace(exp.Subquery(this=rows, alias=exp.TableAlias(this=exp.to_identifier(table.alias_or_name))))
 
 
 def _add_derived(query: Sql) -> None:

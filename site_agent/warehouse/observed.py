@@ -4,27 +4,37 @@
 merged, and without those of persons who are not in the `person` table.
 """
 
+_PERSONS = """
+SELECT person_id, gender_concept_id AS sex, race_concept_id AS race, ethnicity_concept_id AS ethnicity,
+       year_of_birth AS birth_year,
+       CASE WHEN month_of_birth BETWEEN 1 AND 12 THEN month_of_birth ELSE 1 END AS birth_month,
+       CASE WHEN day_of_birth BETWEEN 1 AND 31 THEN day_of_birth ELSE 1 END AS birth_day
+FROM person WHERE person_id IS NOT NULL
+"""
+
+_ONCE_EACH = f"""
+SELECT * FROM (
+    SELECT r.*, ROW_NUMBER() OVER (
+        PARTITION BY person_id
+        ORDER BY birth_year NULLS LAST, birth_month NULLS LAST, birth_day NULLS LAST, sex NULLS LAST
+    ) AS nth
+    FROM ({_PERSONS}) AS r
+) AS numbered WHERE nth = 1
+"""
+
 _PEOPLE = """
 SELECT b.person_id, b.sex, b.race, b.ethnicity,
        CASE WHEN b.birth_year BETWEEN 1 AND 9000
             THEN add_days(month_start(b.birth_year, b.birth_month), b.birth_day - 1) END AS birth_date,
        d.death_date
-FROM (
-    SELECT r.*, ROW_NUMBER() OVER (
-        PARTITION BY person_id
-        ORDER BY birth_year NULLS LAST, birth_month NULLS LAST, birth_day NULLS LAST, sex NULLS LAST
-    ) AS nth
-    FROM (
-        SELECT person_id, gender_concept_id AS sex, race_concept_id AS race, ethnicity_concept_id AS ethnicity,
-               year_of_birth AS birth_year,
-               CASE WHEN month_of_birth BETWEEN 1 AND 12 THEN month_of_birth ELSE 1 END AS birth_month,
-               CASE WHEN day_of_birth BETWEEN 1 AND 31 THEN day_of_birth ELSE 1 END AS birth_day
-        FROM person WHERE person_id IS NOT NULL
-    ) AS r
-) AS b
+FROM ({}) AS b
 LEFT JOIN (SELECT person_id, MIN(death_date) AS death_date FROM death GROUP BY person_id) AS d
   ON d.person_id = b.person_id
-WHERE b.nth = 1
+"""
+
+_RECORDED = """
+SELECT person_id, observation_period_start_date AS observation_start, observation_period_end_date AS observation_end
+FROM observation_period WHERE observation_period_start_date <= observation_period_end_date
 """
 
 _PERIODS = """
@@ -46,4 +56,7 @@ FROM (
 GROUP BY person_id, run
 """
 
-DERIVED = {"people": _PEOPLE, "periods": _PERIODS}
+DERIVED = {"people": _PEOPLE.format(_ONCE_EACH), "periods": _PERIODS}
+
+# With nothing dropped or merged, and without `is_last`. One that has as many rows as its namesake above is equal to it.
+AS_RECORDED = {"people": _PEOPLE.format(_PERSONS), "periods": _RECORDED}

@@ -14,13 +14,11 @@ Fetch = Callable[[Sql], pa.Table]
 STUDIED = ("person", "provider", *(table.cdm_name for table in TABLES.values()))
 
 _OPENS, _CLOSES = "observation_period_start_date", "observation_period_end_date"
+_STARTS = f"days_from(CAST('1900-01-01' AS DATE), {_OPENS})"
 _RELEASED = {"released": ("MAX(COALESCE(source_release_date, cdm_release_date))", "cdm_source")}
 _POPULATION = {
     "persons": ("COUNT(*)", "person"),
-    "periods": ("COUNT(*)", "observation_period"),
-    "first": (f"MIN({_OPENS})", "observation_period"),
-    "last": (f"MAX({_CLOSES})", "observation_period"),
-    "days": (f"SUM(CAST(days_from({_OPENS}, {_CLOSES}) AS BIGINT))", "observation_period"),
+    "periods": (f"SUM(CAST({_STARTS} AS BIGINT) * 10007 + days_from({_OPENS}, {_CLOSES}))", "observation_period"),
 }
 _VOCABULARY = {
     "edition": ("MAX(vocabulary_version)", "vocabulary WHERE vocabulary_id = 'None'"),

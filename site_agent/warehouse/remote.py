@@ -11,7 +11,9 @@ import pyarrow as pa
 from site_agent.warehouse.binding import bind, relations_in
 from site_agent.warehouse.drivers import Driver
 from site_agent.warehouse.layout import Layout
+from site_agent.warehouse.observed import AS_RECORDED
 from site_agent.warehouse.sql import Sql
+from site_agent.warehouse.survey import counts
 
 _INSISTING_SECONDS = 5
 
@@ -29,10 +31,18 @@ class Remote:
     def __init__(self, driver: Driver, layout: Layout) -> None:
         self.driver, self.layout = driver, layout
         self._one_at_a_time = threading.Lock()
+        self._tidy: list[str] = []
         self._recurring = cache(self.render)  # writing such a statement takes longer than running it
 
     def render(self, query: Sql, pretty: bool = False) -> str:
-        return self.driver.dialect.render(bind(query, relations_in(self.layout)), pretty)
+        return self.driver.dialect.render(bind(query, relations_in(self.layout), self._tidy), pretty)
+
+    def find_tidy(self) -> None:
+        """Finds whether the data, as they are now, have no person to drop and no period to merge."""
+        self._tidy = []
+        sizes = counts(self.fetch, {name: f"({rows}) AS t" for name, rows in AS_RECORDED.items()})
+        derived = counts(self.fetch, {name: name for name in AS_RECORDED})
+        self._tidy = [name for name, size in derived.items() if size == sizes[name]]
 
     def batches(self, query: Sql) -> Iterator[pa.Table]:
         statement = self._recurring(query) if query.meta.get("recurring") else self.render(query)

@@ -20,14 +20,21 @@ _UNBOUNDED = """(
 def _spell(node: Sql) -> Sql | None:
     match node:
         case exp.Anonymous(name="add_days", expressions=[day, days]):
-            return exp.Paren(this=exp.Add(this=day, expression=days if days.is_int else exp.cast(days, "INT", copy=False)))
+            return exp.Paren(
+                this=exp.Add(this=day, expression=days if days.is_int else exp.cast(days, "INT", copy=False))
+            )
         case exp.Anonymous(name="days_from", expressions=[earlier, later]):
             return exp.Paren(this=exp.Sub(this=later, expression=earlier))
         case exp.Anonymous(name="month_start", expressions=parts):
             whole = [exp.cast(part, "INT", copy=False) for part in parts]
             return exp.Anonymous(this="MAKE_DATE", expressions=[*whole, exp.Literal.number(1)])
         case exp.Anonymous(name="among", expressions=[value, ids]):
-            return exp.EQ(this=value, expression=exp.Var(this=f"ANY(CAST('{{{ids.name}}}' AS BIGINT[]))"))
+            # An array is hashed only if it has the value's own type, which one without a cast takes.
+            listed, limits = f"'{{{ids.name}}}'", (ids.name.partition(",")[0], ids.name.rpartition(",")[2])
+            small = all(abs(int(one)) < 2**31 for one in limits)
+            return exp.EQ(this=value, expression=exp.Var(this=f"ANY({listed}{'' if small else '::BIGINT[]'})"))
+        case exp.EQ(this=exp.Column(name="nth"), expression=exp.Literal(name="1")):
+            return exp.LTE(**node.args)  # the planner expects one row in 200 to pass an equality
         case exp.Year() | exp.Month() | exp.Day():  # EXTRACT gives a NUMERIC, which is slow
             part = exp.Anonymous(this="DATE_PART", expressions=[exp.Literal.string(node.key), node.this])
             return exp.cast(part, "INT", copy=False)

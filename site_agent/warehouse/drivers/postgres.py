@@ -13,7 +13,8 @@ from site_agent.warehouse.drivers import Cause, Driver, Kind, Schema
 from specs.errors import InvalidInput
 
 # They give way to what is set for the login, for the database or in the URL. JIT takes longer than most studies.
-SETTINGS = {"jit": "off", "work_mem": "64MB"}
+# The planner cannot estimate a study's steps, and only a hash join stays quick when an estimate is far off.
+SETTINGS = {"jit": "off", "work_mem": "64MB", "enable_nestloop": "off", "enable_mergejoin": "off"}
 # How values are written and read. With the year first, 03/04/2020 in a text column is an error, and never a guess.
 _FORMATS = {"DateStyle": "ISO, YMD", "extra_float_digits": "3"}
 # Without keepalives, a server that vanished would be waited for during hours.
@@ -21,11 +22,11 @@ _CONNECTION = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interva
 
 _BATCH_BYTES = 2**24
 _KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("int2", "int4", "int8"), "whole"),
+    **dict.fromkeys(("int4", "int8"), "whole"),
+    **dict.fromkeys(("int2", "numeric"), "fraction"),  # so that they are cast
     **dict.fromkeys(("timestamp", "timestamptz"), "timestamp"),
     "float4": "float",
     "float8": "double",
-    "numeric": "fraction",
     "date": "date",
 }
 _ARROW: dict[str, pa.DataType] = {
