@@ -54,7 +54,8 @@ def resolve(engine: duckdb.DuckDBPyConnection, codes: Iterable[tuple[str, str]])
         pa.table({name: pa.array([row[n] for row in rows], pa.string()) for n, name in enumerate(names)}),
     )
     try:
-        return engine.execute(f"WITH sources AS MATERIALIZED ({_SOURCES}) FROM ({_TARGETS})").to_arrow_table()
+        found: pa.Table = engine.sql(f"WITH sources AS MATERIALIZED ({_SOURCES}) FROM ({_TARGETS})").to_arrow_table()
+        return found
     finally:
         engine.unregister("wanted_codes")
 

@@ -20,7 +20,7 @@ _SPAN = r"enrol|elig|cover|regist|span|period|insur|member"
 _VISIT = r"visit|encounter|(^|_)enc|adm|stay|claim|clm|csn"
 _STATUS = r"status|revers|void|cancel|delet|denied|adjust"
 _UNDONE = r"revers.*|void.*|cancel.*|delet.*|denied|rejected|.*in.error|refuted"
-_WHOLE, _NUMBER = r"-?\d+", r"[-+<>=]*\s*[\d.,]+"
+_WHOLE, _NUMBER = r"-?\d+(\.0)?", r"[-+<>=]*\s*[\d.,]+"
 _MOST_VALUES = 30
 
 # A lookup's key: the names that its column may have, and how each meaning is commonly written.
@@ -88,7 +88,7 @@ def guess(tables: list[Profile]) -> dict[str, list[Entry]]:
 
 def _birth(table: Profile) -> Column | None:
     named = [one for one in table.columns if one.named(_BIRTH)]
-    years = [one for one in named if one.share(r"(18|19|20)\d\d") > 0.9]
+    years = [one for one in named if one.share(r"(18|19|20)\d\d(\.0)?") > 0.9]
     return next(iter([one for one in named if one.is_date] + years), None)
 
 
@@ -230,12 +230,16 @@ class _Table:
             return []
         if not kind and self.coded and not self.ends:
             return []  # such as the diagnoses of visits that are listed elsewhere
-        entry = self._dated() | (kind or {"kind": Said(TODO, "inpatient, outpatient or emergency?")})
+        entry = self._dated() | kind
+        entry.setdefault("kind", Said(TODO, "inpatient, outpatient or emergency?"))
         self.visit_id = max(self.links, key=lambda one: (one.name != "id", one.distinct), default=None)
-        return [entry | ({"id": self.visit_id.name} if self.visit_id else {})]
+        if self.visit_id:
+            entry["id"] = self.visit_id.name
+        return [entry]
 
     def records(self, visits: list["_Table"]) -> list[Entry]:
-        entries, link, seen = [], self._link(visits), set()
+        entries, link = [], self._link(visits)
+        seen: set[str] = set()
         for coded in self.coded:
             vocabulary = Said(coded.vocabulary, coded.why)
             if coded.domain in seen & {"drug", "measurement"}:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from site_agent.mapping.model import TODO
 from site_agent.mapping.profile import VOCABULARIES, Column, Profile
 from site_agent.mapping.records import DOMAINS
-from site_agent.mapping.rows import key
+from site_agent.mapping.rows import text
 
 _DOMAIN_WORDS = {
     "procedure": r"proc|prcdr|(^|_)px|cpt|hcpcs",
@@ -73,12 +73,12 @@ def _judge(table: Profile, group: list[Column], start: Column | None) -> Coded |
     domains = Counter(domain for name in chosen for domain in known[name].values() if domain in DOMAINS)
     domain = VOCABULARIES[chosen[0]] or next(iter(domains.most_common(1)), ("observation", 0))[0] or TODO
     why = f"{found:.0%} of the sampled values are in {' or '.join(chosen)}."
-    if all(code.isdigit() and len(code) < 9 for code in rows):  # any number is some vocabulary's code
+    if all(re.fullmatch(r"\d{1,8}(\.\d+)?", code) for code in rows):  # any number is some vocabulary's code
         if len(rows) <= _MOST_KINDS and all(len(code) < 3 for code in rows):
             return None
         if not named:
             return Coded(group, TODO, domain, f"{why} Numbers can fit by chance: confirm it, or remove the entry.")
-    if group[0].named("reason|indication|family|admit"):
+    if re.search("reason|indication|family|allerg|admi?t", f"{table.name} {group[0].name}"):
         return Coded(group, TODO, domain, f"{why} Are they the patient's own findings? If not, remove the entry.")
     if len(chosen) == 1:
         return Coded(group, chosen[0], domain, why)
@@ -93,7 +93,7 @@ def _domain_in(name: str) -> str | None:
 
 def _uses(table: Profile, group: list[Column], beside: str) -> str:
     """Takes a list of codes."""
-    cells = f"SELECT {beside} AS beside, unnest([{', '.join(key(one.name) for one in group)}]) AS code"
+    cells = f"SELECT {beside} AS beside, unnest([{', '.join(text(one.name) for one in group)}]) AS code"
     return f"({cells} FROM {table.relation}) WHERE code IN (SELECT unnest(?::VARCHAR[]))"
 
 
@@ -103,7 +103,7 @@ def _by_column(table: Profile, group: list[Column], own: dict[str, set[str]]) ->
         if column in group or column.distinct > _MOST_KINDS:
             continue
         seen: dict[str, Counter[str]] = {value.upper(): Counter() for value in column.values}
-        query = f"SELECT beside, count(*) FROM {_uses(table, group, f'upper({key(column.name)})')} GROUP BY 1"
+        query = f"SELECT beside, count(*) FROM {_uses(table, group, f'upper({text(column.name)})')} GROUP BY 1"
         for name, codes in own.items():
             for value, rows in table.ask(query, list(codes)):
                 seen.setdefault(value or "", Counter())[name] = rows
@@ -119,10 +119,10 @@ def _by_date(table: Profile, group: list[Column], own: dict[str, set[str]], star
     if len(own) != 2 or len(start.date_formats) != 1:
         return None
     query = f"SELECT min(beside), max(beside) FROM {_uses(table, group, table.date_of(start))}"
-    spans = [(*table.ask(query, list(codes))[0], name) for name, codes in own.items()]
-    if not all(span[0] for span in spans):
+    spans = [(table.ask(query, list(codes))[0], name) for name, codes in own.items()]
+    if not all(days[0] for days, _ in spans):
         return None
-    (_, last, before), (first, _, after) = sorted(spans)
+    ((_, last), before), ((first, _), after) = sorted(spans)
     if last >= first:
         return None
     return {"before": before, "switch": str(_US_SWITCH if last < _US_SWITCH <= first else first), "after": after}

@@ -1,6 +1,7 @@
 """The mapping file. Its errors name the line and a next step."""
 
 import datetime
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,7 +66,8 @@ def _unit(text: str) -> str:
 
 
 Text = Annotated[str, BeforeValidator(_worded)]
-Cell = Annotated[Text, AfterValidator(lambda text: text.strip().upper())]
+Code = Annotated[Text, AfterValidator(lambda text: text.strip().upper())]
+Cell = Annotated[Code, AfterValidator(lambda text: re.sub(r"^(-?\d+)\.0$", r"\1", text))]  # as `rows.plain` has it
 Name = Annotated[Text, Field(min_length=1), AfterValidator(standard_name)]
 Cells = Annotated[tuple[Cell, ...], BeforeValidator(_listed)]
 Choices = Annotated[tuple[Text, ...], BeforeValidator(_listed), Field(min_length=1)]
@@ -207,14 +209,14 @@ class Records(Entry):
     codes: Annotated[tuple[Name, ...], BeforeValidator(_listed), Field(min_length=1)]
     vocabulary: Vocabulary
     domain: Domain
-    local_codes: dict[Cell, Cell] = {}
+    local_codes: dict[Code, Annotated[str, AfterValidator(str.upper)]] = {}
     visit: Link | None = None
     supply: Name | None = None
     quantity: Name | None = None
     value: Name | None = None
     decimal_mark: Literal[".", ","] | None = None
     unit: Name | None = None
-    local_units: dict[Cell, Annotated[Text, AfterValidator(_unit)]] = {}
+    local_units: dict[Code, Annotated[Text, AfterValidator(_unit)]] = {}
     range_low: Name | None = None
     range_high: Name | None = None
 

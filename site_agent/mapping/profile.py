@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from site_agent.mapping.codes import resolve
 from site_agent.mapping.native import Native
-from site_agent.mapping.rows import key
+from site_agent.mapping.rows import key, text
 from site_agent.warehouse.values import Spelling, identifier, parsed, rival_spellings
 
 # Where two fit a column equally, the first is taken if they are of one domain.
@@ -76,12 +76,13 @@ class Profile:
         return [one for one in self.columns if one.filled and not one.is_date]
 
     def _column(self, name: str) -> Column:
-        counted = f"SELECT {key(name)} AS cell, count(*) AS n FROM {self.relation} WHERE cell IS NOT NULL GROUP BY 1"
-        found = self.ask(
-            f"SELECT cell, n, sum(n) OVER (), count(*) OVER () FROM ({counted}) ORDER BY n DESC, hash(cell) LIMIT {_SAMPLE}"
-        )
-        column = Column(name, *(found[0][2:] if found else (0, 0)), {cell: rows for cell, rows, *_ in found})  # type: ignore[call-arg]
-        if column.share(r"(18|19|20|99)\d{6}|.*\d[-/. ]?[\dA-Za-z]+[-/., ]+\d.*|\d\d?[A-Za-z]{3}\d{4}.*") > 0.9:
+        counted = f"SELECT * FROM (SELECT {text(name)} AS cell, count(*) AS n FROM {self.relation} GROUP BY 1)"
+        counted += " WHERE cell IS NOT NULL"
+        totals = "sum(n) OVER (), count(*) OVER ()"
+        found = self.ask(f"SELECT cell, n, {totals} FROM ({counted}) ORDER BY n DESC, hash(cell) LIMIT {_SAMPLE}")
+        filled, distinct = found[0][2:] if found else (0, 0)
+        column = Column(name, filled, distinct, {cell: rows for cell, rows, *_ in found})
+        if column.share(r"(18|19|20|99)\d{6}(\.0)?|.*\d[-/. ]?[\dA-Za-z]+[-/., ]+\d.*|\d\d?[A-Za-z]{3}\d{4}.*") > 0.9:
             self._try_dates(column, counted)
         return column
 
@@ -108,7 +109,8 @@ class Profile:
     def holds(self, column: Column, of: Column) -> float:
         """The share of the sampled values of another table's column that are in this one."""
         self.engine.register("sampled", pa.table({"cell": pa.array(list(of.values), pa.string())}))
-        found = self.ask(f"SELECT count(*) FROM sampled WHERE cell IN (SELECT {key(column.name)} FROM {self.relation})")
+        own = f"SELECT {key(column.name)} FROM {self.relation}"
+        found = self.ask(f"SELECT count(*) FROM sampled WHERE {key('cell')} IN ({own})")
         return float(found[0][0] / (len(of.values) or 1))
 
     def date_of(self, column: Column) -> str:

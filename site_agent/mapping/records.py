@@ -4,8 +4,8 @@ from site_agent.mapping.codes import EITHER, resolve, unit_concepts, vocabularie
 from site_agent.mapping.model import Records
 from site_agent.mapping.native import WORK
 from site_agent.mapping.report import Account, Share
-from site_agent.mapping.rows import Rows, cases, day, nearest
-from site_agent.warehouse.values import Spelling, identifier, is_blank, parsed, quoted
+from site_agent.mapping.rows import Rows, cases, day, nearest, text
+from site_agent.warehouse.values import Spelling, identifier, parsed, quoted
 from specs.model.base import MAX_DAYS
 from specs.omop import TABLES
 
@@ -14,7 +14,8 @@ DOMAINS = ("condition", "drug", "procedure", "measurement", "observation", "devi
 CREATE = f"""CREATE TABLE {RECORDS} (
     entry INTEGER, nth BIGINT, slot INTEGER, domain VARCHAR, person_id BIGINT, opens DATE, closes DATE, written VARCHAR,
     concept BIGINT, source_concept BIGINT, visit BIGINT, supply INTEGER, quantity DOUBLE, value DOUBLE,
-    value_concept BIGINT, value_text VARCHAR, unit_concept BIGINT, unit_text VARCHAR, range_low DOUBLE, range_high DOUBLE
+    value_concept BIGINT, value_text VARCHAR, unit_concept BIGINT, unit_text VARCHAR,
+    range_low DOUBLE, range_high DOUBLE
 )"""
 _FIELDS = ("concept", "source_concept", "visit", "supply", "quantity", "value", "value_concept", "unit_concept")
 _CODED = f"{WORK}.main.coded"
@@ -23,12 +24,12 @@ _THOUSANDS = r"'[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?'"
 
 def add_records(rows: Rows, entry: Records, visit: str) -> Account:
     engine, number = rows.engine, rows.place[1]
-    value, unit = (_text(one) for one in (entry.value, entry.unit))
+    value, unit = (text(one) for one in (entry.value, entry.unit))
     supply, quantity, low, high = (
         identifier(one) if one else "NULL" for one in (entry.supply, entry.quantity, entry.range_low, entry.range_high)
     )
     written = [one for (one,) in rows.ask(f"SELECT DISTINCT {unit} FROM {rows.relation} WHERE {unit} IS NOT NULL")]
-    units = cases(unit, {text: str(one) for text, one in unit_concepts(engine, written, entry.local_units).items()})
+    units = cases(unit, {name: str(one) for name, one in unit_concepts(engine, written, entry.local_units).items()})
     amount, choice = _amount(rows, entry, value), _vocabulary(rows, entry)
     slots = " UNION ALL ".join(
         f"""SELECT "Row Number" AS nth, {slot} AS slot, {rows.person} AS person_id, {day(entry.start)} AS opens,
@@ -53,7 +54,8 @@ def add_records(rows: Rows, entry: Records, visit: str) -> Account:
             FROM {_CODED} c LEFT JOIN resolved_codes r USING (choice, code)"""
     )
     judged = f"""(SELECT concat_ws(' ', choice, code) AS named, r.code IS NULL AS missed FROM {_CODED} c
-                  LEFT JOIN (SELECT DISTINCT choice, code FROM resolved_codes WHERE target <> 0) r USING (choice, code))"""
+                  LEFT JOIN (SELECT DISTINCT choice, code FROM resolved_codes WHERE target <> 0) r
+                  USING (choice, code))"""
     by_row, by_code = (rows.share(one, "named", "missed") for one in (judged, f"(SELECT DISTINCT * FROM {judged})"))
     engine.unregister("resolved_codes")
     counts = rows.ask(f"SELECT domain, count(*) FROM {RECORDS} WHERE entry = {number} GROUP BY 1 ORDER BY 2 DESC, 1")
@@ -87,16 +89,10 @@ def view_of(domain: str) -> str:
     return f"SELECT {chosen} FROM {RECORDS} WHERE domain = {quoted(domain)}"
 
 
-def _text(column: str | None) -> str:
-    if not column:
-        return "CAST(NULL AS VARCHAR)"
-    return f"CASE WHEN NOT {is_blank(identifier(column))} THEN trim({identifier(column)}) END"
-
-
 def _code(column: str, entry: Records) -> str:
     """The site's own list comes first: its NA is sodium."""
     local = {code: quoted(meaning) for code, meaning in entry.local_codes.items()}
-    return cases(f"upper(trim({identifier(column)}))", local, f"upper({_text(column)})")
+    return cases(f"upper(trim({identifier(column)}))", local, f"upper({text(column)})")
 
 
 def _vocabulary(rows: Rows, entry: Records) -> str:

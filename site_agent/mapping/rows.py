@@ -19,13 +19,19 @@ def plain(column: str) -> str:
     return rf"nullif(regexp_replace(trim({identifier(column)}), '^(-?\d+)\.0$', '\1'), '')"
 
 
+def text(column: str | None) -> str:
+    if not column:
+        return "CAST(NULL AS VARCHAR)"
+    return f"CASE WHEN NOT {is_blank(identifier(column))} THEN trim({identifier(column)}) END"
+
+
 def key(column: str) -> str:
     return f"CASE WHEN NOT {is_blank(identifier(column))} THEN {plain(column)} END"
 
 
-def hashed(text: str) -> str:
+def hashed(value: str) -> str:
     """The same id in every import, whoever else is in it."""
-    return f"CAST(md5_number({text}) % 9223372036854775807 AS BIGINT)"
+    return f"CAST(md5_number({value}) % 9223372036854775807 AS BIGINT)"
 
 
 def cases(subject: str, meanings: dict[str, str], otherwise: str = "NULL") -> str:
@@ -70,7 +76,9 @@ class Rows:
         ]
         self.relation = f'(SELECT rowid AS "Row Number", * FROM {copy} WHERE {" AND ".join(tests) or "true"})'
         self.read, self.kept = self.count(copy), self.count(self.relation)
-        if self.read and not self.kept:
+        if not self.read:
+            raise self.fault(f"{entry.table} has no rows", "Export it again, or remove the entry.")
+        if not self.kept:
             raise self.fault(f"keep and drop leave no row of {entry.table}", "Check the values that they list.")
         self.person = hashed(key(entry.person))
 

@@ -37,7 +37,7 @@ _KINDS = list(VISIT_KINDS.values())
 Stamp = Callable[[list[Path] | Part], str]
 
 _SEEN = f"""
-SELECT person_id, unnest([opens, CASE WHEN closes <= current_date THEN closes END]) AS seen FROM (
+SELECT person_id, unnest([opens, closes]) AS seen FROM (
     SELECT person_id, opens, closes FROM {RECORDS}
     UNION ALL SELECT person_id, visit_start_date, visit_end_date FROM visit_occurrence)"""
 
@@ -87,7 +87,7 @@ class Views:
             self._views |= {table: [view_of(domain)] for domain, table in _EVENT_TABLES.items()}
             if not self._mapping.periods:
                 self._add_periods(
-                    f"SELECT person_id, min(seen), max(seen) FROM ({_SEEN}) WHERE seen IS NOT NULL GROUP BY 1"
+                    f"SELECT person_id, min(seen), max(seen) FROM ({_SEEN}) WHERE seen <= current_date GROUP BY 1"
                 )
             for name in FILLED:
                 self._insert(name)

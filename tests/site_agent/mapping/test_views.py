@@ -1,0 +1,243 @@
+from datetime import date
+
+import duckdb
+import pytest
+
+from site_agent.config import Policy
+from site_agent.mapping import views
+from site_agent.mapping.codes import resolve
+from site_agent.mapping.model import read_mapping
+from site_agent.mapping.report import Report, Share, Unmapped
+from site_agent.mapping.trial import try_mapping
+from site_agent.operation.refresh import refresh_site
+from site_agent.site import create_site
+from site_agent.study import Site
+from site_agent.warehouse.findings import findings
+from specs.errors import InvalidInput
+from tests.site_agent.mapping.small import HEAD, RELATIONSHIPS, records, save
+from tests.tiny_site import EXACT, ask
+
+ICD10 = "codes: code, vocabulary: ICD10CM, domain: condition"
+ONE = "id,day,code\n7,2020-01-01,E119\n"
+
+
+def imported(folder, mapping, policy=EXACT, **tables):
+    return create_site(folder / "site", "n", str(save(folder, mapping, **tables)), folder / "athena", policy)
+
+
+def rows(folder, query):
+    with duckdb.connect(folder / "site" / "store.duckdb", read_only=True) as store:
+        return store.execute(query).fetchall()
+
+
+@pytest.fixture(scope="module")
+def claims(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("claims")
+    mapping = """
+        data_through: 2021-06-30
+        periods:
+          - table: cover
+            person: id
+            start: {column: from, format: "%d/%m/%Y"}
+            end: {column: to, format: "%m/%d/%Y"}
+        visits:
+          - {table: dx, person: id, id: claim, start: day, drop: {state: r},
+             kind: {column: place, values: {21: inpatient}, other: outpatient}}
+        records:
+          - {table: dx, person: id, start: day, codes: [dx1, dx2], visit: claim, drop: {state: r}, domain: condition,
+             vocabulary: {before: ICD9CM, switch: 2015-10-01, after: ICD10CM}}
+          - {table: rx, person: id, start: day, codes: 'it''s "ndc"', vocabulary: NDC, domain: drug, supply: days}
+          - {table: lab, person: id, start: day, codes: test, vocabulary: LOINC, local_codes: {NA: 2951-2},
+             domain: measurement, value: result, decimal_mark: ",", unit: unit, local_units: {mval: mEq/L}}
+        """
+    catalog = imported(
+        folder,
+        mapping,
+        cover="id,from,to\n007,01/02/2010,01/02/2020\n7,01/02/2010,\nA-1,01/02/2010,12/31/9999\n",
+        dx="""
+            id,claim,place,state,day,dx1,dx2
+            007,1,11,P,2015-09-30,2500,
+            007,1,21,P,2015-10-01,E1122,Z8639
+            7,1,11,,2016-01-01,R69,XYZ
+            7,2,11,R,2016-01-01,E119,
+            A-1,3,11,P,2016-01-01,NULL,
+            """,
+        rx_2019='id,day,"it\'s ""ndc""",days\n7,2019-01-01,0093-1048-01,30\n',
+        rx_2020='id,day,"it\'s ""ndc""",days\n7,2020-01-01,93104801,\n',
+        lab="""
+            id;day;test;result;unit
+            7;2020-01-01;NA;140,5;MMOL/L
+            7;2020-01-02;2951-2;<100;mval
+            7;2020-01-03;2951-2;139;furlongs
+            """,
+        notes="id,text\n7,hello\n",
+    )
+    return folder, catalog.mapped
+
+
+def test_ids_that_differ_by_leading_zeros_are_two_persons(claims):
+    query = "SELECT year_of_birth, gender_concept_id FROM person ORDER BY 1"
+    assert rows(claims[0], query) == [(1950, 8532), (1960, 8507), (1970, 0)]
+
+
+def test_each_date_column_has_its_format_and_open_spans_end_with_the_data(claims):
+    query = (
+        "SELECT observation_start, observation_end FROM periods JOIN person USING (person_id) ORDER BY year_of_birth"
+    )
+    ends = date(2020, 1, 2), date(2021, 6, 30), date(2021, 6, 30)
+    assert rows(claims[0], query) == [(date(2010, 2, 1), end) for end in ends]
+
+
+def test_codes_reach_the_table_of_each_target_and_unmapped_ones_keep_their_row(claims):
+    query = """SELECT condition_source_value, condition_source_concept_id, condition_concept_id, visit_concept_id
+               FROM condition_occurrence JOIN visit_occurrence USING (visit_occurrence_id)
+               ORDER BY condition_occurrence_id"""
+    assert rows(claims[0], query) == [
+        ("2500", 21, 1, 9201),
+        ("E1122", 12, 1, 9201),
+        ("E1122", 12, 2, 9201),
+        ("R69", 14, 0, 9202),
+        ("XYZ", 0, 0, 9202),
+    ]
+    query = "SELECT observation_source_value, observation_concept_id, value_as_concept_id FROM observation"
+    assert rows(claims[0], query) == [("Z8639", 3, 1)]
+
+
+def test_a_supply_ends_a_drug_record(claims):
+    query = "SELECT drug_concept_id, drug_exposure_end_date, days_supply FROM drug_exposure ORDER BY drug_exposure_id"
+    assert rows(claims[0], query) == [(6, date(2019, 1, 30), 30), (6, None, None)]
+
+
+def test_lab_values_and_units(claims):
+    query = "SELECT measurement_concept_id, value_as_number, unit_concept_id FROM measurement ORDER BY measurement_id"
+    assert rows(claims[0], query) == [(8, 140.5, 8753), (8, None, 9557), (8, 139, 0)]
+
+
+def test_every_row_is_accounted_for(claims):
+    text = "\n".join(claims[1].lines())
+    for line in (
+        "Rows: 5 read, 1 filtered out. Written: 3 to visit_occurrence.",
+        "Rows: 5 read, 1 filtered out, 1 empty. Written: 5 to condition_occurrence, 1 to observation.",
+        "Unmapped: 2 of 5 (40.0%) records, 2 of 5 (40.0%) codes.\n    Commonest: ICD10CM R69 (1), ICD10CM XYZ (1)",
+        "Unknown units: 1 of 3 (33.3%).\n    Commonest: furlongs (1)",
+        "Values that are no number: 1 of 3 (33.3%).\n    Commonest: <100 (1)",
+        "does not use: notes.",
+    ):
+        assert line in text
+
+
+def test_a_code_that_could_be_two_concepts_is_neither(claims):
+    expected = {
+        ("ICD9CM", "0389"): 5,
+        ("ICD9CM", "389"): 4,
+        ("ICD9CM", "38.9"): None,
+        ("ICD9CM", "V451"): 2,
+        ("ICD9CM|ICD10CM", "V451"): None,
+        ("ICD9CM|ICD10CM", "E119"): 1,
+        ("NDC", "1234-5678-90"): 6,
+        ("NDC", "12345-678-90"): 7,
+        ("NDC", "1234567890"): None,
+        ("NDC", "0093104801"): 6,
+        ("CPT4", "100"): 9,
+        ("rxnorm", "6809.0"): 6,
+        ("SNOMED", "44054006"): 1,
+    }
+    with duckdb.connect(claims[0] / "site" / "store.duckdb", read_only=True) as store:
+        found = {(row["choice"], row["code"]): row["target"] for row in resolve(store, expected).to_pylist()}
+    assert {code: found.get(code) for code in expected} == expected
+
+
+def test_inferred_periods_and_unmapped_codes_are_told_and_a_refresh_follows_each_change(tmp_path):
+    people = "id,born,sex\n" + "".join(f"p{n},1950,F\n" for n in range(12))
+    dx = "id,day,code\n" + "".join(f"p{n},2020-01-01,E119\np{n},2021-03-04,DM\n" for n in range(12))
+    catalog = imported(tmp_path, records(ICD10), Policy(), people=people, dx=dx)
+    assert rows(tmp_path, "SELECT DISTINCT observation_start, observation_end FROM periods") == [
+        (date(2020, 1, 1), date(2021, 3, 4))
+    ]
+    site = Site(tmp_path / "site")
+    study = "{concepts: {c: {include: [1]}}, events: {e: {table: condition, concepts: c}}, cohort: {entry: e}, "
+    warnings = " ".join(ask(site, study + "analyses: [{kind: count}], version: 1}").reply.warnings)
+    site.close()
+    for told in (warnings, " ".join(one.fault for one in findings(catalog))):
+        assert "Over 20% of the condition_occurrence table" in told and "periods are inferred" in told
+        assert "DM" not in told
+
+    def concepts():
+        return rows(tmp_path, "SELECT DISTINCT condition_concept_id FROM condition_occurrence ORDER BY 1")
+
+    ids = rows(tmp_path, "SELECT person_id FROM person")
+    file = tmp_path / "mapping.yaml"
+    file.write_text(file.read_text() + "# only a comment\n")
+    assert not refresh_site(tmp_path / "site").changed
+    file.write_text(file.read_text().replace(ICD10, ICD10 + ", local_codes: {dm: E11.9}"))
+    refresh_site(tmp_path / "site")
+    assert concepts() == [(1,)]
+    (tmp_path / "athena" / "concept_relationship.csv").write_text(RELATIONSHIPS.replace("11,1,", "11,2,"))
+    refresh_site(tmp_path / "site")
+    assert concepts() == [(2,)]
+    (tmp_path / "data" / "people.csv").write_text(people + "a,1940,M\n")
+    refresh_site(tmp_path / "site")
+    assert set(ids) < set(rows(tmp_path, "SELECT person_id FROM person"))
+
+
+@pytest.mark.parametrize(
+    ("missed", "persons", "said"), [(5, 11, None), (6, 10, None), (6, 11, "over 5%"), (51, 11, "over 50%")]
+)
+def test_researchers_hear_only_of_wide_bands_that_rest_on_enough_persons(missed, persons, said):
+    unmapped = {"drug_exposure": Unmapped(rows=Share(missed=missed * 10, of=1000), persons=persons)}
+    found = Report(accounts=(), unmapped=unmapped, inferred_periods=False, unused=()).much_unmapped("drug_exposure", 11)
+    assert (found and found.partition(" of ")[0]) == said
+
+
+SPANS = "periods: [{table: dx, person: id, start: day, end: code}]"
+LAB = records("codes: code, vocabulary: LOINC, domain: measurement, value: result")
+
+
+@pytest.mark.parametrize(
+    ("mapping", "tables", "words"),
+    [
+        (records(ICD10, table="dxs"), {}, r"line 7, at records\[1\].table: .* no table dxs.\nDid you mean dx\?"),
+        (records(ICD10.replace(": code", ": cod")), {}, r"no column cod.\nDid you mean code\?"),
+        (records(ICD10.replace("ICD10CM", "ICD10")), {}, r"have no ICD10\.\n.*Did you mean ICD10CM"),
+        (records(ICD10 + ", keep: {code: x}"), {}, "leave no row"),
+        (records(ICD10), {"dx": ONE + "7,2020-13-40,E119\n"}, "dx.csv, line 3, column day"),
+        (records(ICD10), {"dx": "id,day,code\n7,01/02/2020,E119\n"}, "day-first or month-first.\n.*format:"),
+        (records(ICD10), {"dx": ONE + "07,2020-01-01,E119\n"}, "leading zeros"),
+        (records(ICD10), {"dx": ONE.replace("7,", "8,")}, "no id in dx.id"),
+        (records(ICD10), {"people": "id,born,sex\n7,1950,2\n"}, "sex has values that are not listed: '2'"),
+        (records(ICD10), {"dx": ""}, "dx has no rows"),
+        (SPANS, {"dx": "id,day,code\n7,2020-01-01,\n"}, "no end.*\nAdd data_through"),
+        (LAB, {"dx": 'id,day,code,result\n7,2020-01-01,2951-2,"1,200"\n'}, "decimals or thousands"),
+    ],
+)
+def test_data_that_do_not_fit_the_mapping_are_refused(tmp_path, mapping, tables, words):
+    with pytest.raises(InvalidInput, match=words):
+        try_mapping(save(tmp_path, mapping, **{"dx": ONE} | tables), tmp_path / "athena")
+
+
+def test_ids_that_collide_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(views, "hashed", lambda value: f"length({value})")
+    with pytest.raises(InvalidInput, match="two patient ids get the same number"):
+        imported(tmp_path, "")
+    assert not (tmp_path / "site").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "holds no mapping"),
+        ("version: 2", "newer than this program"),
+        (HEAD, "'periods' is missing"),
+        (HEAD + "periods: TODO\ndata_through: TODO", r"line 5, at periods: this is still TODO \(and 1 more\)"),
+        (HEAD + "periods: from_records\ndate_format: %d/%m/%Y", "line 6.*\nQuote a date format"),
+        (HEAD + 'periods: from_records\ndate_format: "%d/%m/%y"', "four-digit year"),
+        (HEAD.replace("F: female", "F: woman") + "periods: from_records", "'woman' is not one of female, male"),
+        (HEAD + "periods: from_records\n" + records(ICD10 + ", suply: n"), "line 7.*unknown key 'suply'"),
+        (HEAD + "periods: from_records\n" + records(ICD10 + ", visit: claim"), "which visits"),
+        (HEAD + "periods: from_records\n" + records(ICD10 + ", local_codes: {a: 250.00}"), "valid string"),
+    ],
+)
+def test_a_faulty_mapping_file_names_the_place(tmp_path, text, words):
+    (tmp_path / "m.yaml").write_text(text)
+    with pytest.raises(InvalidInput, match=words):
+        read_mapping(tmp_path / "m.yaml")
