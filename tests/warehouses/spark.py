@@ -33,7 +33,9 @@ class Server:
         for name, rows in tables.items():
             (folder := self.folder / schema / name).mkdir(parents=True)
             pq.write_table(rows, folder / "part-0.parquet")
-            self.admin.sql(f"CREATE TABLE {schema}.{name} USING parquet LOCATION '{folder}'")
+            self.admin.sql(f"CREATE TABLE {schema}.{name}_files USING parquet LOCATION '{folder}'")
+            # Rows that are known to be in one partition need no shuffles, which take most of a small study's time.
+            self.admin.sql(f"CREATE VIEW {schema}.{name} AS SELECT /*+ COALESCE(1) */ * FROM {schema}.{name}_files")
         return f"{self.url};schema={schema}"
 
 
@@ -56,7 +58,8 @@ def spark(tmp_path_factory):
                 root, quiet = Path(__file__).parents[2], subprocess.DEVNULL
                 keeper = subprocess.Popen(command, cwd=root, stdin=quiet, stdout=subprocess.PIPE, text=True)
                 note.write_text(keeper.stdout.readline().strip())
-        assert (url := note.read_text()), "Spark did not start"
+        url = note.read_text()
+        assert url, "Spark did not start"
     server = Server(url, tmp_path_factory.mktemp("spark"))
     yield server
     server.admin.stop()
@@ -68,7 +71,8 @@ def _serve_for(pid):
     from site_agent.warehouse.drivers.spark_server import LocalServer, settings_for
 
     # Java's second compiler costs a short run more than it gains.
-    server = LocalServer("2g", "2", settings_for(0) | _AWKWARD, "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+    java = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms1g"
+    server = LocalServer("2g", "2", settings_for(0) | _AWKWARD, java)
     print(server.url, flush=True)
     psutil.Process(pid).wait()
     server.stop()

@@ -9,7 +9,7 @@ from site_agent.warehouse.dialects import Dialect
 from site_agent.warehouse.sql import Sql, sql
 
 _COSTLY = (exp.Join, exp.Window, exp.Group, exp.Distinct, exp.Union)
-_REPEATED_STEPS = 4  # up to so many, repeating them costs less than a job of its own
+_REPEATED_STEPS = 8  # up to so many, repeating them costs less than a job of its own
 
 
 def _spell(node: Sql) -> Sql | None:
@@ -71,7 +71,9 @@ class _Staged(Dialect):
     def render(self, query: Sql, pretty: bool = False) -> str:
         script = []
         for name, part in _stages(query.copy()):
-            script.append((f"CREATE OR REPLACE TEMPORARY VIEW {name} AS " if name else "") + super().render(part, pretty))
+            script.append(
+                (f"CREATE OR REPLACE TEMPORARY VIEW {name} AS " if name else "") + super().render(part, pretty)
+            )
         return ";\n".join(script)
 
 

@@ -9,7 +9,7 @@ from pyspark.sql.connect.session import SparkSession
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.drivers import Driver, Schema
 from site_agent.warehouse.drivers.spark_connect import SparkConnect
-from site_agent.warehouse.drivers.spark_server import LocalServer, settings_for
+from site_agent.warehouse.drivers.spark_server import SMALL, LocalServer, settings_for
 from site_agent.warehouse.source import scan_folder
 from specs.errors import InvalidInput
 
@@ -51,7 +51,7 @@ class LocalSpark(SparkConnect):
     def _connected(self) -> SparkSession:
         """A view lists its files once, so it is made again when they have changed."""
         tables = _tables_in(self._folder)
-        self._size = sum(size for files in tables.values() for size, _ in files.values())
+        self._size = sum(map(_size, tables.values()))
         session = super()._connected()
         for name in self._viewed.keys() - tables.keys():
             session.catalog.dropGlobalTempView(name)
@@ -62,7 +62,9 @@ class LocalSpark(SparkConnect):
                 if "=" in str(first.parent):  # a folder such as year_of_birth=1970 stands for a column
                     reader = reader.option("basePath", f"file:{self._folder / first.parts[0]}")
                 paths = (re.sub(r"[][{}*?\\]", r"\\\g<0>", f"file:{file}") for file in files)  # Spark takes patterns
-                reader.parquet(*paths).createOrReplaceGlobalTempView(name)
+                rows = reader.parquet(*paths)
+                # Rows in one partition need no shuffles, which take most of a small study's time.
+                (rows if _size(files) > SMALL else rows.coalesce(1)).createOrReplaceGlobalTempView(name)
                 self._viewed[name] = files
         return session
 
@@ -81,6 +83,10 @@ class LocalSpark(SparkConnect):
         server, self._server = self._server, None
         if server:
             server.stop()
+
+
+def _size(files: Files) -> int:
+    return sum(size for size, _ in files.values())
 
 
 def _tables_in(folder: Path) -> dict[str, Files]:

@@ -47,6 +47,7 @@ _KINDS: dict[str, Kind] = {
 }
 _VIEW = re.compile(r"\s*CREATE OR REPLACE TEMPORARY VIEW (\w+) AS ")
 _UNREACHABLE = re.compile(r"UNAVAILABLE|UNAUTHENTICATED|RETRIES_EXCEEDED|INVALID_HANDLE\.|NO_ACTIVE_SESSION")
+_DENIED = re.compile("PERMISSION_DENIED|INSUFFICIENT_P")
 _FORM = "Write it as sc://HOST:PORT/;token=TOKEN;use_ssl=true, and name the CDM's place with --schema."
 
 
@@ -61,7 +62,9 @@ class SparkConnect(Driver):
             raise InvalidInput("A Spark Connect URL has a host, and no user, password or path.", _FORM)
         theirs = {key: one for key, one in at.options.items() if key not in ("catalog", "schema", *self._settings())}
         options = "".join(f";{key}={quote(one, safe='')}" for key, one in theirs.items())
-        return DefaultChannelBuilder(f"sc://{f'[{at.host}]' if ':' in at.host else at.host}:{at.port or 15002}/{options}")
+        return DefaultChannelBuilder(
+            f"sc://{f'[{at.host}]' if ':' in at.host else at.host}:{at.port or 15002}/{options}"
+        )
 
     def _settings(self) -> dict[str, str]:
         return {key: one for key, one in self.address.options.items() if key.startswith("spark.")} | SETTINGS
@@ -74,7 +77,6 @@ class SparkConnect(Driver):
             self._disconnect()
         session = SparkSession(self._channel())
         session.client.set_retry_policies([DefaultPolicy(max_retries=3)])  # by default it tries for 10 minutes
-        session.client.disable_reattachable_execute()  # or a killed worker's statement would run on
         try:
             self._settled(session)
             for place in ("catalog", "schema"):
@@ -119,7 +121,7 @@ class SparkConnect(Driver):
             try:
                 return [row[column] for row in session.sql(f"SHOW {what}").collect()]
             except PySparkException as error:
-                if isinstance(error, AnalysisException) or re.search("PERMISSION|PRIVILEGE", str(error)):
+                if isinstance(error, AnalysisException) or _DENIED.search(str(error)):
                     return []  # listed, but not this login's to read
                 raise
 
@@ -130,8 +132,14 @@ class SparkConnect(Driver):
         return list(found)
 
     def columns(self, schema: Schema, table: str) -> dict[str, Kind]:
-        fields = self._connected().table(_quoted(*schema, table)).schema.fields
-        return {one.name: _KINDS.get(one.dataType.typeName(), "text") for one in fields}
+        try:
+            fields = self._connected().table(_quoted(*schema, table)).schema.fields
+        except PySparkException as error:
+            if _DENIED.search(str(error)):
+                return {}
+            raise
+        kinds = {one.name: _KINDS.get(one.dataType.typeName(), "text") for one in fields}
+        return kinds | {one.name: "fraction" for one in fields if getattr(one.dataType, "scale", 0)}
 
     def default_schemas(self) -> list[Schema]:
         return [tuple(self._connected().sql("SELECT current_catalog(), current_schema()").collect()[0])]

@@ -36,18 +36,21 @@ _SETTINGS = {
     "spark.sql.artifact.isolation.enabled": "false",
     "spark.cleaner.periodicGC.interval": "2min",  # frees what finished studies had kept
 }
+SMALL = 20_000_000  # bytes of Parquet that one task reads sooner than several
 _JAVA = "Install Java 17 or 21, and put it on the PATH or set JAVA_HOME."
 
 
 def settings_for(size: int) -> dict[str, str]:
     """For so many bytes of Parquet. On few rows, compiling and planning again cost more than they save."""
-    large = size > 20_000_000
+    large = size > SMALL
     return {
         "spark.sql.shuffle.partitions": str(max(2 * (os.cpu_count() or 1), size // 32_000_000) if large else 1),
         "spark.sql.adaptive.enabled": str(large),
         "spark.sql.codegen.wholeStage": str(large),
         "spark.sql.codegen.factoryMode": "FALLBACK" if large else "NO_CODEGEN",
         "spark.sql.autoBroadcastJoinThreshold": "10MB" if large else "-1",
+        "spark.sql.maxSinglePartitionBytes": "128m" if large else str(2**63 - 1),
+        "spark.sql.constraintPropagation.enabled": str(large),
     }
 
 

@@ -6,6 +6,7 @@ FED_FUZZ=1000 tries that many fresh specs in each property, in place of the few 
 import itertools
 import os
 import random
+from contextlib import closing, suppress
 from functools import cache
 
 import pytest
@@ -13,14 +14,16 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 import specs
 from site_agent.config import Policy
+from site_agent.study import Declined
 from specs.load import parse
 from specs.model import Facts
 from specs.structure import attrition_steps
 from tests.interpreter import comparison, data, reach, strategies
 from tests.tiny_site import EXACT, TODAY, make_site
 
-WAREHOUSES = ("duckdb", "postgres")  # each but the first names a fixture that can `host` a site's tables
 LONG_RUN = int(os.environ.get("FED_FUZZ", "0"))
+WAREHOUSES = ("duckdb", "postgres")  # each but the first names a fixture that can `host` a site's tables
+WAREHOUSES += ("spark",) * bool(LONG_RUN)  # it takes seconds over each study, so a short run gives it fewer, below
 NOT_COMPILED = {("ConceptSet", "library")}  # it is expanded before a spec travels
 NOT_INTERPRETED = ("Compare", "Matching", "OnTreatment")  # the interpreter has no `compare`
 
@@ -87,6 +90,24 @@ def test_studies_that_reach_the_whole_language_give_the_interpreters_answers(sit
     site, persons = site_of(1, 40)
     cohorts = [comparison.check_exact(site, study, persons) for study in covering_studies()[0]]
     assert sum(map(bool, cohorts)) > len(cohorts) / 2
+
+
+def test_spark_gives_the_interpreters_answers_to_studies_that_use_every_kind_of_sql(spark, tmp_path):
+    persons, orphans = data.population(1, 40)
+    tables = data.as_csv(persons, orphans)
+    kinds = {}
+    with closing(make_site(tmp_path / "duck", **tables)) as duck:
+        for n, study in enumerate(covering_studies()[0]):
+            with suppress(Declined):
+                nodes = duck.compile(study).query.walk()
+                kinds[n] = {node.name if node.key == "anonymous" else node.key for node in nodes}
+    unused = set().union(*kinds.values())
+    assert {"add_days", "days_from", "month_start", "among", "window", "div"} <= unused
+    with closing(make_site(tmp_path / "spark", server=spark, **tables)) as site:
+        while unused:
+            best = max(kinds, key=lambda n: len(kinds[n] & unused))
+            comparison.check_exact(site, covering_studies()[0][best], persons)
+            unused -= kinds[best]
 
 
 @examples(20)
