@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -40,9 +41,7 @@ from specs.errors import FedError, InvalidInput
 SCRATCH = ".import"
 LOCK_FILE = ".import.lock"
 
-# Larger sorts spill to disk. Each thread needs buffers of its own within the limit.
-_MEMORY = "2GB"
-_MOST_THREADS = 8
+_MEMORY = "FED_IMPORT_GB"
 
 
 @dataclass(frozen=True)
@@ -70,6 +69,10 @@ def scratch_in(folder: Path) -> Iterator[Path]:
     except duckdb.Error as error:
         if lacks_room(error):
             raise _no_room(folder) from None
+        if isinstance(error, duckdb.OutOfMemoryException):
+            raise FedError(
+                f"The import into {folder} ran out of memory.", f"Allow it more, such as with {_MEMORY}=8."
+            ) from None
         raise FedError(
             f"The import into {folder} stopped: {first_line(error)}", "Check that the disk has room."
         ) from None
@@ -95,13 +98,22 @@ def _no_room(folder: Path) -> FedError:
 def new_store(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as store:
         store.execute(f"SET temp_directory = {quoted(scratch / 'spill')}")
-        store.execute(f"SET memory_limit = '{_MEMORY}'; SET threads = {min(os.cpu_count() or 1, _MOST_THREADS)}")
+        _limit_memory(store)
         store.execute("SET TimeZone = 'UTC'; SET enable_progress_bar_print = false; SET enable_progress_bar = true")
         # A source database is attached under its file's name, so no likely name may be taken.
         store.execute(f"ATTACH {quoted(scratch / STORE_FILE)} AS new_site_store; USE new_site_store")
         store.execute("DETACH memory")
         (scratch / STORE_FILE).chmod(0o600)
         yield store
+
+
+def _limit_memory(store: duckdb.DuckDBPyConnection) -> None:
+    """Larger sorts spill to disk. Each thread needs buffers of its own within the limit."""
+    given = os.environ.get(_MEMORY) or "2"
+    if not re.fullmatch(r"[1-9][0-9]{0,3}", given):
+        raise InvalidInput(f"{_MEMORY} is {given!r}.", f"Give a whole number of gigabytes, such as {_MEMORY}=8.")
+    ((cores,),) = store.execute("SELECT current_setting('threads')").fetchall()
+    store.execute(f"SET memory_limit = '{given}GB'; SET threads = {min(cores, 2 * int(given))}")
 
 
 @contextmanager

@@ -19,7 +19,6 @@ from site_agent.warehouse.values import (
     identifier,
     is_blank,
     parsed,
-    quoted,
     rival_spellings,
     unquoted,
 )
@@ -63,7 +62,7 @@ def load_table(
         tidy = [_tidied(part, scratch / f"{table.name}_{n}.csv") for n, part in enumerate(parts)]
         return _insert(store, table, tidy, spelling)
     except duckdb.Error as error:
-        if lacks_room(error):
+        if lacks_room(error) or isinstance(error, duckdb.OutOfMemoryException):
             raise
         raise InvalidInput(
             f"{parts[0].place} cannot be imported: {first_line(error)}", "Check that it is whole."

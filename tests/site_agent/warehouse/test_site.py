@@ -9,7 +9,9 @@ from typer.testing import CliRunner
 from site_agent.cli.init import init
 from site_agent.config import Policy, load_config
 from site_agent.site import create_site
+from site_agent.warehouse.build import drafting
 from site_agent.warehouse.findings import findings
+from site_agent.warehouse.origin import Origin
 from site_agent.warehouse.store import Store
 from specs.errors import InvalidInput
 from tests.site_agent.warehouse.sources import CONDITION, PERSON, imported, select, write
@@ -87,6 +89,19 @@ def test_an_unusable_url_is_refused_without_its_password(tmp_path, monkeypatch, 
     with pytest.raises(InvalidInput, match="URL") as refusal:
         create_site(tmp_path / "site", "north", cdm)
     assert "s3cret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(("given", "limit"), [("", "1.8 GiB"), ("8", "7.4 GiB")])
+def test_an_import_keeps_to_a_memory_limit(site, tmp_path, monkeypatch, given, limit):
+    monkeypatch.setenv("FED_IMPORT_GB", given)
+    with drafting(tmp_path, Origin(site.parent / "cdm")) as draft:
+        assert draft._store.sql("SELECT current_setting('memory_limit')").fetchall() == [(limit,)]
+
+
+def test_a_memory_limit_is_in_whole_gigabytes(tmp_path, monkeypatch):
+    monkeypatch.setenv("FED_IMPORT_GB", "8GB")
+    with pytest.raises(InvalidInput, match="FED_IMPORT_GB=8"):
+        imported(tmp_path, {})
 
 
 def test_a_study_can_neither_write_nor_read_other_files(site):
