@@ -10,11 +10,13 @@ from urllib.parse import quote
 import pytest
 import yaml
 
+from site_agent.privacy.review import Review
 from site_agent.site import create_site
 from site_agent.warehouse.address import parse_address
 from specs.errors import InvalidInput
 from tests.commands import BIN, command
 from tests.network import serving, until, write_sites
+from tests.steward import configure
 from tests.tiny_site import study_of
 from tests.warehouses.ward import ILL
 
@@ -60,16 +62,24 @@ def test_the_password_is_in_one_private_file_and_nowhere_else(ward, tmp_path, sp
         asking = "run", spec, "--sites", write_sites(tmp_path / "sites.toml", agent), "--format", "json"
         home = agent.env | {"FED_HOME": str(tmp_path / "home")}
         said.append(command("fed", *asking, env=home))
+        configure(folder, access={"review": "before_run"})
+        command("fed", *asking, env=home)
+        (held,) = Review(folder).waiting()
+        shown = [command("site-agent", "review", folder, "--show", held.number)]
         ward.run(
             f"""ALTER ROLE {ward.login} PASSWORD 'changed';
             SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE usename = '{ward.login}'"""
         )
         said += [command("fed", *asking, env=home), command("site-agent", "status", folder)]
+        shown.append(command("site-agent", "review", folder, "--show", held.number))
         log = agent.stderr
     assert [one.returncode for one in said] == [0, 0, 0, 0, 1, 1]
     assert "cannot reach its warehouse" in said[-2].stdout
     assert "authentication" in log
     assert ward.login not in said[-2].stdout + said[-2].stderr
+    assert "These cells would leave" in shown[0].stdout
+    assert "cannot be shown now" in shown[1].stdout
+    said += shown
     assert not re.search("Zq9|Xk7", log + "".join(one.stdout + one.stderr for one in said))
     holding = [one for one in tmp_path.rglob("*") if one.is_file() and re.search(b"Zq9|Xk7%", one.read_bytes())]
     assert [(one.name, one.stat().st_mode & 0o777) for one in holding] == [("warehouse.secret", 0o600)]

@@ -44,7 +44,7 @@ def test_views_with_capitals_and_a_percent_sign_are_found_by_the_search_path(war
         CREATE VIEW "CONDITION_OCCURRENCE" AS SELECT * FROM cdm.condition_occurrence;
         GRANT SELECT ON ALL TABLES IN SCHEMA "100% Research" TO {ward.login}"""
     )
-    with pytest.raises(InvalidInput, match="Choose one with --schema. Schemas with one: 100% Research, cdm"):
+    with pytest.raises(InvalidInput, match=r"Choose one with --schema\. Schemas with one: 100% Research, cdm"):
         site_on(ward.url, tmp_path)
     options = quote('-c search_path="100%\\ Research"')
     with site_on(f"{ward.url}?sslmode=disable&options={options}", tmp_path) as site:

@@ -1,5 +1,6 @@
 """PostgreSQL, through psycopg."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -8,6 +9,7 @@ import psycopg
 import pyarrow as pa
 from pyarrow import csv
 
+from site_agent.warehouse.address import Address
 from site_agent.warehouse.dialects.postgres import POSTGRES
 from site_agent.warehouse.drivers import Cause, Driver, Kind, Schema
 from specs.errors import InvalidInput
@@ -44,16 +46,19 @@ class Postgres(Driver):
     dialect = POSTGRES
     _connection: Connection | None = None
 
+    def __init__(self, address: Address, seconds: float | None) -> None:
+        super().__init__(address, seconds)
+        if unknown := address.options.keys() - {one.keyword.decode() for one in psycopg.pq.Conninfo.get_defaults()}:
+            raise InvalidInput(
+                address.without_secrets(f"PostgreSQL's URLs have no option {min(unknown)!r}."),
+                "Use libpq's options, such as sslmode. Name schemas with --schema and --vocabulary-schema.",
+            )
+
     def _connect(self) -> Connection:
         at = self.address
         given = {"host": at.host, "port": at.port, "dbname": at.path, "user": at.user, "password": at.password}
         options: dict[str, Any] = _CONNECTION | {"fallback_application_name": "site-agent"}
         options |= {key: one for key, one in given.items() if one} | at.options | {"client_encoding": "UTF8"}
-        if unknown := options.keys() - {one.keyword.decode() for one in psycopg.pq.Conninfo.get_defaults()}:
-            raise InvalidInput(
-                at.without_secrets(f"PostgreSQL's URLs have no option {min(unknown)!r}."),
-                "Use libpq's options, such as sslmode. Name schemas with --schema and --vocabulary-schema.",
-            )
         self._connection = connection = psycopg.connect(prepare_threshold=None, **options)
         connection.read_only = True
         try:
@@ -177,7 +182,7 @@ def _parsed(text: bytearray, schema: pa.Schema) -> pa.Table:
     names = [str(n) for n in range(len(schema))]  # a statement may give two columns one name
     types = dict(zip(names, schema.types, strict=True))
     return csv.read_csv(
-        pa.BufferReader(pa.py_buffer(text)),
+        io.BytesIO(text),
         csv.ReadOptions(column_names=names, block_size=len(text) + 1, use_threads=False),
         csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
         csv.ConvertOptions(
