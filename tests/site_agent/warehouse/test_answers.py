@@ -8,7 +8,7 @@ import pytest
 from site_agent.site import create_site
 from site_agent.study import Site
 from tests.site_agent.warehouse.sources import write
-from tests.tiny_site import EXACT, cells_of
+from tests.tiny_site import EXACT, ask, cells_of, make_site
 
 # Nobody has a birth month or day. On 1 January 2020 the first person turns 65; the second is 64 all year.
 TABLES = {
@@ -57,3 +57,14 @@ def test_person_days_and_cases_by_age(tmp_path, saved):
     cells = cells_of(Site(tmp_path / "site"), STUDY)
     assert [cells["incidence", "members", age].sum.low for age in ("0-64", "65+")] == [10, 20]
     assert [cells["incidence", "cases", age].persons.low for age in ("0-64", "65+")] == [0, 1]
+
+
+def test_a_site_with_only_eras_names_the_mend_and_then_answers(tmp_path):
+    tables = {name: text for name, text in TABLES.items() if name != "condition_occurrence"}
+    eras = "condition_era_id,person_id,condition_concept_id,condition_era_start_date,condition_era_end_date\n"
+    site = make_site(tmp_path, **tables, condition_era=eras + "1,1,7,2020-01-20,2020-01-25")
+    reply = ask(site, STUDY).reply
+    assert reply.status == "cannot_answer"
+    assert "table: condition_era" in reply.error.message
+    cells = cells_of(site, STUDY.replace("table: condition", "table: condition_era"))
+    assert cells["incidence", "cases"].persons.low == 1
