@@ -1,9 +1,11 @@
 """What doctor asks of the place where the patient tables are: is it there, is it safe, and does it count right?"""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from site_agent.operation.health import Check
 from site_agent.operation.proof import prove
+from site_agent.warehouse.drivers import WarehouseError
 from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import sql
 
@@ -11,10 +13,11 @@ from site_agent.warehouse.sql import sql
 def login(warehouse: Remote) -> Iterator[Check]:
     warehouse.fetch(sql("SELECT 1 AS reached"))
     yield Check("warehouse", "ok", "Reachable.")
-    with warehouse.driver.guarded():
+    writable = None
+    with suppress(WarehouseError), warehouse.driver.guarded():  # a login may be kept from the lists of grants
         writable = warehouse.driver.writable_tables()
     if writable is None:
-        yield Check("login", "warning", "This server cannot tell whether it could write.", "Grant it only SELECT.")
+        yield Check("login", "warning", "The server does not say whether it could write.", "Grant it only SELECT.")
     elif own := {(*schema, name) for schema, name in writable} & {one.path for one in warehouse.layout.values()}:
         finding = f"It could change {', '.join(sorted(map('.'.join, own)))}. The agent never writes."
         yield Check("login", "warning", finding, "Use a login that can only SELECT.")

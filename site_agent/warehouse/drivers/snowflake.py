@@ -59,6 +59,7 @@ def settings(at: Address, seconds: float | None) -> dict[str, Any]:
         **{key: value for key, value in given.items() if value},
         **at.options,
         "login_timeout": 20,
+        "enable_server_session_keep_alive_auto_detection": False,  # always log out
         "paramstyle": "qmark",
         "client_store_temporary_credential": False,
         "serialize_session_operations": False,  # or a cancellation would wait for the statement

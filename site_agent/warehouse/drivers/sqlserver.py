@@ -37,6 +37,17 @@ def connection_string(at: Address) -> str:
     return ";".join(key + "={" + value.replace("}", "}}") + "}" for key, value in given.items() if value)
 
 
+def _connect(at: Address) -> Any:
+    mssql_python.pooling(enabled=False)  # or a lost connection would be handed back
+    try:
+        return mssql_python.connect(connection_string(at), autocommit=True, timeout=15)
+    except mssql_python.Error as error:
+        if "Failed to load the driver" not in str(error):
+            raise
+        mend = "Install the libraries that it needs; on Debian, libltdl7, libkrb5-3 and libgssapi-krb5-2."
+        raise InvalidInput("Microsoft's ODBC driver cannot be loaded.", mend) from None
+
+
 class SqlServer(Driver):
     dialect = SQLSERVER
     _connection: Any = None
@@ -44,8 +55,7 @@ class SqlServer(Driver):
 
     def _connected(self) -> Any:
         if not self._connection:
-            mssql_python.pooling(enabled=False)  # or a lost connection would be handed back
-            self._connection = mssql_python.connect(connection_string(self.address), autocommit=True, timeout=15)
+            self._connection = _connect(self.address)
             self._connection.timeout = math.ceil(self.seconds or 0)
             ((version, edition),) = self._rows(_VERSION)
             if edition < _FIRST_AZURE_EDITION and version < _SERVER_2022:
