@@ -92,7 +92,7 @@ def test_claims_with_the_drafted_mapping_through_the_commands(saved, as_omop):
     assert drafted.returncode == 0, drafted.stderr
     tried = command("site-agent", "map", "mapping.yaml", "--vocabulary", "athena", cwd=saved)
     with duckdb.connect() as db:
-        read, undone = db.sql(
+        read, undone = db.execute(
             f"SELECT count(*), countif(claim_status = 'REVERSED') FROM '{saved}/claims/pharmacy.csv'"
         ).fetchone()
     line = f"Rows: {read:,} read, {undone:,} filtered out. Written: {read - undone:,} to drug_exposure."

@@ -1,4 +1,5 @@
 from datetime import date
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -241,3 +242,9 @@ def test_a_faulty_mapping_file_names_the_place(tmp_path, text, words):
     (tmp_path / "m.yaml").write_text(text)
     with pytest.raises(InvalidInput, match=words):
         read_mapping(tmp_path / "m.yaml")
+
+
+def test_the_manuals_example_is_a_valid_mapping(tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "mapping.md").read_text()
+    (tmp_path / "m.yaml").write_text(manual.split("```yaml")[1].split("```")[0])
+    assert [one.table for one in read_mapping(tmp_path / "m.yaml").mapping.records] == ["medical_claims", "pharmacy"]
