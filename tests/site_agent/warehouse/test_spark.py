@@ -104,8 +104,8 @@ def test_a_comparison_equals_duckdbs_and_only_aggregates_and_model_rows_come_bac
         assert any(cell.profile for cell in found.values())
         assert found["compare", "cases", "y", "target"].persons.low > 0
         assert "person" not in site.store.fetch(sql("SELECT table_name FROM information_schema.tables"))[0].to_pylist()
-    *aggregates, members, covariates = fetched
-    assert all(len(one) < 40 and "person_id" not in one.column_names for one in aggregates)
+    members, covariates = (one for one in fetched if "person_id" in one.column_names)
+    assert all(len(one) < 40 for one in fetched if "person_id" not in one.column_names)
     assert 60 < len(members) <= 120
     assert len(covariates) <= 3 * len(members)
 
@@ -164,6 +164,7 @@ def test_a_lost_session_is_replaced_with_its_settings(spark):
         assert one_row(remote, zone) == ("UTC",)
 
 
+@pytest.mark.filterwarnings("ignore:.RETRIES_EXCEEDED")
 def test_no_message_holds_a_token(spark, capfd):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
