@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -30,8 +30,12 @@ _NOT_SECRET = (".toml", ".lock", ".crt")
 
 def examine(folder: Path, quick: bool = False) -> list[Check]:
     """`quick` leaves out the proof of the operators."""
-    store = partial(_store, quick=quick)
-    examinations = {"settings": _settings, "store": store, "permissions": _permissions, "audit chain": _audit_chain}
+    examinations: dict[str, Callable[[Path], Iterator[Check]]] = {
+        "settings": _settings,
+        "store": partial(_store, quick=quick),
+        "permissions": _permissions,
+        "audit chain": _audit_chain,
+    }
     checks = [check for subject, one in examinations.items() for check in attempt(subject, lambda: one(folder))]  # noqa: B023
     return [*checks, *reach(folder), *health(folder)]
 

@@ -5,7 +5,7 @@ from datetime import date
 from sqlglot import exp
 
 from site_agent.warehouse.dialects import Dialect
-from site_agent.warehouse.sql import Sql, column, literal, sql
+from site_agent.warehouse.sql import Sql, column, literal, named, sql
 
 _SHORT_LIST = 200
 _DEEPEST_CASE = 8  # of the server's 10 levels
@@ -64,7 +64,7 @@ def _applied(case: exp.Case) -> Sql | None:
     if not isinstance(select, exp.Select) or case.find(exp.AggFunc, exp.Window):
         return None
     name = f"nested_{len(select.args.get('joins') or ())}"
-    row = sql("SELECT :value AS part", value=case).subquery(name)
+    row = exp.select(*named(part=case)).subquery(name)
     select.append("joins", exp.Join(this=exp.Lateral(this=row, cross_apply=True)))
     return column("part", name)
 
