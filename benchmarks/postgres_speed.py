@@ -3,7 +3,7 @@
 import argparse
 import datetime
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -63,9 +63,10 @@ def load(url: str, store: Path) -> None:
         server.execute("VACUUM ANALYZE")
 
 
-def circe_count(server: psycopg.Connection[Any], statements: str, settings: dict[str, str]) -> int:
-    with server.transaction(force_rollback=True):
-        for setting, value in settings.items():
+def circe_count(server: psycopg.Connection[Any], statements: str, settings: dict[str, str]) -> int | None:
+    """None if a statement was stopped. The time until then stands, which favours Circe."""
+    with suppress(psycopg.errors.QueryCanceled), server.transaction(force_rollback=True):
+        for setting, value in (settings | {"statement_timeout": "30s"}).items():
             server.execute("SELECT set_config(%s, %s, true)", [setting, value])
         server.execute(
             """CREATE TEMP TABLE circe_cohort
@@ -73,6 +74,7 @@ def circe_count(server: psycopg.Connection[Any], statements: str, settings: dict
         )
         server.execute(statements)
         return int(server.execute("SELECT count(DISTINCT subject_id) FROM circe_cohort").fetchall()[0][0])
+    return None
 
 
 def against_circe(url: str, folder: Path, rounds: int) -> None:
@@ -88,8 +90,9 @@ def against_circe(url: str, folder: Path, rounds: int) -> None:
                 lambda text=statements, counts=counts: counts.add(circe_count(server, text, any_join)),
                 rounds=rounds,
             )
-            assert len(counts) == 1, f"cohort {cohort['id']} differs: {counts}"
-            print(f"{cohort['id']:6} {counts.pop():8} {ours:6.3f} {theirs[0]:7.3f} {theirs[1]:7.3f}", flush=True)
+            (persons, *others), stopped = counts - {None}, " (stopped)" * (None in counts)
+            assert not others, f"cohort {cohort['id']} differs: {counts}"
+            print(f"{cohort['id']:6} {persons:8} {ours:6.3f} {theirs[0]:7.3f} {theirs[1]:7.3f}{stopped}", flush=True)
             ratios.append((theirs[0] / ours, min(theirs) / ours))
     same, best = map(geometric_mean, zip(*ratios, strict=True))
     verdict("Circe's time over the compiled count's, with the same settings", same, at_least=1.5)
