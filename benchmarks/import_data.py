@@ -8,7 +8,7 @@ import duckdb
 from site_agent.synth.generate import generate
 from site_agent.synth.hospitals import HOSPITALS
 
-# Names have 3 to 12 words out of a million, of which a few are very common. Ids and rows are in no order.
+# Names have 3 to 12 words out of about 260,000, of which a few are very common. Ids and rows are in no order.
 _MACROS = """
 SET enable_progress_bar = false;
 CREATE MACRO draw(i, salt, n) AS CAST(hash(i * 64 + salt) % CAST(n AS UBIGINT) AS BIGINT);
