@@ -4,6 +4,7 @@ This shows that a rewrite keeps its meaning as sqlglot understands the dialect, 
 """
 
 import datetime
+import os
 
 import duckdb
 import pytest
@@ -11,6 +12,7 @@ import sqlglot
 from sqlglot import exp
 
 from site_agent.operation.proof import prove
+from site_agent.operation.proof.studies import STUDIES
 from site_agent.warehouse.dialects.snowflake import SNOWFLAKE
 from site_agent.warehouse.dialects.sqlserver import SQLSERVER
 from site_agent.warehouse.sql import add_days, among, flag, inline_rows, sql
@@ -73,7 +75,10 @@ both = pytest.mark.parametrize("dialect", [SQLSERVER, SNOWFLAKE], ids=lambda one
 
 
 @both
-def test_the_known_answers_survive(dialect):
+def test_the_known_answers_survive(dialect, monkeypatch):
+    if not os.environ.get("FED_FUZZ"):
+        few = ("episodes and days", "entry by age", "distribution and top", "compare", "excluded concepts")
+        monkeypatch.setattr("site_agent.operation.proof.STUDIES", {name: STUDIES[name] for name in few})
     assert [fault for verdict in prove(ReadBack(dialect)) for fault in verdict.faults] == []
 
 
