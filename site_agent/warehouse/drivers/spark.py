@@ -3,8 +3,13 @@
 import re
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark.sql import DataFrame
 from pyspark.sql.connect.client.core import DefaultChannelBuilder
+from pyspark.sql.connect.functions.builtin import expr
 from pyspark.sql.connect.session import SparkSession
+from sqlglot import exp
 
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.drivers import Driver, Schema
@@ -58,13 +63,7 @@ class LocalSpark(SparkConnect):
             del self._viewed[name]
         for name, files in tables.items():
             if files != self._viewed.get(name):
-                reader, first = session.read.option("mergeSchema", True), next(iter(files)).relative_to(self._folder)
-                if "=" in str(first.parent):  # a folder such as year_of_birth=1970 stands for a column
-                    reader = reader.option("basePath", f"file:{self._folder / first.parts[0]}")
-                paths = (re.sub(r"[][{}*?\\]", r"\\\g<0>", f"file:{file}") for file in files)  # Spark takes patterns
-                rows = reader.parquet(*paths)
-                # Rows in one partition need no shuffles, which take most of a small study's time.
-                (rows if _size(files) > SMALL else rows.coalesce(1)).createOrReplaceGlobalTempView(name)
+                _read(session, self._folder, files).createOrReplaceGlobalTempView(name)
                 self._viewed[name] = files
         return session
 
@@ -83,6 +82,22 @@ class LocalSpark(SparkConnect):
         server, self._server = self._server, None
         if server:
             server.stop()
+
+
+def _read(session: SparkSession, folder: Path, files: Files) -> DataFrame:
+    reader, first = session.read.option("mergeSchema", True), next(iter(files))
+    if "=" in str((inner := first.relative_to(folder)).parent):  # a folder such as year_of_birth=1970 is a column
+        reader = reader.option("basePath", f"file:{folder / inner.parts[0]}")
+    patterns = (re.sub(r"[][{}*?\\]", r"\\\g<0>", f"file:{file}") for file in files)
+    rows: DataFrame = reader.parquet(*patterns)
+    # Spark reads nanoseconds, which pandas writes, only as whole numbers.
+    whole = {name for name, stored in rows.dtypes if stored == "bigint"}
+    for one in pq.read_schema(first):
+        if one.name in whole and pa.types.is_timestamp(one.type):
+            nanos = exp.to_identifier(one.name, quoted=True).sql("spark")
+            rows = rows.withColumn(one.name, expr(f"TIMESTAMP_MICROS(({nanos} - PMOD({nanos}, 1000)) DIV 1000)"))
+    # Rows in one partition need no shuffles, which take most of a small study's time.
+    return rows if _size(files) > SMALL else rows.coalesce(1)
 
 
 def _size(files: Files) -> int:

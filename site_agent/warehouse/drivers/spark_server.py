@@ -32,6 +32,8 @@ _SETTINGS = {
     "spark.sql.ui.retainedExecutions": "1",
     "spark.sql.ui.explainMode": "simple",
     "spark.sql.maxPlanStringLength": "1000",
+    "spark.sql.connect.serverStacktrace.enabled": "false",
+    "spark.sql.legacy.parquet.nanosAsLong": "true",
     "spark.sql.catalogImplementation": "in-memory",
     "spark.sql.artifact.isolation.enabled": "false",
     "spark.cleaner.periodicGC.interval": "2min",  # frees what finished studies had kept
