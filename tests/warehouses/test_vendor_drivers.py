@@ -3,23 +3,25 @@
 import datetime
 import os
 from decimal import Decimal
+from importlib import import_module
 from types import SimpleNamespace
 from unittest.mock import Mock, create_autospec
 
-import mssql_python
 import pyarrow as pa
 import pytest
-import snowflake.connector
-from mssql_python.connection_string_parser import _ConnectionStringParser
-from mssql_python.exceptions import sqlstate_to_exception
-from snowflake.connector.connection_config import ConnectionConfig
-from snowflake.connector.constants import FIELD_NAME_TO_ID
 
 from site_agent.warehouse.address import parse_address
 from site_agent.warehouse.drivers import WarehouseError, driver_for
 from site_agent.warehouse.remote import Remote
 from site_agent.warehouse.sql import sql
 from specs.errors import InvalidInput
+
+mssql_python = pytest.importorskip("mssql_python")
+connector = pytest.importorskip("snowflake.connector")
+_ConnectionStringParser = import_module("mssql_python.connection_string_parser")._ConnectionStringParser
+sqlstate_to_exception = import_module("mssql_python.exceptions").sqlstate_to_exception
+ConnectionConfig = import_module("snowflake.connector.connection_config").ConnectionConfig
+FIELD_NAME_TO_ID = import_module("snowflake.connector.constants").FIELD_NAME_TO_ID
 
 QUERY = sql("SELECT 1 AS n")
 MSSQL = "sqlserver://ann:p%3Bw%7Dd@db.invalid:1444/cdm"
@@ -49,7 +51,7 @@ def microsoft(monkeypatch):
 @pytest.fixture
 def snow(monkeypatch):
     monkeypatch.setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "false")
-    library = snowflake.connector
+    library = connector
     made = mocked(monkeypatch, library, library.SnowflakeConnection, library.cursor.SnowflakeCursor)
     made.cursor.description = [SimpleNamespace(name="N", type_code=FIELD_NAME_TO_ID["FIXED"], scale=0)]
     made.cursor.fetch_arrow_batches.return_value = []
