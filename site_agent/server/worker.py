@@ -108,6 +108,8 @@ def _attempt(current: _CurrentSite, task: str, *arguments: Any) -> object:
     from site_agent.warehouse.search import search_concepts
 
     match task:
+        case "open":
+            return site.warehouse is not site.store
         case "describe":
             return site.describe()
         case "search":

@@ -44,6 +44,7 @@ class _Worker:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._ready = False
+        self._on_a_server = True  # until it says that its queries run within it
         self.tasks = 0
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "site_agent.server.worker", str(folder)],
@@ -54,9 +55,11 @@ class _Worker:
 
     def wait_until_ready(self) -> FedError | None:
         """Gives, once, the reason why the site could not be opened. Each task tries again."""
-        error: FedError | None = None if self._ready else self._receive()
-        self._ready = True
-        return error
+        if self._ready:
+            return None
+        opened = self._receive()
+        self._ready, self._on_a_server = True, opened is not False
+        return opened if isinstance(opened, FedError) else None
 
     def perform(self, task: tuple[object, ...]) -> Any:
         assert self.process.stdin
@@ -68,7 +71,7 @@ class _Worker:
 
     def stop(self, busy: bool = False) -> None:
         """A busy one is given time to stop its query in the warehouse, which it does when its stdin closes."""
-        if busy:
+        if busy and self._on_a_server:
             assert isinstance(self.process.stdin, io.BufferedWriter)
             self.process.stdin.raw.close()  # the buffer's lock may be held by a thread that is still writing
             with suppress(subprocess.TimeoutExpired):
