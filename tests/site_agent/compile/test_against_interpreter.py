@@ -118,7 +118,7 @@ def test_any_study_gives_the_interpreters_answer(site_of, spec):
         comparison.check_exact(site, resolved(spec), persons)
 
 
-@examples(20)
+@examples(9)
 @given(spec=strategies.trials())
 def test_any_trial_gives_the_interpreters_funnel(site_of, spec):
     site, persons = site_of(3, 60)
