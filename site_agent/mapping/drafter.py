@@ -11,6 +11,7 @@ from site_agent.mapping.guess import Entry, Said, guess
 from site_agent.mapping.model import TODO
 from site_agent.mapping.native import Native
 from site_agent.mapping.profile import VOCABULARIES, Profile
+from site_agent.mapping.rows import FIRST_DAY
 from site_agent.warehouse.progress import Progress
 from specs.errors import InvalidInput
 
@@ -58,9 +59,8 @@ def draft(native: Native, source: str, schema: str | None, progress: Progress) -
 def _ongoing(table: Profile | None, entry: Entry) -> bool:
     for column in table.dates if table else ():
         if table and repr(column.name) in repr(entry["end"]) and column.date_formats:
-            ended = (
-                f"SELECT count(*) FROM {table.relation} WHERE {table.date_of(column)} <= DATE '{datetime.date.today()}'"
-            )
+            past = f"{table.date_of(column)} BETWEEN {FIRST_DAY} AND DATE '{datetime.date.today()}'"
+            ended = f"SELECT count(*) FROM {table.relation} WHERE {past}"
             return bool(table.ask(ended)[0][0] < table.rows)
     return False
 

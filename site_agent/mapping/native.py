@@ -14,7 +14,7 @@ from site_agent.warehouse.layout import Stored
 from site_agent.warehouse.load import create_table, load_table
 from site_agent.warehouse.pull import pull
 from site_agent.warehouse.source import Part, attach, parts_of, scan_folder, typed_part
-from site_agent.warehouse.values import Spelling, identifier, quoted
+from site_agent.warehouse.values import Spelling, identifier, is_number, quoted
 from specs.errors import InvalidInput
 
 WORK = "native_rows"
@@ -29,6 +29,7 @@ class Native:
         self.engine, self._place, self._scratch = engine, place, scratch
         self._found: dict[str, list[Path] | Part] = {}
         self._paths: dict[str, tuple[str, ...]] = {}
+        self._numbers: dict[str, set[str]] = defaultdict(set)  # of a warehouse, whose decimals are copied as text
         self._copies = 0
         if isinstance(place, Address):
             with closing(driver_for(place)) as driver, driver.guarded():
@@ -50,6 +51,9 @@ class Native:
                     with driver.guarded():
                         columns = {str(n): one for n, one in enumerate(driver.columns(path[:-1], path[-1]).items())}
                     pull(driver, Stored(path=path, columns=columns), file)
+                self._numbers[name] = {
+                    standard_name(spelt) for spelt, kind in columns.values() if kind in ("decimal", "fraction")
+                }
                 relation = f"read_parquet({quoted(file)})"
             else:
                 relation = ".".join(map(identifier, path))
@@ -62,6 +66,16 @@ class Native:
         texts = [file for file in found if file.suffix.lower() != ".parquet"]
         headings = next(filter(None, map(headings_of, texts)), ())
         return parts_of(self.engine, Table(name, dict.fromkeys(headings, "VARCHAR"), (), ()), found)
+
+    def numbers(self, name: str, parts: list[Part]) -> set[str]:
+        """The columns that have a type of numbers. One that is empty in a part often has such a type there."""
+        return self._numbers[name] | {
+            column
+            for part in parts
+            for n, (column, kind) in enumerate(part.columns)
+            if is_number(kind)
+            and self.engine.execute(f"FROM {part.relation} WHERE #{n + 1} IS NOT NULL LIMIT 1").fetchall()
+        }
 
     def copy(self, parts: list[Part], types: dict[str, str], spelling: Spelling) -> str:
         """The name of a new table with these columns, whose rowid is the order of the source."""

@@ -43,6 +43,7 @@ def add_records(rows: Rows, entry: Records, visit: str) -> Account:
     engine.execute(f"CREATE OR REPLACE TABLE {_CODED} AS {slots}")
     codes = rows.ask(f"SELECT DISTINCT choice, code FROM {_CODED} WHERE choice IS NOT NULL")
     _check_vocabularies(rows, {name for choice, _ in codes for name in choice.split(EITHER)})
+    _check_icd_is_text(rows, entry)
     engine.register("resolved_codes", resolve(engine, codes))
     # OMOP keeps a concept of any other domain in observation.
     domain = cases("r.domain", {one: quoted(one) for one in DOMAINS}, "'observation'")
@@ -112,6 +113,15 @@ def _check_vocabularies(rows: Rows, used: set[str]) -> None:
     if lacking := sorted(name for name in used if name.upper() not in map(str.upper, known)):
         mend = f"Download it from Athena, which adds CPT4 only after its cpt.sh has run. {nearest(lacking[0], known)}"
         raise rows.fault(f"the vocabulary tables have no {lacking[0]}", mend, "vocabulary")
+
+
+def _check_icd_is_text(rows: Rows, entry: Records) -> None:
+    """As numbers, 0389 (sepsis) is 389 (hearing loss), and 250.00 is 250."""
+    icd = "regexp_matches(upper(choice), '(^|[|])ICD') AND upper(written) = code"  # and so no local code
+    columns = {entry.codes[slot] for (slot,) in rows.ask(f"SELECT DISTINCT slot FROM {_CODED} WHERE {icd}")}
+    if numbers := columns and columns & rows.numbers():
+        problem = f"{min(numbers)} holds ICD codes as numbers, which lose their zeros and become other codes"
+        raise rows.fault(problem, "Export the column as text, from a source that still has the zeros.", "codes")
 
 
 def _amount(rows: Rows, entry: Records, value: str) -> str:

@@ -27,6 +27,7 @@ class Account(_Facts):
     title: str
     read: int
     filtered: int
+    unmet: tuple[str, ...] = ()  # what keep and drop list, and no row has
     empty: int = 0  # rows without a code, or without a date of death
     written: dict[str, int]
     unmapped_rows: Share | None = None  # each code in a wide row counts as one
@@ -60,6 +61,8 @@ class Report(_Facts):
             left = [f"{n:,} {why}" for n, why in ((one.filtered, "filtered out"), (one.empty, "empty")) if n]
             written = ", ".join(f"{rows:,} to {table}" for table, rows in one.written.items()) or "none"
             yield f"  Rows: {', '.join([f'{one.read:,} read', *left])}. Written: {written}."
+            if one.unmet:
+                yield f"  Check keep and drop, as no row has: {', '.join(one.unmet)}."
             if one.unmapped_rows:
                 yield f"  Unmapped: {one.unmapped_rows} records, {one.unmapped_codes} codes."
                 yield from _commonest(one.unmapped_rows)

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from site_agent.mapping.model import Day, Entry, Lookup, MappingFile
@@ -11,6 +12,7 @@ from site_agent.warehouse.values import Spelling, identifier, is_blank, quoted
 from specs.errors import InvalidInput, Place
 
 MOST_NAMED = 5
+FIRST_DAY = "DATE '1900-01-02'"  # for no date, SQL Server writes the day before, and other systems an earlier one
 _FORMAT_MEND = 'Correct it, or say in the mapping how dates are written: {column: NAME, format: "%d/%m/%Y"}.'
 
 
@@ -40,7 +42,9 @@ def cases(subject: str, meanings: dict[str, str], otherwise: str = "NULL") -> st
 
 
 def day(one: Day | None) -> str:
-    return identifier(one.column) if one else "CAST(NULL AS DATE)"
+    if not one:
+        return "CAST(NULL AS DATE)"
+    return f"CASE WHEN {identifier(one.column)} >= {FIRST_DAY} THEN {identifier(one.column)} END"
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
@@ -81,6 +85,11 @@ class Rows:
         if not self.kept:
             raise self.fault(f"keep and drop leave no row of {entry.table}", "Check the values that they list.")
         self.person = hashed(key(entry.person))
+        self.numbers = partial(native.numbers, entry.table, parts)
+        self._unmet = []
+        for column, values in (*entry.keep.items(), *entry.drop.items()):
+            met = self.ask(f"SELECT DISTINCT {_cell(column)} FROM {copy} WHERE {_is_one_of(column, values)}")
+            self._unmet += [f"{column} {value!r}" for value in values if (value,) not in met]
 
     def fault(self, problem: str, mend: str, *at: str) -> InvalidInput:
         return self.file.fault((*self.place, *at), problem, mend)
@@ -114,7 +123,8 @@ class Rows:
 
     def account(self, written: dict[str, int], **more: Any) -> Account:
         title = f"{self.entry.table}, as {self.place[0]}{more.pop('of', '')}"
-        return Account(title=title, read=self.read, filtered=self.read - self.kept, written=written, **more)
+        filtered = self.read - self.kept
+        return Account(title=title, read=self.read, filtered=filtered, unmet=self._unmet, written=written, **more)
 
 
 def _cell(column: str) -> str:

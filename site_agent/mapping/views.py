@@ -32,7 +32,7 @@ from specs import omop
 from specs.errors import FedError, InvalidInput
 
 _EVENT_TABLES = {domain: omop.TABLES[domain].cdm_name for domain in DOMAINS}
-FILLED = ("person", "death", "visit_occurrence", *_EVENT_TABLES.values(), "observation_period")
+FILLED = ("person", "death", "visit_occurrence", *_EVENT_TABLES.values(), "observation_period", "cdm_source")
 _KINDS = list(VISIT_KINDS.values())
 Stamp = Callable[[list[Path] | Part], str]
 
@@ -89,6 +89,8 @@ class Views:
                 self._add_periods(
                     f"SELECT person_id, min(seen), max(seen) FROM ({_SEEN}) WHERE seen <= current_date GROUP BY 1"
                 )
+            if last := self._mapping.data_through:
+                self._views["cdm_source"].append(f"SELECT DATE '{last}' AS source_release_date")
             for name in FILLED:
                 self._insert(name)
         return Report(
@@ -119,7 +121,8 @@ class Views:
             return
         if name == "observation_period":
             rows = f"SELECT *, row_number() OVER (ORDER BY person_id, {name}_start_date) AS {name}_id FROM ({rows})"
-        self._engine.execute(f"INSERT INTO {name} BY NAME FROM ({rows}) ORDER BY {', '.join(TABLES[name].sort_key)}")
+        order = ", ".join(TABLES[name].sort_key) or "ALL"
+        self._engine.execute(f"INSERT INTO {name} BY NAME FROM ({rows}) ORDER BY {order}")
         if name == "visit_occurrence":
             twice = "SELECT 1 FROM visit_occurrence GROUP BY visit_occurrence_id HAVING count(*) > 1 LIMIT 1"
             if self._engine.execute(twice).fetchall():
@@ -131,7 +134,8 @@ class Views:
         return {name: rows.count(f"({view})")}
 
     def _persons(self, rows: Rows, entry: Persons) -> Account:
-        born, year = day(entry.birth_date), identifier(entry.birth_year) if entry.birth_year else "NULL"
+        born = identifier(entry.birth_date.column) if entry.birth_date else day(None)  # some were born before 1900
+        year = identifier(entry.birth_year) if entry.birth_year else "NULL"
         sex, race, ethnicity = (
             f"coalesce({rows.meaning(kind, lambda names, kind=kind: str(GROUPS[kind][names[0]]))}, 0)"  # type: ignore[misc]
             for kind in ("sex", "race", "ethnicity")

@@ -21,6 +21,7 @@ from site_agent.warehouse.values import (
     parsed,
     rival_spellings,
     unquoted,
+    written,
 )
 from specs.errors import InvalidInput
 
@@ -111,7 +112,8 @@ def _select(table: Table, part: Part, number: int, spelling: Spelling) -> str:
                 return f"CASE WHEN NOT {is_blank(cell)} THEN trim({as_text(cell)}) END"
             if part.shape and not part.shape.quote:
                 cell = unquoted(cell)
-            return f"trim({as_text(cell)})" if column.endswith(("_id", "_code", "_name")) else as_text(cell)
+            text = written(cell, stored)
+            return f"trim({text})" if column.endswith(("_id", "_code", "_name")) else text
         if fits(stored, wanted):
             return f"CAST({cell} AS {wanted})"
         return (

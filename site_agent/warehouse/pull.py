@@ -1,20 +1,31 @@
 """Copies a warehouse's table into a Parquet file, from which it is imported like any other."""
 
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from sqlglot import exp
 
 from site_agent.warehouse.drivers import Driver
 from site_agent.warehouse.layout import Stored, qualified
 from site_agent.warehouse.sql import sql
+from site_agent.warehouse.values import PADDING
 
 
 def pull(driver: Driver, stored: Stored, file: Path) -> None:
-    """Of the relationships, only those that are read."""
+    """Of the relationships, only those that are read. Decimals come as text, since no one type holds them all."""
     own = {name: exp.column(spelt, quoted=True) for name, (spelt, _) in stored.columns.items()}
-    query = sql("SELECT :all FROM :table", all=list(own.values()), table=qualified(stored))
+    decimals = {
+        name: n for n, (name, (_, kind)) in enumerate(stored.columns.items()) if kind in ("decimal", "fraction")
+    }
+    chosen = [
+        sql("CAST(:x AS TEXT)", x=one).as_(one.name, quoted=True) if name in decimals else one
+        for name, one in own.items()
+    ]
+    query = sql("SELECT :all FROM :table", all=chosen, table=qualified(stored))
     if "relationship_id" in own:
         query.set("where", exp.Where(this=sql(":x IN ('Maps to', 'Maps to value')", x=own["relationship_id"])))
     with driver.guarded():
@@ -22,4 +33,10 @@ def pull(driver: Driver, stored: Stored, file: Path) -> None:
         first = next(batches)
         with pq.ParquetWriter(file, first.schema) as writer:
             for batch in chain([first], batches):
-                writer.write_table(batch)
+                writer.write_table(_unpadded(batch, decimals.values()))
+
+
+def _unpadded(batch: pa.Table, positions: Iterable[int]) -> pa.Table:
+    for n in positions:
+        batch = batch.set_column(n, batch.field(n), pc.replace_substring_regex(batch.column(n), PADDING, r"\1"))
+    return batch

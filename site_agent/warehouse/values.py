@@ -15,6 +15,8 @@ _WHOLE_TYPES = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 # 8507.0 is how pandas and Oracle write an id, and 1.1e+07 how R does. 1.000 may mean a thousand, and a
 # spreadsheet's 1.23E+17 has lost digits.
 _WHOLE_NUMBER = r"\s*([-+]?\d+(\.(0|00|0{4,}))?|\d(\.\d{1,4})?e\+(0[5-9]|1[0-4]))\s*"
+# As a decimal type pads its numbers. The group is what stays.
+PADDING = r"\.0+$|(\.\d*[1-9])0+$"
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,16 @@ def identifier(name: str) -> str:
 
 def as_text(column: str) -> str:
     return f"CAST({column} AS VARCHAR)"
+
+
+def written(column: str, stored: str) -> str:
+    """An id, a code or a flag as text: in a column of decimals, 7.00 is 7."""
+    text = as_text(column)
+    return rf"regexp_replace({text}, '{PADDING}', '\1')" if stored.startswith("DECIMAL") else text
+
+
+def is_number(stored: str) -> bool:
+    return stored.endswith(("INT", "INTEGER", "FLOAT", "DOUBLE")) or stored.startswith("DECIMAL")
 
 
 def is_blank(column: str) -> str:

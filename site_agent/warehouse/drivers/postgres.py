@@ -36,6 +36,7 @@ _ARROW: dict[str, pa.DataType] = {
     **dict.fromkeys(("float4", "float8"), pa.float64()),
     "numeric": pa.decimal128(38, 9),
     "date": pa.date32(),
+    "bool": pa.bool_(),
 }
 _ARROW_BY_OID = {psycopg.postgres.types[name].oid: kind for name, kind in _ARROW.items()}
 
@@ -186,7 +187,12 @@ def _parsed(text: bytearray, schema: pa.Schema) -> pa.Table:
         csv.ReadOptions(column_names=names, block_size=len(text) + 1, use_threads=False),
         csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
         csv.ConvertOptions(
-            column_types=types, null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False
+            column_types=types,
+            null_values=[""],
+            true_values=["t"],
+            false_values=["f"],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,
         ),
     ).rename_columns(schema.names)
 

@@ -248,3 +248,52 @@ def test_the_manuals_example_is_a_valid_mapping(tmp_path):
     manual = (Path(__file__).parents[3] / "docs" / "mapping.md").read_text()
     (tmp_path / "m.yaml").write_text(manual.split("```yaml")[1].split("```")[0])
     assert [one.table for one in read_mapping(tmp_path / "m.yaml").mapping.records] == ["medical_claims", "pharmacy"]
+
+
+def test_a_systems_first_day_is_no_date_and_the_release_is_the_last_day_of_the_data(tmp_path):
+    mapping = """
+        data_through: 2021-06-30
+        deaths: [{table: cover, person: id, date: died}]
+        periods: [{table: cover, person: id, start: day, end: until, drop: {plan: [dental, vision]}}]
+        """
+    cover = """
+        id,day,until,died,plan
+        007,2010-01-01,1900-01-01,1900-01-01,
+        7,2010-01-01,2011-01-01,2011-01-01,
+        A-1,2010-01-01,,1753-01-01,Dental
+        """
+    catalog = imported(tmp_path, mapping, cover=cover)
+    assert rows(tmp_path, "SELECT death_date FROM death") == [(date(2011, 1, 1),)]
+    ends = rows(tmp_path, "SELECT observation_end FROM periods ORDER BY 1")
+    assert ends == [(date(2011, 1, 1),), (date(2021, 6, 30),)]
+    assert catalog.release == "2021-06-30"
+    assert "  Check keep and drop, as no row has: plan 'VISION'." in catalog.mapped.lines()
+
+
+TYPED = """
+    SELECT 7::decimal(9, 2) AS id, DATE '2020-01-01' AS day, 93104801::decimal(18, 3) AS ndc, 389::numeric AS icd,
+           flag::decimal(3, 2) AS flag, void, 1 / 3.0 AS cost
+    FROM (VALUES (0, false), (1, false), (0, true)) AS t(flag, void)"""
+
+
+@pytest.mark.parametrize("source", ["parquet", "postgres"])
+def test_typed_columns_read_as_their_text_would_or_are_refused(tmp_path, request, monkeypatch, source):
+    def tried(entry):
+        file = save(tmp_path, records(entry))
+        if source == "postgres":
+            file.write_text(file.read_text().replace("source: data", "source: env:TYPED_URL"))
+        return try_mapping(file, tmp_path / "athena").accounts[-1]
+
+    if source == "postgres":
+        server = request.getfixturevalue("postgres")
+        url = server.host({"people": duckdb.sql("SELECT '7' AS id, 1950 AS born, 'F' AS sex").to_arrow_table()})
+        monkeypatch.setenv("TYPED_URL", url)
+        with server.connect(dbname=url.rpartition("/")[2]) as owner:
+            owner.execute(f"CREATE TABLE cdm.dx AS {TYPED}; GRANT SELECT ON cdm.dx TO PUBLIC")
+    else:
+        (tmp_path / "data").mkdir()
+        duckdb.sql(TYPED).write_parquet(str(tmp_path / "data" / "dx.parquet"))
+    account = tried("codes: ndc, vocabulary: NDC, domain: drug, drop: {flag: 1, void: true}")
+    assert (account.filtered, account.unmapped_rows) == (2, Share(missed=0, of=1))
+    with pytest.raises(InvalidInput, match="icd holds ICD codes as numbers"):
+        tried("codes: icd, vocabulary: ICD9CM, domain: condition")
