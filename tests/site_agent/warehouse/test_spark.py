@@ -228,14 +228,15 @@ def test_local_spark_reads_changing_files_in_place_and_dies_with_its_worker(tmp_
             assert summary() == "1 1970 1970-01-01\n"  # and nothing from Java before it
             add_person(1980)
             assert summary() == "2 1980 1970-01-01\n"
-            (java,) = psutil.Process(worker.pid).children(recursive=True)
+            (java,) = psutil.Process(worker.pid).children()
+            started = [java, *java.children(recursive=True)]  # Spark runs short commands of its own
             listening = {one.laddr.ip for one in java.net_connections() if one.status == "LISTEN"}
             assert listening and listening <= {"127.0.0.1", "::ffff:127.0.0.1"}
             assert [one.stat().st_mode & 0o777 for one in scratch.iterdir()] == [0o700]
             assert any(scratch.glob("*/blockmgr-*"))
         finally:
             worker.kill()
-    eventually(lambda: not java.is_running() or java.status() == psutil.STATUS_ZOMBIE)
+    eventually(lambda: all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in started))
     assert [*cwd.iterdir(), *scratch.iterdir()] == []
     assert [one.name for one in source.rglob("*") if one.is_file()] == ["part-0.snappy.parquet"] * 2
 
