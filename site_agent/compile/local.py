@@ -25,6 +25,7 @@ class LocalData:
         self.store, self.warehouse = store, warehouse
         self.min_persons = min_persons
         self._known: dict[Sql, list[Any]] = {}
+        self._keeps_codes: dict[tuple[str, str], bool] = {}
         self._pulse: Pulse | None = None
         self._trusted_until = 0.0
 
@@ -34,7 +35,7 @@ class LocalData:
             return
         now = pulse(self.warehouse.fetch)
         if now != self._pulse or time.monotonic() > self._trusted_until:
-            self._pulse, self._known, self._trusted_until = now, {}, 0.0
+            self._pulse, self._known, self._keeps_codes, self._trusted_until = now, {}, {}, 0.0
             for fact in ("capture", "persons"):
                 vars(self).pop(fact, None)
             self.warehouse.find_tidy()
@@ -65,9 +66,9 @@ class LocalData:
             return int(self._ask(sql("SELECT COUNT(*) AS found FROM people"))[0])
         return self.store.catalog.rows["person"] - self.store.catalog.repeated_persons
 
-    def _ask(self, query: Sql, of: Warehouse | None = None) -> list[Any]:
+    def _ask(self, query: Sql) -> list[Any]:
         if query not in self._known:
-            self._known[query] = (of or self.warehouse).fetch(query).column(0).to_pylist()
+            self._known[query] = self.warehouse.fetch(query).column(0).to_pylist()
         return self._known[query]
 
     def _any(self, table: str, test: Sql) -> bool:
@@ -102,8 +103,13 @@ class LocalData:
 
     def keeps_codes(self, table: str, vocabulary: str) -> bool:
         """Whether the table keeps source codes of this vocabulary for enough persons."""
+        if (key := (table, vocabulary)) not in self._keeps_codes:
+            self._keeps_codes[key] = self._coded_persons(table, vocabulary) >= self.min_persons
+        return self._keeps_codes[key]
+
+    def _coded_persons(self, table: str, vocabulary: str) -> int:
         if not (name := TABLES[table].columns.get("source_concept")):
-            return False
+            return 0
         source, rows = column(name), exp.to_identifier(TABLES[table].cdm_name)
         used = self._ask(sql("SELECT DISTINCT :source FROM :rows WHERE :source IS NOT NULL", source=source, rows=rows))
         theirs = sql(
@@ -111,9 +117,10 @@ class LocalData:
             vocabulary=exp.Literal.string(vocabulary),
             test=among(column("concept_id"), used),
         )
-        coded = among(source, self._ask(theirs, self.store))
+        ids: list[Any] = self.store.fetch(theirs).column(0).to_pylist()
+        coded = among(source, ids)
         persons = self._ask(sql("SELECT COUNT(DISTINCT person_id) FROM :rows WHERE :test", rows=rows, test=coded))
-        return bool(persons[0] >= self.min_persons)
+        return int(persons[0])
 
     @cached_property
     def capture(self) -> tuple[datetime.date, datetime.date] | None:

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from site_agent.compile.concepts import expand
 from site_agent.compile.local import LocalData
-from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql
+from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql, with_relations
 from specs.model import Episodes, EventSet, Study
 from specs.structure import anchor_fields, in_use, leaves, match_fields, names_used
 from specs.units import ANALYTES, Analyte
@@ -131,11 +131,4 @@ class Statement:
 
     def finish(self, query: Sql) -> Sql:
         """The query, with the relations that it needs."""
-        needed = {table.name for table in query.find_all(exp.Table)}
-        ctes: list[exp.CTE] = []
-        for name, relation in reversed(self._relations.items()):
-            if name in needed:
-                needed.update(table.name for table in relation.find_all(exp.Table))
-                ctes.insert(0, exp.CTE(this=relation, alias=exp.TableAlias(this=exp.to_identifier(name))))
-        query.set("with_", exp.With(expressions=ctes) if ctes else None)
-        return query
+        return with_relations(query, self._relations)

@@ -10,7 +10,7 @@ from site_agent.warehouse.address import Address
 from site_agent.warehouse.cdm import Table, standard_name
 from site_agent.warehouse.delimited import headings_of
 from site_agent.warehouse.drivers import driver_for
-from site_agent.warehouse.layout import Stored
+from site_agent.warehouse.layout import Stored, is_named
 from site_agent.warehouse.load import create_table, load_table
 from site_agent.warehouse.pull import pull
 from site_agent.warehouse.source import Part, attach, parts_of, scan_folder, typed_part
@@ -91,7 +91,7 @@ def _in_schema(paths: list[tuple[str, ...]], wanted: str | None) -> dict[str, tu
     """A table is known by its own name, or with its schema's where several schemas have one."""
     if wanted:
         schemas = sorted({".".join(path[:-1]) for path in paths})
-        if not (paths := [path for path in paths if f".{'.'.join(path[:-1])}".lower().endswith(f".{wanted.lower()}")]):
+        if not (paths := [path for path in paths if is_named(path[:-1], wanted)]):
             raise InvalidInput(f"The source has no tables in {wanted}.", f"Its schemas are: {', '.join(schemas)}.")
     alike = defaultdict(list)
     for path in paths:

@@ -1,7 +1,9 @@
 """Coded native rows as OMOP records, each in the table of its standard concept's domain."""
 
+from typing import get_args
+
 from site_agent.mapping.codes import EITHER, resolve, unit_concepts, vocabularies
-from site_agent.mapping.model import Records
+from site_agent.mapping.model import Domain, Records
 from site_agent.mapping.native import WORK
 from site_agent.mapping.report import Account, Share
 from site_agent.mapping.rows import Rows, cases, day, nearest, text
@@ -10,7 +12,7 @@ from specs.model.base import MAX_DAYS
 from specs.omop import TABLES
 
 RECORDS = f"{WORK}.main.records"
-DOMAINS = ("condition", "drug", "procedure", "measurement", "observation", "device")
+DOMAINS: tuple[str, ...] = get_args(Domain)
 CREATE = f"""CREATE TABLE {RECORDS} (
     entry INTEGER, nth BIGINT, slot INTEGER, domain VARCHAR, person_id BIGINT, opens DATE, closes DATE, written VARCHAR,
     concept BIGINT, source_concept BIGINT, visit BIGINT, supply INTEGER, quantity DOUBLE, value DOUBLE,

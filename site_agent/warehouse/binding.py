@@ -7,7 +7,7 @@ from sqlglot import exp
 from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.layout import Layout, Stored, qualified
 from site_agent.warehouse.observed import AS_RECORDED, DERIVED
-from site_agent.warehouse.sql import Sql, column, named, sql
+from site_agent.warehouse.sql import Sql, column, named, sql, with_relations
 
 # A CDM table's name and the wanted columns, to a query with just those, of the CDM's types.
 Relations = Callable[[str, Sequence[str]], Sql]
@@ -20,7 +20,8 @@ def bind(query: Sql, relation: Relations, tidy: Collection[str] = ()) -> Sql:
         tidy = set(tidy) - {"periods"}
     for table in [one for one in query.find_all(exp.Table) if one.name in tidy]:
         _replace(table, sql(AS_RECORDED[table.name]))
-    _add_derived(query)
+    # A store has `people` and `periods` as tables; here they are worked out from the live data.
+    with_relations(query, {name: sql(template) for name, template in DERIVED.items()})
     mentioned = {one.name for one in query.find_all(exp.Column)}
     for table in [one for one in query.find_all(exp.Table) if one.name in TABLES]:
         types = TABLES[table.name].types
@@ -31,17 +32,6 @@ def bind(query: Sql, relation: Relations, tidy: Collection[str] = ()) -> Sql:
 
 def _replace(table: exp.Table, rows: Sql) -> None:
     table.replace(exp.Subquery(this=rows, alias=exp.TableAlias(this=exp.to_identifier(table.alias_or_name))))
-
-
-def _add_derived(query: Sql) -> None:
-    """A store has `people` and `periods` as tables; here they are worked out from the live data."""
-    needed = {table.name for table in query.find_all(exp.Table)}
-    ctes = list(query.ctes) if isinstance(query, exp.Query) else []
-    for name, template in reversed(DERIVED.items()):
-        if name in needed:
-            ctes.insert(0, exp.CTE(this=sql(template), alias=exp.TableAlias(this=exp.to_identifier(name))))
-            needed.update(table.name for table in ctes[0].find_all(exp.Table))
-    query.set("with_", exp.With(expressions=ctes) if ctes else None)
 
 
 def relations_in(layout: Layout) -> Relations:

@@ -80,13 +80,18 @@ def _check_text_dates(driver: Driver, table: str, stored: Stored) -> None:
                 )
 
 
+def is_named(schema: Schema, wanted: str) -> bool:
+    """In any case, and with or without its catalog."""
+    return f".{'.'.join(schema)}".lower().endswith(f".{wanted.lower()}")
+
+
 def _schema_with(
     table: str, listed: list[tuple[Schema, str]], wanted: str | None, option: str, defaults: list[Schema]
 ) -> Schema | None:
     holding = sorted({schema for schema, name in listed if standard_name(name) == table})
     choices = f"Schemas with one: {', '.join(map('.'.join, holding)) or 'none'}."
     if wanted:
-        named = [one for one in holding if f".{'.'.join(one)}".lower().endswith(f".{wanted.lower()}")]
+        named = [one for one in holding if is_named(one, wanted)]
         holding = [one for one in named if ".".join(one) == wanted] or named
         if not holding:
             raise InvalidInput(f"{option}: {wanted} has no {table} table that this login can see.", choices)

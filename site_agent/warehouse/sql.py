@@ -6,7 +6,7 @@ Templates may call three functions that each dialect spells in its own way:
 
 import datetime
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 import sqlglot
@@ -117,6 +117,22 @@ def union(queries: Sequence[Sql]) -> Sql:
     half = len(queries) // 2
     left, right = (union(part) for part in (queries[:half], queries[half:]))
     return exp.Union(this=left, expression=right, distinct=False)
+
+
+def tables_read(query: Sql) -> list[str]:
+    """The bare names, which may be those of relations."""
+    return [table.name for table in query.find_all(exp.Table) if not table.db]
+
+
+def with_relations(query: Sql, relations: Mapping[str, Sql]) -> Sql:
+    """Puts those that the query needs before its own CTEs. Each may read only earlier ones."""
+    needed, ctes = set(tables_read(query)), list(query.ctes) if isinstance(query, exp.Query) else []
+    for name, relation in reversed(list(relations.items())):
+        if name in needed:
+            needed.update(tables_read(relation))
+            ctes.insert(0, exp.CTE(this=relation, alias=exp.TableAlias(this=exp.to_identifier(name))))
+    query.set("with_", exp.With(expressions=ctes) if ctes else None)
+    return query
 
 
 def inline_rows(names: Sequence[str], rows: Iterable[Sequence[Part]]) -> Sql:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from site_agent.warehouse.dialects import Dialect
-from site_agent.warehouse.sql import Sql, sql
+from site_agent.warehouse.sql import Sql, sql, tables_read, with_relations
 
 _COSTLY = (exp.Join, exp.Window, exp.Group, exp.Distinct, exp.Union)
 _REPEATED_STEPS = 8  # up to so many, repeating them costs less than a job of its own
@@ -38,20 +38,14 @@ def _stages(query: Sql) -> Iterator[tuple[str | None, Sql]]:
     relations: dict[str, Sql] = {}
     for clause in list(query.find_all(exp.With)):  # outer ones first; no two relations share a name
         relations |= {cte.alias: cte.this for cte in clause.pop().expressions}
-    reads = {name: _names_in(one) for name, one in relations.items()}
-    uses = Counter(_names_in(query))
+    reads = {name: tables_read(one) for name, one in relations.items()}
+    uses = Counter(tables_read(query))
     for name in reversed(relations):
         uses.update(reads[name] if uses[name] else ())
     steps: dict[str, int] = {}  # of each relation that stays inline, with those that it reads
 
     def whole(part: Sql) -> Sql:
-        needed, ctes = set(_names_in(part)), []
-        for name in reversed(steps):
-            if name in needed:
-                needed.update(reads[name])
-                ctes.append(exp.CTE(this=relations[name].copy(), alias=exp.TableAlias(this=exp.to_identifier(name))))
-        part.set("with_", exp.With(expressions=ctes[::-1]) if ctes else None)
-        return part
+        return with_relations(part, {name: relations[name] for name in steps})
 
     no_rows = (limit := query.args.get("limit")) and limit.expression.name == "0"  # then no record may be read
     for name, relation in relations.items():
@@ -61,10 +55,6 @@ def _stages(query: Sql) -> Iterator[tuple[str | None, Sql]]:
         else:
             steps[name] = cost
     yield None, whole(query)
-
-
-def _names_in(query: Sql) -> list[str]:
-    return [table.name for table in query.find_all(exp.Table) if not table.db]
 
 
 class _Staged(Dialect):
