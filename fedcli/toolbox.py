@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from fedcli.planned import Planned
 from specs import resolve
@@ -39,6 +39,12 @@ SPEC_SUFFIXES = (".yaml", ".yml", ".json")
 _GIVE_SITES = "Give --sites FILE, set FED_SITES, put a sites.toml in this folder, or try --demo."
 
 
+class _Checked(NamedTuple):
+    resolved: Study
+    unresolved: Study
+    written: str
+
+
 class Toolbox:
     """Connects to the sites when one is first needed, and stays connected until its `with` block ends."""
 
@@ -59,8 +65,7 @@ class Toolbox:
         self._as_of = _date(as_of)
         self._only = only
         self._model = model
-        self._checked: tuple[Study, str] | None = None  # the last study, and its spec as written
-        self._unresolved: list[tuple[Study, Study]] = []  # each checked study, after and before it was resolved
+        self._checked: _Checked | None = None  # the last study
         self._open = ExitStack()
 
     def __enter__(self) -> Self:
@@ -137,14 +142,13 @@ class Toolbox:
             study = spec if isinstance(spec, Study) else parse(spec, declare=with_saved)
             written = json.dumps(study.as_data(), ensure_ascii=False)
         resolved = resolve(study, self._as_of)
-        self._checked = resolved, written
-        self._unresolved.append((resolved, study))
+        self._checked = _Checked(resolved, study, written)
         return resolved
 
     def unresolved(self, study: Study) -> Study:
-        """A study from `check` or `plan` with its relative dates intact, and the saved names that it uses declared."""
-        same = (before for after, before in reversed(self._unresolved) if after.replace(title=study.title) == study)
-        return next(same)
+        """The last study from `check` or `plan`, with its relative dates intact and its saved names declared."""
+        assert self._checked and self._checked.resolved.replace(title=study.title) == study
+        return self._checked.unresolved
 
     @cached_property
     def model(self) -> Settings | None:
@@ -238,7 +242,7 @@ class Toolbox:
     ) -> Result:
         """Runs a study from `check` or `plan` at every site, pools the answers and keeps the run."""
         result = self._pooled(study, progress)
-        written = self._checked[1] if self._checked and self._checked[0] is study else None
+        written = self._checked.written if self._checked and self._checked.resolved is study else None
         origin = replace(result.origin, as_of=self._as_of.isoformat(), written=written)
         return _kept(replace(result, question=question, choices=list(choices), origin=origin))
 

@@ -21,6 +21,13 @@ def write_whole(path: Path, text: str, mode: int = 0o600) -> None:
         raise unwritable(path, error) from None
 
 
+def make_folder(folder: Path, mode: int = 0o777) -> None:
+    try:
+        folder.mkdir(mode=mode, parents=True, exist_ok=True)
+    except OSError as error:
+        raise unwritable(folder, error) from None
+
+
 def unwritable(path: Path, error: OSError) -> InvalidInput:
     return InvalidInput(
         f"{path} cannot be written: {error.strerror}.", "Check that its folder exists, is yours and has room."

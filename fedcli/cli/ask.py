@@ -34,8 +34,7 @@ def ask(
             "There is no question, and no terminal at which to ask for one.", 'Write: fed ask "QUESTION"'
         )
 
-    from fedcli.cli.output import print_plan, print_result
-    from fedcli.cli.progress import live_progress
+    from fedcli.cli.output import carry_out
     from fedcli.network.fanout import NoSiteAnswered
     from fedcli.report.export import unplanned_json
     from fedcli.toolbox import Toolbox, new_run_id
@@ -52,10 +51,5 @@ def ask(
             if output == "json" and not plan_only:
                 print(unplanned_json(new_run_id(), question, error.answers), flush=True)
             raise
-        if plan_only:
-            print_plan(plan)
-            return
-        with live_progress(toolbox.site_names()) as progress:
-            result = toolbox.answer(plan, progress)
-        print_result(result, output)
-    raise typer.Exit(result.exit_code)
+        code = carry_out(toolbox, plan, output, plan_only)
+    raise typer.Exit(code)

@@ -15,8 +15,7 @@ from prompt_toolkit.output import create_output
 
 from fedcli.assistant.conversation import Turn, take_turn
 from fedcli.cli.options import Format
-from fedcli.cli.output import print_plan, print_result, remark
-from fedcli.cli.progress import live_progress
+from fedcli.cli.output import carry_out, print_plan, remark
 from fedcli.network.home import fed_home
 from fedcli.toolbox import Toolbox
 from specs.errors import FedError, InvalidInput
@@ -71,12 +70,7 @@ def _answer(toolbox: Toolbox, turn: Turn, output: Format, plan_only: bool) -> No
         remark("")
     elif turn.plan.follows_up:
         _say("Nothing changed in the spec.")
-    if plan_only:
-        print_plan(turn.plan)
-        return
-    with live_progress(toolbox.site_names()) as progress:
-        result = toolbox.answer(turn.plan, progress)
-    print_result(result, output)
+    carry_out(toolbox, turn.plan, output, plan_only)
 
 
 def _choose(question: str, options: Sequence[str]) -> str:

@@ -35,18 +35,12 @@ def feasibility(
       fed feasibility criteria.txt --demo
       fed feasibility criteria.txt --target 300 --enrolling 0.2 --outcome stroke
     """
-    from fedcli.cli.output import print_plan, print_result
-    from fedcli.cli.progress import live_progress
+    from fedcli.cli.output import carry_out
     from fedcli.toolbox import Toolbox
 
     with Toolbox(sites, demo=demo, as_of=as_of, model=model) as toolbox:
         plan = toolbox.plan_feasibility(
             criteria, target=target, enrolling=enrolling, outcome=outcome, follow_up=follow_up
         )
-        if plan_only:
-            print_plan(plan)
-            return
-        with live_progress(toolbox.site_names()) as progress:
-            result = toolbox.answer(plan, progress)
-        print_result(result, output)
-    raise typer.Exit(result.exit_code)
+        code = carry_out(toolbox, plan, output, plan_only)
+    raise typer.Exit(code)

@@ -2,8 +2,10 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fedcli.cli.options import Format
+from fedcli.cli.progress import live_progress
 from fedcli.plan.lints import lint
 from fedcli.planned import Planned
 from fedcli.report.export import site_verdicts, to_csv, to_json
@@ -11,6 +13,9 @@ from fedcli.result import Result
 from specs.console import plain
 from specs.errors import InvalidInput
 from specs.load import dumps
+
+if TYPE_CHECKING:
+    from fedcli.toolbox import Toolbox
 
 
 def remark(line: str) -> None:
@@ -28,6 +33,17 @@ def print_result(result: Result, output: Format) -> None:
     if output == "csv":
         remark_caveats(result)
     remark(f"Warning: {result.not_kept}" if result.not_kept else f"Run {result.run_id}")
+
+
+def carry_out(toolbox: "Toolbox", plan: Planned, output: Format, plan_only: bool) -> int:
+    """Runs a plan and prints its result, or else prints the plan. Gives the exit code."""
+    if plan_only:
+        print_plan(plan)
+        return 0
+    with live_progress(toolbox.site_names()) as progress:
+        result = toolbox.answer(plan, progress)
+    print_result(result, output)
+    return result.exit_code
 
 
 def result_text(result: Result, output: Format, for_file: bool = False) -> str:

@@ -14,7 +14,7 @@ from fedcli.coder.names import library_keys
 from fedcli.network.home import fed_home
 from specs.console import plain
 from specs.errors import Fault, InvalidInput
-from specs.files import unwritable, write_whole
+from specs.files import make_folder, write_whole
 from specs.limits import check_shape
 from specs.load import explained, parse, read_data, read_text
 from specs.model import EVERYONE, ConceptSet, EventSet, Node, Study, Variable
@@ -166,10 +166,7 @@ def free_name(text: str, replace: bool = False) -> str:
 def keep(saved: Saved, replace: bool = False) -> Path:
     saved = saved.replace(name=free_name(saved.name, replace))
     saved.as_study(saved.name)
-    try:
-        folder().mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise unwritable(folder(), error) from None
+    make_folder(folder())
     write_whole(path := folder() / f"{saved.name}.yaml", saved.as_text(), mode=0o666)
     return path
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from specs.errors import InvalidInput
-from specs.files import unwritable
+from specs.files import make_folder
 from specs.wire.tokens import Tokens
 from specs.wire.tunnel import SITE_NAME
 
@@ -17,10 +17,7 @@ class RelayFolder:
         self.researchers = Tokens(path / "researchers.json")
 
     def made(self) -> "RelayFolder":
-        try:
-            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise unwritable(self.path, error) from None
+        make_folder(self.path, 0o700)
         return self
 
     def existing(self) -> "RelayFolder":

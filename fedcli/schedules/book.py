@@ -12,7 +12,7 @@ from fedcli.network.home import fed_home
 from fedcli.runs.database import database_file, transaction
 from specs.console import plain
 from specs.errors import FedError, InvalidInput
-from specs.files import unwritable
+from specs.files import make_folder
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -57,10 +57,7 @@ def check_name(name: str) -> None:
 
 def own_file(name: str, suffix: str) -> Path:
     folder = fed_home() / "schedules"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise unwritable(folder, error) from None
+    make_folder(folder)
     return folder / f"{name}.{suffix}"
 
 

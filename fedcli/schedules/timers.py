@@ -11,7 +11,7 @@ from fedcli.network.home import fed_home
 from fedcli.network.sites import RemoteSite, load_sites
 from fedcli.schedules import book
 from specs.errors import FedError, InvalidInput
-from specs.files import unwritable, write_whole
+from specs.files import make_folder, write_whole
 
 MINUTES = 5
 _OTHERWISE = "Try the other --with, add what --print shows by hand, or use `fed schedule serve`."
@@ -33,7 +33,7 @@ def install_cron(remove: bool = False) -> None:
     if listed.returncode and "no crontab" not in listed.stderr.lower() and "no such file" not in listed.stderr.lower():
         raise FedError(f"The crontab cannot be read, so it was left alone: {listed.stderr.strip()}", _OTHERWISE)
     lines = [line for line in listed.stdout.splitlines() if not line.endswith(f" # {_unit()}")]
-    _make(fed_home())
+    make_folder(fed_home())
     _call("crontab", "-", given="".join(f"{line}\n" for line in lines + [cron_line()] * (not remove)))
 
 
@@ -61,7 +61,7 @@ def install_systemd(remove: bool = False) -> None:
         if remove:
             path.unlink(missing_ok=True)
         else:
-            _make(path.parent)
+            make_folder(path.parent)
             write_whole(path, text, 0o644)
     _call("systemctl", "--user", "daemon-reload")
     if not remove:
@@ -94,13 +94,6 @@ def _environment() -> dict[str, str]:
     if not all(value.isprintable() for value in settings.values()):
         raise InvalidInput("The path of FED_HOME or of Python holds a control character.", "Use another folder.")
     return settings
-
-
-def _make(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise unwritable(folder, error) from None
 
 
 def _call(*words: str, given: str = "", check: bool = True) -> subprocess.CompletedProcess[str]:
