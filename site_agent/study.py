@@ -30,6 +30,7 @@ from site_agent.warehouse.drivers import WarehouseError
 from site_agent.warehouse.opening import open_warehouse
 from site_agent.warehouse.sql import Sql, sql
 from site_agent.warehouse.store import Store
+from site_agent.warehouse.wholeness import Incomplete
 from specs.cells import Cell, from_arrow
 from specs.errors import InvalidInput, Rejected
 from specs.load import parse
@@ -173,7 +174,7 @@ class Site:
     def begin(self, study: Study, access: Access) -> tuple[Statement, Availability, list[str]]:
         """The empty statement of a study that is allowed and can be answered here, and its warnings."""
         self._catch_up()
-        _refuse_reloading(self.local.emptied())
+        _refuse_incomplete(self.local.incomplete())
         statement = Statement(study, self.local, build, permission.withheld(self.store, access))
         stale = [_STALE_VOCABULARY] * self.local.vocabulary_is_stale
         if stale and statement.withheld:  # a new concept below an excluded one would not be withheld
@@ -229,7 +230,7 @@ class Site:
         if access.review != "none" and not approved:
             return Answer(held(study_id, "held_before_run", self._described))
         release = gate.release(self._exact(compiled, self.warehouse.fetch), self.policy)
-        _refuse_reloading(self.local.emptied(look_again=True))
+        _refuse_incomplete(self.local.incomplete(look_again=True))
         cells = from_arrow(release.arrow) if any(isinstance(one, Top | Compare) for one in study.analyses) else []
         names = self.concept_names({int(cell.stratum["concept"]) for cell in cells if "concept" in cell.stratum})
         reply = StudyReply(
@@ -279,11 +280,9 @@ def _validated(spec: object) -> Study:
     )
 
 
-def _refuse_reloading(emptied: list[str]) -> None:
-    """Whichever tables the study reads: while one is empty, others may be half loaded."""
-    if emptied:
-        message = f"The site's warehouse seems to be reloading: {', '.join(emptied)} had rows, and now has none."
-        raise Declined("failed", "reloading", message, "Ask again later with `fed resume`, or tell the site's staff.")
+def _refuse_incomplete(why: Incomplete | None) -> None:
+    if why:
+        raise Declined(why.status, why.code, why.message, why.suggestion)
 
 
 def _cannot_answer(reason: str, suggestion: str) -> Declined:

@@ -103,6 +103,8 @@ TABLES = {
 }
 # fmt: on
 
+STUDIED = ("person", "provider", *(table.cdm_name for table in TABLES.values()))  # the CDM tables that a study can read
+
 # Each group is its top concept and the narrower ones that sites record in its place.
 DEMOGRAPHICS: dict[str, dict[str, tuple[int, ...]]] = {
     "sex": {"female": (8532,), "male": (8507,)},

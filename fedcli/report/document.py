@@ -25,6 +25,7 @@ _TITLES = {
 _CHECKS = {
     "unknown_unit": "Value in an unknown unit",
     "implausible": "Implausible value",
+    "censored": "Value given only as a limit",
     "outside_observation": "Entry only outside observation",
 }
 _LONGEST_CONCEPT_SET = 400  # characters

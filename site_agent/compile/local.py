@@ -8,10 +8,11 @@ from typing import Any
 from sqlglot import exp
 
 from site_agent.warehouse.catalog import release_of
-from site_agent.warehouse.pulse import STUDIED, Pulse, empty_among, pulse
+from site_agent.warehouse.pulse import Pulse, pulse
 from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
 from site_agent.warehouse.store import Store
+from site_agent.warehouse.wholeness import Incomplete, incomplete
 from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
 from specs.units import ANALYTES, Analyte
 
@@ -33,7 +34,7 @@ class LocalData:
         """Forgets what may no longer hold in a warehouse. A store does not change."""
         if not isinstance(self.warehouse, Remote):
             return
-        now = pulse(self.warehouse.fetch)
+        now = pulse(self.warehouse)
         if now != self._pulse or time.monotonic() > self._trusted_until:
             self._pulse, self._known, self._keeps_codes, self._trusted_until = now, {}, {}, 0.0
             for fact in ("capture", "persons"):
@@ -41,12 +42,11 @@ class LocalData:
             self.warehouse.find_tidy()
             self._trusted_until = time.monotonic() + _TRUSTED_SECONDS
 
-    def emptied(self, look_again: bool = False) -> list[str]:
-        """The tables that had rows at the last import and have none now, as in the middle of a reload."""
-        if not (now := self._pulse):
-            return []
-        had = [name for name in STUDIED if self.store.catalog.rows[name]]
-        return empty_among(self.warehouse.fetch, had) if look_again else [one for one in had if one not in now.filled]
+    def incomplete(self, look_again: bool = False) -> Incomplete | None:
+        """Why a warehouse's tables are not to be trusted now, if so. A store is always whole."""
+        if not (self._pulse and isinstance(self.warehouse, Remote)):
+            return None
+        return incomplete(self.warehouse, self.store.catalog, self._pulse, look_again)
 
     def is_filled(self, cdm_name: str) -> bool:
         return cdm_name in self._pulse.filled if self._pulse else bool(self.store.catalog.rows.get(cdm_name))

@@ -2,9 +2,10 @@
 
 from sqlglot import exp
 
+from site_agent.compile.membership import in_concept_sets
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.withheld import visible
-from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, named, sql, union
+from site_agent.warehouse.sql import Sql, all_of, column, named, sql, union
 from specs.model import EventSet
 from specs.model.base import MAX_DAYS
 from specs.omop import LINKED_FIELDS, TABLES, Table
@@ -24,7 +25,7 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
     start = column(table.start, "r")
     tests = [sql(":start IS NOT NULL", start=start)]
     if events.concepts:
-        tests.append(_in_concept_sets(statement, name, events.concepts))
+        tests.append(in_concept_sets(statement, name, events.concepts))
     query = sql(
         "SELECT r.person_id, :all FROM :table r WHERE :test",
         all=named(
@@ -90,20 +91,3 @@ def _atlas_end(table: Table) -> Sql:
 
 def _is_drug(table: Table) -> bool:
     return "supply" in table.columns
-
-
-def _in_concept_sets(statement: Statement, name: str, sets: tuple[str, ...]) -> Sql:
-    stored = TABLES[name].columns
-    concept = column(stored["concept"], "r")
-    ids: set[int] = set()
-    by_source = []
-    for expansion in (statement.concepts[one] for one in sets):
-        ids |= expansion.with_codes
-        for codes in expansion.codes:
-            if not statement.local.keeps_codes(name, codes.vocabulary):
-                ids |= codes.mapped
-            if "source_concept" in stored:
-                coded = among(column(stored["source_concept"], "r"), codes.ids)
-                excluded = among(sql("COALESCE(:x, 0)", x=concept), expansion.excluded)
-                by_source.append(sql(":coded AND NOT (:excluded)", coded=coded, excluded=excluded))
-    return any_of([among(concept, ids), *by_source])

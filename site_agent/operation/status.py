@@ -29,8 +29,8 @@ class Status:
 
 
 def _live(local: LocalData) -> Iterator[Check]:
-    if emptied := local.emptied():
-        finding = f"No study runs while these are empty: {', '.join(emptied)}."
+    if why := local.incomplete():
+        finding = f"No study runs. {why.message}"
         yield Check("warehouse", "failure", finding, "Load them, or accept it with site-agent refresh --cdm SOURCE.")
     elif local.vocabulary_is_stale:
         yield Check(

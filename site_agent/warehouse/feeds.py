@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -13,21 +12,17 @@ from site_agent.mapping.views import FILLED, Views
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.catalog import Catalog, Provenance
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
-from site_agent.warehouse.dialects.duck import DUCKDB
 from site_agent.warehouse.drivers import driver_for
 from site_agent.warehouse.facts import counts
 from site_agent.warehouse.layout import discover
 from site_agent.warehouse.load import load_table
-from site_agent.warehouse.observed import DERIVED
 from site_agent.warehouse.origin import Origin
 from site_agent.warehouse.progress import Progress
 from site_agent.warehouse.pull import pull
 from site_agent.warehouse.pulse import vocabulary_mark
 from site_agent.warehouse.remote import Remote
 from site_agent.warehouse.source import Part, Source, parts_of, scan_athena, scan_database, scan_folder
-from site_agent.warehouse.sql import sql
-from site_agent.warehouse.store import fetch_from
-from site_agent.warehouse.survey import stated_by, survey
+from site_agent.warehouse.survey import stated_by, survey_store, survey_warehouse
 from site_agent.warehouse.values import Spelling
 from specs.errors import FedError, InvalidInput
 
@@ -75,10 +70,7 @@ class Feed:
         """Once the copied tables are in the store."""
 
     def catalog(self, imports: int) -> Catalog:
-        for name, template in DERIVED.items():
-            self._store.execute(f"CREATE TABLE {name} AS {DUCKDB.render(sql(template))} ORDER BY 1, 2")
-        own = partial(fetch_from, self._store)
-        return survey(own, own, self._provenance(imports))
+        return survey_store(self._store, self._provenance(imports))
 
     def _load(self, name: str, found: list[Path] | Part, progress: Progress) -> None:
         table = TABLES[name]
@@ -158,7 +150,7 @@ class _InPlace(Feed):
 
     def catalog(self, imports: int) -> Catalog:
         provenance = self._provenance(imports).model_copy(update={"layout": self._remote.layout})
-        return survey(partial(fetch_from, self._store), self._remote.fetch, provenance)
+        return survey_warehouse(self._store, self._remote, provenance)
 
 
 def _digest(*facts: object) -> str:

@@ -5,9 +5,9 @@ from sqlglot import exp
 
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES, check_columns, standard_name
 from site_agent.warehouse.drivers import Driver, Kind, Schema
-from site_agent.warehouse.pulse import STUDIED
 from site_agent.warehouse.sql import Sql, any_of, sql
 from specs.errors import InvalidInput
+from specs.omop import STUDIED
 
 # Any other table may be kept from the login, and then counts as missing.
 _NEEDED = {*STUDIED, *VOCABULARY_TABLES} - {"note"}

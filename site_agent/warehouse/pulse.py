@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from site_agent.warehouse.facts import EDITION, RELEASED, Fetch, ask, first_of
-from specs.omop import TABLES
-
-STUDIED = ("person", "provider", *(table.cdm_name for table in TABLES.values()))
+from site_agent.warehouse.remote import Remote
+from specs.omop import STUDIED
 
 _OPENS, _CLOSES = "observation_period_start_date", "observation_period_end_date"
 _STARTS = f"days_from(CAST('1900-01-01' AS DATE), {_OPENS})"
@@ -29,9 +28,9 @@ class Pulse:
     vocabulary: str  # and this, with a new edition or a new local concept
 
 
-def pulse(fetch: Fetch) -> Pulse:
+def pulse(remote: Remote) -> Pulse:
     facts = {"released": RELEASED} | _POPULATION | _VOCABULARY | {name: first_of(name) for name in STUDIED}
-    found = ask(fetch, facts, recurring=True)
+    found = ask(remote.fetch, facts, recurring=True)
     filled = frozenset(name for name in STUDIED if found[name])
     return Pulse(filled, found["released"], _joined(found, _POPULATION), _joined(found, _VOCABULARY))
 

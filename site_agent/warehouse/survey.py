@@ -1,12 +1,19 @@
 """Works out a catalog from a store, and from the warehouse if the patient tables are in one."""
 
+from functools import partial
 from typing import Any
+
+import duckdb
 
 from site_agent.warehouse.catalog import Catalog, Provenance, release_of
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
+from site_agent.warehouse.dialects.duck import DUCKDB
 from site_agent.warehouse.facts import EDITION, RELEASED, Fetch, ask, counts, first_of
+from site_agent.warehouse.observed import DERIVED
 from site_agent.warehouse.pulse import vocabulary_mark
+from site_agent.warehouse.remote import Remote
 from site_agent.warehouse.sql import among, column, sql, union
+from site_agent.warehouse.store import fetch_from
 
 _OPENS, _CLOSES = "observation_period_start_date", "observation_period_end_date"
 _NOT_IN = "{0} t WHERE NOT EXISTS (SELECT 1 FROM {1} p WHERE p.person_id = t.person_id)"
@@ -19,7 +26,19 @@ _OF_PERSONS = {
 }
 
 
-def survey(store: Fetch, patients: Fetch, provenance: Provenance) -> Catalog:
+def survey_store(store: duckdb.DuckDBPyConnection, provenance: Provenance) -> Catalog:
+    """Of a store that has the patient tables, to which it first adds `people` and `periods`."""
+    for name, template in DERIVED.items():
+        store.execute(f"CREATE TABLE {name} AS {DUCKDB.render(sql(template))} ORDER BY 1, 2")
+    own = partial(fetch_from, store)
+    return _survey(own, own, provenance)
+
+
+def survey_warehouse(store: duckdb.DuckDBPyConnection, remote: Remote, provenance: Provenance) -> Catalog:
+    return _survey(partial(fetch_from, store), remote.fetch, provenance)
+
+
+def _survey(store: Fetch, patients: Fetch, provenance: Provenance) -> Catalog:
     def some(rows: dict[str, str]) -> dict[str, int]:
         return {name: n for name, n in counts(patients, rows).items() if n}
 

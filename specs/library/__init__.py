@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import yaml
 
+from specs.library import measurements
 from specs.model import ConceptSet
 
 
@@ -38,6 +39,6 @@ def definitions() -> dict[str, Definition]:
             include=entry["include"],
             exclude=entry.get("exclude", {}),
         )
-        for table, entries in yaml.load(text, yaml.CBaseLoader).items()
+        for table, entries in (yaml.load(text, yaml.CBaseLoader) | {"measurement": measurements.entries()}).items()
         for key, entry in entries.items()
     }

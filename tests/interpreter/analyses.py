@@ -9,7 +9,7 @@ from tests.interpreter.cooccurrence import described, pair_cells
 from tests.interpreter.criteria import Anchor
 from tests.interpreter.events import Chart
 from tests.interpreter.feasibility import feasibility_cells
-from tests.interpreter.vocabulary import converted
+from tests.interpreter.results import converted
 from tests.interpreter.world import FAR, date_of, days, exact, runs, span_of
 
 

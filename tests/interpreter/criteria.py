@@ -7,7 +7,7 @@ import operator
 from statistics import mean
 
 from specs.model import All, AnyOf, Arithmetic, Compared, Has, Not, Own, Sequence, SoMany, offset
-from tests.interpreter.vocabulary import converted
+from tests.interpreter.results import converted
 from tests.interpreter.world import FAR, day_of, days, exact
 
 _ARITHMETIC = {"add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "divide": operator.truediv}

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from specs.omop import TABLES
 from tests.interpreter import vocabulary as v
+from tests.interpreter.results import FIELDS, RESULTS
 from tests.interpreter.world import Person, date_of, day_of, exact
 
 # Around a new year, a leap day, and the 1 March that stands in for it a year later.
@@ -21,24 +22,6 @@ GROUPS = {
 }
 _BIRTHDAYS = [(2, 29), (2, 29), (3, 1), (1, 1), (12, 31), (1, 15), (2, None), (None, None), (None, 20), (7, 4)]
 _MOST_ROWS = {"condition": 7, "drug": 7, "measurement": 9, "visit": 3, "procedure": 3}
-_RESULTS = {
-    v.GLUCOSE: [
-        *[(value, v.MG_DL) for value in (100, 110, 126, 126, 140.5, 5, 4, 9999)],
-        *[(7, v.MMOL_L), (5.5, v.MMOL_L), (200, v.MMOL_L), (1.1, v.G_L), (1.26, v.G_L)],
-        *[(126, None), (7, 0), (110, v.ODD_UNIT), (None, v.MG_DL)],
-    ],
-    v.HBA1C: [*[(value, v.PERCENT) for value in (6.2, 6.5, 6.8, 7, 48)], (48, v.MMOL_MOL), (6.5, None)],
-    v.OTHER_LAB: [(0, v.MG_DL), (-1, v.MG_DL), (1.1, v.G_L), (7, v.MMOL_L), (100, None)],
-}
-_FIELDS = {
-    "supply": (None, None, 0, -5, 1, 5, 10, 30),
-    "quantity": (None, 0, 1, 2.5, 30),
-    "refills": (None, 0, 1, 2),
-    "records": (None, 1, 2, 5),
-    "range_low": (None, 0, 4, 70),
-    "range_high": (None, 0, 6.5, 100, 110),
-    "provider": (None, 1, 2, 3, 9),
-}
 SPECIALTIES = {1: 60, 2: 61, 3: None}
 
 
@@ -87,8 +70,8 @@ def _row(rng, table, ids, visits):
     if table == "measurement":
         concept = rng.choice((v.GLUCOSE, v.GLUCOSE, v.GLUCOSE, v.HBA1C, v.HBA1C, v.OTHER_LAB))
     length = rng.choice((None, None, -3, 0, 1, 4, 5, 9, 10, 30)) if TABLES[table].end else None
-    row = {name: rng.choice(_FIELDS.get(name, (None, 0, 60, 61, 62))) for name in TABLES[table].columns}
-    value, unit = rng.choice(_RESULTS.get(concept, _RESULTS[v.OTHER_LAB]))
+    row = {name: rng.choice(FIELDS.get(name, (None, 0, 60, 61, 62))) for name in TABLES[table].columns}
+    value, unit = rng.choice(RESULTS.get(concept, RESULTS[v.OTHER_LAB]))
     codes = {"condition": (110, 111, 112, 113), "drug": (120, 121)}.get(table, ())
     own = {"concept": concept, "value": value, "unit_concept": unit, "source_concept": rng.choice((None, 0, *codes))}
     own["visit"] = rng.choice((None, *(visit["id"] for visit in visits * 2)))

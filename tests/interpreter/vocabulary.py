@@ -1,7 +1,5 @@
 """A small vocabulary, and what concept sets and laboratory values mean in it."""
 
-from fractions import Fraction
-
 GLUCOSE, HBA1C, OTHER_LAB = 3004501, 3004410, 31
 MG_DL, MMOL_L, G_L, PERCENT, MMOL_MOL, ODD_UNIT = 8840, 8753, 8636, 8554, 9579, 77
 UNITS = {MG_DL: "mg/dL", MMOL_L: "mmol/L", G_L: "g/L", PERCENT: "%", MMOL_MOL: "mmol/mol"}
@@ -66,27 +64,3 @@ def coded(concepts):
 def stand_ins(concepts, vocabularies_used):
     unused = [code for code in coded(concepts) if CODES[code][0] not in vocabularies_used]
     return {target for code in unused for target in CODES[code][3]} - excluded(concepts)
-
-
-# For each lab, how a unit becomes its first one: (factor, offset).
-_MASS = {"mg/dL": (1, 0), "g/L": (100, 0)}
-_SCALES = {
-    GLUCOSE: _MASS | {"mmol/L": (Fraction("18.0156"), 0)},
-    HBA1C: {"%": (1, 0), "mmol/mol": (Fraction("0.09148"), Fraction("2.152"))},
-}
-_PLAUSIBLE = {GLUCOSE: (5, 2700), HBA1C: (2, 25)}
-
-
-def converted(event, wanted):
-    """The value in the wanted unit, or None, and why it has none."""
-    value, lab, recorded = event.get("value"), event.get("concept"), event.get("unit_concept")
-    if value is None or wanted.raw:
-        return value, None
-    unit = UNITS.get(recorded) if recorded else wanted.assume_unit
-    for scale in (_SCALES.get(lab, {}), _MASS, {wanted.unit: (1, 0)}):
-        if unit in scale and wanted.unit in scale:
-            own = value * scale[unit][0] + scale[unit][1]
-            if scale is _SCALES.get(lab) and not _PLAUSIBLE[lab][0] <= own <= _PLAUSIBLE[lab][1]:
-                return None, "implausible"
-            return (own - scale[wanted.unit][1]) / scale[wanted.unit][0], None
-    return None, "unknown_unit"

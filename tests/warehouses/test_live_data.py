@@ -49,7 +49,9 @@ def test_nothing_is_answered_while_a_table_is_emptied(ward, site, folder):
     for study in (ILL, WELL):
         answer = ask(site, study)
         assert (answer.reply.status, answer.reply.error.code, answer.release) == ("failed", "reloading", None)
-    assert warehouse_check(folder).finding == "No study runs while these are empty: condition_occurrence."
+    assert warehouse_check(folder).finding.startswith(
+        "No study runs. The site's warehouse seems to be reloading: condition_occurrence had"
+    )
     ward.run("INSERT INTO cdm.condition_occurrence TABLE kept")
     assert (persons_in(site, WELL), warehouse_check(folder).level) == (70, "ok")
 
