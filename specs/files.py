@@ -1,5 +1,7 @@
 """Reads and writes a user's small text files."""
 
+import io
+import math
 import os
 import tempfile
 from pathlib import Path
@@ -7,25 +9,77 @@ from pathlib import Path
 from specs.errors import InvalidInput
 from specs.limits import MAX_BYTES
 
+ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how such files start
+_DOCUMENTS = {
+    ZIP: "an Office document or a zip archive",
+    OLD_OFFICE: "an Office document",
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "a rich text document",
+}
+_SAMPLE_BYTES = 2**20
 
-def read_text(path: Path) -> str:
+
+def encoding_of(sample: bytes) -> str:
+    """Python's codec for a whole file or its `sample_of`: UTF-8, UTF-16 or Windows-1252. It drops a byte-order mark."""
+    from charset_normalizer import from_bytes
+
+    # Left to judge what looks like language, it takes a short "Sjögren" for Chinese and a UTF-8 "β" for "Î²". So it may
+    # choose UTF-16 only where there are zero bytes, and otherwise gets one byte to judge: the first that fits wins.
+    wide = b"\0" in sample
+    found = from_bytes(
+        sample,
+        cp_isolation=["utf_8", "utf_16", *(["utf_16_le", "utf_16_be"] if wide else ["cp1252"])],
+        steps=1,
+        chunk_size=512 if wide else 1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    return found.encoding if found and found.encoding != "utf_8" else "utf-8-sig"
+
+
+def sample_of(file: io.BufferedIOBase) -> bytes:
+    """Of a file too big to hold: its first lines that are not plain ASCII, cut between characters."""
+    while block := file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES):
+        if b"\0" in block:
+            return block[: len(block) // 2 * 2]
+        if not block.isascii():
+            break
+    return block
+
+
+def read_bytes(path: Path, most: int = MAX_BYTES) -> bytes:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_BYTES + 1)
+        with path.open("rb") as file:
+            saved = file.read(most + 1)
     except OSError as error:
         raise InvalidInput(f"{path}: {error.strerror}.", "Check the path of the file.") from None
-    except UnicodeDecodeError:
-        raise _not_utf8(path) from None
-    if "\0" in text:  # UTF-16 without a byte-order mark can pass for UTF-8
-        raise _not_utf8(path)
-    if len(text) > MAX_BYTES:
-        raise InvalidInput(f"{path} is larger than {MAX_BYTES // 2**20} MB.", "Check that it is the right file.")
+    if len(saved) > most:
+        raise InvalidInput(f"{path} is larger than {most // 2**20} MB.", "Check that it is the right file.")
+    return saved
+
+
+def read_text(path: Path) -> str:
+    return text_of(read_bytes(path), str(path))
+
+
+def text_of(saved: bytes, source: str) -> str:
+    """Its lines end in a line feed, whatever they were saved with."""
+    for start, kind in _DOCUMENTS.items():
+        if saved.startswith(start):
+            raise InvalidInput(f"{source} is {kind}, and not plain text.", "Copy its text into a plain text file.")
+    try:
+        text = io.TextIOWrapper(io.BytesIO(saved), encoding_of(saved)).read()
+    except UnicodeError:
+        raise not_text(source) from None
+    if "\0" in text:
+        raise not_text(source)
     return text
 
 
-def _not_utf8(path: Path) -> InvalidInput:
+def not_text(source: Path | str) -> InvalidInput:
     return InvalidInput(
-        f"{path} is not UTF-8 text.", 'Save it again with the UTF-8 encoding; from a spreadsheet, as "CSV UTF-8".'
+        f"{source} is not text in UTF-8, UTF-16 or Windows-1252.",
+        'Save it again with the UTF-8 encoding; from a spreadsheet, as "CSV UTF-8".',
     )
 
 

@@ -162,11 +162,10 @@ def test_a_decimal_comma_does_not_become_another_cut():
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-16-be"])
-def test_another_encoding_is_named(tmp_path, encoding):
-    title = "title: Sjögren\n" if encoding == "cp1252" else ""
-    (tmp_path / "saved.yaml").write_text(title + with_criterion("sex: male"), encoding=encoding)
-    with pytest.raises(InvalidInput, match="is not UTF-8 text"):
-        load(tmp_path / "saved.yaml")
+def test_a_spec_saved_on_windows_is_the_same_spec(tmp_path, encoding):
+    text = "title: Sjögren\n" + with_criterion("sex: male")
+    (tmp_path / "saved.yaml").write_text(text, encoding=encoding, newline="\r\n")
+    assert load(tmp_path / "saved.yaml") == loads(text)
 
 
 @pytest.mark.parametrize(("line", "found"), [("\tentry: ill", "a tab"), ("```", "'`'")])

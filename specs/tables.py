@@ -1,0 +1,147 @@
+"""Reads a user's table, as people and spreadsheets save it: with any separator, under a title, or in a workbook."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from specs.errors import InvalidInput
+from specs.files import read_bytes, text_of
+from specs.workbooks import is_workbook, sheets_in
+
+SEPARATORS = "\t,;|"
+TITLE_LINES = 200
+_DECLARED = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)  # a first line that tells Excel the separator
+
+Test = Callable[[list[str]], object]  # of a row's cells
+
+
+class Header(NamedTuple):
+    line: int
+    separator: str
+    cells: list[str]
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Page:
+    """A text file, or one sheet of a workbook. Its cells are trimmed, and its empty rows left out."""
+
+    source: str
+    rows: list[Row]
+    sheet: str = ""
+    separator: str = ""
+
+    def place(self, line: int) -> str:
+        return f"{self.source}, sheet '{self.sheet}', row {line}" if self.sheet else f"{self.source}, line {line}"
+
+
+@dataclass(frozen=True)
+class Table:
+    page: Page
+    header: list[str]
+    rows: list[Row]  # each as wide as the header
+
+
+def find_header(lines: Iterable[str], is_header: Test) -> Header | None:
+    """The first line that passes, with whichever separator makes it pass. An iterator is left at the next line."""
+    separators = SEPARATORS
+    for number, line in enumerate(islice(lines, TITLE_LINES), 1):
+        if number == 1 and (declared := _DECLARED.fullmatch(line)):
+            separators = declared[1] + separators
+            continue
+        for separator in sorted(separators, key=lambda one: -line.count(one)):
+            if is_header(cells := cells_of(line, separator)):
+                return Header(number, separator, cells)
+    return None
+
+
+def cells_of(line: str, separator: str) -> list[str]:
+    """Of one line alone, trimmed. A lone quotation mark, in a file without quoting, stays in its cell."""
+    if '"' in line:
+        try:
+            [cells] = csv.reader([line.rstrip("\r\n ")], delimiter=separator, strict=True, skipinitialspace=True)
+            return list(map(str.strip, cells))
+        except csv.Error:
+            pass
+    return list(map(str.strip, line.split(separator)))
+
+
+def pages_in(saved: bytes, source: str, is_header: Test) -> list[Page]:
+    """A text without such a header is one column, with a line in each row."""
+    if is_workbook(saved):
+        return [Page(source, _filled(enumerate(one.rows, 1)), one.name) for one in sheets_in(saved, source)]
+    text = text_of(saved, source)
+    lines = io.StringIO(text).readlines()
+    if lines and _DECLARED.fullmatch(lines[0]):
+        lines[0] = ""
+    if not (header := find_header(io.StringIO(text), is_header)):
+        return [Page(source, _filled((number, [line]) for number, line in enumerate(lines, 1)))]
+    rows = [(number, cells_of(line, header.separator)) for number, line in enumerate(lines[: header.line], 1)]
+    reader = csv.reader(lines[header.line :], delimiter=header.separator, skipinitialspace=True)
+    start = header.line + 1
+    try:
+        for cells in reader:
+            rows.append((start, cells))
+            start = header.line + reader.line_num + 1
+    except csv.Error as error:
+        raise InvalidInput(f"{source}, line {start}: {error}.", "Check its quotation marks.") from None
+    return [Page(source, _filled(rows), separator=header.separator)]
+
+
+def _filled(rows: Iterable[tuple[int, list[str]]]) -> list[Row]:
+    trimmed = (Row(line, [cell.strip() for cell in cells]) for line, cells in rows)
+    return [row for row in trimmed if any(row.cells)]
+
+
+def read_table(path: Path, is_header: Test, is_row: Callable[[dict[str, str]], object]) -> Table | None:
+    return table_in(read_bytes(path), str(path), is_header, is_row)
+
+
+def table_in(saved: bytes, source: str, is_header: Test, is_row: Callable[[dict[str, str]], object]) -> Table | None:
+    """None without such a header. What `is_row`, by its cells under their headings, is never passed over as a note."""
+    pages = pages_in(saved, source, is_header)
+    tables = [table for page in pages if (table := table_on(page, is_header, is_row))]
+    if len(tables) > 1:
+        names = " and ".join(f"'{table.page.sheet}'" for table in tables)
+        raise InvalidInput(f"{source} has such a table on each of the sheets {names}.", "Hide or delete all but one.")
+    for table in tables:
+        for page in pages:
+            if page is not table.page:
+                _refuse_rows(page, page.rows, table.header, is_row)
+    return tables[0] if tables else None
+
+
+def table_on(page: Page, is_header: Test, is_row: Callable[[dict[str, str]], object]) -> Table | None:
+    at = next((n for n, row in enumerate(page.rows[:TITLE_LINES]) if is_header(row.cells)), None)
+    if at is None:
+        return None
+    header, rows = page.rows[at].cells, page.rows[at + 1 :]
+    _refuse_rows(page, page.rows[:at], header, is_row)
+    for line, cells in rows if page.separator else ():
+        inner = [part.split(page.separator) for cell in cells for part in cell.split("\n")[1:]]
+        if any(is_row(dict(zip(header, map(str.strip, parts), strict=False))) for parts in inner):
+            problem = f"{page.place(line)}: a quotation mark makes one cell of several rows."
+            raise InvalidInput(problem, "Close it on its own line, or remove it.")
+    return Table(page, header, [Row(line, fitted(cells, len(header), page.place(line))) for line, cells in rows])
+
+
+def _refuse_rows(page: Page, notes: list[Row], header: list[str], is_row: Callable[[dict[str, str]], object]) -> None:
+    for line, cells in notes:
+        if is_row(dict(zip(header, cells, strict=False))):
+            raise InvalidInput(f"{page.place(line)} is a row with no header above it.", "Move it under the header.")
+
+
+def fitted(cells: list[str], width: int, place: str) -> list[str]:
+    if any(cells[width:]):
+        mend = "Put quotes around a name or a number that holds the separator."
+        raise InvalidInput(f"{place} has {len(cells)} cells, and the header {width}.", mend)
+    return cells[:width] + [""] * (width - len(cells))
