@@ -71,7 +71,7 @@ def text_of(saved: bytes, source: str) -> str:
         text = io.TextIOWrapper(io.BytesIO(saved), encoding_of(saved)).read()
     except UnicodeError:
         raise not_text(source) from None
-    if "\0" in text:
+    if "\0" in text or "\u0a00" in text:  # the second is no character, but a line feed in the wrong byte order
         raise not_text(source)
     return text
 

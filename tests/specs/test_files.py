@@ -3,6 +3,7 @@
 import datetime
 import io
 import zipfile
+from contextlib import suppress
 
 import pytest
 
@@ -16,7 +17,7 @@ WESTERN = [
     "Creatinine < 133 µmol/L", "Hôpital Saint-Éloi", "Age 18–75", "“Type 2 diabetes”", "Crohn’s disease", "Sjögren",
     "Århus", "Zürich;0,5;0,1", "BMI > 30 kg/m²", "ANC > 1.5 × 10^9/L", "• Pregnancy", "T > 38 °C", "Santé", "gout",
 ]  # fmt: skip
-OTHER = ["Age ≥ 18", "β-blocker\nβ-blocker", "\uf0b7 gout\n\uf0b7 CKD", "北京医院,1.2,0.9,1.6", "# coding: cp1252 é ≤"]
+OTHER = ["Age ≥ 18", "β-blocker\nβ-blocker", "\uf0b7\tOn metformin\n", "北京医院,1.2,0.9,1.6", "# coding: cp1252 é ≤"]
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
@@ -26,6 +27,13 @@ def test_a_short_text_comes_back_as_it_was_typed(tmp_path, encoding):
         for end, read in (("", ""), ("\n", "\n"), ("\r\n", "\n"), ("\r", "\n")):
             (tmp_path / "a.txt").write_bytes((text + end).encode(encoding))
             assert read_text(tmp_path / "a.txt") == text + read
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_lines_too_short_to_show_their_byte_order_are_never_misread(tmp_path, encoding):
+    (tmp_path / "a.txt").write_bytes((text := "\uf0b7 gout\n\uf0b7 CKD").encode(encoding))
+    with suppress(InvalidInput):
+        assert read_text(tmp_path / "a.txt") == text
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-16-le"])
