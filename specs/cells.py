@@ -6,7 +6,8 @@ with a `bin` or `day`. Each cell has the study's strata (none in the overall row
 | analysis     | quantity                                                                                  |
 |--------------|-------------------------------------------------------------------------------------------|
 | attrition    | `remaining` {step}; `unmeasured` {step}: lost at that step without a value. No strata      |
-| diagnostics  | `measured`, `unknown_unit`, `implausible` {events}: persons with such a value. No strata   |
+| diagnostics  | `measured`, `unknown_unit`, `implausible`, `censored` {events}: persons with such a value. |
+|              | `persons` at the site, and of them each of SETTLED. No strata, and any may be absent       |
 | count        | `members`                                                                                 |
 | prevalence   | `members`, `cases`; again with {standard_age, standard_sex} when standardised             |
 | risk         | `members` (at risk), `cases`, `lost` (alive, no case, and not followed to the last day)   |
@@ -60,6 +61,8 @@ FORMAT_VERSION = b"1"
 PROFILE_GRID = tuple(math.log(100) * (n - 32) / 32 for n in range(65))  # log hazard ratios, from 0.01 to 100
 ATTRITION = "attrition"
 DIAGNOSTICS = "diagnostics"
+# The persons whose timeline a rule has changed, by cause. They are of the whole site, so no spec can pick among them.
+SETTLED = ("contradicting_rows", "impossible_birth", "impossible_death", "impossible_observation", "impossible_record")
 
 _FIELDS: dict[str, pa.DataType] = {
     "analysis": pa.string(),

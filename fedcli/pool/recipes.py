@@ -17,6 +17,7 @@ from fedcli.pool.means import Moments, deviations, means
 from fedcli.pool.ratios import PROPORTION, RATE, Ratio, ratios
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import Row
+from specs.cells import SETTLED
 from specs.counts import Bounds
 from specs.labels import bin_labels
 from specs.model import (
@@ -85,8 +86,11 @@ def attrition_rows(study: Study, cells: Released) -> Rows:
 def diagnostic_rows(study: Study, cells: Released, attrition: Released) -> Rows:
     for name in cells.labels("measured", {}, "events"):
         measured = cells.bounds("measured", {"events": name})
-        for quantity in ("unknown_unit", "implausible"):
+        for quantity in ("unknown_unit", "implausible", "censored"):
             yield from _share(cells, quantity, quantity, {"events": name}, measured)
+    for quantity in SETTLED:
+        if any(found.low for found in cells.bounds(quantity, {}).values()):
+            yield from _share(cells, quantity, quantity, {}, cells.bounds("persons", {}))
     if attrition_steps(study)[1:2] == ["observation"]:
         entered, observed = (attrition.bounds("remaining", {"step": step}, "persons") for step in "12")
         yield from ratios(cells.line("outside_observation", {}), _others(cells, observed, entered), PROPORTION)

@@ -27,6 +27,11 @@ _CHECKS = {
     "implausible": "Implausible value",
     "censored": "Value given only as a limit",
     "outside_observation": "Entry only outside observation",
+    "contradicting_rows": "Sex, race or birth in conflict (whole site)",
+    "impossible_birth": "Birth date corrected or set aside (whole site)",
+    "impossible_death": "Death date set aside (whole site)",
+    "impossible_observation": "Observation dates corrected (whole site)",
+    "impossible_record": "Record with an impossible date (whole site)",
 }
 _LONGEST_CONCEPT_SET = 400  # characters
 

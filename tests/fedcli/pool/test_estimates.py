@@ -98,6 +98,21 @@ def test_attrition_and_diagnostics():
     assert row(result, "implausible", events="glucose").analysis == "diagnostics"
 
 
+def test_a_data_check_is_pooled_over_the_sites_that_send_it():
+    def checks(**counts):
+        return [cell(quantity, n, analysis="diagnostics") for quantity, n in counts.items()]
+
+    older = [cell("members", 80), cell("remaining", 80, analysis="attrition", step=1)]
+    older.append(cell("measured", 50, analysis="diagnostics", events="glucose"))
+    newer = [*older, cell("censored", 10, analysis="diagnostics", events="glucose")]
+    newer += checks(persons=400, impossible_death=100, impossible_birth=0)
+    result = pool(study(COUNT), older, newer)
+    assert row(result, "censored", events="glucose").estimate == 0.2
+    assert row(result, "impossible_death").estimate == 0.25
+    assert "impossible_birth" not in {one.measure for one in result.rows}
+    assert not result.warnings
+
+
 def test_top_ranks_by_lower_bound_then_id_and_pools_absent_rows_as_hidden():
     def site(counts):
         listed = [cell("listed", rounded(n), concept=concept) for concept, n in counts.items()]
