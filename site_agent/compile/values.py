@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from site_agent.warehouse.sql import Part, Sql, all_of, among, case, column, sql
 from specs.model import DateRange, InUnit, Range
-from specs.units import UNITS, Analyte, Linear, Unit, conversion, in_unit, unit_named
+from specs.units import RECORDED, Analyte, Linear, Unit, conversion, in_unit, unit_named
 
 DIGITS = 9
 _ARITHMETIC = {"add": ":x + :y", "subtract": ":x - :y", "multiply": ":x * :y", "divide": ":x / :y"}
@@ -72,7 +72,7 @@ def _target(unit: InUnit) -> Unit:
 
 def _converted(alias: str, unit: InUnit, analyte: Analyte | None) -> Sql:
     by_conversion: defaultdict[Linear, list[int]] = defaultdict(list)
-    for source in UNITS:
+    for source in RECORDED:
         if linear := conversion(source, _target(unit), analyte):
             by_conversion[linear] += [*source.concepts, *([0] if source.name == unit.assume_unit else [])]
     recorded = sql("COALESCE(:unit, 0)", unit=column("unit_concept", alias))

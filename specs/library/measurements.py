@@ -1,13 +1,28 @@
-"""The library's tests and vital signs."""
+"""The library's tests and vital signs, which are the analytes whose units convert."""
 
-from importlib.resources import files
+import re
 from typing import Any
 
-import yaml
+from specs.units import ANALYTES
+
+_SELECTIONS = {  # a name for some of the analytes' concepts
+    "whole blood glucose": (3000483, 3020491),
+    "fasting glucose": (3037110, 3018251),
+    "high-sensitivity CRP": (3010156, 42870365),
+}
+_ALIASES = {"fasting glucose": ("fasting plasma glucose", "fasting blood glucose"), "high-sensitivity CRP": ("hs-CRP",)}
 
 
 def entries() -> dict[str, dict[str, Any]]:
     """As a section of definitions.yaml would have them."""
-    text = (files(__package__) / "measurements.yaml").read_text(encoding="utf-8")
-    found: dict[str, dict[str, Any]] = yaml.load(text, yaml.CBaseLoader)["measurement"]
-    return found
+    labels = {concept: label for analyte in ANALYTES for concept, label in analyte.tests.items()}
+    named = [(one.called or one.name, one.aliases, tuple(one.tests)) for one in ANALYTES]
+    named += [(name, _ALIASES.get(name, ()), concepts) for name, concepts in _SELECTIONS.items()]
+    return {
+        re.sub(r"\W+", "_", name.lower()): {
+            "name": name,
+            "aliases": list(aliases),
+            "include": {str(concept): labels[concept] for concept in concepts},
+        }
+        for name, aliases, concepts in named
+    }

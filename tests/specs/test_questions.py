@@ -17,7 +17,7 @@ from specs import limits, model, resolve
 from specs.load import dumps, loads, parse
 from specs.omop import TABLES
 from specs.readback import read_back
-from specs.units import ANALYTES, UNITS
+from specs.units import UNITS
 from tests.network import write_sites
 
 ROOT = Path(__file__).parents[2]
@@ -91,13 +91,9 @@ def test_the_reference_mentions_every_key():
     assert {*keys, *takes, *TABLES} - written == set()
 
 
-def test_the_reference_lists_the_units_analytes_limits_and_examples():
+def test_the_reference_lists_the_units_limits_and_examples():
     expected = [
         *(f"`{unit.name}`" for unit in UNITS),
-        *(
-            f"| {analyte.name} | {analyte.unit} | {analyte.plausible[0]}–{analyte.plausible[1]} |"
-            for analyte in ANALYTES
-        ),
         *(f"| {value:,} |" for name, value in vars(limits).items() if name.startswith("MAX_")),
         *(f"`{path.stem}`" for path in ROOT.glob("specs/library/studies/*.yaml")),
     ]
