@@ -220,15 +220,15 @@ class Toolbox:
             raise NotUnderstood(error.message, f"{error.suggestion}\n{hint}".strip()) from None
 
     def plan_feasibility(self, path: Path, *, outcome: str | None = None, **options: float | None) -> Planned:
-        """From a spec, or a text of inclusion and exclusion lines. `options` are keys of the analysis."""
+        """From a spec, or a text or table of inclusions and exclusions. `options` are keys of the analysis."""
         from fedcli.plan import trial
-        from fedcli.plan.criteria_list import read_criteria
+        from fedcli.plan.criteria_file import criteria_in
 
-        text, trace = read_text(path), None
+        trace = None
         if path.suffix.lower() in SPEC_SUFFIXES:
-            spec, choices = trial.from_spec(loads(text, str(path), self.declare))
+            spec, choices = trial.from_spec(loads(read_text(path), str(path), self.declare))
         elif self.model:
-            criteria = read_criteria(text, str(path))
+            criteria = criteria_in(path)
             planned = self.plan(trial.model_question(criteria))
             spec, choices, trace = (
                 trial.from_model(criteria, planned.study),
@@ -237,7 +237,7 @@ class Toolbox:
             )
         else:
             with self.terms() as search:
-                spec, choices = trial.by_grammar(read_criteria(text, str(path)), search, self._as_of)
+                spec, choices = trial.by_grammar(criteria_in(path), search, self._as_of)
         given = {key: value for key, value in options.items() if value is not None}
         with self.terms() as search:
             spec, chosen = trial.with_feasibility(spec, given, outcome, search)

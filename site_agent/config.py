@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from specs.errors import InvalidInput
+from specs.files import read_text
 from specs.limits import MAX_CELLS
 from specs.omop import TABLES
 
@@ -171,11 +172,9 @@ def load_config(folder: Path) -> SiteConfig:
             "Make one with: site-agent init DIR --name NAME --cdm SOURCE",
         )
     try:
-        return SiteConfig.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        raise InvalidInput(
-            f"{path} cannot be read: {error}.", "It must be a readable TOML file, saved as UTF-8."
-        ) from None
+        return SiteConfig.model_validate(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InvalidInput(f"{path} cannot be read: {error}.", "It must be a TOML file.") from None
     except ValidationError as error:
         raise InvalidInput(
             f"{path}: {describe(error)}.", f"Correct that setting. The settings are: {', '.join(_COMMENTS)}."

@@ -64,9 +64,7 @@ def read_text(path: Path) -> str:
 
 def text_of(saved: bytes, source: str) -> str:
     """Its lines end in a line feed, whatever they were saved with."""
-    for start, kind in _DOCUMENTS.items():
-        if saved.startswith(start):
-            raise InvalidInput(f"{source} is {kind}, and not plain text.", "Copy its text into a plain text file.")
+    refuse_document(saved, source)
     try:
         text = io.TextIOWrapper(io.BytesIO(saved), encoding_of(saved)).read()
     except UnicodeError:
@@ -74,6 +72,12 @@ def text_of(saved: bytes, source: str) -> str:
     if "\0" in text or "\u0a00" in text:  # the second is no character, but a line feed in the wrong byte order
         raise not_text(source)
     return text
+
+
+def refuse_document(start: bytes, source: Path | str) -> None:
+    for mark, kind in _DOCUMENTS.items():
+        if start.startswith(mark):
+            raise InvalidInput(f"{source} is {kind}, and not plain text.", "Copy its text into a plain text file.")
 
 
 def not_text(source: Path | str) -> InvalidInput:

@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +15,12 @@ from specs.workbooks import is_workbook, sheets_in
 
 SEPARATORS = "\t,;|"
 TITLE_LINES = 200
+_WRAPPED_LINES = 10
 _DECLARED = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)  # a first line that tells Excel the separator
+_QUOTED_ALONE = re.compile(r'^"((?:[^"]|"")*+)"[,;\t]*$', re.MULTILINE)
 
-Test = Callable[[list[str]], object]  # of a row's cells
+IsHeader = Callable[[list[str]], object]  # of a row's cells
+IsRow = Callable[[dict[str, str]], object]  # of its cells by their headings
 
 
 class Header(NamedTuple):
@@ -33,7 +36,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Page:
-    """A text file, or one sheet of a workbook. Its cells are trimmed, and its empty rows left out."""
+    """A text file, or one sheet of a workbook. Its empty rows are left out."""
 
     source: str
     rows: list[Row]
@@ -47,11 +50,12 @@ class Page:
 @dataclass(frozen=True)
 class Table:
     page: Page
+    line: int  # of the header
     header: list[str]
-    rows: list[Row]  # each as wide as the header
+    rows: list[Row]  # trimmed, and none wider than the header
 
 
-def find_header(lines: Iterable[str], is_header: Test) -> Header | None:
+def find_header(lines: Iterable[str], is_header: IsHeader) -> Header | None:
     """The first line that passes, with whichever separator makes it pass. An iterator is left at the next line."""
     separators = SEPARATORS
     for number, line in enumerate(islice(lines, TITLE_LINES), 1):
@@ -75,38 +79,46 @@ def cells_of(line: str, separator: str) -> list[str]:
     return list(map(str.strip, line.split(separator)))
 
 
-def pages_in(saved: bytes, source: str, is_header: Test) -> list[Page]:
+def pages_in(saved: bytes, source: str, is_header: IsHeader) -> list[Page]:
     """A text without such a header is one column, with a line in each row."""
     if is_workbook(saved):
         return [Page(source, _filled(enumerate(one.rows, 1)), one.name) for one in sheets_in(saved, source)]
     text = text_of(saved, source)
     lines = io.StringIO(text).readlines()
+    header = find_header(_with_wrapped_cells(lines), is_header)
     if lines and _DECLARED.fullmatch(lines[0]):
-        lines[0] = ""
-    if not (header := find_header(io.StringIO(text), is_header)):
-        return [Page(source, _filled((number, [line]) for number, line in enumerate(lines, 1)))]
-    rows = [(number, cells_of(line, header.separator)) for number, line in enumerate(lines[: header.line], 1)]
-    reader = csv.reader(lines[header.line :], delimiter=header.separator, skipinitialspace=True)
-    start = header.line + 1
+        lines[0] = "\n"
+    if not header:
+        bare = _QUOTED_ALONE.sub(lambda cell: cell[1].replace('""', '"'), "".join(lines))
+        return [Page(source, _filled((number, [line]) for number, line in enumerate(bare.split("\n"), 1)))]
+    above, start = header.line - 1, header.line
+    rows = [(number, cells_of(line, header.separator)) for number, line in enumerate(lines[:above], 1)]
+    reader = csv.reader(lines[above:], delimiter=header.separator, skipinitialspace=True)
     try:
         for cells in reader:
             rows.append((start, cells))
-            start = header.line + reader.line_num + 1
+            start = header.line + reader.line_num
     except csv.Error as error:
         raise InvalidInput(f"{source}, line {start}: {error}.", "Check its quotation marks.") from None
     return [Page(source, _filled(rows), separator=header.separator)]
 
 
+def _with_wrapped_cells(lines: list[str]) -> Iterator[str]:
+    """Each line, and with it the next few if they close a quotation mark that it leaves open."""
+    for n, line in enumerate(lines):
+        joined = accumulate(lines[n : n + _WRAPPED_LINES])
+        yield next((text for text in joined if text.count('"') % 2 == 0), line)
+
+
 def _filled(rows: Iterable[tuple[int, list[str]]]) -> list[Row]:
-    trimmed = (Row(line, [cell.strip() for cell in cells]) for line, cells in rows)
-    return [row for row in trimmed if any(row.cells)]
+    return [Row(line, cells) for line, cells in rows if "".join(cells).strip()]
 
 
-def read_table(path: Path, is_header: Test, is_row: Callable[[dict[str, str]], object]) -> Table | None:
+def read_table(path: Path, is_header: IsHeader, is_row: IsRow) -> Table | None:
     return table_in(read_bytes(path), str(path), is_header, is_row)
 
 
-def table_in(saved: bytes, source: str, is_header: Test, is_row: Callable[[dict[str, str]], object]) -> Table | None:
+def table_in(saved: bytes, source: str, is_header: IsHeader, is_row: IsRow) -> Table | None:
     """None without such a header. What `is_row`, by its cells under their headings, is never passed over as a note."""
     pages = pages_in(saved, source, is_header)
     tables = [table for page in pages if (table := table_on(page, is_header, is_row))]
@@ -120,28 +132,41 @@ def table_in(saved: bytes, source: str, is_header: Test, is_row: Callable[[dict[
     return tables[0] if tables else None
 
 
-def table_on(page: Page, is_header: Test, is_row: Callable[[dict[str, str]], object]) -> Table | None:
-    at = next((n for n, row in enumerate(page.rows[:TITLE_LINES]) if is_header(row.cells)), None)
+def table_on(page: Page, is_header: IsHeader, is_row: IsRow) -> Table | None:
+    rows = [Row(line, list(map(str.strip, cells))) for line, cells in page.rows]
+    at = next((n for n, row in enumerate(rows[:TITLE_LINES]) if is_header(row.cells)), None)
     if at is None:
         return None
-    header, rows = page.rows[at].cells, page.rows[at + 1 :]
+    (start, header), rows = rows[at], rows[at + 1 :]
     _refuse_rows(page, page.rows[:at], header, is_row)
-    for line, cells in rows if page.separator else ():
-        inner = [part.split(page.separator) for cell in cells for part in cell.split("\n")[1:]]
-        if any(is_row(dict(zip(header, map(str.strip, parts), strict=False))) for parts in inner):
+    for line, cells in page.rows[at:] if page.separator else ():
+        if _swallows_rows(cells, page.separator, lambda parts: is_row(_by_heading(header, parts))):
             problem = f"{page.place(line)}: a quotation mark makes one cell of several rows."
             raise InvalidInput(problem, "Close it on its own line, or remove it.")
-    return Table(page, header, [Row(line, fitted(cells, len(header), page.place(line))) for line, cells in rows])
+    return Table(page, start, header, [Row(line, fitted(cells, len(header), page.place(line))) for line, cells in rows])
 
 
-def _refuse_rows(page: Page, notes: list[Row], header: list[str], is_row: Callable[[dict[str, str]], object]) -> None:
+def _swallows_rows(cells: list[str], separator: str, is_row: Callable[[list[str]], object]) -> bool:
+    """Two stray quotation marks make valid CSV, with all between them as one cell."""
+    inside = [line for cell in cells for line in cell.split("\n")[1:]]
+    lines = separator.join(cells).split("\n") if inside else []
+    return any(is_row(line.split(separator)) for line in inside) or (
+        sum(bool(is_row(line.split(separator))) for line in lines) > 1
+    )
+
+
+def _refuse_rows(page: Page, notes: list[Row], header: list[str], is_row: IsRow) -> None:
     for line, cells in notes:
-        if is_row(dict(zip(header, cells, strict=False))):
+        if is_row(_by_heading(header, cells)):
             raise InvalidInput(f"{page.place(line)} is a row with no header above it.", "Move it under the header.")
+
+
+def _by_heading(header: list[str], cells: list[str]) -> dict[str, str]:
+    return dict(zip(header, map(str.strip, cells), strict=False))
 
 
 def fitted(cells: list[str], width: int, place: str) -> list[str]:
     if any(cells[width:]):
         mend = "Put quotes around a name or a number that holds the separator."
         raise InvalidInput(f"{place} has {len(cells)} cells, and the header {width}.", mend)
-    return cells[:width] + [""] * (width - len(cells))
+    return cells[:width]

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 MOST_CELLS = 500_000
 _BYTES_A_CELL = 100  # of XML
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*\s)?r=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
+_ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^<>]*)>")
+_REPEATED = re.compile(rb"""-repeated=["'](\d+)""")
 _ERROR_CELL = re.compile(rb'(<c\s[^<>]*\bt=)"e"')
 _UNCALCULATED = re.compile(rb'<c (r="\w+")[^<>]*><f\b[^<>]*>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>')
 _AS_CSV = 'Save the sheet that you need as "CSV UTF-8".'
@@ -65,7 +67,7 @@ def _repacked(saved: bytes, source: str, most_cells: int) -> bytes:
         for name, one in parts.items():
             with archive.open(one) as part:
                 xml = part.read(one.file_size)
-            if _extent(xml) > most_cells:
+            if max(_extent(xml), _ods_extent(xml)) > most_cells:
                 raise _too_large(source)
             out.writestr(name, _UNCALCULATED.sub(_as_formula, _ERROR_CELL.sub(rb'\1"str"', xml)))
     return copy.getvalue()
@@ -81,6 +83,22 @@ def _extent(xml: bytes) -> int:
     columns = {letters.upper() for letters, _ in places}
     widths = (sum((letter - 64) * 26**n for n, letter in enumerate(reversed(letters))) for letters in columns)
     return int(max(widths, default=0) * max((int(row) for _, row in places), default=0))
+
+
+def _ods_extent(xml: bytes) -> int:
+    """Such a sheet gives no places, but how often each row and cell repeats."""
+    done = rows = columns = height = width = 0
+    for kind, attributes in _ODS_PART.findall(xml):
+        times = int(repeated[1]) if (repeated := _REPEATED.search(attributes)) else 1
+        if kind == b"table":
+            done, rows, height, width = done + height * width, 0, 0, 0
+        elif kind == b"table-row":
+            rows, columns = rows + times, 0
+        else:
+            columns += times
+            if b"value" in attributes or b"formula" in attributes:
+                height, width = rows, max(width, columns)
+    return done + height * width
 
 
 def _too_large(source: str) -> InvalidInput:

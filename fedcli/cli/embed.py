@@ -12,7 +12,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 def embed(
-    athena: Annotated[Path, typer.Argument(metavar="FOLDER", help="An unzipped download from athena.ohdsi.org.")],
+    athena: Annotated[Path, typer.Argument(metavar="FOLDER", help="A download from athena.ohdsi.org, zipped or not.")],
     model: Annotated[
         str, typer.Option(metavar="NAME", help="An embedding model on the Hugging Face hub or in a folder, as ONNX.")
     ] = DEFAULT_MODEL,

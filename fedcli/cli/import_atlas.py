@@ -18,7 +18,7 @@ app = typer.Typer(
 
 @app.command()
 def atlas(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Cohort JSON, or concept-set JSON or CSV.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Cohort JSON, or a concept set as JSON, CSV or Excel.")],
 ) -> None:
     """Print a spec that counts the persons of an ATLAS cohort or concept set.
 

@@ -13,7 +13,7 @@ _MEASURES = "hazard_ratio, rate_ratio, risk_ratio, odds_ratio, rate, risk, preva
 
 
 def pool(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV file with a row for each partner.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV or Excel file with a row for each partner.")],
     run: Annotated[
         str | None, typer.Option("--run", metavar="RUN", help="Pool them beside the sites of this run.")
     ] = None,

@@ -78,7 +78,7 @@ def add(
       fed sites add north.invite
     """
     from fedcli.network.invitation import add_site
-    from specs.files import read_text
+    from specs.files import read_text, text_of
     from specs.limits import MAX_BYTES
 
     if invitation != "-":
@@ -86,7 +86,7 @@ def add(
     elif sys.stdin.isatty():
         raise InvalidInput("No invitation was given.", "Save it to a file, and run: fed sites add FILE")
     else:
-        text = sys.stdin.buffer.read(MAX_BYTES).decode("utf-8-sig", "replace")
+        text = text_of(sys.stdin.buffer.read(MAX_BYTES), "The invitation")
     path = sites or Path(os.environ.get("FED_SITES") or "sites.toml")
     own = {option: file for option, file in (("certificate", certificate), ("key", key)) if file}
     added = add_site(path, text, name, own, replace)

@@ -1,5 +1,7 @@
 """Search by meaning: an index of the names in the researcher's own Athena download, kept in one Arrow file."""
 
+import zipfile
+import zlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +14,7 @@ from pyarrow import csv
 from fedcli.coder.coding import CLINICAL
 from fedcli.coder.encoder import Encoder
 from specs.errors import InvalidInput
-from specs.files import unwritable
+from specs.files import encoding_of, sample_of, unwritable
 from specs.messages import Concept
 from specs.omop import FIRST_LOCAL_CONCEPT
 
@@ -53,25 +55,38 @@ def build_index(athena: Path, model: str, path: Path, progress: Callable[[int, i
 
 def _names(athena: Path) -> pa.Table:
     """Standard clinical concepts, shortest first. Of drugs only ingredients: products are found by their words."""
-    mend = "Unzip the download from athena.ohdsi.org, and give that folder."
-    files = [athena] if athena.is_file() else [file for file in athena.glob("*") if file.name.lower() == "concept.csv"]
-    if not files:
-        raise InvalidInput(f"{athena} is not a folder with a CONCEPT.csv.", mend)
+    mend = "Give the download from athena.ohdsi.org, or its unzipped folder."
     types: dict[str, pa.DataType] = {name: pa.int64() if name == "concept_id" else pa.string() for name in _COLUMNS}
     try:
-        table = csv.read_csv(
-            files[0],
-            parse_options=csv.ParseOptions(delimiter="\t", quote_char=False),
-            convert_options=csv.ConvertOptions(include_columns=list(_COLUMNS), column_types=types),
-        ).rename_columns(list(_COLUMNS.values()))
-    except (pa.ArrowException, OSError) as error:
-        raise InvalidInput(f"{files[0]} is not Athena's tab-separated table: {str(error)[:200]}", mend) from None
+        with _concept_file(athena, mend).open("rb") as file:
+            encoding = encoding_of(sample_of(file))
+            file.seek(0)
+            table = csv.read_csv(
+                file,
+                read_options=csv.ReadOptions(encoding=encoding),
+                parse_options=csv.ParseOptions(delimiter="\t", quote_char=False),
+                convert_options=csv.ConvertOptions(include_columns=list(_COLUMNS), column_types=types),
+            ).rename_columns(list(_COLUMNS.values()))
+    except (pa.ArrowException, OSError, UnicodeError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise InvalidInput(f"{athena} is not Athena's tab-separated table: {str(error)[:200]}", mend) from None
     field = pc.field
     clinical = field("domain").isin(CLINICAL) & ((field("domain") != "Drug") | (field("concept_class") == "Ingredient"))
     table = table.filter(clinical & (field("standard") == "S") & (field("id") < FIRST_LOCAL_CONCEPT))
     if not len(table):
-        raise InvalidInput(f"{files[0]} has no standard clinical concept.", mend)
+        raise InvalidInput(f"{athena} has no standard clinical concept.", mend)
     return table.drop_columns("standard").take(pc.sort_indices(pc.utf8_length(table["name"]))).combine_chunks()
+
+
+def _concept_file(athena: Path, mend: str) -> Path | zipfile.Path:
+    files: list[Path | zipfile.Path] = [*athena.glob("*")]
+    if athena.is_file():
+        if not zipfile.is_zipfile(athena):
+            return athena
+        archive = zipfile.ZipFile(athena)
+        files = [zipfile.Path(archive, name) for name in archive.namelist()]
+    if len(found := [file for file in files if file.name.lower() == "concept.csv"]) != 1:
+        raise InvalidInput(f"{athena} is not a folder or a zip archive with one CONCEPT.csv.", mend)
+    return found[0]
 
 
 class Meanings:

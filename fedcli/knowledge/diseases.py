@@ -1,6 +1,6 @@
 """The diseases of a concordance: from names, a file, a likeness or an earlier run, and the study that counts them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,14 +13,16 @@ from fedcli.knowledge.mapping import ByName, mapped
 from fedcli.plan.terms import key_for
 from specs.console import plain
 from specs.errors import InvalidInput
-from specs.files import read_text
+from specs.files import read_bytes
 from specs.model import Cooccurrence, Study
 from specs.model.analyses import MAX_CONDITIONS
+from specs.spelling import squeezed
 from specs.structure import leaves
+from specs.tables import pages_in, table_in
 
 KIND = "Disease"
 LEAST_DISEASES = 4
-_HEADINGS = ("name", "names", "disease", "diseases", "id", "node")
+_HEADINGS = ("disease", "diseases", "diseasename", "name", "names", "nodeid", "node", "id")  # the first found is read
 _CHOOSE = "Name them, or give --file FILE or --like DISEASE."
 
 
@@ -37,21 +39,43 @@ class Diseases:
 
 
 def listed(graph: Graph, path: Path) -> list[Node]:
-    """A name or an id on each line, also as a spreadsheet saves one column."""
-    lines = [(n, line.strip(" \t\xa0,;").strip('"').strip()) for n, line in enumerate(read_text(path).splitlines(), 1)]
-    lines = [(number, name) for number, name in lines if name and not name.startswith("#")]
-    if lines and lines[0][1].lower() in _HEADINGS:
-        del lines[0]
+    """A name or an id on each line, or in one column of a table."""
+    lines = [(place, name) for place, name in _names(graph, path) if not name.startswith("#")]
     if not lines:
         raise InvalidInput(f"{path} names no disease.", "Write one name on each line.")
     _check_most(len({name for _, name in lines}))
     nodes = []
-    for number, name in lines:
+    for place, name in lines:
         try:
             nodes.append(graph.node(name, KIND))
         except InvalidInput as error:
-            raise InvalidInput(f"{path}, line {number}: {error.message}", error.suggestion) from None
+            raise InvalidInput(f"{place}: {error.message}", error.suggestion) from None
     return nodes
+
+
+def _names(graph: Graph, path: Path) -> Iterator[tuple[str, str]]:
+    def column(headings: Iterable[str]) -> str:
+        found = {squeezed(heading): heading for heading in headings if not heading.startswith("#")}
+        return next((found[heading] for heading in _HEADINGS if heading in found), "")
+
+    def is_disease(row: dict[str, str]) -> bool:
+        with suppress(InvalidInput):
+            return bool(graph.node(row.get(column(row), ""), KIND))
+        return False
+
+    saved = read_bytes(path)
+    if table := table_in(saved, str(path), column, is_disease):
+        at = table.header.index(column(table.header))
+        for line, cells in table.rows:
+            yield table.page.place(line), "".join(cells[at : at + 1]) or " ".join(cells).strip()
+        return
+    pages = pages_in(saved, str(path), column)
+    if len(pages) > 1:
+        raise InvalidInput(f"{path} has several sheets.", "Head the column of diseases 'Disease'.")
+    for page in pages:
+        for line, cells in page.rows:
+            if name := " ".join(cells).strip(" \t\xa0,;").strip('"').strip():
+                yield page.place(line), name
 
 
 def alike(graph: Graph, name: str, limit: int) -> list[Node]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from fedcli.knowledge import hetionet
 from fedcli.knowledge.backend import Concept, Node, sources_in
 from fedcli.knowledge.tables import opened, rows
+from specs.concept_ids import KEEP_DIGITS, lost_digits, whole_number
 from specs.errors import InvalidInput
 from specs.spelling import squeezed
 
@@ -76,10 +77,12 @@ def read_graph(folder: Path) -> Contents:
 def read_mapping(path: Path) -> dict[str, list[Concept]]:
     mapping: dict[str, dict[int, Concept]] = {}
     for number, (node, written, name, method) in rows(path, ["node_id", "concept_id"], ["concept_name", "method"]):
-        if not (whole := re.fullmatch(r"([0-9]{1,19})(\.0)?", written)) or not 0 < int(whole[1]) < 2**63:
+        if lost_digits(written):
+            raise InvalidInput(f"{path}, line {number}: the concept id {written} has lost digits.", KEEP_DIGITS)
+        if not 0 < (concept := whole_number(written) or 0) < 2**63:
             problem = f"{path}, line {number}: '{written[:40]}' is not a concept id."
             raise InvalidInput(problem, "Write its digits alone. Leave out a node that has no concept.")
-        mapping.setdefault(node, {}).setdefault(int(whole[1]), Concept(int(whole[1]), name, method))
+        mapping.setdefault(node, {}).setdefault(concept, Concept(concept, name, method))
     return {node: list(concepts.values()) for node, concepts in mapping.items()}
 
 

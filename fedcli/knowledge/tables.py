@@ -1,8 +1,8 @@
 """Reads a graph's text tables, as published or as a spreadsheet saves them."""
 
 import bz2
-import csv
 import gzip
+import io
 import re
 import zlib
 from collections.abc import Iterator, Sequence
@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TextIO
 
 from specs.errors import InvalidInput
-
-_TITLE_LINES = 20
+from specs.files import encoding_of, not_text, refuse_document, sample_of
+from specs.tables import cells_of, find_header, fitted
 
 
 @contextmanager
@@ -23,17 +23,14 @@ def opened(path: Path) -> Iterator[TextIO]:
             start = raw.read(24)
         if start.startswith(b"version https://git-lfs"):
             raise InvalidInput(f"{path} is only a Git LFS pointer.", "Run `git lfs pull`, or download the file itself.")
-        if start.startswith(b"\x1f\x8b"):
-            with gzip.open(path, "rt", encoding="utf-8-sig") as file:
-                yield file
-        elif start.startswith(b"BZh"):
-            with bz2.open(path, "rt", encoding="utf-8-sig") as file:
-                yield file
-        else:
-            with path.open(encoding="utf-8-sig") as file:
-                yield file
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{path} is not UTF-8 text.", "Save it again with the UTF-8 encoding.") from None
+        refuse_document(start, path)
+        unpack = gzip.open if start.startswith(b"\x1f\x8b") else bz2.open if start.startswith(b"BZh") else open
+        with unpack(path, "rb") as saved:
+            encoding = encoding_of(sample_of(saved))
+            saved.seek(0)
+            yield io.TextIOWrapper(saved, encoding)
+    except UnicodeError:
+        raise not_text(path) from None
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or "it is damaged or cut short"
         raise InvalidInput(f"{path} cannot be read: {reason}.", "Check the path, or fetch it again.") from None
@@ -42,21 +39,24 @@ def opened(path: Path) -> Iterator[TextIO]:
 def rows(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> Iterator[tuple[int, tuple[str, ...]]]:
     """Each line's number, with its cells in the order asked for. An optional cell may be empty."""
     with opened(path) as file:
-        lines = enumerate(file, 1)
-        separator, header = _header(path, lines, needed)
+        if not (found := find_header(file, lambda cells: set(needed) <= set(_names(cells)))):
+            mend = "Name them on its first line."
+            raise InvalidInput(f"{path} has no header with the columns {', '.join(needed)}.", mend)
+        header = _names(found.cells)
+        while not header[-1]:
+            header.pop()
         for name in (*needed, *optional):
             if header.count(name) > 1:
                 raise InvalidInput(f"{path} has two columns called {name}.", "Keep only one of them.")
         width = len(header)
         pick = itemgetter(*(header.index(name) if name in header else -1 for name in (*needed, *optional)))
         least = len(needed)
-        for number, line in lines:
-            cells = _cells(line, separator)
+        for number, line in enumerate(file, found.line + 1):
+            cells = cells_of(line.replace("\N{NO-BREAK SPACE}", " "), found.separator)
             if len(cells) < width:
                 cells += [""] * (width - len(cells))
-            elif len(cells) > width and any(cells[width:]):
-                mend = "Put quotes around a name that holds the separator."
-                raise InvalidInput(f"{path}, line {number} has {len(cells)} cells, and the header {width}.", mend)
+            elif len(cells) > width:
+                cells = fitted(cells, width, f"{path}, line {number}")
             cells.append("")  # for the columns that the file lacks
             picked = pick(cells)
             if "" not in picked[:least]:
@@ -67,26 +67,5 @@ def rows(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> Ite
                 )
 
 
-def _header(path: Path, lines: Iterator[tuple[int, str]], needed: Sequence[str]) -> tuple[str, list[str]]:
-    for number, line in lines:
-        for separator in "\t,;|":
-            header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in _cells(line, separator)]
-            if set(needed) <= set(header):
-                while not header[-1]:
-                    header.pop()
-                return separator, header
-        if number == _TITLE_LINES:
-            break
-    raise InvalidInput(f"{path} has no header with the columns {', '.join(needed)}.", "Name them on its first line.")
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    """Line by line, so that a lone quotation mark in a file without quoting stays in its name."""
-    line = line.replace("\N{NO-BREAK SPACE}", " ")
-    cells = line.split(separator)
-    if '"' in line:
-        try:
-            cells = next(csv.reader([line.rstrip()], delimiter=separator, strict=True, skipinitialspace=True))
-        except csv.Error:
-            cells = line.split(separator)
-    return list(map(str.strip, cells))
+def _names(cells: list[str]) -> list[str]:
+    return [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]

@@ -1,6 +1,7 @@
 """A text of inclusion and exclusion lines, as trial protocols and registries write them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from specs.console import plain
@@ -9,8 +10,8 @@ from specs.errors import InvalidInput
 MAX_LINES = 60
 _DOTS = "•·▪◦‣●○■□➢\uf0b7\uf0a7"  # the last two are Word's, in its symbol fonts
 _SIGNS = f"-*–—+{_DOTS}"
-_BULLET = re.compile(rf"(?:[{_SIGNS}]\s+|[{_DOTS}]|\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})[.)]\s+|\(?[A-Z]\)\s+)")
-_HEADING = re.compile(
+BULLET = re.compile(rf"(?:[{_SIGNS}]\s+|[{_DOTS}]|\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})[.)]\s+|\(?[A-Z]\)\s+)")
+HEADING = re.compile(
     r"[\s#*_=]*(?:\d+(?:\.\d+)*\.?\s+)?(?:(?:key|main|major|general) )?(in|ex)clu(?:sions?|ded?)(?: criteri(?:a|on))?"
     r"[\s*_=.–-]*(?::[\s*_]*(.*))?",
     re.IGNORECASE,
@@ -49,10 +50,14 @@ class CriteriaList:
 
 
 def read_criteria(text: str, source: str) -> CriteriaList:
+    return read_lines(enumerate(text.splitlines(), 1), source)
+
+
+def read_lines(lines: Iterable[tuple[int, str]], source: str, excludes: bool = False) -> CriteriaList:
     """Lines under no heading are inclusions, unless an inclusion heading follows: then one may be the title."""
-    reader = _Reader(source)
-    for number, written in enumerate(text.expandtabs(4).splitlines(), 1):
-        reader.take(number, written)
+    reader = _Reader(source, heading=Line(0, "", True) if excludes else None)
+    for number, written in ((number, part) for number, text in lines for part in text.splitlines()):
+        reader.take(number, written.expandtabs(4))
         if len(reader.found.lines) > MAX_LINES:
             raise InvalidInput(f"{source} has more than {MAX_LINES} criteria.", "Keep those that records can show.")
     if not reader.found.lines:
@@ -76,7 +81,7 @@ class _Reader:
         line = _line(number, " ".join(plain(written).split()), excludes, len(written) - len(written.lstrip()))
         if _RULE.fullmatch(line.text) or (not self.heading and _OVERALL.fullmatch(line.text)):
             return
-        if heading := _HEADING.fullmatch(line.text):
+        if heading := HEADING.fullmatch(line.text):
             self._head(replace(line, text=heading[2] or "", excludes=heading[1].lower() == "ex"))
             self.marked = line.text.startswith("#")
         elif line.text.startswith("#") and not line.bullet:
@@ -143,7 +148,7 @@ class _Reader:
 
 
 def _line(number: int, text: str, excludes: bool, indent: int) -> Line:
-    if not (bullet := _BULLET.match(text)):
+    if not (bullet := BULLET.match(text)):
         return Line(number, text, excludes, indent)
     sign = bullet[0].lstrip("(")[0]
     kind = "1" if sign.isdigit() else "a" if sign.isalpha() else sign

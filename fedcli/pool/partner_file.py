@@ -1,20 +1,18 @@
-"""Reads partners' estimates from a CSV file, as people and spreadsheets save it."""
+"""Reads partners' estimates from a table."""
 
-import csv
-import io
 import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fedcli.pool.measures import RATIOS, SPELLINGS, measure_named
 from specs.console import plain
 from specs.errors import InvalidInput
-from specs.files import read_text
 from specs.spelling import squeezed
+from specs.tables import read_table
 
 MOST_ROWS = 200
 _NAMES = ("site", "sitename", "study", "studyname", "name", "partner", "hospital", "slab", "studlab", "author", "trial")
@@ -40,10 +38,9 @@ _COLUMNS = (
     "Name the columns site, estimate, ci_low and ci_high; or site, estimate and se; or study, yi and vi (or sei)."
 )
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
+_LIKE_A_NUMBER = re.compile(r"[\We]*\d[\W\de]*", re.IGNORECASE)
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _PERCENT = re.compile(r"(?<![0-9])(?<![0-9] )%")  # in a heading, and not that of "95% CI"
-
-_Lines = list[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -62,11 +59,16 @@ class Partner:
 
 
 def read_estimates(path: Path | str) -> list[Partner]:
-    header, lines = _table(Path(path))
+    if not (table := read_table(Path(path), lambda cells: _form(map(_role, cells)), _has_numbers)):
+        raise InvalidInput(
+            f"{path} has no header that names an estimate with its interval or standard error.", _COLUMNS
+        )
+    header, lines = table.header, table.rows
     roles = [_role(heading) for heading in header]
     form = _form(roles)
-    if roles[0] is None and not set(_NAMES) & set(roles):
-        roles[0] = "name"
+    first = min(n for cells in (header, *(row.cells for row in lines)) for n, cell in enumerate(cells) if cell)
+    if roles[first] is None and not set(_NAMES) & set(roles):
+        roles[first] = "name"
     name = next((role for role in _NAMES if role in roles), "")
     for role in (*form, name, "measure"):
         if role and roles.count(role) > 1:
@@ -77,7 +79,10 @@ def read_estimates(path: Path | str) -> list[Partner]:
     heading = squeezed(written := header[roles.index(form[0])])
     implied = SPELLINGS.get(_LOGS[heading], "") if heading in _LOGS else SPELLINGS.get(heading, "")
     implied = implied.replace("estimate", "ratio" if heading in _LOGS else "")
-    records = {f"{path}, line {n}": _record(f"{path}, line {n}", roles, cells) for n, cells in lines}
+    records = {
+        table.page.place(line): {role: cell for role, cell in zip(roles, cells, strict=False) if role}
+        for line, cells in lines
+    }
     texts = [record.get(role, "") for record in records.values() for role in form]
     marks = _decimal_marks(texts)
     percent = bool(_PERCENT.search(written)) or _all_percent(records, form)
@@ -89,7 +94,16 @@ def read_estimates(path: Path | str) -> list[Partner]:
         numbers = {role: _number(record.get(role, ""), f"{place}, column {role}", marks) for role in form}
         measure = measure_named(record["measure"], place) if record.get("measure") else implied or None
         partners.append(replace(_partner(label, numbers, place), measure=measure, percent=percent))
+    if percent and table.page.sheet and not any("%" in text for text in texts):
+        _refuse_fractions(partners, f"{path}: the heading '{written[:60]}'")
     return _told_apart(partners, [record.get("year", "") for record in records.values()])
+
+
+def _refuse_fractions(partners: list[Partner], heading: str) -> None:
+    """A sheet's cell that shows 12% holds 0.12, and its format is not read."""
+    if all(abs(partner.estimate) <= 1 for partner in partners):
+        mend = "If the cells are formatted as percentages, take % out of the heading. If not, save the sheet as CSV."
+        raise InvalidInput(f"{heading} has %, and its numbers may be fractions or percentages.", mend)
 
 
 def _all_percent(records: dict[str, dict[str, str]], form: tuple[str, ...]) -> bool:
@@ -107,55 +121,13 @@ def _role(heading: str) -> str | None:
     return _HEADINGS.get(word) or _HEADINGS.get(re.sub("95|ci", "", word))
 
 
-def _table(path: Path) -> tuple[list[str], _Lines]:
-    """The header is the first line that names enough columns, with whichever separator makes it do so."""
-    text = read_text(path)
-    for separator in ",;\t|":
-        lines = _lines(text, separator, path)
-        above: _Lines = []
-        for number, header in lines:
-            roles = list(map(_role, header))
-            if form := _form(roles):
-                under = list(lines)
-                _check_none_lost(path, separator, [roles.index(role) for role in form], above, under)
-                return header, under
-            above.append((number, header))
-    raise InvalidInput(f"{path} has no header that names an estimate with its interval or standard error.", _COLUMNS)
+def _form(roles: Iterable[str | None]) -> tuple[str, ...]:
+    given = set(roles)
+    return next((form for form in _FORMS if set(form) <= given), ())
 
 
-def _form(roles: list[str | None]) -> tuple[str, ...]:
-    return next((form for form in _FORMS if set(form) <= set(roles)), ())
-
-
-def _check_none_lost(path: Path, separator: str, columns: list[int], above: _Lines, under: _Lines) -> None:
-    """A row of numbers must pass neither for a title, nor for the text between two stray quotation marks."""
-
-    def has_numbers(cells: list[str]) -> bool:
-        return len(cells) > max(columns) and all(re.fullmatch(r"[\W\de]*\d[\W\de]*", cells[n], re.I) for n in columns)
-
-    for number, cells in above:
-        if has_numbers(cells):
-            raise InvalidInput(f"{path}, line {number} has numbers above the header.", "Move it down, or delete it.")
-    for number, cells in [*above, *under]:
-        inner = [line for cell in cells for line in cell.split("\n")[1:]]
-        if any(has_numbers(line.split(separator)) for line in inner):
-            problem = f"{path}, line {number}: a quotation mark makes one cell of several rows, up to here."
-            raise InvalidInput(problem, "Close it on its own line, or remove it.")
-
-
-def _lines(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        yield from ((reader.line_num, row) for row in reader if "".join(row).strip())
-    except csv.Error as error:
-        raise InvalidInput(f"{path}, line {reader.line_num}: {error}.", "Check its quotation marks.") from None
-
-
-def _record(place: str, roles: list[str | None], cells: list[str]) -> dict[str, str]:
-    if "".join(cells[len(roles) :]).strip():
-        mend = "Put quotes around a name or a number that holds the separator."
-        raise InvalidInput(f"{place} has {len(cells)} cells, and the header {len(roles)}.", mend)
-    return {role: cell.strip() for role, cell in zip(roles, cells, strict=False) if role}
+def _has_numbers(row: dict[str, str]) -> bool:
+    return bool(_form(_role(heading) for heading, cell in row.items() if _LIKE_A_NUMBER.fullmatch(cell)))
 
 
 def _label(cell: str) -> str:

@@ -1,6 +1,5 @@
 """Bearer tokens, as a site and a relay give them out. Only a hash of each is kept."""
 
-import codecs
 import hashlib
 import re
 import secrets
@@ -13,7 +12,7 @@ from typing import Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 
 from specs.errors import InvalidInput
-from specs.files import unwritable, write_whole
+from specs.files import encoding_of, unwritable, write_whole
 
 State = Literal["valid", "expired", "revoked"]
 
@@ -81,7 +80,8 @@ class Tokens:
 
     def grants(self) -> list[Grant]:
         try:
-            return _Grants.model_validate_json(self.path.read_text(encoding="utf-8-sig")).tokens
+            saved = self.path.read_bytes()
+            return _Grants.model_validate_json(saved.decode(encoding_of(saved))).tokens
         except FileNotFoundError:
             return []
         except OSError as error:
@@ -117,11 +117,10 @@ def token_in(text: str) -> str | None:
 
 
 def read_token(path: Path) -> str | None:
-    """PowerShell's > writes UTF-16. Raises OSError."""
+    """Raises OSError."""
     with path.open("rb") as file:
         saved = file.read(_MOST_BYTES)
-    wide = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return token_in(saved.decode("utf-16" if wide else "utf-8-sig", "replace"))
+    return token_in(saved.decode(encoding_of(saved), "replace"))
 
 
 def _now() -> datetime:

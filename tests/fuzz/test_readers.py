@@ -9,7 +9,7 @@ import pytest
 
 from fedcli.network.sites import load_sites
 from fedcli.plan.atlas import import_file
-from fedcli.plan.criteria_list import read_criteria
+from fedcli.plan.criteria_file import criteria_in
 from fedcli.plan.lints import lint
 from fedcli.plan.question import plan
 from fedcli.plan.trial import by_grammar, with_feasibility
@@ -93,7 +93,7 @@ def question(path):
 
 
 def criteria(path):
-    spec, _ = by_grammar(read_criteria(read_text(path), path.name), nothing, AS_OF)
+    spec, _ = by_grammar(criteria_in(path), nothing, AS_OF)
     use(parse(with_feasibility(spec, {}, None, nothing)[0]))
 
 

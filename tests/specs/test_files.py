@@ -61,9 +61,9 @@ def table(path):
 @pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize("top", ["sep={}", '"Counts, in May', ""])
 def test_a_table_is_found_under_a_title_with_any_separator(tmp_path, top, separator):
-    lines = [top.format("~"), "site~ n", "", '"A~\nB"~1~', "~", "C"]
+    lines = [top.format("~"), 'site~ n~"any', 'notes"', '"A~\nB"~1', "~", "C"]
     (tmp_path / "a.csv").write_text("\r\n".join(lines).replace("~", separator), "utf-16", newline="")
-    assert table(tmp_path / "a.csv") == [("line 4", f"A{separator}\nB", "1"), ("line 7", "C", "")]
+    assert table(tmp_path / "a.csv") == [("line 4", f"A{separator}\nB", "1"), ("line 7", "C")]
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,7 @@ def test_a_table_is_found_under_a_title_with_any_separator(tmp_path, top, separa
     [
         ("A,1\nsite,n\nB,2", "line 1 is a row with no header"),
         ('site,n\n"A,1\nB,2\nC",3', "line 2: a quotation mark"),
+        ('site,n\n"A,1\nB",2', "line 2: a quotation mark"),
         ("site,n\nA,1,5", "line 2 has 3 cells"),
     ],
 )
@@ -114,6 +115,22 @@ def test_a_huge_sheet_is_refused_before_it_is_unpacked(tmp_path, more):
     path = workbook(tmp_path / "a.xlsx", {"A": [["site", "n"]]}, more_rows=more.replace(" ", " " * 200_000, 1))
     with pytest.raises(InvalidInput, match="more cells than"):
         sheets_in(path.read_bytes(), "a", most_cells=1000 if more == " " else 500_000)
+
+
+def test_an_open_document_sheet_is_read_unless_its_cells_repeat_without_end():
+    def saved(rows):
+        cell = '<table:table-cell office:value-type="float" office:value="7" table:number-columns-repeated="2"/>'
+        row = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'
+        padding = row.format(10**6, '<table:table-cell table:number-columns-repeated="1024"/>')
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as out:
+            out.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            out.writestr("META-INF/manifest.xml", "<manifest/>")
+            out.writestr("content.xml", f'<table:table table:name="A">{row.format(rows, cell)}{padding}</table:table>')
+        return file.getvalue()
+
+    assert sheets_in(saved(2), "a")[0].rows == [["7", "7"], ["7", "7"]]
+    with pytest.raises(InvalidInput, match="more cells than"):
+        sheets_in(saved(10**6), "a")
 
 
 def test_formatting_far_below_a_table_is_no_cell(tmp_path):

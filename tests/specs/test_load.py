@@ -157,6 +157,11 @@ def test_a_spec_pasted_with_hard_spaces_is_the_same_spec():
     assert loads(text.replace(" ", "\xa0")).as_data() == loads(text.replace(",3", ", 3")).as_data()
 
 
+def test_an_id_that_a_spreadsheet_rounded_is_not_to_be_typed_out():
+    with pytest.raises(InvalidInput, match=r"If 4.58E\+07 is a concept id, it has lost digits"):
+        loads(with_criterion("race: [4.58E+07]"))
+
+
 def test_a_decimal_comma_does_not_become_another_cut():
     assert "0,5 may be one number or two" in fault(with_criterion("sex: male") + "by: {variable: age, cuts: [0,5, 18]}")
 

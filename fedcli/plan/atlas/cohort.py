@@ -115,7 +115,7 @@ def _rounds(criteria: Criteria, root: Part, primary: Part, entry: Events) -> lis
     return [
         _Round([{"observed": observed}] * any(observed.values()), _limit(primary, "PrimaryCriteriaLimit")),
         # Without AdditionalCriteria, Circe ignores their limit.
-        _Round(lines(additional), "all" if root.data.get("AdditionalCriteria") is None else qualified),
+        _Round(lines(additional), "all" if root.is_null("AdditionalCriteria") else qualified),
         _Round(rules, _limit(root, "ExpressionLimit")),
     ]
 

@@ -1,15 +1,14 @@
 """A concept set alone, as a study that counts the persons with a record of it."""
 
-import csv
-import io
-import re
-
 from fedcli.plan.atlas.cohort import count_study
-from fedcli.plan.atlas.concepts import free_name, members, slug
+from fedcli.plan.atlas.concepts import free_name, members, refuse_rounded_ids, slug
 from fedcli.plan.atlas.reader import Data, Part, one_line
+from specs.concept_ids import whole_number
 from specs.errors import InvalidInput
 from specs.model import Study
 from specs.omop import TABLES
+from specs.spelling import squeezed
+from specs.tables import Table, table_in
 
 _TABLE_OF = {table.domain: name for name, table in reversed(TABLES.items()) if table.domain}
 
@@ -17,16 +16,17 @@ _TABLE_OF = {table.domain: name for name, table in reversed(TABLES.items()) if t
 _CONCEPT_COLUMNS = {
     "conceptid": "CONCEPT_ID", "id": "CONCEPT_ID", "conceptname": "CONCEPT_NAME", "domain": "DOMAIN_ID",
     "domainid": "DOMAIN_ID", "standardconcept": "STANDARD_CONCEPT", "standardconceptcaption": "STANDARD_CONCEPT",
+    "conceptcode": "CONCEPT_CODE", "code": "CONCEPT_CODE",
+    "vocabulary": "VOCABULARY_ID", "vocabularyid": "VOCABULARY_ID",
 }  # fmt: skip
 _FLAG_COLUMNS = {
     "exclude": "isExcluded", "isexcluded": "isExcluded", "descendants": "includeDescendants",
     "includedescendants": "includeDescendants", "mapped": "includeMapped", "includemapped": "includeMapped",
 }  # fmt: skip
 _DESCRIPTIVE_COLUMNS = (
-    "conceptsetid", "conceptsetname", "name", "conceptcode", "code", "vocabulary", "vocabularyid", "class",
-    "conceptclassid", "validstartdate", "validenddate", "invalidreason", "rc", "drc", "pc", "dpc",
+    "conceptsetid", "conceptsetname", "name", "class", "conceptclassid", "validstartdate", "validenddate",
+    "invalidreason", "rc", "drc", "pc", "dpc", "note", "notes", "comment", "comments",
 )  # fmt: skip
-_HEADER = re.compile(r"^(.*[,;\t])?[^\w\n,;\t]*(concept[ _]?)?id[^\w\n,;\t]*([,;\t].*)?$", re.IGNORECASE | re.MULTILINE)
 _EXPORT = "In ATLAS, export one concept set, and give its conceptSetExpression.csv or its JSON."
 
 
@@ -47,8 +47,10 @@ def concept_set_study(items: list[Part], title: str, source: str) -> Study:
     return count_study(f"Persons with a record of {title}", concepts, {name: events}, {"entry": name}, source)
 
 
-def from_csv(text: str, title: str, source: str) -> Study:
-    rows = _rows(text, source)
+def from_table(saved: bytes, title: str, source: str) -> Study:
+    if not (table := table_in(saved, source, lambda cells: any(map(_is_id, cells)), _has_id)):
+        raise InvalidInput(f"{source} is neither JSON nor a table with the heading 'Concept ID'.", _EXPORT)
+    rows = _rows(table)
     # Beside "Concept Name", ATLAS's "Name" is that of the set.
     sets = {
         (row.get("conceptsetid"), row.get("conceptsetname") or ("conceptname" in row and row.get("name")))
@@ -56,7 +58,8 @@ def from_csv(text: str, title: str, source: str) -> Study:
     }
     if len(sets) > 1:
         raise InvalidInput(f"{source} holds {len(sets)} concept sets.", _EXPORT)
-    items = [Part(_item(row), f"{source}, line {line}") for line, row in rows.items()]
+    items = [Part(_item(row), place) for place, row in rows.items()]
+    refuse_rounded_ids([item.data["concept"] for item in items], source)
     return concept_set_study(items, next((name for _, name in sets if name), title), source)
 
 
@@ -66,27 +69,27 @@ def _item(row: dict[str, str]) -> Data:
     return {"concept": {"CONCEPT_NAME": row.get("name"), **concept}, **flags}
 
 
-def _rows(text: str, source: str) -> dict[int, dict[str, str]]:
-    """As a spreadsheet may save it again: with another separator, and with title rows."""
-    if not (header := _HEADER.search(text)):
-        raise InvalidInput(f"{source} is neither JSON nor a table with the heading 'Concept ID'.", _EXPORT)
-    first, delimiter = text.count("\n", 0, header.start()) + 1, max(",;\t", key=header[0].count)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
-    try:
-        numbered = [(reader.line_num, list(map(one_line, row))) for row in reader]
-    except csv.Error as error:
-        raise InvalidInput(f"{source}, line {reader.line_num}: {error}.", _EXPORT) from None
-    rows = {line: row for line, row in numbered if any(row) and line >= first}
-    headings = rows.pop(min(rows))
-    columns = [re.sub(r"[\s_]", "", heading.lower()) for heading in headings]
-    for line, row in rows.items():
-        if len(row) != len(columns):
-            raise InvalidInput(
-                f"{source}, line {line}: it has {len(row)} cells under {len(columns)} headings.", _EXPORT
-            )
+def _is_id(heading: str) -> bool:
+    return _CONCEPT_COLUMNS.get(squeezed(heading)) == "CONCEPT_ID"
+
+
+def _has_id(row: dict[str, str]) -> bool:
+    return any(_is_id(heading) and whole_number(cell) for heading, cell in row.items())
+
+
+def _rows(table: Table) -> dict[str, dict[str, str]]:
+    """By their places."""
+    columns = list(map(squeezed, table.header))
+    width = max(n for n, column in enumerate(columns, 1) if column)
+    rows = {table.page.place(line): list(map(one_line, cells)) for line, cells in table.rows}
+    for place, row in rows.items():
+        if len(row) < width:
+            raise InvalidInput(f"{place} has {len(row)} cells, and the header {width}.", _EXPORT)
     for n, column in enumerate(columns):
         known = column in (*_CONCEPT_COLUMNS, *_FLAG_COLUMNS, *_DESCRIPTIVE_COLUMNS) and column not in columns[:n]
-        if not known and any(row[n] for row in rows.values()):
-            problem = f"{source}: column {n + 1}, {headings[n][:60]!r}, cannot be translated."
+        cells = ["".join(row[n : n + 1]) for row in rows.values()]
+        numbers_rows = not column and cells == [str(number) for number in range(1, len(cells) + 1)]  # as R's write.csv
+        if any(cells) and not (known or numbers_rows):
+            problem = f"{table.page.source}: column {n + 1}, {table.header[n][:60]!r}, cannot be translated."
             raise InvalidInput(problem, "Delete the column if it does not change which concepts count.")
-    return {line: {column: row[columns.index(column)] for column in columns} for line, row in rows.items()}
+    return {place: {name: row[columns.index(name)] for name in columns if name} for place, row in rows.items()}

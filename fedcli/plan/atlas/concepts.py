@@ -1,14 +1,17 @@
 """ATLAS's concept sets, each declared in the spec when it is first used."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from itertools import count
 
 from fedcli.plan.atlas.abnormal import VARIABLES
-from fedcli.plan.atlas.reader import Data, Part
+from fedcli.plan.atlas.reader import Data, Part, one_line
+from specs.concept_ids import KEEP_DIGITS, lost_digits
+from specs.errors import InvalidInput
 from specs.model import EVERYONE
 
 _RESERVED = (EVERYONE, *VARIABLES)
+_NAMING = ("CONCEPT_ID", "VOCABULARY_ID", "CONCEPT_CODE", "CONCEPT_NAME")
 _DESCRIPTIVE = (
     "CONCEPT_CODE", "CONCEPT_CLASS_ID", "DOMAIN_ID", "VOCABULARY_ID", "STANDARD_CONCEPT", "STANDARD_CONCEPT_CAPTION",
     "INVALID_REASON", "INVALID_REASON_CAPTION", "VALID_START_DATE", "VALID_END_DATE", "RECORD_COUNT",
@@ -28,6 +31,19 @@ def slug(text: str, most: int = 40) -> str:
 def free_name(wanted: list[str], taken: Container[str]) -> str:
     names = (wanted[n] if n < len(wanted) else f"{wanted[-1]}_{n - len(wanted) + 2}" for n in count())
     return next(name for name in names if name not in taken and name not in _RESERVED)
+
+
+def refuse_rounded_ids(concepts: Iterable[Data], source: str) -> None:
+    """Each is named with its code, by which its id can be looked up."""
+    rounded = dict.fromkeys(
+        one_line(" ".join(str(concept.get(key) or "") for key in _NAMING), 150)
+        for concept in concepts
+        if lost_digits(concept.get("CONCEPT_ID"))
+    )
+    if rounded:
+        listed = [*rounded][:50] + [f"And {len(rounded) - 50:,} more."] * (len(rounded) > 50)
+        problem = f"{source}: these concept ids have lost digits, and may now be those of other concepts:"
+        raise InvalidInput("\n  ".join([problem, *listed]), KEEP_DIGITS)
 
 
 def concept_item(concept: Part, descendants: bool = False, mapped: bool = False) -> Data:

@@ -8,6 +8,7 @@ from typing import Any, NoReturn, TypeVar
 
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
+from specs.concept_ids import whole_number
 from specs.errors import InvalidInput
 from specs.model.base import MAX_DAYS
 
@@ -20,6 +21,10 @@ _WHOLE, _NUMBER, _FLAG = TypeAdapter(int), TypeAdapter(FiniteFloat), TypeAdapter
 
 def is_off(value: object) -> bool:
     return value is None or value is False or value in ("", [], {})
+
+
+def _hollow(value: object) -> bool:
+    return all(map(_hollow, value.values())) if isinstance(value, dict) else value in (None, [])
 
 
 def one_line(text: str, most: int = 500) -> str:
@@ -68,6 +73,9 @@ class Part:
     def has(self, key: str) -> bool:
         return not is_off(self.data.get(key))
 
+    def is_null(self, key: str) -> bool:
+        return self.data.get(key) in (None, {}, [])
+
     def need(self, *keys: str) -> "Part":
         for key in keys:
             if not self.has(key):
@@ -80,6 +88,8 @@ class Part:
 
     def _typed(self, key: str, kind: TypeAdapter[T], noun: str) -> T | None:
         value = self._take(key)
+        if isinstance(value, str) and (whole := whole_number(value)) is not None:
+            value = whole
         if value is True and kind is not _FLAG:
             self.refuse(key, f"should be {noun}, not true")
         try:
@@ -137,9 +147,12 @@ class Part:
 
     def kind(self, known: Iterable[str]) -> "tuple[str, Part]":
         """ATLAS writes the type of an object as the only key of a wrapper."""
-        keys = [key for key, value in self.data.items() if value == {} or not is_off(value)]
+        # From R, the other types may stand beside it with nothing in them, and {} may be [].
+        given = [key for key, value in self.data.items() if value in ({}, []) or not is_off(value)]
+        keys = [key for key in given if not _hollow(self.data[key])] or given
         if len(keys) != 1:
             self.refuse("", f"should hold one type, and holds {', '.join(map(_shown, keys[:5])) or 'none'}")
         if keys[0] not in known:
             self.refuse(keys[0], f"{_shown(keys[0])} cannot be translated")
+        self.skip(given)
         return keys[0], self.part(keys[0])

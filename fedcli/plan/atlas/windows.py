@@ -12,7 +12,7 @@ def windows(criterion: Part, anywhere: bool) -> Data | None:
     bounds: dict[str, tuple[list[Day], list[Day]]] = {"days": ([], []), "ends": ([], [])}
     for key in ["StartWindow", *["EndWindow"] * criterion.has("EndWindow")]:
         window = criterion.need(key).part(key).need("Start", "End")
-        on_end = window.flag("UseEventEnd") or (key == "EndWindow" and window.data.get("UseEventEnd") is None)
+        on_end = window.flag("UseEventEnd") or (key == "EndWindow" and window.is_null("UseEventEnd"))
         origin = "end" if window.flag("UseIndexEnd") else "start"
         first, last = (_point(window.part(side), origin, anywhere) for side in ("Start", "End"))
         opens, closes = bounds["ends" if on_end else "days"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -266,9 +267,10 @@ def test_a_term_is_found_by_its_meaning_once_a_vocabulary_is_embedded(fed, toolb
     ]
     names = {2: "Nephritis", 6: "Coronary artery spasm", 11: "Benign paroxysmal positional vertigo"}
     rows += [[str(one), name, "Condition", "SNOMED", "Disorder", "S", "1"] for one, name in names.items()]
-    (tmp_path / "CONCEPT.csv").write_text("".join("\t".join(row) + "\n" for row in rows))
+    with zipfile.ZipFile(tmp_path / "athena.zip", "w", zipfile.ZIP_DEFLATED) as download:
+        download.writestr("CONCEPT.csv", "".join("\t".join(row) + "\n" for row in rows))
     assert toolbox.code("dizziness").candidates == ()
-    code, _, said = fed("embed", tmp_path)
+    code, _, said = fed("embed", tmp_path / "athena.zip")
     if "could not be fetched" in said:
         pytest.skip("the model cannot be downloaded")
     assert code == 0, said

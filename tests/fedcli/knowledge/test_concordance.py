@@ -19,6 +19,7 @@ from fedcli.runs.store import load_run
 from site_agent.site import create_site
 from specs.errors import InvalidInput
 from tests.network import write_sites
+from tests.office import workbook
 
 COMMON = ["=ague", "bends <b>", "croup", "Dengue's", "ergotism", "flux", "gripe", "hives"]
 NAMES = [*COMMON, "rarity", "same as flux", "unheard of"]
@@ -127,6 +128,12 @@ def test_a_file_of_names_is_read_as_it_is_saved(world, tmp_path):
     file.write_bytes('\ufeffDisease;\r\n"croup";\r\n\r\n# a note\r\n dengue’s \r\nDisease::5\r\n'.encode())
     with open_graph() as graph:
         assert [node.name for node in diseases.listed(graph, file)] == ["croup", "Dengue's", "flux"]
+        for rows in ([["croup"], ["flux"]], [["Ours"], ["ID", "Disease name"], [1, "croup"], [2, "flux"]]):
+            book = workbook(tmp_path / "names.xlsx", {"A": rows})
+            assert [node.name for node in diseases.listed(graph, book)] == ["croup", "flux"]
+        file.write_text("croup\nname\nflux\n")
+        with pytest.raises(InvalidInput, match="line 1 is a row with no header"):
+            diseases.listed(graph, file)
         file.write_text("croup\nergotsm\n")
         with pytest.raises(InvalidInput, match=r"(?s)line 2: .*ergotism"):
             diseases.listed(graph, file)

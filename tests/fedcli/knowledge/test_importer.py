@@ -113,7 +113,7 @@ def test_what_is_not_kept_is_said(folder):
         ("nodes.tsv", "Gene::1\tOTHER\tGene", "already the Gene 'GENE0'"),
         ("nodes.tsv", "Gene::77\tA\tB\tGene", "has 4 cells"),
         ("nodes.tsv", "Gene::77\tA\tgene", "is written 'Gene' further up"),
-        ("node_to_omop.tsv", "Gene::1\t1.2E+07\tA", "is not a concept id"),
+        ("node_to_omop.tsv", "Gene::1\t1.2E+07\tA", "has lost digits"),
         ("metaedges.tsv", "CtD\tCompound - harms - Disease", "already stands for 'treats'"),
     ],
 )
@@ -128,11 +128,11 @@ def test_a_bad_line_is_named(folder, name, line, message):
     [
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (gzip.compress(b"source\tmetaedge\ttarget\n")[:-6], "cut short"),
-        ("source\tmetaedge\ttarget\n".encode("utf-16"), "not UTF-8"),
+        (b"source\tmetaedge\ttarget\n\x81", "is not text"),
         (b"source\tmetaedge\ttarget\n", "has no edges"),
         (b"", "no header"),
     ],
-    ids=["pointer", "truncated", "utf-16", "header", "empty"],
+    ids=["pointer", "truncated", "binary", "header", "empty"],
 )
 def test_a_failed_import_keeps_the_old_graph(folder, content, message):
     import_graph(folder)
@@ -158,3 +158,12 @@ def test_a_store_of_another_version_or_a_damaged_one_is_refused(folder):
     store.write_bytes(b"damaged")
     with pytest.raises(FedError, match="damaged"):
         stored()
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_tables_saved_on_windows_give_the_same_graph(folder, encoding):
+    append(folder / "nodes.tsv", "Disease::9\tSjögren’s\tDisease\n")
+    for path in folder.glob("*.tsv"):
+        path.write_text("sep=\t\n" + path.read_text("utf-8"), encoding, newline="\r\n")
+    import_graph(folder)
+    assert stored() == (NODES | {"Disease::9": ("Disease", "Sjögren’s")}, sorted(EDGES))

@@ -19,6 +19,7 @@ from specs.cells import to_arrow
 from specs.errors import InvalidInput
 from tests.fedcli.pool.comparisons import arms, compare
 from tests.fedcli.pool.sites import RISK, cell, row, study, warned
+from tests.office import workbook
 
 BCG = Path(__file__).with_name("bcg.csv")  # log risk ratios of Colditz and others (1994), by metafor's escalc
 HEAD = "site,estimate,ci_low,ci_high\n"
@@ -87,9 +88,9 @@ def test_files_are_read_as_people_save_them(saved, text):
         (HEAD + 'x,"1,250","1,100","1,400"', "rate", "decimals or thousands"),
         ("site;rate;lower;upper\nx;1.250;1.100;1.400\ny;0,5;0,2;0,9", None, "line 2.*'.' in 1.250 may mark decimals"),
         (HEAD + 'x,"1,250%","1,100%","1,400%"', "risk", "decimals or thousands"),
-        ("w,3,2,5\n" + HEAD + "x,2,1,4", "hr", "line 1 has numbers above the header"),
+        ("w,3,2,5\n" + HEAD + "x,2,1,4", "hr", "line 1 is a row with no header"),
         ('site,hr,lower,upper,note\nx,2,1,4,"sic\ny,2,1,4,', None, "one cell of several rows"),
-        ('site,hr,lower,upper,note\nx,2,1,4,"\ny,2,1,4,"\nz,2,1,4,', None, "line 3: a quotation mark"),
+        ('site,hr,lower,upper,note\nx,2,1,4,"\ny,2,1,4,"\nz,2,1,4,', None, "line 2: a quotation mark"),
         (HEAD + "x,2,1,4\nGrand\xa0total,2,1,4", "hr", "sum of other rows"),
         (HEAD + "Léon,2,1,4\nLe\u0301on,2,1,4", "hr", "also the name"),
         (HEAD + "x,0.2,-0.1,0.5", "hr", "must be above 0"),
@@ -157,3 +158,17 @@ def test_the_command_pools_beside_a_kept_run(saved):
     assert [one["site"] for one in csv.DictReader(io.StringIO(as_csv.stdout))][:4] == ["a", "b", "'=[b]x", "pooled"]
     with pytest.raises(InvalidInput, match="--measure rate_ratio"):
         pool_partners(read_estimates(BCG), "odds_ratio", (spec, answers))
+
+
+def test_a_workbook_or_a_windows_file_gives_the_same_partners(tmp_path):
+    rows = [["Hôpital", "Risk", "Lower\n95% CI", "Upper\n95% CI"], ["Saint-Éloi", 0.125, 0.1, 0.15]]
+    with (tmp_path / "a.csv").open("w", encoding="cp1252", newline="") as file:
+        csv.writer(file, delimiter=";").writerows(rows)
+    rows[1][1] = b's="2"><f>1/8</f><v>0.125</v>'
+    book = workbook(tmp_path / "a.xlsx", {"Risks": [["Risks at one year"], *([None, *row] for row in rows)]})
+    for path in (tmp_path / "a.csv", book):
+        [one] = read_estimates(path)
+        assert (one.name, one.estimate, one.ci, one.percent) == ("Saint-Éloi", 0.125, (0.1, 0.15), False)
+    rows[0][1] = "Risk (%)"
+    with pytest.raises(InvalidInput, match="may be fractions or percentages"):
+        read_estimates(workbook(book, {"Risks": rows}))

@@ -14,6 +14,7 @@ from tests.commands import command
 from tests.fedcli.plan.atlas import definitions as d
 from tests.fedcli.plan.atlas.agreement import read_library
 from tests.fedcli.plan.atlas.vocabulary import objects
+from tests.office import workbook
 from tests.tiny_site import cells_of, make_site
 
 NEW_USERS = d.cohort(
@@ -187,7 +188,7 @@ def test_a_non_standard_concept_is_sought_among_source_concepts(saved):
         (CSV.replace("true,false,false", "perhaps,false,false"), "line 3, at isExcluded"),
         (CSV.replace("7,Signs,30", "8,Labs,30"), "holds 2 concept sets"),
         (CSV.replace("Mapped", "Inverted"), "column 11, 'Inverted'"),
-        (CSV.replace("Concept 11", "Concept, 11"), "line 3: it has 12 cells"),
+        (CSV.replace("Concept 11", "Concept, 11"), "line 3 has 12 cells"),
     ],
     ids=range(11),
 )
@@ -195,3 +196,47 @@ def test_a_bad_file_is_refused_with_its_cause(saved, content, cause):
     with pytest.raises(InvalidInput) as refusal:
         import_file(saved(content))
     assert cause in refusal.value.message
+
+
+def boxed(value):
+    """As R's jsonlite writes it back."""
+    if isinstance(value, dict):
+        return {key: boxed(inner) for key, inner in value.items()}
+    return list(map(boxed, value)) if isinstance(value, list) else {} if value is None else [value]
+
+
+def test_a_cohort_saved_from_r_is_the_same_cohort(saved):
+    cohort = NEW_USERS | {"AdditionalCriteria": None, "CensorWindow": {"StartDate": None}}
+    from_r = boxed(cohort)
+    assert from_r["PrimaryCriteria"]["ObservationWindow"]["PriorDays"] == [365]
+    from_r["PrimaryCriteria"]["CriteriaList"][0]["Death"] = {"Age": {"Op": ["NA"]}, "First": {}}
+    from_r["CensorWindow"] |= {"StartDate": ["NA"], "EndDate": [None]}
+    assert import_file(saved(from_r)) == import_file(saved(cohort)) == import_file(saved([json.dumps(cohort)]))
+
+
+@pytest.mark.parametrize(("written", "meant"), [("2e+05", 200000), ("201826.0", 201826), ("4.329847e+06", 4329847)])
+def test_an_id_that_kept_its_digits_is_read(saved, written, meant):
+    for text in (json.dumps(ITEMS).replace(": 10,", f": {written},"), CSV.replace(",10,", f",{written},")):
+        [concepts] = import_file(saved(text)).concepts.values()
+        assert concepts.include[0].id == meant
+
+
+@pytest.mark.parametrize("written", ["4.575753e+07", "4.58E+07", "2.00E+05", "4.3298e+06", "4e+07"])
+def test_an_id_that_lost_digits_is_named(saved, written):
+    attribute = json.dumps(d.cohort(d.illness(VisitType=d.concepts(9201))))
+    for text in (
+        json.dumps(boxed(ITEMS)).replace("[10]", f"[{written}]"),
+        attribute.replace(": 9201", f": {written}"),
+        CSV.replace(",10,", f",{written},"),
+        CSV.replace(",", ";").replace(";10;", f";{written.replace('.', ',')};"),
+    ):
+        with pytest.raises(InvalidInput, match="have lost digits") as refusal:
+            import_file(saved(text))
+        assert f"\n  {written} " in refusal.value.message.replace(",", ".")
+
+
+def test_a_concept_set_in_a_workbook_is_the_same_set(saved, tmp_path):
+    typed = {"true": True, "false": False, **{str(n): float(n) for n in (7, 10, 11, 30)}}
+    rows = [[None, *(typed.get(cell, cell) for cell in line.split(","))] for line in CSV.splitlines()]
+    path = workbook(tmp_path / "Signs.xlsx", {"About": [["Version", 2]], "Set": [["Our signs"], [], *rows]})
+    assert import_file(path) == import_file(saved(CSV))
