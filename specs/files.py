@@ -5,6 +5,7 @@ import math
 import os
 import tempfile
 from pathlib import Path
+from typing import IO
 
 from specs.errors import InvalidInput
 from specs.limits import MAX_BYTES
@@ -37,7 +38,7 @@ def encoding_of(sample: bytes) -> str:
     return found.encoding if found and found.encoding != "utf_8" else "utf-8-sig"
 
 
-def sample_of(file: io.BufferedIOBase) -> bytes:
+def sample_of(file: IO[bytes] | io.BufferedIOBase) -> bytes:
     """Of a file too big to hold: its first lines that are not plain ASCII, cut between characters."""
     while block := file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES):
         if b"\0" in block:

@@ -15,6 +15,8 @@ from specs.workbooks import is_workbook, sheets_in
 
 SEPARATORS = "\t,;|"
 TITLE_LINES = 200
+MOST_LINES = 50_000
+_LONGEST_HEADER = 100_000
 _WRAPPED_LINES = 10
 _DECLARED = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)  # a first line that tells Excel the separator
 _QUOTED_ALONE = re.compile(r'^"((?:[^"]|"")*+)"[,;\t]*$', re.MULTILINE)
@@ -62,6 +64,8 @@ def find_header(lines: Iterable[str], is_header: IsHeader) -> Header | None:
         if number == 1 and (declared := _DECLARED.fullmatch(line)):
             separators = declared[1] + separators
             continue
+        if len(line) > _LONGEST_HEADER:
+            continue
         for separator in sorted(separators, key=lambda one: -line.count(one)):
             if is_header(cells := cells_of(line, separator)):
                 return Header(number, separator, cells)
@@ -85,6 +89,8 @@ def pages_in(saved: bytes, source: str, is_header: IsHeader) -> list[Page]:
         return [Page(source, _filled(enumerate(one.rows, 1)), one.name) for one in sheets_in(saved, source)]
     text = text_of(saved, source)
     lines = io.StringIO(text).readlines()
+    if len(lines) > MOST_LINES:
+        raise InvalidInput(f"{source} has more than {MOST_LINES:,} lines.", "Check that it is the right file.")
     header = find_header(_with_wrapped_cells(lines), is_header)
     if lines and _DECLARED.fullmatch(lines[0]):
         lines[0] = "\n"

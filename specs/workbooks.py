@@ -1,6 +1,5 @@
 """Reads a spreadsheet's cells as text: .xlsx, and also .xls and .ods."""
 
-import datetime
 import io
 import re
 import zipfile
@@ -118,4 +117,4 @@ def _rows(sheet: "CalamineSheet") -> list[list[str]]:
 def _text(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"  # as many digits as a spreadsheet keeps
-    return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
+    return str(cell)

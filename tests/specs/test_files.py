@@ -73,6 +73,7 @@ def test_a_table_is_found_under_a_title_with_any_separator(tmp_path, top, separa
         ('site,n\n"A,1\nB,2\nC",3', "line 2: a quotation mark"),
         ('site,n\n"A,1\nB",2', "line 2: a quotation mark"),
         ("site,n\nA,1,5", "line 2 has 3 cells"),
+        pytest.param("site,n" + "\nA,1" * 50_000, "more than 50,000 lines", id="long"),
     ],
 )
 def test_no_row_is_lost(tmp_path, text, said):
