@@ -6,10 +6,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from site_agent.config import CONFIG_FILE, Policy, SiteConfig, describe, save_config
+from site_agent.privacy.audit import AuditLog
 from site_agent.server.identity import KEY_FILE, ensure_key
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.build import drafting
 from site_agent.warehouse.catalog import Catalog
+from site_agent.warehouse.doubts import Doubts
 from site_agent.warehouse.origin import Origin, keep_url, locate, remembered
 from site_agent.warehouse.progress import SILENT, Progress
 from site_agent.warehouse.scratch import LOCK_FILE, scratch_in, unusable_path
@@ -26,9 +28,10 @@ def create_site(
     date_format: str | None = None,
     cdm_schema: str | None = None,
     vocabulary_schema: str | None = None,
+    doubts: Doubts | None = None,
 ) -> Catalog:
     """A failure leaves nothing behind."""
-    origin = Origin(locate(cdm, Path()), vocabulary, date_format, cdm_schema, vocabulary_schema)
+    origin = Origin(locate(cdm, Path()), vocabulary, date_format, cdm_schema, vocabulary_schema, doubts or Doubts())
     try:
         config = SiteConfig(
             name=name,
@@ -51,6 +54,8 @@ def create_site(
                 save_config(scratch, config)
                 ensure_key(scratch)
                 _refuse_overwriting(folder)
+                if accepted := [one.subject for one in origin.doubts.accepted]:
+                    AuditLog(folder).write("refresh", release=catalog.release, replaces=None, accepted=accepted)
                 for file in (*(url.name for url in keep_url(cdm, scratch)), STORE_FILE, KEY_FILE, CONFIG_FILE):
                     shutil.move(scratch / file, folder / file)
             finally:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TextIO
 if TYPE_CHECKING:
     from site_agent.config import Policy
     from site_agent.warehouse.catalog import Catalog
+    from site_agent.warehouse.doubts import Doubt
 
 _MOST_FILES_NAMED = 30
 
@@ -56,6 +57,13 @@ def say_findings(catalog: "Catalog") -> None:
         if files:
             more = f" and {len(files) - _MOST_FILES_NAMED:,} more" if len(files) > _MOST_FILES_NAMED else ""
             say(f"\n{heading}: {', '.join(files[:_MOST_FILES_NAMED])}{more}.", indent=2)
+
+
+def say_accepted(doubts: list["Doubt"]) -> None:
+    if doubts:
+        say("\nAccepted, as the audit log records:")
+    for doubt in doubts:
+        say(f"  - {doubt.fault}", indent=4)
 
 
 def say(text: str, indent: int = 0, file: TextIO | None = None) -> None:

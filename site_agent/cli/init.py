@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from site_agent.cli.import_report import printable, say, say_site
-from site_agent.cli.options import CdmSchema, VocabularySchema
+from site_agent.cli.import_report import printable, say, say_accepted, say_site
+from site_agent.cli.options import Accept, CdmSchema, VocabularySchema
 
 
 def init(
@@ -18,13 +18,15 @@ def init(
         str,
         typer.Option(
             metavar="SOURCE",
-            help="A folder of CSV or Parquet files, a .duckdb file, a warehouse's URL, or env:NAME holding one; "
-            "or a mapping file (see map).",
+            help="A folder or .zip of CSV or Parquet files, a .duckdb file, a warehouse's URL, or env:NAME holding "
+            "one; or a mapping file (see map).",
         ),
     ],
     vocabulary: Annotated[
         Path | None,
-        typer.Option(metavar="FOLDER", help="An Athena download, used instead of the source's vocabulary."),
+        typer.Option(
+            metavar="FOLDER", help="An Athena download, zipped or not, used instead of the source's vocabulary."
+        ),
     ] = None,
     public_data: Annotated[
         bool, typer.Option("--public-data", help="Release exact counts. Only for synthetic or open data.")
@@ -37,6 +39,7 @@ def init(
     ] = None,
     schema: CdmSchema = None,
     vocabulary_schema: VocabularySchema = None,
+    accept: Accept = False,
 ) -> None:
     """Make a site from OMOP data. Files are copied, and a warehouse is queried in place; neither is changed.
 
@@ -48,10 +51,19 @@ def init(
     from site_agent.cli.import_progress import Display
     from site_agent.config import Policy
     from site_agent.site import create_site
+    from site_agent.warehouse.doubts import ACCEPT, Doubts
 
     policy = Policy(public_data=public_data, share_models=share_models or public_data)
-    catalog = create_site(folder, name, cdm, vocabulary, policy, Display(say), date_format, schema, vocabulary_schema)
+    doubts, place = Doubts(accept), printable(shlex.quote(str(folder)))
+    catalog = create_site(
+        folder, name, cdm, vocabulary, policy, Display(say), date_format, schema, vocabulary_schema, doubts
+    )
     say_site(name, catalog, policy)
+    say_accepted(doubts.accepted)
+    if doubts.unsettled:
+        say("\nThe site answers no study yet:")
+        for doubt in doubts.unsettled:
+            say(f"  - {doubt.fault} {doubt.mend}", indent=4)
+        print(f"If this is meant:\n  site-agent refresh {place} {ACCEPT}", file=sys.stderr)
     say("\nNext, start the agent, and then invite a researcher:")
-    place = printable(shlex.quote(str(folder)))
     print(f"  site-agent serve {place} --port 8443\n  site-agent invite {place} REQUESTER", file=sys.stderr)

@@ -15,6 +15,9 @@ CdmSchema = Annotated[
 VocabularySchema = Annotated[
     str | None, typer.Option(metavar="NAME", help="The warehouse's schema with the vocabulary, where it has several.")
 ]
+Accept = Annotated[
+    bool, typer.Option("--accept", help="Go on where data seem incomplete, as that is meant. It is audited.")
+]
 
 
 def require_site(folder: Path) -> None:

@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
 
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.cdm import Table, standard_name
-from site_agent.warehouse.delimited import headings_of
-from site_agent.warehouse.drivers import driver_for
+from site_agent.warehouse.delimited import as_text_files, headings_of
+from site_agent.warehouse.drivers import State, driver_for
+from site_agent.warehouse.folder import is_folder, scan_folder, unzipped
 from site_agent.warehouse.layout import Stored, is_named
 from site_agent.warehouse.load import create_table, load_table
 from site_agent.warehouse.pull import pull
-from site_agent.warehouse.source import Part, attach, parts_of, scan_folder, typed_part
+from site_agent.warehouse.source import Part, attach, parts_of, typed_part
 from site_agent.warehouse.values import Spelling, identifier, is_number, quoted
 from specs.errors import InvalidInput
 
@@ -34,8 +36,8 @@ class Native:
         if isinstance(place, Address):
             with closing(driver_for(place)) as driver, driver.guarded():
                 self._paths = _in_schema([(*within, name) for within, name in driver.tables()], schema)
-        elif place.is_dir():
-            self._found = scan_folder(place, native=True).tables
+        elif is_folder(place):
+            self._found |= scan_folder(unzipped(place, scratch), native=True).tables
         else:
             self._paths = _in_schema(attach(engine, place), schema)
         self.names = sorted({*self._found, *self._paths})
@@ -44,12 +46,13 @@ class Native:
 
     def found(self, name: str) -> list[Path] | Part:
         if name not in self._found:
-            path = self._paths[name]
+            path, state = self._paths[name], State()
             if isinstance(self._place, Address):
                 file = self._scratch / f"native_{len(self._found)}.parquet"
                 with closing(driver_for(self._place)) as driver:
                     with driver.guarded():
                         columns = {str(n): one for n, one in enumerate(driver.columns(path[:-1], path[-1]).items())}
+                        state = driver.states({name: path})[name]
                     pull(driver, Stored(path=path, columns=columns), file)
                 self._numbers[name] = {
                     standard_name(spelt) for spelt, kind in columns.values() if kind in ("decimal", "fraction")
@@ -57,12 +60,13 @@ class Native:
                 relation = f"read_parquet({quoted(file)})"
             else:
                 relation = ".".join(map(identifier, path))
-            self._found[name] = typed_part(self.engine, f"The table {path[-1]}", relation)
+            self._found[name] = replace(typed_part(self.engine, f"The table {path[-1]}", relation), doubts=state.doubts)
         return self._found[name]
 
     def parts(self, name: str) -> list[Part]:
         if not isinstance(found := self.found(name), list):
             return [found]
+        found = as_text_files(found, self._scratch)
         texts = [file for file in found if file.suffix.lower() != ".parquet"]
         headings = next(filter(None, map(headings_of, texts)), ())
         return parts_of(self.engine, Table(name, dict.fromkeys(headings, "VARCHAR"), (), ()), found)

@@ -15,6 +15,9 @@ from site_agent.mapping.report import Report
 from site_agent.mapping.views import FILLED, Views
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.cdm import TABLES
+from site_agent.warehouse.delimited import as_text_files
+from site_agent.warehouse.doubts import ACCEPT
+from site_agent.warehouse.feeds import doubts_of, doubts_within
 from site_agent.warehouse.load import create_table, load_table
 from site_agent.warehouse.origin import locate, remembered
 from site_agent.warehouse.progress import SILENT, Progress
@@ -62,6 +65,8 @@ def draft_mapping(
 def try_mapping(file: Path, vocabulary: Path, progress: Progress = SILENT) -> Report:
     with _workshop() as (engine, scratch):
         views = Views(engine, file, scratch, None)
+        for doubt in (*doubts_of(views.sources().values()), *doubts_within(views.sources().values())):
+            progress.say(f"{doubt.fault} {doubt.mend} Or else, init needs {ACCEPT}.")
         _prepare(engine, scratch, vocabulary, FILLED, progress)
         return views.fill(progress)
 
@@ -79,10 +84,10 @@ def _workshop() -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
 def _prepare(
     engine: duckdb.DuckDBPyConnection, scratch: Path, vocabulary: Path, tables: Iterable[str], progress: Progress
 ) -> None:
-    athena = scan_athena(vocabulary).tables
+    athena = scan_athena(vocabulary, scratch).tables
     for name in (*_LOOKED_UP, *tables):
         create_table(engine, TABLES[name])
     for name in _LOOKED_UP:
-        if isinstance(files := athena.get(name), list) and (parts := parts_of(engine, TABLES[name], files)):
+        if parts := parts_of(engine, TABLES[name], as_text_files(athena.get(name, ()), scratch)):
             with progress.step(f"Reading {name}", engine.query_progress):
                 load_table(engine, TABLES[name], parts, Spelling(), scratch)

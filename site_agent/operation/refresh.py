@@ -1,22 +1,25 @@
 """Replaces a site's store with one of newer data, by a single rename, while agents serve it."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import duckdb
 import tomlkit
 
 from site_agent.config import CONFIG_FILE, load_config
+from site_agent.operation.losses import losses, setbacks
 from site_agent.operation.owner import refuse_other_user
 from site_agent.privacy.audit import AuditLog
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.build import Earlier, drafting
 from site_agent.warehouse.catalog import Catalog
-from site_agent.warehouse.cdm import VOCABULARY_TABLES
-from site_agent.warehouse.findings import findings
+from site_agent.warehouse.doubts import Doubt, Doubts
 from site_agent.warehouse.origin import SOURCE_SETTING, Origin, keep_url, locate, remembered
 from site_agent.warehouse.progress import SILENT, Progress
 from site_agent.warehouse.scratch import scratch_in
+from site_agent.warehouse.sizes import SIZES_FILE, read_sizes
 from site_agent.warehouse.store import Store
 from specs.errors import FedError, InvalidInput
 
@@ -26,6 +29,7 @@ class Refreshed:
     before: Catalog | None  # None where the store could not be read
     after: Catalog
     changed: list[str]
+    accepted: list[Doubt]
 
 
 def refresh_site(
@@ -36,6 +40,7 @@ def refresh_site(
     progress: Progress = SILENT,
     cdm_schema: str | None = None,
     vocabulary_schema: str | None = None,
+    accept: bool = False,
 ) -> Refreshed:
     """What is not given stays as it was at the last import. An empty `date_format` or schema forgets it."""
     refuse_other_user(folder)
@@ -47,11 +52,16 @@ def refresh_site(
         given = {"date_format": date_format, "cdm_schema": cdm_schema, "vocabulary_schema": vocabulary_schema}
         kept = dict(earlier.catalog) if earlier else {}
         options = {key: (kept.get(key) if value is None else value) or None for key, value in given.items()}
-        with drafting(scratch, Origin(place, athena, **options)) as draft:
+        doubts = Doubts(accept, earlier.catalog.stamps if earlier else {})
+        sizes = read_sizes(folder, earlier.catalog) if earlier else {}
+        grown_to = {name: one.most for name, one in sizes.items() if one.most > kept["rows"][name]}
+        with drafting(scratch, Origin(place, athena, doubts=doubts, **options)) as draft:
             changed = draft.changed_since(earlier)
-            catalog = earlier.catalog if earlier and not changed else draft.fill(progress, earlier)
-        if earlier and not cdm:
-            _refuse_losses(earlier.catalog, catalog, new_vocabulary=bool(vocabulary))
+            changed += sorted(grown_to.keys() - changed)
+            renewed = bool(changed or doubts.accepted)
+            catalog = earlier.catalog if earlier and not renewed else draft.fill(progress, earlier)
+        if earlier and renewed:
+            doubts.settle([*losses(earlier.catalog, catalog, grown_to), *_setbacks(folder, scratch, changed)])
         # The settings go first: should the store not follow, the next refresh catches up.
         drafts = keep_url(cdm or "", scratch) + _settings_with(
             folder,
@@ -59,16 +69,18 @@ def refresh_site(
             source=cdm and remembered(cdm),
             vocabulary=str(vocabulary.absolute()) if vocabulary else None,
         )
-        drafts += [scratch / STORE_FILE] if changed else []
+        drafts += [scratch / STORE_FILE] if renewed else []
         for file in drafts:  # what needs room comes before the audit line, and only renames after it
             _flush(file)
-        if changed:
-            _audit(folder, earlier, catalog, changed)
+        if renewed:
+            _audit(folder, earlier, catalog, changed, doubts.accepted)
         for file in drafts:
             file.replace(folder / file.name)
+        if renewed:
+            (folder / SIZES_FILE).unlink(missing_ok=True)
         if os.name == "posix":
             _flush(folder)
-    return Refreshed(earlier.catalog if earlier else None, catalog, changed)
+    return Refreshed(earlier.catalog if earlier else None, catalog, changed, doubts.accepted)
 
 
 def _earlier(folder: Path, progress: Progress) -> Earlier | None:
@@ -80,25 +92,19 @@ def _earlier(folder: Path, progress: Progress) -> Earlier | None:
         return None
 
 
-def _refuse_losses(before: Catalog, after: Catalog, new_vocabulary: bool) -> None:
-    """An export that is half done must not make a site answer as if nobody had died."""
-    excused = VOCABULARY_TABLES if new_vocabulary else ()
-    insist = "To go on regardless, name the source again with --cdm."
-    if lost := [name for name, rows in before.rows.items() if rows and not after.rows[name] and name not in excused]:
-        raise InvalidInput(
-            f"The source no longer has rows of {', '.join(lost)}, so the data stay as they were.",
-            f"Export what is missing. {insist}",
-        )
-    if not any(one.fatal for one in findings(before)):
-        for one in findings(after):
-            if one.fatal:
-                raise InvalidInput(f"{one.fault} The data stay as they were.", f"{one.mend} {insist}")
+def _setbacks(folder: Path, scratch: Path, changed: list[str]) -> list[Doubt]:
+    """A warehouse keeps no earlier rows to compare with, and a damaged store must not bar its replacement."""
+    with Store.open(folder) as before, Store.open(scratch, "1GB") as after, suppress(duckdb.IOException):
+        if before.catalog.layout is None and after.catalog.layout is None:
+            return list(setbacks(before, after, changed))
+    return []
 
 
-def _audit(folder: Path, earlier: Earlier | None, catalog: Catalog, changed: list[str]) -> None:
+def _audit(folder: Path, earlier: Earlier | None, catalog: Catalog, changed: list[str], accepted: list[Doubt]) -> None:
     try:
         replaced = earlier.catalog.release if earlier else None
-        AuditLog(folder).write("refresh", release=catalog.release, replaces=replaced, tables=changed)
+        subjects = [one.subject for one in accepted]
+        AuditLog(folder).write("refresh", release=catalog.release, replaces=replaced, tables=changed, accepted=subjects)
     except OSError as error:
         raise FedError(
             f"The audit log cannot be written ({error.strerror}), so the data stay as they were.",

@@ -11,6 +11,7 @@ from site_agent.config import load_config
 from site_agent.operation.health import Check, attempt, health
 from site_agent.operation.presence import agents
 from site_agent.operation.reach import reach
+from site_agent.operation.warehouse import whole
 from site_agent.server.ledger import Ledger, LedgerUnavailable
 from site_agent.warehouse.opening import open_warehouse
 from site_agent.warehouse.store import Store
@@ -26,18 +27,6 @@ class Status:
     release: str | None = None
     studies: dict[str, int] | None = None
     checks: list[Check] = field(default_factory=list)
-
-
-def _live(local: LocalData) -> Iterator[Check]:
-    if why := local.incomplete():
-        finding = f"No study runs. {why.message}"
-        yield Check("warehouse", "failure", finding, "Load them, or accept it with site-agent refresh --cdm SOURCE.")
-    elif local.vocabulary_is_stale:
-        yield Check(
-            "warehouse", "warning", "Its vocabulary has changed since it was copied.", "Run site-agent refresh."
-        )
-    else:
-        yield Check("warehouse", "ok", "It answers.")
 
 
 def status_of(folder: Path) -> Status:
@@ -60,8 +49,12 @@ def status_of(folder: Path) -> Status:
                 with closing(open_warehouse(folder, load_config(folder), store)) as warehouse:
                     local = LocalData(store, warehouse, 1)
                     local.catch_up()
+                    faults = list(whole(folder, store.catalog, warehouse))
                 status.release = local.release
-                yield from _live(local)
+                if local.vocabulary_is_stale:
+                    stale = "Its vocabulary has changed since it was copied."
+                    faults.append(Check("warehouse", "warning", stale, "Run site-agent refresh."))
+                yield from faults or [Check("warehouse", "ok", "It answers.")]
         yield Check("data", "ok", f"Release {status.release}.")
 
     status.checks += [*attempt("site", settings), *attempt("serving", serving), *attempt("data", data)]

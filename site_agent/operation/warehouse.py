@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from site_agent.operation.health import Check
 from site_agent.operation.proof import prove
+from site_agent.warehouse.catalog import Catalog
+from site_agent.warehouse.doubts import ACCEPT
 from site_agent.warehouse.drivers import WarehouseError
+from site_agent.warehouse.pulse import pulse
 from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import sql
+from site_agent.warehouse.wholeness import incomplete
 
 
 def login(warehouse: Remote) -> Iterator[Check]:
@@ -23,6 +28,12 @@ def login(warehouse: Remote) -> Iterator[Check]:
         yield Check("login", "warning", finding, "Use a login that can only SELECT.")
     else:
         yield Check("login", "ok", "It cannot change the CDM's tables.")
+
+
+def whole(folder: Path, catalog: Catalog, warehouse: Warehouse) -> Iterator[Check]:
+    if isinstance(warehouse, Remote) and (why := incomplete(warehouse, catalog, pulse(warehouse), False, folder)):
+        mend = f"{why.mend} If this is meant, run site-agent refresh DIR {ACCEPT}."
+        yield Check("warehouse", "failure", f"No study runs. {why.for_staff}", mend)
 
 
 def proof(warehouse: Warehouse) -> Iterator[Check]:

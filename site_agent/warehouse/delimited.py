@@ -2,9 +2,11 @@
 
 import csv
 import gzip
+import io
 import re
+import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -14,9 +16,14 @@ from typing import TextIO
 from site_agent.warehouse.cdm import VOCABULARY_TABLES, Table, standard_name
 from site_agent.warehouse.values import quoted
 from specs.errors import InvalidInput
+from specs.files import encoding_of, not_text, read_bytes, sample_of
+from specs.tables import SEPARATORS, TITLE_LINES, cells_of, find_header
+from specs.workbooks import sheets_in
 
-_DELIMITERS = "\t,;|"
-_SAMPLE_LINES = 200
+_UTF_8 = "utf-8-sig"
+_START_BYTES = 2**16
+_MOST_CELLS, _LARGEST_WORKBOOK = 10_000_000, 2**28  # a workbook is read whole
+_SHEET_ROWS = 2**20
 _LONGEST_ROW = 2_000_000  # DuckDB's own limit
 
 
@@ -26,7 +33,8 @@ class Shape:
     quote: str
     skip: int  # the lines above the first row
     columns: tuple[str, ...]
-    odd_title: bool = False  # told to skip it, DuckDB could skip the whole file and say nothing
+    # DuckDB reads only UTF-8. Told to skip an odd title, it could skip the whole file and say nothing.
+    untidy: bool = False
 
     def reader(self, files: tuple[Path, ...]) -> str:
         """Every column as text, named by its position: c0, c1 and so on."""
@@ -51,48 +59,66 @@ def file_list(files: tuple[Path, ...]) -> str:
 
 
 @contextmanager
-def _lines(file: Path) -> Iterator[TextIO]:
+def _lines(file: Path, only_start: bool = False) -> Iterator[TextIO]:
+    """The first letter that tells an encoding can be far down. For `only_start`, what its first bytes tell will do."""
     csv.field_size_limit(_LONGEST_ROW)
     try:
-        with (
-            gzip.open(file, "rt", encoding="utf-8-sig", newline="")
-            if file.suffix.lower() == ".gz"
-            else file.open(encoding="utf-8-sig", newline="")
-        ) as lines:
-            yield lines
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{file} is not UTF-8 text.", "Export it again with the encoding UTF-8.") from None
+        with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as saved:
+            start = io.BytesIO(saved.read(_START_BYTES) + saved.readline(_START_BYTES))
+            saved.seek(0)
+            sample = sample_of(start if only_start else saved)
+            saved.seek(0)
+            yield io.TextIOWrapper(saved, encoding_of(sample), "replace" if only_start else "strict", newline="")
+    except UnicodeError:
+        raise not_text(file) from None
     except (OSError, EOFError, zlib.error) as error:
         raise InvalidInput(f"{file} cannot be read: {error}.", "Check it, or export it again.") from None
 
 
+def as_text_files(files: Iterable[Path], scratch: Path) -> list[Path]:
+    """Each sheet of a workbook becomes a part, but for one of notes, which is far narrower than the others."""
+    found = []
+    for file in files:
+        if file.suffix.lower() != ".xlsx":
+            found.append(file)
+            continue
+        sheets = sheets_in(read_bytes(file, _LARGEST_WORKBOOK), str(file), _MOST_CELLS)
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        for sheet in sheets:
+            if len(sheet.rows) == _SHEET_ROWS:
+                raise InvalidInput(f"{file} has as many rows as a sheet can, so it was cut.", "Export it as CSV.")
+            if 2 * len(sheet.rows[0]) > max(len(one.rows[0]) for one in sheets):
+                found.append(copy := folder / f"{file.name}, sheet {len(found) + 1}")
+                with copy.open("w", encoding="utf-8", newline="") as out:
+                    csv.writer(out).writerows(sheet.rows)
+    return found
+
+
 def shape_of(file: Path, table: Table, previous: Shape | None = None) -> Shape | None:
     """None for a file with nothing in it. `previous` is the shape of the table's part before this one."""
-    with _lines(file) as lines:
-        sample = list(islice(lines, _SAMPLE_LINES))
+    with _lines(file, only_start=True) as lines:
+        sample, foreign = list(islice(lines, TITLE_LINES)), lines.encoding != _UTF_8
     if not any(line.strip() for line in sample):
         return None
-    for number, line in enumerate(sample, 1):
-        for delimiter in _DELIMITERS:
-            names = tuple(standard_name(cell) for cell in next(csv.reader([line], delimiter=delimiter)))
-            if sum(name in table.types for name in names) >= 2:
-                title = sample[: number - 1]
-                _refuse_rows_in(title, file, delimiter, len(names))
-                ends = {one[len(one.rstrip("\r\n")) :] for one in sample[:number]}
-                odd = len(ends) > 1 or any('"' in one for one in title)
-                return Shape(delimiter, "" if _bare(table, delimiter, line) else '"', number, names, odd)
+    if header := find_header(sample, lambda cells: sum(standard_name(one) in table.types for one in cells) >= 2):
+        number, delimiter, names = header.line, header.separator, tuple(map(standard_name, header.cells))
+        title = sample[: number - 1]
+        _refuse_rows_in(title, file, delimiter, len(names))
+        ends = {one[len(one.rstrip("\r\n")) :] for one in sample[:number]}
+        untidy = foreign or len(ends) > 1 or any('"' in one for one in title)
+        return Shape(delimiter, "" if _bare(table, delimiter, sample[number - 1]) else '"', number, names, untidy)
     sample = [line for line in sample if line.strip()]
     if previous:  # a file that was cut into parts has its header in the first alone
         first = next(csv.reader(sample, delimiter=previous.delimiter, quotechar=previous.quote or None))
         if len(first) == len(previous.columns):
-            return replace(previous, skip=0, odd_title=False)
-    return _headerless(file, table, sample)
+            return replace(previous, skip=0, untidy=foreign)
+    return replace(_headerless(file, table, sample), untidy=foreign)
 
 
 def _refuse_rows_in(title: list[str], file: Path, delimiter: str, width: int) -> None:
     for number, line in enumerate(title, 1):
-        cells = next(csv.reader([line], delimiter=delimiter))
-        if len(cells) >= width and cells[0].strip().isdigit():
+        cells = cells_of(line, delimiter)
+        if len(cells) >= width and cells[0].isdigit():
             raise InvalidInput(
                 f"{file}, line {number}: this looks like a row, but the header is below it, in line {len(title) + 1}.",
                 "Put the header in the first line.",
@@ -101,11 +127,11 @@ def _refuse_rows_in(title: list[str], file: Path, delimiter: str, width: int) ->
 
 def headings_of(file: Path) -> tuple[str, ...]:
     """Of a table whose columns are not known: the first line that is nearly as wide as the widest."""
-    with _lines(file) as lines:
-        sample = list(islice(lines, _SAMPLE_LINES))
-    splits = [[next(csv.reader([line], delimiter=one), []) for line in sample] for one in _DELIMITERS]
+    with _lines(file, only_start=True) as lines:
+        sample = list(islice(lines, TITLE_LINES))
+    splits = [[cells_of(line, one) for line in sample] for one in SEPARATORS]
     rows = max(splits, key=lambda rows: (sum(len(row) > 1 for row in rows), sum(map(len, rows))))
-    widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    widths = [sum(map(bool, row)) for row in rows]
     header = next((row for row, width in zip(rows, widths, strict=True) if width > 0.75 * max(widths)), [])
     names = tuple(filter(None, map(standard_name, header)))
     if names and (len(names) < 2 or any(re.fullmatch(r"[\d/.:_-]+", name) for name in names)):
@@ -120,7 +146,7 @@ def _bare(table: Table, delimiter: str, first_line: str) -> bool:
 
 def _headerless(file: Path, table: Table, sample: list[str]) -> Shape:
     misfits: dict[Shape, tuple[int, int]] = {}
-    for delimiter in _DELIMITERS:
+    for delimiter in SEPARATORS:
         for layout in table.layouts:
             shape = Shape(delimiter, "" if _bare(table, delimiter, sample[0]) else '"', 0, layout)
             rows = list(csv.reader(sample, delimiter=delimiter, quotechar=shape.quote or None))
@@ -144,7 +170,7 @@ def _headerless(file: Path, table: Table, sample: list[str]) -> Shape:
 
 
 def rows_of(file: Path, shape: Shape) -> Iterator[tuple[int, list[str]]]:
-    """Each row with its line. Slow, so only for a file that DuckDB has found fault with."""
+    """Each row with its line. Slow, so only for a file that DuckDB cannot read."""
     width = len(shape.columns)
     with _lines(file) as lines:
         body = islice(lines, shape.skip, None)
@@ -173,4 +199,4 @@ def tidy_copy(files: tuple[Path, ...], shape: Shape, copy: Path) -> Shape:
         writer = csv.writer(out, delimiter=shape.delimiter)
         for file in files:
             writer.writerows(row for _, row in rows_of(file, shape))
-    return replace(shape, quote='"', skip=0, odd_title=False)
+    return replace(shape, quote='"', skip=0, untidy=False)

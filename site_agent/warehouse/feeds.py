@@ -1,7 +1,7 @@
 """The three ways in which a source fills a store: OMOP files, native tables through a mapping, and a warehouse."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -12,18 +12,23 @@ from site_agent.mapping.views import FILLED, Views
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.catalog import Catalog, Provenance
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
+from site_agent.warehouse.delimited import as_text_files
+from site_agent.warehouse.doubts import Doubt, digest
 from site_agent.warehouse.drivers import driver_for
 from site_agent.warehouse.facts import counts
+from site_agent.warehouse.folder import Files, Folder, is_folder, scan_folder, unzipped
 from site_agent.warehouse.layout import discover
 from site_agent.warehouse.load import load_table
 from site_agent.warehouse.origin import Origin
+from site_agent.warehouse.parts import doubts_by_content, doubts_by_count, doubts_by_name
 from site_agent.warehouse.progress import Progress
 from site_agent.warehouse.pull import pull
 from site_agent.warehouse.pulse import vocabulary_mark
 from site_agent.warehouse.remote import Remote
-from site_agent.warehouse.source import Part, Source, parts_of, scan_athena, scan_database, scan_folder
+from site_agent.warehouse.source import Database, Part, parts_of, scan_athena, scan_database
 from site_agent.warehouse.survey import stated_by, survey_store, survey_warehouse
 from site_agent.warehouse.values import Spelling
+from site_agent.warehouse.wholeness import states_of
 from specs.errors import FedError, InvalidInput
 
 
@@ -36,8 +41,8 @@ def feed_of(store: duckdb.DuckDBPyConnection, scratch: Path, origin: Origin) -> 
     elif is_mapping(cdm):
         yield _Mapped(store, scratch, origin, cdm)
     else:
-        source = scan_folder(cdm) if cdm.is_dir() else scan_database(store, cdm)
-        if "person" not in source.tables:
+        source = scan_folder(unzipped(cdm, scratch)) if is_folder(cdm) else scan_database(store, cdm)
+        if not (persons := source.tables.get("person")) and not (isinstance(persons, Files) and persons.unread):
             raise InvalidInput(
                 f"{cdm} has no person table.",
                 "Give the folder that holds person.csv or person.parquet, or a database with a table person. "
@@ -51,20 +56,27 @@ class Feed:
 
     held: tuple[str, ...] = tuple(TABLES)  # the tables that the store has
 
-    def __init__(self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: Origin, source: Source) -> None:
+    def __init__(
+        self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: Origin, source: Folder | Database
+    ) -> None:
         self._store, self._scratch, self._origin, self._source = store, scratch, origin, source
-        tables = source.tables
+        tables: dict[str, Files | Part] = dict(source.tables)
         if origin.vocabulary:
-            athena = scan_athena(origin.vocabulary).tables
+            athena = scan_athena(origin.vocabulary, scratch).tables
             tables = {name: one for name, one in tables.items() if name not in VOCABULARY_TABLES}
             tables |= {name: one for name, one in athena.items() if name in VOCABULARY_TABLES}
         self._tables = {name: tables[name] for name in TABLES if name in tables}
+        origin.doubts.settle(doubts_of(self._tables.values()))
         self.copied = list(self._tables)
         self.stamps = {name: self._stamp(found) for name, found in self._tables.items()}
 
     def copy(self, name: str, progress: Progress) -> None:
+        self._origin.doubts.settle(doubts_within([self._tables[name]]))
         self._load(name, self._tables[name], progress)
         self._refuse_changed(name, self._tables[name], self.stamps[name])
+        if isinstance(files := self._tables[name], Files) and files.stated:
+            ((rows,),) = self._store.execute(f"SELECT count(*) FROM {name}").fetchall()
+            self._origin.doubts.settle(doubts_by_count(files, rows))
 
     def fill_the_rest(self, progress: Progress) -> None:
         """Once the copied tables are in the store."""
@@ -74,6 +86,8 @@ class Feed:
 
     def _load(self, name: str, found: list[Path] | Part, progress: Progress) -> None:
         table = TABLES[name]
+        if isinstance(found, list):
+            found = as_text_files(found, self._scratch)
         if parts := parts_of(self._store, table, found) if isinstance(found, list) else [found]:
             load_table(self._store, table, parts, Spelling(self._origin.date_format), self._scratch)
             if others := sorted({one for part in parts for one, _ in part.columns if one and one not in table.types}):
@@ -81,15 +95,20 @@ class Feed:
 
     def _stamp(self, found: list[Path] | Part) -> str:
         """Copying can keep a file's size and mtime, but not its ctime. A view can change without its database."""
+        if isinstance(found, list) and self._is_unzipped(found):
+            return digest(self._origin.date_format, [(file.name, _content_of(file)) for file in found])
         if isinstance(found, list):
             stats = {str(file.resolve()): file.stat() for file in found}
             facts = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()]
-            return _digest(self._origin.date_format, facts)
+            return digest(self._origin.date_format, facts)
         content = self._store.execute(f"SELECT count(*), sum(hash(*COLUMNS(*))) FROM {found.relation}").fetchall()
-        return _digest(self._origin.date_format, found.columns, content)
+        return digest(self._origin.date_format, found.columns, content)
+
+    def _is_unzipped(self, files: list[Path]) -> bool:
+        return any(file.is_relative_to(self._scratch) for file in files)
 
     def _refuse_changed(self, name: str, found: list[Path] | Part, stamp: str) -> None:
-        if isinstance(found, list) and self._stamp(found) != stamp:
+        if isinstance(found, list) and not self._is_unzipped(found) and self._stamp(found) != stamp:
             raise FedError(f"The files of {name} changed while they were read.", "Try again when the export has ended.")
 
     def _provenance(self, imports: int) -> Provenance:
@@ -100,7 +119,7 @@ class Feed:
             },
             unused_tables=tuple(self._source.unused),
             ignored_files=tuple(self._source.ignored),
-            stamps=self.stamps,
+            stamps=self.stamps | self._origin.doubts.stamps,
             date_format=self._origin.date_format,
             cdm_schema=self._origin.cdm_schema,
             vocabulary_schema=self._origin.vocabulary_schema,
@@ -114,12 +133,14 @@ class _Mapped(Feed):
     def __init__(self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: Origin, mapping: Path) -> None:
         if not origin.vocabulary:
             raise InvalidInput("A mapping file needs a vocabulary.", "Add --vocabulary and a download from Athena.")
-        super().__init__(store, scratch, origin, Source())
+        super().__init__(store, scratch, origin, Folder())
         self._views = Views(store, mapping, scratch, origin.date_format)
+        origin.doubts.settle(doubts_of(self._views.sources().values()))
         self._native = {name: self._stamp(found) for name, found in self._views.sources().items()}
-        self.stamps |= dict.fromkeys(FILLED, _digest(self.stamps, [*self._views.rules(), *self._native.values()]))
+        self.stamps |= dict.fromkeys(FILLED, digest(self.stamps, [*self._views.rules(), *self._native.values()]))
 
     def fill_the_rest(self, progress: Progress) -> None:
+        self._origin.doubts.settle(doubts_within(self._views.sources().values()))
         self._report = self._views.fill(progress)
         for name, found in self._views.sources().items():
             self._refuse_changed(name, found, self._native[name])
@@ -134,12 +155,17 @@ class _InPlace(Feed):
     held = VOCABULARY_TABLES
 
     def __init__(self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: Origin, remote: Remote) -> None:
-        super().__init__(store, scratch, origin, Source())
+        super().__init__(store, scratch, origin, Folder())
         self._remote = remote
+        doubts = [one for state in states_of(remote).values() for one in state.doubts]
+        if origin.doubts.known is None and not origin.doubts.accept:
+            origin.doubts.unsettled += doubts
+        else:
+            origin.doubts.settle(doubts)
         rows = counts(remote.fetch, {name: name for name in remote.layout})
         vocabulary, edition = vocabulary_mark(remote.fetch), stated_by(remote.fetch)
         for name, stored in remote.layout.items():
-            self.stamps[name] = _digest(stored, rows[name], vocabulary if name in VOCABULARY_TABLES else edition)
+            self.stamps[name] = digest(stored, rows[name], vocabulary if name in VOCABULARY_TABLES else edition)
         self.copied = [name for name in self.held if name in self.stamps]
 
     def copy(self, name: str, progress: Progress) -> None:
@@ -153,5 +179,20 @@ class _InPlace(Feed):
         return survey_warehouse(self._store, self._remote, provenance)
 
 
-def _digest(*facts: object) -> str:
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()
+def doubts_of(tables: Iterable[list[Path] | Part]) -> Iterator[Doubt]:
+    for found in tables:
+        if isinstance(found, Part):
+            yield from found.doubts
+        elif isinstance(found, Files):
+            yield from doubts_by_name(found)
+
+
+def doubts_within(tables: Iterable[list[Path] | Part]) -> Iterator[Doubt]:
+    """These take a pass over each file that has a checksum."""
+    for found in tables:
+        yield from doubts_by_content(found) if isinstance(found, Files) else ()
+
+
+def _content_of(file: Path) -> str:
+    with file.open("rb") as saved:
+        return hashlib.file_digest(saved, "sha256").hexdigest()

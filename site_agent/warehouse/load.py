@@ -57,7 +57,7 @@ def load_table(
     for part in parts:
         check_columns(table, part.place, [name for name, _ in part.columns])
     try:
-        if not any(part.shape and part.shape.odd_title for part in parts):
+        if not any(part.shape and part.shape.untidy for part in parts):
             with suppress(duckdb.InvalidInputException):
                 return _insert(store, table, parts, spelling)
         tidy = [_tidied(part, scratch / f"{table.name}_{n}.csv") for n, part in enumerate(parts)]

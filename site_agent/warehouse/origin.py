@@ -2,16 +2,17 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from site_agent.warehouse.address import Address, parse_address
+from site_agent.warehouse.doubts import Doubts
 from specs.errors import InvalidInput
 from specs.places import INDIRECT, secret_at
 
 URL_FILE = "warehouse.secret"
 SOURCE_SETTING = "The source in site.toml"
-SOURCES = "Give a folder of CSV or Parquet files, a .duckdb file, or a URL such as postgresql://USER@HOST/DATABASE."
+SOURCES = "Give a folder or .zip of CSV or Parquet files, a .duckdb file, or a URL such as postgresql://USER@HOST/DB."
 _URL = re.compile(r"\s*[a-z][\w+]*://", re.IGNORECASE)
 _CONNECTION_STRING = re.compile(r"://|^jdbc:|\b(password|pwd|host|server)\s*=|:.*@", re.IGNORECASE)
 
@@ -25,6 +26,7 @@ class Origin:
     date_format: str | None = None
     cdm_schema: str | None = None
     vocabulary_schema: str | None = None
+    doubts: Doubts = field(default_factory=Doubts)
 
 
 def locate(cdm: str, folder: Path, option: str = "--cdm") -> Path | Address:

@@ -39,10 +39,5 @@ def vocabulary_mark(fetch: Fetch) -> str:
     return _joined(ask(fetch, _VOCABULARY), _VOCABULARY)
 
 
-def empty_among(fetch: Fetch, tables: Iterable[str]) -> list[str]:
-    firsts = ask(fetch, {name: first_of(name) for name in tables}, recurring=True)
-    return [name for name, found in firsts.items() if not found]
-
-
 def _joined(found: dict[str, str | None], names: Iterable[str]) -> str:
     return repr([found[name] for name in names])

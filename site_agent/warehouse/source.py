@@ -1,6 +1,5 @@
-"""Finds the CDM tables in a folder of files or in a DuckDB database."""
+"""Finds the CDM tables in a DuckDB database, and makes relations of them and of files."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,13 +8,12 @@ import duckdb
 
 from site_agent.warehouse.cdm import TABLES, UNUSED_TABLES, Table, standard_name
 from site_agent.warehouse.delimited import Shape, file_list, shape_of
+from site_agent.warehouse.doubts import Doubt
+from site_agent.warehouse.folder import Folder, is_folder, scan_folder, unzipped
 from site_agent.warehouse.origin import SOURCES
 from site_agent.warehouse.values import identifier, quoted
+from site_agent.warehouse.zones import on_local_clock, zones_in
 from specs.errors import InvalidInput
-
-_DATA_FILE = re.compile(r"(.+?)(\.(csv|tsv|txt)(\.gz)?|(\.\w+)?\.parquet)", re.IGNORECASE)
-_PART_NUMBER = re.compile(r"([-_. ]*(part)?[-_. ]*\d+)+$")
-_NATIVE_PART_NUMBER = re.compile(r"(?<=.)([-_.]+(part)?[-_.]*\d+)+$")  # icd9 and icd10 are two tables
 
 
 @dataclass(frozen=True)
@@ -27,66 +25,24 @@ class Part:
     columns: tuple[tuple[str, str], ...]  # the CDM name and the stored type of each
     files: tuple[Path, ...] = ()
     shape: Shape | None = None
+    doubts: tuple[Doubt, ...] = ()  # of the server that it was copied from
 
 
 @dataclass
-class Source:
-    tables: dict[str, list[Path] | Part] = field(default_factory=dict)
+class Database:
+    tables: dict[str, Part] = field(default_factory=dict)
     unused: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
 
 
-def scan_folder(folder: Path, native: bool = False) -> Source:
-    """With `native`, a table may have any name."""
-    source = Source()
-    found: dict[str, list[Path]] = defaultdict(list)
-    for entry in _visible(folder):
-        data_file = _DATA_FILE.fullmatch(entry.name)
-        stem = standard_name(data_file[1] if data_file else entry.name)
-        name = (_NATIVE_PART_NUMBER if native else _PART_NUMBER).sub("", stem)
-        if (native or name in TABLES) and entry.is_dir():
-            for file in _files_under(entry):
-                if _DATA_FILE.fullmatch(file.name):
-                    found[name].append(file)
-                else:
-                    source.ignored.append(str(file.relative_to(folder)))
-        elif (native or name in TABLES) and data_file:
-            found[name].append(entry)
-        else:
-            (source.unused if name in UNUSED_TABLES else source.ignored).append(entry.name)
-    for name, files in found.items():
-        _refuse_copies(name, files)
-        source.tables[name] = files
-    return source
-
-
-def scan_athena(folder: Path) -> Source:
-    athena = scan_folder(folder) if folder.is_dir() else Source()
+def scan_athena(place: Path, scratch: Path) -> Folder:
+    athena = scan_folder(unzipped(place, scratch)) if is_folder(place) else Folder()
     if "concept" not in athena.tables:
         raise InvalidInput(
-            f"--vocabulary: {folder} is not a folder with a CONCEPT.csv.",
-            "Unzip the download from athena.ohdsi.org, and give that folder.",
+            f"--vocabulary: {place} is not a folder or a .zip file with a CONCEPT.csv.",
+            "Give the download from athena.ohdsi.org.",
         )
     return athena
-
-
-def _visible(folder: Path) -> list[Path]:
-    return sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "_")))
-
-
-def _files_under(folder: Path) -> list[Path]:
-    return [file for entry in _visible(folder) for file in (_files_under(entry) if entry.is_dir() else [entry])]
-
-
-def _refuse_copies(table: str, files: list[Path]) -> None:
-    seen: dict[tuple[Path, str], Path] = {}
-    for file in files:
-        first = seen.setdefault((file.parent, _DATA_FILE.sub(r"\1", file.name).lower()), file)
-        if first != file:
-            raise InvalidInput(
-                f"{first} and {file.name} both hold the table {table}.",
-                f"Move one away. If they are parts, number them: {table}_1.csv, {table}_2.csv.",
-            )
 
 
 def attach(store: duckdb.DuckDBPyConnection, file: Path) -> list[tuple[str, ...]]:
@@ -105,7 +61,7 @@ def attach(store: duckdb.DuckDBPyConnection, file: Path) -> list[tuple[str, ...]
     ).fetchall()
 
 
-def scan_database(store: duckdb.DuckDBPyConnection, file: Path) -> Source:
+def scan_database(store: duckdb.DuckDBPyConnection, file: Path) -> Database:
     listed = [path[1:] for path in attach(store, file)]
     schemas = [schema for schema, name in listed if name.lower() == "person"]
     if len(schemas) > 1:
@@ -113,7 +69,7 @@ def scan_database(store: duckdb.DuckDBPyConnection, file: Path) -> Source:
             f"{file} has a person table in several schemas: {', '.join(schemas)}.",
             "Give a database that holds one CDM.",
         )
-    source = Source()
+    source = Database()
     for schema, name in listed:
         if schema in schemas and name.lower() in TABLES:
             relation = ".".join(map(identifier, (_alias(file), schema, name)))
@@ -130,11 +86,11 @@ def _alias(file: Path) -> str:
 
 def parts_of(store: duckdb.DuckDBPyConnection, table: Table, files: list[Path]) -> list[Part]:
     """Files of one shape are read together, so that a thousand parts make no larger a query than one."""
-    alike: dict[Shape | tuple[tuple[str, str], ...], list[Path]] = defaultdict(list)
+    alike: dict[Shape | str, list[Path]] = defaultdict(list)
     shape = None
     for file in files:
         if file.suffix.lower() == ".parquet":
-            alike[_parquet_part(store, (file,)).columns].append(file)
+            alike[repr((_described(store, str(file), parquet_reader((file,))), zones_in(file)))].append(file)
         elif found := shape_of(file, table, shape):
             shape = found
             _refuse_partition_keys(file, table, shape)
@@ -168,11 +124,25 @@ def _parquet_part(store: duckdb.DuckDBPyConnection, files: tuple[Path, ...]) -> 
 
 
 def typed_part(store: duckdb.DuckDBPyConnection, place: str, relation: str, files: tuple[Path, ...] = ()) -> Part:
+    described, recorded = _described(store, place, relation), zones_in(files[0]) if files else {}
+    instants = [name for name, kind in described if name in recorded or kind == "TIMESTAMP WITH TIME ZONE"]
+    zones = {name: recorded.get(name, "") for name in instants}
+    columns = tuple((standard_name(name), "TIMESTAMP" if name in zones else kind) for name, kind in described)
     try:
-        described = store.execute(f"DESCRIBE FROM {relation}").fetchall()
+        return Part(place, on_local_clock(store, relation, zones), columns, files)
     except duckdb.Error as error:
-        raise InvalidInput(f"{place} cannot be read: {first_line(error)}", "Export it again.") from None
-    return Part(place, relation, tuple((standard_name(name), kind) for name, kind, *_ in described), files)
+        raise _unreadable(place, error) from None
+
+
+def _described(store: duckdb.DuckDBPyConnection, place: str, relation: str) -> list[tuple[str, str]]:
+    try:
+        return [(name, kind) for name, kind, *_ in store.execute(f"DESCRIBE FROM {relation}").fetchall()]
+    except duckdb.Error as error:
+        raise _unreadable(place, error) from None
+
+
+def _unreadable(place: str, error: duckdb.Error) -> InvalidInput:
+    return InvalidInput(f"{place} cannot be read: {first_line(error)}", "Export it again.")
 
 
 def first_line(error: Exception) -> str:

@@ -11,6 +11,7 @@ from specs.errors import InvalidInput
 _NULL_WORDS = r"('', 'NULL', 'NONE', 'NA', 'N/A', '<NA>', '\N', 'NAN', 'NAT', '.')"
 _TIMES = ("", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p")
 _NAMED_MONTHS = ("%d-%b-%Y", "%d %b %Y", "%d%b%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
+_SAS_TIMES = ("%d%b%Y:%H:%M:%S", "%d%b%Y:%H:%M:%S.%f", "%d%b%Y:%H:%M")
 _WHOLE_TYPES = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 # 8507.0 is how pandas and Oracle write an id, and 1.1e+07 how R does. 1.000 may mean a thousand, and a
 # spreadsheet's 1.23E+17 has lost digits.
@@ -90,8 +91,8 @@ def parsed(column: str, stored: str, wanted: str, spelling: Spelling) -> str:
 
 
 def _moment(text: str, wanted: str, spelling: Spelling) -> str:
-    def written_as(*days: str) -> str:
-        formats = ", ".join(quoted(day + time) for time in _TIMES for day in days)
+    def written_as(*days: str, whole: tuple[str, ...] = ()) -> str:
+        formats = ", ".join(map(quoted, (*whole, *(day + time for time in _TIMES for day in days))))
         return f"try_strptime(trim({text}), [{formats}])"
 
     def dated(moment: str) -> str:
@@ -105,7 +106,7 @@ def _moment(text: str, wanted: str, spelling: Spelling) -> str:
     athena = f"CASE WHEN {eight_digits} THEN CAST(try_strptime({text}, '%Y%m%d') AS {wanted}) END"  # needs no regex
     compact = rf"try_strptime(regexp_extract({text}, '^\s*(\d{{8}})(\.0)?\s*$', 1), '%Y%m%d')"
     loose = rf"TRY_CAST(regexp_extract({text}, '^\s*(\d{{4}}[-/].*?)\s*$', 1) AS {wanted})"
-    ways = [iso, athena, f"CAST({compact} AS {wanted})", loose, dated(written_as(*_NAMED_MONTHS))]
+    ways = [iso, athena, f"CAST({compact} AS {wanted})", loose, dated(written_as(*_NAMED_MONTHS, whole=_SAS_TIMES))]
     if spelling.date_format:
         ways.insert(0, dated(written_as(spelling.date_format)))
     return f"coalesce({', '.join(ways)})"

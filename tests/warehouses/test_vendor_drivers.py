@@ -136,6 +136,27 @@ def test_snowflake_renews_an_expired_session_and_cancels_only_its_own(snow):
     snow.cursor.execute.assert_called_with("SELECT SYSTEM$CANCEL_ALL_QUERIES(77)")
 
 
+PATHS = {"person": ("cdm", "person"), "death": ("cdm", "death")}
+
+
+def test_sql_server_names_its_filters_or_says_that_it_cannot_see_them(microsoft):
+    answers = [[(16, 3)], [(1,)], [("cdm", "person", 9)], [("death", "death (ward_only(id))")], [(0,)]]
+    microsoft.cursor.fetchall.side_effect = answers
+    driver = remote(MSSQL).driver
+    states = driver.states(PATHS)
+    assert (states["person"].mark, states["person"].doubts) == ("9", ())
+    assert "ward_only" in states["death"].doubts[0].fault
+    assert "VIEW DEFINITION" in driver.states(PATHS)["person"].doubts[0].mend
+
+
+def test_snowflake_finds_a_row_access_policy_in_the_plan(snow):
+    plain, guarded = [(1, "TableScan", "CDM.PERSON")], [(1, "DynamicSecureView", '"DEATH (+ RowAccessPolicy)"')]
+    snow.cursor.fetchall.side_effect = [plain + guarded, plain, guarded]
+    states = remote(SNOWFLAKE).driver.states(PATHS)
+    assert [name for name, state in states.items() if state.doubts] == ["death"]
+    snow.cursor.execute.assert_called_with('EXPLAIN SELECT COUNT(*) FROM "cdm"."death"', None)
+
+
 @pytest.mark.parametrize("url", ["sqlserver:///cdm", "snowflake://ann@account", SNOWFLAKE + "&pasword=hidden"])
 def test_a_bad_url_is_refused_before_connecting(microsoft, snow, url):
     with pytest.raises(InvalidInput) as raised:

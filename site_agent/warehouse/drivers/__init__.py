@@ -1,8 +1,9 @@
 """What the agent needs of a database server. Each driver's library is an optional extra."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, ClassVar, Literal
 
@@ -10,10 +11,12 @@ import pyarrow as pa
 
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.dialects import Dialect
+from site_agent.warehouse.doubts import Doubt
 from specs.errors import FedError, InvalidInput, Rejected
 from specs.extras import missing_extra
 
 Schema = tuple[str, ...]  # with its catalog, where the server has those
+Paths = Mapping[str, tuple[str, ...]]  # tables, by the agent's name for each: its schema, then its own name
 Kind = Literal["whole", "double", "float", "decimal", "fraction", "date", "timestamp", "text"]  # a fraction has a scale
 Cause = Literal["warehouse_down", "timed_out", "out_of_memory", "engine_error"]
 Rows = Generator[Sequence[Any]]  # the names of the columns, and then each row
@@ -48,6 +51,23 @@ class Unconfined(Rejected):
         )
 
 
+@dataclass(frozen=True)
+class State:
+    """What a server tells of a table without reading it."""
+
+    mark: str | None = None  # the rows are the same while this is; None where the server cannot tell
+    storage: str = ""  # it changes when the table is emptied or replaced
+    deleted: int = 0  # a running count of rows
+    doubts: tuple[Doubt, ...] = ()
+    filters: bool = False  # whether the doubts are of row-level security
+
+
+def filtered(name: str, policies: str, mend: str) -> State:
+    """Staff accept these policies, and no others."""
+    fault = f"Row-level security can hide rows of {name} from the login: {policies}."
+    return State(doubts=(Doubt(f"row-level security applies to {name}", fault, mend, policies),), filters=True)
+
+
 class Driver(ABC):
     """It connects when it is first used, and again after its connection was lost. It never writes."""
 
@@ -74,6 +94,10 @@ class Driver(ABC):
     def writable_tables(self) -> list[tuple[Schema, str]] | None:
         """Those that the login could change; None if the server cannot tell."""
         return None
+
+    def states(self, paths: Paths) -> dict[str, State]:
+        """It is asked before and after every study."""
+        return dict.fromkeys(paths, State())
 
     @abstractmethod
     def columns(self, schema: Schema, table: str) -> dict[str, Kind]:

@@ -3,16 +3,19 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import psycopg
 import pyarrow as pa
+from psycopg.sql import Identifier
 from psycopg.types.string import TextLoader
 from pyarrow import csv
 
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.dialects.postgres import POSTGRES
-from site_agent.warehouse.drivers import Cause, Driver, Kind, Rows, Schema, Unconfined
+from site_agent.warehouse.doubts import digest
+from site_agent.warehouse.drivers import Cause, Driver, Kind, Paths, Rows, Schema, State, Unconfined, filtered
 from specs.errors import InvalidInput
 
 # They give way to what is set for the login, for the database or in the URL. JIT takes longer than most studies.
@@ -27,6 +30,51 @@ _CONNECTION = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interva
 _WAYS_OUT = """SELECT proname FROM pg_proc WHERE has_function_privilege(oid, 'EXECUTE') AND proname IN (
     'pg_read_file', 'pg_read_binary_file', 'pg_ls_dir', 'pg_file_write', 'lo_import', 'lo_export', 'dblink',
     'dblink_exec', 'dblink_connect', 'http')"""
+
+# `under` has all that a table's rows come from, with the role that reads it: a view reads as its owner, and a partition
+# under its parent's policies alone. Rows that a materialized view has stored do not change with its sources.
+# Statistics come seconds late, and to a standby never: there, and for small tables, any commit counts as a change.
+_STATES = """
+WITH RECURSIVE under (name, rel, reader, live) AS (
+    SELECT name, to_regclass(path)::oid, (SELECT oid FROM pg_roles WHERE rolname = current_user), true
+    FROM unnest(%s::text[], %s::text[]) AS asked (name, path)
+    UNION
+    SELECT name, below.rel, below.reader, live AND c.relkind <> 'm'
+    FROM under u JOIN pg_class c ON c.oid = u.rel, LATERAL (
+        SELECT refobjid, CASE WHEN c.reloptions::text ~* 'security_invoker=(t|on|y|1)'
+            THEN (SELECT oid FROM pg_roles WHERE rolname = current_user) ELSE c.relowner END
+        FROM pg_rewrite r JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid
+        WHERE ev_class = c.oid AND ev_type = '1' AND refclassid = 'pg_class'::regclass AND refobjid <> c.oid
+        UNION ALL SELECT inhrelid, NULL FROM pg_inherits WHERE inhparent = c.oid) AS below (rel, reader)
+), facts AS (
+    SELECT name, live, c.oid, pg_relation_filenode(c.oid) AS node, pg_relation_size(c.oid) AS bytes,
+        pg_stat_get_tuples_deleted(c.oid) AS deleted,
+        concat_ws(' ', c.oid, pg_relation_filenode(c.oid), pg_relation_size(c.oid), pg_stat_get_tuples_inserted(c.oid),
+            pg_stat_get_tuples_updated(c.oid), pg_stat_get_tuples_deleted(c.oid),
+            (SELECT min(xmin::text) FROM pg_rewrite WHERE ev_class = c.oid)) AS mark,
+        c.relkind = 'f' OR EXISTS (
+            SELECT FROM pg_rewrite r JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid
+            JOIN pg_proc p ON refclassid = 'pg_proc'::regclass AND p.oid = refobjid AND proretset
+            WHERE ev_class = c.oid AND c.relkind = 'v') AS opaque,
+        (SELECT c.oid::regclass || ' (' || coalesce(string_agg(polname || ': ' || test, ', ' ORDER BY polname),
+                'no policy lets it read') || ')'
+            FROM (SELECT polname, polpermissive, pg_get_expr(polqual, polrelid) AS test FROM pg_policy
+                  WHERE polrelid = c.oid AND polcmd IN ('r', '*') AND polqual IS NOT NULL AND EXISTS (
+                    SELECT FROM unnest(polroles) AS one
+                    WHERE CASE WHEN one = 0 THEN true ELSE pg_has_role(reader, one, 'USAGE') END)) AS applying
+            HAVING c.relrowsecurity AND NOT (who.rolsuper OR who.rolbypassrls)
+                AND (c.relforcerowsecurity OR NOT pg_has_role(reader, c.relowner, 'USAGE'))
+                AND (bool_or(polpermissive AND test = 'true') AND bool_and(polpermissive OR test = 'true')) IS NOT TRUE
+        ) AS policies
+    FROM under JOIN pg_class c ON c.oid = rel LEFT JOIN pg_roles who ON who.oid = reader
+)
+SELECT name, string_agg(DISTINCT policies, '; ' ORDER BY policies),
+    CASE WHEN NOT bool_or(live AND opaque) THEN md5(string_agg(mark, ',' ORDER BY oid) FILTER (WHERE live)) ||
+        CASE WHEN sum(bytes) FILTER (WHERE live) < %s OR pg_is_in_recovery() OR current_setting('track_counts') = 'off'
+        THEN md5(txid_current_snapshot()::text) ELSE '' END END,
+    coalesce(string_agg(node::text, ',' ORDER BY oid) FILTER (WHERE live), ''), sum(deleted) FILTER (WHERE live)
+FROM facts GROUP BY name"""
+QUICKLY_COUNTED = 2**26  # bytes
 
 _BATCH_BYTES = 2**24
 _KINDS: dict[str, Kind] = {
@@ -151,6 +199,18 @@ class Postgres(Driver):
                  OR has_any_column_privilege(c.oid, 'INSERT, UPDATE'))"""
         )
         return [((schema,), name) for schema, name in listed]
+
+    def states(self, paths: Paths) -> dict[str, State]:
+        names = [Identifier(*path).as_string() for path in paths.values()]
+        with self._transaction() as connection:
+            connection.execute("SET LOCAL enable_nestloop = on")  # the catalog is read by its indexes
+            listed = connection.execute(_STATES, [list(paths), names, QUICKLY_COUNTED]).fetchall()
+        states = super().states(paths)
+        for name, policies, mark, storage, deleted in listed:
+            mend = "Give BYPASSRLS to the login, or to the owner of the view."
+            known = filtered(name, policies, mend) if policies else State()
+            states[name] = replace(known, mark=mark and mark + digest(policies), storage=storage, deleted=int(deleted))
+        return states
 
     def columns(self, schema: Schema, table: str) -> dict[str, Kind]:
         listed = self._rows(

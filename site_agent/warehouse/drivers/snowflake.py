@@ -2,17 +2,18 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import pyarrow as pa
 import snowflake.connector
 from snowflake.connector.constants import FIELD_ID_TO_NAME
+from sqlglot import exp
 
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.dialects.snowflake import SNOWFLAKE
-from site_agent.warehouse.drivers import Cause, Driver, Kind, Schema
+from site_agent.warehouse.drivers import Cause, Driver, Kind, Paths, Schema, State, filtered
 from specs.errors import InvalidInput
 
 _FORM = "Write it as snowflake://USER@ACCOUNT/DATABASE?warehouse=NAME&private_key_file=PATH."
@@ -109,6 +110,20 @@ class Snowflake(Driver):
                  AND grantee IN (SELECT role_name FROM information_schema.enabled_roles)"""
         )
         return [((schema,), name) for schema, name in listed]
+
+    def states(self, paths: Paths) -> dict[str, State]:
+        """A plan names each row access policy's table, also below a view. POLICY_REFERENCES tells only their owners."""
+
+        def policies(tables: Iterable[tuple[str, ...]]) -> str:
+            names = (".".join(exp.to_identifier(one, quoted=True).sql("snowflake") for one in path) for path in tables)
+            plan = self._rows("EXPLAIN " + " UNION ALL ".join(f"SELECT COUNT(*) FROM {name}" for name in names))
+            return "; ".join(sorted({str(cell) for step in plan for cell in step if "RowAccessPolicy" in str(cell)}))
+
+        states = super().states(paths)
+        for name, path in paths.items() if policies(paths.values()) else ():
+            if found := policies([path]):
+                states[name] = filtered(name, found, "Check that each policy lets the role read every row.")
+        return states
 
     def columns(self, schema: Schema, table: str) -> dict[str, Kind]:
         listed = self._rows(

@@ -7,15 +7,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 from pyspark.sql.connect.client.core import DefaultChannelBuilder
-from pyspark.sql.connect.functions.builtin import expr
+from pyspark.sql.connect.functions.builtin import col, expr, from_utc_timestamp
 from pyspark.sql.connect.session import SparkSession
 from sqlglot import exp
 
 from site_agent.warehouse.address import Address
-from site_agent.warehouse.drivers import Driver, Schema
+from site_agent.warehouse.doubts import digest
+from site_agent.warehouse.drivers import Driver, Paths, Schema, State
 from site_agent.warehouse.drivers.spark_connect import SparkConnect
 from site_agent.warehouse.drivers.spark_server import SMALL, LocalServer, settings_for
-from site_agent.warehouse.source import scan_folder
+from site_agent.warehouse.folder import scan_folder
+from site_agent.warehouse.parts import doubts_by_name, refuse_logs
+from site_agent.warehouse.zones import zones_in
 from specs.errors import InvalidInput
 
 _SCHEMA = ("global_temp",)
@@ -74,6 +77,14 @@ class LocalSpark(SparkConnect):
             )
         return [(_SCHEMA, name) for name in tables]
 
+    def states(self, paths: Paths) -> dict[str, State]:
+        states, found = super().states(paths), scan_folder(self._folder).tables
+        for name, files in found.items():
+            if name in paths:
+                mark = digest(_stats(files))
+                states[name] = State(mark, storage=mark, doubts=tuple(doubts_by_name(files)))
+        return states
+
     def default_schemas(self) -> list[Schema]:
         return [_SCHEMA]
 
@@ -85,7 +96,8 @@ class LocalSpark(SparkConnect):
 
 
 def _read(session: SparkSession, folder: Path, files: Files) -> DataFrame:
-    reader, first = session.read.option("mergeSchema", True), next(iter(files))
+    reader = session.read.option("mergeSchema", True).option("parquet.page.verify-checksum.enabled", True)
+    first = next(iter(files))
     if "=" in str((inner := first.relative_to(folder)).parent):  # a folder such as year_of_birth=1970 is a column
         reader = reader.option("basePath", f"file:{folder / inner.parts[0]}")
     patterns = (re.sub(r"[][{}*?\\]", r"\\\g<0>", f"file:{file}") for file in files)
@@ -96,6 +108,9 @@ def _read(session: SparkSession, folder: Path, files: Files) -> DataFrame:
         if one.name in whole and pa.types.is_timestamp(one.type):
             nanos = exp.to_identifier(one.name, quoted=True).sql("spark")
             rows = rows.withColumn(one.name, expr(f"TIMESTAMP_MICROS(({nanos} - PMOD({nanos}, 1000)) DIV 1000)"))
+    for name, zone in zones_in(first).items():
+        if zone:
+            rows = rows.withColumn(name, from_utc_timestamp(col(exp.to_identifier(name, True).sql("spark")), zone))
     # Rows in one partition need no shuffles, which take most of a small study's time.
     return rows if _size(files) > SMALL else rows.coalesce(1)
 
@@ -109,17 +124,16 @@ def _tables_in(folder: Path) -> dict[str, Files]:
         raise InvalidInput(f"{folder} is no folder.", _FORM)
     tables = {}
     for name, files in scan_folder(folder).tables.items():
-        assert isinstance(files, list)
-        for top in {folder / file.relative_to(folder).parts[0] for file in files}:
-            if any(any(top.glob(log)) for log in ("_delta_log", ".hoodie", "metadata/*.metadata.json")):
-                raise InvalidInput(
-                    f"{top} is a Delta, Hudi or Iceberg table, whose files also hold deleted rows.",
-                    "Reach it through a cluster, by sc://HOST:PORT, or export it as plain Parquet.",
-                )
+        refuse_logs(files)
         if other := next((file for file in files if file.suffix.lower() != ".parquet"), None):
             raise InvalidInput(f"Local Spark reads only Parquet, and {other} is not.", _IMPORT)
-        tables[name] = {file: (stat.st_size, stat.st_ctime_ns) for file in files for stat in [file.stat()]}
+        if files:
+            tables[name] = _stats(files)
     return tables
+
+
+def _stats(files: list[Path]) -> Files:
+    return {file: (stat.st_size, stat.st_ctime_ns) for file in files for stat in [file.stat()]}
 
 
 def _driver(address: Address, seconds: float | None) -> Driver:

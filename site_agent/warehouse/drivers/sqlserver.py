@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.dialects.sqlserver import SQLSERVER
-from site_agent.warehouse.drivers import Cause, Driver, Kind, Schema
+from site_agent.warehouse.drivers import Cause, Driver, Kind, Paths, Schema, State, filtered
 from specs.errors import InvalidInput
 
 _BATCH = 10_000
@@ -25,6 +25,20 @@ _KINDS: dict[str, Kind] = {
 _VERSION = "SELECT CAST(SERVERPROPERTY('ProductMajorVersion') AS INT), CAST(SERVERPROPERTY('EngineEdition') AS INT)"
 _SERVER_2022, _FIRST_AZURE_EDITION = 16, 5  # Azure SQL calls itself version 12, whatever it can do
 _TABLES = "SELECT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLES"
+# On a table, or on what a view reads.
+_FILTERS = """
+WITH under (name, id) AS (
+    SELECT name, OBJECT_ID(QUOTENAME(place) + '.' + QUOTENAME(own)) FROM (VALUES {}) AS asked (name, place, own)
+    UNION ALL SELECT name, referenced_id FROM under JOIN sys.sql_expression_dependencies ON referencing_id = id
+    WHERE referenced_id <> id AND OBJECTPROPERTY(id, 'IsView') = 1)
+SELECT under.name, OBJECT_NAME(id) + ' (' + predicate_definition + ')' FROM under
+JOIN sys.security_predicates AS test ON target_object_id = id AND predicate_type = 0
+JOIN sys.security_policies AS policy ON policy.object_id = test.object_id AND is_enabled = 1"""
+_ROWS = """
+SELECT OBJECT_SCHEMA_NAME(object_id), OBJECT_NAME(object_id), SUM(rows) FROM sys.partitions
+WHERE index_id < 2 AND OBJECTPROPERTY(object_id, 'IsUserTable') = 1 GROUP BY object_id"""
+_MAY_SEE = """SELECT HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION')
+    * HAS_PERMS_BY_NAME('sys.sql_expression_dependencies', 'OBJECT', 'SELECT')"""
 
 
 def connection_string(at: Address) -> str:
@@ -102,6 +116,19 @@ class SqlServer(Driver):
         may = "HAS_PERMS_BY_NAME(QUOTENAME(TABLE_SCHEMA) + '.' + QUOTENAME(TABLE_NAME), 'OBJECT', '{}') = 1"
         test = " OR ".join(map(may.format, ("INSERT", "UPDATE", "DELETE", "ALTER")))
         return [((schema,), name) for schema, name in self._rows(f"{_TABLES} WHERE {test}")]
+
+    def states(self, paths: Paths) -> dict[str, State]:
+        if not self._rows(_MAY_SEE)[0][0]:
+            mend = "Grant the login VIEW DEFINITION on the database, and SELECT on sys.sql_expression_dependencies."
+            return {name: filtered(name, "it may not list the security policies", mend) for name in paths}
+        rows = {(schema, name): str(count) for schema, name, count in self._rows(_ROWS)}
+        asked = [word for name, path in paths.items() for word in (name, *path)]
+        filters = self._rows(_FILTERS.format(", ".join(["(?, ?, ?)"] * len(paths))), *asked)
+        states = {name: State(rows.get((path[0], path[1]))) for name, path in paths.items()}
+        for name in {name for name, _ in filters}:
+            policies = "; ".join(sorted({policy for one, policy in filters if one == name}))
+            states[name] = filtered(name, policies, "Check that each predicate lets the login read every row.")
+        return states
 
     def columns(self, schema: Schema, table: str) -> dict[str, Kind]:
         listed = self._rows(

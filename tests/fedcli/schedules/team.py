@@ -84,5 +84,5 @@ class Team:
 
     def refresh(self, agent, diabetics):
         export(agent.folder.with_name(f"{agent.name}-files"), diabetics)
-        refresh_site(agent.folder)
+        refresh_site(agent.folder, accept=True)
         self.refreshed.append(agent)

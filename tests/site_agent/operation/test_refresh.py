@@ -68,9 +68,9 @@ def test_a_change_that_keeps_the_size_and_the_time_is_seen(site, cdm):
 
 def test_the_date_format_is_remembered(tmp_path):
     site = site_in(tmp_path, "%d/%m/%Y")
-    write(tmp_path / "cdm", diagnoses(1, "02/03/2015"))
+    write(tmp_path / "cdm", diagnoses(12, "02/03/2016"))
     refresh_site(site)
-    assert select(site, "SELECT month(condition_start_date) FROM condition_occurrence") == [(3,)]
+    assert select(site, "SELECT DISTINCT month(condition_start_date) FROM condition_occurrence") == [(3,)]
 
 
 def test_a_new_source_and_vocabulary_are_remembered_and_comments_stay(site, tmp_path):
@@ -108,10 +108,63 @@ def test_a_table_that_has_gone_is_dropped_only_on_request(site, cdm, left):
     (cdm / "condition_occurrence.csv").unlink()
     write(cdm, left)
     with pytest.raises(InvalidInput, match="no longer has rows of condition_occurrence"):
-        refresh_site(site)
+        refresh_site(site, str(cdm))
     assert select(site, ROWS) == [(12,)]
-    refresh_site(site, str(cdm))
+    refresh_site(site, accept=True)
     assert select(site, ROWS) == [(0,)]
+
+
+def test_a_table_that_shrinks_is_kept_until_staff_accept_it(site, cdm):
+    write(cdm, diagnoses(1))
+    refused = command("site-agent", "refresh", site, "--cdm", cdm)
+    assert (refused.returncode, select(site, ROWS), (site / AUDIT_FILE).exists()) == (2, [(12,)], False)
+    assert re.search(r"had 12 rows, and now has 1\.(.|\n)*--accept", refused.stderr)
+    assert command("site-agent", "refresh", site, "--accept").returncode == 0
+    assert json.loads((site / AUDIT_FILE).read_text())["accepted"] == ["condition_occurrence has shrunk"]
+    assert (select(site, ROWS), refresh_site(site).changed) == ([(1,)], [])
+
+
+def test_erasing_a_few_patients_needs_no_flag(site, cdm):
+    write(cdm, diagnoses(9))
+    assert refresh_site(site).accepted == []
+
+
+TWELVE = diagnoses(12)["condition_occurrence.csv"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"person": "person_id,gender_concept_id,year_of_birth\n1,8532,1960\n"}, "person had 30 rows, and now has 1"),
+        ({"concept": "concept_id,concept_name,domain_id,standard_concept\n"}, "no longer has rows of concept"),
+        (
+            {"condition_occurrence": TWELVE.replace("\n", "\n99", 12)},
+            "12 persons that a study can count, and now has 0",
+        ),
+        ({"condition_occurrence": TWELVE + TWELVE.partition("\n")[2]}, "now has 24, of which 12 repeat"),
+        ({"condition_occurrence": TWELVE.replace("2015", "2014")}, "now ends on 2014-06-01, and it had 12 later"),
+        ({"cdm_source": "source_release_date,cdm_version\n2024-02-01,5.4\n"}, "as 2024-02-01, and it was 2024-03-01"),
+        ({"observation_period": PERIOD + "1,2010-01-01,2020-12-31\n" * 30}, "30 persons that a study can count"),
+    ],
+)
+def test_a_worse_export_in_a_new_folder_is_refused(site, tmp_path, files, message):
+    before = (site / "store.duckdb").stat().st_ino, load_config(site).source
+    with pytest.raises(InvalidInput, match=message):
+        refresh_site(site, str(export(tmp_path / "next", **files)))
+    assert ((site / "store.duckdb").stat().st_ino, load_config(site).source) == before
+
+
+def test_a_gap_in_the_parts_is_accepted_once_and_another_gap_is_not(site, cdm):
+    write(cdm, {f"death_{n}.csv": f"person_id,death_date\n{n},2020-01-01\n" for n in (1, 3)})
+    with pytest.raises(InvalidInput, match="lack death_2"):
+        refresh_site(site)
+    refresh_site(site, accept=True)
+    for persons in (20, 21):
+        write(cdm, diagnoses(persons))
+        assert refresh_site(site).changed == ["condition_occurrence"]
+    write(cdm, {"death_5.csv": "person_id,death_date\n5,2020-01-01\n"})
+    with pytest.raises(InvalidInput, match="lack death_2, death_4"):
+        refresh_site(site)
 
 
 def test_an_export_in_which_nobody_is_observed_is_refused(site, cdm):

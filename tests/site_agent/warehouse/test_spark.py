@@ -228,6 +228,9 @@ def test_local_spark_reads_changing_files_in_place_and_dies_with_its_worker(tmp_
     scratch.mkdir()
     night = pa.array([datetime.datetime(1970, 1, 1, 23)], pa.timestamp("ns"))  # as pandas saves it
 
+    midnight = pa.array([datetime.datetime(2019, 12, 31, 23)], pa.timestamp("ns", "Europe/Amsterdam"))
+    write(source / "death.parquet", person_id=[1970], death_date=midnight)
+
     def add_person(year):
         file = source / f"PERSON/year_of_birth={year}/part-0.snappy.parquet"
         write(file, person_id=[year], gender_concept_id=[0], birth_datetime=night)
@@ -248,6 +251,8 @@ def test_local_spark_reads_changing_files_in_place_and_dies_with_its_worker(tmp_
             assert summary() == "1 1970 1970-01-01\n"  # and nothing from Java before it
             add_person(1980)
             assert summary() == "2 1980 1970-01-01\n"
+            print("SELECT death_date FROM death", file=worker.stdin, flush=True)
+            assert worker.stdout.readline() == "2020-01-01\n"
             (java,) = psutil.Process(worker.pid).children()
             started = [java, *java.children(recursive=True)]  # Spark runs short commands of its own
             listening = {one.laddr.ip for one in java.net_connections() if one.status == "LISTEN"}
@@ -258,7 +263,16 @@ def test_local_spark_reads_changing_files_in_place_and_dies_with_its_worker(tmp_
             worker.kill()
     eventually(lambda: all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in started))
     assert [*cwd.iterdir(), *scratch.iterdir()] == []
-    assert [one.name for one in source.rglob("*") if one.is_file()] == ["part-0.snappy.parquet"] * 2
+    assert [one.name for one in source.rglob("*/*") if one.is_file()] == ["part-0.snappy.parquet"] * 2
+
+
+def test_local_spark_tells_of_a_missing_part_before_it_starts(tmp_path):
+    pytest.importorskip("pyspark")
+    for number in (1, 3):
+        write(tmp_path / f"person_{number}.parquet", person_id=[number])
+    with remote_at(f"spark://{tmp_path}") as remote:
+        (doubt,) = remote.driver.states({"person": ("global_temp", "person")})["person"].doubts
+    assert "lack person_2" in doubt.fault
 
 
 @pytest.mark.parametrize(

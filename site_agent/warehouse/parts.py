@@ -1,0 +1,238 @@
+"""Whether a table's files are all of its rows, each once."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from site_agent.warehouse.cdm import TABLES, check_columns, standard_name
+from site_agent.warehouse.checksums import verified_ending, verify_listed
+from site_agent.warehouse.delimited import shape_of
+from site_agent.warehouse.doubts import Doubt
+from site_agent.warehouse.folder import DATA_FILE, UNFINISHED, Files, stem_of
+from specs.errors import InvalidInput
+from specs.tables import SEPARATORS
+
+_LOGS = {"_delta_log": "a Delta", ".hoodie": "a Hudi", "metadata/*.metadata.json*": "an Iceberg"}
+_OF_SPARK = re.compile(r"part-(?:[mr]-)?(\d{5,})-(?:tid-\d+-)?([0-9a-f]{8}-[0-9a-f-]{27})")  # its task, and its job
+_ONE_OF = re.compile(r"(.*?)(\d+)[-_]?of[-_]?(\d+)")
+_NUMBERED = re.compile(r"(\D*|.*(?:[-_.]|part))(\d+)")
+_YEAR = r"(?:19|20|21)\d\d"
+_ROW = re.compile(rf'(^|[{SEPARATORS}])"?-?\d')  # and not a header
+_MOST_NAMED = 5
+
+
+def doubts_by_name(files: Files) -> Iterator[Doubt]:
+    """What shows without reading the table. What cannot be meant is refused."""
+    refuse_logs(files)
+    _refuse_two_forms(files)
+    tops = {files.root / file.relative_to(files.root).parts[0] for file in files} | {files.root / files.table}
+    folders = sorted(filter(Path.is_dir, tops))
+    yield from _unfinished(files, folders)
+    yield from _left_out(files)
+    yield from _missing(files, folders)
+
+
+def doubts_by_content(files: Files) -> Iterator[Doubt]:
+    """A file that fails a checksum is refused."""
+    read = set(files)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda listed: verify_listed(*listed), {one for one in files.listed if one[0] in read}))
+        seen: dict[tuple[str, ...], list[tuple[Path, list[str]]]] = defaultdict(list)
+        for file, (rows, is_cut) in zip(files, pool.map(_last_rows, files), strict=True):
+            if is_cut:
+                fault = f"{file} seems cut short: its last row has no line end, and a shorter last value than others."
+                yield Doubt(f"{files.table} ends within a row", fault, "Copy or export it again.")
+            # Rows in two partitions differ by the column that their folders' names hold.
+            alike = seen[*(step for step in file.parent.parts if "=" in step), *rows[:1]] if rows else []
+            for other, theirs in alike:
+                if all(one == two for one, two in zip(rows, theirs, strict=False)):
+                    fault = f"{other} and {file.name} end in the same rows."
+                    yield Doubt(f"{files.table} has a part twice", fault, "Keep one file of each part.")
+                    break
+            alike.append((file, rows))
+
+
+def doubts_by_count(files: Files, rows: int) -> Iterator[Doubt]:
+    """A list may have counted each file's header too."""
+    for source, stated in files.stated.items():
+        if stated not in (rows, rows + len(files)):
+            fault = f"{source} gives {files.table} {stated:,} rows, and the export has {rows:,}."
+            lasting = None if files else "left out"
+            yield Doubt(f"{files.table} has other rows than listed", fault, "Copy or export it again.", lasting)
+
+
+def refuse_logs(files: Files) -> None:
+    """Also where the folder is only the `data` of such a table, or a link to it."""
+    for folder in sorted({folder for file in files for folder in file.resolve().parents}):
+        for log, kind in _LOGS.items():
+            with suppress(OSError):  # a folder above may be closed to this user
+                if any(folder.glob(log)):
+                    raise InvalidInput(
+                        f"{folder} is {kind} table, whose files also hold deleted rows.",
+                        "Export it as plain Parquet, or reach it through a cluster, by sc://HOST:PORT.",
+                    )
+
+
+def _refuse_two_forms(files: Files) -> None:
+    seen: dict[tuple[Path, str], Path] = {}
+    for file in files:
+        first = seen.setdefault((file.parent, DATA_FILE.sub(r"\1", file.name).lower()), file)
+        if first != file:
+            raise InvalidInput(
+                f"{first} and {file.name} both hold the table {files.table}.",
+                f"Move one away. If they are parts, number them: {files.table}_1.csv, {files.table}_2.csv.",
+            )
+
+
+def _unfinished(files: Files, folders: list[Path]) -> Iterator[Doubt]:
+    signs = [f"{file} is unfinished" for file in files.unread if re.search(rf"\.({UNFINISHED})$", file.name, re.I)]
+    for folder in folders:
+        if (folder / "_temporary").exists():
+            signs.append(f"{folder} holds Spark's _temporary")
+        elif any(_OF_SPARK.match(file.name) for file in files) and any(files.root.glob("*/_SUCCESS")):
+            signs += [f"{folder} lacks the _SUCCESS that other tables have"] * (not any(folder.rglob("_SUCCESS")))
+    # Spark writes its first part even if that has no rows.
+    numbered = [file for file in files if re.search(r"\d", stem_of(file.name)) and "part-00000" not in file.name]
+    signs += [f"{file} is empty" for file in numbered if len(files) > 1 and file.is_file() and not file.stat().st_size]
+    if signs:
+        fault = f"The export of {files.table} seems not to have ended: {_some(signs)}."
+        yield Doubt(f"the export of {files.table} has not ended", fault, "Wait for it, or export it again.")
+
+
+def _left_out(files: Files) -> Iterator[Doubt]:
+    """An archive or a backup of a file that is read is no loss."""
+    read = {(file.parent, stem_of(file.name)) for file in files}
+    unread = [
+        file
+        for file in files.unread
+        if not re.search(rf"\.({UNFINISHED})$", file.name, re.IGNORECASE)
+        and ((file.parent, stem_of(file.name)) not in read or re.search(r"\.\w+[._]\d", file.name))
+    ]
+    if names := [str(file) for file in unread + [one for one in files.namesakes if _holds(one, files.table)]]:
+        yield Doubt(
+            f"files of {files.table} are left out",
+            f"Rows of {files.table} seem to be in what is not read: {_some(names)}.",
+            f"Move away what is no part of it. Save each part as CSV or Parquet, named as {files.table}_1.csv is.",
+            lasting=repr([Path(name).name for name in names]),
+        )
+
+
+def _holds(file: Path, name: str) -> bool:
+    if not (table := TABLES.get(name)) or file.suffix.lower() == ".xlsx":
+        return not table or "(" in file.name or "copy" in file.name.lower()
+    try:
+        if file.suffix.lower() == ".parquet":
+            columns = list(map(standard_name, pq.read_schema(file).names))
+        else:
+            columns = list(shape.columns) if (shape := shape_of(file, table)) else []
+        check_columns(table, str(file), columns)
+    except (InvalidInput, OSError, pa.ArrowException):
+        return False
+    return True
+
+
+def _missing(files: Files, folders: list[Path]) -> Iterator[Doubt]:
+    subject, mend = f"parts of {files.table} are missing", "Add the missing parts."
+    written = {file for folder in folders for file in _written_by_spark(folder)}
+    read = {(file.parent, stem_of(file.name)) for file in files}  # a file may have been unpacked since
+    expected = sorted(written | {file for file, _, _ in files.listed})
+    if lost := [file for file in expected if (file.parent, stem_of(file.name)) not in read]:
+        fault = f"The export lists files of {files.table} that are not there: {_some(map(str, lost))}."
+        yield Doubt(f"listed {subject}", fault, mend, lasting=repr([file.name for file in lost]))
+        return
+    jobs: dict[str, set[int]] = defaultdict(set)
+    for found in filter(None, (_OF_SPARK.match(file.name) for file in files)):
+        jobs[found[2]].add(int(found[1]))
+    gaps = list(_called_for([file for file in files if not _OF_SPARK.match(file.name)]))
+    if gaps:
+        fault = f"The parts of {files.table} in {files.root} lack {_some(gaps)}."
+        yield Doubt(subject, fault, mend, lasting=repr(gaps))
+    skipped = [f"part-{gap}" for numbers in jobs.values() for gap in _between({-1, *numbers})]
+    if skipped and not set(files) <= set(expected):
+        fault = (
+            f"Spark's parts of {files.table} in {files.root} lack {_some(skipped)}. It writes no file for a task "
+            "without rows, but nothing here says that this is why."
+        )
+        mend = "Copy the whole folder, with its hidden .crc files, or add a list of checksums."
+        yield Doubt(f"Spark's {subject}", fault, mend, lasting="skipped")
+
+
+def _written_by_spark(folder: Path) -> set[Path]:
+    """Hadoop leaves a .crc beside each file, and Databricks records what each job added and removed."""
+    written = {one.with_name(one.name[1:-4]) for one in folder.rglob(".part-*.crc")}
+    removed: set[Path] = set()
+    for record in folder.rglob("_committed_*"):
+        with suppress(ValueError, AttributeError, TypeError):
+            job = json.loads(record.read_bytes())
+            written |= {record.parent / name for name in job.get("added", ())}
+            removed |= {record.parent / name for name in job.get("removed", ())}
+    if stale := sorted(filter(Path.exists, removed)):
+        raise InvalidInput(f"{stale[0]} was replaced by a later job of Databricks.", "Run VACUUM on the folder.")
+    return written - removed
+
+
+def _called_for(files: list[Path]) -> Iterator[str]:
+    """The names that the numbers in these files' names call for."""
+    # A writer numbers its parts across all of a table's partitions.
+    places = {(re.sub(r"[/\\][^/\\]*=[^/\\]*", "", str(file.parent)), stem_of(file.name)) for file in files}
+    series: dict[tuple[str, str, int], list[str]] = defaultdict(list)  # by folder, name, and how many there should be
+    for folder, stem in sorted(places):
+        if found := _ONE_OF.fullmatch(stem):
+            series[folder, found[1], int(found[3])].append(found[2])
+        elif found := re.fullmatch(rf"(\D*{_YEAR})(\d\d)", stem) or _NUMBERED.fullmatch(stem):
+            series[folder, found[1], 0].append(found[2])
+    for (folder, name, total), digits in series.items():
+        numbers, width = set(map(int, digits)), min(map(len, digits))
+        if (folder, name.rstrip("-_.")) in places:  # a part without a number can be the first
+            numbers.add(1)
+        if re.fullmatch(r"part-(\w-)?", name) and width == 5 and not total:  # Hadoop starts at 0
+            numbers.add(-1)
+        yield from (name + gap for gap in _between(_expected(name, numbers, total), width))
+
+
+def _expected(name: str, numbers: set[int], total: int) -> set[int]:
+    """Numbers between which none may be missing: these, with those just outside the ends that are known."""
+    first, steps = min(numbers), {two - one for one, two in pairwise(sorted(numbers))}
+    if total:
+        return numbers | ({-1, total} if first == 0 else {0, total + 1})
+    if re.search(rf"{_YEAR}[-_.]?\d\d[-_.]$", name) or first > 9999:  # days, times, or the ids that each starts at
+        return set()
+    if re.search(rf"{_YEAR}[-_.]?$", name) or first > 99:  # months or years, perhaps every second or fifth
+        return set() if len(steps) == 1 and (len(numbers) > 2 or min(steps) > 2) else numbers
+    return numbers if first > 9 and not steps else numbers | {min(first, 0)}  # person_54 alone is a version
+
+
+def _between(numbers: set[int], width: int = 5) -> list[str]:
+    pairs = [(one + 1, two - 1) for one, two in pairwise(sorted(numbers)) if two - one > 1]
+    return [f"{low:0{width}}" + f" to {high:0{width}}" * (high > low) for low, high in pairs]
+
+
+def _last_rows(file: Path) -> tuple[list[str], bool]:
+    """The last first, and whether that one seems cut. A cut before its last value leaves it too few, and is refused."""
+    ending = verified_ending(file) if file.is_file() else b""
+    if file.suffix.lower() in (".parquet", ".xlsx"):
+        with suppress(OSError, pa.ArrowException):  # reading it says what is wrong
+            if file.suffix.lower() == ".xlsx" or pq.read_metadata(file).num_rows:
+                return [str(hash(ending))], False
+        return [], False
+    text = ending.replace(b"\0", b"").decode("latin-1")  # only digits and marks are looked at
+    rows = list(filter(_ROW.search, re.split(r"[\r\n]+", text)))[::-1]
+    if len(rows) < 2 or not text.endswith(rows[0]):
+        return rows[:20], False
+    separator = max(SEPARATORS, key=rows[1].count)
+    last, *others = (row.rpartition(separator)[2] for row in rows)
+    regular = len(others) >= 10 or all(re.match(r"\d{4}-\d\d-\d\d", one) for one in others)
+    return rows[:20], regular and len(last) < min(map(len, others))
+
+
+def _some(names: Iterable[str]) -> str:
+    first, more = (listed := list(names))[:_MOST_NAMED], len(listed) - _MOST_NAMED
+    return ", ".join(first) + (f" and {more:,} more" if more > 0 else "")
