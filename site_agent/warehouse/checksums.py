@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from specs.errors import InvalidInput
 from specs.files import read_bytes, text_of
@@ -104,8 +105,6 @@ def verified_ending(file: Path) -> bytes:
 
 
 def _read_every_page(file: Path) -> None:
-    import pyarrow.parquet as pq
-
     with pq.ParquetFile(file, page_checksum_verification=True) as pages:
         for _ in pages.iter_batches():
             pass

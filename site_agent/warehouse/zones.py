@@ -1,9 +1,9 @@
 """Parquet and DuckDB keep a time with a zone as an instant, in UTC. A study needs the day on the hospital's clock."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -13,9 +13,11 @@ import pyarrow.parquet as pq
 
 from site_agent.warehouse.values import identifier, quoted
 
-_DAY, _MOST_DAYS = 86_400, 100_000
+_DAY = 86_400
+_UTC = ("UTC", "Etc/UTC", "GMT", "+00:00")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _OFFSET = re.compile(r"([-+])(\d\d):?(\d\d)")
+_zone_names = cache(available_timezones)
 
 
 def zones_in(file: Path) -> dict[str, str]:
@@ -38,33 +40,31 @@ def on_local_clock(store: duckdb.DuckDBPyConnection, relation: str, zones: dict[
 def _clock(store: duckdb.DuckDBPyConnection, relation: str, name: str, zone: str) -> str:
     column = identifier(name)
     utc = f"CAST({column} AS TIMESTAMP)"
+    if zone in _UTC:
+        if not name.lower().endswith("date"):
+            return utc
+        zone = ""  # on a date, it may be what a program in between has put
     if offset := _OFFSET.fullmatch(zone):
         return f"{utc} {offset[1]} INTERVAL {60 * int(offset[2]) + int(offset[3])} MINUTE"
-    if zone == "UTC" and not name.lower().endswith("date"):  # of a date, UTC is what a program in between has put
-        return utc
-    recorded = zone not in ("", "UTC")
-    seconds = f"SELECT DISTINCT epoch({utc}) FROM {relation} WHERE year({utc}) BETWEEN 2 AND 9998 LIMIT {_MOST_DAYS}"
-    instants = [one for (one,) in store.execute(seconds).fetchall()]
-    if len(instants) < _MOST_DAYS and (ahead := _midnights_ahead(instants, zone if recorded else None)) is not None:
-        # To the nearest day, since libraries differ by minutes on the clocks of a century ago.
-        return f"date_trunc('day', {utc} + INTERVAL ({ahead + _DAY // 2}) SECOND)"
-    return f"timezone({quoted(zone)}, {column})" if recorded else utc
+    seconds = f"SELECT epoch({utc}) FROM {relation} WHERE year({utc}) BETWEEN 2 AND 9998"
+    for rows in (f"{seconds} LIMIT 1000", seconds):  # times of day show in the first rows, and are too many to list
+        instants = [one for (one,) in store.execute(f"SELECT DISTINCT * FROM ({rows})").fetchall()]
+        if (ahead := _midnights_ahead(instants, zone)) is None:
+            return f"timezone({quoted(zone)}, {column})" if zone else utc
+    # To the nearest day, since libraries differ by minutes on the clocks of a century ago.
+    return f"date_trunc('day', {utc} + INTERVAL ({ahead} + {_DAY // 2}) SECOND)"
 
 
-def _midnights_ahead(instants: list[float], zone: str | None) -> int | None:
-    """By how many seconds the zone is ahead of UTC in which all are midnights, so that they stand for days."""
-    if all(one % _DAY == 0 for one in instants):
+def _midnights_ahead(instants: list[float], zone: str) -> int | None:
+    """By how many seconds a zone is ahead of UTC in which all are midnights, and so stand for days."""
+    if not zone and all(one % _DAY == 0 for one in instants):
         return 0
-    known = available_timezones()
-    moments = [_EPOCH + timedelta(seconds=one) for one in instants]
-    # Kiribati's midnight is Hawaii's too: the zone nearest to Greenwich is taken.
-    zones: Iterable[ZoneInfo] = map(ZoneInfo, sorted(known & {zone} if zone else known))
-    for offset, one in sorted(((moments[0].astimezone(one).utcoffset(), one) for one in zones), key=_distance):
-        if all(moment.astimezone(one).time() == datetime.min.time() for moment in moments):
-            return int(offset.total_seconds()) if offset else 0
-    return None
-
-
-def _distance(found: tuple[timedelta | None, ZoneInfo]) -> tuple[timedelta, timedelta]:
-    offset = found[0] or timedelta()
-    return abs(offset), -offset
+    moments, names = [_EPOCH + timedelta(seconds=one) for one in instants], _zone_names()
+    offsets = [
+        int((moment.astimezone(one).utcoffset() or timedelta()).total_seconds())
+        for one in map(ZoneInfo, names & {zone} if zone else names)
+        if all(moment.astimezone(one).time() == time() for moment in moments)
+        for moment in moments[:1]
+    ]
+    # Kiribati's midnight is Hawaii's too. The zone nearest to Greenwich is taken, and noon in UTC stays on its day.
+    return min(offsets, key=lambda offset: (abs(offset), offset), default=None)

@@ -93,6 +93,12 @@ def test_a_midnight_in_a_database_is_on_its_own_day(tmp_path):
     assert select(tmp_path / "site", READ) == DAYS
 
 
+def test_noon_in_utc_stays_on_its_day(tmp_path):
+    (tmp_path / "cdm").mkdir()
+    pq.write_table(deaths_at([datetime(2020, 1, 1, 12, tzinfo=UTC)], "UTC"), tmp_path / "cdm" / "death.parquet")
+    assert select(imported(tmp_path, {}), READ) == DAYS[:1]
+
+
 @pytest.mark.parametrize(
     ("options", "clock"), [({}, datetime(2019, 12, 31, 20, 47)), ({"store_schema": False}, datetime(2020, 1, 1, 2, 47))]
 )
