@@ -122,6 +122,8 @@ def _note(entry: dict[str, Any]) -> str:
             return f"{size:,} bytes"
         case {"tool": str(tool), "outcome": str(outcome)}:
             return f"{tool}: {outcome}"
+        case {"accepted": [_, *_] as subjects}:
+            return f"accepted that {'; '.join(map(str, subjects))}"
         case {"reason": str(note)} | {"reply": {"error": {"message": str(note)}}} | {"spec": {"title": str(note)}}:
             return note
     return ""

@@ -1,5 +1,6 @@
 """Holds a new import against the one that it would replace."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from site_agent.warehouse.catalog import Catalog
@@ -17,10 +18,14 @@ def losses(before: Catalog, after: Catalog, grown_to: dict[str, int]) -> Iterato
     """An export that is half done must not make a site answer as if nobody had died."""
     for name, rows in after.rows.items():
         had, subject = max(before.rows.get(name, 0), grown_to.get(name, 0)), f"{name} has shrunk"
+        former, parts = (Counter(one.files.get(name)) for one in (before, after))
         if had and not rows:
             yield Doubt(subject, f"The source no longer has rows of {name}.", "Load what is missing.")
         elif has_shrunk(had, rows):
             yield Doubt(subject, f"{name} had {had:,} rows, and now has {rows:,}.", "Load what is missing.")
+        elif rows < had and parts and parts < former:
+            fault = f"{name} has lost rows, and its part {min(former - parts)}."
+            yield Doubt(subject, fault, "Load what is missing.")
     if not any(one.fatal for one in findings(before)):
         yield from (Doubt("no study can be answered", one.fault, one.mend) for one in findings(after) if one.fatal)
 

@@ -154,6 +154,14 @@ def test_a_worse_export_in_a_new_folder_is_refused(site, tmp_path, files, messag
     assert ((site / "store.duckdb").stat().st_ino, load_config(site).source) == before
 
 
+def test_a_small_last_part_is_missed(site, cdm):
+    write(cdm, {f"death_{n}.csv": f"person_id,death_date\n{n},2020-01-01\n" for n in (1, 2, 3)})
+    refresh_site(site)
+    (cdm / "death_3.csv").unlink()
+    with pytest.raises(InvalidInput, match=r"its part death_3\.csv"):
+        refresh_site(site)
+
+
 def test_a_gap_in_the_parts_is_accepted_once_and_another_gap_is_not(site, cdm):
     write(cdm, {f"death_{n}.csv": f"person_id,death_date\n{n},2020-01-01\n" for n in (1, 3)})
     with pytest.raises(InvalidInput, match="lack death_2"):

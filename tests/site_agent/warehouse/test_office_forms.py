@@ -13,6 +13,7 @@ from site_agent.operation.refresh import refresh_site
 from site_agent.site import create_site
 from specs.errors import InvalidInput
 from tests.office import workbook
+from tests.site_agent.mapping.small import records, save
 from tests.site_agent.warehouse.sources import PERSON, imported, select, write
 
 CAUSES = "person_id,death_date,cause_source_value\n"
@@ -52,6 +53,21 @@ def test_a_zipped_export_and_a_zipped_athena_download_are_read_and_checked(tmp_p
     write(tmp_path, {"out.zip": bytes(saved)})
     with pytest.raises(InvalidInput, match="cannot be unzipped"):
         refresh_site(site)
+
+
+def test_native_tables_come_in_the_same_forms_and_only_those_in_use_must_be_whole(tmp_path):
+    mapping = save(tmp_path, records("codes: code, vocabulary: ICD10CM, domain: condition"), other_2="a,b\nx,y\n")
+    dx = "id;day;code;note\n7;01JUN2020:10:30:00;E119;Sjögren\n"
+    write(tmp_path / "data", {"dx_1.csv": dx.encode("cp1252")})
+    workbook(tmp_path / "data" / "dx_3.xlsx", {"a": [["id", "day", "code", "note"], [7, date(2020, 6, 3), "E119"]]})
+    with pytest.raises(InvalidInput, match="lack dx_2"):
+        create_site(tmp_path / "site", "north", str(mapping), tmp_path / "athena")
+    write(tmp_path / "data", {"dx_2.csv": dx.replace("01JUN", "02JUN").encode("utf-16")})
+    shutil.make_archive(tmp_path / "data", "zip", tmp_path, "data")
+    mapping.write_text(mapping.read_text().replace("source: data", "source: data.zip"))
+    create_site(tmp_path / "site", "north", str(mapping), tmp_path / "athena")
+    found = select(tmp_path / "site", "SELECT day(condition_start_date) FROM condition_occurrence ORDER BY 1")
+    assert found == [(1,), (2,), (3,)]
 
 
 def deaths_at(moments, zone, column="death_date"):
