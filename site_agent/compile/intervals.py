@@ -42,7 +42,7 @@ def merge(statement: Statement, rows: Relation, gap: int = 0, by: Sequence[str] 
 def episodes(statement: Statement, rows: Relation, how: Episodes) -> Relation:
     by: tuple[str, ...] = ("person_id",)
     if how.stockpile:
-        supply = column("supply") if "supply" in rows.columns else None
+        supply = column("days_taken") if "days_taken" in rows.columns else None
         days = sql("COALESCE(:supply, days_from(start_date, end_date) + 1)", supply=supply)
         last = sql("add_days(start_date, GREATEST(:days, 1) - 1)", days=days)
         rows = statement.changed(statement.distinct(rows), end_date=last)

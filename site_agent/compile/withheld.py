@@ -3,24 +3,25 @@
 from sqlglot import exp
 
 from site_agent.compile.statement import Statement
+from site_agent.warehouse.observed import SETTLED_TABLES
 from site_agent.warehouse.sql import Sql, all_of, among, case, column, columns, named, sql
 from specs.omop import LINKED_FIELDS, Table
 
-# Their dates end everyone's follow-up, so a missing record would point at the person. They lose only the concept.
-_BLANKED = ("death", "observation_period")
+STOPPED = "verbatim_end_date"  # the day on which a drug was discontinued
 
 
 def visible(statement: Statement, table: Table) -> Sql:
     if not statement.withheld:
-        return exp.to_identifier(table.cdm_name)
-    make = _blanked if table.cdm_name in _BLANKED else _without_records
+        return exp.to_identifier(SETTLED_TABLES.get(table.cdm_name, table.cdm_name))
+    make = _blanked if table.cdm_name in SETTLED_TABLES else _without_records
     return statement.once(
         ("visible", table.cdm_name), lambda: statement.add("visible", make(table, statement.withheld))
     ).table
 
 
 def _keys(table: Table) -> list[str]:
-    return list(dict.fromkeys(filter(None, ("person_id", table.record_id, table.start, table.end))))
+    stopped = STOPPED if "supply" in table.columns else None
+    return list(dict.fromkeys(filter(None, ("person_id", table.record_id, table.start, table.end, stopped))))
 
 
 def _coded(table: Table) -> list[str]:
@@ -53,7 +54,8 @@ def _without_records(table: Table, withheld: frozenset[int]) -> Sql:
 
 
 def _blanked(table: Table, withheld: frozenset[int]) -> Sql:
+    """Deaths and periods end follow-up, so a missing row would point at the person. They lose only the concept."""
     clean = all_of(_clean(table, withheld))
     kept = columns(_keys(table), "r")
     coded = named(**{name: case([(clean, column(name, "r"))], 0) for name in _coded(table)})
-    return sql("SELECT :all FROM :table r", all=kept + coded, table=exp.to_identifier(table.cdm_name))
+    return sql("SELECT :all FROM :table r", all=kept + coded, table=exp.to_identifier(SETTLED_TABLES[table.cdm_name]))

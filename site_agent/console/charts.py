@@ -3,8 +3,6 @@
 import datetime
 from collections import defaultdict
 
-from sqlglot import exp
-
 from site_agent.console import local_notes
 from site_agent.console.calls import GetMedications, GetPatient, ListEncounters
 from site_agent.console.patients import age, concept_names, demographics, fetched, label, patient
@@ -27,10 +25,10 @@ _DRUGS = {
 
 def get_patient(site: Site, call: GetPatient) -> Row:
     who, number = patient(site, call.patient_id), call.patient_id
-    template = "SELECT sex, race, ethnicity, death_date, :age AS age FROM people WHERE person_id = :id"
+    template = "SELECT sex, race, ethnicity, birth_date, death_date, :age AS age FROM people WHERE person_id = :id"
     person = fetched(site, template, age=age(), id=number)[0]
-    template = "SELECT year_of_birth, month_of_birth, day_of_birth FROM person WHERE person_id = :id ORDER BY 1, 2, 3"
-    born = fetched(site, template, id=number)[0]
+    template = "SELECT MAX(month_of_birth) AS months, MAX(day_of_birth) AS days FROM person WHERE person_id = :id"
+    stated = fetched(site, template, id=number)[0]
     template = "SELECT observation_start, observation_end FROM periods WHERE person_id = :id ORDER BY 1"
     periods = fetched(site, template, id=number)
     names = concept_names(site, (person["race"], person["ethnicity"]))
@@ -40,7 +38,7 @@ def get_patient(site: Site, call: GetPatient) -> Row:
     return {
         **who,
         **demographics(person),
-        "birth_date": _as_far_as_known(*born.values()),
+        "birth_date": _as_far_as_known(person["birth_date"], *stated.values()),
         "race": label(names, person["race"]),
         "ethnicity": label(names, person["ethnicity"]),
         "observation_periods": [{"start": a, "end": z} for a, z in map(dict.values, periods)],
@@ -49,8 +47,11 @@ def get_patient(site: Site, call: GetPatient) -> Row:
     }
 
 
-def _as_far_as_known(year: int | None, month: int | None, day: int | None) -> str | None:
-    return f"{year}" + (f"-{month:02}" + (f"-{day:02}" if day else "") if month else "") if year else None
+def _as_far_as_known(born: datetime.date | None, month: int | None, day: int | None) -> str | None:
+    """A month or day of 1 may only stand for a missing one."""
+    if not born:
+        return None
+    return born.isoformat()[: 10 if born.day > 1 or (month and day == 1) else 7 if born.month > 1 or month == 1 else 4]
 
 
 def newest_first(rows: list[Row], date: str) -> list[Row]:
@@ -104,7 +105,7 @@ def get_medications(site: Site, call: GetMedications) -> Row:
     table = next((name for name in _DRUGS if site.store.catalog.rows[name]), "drug_exposure")
     records = newest_first(fetched(site, _DRUGS[table], id=call.patient_id), "start_date")
     day = call.as_of or _last_day(site)
-    died = fetched(site, "SELECT MIN(death_date) AS day FROM death WHERE person_id = :id", id=call.patient_id)[0]["day"]
+    died = fetched(site, "SELECT death_date AS day FROM people WHERE person_id = :id", id=call.patient_id)[0]["day"]
     for row in records:
         row["status"] = "ended" if died and died <= day else _status(row, day)
     wanted = [row for row in records if call.include_ended or row["status"] in ("current", "unknown")]
@@ -129,8 +130,7 @@ def get_medications(site: Site, call: GetMedications) -> Row:
 
 def _last_day(site: Site) -> datetime.date:
     """An export that is a month old would otherwise show every monthly prescription as ended."""
-    ends = exp.column("observation_period_end_date")
-    last = site.warehouse.fetch(sql("SELECT MAX(:ends) AS day FROM observation_period", ends=ends))[0][0].as_py()
+    last = site.warehouse.fetch(sql("SELECT MAX(observation_end) AS day FROM periods"))[0][0].as_py()
     return min(last or datetime.date.max, datetime.date.today())
 
 

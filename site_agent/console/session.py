@@ -75,6 +75,8 @@ class Console:
 
 
 def _read(site: Site, call: Call) -> Row:
+    if isinstance(call, calls.SearchPatients | calls.GetPatient | calls.GetMedications):
+        site.local.catch_up()  # ages, deaths and periods rest on where a warehouse's data end
     match call:
         case calls.DescribeTable():
             return tables.describe_table(site, call)

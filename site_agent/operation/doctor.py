@@ -13,7 +13,6 @@ import sqlglot
 from site_agent.config import CONFIG_FILE, load_config
 from site_agent.operation.health import Check, attempt, health
 from site_agent.operation.owner import user_name
-from site_agent.operation.plausibility import implausible
 from site_agent.operation.reach import reach
 from site_agent.operation.warehouse import login, proof
 from site_agent.privacy.audit import verify
@@ -24,6 +23,7 @@ from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.scratch import SCRATCH
 from site_agent.warehouse.source import first_line
 from site_agent.warehouse.store import Store
+from site_agent.warehouse.survey import faults_in
 
 _NOT_SECRET = (".toml", ".lock", ".crt")
 
@@ -74,7 +74,8 @@ def _warehouse(folder: Path, store: Store, quick: bool) -> Iterator[Check]:
 
 
 def _data(catalog: Catalog, warehouse: Warehouse) -> Iterator[Check]:
-    found = [*findings(catalog), *implausible(warehouse.fetch)]
+    """Of the rows as they are now."""
+    found = findings(catalog.model_copy(update=faults_in(warehouse.fetch, warehouse.timeline, catalog.rows)))
     for one in found:
         yield Check("data", "failure" if one.fatal else "warning", one.fault, one.mend)
     if not found:

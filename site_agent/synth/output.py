@@ -33,7 +33,7 @@ class Output:
         if f"{table}_id" in TABLES[table].types:
             columns = {f"{table}_id": self.rows[table] + 1 + np.arange(count), **columns}
         types = TABLES[table].types
-        arrays = {name: pa.nulls(count, _TYPES[kind]) for name, kind in types.items()}
+        arrays = {name: pa.nulls(count, _TYPES[types[name]]) for name in TABLES[table].layouts[0]}
         arrays |= {name: _array(values, count, types[name]) for name, values in columns.items()}
         path = self.folder / table / f"part-{self._parts[table]:05}.parquet"
         path.parent.mkdir(exist_ok=True)

@@ -1,46 +1,42 @@
 """Points a query, written for a store's tables, at a warehouse's own. Nothing is created there."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from sqlglot import exp
 
 from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.layout import Layout, Stored, qualified
-from site_agent.warehouse.observed import AS_RECORDED, DERIVED
-from site_agent.warehouse.sql import Sql, column, named, sql, with_relations
+from site_agent.warehouse.observed import DEATHS_IN_PERSON
+from site_agent.warehouse.sql import Sql, column, named, replace_table, sql, union
 
 # A CDM table's name and the wanted columns, to a query with just those, of the CDM's types.
 Relations = Callable[[str, Sequence[str]], Sql]
 
 
-def bind(query: Sql, relation: Relations, tidy: Collection[str] = ()) -> Sql:
-    """A `tidy` one of `people` and `periods` is read as recorded, so that the server can use its indexes."""
-    query = query.copy()
-    if tidy and any(one.name == "is_last" for one in query.find_all(exp.Column)):
-        tidy = set(tidy) - {"periods"}
-    for table in [one for one in query.find_all(exp.Table) if one.name in tidy]:
-        _replace(table, sql(AS_RECORDED[table.name]))
-    # A store has `people` and `periods` as tables; here they are worked out from the live data.
-    with_relations(query, {name: sql(template) for name, template in DERIVED.items()})
+def bind(query: Sql, relation: Relations) -> Sql:
+    """It changes the query that it is given."""
     mentioned = {one.name for one in query.find_all(exp.Column)}
     for table in [one for one in query.find_all(exp.Table) if one.name in TABLES]:
         types = TABLES[table.name].types
         wanted = [name for name in types if name in mentioned] or list(types)[:1]
-        _replace(table, relation(table.name, wanted))
+        replace_table(table, relation(table.name, wanted))
     return query
-
-
-def _replace(table: exp.Table, rows: Sql) -> None:
-    table.replace(exp.Subquery(this=rows, alias=exp.TableAlias(this=exp.to_identifier(table.alias_or_name))))
 
 
 def relations_in(layout: Layout) -> Relations:
     def relation(name: str, wanted: Sequence[str]) -> Sql:
         types, stored = TABLES[name].types, layout.get(name)
         values = named(**{one: _value(stored, one, types[one]) for one in wanted})
-        if not stored:
-            return sql("SELECT :values WHERE 1 = 0", values=values)
-        return sql("SELECT :values FROM :table", values=values, table=qualified(stored))
+        rows = sql("SELECT :values WHERE 1 = 0", values=values)
+        if stored:
+            rows = sql("SELECT :values FROM :table", values=values, table=qualified(stored))
+        if name != "death" or "person" not in layout or "death_datetime" not in layout["person"].columns:
+            return rows
+        dead = bind(sql(DEATHS_IN_PERSON), relation)
+        values = named(
+            **{x: column(x) if x in ("person_id", "death_date") else _value(None, x, types[x]) for x in wanted}
+        )
+        return union([rows, sql("SELECT :values FROM (:dead) AS dead", values=values, dead=dead)])
 
     return relation
 

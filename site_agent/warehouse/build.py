@@ -39,11 +39,16 @@ class Draft:
         self._store, self._feed = store, feed
 
     def changed_since(self, earlier: Earlier | None) -> list[str]:
+        """A store of an older version has lost what it did not read, so all of it counts as changed."""
         before = earlier.catalog.stamps if earlier else {}
+        if earlier and earlier.catalog.version < 3:
+            before = dict.fromkeys(before, "")
         return [name for name in TABLES if self._feed.stamps.get(name) != before.get(name)]
 
     def fill(self, progress: Progress, earlier: Earlier | None = None) -> Catalog:
         store, feed, changed = self._store, self._feed, self.changed_since(earlier)
+        if "person" in changed:  # the earlier store's deaths include those of its persons
+            changed.append("death")
         for name in feed.held:
             create_table(store, TABLES[name])
         if earlier:

@@ -1,14 +1,16 @@
 """Facts about a site's whole tables, worked out once at import and kept inside its store."""
 
+import json
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
 import duckdb
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from site_agent.mapping.report import Report
 from site_agent.warehouse.layout import Layout
+from site_agent.warehouse.observed import Timeline
 from specs.errors import InvalidInput
 
 
@@ -30,7 +32,7 @@ class Provenance(BaseModel):
 class Catalog(Provenance):
     """The counts are exact and the file names local: they are for the site's own staff."""
 
-    version: Literal[2] = 2
+    version: Literal[2, 3] = 3
     rows: dict[str, int]
     has_hierarchy: bool
     has_units: dict[str, bool]
@@ -39,13 +41,19 @@ class Catalog(Provenance):
     release: str
     vocabulary_mark: str | None = None  # of the warehouse's vocabulary, when it was copied
     repeated_persons: int = 0
-    orphan_rows: dict[str, int] = {}  # of persons who are not in `person`
-    undated_rows: dict[str, int] = {}
+    timeline: Timeline | None = None  # a warehouse's is as it was at the import
+    faulty_rows: dict[str, dict[str, int]] = {}  # by fault, then by table
+    misdated_persons: int = 0  # with a record whose date is impossible
     used_concepts: int = 0
     unknown_concepts: int = 0  # used, but not in the vocabulary
-    endless_periods: int = 0  # observation periods with a start and no end
-    reversed_periods: int = 0
-    unobserved_persons: int = 0
+
+    def may_precede_birth(self, table: str) -> bool:
+        """Whether a record may. Only a store that has been surveyed for it, and cannot change, is sure of none."""
+        return self.layout is not None or not self.timeline or table in self.faulty_rows.get("before_birth", ())
+
+
+# Counts that a version 2 kept. Doctor works out today's in their place.
+_RETIRED = ("orphan_rows", "undated_rows", "endless_periods", "reversed_periods", "unobserved_persons")
 
 
 def release_of(stated: object, imports: int) -> str:
@@ -59,8 +67,9 @@ def write_catalog(store: duckdb.DuckDBPyConnection, catalog: Catalog) -> None:
 
 def read_catalog(store: duckdb.DuckDBPyConnection, path: Path) -> Catalog:
     try:
-        return Catalog.model_validate_json(store.execute("SELECT facts FROM site_catalog").fetchall()[0][0])
-    except (duckdb.CatalogException, ValidationError):
+        facts = json.loads(store.execute("SELECT facts FROM site_catalog").fetchall()[0][0])
+        return Catalog.model_validate({name: one for name, one in dict(facts).items() if name not in _RETIRED})
+    except (duckdb.CatalogException, ValueError, TypeError):
         raise InvalidInput(
             f"{path} was not made by this version of site-agent.",
             "Import the data again with site-agent refresh.",

@@ -1,4 +1,4 @@
-"""The tables of OMOP CDM 5.4 that a store holds, and how CDM 5.3 differs."""
+"""The tables of OMOP CDM 5.4 that a store holds, and how CDM 5.3 and 6 differ."""
 
 import re
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from specs.errors import InvalidInput
 _VISIT_LINKS = "provider_id visit_occurrence_id visit_detail_id"
 
 # Columns in the standard's order. "~" is the table's prefix; "!" marks a column that no study can do
-# without, and "+" one that is new in 5.4. A column's type follows from its name.
+# without, "+" one that is new in 5.4, and "*" one of CDM 6. A column's type follows from its name.
 _TABLES = {
     "person": """person_id! gender_concept_id! year_of_birth! month_of_birth day_of_birth birth_datetime
-        race_concept_id ethnicity_concept_id location_id provider_id care_site_id ~source_value
+        death_datetime* race_concept_id ethnicity_concept_id location_id provider_id care_site_id ~source_value
         gender_source_value gender_source_concept_id race_source_value race_source_concept_id
         ethnicity_source_value ethnicity_source_concept_id""",
     "person_name": "person_id! given_name family_name",  # not in the CDM: only the console reads it
@@ -150,15 +150,16 @@ class Table:
 
 def _table(name: str, text: str) -> Table:
     prefix = re.sub("_(occurrence|exposure|era)$", "", name)
-    marked = {word.rstrip("!+"): word[-1] for word in text.replace("~", f"{prefix}_").split()}
-    version_53 = [column for column, mark in marked.items() if mark != "+"]
+    marked = {word.rstrip("!+*"): word[-1] for word in text.replace("~", f"{prefix}_").split()}
+    version_54 = [column for column, mark in marked.items() if mark != "*"]
+    version_53 = [column for column in version_54 if marked[column] != "+"]
     endings = map(str.split, _OTHER_ENDINGS.get(name, ()))
     others = [[column for column in version_53 if column not in ending] + ending for ending in endings]
     return Table(
         name,
         types={c: next(kind for like, kind in _TYPES.items() if re.fullmatch(like, c)) for c in marked},
         essential=tuple(column for column, mark in marked.items() if mark == "!"),
-        layouts=tuple(dict.fromkeys(map(tuple, (marked, version_53, *others)))),
+        layouts=tuple(dict.fromkeys(map(tuple, (version_54, version_53, *others, marked)))),
     )
 
 

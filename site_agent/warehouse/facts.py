@@ -25,6 +25,23 @@ def counts(fetch: Fetch, rows: Mapping[str, str]) -> dict[str, int]:
     return {name: int(count or 0) for name, count in found.items()}
 
 
+def sums(fetch: Fetch, asked: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, int]]:
+    """For each set of rows, how many pass each of its named tests. It reads them once."""
+    width, queries = max(map(len, asked.values())), []
+    for n, (rows, tests) in enumerate(asked.items()):
+        values = [f"SUM({one_if(test)})" for test in tests.values()] + ["0"] * (width - len(tests))
+        queries.append(sql(f"SELECT {n} AS n, {', '.join(f'{x} AS v{i}' for i, x in enumerate(values))} FROM {rows}"))
+    found = {row["n"]: row for row in fetch(union(queries)).to_pylist()}
+    return {
+        rows: {name: int(found[n][f"v{i}"] or 0) for i, name in enumerate(tests)}
+        for n, (rows, tests) in enumerate(asked.items())
+    }
+
+
+def one_if(test: str) -> str:
+    return f"CASE WHEN {test} THEN 1 ELSE 0 END"
+
+
 def first_of(rows: str) -> Fact:
     """Null if there is none. It reads no further than the first."""
     return "MAX(one)", f"(SELECT 1 AS one FROM {rows} LIMIT 1) AS t"

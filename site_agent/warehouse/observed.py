@@ -1,62 +1,252 @@
-"""Who is in the data, and when they were observed: the two relations that every study starts from.
+"""One sound timeline for each person: the relations that every study starts from. docs/conventions.md states the rules.
 
-`people` has one row per person. `periods` has their observation periods, with those that overlap or touch
-merged, and without those of persons who are not in the `person` table.
+- `people`: one row for each person, with a possible birth and death, or none.
+- `periods`: when they were observed, within their life and the data, with periods that overlap or touch merged.
+- `death_rows` and `period_rows`: the CDM's `death` and `observation_period`, with the dates of those two.
+
+A store has them as tables. For a warehouse they are part of each statement.
 """
 
-_PERSONS = """
-SELECT person_id, gender_concept_id AS sex, race_concept_id AS race, ethnicity_concept_id AS ethnicity,
-       year_of_birth AS birth_year,
-       CASE WHEN month_of_birth BETWEEN 1 AND 12 THEN month_of_birth ELSE 1 END AS birth_month,
-       CASE WHEN day_of_birth BETWEEN 1 AND 31 THEN day_of_birth ELSE 1 END AS birth_day
-FROM person WHERE person_id IS NOT NULL
-"""
+from collections.abc import Collection, Iterator
 
-_ONCE_EACH = f"""
-SELECT * FROM (
-    SELECT r.*, ROW_NUMBER() OVER (
-        PARTITION BY person_id
-        ORDER BY birth_year NULLS LAST, birth_month NULLS LAST, birth_day NULLS LAST, sex NULLS LAST
-    ) AS nth
-    FROM ({_PERSONS}) AS r
-) AS numbered WHERE nth = 1
-"""
+from pydantic import BaseModel, ConfigDict
+from sqlglot import exp
 
-_PEOPLE = """
-SELECT b.person_id, b.sex, b.race, b.ethnicity,
-       CASE WHEN b.birth_year BETWEEN 1 AND 9000
-            THEN add_days(month_start(b.birth_year, b.birth_month), b.birth_day - 1) END AS birth_date,
-       d.death_date
-FROM ({}) AS b
-LEFT JOIN (SELECT person_id, MIN(death_date) AS death_date FROM death GROUP BY person_id) AS d
-  ON d.person_id = b.person_id
-"""
+from site_agent.warehouse.extent import CLOSES, EPOCH, NO_DATE, OPENS, Extent, day
+from site_agent.warehouse.facts import Fetch, one_if, sums
+from site_agent.warehouse.sql import Sql, replace_table, sql, tables_read, with_relations
 
-_RECORDED = """
-SELECT person_id, observation_period_start_date AS observation_start, observation_period_end_date AS observation_end
-FROM observation_period WHERE observation_period_start_date <= observation_period_end_date
-"""
+DAYS_AFTER_DEATH = 60  # late bills and lab reports are usual
+OLDEST = 120  # years
+STORED = ("people", "periods", "death_rows", "period_rows")
+DERIVED = ("births", *STORED)
+SETTLED_TABLES = {"death": "death_rows", "observation_period": "period_rows"}
 
-_PERIODS = """
-SELECT person_id, MIN(opens) AS observation_start, MAX(closes) AS observation_end,
-       CASE WHEN run = MAX(run) OVER (PARTITION BY person_id) THEN 1 ELSE 0 END AS is_last
-FROM (
-    SELECT person_id, opens, closes, SUM(CASE WHEN days_from(reached, opens) <= 1 THEN 0 ELSE 1 END)
-           OVER (PARTITION BY person_id ORDER BY opens, closes) AS run
+# CDM 6 has no table of deaths. Its dates join those of `death` wherever that table is read.
+DEATHS_IN_PERSON = (
+    "SELECT person_id, CAST(death_datetime AS DATE) AS death_date FROM person WHERE death_datetime IS NOT NULL"
+)
+
+_UNKNOWN = "0, 8551, 8552, 4214687, 44814650, 44814653, 45877986"  # concepts that say that nobody knows
+_GROUPS = ("sex", "race", "ethnicity")
+_PARTS = ("birth_year", "birth_month", "birth_day")
+
+# The faults that a rule settles, under the data check that counts them. Each is a column below.
+OF_PERSONS = {
+    "contradicting_rows": ("contradicted",),
+    "impossible_birth": ("odd_birth",),
+    "impossible_death": ("odd_death", "outlived_death", "several_deaths"),
+}
+OF_PERIODS = {"impossible_observation": ("no_start", "no_end", "before_birth", "after_death", "unusable_period")}
+
+
+class Timeline(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    extent: Extent
+    persons: dict[str, int]  # with each fault and in each data check; and `all`, `unobserved`, `merged` and `repeated`
+
+    @property
+    def needless(self) -> frozenset[str]:
+        """The costly steps that would change nothing in these data."""
+        mends = {
+            "people": ("repeated", "odd_birth", "odd_death", "outlived_death"),
+            "visits": ("outlived_death",),
+            "periods": ("merged", "before_birth", "after_death", "orphan_periods"),
+        }
+        return frozenset(step for step, faults in mends.items() if not any(self.persons[one] for one in faults))
+
+
+def with_timeline(query: Sql, extent: Extent, needless: Collection[str] = ()) -> Sql:
+    """The query, after those of the relations that it reads. Without needless steps, a server can use its indexes."""
+    if any(one.name == "is_last" for one in query.find_all(exp.Column)):
+        needless = set(needless) - {"periods"}
+    relations = {name: sql(text) for name, text in _texts(extent, needless).items()}
+    plain = {name: relations.pop(name) for name in STORED if name in needless}
+    for table in list(with_relations(query, relations).find_all(exp.Table)):
+        if table.name in plain:
+            replace_table(table, plain[table.name].copy())
+    return query
+
+
+def as_tables(extent: Extent) -> Iterator[tuple[str, Sql]]:
+    """What a store keeps. Each reads the earlier ones as tables."""
+    texts = _texts(extent, ())
+    return ((name, with_relations(sql(texts[name]), {"births": sql(texts["births"])})) for name in STORED)
+
+
+def reads_timeline(query: Sql) -> bool:
+    """Whether it reads one of the relations without bringing it along."""
+    return bool(set(STORED).intersection(tables_read(query)) - {one.alias for one in query.find_all(exp.CTE)})
+
+
+def _texts(extent: Extent, needless: Collection[str]) -> dict[str, str]:
+    kept = "observation_period_id, period_type_concept_id, "
+    plain = f"SELECT person_id, opens AS observation_start, closes AS observation_end FROM ({_stated(extent)}) AS s"
+    return {
+        "births": _births(extent),
+        "people": _plain_people(extent) if "people" in needless else _people(extent, "visits" not in needless),
+        "periods": f"{plain} WHERE opens <= closes" if "periods" in needless else _merged(_lived(extent)),
+        "death_rows": """SELECT d.person_id, p.death_date, d.death_type_concept_id, d.cause_concept_id,
+                             d.cause_source_concept_id
+                         FROM death d JOIN people p ON p.person_id = d.person_id WHERE p.death_date IS NOT NULL""",
+        "period_rows": f"""SELECT person_id, {kept} opens AS {OPENS}, closes AS {CLOSES}
+                           FROM ({_lived(extent, kept)}) AS lived WHERE opens <= closes""",
+    }
+
+
+def count_faults(fetch: Fetch, extent: Extent) -> Timeline:
+    """It reads `people` and `periods` with all their steps."""
+    faults = [name for names in OF_PERIODS.values() for name in names]
+    rows = f"""people p LEFT JOIN (
+                   SELECT person_id, {", ".join(f"MAX({name}) AS {name}" for name in faults)},
+                       SUM(1 - unusable_period) AS usable FROM ({_lived(extent)}) AS lived GROUP BY person_id
+               ) AS o ON o.person_id = p.person_id
+               LEFT JOIN (SELECT person_id, COUNT(*) AS n FROM periods GROUP BY person_id) AS m
+                 ON m.person_id = p.person_id"""
+    checks = OF_PERSONS | OF_PERIODS
+    tests = {name: f"{name} = 1" for names in checks.values() for name in names}
+    tests |= {check: " OR ".join(tests[name] for name in names) for check, names in checks.items()}
+    tests |= {"all": "1 = 1", "repeated": "listed > 1", "unobserved": "m.n IS NULL", "merged": "m.n < o.usable"}
+    orphans = "observation_period t WHERE NOT EXISTS (SELECT 1 FROM person p WHERE p.person_id = t.person_id)"
+    found = sums(fetch, {rows: tests, orphans: {"orphan_periods": "1 = 1"}})
+    return Timeline(extent=extent, persons=found[rows] | found[orphans])
+
+
+def _recorded(extent: Extent) -> str:
+    """Each row of `person`, with the parts of its birth that can be real, filled in from `birth_datetime`."""
+    month, of_month = "COALESCE(month_of_birth, 1)", "COALESCE(day_of_birth, 1)"
+    year = f"""year_of_birth BETWEEN 1850 AND {extent.ceiling.year}
+               AND NOT (year_of_birth = 1900 AND {month} <= 1 AND {of_month} <= 1)
+               AND NOT (year_of_birth = 1899 AND {month} = 12 AND {of_month} >= 30)"""
+    moment = "CAST(birth_datetime AS DATE)"
+    return f"""
+    SELECT person_id, sex, race, ethnicity, COALESCE(y, YEAR(moment)) AS birth_year,
+        CASE WHEN y IS NULL OR (m IS NULL AND y = YEAR(moment)) THEN MONTH(moment) ELSE m END AS birth_month,
+        CASE WHEN y IS NULL OR (d IS NULL AND y = YEAR(moment) AND COALESCE(m, MONTH(moment)) = MONTH(moment))
+             THEN DAY(moment) ELSE d END AS birth_day,
+        {one_if("(y IS NULL AND stated_year IS NOT NULL) OR overflows = 1")} AS odd
     FROM (
-        SELECT person_id, opens, closes, MAX(closes) OVER (
-            PARTITION BY person_id ORDER BY opens, closes ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-        ) AS reached
+        SELECT person_id, gender_concept_id AS sex, race_concept_id AS race, ethnicity_concept_id AS ethnicity,
+            year_of_birth AS stated_year, CASE WHEN {year} THEN year_of_birth END AS y,
+            CASE WHEN month_of_birth BETWEEN 1 AND 12 THEN month_of_birth END AS m,
+            CASE WHEN day_of_birth BETWEEN 1 AND 31 THEN day_of_birth END AS d,
+            CASE WHEN {moment} > {day(NO_DATE)} AND {moment} <> {day(EPOCH)} AND {moment} <= {day(extent.ceiling)}
+                 THEN {moment} END AS moment,
+            {one_if("month_of_birth NOT BETWEEN 0 AND 12 OR day_of_birth NOT BETWEEN 0 AND 31")} AS overflows
+        FROM person WHERE person_id IS NOT NULL
+    ) AS parts"""
+
+
+_DAYS_IN_MONTH = """CASE WHEN birth_month = 2 THEN days_from(month_start(birth_year, 2), month_start(birth_year, 3))
+                         WHEN birth_month IN (4, 6, 9, 11) THEN 30 ELSE 31 END"""
+_BORN = f"""add_days(month_start(birth_year, COALESCE(birth_month, 1)),
+    CASE WHEN birth_day > 28 THEN LEAST(birth_day, {_DAYS_IN_MONTH}) ELSE COALESCE(birth_day, 1) END - 1)"""
+
+
+def _births(extent: Extent) -> str:
+    """A person's rows as one: a known value beats an unknown one, and known ones that differ make it unknown."""
+    known = {name: f"CASE WHEN {name} NOT IN ({_UNKNOWN}) THEN {name} END" for name in _GROUPS}
+    differ = {name: f"MIN({value}) < MAX({value})" for name, value in (known | {one: one for one in _PARTS}).items()}
+    agreed = [f"CASE WHEN {differ[x]} THEN 0 ELSE COALESCE(MIN({known[x]}), MIN({x})) END AS {x}" for x in _GROUPS]
+    for n, part in enumerate(_PARTS, 1):
+        agreed.append(
+            f"CASE WHEN {' OR '.join(differ[x] for x in _PARTS[:n])} THEN NULL ELSE MIN({part}) END AS {part}"
+        )
+    return f"""
+    SELECT b.person_id, sex, race, ethnicity, listed, contradicted, o.last_observed,
+        CASE WHEN born <= COALESCE(o.last_observed, {day(extent.ceiling)}) THEN born END AS born,
+        {one_if(f"odd = 1 OR birth_day > DAY(born) OR born > COALESCE(o.last_observed, {day(extent.ceiling)})")} AS odd
+    FROM (
+        SELECT once.*, {_BORN} AS born FROM (
+            SELECT person_id, {", ".join(agreed)}, COUNT(*) AS listed, MAX(odd) AS odd,
+                {one_if(" OR ".join(differ.values()))} AS contradicted
+            FROM ({_recorded(extent)}) AS recorded GROUP BY person_id
+        ) AS once
+    ) AS b LEFT JOIN (
+        SELECT person_id, MAX(closes) AS last_observed FROM ({_stated(extent)}) AS s
+        WHERE opens <= closes GROUP BY person_id
+    ) AS o ON o.person_id = b.person_id"""
+
+
+def _within_data(extent: Extent) -> str:
+    """Of a death, as `d`."""
+    in_time = f"d.death_date <= {day(extent.horizon)} OR d.death_date <= {extent.last.of('d.person_id')}"
+    return f"{extent.is_given('d.death_date')} AND ({in_time})"
+
+
+def _people(extent: Extent, with_visits: bool) -> str:
+    possible = f"{_within_data(extent)} AND d.death_date >= COALESCE(b.born, d.death_date)"
+    outlived = f"""LEFT JOIN (
+        SELECT d.person_id, d.death_date FROM death d JOIN visit_occurrence v ON v.person_id = d.person_id
+        WHERE {extent.is_real("v.visit_start_date")}
+          AND d.death_date < add_days(v.visit_start_date, -{DAYS_AFTER_DEATH})
+        GROUP BY d.person_id, d.death_date HAVING MIN(v.visit_start_date) < MAX(v.visit_start_date)
+    ) AS x ON x.person_id = d.person_id AND x.death_date = d.death_date"""
+    too_old = f"YEAR(COALESCE(d.died, b.last_observed)) - YEAR(b.born) > {OLDEST}"
+    return f"""
+    SELECT b.person_id, b.sex, b.race, b.ethnicity, CASE WHEN {too_old} THEN NULL ELSE b.born END AS birth_date,
+        d.died AS death_date, b.listed, b.contradicted, {one_if(f"b.odd = 1 OR {too_old}")} AS odd_birth,
+        d.odd_death, d.outlived_death, d.several_deaths
+    FROM births b LEFT JOIN (
+        SELECT person_id, MIN(believed) AS died, 1 - MIN(possible) AS odd_death,
+            MAX(possible * outlived) AS outlived_death, {one_if("MIN(believed) < MAX(believed)")} AS several_deaths
         FROM (
-            SELECT person_id, observation_period_start_date AS opens, observation_period_end_date AS closes
-            FROM observation_period WHERE person_id IN (SELECT person_id FROM person)
-        ) AS recorded WHERE opens <= closes
-    ) AS marked
-) AS numbered
-GROUP BY person_id, run
-"""
+            SELECT person_id, possible, outlived, CASE WHEN possible > outlived THEN death_date END AS believed FROM (
+                SELECT d.person_id, d.death_date, {one_if(possible)} AS possible,
+                    {one_if("x.person_id IS NOT NULL") if with_visits else 0} AS outlived
+                FROM death d JOIN births b ON b.person_id = d.person_id {outlived * with_visits}
+            ) AS judged
+        ) AS dated GROUP BY person_id
+    ) AS d ON d.person_id = b.person_id"""
 
-DERIVED = {"people": _PEOPLE.format(_ONCE_EACH), "periods": _PERIODS}
 
-# With nothing dropped or merged, and without `is_last`. One that has as many rows as its namesake above is equal to it.
-AS_RECORDED = {"people": _PEOPLE.format(_PERSONS), "periods": _RECORDED}
+def _plain_people(extent: Extent) -> str:
+    return f"""
+    SELECT b.person_id, b.sex, b.race, b.ethnicity, {_BORN} AS birth_date, d.death_date
+    FROM ({_recorded(extent)}) AS b LEFT JOIN (
+        SELECT d.person_id, MIN(d.death_date) AS death_date FROM death d
+        WHERE {_within_data(extent)} GROUP BY d.person_id
+    ) AS d ON d.person_id = b.person_id"""
+
+
+def _stated(extent: Extent, kept: str = "") -> str:
+    """Each row of `observation_period`, within the data."""
+    last = extent.last.of("person_id")
+    stands = f"{extent.is_given(CLOSES)} AND (NOT {extent.is_open(CLOSES, extent.horizon)}"
+    stands += f" OR ({CLOSES} > {day(extent.horizon)} AND {CLOSES} <= {last}))" if extent.last.beyond else ")"
+    return f"""
+    SELECT person_id, {kept}
+        CASE WHEN {extent.is_given(OPENS)} THEN {OPENS} ELSE {extent.first.of("person_id")} END AS opens,
+        CASE WHEN {stands} THEN {CLOSES} ELSE {last} END AS closes,
+        1 - {one_if(extent.is_given(OPENS))} AS no_start, 1 - {one_if(stands)} AS no_end
+    FROM observation_period"""
+
+
+def _lived(extent: Extent, kept: str = "") -> str:
+    """And within its person's life. One that then ends before it starts is of no use."""
+    early, late = "s.opens < p.birth_date", f"add_days(p.death_date, {DAYS_AFTER_DEATH}) < s.closes"
+    unusable = f"s.opens > s.closes OR s.closes < p.birth_date OR ({late} AND s.opens > p.death_date)"
+    return f"""
+    SELECT s.person_id, {kept} CASE WHEN {early} THEN p.birth_date ELSE s.opens END AS opens,
+        CASE WHEN {late} THEN p.death_date ELSE s.closes END AS closes, s.no_start, s.no_end,
+        {one_if(early)} AS before_birth, {one_if(late)} AS after_death,
+        {one_if(unusable)} AS unusable_period
+    FROM ({_stated(extent, kept)}) AS s JOIN people p ON p.person_id = s.person_id"""
+
+
+def _merged(rows: str) -> str:
+    return f"""
+    SELECT person_id, MIN(opens) AS observation_start, MAX(closes) AS observation_end,
+        {one_if("run = MAX(run) OVER (PARTITION BY person_id)")} AS is_last
+    FROM (
+        SELECT person_id, opens, closes, SUM(CASE WHEN days_from(reached, opens) <= 1 THEN 0 ELSE 1 END)
+            OVER (PARTITION BY person_id ORDER BY opens, closes) AS run
+        FROM (
+            SELECT person_id, opens, closes, MAX(closes) OVER (
+                PARTITION BY person_id ORDER BY opens, closes ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+            ) AS reached
+            FROM ({rows}) AS lived WHERE opens <= closes
+        ) AS marked
+    ) AS numbered
+    GROUP BY person_id, run"""

@@ -3,16 +3,17 @@
 import threading
 import time
 from collections.abc import Iterator
-from functools import cache
+from datetime import date
+from functools import cache, cached_property
 from typing import Protocol
 
 import pyarrow as pa
 
 from site_agent.warehouse.binding import bind, relations_in
 from site_agent.warehouse.drivers import Driver, Rows
-from site_agent.warehouse.facts import counts
+from site_agent.warehouse.extent import find_extent
 from site_agent.warehouse.layout import Layout
-from site_agent.warehouse.observed import AS_RECORDED
+from site_agent.warehouse.observed import Timeline, count_faults, reads_timeline, with_timeline
 from site_agent.warehouse.sql import Sql
 
 _INSISTING_SECONDS = 5
@@ -21,6 +22,8 @@ _INSISTING_SECONDS = 5
 class Warehouse(Protocol):
     """Where the patient tables are: the site's store, or a server."""
 
+    @property
+    def timeline(self) -> Timeline: ...
     def fetch(self, query: Sql) -> pa.Table: ...
     def render(self, query: Sql, pretty: bool = False) -> str: ...
     def interrupt(self) -> None: ...
@@ -31,21 +34,33 @@ class Remote:
     def __init__(self, driver: Driver, layout: Layout) -> None:
         self.driver, self.layout = driver, layout
         self._one_at_a_time = threading.Lock()
-        self._tidy: list[str] = []
-        self._recurring = cache(self.render)  # writing such a statement takes longer than running it
+        self._needless: frozenset[str] = frozenset()
+        self._recurring = cache(self._statement)  # writing such a statement takes longer than running it
 
     def render(self, query: Sql, pretty: bool = False) -> str:
-        return self.driver.dialect.render(bind(query, relations_in(self.layout), self._tidy), pretty)
+        """To be shown, so it leaves out the few persons whose data end on a day of their own."""
+        return self._statement(query, pretty, shown=True)
+
+    def _statement(self, query: Sql, pretty: bool = False, shown: bool = False) -> str:
+        query = query.copy()
+        if reads_timeline(query):
+            extent = self.timeline.extent
+            with_timeline(query, extent.without_persons() if shown else extent, self._needless)
+        return self.driver.dialect.render(bind(query, relations_in(self.layout)), pretty)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        extent = find_extent(self.fetch, date.today())
+        return count_faults(lambda query: self.fetch(with_timeline(query, extent)), extent)
 
     def find_tidy(self) -> None:
-        """Finds whether the data, as they are now, have no person to drop and no period to merge."""
-        self._tidy = []
-        sizes = counts(self.fetch, {name: f"({rows}) AS t" for name, rows in AS_RECORDED.items()})
-        derived = counts(self.fetch, {name: name for name in AS_RECORDED})
-        self._tidy = [name for name, size in derived.items() if size == sizes[name]]
+        """Looks again at what the data cover, and at which steps of the timeline they can do without."""
+        self._needless = frozenset()
+        vars(self).pop("timeline", None)
+        self._needless = self.timeline.needless
 
     def batches(self, query: Sql) -> Iterator[pa.Table]:
-        statement = self._recurring(query) if query.meta.get("recurring") else self.render(query)
+        statement = self._recurring(query) if query.meta.get("recurring") else self._statement(query)
         with self._one_at_a_time, self.driver.guarded():
             yield from self.driver.batches(statement)
 

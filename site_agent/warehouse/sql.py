@@ -124,6 +124,10 @@ def tables_read(query: Sql) -> list[str]:
     return [table.name for table in query.find_all(exp.Table) if not table.db]
 
 
+def replace_table(table: exp.Table, rows: Sql) -> None:
+    table.replace(exp.Subquery(this=rows, alias=exp.TableAlias(this=exp.to_identifier(table.alias_or_name))))
+
+
 def with_relations(query: Sql, relations: Mapping[str, Sql]) -> Sql:
     """Puts those that the query needs before its own CTEs. Each may read only earlier ones."""
     needed, ctes = set(tables_read(query)), list(query.ctes) if isinstance(query, exp.Query) else []

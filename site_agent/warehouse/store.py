@@ -5,6 +5,8 @@ It has the vocabulary, and the patient tables too unless they stay in a warehous
 
 import os
 import threading
+from datetime import date
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -18,6 +20,8 @@ from site_agent.warehouse import STORE_FILE as STORE_FILE
 from site_agent.warehouse.catalog import Catalog, read_catalog
 from site_agent.warehouse.dialects.duck import DUCKDB
 from site_agent.warehouse.drivers import Rows, rows_in
+from site_agent.warehouse.extent import find_extent
+from site_agent.warehouse.observed import Timeline, as_tables, count_faults, reads_timeline
 from site_agent.warehouse.values import quoted
 from specs.errors import InvalidInput
 
@@ -54,10 +58,18 @@ class Store:
             connection.close()
             raise
 
+    @cached_property
+    def timeline(self) -> Timeline:
+        """A store of version 2 has none, and gets one for as long as it is open."""
+        with self._one_at_a_time:
+            return self.catalog.timeline or add_timeline(self._connection, "OR REPLACE TEMP TABLE")
+
     def render(self, query: exp.Expr, pretty: bool = False) -> str:
         return DUCKDB.render(query, pretty)
 
     def fetch(self, query: exp.Expr) -> pa.Table:
+        if not self.catalog.timeline and reads_timeline(query):
+            _ = self.timeline
         with self._one_at_a_time:
             return fetch_from(self._connection, query)
 
@@ -88,6 +100,14 @@ class Store:
 def fetch_from(connection: duckdb.DuckDBPyConnection, query: exp.Expr) -> pa.Table:
     found: pa.Table = connection.sql(DUCKDB.render(query)).to_arrow_table()
     return found
+
+
+def add_timeline(connection: duckdb.DuckDBPyConnection, kind: str = "TABLE") -> Timeline:
+    fetch = partial(fetch_from, connection)
+    extent = find_extent(fetch, date.today())
+    for name, rows in as_tables(extent):
+        connection.execute(f"CREATE {kind} {name} AS {DUCKDB.render(rows)} ORDER BY 1, 2")
+    return count_faults(fetch, extent)
 
 
 def _confine(connection: duckdb.DuckDBPyConnection, store: Path, memory_limit: str | None) -> None:

@@ -78,6 +78,8 @@ class Interpretation:
 
     def _diagnostics(self):
         """Of the whole table, in the first unit in which the study reads it."""
+        for quantity in ("persons", *self.person.faults):
+            self._add("diagnostics", quantity, {})
         for name, events in self.study.events.items():
             if unit := next((unit for unit, read in self._units if any(one is events for one in read)), None):
                 for event in self.chart.source(events):

@@ -20,7 +20,7 @@ def described(analysis, entry, last_followed):
     values = {
         "age": chart.person.age(index),
         "follow_up": closes - opens + 1,
-        "visit_days": len({row["start"] for row in chart.person.tables["visit"]} & set(range(opens, closes + 1))),
+        "visit_days": len({row["start"] for row in chart.person.records["visit"]} & set(range(opens, closes + 1))),
     }
     levels = {name: x if x is None else sum(cut <= x for cut in CONFOUNDER_CUTS[name]) for name, x in values.items()}
     levels["sex"] = chart.person.groups["sex"][1]

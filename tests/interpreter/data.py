@@ -7,7 +7,8 @@ from fractions import Fraction
 from specs.omop import TABLES
 from tests.interpreter import vocabulary as v
 from tests.interpreter.results import FIELDS, RESULTS
-from tests.interpreter.world import Person, date_of, day_of, exact
+from tests.interpreter.timeline import EPOCH, NEVER, NO_DATE, RELEASED, STRAY, settle
+from tests.interpreter.world import Listing, Person, date_of, day_of, exact
 
 # Around a new year, a leap day, and the 1 March that stands in for it a year later.
 DAYS = [day_of("2019-12-21") + n + jitter for n in range(0, 85, 5) for jitter in (0, 0, 1)]
@@ -29,12 +30,45 @@ def concepts_of(table):
     return v.STANDARD.get(TABLES[table].domain or "Condition", v.STANDARD["Procedure"])
 
 
-def population(seed, size):
-    """Persons, and orphans: those with records and no row in `person`."""
+def population(seed, size, tidy=False):
+    """Persons, and orphans: those with records and no row in `person`. A server reads `tidy` ones as recorded."""
     rng = random.Random(seed)
     ids = iter(rng.sample(range(1000, 100_000), 90_000))
     persons = [_person(rng, number, ids) for number in [*range(1, size + 2), 2**62]]
-    return persons[2:], persons[:2]
+    for person in persons[::3] * (not tidy):
+        _spoil(rng, person)
+    orphans, persons = persons[:2], persons[2:]
+    settle(persons)
+    if tidy:
+        needs_mending = {"impossible_birth", "impossible_death", "impossible_observation"}
+        orphans = []
+        persons = [p for p in persons if len(p.tables["observation_period"]) < 2 and not p.faults & needs_mending]
+        settle(persons)
+    return persons, orphans
+
+
+def _spoil(rng, person):
+    """Placeholders, rows that contradict each other, and dates in other columns."""
+    listing, no_date = person.listings[0], (NO_DATE, EPOCH, 1)
+    if rng.random() < 0.4:
+        born = rng.choice((listing.born, (listing.born[0], 7, None), (1980, None, None), (None, None, None)))
+        groups = {key: rng.choice((own, rng.choice(GROUPS[key]))) for key, own in listing.groups.items()}
+        person.listings.append(Listing(born, groups))
+    if rng.random() < 0.4:
+        listing.born = rng.choice([(year, None, None) for year in (0, 1800, 1880, 1900, 2099)] + [(1955, 2, 31)])
+    if rng.random() < 0.5:
+        listing.moment = (rng.choice((1955, 1980, 2002)), rng.choice((2, 12)), 28)
+    for table, rows in person.tables.items():
+        if table == "death" and rng.random() < 0.5:
+            rows.append(_row(rng, table, iter([person.id]), []) | {"start": rng.choice((*no_date, STRAY, NEVER))})
+        for row in rows * (table != "death"):
+            often = 0.4 if table == "observation_period" else 0.08
+            if rng.random() < often:
+                row["start"] = rng.choice((*no_date, STRAY))
+            if TABLES[table].end and rng.random() < often:
+                row["end"] = rng.choice((None, NO_DATE, NEVER, NEVER))
+            if table == "drug" and rng.random() < 0.5:
+                row["stopped"] = rng.choice((NO_DATE, NEVER, *(max(row["start"], DAYS[0]) + n for n in (0, 2, 7, 40))))
 
 
 def _person(rng, number, ids):
@@ -62,7 +96,7 @@ def _person(rng, number, ids):
         born = (None, None, None)
     elif born[1:] == (2, 29):
         born = (born[0] // 4 * 4, 2, 29)
-    return Person(number, born, {key: rng.choice(groups) for key, groups in GROUPS.items()}, tables)
+    return Person(number, [Listing(born, {key: rng.choice(groups) for key, groups in GROUPS.items()})], tables)
 
 
 def _row(rng, table, ids, visits):
@@ -86,16 +120,20 @@ def as_csv(persons, orphans):
     tables = {
         "person": [
             {"person_id": person.id}
-            | dict(zip(("year_of_birth", "month_of_birth", "day_of_birth"), person.born, strict=True))
-            | {f"{key.replace('sex', 'gender')}_concept_id": concept for key, (concept, _) in person.groups.items()}
-            for person in (*persons, persons[0])
+            | dict(zip(("year_of_birth", "month_of_birth", "day_of_birth"), one.born, strict=True))
+            | {"birth_datetime": one.moment and "{}-{:02}-{} 23:30:00".format(*one.moment)}
+            | {f"{key.replace('sex', 'gender')}_concept_id": concept for key, (concept, _) in one.groups.items()}
+            for person in persons
+            for one in person.listings
         ],
+        "cdm_source": [{"cdm_version": "5.4", "source_release_date": date_of(RELEASED)}],
         "provider": [{"provider_id": key, "specialty_concept_id": value} for key, value in SPECIALTIES.items()],
     }
     for name, table in TABLES.items():
         tables[table.cdm_name] = [
             {"person_id": person.id, table.record_id: row["id"], table.start: date_of(row["start"])}
             | ({table.end: row["end"] and date_of(row["end"])} if table.end else {})
+            | ({"verbatim_end_date": row.get("stopped") and date_of(row["stopped"])} if name == "drug" else {})
             | {column: row[field] for field, column in table.columns.items()}
             for person in (*persons, *orphans)
             for row in person.tables[name]

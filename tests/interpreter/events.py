@@ -9,6 +9,7 @@ from specs.structure import source_fields
 from tests.interpreter import vocabulary
 from tests.interpreter.criteria import Anchor, within
 from tests.interpreter.data import SPECIALTIES
+from tests.interpreter.timeline import NEVER
 from tests.interpreter.world import FAR, Event, day_of, in_order, runs, span_of
 
 _VOCABULARIES_USED = {"condition": ("ICD10CM",), "drug": ("NDC",)}
@@ -49,6 +50,7 @@ class Chart:
         found = [event for table in events.table for event in self._records(table, events)]
         found += [event for name in events.sources for event in self.events(name)]
         shared = sorted(source_fields(self.study, events))
+        shared += ["days_taken"] * ("supply" in shared)
         return in_order(replace(event, fields=tuple((name, event.get(name)) for name in shared)) for event in found)
 
     def _build(self, events, period, steps):
@@ -80,13 +82,14 @@ class Chart:
 
     def _records(self, table, events):
         visit_types = {row["id"]: row["concept"] for row in self.person.tables["visit"]}
-        for row in self.person.tables[table]:
+        for row in self.person.records[table]:
             if not events.concepts or any(self._matches(row, table, name) for name in events.concepts):
                 linked = {
                     "specialty": SPECIALTIES.get(row.get("provider")),
                     "visit_type": visit_types.get(row.get("visit")),
                 }
                 fields = tuple((name, (row | linked)[name]) for name in TABLES[table].fields)
+                fields += (("days_taken", _days_taken(row)),)
                 yield Event(row["start"], _end(row, table, events.atlas_ends), row["id"], fields)
 
     def _matches(self, row, table, name):
@@ -134,7 +137,7 @@ class Chart:
 
     def _episodes(self, events, rule):
         if rule.stockpile:
-            supplies = [max(dict(event.fields).get("supply") or 0, 0) or len(event.days) or 1 for event in events]
+            supplies = [dict(event.fields).get("days_taken") or len(event.days) or 1 for event in events]
             events = [replace(e, end=e.start + supply - 1) for e, supply in zip(events, supplies, strict=True)]
         if rule.anywhere:
             return _joined(events, rule, FAR)
@@ -180,4 +183,12 @@ def _end(row, table, atlas_ends):
         if table == "procedure":
             return start + 1
         return end or start + (1 if supply is None else supply)
-    return max(start, end or start + (supply or 0) - 1)
+    return max(start, min(filter(None, (end, _stopped(row))), default=start + (supply or 0) - 1))
+
+
+def _stopped(row):
+    return row["stopped"] if row["start"] <= row.get("stopped", 0) < NEVER else None
+
+
+def _days_taken(row):
+    return min(max(row.get("supply") or 0, 0), (_stopped(row) or FAR) - row["start"] + 1)

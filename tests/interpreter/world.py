@@ -1,7 +1,7 @@
 """The data as the interpreter sees it. A day is its ordinal, and a number is an exact fraction."""
 
 import datetime
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 
 FAR = 10**7  # a day beyond any date, for an open end
@@ -36,16 +36,21 @@ def span_of(period):
 
 
 @dataclass
-class Person:
-    id: int
+class Listing:
+    """A row of `person`."""
+
     born: tuple  # year, month and day, each of which may be missing
     groups: dict  # sex, race and ethnicity: (concept, label)
-    tables: dict = field(default_factory=dict)  # rows as recorded, under the spec's names of tables and fields
+    moment: tuple | None = None  # the year, month and day of `birth_datetime`
 
-    def __post_init__(self):
-        observed = [days(row["start"], row["end"]) for row in self.tables["observation_period"]]
-        self.periods = runs(set().union(*observed))
-        self.death = min((row["start"] for row in self.tables["death"]), default=FAR)
+
+@dataclass
+class Person:
+    """As recorded. `timeline.settle` adds what a study sees."""
+
+    id: int
+    listings: list
+    tables: dict  # under the spec's names of tables and fields
 
     def period_at(self, day):
         return next(((first, last) for first, last in self.periods if first <= day <= last), None)
@@ -54,7 +59,7 @@ class Person:
         (year, month, day_of_month), date = self.born, date_of(day)
         if year is None:
             return None
-        before_birthday = not by_year and (date.month, date.day) < (month or 1, day_of_month or 1)
+        before_birthday = not by_year and (date.month, date.day) < (month, day_of_month)
         age = date.year - year - before_birthday
         return age if age >= 0 or by_year else None
 

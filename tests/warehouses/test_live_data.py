@@ -76,7 +76,7 @@ def test_periods_that_come_to_overlap_are_merged_and_a_repeated_person_counts_on
         INSERT INTO cdm.person VALUES (1, 8507, 1960)"""
     )
     cells = cells_of(site, f"{events}    by: [sex]")
-    assert [cells["count", "members", *sex].persons.low for sex in ([], ["male"], ["female"])] == [2, 1, 1]
+    assert [cells["count", "members", *sex].persons.low for sex in ([], ["unknown"], ["female"])] == [2, 1, 1]
 
 
 @pytest.mark.parametrize(

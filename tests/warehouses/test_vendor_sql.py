@@ -12,10 +12,15 @@ import sqlglot
 from sqlglot import exp
 
 from site_agent.operation.proof import prove
+from site_agent.operation.proof.inline import Inline
 from site_agent.operation.proof.studies import STUDIES
+from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.dialects.snowflake import SNOWFLAKE
 from site_agent.warehouse.dialects.sqlserver import SQLSERVER
+from site_agent.warehouse.extent import find_extent
+from site_agent.warehouse.observed import count_faults
 from site_agent.warehouse.sql import add_days, among, flag, inline_rows, sql
+from site_agent.warehouse.survey import faults_in
 
 # As the vendors document them.
 _MACROS = """
@@ -83,6 +88,19 @@ def test_the_known_answers_survive(dialect, monkeypatch):
         few += ("cooccurrence",)
         monkeypatch.setattr("site_agent.operation.proof.STUDIES", {name: STUDIES[name] for name in few})
     assert [fault for verdict in prove(ReadBack(dialect)) for fault in verdict.faults] == []
+
+
+@both
+def test_the_extent_of_the_data_and_their_faults_are_found(dialect):
+    fetch = Inline(ReadBack(dialect)).fetch
+    extent = find_extent(fetch, datetime.date(2022, 1, 1))
+    assert (extent.first.day, extent.last.day) == (datetime.date(2020, 1, 1), datetime.date(2020, 12, 31))
+    assert extent.last.beyond == {1: datetime.date(2021, 12, 31)}
+    timeline = count_faults(fetch, extent)
+    assert [timeline.persons[one] for one in ("all", "odd_death", "no_start", "no_end", "merged")] == [4, 2, 1, 2, 1]
+    assert faults_in(fetch, timeline, dict.fromkeys(TABLES, 0) | {"drug_exposure": 9})["faulty_rows"] == {
+        "orphan": {"drug_exposure": 1}
+    }
 
 
 @both

@@ -1,6 +1,7 @@
 """A warehouse whose tables are a few rows inside each statement, so that nothing is read there, or created."""
 
 from collections.abc import Sequence
+from datetime import date
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from site_agent.warehouse.binding import bind
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
 from site_agent.warehouse.dialects.duck import DUCKDB
-from site_agent.warehouse.observed import DERIVED
+from site_agent.warehouse.extent import Edge, Extent
+from site_agent.warehouse.observed import DERIVED, OF_PERIODS, OF_PERSONS, Timeline, with_timeline
 from site_agent.warehouse.remote import Warehouse
 from site_agent.warehouse.sql import Sql, column, inline_rows, named, sql
 from site_agent.warehouse.store import Store
@@ -22,7 +24,14 @@ _TEXT = yaml.safe_load(Path(__file__).with_name("rows.yaml").read_text(encoding=
 ROWS = {name: [line.split() for line in text.splitlines()] for name, text in _TEXT.items()}
 
 
+# Person 1 is seen for a year beyond the data's last day.
+_LAST = Edge(day=date(2020, 12, 31), beyond={1: date(2021, 12, 31)})
+_EXTENT = Extent(first=Edge(day=date(2020, 1, 1)), last=_LAST, horizon=_LAST.day, ceiling=date(2022, 1, 1))
+
+
 class Inline:
+    timeline = Timeline(extent=_EXTENT, persons=dict.fromkeys(("all", *OF_PERSONS, *OF_PERIODS), 0))
+
     def __init__(self, warehouse: Warehouse) -> None:
         self.warehouse = warehouse
         self.interrupt, self.close = warehouse.interrupt, warehouse.close
@@ -36,7 +45,7 @@ class Inline:
 
 def _on_rows(query: Sql) -> Sql:
     """No name is left that the warehouse would point at a patient table."""
-    query = bind(query, lambda name, wanted: _relation(name, tuple(wanted)).copy())
+    query = bind(with_timeline(query.copy(), _EXTENT), lambda name, wanted: _relation(name, tuple(wanted)).copy())
     for node in list(query.find_all(exp.Table, exp.CTE)):
         if isinstance(node, exp.CTE) and node.alias in DERIVED:
             node.args["alias"].set("this", exp.to_identifier(f"inline_{node.alias}"))

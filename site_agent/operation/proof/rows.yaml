@@ -1,9 +1,11 @@
 # Four invented persons, nearly all of whose events fall in January 2020. Person 9 is not in `person`.
+# The data cover 2020. Some rows have placeholders, or repeat a person, and the rules for those must make no difference.
 person: |
   person_id gender_concept_id year_of_birth month_of_birth day_of_birth
   1         8532              1960          2              29
   2         8507              1980          -              -
   3         8532              2000          7              1
+  3         0                 1900          -              -
   4         8507              1950          6              15
 
 observation_period: |
@@ -12,12 +14,14 @@ observation_period: |
   1         2020-02-15                    2021-12-31
   2         2020-01-01                    2020-03-31
   2         2020-05-01                    2020-12-31
-  3         2020-01-01                    2020-12-31
-  4         2020-01-01                    2020-01-20
+  3         1900-01-01                    9999-12-31
+  4         2020-01-01                    -
   9         2020-01-01                    2020-12-31
 
 death: |
   person_id death_date
+  2         9999-12-31
+  4         1900-01-01
   4         2020-01-20
 
 # Drug a is concept 10 and its child 11; drug b is 20. Record 2 comes twice.

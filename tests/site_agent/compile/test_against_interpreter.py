@@ -68,12 +68,8 @@ def site_of(request, tmp_path_factory):
 
     @cache
     def site_of(seed, size, policy=EXACT, tidy=False):
-        persons, orphans = data.population(seed, size)
+        persons, orphans = data.population(seed, size, tidy and bool(server))
         tables = data.as_csv(persons, orphans)
-        if tidy and server:  # which a server reads as recorded
-            persons = [one for one in persons if len(one.tables["observation_period"]) < 2]
-            tables = data.as_csv(persons, [])
-            tables["person"] = tables["person"].rpartition("\n")[0]
         opened.append(make_site(tmp_path_factory.mktemp("site"), policy, server, **tables))
         return opened[-1], persons
 

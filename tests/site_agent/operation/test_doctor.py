@@ -39,13 +39,13 @@ def test_unusable_periods_are_reported_by_init_and_doctor(tmp_path):
     export(tmp_path / "cdm", observation_period=PERIOD + periods)
     made = command("site-agent", "init", tmp_path / "north", "--name", "north", "--cdm", tmp_path / "cdm")
     for told in (" ".join(made.stderr.split()), " ".join(check.finding for check in examine(tmp_path / "north", True))):
-        assert "without an end date (2)" in told
-        assert "end before they start (1)" in told
-        assert "usable observation period (29 of 30)" in told
+        assert "no end, or one after the data end (2): it ends with the data, on 2024-03-01" in told
+        assert "or lies outside their life or the data (1): no study counts that period" in told
+        assert "usable observation period (28 of 30)" in told
 
 
 def test_a_site_where_nobody_is_observed_fails(tmp_path):
-    site = site_in(tmp_path, observation_period=PERIOD + "1,2010-01-01,\n")
+    site = site_in(tmp_path, observation_period=PERIOD + "1,2010-01-01,2009-01-01\n")
     assert failures(site) == {"data"}
     assert command("site-agent", "doctor", site, "--quick").returncode == 1
 
@@ -54,8 +54,8 @@ def test_implausible_dates_are_counted(tmp_path):
     (early,) = diagnoses(3, "1900-01-01").values()
     site = site_in(tmp_path, condition_occurrence=early, death="person_id,death_date\n9,1950-01-01\n")
     told = " ".join(check.finding for check in examine(site, quick=True))
-    assert "condition_occurrence dated before birth or in the future (3)" in told
-    assert "died before birth (1)" in told
+    assert "condition_occurrence dated with a placeholder or in the future (3)" in told
+    assert "before birth or after the data end (1): that date is passed over" in told
 
 
 def test_a_store_that_others_can_read_fails(site):

@@ -176,7 +176,7 @@ def test_a_gap_in_the_parts_is_accepted_once_and_another_gap_is_not(site, cdm):
 
 
 def test_an_export_in_which_nobody_is_observed_is_refused(site, cdm):
-    export(cdm, observation_period=PERIOD + "1,2010-01-01,\n")
+    export(cdm, observation_period=PERIOD + "1,2010-01-01,2009-01-01\n")
     with pytest.raises(InvalidInput, match=r"usable observation period \(30 of 30\)"):
         refresh_site(site)
     assert select(site, "SELECT count(*) FROM periods") == [(30,)]

@@ -35,7 +35,7 @@ def test_the_catalog_tells_what_is_there_and_what_is_missing(site):
         catalog = warehouse.catalog
     assert (catalog.rows["condition_occurrence"], catalog.rows["death"], catalog.rows["note"]) == (4, 0, 0)
     assert (catalog.release, catalog.cdm_version, catalog.has_hierarchy) == ("2024-03-01", "5.4", False)
-    assert catalog.orphan_rows == catalog.undated_rows == {"condition_occurrence": 1}
+    assert catalog.faulty_rows["orphan"] == catalog.faulty_rows["undated"] == {"condition_occurrence": 1}
     assert catalog.ignored_files == ("notes.txt",)
     told = " ".join(one.fault for one in findings(catalog))
     for gap in ("No observation_period", "No death table", "No hierarchy", "1 of the 2 concepts"):

@@ -42,6 +42,7 @@ CODED = {
 }  # fmt: skip
 ARROW = {"BIGINT": pa.int64(), "INTEGER": pa.int32(), "DOUBLE": pa.float64(), "DATE": pa.date32()}
 ARROW |= {"VARCHAR": pa.string(), "TIMESTAMP": pa.timestamp("us")}
+TODAY = datetime.date(2026, 1, 1)
 OPTIONAL_ENDS = ("condition_occurrence", "drug_exposure", "device_exposure", "procedure_occurrence")
 
 
@@ -53,9 +54,29 @@ def generate(expressions, persons=100, seed=0):
         sets = {s["id"]: vocabulary.choices(s["expression"]["items"]) for s in expression.get("ConceptSets", ())}
         for _ in range(persons):
             _Person(expression, sets, rows, ids, random).live()
+    _keep_possible(rows)
     return {
         name: _table(name, listed) for name, listed in (dict.fromkeys(TABLES, ()) | rows | vocabulary.tables()).items()
     }
+
+
+def _keep_possible(rows):
+    """Circe takes impossible dates as they are, and a site settles them. The two must agree on all others."""
+    born = {}
+    for person in rows["person"]:
+        person["year_of_birth"] = min(max(person["year_of_birth"], TODAY.year - 120), TODAY.year - 1)
+        born[person["person_id"]] = datetime.date(person["year_of_birth"], person["month_of_birth"] or 1, 1)
+    rows["death"] = [row for row in rows["death"] if born[row["person_id"]] <= row["death_date"] <= TODAY]
+    last = {row["person_id"]: min(row["death_date"] + datetime.timedelta(60), TODAY) for row in rows["death"]}
+    for table, _, dated in (*KINDS.values(), ("observation_period", None, "observation_period")):
+        start, end, kept = f"{dated}_start_date", f"{dated}_end_date", []
+        for row in rows[table]:
+            first, final = born[row["person_id"]], last.get(row["person_id"], TODAY)
+            if table == "observation_period":
+                row[start], row[end] = max(row[start], first), min(row[end], final)
+                final = row[end]
+            kept += [row] * (first <= row[start] <= final)
+        rows[table] = kept
 
 
 def write(tables, folder):
