@@ -19,7 +19,6 @@ hyperlipidemia: {icd9: 272.0-272.4, icd10: E78.0-E78.5}
 hypertriglyceridemia: {icd9: 272.1, icd10: E78.1}
 obesity: {icd9: 278.00 278.01 278.03, icd10: E66 !E66.3}
 morbid_obesity: {icd9: 278.01, icd10: E66.01 E66.2}
-malnutrition: {icd9: 260-263, icd10: E40-E46}
 hypothyroidism: {icd9: 243 244, icd10: E02 E03 E89.0}
 hyperthyroidism: {icd9: 242, icd10: E05}
 hyperparathyroidism: {icd9: 252.0 588.81, icd10: E21.0-E21.3 N25.81}
@@ -66,7 +65,6 @@ myocarditis: {icd9: 422 429.0, icd10: I40 I41 I51.4}
 pericarditis: {icd9: 420 423.1 423.2, icd10: I30 I31.0 I31.1 I32}
 pulmonary_hypertension: {icd9: 416.0 416.8, icd10: I27.0 I27.2}
 peripheral_arterial_disease: {icd9: 440.2-440.4 443.9, icd10: I70.2-I70.7 I70.92 I73.9}
-aortic_aneurysm: {icd9: 441.1-441.9, icd10: I71.1-I71.9}
 aortic_dissection: {icd9: 441.0, icd10: I71.0}
 shock: {icd9: 785.5, icd10: R57 R65.21}
 cardiogenic_shock: {icd9: 785.51, icd10: R57.0}

@@ -40,9 +40,10 @@ def _from_library(name: str, given: ConceptSet) -> ConceptSet:
         near = difflib.get_close_matches(given.library, definitions(), 3)
         mend = f"The nearest are: {', '.join(near)}." if near else "List its concept ids under `include`."
         raise Fault(("concepts", name), f"the library has no definition named '{given.library}'", mend)
+    base, added = known.concepts, {item.id for item in given.include}
     return ConceptSet(
-        name=given.name or known.concepts.name,
-        include=known.concepts.include + given.include,
-        exclude=known.concepts.exclude + given.exclude,
-        codes=known.concepts.codes + given.codes,
+        name=given.name or base.name,
+        include=base.include + given.include,
+        exclude=tuple(item for item in base.exclude if item.id not in added) + given.exclude,
+        codes=given.codes,
     )

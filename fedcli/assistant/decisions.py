@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from specs.library import definitions
+from specs.library import definition_of, definitions
 from specs.model import EVERYONE, Compare, Criterion, EventSet, Facts, Incidence, Prevalence, Risk, Study, Survival
 from specs.model.base import walk
 from specs.model.criteria import Not
@@ -33,10 +33,9 @@ def _concepts(study: Study) -> Iterator[Decision]:
     used = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
     for key, concepts in study.concepts.items():
         known = definitions().get(key)
-        ids = {str(item.id) for item in concepts.include}
-        if key not in used or not known or known.tables != ("condition",) or ids != known.include.keys():
+        if key not in used or not known or known.tables != ("condition",) or definition_of(concepts) is not known:
             continue
-        narrower = [one for one in definitions().values() if one.include.keys() < ids]
+        narrower = [definitions()[part] for part in known.parts]
         options = {one.name: study.replace(concepts=study.concepts | {key: one.concepts}) for one in narrower}
         yield Decision(f"Which concept is meant by {known.name}?", {f"any {known.name}": study} | options, True)
 

@@ -241,7 +241,8 @@ def described(concept: Concept) -> str:
 def _from_library(key: str, domains: Sequence[str]) -> Coding | None:
     one = definitions()[key]
     fits = not domains or not {domain.lower() for domain in domains}.isdisjoint(one.tables)
-    return Coding(one.concepts, one.tables, f"the library's definition {key}", True) if fits else None
+    provenance = f"the library's definition {key}" + (f", which {one.credit}" if one.credit else "")
+    return Coding(one.concepts, one.tables, provenance, True) if fits else None
 
 
 def _preferred(found: list[Concept], text: str) -> list[Concept]:

@@ -24,12 +24,9 @@ def library_keys() -> dict[str, str]:
 
 @cache
 def library_concepts() -> Mapping[int, str]:
-    """The name of each concept that a definition includes or excludes."""
-    return {
-        int(number): name
-        for definition in definitions().values()
-        for number, name in (definition.include | definition.exclude).items()
-    }
+    """The label of each concept that a definition includes or excludes. It is empty for a mere form."""
+    listed = [pair for known in definitions().values() for pair in (known.include | known.exclude).items()]
+    return {int(number): label or "" for number, label in sorted(listed, key=lambda pair: bool(pair[1]))}
 
 
 def other_names(text: str) -> list[str]:

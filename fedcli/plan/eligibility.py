@@ -129,7 +129,7 @@ def _anchored(draft: Draft, test: Test, clause: Clause, line: str) -> Test:
     if kind == "drug" or (kind == "procedure" and clause.verb in ("on", "receiving", "treated with")):
         draft.choose(f"Being on {said(test)} means a record that reaches into the past {CURRENT_USE_DAYS} days.")
         return replace(test, days=(None, 0), ends=(1 - CURRENT_USE_DAYS, None))
-    under_way = clause.verb == "undergoing" or kind == "visit"
+    under_way = clause.verb == "undergoing" or kind == "visit" or test.meaning.key == "pregnancy"
     if under_way or re.search(rf"\bcurrent|{_AT_ANCHOR}", line):
         raise NotUnderstood(f"Could not tell when {said(test)} is current.", "Add a time, such as 'in the past year'.")
     draft.choose(f"One record of {said(test)} counts, however old; add 'in the past year' for recent ones.")

@@ -141,7 +141,8 @@ class Vocabulary:
         close = [name for name in names if f" {name} " in f" {key} "] + difflib.get_close_matches(key, names, 3, 0.75)
         near = difflib.get_close_matches(text, saved_names(), 2, 0.75) + [_defined(names[name]).name for name in close]
         near += [one.name for one in coding.candidates[:4]]
-        listed = "; ".join(list({name.lower(): name for name in reversed(near)}.values())[::-1][:6])
+        spelt = {name.lower(): name for name in reversed(near)}
+        listed = "; ".join(list(dict.fromkeys(spelt[name.lower()] for name in near))[:6])
         why = "neither the library nor the sites' vocabularies have that name"
         if coding.exact and coding.tables and coding.tables[0] not in tables:
             why = f"it is a {coding.tables[0]}, and the words around it ask for a {tables[0]}"

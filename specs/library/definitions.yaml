@@ -1,264 +1,1941 @@
-# Common definitions. Model-written, and not clinically validated: read the codes before you rely on one.
-# Sections are tables. A name is its key, unless given.
-# `include` and `exclude` give OMOP concept ids, each with a label; every one brings its descendants.
-# Commonly coded children are listed too, for sites whose hierarchy is partial. Only unambiguous names are aliases.
+# Common definitions. Model-assembled, and not clinically validated: read the codes before you rely on one.
+# Sections are tables. Concepts are OMOP concept ids, and bring their descendants. The keys of an entry:
+#   name, aliases      Its name is its key, unless given. Only unambiguous names are aliases.
+#   course, sex, slow  `lasting` or `acute`; the one sex in which it occurs; it is there long before it is diagnosed.
+#   phenotypes         The cohorts of the OHDSI Phenotype Library 3.37.0 (Apache-2.0) on whose concept ids it draws.
+#   parts              Narrower definitions that it holds. Their exclusions hold too, unless it lists that concept.
+#   include, exclude   Concepts, each with a lay label.
+#   forms              Commonly coded forms of it, for sites whose hierarchy is partial.
+#   alone              Those of `include` and `exclude` that bring no descendants.
 
 condition:
+  # Diabetes, hormones and metabolism
   diabetes:
     aliases: [diabetes mellitus, diabetic]
-    include: {201820: diabetes, 201826: type 2 diabetes, 201254: type 1 diabetes,
-      4193704: uncomplicated type 2 diabetes, 195771: secondary diabetes, 40482801: uncontrolled type 2 diabetes,
-      40484648: uncontrolled type 1 diabetes}
+    course: lasting
+    phenotypes: [40]
+    parts: [type_2_diabetes, type_1_diabetes]
+    include: {201820: diabetes, 195771: secondary diabetes, 442793: complication of diabetes,
+      443238: poorly controlled diabetes}
+    forms: [321822, 376112, 376114, 376683, 376979, 378743, 443727, 443735, 4009303, 4029420, 4226238]
+    exclude: {4024659: gestational diabetes}
   type_2_diabetes:
     aliases: [type 2 diabetes mellitus, type II diabetes, type II diabetes mellitus, diabetes type 2,
       diabetes mellitus type 2, T2D, T2DM, type 2 diabetic, type two diabetes]
-    include: {201826: type 2 diabetes}
+    course: lasting
+    phenotypes: [288]
+    include: {201826: type 2 diabetes, 443732: complication of type 2 diabetes, 4193704: uncomplicated type 2 diabetes,
+      40482801: uncontrolled type 2 diabetes, 4008576: "diabetes of no stated type, uncomplicated",
+      443730: "diabetes of no stated type, with nerve damage", 443767: "diabetes of no stated type, with eye damage",
+      192279: "diabetes of no stated type, with kidney damage"}
+    forms: [201530, 376065, 443729, 443731, 443733, 443734, 4099651, 4221495, 4226121, 37016354, 37017432, 43530656,
+      43530685, 43531578, 43531616, 45757363, 45757499, 45763582, 45769905, 45770830]
+    alone: [192279, 443730, 443767, 4008576]
   type_1_diabetes:
     aliases: [type 1 diabetes mellitus, type I diabetes, diabetes type 1, diabetes mellitus type 1, T1D, T1DM,
       type 1 diabetic, type one diabetes]
-    include: {201254: type 1 diabetes, 40484648: uncontrolled type 1 diabetes}
-  hypertension:
-    aliases: [high blood pressure, HTN, hypertensive]
-    include: {316866: hypertension, 320128: essential hypertension, 317898: malignant essential hypertension}
+    course: lasting
+    include: {201254: type 1 diabetes, 40484648: uncontrolled type 1 diabetes, 435216: complication of type 1 diabetes}
+    forms: [200687, 201531, 318712, 373999, 377821, 439770, 443592, 4228112]
+  gestational_diabetes:
+    aliases: [gestational diabetes mellitus, GDM]
+    course: acute
+    sex: female
+    include: {4024659: gestational diabetes}
+  diabetic_ketoacidosis:
+    aliases: [DKA]
+    course: acute
+    phenotypes: [992]
+    include: {443727: diabetic ketoacidosis}
+    forms: [439770, 443734, 4009303]
+  diabetic_retinopathy:
+    course: lasting
+    include: {4174977: diabetic retinopathy}
+    forms: [376114, 376683, 378743, 4226121, 43530656, 43530685, 45770830]
+  diabetic_neuropathy:
+    course: lasting
+    include: {4044391: diabetic neuropathy}
+    forms: [376065, 376112, 377821, 443730, 37016354, 37017432]
+  diabetic_kidney_disease:
+    aliases: [diabetic nephropathy]
+    course: lasting
+    include: {192279: diabetic kidney disease}
+    forms: [200687, 443731, 43531578, 45757499, 45769905]
+  prediabetes:
+    aliases: [pre-diabetes]
+    course: lasting
+    include: {4311629: impaired glucose tolerance, 4308509: high fasting glucose}
+  hypoglycemia:
+    aliases: [low blood sugar]
+    course: acute
+    phenotypes: [996]
+    include: {24609: hypoglycemia, 380688: coma from low blood sugar, 4029423: hypoglycemia in diabetes,
+      4096804: hypoglycemia from a drug}
+    forms: [30361, 4228112, 45757363]
+    exclude: {23034: hypoglycemia of the newborn}
   hyperlipidemia:
     aliases: [high cholesterol]
+    course: lasting
+    phenotypes: [558]
+    parts: [hypertriglyceridemia]
     include: {432867: hyperlipidemia, 437827: pure hypercholesterolemia}
+  hypertriglyceridemia:
+    course: lasting
+    include: {4120314: hypertriglyceridemia}
+    forms: [440360]
+  metabolic_syndrome:
+    course: lasting
+    include: {436940: metabolic syndrome}
   obesity:
     aliases: [obese]
-    include: {433736: obesity, 434005: morbid obesity}
-  asthma:
-    aliases: [asthmatic]
-    include: {317009: asthma, 4051466: childhood asthma, 312950: allergic asthma, 257581: asthma attack}
-  copd:
-    name: COPD
-    aliases: [chronic obstructive pulmonary disease, chronic obstructive lung disease]
-    include: {255573: COPD, 257004: COPD flare, 4115044: infective COPD flare, 261325: emphysema,
-      258780: bronchitis with emphysema}
+    course: lasting
+    parts: [morbid_obesity]
+    include: {433736: obesity}
+  morbid_obesity:
+    aliases: [severe obesity]
+    course: lasting
+    include: {434005: morbid obesity}
+  hypothyroidism:
+    aliases: [underactive thyroid]
+    course: lasting
+    include: {140673: hypothyroidism, 138384: acquired hypothyroidism, 137820: hypothyroidism after surgery}
+    forms: [134312, 140062]
+  hyperthyroidism:
+    aliases: [overactive thyroid]
+    course: lasting
+    parts: [graves_disease]
+    include: {4142479: hyperthyroidism}
+    forms: [133727, 135778, 136932, 137519, 139774, 140976]
+  graves_disease:
+    name: Graves' disease
+    course: lasting
+    include: {4232076: Graves' disease}
+    forms: [134618]
+  hashimotos_thyroiditis:
+    name: Hashimoto's thyroiditis
+    aliases: [Hashimoto's disease]
+    course: lasting
+    include: {135215: Hashimoto's thyroiditis}
+  hyperparathyroidism:
+    course: lasting
+    include: {133729: hyperparathyroidism}
+    forms: [133810, 138388]
+  hypoparathyroidism:
+    course: lasting
+    phenotypes: [1220]
+    include: {140362: hypoparathyroidism}
+  adrenal_insufficiency:
+    course: lasting
+    include: {435508: adrenal insufficiency, 443394: Addison's disease}
+  vitamin_d_deficiency:
+    name: vitamin D deficiency
+    course: lasting
+    include: {436070: vitamin D deficiency}
+  hyperkalemia:
+    course: acute
+    phenotypes: [568]
+    include: {434610: hyperkalemia}
+  hypokalemia:
+    course: acute
+    include: {437833: hypokalemia}
+  hyponatremia:
+    course: acute
+    include: {4232311: hyponatremia, 435515: low sodium or osmolality}
+  hypernatremia:
+    course: acute
+    include: {441829: high sodium or osmolality}
+  hypercalcemia:
+    course: acute
+    include: {435511: hypercalcemia}
+  hypocalcemia:
+    course: acute
+    include: {435510: hypocalcemia}
+  hypomagnesemia:
+    course: acute
+    phenotypes: [942]
+    include: {4098604: hypomagnesemia, 438725: "disorder of magnesium, not further described"}
+    alone: [438725]
+  acidosis:
+    course: acute
+    include: {435517: acidosis}
+  dehydration:
+    course: acute
+    include: {435796: dehydration}
+  gout:
+    course: lasting
+    phenotypes: [596, 932]
+    include: {440674: gout, 4096347: gouty joint disease, 74892: gout of a joint, 4285308: chronic gouty arthritis}
+    forms: [4084229, 4128219, 4299408]
+  amyloidosis:
+    course: lasting
+    phenotypes: [556]
+    include: {432595: amyloidosis}
+  hemochromatosis:
+    course: lasting
+    include: {4163735: hemochromatosis}
+  cystic_fibrosis:
+    course: lasting
+    phenotypes: [756]
+    include: {441267: cystic fibrosis}
+    forms: [194325, 254320, 434615]
+  down_syndrome:
+    name: Down syndrome
+    aliases: [Down's syndrome]
+    course: lasting
+    phenotypes: [754]
+    include: {4320803: Down syndrome}
+
+  # Heart and vessels
+  hypertension:
+    aliases: [high blood pressure, HTN, hypertensive]
+    course: lasting
+    phenotypes: [34, 520]
+    include: {316866: hypertension, 320128: essential hypertension, 317898: malignant essential hypertension,
+      42709887: complication of hypertension}
+    forms: [193493, 195556, 201313, 312938, 313502, 314369, 314378, 314958, 317895, 318437, 319034, 319826, 439695,
+      439696, 439697, 442603, 443919, 444101, 4249016, 43021852, 44782429, 44782690, 44782728, 44784439, 44784621]
+    exclude: {4167493: hypertension caused by pregnancy}
+  hypotension:
+    aliases: [low blood pressure]
+    course: acute
+    phenotypes: [890]
+    parts: [orthostatic_hypotension]
+    include: {317002: hypotension}
+    forms: [443447, 4120275]
+  orthostatic_hypotension:
+    aliases: [postural hypotension]
+    course: lasting
+    phenotypes: [526]
+    include: {319041: orthostatic hypotension}
   heart_failure:
     aliases: [cardiac failure, HF]
-    include: {316139: heart failure, 319835: congestive heart failure, 439846: left heart failure,
-      40479192: chronic systolic heart failure, 40481043: acute on chronic diastolic heart failure}
+    course: lasting
+    phenotypes: [1154]
+    parts: [congestive_heart_failure, systolic_heart_failure, diastolic_heart_failure]
+    include: {316139: heart failure, 439846: left heart failure}
+    forms: [444101, 44782728]
   congestive_heart_failure:
     aliases: [CHF]
+    course: lasting
+    parts: [systolic_heart_failure, diastolic_heart_failure]
     include: {319835: congestive heart failure}
+    forms: [314378, 315295, 439696, 4229440]
+  systolic_heart_failure:
+    aliases: [HFrEF, heart failure with reduced ejection fraction]
+    course: lasting
+    include: {443580: systolic heart failure}
+    forms: [40479192, 40480602, 40480603, 44782718, 44782719, 44782733]
+  diastolic_heart_failure:
+    aliases: [HFpEF, heart failure with preserved ejection fraction]
+    course: lasting
+    include: {443587: diastolic heart failure}
+    forms: [40479576, 40481042, 40481043, 44782718, 44782719, 44782733]
+  cardiomyopathy:
+    course: lasting
+    include: {321319: cardiomyopathy}
+    forms: [320746, 4110961, 4163710, 4232495, 40479589]
+  arrhythmia:
+    aliases: [cardiac arrhythmia]
+    course: lasting
+    phenotypes: [78]
+    parts: [atrial_fibrillation, atrial_flutter, supraventricular_tachycardia, ventricular_tachycardia,
+      ventricular_fibrillation, heart_block]
+    include: {44784217: arrhythmia, 316999: conduction disorder}
+    forms: [313792, 316429, 317302, 433225, 441872, 4089462, 4261842]
+    exclude: {321042: cardiac arrest, 4172822: cardiac arrest from heart disease}
+    alone: [321042, 4172822]
   atrial_fibrillation:
     aliases: [AFib, AF]
-    include: {313217: atrial fibrillation, 4154290: paroxysmal atrial fibrillation}
+    course: lasting
+    phenotypes: [1160]
+    include: {313217: atrial fibrillation, 4154290: paroxysmal atrial fibrillation, 4141360: atrial fibrillation}
+    forms: [4064452, 4232697]
+  atrial_flutter:
+    course: lasting
+    include: {314665: atrial flutter}
+    forms: [4065288]
+  supraventricular_tachycardia:
+    aliases: [SVT]
+    course: acute
+    include: {4275423: supraventricular tachycardia}
+    forms: [317893, 4145510]
+    exclude: {313217: atrial fibrillation, 314665: atrial flutter}
+  ventricular_tachycardia:
+    course: acute
+    phenotypes: [404]
+    include: {4103295: ventricular tachycardia}
+    forms: [437579]
+  ventricular_fibrillation:
+    course: acute
+    include: {437894: ventricular fibrillation}
+  heart_block:
+    course: lasting
+    include: {320425: heart block}
+    forms: [313780, 313791, 314059, 314379, 316432, 316998, 320744, 321315, 321587]
+  long_qt_syndrome:
+    name: long QT syndrome
+    course: lasting
+    phenotypes: [224]
+    include: {314664: long QT syndrome}
+  bradycardia:
+    course: acute
+    phenotypes: [646, 918]
+    include: {4169095: bradycardia}
+  cardiac_arrest:
+    course: acute
+    include: {321042: cardiac arrest}
+    forms: [4172822]
+    exclude: {437894: ventricular fibrillation}
+  ischemic_heart_disease:
+    aliases: [IHD]
+    course: lasting
+    phenotypes: [654, 1162]
+    parts: [coronary_artery_disease, myocardial_infarction, angina]
+    include: {4185932: ischemic heart disease, 314666: old myocardial infarction}
+    forms: [315286, 316995, 319844]
   coronary_artery_disease:
     aliases: [CAD, coronary heart disease]
+    course: lasting
+    phenotypes: [522]
     include: {317576: coronary artery disease, 42872402: coronary artery disease of a native artery,
-      40481919: coronary atherosclerosis}
+      40481919: coronary atherosclerosis, 764123: coronary artery disease}
+    forms: [443563, 36712779, 36712982, 36712983, 40482638, 40483189, 43021821]
   myocardial_infarction:
     aliases: [heart attack, MI]
-    include: {4329847: myocardial infarction, 312327: acute myocardial infarction,
-      434376: acute anterior myocardial infarction}
+    course: acute
+    phenotypes: [920]
+    parts: [acute_myocardial_infarction]
+    include: {4329847: myocardial infarction}
     exclude: {314666: old myocardial infarction}
   acute_myocardial_infarction:
     aliases: [acute MI, AMI]
+    course: acute
+    phenotypes: [510]
+    parts: [stemi, nstemi]
     include: {312327: acute myocardial infarction, 434376: anterior acute myocardial infarction}
+    forms: [438170, 438438, 441579]
+  stemi:
+    name: STEMI
+    aliases: [ST-elevation myocardial infarction]
+    course: acute
+    include: {4296653: STEMI, 45766114: another STEMI soon after one}
+  nstemi:
+    name: NSTEMI
+    aliases: [non-ST-elevation myocardial infarction]
+    course: acute
+    include: {4270024: NSTEMI, 444406: subendocardial infarction}
+  acute_coronary_syndrome:
+    aliases: [ACS]
+    course: acute
+    parts: [myocardial_infarction, unstable_angina]
+    include: {4215140: acute coronary syndrome}
+  angina:
+    aliases: [angina pectoris]
+    course: lasting
+    phenotypes: [922]
+    parts: [unstable_angina]
+    include: {321318: angina}
+    forms: [315832, 36712983]
+  unstable_angina:
+    course: acute
+    phenotypes: [262]
+    include: {315296: unstable angina}
+    forms: [36712982]
+  heart_valve_disease:
+    aliases: [valvular heart disease]
+    course: lasting
+    phenotypes: [1172]
+    parts: [aortic_stenosis]
+    include: {4281749: heart valve disease}
+    forms: [314054, 315273, 316993, 319843, 319845, 320416, 4040820, 4111412, 4111565, 4111566, 4195677, 45766207]
+  aortic_stenosis:
+    aliases: [aortic valve stenosis]
+    course: lasting
+    include: {4189343: aortic stenosis}
+    forms: [4152384]
+  endocarditis:
+    course: acute
+    include: {441589: endocarditis}
+    forms: [433415, 4119460]
+  myocarditis:
+    course: acute
+    phenotypes: [518]
+    include: {314383: myocarditis}
+  pericarditis:
+    course: acute
+    phenotypes: [284]
+    include: {4138837: pericarditis}
+    forms: [312543, 314867, 318072, 320116]
+  pulmonary_hypertension:
+    course: lasting
+    phenotypes: [744]
+    parts: [pulmonary_arterial_hypertension]
+    include: {4322024: pulmonary hypertension}
+    forms: [4339214]
+  pulmonary_arterial_hypertension:
+    course: lasting
+    phenotypes: [618]
+    include: {4013643: pulmonary arterial hypertension}
+    forms: [44783618]
+  peripheral_arterial_disease:
+    aliases: [peripheral artery disease]
+    course: lasting
+    phenotypes: [530]
+    include: {3654996: peripheral arterial disease, 317309: blocked arteries of a limb,
+      40484167: hardened arteries of a limb, 442774: claudication,
+      321052: "peripheral vascular disease, not further described"}
+    forms: [37110250, 40483538, 43020432]
+    alone: [321052]
+  aortic_dissection:
+    course: acute
+    include: {320739: aortic dissection}
+    forms: [4256889]
+  raynauds_phenomenon:
+    name: Raynaud's phenomenon
+    aliases: [Raynaud's, Raynaud's disease]
+    course: lasting
+    phenotypes: [780]
+    include: {4143972: Raynaud's phenomenon, 314962: Raynaud's disease}
+  shock:
+    course: acute
+    parts: [cardiogenic_shock, septic_shock]
+    include: {201965: shock}
+    forms: [201214, 4192647]
+  cardiogenic_shock:
+    course: acute
+    phenotypes: [492]
+    include: {198571: cardiogenic shock}
+  syncope:
+    aliases: [fainting]
+    course: acute
+    phenotypes: [954]
+    include: {135360: syncope}
+    forms: [4206148]
+    exclude: {140586: fainting from heat}
+  cerebrovascular_disease:
+    course: lasting
+    phenotypes: [554]
+    parts: [stroke, transient_ischemic_attack, intracranial_hemorrhage]
+    include: {381591: cerebrovascular disease, 434056: late effects of a stroke}
+    forms: [197303, 316437, 372654, 372721, 380747, 437308, 439295, 440426, 443239, 443465, 443609, 4185117, 4288310,
+      4353709, 40479572, 40480002, 40480946, 40481762, 40481842, 40482266, 40484513, 40484522, 43530687, 43530742,
+      43530744, 43531583, 43531622]
   stroke:
     aliases: [cerebrovascular accident, CVA]
-    include: {381316: stroke, 4310996: ischemic stroke, 443454: cerebral infarction,
-      4110192: thrombotic cerebral infarction, 4153352: embolic stroke, 376713: bleeding in the brain,
-      432923: subarachnoid bleeding}
+    course: acute
+    phenotypes: [70, 982, 1422]
+    parts: [ischemic_stroke, hemorrhagic_stroke]
+    include: {381316: stroke}
   ischemic_stroke:
+    course: acute
+    phenotypes: [944]
     include: {4310996: ischemic stroke, 443454: cerebral infarction, 4110192: thrombotic cerebral infarction,
-      4153352: embolic stroke}
+      4153352: embolic stroke, 372924: blocked artery of the brain, 375557: embolism in the brain,
+      441874: thrombosis in the brain}
+    forms: [4043731, 4108356]
+    alone: [372924, 375557, 441874]
+  hemorrhagic_stroke:
+    course: acute
+    phenotypes: [74, 1156]
+    include: {35609033: hemorrhagic stroke, 376713: bleeding in the brain, 432923: subarachnoid bleeding,
+      43530727: spontaneous bleeding in the brain, 4148906: spontaneous subarachnoid bleeding,
+      43530674: spontaneous bleeding in the cerebellum}
+    forms: [4108952, 4111708, 4144154, 42535425]
+    alone: [376713, 432923]
+  intracranial_hemorrhage:
+    course: acute
+    phenotypes: [74, 1156]
+    parts: [hemorrhagic_stroke]
+    include: {439847: intracranial hemorrhage}
+    forms: [436430, 439040]
+    exclude: {4174299: bleeding in a newborn's head}
   transient_ischemic_attack:
     aliases: [TIA]
+    course: acute
+    phenotypes: [534]
     include: {373503: transient ischemic attack}
-  deep_vein_thrombosis:
-    aliases: [DVT, deep venous thrombosis]
-    include: {4133004: deep vein thrombosis, 443537: deep vein thrombosis of the leg,
-      4028057: deep vein thrombosis of the arm, 44782746: acute deep vein thrombosis}
-  pulmonary_embolism:
-    include: {440417: pulmonary embolism, 45768439: acute pulmonary embolism}
   venous_thromboembolism:
     aliases: [VTE]
+    course: acute
+    parts: [deep_vein_thrombosis, pulmonary_embolism]
+  deep_vein_thrombosis:
+    aliases: [DVT, deep venous thrombosis]
+    course: acute
+    phenotypes: [1088, 1152]
     include: {4133004: deep vein thrombosis, 443537: deep vein thrombosis of the leg,
-      44782746: acute deep vein thrombosis, 440417: pulmonary embolism, 45768439: acute pulmonary embolism}
-  chronic_kidney_disease:
-    aliases: [CKD, chronic renal disease]
-    include: {46271022: chronic kidney disease, 443614: stage 1 chronic kidney disease,
-      443601: stage 2 chronic kidney disease, 443597: stage 3 chronic kidney disease,
-      443612: stage 4 chronic kidney disease, 443611: stage 5 chronic kidney disease, 193782: end-stage kidney disease}
-  stage_3_chronic_kidney_disease:
-    aliases: [stage 3 CKD, CKD stage 3, chronic kidney disease stage 3]
-    include: {443597: stage 3 chronic kidney disease}
-  end_stage_kidney_disease:
-    name: end-stage kidney disease
-    aliases: [end-stage renal disease, ESRD, ESKD]
-    include: {193782: end-stage kidney disease}
-  acute_kidney_injury:
-    aliases: [AKI, acute renal failure, acute kidney failure]
-    include: {197320: acute kidney injury}
-  gi_bleed:
-    name: gastrointestinal bleeding
-    aliases: [GI bleeding, GI bleed, gastrointestinal bleed, gastrointestinal hemorrhage, GI hemorrhage]
-    include: {192671: gastrointestinal bleeding, 4291649: upper gastrointestinal bleeding}
-  peptic_ulcer:
-    aliases: [peptic ulcer disease]
-    include: {4027663: peptic ulcer, 4265600: stomach ulcer}
-  gastroesophageal_reflux:
-    aliases: [GERD, GORD, acid reflux, gastroesophageal reflux disease, gastro-oesophageal reflux disease]
-    include: {318800: gastroesophageal reflux, 30437: reflux with esophagitis}
-  crohns_disease:
-    name: Crohn's disease
-    aliases: [Crohn's]
-    include: {201606: Crohn's disease, 195585: Crohn's disease of the small bowel}
-  ulcerative_colitis:
-    include: {81893: ulcerative colitis}
-  inflammatory_bowel_disease:
-    aliases: [IBD]
-    include: {201606: Crohn's disease, 195585: Crohn's disease of the small bowel, 81893: ulcerative colitis}
-  acute_pancreatitis:
-    include: {199074: acute pancreatitis}
-  cirrhosis:
-    aliases: [liver cirrhosis]
-    include: {4064161: cirrhosis, 196463: alcoholic cirrhosis, 194692: non-alcoholic cirrhosis,
-      192675: biliary cirrhosis}
-  dementia:
-    include: {4182210: dementia, 378419: Alzheimer's disease, 443605: vascular dementia, 375791: senile dementia,
-      374888: dementia in another disease, 439276: arteriosclerotic dementia,
-      4043241: early familial Alzheimer's disease}
-  alzheimers_disease:
-    name: Alzheimer's disease
-    aliases: [Alzheimer's]
-    include: {378419: Alzheimer's disease, 4043241: early familial Alzheimer's disease}
-  parkinsons_disease:
-    name: Parkinson's disease
-    aliases: [Parkinson's]
-    include: {381270: Parkinson's disease}
-  multiple_sclerosis:
-    include: {374919: multiple sclerosis}
-  epilepsy:
-    include: {380378: epilepsy, 374924: generalized convulsive epilepsy, 376680: generalized non-convulsive epilepsy,
-      374915: focal epilepsy}
-  migraine:
-    include: {318736: migraine, 381549: migraine with aura, 378735: migraine without aura}
-  depression:
-    aliases: [depressive disorder]
-    include: {440383: depression, 4152280: major depression, 4282096: one episode of major depression,
-      432285: recurrent major depression, 432883: moderate recurrent major depression}
-  major_depression:
-    aliases: [major depressive disorder, MDD]
-    include: {4152280: major depression, 4282096: one episode of major depression, 432285: recurrent major depression,
-      432883: moderate recurrent major depression}
-  anxiety:
-    include: {441542: anxiety, 442077: anxiety disorder, 434613: generalized anxiety disorder}
-  anxiety_disorder:
-    include: {442077: anxiety disorder, 434613: generalized anxiety disorder}
-  schizophrenia:
-    include: {435783: schizophrenia, 436944: chronic paranoid schizophrenia}
-  bipolar_disorder:
-    include: {436665: bipolar disorder}
-  adhd:
-    name: ADHD
-    aliases: [attention deficit hyperactivity disorder]
-    include: {438409: ADHD}
-  insomnia:
-    aliases: [sleeplessness]
-    include: {436962: insomnia}
+      4028057: deep vein thrombosis of the arm, 44782746: acute deep vein thrombosis,
+      4149782: thrombosis in a vein of the leg, 40481089: embolism from a vein of the leg}
+    forms: [440750, 40480555, 44782421, 44782743, 44782747, 44782762]
+    exclude: {36712971: chronic deep vein thrombosis}
+    alone: [4149782]
+  pulmonary_embolism:
+    course: acute
+    phenotypes: [1090]
+    include: {440417: pulmonary embolism, 45768439: acute pulmonary embolism, 36713113: saddle embolus,
+      254662: pulmonary infarction}
+    forms: [35615055, 40479606, 40480461, 43530605]
+    exclude: {435616: amniotic fluid embolism, 442055: air embolism in childbirth}
+  portal_vein_thrombosis:
+    course: acute
+    phenotypes: [246]
+    include: {199837: portal vein thrombosis}
+  varicose_veins:
+    course: lasting
+    include: {318169: varicose veins of the leg}
+    forms: [318784]
+
+  # Lungs and airways
+  asthma:
+    aliases: [asthmatic]
+    course: lasting
+    phenotypes: [334, 1164]
+    include: {317009: asthma, 4051466: childhood asthma, 312950: allergic asthma, 257581: asthma attack}
+    forms: [252658, 256448, 313236, 443801, 40481763, 45768910, 45769438, 45769441, 45769442, 45769443, 45773005]
+  copd:
+    name: COPD
+    aliases: [chronic obstructive pulmonary disease, chronic obstructive lung disease]
+    course: lasting
+    phenotypes: [506, 1192]
+    include: {255573: COPD, 257004: COPD flare, 4115044: infective COPD flare, 261325: emphysema,
+      258780: bronchitis with emphysema, 255841: chronic bronchitis}
+    forms: [259043, 46270376]
+  bronchiectasis:
+    course: lasting
+    include: {256449: bronchiectasis}
+  interstitial_lung_disease:
+    aliases: [ILD]
+    course: lasting
+    phenotypes: [1272]
+    parts: [pulmonary_fibrosis]
+    include: {4119786: interstitial lung disease}
+    forms: [435849, 435853]
+    exclude: {4195694: ARDS, 438791: congestion of the lungs, 258180: Gram-negative pneumonia,
+      4006969: acute disease of the airways}
+  pulmonary_fibrosis:
+    course: lasting
+    include: {4197819: pulmonary fibrosis}
+    forms: [253797]
+  sarcoidosis:
+    course: lasting
+    include: {438688: sarcoidosis}
+  respiratory_failure:
+    course: acute
+    phenotypes: [358]
+    parts: [acute_respiratory_failure]
+    include: {4256228: respiratory failure}
+    forms: [314971, 37395564]
+  acute_respiratory_failure:
+    course: acute
+    phenotypes: [802]
+    include: {319049: acute respiratory failure}
+    forms: [312940, 36716978, 37016114, 46271075]
+  acute_respiratory_distress_syndrome:
+    aliases: [ARDS]
+    course: acute
+    include: {4195694: acute respiratory distress syndrome}
+  pleural_effusion:
+    course: acute
+    include: {254061: pleural effusion}
+    forms: [254390]
+  pneumothorax:
+    course: acute
+    include: {253796: pneumothorax}
+    forms: [255302, 40479583]
   sleep_apnea:
-    include: {313459: sleep apnea, 442588: obstructive sleep apnea}
-  osteoarthritis:
-    include: {80180: osteoarthritis, 4079750: knee osteoarthritis, 4079749: hip osteoarthritis,
-      72993: localized primary osteoarthritis, 80802: localized secondary osteoarthritis, 75036: hand osteoarthritis}
-  knee_osteoarthritis:
-    include: {4079750: knee osteoarthritis}
-  rheumatoid_arthritis:
-    aliases: [RA]
-    include: {80809: rheumatoid arthritis}
-  systemic_lupus_erythematosus:
-    aliases: [SLE]
-    include: {257628: systemic lupus erythematosus}
-  gout:
-    include: {440674: gout, 4096347: gouty joint disease, 74892: gout of a joint, 4285308: chronic gouty arthritis}
-  osteoporosis:
-    include: {80502: osteoporosis, 80824: senile osteoporosis, 81390: idiopathic osteoporosis,
-      77365: disuse osteoporosis}
-  hip_fracture:
-    aliases: [broken hip]
-    include: {4230399: closed hip fracture, 434500: closed fracture of the femoral neck}
-  back_pain:
-    aliases: [backache]
-    include: {134736: back pain, 194133: low back pain}
-  psoriasis:
-    include: {140168: psoriasis}
-  atopic_dermatitis:
-    aliases: [atopic eczema]
-    include: {133834: atopic dermatitis}
-  hypothyroidism:
-    aliases: [underactive thyroid]
-    include: {140673: hypothyroidism, 138384: acquired hypothyroidism, 137820: hypothyroidism after surgery}
+    course: lasting
+    parts: [obstructive_sleep_apnea]
+    include: {313459: sleep apnea}
+    forms: [434172, 439150, 439794, 4044240, 43022069]
+  obstructive_sleep_apnea:
+    aliases: [OSA]
+    course: lasting
+    include: {442588: obstructive sleep apnea}
+  allergic_rhinitis:
+    aliases: [hay fever]
+    course: lasting
+    phenotypes: [508]
+    include: {257007: allergic rhinitis}
+    forms: [256439, 443558, 4048171, 4280726, 40481374, 40486433]
+
+  # Infections
   pneumonia:
-    include: {255848: pneumonia, 257315: bacterial pneumonia, 261326: viral pneumonia, 261324: streptococcal pneumonia}
-  sepsis:
-    include: {132797: sepsis, 196236: septic shock, 40493038: Gram-negative sepsis, 40487059: staphylococcal sepsis}
-  urinary_tract_infection:
-    aliases: [UTI]
-    include: {81902: urinary tract infection, 4116491: E. coli urinary tract infection,
-      4056621: recurrent urinary tract infection}
+    course: acute
+    include: {255848: pneumonia, 257315: bacterial pneumonia, 261326: viral pneumonia, 261324: streptococcal pneumonia,
+      438350: pneumonia}
+    forms: [252548, 252552, 252655, 253790, 254576, 254677, 256723, 257908, 258180, 258333, 259048, 259852, 259992,
+      260430, 261053, 436145, 439857, 440431, 4112820, 4174281, 4299862, 40479642, 40480033, 40481335, 46270027,
+      46274035]
+  aspiration_pneumonia:
+    course: acute
+    include: {252663: inflamed lungs from inhaled food or vomit, 4187218: inflamed lungs from something inhaled}
+    alone: [4187218]
   acute_bronchitis:
+    course: acute
     include: {260139: acute bronchitis}
+  bronchiolitis:
+    course: acute
+    include: {4165112: bronchiolitis}
+    forms: [254058, 260125]
+  upper_respiratory_infection:
+    aliases: [upper respiratory tract infection, URTI]
+    course: acute
+    include: {4181583: upper respiratory infection, 260427: common cold}
+    forms: [28060, 257011, 258453, 4112343, 4294548, 40481087]
   sinusitis:
     aliases: [sinus infection]
+    course: acute
+    phenotypes: [368]
     include: {4283893: sinusitis, 260123: acute sinusitis, 257012: chronic sinusitis, 40481087: viral sinusitis,
       4294548: acute bacterial sinusitis}
+    forms: [134661, 134668, 139841, 141056, 4230641]
+  pharyngitis:
+    course: acute
+    include: {4226263: pharyngitis, 28060: strep throat}
+    forms: [4112343]
+  otitis_media:
+    aliases: [middle ear infection]
+    course: acute
+    phenotypes: [372]
+    include: {372328: otitis media}
+    forms: [372330, 373784, 374948, 375281, 375827, 379028, 381028, 381301, 381592]
   influenza:
     aliases: [flu]
+    course: acute
+    phenotypes: [72]
     include: {4266367: influenza}
+    forms: [256723, 320752]
   covid_19:
     name: COVID-19
     aliases: [COVID, COVID19]
+    course: acute
+    phenotypes: [44]
     include: {37311061: COVID-19}
+  rsv_infection:
+    name: RSV infection
+    aliases: [RSV, respiratory syncytial virus infection]
+    course: acute
+    phenotypes: [580]
+    include: {437222: RSV infection}
+    forms: [254058, 436145]
+  tuberculosis:
+    course: lasting
+    phenotypes: [30]
+    include: {434557: tuberculosis}
+    forms: [73686, 253954, 260315]
+  sepsis:
+    course: acute
+    phenotypes: [1176]
+    parts: [septic_shock]
+    include: {132797: sepsis, 40493038: Gram-negative sepsis, 40487059: staphylococcal sepsis}
+    forms: [37394658, 40486059, 40486631, 40487064, 40489907, 40489908, 40489910, 40489912, 40489979, 40491960,
+      40491961, 40493415]
+  septic_shock:
+    course: acute
+    include: {196236: septic shock}
+  bacteremia:
+    course: acute
+    include: {132736: bacteremia}
+  urinary_tract_infection:
+    aliases: [UTI]
+    course: acute
+    phenotypes: [410, 1186]
+    parts: [pyelonephritis]
+    include: {81902: urinary tract infection, 4116491: E. coli urinary tract infection,
+      4056621: recurrent urinary tract infection, 194081: acute cystitis}
+    forms: [74415, 195588]
+  pyelonephritis:
+    course: acute
+    include: {198199: pyelonephritis}
+    forms: [194685, 196735, 197035, 199872, 201908, 4280571]
+  cellulitis:
+    course: acute
+    include: {435613: cellulitis}
+    forms: [74114, 75337, 78219, 136496, 197950, 759852, 759860, 4066371, 4246395]
+  osteomyelitis:
+    course: acute
+    include: {141663: osteomyelitis}
+    forms: [133002, 133003, 133853, 134137, 134141, 134735, 135350, 137077, 137367, 137648, 140191, 141666, 141944,
+      195901]
+  meningitis:
+    course: acute
+    include: {435785: meningitis}
+    forms: [432310]
+  encephalitis:
+    course: acute
+    phenotypes: [544]
+    include: {378143: encephalitis}
+    forms: [379792]
+  clostridioides_difficile_infection:
+    name: C. difficile infection
+    aliases: [Clostridium difficile infection, C diff]
+    course: acute
+    include: {193688: C. difficile infection}
+    forms: [4307981]
+  mrsa_infection:
+    name: MRSA infection
+    aliases: [MRSA]
+    course: acute
+    phenotypes: [598]
+    include: {440940: MRSA infection}
+    forms: [40491960, 46270027]
+  surgical_site_infection:
+    course: acute
+    phenotypes: [852]
+    include: {4237450: surgical site infection}
+  shingles:
+    aliases: [herpes zoster]
+    course: acute
+    include: {443943: shingles}
+    forms: [138682, 372828, 373412, 376028, 436336, 437489, 438961]
+  candidiasis:
+    course: acute
+    include: {433968: candidiasis}
+    forms: [28974, 29735, 80951, 133414, 260041, 372247, 433415, 438077, 4084966]
   hiv_infection:
     name: HIV infection
     aliases: [HIV]
+    course: lasting
+    phenotypes: [36, 590]
     include: {439727: HIV infection}
+    forms: [432554]
+  hepatitis_a:
+    name: hepatitis A
+    course: acute
+    phenotypes: [1222]
+    include: {4223947: hepatitis A}
+  hepatitis_b:
+    name: hepatitis B
+    aliases: [HBV infection]
+    course: lasting
+    phenotypes: [666]
+    include: {4281232: hepatitis B}
+    forms: [198683, 439674, 439675, 4308946]
+  hepatitis_c:
+    name: hepatitis C
+    aliases: [HCV infection]
+    course: lasting
+    phenotypes: [490]
+    include: {197494: hepatitis C}
+    forms: [192242, 198964, 439672, 763021]
+  cytomegalovirus_infection:
+    aliases: [CMV infection]
+    course: acute
+    include: {440032: cytomegalovirus infection}
+  lyme_disease:
+    name: Lyme disease
+    course: acute
+    include: {440638: Lyme disease}
+  malaria:
+    course: acute
+    include: {438067: malaria}
+  pertussis:
+    aliases: [whooping cough]
+    course: acute
+    include: {257778: pertussis}
+  gonorrhea:
+    course: acute
+    include: {433417: gonorrhea}
+  chlamydia:
+    aliases: [chlamydia infection]
+    course: acute
+    include: {437221: chlamydia, 79732: genital or urinary chlamydia}
+
+  # Kidneys and urinary tract
+  chronic_kidney_disease:
+    aliases: [CKD, chronic renal disease]
+    course: lasting
+    phenotypes: [964]
+    parts: [stage_3_chronic_kidney_disease, stage_4_chronic_kidney_disease, end_stage_kidney_disease]
+    include: {46271022: chronic kidney disease, 443614: stage 1 chronic kidney disease,
+      443601: stage 2 chronic kidney disease, 443611: stage 5 chronic kidney disease}
+    forms: [443961, 43021852, 43531578, 44782429, 44782690, 44784621, 45768812]
+  stage_3_chronic_kidney_disease:
+    aliases: [stage 3 CKD, CKD stage 3, chronic kidney disease stage 3]
+    course: lasting
+    include: {443597: stage 3 chronic kidney disease}
+  stage_4_chronic_kidney_disease:
+    aliases: [stage 4 CKD, CKD stage 4, chronic kidney disease stage 4]
+    course: lasting
+    include: {443612: stage 4 chronic kidney disease}
+  end_stage_kidney_disease:
+    name: end-stage kidney disease
+    aliases: [end-stage renal disease, ESRD, ESKD]
+    course: lasting
+    phenotypes: [484]
+    include: {193782: end-stage kidney disease}
+  acute_kidney_injury:
+    aliases: [AKI, acute renal failure, acute kidney failure]
+    course: acute
+    phenotypes: [362, 898]
+    include: {197320: acute kidney injury, 444044: acute tubular necrosis,
+      432961: papillary necrosis with kidney failure}
+  nephrotic_syndrome:
+    course: lasting
+    include: {195314: nephrotic syndrome}
+    forms: [192364, 194405, 197319]
+  glomerulonephritis:
+    course: lasting
+    include: {4263367: glomerulonephritis}
+    forms: [194405, 196464, 197319, 312358, 433257, 435308, 435320, 442075]
+  lupus_nephritis:
+    course: lasting
+    phenotypes: [668]
+    include: {4285717: lupus nephritis}
+  proteinuria:
+    course: lasting
+    include: {75650: proteinuria, 4168705: albuminuria, 4195061: microalbuminuria}
+    forms: [45757499, 45769905]
+  kidney_stones:
+    aliases: [nephrolithiasis]
+    course: acute
+    phenotypes: [502]
+    include: {201620: kidney stones}
+  hematuria:
+    course: acute
+    phenotypes: [348]
+    include: {437038: hematuria}
+    forms: [75004, 78472, 79864]
+  urinary_retention:
+    course: acute
+    include: {192450: urinary retention}
+  urinary_incontinence:
+    course: lasting
+    phenotypes: [342]
+    include: {197672: urinary incontinence}
+    forms: [193326, 195007, 197378, 443524, 40480232]
+  benign_prostatic_hyperplasia:
+    aliases: [BPH, enlarged prostate]
+    course: lasting
+    sex: male
+    include: {198803: benign prostatic hyperplasia, 197032: overgrowth of the prostate}
+    forms: [201072, 443211, 40481080]
+  prostatitis:
+    course: acute
+    sex: male
+    include: {194997: prostatitis}
+    forms: [193522]
+  erectile_dysfunction:
+    course: lasting
+    sex: male
+    include: {76161: impotence with a physical cause}
+  male_infertility:
+    course: lasting
+    sex: male
+    include: {198197: male infertility}
+
+  # Gut and liver
+  gi_bleed:
+    name: gastrointestinal bleeding
+    aliases: [GI bleeding, GI bleed, gastrointestinal bleed, gastrointestinal hemorrhage, GI hemorrhage]
+    course: acute
+    phenotypes: [482, 888]
+    include: {192671: gastrointestinal bleeding, 4291649: upper gastrointestinal bleeding, 26727: vomiting blood,
+      4103703: black stools, 443530: blood in the stools, 28779: bleeding varices of the esophagus}
+    forms: [193249, 194395, 197018, 197925, 198801, 201885, 433515, 434402, 436148, 437021, 437027, 437323, 443779,
+      4112183, 4232181, 4245614, 4318535]
+  peptic_ulcer:
+    aliases: [peptic ulcer disease]
+    course: lasting
+    include: {4027663: peptic ulcer, 4265600: stomach ulcer, 4198381: duodenal ulcer}
+    forms: [23808, 194680, 195584, 195851, 197018, 198801, 200769, 201885, 433515, 434402, 436148, 437021, 437323,
+      438469, 438795, 443779, 4101104, 4150681, 4173408, 4232181, 4248429]
+  gastroesophageal_reflux:
+    aliases: [GERD, GORD, acid reflux, gastroesophageal reflux disease, gastro-oesophageal reflux disease]
+    course: lasting
+    phenotypes: [1178]
+    include: {318800: gastroesophageal reflux, 30437: reflux with esophagitis, 4144111: gastroesophageal reflux}
+  gastritis:
+    course: acute
+    phenotypes: [500]
+    include: {201340: gastritis}
+    forms: [192667, 193249, 195300, 195306, 199866, 201059]
+  eosinophilic_esophagitis:
+    course: lasting
+    phenotypes: [446]
+    include: {27918: eosinophilic esophagitis}
+  esophageal_varices:
+    course: lasting
+    include: {24966: esophageal varices}
+    forms: [28779, 4109883, 4112183]
+  inflammatory_bowel_disease:
+    aliases: [IBD]
+    course: lasting
+    phenotypes: [1180]
+    parts: [crohns_disease, ulcerative_colitis]
+    include: {4074815: inflammatory bowel disease}
+  crohns_disease:
+    name: Crohn's disease
+    aliases: [Crohn's]
+    course: lasting
+    phenotypes: [198]
+    include: {201606: Crohn's disease, 195585: Crohn's disease of the small bowel,
+      46269889: complication of Crohn's disease}
+  ulcerative_colitis:
+    course: lasting
+    phenotypes: [458, 860]
+    include: {81893: ulcerative colitis, 46273477: complication of ulcerative colitis, 75580: ulcerative proctitis}
+    forms: [77317, 194077, 40482241]
+  irritable_bowel_syndrome:
+    aliases: [IBS]
+    course: lasting
+    include: {75576: irritable bowel syndrome}
+  celiac_disease:
+    course: lasting
+    include: {194992: celiac disease}
+  diverticular_disease:
+    course: lasting
+    parts: [diverticulitis]
+    include: {4266809: diverticular disease}
+    forms: [81611, 193252, 194395, 4164898, 4173243]
+  diverticulitis:
+    course: acute
+    phenotypes: [662]
+    include: {4260535: diverticulitis of the large bowel, 193239: diverticulitis of the small bowel}
+    forms: [77025]
+  appendicitis:
+    course: acute
+    phenotypes: [234]
+    include: {440448: appendicitis}
+    forms: [196149, 441604, 4310400]
+  bowel_obstruction:
+    aliases: [intestinal obstruction]
+    course: acute
+    include: {193518: bowel obstruction}
+    forms: [192357, 192953, 197593, 443788]
+  gastrointestinal_perforation:
+    aliases: [GI perforation]
+    course: acute
+    include: {4202064: gastrointestinal perforation}
+    forms: [193242, 194680, 4150681, 4173408]
+  gastroenteritis:
+    course: acute
+    include: {4101468: gastroenteritis}
+    forms: [443406]
+  constipation:
+    course: acute
+    phenotypes: [450]
+    include: {75860: constipation}
+    forms: [4070750]
+  diarrhea:
+    course: acute
+    phenotypes: [4, 488, 884]
+    include: {196523: diarrhea, 4134607: diarrheal illness}
+    forms: [80141, 4341247]
+  hemorrhoids:
+    course: lasting
+    include: {195562: hemorrhoids}
+    forms: [195294, 201045]
+  gallstones:
+    aliases: [cholelithiasis]
+    course: lasting
+    include: {196456: gallstones, 4145627: stone in the bile tract}
+    forms: [201070, 443792, 444367, 444420]
+  cholecystitis:
+    course: acute
+    include: {192956: cholecystitis}
+    forms: [198809, 201070, 444420]
+  pancreatitis:
+    course: acute
+    parts: [acute_pancreatitis, chronic_pancreatitis]
+    include: {4192640: pancreatitis}
+  acute_pancreatitis:
+    course: acute
+    include: {199074: acute pancreatitis}
+    forms: [4340493]
+  chronic_pancreatitis:
+    course: lasting
+    include: {195596: chronic pancreatitis}
+    forms: [4340964]
+  liver_disease:
+    course: lasting
+    parts: [cirrhosis, liver_failure, fatty_liver_disease, hepatitis_b, hepatitis_c, autoimmune_hepatitis,
+      portal_hypertension]
+    include: {194984: liver disease}
+    forms: [194990, 196029, 196455, 200451, 200763, 201343, 201612, 201901, 4246127, 4291005, 4340383, 46269835]
+  cirrhosis:
+    aliases: [liver cirrhosis]
+    course: lasting
+    phenotypes: [626, 710]
+    include: {4064161: cirrhosis, 196463: alcoholic cirrhosis, 194692: non-alcoholic cirrhosis,
+      192675: biliary cirrhosis}
+    forms: [46269816]
+  liver_failure:
+    aliases: [hepatic failure]
+    course: acute
+    phenotypes: [658, 936]
+    include: {4245975: liver failure, 4029488: hepatic encephalopathy, 377604: hepatic coma, 4337543: dead liver tissue}
+    forms: [4340386]
+    alone: [377604]
+  fatty_liver_disease:
+    aliases: [fatty liver, hepatic steatosis]
+    course: lasting
+    parts: [nonalcoholic_fatty_liver_disease]
+    include: {4059290: fatty liver disease}
+  nonalcoholic_fatty_liver_disease:
+    aliases: [NAFLD, non-alcoholic fatty liver disease, MASLD]
+    course: lasting
+    include: {4026131: nonalcoholic fatty liver disease, 40484532: NASH, 4059290: "fatty liver, not further described",
+      201613: chronic liver disease not from alcohol}
+    alone: [201613, 4059290]
+  autoimmune_hepatitis:
+    course: lasting
+    phenotypes: [230]
+    include: {200762: autoimmune hepatitis}
+  primary_biliary_cholangitis:
+    course: lasting
+    include: {4135822: primary biliary cholangitis}
+  primary_sclerosing_cholangitis:
+    course: lasting
+    phenotypes: [624]
+    include: {4058821: primary sclerosing cholangitis}
+  portal_hypertension:
+    course: lasting
+    include: {192680: portal hypertension}
+  ascites:
+    course: lasting
+    include: {200528: ascites}
+    forms: [192735, 46269816, 46269835]
+
+  # Brain and nerves
+  dementia:
+    course: lasting
+    slow: true
+    phenotypes: [864]
+    parts: [alzheimers_disease, vascular_dementia]
+    include: {4182210: dementia, 375791: senile dementia, 374888: dementia in another disease,
+      380701: Lewy body disease, 4043378: frontotemporal dementia}
+    forms: [376946, 377527, 379784, 380986, 381832, 436092, 43530666]
+  alzheimers_disease:
+    name: Alzheimer's disease
+    aliases: [Alzheimer's]
+    course: lasting
+    slow: true
+    phenotypes: [100]
+    include: {378419: Alzheimer's disease, 4043241: early familial Alzheimer's disease}
+  vascular_dementia:
+    course: lasting
+    slow: true
+    include: {443605: vascular dementia}
+    forms: [376094, 439276, 4100252]
+  mild_cognitive_impairment:
+    aliases: [MCI]
+    course: lasting
+    slow: true
+    include: {439795: mild cognitive impairment, 4297400: mild cognitive disorder}
+  delirium:
+    course: acute
+    include: {373995: delirium}
+    forms: [376094, 376946, 377830, 381832]
+  encephalopathy:
+    course: acute
+    include: {372887: "encephalopathy or brain disorder, not further described", 4029488: hepatic encephalopathy}
+    forms: [312938, 372892, 373764]
+    alone: [372887]
+  parkinsons_disease:
+    name: Parkinson's disease
+    aliases: [Parkinson's]
+    course: lasting
+    slow: true
+    phenotypes: [552]
+    include: {381270: Parkinson's disease}
+  multiple_sclerosis:
+    course: lasting
+    phenotypes: [1026]
+    include: {374919: multiple sclerosis}
+  epilepsy:
+    course: lasting
+    include: {380378: epilepsy, 374924: generalized convulsive epilepsy, 376680: generalized non-convulsive epilepsy,
+      374915: focal epilepsy, 4029498: seizure disorder}
+    forms: [137613, 373748, 374023, 4332304, 40483317, 40483585]
+  seizure:
+    course: acute
+    phenotypes: [254]
+    parts: [epilepsy]
+    include: {377091: seizure}
+    forms: [374168, 444413, 4236312]
+  migraine:
+    course: lasting
+    phenotypes: [524, 856]
+    include: {318736: migraine, 381549: migraine with aura, 378735: migraine without aura}
+    forms: [376394, 377844, 379806, 443615, 443616, 43530652]
+  peripheral_neuropathy:
+    course: lasting
+    phenotypes: [236]
+    include: {4174262: polyneuropathy, 375806: peripheral neuropathy of unknown cause, 4027396: peripheral neuritis,
+      4175154: "disorder of the peripheral nerves, not further described"}
+    forms: [373470, 374032, 376112, 376686, 378140, 378421, 380394, 381551, 37017432]
+    alone: [4175154]
+  guillain_barre_syndrome:
+    name: Guillain-Barre syndrome
+    aliases: [Guillain-Barré syndrome]
+    course: acute
+    phenotypes: [1080]
+    include: {4164770: Guillain-Barre syndrome, 374925: acute infective polyneuritis, 4070552: Miller Fisher syndrome}
+  bells_palsy:
+    name: Bell's palsy
+    aliases: [facial palsy]
+    course: acute
+    phenotypes: [630, 1078]
+    include: {4091559: facial palsy}
+    exclude: {4048018: facial palsy from birth}
+  myasthenia_gravis:
+    course: lasting
+    include: {76685: myasthenia gravis}
+    forms: [4215003]
+  transverse_myelitis:
+    course: acute
+    include: {139803: transverse myelitis, 443904: transverse myelopathy}
+  optic_neuritis:
+    course: acute
+    phenotypes: [238]
+    include: {374954: optic neuritis}
+    forms: [379818, 435269]
+  cerebral_palsy:
+    course: lasting
+    include: {4134120: cerebral palsy}
+    forms: [134031, 375525, 442543]
+  traumatic_brain_injury:
+    aliases: [TBI]
+    course: acute
+    include: {4132546: traumatic brain injury, 4001336: concussion}
+    forms: [375671, 378001]
+  carpal_tunnel_syndrome:
+    course: lasting
+    include: {380094: carpal tunnel syndrome}
+  restless_legs_syndrome:
+    aliases: [restless legs]
+    course: lasting
+    include: {73754: restless legs syndrome}
+  narcolepsy:
+    course: lasting
+    phenotypes: [574]
+    include: {436100: narcolepsy}
+    forms: [437854]
+  insomnia:
+    aliases: [sleeplessness]
+    course: lasting
+    phenotypes: [578]
+    include: {436962: insomnia}
+    forms: [434172, 43021812]
+
+  # Mind and addiction
+  depression:
+    aliases: [depressive disorder]
+    course: lasting
+    phenotypes: [594, 928, 1020]
+    parts: [major_depression, postpartum_depression]
+    include: {440383: depression, 433440: dysthymia}
+    forms: [438727]
+  major_depression:
+    aliases: [major depressive disorder, MDD]
+    course: lasting
+    include: {4152280: major depression, 4282096: one episode of major depression, 432285: recurrent major depression,
+      432883: moderate recurrent major depression}
+    forms: [432284, 433750, 433991, 435220, 438406, 438998, 440075, 4025677, 4283219]
+    exclude: {436665: bipolar disorder}
+  postpartum_depression:
+    aliases: [postnatal depression]
+    course: acute
+    sex: female
+    include: {4239471: postpartum depression}
+  anxiety:
+    course: lasting
+    phenotypes: [602]
+    parts: [anxiety_disorder]
+    include: {441542: anxiety}
+    forms: [4214746]
+  anxiety_disorder:
+    course: lasting
+    parts: [generalized_anxiety_disorder, panic_disorder]
+    include: {442077: anxiety disorder}
+    forms: [381537, 440690, 4219627, 4304010]
+    exclude: {436676: post-traumatic stress disorder}
+  generalized_anxiety_disorder:
+    course: lasting
+    include: {434613: generalized anxiety disorder}
+  panic_disorder:
+    course: lasting
+    include: {436074: panic disorder}
+    forms: [4147466, 4211231]
+  post_traumatic_stress_disorder:
+    name: post-traumatic stress disorder
+    aliases: [PTSD, posttraumatic stress disorder]
+    course: lasting
+    include: {436676: post-traumatic stress disorder}
+  obsessive_compulsive_disorder:
+    name: obsessive-compulsive disorder
+    aliases: [OCD]
+    course: lasting
+    phenotypes: [1348]
+    include: {440374: obsessive-compulsive disorder}
+    exclude: {37110473: compulsions from a drug}
+  psychosis:
+    aliases: [psychotic disorder]
+    course: lasting
+    phenotypes: [572]
+    parts: [schizophrenia, schizoaffective_disorder]
+    include: {436073: psychosis}
+    forms: [375229, 432590]
+  schizophrenia:
+    course: lasting
+    include: {435783: schizophrenia, 436944: chronic paranoid schizophrenia, 433450: schizophrenia}
+    forms: [433734, 433742, 433996, 435219, 435235, 436384, 437243, 440077, 441828, 4008566, 4194671, 4321694]
+  schizoaffective_disorder:
+    course: lasting
+    include: {4286201: schizoaffective disorder}
+    forms: [432597, 432865, 435236]
+  bipolar_disorder:
+    course: lasting
+    phenotypes: [576]
+    include: {436665: bipolar disorder}
+    forms: [372599, 432290, 435226, 437528, 439245, 439253, 439256, 440078, 441834, 441836, 4154283, 4283219]
+  adhd:
+    name: ADHD
+    aliases: [attention deficit hyperactivity disorder]
+    course: lasting
+    phenotypes: [588]
+    include: {438409: ADHD}
+    forms: [440086]
+  autism:
+    aliases: [autism spectrum disorder]
+    course: lasting
+    include: {439776: autism}
+    forms: [439703]
+  intellectual_disability:
+    course: lasting
+    phenotypes: [406]
+    include: {40277917: intellectual disability}
+    forms: [432898, 436682, 436803, 438733]
+  eating_disorder:
+    course: lasting
+    parts: [anorexia_nervosa]
+    include: {439002: eating disorder, 438407: bulimia}
+  anorexia_nervosa:
+    course: lasting
+    phenotypes: [1340]
+    include: {436675: anorexia nervosa}
+    forms: [4300305]
+  personality_disorder:
+    course: lasting
+    include: {441838: personality disorder}
+    forms: [434626, 440080]
+  suicidal_ideation:
+    aliases: [suicidal thoughts]
+    course: acute
+    include: {4273391: suicidal ideation, 4021339: feeling suicidal}
+  substance_use_disorder:
+    course: lasting
+    parts: [alcohol_use_disorder, opioid_use_disorder]
+    include: {4279309: substance abuse, 440069: drug dependence}
+    forms: [432303, 434327, 436954, 440387, 443236, 4145220, 43530681]
+    exclude: {4209423: nicotine dependence, 437264: tobacco dependence}
+  alcohol_use_disorder:
+    aliases: [alcoholism]
+    course: lasting
+    phenotypes: [1360]
+    include: {433753: alcohol abuse, 435243: alcohol dependence, 4218106: alcoholism, 375519: alcohol withdrawal}
+    forms: [377830, 436953, 437257, 439005]
+  opioid_use_disorder:
+    aliases: [OUD]
+    course: lasting
+    phenotypes: [586]
+    include: {438120: opioid dependence, 438130: opioid abuse}
+  smoking:
+    aliases: [smoker, tobacco use]
+    course: lasting
+    phenotypes: [1166]
+    parts: [daily_smoking]
+    include: {4209423: nicotine dependence, 437264: tobacco dependence, 4058137: trying to stop smoking,
+      2101895: "current smoker, as a quality measure", 4298794: smoker}
+    exclude: {3654548: nicotine dependence that has ended, 4103418: tobacco dependence that has ended}
+  former_smoking:
+    aliases: [former smoker, ex-smoker]
+    course: lasting
+    include: {43530634: past use of tobacco, 3654548: nicotine dependence that has ended,
+      4103418: tobacco dependence that has ended, 4310250: ex-smoker, 45765917: former user of tobacco}
+  ever_smoking:
+    aliases: [ever smoker]
+    course: lasting
+    parts: [smoking, former_smoking]
+
+  # Bones, joints and autoimmune disease
+  osteoarthritis:
+    course: lasting
+    phenotypes: [396, 1184]
+    parts: [knee_osteoarthritis, hip_osteoarthritis]
+    include: {80180: osteoarthritis, 72993: localized primary osteoarthritis, 80802: localized secondary osteoarthritis,
+      75036: hand osteoarthritis}
+    forms: [72405, 72990, 73840, 74722, 75617, 76194, 78227, 78505, 79904, 434123, 4035441, 4083695, 4103372, 4219481,
+      40483794]
+  knee_osteoarthritis:
+    course: lasting
+    include: {4079750: knee osteoarthritis}
+  hip_osteoarthritis:
+    course: lasting
+    include: {4079749: hip osteoarthritis}
+  rheumatoid_arthritis:
+    aliases: [RA]
+    course: lasting
+    phenotypes: [196]
+    include: {80809: rheumatoid arthritis, 4035611: seropositive rheumatoid arthritis,
+      4083556: seronegative rheumatoid arthritis}
+    forms: [78230, 81097]
+  juvenile_idiopathic_arthritis:
+    aliases: [JIA, juvenile rheumatoid arthritis]
+    course: lasting
+    phenotypes: [660]
+    include: {4253901: juvenile idiopathic arthritis}
+    forms: [72705, 72714, 75621, 75622]
+  psoriatic_arthritis:
+    course: lasting
+    phenotypes: [748]
+    include: {40319772: psoriatic arthritis, 81931: psoriasis with joint disease}
+  ankylosing_spondylitis:
+    course: lasting
+    include: {437082: ankylosing spondylitis}
+  systemic_lupus_erythematosus:
+    aliases: [SLE]
+    course: lasting
+    parts: [lupus_nephritis]
+    include: {257628: systemic lupus erythematosus}
+  systemic_sclerosis:
+    course: lasting
+    include: {134442: systemic sclerosis}
+    forms: [255304]
+  sjogrens_syndrome:
+    name: Sjogren's syndrome
+    aliases: [Sjögren's syndrome, Sjogren's]
+    course: lasting
+    phenotypes: [504]
+    include: {254443: Sjogren's syndrome}
+  dermatomyositis:
+    course: lasting
+    phenotypes: [454]
+    include: {80182: dermatomyositis}
+  vasculitis:
+    course: lasting
+    phenotypes: [640]
+    parts: [giant_cell_arteritis]
+    include: {4137275: vasculitis, 313223: granulomatosis with polyangiitis, 320749: polyarteritis nodosa}
+    forms: [196431, 314659]
+  giant_cell_arteritis:
+    aliases: [temporal arteritis]
+    course: lasting
+    phenotypes: [670]
+    include: {4290976: giant cell arteritis}
+  antiphospholipid_syndrome:
+    course: lasting
+    phenotypes: [632]
+    include: {4098292: antiphospholipid syndrome}
+  behcets_disease:
+    name: Behcet's disease
+    aliases: [Behçet's disease]
+    course: lasting
+    include: {436642: Behcet's disease}
+  fibromyalgia:
+    course: lasting
+    include: {40405599: fibromyalgia}
+  osteoporosis:
+    course: lasting
+    phenotypes: [456]
+    include: {80502: osteoporosis, 80824: senile osteoporosis, 81390: idiopathic osteoporosis,
+      77365: disuse osteoporosis, 45757320: osteoporosis}
+    forms: [40480160]
+  fracture:
+    aliases: [bone fracture]
+    course: acute
+    phenotypes: [990]
+    parts: [hip_fracture]
+    include: {75053: fracture}
+    forms: [72457, 72459, 72465, 73341, 73571, 73614, 74138, 74777, 75091, 75095, 75932, 75941, 78273, 80852, 81141,
+      316535, 432742, 434493, 434494, 434773, 434782, 435082, 435093, 435367, 435374, 435933, 436252, 436254, 437116,
+      437402, 438887, 439166, 440543, 440853, 440856, 440865, 441142, 441422, 441427, 441974, 4013596, 4048695, 4059173,
+      4066995, 4133610, 4134304, 4142905, 4237458, 4278672, 4307254, 40441585, 40479607, 40480160, 45757306, 45757307]
+  hip_fracture:
+    aliases: [broken hip]
+    course: acute
+    include: {4230399: closed hip fracture, 434500: closed fracture of the femoral neck, 45763653: hip fracture}
+    forms: [136834, 437117, 440556, 4009610]
+  back_pain:
+    aliases: [backache]
+    course: lasting
+    include: {134736: back pain, 194133: low back pain}
+    forms: [312998, 4132891]
+  spinal_stenosis:
+    course: lasting
+    include: {77079: spinal stenosis}
+    forms: [136788, 321661, 436785]
+  rhabdomyolysis:
+    course: acute
+    phenotypes: [218]
+    include: {4345578: rhabdomyolysis, 439142: myoglobin in the urine}
+  ankle_sprain:
+    aliases: [sprained ankle]
+    course: acute
+    include: {81151: ankle sprain}
+
+  # Skin and allergy
+  psoriasis:
+    course: lasting
+    phenotypes: [200]
+    include: {140168: psoriasis}
+    forms: [81931]
+  atopic_dermatitis:
+    aliases: [atopic eczema]
+    course: lasting
+    phenotypes: [466]
+    include: {133834: atopic dermatitis}
+  contact_dermatitis:
+    course: acute
+    phenotypes: [384]
+    include: {134438: contact dermatitis}
+    forms: [136775, 443900, 444375]
+  hidradenitis_suppurativa:
+    aliases: [hidradenitis]
+    course: lasting
+    phenotypes: [564]
+    include: {434119: hidradenitis suppurativa}
+  rosacea:
+    course: lasting
+    include: {136773: rosacea}
+  vitiligo:
+    course: lasting
+    include: {138502: vitiligo}
+  alopecia_areata:
+    course: lasting
+    phenotypes: [480]
+    include: {141933: alopecia areata}
+  urticaria:
+    aliases: [hives]
+    course: acute
+    include: {139900: urticaria}
+    forms: [138501, 139902, 140803]
+  pressure_ulcer:
+    aliases: [pressure sore]
+    course: acute
+    include: {135333: pressure ulcer}
+    forms: [135340, 135893, 137065, 137345, 137945, 200485, 44783163, 44783165]
+  stevens_johnson_syndrome:
+    name: Stevens-Johnson syndrome or toxic epidermal necrolysis
+    course: acute
+    phenotypes: [222]
+    include: {35625857: Stevens-Johnson syndrome or toxic epidermal necrolysis}
+  angioedema:
+    course: acute
+    phenotypes: [220]
+    include: {432791: angioedema}
+  anaphylaxis:
+    course: acute
+    phenotypes: [258]
+    include: {441202: anaphylaxis}
+    forms: [434219]
+  ingrown_nail:
+    aliases: [ingrowing nail]
+    course: acute
+    include: {139099: ingrown nail}
+
+  # Blood
   anemia:
     aliases: [anemic]
-    include: {439777: anemia, 436659: iron deficiency anemia, 443961: anemia of kidney failure,
-      432295: pernicious anemia, 434894: anemia after acute bleeding}
+    course: lasting
+    phenotypes: [592]
+    parts: [iron_deficiency_anemia, hemolytic_anemia, aplastic_anemia]
+    include: {439777: anemia, 443961: anemia of kidney failure, 432295: pernicious anemia,
+      434894: anemia after acute bleeding}
+    forms: [136949, 432282, 434622, 435789, 437247, 438722, 440977, 441258, 4280354, 35624756, 45768812]
+  iron_deficiency_anemia:
+    course: lasting
+    include: {436659: iron deficiency anemia}
+    forms: [432875, 433168]
+  hemolytic_anemia:
+    course: lasting
+    phenotypes: [210]
+    include: {435503: hemolytic anemia}
+    forms: [23988, 28396, 437834, 440979, 441269]
+  aplastic_anemia:
+    course: lasting
+    phenotypes: [720]
+    include: {137829: aplastic anemia}
+    forms: [140681]
+  sickle_cell_disease:
+    aliases: [sickle cell anemia]
+    course: lasting
+    phenotypes: [768]
+    include: {4213628: sickle cell disease}
+    forms: [22281, 26942, 30683, 321263, 443721, 443726]
+    exclude: {25518: sickle cell trait}
+  thalassemia:
+    course: lasting
+    include: {30978: thalassemia}
+    forms: [321263]
+  thrombocytopenia:
+    course: acute
+    parts: [immune_thrombocytopenia]
+    include: {432870: thrombocytopenia}
+    forms: [433749, 440372, 441264, 40321716]
+  immune_thrombocytopenia:
+    aliases: [ITP]
+    course: lasting
+    phenotypes: [216]
+    include: {4103532: immune thrombocytopenia}
+    forms: [4120621]
+  neutropenia:
+    course: acute
+    phenotypes: [214]
+    parts: [febrile_neutropenia]
+    include: {320073: neutropenia, 440689: agranulocytosis, 4119158: illness with neutropenia}
+    forms: [432289, 432589, 434895]
+  febrile_neutropenia:
+    course: acute
+    include: {4250734: febrile neutropenia}
+  pancytopenia:
+    course: acute
+    phenotypes: [560]
+    include: {432881: pancytopenia}
+    forms: [36713112, 42536958]
+  disseminated_intravascular_coagulation:
+    aliases: [DIC]
+    course: acute
+    phenotypes: [248]
+    include: {436093: disseminated intravascular coagulation}
+  chronic_graft_versus_host_disease:
+    name: chronic graft-versus-host disease
+    aliases: [chronic GVHD]
+    course: lasting
+    include: {434314: chronic graft-versus-host disease}
+
+  # Cancer
   cancer:
     aliases: [malignancy]
-    include: {443392: cancer, 4112853: breast cancer, 443388: lung cancer, 4115276: non-small cell lung cancer,
-      4163261: prostate cancer, 200962: primary prostate cancer, 4180790: colon cancer, 197500: primary colon cancer}
+    course: lasting
+    slow: true
+    phenotypes: [608]
+    parts: [breast_cancer, lung_cancer, prostate_cancer, colorectal_cancer, pancreatic_cancer, liver_cancer,
+      stomach_cancer, esophageal_cancer, kidney_cancer, bladder_cancer, ovarian_cancer, cervical_cancer, uterine_cancer,
+      testicular_cancer, thyroid_cancer, brain_cancer, melanoma, hematologic_cancer, metastatic_cancer]
+    include: {443392: cancer}
+    forms: [22839, 26052, 28083, 28356, 31509, 72566, 73720, 75488, 79758, 80045, 133420, 133974, 134579, 135491,
+      135750, 136639, 136915, 139753, 140955, 140967, 193418, 194589, 195197, 195480, 195482, 196048, 196049, 197799,
+      197804, 197806, 197807, 197808, 198104, 198695, 199747, 200054, 201231, 201517, 201801, 253977, 255192, 256633,
+      258084, 258981, 372569, 374874, 376647, 376918, 378081, 378696, 379756, 432262, 432833, 433143, 433704, 433975,
+      434588, 435478, 435493, 435752, 436042, 436045, 436348, 436640, 436919, 436922, 437220, 437498, 438360, 438368,
+      438691, 438977, 438980, 440036, 440044, 440047, 440344, 440655, 441225, 441809, 443564, 4089655, 4090216, 4092211,
+      4092212, 4094721, 4094863, 4095167, 4095437, 4100425, 4114222, 4150793, 4153882, 4162993, 4177112, 4178970,
+      4181482, 4247726, 4247836, 37018875, 40482859, 40486896, 40490929, 40490993, 40493021]
+  metastatic_cancer:
+    aliases: [metastasis, metastases]
+    course: lasting
+    slow: true
+    include: {432851: metastatic cancer}
+    forms: [72266, 78097, 78987, 136354, 140960, 192568, 193144, 196053, 196925, 198371, 198700, 199752, 200959, 201240,
+      253717, 254591, 318096, 320342, 373425, 378087, 434298, 434875, 438701, 439751, 442173, 442174, 442181, 442182,
+      603292, 4147162, 4196262, 4311765, 4312023, 4312802, 4314337, 40492474]
   breast_cancer:
+    course: lasting
+    slow: true
+    phenotypes: [636]
     include: {4112853: breast cancer, 133711: overlapping breast cancer, 135489: male breast cancer}
+    forms: [432845, 4091464, 4091467, 4091469]
+    exclude: {140960: metastasis to a woman's breast, 603292: metastasis to the breast}
   lung_cancer:
-    include: {443388: lung cancer, 4115276: non-small cell lung cancer, 258375: overlapping lung cancer,
-      4094876: lower-lobe lung cancer}
+    course: lasting
+    slow: true
+    phenotypes: [1278]
+    parts: [non_small_cell_lung_cancer, small_cell_lung_cancer]
+    include: {443388: lung cancer, 258375: overlapping lung cancer, 4094876: lower-lobe lung cancer,
+      4311499: "primary cancer of the airways, not further described"}
+    forms: [257503, 4092217, 4157454]
     exclude: {254591: metastasis to the lung}
+    alone: [4311499]
   non_small_cell_lung_cancer:
     name: non-small cell lung cancer
     aliases: [NSCLC]
+    course: lasting
+    slow: true
     include: {4115276: non-small cell lung cancer}
+    forms: [4310703]
+  small_cell_lung_cancer:
+    aliases: [SCLC]
+    course: lasting
+    slow: true
+    include: {4110591: small cell lung cancer}
+    forms: [37395648]
   prostate_cancer:
+    course: lasting
+    sex: male
+    slow: true
+    phenotypes: [400]
     include: {4163261: prostate cancer, 200962: primary prostate cancer}
+    forms: [4196262]
+    exclude: {4314337: metastasis to the prostate}
+  colorectal_cancer:
+    aliases: [bowel cancer]
+    course: lasting
+    slow: true
+    parts: [colon_cancer, rectal_cancer]
+    include: {4180792: cancer where colon meets rectum}
+    forms: [438699]
   colon_cancer:
+    course: lasting
+    slow: true
+    phenotypes: [648]
     include: {4180790: colon cancer, 197500: primary colon cancer, 79740: overlapping colon cancer,
       443381: sigmoid colon cancer, 435754: ascending colon cancer}
-  angioedema:
-    include: {432791: angioedema}
-  anaphylaxis:
-    include: {441202: anaphylaxis}
-  hypoglycemia:
-    aliases: [low blood sugar]
-    include: {24609: hypoglycemia}
-  hyperkalemia:
-    include: {434610: hyperkalemia}
-  ingrown_nail:
-    aliases: [ingrowing nail]
-    include: {139099: ingrown nail}
-  ankle_sprain:
-    aliases: [sprained ankle]
-    include: {81151: ankle sprain}
+    forms: [432257, 436635, 437798, 438979, 441800, 443391]
+    exclude: {4311765: metastasis to the colon}
+  rectal_cancer:
+    course: lasting
+    slow: true
+    include: {443390: rectal cancer}
+    forms: [74582, 438090, 4095430]
+    exclude: {442174: metastasis to the rectum}
+  pancreatic_cancer:
+    course: lasting
+    slow: true
+    include: {4180793: pancreatic cancer}
+    forms: [192261, 199754, 434293, 440649, 4092072, 4094866, 4095436]
+  liver_cancer:
+    course: lasting
+    slow: true
+    include: {201519: liver cancer, 4246127: "cancer in the liver, not further described"}
+    alone: [4246127]
+  stomach_cancer:
+    aliases: [gastric cancer]
+    course: lasting
+    slow: true
+    include: {443387: stomach cancer}
+    forms: [432838, 434292, 437224, 4095320]
+  esophageal_cancer:
+    course: lasting
+    slow: true
+    include: {4181343: esophageal cancer}
+    forms: [25748, 193138, 4089656, 4092060, 4094854, 4094855, 4095316]
+  kidney_cancer:
+    aliases: [renal cancer]
+    course: lasting
+    slow: true
+    phenotypes: [494]
+    include: {198985: kidney cancer}
+  bladder_cancer:
+    course: lasting
+    slow: true
+    phenotypes: [1028]
+    include: {197508: bladder cancer}
+    forms: [73153, 73712, 75756, 77812, 4095755, 4095756]
+    exclude: {4312802: metastasis to the bladder}
+  ovarian_cancer:
+    course: lasting
+    sex: female
+    slow: true
+    phenotypes: [650]
+    include: {4181351: ovarian cancer}
+    forms: [200051]
+    exclude: {199752: metastasis to the ovary}
+  cervical_cancer:
+    course: lasting
+    sex: female
+    slow: true
+    include: {198984: cervical cancer}
+    forms: [4157449]
+  uterine_cancer:
+    course: lasting
+    sex: female
+    slow: true
+    include: {197230: uterine cancer}
+    forms: [194286, 198082]
+    exclude: {198984: cervical cancer}
+  testicular_cancer:
+    course: lasting
+    sex: male
+    slow: true
+    include: {4177115: testicular cancer}
+    forms: [433716, 4092524]
+  thyroid_cancer:
+    course: lasting
+    slow: true
+    include: {4178976: thyroid cancer}
+    forms: [133424]
+  brain_cancer:
+    course: lasting
+    slow: true
+    include: {443588: brain cancer, 40571980: glioblastoma}
+    forms: [432848, 441806, 4091490, 4177232, 4181481]
+    exclude: {378087: metastasis to the brain and spinal cord}
+  melanoma:
+    aliases: [malignant melanoma]
+    course: lasting
+    slow: true
+    include: {4162276: melanoma, 141232: melanoma of the skin}
+    forms: [133419, 133714, 139757, 140048, 438983]
+  basal_cell_carcinoma:
+    course: lasting
+    slow: true
+    include: {4112752: basal cell carcinoma}
+  hematologic_cancer:
+    aliases: [blood cancer, hematologic malignancy, hematological malignancy]
+    course: lasting
+    slow: true
+    parts: [leukemia, lymphoma, multiple_myeloma]
+  leukemia:
+    course: lasting
+    slow: true
+    parts: [acute_myeloid_leukemia, acute_lymphoblastic_leukemia, chronic_lymphocytic_leukemia,
+      chronic_myeloid_leukemia]
+    include: {317510: leukemia}
+    forms: [132850, 132853, 133154, 134596, 134597, 135496, 135499, 135766, 136056, 136656, 136930, 138099, 138708,
+      140057, 140666, 313159, 313430, 315497, 321526, 4121332, 4245460]
+  acute_myeloid_leukemia:
+    aliases: [AML]
+    course: lasting
+    slow: true
+    phenotypes: [476]
+    include: {140352: acute myeloid leukemia}
+    forms: [135762, 135768, 140672]
+  acute_lymphoblastic_leukemia:
+    aliases: [acute lymphocytic leukemia]
+    course: lasting
+    slow: true
+    include: {134305: acute lymphoblastic leukemia}
+    forms: [141816]
+  chronic_lymphocytic_leukemia:
+    aliases: [CLL]
+    course: lasting
+    slow: true
+    phenotypes: [470]
+    include: {138379: chronic lymphocytic leukemia}
+    forms: [133438, 4082311]
+  chronic_myeloid_leukemia:
+    aliases: [CML]
+    course: lasting
+    slow: true
+    include: {134603: chronic myeloid leukemia}
+    forms: [132572]
+  lymphoma:
+    course: lasting
+    slow: true
+    parts: [hodgkin_lymphoma, non_hodgkin_lymphoma]
+    include: {432571: lymphoma}
+    forms: [132841, 192560, 195195, 200343, 200349, 373152, 435753, 438698, 440350, 441521]
+  hodgkin_lymphoma:
+    name: Hodgkin lymphoma
+    aliases: [Hodgkin's disease]
+    course: lasting
+    slow: true
+    include: {4038835: Hodgkin lymphoma}
+    forms: [140663, 316356, 438709, 439282, 440965, 442151, 442158, 4038841, 4038842, 4038843]
+  non_hodgkin_lymphoma:
+    name: non-Hodgkin lymphoma
+    course: lasting
+    slow: true
+    phenotypes: [622]
+    include: {4038838: non-Hodgkin lymphoma}
+    forms: [134879, 135194, 135204, 135764, 135765, 138378, 139759, 193428, 194593, 195760, 196055, 197228, 198374,
+      198702, 198707, 199762, 200659, 200660, 200662, 201810, 201813, 315481, 318697, 320347, 432574, 434592, 434881,
+      435193, 435207, 435492, 436920, 438106, 439265, 439270, 440957, 441235, 441241, 441803, 442128, 442168, 4041799,
+      4041800, 4149840, 40479608, 40481901, 40482893]
+  multiple_myeloma:
+    aliases: [myeloma]
+    course: lasting
+    slow: true
+    include: {437233: multiple myeloma}
+    forms: [436059]
+  myelodysplastic_syndrome:
+    aliases: [MDS]
+    course: lasting
+    slow: true
+    phenotypes: [472]
+    include: {138994: myelodysplastic syndrome}
+    forms: [136949, 136950]
+  myelofibrosis:
+    course: lasting
+    slow: true
+    phenotypes: [464]
+    include: {133169: myelofibrosis}
+    forms: [140064]
+  polycythemia_vera:
+    course: lasting
+    slow: true
+    include: {135214: polycythemia vera}
+
+  # Pregnancy and women's health
+  pregnancy:
+    course: acute
+    sex: female
+    parts: [preeclampsia, gestational_diabetes, ectopic_pregnancy]
+    include: {4299535: pregnancy, 4217975: normal pregnancy, 4188598: high-risk pregnancy, 432969: multiple pregnancy,
+      439658: disorder of pregnancy, 43530950: complication in pregnancy, 444094: finding about a pregnancy}
+    forms: [137613, 440795, 4262136]
+    alone: [444094]
+  preeclampsia:
+    aliases: [pre-eclampsia]
+    course: acute
+    sex: female
+    include: {439393: preeclampsia}
+  eclampsia:
+    course: acute
+    sex: female
+    phenotypes: [610]
+    include: {443700: eclampsia}
+    forms: [137613]
+  gestational_hypertension:
+    course: acute
+    sex: female
+    include: {4167493: gestational hypertension}
+    forms: [439393]
+  ectopic_pregnancy:
+    course: acute
+    sex: female
+    include: {437611: ectopic pregnancy}
+    forms: [199076]
+  miscarriage:
+    aliases: [spontaneous abortion]
+    course: acute
+    sex: female
+    include: {4067106: miscarriage}
+    forms: [4078393, 40318618]
+  stillbirth:
+    course: acute
+    sex: female
+    phenotypes: [606]
+    include: {443213: stillbirth}
+  endometriosis:
+    course: lasting
+    sex: female
+    phenotypes: [714]
+    include: {433527: endometriosis}
+    forms: [200461]
+  uterine_fibroids:
+    aliases: [fibroids]
+    course: lasting
+    sex: female
+    include: {197236: uterine fibroids}
+    forms: [195769]
+  polycystic_ovary_syndrome:
+    aliases: [PCOS]
+    course: lasting
+    sex: female
+    include: {195501: polycystic ovaries}
+  ovarian_cyst:
+    course: acute
+    sex: female
+    include: {197610: ovarian cyst}
+    forms: [193530]
+    exclude: {195501: polycystic ovaries}
+  female_infertility:
+    course: lasting
+    sex: female
+    include: {201909: female infertility}
+  heavy_menstrual_bleeding:
+    aliases: [menorrhagia]
+    course: acute
+    sex: female
+    phenotypes: [300]
+    include: {4302555: heavy menstrual bleeding}
+  pelvic_inflammatory_disease:
+    course: acute
+    sex: female
+    include: {199067: pelvic inflammatory disease}
+    forms: [196468, 4130331]
+    alone: [199067]
+
+  # Eyes, ears and teeth
+  glaucoma:
+    course: lasting
+    include: {437541: glaucoma}
+    forms: [433473, 434928, 435262, 436108, 436110, 436687, 437273, 441005, 441284, 441561, 4104230]
+    exclude: {4102183: suspected glaucoma, 381290: high pressure in the eye}
+  cataract:
+    course: lasting
+    include: {375545: cataract}
+    forms: [372315, 373769, 375256, 376117, 376400, 376973, 376979, 377274, 377285, 377864, 379811, 380101, 381279,
+      381566, 432895, 436976, 438749, 439297, 40482507]
+  macular_degeneration:
+    aliases: [age-related macular degeneration]
+    course: lasting
+    phenotypes: [536]
+    include: {374028: macular degeneration}
+    forms: [372629, 376966]
+  retinal_detachment:
+    course: acute
+    phenotypes: [546]
+    include: {378414: retinal detachment}
+    forms: [376691]
+  uveitis:
+    course: acute
+    phenotypes: [620]
+    include: {4028363: uveitis}
+    forms: [432632, 434029, 434348, 434926, 438422, 438739, 438751, 438961, 439014, 440634, 440716, 441283]
+  conjunctivitis:
+    course: acute
+    include: {379019: conjunctivitis}
+    forms: [376028, 376422, 376707, 380038, 380111, 381292]
+  hearing_loss:
+    course: lasting
+    include: {377889: hearing loss}
+    forms: [374366, 443606, 4110815, 40480431]
+  tinnitus:
+    course: lasting
+    include: {377575: tinnitus}
   dental_caries:
     aliases: [tooth decay]
+    course: lasting
     include: {133228: dental caries}
-  allergic_rhinitis:
-    include: {257007: allergic rhinitis}
+    forms: [441049, 45757231, 45757232, 45757234, 45757235, 45772090]
+  periodontitis:
+    course: lasting
+    include: {141608: periodontitis}
+    forms: [138790, 37395736, 37395737, 37397427, 37397428, 37397429, 45768754, 45768755]
+
+  # Symptoms
+  chronic_pain:
+    course: lasting
+    include: {436096: chronic pain}
+    forms: [201347, 440704, 4132891, 4331953, 40405599, 43530622, 43530652]
+  headache:
+    course: acute
+    include: {378253: headache}
+    forms: [318736, 375527, 377853, 378145, 378735, 443615, 443616, 43530652]
+  chest_pain:
+    course: acute
+    phenotypes: [922]
+    include: {77670: chest pain}
+    forms: [134159]
+    exclude: {321318: angina}
+  abdominal_pain:
+    course: acute
+    phenotypes: [496]
+    include: {200219: abdominal pain}
+    forms: [193322, 194175, 195083, 197381, 197988, 198263, 40481920]
+    exclude: {194696: period pain}
+  dyspnea:
+    aliases: [shortness of breath]
+    course: acute
+    include: {312437: dyspnea}
+  cough:
+    course: acute
+    include: {254761: cough}
+  fever:
+    course: acute
+    phenotypes: [584]
+    include: {437663: fever}
+    forms: [43530637]
+  nausea:
+    course: acute
+    phenotypes: [1000]
+    include: {31967: nausea, 27674: nausea with vomiting}
+  vomiting:
+    course: acute
+    phenotypes: [1006]
+    include: {441408: vomiting, 27674: nausea with vomiting}
+  dysphagia:
+    course: lasting
+    phenotypes: [448]
+    include: {31317: dysphagia}
+    forms: [440530]
+  dizziness:
+    course: acute
+    phenotypes: [244]
+    include: {4223938: dizziness, 4229392: giddiness}
 
 observation:
   daily_smoking:
@@ -270,6 +1947,7 @@ procedure:
     include: {4249893: colonoscopy}
   mammography:
     aliases: [mammogram]
+    sex: female
     include: {4324693: mammography}
   electrocardiogram:
     aliases: [ECG, EKG]
@@ -300,6 +1978,19 @@ procedure:
   appendectomy:
     aliases: [appendicectomy]
     include: {4198190: appendectomy}
+  hysterectomy:
+    sex: female
+    include: {4127886: hysterectomy}
+  cesarean_section:
+    aliases: [C-section, cesarean delivery]
+    sex: female
+    include: {4015701: cesarean section}
+  prostatectomy:
+    sex: male
+    include: {4235738: prostatectomy, 4096783: radical prostatectomy}
+  vasectomy:
+    sex: male
+    include: {4330583: vasectomy}
 
 visit:
   inpatient_visit:
@@ -453,6 +2144,18 @@ drug:
   azithromycin:
     aliases: [Zithromax]
     include: {1734104: azithromycin}
+  influenza_vaccine:
+    aliases: [flu shot, flu vaccine, flu jab, flu vaccination, influenza vaccination]
+    include: {40213154: seasonal influenza vaccine, 46275993: influenza a virus (h1n1) antigen,
+      46275996: influenza a virus (h3n2) antigen, 46275999: influenza b virus antigen}
+    forms: [40164828, 40166605, 40213140, 40213141, 40213142, 40213143, 40213144, 40213145, 40213146, 40213147,
+      40213148, 40213149, 40213150, 40213151, 40213152, 40213153, 40213155, 40213156, 40213157, 40213158, 40213186,
+      40213187, 40213188, 40213189, 40213327, 40225012, 40225028, 42873956, 42873961, 43531944]
+  shingles_vaccine:
+    aliases: [zoster vaccine]
+    include: {706103: recombinant shingles vaccine, 40213260: live shingles vaccine}
+
+  # Diabetes
   insulin:
     include: {35605670: insulin argine, 1531601: "insulin aspart protamine, human", 1567198: "insulin aspart, human",
       35602717: insulin degludec, 1516976: insulin detemir, 1502905: insulin glargine,
@@ -460,69 +2163,244 @@ drug:
       1550023: insulin lispro, 1513876: "insulin lispro protamine, human", 1590165: "insulin, regular, beef-pork",
       1596977: "insulin, regular, human", 1586346: "insulin, regular, pork", 1513843: "lente insulin, beef-pork",
       1513849: "lente insulin, human", 1562586: "lente insulin, pork", 1586369: "ultralente insulin, human"}
-  influenza_vaccine:
-    aliases: [flu shot, flu vaccine, flu jab, flu vaccination, influenza vaccination]
-    include: {40213154: seasonal influenza vaccine, 46275993: influenza a virus (h1n1) antigen,
-      46275996: influenza a virus (h3n2) antigen, 46275999: influenza b virus antigen}
-  shingles_vaccine:
-    aliases: [zoster vaccine]
-    include: {706103: recombinant shingles vaccine, 40213260: live shingles vaccine}
+  sulfonylureas:
+    include: {1530014: acetohexamide, 19033498: carbutamide, 1594973: chlorpropamide, 19001409: glibornuride,
+      19059796: gliclazide, 1597756: glimepiride, 1560171: glipizide, 19097821: gliquidone, 1559684: glyburide,
+      1502809: tolazamide, 1502855: tolbutamide}
+  dpp_4_inhibitors:
+    name: DPP-4 inhibitors
+    aliases: [DPP4 inhibitors, gliptins]
+    include: {43013884: alogliptin, 40239216: linagliptin, 40166035: saxagliptin, 1580747: sitagliptin,
+      19122137: vildagliptin}
+  sglt2_inhibitors:
+    name: SGLT2 inhibitors
+    aliases: [SGLT-2 inhibitors, SGLT2i]
+    phenotypes: [1054]
+    include: {43526465: canagliflozin, 44785829: dapagliflozin, 45774751: empagliflozin, 793293: ertugliflozin}
+  glp_1_receptor_agonists:
+    name: GLP-1 receptor agonists
+    aliases: [GLP-1 agonists, GLP1 agonists, GLP-1 RA]
+    phenotypes: [1038]
+    include: {44816332: albiglutide, 45774435: dulaglutide, 1583722: exenatide, 40170911: liraglutide,
+      44506754: lixisenatide, 793143: semaglutide}
+  thiazolidinediones:
+    aliases: [glitazones]
+    include: {1525215: pioglitazone, 1547504: rosiglitazone, 1515249: troglitazone}
+  meglitinides:
+    aliases: [glinides]
+    include: {1502826: nateglinide, 1516766: repaglinide}
+  alpha_glucosidase_inhibitors:
+    name: alpha-glucosidase inhibitors
+    include: {1529331: acarbose, 1510202: miglitol}
+  glucose_lowering_drugs:
+    name: glucose-lowering drugs
+    aliases: [antidiabetics, antidiabetic drugs, diabetes medications]
+    parts: [metformin, insulin, sulfonylureas, dpp_4_inhibitors, sglt2_inhibitors, glp_1_receptor_agonists,
+      thiazolidinediones, meglitinides, alpha_glucosidase_inhibitors]
+    include: {1517998: pramlintide}
+
+  # Heart and vessels
   statins:
-    include: {1545958: atorvastatin, 1539403: simvastatin, 1510813: rosuvastatin, 1551860: pravastatin,
-      1592085: lovastatin, 1549686: fluvastatin}
+    include: {1545958: atorvastatin, 1549686: fluvastatin, 1592085: lovastatin, 40165636: pitavastatin,
+      1551860: pravastatin, 1510813: rosuvastatin, 1539403: simvastatin}
+  fibrates:
+    include: {19022956: bezafibrate, 19050375: ciprofibrate, 1598658: clofibrate, 1551803: fenofibrate,
+      1558242: gemfibrozil}
+  bile_acid_sequestrants:
+    include: {19095309: cholestyramine resin, 1518148: colesevelam, 1501617: colestipol}
+  pcsk9_inhibitors:
+    name: PCSK9 inhibitors
+    include: {46275447: alirocumab, 46287466: evolocumab, 1758562: inclisiran}
+  lipid_lowering_drugs:
+    name: lipid-lowering drugs
+    aliases: [lipid-lowering therapy]
+    parts: [statins, fibrates, bile_acid_sequestrants, pcsk9_inhibitors]
+    include: {1526475: ezetimibe, 1560305: omega-3 acid ethyl esters (usp), 19051463: probucol}
   ace_inhibitors:
     name: ACE inhibitors
     aliases: [ACEi, angiotensin-converting enzyme inhibitors]
-    include: {1335471: benazepril, 1340128: captopril, 1341927: enalapril, 1363749: fosinopril, 1308216: lisinopril,
-      1310756: moexipril, 1373225: perindopril, 1331235: quinapril, 1334456: ramipril, 1342439: trandolapril}
+    include: {1335471: benazepril, 1340128: captopril, 19050216: cilazapril, 1341927: enalapril, 1342001: enalaprilat,
+      1363749: fosinopril, 1308216: lisinopril, 1310756: moexipril, 1373225: perindopril, 1331235: quinapril,
+      1334456: ramipril, 1342439: trandolapril}
   angiotensin_receptor_blockers:
     aliases: [ARB, ARBs]
     include: {40235485: azilsartan, 1351557: candesartan, 1346686: eprosartan, 1347384: irbesartan, 1367500: losartan,
       40226742: olmesartan, 1317640: telmisartan, 1308842: valsartan}
   beta_blockers:
+    phenotypes: [1036]
     include: {1319998: acebutolol, 1314002: atenolol, 1322081: betaxolol, 1338005: bisoprolol, 1346823: carvedilol,
-      19063575: esmolol, 1386957: labetalol, 1307046: metoprolol, 1313200: nadolol, 1314577: nebivolol,
-      1327978: penbutolol, 1345858: pindolol, 1353766: propranolol, 1370109: sotalol}
+      19049145: celiprolol, 19063575: esmolol, 1386957: labetalol, 1307046: metoprolol, 1313200: nadolol,
+      1314577: nebivolol, 1327978: penbutolol, 1345858: pindolol, 1353766: propranolol, 1370109: sotalol}
+  dihydropyridines:
+    aliases: [dihydropyridine calcium channel blockers]
+    phenotypes: [1048]
+    include: {1332418: amlodipine, 19089969: clevidipine, 1353776: felodipine, 1326012: isradipine,
+      19004539: lacidipine, 19015802: lercanidipine, 1318137: nicardipine, 1318853: nifedipine, 1319133: nimodipine,
+      1319880: nisoldipine}
   calcium_channel_blockers:
     aliases: [CCB]
-    include: {1332418: amlodipine, 19089969: clevidipine, 1328165: diltiazem, 1353776: felodipine, 1326012: isradipine,
-      1318137: nicardipine, 1318853: nifedipine, 1319133: nimodipine, 1319880: nisoldipine, 1307863: verapamil}
+    parts: [dihydropyridines]
+    include: {1319751: bepridil, 1328165: diltiazem, 1345141: mibefradil, 1307863: verapamil}
   thiazides:
     aliases: [thiazide diuretics]
-    include: {974166: hydrochlorothiazide, 992590: chlorothiazide, 1395058: chlorthalidone, 978555: indapamide,
-      907013: metolazone, 1316354: bendroflumethiazide, 905273: methyclothiazide}
+    include: {1316354: bendroflumethiazide, 19036731: benzthiazide, 992590: chlorothiazide, 1395058: chlorthalidone,
+      19082886: cyclothiazide, 974166: hydrochlorothiazide, 1376289: hydroflumethiazide, 978555: indapamide,
+      905273: methyclothiazide, 907013: metolazone, 948787: polythiazide, 19081320: quinethazone,
+      904639: trichlormethiazide}
   loop_diuretics:
-    include: {956874: furosemide, 932745: bumetanide, 942350: torsemide}
+    include: {932745: bumetanide, 987406: ethacrynate, 956874: furosemide, 942350: torsemide}
+  mineralocorticoid_receptor_antagonists:
+    aliases: [aldosterone antagonists]
+    include: {1309799: eplerenone, 1537451: finerenone, 970250: spironolactone}
+  potassium_sparing_diuretics:
+    name: potassium-sparing diuretics
+    parts: [mineralocorticoid_receptor_antagonists]
+    include: {991382: amiloride, 904542: triamterene}
+  diuretics:
+    parts: [thiazides, loop_diuretics, potassium_sparing_diuretics]
+  alpha_blockers:
+    include: {930021: alfuzosin, 1363053: doxazosin, 19078808: indoramin, 1350489: prazosin, 19012925: silodosin,
+      924566: tamsulosin, 1341238: terazosin}
+  antihypertensives:
+    aliases: [antihypertensive drugs, antihypertensive medications, blood pressure medications]
+    parts: [ace_inhibitors, angiotensin_receptor_blockers, beta_blockers, calcium_channel_blockers, diuretics]
+    include: {1317967: aliskiren, 1398937: clonidine, 1363053: doxazosin, 1366237: guanabenz, 1400959: guanadrel,
+      1366279: guanethidine, 1373928: hydralazine, 1305447: methyldopa, 19011021: moxonidine, 1350489: prazosin,
+      1362225: reserpine, 1341238: terazosin}
+  antiarrhythmics:
+    aliases: [antiarrhythmic drugs]
+    include: {19105879: ajmaline, 1309944: amiodarone, 19038998: bretylium, 1335606: disopyramide, 1362979: dofetilide,
+      40163615: dronedarone, 1354860: flecainide, 19050087: ibutilide, 1307542: mexiletine, 1351461: procainamide,
+      1353256: propafenone, 1360421: quinidine, 1370109: sotalol, 1351447: tocainide}
+  nitrates:
+    include: {19045644: erythrityl tetranitrate, 1383815: isosorbide, 1383925: isosorbide dinitrate,
+      1361711: nitroglycerin}
+  vitamin_k_antagonists:
+    name: vitamin K antagonists
+    aliases: [VKA]
+    include: {19024063: acenocoumarol, 1332661: anisindione, 1325124: dicumarol, 19033934: phenindione,
+      19035344: phenprocoumon, 1310149: warfarin}
   direct_oral_anticoagulants:
     aliases: [DOAC, NOAC]
-    include: {43013024: apixaban, 40241331: rivaroxaban, 40228152: dabigatran etexilate, 45892847: edoxaban}
+    include: {43013024: apixaban, 45775372: dabigatran, 40228152: dabigatran etexilate, 45892847: edoxaban,
+      40241331: rivaroxaban}
   oral_anticoagulants:
-    include: {1310149: warfarin, 43013024: apixaban, 40241331: rivaroxaban, 40228152: dabigatran etexilate,
-      45892847: edoxaban}
+    parts: [vitamin_k_antagonists, direct_oral_anticoagulants]
+  low_molecular_weight_heparins:
+    name: low-molecular-weight heparins
+    aliases: [LMWH]
+    include: {1301065: dalteparin, 1301025: enoxaparin, 1308473: tinzaparin}
   anticoagulants:
-    include: {1310149: warfarin, 43013024: apixaban, 40241331: rivaroxaban, 40228152: dabigatran etexilate,
-      45892847: edoxaban, 1367571: heparin, 1301025: enoxaparin, 1301065: dalteparin, 1308473: tinzaparin,
-      1315865: fondaparinux, 19084670: bivalirudin}
+    parts: [oral_anticoagulants, low_molecular_weight_heparins]
+    include: {1322207: argatroban, 19084670: bivalirudin, 19026343: danaparoid, 1315865: fondaparinux, 1367571: heparin,
+      19092139: lepirudin}
+  p2y12_inhibitors:
+    name: P2Y12 inhibitors
+    include: {46275677: cangrelor, 1322184: clopidogrel, 40163718: prasugrel, 40241186: ticagrelor,
+      1302398: ticlopidine}
   antiplatelets:
     aliases: [antiplatelet agents]
-    include: {1112807: aspirin, 1322184: clopidogrel, 40163718: prasugrel, 40241186: ticagrelor, 1302398: ticlopidine,
-      1331270: dipyridamole, 1350310: cilostazol}
+    parts: [p2y12_inhibitors]
+    include: {19047423: abciximab, 1112807: aspirin, 1350310: cilostazol, 1331270: dipyridamole, 1322199: eptifibatide,
+      19017067: tirofiban}
+  thrombolytics:
+    aliases: [fibrinolytics]
+    include: {1347450: alteplase, 19098548: tenecteplase, 1307515: urokinase}
+  endothelin_receptor_antagonists:
+    phenotypes: [762]
+    include: {1337068: ambrisentan, 1321636: bosentan, 44507580: macitentan}
+  pde5_inhibitors:
+    name: PDE5 inhibitors
+    aliases: [PDE-5 inhibitors]
+    include: {1316262: sildenafil, 1336926: tadalafil, 1311276: vardenafil}
+
+  # Pain, inflammation and immunity
+  cox_2_inhibitors:
+    name: COX-2 inhibitors
+    aliases: [coxibs]
+    include: {1118084: celecoxib, 19011355: etoricoxib, 19003570: parecoxib, 1189754: rofecoxib, 1103374: valdecoxib}
   nsaids:
     name: NSAIDs
     aliases: [nonsteroidal anti-inflammatory drugs, non-steroidal anti-inflammatory drugs]
-    include: {1118084: celecoxib, 1124300: diclofenac, 1126128: diflunisal, 1195492: etodolac, 1153928: fenoprofen,
+    parts: [cox_2_inhibitors]
+    include: {19029393: aceclofenac, 1124300: diclofenac, 1126128: diflunisal, 1195492: etodolac, 1153928: fenoprofen,
       1156378: flurbiprofen, 1177480: ibuprofen, 1178663: indomethacin, 1185922: ketoprofen, 1136980: ketorolac,
       1180182: meclofenamate, 1150345: meloxicam, 1113648: nabumetone, 1115008: naproxen, 1118045: oxaprozin,
-      1146810: piroxicam, 1189754: rofecoxib, 1236607: sulindac, 1102917: tolmetin, 1103374: valdecoxib}
+      1135710: phenylbutazone, 1146810: piroxicam, 1137460: salsalate, 1236607: sulindac, 19100755: tiaprofenic acid,
+      1102917: tolmetin}
   opioids:
-    include: {19059528: alfentanil, 1133201: buprenorphine, 1133732: butorphanol, 1201620: codeine, 1154029: fentanyl,
-      1174888: hydrocodone, 1126658: hydromorphone, 1189766: levorphanol, 1102527: meperidine, 1103640: methadone,
-      1110410: morphine, 1114122: nalbuphine, 1124957: oxycodone, 1125765: oxymorphone, 1130585: pentazocine,
-      1153664: propoxyphene, 19016749: remifentanil, 19078219: sufentanil, 19026459: tapentadol, 1103314: tramadol}
-  proton_pump_inhibitors:
-    aliases: [PPI]
-    include: {923645: omeprazole, 904453: esomeprazole, 929887: lansoprazole, 19039926: dexlansoprazole,
-      948078: pantoprazole, 911735: rabeprazole}
+    include: {19059528: alfentanil, 1133201: buprenorphine, 1133732: butorphanol, 1201620: codeine, 19088393: dezocine,
+      1189596: dihydrocodeine, 1154029: fentanyl, 19022417: heroin, 1174888: hydrocodone, 1126658: hydromorphone,
+      1189766: levorphanol, 1102527: meperidine, 19003010: meptazinol, 1103640: methadone, 1110410: morphine,
+      1114122: nalbuphine, 923829: opium, 1124957: oxycodone, 1125765: oxymorphone, 19129648: papaveretum,
+      1130585: pentazocine, 1153664: propoxyphene, 19016749: remifentanil, 19078219: sufentanil, 19026459: tapentadol,
+      1103314: tramadol}
+  triptans:
+    include: {1103552: almotriptan, 1189697: eletriptan, 1189458: frovatriptan, 1118117: naratriptan,
+      1154077: rizatriptan, 1140643: sumatriptan, 1116031: zolmitriptan}
+  cgrp_antagonists:
+    name: CGRP antagonists
+    aliases: [CGRP inhibitors]
+    include: {701982: atogepant, 37499031: eptinezumab, 1510467: erenumab, 35200577: fremanezumab,
+      35200800: galcanezumab, 37498993: rimegepant, 37498244: ubrogepant}
+  muscle_relaxants:
+    include: {715233: baclofen, 749910: carisoprodol, 795113: chlorzoxazone, 778711: cyclobenzaprine,
+      711714: dantrolene, 780369: metaxalone, 704943: methocarbamol, 724394: orphenadrine, 778474: tizanidine}
+  urate_lowering_drugs:
+    name: urate-lowering drugs
+    aliases: [urate-lowering therapy]
+    include: {1167322: allopurinol, 19016754: benzbromarone, 19017742: febuxostat, 1151422: probenecid,
+      1236493: sulfinpyrazone}
+  corticosteroids:
+    aliases: [glucocorticoids]
+    include: {930747: amcinonide, 1115572: beclomethasone, 920458: betamethasone, 939259: budesonide,
+      902938: ciclesonide, 998415: clobetasol, 19005129: clobetasone, 950882: clocortolone, 19050907: cloprednol,
+      1507705: cortisone, 19061907: cortivazol, 19086888: deflazacort, 917205: desonide, 917336: desoximetasone,
+      1518254: dexamethasone, 960988: diflorasone, 19026096: diflucortolone, 19089579: difluprednate,
+      1555120: fludrocortisone, 1196514: flunisolide, 996541: fluocinolone, 955252: fluocinonide,
+      19055344: fluocortolone, 955583: fluorometholone, 956266: flurandrenolide, 1149380: fluticasone,
+      966468: halcinonide, 949759: halobetasol, 975125: hydrocortisone, 967562: loteprednol etabonate,
+      19009116: meprednisone, 1506270: methylprednisolone, 905233: mometasone, 19027186: paramethasone,
+      928110: prednicarbate, 1550557: prednisolone, 1551099: prednisone, 19011127: prednylidene, 977421: rimexolone,
+      903963: triamcinolone}
+  conventional_dmards:
+    name: conventional DMARDs
+    aliases: [csDMARDs]
+    include: {1114771: auranofin, 1777087: hydroxychloroquine, 1101898: leflunomide, 1305058: methotrexate,
+      964339: sulfasalazine}
+  tnf_inhibitors:
+    name: TNF inhibitors
+    aliases: [anti-TNF]
+    phenotypes: [1040]
+    include: {1119119: adalimumab, 912263: certolizumab pegol, 1151789: etanercept, 19041065: golimumab,
+      937368: infliximab}
+  jak_inhibitors:
+    name: JAK inhibitors
+    aliases: [Janus kinase inhibitors]
+    include: {1510627: baricitinib, 1361614: fedratinib, 35891916: filgotinib, 746600: momelotinib,
+      40244464: ruxolitinib, 42904205: tofacitinib, 1361580: upadacitinib}
+  il_6_inhibitors:
+    name: IL-6 inhibitors
+    include: {1594587: sarilumab, 44818461: siltuximab, 40171288: tocilizumab}
+  il_17_inhibitors:
+    name: IL-17 inhibitors
+    include: {1592513: brodalumab, 35603563: ixekizumab, 45892883: secukinumab}
+  il_23_inhibitors:
+    name: IL-23 inhibitors
+    phenotypes: [760]
+    include: {1593700: guselkumab, 746977: mirikizumab, 1511348: risankizumab, 35200139: tildrakizumab}
+  anti_cd20_antibodies:
+    name: anti-CD20 antibodies
+    include: {44507676: obinutuzumab, 1593457: ocrelizumab, 40167582: ofatumumab, 1314273: rituximab}
+  thiopurines:
+    include: {19014878: azathioprine, 1436650: mercaptopurine}
+  aminosalicylates:
+    include: {934262: balsalazide, 968426: mesalamine, 916282: olsalazine, 964339: sulfasalazine}
+  bisphosphonates:
+    include: {1557272: alendronate, 19024249: clodronic acid, 1552929: etidronate, 1512480: ibandronate,
+      1511646: pamidronate, 1516800: risedronate, 19011064: tiludronic acid, 1524674: zoledronic acid}
+
+  # Mind and brain
   ssris:
     name: SSRIs
     aliases: [selective serotonin reuptake inhibitors]
@@ -530,43 +2408,209 @@ drug:
       739138: sertraline}
   snris:
     name: SNRIs
-    include: {743670: venlafaxine, 717607: desvenlafaxine, 715259: duloxetine, 19080226: milnacipran}
+    include: {717607: desvenlafaxine, 715259: duloxetine, 19080226: milnacipran, 743670: venlafaxine}
+  tricyclic_antidepressants:
+    aliases: [tricyclics]
+    include: {710062: amitriptyline, 713109: amoxapine, 19039883: butriptyline, 798834: clomipramine,
+      716968: desipramine, 19023846: dibenzepin, 19037989: dothiepin, 738156: doxepin, 778268: imipramine,
+      19122204: iprindole, 19091830: lofepramine, 19110751: melitracen, 721724: nortriptyline, 19129635: opipramol,
+      754270: protriptyline, 19098514: quinupramine, 705755: trimipramine}
+  monoamine_oxidase_inhibitors:
+    aliases: [MAOIs, MAO inhibitors]
+    include: {781705: isocarboxazid, 19010652: moclobemide, 19127550: nialamide, 733896: phenelzine, 715710: rasagiline,
+      766209: selegiline, 703470: tranylcypromine}
   antidepressants:
-    include: {797617: citalopram, 715939: escitalopram, 755695: fluoxetine, 751412: fluvoxamine, 722031: paroxetine,
-      739138: sertraline, 743670: venlafaxine, 717607: desvenlafaxine, 715259: duloxetine, 19080226: milnacipran,
-      710062: amitriptyline, 713109: amoxapine, 750982: bupropion, 798834: clomipramine, 716968: desipramine,
-      738156: doxepin, 778268: imipramine, 781705: isocarboxazid, 794147: maprotiline, 725131: mirtazapine,
-      714684: nefazodone, 721724: nortriptyline, 733896: phenelzine, 754270: protriptyline, 703470: tranylcypromine,
-      703547: trazodone, 705755: trimipramine, 40234834: vilazodone, 44507700: vortioxetine}
+    parts: [ssris, snris, tricyclic_antidepressants]
+    include: {36878783: agomelatine, 750982: bupropion, 781705: isocarboxazid, 794147: maprotiline, 19007737: mianserin,
+      725131: mirtazapine, 19010652: moclobemide, 714684: nefazodone, 19127550: nialamide, 733896: phenelzine,
+      19084693: reboxetine, 19041910: tianeptine, 703470: tranylcypromine, 703547: trazodone, 40234834: vilazodone,
+      44507700: vortioxetine}
+  typical_antipsychotics:
+    aliases: [first-generation antipsychotics]
+    include: {794852: chlorpromazine, 19095002: chlorprothixene, 19055982: flupenthixol, 756018: fluphenazine,
+      766529: haloperidol, 792263: loxapine, 703083: mesoridazine, 19005147: methotrimeprazine, 709699: molindone,
+      733008: perphenazine, 745790: pimozide, 19052903: promazine, 19136626: sulpiride, 700299: thioridazine,
+      700465: thiothixene, 19008012: tiapride, 704984: trifluoperazine, 19005104: triflupromazine}
+  atypical_antipsychotics:
+    aliases: [second-generation antipsychotics]
+    include: {19057607: amisulpride, 757688: aripiprazole, 40164052: asenapine, 46275300: brexpiprazole,
+      35603277: cariprazine, 800878: clozapine, 19017241: iloperidone, 785788: olanzapine, 703244: paliperidone,
+      766814: quetiapine, 735979: risperidone, 712615: ziprasidone}
+  antipsychotics:
+    parts: [typical_antipsychotics, atypical_antipsychotics]
   benzodiazepines:
-    include: {781039: alprazolam, 990678: chlordiazepoxide, 19050832: clobazam, 798874: clonazepam, 790253: clorazepate,
-      723013: diazepam, 748010: estazolam, 756349: flurazepam, 791967: lorazepam, 708298: midazolam, 724816: oxazepam,
-      731188: quazepam, 836715: temazepam, 704599: triazolam}
-  sulfonylureas:
-    include: {1560171: glipizide, 1559684: glyburide, 1597756: glimepiride, 19059796: gliclazide,
-      1594973: chlorpropamide, 1502809: tolazamide, 1502855: tolbutamide, 1530014: acetohexamide}
-  dpp_4_inhibitors:
-    name: DPP-4 inhibitors
-    aliases: [DPP4 inhibitors, gliptins]
-    include: {1580747: sitagliptin, 40166035: saxagliptin, 40239216: linagliptin, 43013884: alogliptin,
-      19122137: vildagliptin}
-  sglt2_inhibitors:
-    name: SGLT2 inhibitors
-    aliases: [SGLT-2 inhibitors, SGLT2i]
-    include: {45774751: empagliflozin, 44785829: dapagliflozin, 43526465: canagliflozin, 793293: ertugliflozin}
-  glp_1_receptor_agonists:
-    name: GLP-1 receptor agonists
-    aliases: [GLP-1 agonists, GLP1 agonists, GLP-1 RA]
-    include: {40170911: liraglutide, 793143: semaglutide, 45774435: dulaglutide, 1583722: exenatide,
-      44506754: lixisenatide, 44816332: albiglutide}
-  tnf_inhibitors:
-    name: TNF inhibitors
-    aliases: [anti-TNF]
-    include: {1119119: adalimumab, 1151789: etanercept, 937368: infliximab, 19041065: golimumab,
-      912263: certolizumab pegol}
-  bisphosphonates:
-    include: {1557272: alendronate, 1516800: risedronate, 1512480: ibandronate, 1524674: zoledronic acid,
-      1511646: pamidronate, 1552929: etidronate}
+    include: {781039: alprazolam, 19030353: bromazepam, 990678: chlordiazepoxide, 19050832: clobazam,
+      798874: clonazepam, 790253: clorazepate, 723013: diazepam, 748010: estazolam, 756349: flurazepam,
+      801396: halazepam, 791967: lorazepam, 19007977: lormetazepam, 708298: midazolam, 19020021: nitrazepam,
+      724816: oxazepam, 19050461: prazepam, 731188: quazepam, 836715: temazepam, 704599: triazolam}
+  z_drugs:
+    name: Z-drugs
+    include: {757352: eszopiclone, 720727: zaleplon, 744740: zolpidem, 19044883: zopiclone}
+  barbiturates:
+    include: {712757: amobarbital, 959174: butabarbital, 1139699: butalbital, 702685: mephobarbital,
+      19004254: metharbital, 730729: pentobarbital, 734275: phenobarbital, 766067: secobarbital, 700253: thiopental}
+  gabapentinoids:
+    include: {797399: gabapentin, 734354: pregabalin}
+  antiepileptics:
+    aliases: [anticonvulsants, antiepileptic drugs, antiseizure medications]
+    phenotypes: [254]
+    parts: [gabapentinoids]
+    include: {35604901: brivaracetam, 740275: carbamazepine, 37497998: cenobamate, 19050832: clobazam,
+      798874: clonazepam, 44507780: eslicarbazepine, 750119: ethosuximide, 750146: ethotoin, 40239995: ezogabine,
+      795661: felbamate, 713192: fosphenytoin, 19087394: lacosamide, 705103: lamotrigine, 711584: levetiracetam,
+      702661: mephenytoin, 759401: methsuximide, 718122: oxcarbazepine, 42904177: perampanel, 734275: phenobarbital,
+      740910: phenytoin, 751347: primidone, 19006586: rufinamide, 35200286: stiripentol, 19000921: sulthiame,
+      715458: tiagabine, 742267: topiramate, 745466: valproate, 19020002: vigabatrin, 744798: zonisamide}
+  adhd_stimulants:
+    name: ADHD stimulants
+    include: {714785: amphetamine, 731533: dexmethylphenidate, 719311: dextroamphetamine, 709567: lisdexamfetamine,
+      704053: methamphetamine, 705944: methylphenidate, 727835: pemoline, 1537411: serdexmethylphenidate}
+  cholinesterase_inhibitors:
+    phenotypes: [862]
+    include: {715997: donepezil, 757627: galantamine, 733523: rivastigmine, 836654: tacrine}
+  dopamine_agonists:
+    include: {837027: apomorphine, 730548: bromocriptine, 1558471: cabergoline, 19091472: lisuride, 732309: pergolide,
+      720810: pramipexole, 713823: ropinirole, 786426: rotigotine}
+
+  # Infections
+  penicillins:
+    include: {19088223: amdinocillin pivoxil, 1713332: amoxicillin, 1717327: ampicillin, 1740546: carbenicillin,
+      1800835: cloxacillin, 1724666: dicloxacillin, 1713930: nafcillin, 1724703: oxacillin, 1728416: penicillin g,
+      1729720: penicillin v, 1746114: piperacillin, 19100438: temocillin, 1702364: ticarcillin}
+  cephalosporins:
+    phenotypes: [1044]
+    include: {40798709: cefacetrile, 1768849: cefaclor, 1769535: cefadroxil, 19070174: cefamandole,
+      19070680: cefatrizine, 40798700: cefazedone, 1771162: cefazolin, 43009082: cefbuperazone sodium,
+      43009044: cefcapene pivoxil hydrochloride hydrate, 1796458: cefdinir, 1747005: cefditoren, 1748975: cefepime,
+      19028241: cefetamet, 37498010: cefiderocol, 1796435: cefixime, 40798704: cefmenoxime, 19072255: cefmetazole,
+      43008993: cefminox sodium, 19028286: cefodizime, 19072857: cefonicid, 1773402: cefoperazone, 19028288: ceforanide,
+      1774470: cefotaxime, 1774932: cefotetan, 19051271: cefotiam, 1775741: cefoxitin, 43009045: cefpiramide sodium,
+      1749008: cefpodoxime, 1738366: cefprozil, 43009083: cefroxadine, 19051345: cefsulodin, 40230597: ceftaroline,
+      1776684: ceftazidime, 35198137: cefteram pivoxil, 43008994: ceftezole sodium, 1749083: ceftibuten,
+      1777254: ceftizoxime, 36878858: ceftobiprole, 45892599: ceftolozane, 1777806: ceftriaxone, 1778162: cefuroxime,
+      1786621: cephalexin, 19052683: cephaloridine, 19086759: cephalothin, 19086790: cephapirin, 1786842: cephradine,
+      43009087: flomoxef sodium, 1708100: loracarbef, 19126622: moxalactam}
+  carbapenems:
+    phenotypes: [1202]
+    include: {1713905: doripenem, 1717963: ertapenem, 1778262: imipenem, 1709170: meropenem}
+  macrolides:
+    phenotypes: [1206]
+    include: {1734104: azithromycin, 1750500: clarithromycin, 1746940: erythromycin, 40239985: fidaxomicin}
+  tetracyclines:
+    phenotypes: [1214]
+    include: {1714527: demeclocycline, 1738521: doxycycline, 35200469: eravacycline, 19092353: lymecycline,
+      1708880: minocycline, 35200953: omadacycline, 925952: oxytetracycline, 1836948: tetracycline,
+      1742432: tigecycline}
+  aminoglycosides:
+    include: {1790868: amikacin, 45892419: gentamicin, 1784749: kanamycin, 915981: neomycin, 1727443: paromomycin,
+      1560047: plazomicin, 1836191: streptomycin, 902722: tobramycin}
   fluoroquinolones:
-    include: {1797513: ciprofloxacin, 1742253: levofloxacin, 1716903: moxifloxacin, 923081: ofloxacin,
-      1721543: norfloxacin, 1789276: gatifloxacin, 1716721: gemifloxacin}
+    phenotypes: [1060]
+    include: {19018154: alatrofloxacin, 40161662: besifloxacin, 1797513: ciprofloxacin, 1592954: delafloxacin,
+      1743222: enoxacin, 19050750: fleroxacin, 35197938: garenoxacin mesilate hydrate, 1789276: gatifloxacin,
+      1716721: gemifloxacin, 1747032: grepafloxacin, 35834909: lascufloxacin hydrochloride, 1742253: levofloxacin,
+      1707800: lomefloxacin, 1716903: moxifloxacin, 1721543: norfloxacin, 923081: ofloxacin,
+      35198003: pazufloxacin mesilate, 19027679: pefloxacin, 35197897: prulifloxacin, 35198165: sitafloxacin hydrate,
+      1733765: sparfloxacin, 19041153: temafloxacin, 43009030: tosufloxacin tosylate hydrate, 1712549: trovafloxacin}
+  glycopeptide_antibiotics:
+    include: {45774861: dalbavancin, 45776147: oritavancin, 19078399: teicoplanin, 40166675: telavancin,
+      1707687: vancomycin}
+  antibiotics:
+    aliases: [antibacterials]
+    parts: [penicillins, cephalosporins, carbapenems, macrolides, tetracyclines, aminoglycosides, fluoroquinolones,
+      glycopeptide_antibiotics]
+    include: {1715117: aztreonam, 990069: chloramphenicol, 997881: clindamycin, 901845: colistin, 1786617: daptomycin,
+      956653: fosfomycin, 1790692: lincomycin, 1736887: linezolid, 1707164: metronidazole, 920293: nitrofurantoin,
+      948582: polymyxin b, 1789515: quinupristin, 1763204: rifampin, 1735947: rifaximin, 1836391: sulfadiazine,
+      1836430: sulfamethoxazole, 1836503: sulfisoxazole, 45775686: tedizolid, 1702559: tinidazole,
+      1705674: trimethoprim}
+  antiretrovirals:
+    aliases: [antiretroviral therapy, antiretroviral drugs]
+    include: {1736971: abacavir, 1789428: amprenavir, 1727223: atazanavir, 964008: bictegravir, 739588: cabotegravir,
+      1756831: darunavir, 1747157: delavirdine, 1724869: didanosine, 43560385: dolutegravir, 35200446: doravirine,
+      1738135: efavirenz, 42874212: elvitegravir, 1703069: emtricitabine, 1717002: enfuvirtide, 1758536: etravirine,
+      1736829: fosamprenavir, 42544019: ibalizumab, 1711523: indinavir, 1704183: lamivudine, 1738170: lopinavir,
+      1787101: maraviroc, 1715472: nelfinavir, 1769389: nevirapine, 1712889: raltegravir, 40238930: rilpivirine,
+      1746244: saquinavir, 1781406: stavudine, 1710281: tenofovir disoproxil, 1736999: tipranavir, 1724827: zalcitabine,
+      1710612: zidovudine}
+
+  # Gut, lungs, allergy and bladder
+  proton_pump_inhibitors:
+    aliases: [PPI]
+    include: {19039926: dexlansoprazole, 904453: esomeprazole, 929887: lansoprazole, 923645: omeprazole,
+      948078: pantoprazole, 911735: rabeprazole}
+  h2_blockers:
+    name: H2 blockers
+    aliases: [H2 receptor antagonists, H2 antagonists]
+    include: {997276: cimetidine, 953076: famotidine, 950696: nizatidine, 961047: ranitidine}
+  short_acting_beta_agonists:
+    name: short-acting beta agonists
+    aliases: [SABA]
+    include: {1154343: albuterol, 1138050: bitolterol, 1181809: isoetharine, 1192218: levalbuterol,
+      1123995: metaproterenol, 1125449: pirbuterol, 1236744: terbutaline}
+  long_acting_beta_agonists:
+    name: long-acting beta agonists
+    aliases: [LABA]
+    include: {1111220: arformoterol, 19034275: bambuterol, 1196677: formoterol, 40240664: indacaterol,
+      45775116: olodaterol, 1137529: salmeterol}
+  long_acting_muscarinic_antagonists:
+    name: long-acting muscarinic antagonists
+    aliases: [LAMA]
+    include: {42873639: aclidinium, 45775571: glycopyrronium, 1106776: tiotropium, 44785907: umeclidinium}
+  leukotriene_modifiers:
+    include: {1154161: montelukast, 1111706: zafirlukast, 1147878: zileuton}
+  antihistamines:
+    include: {1140123: acrivastine, 1150770: astemizole, 934075: azelastine, 1130863: brompheniramine,
+      1141018: carbinoxamine, 1149196: cetirizine, 1192710: chlorpheniramine, 1197677: clemastine, 909358: cyclizine,
+      1110727: cyproheptadine, 1103006: desloratadine, 1188052: dexbrompheniramine, 1188114: dexchlorpheniramine,
+      928744: dimenhydrinate, 1129625: diphenhydramine, 738818: doxylamine, 19092433: ebastine, 1153428: fexofenadine,
+      777221: hydroxyzine, 986117: ketotifen, 1136422: levocetirizine, 1107830: loratadine, 994341: meclizine,
+      19086100: mizolastine, 915855: olopatadine, 933952: pheniramine, 1153013: promethazine, 1159811: pyrilamine,
+      1150836: terfenadine, 19005570: trimeprazine, 1105889: triprolidine}
+  bladder_antimuscarinics:
+    include: {916230: darifenacin, 19027958: fesoterodine, 954853: flavoxate, 918906: oxybutynin, 19077093: propiverine,
+      916005: solifenacin, 913782: tolterodine, 991825: trospium}
+  5_alpha_reductase_inhibitors:
+    name: 5-alpha-reductase inhibitors
+    include: {989482: dutasteride, 996416: finasteride}
+
+  # Hormones, blood and cancer
+  antithyroid_drugs:
+    include: {19040606: carbimazole, 1504620: methimazole, 1554072: propylthiouracil}
+  estrogens:
+    include: {925102: dienestrol, 1525866: diethylstilbestrol, 1548195: estradiol, 19049038: estriol,
+      1549080: "estrogens, conjugated (usp)", 1551673: "estrogens, esterified (usp)", 1549254: estrone,
+      1525278: estropipate, 1549786: ethinyl estradiol, 1503184: mestranol,
+      1596779: "synthetic conjugated estrogens, a", 1586808: "synthetic conjugated estrogens, b"}
+  aromatase_inhibitors:
+    include: {1503057: aminoglutethimide, 1348265: anastrozole, 1398399: exemestane, 1315946: letrozole}
+  gnrh_agonists:
+    name: GnRH agonists
+    include: {1366310: goserelin, 1351541: leuprolide, 1507558: nafarelin, 1343039: triptorelin}
+  androgen_receptor_antagonists:
+    include: {963987: apalutamide, 1344381: bicalutamide, 19010792: cyproterone, 1361291: darolutamide,
+      42900250: enzalutamide, 1356461: flutamide, 1315286: nilutamide}
+  erythropoiesis_stimulating_agents:
+    name: erythropoiesis-stimulating agents
+    include: {1304643: darbepoetin alfa, 1301125: epoetin alfa, 19001311: epoetin beta, 43009086: erythropoietin,
+      19015768: methoxy polyethylene glycol-epoetin beta}
+  immune_checkpoint_inhibitors:
+    aliases: [checkpoint inhibitors]
+    include: {36849791: adebrelimab, 42629079: atezolizumab, 1593273: avelumab, 36853469: camrelizumab,
+      35200783: cemiplimab, 1536789: dostarlimab, 1594034: durvalumab, 36857081: envafolimab, 40238188: ipilimumab,
+      45892628: nivolumab, 45775965: pembrolizumab, 36858261: penpulimab, 36861273: serplulimab, 36854475: sintilimab,
+      36854773: sugemalimab, 36848998: tislelizumab, 747052: toripalimab, 36863769: zimberelimab}
+  platinum_compounds:
+    aliases: [platinum chemotherapy]
+    include: {1344905: carboplatin, 1397599: cisplatin, 2100512: heptaplatin, 35198201: nedaplatin,
+      1318011: oxaliplatin}
+  taxanes:
+    include: {40222431: cabazitaxel, 1315942: docetaxel, 1378382: paclitaxel}
+  anthracyclines:
+    include: {1311799: daunorubicin, 1338512: doxorubicin, 1344354: epirubicin, 19078097: idarubicin}
+  cdk4_6_inhibitors:
+    name: CDK4/6 inhibitors
+    include: {792649: abemaciclib, 45892075: palbociclib, 1592911: ribociclib}
+  btk_inhibitors:
+    name: BTK inhibitors
+    include: {792764: acalabrutinib, 44507848: ibrutinib, 1301683: pirtobrutinib, 37497691: zanubrutinib}

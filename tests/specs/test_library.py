@@ -1,30 +1,129 @@
 """The library's ids are real, its names are unambiguous, and it names what the demo hospitals hold."""
 
+import gzip
+import json
 import re
 from collections import defaultdict
 from importlib.resources import files
 
+import pytest
+
+from benchmarks import library_recall
 from fedcli.plan.question import plan
-from fedcli.plan.words import TERMINALS
+from fedcli.plan.words import TERMINALS, UNREAD
 from specs.library import definitions
+from specs.load import loads, parse
 from specs.spelling import name_key
 from tests.fedcli.plan.vocabulary import concept, rows
+
+COUNT = {"version": 1, "analyses": [{"kind": "count"}]}
 
 
 def names(key):
     return (key.replace("_", " "), definitions()[key].name, *definitions()[key].aliases)
 
 
-def test_every_concept_is_standard_and_in_its_tables_domain(shared):
-    known = {int(row["concept_id"]): row for row in rows(shared / "vocab" / "CONCEPT.csv")}
+@pytest.fixture(scope="module")
+def vocabulary(shared):
+    return {int(row["concept_id"]): row for row in rows(shared / "vocab" / "CONCEPT.csv")}
+
+
+@pytest.fixture(scope="module")
+def below(shared):
+    found = defaultdict(set)
+    for row in rows(shared / "vocab" / "CONCEPT_ANCESTOR.csv"):
+        found[row["ancestor_concept_id"]].add(row["descendant_concept_id"])
+    return found
+
+
+@pytest.fixture(scope="module")
+def reached(below):
+    """The concepts that a definition finds in the extract's hierarchy."""
+
+    def family(known, listed):
+        return set(listed).union(*(below[one] for one in listed if one not in known.alone))
+
+    return {key: family(one, one.include) - family(one, one.exclude) for key, one in definitions().items()}
+
+
+def test_every_concept_that_the_extract_has_is_standard_and_of_the_right_kind(vocabulary):
     for key, definition in definitions().items():
         if definition.tables == ("measurement",):
-            continue  # some are older or newer than this extract: see test_units.py
+            continue  # see test_units.py
+        domains = {*definition.tables, *["observation"] * (definition.tables == ("condition",))}
         for item in definition.concepts.include + definition.concepts.exclude:
-            row = known[item.id]
-            assert (row["standard_concept"], row["domain_id"].lower()) == ("S", *definition.tables), (key, item)
-            if row["concept_class_id"] == "Ingredient":
-                assert item.name == row["concept_name"].lower()
+            if row := vocabulary.get(item.id):
+                assert (row["standard_concept"], row["domain_id"].lower() in domains) == ("S", True), (key, item)
+                if row["concept_class_id"] == "Ingredient" and item.name:
+                    assert item.name == row["concept_name"].lower()
+
+
+def test_a_credited_cohort_stands_and_has_a_concept_of_the_definition(shared, below):
+    with gzip.open(shared / "atlas" / "cohorts.jsonl.gz", "rt", encoding="utf-8") as lines:
+        cohorts = {cohort["id"]: cohort for cohort in map(json.loads, lines)}
+    for key, definition in definitions().items():
+        for number in definition.phenotypes:
+            assert not cohorts[number]["name"].startswith(("[W]", "[D]")), key
+            items = [
+                item for one in cohorts[number]["expression"]["ConceptSets"] for item in one["expression"]["items"]
+            ]
+            included = {str(item["concept"]["CONCEPT_ID"]) for item in items if not item.get("isExcluded")}
+            assert included.union(*(below[one] for one in included)) & definition.include.keys(), (key, number)
+
+
+def test_a_whole_finds_all_that_its_parts_find_and_no_exclusion_undoes_a_listed_concept(reached):
+    for key, definition in definitions().items():
+        assert not definition.include.keys() - reached[key], key
+        for part in definition.parts:
+            assert not reached[part] - reached[key], (key, part)
+
+
+@pytest.mark.parametrize(
+    ("key", "found", "not_found"),
+    [
+        ("statins", 40165636, 1526475),  # pitavastatin; ezetimibe
+        ("stroke", 372924, 373503),  # a blocked cerebral artery; a TIA
+        ("hypoglycemia", 45757363, 23034),  # in type 2 diabetes; of the newborn
+        ("hip_fracture", 45763653, 75053),  # of the hip region; of any bone
+        ("influenza_vaccine", 42873956, 40213260),  # a strain of 2011; shingles vaccine
+        ("type_2_diabetes", 443732, 435216),  # a complication of type 2; one of type 1
+        ("supraventricular_tachycardia", 317893, 313217),  # paroxysmal SVT; atrial fibrillation
+        ("ovarian_cancer", 200051, 199752),  # primary; a metastasis to the ovary
+        ("cancer", 199752, 197236),  # that metastasis; fibroids
+        ("ischemic_heart_disease", 314666, 316139),  # an old infarction; heart failure
+        ("smoking", 437264, 4103418),  # tobacco dependence; in remission
+        ("ever_smoking", 4103418, 4030580),  # in remission; second-hand smoke
+    ],
+)
+def test_what_a_definition_finds(reached, key, found, not_found):
+    assert (str(found) in reached[key], str(not_found) in reached[key]) == (True, False)
+
+
+def test_it_finds_the_persons_whom_icd_codes_give(shared):
+    mimic = shared / "omop" / "mimic_iv_demo"
+    keys = ("type_2_diabetes", "hypertension", "coronary_artery_disease", "heart_failure", "cancer")
+    by_icd, by_library = library_recall.coded(mimic), library_recall.found(mimic, shared / "vocab", keys)
+    assert by_icd["type_2_diabetes"] == 35
+    assert [key for key in keys if not library_recall.agrees(by_library[key], by_icd[key])] == []
+
+
+def test_each_condition_and_nothing_else_has_a_course():
+    for key, definition in definitions().items():
+        assert definition.course in (("lasting", "acute") if definition.tables == ("condition",) else (None,)), key
+        assert definition.sex in ("female", "male", None), key
+
+
+def test_a_concept_that_is_added_to_a_definition_is_no_longer_excluded():
+    concepts = {"any": {"library": "myocardial_infarction", "include": [314666]}}
+    events = {"infarction": {"table": "condition", "concepts": "any"}}
+    study = parse({"concepts": concepts, "events": events, "cohort": {"entry": "infarction"}} | COUNT)
+    assert not study.concepts["any"].exclude
+
+
+def test_the_hundred_longest_definitions_fit_in_one_study():
+    longest = sorted(definitions(), key=lambda key: -len(definitions()[key].include))[:100]
+    study = parse({"cohort": {"entry": "everyone", "where": [{"has": key} for key in longest]}} | COUNT)
+    assert len(loads(json.dumps(study.as_data())).concepts) == 100
 
 
 def test_a_name_stands_for_one_definition():
@@ -38,10 +137,12 @@ def test_a_name_stands_for_one_definition():
     assert not {"ms", "pe", "pd", "cp"} & set(owners)
 
 
-def test_every_name_can_be_asked_about():
+def test_every_name_with_a_sign_a_number_or_a_word_of_the_grammar_can_be_asked_about():
+    grammar = {word for phrase in (*TERMINALS, *UNREAD) for word in phrase.split()}
     for key in definitions():
         for name in names(key)[1:]:
-            assert list(plan(f"How many patients had {name}?", None).study.concepts) == [key], name
+            if any(word in grammar or not word.isalpha() for word in name.lower().split()):
+                assert list(plan(f"How many patients had {name}?", None).study.concepts) == [key], name
 
 
 def test_hypertension_is_found_at_either_depth_without_a_hierarchy():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fedcli.plan.lints.parts import Followed, entry_sets, named_like, outcomes, requirements, same_records
+from fedcli.plan.lints.parts import Followed, common_mark, entry_sets, outcomes, requirements, same_records
 from specs.model import (
     Compare,
     EventSet,
@@ -16,12 +16,6 @@ from specs.model import (
 from specs.omop import DEMOGRAPHICS
 from specs.structure import closes_by, leaves, reachable
 
-_OF_ONE_SEX = {
-    "female": r"(?<!non-)(pregnan|gestation|pre-?eclampsia|eclampsia|postpartum|ca?esarean|miscarriage|menopaus)"
-    r"|ovar(y|ian)|uter(us|ine)|endometri|hysterectomy|cervix|cervical (cancer|smear)|mammogra",
-    "male": r"prostat|testic|testis|erectile|vasectomy",
-}
-
 
 def denominator_traps(study: Study) -> Iterator[str]:
     yield from _nobody(study)
@@ -33,21 +27,25 @@ def denominator_traps(study: Study) -> Iterator[str]:
 
 
 def _other_sex(study: Study, analysis: Followed | Prevalence, outcome: str) -> Iterator[str]:
-    for sex, words in _OF_ONE_SEX.items():
-        if not named_like(study, study.events[outcome], words):
-            continue
-        own = {sex, *DEMOGRAPHICS["sex"][sex]}
-        lines = requirements(study)
-        needed = [
-            study.cohort,
-            *(study.events[one.has] for one in lines if isinstance(one, Has) and not one.count.holds(0)),
-        ]
-        restricted = any(isinstance(line, Facts) and line.sex and own.issuperset(line.sex) for line in lines)
-        if not (restricted or any(named_like(study, events, words) for events in needed)):
-            yield (
-                f"'{outcome}' occurs in one sex, but the denominator of '{analysis.label}' is not limited to it. "
-                f"Add: sex: {sex}."
-            )
+    sex = _one_sex(study, study.events[outcome])
+    if not sex:
+        return
+    own = {sex, *DEMOGRAPHICS["sex"][sex]}
+    lines = requirements(study)
+    needed = [
+        study.cohort,
+        *(study.events[one.has] for one in lines if isinstance(one, Has) and not one.count.holds(0)),
+    ]
+    restricted = any(isinstance(line, Facts) and line.sex and own.issuperset(line.sex) for line in lines)
+    if not (restricted or any(_one_sex(study, events) == sex for events in needed)):
+        yield (
+            f"'{outcome}' occurs in one sex, but the denominator of '{analysis.label}' is not limited to it. "
+            f"Add: sex: {sex}."
+        )
+
+
+def _one_sex(study: Study, events: EventSet) -> str | None:
+    return common_mark(study, events, lambda known: known.sex)
 
 
 def _decided_by_entry(study: Study, analysis: Followed | Prevalence, outcome: str) -> Iterator[str]:

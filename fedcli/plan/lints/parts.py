@@ -1,9 +1,13 @@
 """What several lints ask of a study."""
 
-import re
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
 
+from specs.library import Definition, definition_of, definitions
 from specs.model import (
     Compare,
+    ConceptSet,
     Criterion,
     EventSet,
     Incidence,
@@ -15,17 +19,36 @@ from specs.model import (
 from specs.structure import leaves, required
 
 Followed = Risk | Survival | Incidence | Compare
+Mark = TypeVar("Mark")
 
 
 def outcomes(analysis: Followed | Prevalence) -> tuple[str, ...]:
     return analysis.outcome if isinstance(analysis, Compare) else (analysis.outcome,)
 
 
-def named_like(study: Study, events: EventSet, words: str) -> bool:
-    """Whether each of its concept sets has a name with one of these words. The hub has no vocabulary to ask."""
-    sets = [name for leaf in leaves(study, events) for name in leaf.concepts or [""]]
-    titles = [name and (study.concepts[name].name or name.replace("_", " ")) for name in sets]
-    return bool(titles) and all(re.search(rf"\b({words})", title, re.IGNORECASE) for title in titles)
+def common_mark(study: Study, events: EventSet, mark: Callable[[Definition], Mark]) -> Mark | None:
+    """The library's mark that all of its concept sets share, if any. The hub has no vocabulary to ask."""
+    marks: set[Mark | None] = set()
+    for leaf in leaves(study, events):
+        listing = [_definitions_in(study.concepts[name]) for name in leaf.concepts]
+        if not (listing and all(listing)):
+            return None
+        marks.update(mark(known) for found in listing for known in found)
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _definitions_in(concepts: ConceptSet) -> list[Definition]:
+    """A concept that the library does not list is taken to be like the others."""
+    if whole := definition_of(concepts):
+        return [whole]
+    return [_narrowest()[item.id] for item in concepts.include if item.id in _narrowest()]
+
+
+@cache
+def _narrowest() -> dict[int, Definition]:
+    """The smallest definition that lists each concept, since that says the most about it."""
+    widest_first = sorted(definitions().values(), key=lambda known: -len(known.include))
+    return {int(concept): known for known in widest_first for concept in known.include}
 
 
 def entry_sets(study: Study, events: EventSet) -> list[EventSet]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import takewhile
+from operator import attrgetter
 
-from fedcli.plan.lints.parts import Followed, entry_sets, named_like, outcomes, requirements, same_records
+from fedcli.plan.lints.parts import Followed, common_mark, entry_sets, outcomes, requirements, same_records
 from specs.model import (
     EVERYONE,
     Baseline,
@@ -14,6 +15,7 @@ from specs.model import (
     Incidence,
     Nearby,
     Not,
+    Prevalence,
     Risk,
     Study,
     Summary,
@@ -21,7 +23,6 @@ from specs.model import (
 )
 from specs.structure import closes_by, is_death, is_population, leaves, names_used, reachable
 
-_SLOW = r"cancer|carcinoma|malignan|neoplas|lymphoma|leuka?emia|melanoma|myeloma|dementia|alzheimer|parkinson"
 _LEAST_LAG = 90  # days
 
 
@@ -35,6 +36,8 @@ def timing_traps(study: Study) -> Iterator[str]:
             yield from _baseline_from_the_future(study, analysis)
         elif isinstance(analysis, Distribution):
             yield from _totals_over_unequal_time(study, analysis)
+        elif isinstance(analysis, Prevalence):
+            yield from _acute_as_lasting(study, analysis)
     yield from _beyond_the_period(study)
 
 
@@ -51,6 +54,16 @@ def _prevalent_cases(study: Study, analysis: Followed) -> Iterator[str]:
         yield (
             f"In '{analysis.label}', persons who already had '{analysis.outcome}' can count as new cases. "
             f"To exclude them, add: not: {{has: {analysis.outcome}, days: [null, 0]}}."
+        )
+
+
+def _acute_as_lasting(study: Study, analysis: Prevalence) -> Iterator[str]:
+    outcome = study.events[analysis.outcome]
+    dated = analysis.lookback is not None or any(events.where for events in entry_sets(study, outcome))
+    if (analysis.period or study.period) and not dated and common_mark(study, outcome, attrgetter("course")) == "acute":
+        yield (
+            f"'{analysis.outcome}' is acute, but '{analysis.label}' counts everyone who ever had it, however long "
+            "before the period. For those who have it then, add: lookback: 0."
         )
 
 
@@ -121,7 +134,7 @@ def _no_lag(study: Study, analysis: Followed) -> Iterator[str]:
     assert analysis.days
     if analysis.days[0] < _LEAST_LAG and _enters_on_a_drug(study):
         for outcome in outcomes(analysis):
-            if named_like(study, study.events[outcome], _SLOW):
+            if common_mark(study, study.events[outcome], attrgetter("slow")):
                 yield (
                     f"'{outcome}' develops slowly, so a case soon after the start was there before, and its early "
                     f"signs may have prompted the drug. Open `days` of '{analysis.label}' later, such as at 180."

@@ -67,7 +67,7 @@ def test_a_choice_is_asked_once_and_holds_for_follow_ups(grammar):
     turn, asked = talk(grammar, "How many have diabetes?", "only since 2020", "now by sex", picks=["type 2"])
     assert asked == ["Which concept is meant by diabetes?"]
     assert turn.changes == ["+ by: [sex]"]
-    assert [item.id for item in turn.plan.study.concepts["diabetes"].include] == [201826]
+    assert turn.plan.study.concepts["diabetes"].name == "type 2 diabetes"
     assert turn.plan.question.endswith("now by sex (type 2 diabetes)")
 
 

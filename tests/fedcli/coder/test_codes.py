@@ -47,7 +47,7 @@ def test_each_kind_of_term_is_coded(toolbox):
         "ATC B01AF": [34],
         "LOINC 5763-8": [9],
         "concept 7": [7],
-        "T2DM": [201826],
+        "COVID": [37311061],
     }
     codings = {text: toolbox.code(text) for text in expected}
     assert {text: [item.id for item in one.concepts.include] for text, one in codings.items() if one.exact} == expected
@@ -187,7 +187,7 @@ def test_the_manuals_file_and_spec_are_read(fed, toolbox, tmp_path):
 
 
 def test_an_edited_list_is_saved_shared_and_travels_written_out(fed, toolbox, tmp_path):
-    edits = ("--drop", "4", "--add", "lupus nephritis", "--no-counts")
+    edits = ("--drop", "4", "--add", "concept 5", "--no-counts")
     assert fed("codes", "nephritis", *edits, "--save", "My kidneys", "--note", "checked")[0] == 0
     (tmp_path / "shared.yaml").write_text(fed("saved", "show", "my_kidneys")[1])
     assert fed("saved", "add", tmp_path / "shared.yaml")[0] == 2
@@ -269,10 +269,10 @@ def test_a_term_is_found_by_its_meaning_once_a_vocabulary_is_embedded(fed, toolb
     rows += [[str(one), name, "Condition", "SNOMED", "Disorder", "S", "1"] for one, name in names.items()]
     with zipfile.ZipFile(tmp_path / "athena.zip", "w", zipfile.ZIP_DEFLATED) as download:
         download.writestr("CONCEPT.csv", "".join("\t".join(row) + "\n" for row in rows))
-    assert toolbox.code("dizziness").candidates == ()
+    assert toolbox.code("feeling dizzy").candidates == ()
     code, _, said = fed("embed", tmp_path / "athena.zip")
     if "could not be fetched" in said:
         pytest.skip("the model cannot be downloaded")
     assert code == 0, said
-    found = json.loads(fed("codes", "dizziness", "--no-counts", "--format", "json")[1])
+    found = json.loads(fed("codes", "feeling dizzy", "--no-counts", "--format", "json")[1])
     assert (found["candidates"][0]["id"], found["exact"]) == (11, False)

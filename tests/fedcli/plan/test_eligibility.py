@@ -84,6 +84,7 @@ def test_a_recent_diagnosis_is_said_not_to_mean_a_new_one():
         "On metformin for at least 3 months",
         "Uncontrolled hypertension",
         "Gout and current cancer",
+        "Pregnancy",
         "Newly diagnosed diabetes",
         "Stroke after starting aspirin",
         "Hospitalized",

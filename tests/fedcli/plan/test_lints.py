@@ -44,6 +44,28 @@ def test_each_trap_is_named_alone(old, new, words):
             "age: {ge: 50}", "sex: male", "occurs in one sex",
         ),
         (
+            "concepts: {c: {include: [200051, 123]}}\nevents: {ovarialkarzinom: {table: condition, concepts: c}}\n"
+            "cohort: {entry: everyone, where: {age: {ge: 50}}}\n"
+            "analyses: [{kind: prevalence, outcome: ovarialkarzinom}]",
+            "123", "4112853", "Add: sex: female",  # with breast cancer, it is no longer of one sex
+        ),
+        (
+            "concepts: {c: {include: [378419]}}\nevents: {outcome: {table: condition, concepts: c}}\n"
+            "cohort: {entry: metformin, where: {observed: {before: 365}}}\n"
+            "analyses: [{kind: incidence, outcome: outcome, days: [1, null]}]",
+            "378419", "201826", "develops slowly",  # Alzheimer's disease, and type 2 diabetes
+        ),
+        (
+            "period: {from: 2023-01-01, to: 2023-12-31}\ncohort: {entry: everyone}\n"
+            "analyses: [{kind: prevalence, outcome: pneumonia}]",
+            "pneumonia", "pneumonia, lookback: 0", "is acute",
+        ),
+        (
+            "period: {from: 2023-01-01, to: 2023-12-31}\ncohort: {entry: everyone}\n"
+            "analyses: [{kind: prevalence, outcome: pneumonia}]",
+            "pneumonia", "asthma", "is acute",
+        ),
+        (
             "cohort: {entry: everyone, where: {not: {has: gout, days: [null, null]}}}\n"
             "analyses: [{kind: prevalence, outcome: gout}]",
             "has: gout", "has: asthma", "nobody can have the outcome",

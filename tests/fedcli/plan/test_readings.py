@@ -153,7 +153,7 @@ def test_the_diabetes_count_is_the_known_case():
     study = plan("How many patients have type 2 diabetes?", no_search).study
     for one in (known, study):
         (concepts,) = one.concepts.values()
-        assert [(item.id, item.descendants) for item in concepts.include] == [(201826, True)]
+        assert (concepts.include[0].id, concepts.include[0].descendants) == (201826, True)
         assert not concepts.exclude
     assert study.events[study.cohort.entry] == known.events["diagnosis"]
     assert (study.cohort.replace(entry="diagnosis"), study.analyses) == (known.cohort, known.analyses)

@@ -114,8 +114,8 @@ def test_a_name_matches_across_hyphens_apostrophes_plurals_and_british_spellings
 
 
 def test_a_near_match_is_only_a_suggestion():
-    with pytest.raises(NotUnderstood, match=r"nearest terms are: .*Ocular rosacea"):
-        concept_ids("How many patients have rosacea?", concept(1, "Ocular rosacea", "Condition", "near"))
+    with pytest.raises(NotUnderstood, match=r"nearest terms are: .*Ocular pemphigoid"):
+        concept_ids("How many patients have pemphigoid?", concept(1, "Ocular pemphigoid", "Condition", "near"))
 
 
 def test_the_verb_settles_a_name_in_two_domains():
