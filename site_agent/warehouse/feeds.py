@@ -96,7 +96,9 @@ class Feed:
     def _stamp(self, found: list[Path] | Part) -> str:
         """Copying can keep a file's size and mtime, but not its ctime. A view can change without its database."""
         if isinstance(found, list) and self._is_unzipped(found):
-            return digest(self._origin.date_format, [(file.name, _content_of(file)) for file in found])
+            return digest(
+                self._origin.date_format, [(str(file.relative_to(self._scratch)), _content_of(file)) for file in found]
+            )
         if isinstance(found, list):
             stats = {str(file.resolve()): file.stat() for file in found}
             facts = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()]
@@ -108,7 +110,9 @@ class Feed:
         return any(file.is_relative_to(self._scratch) for file in files)
 
     def _refuse_changed(self, name: str, found: list[Path] | Part, stamp: str) -> None:
-        if isinstance(found, list) and not self._is_unzipped(found) and self._stamp(found) != stamp:
+        if not isinstance(found, Files) or self._is_unzipped(found):
+            return
+        if not found.are_still_all() or self._stamp(found) != stamp:
             raise FedError(f"The files of {name} changed while they were read.", "Try again when the export has ended.")
 
     def _provenance(self, imports: int) -> Provenance:

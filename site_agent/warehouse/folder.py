@@ -13,10 +13,10 @@ from site_agent.warehouse.doubts import digest
 from specs.errors import InvalidInput
 
 DATA_FILE = re.compile(r"(.+?)(\.(csv|tsv|txt)(\.gz)?|(\.\w+)?\.parquet|\.xlsx)", re.IGNORECASE)
-UNFINISHED = r"tmp|temp|crdownload|download|part|partial|filepart|incomplete|inprogress|_copying_"
+_UNFINISHED = r"tmp|temp|crdownload|download|part|partial|filepart|incomplete|inprogress|_copying_"
 # Rows in a form that is not read: packed, cut into pieces, still on their way, or in another program's format.
 _UNREAD = re.compile(
-    rf"""(.+?)\.((csv|tsv|txt|parquet|xlsx)[._~].*|{UNFINISHED}|gz|zst|bz2|xz|lz4|zip|7z|rar|tar(\.\w+)?|tgz
+    rf"""(.+?)\.((csv|tsv|txt|parquet|xlsx)[._~].*|{_UNFINISHED}|gz|zst|bz2|xz|lz4|zip|7z|rar|tar(\.\w+)?|tgz
     |sas7bdat|xpt|dta|sav|rds|avro|orc|feather|arrow|pq|parq|jsonl|ndjson|xls|xlsb|ods|dat|psv|tab)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -29,13 +29,16 @@ _COPY = re.compile(r"^copy_of_|(_*\(\d+\)|[-_]+copy(_\d+)?)+$")  # as browsers a
 class Files(list[Path]):
     """Those of one table."""
 
-    def __init__(self, table: str, root: Path) -> None:
+    def __init__(self, table: str, root: Path, native: bool) -> None:
         super().__init__()
-        self.table, self.root = table, root
+        self.table, self.root, self._native = table, root, native
         self.unread: list[Path] = []  # named as this table, in a form that is not read
         self.namesakes: list[Path] = []  # such as person_old.csv, which is not taken for a part
         self.listed: list[tuple[Path, str, Path]] = []  # a file, its checksum, and the list that gives it
         self.stated: dict[Path, int] = {}  # its rows, by the list that gives them
+
+    def are_still_all(self) -> bool:
+        return scan_folder(self.root, self._native).tables.get(self.table) == self
 
 
 @dataclass
@@ -51,7 +54,7 @@ def scan_folder(root: Path, native: bool = False) -> Folder:
     lists: list[tuple[Path, str | None]] = []
 
     def files_of(table: str) -> Files:
-        return folder.tables.setdefault(table, Files(table, root))
+        return folder.tables.setdefault(table, Files(table, root, native))
 
     for entry in _visible(root):
         name = _table_of(entry.name, native)
@@ -69,8 +72,8 @@ def scan_folder(root: Path, native: bool = False) -> Folder:
                     folder.ignored.append(str(file.relative_to(root)))
                     if not _NOTES.fullmatch(file.name) and (file != entry or _UNREAD.fullmatch(file.name)):
                         files_of(name).unread.append(file)
-            if (entry / "_temporary").exists():
-                files_of(name)
+            if (working := entry / "_temporary").exists():  # Spark removes it when its job has ended
+                files_of(name).unread.append(working)
     for entry in _visible(root):
         if namesake := _namesake_of(entry.name, native, folder):
             inside = _files_under(entry) if entry.is_dir() else [entry]
@@ -86,6 +89,10 @@ def scan_folder(root: Path, native: bool = False) -> Folder:
             if (name := within or _table_of(named, native)) in TABLES and rows and not native:
                 files_of(name).stated[source] = files_of(name).stated.get(source, 0) + rows
     return folder
+
+
+def is_unfinished(file: Path) -> bool:
+    return bool(re.fullmatch(rf"_temporary|.*\.({_UNFINISHED})", file.name, re.IGNORECASE))
 
 
 def stem_of(name: str) -> str:

@@ -16,7 +16,7 @@ from site_agent.warehouse.cdm import TABLES, check_columns, standard_name
 from site_agent.warehouse.checksums import verified_ending, verify_listed
 from site_agent.warehouse.delimited import shape_of
 from site_agent.warehouse.doubts import Doubt
-from site_agent.warehouse.folder import DATA_FILE, UNFINISHED, Files, stem_of
+from site_agent.warehouse.folder import DATA_FILE, Files, is_unfinished, stem_of
 from specs.errors import InvalidInput
 from specs.tables import SEPARATORS
 
@@ -26,6 +26,7 @@ _ONE_OF = re.compile(r"(.*?)(\d+)[-_]?of[-_]?(\d+)")
 _NUMBERED = re.compile(r"(\D*|.*(?:[-_.]|part))(\d+)")
 _YEAR = r"(?:19|20|21)\d\d"
 _ROW = re.compile(rf'(^|[{SEPARATORS}])"?-?\d')  # and not a header
+_BLOCK = 4096  # a writer that is killed, or runs out of room, stops after a whole one
 _MOST_NAMED = 5
 
 
@@ -33,7 +34,7 @@ def doubts_by_name(files: Files) -> Iterator[Doubt]:
     """What shows without reading the table. What cannot be meant is refused."""
     refuse_logs(files)
     _refuse_two_forms(files)
-    tops = {files.root / file.relative_to(files.root).parts[0] for file in files} | {files.root / files.table}
+    tops = {files.root / file.relative_to(files.root).parts[0] for file in files}
     folders = sorted(filter(Path.is_dir, tops))
     yield from _unfinished(files, folders)
     yield from _left_out(files)
@@ -48,7 +49,7 @@ def doubts_by_content(files: Files) -> Iterator[Doubt]:
         seen: dict[tuple[str, ...], list[tuple[Path, list[str]]]] = defaultdict(list)
         for file, (rows, is_cut) in zip(files, pool.map(_last_rows, files), strict=True):
             if is_cut:
-                fault = f"{file} seems cut short: its last row has no line end, and a shorter last value than others."
+                fault = f"{file} seems cut short: it ends within a row, or else lacks its last line end."
                 yield Doubt(f"{files.table} ends within a row", fault, "Copy or export it again.")
             # Rows in two partitions differ by the column that their folders' names hold.
             alike = seen[*(step for step in file.parent.parts if "=" in step), *rows[:1]] if rows else []
@@ -93,12 +94,9 @@ def _refuse_two_forms(files: Files) -> None:
 
 
 def _unfinished(files: Files, folders: list[Path]) -> Iterator[Doubt]:
-    signs = [f"{file} is unfinished" for file in files.unread if re.search(rf"\.({UNFINISHED})$", file.name, re.I)]
-    for folder in folders:
-        if (folder / "_temporary").exists():
-            signs.append(f"{folder} holds Spark's _temporary")
-        elif any(_OF_SPARK.match(file.name) for file in files) and any(files.root.glob("*/_SUCCESS")):
-            signs += [f"{folder} lacks the _SUCCESS that other tables have"] * (not any(folder.rglob("_SUCCESS")))
+    signs = [f"{file} is unfinished" for file in filter(is_unfinished, files.unread)]
+    if any(_OF_SPARK.match(file.name) for file in files) and any(files.root.glob("*/_SUCCESS")):
+        signs += [f"{one} lacks the _SUCCESS that others have" for one in folders if not any(one.rglob("_SUCCESS"))]
     # Spark writes its first part even if that has no rows.
     numbered = [file for file in files if re.search(r"\d", stem_of(file.name)) and "part-00000" not in file.name]
     signs += [f"{file} is empty" for file in numbered if len(files) > 1 and file.is_file() and not file.stat().st_size]
@@ -113,7 +111,7 @@ def _left_out(files: Files) -> Iterator[Doubt]:
     unread = [
         file
         for file in files.unread
-        if not re.search(rf"\.({UNFINISHED})$", file.name, re.IGNORECASE)
+        if not is_unfinished(file)
         and ((file.parent, stem_of(file.name)) not in read or re.search(r"\.\w+[._]\d", file.name))
     ]
     if names := [str(file) for file in unread + [one for one in files.namesakes if _holds(one, files.table)]]:
@@ -230,7 +228,7 @@ def _last_rows(file: Path) -> tuple[list[str], bool]:
     separator = max(SEPARATORS, key=rows[1].count)
     last, *others = (row.rpartition(separator)[2] for row in rows)
     regular = len(others) >= 10 or all(re.match(r"\d{4}-\d\d-\d\d", one) for one in others)
-    return rows[:20], regular and len(last) < min(map(len, others))
+    return rows[:20], (regular and len(last) < min(map(len, others))) or file.stat().st_size % _BLOCK == 0
 
 
 def _some(names: Iterable[str]) -> str:

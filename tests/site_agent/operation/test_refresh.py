@@ -202,10 +202,11 @@ def test_on_a_disk_that_fills_at_any_step_the_data_stay(tmp_path):
     assert roomy == {"rows": 20, "source": "newer", "audited": 1, "scratch": False}
 
 
-def test_an_export_that_is_still_being_written_is_refused(site, cdm):
+@pytest.mark.parametrize("later", [diagnoses(20), {"condition_occurrence_2.csv": TWELVE}], ids=["rows", "a part"])
+def test_an_export_that_is_still_being_written_is_refused(site, cdm, later):
     write(cdm, diagnoses(15))
     with pytest.raises(FedError, match="changed while"):
-        refresh_site(site, progress=Display(lambda _: write(cdm, diagnoses(20))))
+        refresh_site(site, progress=Display(lambda _: write(cdm, later)))
     assert select(site, ROWS) == [(12,)]
 
 
