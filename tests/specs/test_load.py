@@ -142,7 +142,7 @@ def test_dates_are_fixed_when_resolved(written, meant):
 
 def test_a_library_name_is_written_out_and_options_that_are_off_are_left_out():
     data = specs.resolve(loads("version: 1\ncohort: {entry: hypertension}\n" + END), AS_OF).as_data()
-    assert 316866 in [item["id"] for item in data["concepts"]["hypertension"]["include"]]
+    assert data["concepts"]["hypertension"]["include"][0] == {"id": 316866, "name": "hypertension"}
     assert data["cohort"] == {"entry": "hypertension"}
 
 
