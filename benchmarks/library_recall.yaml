@@ -1,7 +1,7 @@
 # The ICD-9-CM and ICD-10-CM codes that make a person "coded" in library_recall.py. A code stands for all that begin
 # with it; x is any digit, A-B a range, and !A leaves A out. Without a `source`, they are ICD's own categories for the
 # condition, model-chosen. Quan: Quan et al., Med Care 2005, as the package comorbidipy lists them. CCS: AHRQ's Clinical
-# Classifications Software. The lists were fixed before the library was measured: never change one to mend a result.
+# Classifications Software. Never change a list to mend a result.
 diabetes: {icd9: 250.0 250.1 250.2 250.3 250.4 250.5 250.6 250.7 250.8 250.9, icd10: E10.0 E10.1 E10.9 E11.0 E11.1 E11.9
   E12.0 E12.1 E12.9 E13.0 E13.1 E13.9 E14.0 E14.1 E14.9 E10.2 E10.3 E10.4 E10.5 E10.6 E10.7 E10.8 E11.2 E11.3 E11.4
   E11.5 E11.6 E11.7 E11.8 E12.2 E12.3 E12.4 E12.5 E12.6 E12.7 E12.8 E13.2 E13.3 E13.4 E13.5 E13.6 E13.7 E13.8 E14.2
@@ -197,3 +197,10 @@ hematologic_cancer: {icd9: 200-208, icd10: C81-C96}
 glaucoma: {icd9: 365, icd10: H40 H42}
 cataract: {icd9: 366, icd10: H25 H26 H28}
 hearing_loss: {icd9: 389, icd10: H90 H91}
+# These were added after the first counts, when a check showed that they too come near 10 persons.
+nstemi: {icd9: 410.7, icd10: I21.4 I22.2}
+ever_smoking: {icd9: 305.1 V15.82, icd10: F17.2 Z72.0 Z87.891}
+psychosis: {icd9: 295 297 298, icd10: F20 F22-F29}
+headache: {icd9: 339 346 784.0, icd10: G43 G44 R51}
+chest_pain: {icd9: 786.5, icd10: R07.1-R07.9}
+abdominal_pain: {icd9: 789.0, icd10: R10.0-R10.3 R10.84 R10.9}
