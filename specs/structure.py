@@ -19,6 +19,7 @@ from specs.model import (
     Feasibility,
     Has,
     Incidence,
+    InUnit,
     Nearby,
     Node,
     OnTreatment,
@@ -126,7 +127,7 @@ def anchor_fields(node: Node) -> set[str]:
         keys = [node.field]
     if isinstance(node, Nearby) and node.same_visit:
         keys = ["visits"]
-    return {field for key in keys for field in fields_read(key)}
+    return _with_unit({field for key in keys for field in fields_read(key)})
 
 
 def match_fields(node: Node) -> set[str]:
@@ -136,7 +137,30 @@ def match_fields(node: Node) -> set[str]:
         keys.append(node.distinct)
     if isinstance(node, Top) or (isinstance(node, Summary) and node.reads_field):
         keys.append(node.field)
-    return {field for key in keys if key for field in fields_read(key)}
+    return _with_unit({field for key in keys if key for field in fields_read(key)})
+
+
+def _with_unit(read: set[str]) -> set[str]:
+    """A value's test and unit tell whether it is a placeholder, even where it is not converted."""
+    return read.union(_VALUE) if "value" in read else read
+
+
+def reads_results(study: Study, variable: str) -> bool:
+    """Whether it rests on a value, which may be censored."""
+    nodes = reachable(study, study.variables[variable], sections=("variables",))
+    return any("value" in anchor_fields(node) | match_fields(node) for node in nodes)
+
+
+def results_read(study: Study) -> dict[str, InUnit | None]:
+    """The sets from tables whose values are read, each with the first unit that they are read in, if any."""
+    found: dict[str, InUnit | None] = {}
+    for node, events in anchored(study):
+        unit = node if isinstance(node, InUnit) and node.unit else None
+        if unit or "value" in anchor_fields(node) or (isinstance(node, Summary) and "value" in match_fields(node)):
+            read = leaves(study, study.events[node.of] if isinstance(node, Summary) else events)
+            for name in (name for name, one in study.events.items() if any(one is leaf for leaf in read)):
+                found[name] = found.get(name) or unit
+    return found
 
 
 def source_fields(study: Study, events: EventSet) -> frozenset[str]:

@@ -1,14 +1,27 @@
 """Criteria and variables as SQL expressions over a relation of anchor events, whose alias is `a`."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 from sqlglot import exp
 
 from site_agent.compile.nearby import Search, origins, same_key
+from site_agent.compile.results import rounded
 from site_agent.compile.statement import EVENT_ORDER, OBSERVATION, Relation, Statement
-from site_agent.compile.values import calculate, finite, record_number, rounded, within
+from site_agent.compile.values import (
+    Bounds,
+    Steps,
+    censored_bounds,
+    combine,
+    finite,
+    is_result,
+    may_be_censored,
+    record_number,
+    within,
+)
 from site_agent.warehouse.sql import Part, Sql, all_of, among, any_of, column, columns, flag, literal, named, sql
 from specs import model
 from specs.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit, Nearby, Variable
@@ -38,14 +51,31 @@ class Anchors:
         self.rows = rows
         self._events = events
         self._joins: dict[Hashable, tuple[str, exp.Join]] = {}
-        self._variables: dict[str, Sql] = {}
+        self._variables: dict[str, Bounds] = {}
+        self._steps = Steps(statement, "a")
 
     def select(self, label: str, where: Sql | None = None, keep: Sequence[str] = (), **more: Part) -> Relation:
         all_columns = columns((name for name in keep if name not in more), "a") + named(**more)
-        query = sql("SELECT :all FROM :rows a", all=all_columns, rows=self.rows.table)
-        query.set("joins", [join.copy() for _, join in self._joins.values()])
+        if self._steps.names:
+            rows = self._worked_out([*all_columns, *filter(None, [where])])
+            query = sql("SELECT :all FROM :rows a", all=list(map(_unjoined, all_columns)), rows=rows.table)
+            where = where and _unjoined(where)
+        else:
+            query = self._joined(all_columns)
         query.set("where", where and exp.Where(this=where))
         return self.statement.add(label, query)
+
+    def _joined(self, listed: list[Sql]) -> Sql:
+        query = sql("SELECT :all FROM :rows a", all=listed, rows=self.rows.table)
+        query.set("joins", [join.copy() for _, join in self._joins.values()])
+        return query
+
+    def _worked_out(self, wanted: list[Sql]) -> Relation:
+        """The anchors with a column for each step, and for whatever is read from a join."""
+        used = (one for part in chain(wanted, *self._steps.names) for one in part.find_all(exp.Column))
+        joined = {_unjoined(one).name: one for one in used if _is_joined(one)}
+        rows = self.statement.add("joined", self._joined(self.rows.select("a", **joined)))
+        return self._steps.over(rows, _unjoined)
 
     def join(self, key: Hashable, table: Callable[[], tuple[str, list[str]]]) -> str:
         """The alias of a relation, joined once on the columns that it shares with the anchors."""
@@ -72,9 +102,9 @@ class Anchors:
             self.observation()
         return Search(self.statement, self.rows, where)
 
-    def _found(self, where: Nearby, find: Callable[[Search], Relation]) -> Sql:
+    def _found(self, where: Nearby, find: Callable[[Search], Relation], name: str = "result") -> Sql:
         search = self.search(where)
-        return column("result", self.join(where, lambda: (find(search).name, search.key)))
+        return column(name, self.join(where, lambda: (find(search).name, search.key)))
 
     def end_of(self, events: Relation) -> Sql:
         """The latest end of the events that span the anchor's start."""
@@ -98,7 +128,7 @@ class Anchors:
                 has = criterion.replace(name=None)
                 return within(sql("COALESCE(:n, 0)", n=self._found(has, lambda search: search.has(has))), has.count)
             case model.Compared():
-                return within(self.variable(criterion.variable), criterion)
+                return self.bounds(criterion.variable).within(criterion)
         return all_of([self._fact(key, value) for key, value in criterion.given()])
 
     def _fact(self, key: str, wanted: Any) -> Sql:
@@ -118,27 +148,34 @@ class Anchors:
                     ":before >= :x AND :after >= :y", before=before, x=wanted.before, after=after, y=wanted.after
                 )
             case "gap":
-                return within(self._since_previous(sql("a.end_date"), "days_from(:previous, a.start_date)"), wanted)
+                ended = self._previous(lambda steps: Bounds.of(sql("a.end_date"))).low
+                return within(sql("days_from(:ended, a.start_date)", ended=ended), wanted)
             case "change":
-                return within(rounded(self._since_previous(self.number("value", wanted), ":now - :previous")), wanted)
-        return within(self.number(key, wanted if key == "value" else None), wanted)
+                last = self._previous(lambda steps: self._own("value", wanted, steps))
+                now = self._own("value", wanted, self._steps)
+                return combine("subtract", now, last, self._steps).map(rounded).within(wanted)
+        return self._own(key, wanted if key == "value" else None, self._steps).within(wanted)
 
-    def _since_previous(self, now: Sql, template: str) -> Sql:
-        key = ["person_id", *EVENT_ORDER]
+    def _previous(self, read: Callable[[Steps], Bounds]) -> Bounds:
+        """Of the last event before the anchor that has it."""
+        key, steps = ["person_id", *EVENT_ORDER], Steps(self.statement, "a")
+        now = read(steps)
+        ends = {"low": now.low} if now.is_exact else {"low": now.low, "high": now.high}
 
         def previous() -> tuple[str, list[str]]:
+            before = "LAG(MIN(:now)) OVER (PARTITION BY person_id ORDER BY :order)"
             rows = self.statement.make(
                 "previous",
-                """SELECT :key, LAG(MIN(:now)) OVER (PARTITION BY person_id ORDER BY :order) AS result
-                   FROM :rows a WHERE :now IS NOT NULL GROUP BY :key""",
+                "SELECT :key, :ends FROM :rows a WHERE :known GROUP BY :key",
                 key=columns(key),
-                now=now,
-                order=columns(key[1:]),
-                rows=self.rows,
+                ends=named(**{name: sql(before, now=end, order=columns(key[1:])) for name, end in ends.items()}),
+                known=now.is_known,
+                rows=steps.over(self.rows),
             )
             return rows.name, key
 
-        return sql(template, now=now, previous=column("result", self.join(now, previous)))
+        found = columns(ends, self.join((now.low, *steps.names), previous))
+        return Bounds(found[0], found[-1])
 
     def number(self, field: str, unit: InUnit | None = None) -> Sql:
         match field:
@@ -148,31 +185,53 @@ class Anchors:
                 return sql("days_from(:first, a.start_date)", first=self.observation()[0])
             case "observed_after":
                 return sql("days_from(a.start_date, :last)", last=self.observation()[1])
-        return record_number(field, "a", unit, self.statement.analytes(self._events))
+        return record_number(field, "a", unit, self.statement.analytes(self._events) if is_result(field) else [])
+
+    def _own(self, field: str, unit: InUnit | None, steps: Steps) -> Bounds:
+        number = self.number(field, unit)
+        return censored_bounds(number, steps) if may_be_censored(field, self.rows) else Bounds.of(number)
 
     def variable(self, name: str) -> Sql:
+        return self.bounds(name).typical
+
+    def bounds(self, name: str) -> Bounds:
         variable, found = self.statement.study.variables[name], self._unrounded(name)
         if isinstance(variable, model.Arithmetic):
-            return rounded(finite(found))
-        return rounded(found) if getattr(variable, "reads_field", False) else found
+            return found.map(finite).map(rounded)
+        return found.map(rounded) if getattr(variable, "reads_field", False) else found
 
-    def _unrounded(self, name: str) -> Sql:
+    def _unrounded(self, name: str) -> Bounds:
         if name not in self._variables:
-            self._variables[name] = self.evaluate(self.statement.study.variables[name])
+            self._variables[name] = self._bounds_of(self.statement.study.variables[name])
         return self._variables[name]
 
     def evaluate(self, variable: Variable) -> Sql:
+        return self._bounds_of(variable).typical
+
+    def _bounds_of(self, variable: Variable) -> Bounds:
         match variable:
             case model.Own():
-                return self.number(variable.field, variable)
+                return self._own(variable.field, variable, self._steps)
             case model.Sequence():
-                return self._found(variable, lambda search: search.sequence(variable))
+                return Bounds.of(self._found(variable, lambda search: search.sequence(variable)))
             case model.Summary():
                 found = self._found(variable, lambda search: search.summary(variable))
-                return sql("COALESCE(:n, 0)", n=found) if variable.take in ("count", "days_covered") else found
+                if variable.reads_field and may_be_censored(variable.field, self.statement.events(variable.of)):
+                    return Bounds(found, self._found(variable, lambda search: search.summary(variable), "high"))
+                counts = variable.take in ("count", "days_covered")
+                return Bounds.of(sql("COALESCE(:n, 0)", n=found) if counts else found)
         operation, operands = variable.operation
-        numbers = [self._unrounded(one) if isinstance(one, str) else literal(one) for one in operands]
-        return reduce(lambda x, y: calculate(operation, x, y), numbers)
+        numbers = [self._unrounded(one) if isinstance(one, str) else Bounds.of(literal(one)) for one in operands]
+        return reduce(lambda x, y: combine(operation, x, y, self._steps), numbers)
+
+
+def _is_joined(node: Sql) -> bool:
+    return isinstance(node, exp.Column) and bool(re.fullmatch(r"j\d+", node.table))
+
+
+def _unjoined(part: Sql) -> Sql:
+    """As it reads once the joins' columns are the anchors' own."""
+    return part.transform(lambda one: column(f"{one.text('table')}_{one.name}", "a") if _is_joined(one) else one)
 
 
 def _total(numbers: list[Sql]) -> Sql:

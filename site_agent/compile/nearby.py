@@ -4,13 +4,26 @@ from dataclasses import dataclass
 
 from site_agent.compile.intervals import merge
 from site_agent.compile.statement import OBSERVATION, Relation, Statement
-from site_agent.compile.values import record_number, within
-from site_agent.warehouse.sql import Part, Sql, add_days, all_of, column, columns, earliest, latest, named, sql, union
+from site_agent.compile.values import Bounds, Steps, censored_bounds, is_result, may_be_censored, record_number, within
+from site_agent.warehouse.sql import (
+    Part,
+    Sql,
+    add_days,
+    all_of,
+    any_of,
+    column,
+    columns,
+    earliest,
+    latest,
+    named,
+    sql,
+    union,
+)
 from specs.model import Has, Nearby, Sequence, Summary, Window, offset
 
 _ORIGINS = {"start": "start_date", "end": "end_date"}
 _DISTINCT = {"days": "start_date", "concepts": "concept", "visits": "visit"}
-_AGGREGATES = {"min": "MIN(x)", "max": "MAX(x)", "mean": "AVG(x)", "sum": "SUM(x)"}
+_AGGREGATES = {"min": "MIN(:x)", "max": "MAX(:x)", "mean": "AVG(:x)", "sum": "SUM(:x)"}
 
 
 def day_of(day: int | str, alias: str | None) -> Sql:
@@ -109,6 +122,7 @@ class Search:
         return self._grouped(chain, sql("MAX(:n)", n=has.count.ge))
 
     def summary(self, summary: Summary) -> Relation:
+        """Of censored results, its `result` is the least that it can be, and `high` the most."""
         events, day = self.statement.events(summary.of), column("start_date", "m")
         if summary.take == "count":
             return self._count(summary.of, summary.distinct)
@@ -116,16 +130,25 @@ class Search:
             return self._grouped(self.matches(events, repeats=True, day=day), sql("days_from(start_date, MIN(day))"))
         if summary.take == "days_covered":
             return self._days_covered(events)
-        analytes = self.statement.analytes(self.statement.study.events[summary.of])
+        analytes = self.statement.analytes(self.statement.study.events[summary.of]) if is_result(summary.field) else []
         number = sql("CAST(:x AS DOUBLE)", x=record_number(summary.field, "m", summary, analytes))
-        values = self.matches(self.statement.distinct(events), day=day, x=number)
-        values = self.statement.where(values, sql("x IS NOT NULL"))
+        steps = Steps(self.statement, "m")
+        read = censored_bounds(number, steps) if may_be_censored(summary.field, events) else Bounds.of(number)
+        ends = {"result": read.low} if read.is_exact else {"result": read.low, "high": read.high}
+        values = self.matches(steps.over(self.statement.distinct(events)), repeats=False, day=day, **ends)
+        values = self.statement.where(values, any_of(sql(":x IS NOT NULL", x=end) for end in columns(ends)))
+
+        def taken(label: str, rows: Relation, take: str, by: list[str]) -> Relation:
+            found = named(**{end: _aggregate(take, end, read.is_exact) for end in ends})
+            return self.statement.make(
+                label, "SELECT :by, :found FROM :rows GROUP BY :by", by=columns(by), found=found, rows=rows
+            )
+
         if summary.take in ("first", "last") or (summary.field == "value" and summary.take != "sum"):
-            template = "SELECT :key, day, AVG(x) AS x FROM :values GROUP BY :key, day"
-            values = self.statement.make("daily", template, key=columns(self.key), values=values)
+            values = taken("daily", values, "mean", [*self.key, "day"])
         if summary.take in ("first", "last"):
-            values = self.statement.nth(values, 1, by=self.key, order=["day"], last=summary.take == "last")
-        return self._grouped(values, sql(_AGGREGATES.get(summary.take, "MIN(x)")))
+            return self.statement.nth(values, 1, by=self.key, order=["day"], last=summary.take == "last")
+        return taken("found", values, summary.take, self.key)
 
     def _days_covered(self, events: Relation) -> Relation:
         first, last = _bounds(self.where.days)
@@ -171,6 +194,14 @@ class Search:
         step = "CAST(COALESCE(MAX(CASE WHEN nth = :n THEN step END), 0) AS TEXT)"
         parts = [part for n in range(sequence.first) for part in (sql(step, n=n + 1), sql("' '"))]
         return self._grouped(steps, sql("CONCAT(:parts)", parts=parts))
+
+
+def _aggregate(take: str, end: str, exact: bool) -> Sql:
+    """An open end stays open, except that the least of several has a top if any has, and likewise the greatest."""
+    found = sql(_AGGREGATES[take], x=column(end))
+    if exact or (take, end) in (("min", "high"), ("max", "result")):
+        return found
+    return sql("CASE WHEN COUNT(:x) = COUNT(*) THEN :found END", x=column(end), found=found)
 
 
 def same_key(key: list[str], alias: str) -> Sql:

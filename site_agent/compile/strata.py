@@ -8,7 +8,8 @@ from site_agent.compile.anchors import Anchors, birthday
 from site_agent.compile.cohort import dates_of
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.tally import Dimension
-from site_agent.warehouse.sql import Sql, among, case, column, inline_rows, sql
+from site_agent.compile.values import Bounds
+from site_agent.warehouse.sql import Sql, all_of, among, case, column, inline_rows, sql
 from specs.labels import MONTHS_IN, age_starts, calendar_label, stratum_key, stratum_labels
 from specs.model import AgeBands, Groups, Period, Stratum, VariableBands
 from specs.omop import DEMOGRAPHICS
@@ -47,7 +48,7 @@ def at_index(anchors: Anchors, stratum: Stratum) -> Sql:
         case AgeBands():
             return band(anchors.number("age"), age_starts(stratum.age)[1:])
         case VariableBands():
-            return band(anchors.variable(stratum.variable), stratum.cuts)
+            return settled_band(anchors.bounds(stratum.variable), stratum.cuts)
         case Groups():
             tests = ((anchors.holds(criterion), n) for n, criterion in enumerate(stratum.groups.values()))
             return case(tests, stratum_labels(stratum).index("other"))
@@ -63,6 +64,16 @@ def band(value: Sql, cuts: Sequence[float]) -> Sql:
     """0 below the first cut, and one past the last band for a missing value."""
     below = [(sql(":x < :cut", x=value, cut=cut), n) for n, cut in enumerate(cuts)]
     return case([*below, (sql(":x IS NOT NULL", x=value), len(cuts))], len(cuts) + 1)
+
+
+def settled_band(value: Bounds, cuts: Sequence[float]) -> Sql:
+    """A number that may lie in either of two bands counts as missing."""
+    if value.is_exact:
+        return band(value.low, cuts)
+    from_cut = [[], *([sql(":x >= :cut", x=value.low, cut=cut)] for cut in cuts)]
+    below_next = [*([sql(":x < :cut", x=value.high, cut=cut)] for cut in cuts), []]
+    inside = (all_of(one + other) for one, other in zip(from_cut, below_next, strict=True))
+    return case(((test, n) for n, test in enumerate(inside)), len(cuts) + 1)
 
 
 def split_by_calendar(statement: Statement, spells: Relation, name: str, spans: Sequence[Span]) -> Relation:

@@ -1,9 +1,9 @@
 """The data checks of laboratory values."""
 
 from site_agent.compile.records import records
+from site_agent.compile.results import converted_value, usable_value
 from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Quantity, Tally
-from site_agent.compile.values import converted_value, plausible_value
 from site_agent.warehouse.sql import sql
 from specs import model
 from specs.cells import DIAGNOSTICS
@@ -29,7 +29,7 @@ def value_checks(statement: Statement) -> list[Tally]:
             """SELECT r.person_id, :converted AS converted, :plausible AS plausible FROM :records r
                WHERE r.value IS NOT NULL AND r.person_id IN (SELECT person_id FROM people)""",
             converted=converted_value("r", unit, analytes),
-            plausible=plausible_value("r", unit, analytes),
+            plausible=usable_value("r", unit, analytes),
             records=records(statement, study.events[name]),
         )
         tests = {

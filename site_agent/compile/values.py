@@ -1,24 +1,107 @@
-"""The numbers of a record, with laboratory values converted to the study's unit."""
+"""The numbers of a record, and arithmetic on numbers that may be known only within bounds, as ">60" is."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from site_agent.warehouse.sql import Part, Sql, all_of, among, case, column, sql
+from sqlglot import exp
+
+from site_agent.compile.results import normal_limit, rounded, usable_value
+from site_agent.compile.statement import Relation, Statement
+from site_agent.warehouse.sql import Part, Sql, all_of, any_of, case, column, flag, sql
 from specs.model import DateRange, InUnit, Range
-from specs.units import RECORDED, Analyte, Linear, Unit, conversion, in_unit, unit_named
+from specs.structure import fields_read
+from specs.units import Analyte
 
-DIGITS = 9
+CENSORING = "censoring"  # a column of records, only where some have a sign: -2 for <, -1 for <=, 1 for >=, 2 for >
+_HAIR = 1e-6  # by which ">60" exceeds 60: finer than any laboratory, and coarser than our rounding
 _ARITHMETIC = {"add": ":x + :y", "subtract": ":x - :y", "multiply": ":x * :y", "divide": ":x / :y"}
 _SIGNS = {"ge": ":x >= :limit", "gt": ":x > :limit", "eq": ":x = :limit", "le": ":x <= :limit", "lt": ":x < :limit"}
 
 
+@dataclass(frozen=True)
+class Bounds:
+    """The least and the most that a number can be. A null end is open, and a number without either is missing."""
+
+    low: Sql
+    high: Sql
+
+    @classmethod
+    def of(cls, number: Sql) -> "Bounds":
+        return cls(number, number)
+
+    @property
+    def is_exact(self) -> bool:
+        """In every row, so that the SQL needs one number only."""
+        return self.low is self.high
+
+    @property
+    def typical(self) -> Sql:
+        """The one number that a mean takes: half way, or the only end."""
+        return self.low if self.is_exact else self._fill("COALESCE((:low + :high) / 2, :low, :high)")
+
+    @property
+    def is_known(self) -> Sql:
+        return self._fill(":low IS NOT NULL" if self.is_exact else "COALESCE(:low, :high) IS NOT NULL")
+
+    @property
+    def is_open(self) -> Sql:
+        """Whether it has one end only."""
+        return self._fill("1 = 0" if self.is_exact else "COALESCE(:low, :high) IS NOT NULL AND :low + :high IS NULL")
+
+    def _fill(self, template: str) -> Sql:
+        return sql(template, low=self.low, high=self.high)
+
+    def map(self, change: Callable[[Sql], Sql]) -> "Bounds":
+        return Bounds.of(change(self.low)) if self.is_exact else Bounds(change(self.low), change(self.high))
+
+    def within(self, limits: Range) -> Sql:
+        """True only if it holds wherever the number lies."""
+        if self.is_exact:
+            return within(self.low, limits)
+        ends = {"ge": [self.low], "gt": [self.low], "eq": [self.low, self.high], "le": [self.high], "lt": [self.high]}
+        return all_of(sql(_SIGNS[name], x=end, limit=limit) for name, limit in limits.limits() for end in ends[name])
+
+    def leaves_open(self, limits: Range) -> Sql:
+        """Whether it is missing, or may lie on either side of the limits."""
+        if self.is_exact:
+            return self._fill(":low IS NULL")
+        misses = {"ge": ":high < :x", "gt": ":high <= :x", "le": ":low > :x", "lt": ":low >= :x"}
+        misses["eq"] = ":high < :x OR :low > :x"
+        outside = (sql(misses[name], low=self.low, high=self.high, x=limit) for name, limit in limits.limits())
+        return sql(":settled = 0", settled=flag(any_of([self.within(limits), *outside])))
+
+
+class Steps:
+    """Numbers that are worked out once, as columns, since bounds use each of their operands many times."""
+
+    def __init__(self, statement: Statement, alias: str) -> None:
+        self.statement, self.alias = statement, alias
+        self.names: dict[tuple[Sql, ...], list[str]] = {}
+
+    def name(self, *numbers: Sql) -> list[Sql]:
+        names = self.names.setdefault(numbers, [f"n{len(self.names)}_{n}" for n in range(len(numbers))])
+        return [column(name, self.alias) for name in names]
+
+    def fence(self, low: Sql, high: Sql) -> Bounds:
+        """The same numbers from a window, which a planner cannot write out again for each use, as it does a column."""
+        ends = self.name(low, high)
+        return Bounds(*self.name(*(sql("MIN(:x) OVER (PARTITION BY person_id, :ends)", x=x, ends=ends) for x in ends)))
+
+    def over(self, rows: Relation, change: Callable[[Sql], Sql] = lambda number: number) -> Relation:
+        """With as few relations between as the steps allow."""
+        left = {
+            name: change(x) for numbers, names in self.names.items() for name, x in zip(names, numbers, strict=True)
+        }
+        while left:
+            ready = {name: x for name, x in left.items() if not any(c.name in left for c in x.find_all(exp.Column))}
+            listed = rows.select(self.alias, **ready)
+            rows = self.statement.make("worked", f"SELECT :all FROM :rows {self.alias}", all=listed, rows=rows)
+            left = {name: x for name, x in left.items() if name not in ready}
+        return rows
+
+
 def within(value: Sql, limits: Range | DateRange) -> Sql:
     return all_of(sql(_SIGNS[name], x=value, limit=limit) for name, limit in limits.limits())
-
-
-def rounded(number: Sql) -> Sql:
-    """Without the noise of binary fractions, so that 6.8 - 6.5 meets a threshold of 0.3, and 130 g/L one of 13 g/dL."""
-    return sql("ROUND(:x, :digits)", x=number, digits=DIGITS)
 
 
 def calculate(operation: str, x: Part, y: Part) -> Sql:
@@ -34,54 +117,53 @@ def finite(number: Part, least: float = 0) -> Sql:
     return sql("CASE WHEN ABS(:x) BETWEEN :least AND :most THEN :x END", x=number, least=least, most=1e100)
 
 
+def combine(operation: str, x: Bounds, y: Bounds, steps: Steps) -> Bounds:
+    """A product or quotient is missing where an inexact operand that may be negative leaves its ends in doubt."""
+    if x.is_exact and y.is_exact:
+        return Bounds.of(calculate(operation, x.low, y.low))
+    xl, xh, yl, yh = steps.name(x.low, x.high, y.low, y.high)
+    partners = (yh, yl) if operation in ("subtract", "divide") else (yl, yh)
+    low, high = (calculate(operation, end, other) for end, other in zip((xl, xh), partners, strict=True))
+    if operation in ("add", "subtract"):
+        return steps.fence(low, high)
+    if operation == "multiply":
+        rises = "(:xl >= 0 AND :yl >= 0) OR (:xl >= 0 AND :xl = :xh) OR (:yl >= 0 AND :yl = :yh)"
+        falls = ":xl = :xh OR :yl = :yh"
+    else:
+        rises, falls = ":yl >= 0 AND (:xl >= 0 OR :yl = :yh)", "(:yl >= 0 AND :xl = :xh) OR :yl = :yh"
+        low = case([(sql(":x IS NULL", x=yh), 0)], low)
+    up, down = (sql(test, xl=xl, xh=xh, yl=yl, yh=yh) for test in (rises, falls))
+    return steps.fence(case([(up, low), (down, high)]), case([(up, high), (down, low)]))
+
+
 def record_number(field: str, alias: str, unit: InUnit | None, analytes: Sequence[Analyte]) -> Sql:
+    """Without regard to a sign."""
     match field:
-        case "value" if unit and unit.unit:
-            return plausible_value(alias, unit, analytes)
+        case "value":
+            return usable_value(alias, unit, analytes)
         case "times_high" | "times_low":
-            return rounded(
-                finite(calculate("divide", column("value", alias), column(field.replace("times", "range"), alias)))
-            )
+            limit = field.replace("times", "range")
+            ratio = calculate("divide", usable_value(alias, None, analytes), column(limit, alias))
+            return case([(sql(":x > 0", x=normal_limit(limit, alias, analytes)), rounded(finite(ratio)))])
+        case "range_high" | "range_low":
+            return normal_limit(field, alias, analytes)
         case "length":
             return sql("days_from(:start, :end) + 1", start=column("start_date", alias), end=column("end_date", alias))
     return column(field, alias)
 
 
-def converted_value(alias: str, unit: InUnit, analytes: Sequence[Analyte]) -> Sql:
-    """Null where the record's unit is unknown."""
-    concept = column("concept", alias)
-    by_analyte = ((among(concept, analyte.concepts), _converted(alias, unit, analyte)) for analyte in analytes)
-    return case(by_analyte, _converted(alias, unit, None))
+def is_result(field: str) -> bool:
+    """Whether its number depends on the record's analyte."""
+    return field.startswith(("value", "times", "range"))
 
 
-def plausible_value(alias: str, unit: InUnit, analytes: Sequence[Analyte]) -> Sql:
-    branches = []
-    for analyte in analytes:
-        value = _converted(alias, unit, analyte)
-        if span := in_unit(analyte.plausible, analyte, _target(unit)):
-            low, high = (round(limit, DIGITS) for limit in span)
-            value = sql("CASE WHEN :x BETWEEN :low AND :high THEN :x END", x=value, low=low, high=high)
-        branches.append((among(column("concept", alias), analyte.concepts), value))
-    return case(branches, _converted(alias, unit, None))
+def may_be_censored(field: str, rows: Relation) -> bool:
+    return CENSORING in rows.columns and "value" in fields_read(field)
 
 
-def _target(unit: InUnit) -> Unit:
-    assert unit.unit
-    return unit_named(unit.unit)
-
-
-def _converted(alias: str, unit: InUnit, analyte: Analyte | None) -> Sql:
-    by_conversion: defaultdict[Linear, list[int]] = defaultdict(list)
-    for source in RECORDED:
-        if linear := conversion(source, _target(unit), analyte):
-            by_conversion[linear] += [*source.concepts, *([0] if source.name == unit.assume_unit else [])]
-    recorded = sql("COALESCE(:unit, 0)", unit=column("unit_concept", alias))
-    return case(
-        (among(recorded, ids), _scaled(column("value", alias), *linear)) for linear, ids in by_conversion.items()
-    )
-
-
-def _scaled(value: Sql, factor: float, shift: float) -> Sql:
-    if (factor, shift) == (1, 0):
-        return value
-    return rounded(sql(":x * :factor + :shift", x=value, factor=factor, shift=shift))
+def censored_bounds(number: Sql, steps: Steps) -> Bounds:
+    """Of a record's number and its sign. "<5" is a limit of detection, and so at least 0."""
+    (x,), sign = steps.name(number), column(CENSORING, steps.alias)
+    low = "CASE WHEN :sign = 2 THEN :x + :hair WHEN :sign >= 0 THEN :x WHEN :x > 0 THEN 0 END"
+    high = "CASE WHEN :sign = -2 THEN :x - :hair WHEN :sign <= 0 THEN :x END"
+    return Bounds(*steps.name(*(sql(end, x=x, sign=sign, hair=_HAIR) for end in (low, high))))

@@ -3,19 +3,36 @@
 import datetime
 import functools
 import itertools
+import math
 import operator
-from statistics import mean
+from fractions import Fraction
 
 from specs.model import All, AnyOf, Arithmetic, Compared, Has, Not, Own, Sequence, SoMany, offset
-from tests.interpreter.results import converted
+from tests.interpreter.results import bounds, converted, normal_limit
 from tests.interpreter.world import FAR, day_of, days, exact
 
-_ARITHMETIC = {"add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "divide": operator.truediv}
 _DISTINCT = {"concepts": "concept", "visits": "visit"}
 
 
 def within(number, limits, read=exact):
     return number is not None and all(getattr(operator, name)(number, read(limit)) for name, limit in limits.limits())
+
+
+def settles(ends, limits):
+    """Whether the limits hold wherever the number lies."""
+    return ends is not None and all(within(end, limits) for end in ends)
+
+
+def leaves_open(ends, limits):
+    if ends is None:
+        return True
+    low, high = ends
+    on_each = {"ge": high, "gt": high, "le": low, "lt": low}
+    possible = (
+        low <= exact(limit) <= high if name == "eq" else getattr(operator, name)(on_each[name], exact(limit))
+        for name, limit in limits.limits()
+    )
+    return all(possible) and not settles(ends, limits)
 
 
 def record_number(event, field, unit=None):
@@ -24,10 +41,47 @@ def record_number(event, field, unit=None):
     if field == "length":
         return event.end - event.start + 1
     if field in ("times_high", "times_low"):
-        value, edge = event.get("value"), event.get(field.replace("times", "range"))
-        return value / edge if value is not None and edge else None
+        value, edge = converted(event)[0], normal_limit(event, field.replace("times", "range"))
+        return value / edge if value is not None and (edge or 0) > 0 else None
+    if field in ("range_low", "range_high"):
+        return normal_limit(event, field)
     number = event.get(field)
     return None if field == "supply" and (number or 0) < 1 else number
+
+
+def record_bounds(event, field, unit=None):
+    signed = field in ("value", "times_high", "times_low")
+    return bounds(exact(record_number(event, field, unit)), event if signed else None)
+
+
+def _known(low, high):
+    """An end that is too far out is open, and a number without either end is missing."""
+    low, high = (end if abs(end) <= 10**100 else far for end, far in ((low, -math.inf), (high, math.inf)))
+    return None if (low, high) == (-math.inf, math.inf) else (low, high)
+
+
+def _combined(operation, x, y):
+    if x is None or y is None:
+        return None
+    if operation == "add":
+        return _known(x[0] + y[0], x[1] + y[1])
+    if operation == "subtract":
+        return _known(x[0] - y[1], x[1] - y[0])
+    if operation == "divide":
+        if y == (0, 0) or (y[0] < 0 and y[0] != y[1]):
+            return None
+        y = (0 if y[1] == math.inf else 1 / Fraction(y[1]), 1 / Fraction(y[0]) if y[0] else math.inf)
+    if x[0] == x[1] or y[0] == y[1]:
+        (by, _), ends = (x, y) if x[0] == x[1] else (y, x)
+        ends = [end * by if by or math.isfinite(end) else end for end in ends]  # 0 times an open end is open
+        return _known(*(ends if by >= 0 else ends[::-1]))
+    return _known(x[0] * y[0], math.inf if math.inf in (x[1], y[1]) else x[1] * y[1]) if min(x[0], y[0]) >= 0 else None
+
+
+def _over(take, numbers):
+    """Each of these rises with every number, so its ends come from theirs."""
+    function = {"min": min, "max": max, "sum": sum, "mean": lambda some: sum(some) / Fraction(len(some))}[take]
+    return tuple(function(ends) for ends in zip(*numbers, strict=True))
 
 
 class Anchor:
@@ -82,7 +136,7 @@ class Anchor:
                 most = FAR if criterion.at_most is None else criterion.at_most
                 return (criterion.at_least or 0) <= sum(map(self.holds, criterion.of)) <= most
             case Compared():
-                return within(self.variable(criterion.variable), criterion)
+                return settles(self.bounds(criterion.variable), criterion)
             case Has() if criterion.apart:
                 starts = {event.start for event in self.nearby(criterion.has, criterion)}
                 chains = itertools.combinations(sorted(starts), int(criterion.count.ge))
@@ -105,38 +159,38 @@ class Anchor:
             case "gap":
                 return bool(self.earlier) and within(event.start - self.earlier[-1].end, wanted)
             case "change":
-                now = converted(event, wanted)[0]
-                before = [value for other in self.earlier if (value := converted(other, wanted)[0]) is not None]
-                return now is not None and bool(before) and within(now - before[-1], wanted)
+                now = record_bounds(event, "value", wanted)
+                before = [ends for other in self.earlier if (ends := record_bounds(other, "value", wanted))]
+                return bool(before) and settles(_combined("subtract", now, before[-1]), wanted)
         if isinstance(wanted, tuple):
             return any(self.chart.field_is(event, key, one) for one in wanted)
-        return within(record_number(event, key, wanted), wanted)
+        return settles(record_bounds(event, key, wanted if key == "value" else None), wanted)
 
     def variable(self, name):
+        """A sequence's steps, or the one number that a mean takes."""
+        variable = self.chart.study.variables[name]
+        if isinstance(variable, Sequence):
+            starts = {name: found[0].start for name in variable.sequence if (found := self.nearby(name, variable))}
+            steps = [[name for name in starts if starts[name] == day] for day in sorted(set(starts.values()))]
+            return " → ".join(" + ".join(step) for step in steps[: variable.first]) or None
+        ends = [end for end in self.bounds(name) or () if math.isfinite(end)]
+        return sum(ends) / Fraction(len(ends)) if ends else None
+
+    def bounds(self, name):
         variable = self.chart.study.variables[name]
         match variable:
             case Own(field="age"):
-                return self.person.age(self.event.start)
+                return bounds(self.person.age(self.event.start))
             case Own(field="observed_before"):
-                return self.period and self.event.start - self.period[0]
+                return bounds(self.period and self.event.start - self.period[0])
             case Own(field="observed_after"):
-                return self.period and self.period[1] - self.event.start
+                return bounds(self.period and self.period[1] - self.event.start)
             case Own():
-                return record_number(self.event, variable.field, variable)
-            case Arithmetic():
-                return self._arithmetic(*variable.operation)
-            case Sequence():
-                starts = {name: found[0].start for name in variable.sequence if (found := self.nearby(name, variable))}
-                steps = [[name for name in starts if starts[name] == day] for day in sorted(set(starts.values()))]
-                return " → ".join(" + ".join(step) for step in steps[: variable.first]) or None
-        return self._summary(variable)
-
-    def _arithmetic(self, operation, operands):
-        numbers = [exact(self.variable(one) if isinstance(one, str) else one) for one in operands]
-        if None in numbers or (operation == "divide" and 0 in numbers[1:]):
-            return None
-        result = functools.reduce(_ARITHMETIC[operation], numbers)
-        return result if abs(result) <= 10**100 else None
+                return record_bounds(self.event, variable.field, variable)
+            case Arithmetic(operation=(operation, operands)):
+                numbers = [self.bounds(one) if isinstance(one, str) else bounds(exact(one)) for one in operands]
+                return functools.reduce(functools.partial(_combined, operation), numbers)
+        return self._of_values(variable) if variable.reads_field else bounds(self._summary(variable))
 
     def _summary(self, summary):
         if summary.take == "days_covered":
@@ -146,20 +200,19 @@ class Anchor:
         events = self.nearby(summary.of, summary)
         if summary.take == "count":
             return _count(events, summary.distinct)
-        if summary.take == "days_to_first":
-            return events[0].start - self.event.start if events else None
+        return events[0].start - self.event.start if events else None
+
+    def _of_values(self, summary):
         by_day = {}
-        for event in events:
-            if (number := record_number(event, summary.field, summary)) is not None:
-                by_day.setdefault(event.start, []).append(exact(number))
-        each, daily = [number for some in by_day.values() for number in some], [*map(mean, by_day.values())]
-        if not each:
+        for event in self.nearby(summary.of, summary):
+            if ends := record_bounds(event, summary.field, summary):
+                by_day.setdefault(event.start, []).append(ends)
+        if not by_day:
             return None
+        each, daily = [one for some in by_day.values() for one in some], [_over("mean", s) for s in by_day.values()]
         if summary.take in ("first", "last"):
-            return daily[0 if summary.take == "first" else -1]
-        if summary.take == "sum":
-            return sum(each)
-        return {"min": min, "max": max, "mean": mean}[summary.take](daily if summary.field == "value" else each)
+            return _known(*daily[0 if summary.take == "first" else -1])
+        return _known(*_over(summary.take, daily if summary.field == "value" and summary.take != "sum" else each))
 
 
 def _count(events, distinct):
