@@ -16,13 +16,20 @@ _ALIASES = {"fasting glucose": ("fasting plasma glucose", "fasting blood glucose
 def entries() -> dict[str, dict[str, Any]]:
     """As a section of definitions.yaml would have them."""
     labels = {concept: label for analyte in ANALYTES for concept, label in analyte.tests.items()}
-    named = [(one.called or one.name, one.aliases, tuple(one.tests)) for one in ANALYTES]
-    named += [(name, _ALIASES.get(name, ()), concepts) for name, concepts in _SELECTIONS.items()]
-    return {
-        re.sub(r"\W+", "_", name.lower()): {
-            "name": name,
-            "aliases": list(aliases),
-            "include": {str(concept): labels[concept] for concept in concepts},
+    found: list[dict[str, Any]] = [
+        {
+            "name": one.called or one.name,
+            "aliases": one.aliases,
+            "include": {
+                str(concept): labels.get(concept, "a general code for it") for concept in (*one.tests, *one.alone)
+            },
+            "alone": [str(concept) for concept in one.alone],
+            "phenotypes": one.phenotypes,
         }
-        for name, aliases, concepts in named
-    }
+        for one in ANALYTES
+    ]
+    found += [
+        {"name": name, "aliases": _ALIASES.get(name, ()), "include": {str(one): labels[one] for one in concepts}}
+        for name, concepts in _SELECTIONS.items()
+    ]
+    return {re.sub(r"\W+", "_", entry["name"].lower()): entry for entry in found}

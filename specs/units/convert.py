@@ -16,14 +16,16 @@ class Analyte:
     tests: dict[int, str]  # its concepts, each with its descendants
     called: str = ""  # its name in the library, if that is another
     aliases: tuple[str, ...] = ()
-    akin: tuple[int, ...] = ()  # converted and judged alike, but not their descendants, which may be of urine
+    alone: tuple[int, ...] = ()  # broad or retired concepts of it, without their descendants, which may be of urine
+    akin: tuple[int, ...] = ()  # other tests, which are converted and judged like it
+    phenotypes: tuple[int, ...] = ()  # the cohorts of the OHDSI Phenotype Library on whose concept ids it draws
     molar_mass: float | None = None
     charge: int | None = None
     also: tuple[str, Linear] | None = None  # another kind of unit, and how its base unit becomes `unit`
 
     @property
     def concepts(self) -> tuple[int, ...]:
-        return (*self.tests, *self.akin)
+        return (*self.tests, *self.alone, *self.akin)
 
     @property
     def is_unitless(self) -> bool:
