@@ -5,7 +5,6 @@ from sqlglot import exp
 from site_agent.compile.membership import in_concept_sets
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.withheld import STOPPED, visible
-from site_agent.warehouse.extent import Extent
 from site_agent.warehouse.observed import SETTLED_TABLES
 from site_agent.warehouse.sql import Sql, all_of, column, latest, named, sql, union
 from specs.model import EventSet
@@ -23,8 +22,8 @@ def records(statement: Statement, events: EventSet) -> Relation:
 
 
 def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[str]) -> Sql:
-    table, extent = TABLES[name], statement.local.warehouse.timeline.extent
-    start, tests = _start(statement, table, extent)
+    table = TABLES[name]
+    start, tests = _start(statement, table)
     if events.concepts:
         tests.append(in_concept_sets(statement, name, events.concepts))
     values = {field: _field(table, field) for field in sorted(fields)}
@@ -34,7 +33,7 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
         "SELECT r.person_id, :all FROM :table r WHERE :test",
         all=named(
             start_date=start,
-            end_date=(_atlas_end if events.atlas_ends else _end)(table, start, extent),
+            end_date=(_atlas_end if events.atlas_ends else _end)(statement, table, start),
             record_id=sql("COALESCE(:id, 0)", id=column(table.record_id, "r")),
             **values,
         ),
@@ -69,36 +68,40 @@ def _field(table: Table, field: str) -> Sql:
     return sql("CASE WHEN :x BETWEEN :low AND :high THEN :x END", x=stored, low=-1e100, high=1e100)  # not NaN
 
 
-def _start(statement: Statement, table: Table, extent: Extent) -> tuple[Sql, list[Sql]]:
+def _start(statement: Statement, table: Table) -> tuple[Sql, list[Sql]]:
     """A record's start, and the tests that it can be real."""
+    extent, may_have = statement.local.warehouse.timeline.extent, statement.local.store.catalog.may_have
     stated, start = f"r.{table.start}", column(table.start, "r")
     if table.cdm_name in SETTLED_TABLES:
         return start, []
     if table.cdm_name == "payer_plan_period":  # whenever it began, the person is insured
         begun = sql(f"CASE WHEN {extent.is_given(stated)} THEN {stated} ELSE :first END", first=extent.first.day)
         return begun, [sql(f"{stated} IS NOT NULL")]
-    tests = [extent.is_real(stated)]
-    if statement.local.store.catalog.may_precede_birth(table.cdm_name):
+    tests = [extent.is_real(stated) if may_have("placeholder", table.cdm_name) else f"{stated} IS NOT NULL"]
+    if may_have("before_birth", table.cdm_name):
         tests.append(f"NOT EXISTS (SELECT 1 FROM people p WHERE p.person_id = r.person_id AND p.birth_date > {stated})")
     return start, list(map(sql, tests))
 
 
-def _stated_end(table: Table, start: Sql, extent: Extent) -> Sql:
+def _stated_end(statement: Statement, table: Table, start: Sql) -> Sql:
     """Null where it is missing. One that stands for "not yet" is the data's end, unless a supply says more."""
-    end = f"r.{table.end}"
+    extent, end = statement.local.warehouse.timeline.extent, f"r.{table.end}"
+    if not any(statement.local.store.catalog.may_have(fault, table.cdm_name) for fault in ("never_ends", "reversed")):
+        return sql(end)
     last = latest(start, extent.last.day)
     if _is_drug(table):
         last = sql("CASE WHEN :supply IS NULL THEN :last END", supply=_field(table, "supply"), last=last)
     return sql(f"CASE WHEN {extent.never_ends(end)} THEN :last WHEN {extent.is_given(end)} THEN {end} END", last=last)
 
 
-def _end(table: Table, start: Sql, extent: Extent) -> Sql:
+def _end(statement: Statement, table: Table, start: Sql) -> Sql:
     if table.end is None:
         return start
-    end = _stated_end(table, start, extent)
+    end = _stated_end(statement, table, start)
     if not _is_drug(table):
         return sql("GREATEST(:start, COALESCE(:end, :start))", start=start, end=end)
-    stopped = f"CASE WHEN r.{STOPPED} >= :start AND NOT {extent.never_ends(f'r.{STOPPED}')} THEN r.{STOPPED} END"
+    never = statement.local.warehouse.timeline.extent.never_ends(f"r.{STOPPED}")
+    stopped = f"CASE WHEN r.{STOPPED} >= :start AND NOT {never} THEN r.{STOPPED} END"
     return sql(
         """GREATEST(:start, CASE WHEN :stopped < :end THEN :stopped
                             ELSE COALESCE(:end, :stopped, :supplied, :start) END)""",
@@ -120,7 +123,7 @@ def _days_taken(table: Table, start: Sql) -> Sql:
     )
 
 
-def _atlas_end(table: Table, start: Sql, extent: Extent) -> Sql:
+def _atlas_end(statement: Statement, table: Table, start: Sql) -> Sql:
     next_day = sql("add_days(:start, 1)", start=start)
     if table.end is None or table.cdm_name == "procedure_occurrence":
         return next_day
@@ -128,7 +131,7 @@ def _atlas_end(table: Table, start: Sql, extent: Extent) -> Sql:
         "add_days(:start, CASE WHEN ABS(r.days_supply) <= :most THEN r.days_supply END)", start=start, most=MAX_DAYS
     )
     rest = [supplied, next_day] if _is_drug(table) else [next_day]
-    return sql("COALESCE(:end, :rest)", end=_stated_end(table, start, extent), rest=rest)
+    return sql("COALESCE(:end, :rest)", end=_stated_end(statement, table, start), rest=rest)
 
 
 def _is_drug(table: Table) -> bool:

@@ -47,9 +47,9 @@ class Catalog(Provenance):
     used_concepts: int = 0
     unknown_concepts: int = 0  # used, but not in the vocabulary
 
-    def may_precede_birth(self, table: str) -> bool:
-        """Whether a record may. Only a store that has been surveyed for it, and cannot change, is sure of none."""
-        return self.layout is not None or not self.timeline or table in self.faulty_rows.get("before_birth", ())
+    def may_have(self, fault: str, table: str) -> bool:
+        """Only a store that has been surveyed for it, and cannot change, is sure to have no such row."""
+        return self.layout is not None or not self.timeline or table in self.faulty_rows.get(fault, ())
 
 
 # Counts that a version 2 kept. Doctor works out today's in their place.

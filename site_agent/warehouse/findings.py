@@ -91,7 +91,7 @@ _OF_ROWS = {
         "they last for their days' supply, or else until the data end",
         "Give the real end, where there is one.",
     ),
-    "reversed": ("Rows of {table} that end before they start", "that end is passed over", _DATES),
+    "reversed": ("Rows of {table} whose end is a placeholder or before their start", "that end is passed over", _DATES),
     "uncoded": ("Rows of {table} without a concept", "a search by concept misses them", "Map their source codes."),
     "died_there": (
         "Stays that end in the death of a person who has no date of death",

@@ -95,7 +95,9 @@ def _faults_of(name: str, extent: Extent) -> dict[str, str]:
     tests["undated"] = f"{start} IS NULL"
     if table.end:
         tests["never_ends"] = extent.never_ends(f"r.{table.end}")
-        tests["reversed"] = f"r.{table.end} < {start} AND {extent.is_real(start)}"
+        tests["reversed"] = (
+            f"(r.{table.end} < {start} AND {extent.is_real(start)}) OR NOT {extent.is_given(f'r.{table.end}')}"
+        )
     if name != "payer_plan_period":  # which may well begin before a birth, or next year
         tests["placeholder"] = f"NOT {extent.is_real(start)}"
         tests["before_birth"] = f"{extent.is_real(start)} AND {start} < p.birth_date"
