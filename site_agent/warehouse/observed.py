@@ -7,7 +7,7 @@
 A store has them as tables. For a warehouse they are part of each statement.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from pydantic import BaseModel, ConfigDict
 from sqlglot import exp
@@ -18,8 +18,7 @@ from site_agent.warehouse.sql import Sql, replace_table, sql, tables_read, with_
 
 DAYS_AFTER_DEATH = 60  # late bills and lab reports are usual
 OLDEST = 120  # years
-STORED = ("people", "periods", "death_rows", "period_rows")
-DERIVED = ("births", *STORED)
+DERIVED = ("people", "periods", "death_rows", "period_rows")
 SETTLED_TABLES = {"death": "death_rows", "observation_period": "period_rows"}
 
 # CDM 6 has no table of deaths. Its dates join those of `death` wherever that table is read.
@@ -44,15 +43,16 @@ class Timeline(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     extent: Extent
-    persons: dict[str, int]  # with each fault and in each data check; and `all`, `unobserved`, `merged` and `repeated`
+    persons: dict[str, int]  # with each fault and in each data check; and the others that `count_faults` names
 
     @property
     def needless(self) -> frozenset[str]:
         """The costly steps that would change nothing in these data."""
         mends = {
-            "people": ("repeated", "odd_birth", "odd_death", "outlived_death"),
+            "people": ("repeated", "unborn", "too_old", "early_death", "outlived_death"),
             "visits": ("outlived_death",),
-            "periods": ("merged", "before_birth", "after_death", "orphan_periods"),
+            "periods": ("merged",),
+            "lives": ("before_birth", "after_death", "orphan_periods"),
         }
         return frozenset(step for step, faults in mends.items() if not any(self.persons[one] for one in faults))
 
@@ -62,31 +62,32 @@ def with_timeline(query: Sql, extent: Extent, needless: Collection[str] = ()) ->
     if any(one.name == "is_last" for one in query.find_all(exp.Column)):
         needless = set(needless) - {"periods"}
     relations = {name: sql(text) for name, text in _texts(extent, needless).items()}
-    plain = {name: relations.pop(name) for name in STORED if name in needless}
-    for table in list(with_relations(query, relations).find_all(exp.Table)):
-        if table.name in plain:
-            replace_table(table, plain[table.name].copy())
-    return query
+    plain = {name: relations.pop(name) for name in DERIVED if name in needless}
+    for name, rows in reversed(plain.items()):
+        for table in [
+            one for part in (query, *relations.values()) for one in part.find_all(exp.Table) if one.name == name
+        ]:
+            replace_table(table, rows.copy())
+    return with_relations(query, relations)
 
 
-def as_tables(extent: Extent) -> Iterator[tuple[str, Sql]]:
+def as_tables(extent: Extent) -> dict[str, Sql]:
     """What a store keeps. Each reads the earlier ones as tables."""
-    texts = _texts(extent, ())
-    return ((name, with_relations(sql(texts[name]), {"births": sql(texts["births"])})) for name in STORED)
+    return {name: sql(text) for name, text in _texts(extent, ()).items()}
 
 
 def reads_timeline(query: Sql) -> bool:
     """Whether it reads one of the relations without bringing it along."""
-    return bool(set(STORED).intersection(tables_read(query)) - {one.alias for one in query.find_all(exp.CTE)})
+    return bool(set(DERIVED).intersection(tables_read(query)) - {one.alias for one in query.find_all(exp.CTE)})
 
 
 def _texts(extent: Extent, needless: Collection[str]) -> dict[str, str]:
     kept = "observation_period_id, period_type_concept_id, "
-    plain = f"SELECT person_id, opens AS observation_start, closes AS observation_end FROM ({_stated(extent)}) AS s"
+    rows = _stated(extent) if "lives" in needless else _lived(extent)
+    plain = f"SELECT person_id, opens AS observation_start, closes AS observation_end FROM ({rows}) AS s"
     return {
-        "births": _births(extent),
         "people": _plain_people(extent) if "people" in needless else _people(extent, "visits" not in needless),
-        "periods": f"{plain} WHERE opens <= closes" if "periods" in needless else _merged(_lived(extent)),
+        "periods": f"{plain} WHERE opens <= closes" if "periods" in needless else _merged(rows),
         "death_rows": """SELECT d.person_id, p.death_date, d.death_type_concept_id, d.cause_concept_id,
                              d.cause_source_concept_id
                          FROM death d JOIN people p ON p.person_id = d.person_id WHERE p.death_date IS NOT NULL""",
@@ -107,6 +108,7 @@ def count_faults(fetch: Fetch, extent: Extent) -> Timeline:
     checks = OF_PERSONS | OF_PERIODS
     tests = {name: f"{name} = 1" for names in checks.values() for name in names}
     tests |= {check: " OR ".join(tests[name] for name in names) for check, names in checks.items()}
+    tests |= {name: f"{name} = 1" for name in ("unborn", "too_old", "early_death")}
     tests |= {"all": "1 = 1", "repeated": "listed > 1", "unobserved": "m.n IS NULL", "merged": "m.n < o.usable"}
     orphans = "observation_period t WHERE NOT EXISTS (SELECT 1 FROM person p WHERE p.person_id = t.person_id)"
     found = sums(fetch, {rows: tests, orphans: {"orphan_periods": "1 = 1"}})
@@ -153,20 +155,22 @@ def _births(extent: Extent) -> str:
         agreed.append(
             f"CASE WHEN {' OR '.join(differ[x] for x in _PARTS[:n])} THEN NULL ELSE MIN({part}) END AS {part}"
         )
+    unborn = f"born > COALESCE(last_observed, {day(extent.ceiling)})"
+    # Here and below, each join has a CDM table on one side. Without its statistics, PostgreSQL plans very badly.
     return f"""
-    SELECT b.person_id, sex, race, ethnicity, listed, contradicted, o.last_observed,
-        CASE WHEN born <= COALESCE(o.last_observed, {day(extent.ceiling)}) THEN born END AS born,
-        {one_if(f"odd = 1 OR birth_day > DAY(born) OR born > COALESCE(o.last_observed, {day(extent.ceiling)})")} AS odd
+    SELECT person_id, sex, race, ethnicity, listed, contradicted, last_observed,
+        CASE WHEN NOT {unborn} THEN born END AS born, {one_if(unborn)} AS unborn,
+        {one_if("odd = 1 OR birth_day > DAY(born)")} AS odd
     FROM (
         SELECT once.*, {_BORN} AS born FROM (
-            SELECT person_id, {", ".join(agreed)}, COUNT(*) AS listed, MAX(odd) AS odd,
-                {one_if(" OR ".join(differ.values()))} AS contradicted
-            FROM ({_recorded(extent)}) AS recorded GROUP BY person_id
+            SELECT r.person_id, {", ".join(agreed)}, COUNT(*) AS listed, MAX(odd) AS odd,
+                {one_if(" OR ".join(differ.values()))} AS contradicted, MAX(last_observed) AS last_observed
+            FROM ({_recorded(extent)}) AS r LEFT JOIN (
+                SELECT person_id, MAX(closes) AS last_observed FROM ({_stated(extent)}) AS s
+                WHERE opens <= closes GROUP BY person_id
+            ) AS o ON o.person_id = r.person_id GROUP BY r.person_id
         ) AS once
-    ) AS b LEFT JOIN (
-        SELECT person_id, MAX(closes) AS last_observed FROM ({_stated(extent)}) AS s
-        WHERE opens <= closes GROUP BY person_id
-    ) AS o ON o.person_id = b.person_id"""
+    ) AS dated"""
 
 
 def _within_data(extent: Extent) -> str:
@@ -183,22 +187,23 @@ def _people(extent: Extent, with_visits: bool) -> str:
           AND d.death_date < add_days(v.visit_start_date, -{DAYS_AFTER_DEATH})
         GROUP BY d.person_id, d.death_date HAVING MIN(v.visit_start_date) < MAX(v.visit_start_date)
     ) AS x ON x.person_id = d.person_id AND x.death_date = d.death_date"""
-    too_old = f"YEAR(COALESCE(d.died, b.last_observed)) - YEAR(b.born) > {OLDEST}"
+    refuted = "x.person_id IS NOT NULL" if with_visits else "1 = 0"
+    believed = f"CASE WHEN {possible} AND NOT {refuted} THEN d.death_date END"
+    too_old = f"YEAR(COALESCE(died, last_observed)) - YEAR(born) > {OLDEST}"
+    own = "b.person_id, sex, race, ethnicity, listed, contradicted, last_observed, born, unborn, odd"
     return f"""
-    SELECT b.person_id, b.sex, b.race, b.ethnicity, CASE WHEN {too_old} THEN NULL ELSE b.born END AS birth_date,
-        d.died AS death_date, b.listed, b.contradicted, {one_if(f"b.odd = 1 OR {too_old}")} AS odd_birth,
-        d.odd_death, d.outlived_death, d.several_deaths
-    FROM births b LEFT JOIN (
-        SELECT person_id, MIN(believed) AS died, 1 - MIN(possible) AS odd_death,
-            MAX(possible * outlived) AS outlived_death, {one_if("MIN(believed) < MAX(believed)")} AS several_deaths
-        FROM (
-            SELECT person_id, possible, outlived, CASE WHEN possible > outlived THEN death_date END AS believed FROM (
-                SELECT d.person_id, d.death_date, {one_if(possible)} AS possible,
-                    {one_if("x.person_id IS NOT NULL") if with_visits else 0} AS outlived
-                FROM death d JOIN births b ON b.person_id = d.person_id {outlived * with_visits}
-            ) AS judged
-        ) AS dated GROUP BY person_id
-    ) AS d ON d.person_id = b.person_id"""
+    SELECT person_id, sex, race, ethnicity, CASE WHEN {too_old} THEN NULL ELSE born END AS birth_date,
+        died AS death_date, listed, contradicted, unborn, {one_if(too_old)} AS too_old,
+        {one_if(f"odd = 1 OR unborn = 1 OR {too_old}")} AS odd_birth,
+        early_death, odd_death, outlived_death, {one_if("died < last_died")} AS several_deaths
+    FROM (
+        SELECT {own}, MIN({believed}) AS died, MAX({believed}) AS last_died,
+            MAX({one_if(f"{_within_data(extent)} AND d.death_date < b.born")}) AS early_death,
+            MAX(CASE WHEN d.person_id IS NULL OR ({possible}) THEN 0 ELSE 1 END) AS odd_death,
+            MAX({one_if(f"{possible} AND {refuted}")}) AS outlived_death
+        FROM ({_births(extent)}) AS b LEFT JOIN death d ON d.person_id = b.person_id {outlived * with_visits}
+        GROUP BY {own}
+    ) AS lives"""
 
 
 def _plain_people(extent: Extent) -> str:

@@ -105,7 +105,7 @@ def fetch_from(connection: duckdb.DuckDBPyConnection, query: exp.Expr) -> pa.Tab
 def add_timeline(connection: duckdb.DuckDBPyConnection, kind: str = "TABLE") -> Timeline:
     fetch = partial(fetch_from, connection)
     extent = find_extent(fetch, date.today())
-    for name, rows in as_tables(extent):
+    for name, rows in as_tables(extent).items():
         connection.execute(f"CREATE {kind} {name} AS {DUCKDB.render(rows)} ORDER BY 1, 2")
     return count_faults(fetch, extent)
 

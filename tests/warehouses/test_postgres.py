@@ -150,7 +150,7 @@ def test_arithmetic_beyond_a_double_fails_no_study(request, tmp_path, on_server)
         server=request.getfixturevalue("postgres") if on_server else None,
         person=[(n, 8532, 1960, 1, 1) for n in values],
         observation_period=[(n, "0001-01-01", "9999-12-31") for n in values],
-        measurement=[(n, n, 7, "9999-12-31" if n % 2 else "0001-01-01", x, 0) for n, x in values.items()],
+        measurement=[(n, n, 7, "2020-01-01", x, 0) for n, x in values.items()],
         concept=[(7, "Lab", "Measurement", "Made", "Class", "S", 7)],
     )
     study = """
