@@ -156,6 +156,8 @@ def _unsound_timelines(catalog: Catalog) -> Iterator[Finding]:
     for name, (fault, rule, mend) in _OF_PERSONS.items():
         if count := persons[name]:
             yield Finding(f"{fault} ({count:,}): {rule.format(first=extent.first.day, last=extent.last.day)}.", mend)
+    if catalog.rows["death"] and not persons["dead"]:
+        yield Finding("No death has a possible date: none ends follow-up.", "Correct death_date.")
     if (count := persons["unobserved"]) and catalog.rows["observation_period"]:
         yield Finding(
             f"Persons without a usable observation period ({count:,} of {persons['all']:,}): no study counts them.",

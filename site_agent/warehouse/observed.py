@@ -109,7 +109,8 @@ def count_faults(fetch: Fetch, extent: Extent) -> Timeline:
     tests = {name: f"{name} = 1" for names in checks.values() for name in names}
     tests |= {check: " OR ".join(tests[name] for name in names) for check, names in checks.items()}
     tests |= {name: f"{name} = 1" for name in ("unborn", "too_old", "early_death")}
-    tests |= {"all": "1 = 1", "repeated": "listed > 1", "unobserved": "m.n IS NULL", "merged": "m.n < o.usable"}
+    tests |= {"all": "1 = 1", "dead": "death_date IS NOT NULL"}
+    tests |= {"repeated": "listed > 1", "unobserved": "m.n IS NULL", "merged": "m.n < o.usable"}
     orphans = "observation_period t WHERE NOT EXISTS (SELECT 1 FROM person p WHERE p.person_id = t.person_id)"
     found = sums(fetch, {rows: tests, orphans: {"orphan_periods": "1 = 1"}})
     return Timeline(extent=extent, persons=found[rows] | found[orphans])

@@ -56,6 +56,7 @@ def test_implausible_dates_are_counted(tmp_path):
     told = " ".join(check.finding for check in examine(site, quick=True))
     assert "condition_occurrence dated with a placeholder or in the future (3)" in told
     assert "before birth or after the data end (1): that date is passed over" in told
+    assert "No death has a possible date" in told
 
 
 def test_a_store_that_others_can_read_fails(site):
