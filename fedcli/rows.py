@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 POOLED = "pooled"
+UNBINNED = "a limit that spans bins"  # the `bin` of values such as ">60"
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ class Table:
 
     @property
     def fields(self) -> frozenset[str]:
+        """Those that a study can name."""
         linked = {name for name, (link, _, _, _) in LINKED_FIELDS.items() if link in self.columns}
-        return frozenset(self.columns) | linked
+        return frozenset(self.columns) - SIGN_FIELDS | linked
 
 
 # A field that is read from another table: the linking field, that table, its key and its column.
@@ -41,7 +42,10 @@ _RESULT = {
     "value": "value_as_number",
     "value_concept": "value_as_concept_id",
     "unit_concept": "unit_concept_id",
+    "value_text": "value_source_value",
 }
+SIGN_FIELDS = frozenset({"operator", "value_text", "value_string"})  # read only for the sign of a result such as ">60"
+OPERATORS = {"<": 4171756, "<=": 4171754, "=": 4172703, ">=": 4171755, ">": 4172704}
 
 # fmt: off
 TABLES = {
@@ -59,10 +63,11 @@ TABLES = {
         "procedure_date", "procedure_end_date", _clinical("procedure", quantity="quantity")),
     "measurement": Table(
         "measurement", "measurement", "Measurement", "measurement_id", "measurement_date", None,
-        _clinical("measurement", **_RESULT, range_low="range_low", range_high="range_high")),
+        _clinical("measurement", **_RESULT, operator="operator_concept_id", range_low="range_low",
+                  range_high="range_high")),
     "observation": Table(
         "observation", "observation", "Observation", "observation_id", "observation_date", None,
-        _clinical("observation", **_RESULT)),
+        _clinical("observation", **_RESULT, operator="qualifier_concept_id", value_string="value_as_string")),
     "device": Table(
         "device_exposure", "device record", "Device", "device_exposure_id",
         "device_exposure_start_date", "device_exposure_end_date", _clinical("device", quantity="quantity")),

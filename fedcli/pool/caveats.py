@@ -11,15 +11,15 @@ from specs.readback.names import Names
 from specs.readback.words import listed
 
 _HIDDEN = "numbers are hidden or widely rounded, and fewer than two sites show theirs"
-_OPEN_BIN = "it lies in an open-ended bin, or hidden and rounded counts leave its bin in doubt"
+_OPEN_BIN = "it lies in an open-ended bin, or hidden, rounded or censored values leave its bin in doubt"
 _BANDS = "too many counts are hidden, or rounded too widely, in the age and sex bands"
 # Totals are left out, since their bounds are the answer, and so are shares that only describe the data.
 _WHY_NO_ESTIMATE = {
     **dict.fromkeys(("prevalence", "risk", "rate", "share"), _HIDDEN),
-    "mean": "counts are hidden, or the sums are rounded too widely (narrower `limits` make them finer)",
+    "mean": "counts are hidden, values are censored, or sums are rounded too widely (narrower `limits` help)",
     **dict.fromkeys(("q1", "median", "q3"), _OPEN_BIN),
     **dict.fromkeys(("standardised_prevalence", "standardised_rate"), _BANDS),
-    "sd": "there are too few values, or their sums are rounded too widely (narrower `limits` make them finer)",
+    "sd": "there are too few exact values, or their sums are rounded too widely (narrower `limits` make them finer)",
     "cumulative_incidence": f"{_HIDDEN}, or nobody is known to be followed that long",
 }
 _COUNTED = ("members", "cases", "measured", "binned", "both", "concordant", "discordant")

@@ -10,6 +10,8 @@ from fedcli.pool.lines import Line, Value, enough_visible, total
 from fedcli.rows import Row
 from specs.counts import Bounds
 
+_NOBODY = Bounds(0, 0)
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -34,10 +36,11 @@ class Axis:
 class Histogram:
     n: Bounds
     bins: list[Bounds]
+    unbinned: Bounds = _NOBODY  # who have a value that may lie in any bin
 
     def filled(self) -> list[float]:
         """Hidden bins share what the visible ones leave of the whole."""
-        left = self.n.middle - sum(count.middle for count in self.bins if not count.hidden)
+        left = self.n.middle - self.unbinned.middle - sum(count.middle for count in self.bins if not count.hidden)
         room = sum(count.high for count in self.bins if count.hidden)
         return [count.high * min(max(left / room, 0), 1) if count.hidden else count.middle for count in self.bins]
 
@@ -59,10 +62,10 @@ def _quantile(parts: list[Histogram], axis: Axis, share: float) -> float | None:
     at = bisect_left(running, rank)
     if bins[at].low == 0:
         return None
-    n = total(part.n for part in parts)
-    if _may_hold(bins[: max(at - 1, 0)], bins[max(at - 1, 0) :], n) >= share:
+    n, unbinned = total(part.n for part in parts), total(part.unbinned for part in parts)
+    if _may_hold([*bins[: max(at - 1, 0)], unbinned], bins[max(at - 1, 0) :], n) >= share:
         return None
-    if _may_hold(bins[at + 2 :], bins[: at + 2], n) > 1 - share:
+    if _may_hold([*bins[at + 2 :], unbinned], bins[: at + 2], n) > 1 - share:
         return None
     return axis.within(at, 1 - (running[at] - rank) / counts[at])
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from fedcli.pool import standard
@@ -16,7 +17,7 @@ from fedcli.pool.lines import NOTHING, rest, totals
 from fedcli.pool.means import Moments, deviations, means
 from fedcli.pool.ratios import PROPORTION, RATE, Ratio, ratios
 from fedcli.pool.released import Released, Stratum
-from fedcli.rows import Row
+from fedcli.rows import POOLED, UNBINNED, Row
 from specs.cells import SETTLED
 from specs.counts import Bounds
 from specs.labels import bin_labels
@@ -37,6 +38,7 @@ from specs.model import (
 from specs.structure import attrition_steps
 
 Rows = Iterator[Row]
+_MOST_OPEN = 0.05  # the share of values such as ">60" that a mean may take at their limit
 _QUARTILES = {"q1": 0.25, "median": 0.5, "q3": 0.75}
 _proportions, _rates = partial(ratios, scale=PROPORTION), partial(ratios, scale=RATE)
 
@@ -164,10 +166,27 @@ def moments(cells: Released, stratum: Stratum) -> dict[str, Moments]:
     }
 
 
+def _sent(cells: Released, quantity: str, stratum: Stratum) -> dict[str, Bounds]:
+    """Of a quantity that only some variables have, from the sites that are sure to have such persons."""
+    return {site: cell.size for site, cell in cells.cells(quantity, stratum).items() if cell.size.low > 0}
+
+
 def _averages(cells: Released, stratum: Stratum, limits: tuple[float, float] | None) -> Rows:
     sites = moments(cells, stratum)
-    yield from means(cells.line("mean", stratum), sites, limits)
-    yield from deviations(cells.line("sd", stratum), sites)
+    rows = [*means(cells.line("mean", stratum), sites, limits), *deviations(cells.line("sd", stratum), sites)]
+    open_ended = _sent(cells, "open_ended", stratum)
+    if vague := {
+        site for site in sites if site in open_ended and open_ended[site].low > _MOST_OPEN * sites[site].n.high
+    }:
+        cells.notes.append(
+            f'there is no mean where over {_MOST_OPEN:.0%} of a site\'s values are only a limit, such as ">60". '
+            "Ask for the share above a threshold instead."
+        )
+        vague.add(POOLED)
+    for row in rows:
+        if row.site in vague:
+            row = replace(row, estimate=None, ci_low=None, ci_high=None, tau2=None, i2=None, pi_low=None, pi_high=None)
+        yield row
 
 
 def _missing(cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> list[Row]:
@@ -183,13 +202,19 @@ def _distribution(
     measured = cells.bounds("measured", stratum)
     axis = axis_of(study, analysis.variable, analysis.cuts or ())
     bins = [stratum | {"bin": label} for label in bin_labels(axis.cuts)]
+    unbinned = _sent(cells, "unbinned", stratum)
     sites = {
-        site: Histogram(measured[site], run) for site, run in cells.runs("binned", bins).items() if site in measured
+        site: Histogram(measured[site], run, unbinned.get(site, Bounds(0, 0)))
+        for site, run in cells.runs("binned", bins).items()
+        if site in measured
     }
     for measure, share in _QUARTILES.items():
         yield from quantiles(cells.line(measure, stratum), sites, axis, share)
     for bin_ in bins:
         yield from _share(cells, "share", "binned", bin_, measured)
+    if unbinned:
+        counts = {site: cell.size for site, cell in cells.cells("unbinned", stratum).items()}
+        yield from ratios(cells.line("share", stratum | {"bin": UNBINNED}), cells.shares(counts, measured), PROPORTION)
     yield from _missing(cells, stratum, members)
 
 

@@ -11,7 +11,7 @@ from fedcli.report.cooccurrence import cooccurrence_blocks
 from fedcli.report.feasibility import feasibility_blocks
 from fedcli.report.findings import Findings, Stratum, ranked
 from fedcli.report.forest import Cells, absent_sites, by_site, by_stratum, cases_and_estimate, curve_points, mark
-from fedcli.rows import POOLED, Row
+from fedcli.rows import POOLED, UNBINNED, Row
 from specs.labels import bin_labels
 from specs.model import (
     Analysis,
@@ -119,7 +119,10 @@ def _distribution(found: Findings, analysis: Distribution) -> Iterator[Block]:
     mean = found.row("mean")
     unit = f", in {unit}" if (unit := mean and found.labels.unit(mean)) else ""
     caption = f"Histogram of {found.names.variable(analysis.variable)}{unit}, at all sites"
-    yield Table(["Value", analysis.per.title(), "Share"], list(_bins(found, analysis.cuts or ())), caption)
+    bins = list(_bins(found, analysis.cuts or ()))
+    if unbinned := found.row("share", item=UNBINNED):
+        bins.append(_share_line(UNBINNED, unbinned))
+    yield Table(["Value", analysis.per.title(), "Share"], bins, caption)
     lines = [*(summary(site, site) for site in found.answered), replace(summary("Pooled", POOLED), role="headline")]
     lines += [summary(f"  {', '.join(stratum)}", POOLED, stratum) for stratum in found.strata("mean")]
     yield Table(["Site", "SD", "Q1", "Median", "Q3", "Missing"], lines)

@@ -116,7 +116,7 @@ def _distribution(found: Findings, analysis: Distribution) -> str:
             value = f"{numbers.figure(row.estimate)} {found.labels.unit(row) or ''}".replace(" %", "%").strip()
             parts.append(f"{words} {value}" + (" (random effects)" if row.pooling == "random" else ""))
     if not parts:
-        return f"too few have a value of {variable} for it to be summarised"
+        return f"too few have an exact value of {variable} for it to be summarised"
     return f"{variable} has {' and '.join(parts)}"
 
 

@@ -7,12 +7,13 @@ from site_agent.compile.anchors import Anchors
 from site_agent.compile.members import CASE, CENSORED, DEATH, follow_up, is_recurrent, members
 from site_agent.compile.nearby import same_key, sequence_label
 from site_agent.compile.statement import Statement
-from site_agent.compile.strata import at_index, band, dimension
+from site_agent.compile.strata import at_index, dimension, settled_band
 from site_agent.compile.tally import Listing, Quantity, Share, Tally, Values, square_limits
 from site_agent.warehouse.sql import Part, Sql, column, flag, sql
 from specs import model
 from specs.labels import bin_labels
 from specs.model import Baseline, Count, Distribution, Risk, Survival, Top
+from specs.structure import reads_results
 
 _LISTED = 1000  # more than a `top` shows, since sites rank differently
 
@@ -97,14 +98,19 @@ def _moments(
 def distribution(statement: Statement, analysis: Distribution) -> list[Tally]:
     assert analysis.cuts and analysis.limits
     anchors = members(statement, "distinct" if analysis.per == "events" else "first")
-    value, counter = anchors.variable(analysis.variable), _counter(analysis)
+    value, counter = anchors.bounds(analysis.variable), _counter(analysis)
     quantities = [
         Quantity(analysis.label, "members", share=counter),
         *_moments(analysis.label, "x", analysis.limits, counter, {}),
     ]
     for n, label in enumerate(bin_labels(analysis.cuts)):
         quantities.append(Quantity(analysis.label, "binned", sql("bin = :n", n=n), counter, {"bin": label}))
-    return _tallies(anchors, quantities, analysis.per == "persons", x=value, bin=band(value, analysis.cuts))
+    if reads_results(statement.study, analysis.variable):
+        unbinned = sql("x IS NOT NULL AND bin > :last", last=len(analysis.cuts))
+        quantities.append(Quantity(analysis.label, "open_ended", sql("x_open = 1"), counter))
+        quantities.append(Quantity(analysis.label, "unbinned", unbinned, counter))
+    values = {"x": value.typical, "x_open": flag(value.is_open), "bin": settled_band(value, analysis.cuts)}
+    return _tallies(anchors, quantities, analysis.per == "persons", None, ["person_id"], **values)
 
 
 def baseline(statement: Statement, analysis: Baseline) -> list[Tally]:
@@ -118,6 +124,9 @@ def baseline(statement: Statement, analysis: Baseline) -> list[Tally]:
         elif line.variable and line.limits:
             values[name] = anchors.variable(line.variable)
             quantities += _moments(analysis.label, name, line.limits, None, keys)
+            if reads_results(statement.study, line.variable):
+                values[f"{name}_open"] = flag(anchors.bounds(line.variable).is_open)
+                quantities.append(Quantity(analysis.label, "open_ended", sql(f"{name}_open = 1"), keys=keys))
     return _tallies(anchors, quantities, True, None, ["person_id"], **values)
 
 

@@ -62,7 +62,7 @@ def _entries(statement: Statement, cohort: EventSet) -> Entries:
     anchors = Anchors(statement, rows, cohort)
     scores: list[tuple[Sql, Part]] = [(sql(":held = 0", held=flag(test)), 2 * n + 3) for n, test in enumerate(steps)]
     for line in cohort.where:
-        unmeasured = [sql(":x IS NULL", x=anchors.variable(name)) for name in measured_by(statement, line)]
+        unmeasured = [anchors.bounds(one.variable).leaves_open(one) for one in measured_by(statement, line)]
         failed = 2 * len(scores) + 3
         scores.append(
             (
@@ -75,12 +75,10 @@ def _entries(statement: Statement, cohort: EventSet) -> Entries:
     return Entries(statement.where(progress, sql("score = :passed", passed=passed), rows.columns), progress)
 
 
-def measured_by(statement: Statement, line: Criterion) -> list[str]:
-    """The variables of a criterion that may have no value."""
-    variables = {
-        node.variable: statement.study.variables[node.variable] for node in walk(line) if isinstance(node, Compared)
-    }
-    return [name for name, one in variables.items() if getattr(one, "take", None) not in ("count", "days_covered")]
+def measured_by(statement: Statement, line: Criterion) -> list[Compared]:
+    """The comparisons in a criterion whose variable may have no value."""
+    compared, variables = (node for node in walk(line) if isinstance(node, Compared)), statement.study.variables
+    return [one for one in compared if getattr(variables[one.variable], "take", None) not in ("count", "days_covered")]
 
 
 def _top_level(lines: tuple[Criterion, ...]) -> list[Facts]:

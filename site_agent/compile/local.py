@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from site_agent.compile.results import analytes_in
 from site_agent.warehouse.catalog import release_of
 from site_agent.warehouse.pulse import Pulse, pulse
 from site_agent.warehouse.remote import Remote, Warehouse
@@ -14,7 +15,7 @@ from site_agent.warehouse.sql import Sql, among, column, sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete, incomplete
 from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
-from specs.units import ANALYTES, Analyte
+from specs.units import Analyte
 
 _TRUSTED_SECONDS = 600  # for which facts about a warehouse are kept, while the pulse stays the same
 
@@ -73,8 +74,16 @@ class LocalData:
 
     def _any(self, table: str, test: Sql) -> bool:
         return bool(
-            self._ask(sql("SELECT 1 FROM :table WHERE :test LIMIT 1", table=exp.to_identifier(table), test=test))
+            self._ask(sql("SELECT 1 FROM :table r WHERE :test LIMIT 1", table=exp.to_identifier(table), test=test))
         )
+
+    def any_record(self, table: str, test: Sql) -> bool:
+        """Whether a record `r` passes the test. That may turn on one person, so it must not show in an answer."""
+        return self._any(TABLES[table].cdm_name, test)
+
+    @cached_property
+    def known_analytes(self) -> list[Analyte]:
+        return analytes_in(self.store)
 
     def has_rows(self, table: str) -> bool:
         return self.is_filled(TABLES[table].cdm_name)
@@ -96,10 +105,11 @@ class LocalData:
         """Those of which the table has records."""
         if "value" not in TABLES[table].columns:
             return []
-        concept, known = column(TABLES[table].columns["concept"]), [one for a in ANALYTES for one in a.concepts]
+        concept = column(TABLES[table].columns["concept"])
+        known = [one for analyte in self.known_analytes for one in analyte.concepts]
         template, name = "SELECT DISTINCT :concept FROM :table WHERE :test", exp.to_identifier(TABLES[table].cdm_name)
         found = set(self._ask(sql(template, concept=concept, table=name, test=among(concept, known))))
-        return [one for one in ANALYTES if not found.isdisjoint(one.concepts)]
+        return [one for one in self.known_analytes if not found.isdisjoint(one.concepts)]
 
     def keeps_codes(self, table: str, vocabulary: str) -> bool:
         """Whether the table keeps source codes of this vocabulary for enough persons."""

@@ -3,6 +3,7 @@
 from sqlglot import exp
 
 from site_agent.compile.membership import in_concept_sets
+from site_agent.compile.signs import as_reported
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.withheld import STOPPED, visible
 from site_agent.warehouse.observed import SETTLED_TABLES
@@ -27,6 +28,7 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
     if events.concepts:
         tests.append(in_concept_sets(statement, name, events.concepts))
     values = {field: _field(table, field) for field in sorted(fields)}
+    values |= as_reported(statement, table, values.get("value"))
     if "supply" in fields:
         values["days_taken"] = _days_taken(table, start)
     query = sql(

@@ -11,7 +11,7 @@ from site_agent.compile.local import LocalData
 from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql, with_relations
 from specs.model import Episodes, EventSet, Study
 from specs.structure import anchor_fields, in_use, leaves, match_fields, names_used
-from specs.units import ANALYTES, Analyte
+from specs.units import Analyte
 
 T = TypeVar("T")
 EVENT_ORDER = ("start_date", "record_id", "end_date")
@@ -89,7 +89,7 @@ class Statement:
         if any(not leaf.concepts for leaf in read) or any(one.codes for one in sets):
             tables = [table for leaf in read for table in leaf.table if self.local.has_rows(table)]
             return list(dict.fromkeys(one for table in tables for one in self.local.analytes(table)))
-        return [one for one in ANALYTES if any(not s.ids.isdisjoint(one.concepts) for s in sets)]
+        return [one for one in self.local.known_analytes if any(not s.ids.isdisjoint(one.concepts) for s in sets)]
 
     def where(self, rows: Relation, test: Sql, keep: Iterable[str] | None = None) -> Relation:
         kept = columns(rows.columns if keep is None else keep)

@@ -23,7 +23,7 @@ from specs.documents import check_version, document
 from specs.errors import Fault, InvalidInput, Place
 from specs.explanation import explained
 from specs.files import read_text
-from specs.omop import DEMOGRAPHICS
+from specs.omop import DEMOGRAPHICS, OPERATORS
 from specs.units import unit_named
 
 TODO = "TODO"
@@ -216,6 +216,7 @@ class Records(Entry):
     supply: Name | None = None
     quantity: Name | None = None
     value: Name | None = None
+    operator: Annotated[Lookup, _among(OPERATORS)] | None = None
     decimal_mark: Literal[".", ","] | None = None
     unit: Name | None = None
     local_units: dict[Code, Annotated[Text, AfterValidator(_unit)]] = {}

@@ -9,18 +9,19 @@ from site_agent.mapping.report import Account, Share
 from site_agent.mapping.rows import Rows, cases, day, nearest, text
 from site_agent.warehouse.values import Spelling, identifier, parsed, quoted
 from specs.model.base import MAX_DAYS
-from specs.omop import TABLES
+from specs.omop import OPERATORS, TABLES
 
 RECORDS = f"{WORK}.main.records"
 DOMAINS: tuple[str, ...] = get_args(Domain)
 CREATE = f"""CREATE TABLE {RECORDS} (
     entry INTEGER, nth BIGINT, slot INTEGER, domain VARCHAR, person_id BIGINT, opens DATE, closes DATE, written VARCHAR,
     concept BIGINT, source_concept BIGINT, visit BIGINT, supply INTEGER, quantity DOUBLE, value DOUBLE,
-    value_concept BIGINT, value_text VARCHAR, unit_concept BIGINT, unit_text VARCHAR,
+    operator BIGINT, value_concept BIGINT, value_text VARCHAR, unit_concept BIGINT, unit_text VARCHAR,
     range_low DOUBLE, range_high DOUBLE
 )"""
 _FIELDS = ("concept", "source_concept", "visit", "supply", "quantity", "value", "value_concept", "unit_concept")
 _CODED = f"{WORK}.main.coded"
+_SIGN = r"'^([<>]?=|[<>≤≥])\s*'"
 _THOUSANDS = r"'[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?'"
 
 
@@ -32,13 +33,14 @@ def add_records(rows: Rows, entry: Records, visit: str) -> Account:
     )
     written = [one for (one,) in rows.ask(f"SELECT DISTINCT {unit} FROM {rows.relation} WHERE {unit} IS NOT NULL")]
     units = cases(unit, {name: str(one) for name, one in unit_concepts(engine, written, entry.local_units).items()})
-    amount, choice = _amount(rows, entry, value), _vocabulary(rows, entry)
+    amount, choice = _amount(rows, entry, f"regexp_replace({value}, {_SIGN}, '')"), _vocabulary(rows, entry)
     slots = " UNION ALL ".join(
         f"""SELECT "Row Number" AS nth, {slot} AS slot, {rows.person} AS person_id, {day(entry.start)} AS opens,
                    {day(entry.end)} AS closes, trim({identifier(column)}) AS written, {_code(column, entry)} AS code,
                    CAST({choice} AS VARCHAR) AS choice, {visit} AS visit, {supply} AS supply, {quantity} AS quantity,
-                   {amount} AS value, {value} AS value_text, {units} AS unit_concept, {unit} AS unit_text,
-                   {low} AS range_low, {high} AS range_high
+                   {amount} AS value, CASE WHEN {amount} IS NOT NULL THEN {_operator(rows, value)} END AS operator,
+                   {value} AS value_text,
+                   {units} AS unit_concept, {unit} AS unit_text, {low} AS range_low, {high} AS range_high
             FROM {rows.relation} WHERE {_code(column, entry)} IS NOT NULL"""
         for slot, column in enumerate(entry.codes)
     )
@@ -76,7 +78,9 @@ def add_records(rows: Rows, entry: Records, visit: str) -> Account:
 def view_of(domain: str) -> str:
     """Record ids follow the order of the source, since they break ties."""
     table = TABLES[domain]
-    columns = {table.columns[one]: one for one in (*_FIELDS, "range_low", "range_high") if one in table.columns}
+    columns = {
+        table.columns[one]: one for one in (*_FIELDS, "operator", "range_low", "range_high") if one in table.columns
+    }
     columns |= {
         table.record_id: "row_number() OVER (ORDER BY entry, nth, slot, concept, value_concept)",
         "person_id": "person_id",
@@ -124,6 +128,13 @@ def _check_icd_is_text(rows: Rows, entry: Records) -> None:
     if numbers := columns and columns & rows.numbers():
         problem = f"{min(numbers)} holds ICD codes as numbers, which lose their zeros and become other codes"
         raise rows.fault(problem, "Export the column as text, from a source that still has the zeros.", "codes")
+
+
+def _operator(rows: Rows, value: str) -> str:
+    """From the sign before the value, or else from a column of its own."""
+    concepts = OPERATORS | {"≤": OPERATORS["<="], "≥": OPERATORS[">="]}
+    stated = rows.meaning("operator", lambda meaning: str(OPERATORS[meaning[0]]))
+    return cases(f"regexp_extract({value}, {_SIGN}, 1)", {sign: str(one) for sign, one in concepts.items()}, stated)
 
 
 def _amount(rows: Rows, entry: Records, value: str) -> str:

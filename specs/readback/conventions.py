@@ -38,7 +38,7 @@ from specs.readback.analyses import CONFOUNDERS
 from specs.readback.comparison import comparison_rules
 from specs.readback.names import Names
 from specs.readback.words import listed, number
-from specs.structure import in_use, is_death, screening
+from specs.structure import anchor_fields, in_use, is_death, match_fields, screening
 
 _ENDS = "A record without an end date lasts one day, and a drug record lasts its days' supply."
 _MISSING = "A comparison with a missing value is false, so its opposite, written with “not”, is true."
@@ -59,6 +59,8 @@ def _of_node(node: Node) -> Iterator[str]:
         yield "Age is in completed years; a missing birth month or day counts as 1."
     if isinstance(node, InUnit) and node.unit:
         yield "Values are converted to the stated unit; implausible ones and those in unknown units count as missing."
+    if "value" in anchor_fields(node) | match_fields(node):
+        yield 'A result such as ">60" counts only where it settles the question, and a placeholder value is missing.'
     if isinstance(node, Compared) or (
         isinstance(node, Facts) and any(isinstance(v, Range) and key != "age" for key, v in node.given())
     ):

@@ -1,15 +1,16 @@
 """Every cell of a study, as the persons in it and each one's share of its sum."""
 
+import math
 from collections import defaultdict
 
 from specs import labels
-from specs.model import CALENDAR, AgeBands, Compared, Groups, InUnit, Summary, VariableBands, walk
-from specs.structure import anchored, attrition_steps, is_death, is_population, leaves, screening
+from specs.model import CALENDAR, AgeBands, Compared, Groups, VariableBands, walk
+from specs.structure import attrition_steps, is_death, is_population, results_read, screening
 from tests.interpreter.cooccurrence import described, pair_cells
-from tests.interpreter.criteria import Anchor
+from tests.interpreter.criteria import Anchor, leaves_open
 from tests.interpreter.events import Chart
 from tests.interpreter.feasibility import feasibility_cells
-from tests.interpreter.results import converted
+from tests.interpreter.results import converted, is_censored
 from tests.interpreter.world import FAR, date_of, days, exact, runs, span_of
 
 
@@ -23,11 +24,7 @@ class Interpretation:
     def __init__(self, study, persons):
         self.study = study
         self.cells = defaultdict(lambda: defaultdict(list))
-        self._units = [
-            (node, leaves(study, study.events[node.of] if isinstance(node, Summary) else events))
-            for node, events in anchored(study)
-            if isinstance(node, InUnit) and node.unit
-        ]
+        self._units = results_read(study)
         self._described = defaultdict(dict)
         charts = [Chart(study, person) for person in persons]
         self.rows = sorted((chart.person.id, event.start, event.end) for chart in charts for event in chart.entries)
@@ -72,20 +69,20 @@ class Interpretation:
             if remaining[n]:
                 self._add("attrition", "remaining", {"step": str(n + 1)})
             elif n and remaining[n - 1] and not isinstance(step, str):
-                names = [node.variable for node in walk(step) if isinstance(node, Compared)]
-                if all(any(anchor.variable(name) is None for name in names) for anchor in remaining[n - 1]):
+                compared = [node for node in walk(step) if isinstance(node, Compared)]
+                if all(any(leaves_open(a.bounds(c.variable), c) for c in compared) for a in remaining[n - 1]):
                     self._add("attrition", "unmeasured", {"step": str(n + 1)})
 
     def _diagnostics(self):
         """Of the whole table, in the first unit in which the study reads it."""
         for quantity in ("persons", *self.person.faults):
             self._add("diagnostics", quantity, {})
-        for name, events in self.study.events.items():
-            if unit := next((unit for unit, read in self._units if any(one is events for one in read)), None):
-                for event in self.chart.source(events):
-                    if event.get("value") is not None:
-                        for quantity in filter(None, ("measured", converted(event, unit)[1])):
-                            self._add("diagnostics", quantity, {"events": name})
+        for name, unit in self._units.items():
+            for event in self.chart.source(self.study.events[name]):
+                if event.get("value") is not None:
+                    fault = converted(event, unit)[1] or (is_censored(event) and "censored")
+                    for quantity in filter(None, ("measured", fault)):
+                        self._add("diagnostics", quantity, {"events": name})
 
     def _strata(self, entry, day):
         crossed = {labels.stratum_key(one): self._label(one, entry, day) for one in self.study.by}
@@ -96,7 +93,7 @@ class Interpretation:
             case AgeBands():
                 return _age_band(self.person.age(day), stratum.age)
             case VariableBands():
-                return _bin(entry.variable(stratum.variable), stratum.cuts)
+                return _bin(entry.bounds(stratum.variable), stratum.cuts)
             case Groups():
                 return next((name for name, rule in stratum.groups.items() if entry.holds(rule)), "other")
         return labels.calendar_label(stratum, date_of(day)) if stratum in CALENDAR else self.person.groups[stratum][1]
@@ -146,8 +143,9 @@ class Interpretation:
     def _distribution(self, analysis, entry):
         yield "members", {}, 1
         if (value := entry.variable(analysis.variable)) is not None:
-            yield from _moments(value, {})
-            yield "binned", {"bin": _bin(value, analysis.cuts)}, 1
+            yield from _moments(value, entry.bounds(analysis.variable), {})
+            label = _bin(entry.bounds(analysis.variable), analysis.cuts)
+            yield ("unbinned", {}, 1) if label == "unknown" else ("binned", {"bin": label}, 1)
 
     def _baseline(self, analysis, entry):
         yield "members", {}, 1
@@ -155,7 +153,7 @@ class Interpretation:
             if line.where and entry.holds(line.where):
                 yield "cases", {"characteristic": line.name}, 1
             if line.variable and (value := entry.variable(line.variable)) is not None:
-                yield from _moments(value, {"characteristic": line.name})
+                yield from _moments(value, entry.bounds(line.variable), {"characteristic": line.name})
 
     def _top(self, analysis, entry):
         yield "members", {}, 1
@@ -228,14 +226,16 @@ def _incidence(analysis, followed, history):
 _OVER_TIME = {"prevalence": _prevalence, "incidence": _incidence}
 
 
-def _moments(value, keys):
+def _moments(value, ends, keys):
     """A share of `squares` is the value itself: it is squared once it has been capped."""
-    return [("measured", keys, 1), ("values", keys, value), ("squares", keys, value)]
+    open_ended = [("open_ended", keys, 1)] * any(map(math.isinf, ends))
+    return [("measured", keys, 1), ("values", keys, value), ("squares", keys, value), *open_ended]
 
 
 def _age_band(age, cuts):
     return "unknown" if age is None else labels.age_labels(cuts)[sum(0 < cut <= age for cut in cuts)]
 
 
-def _bin(value, cuts):
-    return "unknown" if value is None else labels.bin_labels(cuts)[sum(exact(cut) <= value for cut in cuts)]
+def _bin(ends, cuts):
+    found = {labels.bin_labels(cuts)[sum(exact(cut) <= end for cut in cuts)] for end in ends or ()}
+    return found.pop() if len(found) == 1 else "unknown"

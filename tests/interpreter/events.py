@@ -9,6 +9,7 @@ from specs.structure import source_fields
 from tests.interpreter import vocabulary
 from tests.interpreter.criteria import Anchor, within
 from tests.interpreter.data import SPECIALTIES
+from tests.interpreter.results import as_reported
 from tests.interpreter.timeline import NEVER
 from tests.interpreter.world import FAR, Event, day_of, in_order, runs, span_of
 
@@ -88,7 +89,7 @@ class Chart:
                     "specialty": SPECIALTIES.get(row.get("provider")),
                     "visit_type": visit_types.get(row.get("visit")),
                 }
-                fields = tuple((name, (row | linked)[name]) for name in TABLES[table].fields)
+                fields = tuple((name, (row | linked | as_reported(row))[name]) for name in TABLES[table].fields)
                 fields += (("days_taken", _days_taken(row)),)
                 yield Event(row["start"], _end(row, table, events.atlas_ends), row["id"], fields)
 

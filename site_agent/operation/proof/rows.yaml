@@ -47,15 +47,18 @@ condition_occurrence: |
   3         30                   2019-12-01           -                   -
   3         9007199254740993     2020-01-16           -                   -
 
-# Glucose, in mg/dL (8840) and mmol/L (8753).
+# Glucose, in mg/dL (8840) and mmol/L (8753), and eGFR with signs.
 measurement: |
-  measurement_id person_id measurement_concept_id measurement_date value_as_number unit_concept_id range_high
-  1              1         3004501                2020-01-02       90              8840            100
-  2              1         3004501                2020-01-02       101             8840            100
-  3              1         3004501                2020-01-12       10              8753            -
-  4              2         3004501                2020-01-03       9999            8840            -
-  5              3         3004501                2020-01-02       6.5             8840            -
-  6              3         3004501                2020-01-03       6.8             8840            -
+  measurement_id person_id measurement_concept_id measurement_date value_as_number unit_concept_id range_high value_source_value
+  1              1         3004501                2020-01-02       90              8840            100        -
+  2              1         3004501                2020-01-02       101             8840            100        -
+  3              1         3004501                2020-01-12       10              8753            -          -
+  4              2         3004501                2020-01-03       9999            8840            -          -
+  5              3         3004501                2020-01-02       6.5             8840            -          -
+  6              3         3004501                2020-01-03       6.8             8840            -          -
+  7              1         1619025                2020-01-03       60              720870          -          >60
+  8              2         1619025                2020-01-03       -               720870          -          <=7.5
+  9              3         1619025                2020-01-03       45              720870          -          <note>
 
 visit_occurrence: |
   visit_occurrence_id person_id visit_concept_id visit_start_date visit_end_date
@@ -71,6 +74,7 @@ concept: |
   30         Condition   -             -
   31         Condition   ICD10CM       K92.2
   3004501    Measurement -             -
+  1619025    Measurement -             -
 
 concept_ancestor: |
   ancestor_concept_id descendant_concept_id

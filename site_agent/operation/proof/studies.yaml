@@ -63,6 +63,18 @@ studies:
     answers:
       diagnostics / implausible / glucose: 1
 
+  # Person 1's eGFR is >60, person 2's is <=7.5, which a mean takes as 3.75, and person 3's is 45.
+  censored results:
+    spec:
+      concepts: {egfr: {include: [1619025]}}
+      events: {egfr: {table: measurement, concepts: egfr}}
+      cohort: {entry: egfr}
+    variables:
+      last: [{take: last, of: egfr, unit: mL/min/1.73m2}, 108.750001]
+      doubled: [{multiply: [last, 2]}, 217.500002]
+    answers:
+      diagnostics / censored / egfr: 2
+
   episodes and days:
     spec:
       events:

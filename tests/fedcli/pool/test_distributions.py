@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from fedcli.rows import UNBINNED
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, release
 from specs.cells import from_arrow
@@ -98,3 +99,20 @@ def test_a_sum_that_is_rounded_far_beyond_its_size_gives_no_mean():
     result = distribution(VISITS, [1, 2], [0] * 90 + [1] * 10, exact=False)
     assert row(result, "mean").estimate is None
     assert warned(result, "no pooled estimate of the mean", "`limits`")
+
+
+@pytest.mark.parametrize(("censored", "has_mean", "known"), [(2, True, [1, 1, 1]), (60, False, [0, 0, 0])])
+def test_many_values_that_are_only_a_limit_leave_no_mean_and_no_quartiles(censored, has_mean, known):
+    cuts, exact = [20, 30, 40, 50, 60, 70], 100 - censored
+    cells = [
+        *(cell(name, 100) for name in ("members", "measured")),
+        *(cell(name, 100, exact * 45**n + censored * 60**n) for n, name in ((1, "values"), (2, "squares"))),
+        *(cell(name, censored) for name in ("open_ended", "unbinned")),
+        *(cell("binned", exact * (n == 3), bin=label) for n, label in enumerate(bin_labels(cuts))),
+    ]
+    analysis = {"kind": "distribution", "variable": "x", "cuts": cuts, "limits": [0, 120]}
+    result = pool(study(analysis, variables={"x": RATIO}, events={"drug": {"table": "measurement"}}), cells)
+    assert [one is not None for one in quartiles(result)] == known
+    assert (row(result, "mean").estimate is not None) == has_mean
+    assert row(result, "share", bin=UNBINNED).estimate == censored / 100
+    assert bool(warned(result, "there is no mean")) != has_mean

@@ -49,7 +49,8 @@ def claims(tmp_path_factory):
              vocabulary: {before: ICD9CM, switch: 2015-10-01, after: ICD10CM}}
           - {table: rx, person: id, start: day, codes: 'it''s "ndc"', vocabulary: NDC, domain: drug, supply: days}
           - {table: lab, person: id, start: day, codes: test, vocabulary: LOINC, local_codes: {NA: 2951-2},
-             domain: measurement, value: result, decimal_mark: ",", unit: unit, local_units: {mval: mEq/L}}
+             domain: measurement, value: result, decimal_mark: ",", unit: unit, local_units: {mval: mEq/L},
+             operator: {column: sign, values: {GT: ">"}}}
         """
     catalog = imported(
         folder,
@@ -66,10 +67,11 @@ def claims(tmp_path_factory):
         rx_2019='id,day,"it\'s ""ndc""",days\n7,2019-01-01,0093-1048-01,30\n',
         rx_2020='id,day,"it\'s ""ndc""",days\n7,2020-01-01,93104801,\n',
         lab="""
-            id;day;test;result;unit
-            7;2020-01-01;NA;140,5;MMOL/L
-            7;2020-01-02;2951-2;<100;mval
-            7;2020-01-03;2951-2;139;furlongs
+            id;day;test;result;unit;sign
+            7;2020-01-01;NA;140,5;MMOL/L;
+            7;2020-01-02;2951-2;≤ 100,5;mval;
+            7;2020-01-03;2951-2;139;furlongs;gt
+            7;2020-01-04;2951-2;<lost>;mval;
             """,
         notes="id,text\n7,hello\n",
     )
@@ -110,8 +112,14 @@ def test_a_supply_ends_a_drug_record(claims):
 
 
 def test_lab_values_and_units(claims):
-    query = "SELECT measurement_concept_id, value_as_number, unit_concept_id FROM measurement ORDER BY measurement_id"
-    assert rows(claims[0], query) == [(8, 140.5, 8753), (8, None, 9557), (8, 139, 0)]
+    query = """SELECT measurement_concept_id, value_as_number, unit_concept_id, operator_concept_id FROM measurement
+               ORDER BY measurement_id"""
+    assert rows(claims[0], query) == [
+        (8, 140.5, 8753, None),
+        (8, 100.5, 9557, 4171754),
+        (8, 139, 0, 4172704),
+        (8, None, 9557, None),
+    ]
 
 
 def test_every_row_is_accounted_for(claims):
@@ -120,8 +128,8 @@ def test_every_row_is_accounted_for(claims):
         "Rows: 5 read, 1 filtered out. Written: 3 to visit_occurrence.",
         "Rows: 5 read, 1 filtered out, 1 empty. Written: 5 to condition_occurrence, 1 to observation.",
         "Unmapped: 2 of 5 (40.0%) records, 2 of 5 (40.0%) codes.\n    Commonest: ICD10CM R69 (1), ICD10CM XYZ (1)",
-        "Unknown units: 1 of 3 (33.3%).\n    Commonest: furlongs (1)",
-        "Values that are no number: 1 of 3 (33.3%).\n    Commonest: <100 (1)",
+        "Unknown units: 1 of 4 (25.0%).\n    Commonest: furlongs (1)",
+        "Values that are no number: 1 of 4 (25.0%).\n    Commonest: <lost> (1)",
         "does not use: notes.",
     ):
         assert line in text

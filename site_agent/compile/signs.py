@@ -1,0 +1,80 @@
+"""The sign of a result such as ">60": from its operator concept, or else from the text that the laboratory sent."""
+
+from functools import reduce
+
+from site_agent.compile.membership import in_concept_sets
+from site_agent.compile.statement import Statement
+from site_agent.compile.values import CENSORING
+from site_agent.warehouse.sql import Sql, all_of, among, case, column, literal, sql
+from specs.model import EventSet
+from specs.omop import OPERATORS, TABLES, Table
+from specs.structure import in_use
+
+_CENSORING = {"<": -2, "<=": -1, ">=": 1, ">": 2}
+_LETTERS = {"<": "<", "≤": "<=", "≥": ">=", ">": ">"}
+
+
+def as_reported(statement: Statement, table: Table, value: Sql | None) -> dict[str, Sql]:
+    """The columns of a record `r` that a sign adds or changes. None, unless the study reads a result that has one."""
+    if value is None or not statement.once("signed", lambda: _any_signed(statement)):
+        return {}
+    if "operator" not in table.columns:
+        return {CENSORING: literal(0)}
+    # Where only the text holds the number, the column for it is empty, or 0.
+    number = sql(
+        "CASE WHEN :value <> 0 THEN :value ELSE COALESCE(:written, :value) END",
+        value=value,
+        written=_written_number(table),
+    )
+    return {"value": number, CENSORING: _censoring(table)}
+
+
+def _any_signed(statement: Statement) -> bool:
+    for events in (node for node in in_use(statement.study) if isinstance(node, EventSet)):
+        for name in (name for name in events.table if "operator" in TABLES[name].columns):
+            tests = [in_concept_sets(statement, name, events.concepts)] if events.concepts else []
+            if statement.local.any_record(name, all_of([*tests, sql(":x <> 0", x=_censoring(TABLES[name]))])):
+                return True
+    return False
+
+
+def _censoring(table: Table) -> Sql:
+    operator = column(table.columns["operator"], "r")
+    coded = [(among(operator, [OPERATORS[sign]]), number) for sign, number in _CENSORING.items()]
+    written = sql(
+        """CASE WHEN TRANSLATE(SUBSTRING(:rest, 1, 1), '123456789.,-', '000000000000') <> '0' OR :rest = '' THEN 0
+           WHEN SUBSTRING(:text, 2, 1) = '=' THEN CASE WHEN :sign < 0 THEN -1 ELSE 1 END ELSE :sign END""",
+        rest=_after_sign(table),
+        text=_text(table),
+        sign=_written_sign(table),
+    )
+    return case([*coded, (_has_sign(table), written)], 0)
+
+
+def _written_number(table: Table) -> Sql:
+    """Checked first, since a failed cast is an error, and without a pattern, since not every warehouse has them."""
+    number = sql(
+        """CASE WHEN :x NOT IN ('', '.') AND REPLACE(TRANSLATE(:x, '123456789', '000000000'), '0', '') IN ('', '.')
+           THEN CAST(:x AS DOUBLE) END""",
+        x=_after_sign(table),
+    )
+    return case([(_has_sign(table), number)])
+
+
+def _text(table: Table) -> Sql:
+    texts = (column(table.columns[name], "r") for name in ("value_text", "value_string") if name in table.columns)
+    return sql("LTRIM(:x)", x=reduce(lambda x, y: sql("COALESCE(:x, :y)", x=x, y=y), texts))
+
+
+def _has_sign(table: Table) -> Sql:
+    """A quick test, which spares most records the others. By number, since a server's encoding may lack ≤."""
+    return among(sql("UNICODE(:x)", x=_text(table)), [*map(ord, _LETTERS)])
+
+
+def _written_sign(table: Table) -> Sql:
+    first = sql("UNICODE(:x)", x=_text(table))
+    return case((among(first, [ord(letter)]), _CENSORING[sign]) for letter, sign in _LETTERS.items())
+
+
+def _after_sign(table: Table) -> Sql:
+    return sql("REPLACE(REPLACE(SUBSTRING(:text, 2, 30), '=', ''), ' ', '')", text=_text(table))
