@@ -13,7 +13,7 @@ from fedcli.assistant.guide import examples, guide
 from fedcli.assistant.provenance import concepts_in, vouched
 from fedcli.assistant.replies import as_json, bounded
 from fedcli.coder.counts import Code, Persons, total
-from fedcli.coder.names import library_concepts
+from fedcli.coder.names import library_concepts, library_keys
 from fedcli.plan.lints import lint
 from fedcli.report.export import row_data, site_verdicts
 from fedcli.report.headline import headlines
@@ -22,9 +22,11 @@ from fedcli.rows import POOLED
 from fedcli.toolbox import Toolbox
 from specs.cells import DIAGNOSTICS
 from specs.errors import FedError, InvalidInput
+from specs.library import definitions
 from specs.load import loads, parse
 from specs.model import Study
 from specs.readback import read_back
+from specs.spelling import name_key
 
 MAX_ROWS = 120
 MAX_TERMS = 20
@@ -121,9 +123,11 @@ class Tools:
         coding = self._toolbox.code(term, domains)
         self._known |= bounded({concept.id: concept.name for concept in coding.candidates})
         self._known = bounded(dict(concepts_in(coding.concepts))) | self._known
+        concepts = coding.concepts and coding.concepts.model_dump(exclude_defaults=True)
+        key = library_keys().get(name_key(coding.concepts.name or "")) if coding.concepts else None
         return {
             "term": term,
-            "concepts": coding.concepts and coding.concepts.model_dump(exclude_defaults=True),
+            "concepts": {"library": key} if key and definitions()[key].concepts == coding.concepts else concepts,
             "table": coding.tables or None,
             "basis": coding.provenance,
             "exact": coding.exact,

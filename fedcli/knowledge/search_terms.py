@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 
 from fedcli.coder.names import library_concepts, library_keys
 from fedcli.knowledge.search_words import term_groups
 from specs.errors import FedError, InvalidInput, NotUnderstood
-from specs.library import definitions
+from specs.library import definition_of
 from specs.model import Compare, Cooccurrence, Criterion, EventSet, Facts, Has, Not, SoMany, Study, walk
 from specs.spelling import name_key
 from specs.structure import leaves, names_used, reachable, required
@@ -51,9 +50,8 @@ def study_query(study: Study, sites: Sequence[str] = ()) -> Query:
 
     def terms(key: str) -> list[str]:
         concepts = study.concepts[key]
-        ids = frozenset(item.id for item in concepts.include)
-        if whole := _library_sets().get(ids):
-            return [whole]
+        if whole := definition_of(concepts):
+            return [whole.name]
         named = [item.name or library_concepts().get(item.id) for item in concepts.include]
         if any(named):
             return [name for name in named if name]
@@ -138,8 +136,3 @@ def _without_syntax(term: str) -> str:
     """Brackets, quotes, wildcards and operators would change the query."""
     words = re.findall(r"[^\W_]+(?:['-][^\W_]+)*", re.sub(r"\[.*?\]", " ", term.lower().replace("’", "'")))
     return " ".join(word for word in words if word not in ("and", "or", "not"))
-
-
-@cache
-def _library_sets() -> dict[frozenset[int], str]:
-    return {frozenset(map(int, known.include)): known.name for known in definitions().values()}

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from specs.library import definition_of
 from specs.model import ConceptItem, ConceptSet, Study, walk
 from specs.readback.criteria import variable_text
 from specs.readback.events import set_text
@@ -62,7 +63,12 @@ def concept_sets(names: Names) -> list[str]:
 
 
 def _members(concepts: ConceptSet) -> str:
-    parts = [_items(concepts.include)] if concepts.include else []
+    known = definition_of(concepts)
+    forms = {item for item in known.concepts.include if not item.name} & set(concepts.include) if known else set()
+    shown = tuple(item for item in concepts.include if item not in forms)
+    parts = [_items(shown)] if shown else []
+    if known and forms:
+        parts.append(f"{len(forms)} more that the library lists as forms of {known.name}")
     if concepts.codes:
         wildcard = " (* is any ending)" if any(code.endswith("*") for code in concepts.codes) else ""
         parts.append(f"source codes {', '.join(concepts.codes)}{wildcard}")
