@@ -370,8 +370,9 @@ condition:
     course: lasting
     phenotypes: [744]
     parts: [pulmonary_arterial_hypertension]
-    include: {4322024: pulmonary hypertension}
+    include: {4322024: pulmonary hypertension, 315831: "long-standing heart strain from the lungs' vessels"}
     forms: [4339214]
+    alone: [315831]
   pulmonary_arterial_hypertension:
     course: lasting
     phenotypes: [618]
