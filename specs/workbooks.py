@@ -1,4 +1,4 @@
-"""Reads a spreadsheet's cells as text: .xlsx, and also .xls and .ods."""
+"""Reads a spreadsheet's cells as text: .xlsx, and also .ods."""
 
 import io
 import re
@@ -38,9 +38,11 @@ def sheets_in(saved: bytes, source: str, most_cells: int = MOST_CELLS) -> list[S
     """The visible sheets that hold anything. A number has all its digits, and a date is written 2024-03-31."""
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
+    if saved.startswith(OLD_OFFICE):  # the library would give an .xls cell with an error as an empty one
+        problem = f"{source} is an old Office document, such as .xls, or is locked with a password."
+        raise InvalidInput(problem, f"Save it as .xlsx, without a password. Or: {_AS_CSV}")
     try:
-        checked = _repacked(saved, source, most_cells) if saved.startswith(ZIP) else saved
-        with CalamineWorkbook.from_filelike(io.BytesIO(checked)) as book:
+        with CalamineWorkbook.from_filelike(io.BytesIO(_repacked(saved, source, most_cells))) as book:
             names = [one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
             sheets = []
             for sheet in map(book.get_sheet_by_name, names):

@@ -22,6 +22,7 @@ from site_agent.warehouse.scratch import scratch_in
 from site_agent.warehouse.sizes import SIZES_FILE, read_sizes
 from site_agent.warehouse.store import Store
 from specs.errors import FedError, InvalidInput
+from specs.files import read_text
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ def _audit(folder: Path, earlier: Earlier | None, catalog: Catalog, changed: lis
 def _settings_with(folder: Path, scratch: Path, **given: str | None) -> list[Path]:
     """A draft of site.toml that keeps its staff's comments, if anything in it changes."""
     path, draft = folder / CONFIG_FILE, scratch / CONFIG_FILE
-    settings = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+    settings = tomlkit.parse(read_text(path))
     if not (changes := {key: value for key, value in given.items() if value and settings.get(key) != value}):
         return []
     settings.update(changes)
