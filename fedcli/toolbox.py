@@ -112,6 +112,12 @@ class Toolbox:
         """The concept set that a name, abbreviation, brand, drug class or source code stands for."""
         return self._coder.code(text, domains)
 
+    def edit(self, coding: Coding, add: Sequence[str] = (), drop: Sequence[str] = ()) -> Coding:
+        """With some terms or concept ids added, and others left out."""
+        from fedcli.coder.editing import edited
+
+        return edited(coding, add, drop, self.code, self._coder.expand)
+
     def code_counts(self, concepts: ConceptSet, tables: Sequence[str]) -> CodeCounts:
         """Each site's gated count per code, and the used codes that the set misses. It runs up to four studies."""
         from fedcli.coder.counts import code_counts
@@ -166,6 +172,10 @@ class Toolbox:
         resolved = resolve(study, self._as_of)
         self._checked = _Checked(resolved, study, written)
         return resolved
+
+    def prospects(self, study: Study) -> list[SiteAnswer]:
+        """Which sites, if there are any, would answer a study from `check` or `plan`, and why not. None runs it."""
+        return self._network.check(study) if self._demo or self._sites_file else []
 
     def unresolved(self, study: Study) -> Study:
         """The last study from `check` or `plan`, with its relative dates intact and its saved names declared."""

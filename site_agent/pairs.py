@@ -52,6 +52,8 @@ def _cells(plan: Patterns, stratum: dict[str, str], matched: Whole, pattern: Who
     for i, name in enumerate(plan.conditions):
         yield Exact(plan.analysis, "cases", stratum | {"condition": name}, counts[i][i])
     for (i, first), (j, second) in combinations(enumerate(plan.conditions), 2):
+        if (first, second) not in plan.pairs:
+            continue
         keys, together = stratum | {"first": first, "second": second}, counts[i][j]
         yield Exact(plan.analysis, "both", keys, together)
         alike = min(together, members - counts[i][i] - counts[j][j] + together)

@@ -11,9 +11,8 @@ import duckdb
 import pyarrow as pa
 
 from site_agent.compile.arms import Arms, arms
-from site_agent.compile.availability import Availability
+from site_agent.compile.availability import Availability, sentence
 from site_agent.compile.cohort import dates_of
-from site_agent.compile.concepts import names_of
 from site_agent.compile.cooccurrence import Patterns, patterns
 from site_agent.compile.events import build
 from site_agent.compile.local import LocalData
@@ -21,6 +20,7 @@ from site_agent.compile.over_time import interval
 from site_agent.compile.plan import tallies_of
 from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Tally, read_tallies, tally_query
+from site_agent.compile.vocabulary import names_of
 from site_agent.config import Access, load_config
 from site_agent.privacy import gate, permission
 from site_agent.privacy.audit import AuditLog
@@ -34,13 +34,14 @@ from site_agent.warehouse.wholeness import Incomplete
 from specs.cells import Cell, from_arrow
 from specs.errors import InvalidInput, Rejected
 from specs.load import parse
-from specs.messages import Disclosure, Problem, SiteDescription, StudyReply
+from specs.messages import DECLINES, Disclosure, Problem, SiteDescription, StudyReply
 from specs.model import Analysis, Compare, Cooccurrence, Incidence, OnDate, Prevalence, Study, Top, fixed
 from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
 from specs.resolution import resolve
 from specs.structure import screening
 
-FEATURES = [get_args(kind.model_fields["kind"].annotation)[0] for kind in get_args(get_args(Analysis)[0])]
+KINDS = [get_args(kind.model_fields["kind"].annotation)[0] for kind in get_args(get_args(Analysis)[0])]
+_CHECK = "check"  # in place of the id of a study that is not run
 _NO_ROWS = "SELECT * FROM (:query) AS q LIMIT 0"
 _STALE_VOCABULARY = "The warehouse's vocabulary has changed since the site copied it, so new concepts may be missed."
 log = logging.getLogger(__name__)
@@ -111,7 +112,7 @@ class Site:
         return SiteDescription(
             name=self.config.name,
             version=VERSION,
-            features=FEATURES,
+            features=[*KINDS, DECLINES],
             disclosure=Disclosure(
                 exact=policy.public_data,
                 min_cell=policy.min_cell,
@@ -123,15 +124,31 @@ class Site:
             vocabulary_version=catalog.vocabulary_version,
             persons=(int(persons.low), int(persons.high)),
             years=capture and (capture[0].year, capture[1].year),
-            tables=[table for table in TABLES if self.local.has_rows(table)],
+            tables=[name for name, table in TABLES.items() if self.local.is_filled(table.cdm_name)],
             has_hierarchy=catalog.has_hierarchy,
             has_units=catalog.has_units["measurement"],
         )
 
     def answer(self, spec: object, requester: str, study_id: str, approved: bool = False) -> Answer:
         """Never raises, and releases nothing that the audit log does not hold. `approved` lets a held study run."""
+        access = self.config.access_of(requester)
+        return self._audited(lambda: self._run(_validated(spec), study_id, access, approved), spec, requester, study_id)
+
+    def check(self, spec: object, requester: str) -> StudyReply:
+        """What a study would be told, short of running it: `ok` here means that it would be answered."""
+
+        def verdict() -> Answer:
+            access = self.config.access_of(requester)
+            warnings = self.compile(_validated(spec), access).warnings
+            status: Literal["ok", "held"] = "ok" if access.review == "none" else "held"
+            return Answer(StudyReply(study_id=_CHECK, status=status, warnings=warnings, site=self._described))
+
+        return self._audited(verdict, spec, requester, None).reply
+
+    def _audited(self, work: Callable[[], Answer], spec: object, requester: str, number: str | None) -> Answer:
+        study_id = number or _CHECK
         try:
-            answer = self._run(_validated(spec), study_id, self.config.access_of(requester), approved)
+            answer = work()
         except Declined as declined:
             answer = Answer(
                 StudyReply(study_id=study_id, status=declined.status, error=Problem.of(declined), site=self.describe())
@@ -149,7 +166,7 @@ class Site:
             return Answer(failure(study_id, "cancelled"))
         facts = {
             "requester": requester,
-            "study_id": study_id,
+            "study_id": number,
             "spec": spec,
             "policy": self.config.rules_of(requester),
             "agent_version": VERSION,
@@ -159,7 +176,7 @@ class Site:
             if answer.release:
                 self.audit.write_release(answer.release.arrow, **facts)
             else:
-                self.audit.write(answer.reply.status, **facts)
+                self.audit.write(answer.reply.status if number else "checked", **facts)
         except (OSError, ValueError, RecursionError):
             log.exception("study %s could not be audited", study_id)
             return Answer(failure(study_id, UNRECORDED))
@@ -175,17 +192,16 @@ class Site:
         """The empty statement of a study that is allowed and can be answered here, and its warnings."""
         self._catch_up()
         _refuse_incomplete(self.local.incomplete())
-        statement = Statement(study, self.local, build, permission.withheld(self.store, access))
-        stale = [_STALE_VOCABULARY] * self.local.vocabulary_is_stale
-        if stale and statement.withheld:  # a new concept below an excluded one would not be withheld
+        statement = Statement(study, self.local, build, permission.withheld(self.store, access), access.tables)
+        if self.local.vocabulary_is_stale and statement.withheld:  # a new descendant would not be withheld
             raise Declined("failed", "stale_vocabulary", _STALE_VOCABULARY, "Ask its staff to run site-agent refresh.")
         if reason := permission.refusal(statement, access):
             raise Declined("refused", "not_allowed", reason, "Change the spec, or ask the site's steward for access.")
         self._check_capture(study)
         availability = Availability(statement)
         if obstacle := availability.obstacle():
-            raise _cannot_answer(obstacle, "Change the spec to use what the site has, or go on without this site.")
-        return statement, availability, permission.warnings(statement) + availability.warnings() + stale
+            raise _cannot_answer(obstacle.text, obstacle.mend)
+        return statement, availability, permission.warnings(statement) + availability.warnings()
 
     def compile(self, study: Study, access: Access = Access()) -> Compiled:  # noqa: B008 - it is frozen
         statement, availability, warnings = self.begin(study, access)
@@ -194,13 +210,18 @@ class Site:
             arms(
                 statement,
                 one,
-                [name for name in one.outcome + one.negative_controls if not availability.unavailable(name)],
+                [*one.outcome, *(name for name in one.negative_controls if not availability.left_out(name))],
             )
             for one in study.analyses
             if isinstance(one, Compare)
         ]
         together = [
-            patterns(statement, one, [name for name in one.conditions if not availability.unavailable(name)])
+            patterns(
+                statement,
+                one,
+                [name for name in one.conditions if not availability.left_out(name)],
+                availability.pairs(one),
+            )
             for one in study.analyses
             if isinstance(one, Cooccurrence)
         ]
@@ -286,4 +307,4 @@ def _refuse_incomplete(why: Incomplete | None) -> None:
 
 
 def _cannot_answer(reason: str, suggestion: str) -> Declined:
-    return Declined("cannot_answer", "unavailable", f"{reason[0].upper()}{reason[1:]}.", suggestion)
+    return Declined("cannot_answer", "unavailable", sentence(reason), suggestion)

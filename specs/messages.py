@@ -9,6 +9,9 @@ from specs.errors import Rejected
 
 Status = Literal["ok", "held", "refused", "cannot_answer", "unreachable", "failed"]
 
+# Among a site's `features`: it declines what it would get wrong, reads `optional` and `domain`, and checks studies.
+DECLINES = "declines"
+
 
 class Message(BaseModel):
     model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)

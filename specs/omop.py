@@ -124,3 +124,12 @@ DEMOGRAPHICS: dict[str, dict[str, tuple[int, ...]]] = {
 }
 
 FIRST_LOCAL_CONCEPT = 2_000_000_000  # a site's own concepts start here, and their names may be free text
+
+# The tables among which a concept moves when a vocabulary release changes its domain.
+HOMES = {
+    str(TABLES[table].domain): table
+    for table in ("condition", "drug", "procedure", "measurement", "observation", "device")
+}
+
+# The relationships between concepts that studies follow.
+MAPS_TO, MAPS_TO_VALUE, REPLACED_BY = "Maps to", "Maps to value", "Concept replaced by"

@@ -201,6 +201,18 @@ def required(lines: tuple[Criterion, ...]) -> list[Criterion]:
     return [one for line in lines for one in (required(line.all) if isinstance(line, All) else [line])]
 
 
+def dispensable(node: Node) -> tuple[str, ...]:
+    """The sets without which the rest of an analysis still holds. That a trial's outcome is lacking is a finding."""
+    match node:
+        case Compare():
+            return node.negative_controls
+        case Cooccurrence():
+            return node.conditions
+        case Feasibility():
+            return (node.outcome,) if node.outcome else ()
+    return ()
+
+
 def screening(study: Study) -> Feasibility | None:
     return next((one for one in study.analyses if isinstance(one, Feasibility)), None)
 

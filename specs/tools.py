@@ -48,6 +48,13 @@ class ExpandConcepts(Call):
     limit: int = Field(default=0, ge=0, le=1000, description="How many of the set's concepts to describe as well.")
 
 
+class CheckStudy(Call):
+    """Whether the site would answer a resolved spec (`ok`), hold it for its steward, or decline it. No study is run."""
+
+    tool = "check_study"
+    spec: dict[str, Any]
+
+
 class SubmitStudy(Call):
     """Run a resolved study spec. While the status is `running` or `held`, ask get_study.
 

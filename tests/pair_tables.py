@@ -30,7 +30,7 @@ def exact_cells(tables, adjusted=True):
     persons = np.ravel(tables)
     rows = {"matched": np.repeat(range(len(tables)), 4), "pattern": np.tile([3, 1, 2, 0], len(tables))}
     found = pa.table({name: column[persons > 0] for name, column in (rows | {"persons": persons}).items()})
-    return pair_cells(Patterns("cooccurrence", "xy", adjusted, (), None), found)
+    return pair_cells(Patterns("cooccurrence", "xy", frozenset([("x", "y")]), adjusted, (), None), found)
 
 
 def released(tables, policy=ROUNDED):

@@ -35,6 +35,7 @@ def make_site(folder, policy=EXACT, server=None, **tables):
     With a `server`, the tables are put there, and the site queries it.
     """
     (folder / "cdm").mkdir(parents=True)
+    tables.setdefault("concept_ancestor", [(999_998, 999_999)])  # a site without any hierarchy declines most studies
     for name, rows in tables.items():
         text = dedent(rows).strip() if isinstance(rows, str) else "\n".join(",".join(map(str, row)) for row in rows)
         header = "" if text[:1].isalpha() else HEADERS[name] + "\n"

@@ -45,7 +45,6 @@ def codes(
       fed codes diabetes --drop "type 1 diabetes" --save my_diabetes
     """
     from fedcli.coder import report
-    from fedcli.coder.editing import edited
     from fedcli.coder.saved import Provenance, Saved, free_name, keep
     from fedcli.report.terminal import draw
     from fedcli.toolbox import Toolbox
@@ -54,7 +53,7 @@ def codes(
         raise InvalidInput("--note and --replace go with --save.", "Add --save NAME.")
     name = None if save is None else free_name(save, replace)
     with Toolbox(sites, demo=demo) as toolbox:
-        coding = edited(toolbox.code(term, [domain.title()] if domain else ()), add or (), drop or (), toolbox.code)
+        coding = toolbox.edit(toolbox.code(term, [domain.title()] if domain else ()), add or (), drop or ())
         counts = None
         if coding.concepts and coding.tables and not no_counts and (coding.exact or not name):
             counts = toolbox.code_counts(coding.concepts, coding.tables)

@@ -101,7 +101,7 @@ def _study(title: str, concepts: ConceptSet, tables: Sequence[str]) -> dict[str,
         "version": 1,
         "title": f"{title} {concepts.name or 'a concept set'}"[:300],
         "concepts": {"codes": concepts.as_data()},
-        "events": {"coded": {"table": list(tables), "concepts": "codes"}},
+        "events": {"coded": {"table": list(tables), "concepts": "codes", "optional": True}},  # it shows what there is
     }
 
 
@@ -119,7 +119,7 @@ def _missed(concepts: ConceptSet, tables: Sequence[str], near: set[int], has_sou
     if has_source and concepts.include:  # records that a site's ETL left unmapped, or mapped elsewhere
         mapped = {key: [item.replace(mapped=True) for item in getattr(concepts, key)] for key in ("include", "exclude")}
         study["concepts"]["mapped"] = ConceptSet.model_validate(mapped).as_data()
-        study["events"]["unmapped"] = {"table": list(tables), "where": [{"source_concept": "mapped"}]}
+        study["events"]["unmapped"] = {"table": list(tables), "where": [{"source_concept": "mapped", "optional": True}]}
         analyses.append({**_ALL_TIME, "name": "sources", "of": "unmapped", "field": "source_concept"})
     cohort = {"entry": "everyone", "where": [{"not": {"has": "coded", "anywhere": True}}]}
     return study | {"cohort": cohort, "analyses": analyses}

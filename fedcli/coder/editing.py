@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from fedcli.coder.coding import Coding
+from fedcli.coder.coding import Coding, Expand
 from specs.errors import InvalidInput, NotUnderstood
 from specs.model import ConceptSet
 
 
-def edited(coding: Coding, add: Sequence[str], drop: Sequence[str], code: Callable[[str], Coding]) -> Coding:
+def edited(
+    coding: Coding, add: Sequence[str], drop: Sequence[str], code: Callable[[str], Coding], expand: Expand | None
+) -> Coding:
     """A bare number is a concept id."""
     if not (concepts := coding.concepts):
         return coding
@@ -17,7 +19,7 @@ def edited(coding: Coding, add: Sequence[str], drop: Sequence[str], code: Callab
         if not (other.concepts and other.exact):
             raise NotUnderstood(f"'{term}' is {other.provenance}.", "Give its full name, or its concept id.")
         word = "with" if adding else "without"
-        concepts = (_with if adding else _without)(concepts, other.concepts)
+        concepts = _with(concepts, other.concepts, expand) if adding else _without(concepts, other.concepts)
         concepts = concepts.replace(name=f"{concepts.name} {word} {other.concepts.name}"[:200])
         coding = replace(
             coding,
@@ -28,22 +30,23 @@ def edited(coding: Coding, add: Sequence[str], drop: Sequence[str], code: Callab
     return coding
 
 
-def _with(concepts: ConceptSet, other: ConceptSet) -> ConceptSet:
-    if other.exclude:
-        raise InvalidInput(
-            f"'{other.name}' leaves some concepts out, which would then be left out of the whole list.",
-            "Start from that term and add the others, or add concepts by id.",
-        )
+def _with(concepts: ConceptSet, other: ConceptSet, expand: Expand | None) -> ConceptSet:
+    """What the other leaves out stays out, unless that would take away something that the list has."""
+    left_out = [item.id for item in other.exclude]
+    families = expand(concepts, left_out, 0) if expand and left_out else []
+    held = {up for family in families for one in family.concepts if one.member for up in (one.id, *one.ancestors)}
     own, new = ({item.id for item in one.include} for one in (concepts, other))
     return concepts.replace(
         include=concepts.include + tuple(item for item in other.include if item.id not in own),
-        exclude=tuple(item for item in concepts.exclude if item.id not in new),
+        exclude=tuple(item for item in concepts.exclude if item.id not in new)
+        + tuple(item for item in other.exclude if item.id not in own | held and item not in concepts.exclude),
         codes=tuple(dict.fromkeys(concepts.codes + other.codes)),
     )
 
 
 def _without(concepts: ConceptSet, other: ConceptSet) -> ConceptSet:
-    if other.exclude or not set(other.codes) <= set(concepts.codes):
+    """With all its descendants, also those that its own definition leaves out."""
+    if not set(other.codes) <= set(concepts.codes):
         raise InvalidInput(
             f"'{other.name}' cannot be left out: only concepts can, and source codes as the list has them.",
             "Give the concept ids that `fed codes` shows for it.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 import anyio
@@ -11,12 +12,13 @@ from pydantic import ValidationError
 from fedcli.answers import SiteAnswer
 from fedcli.network.connection import Connection
 from fedcli.network.failures import SiteFailure, shown, unusable
-from fedcli.network.versions import explained
+from fedcli.network.versions import cannot_check, explained, shortcomings, undeclined, without_marks
 from specs.cells import ATTRITION, DIAGNOSTICS, from_arrow
-from specs.messages import Concept, Family, Message, SiteDescription, StudyReply
+from specs.messages import DECLINES, Concept, Family, Message, SiteDescription, StudyReply
 from specs.model import Study
 from specs.tools import (
     CancelStudy,
+    CheckStudy,
     DescribeSite,
     ExpandConcepts,
     Failure,
@@ -56,9 +58,25 @@ def _as_shown(message: M) -> M:
     return message.model_copy(update={key: shown(text) for key, text in message if isinstance(text, str)})
 
 
+async def check(site: Connection, study: Study) -> SiteAnswer:
+    """`ok` means that the site would answer."""
+    described = await describe(site)
+    assert described.description
+    if DECLINES not in described.description.features:
+        return replace(described, status="failed", message=cannot_check(described.description))
+    reply = _read(StudyReply, await site.call(CheckStudy(spec=study.as_data())))
+    if reply.status == "running":
+        raise unusable("it runs a study that it was only asked to check")
+    message = explained(reply.error, reply.site) if reply.error else None
+    return SiteAnswer(site.name, reply.status, message, _warnings(reply), reply.site)
+
+
 async def submit(site: Connection, study: Study, call: SubmitStudy, tell: Callable[[str], None]) -> SiteAnswer:
     tell("connecting")
     await site.ready()
+    plain = without_marks(study)
+    if plain != study and DECLINES not in _read(SiteDescription, await site.call(DescribeSite())).features:
+        call = call.model_copy(update={"spec": plain.as_data()})
     tell("running")
     with anyio.move_on_after(site.timeouts.study):
         try:
@@ -84,16 +102,23 @@ async def _follow(site: Connection, call: SubmitStudy) -> tuple[StudyReply, Call
     return reply, result
 
 
-def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) -> SiteAnswer:
-    assert reply.status != "running"
+def _warnings(reply: StudyReply) -> list[str]:
     warnings = [shown(warning) for warning in reply.warnings[:_MOST_WARNINGS]]
     if len(reply.warnings) > _MOST_WARNINGS:
         warnings.append(f"It gave {len(reply.warnings) - _MOST_WARNINGS:,} more warnings.")
+    return warnings
+
+
+def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) -> SiteAnswer:
+    assert reply.status != "running"
+    warnings = _warnings(reply)
     if reply.status != "ok":
         message = explained(reply.error, reply.site) if reply.error else "It gave no reason. Ask the site's staff."
         return SiteAnswer(name, reply.status, message, warnings, reply.site)
     if reply.site is None:
         raise unusable("it does not say how its counts are protected")
+    if why := undeclined(study, reply.site, warnings):
+        return SiteAnswer(name, "cannot_answer", why, [], reply.site)
     try:
         arrow = attached_arrow(result)
         cells = from_arrow(arrow)
@@ -103,7 +128,7 @@ def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) 
     if any(cell.analysis not in asked for cell in cells):
         raise unusable("it holds an analysis that was not asked for")
     names = {concept: shown(label) for concept, label in reply.concept_names.items()}
-    return SiteAnswer(name, "ok", None, warnings, reply.site, arrow, cells, names)
+    return SiteAnswer(name, "ok", None, warnings + shortcomings(reply.site), reply.site, arrow, cells, names)
 
 
 def _read(shape: type[M], result: CallToolResult) -> M:

@@ -51,6 +51,10 @@ class Network:
     def describe(self) -> list[SiteAnswer]:
         return self._each(lambda site: _or_failure(site, asking.describe(site)))
 
+    def check(self, study: Study) -> list[SiteAnswer]:
+        """What each site would say. None runs it."""
+        return self._each(lambda site: _or_failure(site, asking.check(site, study)))
+
     def search(self, text: str, domains: Sequence[str] = (), limit: int = 10) -> list[Concept]:
         """The best matches at the sites that are up. Raises NoSiteAnswered if none is."""
         try:

@@ -67,6 +67,8 @@ def _pairs(
     first, second = cases[keys["first"]], cases[keys["second"]]
     for site in (site for site in members if site in first and site in second):
         own = {quantity: found[site] for quantity, found in sent.items() if site in found}
+        if not own:  # the site has left the pair out, and says why
+            continue
         persons = {quantity: cell.persons for quantity, cell in own.items()}
         sums = {quantity: cell.sum for quantity, cell in own.items() if cell.sum}
         if lacking := (sent.keys() - own.keys()) | (set(summed) - sums.keys()):

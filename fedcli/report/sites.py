@@ -8,6 +8,15 @@ from fedcli.report.blocks import Glossary, Line, Paragraph, Section, Table
 from fedcli.report.forest import absent
 from specs.messages import SiteDescription
 
+_PROSPECTS = {
+    "ok": "Would answer.",
+    "held": "Would answer once its steward approves.",
+    "cannot_answer": "Would decline.",
+    "refused": "Would refuse.",
+    "unreachable": "Could not be asked.",
+    "failed": "Could not tell.",
+}
+
 
 def sites_sections(answers: Sequence[SiteAnswer]) -> list[Section]:
     up = {answer.name: answer.description for answer in answers if answer.status == "ok" and answer.description}
@@ -19,6 +28,15 @@ def sites_sections(answers: Sequence[SiteAnswer]) -> list[Section]:
     if up:
         sections.append(Section("Their data", [Glossary({name: _holdings(site) for name, site in up.items()})]))
     return sections
+
+
+def prospects_section(answers: Sequence[SiteAnswer]) -> Section:
+    """What each site would do with a study that it has only checked."""
+    said = {
+        answer.name: [f"{_PROSPECTS[answer.status]} {answer.message or ''}".strip(), *answer.warnings]
+        for answer in answers
+    }
+    return Section("At the sites", [Glossary(said)])
 
 
 def _cells(site: SiteDescription) -> list[str]:
@@ -34,7 +52,7 @@ def _holdings(site: SiteDescription) -> list[str]:
         f"Versions: {'; '.join(f'{part} {version}' for part, version in versions.items() if version)}",
     ]
     if not site.has_hierarchy:
-        lines.append("No concept hierarchy, so descendants are not found.")
+        lines.append("No concept hierarchy, so it declines studies that want descendants.")
     if "measurement" in site.tables and not site.has_units:
         lines.append("Its measurements have no units.")
     return lines

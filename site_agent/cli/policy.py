@@ -28,7 +28,7 @@ def policy(folder: FolderOrHere = Path()) -> None:
     Example:
       site-agent policy north
     """
-    from site_agent.compile.concepts import names_of
+    from site_agent.compile.vocabulary import names_of
     from site_agent.config import load_config
     from site_agent.server.auth import STDIO_REQUESTER
     from site_agent.server.tokens import tokens_of
@@ -64,7 +64,7 @@ def policy(folder: FolderOrHere = Path()) -> None:
 
 
 def _lines(store: "Store", access: "Access", names: dict[int, str]) -> Iterator[str]:
-    from site_agent.compile.concepts import kin
+    from site_agent.compile.vocabulary import kin
 
     yield f"{_REVIEW[access.review]}, up to {access.daily_quota:,} a day."
     for what, allowed in (("Analyses", access.analyses), ("Tables", access.tables)):

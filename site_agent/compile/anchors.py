@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from site_agent.compile.membership import field_members
 from site_agent.compile.nearby import Search, origins, same_key
 from site_agent.compile.results import rounded
 from site_agent.compile.statement import EVENT_ORDER, OBSERVATION, Relation, Statement
@@ -135,8 +136,7 @@ class Anchors:
         if key in DEMOGRAPHICS:
             return among(self.person(key), [one for group in wanted for one in DEMOGRAPHICS[key].get(group, [group])])
         if key in CONCEPT_FIELDS:
-            sets = (self.statement.concepts[one].with_codes if isinstance(one, str) else [one] for one in wanted)
-            return among(column(key, "a"), set().union(*sets))
+            return among(column(key, "a"), field_members(self.statement, key, wanted))
         match key:
             case "age":
                 return within(age_on(column("start_date", "a"), self.person("birth_date"), wanted.by_year), wanted)

@@ -1,251 +1,186 @@
-"""What a site lacks for a study. It rests on the spec, the vocabulary and whole tables, never on a cohort."""
+"""Whether a site answers a study. It declines wherever its number could answer another question than the one asked."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 
+from site_agent.compile.empty import Emptiness
+from site_agent.compile.gaps import Gap, Gaps, some
+from site_agent.compile.membership import tables_of
 from site_agent.compile.statement import Statement
-from site_agent.mapping.report import INFERRED
 from specs import model
-from specs.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit
-from specs.omop import DEMOGRAPHICS, TABLES
-from specs.structure import anchored, fields_read, in_use, leaves, names_used, screening
+from specs.model import Analysis, EventSet, Node
+from specs.structure import dispensable, leaves, names_used
 
-_ERAS = {"condition": "condition_era", "drug": "drug_era"}
-
-
-@dataclass(frozen=True)
-class Forced:
-    """A criterion that has the same value for everyone here, and why."""
-
-    holds: bool
-    reason: str
+_MOST_REASONS = 3
+_CHANGE = "Change the spec to use what the site has, or go on without this site."
+_OPTIONAL = "If the study can do without it, give that set, criterion or cohort `optional: true`."
 
 
 class Availability:
     def __init__(self, statement: Statement) -> None:
-        self.study, self.local, self.concepts = statement.study, statement.local, statement.concepts
-        self.unavailable = cache(self._unavailable)
-
-    def obstacle(self) -> str | None:
-        """Why the site cannot answer, if so."""
-        reasons = [self._empty(self.study.cohort)]
+        self.statement, self.study = statement, statement.study
+        self._lacks = Gaps(statement)
+        self._emptiness = Emptiness(self._lacks)
+        self._of_set = cache(lambda name: self._under(self.study.events[name], self.study.events[name]))
+        cohort = self.study.cohort
+        self._gaps = self._under((cohort, self.study.by, self.study.analyses), cohort)
+        self._gaps += self._of_persons(one for one in self.study.by if isinstance(one, str))
         for analysis in self.study.analyses:
-            if isinstance(analysis, model.Distribution):
-                reasons.append(self._missing(analysis.variable, self.study.cohort))
-            elif isinstance(analysis, model.Compare):
-                arms = (self._forced(arm, self.study.cohort) for arm in (analysis.target, analysis.comparator))
-                reasons += [arm.reason for arm in arms if arm and not arm.holds]
-                treatments = (
-                    [name for _, name in names_used(analysis.on_treatment, self.study)] if analysis.on_treatment else []
-                )
-                reasons += map(self.unavailable, (*analysis.outcome, *treatments))
-            elif isinstance(analysis, model.Top) and analysis.of in self.study.variables:
-                reasons.append(self._missing(analysis.of, self.study.cohort))
-            elif isinstance(analysis, model.Top):
-                reasons += [
-                    self.unavailable(analysis.of),
-                    self._unrecorded(analysis.field, self.study.events[analysis.of]),
-                ]
-            elif isinstance(analysis, model.Feasibility):  # an outcome that is never recorded is one of its findings
-                if analysis.seen_by and (why := self.unavailable(analysis.seen_by)):
-                    reasons.append(f"{why}, so nobody is known to be seen (`seen_by` can name other records)")
-            elif isinstance(analysis, model.Cooccurrence):
-                reasons.append(self._no_pairs(analysis))
+            self._gaps += _excused(self._lacks.of_follow_up(analysis), cohort.optional)
+            self._gaps += self._of_persons(["age", "sex"] if getattr(analysis, "standardise", None) else [])
+
+    def obstacle(self) -> Gap | None:
+        """Why the site cannot answer, if so."""
+        reasons = [self._emptiness.empty(self.study.cohort)]
+        reasons += [reason for analysis in self.study.analyses for reason in self._nothing_to_measure(analysis)]
+        if reason := next(filter(None, reasons), None):
+            return Gap(reason, _CHANGE)
+        if not (gaps := [gap for gap in dict.fromkeys(self._gaps) if gap.declines][:_MOST_REASONS]):
+            return None
+        mends = dict.fromkeys([*(gap.mend for gap in gaps if gap.mend), _OPTIONAL])
+        return Gap("; ".join(gap.text for gap in gaps), " ".join(mends))
+
+    def warnings(self) -> list[str]:
+        return [sentence(text) for text in dict.fromkeys(gap.text for gap in self._gaps)]
+
+    def left_out(self, name: str) -> str | None:
+        """Why a negative control, or a condition of a `cooccurrence`, gets no cells. The rest is answered."""
+        lacking = (gap.text for gap in self._of_set(name) if gap.declines)
+        return self._emptiness.unavailable(name) or next(lacking, None)
+
+    def pairs(self, analysis: model.Cooccurrence) -> list[tuple[str, str]]:
+        """Those that get cells."""
+        return [pair for pair in self._seen_pairs(analysis) if self._is_optional(pair) or not self._overlap(*pair)]
+
+    def _nothing_to_measure(self, analysis: Analysis) -> Iterator[str | None]:
+        """Not even an optional part may be all that is measured."""
+        cohort, emptiness = self.study.cohort, self._emptiness
+        match analysis:
+            case model.Distribution():
+                yield emptiness.missing(analysis.variable, cohort)
+            case model.Compare():
+                arms = (emptiness.forced(arm, cohort) for arm in (analysis.target, analysis.comparator))
+                yield from (arm.reason for arm in arms if arm and not arm.holds)
+                treatments = names_used(analysis.on_treatment, self.study) if analysis.on_treatment else ()
+                yield from map(emptiness.unavailable, (*analysis.outcome, *(name for _, name in treatments)))
+            case model.Top() if analysis.of in self.study.variables:
+                yield emptiness.missing(analysis.of, cohort)
+            case model.Top():
+                yield emptiness.unavailable(analysis.of)
+                yield self._lacks.of_field(analysis.field, self.study.events[analysis.of])
+            case model.Feasibility():
+                if analysis.seen_by and (why := emptiness.unavailable(analysis.seen_by)):
+                    yield f"{why}, so nobody is known to be seen (`seen_by` can name other records)"
+            case model.Cooccurrence():
+                if not self.pairs(analysis):
+                    yield next(self._of_pairs(analysis)).text
+                if "visit_days" in analysis.adjust and not self.statement.local.has_rows("visit"):
+                    yield f"{self._lacks.no_rows('visit')}, so `adjust` cannot have visit_days"
+                for name in (one for one in analysis.adjust if one in ("age", "sex")):
+                    yield (why := self._lacks.of_field(name, cohort)) and f"{why}, so `adjust` cannot have it"
+            case _:
+                yield from (emptiness.unavailable(name) for _, name in names_used(analysis, self.study))
+
+    def _under(self, part: object, anchor: EventSet) -> list[Gap]:
+        """The gaps of a part of the spec that is about the events of `anchor`, and of all that it names."""
+        if isinstance(part, dict | tuple):
+            children = part.values() if isinstance(part, dict) else part
+            return list(dict.fromkeys(gap for child in children for gap in self._under(child, anchor)))
+        if not isinstance(part, Node):
+            return []
+        found = [*self._of_node(part, anchor), *self._under(part.__dict__, anchor), *self._named(part, anchor)]
+        return _excused(found, getattr(part, "optional", False))
+
+    def _named(self, node: Node, anchor: EventSet) -> Iterator[Gap]:
+        for section, name in names_used(node, self.study):
+            if section == "variables":
+                yield from self._under(self.study.variables[name], anchor)
+            elif section != "events" or self._is_unknown_alternative(node, name):
+                continue
+            elif name in dispensable(node) and (why := self.left_out(name)):
+                verb = "matches nothing" if isinstance(node, model.Feasibility) else "is left out"
+                yield Gap(f"'{name}' {verb} here: {why}", declines=False)
             else:
-                reasons += [self.unavailable(name) for _, name in names_used(analysis, self.study)]
-        return next(filter(None, reasons), None)
+                yield from self._of_set(name)
 
-    def _no_pairs(self, analysis: model.Cooccurrence) -> str | None:
-        """A ratio that is adjusted for less than was asked must not be pooled with the others."""
-        lacking = list(filter(None, map(self.unavailable, analysis.conditions)))
-        if len(analysis.conditions) - len(lacking) < 2:
-            return lacking[0]
-        if "visit_days" in analysis.adjust and not self.local.has_rows("visit"):
-            return f"{self._no_rows('visit')}, so `adjust` cannot have visit_days"
-        if "sex" in analysis.adjust and not self.local.records_group("sex"):
-            return "sex is not recorded, so `adjust` cannot have it"
-        return None
+    def _is_unknown_alternative(self, node: Node, name: str) -> bool:
+        """In a union, such a set is like one more listed concept that the site neither knows nor uses."""
+        if not (isinstance(node, EventSet) and name in node.of) or all(map(self._emptiness.unavailable, node.of)):
+            return False
+        read = leaves(self.study, self.study.events[name])
+        return bool(read) and all(map(self._lacks.unknown, read))
 
-    def _overlaps(self, analysis: model.Cooccurrence) -> list[str]:
-        read = {name: leaves(self.study, self.study.events[name]) for name in analysis.conditions}
+    def _of_node(self, node: Node, anchor: EventSet) -> Iterator[Gap]:
+        lacks = self._lacks
+        if isinstance(node, model.Nearby):
+            sets = [self.study.events[name] for section, name in names_used(node, self.study) if section == "events"]
+            by_visit = [anchor, *sets] if node.same_visit else sets * (getattr(node, "distinct", None) == "visits")
+            yield from (gap for one in by_visit for gap in self._on(one, lacks.of_field("visits", one)))
+        match node:
+            case EventSet() if node.table:
+                yield from lacks.of_tables(node)
+            case model.Facts():
+                for key, wanted in node.given():
+                    yield from self._on(anchor, lacks.of_fact(key, wanted, anchor))
+                    yield from lacks.of_field_sets(key, wanted)
+            case model.Own():
+                yield from self._on(anchor, lacks.of_field(node.field, anchor, node))
+            case model.Summary() if node.reads_field:
+                events = self.study.events[node.of]
+                yield from self._on(events, lacks.of_field(node.field, events, node))
+            case model.AgeBands():
+                yield from self._of_persons(["age"])
+            case model.Cooccurrence():
+                yield from self._of_pairs(node)
 
+    def _of_persons(self, keys: Iterable[str]) -> list[Gap]:
+        return [
+            gap for key in keys for gap in self._on(self.study.cohort, self._lacks.of_field(key, self.study.cohort))
+        ]
+
+    def _on(self, events: EventSet, why: str | None) -> list[Gap]:
+        """A field of an optional set is optional too."""
+        read = leaves(self.study, events)
+        return _excused(
+            [Gap(why)] if why else [], events.optional or (bool(read) and all(one.optional for one in read))
+        )
+
+    def _seen_pairs(self, analysis: model.Cooccurrence) -> list[tuple[str, str]]:
+        seen = {name for name in analysis.conditions if not self.left_out(name)}
+        return [pair for pair in analysis.pairs if seen.issuperset(pair)]
+
+    def _of_pairs(self, analysis: model.Cooccurrence) -> Iterator[Gap]:
+        shared = [pair for pair in self._seen_pairs(analysis) if self._overlap(*pair)]
+        for optional, effect in ((False, "is left out"), (True, "has an inflated odds ratio")):
+            if pairs := [f"'{pair[0]}' with '{pair[1]}'" for pair in shared if self._is_optional(pair) == optional]:
+                why = f"one record can count as both conditions, so each of these pairs {effect}"
+                yield Gap(f"{why}: {some(pairs)}. `exclude` can part their concepts", declines=False)
+        if not self._seen_pairs(analysis):
+            yield from map(Gap, filter(None, map(self.left_out, analysis.conditions)))
+
+    def _is_optional(self, names: tuple[str, ...]) -> bool:
+        return any(self.study.events[name].optional for name in names)
+
+    def _overlap(self, first: str, second: str) -> bool:
         def overlap(one: EventSet, other: EventSet) -> bool:
-            if set(one.table).isdisjoint(other.table):
+            if set(tables_of(self.statement, one)).isdisjoint(tables_of(self.statement, other)):
                 return False
+            concepts = self.statement.concepts
             return not (one.concepts and other.concepts) or any(
-                not self.concepts[x].with_mapped.isdisjoint(self.concepts[y].with_mapped)
+                not concepts[x].with_mapped.isdisjoint(concepts[y].with_mapped)
                 for x in one.concepts
                 for y in other.concepts
             )
 
-        shared = [
-            f"'{first}' with '{second}'"
-            for first, second in analysis.pairs
-            if any(overlap(one, other) for one in read[first] for other in read[second])
-        ]
-        why = "one record can count as both conditions of a pair, which inflates its odds ratio"
-        return [f"{why}: {_some(shared)}. `exclude` can part their concepts"] if shared else []
-
-    def warnings(self) -> list[str]:
-        nodes = in_use(self.study)
-        used = [name for node in nodes for section, name in names_used(node, self.study) if section == "events"]
-        found = [f"'{name}' matches nothing here: {why}" for name in used if (why := self.unavailable(name))]
-        for node, events in anchored(self.study):
-            if isinstance(node, model.Facts):
-                found += filter(None, (self._lacks(key, wanted, events) for key, wanted in node.given()))
-            elif isinstance(node, model.Summary | model.Own):
-                found += filter(None, [self._no_number(node, events)])
-        found += filter(
-            None,
-            (
-                self._lacks(one, (), self.study.cohort)
-                for one in self.study.by
-                if isinstance(one, str) and one in DEMOGRAPHICS
-            ),
-        )
-        found += [warning for node in nodes if isinstance(node, EventSet) for warning in self._of_tables(node)]
-        found += [w for one in self.study.analyses if isinstance(one, model.Cooccurrence) for w in self._overlaps(one)]
-        if unknown := [f"{_some(one.unknown)} of '{name}'" for name, one in self.concepts.items() if one.unknown]:
-            found.append(f"the vocabulary does not know {'; '.join(unknown)}")
-        wants_descendants = any(
-            item.descendants for name in self.concepts for item in self.study.concepts[name].include
-        )
-        if wants_descendants and not self.local.store.catalog.has_hierarchy:
-            found.append(
-                "the vocabulary has no hierarchy, so only the listed concepts count, without their descendants"
-            )
-        if not self.local.has_rows("death") and any(hasattr(one, "outcome") for one in self.study.analyses):
-            effect = "the dead count as living" if screening(self.study) else "follow-up does not end at death"
-            found.append(f"no deaths are recorded, so {effect}")
-        if (mapped := self.local.store.catalog.mapped) and mapped.inferred_periods:
-            found.append(f"{INFERRED}, so time without care is missed and rates may be too high")
-        return [f"{text[0].upper()}{text[1:]}." for text in dict.fromkeys(found)]
-
-    def _of_tables(self, events: EventSet) -> list[str]:
-        found = []
-        if any(map(self.local.has_rows, events.table)):
-            found += [self._no_rows(table) for table in events.table if not self.local.has_rows(table)]
-        if events.concepts and (mapped := self.local.store.catalog.mapped):
-            gaps = (mapped.much_unmapped(TABLES[table].cdm_name, self.local.min_persons) for table in events.table)
-            found += [f"{gap}, so records may be missed" for gap in gaps if gap]
-        domains = {TABLES[table].domain for table in events.table}
-        for name in events.concepts:
-            expansion = self.concepts[name]
-            elsewhere = [f"{one} ({domain})" for one, domain in expansion.domains.items() if domain not in domains]
-            if elsewhere and None not in domains:
-                searched = " and ".join(events.table)
-                found.append(
-                    f"the vocabulary files {_some(elsewhere)} of '{name}' under another domain "
-                    f"than {searched}, so their records may be missed"
-                )
-            for codes in expansion.codes:
-                if codes.mapped - codes.ids and not any(
-                    self.local.keeps_codes(t, codes.vocabulary) for t in events.table
-                ):
-                    found.append(
-                        f"records carry no {codes.vocabulary} codes, "
-                        f"so the standard concepts that those of '{name}' map to stand in"
-                    )
-        return found
-
-    def _no_rows(self, table: str) -> str:
-        era = _ERAS.get(table)
-        mend = f" (it has {era}: write `table: {era}`, or list both)" if era and self.local.has_rows(era) else ""
-        return f"the {TABLES[table].cdm_name} table is missing or empty{mend}"
-
-    def _unavailable(self, name: str) -> str | None:
-        return self._empty(self.study.events[name])
-
-    def _empty(self, events: EventSet) -> str | None:
-        if events.table and not any(map(self.local.has_rows, events.table)):
-            return self._no_rows(events.table[0])
-        if events.concepts and not any(self.concepts[name].known for name in events.concepts):
-            name = events.concepts[0]
-            return f"the vocabulary knows none of the concepts of '{name}': {_some(self.concepts[name].unknown)}"
-        if events.sources and all(map(self.unavailable, events.sources)):
-            return self.unavailable(events.sources[0])
-        never = [one.reason for line in events.where if (one := self._forced(line, events)) and not one.holds]
-        return next(filter(None, [*never, *map(self.unavailable, events.intersect)]), None)
-
-    def _forced(self, criterion: Criterion, events: EventSet) -> Forced | None:
-        match criterion:
-            case model.All():
-                return self._so_many(criterion.all, len(criterion.all), None, events)
-            case model.AnyOf():
-                return self._so_many(criterion.any, 1, None, events)
-            case model.Not():
-                return self._so_many((criterion.not_,), 0, 0, events)
-            case model.SoMany():
-                return self._so_many(criterion.of, criterion.at_least or 0, criterion.at_most, events)
-            case model.Has():
-                why = self.unavailable(criterion.has)
-                return Forced(criterion.count.holds(0), why) if why else None
-            case model.Compared():
-                why = self._missing(criterion.variable, events)
-                zero = getattr(self.study.variables[criterion.variable], "take", None) in ("count", "days_covered")
-                return Forced(zero and criterion.holds(0), why) if why else None
-        why = next(filter(None, (self._lacks(key, wanted, events) for key, wanted in criterion.given())), None)
-        return Forced(False, why) if why else None
-
-    def _so_many(
-        self, criteria: tuple[Criterion, ...], least: int, most: int | None, events: EventSet
-    ) -> Forced | None:
-        forced = [one for criterion in criteria if (one := self._forced(criterion, events))]
-        low, most = sum(one.holds for one in forced), len(criteria) if most is None else most
-        high = low + len(criteria) - len(forced)
-        if forced and (high < least or low > most):
-            return Forced(False, next(one.reason for one in forced if one.holds == (low > most)))
-        return Forced(True, forced[0].reason) if forced and least <= low and high <= most else None
-
-    def _missing(self, name: str, events: EventSet) -> str | None:
-        """Why a variable can have no value here, or none but 0."""
-        match variable := self.study.variables[name]:
-            case model.Arithmetic():
-                operands = [one for one in variable.operation[1] if isinstance(one, str)]
-                nullable = [
-                    one
-                    for one in operands
-                    if getattr(self.study.variables[one], "take", None) not in ("count", "days_covered")
-                ]
-                return next(filter(None, (self._missing(one, events) for one in nullable)), None)
-            case model.Sequence():
-                return self.unavailable(variable.sequence[0]) if all(map(self.unavailable, variable.sequence)) else None
-            case model.Summary() if why := self.unavailable(variable.of):
-                return why
-        return self._no_number(variable, events)
-
-    def _no_number(self, variable: model.Summary | model.Own, events: EventSet) -> str | None:
-        if isinstance(variable, model.Own):
-            return self._unrecorded(variable.field, events, variable)
-        return (
-            self._unrecorded(variable.field, self.study.events[variable.of], variable) if variable.reads_field else None
-        )
-
-    def _lacks(self, key: str, wanted: object, events: EventSet) -> str | None:
-        if key in DEMOGRAPHICS:
-            return None if self.local.records_group(key) else f"{key} is not recorded"
-        if key in CONCEPT_FIELDS and isinstance(wanted, tuple):
-            if 0 in wanted:
-                return None
-            if all(isinstance(one, str) and not self.concepts[one].known for one in wanted):
-                return f"the vocabulary knows none of the concepts of '{wanted[0]}'"
-        return self._unrecorded(key, events, wanted if isinstance(wanted, InUnit) else None)
-
-    def _unrecorded(self, key: str, events: EventSet, unit: InUnit | None = None) -> str | None:
-        tables = [table for leaf in leaves(self.study, events) for table in leaf.table if self.local.has_rows(table)]
-        needed = set(fields_read(key))
-        if unit:
-            needed -= {"concept"} if unit.unit and not unit.assume_unit else {"concept", "unit_concept"}
-        for field in sorted(needed, reverse=True):
-            if tables and not any(self.local.records_field(table, field) for table in tables):
-                what = (
-                    "units (`assume_unit` or `raw` would read its values)"
-                    if field == "unit_concept" and unit
-                    else field.replace("_", " ")
-                )
-                return f"the {TABLES[tables[0]].cdm_name} table records no {what}"
-        return None
+        ones, others = (leaves(self.study, self.study.events[name]) for name in (first, second))
+        return any(overlap(one, other) for one in ones for other in others)
 
 
-def _some(names: "list[str] | tuple[str, ...]", most: int = 10) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+def _excused(gaps: Iterable[Gap], optional: bool) -> list[Gap]:
+    waived = "an optional part is lacking: "
+    return [replace(gap, text=waived + gap.text, declines=False) if optional and gap.declines else gap for gap in gaps]
+
+
+def sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."

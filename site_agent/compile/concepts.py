@@ -1,167 +1,169 @@
-"""Expands concept sets and source codes in the site's own vocabulary."""
+"""Expands concept sets in the site's vocabulary: descendants, replacements of retired concepts, and source codes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property, partial
 
-from sqlglot import exp
-
-from site_agent.warehouse.sql import Sql, among, any_of, column, sql
+from site_agent.compile import vocabulary
+from site_agent.compile.vocabulary import Entry, Meaning
 from site_agent.warehouse.store import Store
 from specs.model import ConceptItem, ConceptSet
+from specs.omop import MAPS_TO
 
 
 @dataclass(frozen=True)
-class Codes:
-    """The source concepts of one vocabulary, and the standard concepts that they map to."""
+class Members:
+    """What a list of items stands for."""
 
-    vocabulary: str
-    ids: frozenset[int]
-    mapped: frozenset[int]
+    written: frozenset[int]  # the items themselves, their descendants and their mapped codes
+    ids: frozenset[int]  # and the replacements of retired ones, with their descendants
+    inexact: dict[int, Meaning]  # the retired ones for which no single concept stands
 
 
-@dataclass(frozen=True)
 class Expansion:
-    ids: frozenset[int]
-    excluded: frozenset[int]
-    codes: tuple[Codes, ...]
-    unknown: tuple[str, ...]  # the listed concepts and codes that the vocabulary lacks
-    domains: dict[int, str]  # of the listed concepts that it has
+    """One concept set at one site."""
 
-    @property
-    def known(self) -> bool:
-        return bool(self.domains or self.codes)
+    def __init__(self, lookup: "_Lookup", concepts: ConceptSet) -> None:
+        self._lookup, self.concepts = lookup, concepts
+        self._included, self._excluded = lookup.members(concepts.include), lookup.members(concepts.exclude)
+        # Where the vocabulary has merged an excluded concept into a listed one, the exclusion would take that away.
+        listed = {one for item in concepts.include for one in lookup.current(item.id)}
+        self.merged = listed & (self._excluded.ids - self._excluded.written)
+        self.excluded = self._excluded.written if self.merged else self._excluded.ids
+        self.ids = self._included.ids - self.excluded
+        self.codes = lookup.codes(concepts, self.excluded)  # by vocabulary: each source concept, and its meaning
 
-    @property
+    @cached_property
+    def source_ids(self) -> frozenset[int]:
+        """Those that a record's source concept can be."""
+        return (self._included.written - self._excluded.written).union(*self.codes.values())
+
+    @cached_property
     def with_codes(self) -> frozenset[int]:
-        return self.ids.union(*(codes.ids for codes in self.codes))
+        return self.ids.union(*self.codes.values())
 
     @cached_property
     def with_mapped(self) -> frozenset[int]:
         """Also the standard concepts that its codes map to."""
-        return self.with_codes.union(*(codes.mapped for codes in self.codes))
+        return self.with_codes.union(self._targets(self.inexact.values()), self._coded_targets) - self.excluded
+
+    @property
+    def _coded_targets(self) -> frozenset[int]:
+        return self._targets(meaning for codes in self.codes.values() for meaning in codes.values())
+
+    def _targets(self, meanings: Iterable[Meaning]) -> frozenset[int]:
+        return frozenset().union(*(meaning.targets for meaning in meanings)) - self.excluded
+
+    @property
+    def inexact(self) -> dict[int, Meaning]:
+        """Its retired concepts that need a value or several records, unless another member finds those anyway."""
+        found = self._included.inexact.items()
+        return {one: meaning for one, meaning in found if meaning.targets.isdisjoint(self.ids | self.excluded)}
+
+    @property
+    def inexact_exclusions(self) -> list[int]:
+        """Retired concepts that it excludes, and whose records cannot be told from others of the set."""
+        return [one for one, meaning in self._excluded.inexact.items() if not meaning.targets.isdisjoint(self.ids)]
+
+    @property
+    def unknown(self) -> list[ConceptItem]:
+        return [item for item in self.concepts.include if item.id not in self._lookup.listed]
+
+    @property
+    def has_only_leaves(self) -> bool:
+        known = [self._lookup.listed[item.id] for item in self.concepts.include if item.id in self._lookup.listed]
+        return bool(known) and all(entry.leaf for entry in known)
+
+    @property
+    def replaced(self) -> dict[int, int]:
+        """The retired concepts whose replacements add to it."""
+        found = ((item.id, one) for item in self.concepts.include for one in self._lookup.current(item.id))
+        return {old: new for old, new in found if new in self.ids - self._included.written}
+
+    @cached_property
+    def is_current(self) -> bool:
+        """Whether it has a code, or a concept that belongs in records."""
+        return bool(self.codes or self.listed_domains or self.domains)
+
+    @cached_property
+    def domains(self) -> frozenset[str]:
+        return vocabulary.domains_of(self._lookup.store, self.with_mapped)
+
+    @property
+    def listed_domains(self) -> set[str]:
+        listed = (
+            self._lookup.listed.get(one) for item in self.concepts.include for one in self._lookup.current(item.id)
+        )
+        return {entry.domain for entry in listed if entry and entry.standard}
+
+    def sought_in(self, searched: set[str | None]) -> frozenset[str]:
+        """The domains in which to look for it. An item that states its `domain` leads elsewhere only if it moved."""
+        items = self.concepts.include
+        if not any(item.domain for item in items):
+            return self.domains
+        free = self._lookup.members([item for item in items if not item.domain])
+        stated = {one for item in items if item.domain in searched for one in self._lookup.current(item.id)}
+        others = (free.ids - self.excluded) | self._targets(free.inexact.values()) | self._coded_targets
+        moved = {self._lookup.listed[one].domain for one in stated - self.excluded if one in self._lookup.listed}
+        return vocabulary.domains_of(self._lookup.store, others) | moved
+
+
+class _Lookup:
+    """What the vocabulary says of all the listed concepts, asked at once."""
+
+    def __init__(self, store: Store, items: list[ConceptItem]) -> None:
+        self.store = store
+        self.listed: dict[int, Entry] = vocabulary.entries(store, {item.id for item in items})
+        standardised = cache(partial(vocabulary.has_standard_concepts, store))
+        unusual = {one: entry for one, entry in self.listed.items() if not entry.standard}
+        self._meanings = {one: found for one, found in vocabulary.meanings(store, unusual).items() if found.targets}
+        self._codes = {
+            one for one in self._meanings if not (unusual[one].retired or standardised(unusual[one].vocabulary))
+        }
+        self.listed |= vocabulary.entries(store, {new for one in self._meanings for new in self.current(one)})
+        self._below = vocabulary.descendants(store, {one for i in items if i.descendants for one in self._tops(i)})
+        mapped = {one for item in items if item.mapped for one in self._family(item, self._tops(item))}
+        self._mapped_from = vocabulary.links_to(store, mapped, MAPS_TO)
+
+    def current(self, concept: int) -> frozenset[int]:
+        """The concept, or the one that has taken its place."""
+        meaning = None if concept in self._codes else self._meanings.get(concept)
+        return meaning.targets if meaning and not (meaning.is_split or meaning.values) else frozenset([concept])
+
+    def _tops(self, item: ConceptItem) -> set[int]:
+        return {item.id, *self.current(item.id)}
+
+    def _family(self, item: ConceptItem, tops: set[int]) -> set[int]:
+        return tops.union(*(self._below[one] for one in tops if item.descendants))
+
+    def _reached(self, item: ConceptItem, tops: set[int]) -> set[int]:
+        family = self._family(item, tops)
+        return family.union(*(self._mapped_from[one] for one in family)) if item.mapped else family
+
+    def members(self, items: Iterable[ConceptItem]) -> Members:
+        items = list(items)
+        written = frozenset().union(*(self._reached(item, {item.id}) for item in items))
+        retired = [item for item in items if item.id in self._meanings and item.id not in self._codes]
+        return Members(
+            written,
+            written.union(*(self._reached(item, self._tops(item)) for item in retired)) if retired else written,
+            {item.id: self._meanings[item.id] for item in retired if item.id in self.current(item.id)},
+        )
+
+    def codes(self, concepts: ConceptSet, excluded: frozenset[int]) -> dict[str, dict[int, Meaning]]:
+        """The id of a source code means what the code does. An item with a `domain` is taken as ATLAS takes it."""
+        written: defaultdict[str, list[str]] = defaultdict(list)
+        for entry in concepts.codes:
+            name, _, code = entry.upper().partition(":")
+            written[name].append(code)
+        ids = defaultdict(set, {name: vocabulary.with_codes(self.store, name, some) for name, some in written.items()})
+        for item in concepts.include:
+            if item.id in self._codes and not item.domain:
+                ids[self.listed[item.id].vocabulary].add(item.id)
+        return {name: vocabulary.meanings(self.store, some - excluded) for name, some in ids.items() if some - excluded}
 
 
 def expand(store: Store, sets: Mapping[str, ConceptSet]) -> dict[str, Expansion]:
-    items = [item for one in sets.values() for item in one.include + one.exclude]
-    domains = _pairs(
-        store, "SELECT concept_id, domain_id FROM concept WHERE :test", "concept_id", {i.id for i in items}
-    )
-    below = _pairs(
-        store,
-        """SELECT ancestor_concept_id, descendant_concept_id FROM concept_ancestor WHERE :test
-           AND descendant_concept_id NOT IN (SELECT concept_id FROM concept WHERE invalid_reason <> '')""",
-        "ancestor_concept_id",
-        {item.id for item in items if item.descendants},
-    )
-
-    def family(item: ConceptItem) -> set[int]:
-        return {item.id, *(below[item.id] if item.descendants else ())}
-
-    mapped_from = _maps(store, "concept_id_2", {one for item in items if item.mapped for one in family(item)})
-
-    def members(listed: Iterable[ConceptItem]) -> frozenset[int]:
-        found: set[int] = set()
-        for item in listed:
-            ids = family(item)
-            found.update(ids, *(mapped_from[one] for one in ids if item.mapped))
-        return frozenset(found)
-
-    expansions = {}
-    for name, one in sets.items():
-        excluded = members(one.exclude)
-        codes, unknown_codes = _codes(store, one.codes, excluded)
-        expansions[name] = Expansion(
-            ids=members(one.include) - excluded,
-            excluded=excluded,
-            codes=codes,
-            unknown=(*(_shown(item) for item in one.include + one.exclude if not domains[item.id]), *unknown_codes),
-            domains={item.id: domains[item.id][0] for item in one.include if domains[item.id]},
-        )
-    return expansions
-
-
-def _shown(item: ConceptItem) -> str:
-    return f"{item.id} ({item.name})" if item.name else str(item.id)
-
-
-def _pairs(store: Store, template: str, key: str, ids: set[int], **parts: Sql) -> defaultdict[int, list[Any]]:
-    pairs: defaultdict[Any, list[Any]] = defaultdict(list)
-    if ids:
-        found = store.fetch(sql(template, test=among(column(key), ids), **parts))
-        for one, other in zip(found.column(0).to_pylist(), found.column(1).to_pylist(), strict=True):
-            pairs[one].append(other)
-    return pairs
-
-
-def _maps(store: Store, side: str, ids: set[int]) -> defaultdict[int, list[int]]:
-    template = """SELECT :side, :other FROM concept_relationship
-                  WHERE relationship_id = 'Maps to' AND COALESCE(invalid_reason, '') = '' AND :test"""
-    other = "concept_id_1" if side == "concept_id_2" else "concept_id_2"
-    return _pairs(store, template, side, ids, side=column(side), other=column(other))
-
-
-def _codes(store: Store, listed: tuple[str, ...], excluded: frozenset[int]) -> tuple[tuple[Codes, ...], list[str]]:
-    wanted: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
-    for entry in listed:
-        vocabulary, _, code = entry.upper().partition(":")
-        wanted[vocabulary][entry] = spellings(vocabulary, code)
-    found, unknown = [], []
-    for vocabulary, entries in wanted.items():
-        codes = _look_up(store, vocabulary, {code for ways in entries.values() for code in ways})
-        matched = {
-            spelling for _, code in codes for spelling in (code, *(code[:n] + "*" for n in range(len(code) + 1)))
-        }
-        unknown += [entry for entry, ways in entries.items() if matched.isdisjoint(ways)]
-        if ids := {one for one, _ in codes} - excluded:
-            targets = _maps(store, "concept_id_1", ids).values()
-            found.append(Codes(vocabulary, frozenset(ids), frozenset().union(*targets) - excluded))
-    return tuple(found), unknown
-
-
-def spellings(vocabulary: str, code: str) -> list[str]:
-    """A code without dots. An NDC has 11 digits: its dashes say where the missing zero goes."""
-    code = code.replace(".", "")
-    if vocabulary != "NDC":
-        return [code]
-    digits, star = code.removesuffix("*"), "*" * code.endswith("*")
-    if "-" in digits:
-        return ["".join(part and part.zfill(n) for part, n in zip(digits.split("-"), (5, 4, 2), strict=False)) + star]
-    if len(digits) == 10 and not star:
-        return [f"0{digits}", f"{digits[:5]}0{digits[5:]}", f"{digits[:9]}0{digits[9:]}"]
-    return [code] if star else [code, code.zfill(11)]
-
-
-def _look_up(store: Store, vocabulary: str, codes: set[str]) -> list[tuple[int, str]]:
-    plain = sql("UPPER(REPLACE(concept_code, '.', ''))")
-    by_length: defaultdict[int, list[Sql]] = defaultdict(list)
-    for code in sorted(codes):
-        by_length[len(code) - 1 if code.endswith("*") else 100].append(exp.Literal.string(code.removesuffix("*")))
-    tests = [sql("SUBSTRING(:plain, 1, :n) IN (:codes)", plain=plain, n=n, codes=c) for n, c in by_length.items()]
-    found = store.fetch(
-        sql(
-            "SELECT concept_id, :plain AS code FROM concept WHERE UPPER(vocabulary_id) = :vocabulary AND :test",
-            plain=plain,
-            vocabulary=exp.Literal.string(vocabulary),
-            test=any_of(tests),
-        )
-    )
-    return [(row["concept_id"], row["code"]) for row in found.to_pylist()]
-
-
-def names_of(store: Store, ids: Iterable[int]) -> dict[int, str]:
-    """Of those that the vocabulary has. A site's own concept can have free text for a name."""
-    found = _pairs(store, "SELECT concept_id, concept_name FROM concept WHERE :test", "concept_id", set(ids))
-    return {one: names[-1] or "" for one, names in found.items()}
-
-
-def kin(store: Store, ids: Iterable[int]) -> frozenset[int]:
-    """These concepts, those that they map to, all descendants, retired or not, and the codes that map to any."""
-    found = set(ids)
-    found.update(*_maps(store, "concept_id_1", found).values())
-    template = "SELECT ancestor_concept_id, descendant_concept_id FROM concept_ancestor WHERE :test"
-    found.update(*_pairs(store, template, "ancestor_concept_id", found - {0}).values())
-    found.update(*_maps(store, "concept_id_2", found - {0}).values())
-    return frozenset(found - {0})
+    lookup = _Lookup(store, [item for one in sets.values() for item in one.include + one.exclude])
+    return {name: Expansion(lookup, one) for name, one in sets.items()}

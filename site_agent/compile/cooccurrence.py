@@ -1,7 +1,7 @@
 """Counts the members who share a stratum and a pattern of conditions. These counts never leave the site."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from site_agent.compile.anchors import Anchors
@@ -27,6 +27,7 @@ class Patterns:
 
     analysis: str
     conditions: Sequence[str]
+    pairs: frozenset[tuple[str, str]]
     adjusted: bool
     dimensions: Sequence[Dimension]
     query: Sql
@@ -34,11 +35,13 @@ class Patterns:
     @property
     def cells(self) -> int:
         rows = 1 + (math.prod(len(one.labels) for one in self.dimensions) if self.dimensions else 0)
-        return rows * (1 + len(self.conditions) + (5 if self.adjusted else 3) * math.comb(len(self.conditions), 2))
+        return rows * (1 + len(self.conditions) + (5 if self.adjusted else 3) * len(self.pairs))
 
 
-def patterns(statement: Statement, analysis: Cooccurrence, conditions: Sequence[str]) -> Patterns:
-    """`conditions` are those that the site can see."""
+def patterns(
+    statement: Statement, analysis: Cooccurrence, conditions: Sequence[str], pairs: Iterable[tuple[str, str]]
+) -> Patterns:
+    """`conditions` and `pairs` are those that the site can answer for."""
     study = statement.study
     strata = {f"stratum_{n}": stratum for n, stratum in enumerate(study.by)}
     anchors = members(statement, "first")
@@ -57,7 +60,7 @@ def patterns(statement: Statement, analysis: Cooccurrence, conditions: Sequence[
     template = "SELECT :keys, COUNT(*) AS persons FROM :rows GROUP BY :keys"
     query = statement.finish(sql(template, keys=columns(rows.columns), rows=rows.table))
     dimensions = [dimension(statement, one, name, study.period) for name, one in strata.items()]
-    return Patterns(analysis.label, conditions, bool(analysis.adjust), dimensions, query)
+    return Patterns(analysis.label, conditions, frozenset(pairs), bool(analysis.adjust), dimensions, query)
 
 
 def _followed(anchors: Anchors, analysis: Cooccurrence, **strata: Sql) -> Relation:

@@ -17,7 +17,7 @@ def family_of(store: Store, concepts: ConceptSet, ids: Collection[int], limit: i
     expansion = expand(store, {"set": concepts})["set"]
     members = _public(expansion.with_codes)
     listed = _public(item.id for item in concepts.include)
-    mapped = _public(one for codes in expansion.codes for one in codes.mapped)
+    mapped = _public(expansion.with_mapped) - members
     parents = sql(
         "SELECT ancestor_concept_id FROM concept_ancestor WHERE min_levels_of_separation = 1 AND :test",
         test=among(column("descendant_concept_id"), listed),
@@ -37,7 +37,7 @@ def family_of(store: Store, concepts: ConceptSet, ids: Collection[int], limit: i
     return Family(
         size=_column(store.fetch(known).to_pylist())[0],
         domains={row["domain_id"]: row["n"] for row in store.fetch(kinds).to_pylist()},
-        vocabularies=[codes.vocabulary for codes in expansion.codes if _public(codes.ids)],
+        vocabularies=[name for name, codes in expansion.codes.items() if _public(codes)],
         beside=sorted(beside)[:_MOST_BESIDE],
         concepts=_relatives(store, shown, members),
     )

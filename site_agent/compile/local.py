@@ -2,21 +2,25 @@
 
 import datetime
 import time
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from sqlglot import exp
 
 from site_agent.compile.results import analytes_in
+from site_agent.compile.vocabulary import Meaning, entries, meanings
 from site_agent.warehouse.catalog import release_of
 from site_agent.warehouse.pulse import Pulse, pulse
 from site_agent.warehouse.remote import Remote, Warehouse
-from site_agent.warehouse.sql import Sql, among, column, sql
+from site_agent.warehouse.sql import Sql, among, column, named, sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete, incomplete
 from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
 from specs.units import Analyte
 
+T = TypeVar("T")
 _TRUSTED_SECONDS = 600  # for which facts about a warehouse are kept, while the pulse stays the same
 
 
@@ -26,8 +30,7 @@ class LocalData:
     def __init__(self, store: Store, warehouse: Warehouse, min_persons: int) -> None:
         self.store, self.warehouse = store, warehouse
         self.min_persons = min_persons
-        self._known: dict[Sql, list[Any]] = {}
-        self._keeps_codes: dict[tuple[str, str], bool] = {}
+        self._known: dict[Hashable, Any] = {}
         self._pulse: Pulse | None = None
         self._trusted_until = 0.0
 
@@ -37,7 +40,7 @@ class LocalData:
             return
         now = pulse(self.warehouse)
         if now != self._pulse or time.monotonic() > self._trusted_until:
-            self._pulse, self._known, self._keeps_codes, self._trusted_until = now, {}, {}, 0.0
+            self._pulse, self._known, self._trusted_until = now, {}, 0.0
             for fact in ("capture", "persons"):
                 vars(self).pop(fact, None)
             self.warehouse.find_tidy()
@@ -47,7 +50,9 @@ class LocalData:
         """Why a warehouse's tables are not to be trusted now, if so. A store is always whole."""
         if not (self._pulse and isinstance(self.warehouse, Remote)):
             return None
-        return incomplete(self.warehouse, self.store.catalog, self._pulse, look_again)
+        if why := incomplete(self.warehouse, self.store.catalog, self._pulse, look_again, self.store.folder):
+            self._trusted_until = 0.0  # what was learnt meanwhile may be of some of the rows
+        return why
 
     def is_filled(self, cdm_name: str) -> bool:
         return cdm_name in self._pulse.filled if self._pulse else bool(self.store.catalog.rows.get(cdm_name))
@@ -67,10 +72,18 @@ class LocalData:
             return int(self._ask(sql("SELECT COUNT(*) AS found FROM people"))[0])
         return self.store.catalog.rows["person"] - self.store.catalog.repeated_persons
 
+    @property
+    def person_years(self) -> float:
+        days = "SELECT SUM(CAST(days_from(observation_start, observation_end) + 1 AS BIGINT)) AS days FROM periods"
+        return float(self._ask(sql(days))[0] or 0) / 365.25
+
+    def once(self, key: Hashable, find: Callable[[], T]) -> T:
+        if key not in self._known:
+            self._known[key] = find()
+        return cast(T, self._known[key])
+
     def _ask(self, query: Sql) -> list[Any]:
-        if query not in self._known:
-            self._known[query] = self.warehouse.fetch(query).column(0).to_pylist()
-        return self._known[query]
+        return self.once(query, lambda: self.warehouse.fetch(query).column(0).to_pylist())
 
     def _any(self, table: str, test: Sql) -> bool:
         return bool(
@@ -86,10 +99,14 @@ class LocalData:
         return analytes_in(self.store)
 
     def has_rows(self, table: str) -> bool:
-        return self.is_filled(TABLES[table].cdm_name)
+        """Deaths whose dates are all impossible are as good as none."""
+        filled = self.is_filled(TABLES[table].cdm_name)
+        return filled and (table != "death" or bool(self.warehouse.timeline.persons["dead"]))
 
     def records_field(self, table: str, field: str) -> bool:
         """Whether any record of the table fills this field."""
+        if field not in TABLES[table].fields:
+            return False
         if field in LINKED_FIELDS:
             link, other, _, name = LINKED_FIELDS[field]
             return self.records_field(table, link) and self._any(other, sql(":x <> 0", x=column(name)))
@@ -98,39 +115,95 @@ class LocalData:
         return self._any(TABLES[table].cdm_name, test)
 
     def records_group(self, kind: str) -> bool:
-        """Whether the site records sex, race or ethnicity."""
+        """Whether the site records age, sex, race or ethnicity."""
+        if kind == "age":
+            return self._any("people", sql("birth_date IS NOT NULL"))
         return self._any("people", among(column(kind), [one for ids in DEMOGRAPHICS[kind].values() for one in ids]))
+
+    def usage(self, table: str, field: str = "concept") -> dict[int, int]:
+        """How many records have each concept, with 0 for none. It may rest on one person, so it never leaves."""
+
+        def count() -> dict[int, int]:
+            template = "SELECT :concept AS concept, COUNT(*) AS records FROM :rows GROUP BY :concept"
+            concept, rows = column(TABLES[table].columns[field]), exp.to_identifier(TABLES[table].cdm_name)
+            found: Counter[int] = Counter()
+            for row in self.warehouse.fetch(sql(template, concept=concept, rows=rows)).to_pylist():
+                found[row["concept"] or 0] += row["records"]
+            return found
+
+        return self.once((table, field), count) if field in TABLES[table].columns and self.has_rows(table) else {}
+
+    def common(self, table: str, ids: Collection[int]) -> set[int]:
+        """Those of which enough persons have records. Each is judged alone, so no choice of them can single one out."""
+        used = {one for one, records in self.usage(table).items() if records >= self.min_persons and one in ids}
+        if not used or self.min_persons == 1:
+            return used
+        concept = sql("COALESCE(:x, 0)", x=column(TABLES[table].columns["concept"]))
+        query = sql(
+            """SELECT concept FROM (
+                   SELECT concept, COUNT(DISTINCT person_id) AS persons
+                   FROM (SELECT :concept AS concept, person_id FROM :rows WHERE :test) AS r GROUP BY concept
+               ) AS counted WHERE persons >= :least""",
+            concept=concept,
+            rows=exp.to_identifier(TABLES[table].cdm_name),
+            test=among(concept, used),
+            least=self.min_persons,
+        )
+        return set(self._ask(query))
+
+    def results(self, table: str, ids: Collection[int], converted: Sql) -> list[tuple[int, int]]:
+        """For each of these tests that is common: its results, and those that `converted` cannot read.
+
+        Either is 0 if it is of too few persons.
+        """
+        stored, tests = TABLES[table].columns, self.common(table, ids)
+        if not tests or "value" not in stored:
+            return [(0, 0) for _ in tests]
+        query = sql(
+            """SELECT COUNT(known) AS results, COUNT(DISTINCT known) AS measured,
+                      COUNT(lost) AS unreadable, COUNT(DISTINCT lost) AS affected
+               FROM (SELECT r.concept, CASE WHEN r.value IS NOT NULL THEN r.person_id END AS known,
+                            CASE WHEN r.value IS NOT NULL AND :converted IS NULL THEN r.person_id END AS lost
+                     FROM (SELECT person_id, :fields FROM :rows WHERE :test) AS r) AS judged GROUP BY concept""",
+            converted=converted,
+            fields=named(**{name: column(stored[name]) for name in ("concept", "value", "unit_concept")}),
+            rows=exp.to_identifier(TABLES[table].cdm_name),
+            test=among(column(stored["concept"]), tests),
+        )
+        rows, least = self.once(query, lambda: self.warehouse.fetch(query).to_pylist()), self.min_persons
+        return [(r["results"] * (r["measured"] >= least), r["unreadable"] * (r["affected"] >= least)) for r in rows]
+
+    def unmapped_share(self, table: str) -> float:
+        """Of the records without a concept, if they are of enough persons."""
+        records = self.usage(table)
+        return records[0] / sum(records.values()) if self.common(table, {0}) else 0
+
+    def outdated(self, table: str) -> dict[int, Meaning]:
+        """The concepts in use that are not standard, or no longer, and what stands for them."""
+
+        def find() -> dict[int, Meaning]:
+            found = meanings(self.store, self.usage(table).keys() - {0})
+            return {one: meaning for one, meaning in found.items() if meaning.targets - {one}}
+
+        return self.once((table, "outdated"), find)
 
     def analytes(self, table: str) -> list[Analyte]:
         """Those of which the table has records."""
-        if "value" not in TABLES[table].columns:
-            return []
-        concept = column(TABLES[table].columns["concept"])
-        known = [one for analyte in self.known_analytes for one in analyte.concepts]
-        template, name = "SELECT DISTINCT :concept FROM :table WHERE :test", exp.to_identifier(TABLES[table].cdm_name)
-        found = set(self._ask(sql(template, concept=concept, table=name, test=among(concept, known))))
-        return [one for one in self.known_analytes if not found.isdisjoint(one.concepts)]
+        used = self.usage(table).keys() if "value" in TABLES[table].columns else {}.keys()
+        return [one for one in self.known_analytes if not used.isdisjoint(one.concepts)]
 
     def keeps_codes(self, table: str, vocabulary: str) -> bool:
         """Whether the table keeps source codes of this vocabulary for enough persons."""
-        if (key := (table, vocabulary)) not in self._keeps_codes:
-            self._keeps_codes[key] = self._coded_persons(table, vocabulary) >= self.min_persons
-        return self._keeps_codes[key]
 
-    def _coded_persons(self, table: str, vocabulary: str) -> int:
-        if not (name := TABLES[table].columns.get("source_concept")):
-            return 0
-        source, rows = column(name), exp.to_identifier(TABLES[table].cdm_name)
-        used = self._ask(sql("SELECT DISTINCT :source FROM :rows WHERE :source IS NOT NULL", source=source, rows=rows))
-        theirs = sql(
-            "SELECT concept_id FROM concept WHERE UPPER(vocabulary_id) = :vocabulary AND :test",
-            vocabulary=exp.Literal.string(vocabulary),
-            test=among(column("concept_id"), used),
-        )
-        ids: list[Any] = self.store.fetch(theirs).column(0).to_pylist()
-        coded = among(source, ids)
-        persons = self._ask(sql("SELECT COUNT(DISTINCT person_id) FROM :rows WHERE :test", rows=rows, test=coded))
-        return int(persons[0])
+        def find() -> bool:
+            used = entries(self.store, self.usage(table, "source_concept"))
+            if not (ids := {one for one in used if used[one].vocabulary == vocabulary}):
+                return False
+            coded, rows = among(column(TABLES[table].columns["source_concept"]), ids), TABLES[table].cdm_name
+            query = sql(f"SELECT COUNT(DISTINCT person_id) FROM {rows} WHERE :test", test=coded)
+            return bool(self._ask(query)[0] >= self.min_persons)
+
+        return self.once((table, "codes", vocabulary), find)
 
     @cached_property
     def capture(self) -> tuple[datetime.date, datetime.date] | None:

@@ -1,22 +1,98 @@
-"""Whether a record belongs to a concept set: by its concept, or by its source code."""
+"""Where a set's records are at this site, and what tells them: a concept, a concept with a value, or a source code."""
 
-from site_agent.compile.statement import Statement
+from collections import defaultdict
+from collections.abc import Iterable
+
+from site_agent.compile import vocabulary
+from site_agent.compile.concepts import Expansion
+from site_agent.compile.statement import Relation, Statement
+from site_agent.compile.vocabulary import Meaning
 from site_agent.warehouse.sql import Sql, among, any_of, column, sql
-from specs.omop import TABLES
+from specs.model import EventSet
+from specs.omop import HOMES, TABLES
 
 
-def in_concept_sets(statement: Statement, name: str, sets: tuple[str, ...]) -> Sql:
-    stored = TABLES[name].columns
+def homes(statement: Statement, events: EventSet) -> list[str]:
+    """The tables, besides its own, under whose domains the site's vocabulary files some of a set's concepts."""
+    searched = {TABLES[table].domain for table in events.table}
+    if searched.isdisjoint(HOMES):
+        return []
+    domains = set().union(*(statement.concepts[name].sought_in(searched) for name in events.concepts))
+    return [table for domain, table in HOMES.items() if domain in domains - searched]
+
+
+def tables_of(statement: Statement, events: EventSet) -> tuple[str, ...]:
+    """Those that are read for it."""
+
+    def find() -> tuple[str, ...]:
+        others = (one for one in homes(statement, events) if statement.local.has_rows(one) and statement.may_read(one))
+        return (*events.table, *others)
+
+    return statement.once(("tables", events.table, events.concepts), find)
+
+
+def stand_ins(statement: Statement, table: str, expansion: Expansion) -> dict[int, Meaning]:
+    """The codes that a table keeps no trace of, so that only the concepts which they map to can show them."""
+    lost = [codes for name, codes in expansion.codes.items() if not statement.local.keeps_codes(table, name)]
+    return {one: meaning for codes in lost for one, meaning in codes.items() if meaning.targets - expansion.excluded}
+
+
+def in_concept_sets(statement: Statement, table: str, sets: tuple[str, ...]) -> Sql:
+    stored = TABLES[table].columns
     concept = column(stored["concept"], "r")
     ids: set[int] = set()
+    answers: defaultdict[int, set[int]] = defaultdict(set)  # a concept, such as "history of", and its wanted values
     by_source = []
     for expansion in (statement.concepts[one] for one in sets):
-        ids |= expansion.with_codes
-        for codes in expansion.codes:
-            if not statement.local.keeps_codes(name, codes.vocabulary):
-                ids |= codes.mapped
-            if "source_concept" in stored:
-                coded = among(column(stored["source_concept"], "r"), codes.ids)
-                excluded = among(sql("COALESCE(:x, 0)", x=concept), expansion.excluded)
-                by_source.append(sql(":coded AND NOT (:excluded)", coded=coded, excluded=excluded))
-    return any_of([among(concept, ids), *by_source])
+        own = set(expansion.with_codes)
+        meanings = [*expansion.inexact.values(), *stand_ins(statement, table, expansion).values()]
+        for meaning in (one for one in meanings if not one.is_split):
+            (target,) = meaning.targets
+            (answers[target] if meaning.values else own).update(meaning.values or meaning.targets)
+        own -= expansion.excluded
+        outdated = statement.local.outdated(table).items()  # mapped with an older vocabulary than the site has now
+        older = {one for one, meaning in outdated if meaning in meanings or not meaning.targets.isdisjoint(own)}
+        ids |= own | (older - expansion.excluded)
+        if expansion.codes and "source_concept" in stored:
+            coded = among(column(stored["source_concept"], "r"), set().union(*expansion.codes.values()))
+            excluded = among(sql("COALESCE(:x, 0)", x=concept), expansion.excluded)
+            by_source.append(sql(":coded AND NOT (:excluded)", coded=coded, excluded=excluded))
+    by_value = [
+        sql(
+            ":x = :target AND :test", x=concept, target=target, test=among(column(stored["value_concept"], "r"), values)
+        )
+        for target, values in answers.items()
+        if "value_concept" in stored
+    ]
+    return any_of([among(concept, ids), *by_value, *by_source])
+
+
+def split_codes(statement: Statement, events: EventSet) -> dict[int, Meaning]:
+    """The source codes of a set that the site writes as several records. A study that reads concepts sees each."""
+    codes = (codes for name in events.concepts for codes in statement.concepts[name].codes.values())
+    if statement.reads_concepts or any("source_concept" not in TABLES[table].columns for table in events.table):
+        return {}
+    return {one: meaning for some in codes for one, meaning in some.items() if len(meaning.targets) > 1}
+
+
+def once_each(statement: Statement, rows: Relation, split: dict[int, Meaning], keep: Iterable[str]) -> Relation:
+    """Of the records that one code became on one day, keeps those of its lowest concept."""
+    targets = {target for meaning in split.values() for target in meaning.targets}
+    part = sql(
+        ":code AND :target", code=among(column("source_concept"), split), target=among(column("concept"), targets)
+    )
+    lowest = sql(
+        "MIN(CASE WHEN :part THEN concept END) OVER (PARTITION BY person_id, start_date, source_concept)", part=part
+    )
+    kept = sql("CASE WHEN :part AND concept > lowest THEN 0 ELSE 1 END = 1", part=part)
+    return statement.where(statement.changed(rows, lowest=lowest), kept, keep)
+
+
+def field_members(statement: Statement, field: str, wanted: Iterable[str | int]) -> set[int]:
+    """The concepts that a criterion on a record's field lists, by the names of sets or by bare ids."""
+    sets = [statement.concepts[one] for one in wanted if isinstance(one, str)]
+    bare = {one for one in wanted if isinstance(one, int)}
+    if field == "source_concept":
+        return bare.union(*(one.source_ids for one in sets))
+    now = vocabulary.meanings(statement.local.store, bare).values()
+    return bare.union(*(one.with_codes for one in sets), *(m.targets for m in now if not (m.is_split or m.values)))

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from site_agent.compile.membership import in_concept_sets
+from site_agent.compile.membership import in_concept_sets, once_each, split_codes, tables_of
 from site_agent.compile.signs import as_reported
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.withheld import STOPPED, visible
@@ -16,10 +16,20 @@ from specs.structure import source_fields
 
 def records(statement: Statement, events: EventSet) -> Relation:
     fields = source_fields(statement.study, events) & statement.fields
-    return statement.once(
-        (events.table, events.concepts, events.atlas_ends, fields),
-        lambda: statement.add("records", union([_read(statement, events, table, fields) for table in events.table])),
-    )
+
+    def read() -> Relation:
+        split = split_codes(statement, events)
+        wanted = fields | {"source_concept"} if split else fields
+        rows = statement.add(
+            "records", union([_read(statement, events, one, wanted) for one in tables_of(statement, events)])
+        )
+        return (
+            once_each(statement, rows, split, [one for one in rows.columns if one not in wanted - fields])
+            if split
+            else rows
+        )
+
+    return statement.once((events.table, events.concepts, events.atlas_ends, fields), read)
 
 
 def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[str]) -> Sql:
@@ -42,7 +52,7 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
         table=visible(statement, table),
         test=all_of(tests),
     )
-    for field in sorted(fields & LINKED_FIELDS.keys()):
+    for field in sorted(fields & table.fields & LINKED_FIELDS.keys()):
         link, other, key, value = LINKED_FIELDS[field]
         # Grouped, so that a repeated row there cannot multiply records.
         joined = sql(
@@ -60,6 +70,9 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
 
 
 def _field(table: Table, field: str) -> Sql:
+    if field not in table.fields:  # a table to which a concept has moved
+        name = next((one.columns[field] for one in TABLES.values() if field in one.columns), "_id")
+        return exp.cast(exp.null(), "BIGINT" if name.endswith("_id") else "DOUBLE")
     if field in LINKED_FIELDS:
         return column("value", f"{field}_of")
     stored = column(table.columns[field], "r")

@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from site_agent.compile.membership import in_concept_sets
+from site_agent.compile.membership import in_concept_sets, tables_of
 from site_agent.compile.statement import Statement
 from site_agent.compile.values import CENSORING
 from site_agent.warehouse.sql import Sql, all_of, among, case, column, literal, sql
@@ -31,7 +31,7 @@ def as_reported(statement: Statement, table: Table, value: Sql | None) -> dict[s
 
 def _any_signed(statement: Statement) -> bool:
     for events in (node for node in in_use(statement.study) if isinstance(node, EventSet)):
-        for name in (name for name in events.table if "operator" in TABLES[name].columns):
+        for name in (name for name in tables_of(statement, events) if "operator" in TABLES[name].columns):
             tests = [in_concept_sets(statement, name, events.concepts)] if events.concepts else []
             if statement.local.any_record(name, all_of([*tests, sql(":x <> 0", x=_censoring(TABLES[name]))])):
                 return True

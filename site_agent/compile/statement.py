@@ -1,6 +1,6 @@
 """One study's SQL statement while it is being built: a list of named relations."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -45,20 +45,27 @@ class Statement:
         local: LocalData,
         build: Callable[["Statement", EventSet, bool], Relation],
         withheld: frozenset[int] = frozenset(),
+        allowed: Collection[str] | None = None,
     ) -> None:
-        """The study sees no record of a `withheld` concept."""
+        """The study sees no record of a `withheld` concept, and is led to no table that is not `allowed`."""
+        self._allowed = allowed
         self.study = study
         self.withheld = withheld
         self.local = local
         nodes = in_use(study)
         used = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
         self.concepts = expand(local.store, {name: one for name, one in study.concepts.items() if name in used})
-        self.fields = {"concept"}.union(*(anchor_fields(node) | match_fields(node) for node in nodes))
+        self.fields = set().union(*(anchor_fields(node) | match_fields(node) for node in nodes))
+        self.reads_concepts = "concept" in self.fields
+        self.fields.add("concept")
         if any(isinstance(node, Episodes) and node.stockpile for node in nodes):
             self.fields.add("supply")
         self._build = build
         self._relations: dict[str, Sql] = {}
         self._shared: dict[Hashable, Any] = {}
+
+    def may_read(self, table: str) -> bool:
+        return self._allowed is None or table in self._allowed
 
     def add(self, label: str, query: Sql) -> Relation:
         """`label` is the compiler's own word for the step: the study's names never reach SQL."""

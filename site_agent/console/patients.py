@@ -7,7 +7,8 @@ from typing import Any
 from sqlglot import exp
 
 from site_agent.compile.anchors import age_on
-from site_agent.compile.concepts import expand, names_of
+from site_agent.compile.concepts import expand
+from site_agent.compile.vocabulary import names_of
 from site_agent.console.calls import PAGE, SearchPatients
 from site_agent.console.replies import Row, page
 from site_agent.console.tables import present

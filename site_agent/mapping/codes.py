@@ -6,7 +6,7 @@ from contextlib import suppress
 import duckdb
 import pyarrow as pa
 
-from site_agent.compile.concepts import spellings
+from site_agent.compile.vocabulary import spellings
 from specs.units import unit_named
 
 EITHER = "|"  # between the vocabularies that one code may be of

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel, ConfigDict
 
 INFERRED = "observation periods are inferred from each person's first and last record"
-_SHARES = (50, 20, 5)  # the percentages that researchers are told of
+UNMAPPED_SHARES = (50, 20, 5)  # the percentages that staff and researchers are told of
 
 
 class _Facts(BaseModel):
@@ -47,10 +47,9 @@ class Report(_Facts):
     inferred_periods: bool
     unused: tuple[str, ...]  # tables of the source
 
-    def much_unmapped(self, table: str, min_persons: int = 1) -> str | None:
-        """A wide band of a whole table, and only where it rests on enough persons."""
-        if (found := self.unmapped.get(table)) and found.persons >= min_persons:
-            for share in _SHARES:
+    def much_unmapped(self, table: str) -> str | None:
+        if found := self.unmapped.get(table):
+            for share in UNMAPPED_SHARES:
                 if 100 * found.rows.missed > share * found.rows.of:
                     return f"over {share}% of the {table} table has codes that map to no standard concept"
         return None

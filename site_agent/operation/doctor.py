@@ -14,7 +14,7 @@ from site_agent.config import CONFIG_FILE, load_config
 from site_agent.operation.health import Check, attempt, health
 from site_agent.operation.owner import user_name
 from site_agent.operation.reach import reach
-from site_agent.operation.warehouse import login, proof
+from site_agent.operation.warehouse import login, proof, whole
 from site_agent.privacy.audit import verify
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.findings import findings
@@ -68,6 +68,7 @@ def _warehouse(folder: Path, store: Store, quick: bool) -> Iterator[Check]:
     with closing(warehouse):
         if isinstance(warehouse, Remote):
             yield from login(warehouse)
+            yield from whole(folder, store.catalog, warehouse)
         if not quick:
             yield from proof(warehouse)
         yield from attempt("data", lambda: _data(store.catalog, warehouse))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from site_agent.compile.arms import COMMON_TABLES
-from site_agent.compile.concepts import kin
 from site_agent.compile.statement import Statement
+from site_agent.compile.vocabulary import kin
 from site_agent.config import Access
 from site_agent.warehouse.store import Store
 from specs.model import CONCEPT_FIELDS, Baseline, Compare, Cooccurrence, EventSet, Facts, Risk, Survival
@@ -26,11 +26,7 @@ def warnings(statement: Statement) -> list[str]:
     """A record can name an excluded concept in any field, so every study that reads records is told."""
     if not statement.withheld or not any(isinstance(one, EventSet) and one.table for one in in_use(statement.study)):
         return []
-    touched = [
-        f"'{name}'" for name, one in statement.concepts.items() if not statement.withheld.isdisjoint(one.with_mapped)
-    ]
-    among = f", among them part of {' and '.join(touched)}" if touched else ""
-    return [f"The site's steward excludes some concepts{among}, so the study saw none of their records."]
+    return ["The site's steward excludes some concepts, so the study saw none of their records."]
 
 
 def _reasons(statement: Statement, access: Access) -> Iterator[str]:
@@ -58,7 +54,7 @@ def _tables_read(statement: Statement) -> Iterator[tuple[str, str]]:
 
 
 def _excluded(statement: Statement) -> Iterator[str]:
-    """What the study asks for by name. A wider set is answered without the excluded part, and with a warning."""
+    """What the study asks for by name. Of a wider set, the site says that it lacks a part."""
     study, hidden = statement.study, statement.withheld
     for name, expansion in statement.concepts.items():
         listed = [item.id for item in study.concepts[name].include if item.id in expansion.ids]

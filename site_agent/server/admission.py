@@ -29,7 +29,7 @@ def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, study_
                 "request_id_reused", "This request id belongs to another spec.", "Use a new one."
             )
         else:
-            rejected = _obstacle(ledger, config, requester, len(text))
+            rejected = obstacle(ledger, config, requester, len(text))
         if rejected:
             reply = {"status": "refused", "error": Problem.of(rejected).model_dump()}
             audit.write("refused", **facts, spec_sha256=digest, policy=config.rules_of(requester), reply=reply)
@@ -42,7 +42,7 @@ def _failed(ledger: Ledger, job: Job) -> bool:
     return job.state == "done" and StudyReply.model_validate_json(ledger.contents(job).reply or "").status == "failed"
 
 
-def _obstacle(ledger: Ledger, config: SiteConfig, requester: str, size: int) -> Rejected | None:
+def obstacle(ledger: Ledger, config: SiteConfig, requester: str, size: int) -> Rejected | None:
     limits, quota = config.limits, config.access_of(requester).daily_quota
     if size > (most := min(MAX_BYTES, limits.request_kb * 1024)):
         return Rejected("too_large", f"The spec is larger than {most // 1024:,} kB.", "Split the study.")

@@ -1,5 +1,6 @@
 """Runs the ledger's studies in workers. Each is visible to its requester alone, and outlives any process."""
 
+import json
 import logging
 import os
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from site_agent.config import load_config
 from site_agent.operation.presence import agents
 from site_agent.privacy.audit import AuditLog
 from site_agent.privacy.notices import UNRECORDED, failure, held
-from site_agent.server.admission import admit
+from site_agent.server.admission import admit, obstacle
 from site_agent.server.ledger import Job, Ledger, LedgerUnavailable
 from site_agent.server.workers import STUDIES_AT_ONCE, Outcome, OverLimit, WorkerLost, Workers
 from specs.errors import FedError, Rejected
@@ -42,6 +43,15 @@ class Jobs:
         self._stalled: dict[int, tuple[float, str]] = {}  # by a fault of the site: when to try again, and its code
         self._changed = anyio.Event()
         self._complaint = ""
+
+    async def check(self, requester: str, spec: dict[str, Any]) -> StudyReply:
+        config, text = load_config(self._folder), json.dumps(spec, separators=(",", ":"))
+        if rejected := obstacle(self._ledger, config, requester, len(text)):
+            raise rejected
+        try:
+            return await self._workers.check(text, requester, config.limits)
+        except OverLimit as over:
+            return failure("check", over.code)
 
     def submit(self, requester: str, study_id: str, spec: dict[str, Any]) -> None:
         admit(self._ledger, load_config(self._folder), self._me, requester, study_id, spec)

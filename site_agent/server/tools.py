@@ -23,6 +23,7 @@ from specs.messages import Problem
 from specs.tools import (
     Call,
     CancelStudy,
+    CheckStudy,
     DescribeSite,
     ExpandConcepts,
     Failure,
@@ -35,7 +36,7 @@ from specs.tools import (
 
 SUBMIT_WAIT = 2  # seconds, so that a quick count takes one round trip
 
-CALLS = (DescribeSite, SearchConcepts, ExpandConcepts, SubmitStudy, GetStudy, CancelStudy)
+CALLS = (DescribeSite, SearchConcepts, ExpandConcepts, CheckStudy, SubmitStudy, GetStudy, CancelStudy)
 _INTERNAL = Problem(
     code="internal", message="The site could not carry out the call.", suggestion="If it recurs, tell the site's staff."
 )
@@ -87,6 +88,8 @@ async def _perform(call: Call, requester: str, workers: Workers, jobs: Jobs) -> 
             return pack(Found(concepts=await workers.search(call.text, call.domains, call.limit)))
         case ExpandConcepts():
             return pack(await workers.expand(call.concepts, call.ids, call.limit))
+        case CheckStudy():
+            return pack(await jobs.check(requester, call.spec))
         case SubmitStudy():
             jobs.submit(requester, call.request_id, call.spec)
             return pack(*await jobs.wait(requester, call.request_id, SUBMIT_WAIT))

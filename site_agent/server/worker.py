@@ -85,6 +85,8 @@ def _attempt(current: CurrentSite, task: str, *arguments: Any) -> object:
             return search_concepts(site.store, *arguments)
         case "expand":
             return family_of(site.store, *arguments)
+        case "check":
+            return site.check(json.loads(arguments[0]), arguments[1])
         case "answer":
             return _outcome(site, *arguments)
     return None

@@ -124,6 +124,10 @@ class Workers:
         family: Family = await self._perform(self._lookups, "expand", concepts, ids, limit)
         return family
 
+    async def check(self, spec: str, requester: str, limits: "Limits") -> "StudyReply":
+        reply: StudyReply = await self._perform(self._lookups, "check", spec, requester, limits=limits)
+        return reply
+
     async def answer(self, spec: str, requester: str, study_id: str, approved: bool, limits: "Limits") -> Outcome:
         task = "answer", spec, requester, study_id, approved
         outcome: Outcome = await self._perform(self._studies, *task, limits=limits)

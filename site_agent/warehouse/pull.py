@@ -13,6 +13,7 @@ from site_agent.warehouse.drivers import Driver
 from site_agent.warehouse.layout import Stored, qualified
 from site_agent.warehouse.sql import sql
 from site_agent.warehouse.values import PADDING
+from specs.omop import MAPS_TO, MAPS_TO_VALUE, REPLACED_BY
 
 
 def pull(driver: Driver, stored: Stored, file: Path) -> None:
@@ -27,7 +28,8 @@ def pull(driver: Driver, stored: Stored, file: Path) -> None:
     ]
     query = sql("SELECT :all FROM :table", all=chosen, table=qualified(stored))
     if "relationship_id" in own:
-        query.set("where", exp.Where(this=sql(":x IN ('Maps to', 'Maps to value')", x=own["relationship_id"])))
+        read = [exp.Literal.string(one) for one in (MAPS_TO, MAPS_TO_VALUE, REPLACED_BY)]
+        query.set("where", exp.Where(this=sql(":x IN (:read)", x=own["relationship_id"], read=read)))
     with driver.guarded():
         batches = driver.batches(driver.dialect.render(query))
         first = next(batches)

@@ -29,10 +29,10 @@ _AS_TEXT = ("date", "time", "interval")  # Python's own types hold neither month
 
 
 class Store:
-    def __init__(self, connection: duckdb.DuckDBPyConnection, catalog: Catalog) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, catalog: Catalog, folder: Path | None = None) -> None:
         self._connection = connection
         self._one_at_a_time = threading.Lock()
-        self.catalog = catalog
+        self.catalog, self.folder = catalog, folder
 
     @classmethod
     def open(cls, folder: Path, memory_limit: str | None = None, spill_limit: str | None = None) -> Self:
@@ -53,7 +53,7 @@ class Store:
             if spill_limit:
                 connection.execute("SET max_temp_directory_size = ?", [spill_limit])
             connection.execute("SET lock_configuration = true")
-            return cls(connection, read_catalog(connection, store))
+            return cls(connection, read_catalog(connection, store), folder)
         except InvalidInput:
             connection.close()
             raise

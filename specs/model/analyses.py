@@ -213,7 +213,9 @@ class Compare(_Curve):
     def _distinct(self) -> Self:
         if len({*self.outcome, *self.negative_controls}) < len(self.outcome) + len(self.negative_controls):
             raise ValueError("an event set comes twice among the outcomes and negative controls")
-        if self.target.model_dump(exclude={"name"}) == self.comparator.model_dump(exclude={"name"}):
+        if self.target.replace(name=None, optional=False).as_data() == (
+            self.comparator.replace(name=None, optional=False).as_data()
+        ):
             raise ValueError("the target and the comparator are the same")
         return self
 

@@ -34,6 +34,9 @@ def _short(key: str, value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
+Optional = Annotated[bool, Field(description="A site that lacks what this needs answers without it, and says so.")]
+
+
 class Node(BaseModel):
     """A part of a spec: immutable, checked when it is built, and without unknown keys."""
 

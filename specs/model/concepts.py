@@ -17,6 +17,9 @@ class ConceptItem(Node):
     name: Text | None = None
     descendants: bool = True
     mapped: bool = False
+    domain: Name | None = Field(
+        None, description="Its domain when it was chosen. It is then sought in other tables only where it has moved."
+    )
 
 
 def _item(value: Any) -> Any:

@@ -12,6 +12,7 @@ from specs.model.base import (
     Name,
     Node,
     Number,
+    Optional,
     Range,
     Several,
     Text,
@@ -163,6 +164,7 @@ Variable = Annotated[
 
 class _Criterion(Node):
     name: Text | None = Field(None, description="Its label in the attrition table or in Table 1.")
+    optional: Optional = False
 
 
 class All(_Criterion):
@@ -268,7 +270,7 @@ class Facts(_Criterion):
     discharged_to: Concepts | None = None
 
     def given(self) -> list[tuple[str, Any]]:
-        return [(key, value) for key, value in self if value is not None and key != "name"]
+        return [(key, value) for key, value in self if value is not None and key not in _Criterion.model_fields]
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:

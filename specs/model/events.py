@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from specs.model.base import MAX_DAYS, Day, DayOrDate, Name, Node, Several, Text, When, lower_case
+from specs.model.base import MAX_DAYS, Day, DayOrDate, Name, Node, Optional, Several, Text, When, lower_case
 from specs.model.criteria import Criterion
 from specs.omop import TABLES
 
@@ -74,6 +74,7 @@ class EventSet(Node):
     episodes: Episodes | None = None
     intersect: Several[Name] = ()
     subtract: Several[Name] = ()
+    optional: Optional = False
 
     @property
     def sources(self) -> tuple[str, ...]:

@@ -57,6 +57,8 @@ def _of_node(node: Node) -> Iterator[str]:
         yield "Windows include both ends, and see only records in the same observation period."
     if isinstance(node, AgeBands) or (isinstance(node, AgeRange) and not node.by_year) or node == Own(field="age"):
         yield "Age is in completed years; a missing birth month or day counts as 1."
+    if getattr(node, "optional", False):
+        yield "A site that lacks what an optional part needs answers without it, and says so."
     if isinstance(node, InUnit) and node.unit:
         yield "Values are converted to the stated unit; implausible ones and those in unknown units count as missing."
     if "value" in anchor_fields(node) | match_fields(node):
@@ -67,7 +69,7 @@ def _of_node(node: Node) -> Iterator[str]:
         yield _MISSING
     match node:
         case ConceptSet() if node.codes:
-            yield "Source codes ignore case and dots; at a site without them, the concepts they map to stand in."
+            yield "Source codes ignore case and dots; at a site without them, concepts of the same meaning stand in."
         case EventSet() if node.episodes or node.intersect or node.subtract or (node.exit and node.exit.end_of):
             yield _ENDS
         case Facts():
@@ -89,6 +91,8 @@ def _of_node(node: Node) -> Iterator[str]:
 
 def _of_cohort(study: Study) -> Iterator[str]:
     cohort = study.cohort
+    if cohort.optional:
+        yield "The cohort's criteria, its strata and the ways in which follow-up ends are all optional."
     if screening(study):
         return
     if cohort.entry == EVERYONE and any(isinstance(f, Facts) and (f.age or f.observed) for f in cohort.where):

@@ -29,6 +29,7 @@ from specs.readback.words import (
     COMPARISONS,
     FIELDS,
     MEMBER,
+    OPTIONAL,
     Anchor,
     compared,
     dated,
@@ -47,7 +48,7 @@ _SIGNS = {"add": " + ", "subtract": " − ", "multiply": " × ", "divide": " ÷ 
 
 def criterion_text(names: Names, criterion: Criterion, anchor: Anchor) -> str:
     """A label never stands in for the meaning, since it may be wrong."""
-    meaning = _meaning(names, criterion, anchor)
+    meaning = _meaning(names, criterion, anchor) + OPTIONAL * criterion.optional
     return f"{criterion.name}: {meaning}" if criterion.name else meaning
 
 
@@ -66,7 +67,7 @@ def _meaning(names: Names, criterion: Criterion, anchor: Anchor) -> str:
             return ", and ".join(part_text(names, part, anchor) for part in criterion.all)
         case AnyOf():
             return ", or ".join(part_text(names, part, anchor) for part in criterion.any)
-        case Not(not_=Has(name=None) as has) if _is_any(has):
+        case Not(not_=Has(name=None, optional=False) as has) if _is_any(has):
             return f"no {names.event(has.has)} {nearby(has, anchor)}"
         case Not():
             return f"not ({criterion_text(names, criterion.not_, anchor)})"

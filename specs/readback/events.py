@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from specs.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, Incidence, OnDate, Prevalence
 from specs.readback.criteria import criterion_text
 from specs.readback.names import Names
-from specs.readback.words import ENTRY, EVENT, SCREEN, Anchor, capital, day, days, during, listed, ordinal
+from specs.readback.words import ENTRY, EVENT, OPTIONAL, SCREEN, Anchor, capital, day, days, during, listed, ordinal
 from specs.structure import Step, attrition_steps, is_population, screening
 
 
@@ -20,7 +20,7 @@ def set_text(names: Names, events: EventSet) -> str:
         steps.append(f"keep each person's {ordinal(events.picked)}")
     if events.entry:
         steps.append(f"follow until {_exit(names, events.exit, EVENT)}")
-    return "; then ".join([*steps, *_reshaping(names, events)])
+    return "; then ".join([*steps, *_reshaping(names, events)]) + OPTIONAL * events.optional
 
 
 def _all_of(names: Names, lines: tuple[Criterion, ...]) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from specs.model import DateRange, InUnit, Period, Range, offset
 
+OPTIONAL = " (optional)"
 FIELDS = {
     "value": "value",
     "times_high": "value as a multiple of the top of its normal range",

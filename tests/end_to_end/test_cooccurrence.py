@@ -43,7 +43,6 @@ def site_of(folder, policy, old, male, often, has, visits=True):
         observation_period=[(n, "2020-01-01", "2020-12-31") for n in range(PERSONS)],
         condition_occurrence=[(n, person, 100 + c, "2020-06-01") for n, (c, person) in enumerate(np.argwhere(has))],
         concept=[(100 + c, f"c{c}", "Condition", "SNOMED", "", "S", c) for c in range(len(has))],
-        concept_ancestor=[(100, 100)],
         **(
             {"visit_occurrence": "\n".join(["person_id,visit_concept_id,visit_start_date", *visited])} if visits else {}
         ),
@@ -135,9 +134,12 @@ def test_a_site_does_not_answer_with_less_than_was_asked(sites):
         sites["exact"].compile(study(NAMES[:2]), Access(tables=["condition"]))
 
 
-def test_conditions_that_share_a_concept_are_named(sites):
-    (warning,) = (one for one in sites["exact"].compile(study(["c0", "c1", "wide"])).warnings if "inflates" in one)
-    assert ": 'c0' with 'wide'." in warning
+def test_a_pair_that_shares_a_concept_is_left_out_and_named(sites):
+    result = run(study(["c0", "c1", "wide"]), north=sites["exact"])
+    pairs = {tuple(one.stratum.values()) for one in result.estimates if one.measure == "odds_ratio"}
+    assert pairs == {("c0", "c1"), ("c1", "wide")}
+    assert sum("north" in warning for warning in result.warnings) == 1
+    assert "is left out: 'c0' with 'wide'." in result.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -302,5 +302,5 @@ def test_the_dementia_replication_fits_the_planted_null_but_is_underpowered(netw
     assert outcome.replicated.ci_low < 1 < outcome.replicated.ci_high
     assert (outcome.verdict, outcome.agreement.within_chance) == ("inconclusive", True)
     assert "underpowered" in outcome.reservations[0]
-    assert {"measure", "adjustment", "sites"} <= {one.topic for one in found.departures}
+    assert {"measure", "adjustment"} <= {one.topic for one in found.departures}
     assert any(warning.startswith("Departure from the original") for warning in found.result.warnings)

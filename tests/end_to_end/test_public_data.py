@@ -8,6 +8,7 @@ import duckdb
 import pytest
 
 import fedcli
+from specs.load import parse
 from tests.commands import CASES, bounds, command, fed_json, row
 from tests.network import serving, write_sites
 
@@ -87,7 +88,7 @@ def test_a_site_with_only_eras_names_the_mend(exact):
 
 def test_a_question_finds_hypertension_under_either_code(exact, shared):
     result = fed_json("ask", "How many women have hypertension?", "--sites", sites(exact, *THREE))
-    listed = [item["id"] for one in result["spec"]["concepts"].values() for item in one["include"]]
+    listed = [item.id for one in parse(result["spec"]).concepts.values() for item in one.include]
     for name in THREE:
         files = {path.stem.lower(): f"'{path}'" for path in (shared / "omop" / name).glob("*.csv")}
         (expected,) = (

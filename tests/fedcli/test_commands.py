@@ -10,6 +10,9 @@ import jsonschema
 import pytest
 import yaml
 
+from site_agent.privacy.audit import read_lines
+from tests.network import count_of, tiny_site, write_sites
+
 RISK = Path(__file__).parents[1] / "cases" / "gi_bleed_risk.yaml"
 
 
@@ -40,6 +43,19 @@ def test_check_reads_a_spec_back_in_any_locale(fed):
     done = fed("check", RISK, PYTHONIOENCODING="ascii")
     assert done.returncode == 0
     assert "Aged 35 or over at index" in done.stdout
+
+
+def test_check_says_which_sites_would_decline_and_runs_nothing(fed, tmp_path, dead_site):
+    spec = count_of().as_data() | {"by": ["race"]}
+    (tmp_path / "race.json").write_text(json.dumps(spec))
+    (tmp_path / "optional.json").write_text(json.dumps(spec | {"cohort": {"entry": "records", "optional": True}}))
+    sites = write_sites(tmp_path / "two.toml", folder := tiny_site(tmp_path / "north", 30, public=False))
+    sites.write_text(sites.read_text() + dead_site.read_text())
+    strict, lenient = (fed("check", name, "--sites", sites) for name in ("race.json", "optional.json"))
+    assert (strict.returncode, lenient.returncode) == (0, 0)
+    assert "Would decline. Race is not recorded." in strict.stdout and "not answer it: north." in strict.stderr
+    assert "Would answer." in lenient.stdout and "Could not be asked." in lenient.stdout
+    assert {line["event"] for _, _, line in read_lines(folder)} == {"described", "checked"}
 
 
 def test_check_names_the_place_of_a_fault(fed, tmp_path):

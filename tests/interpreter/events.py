@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from specs.model import EVERYONE, All, Facts, OnDate
 from specs.omop import TABLES
-from specs.structure import source_fields
+from specs.structure import anchor_fields, in_use, match_fields, source_fields
 from tests.interpreter import vocabulary
 from tests.interpreter.criteria import Anchor, within
 from tests.interpreter.data import SPECIALTIES
@@ -48,7 +48,8 @@ class Chart:
                 if self.person.period_at(day) and day <= min(self.person.death, span_of(period)[1])
                 else []
             )
-        found = [event for table in events.table for event in self._records(table, events)]
+        tables = {*events.table, *vocabulary.homes(events.table, [self.study.concepts[one] for one in events.concepts])}
+        found = self._once_each([event for table in tables for event in self._records(table, events)], events)
         found += [event for name in events.sources for event in self.events(name)]
         shared = sorted(source_fields(self.study, events))
         shared += ["days_taken"] * ("supply" in shared)
@@ -89,9 +90,23 @@ class Chart:
                     "specialty": SPECIALTIES.get(row.get("provider")),
                     "visit_type": visit_types.get(row.get("visit")),
                 }
-                fields = tuple((name, (row | linked | as_reported(row))[name]) for name in TABLES[table].fields)
+                fields = tuple(
+                    (dict.fromkeys(TABLES[events.table[0]].fields) | row | linked | as_reported(row)).items()
+                )
                 fields += (("days_taken", _days_taken(row)),)
                 yield Event(row["start"], _end(row, table, events.atlas_ends), row["id"], fields)
+
+    def _once_each(self, found, events):
+        """A code that is written as a record of each of its targets is one event, unless the study reads concepts."""
+        codes = set().union(*(vocabulary.coded(self.study.concepts[name]) for name in events.concepts))
+        split = {code: vocabulary.CODES[code][3] for code in codes if len(vocabulary.CODES[code][3]) > 1}
+        read = {field for node in in_use(self.study) for field in anchor_fields(node) | match_fields(node)}
+        if not split or "concept" in read or any("source_concept" not in TABLES[t].fields for t in events.table):
+            return found
+        parts = {(e.start, e.get("source_concept"), e.get("concept")) for e in found}
+        parts = {(day, code, concept) for day, code, concept in parts if concept in split.get(code, ())}
+        later = {one for one in parts if any(other[:2] == one[:2] and other[2] < one[2] for other in parts)}
+        return [e for e in found if (e.start, e.get("source_concept"), e.get("concept")) not in later]
 
     def _matches(self, row, table, name):
         concepts = self.study.concepts[name]

@@ -33,6 +33,7 @@ SPELLINGS = {  # a code as a researcher writes it: the concepts that it means
     "NDC:0093-1048-01": {120},
     "NDC:00378001805": {121},
 }
+_MOVING = ("condition", "drug", "procedure", "measurement", "observation", "device")
 
 
 def ancestors(concept):
@@ -63,4 +64,14 @@ def coded(concepts):
 
 def stand_ins(concepts, vocabularies_used):
     unused = [code for code in coded(concepts) if CODES[code][0] not in vocabularies_used]
-    return {target for code in unused for target in CODES[code][3]} - excluded(concepts)
+    return {CODES[code][3][0] for code in unused if len(CODES[code][3]) == 1} - excluded(concepts)
+
+
+def homes(tables, sets):
+    """The tables of the domains of the sets' concepts, if one of `tables` is of such a domain."""
+    if not any(one.startswith((*_MOVING, "dose")) and one != "observation_period" for one in tables):
+        return set()
+    targets = [{target for code in coded(one) for target in CODES[code][3]} - excluded(one) for one in sets]
+    members = set().union(*map(included, sets), *targets)
+    found = {domain.lower() for domain, concepts in STANDARD.items() if members.intersection(concepts)}
+    return (found & set(_MOVING)) - {one.replace("dose", "drug").removesuffix("_era") for one in tables}

@@ -17,6 +17,7 @@ CONCEPTS = """
     3,Finding,Measurement,SNOMED,Finding,S,f
     4,Drug,Drug,RxNorm,Ingredient,S,d
 """
+GROUPS = {str(age): {"age": {"eq": age}} for age in range(20)}
 COUNT = """
     concepts: {{wanted: {{include: {ids}}}}}
     events: {{records: {{table: {table}, concepts: wanted}}}}
@@ -59,40 +60,6 @@ def test_a_hidden_stratum_does_not_follow_from_the_totals(site):
     assert {cell.persons for key, cell in cells.items() if key[0] == "attrition"} == {total}
 
 
-def test_one_unknown_concept_is_named_and_the_site_answers(site):
-    reply = ask(site, count_spec([1, 999])).reply
-    assert reply.status == "ok"
-    assert any("999" in warning for warning in reply.warnings)
-
-
-def test_a_concept_of_another_domain_is_reported(site):
-    assert any("3 (Measurement)" in warning for warning in ask(site, count_spec([3])).reply.warnings)
-
-
-def test_a_site_without_a_hierarchy_says_so_only_when_descendants_are_wanted(site):
-    assert any("no hierarchy" in warning for warning in ask(site, count_spec()).reply.warnings)
-    assert not ask(site, count_spec([{"id": 1, "descendants": False}])).reply.warnings
-
-
-@pytest.mark.parametrize(
-    ("where", "status"),
-    [
-        ("[{has: death}]", "cannot_answer"),
-        ("[{not: {has: death}}]", "ok"),
-        ("[{not: {not: {has: death}}}]", "cannot_answer"),
-        ("[{any: [{has: death}, {sex: male}]}]", "ok"),
-        ("[{at_least: 2, of: [{has: death}, {sex: male}]}]", "cannot_answer"),
-        ("[{has: death, count: {le: 1}}]", "ok"),
-        ("[{race: white}]", "cannot_answer"),
-        ("[{status: 5}]", "cannot_answer"),
-    ],
-)
-def test_what_a_site_lacks_stops_it_only_if_it_forces_the_answer_to_0(site, where, status):
-    reply = ask(site, count_spec(where=where)).reply
-    assert reply.status == status
-    assert status != "ok" or any("death table is missing" in warning for warning in reply.warnings)
-
-
 def test_a_missing_outcome_and_a_period_outside_the_data_are_never_0(site):
     risk = count_spec().replace("kind: count", "kind: risk, outcome: death, days: [1, 30]")
     assert ask(site, risk).reply.status == "cannot_answer"
@@ -132,7 +99,7 @@ def test_a_site_with_few_observed_persons_answers_as_one_with_none(tmp_path, obs
         ({"sql": "SELECT * FROM person"}, "invalid_spec"),
         ({"period": {"from": "today-1y"}}, "unresolved_spec"),
         ({"version": 2}, "invalid_spec"),
-        ({"by": [{"age": list(range(1, 21))}, "month", "race", "sex", "ethnicity"]}, "too_large"),
+        ({"by": [{"age": list(range(1, 21))}, "month", "sex", {"name": "g", "groups": GROUPS}]}, "too_large"),
     ],
 )
 def test_a_site_checks_the_spec_itself(site, change, code):

@@ -86,10 +86,10 @@ def test_periods_that_come_to_overlap_are_merged_and_a_repeated_person_counts_on
         "INSERT INTO vocab.concept VALUES (2000000001, 'Local', 'Condition', 'S')",
     ],
 )
-def test_a_changed_vocabulary_is_said_until_it_is_copied(ward, site, folder, change):
+def test_a_changed_vocabulary_is_declined_until_it_is_copied(ward, site, folder, change):
     assert ask(site, ILL).reply.warnings == []
     ward.run(change)
-    assert "vocabulary has changed" in ask(site, ILL).reply.warnings[0]
+    assert "vocabulary has changed" in ask(site, ILL).reply.error.message
     assert warehouse_check(folder).mend == "Run site-agent refresh."
     with pytest.raises(Declined, match="vocabulary has changed"):
         site.compile(study_of(ILL), Access(excluded_concepts=[7]))

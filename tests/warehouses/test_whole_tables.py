@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from site_agent.operation.doctor import examine
 from site_agent.operation.refresh import refresh_site
 from site_agent.operation.status import status_of
 from site_agent.privacy.audit import AUDIT_FILE
@@ -58,10 +59,12 @@ def test_a_table_that_is_a_tenth_loaded_is_reloading_until_staff_accept_it(ward,
 
 def test_what_a_table_has_grown_to_is_remembered_until_a_refresh(ward, site):
     ward.run(GROW)
-    assert (persons_in(site, ILL), warehouse_check(site).level) == (100, "ok")
+    assert persons_in(site, ILL) == 100
     ward.run(f"DELETE FROM {TABLE} WHERE condition_start_date = '2016-01-01'")
     assert ask(site, ILL).reply.error.code == "reloading"
-    assert "had 1,030 rows, and has 30" in warehouse_check(site).finding  # which has a connection of its own
+    with closing(Site(site.folder)) as restarted:
+        assert ask(restarted, ILL).reply.error.code == "reloading"
+    assert any("had 1,030 rows, and has 30" in check.finding for check in examine(site.folder, quick=True))
     with pytest.raises(InvalidInput, match="had 1,030 rows"):
         refresh_site(site.folder)
     refresh_site(site.folder, accept=True)

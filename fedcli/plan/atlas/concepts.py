@@ -54,12 +54,14 @@ def concept_item(concept: Part, descendants: bool = False, mapped: bool = False)
     return {"id": number, "name": concept.text("CONCEPT_NAME") or None, "descendants": descendants, "mapped": mapped}
 
 
-def members(items: list[Part]) -> Data:
+def members(items: list[Part], in_cohort: bool = False) -> Data:
+    """A cohort's tables were chosen knowing each concept's domain, so only one that has moved leads to others."""
     found: dict[str, dict[str, Data]] = {"include": {}, "exclude": {}}
     for item in items:
-        one = concept_item(
-            item.need("concept").part("concept"), item.flag("includeDescendants"), item.flag("includeMapped")
-        )
+        concept = item.need("concept").part("concept")
+        one = concept_item(concept, item.flag("includeDescendants"), item.flag("includeMapped"))
+        if in_cohort and not item.flag("isExcluded") and (domain := concept.text("DOMAIN_ID")):
+            one["domain"] = domain[:200]
         found["exclude" if item.flag("isExcluded") else "include"][repr(one)] = one
     return {side: list(listed.values()) for side, listed in found.items()}
 
@@ -74,7 +76,7 @@ class Concepts:
             if number in self._sets:
                 one.refuse("id", f"an earlier concept set also has the id {number}")
             items = one.need("expression").part("expression").parts("items")
-            self._sets[number] = {"name": one.text("name") or None, **members(items)}
+            self._sets[number] = {"name": one.text("name") or None, **members(items, in_cohort=True)}
 
     def definition(self, part: Part, key: str) -> Data:
         number = part.need(key).whole(key) or 0

@@ -30,7 +30,7 @@ _EXTENT = Extent(first=Edge(day=date(2020, 1, 1)), last=_LAST, horizon=_LAST.day
 
 
 class Inline:
-    timeline = Timeline(extent=_EXTENT, persons=dict.fromkeys(("all", *OF_PERSONS, *OF_PERIODS), 0))
+    timeline = Timeline(extent=_EXTENT, persons=dict.fromkeys(("all", *OF_PERSONS, *OF_PERIODS), 0) | {"dead": 1})
 
     def __init__(self, warehouse: Warehouse) -> None:
         self.warehouse = warehouse

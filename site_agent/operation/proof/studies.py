@@ -51,7 +51,7 @@ def run(entry: Entry, local: LocalData) -> dict[str, Any]:
             found |= {f"compare / {name}": values for name, values in fetch(query).to_pydict().items()}
         return found
     if isinstance(analysis, Cooccurrence):
-        counted = patterns(statement, analysis, analysis.conditions)
+        counted = patterns(statement, analysis, analysis.conditions, analysis.pairs)
         return _named(pair_cells(counted, fetch(counted.query)))
     tallies = tallies_of(statement)
     return _named(read_tallies(fetch(tally_query(statement, tallies, capped)), tallies, capped))

@@ -20,7 +20,7 @@ events: {condition: {table: condition, concepts: kidney}, start: {table: drug, c
 variables: {records: {take: count, of: condition}, twice: {multiply: [records, 2]}}
 cohort:
   entry: start
-  where: [{sex: female}, {variable: twice, ge: 4}, {not: {has: death}}]
+  where: [{sex: female}, {variable: twice, ge: 4}, {not: {has: death}, optional: true}]
   exit: {end_of: start}
 analyses: [{kind: count}]
 """
@@ -114,9 +114,10 @@ def test_the_command_shows_the_tree_and_exits_4_without_a_set(fed):
     assert "Zinc (measurement 9)" in said
 
 
-def test_an_unknown_concept_is_named_without_the_studys_own_name_for_the_set(toolbox):
-    counts = counts_data(toolbox.code_counts(ConceptSet(name="nephritis", include=[2, 999]), ["condition"]))
-    assert "north, south: The vocabulary does not know 999." in counts["warnings"]
+def test_a_caveat_lacks_the_studys_own_name_for_the_set(toolbox):
+    counts = counts_data(toolbox.code_counts(ConceptSet(name="nephritis", include=[2, 9]), ["condition"]))
+    told = "north, south: The measurement table is missing or empty, where some concepts would be."
+    assert told in counts["warnings"]
 
 
 def test_a_site_without_source_concepts_still_counts_the_standard_ones(toolbox):
@@ -205,6 +206,14 @@ def test_an_edited_list_is_saved_shared_and_travels_written_out(fed, toolbox, tm
         "events": {"e": {"table": "condition", "concepts": "c"}},
     }
     assert persons(toolbox.run(count("e", **wider))) == 40 + 12 + 15
+
+
+def test_an_added_terms_exclusions_take_nothing_from_the_list(fed, toolbox):
+    assert fed("codes", "nephritis", "--drop", "4", "--no-counts", "--save", "narrow")[0] == 0
+    for start, excluded in (("concept 1", []), ("concept 4", []), ("concept 6", [4])):
+        assert [item.id for item in toolbox.edit(toolbox.code(start), ["narrow"]).concepts.exclude] == excluded
+    assert 201820 in [item.id for item in toolbox.edit(toolbox.code("concept 6"), drop=["diabetes"]).concepts.exclude]
+    assert fed("saved", "remove", "narrow")[0] == 0
 
 
 def test_a_saved_cohort_keeps_its_meaning_beside_a_spec_with_the_same_names(fed, toolbox, tmp_path):

@@ -76,7 +76,7 @@ def test_on_treatment_ends_after_the_grace_or_before_a_switch(site):
 def test_a_negative_control_that_the_site_cannot_see_is_absent_and_named(site):
     spec = STUDY + "        negative_controls: [absent]"
     assert not any("absent" in key for key in cells_of(site, spec))
-    assert any("'absent' matches nothing" in warning for warning in ask(site, spec).reply.warnings)
+    assert any("'absent' is left out" in warning for warning in ask(site, spec).reply.warnings)
     assert ask(site, STUDY.replace("outcome: y", "outcome: absent")).reply.status == "cannot_answer"
 
 

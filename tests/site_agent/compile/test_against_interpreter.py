@@ -16,7 +16,8 @@ import specs
 from site_agent.config import Policy
 from site_agent.study import Declined
 from specs.load import parse
-from specs.model import Facts
+from specs.model import EventSet, Facts
+from specs.model.base import rewrite
 from specs.structure import attrition_steps
 from tests.interpreter import comparison, data, reach, strategies
 from tests.interpreter.analyses import Interpretation
@@ -26,6 +27,7 @@ LONG_RUN = int(os.environ.get("FED_FUZZ", "0"))
 WAREHOUSES = ("duckdb", "postgres")  # each but the first names a fixture that can `host` a site's tables
 WAREHOUSES += ("spark",) * bool(LONG_RUN)  # it takes seconds over each study, so a short run gives it fewer, below
 NOT_COMPILED = {("ConceptSet", "library"), ("ConceptSet", "graph"), ("Baseline", "top")}  # the hub applies these
+SITES_DIFFER = ("optional", "domain")  # test_declining.py and test_vocabularies.py have these
 NOT_INTERPRETED = ("Compare", "Matching", "OnTreatment", "FromGraph")  # the interpreter has no `compare`, and no graph
 
 
@@ -41,13 +43,16 @@ def examples(few):
 
 
 def resolved(spec):
-    return specs.resolve(parse(spec), TODAY)
+    """With every set optional, so that the site gives a number wherever it has one."""
+    study = specs.resolve(parse(spec), TODAY)
+    return rewrite(study, lambda node: node.replace(optional=True) if isinstance(node, EventSet) else node)
 
 
 @cache
 def covering_studies():
     """The first generated studies to use each part of the language, and the parts that none uses."""
-    unused, studies = {part for part in reach.language() - NOT_COMPILED if part[0] not in NOT_INTERPRETED}, []
+    language = (part for part in reach.language() - NOT_COMPILED if part[1] not in SITES_DIFFER)
+    unused, studies = {part for part in language if part[0] not in NOT_INTERPRETED}, []
     persons, _ = data.population(1, 40)
     for seed in range(3000):
         writer = strategies.Writer(random.Random(seed))

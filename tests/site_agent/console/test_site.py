@@ -125,7 +125,7 @@ def test_a_study_of_the_audit_log_is_listed_as_its_requester_saw_it(writing, tmp
     with (site / "site.toml").open("a") as settings:
         settings.write("\n[requesters.bo]\nexcluded_concepts = [201]\n")
     for requester in ("ann", "bo"):
-        answered(site, DIABETES, requester, "s1")
+        answered(site, DIABETES.replace("concepts: diabetes}", "concepts: diabetes, optional: true}"), requester, "s1")
     assert writing.refusal("list_cohort", study_id="s1") == "ambiguous_study"
     assert "s1" in writing("list_cohort", study_id="s2")["error"]["suggestion"]
     assert writing("list_cohort", study_id="s1", requester="bo")["patient_count"] == 1

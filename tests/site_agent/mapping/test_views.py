@@ -8,7 +8,7 @@ from site_agent.config import Policy
 from site_agent.mapping import views
 from site_agent.mapping.codes import resolve
 from site_agent.mapping.model import read_mapping
-from site_agent.mapping.report import Report, Share, Unmapped
+from site_agent.mapping.report import Share
 from site_agent.mapping.trial import try_mapping
 from site_agent.operation.refresh import refresh_site
 from site_agent.site import create_site
@@ -166,7 +166,9 @@ def test_inferred_periods_and_unmapped_codes_are_told_and_a_refresh_follows_each
     site = Site(tmp_path / "site")
     study = "{concepts: {c: {include: [1]}}, events: {e: {table: condition, concepts: c}}, cohort: {entry: e}, "
     warnings = " ".join(ask(site, study + "analyses: [{kind: count}], version: 1}").reply.warnings)
+    rate = ask(site, study + "analyses: [{kind: incidence, outcome: e}], version: 1}").reply
     site.close()
+    assert rate.status == "cannot_answer" and "raises rates" in rate.error.message
     for told in (warnings, " ".join(one.fault for one in findings(catalog))):
         assert "Over 20% of the condition_occurrence table" in told and "periods are inferred" in told
         assert "DM" not in told
@@ -187,15 +189,6 @@ def test_inferred_periods_and_unmapped_codes_are_told_and_a_refresh_follows_each
     (tmp_path / "data" / "people.csv").write_text(people + "a,1940,M\n")
     refresh_site(tmp_path / "site")
     assert set(ids) < set(rows(tmp_path, "SELECT person_id FROM person"))
-
-
-@pytest.mark.parametrize(
-    ("missed", "persons", "said"), [(5, 11, None), (6, 10, None), (6, 11, "over 5%"), (51, 11, "over 50%")]
-)
-def test_researchers_hear_only_of_wide_bands_that_rest_on_enough_persons(missed, persons, said):
-    unmapped = {"drug_exposure": Unmapped(rows=Share(missed=missed * 10, of=1000), persons=persons)}
-    found = Report(accounts=(), unmapped=unmapped, inferred_periods=False, unused=()).much_unmapped("drug_exposure", 11)
-    assert (found and found.partition(" of ")[0]) == said
 
 
 SPANS = "periods: [{table: dx, person: id, start: day, end: code}]"

@@ -13,7 +13,7 @@ from site_agent.operation.doctor import examine
 from site_agent.operation.proof import prove
 from site_agent.operation.proof.studies import STUDIES, spec_of
 from site_agent.operation.warehouse import proof
-from site_agent.study import FEATURES
+from site_agent.study import KINDS
 from site_agent.warehouse.dialects import Dialect
 from site_agent.warehouse.dialects.duck import DUCKDB
 from site_agent.warehouse.origin import URL_FILE
@@ -55,7 +55,7 @@ def test_duckdb_gives_the_known_answers_without_a_table(proved):
 
 def test_the_proof_has_every_kind_of_sql_in_the_compilers_source(proved):
     root = Path(site_agent.__file__).parent
-    files = [one for one in root.glob("compile/*.py") if one.stem not in ("concepts", "family")]  # these ask the store
+    files = [one for one in root.glob("compile/*.py") if one.stem not in ("vocabulary", "family")]  # of the store
     written = set()
     for file in [*files, root / "warehouse/sql.py", root / "warehouse/observed.py"]:
         for node in ast.walk(ast.parse(file.read_text())):
@@ -68,17 +68,17 @@ def test_the_proof_has_every_kind_of_sql_in_the_compilers_source(proved):
                     except sqlglot.errors.SqlglotError:
                         continue  # prose, or the end of a template
     assert {"Lag", "Floor", "Exists", "Concat", "Offset", "add_days"} <= written
-    assert written - set().union(*map(kinds_in, proved[0].asked)) <= {"Anonymous", "Upper"}  # of the store's codes
+    assert written - set().union(*map(kinds_in, proved[0].asked)) <= {"Anonymous"}
 
 
 def test_the_studies_use_every_analysis_summary_and_step():
     nodes = [node for entry in STUDIES.values() for node in walk(spec_of(entry))]
-    assert {node.kind for node in nodes if hasattr(node, "kind")} == set(FEATURES)
+    assert {node.kind for node in nodes if hasattr(node, "kind")} == set(KINDS)
     assert {node.take for node in nodes if isinstance(node, Summary)} == set(
         get_args(Summary.model_fields["take"].annotation)
     )
     steps = {key for node in nodes if isinstance(node, EventSet) for key, value in node if value}
-    assert steps >= EventSet.model_fields.keys() - {"name"}
+    assert steps >= EventSet.model_fields.keys() - {"name", "optional"}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from site_agent.config import AnalysisKind, SiteConfig, load_config
 from site_agent.server.tokens import add_token
-from site_agent.study import FEATURES, Site
+from site_agent.study import KINDS, Site
 from site_agent.warehouse.sql import sql
 from specs.errors import InvalidInput
 from tests.commands import command
@@ -106,19 +106,24 @@ def test_a_study_that_names_an_excluded_concept_is_refused(under, text):
 @pytest.mark.parametrize(
     ("text", "without", "within"),
     [
-        (of_set(f"{{include: [{INFECTION}]}}"), 50, 25),
+        (spec("{table: condition, concepts: c, optional: true}", f"{{c: {{include: [{INFECTION}]}}}}"), 50, 25),
         (spec(), 60, 25),
         (spec(f"{{table: condition, where: [{{not: {{concept: {COMMON}}}}}]}}"), 30, 0),
         (spec(f"{{table: condition, where: [{{not: {{visit_type: {WARD}}}}}]}}"), 5, 0),
         (spec("{table: observation}"), 60, 50),
         (spec("{table: death}"), 8, 8),
-        (spec("{table: death, concepts: c}", f"{{c: {{include: [{INFECTION}]}}}}"), 8, 5),
+        (spec("{table: death, concepts: c, optional: true}", f"{{c: {{include: [{INFECTION}]}}}}"), 8, 5),
     ],
 )
 def test_a_wider_study_sees_no_excluded_record_and_is_told(under, text, without, within):
     assert cells_of(under({}), text)["count", "members"].persons.low == without
     assert cells_of(under(EXCLUDED), text)["count", "members"].persons.low == within
     assert "steward excludes" in ask(under(EXCLUDED), text).reply.warnings[0]
+
+
+def test_a_set_that_would_lose_a_part_is_declined(under):
+    reply = ask(under(EXCLUDED), of_set(f"{{include: [{INFECTION}]}}")).reply
+    assert (reply.status, reply.error.message) == ("cannot_answer", "The site's steward excludes part of 'c'.")
 
 
 @pytest.mark.parametrize("text", [spec(analysis="{kind: top, of: r}"), ALL_COMMON])
@@ -204,7 +209,7 @@ def test_the_policy_is_read_back_and_its_slips_are_named(folder):
 
 
 def test_every_analysis_can_be_allowed():
-    assert set(AnalysisKind.__args__) == set(FEATURES)
+    assert set(AnalysisKind.__args__) == set(KINDS)
 
 
 def test_a_requesters_own_exclusions_add_to_the_common_ones():

@@ -45,7 +45,13 @@ async def test_any_mcp_client_can_list_describe_search_and_count(agent, mode):
         result = await finished(client, GOOD, f"count-{mode}")
     changing = {name: hints.destructive_hint for name, hints in tools.items() if not hints.read_only_hint}
     assert changing == {"submit_study": False, "cancel_study": True}
-    assert tools.keys() - changing.keys() == {"describe_site", "search_concepts", "expand_concepts", "get_study"}
+    assert tools.keys() - changing.keys() == {
+        "describe_site",
+        "search_concepts",
+        "expand_concepts",
+        "check_study",
+        "get_study",
+    }
     assert (description["name"], description["persons"]) == ("north", [96, 100])
     assert [concept["id"] for concept in found["concepts"]] == [DIABETES]
     assert count_in(result) == (41, 45)

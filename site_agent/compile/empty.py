@@ -1,0 +1,90 @@
+"""Which sets, criteria and variables are the same for everyone at a site, because of what it lacks."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from site_agent.compile.gaps import Gaps
+from specs import model
+from specs.model import Criterion, EventSet
+
+
+@dataclass(frozen=True)
+class Forced:
+    """A criterion that has the same value for everyone here, and why."""
+
+    holds: bool
+    reason: str
+
+
+class Emptiness:
+    def __init__(self, gaps: Gaps) -> None:
+        self.gaps, self.study = gaps, gaps.study
+        self.unavailable = cache(self._unavailable)
+
+    def _unavailable(self, name: str) -> str | None:
+        return self.empty(self.study.events[name])
+
+    def empty(self, events: EventSet) -> str | None:
+        """Why a set can have no event here."""
+        if events.table and (why := self.gaps.no_records(events)):
+            return why
+        if events.sources and all(map(self.unavailable, events.sources)):
+            return self.unavailable(events.sources[0])
+        never = [one.reason for line in events.where if (one := self.forced(line, events)) and not one.holds]
+        return next(filter(None, [*never, *map(self.unavailable, events.intersect)]), None)
+
+    def forced(self, criterion: Criterion, events: EventSet) -> Forced | None:
+        match criterion:
+            case model.All():
+                return self._so_many(criterion.all, len(criterion.all), None, events)
+            case model.AnyOf():
+                return self._so_many(criterion.any, 1, None, events)
+            case model.Not():
+                return self._so_many((criterion.not_,), 0, 0, events)
+            case model.SoMany():
+                return self._so_many(criterion.of, criterion.at_least or 0, criterion.at_most, events)
+            case model.Has():
+                why = self.unavailable(criterion.has)
+                return Forced(criterion.count.holds(0), why) if why else None
+            case model.Compared():
+                why = self.missing(criterion.variable, events)
+                zero = getattr(self.study.variables[criterion.variable], "take", None) in ("count", "days_covered")
+                return Forced(zero and criterion.holds(0), why) if why else None
+        why = next(filter(None, (self.gaps.of_fact(key, wanted, events) for key, wanted in criterion.given())), None)
+        return Forced(False, why) if why else None
+
+    def _so_many(
+        self, criteria: tuple[Criterion, ...], least: int, most: int | None, events: EventSet
+    ) -> Forced | None:
+        forced = [one for criterion in criteria if (one := self.forced(criterion, events))]
+        low, most = sum(one.holds for one in forced), len(criteria) if most is None else most
+        high = low + len(criteria) - len(forced)
+        if forced and (high < least or low > most):
+            return Forced(False, next(one.reason for one in forced if one.holds == (low > most)))
+        return Forced(True, forced[0].reason) if forced and least <= low and high <= most else None
+
+    def missing(self, name: str, events: EventSet) -> str | None:
+        """Why a variable can have no value here, or none but 0."""
+        match variable := self.study.variables[name]:
+            case model.Arithmetic():
+                operands = [one for one in variable.operation[1] if isinstance(one, str)]
+                nullable = [
+                    one
+                    for one in operands
+                    if getattr(self.study.variables[one], "take", None) not in ("count", "days_covered")
+                ]
+                return next(filter(None, (self.missing(one, events) for one in nullable)), None)
+            case model.Sequence():
+                return self.unavailable(variable.sequence[0]) if all(map(self.unavailable, variable.sequence)) else None
+            case model.Summary() if why := self.unavailable(variable.of):
+                return why
+        return self._no_number(variable, events)
+
+    def _no_number(self, variable: model.Summary | model.Own, events: EventSet) -> str | None:
+        if isinstance(variable, model.Own):
+            return self.gaps.of_field(variable.field, events, variable)
+        return (
+            self.gaps.of_field(variable.field, self.study.events[variable.of], variable)
+            if variable.reads_field
+            else None
+        )
