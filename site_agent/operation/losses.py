@@ -8,9 +8,10 @@ from site_agent.warehouse.cdm import TABLES, Table
 from site_agent.warehouse.doubts import Doubt, has_shrunk
 from site_agent.warehouse.facts import RELEASED, ask, counts
 from site_agent.warehouse.findings import findings
+from site_agent.warehouse.sql import sql
 from site_agent.warehouse.store import Store
 
-_A_FEW = 10  # rows that a correction can take from a table's end
+_A_FEW = 10  # rows that a correction, or persons that an erasure, can take from a table's end
 _NEWEST = "Give the newest export."
 
 
@@ -60,15 +61,22 @@ def _fewer_usable(before: Store, after: Store, table: Table) -> Iterator[Doubt]:
 
 
 def _ends_earlier(before: Store, after: Store, table: Table) -> Iterator[Doubt]:
-    """Days that are still to come are placeholders."""
+    """Days that are still to come are placeholders, and a few persons who were erased take their rows along."""
     for day in [name for name in table.essential if name.endswith("_date")][-1:]:
         past = f"{table.name} WHERE {day} <= CURRENT_DATE"
         if last := ask(after.fetch, {day: (f"MAX({day})", past)})[day]:
-            later = counts(before.fetch, {day: f"{past} AND {day} > CAST('{last}' AS DATE)"})[day]
+            newer = f"{past} AND {day} > CAST('{last}' AS DATE)"
+            later = counts(before.fetch, {day: newer})[day]
             ongoing = counts(after.fetch, {day: f"{table.name} WHERE {day} > CURRENT_DATE"})[day]
-            if later > ongoing + _A_FEW:
+            if later > ongoing + _A_FEW and not _are_erased(before, after, newer):
                 fault = f"{table.name} now ends on {last}, and it had {later:,} later rows."
                 yield Doubt(f"{table.name} ends earlier", fault, _NEWEST)
+
+
+def _are_erased(before: Store, after: Store, rows: str) -> bool:
+    found = before.fetch(sql(f"SELECT DISTINCT person_id FROM {rows} LIMIT {_A_FEW + 1}"))[0].to_pylist()
+    left = f"person WHERE person_id IN ({', '.join(str(one if one is not None else 'NULL') for one in found)})"
+    return len(found) <= _A_FEW and not counts(after.fetch, {"left": left})["left"]
 
 
 def _distinct(store: Store, table: Table) -> int:

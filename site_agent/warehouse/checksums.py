@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from specs.errors import InvalidInput
 from specs.files import read_bytes, text_of
-from specs.tables import table_in
+from specs.tables import cells_of, find_header
 
 _ALGORITHMS = {32: "md5", 40: "sha1", 56: "sha224", 64: "sha256", 96: "sha384", 128: "sha512"}  # by their digits
 _NAMES = "(md5|sha-?(1|224|256|384|512))"
@@ -70,10 +70,12 @@ def counted_in(source: Path) -> Iterator[tuple[str, int]]:
     def places(cells: list[str]) -> list[int]:
         return [n for like in (_TABLE, _ROWS) for n in [n for n, one in enumerate(cells) if like.fullmatch(one)][:1]]
 
-    saved = read_bytes(source, _LONGEST_LIST)
-    if table := table_in(saved, str(source), lambda cells: len(places(cells)) == 2, lambda _: False):
-        name, rows = places(table.header)
-        yield from ((row.cells[name], int(row.cells[rows])) for row in table.rows if row.cells[rows].isdecimal())
+    lines = iter(_lines_of(source))
+    if header := find_header(lines, lambda cells: len(places(cells)) == 2):
+        name, rows = places(header.cells)
+        for cells in (cells_of(line, header.separator) for line in lines):
+            if len(cells) > max(name, rows) and cells[rows].isdecimal():
+                yield cells[name], int(cells[rows])
 
 
 def verify_listed(file: Path, checksum: str, source: Path) -> None:

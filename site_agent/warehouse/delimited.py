@@ -76,7 +76,7 @@ def _lines(file: Path, only_start: bool = False) -> Iterator[TextIO]:
 
 
 def as_text_files(files: Iterable[Path], scratch: Path) -> list[Path]:
-    """Each sheet of a workbook becomes a part, but for one of notes, which is far narrower than the others."""
+    """Each sheet of a workbook becomes a part, but for one of notes: far narrower, and with other headings."""
     found = []
     for file in files:
         if file.suffix.lower() != ".xlsx":
@@ -84,10 +84,13 @@ def as_text_files(files: Iterable[Path], scratch: Path) -> list[Path]:
             continue
         sheets = sheets_in(read_bytes(file, _LARGEST_WORKBOOK), str(file), _MOST_CELLS)
         folder = Path(tempfile.mkdtemp(dir=scratch))
+        widest = max((one.rows for one in sheets), key=lambda rows: len(rows[0]), default=[])
+        known = {cell.lower() for row in widest[:TITLE_LINES] for cell in row if cell}
         for sheet in sheets:
             if len(sheet.rows) == _SHEET_ROWS:
                 raise InvalidInput(f"{file} has as many rows as a sheet can, so it was cut.", "Export it as CSV.")
-            if 2 * len(sheet.rows[0]) > max(len(one.rows[0]) for one in sheets):
+            alike = any(len(known.intersection(map(str.lower, row))) > 1 for row in sheet.rows[:TITLE_LINES])
+            if alike or 2 * len(sheet.rows[0]) > len(widest[0]):
                 found.append(copy := folder / f"{file.name}, sheet {len(found) + 1}")
                 with copy.open("w", encoding="utf-8", newline="") as out:
                     csv.writer(out).writerows(sheet.rows)

@@ -20,7 +20,10 @@ _UNREAD = re.compile(
     |sas7bdat|xpt|dta|sav|rds|avro|orc|feather|arrow|pq|parq|jsonl|ndjson|xls|xlsb|ods|dat|psv|tab)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_NOTES = re.compile(r"readme.*|licen[cs]e.*|.*\.(md|json|ya?ml|xml|html|pdf|docx|log|sql|crc|sig|asc|ini|db)", re.I)
+_NOTES = re.compile(
+    r"readme.*|licen[cs]e(\.\w+)?|.*manifest|.*\.(md|json|ya?ml|xml|html|pdf|docx|log|sql|crc|sig|asc|ini|db)",
+    re.IGNORECASE,
+)
 _PART_NUMBER = re.compile(r"([-_. ]*(part|of)?[-_. ]*\d+)+$")
 _NATIVE_PART_NUMBER = re.compile(r"(?<=.)([-_.]+(part|of)?[-_.]*\d+(of\d+)?)+$")  # icd9 and icd10 are two tables
 _COPY = re.compile(r"^copy_of_|(_*\(\d+\)|[-_]+copy(_\d+)?)+$")  # as browsers and file managers name one
@@ -66,11 +69,13 @@ def scan_folder(root: Path, native: bool = False) -> Folder:
             for file in _files_under(entry) if entry.is_dir() else [entry]:
                 if is_checksum_list(file.name):
                     lists.append((file, name))
-                elif DATA_FILE.fullmatch(file.name) and not _is_saved_as_text(file):
+                elif _NOTES.fullmatch(file.name) or _is_saved_again(file):
+                    folder.ignored.append(str(file.relative_to(root)))
+                elif DATA_FILE.fullmatch(file.name):
                     files_of(name).append(file)
                 else:
                     folder.ignored.append(str(file.relative_to(root)))
-                    if not _NOTES.fullmatch(file.name) and (file != entry or _UNREAD.fullmatch(file.name)):
+                    if _UNREAD.fullmatch(file.name) or (file != entry and file.is_file() and file.stat().st_size):
                         files_of(name).unread.append(file)
             if (working := entry / "_temporary").exists():  # Spark removes it when its job has ended
                 files_of(name).unread.append(working)
@@ -83,7 +88,7 @@ def scan_folder(root: Path, native: bool = False) -> Folder:
         for file, checksum in listed_in(source, DATA_FILE):
             names = [within] if within else [_table_of(one, native) for one in file.relative_to(root).parts]
             for name in names[:1] if file.exists() else names:
-                if name in folder.tables or name in TABLES:
+                if (name in folder.tables or name in TABLES) and not _NOTES.fullmatch(file.name):
                     files_of(name).listed.append((file, checksum, source))
         for named, rows in counted_in(source):
             if (name := within or _table_of(named, native)) in TABLES and rows and not native:
@@ -115,9 +120,12 @@ def _namesake_of(name: str, native: bool, folder: Folder) -> str | None:
     return max((table for table in TABLES if own.startswith(table)), key=len, default=None)
 
 
-def _is_saved_as_text(file: Path) -> bool:
-    """A workbook beside the CSV file that was saved from it."""
-    return file.suffix.lower() == ".xlsx" and any(file.with_suffix(one).exists() for one in (".csv", ".tsv", ".txt"))
+def _is_saved_again(file: Path) -> bool:
+    """A workbook beside the same table in another form."""
+    if file.suffix.lower() != ".xlsx":
+        return False
+    others = (DATA_FILE.fullmatch(one.name.lower()) for one in file.parent.iterdir() if one != file)
+    return any(one[1] == file.stem.lower() for one in others if one)
 
 
 def _visible(folder: Path) -> list[Path]:

@@ -21,10 +21,14 @@ from specs.errors import InvalidInput
 from specs.tables import SEPARATORS
 
 _LOGS = {"_delta_log": "a Delta", ".hoodie": "a Hudi", "metadata/*.metadata.json*": "an Iceberg"}
-_OF_SPARK = re.compile(r"part-(?:[mr]-)?(\d{5,})-(?:tid-\d+-)?([0-9a-f]{8}-[0-9a-f-]{27})")  # its task, and its job
+_OF_SPARK = re.compile(r"part-(?:[mr]-)?(\d{5,})-(?!of)(?:tid-\d+-)?([0-9a-f]{8}-[0-9a-f-]{27})?")  # its task and job
+_MAY_BE_EMPTY = re.compile(r"part-00000|\d{4}_part_00")  # Spark's first part, and that of each of Redshift's slices
 _ONE_OF = re.compile(r"(.*?)(\d+)[-_]?of[-_]?(\d+)")
 _NUMBERED = re.compile(r"(\D*|.*(?:[-_.]|part))(\d+)")
 _YEAR = r"(?:19|20|21)\d\d"
+_MONTH = re.compile(rf"(\D*)({_YEAR})([-_.]?)(0?[1-9]|1[0-2])")
+_DATED = re.compile(rf"(\D*?)[-_.\d]*{_YEAR}[-_.\d]*")
+_STAMP = re.compile(rf"(?<=\d)[-_.]{_YEAR}-?\d\d-?\d\d(_\d{{4,6}})?$")  # the day of the export, after a part's number
 _ROW = re.compile(rf'(^|[{SEPARATORS}])"?-?\d')  # and not a header
 _BLOCK = 4096  # a writer that is killed, or runs out of room, stops after a whole one
 _MOST_NAMED = 5
@@ -38,6 +42,7 @@ def doubts_by_name(files: Files) -> Iterator[Doubt]:
     folders = sorted(filter(Path.is_dir, tops))
     yield from _unfinished(files, folders)
     yield from _left_out(files)
+    yield from _beside_dated(files)
     yield from _missing(files, folders)
 
 
@@ -97,12 +102,16 @@ def _unfinished(files: Files, folders: list[Path]) -> Iterator[Doubt]:
     signs = [f"{file} is unfinished" for file in filter(is_unfinished, files.unread)]
     if any(_OF_SPARK.match(file.name) for file in files) and any(files.root.glob("*/_SUCCESS")):
         signs += [f"{one} lacks the _SUCCESS that others have" for one in folders if not any(one.rglob("_SUCCESS"))]
-    # Spark writes its first part even if that has no rows.
-    numbered = [file for file in files if re.search(r"\d", stem_of(file.name)) and "part-00000" not in file.name]
-    signs += [f"{file} is empty" for file in numbered if len(files) > 1 and file.is_file() and not file.stat().st_size]
-    if signs:
-        fault = f"The export of {files.table} seems not to have ended: {_some(signs)}."
-        yield Doubt(f"the export of {files.table} has not ended", fault, "Wait for it, or export it again.")
+    for mark in (one for folder in folders for one in folder.rglob("_started_*")):  # of a job of Databricks
+        if not mark.with_name(mark.name.replace("started", "committed")).exists():
+            signs.append(f"{mark} was never committed")
+    numbered = [file for file in files if re.search(r"\d", stem_of(file.name)) and not _MAY_BE_EMPTY.search(file.name)]
+    empty = [file for file in numbered if len(files) > 1 and file.is_file() and not file.stat().st_size]
+    if signs or empty:
+        fault = f"The export of {files.table} seems not to have ended: "
+        fault += _some(signs + [f"{file} is empty" for file in empty]) + "."
+        lasting = None if signs else repr([file.name for file in empty])
+        yield Doubt(f"the export of {files.table} has not ended", fault, "Wait for it, or export it again.", lasting)
 
 
 def _left_out(files: Files) -> Iterator[Doubt]:
@@ -123,6 +132,16 @@ def _left_out(files: Files) -> Iterator[Doubt]:
         )
 
 
+def _beside_dated(files: Files) -> Iterator[Doubt]:
+    """Beside death.csv, death_2020.csv can be a backup, or a part of the same rows."""
+    places = {(file.parent, stem_of(file.name)): file for file in files}
+    for (folder, stem), file in places.items():
+        if (dated := _DATED.fullmatch(stem)) and (whole := places.get((folder, dated[1]))):
+            fault, mend = f"{whole} may also hold the rows of {file.name}.", "Move away what repeats other rows."
+            yield Doubt(f"{files.table} may have rows twice", fault, mend, lasting=file.name)
+            return
+
+
 def _holds(file: Path, name: str) -> bool:
     if not (table := TABLES.get(name)) or file.suffix.lower() == ".xlsx":
         return not table or "(" in file.name or "copy" in file.name.lower()
@@ -139,7 +158,7 @@ def _holds(file: Path, name: str) -> bool:
 
 def _missing(files: Files, folders: list[Path]) -> Iterator[Doubt]:
     subject, mend = f"parts of {files.table} are missing", "Add the missing parts."
-    written = {file for folder in folders for file in _written_by_spark(folder)}
+    written = {file for folder in folders for file in _recorded(folder)}
     read = {(file.parent, stem_of(file.name)) for file in files}  # a file may have been unpacked since
     expected = sorted(written | {file for file, _, _ in files.listed})
     if lost := [file for file in expected if (file.parent, stem_of(file.name)) not in read]:
@@ -153,6 +172,8 @@ def _missing(files: Files, folders: list[Path]) -> Iterator[Doubt]:
     if gaps:
         fault = f"The parts of {files.table} in {files.root} lack {_some(gaps)}."
         yield Doubt(subject, fault, mend, lasting=repr(gaps))
+    if all(len(numbers) == 1 for numbers in jobs.values()):  # some writers give each file an id of its own
+        jobs = {"": set().union(*jobs.values())}
     skipped = [f"part-{gap}" for numbers in jobs.values() for gap in _between({-1, *numbers})]
     if skipped and not set(files) <= set(expected):
         fault = (
@@ -163,9 +184,14 @@ def _missing(files: Files, folders: list[Path]) -> Iterator[Doubt]:
         yield Doubt(f"Spark's {subject}", fault, mend, lasting="skipped")
 
 
-def _written_by_spark(folder: Path) -> set[Path]:
-    """Hadoop leaves a .crc beside each file, and Databricks records what each job added and removed."""
+def _recorded(folder: Path) -> set[Path]:
+    """Hadoop leaves a .crc beside each file, Redshift a manifest, and Databricks what each job added and removed."""
     written = {one.with_name(one.name[1:-4]) for one in folder.rglob(".part-*.crc")}
+    for record in folder.glob("*manifest"):
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            for entry in json.loads(record.read_bytes())["entries"]:
+                *above, name = entry["url"].split("/")
+                written.add(folder.joinpath(*(step for step in above if "=" in step), name))
     removed: set[Path] = set()
     for record in folder.rglob("_committed_*"):
         with suppress(ValueError, AttributeError, TypeError):
@@ -185,27 +211,47 @@ def _called_for(files: list[Path]) -> Iterator[str]:
     for folder, stem in sorted(places):
         if found := _ONE_OF.fullmatch(stem):
             series[folder, found[1], int(found[3])].append(found[2])
-        elif found := re.fullmatch(rf"(\D*{_YEAR})(\d\d)", stem) or _NUMBERED.fullmatch(stem):
+        elif found := re.fullmatch(rf"(\D*{_YEAR})(\d\d)", stem) or _NUMBERED.fullmatch(_STAMP.sub("", stem)):
             series[folder, found[1], 0].append(found[2])
     for (folder, name, total), digits in series.items():
         numbers, width = set(map(int, digits)), min(map(len, digits))
-        if (folder, name.rstrip("-_.")) in places:  # a part without a number can be the first
+        if (folder, name.rstrip("-_.")) in places and min(numbers) < 100:  # a part without a number can be the first
             numbers.add(1)
         if re.fullmatch(r"part-(\w-)?", name) and width == 5 and not total:  # Hadoop starts at 0
             numbers.add(-1)
         yield from (name + gap for gap in _between(_expected(name, numbers, total), width))
+    yield from _between_years(places)
+
+
+def _between_years(places: set[tuple[str, str]]) -> Iterator[str]:
+    """The months that are missing around a new year. Numbers that all stay under 10 may be each year's parts."""
+    series: dict[tuple[str, str, str], set[int]] = defaultdict(set)
+    for folder, stem in sorted(places):
+        if found := _MONTH.fullmatch(stem):
+            series[folder, found[1], found[3]].add(12 * int(found[2]) + int(found[4]) - 1)
+    for (_, name, mark), months in series.items():
+        if not _is_regular(months) and any(one % 12 >= 9 for one in months):
+            gaps = (range(one + 1, two) for one, two in pairwise(sorted(months)) if one // 12 < two // 12)
+            yield from (f"{name}{one // 12}{mark}{one % 12 + 1:02}" for gap in gaps for one in gap)
 
 
 def _expected(name: str, numbers: set[int], total: int) -> set[int]:
     """Numbers between which none may be missing: these, with those just outside the ends that are known."""
-    first, steps = min(numbers), {two - one for one, two in pairwise(sorted(numbers))}
+    first, last = min(numbers), max(numbers)
     if total:
         return numbers | ({-1, total} if first == 0 else {0, total + 1})
-    if re.search(rf"{_YEAR}[-_.]?\d\d[-_.]$", name) or first > 9999:  # days, times, or the ids that each starts at
+    if re.search(rf"(?<!\d){_YEAR}[-_.]?\d\d[-_.]$", name) or first > 9999:  # days, times, or each part's first id
         return set()
-    if re.search(rf"{_YEAR}[-_.]?$", name) or first > 99:  # months or years, perhaps every second or fifth
-        return set() if len(steps) == 1 and (len(numbers) > 2 or min(steps) > 2) else numbers
-    return numbers if first > 9 and not steps else numbers | {min(first, 0)}  # person_54 alone is a version
+    counts_rows = last > 99 and len({one % 100 for one in numbers}) == 1
+    if re.search(rf"(?<!\d){_YEAR}[-_.]?$", name) or first > 99 or counts_rows:  # months, years, or each first row
+        return set() if _is_regular(numbers) else numbers
+    return numbers if first == last > 9 else numbers | {min(first, 0)}  # person_54 alone is a version
+
+
+def _is_regular(numbers: set[int]) -> bool:
+    """Such as every second month, every fifth year, or the rows that parts of one size start at."""
+    steps = {two - one for one, two in pairwise(sorted(numbers))}
+    return len(steps) == 1 and (len(numbers) > 2 or min(steps) > 2)
 
 
 def _between(numbers: set[int], width: int = 5) -> list[str]:

@@ -37,7 +37,7 @@ class Database:
 
 def scan_athena(place: Path, scratch: Path) -> Folder:
     athena = scan_folder(unzipped(place, scratch)) if is_folder(place) else Folder()
-    if "concept" not in athena.tables:
+    if not athena.tables.get("concept"):
         raise InvalidInput(
             f"--vocabulary: {place} is not a folder or a .zip file with a CONCEPT.csv.",
             "Give the download from athena.ohdsi.org.",

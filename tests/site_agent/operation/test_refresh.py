@@ -24,7 +24,7 @@ from tests.commands import command
 from tests.network import SITE_AGENT, count_of, counted, serving
 from tests.site_agent.operation import full_disk
 from tests.site_agent.operation.exports import PERIOD, diagnoses, export, site_in
-from tests.site_agent.warehouse.sources import select, write
+from tests.site_agent.warehouse.sources import MEASUREMENT, select, write
 
 ROWS = "SELECT count(*) FROM condition_occurrence"
 
@@ -32,6 +32,12 @@ ROWS = "SELECT count(*) FROM condition_occurrence"
 @pytest.fixture
 def site(tmp_path):
     return site_in(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def unchanged(tmp_path_factory):
+    """For refreshes from other folders, which are refused."""
+    return site_in(tmp_path_factory.mktemp("unchanged"))
 
 
 @pytest.fixture
@@ -96,13 +102,6 @@ def test_of_a_database_only_changed_tables_are_read(cdm, tmp_path):
     assert refresh_site(tmp_path / "south").changed == ["condition_occurrence"]
 
 
-def test_a_bad_file_changes_nothing(site, cdm):
-    write(cdm, diagnoses(20, "never"))
-    with pytest.raises(InvalidInput, match=r"condition_occurrence\.csv, line 2"):
-        refresh_site(site)
-    assert (select(site, ROWS), (site / ".import").exists()) == ([(12,)], False)
-
-
 @pytest.mark.parametrize("left", [{}, diagnoses(0)], ids=["no file", "only a header"])
 def test_a_table_that_has_gone_is_dropped_only_on_request(site, cdm, left):
     (cdm / "condition_occurrence.csv").unlink()
@@ -124,8 +123,13 @@ def test_a_table_that_shrinks_is_kept_until_staff_accept_it(site, cdm):
     assert (select(site, ROWS), refresh_site(site).changed) == ([(1,)], [])
 
 
-def test_erasing_a_few_patients_needs_no_flag(site, cdm):
-    write(cdm, diagnoses(9))
+def test_erasing_a_patient_needs_no_flag_though_the_newest_rows_go(tmp_path):
+    labs, newest = MEASUREMENT + "1,5,2015-01-01,1\n" * 200, "29,5,2019-01-01,1\n" * 15
+    site = site_in(tmp_path, measurement=labs + newest)
+    cdm = write(export(tmp_path / "cdm", measurement=labs), diagnoses(9))
+    with pytest.raises(InvalidInput, match=r"^measurement now ends on 2015-01-01, and it had 15 later rows\. The data"):
+        refresh_site(site)
+    write(cdm, {"person.csv": (cdm / "person.csv").read_text().replace("29,8532,1960\n", "")})
     assert refresh_site(site).accepted == []
 
 
@@ -145,13 +149,17 @@ TWELVE = diagnoses(12)["condition_occurrence.csv"]
         ({"condition_occurrence": TWELVE.replace("2015", "2014")}, "now ends on 2014-06-01, and it had 12 later"),
         ({"cdm_source": "source_release_date,cdm_version\n2024-02-01,5.4\n"}, "as 2024-02-01, and it was 2024-03-01"),
         ({"observation_period": PERIOD + "1,2010-01-01,2020-12-31\n" * 30}, "30 persons that a study can count"),
+        ({"observation_period": PERIOD + "1,2010-01-01,2009-01-01\n"}, r"usable observation period \(30 of 30\)"),
+        ({"condition_occurrence": diagnoses(20, "never")["condition_occurrence.csv"]}, r"occurrence\.csv, line 2"),
     ],
 )
-def test_a_worse_export_in_a_new_folder_is_refused(site, tmp_path, files, message):
+def test_a_worse_export_in_a_new_folder_is_refused(unchanged, tmp_path, files, message):
+    site = unchanged
     before = (site / "store.duckdb").stat().st_ino, load_config(site).source
     with pytest.raises(InvalidInput, match=message):
         refresh_site(site, str(export(tmp_path / "next", **files)))
     assert ((site / "store.duckdb").stat().st_ino, load_config(site).source) == before
+    assert not (site / ".import").exists()
 
 
 def test_a_small_last_part_is_missed(site, cdm):
@@ -167,19 +175,12 @@ def test_a_gap_in_the_parts_is_accepted_once_and_another_gap_is_not(site, cdm):
     with pytest.raises(InvalidInput, match="lack death_2"):
         refresh_site(site)
     refresh_site(site, accept=True)
-    for persons in (20, 21):
-        write(cdm, diagnoses(persons))
-        assert refresh_site(site).changed == ["condition_occurrence"]
+    write(cdm, diagnoses(20))
+    assert refresh_site(site).changed == ["condition_occurrence"]
+    assert refresh_site(site).changed == []
     write(cdm, {"death_5.csv": "person_id,death_date\n5,2020-01-01\n"})
     with pytest.raises(InvalidInput, match="lack death_2, death_4"):
         refresh_site(site)
-
-
-def test_an_export_in_which_nobody_is_observed_is_refused(site, cdm):
-    export(cdm, observation_period=PERIOD + "1,2010-01-01,2009-01-01\n")
-    with pytest.raises(InvalidInput, match=r"usable observation period \(30 of 30\)"):
-        refresh_site(site)
-    assert select(site, "SELECT count(*) FROM periods") == [(30,)]
 
 
 def test_on_a_disk_that_fills_at_any_step_the_data_stay(tmp_path):

@@ -3,6 +3,12 @@
 import sqlglot
 
 from site_agent.site import create_site
+from site_agent.warehouse.cdm import TABLES
+from site_agent.warehouse.feeds import feed_of
+from site_agent.warehouse.load import create_table
+from site_agent.warehouse.origin import Origin
+from site_agent.warehouse.progress import SILENT
+from site_agent.warehouse.scratch import new_store
 from site_agent.warehouse.store import Store
 
 PERSON = "person_id,gender_concept_id,year_of_birth\n1,8507,1950\n2,8532,1960\n"
@@ -23,6 +29,16 @@ def imported(tmp_path, files, **options):
         files = {"person.csv": PERSON, **files}
     create_site(tmp_path / "site", "north", str(write(tmp_path / "cdm", files)), **options)
     return tmp_path / "site"
+
+
+def read(tmp_path, files, sql):
+    """From the tables as an import copies them. It takes a fifth of the time of making a site."""
+    origin = Origin(write(tmp_path / "cdm", {"person.csv": PERSON, **files}))
+    with new_store(tmp_path) as store, feed_of(store, tmp_path, origin) as feed:
+        for name in feed.copied:
+            create_table(store, TABLES[name])
+            feed.copy(name, SILENT)
+        return store.execute(sql).fetchall()
 
 
 def select(site, sql):

@@ -14,7 +14,7 @@ from site_agent.site import create_site
 from specs.errors import InvalidInput
 from tests.office import workbook
 from tests.site_agent.mapping.small import records, save
-from tests.site_agent.warehouse.sources import PERSON, imported, select, write
+from tests.site_agent.warehouse.sources import PERSON, read, select, write
 
 CAUSES = "person_id,death_date,cause_source_value\n"
 
@@ -22,20 +22,20 @@ CAUSES = "person_id,death_date,cause_source_value\n"
 @pytest.mark.parametrize("rows_above", [0, 70_000])
 def test_windows_1252_is_read_wherever_its_first_letter_is(tmp_path, rows_above):
     text = CAUSES + "1,2020-01-01,fall\n" * rows_above + "2,2020-01-02,Sjögren €\n"
-    site = imported(tmp_path, {"death.csv": text.encode("cp1252")})
-    assert select(site, "SELECT count(*), min(cause_source_value) FROM death") == [(rows_above + 1, "Sjögren €")]
+    found = read(tmp_path, {"death.csv": text.encode("cp1252")}, "SELECT count(*), min(cause_source_value) FROM death")
+    assert found == [(rows_above + 1, "Sjögren €")]
 
 
 def test_a_workbook_is_read_from_each_sheet_with_rows(tmp_path):
-    header = CAUSES.strip().split(",")
+    header = [*CAUSES.strip().split(","), "cause_concept_id"]
     sheets = {
         "Notes": [["Exported for the registry"]],
         "2020": [["Deaths"], [], header, [1, date(2020, 1, 31), "fall, at home"]],
-        "2021": [header, [2, date(2021, 2, 1), None]],
+        "2021": [header[:2], [2, date(2021, 2, 1)]],
     }
     (tmp_path / "cdm").mkdir()
     workbook(tmp_path / "cdm" / "DEATH.xlsx", sheets)
-    assert select(imported(tmp_path, {}), "SELECT person_id, death_date, cause_source_value FROM death") == [
+    assert read(tmp_path, {}, "SELECT person_id, death_date, cause_source_value FROM death") == [
         (1, date(2020, 1, 31), "fall, at home"),
         (2, date(2021, 2, 1), None),
     ]
@@ -98,7 +98,7 @@ SPARK = {"use_deprecated_int96_timestamps": True, "store_schema": False}
 def test_a_midnight_in_parquet_is_on_its_own_day(tmp_path, zone, recorded, options):
     (tmp_path / "cdm").mkdir()
     pq.write_table(deaths_at(midnights(zone), recorded), tmp_path / "cdm" / "death.parquet", **options)
-    assert select(imported(tmp_path, {}), READ) == DAYS
+    assert read(tmp_path, {}, READ) == DAYS
 
 
 def test_a_midnight_in_a_database_is_on_its_own_day(tmp_path):
@@ -112,7 +112,7 @@ def test_a_midnight_in_a_database_is_on_its_own_day(tmp_path):
 def test_noon_in_utc_stays_on_its_day(tmp_path):
     (tmp_path / "cdm").mkdir()
     pq.write_table(deaths_at([datetime(2020, 1, 1, 12, tzinfo=UTC)], "UTC"), tmp_path / "cdm" / "death.parquet")
-    assert select(imported(tmp_path, {}), READ) == DAYS[:1]
+    assert read(tmp_path, {}, READ) == DAYS[:1]
 
 
 @pytest.mark.parametrize(
@@ -122,13 +122,13 @@ def test_a_time_of_day_is_on_the_recorded_clock_or_else_in_utc(tmp_path, options
     (tmp_path / "cdm").mkdir()
     rows = deaths_at([datetime(2020, 1, 1, 2, 47, tzinfo=UTC)], "America/Chicago", "death_datetime")
     pq.write_table(rows, tmp_path / "cdm" / "death.parquet", **options)
-    assert select(imported(tmp_path, {}), "SELECT death_date, death_datetime FROM death") == [(clock.date(), clock)]
+    assert read(tmp_path, {}, "SELECT death_date, death_datetime FROM death") == [(clock.date(), clock)]
 
 
 @pytest.mark.parametrize(
     "written", ["2020-01-01T00:30:00+01:00", "2020-01-01 00:30:00.000 -0500", "01JAN2020:00:30:00"]
 )
 def test_a_time_in_text_is_on_the_clock_that_it_shows(tmp_path, written):
-    site = imported(tmp_path, {"death.csv": f"person_id,death_datetime\n1,{written}\n"})
-    found = select(site, "SELECT death_date, death_datetime FROM death")
+    files = {"death.csv": f"person_id,death_datetime\n1,{written}\n"}
+    found = read(tmp_path, files, "SELECT death_date, death_datetime FROM death")
     assert found == [(date(2020, 1, 1), datetime(2020, 1, 1, 0, 30))]

@@ -6,7 +6,7 @@ import pytest
 
 from site_agent.site import create_site
 from specs.errors import InvalidInput
-from tests.site_agent.warehouse.sources import CONDITION, MEASUREMENT, PERSON, imported, select, write
+from tests.site_agent.warehouse.sources import CONDITION, MEASUREMENT, PERSON, imported, read, select, write
 
 ROWS = ["2,9,2020-01-31,5.7\n", "1,9,1970-01-01,\n", "1,3,2020-02-01,1.234\n"]
 CLEAN = MEASUREMENT + "".join(ROWS)
@@ -61,7 +61,7 @@ SAME_FILE = {
 
 @pytest.mark.parametrize("form", SAME_FILE)
 def test_every_form_of_a_file_gives_the_same_sorted_rows(tmp_path, form):
-    assert select(imported(tmp_path, {"measurement.csv": SAME_FILE[form]}), READ) == SORTED
+    assert read(tmp_path, {"measurement.csv": SAME_FILE[form]}, READ) == SORTED
 
 
 @pytest.mark.parametrize(
@@ -81,11 +81,12 @@ def test_every_form_of_a_file_gives_the_same_sorted_rows(tmp_path, form):
             "measurement/year=2/b.csv": (MEASUREMENT + "".join(ROWS[1:])).replace(",", ";"),
             "measurement/empty.csv": "",
             "measurement/_SUCCESS": "",
+            "measurement/README.txt": "Exported on Monday.",
         },
     ],
 )
 def test_a_table_can_be_compressed_or_in_parts(tmp_path, files):
-    assert select(imported(tmp_path, files), READ) == SORTED
+    assert read(tmp_path, files, READ) == SORTED
 
 
 @pytest.mark.parametrize(
@@ -150,16 +151,15 @@ def test_a_date_format_must_give_whole_dates(tmp_path, date_format):
     "row", ["1,1,5,2020-01-01,,,,32020,,4,7,,44054006,9,,0", "1,1,5,2020-01-01,,,,32020,0,,4,7,,44054006,9,"]
 )
 def test_both_orders_of_a_headerless_condition_table_are_told_apart(tmp_path, row):
-    site = imported(tmp_path, {"condition_occurrence.csv": row + "\n"})
     query = "SELECT visit_occurrence_id, condition_source_value FROM condition_occurrence"
-    assert select(site, query) == [(7, "44054006")]
+    assert read(tmp_path, {"condition_occurrence.csv": row + "\n"}, query) == [(7, "44054006")]
 
 
 @pytest.mark.parametrize("admitted", ["8870,ER", "ER,8870"], ids=["5.4", "5.3"])
 def test_both_orders_of_a_headerless_visit_detail_are_told_apart(tmp_path, admitted):
     row = f"1,1,9201,2020-01-01,,2020-01-02,,32817,,,ICU,0,{admitted},Home,8536,,,7\n"
-    site = imported(tmp_path, {"visit_detail.csv": row})
-    assert select(site, "SELECT admitted_from_concept_id, discharged_to_concept_id FROM visit_detail") == [(8870, 8536)]
+    query = "SELECT admitted_from_concept_id, discharged_to_concept_id FROM visit_detail"
+    assert read(tmp_path, {"visit_detail.csv": row}, query) == [(8870, 8536)]
 
 
 def test_a_column_that_only_a_folder_names_is_not_lost(tmp_path):

@@ -42,6 +42,11 @@ def spark(*numbers, crc=()):
     return parts(f"death/part-{{:05}}-{JOB}-c000.csv", *numbers) | marks
 
 
+def redshift(*slices):
+    entries = [{"url": f"s3://omop/death/{n:04}_part_00.csv"} for n in slices]
+    return {"death/manifest": json.dumps({"entries": entries})}
+
+
 def sha256(text):
     return hashlib.sha256(text.encode()).hexdigest()
 
@@ -91,6 +96,16 @@ def test_an_export_that_is_not_whole_makes_no_site(tmp_path, files, message):
         (parts("death_{}of3.csv", 1, 2), "lack death_3."),
         (parts("death_{}.csv", 2019, 2021), "lack death_2020."),
         (parts("death_{}.csv", 202007, 202009), "lack death_202008."),
+        (parts("death_{}.csv", "2020_11", "2020_12", "2021_02"), "lack death_2021_01."),
+        (parts("death_{}.csv", 202010, 202011, 202101), "lack death_202012."),
+        (parts("death_20210301_{}.csv", 1, 3), "lack death_20210301_2."),
+        (parts("death_{}_20240301.csv", 1, 3), "lack death_2."),
+        (parts("death_{}.csv", 0, 1000, 3000), "to 2999."),
+        (parts("death{}.csv", "", "_20240301"), "may also hold the rows of death_20240301.csv"),
+        (parts("death/part-{:05}-c000.csv", 0, 2), "lack part-00001."),
+        (parts("death/part-0000{0}-{0}" + JOB[1:] + ".csv", 0, 2), "lack part-00001."),
+        (spark(0) | {"death/_started_7": ""}, "_started_7 was never committed"),
+        (parts("death/000{}_part_00.csv", 0) | redshift(0, 1), "not there: "),
         (spark(0, 2), "lack part-00001. It writes no file"),
         (spark(0, 1, crc=(0, 1, 2)), "not there: "),
         (spark(0) | {"death/_committed_7": json.dumps({"added": ["part-00001.csv"]})}, "not there: "),
@@ -131,6 +146,16 @@ def test_what_staff_must_look_at(tmp_path, files, fault):
         parts("death{}.csv", "", "_2"),
         parts("death-{:05}-of-00002.csv", 0, 1),
         parts("death/{}.csv", "9f3a77", "c0ffee12"),
+        parts("death_{}.csv", "2020_1", "2020_2", "2021_1"),
+        parts("death_{}.csv", 202007, 202010, 202101),
+        parts("death_{}.csv", 0, 1000, 2000),
+        parts("death/data_0_{}_0.csv", 0, 3, 7),
+        parts("death/part-0000{0}-{0}" + JOB[1:] + ".csv", 0, 1, 2),
+        parts("death/000{}_part_00.csv", 0, 2) | {"death/0001_part_00.csv": ""} | redshift(0, 1, 2),
+        spark(0) | {"death/_started_7": "", "death/_committed_7": "{}", "death/export.done": ""},
+        {"death/a.csv": ONE, "death/README.txt": "Hello", "death/MD5SUMS": f"{'0' * 32}  README.txt"},
+        {"death.parquet": PAGES, "DEATH.xlsx": "…"},
+        {"death.csv": ONE, "manifest.csv": "table,rows\ndeath,1\nExported on Monday\nby Ann, Bo, and Cy\n"},
         spark(0, 2, crc=(0, 2)),
         spark(1) | {f"death/part-00000-{JOB}-c000.csv": ""},
         {"death_1.csv": deaths(), "death_2.csv": deaths(), "death_3.csv": ONE},
