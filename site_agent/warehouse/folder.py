@@ -21,7 +21,7 @@ _UNREAD = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NOTES = re.compile(
-    r"readme.*|licen[cs]e(\.\w+)?|.*manifest|.*\.(md|json|ya?ml|xml|html|pdf|docx|log|sql|crc|sig|asc|ini|db)",
+    r"readme.*|licen[cs]e(\.txt)?|.*manifest|.*\.(md|json|ya?ml|xml|html|pdf|docx|log|sql|crc|sig|asc|ini|db)",
     re.IGNORECASE,
 )
 _PART_NUMBER = re.compile(r"([-_. ]*(part|of)?[-_. ]*\d+)+$")
