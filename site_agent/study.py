@@ -31,7 +31,7 @@ from site_agent.warehouse.opening import open_warehouse
 from site_agent.warehouse.sql import Sql, sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete
-from specs.cells import Cell, from_arrow
+from specs.cells import DIAGNOSTICS, Cell, from_arrow
 from specs.errors import InvalidInput, Rejected
 from specs.load import parse
 from specs.messages import DECLINES, Disclosure, Problem, SiteDescription, StudyReply
@@ -235,6 +235,7 @@ class Site:
     def _exact(self, compiled: Compiled, fetch: Callable[[Sql], pa.Table]) -> Iterator[gate.Exact | gate.Ranking]:
         capped = not self.policy.public_data
         yield from read_tallies(fetch(compiled.query), compiled.tallies, capped)
+        yield from (gate.Exact(DIAGNOSTICS, check, {}, persons) for check, persons in self.local.data_checks.items())
         for one in compiled.comparisons:
             from site_agent.compare.cells import Comparison  # scikit-learn is slow to import
 

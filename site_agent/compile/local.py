@@ -12,6 +12,7 @@ from sqlglot import exp
 from site_agent.compile.results import analytes_in
 from site_agent.compile.vocabulary import Meaning, entries, meanings
 from site_agent.warehouse.catalog import release_of
+from site_agent.warehouse.observed import OF_PERIODS, OF_PERSONS
 from site_agent.warehouse.pulse import Pulse, pulse
 from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import Sql, among, column, named, sql
@@ -71,6 +72,13 @@ class LocalData:
         if self._pulse:
             return int(self._ask(sql("SELECT COUNT(*) AS found FROM people"))[0])
         return self.store.catalog.rows["person"] - self.store.catalog.repeated_persons
+
+    @property
+    def data_checks(self) -> dict[str, int]:
+        """The site's persons, and those whom each group of the timeline's rules touched. No spec can aim them."""
+        found, catalog = self.warehouse.timeline.persons, self.store.catalog
+        persons = {"persons": found["all"]} | {name: found[name] for name in (*OF_PERSONS, *OF_PERIODS)}
+        return persons | ({"impossible_record": catalog.misdated_persons} if catalog.timeline else {})
 
     @property
     def person_years(self) -> float:

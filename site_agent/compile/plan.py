@@ -7,10 +7,9 @@ from site_agent.compile.members import members
 from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Quantity, Tally
 from site_agent.compile.value_checks import value_checks
-from site_agent.warehouse.observed import OF_PERIODS, OF_PERSONS
-from site_agent.warehouse.sql import named, sql
+from site_agent.warehouse.sql import sql
 from specs import model
-from specs.cells import ATTRITION, DIAGNOSTICS
+from specs.cells import ATTRITION
 from specs.model import Analysis, Count
 from specs.structure import attrition_steps, screening
 
@@ -20,7 +19,6 @@ def tallies_of(statement: Statement) -> list[Tally]:
     # A plain count is the last step of the attrition, and needs neither index dates nor exits.
     plain = [one for one in study.analyses if isinstance(one, Count) and one.per == "persons" and not study.by]
     tallies = ([] if screening(study) else _attrition(statement, plain)) + value_checks(statement)
-    tallies.append(_timeline_checks(statement))
     return tallies + [tally for one in study.analyses if one not in plain for tally in _analysis(statement, one)]
 
 
@@ -46,16 +44,6 @@ def _analysis(statement: Statement, analysis: Analysis) -> list[Tally]:
             return over_time.prevalence(statement, analysis)
         case model.Incidence():
             return over_time.incidence(statement, analysis)
-
-
-def _timeline_checks(statement: Statement) -> Tally:
-    """Of the whole site, and the same in every study: they cost nothing, and no spec can aim them at a person."""
-    found, catalog = statement.local.warehouse.timeline.persons, statement.local.store.catalog
-    persons = {"persons": found["all"]} | {name: found[name] for name in (*OF_PERSONS, *OF_PERIODS)}
-    if catalog.timeline:
-        persons["impossible_record"] = catalog.misdated_persons
-    rows = statement.make("settled", "SELECT :persons", persons=named(**persons))
-    return Tally(rows, [Quantity(DIAGNOSTICS, name) for name in persons], counted=True)
 
 
 def _attrition(statement: Statement, counts: list[Count]) -> list[Tally]:

@@ -68,7 +68,6 @@ class Tally:
     dimensions: Sequence[Dimension] = ()
     one_each: bool = False  # a person has at most one row in a cell
     listing: Listing | None = None
-    counted: bool = False  # its one row has the persons of each quantity already, under the quantity's name
 
     @property
     def cells(self) -> int:
@@ -103,8 +102,6 @@ def tally_query(statement: Statement, tallies: Sequence[Tally], capped: bool) ->
 
 def _aggregates(statement: Statement, tally: Tally, capped: bool) -> tuple[Relation, list[Sql]]:
     """For each quantity its persons; with a share, also the sum and the persons whose share was cut."""
-    if tally.counted:
-        return tally.rows, columns(quantity.name for quantity in tally.quantities)
     each: dict[str, Sql] = {}
     totals = []
     for n, quantity in enumerate(tally.quantities):

@@ -15,7 +15,7 @@ from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
 from site_agent.warehouse.dialects.duck import DUCKDB
 from site_agent.warehouse.extent import Edge, Extent
-from site_agent.warehouse.observed import DERIVED, OF_PERIODS, OF_PERSONS, Timeline, with_timeline
+from site_agent.warehouse.observed import DERIVED, Timeline, with_timeline
 from site_agent.warehouse.remote import Warehouse
 from site_agent.warehouse.sql import Sql, column, inline_rows, named, sql
 from site_agent.warehouse.store import Store
@@ -30,7 +30,7 @@ _EXTENT = Extent(first=Edge(day=date(2020, 1, 1)), last=_LAST, horizon=_LAST.day
 
 
 class Inline:
-    timeline = Timeline(extent=_EXTENT, persons=dict.fromkeys(("all", *OF_PERSONS, *OF_PERIODS), 0) | {"dead": 1})
+    timeline = Timeline(extent=_EXTENT, persons={"dead": 1})
 
     def __init__(self, warehouse: Warehouse) -> None:
         self.warehouse = warehouse
