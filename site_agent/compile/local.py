@@ -18,7 +18,7 @@ from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import Sql, among, column, named, sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete, incomplete
-from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
+from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES, Table
 from specs.units import Analyte
 
 T = TypeVar("T")
@@ -98,9 +98,9 @@ class LocalData:
             self._ask(sql("SELECT 1 FROM :table r WHERE :test LIMIT 1", table=exp.to_identifier(table), test=test))
         )
 
-    def any_record(self, table: str, test: Sql) -> bool:
+    def any_record(self, table: Table, test: Sql) -> bool:
         """Whether a record `r` passes the test. That may turn on one person, so it must not show in an answer."""
-        return self._any(TABLES[table].cdm_name, test)
+        return self._any(table.cdm_name, test)
 
     @cached_property
     def known_analytes(self) -> list[Analyte]:

@@ -93,8 +93,10 @@ def _start(statement: Statement, table: Table) -> tuple[Sql, list[Sql]]:
         begun = sql(f"CASE WHEN {extent.is_given(stated)} THEN {stated} ELSE :first END", first=extent.first.day)
         return begun, [sql(f"{stated} IS NOT NULL")]
     tests = [extent.is_real(stated) if may_have("placeholder", table.cdm_name) else f"{stated} IS NOT NULL"]
-    if may_have("before_birth", table.cdm_name):
-        tests.append(f"NOT EXISTS (SELECT 1 FROM people p WHERE p.person_id = r.person_id AND p.birth_date > {stated})")
+    unborn = f"EXISTS (SELECT 1 FROM people p WHERE p.person_id = r.person_id AND p.birth_date > {stated})"
+    # A server is asked once whether it has any such record, as the test would slow every study.
+    if may_have("before_birth", table.cdm_name) and statement.local.any_record(table, sql(unborn)):
+        tests.append(f"NOT {unborn}")
     return start, list(map(sql, tests))
 
 

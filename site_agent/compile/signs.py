@@ -33,7 +33,7 @@ def _any_signed(statement: Statement) -> bool:
     for events in (node for node in in_use(statement.study) if isinstance(node, EventSet)):
         for name in (name for name in tables_of(statement, events) if "operator" in TABLES[name].columns):
             tests = [in_concept_sets(statement, name, events.concepts)] if events.concepts else []
-            if statement.local.any_record(name, all_of([*tests, sql(":x <> 0", x=_censoring(TABLES[name]))])):
+            if statement.local.any_record(TABLES[name], all_of([*tests, sql(":x <> 0", x=_censoring(TABLES[name]))])):
                 return True
     return False
 

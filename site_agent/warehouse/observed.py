@@ -51,6 +51,7 @@ class Timeline(BaseModel):
         mends = {
             "people": ("repeated", "unborn", "too_old", "early_death", "outlived_death"),
             "visits": ("outlived_death",),
+            "dates": ("no_start", "no_end"),
             "periods": ("merged",),
             "lives": ("before_birth", "after_death", "orphan_periods"),
         }
@@ -83,7 +84,8 @@ def reads_timeline(query: Sql) -> bool:
 
 def _texts(extent: Extent, needless: Collection[str]) -> dict[str, str]:
     kept = "observation_period_id, period_type_concept_id, "
-    rows = _stated(extent) if "lives" in needless else _lived(extent)
+    as_recorded = f"SELECT person_id, {OPENS} AS opens, {CLOSES} AS closes FROM observation_period"
+    rows = _lived(extent) if "lives" not in needless else as_recorded if "dates" in needless else _stated(extent)
     plain = f"SELECT person_id, opens AS observation_start, closes AS observation_end FROM ({rows}) AS s"
     return {
         "people": _plain_people(extent) if "people" in needless else _people(extent, "visits" not in needless),
