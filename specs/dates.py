@@ -8,3 +8,7 @@ def add_months(day: datetime.date, months: int) -> datetime.date:
     """A day that the month lacks becomes its last."""
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
     return datetime.date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def month_end(within: datetime.date) -> datetime.date:
+    return within.replace(day=calendar.monthrange(within.year, within.month)[1])

@@ -18,6 +18,7 @@ from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import Sql, among, column, named, sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete, incomplete
+from specs.dates import month_end
 from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES, Table
 from specs.units import Analyte
 
@@ -107,9 +108,11 @@ class LocalData:
         return analytes_in(self.store)
 
     def has_rows(self, table: str) -> bool:
-        """Deaths whose dates are all impossible are as good as none."""
-        filled = self.is_filled(TABLES[table].cdm_name)
-        return filled and (table != "death" or bool(self.warehouse.timeline.persons["dead"]))
+        """Deaths whose dates are nearly all impossible are as good as none."""
+        if (filled := self.is_filled(TABLES[table].cdm_name)) and table == "death":
+            persons = self.warehouse.timeline.persons
+            return persons["dead"] >= self.min_persons or persons["odd_death"] < self.min_persons
+        return filled
 
     def records_field(self, table: str, field: str) -> bool:
         """Whether any record of the table fills this field."""
@@ -226,8 +229,7 @@ class LocalData:
         if not first:
             return None
         opens, closes = (min(max(day, _FIRST_DAY), _LAST_DAY) for day in sorted(first + last))
-        after = (closes.replace(day=28) + datetime.timedelta(days=4)).replace(day=1)
-        return opens.replace(day=1), after - datetime.timedelta(days=1)
+        return opens.replace(day=1), month_end(closes)
 
 
 _FIRST_DAY, _LAST_DAY = datetime.date(1800, 1, 1), datetime.date(2999, 12, 31)

@@ -90,7 +90,7 @@ def _start(statement: Statement, table: Table) -> tuple[Sql, list[Sql]]:
     if table.cdm_name in SETTLED_TABLES:
         return start, []
     if table.cdm_name == "payer_plan_period":  # whenever it began, the person is insured
-        begun = sql(f"CASE WHEN {extent.is_given(stated)} THEN {stated} ELSE :first END", first=extent.first.day)
+        begun = sql(f"CASE WHEN {extent.is_given(stated)} THEN {stated} ELSE :first END", first=extent.first)
         return begun, [sql(f"{stated} IS NOT NULL")]
     tests = [extent.is_real(stated) if may_have("placeholder", table.cdm_name) else f"{stated} IS NOT NULL"]
     unborn = f"EXISTS (SELECT 1 FROM people p WHERE p.person_id = r.person_id AND p.birth_date > {stated})"
@@ -105,7 +105,7 @@ def _stated_end(statement: Statement, table: Table, start: Sql) -> Sql:
     extent, end = statement.local.warehouse.timeline.extent, f"r.{table.end}"
     if not any(statement.local.store.catalog.may_have(fault, table.cdm_name) for fault in ("never_ends", "reversed")):
         return sql(end)
-    last = latest(start, extent.last.day)
+    last = latest(start, extent.last)
     if _is_drug(table):
         last = sql("CASE WHEN :supply IS NULL THEN :last END", supply=_field(table, "supply"), last=last)
     return sql(f"CASE WHEN {extent.never_ends(end)} THEN :last WHEN {extent.is_given(end)} THEN {end} END", last=last)

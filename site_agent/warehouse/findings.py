@@ -33,7 +33,7 @@ _OF_PERSONS = {
         "Correct year_of_birth, month_of_birth and day_of_birth.",
     ),
     "odd_death": (
-        "Persons with a death that is undated, a placeholder, before birth or after the data end",
+        "Persons with a death that is undated, a placeholder, before birth or in the future",
         "that date is passed over",
         "Correct death_date, and leave the living out of death.",
     ),
@@ -42,7 +42,11 @@ _OF_PERSONS = {
         "that date is passed over",
         "Check how deaths are linked to persons.",
     ),
-    "several_deaths": ("Persons with several dates of death", "the earliest counts", "Keep the most reliable."),
+    "several_deaths": (
+        "Persons with several dates of death",
+        "the earliest that is not before observation counts",
+        "Keep the most reliable.",
+    ),
     "no_start": (
         "Persons with an observation period whose start is missing or a placeholder",
         "it starts with the data, on {first}",
@@ -155,7 +159,7 @@ def _unsound_timelines(catalog: Catalog) -> Iterator[Finding]:
     persons, extent = catalog.timeline.persons, catalog.timeline.extent
     for name, (fault, rule, mend) in _OF_PERSONS.items():
         if count := persons[name]:
-            yield Finding(f"{fault} ({count:,}): {rule.format(first=extent.first.day, last=extent.last.day)}.", mend)
+            yield Finding(f"{fault} ({count:,}): {rule.format(first=extent.first, last=extent.last)}.", mend)
     if catalog.rows["death"] and not persons["dead"]:
         yield Finding("No death has a possible date: none ends follow-up.", "Correct death_date.")
     if (count := persons["unobserved"]) and catalog.rows["observation_period"]:

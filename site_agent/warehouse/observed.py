@@ -27,6 +27,7 @@ DEATHS_IN_PERSON = (
 )
 
 _UNKNOWN = "0, 8551, 8552, 4214687, 44814650, 44814653, 45877986"  # concepts that say that nobody knows
+_DIED = "d.death_date"
 _GROUPS = ("sex", "race", "ethnicity")
 _PARTS = ("birth_year", "birth_month", "birth_day")
 
@@ -49,7 +50,7 @@ class Timeline(BaseModel):
     def needless(self) -> frozenset[str]:
         """The costly steps that would change nothing in these data."""
         mends = {
-            "people": ("repeated", "unborn", "too_old", "early_death", "outlived_death"),
+            "people": ("repeated", "unborn", "too_old", "early_death", "outlived_death", "several_deaths"),
             "visits": ("outlived_death",),
             "dates": ("no_start", "no_end"),
             "periods": ("merged",),
@@ -161,29 +162,24 @@ def _births(extent: Extent) -> str:
     unborn = f"born > COALESCE(last_observed, {day(extent.ceiling)})"
     # Here and below, each join has a CDM table on one side. Without its statistics, PostgreSQL plans very badly.
     return f"""
-    SELECT person_id, sex, race, ethnicity, listed, contradicted, last_observed,
+    SELECT person_id, sex, race, ethnicity, listed, contradicted, first_observed, last_observed,
         CASE WHEN NOT {unborn} THEN born END AS born, {one_if(unborn)} AS unborn,
         {one_if("odd = 1 OR birth_day > DAY(born)")} AS odd
     FROM (
         SELECT once.*, {_BORN} AS born FROM (
             SELECT r.person_id, {", ".join(agreed)}, COUNT(*) AS listed, MAX(odd) AS odd,
-                {one_if(" OR ".join(differ.values()))} AS contradicted, MAX(last_observed) AS last_observed
+                {one_if(" OR ".join(differ.values()))} AS contradicted,
+                MIN(first_observed) AS first_observed, MAX(last_observed) AS last_observed
             FROM ({_recorded(extent)}) AS r LEFT JOIN (
-                SELECT person_id, MAX(closes) AS last_observed FROM ({_stated(extent)}) AS s
-                WHERE opens <= closes GROUP BY person_id
+                SELECT person_id, MIN(opens) AS first_observed, MAX(closes) AS last_observed
+                FROM ({_stated(extent)}) AS s WHERE opens <= closes GROUP BY person_id
             ) AS o ON o.person_id = r.person_id GROUP BY r.person_id
         ) AS once
     ) AS dated"""
 
 
-def _within_data(extent: Extent) -> str:
-    """Of a death, as `d`."""
-    in_time = f"d.death_date <= {day(extent.horizon)} OR d.death_date <= {extent.last.of('d.person_id')}"
-    return f"{extent.is_given('d.death_date')} AND ({in_time})"
-
-
 def _people(extent: Extent, with_visits: bool) -> str:
-    possible = f"{_within_data(extent)} AND d.death_date >= COALESCE(b.born, d.death_date)"
+    possible = f"{extent.is_real(_DIED)} AND d.death_date >= COALESCE(b.born, d.death_date)"
     outlived = f"""LEFT JOIN (
         SELECT d.person_id, d.death_date FROM death d JOIN visit_occurrence v ON v.person_id = d.person_id
         WHERE {extent.is_real("v.visit_start_date")}
@@ -198,10 +194,12 @@ def _people(extent: Extent, with_visits: bool) -> str:
     SELECT person_id, sex, race, ethnicity, CASE WHEN {too_old} THEN NULL ELSE born END AS birth_date,
         died AS death_date, listed, contradicted, unborn, {one_if(too_old)} AS too_old,
         {one_if(f"odd = 1 OR unborn = 1 OR {too_old}")} AS odd_birth,
-        early_death, odd_death, outlived_death, {one_if("died < last_died")} AS several_deaths
+        early_death, odd_death, outlived_death, {one_if("first_died < last_died")} AS several_deaths
     FROM (
-        SELECT {own}, MIN({believed}) AS died, MAX({believed}) AS last_died,
-            MAX({one_if(f"{_within_data(extent)} AND d.death_date < b.born")}) AS early_death,
+        SELECT {own},
+            COALESCE(MIN(CASE WHEN d.death_date >= first_observed THEN {believed} END), MIN({believed})) AS died,
+            MIN({believed}) AS first_died, MAX({believed}) AS last_died,
+            MAX({one_if(f"{extent.is_real(_DIED)} AND d.death_date < b.born")}) AS early_death,
             MAX(CASE WHEN d.person_id IS NULL OR ({possible}) THEN 0 ELSE 1 END) AS odd_death,
             MAX({one_if(f"{possible} AND {refuted}")}) AS outlived_death
         FROM ({_births(extent)}) AS b LEFT JOIN death d ON d.person_id = b.person_id {outlived * with_visits}
@@ -214,19 +212,17 @@ def _plain_people(extent: Extent) -> str:
     SELECT b.person_id, b.sex, b.race, b.ethnicity, {_BORN} AS birth_date, d.death_date
     FROM ({_recorded(extent)}) AS b LEFT JOIN (
         SELECT d.person_id, MIN(d.death_date) AS death_date FROM death d
-        WHERE {_within_data(extent)} GROUP BY d.person_id
+        WHERE {extent.is_real(_DIED)} GROUP BY d.person_id
     ) AS d ON d.person_id = b.person_id"""
 
 
 def _stated(extent: Extent, kept: str = "") -> str:
     """Each row of `observation_period`, within the data."""
-    last = extent.last.of("person_id")
-    stands = f"{extent.is_given(CLOSES)} AND (NOT {extent.is_open(CLOSES, extent.horizon)}"
-    stands += f" OR ({CLOSES} > {day(extent.horizon)} AND {CLOSES} <= {last}))" if extent.last.beyond else ")"
+    stands = f"{extent.is_given(CLOSES)} AND NOT {extent.is_open(CLOSES, extent.horizon)}"
     return f"""
     SELECT person_id, {kept}
-        CASE WHEN {extent.is_given(OPENS)} THEN {OPENS} ELSE {extent.first.of("person_id")} END AS opens,
-        CASE WHEN {stands} THEN {CLOSES} ELSE {last} END AS closes,
+        CASE WHEN {extent.is_given(OPENS)} THEN {OPENS} ELSE {day(extent.first)} END AS opens,
+        CASE WHEN {stands} THEN {CLOSES} ELSE {day(extent.last)} END AS closes,
         1 - {one_if(extent.is_given(OPENS))} AS no_start, 1 - {one_if(stands)} AS no_end
     FROM observation_period"""
 

@@ -35,17 +35,12 @@ class Remote:
         self.driver, self.layout = driver, layout
         self._one_at_a_time = threading.Lock()
         self._needless: frozenset[str] = frozenset()
-        self._recurring = cache(self._statement)  # writing such a statement takes longer than running it
+        self._recurring = cache(self.render)  # writing such a statement takes longer than running it
 
     def render(self, query: Sql, pretty: bool = False) -> str:
-        """To be shown, so it leaves out the few persons whose data end on a day of their own."""
-        return self._statement(query, pretty, shown=True)
-
-    def _statement(self, query: Sql, pretty: bool = False, shown: bool = False) -> str:
         query = query.copy()
         if reads_timeline(query):
-            extent = self.timeline.extent
-            with_timeline(query, extent.without_persons() if shown else extent, self._needless)
+            with_timeline(query, self.timeline.extent, self._needless)
         return self.driver.dialect.render(bind(query, relations_in(self.layout)), pretty)
 
     @cached_property
@@ -60,7 +55,7 @@ class Remote:
         self._needless = self.timeline.needless
 
     def batches(self, query: Sql) -> Iterator[pa.Table]:
-        statement = self._recurring(query) if query.meta.get("recurring") else self._statement(query)
+        statement = self._recurring(query) if query.meta.get("recurring") else self.render(query)
         with self._one_at_a_time, self.driver.guarded():
             yield from self.driver.batches(statement)
 

@@ -21,13 +21,13 @@ def _real(day):
 
 def settle(persons):
     """Gives each person their `born`, `groups`, `death`, `periods`, `records` and `faults`."""
-    first, own_firsts = _first_days(persons)
-    for person, own in zip(persons, own_firsts, strict=True):
+    first = _first_day(persons)
+    for person in persons:
         person.faults = set()
         _settle_groups(person)
-        stated = [_within_data(person, row, min(own, first)) for row in person.tables["observation_period"]]
-        last = max((row["end"] for row in stated if row["start"] <= row["end"]), default=None)
-        _settle_life(person, last)
+        stated = [_within_data(person, row, first) for row in person.tables["observation_period"]]
+        seen = [day for row in stated if row["start"] <= row["end"] for day in (row["start"], row["end"])]
+        _settle_life(person, min(seen, default=FAR), max(seen, default=None))
         birth = datetime.date(*person.born).toordinal() if person.born[0] else -FAR
         lived = [row for row in (_within_life(person, row, birth) for row in stated) if row["start"] <= row["end"]]
         person.periods = runs(set().union(*(days(row["start"], row["end"]) for row in lived)))
@@ -39,8 +39,8 @@ def settle(persons):
             person.records[table] = list(_records(person, table, birth, first))
 
 
-def _first_days(persons):
-    """The day by which eleven persons are seen, or its month's first; and the day on which each is first seen."""
+def _first_day(persons):
+    """The day by which eleven persons are seen, or its month's first."""
     unknown = any(not _given(row["start"]) for one in persons for row in one.tables["observation_period"])
     tables = persons[0].tables.keys() - {"payer_plan_period"} if unknown else ["observation_period"]
     own = [
@@ -48,11 +48,10 @@ def _first_days(persons):
         for one in persons
     ]
     enough = min(11, (sum(bool(one.tables["observation_period"]) for one in persons) + 1) // 2)
-    earliest = sorted(own)[: 2 * enough]
+    earliest = sorted(own)
     reached = earliest[enough - 1]
     shared = [day for day, n in Counter(earliest).items() if n >= enough and reached - 31 <= day <= reached]
-    first = min(shared, default=reached - date_of(reached).day + 1)
-    return first, own
+    return min(shared, default=reached - date_of(reached).day + 1)
 
 
 def _settle_groups(person):
@@ -77,7 +76,7 @@ def _birth_in(person, listing):
     return year, month, day
 
 
-def _settle_life(person, last_observed):
+def _settle_life(person, first_observed, last_observed):
     parts = []
     for stated in zip(*(_birth_in(person, listing) for listing in person.listings), strict=True):
         if len(known := set(stated) - {None}) > 1:
@@ -96,7 +95,8 @@ def _settle_life(person, last_observed):
     visits = {row["start"] for row in person.tables["visit"] if _real(row["start"])}
     stated = {row["start"] for row in person.tables["death"]}
     possible = {day for day in stated if _real(day) and (not born or day >= born.toordinal())}
-    person.death = min((day for day in possible if sum(visit > day + 60 for visit in visits) < 2), default=FAR)
+    believed = [day for day in possible if sum(visit > day + 60 for visit in visits) < 2]
+    person.death = min([day for day in believed if day >= first_observed] or believed, default=FAR)
     if stated - {person.death}:
         person.faults.add("impossible_death")
     if born and (last := person.death if person.death < FAR else last_observed) and date_of(last).year - year > 120:

@@ -94,8 +94,7 @@ def test_the_known_answers_survive(dialect, monkeypatch):
 def test_the_extent_of_the_data_and_their_faults_are_found(dialect):
     fetch = Inline(ReadBack(dialect)).fetch
     extent = find_extent(fetch, datetime.date(2022, 1, 1))
-    assert (extent.first.day, extent.last.day) == (datetime.date(2020, 1, 1), datetime.date(2020, 12, 31))
-    assert extent.last.beyond == {1: datetime.date(2021, 12, 31)}
+    assert (extent.first, extent.last) == (datetime.date(2020, 1, 1), datetime.date(2020, 12, 31))
     timeline = count_faults(fetch, extent)
     assert [timeline.persons[one] for one in ("all", "odd_death", "no_start", "no_end", "merged")] == [4, 2, 1, 2, 1]
     assert faults_in(fetch, timeline, dict.fromkeys(TABLES, 0) | {"drug_exposure": 9})["faulty_rows"] == {

@@ -14,7 +14,7 @@ from site_agent.warehouse.binding import bind
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
 from site_agent.warehouse.dialects.duck import DUCKDB
-from site_agent.warehouse.extent import Edge, Extent
+from site_agent.warehouse.extent import Extent
 from site_agent.warehouse.observed import DERIVED, Timeline, with_timeline
 from site_agent.warehouse.remote import Warehouse
 from site_agent.warehouse.sql import Sql, column, inline_rows, named, sql
@@ -25,12 +25,11 @@ ROWS = {name: [line.split() for line in text.splitlines()] for name, text in _TE
 
 
 # Person 1 is seen for a year beyond the data's last day.
-_LAST = Edge(day=date(2020, 12, 31), beyond={1: date(2021, 12, 31)})
-_EXTENT = Extent(first=Edge(day=date(2020, 1, 1)), last=_LAST, horizon=_LAST.day, ceiling=date(2022, 1, 1))
+_EXTENT = Extent(first=date(2020, 1, 1), last=date(2020, 12, 31), horizon=date(2022, 1, 1), ceiling=date(2022, 1, 1))
 
 
 class Inline:
-    timeline = Timeline(extent=_EXTENT, persons={"dead": 1})
+    timeline = Timeline(extent=_EXTENT, persons={"dead": 1, "odd_death": 0})
 
     def __init__(self, warehouse: Warehouse) -> None:
         self.warehouse = warehouse

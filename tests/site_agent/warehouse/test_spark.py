@@ -117,7 +117,6 @@ def test_the_console_reads_charts_and_runs_sql(twins):
 
 def test_a_comparison_equals_duckdbs_and_only_aggregates_and_model_rows_come_back(twins, monkeypatch):
     duck, site = twins
-    site.describe()  # it finds where the data end from the persons who are seen last
     fetched, fetch = [], site.warehouse.fetch
     monkeypatch.setattr(site.warehouse, "fetch", lambda query: fetched.append(fetch(query)) or fetched[-1])
     found = cells_of(site, COMPARE)

@@ -12,7 +12,7 @@ from site_agent.site import create_site
 from site_agent.warehouse.findings import findings
 from site_agent.warehouse.sql import sql
 from tests.site_agent.warehouse.sources import select
-from tests.tiny_site import cells_of, make_site, study_of
+from tests.tiny_site import cells_of, make_site
 
 FORTY = range(1, 41)
 CONCEPTS = "1,Entry,Condition,SNOMED,Class,S,1\n2,Outcome,Condition,SNOMED,Class,S,2\n3,Drug,Drug,RxNorm,Class,S,3"
@@ -82,12 +82,37 @@ def test_observation_ends_with_the_data(tmp_path, data, days):
         assert person_days(site) == days
 
 
-def test_one_late_record_counts_and_moves_the_end_for_nobody_else(tmp_path, server):
-    with forty(tmp_path, released=None, more=[(40, 2, "2021-09-08")], server=server) as site:
-        cells = cells_of(site, RATE)
-        assert cells["incidence", "cases"].persons.low == 21
-        assert cells["incidence", "members"].sum.low == TO_LAST_RECORDS + 100
-        assert "2021-09-08" not in site.warehouse.render(site.compile(study_of(RATE)).query)
+@pytest.mark.parametrize("released", [None, "2021-05-31"])
+def test_a_late_case_gets_no_follow_up_that_the_others_lack(tmp_path, released):
+    with forty(tmp_path, released=released, more=[(40, 2, "2021-09-08")]) as site:
+        assert rows(site, "SELECT DISTINCT observation_end FROM periods") == ["2021-05-31"]
+        assert site.describe().years == (2015, 2021)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"observation_period": [(n, "2099-12-31", "9999-12-31") for n in range(1, 13)]},
+        {"condition_occurrence": [(n, n, 1, f"2025-{n:02}-15") for n in range(1, 13)]},
+        {"death": [(n, f"2023-{n:02}-15") for n in range(1, 13)]},
+    ],
+)
+def test_a_dozen_odd_rows_do_not_move_the_end_of_400_persons(tmp_path, table):
+    ids = range(1, 401)
+    periods = [(n, "2015-01-01", "9999-12-31") for n in ids] + table.get("observation_period", [])
+    tables = table | {"person": [(n, 8532, 1960, "", "") for n in ids], "observation_period": periods}
+    with forty(tmp_path, **tables) as site:
+        assert rows(site, "SELECT DISTINCT observation_end FROM periods") == ["2022-12-31"]
+        assert len(rows(site, "SELECT * FROM death_rows")) == len(table.get("death", ()))
+
+
+@pytest.mark.parametrize(
+    ("born", "earlier", "start"), [(1970, 0, "1970-01-01"), (1960, 1, "2020-06-01"), (1960, 11, "1970-01-01")]
+)
+def test_the_first_day_of_1970_is_real_only_on_the_word_of_enough_persons(tmp_path, born, earlier, start):
+    periods = [(n, "1965-01-01" if n <= earlier else "1970-01-01", "2022-12-31") for n in FORTY]
+    with forty(tmp_path, person=[(n, 8532, born, "", "") for n in FORTY], observation_period=periods) as site:
+        assert rows(site, "SELECT observation_start FROM periods WHERE person_id = 40") == [start]
 
 
 def test_an_end_that_few_persons_share_is_a_months(tmp_path):
@@ -169,7 +194,8 @@ LIVES = [
     (1960, "1900-01-01,2021-12-31", "", "", "2015-01-01 2021-12-31 -"),
     (1960, "1970-01-01,1900-01-01", "", "", "2015-01-01 2022-12-31 -"),
     (1960, "0001-01-01,2021-12-31", "1970-01-01 9999-12-31", "", "2015-01-01 2021-12-31 -"),
-    (1960, "2015-01-01,2021-12-31", "1950-01-01 2025-01-01", "", "2015-01-01 2021-12-31 -"),
+    (1960, "2015-01-01,2021-12-31", "1950-01-01 2085-01-01", "", "2015-01-01 2021-12-31 -"),
+    (1950, "2015-01-01,2021-01-01", "1960-01-01 2021-01-01", "", "2015-01-01 2021-01-01 2021-01-01"),
     (1960, "2015-01-01,2021-03-02", "2021-01-01", "", "2015-01-01 2021-03-02 2021-01-01"),
     (1960, "2015-01-01,2021-03-03", "2021-01-01", "", "2015-01-01 2021-01-01 2021-01-01"),
     (1960, "2015-01-01,2021-12-31", "2021-02-01 2021-01-01", "2021-06-01", "2015-01-01 2021-01-01 2021-01-01"),
@@ -179,7 +205,7 @@ LIVES = [
 
 
 def test_observation_lies_within_a_life(tmp_path, server):
-    lives = list(enumerate(LIVES + [(1960, "2015-01-01,2021-12-31", "", "", "2015-01-01 2021-12-31 -")] * 30, 1))
+    lives = list(enumerate(LIVES + [(1960, "2015-01-01,2021-12-31", "", "", "2015-01-01 2021-12-31 -")] * 29, 1))
     visits = "".join(f"{n},9202,{day}\n" for n, life in lives for day in life[3].split())
     with forty(
         tmp_path,
@@ -196,7 +222,7 @@ def test_observation_lies_within_a_life(tmp_path, server):
         dates = "observation_period_start_date, observation_period_end_date, death_date"
         assert rows(site, f"SELECT {dates} {joined.format('period_rows')}") == found
         told = " ".join(one.fault for one in findings(site.store.catalog))
-    for fault in ("before birth (1)", "after death (3)", "after a death (2)", "dates of death (1)", "on 2022-12-31"):
+    for fault in ("before birth (1)", "after death (3)", "after a death (2)", "dates of death (2)", "on 2022-12-31"):
         assert fault in told
 
 
