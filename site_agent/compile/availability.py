@@ -14,7 +14,10 @@ from specs.structure import dispensable, leaves, names_used
 
 _MOST_REASONS = 3
 _CHANGE = "Change the spec to use what the site has, or go on without this site."
-_OPTIONAL = "If the study can do without it, give that set, criterion or cohort `optional: true`."
+_OPTIONAL = (
+    "If the study can do without it, give that set, criterion or cohort `optional: true` "
+    "(for a question, in the spec from --plan-only)."
+)
 
 
 class Availability:

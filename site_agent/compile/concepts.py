@@ -9,7 +9,7 @@ from site_agent.compile import vocabulary
 from site_agent.compile.vocabulary import Entry, Meaning
 from site_agent.warehouse.store import Store
 from specs.model import ConceptItem, ConceptSet
-from specs.omop import MAPS_TO
+from specs.omop import MAPS_TO, REPLACED_BY
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,15 @@ class Expansion:
     def __init__(self, lookup: "_Lookup", concepts: ConceptSet) -> None:
         self._lookup, self.concepts = lookup, concepts
         self._included, self._excluded = lookup.members(concepts.include), lookup.members(concepts.exclude)
-        # Where the vocabulary has merged an excluded concept into a listed one, the exclusion would take that away.
         listed = {one for item in concepts.include for one in lookup.current(item.id)}
-        self.merged = listed & (self._excluded.ids - self._excluded.written)
-        self.excluded = self._excluded.written if self.merged else self._excluded.ids
+        # The replacement of an excluded concept may be a listed one, or a wider one, and would take too much away.
+        self._too_wide = [
+            item.id
+            for item in concepts.exclude
+            if (taken := lookup.members([item]).ids - self._excluded.written) & listed
+            or (len(taken & self._included.ids) > 1 and not lookup.is_renamed(item.id))
+        ]
+        self.excluded = self._excluded.written if self._too_wide else self._excluded.ids
         self.ids = self._included.ids - self.excluded
         self.codes = lookup.codes(concepts, self.excluded)  # by vocabulary: each source concept, and its meaning
 
@@ -59,27 +64,31 @@ class Expansion:
     def inexact(self) -> dict[int, Meaning]:
         """Its retired concepts that need a value or several records, unless another member finds those anyway."""
         found = self._included.inexact.items()
-        return {one: meaning for one, meaning in found if meaning.targets.isdisjoint(self.ids | self.excluded)}
+        return {one: m for one, m in found if m.targets.isdisjoint(self.ids) and m.targets.isdisjoint(self.excluded)}
 
     @property
     def inexact_exclusions(self) -> list[int]:
         """Retired concepts that it excludes, and whose records cannot be told from others of the set."""
-        return [one for one, meaning in self._excluded.inexact.items() if not meaning.targets.isdisjoint(self.ids)]
+        inexact = self._excluded.inexact.items()
+        return self._too_wide + [one for one, meaning in inexact if not meaning.targets.isdisjoint(self.ids)]
+
+    @cached_property
+    def known(self) -> dict[int, Entry]:
+        """Its listed concepts, or their replacements, as far as the vocabulary has them."""
+        now = (one for item in self.concepts.include for one in self._lookup.current(item.id))
+        return {one: self._lookup.listed[one] for one in now if one in self._lookup.listed}
 
     @property
     def unknown(self) -> list[ConceptItem]:
-        return [item for item in self.concepts.include if item.id not in self._lookup.listed]
-
-    @property
-    def has_only_leaves(self) -> bool:
-        known = [self._lookup.listed[item.id] for item in self.concepts.include if item.id in self._lookup.listed]
-        return bool(known) and all(entry.leaf for entry in known)
+        return [item for item in self.concepts.include if self.known.keys().isdisjoint(self._lookup.current(item.id))]
 
     @property
     def replaced(self) -> dict[int, int]:
-        """The retired concepts whose replacements add to it."""
-        found = ((item.id, one) for item in self.concepts.include for one in self._lookup.current(item.id))
-        return {old: new for old, new in found if new in self.ids - self._included.written}
+        """The retired concepts whose replacements add to it, or take from it."""
+        added = self.ids - self._included.written
+        taken = (self.excluded - self._excluded.written) & self._included.ids
+        sides = (self.concepts.include, added), (self.concepts.exclude, taken)
+        return {i.id: new for items, changed in sides for i in items for new in self._lookup.current(i.id) & changed}
 
     @cached_property
     def is_current(self) -> bool:
@@ -92,10 +101,7 @@ class Expansion:
 
     @property
     def listed_domains(self) -> set[str]:
-        listed = (
-            self._lookup.listed.get(one) for item in self.concepts.include for one in self._lookup.current(item.id)
-        )
-        return {entry.domain for entry in listed if entry and entry.standard}
+        return {entry.domain for entry in self.known.values() if entry.standard}
 
     def sought_in(self, searched: set[str | None]) -> frozenset[str]:
         """The domains in which to look for it. An item that states its `domain` leads elsewhere only if it moved."""
@@ -116,11 +122,10 @@ class _Lookup:
         self.store = store
         self.listed: dict[int, Entry] = vocabulary.entries(store, {item.id for item in items})
         standardised = cache(partial(vocabulary.has_standard_concepts, store))
-        unusual = {one: entry for one, entry in self.listed.items() if not entry.standard}
+        unusual = {item.id for item in items} - {one for one, entry in self.listed.items() if entry.standard}
         self._meanings = {one: found for one, found in vocabulary.meanings(store, unusual).items() if found.targets}
-        self._codes = {
-            one for one in self._meanings if not (unusual[one].retired or standardised(unusual[one].vocabulary))
-        }
+        valid = {one: entry for one, entry in self.listed.items() if one in self._meanings and not entry.retired}
+        self._codes = {one for one, entry in valid.items() if not standardised(entry.vocabulary)}
         self.listed |= vocabulary.entries(store, {new for one in self._meanings for new in self.current(one)})
         self._below = vocabulary.descendants(store, {one for i in items if i.descendants for one in self._tops(i)})
         mapped = {one for item in items if item.mapped for one in self._family(item, self._tops(item))}
@@ -130,6 +135,10 @@ class _Lookup:
         """The concept, or the one that has taken its place."""
         meaning = None if concept in self._codes else self._meanings.get(concept)
         return meaning.targets if meaning and not (meaning.is_split or meaning.values) else frozenset([concept])
+
+    def is_renamed(self, concept: int) -> bool:
+        """`Maps to` alone may lead to a wider concept."""
+        return bool(vocabulary.links_from(self.store, {concept}, REPLACED_BY))
 
     def _tops(self, item: ConceptItem) -> set[int]:
         return {item.id, *self.current(item.id)}

@@ -13,12 +13,13 @@ from site_agent.mapping.report import INFERRED, UNMAPPED_SHARES
 from specs import model
 from specs.model import CONCEPT_FIELDS, Analysis, ConceptItem, EventSet, InUnit
 from specs.omop import DEMOGRAPHICS, FIRST_LOCAL_CONCEPT, HOMES, TABLES
-from specs.structure import fields_read, in_use, leaves
+from specs.structure import fields_read, in_use, leaves, screening
 
 _ERAS = {"condition": "condition_era", "drug": "drug_era"}
 # A hospital maps each test or kind of visit as a whole, and leaves many out. Diagnoses are mapped code by code.
 _MAPPED_BY_KIND = ("measurement", "observation", "device", "visit", "visit_detail", "specimen", "note")
 _YEARS_WITH_DEATHS = 100_000  # even schoolchildren have about ten deaths in so many person-years
+_PLENTY = 1000  # records of one concept, which spare a look at the other tables
 _FULL_VOCABULARY = "The site's staff can load a full vocabulary with site-agent refresh --vocabulary."
 
 
@@ -40,7 +41,7 @@ class Gaps:
         """Why a set that is read from tables can have no record here."""
         if not self._filled(events):
             return self.no_rows(events.table[0])
-        return self.unknown(events) or self._filed_elsewhere(events)
+        return self.unknown(events) or self._filed_elsewhere(events) or self._finer_than_eras(events)
 
     def unknown(self, events: EventSet) -> str | None:
         """Why the site's vocabulary has no word for a set."""
@@ -69,10 +70,38 @@ class Gaps:
         lacking = f", and {self.no_rows(home)}" if home and not self.local.has_rows(home) else ""
         return f"the vocabulary files the concepts of '{events.concepts[0]}' under {domain}{lacking}"
 
+    def _finer_than_eras(self, events: EventSet) -> str | None:
+        listed = [entry for name in events.concepts for entry in self.concepts[name].known.values()]
+        if not listed or not all(entry.product for entry in listed):
+            return None
+        if any(not table.endswith("_era") or self._in_use(table, events) for table in self._filled(events)):
+            return None
+        return f"eras hold only ingredients, and '{events.concepts[0]}' lists drug products"
+
+    def _misfiled(self, events: EventSet) -> Iterator[Gap]:
+        """Records that were loaded with an older vocabulary are in the table of their concept's domain of then."""
+        sets, tables = [self.concepts[name] for name in events.concepts], self._filled(events)
+        if not sets or HOMES.keys().isdisjoint(TABLES[one].domain for one in tables):
+            return
+        if any(item.domain for one in sets for item in one.concepts.include):  # ATLAS means just the table it names
+            return
+        ids = set().union(*(one.with_mapped for one in sets))
+        if any(self.local.usage(table).get(one, 0) >= _PLENTY for table in tables for one in ids):
+            return
+        read = {TABLES[table].domain for table in tables}
+        for other in (table for domain, table in HOMES.items() if domain not in read):
+            if self.statement.may_read(other) and self._in_use(other, events):
+                if not any(self._in_use(table, events) for table in tables):
+                    text = f"the records of '{events.concepts[0]}' are in the {other} table, against the vocabulary"
+                    yield Gap(text, "List that table too.")
+                return
+
     def of_tables(self, events: EventSet) -> Iterator[Gap]:
         if why := self.no_records(events):
-            yield Gap(why)
+            # A trial's own screening applies its criteria, and the site's verdict names a set that it never uses.
+            yield Gap(why, declines=not (screening(self.study) and self._filled(events) and self.unknown(events)))
             return
+        yield from self._misfiled(events)
         filled = self._filled(events)
         for table in events.table:
             domain = TABLES[table].domain
@@ -115,19 +144,25 @@ class Gaps:
         """Without a hierarchy, any other concept that is in use may be a descendant."""
         if not events or any(item.descendants for item in expansion.concepts.exclude):
             return True
-        if expansion.has_only_leaves:
+        if expansion.known and all(entry.leaf for entry in expansion.known.values()):
             return False
         accounted = {0, *expansion.excluded}.union(*(self.concepts[name].with_mapped for name in events.concepts))
         return any(
-            self.local.common(table, self.local.usage(table).keys() - accounted) for table in self._filled(events)
+            self.local.common(table, self.local.usage(table).keys() - accounted) or self.local.has_rare_concepts(table)
+            for table in self._filled(events)
         )
 
     def _of_retired(self, name: str, tables: list[str]) -> Iterator[Gap]:
         expansion, mend = self.concepts[name], "List their replacements."
-        if merged := [*expansion.merged, *expansion.inexact_exclusions]:
+        if merged := expansion.inexact_exclusions:
             yield Gap(f"'{name}' excludes retired concepts, whose records cannot be told from its own: {some(merged)}")
         if split := [one for one, meaning in expansion.inexact.items() if meaning.is_split]:
             yield Gap(f"retired concepts of '{name}' now take several records each: {some(split)}", mend)
+        lost = [one for one, entry in expansion.known.items() if entry.retired and one in expansion.ids]
+        if lost and not self.local.store.catalog.rows["concept_relationship"]:
+            yield Gap(
+                f"the vocabulary has no replacements for retired concepts of '{name}': {some(lost)}", _FULL_VOCABULARY
+            )
         yield from self._without_values(name, expansion.inexact.values(), tables)
         if replaced := [f"{old} (now {new})" for old, new in expansion.replaced.items() if new < FIRST_LOCAL_CONCEPT]:
             yield Gap(f"retired concepts of '{name}' count under their replacements: {some(replaced)}", declines=False)
@@ -163,7 +198,8 @@ class Gaps:
         cause, mend = f"records carry no {system} codes", "List standard concepts under `include`."
         plain = expansion.ids.union(*(m.targets for m in unseen.values() if not (m.is_split or m.values)))
         split = [code for code, meaning in unseen.items() if meaning.is_split and meaning.targets.isdisjoint(plain)]
-        wanted = {m for m in unseen.values() if not m.is_split and m.targets.isdisjoint(expansion.ids | products)}
+        settled = expansion.ids | products
+        wanted = {one for one in unseen.values() if not one.is_split and one.targets.isdisjoint(settled)}
         rivals = vocabulary.codes_meaning(store, system, wanted) - expansion.codes[system].keys()
         spelt = {one: entry.code for one, entry in vocabulary.entries(store, {*unseen, *rivals}).items()}
         ours = tuple(spelt[one] for one in unseen)
@@ -182,9 +218,9 @@ class Gaps:
             yield Gap(f"{cause}, so the standard concepts that those of '{name}' map to stand in", declines=False)
 
     def _without_values(self, name: str, meanings: Iterable[Meaning], tables: list[str]) -> Iterator[Gap]:
-        needs = [one for one in meanings if one.values and one.targets.isdisjoint(self.concepts[name].ids)]
-        if needs and not any(self.local.records_field(table, "value_concept") for table in tables):
-            yield Gap(f"part of '{name}' is a concept with a value here, and the site records no value concepts")
+        targets = {target for one in meanings if one.values for target in one.targets} - self.concepts[name].ids
+        if any(self.local.lacks_answers(table, targets) for table in tables):
+            yield Gap(f"part of '{name}' is a concept with a value here, and the site records no values for it")
 
     def _unmapped(self, table: str, events: EventSet) -> Iterator[Gap]:
         """Any record without a concept may be one of the set's, unless its source code shows otherwise."""

@@ -15,7 +15,7 @@ from site_agent.warehouse.catalog import release_of
 from site_agent.warehouse.observed import OF_PERIODS, OF_PERSONS
 from site_agent.warehouse.pulse import Pulse, pulse
 from site_agent.warehouse.remote import Remote, Warehouse
-from site_agent.warehouse.sql import Sql, among, column, named, sql
+from site_agent.warehouse.sql import Sql, all_of, among, column, named, sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete, incomplete
 from specs.dates import month_end
@@ -162,6 +162,23 @@ class LocalData:
         )
         return set(self._ask(query))
 
+    def has_rare_concepts(self, table: str) -> bool:
+        """Whether enough persons have some concept that is not common."""
+        rare = self.usage(table).keys() - self.common(table, self.usage(table)) - {0}
+        return self._enough(table, "concept", rare)
+
+    def lacks_answers(self, table: str, ids: Collection[int]) -> bool:
+        """Whether one of these concepts is common, and too few persons have it with a value concept."""
+        stored = TABLES[table].columns
+        answered = sql(":x <> 0", x=column(stored["value_concept"])) if "value_concept" in stored else sql("1 = 0")
+        return any(not self._enough(table, "concept", {one}, answered) for one in self.common(table, ids))
+
+    def _enough(self, table: str, field: str, ids: Collection[int], *tests: Sql) -> bool:
+        """Whether enough persons have a record with one of these concepts in a field."""
+        test = all_of([among(column(TABLES[table].columns[field]), ids), *tests]) if ids else None
+        template = f"SELECT COUNT(DISTINCT person_id) FROM {TABLES[table].cdm_name} WHERE :test"
+        return bool(test and self._ask(sql(template, test=test))[0] >= self.min_persons)
+
     def results(self, table: str, ids: Collection[int], converted: Sql) -> list[tuple[int, int]]:
         """For each of these tests that is common: its results, and those that `converted` cannot read.
 
@@ -208,11 +225,7 @@ class LocalData:
 
         def find() -> bool:
             used = entries(self.store, self.usage(table, "source_concept"))
-            if not (ids := {one for one in used if used[one].vocabulary == vocabulary}):
-                return False
-            coded, rows = among(column(TABLES[table].columns["source_concept"]), ids), TABLES[table].cdm_name
-            query = sql(f"SELECT COUNT(DISTINCT person_id) FROM {rows} WHERE :test", test=coded)
-            return bool(self._ask(query)[0] >= self.min_persons)
+            return self._enough(table, "source_concept", {one for one in used if used[one].vocabulary == vocabulary})
 
         return self.once((table, "codes", vocabulary), find)
 

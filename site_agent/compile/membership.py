@@ -7,9 +7,9 @@ from site_agent.compile import vocabulary
 from site_agent.compile.concepts import Expansion
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.vocabulary import Meaning
-from site_agent.warehouse.sql import Sql, among, any_of, column, sql
+from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, sql
 from specs.model import EventSet
-from specs.omop import HOMES, TABLES
+from specs.omop import DENIALS, HOMES, TABLES
 
 
 def homes(statement: Statement, events: EventSet) -> list[str]:
@@ -37,13 +37,13 @@ def stand_ins(statement: Statement, table: str, expansion: Expansion) -> dict[in
     return {one: meaning for codes in lost for one, meaning in codes.items() if meaning.targets - expansion.excluded}
 
 
-def in_concept_sets(statement: Statement, table: str, sets: tuple[str, ...]) -> Sql:
+def in_concept_sets(statement: Statement, table: str, events: EventSet) -> Sql:
     stored = TABLES[table].columns
     concept = column(stored["concept"], "r")
     ids: set[int] = set()
     answers: defaultdict[int, set[int]] = defaultdict(set)  # a concept, such as "history of", and its wanted values
     by_source = []
-    for expansion in (statement.concepts[one] for one in sets):
+    for expansion in (statement.concepts[one] for one in events.concepts):
         own = set(expansion.with_codes)
         meanings = [*expansion.inexact.values(), *stand_ins(statement, table, expansion).values()]
         for meaning in (one for one in meanings if not one.is_split):
@@ -64,7 +64,12 @@ def in_concept_sets(statement: Statement, table: str, sets: tuple[str, ...]) -> 
         for target, values in answers.items()
         if "value_concept" in stored
     ]
-    return any_of([among(concept, ids), *by_value, *by_source])
+    found = any_of([among(concept, ids), *by_value, *by_source])
+    if "value_concept" not in stored or any("value_concept" in TABLES[one].columns for one in events.table):
+        return found
+    # A diagnosis that has become a finding can be recorded with the answer that it is absent.
+    denied = among(sql("COALESCE(:x, 0)", x=column(stored["value_concept"], "r")), DENIALS)
+    return all_of([found, sql("NOT (:denied)", denied=denied)])
 
 
 def split_codes(statement: Statement, events: EventSet) -> dict[int, Meaning]:

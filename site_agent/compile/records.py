@@ -36,7 +36,7 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
     table = TABLES[name]
     start, tests = _start(statement, table)
     if events.concepts:
-        tests.append(in_concept_sets(statement, name, events.concepts))
+        tests.append(in_concept_sets(statement, name, events))
     values = {field: _field(table, field) for field in sorted(fields)}
     values |= as_reported(statement, table, values.get("value"))
     if "supply" in fields:
@@ -131,6 +131,8 @@ def _end(statement: Statement, table: Table, start: Sql) -> Sql:
 
 def _days_taken(table: Table, start: Sql) -> Sql:
     """The supply, less what was left of it when the drug was discontinued."""
+    if not _is_drug(table):
+        return _field(table, "supply")
     return sql(
         """CASE WHEN :stopped BETWEEN :start AND add_days(:start, :supply - 1) THEN days_from(:start, :stopped) + 1
            ELSE :supply END""",

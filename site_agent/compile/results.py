@@ -15,6 +15,8 @@ from specs.units import ANALYTES, RECORDED, UNITS, Analyte, Unit, conversion, in
 DIGITS = 9
 _NO_RESULT = (-99_999, -9999, -999, 999_999, 9_999_999, 99_999_999, 999_999_999)  # for any test
 _NINES = (999, 9999, 99_999)  # stand for no result where the test cannot reach them
+# The units of an eGFR, a body mass index and a pH, which cannot be 0 under whatever concept they are recorded.
+_NEVER_0 = {concept for name in ("mL/min/1.73m2", "kg/m2", "pH") for concept in unit_named(name).concepts}
 _ANY = (-1e200, 1e200)
 
 K = TypeVar("K", bound=Hashable)
@@ -59,9 +61,12 @@ def usable_value(alias: str, unit: InUnit | None, analytes: Sequence[Analyte]) -
     """In the unit and plausible; or without one as recorded, unless it is a placeholder."""
     value = column("value", alias)
     if not (unit and unit.unit):
-        return _unless(any_of([_is_one_of(value, _NO_RESULT), *_impossible(alias, analytes)]), value)
+        nothing = all_of([sql(":x <= 0", x=value), among(_recorded_unit(alias), _NEVER_0)])
+        return _unless(any_of([_is_one_of(value, _NO_RESULT), nothing, *_impossible(alias, analytes)]), value)
     converted, target = converted_value(alias, unit, analytes), _target(unit)
     tests = [sql("NOT :test", test=_is_one_of(value, _NO_RESULT))]
+    if _NEVER_0.issuperset(target.concepts):
+        tests.append(sql(":x > 0", x=value))
     if spans := _concepts_by(analytes, lambda one: _plausible(one, target)):
         low, high = (_by_concept(alias, spans, n, _ANY[n]) for n in (0, 1))
         tests.append(sql(":x BETWEEN :low AND :high", x=converted, low=low, high=high))

@@ -5,7 +5,7 @@ from functools import reduce
 from site_agent.compile.membership import in_concept_sets, tables_of
 from site_agent.compile.statement import Statement
 from site_agent.compile.values import CENSORING
-from site_agent.warehouse.sql import Sql, all_of, among, case, column, literal, sql
+from site_agent.warehouse.sql import Sql, all_of, among, any_of, case, column, literal, sql
 from specs.model import EventSet
 from specs.omop import OPERATORS, TABLES, Table
 from specs.structure import in_use
@@ -20,11 +20,13 @@ def as_reported(statement: Statement, table: Table, value: Sql | None) -> dict[s
         return {}
     if "operator" not in table.columns:
         return {CENSORING: literal(0)}
-    # Where only the text holds the number, the column for it is empty, or 0.
+    # Beside "<5", the column for the number may be empty or hold 0, or half the limit. Otherwise it may be converted.
     number = sql(
-        "CASE WHEN :value <> 0 THEN :value ELSE COALESCE(:written, :value) END",
+        """CASE WHEN :value <> 0 THEN CASE WHEN :written = 2 * :value THEN :written ELSE :value END
+           WHEN :signed THEN :written ELSE :value END""",
         value=value,
         written=_written_number(table),
+        signed=_has_sign(table),
     )
     return {"value": number, CENSORING: _censoring(table)}
 
@@ -32,8 +34,10 @@ def as_reported(statement: Statement, table: Table, value: Sql | None) -> dict[s
 def _any_signed(statement: Statement) -> bool:
     for events in (node for node in in_use(statement.study) if isinstance(node, EventSet)):
         for name in (name for name in tables_of(statement, events) if "operator" in TABLES[name].columns):
-            tests = [in_concept_sets(statement, name, events.concepts)] if events.concepts else []
-            if statement.local.any_record(TABLES[name], all_of([*tests, sql(":x <> 0", x=_censoring(TABLES[name]))])):
+            tests = [in_concept_sets(statement, name, events)] if events.concepts else []
+            table, signs = TABLES[name], [OPERATORS[sign] for sign in _CENSORING]
+            signed = any_of([among(column(table.columns["operator"], "r"), signs), _has_sign(table)])
+            if statement.local.any_record(table, all_of([*tests, signed])):
                 return True
     return False
 
@@ -77,4 +81,6 @@ def _written_sign(table: Table) -> Sql:
 
 
 def _after_sign(table: Table) -> Sql:
-    return sql("REPLACE(REPLACE(SUBSTRING(:text, 2, 30), '=', ''), ' ', '')", text=_text(table))
+    """The first word, since a unit may follow."""
+    rest = sql("LTRIM(REPLACE(SUBSTRING(:text, 2, 30), '=', ''))", text=_text(table))
+    return sql("SUBSTRING(:rest, 1, STR_POSITION(CONCAT(:rest, ' '), ' ') - 1)", rest=rest)

@@ -26,6 +26,7 @@ class Entry:
     retired: bool
     standard: bool  # only such concepts belong in records
     leaf: bool  # a single LOINC test has no descendants in any release
+    product: bool  # a drug in some strength or form, which no era has
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,20 @@ def entries(store: Store, ids: Collection[int]) -> dict[int, Entry]:
     """Of those that the vocabulary has."""
     template = """SELECT concept_id, COALESCE(domain_id, ''), COALESCE(UPPER(vocabulary_id), ''),
                          COALESCE(concept_code, ''), COALESCE(invalid_reason, '') <> '', standard_concept,
-                         UPPER(vocabulary_id) = 'LOINC' AND LOWER(concept_name) NOT LIKE '%panel%'
+                         UPPER(vocabulary_id) = 'LOINC' AND LOWER(concept_name) NOT LIKE '%panel%',
+                         concept_class_id LIKE '% Drug%'
                   FROM concept WHERE :test"""
     return {
-        one: Entry(domain, vocabulary, code, retired, standard == "S" and not retired, bool(test and standard == "S"))
-        for one, domain, vocabulary, code, retired, standard, test in _rows(store, template, "concept_id", ids)
+        one: Entry(
+            domain,
+            vocabulary,
+            code,
+            retired,
+            standard == "S" and not retired,
+            bool(test and standard == "S"),
+            bool(drug),
+        )
+        for one, domain, vocabulary, code, retired, standard, test, drug in _rows(store, template, "concept_id", ids)
     }
 
 
@@ -94,7 +104,7 @@ def meanings(store: Store, ids: Collection[int]) -> dict[int, Meaning]:
     waiting = set(ids)
     for _ in range(_LONGEST_CHAIN):
         known |= entries(store, waiting)
-        waiting = {one for one in waiting if one in known and not known[one].standard} - steps.keys()
+        waiting = {one for one in waiting if one not in known or not known[one].standard} - steps.keys()
         if not waiting:
             break
         mapped, values = (links_from(store, waiting, kind) for kind in (MAPS_TO, MAPS_TO_VALUE))

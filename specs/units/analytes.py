@@ -34,7 +34,8 @@ _CHEMISTRY = (
             {46236952: "eGFR by MDRD", 40764999: "eGFR by CKD-EPI", 1619025: "eGFR by CKD-EPI 2021",
              3049187: "eGFR by MDRD (non-Black)", 3053283: "eGFR by MDRD (Black)",
              36303797: "eGFR by CKD-EPI (non-Black)", 36306178: "eGFR by CKD-EPI (Black)",
-             3030354: "eGFR by MDRD, in older vocabularies", 44806420: "estimation of GFR"},
+             3030354: "eGFR by MDRD, in older vocabularies", 44806420: "estimation of GFR",
+             40771922: "eGFR by any formula", 3029859: "eGFR by a creatinine formula"},
             aliases=("estimated glomerular filtration rate", "estimated GFR"), alone=(44790183,),
             also=("flow", (1, 0))),  # labs often leave out the area
     Analyte("urea nitrogen", "mg/dL", (0.5, 400), (5, 60),  # a mole of urea has 28 g of nitrogen

@@ -34,7 +34,19 @@ FIELDS = {
     "range_low": (None, 0, 4, 70, 70, -1),
     "range_high": (None, 0, 6.5, 100, 110, 999),
     "operator": (*[None] * 8, 0, 4172703, 4171756, 4171754, 4171755, 4172704),
-    "value_text": (*[None] * 20, "126", ">110", " >= 126", "≥7", "<5.5", "<=100", "<see note>", ">1 <2", "<"),
+    "value_text": (
+        *[None] * 20,
+        "126",
+        ">110",
+        " >= 126",
+        "≥7",
+        "<5.5",
+        "<=100",
+        "<see note>",
+        ">100 mg/dL",
+        ">5.0.0",
+        "<",
+    ),
     "value_string": (None, None, "high", "> 100"),
     "provider": (None, 1, 2, 3, 9),
 }
@@ -59,13 +71,14 @@ class Censored(Fraction):
 
 def as_reported(row):
     """The row's value, if it has a sign."""
-    text = (row.get("value_text") or row.get("value_string") or "").replace("≥", ">=").replace(" ", "")
-    written = re.match(r"([<>]=?)(?=[-.\d])(\d+\.?\d*$)?", text)
+    text = (row.get("value_text") or row.get("value_string") or "").replace("≥", ">=").strip()
+    written = re.match(r"([<>]=?) *(?=[-.\d])(\d+\.?\d*(?= |$))?", text)
     sign, value = _OPERATORS.get(row.get("operator")) or (written and written[1]), row.get("value")
-    if written and written[2] and not value:
-        value = Fraction(written[2])
+    limit = Fraction(written[2]) if written and written[2] else None
+    if (not value and text.startswith(("<", ">"))) or (value and limit == 2 * value):
+        value = limit
     if not sign or value is None:
-        return {}
+        return {"value": value} if "value" in row else {}
     value = Censored(value)
     value.sign = sign
     return {"value": value}

@@ -141,6 +141,24 @@ def test_descendants_need_a_hierarchy(tmp_path, rows):
     assert (reply.status, reply.warnings) == ("ok", [])
 
 
+def test_many_rare_concepts_may_be_descendants_too(tmp_path):
+    rows = [(p, p, 100 + p % 20, "2015-01-01") for p in range(1, 101)]
+    assert (
+        "no hierarchy"
+        in ask(hundred(tmp_path, concept_ancestor=[], condition_occurrence=rows), spec()).reply.error.message
+    )
+
+
+def test_a_trial_is_told_of_an_exclusion_that_the_vocabulary_lacks_and_declined_for_a_table(site):
+    trial = "kind: feasibility, date: 2015-06-01, seen_by: either"
+    unknown, lacking = (
+        ask(site, spec(f"entry: everyone, where: {{not: {{has: {name}, days: [null, 0]}}}}", trial)).reply
+        for name in ("unheard_of", "treated")
+    )
+    assert (unknown.status, lacking.status) == ("ok", "cannot_answer")
+    assert "knows none of the concepts of 'odd'" in unknown.warnings[0]
+
+
 def test_a_single_test_needs_no_hierarchy(tmp_path):
     concepts = "5,Glucose,Measurement,LOINC,Lab Test,S,e\n6,Lipid panel,Measurement,LOINC,Lab Test,S,f"
     rows = [(p, p, 5 + p % 2, "2015-01-01", "", "") for p in range(1, 101)]

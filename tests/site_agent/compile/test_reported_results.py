@@ -8,6 +8,7 @@ from specs.labels import bin_labels
 from tests.tiny_site import cells_of, make_site, study_of
 
 EGFR, CRP, ALT, PLATELETS, CREATININE, INR, LOCAL_EGFR = 1619025, 3020460, 3006923, 3024929, 3016723, 3022217, 77
+OTHER = 78
 PER_AREA, MG_L, U_L, UMOL_L = 720870, 8751, 8645, 8749
 OVER, UNDER, EQUAL = 4172704, 4171756, 4172703
 HEADER = (
@@ -33,11 +34,16 @@ RESULTS = [  # person, concept, day of January, value, unit, operator, text, upp
     (1, PLATELETS, 1, 90, 44777588, "", "", ""),
     (1, CREATININE, 1, 999, UMOL_L, "", "", ""),
     (2, CREATININE, 1, 999, 8840, "", "", ""),
+    (1, OTHER, 1, "", MG_L, "", ">300 mg/L", ""),
+    (2, OTHER, 1, 0, MG_L, "", '">5,000"', ""),
+    (3, OTHER, 1, 2.5, MG_L, "", "<5", ""),
+    (4, OTHER, 1, 0, PER_AREA, "", "", ""),
     (1, INR, 1, 3.5, "", "", "", ""),
 ]
 SETS = f"""
 concepts: {{e: {{include: [{EGFR}]}}, c: {{include: [{CRP}]}}, a: {{include: [{ALT}]}}, p: {{include: [{PLATELETS}]}},
-  k: {{include: [{CREATININE}]}}, i: {{include: [{INR}]}}, o: {{include: [{EGFR}]}}}}
+  k: {{include: [{CREATININE}]}}, i: {{include: [{INR}]}}, x: {{include: [{OTHER}]}},
+  o: {{include: [{{id: {EGFR}, domain: Measurement}}]}}}}
 events:
   egfr: {{table: measurement, concepts: e}}
   crp: {{table: measurement, concepts: c}}
@@ -90,6 +96,9 @@ def persons(cells, *key):
         ("a", "times_high: {le: 3}", 0),
         ("p", "value: {lt: 100000, unit: /uL}", 1),
         ("k", "value: {gt: 500, raw: true}", 1),
+        ("x", "value: {gt: 100, unit: mg/L}", 1),
+        ("x", "value: {ge: 0, raw: true}", 2),
+        ("x", "value: {lt: 3, raw: true}", 0),
         ("i", "value: {gt: 3, unit: ratio}", 1),
     ],
 )

@@ -35,6 +35,7 @@ CONCEPTS = """
 """
 LINKS = [
     *[(old, new, "Maps to") for old, new in ((11, 1), (15, 1), (15, 4), (16, 8), (17, 5), (19, 2), (20, 6))],
+    (27, 1, "Maps to"),
     *[(code, to, "Maps to") for code, to in ((21, 8), (22, 8), (23, 1), (23, 4), (24, 1), (25, 3), (26, 3))],
     *[(old, new, "Concept replaced by") for old, new in ((12, 1), (13, 12), (18, 18))],
     *[(code, value, "Maps to value") for code, value in ((16, 1), (21, 1), (22, 3))],
@@ -101,6 +102,8 @@ def persons(site, *spec):
         ("codes: 'ICD10CM:E11*'", 20),
         ("codes: ['ICD10CM:K10.1', 'ICD10CM:K11.1']", 30),
         ("include: 21", 10),
+        ("include: [3, 27]", 55),  # the vocabulary has only its link
+        ("include: [1, 3], exclude: 12", None),
         ("include: 14", None),
         ("include: 18", None),
         ("include: 15", None),
@@ -150,10 +153,43 @@ def test_a_field_that_the_concepts_new_table_lacks_is_not_taken_for_absent(site,
     assert "records no status" in ask(other, count_of("include: 5", "{status: 77}")).reply.error.message
 
 
+def test_a_finding_that_is_denied_is_no_diagnosis(tmp_path):
+    header = "measurement_id,person_id,measurement_concept_id,measurement_date,value_as_concept_id\n"
+    rows = [f"{p},{p},5,2015-01-01,{('', 9191, 9189, 45878245)[p % 4]}" for p in range(1, 41)]
+    tested = hundred(tmp_path, measurement=header + "\n".join(rows))
+    assert persons(tested, "include: 5") == 20
+    spec = count_of("include: 5").replace("table: condition", "table: measurement")
+    assert cells_of(tested, spec)["count", "members"].persons.low == 40
+    spec = count_of("include: 5").replace("table: condition", "table: drug, episodes: {stockpile: true}")
+    assert cells_of(tested, spec)["count", "members"].persons.low == 20
+
+
+@pytest.mark.parametrize(
+    ("concepts", "changed", "cause"),
+    [
+        ("include: [3, 11]", {"concept_relationship": []}, "no replacements for retired concepts of 'wanted': 11"),
+        ("include: 6, exclude: 11", {"concept_ancestor": [(6, 1), (6, 2), (1, 2)]}, "cannot be told from its own: 11"),
+        ("include: 6", {"condition_occurrence": [(1, 1, 3, "2015-01-01")], "concept_ancestor": [(1, 2)],
+                        "observation": "person_id,observation_concept_id,observation_date\n1,6,2015-01-01"},
+         "are in the observation table"),
+    ],
+)  # fmt: skip
+def test_a_vocabulary_that_does_not_lead_to_the_records(tmp_path, concepts, changed, cause):
+    assert cause in ask(hundred(tmp_path, **changed), count_of(concepts)).reply.error.message
+
+
+def test_eras_do_not_stand_in_for_a_product(tmp_path):
+    concepts = "1,Drug,Drug,RxNorm,Ingredient,S,a\n2,Drug 5 MG Tablet,Drug,RxNorm,Clinical Drug,S,b"
+    eras = "person_id,drug_concept_id,drug_era_start_date,drug_era_end_date\n1,1,2015-01-01,2015-02-01"
+    only = hundred(tmp_path, concept=concepts, drug_era=eras, condition_occurrence=[])
+    replies = [ask(only, count_of(f"include: {one}").replace("condition", "[drug, drug_era]")).reply for one in "12"]
+    assert replies[0].status == "ok" and "only ingredients" in replies[1].error.message
+
+
 def test_a_history_code_needs_the_values(tmp_path):
     rows = "observation_id,person_id,observation_concept_id,observation_date\n1,1,8,2015-01-01"
     reply = ask(hundred(tmp_path, observation=rows), count_of("codes: 'ICD10CM:Z85.3'")).reply
-    assert "records no value concepts" in reply.error.message
+    assert "records no values" in reply.error.message
 
 
 def test_one_diagnosis_that_became_two_records_counts_once(tmp_path):
