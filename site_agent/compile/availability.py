@@ -10,7 +10,7 @@ from site_agent.compile.membership import tables_of
 from site_agent.compile.statement import Statement
 from specs import model
 from specs.model import Analysis, EventSet, Node
-from specs.structure import dispensable, leaves, names_used
+from specs.structure import dispensable, leaves, names_used, screening
 
 _MOST_REASONS = 3
 _CHANGE = "Change the spec to use what the site has, or go on without this site."
@@ -93,6 +93,9 @@ class Availability:
         if not isinstance(part, Node):
             return []
         found = [*self._of_node(part, anchor), *self._under(part.__dict__, anchor), *self._named(part, anchor)]
+        # A ranking names what a site never records, and so does a trial's verdict on it.
+        if getattr(part, "top", None) or (part is self.study.cohort and screening(self.study)):
+            found = [replace(gap, declines=False) if gap.unheard_of else gap for gap in found]
         return _excused(found, getattr(part, "optional", False))
 
     def _named(self, node: Node, anchor: EventSet) -> Iterator[Gap]:

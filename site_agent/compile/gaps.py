@@ -13,7 +13,7 @@ from site_agent.mapping.report import INFERRED, UNMAPPED_SHARES
 from specs import model
 from specs.model import CONCEPT_FIELDS, Analysis, ConceptItem, EventSet, InUnit
 from specs.omop import DEMOGRAPHICS, FIRST_LOCAL_CONCEPT, HOMES, TABLES
-from specs.structure import fields_read, in_use, leaves, screening
+from specs.structure import fields_read, in_use, leaves
 
 _ERAS = {"condition": "condition_era", "drug": "drug_era"}
 # A hospital maps each test or kind of visit as a whole, and leaves many out. Diagnoses are mapped code by code.
@@ -28,6 +28,7 @@ class Gap:
     text: str
     mend: str = ""
     declines: bool = True  # if not, the number answers the question all the same, and the text is a caveat
+    unheard_of: bool = False  # the table is there, and the vocabulary has none of a set's concepts
 
 
 class Gaps:
@@ -98,8 +99,7 @@ class Gaps:
 
     def of_tables(self, events: EventSet) -> Iterator[Gap]:
         if why := self.no_records(events):
-            # A trial's own screening applies its criteria, and the site's verdict names a set that it never uses.
-            yield Gap(why, declines=not (screening(self.study) and self._filled(events) and self.unknown(events)))
+            yield Gap(why, unheard_of=bool(self._filled(events) and self.unknown(events)))
             return
         yield from self._misfiled(events)
         filled = self._filled(events)
@@ -115,6 +115,9 @@ class Gaps:
                 yield Gap(text, "Ask the site's steward for access.")
             elif not self.local.has_rows(table) and (names := self._listed_under(table, events)):
                 yield Gap(f"{self.no_rows(table)}, where some concepts of {names} would be", declines=False)
+            elif table in filled and not any(self._listed_under(own, events) for own in events.table):
+                text = f"the vocabulary files the concepts of '{events.concepts[0]}' under {table}"
+                yield Gap(f"{text}, so the records of that table count", declines=False)
         for name in events.concepts:
             yield from self._of_concepts(name, events)
             yield from self._of_retired(name, filled)

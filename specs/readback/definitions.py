@@ -77,7 +77,7 @@ def _members(concepts: ConceptSet) -> str:
 
 def _items(items: tuple[ConceptItem, ...]) -> str:
     def scope(item: ConceptItem) -> str:
-        return _SCOPES[item.descendants, item.mapped]
+        return _SCOPES[item.descendants, item.mapped] + (f", chosen as {item.domain}" if item.domain else "")
 
     return "; ".join(
         ", ".join(f"{item.name} ({item.id})" if item.name else f"concept {item.id}" for item in group) + f", {words}"

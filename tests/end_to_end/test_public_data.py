@@ -88,7 +88,9 @@ def test_a_site_with_only_eras_names_the_mend(exact):
 
 def test_a_question_finds_hypertension_under_either_code(exact, shared):
     result = fed_json("ask", "How many women have hypertension?", "--sites", sites(exact, *THREE))
-    listed = [item.id for one in parse(result["spec"]).concepts.values() for item in one.include]
+    (wanted,) = parse(result["spec"]).concepts.values()
+    listed, excluded = ([item.id for item in items] for items in (wanted.include, wanted.exclude))
+    below = "SELECT descendant_concept_id FROM read_csv($1, delim = '\t') WHERE ancestor_concept_id IN"
     for name in THREE:
         files = {path.stem.lower(): f"'{path}'" for path in (shared / "omop" / name).glob("*.csv")}
         (expected,) = (
@@ -99,9 +101,9 @@ def test_a_question_finds_hypertension_under_either_code(exact, shared):
                 JOIN {files["observation_period"]} USING (person_id)
                 WHERE gender_concept_id = 8532
                   AND condition_start_date BETWEEN observation_period_start_date AND observation_period_end_date
-                  AND condition_concept_id IN (SELECT descendant_concept_id FROM read_csv(?, delim = '\t')
-                                               WHERE ancestor_concept_id IN ?)""",
-                [str(shared / "vocab" / "CONCEPT_ANCESTOR.csv"), listed],
+                  AND (condition_concept_id IN $2 OR condition_concept_id IN ({below} $2))
+                  AND condition_concept_id NOT IN ({below} $3)""",
+                [str(shared / "vocab" / "CONCEPT_ANCESTOR.csv"), listed, excluded],
             )
             .fetchone()
         )

@@ -19,7 +19,7 @@ period: {from: 2015-01-01, to: 2020-12-31}
 concepts:
   a:
     name: Alpha
-    include: [11, {id: 12, name: Twelve, descendants: false, mapped: true}]
+    include: [11, {id: 12, name: Twelve, descendants: false, mapped: true, domain: Condition}]
     exclude: [13]
     codes: ["ICD10CM:E11*"]
   b: {include: [21]}
@@ -35,7 +35,7 @@ events:
     where:
       - {supply: {ge: 7}, quantity: {lt: 90}, refills: {eq: 1}, route: [b, 7], type: 8, specialty: 9}
       - {length: {gt: 2, le: 400}, gap: {le: 30}, source_concept: a, concept: 21}
-  era: {table: drug_era, concepts: b, where: [{records: {ge: 2}}]}
+  era: {table: drug_era, concepts: b, where: [{records: {ge: 2}, optional: true}], optional: true}
   lab:
     table: measurement
     concepts: a

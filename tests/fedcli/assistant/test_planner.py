@@ -90,12 +90,12 @@ def test_a_trap_that_it_keeps_reaches_the_researcher(model, toolbox):
 
 
 def test_it_revises_on_what_the_sites_say_and_its_last_trial_is_the_run(model, toolbox):
-    wrong = count_of(DIABETES, table="procedure")
+    wrong = count_of(DIABETES, table="specimen")
     model.will(call("run_spec", spec=wrong), call("run_spec", spec=COUNT), submit(count_of(DIABETES, title="Final")))
     result = toolbox.ask(QUESTION)
     first, second = json.loads(model.told(1)), json.loads(model.told(2))
     assert [site["status"] for site in first["sites"]] == ["cannot_answer"] * 2
-    assert "procedure" in first["sites"][0]["message"]
+    assert "specimen" in first["sites"][0]["message"]
     assert (result.run_id, persons(result)) == (second["run_id"], (42, 42))
     assert any(f"other specs: {first['run_id']}" in warning for warning in result.warnings)
 

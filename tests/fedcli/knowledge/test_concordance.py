@@ -59,6 +59,7 @@ def world(tmp_path_factory):
             "condition_occurrence_id,person_id,condition_concept_id,condition_start_date",
             *(f"{n},{p},{concept},2015-06-01" for n, (p, concept) in enumerate(cases)),
         ],
+        "concept_ancestor.csv": ["ancestor_concept_id,descendant_concept_id", "1,2"],
         "concept.csv": [
             "concept_id,concept_name,domain_id,vocabulary_id,concept_class_id,standard_concept,concept_code",
             *(f"{concept},c{concept},Condition,SNOMED,Disorder,S,{concept}" for concept in set(CONCEPTS.values())),

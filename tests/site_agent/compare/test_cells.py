@@ -88,7 +88,7 @@ def test_a_few_persons_leave_as_none_do_and_only_the_policy_lets_a_profile_out(s
     rounded = Site(settings.parent)
     spec = STUDY + "        match: {all_common: true}\n    by: [sex]"
     few, none = cells_of(rounded, spec), cells_of(rounded, spec.replace("entry: either", "entry: either, pick: 9"))
-    assert {cell.persons for cell in few.values()} == {Bounds(0, 10)}
+    assert {cell.persons for cell in few.values() if cell.analysis != "diagnostics"} == {Bounds(0, 10)}
     assert any(cell.profile for cell in few.values()) == shares_models
     assert [cell for cell in few.values() if cell.analysis == "compare" and not cell.profile] == [
         cell for cell in none.values() if cell.analysis == "compare" and not cell.profile

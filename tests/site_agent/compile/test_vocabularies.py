@@ -137,6 +137,9 @@ def test_a_replacement_is_told_and_a_concept_that_is_neither_known_nor_used_is_n
     assert ask(site, count_of("include: 11")).reply.warnings == [
         "Retired concepts of 'wanted' count under their replacements: 11 (now 1)."
     ]
+    assert (
+        "under measurement, so the records of that table count" in ask(site, count_of("include: 5")).reply.warnings[0]
+    )
     for concepts in ("include: [1, 999], exclude: 998", "include: [1, 11]", "include: 1, codes: 'ICD9CM:250*'"):
         reply = ask(site, count_of(concepts)).reply
         assert (reply.status, reply.warnings) == ("ok", [])

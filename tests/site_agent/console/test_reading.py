@@ -282,7 +282,7 @@ def test_a_cohort_is_listed_with_its_index_dates(opened):
     assert entries(DIABETES) == (2, [("1", "2019-02-01"), (str(BIG), "2015-01-01")])
     every = DIABETES.replace("{entry: diagnosed}", "{entry: diagnosed, pick: all}")
     assert entries(every) == (2, [("1", "2019-02-01"), ("1", "2020-03-01"), (str(BIG), "2015-01-01")])
-    assert opened.refusal("list_cohort", spec=DIABETES.replace("condition", "measurement")) == "unavailable"
+    assert opened.refusal("list_cohort", spec=DIABETES.replace("condition", "specimen")) == "unavailable"
     assert opened.refusal("list_cohort", spec={"cohort": 1}) == "invalid_input"
     assert opened.refusal("list_cohort", spec=str(opened.site / "site.toml")) == "invalid_input"
     assert opened.refusal("list_cohort") == "invalid_arguments"

@@ -114,7 +114,7 @@ def test_doctor_examines_a_postgresql_site(postgres, tmp_path):
 
     sound = told(quick=False)
     assert all(f"{subject} ok" in sound for subject in ("warehouse", "login", "operators")), sound
-    assert "before 1850 or in the future (1)" in sound
+    assert "years before its end (1)" in sound
     with postgres.connect(dbname=name) as owner:
         owner.execute(f"GRANT UPDATE (year_of_birth) ON cdm.person TO {name}")
         assert "login warning It could change cdm.person." in told()
