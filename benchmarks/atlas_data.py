@@ -29,11 +29,12 @@ GROUPS, CODES, CONCEPTS = 2, 50, 1_000_000
 
 
 def cohorts(count: int = 20) -> list[tuple[dict[str, Any], Study]]:
-    """Evenly spaced through the library."""
+    """Evenly spaced through the library. Each is optional, since Circe answers whatever the data lack."""
     with gzip.open(ATLAS, "rt") as lines:
         library = [json.loads(line) for line in lines]
     chosen = [library[n * len(library) // count] for n in range(count)]
-    return [(cohort, translate(cohort["expression"], cohort["name"])) for cohort in chosen]
+    studies = [(cohort, translate(cohort["expression"], cohort["name"])) for cohort in chosen]
+    return [(cohort, study.replace(cohort=study.cohort.replace(optional=True))) for cohort, study in studies]
 
 
 def prepare(folder: Path, persons: int) -> tuple[Path, Path]:
@@ -80,8 +81,9 @@ def _copy(cdm: duckdb.DuckDBPyConnection, source: Path, studies: list[Study]) ->
             ON l.was = r.{column} AND l.part = r.person_id % {GROUPS}
                AND l.k = floor({CODES} * pow({chance}, 2))
             ORDER BY r.{TABLES[name].record_id}""")
-    listed = {item.id for study in studies for one in study.concepts.values() for item in one.include + one.exclude}
-    concepts = dict.fromkeys(listed, "Condition") | concepts
+    listed = [item for study in studies for one in study.concepts.values() for item in one.include + one.exclude]
+    concepts = {item.id: "Condition" for item in listed} | concepts
+    concepts |= {item.id: item.domain for item in listed if item.domain}  # as each cohort's own vocabulary had it
     cdm.register("added", pa.table({"concept_id": list(concepts), "domain_id": list(concepts.values())}))
     cdm.register("links", pa.table(list(zip(*ancestors, strict=True)), names=["above", "below"]))
     cdm.execute("""

@@ -32,8 +32,11 @@ class Expansion:
         self._too_wide = [
             item.id
             for item in concepts.exclude
-            if (taken := lookup.members([item]).ids - self._excluded.written) & listed
-            or (len(taken & self._included.ids) > 1 and not lookup.is_renamed(item.id))
+            if item.id not in lookup.current(item.id)
+            and (
+                (taken := lookup.members([item]).ids - self._excluded.written) & listed
+                or (len(taken & self._included.ids) > 1 and not lookup.is_renamed(item.id))
+            )
         ]
         self.excluded = self._excluded.written if self._too_wide else self._excluded.ids
         self.ids = self._included.ids - self.excluded
@@ -85,6 +88,8 @@ class Expansion:
     @property
     def replaced(self) -> dict[int, int]:
         """The retired concepts whose replacements add to it, or take from it."""
+        if self._included.ids is self._included.written and self._excluded.ids is self._excluded.written:
+            return {}
         added = self.ids - self._included.written
         taken = (self.excluded - self._excluded.written) & self._included.ids
         sides = (self.concepts.include, added), (self.concepts.exclude, taken)

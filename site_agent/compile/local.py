@@ -3,7 +3,7 @@
 import datetime
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Set
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -144,9 +144,14 @@ class LocalData:
 
         return self.once((table, field), count) if field in TABLES[table].columns and self.has_rows(table) else {}
 
+    def present(self, table: str, ids: Set[int]) -> Set[int]:
+        """Those that are worth looking for. A store cannot have others than it had, and a short list is quick."""
+        return self.usage(table).keys() & ids if self.warehouse is self.store else ids
+
     def common(self, table: str, ids: Collection[int]) -> set[int]:
         """Those of which enough persons have records. Each is judged alone, so no choice of them can single one out."""
-        used = {one for one, records in self.usage(table).items() if records >= self.min_persons and one in ids}
+        records = self.usage(table)
+        used = {one for one in records.keys() & ids if records[one] >= self.min_persons}
         if not used or self.min_persons == 1:
             return used
         concept = sql("COALESCE(:x, 0)", x=column(TABLES[table].columns["concept"]))
@@ -204,7 +209,9 @@ class LocalData:
     def unmapped_share(self, table: str) -> float:
         """Of the records without a concept, if they are of enough persons."""
         records = self.usage(table)
-        return records[0] / sum(records.values()) if self.common(table, {0}) else 0
+        return self.once(
+            (table, "unmapped"), lambda: records[0] / sum(records.values()) if self.common(table, {0}) else 0
+        )
 
     def outdated(self, table: str) -> dict[int, Meaning]:
         """The concepts in use that are not standard, or no longer, and what stands for them."""

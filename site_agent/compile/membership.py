@@ -64,7 +64,7 @@ def in_concept_sets(statement: Statement, table: str, events: EventSet) -> Sql:
         for target, values in answers.items()
         if "value_concept" in stored
     ]
-    found = any_of([among(concept, ids), *by_value, *by_source])
+    found = any_of([among(concept, statement.local.present(table, ids)), *by_value, *by_source])
     if "value_concept" not in stored or any("value_concept" in TABLES[one].columns for one in events.table):
         return found
     # A diagnosis that has become a finding can be recorded with the answer that it is absent.
@@ -99,5 +99,5 @@ def field_members(statement: Statement, field: str, wanted: Iterable[str | int])
     bare = {one for one in wanted if isinstance(one, int)}
     if field == "source_concept":
         return bare.union(*(one.source_ids for one in sets))
-    now = vocabulary.meanings(statement.local.store, bare).values()
+    now = statement.local.once(frozenset(bare), lambda: vocabulary.meanings(statement.local.store, bare)).values()
     return bare.union(*(one.with_codes for one in sets), *(m.targets for m in now if not (m.is_split or m.values)))

@@ -89,13 +89,14 @@ def _impossible(alias: str, analytes: Sequence[Analyte]) -> list[Sql]:
     for template, ids in _concepts_by(analytes, _too_low).items():
         tests.append(all_of([sql(template, x=value), among(concept, ids)]))
     spans = {one: {unit: span for unit in UNITS if (span := _plausible(one, unit))} for one in analytes}
+    runs: dict[tuple[bool, frozenset[int], tuple[int, ...]], list[float]] = defaultdict(list)
     for nines in _NINES:
-        unreachable = []
         for (possible, others), ids in _reach(nines, spans).items():
-            in_others = among(_recorded_unit(alias), others)
-            unreachable.append(all_of([among(concept, ids), in_others if possible else sql("NOT (:x)", x=in_others)]))
-        if unreachable:
-            tests.append(all_of([_is_one_of(value, _spellings(nines)), any_of(unreachable)]))
+            runs[possible, others, tuple(ids)] += _spellings(nines)
+    for (possible, others, concepts), numbers in runs.items():
+        in_others = among(_recorded_unit(alias), others)
+        by_unit = [in_others if possible else sql("NOT (:x)", x=in_others)] if others else []
+        tests.append(all_of([_is_one_of(value, numbers), among(concept, concepts), *by_unit]))
     return tests
 
 
