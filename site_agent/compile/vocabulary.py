@@ -44,23 +44,15 @@ class Meaning:
 
 def entries(store: Store, ids: Collection[int]) -> dict[int, Entry]:
     """Of those that the vocabulary has."""
-    template = """SELECT concept_id, COALESCE(domain_id, ''), COALESCE(UPPER(vocabulary_id), ''),
-                         COALESCE(concept_code, ''), COALESCE(invalid_reason, '') <> '', standard_concept,
-                         UPPER(vocabulary_id) = 'LOINC' AND LOWER(concept_name) NOT LIKE '%panel%',
-                         concept_class_id LIKE '% Drug%'
-                  FROM concept WHERE :test"""
-    return {
-        one: Entry(
-            domain,
-            vocabulary,
-            code,
-            retired,
-            standard == "S" and not retired,
-            bool(test and standard == "S"),
-            bool(drug),
-        )
-        for one, domain, vocabulary, code, retired, standard, test, drug in _rows(store, template, "concept_id", ids)
-    }
+    template = """SELECT concept_id, domain_id, vocabulary_id, concept_code, invalid_reason, standard_concept,
+                         concept_name, concept_class_id FROM concept WHERE :test"""
+    return {one: _entry(*(text or "" for text in row)) for one, *row in _rows(store, template, "concept_id", ids)}
+
+
+def _entry(domain: str, vocabulary: str, code: str, invalid: str, kind: str, name: str, concept_class: str) -> Entry:
+    standard = kind == "S" and not invalid
+    test = standard and vocabulary.upper() == "LOINC" and "panel" not in name.lower()
+    return Entry(domain, vocabulary.upper(), code, bool(invalid), standard, test, " Drug" in concept_class)
 
 
 def domains_of(store: Store, ids: Collection[int]) -> frozenset[str]:
