@@ -74,7 +74,7 @@ SELECT name, string_agg(DISTINCT policies, '; ' ORDER BY policies),
         THEN md5(txid_current_snapshot()::text) ELSE '' END END,
     coalesce(string_agg(node::text, ',' ORDER BY oid) FILTER (WHERE live), ''), sum(deleted) FILTER (WHERE live)
 FROM facts GROUP BY name"""
-QUICKLY_COUNTED = 2**26  # bytes
+QUICKLY_COUNTED = 2**23  # bytes
 
 _BATCH_BYTES = 2**24
 _KINDS: dict[str, Kind] = {
