@@ -5,7 +5,9 @@ from dataclasses import replace
 from functools import cache
 
 from site_agent.compile.empty import Emptiness
-from site_agent.compile.gaps import Gap, Gaps, some
+from site_agent.compile.gaps.fields import of_fact, of_field, of_field_sets, of_follow_up
+from site_agent.compile.gaps.gap import Gap, no_rows, some
+from site_agent.compile.gaps.tables import of_tables, unknown
 from site_agent.compile.membership import tables_of
 from site_agent.compile.statement import Statement
 from specs import model
@@ -23,14 +25,13 @@ _OPTIONAL = (
 class Availability:
     def __init__(self, statement: Statement) -> None:
         self.statement, self.study = statement, statement.study
-        self._lacks = Gaps(statement)
-        self._emptiness = Emptiness(self._lacks)
+        self._emptiness = Emptiness(statement)
         self._of_set = cache(lambda name: self._under(self.study.events[name], self.study.events[name]))
         cohort = self.study.cohort
         self._gaps = self._under((cohort, self.study.by, self.study.analyses), cohort)
         self._gaps += self._of_persons(one for one in self.study.by if isinstance(one, str))
         for analysis in self.study.analyses:
-            self._gaps += _excused(self._lacks.of_follow_up(analysis), cohort.optional)
+            self._gaps += _excused(of_follow_up(self.statement, analysis), cohort.optional)
             self._gaps += self._of_persons(["age", "sex"] if getattr(analysis, "standardise", None) else [])
 
     def obstacle(self) -> Gap | None:
@@ -71,7 +72,7 @@ class Availability:
                 yield emptiness.missing(analysis.of, cohort)
             case model.Top():
                 yield emptiness.unavailable(analysis.of)
-                yield self._lacks.of_field(analysis.field, self.study.events[analysis.of])
+                yield of_field(self.statement, analysis.field, self.study.events[analysis.of])
             case model.Feasibility():
                 if analysis.seen_by and (why := emptiness.unavailable(analysis.seen_by)):
                     yield f"{why}, so nobody is known to be seen (`seen_by` can name other records)"
@@ -79,9 +80,9 @@ class Availability:
                 if not self.pairs(analysis):
                     yield next(self._of_pairs(analysis)).text
                 if "visit_days" in analysis.adjust and not self.statement.local.has_rows("visit"):
-                    yield f"{self._lacks.no_rows('visit')}, so `adjust` cannot have visit_days"
+                    yield f"{no_rows(self.statement, 'visit')}, so `adjust` cannot have visit_days"
                 for name in (one for one in analysis.adjust if one in ("age", "sex")):
-                    yield (why := self._lacks.of_field(name, cohort)) and f"{why}, so `adjust` cannot have it"
+                    yield (why := of_field(self.statement, name, cohort)) and f"{why}, so `adjust` cannot have it"
             case _:
                 yield from (emptiness.unavailable(name) for _, name in names_used(analysis, self.study))
 
@@ -115,26 +116,25 @@ class Availability:
         if not (isinstance(node, EventSet) and name in node.of) or all(map(self._emptiness.unavailable, node.of)):
             return False
         read = leaves(self.study, self.study.events[name])
-        return bool(read) and all(map(self._lacks.unknown, read))
+        return bool(read) and all(unknown(self.statement, one) for one in read)
 
     def _of_node(self, node: Node, anchor: EventSet) -> Iterator[Gap]:
-        lacks = self._lacks
         if isinstance(node, model.Nearby):
             sets = [self.study.events[name] for section, name in names_used(node, self.study) if section == "events"]
             by_visit = [anchor, *sets] if node.same_visit else sets * (getattr(node, "distinct", None) == "visits")
-            yield from (gap for one in by_visit for gap in self._on(one, lacks.of_field("visits", one)))
+            yield from (gap for one in by_visit for gap in self._on(one, of_field(self.statement, "visits", one)))
         match node:
             case EventSet() if node.table:
-                yield from lacks.of_tables(node)
+                yield from of_tables(self.statement, node)
             case model.Facts():
                 for key, wanted in node.given():
-                    yield from self._on(anchor, lacks.of_fact(key, wanted, anchor))
-                    yield from lacks.of_field_sets(key, wanted)
+                    yield from self._on(anchor, of_fact(self.statement, key, wanted, anchor))
+                    yield from of_field_sets(self.statement, key, wanted)
             case model.Own():
-                yield from self._on(anchor, lacks.of_field(node.field, anchor, node))
+                yield from self._on(anchor, of_field(self.statement, node.field, anchor, node))
             case model.Summary() if node.reads_field:
                 events = self.study.events[node.of]
-                yield from self._on(events, lacks.of_field(node.field, events, node))
+                yield from self._on(events, of_field(self.statement, node.field, events, node))
             case model.AgeBands():
                 yield from self._of_persons(["age"])
             case model.Cooccurrence():
@@ -142,7 +142,7 @@ class Availability:
 
     def _of_persons(self, keys: Iterable[str]) -> list[Gap]:
         return [
-            gap for key in keys for gap in self._on(self.study.cohort, self._lacks.of_field(key, self.study.cohort))
+            gap for key in keys for gap in self._on(self.study.cohort, of_field(self.statement, key, self.study.cohort))
         ]
 
     def _on(self, events: EventSet, why: str | None) -> list[Gap]:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from functools import cache
 
-from site_agent.compile.gaps import Gaps
+from site_agent.compile.gaps.fields import of_fact, of_field
+from site_agent.compile.gaps.tables import no_records
+from site_agent.compile.statement import Statement
 from specs import model
 from specs.model import Criterion, EventSet
 
@@ -17,8 +19,8 @@ class Forced:
 
 
 class Emptiness:
-    def __init__(self, gaps: Gaps) -> None:
-        self.gaps, self.study = gaps, gaps.study
+    def __init__(self, statement: Statement) -> None:
+        self.statement, self.study = statement, statement.study
         self.unavailable = cache(self._unavailable)
 
     def _unavailable(self, name: str) -> str | None:
@@ -26,7 +28,7 @@ class Emptiness:
 
     def empty(self, events: EventSet) -> str | None:
         """Why a set can have no event here."""
-        if events.table and (why := self.gaps.no_records(events)):
+        if events.table and (why := no_records(self.statement, events)):
             return why
         if events.sources and all(map(self.unavailable, events.sources)):
             return self.unavailable(events.sources[0])
@@ -50,7 +52,9 @@ class Emptiness:
                 why = self.missing(criterion.variable, events)
                 zero = getattr(self.study.variables[criterion.variable], "take", None) in ("count", "days_covered")
                 return Forced(zero and criterion.holds(0), why) if why else None
-        why = next(filter(None, (self.gaps.of_fact(key, wanted, events) for key, wanted in criterion.given())), None)
+        why = next(
+            filter(None, (of_fact(self.statement, key, wanted, events) for key, wanted in criterion.given())), None
+        )
         return Forced(False, why) if why else None
 
     def _so_many(
@@ -82,9 +86,9 @@ class Emptiness:
 
     def _no_number(self, variable: model.Summary | model.Own, events: EventSet) -> str | None:
         if isinstance(variable, model.Own):
-            return self.gaps.of_field(variable.field, events, variable)
+            return of_field(self.statement, variable.field, events, variable)
         return (
-            self.gaps.of_field(variable.field, self.study.events[variable.of], variable)
+            of_field(self.statement, variable.field, self.study.events[variable.of], variable)
             if variable.reads_field
             else None
         )

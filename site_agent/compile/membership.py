@@ -33,7 +33,7 @@ def tables_of(statement: Statement, events: EventSet) -> tuple[str, ...]:
 
 def stand_ins(statement: Statement, table: str, expansion: Expansion) -> dict[int, Meaning]:
     """The codes that a table keeps no trace of, so that only the concepts which they map to can show them."""
-    lost = [codes for name, codes in expansion.codes.items() if not statement.local.keeps_codes(table, name)]
+    lost = [codes for name, codes in expansion.codes.items() if not statement.usage.keeps_codes(table, name)]
     return {one: meaning for codes in lost for one, meaning in codes.items() if meaning.targets - expansion.excluded}
 
 
@@ -50,7 +50,7 @@ def in_concept_sets(statement: Statement, table: str, events: EventSet) -> Sql:
             (target,) = meaning.targets
             (answers[target] if meaning.values else own).update(meaning.values or meaning.targets)
         own -= expansion.excluded
-        outdated = statement.local.outdated(table).items()  # mapped with an older vocabulary than the site has now
+        outdated = statement.usage.outdated(table).items()  # mapped with an older vocabulary than the site has now
         older = {one for one, meaning in outdated if meaning in meanings or not meaning.targets.isdisjoint(own)}
         ids |= own | (older - expansion.excluded)
         if expansion.codes and "source_concept" in stored:
@@ -64,7 +64,7 @@ def in_concept_sets(statement: Statement, table: str, events: EventSet) -> Sql:
         for target, values in answers.items()
         if "value_concept" in stored
     ]
-    found = any_of([among(concept, statement.local.present(table, ids)), *by_value, *by_source])
+    found = any_of([among(concept, statement.usage.present(table, ids)), *by_value, *by_source])
     if "value_concept" not in stored or any("value_concept" in TABLES[one].columns for one in events.table):
         return found
     # A diagnosis that has become a finding can be recorded with the answer that it is absent.

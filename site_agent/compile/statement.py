@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from site_agent.compile.concepts import expand
 from site_agent.compile.local import LocalData
+from site_agent.compile.usage import Usage
 from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql, with_relations
 from specs.model import Episodes, EventSet, Study
 from specs.structure import anchor_fields, in_use, leaves, match_fields, names_used
@@ -51,7 +52,7 @@ class Statement:
         self._allowed = allowed
         self.study = study
         self.withheld = withheld
-        self.local = local
+        self.local, self.usage = local, Usage(local)
         nodes = in_use(study)
         used = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
         self.concepts = expand(local.store, {name: one for name, one in study.concepts.items() if name in used})
@@ -95,7 +96,7 @@ class Statement:
         sets = [self.concepts[name] for leaf in read for name in leaf.concepts]
         if any(not leaf.concepts for leaf in read) or any(one.codes for one in sets):
             tables = [table for leaf in read for table in leaf.table if self.local.has_rows(table)]
-            return list(dict.fromkeys(one for table in tables for one in self.local.analytes(table)))
+            return list(dict.fromkeys(one for table in tables for one in self.usage.analytes(table)))
         return [one for one in self.local.known_analytes if any(not s.ids.isdisjoint(one.concepts) for s in sets)]
 
     def where(self, rows: Relation, test: Sql, keep: Iterable[str] | None = None) -> Relation:

@@ -1,0 +1,42 @@
+"""A gap is something that a site lacks for a study. It rests on the vocabulary and whole tables, never on a cohort."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from site_agent.compile.membership import tables_of
+from site_agent.compile.statement import Statement
+from specs.model import ConceptItem, EventSet
+from specs.omop import TABLES
+
+_ERAS = {"condition": "condition_era", "drug": "drug_era"}
+
+
+@dataclass(frozen=True)
+class Gap:
+    text: str
+    mend: str = ""
+    declines: bool = True  # if not, the number answers the question all the same, and the text is a caveat
+    unheard_of: bool = False  # the table is there, and the vocabulary has none of a set's concepts
+
+
+def no_rows(statement: Statement, table: str) -> str:
+    era = _ERAS.get(table)
+    mend = f" (it has {era}: write `table: {era}`, or list both)" if era and statement.local.has_rows(era) else ""
+    return f"the {TABLES[table].cdm_name} table is missing or empty{mend}"
+
+
+def filled_tables(statement: Statement, events: EventSet) -> list[str]:
+    return list(filter(statement.local.has_rows, tables_of(statement, events)))
+
+
+def is_in_use(statement: Statement, table: str, events: EventSet) -> bool:
+    return any(statement.usage.common(table, statement.concepts[name].with_mapped) for name in events.concepts)
+
+
+def shown(item: ConceptItem) -> str:
+    return f"{item.id} ({item.name})" if item.name else str(item.id)
+
+
+def some(items: Iterable[object], most: int = 5) -> str:
+    names = list(map(str, sorted(items, key=str) if isinstance(items, set) else items))
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
