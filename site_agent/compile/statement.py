@@ -1,7 +1,7 @@
 """One study's SQL statement while it is being built: a list of named relations."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 from sqlglot import exp
@@ -11,6 +11,7 @@ from site_agent.compile.local import LocalData
 from site_agent.compile.usage import Usage
 from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql, with_relations
 from specs.model import Episodes, EventSet, Study
+from specs.omop import TABLES
 from specs.structure import anchor_fields, in_use, leaves, match_fields, names_used
 from specs.units import Analyte
 
@@ -97,7 +98,10 @@ class Statement:
         if any(not leaf.concepts for leaf in read) or any(one.codes for one in sets):
             tables = [table for leaf in read for table in leaf.table if self.local.has_rows(table)]
             return list(dict.fromkeys(one for table in tables for one in self.usage.analytes(table)))
-        return [one for one in self.local.known_analytes if any(not s.ids.isdisjoint(one.concepts) for s in sets)]
+        tables = [name for name, table in TABLES.items() if "value" in table.columns]
+        ids = set().union(*(self.usage.present(table, one.ids) for table in tables for one in sets))
+        found = (one for one in self.local.known_analytes if not ids.isdisjoint(one.concepts))
+        return [replace(one, akin=tuple(ids.intersection(one.akin))) for one in found]
 
     def where(self, rows: Relation, test: Sql, keep: Iterable[str] | None = None) -> Relation:
         kept = columns(rows.columns if keep is None else keep)
