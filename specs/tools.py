@@ -64,6 +64,11 @@ class SubmitStudy(Call):
     tool = "submit_study"
     spec: dict[str, Any]
     request_id: StudyId = Field(description="Chosen by the requester. It becomes the study's id.")
+    marked: bool = Field(
+        default=False,
+        description="The spec has `optional` or `domain`. A site that does not know those keys turns this argument "
+        "away before it takes up the request id, and can then be sent the spec without them.",
+    )
 
 
 class GetStudy(Call):

@@ -12,9 +12,9 @@ from pydantic import ValidationError
 from fedcli.answers import SiteAnswer
 from fedcli.network.connection import Connection
 from fedcli.network.failures import SiteFailure, shown, unusable
-from fedcli.network.versions import cannot_check, explained, shortcomings, undeclined, without_marks
+from fedcli.network.versions import cannot_check, explained, has_marks, shortcomings, undeclined, without_marks
 from specs.cells import ATTRITION, DIAGNOSTICS, from_arrow
-from specs.messages import DECLINES, Concept, Family, Message, SiteDescription, StudyReply
+from specs.messages import DECLINES, Concept, Family, Message, Problem, SiteDescription, StudyReply
 from specs.model import Study
 from specs.tools import (
     CancelStudy,
@@ -74,13 +74,10 @@ async def check(site: Connection, study: Study) -> SiteAnswer:
 async def submit(site: Connection, study: Study, call: SubmitStudy, tell: Callable[[str], None]) -> SiteAnswer:
     tell("connecting")
     await site.ready()
-    plain = without_marks(study)
-    if plain != study and DECLINES not in _read(SiteDescription, await site.call(DescribeSite())).features:
-        call = call.model_copy(update={"spec": plain.as_data()})
     tell("running")
     with anyio.move_on_after(site.timeouts.study):
         try:
-            return _answer(site.name, study, *await _follow(site, call))
+            return _answer(site.name, study, *await _follow(site, study, call))
         except anyio.get_cancelled_exc_class():
             with anyio.move_on_after(CANCEL_SECONDS, shield=True), suppress(SiteFailure):
                 await site.call(CancelStudy(study_id=call.request_id))
@@ -90,8 +87,11 @@ async def submit(site: Connection, study: Study, call: SubmitStudy, tell: Callab
     )
 
 
-async def _follow(site: Connection, call: SubmitStudy) -> tuple[StudyReply, CallToolResult]:
-    result = await site.call(call)
+async def _follow(site: Connection, study: Study, call: SubmitStudy) -> tuple[StudyReply, CallToolResult]:
+    marked = has_marks(study)
+    result = await site.call(call.model_copy(update={"marked": True}) if marked else call)
+    if marked and result.is_error and _problem(result).code == "invalid_arguments":
+        result = await site.call(call.model_copy(update={"spec": without_marks(study).as_data()}))
     next_poll = anyio.current_time()
     while (reply := _read(StudyReply, result)).status == "running":
         await anyio.sleep_until(next_poll)
@@ -132,12 +132,20 @@ def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) 
 
 
 def _read(shape: type[M], result: CallToolResult) -> M:
+    if result.is_error:
+        problem = _problem(result)
+        raise SiteFailure("failed" if problem.code in _PASSING else "refused", explained(problem))
+    return _parsed(shape, result)
+
+
+def _problem(result: CallToolResult) -> Problem:
+    return _parsed(Failure, result).error
+
+
+def _parsed(shape: type[M], result: CallToolResult) -> M:
     try:
-        if not result.is_error:
-            return shape.model_validate(result.structured_content)
-        problem = Failure.model_validate(result.structured_content).error
+        return shape.model_validate(result.structured_content)
     except ValidationError as error:
         if (fault := error.errors()[0])["loc"] == ("status",) and fault["type"] == "literal_error":
             raise unusable(f"this version does not know the status {str(fault['input'])[:40]!r}") from None
         raise unusable("it is not in the form that a site agent sends") from None
-    raise SiteFailure("failed" if problem.code in _PASSING else "refused", explained(problem))

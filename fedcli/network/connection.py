@@ -75,7 +75,7 @@ class Connection:
         session = self._session
         try:
             with anyio.fail_after(self.timeouts.reply):
-                return await client.call_tool(call.tool, dict(call))
+                return await client.call_tool(call.tool, {key: getattr(call, key) for key in call.model_fields_set})
         except TimeoutError:
             raise session.fail(_silent(self.timeouts.reply)) from None
         except Exception as error:

@@ -30,6 +30,10 @@ def explained(problem: Problem, site: SiteDescription | None = None) -> str:
     )
 
 
+def has_marks(study: Study) -> bool:
+    return any(vars(node).get("domain") or vars(node).get("optional") for node in walk(study))
+
+
 def without_marks(study: Study) -> Study:
     """For a site that does not decline. It takes every part as optional, and follows no concept to another table."""
 
@@ -38,8 +42,7 @@ def without_marks(study: Study) -> Study:
             return node.replace(domain=None) if node.domain else node
         return node.replace(optional=False) if getattr(node, "optional", False) else node
 
-    marked = any(getattr(node, "domain", None) or getattr(node, "optional", False) for node in walk(study))
-    return cast(Study, rewrite(study, plain)) if marked else study
+    return cast(Study, rewrite(study, plain))
 
 
 def undeclined(study: Study, site: SiteDescription, warnings: list[str]) -> str | None:

@@ -8,8 +8,8 @@ import pytest
 from fedcli.network import asking
 from fedcli.network.connection import Timeouts
 from specs.cells import to_arrow
-from specs.messages import Disclosure, SiteDescription, StudyReply
-from specs.tools import DescribeSite, SubmitStudy, pack
+from specs.messages import Disclosure, Problem, SiteDescription, StudyReply
+from specs.tools import DescribeSite, Failure, SubmitStudy, pack
 from tests.tiny_site import study_of
 
 OLD = SiteDescription(
@@ -45,6 +45,8 @@ class OldSite:
         self.calls.append(call)
         if isinstance(call, DescribeSite):
             return pack(OLD)
+        if call.marked:
+            return pack(Failure(error=Problem(code="invalid_arguments", message="Extra inputs are not permitted.")))
         return pack(StudyReply(study_id="1", status="ok", site=OLD, warnings=self.warnings), to_arrow([]))
 
 
