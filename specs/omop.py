@@ -132,7 +132,8 @@ HOMES = {
 }
 
 # The relationships between concepts that studies follow.
-MAPS_TO, MAPS_TO_VALUE, REPLACED_BY = "Maps to", "Maps to value", "Concept replaced by"
+MAPS_TO, MAPS_TO_VALUE = "Maps to", "Maps to value"
+REPLACED_BY = ("Concept replaced by", "Concept same_as to")
 
 # The answers No, Negative, Absent and Not detected, each in SNOMED and in LOINC.
 DENIALS = (4188540, 45878245, 9189, 45878583, 4132135, 45884086, 9190, 45880296)

@@ -143,7 +143,7 @@ class _Lookup:
 
     def is_renamed(self, concept: int) -> bool:
         """`Maps to` alone may lead to a wider concept."""
-        return bool(vocabulary.links_from(self.store, {concept}, REPLACED_BY))
+        return bool(vocabulary.links_from(self.store, {concept}, *REPLACED_BY))
 
     def _tops(self, item: ConceptItem) -> set[int]:
         return {item.id, *self.current(item.id)}

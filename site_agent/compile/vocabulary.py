@@ -90,7 +90,7 @@ def _links(store: Store, side: str, other: str, ids: Collection[int], kinds: tup
 
 
 def meanings(store: Store, ids: Collection[int]) -> dict[int, Meaning]:
-    """By `Maps to`, or else `Concept replaced by`, as far as standard concepts. A standard concept means itself."""
+    """By `Maps to`, or else by replacement, as far as standard concepts. A standard concept means itself."""
     known: dict[int, Entry] = {}
     steps: dict[int, tuple[list[int], list[int]]] = {}
     waiting = set(ids)
@@ -100,7 +100,7 @@ def meanings(store: Store, ids: Collection[int]) -> dict[int, Meaning]:
         if not waiting:
             break
         mapped, values = (links_from(store, waiting, kind) for kind in (MAPS_TO, MAPS_TO_VALUE))
-        replaced = links_from(store, {one for one in waiting if not set(mapped[one]) - {one}}, REPLACED_BY)
+        replaced = links_from(store, {one for one in waiting if not set(mapped[one]) - {one}}, *REPLACED_BY)
         steps |= {one: (replaced[one] or mapped[one], values[one]) for one in waiting}
         waiting = {target for one in waiting for target in steps[one][0]}
 
@@ -161,7 +161,7 @@ def kin(store: Store, ids: Iterable[int]) -> frozenset[int]:
     found.update(*(meaning.targets for meaning in meanings(store, found).values()))
     found.update(*descendants(store, found - {0}, retired=True).values())
     front = found - {0}
-    while front := set().union(*links_to(store, front, MAPS_TO, REPLACED_BY).values()) - found - {0}:
+    while front := set().union(*links_to(store, front, MAPS_TO, *REPLACED_BY).values()) - found - {0}:
         found |= front
     return frozenset(found - {0})
 

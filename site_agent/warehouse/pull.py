@@ -28,7 +28,7 @@ def pull(driver: Driver, stored: Stored, file: Path) -> None:
     ]
     query = sql("SELECT :all FROM :table", all=chosen, table=qualified(stored))
     if "relationship_id" in own:
-        read = [exp.Literal.string(one) for one in (MAPS_TO, MAPS_TO_VALUE, REPLACED_BY)]
+        read = [exp.Literal.string(one) for one in (MAPS_TO, MAPS_TO_VALUE, *REPLACED_BY)]
         query.set("where", exp.Where(this=sql(":x IN (:read)", x=own["relationship_id"], read=read)))
     with driver.guarded():
         batches = driver.batches(driver.dialect.render(query))

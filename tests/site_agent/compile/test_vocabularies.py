@@ -181,6 +181,12 @@ def test_a_vocabulary_that_does_not_lead_to_the_records(tmp_path, concepts, chan
     assert cause in ask(hundred(tmp_path, **changed), count_of(concepts)).reply.error.message
 
 
+@pytest.mark.parametrize("link", ["Concept replaced by", "Concept same_as to"])
+def test_an_excluded_concept_that_was_only_renamed_takes_its_descendants_along(tmp_path, link):
+    changed = {"concept_ancestor": [(3, 1), (3, 2), (1, 2)], "concept_relationship": [*LINKS, (11, 1, link)]}
+    assert persons(hundred(tmp_path, **changed), "include: 3, exclude: 11") == 30
+
+
 def test_eras_do_not_stand_in_for_a_product(tmp_path):
     concepts = "1,Drug,Drug,RxNorm,Ingredient,S,a\n2,Drug 5 MG Tablet,Drug,RxNorm,Clinical Drug,S,b"
     eras = "person_id,drug_concept_id,drug_era_start_date,drug_era_end_date\n1,1,2015-01-01,2015-02-01"
