@@ -185,7 +185,8 @@ class Site:
     def preview(self, study: Study, requester: str) -> tuple[list[Cell], list[str]]:
         """The cells of the answer for a cohort of nobody, and its warnings. The study reads no record."""
         compiled = self.compile(study, self.config.access_of(requester))
-        nobody = self._exact(compiled, lambda query: self.warehouse.fetch(sql(_NO_ROWS, query=query)))
+        checks = dict.fromkeys(self.local.data_checks, 0)
+        nobody = self._exact(compiled, checks, lambda query: self.warehouse.fetch(sql(_NO_ROWS, query=query)))
         return from_arrow(gate.release(nobody, self.policy).arrow), compiled.warnings
 
     def begin(self, study: Study, access: Access) -> tuple[Statement, Availability, list[str]]:
@@ -232,10 +233,12 @@ class Site:
         query = tally_query(statement, tallies, not self.policy.public_data)
         return Compiled(query, tallies, comparisons, together, warnings)
 
-    def _exact(self, compiled: Compiled, fetch: Callable[[Sql], pa.Table]) -> Iterator[gate.Exact | gate.Ranking]:
+    def _exact(
+        self, compiled: Compiled, checks: dict[str, int], fetch: Callable[[Sql], pa.Table]
+    ) -> Iterator[gate.Exact | gate.Ranking]:
         capped = not self.policy.public_data
         yield from read_tallies(fetch(compiled.query), compiled.tallies, capped)
-        yield from (gate.Exact(DIAGNOSTICS, check, {}, persons) for check, persons in self.local.data_checks.items())
+        yield from (gate.Exact(DIAGNOSTICS, check, {}, persons) for check, persons in checks.items())
         for one in compiled.comparisons:
             from site_agent.compare.cells import Comparison  # scikit-learn is slow to import
 
@@ -251,7 +254,7 @@ class Site:
         compiled = self.compile(study, access)
         if access.review != "none" and not approved:
             return Answer(held(study_id, "held_before_run", self._described))
-        release = gate.release(self._exact(compiled, self.warehouse.fetch), self.policy)
+        release = gate.release(self._exact(compiled, self.local.data_checks, self.warehouse.fetch), self.policy)
         _refuse_incomplete(self.local.incomplete(look_again=True))
         cells = from_arrow(release.arrow) if any(isinstance(one, Top | Compare) for one in study.analyses) else []
         names = self.concept_names({int(cell.stratum["concept"]) for cell in cells if "concept" in cell.stratum})

@@ -55,7 +55,7 @@ def test_implausible_dates_are_counted(tmp_path):
     site = site_in(tmp_path, condition_occurrence=early, death="person_id,death_date\n9,1950-01-01\n")
     told = " ".join(check.finding for check in examine(site, quick=True))
     assert "condition_occurrence dated with a placeholder or in the future (3)" in told
-    assert "before birth or after the data end (1): that date is passed over" in told
+    assert "before birth or in the future (1): that date is passed over" in told
     assert "No death has a possible date" in told
 
 

@@ -164,7 +164,7 @@ def test_a_study_past_its_memory_spills_up_to_the_limit(under, monkeypatch, spil
     site = under({}, limits={"memory_gb": 0.1, "spill_gb": spill_gb})
     heavy = sql("SELECT COUNT(*) FROM (SELECT DISTINCT n, n + 1, n + 2, n + 3, n + 4 FROM range(3000000) AS t(n))")
     exact, fetch = site._exact, site.warehouse.fetch
-    monkeypatch.setattr(site, "_exact", lambda compiled, _: exact(compiled, lambda q: [fetch(heavy), fetch(q)][1]))
+    monkeypatch.setattr(site, "_exact", lambda *args: exact(*args[:2], lambda q: [fetch(heavy), fetch(q)][1]))
     reply = ask(site, spec()).reply
     assert (reply.status, reply.error and reply.error.code) == (status, None if status == "ok" else "out_of_memory")
 

@@ -65,7 +65,7 @@ async def test_a_malformed_spec_and_an_sql_failure_leave_the_same_process_answer
         broken = await finished(client, count_of("drug", METFORMIN).as_data(), "broken")
         good = await finished(client, GOOD, "good")
     assert [r.structured_content["status"] for r in (malformed, broken, good)] == ["refused", "failed", "ok"]
-    assert not any(word in broken.model_dump_json() for word in ("Binder", "private_column", "drug_concept_id"))
+    assert not any(word in broken.model_dump_json() for word in ("Binder", "private_column", "person_id"))
     assert len(broken.content) == 1
     assert count_in(good) == (41, 45)
     assert agent.workers() == workers

@@ -125,7 +125,8 @@ def test_a_comparison_equals_duckdbs_and_only_aggregates_and_model_rows_come_bac
     assert found["compare", "cases", "y", "target"].persons.low > 0
     assert "person" not in site.store.fetch(sql("SELECT table_name FROM information_schema.tables"))[0].to_pylist()
     members, covariates = (one for one in fetched if "person_id" in one.column_names)
-    assert all(len(one) < 40 for one in fetched if "person_id" not in one.column_names)
+    counts = (["seen", "persons"], ["concept", "records"])  # by day and by concept: a first study fetches them
+    assert all(len(one) < 40 or one.column_names in counts for one in fetched if "person_id" not in one.column_names)
     assert 60 < len(members) <= 120
     assert len(covariates) <= 3 * len(members)
 
