@@ -15,6 +15,7 @@ from fedcli.knowledge.mapping import ByName, Mapped, mapped, table_of
 from specs.console import plain
 from specs.errors import InvalidInput
 from specs.explanation import explained
+from specs.listing import some
 from specs.model import ConceptSet, FromGraph, Study
 from specs.model.concepts import SIMILAR
 from specs.readback.words import capital
@@ -54,9 +55,8 @@ class GraphSet:
 
     def _unmapped(self) -> str:
         names = [one.node.name for one in self.members if not one.concepts]
-        more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
         share = f"{len(names):,} of {len(self.members):,} nodes"
-        return f"no OMOP concept was found for {share} ({', '.join(names[:_NAMED])}{more})"
+        return f"no OMOP concept was found for {share} ({some(names, _NAMED)})"
 
 
 class GraphSets:

@@ -9,6 +9,7 @@ from fedcli.coder.names import library_concepts, library_keys
 from fedcli.knowledge.search_words import term_groups
 from specs.errors import FedError, InvalidInput, NotUnderstood
 from specs.library import definition_of
+from specs.listing import some
 from specs.model import Compare, Cooccurrence, Criterion, EventSet, Facts, Has, Not, SoMany, Study, walk
 from specs.spelling import name_key
 from specs.structure import leaves, names_used, reachable, required
@@ -123,8 +124,7 @@ def _query(found: Iterable[list[str]], notes: list[str]) -> Query:
         raise NotUnderstood("No clinical term was found to search for, and nothing was sent.", _OWN_QUERY)
     spare = [term for n, group in enumerate(groups) for term in group[MOST_ALTERNATIVES * (n < MOST_GROUPS) :]]
     if spare:
-        some = ", ".join(spare[:10]) + (f" and {len(spare) - 10:,} more" if len(spare) > 10 else "")
-        notes.append(f"Left out, to keep the query short: {some}. Give --query to choose.")
+        notes.append(f"Left out, to keep the query short: {some(spare, 10)}. Give --query to choose.")
     parts = []
     for group in groups[:MOST_GROUPS]:
         either = " OR ".join(f"({term})" if " " in term else term for term in group[:MOST_ALTERNATIVES])

@@ -4,6 +4,8 @@ import sys
 import textwrap
 from typing import TYPE_CHECKING, TextIO
 
+from specs.listing import some
+
 if TYPE_CHECKING:
     from site_agent.config import Policy
     from site_agent.warehouse.catalog import Catalog
@@ -55,8 +57,7 @@ def say_findings(catalog: "Catalog") -> None:
         ("Ignored, as they are no CDM table in a form that is read", catalog.ignored_files),
     ):
         if files:
-            more = f" and {len(files) - _MOST_FILES_NAMED:,} more" if len(files) > _MOST_FILES_NAMED else ""
-            say(f"\n{heading}: {', '.join(files[:_MOST_FILES_NAMED])}{more}.", indent=2)
+            say(f"\n{heading}: {some(files, _MOST_FILES_NAMED)}.", indent=2)
 
 
 def say_accepted(doubts: list["Doubt"]) -> None:

@@ -6,11 +6,12 @@ from functools import cache
 
 from site_agent.compile.empty import Emptiness
 from site_agent.compile.gaps.fields import of_fact, of_field, of_field_sets, of_follow_up
-from site_agent.compile.gaps.gap import Gap, no_rows, some
+from site_agent.compile.gaps.gap import Gap, no_rows
 from site_agent.compile.gaps.tables import of_tables, unknown
 from site_agent.compile.membership import tables_of
 from site_agent.compile.statement import Statement
 from specs import model
+from specs.listing import some
 from specs.model import Analysis, EventSet, Node
 from specs.structure import dispensable, leaves, names_used, screening
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import pairwise
@@ -18,6 +18,7 @@ from site_agent.warehouse.delimited import shape_of
 from site_agent.warehouse.doubts import Doubt
 from site_agent.warehouse.folder import DATA_FILE, Files, is_unfinished, stem_of
 from specs.errors import InvalidInput
+from specs.listing import some
 from specs.tables import SEPARATORS
 
 _LOGS = {"_delta_log": "a Delta", ".hoodie": "a Hudi", "metadata/*.metadata.json*": "an Iceberg"}
@@ -31,7 +32,6 @@ _DATED = re.compile(rf"(\D*?)[-_.\d]*{_YEAR}[-_.\d]*")
 _STAMP = re.compile(rf"(?<=\d)[-_.]{_YEAR}-?\d\d-?\d\d(_\d{{4,6}})?$")  # the day of the export, after a part's number
 _ROW = re.compile(rf'(^|[{SEPARATORS}])"?-?\d')  # and not a header
 _BLOCK = 4096  # a writer that is killed, or runs out of room, stops after a whole one
-_MOST_NAMED = 5
 
 
 def doubts_by_name(files: Files) -> Iterator[Doubt]:
@@ -109,7 +109,7 @@ def _unfinished(files: Files, folders: list[Path]) -> Iterator[Doubt]:
     empty = [file for file in numbered if len(files) > 1 and file.is_file() and not file.stat().st_size]
     if signs or empty:
         fault = f"The export of {files.table} seems not to have ended: "
-        fault += _some(signs + [f"{file} is empty" for file in empty]) + "."
+        fault += some(signs + [f"{file} is empty" for file in empty]) + "."
         lasting = None if signs else repr([file.name for file in empty])
         yield Doubt(f"the export of {files.table} has not ended", fault, "Wait for it, or export it again.", lasting)
 
@@ -126,7 +126,7 @@ def _left_out(files: Files) -> Iterator[Doubt]:
     if names := [str(file) for file in unread + [one for one in files.namesakes if _holds(one, files.table)]]:
         yield Doubt(
             f"files of {files.table} are left out",
-            f"Rows of {files.table} seem to be in what is not read: {_some(names)}.",
+            f"Rows of {files.table} seem to be in what is not read: {some(names)}.",
             f"Move away what is no part of it. Save each part as CSV or Parquet, named as {files.table}_1.csv is.",
             lasting=repr([Path(name).name for name in names]),
         )
@@ -162,7 +162,7 @@ def _missing(files: Files, folders: list[Path]) -> Iterator[Doubt]:
     read = {(file.parent, stem_of(file.name)) for file in files}  # a file may have been unpacked since
     expected = sorted(written | {file for file, _, _ in files.listed})
     if lost := [file for file in expected if (file.parent, stem_of(file.name)) not in read]:
-        fault = f"The export lists files of {files.table} that are not there: {_some(map(str, lost))}."
+        fault = f"The export lists files of {files.table} that are not there: {some(map(str, lost))}."
         yield Doubt(f"listed {subject}", fault, mend, lasting=repr([file.name for file in lost]))
         return
     jobs: dict[str, set[int]] = defaultdict(set)
@@ -170,14 +170,14 @@ def _missing(files: Files, folders: list[Path]) -> Iterator[Doubt]:
         jobs[found[2]].add(int(found[1]))
     gaps = list(_called_for([file for file in files if not _OF_SPARK.match(file.name)]))
     if gaps:
-        fault = f"The parts of {files.table} in {files.root} lack {_some(gaps)}."
+        fault = f"The parts of {files.table} in {files.root} lack {some(gaps)}."
         yield Doubt(subject, fault, mend, lasting=repr(gaps))
     if all(len(numbers) == 1 for numbers in jobs.values()):  # some writers give each file an id of its own
         jobs = {"": set().union(*jobs.values())}
     skipped = [f"part-{gap}" for numbers in jobs.values() for gap in _between({-1, *numbers})]
     if skipped and not set(files) <= set(expected):
         fault = (
-            f"Spark's parts of {files.table} in {files.root} lack {_some(skipped)}. It writes no file for a task "
+            f"Spark's parts of {files.table} in {files.root} lack {some(skipped)}. It writes no file for a task "
             "without rows, but nothing here says that this is why."
         )
         mend = "Copy the whole folder, with its hidden .crc files, or add a list of checksums."
@@ -275,8 +275,3 @@ def _last_rows(file: Path) -> tuple[list[str], bool]:
     last, *others = (row.rpartition(separator)[2] for row in rows)
     regular = len(others) >= 10 or all(re.match(r"\d{4}-\d\d-\d\d", one) for one in others)
     return rows[:20], (regular and len(last) < min(map(len, others))) or file.stat().st_size % _BLOCK == 0
-
-
-def _some(names: Iterable[str]) -> str:
-    first, more = (listed := list(names))[:_MOST_NAMED], len(listed) - _MOST_NAMED
-    return ", ".join(first) + (f" and {more:,} more" if more > 0 else "")

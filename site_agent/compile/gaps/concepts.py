@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from site_agent.compile import vocabulary
 from site_agent.compile.concepts import Expansion
-from site_agent.compile.gaps.gap import Gap, filled_tables, shown, some
+from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, shown
 from site_agent.compile.membership import stand_ins
 from site_agent.compile.statement import Statement
 from site_agent.compile.vocabulary import Meaning
+from specs.listing import some
 from specs.model import EventSet
 from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
 
@@ -38,7 +39,7 @@ def _may_lose(statement: Statement, expansion: Expansion, events: EventSet | Non
         return True
     if expansion.known and all(entry.leaf for entry in expansion.known.values()):
         return False
-    accounted = {0, *expansion.excluded}.union(*(statement.concepts[name].with_mapped for name in events.concepts))
+    accounted = {0, *expansion.excluded, *concept_ids(statement, events)}
     return any(
         statement.usage.common(table, statement.usage.records(table).keys() - accounted)
         or statement.usage.has_rare_concepts(table)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from site_agent.compile.gaps.concepts import of_concepts
-from site_agent.compile.gaps.gap import Gap, filled_tables, is_in_use
+from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_use
 from site_agent.compile.results import converted_value
 from site_agent.compile.statement import Statement
 from site_agent.mapping.report import INFERRED
@@ -72,7 +72,7 @@ def _holding(statement: Statement, events: EventSet) -> list[str]:
 
 def _unreadable(statement: Statement, events: EventSet, unit: InUnit) -> str | None:
     """A table can have values and units, and this test none."""
-    ids = set().union(*(statement.concepts[name].with_mapped for name in events.concepts))
+    ids = concept_ids(statement, events)
     converted = converted_value("r", unit, statement.analytes(events))
     found = [
         one for table in filled_tables(statement, events) for one in statement.usage.results(table, ids, converted)

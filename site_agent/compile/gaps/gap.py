@@ -1,6 +1,5 @@
 """A gap is something that a site lacks for a study. It rests on the vocabulary and whole tables, never on a cohort."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from site_agent.compile.membership import tables_of
@@ -29,14 +28,14 @@ def filled_tables(statement: Statement, events: EventSet) -> list[str]:
     return list(filter(statement.local.has_rows, tables_of(statement, events)))
 
 
+def concept_ids(statement: Statement, events: EventSet) -> set[int]:
+    """Of all of a set's concept sets, with those that their source codes map to."""
+    return set().union(*(statement.concepts[name].with_mapped for name in events.concepts))
+
+
 def is_in_use(statement: Statement, table: str, events: EventSet) -> bool:
     return any(statement.usage.common(table, statement.concepts[name].with_mapped) for name in events.concepts)
 
 
 def shown(item: ConceptItem) -> str:
     return f"{item.id} ({item.name})" if item.name else str(item.id)
-
-
-def some(items: Iterable[object], most: int = 5) -> str:
-    names = list(map(str, sorted(items, key=str) if isinstance(items, set) else items))
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

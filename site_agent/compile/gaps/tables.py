@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from site_agent.compile.gaps.concepts import of_codes, of_concepts, of_retired
-from site_agent.compile.gaps.gap import Gap, filled_tables, is_in_use, no_rows, shown, some
+from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_use, no_rows, shown
 from site_agent.compile.membership import homes, stand_ins
 from site_agent.compile.statement import Statement
 from site_agent.mapping.report import UNMAPPED_SHARES
+from specs.listing import some
 from specs.model import EventSet
 from specs.omop import HOMES, TABLES
 
@@ -98,7 +99,7 @@ def _misfiled(statement: Statement, events: EventSet) -> Iterator[Gap]:
         return
     if any(item.domain for one in sets for item in one.concepts.include):  # ATLAS means just the table it names
         return
-    ids = set().union(*(one.with_mapped for one in sets))
+    ids = concept_ids(statement, events)
     if any(statement.usage.records(table).get(one, 0) >= _PLENTY for table in tables for one in ids):
         return
     read = {TABLES[table].domain for table in tables}
