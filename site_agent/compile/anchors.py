@@ -136,7 +136,7 @@ class Anchors:
         if key in DEMOGRAPHICS:
             return among(self.person(key), [one for group in wanted for one in DEMOGRAPHICS[key].get(group, [group])])
         if key in CONCEPT_FIELDS:
-            return among(column(key, "a"), field_members(self.statement, key, wanted))
+            return among(column(key, "a"), field_members(self.statement, self._events, key, wanted))
         match key:
             case "age":
                 return within(age_on(column("start_date", "a"), self.person("birth_date"), wanted.by_year), wanted)

@@ -9,7 +9,7 @@ from site_agent.compile import vocabulary
 from site_agent.compile.vocabulary import Entry, Meaning
 from site_agent.warehouse.store import Store
 from specs.model import ConceptItem, ConceptSet
-from specs.omop import MAPS_TO, REPLACED_BY
+from specs.omop import FIRST_LOCAL_CONCEPT, MAPS_TO, REPLACED_BY
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,14 @@ class Expansion:
         sides = (self.concepts.include, added), (self.concepts.exclude, taken)
         return {i.id: new for items, changed in sides for i in items for new in self._lookup.current(i.id) & changed}
 
+    @property
+    def is_outside_hierarchy(self) -> bool:
+        """Whether the hierarchy has no row for most concepts whose descendants are wanted, as when it was cut short."""
+        tops = {one for item in self.concepts.include if item.descendants for one in self._lookup.current(item.id)}
+        standard = {one for one in tops & self.known.keys() if self.known[one].standard and one < FIRST_LOCAL_CONCEPT}
+        absent = [one for one in standard if not self._lookup.below[one]]
+        return 2 * len(absent) > len(standard) and vocabulary.is_reflexive(self._lookup.store)
+
     @cached_property
     def is_current(self) -> bool:
         """Whether it has a code, or a concept that belongs in records."""
@@ -132,7 +140,7 @@ class _Lookup:
         valid = {one: entry for one, entry in self.listed.items() if one in self._meanings and not entry.retired}
         self._codes = {one for one, entry in valid.items() if not standardised(entry.vocabulary)}
         self.listed |= vocabulary.entries(store, {new for one in self._meanings for new in self.current(one)})
-        self._below = vocabulary.descendants(store, {one for i in items if i.descendants for one in self._tops(i)})
+        self.below = vocabulary.descendants(store, {one for i in items if i.descendants for one in self._tops(i)})
         mapped = {one for item in items if item.mapped for one in self._family(item, self._tops(item))}
         self._mapped_from = vocabulary.links_to(store, mapped, MAPS_TO)
 
@@ -149,7 +157,7 @@ class _Lookup:
         return {item.id, *self.current(item.id)}
 
     def _family(self, item: ConceptItem, tops: set[int]) -> set[int]:
-        return tops.union(*(self._below[one] for one in tops if item.descendants))
+        return tops.union(*(self.below[one] for one in tops if item.descendants))
 
     def _reached(self, item: ConceptItem, tops: set[int]) -> set[int]:
         family = self._family(item, tops)

@@ -10,15 +10,21 @@ from site_agent.compile.vocabulary import Meaning
 from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, sql
 from specs.model import EventSet
 from specs.omop import DENIALS, HOMES, TABLES
+from specs.structure import leaves
+
+
+def filed_under(statement: Statement, events: EventSet) -> set[str]:
+    """The domains of a set's concepts in the site's vocabulary, if its tables are among those that concepts move in."""
+    searched = {TABLES[table].domain for table in events.table}
+    if searched.isdisjoint(HOMES):
+        return set()
+    return set().union(*(statement.concepts[name].sought_in(searched) for name in events.concepts))
 
 
 def homes(statement: Statement, events: EventSet) -> list[str]:
     """The tables, besides its own, under whose domains the site's vocabulary files some of a set's concepts."""
-    searched = {TABLES[table].domain for table in events.table}
-    if searched.isdisjoint(HOMES):
-        return []
-    domains = set().union(*(statement.concepts[name].sought_in(searched) for name in events.concepts))
-    return [table for domain, table in HOMES.items() if domain in domains - searched]
+    domains = filed_under(statement, events) - {TABLES[table].domain for table in events.table}
+    return [table for domain, table in HOMES.items() if domain in domains]
 
 
 def tables_of(statement: Statement, events: EventSet) -> tuple[str, ...]:
@@ -93,11 +99,16 @@ def once_each(statement: Statement, rows: Relation, split: dict[int, Meaning], k
     return statement.where(statement.changed(rows, lowest=lowest), kept, keep)
 
 
-def field_members(statement: Statement, field: str, wanted: Iterable[str | int]) -> set[int]:
-    """The concepts that a criterion on a record's field lists, by the names of sets or by bare ids."""
+def field_members(statement: Statement, events: EventSet, field: str, wanted: Iterable[str | int]) -> set[int]:
+    """The concepts that a criterion on a field of a set's records lists, by the names of sets or by bare ids."""
     sets = [statement.concepts[one] for one in wanted if isinstance(one, str)]
     bare = {one for one in wanted if isinstance(one, int)}
     if field == "source_concept":
         return bare.union(*(one.source_ids for one in sets))
     now = statement.local.once(frozenset(bare), lambda: vocabulary.meanings(statement.local.store, bare)).values()
-    return bare.union(*(one.with_codes for one in sets), *(m.targets for m in now if not (m.is_split or m.values)))
+    ids = bare.union(*(one.with_codes for one in sets), *(m.targets for m in now if not (m.is_split or m.values)))
+    tables = {table for leaf in leaves(statement.study, events) for table in tables_of(statement, leaf)}
+    places = [("visit", "concept")] if field == "visit_type" else [(table, field) for table in sorted(tables)]
+    outdated = (item for place in places for item in statement.usage.outdated(*place).items())
+    older = {one for one, meaning in outdated if not meaning.targets.isdisjoint(ids)}
+    return ids | older.difference(*(one.excluded for one in sets))

@@ -11,6 +11,8 @@ from site_agent.warehouse.sql import Sql, all_of, among, column, named, sql
 from specs.omop import TABLES
 from specs.units import Analyte
 
+_MOST = 0.5
+
 
 class Usage:
     """What it learns is kept by `local`, for as long as that holds."""
@@ -107,19 +109,39 @@ class Usage:
             (table, "unmapped"), lambda: records[0] / sum(records.values()) if self.common(table, {0}) else 0
         )
 
-    def outdated(self, table: str) -> dict[int, Meaning]:
+    def uncoded_share(self, table: str) -> float:
+        """Of the records that have a concept but no source concept, if they are of enough persons."""
+
+        def find() -> float:
+            stored = TABLES[table].columns
+            query = sql(
+                """SELECT CASE WHEN COUNT(DISTINCT uncoded) >= :least THEN COUNT(uncoded) ELSE 0 END AS records
+                   FROM (SELECT CASE WHEN COALESCE(:code, 0) = 0 AND :concept <> 0 THEN person_id END AS uncoded
+                         FROM :rows) AS r""",
+                least=self._local.min_persons,
+                code=column(stored["source_concept"]),
+                concept=column(stored["concept"]),
+                rows=exp.to_identifier(TABLES[table].cdm_name),
+            )
+            return int(self._local.ask(query)[0]) / sum(self.records(table).values())
+
+        return self._local.once((table, "uncoded"), find) if self.records(table, "source_concept").get(0) else 0
+
+    def outdated(self, table: str, field: str = "concept") -> dict[int, Meaning]:
         """The concepts in use that are not standard, or no longer, and what stands for them."""
 
         def find() -> dict[int, Meaning]:
-            found = meanings(self._local.store, self.records(table).keys() - {0})
+            found = meanings(self._local.store, self.records(table, field).keys() - {0})
             return {one: meaning for one, meaning in found.items() if meaning.targets - {one}}
 
-        return self._local.once((table, "outdated"), find)
+        return self._local.once((table, field, "outdated"), find)
 
     def keeps_codes(self, table: str, vocabulary: str) -> bool:
-        """Whether the table keeps source codes of this vocabulary for enough persons."""
+        """Whether the table keeps source codes for most records, and those of this vocabulary for enough persons."""
 
         def find() -> bool:
+            if self.uncoded_share(table) > _MOST:
+                return False
             used = entries(self._local.store, self.records(table, "source_concept"))
             return self._enough(table, "source_concept", {one for one in used if used[one].vocabulary == vocabulary})
 

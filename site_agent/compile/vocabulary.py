@@ -12,6 +12,7 @@ from site_agent.warehouse.store import Store
 from specs.omop import MAPS_TO, MAPS_TO_VALUE, REPLACED_BY
 
 _LONGEST_CHAIN = 10  # of replacements; a vocabulary can have a circle
+_MANY = 100
 _WITH_VALUES = ("Observation", "Measurement")
 _PLAIN_CODE = "UPPER(REPLACE(concept_code, '.', ''))"
 
@@ -73,6 +74,12 @@ def descendants(store: Store, ids: Collection[int], retired: bool = False) -> de
     if not retired:
         template += " AND descendant_concept_id NOT IN (SELECT concept_id FROM concept WHERE invalid_reason <> '')"
     return _grouped(_rows(store, template, "ancestor_concept_id", ids))
+
+
+def is_reflexive(store: Store) -> bool:
+    """Whether the hierarchy is like Athena's, in which each standard concept is its own ancestor."""
+    template = "SELECT 1 FROM concept_ancestor WHERE ancestor_concept_id = descendant_concept_id LIMIT :n"
+    return bool(store.fetch(sql(template, n=_MANY)).num_rows == _MANY)
 
 
 def links_from(store: Store, ids: Collection[int], *kinds: str) -> defaultdict[int, list[int]]:

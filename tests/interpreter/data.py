@@ -107,7 +107,12 @@ def _row(rng, table, ids, visits):
     row = {name: rng.choice(FIELDS.get(name, (None, 0, 60, 61, 62))) for name in TABLES[table].columns}
     value, unit = rng.choice(RESULTS.get(concept, RESULTS[v.OTHER_LAB]))
     codes = {"condition": (110, 111, 112, 113), "drug": (120, 121)}.get(table, ())
-    own = {"concept": concept, "value": value, "unit_concept": unit, "source_concept": rng.choice((None, 0, *codes))}
+    own = {
+        "concept": concept,
+        "value": value,
+        "unit_concept": unit,
+        "source_concept": rng.choice((None, 0, *codes * 2)),
+    }
     own["visit"] = rng.choice((None, *(visit["id"] for visit in visits * 2)))
     row |= {name: own[name] for name in row if name in own}
     row |= {name: exact(row[name]) for name in ("value", "quantity", "range_low", "range_high") if name in row}

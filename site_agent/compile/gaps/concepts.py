@@ -12,6 +12,7 @@ from specs.listing import some
 from specs.model import EventSet
 from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
 
+_FEW = 0.05
 _FULL_VOCABULARY = "The site's staff can load a full vocabulary with site-agent refresh --vocabulary."
 
 
@@ -19,13 +20,15 @@ def of_concepts(statement: Statement, name: str, events: EventSet | None = None)
     """`events` is the set whose records it chooses, unless it is for a field."""
     expansion = statement.concepts[name]
     wants_descendants = any(item.descendants for item in expansion.concepts.include + expansion.concepts.exclude)
+    has_any = statement.local.store.catalog.has_hierarchy
     if (
         wants_descendants
-        and not statement.local.store.catalog.has_hierarchy
+        and (not has_any or expansion.is_outside_hierarchy)
         and _may_lose(statement, expansion, events)
     ):
+        lack = "only part of its hierarchy" if has_any else "no hierarchy"
         mend = f"{_FULL_VOCABULARY} With `descendants: false`, the listed concepts alone count."
-        yield Gap(f"the vocabulary has no hierarchy, so the descendants of '{name}' cannot be found", mend)
+        yield Gap(f"the vocabulary has {lack}, so the descendants of '{name}' cannot be found", mend)
     if statement.local.vocabulary_is_stale and (wants_descendants or expansion.concepts.codes):
         text = "the warehouse's vocabulary has changed since the site copied it, so new concepts would be missed"
         yield Gap(text, "The site's staff can run site-agent refresh.")
@@ -82,7 +85,12 @@ def of_codes(statement: Statement, name: str, tables: list[str]) -> Iterator[Gap
         if not any(meaning.targets for meaning in codes.values()) and not any(
             statement.usage.keeps_codes(table, system) for table in tables
         ):
-            yield Gap(f"records carry no {system} codes, and those of '{name}' map to no standard concept")
+            yield Gap(f"few or no records carry {system} codes, and those of '{name}' map to no standard concept")
+        kept = (table for table in tables if statement.usage.keeps_codes(table, system))
+        if any(statement.usage.uncoded_share(table) > _FEW for table in kept):
+            yield Gap(
+                f"over {_FEW:.0%} of records carry no source code, so no code of '{name}' finds them", declines=False
+            )
         if unseen:
             products = {target for target, entry in known.items() if entry.domain == "Drug"}
             yield from _of_stand_ins(statement, name, system, unseen, products)
@@ -94,7 +102,7 @@ def _of_stand_ins(
 ) -> Iterator[Gap]:
     """Standard concepts stand in only where they mean just the listed codes. Packs of one drug are alike."""
     expansion, store = statement.concepts[name], statement.local.store
-    cause, mend = f"records carry no {system} codes", "List standard concepts under `include`."
+    cause, mend = f"few or no records carry {system} codes", "List standard concepts under `include`."
     plain = expansion.ids.union(*(m.targets for m in unseen.values() if not (m.is_split or m.values)))
     split = [code for code, meaning in unseen.items() if meaning.is_split and meaning.targets.isdisjoint(plain)]
     settled = expansion.ids | products

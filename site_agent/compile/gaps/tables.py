@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from site_agent.compile.gaps.concepts import of_codes, of_concepts, of_retired
 from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_use, no_rows, shown
-from site_agent.compile.membership import homes, stand_ins
+from site_agent.compile.membership import filed_under, homes, stand_ins
 from site_agent.compile.statement import Statement
 from site_agent.mapping.report import UNMAPPED_SHARES
 from specs.listing import some
@@ -40,11 +40,7 @@ def unknown(statement: Statement, events: EventSet) -> str | None:
 
 
 def _filed_elsewhere(statement: Statement, events: EventSet) -> str | None:
-    tables = filled_tables(statement, events)
-    searched = {TABLES[table].domain for table in events.table}
-    if not events.concepts or searched.isdisjoint(HOMES):
-        return None
-    domains = set().union(*(statement.concepts[name].sought_in(searched) for name in events.concepts))
+    tables, domains = filled_tables(statement, events), filed_under(statement, events)
     if not domains or any(TABLES[one].domain in domains or is_in_use(statement, one, events) for one in tables):
         return None
     home = HOMES.get(domain := min(domains))

@@ -219,3 +219,32 @@ def test_a_status_does_not_tell_whether_a_few_persons_have_a_retired_concept(tmp
 
     assert reply("none", 0) == reply("few", 10)
     assert reply("enough", 11).status == "ok"
+
+
+def test_a_criterion_on_a_field_finds_records_under_a_retired_concept(site, tmp_path):
+    spec = "events: {any: {table: condition}}\ncohort: {entry: any, where: [WHERE]}\nanalyses: [{kind: count}]"
+    assert cells_of(site, spec.replace("WHERE", "{concept: 6}"))["count", "members"].persons.low == 3 + 12
+    header = "condition_occurrence_id,person_id,condition_concept_id,condition_start_date,condition_status_concept_id\n"
+    rows = [f"{p},{p},3,2015-01-01,{status}" for p, status in enumerate((6, 20, 20, 4), 1)]
+    other = hundred(tmp_path, condition_occurrence=header + "\n".join(rows))
+    assert cells_of(other, spec.replace("WHERE", "{status: 6}"))["count", "members"].persons.low == 3
+
+
+@pytest.mark.parametrize(
+    ("coded", "found", "told"), [(40, 40, None), (30, 30, "carry no source"), (10, 40, "stand in")]
+)
+def test_codes_where_only_some_records_keep_theirs(tmp_path, coded, found, told):
+    header = "condition_occurrence_id,person_id,condition_concept_id,condition_start_date,condition_source_concept_id\n"
+    rows = [f"{p},{p},3,2015-01-01,{25 if p <= coded else 0}" for p in range(1, 41)]
+    some = hundred(tmp_path, condition_occurrence=header + "\n".join(rows))
+    assert persons(some, "codes: 'ICD10CM:K1*'") == found
+    warnings = ask(some, count_of("codes: 'ICD10CM:K1*'")).reply.warnings
+    assert told in warnings[0] if told else not warnings
+    assert ask(some, count_of("codes: 'ICD10CM:K10.1'")).reply.status == ("ok" if coded > 20 else "cannot_answer")
+
+
+def test_a_hierarchy_that_was_cut_short_is_noticed(tmp_path):
+    cut = hundred(tmp_path, concept_ancestor=[(6, 6), (6, 7), *((one, one) for one in range(100, 200))])
+    assert persons(cut, "include: 6") == 3 + 13 + 12
+    assert "only part of its hierarchy" in ask(cut, count_of("include: 1")).reply.error.message
+    assert persons(cut, "include: {id: 1, descendants: false}") == 20
