@@ -2183,7 +2183,7 @@ drug:
     aliases: [GLP-1 agonists, GLP1 agonists, GLP-1 RA]
     phenotypes: [1038]
     include: {44816332: albiglutide, 45774435: dulaglutide, 1583722: exenatide, 40170911: liraglutide,
-      44506754: lixisenatide, 793143: semaglutide}
+      44506754: lixisenatide, 793143: semaglutide, 779705: tirzepatide}
   thiazolidinediones:
     aliases: [glitazones]
     include: {1525215: pioglitazone, 1547504: rosiglitazone, 1515249: troglitazone}
@@ -2202,8 +2202,8 @@ drug:
 
   # Heart and vessels
   statins:
-    include: {1545958: atorvastatin, 1549686: fluvastatin, 1592085: lovastatin, 40165636: pitavastatin,
-      1551860: pravastatin, 1510813: rosuvastatin, 1539403: simvastatin}
+    include: {1545958: atorvastatin, 1592180: cerivastatin, 1549686: fluvastatin, 1592085: lovastatin,
+      40165636: pitavastatin, 1551860: pravastatin, 1510813: rosuvastatin, 1539403: simvastatin}
   fibrates:
     include: {19022956: bezafibrate, 19050375: ciprofibrate, 1598658: clofibrate, 1551803: fenofibrate,
       1558242: gemfibrozil}
@@ -2324,18 +2324,18 @@ drug:
     name: NSAIDs
     aliases: [nonsteroidal anti-inflammatory drugs, non-steroidal anti-inflammatory drugs]
     parts: [cox_2_inhibitors]
-    include: {19029393: aceclofenac, 1124300: diclofenac, 1126128: diflunisal, 1195492: etodolac, 1153928: fenoprofen,
-      1156378: flurbiprofen, 1177480: ibuprofen, 1178663: indomethacin, 1185922: ketoprofen, 1136980: ketorolac,
-      1180182: meclofenamate, 1150345: meloxicam, 1113648: nabumetone, 1115008: naproxen, 1118045: oxaprozin,
-      1135710: phenylbutazone, 1146810: piroxicam, 1137460: salsalate, 1236607: sulindac, 19100755: tiaprofenic acid,
-      1102917: tolmetin}
+    include: {19029393: aceclofenac, 1139179: bromfenac, 1124300: diclofenac, 1126128: diflunisal, 1195492: etodolac,
+      1153928: fenoprofen, 1156378: flurbiprofen, 1177480: ibuprofen, 1178663: indomethacin, 1185922: ketoprofen,
+      1136980: ketorolac, 1168079: magnesium salicylate, 1180182: meclofenamate, 1197736: mefenamate,
+      1150345: meloxicam, 1113648: nabumetone, 1115008: naproxen, 1118045: oxaprozin, 1135710: phenylbutazone,
+      1146810: piroxicam, 1137460: salsalate, 1236607: sulindac, 19100755: tiaprofenic acid, 1102917: tolmetin}
   opioids:
     include: {19059528: alfentanil, 1133201: buprenorphine, 1133732: butorphanol, 1201620: codeine, 19088393: dezocine,
-      1189596: dihydrocodeine, 1154029: fentanyl, 19022417: heroin, 1174888: hydrocodone, 1126658: hydromorphone,
-      1189766: levorphanol, 1102527: meperidine, 19003010: meptazinol, 1103640: methadone, 1110410: morphine,
-      1114122: nalbuphine, 923829: opium, 1124957: oxycodone, 1125765: oxymorphone, 19129648: papaveretum,
-      1130585: pentazocine, 1153664: propoxyphene, 19016749: remifentanil, 19078219: sufentanil, 19026459: tapentadol,
-      1103314: tramadol}
+      1189596: dihydrocodeine, 19050414: ethylmorphine, 1154029: fentanyl, 19022417: heroin, 1174888: hydrocodone,
+      1126658: hydromorphone, 1189766: levorphanol, 1102527: meperidine, 19003010: meptazinol, 1103640: methadone,
+      1110410: morphine, 1114122: nalbuphine, 923829: opium, 1124957: oxycodone, 1125765: oxymorphone,
+      19129648: papaveretum, 922024: paregoric, 1130585: pentazocine, 1153664: propoxyphene, 19016749: remifentanil,
+      19078219: sufentanil, 19026459: tapentadol, 1103314: tramadol}
   triptans:
     include: {1103552: almotriptan, 1189697: eletriptan, 1189458: frovatriptan, 1118117: naratriptan,
       1154077: rizatriptan, 1140643: sumatriptan, 1116031: zolmitriptan}
@@ -2409,7 +2409,8 @@ drug:
       739138: sertraline}
   snris:
     name: SNRIs
-    include: {717607: desvenlafaxine, 715259: duloxetine, 19080226: milnacipran, 743670: venlafaxine}
+    include: {717607: desvenlafaxine, 715259: duloxetine, 43560354: levomilnacipran, 19080226: milnacipran,
+      743670: venlafaxine}
   tricyclic_antidepressants:
     aliases: [tricyclics]
     include: {710062: amitriptyline, 713109: amoxapine, 19039883: butriptyline, 798834: clomipramine,
@@ -2522,7 +2523,8 @@ drug:
       glycopeptide_antibiotics]
     include: {1715117: aztreonam, 990069: chloramphenicol, 997881: clindamycin, 901845: colistin, 1786617: daptomycin,
       956653: fosfomycin, 1790692: lincomycin, 1736887: linezolid, 1707164: metronidazole, 920293: nitrofurantoin,
-      948582: polymyxin b, 1789515: quinupristin, 1763204: rifampin, 1735947: rifaximin, 1836391: sulfadiazine,
+      948582: polymyxin b, 1789515: quinupristin, 1777417: rifabutin, 1763204: rifampin, 19035953: rifapentine,
+      1735947: rifaximin, 1701651: spectinomycin, 1836391: sulfadiazine, 1036425: sulfamethizole,
       1836430: sulfamethoxazole, 1836503: sulfisoxazole, 45775686: tedizolid, 1702559: tinidazole,
       1705674: trimethoprim}
   antiretrovirals:
@@ -2532,8 +2534,8 @@ drug:
       1738135: efavirenz, 42874212: elvitegravir, 1703069: emtricitabine, 1717002: enfuvirtide, 1758536: etravirine,
       1736829: fosamprenavir, 42544019: ibalizumab, 1711523: indinavir, 1704183: lamivudine, 1738170: lopinavir,
       1787101: maraviroc, 1715472: nelfinavir, 1769389: nevirapine, 1712889: raltegravir, 40238930: rilpivirine,
-      1746244: saquinavir, 1781406: stavudine, 1710281: tenofovir disoproxil, 1736999: tipranavir, 1724827: zalcitabine,
-      1710612: zidovudine}
+      1746244: saquinavir, 1781406: stavudine, 35605546: tenofovir alafenamide, 1710281: tenofovir disoproxil,
+      1736999: tipranavir, 1724827: zalcitabine, 1710612: zidovudine}
 
   # Gut, lungs, allergy and bladder
   proton_pump_inhibitors:
@@ -2553,7 +2555,9 @@ drug:
     name: long-acting beta agonists
     aliases: [LABA]
     include: {1111220: arformoterol, 19034275: bambuterol, 1196677: formoterol, 40240664: indacaterol,
-      45775116: olodaterol, 1137529: salmeterol}
+      45775116: olodaterol, 1137529: salmeterol, 43532281: vilanterol with fluticasone,
+      792484: vilanterol with fluticasone and umeclidinium, 44785908: vilanterol with umeclidinium}
+    forms: [36421515, 37592046, 37592341, 40755794, 41267166, 41267401, 43263899, 43291091]
   long_acting_muscarinic_antagonists:
     name: long-acting muscarinic antagonists
     aliases: [LAMA]
@@ -2561,13 +2565,14 @@ drug:
   leukotriene_modifiers:
     include: {1154161: montelukast, 1111706: zafirlukast, 1147878: zileuton}
   antihistamines:
-    include: {1140123: acrivastine, 1150770: astemizole, 934075: azelastine, 1130863: brompheniramine,
-      1141018: carbinoxamine, 1149196: cetirizine, 1192710: chlorpheniramine, 1197677: clemastine, 909358: cyclizine,
-      1110727: cyproheptadine, 1103006: desloratadine, 1188052: dexbrompheniramine, 1188114: dexchlorpheniramine,
-      928744: dimenhydrinate, 1129625: diphenhydramine, 738818: doxylamine, 19092433: ebastine, 1153428: fexofenadine,
-      777221: hydroxyzine, 986117: ketotifen, 1136422: levocetirizine, 1107830: loratadine, 994341: meclizine,
-      19086100: mizolastine, 915855: olopatadine, 933952: pheniramine, 1153013: promethazine, 1159811: pyrilamine,
-      1150836: terfenadine, 19005570: trimeprazine, 1105889: triprolidine}
+    include: {1140123: acrivastine, 951237: antazoline, 1150770: astemizole, 934075: azelastine,
+      1130863: brompheniramine, 1141018: carbinoxamine, 1149196: cetirizine, 1192710: chlorpheniramine,
+      1197677: clemastine, 909358: cyclizine, 1110727: cyproheptadine, 1103006: desloratadine,
+      1188052: dexbrompheniramine, 1188114: dexchlorpheniramine, 928744: dimenhydrinate, 1129625: diphenhydramine,
+      738818: doxylamine, 19092433: ebastine, 903893: emedastine, 943634: epinastine, 1153428: fexofenadine,
+      777221: hydroxyzine, 986117: ketotifen, 907553: levocabastine, 1136422: levocetirizine, 1107830: loratadine,
+      994341: meclizine, 19086100: mizolastine, 915855: olopatadine, 933952: pheniramine, 1153013: promethazine,
+      1159811: pyrilamine, 1150836: terfenadine, 19005570: trimeprazine, 1105889: triprolidine}
   bladder_antimuscarinics:
     include: {916230: darifenacin, 19027958: fesoterodine, 954853: flavoxate, 918906: oxybutynin, 19077093: propiverine,
       916005: solifenacin, 913782: tolterodine, 991825: trospium}
