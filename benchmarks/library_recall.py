@@ -3,14 +3,19 @@
 CDM is the MIMIC-IV demo in OMOP, whose records keep their ICD codes, and VOCABULARY is an Athena folder. "Found" is a
 site's answer to a count of the library's definition. "Coded" is read from the file, by the lists in
 library_recall.yaml, with none of the site's code.
+
+It compares twice. "All records" takes the data as they are, and the lists as they were before any count. "ICD records"
+gives the site only the diagnoses that have an ICD code, as no other can be among the coded, and takes the lists with
+their `added` codes.
 """
 
 import argparse
 import csv
 import datetime
 import re
+import shutil
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,6 +27,7 @@ from site_agent.site import create_site
 from site_agent.study import Site
 from specs.cells import from_arrow
 from specs.load import parse
+from specs.omop import FIRST_LOCAL_CONCEPT
 
 LEAST_CODED = 10
 TOLERANCE = 0.15
@@ -29,7 +35,7 @@ TOLERANCE = 0.15
 _ICD9_CONCEPTS = range(44_819_000, 44_838_000)
 
 
-def coded(cdm: Path) -> dict[str, int]:
+def coded(cdm: Path, added: bool = False) -> dict[str, int]:
     """The persons with one of each condition's ICD codes."""
     persons: dict[tuple[str, str], set[str]] = defaultdict(set)
     with (cdm / "condition_occurrence.csv").open(encoding="utf-8", newline="") as file:
@@ -37,10 +43,11 @@ def coded(cdm: Path) -> dict[str, int]:
             revision = "icd9" if int(row["condition_source_concept_id"]) in _ICD9_CONCEPTS else "icd10"
             persons[revision, row["condition_source_value"].strip()].add(row["person_id"])
     lists = yaml.load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"), yaml.CBaseLoader)
-    return {
-        key: len(set().union(*(those for (revision, code), those in persons.items() if _among(code, icd[revision]))))
-        for key, icd in lists.items()
-    }
+
+    def having(icd: dict[str, str]) -> set[str]:
+        return set().union(*(those for (revision, code), those in persons.items() if _among(code, icd[revision])))
+
+    return {key: len(having(icd) | having(icd.get("added", icd) if added else icd)) for key, icd in lists.items()}
 
 
 def _among(code: str, listed: str) -> bool:
@@ -53,6 +60,22 @@ def _begins(code: str, item: str) -> bool:
     if last:
         return first <= code[: len(first)] and code[: len(last)] <= last
     return bool(re.match(item.replace("x", r"\d"), code))
+
+
+def icd_records(cdm: Path, copy: Path) -> Path:
+    """A copy of the data without the diagnoses that come from bedside charts, which have MIMIC's own source codes."""
+    name = "condition_occurrence.csv"
+    shutil.copytree(cdm, copy, ignore=shutil.ignore_patterns(name))
+    copy.chmod(0o700)  # the original may be read-only
+    with (
+        (cdm / name).open(encoding="utf-8", newline="") as old,
+        (copy / name).open("w", encoding="utf-8", newline="") as new,
+    ):
+        rows = csv.DictReader(old)
+        kept = csv.DictWriter(new, rows.fieldnames or ())
+        kept.writeheader()
+        kept.writerows(row for row in rows if int(row["condition_source_concept_id"]) < FIRST_LOCAL_CONCEPT)
+    return copy
 
 
 def found(cdm: Path, vocabulary: Path, keys: Iterable[str]) -> dict[str, int | None]:
@@ -80,22 +103,34 @@ def agrees(found: int | None, coded: int) -> bool:
     return found is not None and abs(found - coded) <= TOLERANCE * coded
 
 
+def _shown(found: int | None, coded: int) -> str:
+    missed = coded >= LEAST_CODED and not agrees(found, coded)
+    return f"{coded:9}{'declined' if found is None else found:>9}{'MISSED' * missed:>8}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cdm", type=Path)
     parser.add_argument("vocabulary", type=Path)
     options = parser.parse_args()
-    by_icd = {key: persons for key, persons in coded(options.cdm).items() if persons}
-    by_library = found(options.cdm, options.vocabulary, by_icd)
-    common = [key for key, persons in by_icd.items() if persons >= LEAST_CODED]
-    print(f"{'condition':40}{'coded':>9}{'found':>9}")
-    for key in sorted(by_icd, key=lambda key: -by_icd[key]):
-        missed = key in common and not agrees(by_library[key], by_icd[key])
-        shown = "declined" if by_library[key] is None else by_library[key]
-        print(f"{key:40}{by_icd[key]:9}{shown:>9}{'  MISSED' * missed}")
-    for what, keys in ((f"{LEAST_CODED} or more", common), ("fewer", by_icd.keys() - common)):
-        within = sum(agrees(by_library[key], by_icd[key]) for key in keys)
-        print(f"Within {TOLERANCE:.0%}, of those with {what} coded: {within} of {len(keys)}")
+    keys = [key for key, persons in Counter(coded(options.cdm)).most_common() if persons]
+    with tempfile.TemporaryDirectory() as scratch:
+        billed = icd_records(options.cdm, Path(scratch) / "cdm")
+        comparisons = {
+            "All records": (coded(options.cdm), found(options.cdm, options.vocabulary, keys)),
+            "ICD records": (coded(billed, added=True), found(billed, options.vocabulary, keys)),
+        }
+    print(" " * 40 + "".join(f"{title:>18}{'':8}" for title in comparisons))
+    print(f"{'condition':40}" + f"{'coded':>9}{'found':>9}{'':8}" * len(comparisons))
+    for key in keys:
+        print(
+            f"{key:40}" + "".join(_shown(by_library[key], by_icd[key]) for by_icd, by_library in comparisons.values())
+        )
+    for title, (by_icd, by_library) in comparisons.items():
+        common = {key for key in keys if by_icd[key] >= LEAST_CODED}
+        for what, some in ((f"{LEAST_CODED} or more", common), ("fewer", set(keys) - common)):
+            within = sum(agrees(by_library[key], by_icd[key]) for key in some)
+            print(f"{title}: within {TOLERANCE:.0%}, of those with {what} coded: {within} of {len(some)}")
 
 
 if __name__ == "__main__":

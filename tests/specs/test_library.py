@@ -82,6 +82,8 @@ def test_a_whole_finds_all_that_its_parts_find_and_no_exclusion_undoes_a_listed_
     ("key", "found", "not_found"),
     [
         ("statins", 40165636, 1526475),  # pitavastatin; ezetimibe
+        ("glucose_lowering_drugs", 779705, 741530),  # tirzepatide; orlistat
+        ("long_acting_beta_agonists", 43532281, 1149380),  # vilanterol with fluticasone; fluticasone alone
         ("stroke", 372924, 373503),  # a blocked cerebral artery; a TIA
         ("hypoglycemia", 45757363, 23034),  # in type 2 diabetes; of the newborn
         ("hip_fracture", 45763653, 75053),  # of the hip region; of any bone
@@ -105,6 +107,15 @@ def test_it_finds_the_persons_whom_icd_codes_give(shared):
     by_icd, by_library = library_recall.coded(mimic), library_recall.found(mimic, shared / "vocab", keys)
     assert by_icd["type_2_diabetes"] == 35
     assert [key for key in keys if not library_recall.agrees(by_library[key], by_icd[key])] == []
+
+
+def test_the_benchmarks_second_comparison_drops_only_records_without_an_icd_code(shared, tmp_path):
+    mimic = shared / "omop" / "mimic_iv_demo"
+    billed = library_recall.icd_records(mimic, tmp_path / "cdm")
+    first, second = library_recall.coded(mimic), library_recall.coded(billed, added=True)
+    assert {key for key in first if first[key] != second[key]} == {"pneumonia"}
+    text = (billed / "condition_occurrence.csv").read_text(encoding="utf-8")
+    assert len(text.splitlines()) == 1 + 3833  # the records of type 32821, "EHR billing record"
 
 
 def test_each_condition_and_nothing_else_has_a_course():
