@@ -18,6 +18,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -44,10 +45,11 @@ def coded(cdm: Path, added: bool = False) -> dict[str, int]:
             persons[revision, row["condition_source_value"].strip()].add(row["person_id"])
     lists = yaml.load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"), yaml.CBaseLoader)
 
-    def having(icd: dict[str, str]) -> set[str]:
-        return set().union(*(those for (revision, code), those in persons.items() if _among(code, icd[revision])))
+    def having(icd: dict[str, Any]) -> set[str]:
+        more = having(icd["added"]) if added and "added" in icd else set()
+        return more.union(*(those for (revision, code), those in persons.items() if _among(code, icd[revision])))
 
-    return {key: len(having(icd) | having(icd.get("added", icd) if added else icd)) for key, icd in lists.items()}
+    return {key: len(having(icd)) for key, icd in lists.items()}
 
 
 def _among(code: str, listed: str) -> bool:

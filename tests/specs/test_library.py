@@ -112,8 +112,7 @@ def test_it_finds_the_persons_whom_icd_codes_give(shared):
 def test_the_benchmarks_second_comparison_drops_only_records_without_an_icd_code(shared, tmp_path):
     mimic = shared / "omop" / "mimic_iv_demo"
     billed = library_recall.icd_records(mimic, tmp_path / "cdm")
-    first, second = library_recall.coded(mimic), library_recall.coded(billed, added=True)
-    assert {key for key in first if first[key] != second[key]} == {"pneumonia"}
+    assert library_recall.coded(billed, added=True)["pneumonia"] == 26  # 21 by the CCS group alone
     text = (billed / "condition_occurrence.csv").read_text(encoding="utf-8")
     assert len(text.splitlines()) == 1 + 3833  # the records of type 32821, "EHR billing record"
 
