@@ -5,6 +5,7 @@ from typing import Literal
 
 POOLED = "pooled"
 UNBINNED = "a limit that spans bins"  # the `bin` of values such as ">60"
+ONLY_A_LIMIT = ", only a limit"  # after a covariate's name: the share of its values that are such as ">60"
 
 
 @dataclass(frozen=True)

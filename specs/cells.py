@@ -6,7 +6,8 @@ with a `bin` or `day`. Each cell has the study's strata (none in the overall row
 | analysis     | quantity                                                                                  |
 |--------------|-------------------------------------------------------------------------------------------|
 | attrition    | `remaining` {step}; `unmeasured` {step}: lost at that step without a value. No strata      |
-| diagnostics  | `measured`, `unknown_unit`, `implausible`, `censored` {events}: persons with such a value. |
+| diagnostics  | `measured`, `unknown_unit`, `implausible`, `censored` and `open_ended` {events}: persons   |
+|              | with such a value.                                                                        |
 |              | `persons` at the site, and of them each of SETTLED. No strata, and any may be absent       |
 | count        | `members`                                                                                 |
 | prevalence   | `members`, `cases`; again with {standard_age, standard_sex} when standardised             |

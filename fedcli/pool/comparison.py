@@ -10,13 +10,14 @@ from fedcli.pool.effects import Model, detectable, hazard_ratios, rate_ratios
 from fedcli.pool.influence import with_influence
 from fedcli.pool.lines import rest, total, totals
 from fedcli.pool.means import deviations, means
+from fedcli.pool.open_ended import OpenEnded, without_spoilt
 from fedcli.pool.ratios import RATE, Ratio, plain_shares, ratios
 from fedcli.pool.recipes import curve_rows, listed_counts, moments
 from fedcli.pool.released import Released, Stratum
-from fedcli.rows import Row
+from fedcli.rows import ONLY_A_LIMIT, Row
 from specs.counts import Bounds
 from specs.labels import PREFERENCE_CUTS, bin_labels
-from specs.model import Characteristic, Compare
+from specs.model import Characteristic, Compare, Study
 
 Rows = Iterator[Row]
 ARMS = ("target", "comparator")
@@ -24,7 +25,7 @@ EQUIPOISE = (0.3, 0.7)
 FOLLOWED, MATCHED = "4", "5"  # the last steps of an arm's attrition
 
 
-def comparison_rows(analysis: Compare, cells: Released) -> Rows:
+def comparison_rows(study: Study, analysis: Compare, cells: Released) -> Rows:
     for outcome in analysis.outcome:
         for row in _outcome(analysis, cells, {"outcome": outcome}):
             unnamed = {key: label for key, label in row.stratum.items() if key != "outcome"}
@@ -35,7 +36,7 @@ def comparison_rows(analysis: Compare, cells: Released) -> Rows:
         yield from rate_ratios(cells.line("control_rate_ratio", keys), sites)
         yield from hazard_ratios(cells.line("control_hazard_ratio", keys), models(cells, keys, sites))
     for stage in ("before", "after") if analysis.match else ("before",):
-        yield from _table_one(analysis, cells, {"stage": stage})
+        yield from _table_one(study, analysis, cells, {"stage": stage})
     if analysis.match:
         yield from _preference(cells)
 
@@ -84,16 +85,16 @@ def _outcome(analysis: Compare, cells: Released, outcome: Stratum) -> Rows:
     yield from detectable(cells.line("mdrr", outcome), both)
 
 
-def _table_one(analysis: Compare, cells: Released, stage: Stratum) -> Rows:
+def _table_one(study: Study, analysis: Compare, cells: Released, stage: Stratum) -> Rows:
     arms = _arms(stage)
     members = [cells.bounds("members", arm) for arm in arms]
     for arm, persons in zip(arms, members, strict=True):
         yield from totals(cells.line("persons", arm), persons)
     for covariate in analysis.covariates:
-        keys = stage | {"characteristic": covariate.name}
         if covariate.variable:
-            yield from _averaged(cells, keys, covariate)
+            yield from _averaged(study, cells, stage, covariate)
         else:
+            keys = stage | {"characteristic": covariate.name}
             yield from _counted(cells, keys, [cells.bounds("cases", arm) for arm in _arms(keys)], members)
     if analysis.match and analysis.match.all_common:
         concepts = dict.fromkeys(concept for arm in arms for concept in cells.labels("listed", arm, "concept"))
@@ -102,14 +103,21 @@ def _table_one(analysis: Compare, cells: Released, stage: Stratum) -> Rows:
             yield from _counted(cells, stage | {"concept": concept}, counts, members)
 
 
-def _averaged(cells: Released, keys: Stratum, covariate: Characteristic) -> Rows:
-    spreads = []
+def _averaged(study: Study, cells: Released, stage: Stratum, covariate: Characteristic) -> Rows:
+    """Where open-ended values leave no means to compare, the arms' shares of such values are compared."""
+    keys, spreads, groups = stage | {"characteristic": covariate.name}, [], []
     for arm in _arms(keys):
         sites = moments(cells, arm)
-        yield from (row for row in means(cells.line("mean", arm), sites, covariate.limits) if row.pooling != "random")
-        yield from deviations(cells.line("sd", arm), sites)
+        groups.append(OpenEnded(study, covariate.variable or "", cells, arm, sites))
+        rows = [row for row in means(cells.line("mean", arm), sites, covariate.limits) if row.pooling != "random"]
+        yield from without_spoilt(cells, [*rows, *deviations(cells.line("sd", arm), sites)], groups[-1])
         spreads.append({site: spread_of(part) for site, part in sites.items()})
-    yield from differences(cells.line("smd", keys), *spreads)
+    rows = differences(cells.line("smd", keys), *spreads)
+    yield from without_spoilt(cells, rows, *groups)
+    if any(group.spoils(row) for group in groups for row in rows if row.pooling):
+        counts = [{site: cell.size for site, cell in cells.cells("open_ended", arm).items()} for arm in _arms(keys)]
+        measured = [cells.bounds("measured", arm) for arm in _arms(keys)]
+        yield from _counted(cells, stage | {"characteristic": covariate.name + ONLY_A_LIMIT}, counts, measured)
 
 
 def _counted(cells: Released, keys: Stratum, counts: list[dict[str, Bounds]], members: list[dict[str, Bounds]]) -> Rows:

@@ -100,7 +100,7 @@ def _balance(rows: list[Row], concepts: Mapping[str, str], *, matched: bool) -> 
         return "unknown", f"{text}, but chance or rounding could explain that in so few persons."
     text = f"{when}, the largest standardised difference is {max(size for size, _ in known):.2f}, within {MOST_SMD}"
     if doubtful := len(lines) - len(known):
-        text += f", but rounding leaves {doubtful} of {len(lines)} characteristics in doubt"
+        text += f", but rounding or censored values leave {doubtful} of {len(lines)} characteristics in doubt"
     return "unknown" if doubtful > len(known) else "passed", f"{text}."
 
 

@@ -33,7 +33,7 @@ def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
     for analysis in study.analyses:
         cells = released(study, analysis, answered)
         if isinstance(analysis, Compare):
-            found = _by_measure(comparison_rows(analysis, cells))
+            found = _by_measure(comparison_rows(study, analysis, cells))
             notes = comparison_caveats(analysis, cells, found, Names(study), concept_names(answered))
         else:
             found = _by_measure(analysis_rows(study, analysis, cells))

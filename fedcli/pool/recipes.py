@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from fedcli.pool import standard
@@ -15,9 +14,10 @@ from fedcli.pool.influence import with_influence
 from fedcli.pool.life_table import Course, cumulative_incidence
 from fedcli.pool.lines import NOTHING, rest, totals
 from fedcli.pool.means import Moments, deviations, means
+from fedcli.pool.open_ended import OpenEnded, without_spoilt
 from fedcli.pool.ratios import PROPORTION, RATE, Ratio, ratios
 from fedcli.pool.released import Released, Stratum
-from fedcli.rows import POOLED, UNBINNED, Row
+from fedcli.rows import UNBINNED, Row
 from specs.cells import SETTLED
 from specs.counts import Bounds
 from specs.labels import bin_labels
@@ -38,7 +38,6 @@ from specs.model import (
 from specs.structure import attrition_steps
 
 Rows = Iterator[Row]
-_MOST_OPEN = 0.05  # the share of values such as ">60" that a mean may take at their limit
 _QUARTILES = {"q1": 0.25, "median": 0.5, "q3": 0.75}
 _proportions, _rates = partial(ratios, scale=PROPORTION), partial(ratios, scale=RATE)
 
@@ -67,7 +66,7 @@ def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
             case Distribution():
                 yield from _distribution(study, analysis, cells, stratum, members)
             case Baseline():
-                yield from _baseline(analysis, cells, stratum, members)
+                yield from _baseline(study, analysis, cells, stratum, members)
             case Feasibility():
                 yield from feasibility_rows(study, analysis, cells)
             case Cooccurrence():
@@ -171,22 +170,12 @@ def _sent(cells: Released, quantity: str, stratum: Stratum) -> dict[str, Bounds]
     return {site: cell.size for site, cell in cells.cells(quantity, stratum).items() if cell.size.low > 0}
 
 
-def _averages(cells: Released, stratum: Stratum, limits: tuple[float, float] | None) -> Rows:
+def _averages(
+    study: Study, variable: str, limits: tuple[float, float] | None, cells: Released, stratum: Stratum
+) -> Rows:
     sites = moments(cells, stratum)
     rows = [*means(cells.line("mean", stratum), sites, limits), *deviations(cells.line("sd", stratum), sites)]
-    open_ended = _sent(cells, "open_ended", stratum)
-    if vague := {
-        site for site in sites if site in open_ended and open_ended[site].low > _MOST_OPEN * sites[site].n.high
-    }:
-        cells.notes.append(
-            f'there is no mean where over {_MOST_OPEN:.0%} of a site\'s values are only a limit, such as ">60". '
-            "Ask for the share above a threshold instead."
-        )
-        vague.add(POOLED)
-    for row in rows:
-        if row.site in vague:
-            row = replace(row, estimate=None, ci_low=None, ci_high=None, tau2=None, i2=None, pi_low=None, pi_high=None)
-        yield row
+    return without_spoilt(cells, rows, OpenEnded(study, variable, cells, stratum, sites))
 
 
 def _missing(cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> list[Row]:
@@ -198,7 +187,7 @@ def _missing(cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> l
 def _distribution(
     study: Study, analysis: Distribution, cells: Released, stratum: Stratum, members: dict[str, Bounds]
 ) -> Rows:
-    yield from _averages(cells, stratum, analysis.limits)
+    yield from _averages(study, analysis.variable, analysis.limits, cells, stratum)
     measured = cells.bounds("measured", stratum)
     axis = axis_of(study, analysis.variable, analysis.cuts or ())
     bins = [stratum | {"bin": label} for label in bin_labels(axis.cuts)]
@@ -218,12 +207,12 @@ def _distribution(
     yield from _missing(cells, stratum, members)
 
 
-def _baseline(analysis: Baseline, cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> Rows:
+def _baseline(study: Study, analysis: Baseline, cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> Rows:
     yield from totals(cells.line("persons", stratum), members)
     for characteristic in analysis.characteristics:
         line = stratum | {"characteristic": characteristic.name}
         if characteristic.variable:
-            yield from _averages(cells, line, characteristic.limits)
+            yield from _averages(study, characteristic.variable, characteristic.limits, cells, line)
             yield from _missing(cells, line, members)
         else:
             yield from _share(cells, "share", "cases", line, members)

@@ -9,7 +9,7 @@ from typing import Literal
 from fedcli.answers import SiteAnswer
 from fedcli.pool.lines import Line
 from fedcli.pool.ratios import Ratio
-from specs.cells import Cell
+from specs.cells import DIAGNOSTICS, Cell
 from specs.counts import Bounds
 from specs.labels import leftover_labels, stratum_key
 from specs.model import CALENDAR, Analysis, Count, Distribution, Risk, Study
@@ -41,8 +41,11 @@ class Released:
         self.notes: list[str] = []
         self._cap = cap  # of events per person, where events are counted
         self._cells: dict[str, dict[_Key, dict[str, Cell]]] = defaultdict(dict)
+        self._checks: dict[tuple[str, str | None], set[str]] = defaultdict(set)
         for answer in answers:
             for cell in answer.cells:
+                if cell.analysis == DIAGNOSTICS and cell.persons.low > 0:
+                    self._checks[cell.quantity, cell.stratum.get("events")].add(answer.name)
                 if cell.analysis == analysis:
                     self._cells[cell.quantity].setdefault(frozenset(cell.stratum.items()), {})[answer.name] = cell
 
@@ -55,6 +58,10 @@ class Released:
 
     def cells(self, quantity: str, stratum: Stratum) -> dict[str, Cell]:
         return self._cells[quantity].get(frozenset(stratum.items()), {})
+
+    def sure_of(self, check: str, events: str) -> set[str]:
+        """The sites whose data check of a set, over all their persons, shows some."""
+        return self._checks[check, events]
 
     def labels(self, quantity: str, stratum: Stratum, key: str) -> list[str]:
         """The labels of one more key that any site sent within a stratum."""

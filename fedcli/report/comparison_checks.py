@@ -1,6 +1,7 @@
 """What tells whether a comparison can be believed. It is shown before the estimate."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from fedcli.pool.diagnostics import MOST_SMD, control_ratios
 from fedcli.report import numbers
@@ -22,7 +23,7 @@ from fedcli.report.effect import checks, ratio_heading
 from fedcli.report.findings import Findings
 from fedcli.report.forest import mark
 from fedcli.report.labels import RATE_UNIT
-from fedcli.rows import Row
+from fedcli.rows import ONLY_A_LIMIT, Row
 from specs.labels import PREFERENCE_CUTS, bin_labels
 from specs.model import Characteristic, Compare
 from specs.readback.comparison import arm_names, arm_steps
@@ -68,18 +69,25 @@ def _attrition(found: Findings, analysis: Compare, arms: dict[str, str], outcome
 def _table_one(found: Findings, analysis: Compare, arms: dict[str, str], stage: str) -> Table:
     views = [found.within(arm=arm) for arm in arms]
 
-    def line(one: Characteristic) -> Line:
-        smd = found.row("smd", item=one.name)
+    def shares(name: str) -> Line:
+        cells = [numbers.point(view.row("share", item=name)) for view in views]
+        return Line(_spoken(name), [*cells, _smd(found.row("smd", item=name))])
+
+    def lines(one: Characteristic) -> Iterator[Line]:
         if one.where:
-            return Line(_spoken(one.name), [*(numbers.point(v.row("share", item=one.name)) for v in views), _smd(smd)])
+            yield shares(one.name)
+            return
         cells = [numbers.mean_and_sd(view.row("mean", item=one.name), view.row("sd", item=one.name)) for view in views]
-        return Line(found.labels.of_mean(_spoken(one.name), views[0].row("mean", item=one.name)), [*cells, _smd(smd)])
+        title = found.labels.of_mean(_spoken(one.name), views[0].row("mean", item=one.name))
+        yield Line(title, [*cells, _smd(found.row("smd", item=one.name))])
+        if found.row("smd", item=one.name + ONLY_A_LIMIT):
+            yield shares(one.name + ONLY_A_LIMIT)
 
     persons = Line("Persons", [*(numbers.count(view.row("persons")) for view in views), ""])
     caption = f"Table 1, {stage} matching" if analysis.match else "Table 1"
     if len(analysis.outcome) > 1:
         caption += f", for {found.names.subject(analysis.outcome[0])}"
-    return Table(["", *arms.values(), "SMD"], [persons, *map(line, analysis.covariates)], caption)
+    return Table(["", *arms.values(), "SMD"], [persons, *chain(*map(lines, analysis.covariates))], caption)
 
 
 def _spoken(name: str) -> str:
@@ -100,7 +108,9 @@ def _balance(found: Findings, analysis: Compare) -> Iterator[Block]:
     if differences and analysis.match:
         yield Balance(differences, f"Standardised mean differences (SMD); up to {MOST_SMD} is balanced", MOST_SMD)
         if any(None in (one.before, one.after) for one in differences) or len(differences) < len(stages[0] | stages[1]):
-            yield Paragraph("A difference that hidden or rounded counts leave in doubt is not drawn.", "aside")
+            yield Paragraph(
+                "A difference that hidden, rounded or censored values leave in doubt is not drawn.", "aside"
+            )
 
 
 def _overlap(found: Findings, arms: dict[str, str]) -> Iterator[Block]:

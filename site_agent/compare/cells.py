@@ -10,7 +10,7 @@ from scipy import sparse
 
 from site_agent.compare.cox import likelihood_profile
 from site_agent.compare.matching import Mask, Numbers, design, log_odds, match, preference
-from site_agent.compile.arms import Arms
+from site_agent.compile.arms import BETWEEN, OVER, UNDER, Arms
 from site_agent.compile.members import CASE, CENSORED, DEATH
 from site_agent.compile.tally import square_limits
 from site_agent.privacy.gate import Exact, ExactSum, Ranking
@@ -41,9 +41,15 @@ class Comparison:
             self.concepts, self.common = self._common(concepts)
         self.score = np.zeros(persons.num_rows)
         if self.analysis.match and persons.num_rows:
-            covariates = (self.column[f"x{n}"] for n in range(len(self.analysis.covariates)))
-            declared = design(covariates, self.column["age"], self.column["year"])
+            declared = design(self._covariates(), self.column["age"], self.column["year"])
             self.score = log_odds(declared, self.common, self.target, fitted_on=self.courses[0].steps[-1])
+
+    def _covariates(self) -> Iterator[Numbers]:
+        """Each kind of range has a term of its own, so the model is free to put ">60" anywhere, and not at 60."""
+        for n in range(len(self.analysis.covariates)):
+            yield self.column[f"x{n}"]
+            if (ends := self.column.get(f"x{n}_ends")) is not None:
+                yield from ((ends == kind) * 1.0 for kind in (OVER, UNDER, BETWEEN))
 
     def _course(self, n: int) -> _Course:
         day, ending, followed = self.column[f"day_{n}"], self.column[f"ending_{n}"], self.column["followed"] == 1
@@ -139,6 +145,8 @@ class Comparison:
                 continue
             measured, values = who & ~np.isnan(values), np.clip(values, *line.limits) if self.capped else values
             yield self._count("measured", own, measured)
+            if (ends := self.column.get(f"x{n}_ends")) is not None:
+                yield self._count("open_ended", own, measured & np.isin(ends, (OVER, UNDER)))
             adding = measured & (values != 0)
             yield self._sum("values", own, adding, values, ExactSum(0, *line.limits, whole=False))
             yield self._sum("squares", own, adding, values**2, ExactSum(0, *square_limits(*line.limits), whole=False))

@@ -10,11 +10,13 @@ from site_agent.compile.records import records
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.strata import at_index, dimension
 from site_agent.compile.tally import Dimension
+from site_agent.compile.values import Bounds
 from site_agent.warehouse.sql import Sql, among, case, flag, sql
 from specs.model import Compare, Episodes, EventSet, Has, OnTreatment, Summary
-from specs.structure import is_death, reachable
+from specs.structure import is_death, reachable, reads_results
 
 COMMON_TABLES = ("condition", "drug")
+OVER, UNDER, BETWEEN = 1, 2, 3  # what is known of a value that is a range
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Arms:
     @property
     def cells(self) -> int:
         per_outcome = 5 * math.prod(len(one.labels) for one in self.dimensions) + 6 * len(self.analysis.at) + 15
-        return len(self.outcomes) * per_outcome + 12 * len(self.analysis.covariates)
+        return len(self.outcomes) * per_outcome + 16 * len(self.analysis.covariates)
 
 
 def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> Arms:
@@ -49,6 +51,8 @@ def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> Arms:
         values["treated_to"] = _treated_to(anchors, analysis.on_treatment)
     for n, line in enumerate(analysis.covariates):
         values[f"x{n}"] = flag(anchors.holds(line.where)) if line.where else anchors.variable(line.variable or "")
+        if line.variable and reads_results(study, line.variable):
+            values[f"x{n}_ends"] = _ends(anchors.bounds(line.variable))
     strata = {f"stratum_{n}": stratum for n, stratum in enumerate(study.by)}
     values |= {name: at_index(anchors, stratum) for name, stratum in strata.items()}
     numbers = {name: sql("CAST(:x AS DOUBLE)", x=value) for name, value in values.items()}
@@ -62,6 +66,16 @@ def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> Arms:
         statement.finish(sql("SELECT * FROM :rows ORDER BY person_id", rows=rows.table)),
         statement.finish(_concepts(statement, analysis, either)) if common else None,
     )
+
+
+def _ends(value: Bounds) -> Sql:
+    """0 for a value that is exact or missing."""
+    tests = {
+        OVER: ":low IS NOT NULL AND :high IS NULL",
+        UNDER: ":low IS NULL AND :high IS NOT NULL",
+        BETWEEN: ":low < :high",
+    }
+    return case([(sql(test, low=value.low, high=value.high), ends) for ends, test in tests.items()], 0)
 
 
 def _treated_to(anchors: Anchors, treatment: OnTreatment) -> Sql:

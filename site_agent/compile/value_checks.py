@@ -13,6 +13,7 @@ _CHECKS = {
     "unknown_unit": "converted IS NULL",
     "implausible": "converted IS NOT NULL AND usable IS NULL",
     "censored": "usable IS NOT NULL AND censoring <> 0",
+    "open_ended": "usable IS NOT NULL AND (censoring > 0 OR (censoring < 0 AND usable <= 0))",
 }
 
 

@@ -10,7 +10,7 @@ from tests.interpreter.cooccurrence import described, pair_cells
 from tests.interpreter.criteria import Anchor, leaves_open
 from tests.interpreter.events import Chart
 from tests.interpreter.feasibility import feasibility_cells
-from tests.interpreter.results import converted, is_censored
+from tests.interpreter.results import bounds, converted, is_censored
 from tests.interpreter.world import FAR, date_of, days, exact, runs, span_of
 
 
@@ -80,8 +80,10 @@ class Interpretation:
         for name, unit in self._units.items():
             for event in self.chart.source(self.study.events[name]):
                 if event.get("value") is not None:
-                    fault = converted(event, unit)[1] or (is_censored(event) and "censored")
-                    for quantity in filter(None, ("measured", fault)):
+                    number, fault = converted(event, unit)
+                    fault = fault or (is_censored(event) and "censored")
+                    open_ended = fault == "censored" and any(map(math.isinf, bounds(number, event)))
+                    for quantity in filter(None, ("measured", fault, open_ended and "open_ended")):
                         self._add("diagnostics", quantity, {"events": name})
 
     def _strata(self, entry, day):

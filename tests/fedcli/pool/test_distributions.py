@@ -95,6 +95,23 @@ def test_the_interval_of_a_mean_allows_for_rounding():
     assert np.mean([one.ci_low < 60 < one.ci_high for one in shown]) > 0.93
 
 
+@pytest.mark.parametrize(("beside", "common"), [(40, False), (400, True)])
+def test_a_hidden_count_of_open_ended_values_is_weighed_against_all_that_a_mean_rests_on(beside, common):
+    def site(n, at_site):
+        return [
+            *(cell(name, n) for name in ("members", "measured")),
+            *(cell(name, n, n * (45**power + power)) for power, name in ((1, "values"), (2, "squares"))),
+            cell("open_ended", rounded(0)),
+            cell("open_ended", rounded(at_site), analysis="diagnostics", events="drug"),
+        ]
+
+    analysis = {"kind": "distribution", "variable": "x", "cuts": [50], "limits": [0, 120]}
+    spec = study(analysis, variables={"x": RATIO}, events={"drug": {"table": "measurement"}})
+    result = pool(spec, site(40, 500), site(beside, 0), site(beside, 0))
+    given = [row(result, "mean", where).estimate is not None for where in ("a", "b", "common", "random")]
+    assert given == [False, True, common, False]
+
+
 def test_a_sum_that_is_rounded_far_beyond_its_size_gives_no_mean():
     result = distribution(VISITS, [1, 2], [0] * 90 + [1] * 10, exact=False)
     assert row(result, "mean").estimate is None
