@@ -38,21 +38,30 @@ def on_local_clock(store: duckdb.DuckDBPyConnection, relation: str, zones: dict[
 
 
 def _clock(store: duckdb.DuckDBPyConnection, relation: str, name: str, zone: str) -> str:
-    column = identifier(name)
+    column, clock = identifier(name), clock_of(store, relation, name, zone)
     utc = f"CAST({column} AS TIMESTAMP)"
+    if isinstance(clock, int):
+        return f"date_trunc('day', {utc} + INTERVAL ({clock}) SECOND)"
+    if offset := _OFFSET.fullmatch(clock):
+        return f"{utc} {offset[1]} INTERVAL {60 * int(offset[2]) + int(offset[3])} MINUTE"
+    return f"timezone({quoted(clock)}, {column})" if clock else utc
+
+
+def clock_of(store: duckdb.DuckDBPyConnection, relation: str, name: str, zone: str) -> str | int:
+    """The zone in which to read a column, with '' for UTC. For one of midnights, the seconds that take each to noon."""
     if zone in _UTC:
         if not name.lower().endswith("date"):
-            return utc
+            return ""
         zone = ""  # on a date, it may be what a program in between has put
-    if offset := _OFFSET.fullmatch(zone):
-        return f"{utc} {offset[1]} INTERVAL {60 * int(offset[2]) + int(offset[3])} MINUTE"
+    if _OFFSET.fullmatch(zone):
+        return zone
+    utc = f"CAST({identifier(name)} AS TIMESTAMP)"
     seconds = f"SELECT epoch({utc}) FROM {relation} WHERE year({utc}) BETWEEN 2 AND 9998"
     for rows in (f"{seconds} LIMIT 1000", seconds):  # times of day show in the first rows, and are too many to list
         instants = [one for (one,) in store.execute(f"SELECT DISTINCT * FROM ({rows})").fetchall()]
         if (ahead := _midnights_ahead(instants, zone)) is None:
-            return f"timezone({quoted(zone)}, {column})" if zone else utc
-    # To the nearest day, since libraries differ by minutes on the clocks of a century ago.
-    return f"date_trunc('day', {utc} + INTERVAL ({ahead} + {_DAY // 2}) SECOND)"
+            return zone
+    return (ahead or 0) + _DAY // 2  # since libraries differ by minutes on the clocks of a century ago
 
 
 def _midnights_ahead(instants: list[float], zone: str) -> int | None:

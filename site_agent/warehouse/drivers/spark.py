@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
@@ -12,13 +13,14 @@ from pyspark.sql.connect.session import SparkSession
 from sqlglot import exp
 
 from site_agent.warehouse.address import Address
+from site_agent.warehouse.delimited import file_list
 from site_agent.warehouse.doubts import digest
 from site_agent.warehouse.drivers import Driver, Paths, Schema, State
 from site_agent.warehouse.drivers.spark_connect import SparkConnect
 from site_agent.warehouse.drivers.spark_server import SMALL, LocalServer, settings_for
 from site_agent.warehouse.folder import scan_folder
 from site_agent.warehouse.parts import doubts_by_name, refuse_logs
-from site_agent.warehouse.zones import zones_in
+from site_agent.warehouse.zones import clock_of, zones_in
 from specs.errors import InvalidInput
 
 _SCHEMA = ("global_temp",)
@@ -103,16 +105,30 @@ def _read(session: SparkSession, folder: Path, files: Files) -> DataFrame:
     patterns = (re.sub(r"[][{}*?\\]", r"\\\g<0>", f"file:{file}") for file in files)
     rows: DataFrame = reader.parquet(*patterns)
     # Spark reads nanoseconds, which pandas writes, only as whole numbers.
-    whole = {name for name, stored in rows.dtypes if stored == "bigint"}
-    for one in pq.read_schema(first):
+    whole, schema = {name for name, stored in rows.dtypes if stored == "bigint"}, pq.read_schema(first)
+    for one in schema:
         if one.name in whole and pa.types.is_timestamp(one.type):
             nanos = exp.to_identifier(one.name, quoted=True).sql("spark")
             rows = rows.withColumn(one.name, expr(f"TIMESTAMP_MICROS(({nanos} - PMOD({nanos}, 1000)) DIV 1000)"))
-    for name, zone in zones_in(first).items():
-        if zone:
-            rows = rows.withColumn(name, from_utc_timestamp(col(exp.to_identifier(name, True).sql("spark")), zone))
+    zones = {one.name: "" for one in schema if getattr(one.type, "tz", None)} | zones_in(first)
+    for name, clock in _clocks(files, zones).items():
+        instant = exp.to_identifier(name, quoted=True).sql("spark")
+        if isinstance(clock, int):
+            rows = rows.withColumn(name, expr(f"DATE_TRUNC('DAY', {instant} + INTERVAL {clock} SECONDS)"))
+        elif clock:
+            rows = rows.withColumn(name, from_utc_timestamp(col(instant), clock))
     # Rows in one partition need no shuffles, which take most of a small study's time.
     return rows if _size(files) > SMALL else rows.coalesce(1)
+
+
+def _clocks(files: Files, zones: dict[str, str]) -> dict[str, str | int]:
+    """By the rule of an import, so that both put a time on the same day."""
+    if not zones:
+        return {}
+    with duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""}) as engine:
+        engine.execute("SET TimeZone = 'UTC'")
+        relation = f"read_parquet({file_list(tuple(files))}, union_by_name = true)"
+        return {name: clock_of(engine, relation, name, zone) for name, zone in zones.items()}
 
 
 def _size(files: Files) -> int:

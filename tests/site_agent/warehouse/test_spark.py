@@ -231,6 +231,17 @@ def test_local_spark_reads_changing_files_in_place_and_dies_with_its_worker(tmp_
 
     midnight = pa.array([datetime.datetime(2019, 12, 31, 23)], pa.timestamp("ns", "Europe/Amsterdam"))
     write(source / "death.parquet", person_id=[1970], death_date=midnight)
+    # Amsterdam's midnights in winter and summer, in files that do not name the zone.
+    unnamed = [datetime.datetime(2019, 12, 31, 23), datetime.datetime(2020, 6, 30, 22)]
+    unzoned = {
+        "specimen": {"use_deprecated_int96_timestamps": True, "store_schema": False},  # as Spark writes
+        "measurement": {"store_schema": False},  # as DuckDB does
+        "observation": {},
+    }
+    for table, options in unzoned.items():
+        rows = dict.fromkeys(("person_id", f"{table}_concept_id"), (1970, 1970))
+        rows[f"{table}_date"] = pa.array(unnamed, pa.timestamp("us", "UTC"))
+        pq.write_table(pa.table(rows), source / f"{table}.parquet", **options)
 
     def add_person(year):
         file = source / f"PERSON/year_of_birth={year}/part-0.snappy.parquet"
@@ -254,6 +265,11 @@ def test_local_spark_reads_changing_files_in_place_and_dies_with_its_worker(tmp_
             assert summary() == "2 1980 1970-01-01\n"
             print("SELECT death_date FROM death", file=worker.stdin, flush=True)
             assert worker.stdout.readline() == "2020-01-01\n"
+            for table in unzoned:
+                print(
+                    f"SELECT MIN({table}_date) AS a, MAX({table}_date) AS b FROM {table}", file=worker.stdin, flush=True
+                )
+                assert worker.stdout.readline() == "2020-01-01 2020-07-01\n"
             (java,) = psutil.Process(worker.pid).children()
             started = [java, *java.children(recursive=True)]  # Spark runs short commands of its own
             listening = {one.laddr.ip for one in java.net_connections() if one.status == "LISTEN"}
