@@ -143,10 +143,11 @@ class Site:
             status: Literal["ok", "held"] = "ok" if access.review == "none" else "held"
             return Answer(StudyReply(study_id=_CHECK, status=status, warnings=warnings, site=self._described))
 
-        return self._audited(verdict, spec, requester, None).reply
+        return self._audited(verdict, spec, requester, _CHECK, is_check=True).reply
 
-    def _audited(self, work: Callable[[], Answer], spec: object, requester: str, number: str | None) -> Answer:
-        study_id = number or _CHECK
+    def _audited(
+        self, work: Callable[[], Answer], spec: object, requester: str, study_id: str, *, is_check: bool = False
+    ) -> Answer:
         try:
             answer = work()
         except Declined as declined:
@@ -166,7 +167,7 @@ class Site:
             return Answer(failure(study_id, "cancelled"))
         facts = {
             "requester": requester,
-            "study_id": number,
+            "study_id": None if is_check else study_id,
             "spec": spec,
             "policy": self.config.rules_of(requester),
             "agent_version": VERSION,
@@ -176,7 +177,7 @@ class Site:
             if answer.release:
                 self.audit.write_release(answer.release.arrow, **facts)
             else:
-                self.audit.write(answer.reply.status if number else "checked", **facts)
+                self.audit.write("checked" if is_check else answer.reply.status, **facts)
         except (OSError, ValueError, RecursionError):
             log.exception("study %s could not be audited", study_id)
             return Answer(failure(study_id, UNRECORDED))

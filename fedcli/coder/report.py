@@ -1,6 +1,7 @@
 """What `fed codes` says, as sections and as plain data."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from fedcli.answers import SiteAnswer, said_once
@@ -10,6 +11,7 @@ from fedcli.report.blocks import Block, Line, Paragraph, Section, Table
 from fedcli.report.caveats import caveats
 from fedcli.report.numbers import bounds
 from specs.counts import Bounds
+from specs.listing import some
 from specs.messages import Concept
 from specs.model import ConceptItem, ConceptSet
 
@@ -32,17 +34,16 @@ def sections(text: str, coding: Coding, counts: CodeCounts | None, most: int) ->
 
 
 def _definition(concepts: ConceptSet) -> Iterator[Block]:
-    def listed(items: list[str]) -> str:
-        return "; ".join(items[:12]) + (f"; and {len(items) - 12:,} more" if items[12:] else "")
+    listed = partial(some, most=12, between="; ", last="; and ")
 
     def named(item: ConceptItem) -> str:
         return f"{item.name or 'concept'} ({item.id}{'' if item.descendants else ', alone'})"
 
     for title, items in (("Includes", concepts.include), ("Excludes", concepts.exclude)):
         if items:
-            yield Paragraph(f"{title}, with descendants: {listed(list(map(named, items)))}.")
+            yield Paragraph(f"{title}, with descendants: {listed(map(named, items))}.")
     if concepts.codes:
-        yield Paragraph(f"Source codes: {listed(list(concepts.codes))}.")
+        yield Paragraph(f"Source codes: {listed(concepts.codes)}.")
 
 
 def _candidate(concept: Concept) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from fedcli.pool.diagnostics import STRONG_I2, judge
 from fedcli.pool.released import Released
 from fedcli.rows import Row
+from specs.listing import some
 from specs.model import Analysis, Compare, Cooccurrence, Distribution, Incidence, Risk, Survival
 from specs.readback.names import Names
 from specs.readback.words import listed
@@ -169,5 +170,5 @@ def _words(measure: str) -> str:
 
 
 def _some(strata: list[dict[str, str]]) -> str:
-    names = [", ".join(f"{key} {label}" for key, label in one.items()) or "the whole cohort" for one in strata[:3]]
-    return "; ".join(names) + (f" and {len(strata) - 3:,} more" if len(strata) > 3 else "")
+    names = [", ".join(f"{key} {label}" for key, label in one.items()) or "the whole cohort" for one in strata]
+    return some(names, 3, "; ")

@@ -13,6 +13,7 @@ from fedcli.report.blocks import Block, Dot, Glossary, HeatMap, Line, Paragraph,
 from fedcli.report.export import site_data
 from fedcli.report.forest import absent_sites
 from specs.console import csv_text
+from specs.listing import some
 from specs.readback.words import capital
 
 FORMAT_VERSION = 1
@@ -156,9 +157,8 @@ def _left_out(found: Concordance, most: int) -> Iterator[Block]:
         yield Paragraph(f"{capital(why)}: {len(pairs):,} of {len(found.pairs):,}", "heading")
         ranked = sorted(partners, key=lambda name: -losses[name])
         for name in ranked[:most]:
-            named, spare = partners[name][:most], len(partners[name]) - most
-            which = ", ".join(named) + f" and {spare} more" * (spare > 0)
-            yield Paragraph(f"{name}, with {'every other' if losses[name] == others else which}", "bullet")
+            which = "every other" if losses[name] == others else some(partners[name], most)
+            yield Paragraph(f"{name}, with {which}", "bullet")
         if len(ranked) > most or any(len(partners[name]) > most and losses[name] < others for name in ranked):
             yield Paragraph("The list is cut short. The report, JSON and CSV name every pair.", "aside")
 

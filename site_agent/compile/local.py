@@ -15,7 +15,7 @@ from site_agent.warehouse.pulse import Pulse, pulse
 from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
 from site_agent.warehouse.store import Store
-from site_agent.warehouse.wholeness import Incomplete, incomplete
+from site_agent.warehouse.wholeness import Incomplete, Seen, incomplete
 from specs.dates import month_end
 from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES, Table
 from specs.units import Analyte
@@ -32,6 +32,7 @@ class LocalData:
         self.min_persons = min_persons
         self._known: dict[Hashable, Any] = {}
         self._pulse: Pulse | None = None
+        self._seen = Seen()
         self._trusted_until = 0.0
 
     def catch_up(self) -> None:
@@ -50,7 +51,9 @@ class LocalData:
         """Why a warehouse's tables are not to be trusted now, if so. A store is always whole."""
         if not (self._pulse and isinstance(self.warehouse, Remote)):
             return None
-        if why := incomplete(self.warehouse, self.store.catalog, self._pulse, look_again, self.store.folder):
+        if why := incomplete(
+            self.warehouse, self.store.catalog, self._pulse, self._seen, look_again, self.store.folder
+        ):
             self._trusted_until = 0.0  # what was learnt meanwhile may be of some of the rows
         return why
 

@@ -53,13 +53,13 @@ class Folder:
 
 def scan_folder(root: Path, native: bool = False) -> Folder:
     """With `native`, a table may have any name. A table can be known by nothing but files that are not read."""
-    folder = Folder()
+    folder, entries = Folder(), _visible(root)
     lists: list[tuple[Path, str | None]] = []
 
     def files_of(table: str) -> Files:
         return folder.tables.setdefault(table, Files(table, root, native))
 
-    for entry in _visible(root):
+    for entry in entries:
         name = _table_of(entry.name, native)
         if entry.is_file() and is_checksum_list(entry.name):
             lists.append((entry, None))
@@ -79,7 +79,7 @@ def scan_folder(root: Path, native: bool = False) -> Folder:
                         files_of(name).unread.append(file)
             if (working := entry / "_temporary").exists():  # Spark removes it when its job has ended
                 files_of(name).unread.append(working)
-    for entry in _visible(root):
+    for entry in entries:
         if namesake := _namesake_of(entry.name, native, folder):
             inside = _files_under(entry) if entry.is_dir() else [entry]
             for file in [one for one in inside if DATA_FILE.fullmatch(one.name)][:1]:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
-from weakref import WeakKeyDictionary
 
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.cdm import VOCABULARY_TABLES
@@ -29,16 +28,15 @@ class Incomplete:
 
 
 @dataclass
-class _Seen:
+class Seen:
+    """What earlier looks at a warehouse found."""
+
     sizes: dict[str, Size] = field(default_factory=dict)
     at_start: dict[str, tuple[int, State]] = field(default_factory=dict)  # of the study that is running
 
 
-_SEEN: WeakKeyDictionary[Remote, _Seen] = WeakKeyDictionary()
-
-
 def incomplete(
-    remote: Remote, catalog: Catalog, pulse: Pulse, look_again: bool, folder: Path | None = None
+    remote: Remote, catalog: Catalog, pulse: Pulse, seen: Seen, look_again: bool, folder: Path | None = None
 ) -> Incomplete | None:
     """Asked before a study, and again after it. Every table counts: while one is short, others may be half loaded.
 
@@ -47,7 +45,6 @@ def incomplete(
     states = states_of(remote)
     if doubts := [one for state in states.values() for one in state.doubts if not is_accepted(one, catalog.stamps)]:
         return _doubted(doubts, lasting=any(state.filters for state in states.values()))
-    seen = _SEEN.setdefault(remote, _Seen())
     studied = {name: state for name, state in states.items() if name in STUDIED}
     _count(remote, catalog, seen.sizes, studied, folder)
     now = {name: (seen.sizes[name].rows, state) for name, state in studied.items()}
