@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from fedcli.answers import SiteAnswer, site_warnings
 from fedcli.assistant.trace import Trace
+from fedcli.outdated import kept_figures
 from fedcli.plan.lints import lint
 from fedcli.report.caveats import caveats
 from fedcli.rows import Row
@@ -64,7 +65,11 @@ class Result:
     @cached_property
     def warnings(self) -> list[str]:
         standing = caveats(self.answers, self.demo)
-        of_the_run = [*self.origin.changes, *([self.not_kept] if self.not_kept else [])]
+        of_the_run = [
+            *kept_figures(self.study, self.answers),
+            *self.origin.changes,
+            *([self.not_kept] if self.not_kept else []),
+        ]
         of_the_plan = [*lint(self.study), *self.choices, *([self.trace.summary()] if self.trace else [])]
         return [*of_the_run, *site_warnings(self.answers), *self.pooling_warnings, *of_the_plan, *standing]
 

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from fedcli.answers import SiteAnswer
+from fedcli.outdated import unless_outdated
 from fedcli.result import Origin, Result
 from fedcli.runs.changes import site_changes
 from fedcli.runs.store import keep_run
@@ -45,7 +46,10 @@ def repeated(
 
 def resumed(network: Network, run: Result, sites: Sequence[str], progress: Progress | None) -> Result:
     fresh = {answer.name: answer for answer in network.submit(run.study, run.run_id, progress, only=sites)}
-    return _pooled(run, [fresh.get(answer.name, answer) for answer in run.answers])
+    answers = [fresh.get(answer.name, answer) for answer in run.answers]
+    if run.estimates and [one.arrow for one in answers] == [one.arrow for one in run.answers]:
+        return replace(run, answers=answers)  # nothing new to pool, so it shows what it showed
+    return _pooled(run, answers)
 
 
 def kept(run: Result) -> Result:
@@ -60,5 +64,6 @@ def kept(run: Result) -> Result:
 def _pooled(run: Result, answers: list[SiteAnswer]) -> Result:
     from fedcli.pool.estimates import estimate
 
+    answers = [unless_outdated(run.study, answer) for answer in answers]
     pooled = estimate(run.study, answers)
     return replace(run, answers=answers, estimates=pooled.rows, pooling_warnings=pooled.warnings)

@@ -34,7 +34,7 @@ from site_agent.warehouse.wholeness import Incomplete
 from specs.cells import DIAGNOSTICS, Cell, from_arrow
 from specs.errors import InvalidInput, Rejected
 from specs.load import parse
-from specs.messages import DECLINES, Disclosure, Problem, SiteDescription, StudyReply
+from specs.messages import DECLINES, SOUND_DESIGNS, Disclosure, Problem, SiteDescription, StudyReply
 from specs.model import Analysis, Compare, Cooccurrence, Incidence, OnDate, Prevalence, Study, Top, fixed
 from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
 from specs.resolution import resolve
@@ -112,7 +112,7 @@ class Site:
         return SiteDescription(
             name=self.config.name,
             version=VERSION,
-            features=[*KINDS, DECLINES],
+            features=[*KINDS, DECLINES, SOUND_DESIGNS],
             disclosure=Disclosure(
                 exact=policy.public_data,
                 min_cell=policy.min_cell,
