@@ -135,5 +135,8 @@ HOMES = {
 MAPS_TO, MAPS_TO_VALUE = "Maps to", "Maps to value"
 REPLACED_BY = ("Concept replaced by", "Concept same_as to")
 
-# The answers No, Negative, Absent and Not detected, each in SNOMED and in LOINC.
-DENIALS = (4188540, 45878245, 9189, 45878583, 4132135, 45884086, 9190, 45880296)
+# The answers No, Negative, Absent and Not detected, each in SNOMED and in LOINC; Never smoked, in both; and
+# Never used tobacco.
+DENIALS = (4188540, 45878245, 9189, 45878583, 4132135, 45884086, 9190, 45880296, 4144272, 45879404, 45765920)
+# Questions about tobacco whose answer, such as "Former smoker", is itself a finding about the person.
+STATUS_QUESTIONS = frozenset({43054909, 3012697, 4275495, 4005823, 903652, 903654})

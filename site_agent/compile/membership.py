@@ -9,7 +9,7 @@ from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.vocabulary import Meaning
 from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, sql
 from specs.model import EventSet
-from specs.omop import DENIALS, HOMES, TABLES
+from specs.omop import DENIALS, HOMES, STATUS_QUESTIONS, TABLES
 from specs.structure import leaves
 
 
@@ -23,7 +23,10 @@ def filed_under(statement: Statement, events: EventSet) -> set[str]:
 
 def homes(statement: Statement, events: EventSet) -> list[str]:
     """The tables, besides its own, under whose domains the site's vocabulary files some of a set's concepts."""
-    domains = filed_under(statement, events) - {TABLES[table].domain for table in events.table}
+    domains = filed_under(statement, events)
+    if "Meas Value" in domains:  # an answer, which may be to one of the STATUS_QUESTIONS
+        domains.add("Observation")
+    domains -= {TABLES[table].domain for table in events.table}
     return [table for domain, table in HOMES.items() if domain in domains]
 
 
@@ -71,11 +74,27 @@ def in_concept_sets(statement: Statement, table: str, events: EventSet) -> Sql:
         if "value_concept" in stored
     ]
     found = any_of([among(concept, statement.usage.present(table, ids)), *by_value, *by_source])
+    return any_of([_not_denied(table, events, found), *_as_status(statement, table, events)])
+
+
+def _not_denied(table: str, events: EventSet, found: Sql) -> Sql:
+    stored = TABLES[table].columns
     if "value_concept" not in stored or any("value_concept" in TABLES[one].columns for one in events.table):
         return found
     # A diagnosis that has become a finding can be recorded with the answer that it is absent.
     denied = among(sql("COALESCE(:x, 0)", x=column(stored["value_concept"], "r")), DENIALS)
     return all_of([found, sql("NOT (:denied)", denied=denied)])
+
+
+def _as_status(statement: Statement, table: str, events: EventSet) -> list[Sql]:
+    """Many sites keep smoking as the answer to a question. ATLAS, whose items have a `domain`, does not look there."""
+    sets = [statement.concepts[name] for name in events.concepts]
+    if table != "observation" or any(item.domain for one in sets for item in one.concepts.include):
+        return []
+    if not (questions := statement.usage.present(table, STATUS_QUESTIONS)):
+        return []
+    question, answer = (column(TABLES[table].columns[field], "r") for field in ("concept", "value_concept"))
+    return [all_of([among(question, questions), among(answer, set().union(*(one.ids for one in sets)))])]
 
 
 def split_codes(statement: Statement, events: EventSet) -> dict[int, Meaning]:

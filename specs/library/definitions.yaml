@@ -1247,13 +1247,16 @@ condition:
     phenotypes: [1166]
     parts: [daily_smoking]
     include: {4209423: nicotine dependence, 437264: tobacco dependence, 4058137: trying to stop smoking,
-      2101895: "current smoker, as a quality measure", 4298794: smoker}
+      2101895: "current smoker, as a quality measure", 4298794: smoker, 37395605: occasional smoker,
+      45884037: current some day smoker, 45884038: heavy smoker, 45878118: light smoker,
+      45881518: "smoker, current status unknown"}
     exclude: {3654548: nicotine dependence that has ended, 4103418: tobacco dependence that has ended}
   former_smoking:
     aliases: [former smoker, ex-smoker]
     course: lasting
     include: {43530634: past use of tobacco, 3654548: nicotine dependence that has ended,
-      4103418: tobacco dependence that has ended, 4310250: ex-smoker, 45765917: former user of tobacco}
+      4103418: tobacco dependence that has ended, 4310250: ex-smoker, 45765917: former user of tobacco,
+      45883458: former smoker}
   ever_smoking:
     aliases: [ever smoker]
     course: lasting
@@ -1941,7 +1944,7 @@ condition:
 observation:
   daily_smoking:
     aliases: [daily smoker]
-    include: {42709996: daily smoking}
+    include: {42709996: daily smoking, 45881517: current every day smoker}
 
 procedure:
   colonoscopy:
