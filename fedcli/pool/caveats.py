@@ -1,14 +1,13 @@
 """What a reader must know about the estimates of one analysis, in plain words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from fedcli.pool.diagnostics import STRONG_I2, judge
+from fedcli.pool.diagnostics import STRONG_I2
 from fedcli.pool.released import Released
 from fedcli.rows import Row
 from specs.listing import some
-from specs.model import Analysis, Compare, Cooccurrence, Distribution, Incidence, Risk, Survival
-from specs.readback.names import Names
+from specs.model import Analysis, Cooccurrence, Distribution, Incidence, Risk, Survival
 from specs.readback.words import listed
 
 _HIDDEN = "numbers are hidden or widely rounded, and fewer than two sites show theirs"
@@ -61,38 +60,6 @@ def _of_pairs(analysis: Cooccurrence, cells: Released, rows: list[Row]) -> Itera
         " Conditions themselves lead to visits, so adjusting for visit days can pull a ratio down, even below 1."
         * ("visit_days" in analysis.adjust)
     )
-
-
-def comparison_caveats(
-    analysis: Compare, cells: Released, rows: list[Row], names: Names, concepts: Mapping[str, str]
-) -> Iterator[str]:
-    """Only what bears on the overall ratios: Table 1, curves and scores nearly always have hidden cells."""
-    failed = [check for check in judge(analysis, rows, names, concepts) if check.verdict == "failed"]
-    yield from (f"the {check.name} check failed. {check.text}" for check in failed)
-    overall = [row for row in rows if row.pooling == "common" and row.stratum.keys() <= {"outcome"}]
-    by_hazard = {row.stratum.get("outcome"): row.sites_used or [] for row in overall if row.measure == "hazard_ratio"}
-    by_rate = [row for row in overall if row.measure == "rate_ratio"]
-    for site in cells.sites:
-        if (lacking := [row for row in by_rate if site not in (row.sites_used or ())]) or not by_rate:
-            which = _for_outcomes(lacking, names) * (len(lacking) < len(by_rate))
-            yield f"{site} has no counts, or nobody, in one of the arms{which}, so it adds nothing to the ratio."
-    for row in by_rate:
-        outcome, used = row.stratum.get("outcome"), row.sites_used or []
-        if outcome in by_hazard and (others := [site for site in used if site not in by_hazard[outcome]]):
-            yield f"the hazard ratio leaves out {', '.join(others)}, which shared no model. The rate ratio does not."
-    if unestimated := [row for row in by_rate if row.estimate is None and row.sites_used]:
-        why = "an arm has no cases, or its numbers are hidden or widely rounded and fewer than two sites show theirs"
-        yield f"there is no pooled estimate of the rate ratio{_for_outcomes(unestimated, names)}: {why}."
-    rates = [row for row in rows if row.measure == "rate" and row.stratum.keys() <= {"outcome", "arm"}]
-    if hidden := [row.site for row in rates if not row.pooling and row.count_low == 0 and row.count_high]:
-        sites = ", ".join(dict.fromkeys(hidden))
-        yield f"the cases of an arm are hidden at {sites}. They are pooled as ranges, never as 0."
-
-
-def _for_outcomes(rows: list[Row], names: Names) -> str:
-    """Rows name their outcome only if there are several."""
-    outcomes = [names.subject(row.stratum["outcome"]) for row in rows if row.stratum]
-    return f" for {listed(outcomes)}" if outcomes else ""
 
 
 def faults(cells: Released) -> Iterator[str]:

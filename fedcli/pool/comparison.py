@@ -6,13 +6,14 @@ from dataclasses import replace
 from fedcli.pool.arms import Arms
 from fedcli.pool.balance import differences, spread_of
 from fedcli.pool.cox import is_concave
+from fedcli.pool.curves import curve_rows
 from fedcli.pool.effects import Model, detectable, hazard_ratios, rate_ratios
 from fedcli.pool.influence import with_influence
 from fedcli.pool.lines import rest, total, totals
 from fedcli.pool.means import deviations, means
 from fedcli.pool.open_ended import OpenEnded, without_spoilt
 from fedcli.pool.ratios import RATE, Ratio, plain_shares, ratios
-from fedcli.pool.recipes import curve_rows, listed_counts, moments
+from fedcli.pool.recipes import listed_counts, moments
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import ONLY_A_LIMIT, Row
 from specs.counts import Bounds

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.caveats import caveats, comparison_caveats, faults
+from fedcli.pool.caveats import caveats, faults
 from fedcli.pool.comparison import comparison_rows
+from fedcli.pool.comparison_caveats import comparison_caveats
 from fedcli.pool.plausibility import implausible
 from fedcli.pool.recipes import analysis_rows, attrition_rows, diagnostic_rows
 from fedcli.pool.released import Released, released

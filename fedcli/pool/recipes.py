@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from fedcli.pool import standard
 from fedcli.pool.axes import axis_of
 from fedcli.pool.cooccurrence import cooccurrence_rows
+from fedcli.pool.curves import risk_rows, survival_rows
 from fedcli.pool.feasibility import feasibility_rows
 from fedcli.pool.histograms import Histogram, quantiles
 from fedcli.pool.influence import with_influence
-from fedcli.pool.life_table import Course, cumulative_incidence
 from fedcli.pool.lines import NOTHING, rest, totals
 from fedcli.pool.means import Moments, deviations, means
 from fedcli.pool.open_ended import OpenEnded, without_spoilt
@@ -52,17 +52,12 @@ def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
                 sites = occurrence(analysis, cells, stratum)
                 yield from with_influence(cells.line("prevalence", stratum), sites, _proportions)
             case Risk():
-                sites = occurrence(analysis, cells, stratum)
-                yield from with_influence(cells.line("risk", stratum), sites, _proportions)
-                if analysis.days[1] is not None:
-                    yield from _share(cells, "lost_early", "lost", stratum, members)
+                yield from risk_rows(analysis, cells, stratum, members)
             case Incidence():
                 yield from with_influence(cells.line("rate", stratum), occurrence(analysis, cells, stratum), _rates)
                 yield from totals(cells.line("at_risk", stratum), members)
             case Survival():
-                yield from curve_rows(analysis.at, cells, stratum, members)
-                lost = cells.bounds("lost", stratum | {"day": str(analysis.at[-1])})
-                yield from ratios(cells.line("lost_early", stratum), cells.shares(lost, members), PROPORTION)
+                yield from survival_rows(analysis, cells, stratum, members)
             case Distribution():
                 yield from _distribution(study, analysis, cells, stratum, members)
             case Baseline():
@@ -141,17 +136,6 @@ def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band,
             f"the age and sex bands with enough persons cover only part of the standard population (as little as "
             f"{partly}). Standardised figures are for the covered bands, and compare only with others for the same."
         )
-
-
-def curve_rows(at: Sequence[int], cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> Rows:
-    days = [stratum | {"day": str(day)} for day in at]
-    cases, deaths, lost = (cells.runs(quantity, days) for quantity in ("cases", "deaths", "lost"))
-    complete = [site for site in members if site in cases and site in deaths and site in lost]
-    ended = {site: cases[site][-1] + deaths[site][-1] + lost[site][-1] for site in complete}
-    sites = {
-        site: Course(members[site], cases[site], deaths[site], lost[site]) for site in cells.shares(ended, members)
-    }
-    yield from cumulative_incidence([cells.line("cumulative_incidence", day) for day in days], sites)
 
 
 def moments(cells: Released, stratum: Stratum) -> dict[str, Moments]:

@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import groupby
 
 from fedcli.report import numbers
-from fedcli.report.blocks import Bar, Block, Curve, Line, Paragraph, Series, Table
+from fedcli.report.blocks import Bar, Block, Line, Paragraph, Table
+from fedcli.report.breakdowns import overall_and_strata, share_by_site
 from fedcli.report.comparison import comparison_blocks
 from fedcli.report.cooccurrence import cooccurrence_blocks
+from fedcli.report.curves import risk_blocks, survival_blocks
 from fedcli.report.feasibility import feasibility_blocks
 from fedcli.report.findings import Findings, Stratum, ranked
-from fedcli.report.forest import Cells, absent_sites, by_site, by_stratum, cases_and_estimate, curve_points, mark
+from fedcli.report.forest import absent_sites
 from fedcli.rows import POOLED, UNBINNED, Row
 from specs.labels import bin_labels
 from specs.model import (
@@ -34,19 +36,18 @@ from specs.readback.analyses import STANDARDS
 def analysis_blocks(found: Findings, analysis: Analysis) -> Iterator[Block]:
     match analysis:
         case Count():
-            yield from _overall_and_strata(found, analysis.per, [analysis.per.title()], lambda r: [numbers.count(r)])
+            yield from overall_and_strata(found, analysis.per, [analysis.per.title()], lambda r: [numbers.count(r)])
         case Risk():
-            yield from _overall_and_strata(found, "risk", ["Cases", "At risk", "Risk (95% CI)"])
-            yield from _share_by_site(found, "lost_early", "Lost before the window closed")
+            yield from risk_blocks(found, analysis)
         case Prevalence():
-            yield from _overall_and_strata(found, "prevalence", ["Cases", "Persons", "Share (95% CI)"])
+            yield from overall_and_strata(found, "prevalence", ["Cases", "Persons", "Share (95% CI)"])
             yield from _standardised(found, "standardised_prevalence", analysis)
         case Incidence():
-            yield from _overall_and_strata(found, "rate", ["Cases", "Person-years", "Rate (95% CI)"])
-            yield from _share_by_site(found, "at_risk", "Persons at risk")
+            yield from overall_and_strata(found, "rate", ["Cases", "Person-years", "Rate (95% CI)"])
+            yield from share_by_site(found, "at_risk", "Persons at risk")
             yield from _standardised(found, "standardised_rate", analysis)
         case Survival():
-            yield from _survival(found, analysis)
+            yield from survival_blocks(found, analysis)
         case Distribution():
             yield from _distribution(found, analysis)
         case Compare():
@@ -63,48 +64,10 @@ def analysis_blocks(found: Findings, analysis: Analysis) -> Iterator[Block]:
             yield from feasibility_blocks(found, analysis)
 
 
-def _overall_and_strata(
-    found: Findings, measure: str, columns: list[str], cells: Cells = cases_and_estimate, item: str = ""
-) -> Iterator[Block]:
-    yield from by_site(found, measure, columns, cells, item)
-    yield from _leave_one_out(found, measure)
-    yield from by_stratum(found, measure, columns, cells, item)
-
-
-def _leave_one_out(found: Findings, measure: str) -> Iterator[Block]:
-    rows = found.items(f"leave_one_out_{measure}")
-    known = sorted((row.estimate, site) for site, row in rows.items() if row.estimate is not None)
-    if len(known) > 1:
-        ends = (f"{numbers.amount(x, numbers.scale_of(measure))} (without {site})" for x, site in (known[0], known[-1]))
-        yield Paragraph(f"Leaving out one site at a time gives from {' to '.join(ends)}.", "aside")
-
-
-def _share_by_site(found: Findings, measure: str, title: str) -> Iterator[Block]:
-    def shown(row: Row) -> str:
-        return numbers.count(row) if row.denominator_high is None else numbers.point(row)
-
-    if pooled := found.common(measure):
-        sites = [f"{site} {shown(row)}" for site in found.answered if (row := found.row(measure, site))]
-        share = f", {numbers.point(pooled)}" if shown(pooled) != numbers.count(pooled) else ""
-        each = f" ({'; '.join(sites)})" if len(sites) > 1 else ""
-        yield Paragraph(f"{title}: {numbers.count(pooled)}{share}{each}.", "aside")
-
-
 def _standardised(found: Findings, measure: str, analysis: Prevalence | Incidence) -> Iterator[Block]:
     if analysis.standardise:
         yield Paragraph(f"Standardised by age and sex to the {STANDARDS[analysis.standardise]}:")
-        yield from _overall_and_strata(found, measure, ["Standardised (95% CI)"], lambda r: [numbers.with_interval(r)])
-
-
-def _survival(found: Findings, analysis: Survival) -> Iterator[Block]:
-    measure, last = "cumulative_incidence", analysis.at[-1]
-    days = {day: row for day in analysis.at if (row := found.common(measure, item=str(day)))}
-    if points := curve_points(days, analysis.days[0]):
-        yield Curve([Series(points)], "Cumulative incidence, common effect", "share", joined=True)
-    lines = [Line(f"{day:,}", [numbers.count(row), numbers.with_interval(row)], mark(row)) for day, row in days.items()]
-    yield Table(["By day", "Cases", "Incidence (95% CI)"], lines, scale="share")
-    yield from _overall_and_strata(found, measure, ["Cases", "At risk", f"By day {last:,}"], item=str(last))
-    yield from _share_by_site(found, "lost_early", "Lost to follow-up")
+        yield from overall_and_strata(found, measure, ["Standardised (95% CI)"], lambda r: [numbers.with_interval(r)])
 
 
 def _share_line(label: str, row: Row) -> Line:
@@ -128,7 +91,7 @@ def _distribution(found: Findings, analysis: Distribution) -> Iterator[Block]:
     yield Table(["Site", "SD", "Q1", "Median", "Q3", "Missing"], lines)
     yield Paragraph("Quartiles are read from the histogram, so they are no finer than its bins.", "aside")
     columns = ["With a value", "Mean (95% CI)"]
-    yield from _overall_and_strata(found, "mean", columns, lambda r: [numbers.denominator(r), numbers.with_interval(r)])
+    yield from overall_and_strata(found, "mean", columns, lambda r: [numbers.denominator(r), numbers.with_interval(r)])
 
 
 def _bins(found: Findings, cuts: Sequence[float]) -> Iterator[Line]:

@@ -2,10 +2,11 @@
 
 from fedcli.report import numbers
 from fedcli.report.cooccurrence import cooccurrence_answer
+from fedcli.report.curves import risk_answer, survival_answer
 from fedcli.report.effect import effect
 from fedcli.report.feasibility import feasibility_answer
 from fedcli.report.findings import Findings, ranked
-from fedcli.report.labels import RATE_UNIT
+from fedcli.report.sentences import estimate_in_words
 from fedcli.result import Result
 from fedcli.rows import Row
 from specs.model import (
@@ -22,7 +23,7 @@ from specs.model import (
     Survival,
     Top,
 )
-from specs.readback.words import MEMBER, capital, during, window
+from specs.readback.words import capital, during
 from specs.structure import screening
 
 
@@ -50,17 +51,15 @@ def _answer(found: Findings, analysis: Analysis) -> str:
         case Count():
             return _size(found.row(analysis.per), "entries" if analysis.per == "events" else "persons")
         case Risk():
-            subject = f"the risk of {found.names.subject(analysis.outcome)} {window(analysis.days, MEMBER)}"
-            return _estimate(subject, found.row("risk"))
+            return risk_answer(found, analysis)
         case Prevalence() | Incidence():
             period = analysis.period or found.names.study.period
             subject = f"the {analysis.kind} of {found.names.subject(analysis.outcome)}"
             row = found.row("rate" if isinstance(analysis, Incidence) else "prevalence")
-            text = _estimate(subject + (f" {during(period)}" if period else ""), row)
+            text = estimate_in_words(subject + (f" {during(period)}" if period else ""), row)
             return text + _standardised(found, row) if analysis.standardise and row else text
         case Survival():
-            subject = f"the cumulative incidence of {found.names.subject(analysis.outcome)} by day {analysis.at[-1]:,}"
-            return _estimate(subject, found.row("cumulative_incidence", item=str(analysis.at[-1])))
+            return survival_answer(found, analysis)
         case Distribution():
             return _distribution(found, analysis)
         case Compare():
@@ -82,23 +81,6 @@ def _size(row: Row | None, noun: str) -> str:
         return f"1 {'entry' if noun == 'entries' else 'person'} meets the definition"
     text = f"{numbers.bounds_in_words(row.count_low, row.count_high)} {noun} meet the definition"
     return text + (": every site's count is too small to be shown" if numbers.is_hidden(row) else "")
-
-
-def _estimate(subject: str, row: Row | None) -> str:
-    if row is None:
-        return f"{subject} cannot be estimated: no site has data for that time"
-    scale, rate = numbers.scale_of(row.measure), row.measure == "rate"
-    unit = f" {RATE_UNIT}" if rate else ""
-    if row.estimate is not None:
-        return f"{subject} is {numbers.amount(row.estimate, scale)}{unit}{numbers.interval_in_words(row)}"
-    if row.denominator_high == 0:
-        return f"{subject} cannot be estimated: nobody was at risk"
-    text = f"{subject} cannot be estimated, because counts this small are hidden"
-    if row.count_high is None or row.denominator_high is None:
-        return text
-    cases = numbers.bounds_in_words(row.count_low, row.count_high)
-    among = numbers.bounds_in_words(row.denominator_low, row.denominator_high)
-    return f"{text}: {cases} cases {f'in {among} person-years' if rate else f'among {among}'}"
 
 
 def _standardised(found: Findings, crude: Row) -> str:

@@ -9,9 +9,10 @@ import pyarrow as pa
 from scipy import sparse
 
 from site_agent.compare.cox import likelihood_profile
+from site_agent.compare.curves import curve_cells
 from site_agent.compare.matching import Mask, Numbers, design, log_odds, match, preference
 from site_agent.compile.arms import BETWEEN, OVER, UNDER, Arms
-from site_agent.compile.members import CASE, CENSORED, DEATH
+from site_agent.compile.members import CASE, CENSORED
 from site_agent.compile.tally import square_limits
 from site_agent.privacy.gate import Exact, ExactSum, Ranking
 from specs.labels import PREFERENCE_CUTS, bin_labels
@@ -77,7 +78,8 @@ class Comparison:
                 yield from self._balance(course.steps[-1], analysed)
             if main:
                 yield from self._attrition([*course.steps, *[analysed] * bool(self.analysis.match)], keys)
-                yield from self._curves(course, analysed, keys)
+                for own, who in self._by_arm(analysed, keys):
+                    yield from curve_cells(self.analysis, own, course.day[who], course.ending[who], self.capped)
                 for stratum, within in self._subgroups():
                     yield from self._effect(course, self._analysed(course.steps[-1] & within), stratum | keys)
 
@@ -113,13 +115,6 @@ class Comparison:
         for n, remaining in enumerate(steps, start=1):
             for own, who in self._by_arm(remaining, keys | {"step": str(n)}):
                 yield self._count("remaining", own, who)
-
-    def _curves(self, course: _Course, analysed: Mask, keys: dict[str, str]) -> Found:
-        for day in self.analysis.at:
-            for own, who in self._by_arm(analysed, keys | {"day": str(day)}):
-                yield self._count("cases", own, who & (course.ending == CASE) & (course.day <= day))
-                yield self._count("deaths", own, who & (course.ending == DEATH) & (course.day <= day))
-                yield self._count("lost", own, who & (course.ending == CENSORED) & (course.day < day))
 
     def _balance(self, eligible: Mask, analysed: Mask) -> Found:
         stages = {"before": eligible, "after": analysed} if self.analysis.match else {"before": eligible}

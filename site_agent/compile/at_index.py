@@ -1,10 +1,10 @@
-"""The analyses whose strata are taken at index: count, risk, survival, distribution, baseline and top."""
+"""The analyses whose strata are taken at index: count, distribution, baseline and top."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from site_agent.compile.anchors import Anchors
-from site_agent.compile.members import CASE, CENSORED, DEATH, follow_up, is_recurrent, members
+from site_agent.compile.members import is_recurrent, members
 from site_agent.compile.nearby import same_key, sequence_label
 from site_agent.compile.statement import Statement
 from site_agent.compile.strata import at_index, dimension, settled_band
@@ -12,13 +12,13 @@ from site_agent.compile.tally import Listing, Quantity, Share, Tally, Values, sq
 from site_agent.warehouse.sql import Part, Sql, column, flag, sql
 from specs import model
 from specs.labels import bin_labels
-from specs.model import Baseline, Count, Distribution, Risk, Survival, Top
+from specs.model import Baseline, Count, Distribution, Risk, Top
 from specs.structure import reads_results
 
 _LISTED = 1000  # more than a `top` shows, since sites rank differently
 
 
-def _tallies(
+def index_tallies(
     anchors: Anchors,
     quantities: Sequence[Quantity],
     one_each: bool,
@@ -37,43 +37,15 @@ def _tallies(
     return [overall, replace(overall, dimensions=dimensions)] if dimensions else [overall]
 
 
-def _counter(analysis: Count | Risk | Distribution) -> Share | None:
+def event_counter(analysis: Count | Risk | Distribution) -> Share | None:
     return Share(sql("1"), 1, analysis.cap) if analysis.per == "events" else None
 
 
 def count(statement: Statement, analysis: Count) -> list[Tally]:
     anchors = members(statement, "distinct" if analysis.per == "events" else "all")
-    return _tallies(
-        anchors, [Quantity(analysis.label, "members", share=_counter(analysis))], not is_recurrent(statement)
+    return index_tallies(
+        anchors, [Quantity(analysis.label, "members", share=event_counter(analysis))], not is_recurrent(statement)
     )
-
-
-def _ends(ending: int, by: int | None = None) -> Sql:
-    """Ends so by that day. One who is censored on it was followed through it."""
-    if by is None:
-        return sql("ending = :ending", ending=ending)
-    return sql("ending = :ending AND last_day <= :day", ending=ending, day=by - 1 if ending == CENSORED else by)
-
-
-def risk(statement: Statement, analysis: Risk) -> list[Tally]:
-    anchors = members(statement, "distinct" if analysis.per == "events" else "first")
-    followed, last = follow_up(anchors, analysis.outcome, analysis.days), analysis.days[1]
-    tests = {"members": None, "cases": _ends(CASE)} | ({} if last is None else {"lost": _ends(CENSORED, last)})
-    quantities = [Quantity(analysis.label, name, test, _counter(analysis)) for name, test in tests.items()]
-    return _tallies(
-        anchors, quantities, analysis.per == "persons", followed.at_risk, ending=followed.ending, last_day=followed.day
-    )
-
-
-def survival(statement: Statement, analysis: Survival) -> list[Tally]:
-    anchors = members(statement, "first")
-    followed = follow_up(anchors, analysis.outcome, analysis.days)
-    quantities = [Quantity(analysis.label, "members")] + [
-        Quantity(analysis.label, name, _ends(ending, day), keys={"day": str(day)})
-        for name, ending in (("cases", CASE), ("deaths", DEATH), ("lost", CENSORED))
-        for day in analysis.at
-    ]
-    return _tallies(anchors, quantities, True, followed.at_risk, ending=followed.ending, last_day=followed.day)
 
 
 def _moments(
@@ -98,7 +70,7 @@ def _moments(
 def distribution(statement: Statement, analysis: Distribution) -> list[Tally]:
     assert analysis.cuts and analysis.limits
     anchors = members(statement, "distinct" if analysis.per == "events" else "first")
-    value, counter = anchors.bounds(analysis.variable), _counter(analysis)
+    value, counter = anchors.bounds(analysis.variable), event_counter(analysis)
     quantities = [
         Quantity(analysis.label, "members", share=counter),
         *_moments(analysis.label, "x", analysis.limits, counter, {}),
@@ -110,7 +82,7 @@ def distribution(statement: Statement, analysis: Distribution) -> list[Tally]:
         quantities.append(Quantity(analysis.label, "open_ended", sql("x_open = 1"), counter))
         quantities.append(Quantity(analysis.label, "unbinned", unbinned, counter))
     values = {"x": value.typical, "x_open": flag(value.is_open), "bin": settled_band(value, analysis.cuts)}
-    return _tallies(anchors, quantities, analysis.per == "persons", None, ["person_id"], **values)
+    return index_tallies(anchors, quantities, analysis.per == "persons", None, ["person_id"], **values)
 
 
 def baseline(statement: Statement, analysis: Baseline) -> list[Tally]:
@@ -127,7 +99,7 @@ def baseline(statement: Statement, analysis: Baseline) -> list[Tally]:
             if reads_results(statement.study, line.variable):
                 values[f"{name}_open"] = flag(anchors.bounds(line.variable).is_open)
                 quantities.append(Quantity(analysis.label, "open_ended", sql(f"{name}_open = 1"), keys=keys))
-    return _tallies(anchors, quantities, True, None, ["person_id"], **values)
+    return index_tallies(anchors, quantities, True, None, ["person_id"], **values)
 
 
 def top(statement: Statement, analysis: Top) -> list[Tally]:
@@ -135,11 +107,11 @@ def top(statement: Statement, analysis: Top) -> list[Tally]:
     sequence = statement.study.variables.get(analysis.of)
     most = analysis.limit * 2  # in a stratum
     if isinstance(sequence, model.Sequence):
-        tallies = _tallies(anchors, [Quantity(analysis.label, "members")], True, x=anchors.evaluate(sequence))
+        tallies = index_tallies(anchors, [Quantity(analysis.label, "members")], True, x=anchors.evaluate(sequence))
         rows, listing = tallies[0].rows, Listing("sequence", "x", lambda text: sequence_label(sequence, text), most)
     else:
         search = anchors.search(analysis)
-        tallies = _tallies(anchors, [Quantity(analysis.label, "members")], True, keep=search.key)
+        tallies = index_tallies(anchors, [Quantity(analysis.label, "members")], True, keep=search.key)
         rows = statement.make(
             "listed",
             "SELECT :all, m.x FROM :members a JOIN :near m ON :same WHERE m.x <> 0",

@@ -1,6 +1,6 @@
 """From a resolved study to its tallies: attrition, diagnostics and each analysis."""
 
-from site_agent.compile import at_index, over_time
+from site_agent.compile import at_index, curves, over_time
 from site_agent.compile.cohort import entries, measured_by
 from site_agent.compile.feasibility import feasibility
 from site_agent.compile.members import members
@@ -27,9 +27,9 @@ def _analysis(statement: Statement, analysis: Analysis) -> list[Tally]:
         case model.Count():
             return at_index.count(statement, analysis)
         case model.Risk():
-            return at_index.risk(statement, analysis)
+            return curves.risk(statement, analysis)
         case model.Survival():
-            return at_index.survival(statement, analysis)
+            return curves.survival(statement, analysis)
         case model.Distribution():
             return at_index.distribution(statement, analysis)
         case model.Baseline():

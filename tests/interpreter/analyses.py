@@ -2,12 +2,14 @@
 
 import math
 from collections import defaultdict
+from functools import partial
 
 from specs import labels
 from specs.model import CALENDAR, AgeBands, Compared, Groups, VariableBands, walk
 from specs.structure import attrition_steps, is_death, is_population, results_read, screening
 from tests.interpreter.cooccurrence import described, pair_cells
 from tests.interpreter.criteria import Anchor, leaves_open
+from tests.interpreter.curves import risk_cells, survival_cells
 from tests.interpreter.events import Chart
 from tests.interpreter.feasibility import feasibility_cells
 from tests.interpreter.results import bounds, converted, is_censored
@@ -130,17 +132,10 @@ class Interpretation:
         yield "members", {}, 1
 
     def _risk(self, analysis, entry):
-        if fate := self._fate(analysis, entry, analysis.days[1]):
-            yield "members", {}, 1
-        if fate in ("cases", "lost"):
-            yield fate, {}, 1
+        return risk_cells(analysis, partial(self._fate, analysis, entry))
 
     def _survival(self, analysis, entry):
-        if self._fate(analysis, entry, None):
-            yield "members", {}, 1
-        for day in analysis.at:
-            if (fate := self._fate(analysis, entry, day)) in ("cases", "deaths", "lost"):
-                yield fate, {"day": str(day)}, 1
+        return survival_cells(analysis, partial(self._fate, analysis, entry))
 
     def _distribution(self, analysis, entry):
         yield "members", {}, 1
