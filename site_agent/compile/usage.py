@@ -11,7 +11,7 @@ from site_agent.warehouse.sql import Sql, all_of, among, column, named, sql
 from specs.omop import TABLES
 from specs.units import Analyte
 
-_MOST = 0.5
+_NEARLY_ALL = 0.9
 
 
 class Usage:
@@ -137,10 +137,10 @@ class Usage:
         return self._local.once((table, field, "outdated"), find)
 
     def keeps_codes(self, table: str, vocabulary: str) -> bool:
-        """Whether the table keeps source codes for most records, and those of this vocabulary for enough persons."""
+        """Whether the table keeps codes of this vocabulary for enough persons. Codes on stray records do not count."""
 
         def find() -> bool:
-            if self.uncoded_share(table) > _MOST:
+            if self.uncoded_share(table) > _NEARLY_ALL:
                 return False
             used = entries(self._local.store, self.records(table, "source_concept"))
             return self._enough(table, "source_concept", {one for one in used if used[one].vocabulary == vocabulary})

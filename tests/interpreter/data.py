@@ -111,7 +111,7 @@ def _row(rng, table, ids, visits):
         "concept": concept,
         "value": value,
         "unit_concept": unit,
-        "source_concept": rng.choice((None, 0, *codes * 2)),
+        "source_concept": rng.choice((None, 0, *codes)),
     }
     own["visit"] = rng.choice((None, *(visit["id"] for visit in visits * 2)))
     row |= {name: own[name] for name in row if name in own}

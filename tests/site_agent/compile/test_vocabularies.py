@@ -230,9 +230,7 @@ def test_a_criterion_on_a_field_finds_records_under_a_retired_concept(site, tmp_
     assert cells_of(other, spec.replace("WHERE", "{status: 6}"))["count", "members"].persons.low == 3
 
 
-@pytest.mark.parametrize(
-    ("coded", "found", "told"), [(40, 40, None), (30, 30, "carry no source"), (10, 40, "stand in")]
-)
+@pytest.mark.parametrize(("coded", "found", "told"), [(40, 40, None), (30, 30, "carry no source"), (3, 40, "stand in")])
 def test_codes_where_only_some_records_keep_theirs(tmp_path, coded, found, told):
     header = "condition_occurrence_id,person_id,condition_concept_id,condition_start_date,condition_source_concept_id\n"
     rows = [f"{p},{p},3,2015-01-01,{25 if p <= coded else 0}" for p in range(1, 41)]
