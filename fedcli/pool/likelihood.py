@@ -78,6 +78,18 @@ class IntervalLikelihood:
         )
 
 
+class Dispersed:
+    """A quasi-likelihood, for counts whose variance is `dispersion` times what the model says."""
+
+    def __init__(self, sites: Likelihood, dispersion: Floats) -> None:
+        self._sites, self._dispersion = sites, dispersion
+        self.guess, self.guess_variance = sites.guess, sites.guess_variance * dispersion
+        self.bounded_below, self.bounded_above = sites.bounded_below, sites.bounded_above
+
+    def at(self, theta: Floats) -> Curve:
+        return Curve(*(part / self._dispersion for part in self._sites.at(theta)))
+
+
 def log_factorial(counts: Floats) -> Floats:
     return np.reshape([math.lgamma(max(count, 0) + 1) for count in counts.ravel().tolist()], counts.shape)
 

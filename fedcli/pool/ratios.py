@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fedcli.pool import marginal
-from fedcli.pool.likelihood import IntervalLikelihood
+from fedcli.pool.likelihood import Dispersed, IntervalLikelihood, Likelihood
 from fedcli.pool.lines import WIDEST, Line, Value, enough_visible, total, with_random
 from fedcli.pool.normal import RandomEffects
 from fedcli.pool.profile import Common, profile
@@ -34,6 +34,7 @@ RATE = Scale(binomial=False, per=1000)
 class Ratio:
     count: Bounds
     denominator: Bounds
+    dispersion: float = 1.0  # a design effect: the variance of the count over its binomial or Poisson variance
 
     @property
     def visible(self) -> bool:
@@ -47,7 +48,9 @@ class Ratio:
 
 def summed(parts: Iterable[Ratio]) -> Ratio:
     parts = list(parts)
-    return Ratio(total(part.count for part in parts), total(part.denominator for part in parts))
+    count = total(part.count for part in parts)
+    excess = sum((part.dispersion - 1) * part.count.middle for part in parts) / (count.middle or 1)
+    return Ratio(count, total(part.denominator for part in parts), 1 + excess)
 
 
 def estimable(parts: Iterable[Ratio]) -> bool:
@@ -76,12 +79,14 @@ def _common(line: Line, sites: dict[str, Ratio], scale: Scale) -> tuple[list[Row
     whole = summed(sites.values())
     pooled, peak, known = Value(whole.count, whole.denominator), math.nan, _known(sites)
     if any(part.visible for part in known.values()):
-        likelihood = likelihood_of(list(known.values()), scale)
-        _, lows, highs = profile(likelihood)
+        _, lows, highs = profile(likelihood_of(list(known.values()), scale))
         for (site, part), low, high in zip(known.items(), lows, highs, strict=True):
             if part.visible:
                 values[site] = _value(part, _middle(part, scale), scale.back(low), scale.back(high))
         if estimable(sites.values()):
+            # One dispersion for all, so that it widens the interval and leaves each person's weight alone.
+            dispersion = summed(known.values()).dispersion
+            likelihood = likelihood_of([replace(part, dispersion=dispersion) for part in known.values()], scale)
             peak, low, high = (float(theta[0]) for theta in profile(Common(likelihood)))
             plain = len(known) == 1 or math.isinf(peak) or all(part.count.exact for part in known.values())
             estimate = _middle(summed(known.values()), scale) if plain else scale.back(peak)
@@ -103,9 +108,11 @@ def widened(part: Ratio, scale: Scale) -> tuple[int, int, float]:
     return low, round(min(part.count.high * size / part.denominator.low, most)), size
 
 
-def likelihood_of(parts: list[Ratio], scale: Scale) -> IntervalLikelihood:
+def likelihood_of(parts: list[Ratio], scale: Scale) -> Likelihood:
     lows, highs, sizes = zip(*(widened(part, scale) for part in parts), strict=True)
-    return IntervalLikelihood(lows, highs, sizes, binomial=scale.binomial)
+    counts = IntervalLikelihood(lows, highs, sizes, binomial=scale.binomial)
+    dispersions = np.array([part.dispersion for part in parts])
+    return counts if (dispersions == 1).all() else Dispersed(counts, dispersions)
 
 
 def _middle(part: Ratio, scale: Scale) -> float:

@@ -1,7 +1,7 @@
 """Direct standardisation by ten-year age band and sex."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -69,7 +69,7 @@ def _narrowed(bands: Bands, cases: Bounds) -> Bands:
     error = math.hypot(*(count.high - count.low for count in (cases, *shown))) / math.sqrt(12)
     left = max(cases.middle - sum(count.middle for count in shown), error)
     return {
-        band: Ratio(part.count.scaled(min(2 * left / room, 1)), part.denominator) if part.count.hidden else part
+        band: replace(part, count=part.count.scaled(min(2 * left / room, 1))) if part.count.hidden else part
         for band, part in bands.items()
     }
 
@@ -89,6 +89,9 @@ def _fit(sites: list[Bands], totals: list[Ratio], standard: dict[Band, float], s
     estimate = float(per_case @ counts)
     if per_case @ doubt > _MOST_DOUBT * estimate:
         return _Fit(Value(whole.count, whole.denominator))
+    dispersions = np.array([summed(parts).dispersion for parts in known.values()])
+    per_case = per_case * dispersions
+    counts, fewest, highest, sizes, doubt = (one / dispersions for one in (counts, fewest, highest, sizes, doubt))
     low, high = _interval(per_case, fewest, sizes, scale)[0], _interval(per_case, highest, sizes, scale)[1]
     estimate = min(estimate, 1) if scale.binomial else estimate
     ci = scale.per * min(low, estimate), scale.per * max(high, estimate)

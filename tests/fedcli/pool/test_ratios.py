@@ -4,6 +4,8 @@ from scipy import optimize, special, stats
 
 from benchmarks import coverage
 from fedcli.pool.likelihood import IntervalLikelihood
+from fedcli.pool.lines import Line
+from fedcli.pool.ratios import RATE, Ratio, ratios
 from specs.counts import Bounds
 from tests.fedcli.pool.sites import rates, risks, rounded, row, warned
 
@@ -106,3 +108,14 @@ def test_person_time_that_is_rounded_beyond_use_gives_no_rate():
     result = rates((rounded(40), Bounds(100, 43_830)))
     assert row(result, "rate", "a").estimate is row(result, "rate").estimate is None
     assert warned(result, "no pooled estimate of the rate", "rounded")
+
+
+def test_events_that_come_in_fours_say_as_much_as_a_quarter_of_them():
+    def rows(dispersion):
+        sites = {
+            site: Ratio(Bounds(*[cases * dispersion] * 2), Bounds(*[1000 * dispersion] * 2), dispersion)
+            for site, cases in {"a": 200, "b": 260, "c": 330}.items()
+        }
+        return [end for one in ratios(Line("", "", {}), sites, RATE) for end in (one.estimate, one.ci_low, one.ci_high)]
+
+    assert rows(4) == pytest.approx(rows(1), rel=2e-3)
