@@ -124,6 +124,7 @@ class Site:
             vocabulary_version=catalog.vocabulary_version,
             persons=(int(persons.low), int(persons.high)),
             years=capture and (capture[0].year, capture[1].year),
+            covers=capture,
             tables=[name for name, table in TABLES.items() if self.local.is_filled(table.cdm_name)],
             has_hierarchy=catalog.has_hierarchy,
             has_units=catalog.has_units["measurement"],

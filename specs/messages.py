@@ -1,5 +1,6 @@
 """What the site tools return. A reader ignores keys that it does not know, so mixed versions work."""
 
+import datetime
 from collections.abc import Iterable
 from typing import Literal, Self
 
@@ -91,6 +92,7 @@ class SiteDescription(Message):
     vocabulary_version: str | None = None
     persons: tuple[int, int]  # gated, as any count is
     years: tuple[int, int] | None = None  # the first and last with enough persons observed to be shown
+    covers: tuple[datetime.date, datetime.date] | None = None  # likewise; a day that few share stands for its month
     tables: list[str]  # the spec's names of those that have rows
     has_hierarchy: bool
     has_units: bool

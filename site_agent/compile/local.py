@@ -134,18 +134,25 @@ class LocalData:
 
     @cached_property
     def capture(self) -> tuple[datetime.date, datetime.date] | None:
-        """The whole months from the first to the last day by which enough persons are observed."""
-        first, last = (
-            self.ask(sql(template, skip=self.min_persons - 1))
+        """From the first to the last day by which enough persons are observed.
+
+        An end is widened to its whole month unless enough persons share that very day, so it is nobody's own date.
+        """
+        enough = self.min_persons
+        starts, ends = (
+            self.ask(sql(template, most=2 * enough - 1))
             for template in (
-                "SELECT MIN(observation_start) FROM periods GROUP BY person_id ORDER BY 1 LIMIT 1 OFFSET :skip",
-                "SELECT MAX(observation_end) FROM periods GROUP BY person_id ORDER BY 1 DESC LIMIT 1 OFFSET :skip",
+                "SELECT MIN(observation_start) FROM periods GROUP BY person_id ORDER BY 1 LIMIT :most",
+                "SELECT MAX(observation_end) FROM periods GROUP BY person_id ORDER BY 1 DESC LIMIT :most",
             )
         )
-        if not first:
+        if len(starts) < enough:
             return None
-        opens, closes = (min(max(day, _FIRST_DAY), _LAST_DAY) for day in sorted(first + last))
-        return opens.replace(day=1), month_end(closes)
+        opens, closes = (min(max(day, _FIRST_DAY), _LAST_DAY) for day in sorted([starts[enough - 1], ends[enough - 1]]))
+        return (
+            opens if starts.count(opens) >= enough else opens.replace(day=1),
+            closes if ends.count(closes) >= enough else month_end(closes),
+        )
 
 
 _FIRST_DAY, _LAST_DAY = datetime.date(1800, 1, 1), datetime.date(2999, 12, 31)

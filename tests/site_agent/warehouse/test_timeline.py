@@ -260,3 +260,11 @@ def test_a_refresh_reads_an_unchanged_source_again_for_a_store_of_version_2(tmp_
     assert refresh_site(tmp_path / "site").after.version == 3
     assert select(tmp_path / "site", "SELECT person_id FROM death_rows") == [(1,)]
     assert refresh_site(tmp_path / "site").changed == []
+
+
+@pytest.mark.parametrize(("sharing", "last"), [(11, "2022-10-10"), (10, "2022-10-31")])
+def test_the_data_end_on_a_day_that_enough_persons_share_or_else_with_its_month(tmp_path, sharing, last):
+    ends = ["2022-12-25"] * 3 + ["2022-10-10"] * sharing + ["2021-07-07"] * 40
+    periods = [(n, f"2015-01-{n % 28 + 1:02}", end) for n, end in zip(FORTY, ends, strict=False)]
+    with forty(tmp_path, observation_period=periods, policy=Policy()) as site:
+        assert list(map(str, site.describe().covers)) == ["2015-01-01", last]
