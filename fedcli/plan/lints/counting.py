@@ -32,13 +32,14 @@ def _without_unit(study: Study) -> Iterator[str]:
 
 def _records_as_persons(study: Study) -> Iterator[str]:
     grouped = any(events.episodes for events in entry_sets(study, study.cohort))
-    of_visits = all(leaf.table == ("visit",) for leaf in leaves(study, study.cohort))
+    # A visit, a test or a procedure is one record. An illness or a course of a drug is many.
+    repeats = any(table in ("condition", "drug") for leaf in leaves(study, study.cohort) for table in leaf.table)
     for analysis in study.analyses:
         if getattr(analysis, "per", None) != "events":
             continue
         if study.cohort.picked != "all":
             yield f"'{analysis.label}' counts events, but the cohort keeps one per person. Give it `pick: all`."
-        elif not (grouped or of_visits):
+        elif repeats and not grouped:
             yield f"'{analysis.label}' counts records, and one illness may leave many. `episodes` would join them."
 
 

@@ -4,7 +4,18 @@ from collections.abc import Iterator
 from itertools import takewhile
 from operator import attrgetter
 
-from fedcli.plan.lints.parts import Followed, common_mark, entry_sets, outcomes, requirements, same_records
+from fedcli.plan.lints.parts import (
+    OPEN,
+    Followed,
+    common_mark,
+    dates,
+    entry_sets,
+    is_visit,
+    outcomes,
+    requirements,
+    same_records,
+    sees_past,
+)
 from specs.model import (
     EVERYONE,
     Baseline,
@@ -21,7 +32,7 @@ from specs.model import (
     Summary,
     offset,
 )
-from specs.structure import closes_by, is_death, is_population, leaves, names_used, reachable
+from specs.structure import is_death, is_population, leaves, names_used, reachable
 
 _LEAST_LAG = 90  # days
 
@@ -45,7 +56,7 @@ def _prevalent_cases(study: Study, analysis: Followed) -> Iterator[str]:
     if isinstance(analysis, Incidence | Compare):  # they exclude earlier cases themselves
         return
     outcome = study.events[analysis.outcome]
-    if not all("condition" in leaf.table for leaf in leaves(study, outcome)):
+    if is_visit(study, outcome) or not all("condition" in leaf.table for leaf in leaves(study, outcome)):
         return
     excluded = [line.not_ for line in requirements(study) if isinstance(line, Not)]
     excluded += [line for line in requirements(study) if isinstance(line, Has) and line.count.holds(0)]
@@ -79,7 +90,9 @@ def _no_washout(study: Study, analysis: Followed) -> Iterator[str]:
             "For new users, add: observed: {before: 365}."
         )
     if isinstance(analysis, Incidence) and is_population(study.cohort) and not analysis.prior_observation:
-        yield f"'{analysis.label}' needs no prior observation, so old cases count as new on their first record."
+        outcome = study.events[analysis.outcome]
+        if not (is_death(study, analysis.outcome) or analysis.washout == 0 or is_visit(study, outcome)):
+            yield f"'{analysis.label}' needs no prior observation, so old cases count as new on their first record."
 
 
 def immortal_time(study: Study, analysis: Followed) -> Iterator[str]:
@@ -92,7 +105,7 @@ def immortal_time(study: Study, analysis: Followed) -> Iterator[str]:
     for node in reachable(study, lines, study.by, arms, sections=("variables",)):
         if isinstance(node, Facts) and node.observed and node.observed.after > opens:
             reach = "continued observation"
-        elif isinstance(node, Nearby) and not node.same_visit and not closes_by(node, opens):
+        elif isinstance(node, Nearby) and sees_past(study, node, opens):
             reach = " and ".join(f"'{name}'" for _, name in names_used(node, study))
         else:
             continue
@@ -105,7 +118,9 @@ def immortal_time(study: Study, analysis: Followed) -> Iterator[str]:
 def _index_day(study: Study, analysis: Followed) -> Iterator[str]:
     assert analysis.days
     outcome = analysis.outcome[0] if isinstance(analysis, Compare) else analysis.outcome
-    if analysis.days[0] == 0 and not is_population(study.cohort) and not is_death(study, outcome):
+    # What follows a visit, such as a test or an admission, often does so on the same day.
+    follows = is_death(study, outcome) or is_visit(study, study.cohort)
+    if analysis.days[0] == 0 and not is_population(study.cohort) and not follows:
         yield (
             f"'{analysis.label}' counts an outcome on the index date, which may have come before the exposure "
             "or been its reason. Opening `days` at 1 avoids that."
@@ -148,31 +163,33 @@ def _enters_on_a_drug(study: Study) -> bool:
 def _baseline_from_the_future(study: Study, analysis: Baseline) -> Iterator[str]:
     if is_population(study.cohort):  # its index date is only the first day observed
         return
+    beside_follow_up = any(isinstance(one, Followed) for one in study.analyses)
     for line in analysis.characteristics:
         nodes = reachable(study, line, sections=("variables",))
-        later = [node for node in nodes if isinstance(node, Nearby) and not node.same_visit and not closes_by(node, 0)]
-        if any(node.days[0] is None or offset(node.days[0]).days < 0 for node in later):
+        later = [node for node in nodes if isinstance(node, Nearby) and sees_past(study, node, 0)]
+        # A stated window looks ahead on purpose, unless it blurs the Table 1 of a follow-up by spanning the index date.
+        unstated = any(node.days == (None, None) and not (node.anywhere or _is_dated(study, node)) for node in later)
+        spanning = any(node.days[0] is None or offset(node.days[0]).days < 0 for node in later)
+        if unstated or (spanning and beside_follow_up):
             yield (
                 f"'{line.name}' in '{analysis.label}' looks into the future: it counts records after the index date. "
                 "For a baseline, close its window: days: [null, 0]."
             )
-        elif later and not any(
-            isinstance(node, Facts) and node.observed and node.observed.after for node in (*nodes, *requirements(study))
-        ):
-            yield (
-                f"'{line.name}' in '{analysis.label}' is about later time, and one who leaves early counts as having "
-                "no record. Require `observed: {after: DAYS}`, or use `survival`."
-            )
+
+
+def _is_dated(study: Study, node: Nearby) -> bool:
+    """Whether dates in the spec give the sets that it looks at a last day."""
+    sets = (study.events[name] for section, name in names_used(node, study) if section == "events")
+    return all(dates(study, events)[1] != OPEN[1] for events in sets)
 
 
 def _totals_over_unequal_time(study: Study, analysis: Distribution) -> Iterator[str]:
     variable = study.variables[analysis.variable]
     if not (isinstance(variable, Summary) and variable.take in ("count", "sum", "days_covered")):
         return
-    if (
-        any(day is None or offset(day).origin.startswith("observation") for day in variable.days)
-        and not variable.same_visit
-    ):
+    ends = zip(variable.days, dates(study, study.events[variable.of]), OPEN, strict=True)
+    undated = (day for day, date, none in ends if date == none)
+    if any(day is None or offset(day).origin.startswith("observation") for day in undated) and not variable.same_visit:
         period = " `period` does not cut it." if study.period else ""
         yield (
             f"'{analysis.variable}' adds up over an open window, so it grows with how long a person is observed. "

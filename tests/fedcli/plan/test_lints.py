@@ -95,9 +95,37 @@ def test_each_trap_is_named_alone(old, new, words):
             "has: asthma", "has: asthma, days: [null, 0]", "looks into the future",
         ),
         (
-            "cohort: {entry: gout, where: {age: {ge: 18}}}\n"
-            "analyses: [{kind: baseline, characteristics: [{name: Asthma, where: {has: asthma, days: [1, 90]}}]}]",
-            "age: {ge: 18}", "observed: {after: 90}", "leaves early",
+            "cohort: {entry: gout}\nanalyses: [{kind: incidence, outcome: stroke},\n"
+            "  {kind: baseline, characteristics: [{name: Asthma, where: {has: asthma, days: [-90, 90]}}]}]",
+            "[-90, 90]", "[1, 90]", "looks into the future",
+        ),
+        (
+            "events: {stay: {of: inpatient_visit, where: {date: {ge: 2019-01-01, lt: 2021-01-01}}}}\n"
+            "cohort: {entry: {date: 2020-01-01}, where: {has: stay}}\nanalyses: [{kind: incidence, outcome: stroke}]",
+            "lt: 2021", "lt: 2020", "immortal time",
+        ),
+        (
+            "events: {stay: {of: inpatient_visit, where: {date: {ge: 2019-01-01}}}}\n"
+            "variables: {stays: {take: count, of: stay}}\n"
+            "cohort: {entry: gout}\nanalyses: [{kind: distribution, variable: stays}]",
+            "01-01}", "01-01, le: 2019-12-31}", "how long a person is observed",
+        ),
+        (
+            "events: {crisis: {of: heart_failure, where: {age: {ge: 18}}}}\n"
+            "cohort: {entry: gout}\nanalyses: [{kind: risk, outcome: crisis, days: [1, 30]}]",
+            "age: {ge: 18}", "has: inpatient_visit, same_visit: true", "can count as new cases",
+        ),
+        (
+            "cohort: {entry: everyone}\nanalyses: [{kind: incidence, outcome: gout, prior_observation: 0}]",
+            "gout", "emergency_visit", "old cases count as new",
+        ),
+        (
+            "cohort: {entry: gout}\nanalyses: [{kind: risk, outcome: inpatient_visit, days: [0, 30]}]",
+            "gout", "emergency_visit", "on the index date",
+        ),
+        (
+            "cohort: {entry: gout, pick: all}\nanalyses: [{kind: count, per: events}]",
+            "gout", "hba1c", "one illness may leave many",
         ),
         (
             "period: {from: 2020-01-01}\nevents: {observed_time: {entry: everyone}}\n"
@@ -120,6 +148,12 @@ def test_a_trap_is_named_until_it_is_mended(trapped, old, mended, words):
     (found,) = lint(study_of(trapped))
     assert words in found
     assert lint(study_of(trapped.replace(old, mended))) == []
+
+
+@pytest.mark.parametrize("window", ["days: [1, 90]", "days: [0, null]", "days: [-30, 30]", "anywhere: true"])
+def test_a_share_may_look_ahead_on_purpose(window):
+    line = f"{{name: Asthma, where: {{has: asthma, {window}}}}}"
+    assert lint(study_of(f"cohort: {{entry: gout}}\nanalyses: [{{kind: baseline, characteristics: [{line}]}}]")) == []
 
 
 def test_a_threshold_without_a_unit():
