@@ -1,4 +1,4 @@
-"""Bias and coverage of pooled estimates under the default policy: python -m benchmarks.coverage [STUDIES]"""
+"""Coverage, bias and width of pooled estimates: python -m benchmarks.coverage [STUDIES [SEED]]"""
 
 import math
 import sys
@@ -21,6 +21,8 @@ from specs.cells import from_arrow
 
 POLICY, LINE, DAYS, RATIO = Policy(), Line("", "", {}), 365, 1.5
 NETWORKS = {  # persons at each site, or in each of its arms
+    "2 equal": [4000] * 2,
+    "2 unequal": [10_000, 2500],
     "3 equal": [4000] * 3,
     "3 unequal": [10_000, 4000, 1500],
     "3, one large": [20_000, 1200, 400],
@@ -37,6 +39,7 @@ class Score(NamedTuple):
 
     covered: float
     bias: float
+    width: float  # the median of the upper limit over the lower
     given: float
 
 
@@ -74,36 +77,49 @@ def _person_days(arm: NDArray[np.float64]) -> ExactSum:
     return ExactSum(float(np.minimum(arm, DAYS).sum()), 1, DAYS, whole=True)
 
 
-def scores(simulate: Simulation, sizes: Sequence[int], risk: float, tau: float, studies: int) -> dict[str, Score]:
+def scores(
+    simulate: Simulation, sizes: Sequence[int], risk: float, tau: float, studies: int, seed: int = 0
+) -> dict[str, Score]:
     """Of the common row, and of the headline: the random row where there is one."""
-    draw = np.random.default_rng([*sizes, round(risk * 1e4), round(tau * 100)])
-    found: dict[str, list[tuple[bool, float]]] = {"common": [], "headline": []}
+    draw = np.random.default_rng([*sizes, round(risk * 1e4), round(tau * 100), *[seed] * bool(seed)])
+    found: dict[str, list[tuple[bool, float, float]]] = {"common": [], "headline": []}
     for _ in range(studies):
         truth, (*_, common, random) = simulate(draw, sizes, risk, tau)
         for name, row in (("common", common), ("headline", common if random.estimate is None else random)):
             if row.estimate:
-                covered = (row.ci_low or 0) <= truth <= (row.ci_high or math.inf)
-                found[name].append((covered, math.log(row.estimate / truth)))
-    means = {name: np.mean(pairs, axis=0) for name, pairs in found.items() if pairs}
-    return {name: Score(mean[0], math.expm1(mean[1]), len(found[name]) / studies) for name, mean in means.items()}
+                found[name].append(judged(row, truth))
+    return {name: scored(judgements, studies) for name, judgements in found.items() if judgements}
 
 
-def _cell(score: Score | None) -> str:
+def judged(row: Row, truth: float) -> tuple[bool, float, float]:
+    assert row.estimate
+    low, high = row.ci_low or 0, row.ci_high or math.inf
+    return low <= truth <= high, math.log(row.estimate / truth), high / low if low else math.inf
+
+
+def scored(judgements: list[tuple[bool, float, float]], studies: int) -> Score:
+    covered, errors, widths = np.array(judgements).T
+    return Score(covered.mean(), math.expm1(errors.mean()), float(np.median(widths)), len(judgements) / studies)
+
+
+def cell(score: Score | None) -> str:
     if not score:
         return "none"
-    return f"{score.covered:.1%}, {score.bias:+.0%}" + f" ({score.given:.0%})" * (score.given < 0.995)
+    return f"{score.covered:.1%}, {score.bias:+.0%}, ×{score.width:.2f}" + f" ({score.given:.0%})" * (
+        score.given < 0.995
+    )
 
 
-def main(studies: int) -> None:
+def main(studies: int = 400, seed: int = 0) -> None:
     print("| Measure | Outcome | Sites | `common`, τ = 0 |", " | ".join(f"Headline, τ = {tau}" for tau in TAUS), "|")
     print("|---" * (4 + len(TAUS)) + "|")
     for measure, simulate in (("risk", risks), ("rate ratio", rate_ratio), ("hazard ratio", hazard_ratio)):
         for outcome, risk in RISKS.items():
             for network, sizes in NETWORKS.items():
-                found = [scores(simulate, sizes, risk, tau, studies) for tau in TAUS]
-                cells = map(_cell, [found[0].get("common"), *(one.get("headline") for one in found)])
+                found = [scores(simulate, sizes, risk, tau, studies, seed) for tau in TAUS]
+                cells = map(cell, [found[0].get("common"), *(one.get("headline") for one in found)])
                 print("|", " | ".join([measure, outcome, network, *cells]), "|", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+    main(*map(int, sys.argv[1:]))

@@ -12,7 +12,6 @@ from fedcli.pool.cox import CoxLikelihood
 from fedcli.pool.effects import Evidence, hazard_evidence, hazard_ratios, rate_evidence, rate_ratios
 from fedcli.pool.likelihood import Curve, Floats, Likelihood
 from fedcli.pool.lines import Line
-from fedcli.pool.partner_scales import Normal
 from fedcli.pool.ratios import PROPORTION, RATE, likelihood_of, ratios
 from fedcli.pool.recipes import occurrence
 from fedcli.pool.released import Released, released
@@ -33,17 +32,6 @@ class RunSites(NamedTuple):
     rows: list[Row]  # as the run gives them
     evidence: dict[str, Evidence]
     likelihood: Callable[[Sequence[str]], Likelihood]
-
-
-class NormalLikelihood:
-    def __init__(self, partners: Sequence[Normal]) -> None:
-        self.guess, errors = np.array(partners).T
-        self.guess_variance = errors**2
-        self.bounded_below = self.bounded_above = np.ones(len(partners), dtype=np.bool_)
-
-    def at(self, theta: Floats) -> Curve:
-        score = (self.guess - theta) / self.guess_variance
-        return Curve(score * (theta - self.guess) / 2, score, np.broadcast_to(1 / self.guess_variance, score.shape))
 
 
 class Joined:

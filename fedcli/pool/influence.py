@@ -14,7 +14,9 @@ Pooling = Callable[[Line, dict[str, Part]], list[Row]]
 def leave_one_out(line: Line, sites: dict[str, Part], pool: Pooling[Part]) -> list[Row]:
     rows: list[Row] = []
     for left_out in sites if len(sites) >= LEAST_SITES else ():
-        without = Line(line.analysis, f"leave_one_out_{line.measure}", line.stratum | {"without": left_out})
+        without = Line(
+            line.analysis, f"leave_one_out_{line.measure}", line.stratum | {"without": left_out}, by_site=False
+        )
         others = {site: part for site, part in sites.items() if site != left_out}
         rows += [row for row in pool(without, others) if row.pooling]
     return rows

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 _MOST_TERMS = 2048
+_KNOTS = 24  # on each side
 
 
 class Curve(NamedTuple):
@@ -45,7 +46,7 @@ class IntervalLikelihood:
             self._offsets[: len(offsets), site] = offsets
             self._constants[: len(offsets), site] = log_widths
         counts, last = self._low + self._offsets, np.array(high, dtype=float)
-        cases = (self._low + last) / 2 + 0.5
+        cases = np.where(self._low > 0, (self._low + last) / 2, last) + 0.5
         self.bounded_below = self._low > 0
         if binomial:
             self._constants += log_factorial(self._size) - log_factorial(counts) - log_factorial(self._size - counts)
@@ -78,6 +79,17 @@ class IntervalLikelihood:
         )
 
 
+class NormalLikelihood:
+    def __init__(self, estimates_and_errors: Sequence[tuple[float, float]]) -> None:
+        self.guess, errors = np.array(estimates_and_errors).T
+        self.guess_variance = errors**2
+        self.bounded_below = self.bounded_above = np.ones(len(errors), dtype=np.bool_)
+
+    def at(self, theta: Floats) -> Curve:
+        score = (self.guess - theta) / self.guess_variance
+        return Curve(score * (theta - self.guess) / 2, score, np.broadcast_to(1 / self.guess_variance, score.shape))
+
+
 class Dispersed:
     """A quasi-likelihood, for counts whose variance is `dispersion` times what the model says."""
 
@@ -88,6 +100,27 @@ class Dispersed:
 
     def at(self, theta: Floats) -> Curve:
         return Curve(*(part / self._dispersion for part in self._sites.at(theta)))
+
+
+class Tabulated:
+    """A likelihood that is quick to integrate: a parabola from the nearest of some knots.
+
+    They lie well within a standard `error` of each other at a site's `centre`, and ever wider out to 15 on each side.
+    """
+
+    def __init__(self, sites: Likelihood, centre: Floats, error: Floats) -> None:
+        self._centre, self._error = centre, error
+        self._gap = np.arcsinh(15 / error) / _KNOTS
+        knots = centre + error * np.sinh(np.arange(-_KNOTS, _KNOTS + 1)[:, None] * self._gap)
+        self._knots, self._curve = knots.T.ravel(), Curve(*(part.T.ravel() for part in sites.at(knots)))
+        self._middles = np.arange(len(centre)) * len(knots) + _KNOTS
+
+    def at(self, theta: Floats) -> Curve:
+        steps = np.rint(np.arcsinh((theta - self._centre) / self._error) / self._gap)
+        knot = np.fmin(np.fmax(steps, -_KNOTS), _KNOTS).astype(int) + self._middles
+        off, (log, score, information) = theta - self._knots[knot], (part[knot] for part in self._curve)
+        fall = off * information
+        return Curve(log + off * (score - fall / 2), score - fall, information)
 
 
 def log_factorial(counts: Floats) -> Floats:

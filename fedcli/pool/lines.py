@@ -27,6 +27,7 @@ class Line:
     analysis: str
     measure: str
     stratum: dict[str, str]
+    by_site: bool = True  # whether the sites' own estimates are wanted
 
     def rows(self, sites: dict[str, Value], pooled: Value, used: Iterable[str]) -> list[Row]:
         """A row for each site, then the common one."""

@@ -1,12 +1,14 @@
 """Means and standard deviations, from the bounds of a number of values, their sum and their sum of squares."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
+from fedcli.pool import marginal
+from fedcli.pool.likelihood import NormalLikelihood
 from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
-from fedcli.pool.normal import LEAST_SITES, random_effects, student
+from fedcli.pool.normal import RandomEffects, student
 from fedcli.rows import Row
 from specs.cells import Cell
 from specs.counts import Bounds
@@ -83,12 +85,24 @@ def means(line: Line, sites: dict[str, Moments], limits: tuple[float, float] | N
     used = _poolable(sites)
     if not used:
         return with_random(line.rows(values, Value(denominator=_summed(list(sites.values())).n), sites), None)
-    errors = [(part.mean, _error_variance([part])) for part in used.values() if part.n.low > 1]
-    informing = np.array([pair for pair in errors if pair[1] > 0])
-    fit = None
-    if len(informing) >= LEAST_SITES and all(part.shows_mean() for part in used.values()):
-        fit = random_effects(informing[:, 0], informing[:, 1])
-    return with_random(line.rows(values, _mean(list(used.values()), limits), used), fit)
+    parts = list(used.values())
+    fit = _random(parts, limits) if all(part.shows_mean() for part in parts) else None
+    return with_random(line.rows(values, _mean(parts, limits), used), fit)
+
+
+def _random(parts: list[Moments], limits: tuple[float, float] | None) -> RandomEffects | None:
+    """The prior's unit is the spread of values within a site, scaled so that it matches that of a logit."""
+    least, most = _range(parts, limits)
+    parts = [part for part in parts if part.n.low > 1 and part.sampling_variance() > 0]
+    if len(parts) < 2:
+        return None
+    within = np.average(
+        [part.sampling_variance() * part.n.middle for part in parts], weights=[part.n.middle for part in parts]
+    )
+    centre, unit = _summed(parts).mean, math.sqrt(3 * within) / math.pi
+    sites = [((part.mean - centre) / unit, math.sqrt(_error_variance([part])) / unit) for part in parts]
+    fit = marginal.random_effects(NormalLikelihood(sites), 0, [True] * len(sites), absolute=True)
+    return fit and replace(fit, tau2=fit.tau2 * unit * unit).mapped(lambda x: min(max(centre + unit * x, least), most))
 
 
 def deviations(line: Line, sites: dict[str, Moments]) -> list[Row]:
@@ -113,12 +127,16 @@ def _error_variance(parts: list[Moments]) -> float:
     return whole.sampling_variance() + sum(part.rounding_variance(whole.mean) for part in parts) / whole.n.middle**2
 
 
+def _range(parts: list[Moments], limits: tuple[float, float] | None) -> tuple[float, float]:
+    """A site that rounds has already moved every value within the limits."""
+    return limits if limits and not any(part.values.exact for part in parts) else (-math.inf, math.inf)
+
+
 def _mean(parts: list[Moments], limits: tuple[float, float] | None) -> Value:
     whole = _summed(parts)
     if not whole.shows_mean():
         return Value(denominator=whole.n)
-    # A site that rounds has already moved every value within the limits.
-    least, most = limits if limits and not any(part.values.exact for part in parts) else (-math.inf, math.inf)
+    least, most = _range(parts, limits)
     mean = min(max(whole.mean, least), most)
     if whole.n.low < 2:
         return Value(denominator=whole.n, estimate=mean)

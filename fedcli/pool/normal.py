@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fedcli.pool.likelihood import Floats
-from fedcli.pool.profile import Z
 
-LEAST_SITES = 3
+LEAST_SITES = 3  # for random effects without a prior, and for leaving one out
 _GRID = np.concatenate([[0], np.geomspace(1e-10, 1, 80)])
 _ZOOM = np.linspace(0, 1, 65)
 _T = np.arange(1, 5201) / 400
@@ -38,60 +37,38 @@ def student(degrees: float) -> float:
     return float(np.interp(0.475, density.cumsum() * _T[0], _T))
 
 
-def random_effects(estimates: Floats, variances: Floats) -> RandomEffects:
-    return summarise(estimates, variances, _tau2(estimates, variances), len(estimates))
-
-
 def knapp_hartung(estimates: Floats, variances: Floats) -> RandomEffects:
     """Unmodified, as published meta-analyses report it."""
-    return summarise(estimates, variances, _tau2(estimates, variances), len(estimates), guarded=False)
+    sites, tau2 = len(estimates), reml(estimates, variances, float(np.ptp(estimates) ** 2 + variances.min()))
+    weights = 1 / (variances + tau2)
+    mean = float(weights @ estimates / weights.sum())
+    scatter = float(weights @ (estimates - mean) ** 2) / (sites - 1)
+    reach = student(sites - 1) * math.sqrt(scatter / weights.sum())
+    spread = math.hypot(reach, student(sites - 1) * math.sqrt(tau2))
+    i2 = i_squared(variances, tau2, sites)
+    return RandomEffects(mean, (mean - reach, mean + reach), (mean - spread, mean + spread), tau2, i2)
 
 
-def _tau2(estimates: Floats, variances: Floats) -> float:
-    return reml(estimates, variances, float(np.ptp(estimates) ** 2 + variances.min()))[1]
-
-
-def reml(estimates: Floats, variances: Floats, most: float) -> tuple[float, float]:
-    """The mean and τ². A grid finds the highest peak, of which there may be several, and then closes in."""
-    grid = _GRID * most
+def reml(estimates: Floats, variances: Floats, most: float, least: float = 0) -> float:
+    """τ². A grid finds the highest peak, of which there may be several, and then closes in."""
+    grid = least + _GRID * (most - least)
     for _ in range(4):
         weights = 1 / (variances + grid[:, None])
         total = weights.sum(axis=1)
         means = weights @ estimates / total
         deviance = (weights * (estimates - means[:, None]) ** 2 - np.log(weights)).sum(axis=1) + np.log(total)
         best = int(deviance.argmin())
-        mean, tau2 = float(means[best]), float(grid[best])
-        if tau2 == 0:
+        tau2 = float(grid[best])
+        if tau2 == least:
             break
         below, above = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
         grid = below + (above - below) * _ZOOM
-    return mean, tau2
+    return tau2
 
 
-def summarise(estimates: Floats, variances: Floats, tau2: float, sites: int, *, guarded: bool = True) -> RandomEffects:
+def i_squared(variances: Floats, tau2: float, sites: int) -> float:
     """`sites` is how many of the estimates carry information."""
-    weights = 1 / (variances + tau2)
-    mean = float(weights @ estimates / weights.sum())
-    scatter = float(weights @ (estimates - mean) ** 2) / (sites - 1)
-    errors = (
-        _guarded(scatter, min(_degrees(weights), sites - 1)) if guarded else student(sites - 1) * math.sqrt(scatter)
-    )
-    reach = errors / math.sqrt(weights.sum())
-    spread = math.hypot(reach, student(sites - 1) * math.sqrt(tau2))
     precisions = 1 / variances
     pairs = 2 * precisions[1:] @ precisions.cumsum()[:-1]
     typical_variance = (sites - 1) * precisions.sum() / pairs
-    i2 = float(tau2 / (tau2 + typical_variance))
-    return RandomEffects(mean, (mean - reach, mean + reach), (mean - spread, mean + spread), tau2, i2)
-
-
-def _guarded(scatter: float, degrees: float) -> float:
-    """Standard errors to each side. Sites that agree by chance would shrink that below the plain normal interval."""
-    return max(student(degrees) * math.sqrt(scatter), Z)
-
-
-def _degrees(weights: Floats) -> float:
-    """Satterthwaite's: one fewer than the sites if they weigh the same, and less where a few outweigh the rest."""
-    shares = weights / weights.sum()
-    contrasts = np.diag(shares) - np.outer(shares, shares)
-    return float(np.fmax(np.trace(contrasts) ** 2 / (contrasts * contrasts).sum(), 1))
+    return float(tau2 / (tau2 + typical_variance))

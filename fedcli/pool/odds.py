@@ -13,7 +13,7 @@ import numpy as np
 
 from fedcli.pool import marginal
 from fedcli.pool.likelihood import Curve, Floats, IntervalLikelihood
-from fedcli.pool.normal import LEAST_SITES, RandomEffects
+from fedcli.pool.normal import RandomEffects
 from fedcli.pool.profile import Common, Z, profile, solve
 from specs.counts import Bounds
 
@@ -84,7 +84,7 @@ def common_odds(sites: Sequence[Sums]) -> Odds:
 
 def random_odds(sites: Sequence[Sums], peak: float) -> RandomEffects | None:
     sites = [one for one in sites if one.informs]
-    if len(sites) < LEAST_SITES or not math.isfinite(peak):
+    if not math.isfinite(peak):
         return None
     seen = [not any(side.hidden for side in one) for one in sites]
     return marginal.random_effects(_Likelihood(_guessed(sites)), peak, seen)

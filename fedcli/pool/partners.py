@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.beside import Joined, NormalLikelihood, RunSites, run_sites
+from fedcli.pool.beside import Joined, RunSites, run_sites
 from fedcli.pool.diagnostics import STRONG_I2
 from fedcli.pool.effects import Evidence, pooled_effect
 from fedcli.pool.estimates import Estimates
 from fedcli.pool.influence import leave_one_out
-from fedcli.pool.likelihood import Likelihood
+from fedcli.pool.likelihood import Likelihood, NormalLikelihood
 from fedcli.pool.lines import Line, Value, with_random
 from fedcli.pool.measures import RATIOS, back
 from fedcli.pool.normal import LEAST_SITES, knapp_hartung
@@ -131,7 +131,8 @@ def _caveats(
     if common.estimate is None:
         yield "There is no pooled estimate: counts are hidden, and fewer than two sites or partners show theirs."
     elif random.estimate is None:
-        yield "Random effects need three estimates, so there is only a common effect."
+        enough = "two sites or partners that inform them" if answers else "three estimates"
+        yield f"Random effects need {enough}, so there is only a common effect."
     elif (random.i2 or 0) >= STRONG_I2:
         yield f"The estimates differ strongly (I² {random.i2:.0%}), so no single figure describes them all."
     if answers:

@@ -1,14 +1,16 @@
-"""The peak of a likelihood and its 95% profile interval, for each site or for all as one."""
+"""The peak of a likelihood and its 95% interval, profile or exact, for each site or for all as one."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool.likelihood import Curve, Floats, Likelihood
+from fedcli.pool.likelihood import Curve, Floats, Likelihood, Tabulated
 
 Z = 1.959963984540054
 _FAR = 45.0  # on a log or logit scale, as good as infinite
+_STEPS = np.linspace(-4, 4, 401)[:, None]
 _SIDES = np.array([[-1.0], [1.0]])
 
 
@@ -44,7 +46,8 @@ def profile(likelihood: Likelihood) -> Profile:
 
     inner = solve(slope, likelihood.guess, -_FAR, _FAR)
     peak = np.where(peaked, inner, np.where(likelihood.bounded_below, _FAR, -_FAR))
-    level = likelihood.at(peak).log - Z * Z / 2
+    # With no peak, as with no cases, the likelihood is the chance of so extreme a result: the exact limit leaves 2.5%.
+    level = likelihood.at(peak).log + np.where(peaked, -Z * Z / 2, math.log(0.025))
 
     def above_level(theta: Floats) -> tuple[Floats, Floats]:
         curve = likelihood.at(theta)
@@ -54,6 +57,28 @@ def profile(likelihood: Likelihood) -> Profile:
     limits = solve(above_level, start, np.where(_SIDES < 0, -_FAR, peak), np.where(_SIDES < 0, peak, _FAR))
     low, high = np.where(bounded, limits, _SIDES * np.inf)
     return Profile(np.where(peaked, peak, np.copysign(np.inf, peak)), low, high)
+
+
+def exact_limits(likelihood: Likelihood, found: Profile, *, binomial: bool) -> Floats:
+    """The lower and the upper. For a count that is known they are Clopper and Pearson's, or Garwood's for a rate.
+
+    Those are centiles of the likelihood, with one more case for the upper and one more who is no case for the lower.
+    In that form they also suit counts that are rounded, hidden or pooled.
+    """
+    bounded = np.array([likelihood.bounded_below, likelihood.bounded_above])
+    open_ends = np.clip([found.high - 2, found.low + 2], -_FAR, _FAR)  # only to say where to look
+    low, high = np.where(bounded, (found.low, found.high), open_ends)
+    centre, error = (low + high) / 2, np.abs(high - low) / (2 * Z)
+    theta = centre + error * np.sinh(_STEPS)
+    logs = Tabulated(likelihood, centre, error).at(theta).log + np.log(np.cosh(_STEPS))
+    logs = np.array([logs, logs + theta]) - (np.logaddexp(0, theta) if binomial else 0)
+    heights = np.exp(logs - logs.max(axis=1, keepdims=True))
+    below = (heights.cumsum(axis=1) - heights / 2) / heights.sum(axis=1, keepdims=True)
+    limits = [
+        [np.interp(share, *site) for site in zip(side.T, theta.T, strict=True)]
+        for share, side in zip((0.025, 0.975), below, strict=True)
+    ]
+    return np.where(bounded, limits, _SIDES * np.inf)
 
 
 def solve(

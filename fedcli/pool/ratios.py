@@ -8,9 +8,9 @@ import numpy as np
 
 from fedcli.pool import marginal
 from fedcli.pool.likelihood import Dispersed, IntervalLikelihood, Likelihood
-from fedcli.pool.lines import WIDEST, Line, Value, enough_visible, total, with_random
+from fedcli.pool.lines import WIDEST, Line, Value, enough_visible, rest, total, with_random
 from fedcli.pool.normal import RandomEffects
-from fedcli.pool.profile import Common, profile
+from fedcli.pool.profile import Common, Profile, exact_limits, profile
 from fedcli.rows import Row
 from specs.counts import Bounds
 
@@ -28,6 +28,7 @@ class Scale:
 
 PROPORTION = Scale(binomial=True)
 RATE = Scale(binomial=False, per=1000)
+_SMALL = 100  # cases, or persons who are not cases
 
 
 @dataclass(frozen=True)
@@ -78,25 +79,35 @@ def _common(line: Line, sites: dict[str, Ratio], scale: Scale) -> tuple[list[Row
     values = {site: Value(part.count, part.denominator) for site, part in sites.items()}
     whole = summed(sites.values())
     pooled, peak, known = Value(whole.count, whole.denominator), math.nan, _known(sites)
-    if any(part.visible for part in known.values()):
-        _, lows, highs = profile(likelihood_of(list(known.values()), scale))
-        for (site, part), low, high in zip(known.items(), lows, highs, strict=True):
-            if part.visible:
-                values[site] = _value(part, _middle(part, scale), scale.back(low), scale.back(high))
-        if estimable(sites.values()):
-            # One dispersion for all, so that it widens the interval and leaves each person's weight alone.
-            dispersion = summed(known.values()).dispersion
-            likelihood = likelihood_of([replace(part, dispersion=dispersion) for part in known.values()], scale)
-            peak, low, high = (float(theta[0]) for theta in profile(Common(likelihood)))
-            plain = len(known) == 1 or math.isinf(peak) or all(part.count.exact for part in known.values())
-            estimate = _middle(summed(known.values()), scale) if plain else scale.back(peak)
-            pooled = _value(whole, estimate, scale.back(low), scale.back(high))
+    if line.by_site and (shown := {site: part for site, part in known.items() if part.visible}):
+        _, lows, highs = _limits(likelihood_of(list(shown.values()), scale), list(shown.values()), scale)
+        for (site, part), low, high in zip(shown.items(), lows, highs, strict=True):
+            values[site] = _value(part, _middle(part, scale), scale.back(low), scale.back(high))
+    if estimable(sites.values()):
+        # One dispersion for all, so that it widens the interval and leaves each person's weight alone.
+        together = summed(known.values())
+        likelihood = likelihood_of([replace(part, dispersion=together.dispersion) for part in known.values()], scale)
+        peak, low, high = (float(theta[0]) for theta in _limits(Common(likelihood), [together], scale))
+        plain = len(known) == 1 or math.isinf(peak) or all(part.count.exact for part in known.values())
+        estimate = _middle(together, scale) if plain else scale.back(peak)
+        pooled = _value(whole, estimate, scale.back(low), scale.back(high))
     used = [site for site, part in sites.items() if part.denominator.high > 0]
     return line.rows(values, pooled, used), peak
 
 
+def _limits(likelihood: Likelihood, parts: list[Ratio], scale: Scale) -> Profile:
+    """Exact limits for small counts, where the profile interval can cover as little as 85%."""
+    found = profile(likelihood)
+    fewer = [min(one.count.low, rest(one.denominator, one.count).low if scale.binomial else math.inf) for one in parts]
+    small = np.array(fewer) < [_SMALL * part.dispersion for part in parts]
+    if not small.any():
+        return found
+    limits = np.where(small, exact_limits(likelihood, found, binomial=scale.binomial), (found.low, found.high))
+    return Profile(found.peak, *limits)
+
+
 def _random(parts: list[Ratio], peak: float, scale: Scale) -> RandomEffects | None:
-    fit = marginal.random_effects(likelihood_of(parts, scale), peak, [part.visible for part in parts])
+    fit = marginal.random_effects(likelihood_of(parts, scale), peak, [part.visible for part in parts], absolute=True)
     return fit and fit.mapped(scale.back)
 
 

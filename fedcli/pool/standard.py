@@ -1,14 +1,16 @@
 """Direct standardisation by ten-year age band and sex."""
 
 import math
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool.life_table import wilson
-from fedcli.pool.likelihood import Floats
+from fedcli.pool import marginal
+from fedcli.pool.age_curve import AgeCurve
+from fedcli.pool.likelihood import Floats, IntervalLikelihood
 from fedcli.pool.lines import Line, Value, with_random
-from fedcli.pool.normal import LEAST_SITES, RandomEffects, random_effects
+from fedcli.pool.normal import RandomEffects
+from fedcli.pool.profile import Common, profile
 from fedcli.pool.ratios import Ratio, Scale, estimable, summed
 from fedcli.rows import Row
 from specs.counts import Bounds
@@ -23,7 +25,7 @@ _POPULATIONS = {
     "europe2013": (10_500, 11_000, 12_000, 13_500, 14_000, 13_500, 11_500, 9_000, 5_000),
     "us2000": (141_668, 145_201, 131_007, 151_806, 153_969, 111_170, 73_057, 58_772, 33_350),
 }
-_MOST_DOUBT = 0.15  # how far hidden and rounded numbers may be able to move an estimate, as a share of it
+_MOST_DOUBT = 0.1  # the standard error that hidden numbers and missing bands may add, as a share of an estimate
 
 
 def weights(standard: str) -> dict[Band, float]:
@@ -39,98 +41,108 @@ def covered(bands: Bands) -> list[Band]:
     return [band for band, part in bands.items() if part.denominator.low > 0]
 
 
-@dataclass(frozen=True)
-class _Fit:
-    value: Value
-    variance: float = 0  # of the estimate, per unit of the denominator
+class _Figure(NamedTuple):
+    """Per unit of the denominator."""
+
+    estimate: float
+    sampling: float  # a variance
+    doubt: float  # the variance from hidden and rounded numbers, and from bands with nobody visible
+    borrowed: float  # the part of the estimate that is for such bands
+    heaviest: float  # what one more case adds at most
+    even_size: float  # the denominator of a crude figure that is as precise, if all bands have the same
+
+    @property
+    def variance(self) -> float:
+        return self.sampling + self.doubt
+
+    def size(self, variance: float, scale: Scale) -> float:
+        """The denominator of a crude figure with this estimate and variance."""
+        spread = self.estimate * (1 - self.estimate * scale.binomial)
+        return spread / variance if min(spread, variance) > 0 else self.even_size
 
 
 def standardised(
     line: Line, sites: dict[str, Bands], crude: dict[str, Ratio], standard: dict[Band, float], scale: Scale
 ) -> list[Row]:
-    """Bands in which nobody is visible are left out, and the other weights are scaled up.
-
-    `crude` has the totals of the sites whose bands add up to one.
-    """
-    narrowed = {site: _narrowed(bands, crude[site].count) if site in crude else bands for site, bands in sites.items()}
+    """Every figure is for the same bands: those in which some site shows persons, with their weights scaled up."""
     totals = {site: summed(bands.values()) for site, bands in sites.items()}
-    fits = {site: _fit([narrowed[site]], [totals[site]], standard, scale) for site in sites}
-    pooled = _fit(list(narrowed.values()), list(totals.values()), standard, scale).value
-    used = [site for site, bands in sites.items() if covered(bands) or pooled.estimate is None]
-    rows = line.rows({site: fit.value for site, fit in fits.items()}, pooled, used)
-    comparable = len({frozenset(covered(sites[site])) for site in used}) == 1
-    return with_random(rows, _random([fits[site] for site in used], scale) if comparable else None)
+    values = {site: Value(part.count, part.denominator) for site, part in totals.items()}
+    whole = summed(totals.values())
+    pooled = Value(whole.count, whole.denominator)
+    used = [site for site, bands in sites.items() if covered(bands)]
+    if not used or not any(part.visible for part in totals.values()):
+        return with_random(line.rows(values, pooled, sites), None)
+    curve = AgeCurve([[sites[site][band] for band in standard] for site in used], list(map(crude.get, used)), scale)
+    shares = np.array(list(standard.values())) * curve.sizes.any(axis=0)
+    shares /= shares.sum()
+    figures = {site: _figure(curve, slice(n, n + 1), shares, scale) for n, site in enumerate(used)}
+    values |= {site: _value(values[site], one, scale) for site, one in figures.items() if totals[site].visible}
+    if estimable(crude.get(site, part) for site, part in totals.items()):
+        pooled = _value(pooled, _figure(curve, slice(None), shares, scale), scale)
+    if pooled.estimate is None:
+        return with_random(line.rows(values, pooled, sites), None)
+    counts = [crude.get(site, totals[site]).count for site in used]
+    return with_random(line.rows(values, pooled, used), _random(list(figures.values()), counts, curve, scale))
 
 
-def _narrowed(bands: Bands, cases: Bounds) -> Bands:
-    """Hidden counts range up to twice their share of what the visible ones leave of the total, or of its error."""
-    shown = [part.count for part in bands.values() if not part.count.hidden]
-    room = sum(part.count.high for part in bands.values() if part.count.hidden)
-    error = math.hypot(*(count.high - count.low for count in (cases, *shown))) / math.sqrt(12)
-    left = max(cases.middle - sum(count.middle for count in shown), error)
-    return {
-        band: replace(part, count=part.count.scaled(min(2 * left / room, 1))) if part.count.hidden else part
-        for band, part in bands.items()
-    }
+def _figure(curve: AgeCurve, sites: slice, shares: Floats, scale: Scale) -> _Figure:
+    """A band with nobody visible is read off the curve, and all that it adds counts as doubt."""
+    sizes, cases = curve.sizes[sites].sum(axis=0), curve.cases[sites].sum(axis=0)
+    per_case = np.divide(shares, sizes, out=np.zeros_like(shares), where=sizes > 0)
+    borrowed = float(shares * (sizes == 0) @ curve.rates[sites].mean(axis=0))
+    others = 1 - cases / np.maximum(sizes, 1) if scale.binomial else 1
+    variances = (curve.cases * curve.dispersions)[sites].sum(axis=0) * others
+    estimate = float(per_case @ cases) + borrowed
+    return _Figure(
+        min(estimate, 1) if scale.binomial else estimate,
+        float(per_case**2 @ variances),
+        curve.doubt(per_case, sites) + borrowed**2,
+        borrowed,
+        float((per_case * curve.dispersions[sites]).max()),
+        1 / float(per_case**2 @ sizes),
+    )
 
 
-def _fit(sites: list[Bands], totals: list[Ratio], standard: dict[Band, float], scale: Scale) -> _Fit:
-    whole = summed(totals)
-    known = {band: [site[band] for site in sites if site[band].denominator.low > 0] for band in standard}
-    known = {band: parts for band, parts in known.items() if parts}
-    if not known or not estimable(totals):
-        return _Fit(Value(whole.count, whole.denominator))
-    sizes = np.array([summed(parts).denominator.middle for parts in known.values()])
-    counts = np.array([summed(parts).count.middle for parts in known.values()])
-    doubt = np.array([_doubt(parts) for parts in known.values()])
-    per_case = np.array([standard[band] for band in known]) / sum(standard[band] for band in known) / sizes
-    most = sizes if scale.binomial else np.inf
-    counts, fewest, highest = (np.clip(counts + side * doubt, 0, most) for side in (0, -1, 1))
-    estimate = float(per_case @ counts)
-    if per_case @ doubt > _MOST_DOUBT * estimate:
-        return _Fit(Value(whole.count, whole.denominator))
-    dispersions = np.array([summed(parts).dispersion for parts in known.values()])
-    per_case = per_case * dispersions
-    counts, fewest, highest, sizes, doubt = (one / dispersions for one in (counts, fewest, highest, sizes, doubt))
-    low, high = _interval(per_case, fewest, sizes, scale)[0], _interval(per_case, highest, sizes, scale)[1]
-    estimate = min(estimate, 1) if scale.binomial else estimate
-    ci = scale.per * min(low, estimate), scale.per * max(high, estimate)
-    variance = _variance(per_case, counts, sizes, scale) + float(per_case @ doubt) ** 2 / 3
-    return _Fit(Value(whole.count, whole.denominator, scale.per * estimate, ci), variance)
+def _value(bounds: Value, figure: _Figure, scale: Scale) -> Value:
+    if not math.sqrt(figure.doubt) <= _MOST_DOUBT * figure.estimate:
+        return bounds
+    low, high = _interval(figure, scale)
+    return Value(bounds.count, bounds.denominator, scale.per * figure.estimate, (scale.per * low, scale.per * high))
 
 
-def _doubt(parts: list[Ratio]) -> float:
-    """In cases: half the range of the hidden counts, and what the rounding of the denominators is worth."""
-    whole = summed(parts)
-    rounding = math.hypot(*(part.denominator.high - part.denominator.low for part in parts)) / math.sqrt(12)
-    hidden = sum(part.count.middle for part in parts if part.count.hidden)
-    return hidden + whole.count.middle * rounding / whole.denominator.middle
+def _interval(figure: _Figure, scale: Scale) -> tuple[float, float]:
+    """Clopper and Pearson's on the effective number of persons, or Fay and Feuer's gamma interval for a rate."""
+    from scipy.special import betaincinv, gammaincinv
 
-
-def _variance(per_case: Floats, counts: Floats, sizes: Floats, scale: Scale) -> float:
-    return float(per_case**2 @ (counts * (1 - counts / sizes) if scale.binomial else counts))
-
-
-def _interval(per_case: Floats, counts: Floats, sizes: Floats, scale: Scale) -> tuple[float, float]:
-    """Wilson's on the effective number of persons, or Fay and Feuer's gamma interval for a rate."""
-    from scipy.special import gammaincinv
-
-    mean, variance = float(per_case @ counts), _variance(per_case, counts, sizes, scale)
+    mean, variance, heaviest = figure.estimate, figure.variance, figure.heaviest
     if scale.binomial:
-        return wilson(min(mean, 1), mean * (1 - mean) / variance if variance else 1 / float(per_case**2 @ sizes))
+        cases, others = (share * figure.size(variance, scale) for share in (mean, 1 - mean))
+        low = float(betaincinv(cases, others + 1, 0.025)) if cases else 0
+        return low, float(betaincinv(cases + 1, others, 0.975)) if others else 1
 
     def gamma(mean: float, variance: float, share: float) -> float:
         return float(gammaincinv(mean * mean / variance, share)) * variance / mean if variance else 0
 
-    heaviest = float(per_case.max())
     return gamma(mean, variance, 0.025), gamma(mean + heaviest, variance + heaviest * heaviest, 0.975)
 
 
-def _random(fits: list[_Fit], scale: Scale) -> RandomEffects | None:
-    """Only from all the sites: those without an estimate tend to have the lowest counts."""
-    estimates = np.array([(fit.value.estimate or 0) / scale.per for fit in fits])
-    variances = np.array([fit.variance for fit in fits])
-    if len(fits) < LEAST_SITES or not all(0 < variance < math.inf for variance in variances):
+def _random(figures: list[_Figure], counts: list[Bounds], curve: AgeCurve, scale: Scale) -> RandomEffects | None:
+    """Each site is taken as the crude count that would say as much, also if its own figure is too doubtful to show:
+    such sites tend to have the fewest cases. Two must owe most of their figure to their own bands.
+    """
+    own = [figure.borrowed <= figure.estimate / 2 for figure in figures]
+    if sum(own) < 2:
         return None
-    others = 1 - estimates if scale.binomial else 1
-    return random_effects(np.log(estimates / others), variances / (estimates * others) ** 2).mapped(scale.back)
+    bounds = []
+    for figure, count, cases in zip(figures, counts, curve.cases.sum(axis=1), strict=True):
+        size = figure.size(figure.sampling + figure.borrowed**2 if count.hidden else figure.variance, scale)
+        same = figure.estimate * size
+        most = min(round(count.high * same / max(cases, 1e-9)), size if scale.binomial else count.high)
+        bounds.append((0, math.floor(most), size) if count.hidden else (same, same, size))
+    lows, highs, sizes = zip(*bounds, strict=True)
+    likelihood = IntervalLikelihood(lows, highs, sizes, binomial=scale.binomial)
+    peak = float(profile(Common(likelihood)).peak[0])
+    if not math.isfinite(peak):
+        return None
+    fit = marginal.random_effects(likelihood, peak, [not count.hidden for count in counts], absolute=True)
+    return fit and fit.mapped(scale.back)

@@ -11,9 +11,11 @@ from fedcli.report.findings import Findings
 from fedcli.report.labels import RATE_UNIT, RATES
 from fedcli.rows import POOLED, Row
 from specs.labels import MONTHS_IN
+from specs.listing import some
 from specs.readback.words import capital
 
 Cells = Callable[[Row], list[str]]
+_ONLY_COMMON = "The pooled figure is a common effect: its interval does not allow for sites that differ."
 
 
 def absent(answer: SiteAnswer) -> Line:
@@ -57,14 +59,8 @@ def by_site(found: Findings, measure: str, columns: list[str], cells: Cells, ite
     common, best = found.common(measure, item=item), found.row(measure, item=item)
     random = best if best and best.pooling == "random" else None
     if common:
-        lines.append(
-            Line(
-                "Pooled: common" if random else "Pooled",
-                cells(common),
-                mark(common),
-                "pooled" if random else "headline",
-            )
-        )
+        label = "Pooled: common" if random else "Pooled"
+        lines.append(Line(label, cells(common), mark(common), "pooled" if random else "headline"))
     if random:
         lines.append(Line("Pooled: random", [""] * (len(columns) - 1) + cells(random)[-1:], mark(random), "headline"))
     yield Table(["Site", *columns], lines, _unit(measure), numbers.scale_of(measure))
@@ -73,6 +69,17 @@ def by_site(found: Findings, measure: str, columns: list[str], cells: Cells, ite
         yield Paragraph("A dashed line is the range that hidden counts allow, not a confidence interval.", "aside")
     if random:
         yield Paragraph(_heterogeneity(random), "aside")
+    elif common and _takes_sites_alike(common):
+        yield Paragraph(_ONLY_COMMON, "aside")
+
+
+def _takes_sites_alike(row: Row) -> bool:
+    return (
+        row.pooling == "common"
+        and row.ci_low is not None
+        and row.estimate is not None
+        and len(row.sites_used or ()) > 1
+    )
 
 
 def _unit(measure: str) -> str:
@@ -102,8 +109,11 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
         f"By {' and '.join(found.keys)}, pooled. {_unit(measure)}".rstrip(". "),
         numbers.scale_of(measure),
     )
-    if len({row.pooling for row in rows.values() if row.estimate is not None}) > 1:
-        yield Paragraph("Strata have random effects where enough sites inform them, or else a common effect.", "aside")
+    if alike := [", ".join(stratum) for stratum, row in rows.items() if _takes_sites_alike(row)]:
+        which = "every stratum" if len(alike) == len(rows) else some(alike, 3, "; ")
+        yield Paragraph(
+            f"For {which} the figure is a common effect, which does not allow for sites that differ.", "aside"
+        )
     if len(found.keys) == 1 and found.keys[0] in MONTHS_IN and measure not in ("persons", "events", *RATIOS):
         points = [
             Point(_months(label), label, row.estimate, row.ci_low, row.ci_high)

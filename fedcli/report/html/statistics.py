@@ -1,6 +1,7 @@
 """The statistical methods in prose. Each is named only if the run has an estimate that used it."""
 
 from collections.abc import Iterator
+from importlib.metadata import version
 
 from fedcli.result import Result
 from fedcli.rows import POOLED
@@ -8,17 +9,23 @@ from fedcli.rows import POOLED
 _METHODS = {
     ("persons", "events"): "Counts were added across sites, with their lower and their upper bounds added apart.",
     ("risk", "prevalence", "share"): (
-        "Proportions were estimated by maximum binomial likelihood, with profile-likelihood intervals."
+        "Proportions were estimated by maximum binomial likelihood. Intervals are Clopper and Pearson's under 100 "
+        "cases or non-cases, and profile-likelihood intervals otherwise."
     ),
     ("rate",): (
-        "Rates per 1,000 person-years were estimated by maximum Poisson likelihood, with profile-likelihood intervals."
+        "Rates per 1,000 person-years were estimated by maximum Poisson likelihood. Intervals are Garwood's under 100 "
+        "cases, and profile-likelihood intervals otherwise."
     ),
     ("standardised_rate",): (
         "Rates were directly standardised by ten-year age band and sex, with Fay and Feuer's intervals."
     ),
     ("standardised_prevalence",): (
-        "Prevalence was directly standardised by ten-year age band and sex, with Wilson's intervals on the effective "
-        "number of persons."
+        "Prevalence was directly standardised by ten-year age band and sex, with Clopper and Pearson's intervals on "
+        "the effective number of persons."
+    ),
+    ("standardised_rate", "standardised_prevalence"): (
+        "A band's hidden or rounded count was placed within its bounds by a smooth curve over age, and the doubt that "
+        "remained was added to the variance."
     ),
     ("cumulative_incidence",): (
         "Cumulative incidence came from an Aalen–Johansen life table of all sites' counts, with death as a competing "
@@ -46,14 +53,19 @@ _CENSORED = (
     "site was dropped for having few cases."
 )
 _RANDOM = (
-    "Beside the common effect, a random-effects model was fitted where at least three sites informed it: normal on the "
-    "logit scale for proportions, the log scale for rates and ratios, and their own for means. The variance between "
-    "sites (τ²) was estimated by restricted maximum likelihood, and the confidence interval is Hartung and Knapp's, "
-    "never narrower than the normal one."
+    "Beside the common effect, a Bayesian random-effects model was fitted by numerical integration where at least two "
+    "sites informed it: normal on the logit scale for proportions, the log scale for rates and ratios, and their own "
+    "for means. The mean had a flat prior. That of the standard deviation between sites (τ) was half-normal with scale "
+    "0.5 for ratios, and otherwise half-t with 3 degrees of freedom and scale 0.75 (for means, 0.41 standard "
+    "deviations). Estimates are posterior medians with central intervals, which for ratios were widened for the link "
+    "between a site's ratio and its weight. τ² and I² are by restricted maximum likelihood."
 )
 
 
 def statistics(result: Result) -> Iterator[str]:
+    if result.origin.fed_version == "0.1.0" != version("fed"):
+        yield "The estimates are shown as fed 0.1.0 pooled them. Its manual gives its methods, under Statistics."
+        return
     analyses = {analysis.label for analysis in result.study.analyses}
     rows = [row for row in result.estimates if row.analysis in analyses]
     estimated = [row for row in rows if row.estimate is not None]

@@ -70,9 +70,9 @@ def test_more_negative_controls_off_than_chance_explains_fail(biased, expected):
     assert verdict("negative controls", cells, negative_controls=["c1", "c2", "c3"]) == expected
 
 
-def test_heterogeneity_needs_three_sites():
-    assert verdict("heterogeneity", arms(90, 30), arms(30, 90)) == "unknown"
-    assert verdict("heterogeneity", arms(90, 30), arms(30, 90), arms(60, 60)) == "failed"
+def test_heterogeneity_needs_two_sites():
+    assert verdict("heterogeneity", arms(90, 30)) == "unknown"
+    assert verdict("heterogeneity", arms(90, 30), arms(30, 90)) == "failed"
     assert verdict("heterogeneity", arms(62, 58), arms(57, 61), arms(60, 60)) == "passed"
 
 

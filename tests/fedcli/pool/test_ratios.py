@@ -35,7 +35,6 @@ def test_exact_counts_pool_to_sum_over_sum_with_a_profile_interval():
 def test_a_rate_is_per_thousand_person_years():
     found = row(rates((20, 730_500)), "rate")
     assert (found.estimate, found.denominator_low) == (10, 2000)
-    assert numbers(found) == pytest.approx(by_scipy(lambda r: stats.poisson.logpmf(20, 2 * r), 1, 50), rel=1e-6)
 
 
 def test_billions_of_person_days_survive_pooling():
@@ -45,7 +44,7 @@ def test_billions_of_person_days_survive_pooling():
 
 
 def test_hidden_and_rounded_counts_pool_by_the_likelihood_of_their_intervals():
-    sites = [(rounded(13), 2000), (rounded(27), 5000), (rounded(4), 3000), (rounded(0), 900)]
+    sites = [(rounded(43), 7000), (rounded(77), 15_000), (rounded(4), 3000), (rounded(0), 900)]
 
     def log_likelihood(p):
         return sum(np.log(stats.binom.cdf(x.high, n, p) - stats.binom.cdf(x.low - 1, n, p)) for x, n in sites)
@@ -53,7 +52,7 @@ def test_hidden_and_rounded_counts_pool_by_the_likelihood_of_their_intervals():
     result = risks(*sites)
     assert numbers(row(result, "risk")) == pytest.approx(by_scipy(log_likelihood, 0.002, 0.01), rel=1e-6)
     assert numbers(row(result, "risk", "c")) == (None, None, None)
-    assert (row(result, "risk").count_low, row(result, "risk").count_high) == (37, 65)
+    assert (row(result, "risk").count_low, row(result, "risk").count_high) == (117, 145)
     assert warned(result, "hidden at c, d")
 
 
@@ -68,11 +67,18 @@ def test_the_likelihood_holds_in_the_far_tails_and_for_wide_intervals(low, high,
     assert poisson.log[0] == pytest.approx(special.logsumexp(stats.poisson.logpmf(counts, n * p)), **close)
 
 
-def test_no_cases_and_all_cases_have_finite_intervals():
-    edge = np.exp(-DROP / 200)
-    assert numbers(row(risks((0, 200)), "risk")) == pytest.approx((0, 0, 1 - edge))
-    assert numbers(row(risks((200, 200)), "risk")) == pytest.approx((1, edge, 1))
-    assert numbers(row(rates((0, 365_250)), "rate")) == pytest.approx((0, 0, DROP))
+@pytest.mark.parametrize(("x", "n"), [(0, 1), (0, 200), (200, 200), (1, 2), (1, 10**6), (20, 200), (4997, 5000)])
+def test_few_cases_or_few_others_have_clopper_and_pearsons_interval(x, n):
+    exact = (x / n, *stats.binomtest(x, n).proportion_ci())
+    assert numbers(row(risks((x, n)), "risk", "a")) == pytest.approx(exact, rel=2e-3)
+    assert numbers(row(risks((x // 2, n // 2), (x - x // 2, n - n // 2)), "risk")) == pytest.approx(exact, rel=2e-3)
+
+
+@pytest.mark.parametrize("x", [0, 1, 4, 99])
+def test_a_rate_of_few_cases_has_garwoods_interval(x):
+    exact = x, stats.gamma.ppf(0.025, x) if x else 0, stats.gamma.ppf(0.975, x + 1)
+    assert numbers(row(rates((x, 365_250)), "rate", "a")) == pytest.approx(exact, rel=2e-3)
+    assert numbers(row(rates((x, 65_250), (0, 300_000)), "rate")) == pytest.approx(exact, rel=2e-3)
 
 
 def test_sites_without_cases_stay_in_the_pool():
@@ -100,7 +106,7 @@ def test_coarse_person_time_widens_the_interval():
 
 
 def test_rare_outcomes_with_most_cells_hidden_are_covered():
-    covered, bias, _ = coverage.scores(coverage.risks, coverage.NETWORKS["8"], 0.004, 0, 100)["common"]
+    covered, bias, *_ = coverage.scores(coverage.risks, coverage.NETWORKS["8"], 0.004, 0, 100)["common"]
     assert covered > 0.92 and abs(bias) < 0.06
 
 

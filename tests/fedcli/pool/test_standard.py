@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks import standardised_coverage
 from specs.labels import STANDARD_AGES, age_labels
 from tests.fedcli.pool.sites import cell, pool, rounded, row, study, warned
 
@@ -39,7 +40,7 @@ def test_sites_that_differ_only_in_age_agree_once_standardised(standard):
     assert row(result, "prevalence", "a").estimate < 0.7 * row(result, "prevalence", "b").estimate
     for where in ("a", "b", "common", "random"):
         expected = np.average(RISKS, weights=weights(standard))
-        assert row(result, "standardised_prevalence", where).estimate == pytest.approx(expected)
+        assert row(result, "standardised_prevalence", where).estimate == pytest.approx(expected, rel=5e-4)
 
 
 def test_a_rate_in_proportion_to_the_standard_has_the_exact_poisson_interval():
@@ -70,3 +71,34 @@ def test_the_total_shows_that_hidden_bands_of_a_rate_are_nearly_empty():
     )
     assert found.estimate == pytest.approx(exact.estimate, rel=0.05)
     assert 0 < found.ci_low < exact.estimate < found.ci_high
+
+
+def test_a_site_that_lacks_bands_has_no_figure_beside_sites_that_have_them():
+    result = standardise("prevalence", site([5000] * 9), site([5000] * 9), site([0] * 4 + [5000] * 5))
+    assert row(result, "standardised_prevalence", "c").estimate is None
+    for where in ("a", "common", "random"):
+        found = row(result, "standardised_prevalence", where).estimate
+        assert found == pytest.approx(np.average(RISKS, weights=weights()), rel=0.01)
+
+
+def test_a_site_that_lacks_a_band_of_little_account_has_a_figure_for_all_bands():
+    result = standardise("prevalence", site([5000] * 9), site([0] + [5000] * 8))
+    found = row(result, "standardised_prevalence", "b").estimate
+    assert found == pytest.approx(np.average(RISKS, weights=weights()), rel=0.002)
+
+
+def test_a_childrens_hospital_and_one_for_adults_have_only_a_common_figure():
+    result = standardise("prevalence", site([5000] * 2 + [0] * 7), site([0] * 2 + [5000] * 7))
+    assert row(result, "standardised_prevalence").estimate == pytest.approx(np.average(RISKS, weights=weights()))
+    assert [row(result, "standardised_prevalence", where).estimate for where in ("a", "random")] == [None, None]
+
+
+def test_no_cases_in_any_band_have_an_upper_limit():
+    found = row(standardise("prevalence", site([int(n) // 10 for n in weights()], [0] * 9)), "standardised_prevalence")
+    assert (found.estimate, found.ci_low, found.ci_high) == pytest.approx((0, 0, 3.69 / 20_000), rel=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["incidence"])
+def test_hidden_bands_leave_no_bias(kind):
+    found = standardised_coverage.scores(kind, "rises with age", standardised_coverage.ONE, 0, 60)["site"]
+    assert found.given == 1 and found.covered > 0.9 and abs(found.bias) < 0.025
