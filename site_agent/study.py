@@ -18,6 +18,7 @@ from site_agent.compile.events import build
 from site_agent.compile.local import LocalData
 from site_agent.compile.over_time import interval
 from site_agent.compile.plan import tallies_of
+from site_agent.compile.screening_day import calendar_of
 from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Tally, read_tallies, tally_query
 from site_agent.compile.vocabulary import names_of
@@ -279,8 +280,8 @@ class Site:
         spans += [dates_of(interval(study, one)) for one in study.analyses if isinstance(one, Prevalence | Incidence)]
         if isinstance(study.cohort.entry, OnDate):
             spans.append((fixed(study.cohort.entry.date),) * 2)
-        if (screen := screening(study)) and screen.date:
-            spans.append((fixed(screen.date) - datetime.timedelta(days=screen.seen_within - 1), fixed(screen.date)))
+        if screen := screening(study):
+            spans.append((None, calendar_of(self.local, screen).day))
         for first, last in spans:
             if max(first or capture[0], capture[0]) > min(last or capture[1], capture[1]):
                 covered = f"its data cover {capture[0].year} to {capture[1].year}, and none of the study's period"

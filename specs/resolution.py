@@ -9,6 +9,7 @@ from specs.errors import InvalidInput
 from specs.load import parse
 from specs.model import DateRange, Feasibility, Node, OnDate, Period, Study
 from specs.model.base import rewrite
+from specs.moving_dates import with_moving_windows
 
 
 def resolve(spec: Study, as_of: datetime.date) -> Study:
@@ -22,7 +23,7 @@ def resolve(spec: Study, as_of: datetime.date) -> Study:
         return node.replace(**{key: _date(when, as_of) for key, when in node if isinstance(when, str)})
 
     # Checked again, since a period may turn out to run backwards once its dates are known.
-    dated = parse(rewrite(spec, anchored).as_data(), f"the spec, as of {as_of}")
+    dated = parse(rewrite(with_moving_windows(spec), anchored).as_data(), f"the spec, as of {as_of}")
     return with_defaults(dated)
 
 

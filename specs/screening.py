@@ -16,6 +16,7 @@ from specs.model import (
     Nearby,
     Node,
     OnDate,
+    Own,
     Study,
     Summary,
     fixed,
@@ -25,6 +26,7 @@ from specs.omop import TABLES
 from specs.structure import closes_by, leaves, names_used, reachable, screening
 
 MONTHS = 12  # over which newly eligible patients are counted
+QUIET = 3  # a time with less than the usual number of patients over this is not yet in the data
 VISITS = "any_visit"
 _READINGS = ("value", "times_high", "times_low")
 _YEARS = range(1900, 3000)
@@ -34,26 +36,46 @@ _YEARS = range(1900, 3000)
 class Lab:
     """A result on which a criterion rests, and where it is sought."""
 
+    events: str
     line: int  # of the cohort's `where`, from 0
     window: Nearby
     field: str
     unit: InUnit | None
 
 
-def month_ends(analysis: Feasibility) -> list[datetime.date]:
-    """The screening date, and the same day of each month before it, back to a year earlier."""
+def month_ends(day: datetime.date) -> list[datetime.date]:
+    """That day, and the same day of each month before it, back to a year earlier."""
+    return [add_months(day, -n) for n in range(MONTHS + 1)]
+
+
+def month_labels(day: datetime.date) -> list[str]:
+    """Of the year up to that day, latest first. A month is called after the one in which it ends."""
+    return [calendar_label("month", end) for end in month_ends(day)[:MONTHS]]
+
+
+def date_asked(analysis: Feasibility) -> datetime.date:
+    """A site whose data end before it screens at their end."""
     assert analysis.date
-    return [add_months(fixed(analysis.date), -n) for n in range(MONTHS + 1)]
+    return fixed(analysis.date)
 
 
-def month_labels(analysis: Feasibility) -> list[str]:
-    """Latest first. A month is called after the one in which it ends."""
-    return [calendar_label("month", day) for day in month_ends(analysis)[:MONTHS]]
+def criteria_nodes(study: Study) -> list[Node]:
+    """The parts of the criteria, and of their variables, which are all about the cohort's own anchor."""
+    return reachable(study, study.cohort.where, sections=("variables",))
 
 
-def follow_up_start(analysis: Feasibility) -> datetime.date:
-    """Those eligible on this day have had time for the follow-up, and then to be seen again."""
-    return month_ends(analysis)[0] - datetime.timedelta(days=analysis.follow_up + analysis.seen_within)
+def is_after_entry(node: Node) -> bool:
+    """Whether it may read what happens after the entry event starts."""
+    if isinstance(node, Nearby):
+        days = (day for day in (*node.days, *node.ends) if day is not None)
+        return not closes_by(node, 0) or any(offset(day).origin == "observation_end" for day in days)
+    if isinstance(node, Facts):
+        return bool(node.observed and node.observed.after)
+    return isinstance(node, Own) and node.field == "observed_after"
+
+
+def reads_past_entry(study: Study) -> bool:
+    return bool(study.cohort.sources) and any(map(is_after_entry, criteria_nodes(study)))
 
 
 def coded_sets(study: Study, part: object) -> list[str]:
@@ -62,16 +84,30 @@ def coded_sets(study: Study, part: object) -> list[str]:
     return [name for name, one in study.events.items() if one.concepts and any(one is node for node in nodes)]
 
 
+def results_needed(study: Study) -> list[Lab]:
+    """Each that some line rests on."""
+    return [
+        Lab(name, n, Nearby(days=node.days, anywhere=node.anywhere), field, unit)
+        for n, line in enumerate(study.cohort.where)
+        for node in reachable(study, line, sections=("variables",))
+        for section, name in names_used(node, study)
+        if section == "events" and isinstance(node, Nearby) and _has_values(study, name)
+        for field, unit in _readings(study, node, study.events[name])
+    ]
+
+
 def labs(study: Study) -> dict[str, Lab]:
-    """By the name of the event set that holds the results."""
+    """The first use of each event set that holds results."""
     found: dict[str, Lab] = {}
-    for n, line in enumerate(study.cohort.where):
-        for node in reachable(study, line, sections=("variables",)):
-            for section, name in names_used(node, study):
-                if section == "events" and isinstance(node, Nearby) and _has_values(study, name):
-                    for field, unit in _readings(study, node, study.events[name]):
-                        found.setdefault(name, Lab(n, Nearby(days=node.days, anywhere=node.anywhere), field, unit))
+    for lab in results_needed(study):
+        found.setdefault(lab.events, lab)
     return found
+
+
+def is_test(study: Study, name: str) -> bool:
+    """Whether a set holds what a trial can measure at screening, so that no site needs to have it on record."""
+    read = leaves(study, study.events[name])
+    return name in labs(study) or (bool(read) and all(leaf.table == ("measurement",) for leaf in read))
 
 
 def _has_values(study: Study, name: str) -> bool:

@@ -24,8 +24,8 @@ _REQUIREMENT = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_ENTRY = (
-    "The criteria, age included, are about a patient's entry, however long ago, and may use records made after a "
-    "month's screening day. Write `entry: everyone` to make them about the screening date."
+    "The criteria, age included, are about a patient's entry, however long ago. "
+    "Write `entry: everyone` to make them about the screening date."
 )
 _SAY_WHO = (
     "As an exclusion, it may say who is left out or who may stay. "

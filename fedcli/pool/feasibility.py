@@ -1,19 +1,51 @@
 """The rows of a feasibility count: who is eligible, how fast more become so, and how long recruitment would take."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 
-from fedcli.pool.lines import WIDEST, Value, total, totals
+from fedcli.pool.lines import NOTHING, WIDEST, Value, total, totals
 from fedcli.pool.ratios import plain_shares
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import Row
 from specs.counts import Bounds
 from specs.model import Feasibility, Study
-from specs.screening import MONTHS, coded_sets, labs, month_labels
+from specs.readback.words import listed
+from specs.screening import MONTHS, coded_sets, date_asked, labs, month_labels
 from specs.structure import attrition_steps
 
-_QUIET = 3  # a month with less than the busiest one's patients over this is not yet in the data
+_HALF = MONTHS // 2
+_NEVER = 10**12  # months
+
+
+@dataclass(frozen=True)
+class _Supply:
+    """The patients that a trial can ask: the eligible, the newly eligible, and those who become eligible again."""
+
+    eligible: float
+    rate: float
+    again: tuple[float, float]  # in the first and the second half of a year
+    kept: float  # each later half-year brings back this share of what the one before it did
+
+    def after(self, months: float) -> float:
+        first, second = self.again
+        halves = months / _HALF
+        later = max(halves - 2, 0)
+        tail = later if self.kept == 1 else self.kept * (1 - self.kept**later) / (1 - self.kept)
+        return (
+            self.eligible + self.rate * months + first * min(halves, 1) + second * (min(max(halves - 1, 0), 1) + tail)
+        )
+
+    def months_to(self, needed: float) -> float:
+        from scipy.optimize import brentq
+
+        if self.eligible >= needed:
+            return 0
+        if self.after(_NEVER) < needed:
+            return math.inf
+        return round(float(brentq(lambda months: self.after(months) - needed, 0, _NEVER, maxiter=500)), 9)
 
 
 @dataclass(frozen=True)
@@ -21,6 +53,7 @@ class _Pace:
     eligible: Bounds
     new: Bounds
     months: float  # in which the new ones came
+    again: tuple[Bounds, Bounds]
 
     @property
     def rate(self) -> float | None:
@@ -38,21 +71,32 @@ class _Pace:
         return Value(self.new, Bounds(self.months, self.months), self.rate, self.rate_interval)
 
     def months_to(self, needed: float) -> Value:
-        def months(eligible: float, rate: float) -> float:
-            return 0 if eligible >= needed else (needed - eligible) / rate if rate else math.inf
-
-        slowest, fastest = self.rate_interval
+        """Lapsed patients come back ever more slowly. At worst none does after a year; at best they never slow."""
+        (slowest, fastest), (first, second) = self.rate_interval, self.again
+        usual = (first.middle if first.low else 0, second.middle if second.low else 0)
+        likely = _Supply(self.eligible.middle, self.rate or 0, usual, min(usual[1] / usual[0], 1) if usual[0] else 0)
+        best = _Supply(self.eligible.high, fastest, (_by_chance(first.high, 1), _by_chance(second.high, 1)), 1)
+        worst = _Supply(self.eligible.low, slowest, (_by_chance(first.low, -1), _by_chance(second.low, -1)), 0)
         known = self.rate is not None or self.eligible.low >= needed
         return Value(
-            estimate=months(self.eligible.middle, self.rate or 0) if known else None,
-            ci=(months(self.eligible.high, fastest), months(self.eligible.low, slowest)),
+            estimate=likely.months_to(needed) if known else None, ci=(best.months_to(needed), worst.months_to(needed))
         )
 
 
-def months_behind(seen: Sequence[Bounds]) -> int:
-    """How many of the latest months are all but missing from the data. `seen` has the latest first."""
-    busiest = max(count.low for count in seen)
-    return next(n for n, count in enumerate(seen) if count.high * _QUIET >= busiest)
+def _by_chance(count: float, side: int) -> float:
+    """About the 95% limit of a count on that side."""
+    return max(count + side * 2 * math.sqrt(count), 0)
+
+
+@dataclass(frozen=True)
+class _Year:
+    """Up to a site's screening day."""
+
+    day: date
+    screened: Bounds
+    months: int  # the latest, in which it counted who became eligible
+    new: Bounds
+    again: tuple[Bounds, Bounds]
 
 
 def feasibility_rows(study: Study, analysis: Feasibility, cells: Released) -> Iterator[Row]:
@@ -66,34 +110,67 @@ def feasibility_rows(study: Study, analysis: Feasibility, cells: Released) -> It
     for number, step in enumerate(attrition_steps(study), 1):
         if not isinstance(step, str):
             yield from counts("persons_without", "without", {"step": str(number)})
-    for month in reversed(month_labels(analysis)):
-        yield from counts("newly_eligible", "newly_eligible", {"month": month})
+    years = _years(cells)
+    for site, year in years.items():
+        yield cells.line("screened", {"date": year.day.isoformat()}).row(site, Value(year.screened))
+    yield from _by_month(cells, years)
+    for month in reversed(month_labels(date_asked(analysis))):
         yield from counts("seen", "seen", {"month": month})
-    yield from _recruitment(analysis, cells)
+    yield from _recruitment(analysis, cells, years)
     for name in coded_sets(study, study.cohort):
         yield from counts("recorded", "recorded", {"events": name})
     for lab in ({"events": name} for name in labs(study)):
         tested = cells.bounds("tested", lab)
         yield from share("tested", tested, cells.bounds("candidates", {}), lab)
         yield from share("usable", cells.bounds("usable", lab), tested, lab)
+    for name in ("untested", "unconfirmed") if labs(study) and years else ():
+        yield from counts(name, name, {})
     if analysis.outcome:
         yield from counts("with_outcome", "outcome", {})
     yield from share("followed", cells.bounds("followed", {}), cells.bounds("earlier", {}), {})
 
 
-def _recruitment(analysis: Feasibility, cells: Released) -> Iterator[Row]:
-    eligible, new = cells.bounds("members", {}), cells.bounds("newly_eligible", {})
-    seen = cells.runs("seen", [{"month": month} for month in month_labels(analysis)])
+def _years(cells: Released) -> dict[str, _Year]:
+    new = dict(cells.every("first_eligible"))
+    halves = [cells.cells("eligible_again", {"half": half}) for half in "12"]
+    found = {}
+    for site, cell in cells.every("screened"):
+        with suppress(KeyError, ValueError):
+            day, months = date.fromisoformat(cell.stratum["date"]), int(new[site].stratum["months"])
+            first, second = (half[site].persons if months == MONTHS else NOTHING for half in halves)
+            if 0 <= months <= MONTHS and day.year > 1:
+                found[site] = _Year(day, cell.persons, months, new[site].persons, (first, second))
+    for site in cells.cells("members", {}).keys() - found.keys():
+        cells.lacking[site].add("screened")
+    return {site: found[site] for site in cells.sites if site in found}
+
+
+def _by_month(cells: Released, years: dict[str, _Year]) -> Iterator[Row]:
+    """A month has a total only if every site with a pace has it: one that a site's data lack is not 0 there."""
+    covered = {site: month_labels(year.day)[: year.months] for site, year in years.items() if year.months}
+    for month in sorted(set().union(*covered.values())):
+        sent = cells.cells("newly_eligible", {"month": month})
+        counts = {site: sent[site].persons for site, months in covered.items() if month in months and site in sent}
+        rows = totals(cells.line("newly_eligible", {"month": month}), counts)
+        yield from (row for row in rows if not row.pooling or len(counts) == len(covered))
+
+
+def _recruitment(analysis: Feasibility, cells: Released, years: dict[str, _Year]) -> Iterator[Row]:
+    eligible = cells.bounds("members", {})
     sites = {
-        site: _Pace(eligible[site], new[site], MONTHS - months_behind(months))
-        for site, months in seen.items()
-        if site in eligible and site in new
+        site: _Pace(eligible[site], year.new, year.months, year.again)
+        for site, year in years.items()
+        if site in eligible and year.months
     }
+    if young := [site for site, year in years.items() if not year.months]:
+        cells.notes.append(
+            f"the pace leaves out {listed(young)}, where the data began too lately to tell newly eligible patients "
+            "from long-standing ones."
+        )
     everyone = total(pace.new for pace in sites.values())
     rate = sum(pace.new.middle / pace.months for pace in sites.values())
-    pooled = _Pace(
-        total(pace.eligible for pace in sites.values()), everyone, everyone.middle / rate if rate else MONTHS
-    )
+    first, second = (total(pace.again[half] for pace in sites.values()) for half in (0, 1))
+    pooled = _Pace(total(eligible.values()), everyone, everyone.middle / rate if rate else MONTHS, (first, second))
     values = {site: pace.per_month() for site, pace in sites.items()}
     yield from cells.line("newly_eligible_per_month", {}).rows(values, pooled.per_month(), sites)
     if analysis.target:

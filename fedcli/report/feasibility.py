@@ -7,10 +7,11 @@ from fedcli.report import numbers
 from fedcli.report.blocks import Bar, Block, Glossary, Line, Paragraph, Table
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent
-from fedcli.report.verdicts import GRADES, Verdict, verdicts
+from fedcli.report.verdicts import GRADES, Verdict, screening_days, verdicts
 from fedcli.rows import POOLED, Row
 from specs.model import Feasibility
 from specs.readback.words import listed
+from specs.screening import date_asked
 
 _VERBS = {"pass": ("passes", "pass"), "caveat": ("has caveats", "have caveats"), "fail": ("fails", "fail")}
 
@@ -20,12 +21,15 @@ def feasibility_answer(found: Findings, analysis: Feasibility) -> str:
         return "there is no count"
     count = numbers.bounds_in_words(row.count_low, row.count_high)
     text = "1 patient is" if count == "1" else f"{count} patients are"
-    text += f" eligible on {analysis.date}"
+    text += f" eligible {_when(found, analysis)}"
     if (pace := found.row("newly_eligible_per_month")) and pace.estimate:
         monthly = f"{pace.estimate:,.0f}" if pace.estimate >= 2 else f"{pace.estimate:.1f}"
         text += f", and about {monthly} more become so each month"
     if months := found.row("months_to_target"):
         text += f". The target of {analysis.target:,} {_outlook(months)}"
+    if (untested := found.row("untested")) and untested.count_low:
+        more = numbers.bounds_in_words(untested.count_low, untested.count_high)
+        text += f". Another {more} may be eligible once tested"
     judged = verdicts(found, analysis)
     graded = {grade: [site for site, one in judged.items() if one.verdict == grade] for grade in GRADES}
     parts = [
@@ -34,9 +38,20 @@ def feasibility_answer(found: Findings, analysis: Feasibility) -> str:
         if sites
     ]
     lead = "Site checks"
-    if len(graded["fail"]) == len(judged):
+    if all(one.rules_out for one in judged.values()):
         lead = "Not feasible" if len(judged) == len(found.answers) else "Not feasible at the sites that answered"
     return f"{text}. {lead}: {'; '.join(parts)}"
+
+
+def _when(found: Findings, analysis: Feasibility) -> str:
+    days, asked = screening_days(found), date_asked(analysis)
+    if set(days.values()) <= {asked}:
+        return f"on {asked}"
+    first, last = min(days.values()), max(days.values())
+    if first == last:
+        return f"on {last}, when the data end"
+    each = ", ".join(f"{site} {day}" for site, day in days.items()) if len(days) < 4 else f"{first} to {last}"
+    return f"{f'on {asked} or ' * (asked in days.values())}when each site's data end ({each})"
 
 
 def _outlook(months: Row) -> str:
@@ -68,17 +83,28 @@ def _reasons(verdict: Verdict) -> list[str]:
 
 
 def _sites(found: Findings, analysis: Feasibility, judged: dict[str, Verdict]) -> Iterator[Block]:
+    days = screening_days(found)
+    dated = ["Screened on"] * (not set(days.values()) <= {date_asked(analysis)})
+
     def cells(site: str) -> list[str]:
         shown = [numbers.count(found.row("persons", site)), _pace(found.row("newly_eligible_per_month", site))]
         months = [_months(found.row("months_to_target", site))] if analysis.target else []
-        return [*shown, *months, judged[site].verdict if site in judged else ""]
+        return [
+            *(str(days.get(site, "")) for _ in dated),
+            *shown,
+            *months,
+            judged[site].verdict if site in judged else "",
+        ]
 
     lines = [Line(one.name, cells(one.name)) if one.status == "ok" else absent(one) for one in found.answers]
     months = [f"Months to {analysis.target:,}"] if analysis.target else []
-    columns = ["Site", "Eligible", "New a month", *months, "Verdict"]
+    columns = ["Site", *dated, "Eligible", "New a month", *months, "Verdict"]
     yield Table(columns, [*lines, Line("Pooled", cells(POOLED), role="headline")])
     if analysis.target:
-        yield Paragraph("A site's months are for it alone to reach the whole target, with a 95% interval.", "aside")
+        again = " They allow for patients who become eligible again." * bool(days)
+        yield Paragraph(
+            f"A site's months are for it alone to reach the whole target, with a 95% interval.{again}", "aside"
+        )
 
 
 def _pace(row: Row | None) -> str:
@@ -126,3 +152,5 @@ def _by_month(found: Findings) -> Iterator[Block]:
             for month, row in months.items()
         ]
         yield Table(["Month", "All sites"], lines, "Newly eligible")
+        if any(row.measure == "newly_eligible" and row.stratum["month"] not in months for row in found.rows):
+            yield Paragraph("These are the months that every site has. Each site's pace is of its own year.", "aside")

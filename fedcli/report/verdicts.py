@@ -1,19 +1,21 @@
 """Whether each site could run a trial: pass, caveat or fail, with the reasons."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from typing import Literal
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.feasibility import months_behind
 from fedcli.report import numbers
 from fedcli.report.findings import Findings
+from fedcli.result import Result
 from fedcli.rows import Row
 from specs.counts import Bounds
+from specs.dates import add_months
 from specs.model import Feasibility, Not
 from specs.readback.words import days, listed
-from specs.screening import MONTHS, coded_sets, labs, month_labels
-from specs.structure import leaves
+from specs.screening import MONTHS, QUIET, coded_sets, criteria_nodes, date_asked, is_test, labs, month_labels
+from specs.structure import leaves, names_used, screening
 
 Grade = Literal["pass", "caveat", "fail"]
 GRADES: tuple[Grade, ...] = ("pass", "caveat", "fail")
@@ -33,6 +35,24 @@ class Verdict:
     verdict: Grade  # the worst of its checks
     checks: list[Check]
 
+    @property
+    def rules_out(self) -> bool:
+        """Data of another time are no reason to think that a site lacks patients."""
+        return any(one.verdict == "fail" and one.check != "freshness" for one in self.checks)
+
+
+def screening_days(found: Findings) -> dict[str, date]:
+    """A run of version 0.1.0 has none: its sites screened on the date asked for."""
+    return {site: date.fromisoformat(day) for site in found.answered for day in found.items("screened", site)}
+
+
+def stale_sites(result: Result) -> dict[str, str]:
+    """Those whose data end too early to pass, with the day."""
+    if not (analysis := screening(result.study)):
+        return {}
+    fresh = add_months(date_asked(analysis), -FRESH_MONTHS)
+    return {site: str(day) for site, day in screening_days(Findings(result, analysis.label)).items() if day < fresh}
+
 
 def verdicts(found: Findings, analysis: Feasibility) -> dict[str, Verdict]:
     """A site that is down, or has not said yes, has none: nothing is known of it."""
@@ -43,11 +63,13 @@ def verdicts(found: Findings, analysis: Feasibility) -> dict[str, Verdict]:
 def _checks(found: Findings, analysis: Feasibility, answer: SiteAnswer) -> Iterator[Check]:
     site = answer.name
     if answer.status == "cannot_answer":
-        yield Check("answer", "fail", answer.message or "It cannot answer.")
+        years = answer.description and answer.description.years
+        other_time = years and not years[0] <= date_asked(analysis).year <= years[1]
+        yield Check("freshness" if other_time else "answer", "fail", answer.message or "It cannot answer.")
     elif eligible := found.row("persons", site):
-        grade = _presence(eligible)
-        yield Check("patients", grade, f"{_persons(eligible).capitalize()} eligible.")
-        yield from _concepts(found, site, eligible)
+        untested = found.row("untested", site)
+        yield _patients(eligible, untested)
+        yield from _concepts(found, site, bool(eligible.count_low or (untested and untested.count_low)))
         yield from _labs(found, site)
         if analysis.outcome and (row := found.row("with_outcome", site)):
             outcome = found.names.subject(analysis.outcome)
@@ -56,6 +78,14 @@ def _checks(found: Findings, analysis: Feasibility, answer: SiteAnswer) -> Itera
             what = f"were followed for {days(analysis.follow_up)}"
             yield _share("follow_up", row, "patients who were eligible earlier", what)
         yield from _freshness(found, analysis, answer)
+
+
+def _patients(eligible: Row, untested: Row | None) -> Check:
+    grade, text = _presence(eligible), f"{_persons(eligible).capitalize()} eligible"
+    if untested and (untested.count_low or (untested.count_high and grade == "fail")):
+        more = numbers.bounds_in_words(untested.count_low, untested.count_high)
+        grade, text = "pass" if grade == "pass" else "caveat", f"{text}, and {more} more may be once tested"
+    return Check("patients", grade, f"{text}.")
 
 
 def _presence(row: Row) -> Grade:
@@ -74,15 +104,19 @@ def _subject(found: Findings, name: str) -> str:
     return listed((found.names.concepts[one] for one in sets), "or") if sets else found.names.subject(name)
 
 
-def _concepts(found: Findings, site: str, eligible: Row) -> Iterator[Check]:
+def _concepts(found: Findings, site: str, has_patients: bool) -> Iterator[Check]:
     study = found.names.study
     wanted = study.cohort.replace(where=tuple(line for line in study.cohort.where if not isinstance(line, Not)))
     rows = found.items("recorded", site)
+    sought = (
+        name for node in criteria_nodes(study) for section, name in names_used(node, study) if section == "events"
+    )
+    tests = {one for name in sought if is_test(study, name) for one in (name, *coded_sets(study, study.events[name]))}
     rare = {name: row for name, row in rows.items() if not row.count_low}
     for name, row in rare.items():
         includes = name in coded_sets(study, wanted)
         effect = "" if includes else ", so its exclusion may remove too few"
-        grade: Grade = "fail" if includes and not eligible.count_low else "caveat"
+        grade: Grade = "fail" if includes and not has_patients and name not in tests else "caveat"
         yield Check(
             "concepts", grade, f"At the whole site, {_persons(row)} recorded with {_subject(found, name)}{effect}."
         )
@@ -91,6 +125,16 @@ def _concepts(found: Findings, site: str, eligible: Row) -> Iterator[Check]:
 
 
 def _labs(found: Findings, site: str) -> Iterator[Check]:
+    """The trial can do a test at screening, so the want of one is never more than a caveat."""
+    checks = list(_results(found, site))
+    yield from (replace(one, verdict="caveat") if one.verdict == "fail" else one for one in checks)
+    row = found.row("unconfirmed", site)
+    if row and row.count_low and any(one.verdict != "pass" for one in checks):
+        count = numbers.bounds_in_words(row.count_low, row.count_high)
+        yield Check("labs", "caveat", f"Of the eligible, {count} lack a result, and a test may yet rule them out.")
+
+
+def _results(found: Findings, site: str) -> Iterator[Check]:
     for name, lab in labs(found.names.study).items():
         subject = _subject(found, name)
         if row := found.row("tested", site, item=name):
@@ -109,17 +153,36 @@ def _share(check: Literal["labs", "follow_up"], row: Row, among: str, what: str)
 
 
 def _freshness(found: Findings, analysis: Feasibility, answer: SiteAnswer) -> Iterator[Check]:
-    rows = found.items("seen", answer.name)
-    if len(rows) < MONTHS:
-        return
-    seen = [Bounds(rows[month].count_low or 0, rows[month].count_high or 0) for month in month_labels(analysis)]
+    asked, rows = date_asked(analysis), found.items("seen", answer.name)
+    day = screening_days(found).get(answer.name)
     release = f" (release {answer.description.release})" if answer.description else ""
-    if not any(count.low for count in seen):
+    seen = [
+        Bounds(row.count_low or 0, row.count_high or 0) for month in month_labels(asked) if (row := rows.get(month))
+    ]
+    # The records that count as being seen may stop before the site's others do.
+    quiet = _months_quiet(seen) if len(seen) == MONTHS and any(count.low for count in seen) else None
+    behind = next((n for n in range(MONTHS) if not day or add_months(asked, -n) <= day), MONTHS)
+    if day and day > asked:
+        yield Check("freshness", "caveat", f"Its dates are shifted into the future, so their age is unknown{release}.")
+    elif day and behind and behind >= (quiet or 0):
+        gap = days((asked - day).days)
+        yield Check("freshness", _age(behind), f"The data end on {day}, {gap} before {asked}{release}.")
+    elif quiet is None:
         yield Check("freshness", "caveat", f"Too few patients were seen to tell how fresh the data are{release}.")
-        return
-    behind = months_behind(seen)
-    grade: Grade = "pass" if behind <= FRESH_MONTHS else "caveat" if behind <= STALE_MONTHS else "fail"
-    age = f"about {behind} month{'s' * (behind > 1)} behind" if behind else "up to date"
-    yield Check("freshness", grade, f"The data are {age}{release}.")
-    if months_behind(seen[::-1]):
+    else:
+        age = f"about {quiet} month{'s' * (quiet > 1)} behind" if quiet else "up to date"
+        yield Check("freshness", _age(quiet), f"The data are {age}{release}.")
+    if day and not found.row("newly_eligible_per_month", answer.name):
+        yield Check("freshness", "caveat", "The data began too lately to tell how fast patients become eligible.")
+    elif not day and quiet is not None and _months_quiet(seen[::-1]):
         yield Check("freshness", "caveat", "The data began within the year, so long-standing patients look new.")
+
+
+def _age(months: int) -> Grade:
+    return "pass" if months <= FRESH_MONTHS else "caveat" if months <= STALE_MONTHS else "fail"
+
+
+def _months_quiet(seen: Sequence[Bounds]) -> int:
+    """How many of the first months are all but missing from the data."""
+    busiest = max(one.low for one in seen)
+    return next(n for n, one in enumerate(seen) if one.high * QUIET >= busiest)

@@ -21,6 +21,7 @@ class Watched:
     seen: dict[str, int] = field(default_factory=dict)  # the number of the last run that each site answered
     counts: dict[str, dict[str, Any]] = field(default_factory=dict)  # by measure, then site
     silent: list[str] = field(default_factory=list)
+    stale: list[str] = field(default_factory=list)
     reached: dict[str, list[str]] = field(default_factory=dict)  # by measure and target: with which sites
     broken: bool = False
 
@@ -54,6 +55,7 @@ def news(watched: Watched, entries: Sequence[Entry], alerting: Alerting) -> Iter
                     yield from _moved(watched, measure, site, alerting.min_change)
     for entry in entries[-1:]:
         yield from _silences(watched, entry)
+        yield from _staleness(watched, entry)
         for number, measure in enumerate(_counts(entry)):
             if target := (alerting.target if number == 0 else None) or measure.target:
                 yield from _passed(watched, entry, measure, target)
@@ -96,6 +98,17 @@ def _silences(watched: Watched, entry: Entry) -> Iterator[str]:
             watched.silent.append(site)
             how = "has stopped answering" if site in watched.seen else "is not answering"
             yield f"{site} {how} ({status.replace('_', ' ')}). Its figures are unknown, not 0."
+
+
+def _staleness(watched: Watched, entry: Entry) -> Iterator[str]:
+    """A trial's count stands still while a site's data do, which would otherwise pass for no news."""
+    for site in entry.answered:
+        if site in entry.stale and site not in watched.stale:
+            watched.stale.append(site)
+            yield f"{site}: its data end on {entry.stale[site]}, so its count stands still until they are refreshed."
+        elif site not in entry.stale and site in watched.stale:
+            watched.stale.remove(site)
+            yield f"{site} has fresh data again."
 
 
 def _passed(watched: Watched, entry: Entry, measure: Measure, target: int) -> Iterator[str]:

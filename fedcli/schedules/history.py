@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -37,6 +37,7 @@ class Entry:
     failures: int  # askings in which a site failed
     statuses: dict[str, str]
     measures: list[Measure]
+    stale: dict[str, str] = field(default_factory=dict)  # for a trial: the day on which a site's data end, if long ago
 
     @property
     def answered(self) -> list[str]:
@@ -85,10 +86,10 @@ def entries(name: str, last: int | None = None, until: int | None = None) -> lis
     for run, text, number, started, asked, failures in _read(
         "figures, number, started, asked, failures", name, last, until
     ):
-        statuses, measures = json.loads(text)
+        statuses, measures, *stale = json.loads(text)
         read = [Measure(**one | {"figures": {s: Figure(**f) for s, f in one["figures"].items()}}) for one in measures]
         when = asked and datetime.fromisoformat(asked)
-        found.append(Entry(number, run, datetime.fromisoformat(started), when, failures, statuses, read))
+        found.append(Entry(number, run, datetime.fromisoformat(started), when, failures, statuses, read, *stale))
     return found
 
 
@@ -118,11 +119,13 @@ def _read(columns: str, name: str, last: int | None, until: int | None) -> list[
 
 def _summarise(run_id: str) -> None:
     from fedcli.report.export import as_data
+    from fedcli.report.verdicts import stale_sites
     from fedcli.runs.store import read_run
     from fedcli.schedules.figures import measures
 
     with transaction(write=True) as database:
         result = read_run(database, run_id)
-        figures = [{answer.name: answer.status for answer in result.answers}, list(map(asdict, measures(result)))]
+        statuses = {answer.name: answer.status for answer in result.answers}
+        figures = [statuses, list(map(asdict, measures(result))), stale_sites(result)]
         line = json.dumps(as_data(result), separators=(",", ":"), allow_nan=False).encode()
         database.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", (run_id, json.dumps(figures), line))

@@ -6,17 +6,19 @@ from functools import cache
 
 from site_agent.compile.empty import Emptiness
 from site_agent.compile.gaps.fields import of_fact, of_field, of_field_sets, of_follow_up
-from site_agent.compile.gaps.gap import Gap, no_rows
+from site_agent.compile.gaps.gap import Gap, filled_tables, no_rows
 from site_agent.compile.gaps.tables import of_tables, unknown
 from site_agent.compile.membership import tables_of
 from site_agent.compile.statement import Statement
 from specs import model
 from specs.listing import some
 from specs.model import Analysis, EventSet, Node
+from specs.screening import criteria_nodes, is_test, results_needed
 from specs.structure import dispensable, leaves, names_used, screening
 
 _MOST_REASONS = 3
 _CHANGE = "Change the spec to use what the site has, or go on without this site."
+_AT_SCREENING = ", so patients count as untested until the trial screens them"
 _OPTIONAL = (
     "If the study can do without it, give that set, criterion or cohort `optional: true` "
     "(for a question, in the spec from --plan-only)."
@@ -37,7 +39,7 @@ class Availability:
 
     def obstacle(self) -> Gap | None:
         """Why the site cannot answer, if so."""
-        reasons = [self._emptiness.empty(self.study.cohort)]
+        reasons = [self._emptiness.empty(self._before_tests() if screening(self.study) else self.study.cohort)]
         reasons += [reason for analysis in self.study.analyses for reason in self._nothing_to_measure(analysis)]
         if reason := next(filter(None, reasons), None):
             return Gap(reason, _CHANGE)
@@ -45,6 +47,13 @@ class Availability:
             return None
         mends = dict.fromkeys([*(gap.mend for gap in gaps if gap.mend), _OPTIONAL])
         return Gap("; ".join(gap.text for gap in gaps), " ".join(mends))
+
+    def _before_tests(self) -> EventSet:
+        """A trial's cohort without the lines that rest on results, if the site keeps any results at all."""
+        study, where = self.study, self.study.cohort.where
+        read = ((lab.line, one) for lab in results_needed(study) for one in leaves(study, study.events[lab.events]))
+        tested = {line for line, one in read if filled_tables(self.statement, one)}
+        return study.cohort.replace(where=tuple(line for n, line in enumerate(where) if n not in tested))
 
     def warnings(self) -> list[str]:
         return [sentence(text) for text in dict.fromkeys(gap.text for gap in self._gaps)]
@@ -98,7 +107,18 @@ class Availability:
         # A ranking names what a site never records, and so does a trial's verdict on it.
         if getattr(part, "top", None) or (part is self.study.cohort and screening(self.study)):
             found = [replace(gap, declines=False) if gap.unheard_of else gap for gap in found]
+        if self._is_screening_test(part):
+            found = [
+                replace(gap, text=gap.text + _AT_SCREENING, declines=False) if gap.declines else gap for gap in found
+            ]
         return _excused(found, getattr(part, "optional", False))
+
+    def _is_screening_test(self, node: Node) -> bool:
+        """Whether it is the part of a trial's criterion that seeks a test."""
+        if not (screening(self.study) and isinstance(node, model.Has | model.Summary)):
+            return False
+        sought = node.has if isinstance(node, model.Has) else node.of
+        return any(node is one for one in criteria_nodes(self.study)) and is_test(self.study, sought)
 
     def _named(self, node: Node, anchor: EventSet) -> Iterator[Gap]:
         for section, name in names_used(node, self.study):

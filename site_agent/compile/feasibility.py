@@ -1,104 +1,69 @@
-"""Who is eligible for a trial on the screening date, who was in each month before, and what the data can show."""
+"""Who is eligible for a trial on a site's screening day, how fast more become so, and what the data can show."""
 
-import datetime
 from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import pairwise
 
-from site_agent.compile.anchors import Anchors
+from sqlglot import exp
+
 from site_agent.compile.nearby import Search
+from site_agent.compile.pace import became_eligible, on_days, turning_days
 from site_agent.compile.records import records
+from site_agent.compile.screening_day import Calendar, calendar_of
+from site_agent.compile.screens import Screened, is_eligible, judged, living
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.tally import Quantity, Tally
 from site_agent.compile.values import record_number
-from site_agent.warehouse.sql import Part, Sql, all_of, case, column, flag, inline_rows, sql, union
+from site_agent.warehouse.sql import Sql, all_of, any_of, column, flag, sql, union
 from specs.cells import ATTRITION
 from specs.model import Feasibility
-from specs.screening import MONTHS, coded_sets, follow_up_start, labs, month_ends, month_labels
+from specs.screening import MONTHS, Lab, coded_sets, date_asked, labs, month_ends, month_labels, results_needed
 from specs.structure import attrition_steps, leaves
 
-_NOW, _FOLLOWED = 0, MONTHS + 1  # screens 0 to MONTHS are so many months ago
+_PEOPLE = exp.to_identifier("people")
 
 
 def feasibility(statement: Statement, analysis: Feasibility) -> list[Tally]:
-    living = _living(statement, analysis)
-    judged = _judged(statement, living)
+    calendar = calendar_of(statement.local, analysis)
+    day, opening = calendar.day, month_ends(calendar.day)[calendar.months]
+    # Those eligible on this day have had time for the follow-up, and then to be seen again.
+    earlier = day - timedelta(days=analysis.follow_up + analysis.seen_within)
+    days = [
+        on_days(statement, [day, opening, earlier], _PEOPLE),
+        turning_days(statement, analysis, calendar, opening, day, _PEOPLE),
+    ]
+    alive = living(statement, analysis, statement.add("days", union(days)))
+    rows = judged(statement, alive)
+    now = _on(statement, rows, day)
+    followed = [Quantity(analysis.label, "earlier"), Quantity(analysis.label, "followed", sql("followed = 1"))]
     return [
-        *_funnel(statement, analysis, living, judged),
-        _newly_eligible(statement, analysis, judged),
-        _followed(statement, analysis, judged),
-        *_labs(statement, analysis, judged),
-        *_recorded(statement, analysis),
+        _screened(analysis, _on(statement, alive, day), day),
+        _funnel(statement, analysis, now),
+        _newly_eligible(analysis, calendar, became_eligible(statement, analysis, calendar, rows)),
+        Tally(_on(statement, rows, earlier, is_eligible(statement)), followed),
+        *_labs(statement, analysis, now),
+        *_recorded(statement, analysis, day),
     ]
 
 
 def eligible_now(statement: Statement, analysis: Feasibility) -> Relation:
     """The entries of those whom the study counts as its members."""
-    return _on(statement, _judged(statement, _living(statement, analysis)), _NOW, _eligible(statement))
+    days = statement.add("days", on_days(statement, [calendar_of(statement.local, analysis).day], _PEOPLE))
+    return statement.where(judged(statement, living(statement, analysis, days)), is_eligible(statement))
 
 
-def _living(statement: Statement, analysis: Feasibility) -> Relation:
-    """A row for each screen on which a person is alive and recently seen. Their observation is cut there."""
-    assert analysis.seen_by
-    days = [*month_ends(analysis), follow_up_start(analysis)]
-    within = datetime.timedelta(days=analysis.seen_within)
-    screens = statement.add(
-        "screens", inline_rows(["screen", "opens", "closes"], [(n, day - within, day) for n, day in enumerate(days)])
-    )
-    seen = statement.make(
-        "seen",
-        """SELECT DISTINCT v.person_id, s.screen, s.opens, s.closes
-           FROM :visits v JOIN :screens s ON v.start_date <= s.closes AND v.end_date > s.opens
-           WHERE v.start_date <= :last AND v.end_date > :first""",
-        visits=statement.events(analysis.seen_by),
-        screens=screens,
-        first=min(days) - within,
-        last=max(days),
-    )
-    return statement.make(
-        "living",
-        """SELECT s.person_id, s.screen, s.closes AS start_date, s.closes AS end_date, 0 AS record_id,
-               MAX(o.observation_start) AS observation_start, s.closes AS observation_end,
-               MAX(CASE WHEN o.observation_end >= add_days(s.closes, :days) OR p.death_date <= add_days(s.closes, :days)
-                   THEN 1 ELSE 0 END) AS followed
-           FROM :seen s JOIN people p ON p.person_id = s.person_id
-           JOIN periods o
-             ON o.person_id = s.person_id AND o.observation_start <= s.closes AND o.observation_end > s.opens
-           WHERE p.death_date IS NULL OR p.death_date > s.closes GROUP BY s.person_id, s.screen, s.closes""",
-        seen=seen,
-        days=analysis.follow_up,
-    )
+def _on(statement: Statement, rows: Relation, day: date, *tests: Sql) -> Relation:
+    return statement.where(rows, all_of([sql("screened = :day", day=day), *tests]))
 
 
-def _judged(statement: Statement, living: Relation) -> Relation:
-    """Each candidate entry on each screen, with the first and the last criterion that it fails."""
-    cohort = statement.study.cohort
-    rows = statement.observed(statement.events(cohort.sources[0])) if cohort.sources else living
-    anchors = Anchors(statement, rows, cohort)
-    held = {f"held_{n}": flag(anchors.holds(line)) for n, line in enumerate(cohort.where)}
-    flagged = anchors.select("criteria", sql("a.observation_start IS NOT NULL"), rows.columns, **held)
-    if cohort.sources:
-        flagged = statement.make(
-            "entered",
-            """SELECT :all, s.screen, s.followed
-               FROM :rows e JOIN :living s ON s.person_id = e.person_id AND e.start_date <= s.start_date""",
-            all=flagged.select("e"),
-            rows=flagged,
-            living=living,
-        )
-    failures: list[tuple[Sql, Part]] = [(sql(":x = 0", x=column(name)), n) for n, name in enumerate(held)]
-    passed = len(failures)
-    return statement.changed(flagged, first_failed=case(failures, passed), last_failed=case(failures[::-1], passed))
+def _screened(analysis: Feasibility, alive: Relation, day: date) -> Tally:
+    """The funnel's first step, and the same count under a key that tells the hub the day."""
+    dated = Quantity(analysis.label, "screened", keys={"date": day.isoformat()})
+    return Tally(alive, [Quantity(ATTRITION, "remaining", keys={"step": "1"}), dated], one_each=True)
 
 
-def _eligible(statement: Statement) -> Sql:
-    return sql("first_failed = :n", n=len(statement.study.cohort.where))
-
-
-def _on(statement: Statement, rows: Relation, screen: int, *tests: Sql) -> Relation:
-    return statement.where(rows, all_of([sql("screen = :n", n=screen), *tests]))
-
-
-def _funnel(statement: Statement, analysis: Feasibility, living: Relation, judged: Relation) -> list[Tally]:
-    lines, eligible = len(statement.study.cohort.where), _eligible(statement)
+def _funnel(statement: Statement, analysis: Feasibility, now: Relation) -> Tally:
+    lines, eligible = len(statement.study.cohort.where), is_eligible(statement)
     before = len(attrition_steps(statement.study)) - lines
     quantities = [Quantity(analysis.label, "members", eligible)]
     quantities += [Quantity(ATTRITION, "remaining", keys={"step": "2"})] * (before == 2)
@@ -107,79 +72,111 @@ def _funnel(statement: Statement, analysis: Feasibility, living: Relation, judge
         only_this = sql(":eligible OR (first_failed = :n AND last_failed = :n)", eligible=eligible, n=n)
         quantities.append(Quantity(ATTRITION, "remaining", sql("first_failed > :n", n=n), keys=step))
         quantities.append(Quantity(analysis.label, "without", only_this, keys=step))
-    return [
-        Tally(_on(statement, living, _NOW), [Quantity(ATTRITION, "remaining", keys={"step": "1"})], one_each=True),
-        Tally(_on(statement, judged, _NOW), quantities),
+    return Tally(now, quantities)
+
+
+def _newly_eligible(analysis: Feasibility, calendar: Calendar, became: Relation) -> Tally:
+    """A 0.1.0 hub reads the year up to the date asked for, and its total. A month that is not counted has nobody."""
+    asked = month_labels(date_asked(analysis))
+    months = {
+        month: sql("again = 0 AND since > :after AND since <= :last", after=after, last=last)
+        for month, (last, after) in zip(month_labels(calendar.day), pairwise(month_ends(calendar.day)), strict=True)
+    }
+    in_asked = any_of(months[month] for month in asked if month in months)
+    quantities = [
+        Quantity(analysis.label, "first_eligible", sql("again = 0"), keys={"months": str(calendar.months)}),
+        Quantity(analysis.label, "newly_eligible", in_asked),
     ]
+    for month in sorted({*months, *asked}):
+        quantities.append(
+            Quantity(analysis.label, "newly_eligible", months.get(month, sql("1 = 0")), keys={"month": month})
+        )
+    midway = month_ends(calendar.day)[MONTHS // 2]
+    for half, test in (("1", "again = 1 AND since <= :day"), ("2", "again = 1 AND since > :day")):
+        quantities.append(Quantity(analysis.label, "eligible_again", sql(test, day=midway), keys={"half": half}))
+    return Tally(became, quantities, one_each=True)
 
 
-def _newly_eligible(statement: Statement, analysis: Feasibility, judged: Relation) -> Tally:
-    first = statement.make(
-        "first_eligible",
-        "SELECT person_id, MAX(screen) AS screen FROM :judged WHERE screen <= :months AND :test GROUP BY person_id",
-        judged=judged,
-        months=MONTHS,
-        test=_eligible(statement),
-    )
-    quantities = [Quantity(analysis.label, "newly_eligible", sql("screen < :months", months=MONTHS))]
-    for n, month in enumerate(month_labels(analysis)):
-        quantities.append(Quantity(analysis.label, "newly_eligible", sql("screen = :n", n=n), keys={"month": month}))
-    return Tally(first, quantities, one_each=True)
-
-
-def _followed(statement: Statement, analysis: Feasibility, judged: Relation) -> Tally:
-    return Tally(
-        _on(statement, judged, _FOLLOWED, _eligible(statement)),
-        [Quantity(analysis.label, "earlier"), Quantity(analysis.label, "followed", sql("followed = 1"))],
-    )
-
-
-def _labs(statement: Statement, analysis: Feasibility, judged: Relation) -> Iterator[Tally]:
+def _labs(statement: Statement, analysis: Feasibility, now: Relation) -> Iterator[Tally]:
     """Among those who meet every criterion that needs no result."""
     study = statement.study
-    if not (wanted := labs(study)):
+    if not (needed := results_needed(study)):
         return
-    others = sorted(set(range(len(study.cohort.where))) - {lab.line for lab in wanted.values()})
-    candidates = _on(statement, judged, _NOW, *(sql(":x = 1", x=column(f"held_{n}")) for n in others))
+    others = sorted(set(range(len(study.cohort.where))) - {lab.line for lab in needed})
+    candidates = statement.where(now, all_of(sql(":x = 1", x=column(f"held_{n}")) for n in others))
+    anchors = Screened(statement, candidates, study.cohort)
+    results = {lab: _results(anchors.search(lab.window), lab) for lab in needed}
     yield Tally(candidates, [Quantity(analysis.label, "candidates")])
-    for name, lab in wanted.items():
-        search, analytes = Search(statement, candidates, lab.window), statement.analytes(study.events[name])
-        usable = record_number(lab.field, "m", lab.unit, analytes)
-        near = [
-            search.matches(records(statement, leaf), repeats=True, result=column("value", "m"), usable=usable)
-            for leaf in leaves(study, study.events[name])
-        ]
-        template = "SELECT person_id, usable FROM :near WHERE result IS NOT NULL"
-        results = statement.add("results", union([sql(template, near=one.table) for one in near]))
+    for name, lab in labs(study).items():
         tests = {"tested": None, "usable": sql("usable IS NOT NULL")}
         yield Tally(
-            results, [Quantity(analysis.label, key, test, keys={"events": name}) for key, test in tests.items()]
+            results[lab], [Quantity(analysis.label, key, test, keys={"events": name}) for key, test in tests.items()]
         )
+    yield _untested(analysis, anchors, results)
 
 
-def _recorded(statement: Statement, analysis: Feasibility) -> Iterator[Tally]:
-    """Among all of the site's persons: who has each set's codes, the outcome, and a visit in each month."""
+def _results(search: Search, lab: Lab) -> Relation:
+    statement, events = search.statement, search.statement.study.events[lab.events]
+    usable = record_number(lab.field, "m", lab.unit, statement.analytes(events))
+    near = [
+        search.matches(records(statement, leaf), repeats=True, result=column("value", "m"), usable=usable)
+        for leaf in leaves(statement.study, events)
+    ]
+    template = "SELECT :all FROM :near WHERE result IS NOT NULL"
+    return statement.add("results", union([sql(template, all=one.select(), near=one.table) for one in near]))
+
+
+def _untested(analysis: Feasibility, anchors: Screened, results: dict[Lab, Relation]) -> Tally:
+    """Those whom only a test at screening can rule in, and those of the eligible whom one may still rule out."""
+    statement = anchors.statement
+    lacks: dict[int, list[Sql]] = {}
+    for lab, rows in results.items():
+        key = anchors.search(lab.window).key
+        known = statement.distinct(statement.where(rows, sql("usable IS NOT NULL")), key)
+        alias = anchors.join(lab, lambda: (known.name, key))  # noqa: B023 - it is called at once
+        lacks.setdefault(lab.line, []).append(sql(":x IS NULL", x=column("person_id", alias)))
+    settled = {n: sql(":x = 1", x=column(f"held_{n}", "a")) for n in lacks}
+    entries = anchors.select(
+        "unsettled",
+        all_of(any_of([settled[n], *tests]) for n, tests in lacks.items()),
+        ["person_id"],
+        eligible=flag(is_eligible(statement)),
+        tested=flag(sql("NOT (:lacks)", lacks=any_of(test for tests in lacks.values() for test in tests))),
+    )
+    persons = statement.make(
+        "unsettled",
+        """SELECT person_id, MAX(eligible) AS eligible, MAX(eligible * tested) AS confirmed
+           FROM :rows GROUP BY person_id""",
+        rows=entries,
+    )
+    tests = {"untested": "eligible = 0", "unconfirmed": "eligible = 1 AND confirmed = 0"}
+    return Tally(persons, [Quantity(analysis.label, name, sql(test)) for name, test in tests.items()], one_each=True)
+
+
+def _recorded(statement: Statement, analysis: Feasibility, day: date) -> Iterator[Tally]:
+    """Among all of the site's persons: who has each set's codes, the outcome, and a visit in each month asked about."""
     assert analysis.seen_by
-    study, ends = statement.study, month_ends(analysis)
+    study, asked = statement.study, date_asked(analysis)
 
-    def since(rows: Relation, day: datetime.date) -> Relation:
+    def since(rows: Relation, after: date) -> Relation:
         return statement.make(
             "recorded",
             """SELECT person_id, start_date FROM :rows
-               WHERE start_date > :first AND start_date <= :last AND person_id IN (SELECT person_id FROM people)""",
+               WHERE start_date > :after AND start_date <= :last AND person_id IN (SELECT person_id FROM people)""",
             rows=rows,
-            first=day,
-            last=ends[0],
+            after=after,
+            last=max(asked, day),
         )
 
     for name in coded_sets(study, study.cohort):
-        ever = since(records(statement, study.events[name]), datetime.date.min)
+        ever = since(records(statement, study.events[name]), date.min)
         yield Tally(ever, [Quantity(analysis.label, "recorded", keys={"events": name})])
     if analysis.outcome:
-        yield Tally(since(statement.events(analysis.outcome), ends[-1]), [Quantity(analysis.label, "outcome")])
-    test = "start_date > :first AND start_date <= :last"
+        lately = since(statement.events(analysis.outcome), month_ends(day)[-1])
+        yield Tally(lately, [Quantity(analysis.label, "outcome")])
+    test = "start_date > :after AND start_date <= :last"
     months = [
-        Quantity(analysis.label, "seen", sql(test, first=ends[n + 1], last=ends[n]), keys={"month": month})
-        for n, month in enumerate(month_labels(analysis))
+        Quantity(analysis.label, "seen", sql(test, after=after, last=last), keys={"month": month})
+        for month, (last, after) in zip(month_labels(asked), pairwise(month_ends(asked)), strict=True)
     ]
-    yield Tally(since(statement.events(analysis.seen_by), ends[-1]), months)
+    yield Tally(since(statement.events(analysis.seen_by), month_ends(asked)[-1]), months)

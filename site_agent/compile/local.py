@@ -134,11 +134,13 @@ class LocalData:
 
     @cached_property
     def capture(self) -> tuple[datetime.date, datetime.date] | None:
+        return self.observed_span(self.min_persons)
+
+    def observed_span(self, enough: int) -> tuple[datetime.date, datetime.date] | None:
         """From the first to the last day by which enough persons are observed.
 
         An end is widened to its whole month unless enough persons share that very day, so it is nobody's own date.
         """
-        enough = self.min_persons
         starts, ends = (
             self.ask(sql(template, most=2 * enough - 1))
             for template in (

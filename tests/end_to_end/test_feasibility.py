@@ -75,7 +75,7 @@ def test_the_funnel_the_pace_and_the_months_to_a_target(folder):
     assert list(result["spec"]["concepts"]) == ["type_2_diabetes", "hba1c", "stroke"]
 
     shown = " ".join(command("fed", "show", "last").stdout.split())
-    assert "50 patients are eligible on 2024-12-31" in shown
+    assert "50 patients are eligible on 2024-12-28, when the data end" in shown
     assert "would take about 24 months" in shown
     assert "2. Age 18 to 75 55 5. Excluded: Stroke in the past 6 months 53" in shown
     assert command("fed", "report", "last", cwd=folder).returncode == 0
@@ -102,8 +102,8 @@ def test_each_site_is_judged_with_its_reason(folder):
         "rounding": {("concepts", "caveat"), ("outcome", "caveat")},
         "sparse": {("labs", "caveat")},
         "borderline": {("concepts", "caveat"), ("outcome", "caveat"), ("labs", "caveat")},
-        "untested": {("labs", "fail")},
-        "unitless": {("labs", "fail")},
+        "untested": {("labs", "caveat")},
+        "unitless": {("labs", "caveat")},
         "late": {("freshness", "caveat")},
         "stale": {("freshness", "fail")},
         "strokeless": {("concepts", "caveat"), ("outcome", "fail")},

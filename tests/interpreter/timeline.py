@@ -20,10 +20,10 @@ def _real(day):
 
 
 def settle(persons):
-    """Gives each person their `born`, `groups`, `death`, `periods`, `records` and `faults`."""
+    """Gives each person their `born`, `groups`, `death`, `periods`, `records`, `faults` and `site` (all persons)."""
     first = _first_day(persons)
     for person in persons:
-        person.faults = set()
+        person.faults, person.site = set(), persons
         _settle_groups(person)
         stated = [_within_data(person, row, first) for row in person.tables["observation_period"]]
         seen = [day for row in stated if row["start"] <= row["end"] for day in (row["start"], row["end"])]

@@ -64,12 +64,13 @@ def test_a_saved_list_is_kept_as_it_was(team, monkeypatch):
     assert counts(team) == [(31, 35)]
 
 
-def test_a_list_of_criteria_is_screened_on_the_day_of_each_run(team):
+def test_a_trials_count_stands_still_with_its_data_and_the_team_is_told(team):
     criteria = team.folder / "trial.txt"
     criteria.write_text("Inclusion:\n- Age 18 or older\n- Type 2 diabetes\n")
     team.add(criteria)
     team.after(days=1)
-    assert "north: eligible patients fell by at least 21, from 31–35 to ≤10." in team.news(weeks=60)
+    news = team.news(weeks=600)
+    assert [line.split(",")[-1] for line in news] == [" so its count stands still until they are refreshed."] * 2
     assert [row(run, "persons")["analysis"] for run in team.runs()] == ["feasibility"] * 2
 
 

@@ -1,0 +1,98 @@
+"""The day on which a site screens for a trial. It rests on the date asked for and on whole tables alone."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import accumulate, pairwise
+from statistics import median
+
+from sqlglot import exp
+
+from site_agent.compile.local import LocalData
+from site_agent.warehouse.sql import column, sql
+from specs.dates import month_end
+from specs.model import Feasibility
+from specs.omop import TABLES
+from specs.screening import QUIET, date_asked, month_ends
+
+_FEW = 11  # fewer persons do not decide where everyone's data begin or end
+_CARE = ("visit", "condition", "drug", "measurement", "procedure", "observation")
+_WEEK, _YEAR = timedelta(days=7), timedelta(days=365)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    first: date  # of the data
+    day: date  # of the screening
+    months: int  # before it, in which a patient who is new to the data can be told from one who is newly eligible
+
+
+def calendar_of(local: LocalData, analysis: Feasibility) -> Calendar:
+    asked = date_asked(analysis)
+    first, last = local.once("recorded span", lambda: _recorded_span(local)) or (asked, asked)
+    is_real = asked < first or asked <= date.today() + timedelta(days=1)  # the hub may be a time zone ahead
+    day = last if is_real and _shifted_alike(local, last) else min(asked, last)
+    # Long-standing patients go on turning up for the first time until all have had time to be seen.
+    settled = first + min(timedelta(days=analysis.seen_within), _YEAR)
+    return Calendar(first, day, sum(end + timedelta(days=1) >= settled for end in month_ends(day)[1:]))
+
+
+def _shifted_alike(local: LocalData, last: date) -> bool:
+    """Whether the data were moved into the future, where no real date says anything of them, and still have one end.
+
+    Where each person was moved by an amount of their own, hardly anybody is observed in the last year.
+    """
+    if local.warehouse.timeline.extent.ceiling <= date.today() + _YEAR:
+        return False
+    template = "SELECT COUNT(DISTINCT person_id) AS persons FROM periods WHERE observation_end > :day"
+    return bool(local.ask(sql(template, day=last - _YEAR))[0] > max(local.persons // 5, local.min_persons))
+
+
+def _recorded_span(local: LocalData) -> tuple[date, date] | None:
+    """It ends with observation, or with the records if they stop earlier."""
+    enough = max(local.min_persons, min(_FEW, (local.persons + 1) // 2))
+    if not (span := local.observed_span(enough) or local.capture):
+        return None
+    first, last = span[0], min(span[1], local.warehouse.timeline.extent.last)
+    many = max(enough, local.persons // 10)
+    visits = _daily(local, ["visit"], last - 2 * _YEAR, last)
+    if visits and not _stop(visits, last, many):  # as is usual, which spares a look at the larger tables
+        return first, last
+    records = _daily(local, _CARE, first, last)
+    if not (stop := _stop(records, last, many)):
+        return first, last
+    return first, stop if records[stop] >= enough else min(month_end(stop), last)  # it is no one person's date
+
+
+def _daily(local: LocalData, tables: Sequence[str], first: date, last: date) -> Counter[date]:
+    """The persons with a record on each day, in the table that has most."""
+    template = """SELECT :day AS dated, COUNT(DISTINCT person_id) AS persons FROM :rows
+                  WHERE :day BETWEEN :first AND :last AND person_id IN (SELECT person_id FROM person) GROUP BY :day"""
+    found: Counter[date] = Counter()
+    for table in (TABLES[name] for name in tables if local.has_rows(name)):
+        query = sql(template, day=column(table.start), rows=exp.to_identifier(table.cdm_name), first=first, last=last)
+        found |= {row["dated"]: row["persons"] for row in local.warehouse.fetch(query).to_pylist()}
+    return found
+
+
+def _stop(daily: Counter[date], last: date, many: int) -> date | None:
+    """The day after which records only trickle in up to `last`, for longer than they paused in the year before."""
+    if not (days := sorted(daily, reverse=True)):
+        return None
+    since = dict(zip(days, accumulate(daily[day] for day in days), strict=True))
+    busy = next((day for day in days if since[day] >= many), days[-1])  # a trickle does not reach so many
+    year = [day for day in days if busy - _YEAR < day <= busy]
+    months: Counter[int] = Counter()
+    for day in year:
+        months[(busy - day).days // 30] += daily[day]
+    # A bulk load on one day would raise the mean, and data with a date each quarter the median.
+    usual = min(months.total() / _YEAR.days, median(months.values()) / 30)
+
+    def shortfall(day: date) -> float:
+        return (last - day).days * usual / QUIET - (since[day] - daily[day])
+
+    stop = max((day for day in days if day > busy - _YEAR), key=shortfall)
+    before = [*(day for day in days if stop - _YEAR < day <= stop), stop - _YEAR]
+    pause = max(_WEEK, *(later - earlier for later, earlier in pairwise(before)))
+    return stop if shortfall(stop) > 0 and last - stop > pause else None
