@@ -2,21 +2,35 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from fedcli.pool.likelihood import Curve, Floats, log_factorial, terms
 from fedcli.pool.ratios import RATE, Ratio, widened
+from specs.counts import Bounds
 
 _MOST_TERMS = 32  # for each arm; the sum over the other arm smooths what lies between
 
 
+@dataclass(frozen=True)
+class Effective(Ratio):
+    """A count that says as much as the arm's `cases` do. The denominator has meaning only beside the other arm's."""
+
+    cases: Bounds = field(kw_only=True)
+
+
 class Arms(NamedTuple):
-    """Cases over person-years."""
+    """Cases over person-years, or what stands for them."""
 
     target: Ratio
     comparator: Ratio
+
+    @property
+    def cases(self) -> Bounds:
+        first, second = (arm.cases if isinstance(arm, Effective) else arm.count for arm in self)
+        return first + second
 
     @property
     def informs(self) -> bool:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fedcli.pool.arms import Arms
+from fedcli.pool.aligned import Weighted, from_profile, from_weights
+from fedcli.pool.arms import Arms, Effective
 from fedcli.pool.balance import differences, spread_of
 from fedcli.pool.cox import is_concave
 from fedcli.pool.curves import curve_rows
+from fedcli.pool.cut_values import CutValues, without_cut
 from fedcli.pool.effects import Model, detectable, hazard_ratios, rate_ratios
 from fedcli.pool.influence import with_influence
 from fedcli.pool.lines import rest, total, totals
@@ -16,6 +18,7 @@ from fedcli.pool.ratios import RATE, Ratio, plain_shares, ratios
 from fedcli.pool.recipes import listed_counts, moments
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import ONLY_A_LIMIT, Row
+from specs.arms import confounders
 from specs.counts import Bounds
 from specs.labels import PREFERENCE_CUTS, bin_labels
 from specs.model import Characteristic, Compare, Study
@@ -43,6 +46,35 @@ def comparison_rows(study: Study, analysis: Compare, cells: Released) -> Rows:
 
 
 def rates_by_arm(cells: Released, keys: Stratum) -> dict[str, Arms]:
+    """At equal times since index. A site that sends neither a model nor weights has its plain rates."""
+    sites, arms = plain_rates(cells, keys), _arms(keys)
+    persons = [cells.bounds("members", arm, "persons") for arm in arms]
+    sums = [[cells.cells(quantity, arm) for quantity in ("weights", "squared_weights")] for arm in arms]
+    fits = models(cells, keys, sites)
+    for site, plain in sites.items():
+        if site in fits:
+            sites[site] = from_profile(fits[site].profile, (plain.target.count, plain.comparator.count))
+        elif all(site in one for pair in sums for one in pair) and all(one[site].low for one in persons):
+            parts = (
+                Weighted(n[site], own[site], squares[site]) for n, (own, squares) in zip(persons, sums, strict=True)
+            )
+            sites[site] = from_weights(*parts)
+    return sites
+
+
+def reported_rates(analysis: Compare, cells: Released, keys: Stratum) -> dict[str, Arms]:
+    """What an outcome's `rate_ratio` rests on.
+
+    On public data the hazard ratio is the answer. By intention to treat, the rate ratio beside it is the plain one,
+    which is what textbooks print for such data.
+    """
+    plain = plain_rates(cells, keys)
+    fits = models(cells, keys, plain)
+    public = all(site in fits and arms.cases.exact for site, arms in plain.items())
+    return plain if public and not analysis.on_treatment else rates_by_arm(cells, keys)
+
+
+def plain_rates(cells: Released, keys: Stratum) -> dict[str, Arms]:
     target, comparator = (cells.rates(arm, recurrent=False) for arm in _arms(keys))
     for site in target.keys() ^ comparator.keys():
         cells.lacking[site].add("counts of one arm")
@@ -56,7 +88,7 @@ def models(cells: Released, keys: Stratum, sites: dict[str, Arms]) -> dict[str, 
         if site in sent and not is_concave(sent[site]):
             cells.lacking[site].add("profile")
         elif site in sent and all(arm.denominator.high for arm in arms):
-            found[site] = Model(total(arm.count for arm in arms), sent[site])
+            found[site] = Model(arms.cases, sent[site])
     return found
 
 
@@ -67,8 +99,10 @@ def _arms(keys: Stratum) -> list[Stratum]:
 def _outcome(analysis: Compare, cells: Released, outcome: Stratum) -> Rows:
     for stratum in cells.strata("outcome", "arm"):
         keys = stratum | outcome
-        sites = rates_by_arm(cells, keys)
-        yield from with_influence(cells.line("rate_ratio", keys), sites, rate_ratios)
+        sites, plain = rates_by_arm(cells, keys), plain_rates(cells, keys)
+        yield from with_influence(cells.line("rate_ratio", keys), reported_rates(analysis, cells, keys), rate_ratios)
+        if not stratum:
+            yield from rate_ratios(cells.line("plain_rate_ratio", keys), plain)
         yield from with_influence(cells.line("hazard_ratio", keys), models(cells, keys, sites), hazard_ratios)
         for arm in _arms(keys):
             yield from ratios(cells.line("rate", arm), cells.rates(arm, recurrent=False), RATE)
@@ -83,6 +117,8 @@ def _outcome(analysis: Compare, cells: Released, outcome: Stratum) -> Rows:
         if analysis.at:
             yield from curve_rows(analysis.at, cells, arm, members)
     both = {site: Arms(risk, risks[1][site]) for site, risk in risks[0].items() if site in risks[1]}
+    aligned = rates_by_arm(cells, outcome).items()
+    both |= {site: arms for site, arms in aligned if isinstance(arms.target, Effective)}
     yield from detectable(cells.line("mdrr", outcome), both)
 
 
@@ -91,12 +127,14 @@ def _table_one(study: Study, analysis: Compare, cells: Released, stage: Stratum)
     members = [cells.bounds("members", arm) for arm in arms]
     for arm, persons in zip(arms, members, strict=True):
         yield from totals(cells.line("persons", arm), persons)
+    judged = confounders(study, analysis)
     for covariate in analysis.covariates:
         if covariate.variable:
-            yield from _averaged(study, cells, stage, covariate)
+            rows = _averaged(study, cells, stage, covariate)
         else:
             keys = stage | {"characteristic": covariate.name}
-            yield from _counted(cells, keys, [cells.bounds("cases", arm) for arm in _arms(keys)], members)
+            rows = _counted(cells, keys, [cells.bounds("cases", arm) for arm in _arms(keys)], members)
+        yield from (row for row in rows if row.measure != "smd" or covariate in judged)
     if analysis.match and analysis.match.all_common:
         concepts = dict.fromkeys(concept for arm in arms for concept in cells.labels("listed", arm, "concept"))
         for concept in concepts:
@@ -107,14 +145,17 @@ def _table_one(study: Study, analysis: Compare, cells: Released, stage: Stratum)
 def _averaged(study: Study, cells: Released, stage: Stratum, covariate: Characteristic) -> Rows:
     """Where open-ended values leave no means to compare, the arms' shares of such values are compared."""
     keys, spreads, groups = stage | {"characteristic": covariate.name}, [], []
+    cuts = []
     for arm in _arms(keys):
         sites = moments(cells, arm)
+        cuts.append(CutValues(covariate, cells, arm, sites))
         groups.append(OpenEnded(study, covariate.variable or "", cells, arm, sites))
         rows = [row for row in means(cells.line("mean", arm), sites, covariate.limits) if row.pooling != "random"]
-        yield from without_spoilt(cells, [*rows, *deviations(cells.line("sd", arm), sites)], groups[-1])
+        rows += deviations(cells.line("sd", arm), sites)
+        yield from without_spoilt(cells, without_cut(cells, rows, cuts[-1]), groups[-1])
         spreads.append({site: spread_of(part) for site, part in sites.items()})
     rows = differences(cells.line("smd", keys), *spreads)
-    yield from without_spoilt(cells, rows, *groups)
+    yield from without_spoilt(cells, without_cut(cells, rows, *cuts), *groups)
     if any(group.spoils(row) for group in groups for row in rows if row.pooling):
         counts = [{site: cell.size for site, cell in cells.cells("open_ended", arm).items()} for arm in _arms(keys)]
         measured = [cells.bounds("measured", arm) for arm in _arms(keys)]

@@ -28,7 +28,10 @@ def comparison_caveats(
         if outcome in by_hazard and (others := [site for site in used if site not in by_hazard[outcome]]):
             yield f"the hazard ratio leaves out {', '.join(others)}, which shared no model. The rate ratio does not."
     if unestimated := [row for row in by_rate if row.estimate is None and row.sites_used]:
-        why = "an arm has no cases, or its numbers are hidden or widely rounded and fewer than two sites show theirs"
+        why = (
+            "an arm has no cases while both are followed, or its numbers are hidden or widely rounded and fewer than "
+            "two sites show theirs"
+        )
         yield f"there is no pooled estimate of the rate ratio{_for_outcomes(unestimated, names)}: {why}."
     rates = [row for row in rows if row.measure == "rate" and row.stratum.keys() <= {"outcome", "arm"}]
     if hidden := [row.site for row in rates if not row.pooling and row.count_low == 0 and row.count_high]:

@@ -39,6 +39,7 @@ class CoxLikelihood:
         self._sites = np.arange(len(profiles))
         ends, inner = self._slopes[[0, -1]] * [[1], [-1]], self._slopes[[1, -2]] * [[1], [-1]]
         cases = np.maximum(np.round(ends + (ends - inner) / np.expm1(_STEP)), np.ceil(np.maximum(ends - 1e-6, 0)))
+        self.cases = cases  # of each arm, on days when both had persons at risk
         self._limits = cases * [[1], [-1]]
         self.bounded_below, self.bounded_above = cases > 0
         with_half_cases = self._slopes - np.tanh(_GRID / 2)[:, None] / 2

@@ -36,7 +36,7 @@ class Model(NamedTuple):
 
 def rate_evidence(arms: Arms) -> Evidence:
     usable = all(arm.denominator.high > 0 for arm in arms)
-    return Evidence(total(arm.count for arm in arms), usable, arms.informs, any(arm.hidden for arm in arms))
+    return Evidence(arms.cases, usable, arms.informs, any(arm.hidden for arm in arms))
 
 
 def hazard_evidence(model: Model) -> Evidence:
@@ -82,12 +82,12 @@ def _value(counted: Value, logs: Sequence[float], back: Back, *, shown: bool) ->
 
 
 def detectable(line: Line, sites: dict[str, Arms]) -> list[Row]:
-    """By Schoenfeld's formula, from cases over persons: the fewest cases and the least even arms within the bounds."""
+    """By Schoenfeld's formula, with the fewest cases and the least even arms within the bounds."""
 
     def value(parts: list[Arms]) -> Value:
         information = sum(map(_least_information, parts))
         ratio = np.exp((Z + _Z_POWER) / np.sqrt(information)) if information else None
-        return Value(total(arm.count for arms in parts for arm in arms), estimate=ratio)
+        return Value(total(arms.cases for arms in parts), estimate=ratio)
 
     return line.rows({site: value([arms]) for site, arms in sites.items()}, value(list(sites.values())), sites)
 
@@ -96,5 +96,13 @@ def _least_information(arms: Arms) -> float:
     first, second = (arm.denominator for arm in arms)
     if not (first.low and second.low):
         return 0
-    evenness = min(a * b / (a + b) ** 2 for a, b in ((first.low, second.high), (first.high, second.low)))
-    return evenness * sum(arm.count.low for arm in arms)
+    return least_evenness(first, second) * sum(arm.count.low for arm in arms)
+
+
+def least_evenness(first: Bounds, second: Bounds) -> float:
+    """What one case tells about a log ratio, in arms of these sizes."""
+    return min(a * b / (a + b) ** 2 for a, b in ((first.low, second.high), (first.high, second.low)))
+
+
+def information_for(mdrr: float) -> float:
+    return ((Z + _Z_POWER) / math.log(mdrr)) ** 2

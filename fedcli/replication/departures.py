@@ -23,7 +23,7 @@ Topic = Literal[
     "diagnostics",
 ]
 _WHEN_ALIKE = {
-    "hazard_ratio": "rates are steady over time or the arms are followed about equally long",
+    "hazard_ratio": "the ratio is steady over time",
     "subdistribution_hazard_ratio": "competing events are rare",
     "risk_ratio": "the outcome is rare and the arms are followed about equally long",
     "odds_ratio": "the outcome is rare and the arms are followed about equally long",

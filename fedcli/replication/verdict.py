@@ -7,6 +7,7 @@ from typing import Literal
 from fedcli.answers import SiteAnswer
 from fedcli.pool.comparison import ARMS
 from fedcli.pool.diagnostics import Check
+from fedcli.pool.effects import information_for, least_evenness
 from fedcli.replication import departures
 from fedcli.replication.agreement import (
     ENOUGH_POWER,
@@ -113,13 +114,25 @@ def _counts(found: Findings, site: str) -> tuple[Bounds, Bounds, Bounds] | None:
     return (events[0] + events[1], persons[0], persons[1]) if len(events) == len(persons) == len(ARMS) else None
 
 
+def _informing(found: Findings, site: str, counts: tuple[Bounds, Bounds, Bounds]) -> tuple[Bounds, Bounds, Bounds]:
+    """Events count for less where one arm is followed longer: by as much as the site's `mdrr` says."""
+    events, first, second = counts
+    row = found.row("mdrr", site)
+    if not (row and events.low and first.low and second.low):
+        return counts
+    if row.estimate is None:
+        return Bounds(0, events.high), first, second
+    share = information_for(row.estimate) / (events.low * least_evenness(first, second))
+    return events.scaled(min(share, 1)), first, second
+
+
 def _compared(plan: ReplicationPlan, stated: Outcome, key: str, found: Findings, diagnostics: list[Check]) -> Compared:
     measure = "rate_ratio" if plan.protocol.estimand.measure == "rate_ratio" else main_ratio(found)
     published, row = at_95(stated.published), found.row(measure)
     replicated = (
         Ratio(row.estimate, row.ci_low, row.ci_high) if row and row.estimate and row.ci_low and row.ci_high else None
     )
-    sites = [counts for site in found.answered if (counts := _counts(found, site))]
+    sites = [_informing(found, site, counts) for site in found.answered if (counts := _counts(found, site))]
     needed = power(effect_to_detect(published), sites)
     reservations = []
     if sites and needed.low < ENOUGH_POWER:

@@ -1,5 +1,6 @@
 """A comparison's section: its diagnostics, and then the estimate for each outcome."""
 
+import math
 from collections.abc import Iterator
 
 from fedcli.report import numbers
@@ -12,6 +13,8 @@ from fedcli.rows import Row
 from specs.model import Compare
 from specs.readback.comparison import arm_names
 from specs.readback.words import listed
+
+_NOTICEABLE = 0.05  # on the log scale
 
 
 def comparison_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
@@ -30,6 +33,7 @@ def comparison_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
         for other in RATIOS.keys() - {measure}:
             if own.row(other):
                 yield from by_site(own, other, [ratio_heading(other)], _ratio)
+        yield from _plain(own, measure)
         yield from _curves(own, analysis, arms)
         yield from by_stratum(own, measure, [ratio_heading(measure)], _ratio)
         rows = own.items(f"leave_one_out_{measure}")
@@ -42,6 +46,19 @@ def comparison_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
 
 def _ratio(row: Row) -> list[str]:
     return [numbers.with_interval(row)]
+
+
+def _plain(found: Findings, measure: str) -> Iterator[Block]:
+    """Said where the arms' rates would lead a reader to another figure than the answer."""
+    plain, answer = found.common("plain_rate_ratio"), found.common(measure)
+    if not (plain and plain.estimate and answer):
+        return
+    if not answer.estimate or abs(math.log(plain.estimate / answer.estimate)) > _NOTICEABLE:
+        yield Paragraph(
+            f"The {RATIOS[measure]} compares the arms at equal times since index. The plain ratio of their rates, "
+            f"{numbers.amount(plain.estimate, 'ratio')}, does not, and misleads if one arm is followed longer.",
+            "aside",
+        )
 
 
 def _curves(found: Findings, analysis: Compare, arms: dict[str, str]) -> Iterator[Block]:

@@ -11,10 +11,12 @@ from scipy import sparse
 from site_agent.compare.cox import likelihood_profile
 from site_agent.compare.curves import curve_cells
 from site_agent.compare.matching import Mask, Numbers, design, log_odds, match, preference
+from site_agent.compare.weights import case_weights
 from site_agent.compile.arms import BETWEEN, OVER, UNDER, Arms
 from site_agent.compile.members import CASE, CENSORED
 from site_agent.compile.tally import square_limits
 from site_agent.privacy.gate import Exact, ExactSum, Ranking
+from specs.arms import FULL_WEIGHT
 from specs.labels import PREFERENCE_CUTS, bin_labels
 
 COMMON_SHARE, MOST_COMMON, LISTED = 0.01, 2000, 200
@@ -42,14 +44,16 @@ class Comparison:
             self.concepts, self.common = self._common(concepts)
         self.score = np.zeros(persons.num_rows)
         if self.analysis.match and persons.num_rows:
-            declared = design(self._covariates(), self.column["age"], self.column["year"])
+            unused = np.zeros(persons.num_rows)
+            age, year = (self.column[name] if name in arms.modelled else unused for name in ("age", "year"))
+            declared = design(self._covariates(), age, year)
             self.score = log_odds(declared, self.common, self.target, fitted_on=self.courses[0].steps[-1])
 
     def _covariates(self) -> Iterator[Numbers]:
         """Each kind of range has a term of its own, so the model is free to put ">60" anywhere, and not at 60."""
-        for n in range(len(self.analysis.covariates)):
-            yield self.column[f"x{n}"]
-            if (ends := self.column.get(f"x{n}_ends")) is not None:
+        for name in (one for one in self.plan.modelled if one.startswith("x")):
+            yield self.column[name]
+            if (ends := self.column.get(f"{name}_ends")) is not None:
                 yield from ((ends == kind) * 1.0 for kind in (OVER, UNDER, BETWEEN))
 
     def _course(self, n: int) -> _Course:
@@ -105,9 +109,15 @@ class Comparison:
 
     def _effect(self, course: _Course, analysed: Mask, keys: dict[str, str]) -> Found:
         case, days = course.ending == CASE, course.day - self.analysis.days[0] + 1
+        weights, limits = np.zeros(len(case)), ExactSum(0, 0, FULL_WEIGHT, whole=False)
+        # Beside an arm of a few persons, the other arm's weights would tell how long those few were followed.
+        if all((analysed & members).sum() >= self.plan.fewest for members in self.arms.values()):
+            weights[analysed] = case_weights(course.day[analysed], self.target[analysed])
         for own, who in self._by_arm(analysed, keys):
             yield self._sum("members", own, who, days, ExactSum(0, 1, self.plan.most_days, whole=True))
             yield self._count("cases", own, who & case)
+            yield self._sum("weights", own, who & case, FULL_WEIGHT * weights, limits)
+            yield self._sum("squared_weights", own, who & case, FULL_WEIGHT * weights**2, limits)
         profile = likelihood_profile(course.day[analysed], case[analysed], self.target[analysed])
         yield replace(self._count("profile", keys, analysed), profile=profile)
 
@@ -138,7 +148,10 @@ class Comparison:
             if not line.limits:
                 yield self._count("cases", own, who & (values == 1))
                 continue
-            measured, values = who & ~np.isnan(values), np.clip(values, *line.limits) if self.capped else values
+            measured = who & ~np.isnan(values)
+            if self.capped:
+                recorded, values = values, np.clip(values, *line.limits)
+                yield self._count("capped", own | {"of": "values"}, measured & (values != recorded))
             yield self._count("measured", own, measured)
             if (ends := self.column.get(f"x{n}_ends")) is not None:
                 yield self._count("open_ended", own, measured & np.isin(ends, (OVER, UNDER)))

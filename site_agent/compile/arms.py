@@ -12,6 +12,7 @@ from site_agent.compile.strata import at_index, dimension
 from site_agent.compile.tally import Dimension
 from site_agent.compile.values import Bounds
 from site_agent.warehouse.sql import Sql, among, case, flag, sql
+from specs.arms import by_age, by_date, confounders
 from specs.model import Compare, Episodes, EventSet, Has, OnTreatment, Summary
 from specs.structure import is_death, reachable, reads_results
 
@@ -25,13 +26,15 @@ class Arms:
     outcomes: list[str]  # with the negative controls that the site can see
     dimensions: list[Dimension]
     most_days: int
+    fewest: int  # persons, on whom a released number may turn
+    modelled: list[str]  # the columns of `persons` that the propensity model takes
     persons: Sql
     concepts: Sql | None  # person and concept, for a score from all common conditions and drugs
 
     @property
     def cells(self) -> int:
-        per_outcome = 5 * math.prod(len(one.labels) for one in self.dimensions) + 6 * len(self.analysis.at) + 15
-        return len(self.outcomes) * per_outcome + 16 * len(self.analysis.covariates)
+        per_outcome = 9 * math.prod(len(one.labels) for one in self.dimensions) + 6 * len(self.analysis.at) + 19
+        return len(self.outcomes) * per_outcome + 20 * len(self.analysis.covariates)
 
 
 def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> Arms:
@@ -58,11 +61,15 @@ def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> Arms:
     numbers = {name: sql("CAST(:x AS DOUBLE)", x=value) for name, value in values.items()}
     rows = anchors.select("persons", None, ["person_id", "target", "comparator"], **numbers)
     common = analysis.match and analysis.match.all_common
+    modelled = [f"x{analysis.covariates.index(line)}" for line in confounders(study, analysis)]
+    modelled += [name for name, defines in (("age", by_age), ("year", by_date)) if not defines(study, analysis)]
     return Arms(
         analysis,
         outcomes,
         [dimension(statement, stratum, name, study.period) for name, stratum in strata.items()],
         longest_follow_up(statement, analysis.days),
+        statement.local.min_persons,
+        modelled,
         statement.finish(sql("SELECT * FROM :rows ORDER BY person_id", rows=rows.table)),
         statement.finish(_concepts(statement, analysis, either)) if common else None,
     )

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from specs.model import Compare, Has, Matching, OnTreatment
+from specs.arms import by_date, confounders
+from specs.model import Compare, Has, OnTreatment
 from specs.readback.criteria import characteristic_text, criterion_text
 from specs.readback.names import Names
 from specs.readback.words import MEMBER, days, listed, number, window
@@ -14,7 +15,7 @@ def comparison_text(names: Names, analysis: Compare) -> str:
         f"The rate of {names.events(analysis.outcome, 'and, separately, of')} {window(analysis.days, MEMBER)}, "
         f"in the target arm ({target}) against the comparator arm ({comparator}).",
         _follow_up(names, analysis.on_treatment),
-        _adjustment(analysis.match, "; ".join(characteristic_text(names, line) for line in analysis.covariates)),
+        _adjustment(names, analysis),
     ]
     if analysis.negative_controls:
         sentences.append(f"Negative controls: {names.events(analysis.negative_controls, 'and')}.")
@@ -32,19 +33,24 @@ def _follow_up(names: Names, treatment: OnTreatment | None) -> str:
     )
 
 
-def _adjustment(matching: Matching | None, covariates: str) -> str:
+def _adjustment(names: Names, analysis: Compare) -> str:
+    matching = analysis.match
+    lines = confounders(names.study, analysis) if matching else analysis.covariates
+    terms = [characteristic_text(names, line) for line in lines]
     if not matching:
-        return f"Crude: nothing is adjusted for. The arms are described by: {covariates}."
+        return f"Crude: nothing is adjusted for. The arms are described by: {'; '.join(terms)}."
+    covariates = "; ".join(terms + ["calendar year"] * (not by_date(names.study, analysis))) or "nothing"
     common = "; and every condition and drug that 1% or more had before the index date" * matching.all_common
     return (
         f"Matched {matching.ratio}:1 at each site, within {number(matching.caliper)} standard deviations of the "
-        f"logit of a propensity score (seed {matching.seed}) from: {covariates}; calendar year{common}."
+        f"logit of a propensity score (seed {matching.seed}) from: {covariates}{common}."
     )
 
 
 def comparison_rules(analysis: Compare) -> Iterator[str]:
     yield "Persons in both arms are left out, and for each outcome so are those who had it before follow-up opens."
     yield "Person-time counts the first and last day and stops at the outcome; a year is 365.25 days."
+    yield "The arms are compared at equal times since index, and so only for as long as both are followed."
     yield "Cumulative incidence comes from a life table over the listed days, with death competing."
     if analysis.match:
         yield "Matching is done anew for each outcome and subgroup; those who find no match are left out."

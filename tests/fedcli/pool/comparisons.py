@@ -11,7 +11,7 @@ ARMS = ("target", "comparator")
 
 
 def compare(**more):
-    analysis = {"kind": "compare", "target": {"sex": "female"}, "comparator": {"sex": "male"}, "outcome": "bleed"}
+    analysis = {"kind": "compare", "target": {"concept": 1}, "comparator": {"concept": 2}, "outcome": "bleed"}
     events = {name: {"table": "condition", "concepts": "gi_bleed"} for name in ("bleed", "c1", "c2", "c3")}
     events["drug"] = {"table": "drug", "concepts": "celecoxib"}
     return study(analysis | {"days": [1, 365], "at": [365]} | more, events=events)

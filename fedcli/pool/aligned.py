@@ -1,0 +1,77 @@
+"""One site's arms at equal times since index, as cases over denominators that the rate ratio's likelihood can take.
+
+A case has a weight from 0 to 1, which gives both arms the same number at risk on its day. The ratio of the arms' sums
+of weights is then the rate ratio, whatever the hazard does over time. Unequal weights make a sum vary more than its
+number of cases would say, so each arm has Kish's effective number of cases.
+"""
+
+import math
+from typing import NamedTuple
+
+from fedcli.pool import cox
+from fedcli.pool.arms import Arms, Effective
+from specs.arms import FULL_WEIGHT
+from specs.cells import Cell
+from specs.counts import Bounds
+
+
+class Weighted(NamedTuple):
+    """One arm's cells."""
+
+    persons: Bounds
+    weights: Cell
+    squares: Cell
+
+
+def from_weights(target: Weighted, comparator: Weighted) -> Arms:
+    """Both arms have persons to show."""
+    fewer = min(target.persons.middle, comparator.persons.middle)
+    first, second = (_weighted(arm, fewer / arm.persons.middle) for arm in (target, comparator))
+    return Arms(_beside(first, second), _beside(second, first))
+
+
+def _weighted(arm: Weighted, at_first: float) -> Effective:
+    """`at_first` is the weight on the first day. It stands for the mean weight wherever the bounds allow it."""
+    cases, mean, square = arm.weights.persons, arm.weights.mean_share, arm.squares.mean_share
+    if not (mean and square):
+        return _effective(cases, cases, 1 / at_first)
+    mean, square = mean.scaled(1 / FULL_WEIGHT), square.scaled(1 / FULL_WEIGHT)
+    steady = mean.low <= at_first <= mean.high and square.low <= at_first**2 <= square.high
+    if steady:
+        return _effective(cases, cases, 1 / at_first)
+    if not mean.low:  # nearly all of them came when the other arm had left
+        return _effective(cases, Bounds(0, math.ceil(cases.high * mean.high / at_first)), 1 / at_first)
+    rounding = cases.middle * (mean.high - mean.low) ** 2 / 12
+    count = _fewer(cases, mean.middle**2 / (min(square.middle, mean.middle) + rounding))
+    return _effective(cases, count, count.middle / (cases.middle * mean.middle))
+
+
+def _beside(arm: Effective, other: Effective) -> Effective:
+    """Beside hidden cases, as few effective ones are hidden too. Else only the arm followed longer could seem ahead."""
+    if other.cases.hidden and 0 < arm.count.high <= other.cases.high:
+        return _effective(arm.cases, other.cases, arm.denominator.middle)
+    return arm
+
+
+def from_profile(profile: cox.CoxProfile, cases: tuple[Bounds, Bounds]) -> Arms:
+    """Counts whose likelihood has the peak and the curvature of the site's Cox model."""
+    if not cox.informs(profile):
+        return Arms(*(_effective(own, Bounds(0, 0), 1) for own in cases))
+    model = cox.CoxLikelihood([profile])
+    counts, curve = model.cases[:, 0].tolist(), model.at(model.guess)
+    expected = max(counts[0] - curve.score[0], 1e-9), max(counts[1] + curve.score[0], 1e-9)
+    share = curve.information[0] * (1 / expected[0] + 1 / expected[1]) if all(counts) else 1
+    arms = []
+    for own, count, size in zip(cases, counts, (expected[0] / math.exp(model.guess[0]), expected[1]), strict=True):
+        fewer = _fewer(Bounds(count, count), share)
+        arms.append(_effective(own, fewer, size * (fewer.middle / count if count else 1)))
+    return Arms(*arms)
+
+
+def _fewer(count: Bounds, share: float) -> Bounds:
+    """Whole numbers, and not 0 unless the count is."""
+    return Bounds(*(max(round(end * min(share, 1)), min(end, 1)) for end in (count.low, count.high)))
+
+
+def _effective(cases: Bounds, count: Bounds, size: float) -> Effective:
+    return Effective(count, Bounds(size, size), cases=cases)
