@@ -10,6 +10,7 @@ from fedcli.pool.balance import MOST_SMD
 from fedcli.pool.comparison import EQUIPOISE, FOLLOWED, MATCHED
 from fedcli.pool.profile import Z
 from fedcli.rows import Row
+from specs.listing import some
 from specs.model import Compare
 from specs.readback.names import Names
 from specs.readback.words import listed
@@ -20,6 +21,7 @@ LEAST_EQUIPOISE = 0.5
 MOST_UNMATCHED = 0.5
 MOST_MDRR = 2.0
 STRONG_I2 = 0.75
+_FEWEST_SITES = 3  # that can show whether sites differ
 _CHANCE = 0.05
 _LIKEWISE = {"passed": "It also passes for", "failed": "It also fails for", "unknown": "It is also unknown for"}
 _EMPTY = "An arm is empty, so there is nothing to compare."
@@ -36,13 +38,14 @@ class Check:
 
 def judge(analysis: Compare, rows: Sequence[Row], names: Names, concepts: Mapping[str, str]) -> list[Check]:
     """Checks that do not apply are left out: two need matching, and one needs negative controls."""
-    pooled = [row for row in rows if row.analysis == analysis.label and row.pooling]
+    rows = [row for row in rows if row.analysis == analysis.label]
+    pooled = [row for row in rows if row.pooling]
 
     def by_outcome(name: str, check: _OfOutcome) -> Iterator[Check]:
         """Outcomes with the same verdict share one check."""
         texts: dict[Verdict, dict[str, str]] = {}
         for outcome in analysis.outcome:
-            own = [row for row in pooled if row.stratum.get("outcome", outcome) == outcome]
+            own = [row for row in rows if row.stratum.get("outcome", outcome) == outcome]
             verdict, text = check(own, f" for {names.subject(outcome)}" * (len(analysis.outcome) > 1))
             texts.setdefault(verdict, {})[outcome] = text
         for verdict, alike in texts.items():
@@ -66,7 +69,7 @@ def control_ratios(rows: list[Row]) -> list[Row]:
     return hazards if sites[0] == sites[1] else rates
 
 
-def _of(rows: list[Row], measure: str, *keys: str, pooling: str = "common") -> list[Row]:
+def _of(rows: list[Row], measure: str, *keys: str, pooling: str | None = "common") -> list[Row]:
     wanted = {"outcome", *keys}
     return [row for row in rows if (row.measure, row.pooling) == (measure, pooling) and row.stratum.keys() <= wanted]
 
@@ -82,26 +85,34 @@ def _balance(rows: list[Row], concepts: Mapping[str, str], *, matched: bool) -> 
     known = [(abs(row.estimate), row) for row in lines if row.estimate is not None]
     if _has_empty_arm(rows, stage):
         return "unknown", _EMPTY if _has_empty_arm(rows, "before") else "Nobody found a match."
+    if not lines:
+        return "unknown", "There is no covariate by which to tell whether the arms are alike."
     if not known:
-        return "unknown", "Too many counts are hidden or rounded to tell whether the arms are alike."
+        return "unknown", "Too many counts are hidden, rounded or cut to tell whether the arms are alike."
     errors = NormalDist().inv_cdf(1 - _CHANCE / 2 / len(known))
     over = sorted((pair for pair in known if pair[0] > MOST_SMD), key=lambda pair: -pair[0])
     sure = [(size, row) for size, row in over if size > errors * ((row.ci_high or 0) - (row.ci_low or 0)) / 2 / Z]
     if over:
         size, row = (sure or over)[0]
-        concept = row.stratum.get("concept", "")
-        name = row.stratum.get("characteristic", "").replace("_", " ") or concepts.get(concept, f"concept {concept}")
         text = (
             f"{when}, the arms differ by a standardised difference over {MOST_SMD} in {len(over)} of {len(known)} "
-            f"characteristics ({name}: {size:.2f})"
+            f"characteristics ({_name(row, concepts)}: {size:.2f})"
         )
         if sure:
             return "failed", f"{text}, so the ratio may be confounded."
         return "unknown", f"{text}, but chance or rounding could explain that in so few persons."
     text = f"{when}, the largest standardised difference is {max(size for size, _ in known):.2f}, within {MOST_SMD}"
-    if doubtful := len(lines) - len(known):
-        text += f", but rounding or censored values leave {doubtful} of {len(lines)} characteristics in doubt"
-    return "unknown" if doubtful > len(known) else "passed", f"{text}."
+    sites = {site for row in lines for site in row.sites_used or ()}
+    if doubtful := [row for row in lines if row.estimate is None or sites - set(row.sites_used or ())]:
+        which = some([_name(row, concepts) for row in doubtful], 3)
+        text += f", but hidden, rounded, censored or cut values leave {len(doubtful)} of {len(lines)} characteristics"
+        return "unknown", f"{text} in doubt ({which})."
+    return "passed", f"{text}."
+
+
+def _name(row: Row, concepts: Mapping[str, str]) -> str:
+    concept = row.stratum.get("concept", "")
+    return row.stratum.get("characteristic", "").replace("_", " ") or concepts.get(concept, f"concept {concept}")
 
 
 def _overlap(rows: list[Row]) -> tuple[Verdict, str]:
@@ -144,7 +155,10 @@ def _power(rows: list[Row], named: str) -> tuple[Verdict, str]:
             return "failed", f"There are no cases{named}, so no difference could be detected."
         if any(arm.count_high == 0 for arm in _of(rows, "at_risk", "arm")):
             return "failed", f"An arm is empty{named}, so no difference could be detected."
-        return "unknown", f"Too few cases or persons are visible{named} to tell what could be detected."
+        return (
+            "unknown",
+            f"Too few cases{named} are visible while both arms are followed to tell what could be detected.",
+        )
     text = f"The cases{named} give 80% power for a ratio of {row.estimate:.3g} (or {1 / row.estimate:#.2g})"
     if row.estimate <= MOST_MDRR:
         return "passed", f"{text}."
@@ -162,19 +176,30 @@ def _controls(rows: list[Row], declared: int, names: Names) -> tuple[Verdict, st
         return "unknown", "No negative control has enough visible cases to show a bias."
     text = f"The interval excludes 1 for {len(off)} of {n} negative control{'s' * (n > 1)}"
     text += f" ({', '.join(off[:3])}{' and others' * (len(off) > 3)})" * bool(off)
-    text += f" with enough cases, of {declared} declared" * (n < declared)
+    text += " with cases" * (n < declared)
     as_many = sum(math.comb(n, k) * _CHANCE**k * (1 - _CHANCE) ** (n - k) for k in range(len(off), n + 1))
     if as_many <= _CHANCE + 1e-9:
         return "failed", f"{text}, more than chance explains, so the ratio is probably biased too."
-    return "passed", f"{text}{', which chance explains' * bool(off)}."
+    text += ", which chance explains" * bool(off)
+    wide = [row for row in limited if (row.ci_low or 0) < 1 / MOST_MDRR and (row.ci_high or math.inf) > MOST_MDRR]
+    if unjudged := declared - sum(row.estimate is not None and row not in wide for row in limited):
+        return "unknown", f"{text}, but {unjudged} of the {declared} declared could not show a bias, for too few cases."
+    return "passed", f"{text}."
 
 
 def _heterogeneity(rows: list[Row], named: str) -> tuple[Verdict, str]:
-    fits = [row for measure in ("rate_ratio", "hazard_ratio") for row in _of(rows, measure, pooling="random")]
-    row = max((row for row in fits if row.i2 is not None), key=lambda row: row.i2 or 0, default=None)
+    hazards, rates = (_of(rows, measure, pooling="random") for measure in ("hazard_ratio", "rate_ratio"))
+    complete = [row.sites_used for row in hazards] == [row.sites_used for row in rates]
+    row = next(iter(hazards if complete else rates), None)
+    few = f"Fewer than three sites inform the ratio{named}, too few to tell whether sites differ."
     if not row or row.i2 is None:
-        return "unknown", f"Fewer than three sites inform the ratio{named}, too few to tell whether sites differ."
+        return "unknown", few
     what = row.measure.replace("_", " ") + named
     if row.i2 >= STRONG_I2:
         return "failed", f"The {what} differs strongly between sites (I² {row.i2:.0%}), so no one figure fits them all."
+    shown = {own.site for own in _of(rows, row.measure, pooling=None) if own.estimate is not None}
+    if len(shown) < _FEWEST_SITES:
+        return "unknown", few
+    if unseen := [site for site in row.sites_used or () if site not in shown]:
+        return "unknown", f"The {what} has an I² of {row.i2:.0%}, but too few cases show it at {listed(unseen)}."
     return "passed", f"The {what} does not differ strongly between sites (I² {row.i2:.0%})."

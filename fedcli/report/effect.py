@@ -1,4 +1,4 @@
-"""The answer to a comparison, which never comes without the diagnostics that it failed."""
+"""The answer to a comparison, which never comes without the diagnostics that it did not pass."""
 
 from fedcli.pool.comparison import ARMS, FOLLOWED
 from fedcli.pool.diagnostics import Check, judge
@@ -14,9 +14,11 @@ RATIOS = {"hazard_ratio": "hazard ratio", "rate_ratio": "rate ratio"}
 def main_ratio(found: Findings) -> str:
     """The hazard ratio, unless it would leave out sites that share no models."""
     hazard, rate = map(found.row, RATIOS)
-    if hazard and hazard.estimate is not None and set(hazard.sites_used or ()) >= set((rate and rate.sites_used) or ()):
-        return "hazard_ratio"
-    return "rate_ratio"
+    if not (hazard and set(hazard.sites_used or ()) >= set((rate and rate.sites_used) or ())):
+        return "rate_ratio"
+    # Where the model finds no ratio, a plain one would come from days on which only one arm was followed.
+    plain = found.row("plain_rate_ratio")
+    return "hazard_ratio" if hazard.estimate is not None or (plain and plain.estimate is not None) else "rate_ratio"
 
 
 def ratio_heading(measure: str) -> str:
@@ -26,11 +28,18 @@ def ratio_heading(measure: str) -> str:
 def effect(found: Findings, analysis: Compare) -> str:
     arms = arm_names(found.names, analysis)
     parts = [_ratio(found.within(outcome=outcome), outcome, analysis) for outcome in analysis.outcome]
-    failed = [
-        f"The {one.name} diagnostic failed: {one.text}" for one in checks(found, analysis) if one.verdict == "failed"
-    ]
+    judged = checks(found, analysis)
+    doubts = [f"The {one.name} diagnostic failed: {one.text}" for one in judged if one.verdict == "failed"]
+    if names := unjudged(found, judged):
+        doubts.append(f"{capital(listed(names))} could not be judged.")
     text = f"with {arms['target']} against {arms['comparator']}, {listed(parts)}"
-    return " ".join([f"{text}.", *failed]).removesuffix(".")
+    return " ".join([f"{text}.", *doubts]).removesuffix(".")
+
+
+def unjudged(found: Findings, judged: list[Check]) -> list[str]:
+    """The names of the unknown checks. One site leaves no question of whether sites differ."""
+    names = dict.fromkeys(check.name for check in judged if check.verdict == "unknown")
+    return [name for name in names if name != "heterogeneity" or len(found.answered) > 1]
 
 
 def _ratio(found: Findings, outcome: str, analysis: Compare) -> str:
@@ -57,7 +66,7 @@ def _ratio(found: Findings, outcome: str, analysis: Compare) -> str:
     limits = f"; its 95% CI is {limits}" if (limits := row and numbers.limits_alone(row, " to ")) else ""
     if not all(rate.count_low for rate in rates):
         return f"{subject} cannot be estimated from so few cases ({cases}{limits})"
-    why = "no site shows cases in both arms"
+    why = "no site shows cases in both arms" + " while both are followed" * bool(found.row("plain_rate_ratio"))
     if shown := [site for site in used if (own := found.row(measure, site)) and own.estimate is not None]:
         why = f"only {listed(shown)} shows its cases in both arms"
     return f"{subject} has no pooled estimate, because {why} (in all, {cases}{limits})"

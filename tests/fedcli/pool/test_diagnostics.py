@@ -7,7 +7,7 @@ from fedcli.pool import diagnostics
 from fedcli.rows import Row
 from specs.counts import Bounds
 from specs.readback.names import Names
-from tests.fedcli.pool.comparisons import arms, compare, followed, trait
+from tests.fedcli.pool.comparisons import ARMS, arms, compare, followed, trait
 from tests.fedcli.pool.sites import cell, pool, rounded, warned
 
 
@@ -35,6 +35,17 @@ def verdict(name, *sites, **options):
 )
 def test_imbalance_fails_unless_chance_or_rounding_explains_it(target, comparator, expected):
     assert verdict("balance", trait(target, comparator)) == expected
+
+
+def test_one_confounder_in_doubt_leaves_balance_unknown():
+    def cells(measured, n=5000):
+        age = [("measured", measured), ("values", measured, 60 * n), ("squares", measured, 3700 * n)]
+        ages = [cell(*one, arm=arm, stage="before", characteristic="age") for one in age for arm in ARMS]
+        return [*ages, *trait((2500, 5000), (2450, 5000))]
+
+    assert verdict("balance", cells(5000)) == "passed"
+    assert verdict("balance", cells(rounded(5), 5)) == "unknown"
+    assert verdict("balance", cells(5000), cells(0, 0)) == "unknown"
 
 
 def test_a_matched_comparison_is_judged_after_matching():
@@ -70,9 +81,21 @@ def test_more_negative_controls_off_than_chance_explains_fail(biased, expected):
     assert verdict("negative controls", cells, negative_controls=["c1", "c2", "c3"]) == expected
 
 
-def test_heterogeneity_needs_two_sites():
+@pytest.mark.parametrize("second", [[], arms(rounded(30), rounded(3), outcome="c2"), arms(4, 4, outcome="c2")])
+def test_a_negative_control_that_could_not_show_a_bias_does_not_pass(second):
+    cells = [*arms(40, 40, outcome="c1"), *arms(40, 40, outcome="c3"), *second]
+    assert verdict("negative controls", cells, negative_controls=["c1", "c2", "c3"]) == "unknown"
+
+
+def test_sites_whose_ratios_are_hidden_are_not_said_to_agree():
+    sites = arms(62, 58), arms(57, 61), arms(60, 60), arms(rounded(2), rounded(9))
+    assert verdict("heterogeneity", *sites) == verdict("heterogeneity", *sites[1:]) == "unknown"
+
+
+def test_heterogeneity_takes_two_sites_to_fail_and_three_to_pass():
     assert verdict("heterogeneity", arms(90, 30)) == "unknown"
     assert verdict("heterogeneity", arms(90, 30), arms(30, 90)) == "failed"
+    assert verdict("heterogeneity", arms(62, 58), arms(57, 61)) == "unknown"
     assert verdict("heterogeneity", arms(62, 58), arms(57, 61), arms(60, 60)) == "passed"
 
 

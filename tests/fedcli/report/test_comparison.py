@@ -51,7 +51,12 @@ def compared(outcomes, women=(500, 500), sites=("north",), answers=None, **optio
 def test_the_answer_names_the_arms_the_outcome_and_the_design():
     (answer,) = headlines(compared({"stroke": (200, 100)}))
     assert "with warfarin against apixaban, the crude (unadjusted) rate ratio of stroke is 2.00 (95% CI" in answer
-    assert "failed" not in answer
+    assert "failed" not in answer and "judged" not in answer
+
+
+def test_the_answer_names_the_diagnostics_that_could_not_be_judged():
+    (answer,) = headlines(compared(STROKE, sites=("north", "south"), negative_controls=["gout"]))
+    assert "). Negative controls and heterogeneity could not be judged." in answer
 
 
 def test_a_failed_diagnostic_stands_beside_the_number():
