@@ -11,7 +11,8 @@ from specs.cells import from_arrow
 from specs.labels import calendar_label
 from specs.model import CALENDAR
 from specs.structure import screening
-from tests.interpreter.analyses import Interpretation, key
+from tests.interpreter.analyses import key
+from tests.interpreter.arms import WEIGHTS, Interpretation
 from tests.interpreter.cooccurrence import PAIR_SUMS
 from tests.interpreter.world import date_of, day_of, exact, span_of
 
@@ -32,7 +33,8 @@ def released(site, study):
     assert answer.reply.status in ("ok", "cannot_answer"), answer.reply.error
     if answer.reply.status == "cannot_answer":
         return answer.reply.error.message
-    return {key(cell.analysis, cell.quantity, cell.stratum): cell for cell in from_arrow(answer.release.arrow)}
+    cells = (cell for cell in from_arrow(answer.release.arrow) if not cell.profile)  # test_comparison.py has these
+    return {key(cell.analysis, cell.quantity, cell.stratum): cell for cell in cells}
 
 
 def capture(persons, least):
@@ -52,8 +54,8 @@ def _shown(study, name, span):
 
 
 def expected(site, study, persons):
-    found = Interpretation(study, persons)
-    span = capture(persons, 1 if site.policy.public_data else site.policy.min_cell)
+    fewest = 1 if site.policy.public_data else site.policy.min_cell
+    found, span = Interpretation(study, persons, fewest), capture(persons, fewest)
     return found.rows, {name: shares for name, shares in found.cells.items() if _shown(study, name, span)}
 
 
@@ -65,6 +67,8 @@ def has_sum(study, name):
     analysis, quantity = _analysis(study, name), name[1]
     if getattr(analysis, "kind", None) == "incidence":
         return quantity == "members" or (quantity == "cases" and analysis.washout is not None)
+    if quantity in WEIGHTS or (analysis and _is_time(study, name)):
+        return True
     if quantity in PAIR_SUMS:
         return bool(analysis.adjust)
     return quantity in _SUMS or (getattr(analysis, "per", None) == "events" and quantity != "capped")
@@ -72,7 +76,7 @@ def has_sum(study, name):
 
 def _limits(study, name):
     analysis = _analysis(study, name)
-    lines = {line.name: line for line in getattr(analysis, "characteristics", ())}
+    lines = {line.name: line for line in getattr(analysis, "characteristics", getattr(analysis, "covariates", ()))}
     return map(exact, lines.get(dict(name[2]).get("characteristic"), analysis).limits)
 
 
@@ -85,14 +89,15 @@ def capped_share(study, name, amounts):
     """What a person adds to a sum at a site that rounds."""
     most = _most_events(study, name)
     if name[1] not in _SUMS:
-        return sum(amounts) if _is_time(study, name) else min(sum(amounts), most)
+        return sum(amounts) if _is_time(study, name) or name[1] in WEIGHTS else min(sum(amounts), most)
     low, high = _limits(study, name)
     total = sum(min(max(value, low), high) ** (1 + _SUMS.index(name[1])) for value in amounts)
     return total * min(len(amounts), most) / len(amounts)
 
 
 def _is_time(study, name):
-    return _analysis(study, name).kind == "incidence" and name[1] == "members"
+    kind = _analysis(study, name).kind
+    return name[1] == "members" and (kind == "incidence" or (kind == "compare" and "outcome" in dict(name[2])))
 
 
 def _is_cut(study, name, amounts):

@@ -21,7 +21,39 @@ def trials():
     return st.randoms(use_true_random=False).map(lambda rng: Writer(rng).trial())
 
 
+def comparisons():
+    return st.randoms(use_true_random=False).map(lambda rng: Writer(rng).comparison())
+
+
 class Writer(PartWriter):
+    def comparison(self):
+        """Without matching. Its cohort is often plain, so that both arms have persons."""
+        cohort, fields = self.event_set(1, entry=True)
+        if not self.one_in(3):
+            entry = self.named_set(0)
+            cohort, fields = {"entry": entry}, self.fields[entry]
+        target = self.criterion(fields, 1) if self.one_in(2) else {"age": {"ge": self.choice(AGES[2:-2])}}
+        others = ({"not": target}, {"not": target}, {"not": {"all": [target, {"sex": "male"}]}})
+        names = list(dict.fromkeys([self.named_set(0), self.named_set(0), "death"]))[:: self.choice((1, 1, -1))]
+        split = self.choice((1, 2))
+        analysis = {"kind": "compare", "target": target, "comparator": self.choice(others), "outcome": names[:split]}
+        analysis |= self._survival(fields) | self.maybe(2, negative_controls=[names[split:]])
+        analysis |= self.maybe(2, covariates=lambda: self._covariates(fields), on_treatment=self._on_treatment)
+        by = [self.stratum(fields)[1]] if self.one_in(2) else []
+        return self._declared() | {"cohort": cohort, "by": by, "analyses": [analysis]}
+
+    def _covariates(self, fields):
+        """They may not look past the index date."""
+        summary = {"take": "count", "of": self.named_set(0), "days": [None, 0]}
+        if self.one_in(2):
+            summary |= {"take": "last", "of": self.named_set(0, ("value", "unit_concept", "concept"))} | self.unit()
+        counted = {"name": "a number", "variable": self.declare(self.variables, "v", summary)}
+        return [self.named_set(0), counted | {"limits": self.choice(((0, 200), (1, 10)))}]
+
+    def _on_treatment(self):
+        treatments = {"target": self.named_set(0), "comparator": self.named_set(0)}
+        return treatments | self.maybe(2, gap=SPANS) | {"grace": self.choice((*SPANS, 400, 400))}
+
     def trial(self):
         """A feasibility count, which stands alone."""
         entry, fields = "everyone", frozenset()

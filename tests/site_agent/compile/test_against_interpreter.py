@@ -20,7 +20,7 @@ from specs.model import EventSet, Facts
 from specs.model.base import rewrite
 from specs.structure import attrition_steps
 from tests.interpreter import comparison, data, reach, strategies
-from tests.interpreter.analyses import Interpretation
+from tests.interpreter.arms import Interpretation
 from tests.tiny_site import EXACT, TODAY, make_site
 
 LONG_RUN = int(os.environ.get("FED_FUZZ", "0"))
@@ -28,7 +28,7 @@ WAREHOUSES = ("duckdb", "postgres")  # each but the first names a fixture that c
 WAREHOUSES += ("spark",) * bool(LONG_RUN)  # it takes seconds over each study, so a short run gives it fewer, below
 NOT_COMPILED = {("ConceptSet", "library"), ("ConceptSet", "graph"), ("Baseline", "top")}  # the hub applies these
 SITES_DIFFER = ("optional", "domain")  # test_declining.py and test_vocabularies.py have these
-NOT_INTERPRETED = ("Compare", "Matching", "OnTreatment", "FromGraph")  # the interpreter has no `compare`, and no graph
+NOT_INTERPRETED = ("Matching", "FromGraph")  # matching has its own tests, and the interpreter has no graph
 
 
 def examples(few):
@@ -52,11 +52,11 @@ def resolved(spec):
 def covering_studies():
     """The first generated studies to use each part of the language, and the parts that none uses."""
     language = (part for part in reach.language() - NOT_COMPILED if part[1] not in SITES_DIFFER)
-    unused, studies = {part for part in language if part[0] not in NOT_INTERPRETED}, []
+    unused, studies = {part for part in language if part[0] not in NOT_INTERPRETED and part != ("Compare", "match")}, []
     persons, _ = data.population(1, 40)
     for seed in range(3000):
         writer = strategies.Writer(random.Random(seed))
-        study = resolved(writer.trial() if seed % 20 == 19 else writer.study())
+        study = resolved({9: writer.comparison, 19: writer.trial}.get(seed % 20, writer.study)())
         used = unused & reach.used_by(study)
         if used and (seed >= 60 or Interpretation(study, persons).rows):  # while there is a choice, one with members
             unused -= used
@@ -128,6 +128,15 @@ def test_any_trial_gives_the_interpreters_funnel(site_of, spec):
     site, persons = site_of(3, 60)
     if site_of.in_turn():
         comparison.check_exact(site, resolved(spec), persons)
+
+
+@examples(6)
+@given(spec=strategies.comparisons())
+def test_any_comparison_gives_the_interpreters_arms(site_of, spec):
+    if site_of.in_turn():
+        for check, policy in ((comparison.check_exact, ()), (comparison.check_rounded, (Policy(),))):
+            site, persons = site_of(3, 60, *policy)
+            check(site, resolved(spec), persons)
 
 
 @examples(9)
