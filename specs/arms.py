@@ -104,6 +104,7 @@ def _variable(study: Study, name: str) -> Subject:
 
 def _test(study: Study, part: Criterion) -> tuple[Subject, Callable[[Any], bool], list[object]]:
     """What a simple criterion is about, its test of a value of that, and values on each side of the test."""
+    wanted: Any
     key, wanted = part.given()[0] if isinstance(part, Facts) else ("", part)
     if key in DEMOGRAPHICS:
         concepts = [concept for one in wanted for concept in DEMOGRAPHICS[key].get(one, (one,))]

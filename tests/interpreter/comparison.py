@@ -14,6 +14,7 @@ from specs.structure import screening
 from tests.interpreter.analyses import key
 from tests.interpreter.arms import WEIGHTS, Interpretation
 from tests.interpreter.cooccurrence import PAIR_SUMS
+from tests.interpreter.events import Chart
 from tests.interpreter.world import date_of, day_of, exact, span_of
 
 _SUMS = ("values", "squares")
@@ -131,7 +132,29 @@ def _unlisted(study, truth):
     return largest
 
 
-def _finds_nothing(analysis, truth):
+def _lacks_a_part(study, analysis, truth, persons):
+    """A comparison needs both arms, and records of each outcome and treatment."""
+    treatment = analysis.on_treatment
+    sets = (*analysis.outcome, *((treatment.target, treatment.comparator) if treatment else ()))
+    arms = {dict(name[2])["arm"] for name in truth if name[:2] == (analysis.name, "remaining")}
+    return len(arms) < 2 or not all(_recorded(study, name, persons) for name in sets)
+
+
+def _recorded(study, name, persons):
+    return any(Chart(study, person).events(name) for person in persons)
+
+
+def _without_unseen_controls(study, truth, cells, persons):
+    """A negative control that nobody has may be left out."""
+    sent = {dict(name[2]).get("outcome") for name in cells}
+    controls = {one for analysis in study.analyses for one in getattr(analysis, "negative_controls", ())}
+    unseen = {one for one in controls - sent if not _recorded(study, one, persons)}
+    return {name: shares for name, shares in truth.items() if dict(name[2]).get("outcome") not in unseen}
+
+
+def _finds_nothing(study, analysis, truth, persons):
+    if analysis.kind == "compare":
+        return _lacks_a_part(study, analysis, truth, persons)
     sought = ("both",) if analysis.kind == "cooccurrence" else ("cases", "listed", "values")
     found = (name for name in truth if name[0] == analysis.name and name[1] in sought)
     return analysis.kind not in ("count", "baseline") and not any(_total(name, truth[name]) for name in found)
@@ -148,10 +171,10 @@ def check_exact(site, study, persons):
     rows, truth = expected(site, study, persons)
     _same(study, dict.fromkeys(cohort_rows(site, study), 1), dict.fromkeys(rows, 1))
     if isinstance(cells := released(site, study), str):
-        assert not rows or screening(study) or any(_finds_nothing(analysis, truth) for analysis in study.analyses), (
-            cells
-        )
+        nothing = (_finds_nothing(study, analysis, truth, persons) for analysis in study.analyses)
+        assert not rows or screening(study) or any(nothing), cells
         return rows
+    truth = _without_unseen_controls(study, truth, cells, persons)
     left_out = _unlisted(study, truth)
     wanted = {name: n for name, shares in truth.items() if (n := _persons(name, shares.values()))} | left_out
     _same(study, {name: cell.persons.high for name, cell in cells.items() if cell.persons.high}, wanted)
@@ -164,7 +187,7 @@ def check_rounded(site, study, persons):
     """Returns the cells, or the reason why the site cannot answer."""
     if isinstance(cells := released(site, study), str):
         return cells
-    policy, truth = site.policy, expected(site, study, persons)[1]
+    policy, truth = site.policy, _without_unseen_controls(study, expected(site, study, persons)[1], cells, persons)
     for name, shares in truth.items():
         if name not in cells:
             stratum = {part: label for part, label in name[2] if part not in ("concept", "sequence")}
