@@ -71,7 +71,7 @@ def clinic(folder, records_end="2024-06-30", observed=None, strays=0, **more):
     return site(folder, periods, visits + late, [(p, ILL, later(end, -1100)) for p in persons], visits, **more)
 
 
-def run(where, as_of, entry="everyone", target=1, **sites):
+def run(where, as_of, entry="everyone", target="null", **sites):
     analysis = f"analyses: [{{kind: feasibility, target: {target}}}]"
     study = specs.resolve(loads(f"{DECLARED}cohort: {{entry: {entry}, where: [{where}]}}\n{analysis}"), day(as_of))
     answers = []
