@@ -28,8 +28,8 @@ _NORMAL_CDF = np.array([math.erfc(-score / math.sqrt(2)) / 2 for score in _SCORE
 
 
 def _of_ratios(tau: Floats) -> Floats:
-    """Half-normal with scale 0.5, the default of OHDSI's EvidenceSynthesis."""
-    return -((tau / 0.5) ** 2) / 2
+    """Half-normal. The scale in OHDSI's EvidenceSynthesis is 0.5, with which three sites cover 93% if τ is 0.5."""
+    return -((tau / 0.6) ** 2) / 2
 
 
 def _of_absolutes(tau: Floats) -> Floats:

@@ -56,7 +56,7 @@ _RANDOM = (
     "Beside the common effect, a Bayesian random-effects model was fitted by numerical integration where at least two "
     "sites informed it: normal on the logit scale for proportions, the log scale for rates and ratios, and their own "
     "for means. The mean had a flat prior. That of the standard deviation between sites (τ) was half-normal with scale "
-    "0.5 for ratios, and otherwise half-t with 3 degrees of freedom and scale 0.75 (for means, 0.41 standard "
+    "0.6 for ratios, and otherwise half-t with 3 degrees of freedom and scale 0.75 (for means, 0.41 standard "
     "deviations). Estimates are posterior medians with central intervals, which for ratios were widened for the link "
     "between a site's ratio and its weight. τ² and I² are by restricted maximum likelihood."
 )

@@ -59,7 +59,7 @@ def test_risks_agree_with_integration_by_brute_force(sites):
 def test_precise_ratios_have_the_posterior_of_a_half_normal_prior(sites):
     logs, mean, tau = 0.4 * stats.zscore(np.arange(sites)), np.linspace(-3, 3, 1201), np.arange(0.005, 3, 0.01)[:, None]
     variance = tau**2 + 0.01**2
-    joint = -(sites * (mean**2 + 0.4**2) / variance + sites * np.log(variance)) / 2 + stats.halfnorm.logpdf(tau, 0, 0.5)
+    joint = -(sites * (mean**2 + 0.4**2) / variance + sites * np.log(variance)) / 2 + stats.halfnorm.logpdf(tau, 0, 0.6)
     expected = centiles(mean, np.exp(joint - joint.max()).sum(axis=0), [0.025, 0.975])
     found = marginal.random_effects(NormalLikelihood([(log, 0.01) for log in logs]), 0, [True] * sites)
     assert found.ci == pytest.approx(expected, rel=0.005)
