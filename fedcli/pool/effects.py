@@ -72,7 +72,7 @@ def pooled_effect(line: Line, sites: dict[str, Evidence], likelihood_of: Likelih
         pooled = _value(pooled, logs, back, shown=enough_visible(len(used) - hidden, hidden))
         if pooled.estimate is not None:
             random = marginal.random_effects(likelihood, logs[0], [not used[site].hidden for site in informing])
-    return with_random([line.common(pooled, used)], random and random.mapped(back))
+    return with_random([line.common(pooled, used)], random and random.mapped(lambda log: float(back(log))))
 
 
 def _value(counted: Value, logs: Sequence[float], back: Back, *, shown: bool) -> Value:

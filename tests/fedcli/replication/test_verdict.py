@@ -122,6 +122,21 @@ def test_an_odds_ratio_is_not_passed_off_as_a_rate_ratio():
     assert "only if the outcome is rare" in departures(replicated(estimand={"measure": "odds_ratio"}), "measure")
 
 
+def test_a_ratio_with_random_effects_is_judged():
+    others = [site(name, "compare", list(cells({"stroke": (200, 100)}, (500, 500)))) for name in ("south", "east")]
+    assert replicated(others=others).outcomes[0].agreement.direction
+
+
+def test_cases_after_the_other_arm_has_left_add_no_power():
+    """Half of the target arm's 200 cases have no weight."""
+    counts = list(cells({"stroke": (200, 100)}, (500, 500)))
+    for arm, n in (("target", 200), ("comparator", 100)):
+        counts += [(name, {"arm": arm, "outcome": "stroke"}, n, 10_000) for name in ("weights", "squared_weights")]
+    (outcome,) = replicated(None, others=[site("north", "compare", counts, exact=True)]).outcomes
+    assert outcome.replicated.estimate == pytest.approx(1)
+    assert outcome.power.low == pytest.approx(power(outcome.published.estimate, [exact(200, 1000, 1000)]).low)
+
+
 def test_every_format_holds_when_no_site_answers():
     found = replicated(cases=None, others=[SiteAnswer("south", "unreachable")])
     (outcome,) = json.loads(to_json(found))["replication"]["outcomes"]
