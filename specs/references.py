@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from specs.errors import Fault, Place
 from specs.limits import MAX_CHAIN, MAX_PARTS, MAX_SETS
-from specs.model import EVERYONE, Arithmetic, EventSet, Facts, Node, OnDate, Sequence, Study, Top, walk
+from specs.model import EVERYONE, Arithmetic, EventSet, Facts, Node, OnDate, Own, Sequence, Study, Top, walk
 from specs.structure import Section, anchor_fields, fields, match_fields, names_used, source_fields
 
 _NOUN = {"concepts": "concept set", "events": "event set", "variables": "variable"}
@@ -110,6 +110,9 @@ def _check_fields(study: Study, part: object, offered: frozenset[str], place: Pl
     for node in walk(part):
         if isinstance(node, Facts) and (node.gap or node.change) and not in_where:
             raise Fault(place, "`gap` and `change` belong in the `where` of an event set or cohort")
+        if in_where and node == Own(field="days_in_cohort"):
+            mend = "Use it in `by` or an analysis. In `where`, write `length` or `observed: {after: DAYS}`."
+            raise Fault(place, "`days_in_cohort` is known only once a member has entered", mend)
         _require(anchor_fields(node), offered, "these events", place)
         for section, name in names_used(node, study):
             if section == "events":

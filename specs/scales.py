@@ -11,7 +11,7 @@ from specs.units import ANALYTES, in_unit, unit_named
 Span = tuple[float, float]
 _DAY_CUTS = (2, 3, 5, 8, 15, 31, 61, 91, 181, 271, 366, 731, 1096, 1827, 2557, 3653, 5479, 7306)
 _COUNT_CUTS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100)
-_DAY_FIELDS = ("length", "supply", "observed_before", "observed_after")
+_DAY_FIELDS = ("length", "supply", "observed_before", "observed_after", "days_in_cohort")
 
 
 def _scale(study: Study, name: str) -> tuple[tuple[float, ...], Span] | None:

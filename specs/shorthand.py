@@ -7,7 +7,7 @@ from specs.library import definitions
 from specs.model import ConceptSet, EventSet, Own, Study, walk
 from specs.structure import names_used
 
-_OWN_NUMBERS = ("age", "length", "supply", "quantity", "observed_before", "observed_after")
+_OWN_NUMBERS = ("age", "length", "supply", "quantity", "observed_before", "observed_after", "days_in_cohort")
 
 
 def declare_implied(study: Study) -> Study:

@@ -182,7 +182,11 @@ def leaves(study: Study, events: EventSet) -> list[EventSet]:
 
 
 def is_death(study: Study, name: str) -> bool:
-    return {table for leaf in leaves(study, study.events[name]) for table in leaf.table} == {"death"}
+    return are_deaths(study, study.events[name])
+
+
+def are_deaths(study: Study, events: EventSet) -> bool:
+    return {table for leaf in leaves(study, events) for table in leaf.table} == {"death"}
 
 
 def is_population(cohort: EventSet) -> bool:

@@ -60,8 +60,6 @@ def _ages(
         rest = [test for test in tests if not same_events(alternatives(test), events)]
         entry = [replace(term, first=True, dates=period) for term in events]
         draft.choose(f"Age is taken at a person's first record of {names(events)}.")
-        if not all(term.meaning.concepts for term in events):
-            draft.choose("Deaths recorded after observation ended are left out.")
         note_timing(draft, rest)
         return draft.cohort(draft.records(entry), rest), {}
     if any(unit in CALENDAR for unit in by):

@@ -48,7 +48,10 @@ def incidence(draft: Draft, outcome: Test, found: list[Statement], loose: list[D
 
 def _recurrence(draft: Draft, outcome: Test, cases: list[Term]) -> Data:
     if all(term.meaning.tables[0] == "visit" and not term.first for term in terms_in(outcome)):
-        draft.choose(f"Each day on which {names(cases)} starts is a case; write 'first' to count a person once.")
+        draft.choose(
+            f"Each day on which {names(cases)} starts is a case, and nobody is at risk while one lasts; "
+            "write 'first' to count a person once."
+        )
         return {"washout": 0}
     if any(term.meaning.concepts for term in cases):
         draft.choose(f"Only a first record of {names(cases)} is a case; a spec's `washout` lets it recur.")

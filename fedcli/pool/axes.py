@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from fedcli.pool.histograms import Axis
 from specs.model import Arithmetic, Own, Study, Summary
 
-_LEAST = {"age": 0, "observed_before": 0, "observed_after": 0, "refills": 0, "length": 1, "supply": 1, "records": 1}
+_LEAST = dict.fromkeys(("age", "observed_before", "observed_after", "refills"), 0)
+_LEAST |= dict.fromkeys(("length", "days_in_cohort", "supply", "records"), 1)
 
 
 def axis_of(study: Study, name: str, cuts: Sequence[float]) -> Axis:

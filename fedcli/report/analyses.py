@@ -79,9 +79,9 @@ def _distribution(found: Findings, analysis: Distribution) -> Iterator[Block]:
         rows = [found.row(measure, site, stratum) for measure in ("sd", "q1", "median", "q3", "missing")]
         return Line(label, list(map(numbers.point, rows)))
 
-    mean = found.row("mean")
-    unit = f", in {unit}" if (unit := mean and found.labels.unit(mean)) else ""
-    caption = f"Histogram of {found.names.variable(analysis.variable)}{unit}, at all sites"
+    mean, variable = found.row("mean"), found.names.variable(analysis.variable)
+    unit = f", in {unit}" if (unit := mean and found.labels.unit(mean)) and unit not in variable.split() else ""
+    caption = f"Histogram of {variable}{unit}, at all sites"
     bins = list(_bins(found, analysis.cuts or ()))
     if unbinned := found.row("share", item=UNBINNED):
         bins.append(_share_line(UNBINNED, unbinned))

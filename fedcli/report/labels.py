@@ -11,7 +11,7 @@ from specs.structure import attrition_steps, screening
 RATE_UNIT = "per 1,000 person-years"
 RATES = ("rate", "standardised_rate", "leave_one_out_rate")
 VALUES = ("mean", "sd", "q1", "median", "q3")
-_IN_DAYS = ("days_covered", "days_to_first", "length", "supply", "observed_before", "observed_after")
+_IN_DAYS = ("days_covered", "days_to_first", "length", "supply", "observed_before", "observed_after", "days_in_cohort")
 
 
 def step_titles(result: Result) -> list[str]:

@@ -27,6 +27,7 @@ from site_agent.warehouse.sql import Part, Sql, all_of, among, any_of, column, c
 from specs import model
 from specs.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit, Nearby, Variable
 from specs.omop import DEMOGRAPHICS
+from specs.structure import are_deaths
 
 
 def age_on(day: Sql, birth: Sql, by_year: bool = False) -> Sql:
@@ -51,6 +52,7 @@ class Anchors:
         self.statement = statement
         self.rows = rows
         self._events = events
+        self._deaths = are_deaths(statement.study, events)
         self._joins: dict[Hashable, tuple[str, exp.Join]] = {}
         self._variables: dict[str, Bounds] = {}
         self._steps = Steps(statement, "a")
@@ -95,7 +97,7 @@ class Anchors:
         return column(name, self.join("periods", lambda: ("periods", ["person_id", "observation_start"])))
 
     def observation(self) -> list[Sql]:
-        self.rows = self.statement.observed(self.rows)
+        self.rows = self.statement.observed(self.rows, self._deaths)
         return columns(OBSERVATION, "a")
 
     def search(self, where: Nearby) -> Search:
@@ -141,14 +143,14 @@ class Anchors:
             case "age":
                 return within(age_on(column("start_date", "a"), self.person("birth_date"), wanted.by_year), wanted)
             case "date" | "end_date":
-                return within(column("start_date" if key == "date" else key, "a"), wanted)
+                return within(column("start_date" if key == "date" else self.rows.end, "a"), wanted)
             case "observed":
                 before, after = self.number("observed_before"), self.number("observed_after")
                 return sql(
                     ":before >= :x AND :after >= :y", before=before, x=wanted.before, after=after, y=wanted.after
                 )
             case "gap":
-                ended = self._previous(lambda steps: Bounds.of(sql("a.end_date"))).low
+                ended = self._previous(lambda steps: Bounds.of(column(self.rows.end, "a"))).low
                 return within(sql("days_from(:ended, a.start_date)", ended=ended), wanted)
             case "change":
                 last = self._previous(lambda steps: self._own("value", wanted, steps))
@@ -182,10 +184,19 @@ class Anchors:
             case "age":
                 return age_on(column("start_date", "a"), self.person("birth_date"))
             case "observed_before":
-                return sql("days_from(:first, a.start_date)", first=self.observation()[0])
+                return self._if_observed(sql("days_from(:first, a.start_date)", first=self.observation()[0]))
             case "observed_after":
-                return sql("days_from(a.start_date, :last)", last=self.observation()[1])
-        return record_number(field, "a", unit, self.statement.analytes(self._events) if is_result(field) else [])
+                return self._if_observed(sql("days_from(a.start_date, :last)", last=self.observation()[1]))
+            case "days_in_cohort":
+                return sql("days_from(a.start_date, a.end_date) + 1")
+        analytes = self.statement.analytes(self._events) if is_result(field) else []
+        return record_number(field, "a", unit, analytes, self.rows.end)
+
+    def _if_observed(self, days: Sql) -> Sql:
+        """The days before a death after observation were not all observed, though it looks back over them."""
+        if not self._deaths:
+            return days
+        return sql("CASE WHEN a.start_date <= :last THEN :days END", last=self.period("observation_end"), days=days)
 
     def _own(self, field: str, unit: InUnit | None, steps: Steps) -> Bounds:
         number = self.number(field, unit)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from site_agent.compile.anchors import Anchors, birthday
 from site_agent.compile.nearby import day_of
-from site_agent.compile.statement import Relation, Statement
-from site_agent.warehouse.sql import Part, Sql, add_days, any_of, case, earliest, flag, latest, sql
+from site_agent.compile.statement import OWN_END, Relation, Statement
+from site_agent.warehouse.sql import Part, Sql, add_days, any_of, case, column, earliest, flag, latest, sql
 from specs.model import (
     EVERYONE,
     AgeRange,
@@ -21,7 +21,7 @@ from specs.model import (
     fixed,
     walk,
 )
-from specs.structure import required
+from specs.structure import are_deaths, required
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _entries(statement: Statement, cohort: EventSet) -> Entries:
     first, last = dates_of(statement.study.period if cohort is statement.study.cohort else None)
     steps: list[Sql] = []
     if cohort.sources:
-        rows = statement.observed(statement.events(cohort.sources[0]))
+        rows = statement.observed(statement.events(cohort.sources[0]), are_deaths(statement.study, cohort))
         steps.append(sql("a.observation_start IS NOT NULL"))
         if first or last:
             steps.append(
@@ -130,11 +130,14 @@ def with_exit(statement: Statement, rows: Relation, cohort: EventSet) -> Relatio
                 ends.append(add_days(_reaches(anchors.person("birth_date"), age, too_old), -1))
     if exit := cohort.exit:
         if exit.day is not None:
-            ends.append(day_of(exit.day, "a"))
+            ends.append(day_of(exit.day, rows, "a"))
         if exit.end_of:
             ends.append(anchors.end_of(statement.events(exit.end_of)))
         for name in exit.censor:
             days = anchors.evaluate(Summary(take="days_to_first", of=name, days=(0, None)))
             ends.append(sql("add_days(:start, :days)", start=start, days=days))
     known = [sql("COALESCE(:end, :last)", end=end, last=last) for end in ends]
-    return anchors.select("exit", keep=rows.columns, end_date=latest(start, earliest(last, *known)) if ends else last)
+    dates = {"end_date": latest(start, earliest(last, *known)) if ends else last}
+    if statement.reads_own_end and cohort.sources and not cohort.exit:
+        dates[OWN_END] = column(rows.end, "a")
+    return anchors.select("exit", None, rows.without(OWN_END).columns, **dates)

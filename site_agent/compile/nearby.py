@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from site_agent.compile.intervals import merge
-from site_agent.compile.statement import OBSERVATION, Relation, Statement
+from site_agent.compile.statement import OBSERVATION, OWN_END, Relation, Statement
 from site_agent.compile.values import Bounds, Steps, censored_bounds, is_result, may_be_censored, record_number, within
 from site_agent.warehouse.sql import (
     Part,
@@ -21,22 +21,17 @@ from site_agent.warehouse.sql import (
 )
 from specs.model import Has, Nearby, Sequence, Summary, Window, offset
 
-_ORIGINS = {"start": "start_date", "end": "end_date"}
 _DISTINCT = {"days": "start_date", "concepts": "concept", "visits": "visit"}
 _AGGREGATES = {"min": "MIN(:x)", "max": "MAX(:x)", "mean": "AVG(:x)", "sum": "SUM(:x)"}
 
 
-def day_of(day: int | str, alias: str | None) -> Sql:
+def day_of(day: int | str, rows: Relation, alias: str | None) -> Sql:
     origin, days = offset(day)
-    return add_days(column(_ORIGINS.get(origin, origin), alias), days)
+    return add_days(column({"start": "start_date", "end": rows.end}.get(origin, origin), alias), days)
 
 
 def origins(*days: int | str | None) -> set[str]:
     return {offset(day).origin for day in days if day is not None}
-
-
-def _bounds(window: Window) -> list[Sql | None]:
-    return [None if day is None else day_of(day, "a") for day in window]
 
 
 def _inside(day: Sql, first: Part, last: Part) -> list[Sql]:
@@ -55,17 +50,20 @@ class Search:
     @property
     def key(self) -> list[str]:
         used = origins(*self.where.days, *self.where.ends)
-        return ["person_id", "start_date", *["end_date"] * ("end" in used), *["visit"] * self.where.same_visit]
+        return ["person_id", "start_date", *[self.anchors.end] * ("end" in used), *["visit"] * self.where.same_visit]
 
     @property
     def _distinct_anchors(self) -> Relation:
         return self.statement.distinct(self.anchors, self.key + [n for n in OBSERVATION if n in self.anchors.columns])
 
+    def _bounds(self, window: Window) -> list[Sql | None]:
+        return [None if day is None else day_of(day, self.anchors, "a") for day in window]
+
     def _tests(self, on_start: bool = True) -> list[Sql]:
         start = column("start_date", "m")
-        tests = [sql("m.person_id = a.person_id"), *_inside(column("end_date", "m"), *_bounds(self.where.ends))]
+        tests = [sql("m.person_id = a.person_id")]
         if on_start:
-            tests += _inside(start, *_bounds(self.where.days))
+            tests += _inside(start, *self._bounds(self.where.days))
         if on_start and not self.where.anywhere:
             tests += _inside(start, *columns(OBSERVATION, "a"))
         return tests + ([sql("m.visit = a.visit")] if self.where.same_visit else [])
@@ -79,7 +77,7 @@ class Search:
             taken=named(**taken),
             anchors=self.anchors if repeats else self._distinct_anchors,
             events=events,
-            test=all_of(tests or self._tests()),
+            test=all_of([*(tests or self._tests()), *_inside(column(events.end, "m"), *self._bounds(self.where.ends))]),
         )
 
     def _grouped(self, rows: Relation, result: Sql) -> Relation:
@@ -96,7 +94,7 @@ class Search:
         return self._count(has.has, has.distinct)
 
     def last_end(self, events: Relation) -> Relation:
-        ends = self.matches(events, repeats=True, x=column("end_date", "m"))
+        ends = self.matches(events.without(OWN_END), repeats=True, x=column("end_date", "m"))
         return self._grouped(ends, sql("MAX(x)"))
 
     def _count(self, name: str, distinct: str | None) -> Relation:
@@ -131,7 +129,7 @@ class Search:
         if summary.take == "days_covered":
             return self._days_covered(events)
         analytes = self.statement.analytes(self.statement.study.events[summary.of]) if is_result(summary.field) else []
-        number = sql("CAST(:x AS DOUBLE)", x=record_number(summary.field, "m", summary, analytes))
+        number = sql("CAST(:x AS DOUBLE)", x=record_number(summary.field, "m", summary, analytes, events.end))
         steps = Steps(self.statement, "m")
         read = censored_bounds(number, steps) if may_be_censored(summary.field, events) else Bounds.of(number)
         ends = {"result": read.low} if read.is_exact else {"result": read.low, "high": read.high}
@@ -151,7 +149,7 @@ class Search:
         return taken("found", values, summary.take, self.key)
 
     def _days_covered(self, events: Relation) -> Relation:
-        first, last = _bounds(self.where.days)
+        first, last = self._bounds(self.where.days)
         observed = [None, None] if self.where.anywhere else columns(OBSERVATION, "a")
         start, end = (
             latest(column("start_date", "m"), first, observed[0]),

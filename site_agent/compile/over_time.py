@@ -9,7 +9,7 @@ from site_agent.compile.members import followed_to, is_recurrent, longest_follow
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.strata import at_index, calendar, dimension, split_by_age, split_by_calendar
 from site_agent.compile.tally import Dimension, Quantity, Share, Tally
-from site_agent.warehouse.sql import Sql, add_days, earliest, latest, sql
+from site_agent.warehouse.sql import Sql, add_days, column, earliest, latest, sql
 from specs.labels import MONTHS_IN, STANDARD_AGES, age_labels
 from specs.model import CALENDAR, AgeBands, Incidence, Period, Prevalence, Stratum, Study
 from specs.omop import DEMOGRAPHICS
@@ -93,7 +93,8 @@ def prevalence(statement: Statement, analysis: Prevalence) -> list[Tally]:
     records, recent = _onsets(statement, analysis.outcome), sql("1 = 1")
     if analysis.lookback is not None:
         records = _history(statement, analysis.outcome)
-        recent = sql("m.end_date >= :since", since=add_days(sql("r.start_date"), -analysis.lookback))
+        since = add_days(sql("r.start_date"), -analysis.lookback)
+        recent = sql(":end >= :since", end=column(records.end, "m"), since=since)
     quantities = [Quantity(analysis.label, "members"), Quantity(analysis.label, "cases", sql("found IS NOT NULL"))]
     tallies = []
     for strata in _breakdowns(statement, analysis):
@@ -163,11 +164,15 @@ def _at_risk(statement: Statement, analysis: Incidence, spells: Relation) -> Rel
             spells=spells,
             onsets=_onsets(statement, analysis.outcome),
         )
-    if not analysis.washout:
-        return spells
-    start, history = sql("start_date"), _history(statement, analysis.outcome)
-    immune = statement.changed(history, start_date=add_days(start, 1), end_date=add_days(start, analysis.washout))
-    return subtract(statement, spells, immune)
+    return subtract(statement, spells, _washouts(statement, analysis.outcome, analysis.washout))
+
+
+def _washouts(statement: Statement, outcome: str, days: int) -> Relation:
+    """While a record lasts, and for so many days more. One that starts then is no new case, but has its own washout."""
+    start, history = sql("start_date"), _history(statement, outcome)
+    observed = None if is_death(statement.study, outcome) else sql("observation_end")
+    end = latest(start, earliest(column(history.end), observed))
+    return statement.changed(history, start_date=add_days(start, 1), end_date=add_days(end, days))
 
 
 def _with_events(statement: Statement, analysis: Incidence, pieces: Relation) -> Relation:

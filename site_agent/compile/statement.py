@@ -10,15 +10,17 @@ from site_agent.compile.concepts import expand
 from site_agent.compile.local import LocalData
 from site_agent.compile.usage import Usage
 from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql, with_relations
+from specs.ends import reads_own_end
 from specs.model import Episodes, EventSet, Study
 from specs.omop import TABLES
-from specs.structure import anchor_fields, in_use, leaves, match_fields, names_used
+from specs.structure import anchor_fields, in_use, is_death, leaves, match_fields, names_used
 from specs.units import Analyte
 
 T = TypeVar("T")
 EVENT_ORDER = ("start_date", "record_id", "end_date")
 EVENT = ("person_id", "start_date", "end_date", "record_id")
 OBSERVATION = ("observation_start", "observation_end")
+OWN_END = "own_end"  # in a cohort without an `exit`, of the entry event. `end_date` is when the member leaves
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,17 @@ class Relation:
         return exp.to_identifier(self.name)
 
     @property
+    def end(self) -> str:
+        """The column that a spec's `end` and `length` mean."""
+        return OWN_END if OWN_END in self.columns else "end_date"
+
+    @property
     def unobserved(self) -> "Relation":
         """Without its observation period, which no longer holds once a start has moved."""
-        return Relation(self.name, tuple(name for name in self.columns if name not in OBSERVATION))
+        return self.without(*OBSERVATION)
+
+    def without(self, *names: str) -> "Relation":
+        return Relation(self.name, tuple(name for name in self.columns if name not in names))
 
     def select(self, alias: str | None = None, /, **changed: Part) -> list[Sql]:
         """All its columns, with some replaced or added."""
@@ -62,6 +72,7 @@ class Statement:
         self.fields.add("concept")
         if any(isinstance(node, Episodes) and node.stockpile for node in nodes):
             self.fields.add("supply")
+        self.reads_own_end = reads_own_end(study)
         self._build = build
         self._relations: dict[str, Sql] = {}
         self._shared: dict[Hashable, Any] = {}
@@ -86,7 +97,9 @@ class Statement:
         return cast(T, self._shared[key])
 
     def events(self, name: str) -> Relation:
-        return self.once(("events", name), lambda: self.build(self.study.events[name]))
+        rows = self.once(("events", name), lambda: self.build(self.study.events[name]))
+        # Deaths may be joined with other events, and are then observed only as those are.
+        return rows.unobserved if is_death(self.study, name) else rows
 
     def build(self, events: EventSet, every_entry: bool = False) -> Relation:
         return self._build(self, events, every_entry)
@@ -115,10 +128,20 @@ class Statement:
         template = "SELECT DISTINCT :kept FROM :rows"
         return self.once((rows, kept), lambda: self.make("distinct", template, kept=columns(kept), rows=rows))
 
-    def observed(self, rows: Relation) -> Relation:
-        """With the observation period in which each row starts, or nulls."""
+    def observed(self, rows: Relation, deaths: bool = False) -> Relation:
+        """With the observation period in which each row starts, or nulls.
+
+        A death is often recorded after observation ends. It takes the last period before it, drawn out to that day.
+        """
         if OBSERVATION[0] in rows.columns:
             return rows
+        if deaths:
+            last = """SELECT :all, MAX(o.observation_start) AS observation_start, MAX(CASE
+                          WHEN o.observation_end < r.start_date THEN r.start_date ELSE o.observation_end
+                      END) AS observation_end
+                      FROM :rows r LEFT JOIN periods o
+                      ON o.person_id = r.person_id AND o.observation_start <= r.start_date GROUP BY :all"""
+            return self.once((rows, "died"), lambda: self.make("died", last, all=rows.select("r"), rows=rows))
         template = """SELECT :all, o.observation_start, o.observation_end FROM :rows r LEFT JOIN periods o
                       ON o.person_id = r.person_id AND r.start_date BETWEEN o.observation_start AND o.observation_end"""
         return self.once((rows, "observed"), lambda: self.make("observed", template, all=rows.select("r"), rows=rows))
@@ -131,6 +154,7 @@ class Statement:
         by: Sequence[str] = ("person_id",),
         order: Sequence[str] = EVENT_ORDER,
     ) -> Relation:
+        order = [*order, OWN_END] if OWN_END in rows.columns else order
         numbered = self.make(
             "numbered",
             "SELECT :all, ROW_NUMBER() OVER (PARTITION BY :by ORDER BY :order) AS nth FROM :rows",

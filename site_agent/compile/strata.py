@@ -13,8 +13,11 @@ from site_agent.warehouse.sql import Sql, all_of, among, case, column, inline_ro
 from specs.labels import MONTHS_IN, age_starts, calendar_label, stratum_key, stratum_labels
 from specs.model import AgeBands, Groups, Period, Stratum, VariableBands
 from specs.omop import DEMOGRAPHICS
+from specs.structure import are_deaths
 
 Span = tuple[datetime.date, datetime.date]
+# Deaths may be recorded past the capture. This is the last day from which there are enough of them to be shown.
+_LATE_DEATH = "SELECT death_date FROM people WHERE death_date IS NOT NULL ORDER BY 1 DESC LIMIT 1 OFFSET :skip"
 
 
 def calendar(statement: Statement, unit: str, period: Period | None) -> list[Span]:
@@ -23,6 +26,8 @@ def calendar(statement: Statement, unit: str, period: Period | None) -> list[Spa
         return []
     first, last = dates_of(period)
     opens, closes = statement.local.capture
+    if are_deaths(statement.study, statement.study.cohort):
+        closes = max([closes, *statement.local.ask(sql(_LATE_DEATH, skip=statement.local.min_persons - 1))])
     opens, closes, months = max(opens, first or opens), min(closes, last or closes), MONTHS_IN[unit]
     numbers = range(_month_number(opens) // months * months, _month_number(closes) + months + 1, months)
     starts = [datetime.date(n // 12, n % 12 + 1, 1) for n in numbers]

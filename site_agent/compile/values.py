@@ -136,7 +136,9 @@ def combine(operation: str, x: Bounds, y: Bounds, steps: Steps) -> Bounds:
     return steps.fence(case([(up, low), (down, high)]), case([(up, high), (down, low)]))
 
 
-def record_number(field: str, alias: str, unit: InUnit | None, analytes: Sequence[Analyte]) -> Sql:
+def record_number(
+    field: str, alias: str, unit: InUnit | None, analytes: Sequence[Analyte], end: str = "end_date"
+) -> Sql:
     """Without regard to a sign."""
     match field:
         case "value":
@@ -148,7 +150,7 @@ def record_number(field: str, alias: str, unit: InUnit | None, analytes: Sequenc
         case "range_high" | "range_low":
             return normal_limit(field, alias, analytes)
         case "length":
-            return sql("days_from(:start, :end) + 1", start=column("start_date", alias), end=column("end_date", alias))
+            return sql("days_from(:start, :end) + 1", start=column("start_date", alias), end=column(end, alias))
     return column(field, alias)
 
 

@@ -25,7 +25,7 @@ RecordNumber = Literal[
     "value", "times_high", "times_low", "range_low", "range_high", "supply", "quantity", "refills", "records",
     "length",
 ]  # fmt: skip
-PersonNumber = Literal["age", "observed_before", "observed_after"]
+PersonNumber = Literal["age", "observed_before", "observed_after", "days_in_cohort"]
 CONCEPT_FIELDS = (
     "concept", "source_concept", "value_concept", "unit_concept", "type", "status", "route", "specialty",
     "visit_type", "discharged_to",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from specs.ends import keeps_own_end, reads_anchor_end, reads_own_end
 from specs.labels import CONFOUNDER_CUTS
 from specs.model import (
     CALENDAR,
@@ -38,7 +39,7 @@ from specs.readback.analyses import CONFOUNDERS
 from specs.readback.comparison import comparison_rules
 from specs.readback.names import Names
 from specs.readback.words import listed, number
-from specs.structure import anchor_fields, in_use, is_death, match_fields, screening
+from specs.structure import anchor_fields, are_deaths, in_use, is_death, match_fields, screening
 
 _ENDS = "A record without an end date lasts one day, and a drug record lasts its days' supply."
 _MISSING = "A comparison with a missing value is false, so its opposite, written with “not”, is true."
@@ -47,7 +48,7 @@ _MISSING = "A comparison with a missing value is false, so its opposite, written
 def conventions(names: Names) -> list[str]:
     study = names.study
     rules = [rule for node in in_use(study) for rule in _of_node(node)]
-    rules += _of_cohort(study)
+    rules += [*_of_ends(study), *_of_deaths(study), *_of_cohort(study)]
     rules += [rule for analysis in study.analyses for rule in (*_of_analysis(study, analysis), *_caps(names, analysis))]
     return list(dict.fromkeys(rules))
 
@@ -87,6 +88,26 @@ def _of_node(node: Node) -> Iterator[str]:
             yield "Arithmetic on a missing value, or a division by 0, gives a missing value."
         case Sequence():
             yield "In a pathway, sets that start on the same day make one step, written a + b."
+
+
+def _of_ends(study: Study) -> Iterator[str]:
+    if reads_anchor_end(study, study.by, study.analyses):
+        yield (
+            "An entry's length and end are those of the entry event itself; the time to exit is `days_in_cohort`."
+            if keeps_own_end(study, study.cohort)
+            else "In strata and analyses, an entry's length and end run to cohort exit."
+        )
+    if reads_own_end(study) and any(one.entry and keeps_own_end(study, one) for one in study.events.values()):
+        yield "A named cohort without an exit has its entry event's length and end, but covers all days followed."
+
+
+def _of_deaths(study: Study) -> Iterator[str]:
+    sets = [one for one in in_use(study) if isinstance(one, EventSet) and (one.entry or one.where)]
+    if any(are_deaths(study, one) for one in sets):
+        yield (
+            "A death after observation ends counts. Its windows see the records since the last observation period "
+            "began, but it fails a step that asks for days observed."
+        )
 
 
 def _of_cohort(study: Study) -> Iterator[str]:
@@ -144,6 +165,12 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
             yield f"Odds ratios are Mantel–Haenszel's, within each site and within bands cut for {'; '.join(bands)}."
         case Incidence():
             yield "Person-time counts the first and last day and stops at the outcome; a year is 365.25 days."
+            if analysis.washout is not None:
+                yield (
+                    "Nobody is at risk while a record of the outcome lasts, and its washout counts from its end. "
+                    "A record that starts in that time is no new case, and has a washout of its own."
+                )
+                yield _ENDS
     if isinstance(analysis, Risk | Survival):
         yield "Persons who had the outcome earlier stay in, unless a step excludes them."
     if isinstance(analysis, Prevalence | Incidence):

@@ -126,6 +126,8 @@ def _fact(names: Names, key: str, value: Any, anchor: Anchor) -> str:
         return groups if groups in ("female", "male") else f"{key} recorded as {groups}"
     if key in ("date", "end_date"):
         return f"{anchor.start if key == 'date' else anchor.end} is {dated(value)}"
+    if key == "length" and anchor == MEMBER:
+        return f"the {FIELDS['days_in_cohort']} is {compared(value)} days"
     owner = f"{anchor.record}'s " if anchor.record != "that event" else ""
     if key in CONCEPT_FIELDS:
         choices = (names.concepts[one] if isinstance(one, str) else f"concept {one} itself" for one in value)
@@ -134,7 +136,7 @@ def _fact(names: Names, key: str, value: Any, anchor: Anchor) -> str:
 
 
 def characteristic_text(names: Names, line: Characteristic) -> str:
-    meaning = criterion_text(names, line.where, MEMBER) if line.where else names.variable(line.variable or "")
+    meaning = criterion_text(names, line.where, names.member) if line.where else names.variable(line.variable or "")
     return line.name if meaning == line.name else f"{line.name} ({meaning})"
 
 
@@ -142,6 +144,10 @@ def variable_text(names: Names, variable: Variable, anchor: Anchor) -> str:
     match variable:
         case Summary():
             return _summary(variable, f"{names.event(variable.of)} {nearby(variable, anchor)}", anchor)
+        case Own(field="length") if anchor != MEMBER:
+            return f"the {FIELDS['length']} of {anchor.record}"
+        case Own(field="length" | "days_in_cohort"):
+            return f"the {FIELDS['days_in_cohort']}, in days, both counted"
         case Own():
             return f"the {FIELDS[variable.field]} {anchor.at}{unit(variable, ', in ')}"
         case Arithmetic():

@@ -7,7 +7,7 @@ from specs.model import ConceptItem, ConceptSet, Study, walk
 from specs.readback.criteria import variable_text
 from specs.readback.events import set_text
 from specs.readback.names import Names
-from specs.readback.words import ENTRY, EVENT, MEMBER, Anchor
+from specs.readback.words import ENTRY, EVENT, Anchor
 from specs.structure import names_used, unused
 
 _UNUSED = " (not used)"
@@ -26,7 +26,7 @@ def definitions(names: Names) -> list[str]:
         for name, events in study.events.items()
         if ("events", name) in idle or not names.is_simple(name)
     ]
-    anchors = _anchors(study)
+    anchors = _anchors(study, names.member)
     return lines + [
         f"{names.variable(name)}{_UNUSED * (('variables', name) in idle)} "
         f"is {variable_text(names, variable, anchors[name])}."
@@ -35,18 +35,18 @@ def definitions(names: Names) -> list[str]:
     ]
 
 
-def _anchors(study: Study) -> dict[str, Anchor]:
+def _anchors(study: Study, member: Anchor) -> dict[str, Anchor]:
     """A variable is about the event on which it is used, so its words depend on where that is."""
-    places = {ENTRY: study.cohort, MEMBER: (study.by, study.analyses), EVENT: study.events}
+    places = [(ENTRY, study.cohort), (member, (study.by, study.analyses)), (EVENT, study.events)]
     users: dict[str, list[Anchor]] = {name: [] for name in study.variables}
-    for anchor, part in places.items():
+    for anchor, part in places:
         nodes = list(walk(part))
         for node in nodes:
             for section, name in names_used(node, study):
                 if section == "variables" and anchor not in users[name]:
                     users[name].append(anchor)
                     nodes.append(study.variables[name])
-    return {name: _either(anchors or [MEMBER]) for name, anchors in users.items()}
+    return {name: _either(anchors or [member]) for name, anchors in users.items()}
 
 
 def _either(anchors: list[Anchor]) -> Anchor:

@@ -6,13 +6,13 @@ from specs.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, Inci
 from specs.readback.criteria import criterion_text
 from specs.readback.names import Names
 from specs.readback.words import ENTRY, EVENT, OPTIONAL, SCREEN, Anchor, capital, day, days, during, listed, ordinal
-from specs.structure import Step, attrition_steps, is_population, screening
+from specs.structure import Step, are_deaths, attrition_steps, is_population, screening
 
 
 def set_text(names: Names, events: EventSet) -> str:
     source = _source(names, events)
     if events.entry and not is_population(events):
-        source += " during observation"
+        source += " during or after observation" if are_deaths(names.study, events) else " during observation"
     if events.where:
         source += " where: " + _all_of(names, events.where)
     steps = [source]
@@ -141,7 +141,7 @@ def _step(names: Names, step: Step) -> str:
     if step == "entry":
         return f"has {_entry_event(names)}" if not cohort.entry or cohort.sources else _source(names, cohort)
     if step == "observation":
-        return "under observation on that date"
+        return f"under observation {'on or before' if are_deaths(names.study, cohort) else 'on'} that date"
     if step == "period" and period:
         return f"index date {during(period)}"
     nth = [f"has a {ordinal(cohort.pick)} such entry"] if isinstance(cohort.pick, int) else []

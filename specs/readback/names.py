@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+from specs.ends import keeps_own_end
 from specs.model import EventSet, Own, Study
 from specs.omop import TABLES
-from specs.readback.words import FIELDS, listed, ordinal
+from specs.readback.words import ENTRY, FIELDS, MEMBER, listed, ordinal
 
 _MOST_SPELT_OUT = 3  # tables and concept sets together
 _VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni|eu)[aeiou])|[FHLMNRSX][A-Z]|8")
@@ -22,6 +23,7 @@ def _labels(titles: Mapping[str, str | None]) -> dict[str, str]:
 class Names:
     def __init__(self, study: Study) -> None:
         self.study = study
+        self.member = ENTRY if keeps_own_end(study, study.cohort) else MEMBER  # in `by` and analyses
         self.concepts = _labels({key: concepts.name for key, concepts in study.concepts.items()})
         self._events = _labels({key: events.name for key, events in study.events.items()})
         self._variables = _labels(dict.fromkeys(study.variables))

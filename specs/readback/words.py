@@ -22,6 +22,7 @@ FIELDS = {
     "age": "age",
     "observed_before": "days of earlier observation",
     "observed_after": "days of later observation",
+    "days_in_cohort": "time from index to cohort exit",
     "concept": "concept",
     "source_concept": "source concept",
     "value_concept": "coded result",

@@ -8,7 +8,7 @@ from specs import labels
 from specs.model import CALENDAR, AgeBands, Compared, Groups, VariableBands, walk
 from specs.structure import attrition_steps, is_death, is_population, results_read, screening
 from tests.interpreter.cooccurrence import described, pair_cells
-from tests.interpreter.criteria import Anchor, leaves_open
+from tests.interpreter.criteria import leaves_open
 from tests.interpreter.curves import risk_cells, survival_cells
 from tests.interpreter.events import Chart
 from tests.interpreter.feasibility import feasibility_cells
@@ -32,7 +32,7 @@ class Interpretation:
         self.rows = sorted((chart.person.id, event.start, event.end) for chart in charts for event in chart.entries)
         for self.chart in charts:
             self.person = self.chart.person
-            self.entries = [Anchor(self.chart, event) for event in self.chart.entries]
+            self.entries = [self.chart.anchor(event, study.cohort) for event in self.chart.entries]
             self._diagnostics()
             if screening(study):
                 for analysis, quantity, stratum in feasibility_cells(self.chart):
@@ -164,8 +164,11 @@ class Interpretation:
     def _over_time(self, analysis):
         death = is_death(self.study, analysis.outcome)
         history = [one for one in self.chart.events(analysis.outcome) if death or self.person.period_at(one.start)]
+        history = [(one.start, one.own_end) for one in history]
+        if analysis.kind == "incidence" and not death:
+            history = [(start, min(end, self.person.period_at(start)[1])) for start, end in history]
         followed = defaultdict(set)
-        for entry in (Anchor(self.chart, event) for event in self.chart.followed):
+        for entry in (self.chart.anchor(event, self.study.cohort) for event in self.chart.followed):
             for day in self._days_followed(analysis, entry):
                 strata = self._strata(entry, day)
                 for stratum in strata + (self._standard(strata, day) if analysis.standardise else []):
@@ -207,13 +210,13 @@ class Interpretation:
 def _prevalence(analysis, followed, history):
     yield "members", 1
     lookback = FAR if analysis.lookback is None else analysis.lookback
-    if any(one.start <= last and one.end >= first - lookback for one in history for first, last in runs(followed)):
+    if any(start <= last and end >= first - lookback for start, end in history for first, last in runs(followed)):
         yield "cases", 1
 
 
 def _incidence(analysis, followed, history):
-    onsets, washout = {event.start for event in history}, FAR if analysis.washout is None else analysis.washout
-    at_risk = {day for day in followed if not any(onset < day <= onset + washout for onset in onsets)}
+    onsets, washout = {start for start, _ in history}, FAR if analysis.washout is None else analysis.washout
+    at_risk = {day for day in followed if not any(start < day <= max(start, end) + washout for start, end in history)}
     if at_risk:
         yield "members", len(at_risk)
     if at_risk & onsets:

@@ -39,7 +39,7 @@ def record_number(event, field, unit=None):
     if field == "value":
         return converted(event, unit)[0]
     if field == "length":
-        return event.end - event.start + 1
+        return event.own_end - event.start + 1
     if field in ("times_high", "times_low"):
         value, edge = converted(event)[0], normal_limit(event, field.replace("times", "range"))
         return value / edge if value is not None and (edge or 0) > 0 else None
@@ -87,9 +87,9 @@ def _over(take, numbers):
 class Anchor:
     """`chart` holds the person's event sets, and `earlier` the events before this one in its source."""
 
-    def __init__(self, chart, event, earlier=()):
+    def __init__(self, chart, event, earlier=(), death=False):
         self.chart, self.person, self.event, self.earlier = chart, chart.person, event, earlier
-        self.period = self.person.period_at(event.start)
+        self.period, self.observed = self.person.period_at(event.start, death), self.person.period_at(event.start)
 
     def day(self, written):
         """None if it counts from an observation period that the anchor does not have."""
@@ -99,7 +99,7 @@ class Anchor:
         first, last = self.period or (None, None)
         origins = {
             "start": self.event.start,
-            "end": self.event.end,
+            "end": self.event.own_end,
             "observation_start": first,
             "observation_end": last,
         }
@@ -115,7 +115,7 @@ class Anchor:
     def goes_with(self, event, near):
         if near.same_visit and (event.get("visit") is None or event.get("visit") != self.event.get("visit")):
             return False
-        return event.end in self.window(near.ends)
+        return event.own_end in self.window(near.ends)
 
     def finds(self, event, near):
         seen = near.anywhere or self.sees(event.start)
@@ -153,11 +153,15 @@ class Anchor:
             case "sex" | "race" | "ethnicity":
                 return any(one in wanted for one in self.person.groups[key])
             case "date" | "end_date":
-                return within(event.start if key == "date" else event.end, wanted, day_of)
+                return within(event.start if key == "date" else event.own_end, wanted, day_of)
             case "observed":
-                return self.sees(event.start - wanted.before) and self.sees(event.start + wanted.after)
+                return (
+                    bool(self.observed)
+                    and self.sees(event.start - wanted.before)
+                    and self.sees(event.start + wanted.after)
+                )
             case "gap":
-                return bool(self.earlier) and within(event.start - self.earlier[-1].end, wanted)
+                return bool(self.earlier) and within(event.start - self.earlier[-1].own_end, wanted)
             case "change":
                 now = record_bounds(event, "value", wanted)
                 before = [ends for other in self.earlier if (ends := record_bounds(other, "value", wanted))]
@@ -182,9 +186,11 @@ class Anchor:
             case Own(field="age"):
                 return bounds(self.person.age(self.event.start))
             case Own(field="observed_before"):
-                return bounds(self.period and self.event.start - self.period[0])
+                return bounds(self.observed and self.event.start - self.observed[0])
             case Own(field="observed_after"):
-                return bounds(self.period and self.period[1] - self.event.start)
+                return bounds(self.observed and self.observed[1] - self.event.start)
+            case Own(field="days_in_cohort"):
+                return bounds(len(self.event.days))
             case Own():
                 return record_bounds(self.event, variable.field, variable)
             case Arithmetic(operation=(operation, operands)):

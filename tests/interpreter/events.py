@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from specs.model import EVERYONE, All, Facts, OnDate
 from specs.omop import TABLES
-from specs.structure import anchor_fields, in_use, match_fields, source_fields
+from specs.structure import anchor_fields, are_deaths, in_use, match_fields, source_fields
 from tests.interpreter import vocabulary
 from tests.interpreter.criteria import Anchor, within
 from tests.interpreter.data import SPECIALTIES
@@ -32,6 +32,9 @@ class Chart:
             self._known[name] = self._build(self.study.events[name], None, [])
         return self._known[name]
 
+    def anchor(self, event, events, earlier=()):
+        return Anchor(self, event, earlier, are_deaths(self.study, events))
+
     def field_is(self, event, field, wanted):
         if isinstance(wanted, int):
             return event.get(field) == wanted
@@ -57,7 +60,7 @@ class Chart:
 
     def _build(self, events, period, steps):
         source = self.source(events, period)
-        anchors = [Anchor(self, event, source[:n]) for n, event in enumerate(source)]
+        anchors = [self.anchor(event, events, source[:n]) for n, event in enumerate(source)]
         steps.append(anchors)
         if events.entry and events.sources:
             steps.append(anchors := [anchor for anchor in anchors if anchor.period])
@@ -68,9 +71,13 @@ class Chart:
             steps.append(anchors := [anchor for anchor in anchors if anchor.holds(line)])
         found = _picked([anchor.event for anchor in anchors], events.picked)
         if events.entry:
-            found = in_order(replace(event, end=self._exit(event, events)) for event in found)
+            own = bool(events.sources and not events.exit)
+            found = in_order(
+                replace(event, end=self._exit(event, events), entry_end=event.own_end if own else None)
+                for event in found
+            )
         if events.shift:
-            found = in_order(moved for event in found if (moved := self._shifted(event, events.shift)))
+            found = in_order(moved for event in found if (moved := self._shifted(event, events)))
         if events.episodes:
             found = self._episodes(found, events.episodes)
         for name in events.intersect:
@@ -134,7 +141,7 @@ class Chart:
         return all(within(self.person.age(day, age.by_year), age) for age in ages)
 
     def _exit(self, event, cohort):
-        anchor, rule = Anchor(self, event), cohort.exit
+        anchor, rule = self.anchor(event, cohort), cohort.exit
         ends = [anchor.period[1]]
         if cohort.entry == EVERYONE and (ages := _top_level(cohort.where, "age")):
             ends += [day - 1 for day in range(event.start, ends[0] + 1) if not self._of_age(day, ages)][:1]
@@ -147,9 +154,13 @@ class Chart:
             ends += [other.start for other in self.events(name) if other.start >= event.start]
         return max(event.start, min(ends))
 
-    def _shifted(self, event, shift):
-        start, end = (Anchor(self, event).day(day) for day in (shift.start, shift.end))
-        return None if start is None or end is None else replace(event, start=start, end=max(start, end))
+    def _shifted(self, event, events):
+        start, end = (self.anchor(event, events).day(day) for _, day in events.shift)
+        if start is None or end is None:
+            return None
+        if events.shift.end == "end" and event.entry_end:
+            return replace(event, start=start, end=max(start, event.end), entry_end=max(start, end))
+        return replace(event, start=start, end=max(start, end), entry_end=None)
 
     def _episodes(self, events, rule):
         if rule.stockpile:
@@ -190,7 +201,11 @@ def _picked(events, pick):
 
 
 def _cut(events, covered, keep):
-    return [replace(event, start=a, end=b) for event in events for a, b in runs(keep(event.days, covered))]
+    return [
+        replace(event, start=a, end=b, entry_end=event.entry_end and min(max(event.entry_end, a), b))
+        for event in events
+        for a, b in runs(keep(event.days, covered))
+    ]
 
 
 def _end(row, table, atlas_ends):

@@ -52,8 +52,10 @@ class Person:
     listings: list
     tables: dict  # under the spec's names of tables and fields
 
-    def period_at(self, day):
-        return next(((first, last) for first, last in self.periods if first <= day <= last), None)
+    def period_at(self, day, death=False):
+        """A death after observation has the last period before it, drawn out to its day."""
+        begun = [(first, max(last, day)) for first, last in self.periods if first <= day and (day <= last or death)]
+        return begun[-1] if begun else None
 
     def age(self, day, by_year=False):
         (year, month, day_of_month), date = self.born, date_of(day)
@@ -70,6 +72,12 @@ class Event:
     end: int
     id: int = 0
     fields: tuple = ()  # (name, value) pairs
+    entry_end: int | None = None  # in a cohort without an `exit`, where `end` is when the member leaves
+
+    @property
+    def own_end(self):
+        """What a spec means by `end`."""
+        return self.end if self.entry_end is None else self.entry_end
 
     def get(self, name):
         return dict(self.fields)[name]
@@ -80,4 +88,4 @@ class Event:
 
 
 def in_order(events):
-    return sorted(set(events), key=lambda event: (event.start, event.id, event.end))
+    return sorted(set(events), key=lambda event: (event.start, event.id, event.end, event.own_end))

@@ -37,7 +37,8 @@ class Criteria:
         nested = part.part("CorrelatedCriteria")
         related = self.group(nested, events)
         where = lines(related)
-        if not (observed or is_empty(nested) or any(map(implies_observation, where))):
+        implied = domain.table != "death" and any(map(implies_observation, where))  # a late death looks back too
+        if not (observed or is_empty(nested) or implied):
             where.insert(0, {"observed": {}})
         return self.sets.then(events, where=where) if possible and test and related else None
 

@@ -63,6 +63,9 @@ class EventSets:
                 self.need_ends(name)
         return name
 
+    def tables(self, body: Data) -> set[str]:
+        return set(body.get("table", ())).union(*(self.tables(self.declared[name]) for name in body.get("of", ())))
+
     def need_ends(self, name: str) -> None:
         """Where an end is read, a missing one must be filled in as ATLAS does it."""
         self._ended.add(name)

@@ -30,7 +30,7 @@ studies:
       observed: [{observed: {before: 5}}, 1]
       merged periods: [{observed: {after: 730}}, 1]
       supply: [{supply: {ge: 6}}, 1]
-      length: [{length: {eq: 731}}, 1]  # up to the exit
+      length: [{length: {eq: 10}}, 2]
       has: [{has: bleed, days: [0, 10]}, 1]
       has anywhere: [{has: bleed, anywhere: true}, 2]
       has count: [{has: a, count: {eq: 2}}, 1]

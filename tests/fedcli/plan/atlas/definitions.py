@@ -181,6 +181,7 @@ COHORTS = {
     "first entry, then rules": cohort(limits=("First", "All", "Last"), rules=[group(THREE[0])], observed=(365, 0)),
     "drug eras": cohort(drug(), EndStrategy={"CustomEra": {"DrugCodesetId": DRUG, "GapDays": 30, "Offset": 7}}, pad=9),
     "fixed supply": cohort(drug(), EndStrategy={"CustomEra": {"DrugCodesetId": DRUG, "DaysSupplyOverride": 14}}),
+    "deaths alone": cohort(of("Death")),
     "censoring": cohort(EndStrategy=None, CensoringCriteria=[drug(First=True), of("Death")]),
     "censor window": cohort(pad=60, CensorWindow={"StartDate": "2015-01-01", "EndDate": "2018-06-30"}),
     "open censor window": cohort(limits=("First",) * 3, EndStrategy=None, CensorWindow={"StartDate": "2017-01-01"}),

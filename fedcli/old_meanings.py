@@ -1,0 +1,56 @@
+"""Rules for fedcli/outdated.py: words of a spec that version 0.1.0 reads in another way."""
+
+from specs.cells import ATTRITION, Cell
+from specs.ends import reads_own_end
+from specs.model import EventSet, Facts, Incidence, Nearby, Study
+from specs.omop import TABLES
+from specs.structure import are_deaths, in_use, reachable, required, screening
+
+
+def end_as_exit(study: Study, _: list[Cell]) -> str | None:
+    if reads_own_end(study):
+        return "takes `length` and `end` to the end of observation, and not from the entry event"
+    return None
+
+
+def washout_from_start(study: Study, _: list[Cell]) -> str | None:
+    washed = [one.outcome for one in study.analyses if isinstance(one, Incidence) and one.washout is not None]
+    if any(_may_last(study, study.events[name]) for name in washed):
+        return "counts a `washout` from an outcome's start, and not from its end"
+    return None
+
+
+def _may_last(study: Study, events: EventSet) -> bool:
+    if events.episodes:
+        return True
+    if events.shift:
+        return events.shift.start != events.shift.end
+    if events.exit or events.atlas_ends or not (events.table or events.sources):
+        return True
+    lasting = any(TABLES[table].end for table in events.table)
+    return lasting or any(_may_last(study, study.events[name]) for name in events.sources)
+
+
+def late_deaths_dropped(study: Study, cells: list[Cell]) -> str | None:
+    sets = [one for one in in_use(study) if isinstance(one, EventSet) and _needs_late_deaths(study, one)]
+    steps = [cell.persons for cell in cells if cell.analysis == ATTRITION and cell.stratum.get("step") in ("1", "2")]
+    none_dropped = screening(study) or (len(steps) == 2 and steps[0].exact and steps[0] == steps[1])
+    if any(one is not study.cohort or not none_dropped for one in sets):
+        return "leaves out deaths after observation ends"
+    return None
+
+
+def _needs_late_deaths(study: Study, events: EventSet) -> bool:
+    if not are_deaths(study, events) or _only_observed(study, events):
+        return False
+    windows = [one for one in reachable(study, events.where, sections=("variables",)) if isinstance(one, Nearby)]
+    days = [day for one in windows for day in (*one.days, *one.ends)] + [day for _, day in events.shift or ()]
+    return bool(events.entry) or not all(one.anywhere for one in windows) or any("observation" in str(d) for d in days)
+
+
+def _only_observed(study: Study, events: EventSet) -> bool:
+    if events.shift:
+        return False
+    if any(isinstance(line, Facts) and line.observed for line in required(events.where)):
+        return True
+    return bool(events.sources) and all(_only_observed(study, study.events[name]) for name in events.sources)
