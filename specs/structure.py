@@ -24,6 +24,7 @@ from specs.model import (
     Node,
     OnTreatment,
     Own,
+    Period,
     Prevalence,
     Risk,
     Sequence,
@@ -32,6 +33,7 @@ from specs.model import (
     Survival,
     Top,
     VariableBands,
+    fixed,
     offset,
     walk,
 )
@@ -192,6 +194,14 @@ def are_deaths(study: Study, events: EventSet) -> bool:
 def is_population(cohort: EventSet) -> bool:
     """Whether persons enter by being observed, and not by an event."""
     return cohort.entry == EVERYONE or not isinstance(cohort.entry, str)
+
+
+def interval(study: Study, analysis: Prevalence | Incidence) -> Period | None:
+    """The days in both a resolved study's period and the analysis's own."""
+    periods = [one for one in (study.period, analysis.period) if one]
+    first = max((fixed(one.from_) for one in periods if one.from_), default=None)
+    last = min((fixed(one.to) for one in periods if one.to), default=None)
+    return Period.model_construct(from_=first, to=last) if first or last else None
 
 
 def closes_by(node: Nearby, day: int) -> bool:

@@ -69,6 +69,11 @@ def faults(cells: Released) -> Iterator[str]:
         if site in cells.contradictory:
             yield f"{site} sent counts that contradict each other, and is left out of those rows."
     yield from cells.notes
+    if any(cell.persons.hidden and cells.empty_ends & cell.stratum.items() for _, cell in cells.every("members")):
+        yield (
+            f"the {min(cells.empty_ends)[0]}s at either end in which every count is hidden or 0 are left out. "
+            "Give a `period` to list them."
+        )
 
 
 def _absent(cells: Released) -> Iterator[str]:

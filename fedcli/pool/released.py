@@ -12,7 +12,8 @@ from fedcli.pool.ratios import Ratio
 from specs.cells import DIAGNOSTICS, Cell
 from specs.counts import Bounds
 from specs.labels import leftover_labels, stratum_key
-from specs.model import CALENDAR, Analysis, Count, Distribution, Risk, Study
+from specs.model import CALENDAR, Analysis, Count, Distribution, Incidence, Period, Prevalence, Risk, Study
+from specs.structure import interval
 
 Stratum = dict[str, str]
 _Key = frozenset[tuple[str, str]]
@@ -32,8 +33,9 @@ class Released:
         answers: list[SiteAnswer],
         cap: int | None = None,
         leftovers: Container[tuple[str, str]] = (),
+        period: Period | None = None,
     ) -> None:
-        self._leftovers = leftovers
+        self._leftovers, self._period = leftovers, period
         self.analysis, self.keys = analysis, keys
         self.sites = [answer.name for answer in answers]
         self.lacking: dict[str, set[str]] = defaultdict(set)
@@ -79,7 +81,7 @@ class Released:
     def strata(self, *extra: str) -> list[Stratum]:
         """Those of the study's strata in which `members` were sent, with the `extra` keys if any.
 
-        Leftover labels are left out unless some site is sure to have persons there.
+        Leftover labels are left out unless some site is sure to have persons there, and so are `empty_ends`.
         """
         found: dict[tuple[tuple[str, str], ...], bool] = {}
         ranks: dict[tuple[str, str], int] = {}
@@ -90,8 +92,19 @@ class Released:
                 found[items] = found.get(items, False) or not leftover or cell.persons.low > 0
                 for item in items:
                     ranks.setdefault(item, 0 if item[0] in CALENDAR else len(ranks))
-        wanted = [items for items, keep in found.items() if keep]
+        wanted = [items for items, keep in found.items() if keep and self.empty_ends.isdisjoint(items)]
         return [dict(items) for items in sorted(wanted, key=lambda items: [(ranks[item], item) for item in items])]
+
+    @cached_property
+    def empty_ends(self) -> frozenset[tuple[str, str]]:
+        """The calendar labels before the first or after the last with persons for sure, where the period is open."""
+        members = [cell for _, cell in self.every("members")]
+        sent = [(item, cell) for cell in members for item in cell.stratum.items() if item[0] in CALENDAR]
+        sure = sorted(item for item, cell in sent if cell.persons.low > 0)
+        opens, closes = (self._period.from_, self._period.to) if self._period else (None, None)
+        early = {item for item, _ in sent if not (opens or (sure and item >= sure[0]))}
+        late = {item for item, _ in sent if not (closes or (sure and item <= sure[-1]))}
+        return frozenset(early | late)
 
     def bounds(self, quantity: str, stratum: Stratum, unit: Unit = "size") -> dict[str, Bounds]:
         """From each site that has it. A site without `members` in this stratum is absent, and lacks nothing."""
@@ -141,4 +154,6 @@ class Released:
 
 def released(study: Study, analysis: Analysis, answered: list[SiteAnswer]) -> Released:
     cap = analysis.cap if isinstance(analysis, Count | Risk | Distribution) and analysis.per == "events" else None
-    return Released(analysis.label, [stratum_key(one) for one in study.by], answered, cap, leftover_labels(study))
+    period = interval(study, analysis) if isinstance(analysis, Prevalence | Incidence) else study.period
+    keys = [stratum_key(one) for one in study.by]
+    return Released(analysis.label, keys, answered, cap, leftover_labels(study), period)

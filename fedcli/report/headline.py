@@ -2,6 +2,7 @@
 
 from fedcli.report import numbers
 from fedcli.report.cooccurrence import cooccurrence_answer
+from fedcli.report.covered import covered
 from fedcli.report.curves import risk_answer, survival_answer
 from fedcli.report.effect import effect
 from fedcli.report.feasibility import feasibility_answer
@@ -10,6 +11,7 @@ from fedcli.report.sentences import estimate_in_words
 from fedcli.result import Result
 from fedcli.rows import Row
 from specs.model import (
+    CALENDAR,
     Analysis,
     Baseline,
     Compare,
@@ -18,13 +20,14 @@ from specs.model import (
     Distribution,
     Feasibility,
     Incidence,
+    Period,
     Prevalence,
     Risk,
     Survival,
     Top,
 )
-from specs.readback.words import capital, during
-from specs.structure import screening
+from specs.readback.words import capital
+from specs.structure import interval, screening
 
 
 def headlines(result: Result) -> list[str]:
@@ -41,22 +44,34 @@ def headlines(result: Result) -> list[str]:
     sentences = []
     for analysis in result.study.analyses:
         name = analysis.label
-        sentence = capital(f"{where}, {_answer(Findings(result, name), analysis)}.")
+        sentence = capital(f"{where}, {_dated_answer(Findings(result, name), analysis)}.")
         sentences.append(f"[{name}] {sentence}" if len(result.study.analyses) > 1 else sentence)
     return sentences
 
 
-def _answer(found: Findings, analysis: Analysis) -> str:
+def _dated_answer(found: Findings, analysis: Analysis) -> str:
+    """It claims no more of the period than the data cover."""
+    study = found.names.study
+    period = interval(study, analysis) if isinstance(analysis, Prevalence | Incidence) else study.period
+    if not period or screening(study):
+        return _answer(found, analysis, "")
+    if isinstance(analysis, Prevalence) and analysis.point and not any(one in CALENDAR for one in study.by):
+        period = Period.model_construct(from_=period.from_, to=period.from_)
+    span = covered(period, found.answers)
+    lead = "" if span.is_whole or isinstance(analysis, Prevalence | Incidence) else f"with data {span.words}, "
+    return lead + _answer(found, analysis, f" {span.words}") + span.sites
+
+
+def _answer(found: Findings, analysis: Analysis, when: str) -> str:
     match analysis:
         case Count():
             return _size(found.row(analysis.per), "entries" if analysis.per == "events" else "persons")
         case Risk():
             return risk_answer(found, analysis)
         case Prevalence() | Incidence():
-            period = analysis.period or found.names.study.period
             subject = f"the {analysis.kind} of {found.names.subject(analysis.outcome)}"
             row = found.row("rate" if isinstance(analysis, Incidence) else "prevalence")
-            text = estimate_in_words(subject + (f" {during(period)}" if period else ""), row)
+            text = estimate_in_words(subject + when, row)
             return text + _standardised(found, row) if analysis.standardise and row else text
         case Survival():
             return survival_answer(found, analysis)

@@ -19,20 +19,20 @@ def scale_of(measure: str) -> Scale:
 def figure(value: float) -> str:
     """Three significant digits, and all of the whole ones."""
     if value == 0 or not 1e-5 < abs(value) < 1e15:
-        return f"{value:.3g}"
-    return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+        return f"{value or 0:.3g}"
+    return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(float(f'{value:.3g}')))))}f}"
 
 
 def ratio(value: float) -> str:
-    return f"{value:.2f}" if 0.1 <= value < 10 else f"{value:.2g}" if value < 0.1 else figure(value)
+    return f"{value:.2f}" if 0.1 <= value < 9.995 else f"{value:.2g}" if value < 0.1 else figure(value)
 
 
 def percent(share: float) -> str:
     """Without its sign. Only none reads as 0, and only all as 100."""
-    if share in (0, 1):
-        return f"{share * 100:.0f}"
+    if round(share, 8) in (0, 1):  # a limit that was found by search stops just short
+        return str(round(share) * 100)
     telling = share if share < 0.01 else round(1 - share, 12) if share > 0.999 else 0.1
-    return f"{share * 100:.{min(6, max(1, -1 - math.floor(math.log10(abs(telling) or 1e-12))))}f}"
+    return f"{share * 100:.{min(6, max(1, -1 - math.floor(math.log10(abs(telling)))))}f}"
 
 
 def amount(value: float, scale: Scale) -> str:

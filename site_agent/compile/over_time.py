@@ -11,16 +11,10 @@ from site_agent.compile.strata import at_index, calendar, dimension, split_by_ag
 from site_agent.compile.tally import Dimension, Quantity, Share, Tally
 from site_agent.warehouse.sql import Sql, add_days, column, earliest, latest, sql
 from specs.labels import MONTHS_IN, STANDARD_AGES, age_labels
-from specs.model import CALENDAR, AgeBands, Incidence, Period, Prevalence, Stratum, Study
+from specs.model import CALENDAR, AgeBands, Incidence, Prevalence, Stratum
 from specs.omop import DEMOGRAPHICS
+from specs.structure import interval as interval
 from specs.structure import is_death, is_population
-
-
-def interval(study: Study, analysis: Prevalence | Incidence) -> Period | None:
-    """The days in both the study's period and the analysis's own."""
-    firsts, lasts = zip(dates_of(study.period), dates_of(analysis.period), strict=True)
-    first, last = max(filter(None, firsts), default=None), min(filter(None, lasts), default=None)
-    return Period.model_construct(from_=first, to=last) if first or last else None
 
 
 def _breakdowns(statement: Statement, analysis: Prevalence | Incidence) -> list[list[tuple[Stratum, Dimension]]]:

@@ -1,0 +1,89 @@
+"""The period that a headline claims, the calendar rows that are shown, and numbers at the ends of their scale."""
+
+import datetime
+from dataclasses import replace
+
+import pytest
+
+from fedcli.report import numbers
+from fedcli.report.headline import headlines
+from tests.fedcli.report.results import count, counted, result, site
+
+PERIOD = {"from": "2020-01-01", "to": "2023-03-31"}
+RATE = {"kind": "incidence", "outcome": "stroke"}
+
+
+def covering(answer, first, last):
+    days = datetime.date.fromisoformat(first), datetime.date.fromisoformat(last)
+    return replace(answer, description=answer.description.model_copy(update={"covers": days}))
+
+
+def rate_at(name, exact=True):
+    return site(name, "incidence", [("members", {}, 900, 730_500), ("cases", {}, 20)], exact=exact)
+
+
+@pytest.mark.parametrize(
+    ("period", "covers", "exact", "said"),
+    [
+        (PERIOD, ("2015-01-01", "2024-01-01"), True, "from 2020-01-01 to 2023-03-31"),
+        (PERIOD, ("2015-01-01", "2022-10-10"), True, "from 2020-01-01 to 2022-10-10"),
+        (PERIOD, ("2021-03-01", "2022-10-31"), False, "from March 2021 to October 2022"),
+        ({"from": "2020-01-01"}, ("2015-01-01", "2022-10-10"), False, "from 2020-01-01 to 2022-10-10"),
+        ({"to": "2023-03-31"}, ("2015-01-01", "2022-10-10"), True, "up to 2022-10-10"),
+    ],
+)
+def test_a_headline_gives_the_period_that_the_data_cover(period, covers, exact, said):
+    (text,) = headlines(result(RATE | {"period": period}, [covering(rate_at("north", exact), *covers)]))
+    assert f"the incidence of stroke {said} is " in text
+
+
+def test_an_older_site_tells_only_its_years_and_both_periods_apply():
+    old = rate_at("north")
+    old = replace(old, description=old.description.model_copy(update={"years": (2015, 2022)}))
+    (text,) = headlines(result(RATE | {"period": {"to": "2023-03-31"}}, [old], period={"from": "2020-01-01"}))
+    assert "from 2020-01-01 to 2022 is " in text
+
+
+def test_sites_that_cover_less_are_named_for_any_analysis():
+    north = covering(counted("north", 50, exact=True), "2015-01-01", "2022-10-10")
+    south = covering(counted("south", 70, exact=True), "2021-02-03", "2021-12-31")
+    assert headlines(count(north, south, period=PERIOD)) == [
+        "Across 2 sites, with data from 2020-01-01 to 2022-10-10, 120 persons meet the definition; "
+        "the data begin on 2021-02-03 at south, and end on 2021-12-31 at south."
+    ]
+    whole = count(north, period={"from": "2020-01-01", "to": "2020-12-31"})
+    assert headlines(whole) == ["At north, 50 persons meet the definition."]
+
+
+@pytest.mark.parametrize(
+    ("exact", "period", "years"),
+    [
+        (True, None, range(2016, 2021)),
+        (False, None, range(2017, 2020)),
+        (False, {"from": "2015-01-01"}, range(2015, 2020)),
+        (True, {"from": "2015-01-01", "to": "2021-12-31"}, range(2015, 2022)),
+    ],
+)
+def test_empty_years_are_left_out_at_the_open_ends_of_the_period(exact, period, years):
+    persons = {2015: 0, 2016: 3, 2017: 40, 2018: 0, 2019: 30, 2020: 2, 2021: 0}
+    cells = [("members", {}, 75), *(("members", {"year": str(year)}, n) for year, n in persons.items())]
+    found = count(site("north", "count", cells, exact=exact), by=["year"], period=period)
+    assert [int(row.stratum["year"]) for row in found.estimates if row.pooling and "year" in row.stratum] == [*years]
+    assert any("years at either end" in warning for warning in found.warnings) != exact
+
+
+@pytest.mark.parametrize(
+    ("value", "scale", "text"),
+    [
+        (1 - 1e-12, "share", "100%"),
+        (1 + 1e-12, "share", "100%"),
+        (1e-17, "share", "0%"),
+        (-1e-17, "share", "0%"),
+        (0.999987, "share", "99.9987%"),
+        (9.999, "ratio", "10.0"),
+        (99.99, "number", "100"),
+        (-0.0, "number", "0"),
+    ],
+)
+def test_a_number_at_the_end_of_its_scale_has_no_idle_digits(value, scale, text):
+    assert numbers.amount(value, scale) == text
