@@ -25,8 +25,8 @@ class RandomEffects:
     i2: float
 
     def mapped(self, back: Callable[[float], float]) -> "RandomEffects":
-        ci, pi = ((back(low), back(high)) for low, high in (self.ci, self.pi))
-        return replace(self, estimate=back(self.estimate), ci=ci, pi=pi)
+        ci, pi = ((float(back(low)), float(back(high))) for low, high in (self.ci, self.pi))
+        return replace(self, estimate=float(back(self.estimate)), ci=ci, pi=pi)
 
 
 def student(degrees: float) -> float:
