@@ -115,7 +115,9 @@ def test_a_crude_comparison_is_biased_and_a_matched_one_recovers_the_planted_eff
     assert "The balance diagnostic failed" in crude["answer"][0]
     found = row(matched, "rate_ratio")
     assert found["ci_low"] < planted.hazard_ratio < found["ci_high"] < 1
-    assert f"matched rate ratio of myocardial infarction is {found['estimate']:.2f}" in matched["answer"][0]
+    (headline,) = (one for one in matched["rows"] if (one["measure"], one["pooling"]) == ("rate_ratio", "random"))
+    assert headline["ci_low"] < planted.hazard_ratio < headline["ci_high"]
+    assert f"matched rate ratio of myocardial infarction is {headline['estimate']:.2f}" in matched["answer"][0]
 
 
 def test_the_arms_of_a_comparison_agree_with_plain_sql(released, store):
