@@ -7,7 +7,7 @@ from fedcli.pool.diagnostics import STRONG_I2
 from fedcli.pool.released import Released
 from fedcli.rows import Row
 from specs.listing import some
-from specs.model import Analysis, Cooccurrence, Distribution, Incidence, Risk, Survival
+from specs.model import Analysis, Cooccurrence, Survival
 from specs.readback.words import listed
 
 _HIDDEN = "numbers are hidden or widely rounded, and fewer than two sites show theirs"
@@ -35,9 +35,6 @@ def caveats(analysis: Analysis, cells: Released, rows: list[Row]) -> Iterator[st
     yield from _capped(cells)
     if isinstance(analysis, Cooccurrence):
         yield from _of_pairs(analysis, cells, rows)
-    recurrent = isinstance(analysis, Incidence) and analysis.washout is not None
-    if recurrent or (isinstance(analysis, Risk | Distribution) and analysis.per == "events"):
-        yield "confidence intervals treat one person's events as independent, so they may be too narrow."
 
 
 def _of_pairs(analysis: Cooccurrence, cells: Released, rows: list[Row]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from fedcli.pool import standard
@@ -98,7 +99,7 @@ def _share(cells: Released, measure: str, quantity: str, stratum: Stratum, whole
 
 def _others(cells: Released, parts: dict[str, Bounds], wholes: dict[str, Bounds]) -> dict[str, Ratio]:
     pairs = cells.shares(parts, wholes)
-    return {site: Ratio(rest(pair.denominator, pair.count), pair.denominator) for site, pair in pairs.items()}
+    return {site: replace(pair, count=rest(pair.denominator, pair.count)) for site, pair in pairs.items()}
 
 
 def occurrence(analysis: Risk | Prevalence | Incidence, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
@@ -142,11 +143,15 @@ def moments(cells: Released, stratum: Stratum) -> dict[str, Moments]:
     measured = cells.bounds("measured", stratum)
     values, squares = (cells.bounds(quantity, stratum, "sum") for quantity in ("values", "squares"))
     sent = [cells.cells(quantity, stratum) for quantity in ("values", "squares")]
-    return {
+    sites = {
         site: Moments(n, values[site], squares[site], ((n, sent[0][site], sent[1][site]),))
         for site, n in measured.items()
         if site in values and site in squares
     }
+    for site, clusters in cells.clusters(stratum).items():
+        if (part := sites.get(site)) and part.n.low > 1:
+            sites[site] = replace(part, dispersion=clusters.of_mean(part.variance().middle * (part.n.middle - 1)))
+    return sites
 
 
 def _sent(cells: Released, quantity: str, stratum: Stratum) -> dict[str, Bounds]:

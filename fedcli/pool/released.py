@@ -3,13 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
 from fedcli.answers import SiteAnswer
+from fedcli.pool.clustering import Clusters
 from fedcli.pool.lines import Line
 from fedcli.pool.ratios import Ratio
 from specs.cells import DIAGNOSTICS, Cell
+from specs.clustering import PRODUCTS, RATIOS, RECURRING
 from specs.counts import Bounds
 from specs.labels import leftover_labels, stratum_key
 from specs.model import CALENDAR, Analysis, Count, Distribution, Incidence, Period, Prevalence, Risk, Study
@@ -21,6 +24,14 @@ Unit = Literal["persons", "size", "person_years", "sum"]
 DAYS_IN_YEAR = 365.25
 _GROUPS = ("outcome", "arm", "stage")  # within a comparison, each has its own members
 _LARGEST = {"persons": 2**53, "size": 2**53, "person_years": 2**53, "sum": 1e250}
+
+
+class BySite(dict[str, Bounds]):
+    """The bounds of one quantity in one stratum, which remember where they came from."""
+
+    def __init__(self, quantity: str, stratum: Stratum) -> None:
+        super().__init__()
+        self.quantity, self.stratum = quantity, stratum
 
 
 class Released:
@@ -110,7 +121,7 @@ class Released:
         """From each site that has it. A site without `members` in this stratum is absent, and lacks nothing."""
         cells = self.cells(quantity, stratum)
         present = self.cells("members", {key: stratum[key] for key in (*self.keys, *_GROUPS) if key in stratum})
-        found = {}
+        found = BySite(quantity, stratum)
         for site in self.sites:
             bounds = self._read(cells[site], unit) if site in cells else None
             if bounds and max(-bounds.low, bounds.high) <= _LARGEST[unit]:
@@ -125,7 +136,10 @@ class Released:
         return {site: [one[site] for one in found] for site in self.sites if all(site in one for one in found)}
 
     def shares(self, parts: dict[str, Bounds], wholes: dict[str, Bounds]) -> dict[str, Ratio]:
-        pairs = {site: Ratio(part, wholes[site]) for site, part in parts.items() if site in wholes}
+        effects = self._of_shares(parts, wholes) if self._cap else {}
+        pairs = {
+            site: Ratio(part, wholes[site], effects.get(site, 1)) for site, part in parts.items() if site in wholes
+        }
         wrong = {site for site, pair in pairs.items() if pair.count.low > pair.denominator.high}
         self.contradictory |= wrong
         return {site: pair for site, pair in pairs.items() if site not in wrong}
@@ -133,10 +147,44 @@ class Released:
     def rates(self, stratum: Stratum, *, recurrent: bool) -> dict[str, Ratio]:
         counts = self.bounds("cases", stratum, "size" if recurrent else "persons")
         years = self.bounds("members", stratum, "person_years")
-        pairs = {site: Ratio(count, years[site]) for site, count in counts.items() if site in years}
+        effects = self._of_rates(stratum) if recurrent else {}
+        pairs = {
+            site: Ratio(count, years[site], effects.get(site, 1)) for site, count in counts.items() if site in years
+        }
         wrong = {site for site, pair in pairs.items() if pair.count.low > 0 and pair.denominator.high == 0}
         self.contradictory |= wrong
         return {site: pair for site, pair in pairs.items() if site not in wrong}
+
+    def clusters(self, stratum: Stratum) -> dict[str, Clusters]:
+        """Of the analysis's own ratio, at each site, if one person may add several events to it."""
+        numerator = next((name for name in RATIOS if self.cells(name, stratum)), None)
+        if not (self._cap and numerator):
+            return {}
+        parts, wholes, *products = (self.cells(name, stratum) for name in (numerator, RATIOS[numerator], *PRODUCTS))
+        recurring = {site: cell.persons.low for site, cell in self.cells(RECURRING, stratum).items()}
+        found = {}
+        for site in parts.keys() & wholes.keys():
+            sums = [total for cells in products if site in cells and (total := cells[site].sum)]
+            found[site] = Clusters(parts[site], wholes[site], self._cap, recurring=recurring.get(site, 0))
+            if len(sums) == len(PRODUCTS):
+                found[site] = replace(found[site], yy=sums[0], xy=sums[1], xx=sums[2])
+        return found
+
+    def _of_shares(self, parts: dict[str, Bounds], wholes: dict[str, Bounds]) -> dict[str, float]:
+        """Only the cases have sums of their own. For any other share, a person's entries are taken to be alike."""
+        stratum = wholes.stratum if isinstance(wholes, BySite) else {}
+        own = isinstance(parts, BySite) and (parts.quantity, parts.stratum) == ("cases", stratum)
+        return {site: one.of_share() if own else one.if_alike() for site, one in self.clusters(stratum).items()}
+
+    def _of_rates(self, stratum: Stratum) -> dict[str, float]:
+        """A site that cannot tell takes the largest that another measured, or else the largest over all strata."""
+        sites = self.clusters(stratum)
+        measured = {site: effect for site, one in sites.items() if one.is_measured and (effect := one.of_rate())}
+        largest = max(measured.values(), default=None)
+        overall = self._of_rates({}) if stratum and not measured else {}
+        return {
+            site: measured.get(site) or largest or one.of_rate() or overall.get(site, 1) for site, one in sites.items()
+        }
 
     def _read(self, cell: Cell, unit: Unit) -> Bounds | None:
         if unit in ("sum", "person_years") and cell.sum is None:
@@ -154,6 +202,8 @@ class Released:
 
 def released(study: Study, analysis: Analysis, answered: list[SiteAnswer]) -> Released:
     cap = analysis.cap if isinstance(analysis, Count | Risk | Distribution) and analysis.per == "events" else None
+    if isinstance(analysis, Incidence) and analysis.washout is not None:
+        cap = analysis.cap
     period = interval(study, analysis) if isinstance(analysis, Prevalence | Incidence) else study.period
     keys = [stratum_key(one) for one in study.by]
     return Released(analysis.label, keys, answered, cap, leftover_labels(study), period)

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import combinations_with_replacement, product
 
 import pyarrow as pa
 
 from site_agent.compile.statement import Relation, Statement
 from site_agent.privacy.gate import Exact, ExactSum, Ranking
 from site_agent.warehouse.sql import Part, Sql, all_of, case, column, columns, flag, named, sql, union
+from specs.clustering import PRODUCTS, RATIOS, RECURRING
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,22 @@ class Tally:
     listing: Listing | None = None
 
     @property
+    def products(self) -> dict[str, tuple[int, int]]:
+        """Where one person adds several events to a ratio: the quantities whose shares give its variance by person."""
+        summed = {one.name: n for n, one in enumerate(self.quantities) if one.share and not one.keys}
+        for y, x in RATIOS.items():
+            if y in summed and x in summed:
+                return dict(zip(PRODUCTS, combinations_with_replacement((summed[y], summed[x]), 2), strict=True))
+        return {}
+
+    @property
+    def recurring(self) -> list[int]:
+        """The numerator among those, if it counts events."""
+        return [y for y, x in self.products.values() if y == x and self.quantities[y].name == "cases"]
+
+    @property
     def cells(self) -> int:
-        per_row = self.listing.most + 1 if self.listing else len(self.quantities)
+        per_row = self.listing.most + 1 if self.listing else len([*self.quantities, *self.products, *self.recurring])
         return per_row * math.prod(len(dimension.labels) for dimension in self.dimensions)
 
     @property
@@ -101,7 +116,7 @@ def tally_query(statement: Statement, tallies: Sequence[Tally], capped: bool) ->
 
 
 def _aggregates(statement: Statement, tally: Tally, capped: bool) -> tuple[Relation, list[Sql]]:
-    """For each quantity its persons; with a share, also the sum and the persons whose share was cut."""
+    """For each quantity its persons and, with a share, the sum and the persons whose share was cut; then products."""
     each: dict[str, Sql] = {}
     totals = []
     for n, quantity in enumerate(tally.quantities):
@@ -111,6 +126,8 @@ def _aggregates(statement: Statement, tally: Tally, capped: bool) -> tuple[Relat
         if share := quantity.share:
             each[f"s{n}"], each[f"c{n}"] = _share(quantity.when, share, capped, tally.one_each)
             totals += [sql("SUM(:x)", x=column(f"{name}{n}")) for name in "sc"]
+    totals += [sql("SUM(:y * :x)", y=column(f"s{y}"), x=column(f"s{x}")) for y, x in tally.products.values()]
+    totals += [sql("SUM(CASE WHEN :y > 1 THEN 1 ELSE 0 END)", y=column(f"s{y}")) for y in tally.recurring]
     keys = columns(["person_id", *tally.keys])
     template = "SELECT :keys, :each FROM :rows" + " GROUP BY :keys" * (not tally.one_each)
     return statement.make("per_person", template, keys=keys, each=named(**each), rows=tally.rows), totals
@@ -163,8 +180,10 @@ def read_tallies(result: pa.Table, tallies: Sequence[Tally], capped: bool) -> It
 
 
 def _cells(tally: Tally, stratum: dict[str, str], values: Iterator[float], capped: bool) -> Iterator[Exact]:
+    cells = []
     for quantity in tally.quantities:
         cell = Exact(quantity.analysis, quantity.name, stratum | quantity.keys, int(next(values, 0)))
+        cells.append(cell)
         if not (share := quantity.share):
             yield cell
             continue
@@ -172,3 +191,15 @@ def _cells(tally: Tally, stratum: dict[str, str], values: Iterator[float], cappe
         cut = int(next(values, 0))
         if capped and not stratum:
             yield Exact(quantity.analysis, "capped", quantity.keys | {"of": quantity.name}, cut)
+    for name, (y, x) in tally.products.items():
+        # It rests on the persons of the numerator, if it has a part in it, and so is hidden when they are.
+        yield replace(cells[y], quantity=name, sum=_product(next(values, 0), tally.quantities[y], tally.quantities[x]))
+    for y in tally.recurring:
+        yield Exact(cells[y].analysis, RECURRING, stratum, int(next(values, 0)))
+
+
+def _product(total: float, one: Quantity, other: Quantity) -> ExactSum:
+    y, x = one.share, other.share
+    assert y and x
+    ends = square_limits(y.low, y.high) if one is other else [a * b for a in (y.low, y.high) for b in (x.low, x.high)]
+    return ExactSum(total, min(ends), max(ends), not (y.values or x.values))
