@@ -16,7 +16,6 @@ from site_agent.compile.cohort import dates_of
 from site_agent.compile.cooccurrence import Patterns, patterns
 from site_agent.compile.events import build
 from site_agent.compile.local import LocalData
-from site_agent.compile.over_time import interval
 from site_agent.compile.plan import tallies_of
 from site_agent.compile.screening_day import calendar_of
 from site_agent.compile.statement import Statement
@@ -39,7 +38,7 @@ from specs.messages import DECLINES, SOUND_DESIGNS, Disclosure, Problem, SiteDes
 from specs.model import Analysis, Compare, Cooccurrence, Incidence, OnDate, Prevalence, Study, Top, fixed
 from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
 from specs.resolution import resolve
-from specs.structure import screening
+from specs.structure import interval, screening
 
 KINDS = [get_args(kind.model_fields["kind"].annotation)[0] for kind in get_args(get_args(Analysis)[0])]
 _CHECK = "check"  # in place of the id of a study that is not run

@@ -23,6 +23,7 @@ class Moments:
     values: Bounds
     squares: Bounds
     sources: tuple[tuple[Bounds, Cell, Cell], ...] = ()  # each site's number, and its cells of values and squares
+    dispersion: float = 1.0  # a design effect, where one person may give several values
 
     @property
     def mean(self) -> float:
@@ -57,7 +58,7 @@ class Moments:
 
     def sampling_variance(self) -> float:
         sd = self.sd()
-        return (self.variance().high if sd is None else sd * sd) / self.n.middle
+        return self.dispersion * (self.variance().high if sd is None else sd * sd) / self.n.middle
 
     def rounding_variance(self, mean: float) -> float:
         """Of the sum less `mean` times the number, with each of the two anywhere within its bounds."""
@@ -119,7 +120,9 @@ def _poolable(sites: dict[str, Moments]) -> dict[str, Moments]:
 
 def _summed(parts: list[Moments]) -> Moments:
     sources = tuple(source for part in parts for source in part.sources)
-    return Moments(total(p.n for p in parts), total(p.values for p in parts), total(p.squares for p in parts), sources)
+    n = total(part.n for part in parts)
+    dispersion = 1 + sum((part.dispersion - 1) * part.n.middle for part in parts) / (n.middle or 1)
+    return Moments(n, total(p.values for p in parts), total(p.squares for p in parts), sources, dispersion)
 
 
 def _error_variance(parts: list[Moments]) -> float:

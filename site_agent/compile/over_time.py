@@ -13,8 +13,7 @@ from site_agent.warehouse.sql import Sql, add_days, column, earliest, latest, sq
 from specs.labels import MONTHS_IN, STANDARD_AGES, age_labels
 from specs.model import CALENDAR, AgeBands, Incidence, Prevalence, Stratum
 from specs.omop import DEMOGRAPHICS
-from specs.structure import interval as interval
-from specs.structure import is_death, is_population
+from specs.structure import interval, is_death, is_population
 
 
 def _breakdowns(statement: Statement, analysis: Prevalence | Incidence) -> list[list[tuple[Stratum, Dimension]]]:

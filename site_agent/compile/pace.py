@@ -56,7 +56,8 @@ def turning_days(
     def sources() -> Iterator[Sql]:
         yield within(_returns(statement, analysis, after, persons).table, column("start_date"))
         for name, edge, days in found.records:
-            yield within(statement.events(name).table, add_days(column(edge), days))
+            rows = statement.events(name)
+            yield within(rows.table, add_days(column(rows.end if edge == "end_date" else edge), days))
         for days in found.observed:
             yield within(exp.to_identifier("periods"), add_days(column("observation_start"), days))
         for age, by_year in found.ages:

@@ -125,7 +125,7 @@ def _incidence(names: Names, analysis: Incidence) -> str:
         text += f", once observed for {days(analysis.prior_observation)}"
     if analysis.washout is None:
         return f"{text}. Only a first-ever record counts: earlier cases are not at risk."
-    return f"{text}. It can recur: a person is not at risk for {days(analysis.washout)} after each record."
+    return f"{text}. It can recur: a person is not at risk for {days(analysis.washout)} after each record ends."
 
 
 def _standardised(analysis: Prevalence | Incidence) -> str:
@@ -137,7 +137,7 @@ def _standardised(analysis: Prevalence | Incidence) -> str:
 def _top(names: Names, top: Top) -> str:
     if top.of in names.study.variables:
         return f"The {top.limit} commonest pathways of {names.variable(top.of)}, by persons."
-    counted = f"counting the persons with {names.one(top.of)} {nearby(top, MEMBER)}"
+    counted = f"counting the persons with {names.one(top.of)} {nearby(top, names.member)}"
     return f"The {top.limit} commonest by {FIELDS[top.field]}, {counted}."
 
 
@@ -148,7 +148,9 @@ def stratum_text(names: Names, stratum: Stratum) -> str:
         case VariableBands():
             return capital(f"{names.variable(stratum.variable)}: {', '.join(bin_labels(stratum.cuts))}")
         case Groups():
-            groups = (f"{label} ({criterion_text(names, rule, MEMBER)})" for label, rule in stratum.groups.items())
+            groups = (
+                f"{label} ({criterion_text(names, rule, names.member)})" for label, rule in stratum.groups.items()
+            )
             return capital(f"{stratum.name}, the first that holds of: {'; '.join(groups)}; or else other")
         case "year" | "quarter" | "month":
             return f"Calendar {stratum}"

@@ -10,7 +10,7 @@ from specs.readback.words import MEMBER, days, listed, number, window
 
 
 def comparison_text(names: Names, analysis: Compare) -> str:
-    target, comparator = (criterion_text(names, arm, MEMBER) for arm in (analysis.target, analysis.comparator))
+    target, comparator = (criterion_text(names, arm, names.member) for arm in (analysis.target, analysis.comparator))
     sentences = [
         f"The rate of {names.events(analysis.outcome, 'and, separately, of')} {window(analysis.days, MEMBER)}, "
         f"in the target arm ({target}) against the comparator arm ({comparator}).",

@@ -10,12 +10,13 @@ from site_agent.warehouse.sql import sql
 from specs.cells import from_arrow
 from specs.labels import calendar_label
 from specs.model import CALENDAR
-from specs.structure import screening
+from specs.structure import are_deaths, screening
 from tests.interpreter.analyses import key
 from tests.interpreter.arms import WEIGHTS, Interpretation
+from tests.interpreter.clustering import check_products
 from tests.interpreter.cooccurrence import PAIR_SUMS
 from tests.interpreter.events import Chart
-from tests.interpreter.world import date_of, day_of, exact, span_of
+from tests.interpreter.world import FAR, date_of, day_of, exact, span_of
 
 _SUMS = ("values", "squares")
 
@@ -57,6 +58,9 @@ def _shown(study, name, span):
 def expected(site, study, persons):
     fewest = 1 if site.policy.public_data else site.policy.min_cell
     found, span = Interpretation(study, persons, fewest), capture(persons, fewest)
+    deaths = sorted(person.death for person in persons if person.death < FAR)
+    if are_deaths(study, study.cohort) and len(deaths) >= fewest:
+        span = span[0], max(span[1], deaths[-fewest])
     return found.rows, {name: shares for name, shares in found.cells.items() if _shown(study, name, span)}
 
 
@@ -175,7 +179,7 @@ def check_exact(site, study, persons):
         assert not rows or screening(study) or any(nothing), cells
         return rows
     truth = _without_unseen_controls(study, truth, cells, persons)
-    left_out = _unlisted(study, truth)
+    cells, left_out = check_products(study, cells, truth), _unlisted(study, truth)
     wanted = {name: n for name, shares in truth.items() if (n := _persons(name, shares.values()))} | left_out
     _same(study, {name: cell.persons.high for name, cell in cells.items() if cell.persons.high}, wanted)
     sums = {name: _total(name, truth.get(name, {})) for name in cells if has_sum(study, name)}
@@ -188,6 +192,7 @@ def check_rounded(site, study, persons):
     if isinstance(cells := released(site, study), str):
         return cells
     policy, truth = site.policy, _without_unseen_controls(study, expected(site, study, persons)[1], cells, persons)
+    cells = check_products(study, cells, truth, capped_share)
     for name, shares in truth.items():
         if name not in cells:
             stratum = {part: label for part, label in name[2] if part not in ("concept", "sequence")}

@@ -121,7 +121,7 @@ def _screening_days(chart, analysis, first, screens, opening):
     visits = sorted(visit.start for visit in chart.events(analysis.seen_by))
     days |= {*visits[:1], *(later for one, later in pairwise(visits) if later - one >= analysis.seen_within)}
     for name, edge, after in found.records:
-        days |= {(event.start if edge == "start_date" else event.end) + after for event in chart.events(name)}
+        days |= {(event.start if edge == "start_date" else event.own_end) + after for event in chart.events(name)}
     days |= {start + after for start, _ in person.periods for after in found.observed}
     for age, by_year in found.ages if person.born[0] else ():
         year, month, of_month = (person.born[0], 1, 1) if by_year else person.born

@@ -121,7 +121,7 @@ class Writer(PartWriter):
         return [first, self.choice((None, first, 5, 10, 30, 400))]
 
     def measure(self, fields):
-        name, numbers = self.variable(fields, 0)
+        name, numbers = ("days_in_cohort", SPANS) if self.one_in(8) else self.variable(fields, 0)
         return {"variable": name, "limits": self.choice(((0, 200), (-5, 5), (1, 10)))}, numbers
 
     def _count(self, fields):
