@@ -24,9 +24,14 @@ in a `distribution` those who are `unbinned`, because their value may lie in eit
 A `feasibility` has its funnel as the attrition, and:
 
 - `members`: the eligible; `without` {step}: the eligible if that criterion were left out.
-- `newly_eligible` in the past year, and in each {month}; `seen` {month}: all persons with a visit.
+- `screened` {date}: the funnel's first step again, under the day on which the site screened.
+- `first_eligible` {months}: for the first time, in so many months up to that day; `newly_eligible` {month}: in each.
+  Without a month, it is their total over the year up to the date asked for, which only a 0.1.0 hub reads.
+- `eligible_again` {half}: those who had lapsed when the year began, and came back in its first or second half.
+- `seen` {month}: all persons with a visit, in the year up to the date asked for.
 - `recorded` {events}: all persons with the set's codes; `outcome`: all with the outcome in the past year.
-- `candidates`, who meet the criteria that need no lab result, and of them `tested` and `usable` {events}.
+- `candidates`, who meet the criteria that need no lab result, and of them `tested` and `usable` {events}. For want
+  of a result, some are not eligible (`untested`), and some are (`unconfirmed`).
 - `earlier`: those eligible long enough ago for the follow-up, and of them `followed`.
 
 A `compare` has, with {arm} as `target` or `comparator`:

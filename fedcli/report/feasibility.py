@@ -8,12 +8,21 @@ from fedcli.report.blocks import Bar, Block, Glossary, Line, Paragraph, Table
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent
 from fedcli.report.verdicts import GRADES, Verdict, screening_days, verdicts
+from fedcli.result import Result
 from fedcli.rows import POOLED, Row
 from specs.model import Feasibility
 from specs.readback.words import listed
 from specs.screening import date_asked
+from specs.structure import screening
 
 _VERBS = {"pass": ("passes", "pass"), "caveat": ("has caveats", "have caveats"), "fail": ("fails", "fail")}
+
+
+def is_ruled_out(result: Result) -> bool:
+    """Whether no site can answer a trial, and for another reason than the date asked for."""
+    if not (trial := screening(result.study)) or any(one.status != "cannot_answer" for one in result.answers):
+        return False
+    return all(one.rules_out for one in verdicts(Findings(result, trial.label), trial).values())
 
 
 def feasibility_answer(found: Findings, analysis: Feasibility) -> str:

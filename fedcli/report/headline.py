@@ -5,7 +5,7 @@ from fedcli.report.cooccurrence import cooccurrence_answer
 from fedcli.report.covered import covered
 from fedcli.report.curves import risk_answer, survival_answer
 from fedcli.report.effect import effect
-from fedcli.report.feasibility import feasibility_answer
+from fedcli.report.feasibility import feasibility_answer, is_ruled_out
 from fedcli.report.findings import Findings, ranked
 from fedcli.report.sentences import estimate_in_words
 from fedcli.result import Result
@@ -32,7 +32,7 @@ from specs.structure import interval, screening
 
 def headlines(result: Result) -> list[str]:
     answered = [answer.name for answer in result.answers if answer.status == "ok"]
-    if screening(result.study) and all(answer.status == "cannot_answer" for answer in result.answers):
+    if is_ruled_out(result):
         return ["Not feasible: no site has the data that the criteria need."]
     if not answered:
         return ["No site answered, so there is no result."]

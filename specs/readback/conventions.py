@@ -129,9 +129,8 @@ def _of_cohort(study: Study) -> Iterator[str]:
 
 def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
     if isinstance(analysis, Feasibility):
-        yield "Newly eligible means eligible on that month's screening day, and on none before it in the past year."
-        if not study.cohort.sources:
-            yield "No criterion's window reaches past the screening date."
+        yield "Newly eligible means eligible for the first time in the site's data, on any day of that month."
+        yield "No criterion's window reaches past the screening date."
         return
     if study.cohort.picked == "all" and getattr(analysis, "per", "persons") == "persons":
         if analysis.kind == "count":

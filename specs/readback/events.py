@@ -74,7 +74,8 @@ def cohort_lines(names: Names) -> list[str]:
     cohort, period = names.study.cohort, names.study.period
     title = f"{cohort.name}: " if cohort.name else ""
     if screen := screening(names.study):
-        who = f"{title}patients who are alive on the screening date, {screen.date}, and were recently seen."
+        who = f"{title}patients who are alive on the screening date, and were recently seen."
+        who += f" That is {screen.date}, or the end of a site's data if they end earlier."
         about = f"any {names.event(cohort.sources[0])} by then, on the index date" if cohort.sources else "that date"
         return [f"{capital(who)} The criteria are about {about}."]
     within = f", {during(period)}" if period else ""

@@ -122,7 +122,11 @@ def usual(tmp_path_factory):
 
 def test_a_date_within_the_data_stands_and_one_before_them_is_declined(usual):
     assert "120 patients are eligible on 2023-03-07. " in headlines(run(ON_DRUG, "2023-03-07", a=usual))[0]
-    assert run(ON_DRUG, "2015-01-01", a=usual).answers[0].status == "cannot_answer"
+    early = run(ON_DRUG, "2015-01-01", a=usual)
+    assert (early.answers[0].status, headlines(early)) == (
+        "cannot_answer",
+        ["No site answered, so there is no result."],
+    )
 
 
 def test_a_relative_date_in_a_criterion_moves_with_the_screening_day(usual):
