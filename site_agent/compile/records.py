@@ -3,6 +3,7 @@
 from sqlglot import exp
 
 from site_agent.compile.membership import in_concept_sets, once_each, split_codes, tables_of
+from site_agent.compile.screening_day import calendar_of
 from site_agent.compile.signs import as_reported
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.withheld import STOPPED, visible
@@ -11,7 +12,8 @@ from site_agent.warehouse.sql import Sql, all_of, column, latest, named, sql, un
 from specs.model import EventSet
 from specs.model.base import MAX_DAYS
 from specs.omop import LINKED_FIELDS, TABLES, Table
-from specs.structure import source_fields
+from specs.screening import date_asked
+from specs.structure import screening, source_fields
 
 
 def records(statement: Statement, events: EventSet) -> Relation:
@@ -37,6 +39,9 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
     start, tests = _start(statement, table)
     if events.concepts:
         tests.append(in_concept_sets(statement, name, events))
+    if trial := screening(statement.study):  # or a set that looks ahead, or picks the last, would know the future
+        day = max(date_asked(trial), calendar_of(statement.local, trial).day)
+        tests.append(sql(":start <= :day", start=start, day=day))
     values = {field: _field(table, field) for field in sorted(fields)}
     values |= as_reported(statement, table, values.get("value"))
     if "supply" in fields:

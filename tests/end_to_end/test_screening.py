@@ -36,6 +36,7 @@ events:
   attack: {{table: condition, concepts: attack}}
   drug: {{table: drug, concepts: drug}}
   lately: {{of: drug, where: {{date: {{ge: today-2m}}}}}}
+  followed_up: {{of: ill, where: {{has: attack, days: [1, 365]}}}}
   alt: {{table: measurement, concepts: alt}}
 variables: {{liver: {{take: last, of: alt, field: times_high, days: [null, 0]}}}}
 """
@@ -211,6 +212,7 @@ def test_a_criterion_on_an_entry_sees_nothing_after_the_screening_day(tmp_path, 
     where = f"{{has: attack, days: [1, 365], anywhere: {anywhere}}}"
     with site(tmp_path, [(p, "2020-01-01", "2023-12-31") for p in range(12)], visits, conditions) as a:
         assert count(run(where, "2023-04-30", "ill", a=a)) == 4
+        assert count(run("", "2023-04-30", "followed_up", a=a)) == 4
         assert [row.count_low for row in rows(run(where, "2023-12-31", "ill", a=a), "newly_eligible").values()] == [
             1
         ] * 12

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from specs.model import EVERYONE, All, Facts, OnDate
 from specs.omop import TABLES
-from specs.structure import anchor_fields, are_deaths, in_use, match_fields, source_fields
+from specs.structure import anchor_fields, are_deaths, in_use, match_fields, screening, source_fields
 from tests.interpreter import vocabulary
 from tests.interpreter.criteria import Anchor, within
 from tests.interpreter.data import SPECIALTIES
@@ -91,7 +91,8 @@ class Chart:
 
     def _records(self, table, events):
         visit_types = {row["id"]: row["concept"] for row in self.person.tables["visit"]}
-        for row in self.person.records[table]:
+        last = day_of(trial.date) if (trial := screening(self.study)) else FAR
+        for row in (row for row in self.person.records[table] if row["start"] <= last):
             if not events.concepts or any(self._matches(row, table, name) for name in events.concepts):
                 linked = {
                     "specialty": SPECIALTIES.get(row.get("provider")),
