@@ -3,7 +3,7 @@
 import math
 import re
 
-from specs.model import EventSet, Facts, Has, Node, Study, Summary, Window
+from specs.model import EventSet, Facts, Feasibility, Has, Node, Study, Summary, Window
 from specs.model.base import MAX_DAYS, rewrite
 from specs.screening import criteria_nodes
 from specs.structure import in_use, names_used, screening
@@ -14,11 +14,22 @@ _Span = tuple[int | None, int | None]
 
 def with_moving_windows(study: Study) -> Study:
     """A screening date that is stated outright does not move, so nothing moves with it."""
-    if not (analysis := screening(study)) or not isinstance(analysis.date, str) or study.cohort.sources:
+    if not (analysis := screening(study)) or not isinstance(analysis.date, str):
         return study
+    if study.cohort.sources:
+        return _as_recent_entry(study, analysis, _from_today(analysis.date))
     for name in study.events:
         study = _as_window(study, name, _from_today(analysis.date))
     return study
+
+
+def _as_recent_entry(study: Study, analysis: Feasibility, screened: int) -> Study:
+    """For an entry since a relative date."""
+    undated, (first, last) = _without_relative_dates(study.cohort, screened)
+    if first is None or first >= 0 or last:
+        return study
+    within = min(-first, analysis.entered_within or MAX_DAYS)
+    return study.replace(cohort=undated, analyses=(analysis.replace(entered_within=within),))
 
 
 def _as_window(study: Study, name: str, screened: int) -> Study:

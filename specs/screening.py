@@ -151,6 +151,8 @@ def check_screening(study: Study) -> None:
     if isinstance(analysis.date, datetime.date) and analysis.date.year not in _YEARS:
         raise Fault(("analyses", 0, "date"), f"{analysis.date} is too far away", "Choose a nearer date.")
     cohort = study.cohort
+    if analysis.entered_within and not cohort.sources:
+        raise Fault(("analyses", 0, "entered_within"), "there is no entry event", "Give the criterion a window.")
     for key in ("pick", "exit", "shift", "episodes", "intersect", "subtract"):
         if getattr(cohort, key) not in (None, (), "first", "last", "all"):
             mend = "Remove it, or name this cohort under `events` and require it with `has`."

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from site_agent.compile.anchors import Anchors
 from site_agent.compile.nearby import Search
 from site_agent.compile.statement import Relation, Statement
-from site_agent.warehouse.sql import Part, Sql, case, column, flag, sql
+from site_agent.warehouse.sql import Part, Sql, all_of, case, column, flag, sql
 from specs.model import Feasibility, Nearby
 from specs.screening import reads_past_entry
+from specs.structure import screening
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,12 @@ def is_eligible(statement: Statement) -> Sql:
 
 
 def _by_then(statement: Statement, entries: Relation, alive: Relation) -> Relation:
+    within = (analysis := screening(statement.study)) and analysis.entered_within
     return statement.make(
         "entered",
         """SELECT :all, s.screened, s.followed
-           FROM :entries e JOIN :alive s ON s.person_id = e.person_id AND e.start_date <= s.screened""",
+           FROM :entries e JOIN :alive s ON s.person_id = e.person_id AND e.start_date <= s.screened AND :recent""",
+        recent=all_of([sql("days_from(e.start_date, s.screened) <= :n", n=within)] if within else []),
         all=entries.select(
             "e",
             observation_end=sql("CASE WHEN e.observation_end > s.screened THEN s.screened ELSE e.observation_end END"),

@@ -233,6 +233,7 @@ class Feasibility(_Analysis):
     date: When | None = Field(None, description="Today by default.")
     seen_by: Name | None = Field(None, description="The events that count as being seen; any visit by default.")
     seen_within: _Span = 365
+    entered_within: _Span | None = Field(None, description="An entry event is at most so many days old at screening.")
     target: Annotated[int, Field(strict=True, ge=1, le=10**9)] | None = None
     enrolling: Annotated[Number, Field(ge=1e-6, le=1, description="The share of eligible patients who enrol.")] = 1
     outcome: Name | None = Field(None, description="An outcome that a site must record.")

@@ -76,7 +76,8 @@ def cohort_lines(names: Names) -> list[str]:
     if screen := screening(names.study):
         who = f"{title}patients who are alive on the screening date, and were recently seen."
         who += f" That is {screen.date}, or the end of a site's data if they end earlier."
-        about = f"any {names.event(cohort.sources[0])} by then, on the index date" if cohort.sources else "that date"
+        when = f"at most {days(screen.entered_within)} before then" if screen.entered_within else "by then"
+        about = f"any {names.event(cohort.sources[0])} {when}, on the index date" if cohort.sources else "that date"
         return [f"{capital(who)} The criteria are about {about}."]
     within = f", {during(period)}" if period else ""
     passing = " that passes the steps" if cohort.where else ""

@@ -132,6 +132,7 @@ def test_a_date_within_the_data_stands_and_one_before_them_is_declined(usual):
 
 def test_a_relative_date_in_a_criterion_moves_with_the_screening_day(usual):
     assert count(run("{has: lately, days: [null, 0]}", "2025-06-30", a=usual)) == 120
+    assert count(run("{date: {ge: today-14d}}", "2025-06-30", "drug", a=usual)) == 4 * 15
 
 
 def test_a_day_that_few_share_leaves_as_its_months_end(tmp_path):

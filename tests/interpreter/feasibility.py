@@ -10,7 +10,7 @@ from specs.structure import leaves
 from specs.turns import turns
 from tests.interpreter.criteria import Anchor, record_number
 from tests.interpreter.screening_day import recorded_span
-from tests.interpreter.world import Event, date_of, day_of
+from tests.interpreter.world import FAR, Event, date_of, day_of
 
 
 class _Screened(Anchor):
@@ -57,7 +57,7 @@ def _anchors(chart, analysis, day):
         return [
             _Screened(chart, event, source[:n], day, (period[0], min(period[1], day)))
             for n, event, period in observed
-            if period and event.start <= day
+            if period and 0 <= day - event.start <= (analysis.entered_within or FAR)
         ]
     return [_Screened(chart, Event(day, day), (), day, (periods[-1][0], day))]
 

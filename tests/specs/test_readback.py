@@ -116,10 +116,10 @@ analyses:
 TRIAL = """
 version: 1
 events: {ill: {table: condition}, fill: {table: drug}}
-cohort: {entry: everyone, where: [{age: {ge: 18}}]}
+cohort: {entry: ill, where: [{age: {ge: 18}}]}
 analyses:
   - {kind: feasibility, date: 2020-03-01, seen_by: fill, seen_within: 90, target: 50, enrolling: 0.5, outcome: ill,
-     follow_up: 180}
+     follow_up: 180, entered_within: 30}
 """
 WORDS = (
     "ill", "fill", "a", "b", "visits", "wait", "first", "max", "mean", "days", "concepts", "procedure", "male",
