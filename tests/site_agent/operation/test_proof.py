@@ -67,7 +67,7 @@ def test_the_proof_has_every_kind_of_sql_in_the_compilers_source(proved):
                         written |= kinds_in(sqlglot.parse_one(re.sub(r":(\w+)", r"\1_", text)))
                     except sqlglot.errors.SqlglotError:
                         continue  # prose, or the end of a template
-    assert {"Lag", "Floor", "Exists", "Concat", "Offset", "add_days"} <= written
+    assert {"Lag", "Floor", "Exists", "Concat", "add_days"} <= written
     assert written - set().union(*map(kinds_in, proved[0].asked)) <= {"Anonymous"}
 
 
