@@ -2,9 +2,9 @@
 
 from specs.cells import ATTRITION, Cell
 from specs.ends import reads_own_end
-from specs.model import EventSet, Facts, Incidence, Nearby, Study
+from specs.model import Compare, EventSet, Facts, Incidence, Nearby, Study, Survival
 from specs.omop import TABLES
-from specs.structure import are_deaths, in_use, reachable, required, screening
+from specs.structure import are_deaths, in_use, is_death, reachable, required, screening
 
 
 def end_as_exit(study: Study, _: list[Cell]) -> str | None:
@@ -29,6 +29,14 @@ def _may_last(study: Study, events: EventSet) -> bool:
         return True
     lasting = any(TABLES[table].end for table in events.table)
     return lasting or any(_may_last(study, study.events[name]) for name in events.sources)
+
+
+def survivors_not_traced(study: Study, _: list[Cell]) -> str | None:
+    timed = [one for one in study.analyses if isinstance(one, Survival | Incidence | Compare)]
+    outcomes = [name for one in timed for name in (one.outcome if isinstance(one, Compare) else [one.outcome])]
+    if not study.cohort.exit and any(is_death(study, name) for name in outcomes):
+        return "counts deaths after observation ends, but not the survivors' time then"
+    return None
 
 
 def late_deaths_dropped(study: Study, cells: list[Cell]) -> str | None:

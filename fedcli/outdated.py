@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from fedcli.answers import SiteAnswer, said_once
+from fedcli.old_meanings import end_as_exit, late_deaths_dropped, survivors_not_traced, washout_from_start
+from fedcli.pool.older_comparisons import outdated_comparison
+from fedcli.pool.outdated_trials import outdated_feasibility
 from specs.cells import Cell
 from specs.console import plain
 from specs.messages import SOUND_DESIGNS
@@ -13,7 +16,14 @@ from specs.model import Study
 # an outcome's start". None if its figures stand.
 Rule = Callable[[Study, list[Cell]], str | None]
 
-_RULES: tuple[Rule, ...] = ()
+_RULES: tuple[Rule, ...] = (
+    end_as_exit,
+    washout_from_start,
+    late_deaths_dropped,
+    survivors_not_traced,
+    outdated_comparison,
+    outdated_feasibility,
+)
 
 
 def _faults(study: Study, answer: SiteAnswer) -> Iterator[str]:

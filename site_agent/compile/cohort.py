@@ -2,6 +2,7 @@
 
 import datetime
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from site_agent.compile.anchors import Anchors, birthday
@@ -119,15 +120,19 @@ def _population(
     )
 
 
-def with_exit(statement: Statement, rows: Relation, cohort: EventSet) -> Relation:
-    anchors = Anchors(statement, rows, cohort)
-    start, last = sql("a.start_date"), sql("a.observation_end")
-    ends: list[Sql] = []
+def outgrowing(anchors: Anchors, cohort: EventSet) -> Iterator[Sql]:
+    """The last day at each age to which `everyone` is limited."""
     for age in (facts.age for facts in _top_level(cohort.where) if facts.age and cohort.entry == EVERYONE):
         for name, limit in age.limits():
             if name in ("lt", "le", "eq"):
                 too_old = math.ceil(limit) if name == "lt" else math.floor(limit) + 1
-                ends.append(add_days(_reaches(anchors.person("birth_date"), age, too_old), -1))
+                yield add_days(_reaches(anchors.person("birth_date"), age, too_old), -1)
+
+
+def with_exit(statement: Statement, rows: Relation, cohort: EventSet) -> Relation:
+    anchors = Anchors(statement, rows, cohort)
+    start, last = sql("a.start_date"), sql("a.observation_end")
+    ends = list(outgrowing(anchors, cohort))
     if exit := cohort.exit:
         if exit.day is not None:
             ends.append(day_of(exit.day, rows, "a"))

@@ -1,13 +1,17 @@
 """The study's cohort as the analyses see it: its entries, and how long each is followed."""
 
+import datetime
 from dataclasses import dataclass
 
 from site_agent.compile.anchors import Anchors
-from site_agent.compile.cohort import dates_of
+from site_agent.compile.cohort import dates_of, outgrowing
+from site_agent.compile.mortality import tracing
 from site_agent.compile.statement import Statement
-from site_agent.warehouse.sql import Sql, add_days, all_of, case, earliest, sql
+from site_agent.warehouse.sql import Sql, add_days, all_of, case, column, earliest, latest, sql
 from specs.model import EVERYONE, Summary
 from specs.structure import is_death
+
+_NEVER = datetime.date(2999, 12, 31)
 
 
 def is_recurrent(statement: Statement) -> bool:
@@ -53,9 +57,22 @@ def sought_until(anchors: Anchors, outcome: str, closes: Sql | None, *also: Sql)
     study, followed = anchors.statement.study, followed_to(anchors)
     if study.cohort.exit or not is_death(study, outcome):
         return followed
-    death = anchors.person("death_date")
-    in_time = sql(":death <= :last", death=death, last=earliest(death, closes, dates_of(study.period)[1]))
-    return case([(all_of([sql("a.end_date >= a.observation_end"), in_time, *also]), death)], followed)
+    death, traced = anchors.person("death_date"), _traced_to(anchors)
+    # An age that is unknown is never outgrown.
+    limits = [sql("COALESCE(:day, :never)", day=day, never=_NEVER) for day in outgrowing(anchors, study.cohort)]
+    last = earliest(_NEVER, dates_of(study.period)[1], *limits)
+    in_time = sql(":death <= :last", death=death, last=earliest(last, closes))
+    further = case([(in_time, death)], latest(followed, earliest(traced, last, closes)))
+    return case([(all_of([sql("a.end_date >= a.observation_end"), *also]), further)], followed)
+
+
+def _traced_to(anchors: Anchors) -> Sql:
+    """The last day on which the site would have learnt of the person's death."""
+    statement, traced = anchors.statement, tracing(anchors.statement.local)
+    template = "SELECT person_id, MAX(observation_end) AS last_day FROM periods GROUP BY person_id"
+    rows = statement.once("last observed", lambda: statement.make("last_observed", template))
+    observed = column("last_day", anchors.join("last observed", lambda: (rows.name, ["person_id"])))
+    return latest(observed, earliest(traced.until, None if traced.days is None else add_days(observed, traced.days)))
 
 
 @dataclass(frozen=True)

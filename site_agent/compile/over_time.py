@@ -108,7 +108,7 @@ def prevalence(statement: Statement, analysis: Prevalence) -> list[Tally]:
 def _span(
     anchors: Anchors, analysis: Prevalence | Incidence, opens: Sql, closes: Sql | None = None
 ) -> tuple[Sql, Sql, Sql]:
-    """Who takes part does not depend on a death after observation, though it lengthens their time."""
+    """Who takes part does not depend on how long deaths are traced after observation, though their time does."""
     first, last = dates_of(interval(anchors.statement.study, analysis))
     deadline = earliest(closes, last) if closes or last else None
     until = earliest(sought_until(anchors, analysis.outcome, deadline, _is_last(anchors)), closes)

@@ -146,7 +146,7 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
         yield (
             "Death counts only during follow-up, since the cohort has an exit."
             if study.cohort.exit
-            else "Death is also sought after observation ends."
+            else "Death is also sought after observation ends; survivors are followed as long as deaths are traced."
         )
     match analysis:
         case Risk():

@@ -13,6 +13,7 @@ from tests.interpreter.curves import risk_cells, survival_cells
 from tests.interpreter.events import Chart
 from tests.interpreter.feasibility import feasibility_cells
 from tests.interpreter.results import bounds, converted, is_censored
+from tests.interpreter.timeline import tracing
 from tests.interpreter.world import FAR, date_of, days, exact, runs, span_of
 
 
@@ -23,8 +24,9 @@ def key(analysis, quantity, stratum):
 class Interpretation:
     """`cells` has, for each cell that is not empty, {person: what they add to it}. `rows` is the cohort."""
 
-    def __init__(self, study, persons):
+    def __init__(self, study, persons, fewest=1):
         self.study = study
+        self._traced_days, self._traced_until = tracing(persons, fewest)
         self.cells = defaultdict(lambda: defaultdict(list))
         self._units = results_read(study)
         self._described = defaultdict(dict)
@@ -109,10 +111,15 @@ class Interpretation:
     def _last_sought(self, analysis, entry, closes):
         """A death counts as the outcome when only the end of observation came before it."""
         sought = is_death(self.study, analysis.outcome) and not self.study.cohort.exit
-        unexited = entry.period and entry.event.end >= entry.period[1]
-        if sought and unexited and self.person.death <= min(closes, span_of(self.study.period)[1], FAR - 1):
-            return self.person.death
-        return self._last_followed(entry)
+        if not (sought and entry.period and entry.event.end >= entry.period[1]):
+            return self._last_followed(entry)
+        last = min(closes, span_of(self.study.period)[1], FAR - 1)
+        observed = self.person.periods[-1][1]
+        traced = max(observed, min(observed + self._traced_days, self._traced_until))
+        until = self.person.death if self.person.death <= last else min(traced, last)
+        if (outgrown := self.chart.outgrown(self.study.cohort, entry.event.end + 1, until)) is not None:
+            until = min(outgrown - 1, traced)
+        return until if until == self.person.death else max(until, self._last_followed(entry))
 
     def _fate(self, analysis, entry, last_day):
         """What happened first from the opening of the window to its last day. None if never at risk."""

@@ -22,7 +22,7 @@ class Interpretation(analyses.Interpretation):
 
     def __init__(self, study, persons, fewest=1):
         self._followed = defaultdict(lambda: {arm: {} for arm in _OTHER})  # each person's last day and fate
-        super().__init__(study, persons)
+        super().__init__(study, persons, fewest)
         for (name, stratum), arms in self._followed.items():
             enough = min(map(len, arms.values())) >= fewest
             for arm, person, weight in _case_weights(arms):

@@ -141,6 +141,11 @@ class Chart:
     def _of_age(self, day, ages):
         return all(within(self.person.age(day, age.by_year), age) for age in ages)
 
+    def outgrown(self, cohort, first, last):
+        """The first of these days on which a member of `everyone` is too old."""
+        ages = _top_level(cohort.where, "age") if cohort.entry == EVERYONE else ()
+        return next((day for day in range(first, last + 1) if not self._of_age(day, ages)), None) if ages else None
+
     def _exit(self, event, cohort):
         anchor, rule = self.anchor(event, cohort), cohort.exit
         ends = [anchor.period[1]]

@@ -39,6 +39,15 @@ def settle(persons):
             person.records[table] = list(_records(person, table, birth, first))
 
 
+def tracing(persons, fewest):
+    """For how many days after observation the site learns of deaths, and until which day."""
+    dead = [one for one in persons if one.death < FAR]
+    few = max(fewest, len(dead) / 20)
+    lags = [one.death - one.periods[-1][1] for one in dead if one.periods]
+    steps = (0, 30, 60, 90, 180, 365, 730)
+    return next((step for step in steps if sum(lag > step for lag in lags) < few), FAR), RELEASED
+
+
 def _first_day(persons):
     """The day by which eleven persons are seen, or its month's first."""
     unknown = any(not _given(row["start"]) for one in persons for row in one.tables["observation_period"])

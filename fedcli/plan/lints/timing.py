@@ -38,7 +38,7 @@ _LEAST_LAG = 90  # days
 
 
 def timing_traps(study: Study) -> Iterator[str]:
-    checks = (_prevalent_cases, _no_washout, immortal_time, _index_day, _no_lag, _unequal_follow_up, _late_deaths)
+    checks = (_prevalent_cases, _no_washout, immortal_time, _index_day, _no_lag, _unequal_follow_up)
     for analysis in study.analyses:
         if isinstance(analysis, Followed):
             for check in checks:
@@ -124,16 +124,6 @@ def _index_day(study: Study, analysis: Followed) -> Iterator[str]:
         yield (
             f"'{analysis.label}' counts an outcome on the index date, which may have come before the exposure "
             "or been its reason. Opening `days` at 1 avoids that."
-        )
-
-
-def _late_deaths(study: Study, analysis: Followed) -> Iterator[str]:
-    if not (isinstance(analysis, Risk) or study.cohort.exit) and any(
-        is_death(study, name) for name in outcomes(analysis)
-    ):
-        yield (
-            f"'{analysis.label}' counts deaths after observation ends, but not the survivors' time then, which can "
-            "overstate mortality. To stop both there, give the cohort exit: {day: observation_end}."
         )
 
 

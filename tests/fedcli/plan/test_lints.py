@@ -23,7 +23,6 @@ def test_a_sound_study_has_no_lint():
         ("days: [null, 0]", "days: [null, 30]", "looks into the future"),
         ("[1, 60]", "[0, 60]", "on the index date"),
         ("[1, 60]", "[1, 1825]", "`survival` or `incidence`"),
-        ("risk, outcome: bleed", "survival, outcome: death", "overstate mortality"),
         ("kind: risk,", "kind: risk, per: events,", "pick: all"),
         (NO_PRIOR_BLEED, NO_PRIOR_BLEED + "    - sex: male\n    - sex: female\n", "Nobody can meet"),
         ("concepts:\n", "concepts:\n  spare: {include: [1]}\n", "never used"),
