@@ -30,6 +30,8 @@ class Listing:
     column: str
     label: Callable[[str], str]
     most: int
+    # With this, the values stay here and its `most` + 1 cells go to the gate. It is told whether shares are capped.
+    summary: Callable[[Ranking, bool], Iterator[Exact]] | None = None
 
 
 @dataclass(frozen=True)
@@ -174,7 +176,8 @@ def read_tallies(result: pa.Table, tallies: Sequence[Tally], capped: bool) -> It
             stratum = {one.key: one.labels[n] for one, n in zip(tally.dimensions, indexes, strict=True)}
             keys = tuple(map(str, indexes))
             if listing := tally.listing:
-                yield Ranking(tally.quantities[0].analysis, stratum, listing.key, listed.get(keys, {}), listing.most)
+                rank = Ranking(tally.quantities[0].analysis, stratum, listing.key, listed.get(keys, {}), listing.most)
+                yield from listing.summary(rank, capped) if listing.summary else [rank]
             else:
                 yield from _cells(tally, stratum, iter(rows.get(keys, ())), capped)
 
