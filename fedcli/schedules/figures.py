@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from fedcli.report import numbers
+from fedcli.report.curves import as_curve
 from fedcli.report.labels import Labels
 from fedcli.result import Result
 from fedcli.rows import Row
@@ -34,6 +35,9 @@ def measures(result: Result) -> Iterator[Measure]:
         for row in result.estimates:
             if row.analysis == analysis.label and row.measure in _headlines(analysis) and _overall(analysis, row):
                 found.setdefault((row.measure, *(f"{k} {v}" for k, v in row.stratum.items())), []).append(row)
+        lost = any(
+            (row.analysis, row.measure, row.stratum) == (analysis.label, "crude_risk", {}) for row in result.estimates
+        )
         for (measure, *stratum), rows in found.items():
             words = "eligible patients" if isinstance(analysis, Feasibility) else measure.replace("_", " ")
             name = ", ".join(filter(None, [words, labels.unit(rows[0]), *stratum]))
@@ -42,7 +46,7 @@ def measures(result: Result) -> Iterator[Measure]:
                 f"{name} [{analysis.label}]" if len(result.study.analyses) > 1 else name,
                 "count" if counted(analysis) else numbers.scale_of(measure),
                 {
-                    r.site: _figure(r, counted(analysis))
+                    r.site: _allowing_for_loss(r) if lost else _figure(r, counted(analysis))
                     for r in rows
                     if r.pooling != "random" or r.estimate is not None
                 },
@@ -76,3 +80,8 @@ def _figure(row: Row, count: bool) -> Figure:
     if count and row.count_low is not None and row.count_high is not None:
         return Figure(numbers.count(row), (row.count_low + row.count_high) / 2, row.count_low, row.count_high)
     return Figure(numbers.point(row), row.estimate, row.ci_low, row.ci_high)
+
+
+def _allowing_for_loss(row: Row) -> Figure:
+    text = numbers.point(as_curve(row)) + " allowing for loss" * (row.estimate is not None)
+    return Figure(text, row.estimate, row.ci_low, row.ci_high)

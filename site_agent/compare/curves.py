@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from site_agent.aalen_johansen import Endings, unseen_cells
 from site_agent.compare.matching import Numbers
 from site_agent.compile.members import CASE, CENSORED, DEATH
 from site_agent.privacy.gate import Exact
@@ -12,11 +15,9 @@ def curve_cells(
     analysis: Compare, keys: dict[str, str], last: Numbers, ending: Numbers, rounds: bool
 ) -> Iterator[Exact]:
     """`last` is each person's last day of follow-up."""
-    for day in analysis.at:
+    days = {day: {"outcome": keys["outcome"], "day": str(day)} | keys for day in analysis.at}
+    endings = Endings(ending, last, last, np.ones(len(last)))
+    for day, own in days.items():
         for quantity, how, by in (("cases", CASE, day), ("deaths", DEATH, day), ("lost", CENSORED, day - 1)):
-            yield Exact(
-                analysis.label,
-                quantity,
-                {"outcome": keys["outcome"], "day": str(day)} | keys,
-                int(((ending == how) & (last <= by)).sum()),
-            )
+            yield Exact(analysis.label, quantity, own, int(endings.count(how, by)))
+    yield from unseen_cells(analysis.label, days, endings)

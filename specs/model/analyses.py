@@ -51,7 +51,7 @@ class Count(_PerUnit):
 
 
 class Risk(_PerUnit):
-    """Cases over those at risk when the window opens."""
+    """The share with the outcome, of those at risk when the window opens. It allows for loss to follow-up."""
 
     kind: Literal["risk"]
     outcome: Name

@@ -4,7 +4,7 @@
 def risk_cells(analysis, fate_by):
     if fate := fate_by(analysis.days[1]):
         yield "members", {}, 1
-    if fate in ("cases", "lost"):
+    if fate in ("cases", "lost") or (fate == "deaths" and analysis.days[1] is not None):
         yield fate, {}, 1
 
 
