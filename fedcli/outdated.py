@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from fedcli.answers import SiteAnswer, said_once
 from fedcli.old_meanings import end_as_exit, late_deaths_dropped, survivors_not_traced, washout_from_start
+from fedcli.pool.losses import ignores_when_lost
 from fedcli.pool.older_comparisons import outdated_comparison
 from fedcli.pool.outdated_trials import outdated_feasibility
 from specs.cells import Cell
@@ -21,6 +22,7 @@ _RULES: tuple[Rule, ...] = (
     washout_from_start,
     late_deaths_dropped,
     survivors_not_traced,
+    ignores_when_lost,
     outdated_comparison,
     outdated_feasibility,
 )

@@ -11,9 +11,11 @@ with a `bin` or `day`. Each cell has the study's strata (none in the overall row
 |              | `persons` at the site, and of them each of SETTLED. No strata, and any may be absent       |
 | count        | `members`                                                                                 |
 | prevalence   | `members`, `cases`; again with {standard_age, standard_sex} when standardised             |
-| risk         | `members` (at risk), `cases`, `lost` (alive, no case, and not followed to the last day)   |
+| risk         | `members` (at risk), `cases`; if the window has a last day, `deaths`, `lost` (alive, no   |
+|              | case, and not followed to it), and the sums `unseen` and `unseen_variance` (specs.losses) |
 | incidence    | `members` (sum: person-days), `cases` (sum: events, with a washout); standardised as above |
-| survival     | `members`; `cases`, `deaths` and `lost` {day}, each counted from the start                |
+| survival     | `members`; `cases`, `deaths` and `lost` {day}, each counted from the start; the sums      |
+|              | `unseen` and `unseen_variance` {day}                                                      |
 | distribution | `members`, `measured`, `values` (sum), `squares` (sum), `binned` {bin}                    |
 | baseline     | `members`; {characteristic}: `cases`, or `measured`, `values` and `squares`               |
 | top          | `members`, `listed` {concept} or {sequence}, `unlisted`: the bounds of any row left out   |
@@ -40,7 +42,7 @@ A `compare` has, with {arm} as `target` or `comparator`:
   site shares models, `profile`: the Cox log likelihood at each point of PROFILE_GRID, then its slope at each.
   Outcomes have these in each stratum too. A negative control that the site cannot see is absent.
 - for each outcome: `remaining` {arm, step}, which counts those in the arm, in no other, without the outcome earlier,
-  still followed, and matched; and `cases`, `deaths` and `lost` {arm, day}, as in `survival`.
+  still followed, and matched; and the cells of `survival` with {arm, day}.
 - for the first outcome's persons, with {arm, stage} `before` and, if matched, `after`: the cells of `baseline`, and
   with `all_common` those of `top`. If matched, `binned` {arm, bin}: preference scores before matching.
 

@@ -154,6 +154,6 @@ def _analysis(draft: Draft, outcome: str, opens: int, after: list[After]) -> Dat
         return {"kind": "risk", "outcome": outcome, "days": [opens, days]}
     draft.choose(
         f"Over {days} days many people leave observation, so this is a cumulative incidence that allows for them; "
-        "a spec with `kind: risk` gives the crude share."
+        "a spec with `kind: risk` also gives the crude share."
     )
     return {"kind": "survival", "outcome": outcome, "days": [opens, days]}

@@ -9,6 +9,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.pool.arms import RateRatioLikelihood
 from fedcli.pool.comparison import models, rates_by_arm
 from fedcli.pool.cox import CoxLikelihood
+from fedcli.pool.curves import risk_parts, risk_rows
 from fedcli.pool.effects import Evidence, hazard_evidence, hazard_ratios, rate_evidence, rate_ratios
 from fedcli.pool.likelihood import Curve, Floats, Likelihood
 from fedcli.pool.lines import Line
@@ -72,12 +73,18 @@ def run_sites(
 
 
 def _one_arm(line: Line, analysis: Risk | Prevalence | Incidence, cells: Released) -> RunSites:
-    scale, parts = RATE if isinstance(analysis, Incidence) else PROPORTION, occurrence(analysis, cells, {})
+    scale = RATE if isinstance(analysis, Incidence) else PROPORTION
+    if isinstance(analysis, Risk):
+        parts = risk_parts(analysis, cells)
+        rows = [row for row in risk_rows(analysis, cells, {}, cells.bounds("members", {})) if row.measure == "risk"]
+    else:
+        parts = occurrence(analysis, cells, {})
+        rows = ratios(line, parts, scale)
     evidence = {
         site: Evidence(part.count, part.denominator.high > 0, part.denominator.low > 0, part.hidden)
         for site, part in parts.items()
     }
-    return RunSites(line, ratios(line, parts, scale), evidence, lambda on: likelihood_of([parts[s] for s in on], scale))
+    return RunSites(line, rows, evidence, lambda on: likelihood_of([parts[s] for s in on], scale))
 
 
 def _analysis(study: Study, measure: str, name: str | None) -> Analysis:

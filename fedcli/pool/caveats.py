@@ -15,12 +15,14 @@ _OPEN_BIN = "it lies in an open-ended bin, or hidden, rounded or censored values
 _BANDS = "too many counts are hidden, or rounded too widely, in the age and sex bands"
 # Totals are left out, since their bounds are the answer, and so are shares that only describe the data.
 _WHY_NO_ESTIMATE = {
-    **dict.fromkeys(("prevalence", "risk", "rate", "share"), _HIDDEN),
+    **dict.fromkeys(("prevalence", "rate", "share"), _HIDDEN),
     "mean": "counts are hidden, values are censored, or sums are rounded too widely (narrower `limits` help)",
     **dict.fromkeys(("q1", "median", "q3"), _OPEN_BIN),
     **dict.fromkeys(("standardised_prevalence", "standardised_rate"), _BANDS),
     "sd": "there are too few exact values, or their sums are rounded too widely (narrower `limits` make them finer)",
-    "cumulative_incidence": f"{_HIDDEN}, or nobody is known to be followed that long",
+    **dict.fromkeys(
+        ("risk", "cumulative_incidence"), f"{_HIDDEN}, or nobody at a site is known to be followed that long"
+    ),
 }
 _COUNTED = ("members", "cases", "measured", "binned", "both", "concordant", "discordant")
 _CAPPED = {"members": "person-time or events", "cases": "events", "values": "values", "squares": "values"}
@@ -91,11 +93,6 @@ def _hidden(analysis: Analysis, cells: Released) -> Iterator[str]:
         return
     sites = ", ".join(site for site in cells.sites if site in most)
     yield f"counts of {max(most.values()):,.0f} or fewer are hidden at {sites}. They are pooled as ranges, never as 0."
-    if isinstance(analysis, Survival):
-        yield (
-            "in the curve, a hidden count follows the sites that show theirs, or else is taken at the middle of its "
-            "range. The confidence interval allows for the whole range."
-        )
     if getattr(analysis, "standardise", None):
         yield (
             "a standardised figure takes hidden counts at the middle of their likely range, if that moves it little. "

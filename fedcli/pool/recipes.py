@@ -102,9 +102,7 @@ def _others(cells: Released, parts: dict[str, Bounds], wholes: dict[str, Bounds]
     return {site: replace(pair, count=rest(pair.denominator, pair.count)) for site, pair in pairs.items()}
 
 
-def occurrence(analysis: Risk | Prevalence | Incidence, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
-    if isinstance(analysis, Risk):
-        return cells.shares(cells.bounds("cases", stratum), cells.bounds("members", stratum))
+def occurrence(analysis: Prevalence | Incidence, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
     if isinstance(analysis, Incidence):
         return cells.rates(stratum, recurrent=analysis.washout is not None)
     return cells.shares(cells.bounds("cases", stratum, "persons"), cells.bounds("members", stratum, "persons"))

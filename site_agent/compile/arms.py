@@ -33,7 +33,7 @@ class Arms:
 
     @property
     def cells(self) -> int:
-        per_outcome = 9 * math.prod(len(one.labels) for one in self.dimensions) + 6 * len(self.analysis.at) + 19
+        per_outcome = 9 * math.prod(len(one.labels) for one in self.dimensions) + 10 * len(self.analysis.at) + 19
         return len(self.outcomes) * per_outcome + 20 * len(self.analysis.covariates)
 
 

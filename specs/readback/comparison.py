@@ -51,7 +51,7 @@ def comparison_rules(analysis: Compare) -> Iterator[str]:
     yield "Persons in both arms are left out, and for each outcome so are those who had it before follow-up opens."
     yield "Person-time counts the first and last day and stops at the outcome; a year is 365.25 days."
     yield "The arms are compared at equal times since index, and so only for as long as both are followed."
-    yield "Cumulative incidence comes from a life table over the listed days, with death competing."
+    yield "Cumulative incidence is Aalen and Johansen's at each site, with death competing."
     if analysis.match:
         yield "Matching is done anew for each outcome and subgroup; those who find no match are left out."
 

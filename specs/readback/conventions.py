@@ -149,10 +149,12 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
             else "Death is also sought after observation ends; survivors are followed as long as deaths are traced."
         )
     match analysis:
+        case Risk(days=(_, None)):
+            yield "The window has no last day, so the risk is a plain share, however long each is followed."
         case Risk():
-            yield "Those lost before the window closes stay in the risk's denominator."
+            yield "If over 5% are lost before the window closes, the risk allows for them, with death competing."
         case Survival():
-            yield "Cumulative incidence comes from a life table over the listed days, with death competing."
+            yield "Cumulative incidence is Aalen and Johansen's at each site, with death competing."
         case Compare():
             yield from comparison_rules(analysis)
         case Cooccurrence() if banded := [name for name in analysis.adjust if name in CONFOUNDER_CUTS]:

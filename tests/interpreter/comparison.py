@@ -7,6 +7,7 @@ import pytest
 from site_agent.compile.events import build
 from site_agent.compile.statement import Statement
 from site_agent.warehouse.sql import sql
+from specs import losses
 from specs.cells import from_arrow
 from specs.labels import calendar_label
 from specs.model import CALENDAR
@@ -35,7 +36,8 @@ def released(site, study):
     assert answer.reply.status in ("ok", "cannot_answer"), answer.reply.error
     if answer.reply.status == "cannot_answer":
         return answer.reply.error.message
-    cells = (cell for cell in from_arrow(answer.release.arrow) if not cell.profile)  # test_comparison.py has these
+    # test_comparison.py has the profiles, and test_curves.py what is unseen.
+    cells = (one for one in from_arrow(answer.release.arrow) if not (one.profile or one.quantity in losses.QUANTITIES))
     return {key(cell.analysis, cell.quantity, cell.stratum): cell for cell in cells}
 
 

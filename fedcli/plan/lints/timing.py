@@ -128,7 +128,7 @@ def _index_day(study: Study, analysis: Followed) -> Iterator[str]:
 
 
 def _unequal_follow_up(study: Study, analysis: Followed) -> Iterator[str]:
-    if isinstance(analysis, Risk) and (analysis.days[1] is None or analysis.days[1] > 366):
+    if isinstance(analysis, Risk) and analysis.days[1] is None:
         yield (
             f"'{analysis.label}' is a plain share over long follow-up, in which some are followed far less than "
             "others. `survival` or `incidence` allows for that."

@@ -27,9 +27,12 @@ _METHODS = {
         "A band's hidden or rounded count was placed within its bounds by a smooth curve over age, and the doubt that "
         "remained was added to the variance."
     ),
+    ("crude_risk",): (
+        "Where over 5% may have been lost to follow-up at a site, the risk was each site's Aalen–Johansen estimate, "
+        "with death as a competing event."
+    ),
     ("cumulative_incidence",): (
-        "Cumulative incidence came from an Aalen–Johansen life table of all sites' counts, with death as a competing "
-        "event. Those lost to follow-up in an interval were at risk for half of it."
+        "Cumulative incidence was estimated by Aalen and Johansen's method, with death as a competing event."
     ),
     ("newly_eligible_per_month",): (
         "The pace of newly eligible patients is their count in the past year over the months that the data cover, "

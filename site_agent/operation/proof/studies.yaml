@@ -129,6 +129,7 @@ studies:
       risk / cases / female: 1
       risk / cases / male: 0
       risk / lost: 1
+      risk / unseen: [1, 50.0]                                           # half a case, of at most one
       survival / cases / 9: 0
       survival / cases / 10: 1
       survival / deaths / 9: 1

@@ -22,7 +22,7 @@ def test_a_sound_study_has_no_lint():
         ("before: 365", "before: 365, after: 60", "immortal time"),
         ("days: [null, 0]", "days: [null, 30]", "looks into the future"),
         ("[1, 60]", "[0, 60]", "on the index date"),
-        ("[1, 60]", "[1, 1825]", "`survival` or `incidence`"),
+        ("[1, 60]", "[1, null]", "`survival` or `incidence`"),
         ("kind: risk,", "kind: risk, per: events,", "pick: all"),
         (NO_PRIOR_BLEED, NO_PRIOR_BLEED + "    - sex: male\n    - sex: female\n", "Nobody can meet"),
         ("concepts:\n", "concepts:\n  spare: {include: [1]}\n", "never used"),
