@@ -8,13 +8,14 @@ from fedcli.report import numbers
 from fedcli.report.blocks import Block, Curve, Line, Paragraph, Series, Table
 from fedcli.report.breakdowns import overall_and_strata, share_by_site
 from fedcli.report.findings import Findings
-from fedcli.report.forest import curve_points, mark
+from fedcli.report.forest import by_stratum, cases_and_estimate, curve_points, mark
 from fedcli.report.sentences import estimate_in_words
 from fedcli.rows import Row
 from specs.model import Risk, Survival
 from specs.readback.words import MEMBER, listed, window
 
 CURVE = "cumulative_incidence"
+_COLUMNS = ["Cases", "At risk", "Risk (95% CI)"]
 
 
 def as_curve(row: Row) -> Row:
@@ -60,16 +61,17 @@ def _by_day(found: Findings, subject: str, row: Row | None) -> str:
 
 
 def risk_blocks(found: Findings, analysis: Risk) -> Iterator[Block]:
-    columns = ["Cases", "At risk", "Risk (95% CI)"]
-    if found.row("crude_risk") or found.strata("crude_risk"):
-        allowing = copy(found)
-        allowing.rows = list(map(as_curve, found.rows))
-        yield from overall_and_strata(allowing.within(), CURVE, columns)
-        which = "The risks overall and in each stratum allow" if found.keys else "These risks allow"
-        yield Paragraph(f"{which} for loss to follow-up where it may be over 5% at some site.", "aside")
-        yield from share_by_site(found, "crude_risk", "Cases seen, as a plain share")
-    else:
-        yield from overall_and_strata(found, "risk", columns)
+    for in_strata in (False, True):
+        part = copy(found)
+        part.rows = [row for row in found.rows if row.stratum.keys().isdisjoint(found.keys) != in_strata]
+        if lost := any(row.measure == "crude_risk" for row in part.rows):
+            part.rows = list(map(as_curve, part.rows))
+        blocks = by_stratum if in_strata else overall_and_strata
+        yield from blocks(part.within(), CURVE if lost else "risk", _COLUMNS, cases_and_estimate)
+        if lost:
+            which = "A stratum's risk allows" if in_strata else "These risks allow"
+            yield Paragraph(f"{which} for loss to follow-up, where that may be over 5% at some site.", "aside")
+    yield from share_by_site(found, "crude_risk", "Cases seen, as a plain share")
     yield from share_by_site(found, "lost_early", "Lost before the window closed")
 
 
