@@ -111,7 +111,9 @@ def _distribution(found: Findings, analysis: Distribution) -> str:
     for measure, words in {"median": "a median of about", "mean": "a mean of"}.items():
         if (row := found.row(measure)) and row.estimate is not None:
             value = f"{numbers.figure(row.estimate)} {found.labels.unit(row) or ''}".replace(" %", "%").strip()
-            parts.append(f"{words} {value}" + (" (random effects)" if row.pooling == "random" else ""))
+            parts.append(
+                f"{words} {value}" + (f" ({how})" if measure == "mean" and (how := numbers.pooling(row)) else "")
+            )
     if not parts:
         return f"too few have an exact value of {variable} for it to be summarised"
     return f"{variable} has {' and '.join(parts)}"

@@ -109,11 +109,18 @@ def limits_alone(row: Row, between: str = "–") -> str:
     return f"{'under' if row.ci_low is None else 'over'} {ends[0]}" if len(ends) == 1 else between.join(ends)
 
 
+def pooling(row: Row) -> str:
+    """Nothing for one site's figure."""
+    if row.pooling == "random":
+        return "random effects"
+    return "common effect" if len(row.sites_used or ()) > 1 else ""
+
+
 def interval_in_words(row: Row) -> str:
     if row.ci_low is None or row.ci_high is None:
         return ""
     low, high = (amount(end, scale_of(row.measure)) for end in (row.ci_low, row.ci_high))
-    return f" (95% CI {low} to {high}{', random effects' if row.pooling == 'random' else ''})"
+    return f" (95% CI {low} to {high}{f', {how}' if (how := pooling(row)) else ''})"
 
 
 def mean_and_sd(mean: Row | None, sd: Row | None) -> str:

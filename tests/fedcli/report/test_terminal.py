@@ -33,6 +33,13 @@ def test_hidden_cases_give_a_reason_and_a_bound_and_no_estimate():
     assert line_of(shown(found), "north").split()[1:4] == ["≤10", "196–200", "≤5.1%"]  # 10 of 196
 
 
+def test_a_headline_says_how_sites_were_pooled():
+    assert "random effects)" in headlines(risk({"north": (400, 4000), "south": (30, 1500)}))[0]
+    assert "effect" not in headlines(risk({"north": (400, 4000)}))[0]
+    everyone = risk({"north": (14, 14), "south": (13, 13)})
+    assert "common effect)" in headlines(everyone)[0] and "is a common effect" in shown(everyone, 200)
+
+
 def test_random_effects_are_the_headline_when_fitted():
     found = risk({"north": (400, 4000), "south": (30, 1500), "east": (45, 800)})
     random = next(row for row in found.estimates if row.measure == "risk" and row.pooling == "random")
