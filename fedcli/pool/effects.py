@@ -62,7 +62,9 @@ def effects(line: Line, sites: dict[str, Evidence], likelihood_of: LikelihoodOf)
     return rows + pooled_effect(line, sites, likelihood_of, np.exp) if rows else []
 
 
-def pooled_effect(line: Line, sites: dict[str, Evidence], likelihood_of: LikelihoodOf, back: Back) -> list[Row]:
+def pooled_effect(
+    line: Line, sites: dict[str, Evidence], likelihood_of: LikelihoodOf, back: Back, *, absolute: bool = False
+) -> list[Row]:
     """The common row and the random one."""
     used = {site: part for site, part in sites.items() if part.usable}
     pooled, random = Value(total(part.cases for part in used.values() if part.cases)), None
@@ -71,8 +73,9 @@ def pooled_effect(line: Line, sites: dict[str, Evidence], likelihood_of: Likelih
         logs = [float(ends[0]) for ends in profile(Common(likelihood))]
         pooled = _value(pooled, logs, back, shown=enough_visible(len(used) - hidden, hidden))
         if pooled.estimate is not None:
-            random = marginal.random_effects(likelihood, logs[0], [not used[site].hidden for site in informing])
-    return with_random([line.common(pooled, used)], random and random.mapped(lambda log: float(back(log))))
+            visible = [not used[site].hidden for site in informing]
+            random = marginal.random_effects(likelihood, logs[0], visible, absolute=absolute)
+    return with_random([line.common(pooled, used)], random and random.mapped(back))
 
 
 def _value(counted: Value, logs: Sequence[float], back: Back, *, shown: bool) -> Value:

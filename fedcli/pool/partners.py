@@ -108,7 +108,7 @@ def _beside(
         ours, theirs = [name for name in names if name not in normals], [normals[n] for n in names if n in normals]
         return Joined([*([sites.likelihood(ours)] if ours else []), *([NormalLikelihood(theirs)] if theirs else [])])
 
-    rows = pooled_effect(line, evidence, likelihood, partial(back, measure=measure))
+    rows = pooled_effect(line, evidence, likelihood, partial(back, measure=measure), absolute=measure not in RATIOS)
     return [replace(row, count_low=None, count_high=None) for row in rows]
 
 

@@ -144,7 +144,7 @@ def test_a_large_site_and_a_partner_with_its_estimate_pool_alike(saved):
     whole = estimate(*run_of(study(RISK), *sites))
     text = HEAD + "c," + ",".join(f"{end:%}" for end in ends(row(whole, "risk", "c")))
     result = pool_partners(read_estimates(saved(text)), "risk", run_of(study(RISK), *sites[:2]))
-    assert row(result, "risk", "random").estimate == pytest.approx(row(whole, "risk", "random").estimate, rel=1e-3)
+    assert ends(row(result, "risk", "random")) == pytest.approx(ends(row(whole, "risk", "random")), rel=1e-3)
 
 
 def test_the_command_pools_beside_a_kept_run(saved):
