@@ -12,7 +12,7 @@ from specs.readback.words import listed
 
 _HIDDEN = "numbers are hidden or widely rounded, and fewer than two sites show theirs"
 _OPEN_BIN = "it lies in an open-ended bin, or hidden, rounded or censored values leave its bin in doubt"
-_BANDS = "too many counts are hidden, or rounded too widely, in the age and sex bands"
+_BANDS = "too many counts are hidden, or rounded too widely, in the age and sex bands, or some of them are empty"
 # Totals are left out, since their bounds are the answer, and so are shares that only describe the data.
 _WHY_NO_ESTIMATE = {
     **dict.fromkeys(("prevalence", "rate", "share"), _HIDDEN),
@@ -95,8 +95,8 @@ def _hidden(analysis: Analysis, cells: Released) -> Iterator[str]:
     yield f"counts of {max(most.values()):,.0f} or fewer are hidden at {sites}. They are pooled as ranges, never as 0."
     if getattr(analysis, "standardise", None):
         yield (
-            "a standardised figure takes hidden counts at the middle of their likely range, if that moves it little. "
-            "Its confidence interval allows for that range."
+            "a standardised figure places hidden counts by a curve over age and by each site's total. Its confidence "
+            "interval allows for the doubt that remains."
         )
 
 

@@ -1,7 +1,6 @@
 """Which cells make which measures, for each kind of analysis."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -111,7 +110,7 @@ def occurrence(analysis: Prevalence | Incidence, cells: Released, stratum: Strat
 def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band, float], cells: Released) -> Rows:
     measure, scale = ("rate", RATE) if isinstance(analysis, Incidence) else ("prevalence", PROPORTION)
     strata = cells.strata("standard_age", "standard_sex")
-    least: dict[str, float] = defaultdict(lambda: 1)
+    shown: set[standard.Band] = set()
     for stratum in strata:
         found = {
             (age, sex): occurrence(analysis, cells, stratum | {"standard_age": age, "standard_sex": sex})
@@ -122,18 +121,17 @@ def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band,
             for site in cells.sites
             if any(site in parts for parts in found.values())
         }
-        for site, bands in sites.items():
-            if share := sum(weights[band] for band in standard.covered(bands)):
-                least[site] = min(least[site], share)
-        # A new case falls in one band, but a prevalent one counts in each band that the person ages through.
-        crude = occurrence(analysis, cells, stratum) if isinstance(analysis, Incidence) else {}
-        yield from standard.standardised(cells.line(f"standardised_{measure}", stratum), sites, crude, weights, scale)
+        # The whole cohort comes first, and fixes the bands, so that strata can be compared too.
+        shown = shown or {band for bands in sites.values() for band in standard.covered(bands)}
+        within = {band: weight * (band in shown) for band, weight in weights.items()}
+        crude = occurrence(analysis, cells, stratum)
+        yield from standard.standardised(cells.line(f"standardised_{measure}", stratum), sites, crude, within, scale)
     if not strata:
         cells.notes.append("no site sent counts by age and sex, so nothing is standardised.")
-    if partly := ", ".join(f"{share:.0%} at {site}" for site, share in least.items() if share < 1 - 1e-9):
+    if 0 < len(shown) < len(weights):
         cells.notes.append(
-            f"the age and sex bands with enough persons cover only part of the standard population (as little as "
-            f"{partly}). Standardised figures are for the covered bands, and compare only with others for the same."
+            f"the age and sex bands with enough persons cover only {sum(weights[band] for band in shown):.0%} of the "
+            "standard population. All standardised figures here are for those bands, and compare with no others."
         )
 
 

@@ -64,17 +64,16 @@ class _Figure(NamedTuple):
 def standardised(
     line: Line, sites: dict[str, Bands], crude: dict[str, Ratio], standard: dict[Band, float], scale: Scale
 ) -> list[Row]:
-    """Every figure is for the same bands: those in which some site shows persons, with their weights scaled up."""
+    """Every figure is for all the bands that have a weight in `standard`. `crude` has the sites' totals."""
     totals = {site: summed(bands.values()) for site, bands in sites.items()}
     values = {site: Value(part.count, part.denominator) for site, part in totals.items()}
     whole = summed(totals.values())
     pooled = Value(whole.count, whole.denominator)
-    used = [site for site, bands in sites.items() if covered(bands)]
+    used = [site for site, bands in sites.items() if any(standard[band] for band in covered(bands))]
     if not used or not any(part.visible for part in totals.values()):
         return with_random(line.rows(values, pooled, sites), None)
     curve = AgeCurve([[sites[site][band] for band in standard] for site in used], list(map(crude.get, used)), scale)
-    shares = np.array(list(standard.values())) * curve.sizes.any(axis=0)
-    shares /= shares.sum()
+    shares = np.array(list(standard.values())) / sum(standard.values())
     figures = {site: _figure(curve, slice(n, n + 1), shares, scale) for n, site in enumerate(used)}
     values |= {site: _value(values[site], one, scale) for site, one in figures.items() if totals[site].visible}
     if estimable(crude.get(site, part) for site, part in totals.items()):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -54,7 +56,7 @@ def test_bands_without_persons_are_left_out_with_a_warning():
     result = standardise("prevalence", site([0] * 4 + [5000] * 5, count=rounded))
     expected = np.average(RISKS[4:], weights=weights()[4:])
     assert row(result, "standardised_prevalence").estimate == pytest.approx(expected, rel=0.01)
-    assert warned(result, "only part of the standard population", "53% at a")
+    assert warned(result, "only 53% of the standard population")
 
 
 def test_there_is_no_estimate_where_hidden_bands_could_move_it_far():
@@ -93,12 +95,20 @@ def test_a_childrens_hospital_and_one_for_adults_have_only_a_common_figure():
     assert [row(result, "standardised_prevalence", where).estimate for where in ("a", "random")] == [None, None]
 
 
+def test_a_year_that_lacks_bands_has_no_figure_beside_years_that_have_them():
+    years = {"2020": [5000] * 9, "2021": [0] * 4 + [5000] * 5}
+    cells = [replace(one, stratum=one.stratum | {"year": year}) for year, sizes in years.items() for one in site(sizes)]
+    result = standardise("prevalence", site([5000] * 9) + cells, by=["year"])
+    found = [row(result, "standardised_prevalence", year=year).estimate for year in years]
+    assert found == [pytest.approx(np.average(RISKS, weights=weights())), None]
+
+
 def test_no_cases_in_any_band_have_an_upper_limit():
     found = row(standardise("prevalence", site([int(n) // 10 for n in weights()], [0] * 9)), "standardised_prevalence")
     assert (found.estimate, found.ci_low, found.ci_high) == pytest.approx((0, 0, 3.69 / 20_000), rel=1e-3)
 
 
-@pytest.mark.parametrize("kind", ["incidence"])
+@pytest.mark.parametrize("kind", ["prevalence", "incidence"])
 def test_hidden_bands_leave_no_bias(kind):
     found = standardised_coverage.scores(kind, "rises with age", standardised_coverage.ONE, 0, 60)["site"]
     assert found.given == 1 and found.covered > 0.9 and abs(found.bias) < 0.025
