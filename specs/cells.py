@@ -10,7 +10,8 @@ with a `bin` or `day`. Each cell has the study's strata (none in the overall row
 |              | with such a value.                                                                        |
 |              | `persons` at the site, and of them each of SETTLED. No strata, and any may be absent       |
 | count        | `members`                                                                                 |
-| prevalence   | `members`, `cases`; again with {standard_age, standard_sex} when standardised             |
+| prevalence   | `members`, `cases`; again with {standard_age, standard_sex} when standardised, and then   |
+|              | over a period `banded_cases` (sum: the bands in which each is a case), in the same strata |
 | risk         | `members` (at risk), `cases`; if the window has a last day, `deaths`, `lost` (alive, no   |
 |              | case, and not followed to it), and the sums `unseen` and `unseen_variance` (specs.losses) |
 | incidence    | `members` (sum: person-days), `cases` (sum: events, with a washout); standardised as above |

@@ -15,7 +15,7 @@ from fedcli.pool.influence import with_influence
 from fedcli.pool.lines import NOTHING, rest, totals
 from fedcli.pool.means import Moments, deviations, means
 from fedcli.pool.open_ended import OpenEnded, without_spoilt
-from fedcli.pool.ratios import PROPORTION, RATE, Ratio, ratios
+from fedcli.pool.ratios import PROPORTION, RATE, Ratio, ratios, summed
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import UNBINNED, Row
 from specs.cells import SETTLED
@@ -124,7 +124,11 @@ def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band,
         # The whole cohort comes first, and fixes the bands, so that strata can be compared too.
         shown = shown or {band for bands in sites.values() for band in standard.covered(bands)}
         within = {band: weight * (band in shown) for band, weight in weights.items()}
-        crude = occurrence(analysis, cells, stratum)
+        crude = occurrence(analysis, cells, stratum) | {
+            site: replace(summed(sites[site].values()), count=cell.size)
+            for site, cell in cells.cells("banded_cases", stratum).items()
+            if site in sites
+        }
         yield from standard.standardised(cells.line(f"standardised_{measure}", stratum), sites, crude, within, scale)
     if not strata:
         cells.notes.append("no site sent counts by age and sex, so nothing is standardised.")

@@ -9,7 +9,7 @@ from site_agent.compile.members import followed_to, is_recurrent, longest_follow
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.strata import at_index, calendar, dimension, split_by_age, split_by_calendar
 from site_agent.compile.tally import Dimension, Quantity, Share, Tally
-from site_agent.warehouse.sql import Sql, add_days, column, earliest, latest, sql
+from site_agent.warehouse.sql import Sql, add_days, column, columns, earliest, latest, sql
 from specs.labels import MONTHS_IN, STANDARD_AGES, age_labels
 from specs.model import CALENDAR, AgeBands, Incidence, Prevalence, Stratum
 from specs.omop import DEMOGRAPHICS
@@ -101,8 +101,25 @@ def prevalence(statement: Statement, analysis: Prevalence) -> list[Tally]:
             records=records,
             recent=recent,
         )
-        tallies.append(Tally(rows, quantities, [cut for _, cut in strata]))
+        cuts = [cut for _, cut in strata]
+        tallies.append(Tally(rows, quantities, cuts))
+        if cuts and cuts[-1].key == "standard_sex" and not analysis.point:
+            tallies.append(_banded_cases(statement, analysis, rows, cuts))
     return tallies
+
+
+def _banded_cases(statement: Statement, analysis: Prevalence, rows: Relation, cuts: list[Dimension]) -> Tally:
+    """The sum of the standard bands' cases. It is more than the cases, since some age through several bands."""
+    *others, age, sex = cuts
+    banded = statement.make(
+        "banded_cases",
+        "SELECT DISTINCT :keys FROM :rows WHERE found IS NOT NULL AND standard_age < :ages AND standard_sex < :sexes",
+        keys=columns(["person_id", *(cut.column for cut in cuts)]),
+        rows=rows,
+        ages=len(age.labels),
+        sexes=len(sex.labels),
+    )
+    return Tally(banded, [Quantity(analysis.label, "banded_cases", share=Share(sql("1"), 1, len(age.labels)))], others)
 
 
 def _span(

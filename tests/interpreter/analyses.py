@@ -184,6 +184,9 @@ class Interpretation:
         for stratum, some_days in followed.items():
             for quantity, amount in _OVER_TIME[analysis.kind](analysis, some_days, history):
                 self._add(analysis.name, quantity, dict(stratum), amount)
+                others = {name: label for name, label in stratum if not name.startswith("standard_")}
+                if quantity == "cases" and len(others) < len(stratum) and not getattr(analysis, "point", True):
+                    self._add(analysis.name, "banded_cases", others, 1)
 
     def _standard(self, strata, day):
         age, sex = _age_band(self.person.age(day), labels.STANDARD_AGES), self.person.groups["sex"][1]

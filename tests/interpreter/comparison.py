@@ -9,7 +9,7 @@ from site_agent.compile.statement import Statement
 from site_agent.warehouse.sql import sql
 from specs import losses
 from specs.cells import from_arrow
-from specs.labels import calendar_label
+from specs.labels import STANDARD_AGES, age_labels, calendar_label
 from specs.model import CALENDAR
 from specs.structure import are_deaths, screening
 from tests.interpreter.analyses import key
@@ -78,7 +78,7 @@ def has_sum(study, name):
         return True
     if quantity in PAIR_SUMS:
         return bool(analysis.adjust)
-    return quantity in _SUMS or (getattr(analysis, "per", None) == "events" and quantity != "capped")
+    return quantity in (*_SUMS, "banded_cases") or (getattr(analysis, "per", None) == "events" and quantity != "capped")
 
 
 def _limits(study, name):
@@ -89,6 +89,8 @@ def _limits(study, name):
 
 def _most_events(study, name):
     analysis = _analysis(study, name)
+    if name[1] == "banded_cases":
+        return len(age_labels(STANDARD_AGES))
     return analysis.cap if analysis.kind == "incidence" or getattr(analysis, "per", None) == "events" else 1
 
 

@@ -6,7 +6,7 @@ from scipy import stats
 
 from benchmarks import standardised_coverage
 from specs.labels import STANDARD_AGES, age_labels
-from tests.fedcli.pool.sites import cell, pool, rounded, row, study, warned
+from tests.fedcli.pool.sites import cell, coarse, pool, rounded, row, study, warned
 
 FIVE_YEAR_BANDS = {
     "who2000": "8860 8690 8600 8470 8220 7930 7610 7150 6590 6040 5370 4550 3720 2960 2210 1520 910 635",
@@ -101,6 +101,15 @@ def test_a_year_that_lacks_bands_has_no_figure_beside_years_that_have_them():
     result = standardise("prevalence", site([5000] * 9) + cells, by=["year"])
     found = [row(result, "standardised_prevalence", year=year).estimate for year in years]
     assert found == [pytest.approx(np.average(RISKS, weights=weights())), None]
+
+
+def test_the_sum_of_the_bands_shows_that_hidden_bands_of_a_period_prevalence_are_empty():
+    risks = [0] * 5 + [0.01, 0.02, 0.02, 0.03]
+    _, _, *bands = site([2000] * 9, risks, rounded)
+    whole = [cell("members", rounded(24_000)), cell("cases", rounded(200))]
+    result = standardise("prevalence", [*whole, cell("banded_cases", rounded(200), coarse(320, 15)), *bands])
+    found = row(result, "standardised_prevalence").estimate
+    assert found == pytest.approx(np.average(risks, weights=weights()), rel=0.05)
 
 
 def test_no_cases_in_any_band_have_an_upper_limit():
