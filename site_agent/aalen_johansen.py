@@ -16,7 +16,7 @@ Column = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Endings:
-    """So many `entries` ended so on that `day`. They were `observed` to an earlier one if they died after leaving."""
+    """So many `entries` ended so on that `day`. They were `observed` to an earlier one if their death is a stray."""
 
     ending: Column
     day: Column
@@ -28,7 +28,7 @@ class Endings:
 
 
 class _Curve:
-    """A death after observation is left out of it: the survivors' time then is not seen, so it would count double."""
+    """A death later than the site traces deaths is left out of it: no survivor is followed then to set against it."""
 
     def __init__(self, endings: Endings) -> None:
         ending = np.where(endings.observed < endings.day, CENSORED, endings.ending)

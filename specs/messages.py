@@ -12,7 +12,7 @@ Status = Literal["ok", "held", "refused", "cannot_answer", "unreachable", "faile
 
 # Among a site's `features`: it declines what it would get wrong, reads `optional` and `domain`, and checks studies.
 DECLINES = "declines"
-# It sends what comparisons, curves and intervals need, and has the corrected meanings that fedcli/outdated.py lists.
+# It sends what comparisons, curves and intervals need, and has the corrected meanings that fedcli/outdated lists.
 SOUND_DESIGNS = "sound_designs"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from site_agent.compile.at_index import event_counter, index_tallies
-from site_agent.compile.members import CASE, CENSORED, DEATH, follow_up, followed_to, members
+from site_agent.compile.members import CASE, CENSORED, DEATH, follow_up, members, traced_until
 from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Listing, Quantity, Tally
 from site_agent.privacy.gate import Exact, Ranking
@@ -57,7 +57,7 @@ def _tallies(
         ("person_id", "start_date", "end_date"),
         ending=followed.ending,
         last_day=followed.day,
-        observed=sql("days_from(a.start_date, :last)", last=followed_to(anchors)),
+        observed=sql("days_from(a.start_date, :last)", last=traced_until(anchors, analysis.outcome, None)),
     )
     if not days:
         return tallies

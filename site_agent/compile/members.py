@@ -1,6 +1,7 @@
 """The study's cohort as the analyses see it: its entries, and how long each is followed."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from site_agent.compile.anchors import Anchors
@@ -52,22 +53,35 @@ def followed_to(anchors: Anchors) -> Sql:
     return earliest(sql("a.end_date"), observed, died, dates_of(anchors.statement.study.period)[1])
 
 
-def sought_until(anchors: Anchors, outcome: str, closes: Sql | None, *also: Sql) -> Sql:
-    """The last day on which the outcome counts: a death may be recorded after observation has ended."""
-    study, followed = anchors.statement.study, followed_to(anchors)
-    if study.cohort.exit or not is_death(study, outcome):
+def traced_until(anchors: Anchors, outcome: str, closes: Sql | None, *also: Sql) -> Sql:
+    """The last day on which the site would have learnt of the outcome. For a death that may be after observation."""
+    followed = followed_to(anchors)
+    if not (goes_on := _goes_on(anchors, outcome, closes, also)):
         return followed
-    death, traced = anchors.person("death_date"), _traced_to(anchors)
-    # An age that is unknown is never outgrown.
-    limits = [sql("COALESCE(:day, :never)", day=day, never=_NEVER) for day in outgrowing(anchors, study.cohort)]
-    last = earliest(_NEVER, dates_of(study.period)[1], *limits)
-    in_time = sql(":death <= :last", death=death, last=earliest(last, closes))
-    further = case([(in_time, death)], latest(followed, earliest(traced, last, closes)))
-    return case([(all_of([sql("a.end_date >= a.observation_end"), *also]), further)], followed)
+    test, last = goes_on
+    return case([(test, latest(followed, earliest(_traced_to(anchors), last)))], followed)
+
+
+def sought_until(anchors: Anchors, outcome: str, closes: Sql | None, *also: Sql) -> Sql:
+    """The last day on which the outcome counts. A death does so however late it is."""
+    traced = traced_until(anchors, outcome, closes, *also)
+    if not (goes_on := _goes_on(anchors, outcome, closes, also)):
+        return traced
+    (test, last), death = goes_on, anchors.person("death_date")
+    return case([(all_of([test, sql(":death <= :last", death=death, last=last)]), death)], traced)
+
+
+def _goes_on(anchors: Anchors, outcome: str, closes: Sql | None, also: Sequence[Sql]) -> tuple[Sql, Sql] | None:
+    """For death as the outcome: a test that only observation has ended, and the last day that the spec allows."""
+    study = anchors.statement.study
+    if study.cohort.exit or not is_death(study, outcome):
+        return None
+    ages = (sql("COALESCE(:day, :never)", day=day, never=_NEVER) for day in outgrowing(anchors, study.cohort))
+    last = earliest(_NEVER, closes, dates_of(study.period)[1], *ages)
+    return all_of([sql("a.end_date >= a.observation_end"), *also]), last
 
 
 def _traced_to(anchors: Anchors) -> Sql:
-    """The last day on which the site would have learnt of the person's death."""
     statement, traced = anchors.statement, tracing(anchors.statement.local)
     template = "SELECT person_id, MAX(observation_end) AS last_day FROM periods GROUP BY person_id"
     rows = statement.once("last observed", lambda: statement.make("last_observed", template))

@@ -10,8 +10,8 @@ import pytest
 
 import specs
 from fedcli.answers import SiteAnswer
+from fedcli.outdated.trials import outdated_feasibility
 from fedcli.pool.estimates import estimate
-from fedcli.pool.outdated_trials import outdated_feasibility
 from fedcli.report.export import site_verdicts
 from fedcli.report.headline import headlines
 from fedcli.result import Result

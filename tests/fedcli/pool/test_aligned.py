@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.follow_up_coverage import STUDY, scores, site_cells
-from fedcli.pool.older_comparisons import outdated_comparison
+from fedcli.outdated.comparisons import outdated_comparison
 from site_agent.config import Policy
 from specs.model import OnTreatment
 from tests.fedcli.pool.comparisons import compare

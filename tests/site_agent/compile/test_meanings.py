@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from fedcli.old_meanings import end_as_exit, late_deaths_dropped, washout_from_start
+from fedcli.outdated.meanings import end_as_exit, late_deaths_dropped, washout_from_start
 from site_agent.config import Policy
 from specs.errors import InvalidInput
 from specs.readback import read_back

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from fedcli.answers import SiteAnswer, said_once
-from fedcli.old_meanings import end_as_exit, late_deaths_dropped, survivors_not_traced, washout_from_start
+from fedcli.outdated.comparisons import outdated_comparison
+from fedcli.outdated.meanings import end_as_exit, late_deaths_dropped, survivors_not_traced, washout_from_start
+from fedcli.outdated.trials import outdated_feasibility
 from fedcli.pool.losses import ignores_when_lost
-from fedcli.pool.older_comparisons import outdated_comparison
-from fedcli.pool.outdated_trials import outdated_feasibility
 from specs.cells import Cell
 from specs.console import plain
 from specs.messages import SOUND_DESIGNS

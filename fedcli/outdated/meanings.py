@@ -1,4 +1,4 @@
-"""Rules for fedcli/outdated.py: words of a spec that version 0.1.0 reads in another way."""
+"""Words of a spec that version 0.1.0 reads in another way."""
 
 from specs.cells import ATTRITION, Cell
 from specs.ends import reads_own_end

@@ -1,4 +1,4 @@
-"""The comparisons that a site of version 0.1.0 gets wrong, as a rule for `fedcli.outdated`."""
+"""The comparisons that a site of version 0.1.0 gets wrong."""
 
 from specs.arms import by_date, confounders
 from specs.cells import Cell
