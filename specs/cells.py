@@ -24,6 +24,11 @@ with a `bin` or `day`. Each cell has the study's strata (none in the overall row
 A variable that rests on results adds, beside `measured`, those among them whose value is `open_ended`, as ">60" is, and
 in a `distribution` those who are `unbinned`, because their value may lie in either of two bins.
 
+Events that recur (a finite `washout`, or `per: events` in `risk` and `distribution`) add what a variance by person
+needs. With y and x as a person's `cases` and `members`, or `values` and `measured`, these are the sums
+`numerator_squared` (y²), `numerator_by_denominator` (xy) and `denominator_squared` (x²), and the persons with a
+`recurring` case.
+
 A `feasibility` has its funnel as the attrition, and:
 
 - `members`: the eligible; `without` {step}: the eligible if that criterion were left out.
@@ -41,6 +46,8 @@ A `compare` has, with {arm} as `target` or `comparator`:
 
 - for each outcome and negative control {outcome}: `members` (sum: person-days) and `cases` {arm}, and, where the
   site shares models, `profile`: the Cox log likelihood at each point of PROFILE_GRID, then its slope at each.
+  `weights` and `squared_weights` {arm} are the cases again, with the sum of 100 times each one's weight, or of its
+  square. The weight is the smaller arm's number at risk on that day over its own arm's.
   Outcomes have these in each stratum too. A negative control that the site cannot see is absent.
 - for each outcome: `remaining` {arm, step}, which counts those in the arm, in no other, without the outcome earlier,
   still followed, and matched; and the cells of `survival` with {arm, day}.

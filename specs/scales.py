@@ -12,6 +12,7 @@ Span = tuple[float, float]
 _DAY_CUTS = (2, 3, 5, 8, 15, 31, 61, 91, 181, 271, 366, 731, 1096, 1827, 2557, 3653, 5479, 7306)
 _COUNT_CUTS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100)
 _DAY_FIELDS = ("length", "supply", "observed_before", "observed_after", "days_in_cohort")
+_MOST_DAYS = {"length": 3653, "supply": 731}  # wider limits would make a rounded site's mean coarser
 
 
 def _scale(study: Study, name: str) -> tuple[tuple[float, ...], Span] | None:
@@ -33,7 +34,7 @@ def _scale(study: Study, name: str) -> tuple[tuple[float, ...], Span] | None:
     if variable.field == "age":
         return tuple(range(5, 101, 5)), (0, 120)
     if variable.field in _DAY_FIELDS:
-        return _DAY_CUTS, (0, 36_525)
+        return _DAY_CUTS, (0, _MOST_DAYS.get(variable.field, 36_525))
     if variable.unit and getattr(variable, "take", None) != "sum":
         events = study.events[variable.of] if isinstance(variable, Summary) else study.cohort
         sets = [study.concepts[concepts] for leaf in leaves(study, events) for concepts in leaf.concepts]

@@ -6,14 +6,15 @@ from dataclasses import replace
 from fedcli.pool.aligned import Weighted, from_profile, from_weights
 from fedcli.pool.arms import Arms, Effective
 from fedcli.pool.balance import differences, spread_of
+from fedcli.pool.capped import CutValues
 from fedcli.pool.cox import is_concave
 from fedcli.pool.curves import curve_rows
-from fedcli.pool.cut_values import CutValues, without_cut
+from fedcli.pool.doubts import spoils, without_spoilt
 from fedcli.pool.effects import Model, detectable, hazard_ratios, rate_ratios
 from fedcli.pool.influence import with_influence
 from fedcli.pool.lines import rest, total, totals
 from fedcli.pool.means import deviations, means
-from fedcli.pool.open_ended import OpenEnded, without_spoilt
+from fedcli.pool.open_ended import OpenEnded
 from fedcli.pool.ratios import RATE, Ratio, plain_shares, ratios
 from fedcli.pool.recipes import listed_counts, moments
 from fedcli.pool.released import Released, Stratum
@@ -148,15 +149,15 @@ def _averaged(study: Study, cells: Released, stage: Stratum, covariate: Characte
     cuts = []
     for arm in _arms(keys):
         sites = moments(cells, arm)
-        cuts.append(CutValues(covariate, cells, arm, sites))
+        cuts.append(CutValues(covariate.name, covariate.limits, cells, arm, sites))
         groups.append(OpenEnded(study, covariate.variable or "", cells, arm, sites))
         rows = [row for row in means(cells.line("mean", arm), sites, covariate.limits) if row.pooling != "random"]
         rows += deviations(cells.line("sd", arm), sites)
-        yield from without_spoilt(cells, without_cut(cells, rows, cuts[-1]), groups[-1])
+        yield from without_spoilt(cells, rows, cuts[-1], groups[-1])
         spreads.append({site: spread_of(part) for site, part in sites.items()})
     rows = differences(cells.line("smd", keys), *spreads)
-    yield from without_spoilt(cells, without_cut(cells, rows, *cuts), *groups)
-    if any(group.spoils(row) for group in groups for row in rows if row.pooling):
+    yield from without_spoilt(cells, rows, *cuts, *groups)
+    if any(spoils(group, row) for group in groups for row in rows if row.pooling):
         counts = [{site: cell.size for site, cell in cells.cells("open_ended", arm).items()} for arm in _arms(keys)]
         measured = [cells.bounds("measured", arm) for arm in _arms(keys)]
         yield from _counted(cells, stage | {"characteristic": covariate.name + ONLY_A_LIMIT}, counts, measured)

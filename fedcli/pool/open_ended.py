@@ -1,17 +1,15 @@
 """A sum takes a value such as ">60" at its limit. Where many values are of that kind, a mean would be wrong."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
+from fedcli.pool.doubts import MOST_AFFECTED
 from fedcli.pool.means import Moments
 from fedcli.pool.released import Released, Stratum
-from fedcli.rows import Row
 from specs.model import Arithmetic, Compared, EventSet, Own, Range, Study, Summary
 from specs.structure import anchor_fields, match_fields, reachable
 
-_MOST_OPEN = 0.05  # the share of values that a mean may take at their limit
 _NO_MEAN = (
-    f'there is no mean where over {_MOST_OPEN:.0%} of the values are only a limit, such as ">60", or may be because '
+    f'there is no mean where over {MOST_AFFECTED:.0%} of the values are only a limit, such as ">60", or may be because '
     "their count is hidden at a site that reports the test so. Ask for the share above a threshold instead."
 )
 
@@ -26,32 +24,14 @@ class OpenEnded:
     def __init__(
         self, study: Study, variable: str, cells: Released, stratum: Stratum, sites: dict[str, Moments]
     ) -> None:
-        self._values = {site: part.n.low for site, part in sites.items() if part.n.low}
+        self.why = _NO_MEAN
+        self.whole = {site: part.n.low for site, part in sites.items() if part.n.low}
         reporting = {site for check in _checks(study, variable) for site in cells.sure_of(*check)}
-        self._most = {
+        self.affected = {
             site: cell.size.high
             for site, cell in cells.cells("open_ended", stratum).items()
             if cell.size.low or site in reporting
         }
-
-    def _too_many(self, sites: Iterable[str]) -> bool:
-        shown = self._values.keys() & sites
-        return sum(self._most.get(one, 0) for one in shown) > _MOST_OPEN * sum(self._values[one] for one in shown)
-
-    def spoils(self, row: Row) -> bool:
-        """Random effects rest on each site's own mean, and a common row on all values together."""
-        if row.pooling == "random":
-            return any(self._too_many([site]) for site in row.sites_used or ())
-        return self._too_many(row.sites_used or [row.site])
-
-
-def without_spoilt(cells: Released, rows: Iterable[Row], *groups: OpenEnded) -> Iterator[Row]:
-    """The rows, without the estimates that open-ended values in any of these groups leave in doubt."""
-    for row in rows:
-        if any(group.spoils(row) for group in groups):
-            cells.notes.append(_NO_MEAN)
-            row = replace(row, estimate=None, ci_low=None, ci_high=None, tau2=None, i2=None, pi_low=None, pi_high=None)
-        yield row
 
 
 def _checks(study: Study, variable: str) -> Iterator[tuple[str, str]]:

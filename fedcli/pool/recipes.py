@@ -7,14 +7,16 @@ from functools import partial
 
 from fedcli.pool import standard
 from fedcli.pool.axes import axis_of
+from fedcli.pool.capped import CutEvents, CutValues
 from fedcli.pool.cooccurrence import cooccurrence_rows
 from fedcli.pool.curves import risk_rows, survival_rows
+from fedcli.pool.doubts import without_spoilt
 from fedcli.pool.feasibility import feasibility_rows
 from fedcli.pool.histograms import Histogram, quantiles
 from fedcli.pool.influence import with_influence
 from fedcli.pool.lines import NOTHING, rest, totals
 from fedcli.pool.means import Moments, deviations, means
-from fedcli.pool.open_ended import OpenEnded, without_spoilt
+from fedcli.pool.open_ended import OpenEnded
 from fedcli.pool.ratios import PROPORTION, RATE, Ratio, ratios, summed
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import UNBINNED, Row
@@ -43,6 +45,7 @@ _proportions, _rates = partial(ratios, scale=PROPORTION), partial(ratios, scale=
 
 
 def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
+    cut = [CutEvents(analysis.cap, cells)] if isinstance(analysis, Incidence) else []
     for stratum in cells.strata():
         members = cells.bounds("members", stratum, "persons" if isinstance(analysis, Incidence) else "size")
         match analysis:
@@ -54,7 +57,8 @@ def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
             case Risk():
                 yield from risk_rows(analysis, cells, stratum, members)
             case Incidence():
-                yield from with_influence(cells.line("rate", stratum), occurrence(analysis, cells, stratum), _rates)
+                rates = with_influence(cells.line("rate", stratum), occurrence(analysis, cells, stratum), _rates)
+                yield from without_spoilt(cells, rates, *cut)
                 yield from totals(cells.line("at_risk", stratum), members)
             case Survival():
                 yield from survival_rows(analysis, cells, stratum, members)
@@ -69,7 +73,7 @@ def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
             case Top():
                 yield from _top(analysis, "sequence" if analysis.of in study.variables else "concept", cells, stratum)
     if isinstance(analysis, Prevalence | Incidence) and analysis.standardise:
-        yield from _standardised(analysis, standard.weights(analysis.standardise), cells)
+        yield from without_spoilt(cells, _standardised(analysis, standard.weights(analysis.standardise), cells), *cut)
 
 
 def attrition_rows(study: Study, cells: Released) -> Rows:
@@ -164,7 +168,8 @@ def _averages(
 ) -> Rows:
     sites = moments(cells, stratum)
     rows = [*means(cells.line("mean", stratum), sites, limits), *deviations(cells.line("sd", stratum), sites)]
-    return without_spoilt(cells, rows, OpenEnded(study, variable, cells, stratum, sites))
+    cut = CutValues(stratum.get("characteristic", variable), limits, cells, stratum, sites)
+    return without_spoilt(cells, rows, cut, OpenEnded(study, variable, cells, stratum, sites))
 
 
 def _missing(cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> list[Row]:

@@ -65,12 +65,17 @@ def _dated_answer(found: Findings, analysis: Analysis) -> str:
 def _answer(found: Findings, analysis: Analysis, when: str) -> str:
     match analysis:
         case Count():
-            return _size(found.row(analysis.per), "entries" if analysis.per == "events" else "persons")
+            if (row := found.row(analysis.per)) and _is_capped(found, analysis, "members"):
+                cut = f"sites count no more than {analysis.cap:,} of one person, and a higher `cap` counts the rest"
+                return f"at least {row.count_low:,} entries meet the definition: {cut}"
+            return _size(row, "entries" if analysis.per == "events" else "persons")
         case Risk():
             return risk_answer(found, analysis)
         case Prevalence() | Incidence():
             subject = f"the {analysis.kind} of {found.names.subject(analysis.outcome)}"
             row = found.row("rate" if isinstance(analysis, Incidence) else "prevalence")
+            if row and row.estimate is None and _is_capped(found, analysis, "cases"):
+                return f"{subject}{when} cannot be estimated, because some persons have more cases than the `cap`"
             text = estimate_in_words(subject + when, row)
             return text + _standardised(found, row) if analysis.standardise and row else text
         case Survival():
@@ -87,6 +92,12 @@ def _answer(found: Findings, analysis: Analysis, when: str) -> str:
             return feasibility_answer(found, analysis)
         case Baseline():
             return _size(found.row("persons"), "persons") + _typical(found)
+
+
+def _is_capped(found: Findings, analysis: Analysis, quantity: str) -> bool:
+    """Whether a site surely left some persons' events out of a sum."""
+    cells = (cell for answer in found.answers for cell in answer.cells if cell.analysis == analysis.label)
+    return any(cell.quantity == "capped" and cell.stratum == {"of": quantity} and cell.persons.low for cell in cells)
 
 
 def _size(row: Row | None, noun: str) -> str:

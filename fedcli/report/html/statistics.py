@@ -40,7 +40,10 @@ _METHODS = {
     ),
     ("mean",): "Means and standard deviations came from the sites' sums and sums of squares.",
     ("median",): "Quartiles were interpolated within the bins of the histogram.",
-    ("rate_ratio",): "Rate ratios came from each site's events and person-time in each arm, stratified by site.",
+    ("rate_ratio",): (
+        "Rate ratios were stratified by site. Cases were weighted so that both arms had the same number at risk on "
+        "each day since index, except beside a hazard ratio by intention to treat on public data."
+    ),
     ("odds_ratio", "holm_p"): (
         "Odds ratios are Mantel and Haenszel's, over strata of site and the confounders, with Robins, Breslow and "
         "Greenland's intervals, widened for rounding. A hidden sum was taken as a Poisson count known only to lie "
