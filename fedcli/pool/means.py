@@ -15,6 +15,7 @@ from specs.counts import Bounds
 
 _WIDEST_MEAN = 0.25  # how far apart the bounds of a mean may lie, as a share of it
 _WIDEST_SD = 1.5  # the highest standard deviation that the bounds allow, over the lowest
+_FEW = 30  # values. The variance of fewer may be far out, and is made up with that of all sites
 
 
 @dataclass(frozen=True)
@@ -87,21 +88,26 @@ def means(line: Line, sites: dict[str, Moments], limits: tuple[float, float] | N
     if not used:
         return with_random(line.rows(values, Value(denominator=_summed(list(sites.values())).n), sites), None)
     parts = list(used.values())
-    fit = _random(parts, limits) if all(part.shows_mean() for part in parts) else None
-    return with_random(line.rows(values, _mean(parts, limits), used), fit)
+    pooled = _mean(parts, limits)
+    return with_random(line.rows(values, pooled, used), _random(parts, limits) if pooled.ci else None)
 
 
 def _random(parts: list[Moments], limits: tuple[float, float] | None) -> RandomEffects | None:
-    """The prior's unit is the spread of values within a site, scaled so that it matches that of a logit."""
-    least, most = _range(parts, limits)
-    parts = [part for part in parts if part.n.low > 1 and part.sampling_variance() > 0]
-    if len(parts) < 2:
+    """Every site counts, also one whose own mean is too widely rounded to show.
+
+    The prior's unit is the spread of values within a site, scaled so that it matches that of a logit.
+    """
+    sizes = np.array([part.n.middle for part in parts])
+    own = np.array([part.sampling_variance() if part.n.low > 1 else 0 for part in parts]) * sizes
+    if len(parts) < 2 or not own.any():
         return None
-    within = np.average(
-        [part.sampling_variance() * part.n.middle for part in parts], weights=[part.n.middle for part in parts]
-    )
+    within = np.average(own, weights=sizes - 1)
+    trust = np.minimum((sizes - 1) / _FEW, 1)
+    variances = np.maximum(trust * own + (1 - trust) * within, within / sizes)  # a site's values may be all alike
+    errors = np.sqrt(variances / sizes + np.array([part.rounding_variance(part.mean) for part in parts]) / sizes**2)
     centre, unit = _summed(parts).mean, math.sqrt(3 * within) / math.pi
-    sites = [((part.mean - centre) / unit, math.sqrt(_error_variance([part])) / unit) for part in parts]
+    sites = [((part.mean - centre) / unit, error / unit) for part, error in zip(parts, errors, strict=True)]
+    least, most = _range(parts, limits)
     fit = marginal.random_effects(NormalLikelihood(sites), 0, [True] * len(sites), absolute=True)
     return fit and replace(fit, tau2=fit.tau2 * unit * unit).mapped(lambda x: min(max(centre + unit * x, least), most))
 

@@ -41,6 +41,20 @@ def quartiles(result):
     return [row(result, measure).estimate for measure in ("q1", "median", "q3")]
 
 
+def test_a_site_too_small_to_show_its_mean_leaves_the_random_effects():
+    """Two sites average 40 and 60, so a typical one may well have either."""
+    samples = [np.resize([mean - 10, mean + 10], n) for n, mean in ((2000, 40), (2000, 60), (12, 50))]
+    result = distribution(RATIO, [50], *samples, exact=False)
+    typical = row(result, "mean", "random")
+    assert row(result, "mean", "c").estimate is None
+    assert typical.ci_low < 40 < 49 < typical.estimate < 51 < 60 < typical.ci_high
+
+
+def test_a_site_whose_values_are_all_alike_counts_in_the_random_effects():
+    result = distribution(RATIO, [50], np.resize([20, 40], 500), np.resize([30, 50], 500), np.full(500, 20))
+    assert row(result, "mean", "random").estimate == pytest.approx(30, abs=0.1)
+
+
 def test_exact_sites_give_the_summary_of_all_values():
     samples = [np.random.default_rng(n).normal(mean, 12, n) for n, mean in ((3000, 55), (2000, 62))]
     result, values = distribution(RATIO, range(5, 101, 5), *samples), np.concatenate(samples)
