@@ -50,7 +50,8 @@ class Ratio:
 def summed(parts: Iterable[Ratio]) -> Ratio:
     parts = list(parts)
     count = total(part.count for part in parts)
-    excess = sum((part.dispersion - 1) * part.count.middle for part in parts) / (count.middle or 1)
+    sizes = [(part.count if count.high else part.denominator).middle for part in parts]
+    excess = sum((part.dispersion - 1) * size for part, size in zip(parts, sizes, strict=True)) / (sum(sizes) or 1)
     return Ratio(count, total(part.denominator for part in parts), 1 + excess)
 
 

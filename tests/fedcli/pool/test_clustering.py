@@ -3,6 +3,8 @@
 import pytest
 
 from benchmarks.recurrent_coverage import Scenario, coverage
+from fedcli.pool.lines import Line
+from fedcli.pool.ratios import PROPORTION, Ratio, ratios
 from site_agent.config import Policy
 from specs.counts import Bounds
 from tests.fedcli.pool.sites import cell, pool, row, study
@@ -30,6 +32,13 @@ def test_a_site_without_products_is_widened_by_its_repeats_or_as_the_others_are(
     both = pool(RECURRENT, repeated, [*repeated, *(cell(name, 100, total) for name, total in sums.items())])
     assert width(pool(RECURRENT, repeated), "a") > width(both, "a") > width(first_only, "a")
     assert width(both, "a") == pytest.approx(width(both, "b"))
+
+
+def test_no_cases_among_entries_that_cluster_are_no_cases_among_their_persons():
+    """100 persons enter ten times each. Clopper and Pearson's limit is 1 − 0.025^(1/n)."""
+    sites = dict.fromkeys("ab", Ratio(Bounds(0, 0), Bounds(1000, 1000), dispersion=10))
+    first, _, both, _ = ratios(Line("", "risk", {}), sites, PROPORTION)
+    assert (first.ci_high, both.ci_high) == pytest.approx((1 - 0.025 ** (1 / 100), 1 - 0.025 ** (1 / 200)), rel=0.02)
 
 
 def test_absurd_products_leave_the_estimate():
