@@ -24,6 +24,7 @@ Topic = Literal[
 ]
 _WHEN_ALIKE = {
     "hazard_ratio": "the ratio is steady over time",
+    "rate_ratio": "the rates are steady over time, or the arms are followed about equally long",
     "subdistribution_hazard_ratio": "competing events are rare",
     "risk_ratio": "the outcome is rare and the arms are followed about equally long",
     "odds_ratio": "the outcome is rare and the arms are followed about equally long",

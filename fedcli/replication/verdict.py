@@ -24,7 +24,7 @@ from fedcli.replication.plan import ReplicationPlan
 from fedcli.replication.protocol import MEASURES, Outcome, Published
 from fedcli.report import numbers
 from fedcli.report.caveats import STATUS_WORDS
-from fedcli.report.effect import checks, main_ratio
+from fedcli.report.effect import checks, shown_ratios
 from fedcli.report.findings import Findings
 from fedcli.result import Result
 from fedcli.rows import POOLED, Row
@@ -127,7 +127,8 @@ def _informing(found: Findings, site: str, counts: tuple[Bounds, Bounds, Bounds]
 
 
 def _compared(plan: ReplicationPlan, stated: Outcome, key: str, found: Findings, diagnostics: list[Check]) -> Compared:
-    measure = "rate_ratio" if plan.protocol.estimand.measure == "rate_ratio" else main_ratio(found)
+    theirs, ours = plan.protocol.estimand.measure, shown_ratios(found)
+    measure = "rate_ratio" if theirs == "rate_ratio" and theirs in ours else ours[0]
     published, row = at_95(stated.published), found.row(measure)
     replicated = (
         Ratio(row.estimate, row.ci_low, row.ci_high) if row and row.estimate and row.ci_low and row.ci_high else None
@@ -141,7 +142,6 @@ def _compared(plan: ReplicationPlan, stated: Outcome, key: str, found: Findings,
     if failed := [check.name for check in diagnostics if check.verdict == "failed" and key in check.outcomes]:
         reservations.append(f"the {listed(failed)} diagnostic{'s' * (len(failed) > 1)} failed")
     persons, events = _by_arm(found, "at_risk"), _by_arm(found, "rate")
-    theirs = plan.protocol.estimand.measure
     if theirs in ("odds_ratio", "risk_ratio") and _is_common(stated.published, persons, events):
         reservations.append(f"the outcome is too common for a {MEASURES[measure]} to stand for the {MEASURES[theirs]}")
     if published.lopsided:

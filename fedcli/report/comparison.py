@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Curve, Line, Paragraph, Series, Table
 from fedcli.report.comparison_checks import diagnostic_blocks
-from fedcli.report.effect import RATIOS, checks, main_ratio, ratio_heading
+from fedcli.report.effect import RATIOS, checks, ratio_heading, shown_ratios
 from fedcli.report.findings import Findings
 from fedcli.report.forest import by_site, by_stratum, curve_points, mark
 from fedcli.rows import Row
@@ -28,11 +28,9 @@ def comparison_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
         yield Paragraph(f"Under 1 means a lower rate with {arms['target']} than with {arms['comparator']}.")
         if failed := [check.name for check in failures if outcome in check.outcomes]:
             yield Paragraph(f"Do not take it at face value. Diagnostics that failed: {listed(failed)}.", "answer")
-        measure = main_ratio(own)
-        yield from by_site(own, measure, [ratio_heading(measure)], _ratio)
-        for other in RATIOS.keys() - {measure}:
-            if own.row(other):
-                yield from by_site(own, other, [ratio_heading(other)], _ratio)
+        measure, *others = shown_ratios(own)
+        for one in (measure, *others):
+            yield from by_site(own, one, [ratio_heading(one)], _ratio)
         yield from _plain(own, measure)
         yield from _curves(own, analysis, arms)
         yield from by_stratum(own, measure, [ratio_heading(measure)], _ratio)

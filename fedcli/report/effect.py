@@ -16,9 +16,20 @@ def main_ratio(found: Findings) -> str:
     hazard, rate = map(found.row, RATIOS)
     if not (hazard and set(hazard.sites_used or ()) >= set((rate and rate.sites_used) or ())):
         return "rate_ratio"
-    # Where the model finds no ratio, a plain one would come from days on which only one arm was followed.
-    plain = found.row("plain_rate_ratio")
-    return "hazard_ratio" if hazard.estimate is not None or (plain and plain.estimate is not None) else "rate_ratio"
+    return "hazard_ratio" if hazard.estimate is not None or _at_equal_times(found) else "rate_ratio"
+
+
+def shown_ratios(found: Findings) -> list[str]:
+    """The answer's first. Beside a hazard ratio of every site, the rate ratio repeats it or is the plain one."""
+    main = main_ratio(found)
+    if main == "hazard_ratio" and _at_equal_times(found):
+        return [main]
+    return [main, *(other for other in RATIOS if other != main and found.row(other))]
+
+
+def _at_equal_times(found: Findings) -> bool:
+    """A run of version 0.1.0 was not, and still shows the ratios that it showed."""
+    return found.row("plain_rate_ratio") is not None
 
 
 def ratio_heading(measure: str) -> str:
@@ -66,7 +77,7 @@ def _ratio(found: Findings, outcome: str, analysis: Compare) -> str:
     limits = f"; its 95% CI is {limits}" if (limits := row and numbers.limits_alone(row, " to ")) else ""
     if not all(rate.count_low for rate in rates):
         return f"{subject} cannot be estimated from so few cases ({cases}{limits})"
-    why = "no site shows cases in both arms" + " while both are followed" * bool(found.row("plain_rate_ratio"))
+    why = "no site shows cases in both arms" + " while both are followed" * _at_equal_times(found)
     if shown := [site for site in used if (own := found.row(measure, site)) and own.estimate is not None]:
         why = f"only {listed(shown)} shows its cases in both arms"
     return f"{subject} has no pooled estimate, because {why} (in all, {cases}{limits})"

@@ -4,11 +4,15 @@ import numpy as np
 import pytest
 
 from benchmarks.follow_up_coverage import STUDY, scores, site_cells
+from fedcli.answers import SiteAnswer
 from fedcli.outdated.comparisons import outdated_comparison
+from fedcli.pool.estimates import estimate
+from fedcli.result import Result
 from site_agent.config import Policy
 from specs.model import OnTreatment
 from tests.fedcli.pool.comparisons import compare
 from tests.fedcli.pool.sites import pool, row
+from tests.fedcli.report.results import shown
 
 PUBLIC, MODELS = Policy(public_data=True), Policy(share_models=True)
 ON_TREATMENT = STUDY.replace(
@@ -58,6 +62,16 @@ def test_public_data_by_intention_to_treat_keep_the_plain_ratio_beside_the_hazar
     assert row(result, "rate_ratio").estimate == pytest.approx(345 / 1371)
     assert row(result, "hazard_ratio").estimate == pytest.approx(1)
     assert row(pool(STUDY, public, rounding), "rate_ratio", "a").estimate == pytest.approx(1)
+
+
+def test_no_answer_or_plot_rests_on_the_plain_ratio():
+    def said(day, case, target):
+        answers = [SiteAnswer("a", "ok", cells=site_cells(day, case, target, PUBLIC))]
+        return shown(Result("run", STUDY, answers, estimate(STUDY, answers).rows, []))
+
+    assert "1.00 (0.82–1.22)" in said(*courses()) and "0.25 (" not in said(*courses())
+    day, case, target = courses(late=300)
+    assert "95% CI is over" not in " ".join(said(day, case & (day > 15), target).split())
 
 
 def test_cases_after_the_other_arm_has_left_give_no_ratio_and_no_power():

@@ -4,12 +4,14 @@ import csv
 import io
 import json
 import math
+from dataclasses import replace
 
 import pytest
 from rich.console import Console
 from statsmodels.stats.power import normal_power_het
 from statsmodels.stats.weightstats import _zstat_generic2
 
+from benchmarks.follow_up_coverage import site_cells
 from fedcli.answers import SiteAnswer
 from fedcli.pool.estimates import estimate
 from fedcli.replication.agreement import Ratio, agreement, at_95, effect_to_detect, power
@@ -20,6 +22,7 @@ from fedcli.replication.verdict import judge
 from fedcli.report.terminal import render
 from fedcli.result import Result
 from specs.counts import Bounds
+from tests.fedcli.pool.test_aligned import PUBLIC, courses
 from tests.fedcli.replication.protocols import departures, plan, published
 from tests.fedcli.report.results import site
 from tests.fedcli.report.test_comparison import cells
@@ -135,6 +138,20 @@ def test_cases_after_the_other_arm_has_left_add_no_power():
     (outcome,) = replicated(None, others=[site("north", "compare", counts, exact=True)]).outcomes
     assert outcome.replicated.estimate == pytest.approx(1)
     assert outcome.power.low == pytest.approx(power(outcome.published.estimate, [exact(200, 1000, 1000)]).low)
+
+
+def test_a_published_rate_ratio_is_not_set_against_a_plain_one():
+    """The arms have 200 cases each on one day, and are followed 360 and 90 days."""
+    planned, keys = plan(), {"outcome": "stroke"}
+    sent = [
+        replace(cell, stratum=cell.stratum | keys)
+        for cell in site_cells(*courses(), PUBLIC)
+        if "outcome" in cell.stratum
+    ]
+    given = [SiteAnswer("north", "ok", cells=sent)]
+    found = judge(planned, Result("run", planned.study, given, estimate(planned.study, given).rows, []))
+    assert found.outcomes[0].replicated.estimate == pytest.approx(1)
+    assert "a hazard ratio stands in for the published rate ratio" in departures(found, "measure")
 
 
 def test_every_format_holds_when_no_site_answers():
