@@ -48,8 +48,8 @@ def _of_pairs(analysis: Cooccurrence, cells: Released, rows: list[Row]) -> Itera
     pooled = [row for row in overall if row.pooling == "common"]
     if unestimated := sum(row.estimate is None for row in pooled):
         yield (
-            f"there is at most a limit, and no estimate, for {unestimated:,} of {len(pooled):,} pairs: at each site "
-            "too few have both conditions, or would by chance, or have only one. Estimates of rare pairs lean high."
+            f"there are at most limits, and no estimate, for {unestimated:,} of {len(pooled):,} pairs: at most sites "
+            "too few have both conditions, or would by chance, or have only one."
         )
     if differing := [row for row in overall if (row.i2 or 0) >= STRONG_I2]:
         pairs = "; ".join(f"{row.stratum['first']} + {row.stratum['second']}" for row in differing[:3])

@@ -18,6 +18,7 @@ from fedcli.pool.profile import Common, Z, profile, solve
 from specs.counts import Bounds
 
 _FAR = 40.0
+_MANY_SITES = 5  # so many that show a sum place the hidden ones well, however many those are
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,18 @@ def common_odds(sites: Sequence[Sums]) -> Odds:
     has_r, has_s = (any(one[n].measured for one in sites) for n in (0, 1))
     if not (has_r and has_s):
         return _limit(sites, lower=has_r) if has_r or has_s else Odds()
-    log, variance = _estimate(_guessed(sites))
+    sites = _guessed(sites)
+    log, variance = _estimate(sites)
     reach, size = Z * math.sqrt(variance), abs(log)
+    shown = not any(_mostly_hidden(sites, side, math.exp(sign * log)) for side, sign in enumerate((1, -1)))
     # A Poisson deviance with this variance: the normal test overstates what a count of 11 or 12 proves.
-    return Odds(log, log - reach, log + reach, _p(2 * (size + math.expm1(-size)) / variance))
+    return Odds(log if shown else math.nan, log - reach, log + reach, _p(2 * (size + math.expm1(-size)) / variance))
+
+
+def _mostly_hidden(sites: Sequence[Sums], side: int, over_other: float) -> bool:
+    """Then the few sites that show the sum are those that chance lifted, and the rest would seem like them."""
+    hidden = sum(min(over_other * one[1 - side].likely, one[side].total.high) for one in sites if one[side].hidden)
+    return hidden > _sum(sites, side) and sum(one[side].shown for one in sites) < _MANY_SITES
 
 
 def random_odds(sites: Sequence[Sums], peak: float) -> RandomEffects | None:

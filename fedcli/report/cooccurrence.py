@@ -62,7 +62,8 @@ def cooccurrence_answer(found: Findings, analysis: Cooccurrence) -> str:
     top, clear = pairs[0], sum(pair.stands_out for pair in pairs)
     figure = f"{numbers.point(top.odds)}{numbers.interval_in_words(top.odds)}"
     if top.odds.estimate is None:
-        figure = f"{numbers.limits_alone(top.odds)} (a 95% limit; counts are too small for an estimate)"
+        what = "interval" if top.odds.ci_low and top.odds.ci_high else "limit"
+        figure = f"{numbers.limits_alone(top.odds, ' to ')} (a 95% {what}; counts are too small for an estimate)"
     if len(pairs) == 1:
         return f"the odds ratio of {top.label} is {figure}, {adjustment(analysis)}"
     if not clear:

@@ -59,6 +59,15 @@ def test_a_hidden_site_pulls_the_ratio_only_as_far_as_its_range_demands():
     assert (both.count_low, both.count_high, both.sites_used) == (36, 50, ["a", "b"])
 
 
+def test_one_count_that_chance_lifted_gives_no_estimate_for_many_hidden_ones():
+    """Each site would have 5.6 persons with both by chance, and the eight have 46."""
+    lifted, usual, linked = ([[both, 150 - both, 150 - both, 3700 + both]] for both in (11, 5, 100))
+    result = pooled([lifted] + [usual] * 7)
+    estimate, low, high = figures(result)
+    assert estimate is figures(result, "random")[0] is None and low < high
+    assert figures(pooled([lifted] * 5 + [usual] * 15))[0] and figures(pooled([linked] + [usual] * 7))[0]
+
+
 def test_small_sites_with_the_same_ratio_do_not_drag_a_strong_link_down():
     """Chance alone would give each 0.1 persons with both, which leaves as 0 to 2."""
     large, small = [[200, 2000, 2000, 200_000]], [[1, 14, 14, 1960]]
