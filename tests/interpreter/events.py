@@ -60,7 +60,7 @@ class Chart:
 
     def _build(self, events, period, steps):
         source = self.source(events, period)
-        anchors = [self.anchor(event, events, source[:n]) for n, event in enumerate(source)]
+        anchors = [self.anchor(event, events, _before(event, source[:n])) for n, event in enumerate(source)]
         steps.append(anchors)
         if events.entry and events.sources:
             steps.append(anchors := [anchor for anchor in anchors if anchor.period])
@@ -179,6 +179,11 @@ class Chart:
             seen = [event for event in events if event.start <= last and event.end >= first]
             episodes += _joined([replace(e, start=max(e.start, first), end=min(e.end, last)) for e in seen], rule, last)
         return episodes
+
+
+def _before(event, earlier):
+    """Rows of one record, such as a death with two causes, do not follow each other."""
+    return [one for one in earlier if (one.start, one.id, one.end) != (event.start, event.id, event.end)]
 
 
 def _joined(events, rule, last):
