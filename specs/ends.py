@@ -13,6 +13,25 @@ def keeps_own_end(study: Study, events: EventSet) -> bool:
     return any(events.entry or keeps_own_end(study, study.events[name]) for name in events.sources)
 
 
+def ends_at_discharge(study: Study) -> bool:
+    """Whether members leave just when a visit ends. They are not lost: no outcome in that visit is still to come."""
+    cohort, exit = study.cohort, study.cohort.exit
+    if not exit or exit.censor or (cohort.shift and cohort.shift.end != "end"):
+        return False
+    if exit.end_of:
+        return exit.day is None and _ends_with_visit(study, exit.end_of)
+    return exit.day == "end" and any(_ends_with_visit(study, name) for name in cohort.sources)
+
+
+def _ends_with_visit(study: Study, name: str) -> bool:
+    events = study.events[name]
+    if events.entry or events.subtract or (events.shift and events.shift.end != "end"):
+        return False
+    return all(table.startswith("visit") for table in events.table) and all(
+        _ends_with_visit(study, one) for one in events.sources
+    )
+
+
 def reads_own_end(study: Study) -> bool:
     """Whether anything turns on an entry event's own end, where that is not the exit."""
     return any(keeps_own_end(study, events) for events in _ends_read(study))

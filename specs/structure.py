@@ -191,6 +191,12 @@ def are_deaths(study: Study, events: EventSet) -> bool:
     return {table for leaf in leaves(study, events) for table in leaf.table} == {"death"}
 
 
+def has_deaths(study: Study, events: EventSet) -> bool:
+    """Alone or among other records. Beside observation periods, a death only marks where they end."""
+    tables = {table for leaf in leaves(study, events) for table in leaf.table}
+    return "death" in tables and "observation_period" not in tables
+
+
 def is_population(cohort: EventSet) -> bool:
     """Whether persons enter by being observed, and not by an event."""
     return cohort.entry == EVERYONE or not isinstance(cohort.entry, str)

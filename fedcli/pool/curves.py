@@ -40,7 +40,7 @@ def risk_parts(analysis: Risk, cells: Released) -> dict[str, Ratio]:
 
 def _losing(analysis: Risk, cells: Released, stratum: Stratum, members: dict[str, Bounds]) -> dict[str, Course]:
     """Every site's course, if the risk has to allow for loss at any."""
-    if analysis.days[1] is None or not cells.cells(QUANTITIES[0], stratum):
+    if analysis.days[1] is None or cells.until_discharge or not cells.cells(QUANTITIES[0], stratum):
         return {}
     sites = _courses(cells, stratum, members, analysis.cap if analysis.per == "events" else 1)
     return sites if any(course.much_lost for course in sites.values()) else {}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from specs.cells import Cell
 from specs.counts import Bounds
+from specs.ends import ends_at_discharge
 from specs.losses import Unseen, as_share, most_unseen
 from specs.model import Risk, Study, Survival
 
@@ -75,7 +76,8 @@ def ignores_when_lost(study: Study, cells: list[Cell]) -> str | None:
     found: dict[tuple[str, frozenset[tuple[str, str]]], dict[str, Bounds]] = defaultdict(dict)
     for cell in cells:
         found[cell.analysis, frozenset(cell.stratum.items())][cell.quantity] = cell.size
-    followed = {one.label: one for one in study.analyses if isinstance(one, Risk | Survival)}
+    kinds = Survival if ends_at_discharge(study) else (Risk, Survival)
+    followed = {one.label: one for one in study.analyses if isinstance(one, kinds)}
     for (label, keys), counts in found.items():
         members = found.get((label, frozenset(key for key in keys if key[0] != "day")), {}).get("members")
         if label in followed and members and counts.keys() >= {"cases", "lost"}:

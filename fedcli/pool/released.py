@@ -14,6 +14,7 @@ from fedcli.pool.ratios import Ratio
 from specs.cells import DIAGNOSTICS, Cell
 from specs.clustering import PRODUCTS, RATIOS, RECURRING
 from specs.counts import Bounds
+from specs.ends import ends_at_discharge
 from specs.labels import leftover_labels, stratum_key
 from specs.model import CALENDAR, Analysis, Count, Distribution, Incidence, Period, Prevalence, Risk, Study
 from specs.structure import interval
@@ -45,7 +46,9 @@ class Released:
         cap: int | None = None,
         leftovers: Container[tuple[str, str]] = (),
         period: Period | None = None,
+        until_discharge: bool = False,
     ) -> None:
+        self.until_discharge = until_discharge  # a risk is then a plain share, whoever an older site calls lost
         self._leftovers, self._period = leftovers, period
         self.analysis, self.keys = analysis, keys
         self.sites = [answer.name for answer in answers]
@@ -206,4 +209,4 @@ def released(study: Study, analysis: Analysis, answered: list[SiteAnswer]) -> Re
         cap = analysis.cap
     period = interval(study, analysis) if isinstance(analysis, Prevalence | Incidence) else study.period
     keys = [stratum_key(one) for one in study.by]
-    return Released(analysis.label, keys, answered, cap, leftover_labels(study), period)
+    return Released(analysis.label, keys, answered, cap, leftover_labels(study), period, ends_at_discharge(study))

@@ -48,7 +48,7 @@ def _tallies(
 ) -> list[Tally]:
     """The counts, and what the losses hide by each of the `days`. With a `cap`, of every entry."""
     anchors = members(statement, "distinct" if cap else "first")
-    followed = follow_up(anchors, analysis.outcome, analysis.days)
+    followed = follow_up(anchors, analysis.outcome, analysis.days, strays=True)
     tallies = index_tallies(
         anchors,
         quantities,

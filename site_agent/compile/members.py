@@ -8,8 +8,9 @@ from site_agent.compile.anchors import Anchors
 from site_agent.compile.cohort import dates_of, outgrowing
 from site_agent.compile.mortality import tracing
 from site_agent.compile.statement import Statement
-from site_agent.warehouse.sql import Sql, add_days, all_of, case, column, earliest, latest, sql
-from specs.model import EVERYONE, Summary
+from site_agent.warehouse.sql import Sql, add_days, all_of, any_of, case, earliest, latest, sql
+from specs.ends import ends_at_discharge
+from specs.model import EVERYONE, Study, Summary
 from specs.structure import is_death
 
 _NEVER = datetime.date(2999, 12, 31)
@@ -53,40 +54,40 @@ def followed_to(anchors: Anchors) -> Sql:
     return earliest(sql("a.end_date"), observed, died, dates_of(anchors.statement.study.period)[1])
 
 
-def traced_until(anchors: Anchors, outcome: str, closes: Sql | None, *also: Sql) -> Sql:
-    """The last day on which the site would have learnt of the outcome. For a death that may be after observation."""
+def traced_until(anchors: Anchors, outcome: str, closes: Sql | None, *also: Sql, observed: Sql | None = None) -> Sql:
+    """The last day on which the site would have learnt of the outcome.
+
+    A death is traced past the entry's observation period, or past the day to which the person is `observed`.
+    """
     followed = followed_to(anchors)
     if not (goes_on := _goes_on(anchors, outcome, closes, also)):
         return followed
-    test, last = goes_on
-    return case([(test, latest(followed, earliest(_traced_to(anchors), last)))], followed)
+    (test, last), traced = goes_on, tracing(anchors.statement.local).after(observed or anchors.observation()[1])
+    alive = sql("COALESCE(:death, :never)", death=anchors.person("death_date"), never=_NEVER)
+    return case([(test, latest(followed, earliest(traced, last, alive)))], followed)
 
 
-def sought_until(anchors: Anchors, outcome: str, closes: Sql | None, *also: Sql) -> Sql:
-    """The last day on which the outcome counts. A death does so however late it is."""
-    traced = traced_until(anchors, outcome, closes, *also)
+def sought_until(anchors: Anchors, outcome: str, closes: Sql | None, *also: Sql, observed: Sql | None = None) -> Sql:
+    """The last day on which the outcome counts. A death does so even as a stray, later than it is traced."""
+    traced = traced_until(anchors, outcome, closes, *also, observed=observed)
     if not (goes_on := _goes_on(anchors, outcome, closes, also)):
         return traced
     (test, last), death = goes_on, anchors.person("death_date")
     return case([(all_of([test, sql(":death <= :last", death=death, last=last)]), death)], traced)
 
 
+def goes_past_observation(study: Study, outcome: str) -> bool:
+    return not study.cohort.exit and is_death(study, outcome)
+
+
 def _goes_on(anchors: Anchors, outcome: str, closes: Sql | None, also: Sequence[Sql]) -> tuple[Sql, Sql] | None:
     """For death as the outcome: a test that only observation has ended, and the last day that the spec allows."""
     study = anchors.statement.study
-    if study.cohort.exit or not is_death(study, outcome):
+    if not goes_past_observation(study, outcome):
         return None
     ages = (sql("COALESCE(:day, :never)", day=day, never=_NEVER) for day in outgrowing(anchors, study.cohort))
     last = earliest(_NEVER, closes, dates_of(study.period)[1], *ages)
     return all_of([sql("a.end_date >= a.observation_end"), *also]), last
-
-
-def _traced_to(anchors: Anchors) -> Sql:
-    statement, traced = anchors.statement, tracing(anchors.statement.local)
-    template = "SELECT person_id, MAX(observation_end) AS last_day FROM periods GROUP BY person_id"
-    rows = statement.once("last observed", lambda: statement.make("last_observed", template))
-    observed = column("last_day", anchors.join("last observed", lambda: (rows.name, ["person_id"])))
-    return latest(observed, earliest(traced.until, None if traced.days is None else add_days(observed, traced.days)))
 
 
 @dataclass(frozen=True)
@@ -98,17 +99,19 @@ class FollowUp:
     ending: Sql
 
 
-CASE, DEATH, CENSORED = 1, 2, 0
+CASE, DEATH, CENSORED = 1, 2, 0  # a discharge that ends the cohort competes as a death does
 
 
-def follow_up(anchors: Anchors, outcome: str, days: tuple[int, int | None]) -> FollowUp:
+def follow_up(anchors: Anchors, outcome: str, days: tuple[int, int | None], strays: bool = False) -> FollowUp:
+    """Without `strays`, a death later than it is traced does not count, since no survivor is at risk beside it."""
     start = sql("a.start_date")
     death = is_death(anchors.statement.study, outcome)
     first = anchors.evaluate(Summary(take="days_to_first", of=outcome, days=days, anywhere=death))
     closes = None if days[1] is None else add_days(start, days[1])
-    last = sought_until(anchors, outcome, closes)
+    last = (sought_until if strays else traced_until)(anchors, outcome, closes)
     is_case = sql(":first <= days_from(a.start_date, :last)", first=first, last=last)
-    died = sql(":death <= :last", death=anchors.person("death_date"), last=earliest(last, closes))
+    competing = [anchors.person("death_date"), *[sql("a.end_date")] * ends_at_discharge(anchors.statement.study)]
+    died = any_of(sql(":day <= :last", day=day, last=earliest(last, closes)) for day in competing)
     return FollowUp(
         at_risk=sql(":followed >= :opens", followed=followed_to(anchors), opens=add_days(start, days[0])),
         day=case([(is_case, first)], sql("days_from(a.start_date, :last)", last=earliest(last, closes))),

@@ -5,7 +5,15 @@ from collections.abc import Callable, Sequence
 from site_agent.compile.anchors import Anchors
 from site_agent.compile.cohort import dates_of
 from site_agent.compile.intervals import merge, subtract
-from site_agent.compile.members import followed_to, is_recurrent, longest_follow_up, members, sought_until
+from site_agent.compile.members import (
+    followed_to,
+    goes_past_observation,
+    is_recurrent,
+    longest_follow_up,
+    members,
+    sought_until,
+)
+from site_agent.compile.mortality import last_observed, without_untraced
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.strata import at_index, calendar, dimension, split_by_age, split_by_calendar
 from site_agent.compile.tally import Dimension, Quantity, Share, Tally
@@ -128,8 +136,14 @@ def _span(
     """Who takes part does not depend on how long deaths are traced after observation, though their time does."""
     first, last = dates_of(interval(anchors.statement.study, analysis))
     deadline = earliest(closes, last) if closes or last else None
-    until = earliest(sought_until(anchors, analysis.outcome, deadline, _is_last(anchors)), closes)
+    observed = last_observed(anchors) if _bridges_periods(anchors.statement, analysis) else None
+    until = earliest(sought_until(anchors, analysis.outcome, deadline, _is_last(anchors), observed=observed), closes)
     return opens, until, sql(":last >= :opens", last=followed_to(anchors), opens=latest(opens, first))
+
+
+def _bridges_periods(statement: Statement, analysis: Prevalence | Incidence) -> bool:
+    """Whether one entry is followed through all later observation periods, since a death in any of them counts."""
+    return goes_past_observation(statement.study, analysis.outcome) and not is_population(statement.study.cohort)
 
 
 def _is_last(anchors: Anchors) -> Sql:
@@ -163,6 +177,8 @@ def incidence(statement: Statement, analysis: Incidence) -> list[Tally]:
 
 
 def _at_risk(statement: Statement, analysis: Incidence, spells: Relation) -> Relation:
+    if _bridges_periods(statement, analysis):
+        spells = without_untraced(statement, spells)
     if analysis.washout is None:
         return statement.make(
             "at_risk",

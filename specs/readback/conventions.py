@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from specs.ends import keeps_own_end, reads_anchor_end, reads_own_end
+from specs.ends import ends_at_discharge, keeps_own_end, reads_anchor_end, reads_own_end
 from specs.labels import CONFOUNDER_CUTS
 from specs.model import (
     CALENDAR,
@@ -39,7 +39,7 @@ from specs.readback.analyses import CONFOUNDERS
 from specs.readback.comparison import comparison_rules
 from specs.readback.names import Names
 from specs.readback.words import listed, number
-from specs.structure import anchor_fields, are_deaths, in_use, is_death, match_fields, screening
+from specs.structure import anchor_fields, are_deaths, has_deaths, in_use, is_death, match_fields, screening
 
 _ENDS = "A record without an end date lasts one day, and a drug record lasts its days' supply."
 _MISSING = "A comparison with a missing value is false, so its opposite, written with “not”, is true."
@@ -148,7 +148,13 @@ def _of_analysis(study: Study, analysis: Analysis) -> Iterator[str]:
             if study.cohort.exit
             else "Death is also sought after observation ends; survivors are followed as long as deaths are traced."
         )
+    if any(has_deaths(study, study.events[name]) and not is_death(study, name) for name in outcomes):
+        yield "In an outcome that has other records too, death counts only during observation, as they do."
+    if isinstance(analysis, Risk | Survival | Compare) and ends_at_discharge(study):
+        yield "The end of the visit competes with the outcome, as death does: those who are discharged are not lost."
     match analysis:
+        case Risk() if ends_at_discharge(study):
+            pass
         case Risk(days=(_, None)):
             yield "The window has no last day, so the risk is a plain share, however long each is followed."
         case Risk():

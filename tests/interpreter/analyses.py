@@ -3,8 +3,10 @@
 import math
 from collections import defaultdict
 from functools import partial
+from itertools import pairwise
 
 from specs import labels
+from specs.ends import ends_at_discharge
 from specs.model import CALENDAR, AgeBands, Compared, Groups, VariableBands, walk
 from specs.structure import attrition_steps, is_death, is_population, results_read, screening
 from tests.interpreter.cooccurrence import described, pair_cells
@@ -109,14 +111,15 @@ class Interpretation:
         return min(entry.event.end, observed, self.person.death, span_of(self.study.period)[1])
 
     def _last_sought(self, analysis, entry, closes):
-        """A death counts as the outcome when only the end of observation came before it."""
+        """A death counts as the outcome when only the end of observation came before it. In a comparison, if traced."""
         sought = is_death(self.study, analysis.outcome) and not self.study.cohort.exit
         if not (sought and entry.period and entry.event.end >= entry.period[1]):
             return self._last_followed(entry)
         last = min(closes, span_of(self.study.period)[1], FAR - 1)
-        observed = self.person.periods[-1][1]
+        observed = (self.person.periods[-1] if analysis.kind in _OVER_TIME else entry.period)[1]
         traced = max(observed, min(observed + self._traced_days, self._traced_until))
-        until = self.person.death if self.person.death <= last else min(traced, last)
+        counts = self.person.death <= (min(traced, last) if analysis.kind == "compare" else last)
+        until = self.person.death if counts else min(traced, last)
         if (outgrown := self.chart.outgrown(self.study.cohort, entry.event.end + 1, until)) is not None:
             until = min(outgrown - 1, traced)
         return until if until == self.person.death else max(until, self._last_followed(entry))
@@ -131,7 +134,7 @@ class Interpretation:
         sought = self._last_sought(analysis, entry, FAR if analysis.days[1] is None else index + analysis.days[1])
         if any(opens <= start <= min(sought, closes) for start in starts):
             return "cases"
-        if self.person.death <= min(sought, closes):
+        if min(self.person.death, entry.event.end if ends_at_discharge(self.study) else FAR) <= min(sought, closes):
             return "deaths"
         return "lost" if sought < closes < FAR else "followed"
 
@@ -206,7 +209,11 @@ class Interpretation:
         last = self._last_followed(entry)
         if last >= opens and (entry.period == self.person.periods[-1] or not is_population(self.study.cohort)):
             last = self._last_sought(analysis, entry, closes)
-        return days(opens, min(last, closes))
+        found = days(opens, min(last, closes))
+        for (_, left), (back, _) in pairwise(self.person.periods) if analysis.kind == "incidence" else ():
+            if back <= self.person.death:
+                found -= days(left + self._traced_days + 1, back - 1)
+        return found
 
     def _opens(self, analysis, stratum, day):
         """Whether it is the first day of the stratum's interval."""

@@ -18,6 +18,7 @@ from fedcli.schedules.figures import measures
 from site_agent.aalen_johansen import Endings, unseen_cells
 from site_agent.config import Policy
 from specs.cells import from_arrow
+from specs.readback import read_back
 from tests.fedcli.pool.sites import row
 from tests.tiny_site import EXACT, ask, make_site, study_of
 
@@ -112,6 +113,34 @@ def test_mortality_is_right_whether_or_not_deaths_are_recorded_after_observation
     stay, leave = [(50, None, 50)] * 2 + [(100, None, None)] * 8, [(9, None, recorded)] * 2 + [(9, None, None)] * 8
     pooled, _ = answer(site_of(tmp_path, stay + leave), "{kind: risk, outcome: death, days: [3, 90]}")
     assert row(pooled, "risk").estimate == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("exit", ["{day: end}", "{end_of: stay}"])
+def test_those_who_are_discharged_are_not_lost_to_a_risk_in_hospital(tmp_path, exit):
+    """Of 20, 16 go home on day 3, one dies in hospital on day 10, and three stay for 40 days."""
+    ends = dict(enumerate(["04"] * 16 + ["11"], 1))
+    stays = "\n".join(f"{n},{n},9201,2020-01-01,2020-{'01-' + ends[n] if n in ends else '02-10'}" for n in range(1, 21))
+    site = make_site(
+        tmp_path,
+        person=[(n, 8532, 1950, 1, 1) for n in range(1, 21)],
+        observation_period=[(n, "2019-01-01", "2020-12-31") for n in range(1, 21)],
+        visit_occurrence=f"visit_occurrence_id,person_id,visit_concept_id,visit_start_date,visit_end_date\n{stays}",
+        death=[(17, "2020-01-11"), (1, "2020-01-20")],
+        concept=[(1, *"ABCDS1")],
+    )
+    analyses = ", ".join(f"{{kind: {kind}, outcome: death, days: [0, 30]}}" for kind in ("risk", "survival"))
+    pooled, result = answer(site, analyses, f"  stay: {{table: visit}}\ncohort: {{entry: stay, exit: {exit}}}")
+    assert [row(pooled, "risk").estimate, row(pooled, "cumulative_incidence", day=30).estimate] == [1 / 20] * 2
+    assert "lost" not in headlines(result)[0]
+
+
+def test_a_composite_outcome_is_followed_during_observation_alone(tmp_path):
+    """Those who leave are like those who stay, but of their outcomes only the deaths are recorded."""
+    stay, leave = [(50, None, 50), (100, 50, None)] + [(100, None, None)] * 8, [(9, None, 50)] + [(9, None, None)] * 9
+    more = "  either: {of: [bleed, death]}\ncohort: {entry: drug}"
+    pooled, result = answer(site_of(tmp_path, stay + leave), "{kind: risk, outcome: either, days: [1, 90]}", more)
+    assert row(pooled, "risk").estimate == pytest.approx(0.2)
+    assert "death counts only during observation" in read_back(result.study).text()
 
 
 @pytest.mark.parametrize(("policy", "within"), [(EXACT, 1e-9), (Policy(), 0.03)])

@@ -4,8 +4,11 @@ import datetime
 
 import pytest
 
+from fedcli.answers import SiteAnswer
+from fedcli.pool.estimates import estimate
 from site_agent.config import Policy
-from tests.tiny_site import EXACT, cells_of, make_site
+from tests.fedcli.pool.sites import row
+from tests.tiny_site import EXACT, cells_of, make_site, study_of
 
 START, RELEASE = datetime.date(2020, 1, 1), "2023-12-31"
 SPEC = """
@@ -50,6 +53,47 @@ def test_survivors_are_followed_as_long_as_the_dead(tmp_path, deaths, survivors_
     assert cells["incidence", "members"].sum.low == sum(deaths) + survivors * survivors_days
     assert cells["risk", "cases"].persons.low == sum(day <= 365 for day in deaths)
     assert (cells["risk", "lost"].persons.low == 0) == (survivors_days >= 365)
+
+
+def on(day):
+    return START + datetime.timedelta(day)
+
+
+@pytest.fixture(scope="module")
+def churn(tmp_path_factory):
+    """No death is known outside observation. All 40 fall ill on day 0, and the even ones are women.
+
+    Persons 1 to 10 die on day 150, and 11 to 20 are observed to day 300. The others leave on day 100. Of them, 21 to 30
+    are back from day 201 to 300, and 21 dies on day 250.
+    """
+    periods = [(p, START, on(150 if p <= 10 else 300 if p <= 20 else 100)) for p in range(1, 41)]
+    return make_site(
+        tmp_path_factory.mktemp("churn"),
+        person=[(p, (8532, 8507)[p % 2], 1950, 1, 1) for p in range(1, 41)],
+        observation_period=periods + [(p, on(201), on(300)) for p in range(21, 31)],
+        condition_occurrence=[(p, p, 1, START) for p in range(1, 41)],
+        death=[(p, on(150)) for p in range(1, 11)] + [(21, on(250))],
+        concept=[(1, "Illness", "Condition", "SNOMED", "Disorder", "S", "a")],
+    )
+
+
+def rows_of(site, analysis):
+    text = SPEC.format(exit="").split("analyses:")[0] + f"analyses: [{analysis}]"
+    return estimate(study_of(text), [SiteAnswer("a", "ok", cells=list(cells_of(site, text).values()))])
+
+
+def test_those_who_come_back_are_not_taken_as_followed_while_they_were_away(churn):
+    found = rows_of(churn, "{kind: risk, outcome: death, days: [1, 200]}")
+    assert row(found, "risk").estimate == pytest.approx(10 / 20)
+    cells = cells_of(churn, SPEC.format(exit=""))
+    assert cells["incidence", "cases"].persons.low == 11
+    assert cells["incidence", "members"].sum.low == 10 * 150 + 10 * 300 + 20 * 100 + 9 * 100 + 50
+
+
+def test_a_stray_death_does_not_lift_an_arms_curve(churn):
+    arms = "target: {sex: male}, comparator: {sex: female}"
+    found = rows_of(churn, f"{{kind: compare, {arms}, outcome: death, days: [1, 300], at: [300]}}")
+    assert row(found, "cumulative_incidence", arm="target", day=300).estimate == pytest.approx(5 / 10)
 
 
 def test_an_exit_stops_both(tmp_path):
