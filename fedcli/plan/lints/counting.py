@@ -3,12 +3,7 @@
 from collections.abc import Iterator
 
 from fedcli.plan.lints.parts import entry_sets
-from specs.model import (
-    Facts,
-    Has,
-    InUnit,
-    Study,
-)
+from specs.model import Analysis, Distribution, Facts, Has, InUnit, Own, Study
 from specs.structure import in_use, leaves, unused
 
 
@@ -39,8 +34,13 @@ def _records_as_persons(study: Study) -> Iterator[str]:
             continue
         if study.cohort.picked != "all":
             yield f"'{analysis.label}' counts events, but the cohort keeps one per person. Give it `pick: all`."
-        elif repeats and not grouped:
+        elif repeats and not grouped and not _describes_fills(study, analysis):
             yield f"'{analysis.label}' counts records, and one illness may leave many. `episodes` would join them."
+
+
+def _describes_fills(study: Study, analysis: Analysis) -> bool:
+    variable = study.variables[analysis.variable] if isinstance(analysis, Distribution) else None
+    return isinstance(variable, Own) and variable.field in ("supply", "quantity", "refills")
 
 
 def _repeated_records(study: Study) -> Iterator[str]:

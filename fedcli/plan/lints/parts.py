@@ -22,7 +22,7 @@ from specs.model import (
     Survival,
     fixed,
 )
-from specs.structure import closes_by, leaves, names_used, required
+from specs.structure import are_deaths, closes_by, leaves, names_used, required
 
 Followed = Risk | Survival | Incidence | Compare
 Mark = TypeVar("Mark")
@@ -61,6 +61,10 @@ def _narrowest() -> dict[int, Definition]:
 def entry_sets(study: Study, events: EventSet) -> list[EventSet]:
     """The cohort, and the chain of single sets from which its entries come."""
     return [events, *(entry_sets(study, study.events[events.sources[0]]) if len(events.sources) == 1 else [])]
+
+
+def moves_index(study: Study) -> bool:
+    return any(events.shift and events.shift.start for events in entry_sets(study, study.cohort))
 
 
 def requirements(study: Study) -> list[Criterion]:
@@ -108,7 +112,8 @@ def dates(study: Study, events: EventSet) -> tuple[datetime.date, datetime.date]
 
 def sees_past(study: Study, node: Nearby, day: int) -> bool:
     """Whether it can see events that start after that day of a member. Its window may rule that out, or dates may."""
-    if node.same_visit or closes_by(node, day):
+    nothing_follows = are_deaths(study, study.cohort) and not moves_index(study)
+    if node.same_visit or closes_by(node, day) or nothing_follows:
         return False
     sets = [study.events[name] for section, name in names_used(node, study) if section == "events"]
     first_index = dates(study, study.cohort)[0]

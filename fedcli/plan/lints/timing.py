@@ -16,6 +16,7 @@ from fedcli.plan.lints.parts import (
     same_records,
     sees_past,
 )
+from specs.ends import ends_at_discharge
 from specs.model import (
     EVERYONE,
     Baseline,
@@ -62,8 +63,9 @@ def _prevalent_cases(study: Study, analysis: Followed) -> Iterator[str]:
     excluded += [line for line in requirements(study) if isinstance(line, Has) and line.count.holds(0)]
     named = [study.events[node.has] for node in reachable(study, excluded, sections=()) if isinstance(node, Has)]
     if not any(events is outcome or same_records(study, events, outcome) for events in [*named, study.cohort]):
+        harm = "count as at risk of a first one" if outcome.picked == "first" else "can count as new cases"
         yield (
-            f"In '{analysis.label}', persons who already had '{analysis.outcome}' can count as new cases. "
+            f"In '{analysis.label}', persons who already had '{analysis.outcome}' {harm}. "
             f"To exclude them, add: not: {{has: {analysis.outcome}, days: [null, 0]}}."
         )
 
@@ -80,11 +82,7 @@ def _acute_as_lasting(study: Study, analysis: Prevalence) -> Iterator[str]:
 
 def _no_washout(study: Study, analysis: Followed) -> Iterator[str]:
     observed = any(isinstance(line, Facts) and line.observed and line.observed.before for line in requirements(study))
-    if (
-        _enters_on_a_drug(study)
-        and not observed
-        and not (isinstance(analysis, Incidence) and analysis.prior_observation)
-    ):
+    if _enters_on_first_use(study) and not (observed or getattr(analysis, "prior_observation", 0)):
         yield (
             "No prior observation is required, so a first record of the drug may be that of a long-time user. "
             "For new users, add: observed: {before: 365}."
@@ -128,7 +126,7 @@ def _index_day(study: Study, analysis: Followed) -> Iterator[str]:
 
 
 def _unequal_follow_up(study: Study, analysis: Followed) -> Iterator[str]:
-    if isinstance(analysis, Risk) and analysis.days[1] is None:
+    if isinstance(analysis, Risk) and analysis.days[1] is None and not ends_at_discharge(study):
         yield (
             f"'{analysis.label}' is a plain share over long follow-up, in which some are followed far less than "
             "others. `survival` or `incidence` allows for that."
@@ -144,6 +142,13 @@ def _no_lag(study: Study, analysis: Followed) -> Iterator[str]:
                     f"'{outcome}' develops slowly, so a case soon after the start was there before, and its early "
                     f"signs may have prompted the drug. Open `days` of '{analysis.label}' later, such as at 180."
                 )
+
+
+def _enters_on_first_use(study: Study) -> bool:
+    """And not on every fill, or on stopping."""
+    sets = entry_sets(study, study.cohort)
+    stops = any(one.shift and str(one.shift.start).startswith("end") for one in sets)
+    return _enters_on_a_drug(study) and any(one.picked == "first" for one in sets) and not stops
 
 
 def _enters_on_a_drug(study: Study) -> bool:

@@ -127,6 +127,23 @@ def test_each_trap_is_named_alone(old, new, words):
             "gout", "hba1c", "one illness may leave many",
         ),
         (
+            "cohort: {entry: warfarin, pick: all}\nanalyses: [{kind: distribution, variable: age, per: events}]",
+            "age", "supply", "one illness may leave many",
+        ),
+        (
+            "cohort: {entry: gout}\nanalyses: [{kind: baseline, characteristics: [{name: A, where: {has: asthma}}]}]",
+            "gout", "death", "looks into the future",
+        ),
+        (
+            "events: {course: {of: warfarin, episodes: {gap: 30}}}\ncohort: {entry: course}\n"
+            "analyses: [{kind: risk, outcome: death, days: [1, 90]}]",
+            "30}", "30}, shift: {start: end}", "long-time user",
+        ),
+        (
+            "cohort: {entry: inpatient_visit}\nanalyses: [{kind: risk, outcome: death, days: [0, null]}]",
+            "inpatient_visit", "inpatient_visit, exit: {day: end}", "plain share over long follow-up",
+        ),
+        (
             "period: {from: 2020-01-01}\nevents: {observed_time: {entry: everyone}}\n"
             "cohort: {entry: observed_time}\nanalyses: [{kind: count}]",
             "period: {from: 2020-01-01}\n", "", "first day ever observed",
