@@ -2,6 +2,7 @@
 
 from specs.labels import age_labels, bin_labels
 from specs.model import (
+    CALENDAR,
     AgeBands,
     Analysis,
     Baseline,
@@ -103,8 +104,12 @@ def _prevalence(names: Names, analysis: Prevalence) -> str:
     outcome, period = names.one(analysis.outcome), analysis.period or names.study.period
     when = f" {during(period)}" if period else ""
     if analysis.point:
-        one_day = period and period.from_ == period.to
-        who = when.strip() if one_day else f"on the first day of each interval{when}"
+        which = (
+            "first day of each interval"
+            if any(one in CALENDAR for one in names.study.by)
+            else "first day of the period"
+        )
+        who = when.strip() if period and period.from_ == period.to else f"on the {which}{when}"
         kind, until, since = "Point", "that day", "it"
     else:
         kind, who, until, since = "Period", f"on any day{when}", "their last such day", "their first"

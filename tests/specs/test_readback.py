@@ -247,3 +247,10 @@ def test_a_set_that_only_picks_from_another_reads_as_one_written_with_its_table(
 
     assert reading({"of": "any"}) == reading({"table": "drug", "concepts": "metformin"})
     assert reading({"of": "any"}).steps[0].startswith("Has a first-ever metformin")
+
+
+@pytest.mark.parametrize(("by", "words"), [("[]", "of the period from"), ("[year]", "of each interval from")])
+def test_a_point_prevalence_without_calendar_strata_is_of_one_day(by, words):
+    analysis = "{kind: prevalence, outcome: gout, point: true, period: {from: 2020-01-01, to: 2022-12-31}}"
+    study = resolve(loads(f"version: 1\ncohort: {{entry: everyone}}\nby: {by}\nanalyses: [{analysis}]"), AS_OF)
+    assert words in " ".join(read_back(study).text().split())

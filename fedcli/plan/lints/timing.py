@@ -82,7 +82,8 @@ def _acute_as_lasting(study: Study, analysis: Prevalence) -> Iterator[str]:
 
 def _no_washout(study: Study, analysis: Followed) -> Iterator[str]:
     observed = any(isinstance(line, Facts) and line.observed and line.observed.before for line in requirements(study))
-    if _enters_on_first_use(study) and not (observed or getattr(analysis, "prior_observation", 0)):
+    waits = isinstance(analysis, Incidence) and analysis.prior_observation
+    if _enters_on_first_use(study) and not (observed or waits):
         yield (
             "No prior observation is required, so a first record of the drug may be that of a long-time user. "
             "For new users, add: observed: {before: 365}."
