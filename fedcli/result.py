@@ -9,6 +9,7 @@ import pyarrow as pa
 from fedcli.answers import SiteAnswer, site_warnings
 from fedcli.assistant.trace import Trace
 from fedcli.outdated import kept_figures
+from fedcli.outdated.reading import reading_then
 from fedcli.plan.lints import lint
 from fedcli.report.caveats import caveats
 from fedcli.rows import Row
@@ -47,6 +48,7 @@ class Result:
     origin: Origin = field(default_factory=Origin)
     not_kept: str | None = None  # why `fed show` will not find it
     trace: Trace | None = None  # if a model planned it
+    first_release: bool = False  # version 0.1.0 pooled it, so it is read back and judged by that version's rules
 
     @property
     def exit_code(self) -> int:
@@ -60,7 +62,7 @@ class Result:
 
     @cached_property
     def reading(self) -> Reading:
-        return read_back(self.study)
+        return reading_then(self.study) if self.first_release else read_back(self.study)
 
     @cached_property
     def warnings(self) -> list[str]:

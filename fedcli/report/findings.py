@@ -21,6 +21,7 @@ class Findings:
     def __init__(self, result: Result, analysis: str) -> None:
         self.answers = result.answers
         self.answered = [answer.name for answer in result.answers if answer.status == "ok"]
+        self.first_release = result.first_release
         self.labels = Labels(result)
         self.names = Names(result.study)
         self.keys = [stratum_key(stratum) for stratum in result.study.by]

@@ -63,9 +63,9 @@ def verdicts(found: Findings, analysis: Feasibility) -> dict[str, Verdict]:
 def _checks(found: Findings, analysis: Feasibility, answer: SiteAnswer) -> Iterator[Check]:
     site = answer.name
     if answer.status == "cannot_answer":
-        years = answer.description and answer.description.years
-        other_time = years and not years[0] <= date_asked(analysis).year <= years[1]
-        yield Check("freshness" if other_time else "answer", "fail", answer.message or "It cannot answer.")
+        covers = answer.description and answer.description.covers
+        too_early = covers and date_asked(analysis) < covers[0] and not found.first_release
+        yield Check("freshness" if too_early else "answer", "fail", answer.message or "It cannot answer.")
     elif eligible := found.row("persons", site):
         untested = found.row("untested", site)
         yield _patients(eligible, untested)
@@ -116,7 +116,8 @@ def _concepts(found: Findings, site: str, has_patients: bool) -> Iterator[Check]
     for name, row in rare.items():
         includes = name in coded_sets(study, wanted)
         effect = "" if includes else ", so its exclusion may remove too few"
-        grade: Grade = "fail" if includes and not has_patients and name not in tests else "caveat"
+        fails = includes and not has_patients and (found.first_release or name not in tests)
+        grade: Grade = "fail" if fails else "caveat"
         yield Check(
             "concepts", grade, f"At the whole site, {_persons(row)} recorded with {_subject(found, name)}{effect}."
         )
@@ -127,7 +128,8 @@ def _concepts(found: Findings, site: str, has_patients: bool) -> Iterator[Check]
 def _labs(found: Findings, site: str) -> Iterator[Check]:
     """The trial can do a test at screening, so the want of one is never more than a caveat."""
     checks = list(_results(found, site))
-    yield from (replace(one, verdict="caveat") if one.verdict == "fail" else one for one in checks)
+    worst: Grade = "fail" if found.first_release else "caveat"
+    yield from (replace(one, verdict=worst) if one.verdict == "fail" else one for one in checks)
     row = found.row("unconfirmed", site)
     if row and row.count_low and any(one.verdict != "pass" for one in checks):
         count = numbers.bounds_in_words(row.count_low, row.count_high)

@@ -32,7 +32,11 @@ def write_run(database: sqlite3.Connection, result: Result) -> None:
         "origin": vars(result.origin),
         "trace": result.trace and asdict(result.trace),
     }
-    pooled = {"estimates": [vars(row) for row in result.estimates], "pooling_warnings": result.pooling_warnings}
+    pooled = {
+        "estimates": [vars(row) for row in result.estimates],
+        "pooling_warnings": result.pooling_warnings,
+        "first_release": result.first_release,
+    }
     study = (run, json.dumps(request), json.dumps(result.study.as_data()), json.dumps(pooled))
     answers = [(run, n, a.name, a.status, _reply(a), a.arrow) for n, a in enumerate(result.answers)]
     database.execute(
@@ -93,4 +97,5 @@ def _result(database: sqlite3.Connection, run: str) -> Result:
         request["demo"],
         Origin(**request["origin"]),
         trace=TypeAdapter(Trace).validate_python(request["trace"]) if request.get("trace") else None,
+        first_release=pooled.get("first_release", True),
     )

@@ -130,6 +130,12 @@ def test_a_date_within_the_data_stands_and_one_before_them_is_declined(usual):
     )
 
 
+def test_only_a_date_before_the_data_is_blamed_on_their_age(usual, tmp_path):
+    assert grades(run(ON_DRUG, "2021-01-01", a=usual), "freshness") == {"fail"}  # they begin in that year
+    with site(tmp_path, [(p, "2010-01-01", "2020-12-31") for p in range(20)], [], [(1, ILL, "2015-01-01")]) as a:
+        assert headlines(run(IS_ILL, "2025-01-01", a=a))[0].startswith("Not feasible")  # it has no visits
+
+
 def test_a_relative_date_in_a_criterion_moves_with_the_screening_day(usual):
     assert count(run("{has: lately, days: [null, 0]}", "2025-06-30", a=usual)) == 120
     assert count(run("{date: {ge: today-14d}}", "2025-06-30", "drug", a=usual)) == 4 * 15
@@ -248,3 +254,10 @@ def test_an_older_site_is_named_and_its_kept_run_reads_as_it_did(usual):
     assert outdated_feasibility(result.study, [one for one in cells if one.quantity != "screened"])
     kept = replace(result, estimates=[row for row in result.estimates if row.measure != "screened"])
     assert headlines(kept) == ["At a, 120 patients are eligible on 2024-06-30. Site checks: a passes."]
+
+
+def test_a_kept_run_keeps_its_failed_lab_check(tmp_path):
+    with clinic(tmp_path, results=[(p, 20, 40) for p in range(48)]) as a:
+        result = run(f"{IS_ILL}, {{not: {{variable: liver, gt: 3}}}}", "2024-06-30", a=a)
+    assert "fail" not in grades(result, "labs")
+    assert headlines(replace(result, first_release=True))[0].endswith("Not feasible: a fails.")
