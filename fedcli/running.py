@@ -45,9 +45,10 @@ def repeated(
 
 
 def resumed(network: Network, run: Result, sites: Sequence[str], progress: Progress | None) -> Result:
-    fresh = {answer.name: answer for answer in network.submit(run.study, run.run_id, progress, only=sites)}
+    said = network.submit(run.study, run.run_id, progress, only=sites)
+    fresh = {answer.name: unless_outdated(run.study, answer) for answer in said}
     answers = [fresh.get(answer.name, answer) for answer in run.answers]
-    if run.estimates and [one.arrow for one in answers] == [one.arrow for one in run.answers]:
+    if run.estimates and _released(answers) == _released(run.answers):
         return replace(run, answers=answers)  # nothing new to pool, so it shows what it showed
     return _pooled(run, answers)
 
@@ -61,9 +62,13 @@ def kept(run: Result) -> Result:
     return replace(run, not_kept=None)
 
 
+def _released(answers: list[SiteAnswer]) -> list[bytes | None]:
+    return [answer.arrow if answer.status == "ok" else None for answer in answers]
+
+
 def _pooled(run: Result, answers: list[SiteAnswer]) -> Result:
     from fedcli.pool.estimates import estimate
 
     answers = [unless_outdated(run.study, answer) for answer in answers]
     pooled = estimate(run.study, answers)
-    return replace(run, answers=answers, estimates=pooled.rows, pooling_warnings=pooled.warnings)
+    return replace(run, answers=answers, estimates=pooled.rows, pooling_warnings=pooled.warnings, first_release=False)

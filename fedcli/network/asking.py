@@ -13,6 +13,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.network.connection import Connection
 from fedcli.network.failures import SiteFailure, shown, unusable
 from fedcli.network.versions import cannot_check, explained, has_marks, shortcomings, undeclined, without_marks
+from fedcli.outdated import unless_outdated
 from specs.cells import ATTRITION, DIAGNOSTICS, from_arrow
 from specs.messages import DECLINES, Concept, Family, Message, Problem, SiteDescription, StudyReply
 from specs.model import Study
@@ -63,6 +64,8 @@ async def check(site: Connection, study: Study) -> SiteAnswer:
     described = await describe(site)
     assert described.description
     if DECLINES not in described.description.features:
+        if (known := unless_outdated(study, described)).status != "ok":
+            return known
         return replace(described, status="failed", message=cannot_check(described.description))
     reply = _read(StudyReply, await site.call(CheckStudy(spec=study.as_data())))
     if reply.status == "running":

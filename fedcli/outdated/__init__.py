@@ -14,7 +14,7 @@ from specs.messages import SOUND_DESIGNS
 from specs.model import Study
 
 # Given a study and an older site's cells, what that site did in place of what is asked, such as "counts a washout from
-# an outcome's start". None if its figures stand.
+# an outcome's start". None if its figures stand. There are no cells where a study is only checked.
 Rule = Callable[[Study, list[Cell]], str | None]
 
 _RULES: tuple[Rule, ...] = (
@@ -38,7 +38,8 @@ def unless_outdated(study: Study, answer: SiteAnswer) -> SiteAnswer:
     """The answer, or in its place a refusal that names the upgrade. What the site released stays with the run."""
     if not (fault := next(_faults(study, answer), None)):
         return answer
-    message = f"It runs {fault}, so its figures are left out. Ask the site's staff to upgrade site-agent."
+    mend = "Ask the site's staff to upgrade site-agent, and then run the study anew."  # a resume gets the same answer
+    message = f"It runs {fault}, so its figures are left out. {mend}"
     return replace(answer, status="refused", message=plain(message), warnings=[], cells=[])
 
 

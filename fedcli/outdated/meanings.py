@@ -42,7 +42,7 @@ def survivors_not_traced(study: Study, _: list[Cell]) -> str | None:
 def late_deaths_dropped(study: Study, cells: list[Cell]) -> str | None:
     sets = [one for one in in_use(study) if isinstance(one, EventSet) and _needs_late_deaths(study, one)]
     steps = [cell.persons for cell in cells if cell.analysis == ATTRITION and cell.stratum.get("step") in ("1", "2")]
-    none_dropped = screening(study) or (len(steps) == 2 and steps[0].exact and steps[0] == steps[1])
+    none_dropped = screening(study) or not cells or (len(steps) == 2 and steps[0].exact and steps[0] == steps[1])
     if any(one is not study.cohort or not none_dropped for one in sets):
         return "leaves out deaths after observation ends"
     return None

@@ -97,7 +97,8 @@ def _silences(watched: Watched, entry: Entry) -> Iterator[str]:
         elif status not in ("ok", "held") and site not in watched.silent:
             watched.silent.append(site)
             how = "has stopped answering" if site in watched.seen else "is not answering"
-            yield f"{site} {how} ({status.replace('_', ' ')}). Its figures are unknown, not 0."
+            why = entry.refusals.get(site, "")
+            yield f"{site} {how} ({status.replace('_', ' ')}). Its figures are unknown, not 0. {why}".rstrip()
 
 
 def _staleness(watched: Watched, entry: Entry) -> Iterator[str]:

@@ -38,6 +38,7 @@ class Entry:
     statuses: dict[str, str]
     measures: list[Measure]
     stale: dict[str, str] = field(default_factory=dict)  # for a trial: the day on which a site's data end, if long ago
+    refusals: dict[str, str] = field(default_factory=dict)  # why, by site
 
     @property
     def answered(self) -> list[str]:
@@ -86,10 +87,10 @@ def entries(name: str, last: int | None = None, until: int | None = None) -> lis
     for run, text, number, started, asked, failures in _read(
         "figures, number, started, asked, failures", name, last, until
     ):
-        statuses, measures, *stale = json.loads(text)
+        statuses, measures, *notes = json.loads(text)
         read = [Measure(**one | {"figures": {s: Figure(**f) for s, f in one["figures"].items()}}) for one in measures]
         when = asked and datetime.fromisoformat(asked)
-        found.append(Entry(number, run, datetime.fromisoformat(started), when, failures, statuses, read, *stale))
+        found.append(Entry(number, run, datetime.fromisoformat(started), when, failures, statuses, read, *notes))
     return found
 
 
@@ -126,6 +127,7 @@ def _summarise(run_id: str) -> None:
     with transaction(write=True) as database:
         result = read_run(database, run_id)
         statuses = {answer.name: answer.status for answer in result.answers}
-        figures = [statuses, list(map(asdict, measures(result))), stale_sites(result)]
+        refusals = {one.name: one.message for one in result.answers if one.status == "refused" and one.message}
+        figures = [statuses, list(map(asdict, measures(result))), stale_sites(result), refusals]
         line = json.dumps(as_data(result), separators=(",", ":"), allow_nan=False).encode()
         database.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", (run_id, json.dumps(figures), line))

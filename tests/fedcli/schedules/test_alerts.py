@@ -54,6 +54,12 @@ def test_an_exact_count_moves_by_one_unless_more_is_asked_for():
     assert told(*runs, min_change=2)[1] == []
 
 
+def test_a_refusal_is_told_with_its_reason():
+    entry = Entry(1, "1", SUNDAY, SUNDAY, 0, {"a": "refused"}, [], refusals={"a": "It needs an upgrade."})
+    (line,) = news(Watched(), [entry], Alerting())
+    assert line == "a is not answering (refused). Its figures are unknown, not 0. It needs an upgrade."
+
+
 def test_a_target_is_passed_only_when_that_is_certain_and_never_lost_to_a_missing_site():
     a = (51, 55)
     found = told((a, (46, 50)), (a, (51, 55)), (a, None), (a, (46, 50)), (a, (31, 35)), target=100, min_change=99)
