@@ -28,6 +28,7 @@ from specs.structure import closes_by, leaves, names_used, reachable, screening
 MONTHS = 12  # over which newly eligible patients are counted
 QUIET = 3  # a time with less than the usual number of patients over this is not yet in the data
 VISITS = "any_visit"
+_HINDSIGHT = 14  # days: so few take under 5% from a year's pace
 _READINGS = ("value", "times_high", "times_low")
 _YEARS = range(1900, 3000)
 
@@ -76,6 +77,27 @@ def is_after_entry(node: Node) -> bool:
 
 def reads_past_entry(study: Study) -> bool:
     return bool(study.cohort.sources) and any(map(is_after_entry, criteria_nodes(study)))
+
+
+def needs_hindsight(study: Study) -> bool:
+    """Whether later records decide a named set's events. It is worked out once, so it is wrong on earlier days."""
+
+    def is_late(node: Node, events: EventSet) -> bool:
+        if isinstance(node, Facts) and node.length:
+            lasts = any(limit > _HINDSIGHT for _, limit in node.length.limits())
+            if lasts and any(study.events[name].episodes for name in events.sources):
+                return True
+        if events is study.cohort:
+            return False
+        if isinstance(node, Nearby):
+            in_stay = node.same_visit or node.days[1] == "end"
+            return not in_stay and not closes_by(node, _HINDSIGHT)
+        return isinstance(node, Facts) and bool(node.observed and node.observed.after > _HINDSIGHT)
+
+    sets = [one for one in reachable(study, study.cohort) if isinstance(one, EventSet)]
+    if any(one.pick == "last" for one in sets if one is not study.cohort):
+        return True
+    return any(is_late(node, one) for one in sets for node in reachable(study, one.where, sections=("variables",)))
 
 
 def coded_sets(study: Study, part: object) -> list[str]:

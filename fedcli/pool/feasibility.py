@@ -13,7 +13,7 @@ from fedcli.rows import Row
 from specs.counts import Bounds
 from specs.model import Feasibility, Study
 from specs.readback.words import listed
-from specs.screening import MONTHS, coded_sets, date_asked, labs, month_labels
+from specs.screening import MONTHS, coded_sets, date_asked, labs, month_labels, needs_hindsight
 from specs.structure import attrition_steps
 
 _HALF = MONTHS // 2
@@ -113,10 +113,16 @@ def feasibility_rows(study: Study, analysis: Feasibility, cells: Released) -> It
     years = _years(cells)
     for site, year in years.items():
         yield cells.line("screened", {"date": year.day.isoformat()}).row(site, Value(year.screened))
-    yield from _by_month(cells, years)
     for month in reversed(month_labels(date_asked(analysis))):
         yield from counts("seen", "seen", {"month": month})
-    yield from _recruitment(analysis, cells, years)
+    if needs_hindsight(study):
+        cells.notes.append(
+            "there is no pace: a set under `events` rests on later records, so the day on which a patient became "
+            "eligible is unknown. For a pace, make its records the `entry`, and its tests the cohort's own criteria."
+        )
+    else:
+        yield from _by_month(cells, years)
+        yield from _recruitment(analysis, cells, years)
     for name in coded_sets(study, study.cohort):
         yield from counts("recorded", "recorded", {"events": name})
     for lab in ({"events": name} for name in labs(study)):

@@ -110,7 +110,7 @@ def _sites(found: Findings, analysis: Feasibility, judged: dict[str, Verdict]) -
     columns = ["Site", *dated, "Eligible", "New a month", *months, "Verdict"]
     yield Table(columns, [*lines, Line("Pooled", cells(POOLED), role="headline")])
     if analysis.target:
-        again = " They allow for patients who become eligible again." * bool(days)
+        again = " They allow for patients who become eligible again." * bool(days and found.row("months_to_target"))
         yield Paragraph(
             f"A site's months are for it alone to reach the whole target, with a 95% interval.{again}", "aside"
         )

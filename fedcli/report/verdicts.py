@@ -14,7 +14,17 @@ from specs.counts import Bounds
 from specs.dates import add_months
 from specs.model import Feasibility, Not
 from specs.readback.words import days, listed
-from specs.screening import MONTHS, QUIET, coded_sets, criteria_nodes, date_asked, is_test, labs, month_labels
+from specs.screening import (
+    MONTHS,
+    QUIET,
+    coded_sets,
+    criteria_nodes,
+    date_asked,
+    is_test,
+    labs,
+    month_labels,
+    needs_hindsight,
+)
 from specs.structure import leaves, names_used, screening
 
 Grade = Literal["pass", "caveat", "fail"]
@@ -174,7 +184,7 @@ def _freshness(found: Findings, analysis: Feasibility, answer: SiteAnswer) -> It
     else:
         age = f"about {quiet} month{'s' * (quiet > 1)} behind" if quiet else "up to date"
         yield Check("freshness", _age(quiet), f"The data are {age}{release}.")
-    if day and not found.row("newly_eligible_per_month", answer.name):
+    if day and not found.row("newly_eligible_per_month", answer.name) and not needs_hindsight(found.names.study):
         yield Check("freshness", "caveat", "The data began too lately to tell how fast patients become eligible.")
     elif not day and quiet is not None and _months_quiet(seen[::-1]):
         yield Check("freshness", "caveat", "The data began within the year, so long-standing patients look new.")

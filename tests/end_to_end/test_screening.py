@@ -19,6 +19,7 @@ from site_agent.config import Policy
 from site_agent.warehouse.sql import sql
 from specs.cells import from_arrow
 from specs.load import loads
+from specs.screening import needs_hindsight
 from tests.tiny_site import EXACT, make_site
 
 ILL, ATTACK, DRUG, ALT = 11, 12, 13, 14
@@ -219,10 +220,27 @@ def test_a_criterion_on_an_entry_sees_nothing_after_the_screening_day(tmp_path, 
     where = f"{{has: attack, days: [1, 365], anywhere: {anywhere}}}"
     with site(tmp_path, [(p, "2020-01-01", "2023-12-31") for p in range(12)], visits, conditions) as a:
         assert count(run(where, "2023-04-30", "ill", a=a)) == 4
-        assert count(run("", "2023-04-30", "followed_up", a=a)) == 4
+        named = run("", "2023-04-30", "followed_up", a=a)  # it would date each patient to January
+        assert (count(named), rows(named, "newly_eligible"), rows(named, "newly_eligible_per_month")) == (4, {}, {})
+        assert "there is no pace" in named.pooling_warnings[0]
         assert [row.count_low for row in rows(run(where, "2023-12-31", "ill", a=a), "newly_eligible").values()] == [
             1
         ] * 12
+
+
+@pytest.mark.parametrize(
+    ("steps", "late"),
+    [
+        ("where: {has: attack, days: [0, end]}", False),  # as in a stay with a diagnosis
+        ("where: {has: attack, days: [-365, 7]}", False),
+        ("where: {has: attack}", True),
+        ("pick: first", False),
+        ("pick: last", True),
+    ],
+)
+def test_only_a_set_that_needs_hindsight_costs_the_pace(steps, late):
+    spec = DECLARED.replace("variables:", f"  named: {{of: ill, {steps}}}\nvariables:")
+    assert needs_hindsight(loads(f"{spec}cohort: {{entry: named}}\nanalyses: [{{kind: feasibility}}]")) == late
 
 
 HIGH, NORMAL = "{not: {variable: liver, gt: 3}}", "{variable: liver, le: 3}"

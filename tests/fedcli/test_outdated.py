@@ -144,4 +144,6 @@ def test_the_first_releases_runs_are_read_back_with_the_meanings_that_they_had()
         "female; calendar year.",
     ):
         assert words in then and words not in now
-    assert not re.search("Aalen|equal times|entry event itself|traced|observation on or before|end of a site's data", then)
+    assert not re.search(
+        "Aalen|equal times|entry event itself|traced|observation on or before|end of a site's data", then
+    )
