@@ -15,6 +15,7 @@ THEN = {
     r"^Cumulative incidence is Aalen .*": (
         "Cumulative incidence comes from a life table over the listed days, with death competing."
     ),
+    r"^The end of the visit competes .*": "",
     r"^The arms are compared at equal times .*": "",
     r"; survivors are followed as long as deaths are traced": "",
     r"(?<=after each record) ends": "",

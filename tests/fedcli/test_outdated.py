@@ -130,6 +130,7 @@ def test_the_first_releases_runs_are_read_back_with_the_meanings_that_they_had()
     studies = [
         study(f"{RISK}, {LENGTH}, {WASHOUT}, {MORTALITY}, {MATCHED}", f"entry: metformin, where: [{steps}]", declared),
         study(COUNT, "entry: death"),
+        study(RISK, "entry: inpatient_visit, exit: {day: end}"),
         study(COUNT, "entry: hba1c, where: [{value: {gt: 7, unit: '%'}}]"),
         study(TRIAL, "entry: everyone"),
     ]

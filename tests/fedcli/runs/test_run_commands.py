@@ -70,7 +70,7 @@ def test_a_rerun_keeps_the_dates_and_the_sites(kept):
 def test_a_store_that_cannot_be_written_costs_only_a_warning(kept, tmp_path):
     (tmp_path / "runs.sqlite").mkdir()
     done = command("fed", "run", kept.spec, "--sites", kept.sites, env={"FED_HOME": str(tmp_path)})
-    assert "37 persons" in done.stdout
+    assert "37 persons" in " ".join(done.stdout.split())
     assert done.stderr.splitlines()[-1].startswith("Warning: This run was not kept.")
 
 
