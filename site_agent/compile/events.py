@@ -46,6 +46,8 @@ def _eligible(statement: Statement, events: EventSet) -> Relation:
     if events.entry:
         return entries(statement, events).eligible
     rows = records(statement, events) if events.table else _union(statement, events.of)
+    if "death" in events.table and "concept" in rows.columns and not statement.reads_concepts:
+        rows = statement.changed(rows, concept=0)  # a death with two causes is one event
     if not events.where:
         return rows
     anchors = Anchors(statement, rows, events)

@@ -73,6 +73,9 @@ class Statement:
         if any(isinstance(node, Episodes) and node.stockpile for node in nodes):
             self.fields.add("supply")
         self.reads_own_end = reads_own_end(study)
+        # The rows of one death share their dates and id, so only these put them in an order.
+        deaths = any(isinstance(node, EventSet) and "death" in node.table for node in nodes)
+        self._parts_of_a_death = sorted(TABLES["death"].fields) * deaths
         self._build = build
         self._relations: dict[str, Sql] = {}
         self._shared: dict[Hashable, Any] = {}
@@ -154,13 +157,14 @@ class Statement:
         by: Sequence[str] = ("person_id",),
         order: Sequence[str] = EVENT_ORDER,
     ) -> Relation:
-        order = [*order, OWN_END] if OWN_END in rows.columns else order
+        keys = columns([*order, OWN_END] if OWN_END in rows.columns else order)
+        keys += [sql("COALESCE(:x, 0)", x=column(name)) for name in self._parts_of_a_death if name in rows.columns]
         numbered = self.make(
             "numbered",
             "SELECT :all, ROW_NUMBER() OVER (PARTITION BY :by ORDER BY :order) AS nth FROM :rows",
             all=rows.select(),
             by=columns(by),
-            order=[exp.Ordered(this=column(name), desc=last) for name in order],
+            order=[exp.Ordered(this=key, desc=last) for key in keys],
             rows=rows if n == 1 else self.distinct(rows),
         )
         return self.where(numbered, sql("nth = :n", n=n), rows.columns)

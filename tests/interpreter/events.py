@@ -21,6 +21,7 @@ class Chart:
 
     def __init__(self, study, person):
         self.study, self.person, self._known = study, person, {}
+        self._read = {field for node in in_use(study) for field in anchor_fields(node) | match_fields(node)}
         self.steps = []  # the entries that remain after each line of the attrition table
         self.entries = self._build(study.cohort, study.period, self.steps)
         self.followed = self.entries  # by prevalence and incidence
@@ -53,6 +54,8 @@ class Chart:
             )
         tables = {*events.table, *vocabulary.homes(events.table, [self.study.concepts[one] for one in events.concepts])}
         found = self._once_each([event for table in tables for event in self._records(table, events)], events)
+        if "death" in events.table:  # its rows are one event, unless the study reads what they differ in
+            found = [replace(e, fields=tuple((k, v if k in self._read else None) for k, v in e.fields)) for e in found]
         found += [event for name in events.sources for event in self.events(name)]
         shared = sorted(source_fields(self.study, events))
         shared += ["days_taken"] * ("supply" in shared)
@@ -108,8 +111,7 @@ class Chart:
         """A code that is written as a record of each of its targets is one event, unless the study reads concepts."""
         codes = set().union(*(vocabulary.coded(self.study.concepts[name]) for name in events.concepts))
         split = {code: vocabulary.CODES[code][3] for code in codes if len(vocabulary.CODES[code][3]) > 1}
-        read = {field for node in in_use(self.study) for field in anchor_fields(node) | match_fields(node)}
-        if not split or "concept" in read or any("source_concept" not in TABLES[t].fields for t in events.table):
+        if not split or "concept" in self._read or any("source_concept" not in TABLES[t].fields for t in events.table):
             return found
         parts = {(e.start, e.get("source_concept"), e.get("concept")) for e in found}
         parts = {(day, code, concept) for day, code, concept in parts if concept in split.get(code, ())}

@@ -88,4 +88,8 @@ class Event:
 
 
 def in_order(events):
-    return sorted(set(events), key=lambda event: (event.start, event.id, event.end, event.own_end))
+    def place(event):
+        of_a_death = [dict(event.fields).get(name) or 0 for name in ("concept", "source_concept", "type")]
+        return event.start, event.id, event.end, event.own_end, of_a_death
+
+    return sorted(set(events), key=place)

@@ -96,6 +96,18 @@ def test_a_stray_death_does_not_lift_an_arms_curve(churn):
     assert row(found, "cumulative_incidence", arm="target", day=300).estimate == pytest.approx(5 / 10)
 
 
+def test_a_death_with_two_causes_is_one_event(tmp_path):
+    site = make_site(
+        tmp_path,
+        person=[(1, 8532, 1950, 1, 1)],
+        observation_period=[(1, START, on(9))],
+        death=f"person_id,death_date,cause_concept_id\n1,{on(9)},1\n1,{on(9)},2",
+        concept=[(1, *"ABCDS1")],
+    )
+    cells = cells_of(site, "cohort: {entry: death, pick: all}\nanalyses: [{kind: count, per: events}]")
+    assert cells["count", "members"].sum.low == 1
+
+
 def test_an_exit_stops_both(tmp_path):
     cells = cells_of(site_with(tmp_path, [300] * 20), SPEC.format(exit=", exit: {day: observation_end}"))
     assert (cells["incidence", "cases"].persons.low, cells["incidence", "members"].sum.low) == (0, 40 * 100)
