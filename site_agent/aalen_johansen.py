@@ -24,7 +24,11 @@ class Endings:
     entries: Column
 
     def count(self, ending: int, by: int) -> float:
-        return float(self.entries[(self.ending == ending) & (self.day <= by)].sum())
+        """One who is censored on that day was followed through it, and a stray is lost until they die."""
+        ended = (self.ending == ending) & (self.day <= by)
+        if ending == CENSORED:
+            ended = (self.observed < by) & (ended | (self.day > by))
+        return float(self.entries[ended].sum())
 
 
 class _Curve:
@@ -32,7 +36,7 @@ class _Curve:
 
     def __init__(self, endings: Endings) -> None:
         ending = np.where(endings.observed < endings.day, CENSORED, endings.ending)
-        self.days, place = np.unique(np.minimum(endings.day, endings.observed), return_inverse=True)
+        self.days, place = np.unique(endings.observed, return_inverse=True)
         cases, deaths, self.lost = (
             np.bincount(place, endings.entries * (ending == how), len(self.days)) for how in (CASE, DEATH, CENSORED)
         )
@@ -61,7 +65,7 @@ def unseen_cells(
     """For each of the `days`, with its keys. One person has at most `most_entries`."""
     curve = _Curve(endings)
     for day, keys in days.items():
-        cases, lost = endings.count(CASE, day), endings.count(CENSORED, day - 1)
+        cases, lost = endings.count(CASE, day), endings.count(CENSORED, day)
         followed = curve.members - cases - lost - endings.count(DEATH, day)
         persons = math.ceil(min(cases, lost, max(followed, curve.reaches(day))) / most_entries)
         found, most = curve.unseen(day, cases), most_unseen(cases, lost, followed)

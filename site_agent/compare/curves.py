@@ -18,6 +18,6 @@ def curve_cells(
     days = {day: {"outcome": keys["outcome"], "day": str(day)} | keys for day in analysis.at}
     endings = Endings(ending, last, last, np.ones(len(last)))
     for day, own in days.items():
-        for quantity, how, by in (("cases", CASE, day), ("deaths", DEATH, day), ("lost", CENSORED, day - 1)):
-            yield Exact(analysis.label, quantity, own, int(endings.count(how, by)))
+        for quantity, how in (("cases", CASE), ("deaths", DEATH), ("lost", CENSORED)):
+            yield Exact(analysis.label, quantity, own, int(endings.count(how, day)))
     yield from unseen_cells(analysis.label, days, endings)

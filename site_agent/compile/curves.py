@@ -17,10 +17,13 @@ _Days = dict[int, dict[str, str]]  # with the keys of each one's cells
 
 
 def _ends(ending: int, by: int | None = None) -> Sql:
-    """Ends so by that day. One who is censored on it was followed through it."""
+    """Ends so by that day. One who is censored on it was followed through it, and a stray is lost until they die."""
     if by is None:
         return sql("ending = :ending", ending=ending)
-    return sql("ending = :ending AND last_day <= :day", ending=ending, day=by - 1 if ending == CENSORED else by)
+    if ending == CENSORED:
+        lost = "LEAST(last_day, observed) < :day AND (ending = :ending OR last_day > :day)"
+        return sql(lost, ending=ending, day=by)
+    return sql("ending = :ending AND last_day <= :day", ending=ending, day=by)
 
 
 def risk(statement: Statement, analysis: Risk) -> list[Tally]:

@@ -131,7 +131,7 @@ class Interpretation:
         if followed < opens:
             return None
         starts = [event.start for event in self.chart.events(analysis.outcome)]
-        sought = self._last_sought(analysis, entry, FAR if analysis.days[1] is None else index + analysis.days[1])
+        sought = self._last_sought(analysis, entry, closes)
         if any(opens <= start <= min(sought, closes) for start in starts):
             return "cases"
         if min(self.person.death, entry.event.end if ends_at_discharge(self.study) else FAR) <= min(sought, closes):

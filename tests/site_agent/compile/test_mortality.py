@@ -90,6 +90,13 @@ def test_those_who_come_back_are_not_taken_as_followed_while_they_were_away(chur
     assert cells["incidence", "members"].sum.low == 10 * 150 + 10 * 300 + 20 * 100 + 9 * 100 + 50
 
 
+def test_a_stray_is_lost_until_they_die(churn):
+    """Or strays could pass for the persons whom the gate needs to be still followed."""
+    text = SPEC.format(exit="") + "      - {kind: survival, outcome: death, days: [1, 300], at: [200, 250]}"
+    cells = cells_of(churn, text)
+    assert [cells["survival", "lost", day].persons.low for day in ("200", "250")] == [20, 19]
+
+
 def test_a_stray_death_does_not_lift_an_arms_curve(churn):
     arms = "target: {sex: male}, comparator: {sex: female}"
     found = rows_of(churn, f"{{kind: compare, {arms}, outcome: death, days: [1, 300], at: [300]}}")
