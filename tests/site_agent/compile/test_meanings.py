@@ -156,8 +156,9 @@ def test_an_older_site_is_left_out_where_an_outcome_that_may_last_is_washed_out(
 )
 def test_deaths_after_observation_enter_a_cohort(site, where, persons, changed):
     text = spec(f"{{entry: death, where: {where}}}", "{kind: count}")
-    assert cells_of(site, text)["count", "members"].persons.low == persons
-    assert bool(late_deaths_dropped(study_of(text), [])) == changed
+    cells = cells_of(site, text)
+    assert cells["count", "members"].persons.low == persons
+    assert bool(late_deaths_dropped(study_of(text), list(cells.values()))) == changed
 
 
 def test_a_late_death_has_its_own_year_and_looks_back_in_a_named_set_too(site):
