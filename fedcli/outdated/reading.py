@@ -23,8 +23,8 @@ THEN = {
     r"^An entry's length and end are those .*": "In strata and analyses, an entry's length and end run to cohort exit.",
     r"^A named cohort without an exit .*": "",
     r"^A death after observation ends counts.*": "",
-    r"(?<=during) or after(?= observation)": "",
-    r"(?<=observation on) or before": "",
+    r"(?<=during) or after(?= observation)|(?<=during observation) or at death": "",
+    r"(?<=observation on) or before|, or died on it after observation": "",
     r"^A result such as .*": "",
     r", or the end of a site's data if they end earlier": "",
     r"^Newly eligible means .*": (

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import NormalDist
 from typing import Literal
 
@@ -36,8 +37,13 @@ class Check:
     outcomes: tuple[str, ...]  # those whose estimate it bears on
 
 
-def judge(analysis: Compare, rows: Sequence[Row], names: Names, concepts: Mapping[str, str]) -> list[Check]:
-    """Checks that do not apply are left out: two need matching, and one needs negative controls."""
+def judge(
+    analysis: Compare, rows: Sequence[Row], names: Names, concepts: Mapping[str, str], *, lenient: bool = False
+) -> list[Check]:
+    """Checks that do not apply are left out: two need matching, and one needs negative controls.
+
+    A kept run of version 0.1.0 is `lenient`: it passed what was partly in doubt, and keeps its verdicts.
+    """
     rows = [row for row in rows if row.analysis == analysis.label]
     pooled = [row for row in rows if row.pooling]
 
@@ -53,13 +59,14 @@ def judge(analysis: Compare, rows: Sequence[Row], names: Names, concepts: Mappin
             more = f" {_LIKEWISE[verdict]} {listed(map(names.subject, others))}." if others else ""
             yield Check(name, verdict, alike[first] + more, tuple(alike))
 
-    found = [Check("balance", *_balance(pooled, concepts, matched=bool(analysis.match)), analysis.outcome)]
+    balance = _balance(pooled, concepts, matched=bool(analysis.match), lenient=lenient)
+    found = [Check("balance", *balance, analysis.outcome)]
     if analysis.match:
         found += [Check("overlap", *_overlap(pooled), analysis.outcome), *by_outcome("unmatched", _unmatched)]
     found += by_outcome("power", _power)
     if controls := analysis.negative_controls:
-        found.append(Check("negative controls", *_controls(pooled, len(controls), names), analysis.outcome))
-    return [*found, *by_outcome("heterogeneity", _heterogeneity)]
+        found.append(Check("negative controls", *_controls(pooled, len(controls), names, lenient), analysis.outcome))
+    return [*found, *by_outcome("heterogeneity", partial(_heterogeneity, lenient=lenient))]
 
 
 def control_ratios(rows: list[Row]) -> list[Row]:
@@ -78,7 +85,7 @@ def _has_empty_arm(rows: list[Row], stage: str) -> bool:
     return any(row.count_high == 0 and row.stratum["stage"] == stage for row in _of(rows, "persons", "arm", "stage"))
 
 
-def _balance(rows: list[Row], concepts: Mapping[str, str], *, matched: bool) -> tuple[Verdict, str]:
+def _balance(rows: list[Row], concepts: Mapping[str, str], *, matched: bool, lenient: bool) -> tuple[Verdict, str]:
     """A difference fails if it is over the limit, and further from 0 than chance would put any of so many."""
     stage, when = ("after", "After matching") if matched else ("before", "In this crude comparison")
     lines = [row for row in _of(rows, "smd", "stage", "characteristic", "concept") if row.stratum["stage"] == stage]
@@ -106,7 +113,7 @@ def _balance(rows: list[Row], concepts: Mapping[str, str], *, matched: bool) -> 
     if doubtful := [row for row in lines if row.estimate is None or sites - set(row.sites_used or ())]:
         which = some([_name(row, concepts) for row in doubtful], 3)
         text += f", but hidden, rounded, censored or cut values leave {len(doubtful)} of {len(lines)} characteristics"
-        return "unknown", f"{text} in doubt ({which})."
+        return "passed" if lenient and 2 * len(known) >= len(lines) else "unknown", f"{text} in doubt ({which})."
     return "passed", f"{text}."
 
 
@@ -168,7 +175,7 @@ def _power(rows: list[Row], named: str) -> tuple[Verdict, str]:
     return "failed", f"{text}, so even a doubling or halving of the rate could be missed."
 
 
-def _controls(rows: list[Row], declared: int, names: Names) -> tuple[Verdict, str]:
+def _controls(rows: list[Row], declared: int, names: Names, lenient: bool) -> tuple[Verdict, str]:
     limited = [row for row in control_ratios(rows) if row.ci_low is not None or row.ci_high is not None]
     biased = [row for row in limited if not (row.ci_low or 0) <= 1 <= (row.ci_high or math.inf)]
     off = [names.subject(row.stratum["outcome"]) for row in biased]
@@ -183,14 +190,17 @@ def _controls(rows: list[Row], declared: int, names: Names) -> tuple[Verdict, st
     text += ", which chance explains" * bool(off)
     wide = [row for row in limited if (row.ci_low or 0) < 1 / MOST_MDRR and (row.ci_high or math.inf) > MOST_MDRR]
     if unjudged := declared - sum(row.estimate is not None and row not in wide for row in limited):
-        return "unknown", f"{text}, but {unjudged} of the {declared} declared could not show a bias, for too few cases."
+        text += f", but {unjudged} of the {declared} declared could not show a bias, for too few cases"
+        return "passed" if lenient else "unknown", f"{text}."
     return "passed", f"{text}."
 
 
-def _heterogeneity(rows: list[Row], named: str) -> tuple[Verdict, str]:
+def _heterogeneity(rows: list[Row], named: str, lenient: bool) -> tuple[Verdict, str]:
     hazards, rates = (_of(rows, measure, pooling="random") for measure in ("hazard_ratio", "rate_ratio"))
     complete = [row.sites_used for row in hazards] == [row.sites_used for row in rates]
     row = next(iter(hazards if complete else rates), None)
+    if lenient:
+        row = max((one for one in rates + hazards if one.i2 is not None), key=lambda one: one.i2 or 0, default=None)
     few = f"Fewer than three sites inform the ratio{named}, too few to tell whether sites differ."
     if not row or row.i2 is None:
         return "unknown", few
@@ -198,8 +208,8 @@ def _heterogeneity(rows: list[Row], named: str) -> tuple[Verdict, str]:
     if row.i2 >= STRONG_I2:
         return "failed", f"The {what} differs strongly between sites (I² {row.i2:.0%}), so no one figure fits them all."
     shown = {own.site for own in _of(rows, row.measure, pooling=None) if own.estimate is not None}
-    if len(shown) < _FEWEST_SITES:
+    if len(shown) < _FEWEST_SITES and not lenient:
         return "unknown", few
-    if unseen := [site for site in row.sites_used or () if site not in shown]:
+    if not lenient and (unseen := [site for site in row.sites_used or () if site not in shown]):
         return "unknown", f"The {what} has an I² of {row.i2:.0%}, but too few cases show it at {listed(unseen)}."
     return "passed", f"The {what} does not differ strongly between sites (I² {row.i2:.0%})."

@@ -84,4 +84,4 @@ def _ratio(found: Findings, outcome: str, analysis: Compare) -> str:
 
 
 def checks(found: Findings, analysis: Compare) -> list[Check]:
-    return judge(analysis, found.rows, found.names, found.labels.concepts)
+    return judge(analysis, found.rows, found.names, found.labels.concepts, lenient=found.first_release)

@@ -1,7 +1,6 @@
 """The statistical methods in prose. Each is named only if the run has an estimate that used it."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from fedcli.result import Result
 from fedcli.rows import POOLED
@@ -69,7 +68,7 @@ _RANDOM = (
 
 
 def statistics(result: Result) -> Iterator[str]:
-    if result.origin.fed_version == "0.1.0" != version("fed"):
+    if result.first_release:
         yield "The estimates are shown as fed 0.1.0 pooled them. Its manual gives its methods, under Statistics."
         return
     analyses = {analysis.label for analysis in result.study.analyses}

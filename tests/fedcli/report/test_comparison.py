@@ -9,6 +9,7 @@ from fedcli.report.blocks import Curve
 from fedcli.report.document import document
 from fedcli.report.export import to_json
 from fedcli.report.headline import headlines
+from fedcli.report.html.statistics import statistics
 from specs.counts import Bounds
 from specs.labels import PREFERENCE_CUTS, bin_labels
 from tests.fedcli.report.results import line_of, result, risk, shown, site
@@ -57,6 +58,17 @@ def test_the_answer_names_the_arms_the_outcome_and_the_design():
 def test_the_answer_names_the_diagnostics_that_could_not_be_judged():
     (answer,) = headlines(compared(STROKE, sites=("north", "south"), negative_controls=["gout"]))
     assert "). Negative controls and heterogeneity could not be judged." in answer
+
+
+def test_a_run_of_the_first_release_keeps_its_verdicts_and_claims_no_later_method():
+    found = compared(STROKE)
+    rows = [
+        replace(row, estimate=None) if row.stratum.get("characteristic") == "age" else row for row in found.estimates
+    ]
+    assert "Balance could not be judged" in headlines(replace(found, estimates=rows))[0]
+    kept = replace(found, estimates=rows, first_release=True)
+    assert "judged" not in headlines(kept)[0]
+    assert "same number at risk" in " ".join(statistics(found)) and "same number" not in " ".join(statistics(kept))
 
 
 def test_a_failed_diagnostic_stands_beside_the_number():
