@@ -4,7 +4,7 @@ from specs.cells import ATTRITION, Cell
 from specs.ends import reads_own_end
 from specs.model import Compare, EventSet, Facts, Incidence, Nearby, Study, Survival
 from specs.omop import TABLES
-from specs.structure import are_deaths, in_use, is_death, reachable, required, screening
+from specs.structure import has_deaths, in_use, is_death, reachable, required, screening
 
 
 def end_as_exit(study: Study, _: list[Cell]) -> str | None:
@@ -49,7 +49,7 @@ def late_deaths_dropped(study: Study, cells: list[Cell]) -> str | None:
 
 
 def _needs_late_deaths(study: Study, events: EventSet) -> bool:
-    if not are_deaths(study, events) or _only_observed(study, events):
+    if not has_deaths(study, events) or _only_observed(study, events):
         return False
     windows = [one for one in reachable(study, events.where, sections=("variables",)) if isinstance(one, Nearby)]
     days = [day for one in windows for day in (*one.days, *one.ends)] + [day for _, day in events.shift or ()]

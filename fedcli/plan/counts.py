@@ -144,8 +144,6 @@ def cohort_of(draft: Draft, tests: Sequence[Test], entry: list[Term], by_age: bo
         draft.choose(f"Age is taken at any record of {names(entry)}, not today; add dates to narrow those records.")
     if by_age:
         draft.choose(f"Age groups use the age at the first qualifying record of {names(entry)}.")
-    if len({term.meaning.concepts is None for term in entry}) > 1:
-        draft.choose("Among other records, deaths recorded after observation ended are left out; ask for them alone.")
     return draft.cohort(draft.records(entry), [test for test in tests if alternatives(test) != entry])
 
 

@@ -27,7 +27,7 @@ from site_agent.warehouse.sql import Part, Sql, all_of, among, any_of, column, c
 from specs import model
 from specs.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit, Nearby, Variable
 from specs.omop import DEMOGRAPHICS
-from specs.structure import are_deaths
+from specs.structure import has_deaths
 
 
 def age_on(day: Sql, birth: Sql, by_year: bool = False) -> Sql:
@@ -52,7 +52,6 @@ class Anchors:
         self.statement = statement
         self.rows = rows
         self._events = events
-        self._deaths = are_deaths(statement.study, events)
         self._joins: dict[Hashable, tuple[str, exp.Join]] = {}
         self._variables: dict[str, Bounds] = {}
         self._steps = Steps(statement, "a")
@@ -97,7 +96,7 @@ class Anchors:
         return column(name, self.join("periods", lambda: ("periods", ["person_id", "observation_start"])))
 
     def observation(self) -> list[Sql]:
-        self.rows = self.statement.observed(self.rows, self._deaths)
+        self.rows = self.statement.observed(self.rows, self._events)
         return columns(OBSERVATION, "a")
 
     def search(self, where: Nearby) -> Search:
@@ -194,7 +193,7 @@ class Anchors:
 
     def _if_observed(self, days: Sql) -> Sql:
         """The days before a death after observation were not all observed, though it looks back over them."""
-        if not self._deaths:
+        if not has_deaths(self.statement.study, self._events):
             return days
         return sql("CASE WHEN a.start_date <= :last THEN :days END", last=self.period("observation_end"), days=days)
 

@@ -22,7 +22,7 @@ from specs.model import (
     fixed,
     walk,
 )
-from specs.structure import are_deaths, required
+from specs.structure import required
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def _entries(statement: Statement, cohort: EventSet) -> Entries:
     first, last = dates_of(statement.study.period if cohort is statement.study.cohort else None)
     steps: list[Sql] = []
     if cohort.sources:
-        rows = statement.observed(statement.events(cohort.sources[0]), are_deaths(statement.study, cohort))
+        rows = statement.observed(statement.events(cohort.sources[0]), cohort)
         steps.append(sql("a.observation_start IS NOT NULL"))
         if first or last:
             steps.append(

@@ -8,7 +8,6 @@ from site_agent.compile.records import records
 from site_agent.compile.statement import OBSERVATION, OWN_END, Relation, Statement
 from site_agent.warehouse.sql import all_of, column, columns, latest, literal, sql, union
 from specs.model import EventSet, Shift
-from specs.structure import are_deaths
 
 
 def build(statement: Statement, events: EventSet, every_entry: bool) -> Relation:
@@ -33,7 +32,7 @@ def build(statement: Statement, events: EventSet, every_entry: bool) -> Relation
 def _shifted(statement: Statement, rows: Relation, events: EventSet, shift: Shift) -> Relation:
     """A cohort's members leave when they did before, unless the shift gives a new end."""
     if origins(*(day for _, day in shift if isinstance(day, str))) & set(OBSERVATION):
-        rows = statement.observed(rows, are_deaths(statement.study, events))
+        rows = statement.observed(rows, events)
         rows = statement.where(rows, sql("observation_start IS NOT NULL"))
     start, end = (day_of(day, rows, None) if isinstance(day, int | str) else literal(day) for _, day in shift)
     if shift.end == "end":

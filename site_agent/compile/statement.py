@@ -13,7 +13,7 @@ from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql, wit
 from specs.ends import reads_own_end
 from specs.model import Episodes, EventSet, Study
 from specs.omop import TABLES
-from specs.structure import anchor_fields, in_use, is_death, leaves, match_fields, names_used
+from specs.structure import anchor_fields, are_deaths, has_deaths, in_use, leaves, match_fields, names_used
 from specs.units import Analyte
 
 T = TypeVar("T")
@@ -101,8 +101,8 @@ class Statement:
 
     def events(self, name: str) -> Relation:
         rows = self.once(("events", name), lambda: self.build(self.study.events[name]))
-        # Deaths may be joined with other events, and are then observed only as those are.
-        return rows.unobserved if is_death(self.study, name) else rows
+        # Whether a death after observation has a period is for the set that uses it to say.
+        return rows.unobserved if has_deaths(self.study, self.study.events[name]) else rows
 
     def build(self, events: EventSet, every_entry: bool = False) -> Relation:
         return self._build(self, events, every_entry)
@@ -131,20 +131,25 @@ class Statement:
         template = "SELECT DISTINCT :kept FROM :rows"
         return self.once((rows, kept), lambda: self.make("distinct", template, kept=columns(kept), rows=rows))
 
-    def observed(self, rows: Relation, deaths: bool = False) -> Relation:
+    def observed(self, rows: Relation, of: EventSet | None = None) -> Relation:
         """With the observation period in which each row starts, or nulls.
 
-        A death is often recorded after observation ends. It takes the last period before it, drawn out to that day.
+        A death is often recorded after observation ends. In rows `of` a set with deaths, it takes the last period
+        before it, drawn out to that day. So does any other record of that day.
         """
         if OBSERVATION[0] in rows.columns:
             return rows
-        if deaths:
+        if of and has_deaths(self.study, of):
             last = """SELECT :all, MAX(o.observation_start) AS observation_start, MAX(CASE
                           WHEN o.observation_end < r.start_date THEN r.start_date ELSE o.observation_end
                       END) AS observation_end
-                      FROM :rows r LEFT JOIN periods o
-                      ON o.person_id = r.person_id AND o.observation_start <= r.start_date GROUP BY :all"""
-            return self.once((rows, "died"), lambda: self.make("died", last, all=rows.select("r"), rows=rows))
+                      FROM :rows r LEFT JOIN people p ON p.person_id = r.person_id LEFT JOIN periods o
+                      ON o.person_id = r.person_id AND o.observation_start <= r.start_date AND :holds GROUP BY :all"""
+            mixed = "(r.start_date <= o.observation_end OR r.start_date = p.death_date)"
+            holds = sql("1 = 1" if are_deaths(self.study, of) else mixed)
+            return self.once(
+                (rows, "died"), lambda: self.make("died", last, all=rows.select("r"), rows=rows, holds=holds)
+            )
         template = """SELECT :all, o.observation_start, o.observation_end FROM :rows r LEFT JOIN periods o
                       ON o.person_id = r.person_id AND r.start_date BETWEEN o.observation_start AND o.observation_end"""
         return self.once((rows, "observed"), lambda: self.make("observed", template, all=rows.select("r"), rows=rows))

@@ -13,7 +13,7 @@ from site_agent.warehouse.sql import Sql, all_of, among, case, column, inline_ro
 from specs.labels import MONTHS_IN, age_starts, calendar_label, stratum_key, stratum_labels
 from specs.model import AgeBands, Groups, Period, Stratum, VariableBands
 from specs.omop import DEMOGRAPHICS
-from specs.structure import are_deaths
+from specs.structure import has_deaths
 
 Span = tuple[datetime.date, datetime.date]
 # Deaths may be recorded past the capture. This is the last day from which there are enough of them to be shown.
@@ -26,7 +26,7 @@ def calendar(statement: Statement, unit: str, period: Period | None) -> list[Spa
         return []
     first, last = dates_of(period)
     opens, closes = statement.local.capture
-    if are_deaths(statement.study, statement.study.cohort):
+    if has_deaths(statement.study, statement.study.cohort):
         closes = max([closes, *statement.local.ask(sql(_LATE_DEATH, skip=statement.local.min_persons - 1))])
     opens, closes, months = max(opens, first or opens), min(closes, last or closes), MONTHS_IN[unit]
     numbers = range(_month_number(opens) // months * months, _month_number(closes) + months + 1, months)

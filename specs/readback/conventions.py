@@ -39,7 +39,7 @@ from specs.readback.analyses import CONFOUNDERS
 from specs.readback.comparison import comparison_rules
 from specs.readback.names import Names
 from specs.readback.words import listed, number
-from specs.structure import anchor_fields, are_deaths, has_deaths, in_use, is_death, match_fields, screening
+from specs.structure import anchor_fields, has_deaths, in_use, is_death, match_fields, screening
 
 _ENDS = "A record without an end date lasts one day, and a drug record lasts its days' supply."
 _MISSING = "A comparison with a missing value is false, so its opposite, written with “not”, is true."
@@ -103,7 +103,7 @@ def _of_ends(study: Study) -> Iterator[str]:
 
 def _of_deaths(study: Study) -> Iterator[str]:
     sets = [one for one in in_use(study) if isinstance(one, EventSet) and (one.entry or one.where)]
-    if any(are_deaths(study, one) for one in sets):
+    if any(has_deaths(study, one) for one in sets):
         yield (
             "A death after observation ends counts. Its windows see the records since the last observation period "
             "began, but it fails a step that asks for days observed."

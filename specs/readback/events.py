@@ -6,13 +6,14 @@ from specs.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, Inci
 from specs.readback.criteria import criterion_text
 from specs.readback.names import Names
 from specs.readback.words import ENTRY, EVENT, OPTIONAL, SCREEN, Anchor, capital, day, days, during, listed, ordinal
-from specs.structure import Step, are_deaths, attrition_steps, is_population, screening
+from specs.structure import Step, are_deaths, attrition_steps, has_deaths, is_population, screening
 
 
 def set_text(names: Names, events: EventSet) -> str:
     source = _source(names, events)
     if events.entry and not is_population(events):
         source += " during or after observation" if are_deaths(names.study, events) else " during observation"
+        source += " or at death" * _is_mixed(names, events)
     if events.where:
         source += " where: " + _all_of(names, events.where)
     steps = [source]
@@ -100,6 +101,10 @@ def cohort_lines(names: Names) -> list[str]:
     return lines
 
 
+def _is_mixed(names: Names, events: EventSet) -> bool:
+    return has_deaths(names.study, events) and not are_deaths(names.study, events)
+
+
 def _which_periods(names: Names, passing: str) -> str:
     picked = names.study.cohort.picked
     over_time = [isinstance(analysis, Prevalence | Incidence) for analysis in names.study.analyses]
@@ -143,7 +148,8 @@ def _step(names: Names, step: Step) -> str:
     if step == "entry":
         return f"has {_entry_event(names)}" if not cohort.entry or cohort.sources else _source(names, cohort)
     if step == "observation":
-        return f"under observation {'on or before' if are_deaths(names.study, cohort) else 'on'} that date"
+        when = "on or before" if are_deaths(names.study, cohort) else "on"
+        return f"under observation {when} that date" + ", or died on it after observation" * _is_mixed(names, cohort)
     if step == "period" and period:
         return f"index date {during(period)}"
     nth = [f"has a {ordinal(cohort.pick)} such entry"] if isinstance(cohort.pick, int) else []

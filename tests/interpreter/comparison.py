@@ -11,7 +11,7 @@ from specs import losses
 from specs.cells import from_arrow
 from specs.labels import STANDARD_AGES, age_labels, calendar_label
 from specs.model import CALENDAR
-from specs.structure import are_deaths, screening
+from specs.structure import has_deaths, screening
 from tests.interpreter.analyses import key
 from tests.interpreter.arms import WEIGHTS, Interpretation
 from tests.interpreter.clustering import check_products
@@ -61,7 +61,7 @@ def expected(site, study, persons):
     fewest = 1 if site.policy.public_data else site.policy.min_cell
     found, span = Interpretation(study, persons, fewest), capture(persons, fewest)
     deaths = sorted(person.death for person in persons if person.death < FAR)
-    if are_deaths(study, study.cohort) and len(deaths) >= fewest:
+    if has_deaths(study, study.cohort) and len(deaths) >= fewest:
         span = span[0], max(span[1], deaths[-fewest])
     return found.rows, {name: shares for name, shares in found.cells.items() if _shown(study, name, span)}
 

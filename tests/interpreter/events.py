@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from specs.model import EVERYONE, All, Facts, OnDate
 from specs.omop import TABLES
-from specs.structure import anchor_fields, are_deaths, in_use, match_fields, screening, source_fields
+from specs.structure import anchor_fields, are_deaths, has_deaths, in_use, match_fields, screening, source_fields
 from tests.interpreter import vocabulary
 from tests.interpreter.criteria import Anchor, within
 from tests.interpreter.data import SPECIALTIES
@@ -34,7 +34,8 @@ class Chart:
         return self._known[name]
 
     def anchor(self, event, events, earlier=()):
-        return Anchor(self, event, earlier, are_deaths(self.study, events))
+        at_death = has_deaths(self.study, events) and event.start == self.person.death
+        return Anchor(self, event, earlier, at_death or are_deaths(self.study, events))
 
     def field_is(self, event, field, wanted):
         if isinstance(wanted, int):

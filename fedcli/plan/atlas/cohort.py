@@ -57,7 +57,7 @@ def _cohort(criteria: Criteria, root: Part) -> Data:
     if not found:
         primary.refuse("CriteriaList", "no record can meet it, so the cohort is always empty")
     entry = criteria.sets.union(found, "entry_events")
-    if criteria.sets.tables(entry.body) == {"death"}:  # Circe drops those after observation, and `entry` would not
+    if "death" in criteria.sets.tables(entry.body):  # Circe drops those after observation, and `entry` would not
         entry = criteria.sets.then(entry, "observed_death", where=[{"observed": {}}])
     rounds, exit = _rounds(criteria, root, primary, entry), _exit(criteria, root)
     tests = [line for one in rounds for line in one.where]

@@ -161,6 +161,13 @@ def test_deaths_after_observation_enter_a_cohort(site, where, persons, changed):
     assert bool(late_deaths_dropped(study_of(text), list(cells.values()))) == changed
 
 
+@pytest.mark.parametrize(("where", "persons"), [("[]", 4), ("{observed: {}}", 2), ("{has: illness}", 3)])
+def test_they_do_so_among_other_records_too(site, where, persons):
+    text = spec(f"{{entry: any, where: {where}}}", "{kind: count}")
+    text = text.replace("variables:", "  any: {of: [drug, death]}\nvariables:")
+    assert cells_of(site, text)["count", "members"].persons.low == persons
+
+
 def test_a_late_death_has_its_own_year_and_looks_back_in_a_named_set_too(site):
     cells = cells_of(site, spec("{entry: death}", of("dying"), "by: [year]"))
     assert [cells["distribution", "members", year].persons.low for year in ("2020", "2021")] == [2, 1]
