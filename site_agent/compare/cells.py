@@ -83,7 +83,7 @@ class Comparison:
             if main:
                 yield from self._attrition([*course.steps, *[analysed] * bool(self.analysis.match)], keys)
                 for own, who in self._by_arm(analysed, keys):
-                    yield from curve_cells(self.analysis, own, course.day[who], course.ending[who], self.capped)
+                    yield from curve_cells(self.analysis, own, course.day[who], course.ending[who])
                 for stratum, within in self._subgroups():
                     yield from self._effect(course, self._analysed(course.steps[-1] & within), stratum | keys)
 

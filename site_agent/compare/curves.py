@@ -11,9 +11,7 @@ from site_agent.privacy.gate import Exact
 from specs.model import Compare
 
 
-def curve_cells(
-    analysis: Compare, keys: dict[str, str], last: Numbers, ending: Numbers, rounds: bool
-) -> Iterator[Exact]:
+def curve_cells(analysis: Compare, keys: dict[str, str], last: Numbers, ending: Numbers) -> Iterator[Exact]:
     """`last` is each person's last day of follow-up."""
     days = {day: {"outcome": keys["outcome"], "day": str(day)} | keys for day in analysis.at}
     endings = Endings(ending, last, last, np.ones(len(last)))
