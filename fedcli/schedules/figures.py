@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from fedcli.report import numbers
 from fedcli.report.curves import as_curve
+from fedcli.report.effect import shown_ratios
+from fedcli.report.findings import Findings
 from fedcli.report.labels import Labels
 from fedcli.result import Result
 from fedcli.rows import Row
@@ -39,6 +41,10 @@ def measures(result: Result) -> Iterator[Measure]:
             (row.analysis, row.measure, row.stratum) == (analysis.label, "crude_risk", {}) for row in result.estimates
         )
         for (measure, *stratum), rows in found.items():
+            if isinstance(analysis, Compare) and measure not in shown_ratios(
+                Findings(result, analysis.label).within(**rows[0].stratum)
+            ):
+                continue
             words = "eligible patients" if isinstance(analysis, Feasibility) else measure.replace("_", " ")
             name = ", ".join(filter(None, [words, labels.unit(rows[0]), *stratum]))
             rows.sort(key=lambda row: row.pooling == "random")  # which is the headline, where it was fitted

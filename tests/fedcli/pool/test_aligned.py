@@ -8,6 +8,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.outdated.comparisons import outdated_comparison
 from fedcli.pool.estimates import estimate
 from fedcli.result import Result
+from fedcli.schedules.figures import measures
 from site_agent.config import Policy
 from specs.model import OnTreatment
 from tests.fedcli.pool.comparisons import compare
@@ -72,6 +73,12 @@ def test_no_answer_or_plot_rests_on_the_plain_ratio():
     assert "1.00 (0.82–1.22)" in said(*courses()) and "0.25 (" not in said(*courses())
     day, case, target = courses(late=300)
     assert "95% CI is over" not in " ".join(said(day, case & (day > 15), target).split())
+
+
+def test_no_trend_follows_the_plain_ratio():
+    answers = [SiteAnswer("a", "ok", cells=site_cells(*courses(), PUBLIC))]
+    followed = measures(Result("run", STUDY, answers, estimate(STUDY, answers).rows, []))
+    assert [one.name for one in followed] == ["hazard ratio"]
 
 
 def test_cases_after_the_other_arm_has_left_give_no_ratio_and_no_power():
