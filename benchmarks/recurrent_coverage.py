@@ -11,6 +11,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from fedcli.answers import SiteAnswer
+from fedcli.pool.curves import risk_parts
 from fedcli.pool.means import means
 from fedcli.pool.ratios import PROPORTION, RATE, ratios
 from fedcli.pool.recipes import moments, occurrence
@@ -100,8 +101,10 @@ def coverage(scenario, policy, studies, seed=0):
         line = cells.line(scenario.measure, {})
         if scenario.measure == "mean":
             rows = means(line, moments(cells, {}), LIMITS)
+        elif scenario.measure == "risk":
+            rows = ratios(line, risk_parts(analysis, cells), PROPORTION)
         else:
-            rows = ratios(line, occurrence(analysis, cells, {}), RATE if scenario.measure == "rate" else PROPORTION)
+            rows = ratios(line, occurrence(analysis, cells, {}), RATE)
         intervals += [(row.ci_low, row.ci_high) for row in rows if row.pooling == "common" and row.ci_high]
     low, high = np.array(intervals).T / scenario.truth
     return float(np.mean((low <= 1) & (high >= 1))), float(np.median(high - low))

@@ -21,6 +21,9 @@ with a `bin` or `day`. Each cell has the study's strata (none in the overall row
 | baseline     | `members`; {characteristic}: `cases`, or `measured`, `values` and `squares`               |
 | top          | `members`, `listed` {concept} or {sequence}, `unlisted`: the bounds of any row left out   |
 
+Where a cohort ends with a visit, `deaths` includes discharges. Someone who dies later than the site traces deaths is
+`lost` until then.
+
 A variable that rests on results adds, beside `measured`, those among them whose value is `open_ended`, as ">60" is, and
 in a `distribution` those who are `unbinned`, because their value may lie in either of two bins.
 

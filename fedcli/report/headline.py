@@ -122,9 +122,7 @@ def _distribution(found: Findings, analysis: Distribution) -> str:
     for measure, words in {"median": "a median of about", "mean": "a mean of"}.items():
         if (row := found.row(measure)) and row.estimate is not None:
             value = f"{numbers.figure(row.estimate)} {found.labels.unit(row) or ''}".replace(" %", "%").strip()
-            parts.append(
-                f"{words} {value}" + (f" ({how})" if measure == "mean" and (how := numbers.pooling(row)) else "")
-            )
+            parts.append(f"{words} {value}" + (numbers.interval_in_words(row) if measure == "mean" else ""))
     if not parts:
         return f"too few have an exact value of {variable} for it to be summarised"
     return f"{variable} has {' and '.join(parts)}"

@@ -55,7 +55,7 @@ def test_values_cut_by_their_limits_do_not_look_balanced(site, without, most, ex
     assert verdicts["balance"] == expected
     mean = row(result, "mean", arm="target", stage="before", characteristic="supply").estimate
     assert mean == (None if most == 100 else pytest.approx(208, abs=1))
-    assert warned(result, "'supply'", "wider `limits`") == (most == 100)
+    assert warned(result, "'supply'", "Widen the `limits`") == (most == 100)
 
 
 @pytest.mark.parametrize("match", [False, True])
