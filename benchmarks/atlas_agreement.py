@@ -8,9 +8,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from fedcli.plan.atlas import translate
+from fedcli.atlas import translate
 from specs.errors import InvalidInput
-from tests.fedcli.plan.atlas.agreement import Bench, read_library
+from tests.fedcli.atlas.agreement import Bench, read_library
 
 PER_STORE = 10
 

@@ -15,13 +15,13 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from fedcli.plan.atlas import translate
+from fedcli.atlas import translate
 from site_agent.config import Policy
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.synth.generate import generate
 from site_agent.synth.hospitals import HOSPITALS
-from specs.model import ConceptSet, Study
-from specs.omop import TABLES
+from specs.language.model import ConceptSet, Study
+from specs.language.omop import TABLES
 
 ATLAS = Path(__file__).resolve().parents[2] / "shared" / "atlas" / "cohorts.jsonl.gz"
 RELABELLED = ("condition", "drug", "procedure", "measurement", "observation")

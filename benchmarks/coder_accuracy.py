@@ -17,10 +17,10 @@ from pathlib import Path
 from fedcli.cli.embed import DEFAULT_MODEL
 from fedcli.coder.coding import fused
 from fedcli.coder.meanings import Meanings, build_index
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.warehouse.search import search_concepts
 from site_agent.warehouse.store import Store
-from specs.spelling import search_words
+from specs.support.spelling import search_words
 
 EACH = 400
 DOMAINS = ("Condition", "Procedure", "Measurement")

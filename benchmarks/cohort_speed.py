@@ -19,7 +19,7 @@ from site_agent.privacy.gate import Exact
 from site_agent.study import Site
 from site_agent.warehouse.store import STORE_FILE, Store
 from specs import resolve
-from specs.model import Study
+from specs.language.model import Study
 from tests.circe import circe_count, circe_sql
 from tests.network import serving, write_sites
 

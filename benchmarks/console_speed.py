@@ -9,11 +9,11 @@ from pathlib import Path
 from benchmarks.cooccurrence_speed import SPECS
 from benchmarks.timing import medians, verdict
 from site_agent.config import Policy
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.synth.generate import generate
 from site_agent.synth.hospitals import HOSPITALS
 from specs import resolve
-from specs.load import parse
+from specs.language.load import parse
 from tests.network import SITE_AGENT
 from tests.ward_console import console
 

@@ -13,13 +13,13 @@ import yaml
 
 import fedcli
 from benchmarks.timing import medians, verdict
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.study import Site
 from site_agent.synth.catalogue import ID
 from site_agent.synth.generate import generate
 from site_agent.synth.hospitals import HOSPITALS
 from specs import resolve
-from specs.load import parse
+from specs.language.load import parse
 from tests.network import serving, write_sites
 
 DISEASES = (

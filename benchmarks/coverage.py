@@ -17,7 +17,7 @@ from fedcli.rows import Row
 from site_agent.compare.cox import likelihood_profile
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, protect, release
-from specs.cells import from_arrow
+from specs.protocol.cells import from_arrow
 
 POLICY, LINE, DAYS, RATIO = Policy(), Line("", "", {}), 365, 1.5
 NETWORKS = {  # persons at each site, or in each of its arms

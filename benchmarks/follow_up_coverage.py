@@ -24,10 +24,10 @@ from site_agent.compile.members import CASE, CENSORED
 from site_agent.config import Policy
 from site_agent.privacy.gate import release
 from site_agent.warehouse.sql import sql
-from specs.cells import Cell, from_arrow
-from specs.load import parse
-from specs.model import Compare
-from specs.resolution import resolve
+from specs.language.load import parse
+from specs.language.model import Compare
+from specs.language.resolution import resolve
+from specs.protocol.cells import Cell, from_arrow
 
 LONGEST, POLICY = 1500, Policy()
 DAYS = np.arange(1, LONGEST + 1)

@@ -13,16 +13,16 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fedcli.plan.question import Plan, plan
-from fedcli.plan.terms import Search
+from fedcli.grammar.question import Plan, plan
+from fedcli.grammar.terms import Search
 from fedcli.planned import Planned
 from fedcli.toolbox import Toolbox
 from specs.errors import FedError, NotUnderstood
-from specs.messages import Concept
-from specs.readback import read_back
-from specs.resolution import resolve
-from specs.spelling import name_key
-from tests.fedcli.plan.vocabulary import concept, searcher
+from specs.language.readback import read_back
+from specs.language.resolution import resolve
+from specs.protocol.messages import Concept
+from specs.support.spelling import name_key
+from tests.fedcli.grammar.vocabulary import concept, searcher
 
 Planner = Callable[[str], Plan | Planned]
 AS_OF = datetime.date(2025, 6, 30)

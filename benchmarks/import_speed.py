@@ -20,7 +20,7 @@ import duckdb
 
 from benchmarks.import_data import write_athena, write_cdm
 from benchmarks.timing import medians, verdict
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.warehouse.cdm import TABLES
 
 _PERSON = "person_id,gender_concept_id,year_of_birth\n1,8532,1970\n"

@@ -24,11 +24,11 @@ import yaml
 
 import specs
 from site_agent.config import Policy
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.study import Site
-from specs.cells import from_arrow
-from specs.load import parse
-from specs.omop import FIRST_LOCAL_CONCEPT
+from specs.language.load import parse
+from specs.language.omop import FIRST_LOCAL_CONCEPT
+from specs.protocol.cells import from_arrow
 
 LEAST_CODED = 10
 TOLERANCE = 0.15

@@ -25,11 +25,11 @@ from benchmarks.timing import medians, verdict
 from fedcli.answers import SiteAnswer
 from fedcli.network.fanout import Network
 from fedcli.network.sites import RemoteSite
-from site_agent.privacy.audit import read_lines, verify
 from site_agent.server.tokens import add_token
-from specs.load import dumps
-from specs.messages import StudyReply
-from specs.tools import pack
+from site_agent.steward.audit import read_lines, verify
+from specs.language.load import dumps
+from specs.protocol.messages import StudyReply
+from specs.protocol.tools import pack
 from tests.commands import fed_json
 from tests.network import Agent, count_of, counted, serving, until
 from tests.tiny_site import make_site

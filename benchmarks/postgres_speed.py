@@ -14,7 +14,7 @@ import psycopg
 from benchmarks.atlas_data import cohorts, prepare
 from benchmarks.cohort_speed import our_count
 from benchmarks.timing import medians, verdict
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.study import Site
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.cdm import TABLES, Table

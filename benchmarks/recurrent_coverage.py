@@ -20,9 +20,9 @@ from site_agent.compile.tally import square_limits
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, release
 from specs import resolve
-from specs.cells import from_arrow
-from specs.clustering import PRODUCTS, RECURRING
-from specs.load import parse
+from specs.language.load import parse
+from specs.protocol.cells import from_arrow
+from specs.protocol.clustering import PRODUCTS, RECURRING
 
 CAP, DAYS, LIMITS = 50, 1096, (0, 100)
 ANALYSES = {

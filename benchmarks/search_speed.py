@@ -15,7 +15,7 @@ import duckdb
 from sqlglot import exp
 
 from benchmarks.timing import medians, verdict
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.warehouse.search import search_concepts
 from site_agent.warehouse.sql import sql
 from site_agent.warehouse.store import Store

@@ -13,7 +13,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.pool.estimates import estimate
 from fedcli.pool.standard import weights
 from site_agent.privacy.gate import Exact, ExactSum, release
-from specs.cells import from_arrow
+from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import study
 
 STANDARD, DAYS = weights("who2000"), 365

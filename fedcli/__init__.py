@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from os import PathLike
 
     from fedcli.result import Result
-    from specs.model import Study
+    from specs.language.model import Study
 
 __all__ = ["ask", "run"]
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from specs.cells import Cell
-from specs.messages import SiteDescription, Status
+from specs.protocol.cells import Cell
+from specs.protocol.messages import SiteDescription, Status
 
 
 @dataclass(frozen=True)

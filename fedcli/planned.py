@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fedcli.assistant.trace import Trace
     from fedcli.result import Result
-    from specs.model import Study
+    from specs.language.model import Study
 
 
 @dataclass(frozen=True)

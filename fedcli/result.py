@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from fedcli.answers import SiteAnswer, site_warnings
 from fedcli.assistant.trace import Trace
+from fedcli.lints import lint
 from fedcli.outdated import kept_figures
 from fedcli.outdated.reading import reading_then
-from fedcli.plan.lints import lint
 from fedcli.report.caveats import caveats
 from fedcli.rows import Row
-from specs.model import Study
-from specs.readback import Reading, read_back
+from specs.language.model import Study
+from specs.language.readback import Reading, read_back
 
 
 def exit_code(answers: Sequence[SiteAnswer]) -> int:

@@ -15,7 +15,7 @@ from fedcli.result import Origin, Result
 from fedcli.runs.changes import site_changes
 from fedcli.runs.store import keep_run
 from specs.errors import FedError
-from specs.model import Study
+from specs.language.model import Study
 
 if TYPE_CHECKING:
     from fedcli.network.fanout import Network

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from fedcli.planned import Planned
 from specs import resolve
 from specs.errors import InvalidInput, NotUnderstood
-from specs.files import read_text
-from specs.load import loads, parse
-from specs.model import Study
+from specs.language.load import loads, parse
+from specs.language.model import Study
+from specs.support.files import read_text
 
 if TYPE_CHECKING:
     from fedcli.answers import SiteAnswer
@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     from fedcli.coder.coding import Coder, Coding
     from fedcli.coder.counts import CodeCounts
     from fedcli.coder.saved import Saved
+    from fedcli.grammar.terms import Search
     from fedcli.knowledge.concept_sets import GraphSets
     from fedcli.network.fanout import Network
-    from fedcli.plan.terms import Search
     from fedcli.result import Result
     from fedcli.running import Progress
-    from specs.messages import Concept
-    from specs.model import ConceptSet
+    from specs.language.model import ConceptSet
+    from specs.protocol.messages import Concept
 
 Spec = str | os.PathLike[str] | dict[str, Any] | Study
 
@@ -203,8 +203,8 @@ class Toolbox:
         return replace(planned, choices=self.with_provenance(planned.study, planned.choices))
 
     def _by_grammar(self, text: str, earlier: Planned | None) -> Planned:
-        from fedcli.plan.follow_ups import follow_up
-        from fedcli.plan.question import checked, plan
+        from fedcli.grammar.follow_ups import follow_up
+        from fedcli.grammar.question import checked, plan
 
         with self.terms() as search:
             question = follow_up(earlier.question, checked(text, follows=True), search) if earlier else text
@@ -231,8 +231,8 @@ class Toolbox:
 
     def plan_feasibility(self, path: Path, *, outcome: str | None = None, **options: float | None) -> Planned:
         """From a spec, or a text or table of inclusions and exclusions. `options` are keys of the analysis."""
-        from fedcli.plan import trial
-        from fedcli.plan.criteria_file import criteria_in
+        from fedcli.grammar import trial
+        from fedcli.grammar.criteria_file import criteria_in
 
         trace = None
         if path.suffix.lower() in SPEC_SUFFIXES:

@@ -1,4 +1,4 @@
-"""Aalen and Johansen's cumulative incidence over every day, as the cells that `specs.losses` describes."""
+"""Aalen and Johansen's cumulative incidence over every day, as the cells that `specs.protocol.losses` describes."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from site_agent.compile.members import CASE, CENSORED, DEATH
 from site_agent.privacy.gate import Exact, ExactSum
-from specs.losses import QUANTITIES, WHOLE, Unseen, as_mean, most_unseen
+from specs.protocol.losses import QUANTITIES, WHOLE, Unseen, as_mean, most_unseen
 
 Column = NDArray[np.float64]
 

@@ -12,7 +12,7 @@ from mcp.types import CallToolRequestParams, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from specs.errors import Rejected
-from specs.tools import Call
+from specs.protocol.tools import Call
 
 
 def listed(call: type[Call], adds: bool = False, ends: bool = False) -> Tool:

@@ -18,9 +18,9 @@ from pydantic import (
 )
 
 from specs.errors import InvalidInput
-from specs.files import read_text
-from specs.limits import MAX_CELLS
-from specs.omop import TABLES
+from specs.language.omop import TABLES
+from specs.support.files import read_text
+from specs.support.limits import MAX_CELLS
 
 CONFIG_FILE = "site.toml"
 

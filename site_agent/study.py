@@ -22,23 +22,24 @@ from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Tally, read_tallies, tally_query
 from site_agent.compile.vocabulary import names_of
 from site_agent.config import Access, load_config
-from site_agent.privacy import gate, permission
-from site_agent.privacy.audit import AuditLog
-from site_agent.privacy.notices import UNRECORDED, failure, held
+from site_agent.privacy import gate
+from site_agent.steward import permission
+from site_agent.steward.audit import AuditLog
+from site_agent.steward.notices import UNRECORDED, failure, held
 from site_agent.version import VERSION
 from site_agent.warehouse.drivers import WarehouseError
 from site_agent.warehouse.opening import open_warehouse
 from site_agent.warehouse.sql import Sql, sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete
-from specs.cells import DIAGNOSTICS, Cell, from_arrow
 from specs.errors import InvalidInput, Rejected
-from specs.load import parse
-from specs.messages import DECLINES, SOUND_DESIGNS, Disclosure, Problem, SiteDescription, StudyReply
-from specs.model import Analysis, Compare, Cooccurrence, Incidence, OnDate, Prevalence, Study, Top, fixed
-from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
-from specs.resolution import resolve
-from specs.structure import interval, screening
+from specs.language.load import parse
+from specs.language.model import Analysis, Compare, Cooccurrence, Incidence, OnDate, Prevalence, Study, Top, fixed
+from specs.language.omop import FIRST_LOCAL_CONCEPT, TABLES
+from specs.language.resolution import resolve
+from specs.language.structure import interval, screening
+from specs.protocol.cells import DIAGNOSTICS, Cell, from_arrow
+from specs.protocol.messages import DECLINES, SOUND_DESIGNS, Disclosure, Problem, SiteDescription, StudyReply
 
 KINDS = [get_args(kind.model_fields["kind"].annotation)[0] for kind in get_args(get_args(Analysis)[0])]
 _CHECK = "check"  # in place of the id of a study that is not run

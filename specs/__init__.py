@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from datetime import date
 
-    from specs.model import Study
+    from specs.language.model import Study
 
 
 def resolve(spec: "Study", as_of: "date") -> "Study":
     """The study that travels: library names, relative dates and defaults are written out."""
-    from specs import resolution
+    from specs.language import resolution
 
     return resolution.resolve(spec, as_of)

@@ -6,7 +6,7 @@ Its source codes are invented, and added to a copy of its vocabulary.
 import duckdb
 
 from site_agent.config import Policy
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.synth.generate import generate
 from site_agent.synth.hospitals import HOSPITALS
 

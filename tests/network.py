@@ -15,10 +15,10 @@ import tomli_w
 
 from fedcli.network.sites import LocalSite, RemoteSite
 from site_agent.config import Policy
+from site_agent.creation import create_site
 from site_agent.server.tokens import add_token
-from site_agent.site import create_site
 from specs import resolve
-from specs.load import parse
+from specs.language.load import parse
 
 SITE_AGENT = [sys.executable, "-P", "-m", "site_agent"]
 DIABETES, METFORMIN = 201826, 1503297

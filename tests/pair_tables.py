@@ -13,7 +13,7 @@ from site_agent.compile.cooccurrence import Patterns
 from site_agent.config import Policy
 from site_agent.pairs import pair_cells
 from site_agent.privacy.gate import ExactSum, _sum, protect, release
-from specs.cells import from_arrow
+from specs.protocol.cells import from_arrow
 from tests.tiny_site import study_of
 
 STUDY = study_of("""

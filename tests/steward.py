@@ -5,7 +5,7 @@ import tomllib
 
 import tomli_w
 
-from site_agent.privacy.audit import AUDIT_FILE
+from site_agent.steward.audit import AUDIT_FILE
 
 
 def configure(folder, **sections):

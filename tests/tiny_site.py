@@ -5,12 +5,12 @@ from textwrap import dedent
 
 import specs
 from site_agent.config import Policy
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.study import Site
 from site_agent.warehouse.sql import sql
 from site_agent.warehouse.store import Store
-from specs.cells import from_arrow
-from specs.load import loads
+from specs.language.load import loads
+from specs.protocol.cells import from_arrow
 
 EXACT = Policy(public_data=True, share_models=True)
 TODAY = datetime.date(2026, 1, 1)

@@ -11,7 +11,7 @@ from fedcli.assistant.decisions import next_decision
 from fedcli.planned import Planned
 from fedcli.toolbox import Toolbox
 from specs.errors import NotUnderstood
-from specs.model import Study
+from specs.language.model import Study
 
 Choose = Callable[[str, Sequence[str]], str]  # a question and its options, of which the first is the default
 

@@ -3,11 +3,22 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from specs.library import definition_of, definitions
-from specs.model import EVERYONE, Compare, Criterion, EventSet, Facts, Incidence, Prevalence, Risk, Study, Survival
-from specs.model.base import walk
-from specs.model.criteria import Not
-from specs.structure import is_population, leaves, names_used, reachable
+from specs.language.definitions import definition_of, definitions
+from specs.language.model import (
+    EVERYONE,
+    Compare,
+    Criterion,
+    EventSet,
+    Facts,
+    Incidence,
+    Prevalence,
+    Risk,
+    Study,
+    Survival,
+)
+from specs.language.model.base import walk
+from specs.language.model.criteria import Not
+from specs.language.structure import is_population, leaves, names_used, reachable
 
 YEAR = 365
 

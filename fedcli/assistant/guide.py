@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from importlib.resources import files
 
 from fedcli.coder.saved import Saved
-from specs.library import definitions
-from specs.units import UNITS
+from specs.language.definitions import definitions
+from specs.library.units import UNITS
 
 _TOO_MANY_TO_LIST = {
     "condition": ("type_2_diabetes", "heart_failure", "stroke", "gi_bleed", "copd", "covid_19", "pregnancy", "smoking"),

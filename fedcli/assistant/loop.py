@@ -15,8 +15,8 @@ from pydantic_ai.models.wrapper import WrapperModel
 from fedcli.assistant.providers import explained
 from fedcli.assistant.settings import Settings
 from fedcli.assistant.tools import failing_as
-from specs.console import plain
 from specs.errors import InvalidInput, NotUnderstood
+from specs.support.terminal import plain
 
 CALLS_PER_STEP = 4  # on average
 

@@ -12,13 +12,13 @@ from fedcli.assistant.settings import Settings
 from fedcli.assistant.tools import DATA_NOTICE, Tools
 from fedcli.assistant.trace import Step, Trace
 from fedcli.assistant.wording import check_figures
-from fedcli.plan.lints import lint
+from fedcli.lints import lint
 from fedcli.planned import Planned
 from fedcli.toolbox import Toolbox
-from specs.console import plain
 from specs.errors import InvalidInput, NotUnderstood
-from specs.load import dumps
-from specs.model import Study
+from specs.language.load import dumps
+from specs.language.model import Study
+from specs.support.terminal import plain
 
 MAX_QUESTION = 16_000  # characters, which is room for a trial's criteria
 MAX_STUDIES = 6  # that one question may send to the sites, counts of codes included

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from specs.errors import InvalidInput
-from specs.model import ConceptItem, Facts, Node, Study
-from specs.model.base import rewrite, walk
-from specs.model.criteria import CONCEPT_FIELDS
-from specs.omop import DEMOGRAPHICS
+from specs.language.model import ConceptItem, Facts, Node, Study
+from specs.language.model.base import rewrite, walk
+from specs.language.model.criteria import CONCEPT_FIELDS
+from specs.language.omop import DEMOGRAPHICS
 
 
 def concepts_in(part: object) -> Iterator[tuple[int, str]]:

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from fedcli.assistant.settings import Settings
-from specs.console import plain
 from specs.errors import FedError, InvalidInput
-from specs.extras import missing_extra
+from specs.support.extras import missing_extra
+from specs.support.terminal import plain
 
 if TYPE_CHECKING:
     from pydantic_ai.exceptions import ModelAPIError

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from specs.console import plain
+from specs.support.terminal import plain
 
 MAX_TEXT = 600  # characters of one text that someone else may have written
 

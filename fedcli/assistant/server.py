@@ -17,7 +17,7 @@ from fedcli.assistant.literature_tool import search_literature
 from fedcli.assistant.tools import DATA_NOTICE, Tools, failing_as
 from fedcli.assistant.workflows import workflows
 from fedcli.toolbox import Toolbox
-from specs.model import Study
+from specs.language.model import Study
 
 _INSTRUCTIONS = (
     "Answers clinical research questions from several hospitals' OMOP data, with aggregates only. Call read_guide "

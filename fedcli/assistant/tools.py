@@ -14,19 +14,19 @@ from fedcli.assistant.provenance import concepts_in, vouched
 from fedcli.assistant.replies import as_json, bounded
 from fedcli.coder.counts import Code, Persons, total
 from fedcli.coder.names import library_concepts, library_keys
-from fedcli.plan.lints import lint
+from fedcli.lints import lint
 from fedcli.report.export import row_data, site_verdicts
 from fedcli.report.headline import headlines
 from fedcli.result import Result
 from fedcli.rows import POOLED
 from fedcli.toolbox import Toolbox
-from specs.cells import DIAGNOSTICS
 from specs.errors import FedError, InvalidInput
-from specs.library import definitions
-from specs.load import loads, parse
-from specs.model import Study
-from specs.readback import read_back
-from specs.spelling import name_key
+from specs.language.definitions import definitions
+from specs.language.load import loads, parse
+from specs.language.model import Study
+from specs.language.readback import read_back
+from specs.protocol.cells import DIAGNOSTICS
+from specs.support.spelling import name_key
 
 MAX_ROWS = 120
 MAX_TERMS = 20

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from specs.errors import InvalidInput
-from specs.model import ConceptItem, Study
-from specs.model.base import walk
-from specs.readback import read_back
+from specs.language.model import ConceptItem, Study
+from specs.language.model.base import walk
+from specs.language.readback import read_back
 
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?")
 _DAYS_IN = (1, 7, 30, 365)  # a day, a week, a month and a year

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from specs.errors import InvalidInput
-from specs.files import read_text
-from specs.home import fed_home
+from specs.support.files import read_text
+from specs.support.home import fed_home
 
 _BLANK = re.compile(r"\{\{\s*([a-z][a-z0-9_]*)\s*\}\}")
 

@@ -28,7 +28,7 @@ from fedcli.cli import (
     show,
     sites,
 )
-from specs import program
+from specs.support import program
 
 app = program.program(
     "fed",

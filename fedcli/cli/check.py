@@ -1,7 +1,7 @@
 """`fed check`: is a spec valid, and what does it say?"""
 
 from fedcli.cli.options import AsOf, Demo, SitesFile, SpecFile
-from specs.console import remark
+from specs.support.terminal import remark
 
 
 def check(spec: SpecFile, sites: SitesFile = None, demo: Demo = False, as_of: AsOf = None) -> None:
@@ -14,13 +14,13 @@ def check(spec: SpecFile, sites: SitesFile = None, demo: Demo = False, as_of: As
       fed check study.yaml
       fed check study.yaml --demo
     """
-    from fedcli.plan.lints import lint
+    from fedcli.lints import lint
     from fedcli.report.blocks import Paragraph, Section
     from fedcli.report.document import reading_section
     from fedcli.report.sites import prospects_section
     from fedcli.report.terminal import draw
     from fedcli.toolbox import Toolbox
-    from specs.readback import read_back
+    from specs.language.readback import read_back
 
     with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
         study = toolbox.check(spec)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 import typer
 
 from fedcli.cli.options import Demo, Note, Replace, SitesFile, TableOrJson
-from specs.console import print_json, remark
 from specs.errors import InvalidInput, NotUnderstood
+from specs.support.terminal import print_json, remark
 
 if TYPE_CHECKING:
     from fedcli.coder.coding import Coding

@@ -15,11 +15,11 @@ from fedcli.assistant.conversation import Turn, take_turn
 from fedcli.cli.options import Format
 from fedcli.cli.output import carry_out, print_plan
 from fedcli.toolbox import Toolbox
-from specs.console import remark, remark_error
 from specs.errors import FedError, InvalidInput
-from specs.files import write_whole
-from specs.home import fed_home
-from specs.load import dumps
+from specs.language.load import dumps
+from specs.support.files import write_whole
+from specs.support.home import fed_home
+from specs.support.terminal import remark, remark_error
 
 _COMMANDS = {
     "/spec": "show the spec",

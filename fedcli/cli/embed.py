@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from specs.console import remark
+from specs.support.terminal import remark
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 

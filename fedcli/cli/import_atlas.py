@@ -28,7 +28,7 @@ def atlas(
     Example:
       fed import atlas cohort.json > study.yaml
     """
-    from fedcli.plan.atlas import import_file
-    from specs.load import dumps
+    from fedcli.atlas import import_file
+    from specs.language.load import dumps
 
     print(dumps(import_file(file)), end="")

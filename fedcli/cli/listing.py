@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fedcli.cli.options import Format
-from specs.console import csv_text, plain, print_json, remark
+from specs.support.terminal import csv_text, plain, print_json, remark
 
 Row = Mapping[str, Any]
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from fedcli.cli.options import OutputFormat
-from specs.console import print_json, remark
 from specs.errors import FedError, InvalidInput
+from specs.support.terminal import print_json, remark
 
 
 def literature(

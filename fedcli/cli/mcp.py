@@ -3,7 +3,7 @@
 import sys
 
 from fedcli.cli.options import AsOf, Demo, SitesFile
-from specs.console import remark
+from specs.support.terminal import remark
 
 
 def mcp(sites: SitesFile = None, demo: Demo = False, as_of: AsOf = None) -> None:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from fedcli.cli.options import Format
 from fedcli.cli.progress import live_progress
-from fedcli.plan.lints import lint
+from fedcli.lints import lint
 from fedcli.planned import Planned
 from fedcli.report.export import site_verdicts, to_csv, to_json, unplanned_data
 from fedcli.report.headline import headlines
 from fedcli.result import Result
-from specs.console import print_json, remark
-from specs.files import unwritable
-from specs.load import dumps
+from specs.language.load import dumps
+from specs.support.files import unwritable
+from specs.support.terminal import print_json, remark
 
 if TYPE_CHECKING:
     from fedcli.toolbox import Toolbox

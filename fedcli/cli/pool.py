@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from fedcli.cli.options import OutputFormat
-from specs.console import print_json, remark
 from specs.errors import InvalidInput
+from specs.support.terminal import print_json, remark
 
 _MEASURES = "hazard_ratio, rate_ratio, risk_ratio, odds_ratio, rate, risk, prevalence, mean or difference"
 
@@ -32,10 +32,10 @@ def pool(
       fed pool partners.csv --measure hazard_ratio
       fed pool partners.csv --measure rate_ratio --run last
     """
+    from fedcli.partners import report as partners
+    from fedcli.partners.file import read_estimates
+    from fedcli.partners.pooling import pool_partners
     from fedcli.pool.estimates import Estimates
-    from fedcli.pool.partner_file import read_estimates
-    from fedcli.pool.partners import pool_partners
-    from fedcli.report import partners
     from fedcli.report.terminal import draw
     from fedcli.runs.store import load_run
 

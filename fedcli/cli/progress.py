@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import get_args
 
-from specs.console import plain
-from specs.messages import Status
+from specs.protocol.messages import Status
+from specs.support.terminal import plain
 
 
 @contextmanager

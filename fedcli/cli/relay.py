@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from specs.console import remark
 from specs.errors import InvalidInput
-from specs.options import Certificate, Days, Host, Key, Tls
+from specs.support.options import Certificate, Days, Host, Key, Tls
+from specs.support.terminal import remark
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -44,10 +44,10 @@ def serve(
 
     from fedcli.relay.folder import RelayFolder
     from fedcli.relay.server import Switchboard
-    from specs import logs
-    from specs.wire.addresses import Relay, is_loopback, listen, place_of
-    from specs.wire.keys import ensure_key, pin_of, read_certificate
-    from specs.wire.tls import server_context
+    from specs.protocol.wire.addresses import Relay, is_loopback, listen, place_of
+    from specs.protocol.wire.keys import ensure_key, pin_of, read_certificate
+    from specs.protocol.wire.tls import server_context
+    from specs.support import logs
 
     if key and not certificate:
         raise InvalidInput("--key is the key of a certificate.", "Give --certificate FILE too.")

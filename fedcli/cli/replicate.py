@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fedcli.cli.options import AsOf, Demo, Format, OutputFormat, PlanOnly, SitesFile
-from specs.console import remark
 from specs.errors import InvalidInput, NotUnderstood
+from specs.support.terminal import remark
 
 if TYPE_CHECKING:
     from fedcli.replication.plan import ReplicationPlan

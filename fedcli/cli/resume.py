@@ -5,8 +5,8 @@ from pathlib import Path
 import typer
 
 from fedcli.cli.options import OutputFormat, Run, SitesOfRun
-from specs.console import remark
 from specs.errors import InvalidInput
+from specs.support.terminal import remark
 
 
 def resume(

@@ -6,7 +6,7 @@ import typer
 
 from fedcli.cli.listing import print_rows
 from fedcli.cli.options import TableOrJson
-from specs.console import print_json, remark
+from specs.support.terminal import print_json, remark
 
 
 def runs(

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from fedcli.cli.options import AsOf, Note, Replace
-from specs.console import remark
 from specs.errors import InvalidInput
+from specs.support.terminal import remark
 
 app = typer.Typer()
 
@@ -124,7 +124,7 @@ def remove(name: SavedName) -> None:
       fed saved remove my_stroke
     """
     from fedcli.coder.saved import path_of
-    from specs.files import unwritable
+    from specs.support.files import unwritable
 
     path = path_of(name)
     try:

@@ -1,6 +1,6 @@
 """`fed schema`: the JSON Schema of a spec."""
 
-from specs.console import print_json
+from specs.support.terminal import print_json
 
 
 def schema() -> None:
@@ -10,7 +10,7 @@ def schema() -> None:
     Example:
       fed schema > spec.schema.json
     """
-    from specs.model import Study
+    from specs.language.model import Study
 
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     print_json(dialect | Study.model_json_schema())

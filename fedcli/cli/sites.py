@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from fedcli.cli.options import Demo, Replace, SitesFile, TableOrJson
-from specs.console import print_json, remark
 from specs.errors import InvalidInput
-from specs.options import Key
+from specs.support.options import Key
+from specs.support.terminal import print_json, remark
 
 app = typer.Typer()
 
@@ -78,8 +78,8 @@ def add(
       fed sites add north.invite
     """
     from fedcli.network.invitation import add_site
-    from specs.files import read_text, text_of
-    from specs.limits import MAX_BYTES
+    from specs.support.files import read_text, text_of
+    from specs.support.limits import MAX_BYTES
 
     if invitation != "-":
         text = read_text(Path(invitation))

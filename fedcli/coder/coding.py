@@ -12,11 +12,11 @@ from fedcli.coder.relations import from_graph
 from fedcli.coder.saved import saved_as
 from fedcli.coder.source_codes import Written, read_codes
 from specs.errors import InvalidInput
-from specs.home import fed_home
-from specs.library import definitions
-from specs.messages import Concept, Family, best_first
-from specs.model import ConceptItem, ConceptSet, FromGraph
-from specs.spelling import name_key
+from specs.language.definitions import definitions
+from specs.language.model import ConceptItem, ConceptSet, FromGraph
+from specs.protocol.messages import Concept, Family, best_first
+from specs.support.home import fed_home
+from specs.support.spelling import name_key
 
 Search = Callable[[str, Sequence[str]], list[Concept]]
 Expand = Callable[[ConceptSet, Sequence[int], int], list[Family]]

@@ -8,11 +8,11 @@ from typing import Any
 from fedcli.answers import SiteAnswer
 from fedcli.coder.coding import Coder
 from fedcli.result import Result
-from specs.counts import Bounds
-from specs.messages import Relative
-from specs.model import ConceptSet
-from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
-from specs.spelling import search_words
+from specs.language.model import ConceptSet
+from specs.language.omop import FIRST_LOCAL_CONCEPT, TABLES
+from specs.protocol.counts import Bounds
+from specs.protocol.messages import Relative
+from specs.support.spelling import search_words
 
 Persons = dict[str, Bounds]  # at each site that answered
 

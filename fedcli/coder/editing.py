@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fedcli.coder.coding import Coding, Expand
 from specs.errors import InvalidInput, NotUnderstood
-from specs.model import ConceptSet
+from specs.language.model import ConceptSet
 
 
 def edited(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from specs.errors import FedError, InvalidInput
-from specs.extras import missing_extra
+from specs.support.extras import missing_extra
 
 _BATCH = 128
 _LONGEST = 64  # tokens

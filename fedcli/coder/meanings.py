@@ -14,9 +14,9 @@ from pyarrow import csv
 from fedcli.coder.coding import CLINICAL
 from fedcli.coder.encoder import Encoder
 from specs.errors import InvalidInput
-from specs.files import encoding_of, sample_of, unwritable
-from specs.messages import Concept
-from specs.omop import FIRST_LOCAL_CONCEPT
+from specs.language.omop import FIRST_LOCAL_CONCEPT
+from specs.protocol.messages import Concept
+from specs.support.files import encoding_of, sample_of, unwritable
 
 _FORMAT = b"1"
 _ROWS = 4096

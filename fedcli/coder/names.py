@@ -8,8 +8,8 @@ from importlib.resources import files
 
 import yaml
 
-from specs.library import definitions
-from specs.spelling import name_key
+from specs.language.definitions import definitions
+from specs.support.spelling import name_key
 
 
 @cache

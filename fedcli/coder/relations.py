@@ -3,8 +3,8 @@
 import re
 from itertools import product
 
-from specs.model import FromGraph
-from specs.model.concepts import SIMILAR
+from specs.language.model import FromGraph
+from specs.language.model.concepts import SIMILAR
 
 LISTED = "listed"  # side effects as a list of conditions, in people who need not have taken the drug
 _DRUGS = ("drugs", "drug", "medications", "medication", "medicines", "compounds")

@@ -10,10 +10,10 @@ from fedcli.coder.counts import Code, CodeCounts, Persons, total
 from fedcli.report.blocks import Block, Line, Paragraph, Section, Table
 from fedcli.report.caveats import caveats
 from fedcli.report.numbers import bounds
-from specs.counts import Bounds
-from specs.listing import some
-from specs.messages import Concept
-from specs.model import ConceptItem, ConceptSet
+from specs.language.model import ConceptItem, ConceptSet
+from specs.protocol.counts import Bounds
+from specs.protocol.messages import Concept
+from specs.support.listing import some
 
 _ROUTES = {"brand": "brand", "product": "brand", "source": "source code", "synonym": "synonym"}
 

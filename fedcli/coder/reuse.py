@@ -5,9 +5,9 @@ from typing import Any
 
 from fedcli.coder.saved import Provenance, Saved, saved_as, saved_names
 from specs.errors import Fault, InvalidInput
-from specs.model import CONCEPT_FIELDS, Arithmetic, ConceptSet, EventSet, FromGraph, Node, Study, walk
-from specs.model.base import rewrite
-from specs.structure import names_used, reachable
+from specs.language.model import CONCEPT_FIELDS, Arithmetic, ConceptSet, EventSet, FromGraph, Node, Study, walk
+from specs.language.model.base import rewrite
+from specs.language.structure import names_used, reachable
 
 Parts = dict[str, dict[str, Any]]  # the nodes of each section, by name
 

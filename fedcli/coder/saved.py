@@ -11,19 +11,19 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from fedcli.coder.names import library_keys
-from specs.console import plain
-from specs.documents import check_version, document
 from specs.errors import Fault, InvalidInput
-from specs.explanation import explained
-from specs.files import make_folder, read_text, write_whole
-from specs.home import fed_home
-from specs.limits import check_shape
-from specs.load import parse
-from specs.model import EVERYONE, ConceptSet, EventSet, Node, Study, Variable
-from specs.model.base import Name, Several, Text
-from specs.model.events import TableName
-from specs.spelling import name_key
-from specs.yaml_text import write_yaml
+from specs.language.explanation import explained
+from specs.language.load import parse
+from specs.language.model import EVERYONE, ConceptSet, EventSet, Node, Study, Variable
+from specs.language.model.base import Name, Several, Text
+from specs.language.model.events import TableName
+from specs.support.documents import check_version, document
+from specs.support.files import make_folder, read_text, write_whole
+from specs.support.home import fed_home
+from specs.support.limits import check_shape
+from specs.support.spelling import name_key
+from specs.support.terminal import plain
+from specs.support.yaml_text import write_yaml
 
 _NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 _LONGEST_NAME = 60

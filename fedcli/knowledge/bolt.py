@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from specs.errors import FedError, InvalidInput
-from specs.extras import missing_extra
-from specs.places import INDIRECT, secret_at
+from specs.support.extras import missing_extra
+from specs.support.secrets import INDIRECT, secret_at
 
 if TYPE_CHECKING:
     from neo4j import Result

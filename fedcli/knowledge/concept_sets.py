@@ -12,14 +12,14 @@ from fedcli.coder.names import other_names, written_out
 from fedcli.knowledge.backend import Node
 from fedcli.knowledge.graph import Graph, open_graph
 from fedcli.knowledge.mapping import ByName, Mapped, mapped, table_of
-from specs.console import plain
 from specs.errors import InvalidInput
-from specs.explanation import explained
-from specs.listing import some
-from specs.model import ConceptSet, FromGraph, Study
-from specs.model.concepts import SIMILAR
-from specs.readback.words import capital
-from specs.spelling import squeezed
+from specs.language.explanation import explained
+from specs.language.model import ConceptSet, FromGraph, Study
+from specs.language.model.concepts import SIMILAR
+from specs.language.readback.words import capital
+from specs.support.listing import some
+from specs.support.spelling import squeezed
+from specs.support.terminal import plain
 
 MOST_SIMILAR = 10
 LEAST_SHARED = 3  # one shared neighbour gives two sparse nodes a high similarity by chance

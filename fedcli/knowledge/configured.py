@@ -10,8 +10,8 @@ from fedcli.knowledge.backend import Backend, Concept
 from fedcli.knowledge.bolt import Server
 from fedcli.knowledge.neo4j import Neo4j
 from specs.errors import FedError, InvalidInput
-from specs.files import make_folder, unwritable, write_whole
-from specs.home import fed_home
+from specs.support.files import make_folder, unwritable, write_whole
+from specs.support.home import fed_home
 
 FORMAT_VERSION = 1
 

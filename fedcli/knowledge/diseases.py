@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fedcli.grammar.terms import key_for
 from fedcli.knowledge.backend import Node
 from fedcli.knowledge.concept_sets import LEAST_SHARED
 from fedcli.knowledge.graph import Graph
 from fedcli.knowledge.mapping import ByName, mapped
-from fedcli.plan.terms import key_for
-from specs.console import plain
 from specs.errors import InvalidInput
-from specs.files import read_bytes
-from specs.model import Cooccurrence, Study
-from specs.model.analyses import MAX_CONDITIONS
-from specs.spelling import squeezed
-from specs.structure import leaves
-from specs.tables import pages_in, table_in
+from specs.language.model import Cooccurrence, Study
+from specs.language.model.analyses import MAX_CONDITIONS
+from specs.language.structure import leaves
+from specs.support.files import read_bytes
+from specs.support.spelling import squeezed
+from specs.support.tables import pages_in, table_in
+from specs.support.terminal import plain
 
 KIND = "Disease"
 LEAST_DISEASES = 4

@@ -14,7 +14,7 @@ from fedcli.knowledge.backend import Backend, Concept, Edge, Metaedge, Node, Rel
 from fedcli.knowledge.lookup import Lookup
 from fedcli.knowledge.neo4j import Answer, Neo4j
 from specs.errors import InvalidInput
-from specs.spelling import squeezed
+from specs.support.spelling import squeezed
 
 DEMO = Path(__file__).parent / "demo"
 OVERALL = "overall"

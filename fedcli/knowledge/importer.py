@@ -10,9 +10,9 @@ from pathlib import Path
 from fedcli.knowledge import hetionet
 from fedcli.knowledge.backend import Concept, Node, sources_in
 from fedcli.knowledge.tables import opened, rows
-from specs.concept_ids import KEEP_DIGITS, lost_digits, whole_number
 from specs.errors import InvalidInput
-from specs.spelling import squeezed
+from specs.support.concept_ids import KEEP_DIGITS, lost_digits, whole_number
+from specs.support.spelling import squeezed
 
 _TABLE = re.compile(r"(?:.*[-_. ])?(nodes|edges|metaedges|node_to_omop)\.(?:tsv|sif|csv|txt)(?:\.gz|\.bz2)?", re.I)
 _JSON = re.compile(r"(?!.*metagraph).*\.json(\.gz|\.bz2)?", re.I)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from fedcli.knowledge.backend import Backend, Node
 from specs.errors import InvalidInput
-from specs.spelling import squeezed
+from specs.support.spelling import squeezed
 
 MOST_SCANNED = 5_000_000  # nodes of a kind whose names are searched unasked; SPOKE has 39 million proteins
 _TYPED = str.maketrans("’‘–‑", "''--")  # as word processors set them

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from fedcli.knowledge.backend import Node
 from fedcli.knowledge.graph import Graph
-from specs.console import plain
 from specs.errors import InvalidInput
-from specs.model import ConceptItem
-from specs.spelling import squeezed
+from specs.language.model import ConceptItem
+from specs.support.spelling import squeezed
+from specs.support.terminal import plain
 
 MOST_BY_NAME = 1000  # each is a search at every site
 _TABLES = {

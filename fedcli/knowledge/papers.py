@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel
 
-from specs.files import make_folder, write_whole
-from specs.home import fed_home
+from specs.support.files import make_folder, write_whole
+from specs.support.home import fed_home
 
 # NCBI asks that software which uses its E-utilities makes this evident.
 NOTICE = "NCBI's disclaimer and copyright notice applies: https://www.ncbi.nlm.nih.gov/About/disclaimer.html"

@@ -17,8 +17,8 @@ from filelock import FileLock, Timeout
 
 from fedcli.knowledge.papers import Found, Paper, literature_folder
 from specs.errors import FedError, InvalidInput
-from specs.files import make_folder, unwritable
-from specs.wire.addresses import is_loopback, split
+from specs.protocol.wire.addresses import is_loopback, split
+from specs.support.files import make_folder, unwritable
 
 NCBI = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
 _PER_SECOND, _PER_SECOND_WITH_KEY = 3, 10

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from fedcli.coder.names import library_concepts, library_keys
 from fedcli.knowledge.search_words import term_groups
 from specs.errors import FedError, InvalidInput, NotUnderstood
-from specs.library import definition_of
-from specs.listing import some
-from specs.model import Compare, Cooccurrence, Criterion, EventSet, Facts, Has, Not, SoMany, Study, walk
-from specs.spelling import name_key
-from specs.structure import leaves, names_used, reachable, required
+from specs.language.definitions import definition_of
+from specs.language.model import Compare, Cooccurrence, Criterion, EventSet, Facts, Has, Not, SoMany, Study, walk
+from specs.language.structure import leaves, names_used, reachable, required
+from specs.support.listing import some
+from specs.support.spelling import name_key
 
 MOST_GROUPS, MOST_ALTERNATIVES, LONGEST_TEXT = 4, 25, 2000
 _OWN_QUERY = "Name a disease, drug, test or procedure, or give your own PubMed query with --query."
@@ -33,7 +33,7 @@ def own_query(text: str) -> Query:
 
 def question_query(question: str, sites: Sequence[str] = ()) -> Query:
     """As for its study, if the grammar can plan one from the library; otherwise from its words."""
-    from fedcli.plan.question import plan
+    from fedcli.grammar.question import plan
 
     if len(question) > LONGEST_TEXT:
         raise InvalidInput(f"A question has at most {LONGEST_TEXT:,} characters.", "Shorten it.")

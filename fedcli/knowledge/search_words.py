@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fedcli.coder.names import library_keys
-from fedcli.plan.words import EVENTS, TERMINALS, UNITS, UNREAD
-from specs.library import definitions
-from specs.spelling import name_key
+from fedcli.grammar.words import EVENTS, TERMINALS, UNITS, UNREAD
+from specs.language.definitions import definitions
+from specs.support.spelling import name_key
 
 _LONGEST_PHRASE = 7
 _FUNCTION_WORDS = """a about across all also an another any anything as because can could down else every he here how i

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TextIO
 
 from specs.errors import InvalidInput
-from specs.files import encoding_of, not_text, refuse_document, sample_of
-from specs.tables import cells_of, find_header, fitted
+from specs.support.files import encoding_of, not_text, refuse_document, sample_of
+from specs.support.tables import cells_of, find_header, fitted
 
 
 @contextmanager

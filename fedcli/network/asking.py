@@ -14,10 +14,10 @@ from fedcli.network.connection import Connection
 from fedcli.network.failures import SiteFailure, shown, unusable
 from fedcli.network.versions import cannot_check, explained, has_marks, shortcomings, undeclined, without_marks
 from fedcli.outdated import unless_outdated
-from specs.cells import ATTRITION, DIAGNOSTICS, from_arrow
-from specs.messages import DECLINES, Concept, Family, Message, Problem, SiteDescription, StudyReply
-from specs.model import Study
-from specs.tools import (
+from specs.language.model import Study
+from specs.protocol.cells import ATTRITION, DIAGNOSTICS, from_arrow
+from specs.protocol.messages import DECLINES, Concept, Family, Message, Problem, SiteDescription, StudyReply
+from specs.protocol.tools import (
     CancelStudy,
     CheckStudy,
     DescribeSite,

@@ -15,7 +15,7 @@ from fedcli.network.failures import SiteFailure, unusable
 from fedcli.network.local import LocalRoute
 from fedcli.network.remote import RemoteRoute
 from fedcli.network.sites import RemoteSite, Site
-from specs.tools import Call
+from specs.protocol.tools import Call
 
 # Without a handler, the SDK prints a traceback for each malformed message, with the site's text in it.
 logging.getLogger("mcp").addHandler(logging.NullHandler())

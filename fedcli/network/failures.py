@@ -1,7 +1,7 @@
 """Why a site gave no answer, in words for the researcher."""
 
-from specs.console import plain
-from specs.messages import Problem, Status
+from specs.protocol.messages import Problem, Status
+from specs.support.terminal import plain
 
 _LONGEST_TEXT = 2000
 

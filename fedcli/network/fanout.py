@@ -16,9 +16,9 @@ from fedcli.network.connection import Connection, Timeouts
 from fedcli.network.failures import SiteFailure
 from fedcli.network.sites import RemoteSite, Site
 from specs.errors import FedError, InvalidInput
-from specs.messages import Concept, Family, best_first
-from specs.model import ConceptSet, Study
-from specs.tools import ExpandConcepts, SearchConcepts, SubmitStudy
+from specs.language.model import ConceptSet, Study
+from specs.protocol.messages import Concept, Family, best_first
+from specs.protocol.tools import ExpandConcepts, SearchConcepts, SubmitStudy
 
 T = TypeVar("T")
 

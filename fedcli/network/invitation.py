@@ -13,10 +13,10 @@ from fedcli.network.failures import SiteFailure
 from fedcli.network.secrets import RELAY_VARIABLE, reveal
 from fedcli.network.sites import RemoteSite, parse_sites
 from specs.errors import InvalidInput
-from specs.files import read_text, unwritable, write_whole
-from specs.home import fed_home
-from specs.pasted import with_plain_spaces
-from specs.wire.tokens import token_in
+from specs.protocol.wire.tokens import token_in
+from specs.support.files import read_text, unwritable, write_whole
+from specs.support.home import fed_home
+from specs.support.pasted import with_plain_spaces
 
 _INVITED = {"url", "pins", "relay", "token"}
 _AS_TYPED = str.maketrans("\u201c\u201d\xa0", '"" ')  # mail programs curl quotes, and harden spaces

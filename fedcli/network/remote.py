@@ -14,8 +14,8 @@ from fedcli.network.failures import SiteFailure, unusable
 from fedcli.network.secrets import reveal, where
 from fedcli.network.sites import RemoteSite
 from specs.errors import InvalidInput
-from specs.wire.addresses import Relay, is_loopback
-from specs.wire.tls import WrongKey, client_context, present
+from specs.protocol.wire.addresses import Relay, is_loopback
+from specs.protocol.wire.tls import WrongKey, client_context, present
 
 MAX_REPLY_BYTES = 64 * 2**20
 

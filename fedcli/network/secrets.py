@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from fedcli.network.failures import SiteFailure
-from specs.wire.tokens import read_token, token_in
+from specs.protocol.wire.tokens import read_token, token_in
 
 Secret = str | Path | SecretStr  # the name of a variable, a file, or the token itself
 

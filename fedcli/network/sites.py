@@ -14,12 +14,12 @@ from pydantic import SecretStr
 
 from fedcli.network.secrets import RELAY_VARIABLE, Secret
 from specs.errors import FedError, InvalidInput
-from specs.files import read_text
-from specs.home import demo_folder
-from specs.pasted import blaming_punctuation, with_plain_spaces
-from specs.wire.addresses import Relay, split
-from specs.wire.tls import is_pin
-from specs.wire.tokens import fits_a_header
+from specs.protocol.wire.addresses import Relay, split
+from specs.protocol.wire.tls import is_pin
+from specs.protocol.wire.tokens import fits_a_header
+from specs.support.files import read_text
+from specs.support.home import demo_folder
+from specs.support.pasted import blaming_punctuation, with_plain_spaces
 
 MAX_SITES = 500
 

@@ -5,10 +5,10 @@ from importlib.metadata import version
 from typing import cast
 
 from fedcli.network.failures import shown, worded
-from specs.messages import DECLINES, Problem, SiteDescription
-from specs.model import ConceptItem, Node, Study, walk
-from specs.model.base import rewrite
-from specs.structure import dispensable
+from specs.language.model import ConceptItem, Node, Study, walk
+from specs.language.model.base import rewrite
+from specs.language.structure import dispensable
+from specs.protocol.messages import DECLINES, Problem, SiteDescription
 
 _MISMATCHES = ("invalid_spec", "unresolved_spec", "unknown_tool", "invalid_arguments")
 _UNKNOWN = re.compile(r"the spec, at (?P<place>.+?): unknown (?P<part>key|kind) '(?P<name>.+?)'")

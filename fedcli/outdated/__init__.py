@@ -8,10 +8,10 @@ from fedcli.outdated.comparisons import outdated_comparison
 from fedcli.outdated.meanings import end_as_exit, late_deaths_dropped, survivors_not_traced, washout_from_start
 from fedcli.outdated.trials import outdated_feasibility
 from fedcli.pool.losses import ignores_when_lost
-from specs.cells import Cell
-from specs.console import plain
-from specs.messages import SOUND_DESIGNS
-from specs.model import Study
+from specs.language.model import Study
+from specs.protocol.cells import Cell
+from specs.protocol.messages import SOUND_DESIGNS
+from specs.support.terminal import plain
 
 # Given a study and an older site's cells, what that site did in place of what is asked, such as "counts a washout from
 # an outcome's start". None if its figures stand. There are no cells where a study is only checked.

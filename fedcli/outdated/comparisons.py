@@ -1,9 +1,9 @@
 """The comparisons that a site of version 0.1.0 gets wrong."""
 
-from specs.arms import by_date, confounders
-from specs.cells import Cell
-from specs.counts import Bounds
-from specs.model import Compare, Study
+from specs.analyses.compare.arms import by_date, confounders
+from specs.language.model import Compare, Study
+from specs.protocol.cells import Cell
+from specs.protocol.counts import Bounds
 
 _ALIKE = 0.05  # how far the arms' mean follow-up may differ, as a share of it; or the shares of them lost by a day
 

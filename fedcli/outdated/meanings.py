@@ -1,10 +1,10 @@
 """Words of a spec that version 0.1.0 reads in another way."""
 
-from specs.cells import ATTRITION, Cell
-from specs.ends import reads_own_end
-from specs.model import Compare, EventSet, Facts, Incidence, Nearby, Study, Survival
-from specs.omop import TABLES
-from specs.structure import has_deaths, in_use, is_death, reachable, required, screening
+from specs.language.ends import reads_own_end
+from specs.language.model import Compare, EventSet, Facts, Incidence, Nearby, Study, Survival
+from specs.language.omop import TABLES
+from specs.language.structure import has_deaths, in_use, is_death, reachable, required, screening
+from specs.protocol.cells import ATTRITION, Cell
 
 
 def end_as_exit(study: Study, _: list[Cell]) -> str | None:

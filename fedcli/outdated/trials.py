@@ -1,8 +1,8 @@
 """What a site of version 0.1.0 gets wrong in a feasibility count."""
 
-from specs.cells import Cell
-from specs.model import Study
-from specs.structure import screening
+from specs.language.model import Study
+from specs.language.structure import screening
+from specs.protocol.cells import Cell
 
 
 def outdated_feasibility(study: Study, cells: list[Cell]) -> str | None:

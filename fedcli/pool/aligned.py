@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from fedcli.pool import cox
 from fedcli.pool.arms import Arms, Effective
-from specs.arms import FULL_WEIGHT
-from specs.cells import Cell
-from specs.counts import Bounds
+from specs.analyses.compare.arms import FULL_WEIGHT
+from specs.protocol.cells import Cell
+from specs.protocol.counts import Bounds
 
 
 class Weighted(NamedTuple):

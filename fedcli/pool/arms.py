@@ -9,7 +9,7 @@ import numpy as np
 
 from fedcli.pool.likelihood import Curve, Floats, log_factorial, terms
 from fedcli.pool.ratios import RATE, Ratio, widened
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 
 _MOST_TERMS = 32  # for each arm; the sum over the other arm smooths what lies between
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fedcli.pool.histograms import Axis
-from specs.model import Arithmetic, Own, Study, Summary
+from specs.language.model import Arithmetic, Own, Study, Summary
 
 _LEAST = dict.fromkeys(("age", "observed_before", "observed_after", "refills"), 0)
 _LEAST |= dict.fromkeys(("length", "days_in_cohort", "supply", "records"), 1)

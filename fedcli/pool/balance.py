@@ -10,7 +10,7 @@ from fedcli.pool.means import Moments
 from fedcli.pool.profile import Z
 from fedcli.pool.ratios import Ratio
 from fedcli.rows import Row
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 
 MOST_SMD = 0.1
 # Hidden and rounded numbers may move a difference so far, by this share of itself, or anywhere within the limit.

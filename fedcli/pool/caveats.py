@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from fedcli.pool.diagnostics import STRONG_I2
 from fedcli.pool.released import Released
 from fedcli.rows import Row
-from specs.listing import some
-from specs.model import Analysis, Cooccurrence, Survival
-from specs.readback.words import listed
+from specs.language.model import Analysis, Cooccurrence, Survival
+from specs.language.readback.words import listed
+from specs.support.listing import some
 
 _HIDDEN = "numbers are hidden or widely rounded, and fewer than two sites show theirs"
 _OPEN_BIN = "it lies in an open-ended bin, or hidden, rounded or censored values leave its bin in doubt"

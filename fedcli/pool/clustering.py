@@ -7,8 +7,8 @@ of (y - rx)². Rounding leaves that sum within bounds, and the design effect is 
 import math
 from dataclasses import dataclass
 
-from specs.cells import Cell
-from specs.counts import Bounds
+from specs.protocol.cells import Cell
+from specs.protocol.counts import Bounds
 
 _UNKNOWN = Bounds(0, math.inf)
 _FEW = 4  # a variance from n persons is itself uncertain, and is raised by _FEW / n, much as Student's t would

@@ -19,10 +19,10 @@ from fedcli.pool.ratios import RATE, Ratio, plain_shares, ratios
 from fedcli.pool.recipes import listed_counts, moments
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import ONLY_A_LIMIT, Row
-from specs.arms import confounders
-from specs.counts import Bounds
-from specs.labels import PREFERENCE_CUTS, bin_labels
-from specs.model import Characteristic, Compare, Study
+from specs.analyses.compare.arms import confounders
+from specs.language.labels import PREFERENCE_CUTS, bin_labels
+from specs.language.model import Characteristic, Compare, Study
+from specs.protocol.counts import Bounds
 
 Rows = Iterator[Row]
 ARMS = ("target", "comparator")

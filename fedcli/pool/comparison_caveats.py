@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from fedcli.pool.diagnostics import judge
 from fedcli.pool.released import Released
 from fedcli.rows import Row
-from specs.model import Compare
-from specs.readback.names import Names
-from specs.readback.words import listed
+from specs.language.model import Compare
+from specs.language.readback.names import Names
+from specs.language.readback.words import listed
 
 
 def comparison_caveats(

@@ -10,8 +10,8 @@ from fedcli.pool.lines import Line, Value, rest, total, totals, with_random
 from fedcli.pool.odds import Odds, Side, Sums, common_odds, random_odds
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import Row
-from specs.counts import Bounds
-from specs.model import Cooccurrence
+from specs.language.model import Cooccurrence
+from specs.protocol.counts import Bounds
 
 Counts = dict[str, Bounds]
 _SIDES = ("concordant", "discordant")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fedcli.pool.likelihood import Curve, Floats
-from specs.cells import PROFILE_GRID
+from specs.protocol.cells import PROFILE_GRID
 
 _GRID = np.array(PROFILE_GRID)
 _STEP = PROFILE_GRID[1] - PROFILE_GRID[0]

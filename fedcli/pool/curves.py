@@ -11,9 +11,9 @@ from fedcli.pool.ratios import PROPORTION, Ratio, plain_shares, ratios
 from fedcli.pool.released import Released, Stratum
 from fedcli.pool.weighted import is_whole, weighted, weighted_curve, weighted_rows
 from fedcli.rows import Row
-from specs.counts import Bounds
-from specs.losses import QUANTITIES
-from specs.model import Risk, Survival
+from specs.language.model import Risk, Survival
+from specs.protocol.counts import Bounds
+from specs.protocol.losses import QUANTITIES
 
 Rows = Iterator[Row]
 

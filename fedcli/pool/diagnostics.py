@@ -11,10 +11,10 @@ from fedcli.pool.balance import MOST_SMD
 from fedcli.pool.comparison import EQUIPOISE, FOLLOWED, MATCHED
 from fedcli.pool.profile import Z
 from fedcli.rows import Row
-from specs.listing import some
-from specs.model import Compare
-from specs.readback.names import Names
-from specs.readback.words import listed
+from specs.language.model import Compare
+from specs.language.readback.names import Names
+from specs.language.readback.words import listed
+from specs.support.listing import some
 
 __all__ = ["MOST_SMD", "STRONG_I2", "Check", "control_ratios", "judge"]
 Verdict = Literal["passed", "failed", "unknown"]

@@ -13,7 +13,7 @@ from fedcli.pool.likelihood import Likelihood
 from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
 from fedcli.pool.profile import Common, Z, profile
 from fedcli.rows import Row
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 
 _Z_POWER = 0.8416212335729143  # 80%
 LikelihoodOf = Callable[[Sequence[str]], Likelihood]  # of the sites with these names

@@ -13,9 +13,9 @@ from fedcli.pool.plausibility import implausible
 from fedcli.pool.recipes import analysis_rows, attrition_rows, diagnostic_rows
 from fedcli.pool.released import Released, released
 from fedcli.rows import Row
-from specs.cells import ATTRITION, DIAGNOSTICS
-from specs.model import Compare, Study
-from specs.readback.names import Names
+from specs.language.model import Compare, Study
+from specs.language.readback.names import Names
+from specs.protocol.cells import ATTRITION, DIAGNOSTICS
 
 
 @dataclass(frozen=True)

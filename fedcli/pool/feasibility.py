@@ -10,11 +10,11 @@ from fedcli.pool.lines import NOTHING, WIDEST, Value, total, totals
 from fedcli.pool.ratios import plain_shares
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import Row
-from specs.counts import Bounds
-from specs.model import Feasibility, Study
-from specs.readback.words import listed
-from specs.screening import MONTHS, coded_sets, date_asked, labs, month_labels, needs_hindsight
-from specs.structure import attrition_steps
+from specs.analyses.feasibility.screening import MONTHS, coded_sets, date_asked, labs, month_labels, needs_hindsight
+from specs.language.model import Feasibility, Study
+from specs.language.readback.words import listed
+from specs.language.structure import attrition_steps
+from specs.protocol.counts import Bounds
 
 _HALF = MONTHS // 2
 _NEVER = 10**12  # months

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from fedcli.pool.lines import Line, Value, enough_visible, total
 from fedcli.rows import Row
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 
 _NOBODY = Bounds(0, 0)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from fedcli.pool.normal import RandomEffects
 from fedcli.rows import POOLED, Row
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 
 NOTHING = Bounds(0, 0)
 WIDEST = 2  # the middle of bounds stands for them only if the upper is at most so many times the lower

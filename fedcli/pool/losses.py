@@ -3,11 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from specs.cells import Cell
-from specs.counts import Bounds
-from specs.ends import ends_at_discharge
-from specs.losses import Unseen, as_share, most_unseen
-from specs.model import Risk, Study, Survival
+from specs.language.ends import ends_at_discharge
+from specs.language.model import Risk, Study, Survival
+from specs.protocol.cells import Cell
+from specs.protocol.counts import Bounds
+from specs.protocol.losses import Unseen, as_share, most_unseen
 
 _MUCH_LOST = 0.05  # of the members
 _ERROR = 0.005  # the most that a curve from exact counts may be off
@@ -21,7 +21,7 @@ class Course:
     cases: Bounds
     deaths: Bounds
     lost: Bounds
-    sent: tuple[Cell, ...] = ()  # those of `specs.losses`
+    sent: tuple[Cell, ...] = ()  # those of `specs.protocol.losses`
     most_entries: int = 1  # of one person
 
     @property

@@ -10,8 +10,8 @@ from fedcli.pool.likelihood import NormalLikelihood
 from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
 from fedcli.pool.normal import RandomEffects, student
 from fedcli.rows import Row
-from specs.cells import Cell
-from specs.counts import Bounds
+from specs.protocol.cells import Cell
+from specs.protocol.counts import Bounds
 
 _WIDEST_MEAN = 0.25  # how far apart the bounds of a mean may lie, as a share of it
 _WIDEST_SD = 1.5  # the highest standard deviation that the bounds allow, over the lowest

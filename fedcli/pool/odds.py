@@ -15,7 +15,7 @@ from fedcli.pool import marginal
 from fedcli.pool.likelihood import Curve, Floats, IntervalLikelihood
 from fedcli.pool.normal import RandomEffects
 from fedcli.pool.profile import Common, Z, profile, solve
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 
 _FAR = 40.0
 _MANY_SITES = 5  # so many that show a sum place the hidden ones well, however many those are

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fedcli.pool.doubts import MOST_AFFECTED
 from fedcli.pool.means import Moments
 from fedcli.pool.released import Released, Stratum
-from specs.model import Arithmetic, Compared, EventSet, Own, Range, Study, Summary
-from specs.structure import anchor_fields, match_fields, reachable
+from specs.language.model import Arithmetic, Compared, EventSet, Own, Range, Study, Summary
+from specs.language.structure import anchor_fields, match_fields, reachable
 
 _NO_MEAN = (
     f'there is no mean where over {MOST_AFFECTED:.0%} of the values are only a limit, such as ">60", or may be because '

@@ -12,7 +12,7 @@ from fedcli.pool.lines import WIDEST, Line, Value, enough_visible, rest, total, 
 from fedcli.pool.normal import RandomEffects
 from fedcli.pool.profile import Common, Profile, exact_limits, profile
 from fedcli.rows import Row
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,8 @@ from fedcli.pool.open_ended import OpenEnded
 from fedcli.pool.ratios import PROPORTION, RATE, Ratio, ratios, summed
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import UNBINNED, Row
-from specs.cells import SETTLED
-from specs.counts import Bounds
-from specs.labels import bin_labels
-from specs.model import (
+from specs.language.labels import bin_labels
+from specs.language.model import (
     Analysis,
     Baseline,
     Cooccurrence,
@@ -37,7 +35,9 @@ from specs.model import (
     Survival,
     Top,
 )
-from specs.structure import attrition_steps
+from specs.language.structure import attrition_steps
+from specs.protocol.cells import SETTLED
+from specs.protocol.counts import Bounds
 
 Rows = Iterator[Row]
 _QUARTILES = {"q1": 0.25, "median": 0.5, "q3": 0.75}

@@ -11,13 +11,13 @@ from fedcli.answers import SiteAnswer
 from fedcli.pool.clustering import Clusters
 from fedcli.pool.lines import Line
 from fedcli.pool.ratios import Ratio
-from specs.cells import DIAGNOSTICS, Cell
-from specs.clustering import PRODUCTS, RATIOS, RECURRING
-from specs.counts import Bounds
-from specs.ends import ends_at_discharge
-from specs.labels import leftover_labels, stratum_key
-from specs.model import CALENDAR, Analysis, Count, Distribution, Incidence, Period, Prevalence, Risk, Study
-from specs.structure import interval
+from specs.language.ends import ends_at_discharge
+from specs.language.labels import leftover_labels, stratum_key
+from specs.language.model import CALENDAR, Analysis, Count, Distribution, Incidence, Period, Prevalence, Risk, Study
+from specs.language.structure import interval
+from specs.protocol.cells import DIAGNOSTICS, Cell
+from specs.protocol.clustering import PRODUCTS, RATIOS, RECURRING
+from specs.protocol.counts import Bounds
 
 Stratum = dict[str, str]
 _Key = frozenset[tuple[str, str]]

@@ -13,8 +13,8 @@ from fedcli.pool.normal import RandomEffects
 from fedcli.pool.profile import Common, profile
 from fedcli.pool.ratios import Ratio, Scale, estimable, summed
 from fedcli.rows import Row
-from specs.counts import Bounds
-from specs.labels import STANDARD_AGES, age_labels
+from specs.language.labels import STANDARD_AGES, age_labels
+from specs.protocol.counts import Bounds
 
 Band = tuple[str, str]  # age and sex
 Bands = dict[Band, Ratio]

@@ -7,7 +7,7 @@ from fedcli.pool.lines import Line, Value, total
 from fedcli.pool.losses import Course
 from fedcli.pool.ratios import PROPORTION, Ratio, plain_shares, ratios
 from fedcli.rows import Row
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 
 _ONE_STANDS_FOR_ALL, _SEVERAL_STAND_FOR_ALL = 0.95, 0.8  # if they have so much of the members
 

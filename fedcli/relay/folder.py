@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from specs.errors import InvalidInput
-from specs.files import make_folder
-from specs.wire.tokens import Tokens
-from specs.wire.tunnel import SITE_NAME
+from specs.protocol.wire.tokens import Tokens
+from specs.protocol.wire.tunnel import SITE_NAME
+from specs.support.files import make_folder
 
 
 class RelayFolder:

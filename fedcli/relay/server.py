@@ -17,8 +17,8 @@ import h11
 from fedcli.relay.folder import RelayFolder
 from fedcli.relay.websocket import WebSocket
 from specs.errors import FedError
-from specs.wire.tokens import Tokens
-from specs.wire.tunnel import JOIN, NAME, STREAM, Stream, splice
+from specs.protocol.wire.tokens import Tokens
+from specs.protocol.wire.tunnel import JOIN, NAME, STREAM, Stream, splice
 
 MAX_HEAD_BYTES = 2**14
 MAX_TUNNELS = 600  # of one researcher; a sites file names at most 500 sites

@@ -11,7 +11,7 @@ from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from specs.wire.tunnel import CHUNK_BYTES, PING_SECONDS, Stream
+from specs.protocol.wire.tunnel import CHUNK_BYTES, PING_SECONDS, Stream
 
 
 class WebSocket:

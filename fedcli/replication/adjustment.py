@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fedcli.plan.draft import Data
+from fedcli.grammar.draft import Data
 from fedcli.replication.eligibility import criterion
 from fedcli.replication.worksheet import Worksheet, why
 from specs.errors import NotUnderstood

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from fedcli.replication.protocol import Published
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 
 ENOUGH_POWER = 0.8
 _MOST_LOPSIDED, _ROUNDING = 3, 0.05  # the second on the log scale

@@ -6,7 +6,7 @@ from typing import Literal
 
 from fedcli.answers import SiteAnswer, site_warnings
 from fedcli.report.caveats import STATUS_WORDS
-from specs.readback.words import listed
+from specs.language.readback.words import listed
 
 Topic = Literal[
     "protocol",

@@ -3,18 +3,18 @@
 import datetime
 from dataclasses import dataclass
 
-from fedcli.plan.draft import Data
-from fedcli.plan.parts import Term, names, overlap
-from fedcli.plan.risks import WASHOUT_DAYS
-from fedcli.plan.terms import Search
-from fedcli.plan.words import TREATMENT
+from fedcli.grammar.draft import Data
+from fedcli.grammar.parts import Term, names, overlap
+from fedcli.grammar.risks import WASHOUT_DAYS
+from fedcli.grammar.terms import Search
+from fedcli.grammar.words import TREATMENT
 from fedcli.replication.adjustment import covariates, matching, negative_controls
 from fedcli.replication.departures import Departure
 from fedcli.replication.eligibility import eligibility_steps, note_earlier_cases
 from fedcli.replication.protocol import Censoring, CompetingRisks, Protocol
 from fedcli.replication.worksheet import Worksheet, is_death
 from specs.errors import InvalidInput
-from specs.readback.words import days
+from specs.language.readback.words import days
 
 _GAP_DAYS = 30
 

@@ -10,11 +10,11 @@ from pydantic import Field
 from fedcli.assistant.providers import connect
 from fedcli.assistant.settings import Settings
 from fedcli.replication.protocol import Protocol, Published, read_protocol, shipped
-from specs.console import plain
 from specs.errors import InvalidInput, NotUnderstood
-from specs.files import read_text
-from specs.pasted import with_plain_spaces
-from specs.yaml_text import read_yaml, write_yaml
+from specs.support.files import read_text
+from specs.support.pasted import with_plain_spaces
+from specs.support.terminal import plain
+from specs.support.yaml_text import read_yaml, write_yaml
 
 MAX_PAPER = 200_000  # characters
 _NEARBY = 2  # numbers before its limits among which an estimate stands, which is room for "95% CI"

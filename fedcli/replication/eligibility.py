@@ -4,15 +4,15 @@ import copy
 import re
 from collections.abc import Iterator
 
-from fedcli.plan.criteria_list import Line
-from fedcli.plan.draft import Data, Draft
-from fedcli.plan.parts import Term, names
-from fedcli.plan.trial import line_step
+from fedcli.grammar.criteria_list import Line
+from fedcli.grammar.draft import Data, Draft
+from fedcli.grammar.parts import Term, names
+from fedcli.grammar.trial import line_step
 from fedcli.replication.protocol import Recorded
 from fedcli.replication.worksheet import Worksheet, is_death, why
 from specs.errors import NotUnderstood
-from specs.model import ConceptSet
-from specs.readback.words import listed
+from specs.language.model import ConceptSet
+from specs.language.readback.words import listed
 
 _DEATH = re.compile(r"\b(alive|d(eaths?|ead|ied?|ying)|mortality)\b", re.IGNORECASE)
 _LOOKS_AHEAD = re.compile(

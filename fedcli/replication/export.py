@@ -9,8 +9,8 @@ from fedcli.replication.agreement import Power
 from fedcli.replication.report import answers
 from fedcli.replication.verdict import Compared, Replication
 from fedcli.report import export
-from specs.console import csv_text
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
+from specs.support.terminal import csv_text
 
 FORMAT_VERSION = 1
 _RATIO = ("estimate", "ci_low", "ci_high")

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from fedcli.plan.lints.timing import immortal_time
+from fedcli.lints.timing import immortal_time
 from fedcli.planned import Planned
 from fedcli.replication.agreement import at_95
 from fedcli.replication.departures import Departure
 from fedcli.replication.design import design
 from fedcli.replication.protocol import Protocol
 from fedcli.toolbox import Toolbox
-from specs.load import parse
-from specs.model import Compare, Study
-from specs.readback.words import days
+from specs.language.load import parse
+from specs.language.model import Compare, Study
+from specs.language.readback.words import days
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, ValidationError, model_validator
 
-from specs.documents import check_version, document
 from specs.errors import Fault, InvalidInput
-from specs.explanation import explained
-from specs.files import read_text
-from specs.limits import check_shape
-from specs.model.base import Days, Node, Number, Period, Several, Text, Window
+from specs.language.explanation import explained
+from specs.language.model.base import Days, Node, Number, Period, Several, Text, Window
+from specs.support.documents import check_version, document
+from specs.support.files import read_text
+from specs.support.limits import check_shape
 
 MEASURES = {
     "hazard_ratio": "hazard ratio",

@@ -13,9 +13,9 @@ from fedcli.report.document import reading_section
 from fedcli.report.findings import Findings
 from fedcli.report.forest import mark, site_lines
 from fedcli.report.headline import headlines
-from specs.counts import Bounds
-from specs.readback.comparison import arm_names
-from specs.readback.words import capital, listed
+from specs.language.readback.comparison import arm_names
+from specs.language.readback.words import capital, listed
+from specs.protocol.counts import Bounds
 
 _OPENINGS = {
     "agrees": "the replication agrees with the published result",

@@ -28,8 +28,8 @@ from fedcli.report.effect import checks, shown_ratios
 from fedcli.report.findings import Findings
 from fedcli.result import Result
 from fedcli.rows import POOLED, Row
-from specs.counts import Bounds
-from specs.readback.words import listed
+from specs.language.readback.words import listed
+from specs.protocol.counts import Bounds
 
 Verdict = Literal["agrees", "partly_agrees", "differs", "inconclusive", "not_estimable"]
 

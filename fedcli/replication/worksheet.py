@@ -5,14 +5,14 @@ import re
 from collections.abc import Sequence
 
 from fedcli.coder.saved import saved_as
-from fedcli.plan.draft import Draft
-from fedcli.plan.parts import Term
-from fedcli.plan.terms import Search, Vocabulary
-from fedcli.plan.words import ANY_TABLE
+from fedcli.grammar.draft import Draft
+from fedcli.grammar.parts import Term
+from fedcli.grammar.terms import Search, Vocabulary
+from fedcli.grammar.words import ANY_TABLE
 from fedcli.replication.departures import Departure, Topic
 from fedcli.replication.protocol import Protocol
 from specs.errors import NotUnderstood
-from specs.spelling import name_key
+from specs.support.spelling import name_key
 
 _SEVERAL = re.compile(r" or |[,/]")
 

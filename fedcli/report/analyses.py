@@ -14,8 +14,8 @@ from fedcli.report.feasibility import feasibility_blocks
 from fedcli.report.findings import Findings, Stratum, ranked
 from fedcli.report.forest import absent_sites
 from fedcli.rows import POOLED, UNBINNED, Row
-from specs.labels import bin_labels
-from specs.model import (
+from specs.language.labels import bin_labels
+from specs.language.model import (
     Analysis,
     Baseline,
     Compare,
@@ -30,7 +30,7 @@ from specs.model import (
     Survival,
     Top,
 )
-from specs.readback.analyses import STANDARDS
+from specs.language.readback.analyses import STANDARDS
 
 
 def analysis_blocks(found: Findings, analysis: Analysis) -> Iterator[Block]:

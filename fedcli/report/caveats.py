@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from fedcli.answers import SiteAnswer
-from specs.readback.words import listed
+from specs.language.readback.words import listed
 
 STATUS_WORDS = {
     "ok": "answered",

@@ -10,9 +10,9 @@ from fedcli.report.effect import RATIOS, checks, ratio_heading, shown_ratios
 from fedcli.report.findings import Findings
 from fedcli.report.forest import by_site, by_stratum, curve_points, mark
 from fedcli.rows import Row
-from specs.model import Compare
-from specs.readback.comparison import arm_names
-from specs.readback.words import listed
+from specs.language.model import Compare
+from specs.language.readback.comparison import arm_names
+from specs.language.readback.words import listed
 
 _NOTICEABLE = 0.05  # on the log scale
 

@@ -24,10 +24,10 @@ from fedcli.report.findings import Findings
 from fedcli.report.forest import mark
 from fedcli.report.labels import RATE_UNIT
 from fedcli.rows import ONLY_A_LIMIT, Row
-from specs.labels import PREFERENCE_CUTS, bin_labels
-from specs.model import Characteristic, Compare
-from specs.readback.comparison import arm_names, arm_steps
-from specs.readback.words import capital
+from specs.language.labels import PREFERENCE_CUTS, bin_labels
+from specs.language.model import Characteristic, Compare
+from specs.language.readback.comparison import arm_names, arm_steps
+from specs.language.readback.words import capital
 
 _LONGEST_HEADING = 22  # characters
 _VERDICTS = {"failed": "Failed", "unknown": "Unknown", "passed": "Passed"}

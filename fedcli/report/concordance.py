@@ -12,9 +12,9 @@ from fedcli.report import numbers
 from fedcli.report.blocks import Block, Dot, Glossary, HeatMap, Line, Paragraph, Scatter, Section, Table
 from fedcli.report.export import site_data
 from fedcli.report.forest import absent_sites
-from specs.console import csv_text
-from specs.listing import some
-from specs.readback.words import capital
+from specs.language.readback.words import capital
+from specs.support.listing import some
+from specs.support.terminal import csv_text
 
 FORMAT_VERSION = 1
 _LEVEL = 0.05

@@ -9,9 +9,9 @@ from fedcli.report.blocks import Block, Line, Paragraph, Table
 from fedcli.report.findings import Findings, Stratum
 from fedcli.report.forest import absent_sites, mark
 from fedcli.rows import POOLED, Row
-from specs.model import Cooccurrence
-from specs.readback.analyses import adjustment
-from specs.readback.words import capital
+from specs.language.model import Cooccurrence
+from specs.language.readback.analyses import adjustment
+from specs.language.readback.words import capital
 
 LEVEL = 0.05
 _MOST_SHOWN = 15  # pairs, on each side of 1

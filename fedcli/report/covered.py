@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from fedcli.answers import SiteAnswer
-from specs.dates import month_end
-from specs.listing import some
-from specs.messages import SiteDescription
-from specs.model import Period, fixed
-from specs.readback.words import during
+from specs.language.dates import month_end
+from specs.language.model import Period, fixed
+from specs.language.readback.words import during
+from specs.protocol.messages import SiteDescription
+from specs.support.listing import some
 
 
 class _Day(NamedTuple):

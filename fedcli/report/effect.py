@@ -4,9 +4,9 @@ from fedcli.pool.comparison import ARMS, FOLLOWED
 from fedcli.pool.diagnostics import Check, judge
 from fedcli.report import numbers
 from fedcli.report.findings import Findings
-from specs.model import Compare
-from specs.readback.comparison import arm_names
-from specs.readback.words import capital, listed
+from specs.language.model import Compare
+from specs.language.readback.comparison import arm_names
+from specs.language.readback.words import capital, listed
 
 RATIOS = {"hazard_ratio": "hazard ratio", "rate_ratio": "rate ratio"}
 

@@ -14,8 +14,8 @@ from fedcli.report.headline import headlines
 from fedcli.report.labels import Labels
 from fedcli.report.verdicts import Verdict, verdicts
 from fedcli.result import Result
-from specs.console import csv_text
-from specs.structure import screening
+from specs.language.structure import screening
+from specs.support.terminal import csv_text
 
 FORMAT_VERSION = 1
 _FIELDS: dict[str, pa.DataType] = {

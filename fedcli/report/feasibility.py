@@ -10,10 +10,10 @@ from fedcli.report.forest import absent
 from fedcli.report.verdicts import GRADES, Verdict, screening_days, verdicts
 from fedcli.result import Result
 from fedcli.rows import POOLED, Row
-from specs.model import Feasibility
-from specs.readback.words import listed
-from specs.screening import date_asked
-from specs.structure import screening
+from specs.analyses.feasibility.screening import date_asked
+from specs.language.model import Feasibility
+from specs.language.readback.words import listed
+from specs.language.structure import screening
 
 _VERBS = {"pass": ("passes", "pass"), "caveat": ("has caveats", "have caveats"), "fail": ("fails", "fail")}
 

@@ -6,8 +6,8 @@ from copy import copy
 from fedcli.report.labels import Labels
 from fedcli.result import Result
 from fedcli.rows import POOLED, Row
-from specs.labels import stratum_key
-from specs.readback.names import Names
+from specs.language.labels import stratum_key
+from specs.language.readback.names import Names
 
 Stratum = tuple[str, ...]  # a label for each of the study's strata; none in the overall row
 

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.measures import RATIOS
+from fedcli.partners.measures import RATIOS
 from fedcli.report import numbers
 from fedcli.report.blocks import Bar, Block, Curve, Interval, Line, Paragraph, Point, Series, Table
 from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.findings import Findings
 from fedcli.report.labels import RATE_UNIT, RATES
 from fedcli.rows import POOLED, Row
-from specs.labels import MONTHS_IN
-from specs.listing import some
-from specs.readback.words import capital
+from specs.language.labels import MONTHS_IN
+from specs.language.readback.words import capital
+from specs.support.listing import some
 
 Cells = Callable[[Row], list[str]]
 _ONLY_COMMON = "The pooled figure is a common effect: its interval does not allow for sites that differ."

@@ -10,7 +10,7 @@ from fedcli.report.findings import Findings, ranked
 from fedcli.report.sentences import estimate_in_words
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.model import (
+from specs.language.model import (
     CALENDAR,
     Analysis,
     Baseline,
@@ -26,8 +26,8 @@ from specs.model import (
     Survival,
     Top,
 )
-from specs.readback.words import capital
-from specs.structure import interval, screening
+from specs.language.readback.words import capital
+from specs.language.structure import interval, screening
 
 
 def headlines(result: Result) -> list[str]:

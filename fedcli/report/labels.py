@@ -3,10 +3,10 @@
 from fedcli.pool.estimates import concept_names
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.model import Baseline, Compare, Distribution, InUnit
-from specs.readback.comparison import arm_names, arm_steps
-from specs.readback.names import Names
-from specs.structure import attrition_steps, screening
+from specs.language.model import Baseline, Compare, Distribution, InUnit
+from specs.language.readback.comparison import arm_names, arm_steps
+from specs.language.readback.names import Names
+from specs.language.structure import attrition_steps, screening
 
 RATE_UNIT = "per 1,000 person-years"
 RATES = ("rate", "standardised_rate", "leave_one_out_rate")

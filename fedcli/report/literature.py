@@ -7,7 +7,7 @@ from fedcli.knowledge.papers import NOTICE, Found, Paper, kept, name_for_run
 from fedcli.report.blocks import Block, Glossary, Paragraph, Section
 from fedcli.report.headline import headlines
 from fedcli.result import Result
-from specs.console import csv_text
+from specs.support.terminal import csv_text
 
 FORMAT_VERSION = 1
 _COLUMNS = (*Paper.model_fields, "retracted", "url")

@@ -6,7 +6,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.report import numbers
 from fedcli.report.blocks import Glossary, Line, Paragraph, Section, Table
 from fedcli.report.forest import absent
-from specs.messages import SiteDescription
+from specs.protocol.messages import SiteDescription
 
 _PROSPECTS = {
     "ok": "Would answer.",

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from fedcli.report.blocks import Balance, Bar, Block, Curve, Difference, Flow, Glossary, Line, Paragraph, Section, Table
 from fedcli.report.textplots import axis_for, plot_balance, plot_curve, plot_line
-from specs.console import plain
+from specs.support.terminal import plain
 
 _STYLES = {"answer": "bold", "headline": "bold", "heading": "bold", "aside": "dim", "no_data": "yellow", "fault": "red"}
 _WIDEST = 110

@@ -10,11 +10,7 @@ from fedcli.report import numbers
 from fedcli.report.findings import Findings
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.counts import Bounds
-from specs.dates import add_months
-from specs.model import Feasibility, Not
-from specs.readback.words import days, listed
-from specs.screening import (
+from specs.analyses.feasibility.screening import (
     MONTHS,
     QUIET,
     coded_sets,
@@ -25,7 +21,11 @@ from specs.screening import (
     month_labels,
     needs_hindsight,
 )
-from specs.structure import leaves, names_used, screening
+from specs.language.dates import add_months
+from specs.language.model import Feasibility, Not
+from specs.language.readback.words import days, listed
+from specs.language.structure import leaves, names_used, screening
+from specs.protocol.counts import Bounds
 
 Grade = Literal["pass", "caveat", "fail"]
 GRADES: tuple[Grade, ...] = ("pass", "caveat", "fail")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from specs.console import plain
 from specs.errors import FedError, InvalidInput
-from specs.home import fed_home
+from specs.support.home import fed_home
+from specs.support.terminal import plain
 
 _LOCK_SECONDS = 10
 _RUNS = (

@@ -11,10 +11,10 @@ from fedcli.assistant.trace import Trace
 from fedcli.result import Origin, Result
 from fedcli.rows import Row
 from fedcli.runs.database import database_file, find_run, transaction
-from specs.cells import from_arrow
-from specs.console import plain
 from specs.errors import FedError
-from specs.model import Study
+from specs.language.model import Study
+from specs.protocol.cells import from_arrow
+from specs.support.terminal import plain
 
 
 def keep_run(result: Result) -> None:

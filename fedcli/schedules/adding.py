@@ -13,8 +13,8 @@ from fedcli.schedules.timing import next_due
 from fedcli.toolbox import SPEC_SUFFIXES, Toolbox
 from specs import resolve
 from specs.errors import InvalidInput
-from specs.files import read_text
-from specs.model import Study
+from specs.language.model import Study
+from specs.support.files import read_text
 
 _PATH = re.compile(r"\S*[/\\]\S*|\S+\.\w+|[/~.].*|.*\.(ya?ml|json|txt|md|csv)", re.IGNORECASE)
 _CALENDAR = re.compile(r"(?<!the )\b(last|this)\s+(year|quarter|month|week)\b", re.IGNORECASE)

@@ -20,7 +20,7 @@ from fedcli.schedules.timing import next_due
 from fedcli.toolbox import Toolbox
 from specs import resolve
 from specs.errors import FedError
-from specs.load import dumps, parse
+from specs.language.load import dumps, parse
 
 _NOT_YET = "The run is under way or was cut short. `fed schedule run` completes it."
 

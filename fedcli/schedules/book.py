@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fedcli.runs.database import database_file, transaction
-from specs.console import plain
 from specs.errors import FedError, InvalidInput
-from specs.files import make_folder
-from specs.home import fed_home
+from specs.support.files import make_folder
+from specs.support.home import fed_home
+from specs.support.terminal import plain
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

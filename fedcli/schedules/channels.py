@@ -8,8 +8,8 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 from fedcli.schedules.book import Alerting, own_file
 from specs.errors import FedError, InvalidInput
-from specs.files import write_whole
-from specs.places import INDIRECT, anchored, secret_at
+from specs.support.files import write_whole
+from specs.support.secrets import INDIRECT, anchored, secret_at
 
 WEBHOOK = "the webhook"
 _SECONDS = 20
@@ -58,7 +58,7 @@ def send(alerting: Alerting, recipient: str, key: str, text: str) -> None:
 
 
 def _webhook(place: str) -> SplitResult:
-    from specs.wire.addresses import split
+    from specs.protocol.wire.addresses import split
 
     parts = split(secret_at(place, "--webhook"), "The webhook", "https://HOST/PATH, or env:NAME or file:PATH")
     if not parts.scheme.startswith("http"):
@@ -81,7 +81,7 @@ def _post(url: SplitResult, key: str, text: str) -> None:
 
     import httpx
 
-    from specs.wire.addresses import is_loopback
+    from specs.protocol.wire.addresses import is_loopback
 
     logging.getLogger("httpx").setLevel(logging.WARNING)  # it would log the URL
     body = {"text": html.escape(text, quote=False), "mrkdwn": False}  # Slack reads <…> as a mention or a link
@@ -102,7 +102,7 @@ def _mail(alerting: Alerting, recipient: str, key: str, text: str) -> None:
     from email.message import EmailMessage
     from email.utils import formatdate
 
-    from specs.wire.addresses import is_loopback
+    from specs.protocol.wire.addresses import is_loopback
 
     server, sender = _server(alerting.smtp), alerting.sender or alerting.emails[0]
     host, tls = server.hostname or "", ssl.create_default_context()

@@ -11,7 +11,7 @@ from fedcli.report.labels import Labels
 from fedcli.result import Result
 from fedcli.rows import Row
 from fedcli.schedules.history import Figure, Measure
-from specs.model import Analysis, Compare, Cooccurrence, Count, Feasibility, Survival
+from specs.language.model import Analysis, Compare, Cooccurrence, Count, Feasibility, Survival
 
 _HEADLINES = {
     "feasibility": ("persons",),

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from fedcli.runs.database import transaction
 from fedcli.schedules import channels
 from fedcli.schedules.book import Schedule
-from specs.console import plain
 from specs.errors import FedError
+from specs.support.terminal import plain
 
 _WAITING = "SELECT id, recipient, text FROM outbox WHERE schedule = ? ORDER BY number"
 

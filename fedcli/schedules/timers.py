@@ -10,8 +10,8 @@ from pathlib import Path
 from fedcli.network.sites import RemoteSite, load_sites
 from fedcli.schedules import book
 from specs.errors import FedError, InvalidInput
-from specs.files import make_folder, write_whole
-from specs.home import fed_home
+from specs.support.files import make_folder, write_whole
+from specs.support.home import fed_home
 
 MINUTES = 5
 _OTHERWISE = "Try the other --with, add what --print shows by hand, or use `fed schedule serve`."

@@ -17,7 +17,7 @@ from site_agent.cli.serve import serve
 from site_agent.cli.status import status
 from site_agent.cli.synth import synth
 from site_agent.cli.unit import unit
-from specs.program import program, run
+from specs.support.program import program, run
 
 app = program(
     "site-agent",

@@ -12,8 +12,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 from site_agent.cli.options import FolderOrHere
-from specs.console import csv_cell, plain, remark
 from specs.errors import FedError, InvalidInput
+from specs.support.terminal import csv_cell, plain, remark
 
 _COLUMNS = (
     "time", "event", "requester", "study_id", "by", "note", "bytes", "spec", "policy", "released", "arguments",
@@ -46,7 +46,7 @@ def audit(
       site-agent audit north --verify
     """
     from site_agent.config import CONFIG_FILE
-    from site_agent.privacy.audit import AUDIT_FILE
+    from site_agent.steward.audit import AUDIT_FILE
 
     if not any((folder / name).exists() for name in (CONFIG_FILE, AUDIT_FILE)):
         raise InvalidInput(f"{folder} has neither {CONFIG_FILE} nor {AUDIT_FILE}.", "Give the site's folder.")
@@ -73,8 +73,8 @@ def audit(
 
 
 def _released(entry: dict[str, Any]) -> list[str]:
-    from site_agent.privacy.dossier import in_words
-    from specs.cells import from_arrow
+    from site_agent.steward.dossier import in_words
+    from specs.protocol.cells import from_arrow
 
     try:
         return [in_words(cell) for cell in from_arrow(base64.b64decode(entry["released"]))]
@@ -83,7 +83,7 @@ def _released(entry: dict[str, Any]) -> list[str]:
 
 
 def _verify(folder: Path, head: str | None) -> None:
-    from site_agent.privacy.audit import AUDIT_FILE, verify
+    from site_agent.steward.audit import AUDIT_FILE, verify
 
     if head is not None and not re.fullmatch("[0-9a-fA-F]{64}", head):
         raise InvalidInput("--head takes 64 hexadecimal digits.", "Give the head that an earlier --verify printed.")
@@ -103,7 +103,7 @@ def _verify(folder: Path, head: str | None) -> None:
 def _matching(
     folder: Path, wanted: dict[str, str], since: datetime.datetime | None
 ) -> Iterator[tuple[bytes, dict[str, Any]]]:
-    from site_agent.privacy.audit import read_lines
+    from site_agent.steward.audit import read_lines
 
     found, start = False, since.isoformat() if since else ""
     for number, line, entry in read_lines(folder):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from specs.console import plain, print_json
+from specs.support.terminal import plain, print_json
 
 if TYPE_CHECKING:
     from site_agent.operation.health import Check

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from specs.console import csv_text, plain, remark
 from specs.errors import InvalidInput
+from specs.support.terminal import csv_text, plain, remark
 
 _NAMED_AT_ONCE = 50_000
 
@@ -34,8 +34,8 @@ def cohort(
     from site_agent.console.cohort import COLUMNS, audited, entries_of, from_spec, named, persons_in
     from site_agent.operation.owner import refuse_other_user
     from site_agent.study import Site
-    from specs.files import write_whole
-    from specs.load import load
+    from specs.language.load import load
+    from specs.support.files import write_whole
 
     paths, file = list(paths or ()), output or Path("cohort.csv")
     spec = paths.pop() if paths and not study else None

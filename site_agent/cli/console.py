@@ -33,7 +33,7 @@ def console(
     from site_agent.config import load_config
     from site_agent.console.access import check_switch
     from site_agent.operation.owner import refuse_other_user
-    from specs import logs
+    from specs.support import logs
 
     if demo and folder:
         raise InvalidInput("--demo has a folder of its own.", "Give either DIR or --demo.")
@@ -70,7 +70,7 @@ def console(
 
 def _demo_site() -> Path:
     from site_agent.synth.network import ensure_sites
-    from specs.home import demo_folder
+    from specs.support.home import demo_folder
 
     ensure_sites(demo_folder(), lambda step: print(step, file=sys.stderr))
     return demo_folder() / "north"

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from specs.console import plain, remark
+from specs.support.terminal import plain, remark
 
 
 def explain(
@@ -24,8 +24,8 @@ def explain(
     """
     from site_agent.study import Site
     from specs import resolve
-    from specs.load import load
-    from specs.readback import read_back
+    from specs.language.load import load
+    from specs.language.readback import read_back
 
     if len(paths) > 2:
         raise typer.BadParameter("give one site folder and one spec")

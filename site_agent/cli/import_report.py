@@ -4,7 +4,7 @@ import sys
 import textwrap
 from typing import TYPE_CHECKING, TextIO
 
-from specs.listing import some
+from specs.support.listing import some
 
 if TYPE_CHECKING:
     from site_agent.config import Policy

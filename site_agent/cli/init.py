@@ -50,7 +50,7 @@ def init(
     """
     from site_agent.cli.import_progress import Display
     from site_agent.config import Policy
-    from site_agent.site import create_site
+    from site_agent.creation import create_site
     from site_agent.warehouse.doubts import ACCEPT, Doubts
 
     policy = Policy(public_data=public_data, share_models=share_models or public_data)

@@ -8,7 +8,7 @@ import typer
 from site_agent.cli.options import Folder, Requester
 from site_agent.cli.token import new_token
 from specs.errors import InvalidInput
-from specs.options import Days
+from specs.support.options import Days
 
 
 def invite(
@@ -39,8 +39,8 @@ def invite(
     from site_agent.operation.owner import refuse_other_user
     from site_agent.server.identity import certificate_of, last_address
     from site_agent.server.tunnel import Tunnel
-    from specs.wire.addresses import Relay, is_loopback, split
-    from specs.wire.keys import pin_of, read_certificate
+    from specs.protocol.wire.addresses import Relay, is_loopback, split
+    from specs.protocol.wire.keys import pin_of, read_certificate
 
     refuse_other_user(folder)
     name, address = load_config(folder).name, last_address(folder)

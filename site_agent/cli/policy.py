@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from site_agent.cli.options import FolderOrHere
-from specs.console import plain, remark
+from specs.support.terminal import plain, remark
 
 if TYPE_CHECKING:
     from site_agent.config import Access

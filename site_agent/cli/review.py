@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from site_agent.cli.options import FolderOrHere
-from specs.console import print_fitted, remark
 from specs.errors import InvalidInput
+from specs.support.terminal import print_fitted, remark
 
 if TYPE_CHECKING:
-    from site_agent.privacy.review import Review
+    from site_agent.steward.review import Review
 
 
 def review(
@@ -35,7 +35,7 @@ def review(
       site-agent review north --refuse 7 --reason "Outside the protocol"
     """
     from site_agent.operation.owner import refuse_other_user
-    from site_agent.privacy.review import Review
+    from site_agent.steward.review import Review
 
     refuse_other_user(folder)
     if sum(number is not None for number in (show, approve, refuse)) > 1:
@@ -54,7 +54,7 @@ def review(
 
 
 def _list(desk: "Review", by: str | None) -> None:
-    from site_agent.privacy.dossier import summary
+    from site_agent.steward.dossier import summary
 
     jobs = desk.waiting()
     for job in jobs:
@@ -83,7 +83,7 @@ def _ask(desk: "Review", number: int, by: str | None) -> None:
 
 
 def _show(desk: "Review", number: int) -> None:
-    from site_agent.privacy.dossier import dossier
+    from site_agent.steward.dossier import dossier
 
     for line in dossier(desk, desk.find(number)):
         print_fitted(line, sys.stdout)

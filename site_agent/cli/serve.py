@@ -8,7 +8,7 @@ import typer
 
 from site_agent.cli.options import Folder
 from specs.errors import InvalidInput
-from specs.options import Certificate, Host, Key, Tls
+from specs.support.options import Certificate, Host, Key, Tls
 
 _LOOPBACK = "127.0.0.1"
 
@@ -42,9 +42,9 @@ def serve(
       site-agent serve north --host 0.0.0.0 --port 8443
       site-agent serve north --relay 'https://relay.example.org#sha256//…'
     """
+    from site_agent.jobs.workers import Workers
     from site_agent.operation.owner import refuse_other_user
-    from site_agent.server.workers import Workers
-    from specs import logs
+    from specs.support import logs
 
     networked = port is not None or relay is not None
     if stdio and networked:
@@ -62,7 +62,7 @@ def serve(
         from site_agent.calls import serve_stdio
         from site_agent.server.tools import build_server
         from site_agent.server.transports import Doors, serve_http
-        from specs.wire.addresses import Relay
+        from specs.protocol.wire.addresses import Relay
 
         files = [file and file.absolute() for file in (certificate, key, client_ca)]
         doors = Doors(host, port, None if relay is None else Relay.parse(relay), tls, *files)

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from site_agent.cli.options import Folder, Requester, require_site
-from specs.console import remark
-from specs.options import Days
+from specs.support.options import Days
+from specs.support.terminal import remark
 
 app = typer.Typer(
     no_args_is_help=True,

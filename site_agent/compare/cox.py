@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from specs.cells import PROFILE_GRID
+from specs.protocol.cells import PROFILE_GRID
 
 
 def likelihood_profile(

@@ -10,7 +10,7 @@ from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from specs.model import Matching
+from specs.language.model import Matching
 
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.float64]

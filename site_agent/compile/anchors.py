@@ -24,10 +24,10 @@ from site_agent.compile.values import (
     within,
 )
 from site_agent.warehouse.sql import Part, Sql, all_of, among, any_of, column, columns, flag, literal, named, sql
-from specs import model
-from specs.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit, Nearby, Variable
-from specs.omop import DEMOGRAPHICS
-from specs.structure import has_deaths
+from specs.language import model
+from specs.language.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit, Nearby, Variable
+from specs.language.omop import DEMOGRAPHICS
+from specs.language.structure import has_deaths
 
 
 def age_on(day: Sql, birth: Sql, by_year: bool = False) -> Sql:

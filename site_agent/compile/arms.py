@@ -12,9 +12,9 @@ from site_agent.compile.strata import at_index, dimension
 from site_agent.compile.tally import Dimension
 from site_agent.compile.values import Bounds
 from site_agent.warehouse.sql import Sql, among, case, flag, sql
-from specs.arms import by_age, by_date, confounders
-from specs.model import Compare, Episodes, EventSet, Has, OnTreatment, Summary
-from specs.structure import is_death, reachable, reads_results
+from specs.analyses.compare.arms import by_age, by_date, confounders
+from specs.language.model import Compare, Episodes, EventSet, Has, OnTreatment, Summary
+from specs.language.structure import is_death, reachable, reads_results
 
 COMMON_TABLES = ("condition", "drug")
 OVER, UNDER, BETWEEN = 1, 2, 3  # what is known of a value that is a range

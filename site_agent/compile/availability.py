@@ -10,11 +10,11 @@ from site_agent.compile.gaps.gap import Gap, filled_tables, no_rows
 from site_agent.compile.gaps.tables import of_tables, unknown
 from site_agent.compile.membership import tables_of
 from site_agent.compile.statement import Statement
-from specs import model
-from specs.listing import some
-from specs.model import Analysis, EventSet, Node
-from specs.screening import criteria_nodes, is_test, results_needed
-from specs.structure import dispensable, leaves, names_used, screening
+from specs.analyses.feasibility.screening import criteria_nodes, is_test, results_needed
+from specs.language import model
+from specs.language.model import Analysis, EventSet, Node
+from specs.language.structure import dispensable, leaves, names_used, screening
+from specs.support.listing import some
 
 _MOST_REASONS = 3
 _CHANGE = "Change the spec to use what the site has, or go on without this site."

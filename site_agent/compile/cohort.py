@@ -9,7 +9,7 @@ from site_agent.compile.anchors import Anchors, birthday
 from site_agent.compile.nearby import day_of
 from site_agent.compile.statement import OWN_END, Relation, Statement
 from site_agent.warehouse.sql import Part, Sql, add_days, any_of, case, column, earliest, flag, latest, sql
-from specs.model import (
+from specs.language.model import (
     EVERYONE,
     AgeRange,
     Compared,
@@ -22,7 +22,7 @@ from specs.model import (
     fixed,
     walk,
 )
-from specs.structure import required
+from specs.language.structure import required
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from functools import cache, cached_property, partial
 from site_agent.compile import vocabulary
 from site_agent.compile.vocabulary import Entry, Meaning
 from site_agent.warehouse.store import Store
-from specs.model import ConceptItem, ConceptSet
-from specs.omop import FIRST_LOCAL_CONCEPT, MAPS_TO, REPLACED_BY
+from specs.language.model import ConceptItem, ConceptSet
+from specs.language.omop import FIRST_LOCAL_CONCEPT, MAPS_TO, REPLACED_BY
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from functools import cache
 from site_agent.compile.gaps.fields import of_fact, of_field
 from site_agent.compile.gaps.tables import no_records
 from site_agent.compile.statement import Statement
-from specs import model
-from specs.model import Criterion, EventSet
+from specs.language import model
+from specs.language.model import Criterion, EventSet
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from site_agent.compile.nearby import day_of, origins
 from site_agent.compile.records import records
 from site_agent.compile.statement import OBSERVATION, OWN_END, Relation, Statement
 from site_agent.warehouse.sql import all_of, column, columns, latest, literal, sql, union
-from specs.model import EventSet, Shift
+from specs.language.model import EventSet, Shift
 
 
 def build(statement: Statement, events: EventSet, every_entry: bool) -> Relation:

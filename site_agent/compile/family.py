@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 from site_agent.compile.concepts import expand
 from site_agent.warehouse.sql import among, column, sql
 from site_agent.warehouse.store import Store
-from specs.messages import Family, Relative
-from specs.model import ConceptSet
-from specs.omop import FIRST_LOCAL_CONCEPT
+from specs.language.model import ConceptSet
+from specs.language.omop import FIRST_LOCAL_CONCEPT
+from specs.protocol.messages import Family, Relative
 
 _MOST_BESIDE = 500
 

@@ -15,10 +15,19 @@ from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.tally import Quantity, Tally
 from site_agent.compile.values import record_number
 from site_agent.warehouse.sql import Sql, all_of, any_of, column, flag, sql, union
-from specs.cells import ATTRITION
-from specs.model import Feasibility
-from specs.screening import MONTHS, Lab, coded_sets, date_asked, labs, month_ends, month_labels, results_needed
-from specs.structure import attrition_steps, leaves
+from specs.analyses.feasibility.screening import (
+    MONTHS,
+    Lab,
+    coded_sets,
+    date_asked,
+    labs,
+    month_ends,
+    month_labels,
+    results_needed,
+)
+from specs.language.model import Feasibility
+from specs.language.structure import attrition_steps, leaves
+from specs.protocol.cells import ATTRITION
 
 _PEOPLE = exp.to_identifier("people")
 

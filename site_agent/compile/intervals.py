@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from site_agent.compile.statement import EVENT_ORDER, Relation, Statement
 from site_agent.warehouse.sql import column, columns, sql
-from specs.model import Episodes
+from specs.language.model import Episodes
 
 _FAR_PAST, _FAR_FUTURE = datetime.date(1, 1, 1), datetime.date(9999, 12, 31)
 

@@ -16,9 +16,9 @@ from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete, Seen, incomplete
-from specs.dates import month_end
-from specs.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES, Table
-from specs.units import Analyte
+from specs.language.dates import month_end
+from specs.language.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES, Table
+from specs.library.units import Analyte
 
 T = TypeVar("T")
 _TRUSTED_SECONDS = 600  # for which facts about a warehouse are kept, while the pulse stays the same

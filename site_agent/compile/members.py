@@ -9,9 +9,9 @@ from site_agent.compile.cohort import dates_of, outgrowing
 from site_agent.compile.mortality import tracing
 from site_agent.compile.statement import Statement
 from site_agent.warehouse.sql import Sql, add_days, all_of, any_of, case, earliest, latest, sql
-from specs.ends import ends_at_discharge
-from specs.model import EVERYONE, Study, Summary
-from specs.structure import is_death
+from specs.language.ends import ends_at_discharge
+from specs.language.model import EVERYONE, Study, Summary
+from specs.language.structure import is_death
 
 _NEVER = datetime.date(2999, 12, 31)
 

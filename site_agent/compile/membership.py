@@ -8,9 +8,9 @@ from site_agent.compile.concepts import Expansion
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.vocabulary import Meaning
 from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, sql
-from specs.model import EventSet
-from specs.omop import DENIALS, HOMES, STATUS_QUESTIONS, TABLES
-from specs.structure import leaves
+from specs.language.model import EventSet
+from specs.language.omop import DENIALS, HOMES, STATUS_QUESTIONS, TABLES
+from specs.language.structure import leaves
 
 
 def filed_under(statement: Statement, events: EventSet) -> set[str]:

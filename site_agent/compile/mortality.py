@@ -12,7 +12,7 @@ from site_agent.compile.intervals import subtract
 from site_agent.compile.local import LocalData
 from site_agent.compile.statement import EVENT, Relation, Statement
 from site_agent.warehouse.sql import Sql, add_days, column, earliest, latest, sql
-from specs.dates import month_end
+from specs.language.dates import month_end
 
 _STEPS = (0, 30, 60, 90, 180, 365, 730)  # days; it leaves the site in person-time, so it is no one person's
 _STRAY = 0.05  # the share of deaths that may come later still

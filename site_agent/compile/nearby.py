@@ -19,7 +19,7 @@ from site_agent.warehouse.sql import (
     sql,
     union,
 )
-from specs.model import Has, Nearby, Sequence, Summary, Window, offset
+from specs.language.model import Has, Nearby, Sequence, Summary, Window, offset
 
 _DISTINCT = {"days": "start_date", "concepts": "concept", "visits": "visit"}
 _AGGREGATES = {"min": "MIN(:x)", "max": "MAX(:x)", "mean": "AVG(:x)", "sum": "SUM(:x)"}

@@ -8,10 +8,10 @@ from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Quantity, Tally
 from site_agent.compile.value_checks import value_checks
 from site_agent.warehouse.sql import sql
-from specs import model
-from specs.cells import ATTRITION
-from specs.model import Analysis, Count
-from specs.structure import attrition_steps, screening
+from specs.language import model
+from specs.language.model import Analysis, Count
+from specs.language.structure import attrition_steps, screening
+from specs.protocol.cells import ATTRITION
 
 
 def tallies_of(statement: Statement) -> list[Tally]:

@@ -9,11 +9,11 @@ from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.withheld import STOPPED, visible
 from site_agent.warehouse.observed import SETTLED_TABLES
 from site_agent.warehouse.sql import Sql, all_of, column, latest, named, sql, union
-from specs.model import EventSet
-from specs.model.base import MAX_DAYS
-from specs.omop import LINKED_FIELDS, TABLES, Table
-from specs.screening import date_asked
-from specs.structure import screening, source_fields
+from specs.analyses.feasibility.screening import date_asked
+from specs.language.model import EventSet
+from specs.language.model.base import MAX_DAYS
+from specs.language.omop import LINKED_FIELDS, TABLES, Table
+from specs.language.structure import screening, source_fields
 
 
 def records(statement: Statement, events: EventSet) -> Relation:

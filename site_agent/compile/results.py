@@ -9,8 +9,8 @@ from typing import TypeVar
 from site_agent.compile.concepts import expand
 from site_agent.warehouse.sql import Part, Sql, all_of, among, any_of, case, column, sql
 from site_agent.warehouse.store import Store
-from specs.model import ConceptSet, InUnit
-from specs.units import ANALYTES, RECORDED, UNITS, Analyte, Unit, conversion, in_unit, unit_named
+from specs.language.model import ConceptSet, InUnit
+from specs.library.units import ANALYTES, RECORDED, UNITS, Analyte, Unit, conversion, in_unit, unit_named
 
 DIGITS = 9
 _NO_RESULT = (-99_999, -9999, -999, 999_999, 9_999_999, 99_999_999, 999_999_999)  # for any test

@@ -11,10 +11,10 @@ from sqlglot import exp
 
 from site_agent.compile.local import LocalData
 from site_agent.warehouse.sql import column, sql
-from specs.dates import month_end
-from specs.model import Feasibility
-from specs.omop import TABLES
-from specs.screening import QUIET, date_asked, month_ends
+from specs.analyses.feasibility.screening import QUIET, date_asked, month_ends
+from specs.language.dates import month_end
+from specs.language.model import Feasibility
+from specs.language.omop import TABLES
 
 _FEW = 11  # fewer persons do not decide where everyone's data begin or end
 _CARE = ("visit", "condition", "drug", "measurement", "procedure", "observation")

@@ -6,9 +6,9 @@ from site_agent.compile.anchors import Anchors
 from site_agent.compile.nearby import Search
 from site_agent.compile.statement import Relation, Statement
 from site_agent.warehouse.sql import Part, Sql, all_of, case, column, flag, sql
-from specs.model import Feasibility, Nearby
-from specs.screening import reads_past_entry
-from specs.structure import screening
+from specs.analyses.feasibility.screening import reads_past_entry
+from specs.language.model import Feasibility, Nearby
+from specs.language.structure import screening
 
 
 @dataclass(frozen=True)

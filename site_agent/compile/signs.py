@@ -6,9 +6,9 @@ from site_agent.compile.membership import in_concept_sets, tables_of
 from site_agent.compile.statement import Statement
 from site_agent.compile.values import CENSORING
 from site_agent.warehouse.sql import Sql, all_of, among, any_of, case, column, literal, sql
-from specs.model import EventSet
-from specs.omop import OPERATORS, TABLES, Table
-from specs.structure import in_use
+from specs.language.model import EventSet
+from specs.language.omop import OPERATORS, TABLES, Table
+from specs.language.structure import in_use
 
 _CENSORING = {"<": -2, "<=": -1, ">=": 1, ">": 2}
 _LETTERS = {"<": "<", "≤": "<=", "≥": ">=", ">": ">"}

@@ -10,11 +10,11 @@ from site_agent.compile.concepts import expand
 from site_agent.compile.local import LocalData
 from site_agent.compile.usage import Usage
 from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql, with_relations
-from specs.ends import reads_own_end
-from specs.model import Episodes, EventSet, Study
-from specs.omop import TABLES
-from specs.structure import anchor_fields, are_deaths, has_deaths, in_use, leaves, match_fields, names_used
-from specs.units import Analyte
+from specs.language.ends import reads_own_end
+from specs.language.model import Episodes, EventSet, Study
+from specs.language.omop import TABLES
+from specs.language.structure import anchor_fields, are_deaths, has_deaths, in_use, leaves, match_fields, names_used
+from specs.library.units import Analyte
 
 T = TypeVar("T")
 EVENT_ORDER = ("start_date", "record_id", "end_date")

@@ -10,10 +10,10 @@ from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.tally import Dimension
 from site_agent.compile.values import Bounds
 from site_agent.warehouse.sql import Sql, all_of, among, case, column, inline_rows, sql
-from specs.labels import MONTHS_IN, age_starts, calendar_label, stratum_key, stratum_labels
-from specs.model import AgeBands, Groups, Period, Stratum, VariableBands
-from specs.omop import DEMOGRAPHICS
-from specs.structure import has_deaths
+from specs.language.labels import MONTHS_IN, age_starts, calendar_label, stratum_key, stratum_labels
+from specs.language.model import AgeBands, Groups, Period, Stratum, VariableBands
+from specs.language.omop import DEMOGRAPHICS
+from specs.language.structure import has_deaths
 
 Span = tuple[datetime.date, datetime.date]
 # Deaths may be recorded past the capture. This is the last day from which there are enough of them to be shown.

@@ -10,7 +10,7 @@ import pyarrow as pa
 from site_agent.compile.statement import Relation, Statement
 from site_agent.privacy.gate import Exact, ExactSum, Ranking
 from site_agent.warehouse.sql import Part, Sql, all_of, case, column, columns, flag, named, sql, union
-from specs.clustering import PRODUCTS, RATIOS, RECURRING
+from specs.protocol.clustering import PRODUCTS, RATIOS, RECURRING
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from sqlglot import exp
 from site_agent.compile.local import LocalData
 from site_agent.compile.vocabulary import Meaning, entries, meanings
 from site_agent.warehouse.sql import Sql, all_of, among, column, named, sql
-from specs.omop import TABLES
-from specs.units import Analyte
+from specs.language.omop import TABLES
+from specs.library.units import Analyte
 
 _NEARLY_ALL = 0.9
 

@@ -6,8 +6,8 @@ from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Quantity, Tally
 from site_agent.compile.values import CENSORING
 from site_agent.warehouse.sql import column, sql
-from specs.cells import DIAGNOSTICS
-from specs.structure import results_read
+from specs.language.structure import results_read
+from specs.protocol.cells import DIAGNOSTICS
 
 _CHECKS = {
     "unknown_unit": "converted IS NULL",

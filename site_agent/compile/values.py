@@ -8,9 +8,9 @@ from sqlglot import exp
 from site_agent.compile.results import normal_limit, rounded, usable_value
 from site_agent.compile.statement import Relation, Statement
 from site_agent.warehouse.sql import Part, Sql, all_of, any_of, case, column, flag, sql
-from specs.model import DateRange, InUnit, Range
-from specs.structure import fields_read
-from specs.units import Analyte
+from specs.language.model import DateRange, InUnit, Range
+from specs.language.structure import fields_read
+from specs.library.units import Analyte
 
 CENSORING = "censoring"  # a column of records, only where some have a sign: -2 for <, -1 for <=, 1 for >=, 2 for >
 _HAIR = 1e-6  # by which ">60" exceeds 60: finer than any laboratory, and coarser than our rounding

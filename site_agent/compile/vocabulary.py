@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from site_agent.warehouse.sql import Sql, among, any_of, column, sql
 from site_agent.warehouse.store import Store
-from specs.omop import MAPS_TO, MAPS_TO_VALUE, REPLACED_BY
+from specs.language.omop import MAPS_TO, MAPS_TO_VALUE, REPLACED_BY
 
 _LONGEST_CHAIN = 10  # of replacements; a vocabulary can have a circle
 _MANY = 100

@@ -5,7 +5,7 @@ from sqlglot import exp
 from site_agent.compile.statement import Statement
 from site_agent.warehouse.observed import SETTLED_TABLES
 from site_agent.warehouse.sql import Sql, all_of, among, case, column, columns, named, sql
-from specs.omop import LINKED_FIELDS, Table
+from specs.language.omop import LINKED_FIELDS, Table
 
 STOPPED = "verbatim_end_date"  # the day on which a drug was discontinued
 

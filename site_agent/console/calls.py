@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from specs.tools import Call
+from specs.protocol.tools import Call
 
 PAGE = 50
 PREVIEW = 500

@@ -12,15 +12,15 @@ from site_agent.config import Access
 from site_agent.console.calls import PAGE, ListCohort
 from site_agent.console.patients import identities
 from site_agent.console.replies import Row, page
-from site_agent.privacy.audit import read_lines
+from site_agent.steward.audit import read_lines
 from site_agent.study import Site
 from site_agent.warehouse.sql import sql
 from specs import resolve
 from specs.errors import Rejected
-from specs.load import loads, parse
-from specs.model import Compare, Count, Feasibility, Study
-from specs.readback import read_back
-from specs.structure import screening
+from specs.language.load import loads, parse
+from specs.language.model import Compare, Count, Feasibility, Study
+from specs.language.readback import read_back
+from specs.language.structure import screening
 
 COLUMNS = ("patient_id", "source_id", "name", "index_date", "exit_date")
 

@@ -16,8 +16,8 @@ from site_agent.study import Site
 from site_agent.warehouse.search import search_concepts
 from site_agent.warehouse.sql import Sql, all_of, among, column, sql
 from specs.errors import Rejected
-from specs.model import ConceptSet
-from specs.omop import DEMOGRAPHICS
+from specs.language.model import ConceptSet
+from specs.language.omop import DEMOGRAPHICS
 
 # TRANSLATE is the one way to drop accents that every warehouse has.
 _ACCENTED, _BARE = "àáâãäåçèéêëìíîïñòóôõöøùúûüýÿ’", "aaaaaaceeeeiiiinoooooouuuuyy'"

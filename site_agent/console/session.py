@@ -17,8 +17,8 @@ from site_agent.current import CurrentSite
 from site_agent.study import Site
 from site_agent.warehouse.drivers import WarehouseError
 from specs.errors import FedError, InvalidInput, Rejected
-from specs.messages import Problem
-from specs.tools import Call
+from specs.protocol.messages import Problem
+from specs.protocol.tools import Call
 
 _LONGEST_AUDITED = 100_000  # characters of a call's arguments
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import duckdb
 import pyarrow as pa
 
 from site_agent.compile.vocabulary import spellings
-from specs.units import unit_named
+from specs.library.units import unit_named
 
 EITHER = "|"  # between the vocabularies that one code may be of
 

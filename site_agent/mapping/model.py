@@ -19,12 +19,12 @@ from pydantic import (
 
 from site_agent.warehouse.cdm import standard_name
 from site_agent.warehouse.values import check_date_format
-from specs.documents import check_version, document
 from specs.errors import Fault, InvalidInput, Place
-from specs.explanation import explained
-from specs.files import read_text
-from specs.omop import DEMOGRAPHICS, OPERATORS
-from specs.units import unit_named
+from specs.language.explanation import explained
+from specs.language.omop import DEMOGRAPHICS, OPERATORS
+from specs.library.units import unit_named
+from specs.support.documents import check_version, document
+from specs.support.files import read_text
 
 TODO = "TODO"
 GROUPS = {

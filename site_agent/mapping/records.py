@@ -8,8 +8,8 @@ from site_agent.mapping.native import WORK
 from site_agent.mapping.report import Account, Share
 from site_agent.mapping.rows import Rows, cases, day, nearest, text
 from site_agent.warehouse.values import Spelling, identifier, parsed, quoted
-from specs.model.base import MAX_DAYS
-from specs.omop import OPERATORS, TABLES
+from specs.language.model.base import MAX_DAYS
+from specs.language.omop import OPERATORS, TABLES
 
 RECORDS = f"{WORK}.main.records"
 DOMAINS: tuple[str, ...] = get_args(Domain)

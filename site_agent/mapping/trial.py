@@ -25,9 +25,9 @@ from site_agent.warehouse.scratch import new_store, scratch_in
 from site_agent.warehouse.source import parts_of, scan_athena
 from site_agent.warehouse.values import Spelling
 from specs.errors import InvalidInput
-from specs.files import unwritable
-from specs.places import INDIRECT
-from specs.yaml_text import read_yaml
+from specs.support.files import unwritable
+from specs.support.secrets import INDIRECT
+from specs.support.yaml_text import read_yaml
 
 _LOOKED_UP = ("concept", "concept_relationship")
 

@@ -27,8 +27,8 @@ from site_agent.warehouse.origin import SOURCES, locate
 from site_agent.warehouse.progress import Progress
 from site_agent.warehouse.source import Part
 from site_agent.warehouse.values import identifier, quoted
-from specs import omop
 from specs.errors import InvalidInput
+from specs.language import omop
 
 _EVENT_TABLES = {domain: omop.TABLES[domain].cdm_name for domain in DOMAINS}
 FILLED = ("person", "death", "visit_occurrence", *_EVENT_TABLES.values(), "observation_period", "cdm_source")

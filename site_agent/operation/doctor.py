@@ -15,7 +15,7 @@ from site_agent.operation.health import Check, attempt, health
 from site_agent.operation.owner import user_name
 from site_agent.operation.reach import reach
 from site_agent.operation.warehouse import login, proof, whole
-from site_agent.privacy.audit import verify
+from site_agent.steward.audit import verify
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.findings import findings
 from site_agent.warehouse.opening import open_warehouse

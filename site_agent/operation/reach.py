@@ -9,8 +9,8 @@ from site_agent.operation.health import Check, attempt
 from site_agent.server.identity import certificate_of, last_address
 from site_agent.server.tokens import tokens_of
 from site_agent.server.tunnel import Tunnel
-from specs.wire.addresses import Relay
-from specs.wire.keys import pin_of, read_certificate
+from specs.protocol.wire.addresses import Relay
+from specs.protocol.wire.keys import pin_of, read_certificate
 
 _SOON = datetime.timedelta(days=30)
 

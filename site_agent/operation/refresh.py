@@ -11,7 +11,7 @@ import tomlkit
 from site_agent.config import CONFIG_FILE, load_config
 from site_agent.operation.losses import losses, setbacks
 from site_agent.operation.owner import refuse_other_user
-from site_agent.privacy.audit import AuditLog
+from site_agent.steward.audit import AuditLog
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.build import Earlier, drafting
 from site_agent.warehouse.catalog import Catalog
@@ -22,7 +22,7 @@ from site_agent.warehouse.scratch import scratch_in
 from site_agent.warehouse.sizes import SIZES_FILE, read_sizes
 from site_agent.warehouse.store import Store
 from specs.errors import FedError, InvalidInput
-from specs.files import read_text
+from specs.support.files import read_text
 
 
 @dataclass(frozen=True)

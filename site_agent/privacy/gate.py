@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from site_agent.config import Policy
-from specs.cells import Cell, to_arrow
-from specs.counts import Bounds
+from specs.protocol.cells import Cell, to_arrow
+from specs.protocol.counts import Bounds
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from site_agent.privacy.audit import AuditLog
 from site_agent.server.tokens import tokens_of
+from site_agent.steward.audit import AuditLog
 from specs.errors import InvalidInput
-from specs.messages import Problem
-from specs.tools import Failure
+from specs.protocol.messages import Problem
+from specs.protocol.tools import Failure
 
 STDIO_REQUESTER = "(local)"  # no token can be given this name
 FAILURES_A_MINUTE = 20

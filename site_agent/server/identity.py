@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from specs.errors import InvalidInput
-from specs.files import write_whole
+from specs.support.files import write_whole
 
 KEY_FILE = "site.key"
 ADDRESS_FILE = "address.json"
@@ -43,7 +43,7 @@ def last_address(folder: Path) -> Address:
 
 
 def ensure_key(folder: Path) -> Path:
-    from specs.wire import keys
+    from specs.protocol.wire import keys
 
     return keys.ensure_key(folder / KEY_FILE)
 

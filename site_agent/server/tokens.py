@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from site_agent.operation.owner import refuse_other_user
-from site_agent.privacy.audit import AuditLog
+from site_agent.steward.audit import AuditLog
 from specs.errors import InvalidInput
-from specs.files import unwritable
-from specs.wire.tokens import Grant, Tokens
+from specs.protocol.wire.tokens import Grant, Tokens
+from specs.support.files import unwritable
 
 TOKENS_FILE = "tokens.json"
 

@@ -17,13 +17,13 @@ from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from site_agent.config import load_config
+from site_agent.jobs.workers import Workers
 from site_agent.server.auth import RequireToken
 from site_agent.server.identity import Address, certificate_of, note_address
 from site_agent.server.tokens import tokens_of
 from site_agent.server.tools import build_server
-from site_agent.server.workers import Workers
-from specs.wire.addresses import Relay, is_loopback, listen, place_of
-from specs.wire.tls import server_context
+from specs.protocol.wire.addresses import Relay, is_loopback, listen, place_of
+from specs.protocol.wire.tls import server_context
 
 _LOOPBACK_NAMES = "127.0.0.1", "localhost", "[::1]"
 

@@ -13,10 +13,10 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidStatus, ProxyError, WebSocketException
 
 from specs.errors import FedError, InvalidInput
-from specs.wire.addresses import Relay
-from specs.wire.tls import WrongKey, client_context
-from specs.wire.tokens import read_token
-from specs.wire.tunnel import CHUNK_BYTES, JOIN, NAME, PING_SECONDS, SITE_NAME, STREAM, Stream, splice
+from specs.protocol.wire.addresses import Relay
+from specs.protocol.wire.tls import WrongKey, client_context
+from specs.protocol.wire.tokens import read_token
+from specs.protocol.wire.tunnel import CHUNK_BYTES, JOIN, NAME, PING_SECONDS, SITE_NAME, STREAM, Stream, splice
 
 RELAY_TOKEN_FILE = "relay.token"
 MAX_STREAMS = 200

@@ -44,7 +44,7 @@ def _built(folder: Path) -> bool:
 
 def _build(folder: Path, tell: Callable[[str], None]) -> None:
     from site_agent.config import Policy
-    from site_agent.site import create_site
+    from site_agent.creation import create_site
     from site_agent.synth.generate import generate
 
     parquet = folder / ".demo-parquet"

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from specs.errors import InvalidInput
-from specs.files import read_bytes, text_of
-from specs.tables import cells_of, find_header
+from specs.support.files import read_bytes, text_of
+from specs.support.tables import cells_of, find_header
 
 _ALGORITHMS = {32: "md5", 40: "sha1", 56: "sha224", 64: "sha256", 96: "sha384", 128: "sha512"}  # by their digits
 _NAMES = "(md5|sha-?(1|224|256|384|512))"

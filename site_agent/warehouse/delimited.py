@@ -16,9 +16,9 @@ from typing import TextIO
 from site_agent.warehouse.cdm import VOCABULARY_TABLES, Table, standard_name
 from site_agent.warehouse.values import quoted
 from specs.errors import InvalidInput
-from specs.files import encoding_of, not_text, read_bytes, sample_of
-from specs.tables import SEPARATORS, TITLE_LINES, cells_of, find_header
-from specs.workbooks import sheets_in
+from specs.support.files import encoding_of, not_text, read_bytes, sample_of
+from specs.support.tables import SEPARATORS, TITLE_LINES, cells_of, find_header
+from specs.support.workbooks import sheets_in
 
 _UTF_8 = "utf-8-sig"
 _START_BYTES = 2**16

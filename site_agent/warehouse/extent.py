@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict
 
 from site_agent.warehouse.facts import Fetch, ask, counts
 from site_agent.warehouse.sql import sql
-from specs.dates import month_end
-from specs.omop import TABLES
+from specs.language.dates import month_end
+from specs.language.omop import TABLES
 
 OPENS, CLOSES = "observation_period_start_date", "observation_period_end_date"
 NO_DATE = date(1900, 1, 1)  # it and every earlier day are what databases write for a missing date

@@ -7,7 +7,7 @@ from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES, check_columns, s
 from site_agent.warehouse.drivers import Driver, Kind, Schema
 from site_agent.warehouse.sql import Sql, any_of, sql
 from specs.errors import InvalidInput
-from specs.omop import STUDIED
+from specs.language.omop import STUDIED
 
 # Any other table may be kept from the login, and then counts as missing.
 _NEEDED = {*STUDIED, *VOCABULARY_TABLES} - {"note"}

@@ -8,7 +8,7 @@ from pathlib import Path
 from site_agent.warehouse.address import Address, parse_address
 from site_agent.warehouse.doubts import Doubts
 from specs.errors import InvalidInput
-from specs.places import INDIRECT, secret_at
+from specs.support.secrets import INDIRECT, secret_at
 
 URL_FILE = "warehouse.secret"
 SOURCE_SETTING = "The source in site.toml"

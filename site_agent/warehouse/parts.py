@@ -18,8 +18,8 @@ from site_agent.warehouse.delimited import shape_of
 from site_agent.warehouse.doubts import Doubt
 from site_agent.warehouse.folder import DATA_FILE, Files, is_unfinished, stem_of
 from specs.errors import InvalidInput
-from specs.listing import some
-from specs.tables import SEPARATORS
+from specs.support.listing import some
+from specs.support.tables import SEPARATORS
 
 _LOGS = {"_delta_log": "a Delta", ".hoodie": "a Hudi", "metadata/*.metadata.json*": "an Iceberg"}
 _OF_SPARK = re.compile(r"part-(?:[mr]-)?(\d{5,})-(?!of)(?:tid-\d+-)?([0-9a-f]{8}-[0-9a-f-]{27})?")  # its task and job

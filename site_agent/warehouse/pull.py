@@ -13,7 +13,7 @@ from site_agent.warehouse.drivers import Driver
 from site_agent.warehouse.layout import Stored, qualified
 from site_agent.warehouse.sql import sql
 from site_agent.warehouse.values import PADDING
-from specs.omop import MAPS_TO, MAPS_TO_VALUE, REPLACED_BY
+from specs.language.omop import MAPS_TO, MAPS_TO_VALUE, REPLACED_BY
 
 
 def pull(driver: Driver, stored: Stored, file: Path) -> None:

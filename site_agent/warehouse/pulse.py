@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from site_agent.warehouse.facts import EDITION, RELEASED, Fetch, ask, first_of
 from site_agent.warehouse.remote import Remote
-from specs.omop import STUDIED
+from specs.language.omop import STUDIED
 
 _OPENS, _CLOSES = "observation_period_start_date", "observation_period_end_date"
 _STARTS = f"days_from(CAST('1900-01-01' AS DATE), {_OPENS})"

@@ -9,8 +9,8 @@ from sqlglot import exp
 from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, sql
 from site_agent.warehouse.store import Store
 from specs.errors import InvalidInput
-from specs.messages import Concept, best_first
-from specs.spelling import name_key, search_words
+from specs.protocol.messages import Concept, best_first
+from specs.support.spelling import name_key, search_words
 
 _LONGEST_TEXT = 500
 _MOST_WORDS = 12  # the rarest of a longer text

@@ -4,8 +4,8 @@ import duckdb
 import pyarrow as pa
 
 from site_agent.warehouse.progress import Progress
-from specs.omop import FIRST_LOCAL_CONCEPT
-from specs.spelling import NEGATION, search_words
+from specs.language.omop import FIRST_LOCAL_CONCEPT
+from specs.support.spelling import NEGATION, search_words
 
 INDEX_TABLES = ("search_labels", "search_words", "search_postings")
 _BATCH = 100_000  # words held as Python strings at a time

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from site_agent.warehouse.catalog import Catalog
 from specs.errors import InvalidInput
-from specs.files import write_whole
+from specs.support.files import write_whole
 
 SIZES_FILE = "sizes.json"
 

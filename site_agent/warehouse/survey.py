@@ -15,7 +15,7 @@ from site_agent.warehouse.pulse import vocabulary_mark
 from site_agent.warehouse.remote import Remote
 from site_agent.warehouse.sql import among, column, sql, union
 from site_agent.warehouse.store import add_timeline, fetch_from
-from specs import omop
+from specs.language import omop
 
 _MISDATED = ("placeholder", "before_birth", "never_ends")
 _DIED_THERE = 4216643  # as the place to which a patient was discharged

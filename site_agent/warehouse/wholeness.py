@@ -12,7 +12,7 @@ from site_agent.warehouse.facts import ask
 from site_agent.warehouse.pulse import Pulse
 from site_agent.warehouse.remote import Remote
 from site_agent.warehouse.sizes import Size, read_sizes, write_sizes
-from specs.omop import STUDIED
+from specs.language.omop import STUDIED
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from specs.units import ANALYTES
+from specs.library.units import ANALYTES
 
 _SELECTIONS = {  # a name for some of the analytes' concepts
     "whole blood glucose": (3000483, 3020491),

@@ -23,7 +23,7 @@ from site_agent.synth.hospitals import HOSPITALS
 from site_agent.synth.network import ensure_sites
 from site_agent.warehouse.address import parse_address
 from specs.errors import NotUnderstood
-from specs.home import fed_home
+from specs.support.home import fed_home
 from tests.docs.pages import PAGES, ROOT, blocks, prose, table
 from tests.docs.picture import PICTURE, first_command, picture
 from tests.docs.shell import Shell, lines_of, parse, words_of

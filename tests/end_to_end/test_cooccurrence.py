@@ -14,8 +14,8 @@ from fedcli.report.export import to_json
 from fedcli.result import Result
 from site_agent.config import Access, Policy
 from site_agent.study import Declined
-from specs.cells import from_arrow
 from specs.errors import InvalidInput
+from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import row
 from tests.fedcli.report.results import line_of, shown
 from tests.tiny_site import EXACT, make_site, study_of

@@ -21,7 +21,7 @@ from fedcli.report.export import to_json
 from fedcli.toolbox import Toolbox
 from site_agent.synth.catalogue import ID
 from site_agent.synth.truths import EFFECTS, LINK, PREVALENCE, RISKS
-from specs.load import load
+from specs.language.load import load
 from tests.commands import BIN, bounds, command, fed_json, row
 from tests.network import until
 

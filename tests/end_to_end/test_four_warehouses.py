@@ -2,7 +2,7 @@
 
 import duckdb
 
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from tests.commands import bounds, fed_json, row
 from tests.native_site import make_native_site
 from tests.network import write_sites

@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 import fedcli
-from specs.load import parse
+from specs.language.load import parse
 from tests.commands import CASES, bounds, command, fed_json, row
 from tests.network import serving, write_sites
 

@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 import yaml
 
-from site_agent.privacy.audit import read_lines
+from site_agent.steward.audit import read_lines
 from tests.network import count_of, tiny_site, write_sites
 
 RISK = Path(__file__).parents[1] / "cases" / "gi_bleed_risk.yaml"

@@ -17,11 +17,11 @@ from fedcli.result import Origin
 from fedcli.running import new_run, resumed
 from fedcli.runs.store import keep_run, load_run
 from specs import resolve
-from specs.cells import Cell, to_arrow
-from specs.counts import Bounds
-from specs.load import loads
-from specs.messages import SOUND_DESIGNS, Disclosure, SiteDescription
-from specs.readback import read_back
+from specs.language.load import loads
+from specs.language.readback import read_back
+from specs.protocol.cells import Cell, to_arrow
+from specs.protocol.counts import Bounds
+from specs.protocol.messages import SOUND_DESIGNS, Disclosure, SiteDescription
 
 COUNT = "{kind: count}"
 RISK = "{kind: risk, outcome: stroke, days: [1, 365]}"

@@ -7,27 +7,27 @@ from random import Random
 
 import pytest
 
+from fedcli.atlas import import_file
+from fedcli.grammar.criteria_file import criteria_in
+from fedcli.grammar.question import plan
+from fedcli.grammar.trial import by_grammar, with_feasibility
+from fedcli.grammar.words import TERMINALS
+from fedcli.lints import lint
 from fedcli.network.sites import load_sites
-from fedcli.plan.atlas import import_file
-from fedcli.plan.criteria_file import criteria_in
-from fedcli.plan.lints import lint
-from fedcli.plan.question import plan
-from fedcli.plan.trial import by_grammar, with_feasibility
-from fedcli.plan.words import TERMINALS
-from fedcli.pool.partner_file import read_estimates
-from fedcli.pool.partners import pool_partners
+from fedcli.partners.file import read_estimates
+from fedcli.partners.pooling import pool_partners
 from specs import resolve
 from specs.errors import InvalidInput, NotUnderstood
-from specs.files import read_text
-from specs.load import dumps, load, loads, parse
-from specs.readback import read_back
-from specs.yaml_text import read_yaml
+from specs.language.load import dumps, load, loads, parse
+from specs.language.readback import read_back
+from specs.support.files import read_text
+from specs.support.yaml_text import read_yaml
 from tests.commands import CASES
+from tests.fedcli.atlas.definitions import COHORTS
+from tests.fedcli.atlas.test_import import CSV, ITEMS
+from tests.fedcli.grammar import test_answers, test_criteria_list, test_eligibility, test_follow_ups, test_readings
 from tests.fedcli.network.test_sites import EXAMPLE
-from tests.fedcli.plan import test_answers, test_criteria_list, test_eligibility, test_follow_ups, test_readings
-from tests.fedcli.plan.atlas.definitions import COHORTS
-from tests.fedcli.plan.atlas.test_import import CSV, ITEMS
-from tests.fedcli.pool.test_partners import BCG
+from tests.fedcli.partners.test_partners import BCG
 from tests.fuzz.damage import changed, places, reworded, typed
 
 AS_OF = datetime.date(2024, 3, 31)

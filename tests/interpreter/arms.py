@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import partial
 from types import SimpleNamespace
 
-from specs.model import Episodes
-from specs.structure import is_death
+from specs.language.model import Episodes
+from specs.language.structure import is_death
 from tests.interpreter import analyses
 from tests.interpreter.curves import survival_cells
 

@@ -7,11 +7,11 @@ import pytest
 from site_agent.compile.events import build
 from site_agent.compile.statement import Statement
 from site_agent.warehouse.sql import sql
-from specs import losses
-from specs.cells import from_arrow
-from specs.labels import STANDARD_AGES, age_labels, calendar_label
-from specs.model import CALENDAR
-from specs.structure import has_deaths, screening
+from specs.language.labels import STANDARD_AGES, age_labels, calendar_label
+from specs.language.model import CALENDAR
+from specs.language.structure import has_deaths, screening
+from specs.protocol import losses
+from specs.protocol.cells import from_arrow
 from tests.interpreter.analyses import key
 from tests.interpreter.arms import WEIGHTS, Interpretation
 from tests.interpreter.clustering import check_products

@@ -7,7 +7,7 @@ import math
 import operator
 from fractions import Fraction
 
-from specs.model import All, AnyOf, Arithmetic, Compared, Has, Not, Own, Sequence, SoMany, offset
+from specs.language.model import All, AnyOf, Arithmetic, Compared, Has, Not, Own, Sequence, SoMany, offset
 from tests.interpreter.results import bounds, converted, normal_limit
 from tests.interpreter.world import FAR, day_of, days, exact
 

@@ -4,7 +4,7 @@ import itertools
 import random
 from fractions import Fraction
 
-from specs.omop import TABLES
+from specs.language.omop import TABLES
 from tests.interpreter import vocabulary as v
 from tests.interpreter.results import FIELDS, RESULTS
 from tests.interpreter.timeline import EPOCH, NEVER, NO_DATE, RELEASED, STRAY, settle

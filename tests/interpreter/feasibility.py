@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from dateutil.relativedelta import relativedelta
 
-from specs.screening import coded_sets, labs, results_needed
-from specs.structure import leaves
-from specs.turns import turns
+from specs.analyses.feasibility.screening import coded_sets, labs, results_needed
+from specs.analyses.feasibility.turns import turns
+from specs.language.structure import leaves
 from tests.interpreter.criteria import Anchor, record_number
 from tests.interpreter.screening_day import recorded_span
 from tests.interpreter.world import FAR, Event, date_of, day_of

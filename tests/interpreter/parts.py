@@ -1,8 +1,8 @@
 """Writes event sets, criteria and variables, with numbers and dates that fall on the data's own."""
 
-from specs.model import CONCEPT_FIELDS, NUMBER_FIELDS
-from specs.omop import TABLES
-from specs.structure import fields_read
+from specs.language.model import CONCEPT_FIELDS, NUMBER_FIELDS
+from specs.language.omop import TABLES
+from specs.language.structure import fields_read
 from tests.interpreter import vocabulary as v
 from tests.interpreter.data import DAYS, GROUPS, concepts_of
 from tests.interpreter.world import date_of

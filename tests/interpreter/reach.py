@@ -2,10 +2,10 @@
 
 from typing import Literal, get_args, get_origin
 
-from specs import model
-from specs.model import Node
-from specs.omop import TABLES
-from specs.structure import in_use, names_used
+from specs.language import model
+from specs.language.model import Node
+from specs.language.omop import TABLES
+from specs.language.structure import in_use, names_used
 
 _BASES = (Node, model.InUnit, model.Nearby)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from hypothesis import strategies as st
 
 from specs.errors import InvalidInput
-from specs.load import parse
+from specs.language.load import parse
 from tests.interpreter.data import DAYS
 from tests.interpreter.parts import AGES, SPANS, PartWriter
 from tests.interpreter.world import date_of

@@ -18,7 +18,7 @@ from fedcli.knowledge import configured, papers
 from fedcli.knowledge.backend import Concept
 from fedcli.knowledge.bolt import Server
 from specs import resolve
-from specs.load import load
+from specs.language.load import load
 from tests.commands import CASES, command
 from tests.network import DIABETES, serving, tiny_site
 from tests.release.interface import interface

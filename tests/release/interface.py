@@ -13,7 +13,7 @@ from fedcli.toolbox import Toolbox
 from site_agent.cli import app as site_agent
 from site_agent.console.calls import CALLS as CONSOLE_CALLS
 from site_agent.server.tools import CALLS as SITE_CALLS
-from specs.model import Study
+from specs.language.model import Study
 
 _NOT_A_RULE = {"title", "description", "examples", "discriminator", "default", "$defs", "$ref", "$schema"}
 

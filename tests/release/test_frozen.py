@@ -18,13 +18,13 @@ from fedcli.relay.folder import RelayFolder
 from fedcli.replication.protocol import read_protocol
 from site_agent.cli import app as site_agent
 from site_agent.mapping.model import read_mapping
-from site_agent.privacy.audit import read_lines, verify
 from site_agent.server.identity import last_address
 from site_agent.server.tokens import tokens_of
+from site_agent.steward.audit import read_lines, verify
 from site_agent.study import Site
 from specs import resolve
-from specs.cells import from_arrow
-from specs.load import load
+from specs.language.load import load
+from specs.protocol.cells import from_arrow
 from tests.network import SITE_AGENT
 from tests.release.freeze import AS_OF, FROZEN
 from tests.release.interface import breaks, interface

@@ -9,7 +9,7 @@ from fedcli.pool.estimates import estimate
 from fedcli.report.headline import headlines
 from fedcli.result import Result
 from site_agent.config import Policy
-from specs.cells import from_arrow
+from specs.protocol.cells import from_arrow
 from tests.tiny_site import ask, make_site, study_of
 
 START = datetime.date(2015, 1, 1)

@@ -9,7 +9,7 @@ from fedcli.pool.estimates import estimate
 from fedcli.result import Result
 from fedcli.rows import ONLY_A_LIMIT
 from site_agent.config import Policy
-from specs.cells import from_arrow
+from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import row, warned
 from tests.fedcli.report.results import shown
 from tests.tiny_site import ask, make_site, study_of

@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 from site_agent.config import Policy
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 from tests.tiny_site import ask, cells_of, make_site, study_of
 
 CONCEPTS = """

@@ -1,8 +1,8 @@
 import pytest
 
-from specs.arms import by_date, confounders
-from specs.readback.comparison import comparison_text
-from specs.readback.names import Names
+from specs.analyses.compare.arms import by_date, confounders
+from specs.language.readback.comparison import comparison_text
+from specs.language.readback.names import Names
 from tests.fedcli.pool.comparisons import compare
 
 A, B = {"has": "drug", "days": [0, 0]}, {"has": "c1", "days": [0, 0]}

@@ -8,9 +8,9 @@ from contextlib import suppress
 import pytest
 
 from specs.errors import InvalidInput
-from specs.files import encoding_of, read_text, sample_of
-from specs.tables import read_table
-from specs.workbooks import sheets_in
+from specs.support.files import encoding_of, read_text, sample_of
+from specs.support.tables import read_table
+from specs.support.workbooks import sheets_in
 from tests.office import workbook
 
 WESTERN = [

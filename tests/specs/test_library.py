@@ -9,12 +9,12 @@ from importlib.resources import files
 import pytest
 
 from benchmarks import library_recall
-from fedcli.plan.question import plan
-from fedcli.plan.words import TERMINALS, UNREAD
-from specs.library import definitions
-from specs.load import loads, parse
-from specs.spelling import name_key
-from tests.fedcli.plan.vocabulary import concept, rows
+from fedcli.grammar.question import plan
+from fedcli.grammar.words import TERMINALS, UNREAD
+from specs.language.definitions import definitions
+from specs.language.load import loads, parse
+from specs.support.spelling import name_key
+from tests.fedcli.grammar.vocabulary import concept, rows
 
 COUNT = {"version": 1, "analyses": [{"kind": "count"}]}
 

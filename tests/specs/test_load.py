@@ -7,8 +7,8 @@ import yaml
 
 import specs
 from specs.errors import InvalidInput
-from specs.load import dumps, load, loads, parse
-from specs.model import Study
+from specs.language.load import dumps, load, loads, parse
+from specs.language.model import Study
 from tests.commands import CASES
 
 START = "version: 1\nevents:\n  ill: {table: condition}\n  lab: {table: measurement}\n"

@@ -10,14 +10,16 @@ import pytest
 import yaml
 
 from fedcli.toolbox import Toolbox
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.synth.generate import generate
 from site_agent.synth.hospitals import HOSPITALS
-from specs import limits, model, resolve
-from specs.load import dumps, loads, parse
-from specs.omop import TABLES
-from specs.readback import read_back
-from specs.units import UNITS
+from specs import resolve
+from specs.language import model
+from specs.language.load import dumps, loads, parse
+from specs.language.omop import TABLES
+from specs.language.readback import read_back
+from specs.library.units import UNITS
+from specs.support import limits
 from tests.network import write_sites
 
 ROOT = Path(__file__).parents[2]

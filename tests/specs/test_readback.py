@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from specs import model, resolve
+from specs import resolve
 from specs.errors import InvalidInput
-from specs.load import load, loads, parse
-from specs.readback import read_back
+from specs.language import model
+from specs.language.load import load, loads, parse
+from specs.language.readback import read_back
 
 AS_OF = datetime.date(2024, 6, 30)
 CASES = Path(__file__).parents[1] / "cases"

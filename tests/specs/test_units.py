@@ -1,8 +1,8 @@
 import pytest
 
-from specs.library import definitions
-from specs.units import ANALYTES, RECORDED, conversion, unit_named
-from tests.fedcli.plan.vocabulary import rows
+from specs.language.definitions import definitions
+from specs.library.units import ANALYTES, RECORDED, conversion, unit_named
+from tests.fedcli.grammar.vocabulary import rows
 from tests.specs.ucum import meaning
 
 

@@ -10,8 +10,8 @@ from urllib.parse import quote
 import pytest
 import yaml
 
-from site_agent.privacy.review import Review
-from site_agent.site import create_site
+from site_agent.creation import create_site
+from site_agent.steward.review import Review
 from site_agent.warehouse.address import parse_address
 from specs.errors import InvalidInput
 from tests.commands import BIN, command

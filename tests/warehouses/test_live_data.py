@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 
 from site_agent.config import Access
+from site_agent.creation import create_site
 from site_agent.operation.refresh import refresh_site
 from site_agent.operation.status import status_of
-from site_agent.site import create_site
 from site_agent.study import Declined, Site
 from tests.tiny_site import EXACT, ask, cells_of, study_of
 from tests.warehouses.ward import ILL, persons_in

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.study import Site
 from site_agent.warehouse.address import parse_address
 from site_agent.warehouse.drivers import WarehouseError, driver_for

@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
+from site_agent.creation import create_site
 from site_agent.operation.doctor import examine
 from site_agent.operation.refresh import refresh_site
 from site_agent.operation.status import status_of
-from site_agent.privacy.audit import AUDIT_FILE
-from site_agent.site import create_site
+from site_agent.steward.audit import AUDIT_FILE
 from site_agent.study import Site
 from site_agent.warehouse.address import parse_address
 from site_agent.warehouse.drivers import driver_for

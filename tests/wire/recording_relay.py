@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from fedcli.cli import main
-from specs.wire.tunnel import Stream
+from specs.protocol.wire.tunnel import Stream
 
 record, send = Path(sys.argv.pop(1)).open("ab", buffering=0), Stream.send  # noqa: SIM115
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from site_agent.privacy.audit import read_lines
+from site_agent.steward.audit import read_lines
 from tests.commands import BIN, CASES, bounds, row
 from tests.network import tiny_site, until
 from tests.wire.servers import RunningRelay, joins, running

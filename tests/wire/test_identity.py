@@ -12,10 +12,10 @@ import pytest
 from pydantic import SecretStr
 
 from fedcli.network.sites import load_sites
-from site_agent.privacy.audit import read_lines, verify
 from site_agent.server.auth import FAILURES_A_MINUTE
 from site_agent.server.tokens import add_token, tokens_of
-from specs.wire.tls import client_context
+from site_agent.steward.audit import read_lines, verify
+from specs.protocol.wire.tls import client_context
 from tests import commands
 from tests.network import counted, tiny_site, until
 from tests.wire.servers import asked, command, invited, running

@@ -9,10 +9,10 @@ import pytest
 from pydantic import SecretStr
 
 from fedcli.network.sites import load_sites
-from site_agent.privacy.audit import read_lines
 from site_agent.server.tunnel import Tunnel
+from site_agent.steward.audit import read_lines
 from specs.errors import FedError
-from specs.wire.addresses import Relay
+from specs.protocol.wire.addresses import Relay
 from tests import commands
 from tests.network import counted, tiny_site, until
 from tests.wire.servers import RunningRelay, asked, command, forward, invited, joins, listening, running

@@ -6,8 +6,8 @@ import typer
 
 from fedcli.cli.listing import Row, print_rows
 from fedcli.cli.options import OutputFormat, SitesFile
-from specs.console import remark
 from specs.errors import InvalidInput
+from specs.support.terminal import remark
 
 if TYPE_CHECKING:
     from fedcli.knowledge.mapping import Mapped

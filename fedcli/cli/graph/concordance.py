@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fedcli.cli.options import OutputFormat, SitesFile
-from specs.console import print_json, remark
 from specs.errors import InvalidInput
+from specs.support.terminal import print_json, remark
 
 if TYPE_CHECKING:
     from fedcli.knowledge.concordance import Concordance

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import typer
 
-from specs.console import remark
 from specs.errors import InvalidInput
+from specs.support.terminal import remark
 
 
 def connect(
@@ -35,8 +35,8 @@ def connect(
     from fedcli.knowledge.bolt import Server
     from fedcli.knowledge.importer import read_mapping
     from fedcli.knowledge.neo4j import Neo4j
-    from specs.places import anchored
-    from specs.wire.addresses import is_loopback
+    from specs.protocol.wire.addresses import is_loopback
+    from specs.support.secrets import anchored
 
     server = Server(url, user, anchored(password), database, timeout)
     mapped = read_mapping(mapping) if mapping else {}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from specs.console import remark
+from specs.support.terminal import remark
 
 
 def import_folder(

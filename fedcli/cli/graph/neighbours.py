@@ -7,7 +7,7 @@ import typer
 from fedcli.cli.graph.options import DemoGraph, NeighbourKind, NodeName
 from fedcli.cli.listing import print_rows
 from fedcli.cli.options import OutputFormat
-from specs.console import plain, remark
+from specs.support.terminal import plain, remark
 
 _IN_A_TABLE = 100
 

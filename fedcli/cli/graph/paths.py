@@ -7,7 +7,7 @@ import typer
 from fedcli.cli.graph.options import DemoGraph, First, Limit, Second
 from fedcli.cli.listing import print_rows
 from fedcli.cli.options import OutputFormat
-from specs.console import plain, print_json, remark
+from specs.support.terminal import plain, print_json, remark
 
 
 def paths(

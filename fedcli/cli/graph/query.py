@@ -8,8 +8,8 @@ import typer
 from fedcli.cli.graph.options import DemoGraph, Limit
 from fedcli.cli.listing import print_rows
 from fedcli.cli.options import OutputFormat
-from specs.console import print_json, remark
 from specs.errors import InvalidInput
+from specs.support.terminal import print_json, remark
 
 
 def query(

@@ -3,7 +3,7 @@
 from fedcli.cli.graph.options import DemoGraph
 from fedcli.cli.listing import print_rows
 from fedcli.cli.options import OutputFormat
-from specs.console import plain, print_json
+from specs.support.terminal import plain, print_json
 
 _COLUMNS = ["kind", "relation", "to_kind", "code", "count"]
 

@@ -7,7 +7,7 @@ import typer
 from fedcli.cli.graph.options import DemoGraph, Limit
 from fedcli.cli.listing import print_rows
 from fedcli.cli.options import OutputFormat
-from specs.console import remark
+from specs.support.terminal import remark
 
 
 def search(

@@ -7,7 +7,7 @@ import typer
 from fedcli.cli.graph.options import DemoGraph, First, Limit, NeighbourKind, NodeName, Second
 from fedcli.cli.listing import Figure, print_rows
 from fedcli.cli.options import Format, OutputFormat
-from specs.console import remark
+from specs.support.terminal import remark
 
 if TYPE_CHECKING:
     from fedcli.knowledge.graph import Similarity

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from fedcli.cli.options import Demo, Enrolling, ModelName, ScheduleName, SitesFile
-from specs.console import remark
 from specs.errors import InvalidInput
+from specs.support.terminal import remark
 
 
 def add(
@@ -61,7 +61,7 @@ def add(
 
     from zoneinfo import ZoneInfo
 
-    from fedcli.plan.lints import lint
+    from fedcli.lints import lint
     from fedcli.report.blocks import Glossary, Paragraph, Section
     from fedcli.report.terminal import draw
     from fedcli.schedules import adding, channels
@@ -69,8 +69,8 @@ def add(
     from fedcli.schedules.figures import eligible_needed, own_target
     from fedcli.schedules.timing import local, system_clock, zone_named
     from fedcli.toolbox import Toolbox
-    from specs.readback import read_back
-    from specs.structure import screening
+    from specs.language.readback import read_back
+    from specs.language.structure import screening
 
     zone, now = zone_named(timezone), system_clock()
     today = now.astimezone(ZoneInfo(zone)).date()

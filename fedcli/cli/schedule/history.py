@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from fedcli.cli.options import ScheduleName
-from specs.console import remark
 from specs.errors import FedError
+from specs.support.terminal import remark
 
 _IN_A_TABLE = 12
 

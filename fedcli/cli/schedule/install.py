@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from specs.console import remark
 from specs.errors import InvalidInput
+from specs.support.terminal import remark
 
 
 def install(

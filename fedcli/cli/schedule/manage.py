@@ -3,7 +3,7 @@
 import shlex
 
 from fedcli.cli.options import ScheduleName, TableOrJson
-from specs.console import print_json, remark
+from specs.support.terminal import print_json, remark
 
 
 def list_schedules(

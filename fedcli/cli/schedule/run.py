@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fedcli.cli.options import OutputFormat
-from specs.console import plain, print_json, remark
 from specs.errors import InvalidInput
+from specs.support.terminal import plain, print_json, remark
 
 if TYPE_CHECKING:
     from fedcli.schedules.runner import Turn

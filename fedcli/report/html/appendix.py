@@ -7,9 +7,9 @@ from fedcli.report.blocks import Block, Glossary, Line, Section, Table
 from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.numbers import NOTHING
 from fedcli.result import Result
-from specs.model import ConceptItem, ConceptSet
-from specs.readback.names import Names
-from specs.readback.words import capital
+from specs.language.model import ConceptItem, ConceptSet
+from specs.language.readback.names import Names
+from specs.language.readback.words import capital
 
 
 def concept_sets(result: Result) -> Section:

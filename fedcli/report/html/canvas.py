@@ -17,7 +17,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter
 
 from fedcli.report.blocks import Scale
-from specs.console import plain
+from specs.support.terminal import plain
 
 WIDTH = 7.0  # inches, as are all lengths here: the text of an A4 or a Letter page
 TALLEST = 7.2  # leaves room on a Letter page for a heading and a caption

@@ -11,7 +11,7 @@ from fedcli.report.blocks import Bar, Interval, Line, Table
 from fedcli.report.html import canvas
 from fedcli.report.html.canvas import COLOURS, INK, MUTED, RULE, WIDTH
 from fedcli.report.textplots import axis_for
-from specs.console import plain
+from specs.support.terminal import plain
 
 _GAP, _PADDING, _AXIS_ROOM, _EDGE = 0.16, 0.09, 0.32, 0.25
 _LEAST_PLOT, _LEAST_LABEL, _WIDEST_HEADING = 1.7, 1.0, 0.9

@@ -7,8 +7,8 @@ from fedcli.report.blocks import Block, Line, Paragraph, Section, Table
 from fedcli.report.forest import absent
 from fedcli.report.html.statistics import statistics
 from fedcli.result import Result
-from specs.messages import Disclosure, SiteDescription
-from specs.readback.words import during, listed
+from specs.language.readback.words import during, listed
+from specs.protocol.messages import Disclosure, SiteDescription
 
 _DESIGNS = {"compare": "comparative cohort", "risk": "cohort", "incidence": "cohort", "survival": "cohort"}
 

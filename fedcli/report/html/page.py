@@ -33,9 +33,9 @@ from fedcli.report.html.methods import methods
 from fedcli.report.html.pair_plots import heat_map, scatter_plot
 from fedcli.report.html.plots import balance_plots, curve_plot, flow_plots
 from fedcli.result import Result
-from specs.console import plain
-from specs.load import dumps
-from specs.readback.words import capital
+from specs.language.load import dumps
+from specs.language.readback.words import capital
+from specs.support.terminal import plain
 
 _ROOM_FOR_CELLS, _WIDEST_CELL, _CELL_PADDING = 80, 24, 3  # characters across a printed page
 

@@ -8,9 +8,9 @@ from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, shown
 from site_agent.compile.membership import stand_ins
 from site_agent.compile.statement import Statement
 from site_agent.compile.vocabulary import Meaning
-from specs.listing import some
-from specs.model import EventSet
-from specs.omop import FIRST_LOCAL_CONCEPT, TABLES
+from specs.language.model import EventSet
+from specs.language.omop import FIRST_LOCAL_CONCEPT, TABLES
+from specs.support.listing import some
 
 _FEW = 0.05
 _FULL_VOCABULARY = "The site's staff can load a full vocabulary with site-agent refresh --vocabulary."

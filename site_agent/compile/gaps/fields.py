@@ -7,10 +7,10 @@ from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_u
 from site_agent.compile.results import converted_value
 from site_agent.compile.statement import Statement
 from site_agent.mapping.report import INFERRED
-from specs import model
-from specs.model import CONCEPT_FIELDS, Analysis, EventSet, InUnit
-from specs.omop import DEMOGRAPHICS, TABLES
-from specs.structure import fields_read, in_use, leaves
+from specs.language import model
+from specs.language.model import CONCEPT_FIELDS, Analysis, EventSet, InUnit
+from specs.language.omop import DEMOGRAPHICS, TABLES
+from specs.language.structure import fields_read, in_use, leaves
 
 _YEARS_WITH_DEATHS = 100_000  # even schoolchildren have about ten deaths in so many person-years
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from site_agent.compile.membership import tables_of
 from site_agent.compile.statement import Statement
-from specs.model import ConceptItem, EventSet
-from specs.omop import TABLES
+from specs.language.model import ConceptItem, EventSet
+from specs.language.omop import TABLES
 
 _ERAS = {"condition": "condition_era", "drug": "drug_era"}
 

@@ -7,9 +7,9 @@ from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_u
 from site_agent.compile.membership import filed_under, homes, stand_ins
 from site_agent.compile.statement import Statement
 from site_agent.mapping.report import UNMAPPED_SHARES
-from specs.listing import some
-from specs.model import EventSet
-from specs.omop import HOMES, TABLES
+from specs.language.model import EventSet
+from specs.language.omop import HOMES, TABLES
+from specs.support.listing import some
 
 # A hospital maps each test or kind of visit as a whole, and leaves many out. Diagnoses are mapped code by code.
 _MAPPED_BY_KIND = ("measurement", "observation", "device", "visit", "visit_detail", "specimen", "note")

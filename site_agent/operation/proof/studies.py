@@ -16,9 +16,9 @@ from site_agent.compile.statement import Statement
 from site_agent.compile.tally import read_tallies, tally_query
 from site_agent.pairs import pair_cells
 from site_agent.privacy.gate import Exact, Ranking
-from specs.load import parse
-from specs.model import Compare, Cooccurrence, Study
-from specs.resolution import resolve
+from specs.language.load import parse
+from specs.language.model import Compare, Cooccurrence, Study
+from specs.language.resolution import resolve
 
 Entry = dict[str, Any]
 _FILE = yaml.safe_load(Path(__file__).with_name("studies.yaml").read_text(encoding="utf-8"))

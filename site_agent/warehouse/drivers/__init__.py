@@ -13,7 +13,7 @@ from site_agent.warehouse.address import Address
 from site_agent.warehouse.dialects import Dialect
 from site_agent.warehouse.doubts import Doubt
 from specs.errors import FedError, InvalidInput, Rejected
-from specs.extras import missing_extra
+from specs.support.extras import missing_extra
 
 Schema = tuple[str, ...]  # with its catalog, where the server has those
 Paths = Mapping[str, tuple[str, ...]]  # tables, by the agent's name for each: its schema, then its own name

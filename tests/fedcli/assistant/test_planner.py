@@ -10,7 +10,7 @@ from fedcli.assistant.tools import DATA_NOTICE
 from fedcli.report.export import to_json
 from fedcli.toolbox import Toolbox
 from site_agent.config import Policy
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from specs.errors import NotUnderstood
 from tests.commands import bounds, command, fed_json, row
 from tests.fedcli.assistant.scripted import TOKENS_IN, TOKENS_OUT, call, submit

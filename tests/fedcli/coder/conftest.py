@@ -111,7 +111,7 @@ def toolbox(sites):
 def fed(sites, capsys, monkeypatch):
     """Runs the command line in this process: its exit code, stdout and stderr."""
     from fedcli.cli import app
-    from specs import program
+    from specs.support import program
 
     def run(*arguments):
         with pytest.raises(SystemExit) as ended:

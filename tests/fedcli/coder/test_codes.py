@@ -11,7 +11,7 @@ from fedcli.assistant.tools import Tools
 from fedcli.coder.report import counts_data
 from fedcli.coder.saved import folder
 from specs.errors import InvalidInput, NotUnderstood
-from specs.model import ConceptSet
+from specs.language.model import ConceptSet
 
 COHORT = """
 version: 1

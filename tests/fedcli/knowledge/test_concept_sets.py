@@ -25,8 +25,8 @@ from fedcli.schedules import book
 from fedcli.schedules.adding import add
 from fedcli.toolbox import Toolbox
 from specs.errors import InvalidInput, NotUnderstood
-from specs.load import parse
-from specs.model import FromGraph, Study
+from specs.language.load import parse
+from specs.language.model import FromGraph, Study
 from tests.commands import BIN, bounds, row
 from tests.fedcli.assistant.scripted import call, scripted, submit
 from tests.fedcli.knowledge.eutils import serving

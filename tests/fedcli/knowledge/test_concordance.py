@@ -16,7 +16,7 @@ from fedcli.knowledge import diseases
 from fedcli.knowledge.configured import import_graph
 from fedcli.knowledge.graph import open_graph
 from fedcli.runs.store import load_run
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from specs.errors import InvalidInput
 from tests.network import write_sites
 from tests.office import workbook

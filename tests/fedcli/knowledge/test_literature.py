@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 from fedcli.cli import app
 from fedcli.knowledge.literature import find_papers
 from fedcli.runs.store import keep_run
-from specs.cells import to_arrow
 from specs.errors import FedError, InvalidInput
+from specs.protocol.cells import to_arrow
 from tests.fedcli.knowledge.eutils import KEY, serving
 from tests.fedcli.report.results import result, site
 

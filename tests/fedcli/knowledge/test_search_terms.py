@@ -5,7 +5,7 @@ import pytest
 from fedcli.knowledge.literature import names_a_run
 from fedcli.knowledge.search_terms import question_query, study_query
 from specs.errors import NotUnderstood
-from specs.load import loads, parse
+from specs.language.load import loads, parse
 from tests.commands import CASES
 
 

@@ -18,10 +18,10 @@ from fedcli.network import remote
 from fedcli.network.connection import Timeouts
 from fedcli.network.fanout import Network
 from fedcli.network.sites import RemoteSite
-from specs.cells import Cell, to_arrow
-from specs.counts import Bounds
-from specs.messages import Concept, Disclosure, Problem, SiteDescription, StudyReply
-from specs.tools import Found, pack
+from specs.protocol.cells import Cell, to_arrow
+from specs.protocol.counts import Bounds
+from specs.protocol.messages import Concept, Disclosure, Problem, SiteDescription, StudyReply
+from specs.protocol.tools import Found, pack
 from tests.network import count_of, counted
 
 SITE = SiteDescription(

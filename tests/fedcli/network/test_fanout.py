@@ -11,7 +11,7 @@ import pytest
 from fedcli.network.connection import Timeouts
 from fedcli.network.fanout import Network, NoSiteAnswered
 from fedcli.network.sites import LocalSite, RemoteSite, load_sites
-from site_agent.privacy.audit import AUDIT_FILE
+from site_agent.steward.audit import AUDIT_FILE
 from tests.network import DIABETES, count_of, counted, gone, local_site, serving, tiny_site, write_sites
 
 

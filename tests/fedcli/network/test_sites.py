@@ -4,7 +4,7 @@ import pytest
 
 from fedcli.network.sites import LocalSite, RemoteSite, load_sites
 from specs.errors import InvalidInput
-from specs.home import fed_home
+from specs.support.home import fed_home
 
 EXAMPLE = Path(__file__).parents[3] / "sites.example.toml"
 

@@ -7,9 +7,9 @@ import pytest
 
 from fedcli.network import asking
 from fedcli.network.connection import Timeouts
-from specs.cells import to_arrow
-from specs.messages import Disclosure, Problem, SiteDescription, StudyReply
-from specs.tools import DescribeSite, Failure, SubmitStudy, pack
+from specs.protocol.cells import to_arrow
+from specs.protocol.messages import Disclosure, Problem, SiteDescription, StudyReply
+from specs.protocol.tools import DescribeSite, Failure, SubmitStudy, pack
 from tests.tiny_site import study_of
 
 OLD = SiteDescription(

@@ -3,8 +3,8 @@
 import numpy as np
 
 from site_agent.compare.cox import likelihood_profile
-from specs.cells import Cell
-from specs.counts import Bounds
+from specs.protocol.cells import Cell
+from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import cell, study
 
 ARMS = ("target", "comparator")

@@ -5,7 +5,7 @@ import numpy as np
 from site_agent.aalen_johansen import Endings, unseen_cells
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, release
-from specs.cells import from_arrow
+from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import RISK, pool, study
 
 LOST, CASE, DEATH = 0, 1, 2

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from fedcli.answers import SiteAnswer
 from fedcli.pool.estimates import estimate
-from specs.cells import Cell
-from specs.counts import Bounds
-from specs.load import parse
-from specs.resolution import resolve
+from specs.language.load import parse
+from specs.language.resolution import resolve
+from specs.protocol.cells import Cell
+from specs.protocol.counts import Bounds
 
 RISK = {"kind": "risk", "outcome": "bleed", "days": [1, 60]}
 

@@ -6,7 +6,7 @@ from benchmarks.recurrent_coverage import Scenario, coverage
 from fedcli.pool.lines import Line
 from fedcli.pool.ratios import PROPORTION, Ratio, ratios
 from site_agent.config import Policy
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import cell, pool, row, study
 
 RECURRENT = study({"kind": "incidence", "outcome": "bleed", "washout": 0})

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
 
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 from tests.fedcli.pool.comparisons import arms, compare, followed, trait
 from tests.fedcli.pool.sites import cell, pool, risks, rounded, row, warned
 

@@ -5,8 +5,8 @@ import pytest
 
 from fedcli.pool import diagnostics
 from fedcli.rows import Row
-from specs.counts import Bounds
-from specs.readback.names import Names
+from specs.language.readback.names import Names
+from specs.protocol.counts import Bounds
 from tests.fedcli.pool.comparisons import ARMS, arms, compare, followed, trait
 from tests.fedcli.pool.sites import cell, pool, rounded, warned
 

@@ -5,8 +5,8 @@ from scipy import stats
 from fedcli.rows import UNBINNED
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, release
-from specs.cells import from_arrow
-from specs.labels import bin_labels
+from specs.language.labels import bin_labels
+from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import cell, pool, rounded, row, study, warned
 
 AGE = {"field": "age"}

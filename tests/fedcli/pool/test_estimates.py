@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from fedcli.answers import SiteAnswer
 from fedcli.pool.estimates import estimate
-from specs.counts import Bounds
-from specs.labels import bin_labels
+from specs.language.labels import bin_labels
+from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import RISK, cell, pool, risks, rounded, row, study, warned
 
 COUNT = {"kind": "count"}

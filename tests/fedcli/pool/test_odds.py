@@ -9,7 +9,7 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.multitest import multipletests
 
 from fedcli.pool.cooccurrence import holm
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import pool, row, warned
 from tests.pair_tables import PAIR, STUDY, pooled, released, simulated
 from tests.tiny_site import EXACT

@@ -6,7 +6,7 @@ from benchmarks import coverage
 from fedcli.pool import marginal
 from fedcli.pool.likelihood import NormalLikelihood
 from fedcli.pool.normal import student
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import rates, risks, rounded, row, warned
 
 CASES = [12_000, 34_000, 9_500, 51_000, 6_000]

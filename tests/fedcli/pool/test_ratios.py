@@ -6,7 +6,7 @@ from benchmarks import coverage
 from fedcli.pool.likelihood import IntervalLikelihood
 from fedcli.pool.lines import Line
 from fedcli.pool.ratios import RATE, Ratio, ratios
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import rates, risks, rounded, row, warned
 
 DROP = stats.chi2.ppf(0.95, 1) / 2

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from benchmarks import standardised_coverage
-from specs.labels import STANDARD_AGES, age_labels
+from specs.language.labels import STANDARD_AGES, age_labels
 from tests.fedcli.pool.sites import cell, coarse, pool, rounded, row, study, warned
 
 FIVE_YEAR_BANDS = {

@@ -6,7 +6,7 @@ from fedcli.cli import app
 from fedcli.replication.plan import plan_replication
 from fedcli.replication.protocol import read_protocol
 from fedcli.toolbox import Toolbox
-from specs.yaml_text import write_yaml
+from specs.support.yaml_text import write_yaml
 
 STATED = {
     "version": 1,

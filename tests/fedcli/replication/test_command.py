@@ -5,9 +5,9 @@ import json
 import pytest
 
 from site_agent.config import Policy
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from specs.errors import InvalidInput
-from specs.load import loads
+from specs.language.load import loads
 from tests.fedcli.replication.protocols import replicate, text
 from tests.network import write_sites
 

@@ -21,7 +21,7 @@ from fedcli.replication.report import answers, terminal_sections
 from fedcli.replication.verdict import judge
 from fedcli.report.terminal import render
 from fedcli.result import Result
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 from tests.fedcli.pool.test_aligned import PUBLIC, courses
 from tests.fedcli.replication.protocols import departures, plan, published
 from tests.fedcli.report.results import site

@@ -12,10 +12,10 @@ from fedcli.report.document import document
 from fedcli.report.terminal import render
 from fedcli.result import Result
 from specs import resolve
-from specs.cells import Cell
-from specs.counts import Bounds
-from specs.load import parse
-from specs.messages import Disclosure, SiteDescription
+from specs.language.load import parse
+from specs.protocol.cells import Cell
+from specs.protocol.counts import Bounds
+from specs.protocol.messages import Disclosure, SiteDescription
 
 CASES = Path(__file__).parents[2] / "cases"
 

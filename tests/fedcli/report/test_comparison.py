@@ -10,8 +10,8 @@ from fedcli.report.document import document
 from fedcli.report.export import to_json
 from fedcli.report.headline import headlines
 from fedcli.report.html.statistics import statistics
-from specs.counts import Bounds
-from specs.labels import PREFERENCE_CUTS, bin_labels
+from specs.language.labels import PREFERENCE_CUTS, bin_labels
+from specs.protocol.counts import Bounds
 from tests.fedcli.report.results import line_of, result, risk, shown, site
 
 DRUGS = {"warfarin": 1310149, "apixaban": 43013024, "stroke": 381316, "gout": 440674, "heart_attack": 4329847}

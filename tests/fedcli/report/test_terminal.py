@@ -3,7 +3,7 @@ import pytest
 from fedcli.answers import SiteAnswer
 from fedcli.report.headline import headlines
 from fedcli.report.numbers import amount
-from specs.labels import STANDARD_AGES, age_labels
+from specs.language.labels import STANDARD_AGES, age_labels
 from tests.fedcli.report.results import count, counted, incidence, line_of, result, risk, shown, site
 
 

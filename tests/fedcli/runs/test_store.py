@@ -14,8 +14,8 @@ from fedcli.result import Origin
 from fedcli.runs.changes import site_changes
 from fedcli.runs.database import database_file, list_runs
 from fedcli.runs.store import keep_run, load_run
-from specs.cells import to_arrow
 from specs.errors import FedError, InvalidInput
+from specs.protocol.cells import to_arrow
 from tests.fedcli.report.results import risk
 
 

@@ -11,7 +11,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from site_agent.config import Policy
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from tests.fedcli.schedules.team import PASSWORD, Team, export
 from tests.network import serving
 from tests.steward import configure

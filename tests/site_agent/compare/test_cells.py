@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from site_agent.study import Site
-from specs.counts import Bounds
+from specs.protocol.counts import Bounds
 from tests.tiny_site import ask, cells_of, make_site
 
 STUDY = """

@@ -6,10 +6,10 @@ import pytest
 
 from fedcli.pool.diagnostics import judge
 from site_agent.config import Policy
-from specs.cells import from_arrow
-from specs.load import parse
-from specs.readback.names import Names
-from specs.resolution import resolve
+from specs.language.load import parse
+from specs.language.readback.names import Names
+from specs.language.resolution import resolve
+from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import pool, row, warned
 from tests.tiny_site import TODAY, make_site
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from site_agent.compare.cox import likelihood_profile
 from site_agent.compare.matching import design, log_odds, match
-from specs.cells import PROFILE_GRID
-from specs.model import Matching
+from specs.language.model import Matching
+from specs.protocol.cells import PROFILE_GRID
 
 
 def plainly_matched(score, target, how):

@@ -15,10 +15,10 @@ from hypothesis import HealthCheck, Phase, given, settings
 import specs
 from site_agent.config import Policy
 from site_agent.study import Declined
-from specs.load import parse
-from specs.model import EventSet, Facts
-from specs.model.base import rewrite
-from specs.structure import attrition_steps
+from specs.language.load import parse
+from specs.language.model import EventSet, Facts
+from specs.language.model.base import rewrite
+from specs.language.structure import attrition_steps
 from tests.interpreter import comparison, data, reach, strategies
 from tests.interpreter.arms import Interpretation
 from tests.tiny_site import EXACT, TODAY, make_site

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from fedcli.answers import SiteAnswer
+from fedcli.partners.file import Partner
+from fedcli.partners.pooling import pool_partners
 from fedcli.pool.estimates import estimate
-from fedcli.pool.partner_file import Partner
-from fedcli.pool.partners import pool_partners
 from fedcli.report.analyses import analysis_blocks
 from fedcli.report.findings import Findings
 from fedcli.report.headline import headlines
@@ -17,8 +17,8 @@ from fedcli.result import Result
 from fedcli.schedules.figures import measures
 from site_agent.aalen_johansen import Endings, unseen_cells
 from site_agent.config import Policy
-from specs.cells import from_arrow
-from specs.readback import read_back
+from specs.language.readback import read_back
+from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import row
 from tests.tiny_site import EXACT, ask, make_site, study_of
 

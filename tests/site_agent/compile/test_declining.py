@@ -3,7 +3,7 @@
 import pytest
 
 from site_agent.config import Policy
-from site_agent.privacy.audit import read_lines
+from site_agent.steward.audit import read_lines
 from tests.tiny_site import ask, cells_of, make_site, study_of
 
 CONCEPTS = """

@@ -7,7 +7,7 @@ import pytest
 from fedcli.outdated.meanings import end_as_exit, late_deaths_dropped, washout_from_start
 from site_agent.config import Policy
 from specs.errors import InvalidInput
-from specs.readback import read_back
+from specs.language.readback import read_back
 from tests.tiny_site import EXACT, cells_of, make_site, study_of
 
 SETS = """

@@ -9,7 +9,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.pool.recipes import moments, occurrence
 from fedcli.pool.released import released
 from site_agent.config import Policy
-from specs.clustering import PRODUCTS, RECURRING
+from specs.protocol.clustering import PRODUCTS, RECURRING
 from tests.tiny_site import EXACT, cells_of, make_site, study_of
 
 # Each person's days observed, and their tests, one a day. The first 3 and every third have high results.

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from specs.labels import bin_labels
+from specs.language.labels import bin_labels
 from tests.tiny_site import cells_of, make_site, study_of
 
 EGFR, CRP, ALT, PLATELETS, CREATININE, INR, LOCAL_EGFR = 1619025, 3020460, 3006923, 3024929, 3016723, 3022217, 77

@@ -11,9 +11,9 @@ import pytest
 
 from site_agent.config import Policy
 from site_agent.console.calls import CALLS
-from site_agent.privacy.audit import read_lines, verify
+from site_agent.steward.audit import read_lines, verify
 from site_agent.study import Site
-from specs.cells import from_arrow
+from specs.protocol.cells import from_arrow
 from tests.commands import command
 from tests.network import SITE_AGENT
 from tests.tiny_site import study_of

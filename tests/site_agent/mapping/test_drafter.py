@@ -3,7 +3,7 @@ import pytest
 from site_agent.mapping.model import unsettled
 from site_agent.mapping.trial import draft_mapping, try_mapping
 from specs.errors import InvalidInput
-from specs.yaml_text import read_yaml
+from specs.support.yaml_text import read_yaml
 from tests.site_agent.mapping.small import save
 
 

@@ -1,7 +1,7 @@
 """An export of 30 persons that a test can change."""
 
 from site_agent.config import Policy
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from tests.network import DIABETES
 from tests.site_agent.warehouse.sources import CONDITION, write
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from site_agent.config import load_config
 from site_agent.operation.refresh import refresh_site
-from site_agent.privacy.audit import verify
+from site_agent.steward.audit import verify
 from specs.errors import FedError
 from tests.site_agent.operation.exports import diagnoses, export, site_in
 from tests.site_agent.warehouse.sources import select, write

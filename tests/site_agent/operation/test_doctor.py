@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from site_agent.operation.doctor import examine
-from site_agent.privacy.audit import AUDIT_FILE, AuditLog
+from site_agent.steward.audit import AUDIT_FILE, AuditLog
 from tests.commands import command
 from tests.site_agent.operation.exports import PERIOD, diagnoses, export, site_in
 from tests.site_agent.warehouse.sources import write

@@ -18,7 +18,7 @@ from site_agent.warehouse.dialects import Dialect
 from site_agent.warehouse.dialects.duck import DUCKDB
 from site_agent.warehouse.origin import URL_FILE
 from site_agent.warehouse.sql import sql
-from specs.model import EventSet, Summary, walk
+from specs.language.model import EventSet, Summary, walk
 from tests.tiny_site import make_site
 
 

@@ -15,9 +15,9 @@ import tests
 from fedcli.network.fanout import Network
 from site_agent.cli.import_progress import Display
 from site_agent.config import load_config
+from site_agent.creation import create_site
 from site_agent.operation.refresh import refresh_site
-from site_agent.privacy.audit import AUDIT_FILE, verify
-from site_agent.site import create_site
+from site_agent.steward.audit import AUDIT_FILE, verify
 from site_agent.warehouse.store import Store
 from specs.errors import FedError, InvalidInput
 from tests.commands import command

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, Ranking, protect, release
-from specs.cells import from_arrow
-from specs.counts import Bounds
+from specs.protocol.cells import from_arrow
+from specs.protocol.counts import Bounds
 
 ROUNDED = Policy()
 

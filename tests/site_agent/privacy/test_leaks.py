@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from site_agent.config import Policy
 from site_agent.privacy import gate
 from site_agent.warehouse.sql import sql
-from specs.cells import from_arrow
+from specs.protocol.cells import from_arrow
 from tests.interpreter import data, strategies
 from tests.site_agent.compile.test_against_interpreter import examples, resolved
 from tests.tiny_site import make_site

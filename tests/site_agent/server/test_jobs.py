@@ -15,11 +15,11 @@ import pytest
 
 from fedcli.network.fanout import Network
 from site_agent.config import Limits
-from site_agent.privacy.audit import AUDIT_FILE, verify
-from site_agent.server.ledger import Ledger
+from site_agent.jobs.ledger import Ledger
+from site_agent.jobs.workers import OverLimit, Workers
 from site_agent.server.tokens import add_token
-from site_agent.server.workers import OverLimit, Workers
-from specs.tools import attached_arrow
+from site_agent.steward.audit import AUDIT_FILE, verify
+from specs.protocol.tools import attached_arrow
 from tests.commands import BIN, bounds, fed_json, row
 from tests.network import count_of, counted, gone, serving, tiny_site, until, write_sites
 from tests.site_agent.server.test_tools import GOOD, connected, count_in, finished
@@ -211,7 +211,7 @@ def test_a_site_that_dies_is_named_with_exit_3_and_resumed_after_its_restart(tmp
 
 
 async def test_a_worker_that_outgrows_its_memory_is_stopped(served, monkeypatch):
-    monkeypatch.setattr("site_agent.server.workers._BESIDE_THE_ENGINE", -1e9)
+    monkeypatch.setattr("site_agent.jobs.workers._BESIDE_THE_ENGINE", -1e9)
     before = set(psutil.Process().children())
     with Workers(served.folder) as workers, pytest.raises(OverLimit) as stopped:
         (worker,) = set(psutil.Process().children()) - before

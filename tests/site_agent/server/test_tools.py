@@ -6,8 +6,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from site_agent.server.tokens import add_token
-from specs.cells import from_arrow
-from specs.tools import attached_arrow
+from specs.protocol.cells import from_arrow
+from specs.protocol.tools import attached_arrow
 from tests.network import DIABETES, METFORMIN, count_of, counted, gone
 
 pytestmark = pytest.mark.anyio

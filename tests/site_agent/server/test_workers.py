@@ -1,7 +1,7 @@
 import psutil
 import pytest
 
-from site_agent.server import workers
+from site_agent.jobs import workers
 
 
 @pytest.mark.anyio

@@ -2,7 +2,7 @@
 
 import sqlglot
 
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.feeds import feed_of
 from site_agent.warehouse.load import create_table

@@ -5,7 +5,7 @@ import gzip
 import duckdb
 import pytest
 
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from site_agent.study import Site
 from tests.site_agent.warehouse.sources import write
 from tests.tiny_site import EXACT, ask, cells_of, make_site

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from site_agent.creation import create_site
 from site_agent.operation.refresh import refresh_site
-from site_agent.site import create_site
 from specs.errors import InvalidInput
 from tests.office import workbook
 from tests.site_agent.mapping.small import records, save

@@ -4,7 +4,7 @@ from datetime import date, datetime
 import duckdb
 import pytest
 
-from site_agent.site import create_site
+from site_agent.creation import create_site
 from specs.errors import InvalidInput
 from tests.site_agent.warehouse.sources import CONDITION, MEASUREMENT, PERSON, imported, read, select, write
 

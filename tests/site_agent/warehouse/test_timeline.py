@@ -7,8 +7,8 @@ import duckdb
 import pytest
 
 from site_agent.config import Policy
+from site_agent.creation import create_site
 from site_agent.operation.refresh import refresh_site
-from site_agent.site import create_site
 from site_agent.warehouse.findings import findings
 from site_agent.warehouse.sql import sql
 from tests.site_agent.warehouse.sources import select

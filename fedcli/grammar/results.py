@@ -1,0 +1,54 @@
+"""Thresholds on a test's result, and the unit that they are in."""
+
+from typing import NamedTuple
+
+from fedcli.grammar.parts import Result
+from fedcli.grammar.terms import Meaning
+from specs.errors import NotUnderstood
+from specs.library.units import ANALYTES, Analyte, conversion, unit_named
+
+_EITHER_SYSTEM = ("mass", "length")  # 120 is a usual weight both in kg and in lb
+_EITHER_UNIT = (
+    "25-hydroxyvitamin D",
+    "vitamin B12",
+    "urine albumin-creatinine ratio",
+    "urine protein-creatinine ratio",
+)
+
+
+class Amount(NamedTuple):
+    number: float
+    unit: str  # as written; `times_high` or `times_low` for a multiple of a normal limit
+
+
+def analyte_of(meaning: Meaning) -> Analyte | None:
+    ids = {item.id for item in meaning.concepts.include} if meaning.concepts else set()
+    return next((analyte for analyte in ANALYTES if ids.intersection(analyte.concepts)), None)
+
+
+def result(meaning: Meaning, limits: dict[str, Amount]) -> Result:
+    numbers = tuple((op, amount.number) for op, amount in limits.items())
+    units = {amount.unit for amount in limits.values()} - {""}
+    analyte = analyte_of(meaning)
+    if len(units) > 1:
+        raise NotUnderstood(f"The threshold on {meaning.name} has two units.", "Give both ends in one unit.")
+    if not units:
+        return Result(numbers, "value", _usual_unit(meaning, analyte, [n for _, n in numbers]), assumed=True)
+    if (written := units.pop()) in ("times_high", "times_low"):
+        return Result(numbers, written)
+    unit = unit_named(written)
+    if analyte and not conversion(unit_named(analyte.unit), unit, analyte):
+        raise NotUnderstood(f"{meaning.name} is not measured in {unit.name}.", f"Give the threshold in {analyte.unit}.")
+    return Result(numbers, "value", unit.name)
+
+
+def _usual_unit(meaning: Meaning, analyte: Analyte | None, numbers: list[float]) -> str:
+    """Only where the numbers are usual in it: glucose over 7 is not meant in mg/dL."""
+    if analyte and unit_named(analyte.unit).kind not in _EITHER_SYSTEM and analyte.name not in _EITHER_UNIT:
+        low, high = analyte.usual
+        if all(low <= number <= high for number in numbers):
+            return analyte.unit
+    raise NotUnderstood(
+        f"The threshold on {meaning.name} needs its unit.",
+        f"Write it after the number, such as '{numbers[-1]:g} {analyte.unit if analyte else 'mg/dL'}'.",
+    )

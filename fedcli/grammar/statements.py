@@ -1,0 +1,155 @@
+"""Groups clauses into statements, and gives each date its clause. Whatever has two readings is refused."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from fedcli.grammar.logic import GROUPING, combine, is_op, join, mixed, negate, operands, two_readings
+from fedcli.grammar.parts import Clause, Dates, Fact, Logic, Remark, Term, Test, has_age, said, terms_in, with_terms
+from specs.errors import NotUnderstood
+
+_NEGATION = "Put what they do have first ('take Y but do not have X'), or repeat the 'not'."
+
+
+@dataclass
+class Statement:
+    """Clauses that conjunctions join. All of a question's statements must hold."""
+
+    clauses: list[Clause]
+
+    @property
+    def main(self) -> bool:
+        return self.clauses[0].finite and not self.clauses[0].relative
+
+    @property
+    def test(self) -> Test:
+        runs: list[list[Clause]] = []
+        for clause in self.clauses:
+            if not runs or clause.link.endswith("but"):
+                runs.append([])
+            runs[-1].append(clause)
+        return combine("all", [join([one.test for one in run], [one.link for one in run[1:]]) for run in runs])
+
+    def change(self, terms: Sequence[Term], **changes: Any) -> None:
+        self.clauses = [replace(one, test=with_terms(one.test, only=terms, **changes)) for one in self.clauses]
+
+    def on_dates(self, dates: Dates, only_last: bool = False) -> None:
+        for n, clause in enumerate(self.clauses):
+            if terms_in(clause.test) and (not only_last or n == len(self.clauses) - 1):
+                if any(term.dates for term in terms_in(clause.test)) or any(t.history for t in terms_in(clause.test)):
+                    raise unplaced(dates, f"Give {said(clause.test)} one range of dates, without 'history of'.")
+                self.clauses[n] = replace(clause, test=with_terms(clause.test, dates=dates))
+
+
+def conjuncts(found: Sequence[Statement]) -> list[Test]:
+    return [one for statement in found for one in operands(statement.test, "all")]
+
+
+def unplaced(dates: Dates, mend: str) -> NotUnderstood:
+    return NotUnderstood(f"Could not tell what '{dates.said}' applies to.", mend)
+
+
+def statements(remarks: Sequence[Remark]) -> tuple[list[Statement], list[Dates]]:
+    """A date goes with the clause just before it. Those that follow no clause about records are returned."""
+    found: list[Statement] = []
+    loose: list[Dates] = []
+    before: Remark | None = None
+    for remark in remarks:
+        if isinstance(remark, Dates):
+            if isinstance(before, Clause) and terms_in(before.test) and not before.subject:
+                _date_last(found[-1], remark)
+            elif isinstance(before, Clause) and before.finite and has_age(before.test) and len(found) > 1:
+                raise unplaced(remark, "Ages go with records: 'How many patients over 65 had X in 2022?'")
+            else:
+                loose.append(remark)
+        elif isinstance(remark, Clause):
+            _add(found, remark)
+        before = remark
+    return found, loose
+
+
+def _date_last(statement: Statement, dates: Dates) -> None:
+    *earlier, last = statement.clauses
+    if undated := [term for clause in earlier for term in terms_in(clause.test) if not term.dates]:
+        raise two_readings(
+            f"only {said(last.test)} {dates.said}",
+            f"{said(undated[0])} {dates.said} too",
+            "Give each part its own dates, or move the undated part forward: 'patients with X had Y in 2022'.",
+        )
+    statement.on_dates(dates, only_last=True)
+
+
+def _add(found: list[Statement], clause: Clause) -> None:
+    last = found[-1].clauses[-1] if found else None
+    if not last or last.subject:
+        if clause.link.strip(", ") not in ("", "and", "but") or (clause.link.strip(", ") and not last):
+            raise NotUnderstood(f"Could not place '{clause.link}' before {said(clause.test)}.", GROUPING)
+        found.append(Statement([clause]))
+    elif clause.link and not (clause.link == "," and _starts_afresh(found[-1], clause)):
+        if has_age(clause.test) and not clause.age_marked and any(term.result for term in terms_in(last.test)):
+            _check_not_a_value(last, clause)
+        _check_negation(last, clause)
+        _check_grouping(found, clause)
+        nor = clause.link.endswith("nor")
+        found[-1].clauses.append(replace(clause, link="and", test=negate(clause.test)) if nor else clause)
+    else:
+        _check_attachment(found[-1], clause)
+        found.append(Statement([clause]))
+
+
+def _starts_afresh(statement: Statement, clause: Clause) -> bool:
+    """After a comma, only a second finite verb continues a list: "have X, take Y and are over 65"."""
+    return clause.relative or not (clause.finite and statement.clauses[0].finite)
+
+
+def _check_grouping(found: list[Statement], clause: Clause) -> None:
+    """Only a verb of its own sets a clause apart from the list before it: not so in "X or Y and not Z"."""
+    opening, last = found[-1].clauses[0], found[-1].clauses[-1]
+    other = {"and": "any", "or": "all"}.get(clause.link, "")
+    if isinstance(last.test, Logic) and last.test.op == other and not (clause.verb or clause.helped):
+        links = ["or" if other == "any" else "and"] * (len(last.test.parts) - 1)
+        raise mixed([*last.test.parts, clause.test], [*links, clause.link])
+    if opening.link == "," and len(found) > 1 and clause.link.endswith("or") and terms_in(opening.test, clause.test):
+        tests = [found[-2].test, found[-1].test, clause.test]
+        raise two_readings(said(combine("any", tests)), said(combine("all", [tests[0], combine("any", tests[1:])])))
+
+
+def _check_negation(last: Clause, clause: Clause) -> None:
+    negative, word = is_op(last.test, "not"), clause.link.strip(", ")
+    if word == "nor" and (not negative or is_op(clause.test, "not")):
+        raise NotUnderstood("Could not place 'nor'.", "Write 'neither X nor Y'.")
+    own_verb = clause.helped or clause.relative or (word == "and" and last.verb == "without")
+    if negative and word in ("and", "or", "") and not own_verb and not is_op(clause.test, "not"):
+        inner = f"{said(last.test).removeprefix('not ')} {word or 'and'} {said(clause.test)}"
+        raise two_readings(f"(not {inner.replace(f' {word} ', f') {word} ', 1)}", f"not ({inner})", _NEGATION)
+
+
+def _check_not_a_value(last: Clause, clause: Clause) -> None:
+    """Straight after a term, "over 10" may be a result or a length of time."""
+    if terms_in(last.test):
+        raise NotUnderstood(
+            f"Could not tell that the number after {said(terms_in(last.test)[-1])} is meant as an age.",
+            "Write 'aged over 65' or 'over 65 years old', or put the age first: 'patients over 65 with …'.",
+        )
+
+
+def _check_attachment(statement: Statement, clause: Clause) -> None:
+    """A bare "with" or "on" may describe the people, or the record before it: "had a stroke on warfarin"."""
+    last = statement.clauses[-1]
+    if last.helped and is_op(last.test, "not") and not terms_in(last.test) and (clause.relative or not clause.finite):
+        whole = f"not ({said(last.test).removeprefix('not ')} and {said(clause.test)})"
+        raise two_readings(f"({said(last.test)}) and {said(clause.test)}", whole, _NEGATION)
+    if clause.finite or clause.relative or not terms_in(statement.test):
+        return
+    if has_age(clause.test) and not clause.age_marked:
+        _check_not_a_value(last, clause)
+    either = is_op(statement.test, "any") and (clause.verb == "with" or len(statement.clauses) > 1)
+    stay = any(term.meaning.tables[0] in ("visit", "death") for term in terms_in(last.test))
+    history = bool(terms_in(clause.test)) and all(term.history for term in terms_in(clause.test))
+    during = last.finite and not isinstance(clause.test, Fact) and clause.verb != "without"
+    if either or (not history and (during or (stay and terms_in(clause.test)))):
+        raise two_readings(
+            f"{said(clause.test)} describes the people",
+            f"it describes only {said(terms_in(statement.test)[-1])}",
+            "For the first, join the parts with 'and'. For the second, write 'while taking', 'before' or 'after'.",
+        )

@@ -1,0 +1,11 @@
+"""Known epidemiological traps in a valid spec. Each lint says what may be wrong, and how to mend it."""
+
+from fedcli.lints.counting import counting_traps
+from fedcli.lints.denominators import denominator_traps
+from fedcli.lints.timing import timing_traps
+from specs.language.model import Study
+
+
+def lint(study: Study) -> list[str]:
+    """The study is resolved."""
+    return list(dict.fromkeys([*counting_traps(study), *denominator_traps(study), *timing_traps(study)]))

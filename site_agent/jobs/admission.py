@@ -1,0 +1,57 @@
+"""Whether a study joins the queue: its size, the requester's quota, and the room that there is."""
+
+import hashlib
+import json
+from typing import Any
+
+from site_agent.config import SiteConfig
+from site_agent.jobs.ledger import Job, Ledger
+from site_agent.steward.audit import AuditLog
+from site_agent.version import VERSION
+from specs.errors import Rejected
+from specs.protocol.messages import Problem, StudyReply
+from specs.support.limits import MAX_BYTES
+
+
+def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, study_id: str, spec: dict[str, Any]) -> None:
+    """A study that is already known is left as it is, unless it had failed."""
+    audit = AuditLog(ledger.path.parent)
+    # Within a section the order matters: names refer only to earlier names, and a person is in their first group.
+    text = json.dumps(spec, separators=(",", ":"))
+    digest = hashlib.sha256(json.dumps(sorted(spec.items())).encode()).hexdigest()
+    facts = {"requester": requester, "study_id": study_id, "agent_version": VERSION}
+    with ledger.transaction():
+        known = ledger.find(requester, study_id)
+        if known and known.digest == digest and not _failed(ledger, known):
+            return
+        if known and known.digest != digest:
+            rejected: Rejected | None = Rejected(
+                "request_id_reused", "This request id belongs to another spec.", "Use a new one."
+            )
+        else:
+            rejected = obstacle(ledger, config, requester, len(text))
+        if rejected:
+            reply = {"status": "refused", "error": Problem.of(rejected).model_dump()}
+            audit.write("refused", **facts, spec_sha256=digest, policy=config.rules_of(requester), reply=reply)
+            raise rejected
+        ledger.accept(requester, study_id, digest, text, agent, approved=bool(known and known.approved))
+        audit.write("accepted", **facts, spec=spec, policy=config.rules_of(requester))
+
+
+def _failed(ledger: Ledger, job: Job) -> bool:
+    return job.state == "done" and StudyReply.model_validate_json(ledger.contents(job).reply or "").status == "failed"
+
+
+def obstacle(ledger: Ledger, config: SiteConfig, requester: str, size: int) -> Rejected | None:
+    limits, quota = config.limits, config.access_of(requester).daily_quota
+    if size > (most := min(MAX_BYTES, limits.request_kb * 1024)):
+        return Rejected("too_large", f"The spec is larger than {most // 1024:,} kB.", "Split the study.")
+    if ledger.accepted_today(requester) >= quota:
+        message = f"You have used your quota here: {quota:,} a day."
+        return Rejected("quota", message, "After midnight UTC use `fed resume`, or ask the site's steward for more.")
+    unfinished = ledger.jobs("queued", "running", "held_before_run", "held_before_release")
+    if sum(job.requester == requester for job in unfinished) >= limits.queue_per_requester:
+        return Rejected("busy", "Too many of your studies wait here.", "When some have ended, use `fed resume`.")
+    if len(unfinished) >= limits.queue:
+        return Rejected("busy", "The site's queue is full.", "Ask again later with `fed resume`.")
+    return None

@@ -1,0 +1,88 @@
+"""A trial's relative dates, such as `today-6m`, as windows: each site screens on its own day, and on earlier ones."""
+
+import math
+import re
+
+from specs.analyses.feasibility.screening import criteria_nodes
+from specs.language.model import EventSet, Facts, Feasibility, Has, Node, Study, Summary, Window
+from specs.language.model.base import MAX_DAYS, rewrite
+from specs.language.structure import in_use, names_used, screening
+
+_DAYS = {"d": 1, "m": 365.25 / 12, "y": 365.25}
+_Span = tuple[int | None, int | None]
+
+
+def with_moving_windows(study: Study) -> Study:
+    """A screening date that is stated outright does not move, so nothing moves with it."""
+    if not (analysis := screening(study)) or not isinstance(analysis.date, str):
+        return study
+    if study.cohort.sources:
+        return _as_recent_entry(study, analysis, _from_today(analysis.date))
+    for name in study.events:
+        study = _as_window(study, name, _from_today(analysis.date))
+    return study
+
+
+def _as_recent_entry(study: Study, analysis: Feasibility, screened: int) -> Study:
+    """For an entry since a relative date."""
+    undated, (first, last) = _without_relative_dates(study.cohort, screened)
+    if first is None or first >= 0 or last:
+        return study
+    within = min(-first, analysis.entered_within or MAX_DAYS)
+    return study.replace(cohort=undated, analyses=(analysis.replace(entered_within=within),))
+
+
+def _as_window(study: Study, name: str, screened: int) -> Study:
+    """Moves a set's relative dates to the criteria that seek it, if that leaves every use of it its meaning."""
+    events, criteria = study.events[name], criteria_nodes(study)
+    users = [node for node in in_use(study) if ("events", name) in names_used(node, study)]
+    later_steps = events.entry or events.shift or events.episodes or events.intersect or events.subtract
+    if later_steps or events.picked != "all" or not users or not all(_has_plain_window(one, criteria) for one in users):
+        return study
+    undated, span = _without_relative_dates(events, screened)
+    if undated == events or any(_is_empty(_both(one.days, span)) for one in users if isinstance(one, Has | Summary)):
+        return study
+
+    def narrowed(node: Node) -> Node:
+        return node.replace(days=_both(node.days, span)) if isinstance(node, Has | Summary) and node in users else node
+
+    changed: Study = rewrite(study, narrowed)
+    return changed.replace(events=changed.events | {name: undated})
+
+
+def _has_plain_window(node: Node, criteria: list[Node]) -> bool:
+    if not isinstance(node, Has | Summary) or getattr(node, "take", None) == "days_covered":
+        return False
+    return any(node is one for one in criteria) and not any(isinstance(day, str) for day in node.days)
+
+
+def _without_relative_dates(events: EventSet, screened: int) -> tuple[EventSet, _Span]:
+    """And the days from the screening day that they stood for."""
+    span: _Span = (None, None)
+    lines = []
+    for line in events.where:
+        if isinstance(line, Facts) and line.date:
+            relative = {key: when for key, when in line.date if isinstance(when, str)}
+            for key, when in relative.items():
+                day = max(-MAX_DAYS, min(_from_today(when) - screened + {"gt": 1, "lt": -1}.get(key, 0), MAX_DAYS))
+                span = _both(span, (None if key in ("le", "lt") else day, None if key in ("ge", "gt") else min(day, 0)))
+            stated = line.date.replace(**dict.fromkeys(relative))
+            line = line.replace(date=stated if stated.limits() else None)
+            if not line.given():
+                continue
+        lines.append(line)
+    return events.replace(where=tuple(lines)), span
+
+
+def _from_today(relative: str) -> int:
+    """Months and years have their mean length, so that a window is as long whenever it is asked for."""
+    return math.trunc(sum(int(amount) * _DAYS[unit] for amount, unit in re.findall(r"([+-]\d+)([dmy])", relative)))
+
+
+def _both(*spans: Window | _Span) -> _Span:
+    firsts, lasts = ([day for day in days if isinstance(day, int)] for days in zip(*spans, strict=True))
+    return max(firsts, default=None), min(lasts, default=None)
+
+
+def _is_empty(span: _Span) -> bool:
+    return span[0] is not None and span[0] > (span[1] or 0)

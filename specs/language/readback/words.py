@@ -1,0 +1,136 @@
+"""Lists, numbers, comparisons and time windows in words."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from specs.language.model import DateRange, InUnit, Period, Range, offset
+
+OPTIONAL = " (optional)"
+FIELDS = {
+    "value": "value",
+    "times_high": "value as a multiple of the top of its normal range",
+    "times_low": "value as a multiple of the bottom of its normal range",
+    "range_low": "bottom of the normal range",
+    "range_high": "top of the normal range",
+    "supply": "days' supply",
+    "quantity": "quantity",
+    "refills": "number of refills",
+    "records": "number of records in the era",
+    "length": "length in days",
+    "gap": "days since the end of the previous one",
+    "change": "change in value since the previous one",
+    "age": "age",
+    "observed_before": "days of earlier observation",
+    "observed_after": "days of later observation",
+    "days_in_cohort": "time from index to cohort exit",
+    "concept": "concept",
+    "source_concept": "source concept",
+    "value_concept": "coded result",
+    "unit_concept": "recorded unit",
+    "type": "record type",
+    "status": "diagnosis status",
+    "route": "route",
+    "specialty": "provider's specialty",
+    "visit_type": "visit type",
+    "discharged_to": "discharge destination",
+}
+COMPARISONS = {"ge": "at least {}", "gt": "above {}", "eq": "exactly {}", "le": "at most {}", "lt": "below {}"}
+_DATES = {"ge": "on or after {}", "gt": "after {}", "eq": "on {}", "le": "on or before {}", "lt": "before {}"}
+
+
+class Anchor(NamedTuple):
+    """How to speak of the event that a criterion is about."""
+
+    start: str
+    end: str
+    at: str
+    record: str
+
+
+ENTRY = Anchor("the index date", "the entry event's end", "at index", "the entry event")
+SCREEN = Anchor("the screening date", "the screening date", "at screening", "the screening")
+MEMBER = Anchor("the index date", "cohort exit", "at index", "the entry event")
+EVENT = Anchor("that event's start", "that event's end", "at the time", "that event")
+
+
+def listed(items: Iterable[str], word: str = "and") -> str:
+    *others, last = items
+    return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def capital(text: str) -> str:
+    """Leaves alone a first word such as eGFR."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if float(value).is_integer() else repr(float(value))
+
+
+def days(count: int) -> str:
+    return f"{count:,} day{'' if count == 1 else 's'}"
+
+
+def ordinal(pick: int | str) -> str:
+    if isinstance(pick, str):
+        return pick
+    return f"{pick}{'th' if 10 < pick % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(pick % 10, 'th')}"
+
+
+def compared(limits: Range, forms: dict[str, str] = COMPARISONS) -> str:
+    if [name for name, _ in limits.limits()] == ["ge", "le"]:
+        return " to ".join(number(limit) for _, limit in limits.limits())
+    return " and ".join(forms[name].format(number(limit)) for name, limit in limits.limits())
+
+
+def dated(limits: DateRange) -> str:
+    return " and ".join(_DATES[name].format(limit) for name, limit in limits.limits())
+
+
+def during(period: Period) -> str:
+    if period.from_ is None:
+        return f"up to {period.to}"
+    if period.to is None:
+        return f"from {period.from_} on"
+    return f"on {period.to}" if period.from_ == period.to else f"from {period.from_} to {period.to}"
+
+
+def unit(values: InUnit, lead: str = " ") -> str:
+    if values.raw:
+        return " (as recorded, whatever the unit)"
+    assumed = f" (a value without a unit is read as {values.assume_unit})" if values.assume_unit else ""
+    return f"{lead}{values.unit}{assumed}" if values.unit else ""
+
+
+def day(when: int | str, anchor: Anchor) -> str:
+    origin, count = offset(when)
+    base = {"start": anchor.start, "end": anchor.end}.get(origin) or f"the {origin.partition('_')[2]} of observation"
+    return f"{days(abs(count))} {'after' if count > 0 else 'before'} {base}" if count else base
+
+
+def window(span: tuple[int | str | None, int | str | None], anchor: Anchor) -> str:
+    first, last = span
+    match span:
+        case None, None:
+            return "at any time"
+        case None, -1:
+            return f"before {anchor.start}"
+        case 1, None:
+            return f"after {anchor.start}"
+        case int(start), int(end) if start < end:
+            if start == 1:
+                return f"in the {days(end)} after {anchor.start}"
+            if end == -1:
+                return f"in the {days(-start)} before {anchor.start}"
+            if start == 0 or end == 0:
+                return f"on {anchor.start} or in the {days(end - start)} {'after' if end else 'before'} it"
+            if start > 0:
+                return f"{start:,} to {days(end)} after {anchor.start}"
+    if first is None or last is None:
+        bound = day(last if first is None and last is not None else first or 0, anchor)
+        if bound[0].isdigit():
+            return f"{bound} or {'earlier' if first is None else 'later'}"
+        return f"on or {'before' if first is None else 'after'} {bound}"
+    if first == last:
+        return f"{'exactly' if offset(first).days else 'on'} {day(first, anchor)}"
+    return f"from {day(first, anchor)} to {day(last, anchor)}"

@@ -1,0 +1,251 @@
+"""What the parts of a study use: other names, record fields and tables."""
+
+from collections.abc import Iterator
+from typing import Literal, get_args
+
+from specs.language.model import (
+    CONCEPT_FIELDS,
+    EVERYONE,
+    All,
+    Arithmetic,
+    Characteristic,
+    Compare,
+    Compared,
+    Cooccurrence,
+    Criterion,
+    Distribution,
+    EventSet,
+    Facts,
+    Feasibility,
+    Has,
+    Incidence,
+    InUnit,
+    Nearby,
+    Node,
+    OnTreatment,
+    Own,
+    Period,
+    Prevalence,
+    Risk,
+    Sequence,
+    Study,
+    Summary,
+    Survival,
+    Top,
+    VariableBands,
+    fixed,
+    offset,
+    walk,
+)
+from specs.language.omop import TABLES
+
+Section = Literal["concepts", "events", "variables"]
+Step = Literal["seen", "entry", "observation", "period", "kept"] | Criterion
+
+_VALUE = ("value", "unit_concept", "concept")
+_READS = {
+    "value": _VALUE,
+    "change": _VALUE,
+    "times_high": ("value", "range_high"),
+    "times_low": ("value", "range_low"),
+    **{name: (name,) for name in (*CONCEPT_FIELDS, "range_low", "range_high", "supply", "quantity")},
+    **{name: (name,) for name in ("refills", "records")},
+    "concepts": ("concept",),
+    "visits": ("visit",),
+}
+
+
+def names_used(node: Node, study: Study) -> Iterator[tuple[Section, str]]:
+    """The names that this node itself refers to."""
+    match node:
+        case EventSet():
+            yield from (("concepts", name) for name in node.concepts)
+            exits = (node.exit.end_of, *node.exit.censor) if node.exit else ()
+            yield from (("events", n) for n in (*node.sources, *exits, *node.intersect, *node.subtract) if n)
+        case Facts():
+            for field in CONCEPT_FIELDS:
+                yield from (("concepts", name) for name in getattr(node, field) or () if isinstance(name, str))
+        case Has():
+            yield "events", node.has
+        case Top() if node.of in study.variables:
+            yield "variables", node.of
+        case Summary() | Top():
+            yield "events", node.of
+        case Sequence():
+            yield from (("events", name) for name in node.sequence)
+        case Arithmetic():
+            yield from (("variables", name) for name in node.operation[1] if isinstance(name, str))
+        case Compared() | VariableBands() | Distribution() | Characteristic() if node.variable:
+            yield "variables", node.variable
+        case Risk() | Prevalence() | Incidence() | Survival():
+            yield "events", node.outcome
+        case Compare():
+            yield from (("events", name) for name in (*node.outcome, *node.negative_controls))
+        case Feasibility():
+            yield from (("events", name) for name in (node.seen_by, node.outcome) if name)
+        case Cooccurrence():
+            yield from (("events", name) for name in node.conditions)
+        case OnTreatment():
+            yield from (("events", name) for name in (node.target, node.comparator))
+
+
+def reachable(study: Study, *parts: object, sections: tuple[Section, ...] = ("events", "variables")) -> list[Node]:
+    """The nodes of these parts, and of everything that they name, directly or not."""
+    nodes, seen = list(walk(parts)), set()
+    for node in nodes:
+        for section, name in names_used(node, study):
+            if section in sections and (section, name) not in seen:
+                seen.add((section, name))
+                nodes.extend(walk(getattr(study, section)[name]))
+    return nodes
+
+
+def in_use(study: Study) -> list[Node]:
+    return reachable(study, study.cohort, study.by, study.analyses)
+
+
+def unused(study: Study) -> list[tuple[Section, str]]:
+    """The names that are declared, and have no effect on the answer."""
+    used = {use for node in in_use(study) for use in names_used(node, study)}
+    declared = [(section, name) for section in get_args(Section) for name in getattr(study, section)]
+    return [one for one in declared if one not in used]
+
+
+def anchored(study: Study) -> list[tuple[Node, EventSet]]:
+    """Each part of a criterion or variable in use, with the set whose events it is about."""
+    about: list[tuple[object, EventSet]] = [(n.where, n) for n in in_use(study) if isinstance(n, EventSet)]
+    about.append(((study.by, study.analyses), study.cohort))
+    return [(node, events) for part, events in about for node in reachable(study, part, sections=("variables",))]
+
+
+def fields_read(key: str) -> tuple[str, ...]:
+    return _READS.get(key, ())
+
+
+def anchor_fields(node: Node) -> set[str]:
+    """The fields that this node reads from its anchor."""
+    keys = [key for key, _ in node.given()] if isinstance(node, Facts) else []
+    if isinstance(node, Own):
+        keys = [node.field]
+    if isinstance(node, Nearby) and node.same_visit:
+        keys = ["visits"]
+    return _with_unit({field for key in keys for field in fields_read(key)})
+
+
+def match_fields(node: Node) -> set[str]:
+    """The fields that this node reads from the set that it looks at."""
+    keys: list[str | None] = ["visits"] if isinstance(node, Nearby) and node.same_visit else []
+    if isinstance(node, Has | Summary):
+        keys.append(node.distinct)
+    if isinstance(node, Top) or (isinstance(node, Summary) and node.reads_field):
+        keys.append(node.field)
+    return _with_unit({field for key in keys if key for field in fields_read(key)})
+
+
+def _with_unit(read: set[str]) -> set[str]:
+    """A value's test and unit tell whether it is a placeholder, even where it is not converted."""
+    return read.union(_VALUE) if "value" in read else read
+
+
+def reads_results(study: Study, variable: str) -> bool:
+    """Whether it rests on a value, which may be censored."""
+    nodes = reachable(study, study.variables[variable], sections=("variables",))
+    return any("value" in anchor_fields(node) | match_fields(node) for node in nodes)
+
+
+def results_read(study: Study) -> dict[str, InUnit | None]:
+    """The sets from tables whose values are read, each with the first unit that they are read in, if any."""
+    found: dict[str, InUnit | None] = {}
+    for node, events in anchored(study):
+        unit = node if isinstance(node, InUnit) and node.unit else None
+        if unit or "value" in anchor_fields(node) or (isinstance(node, Summary) and "value" in match_fields(node)):
+            read = leaves(study, study.events[node.of] if isinstance(node, Summary) else events)
+            for name in (name for name, one in study.events.items() if any(one is leaf for leaf in read)):
+                found[name] = found.get(name) or unit
+    return found
+
+
+def source_fields(study: Study, events: EventSet) -> frozenset[str]:
+    """The fields that a set's `where` can read."""
+    offered = [TABLES[table].fields for table in events.table]
+    offered += [fields(study, study.events[name]) for name in events.sources]
+    return frozenset.intersection(*offered) if offered else frozenset()
+
+
+def fields(study: Study, events: EventSet) -> frozenset[str]:
+    return frozenset() if events.episodes else source_fields(study, events)
+
+
+def leaves(study: Study, events: EventSet) -> list[EventSet]:
+    """The sets read from tables, from which this one's events come."""
+    if events.table:
+        return [events]
+    return [leaf for name in events.sources for leaf in leaves(study, study.events[name])]
+
+
+def is_death(study: Study, name: str) -> bool:
+    return are_deaths(study, study.events[name])
+
+
+def are_deaths(study: Study, events: EventSet) -> bool:
+    return {table for leaf in leaves(study, events) for table in leaf.table} == {"death"}
+
+
+def has_deaths(study: Study, events: EventSet) -> bool:
+    """Alone or among other records. Beside observation periods, a death only marks where they end."""
+    tables = {table for leaf in leaves(study, events) for table in leaf.table}
+    return "death" in tables and "observation_period" not in tables
+
+
+def is_population(cohort: EventSet) -> bool:
+    """Whether persons enter by being observed, and not by an event."""
+    return cohort.entry == EVERYONE or not isinstance(cohort.entry, str)
+
+
+def interval(study: Study, analysis: Prevalence | Incidence) -> Period | None:
+    """The days in both a resolved study's period and the analysis's own."""
+    periods = [one for one in (study.period, analysis.period) if one]
+    first = max((fixed(one.from_) for one in periods if one.from_), default=None)
+    last = min((fixed(one.to) for one in periods if one.to), default=None)
+    return Period.model_construct(from_=first, to=last) if first or last else None
+
+
+def closes_by(node: Nearby, day: int) -> bool:
+    """Whether it sees only events that have started by that day."""
+    closes = [offset(last) for last in (node.days[1], node.ends[1]) if last is not None]
+    return any(one.origin == "start" and one.days <= day for one in closes)
+
+
+def required(lines: tuple[Criterion, ...]) -> list[Criterion]:
+    """The criteria that must each hold: the lines, with any `all` opened."""
+    return [one for line in lines for one in (required(line.all) if isinstance(line, All) else [line])]
+
+
+def dispensable(node: Node) -> tuple[str, ...]:
+    """The sets without which the rest of an analysis still holds. That a trial's outcome is lacking is a finding."""
+    match node:
+        case Compare():
+            return node.negative_controls
+        case Cooccurrence():
+            return node.conditions
+        case Feasibility():
+            return (node.outcome,) if node.outcome else ()
+    return ()
+
+
+def screening(study: Study) -> Feasibility | None:
+    return next((one for one in study.analyses if isinstance(one, Feasibility)), None)
+
+
+def attrition_steps(study: Study) -> list[Step]:
+    """The lines of the attrition table. A cell's `step` counts them from 1."""
+    cohort = study.cohort
+    if screening(study):
+        return ["seen", "entry", *cohort.where] if cohort.sources else ["seen", *cohort.where]
+    steps: list[Step] = ["entry"]
+    if not is_population(cohort):
+        steps += ["observation", "period"] if study.period else ["observation"]
+    steps += cohort.where
+    if isinstance(cohort.pick, int) or cohort.intersect or cohort.subtract or cohort.shift:
+        steps.append("kept")
+    return steps
