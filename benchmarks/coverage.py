@@ -9,17 +9,17 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from fedcli.pool.arms import Arms
-from fedcli.pool.effects import Model, hazard_ratios, rate_ratios
-from fedcli.pool.lines import Line
-from fedcli.pool.ratios import PROPORTION, Ratio, ratios
 from fedcli.rows import Row
+from fedcli.stats.effects import Model, hazard_ratios, rate_ratios
+from fedcli.stats.rate_ratio import Arms
+from fedcli.stats.rates import PROPORTION, Ratio, ratios
+from fedcli.stats.statistic import Statistic
 from site_agent.compare.cox import likelihood_profile
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, protect, release
 from specs.protocol.cells import from_arrow
 
-POLICY, LINE, DAYS, RATIO = Policy(), Line("", "", {}), 365, 1.5
+POLICY, LINE, DAYS, RATIO = Policy(), Statistic("", "", {}), 365, 1.5
 NETWORKS = {  # persons at each site, or in each of its arms
     "2 equal": [4000] * 2,
     "2 unequal": [10_000, 2500],

@@ -15,8 +15,8 @@ from numpy.random import Generator
 
 from fedcli.answers import SiteAnswer
 from fedcli.pool.comparison import plain_rates, rates_by_arm
-from fedcli.pool.effects import rate_ratios
 from fedcli.pool.released import released
+from fedcli.stats.effects import rate_ratios
 from site_agent.compare.cells import Comparison
 from site_agent.compare.matching import Numbers
 from site_agent.compile.arms import Arms

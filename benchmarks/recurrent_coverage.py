@@ -12,10 +12,10 @@ import numpy as np
 
 from fedcli.answers import SiteAnswer
 from fedcli.pool.curves import risk_parts
-from fedcli.pool.means import means
-from fedcli.pool.ratios import PROPORTION, RATE, ratios
 from fedcli.pool.recipes import moments, occurrence
 from fedcli.pool.released import released
+from fedcli.stats.means import means
+from fedcli.stats.rates import PROPORTION, RATE, ratios
 from site_agent.compile.tally import square_limits
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, release

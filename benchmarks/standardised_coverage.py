@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from benchmarks.coverage import POLICY, Score, cell, judged, scored
 from fedcli.answers import SiteAnswer
 from fedcli.pool.estimates import estimate
-from fedcli.pool.standard import weights
+from fedcli.stats.standardisation import weights
 from site_agent.privacy.gate import Exact, ExactSum, release
 from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import study

@@ -13,14 +13,14 @@ from fedcli.partners.measures import RATIOS, back
 from fedcli.partners.scales import Normal, as_normal, chosen_measure, in_fractions, lopsided
 from fedcli.partners.with_sites import Joined, RunSites, run_sites
 from fedcli.pool.diagnostics import STRONG_I2
-from fedcli.pool.effects import Evidence, pooled_effect
 from fedcli.pool.estimates import Estimates
-from fedcli.pool.influence import leave_one_out
-from fedcli.pool.likelihood import Likelihood, NormalLikelihood
-from fedcli.pool.lines import Line, Value, with_random
-from fedcli.pool.normal import LEAST_SITES, knapp_hartung
-from fedcli.pool.profile import Z
 from fedcli.rows import POOLED, Row
+from fedcli.stats.effects import Evidence, pooled_effect
+from fedcli.stats.intervals import Z
+from fedcli.stats.leave_one_out import leave_one_out
+from fedcli.stats.likelihood import Likelihood, NormalLikelihood
+from fedcli.stats.reml import LEAST_SITES, knapp_hartung
+from fedcli.stats.statistic import Statistic, Value, with_random
 from specs.errors import InvalidInput
 from specs.language.model import Study
 
@@ -62,7 +62,7 @@ def pool_partners(
         rows = [row for row in sites.rows if not row.pooling]
         pooled = pool(line, evidence) + leave_one_out(line, evidence, pool)
     else:
-        line, pool = Line("partners", chosen, {}), partial(_alone, measure=chosen)
+        line, pool = Statistic("partners", chosen, {}), partial(_alone, measure=chosen)
         rows, pooled = [], pool(line, normals) + leave_one_out(line, normals, pool)
     rows += [line.row(one.name, _reported(one, normals[one.name], chosen)) for one in own] + pooled
     warnings = [_UNNAMED[chosen]] if chosen in _UNNAMED and not measure else []
@@ -92,7 +92,7 @@ def _reported(partner: Partner, normal: Normal, measure: str) -> Value:
     return Value(estimate=partner.estimate, ci=partner.ci) if partner.ci else _value(normal, measure)
 
 
-def _alone(line: Line, normals: dict[str, Normal], measure: str) -> list[Row]:
+def _alone(line: Statistic, normals: dict[str, Normal], measure: str) -> list[Row]:
     estimates, errors = np.array(list(normals.values())).T
     weights = errors**-2
     common = Normal(float(weights @ estimates / weights.sum()), float(weights.sum() ** -0.5))
@@ -102,7 +102,7 @@ def _alone(line: Line, normals: dict[str, Normal], measure: str) -> list[Row]:
 
 
 def _beside(
-    line: Line, evidence: dict[str, Evidence], sites: RunSites, normals: dict[str, Normal], measure: str
+    line: Statistic, evidence: dict[str, Evidence], sites: RunSites, normals: dict[str, Normal], measure: str
 ) -> list[Row]:
     def likelihood(names: Sequence[str]) -> Likelihood:
         ours, theirs = [name for name in names if name not in normals], [normals[n] for n in names if n in normals]

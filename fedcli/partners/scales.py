@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fedcli.partners.file import Partner
 from fedcli.partners.measures import LINKS, RATIOS, forward, measure_named
-from fedcli.pool.profile import Z
+from fedcli.stats.intervals import Z
 from specs.errors import InvalidInput
 
 _CENTRED, _LOPSIDED = 0.03, 0.15  # how far an estimate lies from the middle of its interval, as a share of the width

@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.arms import RateRatioLikelihood
 from fedcli.pool.comparison import models, rates_by_arm
-from fedcli.pool.cox import CoxLikelihood
 from fedcli.pool.curves import risk_parts, risk_rows
-from fedcli.pool.effects import Evidence, hazard_evidence, hazard_ratios, rate_evidence, rate_ratios
-from fedcli.pool.likelihood import Curve, Floats, Likelihood
-from fedcli.pool.lines import Line
-from fedcli.pool.ratios import PROPORTION, RATE, likelihood_of, ratios
 from fedcli.pool.recipes import occurrence
 from fedcli.pool.released import Released, released
 from fedcli.rows import Row
+from fedcli.stats.cox import CoxLikelihood
+from fedcli.stats.effects import Evidence, hazard_evidence, hazard_ratios, rate_evidence, rate_ratios
+from fedcli.stats.likelihood import Curve, Floats, Likelihood
+from fedcli.stats.rate_ratio import RateRatioLikelihood
+from fedcli.stats.rates import PROPORTION, RATE, likelihood_of, ratios
+from fedcli.stats.statistic import Statistic
 from specs.errors import InvalidInput
 from specs.language.model import Analysis, Compare, Incidence, Prevalence, Risk, Study
 
@@ -29,7 +29,7 @@ _MEASURES = {
 
 
 class RunSites(NamedTuple):
-    line: Line
+    line: Statistic
     rows: list[Row]  # as the run gives them
     evidence: dict[str, Evidence]
     likelihood: Callable[[Sequence[str]], Likelihood]
@@ -72,7 +72,7 @@ def run_sites(
     return RunSites(line, hazard_ratios(line, fits), evidence, lambda on: CoxLikelihood([fits[s].profile for s in on]))
 
 
-def _one_arm(line: Line, analysis: Risk | Prevalence | Incidence, cells: Released) -> RunSites:
+def _one_arm(line: Statistic, analysis: Risk | Prevalence | Incidence, cells: Released) -> RunSites:
     scale = RATE if isinstance(analysis, Incidence) else PROPORTION
     if isinstance(analysis, Risk):
         parts = risk_parts(analysis, cells)

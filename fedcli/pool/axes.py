@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fedcli.pool.histograms import Axis
+from fedcli.stats.quantiles import Axis
 from specs.language.model import Arithmetic, Own, Study, Summary
 
 _LEAST = dict.fromkeys(("age", "observed_before", "observed_after", "refills"), 0)

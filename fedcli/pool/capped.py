@@ -3,8 +3,8 @@
 import math
 
 from fedcli.pool.doubts import MOST_AFFECTED
-from fedcli.pool.means import Moments
 from fedcli.pool.released import Released, Stratum
+from fedcli.stats.means import Moments
 
 _TAIL = 1.645  # standard deviations, beyond which MOST_AFFECTED of normal values lie
 

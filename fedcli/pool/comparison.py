@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fedcli.pool.aligned import Weighted, from_profile, from_weights
-from fedcli.pool.arms import Arms, Effective
-from fedcli.pool.balance import differences, spread_of
 from fedcli.pool.capped import CutValues
-from fedcli.pool.cox import is_concave
 from fedcli.pool.curves import curve_rows
 from fedcli.pool.doubts import spoils, without_spoilt
-from fedcli.pool.effects import Model, detectable, hazard_ratios, rate_ratios
-from fedcli.pool.influence import with_influence
-from fedcli.pool.lines import rest, total, totals
-from fedcli.pool.means import deviations, means
 from fedcli.pool.open_ended import OpenEnded
-from fedcli.pool.ratios import RATE, Ratio, plain_shares, ratios
 from fedcli.pool.recipes import listed_counts, moments
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import ONLY_A_LIMIT, Row
+from fedcli.stats.balance import differences, spread_of
+from fedcli.stats.cox import is_concave
+from fedcli.stats.effects import Model, detectable, hazard_ratios, rate_ratios
+from fedcli.stats.equal_follow_up import Weighted, from_profile, from_weights
+from fedcli.stats.leave_one_out import with_influence
+from fedcli.stats.means import deviations, means
+from fedcli.stats.rate_ratio import Arms, Effective
+from fedcli.stats.rates import RATE, Ratio, plain_shares, ratios
+from fedcli.stats.statistic import rest, total, totals
 from specs.analyses.compare.arms import confounders
 from specs.language.labels import PREFERENCE_CUTS, bin_labels
 from specs.language.model import Characteristic, Compare, Study

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool.lines import Line, Value, rest, total, totals, with_random
-from fedcli.pool.odds import Odds, Side, Sums, common_odds, random_odds
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import Row
+from fedcli.stats.mantel_haenszel import Odds, Side, Sums, common_odds, random_odds
+from fedcli.stats.statistic import Statistic, Value, rest, total, totals, with_random
 from specs.language.model import Cooccurrence
 from specs.protocol.counts import Bounds
 
@@ -33,7 +33,7 @@ def cooccurrence_rows(analysis: Cooccurrence, cells: Released, stratum: Stratum)
     yield from totals(cells.line("persons", stratum), members)
     for name, counts in cases.items():
         yield from totals(cells.line("persons", stratum | {"condition": name}), counts)
-    tests: list[tuple[Line, float, list[str]]] = []
+    tests: list[tuple[Statistic, float, list[str]]] = []
     for first, second in analysis.pairs:
         keys = stratum | {"first": first, "second": second}
         if sites := dict(_pairs(analysis, cells, keys, members, cases)):
@@ -103,7 +103,7 @@ def _crude(n: Bounds, first: Bounds, second: Bounds, persons: Counts) -> Sums:
     return Sums(side(persons["concordant"], alike), side(rarer, commoner))
 
 
-def _rows(line: Line, sites: dict[str, _Pair], sums: dict[str, Sums]) -> tuple[list[Row], Odds]:
+def _rows(line: Statistic, sites: dict[str, _Pair], sums: dict[str, Sums]) -> tuple[list[Row], Odds]:
     def value(both: Bounds, members: Bounds, odds: Odds) -> Value:
         return Value(both, members, np.exp(odds.log), (np.exp(odds.low), np.exp(odds.high)))
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from fedcli.pool.influence import with_influence
-from fedcli.pool.lines import NOTHING, Line
-from fedcli.pool.losses import Course
-from fedcli.pool.ratios import PROPORTION, Ratio, plain_shares, ratios
 from fedcli.pool.released import Released, Stratum
-from fedcli.pool.weighted import is_whole, weighted, weighted_curve, weighted_rows
 from fedcli.rows import Row
+from fedcli.stats.cumulative_incidence import is_whole, weighted, weighted_curve, weighted_rows
+from fedcli.stats.follow_up import Course
+from fedcli.stats.leave_one_out import with_influence
+from fedcli.stats.rates import PROPORTION, Ratio, plain_shares, ratios
+from fedcli.stats.statistic import NOTHING, Statistic
 from specs.language.model import Risk, Survival
 from specs.protocol.counts import Bounds
 from specs.protocol.losses import QUANTITIES
@@ -46,7 +46,7 @@ def _losing(analysis: Risk, cells: Released, stratum: Stratum, members: dict[str
     return sites if any(course.much_lost for course in sites.values()) else {}
 
 
-def _risks(line: Line, sites: dict[str, Course], crude: dict[str, Ratio]) -> list[Row]:
+def _risks(line: Statistic, sites: dict[str, Course], crude: dict[str, Ratio]) -> list[Row]:
     return weighted_rows(line, sites, _clustered(weighted(sites), crude))
 
 

@@ -7,10 +7,10 @@ from functools import partial
 from statistics import NormalDist
 from typing import Literal
 
-from fedcli.pool.balance import MOST_SMD
 from fedcli.pool.comparison import EQUIPOISE, FOLLOWED, MATCHED
-from fedcli.pool.profile import Z
 from fedcli.rows import Row
+from fedcli.stats.balance import MOST_SMD
+from fedcli.stats.intervals import Z
 from specs.language.model import Compare
 from specs.language.readback.names import Names
 from specs.language.readback.words import listed

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from fedcli.pool.lines import NOTHING, WIDEST, Value, total, totals
-from fedcli.pool.ratios import plain_shares
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import Row
+from fedcli.stats.rates import plain_shares
+from fedcli.stats.statistic import NOTHING, WIDEST, Value, total, totals
 from specs.analyses.feasibility.screening import MONTHS, coded_sets, date_asked, labs, month_labels, needs_hindsight
 from specs.language.model import Feasibility, Study
 from specs.language.readback.words import listed

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fedcli.pool.doubts import MOST_AFFECTED
-from fedcli.pool.means import Moments
 from fedcli.pool.released import Released, Stratum
+from fedcli.stats.means import Moments
 from specs.language.model import Arithmetic, Compared, EventSet, Own, Range, Study, Summary
 from specs.language.structure import anchor_fields, match_fields, reachable
 

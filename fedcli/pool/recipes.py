@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from fedcli.pool import standard
 from fedcli.pool.axes import axis_of
 from fedcli.pool.capped import CutEvents, CutValues
 from fedcli.pool.cooccurrence import cooccurrence_rows
 from fedcli.pool.curves import risk_rows, survival_rows
 from fedcli.pool.doubts import without_spoilt
 from fedcli.pool.feasibility import feasibility_rows
-from fedcli.pool.histograms import Histogram, quantiles
-from fedcli.pool.influence import with_influence
-from fedcli.pool.lines import NOTHING, rest, totals
-from fedcli.pool.means import Moments, deviations, means
 from fedcli.pool.open_ended import OpenEnded
-from fedcli.pool.ratios import PROPORTION, RATE, Ratio, ratios, summed
 from fedcli.pool.released import Released, Stratum
 from fedcli.rows import UNBINNED, Row
+from fedcli.stats import standardisation
+from fedcli.stats.leave_one_out import with_influence
+from fedcli.stats.means import Moments, deviations, means
+from fedcli.stats.quantiles import Histogram, quantiles
+from fedcli.stats.rates import PROPORTION, RATE, Ratio, ratios, summed
+from fedcli.stats.statistic import NOTHING, rest, totals
 from specs.language.labels import bin_labels
 from specs.language.model import (
     Analysis,
@@ -73,7 +73,9 @@ def analysis_rows(study: Study, analysis: Analysis, cells: Released) -> Rows:
             case Top():
                 yield from _top(analysis, "sequence" if analysis.of in study.variables else "concept", cells, stratum)
     if isinstance(analysis, Prevalence | Incidence) and analysis.standardise:
-        yield from without_spoilt(cells, _standardised(analysis, standard.weights(analysis.standardise), cells), *cut)
+        yield from without_spoilt(
+            cells, _standardised(analysis, standardisation.weights(analysis.standardise), cells), *cut
+        )
 
 
 def attrition_rows(study: Study, cells: Released) -> Rows:
@@ -111,10 +113,12 @@ def occurrence(analysis: Prevalence | Incidence, cells: Released, stratum: Strat
     return cells.shares(cells.bounds("cases", stratum, "persons"), cells.bounds("members", stratum, "persons"))
 
 
-def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band, float], cells: Released) -> Rows:
+def _standardised(
+    analysis: Prevalence | Incidence, weights: dict[standardisation.Band, float], cells: Released
+) -> Rows:
     measure, scale = ("rate", RATE) if isinstance(analysis, Incidence) else ("prevalence", PROPORTION)
     strata = cells.strata("standard_age", "standard_sex")
-    shown: set[standard.Band] = set()
+    shown: set[standardisation.Band] = set()
     for stratum in strata:
         found = {
             (age, sex): occurrence(analysis, cells, stratum | {"standard_age": age, "standard_sex": sex})
@@ -126,14 +130,16 @@ def _standardised(analysis: Prevalence | Incidence, weights: dict[standard.Band,
             if any(site in parts for parts in found.values())
         }
         # The whole cohort comes first, and fixes the bands, so that strata can be compared too.
-        shown = shown or {band for bands in sites.values() for band in standard.covered(bands)}
+        shown = shown or {band for bands in sites.values() for band in standardisation.covered(bands)}
         within = {band: weight * (band in shown) for band, weight in weights.items()}
         crude = occurrence(analysis, cells, stratum) | {
             site: replace(summed(sites[site].values()), count=cell.size)
             for site, cell in cells.cells("banded_cases", stratum).items()
             if site in sites
         }
-        yield from standard.standardised(cells.line(f"standardised_{measure}", stratum), sites, crude, within, scale)
+        yield from standardisation.standardised(
+            cells.line(f"standardised_{measure}", stratum), sites, crude, within, scale
+        )
     if not strata:
         cells.notes.append("no site sent counts by age and sex, so nothing is standardised.")
     if 0 < len(shown) < len(weights):

@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Literal
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.clustering import Clusters
-from fedcli.pool.lines import Line
-from fedcli.pool.ratios import Ratio
+from fedcli.stats.design_effects import Clusters
+from fedcli.stats.rates import Ratio
+from fedcli.stats.statistic import Statistic
 from specs.language.ends import ends_at_discharge
 from specs.language.labels import leftover_labels, stratum_key
 from specs.language.model import CALENDAR, Analysis, Count, Distribution, Incidence, Period, Prevalence, Risk, Study
@@ -65,8 +65,8 @@ class Released:
                 if cell.analysis == analysis:
                     self._cells[cell.quantity].setdefault(frozenset(cell.stratum.items()), {})[answer.name] = cell
 
-    def line(self, measure: str, stratum: Stratum) -> Line:
-        return Line(self.analysis, measure, stratum)
+    def line(self, measure: str, stratum: Stratum) -> Statistic:
+        return Statistic(self.analysis, measure, stratum)
 
     def every(self, quantity: str) -> Iterator[tuple[str, Cell]]:
         for sites in self._cells[quantity].values():

@@ -7,7 +7,6 @@ from typing import Literal
 from fedcli.answers import SiteAnswer
 from fedcli.pool.comparison import ARMS
 from fedcli.pool.diagnostics import Check
-from fedcli.pool.effects import information_for, least_evenness
 from fedcli.replication import departures
 from fedcli.replication.agreement import (
     ENOUGH_POWER,
@@ -28,6 +27,7 @@ from fedcli.report.effect import checks, shown_ratios
 from fedcli.report.findings import Findings
 from fedcli.result import Result
 from fedcli.rows import POOLED, Row
+from fedcli.stats.effects import information_for, least_evenness
 from specs.language.readback.words import listed
 from specs.protocol.counts import Bounds
 

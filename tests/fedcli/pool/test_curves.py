@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from fedcli.pool.losses import ignores_when_lost
-from fedcli.pool.profile import Z
+from fedcli.stats.intervals import Z
 from tests.fedcli.pool.followed import CASE, DEATH, EXACT, LOST, ROUNDED, cells, curves, first_of, persons, risks
 from tests.fedcli.pool.sites import RISK, cell, pool, rounded, row, study, warned
 

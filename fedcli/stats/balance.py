@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool.lines import Line, Value
-from fedcli.pool.means import Moments
-from fedcli.pool.profile import Z
-from fedcli.pool.ratios import Ratio
 from fedcli.rows import Row
+from fedcli.stats.intervals import Z
+from fedcli.stats.means import Moments
+from fedcli.stats.rates import Ratio
+from fedcli.stats.statistic import Statistic, Value
 from specs.protocol.counts import Bounds
 
 MOST_SMD = 0.1
@@ -45,7 +45,7 @@ def spread_of(part: Ratio | Moments) -> Spread | None:
     return Spread(n, share, Bounds(min(variances), max(variances)), rounding, share * count.hidden)
 
 
-def differences(line: Line, target: dict[str, Spread | None], comparator: dict[str, Spread | None]) -> list[Row]:
+def differences(line: Statistic, target: dict[str, Spread | None], comparator: dict[str, Spread | None]) -> list[Row]:
     sites = [site for site in target if site in comparator]
     known = {site: (first, second) for site in sites if (first := target[site]) and (second := comparator[site])}
     values = {site: _difference([known[site]]) if site in known else Value() for site in sites}

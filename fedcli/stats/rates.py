@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fedcli.pool import marginal
-from fedcli.pool.likelihood import Dispersed, IntervalLikelihood, Likelihood
-from fedcli.pool.lines import WIDEST, Line, Value, enough_visible, rest, total, with_random
-from fedcli.pool.normal import RandomEffects
-from fedcli.pool.profile import Common, Profile, exact_limits, profile
 from fedcli.rows import Row
+from fedcli.stats.intervals import Common, Profile, exact_limits, profile
+from fedcli.stats.likelihood import Dispersed, IntervalLikelihood, Likelihood
+from fedcli.stats.random_effects import random_effects
+from fedcli.stats.reml import RandomEffects
+from fedcli.stats.statistic import WIDEST, Statistic, Value, enough_visible, rest, total, with_random
 from specs.protocol.counts import Bounds
 
 
@@ -60,12 +60,12 @@ def estimable(parts: Iterable[Ratio]) -> bool:
     return enough_visible(sum(part.visible for part in parts), sum(part.hidden for part in parts))
 
 
-def ratios(line: Line, sites: dict[str, Ratio], scale: Scale) -> list[Row]:
+def ratios(line: Statistic, sites: dict[str, Ratio], scale: Scale) -> list[Row]:
     rows, peak = _common(line, sites, scale)
     return with_random(rows, _random(list(_known(sites).values()), peak, scale) if math.isfinite(peak) else None)
 
 
-def plain_shares(line: Line, sites: dict[str, Ratio]) -> list[Row]:
+def plain_shares(line: Statistic, sites: dict[str, Ratio]) -> list[Row]:
     """Without random effects, for shares that only describe the persons studied."""
     return _common(line, sites, PROPORTION)[0]
 
@@ -75,7 +75,7 @@ def _known(sites: dict[str, Ratio]) -> dict[str, Ratio]:
     return {site: part for site, part in sites.items() if part.denominator.low > 0}
 
 
-def _common(line: Line, sites: dict[str, Ratio], scale: Scale) -> tuple[list[Row], float]:
+def _common(line: Statistic, sites: dict[str, Ratio], scale: Scale) -> tuple[list[Row], float]:
     """The rows, and the peak of the joint likelihood if it may be shown."""
     values = {site: Value(part.count, part.denominator) for site, part in sites.items()}
     whole = summed(sites.values())
@@ -108,7 +108,7 @@ def _limits(likelihood: Likelihood, parts: list[Ratio], scale: Scale) -> Profile
 
 
 def _random(parts: list[Ratio], peak: float, scale: Scale) -> RandomEffects | None:
-    fit = marginal.random_effects(likelihood_of(parts, scale), peak, [part.visible for part in parts], absolute=True)
+    fit = random_effects(likelihood_of(parts, scale), peak, [part.visible for part in parts], absolute=True)
     return fit and fit.mapped(scale.back)
 
 

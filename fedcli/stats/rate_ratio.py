@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool.likelihood import Curve, Floats, log_factorial, terms
-from fedcli.pool.ratios import RATE, Ratio, widened
+from fedcli.stats.likelihood import Curve, Floats, log_factorial, terms
+from fedcli.stats.rates import RATE, Ratio, widened
 from specs.protocol.counts import Bounds
 
 _MOST_TERMS = 32  # for each arm; the sum over the other arm smooths what lies between

@@ -5,11 +5,11 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
-from fedcli.pool import marginal
-from fedcli.pool.likelihood import NormalLikelihood
-from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
-from fedcli.pool.normal import RandomEffects, student
 from fedcli.rows import Row
+from fedcli.stats.likelihood import NormalLikelihood
+from fedcli.stats.random_effects import random_effects
+from fedcli.stats.reml import RandomEffects, student
+from fedcli.stats.statistic import Statistic, Value, enough_visible, total, with_random
 from specs.protocol.cells import Cell
 from specs.protocol.counts import Bounds
 
@@ -82,7 +82,7 @@ def _scatter(centre: float, n: Bounds, values: Cell, squares: Cell) -> Bounds | 
     return Bounds(min(ends), max(ends))
 
 
-def means(line: Line, sites: dict[str, Moments], limits: tuple[float, float] | None) -> list[Row]:
+def means(line: Statistic, sites: dict[str, Moments], limits: tuple[float, float] | None) -> list[Row]:
     values = {site: _mean([part], limits) if part.n.low else Value(denominator=part.n) for site, part in sites.items()}
     used = _poolable(sites)
     if not used:
@@ -108,11 +108,11 @@ def _random(parts: list[Moments], limits: tuple[float, float] | None) -> RandomE
     centre, unit = _summed(parts).mean, math.sqrt(3 * within) / math.pi
     sites = [((part.mean - centre) / unit, error / unit) for part, error in zip(parts, errors, strict=True)]
     least, most = _range(parts, limits)
-    fit = marginal.random_effects(NormalLikelihood(sites), 0, [True] * len(sites), absolute=True)
+    fit = random_effects(NormalLikelihood(sites), 0, [True] * len(sites), absolute=True)
     return fit and replace(fit, tau2=fit.tau2 * unit * unit).mapped(lambda x: min(max(centre + unit * x, least), most))
 
 
-def deviations(line: Line, sites: dict[str, Moments]) -> list[Row]:
+def deviations(line: Statistic, sites: dict[str, Moments]) -> list[Row]:
     values = {site: Value(denominator=part.n, estimate=part.sd()) for site, part in sites.items()}
     used = _poolable(sites)
     whole = _summed(list((used or sites).values()))

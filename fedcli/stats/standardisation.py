@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool import marginal
-from fedcli.pool.age_curve import AgeCurve
-from fedcli.pool.likelihood import Floats, IntervalLikelihood
-from fedcli.pool.lines import Line, Value, with_random
-from fedcli.pool.normal import RandomEffects
-from fedcli.pool.profile import Common, profile
-from fedcli.pool.ratios import Ratio, Scale, estimable, summed
 from fedcli.rows import Row
+from fedcli.stats.age_curve import AgeCurve
+from fedcli.stats.intervals import Common, profile
+from fedcli.stats.likelihood import Floats, IntervalLikelihood
+from fedcli.stats.random_effects import random_effects
+from fedcli.stats.rates import Ratio, Scale, estimable, summed
+from fedcli.stats.reml import RandomEffects
+from fedcli.stats.statistic import Statistic, Value, with_random
 from specs.language.labels import STANDARD_AGES, age_labels
 from specs.protocol.counts import Bounds
 
@@ -62,7 +62,7 @@ class _Figure(NamedTuple):
 
 
 def standardised(
-    line: Line, sites: dict[str, Bands], crude: dict[str, Ratio], standard: dict[Band, float], scale: Scale
+    line: Statistic, sites: dict[str, Bands], crude: dict[str, Ratio], standard: dict[Band, float], scale: Scale
 ) -> list[Row]:
     """Every figure is for all the bands that have a weight in `standard`. `crude` has the sites' totals."""
     totals = {site: summed(bands.values()) for site, bands in sites.items()}
@@ -143,5 +143,5 @@ def _random(figures: list[_Figure], counts: list[Bounds], curve: AgeCurve, scale
     peak = float(profile(Common(likelihood)).peak[0])
     if not math.isfinite(peak):
         return None
-    fit = marginal.random_effects(likelihood, peak, [not count.hidden for count in counts], absolute=True)
+    fit = random_effects(likelihood, peak, [not count.hidden for count in counts], absolute=True)
     return fit and fit.mapped(scale.back)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool import marginal
-from fedcli.pool.likelihood import Curve, Floats, IntervalLikelihood
-from fedcli.pool.normal import RandomEffects
-from fedcli.pool.profile import Common, Z, profile, solve
+from fedcli.stats.intervals import Common, Z, profile, solve
+from fedcli.stats.likelihood import Curve, Floats, IntervalLikelihood
+from fedcli.stats.random_effects import random_effects
+from fedcli.stats.reml import RandomEffects
 from specs.protocol.counts import Bounds
 
 _FAR = 40.0
@@ -96,7 +96,7 @@ def random_odds(sites: Sequence[Sums], peak: float) -> RandomEffects | None:
     if not math.isfinite(peak):
         return None
     seen = [not any(side.hidden for side in one) for one in sites]
-    return marginal.random_effects(_Likelihood(_guessed(sites)), peak, seen)
+    return random_effects(_Likelihood(_guessed(sites)), peak, seen)
 
 
 def _guessed(sites: Sequence[Sums]) -> list[Sums]:

@@ -8,8 +8,8 @@ number of cases would say, so each arm has Kish's effective number of cases.
 import math
 from typing import NamedTuple
 
-from fedcli.pool import cox
-from fedcli.pool.arms import Arms, Effective
+from fedcli.stats import cox
+from fedcli.stats.rate_ratio import Arms, Effective
 from specs.analyses.compare.arms import FULL_WEIGHT
 from specs.protocol.cells import Cell
 from specs.protocol.counts import Bounds

@@ -3,9 +3,9 @@ import pytest
 from scipy import optimize, special, stats
 
 from benchmarks import coverage
-from fedcli.pool.likelihood import IntervalLikelihood
-from fedcli.pool.lines import Line
-from fedcli.pool.ratios import RATE, Ratio, ratios
+from fedcli.stats.likelihood import IntervalLikelihood
+from fedcli.stats.rates import RATE, Ratio, ratios
+from fedcli.stats.statistic import Statistic
 from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import rates, risks, rounded, row, warned
 
@@ -122,6 +122,8 @@ def test_events_that_come_in_fours_say_as_much_as_a_quarter_of_them():
             site: Ratio(Bounds(*[cases * dispersion] * 2), Bounds(*[1000 * dispersion] * 2), dispersion)
             for site, cases in {"a": 200, "b": 260, "c": 330}.items()
         }
-        return [end for one in ratios(Line("", "", {}), sites, RATE) for end in (one.estimate, one.ci_low, one.ci_high)]
+        return [
+            end for one in ratios(Statistic("", "", {}), sites, RATE) for end in (one.estimate, one.ci_low, one.ci_high)
+        ]
 
     assert rows(4) == pytest.approx(rows(1), rel=2e-3)

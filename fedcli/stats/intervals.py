@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool.likelihood import Curve, Floats, Likelihood, Tabulated
+from fedcli.stats.likelihood import Curve, Floats, Likelihood, Tabulated
 
 Z = 1.959963984540054
 _FAR = 45.0  # on a log or logit scale, as good as infinite

@@ -3,9 +3,9 @@ import pytest
 from scipy import signal, special, stats
 
 from benchmarks import coverage
-from fedcli.pool import marginal
-from fedcli.pool.likelihood import NormalLikelihood
-from fedcli.pool.normal import student
+from fedcli.stats.likelihood import NormalLikelihood
+from fedcli.stats.random_effects import random_effects
+from fedcli.stats.reml import student
 from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import rates, risks, rounded, row, warned
 
@@ -61,7 +61,7 @@ def test_precise_ratios_have_the_posterior_of_a_half_normal_prior(sites):
     variance = tau**2 + 0.01**2
     joint = -(sites * (mean**2 + 0.4**2) / variance + sites * np.log(variance)) / 2 + stats.halfnorm.logpdf(tau, 0, 0.6)
     expected = centiles(mean, np.exp(joint - joint.max()).sum(axis=0), [0.025, 0.975])
-    found = marginal.random_effects(NormalLikelihood([(log, 0.01) for log in logs]), 0, [True] * sites)
+    found = random_effects(NormalLikelihood([(log, 0.01) for log in logs]), 0, [True] * sites)
     assert found.ci == pytest.approx(expected, rel=0.005)
 
 

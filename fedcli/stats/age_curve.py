@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool.likelihood import Floats, IntervalLikelihood
-from fedcli.pool.ratios import Ratio, Scale, widened
+from fedcli.stats.likelihood import Floats, IntervalLikelihood
+from fedcli.stats.rates import Ratio, Scale, widened
 
 # Standard deviations of weak priors, on the log or logit scale. A step is ten years of age.
 _LEVEL, _STEP, _BEND, _SEX, _SEX_STEP, _SITE = 10, 2, 0.6, 2, 0.5, 1.5

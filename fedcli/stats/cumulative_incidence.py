@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from fedcli.pool.lines import Line, Value, total
-from fedcli.pool.losses import Course
-from fedcli.pool.ratios import PROPORTION, Ratio, plain_shares, ratios
 from fedcli.rows import Row
+from fedcli.stats.follow_up import Course
+from fedcli.stats.rates import PROPORTION, Ratio, plain_shares, ratios
+from fedcli.stats.statistic import Statistic, Value, total
 from specs.protocol.counts import Bounds
 
 _ONE_STANDS_FOR_ALL, _SEVERAL_STAND_FOR_ALL = 0.95, 0.8  # if they have so much of the members
@@ -70,7 +70,9 @@ def is_whole(sites: dict[str, Course]) -> bool:
     return sum(long) >= (_SEVERAL_STAND_FOR_ALL if len(long) > 1 else _ONE_STANDS_FOR_ALL) * everyone
 
 
-def weighted_rows(line: Line, sites: dict[str, Course], parts: dict[str, Ratio], *, random: bool = True) -> list[Row]:
+def weighted_rows(
+    line: Statistic, sites: dict[str, Course], parts: dict[str, Ratio], *, random: bool = True
+) -> list[Row]:
     """`parts` has the weighted counts of these sites. The rows have the cases that were seen."""
     parts = {site: parts[site] for site in sites if site in parts}
     fitted = ratios(line, parts, PROPORTION) if random else plain_shares(line, parts)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool import cox, marginal
-from fedcli.pool.arms import Arms, RateRatioLikelihood
-from fedcli.pool.likelihood import Likelihood
-from fedcli.pool.lines import Line, Value, enough_visible, total, with_random
-from fedcli.pool.profile import Common, Z, profile
 from fedcli.rows import Row
+from fedcli.stats import cox
+from fedcli.stats.intervals import Common, Z, profile
+from fedcli.stats.likelihood import Likelihood
+from fedcli.stats.random_effects import random_effects
+from fedcli.stats.rate_ratio import Arms, RateRatioLikelihood
+from fedcli.stats.statistic import Statistic, Value, enough_visible, total, with_random
 from specs.protocol.counts import Bounds
 
 _Z_POWER = 0.8416212335729143  # 80%
@@ -43,17 +44,17 @@ def hazard_evidence(model: Model) -> Evidence:
     return Evidence(model.cases, informs=cox.informs(model.profile))
 
 
-def rate_ratios(line: Line, sites: dict[str, Arms]) -> list[Row]:
+def rate_ratios(line: Statistic, sites: dict[str, Arms]) -> list[Row]:
     evidence = {site: rate_evidence(arms) for site, arms in sites.items()}
     return effects(line, evidence, lambda names: RateRatioLikelihood([sites[name] for name in names]))
 
 
-def hazard_ratios(line: Line, sites: dict[str, Model]) -> list[Row]:
+def hazard_ratios(line: Statistic, sites: dict[str, Model]) -> list[Row]:
     evidence = {site: hazard_evidence(model) for site, model in sites.items()}
     return effects(line, evidence, lambda names: cox.CoxLikelihood([sites[name].profile for name in names]))
 
 
-def effects(line: Line, sites: dict[str, Evidence], likelihood_of: LikelihoodOf) -> list[Row]:
+def effects(line: Statistic, sites: dict[str, Evidence], likelihood_of: LikelihoodOf) -> list[Row]:
     values = {site: Value(part.cases) for site, part in sites.items()}
     if informing := [site for site, part in sites.items() if part.usable and part.informs]:
         for site, *ends in zip(informing, *profile(likelihood_of(informing)), strict=True):
@@ -63,7 +64,7 @@ def effects(line: Line, sites: dict[str, Evidence], likelihood_of: LikelihoodOf)
 
 
 def pooled_effect(
-    line: Line, sites: dict[str, Evidence], likelihood_of: LikelihoodOf, back: Back, *, absolute: bool = False
+    line: Statistic, sites: dict[str, Evidence], likelihood_of: LikelihoodOf, back: Back, *, absolute: bool = False
 ) -> list[Row]:
     """The common row and the random one."""
     used = {site: part for site, part in sites.items() if part.usable}
@@ -74,7 +75,7 @@ def pooled_effect(
         pooled = _value(pooled, logs, back, shown=enough_visible(len(used) - hidden, hidden))
         if pooled.estimate is not None:
             visible = [not used[site].hidden for site in informing]
-            random = marginal.random_effects(likelihood, logs[0], visible, absolute=absolute)
+            random = random_effects(likelihood, logs[0], visible, absolute=absolute)
     return with_random([line.common(pooled, used)], random and random.mapped(back))
 
 
@@ -84,7 +85,7 @@ def _value(counted: Value, logs: Sequence[float], back: Back, *, shown: bool) ->
     return replace(counted, estimate=peak if shown and math.isfinite(peak) else None, ci=(low, high))
 
 
-def detectable(line: Line, sites: dict[str, Arms]) -> list[Row]:
+def detectable(line: Statistic, sites: dict[str, Arms]) -> list[Row]:
     """By Schoenfeld's formula, with the fewest cases and the least even arms within the bounds."""
 
     def value(parts: list[Arms]) -> Value:

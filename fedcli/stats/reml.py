@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fedcli.pool.likelihood import Floats
+from fedcli.stats.likelihood import Floats
 
 LEAST_SITES = 3  # for random effects without a prior, and for leaving one out
 _GRID = np.concatenate([[0], np.geomspace(1e-10, 1, 80)])

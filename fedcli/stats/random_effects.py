@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.pool.likelihood import Floats, Likelihood, Tabulated
-from fedcli.pool.normal import RandomEffects, i_squared, reml
-from fedcli.pool.profile import Z
+from fedcli.stats.intervals import Z
+from fedcli.stats.likelihood import Floats, Likelihood, Tabulated
+from fedcli.stats.reml import RandomEffects, i_squared, reml
 
 Prior = Callable[[Floats], Floats]  # the log density of τ, but for a constant
 

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from fedcli.pool.lines import Line
-from fedcli.pool.normal import LEAST_SITES
 from fedcli.rows import Row
+from fedcli.stats.reml import LEAST_SITES
+from fedcli.stats.statistic import Statistic
 
 Part = TypeVar("Part")
-Pooling = Callable[[Line, dict[str, Part]], list[Row]]
+Pooling = Callable[[Statistic, dict[str, Part]], list[Row]]
 
 
-def leave_one_out(line: Line, sites: dict[str, Part], pool: Pooling[Part]) -> list[Row]:
+def leave_one_out(line: Statistic, sites: dict[str, Part], pool: Pooling[Part]) -> list[Row]:
     rows: list[Row] = []
     for left_out in sites if len(sites) >= LEAST_SITES else ():
-        without = Line(
+        without = Statistic(
             line.analysis, f"leave_one_out_{line.measure}", line.stratum | {"without": left_out}, by_site=False
         )
         others = {site: part for site, part in sites.items() if site != left_out}
@@ -22,7 +22,7 @@ def leave_one_out(line: Line, sites: dict[str, Part], pool: Pooling[Part]) -> li
     return rows
 
 
-def with_influence(line: Line, sites: dict[str, Part], pool: Pooling[Part]) -> list[Row]:
+def with_influence(line: Statistic, sites: dict[str, Part], pool: Pooling[Part]) -> list[Row]:
     """The line's rows and, unless it is for a subgroup, those that leave one site out."""
     overall = line.stratum.keys() <= {"outcome"}
     return pool(line, sites) + (leave_one_out(line, sites, pool) if overall else [])

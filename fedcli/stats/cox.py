@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fedcli.pool.likelihood import Curve, Floats
+from fedcli.stats.likelihood import Curve, Floats
 from specs.protocol.cells import PROFILE_GRID
 
 _GRID = np.array(PROFILE_GRID)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from fedcli.pool.lines import Line, Value, enough_visible, total
 from fedcli.rows import Row
+from fedcli.stats.statistic import Statistic, Value, enough_visible, total
 from specs.protocol.counts import Bounds
 
 _NOBODY = Bounds(0, 0)
@@ -45,7 +45,7 @@ class Histogram:
         return [count.high * min(max(left / room, 0), 1) if count.hidden else count.middle for count in self.bins]
 
 
-def quantiles(line: Line, sites: dict[str, Histogram], axis: Axis, share: float) -> list[Row]:
+def quantiles(line: Statistic, sites: dict[str, Histogram], axis: Axis, share: float) -> list[Row]:
     def value(parts: list[Histogram]) -> Value:
         shown = enough_visible(sum(part.n.low > 0 for part in parts), sum(part.n.hidden for part in parts))
         return Value(None, total(part.n for part in parts), _quantile(parts, axis, share) if shown else None)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from fedcli.pool.normal import RandomEffects
 from fedcli.rows import POOLED, Row
+from fedcli.stats.reml import RandomEffects
 from specs.protocol.counts import Bounds
 
 NOTHING = Bounds(0, 0)
@@ -23,7 +23,7 @@ class Value:
 
 
 @dataclass(frozen=True)
-class Line:
+class Statistic:
     analysis: str
     measure: str
     stratum: dict[str, str]
@@ -81,7 +81,7 @@ def enough_visible(visible: int, hidden: int) -> bool:
     return visible >= (2 if hidden else 1)
 
 
-def totals(line: Line, counts: dict[str, Bounds]) -> list[Row]:
+def totals(line: Statistic, counts: dict[str, Bounds]) -> list[Row]:
     def value(count: Bounds) -> Value:
         return Value(count, estimate=count.low if count.exact else None)
 

@@ -1,0 +1,68 @@
+"""What became of a site's members by a day, and what their loss to follow-up hides."""
+
+from dataclasses import dataclass
+
+from specs.protocol.cells import Cell
+from specs.protocol.counts import Bounds
+from specs.protocol.losses import Unseen, as_share, most_unseen
+
+_MUCH_LOST = 0.05  # of the members
+_ERROR = 0.005  # the most that a curve from exact counts may be off
+
+
+@dataclass(frozen=True)
+class Course:
+    """Each count is from the start."""
+
+    members: Bounds
+    cases: Bounds
+    deaths: Bounds
+    lost: Bounds
+    sent: tuple[Cell, ...] = ()  # those of `specs.protocol.losses`
+    most_entries: int = 1  # of one person
+
+    @property
+    def followed(self) -> Bounds:
+        ended = self.cases + self.deaths + self.lost
+        low, high = max(self.members.low - ended.high, 0), max(self.members.high - ended.low, 0)
+        if self.sent and low < high:
+            fewest = self.sent[0].persons
+            if fewest.high * self.most_entries < min(self.cases.low, self.lost.low):
+                high = min(high, fewest.high * self.most_entries)
+            low = max(low, fewest.low)
+        return Bounds(min(low, high), high)
+
+    @property
+    def too_short(self) -> bool:
+        """Whether nobody is known to be followed that long, while more were lost than may have been."""
+        # Beside cases that are shown, too few were followed if the site hides what is unseen.
+        too_few = bool(self.sent and self.cases.low) and self.most_entries == 1
+        return not self.unseen and (too_few or not self.followed.low) and self.lost.low > self.followed.high
+
+    @property
+    def much_lost(self) -> bool:
+        """Whether it may be so, and there is more to go by than hidden counts."""
+        return self.lost.high > _MUCH_LOST * self.members.low and self.lost.low + self.cases.low > 0
+
+    @property
+    def most(self) -> Unseen:
+        return most_unseen(self.cases.middle, self.lost.middle, self.followed.middle)
+
+    @property
+    def unseen(self) -> tuple[Bounds, ...]:
+        """The cases and the variance, unless they are hidden. Bounds on next to none reach below 0."""
+        if not self.sent or not all(cell.mean_share for cell in self.sent):
+            return ()
+        return tuple(
+            Bounds(*(as_share(end, cell.persons.middle) * most for end in (mean.low, mean.high)))
+            for cell, most in zip(self.sent, self.most, strict=True)
+            if (mean := cell.mean_share)
+        )
+
+    def outdated(self, *, curve: bool) -> bool:
+        """Whether it lacks cells that would have been shown, and would have mattered."""
+        if self.sent or not (self.cases.low and self.lost.low):
+            return False
+        if curve and self.members.exact:
+            return self.most.cases > _ERROR * self.members.low
+        return self.much_lost
