@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from fedcli.atlas import translate
+from fedcli.atlas.cohort import translate
 from specs.errors import InvalidInput
 from tests.fedcli.atlas.agreement import Bench, read_library
 

@@ -15,7 +15,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from fedcli.atlas import translate
+from fedcli.atlas.cohort import translate
 from site_agent.config import Policy
 from site_agent.creation import create_site
 from site_agent.synth.generate import generate

@@ -10,8 +10,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from fedcli.rows import Row
-from fedcli.stats.effects import Model, hazard_ratios, rate_ratios
-from fedcli.stats.rate_ratio import Arms
+from fedcli.stats.effects import CoxModel, hazard_ratios, rate_ratios
+from fedcli.stats.rate_ratio import ArmRates
 from fedcli.stats.rates import PROPORTION, Ratio, ratios
 from fedcli.stats.statistic import Statistic
 from site_agent.compare.cox import likelihood_profile
@@ -55,7 +55,7 @@ def rate_ratio(draw: Generator, sizes: Sequence[int], risk: float, tau: float) -
     members = [Exact("", "", {"n": str(n)}, len(arm), _person_days(arm)) for n, arm in enumerate(arms)]
     days = [cell.size for cell in from_arrow(release(members, POLICY).arrow)]
     rates = [Ratio(protect(int((arm <= DAYS).sum()), POLICY), time) for arm, time in zip(arms, days, strict=True)]
-    return RATIO, rate_ratios(LINE, {str(n): Arms(*rates[n : n + 2]) for n in range(0, len(rates), 2)})
+    return RATIO, rate_ratios(LINE, {str(n): ArmRates(*rates[n : n + 2]) for n in range(0, len(rates), 2)})
 
 
 def hazard_ratio(draw: Generator, sizes: Sequence[int], risk: float, tau: float) -> tuple[float, list[Row]]:
@@ -63,7 +63,7 @@ def hazard_ratio(draw: Generator, sizes: Sequence[int], risk: float, tau: float)
     for site, size in enumerate(sizes):
         day = _days_to_case(draw, size, risk, tau).ravel()
         profile = likelihood_profile(np.minimum(day, DAYS), day <= DAYS, np.arange(2 * size) < size)
-        sites[str(site)] = Model(protect(int((day <= DAYS).sum()), POLICY), profile)
+        sites[str(site)] = CoxModel(protect(int((day <= DAYS).sum()), POLICY), profile)
     return RATIO, hazard_ratios(LINE, sites)
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from fedcli.assistant.replies import as_json, bounded
 from fedcli.knowledge import configured
-from fedcli.knowledge.backend import Edge, Node
+from fedcli.knowledge.backend import Edge, GraphNode
 from fedcli.knowledge.concept_sets import LEAST_SHARED, GraphSets, asked_for
 from fedcli.knowledge.graph import Graph, Similarity, open_graph
 from specs.errors import InvalidInput
@@ -130,7 +130,7 @@ class GraphTools:
         return as_json(columns=bounded(answer.columns), rows=bounded(answer.rows, exact=True), cut=answer.cut or None)
 
 
-def _node(node: Node) -> dict[str, Any]:
+def _node(node: GraphNode) -> dict[str, Any]:
     return {"id": node.id, "kind": node.kind, "name": node.name}
 
 

@@ -3,7 +3,7 @@
 from fedcli.atlas.abnormal import ABNORMAL
 from fedcli.atlas.concepts import Concepts, concept_item
 from fedcli.atlas.logic import Test, all_of, any_of, negated
-from fedcli.atlas.reader import Data, Part, one_line
+from fedcli.atlas.reader import Data, JsonPart, one_line
 from specs.language.model import CONCEPT_FIELDS
 from specs.language.omop import DEMOGRAPHICS
 
@@ -23,7 +23,7 @@ _OPTIONS = {"age": {"by_year": True}, "value": {"raw": True}}
 _ALWAYS_RECORDED = ("type", *DEMOGRAPHICS)
 
 
-def attribute(concepts: Concepts, part: Part, key: str, field: str, table: str = "") -> Test:
+def attribute(concepts: Concepts, part: JsonPart, key: str, field: str, table: str = "") -> Test:
     if field == "abnormal":
         return not part.flag(key) or ABNORMAL
     if field == "concept":
@@ -35,7 +35,7 @@ def attribute(concepts: Concepts, part: Part, key: str, field: str, table: str =
     return not part.has(key) or _compared(part.part(key), field, fractional)
 
 
-def _compared(part: Part, field: str, fractional: bool) -> Test:
+def _compared(part: JsonPart, field: str, fractional: bool) -> Test:
     def limit(key: str) -> float | str:
         if field.endswith("date"):
             return part.date(key)
@@ -54,7 +54,7 @@ def _among(field: str, name: str | None) -> Test:
     return {field: [name]} if name else False
 
 
-def _listed(part: Part, key: str, field: str, table: str) -> Test:
+def _listed(part: JsonPart, key: str, field: str, table: str) -> Test:
     excluded = field == "type" and table != "observation_period" and part.flag(f"{key}Exclude")
     if not (names := {item["id"]: item["name"] for item in map(concept_item, part.parts(key))}):
         return True
@@ -65,7 +65,7 @@ def _listed(part: Part, key: str, field: str, table: str) -> Test:
     return negated(test) if excluded else test
 
 
-def _selected(concepts: Concepts, selection: Part, field: str) -> Test:
+def _selected(concepts: Concepts, selection: JsonPart, field: str) -> Test:
     excluded = selection.flag("IsExclusion")
     if excluded and field not in _ALWAYS_RECORDED:
         selection.refuse("IsExclusion", "cannot be translated here: ATLAS also drops the records that leave it empty")
@@ -76,7 +76,7 @@ def _selected(concepts: Concepts, selection: Part, field: str) -> Test:
     return negated(test) if excluded else test
 
 
-def _plain_ids(definition: Data, selection: Part, field: str) -> list[int]:
+def _plain_ids(definition: Data, selection: JsonPart, field: str) -> list[int]:
     childless = [ids[0] for ids in DEMOGRAPHICS[field].values() if len(ids) == 1]
     for item in definition["include"] + definition["exclude"]:
         if item["mapped"] or (item["descendants"] and item["id"] not in childless):

@@ -7,7 +7,7 @@ from fedcli.atlas.concepts import Concepts
 from fedcli.atlas.criteria import Criteria, period
 from fedcli.atlas.events import Events, table_events
 from fedcli.atlas.logic import Test, implies_observation, leaves, lines, reads_end
-from fedcli.atlas.reader import Data, Part, one_line
+from fedcli.atlas.reader import Data, JsonPart, one_line
 from specs.errors import Fault, InvalidInput
 from specs.language.load import parse
 from specs.language.model import Study
@@ -30,7 +30,7 @@ def translate(expression: Data, title: str | None = None, source: str = "the coh
         check_shape(expression)
     except Fault as fault:
         raise InvalidInput(f"{source}: {fault.problem}.", "Split the cohort in ATLAS.") from None
-    root = Part(expression, source).need("PrimaryCriteria")
+    root = JsonPart(expression, source).need("PrimaryCriteria")
     root.skip(["cdmVersionRange"])
     own_title = root.text("Title")
     criteria = Criteria(Concepts(root.parts("ConceptSets")))
@@ -51,7 +51,7 @@ def count_study(title: str, concepts: Data, events: Data, cohort: Data, source: 
     return study.replace(**kept)
 
 
-def _cohort(criteria: Criteria, root: Part) -> Data:
+def _cohort(criteria: Criteria, root: JsonPart) -> Data:
     primary = root.part("PrimaryCriteria").need("CriteriaList")
     found = [events for part in primary.parts("CriteriaList") if (events := criteria.events(part, observed=True))]
     if not found:
@@ -103,7 +103,7 @@ def _on_last_day(criteria: Criteria, entry: Events, where: list[Data]) -> Events
     return Events(f"last_{entry.label}", {"of": [name], "where": [{"not": later}]}, entry.has_visit)
 
 
-def _rounds(criteria: Criteria, root: Part, primary: Part, entry: Events) -> list[_Round]:
+def _rounds(criteria: Criteria, root: JsonPart, primary: JsonPart, entry: Events) -> list[_Round]:
     window = primary.part("ObservationWindow")
     observed = {"before": window.days("PriorDays"), "after": window.days("PostDays")}
     additional = _possible(criteria.group(root.part("AdditionalCriteria"), entry), root, "AdditionalCriteria")
@@ -122,15 +122,15 @@ def _rounds(criteria: Criteria, root: Part, primary: Part, entry: Events) -> lis
     ]
 
 
-def _possible(test: Test, part: Part, key: str) -> Test:
+def _possible(test: Test, part: JsonPart, key: str) -> Test:
     return test or part.refuse(key, "nobody can meet it, so the cohort is always empty")
 
 
-def _limit(part: Part, key: str) -> str:
+def _limit(part: JsonPart, key: str) -> str:
     return part.part(key).choice("Type", _LIMITS, "First")
 
 
-def _exit(criteria: Criteria, root: Part) -> Data:
+def _exit(criteria: Criteria, root: JsonPart) -> Data:
     exit: Data = {}
     if root.has("EndStrategy"):
         kind, part = root.part("EndStrategy").kind(["DateOffset", "CustomEra"])
@@ -143,7 +143,7 @@ def _exit(criteria: Criteria, root: Part) -> Data:
     return exit | ({"censor": list(dict.fromkeys(map(criteria.sets.name, censors)))} if censors else {})
 
 
-def _drug_eras(criteria: Criteria, part: Part) -> str | None:
+def _drug_eras(criteria: Criteria, part: JsonPart) -> str | None:
     drugs, gap, longer = criteria.concepts.named(part, "DrugCodesetId"), part.days("GapDays"), part.days("Offset")
     end = (
         day_from("start", part.days("DaysSupplyOverride") + longer)

@@ -2,13 +2,13 @@
 
 from fedcli.atlas.cohort import count_study
 from fedcli.atlas.concepts import free_name, members, refuse_rounded_ids, slug
-from fedcli.atlas.reader import Data, Part, one_line
+from fedcli.atlas.reader import Data, JsonPart, one_line
 from specs.errors import InvalidInput
 from specs.language.model import Study
 from specs.language.omop import TABLES
 from specs.support.concept_ids import whole_number
 from specs.support.spelling import squeezed
-from specs.support.tables import Table, table_in
+from specs.support.tables import UserTable, table_in
 
 _TABLE_OF = {table.domain: name for name, table in reversed(TABLES.items()) if table.domain}
 
@@ -30,7 +30,7 @@ _DESCRIPTIVE_COLUMNS = (
 _EXPORT = "In ATLAS, export one concept set, and give its conceptSetExpression.csv or its JSON."
 
 
-def concept_set_study(items: list[Part], title: str, source: str) -> Study:
+def concept_set_study(items: list[JsonPart], title: str, source: str) -> Study:
     definition = members(items)
     included = [item.part("concept") for item in items if not item.flag("isExcluded")]
     if not included:
@@ -58,7 +58,7 @@ def from_table(saved: bytes, title: str, source: str) -> Study:
     }
     if len(sets) > 1:
         raise InvalidInput(f"{source} holds {len(sets)} concept sets.", _EXPORT)
-    items = [Part(_item(row), place) for place, row in rows.items()]
+    items = [JsonPart(_item(row), place) for place, row in rows.items()]
     refuse_rounded_ids([item.data["concept"] for item in items], source)
     return concept_set_study(items, next((name for _, name in sets if name), title), source)
 
@@ -77,7 +77,7 @@ def _has_id(row: dict[str, str]) -> bool:
     return any(_is_id(heading) and whole_number(cell) for heading, cell in row.items())
 
 
-def _rows(table: Table) -> dict[str, dict[str, str]]:
+def _rows(table: UserTable) -> dict[str, dict[str, str]]:
     """By their places."""
     columns = list(map(squeezed, table.header))
     width = max(n for n, column in enumerate(columns, 1) if column)

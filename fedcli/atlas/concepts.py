@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable
 from itertools import count
 
 from fedcli.atlas.abnormal import VARIABLES
-from fedcli.atlas.reader import Data, Part, one_line
+from fedcli.atlas.reader import Data, JsonPart, one_line
 from specs.errors import InvalidInput
 from specs.language.model import EVERYONE
 from specs.support.concept_ids import KEEP_DIGITS, lost_digits
@@ -46,7 +46,7 @@ def refuse_rounded_ids(concepts: Iterable[Data], source: str) -> None:
         raise InvalidInput("\n  ".join([problem, *listed]), KEEP_DIGITS)
 
 
-def concept_item(concept: Part, descendants: bool = False, mapped: bool = False) -> Data:
+def concept_item(concept: JsonPart, descendants: bool = False, mapped: bool = False) -> Data:
     concept.need("CONCEPT_ID").skip(_DESCRIPTIVE)
     number = concept.whole("CONCEPT_ID") or 0
     if abs(number) >= 2**63:
@@ -54,7 +54,7 @@ def concept_item(concept: Part, descendants: bool = False, mapped: bool = False)
     return {"id": number, "name": concept.text("CONCEPT_NAME") or None, "descendants": descendants, "mapped": mapped}
 
 
-def members(items: list[Part], in_cohort: bool = False) -> Data:
+def members(items: list[JsonPart], in_cohort: bool = False) -> Data:
     """A cohort's tables were chosen knowing each concept's domain, so only one that has moved leads to others."""
     found: dict[str, dict[str, Data]] = {"include": {}, "exclude": {}}
     for item in items:
@@ -67,7 +67,7 @@ def members(items: list[Part], in_cohort: bool = False) -> Data:
 
 
 class Concepts:
-    def __init__(self, sets: list[Part]) -> None:
+    def __init__(self, sets: list[JsonPart]) -> None:
         self.declared: dict[str, Data] = {}
         self._names: dict[frozenset[object], str] = {}
         self._sets: dict[int, Data] = {}
@@ -78,11 +78,11 @@ class Concepts:
             items = one.need("expression").part("expression").parts("items")
             self._sets[number] = {"name": one.text("name") or None, **members(items, in_cohort=True)}
 
-    def definition(self, part: Part, key: str) -> Data:
+    def definition(self, part: JsonPart, key: str) -> Data:
         number = part.need(key).whole(key) or 0
         return self._sets.get(number) or part.refuse(key, f"there is no concept set with the id {number}")
 
-    def named(self, part: Part, key: str) -> str | None:
+    def named(self, part: JsonPart, key: str) -> str | None:
         """The concept set whose id is under `key`; None if it has no members."""
         definition = self.definition(part, key)
         return self._declare(definition) if definition["include"] else None

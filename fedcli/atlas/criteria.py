@@ -5,7 +5,7 @@ from fedcli.atlas.concepts import Concepts
 from fedcli.atlas.domains import DEMOGRAPHIC, DOMAINS, Domain
 from fedcli.atlas.events import Events, EventSets, table_events
 from fedcli.atlas.logic import Test, all_of, any_of, at_least, at_most, implies_observation, lines, negated
-from fedcli.atlas.reader import Data, Part
+from fedcli.atlas.reader import Data, JsonPart
 from fedcli.atlas.windows import windows
 from specs.language.model import Range
 from specs.language.model.base import day_from
@@ -20,7 +20,7 @@ class Criteria:
         self.concepts = concepts
         self.sets = EventSets()
 
-    def events(self, wrapper: Part, observed: bool) -> Events | None:
+    def events(self, wrapper: JsonPart, observed: bool) -> Events | None:
         """With `observed`, the caller uses only events that start in an observation period."""
         kind, part = wrapper.kind(DOMAINS)
         domain = DOMAINS[kind]
@@ -42,7 +42,7 @@ class Criteria:
             where.insert(0, {"observed": {}})
         return self.sets.then(events, where=where) if possible and test and related else None
 
-    def _records(self, part: Part, domain: Domain) -> tuple[Events, bool]:
+    def _records(self, part: JsonPart, domain: Domain) -> tuple[Events, bool]:
         names = {
             key: self.concepts.named(part, key) for key in (domain.codeset, domain.source) if key and part.has(key)
         }
@@ -50,7 +50,7 @@ class Criteria:
         events = table_events(domain.table, concepts, concepts or source)
         return self.sets.then(events, where=source and [{"source_concept": [source]}]), all(names.values())
 
-    def _adjusted(self, events: Events, part: Part, domain: Domain) -> tuple[Events, bool]:
+    def _adjusted(self, events: Events, part: JsonPart, domain: Domain) -> tuple[Events, bool]:
         """Circe drops a record whose new end comes before its new start."""
         start, end = part.choice("StartWith", _DATES, "START_DATE"), part.choice("EndWith", _DATES, "END_DATE")
         if domain.table == "death":
@@ -65,12 +65,12 @@ class Criteria:
         shift = {"start": day_from(start, later), "end": day_from(end, longer)}
         return self.sets.then(events, f"{events.label}_shifted", where=lines(in_order), shift=shift), bool(in_order)
 
-    def _fixed_dates(self, events: Events, part: Part) -> Events:
+    def _fixed_dates(self, events: Events, part: JsonPart) -> Events:
         dates = period(part)
         spans = [line for date in dates.values() for line in ({"date": {"le": date}}, {"end_date": {"ge": date}})]
         return self.sets.then(events, where=spans, shift=dates)
 
-    def _attribute(self, events: Events, part: Part, key: str, domain: Domain) -> Test:
+    def _attribute(self, events: Events, part: JsonPart, key: str, domain: Domain) -> Test:
         field = domain.attributes[key]
         test = attribute(self.concepts, part, key, "age" if field == "age_at_end" else field, domain.table)
         if field != "age_at_end" or isinstance(test, bool):
@@ -79,7 +79,7 @@ class Criteria:
         aged = self.sets.name(self.sets.then(last_days, where=lines(test)))
         return {"has": aged, "days": ["end", "end"], "anywhere": True}
 
-    def group(self, group: Part, anchor: Events) -> Test:
+    def group(self, group: JsonPart, anchor: Events) -> Test:
         if is_empty(group):
             group.skip(["Type", "Count"])
             return True
@@ -95,7 +95,7 @@ class Criteria:
             group.refuse("Count", f"{kind} needs a count of 0 or more")
         return at_least(count, tests) if kind == "AT_LEAST" else at_most(count, tests)
 
-    def _counted(self, part: Part, anchor: Events) -> Test:
+    def _counted(self, part: JsonPart, anchor: Events) -> Test:
         anywhere, same_visit = part.flag("IgnoreObservationPeriod"), part.flag("RestrictVisit")
         events = self.events(part.need("Criteria", "Occurrence").part("Criteria"), observed=not anywhere)
         near = windows(part, anywhere)
@@ -122,7 +122,7 @@ class Criteria:
         return negated(has) if count == 0 else has
 
 
-def _occurrence(part: Part) -> tuple[str, int, str | None]:
+def _occurrence(part: JsonPart) -> tuple[str, int, str | None]:
     count = part.whole("Count") or 0
     if not 0 <= count < 2**31:
         part.refuse("Count", "is no count of events")
@@ -131,11 +131,11 @@ def _occurrence(part: Part) -> tuple[str, int, str | None]:
     return part.choice("Type", _COUNTS, "0"), count, distinct
 
 
-def is_empty(group: Part) -> bool:
+def is_empty(group: JsonPart) -> bool:
     return not any(map(group.has, ("CriteriaList", "DemographicCriteriaList", "Groups")))
 
 
-def period(part: Part) -> Data:
+def period(part: JsonPart) -> Data:
     dates = {side: part.date(key) for side, key in (("start", "StartDate"), ("end", "EndDate")) if part.has(key)}
     if list(dates.values()) != sorted(dates.values()):
         part.refuse("StartDate", "lies after the EndDate")

@@ -8,7 +8,7 @@ from typing import Any
 from fedcli.atlas.cohort import translate
 from fedcli.atlas.concept_set import concept_set_study, from_table
 from fedcli.atlas.concepts import refuse_rounded_ids
-from fedcli.atlas.reader import Data, Part, one_line
+from fedcli.atlas.reader import Data, JsonPart, one_line
 from specs.errors import InvalidInput
 from specs.language.model import Study
 from specs.support.files import read_bytes, text_of
@@ -26,9 +26,9 @@ def import_file(path: Path) -> Study:
     if isinstance(inner := _unboxed(data), str):  # R wrote as JSON what already was
         data = _json(inner, source)
     if isinstance(data, dict) and "expression" in data and not {"PrimaryCriteria", "items"} & set(data):
-        name, data = Part(data, source).text("name"), data["expression"]  # the rest says who saved it, and when
+        name, data = JsonPart(data, source).text("name"), data["expression"]  # the rest says who saved it, and when
         data = _json(data, f"{source}, in its expression") if isinstance(data, str) else data
-    root = Part({"items": data} if isinstance(data, list) else data, source)
+    root = JsonPart({"items": data} if isinstance(data, list) else data, source)
     if "items" not in root.data:
         return translate(root.data, name or root.text("Title") or title, source)
     study = concept_set_study(root.parts("items"), name or title, source)

@@ -35,10 +35,10 @@ def _shown(value: object) -> str:
     return "a list" if isinstance(value, list) else "an object" if isinstance(value, dict) else repr(value)[:60]
 
 
-class Part:
+class JsonPart:
     """One JSON object. Like ATLAS, it takes numbers and flags that are written as text."""
 
-    def __init__(self, data: object, source: str, place: str = "", family: "list[Part] | None" = None) -> None:
+    def __init__(self, data: object, source: str, place: str = "", family: "list[JsonPart] | None" = None) -> None:
         self.source, self.place = source, place
         if not isinstance(data, dict):
             self.refuse("", f"should be an object, not {_shown(data)}")
@@ -76,7 +76,7 @@ class Part:
     def is_null(self, key: str) -> bool:
         return self.data.get(key) in (None, {}, [])
 
-    def need(self, *keys: str) -> "Part":
+    def need(self, *keys: str) -> "JsonPart":
         for key in keys:
             if not self.has(key):
                 self.refuse("", f"'{key}' is missing")
@@ -135,17 +135,19 @@ class Part:
             self.refuse(key, f"{_shown(text)} cannot be translated; these can: {', '.join(options)}")
         return meanings[text.lower()]
 
-    def part(self, key: str) -> "Part":
+    def part(self, key: str) -> "JsonPart":
         value = self._take(key)
-        return Part({} if value is None else value, self.source, self._at(key), self._family)
+        return JsonPart({} if value is None else value, self.source, self._at(key), self._family)
 
-    def parts(self, key: str) -> "list[Part]":
+    def parts(self, key: str) -> "list[JsonPart]":
         items = self._take(key)
         if not isinstance(items, list | None):
             self.refuse(key, f"should be a list, not {_shown(items)}")
-        return [Part(item, self.source, f"{self._at(key)}[{n}]", self._family) for n, item in enumerate(items or (), 1)]
+        return [
+            JsonPart(item, self.source, f"{self._at(key)}[{n}]", self._family) for n, item in enumerate(items or (), 1)
+        ]
 
-    def kind(self, known: Iterable[str]) -> "tuple[str, Part]":
+    def kind(self, known: Iterable[str]) -> "tuple[str, JsonPart]":
         """ATLAS writes the type of an object as the only key of a wrapper."""
         # From R, the other types may stand beside it with nothing in them, and {} may be [].
         given = [key for key, value in self.data.items() if value in ({}, []) or not is_off(value)]

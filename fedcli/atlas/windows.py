@@ -1,13 +1,13 @@
 """ATLAS's start and end windows, as the `days` and `ends` of a `has`."""
 
-from fedcli.atlas.reader import Data, Part
+from fedcli.atlas.reader import Data, JsonPart
 from specs.language.model import offset
 from specs.language.model.base import day_from
 
 Day = int | str
 
 
-def windows(criterion: Part, anywhere: bool) -> Data | None:
+def windows(criterion: JsonPart, anywhere: bool) -> Data | None:
     """None if no event can fall in them."""
     bounds: dict[str, tuple[list[Day], list[Day]]] = {"days": ([], []), "ends": ([], [])}
     for key in ["StartWindow", *["EndWindow"] * criterion.has("EndWindow")]:
@@ -27,7 +27,7 @@ def windows(criterion: Part, anywhere: bool) -> Data | None:
     return None if any(_backwards(*window) for window in found.values()) else found
 
 
-def _point(point: Part, origin: str, anywhere: bool) -> Day | None:
+def _point(point: JsonPart, origin: str, anywhere: bool) -> Day | None:
     sign = point.choice("Coeff", {"-1": -1, "1": 1})
     if point.has("Days"):
         return day_from(origin, sign * point.days("Days", signed=True))
@@ -43,7 +43,7 @@ def _never_after(one: Day, other: Day) -> bool:
     return in_order and first.days <= second.days
 
 
-def _tightest(criterion: Part, days: list[Day], sign: int) -> Day | None:
+def _tightest(criterion: JsonPart, days: list[Day], sign: int) -> Day | None:
     for one in days:
         if all(_never_after(*(other, one)[::sign]) for other in days):
             return one

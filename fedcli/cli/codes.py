@@ -45,7 +45,7 @@ def codes(
       fed codes diabetes --drop "type 1 diabetes" --save my_diabetes
     """
     from fedcli.coder import report
-    from fedcli.coder.saved import Provenance, Saved, free_name, keep
+    from fedcli.coder.saved import Saved, SavedProvenance, free_name, keep
     from fedcli.report.terminal import draw
     from fedcli.toolbox import Toolbox
 
@@ -66,7 +66,7 @@ def codes(
     if name:
         described = [(one.name, one.description) for one in counts.answers] if counts else []
         releases = {site: facts.vocabulary_version for site, facts in described if facts and facts.vocabulary_version}
-        origin = Provenance.of(f"'{term}', which is {coding.provenance}", note, releases)
+        origin = SavedProvenance.of(f"'{term}', which is {coding.provenance}", note, releases)
         saved = Saved(version=1, name=name, provenance=origin, tables=coding.tables, codes=coding.concepts)
         remark(f"Saved as {name}, in {keep(saved, replace)}.")
     raise typer.Exit(counts.runs[0].exit_code if counts else 0)

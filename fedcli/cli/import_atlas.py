@@ -28,7 +28,7 @@ def atlas(
     Example:
       fed import atlas cohort.json > study.yaml
     """
-    from fedcli.atlas import import_file
+    from fedcli.atlas.files import import_file
     from specs.language.load import dumps
 
     print(dumps(import_file(file)), end="")

@@ -80,7 +80,7 @@ def cohort(
       fed saved cohort eligible --run last
     """
     from fedcli.coder.reuse import cohort_of
-    from fedcli.coder.saved import Provenance, keep
+    from fedcli.coder.saved import SavedProvenance, keep
     from fedcli.runs.store import load_run
     from fedcli.toolbox import Toolbox
 
@@ -93,7 +93,7 @@ def cohort(
         study, source = result.study, f"the run {result.run_id}" + (f" ({result.question})" if result.question else "")
     else:
         raise InvalidInput("Give a spec or a run, and not both.", "Such as: fed saved cohort NAME --run last")
-    path = keep(cohort_of(study, name, Provenance.of(source, note)), replace)
+    path = keep(cohort_of(study, name, SavedProvenance.of(source, note)), replace)
     remark(f"Saved as {path.stem}, in {path}.")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from fedcli.coder.saved import Provenance, Saved, saved_as, saved_names
+from fedcli.coder.saved import Saved, SavedProvenance, saved_as, saved_names
 from specs.errors import Fault, InvalidInput
 from specs.language.model import CONCEPT_FIELDS, Arithmetic, ConceptSet, EventSet, FromGraph, Node, Study, walk
 from specs.language.model.base import rewrite
@@ -15,7 +15,7 @@ _SECTIONS = ("concepts", "events", "variables")
 _NAMING = {"concepts", "of", "entry", "intersect", "subtract", "end_of", "censor", "has", "variable", *CONCEPT_FIELDS}
 
 
-def cohort_of(study: Study, name: str, provenance: Provenance) -> Saved:
+def cohort_of(study: Study, name: str, provenance: SavedProvenance) -> Saved:
     if study.period:
         raise InvalidInput(
             "The study has a `period`, which bounds its cohort but is no part of it.",

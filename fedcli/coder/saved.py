@@ -30,7 +30,7 @@ _LONGEST_NAME = 60
 _LONGEST_NOTE = 2000
 
 
-class Provenance(Node):
+class SavedProvenance(Node):
     source: Text
     saved: Text  # ISO 8601, in UTC
     fed_version: Text | None = None
@@ -56,7 +56,7 @@ class Saved(Node):
 
     version: Literal[1]
     name: str
-    provenance: Provenance
+    provenance: SavedProvenance
     tables: Annotated[Several[TableName], Field(max_length=10)] = ()
     codes: ConceptSet | None = None
     concepts: dict[Name, ConceptSet] = Field(default_factory=dict)

@@ -10,7 +10,7 @@ from fedcli.grammar.criteria_list import BULLET, HEADING, CriteriaList, read_lin
 from specs.errors import InvalidInput
 from specs.support.files import read_bytes
 from specs.support.spelling import squeezed
-from specs.support.tables import Page, Row, Table, pages_in, table_on
+from specs.support.tables import TablePage, TableRow, UserTable, pages_in, table_on
 
 _ROLES = {
     "label": r"n[or]?|num(ber)?|id|item|order|seq(uence)?|ref|(criteri(on|a))(no|number|id)|ietestcd",
@@ -49,7 +49,7 @@ def criteria_in(path: Path) -> CriteriaList:
     )
 
 
-def _read(page: Page, tabular: bool) -> CriteriaList:
+def _read(page: TablePage, tabular: bool) -> CriteriaList:
     source = f"{page.source}, sheet '{page.sheet}'" if page.sheet else page.source
     notes: list[str] = []
     if table := table_on(page, _is_header, lambda row: _is_marked(list(row.values()))):
@@ -97,9 +97,11 @@ def _label_side(label: str) -> str:
     return _side(found[1] or "") if (found := _LABEL.fullmatch(label)) else ""
 
 
-def _under_header(table: Table, notes: list[str]) -> _Lines:
+def _under_header(table: UserTable, notes: list[str]) -> _Lines:
     roles = list(map(_role, table.header))
-    rows = [Row(line, cells + [""] * (len(roles) - len(cells))) for line, cells in table.rows if cells != table.header]
+    rows = [
+        TableRow(line, cells + [""] * (len(roles) - len(cells))) for line, cells in table.rows if cells != table.header
+    ]
     for n, heading in enumerate(table.header):
         cells = [row.cells[n] for row in rows if row.cells[n]]
         if cells and roles[n] in ("", "label", "note") and all(map(_side, cells)):
@@ -129,7 +131,7 @@ def _under_header(table: Table, notes: list[str]) -> _Lines:
             yield from _criterion(table.page, line, cells[n], marks.get("side", ""), marks.get("label", ""))
 
 
-def _without_header(row: Row, page: Page) -> _Lines:
+def _without_header(row: TableRow, page: TablePage) -> _Lines:
     cells = [cell for cell in row.cells if cell.strip()]
     label = cells.pop(0) if cells[1:] and (_LABEL.fullmatch(cells[0].strip()) or _role(cells[0]) == "label") else ""
     side = next((cell for cell in cells if _side(cell)), "") if cells[1:] else ""
@@ -139,7 +141,7 @@ def _without_header(row: Row, page: Page) -> _Lines:
         yield from _criterion(page, row.line, texts[0], side, label.strip())
 
 
-def _criterion(page: Page, line: int, text: str, side: str = "", label: str = "") -> _Lines:
+def _criterion(page: TablePage, line: int, text: str, side: str = "", label: str = "") -> _Lines:
     """A row without a side is on that of the row above, as under a merged cell."""
     if label and not (_LABEL.fullmatch(label) or _role(label) == "label"):
         raise InvalidInput(f"{page.place(line)}: '{label[:60]}' stands where a number belongs.", _COLUMNS)

@@ -6,14 +6,14 @@ from typing import Protocol
 
 
 @dataclass(frozen=True, order=True)
-class Node:
+class GraphNode:
     id: str  # as Hetionet writes it: Disease::DOID:2377
     kind: str
     name: str
 
 
 @dataclass(frozen=True, order=True)
-class Relation:
+class EdgeType:
     code: str  # CtD
     verb: str  # treats
 
@@ -22,12 +22,12 @@ class Relation:
 class Edge:
     """Reads as a sentence: start, the relation's verb, end. It is followed in both directions."""
 
-    start: Node
-    relation: Relation
-    end: Node
+    start: GraphNode
+    relation: EdgeType
+    end: GraphNode
     sources: tuple[str, ...]  # who says so
 
-    def other(self, node: Node) -> Node:
+    def other(self, node: GraphNode) -> GraphNode:
         return self.end if node.id == self.start.id else self.start
 
 
@@ -35,18 +35,18 @@ class Edge:
 class Metaedge:
     """The edges of one relation."""
 
-    relation: Relation
+    relation: EdgeType
     start_kind: str
     end_kind: str
     edges: int
 
     @classmethod
-    def between(cls, relation: Relation, starts: Collection[str], ends: Collection[str], edges: int) -> "Metaedge":
+    def between(cls, relation: EdgeType, starts: Collection[str], ends: Collection[str], edges: int) -> "Metaedge":
         return cls(relation, " or ".join(sorted(set(starts))), " or ".join(sorted(set(ends))), edges)
 
 
 @dataclass(frozen=True, order=True)
-class Concept:
+class NodeConcept:
     id: int
     name: str
     method: str = ""  # how the mapping file says that it was found
@@ -56,7 +56,7 @@ class Concept:
 class Via:
     """The edges to follow: of these relations, to nodes of this kind. None stands for all."""
 
-    relations: tuple[Relation, ...] | None = None
+    relations: tuple[EdgeType, ...] | None = None
     kind: str | None = None
 
 
@@ -68,23 +68,25 @@ class Backend(Protocol):
     def kinds(self) -> dict[str, int]:
         """The number of nodes of each kind."""
 
-    def relations(self) -> list[Relation]: ...
+    def relations(self) -> list[EdgeType]: ...
 
     def metaedges(self) -> list[Metaedge]: ...
 
-    def called(self, text: str, kinds: Sequence[str]) -> list[Node]:
+    def called(self, text: str, kinds: Sequence[str]) -> list[GraphNode]:
         """Nodes with exactly this name, this id, or this id after its `Kind::`."""
 
-    def containing(self, fragments: Sequence[str], least: int, kinds: Sequence[str], limit: int) -> list[Node]:
+    def containing(self, fragments: Sequence[str], least: int, kinds: Sequence[str], limit: int) -> list[GraphNode]:
         """Nodes whose lower-case name holds `least` of the fragments: those with most, then the shortest names."""
 
-    def edges(self, nodes: Collection[Node], via: Via, limit: int, to: Collection[Node] | None = None) -> list[Edge]:
+    def edges(
+        self, nodes: Collection[GraphNode], via: Via, limit: int, to: Collection[GraphNode] | None = None
+    ) -> list[Edge]:
         """The edges at these nodes. One that joins two of them may come twice."""
 
-    def degrees(self, nodes: Collection[Node], via: Via) -> dict[Node, int]:
+    def degrees(self, nodes: Collection[GraphNode], via: Via) -> dict[GraphNode, int]:
         """The number of distinct neighbours of each node that has any."""
 
-    def sharing(self, node: Node, via: Via, limit: int) -> dict[Node, int]:
+    def sharing(self, node: GraphNode, via: Via, limit: int) -> dict[GraphNode, int]:
         """The other nodes of its kind, by the number of neighbours that they have in common with it."""
 
     def close(self) -> None: ...

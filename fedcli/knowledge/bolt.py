@@ -44,7 +44,7 @@ class Server:
         raise InvalidInput("That is not Neo4j's address.", "Write bolt://HOST:7687, or neo4j+s://HOST for TLS.")
 
 
-class Connection:
+class BoltConnection:
     def __init__(self, server: Server) -> None:
         if not find_spec("neo4j"):
             raise missing_extra("Neo4j", "neo4j")

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from fedcli.coder.coding import Coding
 from fedcli.coder.names import other_names, written_out
-from fedcli.knowledge.backend import Node
+from fedcli.knowledge.backend import GraphNode
 from fedcli.knowledge.graph import Graph, open_graph
 from fedcli.knowledge.mapping import ByName, Mapped, mapped, table_of
 from specs.errors import InvalidInput
@@ -109,7 +109,7 @@ def asked_for(node: str, relation: str | None, kind: str | None, limit: int | No
         raise explained(error, given, "The concept set", None, "docs/graph.md has examples.") from None
 
 
-def _mapped_set(graph: Graph, name: str, basis: str, nodes: list[Node], by_name: ByName) -> GraphSet:
+def _mapped_set(graph: Graph, name: str, basis: str, nodes: list[GraphNode], by_name: ByName) -> GraphSet:
     if len(kinds := sorted({node.kind for node in nodes})) > 1:
         raise InvalidInput(f"{capital(basis)} are of several kinds.", f"Give one `kind`: {' or '.join(kinds)}.")
     if not (table := table_of(kinds[0])):
@@ -122,7 +122,7 @@ def _mapped_set(graph: Graph, name: str, basis: str, nodes: list[Node], by_name:
     return GraphSet(plain(name)[:150], table, f"from {graph.origin} ({size}): {basis}", mapped(graph, nodes, by_name))
 
 
-def _nodes(graph: Graph, query: FromGraph) -> tuple[str, str, list[Node]]:
+def _nodes(graph: Graph, query: FromGraph) -> tuple[str, str, list[GraphNode]]:
     """The set's name, what it is in the graph's terms, and its nodes."""
     kind, by = graph.kind(query.kind), graph.kind(query.shared)
     if query.relation is None:
@@ -155,7 +155,7 @@ def _nodes(graph: Graph, query: FromGraph) -> tuple[str, str, list[Node]]:
     return f"{kinds} of {node.name}" if verb == "causes" else f"{kinds} that {node.name} {verb}", basis, nodes
 
 
-def _named(graph: Graph, name: str, kinds: Sequence[str]) -> Node:
+def _named(graph: Graph, name: str, kinds: Sequence[str]) -> GraphNode:
     """Among the kinds that fit, so that the disease asthma is not the side effect. A question has lost its hyphens."""
     among: list[str | None] = [*kinds] or [None]
     meanings = written_out(name)

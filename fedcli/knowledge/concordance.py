@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from fedcli.knowledge.backend import Node
+from fedcli.knowledge.backend import GraphNode
 from fedcli.knowledge.correlation import Correlation, correlations
 from fedcli.knowledge.diseases import Diseases, analysis_of, ids_of
 from fedcli.knowledge.graph import OVERALL, Graph, Similarity
@@ -28,13 +28,13 @@ class Neighbourhood:
     kinds: list[str]
     links: Links
     kind_of: Kinds
-    similarities: dict[tuple[Node, Node], dict[str, Similarity]]
+    similarities: dict[tuple[GraphNode, GraphNode], dict[str, Similarity]]
 
 
 @dataclass(frozen=True)
-class Pair:
-    first: Node
-    second: Node
+class DiseasePair:
+    first: GraphNode
+    second: GraphNode
     odds: Row | None  # pooled with a common effect
     left_out: str | None  # why
     similarity: dict[str, Similarity]
@@ -52,12 +52,12 @@ class Concordance:
     result: Result
     graph: str
     diseases: Diseases
-    pairs: list[Pair]
+    pairs: list[DiseasePair]
     correlations: dict[str, Correlation]  # OVERALL, then each kind of neighbour
     seed: int
 
 
-def neighbourhood(graph: Graph, nodes: Sequence[Node]) -> Neighbourhood:
+def neighbourhood(graph: Graph, nodes: Sequence[GraphNode]) -> Neighbourhood:
     around = [{one.node for one in found} for found in graph.neighbours_of(nodes).values()]
     if (size := sum(map(len, around))) > MOST_LINKS:
         raise InvalidInput(f"These diseases have {size:,} neighbours; the limit is {MOST_LINKS:,}.", "Name fewer.")
@@ -82,7 +82,7 @@ def concordance(result: Result, diseases: Diseases, graph: Neighbourhood, seed: 
     for (one, first), (other, second) in combinations(diseases.nodes.items(), 2):
         row = pooled.get(frozenset((one, other)))
         why = SAME_CONCEPT if ids[one] & ids[other] else NO_DATA if not row else None if row.estimate else TOO_FEW
-        pairs.append(Pair(first, second, row, why, graph.similarities[first, second]))
+        pairs.append(DiseasePair(first, second, row, why, graph.similarities[first, second]))
     log_odds = np.array([math.log(pair.odds_ratio) if pair.odds_ratio else math.nan for pair in pairs])
     found = correlations(log_odds, graph.links, graph.kind_of, seed)
     by_kind = dict(zip([OVERALL, *graph.kinds], found, strict=True))

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import asdict, astuple
 from pathlib import Path
 
-from fedcli.knowledge.backend import Backend, Concept
+from fedcli.knowledge.backend import Backend, NodeConcept
 from fedcli.knowledge.bolt import Server
 from fedcli.knowledge.neo4j import Neo4j
 from specs.errors import FedError, InvalidInput
@@ -15,7 +15,7 @@ from specs.support.home import fed_home
 
 FORMAT_VERSION = 1
 
-Mapped = dict[str, list[Concept]]
+ConceptsByNode = dict[str, list[NodeConcept]]
 
 
 def in_use() -> str | None:
@@ -23,7 +23,7 @@ def in_use() -> str | None:
     return "neo4j" if _connection().exists() else "embedded" if _store().exists() else None
 
 
-def current() -> tuple[Backend, Mapped]:
+def current() -> tuple[Backend, ConceptsByNode]:
     if _connection().exists():
         return _connected()
     if not _store().exists():
@@ -36,7 +36,7 @@ def current() -> tuple[Backend, Mapped]:
     return backend, backend.mapping()
 
 
-def from_folder(folder: Path, origin: str) -> tuple[Backend, Mapped]:
+def from_folder(folder: Path, origin: str) -> tuple[Backend, ConceptsByNode]:
     """In memory: nothing is stored."""
     from fedcli.knowledge.embedded import Embedded, build
     from fedcli.knowledge.importer import read_graph
@@ -69,7 +69,7 @@ def import_graph(folder: Path) -> list[str]:
     return contents.notes
 
 
-def connect(server: Server, mapping: Mapped) -> None:
+def connect(server: Server, mapping: ConceptsByNode) -> None:
     make_folder(_connection().parent)
     rows = {node: [astuple(concept) for concept in concepts] for node, concepts in mapping.items()}
     write_whole(
@@ -88,14 +88,14 @@ def disconnect() -> bool:
     return True
 
 
-def _connected() -> tuple[Backend, Mapped]:
+def _connected() -> tuple[Backend, ConceptsByNode]:
     again = "Run `fed graph connect` again."
     try:
         saved = json.loads(_connection().read_bytes())
         if (version := saved["format_version"]) != FORMAT_VERSION:
             raise FedError(f"{_connection()} has format {version}, and this fed reads {FORMAT_VERSION}.", again)
         server = Server(**saved["server"])
-        mapping = {node: [Concept(*row) for row in rows] for node, rows in saved["mapping"].items()}
+        mapping = {node: [NodeConcept(*row) for row in rows] for node, rows in saved["mapping"].items()}
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise FedError(f"{_connection()} is damaged or cannot be read.", again) from None
     return Neo4j(server), mapping

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fedcli.grammar.terms import key_for
-from fedcli.knowledge.backend import Node
+from fedcli.knowledge.backend import GraphNode
 from fedcli.knowledge.concept_sets import LEAST_SHARED
 from fedcli.knowledge.graph import Graph
 from fedcli.knowledge.mapping import ByName, mapped
@@ -28,7 +28,7 @@ _CHOOSE = "Name them, or give --file FILE or --like DISEASE."
 
 @dataclass(frozen=True)
 class Diseases:
-    nodes: dict[str, Node]  # by the name of each one's event set
+    nodes: dict[str, GraphNode]  # by the name of each one's event set
     unmapped: dict[str, str]  # why, by name
     notes: list[str]
 
@@ -38,7 +38,7 @@ class Diseases:
         return [f"Unmapped, and so left out: {lost}."] * bool(lost) + self.notes
 
 
-def listed(graph: Graph, path: Path) -> list[Node]:
+def listed(graph: Graph, path: Path) -> list[GraphNode]:
     """A name or an id on each line, or in one column of a table."""
     lines = [(place, name) for place, name in _names(graph, path) if not name.startswith("#")]
     if not lines:
@@ -78,12 +78,12 @@ def _names(graph: Graph, path: Path) -> Iterator[tuple[str, str]]:
                 yield page.place(line), name
 
 
-def alike(graph: Graph, name: str, limit: int) -> list[Node]:
+def alike(graph: Graph, name: str, limit: int) -> list[GraphNode]:
     node = graph.node(name, KIND)
     return [node, *(other for other, _ in graph.similar(node, limit=limit, least_shared=LEAST_SHARED))]
 
 
-def every_mapped(graph: Graph) -> list[Node]:
+def every_mapped(graph: Graph) -> list[GraphNode]:
     nodes = list(_concept_ids(graph))
     if not LEAST_DISEASES <= len(nodes) <= MAX_CONDITIONS:
         limits = f"a concordance takes {LEAST_DISEASES} to {MAX_CONDITIONS}"
@@ -91,7 +91,7 @@ def every_mapped(graph: Graph) -> list[Node]:
     return nodes
 
 
-def study_of(graph: Graph, nodes: Sequence[Node], by_name: ByName) -> tuple[dict[str, Any], Diseases]:
+def study_of(graph: Graph, nodes: Sequence[GraphNode], by_name: ByName) -> tuple[dict[str, Any], Diseases]:
     """The spec, for everyone under observation. Diseases go by name, so that their order changes no result."""
     nodes = sorted(set(nodes), key=lambda node: (node.name.lower(), node.id))
     _check_most(len(nodes))
@@ -129,7 +129,7 @@ def analysis_of(study: Study) -> Cooccurrence:
 def of_study(graph: Graph, study: Study) -> Diseases:
     """A condition is the disease that maps to exactly its concepts, or else the one with its concept set's name."""
     known = _concept_ids(graph)
-    nodes: dict[str, Node] = {}
+    nodes: dict[str, GraphNode] = {}
     unmapped, by_name = {}, []
     for name in analysis_of(study).conditions:
         keys, ids = _concept_sets(study, name), ids_of(study, name)
@@ -157,7 +157,7 @@ def _concept_sets(study: Study, condition: str) -> set[str]:
     return {key for leaf in leaves(study, study.events[condition]) for key in leaf.concepts}
 
 
-def _concept_ids(graph: Graph) -> dict[Node, set[int]]:
+def _concept_ids(graph: Graph) -> dict[GraphNode, set[int]]:
     """Of each disease that the graph itself maps."""
     return {node: {one.id for one in own} for node, own in graph.concepts(graph.every(KIND)).items() if own}
 

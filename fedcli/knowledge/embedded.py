@@ -8,8 +8,8 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from fedcli.knowledge.backend import Concept, Edge, Metaedge, Node, Relation, Via
-from fedcli.knowledge.importer import Contents
+from fedcli.knowledge.backend import Edge, EdgeType, GraphNode, Metaedge, NodeConcept, Via
+from fedcli.knowledge.importer import GraphData
 from specs.errors import FedError
 
 FORMAT_VERSION = 1
@@ -30,7 +30,7 @@ _LINKS = """
 _OUT = "links WHERE near IN (FROM given) AND far IN (FROM wanted)"
 
 
-def build(contents: Contents, origin: str, path: Path | None = None) -> duckdb.DuckDBPyConnection:
+def build(contents: GraphData, origin: str, path: Path | None = None) -> duckdb.DuckDBPyConnection:
     """In memory, without a path. It adds to the notes whatever it does not keep as it was written."""
     connection = duckdb.connect(path or ":memory:", config=_NO_DOWNLOADS)
     columns = np.frombuffer(contents.edges, dtype=np.intc).reshape(-1, 4).T
@@ -80,38 +80,40 @@ class Embedded:
         except duckdb.Error:
             raise FedError(f"{path} is damaged or cannot be read.", _AGAIN) from None
 
-    def mapping(self) -> dict[str, list[Concept]]:
-        found: dict[str, list[Concept]] = {}
+    def mapping(self) -> dict[str, list[NodeConcept]]:
+        found: dict[str, list[NodeConcept]] = {}
         for node, *concept in self._rows("FROM mapping"):
-            found.setdefault(node, []).append(Concept(*concept))
+            found.setdefault(node, []).append(NodeConcept(*concept))
         return found
 
     def kinds(self) -> dict[str, int]:
         return dict(self._rows("SELECT kind, count(*) FROM nodes GROUP BY kind"))
 
-    def relations(self) -> list[Relation]:
-        return [Relation(*row) for row in self._rows("SELECT code, verb FROM relations")]
+    def relations(self) -> list[EdgeType]:
+        return [EdgeType(*row) for row in self._rows("SELECT code, verb FROM relations")]
 
     def metaedges(self) -> list[Metaedge]:
         rows = self._rows("""
             SELECT code, verb, list(DISTINCT a.kind), list(DISTINCT b.kind), count(*)
             FROM edges JOIN relations r ON r.key = relation
             JOIN nodes a ON a.key = start JOIN nodes b ON b.key = "end" GROUP BY code, verb""")
-        return [Metaedge.between(Relation(code, verb), starts, ends, count) for code, verb, starts, ends, count in rows]
+        return [Metaedge.between(EdgeType(code, verb), starts, ends, count) for code, verb, starts, ends, count in rows]
 
-    def called(self, text: str, kinds: Sequence[str]) -> list[Node]:
+    def called(self, text: str, kinds: Sequence[str]) -> list[GraphNode]:
         sql = """SELECT id, kind, name FROM nodes
                  WHERE list_contains($kinds, kind) AND (name = $text OR id = $text OR id = kind || '::' || $text)"""
-        return [Node(*row) for row in self._rows(sql, text=text, kinds=list(kinds))]
+        return [GraphNode(*row) for row in self._rows(sql, text=text, kinds=list(kinds))]
 
-    def containing(self, fragments: Sequence[str], least: int, kinds: Sequence[str], limit: int) -> list[Node]:
+    def containing(self, fragments: Sequence[str], least: int, kinds: Sequence[str], limit: int) -> list[GraphNode]:
         held = " + ".join(f"contains(lower_name, $f{n})::INT" for n in range(len(fragments)))
         sql = f"""SELECT id, kind, name FROM (SELECT *, {held} AS held FROM nodes WHERE list_contains($kinds, kind))
                   WHERE held >= $least ORDER BY held DESC, length(name), name, id LIMIT $limit"""
         named = {f"f{n}": fragment for n, fragment in enumerate(fragments)}
-        return [Node(*row) for row in self._rows(sql, kinds=list(kinds), least=least, limit=limit, **named)]
+        return [GraphNode(*row) for row in self._rows(sql, kinds=list(kinds), least=least, limit=limit, **named)]
 
-    def edges(self, nodes: Collection[Node], via: Via, limit: int, to: Collection[Node] | None = None) -> list[Edge]:
+    def edges(
+        self, nodes: Collection[GraphNode], via: Via, limit: int, to: Collection[GraphNode] | None = None
+    ) -> list[Edge]:
         sql = f"""
             SELECT a.id, a.kind, a.name, code, verb, b.id, b.kind, b.name, if(len(s.sources) > 0, s.sources, r.sources)
             FROM (
@@ -122,24 +124,24 @@ class Embedded:
             JOIN nodes a ON a.key = start JOIN nodes b ON b.key = "end"
         """
         rows = self._walk(sql, nodes, via, limit=limit, to=None if to is None else [node.id for node in to])
-        return [Edge(Node(*row[:3]), Relation(*row[3:5]), Node(*row[5:8]), tuple(row[8])) for row in rows]
+        return [Edge(GraphNode(*row[:3]), EdgeType(*row[3:5]), GraphNode(*row[5:8]), tuple(row[8])) for row in rows]
 
-    def degrees(self, nodes: Collection[Node], via: Via) -> dict[Node, int]:
+    def degrees(self, nodes: Collection[GraphNode], via: Via) -> dict[GraphNode, int]:
         sql = f"""SELECT id, kind, name, degree
                   FROM (SELECT near, count(DISTINCT far) AS degree FROM {_OUT} GROUP BY near)
                   JOIN nodes ON key = near"""
-        return {Node(*row[:3]): row[3] for row in self._walk(sql, nodes, via)}
+        return {GraphNode(*row[:3]): row[3] for row in self._walk(sql, nodes, via)}
 
-    def sharing(self, node: Node, via: Via, limit: int) -> dict[Node, int]:
+    def sharing(self, node: GraphNode, via: Via, limit: int) -> dict[GraphNode, int]:
         sql = f"""SELECT id, kind, name, count(DISTINCT near) FROM links JOIN nodes ON key = far
                   WHERE near IN (SELECT far FROM {_OUT}) AND kind = $own AND far NOT IN (FROM given)
                   GROUP BY id, kind, name LIMIT $limit"""
-        return {Node(*row[:3]): row[3] for row in self._walk(sql, [node], via, own=node.kind, limit=limit)}
+        return {GraphNode(*row[:3]): row[3] for row in self._walk(sql, [node], via, own=node.kind, limit=limit)}
 
     def close(self) -> None:
         self._connection.close()
 
-    def _walk(self, sql: str, nodes: Collection[Node], via: Via, **parameters: object) -> list[Any]:
+    def _walk(self, sql: str, nodes: Collection[GraphNode], via: Via, **parameters: object) -> list[Any]:
         codes = None if via.relations is None else [relation.code for relation in via.relations]
         return self._rows(_LINKS + sql, ids=[node.id for node in nodes], codes=codes, kind=via.kind, **parameters)
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from fedcli.knowledge import configured
-from fedcli.knowledge.backend import Backend, Concept, Edge, Metaedge, Node, Relation, Via
-from fedcli.knowledge.lookup import Lookup
-from fedcli.knowledge.neo4j import Answer, Neo4j
+from fedcli.knowledge.backend import Backend, Edge, EdgeType, GraphNode, Metaedge, NodeConcept, Via
+from fedcli.knowledge.lookup import NodeLookup
+from fedcli.knowledge.neo4j import CypherAnswer, Neo4j
 from specs.errors import InvalidInput
 from specs.support.spelling import squeezed
 
@@ -33,7 +33,7 @@ class Schema:
 
 @dataclass(frozen=True)
 class Neighbour:
-    node: Node
+    node: GraphNode
     edge: Edge
 
     @property
@@ -47,7 +47,7 @@ class Neighbour:
 
 @dataclass(frozen=True)
 class GraphPath:
-    nodes: tuple[Node, ...]
+    nodes: tuple[GraphNode, ...]
     edges: tuple[Edge, ...]
 
 
@@ -67,10 +67,10 @@ class Similarity:
         return self.shared * self.n / (self.a * self.b) if self.a and self.b else None
 
 
-class Graph(Lookup):
+class Graph(NodeLookup):
     """A `relation` is a verb (binds) or a code (CbG)."""
 
-    def __init__(self, backend: Backend, mapping: Mapping[str, Sequence[Concept]]) -> None:
+    def __init__(self, backend: Backend, mapping: Mapping[str, Sequence[NodeConcept]]) -> None:
         super().__init__(backend)
         self._mapping = mapping
 
@@ -87,16 +87,16 @@ class Graph(Lookup):
         names = self.backend.cypher_names() if isinstance(self.backend, Neo4j) else None
         return Schema(self.origin, self.kinds, self.metaedges, len(self._mapping), names)
 
-    def neighbours(self, node: Node, relation: str | None = None, kind: str | None = None) -> list[Neighbour]:
+    def neighbours(self, node: GraphNode, relation: str | None = None, kind: str | None = None) -> list[Neighbour]:
         """One for each edge: a node that is joined by two relations comes twice."""
         return self.neighbours_of([node], relation, kind)[node]
 
     def neighbours_of(
-        self, nodes: Iterable[Node], relation: str | None = None, kind: str | None = None
-    ) -> dict[Node, list[Neighbour]]:
+        self, nodes: Iterable[GraphNode], relation: str | None = None, kind: str | None = None
+    ) -> dict[GraphNode, list[Neighbour]]:
         return self._neighbours(nodes, self._via(relation, kind))
 
-    def paths(self, a: Node, b: Node, longest: int = LONGEST_PATH, limit: int = 10) -> list[GraphPath]:
+    def paths(self, a: GraphNode, b: GraphNode, longest: int = LONGEST_PATH, limit: int = 10) -> list[GraphPath]:
         """The shortest first; then those through nodes with the fewest neighbours, since a hub joins anything."""
         if not 1 <= longest <= LONGEST_PATH:
             raise InvalidInput(f"A path cannot have {longest} edges.", f"Ask for 1 to {LONGEST_PATH}.")
@@ -116,24 +116,24 @@ class Graph(Lookup):
         found.sort(key=lambda p: (len(p.edges), math.prod(degrees[n] for n in p.nodes[1:-1]), p.nodes, p.edges))
         return found[:limit]
 
-    def shared(self, a: Node, b: Node, kind: str | None = None) -> list[Node]:
+    def shared(self, a: GraphNode, b: GraphNode, kind: str | None = None) -> list[GraphNode]:
         """The nodes that are neighbours of both, each once."""
         around = self._around([a, b], Via(kind=self.kind(kind)))
         return sorted(around[a] & around[b], key=_in_order)
 
-    def similarity(self, a: Node, b: Node) -> dict[str, Similarity]:
+    def similarity(self, a: GraphNode, b: GraphNode) -> dict[str, Similarity]:
         """By each kind of neighbour that either has, and last under OVERALL."""
         return self.similarities([a, b])[a, b]
 
-    def similarities(self, nodes: Sequence[Node]) -> dict[tuple[Node, Node], dict[str, Similarity]]:
+    def similarities(self, nodes: Sequence[GraphNode]) -> dict[tuple[GraphNode, GraphNode], dict[str, Similarity]]:
         """Of every pair, with the earlier node first."""
-        sets: dict[Node, dict[str, set[str]]] = {}
+        sets: dict[GraphNode, dict[str, set[str]]] = {}
         for node, around in self._around(nodes, Via()).items():
             sets[node] = {OVERALL: {other.id for other in around}}
             for other in around:
                 sets[node].setdefault(other.kind, set()).add(other.id)
 
-        def compared(a: Node, b: Node, kind: str) -> Similarity:
+        def compared(a: GraphNode, b: GraphNode, kind: str) -> Similarity:
             ours, theirs = sets[a].get(kind, set()), sets[b].get(kind, set())
             return Similarity(kind, len(ours & theirs), len(ours), len(theirs), self._size(kind))
 
@@ -144,8 +144,8 @@ class Graph(Lookup):
         }
 
     def similar(
-        self, node: Node, kind: str | None = None, limit: int = 10, least_shared: int = 1
-    ) -> list[tuple[Node, Similarity]]:
+        self, node: GraphNode, kind: str | None = None, limit: int = 10, least_shared: int = 1
+    ) -> list[tuple[GraphNode, Similarity]]:
         """Nodes of its own kind, the most similar first: overall, or by their neighbours of one `kind`."""
         via = Via(kind=self.kind(kind))
         sharing = self.backend.sharing(node, via, MOST_EDGES + 1)
@@ -155,11 +155,11 @@ class Graph(Lookup):
         found = [(n, Similarity(by, sharing[n], degrees[node], degrees[n], self._size(by))) for n in others]
         return sorted(found, key=lambda one: (-(one[1].score or 0), -one[1].shared, _in_order(one[0])))[:limit]
 
-    def concepts(self, nodes: Iterable[Node]) -> dict[Node, list[Concept]]:
+    def concepts(self, nodes: Iterable[GraphNode]) -> dict[GraphNode, list[NodeConcept]]:
         """The OMOP concepts of each node. An unmapped node has an empty list."""
         return {node: sorted(self._mapping.get(node.id, ())) for node in nodes}
 
-    def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limit: int = 200) -> Answer:
+    def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limit: int = 200) -> CypherAnswer:
         """Cypher that only reads, on Neo4j."""
         if not isinstance(self.backend, Neo4j):
             raise InvalidInput(
@@ -171,17 +171,17 @@ class Graph(Lookup):
     def _size(self, kind: str) -> int:
         return sum(self.kinds.values()) if kind == OVERALL else self.kinds[kind]
 
-    def _edges(self, nodes: Sequence[Node], via: Via, to: Sequence[Node] | None = None) -> list[Edge]:
+    def _edges(self, nodes: Sequence[GraphNode], via: Via, to: Sequence[GraphNode] | None = None) -> list[Edge]:
         """An edge that is stored several times comes once, with all its sources."""
         found = self.backend.edges(nodes, via, MOST_EDGES + 1, to)
         _check_size(len(found))
-        sources: dict[tuple[Node, Relation, Node], set[str]] = defaultdict(set)
+        sources: dict[tuple[GraphNode, EdgeType, GraphNode], set[str]] = defaultdict(set)
         for edge in found:
             sources[edge.start, edge.relation, edge.end].update(edge.sources)
         return [Edge(*key, tuple(sorted(given)) or (self.origin,)) for key, given in sources.items()]
 
-    def _neighbours(self, nodes: Iterable[Node], via: Via) -> dict[Node, list[Neighbour]]:
-        found: dict[Node, list[Neighbour]] = {node: [] for node in nodes}
+    def _neighbours(self, nodes: Iterable[GraphNode], via: Via) -> dict[GraphNode, list[Neighbour]]:
+        found: dict[GraphNode, list[Neighbour]] = {node: [] for node in nodes}
         for edge in self._edges(list(found), via):
             for near, far in ((edge.start, edge.end), (edge.end, edge.start)):
                 if near in found and via.kind in (None, far.kind):
@@ -190,7 +190,7 @@ class Graph(Lookup):
             neighbours.sort(key=lambda one: (one.node.kind, one.edge.relation.code, _in_order(one.node), one.edge))
         return found
 
-    def _around(self, nodes: Iterable[Node], via: Via) -> dict[Node, set[Node]]:
+    def _around(self, nodes: Iterable[GraphNode], via: Via) -> dict[GraphNode, set[GraphNode]]:
         return {node: {one.node for one in found} for node, found in self._neighbours(nodes, via).items()}
 
     def _via(self, relation: str | None, kind: str | None) -> Via:
@@ -214,12 +214,12 @@ def open_graph(demo: bool = False) -> Iterator[Graph]:
         yield Graph(backend, mapping)
 
 
-def _in_order(node: Node) -> tuple[str, str, str]:
+def _in_order(node: GraphNode) -> tuple[str, str, str]:
     return node.kind, node.name.lower(), node.id
 
 
-def _by_node(neighbours: list[Neighbour]) -> dict[Node, list[Edge]]:
-    edges: dict[Node, list[Edge]] = {}
+def _by_node(neighbours: list[Neighbour]) -> dict[GraphNode, list[Edge]]:
+    edges: dict[GraphNode, list[Edge]] = {}
     for one in neighbours:
         edges.setdefault(one.node, []).append(one.edge)
     return edges

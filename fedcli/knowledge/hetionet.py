@@ -6,37 +6,37 @@ From Himmelstein et al., eLife 2017, doi:10.7554/eLife.26726.
 from typing import NamedTuple
 
 
-class Published(NamedTuple):
+class HetionetRelation(NamedTuple):
     verb: str
     edges: int
     resources: str
 
 
 RELATIONS = {
-    "AdG": Published("downregulates", 102_240, "Bgee"),
-    "AeG": Published("expresses", 526_407, "Bgee or TISSUES"),
-    "AuG": Published("upregulates", 97_848, "Bgee"),
-    "CbG": Published("binds", 11_571, "BindingDB, DrugBank or DrugCentral"),
-    "CcSE": Published("causes", 138_944, "SIDER"),
-    "CdG": Published("downregulates", 21_102, "LINCS L1000"),
-    "CpD": Published("palliates", 390, "PharmacotherapyDB"),
-    "CrC": Published("resembles", 6_486, "chemical similarity"),
-    "CtD": Published("treats", 755, "PharmacotherapyDB"),
-    "CuG": Published("upregulates", 18_756, "LINCS L1000"),
-    "DaG": Published("associates", 12_623, "DISEASES, DisGeNET, DOAF or GWAS Catalog"),
-    "DdG": Published("downregulates", 7_623, "STARGEO"),
-    "DlA": Published("localizes", 3_602, "MEDLINE co-occurrence"),
-    "DpS": Published("presents", 3_357, "MEDLINE co-occurrence"),
-    "DrD": Published("resembles", 543, "MEDLINE co-occurrence"),
-    "DuG": Published("upregulates", 7_731, "STARGEO"),
-    "GcG": Published("covaries", 61_690, "evolutionary rate covariation"),
-    "GiG": Published("interacts", 147_164, "protein interaction databases"),
-    "GpBP": Published("participates", 559_504, "Gene Ontology"),
-    "GpCC": Published("participates", 73_566, "Gene Ontology"),
-    "GpMF": Published("participates", 97_222, "Gene Ontology"),
-    "GpPW": Published("participates", 84_372, "Pathway Interaction Database, Reactome or WikiPathways"),
-    "GrG": Published("regulates", 265_672, "LINCS L1000"),
-    "PCiC": Published("includes", 1_029, "DrugCentral"),
+    "AdG": HetionetRelation("downregulates", 102_240, "Bgee"),
+    "AeG": HetionetRelation("expresses", 526_407, "Bgee or TISSUES"),
+    "AuG": HetionetRelation("upregulates", 97_848, "Bgee"),
+    "CbG": HetionetRelation("binds", 11_571, "BindingDB, DrugBank or DrugCentral"),
+    "CcSE": HetionetRelation("causes", 138_944, "SIDER"),
+    "CdG": HetionetRelation("downregulates", 21_102, "LINCS L1000"),
+    "CpD": HetionetRelation("palliates", 390, "PharmacotherapyDB"),
+    "CrC": HetionetRelation("resembles", 6_486, "chemical similarity"),
+    "CtD": HetionetRelation("treats", 755, "PharmacotherapyDB"),
+    "CuG": HetionetRelation("upregulates", 18_756, "LINCS L1000"),
+    "DaG": HetionetRelation("associates", 12_623, "DISEASES, DisGeNET, DOAF or GWAS Catalog"),
+    "DdG": HetionetRelation("downregulates", 7_623, "STARGEO"),
+    "DlA": HetionetRelation("localizes", 3_602, "MEDLINE co-occurrence"),
+    "DpS": HetionetRelation("presents", 3_357, "MEDLINE co-occurrence"),
+    "DrD": HetionetRelation("resembles", 543, "MEDLINE co-occurrence"),
+    "DuG": HetionetRelation("upregulates", 7_731, "STARGEO"),
+    "GcG": HetionetRelation("covaries", 61_690, "evolutionary rate covariation"),
+    "GiG": HetionetRelation("interacts", 147_164, "protein interaction databases"),
+    "GpBP": HetionetRelation("participates", 559_504, "Gene Ontology"),
+    "GpCC": HetionetRelation("participates", 73_566, "Gene Ontology"),
+    "GpMF": HetionetRelation("participates", 97_222, "Gene Ontology"),
+    "GpPW": HetionetRelation("participates", 84_372, "Pathway Interaction Database, Reactome or WikiPathways"),
+    "GrG": HetionetRelation("regulates", 265_672, "LINCS L1000"),
+    "PCiC": HetionetRelation("includes", 1_029, "DrugCentral"),
 }
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fedcli.knowledge import hetionet
-from fedcli.knowledge.backend import Concept, Node, sources_in
+from fedcli.knowledge.backend import GraphNode, NodeConcept, sources_in
 from fedcli.knowledge.tables import opened, rows
 from specs.errors import InvalidInput
 from specs.support.concept_ids import KEEP_DIGITS, lost_digits, whole_number
@@ -21,20 +21,20 @@ _LAYOUT = "It needs nodes.tsv and edges.tsv, or Hetionet's published tables or J
 
 
 @dataclass
-class Contents:
+class GraphData:
     """Edges are four columns of numbers, each a position in `nodes`, `codes` or `sources`."""
 
-    nodes: list[Node] = field(default_factory=list)
+    nodes: list[GraphNode] = field(default_factory=list)
     positions: dict[str, int] = field(default_factory=dict)
     codes: dict[str, int] = field(default_factory=dict)
     sources: dict[tuple[str, ...], int] = field(default_factory=dict)
     edges: "array[int]" = field(default_factory=lambda: array("i"))
     verbs: dict[str, str] = field(default_factory=dict)
     relation_sources: dict[str, tuple[str, ...]] = field(default_factory=dict)  # for edges that name none
-    mapping: dict[str, list[Concept]] = field(default_factory=dict)
+    mapping: dict[str, list[NodeConcept]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def add_node(self, node: Node, place: str) -> None:
+    def add_node(self, node: GraphNode, place: str) -> None:
         if node.id not in self.positions:
             self.positions[node.id] = len(self.nodes)
             self.nodes.append(node)
@@ -49,11 +49,11 @@ class Contents:
         self.edges.extend((self.positions[start], relation, self.positions[end], said_by))
 
 
-def read_graph(folder: Path) -> Contents:
+def read_graph(folder: Path) -> GraphData:
     """`folder` may also be a JSON file, whose mapping is then sought beside it."""
     single = folder if folder.is_file() and _JSON.fullmatch(folder.name) else None
     files = _files(folder.parent if single else folder)
-    contents = Contents()
+    contents = GraphData()
     if single or (files["json"] and not (files["nodes"] and files["edges"])):
         _read_json(single or _one(files, "json", folder), contents)
     else:
@@ -74,15 +74,15 @@ def read_graph(folder: Path) -> Contents:
     return contents
 
 
-def read_mapping(path: Path) -> dict[str, list[Concept]]:
-    mapping: dict[str, dict[int, Concept]] = {}
+def read_mapping(path: Path) -> dict[str, list[NodeConcept]]:
+    mapping: dict[str, dict[int, NodeConcept]] = {}
     for number, (node, written, name, method) in rows(path, ["node_id", "concept_id"], ["concept_name", "method"]):
         if lost_digits(written):
             raise InvalidInput(f"{path}, line {number}: the concept id {written} has lost digits.", KEEP_DIGITS)
         if not 0 < (concept := whole_number(written) or 0) < 2**63:
             problem = f"{path}, line {number}: '{written[:40]}' is not a concept id."
             raise InvalidInput(problem, "Write its digits alone. Leave out a node that has no concept.")
-        mapping.setdefault(node, {}).setdefault(concept, Concept(concept, name, method))
+        mapping.setdefault(node, {}).setdefault(concept, NodeConcept(concept, name, method))
     return {node: list(concepts.values()) for node, concepts in mapping.items()}
 
 
@@ -109,14 +109,14 @@ def _one(files: dict[str, list[Path]], role: str, folder: Path) -> Path:
     return files[role][0]
 
 
-def _read_tables(nodes: Path, edges: Path, contents: Contents) -> None:
+def _read_tables(nodes: Path, edges: Path, contents: GraphData) -> None:
     read, kinds = 0, dict[str, str]()
     for number, (id, kind, name) in rows(nodes, ["id", "kind", "name"]):
         if [id.lower(), kind.lower()] != ["id", "kind"]:  # the header again, where files were joined
             if (earlier := kinds.setdefault(squeezed(kind), kind)) != kind:
                 problem = f"{nodes}, line {number}: the kind '{kind}' is written '{earlier}' further up."
                 raise InvalidInput(problem, "Spell it one way.")
-            contents.add_node(Node(id, kind, name), f"{nodes}, line {number}")
+            contents.add_node(GraphNode(id, kind, name), f"{nodes}, line {number}")
             read += 1
     if repeated := read - len(contents.nodes):
         contents.notes.append(f"Lines that repeat a node, which is kept once: {repeated:,}.")
@@ -132,7 +132,7 @@ def _read_tables(nodes: Path, edges: Path, contents: Contents) -> None:
             raise InvalidInput(problem, "Add the node, or delete the line.") from None
 
 
-def _check_case(code: str, contents: Contents, place: str) -> None:
+def _check_case(code: str, contents: GraphData, place: str) -> None:
     """Case is never folded, since it parts kinds from verbs: CCrG and CcrG may be two relations, if both are named."""
     if code in contents.verbs:
         return
@@ -142,7 +142,7 @@ def _check_case(code: str, contents: Contents, place: str) -> None:
         raise InvalidInput(problem, "Spell it that way or, if it is another relation, name it in metaedges.tsv.")
 
 
-def _read_metaedges(path: Path, contents: Contents) -> None:
+def _read_metaedges(path: Path, contents: GraphData) -> None:
     for number, (abbreviation, name, sources) in rows(path, ["abbreviation", "metaedge"], ["sources"]):
         code, parts = abbreviation.replace(">", ""), _METAEDGE.fullmatch(name)
         verb = parts[1] if parts else name
@@ -153,7 +153,7 @@ def _read_metaedges(path: Path, contents: Contents) -> None:
             contents.relation_sources[code] = sources_in(sources)
 
 
-def _name_relations(contents: Contents) -> None:
+def _name_relations(contents: GraphData) -> None:
     counts = Counter(contents.edges[1::4])
     for code, position in contents.codes.items():
         known = hetionet.RELATIONS.get(code)
@@ -164,7 +164,7 @@ def _name_relations(contents: Contents) -> None:
             contents.relation_sources.setdefault(code, (source,))
 
 
-def _read_json(path: Path, contents: Contents) -> None:
+def _read_json(path: Path, contents: GraphData) -> None:
     """hetnetpy's format. Each edge is boiled down as it is parsed, since Hetionet's 2 million would fill memory."""
 
     def boiled(entry: dict[str, object]) -> object:
@@ -183,7 +183,7 @@ def _read_json(path: Path, contents: Contents) -> None:
         for number, node in enumerate(graph["nodes"], 1):
             place = f"node {number}"
             id = f"{node['kind']}::{node['identifier']}"
-            contents.add_node(Node(id, str(node["kind"]), str(node["name"])), f"{path}, {place}")
+            contents.add_node(GraphNode(id, str(node["kind"]), str(node["name"])), f"{path}, {place}")
         for number, ((start_kind, start), (end_kind, end), verb, sources) in enumerate(graph["edges"], 1):
             place = f"edge {number}"
             code = short[start_kind] + short[verb] + short[end_kind]

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from fedcli.knowledge.papers import Found, keep, kept, name_for_run
+from fedcli.knowledge.papers import PaperSearch, keep, kept, name_for_run
 from fedcli.knowledge.pubmed import PubMed
 from specs.errors import FedError, InvalidInput
 
@@ -15,7 +15,7 @@ FRESH_FOR = datetime.timedelta(days=7)
 
 @dataclass(frozen=True)
 class Literature:
-    found: Found
+    found: PaperSearch
     cached: bool
     warnings: list[str]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from fedcli.knowledge.backend import Backend, Node
+from fedcli.knowledge.backend import Backend, GraphNode
 from specs.errors import InvalidInput
 from specs.support.spelling import squeezed
 
@@ -15,7 +15,7 @@ _LONGEST_NAME = 1000
 _CANDIDATES, _SUGGESTIONS = 300, 5
 
 
-class Lookup:
+class NodeLookup:
     """A `kind` is written in any case, with or without spaces."""
 
     def __init__(self, backend: Backend) -> None:
@@ -34,18 +34,18 @@ class Lookup:
                 return kind
         raise InvalidInput(f"The graph has no kind of node '{written[:80]}'.", f"It has {', '.join(self.kinds)}.")
 
-    def every(self, kind: str) -> list[Node]:
+    def every(self, kind: str) -> list[GraphNode]:
         """No node if the graph has no kind that is spelt so."""
         return self.backend.containing([""], 1, [kind], self.kinds[kind]) if kind in self.kinds else []
 
-    def search(self, text: str, kind: str | None = None, limit: int = 20) -> list[Node]:
+    def search(self, text: str, kind: str | None = None, limit: int = 20) -> list[GraphNode]:
         """Nodes with this name or id, then those whose name holds every word, the shortest first."""
         text, kind = _name(text), self.kind(kind)
         words = list(dict.fromkeys(text.lower().split()))
         found = sorted(self._containing(words, len(words), kind, limit), key=lambda n: (len(n.name), n.name, n))
         return list(dict.fromkeys([*sorted(self._called(text, kind)), *found]))[:limit]
 
-    def node(self, name: str, kind: str | None = None) -> Node:
+    def node(self, name: str, kind: str | None = None) -> GraphNode:
         """By id or name. A name in the exact case wins over the same name in another."""
         name, kind = _name(name), self.kind(kind)
         exact = self._called(name, kind)
@@ -63,7 +63,7 @@ class Lookup:
         step = _listed("The nearest names:", nearest) if nearest else "`fed graph search WORD` finds names."
         raise InvalidInput(f"The graph has no {kind or 'node'} called '{name}'.", step)
 
-    def nearest(self, name: str, kind: str | None = None) -> list[Node]:
+    def nearest(self, name: str, kind: str | None = None) -> list[GraphNode]:
         """For a name that is misspelt or incomplete."""
         text, kind = _name(name).lower(), self.kind(kind)
         size = 3 if len(text) > 6 else 2
@@ -78,10 +78,10 @@ class Lookup:
         """Kinds so large that, unless they are asked for, their nodes are found only by exact name or id."""
         return [kind for kind, size in self.kinds.items() if size > MOST_SCANNED]
 
-    def _called(self, text: str, kind: str | None) -> list[Node]:
+    def _called(self, text: str, kind: str | None) -> list[GraphNode]:
         return self.backend.called(text, [kind] if kind else list(self.kinds))
 
-    def _containing(self, fragments: list[str], least: int, kind: str | None, limit: int) -> list[Node]:
+    def _containing(self, fragments: list[str], least: int, kind: str | None, limit: int) -> list[GraphNode]:
         kinds = [kind] if kind else [one for one in self.kinds if one not in self.unsearched()]
         return self.backend.containing(fragments, least, kinds, limit) if kinds else []
 
@@ -93,5 +93,5 @@ def _name(text: str) -> str:
     return text.strip()
 
 
-def _listed(heading: str, nodes: Sequence[Node]) -> str:
+def _listed(heading: str, nodes: Sequence[GraphNode]) -> str:
     return "\n".join([heading, *(f"  {node.name}  ({node.id})" for node in nodes[:20])])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from fedcli.knowledge.backend import Node
+from fedcli.knowledge.backend import GraphNode
 from fedcli.knowledge.graph import Graph
 from specs.errors import InvalidInput
 from specs.language.model import ConceptItem
@@ -24,7 +24,7 @@ ByName = Callable[[str, str], tuple[tuple[ConceptItem, ...], str]]  # as `Coder.
 
 @dataclass(frozen=True)
 class Mapped:
-    node: Node
+    node: GraphNode
     concepts: tuple[ConceptItem, ...]
     method: str  # or, without concepts, why there are none
 
@@ -38,7 +38,7 @@ def table_of(kind: str) -> str | None:
     return _TABLES.get(squeezed(kind))
 
 
-def mapped(graph: Graph, nodes: Sequence[Node], by_name: ByName) -> list[Mapped]:
+def mapped(graph: Graph, nodes: Sequence[GraphNode], by_name: ByName) -> list[Mapped]:
     own = graph.concepts(nodes)
     if (sought := sum(not own[node] and bool(table_of(node.kind)) for node in nodes)) > MOST_BY_NAME:
         raise InvalidInput(
@@ -46,7 +46,7 @@ def mapped(graph: Graph, nodes: Sequence[Node], by_name: ByName) -> list[Mapped]
             "Ask for fewer nodes, or import the graph with a node_to_omop.tsv that maps them.",
         )
 
-    def one(node: Node) -> Mapped:
+    def one(node: GraphNode) -> Mapped:
         if given := own[node]:
             items = {c.id: ConceptItem(id=c.id, name=_label(c.name or node.name)) for c in given}
             methods = ", ".join(dict.fromkeys(c.method for c in given if c.method))

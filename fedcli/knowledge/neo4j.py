@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from fedcli.knowledge import hetionet
-from fedcli.knowledge.backend import Edge, Metaedge, Node, Relation, Via, sources_in
-from fedcli.knowledge.bolt import Connection, Server, json_safe
+from fedcli.knowledge.backend import Edge, EdgeType, GraphNode, Metaedge, Via, sources_in
+from fedcli.knowledge.bolt import BoltConnection, Server, json_safe
 from fedcli.knowledge.cypher import checked
 from specs.errors import InvalidInput
 
@@ -27,7 +27,7 @@ _TYPE = re.compile(r"([A-Z0-9_]+)_([A-Z]+[a-z]+>?[A-Z][A-Za-z]*)")
 
 
 @dataclass(frozen=True)
-class Answer:
+class CypherAnswer:
     columns: list[str]
     rows: list[dict[str, Any]]  # safe for JSON
     cut: str | None  # why there are no more rows, if the query had more
@@ -35,25 +35,25 @@ class Answer:
 
 class Neo4j:
     def __init__(self, server: Server) -> None:
-        self._connection = Connection(server)
+        self._connection = BoltConnection(server)
         self._handles: dict[str, int] = {}  # id(n), which old servers have too, of the nodes seen so far
         self.origin = f"Neo4j at {urlsplit(server.url).netloc}"
 
-    def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limit: int = 200) -> Answer:
+    def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limit: int = 200) -> CypherAnswer:
         """A caller's own Cypher, if it only reads the graph."""
         if not 1 <= limit <= MOST_ROWS:
             raise InvalidInput(f"The limit cannot be {limit:,} rows.", f"Ask for 1 to {MOST_ROWS:,}.")
 
-        def take(result: "Result") -> Answer:
+        def take(result: "Result") -> CypherAnswer:
             columns, rows, size = list(result.keys()), list[dict[str, Any]](), 0
             for record in result:
                 if len(rows) == limit:
-                    return Answer(columns, rows, f"The result was cut after row {limit:,}.")
+                    return CypherAnswer(columns, rows, f"The result was cut after row {limit:,}.")
                 row = dict(zip(columns, map(json_safe, record), strict=True))
                 if (size := size + len(json.dumps(row))) > MOST_CHARACTERS:
-                    return Answer(columns, rows, f"The result was cut at {MOST_CHARACTERS:,} characters.")
+                    return CypherAnswer(columns, rows, f"The result was cut at {MOST_CHARACTERS:,} characters.")
                 rows.append(row)
-            return Answer(columns, rows, None)
+            return CypherAnswer(columns, rows, None)
 
         return self._connection.read(checked(cypher), parameters or {}, take, min(limit + 1, 1000))
 
@@ -68,7 +68,7 @@ class Neo4j:
     def kinds(self) -> dict[str, int]:
         return {_kind(label): size for label, size in self._sizes.items()}
 
-    def relations(self) -> list[Relation]:
+    def relations(self) -> list[EdgeType]:
         return list(dict.fromkeys(self._types.values()))
 
     def metaedges(self) -> list[Metaedge]:
@@ -77,7 +77,7 @@ class Neo4j:
             for name, (starts, ends, count) in self._ends.items()
         ]
 
-    def called(self, text: str, kinds: Sequence[str]) -> list[Node]:
+    def called(self, text: str, kinds: Sequence[str]) -> list[GraphNode]:
         """One label and one property at a time, which is what the server has indexes for."""
         queries: list[str] = []
         keys: list[list[str | int]] = []
@@ -90,7 +90,7 @@ class Neo4j:
         rows = self._connection.rows(" UNION ".join(queries), text=text, keys=keys) if queries else []
         return [self._node(parts) for (parts,) in rows]
 
-    def containing(self, fragments: Sequence[str], least: int, kinds: Sequence[str], limit: int) -> list[Node]:
+    def containing(self, fragments: Sequence[str], least: int, kinds: Sequence[str], limit: int) -> list[GraphNode]:
         queries = [
             f"""MATCH (n:{_quoted(label)}) WITH n, toString(coalesce(n.name, {self._keys[label]})) AS name
                 WITH n, name, toLower(name) AS lower
@@ -103,7 +103,9 @@ class Neo4j:
         held = {self._node(parts): count for count, parts in rows}
         return sorted(held, key=lambda node: (-held[node], len(node.name), node.name, node.id))[:limit]
 
-    def edges(self, nodes: Collection[Node], via: Via, limit: int, to: Collection[Node] | None = None) -> list[Edge]:
+    def edges(
+        self, nodes: Collection[GraphNode], via: Via, limit: int, to: Collection[GraphNode] | None = None
+    ) -> list[Edge]:
         rows = self._connection.rows(
             f"""{self._step(via)} {"" if to is None else "WITH r, m WHERE id(m) IN $to"}
                 WITH r, startNode(r) AS a, endNode(r) AS b LIMIT $limit
@@ -114,12 +116,12 @@ class Neo4j:
         )
         return [Edge(self._node(a), _relation(name), self._node(b), sources_in(said)) for a, name, b, said in rows]
 
-    def degrees(self, nodes: Collection[Node], via: Via) -> dict[Node, int]:
+    def degrees(self, nodes: Collection[GraphNode], via: Via) -> dict[GraphNode, int]:
         query = f"{self._step(via)} WITH n, count(DISTINCT m) AS degree RETURN {_parts('n')}, degree"
         rows = self._connection.rows(query, nodes=self._handles_of(nodes))
         return {self._node(parts): degree for parts, degree in rows}
 
-    def sharing(self, node: Node, via: Via, limit: int) -> dict[Node, int]:
+    def sharing(self, node: GraphNode, via: Via, limit: int) -> dict[GraphNode, int]:
         rows = self._connection.rows(
             f"""{self._step(via)} WITH DISTINCT n, m
                 MATCH (m)-[{self._of(via)}]-(o{self._labelled(node.kind)}) WHERE o <> n AND o <> m
@@ -150,7 +152,7 @@ class Neo4j:
         }
 
     @cached_property
-    def _types(self) -> dict[str, Relation]:
+    def _types(self) -> dict[str, EdgeType]:
         return {name: _relation(name) for (name,) in self._connection.rows("CALL db.relationshipTypes()")}
 
     @cached_property
@@ -192,14 +194,16 @@ class Neo4j:
         return f"""MATCH (n) WHERE id(n) IN $nodes
                    MATCH (n)-[r{self._of(via)}]-(m{self._labelled(via.kind)}) WHERE m <> n"""
 
-    def _node(self, parts: list[Any]) -> Node:
+    def _node(self, parts: list[Any]) -> GraphNode:
         handle, labels, identifier, name = parts
         kind, key = _kind(self._label(labels)), str(handle if identifier is None else identifier)
-        node = Node(key if key.startswith(f"{kind}::") else f"{kind}::{key}", kind, key if name is None else str(name))
+        node = GraphNode(
+            key if key.startswith(f"{kind}::") else f"{kind}::{key}", kind, key if name is None else str(name)
+        )
         self._handles[node.id] = handle
         return node
 
-    def _handles_of(self, nodes: Collection[Node]) -> list[int]:
+    def _handles_of(self, nodes: Collection[GraphNode]) -> list[int]:
         for node in nodes:
             if node.id not in self._handles:
                 self.called(node.id, [node.kind])
@@ -218,8 +222,8 @@ def _kind(label: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_", " ", label)
 
 
-def _relation(name: str) -> Relation:
+def _relation(name: str) -> EdgeType:
     if found := _TYPE.fullmatch(name):
-        return Relation(found[2].replace(">", ""), found[1].lower().replace("_", " "))
+        return EdgeType(found[2].replace(">", ""), found[1].lower().replace("_", " "))
     known = hetionet.RELATIONS.get(code := name.replace(">", ""))
-    return Relation(code, known.verb if known else name.lower().replace("_", " "))
+    return EdgeType(code, known.verb if known else name.lower().replace("_", " "))

@@ -31,7 +31,7 @@ class Paper(BaseModel, frozen=True):
         return "Retracted Publication" in self.types
 
 
-class Found(BaseModel, frozen=True):
+class PaperSearch(BaseModel, frozen=True):
     version: Literal[1] = 1
     query: str
     fetched: AwareDatetime
@@ -49,15 +49,15 @@ def literature_folder() -> Path:
     return fed_home() / "literature"
 
 
-def kept(name: str) -> Found | None:
+def kept(name: str) -> PaperSearch | None:
     """None also if the file is damaged or of another version: the search can be made again."""
     try:
-        return Found.model_validate_json((literature_folder() / f"{name}.json").read_bytes())
+        return PaperSearch.model_validate_json((literature_folder() / f"{name}.json").read_bytes())
     except (OSError, ValueError):
         return None
 
 
-def keep(name: str, found: Found) -> None:
+def keep(name: str, found: PaperSearch) -> None:
     make_folder(literature_folder())
     write_whole(literature_folder() / f"{name}.json", found.model_dump_json())
 

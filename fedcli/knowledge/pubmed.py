@@ -15,7 +15,7 @@ from typing import Any
 import httpx
 from filelock import FileLock, Timeout
 
-from fedcli.knowledge.papers import Found, Paper, literature_folder
+from fedcli.knowledge.papers import Paper, PaperSearch, literature_folder
 from specs.errors import FedError, InvalidInput
 from specs.protocol.wire.addresses import is_loopback, split
 from specs.support.files import make_folder, unwritable
@@ -52,14 +52,14 @@ class PubMed:
     def host(self) -> str:
         return split(self.url, "FED_PUBMED_URL", NCBI).hostname or ""
 
-    def search(self, query: str, limit: int) -> Found:
+    def search(self, query: str, limit: int) -> PaperSearch:
         """The best matches first."""
         try:
             with httpx.Client(timeout=_TIMEOUT, trust_env=not is_loopback(self.host)) as client:
                 hits = self._ask(client, "esearch", term=query, retmax=str(limit), sort="relevance")["esearchresult"]
                 ids = [str(int(pmid)) for pmid in hits["idlist"]][:limit]
                 summaries = self._ask(client, "esummary", id=",".join(ids))["result"] if ids else {}
-            return Found(
+            return PaperSearch(
                 query=query,
                 fetched=datetime.datetime.now(datetime.UTC).replace(microsecond=0),
                 total=hits["count"],

@@ -19,19 +19,19 @@ _OWN_QUERY = "Name a disease, drug, test or procedure, or give your own PubMed q
 
 
 @dataclass(frozen=True)
-class Query:
+class PubMedQuery:
     text: str
     notes: list[str]
 
 
-def own_query(text: str) -> Query:
+def own_query(text: str) -> PubMedQuery:
     text = " ".join(text.split())
     if not text or len(text) > LONGEST_TEXT or not text.isprintable():
         raise InvalidInput(f"--query takes 1 to {LONGEST_TEXT:,} characters of plain text.", "Type it again.")
-    return Query(text, [])
+    return PubMedQuery(text, [])
 
 
-def question_query(question: str, sites: Sequence[str] = ()) -> Query:
+def question_query(question: str, sites: Sequence[str] = ()) -> PubMedQuery:
     """As for its study, if the grammar can plan one from the library; otherwise from its words."""
     from fedcli.grammar.question import plan
 
@@ -45,7 +45,7 @@ def question_query(question: str, sites: Sequence[str] = ()) -> Query:
     return _query(groups, ["The terms were picked from the question's words. If they miss its point, give --query."])
 
 
-def study_query(study: Study, sites: Sequence[str] = ()) -> Query:
+def study_query(study: Study, sites: Sequence[str] = ()) -> PubMedQuery:
     """Its exposures, outcomes and population. Exclusions, covariates and negative controls are not its subject."""
     notes: list[str] = []
 
@@ -115,7 +115,7 @@ def _excludes(node: object) -> bool:
     return isinstance(node, Not) or (isinstance(node, Has) and node.count.holds(0))
 
 
-def _query(found: Iterable[list[str]], notes: list[str]) -> Query:
+def _query(found: Iterable[list[str]], notes: list[str]) -> PubMedQuery:
     """Terms are not quoted, since PubMed adds MeSH headings and synonyms only to those that are not."""
     cleaned = (tuple(dict.fromkeys(filter(None, map(_without_syntax, group)))) for group in found)
     unique = list({frozenset(group): group for group in cleaned if group}.values())
@@ -129,7 +129,7 @@ def _query(found: Iterable[list[str]], notes: list[str]) -> Query:
     for group in groups[:MOST_GROUPS]:
         either = " OR ".join(f"({term})" if " " in term else term for term in group[:MOST_ALTERNATIVES])
         parts.append(f"({either})" if len(group) > 1 else either)
-    return Query(" AND ".join(parts), list(dict.fromkeys(notes)))
+    return PubMedQuery(" AND ".join(parts), list(dict.fromkeys(notes)))
 
 
 def _without_syntax(term: str) -> str:

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fedcli.partners.measures import RATIOS, SPELLINGS, measure_named
+from fedcli.partners.measures import SPELLINGS, measure_named
+from fedcli.rows import RATIOS
 from specs.errors import InvalidInput
 from specs.support.spelling import squeezed
 from specs.support.tables import read_table

@@ -4,11 +4,11 @@ from typing import Literal
 
 import numpy as np
 
+from fedcli.rows import RATIOS
 from specs.errors import InvalidInput
 from specs.support.spelling import squeezed
 
 Link = Literal["log", "logit", "identity"]
-RATIOS = ("hazard_ratio", "rate_ratio", "risk_ratio", "odds_ratio", "ratio")
 LINKS: dict[str, Link] = {
     **dict.fromkeys((*RATIOS, "rate"), "log"),
     **dict.fromkeys(("risk", "prevalence"), "logit"),

@@ -9,16 +9,16 @@ import numpy as np
 
 from fedcli.answers import SiteAnswer
 from fedcli.partners.file import Partner
-from fedcli.partners.measures import RATIOS, back
+from fedcli.partners.measures import back
 from fedcli.partners.scales import Normal, as_normal, chosen_measure, in_fractions, lopsided
-from fedcli.partners.with_sites import Joined, RunSites, run_sites
+from fedcli.partners.with_sites import RunSites, run_sites
 from fedcli.pool.diagnostics import STRONG_I2
 from fedcli.pool.estimates import Estimates
-from fedcli.rows import POOLED, Row
+from fedcli.rows import POOLED, RATIOS, Row
 from fedcli.stats.effects import Evidence, pooled_effect
 from fedcli.stats.intervals import Z
 from fedcli.stats.leave_one_out import leave_one_out
-from fedcli.stats.likelihood import Likelihood, NormalLikelihood
+from fedcli.stats.likelihood import Concatenated, Likelihood, NormalLikelihood
 from fedcli.stats.reml import LEAST_SITES, knapp_hartung
 from fedcli.stats.statistic import Statistic, Value, with_random
 from specs.errors import InvalidInput
@@ -106,7 +106,8 @@ def _beside(
 ) -> list[Row]:
     def likelihood(names: Sequence[str]) -> Likelihood:
         ours, theirs = [name for name in names if name not in normals], [normals[n] for n in names if n in normals]
-        return Joined([*([sites.likelihood(ours)] if ours else []), *([NormalLikelihood(theirs)] if theirs else [])])
+        parts = [sites.likelihood(ours)] if ours else []
+        return Concatenated([*parts, NormalLikelihood(theirs)] if theirs else parts)
 
     rows = pooled_effect(line, evidence, likelihood, partial(back, measure=measure), absolute=measure not in RATIOS)
     return [replace(row, count_low=None, count_high=None) for row in rows]

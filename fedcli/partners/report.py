@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from fedcli.partners.measures import LINKS, RATIOS
+from fedcli.partners.measures import LINKS
 from fedcli.pool.estimates import Estimates
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Interval, Line, Paragraph, Scale, Section, Table
 from fedcli.report.export import FORMAT_VERSION, rows_csv, site_data
 from fedcli.report.labels import RATE_UNIT, RATES
 from fedcli.result import Result
-from fedcli.rows import Row
+from fedcli.rows import RATIOS, Row
 from specs.language.readback.words import capital
 
 

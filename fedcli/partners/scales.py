@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fedcli.partners.file import Partner
-from fedcli.partners.measures import LINKS, RATIOS, forward, measure_named
+from fedcli.partners.measures import LINKS, forward, measure_named
+from fedcli.rows import RATIOS
 from fedcli.stats.intervals import Z
 from specs.errors import InvalidInput
 

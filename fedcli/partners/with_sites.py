@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from fedcli.answers import SiteAnswer
 from fedcli.pool.comparison import models, rates_by_arm
 from fedcli.pool.curves import risk_parts, risk_rows
@@ -13,7 +11,7 @@ from fedcli.pool.released import Released, released
 from fedcli.rows import Row
 from fedcli.stats.cox import CoxLikelihood
 from fedcli.stats.effects import Evidence, hazard_evidence, hazard_ratios, rate_evidence, rate_ratios
-from fedcli.stats.likelihood import Curve, Floats, Likelihood
+from fedcli.stats.likelihood import Likelihood
 from fedcli.stats.rate_ratio import RateRatioLikelihood
 from fedcli.stats.rates import PROPORTION, RATE, likelihood_of, ratios
 from fedcli.stats.statistic import Statistic
@@ -33,22 +31,6 @@ class RunSites(NamedTuple):
     rows: list[Row]  # as the run gives them
     evidence: dict[str, Evidence]
     likelihood: Callable[[Sequence[str]], Likelihood]
-
-
-class Joined:
-    """The sites of several likelihoods, in order."""
-
-    def __init__(self, parts: Sequence[Likelihood]) -> None:
-        self._parts, self._cuts = parts, np.cumsum([len(part.guess) for part in parts])[:-1]
-        self.guess = np.concatenate([part.guess for part in parts])
-        self.guess_variance = np.concatenate([part.guess_variance for part in parts])
-        self.bounded_below = np.concatenate([part.bounded_below for part in parts])
-        self.bounded_above = np.concatenate([part.bounded_above for part in parts])
-
-    def at(self, theta: Floats) -> Curve:
-        pieces = np.split(theta + np.zeros_like(self.guess), self._cuts, axis=-1)
-        curves = [part.at(piece) for part, piece in zip(self._parts, pieces, strict=True)]
-        return Curve(*(np.concatenate(same, axis=-1) for same in zip(*curves, strict=True)))
 
 
 def run_sites(

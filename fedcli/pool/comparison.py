@@ -12,14 +12,14 @@ from fedcli.pool.released import Released, Stratum
 from fedcli.rows import ONLY_A_LIMIT, Row
 from fedcli.stats.balance import differences, spread_of
 from fedcli.stats.cox import is_concave
-from fedcli.stats.effects import Model, detectable, hazard_ratios, rate_ratios
+from fedcli.stats.effects import CoxModel, detectable, hazard_ratios, rate_ratios
 from fedcli.stats.equal_follow_up import Weighted, from_profile, from_weights
 from fedcli.stats.leave_one_out import with_influence
 from fedcli.stats.means import deviations, means
-from fedcli.stats.rate_ratio import Arms, Effective
+from fedcli.stats.rate_ratio import ArmRates, Effective
 from fedcli.stats.rates import RATE, Ratio, plain_shares, ratios
 from fedcli.stats.statistic import rest, total, totals
-from specs.analyses.compare.arms import confounders
+from specs.analyses.compare.arms import FULL_WEIGHT, confounders
 from specs.language.labels import PREFERENCE_CUTS, bin_labels
 from specs.language.model import Characteristic, Compare, Study
 from specs.protocol.counts import Bounds
@@ -46,7 +46,7 @@ def comparison_rows(study: Study, analysis: Compare, cells: Released) -> Rows:
         yield from _preference(cells)
 
 
-def rates_by_arm(cells: Released, keys: Stratum) -> dict[str, Arms]:
+def rates_by_arm(cells: Released, keys: Stratum) -> dict[str, ArmRates]:
     """At equal times since index. A site that sends neither a model nor weights has its plain rates."""
     sites, arms = plain_rates(cells, keys), _arms(keys)
     persons = [cells.bounds("members", arm, "persons") for arm in arms]
@@ -59,11 +59,11 @@ def rates_by_arm(cells: Released, keys: Stratum) -> dict[str, Arms]:
             parts = (
                 Weighted(n[site], own[site], squares[site]) for n, (own, squares) in zip(persons, sums, strict=True)
             )
-            sites[site] = from_weights(*parts)
+            sites[site] = from_weights(*parts, full_weight=FULL_WEIGHT)
     return sites
 
 
-def reported_rates(analysis: Compare, cells: Released, keys: Stratum) -> dict[str, Arms]:
+def reported_rates(analysis: Compare, cells: Released, keys: Stratum) -> dict[str, ArmRates]:
     """What an outcome's `rate_ratio` rests on.
 
     On public data the hazard ratio is the answer. By intention to treat, the rate ratio beside it is the plain one,
@@ -75,21 +75,21 @@ def reported_rates(analysis: Compare, cells: Released, keys: Stratum) -> dict[st
     return plain if public and not analysis.on_treatment else rates_by_arm(cells, keys)
 
 
-def plain_rates(cells: Released, keys: Stratum) -> dict[str, Arms]:
+def plain_rates(cells: Released, keys: Stratum) -> dict[str, ArmRates]:
     target, comparator = (cells.rates(arm, recurrent=False) for arm in _arms(keys))
     for site in target.keys() ^ comparator.keys():
         cells.lacking[site].add("counts of one arm")
-    return {site: Arms(target[site], comparator[site]) for site in target if site in comparator}
+    return {site: ArmRates(target[site], comparator[site]) for site in target if site in comparator}
 
 
-def models(cells: Released, keys: Stratum, sites: dict[str, Arms]) -> dict[str, Model]:
+def models(cells: Released, keys: Stratum, sites: dict[str, ArmRates]) -> dict[str, CoxModel]:
     sent = {site: cell.profile for site, cell in cells.cells("profile", keys).items() if cell.profile}
     found = {}
     for site, arms in sites.items():
         if site in sent and not is_concave(sent[site]):
             cells.lacking[site].add("profile")
         elif site in sent and all(arm.denominator.high for arm in arms):
-            found[site] = Model(arms.cases, sent[site])
+            found[site] = CoxModel(arms.cases, sent[site])
     return found
 
 
@@ -117,7 +117,7 @@ def _outcome(analysis: Compare, cells: Released, outcome: Stratum) -> Rows:
             yield from totals(cells.line("remaining", own), cells.bounds("remaining", own))
         if analysis.at:
             yield from curve_rows(analysis.at, cells, arm, members)
-    both = {site: Arms(risk, risks[1][site]) for site, risk in risks[0].items() if site in risks[1]}
+    both = {site: ArmRates(risk, risks[1][site]) for site, risk in risks[0].items() if site in risks[1]}
     aligned = rates_by_arm(cells, outcome).items()
     both |= {site: arms for site, arms in aligned if isinstance(arms.target, Effective)}
     yield from detectable(cells.line("mdrr", outcome), both)

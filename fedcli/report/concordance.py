@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from fedcli.knowledge.concordance import TOO_FEW, Concordance, Pair
+from fedcli.knowledge.concordance import TOO_FEW, Concordance, DiseasePair
 from fedcli.knowledge.correlation import LEAST_PAIRS, PERMUTATIONS, Correlation
 from fedcli.knowledge.graph import OVERALL
 from fedcli.report import numbers
@@ -133,15 +133,15 @@ def _findings(found: Concordance, figures: list[Block], most_named: int) -> list
     ]
 
 
-def _used(found: Concordance) -> list[Pair]:
+def _used(found: Concordance) -> list[DiseasePair]:
     return [pair for pair in found.pairs if not _why(pair)]
 
 
-def _why(pair: Pair) -> str | None:
+def _why(pair: DiseasePair) -> str | None:
     return pair.left_out or ("a disease has no neighbours" if pair.score() is None else None)
 
 
-def _name(pair: Pair) -> str:
+def _name(pair: DiseasePair) -> str:
     return f"{pair.first.name} + {pair.second.name}"
 
 
@@ -180,7 +180,7 @@ def _heat_map(found: Concordance) -> HeatMap:
     )
 
 
-def _pair_data(found: Concordance, pair: Pair) -> dict[str, Any]:
+def _pair_data(found: Concordance, pair: DiseasePair) -> dict[str, Any]:
     odds = {
         "odds_ratio": "estimate",
         "ci_low": "ci_low",

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from fedcli.answers import SiteAnswer
-from fedcli.partners.measures import RATIOS
 from fedcli.report import numbers
 from fedcli.report.blocks import Bar, Block, Curve, Interval, Line, Paragraph, Point, Series, Table
 from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.findings import Findings
 from fedcli.report.labels import RATE_UNIT, RATES
-from fedcli.rows import POOLED, Row
+from fedcli.rows import POOLED, RATIOS, Row
 from specs.language.labels import MONTHS_IN
 from specs.language.readback.words import capital
 from specs.support.listing import some

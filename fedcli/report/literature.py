@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fedcli.knowledge.papers import NOTICE, Found, Paper, kept, name_for_run
+from fedcli.knowledge.papers import NOTICE, Paper, PaperSearch, kept, name_for_run
 from fedcli.report.blocks import Block, Glossary, Paragraph, Section
 from fedcli.report.headline import headlines
 from fedcli.result import Result
@@ -14,7 +14,7 @@ _COLUMNS = (*Paper.model_fields, "retracted", "url")
 _UNREAD = "Papers are matched by their terms, in PubMed's order. Whether they agree with any result was not checked."
 
 
-def sections(found: Found, asked: str | None, run: Result | None, warnings: Sequence[str]) -> list[Section]:
+def sections(found: PaperSearch, asked: str | None, run: Result | None, warnings: Sequence[str]) -> list[Section]:
     opening: list[Block] = [Paragraph(asked, "aside")] if asked else []
     if run:
         opening += [Paragraph(sentence, "answer") for sentence in headlines(run)]
@@ -28,11 +28,11 @@ def of_run(run_id: str) -> list[Section]:
     return [_section(found, ())] if found else []
 
 
-def caveats(found: Found) -> list[str]:
+def caveats(found: PaperSearch) -> list[str]:
     return [f"PubMed searched without: {', '.join(found.ignored)}."] if found.ignored else []
 
 
-def _section(found: Found, warnings: Sequence[str]) -> Section:
+def _section(found: PaperSearch, warnings: Sequence[str]) -> Section:
     shown = f"the best {len(found.papers):,} are shown" if found.total > len(found.papers) else "all are shown"
     matches = f"{found.total:,}; {shown}" if found.total else "None. Fewer or broader terms may find some"
     facts = {"Query": found.query, "Searched": f"PubMed, {found.fetched:%Y-%m-%d %H:%M} UTC", "Matches": matches}
@@ -55,7 +55,7 @@ def _data(paper: Paper) -> dict[str, Any]:
 
 
 def as_data(
-    found: Found, cached: bool, asked: str | None, run: Result | None, warnings: Sequence[str]
+    found: PaperSearch, cached: bool, asked: str | None, run: Result | None, warnings: Sequence[str]
 ) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
@@ -72,6 +72,6 @@ def as_data(
     }
 
 
-def to_csv(found: Found) -> str:
+def to_csv(found: PaperSearch) -> str:
     rows = (_data(paper).values() for paper in found.papers)
     return csv_text(_COLUMNS, (("; ".join(cell) if isinstance(cell, list) else cell for cell in row) for row in rows))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fedcli.stats.likelihood import Curve, Floats
+from fedcli.stats.likelihood import Floats, LogCurve
 from specs.protocol.cells import PROFILE_GRID
 
 _GRID = np.array(PROFILE_GRID)
@@ -46,7 +46,7 @@ class CoxLikelihood:
         self.guess = np.array([np.interp(0, -slopes, _GRID) for slopes in with_half_cases.T])
         self.guess_variance = (1 / (cases + 0.5)).sum(axis=0)
 
-    def at(self, theta: Floats) -> Curve:
+    def at(self, theta: Floats) -> LogCurve:
         inside = np.clip(np.nan_to_num(theta), _GRID[0], _GRID[-1])
         knot = np.minimum(((inside - _GRID[0]) / _STEP).astype(int), len(_GRID) - 2)
         x = inside - _GRID[knot]
@@ -57,7 +57,7 @@ class CoxLikelihood:
         beyond = theta - inside
         limit, fade = np.where(beyond < 0, *self._limits), np.exp(-np.abs(beyond))
         gap = score - limit
-        return Curve(
+        return LogCurve(
             log + limit * beyond + np.sign(beyond) * gap * (1 - fade),
             limit + gap * fade,
             np.maximum(np.where(beyond == 0, -2 * square - 6 * x * cube, np.abs(gap) * fade), 0),

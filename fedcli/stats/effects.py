@@ -9,10 +9,10 @@ import numpy as np
 
 from fedcli.rows import Row
 from fedcli.stats import cox
-from fedcli.stats.intervals import Common, Z, profile
+from fedcli.stats.intervals import Joint, Z, profile
 from fedcli.stats.likelihood import Likelihood
 from fedcli.stats.random_effects import random_effects
-from fedcli.stats.rate_ratio import Arms, RateRatioLikelihood
+from fedcli.stats.rate_ratio import ArmRates, RateRatioLikelihood
 from fedcli.stats.statistic import Statistic, Value, enough_visible, total, with_random
 from specs.protocol.counts import Bounds
 
@@ -30,26 +30,26 @@ class Evidence(NamedTuple):
     hidden: bool = False
 
 
-class Model(NamedTuple):
+class CoxModel(NamedTuple):
     cases: Bounds
     profile: cox.CoxProfile
 
 
-def rate_evidence(arms: Arms) -> Evidence:
+def rate_evidence(arms: ArmRates) -> Evidence:
     usable = all(arm.denominator.high > 0 for arm in arms)
     return Evidence(arms.cases, usable, arms.informs, any(arm.hidden for arm in arms))
 
 
-def hazard_evidence(model: Model) -> Evidence:
+def hazard_evidence(model: CoxModel) -> Evidence:
     return Evidence(model.cases, informs=cox.informs(model.profile))
 
 
-def rate_ratios(line: Statistic, sites: dict[str, Arms]) -> list[Row]:
+def rate_ratios(line: Statistic, sites: dict[str, ArmRates]) -> list[Row]:
     evidence = {site: rate_evidence(arms) for site, arms in sites.items()}
     return effects(line, evidence, lambda names: RateRatioLikelihood([sites[name] for name in names]))
 
 
-def hazard_ratios(line: Statistic, sites: dict[str, Model]) -> list[Row]:
+def hazard_ratios(line: Statistic, sites: dict[str, CoxModel]) -> list[Row]:
     evidence = {site: hazard_evidence(model) for site, model in sites.items()}
     return effects(line, evidence, lambda names: cox.CoxLikelihood([sites[name].profile for name in names]))
 
@@ -71,7 +71,7 @@ def pooled_effect(
     pooled, random = Value(total(part.cases for part in used.values() if part.cases)), None
     if informing := [site for site, part in used.items() if part.informs]:
         likelihood, hidden = likelihood_of(informing), sum(part.hidden for part in used.values())
-        logs = [float(ends[0]) for ends in profile(Common(likelihood))]
+        logs = [float(ends[0]) for ends in profile(Joint(likelihood))]
         pooled = _value(pooled, logs, back, shown=enough_visible(len(used) - hidden, hidden))
         if pooled.estimate is not None:
             visible = [not used[site].hidden for site in informing]
@@ -85,10 +85,10 @@ def _value(counted: Value, logs: Sequence[float], back: Back, *, shown: bool) ->
     return replace(counted, estimate=peak if shown and math.isfinite(peak) else None, ci=(low, high))
 
 
-def detectable(line: Statistic, sites: dict[str, Arms]) -> list[Row]:
+def detectable(line: Statistic, sites: dict[str, ArmRates]) -> list[Row]:
     """By Schoenfeld's formula, with the fewest cases and the least even arms within the bounds."""
 
-    def value(parts: list[Arms]) -> Value:
+    def value(parts: list[ArmRates]) -> Value:
         information = sum(map(_least_information, parts))
         ratio = np.exp((Z + _Z_POWER) / np.sqrt(information)) if information else None
         return Value(total(arms.cases for arms in parts), estimate=ratio)
@@ -96,7 +96,7 @@ def detectable(line: Statistic, sites: dict[str, Arms]) -> list[Row]:
     return line.rows({site: value([arms]) for site, arms in sites.items()}, value(list(sites.values())), sites)
 
 
-def _least_information(arms: Arms) -> float:
+def _least_information(arms: ArmRates) -> float:
     first, second = (arm.denominator for arm in arms)
     if not (first.low and second.low):
         return 0

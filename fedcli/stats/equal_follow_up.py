@@ -9,8 +9,7 @@ import math
 from typing import NamedTuple
 
 from fedcli.stats import cox
-from fedcli.stats.rate_ratio import Arms, Effective
-from specs.analyses.compare.arms import FULL_WEIGHT
+from fedcli.stats.rate_ratio import ArmRates, Effective
 from specs.protocol.cells import Cell
 from specs.protocol.counts import Bounds
 
@@ -23,19 +22,19 @@ class Weighted(NamedTuple):
     squares: Cell
 
 
-def from_weights(target: Weighted, comparator: Weighted) -> Arms:
+def from_weights(target: Weighted, comparator: Weighted, *, full_weight: float) -> ArmRates:
     """Both arms have persons to show."""
     fewer = min(target.persons.middle, comparator.persons.middle)
-    first, second = (_weighted(arm, fewer / arm.persons.middle) for arm in (target, comparator))
-    return Arms(_beside(first, second), _beside(second, first))
+    first, second = (_weighted(arm, fewer / arm.persons.middle, full_weight) for arm in (target, comparator))
+    return ArmRates(_beside(first, second), _beside(second, first))
 
 
-def _weighted(arm: Weighted, at_first: float) -> Effective:
+def _weighted(arm: Weighted, at_first: float, full_weight: float) -> Effective:
     """`at_first` is the weight on the first day. It stands for the mean weight wherever the bounds allow it."""
     cases, mean, square = arm.weights.persons, arm.weights.mean_share, arm.squares.mean_share
     if not (mean and square):
         return _effective(cases, cases, 1 / at_first)
-    mean, square = mean.scaled(1 / FULL_WEIGHT), square.scaled(1 / FULL_WEIGHT)
+    mean, square = mean.scaled(1 / full_weight), square.scaled(1 / full_weight)
     steady = mean.low <= at_first <= mean.high and square.low <= at_first**2 <= square.high
     if steady:
         return _effective(cases, cases, 1 / at_first)
@@ -53,10 +52,10 @@ def _beside(arm: Effective, other: Effective) -> Effective:
     return arm
 
 
-def from_profile(profile: cox.CoxProfile, cases: tuple[Bounds, Bounds]) -> Arms:
+def from_profile(profile: cox.CoxProfile, cases: tuple[Bounds, Bounds]) -> ArmRates:
     """Counts whose likelihood has the peak and the curvature of the site's Cox model."""
     if not cox.informs(profile):
-        return Arms(*(_effective(own, Bounds(0, 0), 1) for own in cases))
+        return ArmRates(*(_effective(own, Bounds(0, 0), 1) for own in cases))
     model = cox.CoxLikelihood([profile])
     counts, curve = model.cases[:, 0].tolist(), model.at(model.guess)
     expected = max(counts[0] - curve.score[0], 1e-9), max(counts[1] + curve.score[0], 1e-9)
@@ -65,7 +64,7 @@ def from_profile(profile: cox.CoxProfile, cases: tuple[Bounds, Bounds]) -> Arms:
     for own, count, size in zip(cases, counts, (expected[0] / math.exp(model.guess[0]), expected[1]), strict=True):
         fewer = _fewer(Bounds(count, count), share)
         arms.append(_effective(own, fewer, size * (fewer.middle / count if count else 1)))
-    return Arms(*arms)
+    return ArmRates(*arms)
 
 
 def _fewer(count: Bounds, share: float) -> Bounds:

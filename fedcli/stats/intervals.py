@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.stats.likelihood import Curve, Floats, Likelihood, Tabulated
+from fedcli.stats.likelihood import Floats, Likelihood, LogCurve, Tabulated
 
 Z = 1.959963984540054
 _FAR = 45.0  # on a log or logit scale, as good as infinite
@@ -14,7 +14,7 @@ _STEPS = np.linspace(-4, 4, 401)[:, None]
 _SIDES = np.array([[-1.0], [1.0]])
 
 
-class Profile(NamedTuple):
+class Limits(NamedTuple):
     """Infinite on a side where the likelihood does not fall."""
 
     peak: Floats
@@ -22,7 +22,7 @@ class Profile(NamedTuple):
     high: Floats
 
 
-class Common:
+class Joint:
     """The sites' likelihoods multiplied: one parameter for all."""
 
     def __init__(self, sites: Likelihood) -> None:
@@ -32,11 +32,11 @@ class Common:
         self.bounded_below = np.atleast_1d(sites.bounded_below.any())
         self.bounded_above = np.atleast_1d(sites.bounded_above.any())
 
-    def at(self, theta: Floats) -> Curve:
-        return Curve(*(part.sum(axis=-1, keepdims=True) for part in self._sites.at(theta)))
+    def at(self, theta: Floats) -> LogCurve:
+        return LogCurve(*(part.sum(axis=-1, keepdims=True) for part in self._sites.at(theta)))
 
 
-def profile(likelihood: Likelihood) -> Profile:
+def profile(likelihood: Likelihood) -> Limits:
     bounded = np.array([likelihood.bounded_below, likelihood.bounded_above])
     peaked = bounded.all(axis=0)
 
@@ -56,10 +56,10 @@ def profile(likelihood: Likelihood) -> Profile:
     start = inner + _SIDES * Z * np.sqrt(likelihood.guess_variance)
     limits = solve(above_level, start, np.where(_SIDES < 0, -_FAR, peak), np.where(_SIDES < 0, peak, _FAR))
     low, high = np.where(bounded, limits, _SIDES * np.inf)
-    return Profile(np.where(peaked, peak, np.copysign(np.inf, peak)), low, high)
+    return Limits(np.where(peaked, peak, np.copysign(np.inf, peak)), low, high)
 
 
-def exact_limits(likelihood: Likelihood, found: Profile, *, binomial: bool) -> Floats:
+def exact_limits(likelihood: Likelihood, found: Limits, *, binomial: bool) -> Floats:
     """The lower and the upper. For a count that is known they are Clopper and Pearson's, or Garwood's for a rate.
 
     Those are centiles of the likelihood, with one more case for the upper and one more who is no case for the lower.

@@ -14,7 +14,7 @@ _MOST_TERMS = 2048
 _KNOTS = 24  # on each side
 
 
-class Curve(NamedTuple):
+class LogCurve(NamedTuple):
     """A log likelihood, its slope, and minus its second derivative."""
 
     log: Floats
@@ -30,7 +30,7 @@ class Likelihood(Protocol):
     bounded_below: Flags
     bounded_above: Flags
 
-    def at(self, theta: Floats) -> Curve: ...
+    def at(self, theta: Floats) -> LogCurve: ...
 
 
 class IntervalLikelihood:
@@ -58,7 +58,7 @@ class IntervalLikelihood:
             self.guess, self.guess_variance = np.log(cases / self._size), 1 / cases
             self.bounded_above = np.ones_like(self.bounded_below)
 
-    def at(self, theta: Floats) -> Curve:
+    def at(self, theta: Floats) -> LogCurve:
         if self._binomial:
             soft = np.logaddexp(0, theta)
             cumulant, mean = self._size * soft, self._size * np.exp(theta - soft)
@@ -72,7 +72,7 @@ class IntervalLikelihood:
         weights *= self._offsets
         within = weights.sum(axis=-2) / total
         spread = (weights * self._offsets).sum(axis=-2) / total - within * within
-        return Curve(
+        return LogCurve(
             largest + np.log(total) + self._low * theta - cumulant,
             self._low + within - mean,
             np.maximum(variance - spread, 0),
@@ -85,9 +85,9 @@ class NormalLikelihood:
         self.guess_variance = errors**2
         self.bounded_below = self.bounded_above = np.ones(len(errors), dtype=np.bool_)
 
-    def at(self, theta: Floats) -> Curve:
+    def at(self, theta: Floats) -> LogCurve:
         score = (self.guess - theta) / self.guess_variance
-        return Curve(score * (theta - self.guess) / 2, score, np.broadcast_to(1 / self.guess_variance, score.shape))
+        return LogCurve(score * (theta - self.guess) / 2, score, np.broadcast_to(1 / self.guess_variance, score.shape))
 
 
 class Dispersed:
@@ -98,8 +98,24 @@ class Dispersed:
         self.guess, self.guess_variance = sites.guess, sites.guess_variance * dispersion
         self.bounded_below, self.bounded_above = sites.bounded_below, sites.bounded_above
 
-    def at(self, theta: Floats) -> Curve:
-        return Curve(*(part / self._dispersion for part in self._sites.at(theta)))
+    def at(self, theta: Floats) -> LogCurve:
+        return LogCurve(*(part / self._dispersion for part in self._sites.at(theta)))
+
+
+class Concatenated:
+    """The sites of several likelihoods, in order."""
+
+    def __init__(self, parts: Sequence[Likelihood]) -> None:
+        self._parts, self._cuts = parts, np.cumsum([len(part.guess) for part in parts])[:-1]
+        self.guess = np.concatenate([part.guess for part in parts])
+        self.guess_variance = np.concatenate([part.guess_variance for part in parts])
+        self.bounded_below = np.concatenate([part.bounded_below for part in parts])
+        self.bounded_above = np.concatenate([part.bounded_above for part in parts])
+
+    def at(self, theta: Floats) -> LogCurve:
+        pieces = np.split(theta + np.zeros_like(self.guess), self._cuts, axis=-1)
+        curves = [part.at(piece) for part, piece in zip(self._parts, pieces, strict=True)]
+        return LogCurve(*(np.concatenate(same, axis=-1) for same in zip(*curves, strict=True)))
 
 
 class Tabulated:
@@ -112,15 +128,15 @@ class Tabulated:
         self._centre, self._error = centre, error
         self._gap = np.arcsinh(15 / error) / _KNOTS
         knots = centre + error * np.sinh(np.arange(-_KNOTS, _KNOTS + 1)[:, None] * self._gap)
-        self._knots, self._curve = knots.T.ravel(), Curve(*(part.T.ravel() for part in sites.at(knots)))
+        self._knots, self._curve = knots.T.ravel(), LogCurve(*(part.T.ravel() for part in sites.at(knots)))
         self._middles = np.arange(len(centre)) * len(knots) + _KNOTS
 
-    def at(self, theta: Floats) -> Curve:
+    def at(self, theta: Floats) -> LogCurve:
         steps = np.rint(np.arcsinh((theta - self._centre) / self._error) / self._gap)
         knot = np.fmin(np.fmax(steps, -_KNOTS), _KNOTS).astype(int) + self._middles
         off, (log, score, information) = theta - self._knots[knot], (part[knot] for part in self._curve)
         fall = off * information
-        return Curve(log + off * (score - fall / 2), score - fall, information)
+        return LogCurve(log + off * (score - fall / 2), score - fall, information)
 
 
 def log_factorial(counts: Floats) -> Floats:

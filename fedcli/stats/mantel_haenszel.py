@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.stats.intervals import Common, Z, profile, solve
-from fedcli.stats.likelihood import Curve, Floats, IntervalLikelihood
+from fedcli.stats.intervals import Joint, Z, profile, solve
+from fedcli.stats.likelihood import Floats, IntervalLikelihood, LogCurve
 from fedcli.stats.random_effects import random_effects
 from fedcli.stats.reml import RandomEffects
 from specs.protocol.counts import Bounds
@@ -170,7 +170,7 @@ def _limit(sites: Sequence[Sums], lower: bool) -> Odds:
         return side if side.hidden else side.at(side.total.low if large else side.total.high)
 
     weak = [Sums(weakest(one.concordant, lower), weakest(one.discordant, not lower)) for one in sites]
-    likelihood = Common(_Likelihood([one for one in weak if one.informs]))
+    likelihood = Joint(_Likelihood([one for one in weak if one.informs]))
     peak, low, high = (float(end[0]) for end in profile(likelihood))
     top, null = (float(likelihood.at(np.array([log])).log[0]) for log in (min(max(peak, -_FAR), _FAR), 0))
     p = _p(2 * (top - null)) if (peak > 0) == lower else 1
@@ -191,7 +191,7 @@ class _Likelihood:
         ends = self._counts.bounded_below, self._counts.bounded_above
         self.bounded_below, self.bounded_above = (np.where(self._signs > 0, *pair) for pair in (ends, ends[::-1]))
 
-    def at(self, theta: Floats) -> Curve:
+    def at(self, theta: Floats) -> LogCurve:
         curve = self._counts.at(self._signs * theta)
         return curve._replace(score=self._signs * curve.score)
 

@@ -14,7 +14,7 @@ _NOBODY = Bounds(0, 0)
 
 
 @dataclass(frozen=True)
-class Axis:
+class BinEdges:
     """Where bins start. The `least` value of a variable of `whole` numbers may be all that the first bin holds."""
 
     cuts: Sequence[float]
@@ -45,7 +45,7 @@ class Histogram:
         return [count.high * min(max(left / room, 0), 1) if count.hidden else count.middle for count in self.bins]
 
 
-def quantiles(line: Statistic, sites: dict[str, Histogram], axis: Axis, share: float) -> list[Row]:
+def quantiles(line: Statistic, sites: dict[str, Histogram], axis: BinEdges, share: float) -> list[Row]:
     def value(parts: list[Histogram]) -> Value:
         shown = enough_visible(sum(part.n.low > 0 for part in parts), sum(part.n.hidden for part in parts))
         return Value(None, total(part.n for part in parts), _quantile(parts, axis, share) if shown else None)
@@ -53,7 +53,7 @@ def quantiles(line: Statistic, sites: dict[str, Histogram], axis: Axis, share: f
     return line.rows({site: value([part]) for site, part in sites.items()}, value(list(sites.values())), sites)
 
 
-def _quantile(parts: list[Histogram], axis: Axis, share: float) -> float | None:
+def _quantile(parts: list[Histogram], axis: BinEdges, share: float) -> float | None:
     """None unless, whatever the true counts, it lies in this bin or in one next to it."""
     counts = [sum(column) for column in zip(*(part.filled() for part in parts), strict=True)]
     bins = [total(column) for column in zip(*(part.bins for part in parts), strict=True)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.stats.likelihood import Curve, Floats, log_factorial, terms
+from fedcli.stats.likelihood import Floats, LogCurve, log_factorial, terms
 from fedcli.stats.rates import RATE, Ratio, widened
 from specs.protocol.counts import Bounds
 
@@ -21,7 +21,7 @@ class Effective(Ratio):
     cases: Bounds = field(kw_only=True)
 
 
-class Arms(NamedTuple):
+class ArmRates(NamedTuple):
     """Cases over person-years, or what stands for them."""
 
     target: Ratio
@@ -44,7 +44,7 @@ class RateRatioLikelihood:
     That leaves the conditional binomial of each pair of counts that the bounds allow, over the pair's total.
     """
 
-    def __init__(self, sites: Sequence[Arms]) -> None:
+    def __init__(self, sites: Sequence[ArmRates]) -> None:
         lows, highs, years = np.array([[widened(arm, RATE) for arm in site] for site in sites], dtype=float).T
         self._shift = np.log(years[0] / years[1])
         pairs = [_pairs(low, high) for low, high in zip(lows.T, highs.T, strict=True)]
@@ -57,7 +57,7 @@ class RateRatioLikelihood:
         self.guess, self.guess_variance = np.log(middles[0] / middles[1]) - self._shift, (1 / middles).sum(axis=0)
         self.bounded_below, self.bounded_above = lows > 0
 
-    def at(self, theta: Floats) -> Curve:
+    def at(self, theta: Floats) -> LogCurve:
         odds = (theta + self._shift)[..., None, :]
         soft = np.logaddexp(0, odds)
         share = np.exp(odds - soft)
@@ -69,7 +69,7 @@ class RateRatioLikelihood:
         scores = self._cases - self._totals * share
         score = (weights * scores).sum(axis=-2)
         information = (weights * (self._totals * (share * np.exp(-soft)) - scores * scores)).sum(axis=-2) + score**2
-        return Curve((largest + np.log(total))[..., 0, :], score, np.maximum(information, 0))
+        return LogCurve((largest + np.log(total))[..., 0, :], score, np.maximum(information, 0))
 
 
 def _pairs(lows: Floats, highs: Floats) -> tuple[Floats, Floats, Floats]:

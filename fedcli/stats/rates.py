@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fedcli.rows import Row
-from fedcli.stats.intervals import Common, Profile, exact_limits, profile
+from fedcli.stats.intervals import Joint, Limits, exact_limits, profile
 from fedcli.stats.likelihood import Dispersed, IntervalLikelihood, Likelihood
 from fedcli.stats.random_effects import random_effects
 from fedcli.stats.reml import RandomEffects
@@ -88,7 +88,7 @@ def _common(line: Statistic, sites: dict[str, Ratio], scale: Scale) -> tuple[lis
         # One dispersion for all, so that it widens the interval and leaves each person's weight alone.
         together = summed(known.values())
         likelihood = likelihood_of([replace(part, dispersion=together.dispersion) for part in known.values()], scale)
-        peak, low, high = (float(theta[0]) for theta in _limits(Common(likelihood), [together], scale))
+        peak, low, high = (float(theta[0]) for theta in _limits(Joint(likelihood), [together], scale))
         plain = len(known) == 1 or math.isinf(peak) or all(part.count.exact for part in known.values())
         estimate = _middle(together, scale) if plain else scale.back(peak)
         pooled = _value(whole, estimate, scale.back(low), scale.back(high))
@@ -96,7 +96,7 @@ def _common(line: Statistic, sites: dict[str, Ratio], scale: Scale) -> tuple[lis
     return line.rows(values, pooled, used), peak
 
 
-def _limits(likelihood: Likelihood, parts: list[Ratio], scale: Scale) -> Profile:
+def _limits(likelihood: Likelihood, parts: list[Ratio], scale: Scale) -> Limits:
     """Exact limits for small counts, where the profile interval can cover as little as 85%."""
     found = profile(likelihood)
     fewer = [min(one.count.low, rest(one.denominator, one.count).low if scale.binomial else math.inf) for one in parts]
@@ -104,7 +104,7 @@ def _limits(likelihood: Likelihood, parts: list[Ratio], scale: Scale) -> Profile
     if not small.any():
         return found
     limits = np.where(small, exact_limits(likelihood, found, binomial=scale.binomial), (found.low, found.high))
-    return Profile(found.peak, *limits)
+    return Limits(found.peak, *limits)
 
 
 def _random(parts: list[Ratio], peak: float, scale: Scale) -> RandomEffects | None:

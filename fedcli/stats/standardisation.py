@@ -7,7 +7,7 @@ import numpy as np
 
 from fedcli.rows import Row
 from fedcli.stats.age_curve import AgeCurve
-from fedcli.stats.intervals import Common, profile
+from fedcli.stats.intervals import Joint, profile
 from fedcli.stats.likelihood import Floats, IntervalLikelihood
 from fedcli.stats.random_effects import random_effects
 from fedcli.stats.rates import Ratio, Scale, estimable, summed
@@ -140,7 +140,7 @@ def _random(figures: list[_Figure], counts: list[Bounds], curve: AgeCurve, scale
         bounds.append((0, math.floor(most), size) if count.hidden else (same, same, size))
     lows, highs, sizes = zip(*bounds, strict=True)
     likelihood = IntervalLikelihood(lows, highs, sizes, binomial=scale.binomial)
-    peak = float(profile(Common(likelihood)).peak[0])
+    peak = float(profile(Joint(likelihood)).peak[0])
     if not math.isfinite(peak):
         return None
     fit = random_effects(likelihood, peak, [not count.hidden for count in counts], absolute=True)

@@ -31,17 +31,17 @@ class Header(NamedTuple):
     cells: list[str]
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     cells: list[str]
 
 
 @dataclass(frozen=True)
-class Page:
+class TablePage:
     """A text file, or one sheet of a workbook. Its empty rows are left out."""
 
     source: str
-    rows: list[Row]
+    rows: list[TableRow]
     sheet: str = ""
     separator: str = ""
 
@@ -50,11 +50,11 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Table:
-    page: Page
+class UserTable:
+    page: TablePage
     line: int  # of the header
     header: list[str]
-    rows: list[Row]  # trimmed, and none wider than the header
+    rows: list[TableRow]  # trimmed, and none wider than the header
 
 
 def find_header(lines: Iterable[str], is_header: IsHeader) -> Header | None:
@@ -83,10 +83,10 @@ def cells_of(line: str, separator: str) -> list[str]:
     return list(map(str.strip, line.split(separator)))
 
 
-def pages_in(saved: bytes, source: str, is_header: IsHeader) -> list[Page]:
+def pages_in(saved: bytes, source: str, is_header: IsHeader) -> list[TablePage]:
     """A text without such a header is one column, with a line in each row."""
     if is_workbook(saved):
-        return [Page(source, _filled(enumerate(one.rows, 1)), one.name) for one in sheets_in(saved, source)]
+        return [TablePage(source, _filled(enumerate(one.rows, 1)), one.name) for one in sheets_in(saved, source)]
     text = text_of(saved, source)
     lines = io.StringIO(text).readlines()
     if len(lines) > MOST_LINES:
@@ -96,7 +96,7 @@ def pages_in(saved: bytes, source: str, is_header: IsHeader) -> list[Page]:
         lines[0] = "\n"
     if not header:
         bare = _QUOTED_ALONE.sub(lambda cell: cell[1].replace('""', '"'), "".join(lines))
-        return [Page(source, _filled((number, [line]) for number, line in enumerate(bare.split("\n"), 1)))]
+        return [TablePage(source, _filled((number, [line]) for number, line in enumerate(bare.split("\n"), 1)))]
     above, start = header.line - 1, header.line
     rows = [(number, cells_of(line, header.separator)) for number, line in enumerate(lines[:above], 1)]
     reader = csv.reader(lines[above:], delimiter=header.separator, skipinitialspace=True)
@@ -106,7 +106,7 @@ def pages_in(saved: bytes, source: str, is_header: IsHeader) -> list[Page]:
             start = header.line + reader.line_num
     except csv.Error as error:
         raise InvalidInput(f"{source}, line {start}: {error}.", "Check its quotation marks.") from None
-    return [Page(source, _filled(rows), separator=header.separator)]
+    return [TablePage(source, _filled(rows), separator=header.separator)]
 
 
 def _with_wrapped_cells(lines: list[str]) -> Iterator[str]:
@@ -116,15 +116,15 @@ def _with_wrapped_cells(lines: list[str]) -> Iterator[str]:
         yield next((text for text in joined if text.count('"') % 2 == 0), line)
 
 
-def _filled(rows: Iterable[tuple[int, list[str]]]) -> list[Row]:
-    return [Row(line, cells) for line, cells in rows if "".join(cells).strip()]
+def _filled(rows: Iterable[tuple[int, list[str]]]) -> list[TableRow]:
+    return [TableRow(line, cells) for line, cells in rows if "".join(cells).strip()]
 
 
-def read_table(path: Path, is_header: IsHeader, is_row: IsRow) -> Table | None:
+def read_table(path: Path, is_header: IsHeader, is_row: IsRow) -> UserTable | None:
     return table_in(read_bytes(path), str(path), is_header, is_row)
 
 
-def table_in(saved: bytes, source: str, is_header: IsHeader, is_row: IsRow) -> Table | None:
+def table_in(saved: bytes, source: str, is_header: IsHeader, is_row: IsRow) -> UserTable | None:
     """None without such a header. What `is_row`, by its cells under their headings, is never passed over as a note."""
     pages = pages_in(saved, source, is_header)
     tables = [table for page in pages if (table := table_on(page, is_header, is_row))]
@@ -138,8 +138,8 @@ def table_in(saved: bytes, source: str, is_header: IsHeader, is_row: IsRow) -> T
     return tables[0] if tables else None
 
 
-def table_on(page: Page, is_header: IsHeader, is_row: IsRow) -> Table | None:
-    rows = [Row(line, list(map(str.strip, cells))) for line, cells in page.rows]
+def table_on(page: TablePage, is_header: IsHeader, is_row: IsRow) -> UserTable | None:
+    rows = [TableRow(line, list(map(str.strip, cells))) for line, cells in page.rows]
     at = next((n for n, row in enumerate(rows[:TITLE_LINES]) if is_header(row.cells)), None)
     if at is None:
         return None
@@ -149,7 +149,9 @@ def table_on(page: Page, is_header: IsHeader, is_row: IsRow) -> Table | None:
         if _swallows_rows(cells, page.separator, lambda parts: is_row(_by_heading(header, parts))):
             problem = f"{page.place(line)}: a quotation mark makes one cell of several rows."
             raise InvalidInput(problem, "Close it on its own line, or remove it.")
-    return Table(page, start, header, [Row(line, fitted(cells, len(header), page.place(line))) for line, cells in rows])
+    return UserTable(
+        page, start, header, [TableRow(line, fitted(cells, len(header), page.place(line))) for line, cells in rows]
+    )
 
 
 def _swallows_rows(cells: list[str], separator: str, is_row: Callable[[list[str]], object]) -> bool:
@@ -161,7 +163,7 @@ def _swallows_rows(cells: list[str], separator: str, is_row: Callable[[list[str]
     )
 
 
-def _refuse_rows(page: Page, notes: list[Row], header: list[str], is_row: IsRow) -> None:
+def _refuse_rows(page: TablePage, notes: list[TableRow], header: list[str], is_row: IsRow) -> None:
     for line, cells in notes:
         if is_row(_by_heading(header, cells)):
             raise InvalidInput(f"{page.place(line)} is a row with no header above it.", "Move it under the header.")

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from fedcli.atlas import import_file
+from fedcli.atlas.files import import_file
 from fedcli.grammar.criteria_file import criteria_in
 from fedcli.grammar.question import plan
 from fedcli.grammar.trial import by_grammar, with_feasibility

@@ -15,7 +15,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from fedcli.knowledge import configured, papers
-from fedcli.knowledge.backend import Concept
+from fedcli.knowledge.backend import NodeConcept
 from fedcli.knowledge.bolt import Server
 from specs import resolve
 from specs.language.load import load
@@ -86,7 +86,7 @@ def make_samples():
     papers.keep("sample", papers.Found(**found, papers=[]))
     Path("readings.json").write_text(json.dumps({line: json.loads(ran(line)) for line in READINGS}))
     os.environ["FED_HOME"] = str(Path("connected").absolute())
-    configured.connect(Server("bolt://127.0.0.1:9"), {"D1": [Concept(DIABETES, "Type 2 diabetes", "")]})
+    configured.connect(Server("bolt://127.0.0.1:9"), {"D1": [NodeConcept(DIABETES, "Type 2 diabetes", "")]})
 
 
 def _anonymous(member):

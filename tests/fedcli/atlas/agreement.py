@@ -8,7 +8,7 @@ from typing import NamedTuple
 import duckdb
 
 import specs
-from fedcli.atlas import translate
+from fedcli.atlas.cohort import translate
 from site_agent.compile.events import build
 from site_agent.compile.statement import Statement
 from site_agent.config import Policy

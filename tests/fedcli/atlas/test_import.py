@@ -7,7 +7,8 @@ from random import Random
 import pytest
 import yaml
 
-from fedcli.atlas import import_file, translate
+from fedcli.atlas.cohort import translate
+from fedcli.atlas.files import import_file
 from specs.errors import InvalidInput
 from specs.language.load import dumps, loads
 from tests.commands import command

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from fedcli.knowledge.backend import Concept, Node
+from fedcli.knowledge.backend import GraphNode, NodeConcept
 from fedcli.knowledge.graph import OVERALL
 from specs.errors import InvalidInput
 from tests.fedcli.knowledge.graphs import AROUND, EDGES, LOOP, METAEDGES, NAMES, NODES, figures, walks, written
@@ -14,7 +14,7 @@ PAIRS = [("Disease::X:1", "Disease::X:2"), ("Compound::X:1", "Disease::X:3"), ("
 
 
 def node(id):
-    return Node(id, *NODES[id])
+    return GraphNode(id, *NODES[id])
 
 
 class Answers:
@@ -120,7 +120,7 @@ class Answers:
 
     def test_concepts(self, graph):
         found = graph.concepts([node("Disease::X:2"), node("Disease::X:3")])
-        assert list(found.values()) == [[Concept(7, "A"), Concept(2**40, "B")], []]
+        assert list(found.values()) == [[NodeConcept(7, "A"), NodeConcept(2**40, "B")], []]
 
     def test_too_many_edges_are_refused_not_cut(self, graph, monkeypatch):
         monkeypatch.setattr("fedcli.knowledge.graph.MOST_EDGES", 3)

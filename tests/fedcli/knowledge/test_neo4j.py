@@ -11,7 +11,7 @@ import pytest
 from neo4j import GraphDatabase
 
 from fedcli.knowledge import configured
-from fedcli.knowledge.bolt import Connection, Server
+from fedcli.knowledge.bolt import BoltConnection, Server
 from fedcli.knowledge.cypher import checked
 from fedcli.knowledge.graph import Graph
 from fedcli.knowledge.importer import read_mapping
@@ -197,7 +197,7 @@ def test_the_guard_lets_through(graph, query, row):
 
 
 def test_the_server_refuses_a_write_too(server):
-    with closing(Connection(server)) as connection, pytest.raises(InvalidInput, match="read access mode"):
+    with closing(BoltConnection(server)) as connection, pytest.raises(InvalidInput, match="read access mode"):
         connection.rows("CREATE (n)")
 
 
