@@ -24,8 +24,8 @@ from site_agent.compile.members import CASE, CENSORED
 from site_agent.config import Policy
 from site_agent.privacy.gate import release
 from site_agent.warehouse.sql import sql
+from specs.analyses.compare import Compare
 from specs.language.load import parse
-from specs.language.model import Compare
 from specs.language.resolution import resolve
 from specs.protocol.cells import Cell, from_arrow
 

@@ -12,7 +12,7 @@ from sqlglot import exp
 from benchmarks.timing import medians, verdict
 from site_agent.compare.cells import Comparison
 from site_agent.compile.arms import Arms
-from specs.language.model import Compare
+from specs.analyses.compare import Compare
 
 PERSONS, COVARIATES = 200_000, 50
 

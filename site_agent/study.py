@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 import duckdb
 import pyarrow as pa
@@ -32,16 +32,22 @@ from site_agent.warehouse.opening import open_warehouse
 from site_agent.warehouse.sql import Sql, sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete
+from specs.analyses.compare import Compare
+from specs.analyses.cooccurrence import Cooccurrence
+from specs.analyses.feasibility import screening
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.analyses.top import Top
 from specs.errors import InvalidInput, Rejected
 from specs.language.load import parse
-from specs.language.model import Analysis, Compare, Cooccurrence, Incidence, OnDate, Prevalence, Study, Top, fixed
+from specs.language.model import OnDate, Study, analysis_kinds, fixed
 from specs.language.omop import FIRST_LOCAL_CONCEPT, TABLES
 from specs.language.resolution import resolve
-from specs.language.structure import interval, screening
+from specs.language.structure import interval
 from specs.protocol.cells import DIAGNOSTICS, Cell, from_arrow
 from specs.protocol.messages import DECLINES, SOUND_DESIGNS, Disclosure, Problem, SiteDescription, StudyReply
 
-KINDS = [get_args(kind.model_fields["kind"].annotation)[0] for kind in get_args(get_args(Analysis)[0])]
+KINDS = analysis_kinds()
 _CHECK = "check"  # in place of the id of a study that is not run
 _NO_ROWS = "SELECT * FROM (:query) AS q LIMIT 0"
 _STALE_VOCABULARY = "The warehouse's vocabulary has changed since the site copied it, so new concepts may be missed."

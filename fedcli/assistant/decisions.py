@@ -3,19 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from specs.analyses.compare import Compare
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
 from specs.language.definitions import definition_of, definitions
-from specs.language.model import (
-    EVERYONE,
-    Compare,
-    Criterion,
-    EventSet,
-    Facts,
-    Incidence,
-    Prevalence,
-    Risk,
-    Study,
-    Survival,
-)
+from specs.language.model import EVERYONE, Criterion, EventSet, Facts, Study
 from specs.language.model.base import walk
 from specs.language.model.criteria import Not
 from specs.language.structure import is_population, leaves, names_used, reachable

@@ -12,9 +12,9 @@ from fedcli.grammar.eligibility import eligibility
 from fedcli.grammar.parts import Term
 from fedcli.grammar.terms import Search, Vocabulary
 from fedcli.grammar.words import ANY_TABLE
+from specs.analyses.feasibility import screening
 from specs.errors import NotUnderstood
 from specs.language.model import EVERYONE, Study
-from specs.language.structure import screening
 
 _NAME_EACH = "Reword or remove each of them. No line is ever skipped."
 # Registries list "No prior stroke" as an exclusion, and mean that a stroke excludes.

@@ -11,9 +11,9 @@ from fedcli.knowledge.backend import GraphNode
 from fedcli.knowledge.concept_sets import LEAST_SHARED
 from fedcli.knowledge.graph import Graph
 from fedcli.knowledge.mapping import ByName, mapped
+from specs.analyses.cooccurrence import MAX_CONDITIONS, Cooccurrence
 from specs.errors import InvalidInput
-from specs.language.model import Cooccurrence, Study
-from specs.language.model.analyses import MAX_CONDITIONS
+from specs.language.model import Study
 from specs.language.structure import leaves
 from specs.support.files import read_bytes
 from specs.support.spelling import squeezed

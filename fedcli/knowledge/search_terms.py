@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 from fedcli.coder.names import library_concepts, library_keys
 from fedcli.knowledge.search_words import term_groups
+from specs.analyses.compare import Compare
+from specs.analyses.cooccurrence import Cooccurrence
 from specs.errors import FedError, InvalidInput, NotUnderstood
 from specs.language.definitions import definition_of
-from specs.language.model import Compare, Cooccurrence, Criterion, EventSet, Facts, Has, Not, SoMany, Study, walk
+from specs.language.model import Criterion, EventSet, Facts, Has, Not, SoMany, Study, walk
 from specs.language.structure import leaves, names_used, reachable, required
 from specs.support.listing import some
 from specs.support.spelling import name_key

@@ -3,16 +3,10 @@
 from collections.abc import Iterator
 
 from fedcli.lints.parts import Followed, common_mark, entry_sets, outcomes, requirements, same_records
-from specs.language.model import (
-    Compare,
-    EventSet,
-    Facts,
-    Has,
-    Incidence,
-    Not,
-    Prevalence,
-    Study,
-)
+from specs.analyses.compare import Compare
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.language.model import EventSet, Facts, Has, Not, Study
 from specs.language.omop import DEMOGRAPHICS
 from specs.language.structure import closes_by, leaves, reachable
 

@@ -5,23 +5,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import TypeVar
 
+from specs.analyses.compare import Compare
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
 from specs.language.definitions import Definition, definition_of, definitions
-from specs.language.model import (
-    Compare,
-    ConceptSet,
-    Criterion,
-    EventSet,
-    Facts,
-    Has,
-    Incidence,
-    Nearby,
-    OnDate,
-    Prevalence,
-    Risk,
-    Study,
-    Survival,
-    fixed,
-)
+from specs.language.model import ConceptSet, Criterion, EventSet, Facts, Has, Nearby, OnDate, Study, fixed
 from specs.language.structure import are_deaths, closes_by, leaves, names_used, required
 
 Followed = Risk | Survival | Incidence | Compare

@@ -16,23 +16,14 @@ from fedcli.lints.parts import (
     same_records,
     sees_past,
 )
+from specs.analyses.baseline import Baseline
+from specs.analyses.compare import Compare
+from specs.analyses.distribution import Distribution
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.analyses.risk import Risk
 from specs.language.ends import ends_at_discharge
-from specs.language.model import (
-    EVERYONE,
-    Baseline,
-    Compare,
-    Distribution,
-    Facts,
-    Has,
-    Incidence,
-    Nearby,
-    Not,
-    Prevalence,
-    Risk,
-    Study,
-    Summary,
-    offset,
-)
+from specs.language.model import EVERYONE, Facts, Has, Nearby, Not, Study, Summary, offset
 from specs.language.structure import is_death, is_population, leaves, names_used, reachable
 
 _LEAST_LAG = 90  # days

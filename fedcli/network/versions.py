@@ -7,7 +7,6 @@ from typing import cast
 from fedcli.network.failures import shown, worded
 from specs.language.model import ConceptItem, Node, Study, walk
 from specs.language.model.base import rewrite
-from specs.language.structure import dispensable
 from specs.protocol.messages import DECLINES, Problem, SiteDescription
 
 _MISMATCHES = ("invalid_spec", "unresolved_spec", "unknown_tool", "invalid_arguments")
@@ -51,7 +50,7 @@ def undeclined(study: Study, site: SiteDescription, warnings: list[str]) -> str 
         return None
     if any(getattr(node, "optional", False) for node in walk(study)):
         return None  # it does not say which part lacks what
-    left_out = tuple(f"'{name}' matches" for one in study.analyses for name in dispensable(one))
+    left_out = tuple(f"'{name}' matches" for one in study.analyses for name in one.dispensable)
     for warning in warnings:
         if _LACKS.search(warning) and not warning.startswith(left_out):
             return f"{warning} Its number is left out. If the study can do without that part, give it `optional: true`."

@@ -1,7 +1,7 @@
 """The comparisons that a site of version 0.1.0 gets wrong."""
 
-from specs.analyses.compare.arms import by_date, confounders
-from specs.language.model import Compare, Study
+from specs.analyses.compare import Compare
+from specs.language.model import Study
 from specs.protocol.cells import Cell
 from specs.protocol.counts import Bounds
 
@@ -10,7 +10,7 @@ _ALIKE = 0.05  # how far the arms' mean follow-up may differ, as a share of it; 
 
 def outdated_comparison(study: Study, cells: list[Cell]) -> str | None:
     for analysis in (one for one in study.analyses if isinstance(one, Compare)):
-        defined = by_date(study, analysis) or len(confounders(study, analysis)) < len(analysis.covariates)
+        defined = analysis.by_date(study) or len(analysis.confounders(study)) < len(analysis.covariates)
         if analysis.match and defined:
             return "matches on what defines the arms"
         own = [cell for cell in cells if cell.analysis == analysis.label]

@@ -1,9 +1,13 @@
 """Words of a spec that version 0.1.0 reads in another way."""
 
+from specs.analyses.compare import Compare
+from specs.analyses.feasibility import screening
+from specs.analyses.incidence import Incidence
+from specs.analyses.survival import Survival
 from specs.language.ends import reads_own_end
-from specs.language.model import Compare, EventSet, Facts, Incidence, Nearby, Study, Survival
+from specs.language.model import EventSet, Facts, Nearby, Study
 from specs.language.omop import TABLES
-from specs.language.structure import has_deaths, in_use, is_death, reachable, required, screening
+from specs.language.structure import has_deaths, in_use, is_death, reachable, required
 from specs.protocol.cells import ATTRITION, Cell
 
 

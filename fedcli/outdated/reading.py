@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
+from specs.analyses.common.characteristics import characteristic_text
+from specs.analyses.compare import Compare
 from specs.language.ends import keeps_own_end
-from specs.language.model import Compare, Exit, Study
+from specs.language.model import Exit, Study
 from specs.language.readback import Reading, read_back
-from specs.language.readback.criteria import characteristic_text
 from specs.language.readback.names import Names
 
 # A pattern of today's words, and what held in their place. A line that is left empty is dropped.

@@ -1,7 +1,7 @@
 """What a site of version 0.1.0 gets wrong in a feasibility count."""
 
+from specs.analyses.feasibility import screening
 from specs.language.model import Study
-from specs.language.structure import screening
 from specs.protocol.cells import Cell
 
 

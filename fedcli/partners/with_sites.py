@@ -15,8 +15,12 @@ from fedcli.stats.likelihood import Likelihood
 from fedcli.stats.rate_ratio import RateRatioLikelihood
 from fedcli.stats.rates import PROPORTION, RATE, likelihood_of, ratios
 from fedcli.stats.statistic import Statistic
+from specs.analyses.compare import Compare
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.analyses.risk import Risk
 from specs.errors import InvalidInput
-from specs.language.model import Analysis, Compare, Incidence, Prevalence, Risk, Study
+from specs.language.model import Analysis, Study
 
 _MEASURES = {
     Compare: ("rate_ratio", "hazard_ratio"),

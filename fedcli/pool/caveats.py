@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from fedcli.pool.diagnostics import STRONG_I2
 from fedcli.pool.released import Released
 from fedcli.rows import Row
-from specs.language.model import Analysis, Cooccurrence, Survival
+from specs.analyses.cooccurrence import Cooccurrence
+from specs.analyses.survival import Survival
+from specs.language.model import Analysis
 from specs.language.readback.words import listed
 from specs.support.listing import some
 

@@ -19,9 +19,11 @@ from fedcli.stats.means import deviations, means
 from fedcli.stats.rate_ratio import ArmRates, Effective
 from fedcli.stats.rates import RATE, Ratio, plain_shares, ratios
 from fedcli.stats.statistic import rest, total, totals
-from specs.analyses.compare.arms import FULL_WEIGHT, confounders
-from specs.language.labels import PREFERENCE_CUTS, bin_labels
-from specs.language.model import Characteristic, Compare, Study
+from specs.analyses.common.characteristics import Characteristic
+from specs.analyses.compare import Compare
+from specs.analyses.compare.cells import FULL_WEIGHT, PREFERENCE_CUTS
+from specs.language.labels import bin_labels
+from specs.language.model import Study
 from specs.protocol.counts import Bounds
 
 Rows = Iterator[Row]
@@ -128,7 +130,7 @@ def _table_one(study: Study, analysis: Compare, cells: Released, stage: Stratum)
     members = [cells.bounds("members", arm) for arm in arms]
     for arm, persons in zip(arms, members, strict=True):
         yield from totals(cells.line("persons", arm), persons)
-    judged = confounders(study, analysis)
+    judged = analysis.confounders(study)
     for covariate in analysis.covariates:
         if covariate.variable:
             rows = _averaged(study, cells, stage, covariate)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from fedcli.pool.diagnostics import judge
 from fedcli.pool.released import Released
 from fedcli.rows import Row
-from specs.language.model import Compare
+from specs.analyses.compare import Compare
 from specs.language.readback.names import Names
 from specs.language.readback.words import listed
 

@@ -10,7 +10,7 @@ from fedcli.pool.released import Released, Stratum
 from fedcli.rows import Row
 from fedcli.stats.mantel_haenszel import Odds, Side, Sums, common_odds, random_odds
 from fedcli.stats.statistic import Statistic, Value, rest, total, totals, with_random
-from specs.language.model import Cooccurrence
+from specs.analyses.cooccurrence import Cooccurrence
 from specs.protocol.counts import Bounds
 
 Counts = dict[str, Bounds]

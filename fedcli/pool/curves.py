@@ -11,7 +11,8 @@ from fedcli.stats.follow_up import Course
 from fedcli.stats.leave_one_out import with_influence
 from fedcli.stats.rates import PROPORTION, Ratio, plain_shares, ratios
 from fedcli.stats.statistic import NOTHING, Statistic
-from specs.language.model import Risk, Survival
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
 from specs.protocol.counts import Bounds
 from specs.protocol.losses import QUANTITIES
 

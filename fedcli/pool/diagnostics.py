@@ -11,7 +11,7 @@ from fedcli.pool.comparison import EQUIPOISE, FOLLOWED, MATCHED
 from fedcli.rows import Row
 from fedcli.stats.balance import MOST_SMD
 from fedcli.stats.intervals import Z
-from specs.language.model import Compare
+from specs.analyses.compare import Compare
 from specs.language.readback.names import Names
 from specs.language.readback.words import listed
 from specs.support.listing import some

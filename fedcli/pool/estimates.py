@@ -13,7 +13,8 @@ from fedcli.pool.plausibility import implausible
 from fedcli.pool.recipes import analysis_rows, attrition_rows, diagnostic_rows
 from fedcli.pool.released import Released, released
 from fedcli.rows import Row
-from specs.language.model import Compare, Study
+from specs.analyses.compare import Compare
+from specs.language.model import Study
 from specs.language.readback.names import Names
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS
 

@@ -10,8 +10,9 @@ from fedcli.pool.released import Released, Stratum
 from fedcli.rows import Row
 from fedcli.stats.rates import plain_shares
 from fedcli.stats.statistic import NOTHING, WIDEST, Value, total, totals
-from specs.analyses.feasibility.screening import MONTHS, coded_sets, date_asked, labs, month_labels, needs_hindsight
-from specs.language.model import Feasibility, Study
+from specs.analyses.feasibility import Feasibility
+from specs.analyses.feasibility.criteria import MONTHS, coded_sets, labs, month_labels, needs_hindsight
+from specs.language.model import Study
 from specs.language.readback.words import listed
 from specs.language.structure import attrition_steps
 from specs.protocol.counts import Bounds
@@ -113,7 +114,7 @@ def feasibility_rows(study: Study, analysis: Feasibility, cells: Released) -> It
     years = _years(cells)
     for site, year in years.items():
         yield cells.line("screened", {"date": year.day.isoformat()}).row(site, Value(year.screened))
-    for month in reversed(month_labels(date_asked(analysis))):
+    for month in reversed(month_labels(analysis.date_asked)):
         yield from counts("seen", "seen", {"month": month})
     if needs_hindsight(study):
         cells.notes.append(

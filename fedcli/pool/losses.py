@@ -3,8 +3,10 @@
 from collections import defaultdict
 
 from fedcli.stats.follow_up import Course
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
 from specs.language.ends import ends_at_discharge
-from specs.language.model import Risk, Study, Survival
+from specs.language.model import Study
 from specs.protocol.cells import Cell
 from specs.protocol.counts import Bounds
 

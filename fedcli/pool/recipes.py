@@ -20,21 +20,18 @@ from fedcli.stats.means import Moments, deviations, means
 from fedcli.stats.quantiles import Histogram, quantiles
 from fedcli.stats.rates import PROPORTION, RATE, Ratio, ratios, summed
 from fedcli.stats.statistic import NOTHING, rest, totals
+from specs.analyses.baseline import Baseline
+from specs.analyses.cooccurrence import Cooccurrence
+from specs.analyses.count import Count
+from specs.analyses.distribution import Distribution
+from specs.analyses.feasibility import Feasibility
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
+from specs.analyses.top import Top
 from specs.language.labels import bin_labels
-from specs.language.model import (
-    Analysis,
-    Baseline,
-    Cooccurrence,
-    Count,
-    Distribution,
-    Feasibility,
-    Incidence,
-    Prevalence,
-    Risk,
-    Study,
-    Survival,
-    Top,
-)
+from specs.language.model import Analysis, Study
 from specs.language.structure import attrition_steps
 from specs.protocol.cells import SETTLED
 from specs.protocol.counts import Bounds

@@ -11,9 +11,14 @@ from fedcli.answers import SiteAnswer
 from fedcli.stats.design_effects import Clusters
 from fedcli.stats.rates import Ratio
 from fedcli.stats.statistic import Statistic
+from specs.analyses.count import Count
+from specs.analyses.distribution import Distribution
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.analyses.risk import Risk
 from specs.language.ends import ends_at_discharge
 from specs.language.labels import leftover_labels, stratum_key
-from specs.language.model import CALENDAR, Analysis, Count, Distribution, Incidence, Period, Prevalence, Risk, Study
+from specs.language.model import CALENDAR, Analysis, Period, Study
 from specs.language.structure import interval
 from specs.protocol.cells import DIAGNOSTICS, Cell
 from specs.protocol.clustering import PRODUCTS, RATIOS, RECURRING

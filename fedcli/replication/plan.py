@@ -9,8 +9,9 @@ from fedcli.replication.departures import Departure
 from fedcli.replication.design import design
 from fedcli.replication.protocol import Protocol
 from fedcli.toolbox import Toolbox
+from specs.analyses.compare import Compare
 from specs.language.load import parse
-from specs.language.model import Compare, Study
+from specs.language.model import Study
 from specs.language.readback.words import days
 
 

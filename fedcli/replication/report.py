@@ -13,7 +13,6 @@ from fedcli.report.document import reading_section
 from fedcli.report.findings import Findings
 from fedcli.report.forest import mark, site_lines
 from fedcli.report.headline import headlines
-from specs.language.readback.comparison import arm_names
 from specs.language.readback.words import capital, listed
 from specs.protocol.counts import Bounds
 
@@ -112,7 +111,7 @@ def terminal_sections(replication: Replication) -> list[Section]:
 
 def _side_by_side(one: Compared, replication: Replication) -> Iterator[Block]:
     found = Findings(replication.result, replication.plan.analysis.label).within(outcome=one.key)
-    arms, stated, theirs = arm_names(found.names, replication.plan.analysis), one.stated.published, one.published
+    arms, stated, theirs = replication.plan.analysis.arm_names(found.names), one.stated.published, one.published
     measures = MEASURES[replication.plan.protocol.estimand.measure], MEASURES[one.measure]
     yield Paragraph(capital(one.name), "heading")
     lines = [Line("Published", [_cell(theirs)], Interval(theirs.ci_low, theirs.ci_high, theirs.estimate), "pooled")]

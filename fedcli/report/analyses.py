@@ -14,23 +14,20 @@ from fedcli.report.feasibility import feasibility_blocks
 from fedcli.report.findings import Findings, Stratum, ranked
 from fedcli.report.forest import absent_sites
 from fedcli.rows import POOLED, UNBINNED, Row
+from specs.analyses.baseline import Baseline
+from specs.analyses.common.over_time import STANDARDS
+from specs.analyses.compare import Compare
+from specs.analyses.cooccurrence import Cooccurrence
+from specs.analyses.count import Count
+from specs.analyses.distribution import Distribution
+from specs.analyses.feasibility import Feasibility
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
+from specs.analyses.top import Top
 from specs.language.labels import bin_labels
-from specs.language.model import (
-    Analysis,
-    Baseline,
-    Compare,
-    Cooccurrence,
-    Count,
-    Distribution,
-    Facts,
-    Feasibility,
-    Incidence,
-    Prevalence,
-    Risk,
-    Survival,
-    Top,
-)
-from specs.language.readback.analyses import STANDARDS
+from specs.language.model import Analysis, Facts
 
 
 def analysis_blocks(found: Findings, analysis: Analysis) -> Iterator[Block]:

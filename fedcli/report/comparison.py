@@ -10,15 +10,14 @@ from fedcli.report.effect import RATIOS, checks, ratio_heading, shown_ratios
 from fedcli.report.findings import Findings
 from fedcli.report.forest import by_site, by_stratum, curve_points, mark
 from fedcli.rows import Row
-from specs.language.model import Compare
-from specs.language.readback.comparison import arm_names
+from specs.analyses.compare import Compare
 from specs.language.readback.words import listed
 
 _NOTICEABLE = 0.05  # on the log scale
 
 
 def comparison_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
-    arms = arm_names(found.names, analysis)
+    arms = analysis.arm_names(found.names)
     yield from diagnostic_blocks(found, analysis)
     failures = [check for check in checks(found, analysis) if check.verdict == "failed"]
     for outcome in analysis.outcome:

@@ -24,9 +24,10 @@ from fedcli.report.findings import Findings
 from fedcli.report.forest import mark
 from fedcli.report.labels import RATE_UNIT
 from fedcli.rows import ONLY_A_LIMIT, Row
-from specs.language.labels import PREFERENCE_CUTS, bin_labels
-from specs.language.model import Characteristic, Compare
-from specs.language.readback.comparison import arm_names, arm_steps
+from specs.analyses.common.characteristics import Characteristic
+from specs.analyses.compare import Compare
+from specs.analyses.compare.cells import PREFERENCE_CUTS
+from specs.language.labels import bin_labels
 from specs.language.readback.words import capital
 
 _LONGEST_HEADING = 22  # characters
@@ -34,7 +35,7 @@ _VERDICTS = {"failed": "Failed", "unknown": "Unknown", "passed": "Passed"}
 
 
 def diagnostic_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
-    arms = arm_names(found.names, analysis)
+    arms = analysis.arm_names(found.names)
     if max(map(len, arms.values())) > _LONGEST_HEADING:
         yield Paragraph(f"The target is {arms['target']}, and the comparator is {arms['comparator']}.")
         arms = {arm: arm for arm in arms}
@@ -60,7 +61,7 @@ def _attrition(found: Findings, analysis: Compare, arms: dict[str, str], outcome
     views = [found.within(outcome=outcome, arm=arm) for arm in arms]
     stages = [
         Stage(f"{n}. {label}", [numbers.count(view.row("remaining", item=str(n))) for view in views])
-        for n, label in enumerate(arm_steps(found.names, analysis, outcome), 1)
+        for n, label in enumerate(analysis.arm_steps(found.names, outcome), 1)
     ]
     which = f", for {found.names.subject(outcome)}" * (len(analysis.outcome) > 1)
     return Flow(list(arms.values()), stages, f"Persons left in each arm{which}")

@@ -9,8 +9,7 @@ from fedcli.report.blocks import Block, Line, Paragraph, Table
 from fedcli.report.findings import Findings, Stratum
 from fedcli.report.forest import absent_sites, mark
 from fedcli.rows import POOLED, Row
-from specs.language.model import Cooccurrence
-from specs.language.readback.analyses import adjustment
+from specs.analyses.cooccurrence import Cooccurrence
 from specs.language.readback.words import capital
 
 LEVEL = 0.05
@@ -65,18 +64,18 @@ def cooccurrence_answer(found: Findings, analysis: Cooccurrence) -> str:
         what = "interval" if top.odds.ci_low and top.odds.ci_high else "limit"
         figure = f"{numbers.limits_alone(top.odds, ' to ')} (a 95% {what}; counts are too small for an estimate)"
     if len(pairs) == 1:
-        return f"the odds ratio of {top.label} is {figure}, {adjustment(analysis)}"
+        return f"the odds ratio of {top.label} is {figure}, {analysis.adjustment}"
     if not clear:
-        return f"none of the {len(pairs):,} pairs stands out from chance, {adjustment(analysis)}"
+        return f"none of the {len(pairs):,} pairs stands out from chance, {analysis.adjustment}"
     lead = f"{clear:,} of {len(pairs):,} pairs {'stands' if clear == 1 else 'stand'} out from chance"
     which = top.label if clear == 1 else f"the clearest is {top.label}"
-    return f"{lead}: {which}, with an odds ratio of {figure}, {adjustment(analysis)}"
+    return f"{lead}: {which}, with an odds ratio of {figure}, {analysis.adjustment}"
 
 
 def cooccurrence_blocks(found: Findings, analysis: Cooccurrence) -> Iterator[Block]:
     pairs = _ranked(found)
     shown = _chosen(pairs)
-    yield from _table(pairs, f"Odds ratios {adjustment(analysis)}; common effect")
+    yield from _table(pairs, f"Odds ratios {analysis.adjustment}; common effect")
     if len(analysis.pairs) > 1:
         yield Paragraph(
             f"* stands out from chance among {len(pairs):,} pairs (Holm, {LEVEL:.0%}). Each interval is for its pair "

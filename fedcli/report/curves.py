@@ -11,7 +11,8 @@ from fedcli.report.findings import Findings
 from fedcli.report.forest import by_stratum, cases_and_estimate, curve_points, mark
 from fedcli.report.sentences import estimate_in_words
 from fedcli.rows import Row
-from specs.language.model import Risk, Survival
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
 from specs.language.readback.words import MEMBER, listed, window
 
 CURVE = "cumulative_incidence"

@@ -10,9 +10,9 @@ from fedcli.report.forest import absent_sites
 from fedcli.report.headline import headlines
 from fedcli.report.labels import step_titles
 from fedcli.result import Result
+from specs.analyses.feasibility import screening
 from specs.language.readback import Reading
 from specs.language.readback.words import capital
-from specs.language.structure import screening
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS
 
 _TITLES = {

@@ -4,8 +4,7 @@ from fedcli.pool.comparison import ARMS, FOLLOWED
 from fedcli.pool.diagnostics import Check, judge
 from fedcli.report import numbers
 from fedcli.report.findings import Findings
-from specs.language.model import Compare
-from specs.language.readback.comparison import arm_names
+from specs.analyses.compare import Compare
 from specs.language.readback.words import capital, listed
 
 RATIOS = {"hazard_ratio": "hazard ratio", "rate_ratio": "rate ratio"}
@@ -37,7 +36,7 @@ def ratio_heading(measure: str) -> str:
 
 
 def effect(found: Findings, analysis: Compare) -> str:
-    arms = arm_names(found.names, analysis)
+    arms = analysis.arm_names(found.names)
     parts = [_ratio(found.within(outcome=outcome), outcome, analysis) for outcome in analysis.outcome]
     judged = checks(found, analysis)
     doubts = [f"The {one.name} diagnostic failed: {one.text}" for one in judged if one.verdict == "failed"]

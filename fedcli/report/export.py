@@ -14,7 +14,7 @@ from fedcli.report.headline import headlines
 from fedcli.report.labels import Labels
 from fedcli.report.verdicts import Verdict, verdicts
 from fedcli.result import Result
-from specs.language.structure import screening
+from specs.analyses.feasibility import screening
 from specs.support.terminal import csv_text
 
 FORMAT_VERSION = 1

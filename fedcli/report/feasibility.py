@@ -10,10 +10,8 @@ from fedcli.report.forest import absent
 from fedcli.report.verdicts import GRADES, Verdict, screening_days, verdicts
 from fedcli.result import Result
 from fedcli.rows import POOLED, Row
-from specs.analyses.feasibility.screening import date_asked
-from specs.language.model import Feasibility
+from specs.analyses.feasibility import Feasibility, screening
 from specs.language.readback.words import listed
-from specs.language.structure import screening
 
 _VERBS = {"pass": ("passes", "pass"), "caveat": ("has caveats", "have caveats"), "fail": ("fails", "fail")}
 
@@ -53,7 +51,7 @@ def feasibility_answer(found: Findings, analysis: Feasibility) -> str:
 
 
 def _when(found: Findings, analysis: Feasibility) -> str:
-    days, asked = screening_days(found), date_asked(analysis)
+    days, asked = screening_days(found), analysis.date_asked
     if set(days.values()) <= {asked}:
         return f"on {asked}"
     first, last = min(days.values()), max(days.values())
@@ -93,7 +91,7 @@ def _reasons(verdict: Verdict) -> list[str]:
 
 def _sites(found: Findings, analysis: Feasibility, judged: dict[str, Verdict]) -> Iterator[Block]:
     days = screening_days(found)
-    dated = ["Screened on"] * (not set(days.values()) <= {date_asked(analysis)})
+    dated = ["Screened on"] * (not set(days.values()) <= {analysis.date_asked})
 
     def cells(site: str) -> list[str]:
         shown = [numbers.count(found.row("persons", site)), _pace(found.row("newly_eligible_per_month", site))]

@@ -10,24 +10,20 @@ from fedcli.report.findings import Findings, ranked
 from fedcli.report.sentences import estimate_in_words
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.language.model import (
-    CALENDAR,
-    Analysis,
-    Baseline,
-    Compare,
-    Cooccurrence,
-    Count,
-    Distribution,
-    Feasibility,
-    Incidence,
-    Period,
-    Prevalence,
-    Risk,
-    Survival,
-    Top,
-)
+from specs.analyses.baseline import Baseline
+from specs.analyses.compare import Compare
+from specs.analyses.cooccurrence import Cooccurrence
+from specs.analyses.count import Count
+from specs.analyses.distribution import Distribution
+from specs.analyses.feasibility import Feasibility, screening
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
+from specs.analyses.top import Top
+from specs.language.model import CALENDAR, Analysis, Period
 from specs.language.readback.words import capital
-from specs.language.structure import interval, screening
+from specs.language.structure import interval
 
 
 def headlines(result: Result) -> list[str]:
@@ -92,6 +88,7 @@ def _answer(found: Findings, analysis: Analysis, when: str) -> str:
             return feasibility_answer(found, analysis)
         case Baseline():
             return _size(found.row("persons"), "persons") + _typical(found)
+    raise TypeError(analysis.kind)
 
 
 def _is_capped(found: Findings, analysis: Analysis, quantity: str) -> bool:

@@ -3,10 +3,13 @@
 from fedcli.pool.estimates import concept_names
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.language.model import Baseline, Compare, Distribution, InUnit
-from specs.language.readback.comparison import arm_names, arm_steps
+from specs.analyses.baseline import Baseline
+from specs.analyses.compare import Compare
+from specs.analyses.distribution import Distribution
+from specs.analyses.feasibility import screening
+from specs.language.model import InUnit
 from specs.language.readback.names import Names
-from specs.language.structure import attrition_steps, screening
+from specs.language.structure import attrition_steps
 
 RATE_UNIT = "per 1,000 person-years"
 RATES = ("rate", "standardised_rate", "leave_one_out_rate")
@@ -38,8 +41,8 @@ class Labels:
         if not isinstance(analysis, Compare):
             return self._steps.get(keys.get("step", ""))
         if "step" in keys:
-            return arm_steps(self._names, analysis, keys.get("outcome", analysis.outcome[0]))[int(keys["step"]) - 1]
-        return arm_names(self._names, analysis)[keys["arm"]] if "arm" in keys else None
+            return analysis.arm_steps(self._names, keys.get("outcome", analysis.outcome[0]))[int(keys["step"]) - 1]
+        return analysis.arm_names(self._names)[keys["arm"]] if "arm" in keys else None
 
     def of_item(self, item: str, row: Row) -> str:
         """A listed concept or characteristic."""

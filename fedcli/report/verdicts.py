@@ -10,21 +10,21 @@ from fedcli.report import numbers
 from fedcli.report.findings import Findings
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.analyses.feasibility.screening import (
+from specs.analyses.feasibility import Feasibility, screening
+from specs.analyses.feasibility.criteria import (
     MONTHS,
     QUIET,
     coded_sets,
     criteria_nodes,
-    date_asked,
     is_test,
     labs,
     month_labels,
     needs_hindsight,
 )
 from specs.language.dates import add_months
-from specs.language.model import Feasibility, Not
+from specs.language.model import Not
 from specs.language.readback.words import days, listed
-from specs.language.structure import leaves, names_used, screening
+from specs.language.structure import leaves, names_used
 from specs.protocol.counts import Bounds
 
 Grade = Literal["pass", "caveat", "fail"]
@@ -60,7 +60,7 @@ def stale_sites(result: Result) -> dict[str, str]:
     """Those whose data end too early to pass, with the day."""
     if not (analysis := screening(result.study)):
         return {}
-    fresh = add_months(date_asked(analysis), -FRESH_MONTHS)
+    fresh = add_months(analysis.date_asked, -FRESH_MONTHS)
     return {site: str(day) for site, day in screening_days(Findings(result, analysis.label)).items() if day < fresh}
 
 
@@ -74,7 +74,7 @@ def _checks(found: Findings, analysis: Feasibility, answer: SiteAnswer) -> Itera
     site = answer.name
     if answer.status == "cannot_answer":
         covers = answer.description and answer.description.covers
-        too_early = covers and date_asked(analysis) < covers[0] and not found.first_release
+        too_early = covers and analysis.date_asked < covers[0] and not found.first_release
         yield Check("freshness" if too_early else "answer", "fail", answer.message or "It cannot answer.")
     elif eligible := found.row("persons", site):
         untested = found.row("untested", site)
@@ -165,7 +165,7 @@ def _share(check: Literal["labs", "follow_up"], row: Row, among: str, what: str)
 
 
 def _freshness(found: Findings, analysis: Feasibility, answer: SiteAnswer) -> Iterator[Check]:
-    asked, rows = date_asked(analysis), found.items("seen", answer.name)
+    asked, rows = analysis.date_asked, found.items("seen", answer.name)
     day = screening_days(found).get(answer.name)
     release = f" (release {answer.description.release})" if answer.description else ""
     seen = [

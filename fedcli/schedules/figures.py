@@ -11,7 +11,12 @@ from fedcli.report.labels import Labels
 from fedcli.result import Result
 from fedcli.rows import Row
 from fedcli.schedules.history import Figure, Measure
-from specs.language.model import Analysis, Compare, Cooccurrence, Count, Feasibility, Survival
+from specs.analyses.compare import Compare
+from specs.analyses.cooccurrence import Cooccurrence
+from specs.analyses.count import Count
+from specs.analyses.feasibility import Feasibility
+from specs.analyses.survival import Survival
+from specs.language.model import Analysis
 
 _HEADLINES = {
     "feasibility": ("persons",),

@@ -16,8 +16,8 @@ from site_agent.compile.arms import BETWEEN, OVER, UNDER, Arms
 from site_agent.compile.members import CASE, CENSORED
 from site_agent.compile.tally import square_limits
 from site_agent.privacy.gate import Exact, ExactSum, Ranking
-from specs.analyses.compare.arms import FULL_WEIGHT
-from specs.language.labels import PREFERENCE_CUTS, bin_labels
+from specs.analyses.compare.cells import FULL_WEIGHT, PREFERENCE_CUTS
+from specs.language.labels import bin_labels
 
 COMMON_SHARE, MOST_COMMON, LISTED = 0.01, 2000, 200
 Found = Iterator[Exact | Ranking]

@@ -8,7 +8,7 @@ from site_agent.aalen_johansen import Endings, unseen_cells
 from site_agent.compare.matching import Numbers
 from site_agent.compile.members import CASE, CENSORED, DEATH
 from site_agent.privacy.gate import Exact
-from specs.language.model import Compare
+from specs.analyses.compare import Compare
 
 
 def curve_cells(analysis: Compare, keys: dict[str, str], last: Numbers, ending: Numbers) -> Iterator[Exact]:

@@ -12,8 +12,8 @@ from site_agent.compile.strata import at_index, dimension
 from site_agent.compile.tally import Dimension
 from site_agent.compile.values import Bounds
 from site_agent.warehouse.sql import Sql, among, case, flag, sql
-from specs.analyses.compare.arms import by_age, by_date, confounders
-from specs.language.model import Compare, Episodes, EventSet, Has, OnTreatment, Summary
+from specs.analyses.compare import Compare, OnTreatment
+from specs.language.model import Episodes, EventSet, Has, Summary
 from specs.language.structure import is_death, reachable, reads_results
 
 COMMON_TABLES = ("condition", "drug")
@@ -61,8 +61,8 @@ def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> Arms:
     numbers = {name: sql("CAST(:x AS DOUBLE)", x=value) for name, value in values.items()}
     rows = anchors.select("persons", None, ["person_id", "target", "comparator"], **numbers)
     common = analysis.match and analysis.match.all_common
-    modelled = [f"x{analysis.covariates.index(line)}" for line in confounders(study, analysis)]
-    modelled += [name for name, defines in (("age", by_age), ("year", by_date)) if not defines(study, analysis)]
+    modelled = [f"x{analysis.covariates.index(line)}" for line in analysis.confounders(study)]
+    modelled += [name for name, defines in (("age", analysis.by_age), ("year", analysis.by_date)) if not defines(study)]
     return Arms(
         analysis,
         outcomes,

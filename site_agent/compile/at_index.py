@@ -10,9 +10,13 @@ from site_agent.compile.statement import Statement
 from site_agent.compile.strata import at_index, dimension, settled_band
 from site_agent.compile.tally import Listing, Quantity, Share, Tally, Values, square_limits
 from site_agent.warehouse.sql import Part, Sql, column, flag, sql
+from specs.analyses.baseline import Baseline
+from specs.analyses.count import Count
+from specs.analyses.distribution import Distribution
+from specs.analyses.risk import Risk
+from specs.analyses.top import Top
 from specs.language import model
 from specs.language.labels import bin_labels
-from specs.language.model import Baseline, Count, Distribution, Risk, Top
 from specs.language.structure import reads_results
 
 _LISTED = 1000  # more than a `top` shows, since sites rank differently

@@ -10,10 +10,15 @@ from site_agent.compile.gaps.gap import Gap, filled_tables, no_rows
 from site_agent.compile.gaps.tables import of_tables, unknown
 from site_agent.compile.membership import tables_of
 from site_agent.compile.statement import Statement
-from specs.analyses.feasibility.screening import criteria_nodes, is_test, results_needed
+from specs.analyses.compare import Compare
+from specs.analyses.cooccurrence import Cooccurrence
+from specs.analyses.distribution import Distribution
+from specs.analyses.feasibility import Feasibility, screening
+from specs.analyses.feasibility.criteria import criteria_nodes, is_test, results_needed
+from specs.analyses.top import Top
 from specs.language import model
 from specs.language.model import Analysis, EventSet, Node
-from specs.language.structure import dispensable, leaves, names_used, screening
+from specs.language.structure import leaves, names_used
 from specs.support.listing import some
 
 _MOST_REASONS = 3
@@ -63,7 +68,7 @@ class Availability:
         lacking = (gap.text for gap in self._of_set(name) if gap.declines)
         return self._emptiness.unavailable(name) or next(lacking, None)
 
-    def pairs(self, analysis: model.Cooccurrence) -> list[tuple[str, str]]:
+    def pairs(self, analysis: Cooccurrence) -> list[tuple[str, str]]:
         """Those that get cells."""
         return [pair for pair in self._seen_pairs(analysis) if self._is_optional(pair) or not self._overlap(*pair)]
 
@@ -71,22 +76,22 @@ class Availability:
         """Not even an optional part may be all that is measured."""
         cohort, emptiness = self.study.cohort, self._emptiness
         match analysis:
-            case model.Distribution():
+            case Distribution():
                 yield emptiness.missing(analysis.variable, cohort)
-            case model.Compare():
+            case Compare():
                 arms = (emptiness.forced(arm, cohort) for arm in (analysis.target, analysis.comparator))
                 yield from (arm.reason for arm in arms if arm and not arm.holds)
                 treatments = names_used(analysis.on_treatment, self.study) if analysis.on_treatment else ()
                 yield from map(emptiness.unavailable, (*analysis.outcome, *(name for _, name in treatments)))
-            case model.Top() if analysis.of in self.study.variables:
+            case Top() if analysis.of in self.study.variables:
                 yield emptiness.missing(analysis.of, cohort)
-            case model.Top():
+            case Top():
                 yield emptiness.unavailable(analysis.of)
                 yield of_field(self.statement, analysis.field, self.study.events[analysis.of])
-            case model.Feasibility():
+            case Feasibility():
                 if analysis.seen_by and (why := emptiness.unavailable(analysis.seen_by)):
                     yield f"{why}, so nobody is known to be seen (`seen_by` can name other records)"
-            case model.Cooccurrence():
+            case Cooccurrence():
                 if not self.pairs(analysis):
                     yield next(self._of_pairs(analysis)).text
                 if "visit_days" in analysis.adjust and not self.statement.local.has_rows("visit"):
@@ -126,8 +131,8 @@ class Availability:
                 yield from self._under(self.study.variables[name], anchor)
             elif section != "events" or self._is_unknown_alternative(node, name):
                 continue
-            elif name in dispensable(node) and (why := self.left_out(name)):
-                verb = "matches nothing" if isinstance(node, model.Feasibility) else "is left out"
+            elif isinstance(node, Analysis) and name in node.dispensable and (why := self.left_out(name)):
+                verb = "matches nothing" if isinstance(node, Feasibility) else "is left out"
                 yield Gap(f"'{name}' {verb} here: {why}", declines=False)
             else:
                 yield from self._of_set(name)
@@ -158,7 +163,7 @@ class Availability:
                 yield from self._on(events, of_field(self.statement, node.field, events, node))
             case model.AgeBands():
                 yield from self._of_persons(["age"])
-            case model.Cooccurrence():
+            case Cooccurrence():
                 yield from self._of_pairs(node)
 
     def _of_persons(self, keys: Iterable[str]) -> list[Gap]:
@@ -173,11 +178,11 @@ class Availability:
             [Gap(why)] if why else [], events.optional or (bool(read) and all(one.optional for one in read))
         )
 
-    def _seen_pairs(self, analysis: model.Cooccurrence) -> list[tuple[str, str]]:
+    def _seen_pairs(self, analysis: Cooccurrence) -> list[tuple[str, str]]:
         seen = {name for name in analysis.conditions if not self.left_out(name)}
         return [pair for pair in analysis.pairs if seen.issuperset(pair)]
 
-    def _of_pairs(self, analysis: model.Cooccurrence) -> Iterator[Gap]:
+    def _of_pairs(self, analysis: Cooccurrence) -> Iterator[Gap]:
         shared = [pair for pair in self._seen_pairs(analysis) if self._overlap(*pair)]
         for optional, effect in ((False, "is left out"), (True, "has an inflated odds ratio")):
             if pairs := [f"'{pair[0]}' with '{pair[1]}'" for pair in shared if self._is_optional(pair) == optional]:

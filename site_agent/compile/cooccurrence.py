@@ -11,8 +11,8 @@ from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.strata import at_index, band, dimension
 from site_agent.compile.tally import Dimension
 from site_agent.warehouse.sql import Sql, add_days, column, columns, earliest, latest, named, sql, union
-from specs.language.labels import CONFOUNDER_CUTS
-from specs.language.model import Cooccurrence, EventSet
+from specs.analyses.cooccurrence import CONFOUNDER_CUTS, Cooccurrence
+from specs.language.model import EventSet
 
 _VISITS = EventSet(table=("visit",))
 _LEVELS = 16  # more than any confounder has, so that their levels are the digits of one number

@@ -9,7 +9,8 @@ from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Listing, Quantity, Tally
 from site_agent.privacy.gate import Exact, Ranking
 from site_agent.warehouse.sql import Sql, flag, sql
-from specs.language.model import Risk, Survival
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
 from specs.protocol.losses import QUANTITIES
 
 _ENDINGS = {"cases": CASE, "deaths": DEATH, "lost": CENSORED}

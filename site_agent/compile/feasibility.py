@@ -15,17 +15,16 @@ from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.tally import Quantity, Tally
 from site_agent.compile.values import record_number
 from site_agent.warehouse.sql import Sql, all_of, any_of, column, flag, sql, union
-from specs.analyses.feasibility.screening import (
+from specs.analyses.feasibility import Feasibility
+from specs.analyses.feasibility.criteria import (
     MONTHS,
     Lab,
     coded_sets,
-    date_asked,
     labs,
     month_ends,
     month_labels,
     results_needed,
 )
-from specs.language.model import Feasibility
 from specs.language.structure import attrition_steps, leaves
 from specs.protocol.cells import ATTRITION
 
@@ -86,7 +85,7 @@ def _funnel(statement: Statement, analysis: Feasibility, now: Relation) -> Tally
 
 def _newly_eligible(analysis: Feasibility, calendar: Calendar, became: Relation) -> Tally:
     """A 0.1.0 hub reads the year up to the date asked for, and its total. A month that is not counted has nobody."""
-    asked = month_labels(date_asked(analysis))
+    asked = month_labels(analysis.date_asked)
     months = {
         month: sql("again = 0 AND since > :after AND since <= :last", after=after, last=last)
         for month, (last, after) in zip(month_labels(calendar.day), pairwise(month_ends(calendar.day)), strict=True)
@@ -165,7 +164,7 @@ def _untested(analysis: Feasibility, anchors: Screened, results: dict[Lab, Relat
 def _recorded(statement: Statement, analysis: Feasibility, day: date) -> Iterator[Tally]:
     """Among all of the site's persons: who has each set's codes, the outcome, and a visit in each month asked about."""
     assert analysis.seen_by
-    study, asked = statement.study, date_asked(analysis)
+    study, asked = statement.study, analysis.date_asked
 
     def since(rows: Relation, after: date) -> Relation:
         return statement.make(

@@ -18,8 +18,10 @@ from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.strata import at_index, calendar, dimension, split_by_age, split_by_calendar
 from site_agent.compile.tally import Dimension, Quantity, Share, Tally
 from site_agent.warehouse.sql import Sql, add_days, column, columns, earliest, latest, sql
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
 from specs.language.labels import MONTHS_IN, STANDARD_AGES, age_labels
-from specs.language.model import CALENDAR, AgeBands, Incidence, Prevalence, Stratum
+from specs.language.model import CALENDAR, AgeBands, Stratum
 from specs.language.omop import DEMOGRAPHICS
 from specs.language.structure import interval, is_death, is_population
 

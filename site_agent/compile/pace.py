@@ -14,10 +14,10 @@ from site_agent.compile.screening_day import Calendar
 from site_agent.compile.screens import is_eligible, judged, living
 from site_agent.compile.statement import Relation, Statement
 from site_agent.warehouse.sql import Part, Sql, add_days, column, inline_rows, sql, union
-from specs.analyses.feasibility.screening import month_ends
+from specs.analyses.feasibility import Feasibility
+from specs.analyses.feasibility.criteria import month_ends
 from specs.analyses.feasibility.turns import turns
 from specs.language.dates import add_months
-from specs.language.model import Feasibility
 
 
 def became_eligible(statement: Statement, analysis: Feasibility, calendar: Calendar, recent: Relation) -> Relation:

@@ -8,9 +8,19 @@ from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Quantity, Tally
 from site_agent.compile.value_checks import value_checks
 from site_agent.warehouse.sql import sql
-from specs.language import model
-from specs.language.model import Analysis, Count
-from specs.language.structure import attrition_steps, screening
+from specs.analyses.baseline import Baseline
+from specs.analyses.compare import Compare
+from specs.analyses.cooccurrence import Cooccurrence
+from specs.analyses.count import Count
+from specs.analyses.distribution import Distribution
+from specs.analyses.feasibility import Feasibility, screening
+from specs.analyses.incidence import Incidence
+from specs.analyses.prevalence import Prevalence
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
+from specs.analyses.top import Top
+from specs.language.model import Analysis
+from specs.language.structure import attrition_steps
 from specs.protocol.cells import ATTRITION
 
 
@@ -24,26 +34,27 @@ def tallies_of(statement: Statement) -> list[Tally]:
 
 def _analysis(statement: Statement, analysis: Analysis) -> list[Tally]:
     match analysis:
-        case model.Count():
+        case Count():
             return at_index.count(statement, analysis)
-        case model.Risk():
+        case Risk():
             return curves.risk(statement, analysis)
-        case model.Survival():
+        case Survival():
             return curves.survival(statement, analysis)
-        case model.Distribution():
+        case Distribution():
             return at_index.distribution(statement, analysis)
-        case model.Baseline():
+        case Baseline():
             return at_index.baseline(statement, analysis)
-        case model.Top():
+        case Top():
             return at_index.top(statement, analysis)
-        case model.Compare() | model.Cooccurrence():
+        case Compare() | Cooccurrence():
             return []  # each has a query of its own, and the agent works out its cells
-        case model.Feasibility():
+        case Feasibility():
             return feasibility(statement, analysis)
-        case model.Prevalence():
+        case Prevalence():
             return over_time.prevalence(statement, analysis)
-        case model.Incidence():
+        case Incidence():
             return over_time.incidence(statement, analysis)
+    raise TypeError(analysis.kind)
 
 
 def _attrition(statement: Statement, counts: list[Count]) -> list[Tally]:

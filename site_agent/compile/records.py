@@ -9,11 +9,11 @@ from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.withheld import STOPPED, visible
 from site_agent.warehouse.observed import SETTLED_TABLES
 from site_agent.warehouse.sql import Sql, all_of, column, latest, named, sql, union
-from specs.analyses.feasibility.screening import date_asked
+from specs.analyses.feasibility import screening
 from specs.language.model import EventSet
 from specs.language.model.base import MAX_DAYS
 from specs.language.omop import LINKED_FIELDS, TABLES, Table
-from specs.language.structure import screening, source_fields
+from specs.language.structure import source_fields
 
 
 def records(statement: Statement, events: EventSet) -> Relation:
@@ -40,7 +40,7 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
     if events.concepts:
         tests.append(in_concept_sets(statement, name, events))
     if trial := screening(statement.study):  # or a set that looks ahead, or picks the last, would know the future
-        day = max(date_asked(trial), calendar_of(statement.local, trial).day)
+        day = max(trial.date_asked, calendar_of(statement.local, trial).day)
         tests.append(sql(":start <= :day", start=start, day=day))
     values = {field: _field(table, field) for field in sorted(fields)}
     values |= as_reported(statement, table, values.get("value"))

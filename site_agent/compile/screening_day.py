@@ -11,9 +11,9 @@ from sqlglot import exp
 
 from site_agent.compile.local import LocalData
 from site_agent.warehouse.sql import column, sql
-from specs.analyses.feasibility.screening import QUIET, date_asked, month_ends
+from specs.analyses.feasibility import Feasibility
+from specs.analyses.feasibility.criteria import QUIET, month_ends
 from specs.language.dates import month_end
-from specs.language.model import Feasibility
 from specs.language.omop import TABLES
 
 _FEW = 11  # fewer persons do not decide where everyone's data begin or end
@@ -29,7 +29,7 @@ class Calendar:
 
 
 def calendar_of(local: LocalData, analysis: Feasibility) -> Calendar:
-    asked = date_asked(analysis)
+    asked = analysis.date_asked
     first, last = local.once("recorded span", lambda: _recorded_span(local)) or (asked, asked)
     is_real = asked < first or asked <= date.today() + timedelta(days=1)  # the hub may be a time zone ahead
     day = last if is_real and _shifted_alike(local, last) else min(asked, last)

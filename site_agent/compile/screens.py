@@ -6,9 +6,9 @@ from site_agent.compile.anchors import Anchors
 from site_agent.compile.nearby import Search
 from site_agent.compile.statement import Relation, Statement
 from site_agent.warehouse.sql import Part, Sql, all_of, case, column, flag, sql
-from specs.analyses.feasibility.screening import reads_past_entry
-from specs.language.model import Feasibility, Nearby
-from specs.language.structure import screening
+from specs.analyses.feasibility import Feasibility, screening
+from specs.analyses.feasibility.criteria import reads_past_entry
+from specs.language.model import Nearby
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,13 @@ from site_agent.steward.audit import read_lines
 from site_agent.study import Site
 from site_agent.warehouse.sql import sql
 from specs import resolve
+from specs.analyses.compare import Compare
+from specs.analyses.count import Count
+from specs.analyses.feasibility import Feasibility, screening
 from specs.errors import Rejected
 from specs.language.load import loads, parse
-from specs.language.model import Compare, Count, Feasibility, Study
+from specs.language.model import Study
 from specs.language.readback import read_back
-from specs.language.structure import screening
 
 COLUMNS = ("patient_id", "source_id", "name", "index_date", "exit_date")
 

@@ -7,8 +7,10 @@ from contextlib import closing
 
 from site_agent.jobs.ledger import Job
 from site_agent.steward.review import Review
+from specs.analyses.compare import Compare
+from specs.analyses.top import Top
 from specs.language.load import parse
-from specs.language.model import Compare, Study, Top
+from specs.language.model import Study
 from specs.language.readback import read_back
 from specs.protocol.cells import Cell, from_arrow
 from specs.protocol.counts import Bounds

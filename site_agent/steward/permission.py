@@ -7,7 +7,12 @@ from site_agent.compile.statement import Statement
 from site_agent.compile.vocabulary import kin
 from site_agent.config import Access
 from site_agent.warehouse.store import Store
-from specs.language.model import CONCEPT_FIELDS, Baseline, Compare, Cooccurrence, EventSet, Facts, Risk, Survival
+from specs.analyses.baseline import Baseline
+from specs.analyses.compare import Compare
+from specs.analyses.cooccurrence import Cooccurrence
+from specs.analyses.risk import Risk
+from specs.analyses.survival import Survival
+from specs.language.model import CONCEPT_FIELDS, EventSet, Facts
 from specs.language.omop import DEMOGRAPHICS
 from specs.language.structure import in_use
 

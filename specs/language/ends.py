@@ -2,19 +2,7 @@
 
 from collections.abc import Iterator
 
-from specs.language.model import (
-    ANY_TIME,
-    EventSet,
-    Facts,
-    Incidence,
-    Nearby,
-    Node,
-    Own,
-    Prevalence,
-    Study,
-    Summary,
-    offset,
-)
+from specs.language.model import ANY_TIME, Analysis, EventSet, Facts, Nearby, Node, Own, Study, Summary, offset
 from specs.language.structure import in_use, names_used, reachable
 
 
@@ -80,6 +68,5 @@ def _reads_others_end(node: Node) -> bool:
     return (
         (isinstance(node, Nearby) and node.ends != ANY_TIME)
         or (isinstance(node, Summary) and node.field == "length")
-        or (isinstance(node, Incidence) and node.washout is not None)
-        or (isinstance(node, Prevalence) and node.lookback is not None)
+        or (isinstance(node, Analysis) and node.reads_ends)
     )

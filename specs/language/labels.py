@@ -11,14 +11,8 @@ from specs.language.structure import required
 UNKNOWN = "unknown"  # a missing value, or a sex, race or ethnicity outside the listed groups
 OTHER = "other"
 STANDARD_AGES = (10, 20, 30, 40, 50, 60, 70, 80)  # the bands of direct standardisation
-# Each starts a band of a confounder in `cooccurrence`: years of age, days followed, and days with a visit.
-CONFOUNDER_CUTS = {
-    "age": STANDARD_AGES,
-    "follow_up": (365, 730, 1826, 3652),
-    "visit_days": (2, 4, 8, 16, 32, 64, 128),
-}
-PREFERENCE_CUTS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)  # the histogram of preference scores
 MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
+# No stratum may have these names, nor those of the keys that the study's own analyses declare.
 RESERVED_KEYS = frozenset(
     {"step", "day", "bin", "arm", "concept", "sequence", "characteristic", "events", "of", "outcome"}
     | {"standard_age", "standard_sex", "stage", "without", "first", "second", "condition"}

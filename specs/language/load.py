@@ -6,13 +6,13 @@ from pathlib import Path
 import yaml
 from pydantic import ValidationError
 
-from specs.analyses.feasibility.screening import check_screening, with_screening_implied
 from specs.errors import Fault
 from specs.language.coherence import check_analyses
 from specs.language.explanation import explained
 from specs.language.model import Study
 from specs.language.references import check_references
 from specs.language.shorthand import declare_implied
+from specs.language.structure import cohort_analysis
 from specs.support.documents import check_version, document
 from specs.support.files import read_text
 from specs.support.limits import check_shape
@@ -42,9 +42,10 @@ def parse(
         check_shape(data)
         check_version(data)
         study = Study.model_validate(data)
-        study = with_screening_implied(declare_implied(declare(study) if declare else study))
+        study = declare_implied(declare(study) if declare else study)
+        if own := cohort_analysis(study):
+            study = own.with_implied(study)
         check_references(study)
-        check_screening(study)
         check_analyses(study)
     except (ValidationError, Fault) as error:
         raise explained(error, data, source, tree, _REFERENCE) from None

@@ -4,8 +4,9 @@ import difflib
 from collections.abc import Iterable
 
 from specs.errors import Fault, Place
-from specs.language.model import EVERYONE, Arithmetic, EventSet, Facts, Node, OnDate, Own, Sequence, Study, Top, walk
-from specs.language.structure import Section, anchor_fields, fields, match_fields, names_used, source_fields
+from specs.language.model import EVERYONE, Arithmetic, EventSet, Facts, Node, OnDate, Own, Sequence, Study, walk
+from specs.language.model.base import Section
+from specs.language.structure import anchor_fields, fields, match_fields, names_used, source_fields
 from specs.support.limits import MAX_CHAIN, MAX_PARTS, MAX_SETS
 
 _NOUN = {"concepts": "concept set", "events": "event set", "variables": "variable"}
@@ -88,7 +89,7 @@ class _Names:
         if users and declared.index(name) >= min(users):
             mend = "Names refer only to earlier names: move it up, or name a second set."
             raise Fault(place, f"'{name}' is used before it is complete", mend)
-        if section == "variables" and isinstance(self.study.variables[name], Sequence) != isinstance(node, Top):
+        if section == "variables" and isinstance(self.study.variables[name], Sequence) != node.takes_sequences:
             mend = "`top` lists event sets and sequences; everything else takes a number."
             raise Fault(place, f"the variable '{name}' does not fit here", mend)
 

@@ -3,27 +3,26 @@
 import datetime
 import re
 
-from specs.analyses.feasibility.moving_dates import with_moving_windows
 from specs.errors import InvalidInput
+from specs.language.coherence import with_defaults
 from specs.language.dates import add_months
-from specs.language.defaults import with_defaults
 from specs.language.load import parse
-from specs.language.model import DateRange, Feasibility, Node, OnDate, Period, Study
-from specs.language.model.base import rewrite
+from specs.language.model import Node, Study
+from specs.language.model.base import MayBeRelative, fields_marked, rewrite
+from specs.language.structure import cohort_analysis
 
 
 def resolve(spec: Study, as_of: datetime.date) -> Study:
     """Resolving a resolved study changes nothing."""
 
     def anchored(node: Node) -> Node:
-        if isinstance(node, Feasibility) and isinstance(node.date, str):
-            return node.replace(date=_date(node.date, as_of))
-        if not isinstance(node, DateRange | Period | OnDate):
-            return node
-        return node.replace(**{key: _date(when, as_of) for key, when in node if isinstance(when, str)})
+        dates = {key: getattr(node, key) for key, _ in fields_marked(type(node), MayBeRelative)}
+        return node.replace(**{key: _date(when, as_of) for key, when in dates.items() if isinstance(when, str)})
 
+    if own := cohort_analysis(spec):
+        spec = own.before_resolving(spec)
     # Checked again, since a period may turn out to run backwards once its dates are known.
-    dated = parse(rewrite(with_moving_windows(spec), anchored).as_data(), f"the spec, as of {as_of}")
+    dated = parse(rewrite(spec, anchored).as_data(), f"the spec, as of {as_of}")
     return with_defaults(dated)
 
 

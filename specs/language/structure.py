@@ -1,46 +1,31 @@
 """What the parts of a study use: other names, record fields and tables."""
 
 from collections.abc import Iterator
-from typing import Literal, get_args
+from typing import get_args
 
 from specs.language.model import (
     CONCEPT_FIELDS,
     EVERYONE,
     All,
-    Arithmetic,
-    Characteristic,
-    Compare,
-    Compared,
-    Cooccurrence,
+    Analysis,
+    CohortAnalysis,
     Criterion,
-    Distribution,
     EventSet,
     Facts,
-    Feasibility,
-    Has,
-    Incidence,
     InUnit,
     Nearby,
     Node,
-    OnTreatment,
     Own,
     Period,
-    Prevalence,
-    Risk,
-    Sequence,
+    Step,
     Study,
     Summary,
-    Survival,
-    Top,
-    VariableBands,
     fixed,
     offset,
     walk,
 )
+from specs.language.model.base import RefersTo, Section, fields_marked
 from specs.language.omop import TABLES
-
-Section = Literal["concepts", "events", "variables"]
-Step = Literal["seen", "entry", "observation", "period", "kept"] | Criterion
 
 _VALUE = ("value", "unit_concept", "concept")
 _READS = {
@@ -57,36 +42,11 @@ _READS = {
 
 def names_used(node: Node, study: Study) -> Iterator[tuple[Section, str]]:
     """The names that this node itself refers to."""
-    match node:
-        case EventSet():
-            yield from (("concepts", name) for name in node.concepts)
-            exits = (node.exit.end_of, *node.exit.censor) if node.exit else ()
-            yield from (("events", n) for n in (*node.sources, *exits, *node.intersect, *node.subtract) if n)
-        case Facts():
-            for field in CONCEPT_FIELDS:
-                yield from (("concepts", name) for name in getattr(node, field) or () if isinstance(name, str))
-        case Has():
-            yield "events", node.has
-        case Top() if node.of in study.variables:
-            yield "variables", node.of
-        case Summary() | Top():
-            yield "events", node.of
-        case Sequence():
-            yield from (("events", name) for name in node.sequence)
-        case Arithmetic():
-            yield from (("variables", name) for name in node.operation[1] if isinstance(name, str))
-        case Compared() | VariableBands() | Distribution() | Characteristic() if node.variable:
-            yield "variables", node.variable
-        case Risk() | Prevalence() | Incidence() | Survival():
-            yield "events", node.outcome
-        case Compare():
-            yield from (("events", name) for name in (*node.outcome, *node.negative_controls))
-        case Feasibility():
-            yield from (("events", name) for name in (node.seen_by, node.outcome) if name)
-        case Cooccurrence():
-            yield from (("events", name) for name in node.conditions)
-        case OnTreatment():
-            yield from (("events", name) for name in (node.target, node.comparator))
+    for key, mark in fields_marked(type(node), RefersTo):
+        given = getattr(node, key)
+        for name in given if isinstance(given, tuple) else (given,):
+            if isinstance(name, str) and name != mark.keyword:
+                yield next((one for one in mark.sections if name in getattr(study, one)), mark.sections[-1]), name
 
 
 def reachable(study: Study, *parts: object, sections: tuple[Section, ...] = ("events", "variables")) -> list[Node]:
@@ -134,11 +94,7 @@ def anchor_fields(node: Node) -> set[str]:
 
 def match_fields(node: Node) -> set[str]:
     """The fields that this node reads from the set that it looks at."""
-    keys: list[str | None] = ["visits"] if isinstance(node, Nearby) and node.same_visit else []
-    if isinstance(node, Has | Summary):
-        keys.append(node.distinct)
-    if isinstance(node, Top) or (isinstance(node, Summary) and node.reads_field):
-        keys.append(node.field)
+    keys = ["visits" if node.same_visit else None, node.field_read] if isinstance(node, Nearby) else []
     return _with_unit({field for key in keys if key for field in fields_read(key)})
 
 
@@ -202,9 +158,9 @@ def is_population(cohort: EventSet) -> bool:
     return cohort.entry == EVERYONE or not isinstance(cohort.entry, str)
 
 
-def interval(study: Study, analysis: Prevalence | Incidence) -> Period | None:
+def interval(study: Study, analysis: Analysis) -> Period | None:
     """The days in both a resolved study's period and the analysis's own."""
-    periods = [one for one in (study.period, analysis.period) if one]
+    periods = [one for one in (study.period, analysis.own_period) if one]
     first = max((fixed(one.from_) for one in periods if one.from_), default=None)
     last = min((fixed(one.to) for one in periods if one.to), default=None)
     return Period.model_construct(from_=first, to=last) if first or last else None
@@ -221,27 +177,15 @@ def required(lines: tuple[Criterion, ...]) -> list[Criterion]:
     return [one for line in lines for one in (required(line.all) if isinstance(line, All) else [line])]
 
 
-def dispensable(node: Node) -> tuple[str, ...]:
-    """The sets without which the rest of an analysis still holds. That a trial's outcome is lacking is a finding."""
-    match node:
-        case Compare():
-            return node.negative_controls
-        case Cooccurrence():
-            return node.conditions
-        case Feasibility():
-            return (node.outcome,) if node.outcome else ()
-    return ()
-
-
-def screening(study: Study) -> Feasibility | None:
-    return next((one for one in study.analyses if isinstance(one, Feasibility)), None)
+def cohort_analysis(study: Study) -> CohortAnalysis | None:
+    return next((one for one in study.analyses if isinstance(one, CohortAnalysis)), None)
 
 
 def attrition_steps(study: Study) -> list[Step]:
     """The lines of the attrition table. A cell's `step` counts them from 1."""
     cohort = study.cohort
-    if screening(study):
-        return ["seen", "entry", *cohort.where] if cohort.sources else ["seen", *cohort.where]
+    if own := cohort_analysis(study):
+        return own.steps(study)
     steps: list[Step] = ["entry"]
     if not is_population(cohort):
         steps += ["observation", "period"] if study.period else ["observation"]

@@ -17,7 +17,7 @@ from fedcli.report.headline import headlines
 from fedcli.result import Result
 from site_agent.config import Policy
 from site_agent.warehouse.sql import sql
-from specs.analyses.feasibility.screening import needs_hindsight
+from specs.analyses.feasibility.criteria import needs_hindsight
 from specs.language.load import loads
 from specs.protocol.cells import from_arrow
 from tests.tiny_site import EXACT, make_site

@@ -5,10 +5,11 @@ from collections import defaultdict
 from functools import partial
 from itertools import pairwise
 
+from specs.analyses.feasibility import screening
 from specs.language import labels
 from specs.language.ends import ends_at_discharge
 from specs.language.model import CALENDAR, AgeBands, Compared, Groups, VariableBands, walk
-from specs.language.structure import attrition_steps, is_death, is_population, results_read, screening
+from specs.language.structure import attrition_steps, is_death, is_population, results_read
 from tests.interpreter.cooccurrence import described, pair_cells
 from tests.interpreter.criteria import leaves_open
 from tests.interpreter.curves import risk_cells, survival_cells

@@ -7,9 +7,10 @@ import pytest
 from site_agent.compile.events import build
 from site_agent.compile.statement import Statement
 from site_agent.warehouse.sql import sql
+from specs.analyses.feasibility import screening
 from specs.language.labels import STANDARD_AGES, age_labels, calendar_label
 from specs.language.model import CALENDAR
-from specs.language.structure import has_deaths, screening
+from specs.language.structure import has_deaths
 from specs.protocol import losses
 from specs.protocol.cells import from_arrow
 from tests.interpreter.analyses import key

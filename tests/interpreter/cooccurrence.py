@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from fractions import Fraction
 
-from specs.language.labels import CONFOUNDER_CUTS
+from specs.analyses.cooccurrence import CONFOUNDER_CUTS
 
 PAIR_SUMS = ("concordant", "discordant", "concordant_split", "discordant_split")
 

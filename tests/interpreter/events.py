@@ -3,17 +3,10 @@
 import itertools
 from dataclasses import replace
 
+from specs.analyses.feasibility import screening
 from specs.language.model import EVERYONE, All, Facts, OnDate
 from specs.language.omop import TABLES
-from specs.language.structure import (
-    anchor_fields,
-    are_deaths,
-    has_deaths,
-    in_use,
-    match_fields,
-    screening,
-    source_fields,
-)
+from specs.language.structure import anchor_fields, are_deaths, has_deaths, in_use, match_fields, source_fields
 from tests.interpreter import vocabulary
 from tests.interpreter.criteria import Anchor, within
 from tests.interpreter.data import SPECIALTIES

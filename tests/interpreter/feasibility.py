@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from dateutil.relativedelta import relativedelta
 
-from specs.analyses.feasibility.screening import coded_sets, labs, results_needed
+from specs.analyses.feasibility.criteria import coded_sets, labs, results_needed
 from specs.analyses.feasibility.turns import turns
 from specs.language.structure import leaves
 from tests.interpreter.criteria import Anchor, record_number

@@ -1,8 +1,5 @@
 import pytest
 
-from specs.analyses.compare.arms import by_date, confounders
-from specs.language.readback.comparison import comparison_text
-from specs.language.readback.names import Names
 from tests.fedcli.pool.comparisons import compare
 
 A, B = {"has": "drug", "days": [0, 0]}, {"has": "c1", "days": [0, 0]}
@@ -31,10 +28,10 @@ def test_only_what_no_two_persons_of_different_arms_can_share_defines_them(targe
         target=target, comparator=comparator, covariates=["c2", {"name": "over 80", "where": {"age": {"gt": 80}}}]
     )
     (analysis,) = study.analyses
-    assert [line.name for line in analysis.covariates if line not in confounders(study, analysis)] == defining
+    assert [line.name for line in analysis.covariates if line not in analysis.confounders(study)] == defining
 
 
 def test_arms_before_and_after_a_date_are_not_matched_on_the_year():
     study = compare(target={"date": {"ge": "2020-01-01"}}, comparator={"date": {"lt": "2020-01-01"}}, match=True)
-    assert by_date(study, study.analyses[0])
-    assert "calendar year" not in comparison_text(Names(study), study.analyses[0])
+    assert study.analyses[0].by_date(study)
+    assert "calendar year" not in study.analyses[0].words(study)

@@ -69,8 +69,8 @@ def add(
     from fedcli.schedules.figures import eligible_needed, own_target
     from fedcli.schedules.timing import local, system_clock, zone_named
     from fedcli.toolbox import Toolbox
+    from specs.analyses.feasibility import screening
     from specs.language.readback import read_back
-    from specs.language.structure import screening
 
     zone, now = zone_named(timezone), system_clock()
     today = now.astimezone(ZoneInfo(zone)).date()

@@ -7,6 +7,9 @@ from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_u
 from site_agent.compile.results import converted_value
 from site_agent.compile.statement import Statement
 from site_agent.mapping.report import INFERRED
+from specs.analyses.feasibility import Feasibility
+from specs.analyses.incidence import Incidence
+from specs.analyses.survival import Survival
 from specs.language import model
 from specs.language.model import CONCEPT_FIELDS, Analysis, EventSet, InUnit
 from specs.language.omop import DEMOGRAPHICS, TABLES
@@ -90,14 +93,14 @@ def _unreadable(statement: Statement, events: EventSet, unit: InUnit) -> str | N
 
 def of_follow_up(statement: Statement, analysis: Analysis) -> Iterator[Gap]:
     if hasattr(analysis, "outcome") and not statement.local.has_rows("death"):
-        if isinstance(analysis, model.Survival) and statement.local.person_years >= _YEARS_WITH_DEATHS:
+        if isinstance(analysis, Survival) and statement.local.person_years >= _YEARS_WITH_DEATHS:
             yield Gap("no deaths are recorded, so death cannot compete with the outcome")
         else:
-            screens = isinstance(analysis, model.Feasibility)
+            screens = isinstance(analysis, Feasibility)
             effect = "the dead count as living" if screens else "follow-up does not end at death"
             yield Gap(f"no deaths are recorded, so {effect}", declines=False)
     if (mapped := statement.local.store.catalog.mapped) and mapped.inferred_periods:
-        if isinstance(analysis, model.Incidence | model.Survival):
+        if isinstance(analysis, Incidence | Survival):
             yield Gap(f"{INFERRED}, which leaves out healthy time and raises rates", "Its staff can map enrolment.")
         else:
             yield Gap(f"{INFERRED}, so time without care is not observed", declines=False)

@@ -16,8 +16,10 @@ from site_agent.compile.statement import Statement
 from site_agent.compile.tally import read_tallies, tally_query
 from site_agent.pairs import pair_cells
 from site_agent.privacy.gate import Exact, Ranking
+from specs.analyses.compare import Compare
+from specs.analyses.cooccurrence import Cooccurrence
 from specs.language.load import parse
-from specs.language.model import Compare, Cooccurrence, Study
+from specs.language.model import Study
 from specs.language.resolution import resolve
 
 Entry = dict[str, Any]

@@ -1,0 +1,234 @@
+"""`compare`: the rate of an outcome in one arm against another, crude or matched."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from specs.analyses.common.characteristics import (
+    AGE,
+    Characteristic,
+    characteristic_text,
+    limit_rules,
+    with_age_and_sex,
+)
+from specs.analyses.common.characteristics import ValueLimits as ValueLimits
+from specs.analyses.common.counting import Cap as Cap
+from specs.analyses.common.counting import PerUnit as PerUnit
+from specs.analyses.common.counting import first_entry_rule
+from specs.analyses.common.follow_up import AALEN_JOHANSEN, PERSON_TIME, Curve, death_rules, discharge_rule
+from specs.analyses.common.follow_up import EARLIER_CASES as EARLIER_CASES
+from specs.analyses.common.follow_up import FollowUp as FollowUp
+from specs.analyses.common.follow_up import forward as forward
+from specs.analyses.common.over_time import HISTORY as HISTORY
+from specs.analyses.common.over_time import OverTime as OverTime
+from specs.analyses.compare.arms import AGE_AT_INDEX, INDEX_DATE, confounders, divides
+from specs.analyses.compare.cells import GROUPINGS, QUANTITIES
+from specs.errors import Fault, Place
+from specs.language.ends import ends_at_discharge as ends_at_discharge
+from specs.language.labels import STANDARD_AGES as STANDARD_AGES
+from specs.language.model import CALENDAR as CALENDAR
+from specs.language.model import EVERYONE as EVERYONE
+from specs.language.model import Analysis as Analysis
+from specs.language.model import CohortAnalysis as CohortAnalysis
+from specs.language.model import Criterion, Has, Nearby, Node, Study
+from specs.language.model import EventSet as EventSet
+from specs.language.model import Facts as Facts
+from specs.language.model import OnDate as OnDate
+from specs.language.model import Own as Own
+from specs.language.model import Period as Period
+from specs.language.model import Quantity as Quantity
+from specs.language.model import Step as Step
+from specs.language.model import Variable as Variable
+from specs.language.model import fixed as fixed
+from specs.language.model import offset as offset
+from specs.language.model.base import MAX_DAYS as MAX_DAYS
+from specs.language.model.base import Days, EventName, Number, Several
+from specs.language.model.base import Name as Name
+from specs.language.model.base import RefersTo as RefersTo
+from specs.language.model.base import Text as Text
+from specs.language.model.base import VariableName as VariableName
+from specs.language.model.base import When as When
+from specs.language.model.strata import MAX_CUTS as MAX_CUTS
+from specs.language.model.strata import Cuts as Cuts
+from specs.language.model.strata import rising as rising
+from specs.language.readback.conventions import RECORD_ENDS as RECORD_ENDS
+from specs.language.readback.criteria import criterion_text
+from specs.language.readback.criteria import nearby as nearby
+from specs.language.readback.events import step_text as step_text
+from specs.language.readback.names import Names
+from specs.language.readback.words import ENTRY as ENTRY
+from specs.language.readback.words import FIELDS as FIELDS
+from specs.language.readback.words import MEMBER, days, listed, number, window
+from specs.language.readback.words import SCREEN as SCREEN
+from specs.language.readback.words import during as during
+from specs.language.scales import default_cuts as default_cuts
+from specs.language.scales import default_limits as default_limits
+from specs.language.structure import closes_by, reachable
+from specs.language.structure import has_deaths as has_deaths
+from specs.language.structure import is_death as is_death
+from specs.language.structure import is_population as is_population
+from specs.protocol.quantities import BINNED as BINNED
+from specs.protocol.quantities import CAPPED as CAPPED
+from specs.protocol.quantities import CASES as CASES
+from specs.protocol.quantities import CLUSTERING as CLUSTERING
+from specs.protocol.quantities import CURVE as CURVE
+from specs.protocol.quantities import LISTED as LISTED
+from specs.protocol.quantities import MEMBERS as MEMBERS
+from specs.protocol.quantities import MOMENTS as MOMENTS
+from specs.protocol.quantities import REMAINING as REMAINING
+from specs.protocol.quantities import UNLISTED as UNLISTED
+
+
+class Matching(Node):
+    """Greedy matching on the logit of a propensity score, from the covariates, age, sex and year.
+
+    Each target gets `ratio` comparators within `caliper` standard deviations, or is left out.
+    """
+
+    ratio: Literal[1, 2] = 1
+    caliper: Annotated[Number, Field(gt=0, le=10)] = 0.2
+    all_common: bool = Field(False, description="Add every common condition and drug observed before index.")
+    seed: Annotated[int, Field(strict=True, ge=0, lt=2**32)] = 0
+
+
+class OnTreatment(Node):
+    """Follow-up ends `grace` days after the arm's own treatment, or on the day before the other arm's starts."""
+
+    target: EventName
+    comparator: EventName
+    gap: Days = Field(30, description="The most uncovered days within one course of treatment.")
+    grace: Days = 0
+
+
+def _covariate(value: object) -> object:
+    return {"name": value, "where": {"has": value, "days": (None, -1)}} if isinstance(value, str) else value
+
+
+def _switch(value: object) -> object:
+    return ({} if value else None) if isinstance(value, bool) else value
+
+
+class Compare(Curve):
+    """Two arms, each a criterion at index. Those in both, or with the outcome before `days` opens, are removed.
+
+    A covariate that is only a name means a record of that event set before the index date.
+    """
+
+    kind: Literal["compare"]
+    target: Criterion
+    comparator: Criterion
+    outcome: Annotated[Several[EventName], Field(min_length=1, max_length=10)]
+    negative_controls: Annotated[Several[EventName], Field(max_length=50)] = ()
+    covariates: Several[
+        Annotated[Characteristic, BeforeValidator(_covariate, json_schema_input_type=Characteristic | str)]
+    ] = ()
+    match: Annotated[Matching | None, BeforeValidator(_switch, json_schema_input_type=Matching | bool | None)] = None
+    on_treatment: OnTreatment | None = None
+
+    quantities = QUANTITIES
+    groupings = GROUPINGS
+    implied_variables = AGE
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if len({*self.outcome, *self.negative_controls}) < len(self.outcome) + len(self.negative_controls):
+            raise ValueError("an event set comes twice among the outcomes and negative controls")
+        if self.target.replace(name=None, optional=False).as_data() == (
+            self.comparator.replace(name=None, optional=False).as_data()
+        ):
+            raise ValueError("the target and the comparator are the same")
+        return self
+
+    @property
+    def dispensable(self) -> tuple[str, ...]:
+        return self.negative_controls
+
+    def confounders(self, study: Study) -> list[Characteristic]:
+        """The covariates that the propensity model and the check of balance take: those that define no arm."""
+        return confounders(study, (self.target, self.comparator), self.covariates)
+
+    def by_age(self, study: Study) -> bool:
+        """Whether the arms are told apart by age."""
+        return divides(study, (self.target, self.comparator), AGE_AT_INDEX)
+
+    def by_date(self, study: Study) -> bool:
+        return divides(study, (self.target, self.comparator), INDEX_DATE)
+
+    def with_defaults(self, study: Study, place: Place) -> Self:
+        return super().with_defaults(study, place).replace(covariates=with_age_and_sex(study, self.covariates, place))
+
+    def check(self, study: Study, place: Place) -> None:
+        for line in self.covariates:
+            for node in reachable(study, line, sections=("variables",)):
+                if isinstance(node, Nearby) and not closes_by(node, 0):
+                    mend = "Close its window by then, as in days: [null, -1]."
+                    raise Fault((*place, "covariates"), f"the covariate '{line.name}' looks past the index date", mend)
+
+    def words(self, study: Study) -> str:
+        names = Names(study)
+        target, comparator = (criterion_text(names, arm, names.member) for arm in (self.target, self.comparator))
+        sentences = [
+            f"The rate of {names.events(self.outcome, 'and, separately, of')} {window(self.days, MEMBER)}, "
+            f"in the target arm ({target}) against the comparator arm ({comparator}).",
+            _follow_up(names, self.on_treatment),
+            self._adjustment(names),
+        ]
+        if self.negative_controls:
+            sentences.append(f"Negative controls: {names.events(self.negative_controls, 'and')}.")
+        return " ".join([*sentences, f"Cumulative incidence by day {listed(map(str, self.at))}."])
+
+    def _adjustment(self, names: Names) -> str:
+        matching = self.match
+        lines = self.confounders(names.study) if matching else self.covariates
+        terms = [characteristic_text(names, line) for line in lines]
+        if not matching:
+            return f"Crude: nothing is adjusted for. The arms are described by: {'; '.join(terms)}."
+        covariates = "; ".join(terms + ["calendar year"] * (not self.by_date(names.study))) or "nothing"
+        common = "; and every condition and drug that 1% or more had before the index date" * matching.all_common
+        return (
+            f"Matched {matching.ratio}:1 at each site, within {number(matching.caliper)} standard deviations of the "
+            f"logit of a propensity score (seed {matching.seed}) from: {covariates}{common}."
+        )
+
+    def rules(self, study: Study) -> Iterator[str]:
+        yield from first_entry_rule(study, self)
+        yield from death_rules(study, *self.outcome)
+        yield from discharge_rule(study)
+        yield "Persons in both arms are left out, and for each outcome so are those who had it before follow-up opens."
+        yield PERSON_TIME
+        yield "The arms are compared at equal times since index, and so only for as long as both are followed."
+        yield AALEN_JOHANSEN
+        if self.match:
+            yield "Matching is done anew for each outcome and subgroup; those who find no match are left out."
+        yield from limit_rules(study, *self.covariates)
+
+    def arm_names(self, names: Names) -> dict[str, str]:
+        """Short enough for a headline. An arm with no plain name goes by its role."""
+        found = {}
+        for role, arm in {"target": self.target, "comparator": self.comparator}.items():
+            plain = isinstance(arm, Has) and arm == Has(has=arm.has, days=(0, 0), anywhere=arm.anywhere)
+            found[role] = arm.name or (names.subject(arm.has) if plain and isinstance(arm, Has) else f"the {role} arm")
+        return found if len(set(found.values())) > 1 else {role: f"the {role} arm" for role in found}
+
+    def arm_steps(self, names: Names, outcome: str) -> list[str]:
+        """The lines of a comparison's attrition. A cell's `step` counts them from 1."""
+        opens = self.days[0]
+        return [
+            "In the cohort, and in this arm",
+            "Not in the other arm too",
+            f"No {names.event(outcome)} {window((None, opens - 1), MEMBER)}",
+            f"Still followed{' and treated' if self.on_treatment else ''} on day {opens:,}",
+            *(["Matched"] if self.match else []),
+        ]
+
+
+def _follow_up(names: Names, treatment: OnTreatment | None) -> str:
+    if not treatment:
+        return "Intention to treat: persons stay in their arm whatever they take later."
+    after = f"{days(treatment.grace)} after" if treatment.grace else "with"
+    return (
+        f"On treatment: follow-up ends {after} the first course of {names.event(treatment.target)} (target) or "
+        f"{names.event(treatment.comparator)} (comparator), with gaps of at most {days(treatment.gap)}, "
+        "or on the day before the other treatment starts."
+    )

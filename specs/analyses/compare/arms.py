@@ -1,55 +1,34 @@
-"""What both ends know of a comparison's arms. They cannot be alike in what defines them, so that is no covariate."""
+"""Finds what tells a comparison's arms apart. They cannot be alike in that, so it is no covariate."""
 
 import datetime
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from specs.language.model import (
-    All,
-    AnyOf,
-    Characteristic,
-    Compare,
-    Compared,
-    Criterion,
-    Facts,
-    Not,
-    Own,
-    SoMany,
-    Study,
-)
+from specs.analyses.common.characteristics import Characteristic
+from specs.language.model import All, AnyOf, Compared, Criterion, Facts, Not, Own, SoMany, Study
 from specs.language.model.base import OPERATORS
 from specs.language.omop import DEMOGRAPHICS
 
-# A case's weight leaves a site as a percentage, since the gate rounds a sum by one more than the largest share.
-FULL_WEIGHT = 100
 Subject = tuple[str, object]  # a key of `Facts`, a variable, or a criterion taken whole
-_AGE: Subject = ("fact", "age")
-_DATE: Subject = ("fact", "date")
+AGE_AT_INDEX: Subject = ("fact", "age")
+INDEX_DATE: Subject = ("fact", "date")
 _ORDERED = ("age", "date")
 
 
-def confounders(study: Study, analysis: Compare) -> list[Characteristic]:
-    """The covariates that the propensity model and the check of balance take."""
+Arms = tuple[Criterion, Criterion]
 
+
+def confounders(study: Study, arms: Arms, covariates: tuple[Characteristic, ...]) -> list[Characteristic]:
     def subjects(line: Characteristic) -> set[Subject]:
         if line.where is None:
             return {_variable(study, line.variable or "")}
         return {_test(study, part)[0] for part in _simple_parts(line.where)}
 
-    return [line for line in analysis.covariates if not all(_divides(study, analysis, one) for one in subjects(line))]
+    return [line for line in covariates if not all(divides(study, arms, one) for one in subjects(line))]
 
 
-def by_age(study: Study, analysis: Compare) -> bool:
-    return _divides(study, analysis, _AGE)
-
-
-def by_date(study: Study, analysis: Compare) -> bool:
-    return _divides(study, analysis, _DATE)
-
-
-def _divides(study: Study, analysis: Compare, subject: Subject) -> bool:
-    """Whether no value of it can occur in both arms. A limit that the arms share, such as 18 or over, does not."""
-    arms = analysis.target, analysis.comparator
+def divides(study: Study, arms: Arms, subject: Subject) -> bool:
+    """Whether no value of the subject can occur in both arms. A limit that both have, such as 18 or over, can."""
     shared = [part for part in _required(arms[0]) if part in _required(arms[1])]
     tests = [_test(study, part) for arm in arms for part in _simple_parts(arm)]
     values = [value for about, _, telling in tests if about == subject for value in telling]
@@ -111,7 +90,7 @@ def _simple_parts(criterion: Criterion) -> Iterator[Criterion]:
 
 def _variable(study: Study, name: str) -> Subject:
     variable = study.variables[name]
-    return _AGE if variable == Own(field="age") else ("variable", variable)
+    return AGE_AT_INDEX if variable == Own(field="age") else ("variable", variable)
 
 
 def _test(study: Study, part: Criterion) -> tuple[Subject, Callable[[Any], bool], list[object]]:

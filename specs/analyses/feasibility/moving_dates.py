@@ -3,33 +3,25 @@
 import math
 import re
 
-from specs.analyses.feasibility.screening import criteria_nodes
-from specs.language.model import EventSet, Facts, Feasibility, Has, Node, Study, Summary, Window
+from specs.analyses.feasibility.criteria import criteria_nodes
+from specs.language.model import EventSet, Facts, Has, Node, Study, Summary, Window
 from specs.language.model.base import MAX_DAYS, rewrite
-from specs.language.structure import in_use, names_used, screening
+from specs.language.structure import in_use, names_used
 
 _DAYS = {"d": 1, "m": 365.25 / 12, "y": 365.25}
 _Span = tuple[int | None, int | None]
 
 
-def with_moving_windows(study: Study) -> Study:
-    """A screening date that is stated outright does not move, so nothing moves with it."""
-    if not (analysis := screening(study)) or not isinstance(analysis.date, str):
-        return study
-    if study.cohort.sources:
-        return _as_recent_entry(study, analysis, _from_today(analysis.date))
+def with_moving_windows(study: Study, screening_date: str) -> Study:
     for name in study.events:
-        study = _as_window(study, name, _from_today(analysis.date))
+        study = _as_window(study, name, _from_today(screening_date))
     return study
 
 
-def _as_recent_entry(study: Study, analysis: Feasibility, screened: int) -> Study:
-    """For an entry since a relative date."""
-    undated, (first, last) = _without_relative_dates(study.cohort, screened)
-    if first is None or first >= 0 or last:
-        return study
-    within = min(-first, analysis.entered_within or MAX_DAYS)
-    return study.replace(cohort=undated, analyses=(analysis.replace(entered_within=within),))
+def recent_entry(cohort: EventSet, screening_date: str) -> tuple[EventSet, int] | None:
+    """If entry is since a relative date: the cohort without that date, and the days before screening that it means."""
+    undated, (first, last) = _without_relative_dates(cohort, _from_today(screening_date))
+    return None if first is None or first >= 0 or last else (undated, -first)
 
 
 def _as_window(study: Study, name: str, screened: int) -> Study:

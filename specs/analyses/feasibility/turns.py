@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from specs.analyses.feasibility.screening import criteria_nodes, is_after_entry
+from specs.analyses.feasibility.criteria import criteria_nodes, is_after_entry
 from specs.language.model import Facts, Nearby, Node, Own, Study, Summary, offset
 from specs.language.structure import names_used
 

@@ -4,7 +4,9 @@ import datetime
 import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Annotated, Any, NamedTuple, Self, TypeVar
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -43,6 +45,7 @@ class Node(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True, defer_build=True
     )
+    takes_sequences: ClassVar[bool] = False  # the variables that it names are pathways, where others' are numbers
 
     @model_serializer(mode="wrap")
     def _as_written(self, plain: SerializerFunctionWrapHandler) -> Any:
@@ -78,6 +81,17 @@ def rewrite(part: Any, change: Callable[[Node], Node]) -> Any:
     if isinstance(part, dict):
         return {key: rewrite(child, change) for key, child in part.items()}
     return tuple(rewrite(child, change) for child in part) if isinstance(part, tuple) else part
+
+
+@cache
+def fields_marked(node: type[Node], mark: type[T]) -> list[tuple[str, T]]:
+    """The fields whose type carries such a mark at any depth, as `Several[EventName] | None` carries `RefersTo`."""
+
+    def marks(*types: object) -> list[T]:
+        return [found for one in types for found in ([one] if isinstance(one, mark) else marks(*get_args(one)))]
+
+    fields = node.model_fields.items()
+    return [(key, found[0]) for key, field in fields if (found := marks(field.annotation, *field.metadata))]
 
 
 def by_key(tags: Mapping[str, str], expected: str, otherwise: str | None = None) -> Discriminator:
@@ -121,6 +135,24 @@ Text = Annotated[str, Field(max_length=2000), AfterValidator(lambda text: _print
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e12, le=1e12)]
 Days = Annotated[int, Field(strict=True, ge=0, le=MAX_DAYS)]
 ConceptId = Annotated[int, Field(strict=True, ge=-(2**63), lt=2**63)]
+Section = Literal["concepts", "events", "variables"]
+
+
+@dataclass(frozen=True)
+class RefersTo:
+    """Marks a field that names something declared elsewhere in the study.
+
+    Nothing else lists references: checking names, filling them in from the library and the steward's rules all follow
+    these marks. A name is looked for in each of `sections` in turn. `keyword` is a value that is no name.
+    """
+
+    sections: tuple[Section, ...]
+    keyword: str | None = None
+
+
+ConceptSetName = Annotated[Name, RefersTo(("concepts",))]
+EventName = Annotated[Name, RefersTo(("events",))]
+VariableName = Annotated[Name, RefersTo(("variables",))]
 
 _DAY = r"^(start|end|observation_start|observation_end)([+-]\d{1,9})?$"
 
@@ -186,8 +218,13 @@ def _date(value: object) -> datetime.date | str:
     return day
 
 
+class MayBeRelative:
+    """Marks a date that may be written as `today-1y`, which resolving turns into a day."""
+
+
 When = Annotated[
     datetime.date | str,
+    MayBeRelative(),
     PlainValidator(_date),
     WithJsonSchema({"type": "string", "description": "2024-03-31, today, or such as today-1y (d, m or y)"}),
 ]

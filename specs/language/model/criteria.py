@@ -7,15 +7,17 @@ from pydantic import AfterValidator, BeforeValidator, Field, Tag, model_validato
 from specs.language.model.base import (
     ANY_TIME,
     ConceptId,
+    ConceptSetName,
     DateRange,
     Days,
-    Name,
+    EventName,
     Node,
     Number,
     Optional,
     Range,
     Several,
     Text,
+    VariableName,
     Window,
     by_key,
 )
@@ -83,6 +85,11 @@ class Nearby(Node):
     same_visit: bool = False
     anywhere: bool = False
 
+    @property
+    def field_read(self) -> str | None:
+        """The field of those events that it reads, if any."""
+        return None
+
 
 Distinct = Literal["days", "concepts", "visits"]
 
@@ -91,13 +98,17 @@ class Summary(Nearby, InUnit):
     """A number from the events of a set that go with the anchor."""
 
     take: Literal["count", "first", "last", "min", "max", "mean", "sum", "days_covered", "days_to_first"]
-    of: Name
+    of: EventName
     field: RecordNumber = "value"
     distinct: Distinct | None = None
 
     @property
     def reads_field(self) -> bool:
         return self.take not in ("count", "days_covered", "days_to_first")
+
+    @property
+    def field_read(self) -> str | None:
+        return self.field if self.reads_field else self.distinct
 
     @model_validator(mode="after")
     def _options_fit(self) -> Self:
@@ -120,16 +131,19 @@ class Own(InUnit):
         return self
 
 
+Operands = Annotated[tuple[VariableName | Number, ...], Field(min_length=2, max_length=10)]
+
+
 class Arithmetic(Node):
     """Variables and numbers combined from left to right. A missing one, or a division by 0, gives no value."""
 
-    add: "Operands | None" = None
-    subtract: "Operands | None" = None
-    multiply: "Operands | None" = None
-    divide: "Operands | None" = None
+    add: Operands | None = None
+    subtract: Operands | None = None
+    multiply: Operands | None = None
+    divide: Operands | None = None
 
     @property
-    def operation(self) -> "tuple[str, tuple[Name | float, ...]]":
+    def operation(self) -> tuple[str, tuple[str | float, ...]]:
         return next((name, operands) for name, operands in self if operands)
 
     @model_validator(mode="after")
@@ -139,13 +153,10 @@ class Arithmetic(Node):
         return self
 
 
-Operands = Annotated[tuple[Name | Number, ...], Field(min_length=2, max_length=10)]
-
-
 class Sequence(Nearby):
     """The `first` so many of some sets, in the order in which they started: a treatment pathway."""
 
-    sequence: Annotated[tuple[Name, ...], Field(min_length=2, max_length=15)]
+    sequence: Annotated[tuple[EventName, ...], Field(min_length=2, max_length=15)]
     first: Annotated[int, Field(strict=True, ge=1, le=10)] = 3
 
 
@@ -199,10 +210,14 @@ class SoMany(_Criterion):
 class Has(_Criterion, Nearby):
     """The anchor has events of a set: one or more, or `count` of them, each `apart` days after the last."""
 
-    has: Name
+    has: EventName
     count: Range = Range.model_construct(ge=1.0)
     distinct: Distinct | None = None
     apart: Range | None = None
+
+    @property
+    def field_read(self) -> str | None:
+        return self.distinct
 
     @model_validator(mode="after")
     def _spacing_fits(self) -> Self:
@@ -217,7 +232,7 @@ _SPACED_COUNTS = [[("ge", n)] for n in range(2, MAX_SPACED + 1)]
 class Compared(_Criterion, Range):
     """A variable lies in a range."""
 
-    variable: Name
+    variable: VariableName
 
 
 def _group(value: Any) -> Any:
@@ -227,7 +242,7 @@ def _group(value: Any) -> Any:
 Sex = Annotated[Literal["female", "male"], BeforeValidator(_group)]
 Race = Annotated[Literal["white", "black", "asian", "american_indian", "pacific_islander"], BeforeValidator(_group)]
 Ethnicity = Annotated[Literal["hispanic", "not_hispanic"], BeforeValidator(_group)]
-Concepts = Annotated[Several[Name | ConceptId], Field(min_length=1)]
+Concepts = Annotated[Several[ConceptSetName | ConceptId], Field(min_length=1)]
 
 
 class Facts(_Criterion):

@@ -4,7 +4,21 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from specs.language.model.base import MAX_DAYS, Day, DayOrDate, Name, Node, Optional, Several, Text, When, lower_case
+from specs.language.model.base import (
+    MAX_DAYS,
+    ConceptSetName,
+    Day,
+    DayOrDate,
+    EventName,
+    Name,
+    Node,
+    Optional,
+    RefersTo,
+    Several,
+    Text,
+    When,
+    lower_case,
+)
 from specs.language.model.criteria import Criterion
 from specs.language.omop import TABLES
 
@@ -54,8 +68,8 @@ class Exit(Node):
     """A member leaves at the end of observation, or at the earliest of these."""
 
     day: Day | None = Field(None, description="A day from the entry event's start (365) or end (end+30).")
-    end_of: Name | None = Field(None, description="The end of this set's event that spans the index date.")
-    censor: Several[Name] = Field((), description="The first event of these sets from the index date on.")
+    end_of: EventName | None = Field(None, description="The end of this set's event that spans the index date.")
+    censor: Several[EventName] = Field((), description="The first event of these sets from the index date on.")
 
 
 class EventSet(Node):
@@ -63,17 +77,17 @@ class EventSet(Node):
 
     name: Text | None = None
     table: Several[TableName] = ()
-    concepts: Several[Name] = ()
+    concepts: Several[ConceptSetName] = ()
     atlas_ends: bool = Field(False, description="End a record that has no end on the next day, as ATLAS does.")
-    of: Several[Name] = ()
-    entry: Name | OnDate | None = None
+    of: Several[EventName] = ()
+    entry: Annotated[Name, RefersTo(("events",), keyword=EVERYONE)] | OnDate | None = None
     where: Several[Criterion] = ()
     pick: Pick | None = Field(None, description="Per person: first, last, all, or the nth. A cohort: first.")
     exit: Exit | None = None
     shift: Shift | None = None
     episodes: Episodes | None = None
-    intersect: Several[Name] = ()
-    subtract: Several[Name] = ()
+    intersect: Several[EventName] = ()
+    subtract: Several[EventName] = ()
     optional: Optional = False
 
     @property

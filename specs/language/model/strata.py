@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, Tag, WithJsonSchema
 
-from specs.language.model.base import Name, Node, Number, by_key, lower_case
+from specs.language.model.base import Name, Node, Number, VariableName, by_key, lower_case
 from specs.language.model.criteria import Criterion
 
 MAX_CUTS = 20
@@ -32,7 +32,7 @@ class AgeBands(Node):
 class VariableBands(Node):
     """Each cut starts a band of a variable."""
 
-    variable: Name
+    variable: VariableName
     cuts: Cuts
 
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from specs.language.defaults import with_defaults
+from specs.language.coherence import with_defaults
 from specs.language.model import Study
-from specs.language.readback.analyses import analysis_text, stratum_text
 from specs.language.readback.conventions import conventions
 from specs.language.readback.definitions import concept_sets, definitions
 from specs.language.readback.events import cohort_lines, step_labels
 from specs.language.readback.names import Names
+from specs.language.readback.strata import stratum_text
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ def read_back(study: Study) -> Reading:
         title=study.title,
         cohort=cohort_lines(names),
         steps=step_labels(names),
-        analyses={analysis.label: analysis_text(names, analysis) for analysis in study.analyses},
+        analyses={analysis.label: analysis.words(study) for analysis in study.analyses},
         strata=[stratum_text(names, stratum) for stratum in study.by],
         definitions=definitions(names),
         concept_sets=concept_sets(names),
-        conventions=conventions(names),
+        conventions=conventions(study),
     )

@@ -9,7 +9,6 @@ from specs.language.model import (
     All,
     AnyOf,
     Arithmetic,
-    Characteristic,
     Compared,
     Criterion,
     Facts,
@@ -133,11 +132,6 @@ def _fact(names: Names, key: str, value: Any, anchor: Anchor) -> str:
         choices = (names.concepts[one] if isinstance(one, str) else f"concept {one} itself" for one in value)
         return f"{owner}{FIELDS[key]} is {listed(choices, 'or')}"
     return f"{owner}{FIELDS[key]} is {compared(value)}{unit(value) if isinstance(value, InUnit) else ''}"
-
-
-def characteristic_text(names: Names, line: Characteristic) -> str:
-    meaning = criterion_text(names, line.where, names.member) if line.where else names.variable(line.variable or "")
-    return line.name if meaning == line.name else f"{line.name} ({meaning})"
 
 
 def variable_text(names: Names, variable: Variable, anchor: Anchor) -> str:

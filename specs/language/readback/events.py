@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from specs.language.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, Incidence, OnDate, Prevalence
+from specs.language.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, OnDate, Step
 from specs.language.readback.criteria import criterion_text
 from specs.language.readback.names import Names
 from specs.language.readback.words import (
     ENTRY,
     EVENT,
     OPTIONAL,
-    SCREEN,
     Anchor,
     capital,
     day,
@@ -18,7 +17,7 @@ from specs.language.readback.words import (
     listed,
     ordinal,
 )
-from specs.language.structure import Step, are_deaths, attrition_steps, has_deaths, is_population, screening
+from specs.language.structure import are_deaths, attrition_steps, cohort_analysis, has_deaths, is_population
 
 
 def set_text(names: Names, events: EventSet) -> str:
@@ -86,12 +85,8 @@ def _episodes(episodes: Episodes) -> str:
 def cohort_lines(names: Names) -> list[str]:
     cohort, period = names.study.cohort, names.study.period
     title = f"{cohort.name}: " if cohort.name else ""
-    if screen := screening(names.study):
-        who = f"{title}patients who are alive on the screening date, and were recently seen."
-        who += f" That is {screen.date}, or the end of a site's data if they end earlier."
-        when = f"at most {days(screen.entered_within)} before then" if screen.entered_within else "by then"
-        about = f"any {names.event(cohort.sources[0])} {when}, on the index date" if cohort.sources else "that date"
-        return [f"{capital(who)} The criteria are about {about}."]
+    if own := cohort_analysis(names.study):
+        return [capital(title + own.cohort_words(names.study))]
     within = f", {during(period)}" if period else ""
     passing = " that passes the steps" if cohort.where else ""
     if isinstance(cohort.entry, OnDate):
@@ -105,7 +100,7 @@ def cohort_lines(names: Names) -> list[str]:
     else:
         entry = f"persons with {_entry_event(names)}{within}. {_index_date(names, passing)}"
     lines = [capital(title + entry)]
-    if cohort.exit or any(analysis.kind not in ("count", "baseline") for analysis in names.study.analyses):
+    if cohort.exit or any(analysis.follows_members for analysis in names.study.analyses):
         also = ["death", str(period.to)] if period and period.to else ["death"]
         lines.append(f"Followed until {_exit(names, cohort.exit, ENTRY, *also)}.")
     if reshaping := list(_reshaping(names, cohort)):
@@ -119,7 +114,7 @@ def _is_mixed(names: Names, events: EventSet) -> bool:
 
 def _which_periods(names: Names, passing: str) -> str:
     picked = names.study.cohort.picked
-    over_time = [isinstance(analysis, Prevalence | Incidence) for analysis in names.study.analyses]
+    over_time = [analysis.splits_time for analysis in names.study.analyses]
     if picked == "all" or (picked == "first" and all(over_time)):
         return f"each observation period{passing}"
     also = " (prevalence and incidence follow every such period)" if picked == "first" and any(over_time) else ""
@@ -146,17 +141,15 @@ def _index_date(names: Names, passing: str) -> str:
 
 
 def step_labels(names: Names) -> list[str]:
-    return [capital(_step(names, step)) for step in attrition_steps(names.study)]
+    if own := cohort_analysis(names.study):
+        return [capital(words) for words in own.step_words(names.study)]
+    return [capital(step_text(names, step)) for step in attrition_steps(names.study)]
 
 
-def _step(names: Names, step: Step) -> str:
+def step_text(names: Names, step: Step) -> str:
     cohort, period = names.study.cohort, names.study.period
-    screen = screening(names.study)
     if not isinstance(step, str):
-        return criterion_text(names, step, SCREEN if screen and not cohort.sources else ENTRY)
-    if step == "seen":
-        assert screen and screen.seen_by
-        return f"alive, and observed with {names.one(screen.seen_by)} in the past {days(screen.seen_within)}"
+        return criterion_text(names, step, ENTRY)
     if step == "entry":
         return f"has {_entry_event(names)}" if not cohort.entry or cohort.sources else _source(names, cohort)
     if step == "observation":

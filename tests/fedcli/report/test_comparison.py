@@ -10,7 +10,8 @@ from fedcli.report.document import document
 from fedcli.report.export import to_json
 from fedcli.report.headline import headlines
 from fedcli.report.html.statistics import statistics
-from specs.language.labels import PREFERENCE_CUTS, bin_labels
+from specs.analyses.compare.cells import PREFERENCE_CUTS
+from specs.language.labels import bin_labels
 from specs.protocol.counts import Bounds
 from tests.fedcli.report.results import line_of, result, risk, shown, site
 

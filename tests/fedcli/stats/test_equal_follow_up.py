@@ -10,7 +10,7 @@ from fedcli.pool.estimates import estimate
 from fedcli.result import Result
 from fedcli.schedules.figures import measures
 from site_agent.config import Policy
-from specs.language.model import OnTreatment
+from specs.analyses.compare import OnTreatment
 from tests.fedcli.pool.comparisons import compare
 from tests.fedcli.pool.sites import pool, row
 from tests.fedcli.report.results import shown

@@ -1,36 +1,29 @@
-"""What a `feasibility` analysis asks of a study, which both ends must work out alike."""
+"""What a trial's criteria read, and the months that are counted, which both ends must work out alike."""
 
 import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from specs.errors import Fault
 from specs.language.dates import add_months
 from specs.language.labels import calendar_label
 from specs.language.model import (
-    EVERYONE,
     EventSet,
     Facts,
-    Feasibility,
     InUnit,
     Nearby,
     Node,
-    OnDate,
     Own,
     Study,
     Summary,
-    fixed,
     offset,
 )
 from specs.language.omop import TABLES
-from specs.language.structure import closes_by, leaves, names_used, reachable, screening
+from specs.language.structure import closes_by, leaves, names_used, reachable
 
 MONTHS = 12  # over which newly eligible patients are counted
 QUIET = 3  # a time with less than the usual number of patients over this is not yet in the data
-VISITS = "any_visit"
 _HINDSIGHT = 14  # days: so few take under 5% from a year's pace
 _READINGS = ("value", "times_high", "times_low")
-_YEARS = range(1900, 3000)
 
 
 @dataclass(frozen=True)
@@ -52,12 +45,6 @@ def month_ends(day: datetime.date) -> list[datetime.date]:
 def month_labels(day: datetime.date) -> list[str]:
     """Of the year up to that day, latest first. A month is called after the one in which it ends."""
     return [calendar_label("month", end) for end in month_ends(day)[:MONTHS]]
-
-
-def date_asked(analysis: Feasibility) -> datetime.date:
-    """A site whose data end before it screens at their end."""
-    assert analysis.date
-    return fixed(analysis.date)
 
 
 def criteria_nodes(study: Study) -> list[Node]:
@@ -144,51 +131,7 @@ def _readings(study: Study, node: Nearby, events: EventSet) -> Iterator[tuple[st
             yield from ((key, one.value if key == "value" else None) for key, _ in one.given() if key in _READINGS)
 
 
-def with_screening_implied(study: Study) -> Study:
-    """Writes out the screening date, and what counts as being seen."""
-    if not (analysis := screening(study)) or len(study.analyses) > 1:
-        return study
-    cohort, events, date = study.cohort, study.events, analysis.date or "today"
-    if isinstance(cohort.entry, OnDate):
-        if analysis.date not in (None, cohort.entry.date):
-            raise Fault(("analyses", 0, "date"), "it is not the cohort's entry date", "Keep one of the two.")
-        date, cohort = cohort.entry.date, cohort.replace(entry=EVERYONE)
-    if not (seen_by := analysis.seen_by):
-        seen_by, visits = VISITS, EventSet(table=("visit",))
-        while events.get(seen_by, visits) != visits:
-            seen_by += "_2"
-        events = events | {seen_by: visits}
-    return study.replace(cohort=cohort, events=events, analyses=(analysis.replace(date=date, seen_by=seen_by),))
-
-
-def check_screening(study: Study) -> None:
-    if not (analysis := screening(study)):
-        return
-    if len(study.analyses) > 1:
-        raise Fault(("analyses",), "`feasibility` has its own attrition, so it stands alone", "Write a second spec.")
-    if study.by:
-        raise Fault(("by",), "`feasibility` has no strata", "Remove `by`, or add the group as a criterion.")
-    if study.period:
-        raise Fault(("period",), "`feasibility` is about one date", "Give it a `date`, or bound the entry's `date`.")
-    if isinstance(analysis.date, datetime.date) and analysis.date.year not in _YEARS:
-        raise Fault(("analyses", 0, "date"), f"{analysis.date} is too far away", "Choose a nearer date.")
-    cohort = study.cohort
-    if analysis.entered_within and not cohort.sources:
-        raise Fault(("analyses", 0, "entered_within"), "there is no entry event", "Give the criterion a window.")
-    for key in ("pick", "exit", "shift", "episodes", "intersect", "subtract"):
-        if getattr(cohort, key) not in (None, (), "first", "last", "all"):
-            mend = "Remove it, or name this cohort under `events` and require it with `has`."
-            raise Fault(("cohort", key), "`feasibility` asks only who meets the criteria", mend)
-    for n, line in enumerate(cohort.where if cohort.entry == EVERYONE else ()):
-        if any(map(_looks_ahead, reachable(study, line, sections=("variables",)))):
-            mend = "Close its window by then, as in days: [null, 0]."
-            raise Fault(("cohort", "where", n), "it looks past the screening date", mend)
-        if any(isinstance(node, EventSet) and node.pick == "last" for node in reachable(study, line)):
-            mend = "Use a variable with `take: last` and days: [null, 0]."
-            raise Fault(("cohort", "where", n), "`pick: last` may find a record after a screening date", mend)
-
-
-def _looks_ahead(node: Node) -> bool:
+def looks_ahead(node: Node) -> bool:
     """A window that is only left open sees nothing later, since observation is cut at the screening date."""
     if isinstance(node, Facts):
         return bool((node.observed and node.observed.after) or node.gap or node.change)

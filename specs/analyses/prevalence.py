@@ -1,0 +1,62 @@
+"""`prevalence`: the share of those observed who have a condition, over a period or on a day."""
+
+from collections.abc import Iterator
+from typing import Literal, Self
+
+from pydantic import Field
+
+from specs.analyses.common.over_time import HISTORY, OverTime
+from specs.errors import Fault, Place
+from specs.language.model import CALENDAR, OnDate, Period, Quantity, Study
+from specs.language.model.base import Days
+from specs.language.readback.names import Names
+from specs.language.readback.words import days, during
+from specs.protocol.quantities import CAPPED, CASES, MEMBERS
+
+# With `standardise`, over a period. Sum: the age bands in which each person is a case
+BANDED_CASES = Quantity("banded_cases")
+
+
+class Prevalence(OverTime):
+    """Of those observed in an interval (`point`: on its first day), the share with a record by its end."""
+
+    kind: Literal["prevalence"]
+    point: bool = False
+    lookback: Days | None = Field(None, description="Days before the interval; all history by default.")
+
+    quantities = (MEMBERS, CASES, BANDED_CASES, CAPPED)
+
+    @property
+    def reads_ends(self) -> bool:
+        return self.lookback is not None
+
+    def with_defaults(self, study: Study, place: Place) -> Self:
+        if isinstance(entry := study.cohort.entry, OnDate) and not (self.period or study.period):
+            return self.replace(period=Period.model_validate({"from": entry.date, "to": entry.date}))
+        return self
+
+    def check(self, study: Study, place: Place) -> None:
+        period = self.period or study.period
+        if self.point and not (period and period.from_):
+            raise Fault(place, "a point prevalence needs its day", "Add period: {from: DATE}.")
+
+    def words(self, study: Study) -> str:
+        outcome, period = Names(study).one(self.outcome), self.period or study.period
+        when = f" {during(period)}" if period else ""
+        if self.point:
+            which = (
+                "first day of each interval" if any(one in CALENDAR for one in study.by) else "first day of the period"
+            )
+            who = when.strip() if period and period.from_ == period.to else f"on the {which}{when}"
+            kind, until, since = "Point", "that day", "it"
+        else:
+            kind, who, until, since = "Period", f"on any day{when}", "their last such day", "their first"
+        history = (
+            "however long ago" if self.lookback is None else f"ending no more than {days(self.lookback)} before {since}"
+        )
+        text = f"{kind} prevalence: of the persons followed {who}, the share with {outcome} by {until}, {history}."
+        return text + self.standard_words
+
+    def rules(self, study: Study) -> Iterator[str]:
+        yield from self.entries_rule(study)
+        yield HISTORY
