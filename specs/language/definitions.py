@@ -16,7 +16,7 @@ Sex = Literal["female", "male"]
 
 @dataclass(frozen=True)
 class Definition:
-    """The head of definitions.yaml explains the fields. Here they also hold what the parts bring."""
+    """An entry of the library, merged with the entries that it is made of. definitions.yaml explains the fields."""
 
     name: str
     tables: tuple[str, ...]
@@ -32,7 +32,7 @@ class Definition:
 
     @property
     def concepts(self) -> ConceptSet:
-        """Built when asked for, since a study uses few of them."""
+        """Its concept set, built on demand since a study uses few of the library's."""
         include, exclude = (
             [{"id": int(one), "name": label, "descendants": one not in self.alone} for one, label in labels.items()]
             for labels in (self.include, self.exclude)
@@ -62,7 +62,7 @@ def definitions() -> dict[str, Definition]:
 
 
 def definition_of(concepts: ConceptSet) -> Definition | None:
-    """The one that includes just these concepts, whatever the set is called."""
+    """The library's definition that includes exactly these concepts, whatever the set is called."""
     return _by_concepts().get(frozenset(str(item.id) for item in concepts.include))
 
 

@@ -7,14 +7,17 @@ from specs.language.structure import in_use, names_used, reachable
 
 
 def keeps_own_end(study: Study, events: EventSet) -> bool:
-    """Whether its events have two ends: the exit from a cohort, and that of the entry event, which `end` means."""
+    """Whether `end` means the end of the entry event, as it does in a cohort that states no exit.
+
+    Such a set has two ends: that one, and the day on which follow-up stops.
+    """
     if events.exit or events.episodes or (events.shift and events.shift.end != "end"):
         return False
     return any(events.entry or keeps_own_end(study, study.events[name]) for name in events.sources)
 
 
 def ends_at_discharge(study: Study) -> bool:
-    """Whether members leave just when a visit ends. They are not lost: no outcome in that visit is still to come."""
+    """Whether follow-up ends with a visit. The discharged are then not lost: the whole visit was seen."""
     cohort, exit = study.cohort, study.cohort.exit
     if not exit or exit.censor or (cohort.shift and cohort.shift.end != "end"):
         return False
@@ -33,7 +36,7 @@ def _ends_with_visit(study: Study, name: str) -> bool:
 
 
 def reads_own_end(study: Study) -> bool:
-    """Whether anything turns on an entry event's own end, where that is not the exit."""
+    """Whether any part of the study reads the end of an entry event in a set that `keeps_own_end`."""
     return any(keeps_own_end(study, events) for events in _ends_read(study))
 
 

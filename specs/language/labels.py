@@ -31,7 +31,7 @@ def stratum_key(stratum: Stratum) -> str:
 
 
 def stratum_labels(stratum: Stratum) -> list[str]:
-    """In order. Calendar labels depend on the period, and come from `calendar_label`."""
+    """A breakdown's labels in order. Those of the calendar depend on the period: see `calendar_label`."""
     match stratum:
         case AgeBands():
             return [*age_labels(stratum.age), UNKNOWN]
@@ -43,7 +43,7 @@ def stratum_labels(stratum: Stratum) -> list[str]:
 
 
 def leftover_labels(study: Study) -> set[tuple[str, str]]:
-    """Keys with the labels that catch what is missing, or that the cohort's own criteria rule out."""
+    """The (key, label) pairs that are probably empty: `unknown`, `other`, and groups that the cohort rules out."""
     found = {(stratum_key(stratum), label) for stratum in study.by for label in (UNKNOWN, OTHER)}
     for facts in (line for line in required(study.cohort.where) if isinstance(line, Facts)):
         for stratum in study.by:
@@ -65,7 +65,7 @@ def age_labels(cuts: Sequence[int]) -> list[str]:
 
 
 def bin_labels(cuts: Sequence[float]) -> list[str]:
-    """One more than the cuts: each bin holds its lower cut and not its upper one."""
+    """The labels of a histogram, one more than its cuts. A bin holds its lower cut and not its upper one."""
     shown = [f"{cut:.12g}" for cut in cuts]
     return [
         f"under {shown[0]}",

@@ -43,7 +43,7 @@ def _too_large(place: Place) -> Fault:
 
 
 class _Names:
-    """Follows each name once, and learns how large it is when written out."""
+    """Checks each reference, and counts the nodes that a name stands for, so that a spec cannot explode in size."""
 
     def __init__(self, study: Study) -> None:
         self.study = study

@@ -13,7 +13,7 @@ from specs.language.structure import cohort_analysis
 
 
 def resolve(spec: Study, as_of: datetime.date) -> Study:
-    """Resolving a resolved study changes nothing."""
+    """The study with its relative dates counted from `as_of`, and its defaults stated. Doing so twice is harmless."""
 
     def anchored(node: Node) -> Node:
         dates = {key: getattr(node, key) for key, _ in fields_marked(type(node), MayBeRelative)}

@@ -1,4 +1,7 @@
-"""What the parts of a study use: other names, record fields and tables."""
+"""What the parts of a study use: other names, record fields and tables.
+
+An *anchor* is the event that a criterion or a variable is about; in `by` and in analyses, it is the cohort entry.
+"""
 
 from collections.abc import Iterator
 from typing import get_args
@@ -99,12 +102,12 @@ def match_fields(node: Node) -> set[str]:
 
 
 def _with_unit(read: set[str]) -> set[str]:
-    """A value's test and unit tell whether it is a placeholder, even where it is not converted."""
+    """Adds the test and the unit wherever a value is read: they tell a placeholder from a result."""
     return read.union(_VALUE) if "value" in read else read
 
 
 def reads_results(study: Study, variable: str) -> bool:
-    """Whether it rests on a value, which may be censored."""
+    """Whether a variable is worked out from test results, which may be only limits such as ">60"."""
     nodes = reachable(study, study.variables[variable], sections=("variables",))
     return any("value" in anchor_fields(node) | match_fields(node) for node in nodes)
 
@@ -148,7 +151,7 @@ def are_deaths(study: Study, events: EventSet) -> bool:
 
 
 def has_deaths(study: Study, events: EventSet) -> bool:
-    """Alone or among other records. Beside observation periods, a death only marks where they end."""
+    """Whether a set holds deaths. In a union with observation periods they do not count: they only end those."""
     tables = {table for leaf in leaves(study, events) for table in leaf.table}
     return "death" in tables and "observation_period" not in tables
 
@@ -167,7 +170,7 @@ def interval(study: Study, analysis: Analysis) -> Period | None:
 
 
 def closes_by(node: Nearby, day: int) -> bool:
-    """Whether it sees only events that have started by that day."""
+    """Whether a window holds only events that have started by that day after the anchor."""
     closes = [offset(last) for last in (node.days[1], node.ends[1]) if last is not None]
     return any(one.origin == "start" and one.days <= day for one in closes)
 

@@ -45,7 +45,7 @@ class Concept(Message):
 
 
 def best_first(concepts: Iterable[Concept]) -> list[Concept]:
-    """Each concept once."""
+    """The best matches first, with each concept once."""
     best: dict[int, Concept] = {}
     tiers = ("name", "synonym", "near")
     for concept in sorted(concepts, key=lambda c: (tiers.index(c.match), -c.score, not c.standard, c.id)):
@@ -92,7 +92,7 @@ class SiteDescription(Message):
     vocabulary_version: str | None = None
     persons: tuple[int, int]  # gated, as any count is
     years: tuple[int, int] | None = None  # the first and last with enough persons observed to be shown
-    covers: tuple[datetime.date, datetime.date] | None = None  # likewise; a day that few share stands for its month
+    covers: tuple[datetime.date, datetime.date] | None = None  # the same in days, or months where few share a day
     tables: list[str]  # the spec's names of those that have rows
     has_hierarchy: bool
     has_units: bool

@@ -12,72 +12,17 @@ from specs.analyses.common.characteristics import (
     limit_rules,
     with_age_and_sex,
 )
-from specs.analyses.common.characteristics import ValueLimits as ValueLimits
-from specs.analyses.common.counting import Cap as Cap
-from specs.analyses.common.counting import PerUnit as PerUnit
 from specs.analyses.common.counting import first_entry_rule
 from specs.analyses.common.follow_up import AALEN_JOHANSEN, PERSON_TIME, Curve, death_rules, discharge_rule
-from specs.analyses.common.follow_up import EARLIER_CASES as EARLIER_CASES
-from specs.analyses.common.follow_up import FollowUp as FollowUp
-from specs.analyses.common.follow_up import forward as forward
-from specs.analyses.common.over_time import HISTORY as HISTORY
-from specs.analyses.common.over_time import OverTime as OverTime
 from specs.analyses.compare.arms import AGE_AT_INDEX, INDEX_DATE, confounders, divides
 from specs.analyses.compare.cells import GROUPINGS, QUANTITIES
 from specs.errors import Fault, Place
-from specs.language.ends import ends_at_discharge as ends_at_discharge
-from specs.language.labels import STANDARD_AGES as STANDARD_AGES
-from specs.language.model import CALENDAR as CALENDAR
-from specs.language.model import EVERYONE as EVERYONE
-from specs.language.model import Analysis as Analysis
-from specs.language.model import CohortAnalysis as CohortAnalysis
 from specs.language.model import Criterion, Has, Nearby, Node, Study
-from specs.language.model import EventSet as EventSet
-from specs.language.model import Facts as Facts
-from specs.language.model import OnDate as OnDate
-from specs.language.model import Own as Own
-from specs.language.model import Period as Period
-from specs.language.model import Quantity as Quantity
-from specs.language.model import Step as Step
-from specs.language.model import Variable as Variable
-from specs.language.model import fixed as fixed
-from specs.language.model import offset as offset
-from specs.language.model.base import MAX_DAYS as MAX_DAYS
 from specs.language.model.base import Days, EventName, Number, Several
-from specs.language.model.base import Name as Name
-from specs.language.model.base import RefersTo as RefersTo
-from specs.language.model.base import Text as Text
-from specs.language.model.base import VariableName as VariableName
-from specs.language.model.base import When as When
-from specs.language.model.strata import MAX_CUTS as MAX_CUTS
-from specs.language.model.strata import Cuts as Cuts
-from specs.language.model.strata import rising as rising
-from specs.language.readback.conventions import RECORD_ENDS as RECORD_ENDS
 from specs.language.readback.criteria import criterion_text
-from specs.language.readback.criteria import nearby as nearby
-from specs.language.readback.events import step_text as step_text
 from specs.language.readback.names import Names
-from specs.language.readback.words import ENTRY as ENTRY
-from specs.language.readback.words import FIELDS as FIELDS
 from specs.language.readback.words import MEMBER, days, listed, number, window
-from specs.language.readback.words import SCREEN as SCREEN
-from specs.language.readback.words import during as during
-from specs.language.scales import default_cuts as default_cuts
-from specs.language.scales import default_limits as default_limits
 from specs.language.structure import closes_by, reachable
-from specs.language.structure import has_deaths as has_deaths
-from specs.language.structure import is_death as is_death
-from specs.language.structure import is_population as is_population
-from specs.protocol.quantities import BINNED as BINNED
-from specs.protocol.quantities import CAPPED as CAPPED
-from specs.protocol.quantities import CASES as CASES
-from specs.protocol.quantities import CLUSTERING as CLUSTERING
-from specs.protocol.quantities import CURVE as CURVE
-from specs.protocol.quantities import LISTED as LISTED
-from specs.protocol.quantities import MEMBERS as MEMBERS
-from specs.protocol.quantities import MOMENTS as MOMENTS
-from specs.protocol.quantities import REMAINING as REMAINING
-from specs.protocol.quantities import UNLISTED as UNLISTED
 
 
 class Matching(Node):

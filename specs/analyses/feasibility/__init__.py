@@ -6,81 +6,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from specs.analyses.common.characteristics import AGE as AGE
-from specs.analyses.common.characteristics import Characteristic as Characteristic
-from specs.analyses.common.characteristics import ValueLimits as ValueLimits
-from specs.analyses.common.characteristics import characteristic_text as characteristic_text
-from specs.analyses.common.characteristics import limit_rules as limit_rules
-from specs.analyses.common.characteristics import with_age_and_sex as with_age_and_sex
-from specs.analyses.common.counting import Cap as Cap
-from specs.analyses.common.counting import PerUnit as PerUnit
-from specs.analyses.common.counting import first_entry_rule as first_entry_rule
-from specs.analyses.common.follow_up import AALEN_JOHANSEN as AALEN_JOHANSEN
-from specs.analyses.common.follow_up import EARLIER_CASES as EARLIER_CASES
-from specs.analyses.common.follow_up import PERSON_TIME as PERSON_TIME
-from specs.analyses.common.follow_up import Curve as Curve
-from specs.analyses.common.follow_up import FollowUp as FollowUp
-from specs.analyses.common.follow_up import death_rules as death_rules
-from specs.analyses.common.follow_up import discharge_rule as discharge_rule
-from specs.analyses.common.follow_up import forward as forward
-from specs.analyses.common.over_time import HISTORY as HISTORY
-from specs.analyses.common.over_time import OverTime as OverTime
 from specs.analyses.feasibility.cells import QUANTITIES
 from specs.analyses.feasibility.criteria import looks_ahead
 from specs.analyses.feasibility.moving_dates import recent_entry, with_moving_windows
 from specs.errors import Fault, Place
-from specs.language.ends import ends_at_discharge as ends_at_discharge
-from specs.language.labels import STANDARD_AGES as STANDARD_AGES
-from specs.language.model import CALENDAR as CALENDAR
 from specs.language.model import EVERYONE, CohortAnalysis, EventSet, OnDate, Step, Study, fixed
-from specs.language.model import Analysis as Analysis
-from specs.language.model import Criterion as Criterion
-from specs.language.model import Facts as Facts
-from specs.language.model import Has as Has
-from specs.language.model import Nearby as Nearby
-from specs.language.model import Node as Node
-from specs.language.model import Own as Own
-from specs.language.model import Period as Period
-from specs.language.model import Quantity as Quantity
-from specs.language.model import Variable as Variable
-from specs.language.model import offset as offset
 from specs.language.model.base import MAX_DAYS, EventName, Number, When
-from specs.language.model.base import Days as Days
-from specs.language.model.base import Name as Name
-from specs.language.model.base import RefersTo as RefersTo
-from specs.language.model.base import Several as Several
-from specs.language.model.base import Text as Text
-from specs.language.model.base import VariableName as VariableName
-from specs.language.model.strata import MAX_CUTS as MAX_CUTS
-from specs.language.model.strata import Cuts as Cuts
-from specs.language.model.strata import rising as rising
-from specs.language.readback.conventions import RECORD_ENDS as RECORD_ENDS
 from specs.language.readback.criteria import criterion_text
-from specs.language.readback.criteria import nearby as nearby
 from specs.language.readback.events import step_text
 from specs.language.readback.names import Names
 from specs.language.readback.words import ENTRY, SCREEN, days, listed, number
-from specs.language.readback.words import FIELDS as FIELDS
-from specs.language.readback.words import MEMBER as MEMBER
-from specs.language.readback.words import during as during
-from specs.language.readback.words import window as window
-from specs.language.scales import default_cuts as default_cuts
-from specs.language.scales import default_limits as default_limits
-from specs.language.structure import closes_by as closes_by
-from specs.language.structure import has_deaths as has_deaths
-from specs.language.structure import is_death as is_death
-from specs.language.structure import is_population as is_population
 from specs.language.structure import reachable
-from specs.protocol.quantities import BINNED as BINNED
-from specs.protocol.quantities import CAPPED as CAPPED
-from specs.protocol.quantities import CASES as CASES
-from specs.protocol.quantities import CLUSTERING as CLUSTERING
-from specs.protocol.quantities import CURVE as CURVE
-from specs.protocol.quantities import LISTED as LISTED
-from specs.protocol.quantities import MEMBERS as MEMBERS
-from specs.protocol.quantities import MOMENTS as MOMENTS
-from specs.protocol.quantities import REMAINING as REMAINING
-from specs.protocol.quantities import UNLISTED as UNLISTED
 
 _VISITS = "any_visit"
 _YEARS = range(1900, 3000)

@@ -21,7 +21,7 @@ from specs.language.omop import TABLES
 from specs.language.structure import closes_by, leaves, names_used, reachable
 
 MONTHS = 12  # over which newly eligible patients are counted
-QUIET = 3  # a time with less than the usual number of patients over this is not yet in the data
+QUIET = 3  # a month with under a third of the usual patients is taken to be not yet in the data
 _HINDSIGHT = 14  # days: so few take under 5% from a year's pace
 _READINGS = ("value", "times_high", "times_low")
 
@@ -53,7 +53,7 @@ def criteria_nodes(study: Study) -> list[Node]:
 
 
 def is_after_entry(node: Node) -> bool:
-    """Whether it may read what happens after the entry event starts."""
+    """Whether a part of a criterion may read what happens after the entry event starts."""
     if isinstance(node, Nearby):
         days = (day for day in (*node.days, *node.ends) if day is not None)
         return not closes_by(node, 0) or any(offset(day).origin == "observation_end" for day in days)
@@ -67,7 +67,10 @@ def reads_past_entry(study: Study) -> bool:
 
 
 def needs_hindsight(study: Study) -> bool:
-    """Whether later records decide a named set's events. It is worked out once, so it is wrong on earlier days."""
+    """Whether a named set's events depend on records made after them.
+
+    Named sets are worked out once, on today's data, so such criteria cannot be judged as of an earlier month.
+    """
 
     def is_late(node: Node, events: EventSet) -> bool:
         if isinstance(node, Facts) and node.length:
@@ -94,7 +97,7 @@ def coded_sets(study: Study, part: object) -> list[str]:
 
 
 def results_needed(study: Study) -> list[Lab]:
-    """Each that some line rests on."""
+    """Each use of a test result in the criteria."""
     return [
         Lab(name, n, Nearby(days=node.days, anywhere=node.anywhere), field, unit)
         for n, line in enumerate(study.cohort.where)
@@ -132,7 +135,7 @@ def _readings(study: Study, node: Nearby, events: EventSet) -> Iterator[tuple[st
 
 
 def looks_ahead(node: Node) -> bool:
-    """A window that is only left open sees nothing later, since observation is cut at the screening date."""
+    """Whether it needs days after the screening date. An open window does not: observation is cut at that date."""
     if isinstance(node, Facts):
         return bool((node.observed and node.observed.after) or node.gap or node.change)
     if not isinstance(node, Nearby):

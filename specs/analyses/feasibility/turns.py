@@ -13,6 +13,8 @@ _OLDEST = 150  # years
 
 @dataclass(frozen=True)
 class Turns:
+    """What can turn a person eligible, so that a site screens each one on those days alone, and not on every day."""
+
     records: list[tuple[str, str, int]]  # an event set, the column of a date, and the days after it
     observed: list[int]  # days after observation starts
     ages: list[tuple[int, bool]]  # and whether that goes by the year of birth alone
@@ -20,7 +22,7 @@ class Turns:
 
 
 def turns(study: Study) -> Turns:
-    """Besides the visits of those who were not recently seen."""
+    """Read from the study's criteria. A visit after a long absence is a turn too, which the site adds."""
     nodes = criteria_nodes(study)
     facts = [node for node in nodes if isinstance(node, Facts)]
     if entry := study.cohort.sources:

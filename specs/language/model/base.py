@@ -49,7 +49,7 @@ class Node(BaseModel):
 
     @model_serializer(mode="wrap")
     def _as_written(self, plain: SerializerFunctionWrapHandler) -> Any:
-        """As people write it: the key that says what it is comes first, and a list of one name is that name."""
+        """Serialises as people write specs: the key that names the part first, and a list of one as its item."""
         data = plain(self)
         if list(data) == ["id"]:
             return data["id"]

@@ -46,13 +46,13 @@ _SIGNS = {"add": " + ", "subtract": " − ", "multiply": " × ", "divide": " ÷ 
 
 
 def criterion_text(names: Names, criterion: Criterion, anchor: Anchor) -> str:
-    """A label never stands in for the meaning, since it may be wrong."""
+    """The criterion's meaning, after its label if it has one. The label alone could mislead."""
     meaning = _meaning(names, criterion, anchor) + OPTIONAL * criterion.optional
     return f"{criterion.name}: {meaning}" if criterion.name else meaning
 
 
 def part_text(names: Names, criterion: Criterion, anchor: Anchor) -> str:
-    """Bracketed where a neighbouring "and" or "or" could change its meaning."""
+    """The criterion in words, bracketed where a neighbouring "and" or "or" could change its meaning."""
     text = criterion_text(names, criterion, anchor)
     several = isinstance(criterion, All | AnyOf | SoMany) or (
         isinstance(criterion, Facts) and len(criterion.given()) > 1

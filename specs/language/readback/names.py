@@ -14,7 +14,7 @@ _VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni|eu)[aeiou])|[FHLMNRSX][A-Z]
 
 
 def _labels(titles: Mapping[str, str | None]) -> dict[str, str]:
-    """Two that would read alike keep their keys."""
+    """What to call each key: its title, with the key added where two titles are the same."""
     labels = {key: title or key.replace("_", " ") for key, title in titles.items()}
     uses = Counter(labels.values())
     return {key: label if uses[label] == 1 else f"{label} [{key}]" for key, label in labels.items()}
@@ -41,7 +41,7 @@ class Names:
         return concepts if concepts.lower().endswith(f" {noun}") else f"{concepts} {noun}"
 
     def _direct(self, name: str) -> EventSet:
-        """A set that only picks among all of another's records, as if it were written with their table."""
+        """The named set. If it only picks among another's records, it is rewritten to read their table itself."""
         events = self.study.events[name]
         if len(events.of) == 1 and {key for key, value in events if value} <= {"of", "pick"}:
             source = self._direct(events.of[0])
@@ -65,7 +65,7 @@ class Names:
         return (f"{ordinal(events.picked)} " if pick is None else pick) + self.records(events)
 
     def one(self, name: str) -> str:
-        """With its article, if it takes one."""
+        """One event of a set, with its article: "a stroke diagnosis"."""
         text = self.event(name)
         if not self.is_simple(name) or self._direct(name).table == ("death",):
             return text

@@ -59,7 +59,7 @@ def listed(items: Iterable[str], word: str = "and") -> str:
 
 
 def capital(text: str) -> str:
-    """Leaves alone a first word such as eGFR."""
+    """With a capital first letter, unless the first word is mixed in case, as eGFR is."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
 
 
