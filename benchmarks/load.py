@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-import tomli_w
+import tomlkit
 import uvicorn
 from mcp.server import Server
 from mcp.types import CallToolRequestParams, CallToolResult
@@ -121,7 +121,7 @@ def fan_out(agent: Agent, folder: Path, concept: int) -> None:
     def run_at(ports: list[int]) -> Callable[[], object]:
         path = folder / f"{len(ports)}.toml"
         sites = {f"site{port}": {"url": f"http://127.0.0.1:{port}/mcp", "token_env": agent.token_env} for port in ports}
-        path.write_text(tomli_w.dumps({"sites": sites}))
+        path.write_text(tomlkit.dumps({"sites": sites}))
         return lambda: fed_json("run", spec, "--sites", path)  # which fails unless every site answered
 
     with stand_ins(answer) as ports:

@@ -5,7 +5,6 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-import tomli_w
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -152,14 +151,16 @@ _PER_REQUESTER = """\
 
 
 def save_config(folder: Path, config: SiteConfig) -> None:
+    import tomlkit  # only `init` writes settings
+
     def commented(values: dict[str, object]) -> list[str]:
-        return [f"# {_COMMENTS[key]}\n{tomli_w.dumps({key: value})}" for key, value in values.items()]
+        return [f"# {_COMMENTS[key]}\n{tomlkit.dumps({key: value})}" for key, value in values.items()]
 
     blocks = commented(config.model_dump(exclude={"access", "requesters", "limits", "policy"}, exclude_none=True))
     blocks += ["[policy]", *commented(config.policy.model_dump())]
     blocks += [_PER_REQUESTER, "[access]", *commented(config.access.model_dump())]
     if own := {name: one.model_dump(exclude_unset=True) for name, one in config.requesters.items()}:
-        blocks.append(tomli_w.dumps({"requesters": own}))
+        blocks.append(tomlkit.dumps({"requesters": own}))
     blocks += ["[limits]", *commented(config.limits.model_dump())]
     (folder / CONFIG_FILE).write_text("\n".join(blocks), encoding="utf-8")
 

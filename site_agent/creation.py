@@ -6,10 +6,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from site_agent.config import CONFIG_FILE, Policy, SiteConfig, describe, save_config
+from site_agent.importing.build import drafting
 from site_agent.server.identity import KEY_FILE, ensure_key
 from site_agent.steward.audit import AuditLog
 from site_agent.warehouse import STORE_FILE
-from site_agent.warehouse.build import drafting
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.doubts import Doubts
 from site_agent.warehouse.origin import Origin, keep_url, locate, remembered

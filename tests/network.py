@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 
 import psutil
-import tomli_w
+import tomlkit
 
 from fedcli.network.sites import LocalSite, RemoteSite
 from site_agent.config import Policy
@@ -151,7 +151,7 @@ def write_sites(path, *sites):
         else {"command": local_site(site).command}
         for site in sites
     }
-    path.write_text(tomli_w.dumps({"sites": entries}), encoding="utf-8")
+    path.write_text(tomlkit.dumps({"sites": entries}), encoding="utf-8")
     return path
 
 

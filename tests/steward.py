@@ -3,7 +3,7 @@
 import json
 import tomllib
 
-import tomli_w
+import tomlkit
 
 from site_agent.steward.audit import AUDIT_FILE
 
@@ -11,7 +11,7 @@ from site_agent.steward.audit import AUDIT_FILE
 def configure(folder, **sections):
     """Each section takes the place of the one in site.toml."""
     path = folder / "site.toml"
-    (folder / "edited").write_text(tomli_w.dumps(tomllib.loads(path.read_text()) | sections))
+    (folder / "edited").write_text(tomlkit.dumps(tomllib.loads(path.read_text()) | sections))
     (folder / "edited").replace(path)
 
 

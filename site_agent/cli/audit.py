@@ -73,7 +73,7 @@ def audit(
 
 
 def _released(entry: dict[str, Any]) -> list[str]:
-    from site_agent.steward.dossier import in_words
+    from site_agent.cli.dossier import in_words
     from specs.protocol.cells import from_arrow
 
     try:

@@ -9,12 +9,12 @@ import typer
 from specs.support.terminal import plain, print_json
 
 if TYPE_CHECKING:
-    from site_agent.operation.health import Check
+    from site_agent.health import Check
 
 
 def show(checks: "list[Check]", form: str, **facts: object) -> None:
     """Ends the command, with 1 if a check failed."""
-    from site_agent.operation.health import healthy
+    from site_agent.health import healthy
 
     if form == "json":
         print_json({"version": 1, "healthy": healthy(checks), **facts, "checks": list(map(asdict, checks))})

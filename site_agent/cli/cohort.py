@@ -32,7 +32,7 @@ def cohort(
     """
     from site_agent.console import access
     from site_agent.console.cohort import COLUMNS, audited, entries_of, from_spec, named, persons_in
-    from site_agent.operation.owner import refuse_other_user
+    from site_agent.owner import refuse_other_user
     from site_agent.study import Site
     from specs.language.load import load
     from specs.support.files import write_whole

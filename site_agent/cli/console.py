@@ -32,7 +32,7 @@ def console(
     """
     from site_agent.config import load_config
     from site_agent.console.access import check_switch
-    from site_agent.operation.owner import refuse_other_user
+    from site_agent.owner import refuse_other_user
     from specs.support import logs
 
     if demo and folder:
@@ -50,9 +50,9 @@ def console(
     if sys.stdin.isatty():
         raise InvalidInput("The console is started by an MCP client.", "Add --print-config for the client's settings.")
 
-    from site_agent.calls import serve_stdio
     from site_agent.console.server import build_server
     from site_agent.console.session import Console
+    from site_agent.server.calls import serve_stdio
 
     logs.configure()
     with closing(Console(folder, allow_writes)) as session:

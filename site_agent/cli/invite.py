@@ -33,10 +33,10 @@ def invite(
     """
     import asyncio
 
-    import tomli_w
+    import tomlkit
 
     from site_agent.config import load_config
-    from site_agent.operation.owner import refuse_other_user
+    from site_agent.owner import refuse_other_user
     from site_agent.server.identity import certificate_of, last_address
     from site_agent.server.tunnel import Tunnel
     from specs.protocol.wire.addresses import Relay, is_loopback, split
@@ -67,7 +67,7 @@ def invite(
     if parts.scheme == "https" and (pin or not by_authority):
         entry["pins"] = [pin_of(read_certificate(certificate_of(folder, address)))]
     entry = {"url": url, **entry, "token": new_token(folder, requester, days)}
-    print(tomli_w.dumps({"sites": {name: entry}}), end="")
+    print(tomlkit.dumps({"sites": {name: entry}}), end="")
     # As comments, so that an invitation that is copied from the terminal with them still reads.
     print(f"# Pass this to {requester} privately, for `fed sites add`. It holds their token.", file=sys.stderr)
     if is_loopback(parts.hostname or ""):

@@ -33,7 +33,7 @@ def map_tables(
       site-agent map mapping.yaml --vocabulary athena
     """
     from site_agent.cli.import_progress import Display
-    from site_agent.mapping.trial import draft_mapping, try_mapping
+    from site_agent.importing.trial import draft_mapping, try_mapping
 
     athena = f"--vocabulary {shlex.quote(str(vocabulary))}"
     if is_mapping(file := Path(source)):

@@ -23,7 +23,7 @@ Accept = Annotated[
 def require_site(folder: Path) -> None:
     """Settings that are there but wrong pass: they must neither stop a check nor keep a token alive."""
     from site_agent.config import CONFIG_FILE, load_config
-    from site_agent.operation.owner import refuse_other_user
+    from site_agent.owner import refuse_other_user
 
     refuse_other_user(folder)
     if not (folder / CONFIG_FILE).is_file():

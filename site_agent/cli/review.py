@@ -34,7 +34,7 @@ def review(
       site-agent review north --approve 7
       site-agent review north --refuse 7 --reason "Outside the protocol"
     """
-    from site_agent.operation.owner import refuse_other_user
+    from site_agent.owner import refuse_other_user
     from site_agent.steward.review import Review
 
     refuse_other_user(folder)
@@ -54,7 +54,7 @@ def review(
 
 
 def _list(desk: "Review", by: str | None) -> None:
-    from site_agent.steward.dossier import summary
+    from site_agent.cli.dossier import summary
 
     jobs = desk.waiting()
     for job in jobs:
@@ -83,7 +83,7 @@ def _ask(desk: "Review", number: int, by: str | None) -> None:
 
 
 def _show(desk: "Review", number: int) -> None:
-    from site_agent.steward.dossier import dossier
+    from site_agent.cli.dossier import dossier
 
     for line in dossier(desk, desk.find(number)):
         print_fitted(line, sys.stdout)

@@ -43,7 +43,7 @@ def serve(
       site-agent serve north --relay 'https://relay.example.org#sha256//…'
     """
     from site_agent.jobs.workers import Workers
-    from site_agent.operation.owner import refuse_other_user
+    from site_agent.owner import refuse_other_user
     from specs.support import logs
 
     networked = port is not None or relay is not None
@@ -59,7 +59,7 @@ def serve(
     logs.configure("site_agent" if networked else None)
     # The first worker does its imports while this process does its own.
     with Workers(folder) as workers:
-        from site_agent.calls import serve_stdio
+        from site_agent.server.calls import serve_stdio
         from site_agent.server.tools import build_server
         from site_agent.server.transports import Doors, serve_http
         from specs.protocol.wire.addresses import Relay

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from site_agent.config import CONFIG_FILE, SiteConfig
-from site_agent.operation.owner import user_name
+from site_agent.owner import user_name
 from site_agent.steward.audit import AuditLog
 from specs.errors import Rejected
 

@@ -8,9 +8,9 @@ import anyio.to_thread
 from mcp.server import Server
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, TextContent
 
-from site_agent.calls import listed
 from site_agent.console.calls import CALLS, AddNote
 from site_agent.console.session import Console
+from site_agent.server.calls import listed
 from site_agent.version import VERSION
 
 _INSTRUCTIONS = (

@@ -10,10 +10,10 @@ from pathlib import Path
 import duckdb
 from mcp.types import CallToolRequestParams
 
-from site_agent.calls import parsed
 from site_agent.console import access, calls, charts, cohort, notes, patients, tables
 from site_agent.console.replies import Row, json_value
-from site_agent.current import CurrentSite
+from site_agent.jobs.current import CurrentSite
+from site_agent.server.calls import parsed
 from site_agent.study import Site
 from site_agent.warehouse.drivers import WarehouseError
 from specs.errors import FedError, InvalidInput, Rejected

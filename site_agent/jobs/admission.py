@@ -5,8 +5,8 @@ import json
 from typing import Any
 
 from site_agent.config import SiteConfig
-from site_agent.jobs.ledger import Job, Ledger
 from site_agent.steward.audit import AuditLog
+from site_agent.steward.ledger import Job, Ledger
 from site_agent.version import VERSION
 from specs.errors import Rejected
 from specs.protocol.messages import Problem, StudyReply

@@ -13,10 +13,10 @@ from anyio.abc import TaskGroup
 
 from site_agent.config import load_config
 from site_agent.jobs.admission import admit, obstacle
-from site_agent.jobs.ledger import Job, Ledger, LedgerUnavailable
+from site_agent.jobs.presence import agents
 from site_agent.jobs.workers import STUDIES_AT_ONCE, Outcome, OverLimit, WorkerLost, Workers
-from site_agent.operation.presence import agents
 from site_agent.steward.audit import AuditLog
+from site_agent.steward.ledger import Job, Ledger, LedgerUnavailable
 from site_agent.steward.notices import UNRECORDED, failure, held
 from specs.errors import FedError, Rejected
 from specs.protocol.messages import StudyReply

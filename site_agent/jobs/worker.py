@@ -10,7 +10,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-from site_agent.current import CurrentSite
+from site_agent.jobs.current import CurrentSite
 from site_agent.warehouse import SPILL
 from specs.errors import FedError
 from specs.support import logs

@@ -5,8 +5,8 @@ from typing import get_args
 from site_agent.mapping.codes import EITHER, resolve, unit_concepts, vocabularies
 from site_agent.mapping.model import Domain, Records
 from site_agent.mapping.native import WORK
-from site_agent.mapping.report import Account, Share
 from site_agent.mapping.rows import Rows, cases, day, nearest, text
+from site_agent.warehouse.mapping_report import Account, Share
 from site_agent.warehouse.values import Spelling, identifier, parsed, quoted
 from specs.language.model.base import MAX_DAYS
 from specs.language.omop import OPERATORS, TABLES

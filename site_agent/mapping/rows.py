@@ -7,7 +7,7 @@ from typing import Any
 
 from site_agent.mapping.model import Day, Entry, Lookup, MappingFile
 from site_agent.mapping.native import Native
-from site_agent.mapping.report import Account, Share
+from site_agent.warehouse.mapping_report import Account, Share
 from site_agent.warehouse.values import Spelling, identifier, is_blank, quoted
 from specs.errors import InvalidInput, Place
 

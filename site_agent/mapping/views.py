@@ -20,9 +20,9 @@ from site_agent.mapping.model import (
 )
 from site_agent.mapping.native import Native
 from site_agent.mapping.records import CREATE, DOMAINS, RECORDS, add_records, view_of
-from site_agent.mapping.report import Account, Report, Share, Unmapped
 from site_agent.mapping.rows import Rows, check_table, day, hashed, key
 from site_agent.warehouse.cdm import TABLES
+from site_agent.warehouse.mapping_report import Account, Report, Share, Unmapped
 from site_agent.warehouse.origin import SOURCES, locate
 from site_agent.warehouse.progress import Progress
 from site_agent.warehouse.source import Part

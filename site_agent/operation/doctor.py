@@ -11,10 +11,10 @@ import duckdb
 import sqlglot
 
 from site_agent.config import CONFIG_FILE, load_config
-from site_agent.operation.health import Check, attempt, health
-from site_agent.operation.owner import user_name
+from site_agent.health import Check, attempt, health
 from site_agent.operation.reach import reach
 from site_agent.operation.warehouse import login, proof, whole
+from site_agent.owner import user_name
 from site_agent.steward.audit import verify
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.findings import findings

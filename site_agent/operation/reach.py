@@ -5,7 +5,7 @@ import datetime
 from collections.abc import Iterator
 from pathlib import Path
 
-from site_agent.operation.health import Check, attempt
+from site_agent.health import Check, attempt
 from site_agent.server.identity import certificate_of, last_address
 from site_agent.server.tokens import tokens_of
 from site_agent.server.tunnel import Tunnel

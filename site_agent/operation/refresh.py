@@ -9,11 +9,11 @@ import duckdb
 import tomlkit
 
 from site_agent.config import CONFIG_FILE, load_config
+from site_agent.importing.build import Earlier, drafting
 from site_agent.operation.losses import losses, setbacks
-from site_agent.operation.owner import refuse_other_user
+from site_agent.owner import refuse_other_user
 from site_agent.steward.audit import AuditLog
 from site_agent.warehouse import STORE_FILE
-from site_agent.warehouse.build import Earlier, drafting
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.doubts import Doubt, Doubts
 from site_agent.warehouse.origin import SOURCE_SETTING, Origin, keep_url, locate, remembered

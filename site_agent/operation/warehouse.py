@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from site_agent.operation.health import Check
+from site_agent.health import Check
 from site_agent.operation.proof import prove
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.doubts import ACCEPT

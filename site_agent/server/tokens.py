@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from site_agent.operation.owner import refuse_other_user
+from site_agent.owner import refuse_other_user
 from site_agent.steward.audit import AuditLog
 from specs.errors import InvalidInput
 from specs.protocol.wire.tokens import Grant, Tokens

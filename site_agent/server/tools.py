@@ -9,13 +9,13 @@ import anyio
 from mcp.server import Server, ServerRequestContext
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult
 
-from site_agent.calls import listed, parsed
-from site_agent.jobs.ledger import LedgerUnavailable
+from site_agent.jobs.presence import announced
 from site_agent.jobs.queue import Jobs
 from site_agent.jobs.workers import Workers
-from site_agent.operation.presence import announced
 from site_agent.server.auth import requester_in
+from site_agent.server.calls import listed, parsed
 from site_agent.steward.audit import AuditLog
+from site_agent.steward.ledger import LedgerUnavailable
 from site_agent.steward.notices import PROBLEMS, UNRECORDED
 from site_agent.version import VERSION
 from specs.errors import FedError, Rejected

@@ -93,7 +93,7 @@ def serve_http(workers: Workers, doors: Doors) -> None:
 
 
 def _application(workers: Workers, doors: Doors) -> ASGIApp:
-    from site_agent.operation.endpoints import routes
+    from site_agent.server.endpoints import routes
 
     studies = build_server(workers).streamable_http_app(
         json_response=True,

@@ -19,7 +19,7 @@ from filelock import FileLock
 from specs.errors import FedError
 
 AUDIT_FILE = "audit.jsonl"
-FORMAT_VERSION = 2  # lines of version 1 lack their own hash
+FORMAT_VERSION = 2
 
 Entry = dict[str, Any]
 
@@ -67,15 +67,14 @@ class Verdict:
 
 def verify(folder: Path, kept_head: str | None = None) -> Verdict:
     """Lines cut from the end, or a chain made anew, show only against a head that was kept elsewhere."""
-    number, head, torn, sealed, unreadable, seen = 0, None, 0, False, False, kept_head is None
+    number, head, torn, unreadable, seen = 0, None, 0, False, kept_head is None
     for number, line, entry in read_lines(folder):
         text = line.removesuffix(b"\n")
         if unreadable and entry and not entry.get("after_torn_line"):
             return Verdict(number, None, f"line {number - 1} was edited")
         if entry and entry.get("previous") != head:
             return Verdict(number, None, f"line {number} is out of place: a line was edited, removed or moved there")
-        sealed = sealed or bool(entry and (entry.get("version") != 1 or "sha256" in entry))
-        if entry and sealed and _sealed(text[:-_SEAL_LENGTH]) != text:
+        if entry and _sealed(text[:-_SEAL_LENGTH]) != text:
             return Verdict(number, None, f"line {number} was edited")
         head, torn, unreadable = _hash(text), torn + (not entry), not entry and line.endswith(b"\n")
         seen = seen or head == kept_head

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from site_agent.config import load_config
-from site_agent.jobs.ledger import Job, Ledger
 from site_agent.steward.audit import AuditLog
+from site_agent.steward.ledger import Job, Ledger
 from site_agent.version import VERSION
 from specs.errors import InvalidInput
 from specs.protocol.messages import Problem, StudyReply

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import tomli_w
+import tomlkit
 
 from site_agent.synth.hospitals import HOSPITALS, VERSION
 from specs.errors import InvalidInput
@@ -33,7 +33,7 @@ def ensure_sites(folder: Path, tell: Callable[[str], None]) -> None:
 def sites_file(folder: Path) -> str:
     serve = [sys.executable, "-P", "-m", "site_agent", "serve"]
     sites = {name: {"command": [*serve, str(folder.resolve() / name), "--stdio"]} for name in HOSPITALS}
-    return tomli_w.dumps({"sites": sites})
+    return tomlkit.dumps({"sites": sites})
 
 
 def _built(folder: Path) -> bool:

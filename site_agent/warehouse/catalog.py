@@ -8,8 +8,8 @@ from typing import Literal
 import duckdb
 from pydantic import BaseModel, ConfigDict
 
-from site_agent.mapping.report import Report
 from site_agent.warehouse.layout import Layout
+from site_agent.warehouse.mapping_report import Report
 from site_agent.warehouse.observed import Timeline
 from specs.errors import InvalidInput
 

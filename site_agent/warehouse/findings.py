@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from site_agent.mapping.report import INFERRED
 from site_agent.warehouse.catalog import Catalog
+from site_agent.warehouse.mapping_report import INFERRED
 from site_agent.warehouse.observed import DAYS_AFTER_DEATH, OLDEST
 
 _EVENTS = {

@@ -12,7 +12,7 @@ from itertools import groupby
 import duckdb
 import psutil
 import pytest
-import tomli_w
+import tomlkit
 
 from fedcli.replication.plan import plan_replication
 from fedcli.replication.protocol import protocol_text, read_protocol
@@ -284,7 +284,7 @@ def test_the_dose_series_agrees_with_plain_sql(released, store):
 
 def test_a_site_whose_process_dies_keeps_its_line(network, fed_home, tmp_path):
     sites = tomllib.loads(command("site-agent", "demo", fed_home / "demo").stdout)
-    (tmp_path / "sites.toml").write_text(tomli_w.dumps(sites), encoding="utf-8")
+    (tmp_path / "sites.toml").write_text(tomlkit.dumps(sites), encoding="utf-8")
     south = sites["sites"]["south"]["command"]
     arguments = [BIN / "fed", "run", EXAMPLES["readmission"], "--sites", tmp_path / "sites.toml"]
     with psutil.Popen(arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as fed:

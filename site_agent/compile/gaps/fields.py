@@ -6,7 +6,7 @@ from site_agent.compile.gaps.concepts import of_concepts
 from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_use
 from site_agent.compile.results import converted_value
 from site_agent.compile.statement import Statement
-from site_agent.mapping.report import INFERRED
+from site_agent.warehouse.mapping_report import INFERRED
 from specs.analyses.feasibility import Feasibility
 from specs.analyses.incidence import Incidence
 from specs.analyses.survival import Survival

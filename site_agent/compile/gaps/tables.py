@@ -6,7 +6,7 @@ from site_agent.compile.gaps.concepts import of_codes, of_concepts, of_retired
 from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_use, no_rows, shown
 from site_agent.compile.membership import filed_under, homes, stand_ins
 from site_agent.compile.statement import Statement
-from site_agent.mapping.report import UNMAPPED_SHARES
+from site_agent.warehouse.mapping_report import UNMAPPED_SHARES
 from specs.language.model import EventSet
 from specs.language.omop import HOMES, TABLES
 from specs.support.listing import some

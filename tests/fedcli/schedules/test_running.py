@@ -8,8 +8,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from fedcli.schedules import book, history, runner
-from site_agent.jobs.ledger import Ledger
 from site_agent.steward.audit import read_lines
+from site_agent.steward.ledger import Ledger
 from tests.commands import BIN, bounds, fed_json, row
 from tests.fedcli.schedules.team import SPEC
 from tests.network import tiny_site, until

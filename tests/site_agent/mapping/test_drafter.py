@@ -1,7 +1,7 @@
 import pytest
 
+from site_agent.importing.trial import draft_mapping, try_mapping
 from site_agent.mapping.model import unsettled
-from site_agent.mapping.trial import draft_mapping, try_mapping
 from specs.errors import InvalidInput
 from specs.support.yaml_text import read_yaml
 from tests.site_agent.mapping.small import save

@@ -4,7 +4,7 @@ import duckdb
 import pytest
 
 from site_agent.creation import create_site
-from site_agent.mapping.trial import draft_mapping
+from site_agent.importing.trial import draft_mapping
 from site_agent.study import Site
 from tests.commands import command
 from tests.native_site import make_native_site

@@ -6,14 +6,14 @@ import pytest
 
 from site_agent.config import Policy
 from site_agent.creation import create_site
+from site_agent.importing.trial import try_mapping
 from site_agent.mapping import views
 from site_agent.mapping.codes import resolve
 from site_agent.mapping.model import read_mapping
-from site_agent.mapping.report import Share
-from site_agent.mapping.trial import try_mapping
 from site_agent.operation.refresh import refresh_site
 from site_agent.study import Site
 from site_agent.warehouse.findings import findings
+from site_agent.warehouse.mapping_report import Share
 from specs.errors import InvalidInput
 from tests.site_agent.mapping.small import HEAD, RELATIONSHIPS, records, save
 from tests.tiny_site import EXACT, ask

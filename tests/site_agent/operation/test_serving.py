@@ -10,10 +10,10 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from fedcli.network.fanout import Network
-from site_agent.jobs.ledger import Ledger
-from site_agent.operation.health import health, healthy
-from site_agent.operation.presence import agents
+from site_agent.health import health, healthy
+from site_agent.jobs.presence import agents
 from site_agent.steward.audit import AUDIT_FILE
+from site_agent.steward.ledger import Ledger
 from tests.commands import command
 from tests.network import DIABETES, count_of, counted, gone, serving, tiny_site, until
 

@@ -15,10 +15,10 @@ import pytest
 
 from fedcli.network.fanout import Network
 from site_agent.config import Limits
-from site_agent.jobs.ledger import Ledger
 from site_agent.jobs.workers import OverLimit, Workers
 from site_agent.server.tokens import add_token
 from site_agent.steward.audit import AUDIT_FILE, verify
+from site_agent.steward.ledger import Ledger
 from specs.protocol.tools import attached_arrow
 from tests.commands import BIN, bounds, fed_json, row
 from tests.network import count_of, counted, gone, serving, tiny_site, until, write_sites

@@ -3,8 +3,8 @@
 import sqlglot
 
 from site_agent.creation import create_site
+from site_agent.importing.feeds import feed_of
 from site_agent.warehouse.cdm import TABLES
-from site_agent.warehouse.feeds import feed_of
 from site_agent.warehouse.load import create_table
 from site_agent.warehouse.origin import Origin
 from site_agent.warehouse.progress import SILENT

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from site_agent.cli.init import init
 from site_agent.config import Policy, load_config
 from site_agent.creation import create_site
-from site_agent.warehouse.build import drafting
+from site_agent.importing.build import drafting
 from site_agent.warehouse.findings import findings
 from site_agent.warehouse.origin import Origin
 from site_agent.warehouse.store import Store

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import closing
 
-from site_agent.jobs.ledger import Job
+from site_agent.steward.ledger import Job
 from site_agent.steward.review import Review
 from specs.analyses.compare import Compare
 from specs.analyses.top import Top

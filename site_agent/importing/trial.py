@@ -8,17 +8,17 @@ from pathlib import Path
 
 import duckdb
 
+from site_agent.importing.feeds import doubts_of, doubts_within
 from site_agent.mapping.drafter import draft
 from site_agent.mapping.model import unsettled
 from site_agent.mapping.native import Native
-from site_agent.mapping.report import Report
 from site_agent.mapping.views import FILLED, Views
 from site_agent.warehouse.address import Address
 from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.delimited import as_text_files
 from site_agent.warehouse.doubts import ACCEPT
-from site_agent.warehouse.feeds import doubts_of, doubts_within
 from site_agent.warehouse.load import create_table, load_table
+from site_agent.warehouse.mapping_report import Report
 from site_agent.warehouse.origin import locate, remembered
 from site_agent.warehouse.progress import SILENT, Progress
 from site_agent.warehouse.scratch import new_store, scratch_in

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Literal
 
 from site_agent.config import load_config
-from site_agent.jobs.ledger import Ledger
 from site_agent.steward.audit import AUDIT_FILE
+from site_agent.steward.ledger import Ledger
 from site_agent.warehouse import STORE_FILE
 from specs.errors import FedError
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import duckdb
 
+from site_agent.importing.feeds import Feed, feed_of
 from site_agent.warehouse.catalog import Catalog, write_catalog
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
-from site_agent.warehouse.feeds import Feed, feed_of
 from site_agent.warehouse.load import create_table
 from site_agent.warehouse.origin import Origin
 from site_agent.warehouse.progress import Progress
