@@ -46,7 +46,7 @@ _PERCENT = re.compile(r"(?<![0-9])(?<![0-9] )%")  # in a heading, and not that o
 
 @dataclass(frozen=True)
 class Partner:
-    """As written, with either `ci` or `se`. What is `linked` is on the scale of the model: for a ratio, its log."""
+    """One row as written, with either `ci` or `se`. A `linked` number is on the model's scale: for a ratio, its log."""
 
     name: str
     estimate: float
@@ -101,7 +101,7 @@ def read_estimates(path: Path | str) -> list[Partner]:
 
 
 def _refuse_fractions(partners: list[Partner], heading: str) -> None:
-    """A sheet's cell that shows 12% holds 0.12, and its format is not read."""
+    """Refuses numbers up to 1 under a heading with %: a cell that shows 12% holds 0.12, and formats are not read."""
     if all(abs(partner.estimate) <= 1 for partner in partners):
         mend = "If the cells are formatted as percentages, take % out of the heading. If not, save the sheet as CSV."
         raise InvalidInput(f"{heading} has %, and its numbers may be fractions or percentages.", mend)
@@ -140,7 +140,7 @@ def _bare(cell: str) -> str:
 
 
 def _decimal_marks(cells: list[str]) -> set[str]:
-    """Those that cannot part thousands. With none, the point is taken."""
+    """The marks that some cell surely uses for decimals, since they cannot part thousands there. By default a point."""
     clear = [text for text in map(_bare, cells) if not _MAY_BE_THOUSANDS.fullmatch(text)]
     return {mark for text in clear for mark in ".," if mark in text} or {"."}
 
@@ -172,7 +172,7 @@ def _partner(name: str, numbers: dict[str, float], place: str) -> Partner:
 
 
 def _told_apart(partners: list[Partner], years: list[str]) -> list[Partner]:
-    """Studies by the same author go by their year too."""
+    """Adds the year to the names that come twice, as those of studies by one author do."""
     uses = Counter((partner.name, partner.measure) for partner in partners)
     return [
         replace(one, name=f"{one.name} {plain(year)}".strip()) if uses[one.name, one.measure] > 1 else one

@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from scipy.special import expit, logit
 
 from fedcli.rows import RATIOS
 from specs.errors import InvalidInput
@@ -14,8 +15,7 @@ LINKS: dict[str, Link] = {
     **dict.fromkeys(("risk", "prevalence"), "logit"),
     **dict.fromkeys(("mean", "difference", "estimate"), "identity"),
 }
-
-
+_PER = {"rate": 1000}  # a rate is written per 1,000 person-years, and modelled per 1
 SPELLINGS = {squeezed(measure): measure for measure in LINKS} | {
     **{"hr": "hazard_ratio", "rr": "risk_ratio", "relativerisk": "risk_ratio", "or": "odds_ratio"},
     **dict.fromkeys(("irr", "incidencerateratio"), "rate_ratio"),
@@ -30,17 +30,11 @@ def measure_named(text: str, place: str) -> str:
 
 
 def forward(value: float, measure: str) -> float:
-    """Not finite for a value that the measure cannot take. A rate is per 1,000 person-years, and its log is per 1."""
-    if LINKS[measure] == "identity":
-        return value
-    return float(np.log(value / _per(measure)) - (np.log1p(-value) if LINKS[measure] == "logit" else 0))
+    """A value on the scale of the model. It is not finite for one that the measure cannot take."""
+    link = LINKS[measure]
+    return float(np.log(value / _PER.get(measure, 1)) if link == "log" else logit(value) if link == "logit" else value)
 
 
 def back(theta: float, measure: str) -> float:
-    if LINKS[measure] == "identity":
-        return theta
-    return float(_per(measure) * np.exp(-np.logaddexp(0, -theta) if LINKS[measure] == "logit" else theta))
-
-
-def _per(measure: str) -> int:
-    return 1000 if measure == "rate" else 1
+    link = LINKS[measure]
+    return float(_PER.get(measure, 1) * np.exp(theta) if link == "log" else expit(theta) if link == "logit" else theta)

@@ -57,14 +57,14 @@ def pool_partners(
     _check_names(own, list(sites.evidence) if sites else [])
     normals = {partner.name: as_normal(partner, chosen) for partner in own}
     if sites:
-        line, pool = sites.line, partial(_beside, sites=sites, normals=normals, measure=chosen)
+        statistic, pool = sites.line, partial(_beside, sites=sites, normals=normals, measure=chosen)
         evidence = sites.evidence | dict.fromkeys(normals, Evidence(None))
         rows = [row for row in sites.rows if not row.pooling]
-        pooled = pool(line, evidence) + leave_one_out(line, evidence, pool)
+        pooled = pool(statistic, evidence) + leave_one_out(statistic, evidence, pool)
     else:
-        line, pool = Statistic("partners", chosen, {}), partial(_alone, measure=chosen)
-        rows, pooled = [], pool(line, normals) + leave_one_out(line, normals, pool)
-    rows += [line.row(one.name, _reported(one, normals[one.name], chosen)) for one in own] + pooled
+        statistic, pool = Statistic("partners", chosen, {}), partial(_alone, measure=chosen)
+        rows, pooled = [], pool(statistic, normals) + leave_one_out(statistic, normals, pool)
+    rows += [statistic.row(one.name, _reported(one, normals[one.name], chosen)) for one in own] + pooled
     warnings = [_UNNAMED[chosen]] if chosen in _UNNAMED and not measure else []
     if others := [f"{one.name} ({one.measure})" for one in partners if one not in own]:
         warnings.append(f"Left out, since they give another measure than {chosen}: {', '.join(others)}.")
@@ -92,24 +92,25 @@ def _reported(partner: Partner, normal: Normal, measure: str) -> Value:
     return Value(estimate=partner.estimate, ci=partner.ci) if partner.ci else _value(normal, measure)
 
 
-def _alone(line: Statistic, normals: dict[str, Normal], measure: str) -> list[Row]:
+def _alone(statistic: Statistic, normals: dict[str, Normal], measure: str) -> list[Row]:
     estimates, errors = np.array(list(normals.values())).T
     weights = errors**-2
     common = Normal(float(weights @ estimates / weights.sum()), float(weights.sum() ** -0.5))
     random = knapp_hartung(estimates, errors**2) if len(normals) >= LEAST_SITES else None
-    rows = [line.common(_value(common, measure), normals)]
+    rows = [statistic.common(_value(common, measure), normals)]
     return with_random(rows, random and random.mapped(partial(back, measure=measure)))
 
 
 def _beside(
-    line: Statistic, evidence: dict[str, Evidence], sites: RunSites, normals: dict[str, Normal], measure: str
+    statistic: Statistic, evidence: dict[str, Evidence], sites: RunSites, normals: dict[str, Normal], measure: str
 ) -> list[Row]:
     def likelihood(names: Sequence[str]) -> Likelihood:
         ours, theirs = [name for name in names if name not in normals], [normals[n] for n in names if n in normals]
         parts = [sites.likelihood(ours)] if ours else []
         return Concatenated([*parts, NormalLikelihood(theirs)] if theirs else parts)
 
-    rows = pooled_effect(line, evidence, likelihood, partial(back, measure=measure), absolute=measure not in RATIOS)
+    absolute = measure not in RATIOS
+    rows = pooled_effect(statistic, evidence, likelihood, partial(back, measure=measure), absolute=absolute)
     return [replace(row, count_low=None, count_high=None) for row in rows]
 
 

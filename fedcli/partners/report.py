@@ -42,7 +42,7 @@ def sections(pooled: Estimates) -> list[Section]:
 
 
 def _without(rows: list[Row], scale: Scale) -> list[Line]:
-    """Random effects if every line has them, so that the lines compare."""
+    """The leave-one-out lines. They have random effects only if all do, so that they can be compared."""
     left = [row for row in rows if "without" in row.stratum]
     pooling = "random" if all(row.estimate is not None for row in left if row.pooling == "random") else "common"
     return [_line(f"{row.stratum['without']} ({pooling})", row, scale) for row in left if row.pooling == pooling]

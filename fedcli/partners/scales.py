@@ -21,7 +21,7 @@ class Normal(NamedTuple):
 
 
 def chosen_measure(partners: Sequence[Partner], wanted: str | None) -> str:
-    """Without a name for it, only what the numbers leave in no doubt: `ratio`, or `estimate` for their own scale."""
+    """The measure to pool. If none is named: `ratio` or `estimate` (as they are), where the numbers leave no doubt."""
     if wanted:
         return measure_named(wanted, "--measure")
     named = list(dict.fromkeys(partner.measure for partner in partners))
@@ -44,7 +44,7 @@ def chosen_measure(partners: Sequence[Partner], wanted: str | None) -> str:
 
 
 def in_fractions(partner: Partner, measure: str) -> Partner:
-    """A mean or a difference keeps its unit, as HbA1c does its %."""
+    """Turns percentages into fractions. A mean or a difference keeps its unit, as HbA1c does its %."""
     if not partner.percent or LINKS[measure] == "identity" or partner.linked_estimate:
         return partner
     ci = partner.ci and (partner.ci[0] / 100, partner.ci[1] / 100)

@@ -19,7 +19,7 @@ _OFF_CURVE = 0.5  # how far one site's band may lie from the curve
 
 
 class _Counts(NamedTuple):
-    """By site and band, as the curve has them."""
+    """What the curve predicts, by site and band."""
 
     rates: Floats
     expected: Floats  # within the bounds
@@ -29,7 +29,7 @@ class _Counts(NamedTuple):
 
 
 class AgeCurve:
-    """Each site's bands are in order of age, with the two sexes in turn. Its total is None where it sent none."""
+    """`cases` and `rates` by site and band. Bands go by age, with the sexes in turn. A total not sent is None."""
 
     def __init__(self, sites: Sequence[Sequence[Ratio]], totals: Sequence[Ratio | None], scale: Scale) -> None:
         self._binomial = scale.binomial
@@ -62,7 +62,7 @@ class AgeCurve:
         return float(within + slopes @ self._covariance @ slopes)
 
     def _fit(self) -> tuple[_Counts, Floats]:
-        """By Gauss and Newton. The parameters are the curve's height in each band, then each site's shift."""
+        """Gauss–Newton. Gives the counts, and the covariance of each band's height and each site's shift."""
         sites, bands = self.sizes.shape
         prior = np.eye(bands + sites) / _SITE**2
         prior[:bands, :bands] = _smoothness(bands // 2)

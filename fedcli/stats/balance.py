@@ -28,7 +28,7 @@ class Spread(NamedTuple):
 
 
 def spread_of(part: Ratio | Moments) -> Spread | None:
-    """None for an arm whose size is hidden."""
+    """From a share or from a continuous characteristic. None for an arm whose size is hidden."""
     if isinstance(part, Moments):
         n = part.n.middle
         return (
@@ -45,15 +45,18 @@ def spread_of(part: Ratio | Moments) -> Spread | None:
     return Spread(n, share, Bounds(min(variances), max(variances)), rounding, share * count.hidden)
 
 
-def differences(line: Statistic, target: dict[str, Spread | None], comparator: dict[str, Spread | None]) -> list[Row]:
+def differences(
+    statistic: Statistic, target: dict[str, Spread | None], comparator: dict[str, Spread | None]
+) -> list[Row]:
+    """Rows of standardised mean differences, from each site's two arms."""
     sites = [site for site in target if site in comparator]
     known = {site: (first, second) for site in sites if (first := target[site]) and (second := comparator[site])}
     values = {site: _difference([known[site]]) if site in known else Value() for site in sites}
-    return line.rows(values, _difference(list(known.values())) if known else Value(), known)
+    return statistic.rows(values, _difference(list(known.values())) if known else Value(), known)
 
 
 def _difference(sites: list[tuple[Spread, Spread]]) -> Value:
-    """Sites weigh as they do in a stratified comparison. The interval covers both chance and rounding."""
+    """One SMD over these sites, weighted as in a stratified comparison. Its interval covers chance and rounding."""
     numbers = [[(a.n, a.mean, a.variance.low, a.variance.high, a.rounding, a.hidden) for a in arms] for arms in sites]
     n, mean, least, most, rounding, hidden = np.array(numbers, dtype=float).T
     sizes = 1 / (1 / n).sum(axis=0)

@@ -11,11 +11,11 @@ _GRID = np.array(PROFILE_GRID)
 _STEP = PROFILE_GRID[1] - PROFILE_GRID[0]
 _MOST_CASES = 1e10
 
-CoxProfile = Sequence[float]
+CoxProfile = Sequence[float]  # the partial log likelihood at each log hazard ratio of the grid, then its slopes
 
 
 def is_concave(profile: CoxProfile) -> bool:
-    """As every Cox log likelihood is: each chord lies between the slopes at its ends."""
+    """Whether it could be a Cox log likelihood, which is concave: each chord lies between the slopes at its ends."""
     logs, slopes = np.reshape(profile, (2, -1))
     chords, steepest = np.diff(logs) / _STEP, np.abs(slopes).max()
     slack = 1e-6 * (1 + steepest)
@@ -23,15 +23,15 @@ def is_concave(profile: CoxProfile) -> bool:
 
 
 def informs(profile: CoxProfile) -> bool:
-    """It is flat unless there was a case while both arms had persons at risk."""
+    """Whether the profile is not flat, which takes a case on a day when both arms had persons at risk."""
     return profile[len(_GRID)] - profile[-1] > 1e-6
 
 
 class CoxLikelihood:
-    """Cubic Hermite splines on the grid.
+    """Of the log hazard ratio, by cubic Hermite splines on the grid.
 
-    Beyond it, a slope closes in exponentially on a whole number: the cases in one arm. So an arm without cases
-    leaves its side open.
+    Beyond the grid, a slope closes in exponentially on a whole number: the cases in one arm. So an arm without cases
+    leaves the interval open on its side.
     """
 
     def __init__(self, profiles: Sequence[CoxProfile]) -> None:

@@ -1,4 +1,4 @@
-"""A cumulative incidence by one day: each site's cases, weighted up for the lost, and pooled as a proportion."""
+"""Cumulative incidence by one day: each site's cases, weighted up for loss to follow-up, pooled as a proportion."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -19,7 +19,7 @@ def weighted(sites: dict[str, Course]) -> dict[str, Ratio]:
 
 
 def _missed(courses: Iterable[Course]) -> float:
-    """The share of their risk that the lost were not followed for, at the sites that show it. Or else a half."""
+    """The share of the risk that the lost were not followed for, from the sites that show it, or else a half."""
     shown = [(one, max(one.unseen[0].middle, 0)) for one in courses if one.unseen and one.cases.low and one.lost.low]
     missing = sum(one.members.middle * unseen / (one.cases.middle + unseen) for one, unseen in shown)
     return min(missing / sum(one.lost.middle for one, _ in shown), 1) if shown else 0.5
@@ -44,7 +44,7 @@ def _weighted(course: Course, missed: float) -> Ratio:
 
 
 def weighted_curve(days: list[dict[str, Course]]) -> list[dict[str, Ratio]]:
-    """Where rounding makes a site's count fall, those days get their mean, in which the finer ones weigh more."""
+    """`weighted` for each day. Where rounding makes a site's curve fall, isotonic regression levels it."""
     found = [weighted(sites) for sites in days]
     for site in days[0]:
         shown = [n for n, parts in enumerate(found) if site in parts and parts[site].count.low]
@@ -64,24 +64,24 @@ def _width(course: Course) -> float:
 
 
 def is_whole(sites: dict[str, Course]) -> bool:
-    """Whether the sites that were followed long enough can stand for all."""
+    """Whether the sites that were followed long enough hold enough of the members to stand for all."""
     long = [course.members.middle for course in sites.values() if course.members.high and not course.too_short]
     everyone = sum(course.members.middle for course in sites.values())
     return sum(long) >= (_SEVERAL_STAND_FOR_ALL if len(long) > 1 else _ONE_STANDS_FOR_ALL) * everyone
 
 
 def weighted_rows(
-    line: Statistic, sites: dict[str, Course], parts: dict[str, Ratio], *, random: bool = True
+    statistic: Statistic, sites: dict[str, Course], parts: dict[str, Ratio], *, random: bool = True
 ) -> list[Row]:
-    """`parts` has the weighted counts of these sites. The rows have the cases that were seen."""
+    """Rows estimated from `parts`, the sites' weighted counts. The counts in the rows are the cases that were seen."""
     parts = {site: parts[site] for site in sites if site in parts}
-    fitted = ratios(line, parts, PROPORTION) if random else plain_shares(line, parts)
+    fitted = ratios(statistic, parts, PROPORTION) if random else plain_shares(statistic, parts)
     own = {row.site: row for row in fitted if not row.pooling}
-    rows = [_counting(own.get(site) or line.row(site, Value()), [course]) for site, course in sites.items()]
+    rows = [_counting(own.get(site) or statistic.row(site, Value()), [course]) for site, course in sites.items()]
     if parts and is_whole(sites):
         return rows + [_counting(row, [sites[site] for site in parts]) for row in fitted if row.pooling]
     used = [site for site, course in sites.items() if course.members.high]
-    return [*rows, _counting(line.common(Value(), used), list(sites.values()))] if sites else []
+    return [*rows, _counting(statistic.common(Value(), used), list(sites.values()))] if sites else []
 
 
 def _counting(row: Row, courses: list[Course]) -> Row:

@@ -16,7 +16,7 @@ _FEW = 4  # a variance from n persons is itself uncertain, and is raised by _FEW
 
 @dataclass(frozen=True)
 class Clusters:
-    """One site's cells in one stratum. An older site sends no products."""
+    """One site's cells in one stratum, with its sums over persons of y², xy and x². An older site sends no sums."""
 
     numerator: Cell
     denominator: Cell
@@ -31,7 +31,7 @@ class Clusters:
         return self.yy != _UNKNOWN
 
     def of_rate(self) -> float | None:
-        """None without cases to tell from."""
+        """The design effect of a rate, or None without cases to tell it from."""
         cases, days = self.numerator.size, self.denominator.size
         if not (cases.low > 0 and days.low > 0):
             return None
@@ -48,7 +48,7 @@ class Clusters:
         return _allowing_for_few(effect, cases.middle * cases.middle / max(yy, 1))
 
     def of_mean(self, squares: float) -> float:
-        """`squares` is the sum of squares of the values about their mean."""
+        """The design effect of a mean. `squares` is the sum of squares of the values about it."""
         entries = self.denominator.size
         if not (self.is_measured and squares > 0 and entries.low > 0):
             return self.if_alike()
@@ -68,9 +68,9 @@ class Clusters:
         return Bounds(self.yy.low - cross[1] + rest.low, most_yy - cross[0] + rest.high)
 
     def _squares(self, events: Cell, sent: Bounds, recurring: float = 0) -> float:
-        """Of each person's events, as if the repeats were all in as few persons as the cap and the bounds allow.
+        """The sum of each person's events squared, with the repeats in as few persons as the cap and bounds allow.
 
-        Repeats that rounding leaves in doubt are not among them: an interval spans those already.
+        Repeats that rounding leaves in doubt are not counted: the count's own bounds span those already.
         """
         persons = events.persons.middle
         repeats = max(events.size.low - persons, 0)
@@ -81,6 +81,6 @@ class Clusters:
 
 
 def _allowing_for_few(effect: float, persons: float) -> float:
-    """Never under 1: events that are more regular than chance do not narrow an interval."""
+    """Raises an effect that rests on few persons. It is never under 1: regular events do not narrow an interval."""
     excess = (effect - 1) * (1 + _FEW / max(persons, 1))
     return 1 + excess if 0 < excess < math.inf else 1

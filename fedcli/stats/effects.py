@@ -1,4 +1,4 @@
-"""Rate ratios and hazard ratios, target over comparator, and the smallest that a study could detect."""
+"""Pools rate ratios and hazard ratios, target over comparator, and finds the smallest that a study could detect."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -18,11 +18,11 @@ from specs.protocol.counts import Bounds
 
 _Z_POWER = 0.8416212335729143  # 80%
 LikelihoodOf = Callable[[Sequence[str]], Likelihood]  # of the sites with these names
-Back = Callable[[float], float]
+Back = Callable[[float], float]  # from the likelihood's scale to that of the rows
 
 
 class Evidence(NamedTuple):
-    """What one site adds to a ratio, beside its likelihood."""
+    """What decides whether a site is pooled and shown, and the cases for its row."""
 
     cases: Bounds | None  # of both arms
     usable: bool = True  # it has both arms
@@ -44,29 +44,30 @@ def hazard_evidence(model: CoxModel) -> Evidence:
     return Evidence(model.cases, informs=cox.informs(model.profile))
 
 
-def rate_ratios(line: Statistic, sites: dict[str, ArmRates]) -> list[Row]:
+def rate_ratios(statistic: Statistic, sites: dict[str, ArmRates]) -> list[Row]:
     evidence = {site: rate_evidence(arms) for site, arms in sites.items()}
-    return effects(line, evidence, lambda names: RateRatioLikelihood([sites[name] for name in names]))
+    return effects(statistic, evidence, lambda names: RateRatioLikelihood([sites[name] for name in names]))
 
 
-def hazard_ratios(line: Statistic, sites: dict[str, CoxModel]) -> list[Row]:
+def hazard_ratios(statistic: Statistic, sites: dict[str, CoxModel]) -> list[Row]:
     evidence = {site: hazard_evidence(model) for site, model in sites.items()}
-    return effects(line, evidence, lambda names: cox.CoxLikelihood([sites[name].profile for name in names]))
+    return effects(statistic, evidence, lambda names: cox.CoxLikelihood([sites[name].profile for name in names]))
 
 
-def effects(line: Statistic, sites: dict[str, Evidence], likelihood_of: LikelihoodOf) -> list[Row]:
+def effects(statistic: Statistic, sites: dict[str, Evidence], likelihood_of: LikelihoodOf) -> list[Row]:
+    """Rows of a ratio for each site and for all, with profile-likelihood intervals."""
     values = {site: Value(part.cases) for site, part in sites.items()}
     if informing := [site for site, part in sites.items() if part.usable and part.informs]:
         for site, *ends in zip(informing, *profile(likelihood_of(informing)), strict=True):
             values[site] = _value(values[site], ends, np.exp, shown=not sites[site].hidden)
-    rows = [line.row(site, value) for site, value in values.items()]
-    return rows + pooled_effect(line, sites, likelihood_of, np.exp) if rows else []
+    rows = [statistic.row(site, value) for site, value in values.items()]
+    return rows + pooled_effect(statistic, sites, likelihood_of, np.exp) if rows else []
 
 
 def pooled_effect(
-    line: Statistic, sites: dict[str, Evidence], likelihood_of: LikelihoodOf, back: Back, *, absolute: bool = False
+    statistic: Statistic, sites: dict[str, Evidence], likelihood_of: LikelihoodOf, back: Back, *, absolute: bool = False
 ) -> list[Row]:
-    """The common row and the random one."""
+    """The common-effect row and the random-effects row. An `absolute` figure is no ratio of two arms."""
     used = {site: part for site, part in sites.items() if part.usable}
     pooled, random = Value(total(part.cases for part in used.values() if part.cases)), None
     if informing := [site for site, part in used.items() if part.informs]:
@@ -76,7 +77,7 @@ def pooled_effect(
         if pooled.estimate is not None:
             visible = [not used[site].hidden for site in informing]
             random = random_effects(likelihood, logs[0], visible, absolute=absolute)
-    return with_random([line.common(pooled, used)], random and random.mapped(back))
+    return with_random([statistic.common(pooled, used)], random and random.mapped(back))
 
 
 def _value(counted: Value, logs: Sequence[float], back: Back, *, shown: bool) -> Value:
@@ -85,15 +86,15 @@ def _value(counted: Value, logs: Sequence[float], back: Back, *, shown: bool) ->
     return replace(counted, estimate=peak if shown and math.isfinite(peak) else None, ci=(low, high))
 
 
-def detectable(line: Statistic, sites: dict[str, ArmRates]) -> list[Row]:
-    """By Schoenfeld's formula, with the fewest cases and the least even arms within the bounds."""
+def detectable(statistic: Statistic, sites: dict[str, ArmRates]) -> list[Row]:
+    """Rows of the minimum detectable ratio at 80% power, by Schoenfeld's formula, at the worst within the bounds."""
 
     def value(parts: list[ArmRates]) -> Value:
         information = sum(map(_least_information, parts))
         ratio = np.exp((Z + _Z_POWER) / np.sqrt(information)) if information else None
         return Value(total(arms.cases for arms in parts), estimate=ratio)
 
-    return line.rows({site: value([arms]) for site, arms in sites.items()}, value(list(sites.values())), sites)
+    return statistic.rows({site: value([arms]) for site, arms in sites.items()}, value(list(sites.values())), sites)
 
 
 def _least_information(arms: ArmRates) -> float:
@@ -104,9 +105,10 @@ def _least_information(arms: ArmRates) -> float:
 
 
 def least_evenness(first: Bounds, second: Bounds) -> float:
-    """What one case tells about a log ratio, in arms of these sizes."""
+    """The smallest p(1 − p) for arms of these sizes: the information that one case gives about a log ratio."""
     return min(a * b / (a + b) ** 2 for a, b in ((first.low, second.high), (first.high, second.low)))
 
 
 def information_for(mdrr: float) -> float:
+    """The Fisher information about a log ratio that detects the ratio `mdrr` with 80% power."""
     return ((Z + _Z_POWER) / math.log(mdrr)) ** 2

@@ -1,4 +1,4 @@
-"""One site's arms at equal times since index, as cases over denominators that the rate ratio's likelihood can take.
+"""Compares a site's two arms at equal times since index, and gives the counts that `RateRatioLikelihood` takes.
 
 A case has a weight from 0 to 1, which gives both arms the same number at risk on its day. The ratio of the arms' sums
 of weights is then the rate ratio, whatever the hazard does over time. Unequal weights make a sum vary more than its
@@ -15,7 +15,7 @@ from specs.protocol.counts import Bounds
 
 
 class Weighted(NamedTuple):
-    """One arm's cells."""
+    """One arm's persons, and the cells that sum its cases' weights and squared weights."""
 
     persons: Bounds
     weights: Cell
@@ -23,7 +23,7 @@ class Weighted(NamedTuple):
 
 
 def from_weights(target: Weighted, comparator: Weighted, *, full_weight: float) -> ArmRates:
-    """Both arms have persons to show."""
+    """Effective counts from the sums of weights, in which `full_weight` stands for 1. Neither arm may be empty."""
     fewer = min(target.persons.middle, comparator.persons.middle)
     first, second = (_weighted(arm, fewer / arm.persons.middle, full_weight) for arm in (target, comparator))
     return ArmRates(_beside(first, second), _beside(second, first))
@@ -46,14 +46,14 @@ def _weighted(arm: Weighted, at_first: float, full_weight: float) -> Effective:
 
 
 def _beside(arm: Effective, other: Effective) -> Effective:
-    """Beside hidden cases, as few effective ones are hidden too. Else only the arm followed longer could seem ahead."""
+    """Beside an arm whose cases are hidden, hides as few effective ones. Else only the longer-followed could lead."""
     if other.cases.hidden and 0 < arm.count.high <= other.cases.high:
         return _effective(arm.cases, other.cases, arm.denominator.middle)
     return arm
 
 
 def from_profile(profile: cox.CoxProfile, cases: tuple[Bounds, Bounds]) -> ArmRates:
-    """Counts whose likelihood has the peak and the curvature of the site's Cox model."""
+    """Effective counts whose likelihood has the peak and the curvature of the site's Cox model."""
     if not cox.informs(profile):
         return ArmRates(*(_effective(own, Bounds(0, 0), 1) for own in cases))
     model = cox.CoxLikelihood([profile])
@@ -68,7 +68,7 @@ def from_profile(profile: cox.CoxProfile, cases: tuple[Bounds, Bounds]) -> ArmRa
 
 
 def _fewer(count: Bounds, share: float) -> Bounds:
-    """Whole numbers, and not 0 unless the count is."""
+    """A share of a count, in whole numbers, and not 0 unless the count is."""
     return Bounds(*(max(round(end * min(share, 1)), min(end, 1)) for end in (count.low, count.high)))
 
 

@@ -12,13 +12,13 @@ _ERROR = 0.005  # the most that a curve from exact counts may be off
 
 @dataclass(frozen=True)
 class Course:
-    """Each count is from the start."""
+    """One site's members, and how many of them became cases, died or were lost from the start up to one day."""
 
     members: Bounds
     cases: Bounds
     deaths: Bounds
     lost: Bounds
-    sent: tuple[Cell, ...] = ()  # those of `specs.protocol.losses`
+    sent: tuple[Cell, ...] = ()  # the cells of `specs.protocol.losses`, which measure the cases lost from sight
     most_entries: int = 1  # of one person
 
     @property
@@ -34,14 +34,14 @@ class Course:
 
     @property
     def too_short(self) -> bool:
-        """Whether nobody is known to be followed that long, while more were lost than may have been."""
+        """Whether follow-up is too short for an estimate: too few are known to be followed, and more were lost."""
         # Beside cases that are shown, too few were followed if the site hides what is unseen.
         too_few = bool(self.sent and self.cases.low) and self.most_entries == 1
         return not self.unseen and (too_few or not self.followed.low) and self.lost.low > self.followed.high
 
     @property
     def much_lost(self) -> bool:
-        """Whether it may be so, and there is more to go by than hidden counts."""
+        """Whether the lost may be a large share of the members, by more than hidden counts alone."""
         return self.lost.high > _MUCH_LOST * self.members.low and self.lost.low + self.cases.low > 0
 
     @property
@@ -50,7 +50,7 @@ class Course:
 
     @property
     def unseen(self) -> tuple[Bounds, ...]:
-        """The cases and the variance, unless they are hidden. Bounds on next to none reach below 0."""
+        """The cases expected among the lost, and their variance; empty if hidden. Bounds near 0 may reach below it."""
         if not self.sent or not all(cell.mean_share for cell in self.sent):
             return ()
         return tuple(
@@ -60,7 +60,7 @@ class Course:
         )
 
     def outdated(self, *, curve: bool) -> bool:
-        """Whether it lacks cells that would have been shown, and would have mattered."""
+        """Whether an older site left out the cells on its losses, where they would have been shown and mattered."""
         if self.sent or not (self.cases.low and self.lost.low):
             return False
         if curve and self.members.exact:

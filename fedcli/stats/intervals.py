@@ -1,4 +1,4 @@
-"""The peak of a likelihood and its 95% interval, profile or exact, for each site or for all as one."""
+"""Maximum-likelihood estimates with 95% intervals, profile or exact, on the likelihood's own log or logit scale."""
 
 import math
 from collections.abc import Callable
@@ -8,14 +8,15 @@ import numpy as np
 
 from fedcli.stats.likelihood import Floats, Likelihood, LogCurve, Tabulated
 
-Z = 1.959963984540054
+Z = 1.959963984540054  # the 97.5th centile of the normal distribution
 _FAR = 45.0  # on a log or logit scale, as good as infinite
 _STEPS = np.linspace(-4, 4, 401)[:, None]
 _SIDES = np.array([[-1.0], [1.0]])
+_End = Floats | float
 
 
 class Limits(NamedTuple):
-    """Infinite on a side where the likelihood does not fall."""
+    """Each site's estimate and interval. They are infinite on a side where the likelihood does not fall."""
 
     peak: Floats
     low: Floats
@@ -23,7 +24,7 @@ class Limits(NamedTuple):
 
 
 class Joint:
-    """The sites' likelihoods multiplied: one parameter for all."""
+    """The product of the sites' likelihoods, as that of one site: the common-effect model."""
 
     def __init__(self, sites: Likelihood) -> None:
         self._sites = sites
@@ -37,6 +38,7 @@ class Joint:
 
 
 def profile(likelihood: Likelihood) -> Limits:
+    """The peak, and the profile-likelihood interval: where the log likelihood has fallen by Z²/2."""
     bounded = np.array([likelihood.bounded_below, likelihood.bounded_above])
     peaked = bounded.all(axis=0)
 
@@ -60,13 +62,13 @@ def profile(likelihood: Likelihood) -> Limits:
 
 
 def exact_limits(likelihood: Likelihood, found: Limits, *, binomial: bool) -> Floats:
-    """The lower and the upper. For a count that is known they are Clopper and Pearson's, or Garwood's for a rate.
+    """Exact lower and upper limits: for a known count Clopper and Pearson's, or Garwood's for a rate.
 
-    Those are centiles of the likelihood, with one more case for the upper and one more who is no case for the lower.
-    In that form they also suit counts that are rounded, hidden or pooled.
+    Those are centiles of the likelihood, with one more case for the upper and one more non-case for the lower.
+    In that form they also suit counts that are rounded, hidden or pooled. `found` says where to integrate.
     """
     bounded = np.array([likelihood.bounded_below, likelihood.bounded_above])
-    open_ends = np.clip([found.high - 2, found.low + 2], -_FAR, _FAR)  # only to say where to look
+    open_ends = np.clip([found.high - 2, found.low + 2], -_FAR, _FAR)
     low, high = np.where(bounded, (found.low, found.high), open_ends)
     centre, error = (low + high) / 2, np.abs(high - low) / (2 * Z)
     theta = centre + error * np.sinh(_STEPS)
@@ -81,14 +83,8 @@ def exact_limits(likelihood: Likelihood, found: Limits, *, binomial: bool) -> Fl
     return np.where(bounded, limits, _SIDES * np.inf)
 
 
-def solve(
-    falling: Callable[[Floats], tuple[Floats, Floats]],
-    start: Floats,
-    low: Floats | float,
-    high: Floats | float,
-    tolerance: float = 1e-7,
-) -> Floats:
-    """Roots of falling functions that give their value and steepness: Newton's method, kept in a bracket.
+def solve(falling: Callable[[Floats], tuple[Floats, Floats]], start: Floats, low: _End, high: _End) -> Floats:
+    """The roots of decreasing functions that give their value and minus their slope, by bracketed Newton steps.
 
     SciPy's vectorised root finders cost milliseconds a call, and a result may need thousands of calls.
     """
@@ -98,7 +94,7 @@ def solve(
         low, high = np.where(value > 0, x, low), np.where(value < 0, x, high)
         ahead = x + value / np.maximum(steepness, np.abs(value) / 2 + 1e-6)
         ahead = np.where((ahead < low) | (ahead > high), (low + high) / 2, ahead)
-        if not (np.abs(ahead - x) > tolerance).any():
+        if not (np.abs(ahead - x) > 1e-7).any():
             return ahead
         x = ahead
     return x

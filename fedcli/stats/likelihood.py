@@ -1,4 +1,4 @@
-"""The likelihood of a count that is known only as an interval: P(low ≤ X ≤ high), binomial or Poisson."""
+"""Log likelihoods, one for each site. A count that is known only as an interval has P(low ≤ X ≤ high)."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _KNOTS = 24  # on each side
 
 
 class LogCurve(NamedTuple):
-    """A log likelihood, its slope, and minus its second derivative."""
+    """A log likelihood at given values of its parameter, with its first derivative and minus its second."""
 
     log: Floats
     score: Floats
@@ -27,14 +27,14 @@ class Likelihood(Protocol):
 
     guess: Floats  # roughly where each peaks, or falls off if it has no peak
     guess_variance: Floats
-    bounded_below: Flags
+    bounded_below: Flags  # whether it falls towards minus infinity, so that a lower limit exists
     bounded_above: Flags
 
     def at(self, theta: Floats) -> LogCurve: ...
 
 
 class IntervalLikelihood:
-    """Of the logit of a proportion, or else of the log of a rate. Terms are summed as logs, so no tail underflows."""
+    """Of `low` to `high` cases among `size`: binomial in the logit of a proportion, or Poisson in the log of a rate."""
 
     def __init__(self, low: Sequence[float], high: Sequence[float], size: Sequence[float], *, binomial: bool) -> None:
         self._binomial = binomial
@@ -65,7 +65,7 @@ class IntervalLikelihood:
             variance = mean * np.exp(-soft)
         else:
             cumulant = mean = variance = self._size * np.exp(theta)
-        logs = self._constants + self._offsets * theta[..., None, :]
+        logs = self._constants + self._offsets * theta[..., None, :]  # summed as logs, so that no tail underflows
         largest = logs.max(axis=-2)
         weights = np.exp(logs - largest[..., None, :])
         total = weights.sum(axis=-2)
@@ -80,6 +80,8 @@ class IntervalLikelihood:
 
 
 class NormalLikelihood:
+    """Of estimates with normal errors, such as means or published ratios."""
+
     def __init__(self, estimates_and_errors: Sequence[tuple[float, float]]) -> None:
         self.guess, errors = np.array(estimates_and_errors).T
         self.guess_variance = errors**2
@@ -103,7 +105,7 @@ class Dispersed:
 
 
 class Concatenated:
-    """The sites of several likelihoods, in order."""
+    """The sites of several likelihoods as one list, in order."""
 
     def __init__(self, parts: Sequence[Likelihood]) -> None:
         self._parts, self._cuts = parts, np.cumsum([len(part.guess) for part in parts])[:-1]
@@ -119,9 +121,9 @@ class Concatenated:
 
 
 class Tabulated:
-    """A likelihood that is quick to integrate: a parabola from the nearest of some knots.
+    """A quick approximation of a likelihood, for integrating: the parabola about the nearest of a few knots.
 
-    They lie well within a standard `error` of each other at a site's `centre`, and ever wider out to 15 on each side.
+    The knots lie well within a standard `error` of each other at a site's `centre`, and ever wider out to ±15.
     """
 
     def __init__(self, sites: Likelihood, centre: Floats, error: Floats) -> None:
@@ -145,7 +147,7 @@ def log_factorial(counts: Floats) -> Floats:
 
 @lru_cache(maxsize=256)
 def terms(width: int, most: int = _MOST_TERMS) -> tuple[Floats, Floats]:
-    """The counts to sum over, from 0 to `width`, and the log of how many each stands for.
+    """Quadrature for a sum over 0 to `width`: the counts to evaluate, and the log of how many each stands for.
 
     By default that is every count up to a width of 80. From there to 100,000 they lie at most half a standard
     deviation apart, and closest at the two ends, which carry the tails.

@@ -23,7 +23,7 @@ _MANY_SITES = 5  # so many that show a sum place the hidden ones well, however m
 
 @dataclass(frozen=True)
 class Side:
-    """R or S at one site."""
+    """R (the concordant sum) or S (the discordant one) at one site."""
 
     total: Bounds
     split: Bounds  # the same sum, with each term times the share of its stratum that has one condition only
@@ -58,12 +58,12 @@ class Sums(NamedTuple):
 
     @property
     def informs(self) -> bool:
-        """With nothing to set a hidden or empty side against, any ratio fits."""
+        """Whether either sum is shown. If both are hidden or empty, any ratio fits."""
         return any(side.shown for side in self)
 
 
 class Odds(NamedTuple):
-    """On the log scale, and NaN where there is none. `p` tests a ratio of 1."""
+    """An odds ratio and its 95% interval on the log scale, with NaN for what is unknown. `p` tests a ratio of 1."""
 
     log: float = math.nan
     low: float = math.nan
@@ -72,7 +72,7 @@ class Odds(NamedTuple):
 
 
 def common_odds(sites: Sequence[Sums]) -> Odds:
-    """On exact sums it is Mantel and Haenszel's, with Robins, Breslow and Greenland's interval."""
+    """The common odds ratio. For exact sums, Mantel and Haenszel's with Robins, Breslow and Greenland's interval."""
     sites = [one for one in sites if one.informs]
     has_r, has_s = (any(one[n].measured for one in sites) for n in (0, 1))
     if not (has_r and has_s):
@@ -86,12 +86,13 @@ def common_odds(sites: Sequence[Sums]) -> Odds:
 
 
 def _mostly_hidden(sites: Sequence[Sums], side: int, over_other: float) -> bool:
-    """Then the few sites that show the sum are those that chance lifted, and the rest would seem like them."""
+    """Whether most of R or S is hidden. The few sites that show it are then those that chance lifted: a bias."""
     hidden = sum(min(over_other * one[1 - side].likely, one[side].total.high) for one in sites if one[side].hidden)
     return hidden > _sum(sites, side) and sum(one[side].shown for one in sites) < _MANY_SITES
 
 
 def random_odds(sites: Sequence[Sums], peak: float) -> RandomEffects | None:
+    """Random effects on the log odds ratio. `peak` is the common one, without which there are none."""
     sites = [one for one in sites if one.informs]
     if not math.isfinite(peak):
         return None
@@ -100,7 +101,7 @@ def random_odds(sites: Sequence[Sums], peak: float) -> RandomEffects | None:
 
 
 def _guessed(sites: Sequence[Sums]) -> list[Sums]:
-    """A sum that leaves as 0 to 2 may be far under 1. It is its crude one, scaled as adjusting scales the others."""
+    """Guesses each sum that may be 0: the site's crude sum, scaled as stratifying scales the sums that are known."""
 
     def column(sides: Sequence[Side]) -> Sequence[Side]:
         known = [side for side in sides if side.measured and side.crude > 0]
@@ -145,7 +146,7 @@ def _sum(sites: Sequence[Sums], side: int) -> float:
 
 
 def _variance(sites: Sequence[Sums], r: float, s: float) -> float:
-    """Robins, Breslow and Greenland's, rearranged."""
+    """Robins, Breslow and Greenland's variance of the log odds ratio, rearranged."""
     split = 0.0
     for sides in zip(*sites, strict=True):
         used = [side for side in sides if side.measured] or [side for side in sides if side.shown]
@@ -154,7 +155,7 @@ def _variance(sites: Sequence[Sums], r: float, s: float) -> float:
 
 
 def _rounding(sites: Sequence[Sums]) -> float:
-    """The variance that it adds, if a sum is as likely to lie anywhere within its bounds."""
+    """The variance that rounding adds to the log odds ratio, if each sum is uniform within its bounds."""
     return sum(
         (min(side.total.high - side.total.low, 2 * side.likely) / _sum(sites, n)) ** 2 / 12
         for one in sites
@@ -164,7 +165,7 @@ def _rounding(sites: Sequence[Sums]) -> float:
 
 
 def _limit(sites: Sequence[Sums], lower: bool) -> Odds:
-    """Where one side may be 0 at every site, the ratio has one limit. Rounded sums are taken at their weakest."""
+    """The one limit that exists where R or S may be 0 at every site. Rounded sums are taken at their weakest."""
 
     def weakest(side: Side, large: bool) -> Side:
         return side if side.hidden else side.at(side.total.low if large else side.total.high)

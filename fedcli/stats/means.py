@@ -1,4 +1,4 @@
-"""Means and standard deviations, from the bounds of a number of values, their sum and their sum of squares."""
+"""Pools means and standard deviations, from bounds on each site's number of values, their sum and sum of squares."""
 
 import math
 from dataclasses import astuple, dataclass, replace
@@ -20,6 +20,8 @@ _FEW = 30  # values. The variance of fewer may be far out, and is made up with t
 
 @dataclass(frozen=True)
 class Moments:
+    """Bounds on the number of values, their sum and their sum of squares, at one site or several."""
+
     n: Bounds
     values: Bounds
     squares: Bounds
@@ -31,7 +33,7 @@ class Moments:
         return self.values.middle / self.n.middle
 
     def shows_mean(self) -> bool:
-        """Whether its bounds are close, beside its own size or, for a mean near 0, beside the spread."""
+        """Whether rounding leaves the mean narrow enough to show: beside its size or, near 0, beside the spread."""
         ends = [values / n for values in (self.values.low, self.values.high) for n in (self.n.low, self.n.high)]
         low, high = min(ends), max(ends)
         return high - low <= max(_WIDEST_MEAN * max(low, -high), self.sd() or 0)
@@ -41,11 +43,8 @@ class Moments:
         least = 0 if self.values.low <= 0 <= self.values.high else min(ends)
         low = (self.squares.low - max(ends) / self.n.low) / (self.n.high - 1)
         high = (self.squares.high - least / self.n.high) / (self.n.low - 1)
-        if (
-            len(scatters := [one for source in self.sources if (one := _scatter(self.mean, *source))])
-            == len(self.sources)
-            > 0
-        ):
+        scatters = [one for source in self.sources if (one := _scatter(self.mean, *source))]
+        if scatters and len(scatters) == len(self.sources):
             off = max(abs(values / n - self.mean) for values in astuple(self.values) for n in astuple(self.n))
             low = max(low, (total(scatters).low - self.n.high * off * off) / (self.n.high - 1))
             high = min(high, total(scatters).high / (self.n.low - 1))
@@ -62,7 +61,7 @@ class Moments:
         return self.dispersion * (self.variance().high if sd is None else sd * sd) / self.n.middle
 
     def rounding_variance(self, mean: float) -> float:
-        """Of the sum less `mean` times the number, with each of the two anywhere within its bounds."""
+        """The variance that rounding adds to (sum − `mean` × n), if both are uniform within their bounds."""
         width, steps = self.values.high - self.values.low, self.n.high - self.n.low
         return (width * width + mean * mean * steps * (steps + 2)) / 12
 
@@ -82,20 +81,21 @@ def _scatter(centre: float, n: Bounds, values: Cell, squares: Cell) -> Bounds | 
     return Bounds(min(ends), max(ends))
 
 
-def means(line: Statistic, sites: dict[str, Moments], limits: tuple[float, float] | None) -> list[Row]:
+def means(statistic: Statistic, sites: dict[str, Moments], limits: tuple[float, float] | None) -> list[Row]:
+    """Rows of means with t intervals that allow for rounding. `limits` are those to which sites clip each value."""
     values = {site: _mean([part], limits) if part.n.low else Value(denominator=part.n) for site, part in sites.items()}
     used = _poolable(sites)
     if not used:
-        return with_random(line.rows(values, Value(denominator=_summed(list(sites.values())).n), sites), None)
+        return with_random(statistic.rows(values, Value(denominator=_summed(list(sites.values())).n), sites), None)
     parts = list(used.values())
     pooled = _mean(parts, limits)
-    return with_random(line.rows(values, pooled, used), _random(parts, limits) if pooled.ci else None)
+    return with_random(statistic.rows(values, pooled, used), _random(parts, limits) if pooled.ci else None)
 
 
 def _random(parts: list[Moments], limits: tuple[float, float] | None) -> RandomEffects | None:
-    """Every site counts, also one whose own mean is too widely rounded to show.
+    """Random effects over every site, also one whose own mean is too widely rounded to show.
 
-    The prior's unit is the spread of values within a site, scaled so that it matches that of a logit.
+    The unit of τ's prior is the spread of values within a site, scaled so that it matches that of a logit.
     """
     sizes = np.array([part.n.middle for part in parts])
     own = np.array([part.sampling_variance() if part.n.low > 1 else 0 for part in parts]) * sizes
@@ -112,11 +112,12 @@ def _random(parts: list[Moments], limits: tuple[float, float] | None) -> RandomE
     return fit and replace(fit, tau2=fit.tau2 * unit * unit).mapped(lambda x: min(max(centre + unit * x, least), most))
 
 
-def deviations(line: Statistic, sites: dict[str, Moments]) -> list[Row]:
+def deviations(statistic: Statistic, sites: dict[str, Moments]) -> list[Row]:
+    """Rows of standard deviations. One that rounding leaves too uncertain has no estimate."""
     values = {site: Value(denominator=part.n, estimate=part.sd()) for site, part in sites.items()}
     used = _poolable(sites)
     whole = _summed(list((used or sites).values()))
-    return line.rows(values, Value(denominator=whole.n, estimate=whole.sd() if used else None), used or sites)
+    return statistic.rows(values, Value(denominator=whole.n, estimate=whole.sd() if used else None), used or sites)
 
 
 def _poolable(sites: dict[str, Moments]) -> dict[str, Moments]:
@@ -137,7 +138,7 @@ def _error_variance(parts: list[Moments]) -> float:
 
 
 def _range(parts: list[Moments], limits: tuple[float, float] | None) -> tuple[float, float]:
-    """A site that rounds has already moved every value within the limits."""
+    """Where a mean can lie. Sites that round have clipped each value to the limits, and exact sites have not."""
     return limits if limits and not any(part.values.exact for part in parts) else (-math.inf, math.inf)
 
 

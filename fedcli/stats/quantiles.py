@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from fedcli.rows import Row
-from fedcli.stats.statistic import Statistic, Value, enough_visible, total
+from fedcli.stats.statistic import NOTHING, Statistic, Value, enough_visible, total
 from specs.protocol.counts import Bounds
-
-_NOBODY = Bounds(0, 0)
 
 
 @dataclass(frozen=True)
 class BinEdges:
-    """Where bins start. The `least` value of a variable of `whole` numbers may be all that the first bin holds."""
+    """Bin n + 1 starts at `cuts[n]`. Bin 0 is open below, unless a variable of `whole` numbers has a `least` value."""
 
     cuts: Sequence[float]
     whole: bool = False
@@ -36,25 +34,27 @@ class BinEdges:
 class Histogram:
     n: Bounds
     bins: list[Bounds]
-    unbinned: Bounds = _NOBODY  # who have a value that may lie in any bin
+    unbinned: Bounds = NOTHING  # who have a value that may lie in any bin
 
     def filled(self) -> list[float]:
-        """Hidden bins share what the visible ones leave of the whole."""
+        """The likely count of each bin. Hidden bins share what the visible ones leave of the whole."""
         left = self.n.middle - self.unbinned.middle - sum(count.middle for count in self.bins if not count.hidden)
         room = sum(count.high for count in self.bins if count.hidden)
         return [count.high * min(max(left / room, 0), 1) if count.hidden else count.middle for count in self.bins]
 
 
-def quantiles(line: Statistic, sites: dict[str, Histogram], axis: BinEdges, share: float) -> list[Row]:
+def quantiles(statistic: Statistic, sites: dict[str, Histogram], axis: BinEdges, share: float) -> list[Row]:
+    """Rows of the value below which `share` of the persons lie."""
+
     def value(parts: list[Histogram]) -> Value:
         shown = enough_visible(sum(part.n.low > 0 for part in parts), sum(part.n.hidden for part in parts))
         return Value(None, total(part.n for part in parts), _quantile(parts, axis, share) if shown else None)
 
-    return line.rows({site: value([part]) for site, part in sites.items()}, value(list(sites.values())), sites)
+    return statistic.rows({site: value([part]) for site, part in sites.items()}, value(list(sites.values())), sites)
 
 
 def _quantile(parts: list[Histogram], axis: BinEdges, share: float) -> float | None:
-    """None unless, whatever the true counts, it lies in this bin or in one next to it."""
+    """The quantile of the summed histograms. None if hidden counts could move it further than to the next bin."""
     counts = [sum(column) for column in zip(*(part.filled() for part in parts), strict=True)]
     bins = [total(column) for column in zip(*(part.bins for part in parts), strict=True)]
     running = list(accumulate(counts))

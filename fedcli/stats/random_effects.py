@@ -1,6 +1,7 @@
-"""Random effects on the sites' own likelihoods, with a weakly informative prior on their spread, τ.
+"""Bayesian random effects on the sites' own likelihoods, which may be far from normal if counts are small or hidden.
 
-The sites' true values are normal about a mean, whose prior is flat. Everything is integrated on grids, with no draws.
+The sites' true values are normal about a mean, whose prior is flat, with a standard deviation τ, whose prior is
+weakly informative. Everything is integrated on grids, with no random draws.
 """
 
 import math
@@ -28,7 +29,7 @@ _NORMAL_CDF = np.array([math.erfc(-score / math.sqrt(2)) / 2 for score in _SCORE
 
 
 def _of_ratios(tau: Floats) -> Floats:
-    """Half-normal. The scale in OHDSI's EvidenceSynthesis is 0.5, with which three sites cover 93% if τ is 0.5."""
+    """Half-normal, for ratios. With the scale of OHDSI's EvidenceSynthesis, 0.5, three sites cover 93% at τ = 0.5."""
     return -((tau / 0.6) ** 2) / 2
 
 
@@ -56,9 +57,10 @@ class _Posterior(NamedTuple):
 def random_effects(
     likelihood: Likelihood, peak: float, visible: Sequence[bool], *, absolute: bool = False
 ) -> RandomEffects | None:
-    """It needs two sites. One whose count was all but sure to be hidden, at the common `peak`, is not counted.
+    """The posterior median of the mean, with intervals, τ² and I². None unless two sites inform it.
 
-    An `absolute` figure, such as a risk, is one that is no ratio of two arms.
+    `peak` is the common-effect estimate. A site that is not `visible`, and at `peak` was all but sure not to be, is
+    not one of the two. An `absolute` figure, such as a risk, is no ratio of two arms, and has a wider prior.
     """
     informing = int(((likelihood.at(np.full(len(visible), peak)).log < _SURE_TO_HIDE) | np.array(visible)).sum())
     if informing < 2:
@@ -116,7 +118,7 @@ def _over_tau(likelihood: Likelihood, prior: Prior) -> tuple[Floats, Floats, _No
 
 
 def _from_others(normals: _Normals, tau2: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """The mean and variance of the pooled mean: by all the sites, and by all but each."""
+    """The mean and variance of the pooled mean: first from all the sites, then with each site left out."""
     slope, precision = (part / (1 + normals.precision * tau2) for part in normals)
     total = precision.sum(axis=1, keepdims=True)
     mean = slope.sum(axis=1, keepdims=True) / total
@@ -125,7 +127,7 @@ def _from_others(normals: _Normals, tau2: Floats) -> tuple[Floats, Floats, Float
 
 
 def _at_peak(table: Tabulated, guess: Floats, tau: Floats) -> _Normals:
-    """To start from: each likelihood's slope and curvature near the site's most likely true value."""
+    """The normals to start from, which match each likelihood's slope and curvature at the site's likeliest value."""
     theta, tau2 = np.tile(guess, (len(tau), 1)), tau[:, None] ** 2
     for _ in range(12):
         curve = table.at(theta)

@@ -16,13 +16,13 @@ _MOST_TERMS = 32  # for each arm; the sum over the other arm smooths what lies b
 
 @dataclass(frozen=True)
 class Effective(Ratio):
-    """A count that says as much as the arm's `cases` do. The denominator has meaning only beside the other arm's."""
+    """An arm with weighted `cases`. `count` is their effective number; only the arms' ratio of denominators counts."""
 
     cases: Bounds = field(kw_only=True)
 
 
 class ArmRates(NamedTuple):
-    """Cases over person-years, or what stands for them."""
+    """Each arm's cases over its person-years, or their `Effective` counterparts."""
 
     target: Ratio
     comparator: Ratio
@@ -34,7 +34,7 @@ class ArmRates(NamedTuple):
 
     @property
     def informs(self) -> bool:
-        """If neither arm is sure to have a case, a baseline rate near 0 fits any ratio."""
+        """Whether the likelihood is not flat. If neither arm is sure to have a case, any ratio fits a rate near 0."""
         return all(arm.denominator.low > 0 for arm in self) and any(arm.count.low > 0 for arm in self)
 
 

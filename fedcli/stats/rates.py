@@ -1,4 +1,4 @@
-"""Proportions and rates, pooled by the likelihood of each site's interval."""
+"""Pools proportions (binomial) and rates (Poisson) by maximum likelihood, from counts that are known within bounds."""
 
 import math
 from collections.abc import Iterable
@@ -33,6 +33,8 @@ _SMALL = 100  # cases, or persons who are not cases
 
 @dataclass(frozen=True)
 class Ratio:
+    """One site's cases over its persons or its person-years."""
+
     count: Bounds
     denominator: Bounds
     dispersion: float = 1.0  # a design effect: the variance of the count over its binomial or Poisson variance
@@ -48,6 +50,7 @@ class Ratio:
 
 
 def summed(parts: Iterable[Ratio]) -> Ratio:
+    """The sites as one. Its design effect is the mean of theirs, weighted by their cases."""
     parts = list(parts)
     count = total(part.count for part in parts)
     sizes = [(part.count if count.high else part.denominator).middle for part in parts]
@@ -60,27 +63,28 @@ def estimable(parts: Iterable[Ratio]) -> bool:
     return enough_visible(sum(part.visible for part in parts), sum(part.hidden for part in parts))
 
 
-def ratios(line: Statistic, sites: dict[str, Ratio], scale: Scale) -> list[Row]:
-    rows, peak = _common(line, sites, scale)
+def ratios(statistic: Statistic, sites: dict[str, Ratio], scale: Scale) -> list[Row]:
+    """Rows for the sites, the common effect and the random effects, each with its 95% interval."""
+    rows, peak = _common(statistic, sites, scale)
     return with_random(rows, _random(list(_known(sites).values()), peak, scale) if math.isfinite(peak) else None)
 
 
-def plain_shares(line: Statistic, sites: dict[str, Ratio]) -> list[Row]:
-    """Without random effects, for shares that only describe the persons studied."""
-    return _common(line, sites, PROPORTION)[0]
+def plain_shares(statistic: Statistic, sites: dict[str, Ratio]) -> list[Row]:
+    """As `ratios` for proportions, without random effects: for shares that only describe the persons studied."""
+    return _common(statistic, sites, PROPORTION)[0]
 
 
 def _known(sites: dict[str, Ratio]) -> dict[str, Ratio]:
-    """Where even the denominator is hidden, the likelihood is flat."""
+    """The sites whose denominator is shown. The likelihood of any other is flat."""
     return {site: part for site, part in sites.items() if part.denominator.low > 0}
 
 
-def _common(line: Statistic, sites: dict[str, Ratio], scale: Scale) -> tuple[list[Row], float]:
-    """The rows, and the peak of the joint likelihood if it may be shown."""
+def _common(statistic: Statistic, sites: dict[str, Ratio], scale: Scale) -> tuple[list[Row], float]:
+    """The rows of the sites and of the common effect, and the joint likelihood's peak, or NaN if it is not shown."""
     values = {site: Value(part.count, part.denominator) for site, part in sites.items()}
     whole = summed(sites.values())
     pooled, peak, known = Value(whole.count, whole.denominator), math.nan, _known(sites)
-    if line.by_site and (shown := {site: part for site, part in known.items() if part.visible}):
+    if statistic.by_site and (shown := {site: part for site, part in known.items() if part.visible}):
         _, lows, highs = _limits(likelihood_of(list(shown.values()), scale), list(shown.values()), scale)
         for (site, part), low, high in zip(shown.items(), lows, highs, strict=True):
             values[site] = _value(part, _middle(part, scale), scale.back(low), scale.back(high))
@@ -93,11 +97,11 @@ def _common(line: Statistic, sites: dict[str, Ratio], scale: Scale) -> tuple[lis
         estimate = _middle(together, scale) if plain else scale.back(peak)
         pooled = _value(whole, estimate, scale.back(low), scale.back(high))
     used = [site for site, part in sites.items() if part.denominator.high > 0]
-    return line.rows(values, pooled, used), peak
+    return statistic.rows(values, pooled, used), peak
 
 
 def _limits(likelihood: Likelihood, parts: list[Ratio], scale: Scale) -> Limits:
-    """Exact limits for small counts, where the profile interval can cover as little as 85%."""
+    """Profile limits, but exact ones for small counts, where the profile interval can cover as little as 85%."""
     found = profile(likelihood)
     fewer = [min(one.count.low, rest(one.denominator, one.count).low if scale.binomial else math.inf) for one in parts]
     small = np.array(fewer) < [_SMALL * part.dispersion for part in parts]
@@ -113,7 +117,7 @@ def _random(parts: list[Ratio], peak: float, scale: Scale) -> RandomEffects | No
 
 
 def widened(part: Ratio, scale: Scale) -> tuple[int, int, float]:
-    """A rounded denominator is taken at its middle, and its doubt is moved into the bounds of the count."""
+    """The least and most cases, and the denominator: that is taken at its middle, and its rounding widens the count."""
     size = round(part.denominator.middle) if scale.binomial else part.denominator.middle
     most = size if scale.binomial else 2**53
     low = round(min(max(part.count.low * size / part.denominator.high, part.count.low > 0), most))
@@ -121,6 +125,7 @@ def widened(part: Ratio, scale: Scale) -> tuple[int, int, float]:
 
 
 def likelihood_of(parts: list[Ratio], scale: Scale) -> Likelihood:
+    """The sites' likelihoods, widened by their design effects. Every denominator must be shown."""
     lows, highs, sizes = zip(*(widened(part, scale) for part in parts), strict=True)
     counts = IntervalLikelihood(lows, highs, sizes, binomial=scale.binomial)
     dispersions = np.array([part.dispersion for part in parts])

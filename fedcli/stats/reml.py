@@ -1,4 +1,4 @@
-"""Random effects for estimates with normal errors: REML, with Hartung–Knapp intervals."""
+"""Random-effects meta-analysis of estimates with normal errors: τ² by REML, and Hartung–Knapp intervals."""
 
 import math
 from collections.abc import Callable
@@ -11,12 +11,11 @@ from fedcli.stats.likelihood import Floats
 LEAST_SITES = 3  # for random effects without a prior, and for leaving one out
 _GRID = np.concatenate([[0], np.geomspace(1e-10, 1, 80)])
 _ZOOM = np.linspace(0, 1, 65)
-_T = np.arange(1, 5201) / 400
 
 
 @dataclass(frozen=True)
 class RandomEffects:
-    """`tau2` stays on the scale of the model, whatever the scale of the rest."""
+    """A pooled estimate with its 95% confidence and prediction intervals. `tau2` is always on the model's scale."""
 
     estimate: float
     ci: tuple[float, float]
@@ -30,15 +29,14 @@ class RandomEffects:
 
 
 def student(degrees: float) -> float:
-    """The 97.5th centile of t, for 1 degree of freedom or more. Integrated here, so that a count needs no SciPy."""
-    degrees = min(degrees, 1e7)
-    height = math.exp(math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2)) / math.sqrt(degrees * math.pi)
-    density = height * (1 + (_T - _T[0] / 2) ** 2 / degrees) ** (-(degrees + 1) / 2)
-    return float(np.interp(0.475, density.cumsum() * _T[0], _T))
+    """The 97.5th centile of Student's t."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees, 0.975))
 
 
 def knapp_hartung(estimates: Floats, variances: Floats) -> RandomEffects:
-    """Unmodified, as published meta-analyses report it."""
+    """Pools estimates with these variances. The interval is the unmodified one that meta-analyses publish."""
     sites, tau2 = len(estimates), reml(estimates, variances, float(np.ptp(estimates) ** 2 + variances.min()))
     weights = 1 / (variances + tau2)
     mean = float(weights @ estimates / weights.sum())
@@ -50,7 +48,7 @@ def knapp_hartung(estimates: Floats, variances: Floats) -> RandomEffects:
 
 
 def reml(estimates: Floats, variances: Floats, most: float, least: float = 0) -> float:
-    """τ². A grid finds the highest peak, of which there may be several, and then closes in."""
+    """The τ² between `least` and `most` with the highest restricted likelihood. A grid copes with several peaks."""
     grid = least + _GRID * (most - least)
     for _ in range(4):
         weights = 1 / (variances + grid[:, None])
@@ -67,7 +65,7 @@ def reml(estimates: Floats, variances: Floats, most: float, least: float = 0) ->
 
 
 def i_squared(variances: Floats, tau2: float, sites: int) -> float:
-    """`sites` is how many of the estimates carry information."""
+    """Higgins and Thompson's I²: τ² as a share of the total variance. `sites` is how many carry information."""
     precisions = 1 / variances
     pairs = 2 * precisions[1:] @ precisions.cumsum()[:-1]
     typical_variance = (sites - 1) * precisions.sum() / pairs

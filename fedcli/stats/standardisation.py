@@ -1,4 +1,4 @@
-"""Direct standardisation by ten-year age band and sex."""
+"""Direct standardisation of rates and proportions, by ten-year age band and sex."""
 
 import math
 from typing import NamedTuple
@@ -29,6 +29,7 @@ _MOST_DOUBT = 0.1  # the standard error that hidden numbers and missing bands ma
 
 
 def weights(standard: str) -> dict[Band, float]:
+    """Each band's share of a standard population, with the sexes in equal parts."""
     sizes = _POPULATIONS[standard]
     return {
         (age, sex): size / sum(sizes) / 2
@@ -42,7 +43,7 @@ def covered(bands: Bands) -> list[Band]:
 
 
 class _Figure(NamedTuple):
-    """Per unit of the denominator."""
+    """A standardised estimate and its variances, per unit of the denominator."""
 
     estimate: float
     sampling: float  # a variance
@@ -62,16 +63,16 @@ class _Figure(NamedTuple):
 
 
 def standardised(
-    line: Statistic, sites: dict[str, Bands], crude: dict[str, Ratio], standard: dict[Band, float], scale: Scale
+    statistic: Statistic, sites: dict[str, Bands], crude: dict[str, Ratio], standard: dict[Band, float], scale: Scale
 ) -> list[Row]:
-    """Every figure is for all the bands that have a weight in `standard`. `crude` has the sites' totals."""
+    """Rows standardised to the weights in `standard`. `crude` has the sites' totals, which bound the hidden bands."""
     totals = {site: summed(bands.values()) for site, bands in sites.items()}
     values = {site: Value(part.count, part.denominator) for site, part in totals.items()}
     whole = summed(totals.values())
     pooled = Value(whole.count, whole.denominator)
     used = [site for site, bands in sites.items() if any(standard[band] for band in covered(bands))]
     if not used or not any(part.visible for part in totals.values()):
-        return with_random(line.rows(values, pooled, sites), None)
+        return with_random(statistic.rows(values, pooled, sites), None)
     curve = AgeCurve([[sites[site][band] for band in standard] for site in used], list(map(crude.get, used)), scale)
     shares = np.array(list(standard.values())) / sum(standard.values())
     figures = {site: _figure(curve, slice(n, n + 1), shares, scale) for n, site in enumerate(used)}
@@ -79,13 +80,13 @@ def standardised(
     if estimable(crude.get(site, part) for site, part in totals.items()):
         pooled = _value(pooled, _figure(curve, slice(None), shares, scale), scale)
     if pooled.estimate is None:
-        return with_random(line.rows(values, pooled, sites), None)
+        return with_random(statistic.rows(values, pooled, sites), None)
     counts = [crude.get(site, totals[site]).count for site in used]
-    return with_random(line.rows(values, pooled, used), _random(list(figures.values()), counts, curve, scale))
+    return with_random(statistic.rows(values, pooled, used), _random(list(figures.values()), counts, curve, scale))
 
 
 def _figure(curve: AgeCurve, sites: slice, shares: Floats, scale: Scale) -> _Figure:
-    """A band with nobody visible is read off the curve, and all that it adds counts as doubt."""
+    """The weighted sum of these sites' bands. An empty band is read off the curve, and all it adds is doubt."""
     sizes, cases = curve.sizes[sites].sum(axis=0), curve.cases[sites].sum(axis=0)
     per_case = np.divide(shares, sizes, out=np.zeros_like(shares), where=sizes > 0)
     borrowed = float(shares * (sizes == 0) @ curve.rates[sites].mean(axis=0))
@@ -126,8 +127,8 @@ def _interval(figure: _Figure, scale: Scale) -> tuple[float, float]:
 
 
 def _random(figures: list[_Figure], counts: list[Bounds], curve: AgeCurve, scale: Scale) -> RandomEffects | None:
-    """Each site is taken as the crude count that would say as much, also if its own figure is too doubtful to show:
-    such sites tend to have the fewest cases. Two must owe most of their figure to their own bands.
+    """Random effects, with each site as the crude count that is as precise. A site too doubtful to show is kept,
+    since such sites tend to have the fewest cases. Two must owe most of their figure to their own bands.
     """
     own = [figure.borrowed <= figure.estimate / 2 for figure in figures]
     if sum(own) < 2:

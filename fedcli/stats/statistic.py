@@ -1,4 +1,4 @@
-"""One measure in one stratum, and the rows that it becomes."""
+"""Turns estimates into rows: one for each site, a common-effect row, and perhaps a random-effects row."""
 
 import math
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ WIDEST = 2  # the middle of bounds stands for them only if the upper is at most 
 
 @dataclass(frozen=True)
 class Value:
-    """What a row says. Bounds are disclosure bounds."""
+    """The numbers of one row. `count` and `denominator` are as released, and `ci` is a 95% interval."""
 
     count: Bounds | None = None
     denominator: Bounds | None = None
@@ -24,13 +24,15 @@ class Value:
 
 @dataclass(frozen=True)
 class Statistic:
+    """What a group of rows estimates: one measure of one analysis, in one stratum."""
+
     analysis: str
     measure: str
     stratum: dict[str, str]
     by_site: bool = True  # whether the sites' own estimates are wanted
 
     def rows(self, sites: dict[str, Value], pooled: Value, used: Iterable[str]) -> list[Row]:
-        """A row for each site, then the common one."""
+        """A row for each site, then the common-effect row, which rests on the sites in `used`."""
         if not sites:
             return []
         return [*(self.row(site, value) for site, value in sites.items()), self.common(pooled, used)]
@@ -57,7 +59,7 @@ class Statistic:
 
 
 def with_random(rows: list[Row], fit: RandomEffects | None) -> list[Row]:
-    """Adds the random-effects row, which has the bounds and the sites of the common row before it."""
+    """Adds the random-effects row, with the counts and sites of the common row. Without a fit it has no estimate."""
     if not rows:
         return rows
     row = replace(rows[-1], pooling="random", estimate=None, ci_low=None, ci_high=None)
@@ -73,19 +75,22 @@ def total(parts: Iterable[Bounds]) -> Bounds:
 
 
 def rest(whole: Bounds, part: Bounds) -> Bounds:
+    """Bounds on `whole` minus `part`, such as the persons who are not cases."""
     return Bounds(max(whole.low - part.high, 0), max(whole.high - part.low, 0))
 
 
 def enough_visible(visible: int, hidden: int) -> bool:
-    """Beside hidden cells, an estimate from one visible site would be that site's, under the name of all."""
+    """Whether so many sites may be pooled. Beside hidden ones, a single site's figure would pass for that of all."""
     return visible >= (2 if hidden else 1)
 
 
-def totals(line: Statistic, counts: dict[str, Bounds]) -> list[Row]:
+def totals(statistic: Statistic, counts: dict[str, Bounds]) -> list[Row]:
+    """Rows for each site's count and for their sum. Only an exact count is also given as an estimate."""
+
     def value(count: Bounds) -> Value:
         return Value(count, estimate=count.low if count.exact else None)
 
-    return line.rows({site: value(count) for site, count in counts.items()}, value(total(counts.values())), counts)
+    return statistic.rows({site: value(count) for site, count in counts.items()}, value(total(counts.values())), counts)
 
 
 def _finite(number: float | None) -> float | None:
