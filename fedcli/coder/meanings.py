@@ -16,7 +16,7 @@ from fedcli.coder.encoder import Encoder
 from specs.errors import InvalidInput
 from specs.language.omop import FIRST_LOCAL_CONCEPT
 from specs.protocol.messages import Concept
-from specs.support.files import encoding_of, sample_of, unwritable
+from specs.support.files import encoding_of, make_folder, replacing, sample_of
 
 _FORMAT = b"1"
 _ROWS = 4096
@@ -28,28 +28,21 @@ _COLUMNS = {
 
 
 def build_index(athena: Path, model: str, path: Path, progress: Callable[[int, int], None] = lambda *_: None) -> int:
-    """The number of names. An earlier index stays until the new one is whole."""
+    """Writes the index, and gives its number of names. An earlier index stays until the new one is whole."""
     names = _names(athena)
     model = str(Path(model).absolute()) if Path(model).is_dir() else model
     encoder = Encoder(model, download=True)
     width = encoder.encode(["width"]).shape[1]
     schema = names.schema.append(pa.field("vector", pa.list_(pa.float16(), width)))
-    draft = path.with_suffix(".draft")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with pa.ipc.new_file(str(draft), schema.with_metadata({b"fed.meanings": _FORMAT, b"model": model})) as file:
-            for start in range(0, len(names), _ROWS):
-                part = names.slice(start, _ROWS)
-                vectors = encoder.encode(list(map(str, part["name"].to_pylist()))).astype(np.float16)
-                listed = pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), width)
-                file.write_table(part.append_column("vector", pa.chunked_array([listed])))
-                progress(start + len(part), len(names))
-        draft.replace(path)
-    except OSError as error:
-        raise unwritable(path, error) from None
-    finally:
-        if draft.is_file():
-            draft.unlink()
+    schema = schema.with_metadata({b"fed.meanings": _FORMAT, b"model": model})
+    make_folder(path.parent)
+    with replacing(path) as draft, pa.ipc.new_file(str(draft), schema) as file:
+        for start in range(0, len(names), _ROWS):
+            part = names.slice(start, _ROWS)
+            vectors = encoder.encode(list(map(str, part["name"].to_pylist()))).astype(np.float16)
+            listed = pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), width)
+            file.write_table(part.append_column("vector", pa.chunked_array([listed])))
+            progress(start + len(part), len(names))
     return len(names)
 
 
@@ -103,7 +96,7 @@ class Meanings:
         return Encoder(self._table.schema.metadata[b"model"].decode())
 
     def search(self, text: str, domains: Sequence[str] = ()) -> list[Concept]:
-        """The score is the cosine of the two names' vectors."""
+        """The concepts nearest in meaning. The score is the cosine of the two names' vectors."""
         (sought,) = self._encoder.encode([text])
         blocks = (batch["vector"].flatten().to_numpy() for batch in self._table.to_batches())  # type: ignore[attr-defined]
         scores = np.concatenate([block.reshape(-1, len(sought)).astype(np.float32) @ sought for block in blocks])

@@ -1,7 +1,6 @@
 """Which graph is in use. The state folder holds an imported graph, and a connection to Neo4j, which goes first."""
 
 import json
-import tempfile
 from contextlib import closing
 from dataclasses import asdict, astuple
 from pathlib import Path
@@ -10,7 +9,7 @@ from fedcli.knowledge.backend import Backend, NodeConcept
 from fedcli.knowledge.bolt import Server
 from fedcli.knowledge.neo4j import Neo4j
 from specs.errors import FedError, InvalidInput
-from specs.support.files import make_folder, unwritable, write_whole
+from specs.support.files import make_folder, replacing, unwritable, write_whole
 from specs.support.home import fed_home
 
 FORMAT_VERSION = 1
@@ -37,7 +36,7 @@ def current() -> tuple[Backend, ConceptsByNode]:
 
 
 def from_folder(folder: Path, origin: str) -> tuple[Backend, ConceptsByNode]:
-    """In memory: nothing is stored."""
+    """Opens a folder's graph in memory, and stores nothing."""
     from fedcli.knowledge.embedded import Embedded, build
     from fedcli.knowledge.importer import read_graph
 
@@ -53,15 +52,11 @@ def import_graph(folder: Path) -> list[str]:
     from fedcli.knowledge.importer import read_graph
 
     contents, store = read_graph(folder), _store()
+    origin = f"the graph imported from {folder.resolve().name}"
     make_folder(store.parent)
     try:
-        with tempfile.TemporaryDirectory(prefix=".writing-", dir=store.parent) as scratch:
-            draft = Path(scratch) / store.name
-            with closing(build(contents, f"the graph imported from {folder.resolve().name}", draft)) as connection:
-                connection.execute("CHECKPOINT")
-            draft.replace(store)
-    except OSError as error:
-        raise unwritable(store, error) from None
+        with replacing(store) as draft, closing(build(contents, origin, draft)) as connection:
+            connection.execute("CHECKPOINT")
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException):
         raise FedError(f"{store} cannot be written.", "Check that its disk has room.") from None
     if disconnect():
@@ -78,7 +73,7 @@ def connect(server: Server, mapping: ConceptsByNode) -> None:
 
 
 def disconnect() -> bool:
-    """Whether there was a connection to forget."""
+    """Forgets the connection to Neo4j. Gives whether there was one."""
     try:
         _connection().unlink()
     except FileNotFoundError:

@@ -4,6 +4,8 @@ import io
 import math
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -39,7 +41,7 @@ def encoding_of(sample: bytes) -> str:
 
 
 def sample_of(file: IO[bytes] | io.BufferedIOBase) -> bytes:
-    """Of a file too big to hold: its first lines that are not plain ASCII, cut between characters."""
+    """A sample from which to tell a big file's encoding: its first lines that are not plain ASCII."""
     while block := file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES):
         if b"\0" in block:
             return block[: len(block) // 2 * 2]
@@ -64,7 +66,7 @@ def read_text(path: Path) -> str:
 
 
 def text_of(saved: bytes, source: str) -> str:
-    """Its lines end in a line feed, whatever they were saved with."""
+    """A file's bytes as text, with line feeds whatever its lines ended in. `source` names it in a refusal."""
     refuse_document(saved, source)
     try:
         text = io.TextIOWrapper(io.BytesIO(saved), encoding_of(saved)).read()
@@ -88,19 +90,24 @@ def not_text(source: Path | str) -> InvalidInput:
     )
 
 
-def write_whole(path: Path, text: str, mode: int = 0o600) -> None:
-    """A crash or a full disk leaves the old content or the new one, never a part."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which then takes the file's place. A crash or a full disk never leaves half a file."""
     try:
         with tempfile.TemporaryDirectory(prefix=".writing-", dir=path.parent) as scratch:
-            draft = Path(scratch) / path.name
-            draft.touch(mode=mode)
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
+            yield (draft := Path(scratch) / path.name)
             draft.replace(path)
     except OSError as error:
         raise unwritable(path, error) from None
+
+
+def write_whole(path: Path, text: str, mode: int = 0o600) -> None:
+    with replacing(path) as draft:
+        draft.touch(mode=mode)
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def make_folder(folder: Path, mode: int = 0o777) -> None:
