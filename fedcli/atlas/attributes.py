@@ -86,6 +86,6 @@ def _plain_ids(definition: Data, selection: JsonPart, field: str) -> list[int]:
 
 
 def _people(field: str, ids: list[int]) -> Test:
-    """A group's name stands in only where it means that concept alone."""
+    """A test of sex, race or ethnicity. A name such as `female` replaces an id only if it means that concept alone."""
     names = {group[0]: name for name, group in DEMOGRAPHICS[field].items() if len(group) == 1}
     return {field: [names.get(one, one) for one in dict.fromkeys(ids)]} if ids else False

@@ -40,7 +40,7 @@ def translate(expression: Data, title: str | None = None, source: str = "the coh
 
 
 def count_study(title: str, concepts: Data, events: Data, cohort: Data, source: str) -> Study:
-    """Without the names that nothing uses, such as those of a criterion that folded away."""
+    """A study that counts the cohort. Names that nothing uses are dropped, as when a criterion folded away."""
     data = {"version": 1, "title": one_line(title) or None, "concepts": concepts, "events": events, "cohort": cohort}
     study = parse(data | {"variables": VARIABLES, "analyses": [{"kind": "count"}]}, f"{source}, as a spec")
     idle = set(unused(study))

@@ -78,7 +78,7 @@ def _has_id(row: dict[str, str]) -> bool:
 
 
 def _rows(table: UserTable) -> dict[str, dict[str, str]]:
-    """By their places."""
+    """The cells of each row by their headings, under the row's place in the file. Unknown columns are refused."""
     columns = list(map(squeezed, table.header))
     width = max(n for n, column in enumerate(columns, 1) if column)
     rows = {table.page.place(line): list(map(one_line, cells)) for line, cells in table.rows}

@@ -20,7 +20,7 @@ _DESCRIPTIVE = (
 
 
 def slug(text: str, most: int = 40) -> str:
-    """Its first words, without tags such as [PL]."""
+    """A name for the spec from a text's first words, without tags such as [PL]."""
     words = re.findall(r"[^\W_]+", re.sub(r"\[.*?\]", " ", text.lower())) or re.findall(r"[^\W_]+", text.lower())
     joined = "_".join(words)
     if len(joined) <= most:
@@ -34,7 +34,7 @@ def free_name(wanted: list[str], taken: Container[str]) -> str:
 
 
 def refuse_rounded_ids(concepts: Iterable[Data], source: str) -> None:
-    """Each is named with its code, by which its id can be looked up."""
+    """Refuses ids that lost digits in R or a spreadsheet. Each is listed with its code, to be looked up again."""
     rounded = dict.fromkeys(
         one_line(" ".join(str(concept.get(key) or "") for key in _NAMING), 150)
         for concept in concepts
@@ -55,7 +55,7 @@ def concept_item(concept: JsonPart, descendants: bool = False, mapped: bool = Fa
 
 
 def members(items: list[JsonPart], in_cohort: bool = False) -> Data:
-    """A cohort's tables were chosen knowing each concept's domain, so only one that has moved leads to others."""
+    """A set's `include` and `exclude`. In a cohort an item keeps its domain, so a site can tell if it has moved."""
     found: dict[str, dict[str, Data]] = {"include": {}, "exclude": {}}
     for item in items:
         concept = item.need("concept").part("concept")

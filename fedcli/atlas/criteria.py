@@ -21,7 +21,7 @@ class Criteria:
         self.sets = EventSets()
 
     def events(self, wrapper: JsonPart, observed: bool) -> Events | None:
-        """With `observed`, the caller uses only events that start in an observation period."""
+        """The events of one criterion. `observed` says that the caller uses only those in an observation period."""
         kind, part = wrapper.kind(DOMAINS)
         domain = DOMAINS[kind]
         events, possible = self._records(part, domain)
@@ -51,7 +51,7 @@ class Criteria:
         return self.sets.then(events, where=source and [{"source_concept": [source]}]), all(names.values())
 
     def _adjusted(self, events: Events, part: JsonPart, domain: Domain) -> tuple[Events, bool]:
-        """Circe drops a record whose new end comes before its new start."""
+        """The events with shifted dates, and whether any can remain: Circe drops one that ends before it starts."""
         start, end = part.choice("StartWith", _DATES, "START_DATE"), part.choice("EndWith", _DATES, "END_DATE")
         if domain.table == "death":
             start, end = "start", "end"

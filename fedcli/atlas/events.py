@@ -35,7 +35,7 @@ def table_events(table: str, concepts: str | None, label: str | None = None) -> 
 
 
 def _names_for(events: Events) -> list[str]:
-    """The plain label is kept for the set without filters."""
+    """Names for a set, best first. The plain label is kept for the set without filters."""
     label, where = events.label, leaves(events.body.get("where", []))
     tests = [test for test in where if not {"observed", "concept", "source_concept"} & set(test)]
     if not tests or label.startswith(("first_", "last_", "entry_")):
@@ -67,7 +67,7 @@ class EventSets:
         return set(body.get("table", ())).union(*(self.tables(self.declared[name]) for name in body.get("of", ())))
 
     def need_ends(self, name: str) -> None:
-        """Where an end is read, a missing one must be filled in as ATLAS does it."""
+        """Marks a set and its sources as having their ends read, so that missing ones are filled in as ATLAS does."""
         self._ended.add(name)
         body = self.declared[name]
         for source in body.get("of", ()):

@@ -56,7 +56,7 @@ def _json(text: str, source: str) -> Any:
 
 
 def _number(written: str) -> float | str:
-    """One with an exponent stays as it was written, which shows how many digits it kept."""
+    """Reads a JSON number. One with an exponent stays text, which shows how many digits it kept."""
     return written if "e" in written.lower() else float(written)
 
 

@@ -56,7 +56,7 @@ def leaves(tests: Any) -> Iterator[Data]:
 
 
 def reads_end(tests: list[Data]) -> bool:
-    """Whether they look at the end of their anchor."""
+    """Whether any of the tests looks at the end of its anchor, the event that it is judged for."""
     return any(
         "end_date" in leaf
         or "length" in leaf
@@ -66,7 +66,7 @@ def reads_end(tests: list[Data]) -> bool:
 
 
 def implies_observation(test: Data) -> bool:
-    """Whether it fails for an anchor outside observation."""
+    """Whether the test fails for any anchor outside an observation period."""
     if "all" in test or "any" in test:
         return (
             any(map(implies_observation, test["all"])) if "all" in test else all(map(implies_observation, test["any"]))

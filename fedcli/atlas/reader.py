@@ -148,7 +148,7 @@ class JsonPart:
         ]
 
     def kind(self, known: Iterable[str]) -> "tuple[str, JsonPart]":
-        """ATLAS writes the type of an object as the only key of a wrapper."""
+        """The type and the content of a wrapped object: ATLAS writes the type as the wrapper's only key."""
         # From R, the other types may stand beside it with nothing in them, and {} may be [].
         given = [key for key, value in self.data.items() if value in ({}, []) or not is_off(value)]
         keys = [key for key in given if not _hollow(self.data[key])] or given

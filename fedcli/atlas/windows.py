@@ -8,7 +8,7 @@ Day = int | str
 
 
 def windows(criterion: JsonPart, anywhere: bool) -> Data | None:
-    """None if no event can fall in them."""
+    """The `days` and `ends` of a criterion's windows, or None if no event can fall in them."""
     bounds: dict[str, tuple[list[Day], list[Day]]] = {"days": ([], []), "ends": ([], [])}
     for key in ["StartWindow", *["EndWindow"] * criterion.has("EndWindow")]:
         window = criterion.need(key).part(key).need("Start", "End")

@@ -34,7 +34,7 @@ _CONCEPT_IDS = re.compile(r"(?:omop|concept)(?: concept)?(?: ids?)?(?: ?: ?| )(\
 
 @dataclass(frozen=True)
 class Coding:
-    """`concepts` is None when nothing fits, or several things do. Unless it is `exact`, it is only a guess."""
+    """What a term stands for, or a guess unless `exact`. `concepts` is None if nothing fits, or several things do."""
 
     concepts: ConceptSet | None
     tables: tuple[str, ...]
@@ -47,7 +47,7 @@ class Coding:
 
 @dataclass(frozen=True)
 class Coder:
-    """Without `expand`, source codes are taken unchecked. `similar` finds names by their meaning."""
+    """Codes terms through the sites' `search`. Without `expand`, source codes go unchecked. `similar` is by meaning."""
 
     search: Search
     expand: Expand | None = None
@@ -56,7 +56,7 @@ class Coder:
     graph: Callable[[FromGraph], Coding] | None = None
 
     def __call__(self, text: str, domains: Sequence[str]) -> list[Concept]:
-        """So that it can stand wherever a search does."""
+        """Searches, so that a coder can be passed wherever a `Search` is taken."""
         return self.search(text, domains)
 
     def code(self, text: str, domains: Sequence[str] = ()) -> Coding:
@@ -141,7 +141,7 @@ class Coder:
         return None
 
     def _with_members(self, coding: Coding) -> Coding:
-        """No record holds a class itself, so one without descendants would count nobody."""
+        """Refuses a class without descendants: no record holds a class itself, so it would count nobody."""
         if coding.concepts and self.expand:
             families = self.expand(coding.concepts, (), 0)
             if all(family.size <= len(coding.concepts.include) for family in families):
@@ -202,7 +202,7 @@ def meanings_file() -> Path:
 
 
 def search_by_meaning() -> Search | None:
-    """It loads nothing until it is used."""
+    """The search over the index of `fed embed`, if there is one. It loads nothing until it is used."""
 
     @cache
     def opened() -> Search:

@@ -112,7 +112,7 @@ def _used(concepts: ConceptSet, tables: Sequence[str], has_source: bool) -> dict
 
 
 def _missed(concepts: ConceptSet, tables: Sequence[str], near: set[int], has_source: bool) -> dict[str, Any]:
-    """Only those without any code of the set are counted, so no code of the set can be listed."""
+    """A study of the codes used by persons who have no code of the set, so that none of the set's can be listed."""
     study = _study("Codes that lie just outside", concepts, tables)
     study["events"]["near"] = {"table": list(tables), "where": [{"concept": sorted(near)}]}
     analyses = [{**_ALL_TIME, "name": "concepts", "of": "near"}]
@@ -147,7 +147,7 @@ def _unlisted(run: Result, analysis: str) -> Persons:
 
 
 def _listed(runs: list[Result], analysis: str) -> dict[int, Persons]:
-    """Without the sites' own concepts: one such id means something else at each."""
+    """The persons for each listed concept. Sites' local concepts are left out: an id means something else at each."""
     found: dict[int, Persons] = {}
     for run in runs:
         absent = _unlisted(run, analysis)
@@ -171,7 +171,7 @@ def _ranked(counts: dict[int, Persons], known: dict[int, Relative]) -> list[Code
 
 
 def _tree(counts: dict[int, Persons], known: dict[int, Relative], concepts: ConceptSet) -> Iterator[Code]:
-    """A concept with several parents stands under the most specific one."""
+    """The concepts in the order of their hierarchy. One with several parents stands under the most specific."""
     above = {one: [up for up in known[one].ancestors if up in counts] if one in known else [] for one in counts}
     children: dict[int | None, list[int]] = {}
     for one in sorted(counts, key=lambda one: (-total(counts[one]).low, one)):
@@ -187,7 +187,7 @@ def _tree(counts: dict[int, Persons], known: dict[int, Relative], concepts: Conc
 
 
 def widening(concept: Relative, roots: Sequence[Relative], term: str) -> str:
-    """Why a descendant deserves a look. It goes by names, so it is a hint and no verdict."""
+    """Why a descendant may mean more than the term, or "". It goes by names, so it is only a hint."""
     name, meant = concept.name.lower(), " ".join([term, *(root.name for root in roots)]).lower()
     if all(root.domain != concept.domain for root in roots):
         return f"it is in the domain {concept.domain}"

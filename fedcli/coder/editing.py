@@ -11,7 +11,7 @@ from specs.language.model import ConceptSet
 def edited(
     coding: Coding, add: Sequence[str], drop: Sequence[str], code: Callable[[str], Coding], expand: Expand | None
 ) -> Coding:
-    """A bare number is a concept id."""
+    """The coding with the terms of `add` and without those of `drop`. A bare number is a concept id."""
     if not (concepts := coding.concepts):
         return coding
     for adding, term in [*((True, term) for term in add), *((False, term) for term in drop)]:
@@ -31,7 +31,7 @@ def edited(
 
 
 def _with(concepts: ConceptSet, other: ConceptSet, expand: Expand | None) -> ConceptSet:
-    """What the other leaves out stays out, unless that would take away something that the list has."""
+    """The union of two sets. What `other` excludes stays out, unless that would take away part of `concepts`."""
     left_out = [item.id for item in other.exclude]
     families = expand(concepts, left_out, 0) if expand and left_out else []
     held = {up for family in families for one in family.concepts if one.member for up in (one.id, *one.ancestors)}
@@ -45,7 +45,7 @@ def _with(concepts: ConceptSet, other: ConceptSet, expand: Expand | None) -> Con
 
 
 def _without(concepts: ConceptSet, other: ConceptSet) -> ConceptSet:
-    """With all its descendants, also those that its own definition leaves out."""
+    """Excludes `other` with all its descendants, also those that its own definition leaves out."""
     if not set(other.codes) <= set(concepts.codes):
         raise InvalidInput(
             f"'{other.name}' cannot be left out: only concepts can, and source codes as the list has them.",

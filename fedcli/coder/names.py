@@ -51,7 +51,7 @@ def _abbreviations() -> dict[str, list[str]]:
 
 
 def written_out(text: str) -> list[str]:
-    """Each way to write out the abbreviations in a text, up to four. None if it has no abbreviation."""
+    """Each way to write out the abbreviations in a text, up to four. Empty if it has no abbreviation."""
     words = text.split()
     meanings = [_abbreviations().get(word.lower(), [word]) for word in words]
     readings = [" ".join(reading) for reading in itertools.islice(itertools.product(*meanings), 4)]

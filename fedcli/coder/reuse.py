@@ -30,7 +30,7 @@ def cohort_of(study: Study, name: str, provenance: SavedProvenance) -> Saved:
 
 
 def parts_of(saved: Saved) -> Parts:
-    """Its last event set has its name. A cohort's own names get that as a prefix, so they clash with none."""
+    """A saved list or cohort as parts of a spec, entered under its name. Its inner names get that as a prefix."""
     name, title = saved.name, saved.name.replace("_", " ")
     if saved.codes:
         events = EventSet(table=saved.tables, concepts=(name,))
@@ -56,7 +56,7 @@ def parts_of(saved: Saved) -> Parts:
 
 
 def declared(study: Study, from_graph: Callable[[FromGraph, str | None], ConceptSet]) -> Study:
-    """Declares what only the hub has: saved names, and sets from the graph. What it declares itself comes first."""
+    """Writes out what only the hub has: saved names, and sets from the graph. The study's own names take precedence."""
     names = set(saved_names())
     own: Parts = {section: dict(getattr(study, section)) for section in _SECTIONS}
     own["concepts"] = {key: _extended(key, given, names, from_graph) for key, given in study.concepts.items()}

@@ -80,7 +80,7 @@ class Saved(Node):
         return f"your {self.kind} {self.name}, saved on {self.provenance.saved[:10]} from {self.provenance.source}"
 
     def as_study(self, source: str) -> Study:
-        """A checked count of its persons."""
+        """A study that counts its persons. Building it checks the list or cohort as any spec is checked."""
         data = self.model_dump(
             mode="json", exclude_defaults=True, include={"concepts", "events", "variables", "cohort"}
         )
@@ -107,7 +107,7 @@ def saved_names() -> list[str]:
 
 
 def saved_as(text: str) -> Saved | None:
-    """By its name, with spaces or underscores, in any case."""
+    """What is saved under this name, which may have spaces or underscores, in any case."""
     name = _as_name(text)
     return read_saved(folder() / f"{name}.yaml", name) if name in saved_names() else None
 
@@ -132,7 +132,7 @@ def path_of(text: str) -> Path:
 
 
 def read_saved(path: Path, name: str | None = None) -> Saved:
-    """With any library names written out. `name` takes the place of the one in the file."""
+    """Reads and checks a file, and writes out its library names. `name` takes the place of the one in the file."""
     mend = "docs/codes.md shows the format."
     with document(read_text(path), str(path)) as (data, tree):
         try:

@@ -60,7 +60,7 @@ class Written:
 
 
 def read_codes(text: str) -> list[Written]:
-    """Nothing if the text is no list of codes. Without a system's name, it may have several readings."""
+    """Each reading of a text as a list of codes: none if it is not one, and perhaps several if it names no system."""
     text = " ".join(re.sub("[–—‑]", "-", text.upper()).split())
     if named := _NAMED.fullmatch(text):
         system = next(one for one in _SYSTEMS if re.fullmatch(one.names, re.sub("[- ]", "", named[1])))
@@ -95,7 +95,7 @@ def _codes(text: str, system: System, shape: str) -> tuple[str, ...]:
 
 
 def _between(low: str, high: str, system: System) -> list[str]:
-    """Both ends count. They are equally long, and only in ICD-10 may their first letters differ."""
+    """Every code of a range, with both ends. They are equally long, and only in ICD-10 may their letters differ."""
     icd10 = system.shape == _ICD10
     ends = [re.fullmatch(r"([A-Z]?)(\d+)", end.replace(".", "")) for end in (low, high)]
     first, last = ends

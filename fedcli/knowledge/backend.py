@@ -33,7 +33,7 @@ class Edge:
 
 @dataclass(frozen=True, order=True)
 class Metaedge:
-    """The edges of one relation."""
+    """A summary of one relation: the kinds of node at its ends, and its number of edges."""
 
     relation: EdgeType
     start_kind: str
@@ -61,7 +61,7 @@ class Via:
 
 
 class Backend(Protocol):
-    """Answers come in any order. An edge from a node to itself counts in `metaedges` alone."""
+    """A store of a graph. Its answers come in any order, and only `metaedges` counts an edge from a node to itself."""
 
     origin: str
 
@@ -93,7 +93,7 @@ class Backend(Protocol):
 
 
 def sources_in(value: object) -> tuple[str, ...]:
-    """From a list, from text with | between them, or from a list printed as text, as SPOKE has some."""
+    """An edge's sources: from a list, from text with | between them, or from a list printed as text, as in SPOKE."""
     if isinstance(value, str):
         listed = value.startswith("[") and value.endswith("]")
         value = [part.strip(" '\"") for part in value[1:-1].split(",")] if listed else value.split("|")

@@ -27,7 +27,7 @@ _T = TypeVar("_T")
 class Server:
     url: str
     user: str = "neo4j"
-    password: str | None = None  # its place, never itself
+    password: str | None = None  # env:NAME or file:PATH, never the password itself
     database: str | None = None
     seconds: float = 30  # for one query
 
@@ -61,7 +61,7 @@ class BoltConnection:
         return self.read(cypher, parameters, lambda result: result.values(), 10_000)
 
     def read(self, cypher: str, parameters: Mapping[str, Any], take: Callable[["Result"], _T], batch: int) -> _T:
-        """The server is told the time limit, but does not heed it within an expression. So we stop waiting too."""
+        """Runs a query in a thread that can be abandoned: the server ignores its time limit within an expression."""
         answer: Future[_T] = Future()
 
         def work() -> None:

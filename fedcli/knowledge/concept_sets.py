@@ -82,7 +82,7 @@ class GraphSets:
             return _mapped_set(graph, _plural(kind), f"all its {_plural(kind)}", nodes, self.by_name)
 
     def concepts(self, query: FromGraph, name: str | None = None) -> ConceptSet:
-        """For a spec, in which it may have a name of its own."""
+        """The concept set for a spec, which may give it a `name` of its own."""
         return self.give(self.of(query), name)
 
     def give(self, found: GraphSet, name: str | None = None) -> ConceptSet:
@@ -100,7 +100,7 @@ class GraphSets:
 
 
 def asked_for(node: str, relation: str | None, kind: str | None, limit: int | None, shared: str | None) -> FromGraph:
-    """From a command's or a tool's arguments."""
+    """Checks a command's or a tool's arguments, and makes them a query of the graph."""
     options = {"relation": relation, "kind": kind, "limit": limit, "shared": shared}
     given = {"node": node} | {key: value for key, value in options.items() if value}
     try:
@@ -156,7 +156,7 @@ def _nodes(graph: Graph, query: FromGraph) -> tuple[str, str, list[GraphNode]]:
 
 
 def _named(graph: Graph, name: str, kinds: Sequence[str]) -> GraphNode:
-    """Among the kinds that fit, so that the disease asthma is not the side effect. A question has lost its hyphens."""
+    """The node of this name among `kinds`, so that the disease asthma is not the side effect. Hyphens are ignored."""
     among: list[str | None] = [*kinds] or [None]
     meanings = written_out(name)
     for spelling in dict.fromkeys([name, *other_names(name), *(meanings if len(meanings) == 1 else [])]):

@@ -30,12 +30,12 @@ class Correlation:
 def correlations(
     log_odds: Floats, links: Links, kinds: Kinds, seed: int = 0, permutations: int = PERMUTATIONS
 ) -> list[Correlation]:
-    """Overall, and then for each kind. `log_odds` has a value for each pair i < j in order, or NaN to leave it out."""
+    """Overall, then by kind of neighbour. `log_odds` has a value for each pair i < j in order, or NaN to skip it."""
     first, second = np.triu_indices(len(links), 1)
     columns = columns_by_kind(kinds)
 
     def shared(graph: Links) -> NDArray[np.float32]:
-        """Overall and by kind, for each two diseases. The diagonal counts each one's neighbours."""
+        """The neighbours that each two diseases share, overall and by kind. The diagonal counts each one's own."""
         counts = np.zeros((1 + len(columns), len(graph), len(graph)), np.float32)
         for layer, own in enumerate(columns, 1):
             bits = np.packbits(graph[:, own], axis=1)
@@ -69,12 +69,12 @@ def correlations(
 
 
 def spearman(x: Floats, y: Floats) -> Floats:
-    """Of x with y, or with each of its rows. NaN where one is constant."""
+    """Spearman's ρ of x with y, or with each row of y. NaN where one is constant."""
     ours, theirs = (rankdata(values, axis=-1) - (len(x) + 1) / 2 for values in (x, y))
     with np.errstate(invalid="ignore"):
         return np.asarray(theirs @ ours / np.sqrt((theirs**2).sum(axis=-1) * (ours @ ours)))
 
 
 def _p(rho: float, permuted: Floats) -> float:
-    """A permutation that has no ρ counts against the finding."""
+    """The one-sided permutation p. A permutation that has no ρ counts against the finding."""
     return (1 + int(np.count_nonzero(~(permuted < rho - 1e-12)))) / (1 + len(permuted))

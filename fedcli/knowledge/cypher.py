@@ -67,7 +67,7 @@ _NOTHING = _Token("end", "")
 
 
 def checked(query: str) -> str:
-    """The text to send."""
+    """Refuses a query that does more than read, and otherwise gives the text to send."""
     if len(query) > LONGEST_QUERY:
         _refuse(f"it has over {LONGEST_QUERY:,} characters", "Pass long lists as parameters.")
     tokens = _tokens(_unescaped(query))
@@ -80,7 +80,7 @@ def checked(query: str) -> str:
             _refuse("it has more than one statement", "Send them one at a time.")
         if token.kind == "text" and before.text.upper() in ("S", "$S"):  # Cypher 25 runs what its braces hold
             _refuse("it holds an interpolated string", "Join the parts with +, or pass them as parameters.")
-        if token.text == "(" and "." in (name := _name_ending(padded, at - 1)):
+        if token.text == "(" and "." in (name := _dotted_name(padded, at - 1, -1)):
             _check_function(name)
         if before.text == "." or not (token.keyword in _REFUSED or token.keyword == "CALL"):
             continue
@@ -89,7 +89,7 @@ def checked(query: str) -> str:
         elif token.keyword != "CALL":
             mend = f"{_READ_ONLY} Put a name that is spelt like a keyword in backticks."
             _refuse(f"{token.keyword} {_REFUSED[token.keyword]}", mend)
-        elif after.text not in ("{", "(") and (name := _name_starting(padded, at + 1)) not in PROCEDURES:
+        elif after.text not in ("{", "(") and (name := _dotted_name(padded, at + 1, 1)) not in PROCEDURES:
             _refuse(f"the procedure '{name[:80]}' is not allowed", f"These are: {', '.join(PROCEDURES)}.")
     if padded[1].keyword not in _OPENINGS:
         _refuse(f"it does not start with one of {', '.join(_OPENINGS)}")
@@ -124,7 +124,7 @@ def _tokens(query: str) -> list[_Token]:
 
 
 def _is_a_name(before: _Token, after: _Token) -> bool:
-    """No clause can start in these places."""
+    """Whether a keyword between these tokens must be a name, since no clause can start there."""
     return (
         before.text in (":", ",", "[", "|", "=", "<", ">")
         or before.keyword in ("AS", "BY", "DISTINCT", "RETURN", "WITH")
@@ -133,20 +133,13 @@ def _is_a_name(before: _Token, after: _Token) -> bool:
     )
 
 
-def _name_starting(tokens: list[_Token], at: int) -> str:
+def _dotted_name(tokens: list[_Token], at: int, step: int) -> str:
+    """The name such as db.labels that starts at a token, if `step` is 1, or that ends there, if it is -1."""
     parts = [tokens[at].name]
-    while tokens[at].name and tokens[at + 1].text == ".":
-        at += 2
+    while tokens[at].name and tokens[at + step].text == ".":
+        at += 2 * step
         parts.append(tokens[at].name)
-    return ".".join(parts)
-
-
-def _name_ending(tokens: list[_Token], at: int) -> str:
-    parts = [tokens[at].name]
-    while tokens[at].name and tokens[at - 1].text == ".":
-        at -= 2
-        parts.append(tokens[at].name)
-    return ".".join(reversed(parts))
+    return ".".join(parts[::step])
 
 
 def _check_function(name: str) -> None:

@@ -39,7 +39,7 @@ class Diseases:
 
 
 def listed(graph: Graph, path: Path) -> list[GraphNode]:
-    """A name or an id on each line, or in one column of a table."""
+    """The diseases in a file: a name or an id on each line, or in one column of a table."""
     lines = [(place, name) for place, name in _names(graph, path) if not name.startswith("#")]
     if not lines:
         raise InvalidInput(f"{path} names no disease.", "Write one name on each line.")
@@ -92,7 +92,7 @@ def every_mapped(graph: Graph) -> list[GraphNode]:
 
 
 def study_of(graph: Graph, nodes: Sequence[GraphNode], by_name: ByName) -> tuple[dict[str, Any], Diseases]:
-    """The spec, for everyone under observation. Diseases go by name, so that their order changes no result."""
+    """The spec that counts their co-occurrence in everyone. They are sorted, so that their order changes no result."""
     nodes = sorted(set(nodes), key=lambda node: (node.name.lower(), node.id))
     _check_most(len(nodes))
     concepts: dict[str, Any] = {}
@@ -127,7 +127,7 @@ def analysis_of(study: Study) -> Cooccurrence:
 
 
 def of_study(graph: Graph, study: Study) -> Diseases:
-    """A condition is the disease that maps to exactly its concepts, or else the one with its concept set's name."""
+    """The diseases of a study's conditions: each maps to exactly its concepts, or else has its concept set's name."""
     known = _concept_ids(graph)
     nodes: dict[str, GraphNode] = {}
     unmapped, by_name = {}, []
@@ -158,7 +158,7 @@ def _concept_sets(study: Study, condition: str) -> set[str]:
 
 
 def _concept_ids(graph: Graph) -> dict[GraphNode, set[int]]:
-    """Of each disease that the graph itself maps."""
+    """The concept ids of each disease that the graph itself maps."""
     return {node: {one.id for one in own} for node, own in graph.concepts(graph.every(KIND)).items() if own}
 
 

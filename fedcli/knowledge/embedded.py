@@ -31,7 +31,7 @@ _OUT = "links WHERE near IN (FROM given) AND far IN (FROM wanted)"
 
 
 def build(contents: GraphData, origin: str, path: Path | None = None) -> duckdb.DuckDBPyConnection:
-    """In memory, without a path. It adds to the notes whatever it does not keep as it was written."""
+    """Writes the database, in memory if there is no path. It adds notes to `contents` on loops and repeated edges."""
     connection = duckdb.connect(path or ":memory:", config=_NO_DOWNLOADS)
     columns = np.frombuffer(contents.edges, dtype=np.intc).reshape(-1, 4).T
     connection.register("listed", pa.table(dict(zip(("start", "relation", "end", "said_by"), columns, strict=True))))

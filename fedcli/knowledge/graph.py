@@ -68,7 +68,7 @@ class Similarity:
 
 
 class Graph(NodeLookup):
-    """A `relation` is a verb (binds) or a code (CbG)."""
+    """Questions about the graph. A `relation` is given as a verb (binds) or a code (CbG)."""
 
     def __init__(self, backend: Backend, mapping: Mapping[str, Sequence[NodeConcept]]) -> None:
         super().__init__(backend)
@@ -122,11 +122,11 @@ class Graph(NodeLookup):
         return sorted(around[a] & around[b], key=_in_order)
 
     def similarity(self, a: GraphNode, b: GraphNode) -> dict[str, Similarity]:
-        """By each kind of neighbour that either has, and last under OVERALL."""
+        """The similarity of two nodes, for each kind of neighbour that either has, and last under OVERALL."""
         return self.similarities([a, b])[a, b]
 
     def similarities(self, nodes: Sequence[GraphNode]) -> dict[tuple[GraphNode, GraphNode], dict[str, Similarity]]:
-        """Of every pair, with the earlier node first."""
+        """`similarity` for every pair, with the earlier node first."""
         sets: dict[GraphNode, dict[str, set[str]]] = {}
         for node, around in self._around(nodes, Via()).items():
             sets[node] = {OVERALL: {other.id for other in around}}

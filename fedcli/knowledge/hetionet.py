@@ -41,6 +41,6 @@ RELATIONS = {
 
 
 def source_of(code: str, edges: int, nodes: int) -> str | None:
-    """Other graphs borrow Hetionet's codes, so it is credited only where the counts are its own."""
+    """The credit for a relation, if the counts are Hetionet's own: other graphs borrow its codes."""
     known = RELATIONS.get(code)
     return f"Hetionet v1.0, from {known.resources}" if known and (edges, nodes) == (known.edges, 47_031) else None

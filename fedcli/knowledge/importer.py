@@ -22,7 +22,7 @@ _LAYOUT = "It needs nodes.tsv and edges.tsv, or Hetionet's published tables or J
 
 @dataclass
 class GraphData:
-    """Edges are four columns of numbers, each a position in `nodes`, `codes` or `sources`."""
+    """A graph as read from files. An edge is four positions: its start, code, end and sources in the tables here."""
 
     nodes: list[GraphNode] = field(default_factory=list)
     positions: dict[str, int] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class GraphData:
 
 
 def read_graph(folder: Path) -> GraphData:
-    """`folder` may also be a JSON file, whose mapping is then sought beside it."""
+    """Reads and checks a folder's graph. `folder` may also be a JSON file, whose mapping is then sought beside it."""
     single = folder if folder.is_file() and _JSON.fullmatch(folder.name) else None
     files = _files(folder.parent if single else folder)
     contents = GraphData()
@@ -133,7 +133,7 @@ def _read_tables(nodes: Path, edges: Path, contents: GraphData) -> None:
 
 
 def _check_case(code: str, contents: GraphData, place: str) -> None:
-    """Case is never folded, since it parts kinds from verbs: CCrG and CcrG may be two relations, if both are named."""
+    """Refuses an unnamed relation that differs from another only in case. CCrG and CcrG may be two, if named."""
     if code in contents.verbs:
         return
     others = [*contents.verbs, *(() if code in hetionet.RELATIONS else (*hetionet.RELATIONS, *contents.codes))]

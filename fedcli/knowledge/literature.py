@@ -21,12 +21,12 @@ class Literature:
 
 
 def names_a_run(text: str) -> bool:
-    """By its shape alone, so that a mistyped id is never sent as a search term. "cad" and "face" are words."""
+    """Whether a text looks like a run's id, so that a mistyped one is never sent to PubMed. "cad" is a word."""
     return bool(re.fullmatch(r"last|(?=.*\d)[\da-f-]+|[a-f]{7,}|\d{8}-\S*", text.strip(), re.IGNORECASE))
 
 
 def find_papers(query: str, limit: int = 10, refresh: bool = False, run_id: str | None = None) -> Literature:
-    """With `run_id`, the papers are also kept for that run's report. The id is not sent."""
+    """Searches, or reads the cache. With `run_id`, which is not sent, the papers are kept for that run's report."""
     pubmed = PubMed.configured()
     name = "search-" + hashlib.sha256(f"{pubmed.url}\n{query}".encode()).hexdigest()[:32]
     found, cached, warnings = kept(name), True, []

@@ -16,7 +16,7 @@ _CANDIDATES, _SUGGESTIONS = 300, 5
 
 
 class NodeLookup:
-    """A `kind` is written in any case, with or without spaces."""
+    """Finds nodes by name. A `kind` may be written in any case, with or without spaces."""
 
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
@@ -26,7 +26,7 @@ class NodeLookup:
         return dict(sorted(self.backend.kinds().items()))
 
     def kind(self, written: str | None) -> str | None:
-        """As the graph spells it."""
+        """A kind of node as the graph spells it."""
         if written is None or written in self.kinds:
             return written
         for kind in self.kinds:
@@ -35,7 +35,7 @@ class NodeLookup:
         raise InvalidInput(f"The graph has no kind of node '{written[:80]}'.", f"It has {', '.join(self.kinds)}.")
 
     def every(self, kind: str) -> list[GraphNode]:
-        """No node if the graph has no kind that is spelt so."""
+        """All the nodes of a kind, which must be spelt as the graph spells it."""
         return self.backend.containing([""], 1, [kind], self.kinds[kind]) if kind in self.kinds else []
 
     def search(self, text: str, kind: str | None = None, limit: int = 20) -> list[GraphNode]:
@@ -46,7 +46,7 @@ class NodeLookup:
         return list(dict.fromkeys([*sorted(self._called(text, kind)), *found]))[:limit]
 
     def node(self, name: str, kind: str | None = None) -> GraphNode:
-        """By id or name. A name in the exact case wins over the same name in another."""
+        """The one node with this id or name. A name in the exact case wins over the same name in another."""
         name, kind = _name(name), self.kind(kind)
         exact = self._called(name, kind)
         found = [node for node in exact if node.id == name] or [node for node in exact if node.name == name] or exact
@@ -64,7 +64,7 @@ class NodeLookup:
         raise InvalidInput(f"The graph has no {kind or 'node'} called '{name}'.", step)
 
     def nearest(self, name: str, kind: str | None = None) -> list[GraphNode]:
-        """For a name that is misspelt or incomplete."""
+        """Suggestions for a name that is misspelt or incomplete."""
         text, kind = _name(name).lower(), self.kind(kind)
         size = 3 if len(text) > 6 else 2
         fragments = list(dict.fromkeys(text[at : at + size] for at in range(max(len(text) - size + 1, 1))))[:40]

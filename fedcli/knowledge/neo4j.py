@@ -58,7 +58,7 @@ class Neo4j:
         return self._connection.read(checked(cypher), parameters or {}, take, min(limit + 1, 1000))
 
     def cypher_names(self) -> dict[str, list[str]]:
-        """What a query must be written with."""
+        """The labels, relationships and properties that a query can use."""
         patterns = [
             f"(:{'|'.join(starts)})-[:{name}]->(:{'|'.join(ends)})" for name, (starts, ends, _) in self._ends.items()
         ]
@@ -78,7 +78,7 @@ class Neo4j:
         ]
 
     def called(self, text: str, kinds: Sequence[str]) -> list[GraphNode]:
-        """One label and one property at a time, which is what the server has indexes for."""
+        """Asks for one label and one property at a time, which is what the server has indexes for."""
         queries: list[str] = []
         keys: list[list[str | int]] = []
         for label in self._labels(kinds):
@@ -136,7 +136,7 @@ class Neo4j:
 
     @cached_property
     def _sizes(self) -> dict[str, int]:
-        """A label that every node has, beside others, is no kind."""
+        """The number of nodes with each label. A label that every node has, beside others, is left out."""
         labels = [label for (label,) in self._connection.rows("CALL db.labels()")]
         everything, *sizes = self._each(["MATCH (n)", *(f"MATCH (n:{_quoted(x)})" for x in labels)], "count(n)")
         used = {label: size for label, size in zip(labels, sizes, strict=True) if size}
@@ -177,7 +177,7 @@ class Neo4j:
         return [found.get(n, []) for n in range(len(matches))]
 
     def _label(self, labels: Sequence[str]) -> str:
-        """Of several, the rarest."""
+        """The label that gives a node its kind: the rarest of those that it has."""
         return min((x for x in labels if x in self._sizes), key=lambda x: (self._sizes[x], x), default="Unlabelled")
 
     def _labels(self, kinds: Collection[str]) -> list[str]:

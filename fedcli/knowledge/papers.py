@@ -50,7 +50,7 @@ def literature_folder() -> Path:
 
 
 def kept(name: str) -> PaperSearch | None:
-    """None also if the file is damaged or of another version: the search can be made again."""
+    """A stored search, or None if it is missing, damaged or of another version: it can always be made again."""
     try:
         return PaperSearch.model_validate_json((literature_folder() / f"{name}.json").read_bytes())
     except (OSError, ValueError):

@@ -53,7 +53,7 @@ class PubMed:
         return split(self.url, "FED_PUBMED_URL", NCBI).hostname or ""
 
     def search(self, query: str, limit: int) -> PaperSearch:
-        """The best matches first."""
+        """The papers for a query, with the best matches first."""
         try:
             with httpx.Client(timeout=_TIMEOUT, trust_env=not is_loopback(self.host)) as client:
                 hits = self._ask(client, "esearch", term=query, retmax=str(limit), sort="relevance")["esearchresult"]
@@ -78,7 +78,7 @@ class PubMed:
             ) from None
 
     def _ask(self, client: httpx.Client, utility: str, **asked: str) -> dict[str, Any]:
-        """By POST, which keeps the terms and the key out of the address, and so out of logs."""
+        """Calls a utility, with retries. POST keeps the terms and the key out of the address, and so out of logs."""
         form = {"db": "pubmed", "retmode": "json", "tool": "fed", "email": self.email, "api_key": self.api_key} | asked
         form = {name: value for name, value in form.items() if value}
         for attempt in range(1, _TRIES + 1):
@@ -103,7 +103,7 @@ class PubMed:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """Processes take turns. The gap runs from the last reply, so no delay on the way can bunch requests."""
+        """Holds NCBI's rate limit across processes. The gap runs from the last reply, so no delay bunches requests."""
         make_folder(literature_folder())
         stamp = literature_folder() / "last-request"
         gap = 1 / (_PER_SECOND_WITH_KEY if self.api_key else _PER_SECOND)
@@ -131,7 +131,7 @@ def _remaining(stamp: Path, gap: float) -> float:
 
 
 def _body(reply: httpx.Response) -> dict[str, Any]:
-    """Empty if it is no JSON object, as with a gateway's error page."""
+    """A reply's JSON object, or an empty one if it has none, as with a gateway's error page."""
     content = bytearray()
     for chunk in reply.iter_bytes():
         content += chunk
@@ -145,7 +145,7 @@ def _body(reply: httpx.Response) -> dict[str, Any]:
 
 
 def _ignored(hits: dict[str, Any]) -> list[str]:
-    """PubMed drops what it cannot find, and searches for the rest."""
+    """The phrases that PubMed could not find. It drops them, and searches for the rest."""
     lists = (hits.get("errorlist") or {}) | (hits.get("warninglist") or {})
     keys = ("phrasesnotfound", "fieldsnotfound", "phrasesignored", "quotedphrasesnotfound")
     return list(dict.fromkeys(_text(phrase) for key in keys for phrase in lists.get(key) or ()))
@@ -166,6 +166,6 @@ def _paper(pmid: str, summary: dict[str, Any]) -> Paper:
 
 
 def _text(given: str | None) -> str:
-    """Titles come with entities, and with tags for italics and subscripts."""
+    """Plain text, without the entities and the tags for italics and subscripts that titles come with."""
     whole = html.unescape(given or "").encode(errors="replace").decode()
     return " ".join(_TYPOGRAPHY.sub("", whole).split())

@@ -34,7 +34,7 @@ _WORD = re.compile(r"[^\W_]+(?:['’\-‑.][^\W_]+)*|[^\w\s]")
 
 
 def term_groups(text: str, private: Iterable[str] = ()) -> list[list[str]]:
-    """Terms joined by "or" share a group. A term that the text excludes is left out."""
+    """The text's terms, without the `private` names. Terms joined by "or" share a group, and excluded ones go."""
     groups: list[list[str]] = []
     between: list[str] = []
     negated = False

@@ -14,7 +14,7 @@ _ALIASES = {"fasting glucose": ("fasting plasma glucose", "fasting blood glucose
 
 
 def entries() -> dict[str, dict[str, Any]]:
-    """As a section of definitions.yaml would have them."""
+    """A definition for each analyte, in the form of the entries of definitions.yaml."""
     labels = {concept: label for analyte in ANALYTES for concept, label in analyte.tests.items()}
     found: list[dict[str, Any]] = [
         {

@@ -13,7 +13,7 @@ KEEP_DIGITS = (
 
 
 def lost_digits(written: object) -> bool:
-    """4.575753e+07 stands for any of ten ids, while 4.329847e+06 and 2e+05 each stand for one."""
+    """Whether an id was rounded: 4.575753e+07 stands for any of ten, while 4.329847e+06 and 2e+05 are exact."""
     text = str(written).replace(",", ".")
     if not _SCIENTIFIC.fullmatch(text) or _ROUND_IN_R.fullmatch(text):
         return False
@@ -21,7 +21,7 @@ def lost_digits(written: object) -> bool:
 
 
 def whole_number(text: str) -> int | None:
-    """Also of 201826.0 and 2e+05."""
+    """The integer that a text spells, also as 201826.0 or 2e+05. None if it spells none."""
     if not re.fullmatch(rf"[+-]?(\d{{1,19}}(\.0+)?|{_SCIENTIFIC.pattern})", text):
         return None
     return int(number) if (number := Decimal(text)) == int(number) else None

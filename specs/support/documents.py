@@ -15,7 +15,7 @@ VERSION = 1
 
 @contextmanager
 def document(text: str, source: str) -> Iterator[tuple[Any, yaml.Node | None]]:
-    """Its data and its tree. A refusal within the block also says if pasted punctuation is the likely cause."""
+    """Gives a YAML text's data and node tree. A refusal in the block also says if pasted punctuation may be why."""
     try:
         yield read_yaml(with_plain_spaces(text), source)
     except InvalidInput as error:
@@ -23,6 +23,6 @@ def document(text: str, source: str) -> Iterator[tuple[Any, yaml.Node | None]]:
 
 
 def check_version(data: dict[str, Any]) -> None:
-    """Before anything else, since a newer file may have keys that are unknown here."""
+    """Refuses a newer file. Call it before validating, since such a file may have keys that are unknown here."""
     if isinstance(data.get("version"), int) and data["version"] > VERSION:
         raise Fault(("version",), f"version {data['version']} is newer than this program", "Upgrade fed.")

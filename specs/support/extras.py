@@ -8,7 +8,7 @@ from specs.errors import InvalidInput
 
 
 def missing_extra(what: str, extra: str, otherwise: str = "") -> InvalidInput:
-    """The mend names the wheel, repository or folder that fed came from, since an index may have another `fed`."""
+    """The error to raise. It says to install from where fed came from, since an index may have another `fed`."""
     origin = json.loads(distribution("fed").read_text("direct_url.json") or "{}")
     if origin.get("dir_info", {}).get("editable"):
         mend = f"In fed's folder, run: uv sync --inexact --extra {extra}"

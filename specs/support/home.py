@@ -7,7 +7,7 @@ from platformdirs import user_data_path
 
 
 def fed_home() -> Path:
-    """The folder may not exist yet."""
+    """$FED_HOME, or the platform's folder for a user's data. It may not exist yet."""
     chosen = os.environ.get("FED_HOME")
     return Path(chosen).expanduser().absolute() if chosen else user_data_path("fed", appauthor=False)
 

@@ -16,7 +16,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell one, and UTF-8 cann
 
 
 def check_shape(data: object) -> None:
-    """Walks level by level, so that neither depth nor a cycle can exhaust the stack."""
+    """Refuses data that is too large or too deep. It walks level by level, so a cycle cannot exhaust the stack."""
     level, size = [data], 0
     for _ in range(MAX_DEPTH):
         inner: list[object] = []

@@ -15,7 +15,7 @@ def with_plain_spaces(text: str) -> str:
 
 
 def blaming_punctuation(error: InvalidInput, text: str) -> InvalidInput:
-    """Where a line that the error names has a curly quote, a long dash or a rounded id, that is the likely cause."""
+    """The error, with a hint if a line that it names has a curly quote, a long dash or a rounded id."""
     named = {int(number) for number in re.findall(r"\bline (\d{1,9})\b", error.message)}
     for number, line in enumerate(text.split("\n"), 1):
         if number in named and (found := _CURLED.search(line)):

@@ -17,7 +17,7 @@ from specs.support.terminal import remark_error
 
 
 def program(name: str, headings: Mapping[str, Mapping[str, Callable[..., object]]]) -> typer.Typer:
-    """Help lists the commands in this order. Each is a function, or an app with commands of its own."""
+    """Builds a command line. Help lists the commands in this order. Each is a function, or an app of subcommands."""
 
     class Program(_Group):
         listing = {heading: list(commands) for heading, commands in headings.items()}  # noqa: RUF012
@@ -42,7 +42,7 @@ def program(name: str, headings: Mapping[str, Mapping[str, Callable[..., object]
 
 
 def run(app: Callable[[], object]) -> None:
-    """A fault that the user can mend ends it with its exit code and no traceback, and a closed pipe in silence."""
+    """Runs a command line. A `FedError` ends it with its exit code and no traceback, and a closed pipe in silence."""
     # Collecting garbage among the imported modules, as they load and at exit, would take a fifth of a short command.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)

@@ -11,12 +11,12 @@ INDIRECT = ("env:", "file:")
 
 
 def anchored(place: str | None) -> str | None:
-    """The same place from any working folder."""
+    """Makes the path in file:PATH absolute, so that it holds from any working folder."""
     return f"file:{_path(place).absolute()}" if place and place.startswith("file:") else place
 
 
 def secret_at(place: str, option: str, folder: Path = Path()) -> str:
-    """A relative PATH starts from `folder`."""
+    """The secret at env:NAME or file:PATH, with PATH relative to `folder`. Any other text is the secret itself."""
     if not place.startswith(INDIRECT):
         return place
     if place.startswith("env:"):

@@ -15,7 +15,7 @@ def american_singular(text: str) -> str:
 
 
 def name_key(text: str) -> str:
-    """Without case, hyphens, apostrophes, plain plurals and British spellings."""
+    """A key for comparing names: without case, hyphens, apostrophes, plain plurals and British spellings."""
     return " ".join(re.findall(r"[^\W_]+|[^\s\-–‑]", american_singular(text)))
 
 

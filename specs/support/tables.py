@@ -21,8 +21,8 @@ _WRAPPED_LINES = 10
 _DECLARED = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)  # a first line that tells Excel the separator
 _QUOTED_ALONE = re.compile(r'^"((?:[^"]|"")*+)"[,;\t]*$', re.MULTILINE)
 
-IsHeader = Callable[[list[str]], object]  # of a row's cells
-IsRow = Callable[[dict[str, str]], object]  # of its cells by their headings
+IsHeader = Callable[[list[str]], object]  # whether these cells are the header
+IsRow = Callable[[dict[str, str]], object]  # whether these cells, by their headings, are data and no title or note
 
 
 class Header(NamedTuple):
@@ -58,7 +58,7 @@ class UserTable:
 
 
 def find_header(lines: Iterable[str], is_header: IsHeader) -> Header | None:
-    """The first line that passes, with whichever separator makes it pass. An iterator is left at the next line."""
+    """The first line that `is_header` accepts under some separator. An iterator is left at the next line."""
     separators = SEPARATORS
     for number, line in enumerate(islice(lines, TITLE_LINES), 1):
         if number == 1 and (declared := _DECLARED.fullmatch(line)):
@@ -73,7 +73,7 @@ def find_header(lines: Iterable[str], is_header: IsHeader) -> Header | None:
 
 
 def cells_of(line: str, separator: str) -> list[str]:
-    """Of one line alone, trimmed. A lone quotation mark, in a file without quoting, stays in its cell."""
+    """The trimmed cells of one line. A lone quotation mark, in a file without quoting, stays in its cell."""
     if '"' in line:
         try:
             [cells] = csv.reader([line.rstrip("\r\n ")], delimiter=separator, strict=True, skipinitialspace=True)
@@ -84,7 +84,7 @@ def cells_of(line: str, separator: str) -> list[str]:
 
 
 def pages_in(saved: bytes, source: str, is_header: IsHeader) -> list[TablePage]:
-    """A text without such a header is one column, with a line in each row."""
+    """A workbook's sheets, or a text's one page. A text without a header that `is_header` accepts has one column."""
     if is_workbook(saved):
         return [TablePage(source, _filled(enumerate(one.rows, 1)), one.name) for one in sheets_in(saved, source)]
     text = text_of(saved, source)
@@ -125,7 +125,7 @@ def read_table(path: Path, is_header: IsHeader, is_row: IsRow) -> UserTable | No
 
 
 def table_in(saved: bytes, source: str, is_header: IsHeader, is_row: IsRow) -> UserTable | None:
-    """None without such a header. What `is_row`, by its cells under their headings, is never passed over as a note."""
+    """The one table in a file, or None without a header. A row that `is_row` accepts outside the table is refused."""
     pages = pages_in(saved, source, is_header)
     tables = [table for page in pages if (table := table_on(page, is_header, is_row))]
     if len(tables) > 1:
@@ -155,7 +155,7 @@ def table_on(page: TablePage, is_header: IsHeader, is_row: IsRow) -> UserTable |
 
 
 def _swallows_rows(cells: list[str], separator: str, is_row: Callable[[list[str]], object]) -> bool:
-    """Two stray quotation marks make valid CSV, with all between them as one cell."""
+    """Whether a cell holds other rows: two stray quotation marks make valid CSV, with all between them as one cell."""
     inside = [line for cell in cells for line in cell.split("\n")[1:]]
     lines = separator.join(cells).split("\n") if inside else []
     return any(is_row(line.split(separator)) for line in inside) or (

@@ -24,7 +24,7 @@ def remark(line: str) -> None:
 
 
 def print_fitted(line: str, file: TextIO) -> None:
-    """Wrapped between words for a terminal, and whole for a pipe."""
+    """Prints a line: wrapped between words for a terminal, and whole for a pipe."""
     text = plain(line)
     with suppress(OSError, ValueError):  # it is no terminal
         text = wrapped(text, os.get_terminal_size(file.fileno()).columns or 80)
@@ -41,7 +41,7 @@ def print_json(value: object) -> None:
 
 
 def wrapped(line: str, width: int) -> str:
-    """Paths and commands stay whole, so that they can be copied. An item of a list hangs."""
+    """Wraps a line. Paths and commands stay whole, so that they can be copied, and a list's item is indented."""
     glued = _COMMAND.sub(lambda command: command[0].replace(" ", "\0"), line)
     indent = "     " if line.startswith((" ", "+", "-")) else ""
     filled = textwrap.fill(glued, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)

@@ -30,7 +30,7 @@ class Sheet:
 
 
 def is_workbook(start: bytes) -> bool:
-    """Or another Office document, which `sheets_in` refuses as such."""
+    """Whether a file starts as Office documents do. `sheets_in` refuses those that are no workbook."""
     return start.startswith((ZIP, OLD_OFFICE))
 
 
@@ -59,7 +59,7 @@ def sheets_in(saved: bytes, source: str, most_cells: int = MOST_CELLS) -> list[S
 
 
 def _repacked(saved: bytes, source: str, most_cells: int) -> bytes:
-    """The library makes room for a sheet's whole rectangle at once, and gives a cell such as #NAME? as an empty one."""
+    """A copy that is safe for calamine, which allocates a sheet's whole rectangle and reads #NAME? as empty."""
     copy = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(saved)) as archive, zipfile.ZipFile(copy, "w") as out:
         parts = {one.filename: one for one in archive.infolist() if one.filename.endswith((".xml", ".rels", "type"))}
@@ -75,7 +75,7 @@ def _repacked(saved: bytes, source: str, most_cells: int) -> bytes:
 
 
 def _as_formula(cell: re.Match[bytes]) -> bytes:
-    """A script writes a formula without its value. One whose value is empty text has the type "str"."""
+    """Shows a formula that a script saved without its value. One whose value is empty text has the type "str"."""
     return cell[0] if b't="str"' in cell[0] else b'<c %b t="str"><v>=%b</v></c>' % (cell[1], cell[2])
 
 
@@ -87,7 +87,7 @@ def _extent(xml: bytes) -> int:
 
 
 def _ods_extent(xml: bytes) -> int:
-    """Such a sheet gives no places, but how often each row and cell repeats."""
+    """The cells that .ods sheets span. They give no places, but how often each row and cell repeats."""
     done = rows = columns = height = width = 0
     for kind, attributes in _ODS_PART.findall(xml):
         times = int(repeated[1]) if (repeated := _REPEATED.search(attributes)) else 1
@@ -108,7 +108,7 @@ def _too_large(source: str) -> InvalidInput:
 
 
 def _rows(sheet: "CalamineSheet") -> list[list[str]]:
-    """A cell that is merged down holds for each row beside it."""
+    """A sheet's cells as text. A cell that is merged down is repeated in each row beside it."""
     rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in filter(any, rows[top + 1 : bottom + 1]):

@@ -68,7 +68,7 @@ for _tag, _pattern in {
 
 
 def _check_events(text: str) -> None:
-    """Runs over the flat events, before nesting can exhaust the stack or aliases the memory."""
+    """Refuses tags and excess size from the parser's events, before nesting or aliases can exhaust the memory."""
     opened: list[tuple[str | None, int]] = []
     anchors: dict[str | None, int] = {}
     size = 0

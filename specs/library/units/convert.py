@@ -59,6 +59,6 @@ def conversion(source: Unit, target: Unit, analyte: Analyte | None) -> Linear | 
 
 
 def in_unit(span: tuple[float, float], analyte: Analyte, target: Unit) -> tuple[float, float] | None:
-    """One of an analyte's spans, in another unit."""
+    """A span in the analyte's own unit, such as its plausible range, converted to `target`. None if it cannot be."""
     linear = conversion(unit_named(analyte.unit), target, analyte)
     return linear and (span[0] * linear[0] + linear[1], span[1] * linear[0] + linear[1])

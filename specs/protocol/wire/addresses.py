@@ -18,7 +18,7 @@ def is_loopback(host: str) -> bool:
 
 
 def split(url: object, what: str, form: str) -> SplitResult:
-    """A URL to which a token may be sent. It is never repeated in a message: it may hold a password."""
+    """Parses a URL, and refuses one that is unfit to carry a token. No message repeats it: it may hold a password."""
     malformed = InvalidInput(f"{what} is not a web address.", f"Write it in full: {form}")
     if not isinstance(url, str) or not url.isprintable() or " " in url:
         raise malformed
@@ -37,7 +37,7 @@ def split(url: object, what: str, form: str) -> SplitResult:
 
 @dataclass(frozen=True)
 class Relay:
-    """Written https://HOST:PORT, followed by #PIN unless an authority vouches for it."""
+    """A relay's address: https://HOST:PORT, followed by #PIN unless a certificate authority vouches for it."""
 
     place: str
     secure: bool
@@ -76,7 +76,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def place_of(listener: socket.socket, host: str) -> str:
-    """HOST:PORT. One that listens on every interface goes by the machine's name."""
+    """HOST:PORT as clients should write it. A server on every interface goes by the machine's name."""
     address, port = listener.getsockname()[:2]
     name = socket.getfqdn() if ipaddress.ip_address(address).is_unspecified else host
     return f"[{name}]:{port}" if ":" in name else f"{name}:{port}"

@@ -17,7 +17,7 @@ _NEVER = datetime.datetime(9999, 12, 31, 23, 59, 59, tzinfo=datetime.UTC)  # as 
 
 
 def ensure_key(path: Path) -> Path:
-    """One file with a key and its self-signed certificate. Clients trust its pin, so it need not expire."""
+    """Makes a file with a key and a self-signed certificate, if missing. Clients trust its pin, so it never expires."""
     if not path.exists():
         try:
             with FileLock(path.with_name(f".{path.stem}.lock")):
@@ -29,7 +29,7 @@ def ensure_key(path: Path) -> Path:
 
 
 def read_certificate(path: Path) -> x509.Certificate:
-    """Of a chain, the server's own."""
+    """The first certificate in a PEM file, which in a chain is the server's own."""
     try:
         return x509.load_pem_x509_certificate(path.read_bytes())
     except OSError as error:

@@ -29,7 +29,7 @@ def server_context(certificate: Path, key: Path | None = None, client_ca: Path |
 
 
 def client_context(pins: Sequence[str] = (), ca: Path | None = None) -> ssl.SSLContext:
-    """With neither, the system's authorities are trusted."""
+    """Trusts a key with one of the `pins`; or else the authority `ca`; or else the system's authorities."""
     if not pins:
         with _reading(ca):
             return ssl.create_default_context(cafile=ca)
@@ -50,7 +50,7 @@ def client_context(pins: Sequence[str] = (), ca: Path | None = None) -> ssl.SSLC
 
 
 def present(context: ssl.SSLContext, certificate: Path, key: Path | None) -> None:
-    """Without `key`, the certificate's file holds it too."""
+    """Makes the context show this certificate to the other end. Without `key`, its file holds the key too."""
     with _reading(certificate, key):
         context.load_cert_chain(certificate, key, password="")  # a daemon has nobody to ask for one
 

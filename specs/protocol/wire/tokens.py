@@ -47,7 +47,7 @@ class _Grants(BaseModel):
 
 
 class Tokens:
-    """The file is read at each use, so a change needs no restart."""
+    """The file of granted tokens. It is read at each use, so a change needs no restart."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -65,7 +65,7 @@ class Tokens:
         return token, grant
 
     def revoke(self, which: str) -> list[Grant]:
-        """By holder, by id, or by the token itself, as when one is found lying about. Gives those that were valid."""
+        """Revokes by holder, by id, or by the token itself, as when one has leaked. Gives those that were valid."""
         with self._changing() as grants:
             named = [one for one in grants if which in (one.holder, one.id) or one.sha256 == _hash(which)]
             ended = [one for one in named if one.state == "valid"]
@@ -110,14 +110,14 @@ def fits_a_header(token: str) -> bool:
 
 
 def token_in(text: str) -> str | None:
-    """People save a token in quotes, or with the lines that were printed around it."""
+    """The token in a file's text. People save one in quotes, or with the lines that were printed around it."""
     found = set(re.findall(_ALONE_ON_A_LINE, text))
     token = found.pop() if len(found) == 1 else text.strip()
     return token if fits_a_header(token) else None
 
 
 def read_token(path: Path) -> str | None:
-    """Raises OSError."""
+    """The token in a file, or None if it holds none. Raises OSError if the file cannot be read."""
     with path.open("rb") as file:
         saved = file.read(_MOST_BYTES)
     return token_in(saved.decode(encoding_of(saved), "replace"))

@@ -38,7 +38,7 @@ class Stream:
 
 
 async def splice(one: End, other: End) -> None:
-    """Until either closes. Each direction holds one chunk, so a slow reader slows the writer."""
+    """Moves bytes both ways until either end closes. A direction holds one chunk, so a slow reader slows the writer."""
 
     async def pump(source: End, sink: End) -> None:
         with suppress(OSError):
