@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from fedcli.coder.names import library_keys, written_out
+from fedcli.coder.names import CLINICAL, library_keys, written_out
 from fedcli.coder.relations import from_graph
 from fedcli.coder.saved import saved_as
 from fedcli.coder.source_codes import Written, read_codes
@@ -21,7 +21,6 @@ from specs.support.spelling import name_key
 Search = Callable[[str, Sequence[str]], list[Concept]]
 Expand = Callable[[ConceptSet, Sequence[int], int], list[Family]]
 
-CLINICAL = ("Condition", "Drug", "Procedure", "Measurement", "Observation", "Device", "Visit", "Specimen")
 SEARCHED = 200  # what a search should return at most, to see all of a brand's products
 NO_NAME = "no name in the library or the sites' vocabularies"
 _LONGEST_TEXT = 500

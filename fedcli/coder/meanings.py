@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from fedcli.coder.coding import CLINICAL
 from fedcli.coder.encoder import Encoder
+from fedcli.coder.names import CLINICAL
 from specs.errors import InvalidInput
 from specs.language.omop import FIRST_LOCAL_CONCEPT
 from specs.protocol.messages import Concept

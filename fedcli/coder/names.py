@@ -1,4 +1,4 @@
-"""The names that need no site: the library's, and abbreviations."""
+"""The names that need no site: OMOP's clinical domains, the library's terms, and abbreviations."""
 
 import itertools
 import re
@@ -10,6 +10,8 @@ import yaml
 
 from specs.language.definitions import definitions
 from specs.support.spelling import name_key
+
+CLINICAL = ("Condition", "Drug", "Procedure", "Measurement", "Observation", "Device", "Visit", "Specimen")  # domains
 
 
 @cache
