@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.random import Generator
 
+from fedcli.analyses.base import kinds_of
+from fedcli.analyses.compare.rows import plain_rates, rates_by_arm
 from fedcli.answers import SiteAnswer
-from fedcli.pool.comparison import plain_rates, rates_by_arm
-from fedcli.pool.released import released
 from fedcli.stats.effects import rate_ratios
 from site_agent.compare.cells import Comparison
 from site_agent.compare.matching import Numbers
@@ -102,9 +102,9 @@ def scores(hazard: str, follow_up: str, network: str, ratio: float, studies: int
     found: tuple[list[tuple[bool, float]], ...] = [], []
     for _ in range(studies):
         sites = [_drawn(draw, hazard, follow_up, sizes, ratio) for sizes in NETWORKS[network]]
-        cells = released(STUDY, STUDY.analyses[0], [SiteAnswer(str(n), "ok", cells=one) for n, one in enumerate(sites)])
+        cells = kinds_of(STUDY, [SiteAnswer(str(n), "ok", cells=one) for n, one in enumerate(sites)])[0].released()
         for own, rates in zip(found, (rates_by_arm, plain_rates), strict=True):
-            rows = rate_ratios(cells.line("", {}), rates(cells, {"outcome": "y"}))
+            rows = rate_ratios(cells.statistic("", {}), rates(cells, {"outcome": "y"}))
             row = next(row for row in rows if row.pooling == "common")
             if row.estimate:
                 own.append(((row.ci_low or 0) <= ratio <= (row.ci_high or math.inf), math.log(row.estimate / ratio)))

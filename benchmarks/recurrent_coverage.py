@@ -10,10 +10,9 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from fedcli.analyses.base import kinds_of
+from fedcli.analyses.common.averages import moments
 from fedcli.answers import SiteAnswer
-from fedcli.pool.curves import risk_parts
-from fedcli.pool.recipes import moments, occurrence
-from fedcli.pool.released import released
 from fedcli.stats.means import means
 from fedcli.stats.rates import PROPORTION, RATE, ratios
 from site_agent.compile.tally import square_limits
@@ -97,14 +96,15 @@ def coverage(scenario, policy, studies, seed=0):
     (analysis,), rng, intervals = study.analyses, np.random.default_rng(seed), []
     for _ in range(studies):
         sites = enumerate(shares(scenario, size, rng) for size in scenario.persons)
-        cells = released(study, analysis, [answer(str(n), analysis.label, found, policy) for n, found in sites])
-        line = cells.line(scenario.measure, {})
+        (kind,) = kinds_of(study, [answer(str(n), analysis.label, found, policy) for n, found in sites])
+        cells = kind.released()
+        line = cells.statistic(scenario.measure, {})
         if scenario.measure == "mean":
             rows = means(line, moments(cells, {}), LIMITS)
         elif scenario.measure == "risk":
-            rows = ratios(line, risk_parts(analysis, cells), PROPORTION)
+            rows = ratios(line, kind.parts(cells), PROPORTION)
         else:
-            rows = ratios(line, occurrence(analysis, cells, {}), RATE)
+            rows = ratios(line, kind.occurrence(cells, {}), RATE)
         intervals += [(row.ci_low, row.ci_high) for row in rows if row.pooling == "common" and row.ci_high]
     low, high = np.array(intervals).T / scenario.truth
     return float(np.mean((low <= 1) & (high >= 1))), float(np.median(high - low))

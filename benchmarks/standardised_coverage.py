@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from benchmarks.coverage import POLICY, Score, cell, judged, scored
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
+from fedcli.estimates import estimate
 from fedcli.stats.standardisation import weights
 from site_agent.privacy.gate import Exact, ExactSum, release
 from specs.protocol.cells import from_arrow

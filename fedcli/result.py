@@ -77,11 +77,12 @@ class Result:
 
     @cached_property
     def rows(self) -> pa.Table:
-        from fedcli.report.export import to_arrow
+        from fedcli.documents.export import to_arrow
+        from fedcli.documents.report import Report
 
-        return to_arrow(self)
+        return to_arrow(Report(self))
 
     def __repr__(self) -> str:
-        from fedcli.report.headline import headlines
+        from fedcli.documents.report import Report
 
-        return f"<Result {self.run_id}: {' '.join(headlines(self))}>"
+        return f"<Result {self.run_id}: {' '.join(Report(self).headlines)}>"

@@ -5,8 +5,6 @@ from typing import Literal
 
 POOLED = "pooled"
 RATIOS = ("hazard_ratio", "rate_ratio", "risk_ratio", "odds_ratio", "ratio")  # measures that compare two groups
-UNBINNED = "a limit that spans bins"  # the `bin` of values such as ">60"
-ONLY_A_LIMIT = ", only a limit"  # after a covariate's name: the share of its values that are such as ">60"
 
 
 @dataclass(frozen=True)

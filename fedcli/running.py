@@ -67,7 +67,7 @@ def _released(answers: list[SiteAnswer]) -> list[bytes | None]:
 
 
 def _pooled(run: Result, answers: list[SiteAnswer]) -> Result:
-    from fedcli.pool.estimates import estimate
+    from fedcli.estimates import estimate
 
     answers = [unless_outdated(run.study, answer) for answer in answers]
     pooled = estimate(run.study, answers)

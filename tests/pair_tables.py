@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
+from fedcli.estimates import estimate
 from site_agent.compile.cooccurrence import Patterns
 from site_agent.config import Policy
 from site_agent.pairs import pair_cells

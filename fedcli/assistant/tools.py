@@ -14,9 +14,9 @@ from fedcli.assistant.provenance import concepts_in, vouched
 from fedcli.assistant.replies import as_json, bounded
 from fedcli.coder.counts import Code, Persons, total
 from fedcli.coder.names import library_concepts, library_keys
+from fedcli.documents.export import row_data
+from fedcli.documents.report import Report
 from fedcli.lints import lint
-from fedcli.report.export import row_data, site_verdicts
-from fedcli.report.headline import headlines
 from fedcli.result import Result
 from fedcli.rows import POOLED
 from fedcli.toolbox import Toolbox
@@ -186,13 +186,14 @@ class Tools:
         self.runs.append(result)
         for answer in result.answers:
             self._known = {number: bounded(name) for number, name in answer.concept_names.items()} | self._known
-        rows = sorted(row_data(result), key=lambda row: (row["site"] != POOLED, bool(row["stratum"])))
+        report = Report(result)
+        rows = sorted(row_data(report), key=lambda row: (row["site"] != POOLED, bool(row["stratum"])))
         rows = [row for row in rows if row["site"] == POOLED or not (row["stratum"] or row["analysis"] == DIAGNOSTICS)]
         left_out = len(rows) - MAX_ROWS
-        verdicts = {site: asdict(verdict) for site, verdict in site_verdicts(result).items()}
+        verdicts = {site: asdict(verdict) for site, verdict in report.readiness.items()}
         return as_json(
             run_id=result.run_id,
-            answer=bounded(headlines(result)),
+            answer=bounded(report.headlines),
             sites=bounded([_status(answer) for answer in result.answers]),
             **({"feasibility": bounded(verdicts)} if verdicts else {}),
             warnings=bounded(result.warnings),

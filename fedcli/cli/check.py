@@ -14,9 +14,9 @@ def check(spec: SpecFile, sites: SitesFile = None, demo: Demo = False, as_of: As
       fed check study.yaml
       fed check study.yaml --demo
     """
+    from fedcli.documents.document import reading_section
     from fedcli.lints import lint
     from fedcli.report.blocks import Paragraph, Section
-    from fedcli.report.document import reading_section
     from fedcli.report.sites import prospects_section
     from fedcli.report.terminal import draw
     from fedcli.toolbox import Toolbox

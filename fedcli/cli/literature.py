@@ -33,9 +33,9 @@ def literature(
       fed literature last --query-only
       fed literature last --limit 25 --format csv > papers.csv
     """
+    from fedcli.knowledge import literature_report as report
     from fedcli.knowledge.literature import find_papers, names_a_run
     from fedcli.knowledge.search_terms import own_query, question_query, study_query
-    from fedcli.report import literature as report
     from fedcli.runs.store import load_run
     from fedcli.toolbox import SPEC_SUFFIXES
 

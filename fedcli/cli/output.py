@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from fedcli.cli.options import Format
 from fedcli.cli.progress import live_progress
+from fedcli.documents.export import to_csv, to_json, unplanned_data
+from fedcli.documents.report import Report
 from fedcli.lints import lint
 from fedcli.planned import Planned
-from fedcli.report.export import site_verdicts, to_csv, to_json, unplanned_data
-from fedcli.report.headline import headlines
 from fedcli.result import Result
 from specs.language.load import dumps
 from specs.support.files import unwritable
@@ -29,11 +29,12 @@ def print_plan(plan: Planned) -> None:
 
 
 def print_result(result: Result, output: Format) -> None:
-    print(text := result_text(result, output), end="", flush=True)
+    report = Report(result)
+    print(text := result_text(report, output), end="", flush=True)
     if output == "csv":
         remark_caveats(result)
     elif output == "table" and sys.stdout.isatty() and text.count("\n") >= shutil.get_terminal_size().lines - 1:
-        for line in ("", *headlines(result)):  # the answer has scrolled out of sight
+        for line in ("", *report.headlines):  # the answer has scrolled out of sight
             remark(line)
     remark_run(result)
 
@@ -67,25 +68,25 @@ def carry_out(toolbox: "Toolbox", plan: Planned, output: Format, plan_only: bool
     return result.exit_code
 
 
-def result_text(result: Result, output: Format, for_file: bool = False) -> str:
+def result_text(report: Report, output: Format, for_file: bool = False) -> str:
     if output == "json":
-        return to_json(result) + "\n"
+        return to_json(report) + "\n"
     if output == "csv":
-        return to_csv(result)
+        return to_csv(report)
 
     from rich.console import Console
 
-    from fedcli.report.document import document
+    from fedcli.documents.document import document
     from fedcli.report.terminal import render
 
-    return render(document(result), Console(color_system=None, width=110) if for_file else Console())
+    return render(document(report), Console(color_system=None, width=110) if for_file else Console())
 
 
 def remark_caveats(result: Result) -> None:
     """For the formats that have no place for them."""
     for answer in result.answers:
         remark(f"{answer.name}: {answer.status}" + (f": {answer.message}" if answer.message else ""))
-    for site, verdict in site_verdicts(result).items():
+    for site, verdict in Report(result).readiness.items():
         reasons = [check.reason for check in verdict.checks if check.verdict != "pass"]
         remark(" ".join([f"{site}: feasibility: {verdict.verdict}.", *reasons]))
     for warning in result.warnings:

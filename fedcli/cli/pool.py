@@ -32,10 +32,10 @@ def pool(
       fed pool partners.csv --measure hazard_ratio
       fed pool partners.csv --measure rate_ratio --run last
     """
+    from fedcli.estimates import Estimates
     from fedcli.partners import report as partners
     from fedcli.partners.file import read_estimates
     from fedcli.partners.pooling import pool_partners
-    from fedcli.pool.estimates import Estimates
     from fedcli.report.terminal import draw
     from fedcli.runs.store import load_run
 

@@ -120,9 +120,10 @@ def _report(replication: Replication, output: Format, file: Path | None) -> None
     if file:
         from dataclasses import replace
 
-        from fedcli.report.html.page import Page
+        from fedcli.documents.page import Page
+        from fedcli.documents.report import Report
 
-        page = Page(replace(result, choices=replication.plan.choices), sections(replication))
+        page = Page(Report(replace(result, choices=replication.plan.choices)), sections(replication))
         write_file(file, page.html(answers(replication)).encode())
         remark(f"Wrote {file}")
 

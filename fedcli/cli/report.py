@@ -34,15 +34,16 @@ def report(
 
     result = load_run(run)
 
-    from fedcli.report import literature
-    from fedcli.report.html.page import Page
+    from fedcli.documents.page import Page
+    from fedcli.documents.report import Report
+    from fedcli.knowledge import literature_report as literature
     from fedcli.schedules.trends import trend_up_to
 
-    page = Page(result, trend_up_to(result.run_id), literature.of_run(result.run_id))
+    page = Page(Report(result), trend_up_to(result.run_id), literature.of_run(result.run_id))
     file = file or Path(f"fed-report-{result.run_id}.html")
     write_file(file, page.html().encode())
     print(file)
     if plots:
-        for name, content in page.figure_files(plot_format or "svg"):
+        for name, content in page.plates.figure_files(plot_format or "svg"):
             write_file(plots / name, content)
             print(plots / name)

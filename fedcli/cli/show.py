@@ -29,12 +29,17 @@ def show(
         raise InvalidInput("Parquet cannot be shown on a terminal.", "Give --output FILE, or pipe it.")
 
     from fedcli.cli.output import remark_caveats, remark_run, result_text, write_file
-    from fedcli.report.export import to_parquet
+    from fedcli.documents.export import to_parquet
+    from fedcli.documents.report import Report
     from fedcli.runs.store import load_run
 
     result = load_run(run)
     if not trace:
-        content = to_parquet(result) if output == "parquet" else result_text(result, output, bool(file)).encode()
+        content = (
+            to_parquet(Report(result))
+            if output == "parquet"
+            else result_text(Report(result), output, bool(file)).encode()
+        )
     elif result.trace:
         content = result.trace.as_json().encode()
     else:

@@ -35,7 +35,7 @@ def sites(
             raise InvalidInput("An option stands before `add`.", "Write: fed sites add INVITATION --sites FILE")
         return
 
-    from fedcli.report.export import site_data
+    from fedcli.documents.export import site_data
     from fedcli.report.sites import sites_sections
     from fedcli.report.terminal import draw
     from fedcli.result import exit_code

@@ -7,7 +7,7 @@ from typing import Any
 from fedcli.answers import SiteAnswer, said_once
 from fedcli.coder.coding import Coding
 from fedcli.coder.counts import Code, CodeCounts, Persons, total
-from fedcli.report.blocks import Block, Line, Paragraph, Section, Table
+from fedcli.report.blocks import Block, Paragraph, Section, Table, TableLine
 from fedcli.report.caveats import caveats
 from fedcli.report.numbers import bounds
 from specs.language.model import ConceptItem, ConceptSet
@@ -28,7 +28,7 @@ def sections(text: str, coding: Coding, counts: CodeCounts | None, most: int) ->
         found += _counted(counts, most)
     taken = {item.id for item in coding.concepts.include} if coding.concepts else set()
     if (others := [one for one in coding.candidates if one.id not in taken]) and not (coding.exact and counts):
-        lines = [Line(_candidate(one), [str(one.id), one.domain]) for one in others]
+        lines = [TableLine(_candidate(one), [str(one.id), one.domain]) for one in others]
         found.append(Section("Nearest names", [Table(["Concept", "id", "domain"], lines)]))
     return found
 
@@ -52,10 +52,10 @@ def _candidate(concept: Concept) -> str:
 
 
 def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
-    def table(codes: list[Code], persons: list[Persons], first: list[Line], by_code: bool = False) -> list[Block]:
+    def table(codes: list[Code], persons: list[Persons], first: list[TableLine], by_code: bool = False) -> list[Block]:
         sites = list(dict.fromkeys(site for one in persons for site in one))
         lines = [
-            Line(
+            TableLine(
                 "· " * code.depth + code.name + (f" ({code.vocabulary} {code.code})" if by_code and code.code else ""),
                 [str(code.id), *_cells(code.persons, sites)],
             )
@@ -65,7 +65,7 @@ def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
         return [Table(["Persons", "id", *sites, *["all"] * (len(sites) > 1)], first + lines), *more]
 
     if counts.persons:
-        whole = Line("Any code of the set", ["", *_cells(counts.persons, list(counts.persons))], role="pooled")
+        whole = TableLine("Any code of the set", ["", *_cells(counts.persons, list(counts.persons))], role="pooled")
         note = (
             f"The set has {counts.size:,} concept(s). A line counts one code alone; rare and local ones are left out."
         )

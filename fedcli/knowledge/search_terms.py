@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from fedcli.analyses.base import kinds_of
 from fedcli.coder.names import library_concepts, library_keys
 from fedcli.knowledge.search_words import term_groups
-from specs.analyses.compare import Compare
-from specs.analyses.cooccurrence import Cooccurrence
 from specs.errors import FedError, InvalidInput, NotUnderstood
 from specs.language.definitions import definition_of
 from specs.language.model import Criterion, EventSet, Facts, Has, Not, SoMany, Study, walk
@@ -88,22 +87,11 @@ def _subjects(study: Study) -> Iterator[list[EventSet]]:
         own = EventSet.model_construct(concepts=tuple(name for name in named if isinstance(name, str)))
         return [own, *of(*(name for node in nodes for part, name in names_used(node, study) if part == "events"))]
 
-    for analysis in study.analyses:
-        if isinstance(analysis, Compare):
-            yield from (asked_for(analysis.target), asked_for(analysis.comparator))
+    topics = [kind.topics() for kind in kinds_of(study)]
+    yield from (asked_for(exposure) for one in topics for exposure in one.exposures)
     yield leaves(study, study.cohort)
-    outcomes: list[str] = []
-    for analysis in study.analyses:
-        if isinstance(analysis, Cooccurrence) and len(analysis.conditions) == 2:
-            yield from map(of, analysis.conditions)
-        elif isinstance(analysis, Cooccurrence):
-            outcomes += analysis.conditions
-        elif isinstance(analysis, Compare):
-            outcomes += analysis.outcome
-        elif analysis.kind != "baseline" or analysis.top:  # a ranking is about its lines, and Table 1 is not
-            nodes = reachable(study, analysis, sections=("variables",))
-            outcomes += [name for node in nodes for part, name in names_used(node, study) if part == "events"]
-    yield of(*outcomes)
+    yield from (of(name) for one in topics for name in one.together)
+    yield of(*(name for one in topics for name in one.outcomes))
     entered = [study.cohort]
     for events in entered:
         yield from map(asked_for, required(events.where))

@@ -1,37 +1,30 @@
 """The figures that a site of version 0.1.0 gets wrong. Its answer to such a study is not pooled."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from fedcli.analyses.base import kinds_of
 from fedcli.answers import SiteAnswer, said_once
-from fedcli.outdated.comparisons import outdated_comparison
-from fedcli.outdated.meanings import end_as_exit, late_deaths_dropped, survivors_not_traced, washout_from_start
-from fedcli.outdated.trials import outdated_feasibility
-from fedcli.pool.losses import ignores_when_lost
+from fedcli.outdated.meanings import end_as_exit, late_deaths_dropped
 from specs.language.model import Study
 from specs.protocol.cells import Cell
 from specs.protocol.messages import SOUND_DESIGNS
 from specs.support.terminal import plain
 
-# Given a study and an older site's cells, what that site did in place of what is asked, such as "counts a washout from
-# an outcome's start". None if its figures stand. There are no cells where a study is only checked.
-Rule = Callable[[Study, list[Cell]], str | None]
 
-_RULES: tuple[Rule, ...] = (
-    end_as_exit,
-    washout_from_start,
-    late_deaths_dropped,
-    survivors_not_traced,
-    ignores_when_lost,
-    outdated_comparison,
-    outdated_feasibility,
-)
+def faults_then(study: Study, cells: list[Cell]) -> list[str]:
+    """What a site that sent these cells did in place of what is asked. Empty if its figures stand."""
+    found = [end_as_exit(study), late_deaths_dropped(study, cells)]
+    for kind in kinds_of(study):
+        found += kind.faults_then([cell for cell in cells if cell.analysis == kind.analysis.label])
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def _faults(study: Study, answer: SiteAnswer) -> Iterator[str]:
     if answer.status == "ok" and answer.description and SOUND_DESIGNS not in answer.description.features:
-        found = (rule(study, answer.cells) for rule in _RULES)
-        yield from (f"version {answer.description.version}, which {fault}" for fault in found if fault)
+        yield from (
+            f"version {answer.description.version}, which {fault}" for fault in faults_then(study, answer.cells)
+        )
 
 
 def unless_outdated(study: Study, answer: SiteAnswer) -> SiteAnswer:
@@ -44,6 +37,6 @@ def unless_outdated(study: Study, answer: SiteAnswer) -> SiteAnswer:
 
 
 def kept_figures(study: Study, answers: Iterable[SiteAnswer]) -> list[str]:
-    """For a run that was pooled before the faults were known. It still shows what it showed."""
+    """Warnings for a kept run that pooled such answers before their faults were known."""
     mend = "These figures are shown as they were kept; `fed rerun` gives corrected ones."
     return said_once((one.name, plain(f"It ran {fault}. {mend}")) for one in answers for fault in _faults(study, one))

@@ -1,52 +1,21 @@
-"""Words of a spec that version 0.1.0 reads in another way."""
+"""The parts of a cohort or an event set that version 0.1.0 reads in another way, whatever the analysis."""
 
-from specs.analyses.compare import Compare
-from specs.analyses.feasibility import screening
-from specs.analyses.incidence import Incidence
-from specs.analyses.survival import Survival
 from specs.language.ends import reads_own_end
 from specs.language.model import EventSet, Facts, Nearby, Study
-from specs.language.omop import TABLES
-from specs.language.structure import has_deaths, in_use, is_death, reachable, required
+from specs.language.structure import cohort_analysis, has_deaths, in_use, reachable, required
 from specs.protocol.cells import ATTRITION, Cell
 
 
-def end_as_exit(study: Study, _: list[Cell]) -> str | None:
+def end_as_exit(study: Study) -> str | None:
     if reads_own_end(study):
         return "takes `length` and `end` to the end of observation, and not from the entry event"
-    return None
-
-
-def washout_from_start(study: Study, _: list[Cell]) -> str | None:
-    washed = [one.outcome for one in study.analyses if isinstance(one, Incidence) and one.washout is not None]
-    if any(_may_last(study, study.events[name]) for name in washed):
-        return "counts a `washout` from an outcome's start, and not from its end"
-    return None
-
-
-def _may_last(study: Study, events: EventSet) -> bool:
-    if events.episodes:
-        return True
-    if events.shift:
-        return events.shift.start != events.shift.end
-    if events.exit or events.atlas_ends or not (events.table or events.sources):
-        return True
-    lasting = any(TABLES[table].end for table in events.table)
-    return lasting or any(_may_last(study, study.events[name]) for name in events.sources)
-
-
-def survivors_not_traced(study: Study, _: list[Cell]) -> str | None:
-    timed = [one for one in study.analyses if isinstance(one, Survival | Incidence | Compare)]
-    outcomes = [name for one in timed for name in (one.outcome if isinstance(one, Compare) else [one.outcome])]
-    if not study.cohort.exit and any(is_death(study, name) for name in outcomes):
-        return "counts deaths after observation ends, but not the survivors' time then"
     return None
 
 
 def late_deaths_dropped(study: Study, cells: list[Cell]) -> str | None:
     sets = [one for one in in_use(study) if isinstance(one, EventSet) and _needs_late_deaths(study, one)]
     steps = [cell.persons for cell in cells if cell.analysis == ATTRITION and cell.stratum.get("step") in ("1", "2")]
-    none_dropped = screening(study) or not cells or (len(steps) == 2 and steps[0].exact and steps[0] == steps[1])
+    none_dropped = cohort_analysis(study) or not cells or (len(steps) == 2 and steps[0].exact and steps[0] == steps[1])
     if any(one is not study.cohort or not none_dropped for one in sets):
         return "leaves out deaths after observation ends"
     return None

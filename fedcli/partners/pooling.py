@@ -7,13 +7,14 @@ from functools import partial
 
 import numpy as np
 
+from fedcli.analyses.common.joinable import RunSites
 from fedcli.answers import SiteAnswer
+from fedcli.estimates import Estimates
 from fedcli.partners.file import Partner
 from fedcli.partners.measures import back
 from fedcli.partners.scales import Normal, as_normal, chosen_measure, in_fractions, lopsided
-from fedcli.partners.with_sites import RunSites, run_sites
-from fedcli.pool.diagnostics import STRONG_I2
-from fedcli.pool.estimates import Estimates
+from fedcli.partners.with_sites import run_sites
+from fedcli.pool.caveats import STRONG_I2
 from fedcli.rows import POOLED, RATIOS, Row
 from fedcli.stats.effects import Evidence, pooled_effect
 from fedcli.stats.intervals import Z
@@ -57,7 +58,7 @@ def pool_partners(
     _check_names(own, list(sites.evidence) if sites else [])
     normals = {partner.name: as_normal(partner, chosen) for partner in own}
     if sites:
-        statistic, pool = sites.line, partial(_beside, sites=sites, normals=normals, measure=chosen)
+        statistic, pool = sites.statistic, partial(_beside, sites=sites, normals=normals, measure=chosen)
         evidence = sites.evidence | dict.fromkeys(normals, Evidence(None))
         rows = [row for row in sites.rows if not row.pooling]
         pooled = pool(statistic, evidence) + leave_one_out(statistic, evidence, pool)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from fedcli.documents.export import FORMAT_VERSION, rows_csv, site_data
+from fedcli.estimates import Estimates
 from fedcli.partners.measures import LINKS
-from fedcli.pool.estimates import Estimates
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Interval, Line, Paragraph, Scale, Section, Table
-from fedcli.report.export import FORMAT_VERSION, rows_csv, site_data
-from fedcli.report.labels import RATE_UNIT, RATES
+from fedcli.report.blocks import Block, Interval, Paragraph, Scale, Section, Table, TableLine
+from fedcli.report.numbers import RATE_UNIT, RATES
 from fedcli.result import Result
 from fedcli.rows import RATIOS, Row
 from specs.language.readback.words import capital
@@ -41,16 +41,16 @@ def sections(pooled: Estimates) -> list[Section]:
     return found
 
 
-def _without(rows: list[Row], scale: Scale) -> list[Line]:
+def _without(rows: list[Row], scale: Scale) -> list[TableLine]:
     """The leave-one-out lines. They have random effects only if all do, so that they can be compared."""
     left = [row for row in rows if "without" in row.stratum]
     pooling = "random" if all(row.estimate is not None for row in left if row.pooling == "random") else "common"
     return [_line(f"{row.stratum['without']} ({pooling})", row, scale) for row in left if row.pooling == pooling]
 
 
-def _line(label: str, row: Row, scale: Scale) -> Line:
+def _line(label: str, row: Row, scale: Scale) -> TableLine:
     mark = None if row.ci_low is None or row.ci_high is None else Interval(row.ci_low, row.ci_high, row.estimate)
-    return Line(label, [_text(row, scale)], mark if row.estimate is not None else None)
+    return TableLine(label, [_text(row, scale)], mark if row.estimate is not None else None)
 
 
 def _text(row: Row, scale: Scale) -> str:

@@ -1,6 +1,6 @@
 """Results that more often come from the data or the definition than from the patients."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -10,7 +10,6 @@ NEARLY_ALL = 0.98
 FAR = 4  # times above or below the median of the other sites
 ENOUGH = 20  # persons or cases, for chance to be no explanation
 
-_MEASURES = {"persons": "cohort's share of its persons", "prevalence": "prevalence", "risk": "risk", "rate": "rate"}
 _CODES = "`fed codes` shows which codes each site uses"
 
 
@@ -26,32 +25,31 @@ class _Frequency:
         return (self.low + self.high) / 2 / self.among
 
 
-def implausible(rows: list[Row], persons: Mapping[str, float]) -> Iterator[str]:
-    """Of one analysis's overall rows. `persons` is how many each site holds."""
-    for measure, words in _MEASURES.items():
-        overall = [row for row in rows if row.measure == measure and not row.stratum and not row.pooling]
-        found = [
-            _Frequency(row.site, row.count_low, row.count_high, among)
-            for row in overall
-            if row.count_low is not None and row.count_high is not None
-            if (among := persons.get(row.site) if measure == "persons" else row.denominator_low)
-        ]
-        if found and not any(one.high for one in found) and sum(one.among for one in found) >= 50 * ENOUGH:
-            nobody = "nobody is in the cohort" if measure == "persons" else "there is no case"
-            yield f"{nobody} at any site. Check the concepts, the dates and the attrition before reading that as 0."
-        full = [one.site for one in found if one.low >= max(NEARLY_ALL * one.among, ENOUGH)]
-        if full and measure in ("prevalence", "risk"):
-            yield (
-                f"nearly everyone has the outcome at {', '.join(full)}. "
-                "Check that it is not part of the cohort's definition, or a routine record."
-            )
-        for one in found:
-            if others := [other for other in found if other is not one]:
-                yield from _apart(one, others, words)
+def implausible(rows: Sequence[Row], measure: str, persons: Mapping[str, float]) -> Iterator[str]:
+    """Checks the sites' overall rows of a total of persons, a share or a rate. `persons` is each site's size."""
+    overall = [row for row in rows if row.measure == measure and not row.stratum and not row.pooling]
+    found = [
+        _Frequency(row.site, row.count_low, row.count_high, among)
+        for row in overall
+        if row.count_low is not None and row.count_high is not None
+        if (among := persons.get(row.site) if measure == "persons" else row.denominator_low)
+    ]
+    if found and not any(one.high for one in found) and sum(one.among for one in found) >= 50 * ENOUGH:
+        nobody = "nobody is in the cohort" if measure == "persons" else "there is no case"
+        yield f"{nobody} at any site. Check the concepts, the dates and the attrition before reading that as 0."
+    full = [one.site for one in found if one.low >= max(NEARLY_ALL * one.among, ENOUGH)]
+    if full and measure not in ("persons", "rate"):
+        yield (
+            f"nearly everyone has the outcome at {', '.join(full)}. "
+            "Check that it is not part of the cohort's definition, or a routine record."
+        )
+    for one in found:
+        if others := [other for other in found if other is not one]:
+            yield from _apart(one, others, "cohort's share of its persons" if measure == "persons" else measure)
 
 
 def _apart(one: _Frequency, others: list[_Frequency], words: str) -> Iterator[str]:
-    """A hidden count is taken at the end of its range that is nearest to the others."""
+    """Names a site that is far from the others. A hidden count is taken at the end of its range nearest to them."""
     expected = one.among * median(other.low / other.among for other in others)
     if one.low == 0 and expected >= max(ENOUGH, FAR * one.high):
         yield (

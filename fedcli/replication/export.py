@@ -4,11 +4,11 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from fedcli.pool.comparison import ARMS
+from fedcli.analyses.compare.rows import ARMS
+from fedcli.documents import export
 from fedcli.replication.agreement import Power
 from fedcli.replication.report import answers
 from fedcli.replication.verdict import Compared, Replication
-from fedcli.report import export
 from specs.protocol.counts import Bounds
 from specs.support.terminal import csv_text
 
@@ -30,7 +30,7 @@ def to_json(replication: Replication) -> str:
         "feasibility": list(map(asdict, replication.feasibility)),
         "diagnostics": list(map(asdict, replication.diagnostics)),
     }
-    run = json.loads(export.to_json(replication.result))
+    run = json.loads(export.to_json(replication.report))
     return json.dumps(run | {"answer": answers(replication), "replication": own}, indent=2, allow_nan=False)
 
 

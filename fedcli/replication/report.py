@@ -3,16 +3,15 @@
 import math
 from collections.abc import Iterator
 
-from fedcli.pool.comparison import ARMS
+from fedcli.analyses.compare.answer import why_absent
+from fedcli.analyses.compare.rows import ARMS
+from fedcli.documents.document import reading_section
 from fedcli.replication.agreement import Ratio, agreement
 from fedcli.replication.protocol import MEASURES, PerArm
 from fedcli.replication.verdict import Compared, Replication, percents
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Glossary, Interval, Line, Paragraph, Section, Table
-from fedcli.report.document import reading_section
-from fedcli.report.findings import Findings
+from fedcli.report.blocks import Block, Glossary, Interval, Paragraph, Section, Table, TableLine
 from fedcli.report.forest import mark, site_lines
-from fedcli.report.headline import headlines
 from specs.language.readback.words import capital, listed
 from specs.protocol.counts import Bounds
 
@@ -33,7 +32,7 @@ def answers(replication: Replication) -> list[str]:
         return ["No site answered, so nothing was replicated."]
     said = [_answer(one, replication) for one in replication.outcomes]
     if not all(one.replicated for one in replication.outcomes):
-        said += headlines(result)
+        said += replication.report.headlines
     if any(check.name == "balance" and check.verdict == "unknown" for check in replication.diagnostics):
         said.append("Whether the arms are alike could not be checked.")
     if result.exit_code:
@@ -110,23 +109,25 @@ def terminal_sections(replication: Replication) -> list[Section]:
 
 
 def _side_by_side(one: Compared, replication: Replication) -> Iterator[Block]:
-    found = Findings(replication.result, replication.plan.analysis.label).within(outcome=one.key)
+    found = replication.report.analyses[replication.plan.analysis.label].found.within(outcome=one.key)
     arms, stated, theirs = replication.plan.analysis.arm_names(found.names), one.stated.published, one.published
     measures = MEASURES[replication.plan.protocol.estimand.measure], MEASURES[one.measure]
     yield Paragraph(capital(one.name), "heading")
-    lines = [Line("Published", [_cell(theirs)], Interval(theirs.ci_low, theirs.ci_high, theirs.estimate), "pooled")]
+    lines = [
+        TableLine("Published", [_cell(theirs)], Interval(theirs.ci_low, theirs.ci_high, theirs.estimate), "pooled")
+    ]
     if row := found.row(one.measure):
         label = "Replicated" + " (random effects)" * (row.pooling == "random")
-        lines.append(Line(label, [numbers.with_interval(row)], mark(row), "headline"))
+        lines.append(TableLine(label, [numbers.with_interval(row)], mark(row), "headline"))
     else:
-        lines.append(Line("Replicated", note="no estimate", role="no_data"))
+        lines.append(TableLine("Replicated", note="no estimate", role="no_data"))
     if len(found.answers) > 1:
-        lines += site_lines(found, one.measure, lambda row: [numbers.with_interval(row)])
+        lines += site_lines(found, one.measure, lambda row: [numbers.with_interval(row)], lack=why_absent(one.measure))
     alike = measures[0] == measures[1] or not row
     caption = capital(measures[0]) if alike else f"Published {measures[0]} and replicated {measures[1]}"
     yield Table(["Study", "Ratio (95% CI)"], lines, f"{caption}, {arms['target']} over {arms['comparator']}", "ratio")
     counts = [
-        Line(f"{what}, {arms[arm]}", [_stated(published, arm), _count(replicated[arm])])
+        TableLine(f"{what}, {arms[arm]}", [_stated(published, arm), _count(replicated[arm])])
         for what, published, replicated in (
             ("Persons", stated.persons, one.persons),
             ("Cases", stated.events, one.events),

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from fedcli.analyses.compare import PooledComparison
+from fedcli.analyses.compare.answer import shown_ratios
+from fedcli.analyses.compare.diagnostics import Diagnostic
+from fedcli.analyses.compare.rows import ARMS
 from fedcli.answers import SiteAnswer
-from fedcli.pool.comparison import ARMS
-from fedcli.pool.diagnostics import Check
+from fedcli.documents.report import Report
 from fedcli.replication import departures
 from fedcli.replication.agreement import (
     ENOUGH_POWER,
@@ -23,7 +26,6 @@ from fedcli.replication.plan import ReplicationPlan
 from fedcli.replication.protocol import MEASURES, Outcome, Published
 from fedcli.report import numbers
 from fedcli.report.caveats import STATUS_WORDS
-from fedcli.report.effect import checks, shown_ratios
 from fedcli.report.findings import Findings
 from fedcli.result import Result
 from fedcli.rows import POOLED, Row
@@ -73,16 +75,23 @@ class SiteCheck:
 @dataclass(frozen=True)
 class Replication:
     plan: ReplicationPlan
-    result: Result
+    report: Report
     outcomes: list[Compared]
     feasibility: list[SiteCheck]
-    diagnostics: list[Check]
+    diagnostics: list[Diagnostic]
     departures: list[Departure]
+
+    @property
+    def result(self) -> Result:
+        return self.report.result
 
 
 def judge(plan: ReplicationPlan, result: Result) -> Replication:
-    found = Findings(result, plan.analysis.label)
-    diagnostics = checks(found, plan.analysis) if found.answered else []
+    report = Report(result)
+    comparison = report.analyses[plan.analysis.label]
+    assert isinstance(comparison, PooledComparison)
+    found = comparison.found
+    diagnostics = comparison.diagnostics if found.answered else []
     outcomes = [
         _compared(plan, stated, key, found.within(outcome=key), diagnostics)
         for stated, key in zip(plan.protocol.outcomes, plan.analysis.outcome, strict=True)
@@ -94,7 +103,7 @@ def judge(plan: ReplicationPlan, result: Result) -> Replication:
         for check in diagnostics
         if check.verdict == "failed"
     ]
-    return Replication(plan, result, outcomes, sites, diagnostics, every)
+    return Replication(plan, report, outcomes, sites, diagnostics, every)
 
 
 def _bounds(row: Row | None) -> Bounds | None:
@@ -126,7 +135,9 @@ def _informing(found: Findings, site: str, counts: tuple[Bounds, Bounds, Bounds]
     return events.scaled(min(share, 1)), first, second
 
 
-def _compared(plan: ReplicationPlan, stated: Outcome, key: str, found: Findings, diagnostics: list[Check]) -> Compared:
+def _compared(
+    plan: ReplicationPlan, stated: Outcome, key: str, found: Findings, diagnostics: list[Diagnostic]
+) -> Compared:
     theirs, ours = plan.protocol.estimand.measure, shown_ratios(found)
     measure = "rate_ratio" if theirs == "rate_ratio" and theirs in ours else ours[0]
     published, row = at_95(stated.published), found.row(measure)

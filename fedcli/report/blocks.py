@@ -24,7 +24,7 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Line:
+class TableLine:
     label: str
     cells: list[str] = field(default_factory=list)
     mark: Interval | Bar | None = None
@@ -35,7 +35,7 @@ class Line:
 @dataclass(frozen=True)
 class Table:
     columns: list[str]  # the first heads the labels
-    lines: list[Line]
+    lines: list[TableLine]
     caption: str = ""
     scale: Scale = "number"
 
@@ -104,7 +104,7 @@ class Dot:
 
 @dataclass(frozen=True)
 class Scatter:
-    """For HTML only, as is a heat map."""
+    """Ratios against another measure. Only HTML draws it, as it does a heat map."""
 
     dots: list[Dot]
     caption: str
@@ -114,7 +114,7 @@ class Scatter:
 
 @dataclass(frozen=True)
 class HeatMap:
-    """Two measures of each pair of labels, by their places. None is no value, and never 0."""
+    """Two measures for each pair of labels, keyed by their positions in `labels`. None is no value, and never 0."""
 
     labels: list[str]
     ratios: dict[tuple[int, int], float | None]

@@ -1,4 +1,4 @@
-"""The standing caveats that apply to one run."""
+"""The caveats that follow from who answered and under which disclosure rules, whatever the study."""
 
 from collections.abc import Iterator, Sequence
 

@@ -55,7 +55,7 @@ def _others(verb: str, days: dict[str, _Day], widest: _Day | None) -> list[str]:
 
 
 def _span(site: SiteDescription | None) -> tuple[_Day, _Day] | None:
-    """As finely as the site tells it: one that rounds may give a month for a day, and an older one gives years."""
+    """The first and last day of a site's data. A site that rounds may give only months, and an older one only years."""
     if site and site.covers:
         first, last = site.covers
         return (

@@ -4,32 +4,33 @@ from collections.abc import Callable, Iterator, Sequence
 
 from fedcli.answers import SiteAnswer
 from fedcli.report import numbers
-from fedcli.report.blocks import Bar, Block, Curve, Interval, Line, Paragraph, Point, Series, Table
+from fedcli.report.blocks import Bar, Block, Curve, Interval, Paragraph, Point, Series, Table, TableLine
 from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.findings import Findings
-from fedcli.report.labels import RATE_UNIT, RATES
+from fedcli.report.numbers import RATE_UNIT, RATES, TOTALS
 from fedcli.rows import POOLED, RATIOS, Row
 from specs.language.labels import MONTHS_IN
 from specs.language.readback.words import capital
 from specs.support.listing import some
 
 Cells = Callable[[Row], list[str]]
+NO_DATA = "has no data for this"
 _ONLY_COMMON = "The pooled figure is a common effect: its interval does not allow for sites that differ."
 
 
-def absent(answer: SiteAnswer) -> Line:
+def absent(answer: SiteAnswer) -> TableLine:
     note = STATUS_WORDS[answer.status] + (f": {answer.message}" if answer.message else "")
-    return Line(answer.name, note=note, role="fault" if answer.status in ("failed", "unreachable") else "no_data")
+    return TableLine(answer.name, note=note, role="fault" if answer.status in ("failed", "unreachable") else "no_data")
 
 
 def absent_sites(answers: Sequence[SiteAnswer]) -> list[Block]:
-    """For a table that has no line per site."""
+    """The sites that did not answer, to go under a table that has no line per site."""
     lines = [absent(answer) for answer in answers if answer.status != "ok"]
     return [Table([], lines)] if lines else []
 
 
 def mark(row: Row) -> Interval | Bar | None:
-    if row.measure in ("persons", "events"):
+    if row.measure in TOTALS:
         return Bar(row.count_low or 0, row.count_high or 0)
     if row.estimate is not None and row.ci_low is not None and row.ci_high is not None:
         return Interval(row.ci_low, row.ci_high, row.estimate)
@@ -42,26 +43,30 @@ def cases_and_estimate(row: Row) -> list[str]:
     return [numbers.count(row), numbers.denominator(row), numbers.with_interval(row)]
 
 
-def site_lines(found: Findings, measure: str, cells: Cells, item: str = "") -> Iterator[Line]:
+def site_lines(found: Findings, measure: str, cells: Cells, item: str = "", lack: str = NO_DATA) -> Iterator[TableLine]:
+    """`lack` is said of a site that answered, but has no such row."""
     for answer in found.answers:
         if answer.status != "ok":
             yield absent(answer)
         elif row := found.row(measure, answer.name, item=item):
-            yield Line(answer.name, cells(row), mark(row))
+            yield TableLine(answer.name, cells(row), mark(row))
         else:
-            why = "shares no models" if measure == "hazard_ratio" else "has no data for this"
-            yield Line(answer.name, note=why, role="no_data")
+            yield TableLine(answer.name, note=lack, role="no_data")
 
 
-def by_site(found: Findings, measure: str, columns: list[str], cells: Cells, item: str = "") -> Iterator[Block]:
-    lines = list(site_lines(found, measure, cells, item))
+def by_site(
+    found: Findings, measure: str, columns: list[str], cells: Cells, item: str = "", lack: str = NO_DATA
+) -> Iterator[Block]:
+    lines = list(site_lines(found, measure, cells, item, lack))
     common, best = found.common(measure, item=item), found.row(measure, item=item)
     random = best if best and best.pooling == "random" else None
     if common:
         label = "Pooled: common" if random else "Pooled"
-        lines.append(Line(label, cells(common), mark(common), "pooled" if random else "headline"))
+        lines.append(TableLine(label, cells(common), mark(common), "pooled" if random else "headline"))
     if random:
-        lines.append(Line("Pooled: random", [""] * (len(columns) - 1) + cells(random)[-1:], mark(random), "headline"))
+        lines.append(
+            TableLine("Pooled: random", [""] * (len(columns) - 1) + cells(random)[-1:], mark(random), "headline")
+        )
     yield Table(["Site", *columns], lines, _unit(measure), numbers.scale_of(measure))
     dashed = any(isinstance(line.mark, Interval) and line.mark.point is None for line in lines)
     if dashed and numbers.scale_of(measure) != "ratio":
@@ -100,7 +105,7 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
     rows = {s: row for s in found.strata(measure) if (row := found.row(measure, POOLED, s, item))}
     if not rows:
         return
-    lines = [Line(", ".join(stratum), cells(row), mark(row)) for stratum, row in rows.items()]
+    lines = [TableLine(", ".join(stratum), cells(row), mark(row)) for stratum, row in rows.items()]
     heading = capital(", ".join(found.keys))
     yield Table(
         [heading, *columns],
@@ -113,7 +118,7 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
         yield Paragraph(
             f"For {which} the figure is a common effect, which does not allow for sites that differ.", "aside"
         )
-    if len(found.keys) == 1 and found.keys[0] in MONTHS_IN and measure not in ("persons", "events", *RATIOS):
+    if len(found.keys) == 1 and found.keys[0] in MONTHS_IN and measure not in (*TOTALS, *RATIOS):
         points = [
             Point(_months(label), label, row.estimate, row.ci_low, row.ci_high)
             for (label,), row in sorted(rows.items())
@@ -125,17 +130,6 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
                 f"Trend in the pooled {measure.replace('_', ' ')}. {_unit(measure)}".rstrip(". "),
                 numbers.scale_of(measure),
             )
-
-
-def curve_points(days: dict[int, Row], first_day: int) -> list[Point]:
-    """A cumulative incidence from 0, or nothing if fewer than two of its days are known."""
-    start = max(first_day - 1, 0)
-    known = [
-        Point(day, f"day {day:,}", row.estimate, row.ci_low, row.ci_high)
-        for day, row in days.items()
-        if row.estimate is not None
-    ]
-    return [Point(start, f"day {start:,}", 0, 0, 0), *known] if len(known) > 1 else []
 
 
 def _months(label: str) -> int:

@@ -3,17 +3,20 @@
 import math
 
 from fedcli.report.blocks import Scale
-from fedcli.report.labels import RATES, VALUES
 from fedcli.rows import Row
 
 NOTHING = "–"
+RATE_UNIT = "per 1,000 person-years"
+TOTALS = ("persons", "events")  # the measures that are a plain count
+RATES = ("rate", "standardised_rate", "leave_one_out_rate")
+SUMMARIES = ("mean", "sd", "q1", "median", "q3")  # of a variable, and in its unit
 _DOUBTFUL = 0.15  # how far apart the bounds of a share may lie
 
 
 def scale_of(measure: str) -> Scale:
-    if measure.endswith("_ratio") or measure == "mdrr":
-        return "ratio"
-    return "number" if measure in (*RATES, *VALUES, "smd") else "share"
+    """The last word of a measure's name gives its scale, as in `odds_ratio` or `daily_dose_mean`."""
+    last = measure.rpartition("_")[2]
+    return "ratio" if last == "ratio" else "number" if last in ("rate", *SUMMARIES) else "share"
 
 
 def figure(value: float) -> str:
@@ -28,7 +31,7 @@ def ratio(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Without its sign. Only none reads as 0, and only all as 100."""
+    """Without the % sign, and with enough digits that only exactly 0 or 1 reads as 0 or 100."""
     if round(share, 8) in (0, 1):  # a limit that was found by search stops just short
         return str(round(share) * 100)
     telling = share if share < 0.01 else round(1 - share, 12) if share > 0.999 else 0.1
@@ -110,7 +113,7 @@ def limits_alone(row: Row, between: str = "–") -> str:
 
 
 def pooling(row: Row) -> str:
-    """Nothing for one site's figure."""
+    """How the row was pooled, in words. Empty if it rests on one site."""
     if row.pooling == "random":
         return "random effects"
     return "common effect" if len(row.sites_used or ()) > 1 else ""

@@ -1,7 +1,7 @@
 """An estimate in words, or why there is none."""
 
 from fedcli.report import numbers
-from fedcli.report.labels import RATE_UNIT
+from fedcli.report.numbers import RATE_UNIT
 from fedcli.rows import Row
 
 

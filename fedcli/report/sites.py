@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fedcli.answers import SiteAnswer
 from fedcli.report import numbers
-from fedcli.report.blocks import Glossary, Line, Paragraph, Section, Table
+from fedcli.report.blocks import Glossary, Paragraph, Section, Table, TableLine
 from fedcli.report.forest import absent
 from specs.protocol.messages import SiteDescription
 
@@ -20,7 +20,9 @@ _PROSPECTS = {
 
 def sites_sections(answers: Sequence[SiteAnswer]) -> list[Section]:
     up = {answer.name: answer.description for answer in answers if answer.status == "ok" and answer.description}
-    lines = [Line(answer.name, _cells(up[answer.name])) if answer.name in up else absent(answer) for answer in answers]
+    lines = [
+        TableLine(answer.name, _cells(up[answer.name])) if answer.name in up else absent(answer) for answer in answers
+    ]
     sections = [
         Section("", [Paragraph(f"Sites that are up: {len(up)} of {len(answers)}.", "answer")]),
         Section("", [Table(["Site", "Persons", "Years", "Release", "Counts"], lines)]),

@@ -12,7 +12,19 @@ from rich.rule import Rule
 from rich.table import Table as Grid
 from rich.text import Text
 
-from fedcli.report.blocks import Balance, Bar, Block, Curve, Difference, Flow, Glossary, Line, Paragraph, Section, Table
+from fedcli.report.blocks import (
+    Balance,
+    Bar,
+    Block,
+    Curve,
+    Difference,
+    Flow,
+    Glossary,
+    Paragraph,
+    Section,
+    Table,
+    TableLine,
+)
 from fedcli.report.textplots import axis_for, plot_balance, plot_curve, plot_line
 from specs.support.terminal import plain
 
@@ -76,7 +88,7 @@ def _block(block: Block, width: int) -> Iterator[RenderableType]:
             yield _text(block.caption)
             yield from map(_text, plot_curve(block, width))
         case Flow():
-            lines = [Line(stage.label, stage.counts) for stage in block.stages]
+            lines = [TableLine(stage.label, stage.counts) for stage in block.stages]
             yield from _table(Table([block.caption, *block.arms], lines), width)
         case Balance():
             yield _text(block.caption)
@@ -88,7 +100,7 @@ def _block(block: Block, width: int) -> Iterator[RenderableType]:
 
 
 def _balance(balance: Balance, width: int) -> Grid:
-    """Of many covariates, those that are still unbalanced, then those that differ most at either stage."""
+    """Shows the covariates that are still unbalanced first, then those that differ most, up to a dozen."""
 
     def rank(one: Difference) -> tuple[bool, float]:
         return abs(one.after or 0) > balance.limit, max(abs(one.before or 0), abs(one.after or 0))
@@ -120,7 +132,7 @@ def _beside(rows: Sequence[tuple[RenderableType, RenderableType]], left: int) ->
 
 def _table(table: Table, width: int) -> Iterator[RenderableType]:
     """Columns that do not fit go on in further panels, each with the labels again. So does the plot."""
-    lines = [Line(table.columns[0], table.columns[1:]), *table.lines] if table.columns else table.lines
+    lines = [TableLine(table.columns[0], table.columns[1:]), *table.lines] if table.columns else table.lines
     sizes = [max(cell_len(line.cells[n]) for line in lines if line.cells) + _GAP for n in range(len(table.columns) - 1)]
     longest = max(cell_len(line.label) for line in lines)
     plotted = any(line.mark for line in lines)
@@ -147,7 +159,7 @@ def _table(table: Table, width: int) -> Iterator[RenderableType]:
         yield Padding(_beside(rows, left), (1 if number else 0, 0, 0, 0))
 
 
-def _plots(table: Table, lines: list[Line], width: int) -> list[str]:
+def _plots(table: Table, lines: list[TableLine], width: int) -> list[str]:
     """The scale heads a forest plot. Bars need none, since their numbers stand beside them."""
     axis = axis_for(lines, width, table.scale)
     bars = any(isinstance(line.mark, Bar) for line in lines)

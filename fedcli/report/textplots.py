@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, pairwise
 
-from fedcli.report.blocks import Balance, Bar, Curve, Difference, Interval, Line, Scale
+from fedcli.report.blocks import Balance, Bar, Curve, Difference, Interval, Scale, TableLine
 from fedcli.report.numbers import amount
 
 CURVE_HEIGHT = 9
@@ -38,8 +38,8 @@ def _spread(left: str, right: str, width: int) -> str:
     return f"{left} {right.rjust(width - len(left) - 1)}"
 
 
-def axis_for(lines: Sequence[Line], width: int, scale: Scale) -> Axis:
-    """Intervals without a point can be vast, so they set its top only when there are no others."""
+def axis_for(lines: Sequence[TableLine], width: int, scale: Scale) -> Axis:
+    """Intervals without an estimate can be vast, so they set the top of the axis only when there are no others."""
     marks = [line.mark for line in lines if line.mark]
     if isinstance(marks[0], Bar):
         return Axis(0, max(mark.high for mark in marks), width)
@@ -50,7 +50,7 @@ def axis_for(lines: Sequence[Line], width: int, scale: Scale) -> Axis:
     return Axis(min(mark.low for mark in marks), max(mark.high for mark in known), width)
 
 
-def plot_line(line: Line, axis: Axis) -> str:
+def plot_line(line: TableLine, axis: Axis) -> str:
     match mark := line.mark:
         case Bar() if mark.high > 0:
             sure = axis.at(mark.low) + 1 if mark.low > 0 else 0

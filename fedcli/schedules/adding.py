@@ -8,7 +8,7 @@ from pathlib import Path
 from fedcli.runs.database import transaction
 from fedcli.schedules import book, channels, outbox
 from fedcli.schedules.book import Alerting, Schedule
-from fedcli.schedules.figures import counted
+from fedcli.schedules.figures import has_total
 from fedcli.schedules.timing import next_due
 from fedcli.toolbox import SPEC_SUFFIXES, Toolbox
 from specs import resolve
@@ -37,7 +37,7 @@ def add(
     _earlier(name, replacing)
     study, question, choices = _planned(asked, toolbox)
     toolbox.site_names()  # so that a bad sites file is found now
-    if alerting.target and not any(map(counted, study.analyses)):
+    if alerting.target and not has_total(study):
         raise InvalidInput("--target needs a count, and this study has none.", "Leave it out, or ask 'How many …?'")
     spec = toolbox.unresolved(study).as_data()
     name = earlier.name if (earlier := book.find(name)) else name

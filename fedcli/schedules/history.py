@@ -119,8 +119,8 @@ def _read(columns: str, name: str, last: int | None, until: int | None) -> list[
 
 
 def _summarise(run_id: str) -> None:
-    from fedcli.report.export import as_data
-    from fedcli.report.verdicts import stale_sites
+    from fedcli.documents.export import as_data
+    from fedcli.documents.report import Report
     from fedcli.runs.store import read_run
     from fedcli.schedules.figures import measures
 
@@ -128,6 +128,7 @@ def _summarise(run_id: str) -> None:
         result = read_run(database, run_id)
         statuses = {answer.name: answer.status for answer in result.answers}
         refusals = {one.name: one.message for one in result.answers if one.status == "refused" and one.message}
-        figures = [statuses, list(map(asdict, measures(result))), stale_sites(result), refusals]
-        line = json.dumps(as_data(result), separators=(",", ":"), allow_nan=False).encode()
+        report = Report(result)
+        figures = [statuses, list(map(asdict, measures(report))), report.stale_sites(), refusals]
+        line = json.dumps(as_data(report), separators=(",", ":"), allow_nan=False).encode()
         database.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", (run_id, json.dumps(figures), line))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fedcli.report.blocks import Block, Curve, Line, Paragraph, Point, Section, Series, Table
+from fedcli.report.blocks import Block, Curve, Paragraph, Point, Section, Series, Table, TableLine
 from fedcli.rows import POOLED
 from fedcli.schedules import book, history
 from fedcli.schedules.alerts import beyond_rounding, least_change
@@ -81,7 +81,7 @@ def _pooled(entries: Sequence[Entry], measure: Measure) -> Trend:
 def _overview(trends: Sequence[Trend], measure: Measure, sparks: bool) -> Table:
     counts = measure.scale == "count"
     lines = [
-        Line(
+        TableLine(
             trend.site,
             [trend.texts[0], trend.texts[-1], *[_change(trend)] * counts, *[_spark(trend)] * sparks],
             role="pooled" if trend is trends[-1] else "plain",
@@ -113,7 +113,7 @@ def _spark(trend: Trend) -> str:
 
 def _by_run(trends: Sequence[Trend], dates: Sequence[str]) -> Table:
     rows = zip(dates, *(trend.texts for trend in trends), strict=True)
-    return Table(["Run", *(trend.site for trend in trends)], [Line(date, cells) for date, *cells in rows])
+    return Table(["Run", *(trend.site for trend in trends)], [TableLine(date, cells) for date, *cells in rows])
 
 
 def _curves(

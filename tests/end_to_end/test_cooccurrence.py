@@ -9,8 +9,9 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.multitest import multipletests
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
-from fedcli.report.export import to_json
+from fedcli.documents.export import to_json
+from fedcli.documents.report import Report
+from fedcli.estimates import estimate
 from fedcli.result import Result
 from site_agent.config import Access, Policy
 from site_agent.study import Declined
@@ -115,7 +116,7 @@ def test_of_231_pairs_the_linked_one_is_clearest_and_after_shuffling_none_stands
     assert text.startswith(f"At north, {len(clear)} of 231 pairs stand out from chance: the clearest is c0 + c1")
     assert all("*" in line_of(text[text.index("Crude") :], label) for label in clear)
     assert "Not shown: 216 more pairs, of which none stands out" in text
-    assert "odds_ratio" in to_json(result)
+    assert "odds_ratio" in to_json(Report(result))
     assert "none of the 231 pairs stands out" in shown(run(study(NAMES), north=sites["shuffled"]))
 
 

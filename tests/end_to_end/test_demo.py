@@ -14,10 +14,11 @@ import psutil
 import pytest
 import tomlkit
 
+from fedcli.documents.export import to_json
+from fedcli.documents.report import Report
 from fedcli.replication.plan import plan_replication
 from fedcli.replication.protocol import protocol_text, read_protocol
 from fedcli.replication.verdict import judge
-from fedcli.report.export import to_json
 from fedcli.toolbox import Toolbox
 from site_agent.synth.catalogue import ID
 from site_agent.synth.truths import EFFECTS, LINK, PREVALENCE, RISKS
@@ -44,7 +45,7 @@ def example(network):
 
 @pytest.fixture(scope="module")
 def released(example):
-    return lambda name: json.loads(to_json(example(name)))
+    return lambda name: json.loads(to_json(Report(example(name))))
 
 
 @pytest.fixture(params=SITES)
@@ -103,14 +104,16 @@ def test_the_planted_prevalence_is_recovered(network):
 @pytest.mark.parametrize("planted", RISKS, ids=lambda planted: planted.drug)
 def test_a_planted_risk_is_recovered(network, planted):
     question = f"What is the risk of {planted.outcome} within {planted.days} days of starting {planted.drug}?"
-    found = row(json.loads(to_json(network.ask(question))), "risk")
+    found = row(json.loads(to_json(Report(network.ask(question)))), "risk")
     assert found["ci_low"] < planted.risk < found["ci_high"] < 2 * found["ci_low"]
 
 
 def test_a_crude_comparison_is_biased_and_a_matched_one_recovers_the_planted_effect(network):
     planted = EFFECTS[0]
     question = f"Compare {planted.target[0]} with {planted.comparator[0]} for {planted.outcome}"
-    matched, crude = (json.loads(to_json(network.ask(asked))) for asked in (question, f"{question}, unadjusted"))
+    matched, crude = (
+        json.loads(to_json(Report(network.ask(asked)))) for asked in (question, f"{question}, unadjusted")
+    )
     assert row(crude, "rate_ratio")["ci_low"] > 1 > planted.hazard_ratio
     assert "The balance diagnostic failed" in crude["answer"][0]
     found = row(matched, "rate_ratio")

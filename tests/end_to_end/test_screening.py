@@ -10,10 +10,9 @@ import pytest
 
 import specs
 from fedcli.answers import SiteAnswer
-from fedcli.outdated.trials import outdated_feasibility
-from fedcli.pool.estimates import estimate
-from fedcli.report.export import site_verdicts
-from fedcli.report.headline import headlines
+from fedcli.documents.report import Report
+from fedcli.estimates import estimate
+from fedcli.outdated import faults_then
 from fedcli.result import Result
 from site_agent.config import Policy
 from site_agent.warehouse.sql import sql
@@ -95,7 +94,7 @@ def count(result, measure="persons"):
 
 
 def grades(result, check, name="a"):
-    return {one.verdict for one in site_verdicts(result)[name].checks if one.check == check}
+    return {one.verdict for one in Report(result).readiness[name].checks if one.check == check}
 
 
 @pytest.mark.parametrize(
@@ -111,8 +110,8 @@ def test_the_count_is_of_the_datas_end_whenever_it_is_asked_for(tmp_path, shape)
         for as_of, freshness in (("2024-09-20", "pass"), ("2024-12-01", "caveat"), ("2031-01-01", "fail")):
             result = run(ON_DRUG, as_of, a=a)
             assert rows(result, "persons")[""].count_high == 120
-            assert "eligible on 2024-06-30, when the data end" in headlines(result)[0]
-            assert "Not feasible" not in headlines(result)[0]
+            assert "eligible on 2024-06-30, when the data end" in Report(result).headlines[0]
+            assert "Not feasible" not in Report(result).headlines[0]
             assert grades(result, "freshness") == {freshness}
 
 
@@ -123,9 +122,9 @@ def usual(tmp_path_factory):
 
 
 def test_a_date_within_the_data_stands_and_one_before_them_is_declined(usual):
-    assert "120 patients are eligible on 2023-03-07. " in headlines(run(ON_DRUG, "2023-03-07", a=usual))[0]
+    assert "120 patients are eligible on 2023-03-07. " in Report(run(ON_DRUG, "2023-03-07", a=usual)).headlines[0]
     early = run(ON_DRUG, "2015-01-01", a=usual)
-    assert (early.answers[0].status, headlines(early)) == (
+    assert (early.answers[0].status, Report(early).headlines) == (
         "cannot_answer",
         ["No site answered, so there is no result."],
     )
@@ -134,7 +133,7 @@ def test_a_date_within_the_data_stands_and_one_before_them_is_declined(usual):
 def test_only_a_date_before_the_data_is_blamed_on_their_age(usual, tmp_path):
     assert grades(run(ON_DRUG, "2021-01-01", a=usual), "freshness") == {"fail"}  # they begin in that year
     with site(tmp_path, [(p, "2010-01-01", "2020-12-31") for p in range(20)], [], [(1, ILL, "2015-01-01")]) as a:
-        assert headlines(run(IS_ILL, "2025-01-01", a=a))[0].startswith("Not feasible")  # it has no visits
+        assert Report(run(IS_ILL, "2025-01-01", a=a)).headlines[0].startswith("Not feasible")  # it has no visits
 
 
 def test_a_relative_date_in_a_criterion_moves_with_the_screening_day(usual):
@@ -203,7 +202,7 @@ def test_sites_with_different_ends_add_their_paces_and_share_only_some_months(on
     assert rows(result, "newly_eligible_per_month")[""].estimate == pytest.approx(2 * 365 / 12)
     assert list(rows(result, "newly_eligible")) == [f"2023-{month:02}" for month in range(1, 9)]
     assert rows(result, "newly_eligible")["2023-02"].count_low == 2 * 28
-    assert "when each site's data end (a 2023-12-31, b 2023-08-31)" in headlines(result)[0]
+    assert "when each site's data end (a 2023-12-31, b 2023-08-31)" in Report(result).headlines[0]
 
 
 def test_the_first_year_of_the_data_gives_no_pace(usual):
@@ -261,21 +260,21 @@ def test_no_site_fails_for_a_test_that_the_trial_can_do(tmp_path, results, line,
     with clinic(tmp_path, results=results) as a:
         result = run(f"{IS_ILL}, {line}", "2024-06-30", a=a)
     assert [count(result, name) for name in ("persons", "unconfirmed", "untested")] == [eligible, unconfirmed, untested]
-    assert site_verdicts(result)["a"].verdict == "caveat"
-    assert (f"Another {untested} may be eligible once tested" in headlines(result)[0]) == bool(untested)
+    assert Report(result).readiness["a"].verdict == "caveat"
+    assert (f"Another {untested} may be eligible once tested" in Report(result).headlines[0]) == bool(untested)
 
 
 def test_an_older_site_is_named_and_its_kept_run_reads_as_it_did(usual):
     result = run(IS_ILL, "2024-06-30", a=usual)
     cells = result.answers[0].cells
-    assert not outdated_feasibility(result.study, cells)
-    assert outdated_feasibility(result.study, [one for one in cells if one.quantity != "screened"])
+    assert not faults_then(result.study, cells)
+    assert faults_then(result.study, [one for one in cells if one.quantity != "screened"])
     kept = replace(result, estimates=[row for row in result.estimates if row.measure != "screened"])
-    assert headlines(kept) == ["At a, 120 patients are eligible on 2024-06-30. Site checks: a passes."]
+    assert Report(kept).headlines == ["At a, 120 patients are eligible on 2024-06-30. Site checks: a passes."]
 
 
 def test_a_kept_run_keeps_its_failed_lab_check(tmp_path):
     with clinic(tmp_path, results=[(p, 20, 40) for p in range(48)]) as a:
         result = run(f"{IS_ILL}, {{not: {{variable: liver, gt: 3}}}}", "2024-06-30", a=a)
     assert "fail" not in grades(result, "labs")
-    assert headlines(replace(result, first_release=True))[0].endswith("Not feasible: a fails.")
+    assert Report(replace(result, first_release=True)).headlines[0].endswith("Not feasible: a fails.")

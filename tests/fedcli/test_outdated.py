@@ -9,6 +9,7 @@ import anyio
 import pytest
 from mcp.types import CallToolResult
 
+from fedcli.analyses.base import kinds_of
 from fedcli.answers import SiteAnswer
 from fedcli.network.asking import check
 from fedcli.outdated import unless_outdated
@@ -136,7 +137,8 @@ def test_the_first_releases_runs_are_read_back_with_the_meanings_that_they_had()
     ]
     now, then = ("\n".join(read(one).text() for one in studies) for read in (read_back, reading_then))
     lines = [line.strip() for line in now.splitlines()]
-    assert [pattern for pattern in THEN if not any(re.search(pattern, line) for line in lines)] == []
+    patterns = [*THEN, *(pattern for one in studies for kind in kinds_of(one) for pattern in kind.wording_then())]
+    assert [pattern for pattern in patterns if not any(re.search(pattern, line) for line in lines)] == []
     for words in (
         "Those lost before the window closes stay in the risk's denominator.",
         "comes from a life table",

@@ -5,8 +5,8 @@ import datetime
 import pytest
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
-from fedcli.report.headline import headlines
+from fedcli.documents.report import Report
+from fedcli.estimates import estimate
 from fedcli.result import Result
 from site_agent.config import Policy
 from specs.protocol.cells import from_arrow
@@ -52,7 +52,7 @@ def estimates(result, measure):
 
 def test_a_count_of_capped_events_is_a_least_number(site):
     cut, whole = (
-        headlines(result_of(site, "{entry: ill, pick: all}", f"{{kind: count, per: events, cap: {cap}}}"))[0]
+        Report(result_of(site, "{entry: ill, pick: all}", f"{{kind: count, per: events, cap: {cap}}}")).headlines[0]
         for cap in (50, 100)
     )
     assert "at least" in cut and "`cap`" in cut and "at least" not in whole
@@ -63,7 +63,7 @@ def test_a_rate_is_given_only_if_the_cap_holds_nearly_all_cases(site):
         result_of(site, "{entry: everyone}", f"{{kind: incidence, outcome: ill, washout: 0, cap: {cap}}}")
         for cap in (50, 100)
     )
-    assert estimates(cut, "rate") == [None] * 3 and "`cap`" in headlines(cut)[0]
+    assert estimates(cut, "rate") == [None] * 3 and "`cap`" in Report(cut).headlines[0]
     assert estimates(whole, "rate")[0] == pytest.approx(1000 * 4320 / (200 * 9), rel=0.05)
 
 

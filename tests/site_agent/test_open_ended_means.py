@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
+from fedcli.estimates import estimate
 from fedcli.result import Result
 from fedcli.rows import ONLY_A_LIMIT
 from site_agent.config import Policy

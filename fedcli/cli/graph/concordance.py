@@ -81,7 +81,7 @@ def concordance(
 
 def _print(found: "Concordance", output: str, page: Path | None, demo: bool) -> None:
     from fedcli.cli.output import remark_caveats, remark_run, write_file
-    from fedcli.report import concordance as report
+    from fedcli.knowledge import concordance_report as report
     from fedcli.report.terminal import draw
 
     result = replace(found.result, choices=list(dict.fromkeys([*report.caveats(found), *found.result.choices])))
@@ -97,7 +97,8 @@ def _print(found: "Concordance", output: str, page: Path | None, demo: bool) -> 
         remark(f"For the plots: fed graph concordance --run {result.run_id[-8:]}{' --demo' * demo} --report plots.html")
     remark_run(result)
     if page:
-        from fedcli.report.html.page import Page
+        from fedcli.documents.page import Page
+        from fedcli.documents.report import Report
 
-        write_file(page, Page(result, report.page_sections(found)).html([report.answer(found)]).encode())
+        write_file(page, Page(Report(result), report.page_sections(found)).html([report.answer(found)]).encode())
         remark(f"Wrote {page}")

@@ -61,12 +61,13 @@ def add(
 
     from zoneinfo import ZoneInfo
 
+    from fedcli.analyses.base import kinds_of
+    from fedcli.analyses.feasibility import eligible_needed
     from fedcli.lints import lint
     from fedcli.report.blocks import Glossary, Paragraph, Section
     from fedcli.report.terminal import draw
     from fedcli.schedules import adding, channels
     from fedcli.schedules.book import Alerting
-    from fedcli.schedules.figures import eligible_needed, own_target
     from fedcli.schedules.timing import local, system_clock, zone_named
     from fedcli.toolbox import Toolbox
     from specs.analyses.feasibility import screening
@@ -85,7 +86,7 @@ def add(
         "Next run": [f"{local(schedule.due, zone)} {zone}" if schedule.due else "It is paused."],
         "Alerts": [", ".join(channels.recipients(alerting)) or "Only printed: there is no --webhook or --email."],
     }
-    if needed := needed or next(filter(None, map(own_target, study.analyses)), None):
+    if needed := needed or next((kind.target for kind in kinds_of(study) if kind.target), None):
         facts["Target"] = [f"A total of {needed:,}" + (" eligible patients" if screening(study) else "")]
     title = [Paragraph(schedule.title, "answer")] * (schedule.title != schedule.name)
     draw([Section(schedule.name, [*title, Glossary(facts)])])

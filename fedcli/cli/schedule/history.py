@@ -54,10 +54,11 @@ def history(
     from fedcli.schedules.trends import sections, trend_up_to
 
     if output == "html":
-        from fedcli.report.html.page import Page
+        from fedcli.documents.page import Page
+        from fedcli.documents.report import Report
         from fedcli.runs.store import load_run
 
-        print(Page(load_run(found[0].run_id), trend_up_to(found[0].run_id, limit)).html())
+        print(Page(Report(load_run(found[0].run_id)), trend_up_to(found[0].run_id, limit)).html())
         return
 
     from fedcli.report.terminal import draw

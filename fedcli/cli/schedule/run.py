@@ -76,9 +76,10 @@ def _run_due(output: str) -> int:
         runs += turn.runs
         codes |= {result.exit_code for result in turn.runs} | ({1} if turn.error else set())
     if output == "json":
-        from fedcli.report.export import as_data
+        from fedcli.documents.export import as_data
+        from fedcli.documents.report import Report
 
-        print_json(list(map(as_data, runs)))
+        print_json([as_data(Report(run)) for run in runs])
     elif not codes and sys.stderr.isatty():  # a timer's log stays quiet
         remark("Nothing is due. `fed schedule list` shows the next times.")
     return 3 if len(codes) > 1 else max(codes, default=0)
@@ -86,9 +87,9 @@ def _run_due(output: str) -> int:
 
 def _log(turn: "Turn", lines: bool = True) -> None:
     for result in turn.runs if lines else ():
-        from fedcli.report.headline import headlines
+        from fedcli.documents.report import Report
 
-        print(plain(f"{turn.name}: run {result.run_id}: {' '.join(headlines(result))}"), flush=True)
+        print(plain(f"{turn.name}: run {result.run_id}: {' '.join(Report(result).headlines)}"), flush=True)
         for answer in result.answers:
             if answer.status != "ok":
                 remark(f"{turn.name}: {answer.name}: {answer.status}: {answer.message}")

@@ -42,7 +42,7 @@ _STYLE = {
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Whatever the user's matplotlibrc says."""
+    """The style of fed's figures, which overrides the user's matplotlibrc."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # browsers do
         yield
@@ -105,6 +105,6 @@ def saved(figure: Figure, kind: Literal["svg", "png"], name: str) -> bytes:
 
 
 def inline(svg: bytes) -> str:
-    """Without the XML prologue, and the names of groups, which every figure repeats."""
+    """An SVG for use within a page: without its XML prologue, and the group ids that every figure repeats."""
     text = svg.decode()
     return re.sub(r'<g id="\w+(\.\w+)*"', "<g", text[text.index("<svg") :])

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
-from fedcli.report.blocks import Bar, Interval, Line, Table
+from fedcli.report.blocks import Bar, Interval, Table, TableLine
 from fedcli.report.html import canvas
 from fedcli.report.html.canvas import COLOURS, INK, MUTED, RULE, WIDTH
 from fedcli.report.textplots import axis_for
@@ -68,7 +68,7 @@ def fits(table: Table) -> bool:
     return len(_columns(table).ends) == len(table.columns) - 1
 
 
-def _is_pooled(line: Line) -> bool:
+def _is_pooled(line: TableLine) -> bool:
     return line.role in ("pooled", "headline")
 
 
@@ -117,14 +117,14 @@ def _scale(plot: Axes, table: Table) -> None:
     plot.xaxis.set_major_formatter(canvas.tick_labels("number" if bars else table.scale))
 
 
-def _bar(plot: Axes, y: float, bar: Bar, line: Line) -> None:
+def _bar(plot: Axes, y: float, bar: Bar, line: TableLine) -> None:
     colour = INK if _is_pooled(line) else COLOURS[0]
     plot.barh(y, bar.low, 0.16, color=colour)
     if bar.high > bar.low:
         plot.barh(y, bar.high - bar.low, 0.16, bar.low, facecolor="white", edgecolor=colour, hatch="//////", lw=0.5)
 
 
-def _interval(plot: Axes, y: float, mark: Interval, line: Line) -> None:
+def _interval(plot: Axes, y: float, mark: Interval, line: TableLine) -> None:
     least, most = plot.get_xlim()
     low, high = (min(max(end, least), most) for end in (mark.low, mark.high))
     colour = MUTED if mark.point is None else INK if _is_pooled(line) else COLOURS[0]

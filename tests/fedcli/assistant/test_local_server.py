@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from fedcli.assistant import tools
-from fedcli.report.export import to_json
+from fedcli.documents.export import to_json
+from fedcli.documents.report import Report
 from fedcli.toolbox import Toolbox
 from tests.commands import bounds, command, row
 from tests.network import until
@@ -48,7 +49,7 @@ def test_a_real_model_s_tool_call_becomes_a_run(llama, sites, home, monkeypatch)
     (home / "model.toml").write_text("max_steps = 2\nmax_tokens = 100\ntimeout = 600")
     with Toolbox(sites, model=llama) as toolbox:
         result = toolbox.answer(toolbox.plan(QUESTION))
-    assert bounds(row(json.loads(to_json(result)), "persons")) == (42, 42)
+    assert bounds(row(json.loads(to_json(Report(result))), "persons")) == (42, 42)
     assert json.loads(result.trace.steps[-1].arguments)["spec"] == PLAN["spec"]
     assert result.trace.input_tokens > 500 > result.trace.output_tokens > 20
 

@@ -7,7 +7,8 @@ import pytest
 from fedcli.assistant.planner import MAX_STUDIES
 from fedcli.assistant.replies import MAX_TEXT
 from fedcli.assistant.tools import DATA_NOTICE
-from fedcli.report.export import to_json
+from fedcli.documents.export import to_json
+from fedcli.documents.report import Report
 from fedcli.toolbox import Toolbox
 from site_agent.config import Policy
 from site_agent.creation import create_site
@@ -40,7 +41,7 @@ CARELESS, CAREFUL = risk("", 0), risk("{observed: {before: 365}}, {not: {has: go
 
 
 def persons(result):
-    return bounds(row(json.loads(to_json(result)), "persons"))
+    return bounds(row(json.loads(to_json(Report(result))), "persons"))
 
 
 def test_a_planned_run_is_kept_with_its_trace_and_token_use(model, sites):
@@ -162,7 +163,7 @@ def test_numbers_come_from_the_result_and_never_from_the_model(model, toolbox, b
     result = toolbox.ask(QUESTION)
     assert "neither the question nor the spec: 5000" in model.told(1)
     assert persons(result) == (42, 42)
-    assert "5000" not in to_json(result).replace(",", "").replace(result.run_id, "")
+    assert "5000" not in to_json(Report(result)).replace(",", "").replace(result.run_id, "")
 
 
 def test_numbers_of_the_design_may_be_named(model, toolbox):

@@ -16,10 +16,10 @@ from typer.testing import CliRunner
 from fedcli.assistant.settings import model_settings
 from fedcli.cli import app
 from fedcli.coder.coding import Coder
+from fedcli.documents.report import Report
 from fedcli.knowledge import configured
 from fedcli.knowledge.concept_sets import GraphSets
 from fedcli.knowledge.graph import DEMO
-from fedcli.report.headline import headlines
 from fedcli.runs.store import load_run
 from fedcli.schedules import book
 from fedcli.schedules.adding import add
@@ -134,7 +134,7 @@ def shares(result):
 def test_related_diseases_are_ranked_whole_and_the_unmapped_are_named(toolbox):
     result = toolbox.ask("Among diseases biologically related to omega disease, which are most often diagnosed?")
     assert shares(result) == {"alpha disease": 25, "beta disease": 20, "gamma disease": 5}
-    assert headlines(result) == ["At site, the list is led by alpha disease, with 25 persons (25.0%)."]
+    assert Report(result).headlines == ["At site, the list is led by alpha disease, with 25 persons (25.0%)."]
     assert any("imported from toy" in one and "1 of 4 nodes (delta disease)" in one for one in result.warnings)
 
 

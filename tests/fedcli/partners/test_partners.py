@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 
 from fedcli.answers import SiteAnswer
 from fedcli.cli import app
+from fedcli.estimates import estimate
 from fedcli.partners.file import read_estimates
 from fedcli.partners.pooling import pool_partners
-from fedcli.pool.estimates import estimate
 from fedcli.result import Result
 from fedcli.runs.store import keep_run
 from specs.errors import InvalidInput

@@ -5,7 +5,7 @@ import math
 from dataclasses import replace
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
+from fedcli.estimates import estimate
 from specs.language.load import parse
 from specs.language.resolution import resolve
 from specs.protocol.cells import Cell

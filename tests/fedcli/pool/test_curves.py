@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fedcli.pool.losses import ignores_when_lost
+from fedcli.outdated import faults_then
 from fedcli.stats.intervals import Z
 from tests.fedcli.pool.followed import CASE, DEATH, EXACT, LOST, ROUNDED, cells, curves, first_of, persons, risks
 from tests.fedcli.pool.sites import RISK, cell, pool, rounded, row, study, warned
@@ -129,7 +129,7 @@ def test_an_older_site_is_named_only_where_its_losses_matter(kind, lost, policy,
     spec = study(RISK | {"kind": kind} | ({"at": [60]} if kind == "survival" else {}))
     site = persons((lost, LOST, 1), (200, CASE, 2), (800 - lost, LOST, 60))
     sent = old(site, {60: {"day": "60"} if kind == "survival" else {}}, policy)
-    assert bool(ignores_when_lost(spec, [replace(one, analysis=kind) for one in sent])) == named
+    assert bool(faults_then(spec, [replace(one, analysis=kind) for one in sent])) == named
 
 
 def test_an_older_site_whose_risk_stands_is_pooled_with_one_that_allows_for_loss():

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fedcli.pool import diagnostics
+from fedcli.analyses.compare import diagnostics
 from fedcli.rows import Row
 from specs.language.readback.names import Names
 from specs.protocol.counts import Bounds

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
+from fedcli.estimates import estimate
 from specs.language.labels import bin_labels
 from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import RISK, cell, pool, risks, rounded, row, study, warned

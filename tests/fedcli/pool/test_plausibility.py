@@ -11,7 +11,7 @@ def notes(*counts, measure="risk", among=1000):
     )
     denominator = None if measure == "persons" else among
     rows = [Row("x", measure, site, None, {}, *count, denominator, denominator) for site, count in bounds.items()]
-    return list(implausible(rows, dict.fromkeys(bounds, among)))
+    return list(implausible(rows, measure, dict.fromkeys(bounds, among)))
 
 
 @pytest.mark.parametrize("measure", ["risk", "persons"])

@@ -13,7 +13,7 @@ from statsmodels.stats.weightstats import _zstat_generic2
 
 from benchmarks.follow_up_coverage import site_cells
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
+from fedcli.estimates import estimate
 from fedcli.replication.agreement import Ratio, agreement, at_95, effect_to_detect, power
 from fedcli.replication.export import to_csv, to_json
 from fedcli.replication.protocol import Published

@@ -7,8 +7,9 @@ from pathlib import Path
 from rich.console import Console
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
-from fedcli.report.document import document
+from fedcli.documents.document import document
+from fedcli.documents.report import Report
+from fedcli.estimates import estimate
 from fedcli.report.terminal import render
 from fedcli.result import Result
 from specs import resolve
@@ -79,7 +80,7 @@ def incidence():
 
 
 def shown(result, width=80):
-    return render(document(result), Console(file=io.StringIO(), width=width))
+    return render(document(Report(result)), Console(file=io.StringIO(), width=width))
 
 
 def line_of(text, start):

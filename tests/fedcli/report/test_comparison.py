@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from fedcli.documents.document import document
+from fedcli.documents.export import to_json
+from fedcli.documents.report import Report
+from fedcli.documents.statistics import statistics
 from fedcli.report.blocks import Curve
-from fedcli.report.document import document
-from fedcli.report.export import to_json
-from fedcli.report.headline import headlines
-from fedcli.report.html.statistics import statistics
 from specs.analyses.compare.cells import PREFERENCE_CUTS
 from specs.language.labels import bin_labels
 from specs.protocol.counts import Bounds
@@ -51,13 +51,13 @@ def compared(outcomes, women=(500, 500), sites=("north",), answers=None, **optio
 
 
 def test_the_answer_names_the_arms_the_outcome_and_the_design():
-    (answer,) = headlines(compared({"stroke": (200, 100)}))
+    (answer,) = Report(compared({"stroke": (200, 100)})).headlines
     assert "with warfarin against apixaban, the crude (unadjusted) rate ratio of stroke is 2.00 (95% CI" in answer
     assert "failed" not in answer and "judged" not in answer
 
 
 def test_the_answer_names_the_diagnostics_that_could_not_be_judged():
-    (answer,) = headlines(compared(STROKE, sites=("north", "south"), negative_controls=["gout"]))
+    (answer,) = Report(compared(STROKE, sites=("north", "south"), negative_controls=["gout"])).headlines
     assert "). Negative controls and heterogeneity could not be judged." in answer
 
 
@@ -66,30 +66,32 @@ def test_a_run_of_the_first_release_keeps_its_verdicts_and_claims_no_later_metho
     rows = [
         replace(row, estimate=None) if row.stratum.get("characteristic") == "age" else row for row in found.estimates
     ]
-    assert "Balance could not be judged" in headlines(replace(found, estimates=rows))[0]
+    assert "Balance could not be judged" in Report(replace(found, estimates=rows)).headlines[0]
     kept = replace(found, estimates=rows, first_release=True)
-    assert "judged" not in headlines(kept)[0]
-    assert "same number at risk" in " ".join(statistics(found)) and "same number" not in " ".join(statistics(kept))
+    assert "judged" not in Report(kept).headlines[0]
+    assert "same number at risk" in " ".join(statistics(Report(found))) and "same number" not in " ".join(
+        statistics(Report(kept))
+    )
 
 
 def test_a_failed_diagnostic_stands_beside_the_number():
     found = compared({"stroke": (200, 100)}, women=(800, 500))
-    assert "). The balance diagnostic failed: " in headlines(found)[0]
+    assert "). The balance diagnostic failed: " in Report(found).headlines[0]
     assert line_of(shown(found), "female").split() == ["female", "80.0%", "50.0%", "0.66"]  # 0.3 / √((0.16 + 0.25) / 2)
     assert "Diagnostics that failed: balance." in shown(found)
 
 
 def test_each_outcome_has_its_own_ratio():
     found = compared({"stroke": (200, 100), "gout": (100, 400)})
-    assert "stroke is 2.00" in headlines(found)[0]
-    assert "gout is 0.25" in headlines(found)[0]
+    assert "stroke is 2.00" in Report(found).headlines[0]
+    assert "gout is 0.25" in Report(found).headlines[0]
     first, second = (line for line in shown(found).splitlines() if line.startswith("Pooled"))
     assert first.index("│") < first.index("◆")
     assert second.index("◆") < second.index("│")
 
 
 def test_an_arm_without_cases_gives_a_limit_and_no_ratio():
-    (answer,) = headlines(compared({"stroke": (0, 40)}))
+    (answer,) = Report(compared({"stroke": (0, 40)})).headlines
     assert "cannot be estimated from so few cases (0 against 40; its 95% CI is under 0.0" in answer
 
 
@@ -103,7 +105,7 @@ def test_diagnostics_come_before_the_estimate_and_fit_the_terminal(width):
 
 
 def test_exported_rows_have_the_labels_and_units_of_a_comparison():
-    rows = json.loads(to_json(compared({"stroke": (200, 100), "gout": (100, 400)})))["rows"]
+    rows = json.loads(to_json(Report(compared({"stroke": (200, 100), "gout": (100, 400)}))))["rows"]
 
     def found(measure, **keys):
         return next(row for row in rows if row["measure"] == measure and keys.items() <= row["stratum"].items())
@@ -136,8 +138,8 @@ def test_a_diagnostic_of_one_outcome_is_not_held_against_another():
 
 def test_diagnostics_call_an_outcome_by_its_name():
     found = compared({"stroke": (200, 100), "heart_attack": (0, 0)})
-    assert "There are no cases for heart attack," in headlines(found)[0]
-    assert not [text for text in (*found.warnings, *headlines(found)) if "heart_attack" in text]
+    assert "There are no cases for heart attack," in Report(found).headlines[0]
+    assert not [text for text in (*found.warnings, *Report(found).headlines) if "heart_attack" in text]
 
 
 def one_arm(name, arm):
@@ -169,22 +171,24 @@ def test_the_answer_says_when_matching_left_nobody(exact, why):
     ]
     north = site("north", "compare", counts, exact)
     sent = [replace(one, sum=Bounds(0, 3650)) if one.sum and one.persons.hidden else one for one in north.cells]
-    assert why in headlines(compared(STROKE, answers=[replace(north, cells=sent)], match=True))[0]
+    assert why in Report(compared(STROKE, answers=[replace(north, cells=sent)], match=True)).headlines[0]
 
 
 def test_arms_at_different_sites_are_not_called_few_cases():
-    (answer,) = headlines(compared(STROKE, answers=[one_arm("north", "target"), one_arm("south", "comparator")]))
+    (answer,) = Report(compared(STROKE, answers=[one_arm("north", "target"), one_arm("south", "comparator")])).headlines
     assert "cannot be estimated, because no site has persons in both arms" in answer
 
 
 def test_the_answer_says_when_a_site_adds_nothing_to_the_ratio():
     found = compared(STROKE, answers=[both_arms("north"), one_arm("south", "target")])
-    assert "is 2.00 (95% CI 1.58 to 2.55) at the 1 with persons in both arms" in headlines(found)[0]
+    assert "is 2.00 (95% CI 1.58 to 2.55) at the 1 with persons in both arms" in Report(found).headlines[0]
     assert "The ratio compares within sites, so it can disagree." in said(found)
 
 
 def test_many_cases_beside_a_hidden_site_are_not_called_few():
-    (answer,) = headlines(compared(STROKE, answers=[both_arms("north"), both_arms("south", {"stroke": (3, 2)}, False)]))
+    (answer,) = Report(
+        compared(STROKE, answers=[both_arms("north"), both_arms("south", {"stroke": (3, 2)}, False)])
+    ).headlines
     assert "because only north shows its cases in both arms (in all, 200 to 210 against 100 to 110;" in answer
 
 
@@ -194,7 +198,7 @@ def test_hidden_tenths_of_the_preference_score_are_not_drawn():
         tenths = zip(bin_labels(PREFERENCE_CUTS), (3, 47, 100, 150, 200, 200, 150, 100, 50, 0), strict=True)
         counts += [("binned", {"arm": arm, "bin": label}, n) for label, n in tenths]
     found = compared(STROKE, answers=[site("north", "compare", counts)], match=True)
-    curve = next(block for section in document(found) for block in section.blocks if isinstance(block, Curve))
+    curve = next(block for section in document(Report(found)) for block in section.blocks if isinstance(block, Curve))
     assert [point.label for point in curve.series[0].points] == [f"0.{n}5" for n in range(1, 9)]
     assert (curve.series[0].points[0].low, curve.series[0].points[0].high) == (46 / 1000, 50 / 996)
     assert "A tenth without a point is hidden at every site" in said(found)

@@ -6,7 +6,8 @@ import pyarrow as pa
 import pytest
 
 from fedcli.answers import SiteAnswer
-from fedcli.report.export import to_csv, to_json
+from fedcli.documents.export import to_csv, to_json
+from fedcli.documents.report import Report
 from tests.fedcli.report.results import count, counted, incidence, site
 
 ROW_KEYS = {
@@ -16,12 +17,12 @@ ROW_KEYS = {
 
 
 def csv_rows(result):
-    return list(csv.DictReader(io.StringIO(to_csv(result))))
+    return list(csv.DictReader(io.StringIO(to_csv(Report(result)))))
 
 
 def test_every_format_has_the_same_rate_and_its_unit():
     result = incidence()
-    for rows in (json.loads(to_json(result))["rows"], csv_rows(result), result.rows.to_pylist()):
+    for rows in (json.loads(to_json(Report(result)))["rows"], csv_rows(result), result.rows.to_pylist()):
         assert len(rows) == len(result.estimates)
         assert set(rows[0]) >= ROW_KEYS
         assert (rows[0]["measure"], rows[0]["unit"]) == ("rate", "per 1,000 person-years")
@@ -31,7 +32,7 @@ def test_every_format_has_the_same_rate_and_its_unit():
 
 def test_json_is_whole_when_no_site_answered():
     result = count(SiteAnswer("north", "unreachable", "Is it running?"))
-    data = json.loads(to_json(result))
+    data = json.loads(to_json(Report(result)))
     assert data["sites"][0].items() >= {"name": "north", "status": "unreachable", "message": "Is it running?"}.items()
     assert (data["rows"], data["spec"]["version"], result.exit_code, result.rows.num_rows) == ([], 1, 1, 0)
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from fedcli.documents.report import Report
 from fedcli.report import numbers
-from fedcli.report.headline import headlines
 from tests.fedcli.report.results import count, counted, result, site
 
 PERIOD = {"from": "2020-01-01", "to": "2023-03-31"}
@@ -33,26 +33,26 @@ def rate_at(name, exact=True):
     ],
 )
 def test_a_headline_gives_the_period_that_the_data_cover(period, covers, exact, said):
-    (text,) = headlines(result(RATE | {"period": period}, [covering(rate_at("north", exact), *covers)]))
+    (text,) = Report(result(RATE | {"period": period}, [covering(rate_at("north", exact), *covers)])).headlines
     assert f"the incidence of stroke {said} is " in text
 
 
 def test_an_older_site_tells_only_its_years_and_both_periods_apply():
     old = rate_at("north")
     old = replace(old, description=old.description.model_copy(update={"years": (2015, 2022)}))
-    (text,) = headlines(result(RATE | {"period": {"to": "2023-03-31"}}, [old], period={"from": "2020-01-01"}))
+    (text,) = Report(result(RATE | {"period": {"to": "2023-03-31"}}, [old], period={"from": "2020-01-01"})).headlines
     assert "from 2020-01-01 to 2022 is " in text
 
 
 def test_sites_that_cover_less_are_named_for_any_analysis():
     north = covering(counted("north", 50, exact=True), "2015-01-01", "2022-10-10")
     south = covering(counted("south", 70, exact=True), "2021-02-03", "2021-12-31")
-    assert headlines(count(north, south, period=PERIOD)) == [
+    assert Report(count(north, south, period=PERIOD)).headlines == [
         "Across 2 sites, with data from 2020-01-01 to 2022-10-10, 120 persons meet the definition; "
         "the data begin on 2021-02-03 at south, and end on 2021-12-31 at south."
     ]
     whole = count(north, period={"from": "2020-01-01", "to": "2020-12-31"})
-    assert headlines(whole) == ["At north, 50 persons meet the definition."]
+    assert Report(whole).headlines == ["At north, 50 persons meet the definition."]
 
 
 @pytest.mark.parametrize(

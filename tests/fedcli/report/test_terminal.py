@@ -1,7 +1,7 @@
 import pytest
 
 from fedcli.answers import SiteAnswer
-from fedcli.report.headline import headlines
+from fedcli.documents.report import Report
 from fedcli.report.numbers import amount
 from specs.language.labels import STANDARD_AGES, age_labels
 from tests.fedcli.report.results import count, counted, incidence, line_of, result, risk, shown, site
@@ -9,7 +9,7 @@ from tests.fedcli.report.results import count, counted, incidence, line_of, resu
 
 def test_a_total_with_a_hidden_site_is_a_range():
     found = count(counted("north", 50), counted("south", 4))
-    assert headlines(found) == ["Across 2 sites, 46 to 60 persons meet the definition."]
+    assert Report(found).headlines == ["Across 2 sites, 46 to 60 persons meet the definition."]
     assert line_of(shown(found), "south").split()[1] == "≤10"
 
 
@@ -29,22 +29,22 @@ def test_without_any_answer_the_reasons_are_shown():
 
 def test_hidden_cases_give_a_reason_and_a_bound_and_no_estimate():
     found = risk({"north": (3, 200), "south": (0, 400)})
-    assert "cannot be estimated, because counts this small are hidden: at most 20 cases" in headlines(found)[0]
+    assert "cannot be estimated, because counts this small are hidden: at most 20 cases" in Report(found).headlines[0]
     assert line_of(shown(found), "north").split()[1:4] == ["≤10", "196–200", "≤5.1%"]  # 10 of 196
 
 
 def test_a_headline_says_how_sites_were_pooled():
-    assert "random effects)" in headlines(risk({"north": (400, 4000), "south": (30, 1500)}))[0]
-    assert "effect" not in headlines(risk({"north": (400, 4000)}))[0]
+    assert "random effects)" in Report(risk({"north": (400, 4000), "south": (30, 1500)})).headlines[0]
+    assert "effect" not in Report(risk({"north": (400, 4000)})).headlines[0]
     everyone = risk({"north": (14, 14), "south": (13, 13)})
-    assert "common effect)" in headlines(everyone)[0] and "is a common effect" in shown(everyone, 200)
+    assert "common effect)" in Report(everyone).headlines[0] and "is a common effect" in shown(everyone, 200)
 
 
 def test_random_effects_are_the_headline_when_fitted():
     found = risk({"north": (400, 4000), "south": (30, 1500), "east": (45, 800)})
     random = next(row for row in found.estimates if row.measure == "risk" and row.pooling == "random")
     text = shown(found)
-    assert f" is {random.estimate:.1%} " in headlines(found)[0]
+    assert f" is {random.estimate:.1%} " in Report(found).headlines[0]
     assert "◆" in line_of(text, "Pooled: random")
     assert "I²" in text
     assert line_of(text, "south").index("■") < line_of(text, "east").index("■") < line_of(text, "north").index("■")
@@ -53,18 +53,18 @@ def test_random_effects_are_the_headline_when_fitted():
 def test_a_standardised_answer_never_passes_off_the_crude_figure():
     crude = [("members", {}, 1000), ("cases", {}, 100)]
     analysis = {"kind": "prevalence", "outcome": "stroke", "standardise": "who2000"}
-    (answer,) = headlines(result(analysis, [site("north", "prevalence", crude, exact=True)]))
+    (answer,) = Report(result(analysis, [site("north", "prevalence", crude, exact=True)])).headlines
     assert answer.endswith("that is crude, and there is no standardised figure.")
 
     ages = age_labels(STANDARD_AGES)
     bands = [{"standard_age": age, "standard_sex": sex} for age in ages for sex in ("female", "male")]
     cells = [cell for band in bands for cell in (("members", band, 100), ("cases", band, 20))]
-    (answer,) = headlines(result(analysis, [site("north", "prevalence", crude + cells, exact=True)]))
+    (answer,) = Report(result(analysis, [site("north", "prevalence", crude + cells, exact=True)])).headlines
     assert "is 10.0%" in answer and "standardised by age and sex it is 20.0%" in answer
 
 
 def test_a_rate_keeps_its_unit():
-    assert "is 10.0 per 1,000 person-years" in headlines(incidence())[0]
+    assert "is 10.0 per 1,000 person-years" in Report(incidence()).headlines[0]
     assert "Rates are per 1,000 person-years" in shown(incidence())
 
 

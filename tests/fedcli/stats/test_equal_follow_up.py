@@ -5,8 +5,9 @@ import pytest
 
 from benchmarks.follow_up_coverage import STUDY, scores, site_cells
 from fedcli.answers import SiteAnswer
-from fedcli.outdated.comparisons import outdated_comparison
-from fedcli.pool.estimates import estimate
+from fedcli.documents.report import Report
+from fedcli.estimates import estimate
+from fedcli.outdated import faults_then
 from fedcli.result import Result
 from fedcli.schedules.figures import measures
 from site_agent.config import Policy
@@ -77,7 +78,7 @@ def test_no_answer_or_plot_rests_on_the_plain_ratio():
 
 def test_no_trend_follows_the_plain_ratio():
     answers = [SiteAnswer("a", "ok", cells=site_cells(*courses(), PUBLIC))]
-    followed = measures(Result("run", STUDY, answers, estimate(STUDY, answers).rows, []))
+    followed = measures(Report(Result("run", STUDY, answers, estimate(STUDY, answers).rows, [])))
     assert [one.name for one in followed] == ["hazard ratio"]
 
 
@@ -111,11 +112,15 @@ def test_intervals_cover_where_the_plain_ratio_misses(hazard, follow_up, ratio):
     assert plain.covered < 0.05
 
 
+def fault_then(spec, cells):
+    return next(iter(faults_then(spec, cells)), None)
+
+
 def test_an_older_site_is_outdated_only_if_its_ratio_would_be_wrong():
     unequal, with_model = (of_an_older_site(site_cells(*courses(), policy)) for policy in (Policy(), MODELS))
     equal = of_an_older_site(site_cells(*courses(comparator_days=360)))
-    assert "time since index" in outdated_comparison(STUDY, unequal)
-    assert outdated_comparison(STUDY, with_model) is outdated_comparison(STUDY, equal) is None
+    assert "time since index" in fault_then(STUDY, unequal)
+    assert fault_then(STUDY, with_model) is fault_then(STUDY, equal) is None
     result = pool(STUDY, with_model, equal)
     assert row(result, "rate_ratio").estimate == pytest.approx(1, abs=0.01)
     assert row(result, "rate_ratio").sites_used == ["a", "b"]
@@ -123,5 +128,5 @@ def test_an_older_site_is_outdated_only_if_its_ratio_would_be_wrong():
 
 def test_an_older_site_that_would_match_on_the_arms_is_outdated():
     by_sex = {"target": {"sex": "female"}, "comparator": {"sex": "male"}}
-    assert "defines the arms" in outdated_comparison(compare(**by_sex, match=True), [])
-    assert outdated_comparison(compare(**by_sex), []) is outdated_comparison(compare(match=True), []) is None
+    assert "defines the arms" in fault_then(compare(**by_sex, match=True), [])
+    assert fault_then(compare(**by_sex), []) is fault_then(compare(match=True), []) is None

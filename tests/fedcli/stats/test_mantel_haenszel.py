@@ -8,7 +8,7 @@ import pytest
 from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.multitest import multipletests
 
-from fedcli.pool.cooccurrence import holm
+from fedcli.analyses.cooccurrence.rows import holm
 from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import pool, row, warned
 from tests.pair_tables import PAIR, STUDY, pooled, released, simulated

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from fedcli.pool.diagnostics import judge
+from fedcli.analyses.compare.diagnostics import judge
 from site_agent.config import Policy
 from specs.language.load import parse
 from specs.language.readback.names import Names

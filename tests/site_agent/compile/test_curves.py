@@ -7,12 +7,10 @@ import numpy as np
 import pytest
 
 from fedcli.answers import SiteAnswer
+from fedcli.documents.report import Report
+from fedcli.estimates import estimate
 from fedcli.partners.file import Partner
 from fedcli.partners.pooling import pool_partners
-from fedcli.pool.estimates import estimate
-from fedcli.report.analyses import analysis_blocks
-from fedcli.report.findings import Findings
-from fedcli.report.headline import headlines
 from fedcli.result import Result
 from fedcli.schedules.figures import measures
 from site_agent.aalen_johansen import Endings, unseen_cells
@@ -74,10 +72,9 @@ def test_five_leave_and_one_of_the_other_five_has_the_outcome(ten, at):
 def test_a_risk_allows_for_the_lost_in_its_headline_strata_and_trend(ten):
     pooled, result = answer(ten, "{kind: risk, outcome: bleed, days: [1, 365]}", "cohort: {entry: drug}\nby: [sex]")
     assert [row(pooled, "risk", sex=sex).estimate for sex in ("male", "female")] == pytest.approx([1 / 3, 0])
-    (risk,) = result.study.analyses
-    assert "allowing for those lost to follow-up, is 20.0%" in headlines(result)[0]
-    assert "Cases seen, as a plain share: 1, 10.0%" in str(list(analysis_blocks(Findings(result, "risk"), risk)))
-    assert [one.figures["pooled"].text for one in measures(result)] == ["20.0% allowing for loss"]
+    assert "allowing for those lost to follow-up, is 20.0%" in Report(result).headlines[0]
+    assert "Cases seen, as a plain share: 1, 10.0%" in str(list(Report(result).analyses["risk"].blocks()))
+    assert [one.figures["pooled"].text for one in measures(Report(result))] == ["20.0% allowing for loss"]
 
 
 def test_a_partner_joins_the_risk_that_allows_for_the_lost(ten):
@@ -89,13 +86,13 @@ def test_a_partner_joins_the_risk_that_allows_for_the_lost(ten):
 
 def test_an_open_window_is_a_plain_share_and_says_so(ten):
     _, result = answer(ten, "{kind: risk, outcome: bleed, days: [1, null]}")
-    assert "for as long as each was followed, is 10.0%" in headlines(result)[0]
+    assert "for as long as each was followed, is 10.0%" in Report(result).headlines[0]
 
 
 def test_the_headline_names_a_site_that_follows_nobody_that_long(ten, tmp_path):
     short = site_of(tmp_path, [(100, 5, None)] * 2 + [(100, None, None)] * 8)
     analysis = "{kind: survival, outcome: bleed, days: [1, 365], at: [100, 365]}"
-    (text,) = headlines(answer(ten, analysis, "cohort: {entry: drug}", short)[1])
+    (text,) = Report(answer(ten, analysis, "cohort: {entry: drug}", short)[1]).headlines
     assert "by day 365 cannot be estimated: nobody at b is known to be followed that long; by day 100 it is" in text
 
 
@@ -131,7 +128,7 @@ def test_those_who_are_discharged_are_not_lost_to_a_risk_in_hospital(tmp_path, e
     analyses = ", ".join(f"{{kind: {kind}, outcome: death, days: [0, 30]}}" for kind in ("risk", "survival"))
     pooled, result = answer(site, analyses, f"  stay: {{table: visit}}\ncohort: {{entry: stay, exit: {exit}}}")
     assert [row(pooled, "risk").estimate, row(pooled, "cumulative_incidence", day=30).estimate] == [1 / 20] * 2
-    assert "lost" not in headlines(result)[0]
+    assert "lost" not in Report(result).headlines[0]
 
 
 def test_a_composite_outcome_is_followed_during_observation_alone(tmp_path):

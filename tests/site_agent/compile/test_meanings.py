@@ -4,7 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from fedcli.outdated.meanings import end_as_exit, late_deaths_dropped, washout_from_start
+from fedcli.outdated import faults_then
+from fedcli.outdated.meanings import end_as_exit, late_deaths_dropped
 from site_agent.config import Policy
 from specs.errors import InvalidInput
 from specs.language.readback import read_back
@@ -87,7 +88,7 @@ def of(variable):
 def test_length_and_end_are_the_entry_events_own_without_an_exit(site, cohort, variable, total, changed):
     text = spec(cohort, of(variable))
     assert cells_of(site, text)["distribution", "values"].sum.low == total
-    assert bool(end_as_exit(study_of(text), [])) == changed
+    assert bool(end_as_exit(study_of(text))) == changed
 
 
 def test_strata_read_the_entry_events_end_and_follow_up_goes_on_past_it(site):
@@ -140,7 +141,7 @@ def test_a_washout_counts_from_the_end_of_the_outcome(site, outcome, washout, ca
 def test_an_older_site_is_left_out_where_an_outcome_that_may_last_is_washed_out(outcome, washout, changed):
     analysis = f"{{kind: incidence, outcome: it, washout: {washout}}}"
     study = study_of(f"events: {{it: {outcome}}}\ncohort: {{entry: everyone}}\nanalyses: [{analysis}]")
-    assert bool(washout_from_start(study, [])) == changed
+    assert any("washout" in fault for fault in faults_then(study, [])) == changed
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
+from fedcli.estimates import estimate
 from site_agent.config import Policy
 from tests.fedcli.pool.sites import row
 from tests.tiny_site import EXACT, cells_of, make_site, study_of

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from fedcli.analyses.base import kinds_of
+from fedcli.analyses.common.averages import moments
 from fedcli.answers import SiteAnswer
-from fedcli.pool.recipes import moments, occurrence
-from fedcli.pool.released import released
 from site_agent.config import Policy
 from specs.protocol.clustering import PRODUCTS, RECURRING
 from tests.tiny_site import EXACT, cells_of, make_site, study_of
@@ -43,8 +43,8 @@ def site_with(folder, policy, persons=PERSONS):
 
 def dispersion(site, text):
     study = study_of(text)
-    cells = released(study, study.analyses[0], [SiteAnswer("a", "ok", cells=list(cells_of(site, text).values()))])
-    return (moments(cells, {}) if text is MEAN else occurrence(study.analyses[0], cells, {}))["a"].dispersion
+    (kind,) = kinds_of(study, [SiteAnswer("a", "ok", cells=list(cells_of(site, text).values()))])
+    return (moments if text is MEAN else kind.occurrence)(kind.released(), {})["a"].dispersion
 
 
 def by_person(pairs):

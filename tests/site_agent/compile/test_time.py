@@ -4,7 +4,7 @@ import duckdb
 import pytest
 
 from fedcli.answers import SiteAnswer
-from fedcli.pool.estimates import estimate
+from fedcli.estimates import estimate
 from site_agent.creation import create_site
 from site_agent.study import Site
 from tests.tiny_site import EXACT, cells_of, make_site, study_of

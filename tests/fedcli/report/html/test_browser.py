@@ -11,7 +11,8 @@ from dataclasses import replace
 import pytest
 
 from fedcli.answers import SiteAnswer
-from fedcli.report.html.page import Page
+from fedcli.documents.page import Page
+from fedcli.documents.report import Report
 from fedcli.result import Origin
 from tests.fedcli.report.results import result, site
 
@@ -54,7 +55,7 @@ def page():
         "cohort": {"entry": "stroke"},
         "analyses": [{"kind": "count"}, {"kind": "baseline"}],
     }
-    return Page(replace(result(None, answers, **spec), origin=Origin(written=HOSTILE))).html()
+    return Page(Report(replace(result(None, answers, **spec), origin=Origin(written=HOSTILE)))).html()
 
 
 def chromium(folder, text, *options):

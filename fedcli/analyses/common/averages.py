@@ -1,0 +1,67 @@
+"""The mean of a variable: its rows and its unit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from fedcli.analyses.common.capped import CutValues
+from fedcli.analyses.common.doubts import without_spoilt
+from fedcli.analyses.common.open_ended import OpenEnded
+from fedcli.pool.released import Released, Stratum
+from fedcli.report.numbers import SUMMARIES
+from fedcli.rows import Row
+from fedcli.stats.means import Moments, deviations, means
+from specs.analyses.common.characteristics import Characteristic
+from specs.language.model import InUnit, Own, Study, Summary
+from specs.protocol.quantities import MEASURED, SQUARES, VALUES
+
+_IN_DAYS = ("days_covered", "days_to_first", "length", "supply", "observed_before", "observed_after", "days_in_cohort")
+
+
+def moments(cells: Released, stratum: Stratum) -> dict[str, Moments]:
+    measured = cells.bounds(MEASURED, stratum)
+    values, squares = (cells.bounds(quantity, stratum, "sum") for quantity in (VALUES, SQUARES))
+    sent = [cells.cells(quantity, stratum) for quantity in (VALUES, SQUARES)]
+    sites = {
+        site: Moments(n, values[site], squares[site], ((n, sent[0][site], sent[1][site]),))
+        for site, n in measured.items()
+        if site in values and site in squares
+    }
+    for site, clusters in cells.clusters(stratum).items():
+        if (part := sites.get(site)) and part.n.low > 1:
+            sites[site] = replace(part, dispersion=clusters.of_mean(part.variance().middle * (part.n.middle - 1)))
+    return sites
+
+
+def average_rows(study: Study, line: Characteristic, cells: Released, stratum: Stratum) -> Iterator[Row]:
+    """The mean and the standard deviation, without an estimate where too many values are cut or open-ended."""
+    sites = moments(cells, stratum)
+    rows = means(cells.statistic("mean", stratum), sites, line.limits)
+    rows += deviations(cells.statistic("sd", stratum), sites)
+    return without_spoilt(cells, rows, *doubts_about(study, line, cells, stratum, sites))
+
+
+def doubts_about(
+    study: Study, line: Characteristic, cells: Released, stratum: Stratum, sites: dict[str, Moments]
+) -> tuple[CutValues, OpenEnded]:
+    cut = CutValues(line.name, line.limits, cells, stratum, sites)
+    return cut, OpenEnded(study, line.variable or "", cells, stratum, sites)
+
+
+def unit_of(study: Study, name: str | None) -> str | None:
+    variable = study.variables.get(name or "")
+    if not isinstance(variable, InUnit):
+        return None
+    field = variable.field if isinstance(variable, Own | Summary) else None
+    in_days = field in _IN_DAYS or (isinstance(variable, Summary) and variable.take in _IN_DAYS)
+    return variable.unit or ("years" if field == "age" else "days" if in_days else None)
+
+
+def characteristic_unit(study: Study, lines: Sequence[Characteristic], row: Row) -> str | None:
+    """The unit of a row of Table 1."""
+    if row.measure not in SUMMARIES:
+        return None
+    return unit_of(study, next(line.variable for line in lines if line.name == row.stratum["characteristic"]))
+
+
+def mean_label(name: str, unit: str | None) -> str:
+    return f"{name}, {unit}: mean (SD)" if unit else f"{name}: mean (SD)"

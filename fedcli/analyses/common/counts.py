@@ -1,0 +1,69 @@
+"""Counts of persons in a report: the size of a cohort, and lists of what is commonest in it."""
+
+from collections.abc import Iterator
+
+from fedcli.analyses.base import PooledAnalysis
+from fedcli.pool.released import Counts, Released, Stratum
+from fedcli.report import numbers
+from fedcli.report.blocks import Bar, Block, Table, TableLine
+from fedcli.report.findings import Findings
+from fedcli.report.forest import absent_sites
+from fedcli.rows import POOLED, Row
+from specs.language.model import Analysis
+from specs.protocol.quantities import LISTED, UNLISTED
+
+
+def size_answer(row: Row | None, noun: str) -> str:
+    if row is None:
+        return "there is no count"
+    if row.count_low == row.count_high == 1:
+        return f"1 {'entry' if noun == 'entries' else 'person'} meets the definition"
+    text = f"{numbers.bounds_in_words(row.count_low, row.count_high)} {noun} meet the definition"
+    return text + (": every site's count is too small to be shown" if numbers.is_hidden(row) else "")
+
+
+def share_line(label: str, row: Row) -> TableLine:
+    return TableLine(label, [numbers.count(row), numbers.point(row)], Bar(row.count_low or 0, row.count_high or 0))
+
+
+def listed_counts(cells: Released, stratum: Stratum, row: Stratum) -> Counts:
+    """The persons in one row of a list. A site that did not list the row gives the bounds of any row left out."""
+    listed = {site: cell.persons for site, cell in cells.cells(LISTED, stratum | row).items()}
+    return cells.bounds(UNLISTED, stratum) | listed
+
+
+def _ranked(rows: dict[str, Row]) -> dict[str, Row]:
+    return dict(sorted(rows.items(), key=lambda pair: (-(pair[1].count_low or 0), -(pair[1].count_high or 0))))
+
+
+def ranking_answer(kind: PooledAnalysis[Analysis]) -> str:
+    if not (rows := _ranked(kind.found.items("share"))):
+        return "nothing is common enough to be listed"
+    item, row = next(iter(rows.items()))
+    if not row.count_low:
+        return "nothing is common enough to be ranked" if row.count_high else "nobody has any of those listed"
+    persons = numbers.bounds_in_words(row.count_low, row.count_high)
+    share = f" ({numbers.point(row)})" if row.estimate is not None else ""
+    return f"the list is led by {kind.item_label(item, row)}, with {persons} persons{share}"
+
+
+def ranking_blocks(kind: PooledAnalysis[Analysis], limit: int) -> Iterator[Block]:
+    found = kind.found
+    for stratum in [(), *found.strata("share")]:
+        rows = list(_ranked(found.items("share", POOLED, stratum)).items())[:limit]
+        lines = [share_line(f"{n}. {kind.item_label(item, row)}", row) for n, (item, row) in enumerate(rows, 1)]
+        if lines:
+            yield Table(["", "Persons", "Share"], lines, ", ".join(stratum) or "All sites")
+    rows = list(_ranked(found.items("share")).items())[:limit]
+    if len(found.answered) > 1 and rows:
+        lines = [
+            TableLine(f"{n}. {kind.item_label(item, row)}", [_listed(found, site, item) for site in found.answered])
+            for n, (item, row) in enumerate(rows, 1)
+        ]
+        yield Table(["", *found.answered], lines, "Share at each site")
+    yield from absent_sites(found.answers)
+
+
+def _listed(found: Findings, site: str, item: str) -> str:
+    row = found.row("share", site, item=item)
+    return numbers.point(row) if row else "not listed"

@@ -1,0 +1,181 @@
+"""Whether each site could run a trial: pass, caveat or fail, with the reasons."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Literal
+
+from fedcli.analyses.base import PooledAnalysis
+from fedcli.answers import SiteAnswer
+from fedcli.report import numbers
+from fedcli.report.findings import Findings
+from fedcli.report.readiness import GRADES, Grade, Graded, Readiness
+from fedcli.rows import Row
+from specs.analyses.feasibility import Feasibility
+from specs.analyses.feasibility.criteria import (
+    MONTHS,
+    QUIET,
+    coded_sets,
+    criteria_nodes,
+    is_test,
+    labs,
+    month_labels,
+    needs_hindsight,
+)
+from specs.language.dates import add_months
+from specs.language.model import Not
+from specs.language.readback.words import days, listed
+from specs.language.structure import leaves, names_used
+from specs.protocol.counts import Bounds
+
+PASSING_SHARE, FAILING_SHARE = 0.8, 0.5
+FRESH_MONTHS, STALE_MONTHS = 3, 6
+
+
+def screening_days(found: Findings) -> dict[str, date]:
+    """The day on which each site screened. A run of version 0.1.0 has none: its sites took the date asked for."""
+    return {site: date.fromisoformat(day) for site in found.answered for day in found.items("screened", site)}
+
+
+def judge_sites(kind: PooledAnalysis[Feasibility]) -> dict[str, Readiness]:
+    """A site that is down, or has not said yes, is left out: nothing is known of it."""
+    checks = {one.name: list(_checks(kind.found, kind.analysis, one, kind.first_release)) for one in kind.answers}
+    return {
+        site: Readiness(max((one.verdict for one in own), key=GRADES.index), own) for site, own in checks.items() if own
+    }
+
+
+def rules_out(site: Readiness) -> bool:
+    """Whether it fails for want of patients or data. Stale data are no reason to think that it lacks patients."""
+    return any(one.verdict == "fail" and one.check != "freshness" for one in site.checks)
+
+
+def _checks(found: Findings, analysis: Feasibility, answer: SiteAnswer, strict: bool) -> Iterator[Graded]:
+    """`strict` is for a kept run of version 0.1.0, which failed a site for what is now a caveat."""
+    site = answer.name
+    if answer.status == "cannot_answer":
+        covers = answer.description and answer.description.covers
+        too_early = covers and analysis.date_asked < covers[0] and not strict
+        yield Graded("freshness" if too_early else "answer", "fail", answer.message or "It cannot answer.")
+    elif eligible := found.row("persons", site):
+        untested = found.row("untested", site)
+        yield _patients(eligible, untested)
+        yield from _concepts(found, site, bool(eligible.count_low or (untested and untested.count_low)), strict)
+        yield from _labs(found, site, strict)
+        if analysis.outcome and (row := found.row("with_outcome", site)):
+            outcome = found.names.subject(analysis.outcome)
+            yield Graded("outcome", _presence(row), f"In the past year {_persons(row)} recorded with {outcome}.")
+        if row := found.row("followed", site):
+            what = f"were followed for {days(analysis.follow_up)}"
+            yield _share("follow_up", row, "patients who were eligible earlier", what)
+        yield from _freshness(found, analysis, answer)
+
+
+def _patients(eligible: Row, untested: Row | None) -> Graded:
+    grade, text = _presence(eligible), f"{_persons(eligible).capitalize()} eligible"
+    if untested and (untested.count_low or (untested.count_high and grade == "fail")):
+        more = numbers.bounds_in_words(untested.count_low, untested.count_high)
+        grade, text = "pass" if grade == "pass" else "caveat", f"{text}, and {more} more may be once tested"
+    return Graded("patients", grade, f"{text}.")
+
+
+def _presence(row: Row) -> Grade:
+    return "pass" if row.count_low else "caveat" if row.count_high else "fail"
+
+
+def _persons(row: Row) -> str:
+    if row.count_high in (0, 1) and row.count_low == row.count_high:
+        return "1 patient is" if row.count_high else "nobody is"
+    return f"{numbers.bounds_in_words(row.count_low, row.count_high)} patients are"
+
+
+def _subject(found: Findings, name: str) -> str:
+    study = found.names.study
+    sets = dict.fromkeys(one for leaf in leaves(study, study.events[name]) for one in leaf.concepts)
+    return listed((found.names.concepts[one] for one in sets), "or") if sets else found.names.subject(name)
+
+
+def _concepts(found: Findings, site: str, has_patients: bool, strict: bool) -> Iterator[Graded]:
+    study = found.names.study
+    wanted = study.cohort.replace(where=tuple(line for line in study.cohort.where if not isinstance(line, Not)))
+    rows = found.items("recorded", site)
+    sought = (
+        name for node in criteria_nodes(study) for section, name in names_used(node, study) if section == "events"
+    )
+    tests = {one for name in sought if is_test(study, name) for one in (name, *coded_sets(study, study.events[name]))}
+    rare = {name: row for name, row in rows.items() if not row.count_low}
+    for name, row in rare.items():
+        includes = name in coded_sets(study, wanted)
+        effect = "" if includes else ", so its exclusion may remove too few"
+        fails = includes and not has_patients and (strict or name not in tests)
+        grade: Grade = "fail" if fails else "caveat"
+        yield Graded(
+            "concepts", grade, f"At the whole site, {_persons(row)} recorded with {_subject(found, name)}{effect}."
+        )
+    if rows and not rare:
+        yield Graded("concepts", "pass", "Every concept set of the criteria is in use.")
+
+
+def _labs(found: Findings, site: str, strict: bool) -> Iterator[Graded]:
+    """The trial can do a test at screening, so the want of one is never more than a caveat."""
+    checks = list(_results(found, site))
+    worst: Grade = "fail" if strict else "caveat"
+    yield from (replace(one, verdict=worst) if one.verdict == "fail" else one for one in checks)
+    row = found.row("unconfirmed", site)
+    if row and row.count_low and any(one.verdict != "pass" for one in checks):
+        count = numbers.bounds_in_words(row.count_low, row.count_high)
+        yield Graded("labs", "caveat", f"Of the eligible, {count} lack a result, and a test may yet rule them out.")
+
+
+def _results(found: Findings, site: str) -> Iterator[Graded]:
+    for name, lab in labs(found.names.study).items():
+        subject = _subject(found, name)
+        if row := found.row("tested", site, item=name):
+            yield _share("labs", row, "patients who meet the other criteria", f"have a result for {subject}")
+        if (row := found.row("usable", site, item=name)) and row.denominator_low:
+            how = "in a known unit" if lab.field == "value" else "with its normal range"
+            yield _share("labs", row, f"those tested for {subject}", f"have a plausible result {how}")
+
+
+def _share(check: Literal["labs", "follow_up"], row: Row, among: str, what: str) -> Graded:
+    """Where a count is hidden or rounded, the share is graded only if its whole range gets one grade."""
+    if not (ends := numbers.allowed(row)):
+        return Graded(check, "caveat", f"There are too few {among} to tell how many {what}.")
+    grade: Grade = "pass" if min(ends) >= PASSING_SHARE else "fail" if max(ends) < FAILING_SHARE else "caveat"
+    return Graded(check, grade, f"Of {among}, {numbers.point(row).replace('≤', 'at most ')} {what}.")
+
+
+def _freshness(found: Findings, analysis: Feasibility, answer: SiteAnswer) -> Iterator[Graded]:
+    asked, rows = analysis.date_asked, found.items("seen", answer.name)
+    day = screening_days(found).get(answer.name)
+    release = f" (release {answer.description.release})" if answer.description else ""
+    seen = [
+        Bounds(row.count_low or 0, row.count_high or 0) for month in month_labels(asked) if (row := rows.get(month))
+    ]
+    # The records that count as being seen may stop before the site's others do.
+    quiet = _months_quiet(seen) if len(seen) == MONTHS and any(count.low for count in seen) else None
+    behind = next((n for n in range(MONTHS) if not day or add_months(asked, -n) <= day), MONTHS)
+    if day and day > asked:
+        yield Graded("freshness", "caveat", f"Its dates are shifted into the future, so their age is unknown{release}.")
+    elif day and behind and behind >= (quiet or 0):
+        gap = days((asked - day).days)
+        yield Graded("freshness", _age(behind), f"The data end on {day}, {gap} before {asked}{release}.")
+    elif quiet is None:
+        yield Graded("freshness", "caveat", f"Too few patients were seen to tell how fresh the data are{release}.")
+    else:
+        age = f"about {quiet} month{'s' * (quiet > 1)} behind" if quiet else "up to date"
+        yield Graded("freshness", _age(quiet), f"The data are {age}{release}.")
+    if day and not found.row("newly_eligible_per_month", answer.name) and not needs_hindsight(found.names.study):
+        yield Graded("freshness", "caveat", "The data began too lately to tell how fast patients become eligible.")
+    elif not day and quiet is not None and _months_quiet(seen[::-1]):
+        yield Graded("freshness", "caveat", "The data began within the year, so long-standing patients look new.")
+
+
+def _age(months: int) -> Grade:
+    return "pass" if months <= FRESH_MONTHS else "caveat" if months <= STALE_MONTHS else "fail"
+
+
+def _months_quiet(seen: Sequence[Bounds]) -> int:
+    """How many of the first months are all but missing from the data."""
+    busiest = max(one.low for one in seen)
+    return next(n for n, one in enumerate(seen) if one.high * QUIET >= busiest)

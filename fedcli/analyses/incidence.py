@@ -1,0 +1,85 @@
+"""`incidence` at the hub."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from fedcli.analyses.base import Decision
+from fedcli.analyses.common.decisions import follow_up_lengths
+from fedcli.analyses.common.doubts import MOST_AFFECTED, without_spoilt
+from fedcli.analyses.common.outdated import untraced_survivors
+from fedcli.analyses.common.over_time import PLACED_BY_CURVE, TOO_FEW_IN_BANDS, PooledOverTime
+from fedcli.pool.released import Released, Stratum
+from fedcli.report.blocks import Block
+from fedcli.report.breakdowns import overall_and_strata, share_by_site
+from fedcli.rows import Row
+from fedcli.stats.rates import RATE, Ratio
+from fedcli.stats.statistic import totals
+from specs.analyses.incidence import Incidence
+from specs.language.model import EventSet, Study
+from specs.language.omop import TABLES
+from specs.protocol.cells import Cell
+from specs.protocol.quantities import CAPPED, CASES, MEMBERS
+
+
+class PooledIncidence(PooledOverTime[Incidence]):
+    frequency, scale, partner_measures = "rate", RATE, ("rate",)
+    why_no_estimate: ClassVar = {"standardised_rate": TOO_FEW_IN_BANDS}
+    design = "cohort"
+    methods = (
+        (
+            "standardised_rate",
+            "Rates were directly standardised by ten-year age band and sex, with Fay and Feuer's intervals.",
+        ),
+        ("standardised_rate", PLACED_BY_CURVE),
+    )
+
+    def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
+        return cells.rates(stratum, recurrent=self.analysis.washout is not None)
+
+    def pool(self, cells: Released) -> Iterator[Row]:
+        cut = _CutEvents(self.analysis.cap, cells)
+        for stratum in cells.strata():
+            yield from without_spoilt(cells, self.crude_rows(cells, stratum), cut)
+            yield from totals(cells.statistic("at_risk", stratum), cells.bounds(MEMBERS, stratum, "persons"))
+        yield from without_spoilt(cells, self.standardised_rows(cells), cut)
+
+    def blocks(self) -> Iterator[Block]:
+        yield from overall_and_strata(self.found, "rate", ["Cases", "Person-years", "Rate (95% CI)"])
+        yield from share_by_site(self.found, "at_risk", "Persons at risk")
+        yield from self.standardised_blocks()
+
+    def decisions(self) -> Iterator[Decision]:
+        return follow_up_lengths(self.study, self.analysis.days)
+
+    def faults_then(self, cells: list[Cell]) -> Iterator[str]:
+        if self.analysis.washout is not None and _may_last(self.study, self.study.events[self.analysis.outcome]):
+            yield "counts a `washout` from an outcome's start, and not from its end"
+        yield from untraced_survivors(self.study, self.outcomes)
+
+    def wording_then(self) -> dict[str, str]:
+        return {r"(?<=after each record) ends": "", r"^Nobody is at risk while a record .*": ""}
+
+
+class _CutEvents:
+    """A `Doubt` about a rate: the cases of those who surely had more than the cap. Nothing tells how many more."""
+
+    def __init__(self, cap: int, cells: Released) -> None:
+        self.why = (
+            f"over {MOST_AFFECTED:.0%} of the cases are of persons with more than the `cap` of {cap:,}, so there is "
+            "no rate. Raise the `cap`."
+        )
+        self.whole = {site: cell.size.low for site, cell in cells.cells(CASES, {}).items()}
+        capped = cells.cells(CAPPED, CAPPED.at(CASES.name))
+        self.affected = {site: cap * cell.persons.low for site, cell in capped.items()}
+
+
+def _may_last(study: Study, events: EventSet) -> bool:
+    """Whether an event of the set can end after the day on which it starts."""
+    if events.episodes:
+        return True
+    if events.shift:
+        return events.shift.start != events.shift.end
+    if events.exit or events.atlas_ends or not (events.table or events.sources):
+        return True
+    lasting = any(TABLES[table].end for table in events.table)
+    return lasting or any(_may_last(study, study.events[name]) for name in events.sources)

@@ -1,0 +1,77 @@
+"""What is said about one result, from which every format is made."""
+
+from functools import cached_property
+
+from fedcli.analyses.base import PooledAnalysis, kind_named
+from fedcli.report.covered import covered
+from fedcli.report.findings import Findings
+from fedcli.report.readiness import Readiness
+from fedcli.result import Result
+from fedcli.rows import Row
+from specs.language.model import Analysis
+from specs.language.readback.words import capital
+from specs.language.structure import attrition_steps, cohort_analysis
+
+
+class Report:
+    """Make one for each result that is shown, and pass it on: it judges and words everything only once."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self.steps = _step_titles(result)
+        self.analyses = {
+            one.label: kind_named(one.kind)(
+                result.study, one, result.answers, self._rows(one.label), self.steps, result.first_release
+            )
+            for one in result.study.analyses
+        }
+
+    def _rows(self, analysis: str) -> list[Row]:
+        return [row for row in self.result.estimates if row.analysis == analysis]
+
+    def findings(self, part: str) -> Findings:
+        """Of the attrition or the data checks. An analysis has its own."""
+        return Findings(self.result.study, self.result.answers, self._rows(part))
+
+    @cached_property
+    def headlines(self) -> list[str]:
+        """The answer to each analysis, in one sentence."""
+        asked, kinds = len(self.result.answers), self.analyses
+        if not (answered := [answer.name for answer in self.result.answers if answer.status == "ok"]):
+            findings = [text for kind in kinds.values() if (text := kind.answer_if_none_can())]
+            return findings or ["No site answered, so there is no result."]
+        where = f"at {answered[0]}" if len(answered) == 1 else f"across {len(answered)} sites"
+        if 1 < len(answered) < asked:
+            where = f"across only {len(answered)} of {asked} sites"
+        elif len(answered) < asked:
+            where += f" alone (1 of {asked} sites)"
+        return [f"[{name}] " * (len(kinds) > 1) + capital(f"{where}, {_dated(kind)}.") for name, kind in kinds.items()]
+
+    @property
+    def readiness(self) -> dict[str, Readiness]:
+        return {site: one for kind in self.analyses.values() for site, one in kind.readiness.items()}
+
+    def stale_sites(self) -> dict[str, str]:
+        return {site: day for kind in self.analyses.values() for site, day in kind.stale_sites().items()}
+
+    def unit_and_label(self, row: Row) -> dict[str, str | None]:
+        if kind := self.analyses.get(row.analysis):
+            return {"unit": kind.unit(row), "label": kind.label(row)}
+        return {"unit": None, "label": self.steps[int(row.stratum["step"]) - 1] if "step" in row.stratum else None}
+
+
+def _dated(kind: PooledAnalysis[Analysis]) -> str:
+    """The answer, claiming no more of its period than the data cover. An analysis of calendar time names its own."""
+    if not (period := kind.period):
+        return kind.answer()
+    span = covered(period, kind.answers)
+    lead = "" if span.is_whole or kind.analysis.splits_time else f"with data {span.words}, "
+    return lead + kind.answer() + span.sites
+
+
+def _step_titles(result: Result) -> list[str]:
+    """A trial's criteria go by the team's own words. The reading gives their meanings, under the same numbers."""
+    if not cohort_analysis(result.study):
+        return result.reading.steps
+    steps = zip(attrition_steps(result.study), result.reading.steps, strict=True)
+    return [meaning if isinstance(step, str) else step.name or meaning for step, meaning in steps]

@@ -1,0 +1,143 @@
+"""Turns the blocks that have a figure into numbered plates, for the HTML page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from matplotlib.figure import Figure
+
+from fedcli.report import numbers
+from fedcli.report.blocks import (
+    Balance,
+    Bar,
+    Block,
+    Curve,
+    Flow,
+    HeatMap,
+    Interval,
+    Paragraph,
+    Scatter,
+    Section,
+    Table,
+    TableLine,
+)
+from fedcli.report.html import canvas
+from fedcli.report.html.forest_plot import fits, forest_plots
+from fedcli.report.html.pair_plots import heat_map, scatter_plot
+from fedcli.report.html.plots import balance_plots, curve_plot, flow_plots
+from specs.language.readback.words import capital
+
+_ROOM_FOR_CELLS, _WIDEST_CELL, _CELL_PADDING = 80, 24, 3  # characters across a printed page
+
+
+@dataclass(frozen=True)
+class Plate:
+    """A numbered figure, in as many parts as it needs pages."""
+
+    number: int
+    caption: str
+    key: str  # how to read it
+    parts: dict[str, Figure]  # by file name
+    table: Table | None  # its numbers, folded away
+
+
+class Plates:
+    """Sections in which each block that has a figure is replaced by its plate."""
+
+    def __init__(self, sections: Sequence[Section]) -> None:
+        self._plates: list[Plate] = []
+        with canvas.house_style():
+            self.sections = [(one.title, list(self._drawn(one))) for one in sections if one.blocks]
+
+    def figure_files(self, kind: Literal["svg", "png"]) -> list[tuple[str, bytes]]:
+        parts = [part for plate in self._plates for part in plate.parts.items()]
+        with canvas.house_style():
+            return [(f"{name}.{kind}", canvas.saved(figure, kind, name)) for name, figure in parts]
+
+    def _drawn(self, section: Section) -> Iterator[Block | Plate]:
+        topic = section.title
+        for block in section.blocks:
+            match block:
+                case Table() if any(line.mark for line in block.lines):
+                    by = "by site" if block.columns[0] == "Site" else block.columns[0].lower()
+                    if block.scale == "ratio":  # a comparison has one for each ratio
+                        by = f"{block.columns[-1]}, {by}"
+                    caption = block.caption or capital(by)
+                    bars = any(isinstance(line.mark, Bar) for line in block.lines)
+                    key = _key(block, bars)
+                    yield self._plate(topic, caption, key, list(forest_plots(block)), block if fits(block) else None)
+                    if not fits(block):
+                        yield block
+                case Curve():
+                    yield self._plate(topic, block.caption, _curve_key(block), [curve_plot(block)], None)
+                case Balance() if block.differences:
+                    key = "The shaded band counts as balanced."
+                    yield self._plate(topic, block.caption, key, list(balance_plots(block)), _balance_table(block))
+                case Flow():
+                    table = Table(
+                        ["Step", *block.arms], [TableLine(stage.label, stage.counts) for stage in block.stages]
+                    )
+                    yield self._plate(topic, block.caption, "", list(flow_plots(block)), table)
+                case Scatter():
+                    key = "The ratio's scale is logarithmic, and the other a square root. The highest ratios are named."
+                    yield self._plate(topic, block.caption, key, [scatter_plot(block)], None)
+                case HeatMap():
+                    key = "Hatched cells have no value, which is not 0. The order follows similarity alone."
+                    yield self._plate(topic, block.caption, key, [heat_map(block)], None)
+                case Paragraph(role="heading"):
+                    topic = block.text
+                    yield block
+                case _:
+                    yield block
+
+    def _plate(self, topic: str, caption: str, key: str, figures: list[Figure], table: Table | None) -> Plate:
+        number = len(self._plates) + 1
+        caption = caption if caption.lower().startswith(topic.lower()) else f"{topic}. {caption}"
+        stem = f"figure-{number:02}-{'-'.join(re.findall('[a-z0-9]+', caption.lower()))[:48].strip('-')}"
+        parts = {stem + (f"-part-{n}" if len(figures) > 1 else ""): figure for n, figure in enumerate(figures, 1)}
+        self._plates.append(Plate(number, caption.rstrip(". "), key, parts, table and replace(table, caption="")))
+        return self._plates[-1]
+
+
+def _key(table: Table, bars: bool) -> str:
+    if bars:
+        ranged = any(line.mark and line.mark.high > line.mark.low for line in table.lines)
+        return "A bar is solid up to the least that its count can be, and hatched up to the most." if ranged else ""
+    log = " The scale is logarithmic." if table.scale == "ratio" else ""
+    diamonds = " and diamonds" if any(line.role in ("pooled", "headline") for line in table.lines) else ""
+    dashed = any(isinstance(line.mark, Interval) and line.mark.point is None for line in table.lines)
+    return f"Solid lines{diamonds} span 95% confidence intervals.{' Dashed lines have no estimate.' * dashed}{log}"
+
+
+def _curve_key(curve: Curve) -> str:
+    if all(point.low == point.high for series in curve.series for point in series.points):
+        return ""
+    if curve.band == "bounds":
+        return "Bands span what hidden and rounded counts allow. They are not confidence intervals."
+    if curve.joined:
+        return "Bands are 95% confidence intervals; straight lines join the points that could be estimated."
+    return "Bars are 95% confidence intervals. A period without a point has no estimate, which is not 0."
+
+
+def _balance_table(balance: Balance) -> Table:
+    lines = [
+        TableLine(one.label, [numbers.NOTHING if size is None else f"{size:.3f}" for size in (one.before, one.after)])
+        for one in balance.differences
+    ]
+    return Table(["Standardised mean difference", "Before matching", "After matching"], lines)
+
+
+def panels(table: Table) -> list[list[int]]:
+    """Columns that a page has no room for go on in further tables, each with the labels again."""
+    found: list[list[int]] = [[]]
+    used = 0
+    for n, heading in enumerate(table.columns[1:]):
+        texts = [*heading.split(), *(line.cells[n] for line in table.lines if line.cells)]
+        size = min(max(map(len, texts), default=0), _WIDEST_CELL) + _CELL_PADDING
+        if used + size > _ROOM_FOR_CELLS:
+            found.append([])
+            used = 0
+        found[-1].append(n)
+        used += size
+    return found
