@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fedcli.rows import Row
 from fedcli.stats.effects import CoxModel, hazard_ratios, rate_ratios
 from fedcli.stats.rate_ratio import ArmRates
-from fedcli.stats.rates import PROPORTION, Ratio, ratios
+from fedcli.stats.rates import PROPORTION, CountRatio, ratios
 from fedcli.stats.statistic import Statistic
 from site_agent.compare.cox import likelihood_profile
 from site_agent.config import Policy
@@ -46,7 +46,7 @@ class Score(NamedTuple):
 def risks(draw: Generator, sizes: Sequence[int], risk: float, tau: float) -> tuple[float, list[Row]]:
     odds = risk / (1 - risk) * draw.lognormal(0, tau, len(sizes))
     pairs = zip(draw.binomial(sizes, odds / (1 + odds)).tolist(), sizes, strict=True)
-    sites = {str(site): Ratio(protect(x, POLICY), protect(n, POLICY)) for site, (x, n) in enumerate(pairs)}
+    sites = {str(site): CountRatio(protect(x, POLICY), protect(n, POLICY)) for site, (x, n) in enumerate(pairs)}
     return risk, ratios(LINE, sites, PROPORTION)
 
 
@@ -54,7 +54,7 @@ def rate_ratio(draw: Generator, sizes: Sequence[int], risk: float, tau: float) -
     arms = [arm for size in sizes for arm in _days_to_case(draw, size, risk, tau)]
     members = [Exact("", "", {"n": str(n)}, len(arm), _person_days(arm)) for n, arm in enumerate(arms)]
     days = [cell.size for cell in from_arrow(release(members, POLICY).arrow)]
-    rates = [Ratio(protect(int((arm <= DAYS).sum()), POLICY), time) for arm, time in zip(arms, days, strict=True)]
+    rates = [CountRatio(protect(int((arm <= DAYS).sum()), POLICY), time) for arm, time in zip(arms, days, strict=True)]
     return RATIO, rate_ratios(LINE, {str(n): ArmRates(*rates[n : n + 2]) for n in range(0, len(rates), 2)})
 
 

@@ -12,7 +12,7 @@ from fedcli.pool.released import Released, Stratum
 from fedcli.report.blocks import Block
 from fedcli.report.breakdowns import overall_and_strata, share_by_site
 from fedcli.rows import Row
-from fedcli.stats.rates import RATE, Ratio
+from fedcli.stats.rates import RATE, CountRatio
 from fedcli.stats.statistic import totals
 from specs.analyses.incidence import Incidence
 from specs.language.model import EventSet, Study
@@ -33,7 +33,7 @@ class PooledIncidence(PooledOverTime[Incidence]):
         ("standardised_rate", PLACED_BY_CURVE),
     )
 
-    def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
+    def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, CountRatio]:
         return cells.rates(stratum, recurrent=self.analysis.washout is not None)
 
     def pool(self, cells: Released) -> Iterator[Row]:

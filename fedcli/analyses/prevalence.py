@@ -13,7 +13,7 @@ from fedcli.report.blocks import Block
 from fedcli.report.breakdowns import overall_and_strata
 from fedcli.report.methods import PROPORTIONS
 from fedcli.rows import Row
-from fedcli.stats.rates import PROPORTION, Ratio, summed
+from fedcli.stats.rates import PROPORTION, CountRatio, summed
 from specs.analyses.prevalence import BANDED_CASES, Prevalence
 from specs.language.model import CALENDAR, EVERYONE, Period
 from specs.protocol.quantities import CASES, MEMBERS
@@ -32,7 +32,7 @@ class PooledPrevalence(PooledOverTime[Prevalence]):
         ("standardised_prevalence", PLACED_BY_CURVE),
     )
 
-    def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
+    def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, CountRatio]:
         return cells.shares(cells.bounds(CASES, stratum, "persons"), cells.bounds(MEMBERS, stratum, "persons"))
 
     def pool(self, cells: Released) -> Iterator[Row]:
@@ -40,7 +40,7 @@ class PooledPrevalence(PooledOverTime[Prevalence]):
             yield from self.crude_rows(cells, stratum)
         yield from self.standardised_rows(cells)
 
-    def band_totals(self, cells: Released, stratum: Stratum, sites: dict[str, Bands]) -> dict[str, Ratio]:
+    def band_totals(self, cells: Released, stratum: Stratum, sites: dict[str, Bands]) -> dict[str, CountRatio]:
         """Over a period a person can be in several age bands, so sites send the total of the bands' cases apart."""
         return self.occurrence(cells, stratum) | {
             site: replace(summed(sites[site].values()), count=cell.size)

@@ -24,7 +24,7 @@ from fedcli.rows import Row
 from fedcli.stats.cumulative_incidence import weighted, weighted_rows
 from fedcli.stats.follow_up import Course
 from fedcli.stats.leave_one_out import with_influence
-from fedcli.stats.rates import PROPORTION, Ratio, plain_shares, ratios
+from fedcli.stats.rates import PROPORTION, CountRatio, plain_shares, ratios
 from fedcli.stats.statistic import Statistic
 from specs.analyses.risk import Risk
 from specs.language.ends import ends_at_discharge
@@ -72,7 +72,7 @@ class PooledRisk(Joinable[Risk]):
         sites = courses_of(cells, stratum, members, self.analysis.event_cap or 1)
         return sites if any(course.much_lost for course in sites.values()) else {}
 
-    def parts(self, cells: Released) -> dict[str, Ratio]:
+    def parts(self, cells: Released) -> dict[str, CountRatio]:
         """What each site adds to the overall risk."""
         members = cells.bounds(MEMBERS, {})
         crude, sites = cells.shares(cells.bounds(CASES, {}), members), self._losing(cells, {}, members)
@@ -122,11 +122,11 @@ class PooledRisk(Joinable[Risk]):
         return {r"^If over 5% are lost .*": "Those lost before the window closes stay in the risk's denominator."}
 
 
-def _risks(line: Statistic, sites: dict[str, Course], crude: dict[str, Ratio]) -> list[Row]:
+def _risks(line: Statistic, sites: dict[str, Course], crude: dict[str, CountRatio]) -> list[Row]:
     return weighted_rows(line, sites, _clustered(weighted(sites), crude))
 
 
-def _clustered(parts: dict[str, Ratio], crude: dict[str, Ratio]) -> dict[str, Ratio]:
+def _clustered(parts: dict[str, CountRatio], crude: dict[str, CountRatio]) -> dict[str, CountRatio]:
     """With the design effect of the plain share, for a risk in which a person has several entries."""
     return {site: replace(one, dispersion=one.dispersion * crude[site].dispersion) for site, one in parts.items()}
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from fedcli.answers import SiteAnswer
 from fedcli.stats.design_effects import Clusters
-from fedcli.stats.rates import Ratio
+from fedcli.stats.rates import CountRatio
 from fedcli.stats.statistic import Statistic
 from specs.language.model import CALENDAR, Period, Quantity
 from specs.protocol.cells import DIAGNOSTICS, Cell
@@ -140,21 +140,23 @@ class Released:
         found = [self.bounds(quantity, stratum) for stratum in strata]
         return {site: [one[site] for one in found] for site in self.sites if all(site in one for one in found)}
 
-    def shares(self, parts: Counts, wholes: Counts) -> dict[str, Ratio]:
+    def shares(self, parts: Counts, wholes: Counts) -> dict[str, CountRatio]:
         effects = self._of_shares(parts, wholes) if self._cap else {}
         pairs = {
-            site: Ratio(part, wholes[site], effects.get(site, 1)) for site, part in parts.items() if site in wholes
+            site: CountRatio(part, wholes[site], effects.get(site, 1)) for site, part in parts.items() if site in wholes
         }
         wrong = {site for site, pair in pairs.items() if pair.count.low > pair.denominator.high}
         self.contradictory |= wrong
         return {site: pair for site, pair in pairs.items() if site not in wrong}
 
-    def rates(self, stratum: Stratum, *, recurrent: bool) -> dict[str, Ratio]:
+    def rates(self, stratum: Stratum, *, recurrent: bool) -> dict[str, CountRatio]:
         counts = self.bounds(CASES, stratum, "size" if recurrent else "persons")
         years = self.bounds(MEMBERS, stratum, "person_years")
         effects = self._of_rates(stratum) if recurrent else {}
         pairs = {
-            site: Ratio(count, years[site], effects.get(site, 1)) for site, count in counts.items() if site in years
+            site: CountRatio(count, years[site], effects.get(site, 1))
+            for site, count in counts.items()
+            if site in years
         }
         wrong = {site for site, pair in pairs.items() if pair.count.low > 0 and pair.denominator.high == 0}
         self.contradictory |= wrong

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fedcli.stats.likelihood import Floats, IntervalLikelihood
-from fedcli.stats.rates import Ratio, Scale, widened
+from fedcli.stats.rates import CountRatio, Scale, widened
 
 # Standard deviations of weak priors, on the log or logit scale. A step is ten years of age.
 _LEVEL, _STEP, _BEND, _SEX, _SEX_STEP, _SITE = 10, 2, 0.6, 2, 0.5, 1.5
@@ -31,7 +31,9 @@ class _Counts(NamedTuple):
 class AgeCurve:
     """`cases` and `rates` by site and band. Bands go by age, with the sexes in turn. A total not sent is None."""
 
-    def __init__(self, sites: Sequence[Sequence[Ratio]], totals: Sequence[Ratio | None], scale: Scale) -> None:
+    def __init__(
+        self, sites: Sequence[Sequence[CountRatio]], totals: Sequence[CountRatio | None], scale: Scale
+    ) -> None:
         self._binomial = scale.binomial
         bounds = [[widened(band, scale) if band.denominator.low > 0 else (0, 0, 0) for band in site] for site in sites]
         self._low, self._high, self.sizes = np.moveaxis(np.array(bounds, dtype=float), -1, 0)
@@ -96,7 +98,7 @@ def _by_parameter(values: Floats) -> Floats:
     return np.concatenate([values.sum(axis=0), values.sum(axis=1)])
 
 
-def _sum_of_bands(total: Ratio | None, size: float) -> tuple[float, float]:
+def _sum_of_bands(total: CountRatio | None, size: float) -> tuple[float, float]:
     """What a site's total says of the cases in its bands, whose denominators add up to `size`: a mean and a variance.
 
     The bands lack persons of unknown age or sex. In a period prevalence they repeat those who age through several,

@@ -8,7 +8,7 @@ import numpy as np
 from fedcli.rows import Row
 from fedcli.stats.intervals import Z
 from fedcli.stats.means import Moments
-from fedcli.stats.rates import Ratio
+from fedcli.stats.rates import CountRatio
 from fedcli.stats.statistic import Statistic, Value
 from specs.protocol.counts import Bounds
 
@@ -27,7 +27,7 @@ class Spread(NamedTuple):
     hidden: float = 0  # how far a hidden count may move the mean; such errors need not cancel between sites
 
 
-def spread_of(part: Ratio | Moments) -> Spread | None:
+def spread_of(part: CountRatio | Moments) -> Spread | None:
     """From a share or from a continuous characteristic. None for an arm whose size is hidden."""
     if isinstance(part, Moments):
         n = part.n.middle

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from fedcli.rows import Row
 from fedcli.stats.follow_up import Course
-from fedcli.stats.rates import PROPORTION, Ratio, plain_shares, ratios
+from fedcli.stats.rates import PROPORTION, CountRatio, plain_shares, ratios
 from fedcli.stats.statistic import Statistic, Value, total
 from specs.protocol.counts import Bounds
 
 _ONE_STANDS_FOR_ALL, _SEVERAL_STAND_FOR_ALL = 0.95, 0.8  # if they have so much of the members
 
 
-def weighted(sites: dict[str, Course]) -> dict[str, Ratio]:
+def weighted(sites: dict[str, Course]) -> dict[str, CountRatio]:
     """The cases that there would have been had nobody been lost, at the sites that were followed long enough."""
     missed = _missed(sites.values())
     return {site: _weighted(course, missed) for site, course in sites.items() if not course.too_short}
@@ -25,10 +25,10 @@ def _missed(courses: Iterable[Course]) -> float:
     return min(missing / sum(one.lost.middle for one, _ in shown), 1) if shown else 0.5
 
 
-def _weighted(course: Course, missed: float) -> Ratio:
+def _weighted(course: Course, missed: float) -> CountRatio:
     members, cases, lost, most = course.members.middle, course.cases.middle, course.lost.middle, course.most
     if not (members and lost):
-        return Ratio(course.cases, course.members)
+        return CountRatio(course.cases, course.members)
     if course.unseen:
         unseen, variance = max(course.unseen[0].middle, 0), course.unseen[1].high
         doubt = (course.unseen[0].high - course.unseen[0].low) / 2
@@ -40,10 +40,10 @@ def _weighted(course: Course, missed: float) -> Ratio:
     binomial = max(count.middle * (1 - count.middle / members), 0)
     # A few cases say little about the weight of the next, so one is added that came after all the losses.
     late = members / max(members - lost, 1)
-    return Ratio(count, course.members, (binomial + variance + doubt**2 / 3 + late**2) / (binomial + late))
+    return CountRatio(count, course.members, (binomial + variance + doubt**2 / 3 + late**2) / (binomial + late))
 
 
-def weighted_curve(days: list[dict[str, Course]]) -> list[dict[str, Ratio]]:
+def weighted_curve(days: list[dict[str, Course]]) -> list[dict[str, CountRatio]]:
     """`weighted` for each day. Where rounding makes a site's curve fall, isotonic regression levels it."""
     found = [weighted(sites) for sites in days]
     for site in days[0]:
@@ -71,7 +71,7 @@ def is_whole(sites: dict[str, Course]) -> bool:
 
 
 def weighted_rows(
-    statistic: Statistic, sites: dict[str, Course], parts: dict[str, Ratio], *, random: bool = True
+    statistic: Statistic, sites: dict[str, Course], parts: dict[str, CountRatio], *, random: bool = True
 ) -> list[Row]:
     """Rows estimated from `parts`, the sites' weighted counts. The counts in the rows are the cases that were seen."""
     parts = {site: parts[site] for site in sites if site in parts}

@@ -15,7 +15,7 @@ _SIDES = np.array([[-1.0], [1.0]])
 _End = Floats | float
 
 
-class Limits(NamedTuple):
+class PeakInterval(NamedTuple):
     """Each site's estimate and interval. They are infinite on a side where the likelihood does not fall."""
 
     peak: Floats
@@ -37,7 +37,7 @@ class Joint:
         return LogCurve(*(part.sum(axis=-1, keepdims=True) for part in self._sites.at(theta)))
 
 
-def profile(likelihood: Likelihood) -> Limits:
+def profile(likelihood: Likelihood) -> PeakInterval:
     """The peak, and the profile-likelihood interval: where the log likelihood has fallen by Z²/2."""
     bounded = np.array([likelihood.bounded_below, likelihood.bounded_above])
     peaked = bounded.all(axis=0)
@@ -58,10 +58,10 @@ def profile(likelihood: Likelihood) -> Limits:
     start = inner + _SIDES * Z * np.sqrt(likelihood.guess_variance)
     limits = solve(above_level, start, np.where(_SIDES < 0, -_FAR, peak), np.where(_SIDES < 0, peak, _FAR))
     low, high = np.where(bounded, limits, _SIDES * np.inf)
-    return Limits(np.where(peaked, peak, np.copysign(np.inf, peak)), low, high)
+    return PeakInterval(np.where(peaked, peak, np.copysign(np.inf, peak)), low, high)
 
 
-def exact_limits(likelihood: Likelihood, found: Limits, *, binomial: bool) -> Floats:
+def exact_limits(likelihood: Likelihood, found: PeakInterval, *, binomial: bool) -> Floats:
     """Exact lower and upper limits: for a known count Clopper and Pearson's, or Garwood's for a rate.
 
     Those are centiles of the likelihood, with one more case for the upper and one more non-case for the lower.

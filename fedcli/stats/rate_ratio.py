@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fedcli.stats.likelihood import Floats, LogCurve, log_factorial, terms
-from fedcli.stats.rates import RATE, Ratio, widened
+from fedcli.stats.rates import RATE, CountRatio, widened
 from specs.protocol.counts import Bounds
 
 _MOST_TERMS = 32  # for each arm; the sum over the other arm smooths what lies between
 
 
 @dataclass(frozen=True)
-class Effective(Ratio):
+class Effective(CountRatio):
     """An arm with weighted `cases`. `count` is their effective number; only the arms' ratio of denominators counts."""
 
     cases: Bounds = field(kw_only=True)
@@ -24,8 +24,8 @@ class Effective(Ratio):
 class ArmRates(NamedTuple):
     """Each arm's cases over its person-years, or their `Effective` counterparts."""
 
-    target: Ratio
-    comparator: Ratio
+    target: CountRatio
+    comparator: CountRatio
 
     @property
     def cases(self) -> Bounds:

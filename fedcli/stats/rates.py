@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fedcli.rows import Row
-from fedcli.stats.intervals import Joint, Limits, exact_limits, profile
+from fedcli.stats.intervals import Joint, PeakInterval, exact_limits, profile
 from fedcli.stats.likelihood import Dispersed, IntervalLikelihood, Likelihood
 from fedcli.stats.random_effects import random_effects
 from fedcli.stats.reml import RandomEffects
@@ -32,7 +32,7 @@ _SMALL = 100  # cases, or persons who are not cases
 
 
 @dataclass(frozen=True)
-class Ratio:
+class CountRatio:
     """One site's cases over its persons or its person-years."""
 
     count: Bounds
@@ -49,37 +49,37 @@ class Ratio:
         return self.denominator.high > 0 and not self.visible
 
 
-def summed(parts: Iterable[Ratio]) -> Ratio:
+def summed(parts: Iterable[CountRatio]) -> CountRatio:
     """The sites as one. Its design effect is the mean of theirs, weighted by their cases."""
     parts = list(parts)
     count = total(part.count for part in parts)
     sizes = [(part.count if count.high else part.denominator).middle for part in parts]
     excess = sum((part.dispersion - 1) * size for part, size in zip(parts, sizes, strict=True)) / (sum(sizes) or 1)
-    return Ratio(count, total(part.denominator for part in parts), 1 + excess)
+    return CountRatio(count, total(part.denominator for part in parts), 1 + excess)
 
 
-def estimable(parts: Iterable[Ratio]) -> bool:
+def estimable(parts: Iterable[CountRatio]) -> bool:
     parts = list(parts)
     return enough_visible(sum(part.visible for part in parts), sum(part.hidden for part in parts))
 
 
-def ratios(statistic: Statistic, sites: dict[str, Ratio], scale: Scale) -> list[Row]:
+def ratios(statistic: Statistic, sites: dict[str, CountRatio], scale: Scale) -> list[Row]:
     """Rows for the sites, the common effect and the random effects, each with its 95% interval."""
     rows, peak = _common(statistic, sites, scale)
     return with_random(rows, _random(list(_known(sites).values()), peak, scale) if math.isfinite(peak) else None)
 
 
-def plain_shares(statistic: Statistic, sites: dict[str, Ratio]) -> list[Row]:
+def plain_shares(statistic: Statistic, sites: dict[str, CountRatio]) -> list[Row]:
     """As `ratios` for proportions, without random effects: for shares that only describe the persons studied."""
     return _common(statistic, sites, PROPORTION)[0]
 
 
-def _known(sites: dict[str, Ratio]) -> dict[str, Ratio]:
+def _known(sites: dict[str, CountRatio]) -> dict[str, CountRatio]:
     """The sites whose denominator is shown. The likelihood of any other is flat."""
     return {site: part for site, part in sites.items() if part.denominator.low > 0}
 
 
-def _common(statistic: Statistic, sites: dict[str, Ratio], scale: Scale) -> tuple[list[Row], float]:
+def _common(statistic: Statistic, sites: dict[str, CountRatio], scale: Scale) -> tuple[list[Row], float]:
     """The rows of the sites and of the common effect, and the joint likelihood's peak, or NaN if it is not shown."""
     values = {site: Value(part.count, part.denominator) for site, part in sites.items()}
     whole = summed(sites.values())
@@ -100,7 +100,7 @@ def _common(statistic: Statistic, sites: dict[str, Ratio], scale: Scale) -> tupl
     return statistic.rows(values, pooled, used), peak
 
 
-def _limits(likelihood: Likelihood, parts: list[Ratio], scale: Scale) -> Limits:
+def _limits(likelihood: Likelihood, parts: list[CountRatio], scale: Scale) -> PeakInterval:
     """Profile limits, but exact ones for small counts, where the profile interval can cover as little as 85%."""
     found = profile(likelihood)
     fewer = [min(one.count.low, rest(one.denominator, one.count).low if scale.binomial else math.inf) for one in parts]
@@ -108,15 +108,15 @@ def _limits(likelihood: Likelihood, parts: list[Ratio], scale: Scale) -> Limits:
     if not small.any():
         return found
     limits = np.where(small, exact_limits(likelihood, found, binomial=scale.binomial), (found.low, found.high))
-    return Limits(found.peak, *limits)
+    return PeakInterval(found.peak, *limits)
 
 
-def _random(parts: list[Ratio], peak: float, scale: Scale) -> RandomEffects | None:
+def _random(parts: list[CountRatio], peak: float, scale: Scale) -> RandomEffects | None:
     fit = random_effects(likelihood_of(parts, scale), peak, [part.visible for part in parts], absolute=True)
     return fit and fit.mapped(scale.back)
 
 
-def widened(part: Ratio, scale: Scale) -> tuple[int, int, float]:
+def widened(part: CountRatio, scale: Scale) -> tuple[int, int, float]:
     """The least and most cases, and the denominator: that is taken at its middle, and its rounding widens the count."""
     size = round(part.denominator.middle) if scale.binomial else part.denominator.middle
     most = size if scale.binomial else 2**53
@@ -124,7 +124,7 @@ def widened(part: Ratio, scale: Scale) -> tuple[int, int, float]:
     return low, round(min(part.count.high * size / part.denominator.low, most)), size
 
 
-def likelihood_of(parts: list[Ratio], scale: Scale) -> Likelihood:
+def likelihood_of(parts: list[CountRatio], scale: Scale) -> Likelihood:
     """The sites' likelihoods, widened by their design effects. Every denominator must be shown."""
     lows, highs, sizes = zip(*(widened(part, scale) for part in parts), strict=True)
     counts = IntervalLikelihood(lows, highs, sizes, binomial=scale.binomial)
@@ -132,7 +132,7 @@ def likelihood_of(parts: list[Ratio], scale: Scale) -> Likelihood:
     return counts if (dispersions == 1).all() else Dispersed(counts, dispersions)
 
 
-def _middle(part: Ratio, scale: Scale) -> float:
+def _middle(part: CountRatio, scale: Scale) -> float:
     if not scale.binomial:
         return scale.per * part.count.middle / part.denominator.middle
     # Bounds that overlap, as in 16–20 of 16–20, do not mean all.
@@ -140,5 +140,5 @@ def _middle(part: Ratio, scale: Scale) -> float:
     return (least + 1) / 2 if most > 1 else part.count.middle / part.denominator.middle
 
 
-def _value(part: Ratio, estimate: float, low: float, high: float) -> Value:
+def _value(part: CountRatio, estimate: float, low: float, high: float) -> Value:
     return Value(part.count, part.denominator, estimate, (min(low, estimate), max(high, estimate)))

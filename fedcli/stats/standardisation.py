@@ -10,14 +10,14 @@ from fedcli.stats.age_curve import AgeCurve
 from fedcli.stats.intervals import Joint, profile
 from fedcli.stats.likelihood import Floats, IntervalLikelihood
 from fedcli.stats.random_effects import random_effects
-from fedcli.stats.rates import Ratio, Scale, estimable, summed
+from fedcli.stats.rates import CountRatio, Scale, estimable, summed
 from fedcli.stats.reml import RandomEffects
 from fedcli.stats.statistic import Statistic, Value, with_random
 from specs.language.labels import STANDARD_AGES, age_labels
 from specs.protocol.counts import Bounds
 
 Band = tuple[str, str]  # age and sex
-Bands = dict[Band, Ratio]
+Bands = dict[Band, CountRatio]
 
 # Ages 0-9, 10-19, … 80+, summed from the published five-year bands.
 _POPULATIONS = {
@@ -63,7 +63,11 @@ class _Figure(NamedTuple):
 
 
 def standardised(
-    statistic: Statistic, sites: dict[str, Bands], crude: dict[str, Ratio], standard: dict[Band, float], scale: Scale
+    statistic: Statistic,
+    sites: dict[str, Bands],
+    crude: dict[str, CountRatio],
+    standard: dict[Band, float],
+    scale: Scale,
 ) -> list[Row]:
     """Rows standardised to the weights in `standard`. `crude` has the sites' totals, which bound the hidden bands."""
     totals = {site: summed(bands.values()) for site, bands in sites.items()}

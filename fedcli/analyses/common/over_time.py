@@ -15,13 +15,13 @@ from fedcli.report.sentences import estimate_in_words
 from fedcli.rows import Row
 from fedcli.stats import standardisation
 from fedcli.stats.leave_one_out import with_influence
-from fedcli.stats.rates import Ratio, Scale, ratios
+from fedcli.stats.rates import CountRatio, Scale, ratios
 from fedcli.stats.statistic import NOTHING
 from specs.analyses.common.over_time import STANDARDS, OverTime
 from specs.protocol.quantities import CASES
 
 T = TypeVar("T", bound=OverTime, covariant=True)
-Bands = dict[standardisation.Band, Ratio]
+Bands = dict[standardisation.Band, CountRatio]
 TOO_FEW_IN_BANDS = (
     "too many counts are hidden, or rounded too widely, in the age and sex bands, or some of them are empty"
 )
@@ -37,14 +37,14 @@ class PooledOverTime(Joinable[T]):
     scale: ClassVar[Scale]
 
     @abstractmethod
-    def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, Ratio]:
+    def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, CountRatio]:
         """Each site's cases over its denominator."""
 
     def crude_rows(self, cells: Released, stratum: Stratum) -> list[Row]:
         statistic = cells.statistic(self.frequency, stratum)
         return with_influence(statistic, self.occurrence(cells, stratum), partial(ratios, scale=self.scale))
 
-    def band_totals(self, cells: Released, stratum: Stratum, sites: dict[str, Bands]) -> dict[str, Ratio]:
+    def band_totals(self, cells: Released, stratum: Stratum, sites: dict[str, Bands]) -> dict[str, CountRatio]:
         """What each site's bands add up to, which helps to place their hidden counts."""
         return self.occurrence(cells, stratum)
 
@@ -60,7 +60,7 @@ class PooledOverTime(Joinable[T]):
                 for age, sex in weights
             }
             sites = {
-                site: {band: parts.get(site, Ratio(NOTHING, NOTHING)) for band, parts in found.items()}
+                site: {band: parts.get(site, CountRatio(NOTHING, NOTHING)) for band, parts in found.items()}
                 for site in cells.sites
                 if any(site in parts for parts in found.values())
             }

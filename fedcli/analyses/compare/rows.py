@@ -16,7 +16,7 @@ from fedcli.stats.equal_follow_up import Weighted, from_profile, from_weights
 from fedcli.stats.leave_one_out import with_influence
 from fedcli.stats.means import deviations, means
 from fedcli.stats.rate_ratio import ArmRates, Effective
-from fedcli.stats.rates import RATE, Ratio, plain_shares, ratios
+from fedcli.stats.rates import RATE, CountRatio, plain_shares, ratios
 from fedcli.stats.statistic import rest, total, totals
 from specs.analyses.common.characteristics import Characteristic
 from specs.analyses.compare import Compare
@@ -177,7 +177,7 @@ def _counted(cells: Released, keys: Stratum, counts: list[Counts], members: list
 
 def _preference(cells: Released) -> Iterator[Row]:
     first, last = (PREFERENCE_CUTS.index(cut) + 1 for cut in EQUIPOISE)
-    central: list[dict[str, Ratio]] = []
+    central: list[dict[str, CountRatio]] = []
     for arm in _arms({}):
         members = cells.bounds(MEMBERS, arm | {"stage": "before"})
         bins = [arm | {"bin": label} for label in bin_labels(PREFERENCE_CUTS)]
@@ -190,7 +190,7 @@ def _preference(cells: Released) -> Iterator[Row]:
                 inside[site] = Bounds(*sorted((max(added.low, left.low), min(added.high, left.high))))
         central.append(cells.shares(inside, members))
     both = {
-        site: Ratio(part.count + central[1][site].count, part.denominator + central[1][site].denominator)
+        site: CountRatio(part.count + central[1][site].count, part.denominator + central[1][site].denominator)
         for site, part in central[0].items()
         if site in central[1]
     }

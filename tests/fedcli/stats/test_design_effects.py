@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.recurrent_coverage import Scenario, coverage
-from fedcli.stats.rates import PROPORTION, Ratio, ratios
+from fedcli.stats.rates import PROPORTION, CountRatio, ratios
 from fedcli.stats.statistic import Statistic
 from site_agent.config import Policy
 from specs.protocol.counts import Bounds
@@ -36,7 +36,7 @@ def test_a_site_without_products_is_widened_by_its_repeats_or_as_the_others_are(
 
 def test_no_cases_among_entries_that_cluster_are_no_cases_among_their_persons():
     """100 persons enter ten times each. Clopper and Pearson's limit is 1 − 0.025^(1/n)."""
-    sites = dict.fromkeys("ab", Ratio(Bounds(0, 0), Bounds(1000, 1000), dispersion=10))
+    sites = dict.fromkeys("ab", CountRatio(Bounds(0, 0), Bounds(1000, 1000), dispersion=10))
     first, _, both, _ = ratios(Statistic("", "risk", {}), sites, PROPORTION)
     assert (first.ci_high, both.ci_high) == pytest.approx((1 - 0.025 ** (1 / 100), 1 - 0.025 ** (1 / 200)), rel=0.02)
 

@@ -4,7 +4,7 @@ from scipy import optimize, special, stats
 
 from benchmarks import coverage
 from fedcli.stats.likelihood import IntervalLikelihood
-from fedcli.stats.rates import RATE, Ratio, ratios
+from fedcli.stats.rates import RATE, CountRatio, ratios
 from fedcli.stats.statistic import Statistic
 from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import rates, risks, rounded, row, warned
@@ -119,7 +119,7 @@ def test_person_time_that_is_rounded_beyond_use_gives_no_rate():
 def test_events_that_come_in_fours_say_as_much_as_a_quarter_of_them():
     def rows(dispersion):
         sites = {
-            site: Ratio(Bounds(*[cases * dispersion] * 2), Bounds(*[1000 * dispersion] * 2), dispersion)
+            site: CountRatio(Bounds(*[cases * dispersion] * 2), Bounds(*[1000 * dispersion] * 2), dispersion)
             for site, cases in {"a": 200, "b": 260, "c": 330}.items()
         }
         return [
