@@ -6,16 +6,21 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fedcli.assistant.trace import Trace
+    from fedcli.checked import Checked
     from fedcli.result import Result
+    from fedcli.trace import Trace
     from specs.language.model import Study
 
 
 @dataclass(frozen=True)
 class Planned:
     question: str  # with any follow-ups
-    study: Study  # resolved
-    choices: list[str]  # what was taken where the question left it open
+    checked: Checked
+    choices: list[str]  # the defaults taken where the question left something open
     follows_up: bool = False
     trace: Trace | None = None
     trial: Result | None = None  # a model's own run of this study, which spares the sites a second one
+
+    @property
+    def study(self) -> Study:
+        return self.checked.study

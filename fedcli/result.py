@@ -7,12 +7,12 @@ from functools import cached_property
 import pyarrow as pa
 
 from fedcli.answers import SiteAnswer, site_warnings
-from fedcli.assistant.trace import Trace
 from fedcli.lints import lint
 from fedcli.outdated import kept_figures
 from fedcli.outdated.reading import reading_then
 from fedcli.report.caveats import caveats
 from fedcli.rows import Row
+from fedcli.trace import Trace
 from specs.language.model import Study
 from specs.language.readback import Reading, read_back
 

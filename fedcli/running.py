@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from typing import TYPE_CHECKING
@@ -18,9 +18,7 @@ from specs.errors import FedError
 from specs.language.model import Study
 
 if TYPE_CHECKING:
-    from fedcli.network.fanout import Network
-
-Progress = Callable[[str, str], None]
+    from fedcli.network.fanout import Network, Progress
 
 
 def new_run_id() -> str:

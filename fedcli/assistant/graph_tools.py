@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from fedcli.assistant.replies import as_json, bounded
+from fedcli.checked import SetFromGraph
 from fedcli.knowledge import configured
 from fedcli.knowledge.backend import Edge, GraphNode
 from fedcli.knowledge.concept_sets import LEAST_SHARED, GraphSets, asked_for
@@ -21,8 +22,10 @@ Limit = Annotated[int, Field(ge=1, le=MOST_LISTED)]
 class GraphTools:
     """None of them sends a study. The graph is opened for each call, so a new import is seen at once."""
 
-    def __init__(self, sets: GraphSets) -> None:
+    def __init__(self, sets: GraphSets, given: Callable[[SetFromGraph], None]) -> None:
+        """`given` is told of each concept set that the model gets."""
         self._sets = sets
+        self._given = given
 
     @property
     def has_graph(self) -> bool:
@@ -103,7 +106,7 @@ class GraphTools:
         Put `concepts` in a spec as it is, which keeps its provenance. The ids under `mapped` may be used as well.
         """
         found = self._sets.of(query := asked_for(node, relation, kind, limit, shared))
-        self._sets.give(found)
+        self._given(found.named())
         mapped = [
             {"node": one.node.name, "ids": [item.id for item in one.concepts], "method": one.method}
             for one in found.members

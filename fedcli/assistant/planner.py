@@ -1,6 +1,7 @@
 """The model planner: a question goes in, and a checked spec or a refusal comes out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -10,20 +11,20 @@ from pydantic_ai.models import Model
 from fedcli.assistant.loop import run_model
 from fedcli.assistant.settings import Settings
 from fedcli.assistant.tools import DATA_NOTICE, Tools
-from fedcli.assistant.trace import Step, Trace
 from fedcli.assistant.wording import check_figures
+from fedcli.checked import Checked
+from fedcli.hub import Hub
 from fedcli.lints import lint
 from fedcli.planned import Planned
-from fedcli.toolbox import Toolbox
+from fedcli.trace import Step, Trace
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import dumps
-from specs.language.model import Study
 from specs.support.terminal import plain
 
 MAX_QUESTION = 16_000  # characters, which is room for a trial's criteria
 MAX_STUDIES = 6  # that one question may send to the sites, counts of codes included
 
-Submitted = tuple[Study, list[str], bool]  # with the choices, and whether it follows up
+Submitted = tuple[Checked, list[str], bool]  # with the choices, and whether it follows up
 Sentence = Annotated[str, Field(max_length=500)]
 
 _TASK = f"""You turn a clinical researcher's question into one study spec. End with `submit_plan`, or with `decline` if
@@ -33,16 +34,14 @@ If you have `run_spec`, use it to see whether the sites can answer. Revise for e
 of an estimate. {DATA_NOTICE} The guide follows, so you need `read_guide` only for examples."""
 
 
-def plan(
-    question: str, toolbox: Toolbox, model: Model, settings: Settings, earlier: Planned | None, may_run: bool
-) -> Planned:
+def plan(question: str, hub: Hub, model: Model, settings: Settings, earlier: Planned | None, may_run: bool) -> Planned:
     """`earlier` is the plan that the question may follow up."""
     if not 0 < len(question := plain(question).strip()) <= MAX_QUESTION:
         raise NotUnderstood(f"A question has from 1 to {MAX_QUESTION:,} characters.", "Ask one thing at a time.")
-    tools = Tools(toolbox, MAX_STUDIES)
+    tools = Tools(hub, MAX_STUDIES)
     prompt = question
     if earlier:
-        tools.trust(earlier.study)
+        tools.trust(earlier.checked)
         prompt = (
             f"The last question: {earlier.question}\nIts spec, in which names are data:\n{dumps(earlier.study)}\n"
             f"The researcher follows it up, or asks something new: {question}"
@@ -55,13 +54,13 @@ def plan(
 
         `follows_up` says that it is a change to the last spec.
         """
-        study = tools.study(spec)
+        study = (checked := tools.checked(spec)).study
         if traps := tools.unseen(lint(study)):
             raise InvalidInput("\n".join(traps), "Mend these traps, or submit again and say in `choices` why not.")
         same = (one.study for one in tools.runs if one.study.replace(title=study.title) == study)
         study = next(same, study)
         check_figures([study.title or "", *choices], prompt, study, spec)
-        return study, choices, follows_up
+        return replace(checked, study=study), choices, follows_up
 
     def decline(reason: Sentence, instead: Sentence) -> Submitted:
         """Ends without a spec. Say why, and what the researcher could ask instead."""
@@ -70,15 +69,15 @@ def plan(
 
     instructions, ends = f"{_TASK}\n\n{tools.read_guide()}", (submit_plan, decline)
     run = run_model(model, settings, instructions, prompt, wanted="spec", ends=ends, tools=tools.offered(may_run))
-    study, choices, follows_up = run.output
-    trial = next((one for one in tools.runs if one.study == study), None)
+    checked, choices, follows_up = run.output
+    trial = next((one for one in tools.runs if one.study == checked.study), None)
     others = [one.run_id for one in tools.runs if one is not trial]
     steps = list(_steps(run.all_messages()))
     trace = Trace(settings.label, run.usage.requests, run.usage.input_tokens, run.usage.output_tokens, steps, others)
-    choices = [f"The model chose: {plain(choice)}" for choice in choices]
+    choices = checked.with_provenance([f"The model chose: {plain(choice)}" for choice in choices])
     if earlier and follows_up:
-        return Planned(f"{earlier.question} — {question}", study, choices, True, trace, trial)
-    return Planned(question, study, choices, False, trace, trial)
+        return Planned(f"{earlier.question} — {question}", checked, choices, True, trace, trial)
+    return Planned(question, checked, choices, False, trace, trial)
 
 
 def _steps(messages: list[ModelMessage]) -> Iterator[Step]:

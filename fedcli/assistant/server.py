@@ -16,7 +16,7 @@ from fedcli.assistant.guide import examples
 from fedcli.assistant.literature_tool import search_literature
 from fedcli.assistant.tools import DATA_NOTICE, Tools, failing_as
 from fedcli.assistant.workflows import workflows
-from fedcli.toolbox import Toolbox
+from fedcli.hub import Hub
 from specs.language.model import Study
 
 _INSTRUCTIONS = (
@@ -26,9 +26,9 @@ _INSTRUCTIONS = (
 )
 
 
-def build_server(toolbox: Toolbox, warn: Callable[[str], None]) -> MCPServer[Any]:
+def build_server(hub: Hub, warn: Callable[[str], None]) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer("fed", instructions=_INSTRUCTIONS, version=version("fed"), log_level="WARNING")
-    tools = Tools(toolbox)
+    tools = Tools(hub)
     harmless = {tool.__name__ for tool in tools.offered(may_run=False, graph_always=True)}
     for tool in [*tools.offered(graph_always=True), search_literature]:  # a graph may be imported while it runs
         hints = ToolAnnotations(

@@ -12,18 +12,18 @@ from fedcli.assistant.graph_tools import GraphTools
 from fedcli.assistant.guide import examples, guide
 from fedcli.assistant.provenance import concepts_in, vouched
 from fedcli.assistant.replies import as_json, bounded
+from fedcli.checked import Checked, SetFromGraph
 from fedcli.coder.counts import Code, Persons, total
 from fedcli.coder.names import library_concepts, library_keys
+from fedcli.coder.saved import every_saved
 from fedcli.documents.export import row_data
 from fedcli.documents.report import Report
+from fedcli.hub import Hub
 from fedcli.lints import lint
 from fedcli.result import Result
 from fedcli.rows import POOLED
-from fedcli.toolbox import Toolbox
 from specs.errors import FedError, InvalidInput
 from specs.language.definitions import definitions
-from specs.language.load import loads, parse
-from specs.language.model import Study
 from specs.language.readback import read_back
 from specs.protocol.cells import DIAGNOSTICS
 from specs.support.spelling import name_key
@@ -43,15 +43,16 @@ Spec = str | dict[str, Any]
 
 
 class Tools:
-    """One model's use of a toolbox. A tool raises FedError for a fault that the model or its user can mend."""
+    """One model's use of a hub. A tool raises FedError for a fault that the model or its user can mend."""
 
-    def __init__(self, toolbox: Toolbox, max_studies: float = math.inf) -> None:
+    def __init__(self, hub: Hub, max_studies: float = math.inf) -> None:
         self._studies_left = max_studies
         self._traps_seen: set[str] = set()
-        self._toolbox = toolbox
+        self._hub = hub
         self._known = dict(library_concepts())
         self._turn = threading.Lock()
-        self._graph = GraphTools(toolbox.graph_sets)
+        self._from_graph: list[SetFromGraph] = []
+        self._graph = GraphTools(hub.graph_sets, self._from_graph.append)
         self.runs: list[Result] = []
 
     def offered(self, may_run: bool = True, graph_always: bool = False) -> list[Tool]:
@@ -61,7 +62,7 @@ class Tools:
         return [self._in_turn(tool) for tool in tools + [self.count_codes, self.run_spec] * may_run]
 
     def _in_turn(self, tool: Tool) -> Tool:
-        """Models call tools side by side, and a toolbox serves one caller at a time."""
+        """Models call tools side by side, and a hub serves one caller at a time."""
 
         @wraps(tool)
         def called(*arguments: Any, **named: Any) -> str:
@@ -70,18 +71,17 @@ class Tools:
 
         return called
 
-    def trust(self, study: Study) -> None:
+    def trust(self, checked: Checked) -> None:
         """Allows the ids of a study that the user has already seen."""
-        self._known = dict(concepts_in(study)) | self._known
+        self._known = dict(concepts_in(checked.study)) | self._known
+        self._from_graph += checked.from_graph
 
-    def study(self, spec: Spec) -> Study:
-        """Resolved. A spec is always text or data, and never the path of a file."""
-        toolbox = self._toolbox
-        study = (
-            loads(spec, "the spec", toolbox.declare) if isinstance(spec, str) else parse(spec, declare=toolbox.declare)
-        )
-        own = toolbox.graph_sets.labels | dict(concepts_in(toolbox.saved()))
-        return toolbox.check(vouched(study, own | self._known))
+    def checked(self, spec: Spec) -> Checked:
+        """A model's spec is always text or data, and never the path of a file."""
+        study, from_graph = self._hub.load(spec)
+        self._from_graph += from_graph
+        own = dict(concepts_in([[one.concepts for one in self._from_graph], every_saved()[0]]))
+        return Checked.of(vouched(study, own | self._known), self._hub.as_of, self._from_graph)
 
     def unseen(self, traps: list[str]) -> list[str]:
         """Those that the model has not been shown until now."""
@@ -98,13 +98,13 @@ class Tools:
         """How to design a study and write its spec. Read it before your first spec. Name an example to get that."""
         if example and example not in examples():
             raise InvalidInput(f"There is no example '{example}'.", f"Choose from {', '.join(examples())}.")
-        return examples()[example] if example else guide(self._toolbox.saved())
+        return examples()[example] if example else guide(every_saved()[0])
 
     def describe_sites(self) -> str:
         """Each site's status, size, years of data, tables, and how it hides small counts."""
         sites = [
             _status(site) | (site.description.model_dump(mode="json", exclude=_UNSHOWN) if site.description else {})
-            for site in self._toolbox.describe()
+            for site in self._hub.describe()
         ]
         return as_json(sites=bounded(sites))
 
@@ -120,7 +120,7 @@ class Tools:
         return as_json(found=bounded([self._found(term, _domains(domain)) for term in terms]))
 
     def _found(self, term: str, domains: list[str]) -> dict[str, Any]:
-        coding = self._toolbox.code(term, domains)
+        coding = self._hub.code(term, domains)
         self._known |= bounded({concept.id: concept.name for concept in coding.candidates})
         self._known = bounded(dict(concepts_in(coding.concepts))) | self._known
         concepts = coding.concepts and coding.concepts.model_dump(exclude_defaults=True)
@@ -140,11 +140,11 @@ class Tools:
 
         The term is as for find_concepts. Use it to see whether a definition is too wide, too narrow or unused.
         """
-        coding = self._toolbox.code(term, _domains(domain))
+        coding = self._hub.code(term, _domains(domain))
         if not coding.concepts:
             raise InvalidInput(f"'{term}' is {bounded(coding.provenance)}.", 'Use find_concepts, then "concept ID".')
         self._spend_study()
-        counts = self._toolbox.code_counts(coding.concepts, coding.tables)
+        counts = self._hub.code_counts(coding.concepts, coding.tables)
 
         def listed(codes: list[Code]) -> list[dict[str, Any]]:
             shown = sorted(codes, key=lambda code: -code.total.low)[:MAX_CODES]
@@ -169,19 +169,19 @@ class Tools:
 
         Compare the read-back with the question, and mend each trap or tell the researcher why it stays.
         """
-        study = self.study(spec)
-        self._traps_seen.update(traps := lint(study))
-        graph = {"from_graph": said} if (said := self._toolbox.with_provenance(study)) else {}
-        return as_json(valid=True, reading=read_back(study).sections(), traps=traps, **graph)
+        checked = self.checked(spec)
+        self._traps_seen.update(traps := lint(checked.study))
+        graph = {"from_graph": said} if (said := checked.with_provenance()) else {}
+        return as_json(valid=True, reading=read_back(checked.study).sections(), traps=traps, **graph)
 
     def run_spec(self, spec: Spec) -> str:
         """Runs a checked YAML spec at every site, and gives the pooled answer, attrition and warnings.
 
         Sites log each run, and some review it by hand. Quote `answer` as it stands, with the warnings and the run id.
         """
-        study = self.study(spec)
+        checked = self.checked(spec)
         self._spend_study()
-        result = self._toolbox.submit(study)
+        result = self._hub.submit(checked)
         self._traps_seen.update(result.warnings)
         self.runs.append(result)
         for answer in result.answers:

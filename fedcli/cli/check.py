@@ -23,11 +23,11 @@ def check(spec: SpecFile, sites: SitesFile = None, demo: Demo = False, as_of: As
     from specs.language.readback import read_back
 
     with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
-        study = toolbox.check(spec)
+        study = (checked := toolbox.checked(spec)).study
         answers = toolbox.prospects(study)
     traps = lint(study)
     sections = [reading_section(read_back(study), study.title or "The study")]
-    for heading, lines in (("From the graph", toolbox.with_provenance(study)), ("Possible traps", traps)):
+    for heading, lines in (("From the graph", checked.with_provenance()), ("Possible traps", traps)):
         sections += [Section(heading, [Paragraph(line, "bullet") for line in lines])] * bool(lines)
     draw([*sections, prospects_section(answers)] if answers else sections)
     remark(f"{spec} is valid" + (", but see the possible traps." if traps else "."))

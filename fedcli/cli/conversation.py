@@ -11,9 +11,9 @@ from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.output import create_output
 
-from fedcli.assistant.conversation import Turn, take_turn
 from fedcli.cli.options import Format
 from fedcli.cli.output import carry_out, print_plan
+from fedcli.conversation.turns import Turn, take_turn
 from fedcli.toolbox import Toolbox
 from specs.errors import FedError, InvalidInput
 from specs.language.load import dumps

@@ -33,11 +33,11 @@ def literature(
       fed literature last --query-only
       fed literature last --limit 25 --format csv > papers.csv
     """
+    from fedcli.hub import SPEC_SUFFIXES
     from fedcli.knowledge import literature_report as report
     from fedcli.knowledge.literature import find_papers, names_a_run
     from fedcli.knowledge.search_terms import own_query, question_query, study_query
     from fedcli.runs.store import load_run
-    from fedcli.toolbox import SPEC_SUFFIXES
 
     if subject.strip().lower().endswith(SPEC_SUFFIXES):
         raise InvalidInput("This takes a question or a run, and not a file.", "Run the spec, then give `last`.")

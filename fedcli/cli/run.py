@@ -20,8 +20,8 @@ def run(
     from fedcli.toolbox import Toolbox
 
     with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
-        study = toolbox.check(spec)
+        checked = toolbox.checked(spec)
         with live_progress(toolbox.site_names()) as progress:
-            result = toolbox.submit(study, progress)
+            result = toolbox.submit(checked, progress)
         print_result(result, output)
     raise typer.Exit(result.exit_code)

@@ -86,8 +86,8 @@ def cohort(
 
     if spec and not run:
         with Toolbox(as_of=as_of) as toolbox:
-            study = toolbox.check(spec)
-        source = ". ".join([f"the spec {spec.name}", *toolbox.with_provenance(study)])
+            checked = toolbox.checked(spec)
+        study, source = checked.study, ". ".join(checked.with_provenance([f"the spec {spec.name}"]))
     elif run and not spec:
         result = load_run(run)
         study, source = result.study, f"the run {result.run_id}" + (f" ({result.question})" if result.question else "")

@@ -7,6 +7,7 @@ from functools import cache
 
 from pydantic import ValidationError
 
+from fedcli.checked import SetFromGraph
 from fedcli.coder.coding import Coding
 from fedcli.coder.names import other_names, written_out
 from fedcli.knowledge.backend import GraphNode
@@ -14,7 +15,7 @@ from fedcli.knowledge.graph import Graph, open_graph
 from fedcli.knowledge.mapping import ByName, Mapped, mapped, table_of
 from specs.errors import InvalidInput
 from specs.language.explanation import explained
-from specs.language.model import ConceptSet, FromGraph, Study
+from specs.language.model import ConceptSet, FromGraph
 from specs.language.model.concepts import SIMILAR
 from specs.language.readback.words import capital
 from specs.support.listing import some
@@ -53,6 +54,12 @@ class GraphSet:
             provenance = f"{_NO_CAUSE}. The list is {provenance}"
         return Coding(concepts, (self.table,), plain(provenance), exact=True, members=_distinct(found))
 
+    def named(self, name: str | None = None) -> SetFromGraph:
+        """For a spec, in which it may have a name of its own."""
+        coding = self.coding
+        assert coding.concepts
+        return SetFromGraph(coding.concepts.replace(name=name or self.name), coding.provenance)
+
     def _unmapped(self) -> str:
         names = [one.node.name for one in self.members if not one.concepts]
         share = f"{len(names):,} of {len(self.members):,} nodes"
@@ -60,13 +67,11 @@ class GraphSet:
 
 
 class GraphSets:
-    """The sets that one toolbox took from the graph, and where each came from."""
+    """Makes concept sets from the graph that is in use, or from the demo's."""
 
     def __init__(self, demo: bool, by_name: ByName) -> None:
         self.demo = demo
-        self.labels: dict[int, str] = {}  # of every concept given
         self.by_name = cache(by_name)
-        self._given: dict[str | None, tuple[ConceptSet, str]] = {}
 
     def of(self, query: FromGraph) -> GraphSet:
         with open_graph(self.demo) as graph:
@@ -80,23 +85,6 @@ class GraphSets:
                 raise InvalidInput(f"No node of the kind {kind} can be mapped.", f"These can: {kinds}.")
             nodes = sorted(graph.every(kind), key=lambda n: n.name.lower())
             return _mapped_set(graph, _plural(kind), f"all its {_plural(kind)}", nodes, self.by_name)
-
-    def concepts(self, query: FromGraph, name: str | None = None) -> ConceptSet:
-        """The concept set for a spec, which may give it a `name` of its own."""
-        return self.give(self.of(query), name)
-
-    def give(self, found: GraphSet, name: str | None = None) -> ConceptSet:
-        coding = found.coding
-        assert coding.concepts
-        self.labels |= {item.id: item.name or "" for item in coding.concepts.include}
-        concepts = coding.concepts.replace(name=name or coding.concepts.name)
-        self._given[concepts.name] = concepts, f"'{concepts.name}' is {coding.provenance}."
-        return concepts
-
-    def provenance(self, study: Study) -> list[str]:
-        """A sentence for each of these sets that the study has."""
-        used = [(own, *self._given[own.name]) for own in study.concepts.values() if own.name in self._given]
-        return [sentence for own, given, sentence in used if _ids(given) <= _ids(own)]
 
 
 def asked_for(node: str, relation: str | None, kind: str | None, limit: int | None, shared: str | None) -> FromGraph:

@@ -21,6 +21,7 @@ from specs.protocol.messages import Concept, Family, best_first
 from specs.protocol.tools import ExpandConcepts, SearchConcepts, SubmitStudy
 
 T = TypeVar("T")
+Progress = Callable[[str, str], None]  # takes a site's name, and `connecting`, `running` or its final status
 
 
 class NoSiteAnswered(FedError):
@@ -74,10 +75,10 @@ class Network:
         self,
         study: Study,
         request_id: str,
-        progress: Callable[[str, str], None] | None = None,
+        progress: Progress | None = None,
         only: Collection[str] | None = None,
     ) -> list[SiteAnswer]:
-        """`progress` is told, from another thread, a site's name and `connecting`, `running` or its final status."""
+        """`progress` is called from another thread."""
         call = SubmitStudy(spec=study.as_data(), request_id=request_id)
         tell = progress or (lambda name, state: None)
 

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from fedcli.checked import Checked
+from fedcli.hub import Hub
 from fedcli.lints.timing import immortal_time
 from fedcli.planned import Planned
 from fedcli.replication.agreement import at_95
 from fedcli.replication.departures import Departure
 from fedcli.replication.design import design
 from fedcli.replication.protocol import Protocol
-from fedcli.toolbox import Toolbox
 from specs.analyses.compare import Compare
 from specs.language.load import parse
 from specs.language.model import Study
@@ -18,11 +19,15 @@ from specs.language.readback.words import days
 @dataclass(frozen=True)
 class ReplicationPlan:
     protocol: Protocol
-    study: Study  # resolved
+    checked: Checked
     concepts: dict[str, str]
     departures: list[Departure]
     choices: list[str]
     immortal_time: list[str]  # each way in which the original may have it
+
+    @property
+    def study(self) -> Study:
+        return self.checked.study
 
     @property
     def analysis(self) -> Compare:
@@ -34,13 +39,13 @@ class ReplicationPlan:
         """The kept run carries the departures, so that no report of it is without them."""
         notes = [f"Immortal time: {text}" for text in self.immortal_time]
         notes += [f"Departure from the original: {one.text}" for one in self.departures]
-        return Planned(self.study.title or "", self.study, [*notes, *self.choices])
+        return Planned(self.study.title or "", self.checked, [*notes, *self.choices])
 
 
-def plan_replication(protocol: Protocol, toolbox: Toolbox) -> ReplicationPlan:
-    with toolbox.terms() as search:
-        made = design(protocol, search, toolbox.as_of)
-    study = toolbox.check(parse(made.spec, "the protocol's study"))
+def plan_replication(protocol: Protocol, hub: Hub) -> ReplicationPlan:
+    with hub.terms() as search:
+        made = design(protocol, search, hub.as_of)
+    checked = hub.checked(parse(made.spec, "the protocol's study"))
     departures = [*(Departure("protocol", text, "declared") for text in protocol.departures), *made.departures]
     for outcome in protocol.outcomes:
         name = outcome.name or outcome.outcome[0]
@@ -50,8 +55,8 @@ def plan_replication(protocol: Protocol, toolbox: Toolbox) -> ReplicationPlan:
         if at_95(outcome.published).lopsided:
             text = f"The published interval for {name} is lopsided, so its standard error is rough. Check its figures."
             departures.append(Departure("measure", text, "design"))
-    plan = ReplicationPlan(protocol, study, made.concepts, departures, made.choices, [])
-    plan.immortal_time.extend([*_late_assignment(protocol, plan.analysis), *immortal_time(study, plan.analysis)])
+    plan = ReplicationPlan(protocol, checked, made.concepts, departures, made.choices, [])
+    plan.immortal_time.extend([*_late_assignment(protocol, plan.analysis), *immortal_time(plan.study, plan.analysis)])
     plan.immortal_time.extend(
         f"The criterion '{line}' may look past time zero. It was left out, so only the original may have that bias."
         for line in made.looks_ahead

@@ -7,10 +7,10 @@ from dataclasses import asdict
 from pydantic import TypeAdapter
 
 from fedcli.answers import SiteAnswer
-from fedcli.assistant.trace import Trace
 from fedcli.result import Origin, Result
 from fedcli.rows import Row
 from fedcli.runs.database import database_file, find_run, transaction
+from fedcli.trace import Trace
 from specs.errors import FedError
 from specs.language.model import Study
 from specs.protocol.cells import from_arrow

@@ -5,15 +5,16 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
+from fedcli.checked import Checked
+from fedcli.hub import SPEC_SUFFIXES
 from fedcli.runs.database import transaction
 from fedcli.schedules import book, channels, outbox
 from fedcli.schedules.book import Alerting, Schedule
 from fedcli.schedules.figures import has_total
 from fedcli.schedules.timing import next_due
-from fedcli.toolbox import SPEC_SUFFIXES, Toolbox
+from fedcli.toolbox import Toolbox
 from specs import resolve
 from specs.errors import InvalidInput
-from specs.language.model import Study
 from specs.support.files import read_text
 
 _PATH = re.compile(r"\S*[/\\]\S*|\S+\.\w+|[/~.].*|.*\.(ya?ml|json|txt|md|csv)", re.IGNORECASE)
@@ -29,17 +30,17 @@ def add(
     alerting: Alerting,
     now: datetime,
     replacing: bool = False,
-) -> tuple[Schedule, Study]:
+) -> tuple[Schedule, Checked]:
     """The schedule as it was saved, and its study as it would travel today."""
     book.check_name(name)
     due = next_due(cron, zone, now)
     channels.check(alerting)
     _earlier(name, replacing)
-    study, question, choices = _planned(asked, toolbox)
+    checked, question, choices = _planned(asked, toolbox)
     toolbox.site_names()  # so that a bad sites file is found now
-    if alerting.target and not has_total(study):
+    if alerting.target and not has_total(checked.study):
         raise InvalidInput("--target needs a count, and this study has none.", "Leave it out, or ask 'How many …?'")
-    spec = toolbox.unresolved(study).as_data()
+    spec = checked.unresolved.as_data()
     name = earlier.name if (earlier := book.find(name)) else name
     with book.lock(name):
         if (earlier := _earlier(name, replacing)) and earlier.spec | {"title": ""} != spec | {"title": ""}:
@@ -53,11 +54,11 @@ def add(
         with transaction(write=True) as database:
             book.save(database, schedule)
             outbox.readdress(database, schedule)
-    return schedule, study
+    return schedule, checked
 
 
-def dates_move(written: Study, today: date) -> bool:
-    return resolve(written, today) != resolve(written, today + timedelta(days=1))
+def dates_move(checked: Checked, today: date) -> bool:
+    return checked.study != resolve(checked.unresolved, today + timedelta(days=1))
 
 
 def _earlier(name: str, replacing: bool) -> Schedule | None:
@@ -69,7 +70,7 @@ def _earlier(name: str, replacing: bool) -> Schedule | None:
     return earlier
 
 
-def _planned(asked: str, toolbox: Toolbox) -> tuple[Study, str | None, list[str]]:
+def _planned(asked: str, toolbox: Toolbox) -> tuple[Checked, str | None, list[str]]:
     path = Path(asked)
     if not _is_file(path):
         if _PATH.fullmatch(asked.strip()):
@@ -77,12 +78,12 @@ def _planned(asked: str, toolbox: Toolbox) -> tuple[Study, str | None, list[str]
         _check_calendar(asked)
         plan = toolbox.plan(asked)
     elif path.suffix.lower() in SPEC_SUFFIXES:
-        study = toolbox.check(path)
-        return study, None, toolbox.with_provenance(study)
+        checked = toolbox.checked(path)
+        return checked, None, checked.with_provenance()
     else:
         plan = toolbox.plan_feasibility(path)
         _check_calendar(read_text(path))
-    return plan.study, plan.question, plan.choices
+    return plan.checked, plan.question, plan.choices
 
 
 def _is_file(path: Path) -> bool:

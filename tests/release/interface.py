@@ -60,11 +60,12 @@ def tools():
 
 
 def functions():
-    documented = [getattr(Toolbox, name) for name in ("ask", "run", "plan", "check", "search", "describe", "resume")]
+    methods = ("ask", "run", "plan", "check", "search", "describe", "resume")
+    documented = {f"Toolbox.{name}": getattr(Toolbox, name) for name in methods}
     found = {}
-    for function in (fedcli.ask, fedcli.run, Toolbox, *documented):
+    for name, function in ({"ask": fedcli.ask, "run": fedcli.run, "Toolbox": Toolbox} | documented).items():
         parameters = list(inspect.signature(function).parameters.values())
-        found[function.__qualname__] = {
+        found[name] = {
             "properties": {
                 one.name: {} if one.kind == one.KEYWORD_ONLY else {"position": n} for n, one in enumerate(parameters)
             },

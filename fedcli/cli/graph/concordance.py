@@ -72,9 +72,9 @@ def concordance(
                     chosen.notes.append("--like chose diseases for their similarity: others may give another ρ.")
             around = work.neighbourhood(graph, list(chosen.nodes.values()))
         if not result:
-            study = toolbox.check(spec)
+            checked = toolbox.checked(spec)
             with live_progress(toolbox.site_names()) as progress:
-                result = toolbox.submit(study, progress, choices=chosen.warnings)
+                result = toolbox.submit(checked, progress, choices=chosen.warnings)
     _print(work.concordance(result, chosen, around, seed), output, page, demo)
     raise typer.Exit(result.exit_code)
 

@@ -78,8 +78,8 @@ def add(
     needed = target and eligible_needed(target, enrolling or 1)
     alerting = Alerting(webhook, email or [], smtp, smtp_password, sender, needed, min_change)
     with Toolbox(sites, demo=demo, as_of=today, model=model) as toolbox:
-        schedule, study = adding.add(name, asked, toolbox, cron, zone, alerting, now, replace)
-        moving = adding.dates_move(toolbox.unresolved(study), today)
+        schedule, checked = adding.add(name, asked, toolbox, cron, zone, alerting, now, replace)
+    study, moving = checked.study, adding.dates_move(checked, today)
     facts = {
         "Cohort": [f"{number}. {step}" for number, step in enumerate(read_back(study).steps, 1)],
         "Dates": ["Relative dates move with each run." if moving else "No date in it moves with the runs."],

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from fedcli.assistant.conversation import take_turn
+from fedcli.conversation.turns import take_turn
 from fedcli.toolbox import Toolbox
 from specs.errors import NotUnderstood
 from tests.commands import BIN, bounds, command, fed_json, row

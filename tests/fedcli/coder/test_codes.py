@@ -9,7 +9,7 @@ import pytest
 
 from fedcli.assistant.tools import Tools
 from fedcli.coder.report import counts_data
-from fedcli.coder.saved import folder
+from fedcli.coder.saved import every_saved, folder
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.model import ConceptSet
 
@@ -197,7 +197,7 @@ def test_an_edited_list_is_saved_shared_and_travels_written_out(fed, toolbox, tm
         == fed("saved", "add", tmp_path / "shared.yaml", "--name", "theirs")[0]
         == 0
     )
-    (saved,) = toolbox.saved()
+    (saved,) = every_saved()[0]
     assert (saved.name, saved.provenance.note) == ("theirs", "checked")
     assert "without Acute nephritis in pregnancy" in saved.provenance.source
     assert persons(toolbox.run(count("theirs"))) == 40 + 12

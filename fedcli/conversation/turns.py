@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import yaml
 
-from fedcli.assistant.decisions import next_decision
+from fedcli.conversation.decisions import next_decision
 from fedcli.planned import Planned
 from fedcli.toolbox import Toolbox
 from specs.errors import NotUnderstood
@@ -33,8 +33,8 @@ def take_turn(toolbox: Toolbox, text: str, last: Turn | None, choose: Choose, ma
     # A model revises the spec that has the earlier answers in it. The grammar starts again from the words.
     earlier = last.answers if last else {}
     answers = dict(earlier) if planned.trace else {}
-    study, question, notes = planned.study, planned.question, []
-    while decision := next_decision(study, answers.__contains__):
+    checked, question, notes = planned.checked, planned.question, []
+    while decision := next_decision(study := checked.study, answers.__contains__):
         if (answer := earlier.get(decision.question, "")) not in decision.options:
             answer = choose(decision.question, list(decision.options))
         answers[decision.question] = answer
@@ -43,11 +43,11 @@ def take_turn(toolbox: Toolbox, text: str, last: Turn | None, choose: Choose, ma
             if decision.rewords:
                 question += f" ({answer})"
                 spec["title"] = f"{study.title or ''} ({answer})"
-            study = toolbox.check(spec)
+            checked = replace(toolbox.checked(spec), from_graph=checked.from_graph)
             notes.append(f"{decision.question} You chose: {answer}.")
     notes += [f"Before you chose: {note}" for note in planned.choices] if notes else planned.choices
     notes += [f"Your earlier choice no longer applies: {earlier[one]}." for one in earlier if one not in answers]
-    plan = replace(planned, question=question, study=study, choices=notes)
+    plan = replace(planned, question=question, checked=checked, choices=notes)
     return Turn(planned, plan, answers, changes(last.plan.study if last else planned.study, study))
 
 

@@ -1,0 +1,58 @@
+"""From a question or a trial's criteria to a plan, by a model if there is one and else by the grammar."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fedcli.assistant.settings import Settings
+from fedcli.checked import Checked, SetFromGraph
+from fedcli.hub import SPEC_SUFFIXES, Hub
+from fedcli.planned import Planned
+from specs.language.load import parse
+from specs.support.files import read_text
+
+
+def by_grammar(hub: Hub, text: str, earlier: Planned | None) -> Planned:
+    from fedcli.grammar.follow_ups import follow_up
+    from fedcli.grammar.question import checked, plan
+
+    with hub.terms() as search:
+        question = follow_up(earlier.question, checked(text, follows=True), search) if earlier else text
+        planned = plan(question, search, hub.as_of)
+    follows_up = earlier is not None and question.startswith(f"{earlier.question};")
+    return Planned(question, hub.checked(planned.study), planned.choices, follows_up)
+
+
+def by_model(hub: Hub, model: Settings, text: str, earlier: Planned | None = None, may_run: bool = False) -> Planned:
+    from fedcli.assistant.providers import connect
+
+    connected = connect(model)  # first, since it explains a library that is not installed
+
+    from fedcli.assistant.planner import plan
+
+    return plan(text, hub, connected, model, earlier, may_run)
+
+
+def of_criteria(
+    hub: Hub, model: Settings | None, path: Path, outcome: str | None, options: dict[str, float]
+) -> Planned:
+    from fedcli.grammar import trial
+    from fedcli.grammar.criteria_file import criteria_in
+
+    trace = None
+    from_graph: Sequence[SetFromGraph] = ()
+    if path.suffix.lower() in SPEC_SUFFIXES:
+        study, from_graph = hub.load(read_text(path), str(path))
+        spec, choices = trial.from_spec(study)
+    elif model:
+        criteria = criteria_in(path)
+        planned = by_model(hub, model, trial.model_question(criteria))
+        spec, choices = trial.from_model(criteria, planned.study), criteria.notes + planned.choices
+        trace, from_graph = planned.trace, planned.checked.from_graph
+    else:
+        with hub.terms() as search:
+            spec, choices = trial.by_grammar(criteria_in(path), search, hub.as_of)
+    with hub.terms() as search:
+        spec, chosen = trial.with_feasibility(spec, options, outcome, search)
+    checked = Checked.of(parse(spec, str(path)), hub.as_of, from_graph)
+    title = checked.study.title or f"Feasibility of {path.name}"
+    return Planned(title, checked, checked.with_provenance(choices + chosen), trace=trace)
