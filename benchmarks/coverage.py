@@ -14,10 +14,11 @@ from fedcli.stats.effects import CoxModel, hazard_ratios, rate_ratios
 from fedcli.stats.rate_ratio import ArmRates
 from fedcli.stats.rates import PROPORTION, CountRatio, ratios
 from fedcli.stats.statistic import Statistic
-from site_agent.compare.cox import likelihood_profile
+from site_agent.analyses.compare.cox import likelihood_profile
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, protect, release
 from specs.protocol.cells import from_arrow
+from specs.protocol.quantities import MEMBERS
 
 POLICY, LINE, DAYS, RATIO = Policy(), Statistic("", "", {}), 365, 1.5
 NETWORKS = {  # persons at each site, or in each of its arms
@@ -52,7 +53,7 @@ def risks(draw: Generator, sizes: Sequence[int], risk: float, tau: float) -> tup
 
 def rate_ratio(draw: Generator, sizes: Sequence[int], risk: float, tau: float) -> tuple[float, list[Row]]:
     arms = [arm for size in sizes for arm in _days_to_case(draw, size, risk, tau)]
-    members = [Exact("", "", {"n": str(n)}, len(arm), _person_days(arm)) for n, arm in enumerate(arms)]
+    members = [Exact("", MEMBERS, {"n": str(n)}, len(arm), _person_days(arm)) for n, arm in enumerate(arms)]
     days = [cell.size for cell in from_arrow(release(members, POLICY).arrow)]
     rates = [CountRatio(protect(int((arm <= DAYS).sum()), POLICY), time) for arm, time in zip(arms, days, strict=True)]
     return RATIO, rate_ratios(LINE, {str(n): ArmRates(*rates[n : n + 2]) for n in range(0, len(rates), 2)})

@@ -17,9 +17,9 @@ from fedcli.analyses.base import kinds_of
 from fedcli.analyses.compare.rows import plain_rates, rates_by_arm
 from fedcli.answers import SiteAnswer
 from fedcli.stats.effects import rate_ratios
-from site_agent.compare.cells import Comparison
-from site_agent.compare.matching import Numbers
-from site_agent.compile.arms import Arms
+from site_agent.analyses.compare.arms import ArmQueries
+from site_agent.analyses.compare.cells import Comparison
+from site_agent.analyses.compare.matching import Numbers
 from site_agent.compile.members import CASE, CENSORED
 from site_agent.config import Policy
 from site_agent.privacy.gate import release
@@ -80,7 +80,7 @@ def site_cells(day: Numbers, case: Sequence[bool], target: Sequence[bool], polic
     (analysis,) = STUDY.analyses
     assert isinstance(analysis, Compare)
     fewest = 1 if policy.public_data else policy.min_cell
-    plan = Arms(analysis.replace(covariates=()), ["y"], [], LONGEST, fewest, [], sql("NULL"), None)
+    plan = ArmQueries(analysis.replace(covariates=()), ["y"], [], LONGEST, fewest, [], sql("NULL"), None)
     ones, arm = np.ones(len(day)), np.asarray(target) * 1
     columns = {"target": arm, "comparator": 1 - arm, "followed": ones, "prior_0": 0 * ones, "day_0": day}
     persons = pa.table(columns | {"ending_0": np.where(case, CASE, CENSORED)})

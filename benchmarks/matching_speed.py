@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sqlglot import exp
 
 from benchmarks.timing import medians, verdict
-from site_agent.compare.cells import Comparison
-from site_agent.compile.arms import Arms
+from site_agent.analyses.compare.arms import ArmQueries
+from site_agent.analyses.compare.cells import Comparison
 from specs.analyses.compare import Compare
 
 PERSONS, COVARIATES = 200_000, 50
@@ -35,7 +35,7 @@ def main() -> None:
         {"kind": "compare", "target": {"has": "a"}, "comparator": {"has": "b"}, "outcome": "y", "days": [1, None]}
         | {"match": True, "at": [365, 730, 1826], "covariates": numbers + [f"x{n}" for n in range(10, COVARIATES)]}
     )
-    arms = Arms(analysis, ["y"], [], most_days=3000, persons=exp.null(), concepts=None)
+    arms = ArmQueries(analysis, ["y"], [], most_days=3000, persons=exp.null(), concepts=None)
 
     def ours() -> object:
         return list(Comparison(arms, persons, None, capped=True).cells())

@@ -15,13 +15,14 @@ from fedcli.analyses.common.averages import moments
 from fedcli.answers import SiteAnswer
 from fedcli.stats.means import means
 from fedcli.stats.rates import PROPORTION, RATE, ratios
-from site_agent.compile.tally import square_limits
 from site_agent.config import Policy
+from site_agent.privacy.caps import Cap
 from site_agent.privacy.gate import Exact, ExactSum, release
 from specs import resolve
 from specs.language.load import parse
+from specs.language.model import Quantity
 from specs.protocol.cells import from_arrow
-from specs.protocol.clustering import PRODUCTS, RECURRING
+from specs.protocol.quantities import PRODUCTS, RECURRING
 
 CAP, DAYS, LIMITS = 50, 1096, (0, 100)
 ANALYSES = {
@@ -79,10 +80,13 @@ def shares(scenario, size, rng):
 def answer(name, analysis, found, policy):
     for product, (one, other) in zip(PRODUCTS, combinations_with_replacement(list(found)[:2], 2), strict=True):
         (y, *ys), (x, *xs) = found[one], found[other]
-        found[product] = (y * x, *(square_limits(*ys) if one == other else (ys[0] * xs[0], ys[1] * xs[1])))
+        cap = Cap(*ys).squared if one == other else Cap(*ys).times(Cap(*xs))
+        found[product.name] = (y * x, cap.low, cap.high)
     cells = [
-        Exact(analysis, quantity, {}, int((x != 0).sum()), ExactSum(float(x.sum()), low, high, x.dtype.kind == "i"))
-        for quantity, (x, low, high) in found.items()
+        Exact(
+            analysis, Quantity(name), {}, int((x != 0).sum()), ExactSum(float(x.sum()), low, high, x.dtype.kind == "i")
+        )
+        for name, (x, low, high) in found.items()
     ]
     if "cases" in found:
         cells.append(Exact(analysis, RECURRING, {}, int((found["cases"][0] > 1).sum())))

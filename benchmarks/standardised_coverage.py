@@ -14,6 +14,7 @@ from fedcli.estimates import estimate
 from fedcli.stats.standardisation import weights
 from site_agent.privacy.gate import Exact, ExactSum, release
 from specs.protocol.cells import from_arrow
+from specs.protocol.quantities import CASES, MEMBERS
 from tests.fedcli.pool.sites import study
 
 STANDARD, DAYS = weights("who2000"), 365
@@ -37,7 +38,7 @@ def site(draw: Generator, name: str, kind: str, size: int, risks: NDArray[np.flo
     found = []
     for stratum, n, x in zip(strata, [size, *persons.tolist()], [int(cases.sum()), *cases.tolist()], strict=True):
         days = ExactSum(n * DAYS, 1, DAYS, whole=True) if kind == "incidence" else None
-        found += [Exact(kind, "members", stratum, n, days), Exact(kind, "cases", stratum, x)]
+        found += [Exact(kind, MEMBERS, stratum, n, days), Exact(kind, CASES, stratum, x)]
     return SiteAnswer(name, "ok", cells=from_arrow(release(found, POLICY).arrow))
 
 

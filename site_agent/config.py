@@ -20,6 +20,7 @@ from specs.errors import InvalidInput
 from specs.language.omop import TABLES
 from specs.support.files import read_text
 from specs.support.limits import MAX_CELLS
+from specs.support.registry import kinds_in
 
 CONFIG_FILE = "site.toml"
 
@@ -51,10 +52,12 @@ def _all_or_list(given: object) -> object:
     return None if given == "all" else given
 
 
-AnalysisKind = Literal[
-    "count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline", "compare", "feasibility",
-    "cooccurrence",
-]  # fmt: skip
+def _kind(name: str) -> str:
+    if name not in (kinds := kinds_in("specs.analyses")):
+        raise ValueError(f"'{name}' is no kind of analysis: choose from {', '.join(kinds)}")
+    return name
+
+
 _T = TypeVar("_T")
 _AllOr = Annotated[
     list[_T] | None,
@@ -66,7 +69,7 @@ _AllOr = Annotated[
 class Access(_Settings):
     """What a requester may ask."""
 
-    analyses: _AllOr[AnalysisKind] = None
+    analyses: _AllOr[Annotated[str, AfterValidator(_kind)]] = None
     tables: _AllOr[Annotated[str, AfterValidator(_table)]] = None
     excluded_concepts: list[Annotated[int, Field(ge=1, lt=2**63)]] = []
     daily_quota: int = Field(default=1000, ge=0)

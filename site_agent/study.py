@@ -1,27 +1,18 @@
-"""The only way from a request to the data and back: validate, permit, compile, review, run, gate, audit."""
+"""The only way from a request to the data and back: validate, permit, plan, compile, review, run, gate, audit."""
 
 import datetime
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 import duckdb
-import pyarrow as pa
 
-from site_agent.compile.arms import Arms, arms
-from site_agent.compile.availability import Availability, sentence
-from site_agent.compile.cohort import dates_of
-from site_agent.compile.cooccurrence import Patterns, patterns
-from site_agent.compile.events import build
 from site_agent.compile.local import LocalData
-from site_agent.compile.plan import tallies_of
-from site_agent.compile.screening_day import calendar_of
-from site_agent.compile.statement import Statement
-from site_agent.compile.tally import Tally, read_tallies, tally_query
-from site_agent.compile.vocabulary import names_of
+from site_agent.compile.vocabulary import kin, names_of
 from site_agent.config import Access, load_config
+from site_agent.plan import Compiled, Plan
 from site_agent.privacy import gate
 from site_agent.steward import permission
 from site_agent.steward.audit import AuditLog
@@ -29,25 +20,21 @@ from site_agent.steward.notices import UNRECORDED, failure, held
 from site_agent.version import VERSION
 from site_agent.warehouse.drivers import WarehouseError
 from site_agent.warehouse.opening import open_warehouse
-from site_agent.warehouse.sql import Sql, sql
+from site_agent.warehouse.sql import sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete
-from specs.analyses.compare import Compare
-from specs.analyses.cooccurrence import Cooccurrence
-from specs.analyses.feasibility import screening
-from specs.analyses.incidence import Incidence
-from specs.analyses.prevalence import Prevalence
-from specs.analyses.top import Top
 from specs.errors import InvalidInput, Rejected
+from specs.language.labels import stratum_key
 from specs.language.load import parse
-from specs.language.model import OnDate, Study, analysis_kinds, fixed
+from specs.language.model import Study, analysis_kinds
 from specs.language.omop import FIRST_LOCAL_CONCEPT, TABLES
-from specs.language.resolution import resolve
-from specs.language.structure import interval
-from specs.protocol.cells import DIAGNOSTICS, Cell, from_arrow
+from specs.language.resolution import is_resolved
+from specs.protocol.cells import ATTRITION, DIAGNOSTICS, Cell
 from specs.protocol.messages import DECLINES, SOUND_DESIGNS, Disclosure, Problem, SiteDescription, StudyReply
+from specs.protocol.quantities import ATTRITION_QUANTITIES, DATA_CHECKS
 
-KINDS = analysis_kinds()
+_ANYONE = Access()
+_WITH_EVERY_STUDY = {ATTRITION: ATTRITION_QUANTITIES, DIAGNOSTICS: DATA_CHECKS}
 _CHECK = "check"  # in place of the id of a study that is not run
 _NO_ROWS = "SELECT * FROM (:query) AS q LIMIT 0"
 _STALE_VOCABULARY = "The warehouse's vocabulary has changed since the site copied it, so new concepts may be missed."
@@ -59,15 +46,6 @@ class Answer:
     reply: StudyReply
     release: gate.Release | None = None
     for_steward: "Answer | None" = None  # what leaves if they approve its release
-
-
-@dataclass(frozen=True)
-class Compiled:
-    query: Sql
-    tallies: list[Tally]
-    comparisons: list[Arms]
-    patterns: list[Patterns]
-    warnings: list[str]
 
 
 class Declined(Rejected):
@@ -119,7 +97,7 @@ class Site:
         return SiteDescription(
             name=self.config.name,
             version=VERSION,
-            features=[*KINDS, DECLINES, SOUND_DESIGNS],
+            features=[*analysis_kinds(), DECLINES, SOUND_DESIGNS],
             disclosure=Disclosure(
                 exact=policy.public_data,
                 min_cell=policy.min_cell,
@@ -147,7 +125,7 @@ class Site:
 
         def verdict() -> Answer:
             access = self.config.access_of(requester)
-            warnings = self.compile(_validated(spec), access).warnings
+            warnings = self.compile(_validated(spec), access).plan.warnings()
             status: Literal["ok", "held"] = "ok" if access.review == "none" else "held"
             return Answer(StudyReply(study_id=_CHECK, status=status, warnings=warnings, site=self._described))
 
@@ -191,107 +169,52 @@ class Site:
             return Answer(failure(study_id, UNRECORDED))
         return answer
 
-    def preview(self, study: Study, requester: str) -> tuple[list[Cell], list[str]]:
-        """The cells of the answer for a cohort of nobody, and its warnings. The study reads no record."""
+    def preview(self, study: Study, requester: str) -> tuple[list[Cell], Plan]:
+        """The cells of the answer for a cohort of nobody. The study reads no record."""
         compiled = self.compile(study, self.config.access_of(requester))
         checks = dict.fromkeys(self.local.data_checks, 0)
-        nobody = self._exact(compiled, checks, lambda query: self.warehouse.fetch(sql(_NO_ROWS, query=query)))
-        return from_arrow(gate.release(nobody, self.policy).arrow), compiled.warnings
+        nobody = compiled.run(lambda query: self.warehouse.fetch(sql(_NO_ROWS, query=query)), checks)
+        return gate.release(nobody, self.policy).cells, compiled.plan
 
-    def begin(self, study: Study, access: Access) -> tuple[Statement, Availability, list[str]]:
-        """The empty statement of a study that is allowed and can be answered here, and its warnings."""
+    def plan(self, study: Study, access: Access) -> Plan:
+        """Raises `Declined` unless the study is allowed, and can be answered here."""
         self._catch_up()
         _refuse_incomplete(self.local.incomplete())
-        statement = Statement(study, self.local, build, permission.withheld(self.store, access), access.tables)
-        if self.local.vocabulary_is_stale and statement.withheld:  # a new descendant would not be withheld
+        withheld = kin(self.store, access.excluded_concepts)
+        if self.local.vocabulary_is_stale and withheld:  # a new descendant would not be withheld
             raise Declined("failed", "stale_vocabulary", _STALE_VOCABULARY, "Ask its staff to run site-agent refresh.")
-        if reason := permission.refusal(statement, access):
-            raise Declined("refused", "not_allowed", reason, "Change the spec, or ask the site's steward for access.")
-        self._check_capture(study)
-        availability = Availability(statement)
-        if obstacle := availability.obstacle():
-            raise _cannot_answer(obstacle.text, obstacle.mend)
-        return statement, availability, permission.warnings(statement) + availability.warnings()
+        plan = Plan(study, self.local, withheld, access.tables)
+        _refuse(permission.refusals(plan, access))
+        if obstacle := plan.obstacle():
+            raise Declined("cannot_answer", "unavailable", obstacle.sentence, obstacle.mend)
+        return plan
 
-    def compile(self, study: Study, access: Access = Access()) -> Compiled:  # noqa: B008 - it is frozen
-        statement, availability, warnings = self.begin(study, access)
-        tallies = tallies_of(statement)
-        comparisons = [
-            arms(
-                statement,
-                one,
-                [*one.outcome, *(name for name in one.negative_controls if not availability.left_out(name))],
-            )
-            for one in study.analyses
-            if isinstance(one, Compare)
-        ]
-        together = [
-            patterns(
-                statement,
-                one,
-                [name for name in one.conditions if not availability.left_out(name)],
-                availability.pairs(one),
-            )
-            for one in study.analyses
-            if isinstance(one, Cooccurrence)
-        ]
-        cells = sum(one.cells for plans in (tallies, comparisons, together) for one in plans)
+    def compile(self, study: Study, access: Access = _ANYONE) -> Compiled:
+        """Raises `Declined` also if the SQL reads what is not allowed, or the answer would be too large."""
+        compiled = self.plan(study, access).compile(capped=not self.policy.public_data)
+        _refuse(permission.refusals_of_sql(compiled, access))
+        cells = sum(one.cells for parts in (compiled.tallies, compiled.own) for one in parts)
         if cells > (most := self.config.limits.cells):
             message = f"The answer would have {cells:,} cells here; the limit is {most:,}."
             raise Declined("refused", "too_large", message, "Use fewer strata, wider bands or a shorter `period`.")
-        query = tally_query(statement, tallies, not self.policy.public_data)
-        return Compiled(query, tallies, comparisons, together, warnings)
-
-    def _exact(
-        self, compiled: Compiled, checks: dict[str, int], fetch: Callable[[Sql], pa.Table]
-    ) -> Iterator[gate.Exact | gate.Ranking]:
-        capped = not self.policy.public_data
-        yield from read_tallies(fetch(compiled.query), compiled.tallies, capped)
-        yield from (gate.Exact(DIAGNOSTICS, check, {}, persons) for check, persons in checks.items())
-        for one in compiled.comparisons:
-            from site_agent.compare.cells import Comparison  # scikit-learn is slow to import
-
-            yield from Comparison(
-                one, fetch(one.persons), fetch(one.concepts) if one.concepts else None, capped
-            ).cells()
-        for plan in compiled.patterns:
-            from site_agent.pairs import pair_cells  # a count needs no NumPy
-
-            yield from pair_cells(plan, fetch(plan.query))
+        return compiled
 
     def _run(self, study: Study, study_id: str, access: Access, approved: bool) -> Answer:
         compiled = self.compile(study, access)
         if access.review != "none" and not approved:
             return Answer(held(study_id, "held_before_run", self._described))
-        release = gate.release(self._exact(compiled, self.local.data_checks, self.warehouse.fetch), self.policy)
+        release = gate.release(compiled.run(self.warehouse.fetch, self.local.data_checks), self.policy)
+        _check_declared(study, release.cells)
         _refuse_incomplete(self.local.incomplete(look_again=True))
-        cells = from_arrow(release.arrow) if any(isinstance(one, Top | Compare) for one in study.analyses) else []
-        names = self.concept_names({int(cell.stratum["concept"]) for cell in cells if "concept" in cell.stratum})
+        names = self.concept_names(
+            {int(cell.stratum["concept"]) for cell in release.cells if "concept" in cell.stratum}
+        )
         reply = StudyReply(
-            study_id=study_id, status="ok", warnings=compiled.warnings, site=self._described, concept_names=names
+            study_id=study_id, status="ok", warnings=compiled.plan.warnings(), site=self._described, concept_names=names
         )
         if access.review == "before_run_and_release":
             return Answer(held(study_id, "held_before_release", reply.site), for_steward=Answer(reply, release))
         return Answer(reply, release)
-
-    def _check_capture(self, study: Study) -> None:
-        if not (capture := self.local.capture):
-            for table in ("person", "observation_period"):
-                if not self.local.is_filled(table):
-                    raise _cannot_answer(f"the {table} table is missing or empty", "Ask the site to load it.")
-            if self.policy.public_data:
-                raise _cannot_answer("nobody has an observation period", "Go on without this site.")
-            return  # a status may not tell a few persons from none or many: their counts leave hidden
-        spans = [dates_of(study.period)]
-        spans += [dates_of(interval(study, one)) for one in study.analyses if isinstance(one, Prevalence | Incidence)]
-        if isinstance(study.cohort.entry, OnDate):
-            spans.append((fixed(study.cohort.entry.date),) * 2)
-        if screen := screening(study):
-            spans.append((None, calendar_of(self.local, screen).day))
-        for first, last in spans:
-            if max(first or capture[0], capture[0]) > min(last or capture[1], capture[1]):
-                covered = f"its data cover {capture[0].year} to {capture[1].year}, and none of the study's period"
-                raise _cannot_answer(covered, "Choose another period or --as-of date, or go on without this site.")
 
     def concept_names(self, ids: Iterable[int]) -> dict[int, str]:
         """Never of the site's own concepts, whose names may be free text."""
@@ -301,7 +224,7 @@ class Site:
 def _validated(spec: object) -> Study:
     try:
         study = parse(spec)
-        if resolve(study, datetime.date.today()).as_data() == study.as_data():
+        if is_resolved(study):
             return study
     except InvalidInput as error:
         mend = f"{error.suggestion} This site runs version {VERSION}."
@@ -319,5 +242,15 @@ def _refuse_incomplete(why: Incomplete | None) -> None:
         raise Declined(why.status, why.code, why.message, why.suggestion)
 
 
-def _cannot_answer(reason: str, suggestion: str) -> Declined:
-    return Declined("cannot_answer", "unavailable", sentence(reason), suggestion)
+def _refuse(reasons: Iterable[str]) -> None:
+    for reason in reasons:
+        raise Declined("refused", "not_allowed", reason, "Change the spec, or ask the site's steward for access.")
+
+
+def _check_declared(study: Study, cells: list[Cell]) -> None:
+    """A cell that its kind does not declare is a fault in this program, and fails the study."""
+    analyses, strata = {one.label: one for one in study.analyses}, set(map(stratum_key, study.by))
+    for label, name, keys in {(cell.analysis, cell.quantity, frozenset(cell.stratum)) for cell in cells}:
+        usual = any(one.name == name and keys == set(one.keys) for one in _WITH_EVERY_STUDY.get(label, ()))
+        if not (usual or (label in analyses and analyses[label].may_send(name, keys - strata))):
+            raise TypeError(f"'{label}' does not declare the cell '{name}' with the keys {sorted(keys)}")

@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from fedcli.answers import SiteAnswer
 from fedcli.estimates import estimate
-from site_agent.compile.cooccurrence import Patterns
+from site_agent.analyses.cooccurrence.pairs import pair_cells
+from site_agent.analyses.cooccurrence.patterns import Patterns
 from site_agent.config import Policy
-from site_agent.pairs import pair_cells
 from site_agent.privacy.gate import ExactSum, _sum, protect, release
 from specs.protocol.cells import from_arrow
 from tests.tiny_site import study_of

@@ -2,15 +2,11 @@
 
 import datetime
 import json
-from collections.abc import Iterator
 from contextlib import closing
 
 from site_agent.steward.ledger import Job
 from site_agent.steward.review import Review
-from specs.analyses.compare import Compare
-from specs.analyses.top import Top
 from specs.language.load import parse
-from specs.language.model import Study
 from specs.language.readback import read_back
 from specs.protocol.cells import Cell, from_arrow
 from specs.protocol.counts import Bounds
@@ -42,8 +38,9 @@ def dossier(review: Review, job: Job) -> list[str]:
             lines += _result(from_arrow(kept.arrow), reply)
         else:
             try:
-                cells, warnings = site.preview(study, job.requester)
-                lines += _promise(study, cells, warnings, site.describe().disclosure)
+                cells, plan = site.preview(study, job.requester)
+                listings = [f"{one.analysis.label}, listed: {rows}" for one in plan.analyses if (rows := one.listing())]
+                lines += _promise(cells, listings, plan.warnings(), site.describe().disclosure)
             except Declined as declined:
                 lines += _section("No result would leave. The requester would be told", [declined.message])
             except WarehouseError as error:
@@ -71,22 +68,13 @@ def _result(cells: list[Cell], reply: StudyReply) -> list[str]:
     return lines + _section("With these warnings", reply.warnings)
 
 
-def _promise(study: Study, cells: list[Cell], warnings: list[str], rule: Disclosure) -> list[str]:
+def _promise(cells: list[Cell], listings: list[str], warnings: list[str], rule: Disclosure) -> list[str]:
     counts = "exact" if rule.exact else f"hidden under {rule.min_cell} and rounded to {rule.round_to}"
     shapes = [
         f"{_name(c)}: {'a likelihood profile' if c.profile else 'persons' + ' and a sum' * bool(c.sum)}" for c in cells
     ]
-    lines = _section(f"These cells would leave, with counts {counts}", shapes + list(_listings(study)))
+    lines = _section(f"These cells would leave, with counts {counts}", shapes + listings)
     return lines + _section("With these warnings", warnings)
-
-
-def _listings(study: Study) -> Iterator[str]:
-    """The rows that the data choose, and not the spec."""
-    for one in study.analyses:
-        if isinstance(one, Top):
-            yield f"{one.label}, listed: in each stratum up to {one.limit} concepts or sequences that are not hidden"
-        elif isinstance(one, Compare) and one.match and one.match.all_common:
-            yield f"{one.label}, listed: for each arm and stage, common conditions and drugs that are not hidden"
 
 
 def _name(cell: Cell) -> str:

@@ -34,8 +34,7 @@ def explain(
         compiled = site.compile(study)
     for line in read_back(study).text().splitlines():
         print(f"-- {plain(line)}".rstrip())
-    fitted_on = [query for one in compiled.comparisons for query in (one.persons, one.concepts) if query]
-    for query in (compiled.query, *fitted_on, *(one.query for one in compiled.patterns)):
+    for query in compiled.queries:
         print(f"\n{site.warehouse.render(query, pretty=True)};")
-    for warning in compiled.warnings:
+    for warning in compiled.plan.warnings():
         remark(warning)

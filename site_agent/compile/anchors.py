@@ -18,6 +18,7 @@ from site_agent.compile.values import (
     censored_bounds,
     combine,
     finite,
+    is_count,
     is_result,
     may_be_censored,
     record_number,
@@ -208,7 +209,7 @@ class Anchors:
         variable, found = self.statement.study.variables[name], self._unrounded(name)
         if isinstance(variable, model.Arithmetic):
             return found.map(finite).map(rounded)
-        return found.map(rounded) if getattr(variable, "reads_field", False) else found
+        return found.map(rounded) if isinstance(variable, model.Summary) and variable.reads_field else found
 
     def _unrounded(self, name: str) -> Bounds:
         if name not in self._variables:
@@ -228,8 +229,7 @@ class Anchors:
                 found = self._found(variable, lambda search: search.summary(variable))
                 if variable.reads_field and may_be_censored(variable.field, self.statement.events(variable.of)):
                     return Bounds(found, self._found(variable, lambda search: search.summary(variable), "high"))
-                counts = variable.take in ("count", "days_covered")
-                return Bounds.of(sql("COALESCE(:n, 0)", n=found) if counts else found)
+                return Bounds.of(sql("COALESCE(:n, 0)", n=found) if is_count(variable) else found)
         operation, operands = variable.operation
         numbers = [self._unrounded(one) if isinstance(one, str) else Bounds.of(literal(one)) for one in operands]
         return reduce(lambda x, y: combine(operation, x, y, self._steps), numbers)

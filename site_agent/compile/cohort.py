@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from site_agent.compile.anchors import Anchors, birthday
 from site_agent.compile.nearby import day_of
 from site_agent.compile.statement import OWN_END, Relation, Statement
+from site_agent.compile.values import is_count
 from site_agent.warehouse.sql import Part, Sql, add_days, any_of, case, column, earliest, flag, latest, sql
 from specs.language.model import (
     EVERYONE,
@@ -79,7 +80,7 @@ def _entries(statement: Statement, cohort: EventSet) -> Entries:
 def measured_by(statement: Statement, line: Criterion) -> list[Compared]:
     """The comparisons in a criterion whose variable may have no value."""
     compared, variables = (node for node in walk(line) if isinstance(node, Compared)), statement.study.variables
-    return [one for one in compared if getattr(variables[one.variable], "take", None) not in ("count", "days_covered")]
+    return [one for one in compared if not is_count(variables[one.variable])]
 
 
 def _top_level(lines: tuple[Criterion, ...]) -> list[Facts]:

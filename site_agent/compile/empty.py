@@ -6,6 +6,7 @@ from functools import cache
 from site_agent.compile.gaps.fields import of_fact, of_field
 from site_agent.compile.gaps.tables import no_records
 from site_agent.compile.statement import Statement
+from site_agent.compile.values import is_count
 from specs.language import model
 from specs.language.model import Criterion, EventSet
 
@@ -50,7 +51,7 @@ class Emptiness:
                 return Forced(criterion.count.holds(0), why) if why else None
             case model.Compared():
                 why = self.missing(criterion.variable, events)
-                zero = getattr(self.study.variables[criterion.variable], "take", None) in ("count", "days_covered")
+                zero = is_count(self.study.variables[criterion.variable])
                 return Forced(zero and criterion.holds(0), why) if why else None
         why = next(
             filter(None, (of_fact(self.statement, key, wanted, events) for key, wanted in criterion.given())), None
@@ -72,23 +73,14 @@ class Emptiness:
         match variable := self.study.variables[name]:
             case model.Arithmetic():
                 operands = [one for one in variable.operation[1] if isinstance(one, str)]
-                nullable = [
-                    one
-                    for one in operands
-                    if getattr(self.study.variables[one], "take", None) not in ("count", "days_covered")
-                ]
+                nullable = [one for one in operands if not is_count(self.study.variables[one])]
                 return next(filter(None, (self.missing(one, events) for one in nullable)), None)
             case model.Sequence():
                 return self.unavailable(variable.sequence[0]) if all(map(self.unavailable, variable.sequence)) else None
             case model.Summary() if why := self.unavailable(variable.of):
                 return why
-        return self._no_number(variable, events)
-
-    def _no_number(self, variable: model.Summary | model.Own, events: EventSet) -> str | None:
-        if isinstance(variable, model.Own):
-            return of_field(self.statement, variable.field, events, variable)
-        return (
-            of_field(self.statement, variable.field, self.study.events[variable.of], variable)
-            if variable.reads_field
-            else None
-        )
+            case model.Summary() if variable.reads_field:
+                return of_field(self.statement, variable.field, self.study.events[variable.of], variable)
+            case model.Own():
+                return of_field(self.statement, variable.field, events, variable)
+        return None

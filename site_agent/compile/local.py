@@ -10,15 +10,16 @@ from sqlglot import exp
 
 from site_agent.compile.results import analytes_in
 from site_agent.warehouse.catalog import release_of
-from site_agent.warehouse.observed import OF_PERIODS, OF_PERSONS
 from site_agent.warehouse.pulse import Pulse, pulse
 from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete, Seen, incomplete
 from specs.language.dates import month_end
+from specs.language.model import Quantity
 from specs.language.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES, Table
 from specs.library.units import Analyte
+from specs.protocol.quantities import PERSONS, SETTLED
 
 T = TypeVar("T")
 _TRUSTED_SECONDS = 600  # for which facts about a warehouse are kept, while the pulse stays the same
@@ -76,11 +77,11 @@ class LocalData:
         return self.store.catalog.rows["person"] - self.store.catalog.repeated_persons
 
     @property
-    def data_checks(self) -> dict[str, int]:
+    def data_checks(self) -> dict[Quantity, int]:
         """The site's persons, and those whom each group of the timeline's rules touched. No spec can aim them."""
         found, catalog = self.warehouse.timeline.persons, self.store.catalog
-        persons = {"persons": found["all"]} | {name: found[name] for name in (*OF_PERSONS, *OF_PERIODS)}
-        return persons | ({"impossible_record": catalog.misdated_persons} if catalog.timeline else {})
+        found = found | ({"impossible_record": catalog.misdated_persons} if catalog.timeline else {})
+        return {PERSONS: found["all"]} | {one: found[one.name] for one in SETTLED if one.name in found}
 
     @property
     def person_years(self) -> float:

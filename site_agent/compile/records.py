@@ -3,13 +3,11 @@
 from sqlglot import exp
 
 from site_agent.compile.membership import in_concept_sets, once_each, split_codes, tables_of
-from site_agent.compile.screening_day import calendar_of
 from site_agent.compile.signs import as_reported
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.withheld import STOPPED, visible
 from site_agent.warehouse.observed import SETTLED_TABLES
 from site_agent.warehouse.sql import Sql, all_of, column, latest, named, sql, union
-from specs.analyses.feasibility import screening
 from specs.language.model import EventSet
 from specs.language.model.base import MAX_DAYS
 from specs.language.omop import LINKED_FIELDS, TABLES, Table
@@ -39,8 +37,7 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
     start, tests = _start(statement, table)
     if events.concepts:
         tests.append(in_concept_sets(statement, name, events))
-    if trial := screening(statement.study):  # or a set that looks ahead, or picks the last, would know the future
-        day = max(trial.date_asked, calendar_of(statement.local, trial).day)
+    if day := statement.last_day():
         tests.append(sql(":start <= :day", start=start, day=day))
     values = {field: _field(table, field) for field in sorted(fields)}
     values |= as_reported(statement, table, values.get("value"))

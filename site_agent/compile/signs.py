@@ -8,7 +8,6 @@ from site_agent.compile.values import CENSORING
 from site_agent.warehouse.sql import Sql, all_of, among, any_of, case, column, literal, sql
 from specs.language.model import EventSet
 from specs.language.omop import OPERATORS, TABLES, Table
-from specs.language.structure import in_use
 
 _CENSORING = {"<": -2, "<=": -1, ">=": 1, ">": 2}
 _LETTERS = {"<": "<", "≤": "<=", "≥": ">=", ">": ">"}
@@ -32,7 +31,7 @@ def as_reported(statement: Statement, table: Table, value: Sql | None) -> dict[s
 
 
 def _any_signed(statement: Statement) -> bool:
-    for events in (node for node in in_use(statement.study) if isinstance(node, EventSet)):
+    for events in (node for node in statement.nodes if isinstance(node, EventSet)):
         for name in (name for name in tables_of(statement, events) if "operator" in TABLES[name].columns):
             tests = [in_concept_sets(statement, name, events)] if events.concepts else []
             table, signs = TABLES[name], [OPERATORS[sign] for sign in _CENSORING]

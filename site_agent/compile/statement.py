@@ -1,5 +1,6 @@
 """One study's SQL statement while it is being built: a list of named relations."""
 
+import datetime
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
@@ -58,13 +59,15 @@ class Statement:
         build: Callable[["Statement", EventSet, bool], Relation],
         withheld: frozenset[int] = frozenset(),
         allowed: Collection[str] | None = None,
+        last_day: Callable[[], datetime.date | None] = lambda: None,
     ) -> None:
-        """The study sees no record of a `withheld` concept, and is led to no table that is not `allowed`."""
-        self._allowed = allowed
-        self.study = study
-        self.withheld = withheld
+        """The study sees no record of a `withheld` concept, nor one that starts after the `last_day`.
+
+        A concept that the vocabulary files under another table is sought there only if that table is `allowed`.
+        """
+        self.study, self.withheld, self._allowed, self.last_day = study, withheld, allowed, last_day
         self.local, self.usage = local, Usage(local)
-        nodes = in_use(study)
+        self.nodes = nodes = in_use(study)
         used = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
         self.concepts = expand(local.store, {name: one for name, one in study.concepts.items() if name in used})
         self.fields = set().union(*(anchor_fields(node) | match_fields(node) for node in nodes))
@@ -73,9 +76,9 @@ class Statement:
         if any(isinstance(node, Episodes) and node.stockpile for node in nodes):
             self.fields.add("supply")
         self.reads_own_end = reads_own_end(study)
+        self.named_tables = [table for node in nodes if isinstance(node, EventSet) for table in node.table]
         # The rows of one death share their dates and id, so only these put them in an order.
-        deaths = any(isinstance(node, EventSet) and "death" in node.table for node in nodes)
-        self._parts_of_a_death = sorted(TABLES["death"].fields) * deaths
+        self._parts_of_a_death = sorted(TABLES["death"].fields) * ("death" in self.named_tables)
         self._build = build
         self._relations: dict[str, Sql] = {}
         self._shared: dict[Hashable, Any] = {}

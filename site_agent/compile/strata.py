@@ -39,12 +39,21 @@ def _month_number(day: datetime.date) -> int:
     return day.year * 12 + day.month - 1
 
 
-def dimension(statement: Statement, stratum: Stratum, name: str, period: Period | None) -> Dimension:
-    if isinstance(stratum, str) and stratum in MONTHS_IN:
-        return Dimension(
-            stratum, name, [calendar_label(stratum, day) for day, _ in calendar(statement, stratum, period)]
-        )
-    return Dimension(stratum_key(stratum), name, stratum_labels(stratum))
+def index_strata(anchors: Anchors) -> dict[str, Sql]:
+    """A column for each of the study's strata, taken at index."""
+    return {f"stratum_{n}": at_index(anchors, one) for n, one in enumerate(anchors.statement.study.by)}
+
+
+def dimensions(statement: Statement, period: Period | None) -> list[Dimension]:
+    """The labels of those columns. Calendar strata cover the `period`."""
+
+    def dimension(stratum: Stratum, name: str) -> Dimension:
+        if isinstance(stratum, str) and stratum in MONTHS_IN:
+            spans = calendar(statement, stratum, period)
+            return Dimension(stratum, name, [calendar_label(stratum, day) for day, _ in spans])
+        return Dimension(stratum_key(stratum), name, stratum_labels(stratum))
+
+    return [dimension(one, f"stratum_{n}") for n, one in enumerate(statement.study.by)]
 
 
 def at_index(anchors: Anchors, stratum: Stratum) -> Sql:

@@ -3,17 +3,18 @@
 from site_agent.compile.records import records
 from site_agent.compile.results import converted_value, usable_value
 from site_agent.compile.statement import Statement
-from site_agent.compile.tally import Quantity, Tally
+from site_agent.compile.tally import Headcount, Tally
 from site_agent.compile.values import CENSORING
 from site_agent.warehouse.sql import column, sql
 from specs.language.structure import results_read
 from specs.protocol.cells import DIAGNOSTICS
+from specs.protocol.quantities import CENSORED_RESULT, IMPLAUSIBLE, OPEN_ENDED_RESULT, UNKNOWN_UNIT, WITH_RESULT
 
 _CHECKS = {
-    "unknown_unit": "converted IS NULL",
-    "implausible": "converted IS NOT NULL AND usable IS NULL",
-    "censored": "usable IS NOT NULL AND censoring <> 0",
-    "open_ended": "usable IS NOT NULL AND (censoring > 0 OR (censoring < 0 AND usable <= 0))",
+    UNKNOWN_UNIT: "converted IS NULL",
+    IMPLAUSIBLE: "converted IS NOT NULL AND usable IS NULL",
+    CENSORED_RESULT: "usable IS NOT NULL AND censoring <> 0",
+    OPEN_ENDED_RESULT: "usable IS NOT NULL AND (censoring > 0 OR (censoring < 0 AND usable <= 0))",
 }
 
 
@@ -32,8 +33,8 @@ def value_checks(statement: Statement) -> list[Tally]:
             sign=column(CENSORING, "r") if CENSORING in read.columns else 0,
             records=read,
         )
-        tests = {"measured": None} | {key: sql(test) for key, test in _CHECKS.items()}
+        tests = {WITH_RESULT: None} | {key: sql(test) for key, test in _CHECKS.items()}
         tallies.append(
-            Tally(rows, [Quantity(DIAGNOSTICS, key, test, keys={"events": name}) for key, test in tests.items()])
+            Tally(rows, [Headcount(DIAGNOSTICS, key, test, keys=key.at(name)) for key, test in tests.items()])
         )
     return tallies

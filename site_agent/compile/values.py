@@ -8,7 +8,7 @@ from sqlglot import exp
 from site_agent.compile.results import normal_limit, rounded, usable_value
 from site_agent.compile.statement import Relation, Statement
 from site_agent.warehouse.sql import Part, Sql, all_of, any_of, case, column, flag, sql
-from specs.language.model import DateRange, InUnit, Range
+from specs.language.model import DateRange, InUnit, Range, Summary, Variable
 from specs.language.structure import fields_read
 from specs.library.units import Analyte
 
@@ -152,6 +152,11 @@ def record_number(
         case "length":
             return sql("days_from(:start, :end) + 1", start=column("start_date", alias), end=column(end, alias))
     return column(field, alias)
+
+
+def is_count(variable: Variable) -> bool:
+    """Whether it is 0, and not missing, where no event is found."""
+    return isinstance(variable, Summary) and variable.take in ("count", "days_covered")
 
 
 def is_result(field: str) -> bool:

@@ -8,6 +8,7 @@ from site_agent.warehouse.sql import Sql, all_of, among, case, column, columns, 
 from specs.language.omop import LINKED_FIELDS, Table
 
 STOPPED = "verbatim_end_date"  # the day on which a drug was discontinued
+FILTER = "filter"  # marks a table that is read only to hide records, so that the steward's table rule passes over it
 
 
 def visible(statement: Statement, table: Table) -> Sql:
@@ -38,7 +39,7 @@ def _without_records(table: Table, withheld: frozenset[int]) -> Sql:
     linked = [
         sql(
             "NOT EXISTS (SELECT 1 FROM :other o WHERE :key = :link AND :test)",
-            other=exp.to_identifier(other),
+            other=_only_to_filter(other),
             key=column(key, "o"),
             link=column(table.columns[link], "r"),
             test=among(column(value, "o"), withheld),
@@ -51,6 +52,12 @@ def _without_records(table: Table, withheld: frozenset[int]) -> Sql:
     return sql(
         template, all=columns(dict.fromkeys([*_keys(table), *table.columns.values()]), "r"), table=name, test=test
     )
+
+
+def _only_to_filter(name: str) -> Sql:
+    table = exp.to_identifier(name)
+    table.meta[FILTER] = True
+    return table
 
 
 def _blanked(table: Table, withheld: frozenset[int]) -> Sql:

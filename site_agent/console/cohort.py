@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from site_agent.compile.feasibility import eligible_now
+from site_agent.analyses.base import WHOLE_COHORT
 from site_agent.compile.members import members
 from site_agent.config import Access
 from site_agent.console.calls import PAGE, ListCohort
@@ -16,9 +16,6 @@ from site_agent.steward.audit import read_lines
 from site_agent.study import Site
 from site_agent.warehouse.sql import sql
 from specs import resolve
-from specs.analyses.compare import Compare
-from specs.analyses.count import Count
-from specs.analyses.feasibility import Feasibility, screening
 from specs.errors import Rejected
 from specs.language.load import loads, parse
 from specs.language.model import Study
@@ -78,9 +75,10 @@ def audited(site: Site, study_id: str, requester: str | None) -> Asked:
 
 def entries_of(site: Site, asked: Asked) -> tuple[pa.Table, list[str]]:
     """A row for each entry, in order, and the warnings."""
-    statement, _, warnings = site.begin(asked.study, asked.access)
-    if screen := screening(asked.study):  # a trial's candidates have no exit
-        rows, template = eligible_now(statement, screen), "person_id, MIN(start_date) AS index_date"
+    plan = site.plan(asked.study, asked.access)
+    statement, warnings = plan.statement, plan.warnings()
+    if plan.own_cohort:
+        rows, template = plan.own_cohort.entries(), "person_id, MIN(start_date) AS index_date"
         order = "GROUP BY person_id ORDER BY 1"
     else:
         rows, template = members(statement, "all").rows, "DISTINCT person_id, start_date AS index_date, end_date"
@@ -88,10 +86,8 @@ def entries_of(site: Site, asked: Asked) -> tuple[pa.Table, list[str]]:
     query = f"SELECT {template} FROM :rows WHERE person_id IN (SELECT person_id FROM people) {order}"
     if asked.release not in (None, site.local.release):
         warnings.append(f"The study ran on the data of {asked.release}; this list is of {site.local.release}.")
-    if any(isinstance(one, Compare) for one in asked.study.analyses):
-        warnings.append("This is the cohort before its arms are chosen and matched.")
-    elif not all(isinstance(one, Count | Feasibility) for one in asked.study.analyses):
-        warnings.append("This is the whole cohort. An analysis may count fewer, such as only those at risk.")
+    if notes := [one.cohort_note for one in plan.analyses if one.cohort_note]:
+        warnings.append(min(notes, key=lambda note: note == WHOLE_COHORT))  # a kind's own note says more
     return site.warehouse.fetch(statement.finish(sql(query, rows=rows.table))), warnings
 
 

@@ -8,13 +8,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from site_agent.config import Policy
+from specs.language.model import Quantity
 from specs.protocol.cells import Cell, to_arrow
 from specs.protocol.counts import Bounds
+from specs.protocol.quantities import LISTED, UNLISTED
 
 
 @dataclass(frozen=True)
 class ExactSum:
-    """At a site that rounds, the query has cut each person's share of `total` to lie from `low` to `high`."""
+    """At a site that rounds, `caps` has cut each person's share of `total` to lie from `low` to `high`."""
 
     total: float
     low: float
@@ -25,7 +27,7 @@ class ExactSum:
 @dataclass(frozen=True)
 class Exact:
     analysis: str
-    quantity: str
+    quantity: Quantity
     stratum: dict[str, str]
     persons: int
     sum: ExactSum | None = None
@@ -47,6 +49,7 @@ class Ranking:
 class Release:
     """The only thing about patients that the server can send. Only `release` makes one."""
 
+    cells: list[Cell]
     arrow: bytes
 
 
@@ -59,8 +62,8 @@ def release(found: Iterable[Exact | Ranking], policy: Policy) -> Release:
         elif one.profile is None or policy.share_models or policy.public_data:
             persons = protect(one.persons, policy)
             total = _sum(one.sum, one.persons, policy) if one.sum else None
-            cells.append(Cell(one.analysis, one.quantity, one.stratum, persons, total, one.profile))
-    return Release(to_arrow(cells))
+            cells.append(Cell(one.analysis, one.quantity.name, one.stratum, persons, total, one.profile))
+    return Release(cells, to_arrow(cells))
 
 
 def protect(persons: int, policy: Policy) -> Bounds:
@@ -95,6 +98,6 @@ def _ranked(ranking: Ranking, policy: Policy) -> Iterator[Cell]:
     gated = ((protect(persons, policy), label) for label, persons in ranking.persons.items())
     rows = sorted((row for row in gated if row[0].low > 0), key=lambda row: (-row[0].low, len(row[1]), row[1]))
     for persons, label in rows[: ranking.most]:
-        yield Cell(ranking.analysis, "listed", ranking.stratum | {ranking.key: label}, persons)
+        yield Cell(ranking.analysis, LISTED.name, ranking.stratum | {ranking.key: label}, persons)
     largest_left_out = rows[ranking.most][0] if len(rows) > ranking.most else protect(0, policy)
-    yield Cell(ranking.analysis, "unlisted", ranking.stratum, Bounds(0, largest_left_out.high))
+    yield Cell(ranking.analysis, UNLISTED.name, ranking.stratum, Bounds(0, largest_left_out.high))

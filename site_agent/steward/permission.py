@@ -1,79 +1,82 @@
-"""What a requester may ask. Each verdict rests on the spec, the settings and the vocabulary, never on a patient."""
+"""What a requester may ask. Each verdict rests on the spec, the settings and the vocabulary, never on a patient.
 
-from collections.abc import Iterator
+A study is judged twice: by what it says that it reads, and once compiled by what its SQL does read. So an analysis
+that forgets to name a table is refused all the same.
+"""
 
-from site_agent.compile.arms import COMMON_TABLES
+from collections.abc import Iterable, Iterator
+
+from sqlglot import exp
+
 from site_agent.compile.statement import Statement
-from site_agent.compile.vocabulary import kin
+from site_agent.compile.withheld import FILTER
 from site_agent.config import Access
-from site_agent.warehouse.store import Store
-from specs.analyses.baseline import Baseline
-from specs.analyses.compare import Compare
-from specs.analyses.cooccurrence import Cooccurrence
-from specs.analyses.risk import Risk
-from specs.analyses.survival import Survival
-from specs.language.model import CONCEPT_FIELDS, EventSet, Facts
-from specs.language.omop import DEMOGRAPHICS
-from specs.language.structure import in_use
+from site_agent.plan import Compiled, Plan
+from site_agent.warehouse.observed import SETTLED_TABLES
+from specs.language.model import CONCEPT_FIELDS, Facts
+from specs.language.omop import DEMOGRAPHICS, TABLES
+from specs.protocol.quantities import DEATHS
 
 _LINKED_TABLES = {"visit_type": "visit", "specialty": "provider"}
+_ALWAYS_READ = ("people", "periods")  # who the persons are, and when they are observed
+_SPEC_NAMES = {SETTLED_TABLES.get(table.cdm_name, table.cdm_name): name for name, table in TABLES.items()}
+_EXCLUDED = "The study asks for {}, which the site's steward excludes."
 
 
-def withheld(store: Store, access: Access) -> frozenset[int]:
-    return kin(store, access.excluded_concepts)
-
-
-def refusal(statement: Statement, access: Access) -> str | None:
-    return next(_reasons(statement, access), None)
-
-
-def warnings(statement: Statement) -> list[str]:
-    """A record can name an excluded concept in any field, so every study that reads records is told."""
-    if not statement.withheld or not any(isinstance(one, EventSet) and one.table for one in in_use(statement.study)):
-        return []
-    return ["The site's steward excludes some concepts, so the study saw none of their records."]
-
-
-def _reasons(statement: Statement, access: Access) -> Iterator[str]:
-    for analysis in statement.study.analyses:
+def refusals(plan: Plan, access: Access) -> Iterator[str]:
+    for analysis in plan.study.analyses:
         if access.analyses is not None and analysis.kind not in access.analyses:
             yield f"You may not ask for `{analysis.kind}` here. Allowed: {', '.join(access.analyses) or 'none'}."
-    for table, why in _tables_read(statement):
+    yield from _of_tables(_tables_named(plan), access)
+    if plan.statement.withheld:
+        yield from map(_EXCLUDED.format, _excluded(plan))
+
+
+def refusals_of_sql(compiled: Compiled, access: Access) -> Iterator[str]:
+    for query in compiled.queries:
+        if access.tables is not None:
+            tables = [one.name for one in query.find_all(exp.Table) if not one.this.meta.get(FILTER)]
+            own = {*_ALWAYS_READ, *(relation.alias for relation in query.find_all(exp.CTE))}
+            yield from _of_tables(((_SPEC_NAMES.get(one, one), "") for one in tables if one not in own), access)
+        if excluded := _excluded_groups(compiled.plan.statement):
+            read = {one.name for one in query.find_all(exp.Column)}
+            yield from (_EXCLUDED.format(one) for one in excluded if one in read)
+
+
+def _of_tables(read: Iterable[tuple[str, str]], access: Access) -> Iterator[str]:
+    for table, why in read:
         if access.tables is not None and table not in access.tables:
             yield f"You may not read the {table} table here{why}. Allowed: {', '.join(access.tables) or 'none'}."
-    for what in _excluded(statement) if statement.withheld else ():
-        yield f"The study asks for {what}, which the site's steward excludes."
 
 
-def _tables_read(statement: Statement) -> Iterator[tuple[str, str]]:
-    study = statement.study
-    yield from ((table, "") for node in in_use(study) if isinstance(node, EventSet) for table in node.table)
+def _tables_named(plan: Plan) -> Iterator[tuple[str, str]]:
+    statement = plan.statement
+    yield from ((table, "") for table in statement.named_tables)
     yield from ((table, f", which `{key}` needs") for key, table in _LINKED_TABLES.items() if key in statement.fields)
-    for analysis in study.analyses:
-        if isinstance(analysis, Risk | Survival | Compare):
-            yield "death", f", and `{analysis.kind}` tells how many died"
-        if isinstance(analysis, Compare) and analysis.match and analysis.match.all_common:
-            yield from ((table, ", which `all_common` needs") for table in COMMON_TABLES)
-        if isinstance(analysis, Cooccurrence) and "visit_days" in analysis.adjust:
-            yield "visit", ", which adjusting for `visit_days` needs"
+    for one in plan.analyses:
+        if DEATHS in one.analysis.quantities:  # any study may end follow-up at death, but not count the deaths
+            yield "death", f", and `{one.analysis.kind}` tells how many died"
+        yield from ((table, f", which {what} needs") for table, what in one.tables())
 
 
-def _excluded(statement: Statement) -> Iterator[str]:
-    """What the study asks for by name. Of a wider set, the site says that it lacks a part."""
-    study, hidden = statement.study, statement.withheld
+def _excluded(plan: Plan) -> Iterator[str]:
+    """The excluded concepts that the study asks for by name. A wider set is a gap, and not a refusal."""
+    study, statement, hidden = plan.study, plan.statement, plan.statement.withheld
     for name, expansion in statement.concepts.items():
         listed = [item.id for item in study.concepts[name].include if item.id in expansion.ids]
         yield from (f"concept {one} in '{name}'" for one in listed if one in hidden)
         if expansion.with_codes and expansion.with_codes <= hidden:
             yield f"the concepts of '{name}'"
-    groups: set[str] = {one for one in study.by if isinstance(one, str)}
-    if any(isinstance(one, Baseline | Compare) or getattr(one, "standardise", None) for one in study.analyses):
-        groups.add("sex")
-    groups.update(name for one in study.analyses if isinstance(one, Cooccurrence) for name in one.adjust)
-    for key, wanted in (pair for node in in_use(study) if isinstance(node, Facts) for pair in node.given()):
+    groups = {name for one in plan.analyses for name in one.demographics()}
+    groups.update(one for one in study.by if isinstance(one, str))
+    for key, wanted in (pair for node in statement.nodes if isinstance(node, Facts) for pair in node.given()):
         groups.add(key)
         if key in (*CONCEPT_FIELDS, *DEMOGRAPHICS):
             yield from (f"concept {one}" for one in wanted if one in hidden)
-    for kind, members in DEMOGRAPHICS.items():
-        if kind in groups and not all(hidden.isdisjoint(ids) for ids in members.values()):
-            yield kind
+    yield from (one for one in _excluded_groups(statement) if one in groups)
+
+
+def _excluded_groups(statement: Statement) -> list[str]:
+    """Those of sex, race and ethnicity of which some concept is excluded."""
+    hidden = statement.withheld
+    return [name for name, groups in DEMOGRAPHICS.items() if not all(map(hidden.isdisjoint, groups.values()))]

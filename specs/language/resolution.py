@@ -7,7 +7,7 @@ from specs.errors import InvalidInput
 from specs.language.coherence import with_defaults
 from specs.language.dates import add_months
 from specs.language.load import parse
-from specs.language.model import Node, Study
+from specs.language.model import Node, Study, walk
 from specs.language.model.base import MayBeRelative, fields_marked, rewrite
 from specs.language.structure import cohort_analysis
 
@@ -24,6 +24,12 @@ def resolve(spec: Study, as_of: datetime.date) -> Study:
     # Checked again, since a period may turn out to run backwards once its dates are known.
     dated = parse(rewrite(spec, anchored).as_data(), f"the spec, as of {as_of}")
     return with_defaults(dated)
+
+
+def is_resolved(study: Study) -> bool:
+    """Whether a parsed study has no relative date and no unstated default."""
+    dates = (getattr(node, key) for node in walk(study) for key, _ in fields_marked(type(node), MayBeRelative))
+    return not any(isinstance(one, str) for one in dates) and with_defaults(study).as_data() == study.as_data()
 
 
 def _date(relative: str, day: datetime.date) -> datetime.date:

@@ -1,4 +1,4 @@
-"""What a site does not record of its persons, of their records and of their follow-up."""
+"""What a site does not record of its persons and of their records."""
 
 from collections.abc import Iterator
 
@@ -6,16 +6,10 @@ from site_agent.compile.gaps.concepts import of_concepts
 from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_use
 from site_agent.compile.results import converted_value
 from site_agent.compile.statement import Statement
-from site_agent.warehouse.mapping_report import INFERRED
-from specs.analyses.feasibility import Feasibility
-from specs.analyses.incidence import Incidence
-from specs.analyses.survival import Survival
 from specs.language import model
-from specs.language.model import CONCEPT_FIELDS, Analysis, EventSet, InUnit
+from specs.language.model import CONCEPT_FIELDS, EventSet, InUnit
 from specs.language.omop import DEMOGRAPHICS, TABLES
-from specs.language.structure import fields_read, in_use, leaves
-
-_YEARS_WITH_DEATHS = 100_000  # even schoolchildren have about ten deaths in so many person-years
+from specs.language.structure import fields_read, leaves
 
 
 def of_fact(statement: Statement, key: str, wanted: object, events: EventSet) -> str | None:
@@ -40,7 +34,7 @@ def of_field_sets(statement: Statement, key: str, wanted: object) -> Iterator[Ga
 
 
 def _is_source_set(statement: Statement, name: str) -> bool:
-    return any(name in (node.source_concept or ()) for node in in_use(statement.study) if isinstance(node, model.Facts))
+    return any(name in (node.source_concept or ()) for node in statement.nodes if isinstance(node, model.Facts))
 
 
 def of_field(statement: Statement, key: str, events: EventSet, unit: InUnit | None = None) -> str | None:
@@ -89,18 +83,3 @@ def _unreadable(statement: Statement, events: EventSet, unit: InUnit) -> str | N
         mend = "`assume_unit` or `raw` may read them"
         return f"most results of '{events.concepts[0]}' are in no unit that converts to {unit.unit} ({mend})"
     return None
-
-
-def of_follow_up(statement: Statement, analysis: Analysis) -> Iterator[Gap]:
-    if hasattr(analysis, "outcome") and not statement.local.has_rows("death"):
-        if isinstance(analysis, Survival) and statement.local.person_years >= _YEARS_WITH_DEATHS:
-            yield Gap("no deaths are recorded, so death cannot compete with the outcome")
-        else:
-            screens = isinstance(analysis, Feasibility)
-            effect = "the dead count as living" if screens else "follow-up does not end at death"
-            yield Gap(f"no deaths are recorded, so {effect}", declines=False)
-    if (mapped := statement.local.store.catalog.mapped) and mapped.inferred_periods:
-        if isinstance(analysis, Incidence | Survival):
-            yield Gap(f"{INFERRED}, which leaves out healthy time and raises rates", "Its staff can map enrolment.")
-        else:
-            yield Gap(f"{INFERRED}, so time without care is not observed", declines=False)

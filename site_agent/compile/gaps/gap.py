@@ -1,6 +1,6 @@
 """A gap is something that a site lacks for a study. It rests on the vocabulary and whole tables, never on a cohort."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from site_agent.compile.membership import tables_of
 from site_agent.compile.statement import Statement
@@ -16,6 +16,15 @@ class Gap:
     mend: str = ""
     declines: bool = True  # if not, the number answers the question all the same, and the text is a caveat
     unheard_of: bool = False  # the table is there, and the vocabulary has none of a set's concepts
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.text[0].upper()}{self.text[1:]}."
+
+
+def tolerating_unknown(gaps: list[Gap]) -> list[Gap]:
+    """For an answer that itself shows which concepts a site has never heard of."""
+    return [replace(gap, declines=False) if gap.unheard_of else gap for gap in gaps]
 
 
 def no_rows(statement: Statement, table: str) -> str:

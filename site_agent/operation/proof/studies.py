@@ -7,20 +7,13 @@ from typing import Any
 
 import yaml
 
-from site_agent.compile.arms import arms
-from site_agent.compile.cooccurrence import patterns
-from site_agent.compile.events import build
 from site_agent.compile.local import LocalData
-from site_agent.compile.plan import tallies_of
-from site_agent.compile.statement import Statement
-from site_agent.compile.tally import read_tallies, tally_query
-from site_agent.pairs import pair_cells
+from site_agent.plan import Plan
 from site_agent.privacy.gate import Exact, Ranking
-from specs.analyses.compare import Compare
-from specs.analyses.cooccurrence import Cooccurrence
 from specs.language.load import parse
 from specs.language.model import Study
 from specs.language.resolution import resolve
+from specs.protocol.quantities import CASES, VALUES
 
 Entry = dict[str, Any]
 _FILE = yaml.safe_load(Path(__file__).with_name("studies.yaml").read_text(encoding="utf-8"))
@@ -44,19 +37,12 @@ def spec_of(entry: Entry) -> Study:
 
 
 def run(entry: Entry, local: LocalData) -> dict[str, Any]:
-    study, fetch, capped = spec_of(entry), local.warehouse.fetch, entry.get("capped", False)
-    statement = Statement(study, local, build, frozenset(entry.get("withheld", ())))
-    found: dict[str, Any] = {}
-    if isinstance(analysis := study.analyses[0], Compare):
-        plan = arms(statement, analysis, list(analysis.outcome))
-        for query in filter(None, (plan.concepts, plan.persons)):
-            found |= {f"compare / {name}": values for name, values in fetch(query).to_pydict().items()}
-        return found
-    if isinstance(analysis, Cooccurrence):
-        counted = patterns(statement, analysis, analysis.conditions, analysis.pairs)
-        return _named(pair_cells(counted, fetch(counted.query)))
-    tallies = tallies_of(statement)
-    return _named(read_tallies(fetch(tally_query(statement, tallies, capped)), tallies, capped))
+    plan, fetch = Plan(spec_of(entry), local, frozenset(entry.get("withheld", ()))), local.warehouse.fetch
+    compiled = plan.compile(entry.get("capped", False))
+    if entry.get("columns"):
+        label, queries = plan.study.analyses[0].label, reversed(compiled.own[0].queries)
+        return {f"{label} / {name}": values for one in queries for name, values in fetch(one).to_pydict().items()}
+    return _named(compiled.run(fetch, {}))
 
 
 def _named(cells: Iterable[Exact | Ranking]) -> dict[str, Any]:
@@ -65,9 +51,9 @@ def _named(cells: Iterable[Exact | Ranking]) -> dict[str, Any]:
         if isinstance(cell, Ranking):
             found |= {f"{cell.analysis} / {label}": persons for label, persons in cell.persons.items()}
         elif line := cell.stratum.get("characteristic"):
-            if cell.quantity in ("cases", "values"):
+            if cell.quantity in (CASES, VALUES):
                 found[line.removeprefix("line ")] = cell.sum.total if cell.sum else cell.persons
         else:
-            key = " / ".join((cell.analysis, cell.quantity, *cell.stratum.values()))
+            key = " / ".join((cell.analysis, cell.quantity.name, *cell.stratum.values()))
             found[key] = [cell.persons, cell.sum.total] if cell.sum else cell.persons
     return found

@@ -197,6 +197,7 @@ studies:
 
   # A comparison's answers are the columns that the model is fitted on, in the order of the persons.
   compare:
+    columns: true
     spec:
       cohort: {entry: either}
       analyses:

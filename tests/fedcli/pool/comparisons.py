@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from site_agent.compare.cox import likelihood_profile
+from site_agent.analyses.compare.cox import likelihood_profile
 from specs.protocol.cells import Cell
 from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import cell, study

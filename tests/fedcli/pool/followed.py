@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from site_agent.aalen_johansen import Endings, unseen_cells
+from site_agent.analyses.common.aalen_johansen import Endings, unseen_cells
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, release
+from specs.language.model import Quantity
 from specs.protocol.cells import from_arrow
+from specs.protocol.quantities import MEMBERS
 from tests.fedcli.pool.sites import RISK, pool, study
 
 LOST, CASE, DEATH = 0, 1, 2
@@ -26,10 +28,10 @@ def first_of(lost, case, death):
 
 def cells(site, days, policy):
     ending, day = site
-    found = [Exact("", "members", {}, len(day))]
+    found = [Exact("", MEMBERS, {}, len(day))]
     for last, keys in days.items():
         for name, how, by in (("cases", CASE, last), ("deaths", DEATH, last), ("lost", LOST, last - 1)):
-            found.append(Exact("", name, keys, int(((ending == how) & (day <= by)).sum())))
+            found.append(Exact("", Quantity(name), keys, int(((ending == how) & (day <= by)).sum())))
     found += unseen_cells("", days, Endings(ending, day, day, np.ones(len(day))))
     return from_arrow(release(found, policy).arrow)
 

@@ -7,6 +7,7 @@ from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, release
 from specs.language.labels import bin_labels
 from specs.protocol.cells import from_arrow
+from specs.protocol.quantities import SQUARES, VALUES
 from tests.fedcli.pool.sites import cell, pool, rounded, row, study, warned
 
 AGE = {"field": "age"}
@@ -20,7 +21,7 @@ def distribution(variable, cuts, *samples, exact=True):
         sums = float(np.sum(values)), float(np.sum(np.square(values)))
         found = [
             Exact("distribution", name, {}, n, ExactSum(x, 0, 120**power, whole=False))
-            for name, x, power in zip(("values", "squares"), sums, (1, 2), strict=True)
+            for name, x, power in zip((VALUES, SQUARES), sums, (1, 2), strict=True)
         ]
         sums = sums if exact else [one.sum for one in from_arrow(release(found, Policy()).arrow)]
         bins = np.bincount(np.digitize(values, cuts), minlength=len(cuts) + 1)

@@ -4,8 +4,8 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 
-from site_agent.compare.cox import likelihood_profile
-from site_agent.compare.matching import design, log_odds, match
+from site_agent.analyses.compare.cox import likelihood_profile
+from site_agent.analyses.compare.matching import design, log_odds, match
 from specs.analyses.compare import Matching
 from specs.protocol.cells import PROFILE_GRID
 

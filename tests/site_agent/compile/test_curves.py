@@ -13,7 +13,7 @@ from fedcli.partners.file import Partner
 from fedcli.partners.pooling import pool_partners
 from fedcli.result import Result
 from fedcli.schedules.figures import measures
-from site_agent.aalen_johansen import Endings, unseen_cells
+from site_agent.analyses.common.aalen_johansen import Endings, unseen_cells
 from site_agent.config import Policy
 from specs.language.readback import read_back
 from specs.protocol.cells import from_arrow

@@ -13,12 +13,11 @@ from site_agent.operation.doctor import examine
 from site_agent.operation.proof import prove
 from site_agent.operation.proof.studies import STUDIES, spec_of
 from site_agent.operation.warehouse import proof
-from site_agent.study import KINDS
 from site_agent.warehouse.dialects import Dialect
 from site_agent.warehouse.dialects.duck import DUCKDB
 from site_agent.warehouse.origin import URL_FILE
 from site_agent.warehouse.sql import sql
-from specs.language.model import EventSet, Summary, walk
+from specs.language.model import EventSet, Summary, analysis_kinds, walk
 from tests.tiny_site import make_site
 
 
@@ -73,7 +72,7 @@ def test_the_proof_has_every_kind_of_sql_in_the_compilers_source(proved):
 
 def test_the_studies_use_every_analysis_summary_and_step():
     nodes = [node for entry in STUDIES.values() for node in walk(spec_of(entry))]
-    assert {node.kind for node in nodes if hasattr(node, "kind")} == set(KINDS)
+    assert {node.kind for node in nodes if hasattr(node, "kind")} == set(analysis_kinds())
     assert {node.take for node in nodes if isinstance(node, Summary)} == set(
         get_args(Summary.model_fields["take"].annotation)
     )

@@ -6,6 +6,7 @@ from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, Ranking, protect, release
 from specs.protocol.cells import from_arrow
 from specs.protocol.counts import Bounds
+from specs.protocol.quantities import MEMBERS, VALUES
 
 ROUNDED = Policy()
 
@@ -33,14 +34,14 @@ def test_the_interval_holds_the_count_and_is_the_same_for_all_in_it(persons, min
 @given(st.lists(st.integers(1, 365), max_size=10))
 def test_a_small_cell_with_a_sum_leaves_as_an_empty_one_does(days):
     def cell(shares):
-        return release([Exact("a", "members", {}, len(shares), ExactSum(sum(shares), 1, 365, True))], ROUNDED)
+        return release([Exact("a", MEMBERS, {}, len(shares), ExactSum(sum(shares), 1, 365, True))], ROUNDED)
 
     assert cell(days) == cell([])
 
 
 @given(st.lists(st.floats(-40, 120), min_size=11, max_size=60))
 def test_a_sum_is_rounded_wider_than_one_share(values):
-    (cell,) = released(Exact("a", "values", {}, len(values), ExactSum(sum(values), -40, 120, False)))
+    (cell,) = released(Exact("a", VALUES, {}, len(values), ExactSum(sum(values), -40, 120, False)))
     assert cell.sum.low - 1e-9 <= sum(values) <= cell.sum.high + 1e-9
     at_a_limit = cell.mean_share.high == pytest.approx(120) or cell.mean_share.low == pytest.approx(-40)
     assert at_a_limit or (cell.mean_share.high - cell.mean_share.low) * len(values) > 160
@@ -50,12 +51,12 @@ def test_a_sum_is_rounded_wider_than_one_share(values):
 def test_a_share_that_everyone_has_in_common_does_not_give_the_count_back(persons, share, room, whole):
     span = protect(persons, ROUNDED)
     counts = range(int(span.low), int(span.high) + 1)
-    cells = [released(Exact("a", "members", {}, n, ExactSum(n * share, 1, share + room, whole))) for n in counts]
+    cells = [released(Exact("a", MEMBERS, {}, n, ExactSum(n * share, 1, share + room, whole))) for n in counts]
     assert all(cell == cells[0] for cell in cells)
 
 
 def test_the_threshold_is_on_persons_when_events_are_counted():
-    (cell,) = released(Exact("a", "members", {}, 3, ExactSum(140, 1, 50, True)))
+    (cell,) = released(Exact("a", MEMBERS, {}, 3, ExactSum(140, 1, 50, True)))
     assert (cell.persons, cell.sum) == (Bounds(0, 10), Bounds(0, 500))
 
 

@@ -5,11 +5,16 @@ from functools import partial
 import duckdb
 import pytest
 
-from site_agent.config import AnalysisKind, SiteConfig, load_config
+from site_agent.analyses.compare import SiteCompare
+from site_agent.analyses.cooccurrence import SiteCooccurrence
+from site_agent.config import Access, SiteConfig, load_config
+from site_agent.plan import Compiled
 from site_agent.server.tokens import add_token
-from site_agent.study import KINDS, Site
+from site_agent.study import Site
 from site_agent.warehouse.sql import sql
+from specs.analyses.count import Count
 from specs.errors import InvalidInput
+from specs.language.model import analysis_kinds
 from tests.commands import command
 from tests.steward import configure
 from tests.tiny_site import ask, cells_of, make_site, study_of
@@ -84,6 +89,7 @@ def of_set(members):
 
 COMPARE = "{kind: compare, target: {sex: female}, comparator: {sex: male}, outcome: death, days: [1, 2000], match: %s}"
 ALL_COMMON = spec("{table: drug}", analysis=COMPARE % "{all_common: true}")
+TOGETHER = spec(analysis="{kind: cooccurrence, conditions: [r, death], adjust: [sex, visit_days]}")
 
 
 @pytest.mark.parametrize(
@@ -147,6 +153,41 @@ def test_allowed_analyses_and_tables_bind(under, access, text, words):
     assert words in ask(under(access), text).reply.error.message
 
 
+@pytest.mark.parametrize(
+    ("kind", "forgotten", "access", "text", "words"),
+    [
+        (SiteCompare, "tables", {"tables": ["drug", "death"]}, ALL_COMMON, "condition table"),
+        (SiteCooccurrence, "tables", {"tables": ["condition", "death"]}, TOGETHER, "visit table"),
+        (SiteCooccurrence, "demographics", {"excluded_concepts": [8507]}, TOGETHER, "sex"),
+    ],
+)
+def test_the_rules_bind_a_kind_that_forgets_what_it_reads(under, monkeypatch, kind, forgotten, access, text, words):
+    monkeypatch.setattr(kind, forgotten, lambda _: [])
+    assert ask(under({}), text).reply.status == "ok"
+    reply = ask(under(access), text).reply
+    assert reply.error.code == "not_allowed" and words in reply.error.message
+
+
+@pytest.mark.parametrize(
+    ("access", "text"),
+    [
+        ({"tables": ["condition"], **EXCLUDED}, spec()),  # visits and providers are read, but only to hide records
+        ({"tables": ["death"]}, spec("{table: death}")),
+        ({"tables": ["observation_period"], **EXCLUDED}, spec("{table: observation_period}")),
+        ({"tables": ["condition", "visit"]}, spec(f"{{table: condition, where: [{{visit_type: {WARD}}}]}}")),
+        ({"excluded_concepts": [8507]}, TOGETHER.replace("sex, ", "")),
+    ],
+)
+def test_a_study_within_the_rules_is_answered(under, access, text):
+    assert ask(under(access), text).reply.status == "ok"
+
+
+def test_no_cell_leaves_that_its_kind_does_not_declare(under, monkeypatch):
+    monkeypatch.setattr(Count, "quantities", ())
+    answer = ask(under({}), spec())
+    assert (answer.reply.status, answer.release) == ("failed", None)
+
+
 def test_a_requesters_own_settings_replace_only_those_that_they_name(under):
     site = under({"analyses": ["risk"], **EXCLUDED}, requesters={"tester": {"analyses": "all"}})
     assert cells_of(site, spec())["count", "members"].persons.low == 25
@@ -163,8 +204,8 @@ def test_a_study_past_its_memory_spills_up_to_the_limit(under, monkeypatch, spil
     monkeypatch.setattr(duckdb, "connect", partial(duckdb.connect, config={"threads": 1}))  # each needs its own memory
     site = under({}, limits={"memory_gb": 0.1, "spill_gb": spill_gb})
     heavy = sql("SELECT COUNT(*) FROM (SELECT DISTINCT n, n + 1, n + 2, n + 3, n + 4 FROM range(3000000) AS t(n))")
-    exact, fetch = site._exact, site.warehouse.fetch
-    monkeypatch.setattr(site, "_exact", lambda *args: exact(*args[:2], lambda q: [fetch(heavy), fetch(q)][1]))
+    run = Compiled.run
+    monkeypatch.setattr(Compiled, "run", lambda it, get, checks: run(it, lambda q: [get(heavy), get(q)][1], checks))
     reply = ask(site, spec()).reply
     assert (reply.status, reply.error and reply.error.code) == (status, None if status == "ok" else "out_of_memory")
 
@@ -209,7 +250,7 @@ def test_the_policy_is_read_back_and_its_slips_are_named(folder):
 
 
 def test_every_analysis_can_be_allowed():
-    assert set(AnalysisKind.__args__) == set(KINDS)
+    assert Access(analyses=analysis_kinds()).analyses == analysis_kinds()
 
 
 def test_a_requesters_own_exclusions_add_to_the_common_ones():

@@ -6,15 +6,19 @@ So is that of bc/n. One person moves a sum by under 1.25, others' shares include
 """
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from site_agent.compile.cooccurrence import Patterns
-from site_agent.privacy.gate import Exact, ExactSum
+from site_agent.analyses.common.subgroups import subgroups
+from site_agent.analyses.cooccurrence.patterns import Patterns
+from site_agent.privacy.caps import Cap
+from site_agent.privacy.gate import Exact
+from specs.analyses.cooccurrence import BOTH, CONCORDANT, CONCORDANT_SPLIT, DISCORDANT, DISCORDANT_SPLIT
+from specs.protocol.quantities import CASES, MEMBERS
 
 Whole = NDArray[np.int64]
 _AT_ONCE = 8192  # patterns
@@ -30,10 +34,8 @@ def _by_stratum(plan: Patterns, found: pa.Table) -> Iterator[Exact]:
     column = {name: found[name].cast(pa.int64()).fill_null(pa.scalar(-1)).to_numpy() for name in found.column_names}
     rows = column["matched"], column["pattern"], column["persons"]
     yield from _cells(plan, {}, *rows)
-    for labels in product(*(enumerate(one.labels) for one in plan.dimensions)) if plan.dimensions else ():
-        chosen = list(zip(plan.dimensions, labels, strict=True))
-        own = np.logical_and.reduce([column[one.column] == n for one, (n, _) in chosen])
-        yield from _cells(plan, {one.key: label for one, (_, label) in chosen}, *(part[own] for part in rows))
+    for stratum, own in subgroups(plan.dimensions, column):
+        yield from _cells(plan, stratum, *(part[own] for part in rows))
 
 
 def _cells(plan: Patterns, stratum: dict[str, str], matched: Whole, pattern: Whole, persons: Whole) -> Iterator[Exact]:
@@ -48,23 +50,23 @@ def _cells(plan: Patterns, stratum: dict[str, str], matched: Whole, pattern: Who
         both += a
         sums += [*terms, *(terms * split / n)]
     members, counts = int(persons.sum()), both.astype(int).tolist()
-    yield Exact(plan.analysis, "members", stratum, members)
+    yield Exact(plan.analysis, MEMBERS, stratum, members)
     for i, name in enumerate(plan.conditions):
-        yield Exact(plan.analysis, "cases", stratum | {"condition": name}, counts[i][i])
+        yield Exact(plan.analysis, CASES, stratum | {"condition": name}, counts[i][i])
     for (i, first), (j, second) in combinations(enumerate(plan.conditions), 2):
         if (first, second) not in plan.pairs:
             continue
-        keys, together = stratum | {"first": first, "second": second}, counts[i][j]
-        yield Exact(plan.analysis, "both", keys, together)
+        keys, together = stratum | BOTH.at(first, second), counts[i][j]
+        yield Exact(plan.analysis, BOTH, keys, together)
         alike = min(together, members - counts[i][i] - counts[j][j] + together)
         unlike = min(counts[i][i], counts[j][j]) - together
-        fewer = {"concordant": alike, "discordant": unlike}
+        fewer = {CONCORDANT: alike, DISCORDANT: unlike}
         if not plan.adjusted:  # the sums then follow from the counts, and rounded apart they could narrow a hidden one
             yield from (Exact(plan.analysis, quantity, keys, count) for quantity, count in fewer.items())
             continue
-        fewer |= {"concordant_split": alike, "discordant_split": unlike}
+        fewer |= {CONCORDANT_SPLIT: alike, DISCORDANT_SPLIT: unlike}
         for (quantity, count), total in zip(fewer.items(), sums[:, i, j].tolist(), strict=True):
-            yield Exact(plan.analysis, quantity, keys, count, ExactSum(total, 0, 1, whole=False))
+            yield Exact(plan.analysis, quantity, keys, count, Cap(0, 1).sum(total))
 
 
 def _with_both(pattern: Whole, persons: Whole, size: int) -> NDArray[np.float64]:

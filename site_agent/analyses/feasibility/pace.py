@@ -9,9 +9,9 @@ from itertools import count, takewhile
 
 from sqlglot import exp
 
+from site_agent.analyses.feasibility.screening_day import Calendar
+from site_agent.analyses.feasibility.screens import is_eligible, judged, living
 from site_agent.compile.anchors import birthday
-from site_agent.compile.screening_day import Calendar
-from site_agent.compile.screens import is_eligible, judged, living
 from site_agent.compile.statement import Relation, Statement
 from site_agent.warehouse.sql import Part, Sql, add_days, column, inline_rows, sql, union
 from specs.analyses.feasibility import Feasibility
@@ -33,7 +33,7 @@ def became_eligible(statement: Statement, analysis: Feasibility, calendar: Calen
     )
     # Only these few are screened through their whole history.
     days = turning_days(statement, analysis, calendar, date.min, opening, unproven.table)
-    earlier = judged(statement, living(statement, analysis, statement.add("days", days)))
+    earlier = judged(statement, analysis, living(statement, analysis, statement.add("days", days)))
     return statement.make(
         "became_eligible",
         """SELECT u.person_id, u.since, CASE WHEN e.person_id IS NULL THEN 0 ELSE 1 END AS again

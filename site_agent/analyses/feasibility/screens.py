@@ -6,7 +6,7 @@ from site_agent.compile.anchors import Anchors
 from site_agent.compile.nearby import Search
 from site_agent.compile.statement import Relation, Statement
 from site_agent.warehouse.sql import Part, Sql, all_of, case, column, flag, sql
-from specs.analyses.feasibility import Feasibility, screening
+from specs.analyses.feasibility import Feasibility
 from specs.analyses.feasibility.criteria import reads_past_entry
 from specs.language.model import Nearby
 
@@ -58,23 +58,24 @@ def living(statement: Statement, analysis: Feasibility, days: Relation) -> Relat
     )
 
 
-def judged(statement: Statement, alive: Relation) -> Relation:
+def judged(statement: Statement, analysis: Feasibility, alive: Relation) -> Relation:
     """Each candidate entry on each day, with the criteria that it meets, and the first and the last that it fails."""
     cohort = statement.study.cohort
     if not cohort.sources:
         return _with_criteria(Screened(statement, alive, cohort))
     entries = statement.observed(statement.events(cohort.sources[0]))
     if reads_past_entry(statement.study):
-        return _with_criteria(Screened(statement, _by_then(statement, entries, alive), cohort))
-    return _by_then(statement, _with_criteria(Anchors(statement, entries, cohort)), alive)  # the same on every day
+        return _with_criteria(Screened(statement, _by_then(statement, analysis.entered_within, entries, alive), cohort))
+    # The criteria have the same answer on every day.
+    return _by_then(statement, analysis.entered_within, _with_criteria(Anchors(statement, entries, cohort)), alive)
 
 
 def is_eligible(statement: Statement) -> Sql:
     return sql("first_failed = :n", n=len(statement.study.cohort.where))
 
 
-def _by_then(statement: Statement, entries: Relation, alive: Relation) -> Relation:
-    within = (analysis := screening(statement.study)) and analysis.entered_within
+def _by_then(statement: Statement, within: int | None, entries: Relation, alive: Relation) -> Relation:
+    """Each entry, on each screening day that is at most so many days after it."""
     return statement.make(
         "entered",
         """SELECT :all, s.screened, s.followed

@@ -8,15 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from site_agent.compile.members import CASE, CENSORED, DEATH
-from site_agent.privacy.gate import Exact, ExactSum
-from specs.protocol.losses import QUANTITIES, WHOLE, Unseen, as_mean, most_unseen
+from site_agent.privacy.caps import Cap
+from site_agent.privacy.gate import Exact
+from specs.protocol.losses import WHOLE, Unseen, as_mean, most_unseen
+from specs.protocol.quantities import UNSEEN, UNSEEN_VARIANCE
 
 Column = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Endings:
-    """So many `entries` ended so on that `day`. They were `observed` to an earlier one if their death is a stray."""
+    """A table of follow-up: in each row, a number of `entries` with the same `ending` on the same `day`.
+
+    `observed` is the last day followed. It is before `day` only for a death later than the site traces deaths.
+    """
 
     ending: Column
     day: Column
@@ -24,14 +29,14 @@ class Endings:
     entries: Column
 
     def count(self, ending: int, by: int) -> float:
-        """One who is censored on that day was followed through it, and a stray is lost until they die."""
+        """One who is censored on that very day was followed through it. One who dies untraced is lost till then."""
         ended = (self.ending == ending) & (self.day <= by)
         if ending == CENSORED:
             ended = (self.observed < by) & (ended | (self.day > by))
         return float(self.entries[ended].sum())
 
 
-class _Curve:
+class _Estimate:
     """A death later than the site traces deaths is left out of it: no survivor is followed then to set against it."""
 
     def __init__(self, endings: Endings) -> None:
@@ -62,13 +67,13 @@ class _Curve:
 def unseen_cells(
     analysis: str, days: Mapping[int, dict[str, str]], endings: Endings, most_entries: int = 1
 ) -> Iterator[Exact]:
-    """For each of the `days`, with its keys. One person has at most `most_entries`."""
-    curve = _Curve(endings)
+    """The cases that losses hide by each of the `days`, under that day's keys. One person has up to `most_entries`."""
+    curve = _Estimate(endings)
     for day, keys in days.items():
         cases, lost = endings.count(CASE, day), endings.count(CENSORED, day)
         followed = curve.members - cases - lost - endings.count(DEATH, day)
         persons = math.ceil(min(cases, lost, max(followed, curve.reaches(day))) / most_entries)
         found, most = curve.unseen(day, cases), most_unseen(cases, lost, followed)
-        for quantity, part, whole in zip(QUANTITIES, found, most, strict=True):
+        for quantity, part, whole in zip((UNSEEN, UNSEEN_VARIANCE), found, most, strict=True):
             total = persons * as_mean(min(part / whole, 1), persons) if persons else 0
-            yield Exact(analysis, quantity, keys, persons, ExactSum(float(total), 0, WHOLE, whole=False))
+            yield Exact(analysis, quantity, keys, persons, Cap(0, WHOLE).sum(float(total)))

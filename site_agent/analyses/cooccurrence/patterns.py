@@ -1,6 +1,5 @@
 """Counts the members who share a stratum and a pattern of conditions. These counts never leave the site."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -8,8 +7,8 @@ from site_agent.compile.anchors import Anchors
 from site_agent.compile.members import followed_to, members
 from site_agent.compile.records import records
 from site_agent.compile.statement import Relation, Statement
-from site_agent.compile.strata import at_index, band, dimension
-from site_agent.compile.tally import Dimension
+from site_agent.compile.strata import at_index, band, dimensions, index_strata
+from site_agent.compile.tally import Dimension, count_strata
 from site_agent.warehouse.sql import Sql, add_days, column, columns, earliest, latest, named, sql, union
 from specs.analyses.cooccurrence import CONFOUNDER_CUTS, Cooccurrence
 from specs.language.model import EventSet
@@ -34,7 +33,7 @@ class Patterns:
 
     @property
     def cells(self) -> int:
-        rows = 1 + (math.prod(len(one.labels) for one in self.dimensions) if self.dimensions else 0)
+        rows = 1 + (count_strata(self.dimensions) if self.dimensions else 0)
         return rows * (1 + len(self.conditions) + (5 if self.adjusted else 3) * len(self.pairs))
 
 
@@ -42,10 +41,9 @@ def patterns(
     statement: Statement, analysis: Cooccurrence, conditions: Sequence[str], pairs: Iterable[tuple[str, str]]
 ) -> Patterns:
     """`conditions` and `pairs` are those that the site can answer for."""
-    study = statement.study
-    strata = {f"stratum_{n}": stratum for n, stratum in enumerate(study.by)}
-    anchors = members(statement, "first")
-    followed = _followed(anchors, analysis, **{name: at_index(anchors, one) for name, one in strata.items()})
+    study, anchors = statement.study, members(statement, "first")
+    strata = index_strata(anchors)
+    followed = _followed(anchors, analysis, **strata)
     marks = [
         sql("SELECT person_id, start_date, CAST(:bit AS BIGINT) AS mark FROM :rows", bit=1 << n, rows=rows.table)
         for n, rows in enumerate(map(statement.events, conditions))
@@ -59,8 +57,8 @@ def patterns(
     rows = persons.select("patterns", keep=list(strata), matched=matched, pattern=pattern)
     template = "SELECT :keys, COUNT(*) AS persons FROM :rows GROUP BY :keys"
     query = statement.finish(sql(template, keys=columns(rows.columns), rows=rows.table))
-    dimensions = [dimension(statement, one, name, study.period) for name, one in strata.items()]
-    return Patterns(analysis.label, conditions, frozenset(pairs), bool(analysis.adjust), dimensions, query)
+    by = dimensions(statement, study.period)
+    return Patterns(analysis.label, conditions, frozenset(pairs), bool(analysis.adjust), by, query)
 
 
 def _followed(anchors: Anchors, analysis: Cooccurrence, **strata: Sql) -> Relation:

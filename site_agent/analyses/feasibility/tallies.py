@@ -6,16 +6,17 @@ from itertools import pairwise
 
 from sqlglot import exp
 
+from site_agent.analyses.feasibility.pace import became_eligible, on_days, turning_days
+from site_agent.analyses.feasibility.screening_day import Calendar, calendar_of
+from site_agent.analyses.feasibility.screens import Screened, is_eligible, judged, living
+from site_agent.compile.attrition import remaining
 from site_agent.compile.nearby import Search
-from site_agent.compile.pace import became_eligible, on_days, turning_days
 from site_agent.compile.records import records
-from site_agent.compile.screening_day import Calendar, calendar_of
-from site_agent.compile.screens import Screened, is_eligible, judged, living
 from site_agent.compile.statement import Relation, Statement
-from site_agent.compile.tally import Quantity, Tally
+from site_agent.compile.tally import Headcount, Tally
 from site_agent.compile.values import record_number
 from site_agent.warehouse.sql import Sql, all_of, any_of, column, flag, sql, union
-from specs.analyses.feasibility import Feasibility
+from specs.analyses.feasibility import Feasibility, cells
 from specs.analyses.feasibility.criteria import (
     MONTHS,
     Lab,
@@ -25,13 +26,14 @@ from specs.analyses.feasibility.criteria import (
     month_labels,
     results_needed,
 )
+from specs.language.model import Quantity
 from specs.language.structure import attrition_steps, leaves
-from specs.protocol.cells import ATTRITION
+from specs.protocol.quantities import MEMBERS
 
 _PEOPLE = exp.to_identifier("people")
 
 
-def feasibility(statement: Statement, analysis: Feasibility) -> list[Tally]:
+def trial_tallies(statement: Statement, analysis: Feasibility) -> list[Tally]:
     calendar = calendar_of(statement.local, analysis)
     day, opening = calendar.day, month_ends(calendar.day)[calendar.months]
     # Those eligible on this day have had time for the follow-up, and then to be seen again.
@@ -41,9 +43,9 @@ def feasibility(statement: Statement, analysis: Feasibility) -> list[Tally]:
         turning_days(statement, analysis, calendar, opening, day, _PEOPLE),
     ]
     alive = living(statement, analysis, statement.add("days", union(days)))
-    rows = judged(statement, alive)
+    rows = judged(statement, analysis, alive)
     now = _on(statement, rows, day)
-    followed = [Quantity(analysis.label, "earlier"), Quantity(analysis.label, "followed", sql("followed = 1"))]
+    followed = [_count(analysis, cells.EARLIER), _count(analysis, cells.FOLLOWED, sql("followed = 1"))]
     return [
         _screened(analysis, _on(statement, alive, day), day),
         _funnel(statement, analysis, now),
@@ -57,7 +59,11 @@ def feasibility(statement: Statement, analysis: Feasibility) -> list[Tally]:
 def eligible_now(statement: Statement, analysis: Feasibility) -> Relation:
     """The entries of those whom the study counts as its members."""
     days = statement.add("days", on_days(statement, [calendar_of(statement.local, analysis).day], _PEOPLE))
-    return statement.where(judged(statement, living(statement, analysis, days)), is_eligible(statement))
+    return statement.where(judged(statement, analysis, living(statement, analysis, days)), is_eligible(statement))
+
+
+def _count(analysis: Feasibility, quantity: Quantity, when: Sql | None = None, *labels: object) -> Headcount:
+    return Headcount(analysis.label, quantity, when, keys=quantity.at(*labels))
 
 
 def _on(statement: Statement, rows: Relation, day: date, *tests: Sql) -> Relation:
@@ -66,21 +72,21 @@ def _on(statement: Statement, rows: Relation, day: date, *tests: Sql) -> Relatio
 
 def _screened(analysis: Feasibility, alive: Relation, day: date) -> Tally:
     """The funnel's first step, and the same count under a key that tells the hub the day."""
-    dated = Quantity(analysis.label, "screened", keys={"date": day.isoformat()})
-    return Tally(alive, [Quantity(ATTRITION, "remaining", keys={"step": "1"}), dated], one_each=True)
+    dated = _count(analysis, cells.SCREENED, None, day.isoformat())
+    return Tally(alive, [remaining(1), dated], one_each=True)
 
 
 def _funnel(statement: Statement, analysis: Feasibility, now: Relation) -> Tally:
     lines, eligible = len(statement.study.cohort.where), is_eligible(statement)
     before = len(attrition_steps(statement.study)) - lines
-    quantities = [Quantity(analysis.label, "members", eligible)]
-    quantities += [Quantity(ATTRITION, "remaining", keys={"step": "2"})] * (before == 2)
+    counts = [_count(analysis, MEMBERS, eligible)]
+    counts += [remaining(2)] * (before == 2)
     for n in range(lines):
-        step = {"step": str(before + n + 1)}
+        step = before + n + 1
         only_this = sql(":eligible OR (first_failed = :n AND last_failed = :n)", eligible=eligible, n=n)
-        quantities.append(Quantity(ATTRITION, "remaining", sql("first_failed > :n", n=n), keys=step))
-        quantities.append(Quantity(analysis.label, "without", only_this, keys=step))
-    return Tally(now, quantities)
+        counts.append(remaining(step, sql("first_failed > :n", n=n)))
+        counts.append(_count(analysis, cells.WITHOUT, only_this, step))
+    return Tally(now, counts)
 
 
 def _newly_eligible(analysis: Feasibility, calendar: Calendar, became: Relation) -> Tally:
@@ -91,18 +97,16 @@ def _newly_eligible(analysis: Feasibility, calendar: Calendar, became: Relation)
         for month, (last, after) in zip(month_labels(calendar.day), pairwise(month_ends(calendar.day)), strict=True)
     }
     in_asked = any_of(months[month] for month in asked if month in months)
-    quantities = [
-        Quantity(analysis.label, "first_eligible", sql("again = 0"), keys={"months": str(calendar.months)}),
-        Quantity(analysis.label, "newly_eligible", in_asked),
+    counts = [
+        _count(analysis, cells.FIRST_ELIGIBLE, sql("again = 0"), calendar.months),
+        _count(analysis, cells.NEWLY_ELIGIBLE_IN_YEAR, in_asked),
     ]
     for month in sorted({*months, *asked}):
-        quantities.append(
-            Quantity(analysis.label, "newly_eligible", months.get(month, sql("1 = 0")), keys={"month": month})
-        )
+        counts.append(_count(analysis, cells.NEWLY_ELIGIBLE, months.get(month, sql("1 = 0")), month))
     midway = month_ends(calendar.day)[MONTHS // 2]
     for half, test in (("1", "again = 1 AND since <= :day"), ("2", "again = 1 AND since > :day")):
-        quantities.append(Quantity(analysis.label, "eligible_again", sql(test, day=midway), keys={"half": half}))
-    return Tally(became, quantities, one_each=True)
+        counts.append(_count(analysis, cells.ELIGIBLE_AGAIN, sql(test, day=midway), half))
+    return Tally(became, counts, one_each=True)
 
 
 def _labs(statement: Statement, analysis: Feasibility, now: Relation) -> Iterator[Tally]:
@@ -114,12 +118,10 @@ def _labs(statement: Statement, analysis: Feasibility, now: Relation) -> Iterato
     candidates = statement.where(now, all_of(sql(":x = 1", x=column(f"held_{n}")) for n in others))
     anchors = Screened(statement, candidates, study.cohort)
     results = {lab: _results(anchors.search(lab.window), lab) for lab in needed}
-    yield Tally(candidates, [Quantity(analysis.label, "candidates")])
+    yield Tally(candidates, [_count(analysis, cells.CANDIDATES)])
     for name, lab in labs(study).items():
-        tests = {"tested": None, "usable": sql("usable IS NOT NULL")}
-        yield Tally(
-            results[lab], [Quantity(analysis.label, key, test, keys={"events": name}) for key, test in tests.items()]
-        )
+        tests = {cells.TESTED: None, cells.USABLE: sql("usable IS NOT NULL")}
+        yield Tally(results[lab], [_count(analysis, key, test, name) for key, test in tests.items()])
     yield _untested(analysis, anchors, results)
 
 
@@ -157,8 +159,8 @@ def _untested(analysis: Feasibility, anchors: Screened, results: dict[Lab, Relat
            FROM :rows GROUP BY person_id""",
         rows=entries,
     )
-    tests = {"untested": "eligible = 0", "unconfirmed": "eligible = 1 AND confirmed = 0"}
-    return Tally(persons, [Quantity(analysis.label, name, sql(test)) for name, test in tests.items()], one_each=True)
+    tests = {cells.UNTESTED: "eligible = 0", cells.UNCONFIRMED: "eligible = 1 AND confirmed = 0"}
+    return Tally(persons, [_count(analysis, name, sql(test)) for name, test in tests.items()], one_each=True)
 
 
 def _recorded(statement: Statement, analysis: Feasibility, day: date) -> Iterator[Tally]:
@@ -178,13 +180,13 @@ def _recorded(statement: Statement, analysis: Feasibility, day: date) -> Iterato
 
     for name in coded_sets(study, study.cohort):
         ever = since(records(statement, study.events[name]), date.min)
-        yield Tally(ever, [Quantity(analysis.label, "recorded", keys={"events": name})])
+        yield Tally(ever, [_count(analysis, cells.RECORDED, None, name)])
     if analysis.outcome:
         lately = since(statement.events(analysis.outcome), month_ends(day)[-1])
-        yield Tally(lately, [Quantity(analysis.label, "outcome")])
+        yield Tally(lately, [_count(analysis, cells.OUTCOME)])
     test = "start_date > :after AND start_date <= :last"
     months = [
-        Quantity(analysis.label, "seen", sql(test, after=after, last=last), keys={"month": month})
+        _count(analysis, cells.SEEN, sql(test, after=after, last=last), month)
         for month, (last, after) in zip(month_labels(asked), pairwise(month_ends(asked)), strict=True)
     ]
     yield Tally(since(statement.events(analysis.seen_by), month_ends(asked)[-1]), months)

@@ -1,6 +1,5 @@
 """The rows that a comparison is fitted on: one for each person in either arm. They never leave the agent."""
 
-import math
 from dataclasses import dataclass
 
 from site_agent.compile.anchors import Anchors
@@ -8,8 +7,8 @@ from site_agent.compile.intervals import episodes
 from site_agent.compile.members import follow_up, longest_follow_up, members
 from site_agent.compile.records import records
 from site_agent.compile.statement import Relation, Statement
-from site_agent.compile.strata import at_index, dimension
-from site_agent.compile.tally import Dimension
+from site_agent.compile.strata import dimensions, index_strata
+from site_agent.compile.tally import Dimension, count_strata
 from site_agent.compile.values import Bounds
 from site_agent.warehouse.sql import Sql, among, case, flag, sql
 from specs.analyses.compare import Compare, OnTreatment
@@ -21,23 +20,23 @@ OVER, UNDER, BETWEEN = 1, 2, 3  # what is known of a value that is a range
 
 
 @dataclass(frozen=True)
-class Arms:
+class ArmQueries:
     analysis: Compare
     outcomes: list[str]  # with the negative controls that the site can see
     dimensions: list[Dimension]
-    most_days: int
-    fewest: int  # persons, on whom a released number may turn
+    most_days: int  # at risk, of one person
+    fewest: int  # the fewest persons on whom a released number may rest
     modelled: list[str]  # the columns of `persons` that the propensity model takes
     persons: Sql
     concepts: Sql | None  # person and concept, for a score from all common conditions and drugs
 
     @property
     def cells(self) -> int:
-        per_outcome = 9 * math.prod(len(one.labels) for one in self.dimensions) + 10 * len(self.analysis.at) + 19
+        per_outcome = 9 * count_strata(self.dimensions) + 10 * len(self.analysis.at) + 19
         return len(self.outcomes) * per_outcome + 20 * len(self.analysis.covariates)
 
 
-def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> Arms:
+def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> ArmQueries:
     study, anchors = statement.study, members(statement, "first")
     target, comparator = (flag(anchors.holds(arm)) for arm in (analysis.target, analysis.comparator))
     either = anchors.select(
@@ -56,17 +55,16 @@ def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> Arms:
         values[f"x{n}"] = flag(anchors.holds(line.where)) if line.where else anchors.variable(line.variable or "")
         if line.variable and reads_results(study, line.variable):
             values[f"x{n}_ends"] = _ends(anchors.bounds(line.variable))
-    strata = {f"stratum_{n}": stratum for n, stratum in enumerate(study.by)}
-    values |= {name: at_index(anchors, stratum) for name, stratum in strata.items()}
+    values |= index_strata(anchors)
     numbers = {name: sql("CAST(:x AS DOUBLE)", x=value) for name, value in values.items()}
     rows = anchors.select("persons", None, ["person_id", "target", "comparator"], **numbers)
     common = analysis.match and analysis.match.all_common
     modelled = [f"x{analysis.covariates.index(line)}" for line in analysis.confounders(study)]
     modelled += [name for name, defines in (("age", analysis.by_age), ("year", analysis.by_date)) if not defines(study)]
-    return Arms(
+    return ArmQueries(
         analysis,
         outcomes,
-        [dimension(statement, stratum, name, study.period) for name, stratum in strata.items()],
+        dimensions(statement, study.period),
         longest_follow_up(statement, analysis.days),
         statement.local.min_persons,
         modelled,

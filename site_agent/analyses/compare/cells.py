@@ -2,22 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from site_agent.compare.cox import likelihood_profile
-from site_agent.compare.curves import curve_cells
-from site_agent.compare.matching import Mask, Numbers, design, log_odds, match, preference
-from site_agent.compare.weights import case_weights
-from site_agent.compile.arms import BETWEEN, OVER, UNDER, Arms
+from site_agent.analyses.common.aalen_johansen import Endings, unseen_cells
+from site_agent.analyses.common.follow_up import ENDINGS
+from site_agent.analyses.common.subgroups import subgroups
+from site_agent.analyses.compare.arms import BETWEEN, OVER, UNDER, ArmQueries
+from site_agent.analyses.compare.cox import case_weights, likelihood_profile
+from site_agent.analyses.compare.matching import Mask, Numbers, design, log_odds, match, preference
 from site_agent.compile.members import CASE, CENSORED
-from site_agent.compile.tally import square_limits
-from site_agent.privacy.gate import Exact, ExactSum, Ranking
-from specs.analyses.compare.cells import FULL_WEIGHT, PREFERENCE_CUTS
+from site_agent.privacy.caps import Cap
+from site_agent.privacy.gate import Exact, Ranking
+from specs.analyses.compare.cells import FULL_WEIGHT, PREFERENCE_CUTS, PROFILE, SQUARED_WEIGHTS, WEIGHTS
 from specs.language.labels import bin_labels
+from specs.language.model import Quantity
+from specs.protocol import quantities as q
 
 COMMON_SHARE, MOST_COMMON, LISTED = 0.01, 2000, 200
 Found = Iterator[Exact | Ranking]
@@ -33,7 +35,7 @@ class _Course:
 
 
 class Comparison:
-    def __init__(self, arms: Arms, persons: pa.Table, concepts: pa.Table | None, capped: bool) -> None:
+    def __init__(self, arms: ArmQueries, persons: pa.Table, concepts: pa.Table | None, capped: bool) -> None:
         self.plan, self.analysis, self.capped = arms, arms.analysis, capped
         self.column = {name: persons[name].to_numpy() for name in persons.column_names}
         self.arms: dict[str, Mask] = {arm: self.column[arm] == 1 for arm in ("target", "comparator")}
@@ -50,7 +52,7 @@ class Comparison:
             self.score = log_odds(declared, self.common, self.target, fitted_on=self.courses[0].steps[-1])
 
     def _covariates(self) -> Iterator[Numbers]:
-        """Each kind of range has a term of its own, so the model is free to put ">60" anywhere, and not at 60."""
+        """A result that is only a limit gets an indicator too, so that the model need not treat ">60" as 60."""
         for name in (one for one in self.plan.modelled if one.startswith("x")):
             yield self.column[name]
             if (ends := self.column.get(f"{name}_ends")) is not None:
@@ -83,54 +85,56 @@ class Comparison:
             if main:
                 yield from self._attrition([*course.steps, *[analysed] * bool(self.analysis.match)], keys)
                 for own, who in self._by_arm(analysed, keys):
-                    yield from curve_cells(self.analysis, own, course.day[who], course.ending[who])
-                for stratum, within in self._subgroups():
+                    yield from self._curve(own, course.day[who], course.ending[who])
+                for stratum, within in subgroups(self.plan.dimensions, self.column):
                     yield from self._effect(course, self._analysed(course.steps[-1] & within), stratum | keys)
 
     def _analysed(self, eligible: Mask) -> Mask:
         return match(self.score, self.target, eligible, self.analysis.match) if self.analysis.match else eligible
 
-    def _subgroups(self) -> Iterator[tuple[dict[str, str], Mask]]:
-        dimensions = self.plan.dimensions
-        for indexes in product(*(range(len(one.labels)) for one in dimensions)) if dimensions else ():
-            pairs = list(zip(dimensions, indexes, strict=True))
-            within = np.logical_and.reduce([self.column[one.column] == n for one, n in pairs])
-            yield {one.key: one.labels[n] for one, n in pairs}, within
-
-    def _count(self, quantity: str, keys: dict[str, str], who: Mask) -> Exact:
+    def _count(self, quantity: Quantity, keys: dict[str, str], who: Mask) -> Exact:
         return Exact(self.analysis.label, quantity, keys, int(who.sum()))
 
-    def _sum(self, quantity: str, keys: dict[str, str], who: Mask, shares: Numbers, limits: ExactSum) -> Exact:
-        total = np.clip(shares[who], limits.low, limits.high).sum() if self.capped else shares[who].sum()
-        return replace(self._count(quantity, keys, who), sum=replace(limits, total=float(total)))
+    def _sum(self, quantity: Quantity, keys: dict[str, str], who: Mask, shares: Numbers, cap: Cap) -> Exact:
+        total = float(cap.cut(shares[who], self.capped).sum())
+        return replace(self._count(quantity, keys, who), sum=cap.sum(total))
 
     def _by_arm(self, who: Mask, keys: dict[str, str]) -> Iterator[tuple[dict[str, str], Mask]]:
         return ((keys | {"arm": arm}, who & members) for arm, members in self.arms.items())
 
     def _effect(self, course: _Course, analysed: Mask, keys: dict[str, str]) -> Found:
         case, days = course.ending == CASE, course.day - self.analysis.days[0] + 1
-        weights, limits = np.zeros(len(case)), ExactSum(0, 0, FULL_WEIGHT, whole=False)
+        weights, limits = np.zeros(len(case)), Cap(0, FULL_WEIGHT)
         # Beside an arm of a few persons, the other arm's weights would tell how long those few were followed.
         if all((analysed & members).sum() >= self.plan.fewest for members in self.arms.values()):
             weights[analysed] = case_weights(course.day[analysed], self.target[analysed])
         for own, who in self._by_arm(analysed, keys):
-            yield self._sum("members", own, who, days, ExactSum(0, 1, self.plan.most_days, whole=True))
-            yield self._count("cases", own, who & case)
-            yield self._sum("weights", own, who & case, FULL_WEIGHT * weights, limits)
-            yield self._sum("squared_weights", own, who & case, FULL_WEIGHT * weights**2, limits)
+            yield self._sum(q.MEMBERS, own, who, days, Cap(1, self.plan.most_days, whole=True))
+            yield self._count(q.CASES, own, who & case)
+            yield self._sum(WEIGHTS, own, who & case, FULL_WEIGHT * weights, limits)
+            yield self._sum(SQUARED_WEIGHTS, own, who & case, FULL_WEIGHT * weights**2, limits)
         profile = likelihood_profile(course.day[analysed], case[analysed], self.target[analysed])
-        yield replace(self._count("profile", keys, analysed), profile=profile)
+        yield replace(self._count(PROFILE, keys, analysed), profile=profile)
+
+    def _curve(self, keys: dict[str, str], last: Numbers, ending: Numbers) -> Found:
+        """One arm's cumulative incidence. `last` is each person's last day of follow-up."""
+        days = {day: {"outcome": keys["outcome"], "day": str(day)} | keys for day in self.analysis.at}
+        endings = Endings(ending, last, last, np.ones(len(last)))
+        for day, own in days.items():
+            for quantity, how in ENDINGS.items():
+                yield Exact(self.analysis.label, quantity, own, int(endings.count(how, day)))
+        yield from unseen_cells(self.analysis.label, days, endings)
 
     def _attrition(self, steps: list[Mask], keys: dict[str, str]) -> Found:
         for n, remaining in enumerate(steps, start=1):
-            for own, who in self._by_arm(remaining, keys | {"step": str(n)}):
-                yield self._count("remaining", own, who)
+            for own, who in self._by_arm(remaining, keys | q.REMAINING.at(n)):
+                yield self._count(q.REMAINING, own, who)
 
     def _balance(self, eligible: Mask, analysed: Mask) -> Found:
         stages = {"before": eligible, "after": analysed} if self.analysis.match else {"before": eligible}
         for stage, persons in stages.items():
             for keys, who in self._by_arm(persons, {"stage": stage}):
-                yield self._count("members", keys, who)
+                yield self._count(q.MEMBERS, keys, who)
                 yield from self._table_one(keys, who)
                 if self.common is not None:
                     counts = dict(zip(map(str, self.concepts), (who @ self.common).astype(int).tolist(), strict=True))
@@ -139,22 +143,22 @@ class Comparison:
             bins = np.full(len(eligible), -1)
             bins[eligible] = np.digitize(preference(self.score[eligible], self.target[eligible]), PREFERENCE_CUTS)
             for n, label in enumerate(bin_labels(PREFERENCE_CUTS)):
-                for keys, who in self._by_arm(bins == n, {"bin": label}):
-                    yield self._count("binned", keys, who)
+                for keys, who in self._by_arm(bins == n, q.BINNED.at(label)):
+                    yield self._count(q.BINNED, keys, who)
 
     def _table_one(self, keys: dict[str, str], who: Mask) -> Found:
         for n, line in enumerate(self.analysis.covariates):
             own, values = keys | {"characteristic": line.name}, self.column[f"x{n}"]
             if not line.limits:
-                yield self._count("cases", own, who & (values == 1))
+                yield self._count(q.CASES, own, who & (values == 1))
                 continue
-            measured = who & ~np.isnan(values)
+            measured, cap = who & ~np.isnan(values), Cap(*line.limits)
+            recorded, values = values, cap.cut(values, self.capped)
             if self.capped:
-                recorded, values = values, np.clip(values, *line.limits)
-                yield self._count("capped", own | {"of": "values"}, measured & (values != recorded))
-            yield self._count("measured", own, measured)
+                yield self._count(q.CAPPED, own | q.CAPPED.at(q.VALUES.name), measured & (values != recorded))
+            yield self._count(q.MEASURED, own, measured)
             if (ends := self.column.get(f"x{n}_ends")) is not None:
-                yield self._count("open_ended", own, measured & np.isin(ends, (OVER, UNDER)))
+                yield self._count(q.OPEN_ENDED, own, measured & np.isin(ends, (OVER, UNDER)))
             adding = measured & (values != 0)
-            yield self._sum("values", own, adding, values, ExactSum(0, *line.limits, whole=False))
-            yield self._sum("squares", own, adding, values**2, ExactSum(0, *square_limits(*line.limits), whole=False))
+            yield self._sum(q.VALUES, own, adding, values, cap)
+            yield self._sum(q.SQUARES, own, adding, values**2, cap.squared)

@@ -1,0 +1,108 @@
+"""What a kind of analysis tells a site: what it needs, and how it is measured. Only `measure` has no default."""
+
+import datetime
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+import pyarrow as pa
+
+from site_agent.compile.availability import Availability, excused
+from site_agent.compile.cohort import dates_of
+from site_agent.compile.gaps.gap import Gap
+from site_agent.compile.statement import Relation
+from site_agent.compile.tally import Headcount, Tally
+from site_agent.privacy.caps import Share
+from site_agent.privacy.gate import Exact, Ranking
+from site_agent.warehouse.mapping_report import INFERRED
+from site_agent.warehouse.sql import Sql
+from specs.language.model import Analysis, EventSet, Node, Quantity
+from specs.language.structure import interval, names_used
+
+A = TypeVar("A", bound=Analysis, covariant=True)
+WHOLE_COHORT = "This is the whole cohort. An analysis may count fewer, such as only those at risk."
+
+
+@dataclass(frozen=True)
+class OwnQueries:
+    """Queries whose rows stay in the agent, for cells that SQL cannot count, such as those of a model."""
+
+    queries: Sequence[Sql]
+    cells: int  # the most that `read` gives
+    read: Callable[[list[pa.Table], bool], Iterable[Exact | Ranking]]  # from their results, and whether to cap shares
+
+
+class SiteAnalysis(ABC, Generic[A]):
+    """One analysis of one study, at this site. Each module of `site_agent.analyses` defines one subclass."""
+
+    without_deaths: ClassVar[Gap | None] = None  # at a site that records none
+    with_inferred_periods: ClassVar[Gap] = Gap(f"{INFERRED}, so time without care is not observed", declines=False)
+    when_lacking: ClassVar[str] = "is left out"  # said of a dispensable event set
+    cohort_note: ClassVar[str | None] = WHOLE_COHORT  # for staff who list the study's members
+
+    def __init__(self, analysis: A, availability: Availability) -> None:
+        self.analysis, self.availability = analysis, availability
+        self.statement, self.study = availability.statement, availability.study
+
+    @abstractmethod
+    def measure(self) -> Iterable[Tally | OwnQueries]:
+        """Compiles it. The steward's rules are applied to these queries before any of them runs."""
+
+    def count(
+        self, quantity: Quantity, when: Sql | None = None, share: Share | None = None, *labels: object, **keys: str
+    ) -> Headcount:
+        """One of its cells. `labels` go with the quantity's own keys, and `keys` are groupings."""
+        return Headcount(self.analysis.label, quantity, when, share, quantity.at(*labels) | keys)
+
+    def is_cohort_size(self) -> bool:
+        """Whether its only cell is the last step of the attrition, so that it need not be measured."""
+        return False
+
+    def tables(self) -> Iterable[tuple[str, str]]:
+        """Those that it reads though the spec does not name them, each with what needs it, for a refusal's words."""
+        return ()
+
+    def demographics(self) -> Iterable[str]:
+        """Those of sex, race and ethnicity that it uses though the spec does not name them."""
+        return ()
+
+    def listing(self) -> str | None:
+        """For the steward: the rows of its answer that the data choose, and not the spec."""
+        return None
+
+    def span(self) -> tuple[datetime.date | None, datetime.date | None]:
+        """The days of which the site's data must cover some."""
+        return dates_of(interval(self.study, self.analysis))
+
+    def obstacles(self) -> Iterable[str | None]:
+        """Why there is nothing to measure here, whatever is `optional`. None stands for a test that passed."""
+        return (self.availability.emptiness.unavailable(name) for _, name in names_used(self.analysis, self.study))
+
+    def gaps(self) -> list[Gap]:
+        """What the site lacks for it, besides what the spec names."""
+        local = self.statement.local
+        gaps = [self.without_deaths] if self.without_deaths and not local.has_rows("death") else []
+        if (mapped := local.store.catalog.mapped) and mapped.inferred_periods:
+            gaps.append(self.with_inferred_periods)
+        return excused(gaps, self.study.cohort.optional)
+
+    def revise(self, node: Node, gaps: list[Gap]) -> list[Gap]:
+        """Adds to the gaps that were found under any node of the study, or makes caveats of some."""
+        return gaps
+
+
+class SiteCohortAnalysis(SiteAnalysis[A]):
+    """The site's part of a `CohortAnalysis`, which finds its own members and measures its own attrition."""
+
+    @abstractmethod
+    def last_day(self) -> datetime.date | None:
+        """No record that starts after this day is read."""
+
+    @abstractmethod
+    def needed_cohort(self) -> EventSet:
+        """The part of the cohort's definition that somebody at the site must be able to meet."""
+
+    @abstractmethod
+    def entries(self) -> Relation:
+        """Those of its members. They have no exit."""

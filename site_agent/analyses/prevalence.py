@@ -1,0 +1,48 @@
+"""`prevalence`: the persons followed in each stratum, and those of them with a record of the outcome."""
+
+from collections.abc import Iterator
+
+from site_agent.analyses.common.over_time import SiteOverTime
+from site_agent.compile.statement import Relation
+from site_agent.compile.tally import Dimension, Tally
+from site_agent.privacy.caps import row_share
+from site_agent.warehouse.sql import add_days, column, columns, sql
+from specs.analyses.prevalence import BANDED_CASES, Prevalence
+from specs.protocol.quantities import CASES, MEMBERS
+
+
+class SitePrevalence(SiteOverTime[Prevalence]):
+    def measure(self) -> Iterator[Tally]:
+        analysis, records, recent = self.analysis, self.onsets(), sql("1 = 1")
+        if analysis.lookback is not None:
+            records, since = self.history(), add_days(sql("r.start_date"), -analysis.lookback)
+            recent = sql(":end >= :since", end=column(records.end, "m"), since=since)
+        for strata in self.breakdowns():
+            pieces = self.pieces(strata, lambda _: (sql("a.start_date"), None), point=analysis.point)
+            rows = self.statement.make(
+                "prevalent",
+                """SELECT :all, m.person_id AS found FROM :pieces r LEFT JOIN :records m
+                   ON m.person_id = r.person_id AND m.start_date <= r.end_date AND :recent""",
+                all=pieces.select("r"),
+                pieces=pieces,
+                records=records,
+                recent=recent,
+            )
+            cuts = [cut for _, cut in strata]
+            yield Tally(rows, [self.count(MEMBERS), self.count(CASES, sql("found IS NOT NULL"))], cuts)
+            if cuts and cuts[-1].key == "standard_sex" and not analysis.point:
+                yield self._banded_cases(rows, cuts)
+
+    def _banded_cases(self, rows: Relation, cuts: list[Dimension]) -> Tally:
+        """The sum of the standard bands' cases. It is more than the cases, since some age through several bands."""
+        *others, age, sex = cuts
+        banded = self.statement.make(
+            "banded_cases",
+            """SELECT DISTINCT :keys FROM :rows
+               WHERE found IS NOT NULL AND standard_age < :ages AND standard_sex < :sexes""",
+            keys=columns(["person_id", *(cut.column for cut in cuts)]),
+            rows=rows,
+            ages=len(age.labels),
+            sexes=len(sex.labels),
+        )
+        return Tally(banded, [self.count(BANDED_CASES, share=row_share(len(age.labels)))], others)

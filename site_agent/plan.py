@@ -1,0 +1,126 @@
+"""One study at one site: whether the site can answer it, and the queries that do. It knows no kind by name."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+
+from site_agent.analyses.base import OwnQueries, SiteAnalysis, SiteCohortAnalysis
+from site_agent.compile.attrition import attrition
+from site_agent.compile.availability import Availability
+from site_agent.compile.events import build
+from site_agent.compile.gaps.gap import Gap
+from site_agent.compile.local import LocalData
+from site_agent.compile.statement import Statement
+from site_agent.compile.tally import Tally, read_tallies, tally_query
+from site_agent.compile.value_checks import value_checks
+from site_agent.privacy.gate import Exact, Ranking
+from site_agent.warehouse.sql import Sql
+from specs.language.model import Analysis, Node, OnDate, Quantity, Study, fixed
+from specs.protocol.cells import DIAGNOSTICS
+from specs.support.registry import class_of
+
+_MOST_REASONS = 3
+_OPTIONAL = (
+    "If the study can do without it, give that set, criterion or cohort `optional: true` "
+    "(for a question, in the spec from --plan-only)."
+)
+
+
+@dataclass(frozen=True)
+class Compiled:
+    plan: "Plan"
+    query: Sql  # of all the tallies
+    tallies: list[Tally]
+    own: list[OwnQueries]
+    capped: bool
+
+    @property
+    def queries(self) -> list[Sql]:
+        return [self.query, *(query for one in self.own for query in one.queries)]
+
+    def run(self, fetch: Callable[[Sql], pa.Table], checks: dict[Quantity, int]) -> Iterator[Exact | Ranking]:
+        """The exact cells, with the site's data `checks`."""
+        yield from read_tallies(fetch(self.query), self.tallies, self.capped)
+        yield from (Exact(DIAGNOSTICS, check, {}, persons) for check, persons in checks.items())
+        for one in self.own:
+            yield from one.read([fetch(query) for query in one.queries], self.capped)
+
+
+class Plan:
+    """Making one reads only the vocabulary, so that the steward's rules come before any look at the data."""
+
+    def __init__(
+        self,
+        study: Study,
+        local: LocalData,
+        withheld: frozenset[int] = frozenset(),
+        allowed: Collection[str] | None = None,
+    ) -> None:
+        self.study, self._local = study, local
+        self.statement = Statement(
+            study, local, build, withheld, allowed, lambda: self.own_cohort.last_day() if self.own_cohort else None
+        )
+        kinds = [(one, class_of("site_agent.analyses", one.kind, SiteAnalysis)) for one in study.analyses]  # type: ignore[type-abstract]
+        words = {one.label: kind.when_lacking for one, kind in kinds}
+        self._availability = Availability(self.statement, self._revised, words)
+        self.analyses: list[SiteAnalysis[Analysis]] = [kind(one, self._availability) for one, kind in kinds]
+        self.own_cohort: SiteCohortAnalysis[Analysis] | None = next(
+            (one for one in self.analyses if isinstance(one, SiteCohortAnalysis)), None
+        )
+
+    def obstacle(self) -> Gap | None:
+        """Why the site cannot answer. It declines wherever its number could answer another question than was asked."""
+        if uncovered := self._uncovered():
+            return uncovered
+        cohort = self.own_cohort.needed_cohort() if self.own_cohort else self.study.cohort
+        reasons = [self._availability.emptiness.empty(cohort), *(x for one in self.analyses for x in one.obstacles())]
+        if reason := next(filter(None, reasons), None):
+            return Gap(reason, "Change the spec to use what the site has, or go on without this site.")
+        if not (gaps := [gap for gap in self._gaps if gap.declines][:_MOST_REASONS]):
+            return None
+        mends = dict.fromkeys([*(gap.mend for gap in gaps if gap.mend), _OPTIONAL])
+        return Gap("; ".join(gap.text for gap in gaps), " ".join(mends))
+
+    def warnings(self) -> list[str]:
+        """They rest on the spec, the steward's rules and whole tables, never on who is in the cohort."""
+        # A record can name an excluded concept in any field, so every study that reads records is told.
+        excludes = bool(self.statement.withheld and self.statement.named_tables)
+        told = ["The site's steward excludes some concepts, so the study saw none of their records."] * excludes
+        return told + list(dict.fromkeys(gap.sentence for gap in self._gaps))
+
+    def compile(self, capped: bool) -> Compiled:
+        sized = [one.analysis.label for one in self.analyses if one.is_cohort_size()]
+        tallies = ([] if self.own_cohort else attrition(self.statement, sized)) + value_checks(self.statement)
+        parts = [part for one in self.analyses if not one.is_cohort_size() for part in one.measure()]
+        tallies += [part for part in parts if isinstance(part, Tally)]
+        own = [part for part in parts if isinstance(part, OwnQueries)]
+        return Compiled(self, tally_query(self.statement, tallies, capped), tallies, own, capped)
+
+    @cached_property
+    def _gaps(self) -> list[Gap]:
+        return list(dict.fromkeys(self._availability.gaps() + [gap for one in self.analyses for gap in one.gaps()]))
+
+    def _revised(self, node: Node, gaps: list[Gap]) -> list[Gap]:
+        for one in self.analyses:
+            gaps = one.revise(node, gaps)
+        return gaps
+
+    def _uncovered(self) -> Gap | None:
+        """Why the site's data cover none of the study's time, if so."""
+        if not (capture := self._local.capture):
+            for table in ("person", "observation_period"):
+                if not self._local.is_filled(table):
+                    return Gap(f"the {table} table is missing or empty", "Ask the site to load it.")
+            # Where counts are hidden, a status may not tell a few observed persons from none.
+            exact = self._local.min_persons == 1
+            return Gap("nobody has an observation period", "Go on without this site.") if exact else None
+        spans = [one.span() for one in self.analyses]
+        if isinstance(entry := self.study.cohort.entry, OnDate):
+            spans.append((fixed(entry.date),) * 2)
+        for first, last in spans:
+            if max(first or capture[0], capture[0]) > min(last or capture[1], capture[1]):
+                covered = f"its data cover {capture[0].year} to {capture[1].year}, and none of the study's period"
+                return Gap(covered, "Choose another period or --as-of date, or go on without this site.")
+        return None
