@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 from specs.errors import FedError, InvalidInput
@@ -12,15 +11,14 @@ from specs.support.home import fed_home
 from specs.support.terminal import plain
 
 _LOCK_SECONDS = 10
-_RUNS = (
+FORMAT_VERSION = 2
+_TABLES = (
     "CREATE TABLE runs (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, started TEXT NOT NULL, asked TEXT)",
     """CREATE TABLE studies (
         run TEXT PRIMARY KEY REFERENCES runs (id), request TEXT NOT NULL, spec TEXT NOT NULL, pooled TEXT NOT NULL)""",
     """CREATE TABLE answers (
         run TEXT NOT NULL REFERENCES runs (id), position INTEGER NOT NULL, site TEXT NOT NULL, status TEXT NOT NULL,
         reply TEXT NOT NULL, arrow BLOB, PRIMARY KEY (run, site))""",
-)
-_SCHEDULES = (
     """CREATE TABLE schedules (
         name TEXT PRIMARY KEY COLLATE NOCASE, definition TEXT NOT NULL, due TEXT, watched TEXT NOT NULL)""",
     """CREATE TABLE scheduled (
@@ -31,8 +29,6 @@ _SCHEDULES = (
         number INTEGER PRIMARY KEY, schedule TEXT NOT NULL, id TEXT NOT NULL, recipient TEXT NOT NULL,
         text TEXT NOT NULL)""",
 )
-_TABLES = (_RUNS, _SCHEDULES)  # those that each version of the file added
-FORMAT_VERSION = len(_TABLES)
 _SEE_RUNS = "`fed runs` lists the runs that are kept."
 
 
@@ -72,8 +68,8 @@ def _begun(path: Path | str, write: bool) -> sqlite3.Connection:
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
             raise FedError(f"The runs in {path} were kept by a newer version of fed.", "Upgrade fed.")
-        if version < FORMAT_VERSION:
-            for table in chain(*_TABLES[version:]):
+        if not version:  # a new file
+            for table in _TABLES:
                 database.execute(table if write else table.replace("TABLE", "TEMP TABLE", 1))
             if write:
                 database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
