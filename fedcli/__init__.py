@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from datetime import date
     from os import PathLike
 
-    from fedcli.result import Result
+    from fedcli.reported import ReportedResult
     from specs.language.model import Study
 
 __all__ = ["ask", "run"]
@@ -21,7 +21,7 @@ def ask(
     demo: bool = False,
     as_of: date | str | None = None,
     model: str | None = None,
-) -> Result:
+) -> ReportedResult:
     """Asks the sites of a sites file a question in English. Raises NotUnderstood rather than guess.
 
     `model` is as `--model`. A site that does not answer raises nothing: see the result's `answers`, `warnings` and
@@ -39,7 +39,7 @@ def run(
     *,
     demo: bool = False,
     as_of: date | str | None = None,
-) -> Result:
+) -> ReportedResult:
     """Runs a spec at the sites of a sites file. Raises InvalidInput for a spec or a file that cannot be used."""
     from fedcli.toolbox import Toolbox
 

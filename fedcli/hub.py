@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from fedcli.knowledge.concept_sets import GraphSets
     from fedcli.network.fanout import Network, Progress
     from fedcli.planned import Planned
+    from fedcli.reported import ReportedResult
     from fedcli.result import Result
     from specs.protocol.messages import Concept
 
@@ -168,16 +169,16 @@ class Hub:
         """Which sites, if there are any, would answer a resolved study, and why not. None runs it."""
         return self._network.check(study) if self._has_sites else []
 
-    def run(self, spec: Spec) -> Result:
+    def run(self, spec: Spec) -> ReportedResult:
         return self.submit(self.checked(spec))
 
-    def submit(self, checked: Checked, progress: Progress | None = None, choices: Sequence[str] = ()) -> Result:
+    def submit(self, checked: Checked, progress: Progress | None = None, choices: Sequence[str] = ()) -> ReportedResult:
         """Runs a study at every site, pools the answers and keeps the run."""
         from fedcli.running import kept
 
         return kept(replace(self._new_run(checked, progress), choices=checked.with_provenance(choices)))
 
-    def answer(self, plan: Planned, progress: Progress | None = None) -> Result:
+    def answer(self, plan: Planned, progress: Progress | None = None) -> ReportedResult:
         """Runs a plan, and keeps its question, its choices and any model's trace with the run."""
         from fedcli.running import kept
 
@@ -185,13 +186,15 @@ class Hub:
         choices = plan.checked.with_provenance(plan.choices)
         return kept(replace(run, question=plan.question, choices=choices, trace=plan.trace))
 
-    def rerun(self, earlier: Result, progress: Progress | None = None) -> Result:
+    def rerun(self, earlier: Result, progress: Progress | None = None) -> ReportedResult:
         """The same resolved study, so with the same dates, as a new run."""
         from fedcli.running import kept, repeated
 
         return kept(repeated(self._network, earlier, self.sites_file, self._demo, progress))
 
-    def resume(self, earlier: Result, progress: Progress | None = None, only: Sequence[str] | None = None) -> Result:
+    def resume(
+        self, earlier: Result, progress: Progress | None = None, only: Sequence[str] | None = None
+    ) -> ReportedResult:
         """The same run, with what its outstanding sites, or `only` these, say now. Other answers stay as they are."""
         from fedcli.running import kept, resumed
 

@@ -2,19 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
-import pyarrow as pa
-
-from fedcli.answers import SiteAnswer, site_warnings
-from fedcli.lints import lint
-from fedcli.outdated import kept_figures
-from fedcli.outdated.reading import reading_then
-from fedcli.report.caveats import caveats
+from fedcli.answers import SiteAnswer
 from fedcli.rows import Row
 from fedcli.trace import Trace
 from specs.language.model import Study
-from specs.language.readback import Reading, read_back
 
 
 def exit_code(answers: Sequence[SiteAnswer]) -> int:
@@ -37,6 +29,8 @@ class Origin:
 
 @dataclass(frozen=True, repr=False)
 class Result:
+    """Plain data. `documents.report.Report` words it, and `reported.ReportedResult` joins the two for scripts."""
+
     run_id: str
     study: Study  # resolved, as it travelled
     answers: list[SiteAnswer]
@@ -59,30 +53,3 @@ class Result:
     def outstanding(self) -> list[str]:
         """The sites that may yet answer."""
         return [answer.name for answer in self.answers if answer.status in ("held", "unreachable", "failed")]
-
-    @cached_property
-    def reading(self) -> Reading:
-        return reading_then(self.study) if self.first_release else read_back(self.study)
-
-    @cached_property
-    def warnings(self) -> list[str]:
-        standing = caveats(self.answers, self.demo)
-        of_the_run = [
-            *kept_figures(self.study, self.answers),
-            *self.origin.changes,
-            *([self.not_kept] if self.not_kept else []),
-        ]
-        of_the_plan = [*lint(self.study), *self.choices, *([self.trace.summary()] if self.trace else [])]
-        return [*of_the_run, *site_warnings(self.answers), *self.pooling_warnings, *of_the_plan, *standing]
-
-    @cached_property
-    def rows(self) -> pa.Table:
-        from fedcli.documents.export import to_arrow
-        from fedcli.documents.report import Report
-
-        return to_arrow(Report(self))
-
-    def __repr__(self) -> str:
-        from fedcli.documents.report import Report
-
-        return f"<Result {self.run_id}: {' '.join(Report(self).headlines)}>"

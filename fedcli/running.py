@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from fedcli.answers import SiteAnswer
 from fedcli.outdated import unless_outdated
+from fedcli.reported import ReportedResult
 from fedcli.result import Origin, Result
 from fedcli.runs.changes import site_changes
 from fedcli.runs.store import keep_run
@@ -51,13 +52,13 @@ def resumed(network: Network, run: Result, sites: Sequence[str], progress: Progr
     return _pooled(run, answers)
 
 
-def kept(run: Result) -> Result:
+def kept(run: Result) -> ReportedResult:
     """A store that cannot be written costs a warning, and not the answer."""
     try:
         keep_run(run)
     except FedError as error:
-        return replace(run, not_kept=f"This run was not kept. {error.message} {error.suggestion}")
-    return replace(run, not_kept=None)
+        return ReportedResult.of(replace(run, not_kept=f"This run was not kept. {error.message} {error.suggestion}"))
+    return ReportedResult.of(replace(run, not_kept=None))
 
 
 def _released(answers: list[SiteAnswer]) -> list[bytes | None]:

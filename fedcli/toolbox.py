@@ -16,7 +16,7 @@ from fedcli.planned import Planned
 from specs.language.model import Study
 
 if TYPE_CHECKING:
-    from fedcli.result import Result
+    from fedcli.reported import ReportedResult
 
 
 class Toolbox(Hub):
@@ -56,5 +56,5 @@ class Toolbox(Hub):
         model = None if path.suffix.lower() in SPEC_SUFFIXES else self.model
         return planning.of_criteria(self, model, path, outcome, given)
 
-    def ask(self, question: str) -> Result:
+    def ask(self, question: str) -> ReportedResult:
         return self.answer(self.plan(question, may_run=True))

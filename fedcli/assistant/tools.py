@@ -17,7 +17,6 @@ from fedcli.coder.counts import Code, Persons, total
 from fedcli.coder.names import library_concepts, library_keys
 from fedcli.coder.saved import every_saved
 from fedcli.documents.export import row_data
-from fedcli.documents.report import Report
 from fedcli.hub import Hub
 from fedcli.lints import lint
 from fedcli.result import Result
@@ -186,14 +185,13 @@ class Tools:
         self.runs.append(result)
         for answer in result.answers:
             self._known = {number: bounded(name) for number, name in answer.concept_names.items()} | self._known
-        report = Report(result)
-        rows = sorted(row_data(report), key=lambda row: (row["site"] != POOLED, bool(row["stratum"])))
+        rows = sorted(row_data(result.report), key=lambda row: (row["site"] != POOLED, bool(row["stratum"])))
         rows = [row for row in rows if row["site"] == POOLED or not (row["stratum"] or row["analysis"] == DIAGNOSTICS)]
         left_out = len(rows) - MAX_ROWS
-        verdicts = {site: asdict(verdict) for site, verdict in report.readiness.items()}
+        verdicts = {site: asdict(verdict) for site, verdict in result.report.readiness.items()}
         return as_json(
             run_id=result.run_id,
-            answer=bounded(report.headlines),
+            answer=bounded(result.report.headlines),
             sites=bounded([_status(answer) for answer in result.answers]),
             **({"feasibility": bounded(verdicts)} if verdicts else {}),
             warnings=bounded(result.warnings),

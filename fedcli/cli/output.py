@@ -32,7 +32,7 @@ def print_result(result: Result, output: Format) -> None:
     report = Report(result)
     print(text := result_text(report, output), end="", flush=True)
     if output == "csv":
-        remark_caveats(result)
+        remark_caveats(report)
     elif output == "table" and sys.stdout.isatty() and text.count("\n") >= shutil.get_terminal_size().lines - 1:
         for line in ("", *report.headlines):  # the answer has scrolled out of sight
             remark(line)
@@ -82,15 +82,15 @@ def result_text(report: Report, output: Format, for_file: bool = False) -> str:
     return render(document(report), Console(color_system=None, width=110) if for_file else Console())
 
 
-def remark_caveats(result: Result) -> None:
+def remark_caveats(report: Report) -> None:
     """For the formats that have no place for them."""
-    for answer in result.answers:
+    for answer in report.result.answers:
         remark(f"{answer.name}: {answer.status}" + (f": {answer.message}" if answer.message else ""))
-    for site, verdict in Report(result).readiness.items():
+    for site, verdict in report.readiness.items():
         reasons = [check.reason for check in verdict.checks if check.verdict != "pass"]
         remark(" ".join([f"{site}: feasibility: {verdict.verdict}.", *reasons]))
-    for warning in result.warnings:
-        if warning != result.not_kept:
+    for warning in report.warnings:
+        if warning != report.result.not_kept:
             remark(f"Warning: {warning}")
 
 

@@ -111,7 +111,7 @@ def _report(replication: Replication, output: Format, file: Path | None) -> None
         print(to_json(replication), flush=True)
     elif output == "csv":
         print(to_csv(replication), end="", flush=True)
-        remark_caveats(result)
+        remark_caveats(replication.report)
     else:
         from fedcli.report.terminal import draw
 

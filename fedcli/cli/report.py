@@ -35,11 +35,10 @@ def report(
     result = load_run(run)
 
     from fedcli.documents.page import Page
-    from fedcli.documents.report import Report
     from fedcli.knowledge import literature_report as literature
     from fedcli.schedules.trends import trend_up_to
 
-    page = Page(Report(result), trend_up_to(result.run_id), literature.of_run(result.run_id))
+    page = Page(result.report, trend_up_to(result.run_id), literature.of_run(result.run_id))
     file = file or Path(f"fed-report-{result.run_id}.html")
     write_file(file, page.html().encode())
     print(file)

@@ -30,16 +30,12 @@ def show(
 
     from fedcli.cli.output import remark_caveats, remark_run, result_text, write_file
     from fedcli.documents.export import to_parquet
-    from fedcli.documents.report import Report
     from fedcli.runs.store import load_run
 
     result = load_run(run)
     if not trace:
-        content = (
-            to_parquet(Report(result))
-            if output == "parquet"
-            else result_text(Report(result), output, bool(file)).encode()
-        )
+        report = result.report
+        content = to_parquet(report) if output == "parquet" else result_text(report, output, bool(file)).encode()
     elif result.trace:
         content = result.trace.as_json().encode()
     else:
@@ -50,6 +46,6 @@ def show(
         sys.stdout.buffer.write(content)
         sys.stdout.flush()
     if output in ("csv", "parquet"):
-        remark_caveats(result)
+        remark_caveats(result.report)
     remark_run(result)
     raise typer.Exit(result.exit_code)

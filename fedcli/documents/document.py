@@ -31,7 +31,7 @@ def document(report: Report) -> list[Section]:
     opening: list[Block] = [Paragraph(asked, "aside")] if asked else []
     return [
         Section("", opening + [Paragraph(sentence, "answer") for sentence in report.headlines]),
-        reading_section(result.reading, "How the question was read", brief=True),
+        reading_section(report.reading, "How the question was read", brief=True),
         *result_sections(report),
     ]
 
@@ -45,7 +45,7 @@ def result_sections(report: Report) -> list[Section]:
         title = "Funnel" if cohort_analysis(result.study) else "Attrition"
         sections.append(Section(title, list(_attrition(report.findings(ATTRITION), report.steps))))
         sections.append(Section("Data checks", list(_data_checks(report.findings(DIAGNOSTICS)))))
-    sections.append(Section("Caveats", [Paragraph(warning, "bullet") for warning in result.warnings]))
+    sections.append(Section("Caveats", [Paragraph(warning, "bullet") for warning in report.warnings]))
     return [section for section in sections if section.blocks]
 
 

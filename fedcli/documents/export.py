@@ -48,8 +48,8 @@ def _about(report: Report) -> dict[str, Any]:
         "question": result.question,
         "answer": report.headlines,
         "spec": result.study.as_data(),
-        "reading": dataclasses.asdict(result.reading),
-        "warnings": result.warnings,
+        "reading": dataclasses.asdict(report.reading),
+        "warnings": report.warnings,
         "sites": [site_data(answer, judged.get(answer.name)) for answer in result.answers],
         "origin": {key: origin[key] for key in ("started", "as_of", "fed_version", "rerun_of")},
     }

@@ -7,17 +7,16 @@ from fedcli.documents.statistics import statistics
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Paragraph, Section, Table, TableLine
 from fedcli.report.forest import absent
-from fedcli.result import Result
 from specs.language.readback.words import during, listed
 from specs.protocol.messages import Disclosure, SiteDescription
 
 
 def methods(report: Report) -> Section:
-    result, reading = report.result, report.result.reading
+    reading = report.reading
     strata = [f"Results were also stratified by: {'; '.join(reading.strata)}."] if reading.strata else []
     parts: dict[str, Iterable[Block]] = {
         "Design and data sources": _design(report),
-        "Cohort": _cohort(result),
+        "Cohort": _cohort(report),
         "Outcomes and measures": map(Paragraph, [*reading.analyses.values(), *strata]),
         "Definitions": [Paragraph(line, "bullet") for line in [*reading.definitions, *reading.conventions]],
         "Statistical analysis": map(Paragraph, statistics(report)),
@@ -61,10 +60,10 @@ def _source(site: SiteDescription) -> list[str]:
     return [cell or numbers.NOTHING for cell in cells]
 
 
-def _cohort(result: Result) -> Iterator[Block]:
-    steps = "; ".join(f"({number}) {step.rstrip('.')}" for number, step in enumerate(result.reading.steps, 1))
-    yield Paragraph(_prose(result.reading.cohort))
-    sets = " The appendix lists every concept set in full." if result.study.concepts else ""
+def _cohort(report: Report) -> Iterator[Block]:
+    steps = "; ".join(f"({number}) {step.rstrip('.')}" for number, step in enumerate(report.reading.steps, 1))
+    yield Paragraph(_prose(report.reading.cohort))
+    sets = " The appendix lists every concept set in full." if report.result.study.concepts else ""
     yield Paragraph(f"Persons were selected in this order: {steps}.{sets}")
 
 

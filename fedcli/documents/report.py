@@ -3,12 +3,18 @@
 from functools import cached_property
 
 from fedcli.analyses.base import PooledAnalysis, kind_named
+from fedcli.answers import site_warnings
+from fedcli.lints import lint
+from fedcli.outdated import kept_figures
+from fedcli.outdated.reading import reading_then
+from fedcli.report.caveats import caveats
 from fedcli.report.covered import covered
 from fedcli.report.findings import Findings
 from fedcli.report.readiness import Readiness
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.language.model import Analysis
+from specs.language.model import Analysis, Study
+from specs.language.readback import Reading, read_back
 from specs.language.readback.words import capital
 from specs.language.structure import attrition_steps, cohort_analysis
 
@@ -18,7 +24,8 @@ class Report:
 
     def __init__(self, result: Result) -> None:
         self.result = result
-        self.steps = _step_titles(result)
+        self.reading = reading_then(result.study) if result.first_release else read_back(result.study)
+        self.steps = _step_titles(result.study, self.reading)
         self.analyses = {
             one.label: kind_named(one.kind)(
                 result.study, one, result.answers, self._rows(one.label), self.steps, result.first_release
@@ -47,6 +54,15 @@ class Report:
             where += f" alone (1 of {asked} sites)"
         return [f"[{name}] " * (len(kinds) > 1) + capital(f"{where}, {_dated(kind)}.") for name, kind in kinds.items()]
 
+    @cached_property
+    def warnings(self) -> list[str]:
+        """Those about this run come first, then those about its plan, and last the caveats that every run has."""
+        run = self.result
+        of_the_run = [*kept_figures(run.study, run.answers), *run.origin.changes, *filter(None, [run.not_kept])]
+        of_the_plan = [*lint(run.study), *run.choices, *([run.trace.summary()] if run.trace else [])]
+        standing = caveats(run.answers, run.demo)
+        return [*of_the_run, *site_warnings(run.answers), *run.pooling_warnings, *of_the_plan, *standing]
+
     @property
     def readiness(self) -> dict[str, Readiness]:
         return {site: one for kind in self.analyses.values() for site, one in kind.readiness.items()}
@@ -69,9 +85,9 @@ def _dated(kind: PooledAnalysis[Analysis]) -> str:
     return lead + kind.answer() + span.sites
 
 
-def _step_titles(result: Result) -> list[str]:
+def _step_titles(study: Study, reading: Reading) -> list[str]:
     """A trial's criteria go by the team's own words. The reading gives their meanings, under the same numbers."""
-    if not cohort_analysis(result.study):
-        return result.reading.steps
-    steps = zip(attrition_steps(result.study), result.reading.steps, strict=True)
+    if not cohort_analysis(study):
+        return reading.steps
+    steps = zip(attrition_steps(study), reading.steps, strict=True)
     return [meaning if isinstance(step, str) else step.name or meaning for step, meaning in steps]

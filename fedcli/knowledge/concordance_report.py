@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from fedcli.documents.export import site_data
+from fedcli.documents.report import Report
 from fedcli.knowledge.concordance import TOO_FEW, Concordance, DiseasePair
 from fedcli.knowledge.correlation import LEAST_PAIRS, PERMUTATIONS, Correlation
 from fedcli.knowledge.graph import OVERALL
@@ -101,7 +102,7 @@ def page_sections(found: Concordance) -> list[Section]:
 
 
 def warnings(found: Concordance) -> list[str]:
-    return list(dict.fromkeys([*caveats(found), *found.result.warnings]))
+    return list(dict.fromkeys([*caveats(found), *Report(found.result).warnings]))
 
 
 def _findings(found: Concordance, figures: list[Block], most_named: int) -> list[Section]:

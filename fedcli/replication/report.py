@@ -96,14 +96,14 @@ def terminal_sections(replication: Replication) -> list[Section]:
     result, said = replication.result, [one.text for one in replication.departures] + replication.plan.immortal_time
     opening: list[Block] = [Paragraph(result.study.title or "", "aside")]
     caveats: list[Block] = [
-        Paragraph(warning, "bullet") for warning in result.warnings if not any(map(warning.endswith, said))
+        Paragraph(warning, "bullet") for warning in replication.report.warnings if not any(map(warning.endswith, said))
     ]
     if result.exit_code != 1 and not result.not_kept:
         caveats.append(Paragraph(f"For Table 1, attrition and curves: fed show {result.run_id}", "bullet"))
     return [
         Section("", opening + [Paragraph(text, "answer") for text in answers(replication)]),
         *sections(replication),
-        reading_section(result.reading, "How the protocol was read", brief=True),
+        reading_section(replication.report.reading, "How the protocol was read", brief=True),
         Section("Caveats", caveats),
     ]
 

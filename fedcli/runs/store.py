@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pydantic import TypeAdapter
 
 from fedcli.answers import SiteAnswer
+from fedcli.reported import ReportedResult
 from fedcli.result import Origin, Result
 from fedcli.rows import Row
 from fedcli.runs.database import database_file, find_run, transaction
@@ -48,13 +49,13 @@ def write_run(database: sqlite3.Connection, result: Result) -> None:
     database.execute("DELETE FROM summaries WHERE run = ?", (run,))  # a history makes it again
 
 
-def load_run(run_id: str) -> Result:
+def load_run(run_id: str) -> ReportedResult:
     """Takes `last`, or any start or end of an id that only one run has."""
     with transaction() as database:
         return read_run(database, find_run(database, run_id))
 
 
-def read_run(database: sqlite3.Connection, run: str) -> Result:
+def read_run(database: sqlite3.Connection, run: str) -> ReportedResult:
     try:
         return _result(database, run)
     except (ValueError, TypeError, KeyError):
@@ -74,7 +75,7 @@ def _reply(answer: SiteAnswer) -> str:
     )
 
 
-def _result(database: sqlite3.Connection, run: str) -> Result:
+def _result(database: sqlite3.Connection, run: str) -> ReportedResult:
     texts = database.execute("SELECT request, spec, pooled FROM studies WHERE run = ?", (run,)).fetchone()
     request, spec, pooled = map(json.loads, texts)
     replies = database.execute("SELECT site, status, reply, arrow FROM answers WHERE run = ? ORDER BY position", (run,))
@@ -86,7 +87,7 @@ def _result(database: sqlite3.Connection, run: str) -> Result:
         answers.append(answer)
     if not answers:
         raise ValueError("it has lost its sites")
-    return Result(
+    return ReportedResult(
         run,
         Study.model_validate(spec),
         answers,

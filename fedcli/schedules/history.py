@@ -120,7 +120,6 @@ def _read(columns: str, name: str, last: int | None, until: int | None) -> list[
 
 def _summarise(run_id: str) -> None:
     from fedcli.documents.export import as_data
-    from fedcli.documents.report import Report
     from fedcli.runs.store import read_run
     from fedcli.schedules.figures import measures
 
@@ -128,7 +127,7 @@ def _summarise(run_id: str) -> None:
         result = read_run(database, run_id)
         statuses = {answer.name: answer.status for answer in result.answers}
         refusals = {one.name: one.message for one in result.answers if one.status == "refused" and one.message}
-        report = Report(result)
+        report = result.report
         figures = [statuses, list(map(asdict, measures(report))), report.stale_sites(), refusals]
         line = json.dumps(as_data(report), separators=(",", ":"), allow_nan=False).encode()
         database.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", (run_id, json.dumps(figures), line))

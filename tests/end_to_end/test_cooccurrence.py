@@ -12,7 +12,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.documents.export import to_json
 from fedcli.documents.report import Report
 from fedcli.estimates import estimate
-from fedcli.result import Result
+from fedcli.reported import ReportedResult
 from site_agent.config import Access, Policy
 from site_agent.study import Declined
 from specs.errors import InvalidInput
@@ -68,7 +68,7 @@ def run(spec, **sites):
         answer = site.answer(spec.as_data(), "tester", "study-1")
         answers.append(SiteAnswer(name, "ok", cells=from_arrow(answer.release.arrow), warnings=answer.reply.warnings))
     pooled = estimate(spec, answers)
-    return Result("run", spec, answers, pooled.rows, pooled.warnings)
+    return ReportedResult("run", spec, answers, pooled.rows, pooled.warnings)
 
 
 def fitted(strata, x, y):

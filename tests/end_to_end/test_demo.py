@@ -308,4 +308,4 @@ def test_the_dementia_replication_fits_the_planted_null_but_is_underpowered(netw
     assert (outcome.verdict, outcome.agreement.within_chance) == ("inconclusive", True)
     assert "underpowered" in outcome.reservations[0]
     assert {"measure", "adjustment"} <= {one.topic for one in found.departures}
-    assert any(warning.startswith("Departure from the original") for warning in found.result.warnings)
+    assert any(warning.startswith("Departure from the original") for warning in found.report.warnings)

@@ -7,7 +7,7 @@ import pytest
 from fedcli.answers import SiteAnswer
 from fedcli.documents.report import Report
 from fedcli.estimates import estimate
-from fedcli.result import Result
+from fedcli.reported import ReportedResult
 from site_agent.config import Policy
 from specs.protocol.cells import from_arrow
 from tests.tiny_site import ask, make_site, study_of
@@ -41,7 +41,7 @@ def result_of(site, cohort, analysis):
     answer, study = ask(site, spec), study_of(spec)
     answers = [SiteAnswer("a", "ok", description=answer.reply.site, cells=from_arrow(answer.release.arrow))]
     pooled = estimate(study, answers)
-    return Result("run", study, answers, pooled.rows, pooled.warnings)
+    return ReportedResult("run", study, answers, pooled.rows, pooled.warnings)
 
 
 def estimates(result, measure):

@@ -81,6 +81,7 @@ def concordance(
 
 def _print(found: "Concordance", output: str, page: Path | None, demo: bool) -> None:
     from fedcli.cli.output import remark_caveats, remark_run, write_file
+    from fedcli.documents.report import Report
     from fedcli.knowledge import concordance_report as report
     from fedcli.report.terminal import draw
 
@@ -92,13 +93,12 @@ def _print(found: "Concordance", output: str, page: Path | None, demo: bool) -> 
     else:
         print(report.to_csv(found), end="", flush=True)
         remark(f"{report.answer(found)} Similarity is from {found.graph}.")
-        remark_caveats(result)
+        remark_caveats(Report(result))
     if output == "table" and not (page or result.not_kept or result.exit_code == 1):
         remark(f"For the plots: fed graph concordance --run {result.run_id[-8:]}{' --demo' * demo} --report plots.html")
     remark_run(result)
     if page:
         from fedcli.documents.page import Page
-        from fedcli.documents.report import Report
 
         write_file(page, Page(Report(result), report.page_sections(found)).html([report.answer(found)]).encode())
         remark(f"Wrote {page}")

@@ -55,10 +55,9 @@ def history(
 
     if output == "html":
         from fedcli.documents.page import Page
-        from fedcli.documents.report import Report
         from fedcli.runs.store import load_run
 
-        print(Page(Report(load_run(found[0].run_id)), trend_up_to(found[0].run_id, limit)).html())
+        print(Page(load_run(found[0].run_id).report, trend_up_to(found[0].run_id, limit)).html())
         return
 
     from fedcli.report.terminal import draw

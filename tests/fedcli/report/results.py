@@ -11,7 +11,7 @@ from fedcli.documents.document import document
 from fedcli.documents.report import Report
 from fedcli.estimates import estimate
 from fedcli.report.terminal import render
-from fedcli.result import Result
+from fedcli.reported import ReportedResult
 from specs import resolve
 from specs.language.load import parse
 from specs.protocol.cells import Cell
@@ -54,7 +54,7 @@ def result(analysis, answers, **spec):
     }
     study = resolve(parse(data | spec), datetime.date(2024, 6, 30))
     pooled = estimate(study, answers)
-    return Result("run", study, answers, pooled.rows, pooled.warnings)
+    return ReportedResult("run", study, answers, pooled.rows, pooled.warnings)
 
 
 def count(*answers, **spec):

@@ -44,6 +44,12 @@ def test_a_run_comes_back_equal(result):
     assert load_run(result.run_id) == result
 
 
+def test_a_changed_copy_of_a_result_is_reported_afresh(result):
+    assert "A choice." in result.warnings and result.rows.num_rows
+    changed = replace(result, choices=["Another."], estimates=[])
+    assert "Another." in changed.warnings and "A choice." not in changed.warnings and not changed.rows.num_rows
+
+
 def test_rows_are_not_pooled_again(result):
     keep_run(replace(result, estimates=[replace(result.estimates[0], estimate=0.123)]))
     assert [row.estimate for row in load_run("last").estimates] == [0.123]
