@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from fedcli.analyses.base import Decision
 from fedcli.analyses.common.decisions import follow_up_lengths
-from fedcli.analyses.common.doubts import MOST_AFFECTED, without_spoilt
+from fedcli.analyses.common.distortions import MOST_AFFECTED, without_spoilt
 from fedcli.analyses.common.outdated import untraced_survivors
 from fedcli.analyses.common.over_time import PLACED_BY_CURVE, TOO_FEW_IN_BANDS, PooledOverTime
 from fedcli.pool.released import Released, Stratum
@@ -61,7 +61,7 @@ class PooledIncidence(PooledOverTime[Incidence]):
 
 
 class _CutEvents:
-    """A `Doubt` about a rate: the cases of those who surely had more than the cap. Nothing tells how many more."""
+    """A `Distortion` of a rate: the cases of those who surely had more than the cap. Nothing tells how many more."""
 
     def __init__(self, cap: int, cells: Released) -> None:
         self.why = (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fedcli.documents.report import Report
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Flow, Glossary, Paragraph, Section, Stage, Table, TableLine
+from fedcli.report.blocks import Block, Flow, Glossary, Paragraph, Section, Table, TableLine
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent_sites
 from specs.language.readback import Reading
@@ -67,7 +67,7 @@ def _attrition(found: Findings, steps: list[str]) -> Iterator[Block]:
     for number, label in enumerate(steps, 1):
         unmeasured = found.row("unmeasured", item=str(number))
         lost = f" ({numbers.count(unmeasured)} lost here for want of a value)" if unmeasured else ""
-        stages.append(Stage(f"{number}. {label}{lost}", [numbers.count(found.row("remaining", item=str(number)))]))
+        stages.append(TableLine(f"{number}. {label}{lost}", [numbers.count(found.row("remaining", item=str(number)))]))
     yield Flow(["All sites"], stages, "Persons left after each step")
     if len(found.answered) > 1 and len(steps) > 1:
         numbered = [str(number) for number in range(1, len(steps) + 1)]

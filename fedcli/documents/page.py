@@ -1,4 +1,4 @@
-"""A run as one HTML file. It draws the sections that the terminal draws, between the methods and the appendices."""
+"""A run as one HTML file. It has the sections of the terminal's report, between the methods and the appendices."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from fedcli.report.blocks import (
     Section,
 )
 from fedcli.report.html import canvas
-from fedcli.report.html.plates import Plates, panels
+from fedcli.report.html.plates import Plates, printed_panels
 from specs.language.load import dumps
 from specs.support.terminal import plain
 
@@ -44,6 +44,6 @@ class Page:
                 sections=self.plates.sections,
                 spec=dumps(result.study).splitlines(),
                 kind=lambda block: type(block).__name__,
-                panels=panels,
+                panels=printed_panels,
                 svg=lambda figure, name: Markup(canvas.inline(canvas.saved(figure, "svg", name))),
             )

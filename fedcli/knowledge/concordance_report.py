@@ -65,7 +65,7 @@ def _p_values(one: Correlation) -> list[float]:
 
 
 def caveats(found: Concordance) -> list[str]:
-    """Its own. The run has others."""
+    """The caveats of the concordance itself, without those of its run."""
     said = found.diseases.warnings
     if found.result.exit_code == 1:
         return said
@@ -95,7 +95,7 @@ def terminal_sections(found: Concordance) -> list[Section]:
 
 
 def page_sections(found: Concordance) -> list[Section]:
-    """They go before the run's own report."""
+    """The sections that go before the run's own in the HTML page."""
     if found.result.exit_code == 1:
         return []
     return _findings(found, [*_scatter(found), _heat_map(found)], len(found.pairs))

@@ -25,6 +25,8 @@ class Bar:
 
 @dataclass(frozen=True)
 class TableLine:
+    """One line of a table, with the mark that a plot draws beside its cells."""
+
     label: str
     cells: list[str] = field(default_factory=list)
     mark: Interval | Bar | None = None
@@ -81,17 +83,11 @@ class Balance:
 
 
 @dataclass(frozen=True)
-class Stage:
-    label: str
-    counts: list[str]  # the persons left in each arm
-
-
-@dataclass(frozen=True)
 class Flow:
     """Attrition, from the first stage to the last."""
 
     arms: list[str]  # one or two
-    stages: list[Stage]
+    stages: list[TableLine]  # each with the persons left in each arm
     caption: str
 
 
@@ -142,3 +138,13 @@ Block = Table | Curve | Balance | Flow | Scatter | HeatMap | Paragraph | Glossar
 class Section:
     title: str
     blocks: list[Block]
+
+
+def panels(widths: list[int], room: int) -> list[list[int]]:
+    """The numbers of a table's columns, in groups that each fit the room. Each group is drawn with the labels again."""
+    found: list[list[int]] = [[]]
+    for column, width in enumerate(widths):
+        if found[-1] and sum(widths[n] for n in found[-1]) + width > room:
+            found.append([])
+        found[-1].append(column)
+    return found

@@ -29,7 +29,7 @@ def covered(period: Period, answers: Iterable[SiteAnswer]) -> Covered:
     known = {one.name: span for one in answers if one.status == "ok" and (span := _span(one.description))}
     if not known:
         return Covered(during(period), True, "")
-    # An open start claims nothing, but an open end would be read as "until now".
+    # The end of the data is named even if none was asked for, since an open end would be read as "until now".
     starts = {site: first if first.date > opens.date else opens for site, (first, _) in known.items() if opens}
     ends = {site: closes if closes and closes.date <= last.date else last for site, (_, last) in known.items()}
     first, last = min(starts.values(), default=None), max(ends.values())

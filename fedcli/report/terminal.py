@@ -24,6 +24,7 @@ from fedcli.report.blocks import (
     Section,
     Table,
     TableLine,
+    panels,
 )
 from fedcli.report.textplots import axis_for, plot_balance, plot_curve, plot_line
 from specs.support.terminal import plain
@@ -88,8 +89,7 @@ def _block(block: Block, width: int) -> Iterator[RenderableType]:
             yield _text(block.caption)
             yield from map(_text, plot_curve(block, width))
         case Flow():
-            lines = [TableLine(stage.label, stage.counts) for stage in block.stages]
-            yield from _table(Table([block.caption, *block.arms], lines), width)
+            yield from _table(Table([block.caption, *block.arms], block.stages), width)
         case Balance():
             yield _text(block.caption)
             yield _balance(block, width)
@@ -138,16 +138,12 @@ def _table(table: Table, width: int) -> Iterator[RenderableType]:
     plotted = any(line.mark for line in lines)
     spare = width - sum(sizes) - (_LEAST_PLOT + _GAP if plotted else 0) if sizes else 0
     left = min(longest, max(spare, _LABEL_ROOM))
-    panels: list[list[int]] = [[]]
-    for column, size in enumerate(sizes):
-        if panels[-1] and left + sum(sizes[n] for n in panels[-1]) + size > width:
-            panels.append([])
-        panels[-1].append(column)
-    if plotted and width - left - sum(sizes[n] for n in panels[-1]) < _LEAST_PLOT + _GAP:
-        panels.append([])
-    for number, panel in enumerate(panels):
+    groups = panels(sizes, width - left)
+    if plotted and width - left - sum(sizes[n] for n in groups[-1]) < _LEAST_PLOT + _GAP:
+        groups.append([])
+    for number, panel in enumerate(groups):
         room = width - left - sum(sizes[n] for n in panel) - _GAP
-        plots = _plots(table, lines, min(room, _WIDEST_PLOT)) if plotted and panel is panels[-1] else [""] * len(lines)
+        plots = _plots(table, lines, min(room, _WIDEST_PLOT)) if plotted and panel is groups[-1] else [""] * len(lines)
         rows: list[tuple[RenderableType, RenderableType]] = []
         for line, plot in zip(lines, plots, strict=True):
             role = "aside" if table.columns and line is lines[0] else line.role

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fedcli.analyses.common.capped import CutValues
-from fedcli.analyses.common.doubts import without_spoilt
+from fedcli.analyses.common.distortions import without_spoilt
 from fedcli.analyses.common.open_ended import OpenEnded
 from fedcli.pool.released import Released, Stratum
 from fedcli.report.numbers import SUMMARIES
@@ -37,10 +37,10 @@ def average_rows(study: Study, line: Characteristic, cells: Released, stratum: S
     sites = moments(cells, stratum)
     rows = means(cells.statistic("mean", stratum), sites, line.limits)
     rows += deviations(cells.statistic("sd", stratum), sites)
-    return without_spoilt(cells, rows, *doubts_about(study, line, cells, stratum, sites))
+    return without_spoilt(cells, rows, *distortions_of(study, line, cells, stratum, sites))
 
 
-def doubts_about(
+def distortions_of(
     study: Study, line: Characteristic, cells: Released, stratum: Stratum, sites: dict[str, Moments]
 ) -> tuple[CutValues, OpenEnded]:
     cut = CutValues(line.name, line.limits, cells, stratum, sites)

@@ -2,7 +2,7 @@
 
 import math
 
-from fedcli.analyses.common.doubts import MOST_AFFECTED
+from fedcli.analyses.common.distortions import MOST_AFFECTED
 from fedcli.pool.released import Released, Stratum
 from fedcli.stats.means import Moments
 from specs.protocol.quantities import CAPPED, MEASURED, VALUES

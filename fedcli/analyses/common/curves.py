@@ -19,7 +19,7 @@ CURVE = "cumulative_incidence"
 
 
 def curve_rows(at: Sequence[int], cells: Released, stratum: Stratum, members: Counts) -> Iterator[Row]:
-    """A subgroup or an arm has random effects for the last day only, since they are slow to fit."""
+    """The rows for each day. A subgroup or an arm has random effects only for the last, since they are slow to fit."""
     days = {day: courses_of(cells, stratum | {"day": str(day)}, members) for day in at}
     usable = [site for site in members if all(site in sites for sites in days.values())]
     if old := [site for site in usable if any(sites[site].outdated(curve=True) for sites in days.values())]:
@@ -71,6 +71,7 @@ def courses_of(cells: Released, keys: Stratum, members: Counts, most_entries: in
 
 
 def note_short_follow_up(cells: Released, sites: dict[str, Course], stratum: Stratum, day: int) -> None:
+    """Notes the sites where nobody is followed to the day, and what that does to the pooled figure."""
     short = ", ".join(site for site, course in sites.items() if course.too_short)
     among = f" in the {stratum['arm']} arm" if "arm" in stratum else ""
     nobody = f"nobody{among} is known to be followed to day {day:,} at {short}"

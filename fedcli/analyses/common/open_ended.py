@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fedcli.analyses.common.doubts import MOST_AFFECTED
+from fedcli.analyses.common.distortions import MOST_AFFECTED
 from fedcli.pool.released import Released, Stratum
 from fedcli.stats.means import Moments
 from specs.language.model import Arithmetic, Compared, EventSet, Facts, Own, Quantity, Range, Study, Summary

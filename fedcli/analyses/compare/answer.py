@@ -47,7 +47,7 @@ def effect(found: Findings, analysis: Compare, judged: list[Diagnostic]) -> str:
 
 
 def _unjudged(found: Findings, judged: list[Diagnostic]) -> list[str]:
-    """The names of the unknown checks. One site leaves no question of whether sites differ."""
+    """The diagnostics that could not be judged. Heterogeneity is not among them if only one site answered."""
     names = dict.fromkeys(check.name for check in judged if check.verdict == "unknown")
     return [name for name in names if name != "heterogeneity" or len(found.answered) > 1]
 

@@ -19,7 +19,6 @@ from fedcli.report.blocks import (
     Paragraph,
     Point,
     Series,
-    Stage,
     Table,
     TableLine,
 )
@@ -64,7 +63,7 @@ def diagnostic_blocks(kind: PooledAnalysis[Compare], judged: list[Diagnostic]) -
 def _attrition(found: Findings, analysis: Compare, arms: dict[str, str], outcome: str) -> Flow:
     views = [found.within(outcome=outcome, arm=arm) for arm in arms]
     stages = [
-        Stage(f"{n}. {label}", [numbers.count(view.row("remaining", item=str(n))) for view in views])
+        TableLine(f"{n}. {label}", [numbers.count(view.row("remaining", item=str(n))) for view in views])
         for n, label in enumerate(analysis.arm_steps(found.names, outcome), 1)
     ]
     which = f", for {found.names.subject(outcome)}" * (len(analysis.outcome) > 1)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fedcli.analyses.common.averages import doubts_about, moments
+from fedcli.analyses.common.averages import distortions_of, moments
 from fedcli.analyses.common.counts import listed_counts
 from fedcli.analyses.common.curves import curve_rows
-from fedcli.analyses.common.doubts import spoils, without_spoilt
+from fedcli.analyses.common.distortions import spoils, without_spoilt
 from fedcli.pool.released import Counts, Released, Stratum
 from fedcli.rows import Row
 from fedcli.stats.balance import differences, spread_of
@@ -85,6 +85,7 @@ def plain_rates(cells: Released, keys: Stratum) -> dict[str, ArmRates]:
 
 
 def models(cells: Released, keys: Stratum, sites: dict[str, ArmRates]) -> dict[str, CoxModel]:
+    """Of the sites that shared a usable Cox likelihood, and have persons in both arms."""
     sent = {site: cell.profile for site, cell in cells.cells(PROFILE, keys).items() if cell.profile}
     found = {}
     for site, arms in sites.items():
@@ -148,19 +149,19 @@ def _table_one(study: Study, analysis: Compare, cells: Released, stage: Stratum)
 
 
 def _averaged(study: Study, cells: Released, stage: Stratum, covariate: Characteristic) -> Iterator[Row]:
-    """Where open-ended values leave no means to compare, the arms' shares of such values are compared."""
-    keys, spreads, doubts = stage | {"characteristic": covariate.name}, [], []
+    """A numeric covariate in each arm. If open-ended values spoil its means, their shares are compared in its place."""
+    keys, spreads, distortions = stage | {"characteristic": covariate.name}, [], []
     for arm in _arms(keys):
         sites = moments(cells, arm)
-        doubts.append(doubts_about(study, covariate, cells, arm, sites))
+        distortions.append(distortions_of(study, covariate, cells, arm, sites))
         rows = [row for row in means(cells.statistic("mean", arm), sites, covariate.limits) if row.pooling != "random"]
         rows += deviations(cells.statistic("sd", arm), sites)
-        yield from without_spoilt(cells, rows, *doubts[-1])
+        yield from without_spoilt(cells, rows, *distortions[-1])
         spreads.append({site: spread_of(part) for site, part in sites.items()})
-    cuts, open_ends = zip(*doubts, strict=True)
+    cuts, open_ends = zip(*distortions, strict=True)
     rows = differences(cells.statistic("smd", keys), *spreads)
     yield from without_spoilt(cells, rows, *cuts, *open_ends)
-    if any(spoils(doubt, row) for doubt in open_ends for row in rows if row.pooling):
+    if any(spoils(one, row) for one in open_ends for row in rows if row.pooling):
         counts = [{site: cell.size for site, cell in cells.cells(OPEN_ENDED, arm).items()} for arm in _arms(keys)]
         measured = [cells.bounds(MEASURED, arm) for arm in _arms(keys)]
         yield from _counted(cells, stage | {"characteristic": covariate.name + ONLY_A_LIMIT}, counts, measured)
@@ -176,6 +177,7 @@ def _counted(cells: Released, keys: Stratum, counts: list[Counts], members: list
 
 
 def _preference(cells: Released) -> Iterator[Row]:
+    """Each arm's histogram of preference scores, and the share of all persons whose score is in equipoise."""
     first, last = (PREFERENCE_CUTS.index(cut) + 1 for cut in EQUIPOISE)
     central: list[dict[str, CountRatio]] = []
     for arm in _arms({}):

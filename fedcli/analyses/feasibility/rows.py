@@ -82,7 +82,7 @@ class _Pace:
 
     @property
     def rate_interval(self) -> tuple[float, float]:
-        """Garwood's limits, from the two ends of the count."""
+        """Garwood's 95% limits: the lower from the least that the count can be, the upper from the most."""
         from scipy.special import gammaincinv
 
         low = float(gammaincinv(self.new.low, 0.025)) if self.new.low else 0
@@ -105,7 +105,7 @@ class _Pace:
 
 
 def _by_chance(count: float, side: int) -> float:
-    """About the 95% limit of a count on that side."""
+    """Roughly the lower (`side` -1) or upper (1) 95% limit of a Poisson count."""
     return max(count + side * 2 * math.sqrt(count), 0)
 
 

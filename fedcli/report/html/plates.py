@@ -21,6 +21,7 @@ from fedcli.report.blocks import (
     Section,
     Table,
     TableLine,
+    panels,
 )
 from fedcli.report.html import canvas
 from fedcli.report.html.forest_plot import fits, forest_plots
@@ -75,9 +76,7 @@ class Plates:
                     key = "The shaded band counts as balanced."
                     yield self._plate(topic, block.caption, key, list(balance_plots(block)), _balance_table(block))
                 case Flow():
-                    table = Table(
-                        ["Step", *block.arms], [TableLine(stage.label, stage.counts) for stage in block.stages]
-                    )
+                    table = Table(["Step", *block.arms], block.stages)
                     yield self._plate(topic, block.caption, "", list(flow_plots(block)), table)
                 case Scatter():
                     key = "The ratio's scale is logarithmic, and the other a square root. The highest ratios are named."
@@ -128,16 +127,10 @@ def _balance_table(balance: Balance) -> Table:
     return Table(["Standardised mean difference", "Before matching", "After matching"], lines)
 
 
-def panels(table: Table) -> list[list[int]]:
-    """Columns that a page has no room for go on in further tables, each with the labels again."""
-    found: list[list[int]] = [[]]
-    used = 0
-    for n, heading in enumerate(table.columns[1:]):
-        texts = [*heading.split(), *(line.cells[n] for line in table.lines if line.cells)]
-        size = min(max(map(len, texts), default=0), _WIDEST_CELL) + _CELL_PADDING
-        if used + size > _ROOM_FOR_CELLS:
-            found.append([])
-            used = 0
-        found[-1].append(n)
-        used += size
-    return found
+def printed_panels(table: Table) -> list[list[int]]:
+    """The table's columns, in groups that each fit across a printed page."""
+    texts = [
+        [*heading.split(), *(line.cells[n] for line in table.lines if line.cells)]
+        for n, heading in enumerate(table.columns[1:])
+    ]
+    return panels([min(max(map(len, one), default=0), _WIDEST_CELL) + _CELL_PADDING for one in texts], _ROOM_FOR_CELLS)

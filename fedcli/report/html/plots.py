@@ -92,7 +92,7 @@ def flow_plots(flow: Flow) -> Iterator[Figure]:
             paper.text(middle, y / 2, arm, ha="center", va="center", weight="bold")
         for n in page:
             bottom, last = y + heights[n] - _ARROW, n == len(flow.stages) - 1
-            for middle, count in zip(middles, flow.stages[n].counts, strict=True):
+            for middle, count in zip(middles, flow.stages[n].cells, strict=True):
                 fill = TINT if last else "white"
                 paper.add_patch(Rectangle((middle - box / 2, y), box, bottom - y, fc=fill, ec=COLOURS[0], lw=0.8))
                 paper.text(middle, (y + bottom - LINE) / 2, labels[n], ha="center", va="center")
