@@ -24,7 +24,7 @@ from specs.protocol.counts import Bounds
 from specs.protocol.quantities import BINNED, MEASURED, MEMBERS
 
 _QUARTILES = {"q1": 0.25, "median": 0.5, "q3": 0.75}
-_ACROSS_BINS = "a limit that spans bins"  # the `bin` of values such as ">60"
+ACROSS_BINS = "a limit that spans bins"  # the `bin` of values such as ">60"
 # The fields that take only whole numbers, with the least that each can be.
 _LEAST = dict.fromkeys(("age", "observed_before", "observed_after", "refills"), 0)
 _LEAST |= dict.fromkeys(("length", "days_in_cohort", "supply", "records"), 1)
@@ -67,8 +67,8 @@ class PooledDistribution(PooledAnalysis[Distribution]):
         unit = f", in {unit}" if (unit := mean and self.unit(mean)) and unit not in variable.split() else ""
         caption = f"Histogram of {variable}{unit}, at all sites"
         bins = list(_bins(found, analysis.cuts or ()))
-        if unbinned := found.row("share", item=_ACROSS_BINS):
-            bins.append(share_line(_ACROSS_BINS, unbinned))
+        if unbinned := found.row("share", item=ACROSS_BINS):
+            bins.append(share_line(ACROSS_BINS, unbinned))
         yield Table(["Value", analysis.per.title(), "Share"], bins, caption)
         lines = [*(summary(site, site) for site in found.answered), replace(summary("Pooled", POOLED), role="headline")]
         lines += [summary(f"  {', '.join(stratum)}", POOLED, stratum) for stratum in found.strata("mean")]
@@ -97,7 +97,7 @@ def _histogram_rows(edges: BinEdges, cells: Released, stratum: Stratum, measured
     for bin_ in bins:
         yield from share_rows(cells, "share", bin_, cells.bounds(BINNED, bin_), measured)
     if sure:
-        yield from share_rows(cells, "share", stratum | BINNED.at(_ACROSS_BINS), unbinned, measured)
+        yield from share_rows(cells, "share", stratum | BINNED.at(ACROSS_BINS), unbinned, measured)
 
 
 def _edges(study: Study, name: str, cuts: Sequence[float]) -> BinEdges:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fedcli.rows import UNBINNED
+from fedcli.analyses.distribution import ACROSS_BINS
 from site_agent.config import Policy
 from site_agent.privacy.gate import Exact, ExactSum, release
 from specs.language.labels import bin_labels
@@ -157,5 +157,5 @@ def test_many_values_that_are_only_a_limit_leave_no_mean_and_no_quartiles(censor
     result = pool(study(analysis, variables={"x": RATIO}, events={"drug": {"table": "measurement"}}), cells)
     assert [one is not None for one in quartiles(result)] == known
     assert (row(result, "mean").estimate is not None) == has_mean
-    assert row(result, "share", bin=UNBINNED).estimate == censored / 100
+    assert row(result, "share", bin=ACROSS_BINS).estimate == censored / 100
     assert bool(warned(result, "there is no mean")) != has_mean
