@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
+from fedcli.analyses.compare.rows import ONLY_A_LIMIT
 from fedcli.answers import SiteAnswer
 from fedcli.estimates import estimate
 from fedcli.result import Result
-from fedcli.rows import ONLY_A_LIMIT
 from site_agent.config import Policy
 from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import row, warned
