@@ -8,7 +8,7 @@ from fedcli.analyses.common.counts import ranking_answer, ranking_blocks, size_a
 from fedcli.pool.released import Released
 from fedcli.pool.shares import rest_rows, share_rows
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Table, TableLine
+from fedcli.report.blocks import Block, TableBlock, TableLine
 from fedcli.report.findings import Labels
 from fedcli.report.forest import absent_sites
 from fedcli.rows import POOLED, Row
@@ -52,7 +52,7 @@ class PooledBaseline(PooledAnalysis[Baseline]):
             yield self._table({", ".join(s): (POOLED, s) for s in strata}, f"By {' and '.join(found.keys)}, pooled")
         yield from absent_sites(found.answers)
 
-    def _table(self, columns: dict[str, tuple[str, Labels]], caption: str) -> Table:
+    def _table(self, columns: dict[str, tuple[str, Labels]], caption: str) -> TableBlock:
         """Each column is of one site, or of all, in one stratum."""
         found, places = self.found, columns.values()
 
@@ -71,7 +71,7 @@ class PooledBaseline(PooledAnalysis[Baseline]):
             lines.append(TableLine(mean_label(line.name, self.unit(mean) if mean else None), list(cells)))
             if line.variable != "age":
                 lines.append(TableLine("  missing", list(map(numbers.point, across("missing", line.name)))))
-        return Table(["", *columns], lines, caption)
+        return TableBlock(["", *columns], lines, caption)
 
     @property
     def title(self) -> str:

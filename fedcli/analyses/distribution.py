@@ -10,7 +10,7 @@ from fedcli.analyses.common.counts import share_line
 from fedcli.pool.released import Counts, Released, Stratum
 from fedcli.pool.shares import rest_rows, share_rows
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Paragraph, Table, TableLine
+from fedcli.report.blocks import Block, Paragraph, TableBlock, TableLine
 from fedcli.report.breakdowns import overall_and_strata
 from fedcli.report.findings import Findings, Labels
 from fedcli.report.numbers import SUMMARIES
@@ -69,10 +69,10 @@ class PooledDistribution(PooledAnalysis[Distribution]):
         bins = list(_bins(found, analysis.cuts or ()))
         if unbinned := found.row("share", item=ACROSS_BINS):
             bins.append(share_line(ACROSS_BINS, unbinned))
-        yield Table(["Value", analysis.per.title(), "Share"], bins, caption)
+        yield TableBlock(["Value", analysis.per.title(), "Share"], bins, caption)
         lines = [*(summary(site, site) for site in found.answered), replace(summary("Pooled", POOLED), role="headline")]
         lines += [summary(f"  {', '.join(stratum)}", POOLED, stratum) for stratum in found.strata("mean")]
-        yield Table(["Site", "SD", "Q1", "Median", "Q3", "Missing"], lines)
+        yield TableBlock(["Site", "SD", "Q1", "Median", "Q3", "Missing"], lines)
         yield Paragraph("Quartiles are read from the histogram, so they are no finer than its bins.", "aside")
         columns = ["With a value", "Mean (95% CI)"]
         yield from overall_and_strata(

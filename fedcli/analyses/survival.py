@@ -10,7 +10,7 @@ from fedcli.pool.caveats import hidden_counts
 from fedcli.pool.released import Released
 from fedcli.pool.shares import share_rows
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Curve, Series, Table, TableLine
+from fedcli.report.blocks import Block, CurvePlot, Series, TableBlock, TableLine
 from fedcli.report.breakdowns import overall_and_strata, share_by_site
 from fedcli.report.forest import mark
 from fedcli.rows import Row
@@ -47,12 +47,12 @@ class PooledSurvival(PooledAnalysis[Survival]):
         found, analysis, last = self.found, self.analysis, self.analysis.at[-1]
         days = {day: row for day in analysis.at if (row := found.common(CURVE, item=str(day)))}
         if points := curve_points(days, analysis.days[0]):
-            yield Curve([Series(points)], "Cumulative incidence, common effect", "share", joined=True)
+            yield CurvePlot([Series(points)], "Cumulative incidence, common effect", "share", joined=True)
         lines = [
             TableLine(f"{day:,}", [numbers.count(row), numbers.with_interval(row)], mark(row))
             for day, row in days.items()
         ]
-        yield Table(["By day", "Cases", "Incidence (95% CI)"], lines, scale="share")
+        yield TableBlock(["By day", "Cases", "Incidence (95% CI)"], lines, scale="share")
         yield from overall_and_strata(found, CURVE, ["Cases", "At risk", f"By day {last:,}"], item=str(last))
         yield from share_by_site(found, "lost_early", "Lost to follow-up")
 

@@ -7,7 +7,7 @@ from typing import Any
 from fedcli.answers import SiteAnswer, said_once
 from fedcli.coder.coding import Coding
 from fedcli.coder.counts import Code, CodeCounts, Persons, total
-from fedcli.report.blocks import Block, Paragraph, Section, Table, TableLine
+from fedcli.report.blocks import Block, Paragraph, Section, TableBlock, TableLine
 from fedcli.report.caveats import caveats
 from fedcli.report.numbers import bounds
 from specs.language.model import ConceptItem, ConceptSet
@@ -29,7 +29,7 @@ def sections(text: str, coding: Coding, counts: CodeCounts | None, most: int) ->
     taken = {item.id for item in coding.concepts.include} if coding.concepts else set()
     if (others := [one for one in coding.candidates if one.id not in taken]) and not (coding.exact and counts):
         lines = [TableLine(_candidate(one), [str(one.id), one.domain]) for one in others]
-        found.append(Section("Nearest names", [Table(["Concept", "id", "domain"], lines)]))
+        found.append(Section("Nearest names", [TableBlock(["Concept", "id", "domain"], lines)]))
     return found
 
 
@@ -62,7 +62,7 @@ def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
             for code in codes[:most]
         ]
         more = [Paragraph(f"{len(codes) - most:,} more: add --all.", "aside")] if codes[most:] else []
-        return [Table(["Persons", "id", *sites, *["all"] * (len(sites) > 1)], first + lines), *more]
+        return [TableBlock(["Persons", "id", *sites, *["all"] * (len(sites) > 1)], first + lines), *more]
 
     if counts.persons:
         whole = TableLine("Any code of the set", ["", *_cells(counts.persons, list(counts.persons))], role="pooled")

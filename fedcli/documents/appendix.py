@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
-from fedcli.report.blocks import Block, Glossary, Section, Table, TableLine
+from fedcli.report.blocks import Block, Glossary, Section, TableBlock, TableLine
 from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.numbers import NOTHING
 from fedcli.result import Result
@@ -18,7 +18,7 @@ def concept_sets(result: Result) -> Section:
     for key, concepts in result.study.concepts.items():
         lines += [TableLine(capital(names[key]), role="headline"), *_members(concepts)]
     columns = ["Concept", "Id or code", "Role", "Descendants", "Mapped codes"]
-    return Section("Appendix: concept sets", [Table(columns, lines)] if lines else [])
+    return Section("Appendix: concept sets", [TableBlock(columns, lines)] if lines else [])
 
 
 def _members(concepts: ConceptSet) -> Iterator[TableLine]:
@@ -57,6 +57,6 @@ def provenance(result: Result) -> Section:
     ]
     blocks: list[Block] = [
         Glossary({heading: [fact] for heading, fact in facts.items() if fact}),
-        Table(["Site", "Status", "Agent version", "SHA-256 of its answer starts"], lines),
+        TableBlock(["Site", "Status", "Agent version", "SHA-256 of its answer starts"], lines),
     ]
     return Section("Appendix: provenance", blocks)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fedcli.documents.report import Report
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Flow, Glossary, Paragraph, Section, Table, TableLine
+from fedcli.report.blocks import Block, Flow, Glossary, Paragraph, Section, TableBlock, TableLine
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent_sites
 from specs.language.readback import Reading
@@ -75,7 +75,7 @@ def _attrition(found: Findings, steps: list[str]) -> Iterator[Block]:
             TableLine(site, [numbers.count(found.row("remaining", site, item=step)) for step in numbered])
             for site in found.answered
         ]
-        yield Table(["Site", *(f"Step {step}" for step in numbered)], lines)
+        yield TableBlock(["Site", *(f"Step {step}" for step in numbered)], lines)
 
 
 def _data_checks(found: Findings) -> Iterator[Block]:
@@ -91,6 +91,6 @@ def _data_checks(found: Findings) -> Iterator[Block]:
             elif pooled and pooled.count_high:
                 bounded.append(f"{label.lower()} ({numbers.point(pooled)})")
     if lines:
-        yield Table(["Share of persons", "All sites", *sites], lines)
+        yield TableBlock(["Share of persons", "All sites", *sites], lines)
     if bounded:
         yield Paragraph(f"None, or too few to show: {'; '.join(bounded)}.", "aside")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fedcli.documents.report import Report
 from fedcli.documents.statistics import statistics
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Paragraph, Section, Table, TableLine
+from fedcli.report.blocks import Block, Paragraph, Section, TableBlock, TableLine
 from fedcli.report.forest import absent
 from specs.language.readback.words import during, listed
 from specs.protocol.messages import Disclosure, SiteDescription
@@ -51,7 +51,7 @@ def _design(report: Report) -> Iterator[Block]:
         else absent(answer)
         for answer in result.answers
     ]
-    yield Table(["Site", "Persons", "Years", "Data release", "CDM", "Vocabulary"], lines, "Data sources")
+    yield TableBlock(["Site", "Persons", "Years", "Data release", "CDM", "Vocabulary"], lines, "Data sources")
 
 
 def _source(site: SiteDescription) -> list[str]:

@@ -11,7 +11,7 @@ from fedcli.knowledge.concordance import TOO_FEW, Concordance, DiseasePair
 from fedcli.knowledge.correlation import LEAST_PAIRS, PERMUTATIONS, Correlation
 from fedcli.knowledge.graph import OVERALL
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Dot, Glossary, HeatMap, Paragraph, Scatter, Section, Table, TableLine
+from fedcli.report.blocks import Block, Dot, Glossary, HeatMap, Paragraph, Scatter, Section, TableBlock, TableLine
 from fedcli.report.forest import absent_sites
 from specs.language.readback.words import capital
 from specs.support.listing import some
@@ -117,7 +117,7 @@ def _findings(found: Concordance, figures: list[Block], most_named: int) -> list
         for kind, one in found.correlations.items()
     ]
     blocks: list[Block] = [
-        Table(["Neighbours", "Pairs", "ρ", "p size", "p degree", "p label"], lines),
+        TableBlock(["Neighbours", "Pairs", "ρ", "p size", "p degree", "p label"], lines),
         Glossary(
             {term: [text] for term, text in (_TESTS | {"Graph": f"{capital(found.graph)}; seed {found.seed}."}).items()}
         ),
@@ -127,7 +127,7 @@ def _findings(found: Concordance, figures: list[Block], most_named: int) -> list
     if closest := [
         TableLine(_name(one), [numbers.figure(one.score() or 0), numbers.with_interval(one.odds)]) for one in used
     ]:
-        blocks.append(Table(["Closest in the graph", "Similarity", "Odds ratio (95% CI)"], closest))
+        blocks.append(TableBlock(["Closest in the graph", "Similarity", "Odds ratio (95% CI)"], closest))
     return [
         Section("Concordance with the graph", blocks),
         Section("Pairs left out", list(_left_out(found, most_named))),

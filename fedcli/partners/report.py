@@ -7,7 +7,7 @@ from fedcli.documents.export import FORMAT_VERSION, rows_csv, site_data
 from fedcli.estimates import Estimates
 from fedcli.partners.measures import LINKS
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Interval, Paragraph, Scale, Section, Table, TableLine
+from fedcli.report.blocks import Block, Interval, Paragraph, Scale, Section, TableBlock, TableLine
 from fedcli.report.numbers import RATE_UNIT, RATES
 from fedcli.result import Result
 from fedcli.rows import RATIOS, Row
@@ -27,7 +27,7 @@ def sections(pooled: Estimates) -> list[Section]:
     how = "random effects" if best is random else "common effect"
     answer = f"Pooled {words}: {_text(best, scale)}; 95% CI, {how}, {len(best.sites_used or ())} pooled."
     columns = [f"{capital(words)} (95% CI)"]
-    blocks: list[Block] = [Paragraph(answer, "answer"), Table(["Site", *columns], lines, scale=scale)]
+    blocks: list[Block] = [Paragraph(answer, "answer"), TableBlock(["Site", *columns], lines, scale=scale)]
     if random.pi_low is not None and random.pi_high is not None:
         further = f"95% prediction interval {numbers.span(random.pi_low, random.pi_high, scale)}"
         blocks.append(
@@ -35,7 +35,7 @@ def sections(pooled: Estimates) -> list[Section]:
         )
     found = [Section("", blocks)]
     if without := _without(pooled.rows, scale):
-        found.append(Section("Leaving one out", [Table(["Without", *columns], without, scale=scale)]))
+        found.append(Section("Leaving one out", [TableBlock(["Without", *columns], without, scale=scale)]))
     if pooled.warnings:
         found.append(Section("Caveats", [Paragraph(warning, "bullet") for warning in pooled.warnings]))
     return found

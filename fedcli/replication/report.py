@@ -10,7 +10,7 @@ from fedcli.replication.agreement import Ratio, agreement
 from fedcli.replication.protocol import MEASURES, PerArm
 from fedcli.replication.verdict import Compared, Replication, percents
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Glossary, Interval, Paragraph, Section, Table, TableLine
+from fedcli.report.blocks import Block, Glossary, Interval, Paragraph, Section, TableBlock, TableLine
 from fedcli.report.forest import mark, site_lines
 from specs.language.readback.words import capital, listed
 from specs.protocol.counts import Bounds
@@ -125,7 +125,9 @@ def _side_by_side(one: Compared, replication: Replication) -> Iterator[Block]:
         lines += site_lines(found, one.measure, lambda row: [numbers.with_interval(row)], lack=why_absent(one.measure))
     alike = measures[0] == measures[1] or not row
     caption = capital(measures[0]) if alike else f"Published {measures[0]} and replicated {measures[1]}"
-    yield Table(["Study", "Ratio (95% CI)"], lines, f"{caption}, {arms['target']} over {arms['comparator']}", "ratio")
+    yield TableBlock(
+        ["Study", "Ratio (95% CI)"], lines, f"{caption}, {arms['target']} over {arms['comparator']}", "ratio"
+    )
     counts = [
         TableLine(f"{what}, {arms[arm]}", [_stated(published, arm), _count(replicated[arm])])
         for what, published, replicated in (
@@ -134,7 +136,7 @@ def _side_by_side(one: Compared, replication: Replication) -> Iterator[Block]:
         )
         for arm in ARMS
     ]
-    yield Table(["Counts", "Published", "Replicated"], counts)
+    yield TableBlock(["Counts", "Published", "Replicated"], counts)
     if found.answered:
         yield Glossary(dict(_measures(one)))
 

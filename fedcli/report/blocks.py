@@ -35,7 +35,7 @@ class TableLine:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     columns: list[str]  # the first heads the labels
     lines: list[TableLine]
     caption: str = ""
@@ -58,7 +58,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Curve:
+class CurvePlot:
     series: list[Series]
     caption: str
     scale: Scale
@@ -131,7 +131,7 @@ class Glossary:
     entries: dict[str, list[str]]
 
 
-Block = Table | Curve | Balance | Flow | Scatter | HeatMap | Paragraph | Glossary
+Block = TableBlock | CurvePlot | Balance | Flow | Scatter | HeatMap | Paragraph | Glossary
 
 
 @dataclass(frozen=True)

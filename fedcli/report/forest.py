@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from fedcli.answers import SiteAnswer
 from fedcli.report import numbers
-from fedcli.report.blocks import Bar, Block, Curve, Interval, Paragraph, Point, Series, Table, TableLine
+from fedcli.report.blocks import Bar, Block, CurvePlot, Interval, Paragraph, Point, Series, TableBlock, TableLine
 from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.findings import Findings
 from fedcli.report.numbers import RATE_UNIT, RATES, TOTALS
@@ -26,7 +26,7 @@ def absent(answer: SiteAnswer) -> TableLine:
 def absent_sites(answers: Sequence[SiteAnswer]) -> list[Block]:
     """The sites that did not answer, to go under a table that has no line per site."""
     lines = [absent(answer) for answer in answers if answer.status != "ok"]
-    return [Table([], lines)] if lines else []
+    return [TableBlock([], lines)] if lines else []
 
 
 def mark(row: Row) -> Interval | Bar | None:
@@ -67,7 +67,7 @@ def by_site(
         lines.append(
             TableLine("Pooled: random", [""] * (len(columns) - 1) + cells(random)[-1:], mark(random), "headline")
         )
-    yield Table(["Site", *columns], lines, _unit(measure), numbers.scale_of(measure))
+    yield TableBlock(["Site", *columns], lines, _unit(measure), numbers.scale_of(measure))
     dashed = any(isinstance(line.mark, Interval) and line.mark.point is None for line in lines)
     if dashed and numbers.scale_of(measure) != "ratio":
         yield Paragraph("A dashed line is the range that hidden counts allow, not a confidence interval.", "aside")
@@ -107,7 +107,7 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
         return
     lines = [TableLine(", ".join(stratum), cells(row), mark(row)) for stratum, row in rows.items()]
     heading = capital(", ".join(found.keys))
-    yield Table(
+    yield TableBlock(
         [heading, *columns],
         lines,
         f"By {' and '.join(found.keys)}, pooled. {_unit(measure)}".rstrip(". "),
@@ -125,7 +125,7 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
             if row.estimate is not None
         ]
         if len(points) > 2:
-            yield Curve(
+            yield CurvePlot(
                 [Series(points)],
                 f"Trend in the pooled {measure.replace('_', ' ')}. {_unit(measure)}".rstrip(". "),
                 numbers.scale_of(measure),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fedcli.answers import SiteAnswer
 from fedcli.report import numbers
-from fedcli.report.blocks import Glossary, Paragraph, Section, Table, TableLine
+from fedcli.report.blocks import Glossary, Paragraph, Section, TableBlock, TableLine
 from fedcli.report.forest import absent
 from specs.protocol.messages import SiteDescription
 
@@ -25,7 +25,7 @@ def sites_sections(answers: Sequence[SiteAnswer]) -> list[Section]:
     ]
     sections = [
         Section("", [Paragraph(f"Sites that are up: {len(up)} of {len(answers)}.", "answer")]),
-        Section("", [Table(["Site", "Persons", "Years", "Release", "Counts"], lines)]),
+        Section("", [TableBlock(["Site", "Persons", "Years", "Release", "Counts"], lines)]),
     ]
     if up:
         sections.append(Section("Their data", [Glossary({name: _holdings(site) for name, site in up.items()})]))

@@ -16,13 +16,13 @@ from fedcli.report.blocks import (
     Balance,
     Bar,
     Block,
-    Curve,
+    CurvePlot,
     Difference,
     Flow,
     Glossary,
     Paragraph,
     Section,
-    Table,
+    TableBlock,
     TableLine,
     panels,
 )
@@ -85,15 +85,15 @@ def _block(block: Block, width: int) -> Iterator[RenderableType]:
                 for number, line in enumerate(lines)
             ]
             yield _beside(rows, min(max(map(cell_len, block.entries)), _LABEL_ROOM) + _GAP)
-        case Curve():
+        case CurvePlot():
             yield _text(block.caption)
             yield from map(_text, plot_curve(block, width))
         case Flow():
-            yield from _table(Table([block.caption, *block.arms], block.stages), width)
+            yield from _table(TableBlock([block.caption, *block.arms], block.stages), width)
         case Balance():
             yield _text(block.caption)
             yield _balance(block, width)
-        case Table():
+        case TableBlock():
             if block.caption:
                 yield _text(block.caption)
             yield from _table(block, width)
@@ -130,7 +130,7 @@ def _beside(rows: Sequence[tuple[RenderableType, RenderableType]], left: int) ->
     return grid
 
 
-def _table(table: Table, width: int) -> Iterator[RenderableType]:
+def _table(table: TableBlock, width: int) -> Iterator[RenderableType]:
     """Columns that do not fit go on in further panels, each with the labels again. So does the plot."""
     lines = [TableLine(table.columns[0], table.columns[1:]), *table.lines] if table.columns else table.lines
     sizes = [max(cell_len(line.cells[n]) for line in lines if line.cells) + _GAP for n in range(len(table.columns) - 1)]
@@ -155,7 +155,7 @@ def _table(table: Table, width: int) -> Iterator[RenderableType]:
         yield Padding(_beside(rows, left), (1 if number else 0, 0, 0, 0))
 
 
-def _plots(table: Table, lines: list[TableLine], width: int) -> list[str]:
+def _plots(table: TableBlock, lines: list[TableLine], width: int) -> list[str]:
     """The scale heads a forest plot. Bars need none, since their numbers stand beside them."""
     axis = axis_for(lines, width, table.scale)
     bars = any(isinstance(line.mark, Bar) for line in lines)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, pairwise
 
-from fedcli.report.blocks import Balance, Bar, Curve, Difference, Interval, Scale, TableLine
+from fedcli.report.blocks import Balance, Bar, CurvePlot, Difference, Interval, Scale, TableLine
 from fedcli.report.numbers import amount
 
 CURVE_HEIGHT = 9
@@ -87,7 +87,7 @@ def plot_balance(balance: Balance, width: int) -> list[str]:
     return [_spread("0", f"{axis.high:.2f}", width), *map(line, balance.differences)]
 
 
-def plot_curve(curve: Curve, width: int) -> list[str]:
+def plot_curve(curve: CurvePlot, width: int) -> list[str]:
     points = sorted((point for series in curve.series for point in series.points), key=lambda point: point.x)
     first, last = points[0], points[-1]
     up = Axis(0, max(point.y for point in points) or 0.01, CURVE_HEIGHT)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fedcli.report.blocks import Block, Curve, Paragraph, Point, Section, Series, Table, TableLine
+from fedcli.report.blocks import Block, CurvePlot, Paragraph, Point, Section, Series, TableBlock, TableLine
 from fedcli.rows import POOLED
 from fedcli.schedules import book, history
 from fedcli.schedules.alerts import beyond_rounding, least_change
@@ -78,7 +78,7 @@ def _pooled(entries: Sequence[Entry], measure: Measure) -> Trend:
     return Trend(label, [figure or "incomplete" for figure in whole])
 
 
-def _overview(trends: Sequence[Trend], measure: Measure, sparks: bool) -> Table:
+def _overview(trends: Sequence[Trend], measure: Measure, sparks: bool) -> TableBlock:
     counts = measure.scale == "count"
     lines = [
         TableLine(
@@ -88,7 +88,7 @@ def _overview(trends: Sequence[Trend], measure: Measure, sparks: bool) -> Table:
         )
         for trend in trends
     ]
-    return Table(["Site", "First", "Latest", *["Change"] * counts, *["Trend"] * sparks], lines)
+    return TableBlock(["Site", "First", "Latest", *["Change"] * counts, *["Trend"] * sparks], lines)
 
 
 def _change(trend: Trend) -> str:
@@ -111,14 +111,14 @@ def _spark(trend: Trend) -> str:
     )
 
 
-def _by_run(trends: Sequence[Trend], dates: Sequence[str]) -> Table:
+def _by_run(trends: Sequence[Trend], dates: Sequence[str]) -> TableBlock:
     rows = zip(dates, *(trend.texts for trend in trends), strict=True)
-    return Table(["Run", *(trend.site for trend in trends)], [TableLine(date, cells) for date, *cells in rows])
+    return TableBlock(["Run", *(trend.site for trend in trends)], [TableLine(date, cells) for date, *cells in rows])
 
 
 def _curves(
     trends: Sequence[Trend], measure: Measure, entries: Sequence[Entry], dates: Sequence[str]
-) -> Iterator[Curve]:
+) -> Iterator[CurvePlot]:
     for trend in trends:
         points = [
             Point((entry.started - entries[0].started).total_seconds(), date, step.value, step.low, step.high)
@@ -126,6 +126,6 @@ def _curves(
             if isinstance(step, Figure) and step.value is not None
         ]
         if len(points) > 1 and measure.scale == "count":
-            yield Curve([Series(points)], trend.site, "number", joined=True, band="bounds")
+            yield CurvePlot([Series(points)], trend.site, "number", joined=True, band="bounds")
         elif len(points) > 1 and measure.scale != "count":
-            yield Curve([Series(points)], trend.site, measure.scale, joined=True)
+            yield CurvePlot([Series(points)], trend.site, measure.scale, joined=True)

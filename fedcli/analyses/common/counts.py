@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fedcli.analyses.base import PooledAnalysis
 from fedcli.pool.released import Counts, Released, Stratum
 from fedcli.report import numbers
-from fedcli.report.blocks import Bar, Block, Table, TableLine
+from fedcli.report.blocks import Bar, Block, TableBlock, TableLine
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent_sites
 from fedcli.rows import POOLED, Row
@@ -53,14 +53,14 @@ def ranking_blocks(kind: PooledAnalysis[Analysis], limit: int) -> Iterator[Block
         rows = list(_ranked(found.items("share", POOLED, stratum)).items())[:limit]
         lines = [share_line(f"{n}. {kind.item_label(item, row)}", row) for n, (item, row) in enumerate(rows, 1)]
         if lines:
-            yield Table(["", "Persons", "Share"], lines, ", ".join(stratum) or "All sites")
+            yield TableBlock(["", "Persons", "Share"], lines, ", ".join(stratum) or "All sites")
     rows = list(_ranked(found.items("share")).items())[:limit]
     if len(found.answered) > 1 and rows:
         lines = [
             TableLine(f"{n}. {kind.item_label(item, row)}", [_listed(found, site, item) for site in found.answered])
             for n, (item, row) in enumerate(rows, 1)
         ]
-        yield Table(["", *found.answered], lines, "Share at each site")
+        yield TableBlock(["", *found.answered], lines, "Share at each site")
     yield from absent_sites(found.answers)
 
 

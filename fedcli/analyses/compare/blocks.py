@@ -7,7 +7,7 @@ from fedcli.analyses.common.curves import curve_points
 from fedcli.analyses.compare.answer import RATIO_NAMES, ratio_heading, shown_ratios, why_absent
 from fedcli.analyses.compare.diagnostics import Diagnostic
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Curve, Paragraph, Series, Table, TableLine
+from fedcli.report.blocks import Block, CurvePlot, Paragraph, Series, TableBlock, TableLine
 from fedcli.report.findings import Findings
 from fedcli.report.forest import by_site, by_stratum, mark
 from fedcli.rows import Row
@@ -36,7 +36,7 @@ def estimate_blocks(found: Findings, analysis: Compare, diagnostics: list[Diagno
         rows = own.items(f"leave_one_out_{measure}")
         lines = [TableLine(f"without {site}", _ratio(row), mark(row)) for site, row in rows.items()]
         if any(line.mark for line in lines):
-            yield Table(["Pooled", ratio_heading(measure)], lines, "Leaving out one site at a time", "ratio")
+            yield TableBlock(["Pooled", ratio_heading(measure)], lines, "Leaving out one site at a time", "ratio")
     if any(row.estimate is None and numbers.limits_alone(row) for row in found.rows):
         yield Paragraph("Where cases are hidden, or an arm has none, a ratio may have only its interval.", "aside")
 
@@ -65,7 +65,7 @@ def _curves(found: Findings, analysis: Compare, arms: dict[str, str]) -> Iterato
         days = {day: row for day in analysis.at if (row := own.common("cumulative_incidence", item=str(day)))}
         series.append(Series(curve_points(days, analysis.days[0]), name))
     if all(one.points for one in series):
-        yield Curve(series, "Cumulative incidence in each arm, at all sites", "share", joined=True)
+        yield CurvePlot(series, "Cumulative incidence in each arm, at all sites", "share", joined=True)
         if len(found.answered) > 1 and not analysis.match:
             text = "Each arm's curve and rate add up the sites. The ratio compares within sites, so it can disagree."
             yield Paragraph(text, "aside")

@@ -12,14 +12,14 @@ from fedcli.report import numbers
 from fedcli.report.blocks import (
     Balance,
     Block,
-    Curve,
+    CurvePlot,
     Difference,
     Flow,
     Glossary,
     Paragraph,
     Point,
     Series,
-    Table,
+    TableBlock,
     TableLine,
 )
 from fedcli.report.findings import Findings
@@ -70,7 +70,7 @@ def _attrition(found: Findings, analysis: Compare, arms: dict[str, str], outcome
     return Flow(list(arms.values()), stages, f"Persons left in each arm{which}")
 
 
-def _table_one(kind: PooledAnalysis[Compare], arms: dict[str, str], stage: str) -> Table:
+def _table_one(kind: PooledAnalysis[Compare], arms: dict[str, str], stage: str) -> TableBlock:
     found, analysis = kind.found.within(stage=stage), kind.analysis
     views = [found.within(arm=arm) for arm in arms]
 
@@ -95,7 +95,7 @@ def _table_one(kind: PooledAnalysis[Compare], arms: dict[str, str], stage: str) 
     caption = f"Table 1, {stage} matching" if analysis.match else "Table 1"
     if len(analysis.outcome) > 1:
         caption += f", for {found.names.subject(analysis.outcome[0])}"
-    return Table(["", *arms.values(), "SMD"], [persons, *chain(*map(lines, analysis.covariates))], caption)
+    return TableBlock(["", *arms.values(), "SMD"], [persons, *chain(*map(lines, analysis.covariates))], caption)
 
 
 def _spoken(name: str) -> str:
@@ -133,7 +133,7 @@ def _overlap(found: Findings, arms: dict[str, str]) -> Iterator[Block]:
         series.append(Series([Point(x, f"{x:.2f}", sum(both) / 2, *both) for x, both in ends.items()], name))
     if all(one.points for one in series):
         caption = "Overlap before matching: each arm's share in each tenth of the preference score"
-        yield Curve(series, caption, "share", joined=True, band="bounds")
+        yield CurvePlot(series, caption, "share", joined=True, band="bounds")
         if any(point.low != point.high for one in series for point in one.points):
             gaps = " A tenth without a point is hidden at every site, which is not 0." * hidden
             yield Paragraph(f"A point is the middle of what hidden and rounded counts allow.{gaps}", "aside")
@@ -148,7 +148,7 @@ def _events(found: Findings, arms: dict[str, str], outcome: str) -> Iterator[Blo
             lines.append(TableLine(name, [*cells, numbers.point(rate)]))
     if lines:
         caption = f"Cases of {found.names.subject(outcome)}. Rates are {RATE_UNIT}"
-        yield Table(["Arm", "Persons", "Cases", "Person-years", "Rate"], lines, caption)
+        yield TableBlock(["Arm", "Persons", "Cases", "Person-years", "Rate"], lines, caption)
     if (least := found.row("mdrr")) and least.estimate is not None:
         up, down = (numbers.amount(ratio, "ratio") for ratio in (least.estimate, 1 / least.estimate))
         yield Paragraph(f"Minimum detectable ratio: {up}, or {down} for a fall.", "aside")
@@ -164,4 +164,4 @@ def _controls(found: Findings, analysis: Compare) -> Iterator[Block]:
     if lines:
         columns = ["Outcome", ratio_heading(measure)]
         common = " (common effects)" * (len(found.answered) > 1)
-        yield Table(columns, lines, f"Negative controls, whose ratios should lie near 1{common}", "ratio")
+        yield TableBlock(columns, lines, f"Negative controls, whose ratios should lie near 1{common}", "ratio")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Paragraph, Table, TableLine
+from fedcli.report.blocks import Block, Paragraph, TableBlock, TableLine
 from fedcli.report.findings import Findings, Labels
 from fedcli.report.forest import NO_DATA, absent_sites, mark
 from fedcli.rows import POOLED, Row
@@ -114,7 +114,7 @@ def _table(pairs: list[_PooledPair], caption: str) -> Iterator[Block]:
         for pair in shown
     ]
     if lines:
-        yield Table(["Pair", "Both", "Crude", "Ratio (95% CI)  "], lines, caption, "ratio")
+        yield TableBlock(["Pair", "Both", "Crude", "Ratio (95% CI)  "], lines, caption, "ratio")
     if others := len(pairs) - len(shown):
         clear = sum(pair.stands_out for pair in pairs) - sum(pair.stands_out for pair in shown)
         more = f"{others:,} more pairs, of which {clear or 'none'} stand{'s' * (clear < 2)} out"
@@ -139,14 +139,14 @@ def _by_site(found: Findings, pairs: list[_PooledPair]) -> Iterator[Block]:
         if (random := pair.rows["odds_ratio", "random"]).estimate is not None:
             lines.append(TableLine(f"  random, I² {random.i2:.0%}", ["", _figure(random)], mark(random), "pooled"))
     if lines:
-        yield Table(["Pair and site", "Both", "Ratio (95% CI)"], lines, "The clearest, at each site", "ratio")
+        yield TableBlock(["Pair and site", "Both", "Ratio (95% CI)"], lines, "The clearest, at each site", "ratio")
 
 
-def _persons(found: Findings, analysis: Cooccurrence) -> Table:
+def _persons(found: Findings, analysis: Cooccurrence) -> TableBlock:
     sites = found.answered if len(found.answered) > 1 else []
     labels = {"": "All followed"} | {name: found.names.subject(name) for name in analysis.conditions}
     lines = [
         TableLine(label, [numbers.count(found.row("persons", site, item=name)) for site in (POOLED, *sites)])
         for name, label in labels.items()
     ]
-    return Table(["Persons", "All sites", *sites], lines)
+    return TableBlock(["Persons", "All sites", *sites], lines)

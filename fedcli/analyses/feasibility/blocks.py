@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from fedcli.analyses.base import PooledAnalysis
 from fedcli.analyses.feasibility.readiness import rules_out, screening_days
 from fedcli.report import numbers
-from fedcli.report.blocks import Bar, Block, Glossary, Paragraph, Table, TableLine
+from fedcli.report.blocks import Bar, Block, Glossary, Paragraph, TableBlock, TableLine
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent
 from fedcli.report.readiness import GRADES, Readiness
@@ -99,7 +99,7 @@ def _sites(found: Findings, analysis: Feasibility, judged: dict[str, Readiness])
     lines = [TableLine(one.name, cells(one.name)) if one.status == "ok" else absent(one) for one in found.answers]
     months = [f"Months to {analysis.target:,}"] if analysis.target else []
     columns = ["Site", *dated, "Eligible", "New a month", *months, "Verdict"]
-    yield Table(columns, [*lines, TableLine("Pooled", cells(POOLED), role="headline")])
+    yield TableBlock(columns, [*lines, TableLine("Pooled", cells(POOLED), role="headline")])
     if analysis.target:
         again = " They allow for patients who become eligible again." * bool(days and found.row("months_to_target"))
         yield Paragraph(
@@ -141,7 +141,7 @@ def _left_out(found: Findings, label: Callable[[Row], str | None]) -> Iterator[B
     ]
     if lines:
         lines.append(TableLine("None", [numbers.count(found.row("persons", site)) for site in sites], role="pooled"))
-        yield Table(["Left out", "All sites", *sites[1:]], lines, "Eligible with one criterion left out")
+        yield TableBlock(["Left out", "All sites", *sites[1:]], lines, "Eligible with one criterion left out")
 
 
 def _by_month(found: Findings) -> Iterator[Block]:
@@ -151,6 +151,6 @@ def _by_month(found: Findings) -> Iterator[Block]:
             TableLine(month, [numbers.count(row)], Bar(row.count_low or 0, row.count_high or 0))
             for month, row in months.items()
         ]
-        yield Table(["Month", "All sites"], lines, "Newly eligible")
+        yield TableBlock(["Month", "All sites"], lines, "Newly eligible")
         if any(row.measure == "newly_eligible" and row.stratum["month"] not in months for row in found.rows):
             yield Paragraph("These are the months that every site has. Each site's pace is of its own year.", "aside")

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
-from fedcli.report.blocks import Bar, Interval, Table, TableLine
+from fedcli.report.blocks import Bar, Interval, TableBlock, TableLine
 from fedcli.report.html import canvas
 from fedcli.report.html.canvas import COLOURS, INK, MUTED, RULE, WIDTH
 from fedcli.report.textplots import axis_for
@@ -27,7 +27,7 @@ class _Columns:
     plot: float  # its left edge
 
 
-def forest_plots(table: Table) -> Iterator[Figure]:
+def forest_plots(table: TableBlock) -> Iterator[Figure]:
     columns = _columns(table)
     texts = [
         (
@@ -63,7 +63,7 @@ def forest_plots(table: Table) -> Iterator[Figure]:
         yield figure
 
 
-def fits(table: Table) -> bool:
+def fits(table: TableBlock) -> bool:
     """Whether the figure has room for every column."""
     return len(_columns(table).ends) == len(table.columns) - 1
 
@@ -72,7 +72,7 @@ def _is_pooled(line: TableLine) -> bool:
     return line.role in ("pooled", "headline")
 
 
-def _columns(table: Table) -> _Columns:
+def _columns(table: TableBlock) -> _Columns:
     """Where space is short the last columns are kept, since they hold the estimate."""
     headings = [
         canvas.wrapped(heading, _WIDEST_HEADING + 0.4 * (heading == table.columns[-1])) for heading in table.columns
@@ -99,7 +99,7 @@ def _write(paper: Axes, y: float, columns: _Columns, label: str, cells: list[str
         paper.text(end, y, text, va="center", ha="right", color=colour, weight=weight)
 
 
-def _scale(plot: Axes, table: Table) -> None:
+def _scale(plot: Axes, table: TableBlock) -> None:
     axis = axis_for(table.lines, 0, table.scale)
     bars = any(isinstance(line.mark, Bar) for line in table.lines)
     plot.spines["left"].set_visible(bars)

@@ -12,14 +12,14 @@ from fedcli.report.blocks import (
     Balance,
     Bar,
     Block,
-    Curve,
+    CurvePlot,
     Flow,
     HeatMap,
     Interval,
     Paragraph,
     Scatter,
     Section,
-    Table,
+    TableBlock,
     TableLine,
     panels,
 )
@@ -40,7 +40,7 @@ class Plate:
     caption: str
     key: str  # how to read it
     parts: dict[str, Figure]  # by file name
-    table: Table | None  # its numbers, folded away
+    table: TableBlock | None  # its numbers, folded away
 
 
 class Plates:
@@ -60,7 +60,7 @@ class Plates:
         topic = section.title
         for block in section.blocks:
             match block:
-                case Table() if any(line.mark for line in block.lines):
+                case TableBlock() if any(line.mark for line in block.lines):
                     by = "by site" if block.columns[0] == "Site" else block.columns[0].lower()
                     if block.scale == "ratio":  # a comparison has one for each ratio
                         by = f"{block.columns[-1]}, {by}"
@@ -70,13 +70,13 @@ class Plates:
                     yield self._plate(topic, caption, key, list(forest_plots(block)), block if fits(block) else None)
                     if not fits(block):
                         yield block
-                case Curve():
+                case CurvePlot():
                     yield self._plate(topic, block.caption, _curve_key(block), [curve_plot(block)], None)
                 case Balance() if block.differences:
                     key = "The shaded band counts as balanced."
                     yield self._plate(topic, block.caption, key, list(balance_plots(block)), _balance_table(block))
                 case Flow():
-                    table = Table(["Step", *block.arms], block.stages)
+                    table = TableBlock(["Step", *block.arms], block.stages)
                     yield self._plate(topic, block.caption, "", list(flow_plots(block)), table)
                 case Scatter():
                     key = "The ratio's scale is logarithmic, and the other a square root. The highest ratios are named."
@@ -90,7 +90,7 @@ class Plates:
                 case _:
                     yield block
 
-    def _plate(self, topic: str, caption: str, key: str, figures: list[Figure], table: Table | None) -> Plate:
+    def _plate(self, topic: str, caption: str, key: str, figures: list[Figure], table: TableBlock | None) -> Plate:
         number = len(self._plates) + 1
         caption = caption if caption.lower().startswith(topic.lower()) else f"{topic}. {caption}"
         stem = f"figure-{number:02}-{'-'.join(re.findall('[a-z0-9]+', caption.lower()))[:48].strip('-')}"
@@ -99,7 +99,7 @@ class Plates:
         return self._plates[-1]
 
 
-def _key(table: Table, bars: bool) -> str:
+def _key(table: TableBlock, bars: bool) -> str:
     if bars:
         ranged = any(line.mark and line.mark.high > line.mark.low for line in table.lines)
         return "A bar is solid up to the least that its count can be, and hatched up to the most." if ranged else ""
@@ -109,7 +109,7 @@ def _key(table: Table, bars: bool) -> str:
     return f"Solid lines{diamonds} span 95% confidence intervals.{' Dashed lines have no estimate.' * dashed}{log}"
 
 
-def _curve_key(curve: Curve) -> str:
+def _curve_key(curve: CurvePlot) -> str:
     if all(point.low == point.high for series in curve.series for point in series.points):
         return ""
     if curve.band == "bounds":
@@ -119,15 +119,15 @@ def _curve_key(curve: Curve) -> str:
     return "Bars are 95% confidence intervals. A period without a point has no estimate, which is not 0."
 
 
-def _balance_table(balance: Balance) -> Table:
+def _balance_table(balance: Balance) -> TableBlock:
     lines = [
         TableLine(one.label, [numbers.NOTHING if size is None else f"{size:.3f}" for size in (one.before, one.after)])
         for one in balance.differences
     ]
-    return Table(["Standardised mean difference", "Before matching", "After matching"], lines)
+    return TableBlock(["Standardised mean difference", "Before matching", "After matching"], lines)
 
 
-def printed_panels(table: Table) -> list[list[int]]:
+def printed_panels(table: TableBlock) -> list[list[int]]:
     """The table's columns, in groups that each fit across a printed page."""
     texts = [
         [*heading.split(), *(line.cells[n] for line in table.lines if line.cells)]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from fedcli.report.blocks import Balance, Curve, Flow
+from fedcli.report.blocks import Balance, CurvePlot, Flow
 from fedcli.report.html import canvas
 from fedcli.report.html.canvas import COLOURS, INK, LINE, MUTED, TINT, WIDTH
 
@@ -17,7 +17,7 @@ _MOST_TICKS = 10
 _ARROW = 0.18
 
 
-def curve_plot(curve: Curve) -> Figure:
+def curve_plot(curve: CurvePlot) -> Figure:
     figure = Figure((WIDTH, 3.2), layout="constrained")
     plot = figure.add_subplot()
     for series, (colour, marker, dash) in zip(curve.series, cycle(zip(COLOURS, "os", ("-", "--"), strict=True))):
@@ -36,7 +36,7 @@ def curve_plot(curve: Curve) -> Figure:
     return figure
 
 
-def _curve_axes(plot: Axes, curve: Curve) -> None:
+def _curve_axes(plot: Axes, curve: CurvePlot) -> None:
     labels = dict(sorted((point.x, point.label) for series in curve.series for point in series.points))
     least_gap = (max(labels) - min(labels)) / _MOST_TICKS
     ticks: list[float] = []

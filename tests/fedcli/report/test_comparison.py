@@ -9,7 +9,7 @@ from fedcli.documents.document import document
 from fedcli.documents.export import to_json
 from fedcli.documents.report import Report
 from fedcli.documents.statistics import statistics
-from fedcli.report.blocks import Curve
+from fedcli.report.blocks import CurvePlot
 from specs.analyses.compare.cells import PREFERENCE_CUTS
 from specs.language.labels import bin_labels
 from specs.protocol.counts import Bounds
@@ -198,7 +198,9 @@ def test_hidden_tenths_of_the_preference_score_are_not_drawn():
         tenths = zip(bin_labels(PREFERENCE_CUTS), (3, 47, 100, 150, 200, 200, 150, 100, 50, 0), strict=True)
         counts += [("binned", {"arm": arm, "bin": label}, n) for label, n in tenths]
     found = compared(STROKE, answers=[site("north", "compare", counts)], match=True)
-    curve = next(block for section in document(Report(found)) for block in section.blocks if isinstance(block, Curve))
+    curve = next(
+        block for section in document(Report(found)) for block in section.blocks if isinstance(block, CurvePlot)
+    )
     assert [point.label for point in curve.series[0].points] == [f"0.{n}5" for n in range(1, 9)]
     assert (curve.series[0].points[0].low, curve.series[0].points[0].high) == (46 / 1000, 50 / 996)
     assert "A tenth without a point is hidden at every site" in said(found)

@@ -7,14 +7,14 @@ from xml.etree import ElementTree
 from fedcli.answers import SiteAnswer
 from fedcli.documents.page import Page
 from fedcli.documents.report import Report
-from fedcli.report.blocks import Balance, Bar, Difference, Interval, Table, TableLine
+from fedcli.report.blocks import Balance, Bar, Difference, Interval, TableBlock, TableLine
 from fedcli.report.html.forest_plot import forest_plots
 from fedcli.report.html.plots import balance_plots
 from tests.fedcli.report.results import count, counted, incidence, risk
 
 
 def drawn(*lines, scale="number"):
-    (figure,) = forest_plots(Table(["Site", "Value"], list(lines), scale=scale))
+    (figure,) = forest_plots(TableBlock(["Site", "Value"], list(lines), scale=scale))
     return figure.axes[1]
 
 
