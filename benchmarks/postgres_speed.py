@@ -17,7 +17,7 @@ from benchmarks.timing import medians, verdict
 from site_agent.creation import create_site
 from site_agent.study import Site
 from site_agent.warehouse import STORE_FILE
-from site_agent.warehouse.cdm import TABLES, Table
+from site_agent.warehouse.cdm import TABLES, CdmTable
 from site_agent.warehouse.drivers.postgres import SETTINGS
 from specs import resolve
 from tests.circe import circe_sql
@@ -36,7 +36,7 @@ _INDEXES = {
 _KEYLESS = ("death", "cdm_source", "concept_ancestor", "concept_relationship", "concept_synonym")
 
 
-def _indexed(table: Table) -> list[str]:
+def _indexed(table: CdmTable) -> list[str]:
     visit = None if table.name == "visit_occurrence" else "visit_occurrence_id"
     return _INDEXES.get(table.name) or [one for one in ("person_id", table.concept, visit) if one in table.types]
 

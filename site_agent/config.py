@@ -118,7 +118,7 @@ class SiteConfig(_Settings):
         return self.access.model_copy(update=changed)
 
     def rules_of(self, requester: str) -> dict[str, object]:
-        """As the audit log records them."""
+        """The policy and the access that bind a requester, as the audit log records them."""
         return self.policy.model_dump(exclude={"console"}) | self.access_of(requester).model_dump()
 
 

@@ -12,7 +12,7 @@ from site_agent.steward.audit import AuditLog
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.doubts import Doubts
-from site_agent.warehouse.origin import Origin, keep_url, locate, remembered
+from site_agent.warehouse.origin import DataOrigin, keep_url, locate, remembered
 from site_agent.warehouse.progress import SILENT, Progress
 from site_agent.warehouse.scratch import LOCK_FILE, scratch_in, unusable_path
 from specs.errors import InvalidInput
@@ -31,7 +31,7 @@ def create_site(
     doubts: Doubts | None = None,
 ) -> Catalog:
     """A failure leaves nothing behind."""
-    origin = Origin(locate(cdm, Path()), vocabulary, date_format, cdm_schema, vocabulary_schema, doubts or Doubts())
+    origin = DataOrigin(locate(cdm, Path()), vocabulary, date_format, cdm_schema, vocabulary_schema, doubts or Doubts())
     try:
         config = SiteConfig(
             name=name,

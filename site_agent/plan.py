@@ -30,7 +30,7 @@ _OPTIONAL = (
 
 @dataclass(frozen=True)
 class Compiled:
-    plan: "Plan"
+    plan: "StudyPlan"
     query: Sql  # of all the tallies
     tallies: list[Tally]
     own: list[OwnQueries]
@@ -48,7 +48,7 @@ class Compiled:
             yield from one.read([fetch(query) for query in one.queries], self.capped)
 
 
-class Plan:
+class StudyPlan:
     """Making one reads only the vocabulary, so that the steward's rules come before any look at the data."""
 
     def __init__(
@@ -84,7 +84,7 @@ class Plan:
         return Gap("; ".join(gap.text for gap in gaps), " ".join(mends))
 
     def warnings(self) -> list[str]:
-        """They rest on the spec, the steward's rules and whole tables, never on who is in the cohort."""
+        """The study's caveats. They rest on the spec, the rules and whole tables, never on who is in the cohort."""
         # A record can name an excluded concept in any field, so every study that reads records is told.
         excludes = bool(self.statement.withheld and self.statement.named_tables)
         told = ["The site's steward excludes some concepts, so the study saw none of their records."] * excludes

@@ -12,7 +12,7 @@ import duckdb
 from site_agent.compile.local import LocalData
 from site_agent.compile.vocabulary import kin, names_of
 from site_agent.config import Access, load_config
-from site_agent.plan import Compiled, Plan
+from site_agent.plan import Compiled, StudyPlan
 from site_agent.privacy import gate
 from site_agent.steward import permission
 from site_agent.steward.audit import AuditLog
@@ -49,7 +49,7 @@ class Answer:
 
 
 class Declined(Rejected):
-    """Its words come from fixed templates and the spec, so they may leave the site."""
+    """Why a study gets no answer. Its words come from fixed templates and the spec, so they may leave the site."""
 
     def __init__(
         self, status: Literal["refused", "cannot_answer", "failed"], code: str, message: str, suggestion: str
@@ -116,7 +116,7 @@ class Site:
         )
 
     def answer(self, spec: object, requester: str, study_id: str, approved: bool = False) -> Answer:
-        """Never raises, and releases nothing that the audit log does not hold. `approved` lets a held study run."""
+        """Runs a study, or if `approved` a held one. It never raises, and releases only what the audit log holds."""
         access = self.config.access_of(requester)
         return self._audited(lambda: self._run(_validated(spec), study_id, access, approved), spec, requester, study_id)
 
@@ -169,21 +169,21 @@ class Site:
             return Answer(failure(study_id, UNRECORDED))
         return answer
 
-    def preview(self, study: Study, requester: str) -> tuple[list[Cell], Plan]:
+    def preview(self, study: Study, requester: str) -> tuple[list[Cell], StudyPlan]:
         """The cells of the answer for a cohort of nobody. The study reads no record."""
         compiled = self.compile(study, self.config.access_of(requester))
         checks = dict.fromkeys(self.local.data_checks, 0)
         nobody = compiled.run(lambda query: self.warehouse.fetch(sql(_NO_ROWS, query=query)), checks)
         return gate.release(nobody, self.policy).cells, compiled.plan
 
-    def plan(self, study: Study, access: Access) -> Plan:
+    def plan(self, study: Study, access: Access) -> StudyPlan:
         """Raises `Declined` unless the study is allowed, and can be answered here."""
         self._catch_up()
         _refuse_incomplete(self.local.incomplete())
         withheld = kin(self.store, access.excluded_concepts)
         if self.local.vocabulary_is_stale and withheld:  # a new descendant would not be withheld
             raise Declined("failed", "stale_vocabulary", _STALE_VOCABULARY, "Ask its staff to run site-agent refresh.")
-        plan = Plan(study, self.local, withheld, access.tables)
+        plan = StudyPlan(study, self.local, withheld, access.tables)
         _refuse(permission.refusals(plan, access))
         if obstacle := plan.obstacle():
             raise Declined("cannot_answer", "unavailable", obstacle.sentence, obstacle.mend)
@@ -217,7 +217,7 @@ class Site:
         return Answer(reply, release)
 
     def concept_names(self, ids: Iterable[int]) -> dict[int, str]:
-        """Never of the site's own concepts, whose names may be free text."""
+        """Names standard concepts, but never the site's own, whose names may be free text."""
         return names_of(self.store, (one for one in ids if 0 < one < FIRST_LOCAL_CONCEPT))
 
 

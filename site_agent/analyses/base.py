@@ -60,11 +60,11 @@ class SiteAnalysis(ABC, Generic[A]):
         return False
 
     def tables(self) -> Iterable[tuple[str, str]]:
-        """Those that it reads though the spec does not name them, each with what needs it, for a refusal's words."""
+        """The tables that it reads though the spec does not name them, each with what needs it, to word a refusal."""
         return ()
 
     def demographics(self) -> Iterable[str]:
-        """Those of sex, race and ethnicity that it uses though the spec does not name them."""
+        """Which of sex, race and ethnicity it uses, though the spec does not name them."""
         return ()
 
     def listing(self) -> str | None:
@@ -105,4 +105,4 @@ class SiteCohortAnalysis(SiteAnalysis[A]):
 
     @abstractmethod
     def entries(self) -> Relation:
-        """Those of its members. They have no exit."""
+        """The cohort entries of its members, for staff who list them. They have no exit."""

@@ -58,7 +58,7 @@ def console(
     with closing(Console(folder, allow_writes)) as session:
 
         def end(number: int, _: object) -> None:
-            """Otherwise a warehouse would go on with the query."""
+            """Closes the session first, or a warehouse would go on with the query."""
             signal.signal(number, signal.SIG_DFL)
             session.close()
             signal.raise_signal(number)

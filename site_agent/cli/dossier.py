@@ -22,7 +22,7 @@ def summary(review: Review, job: Job) -> str:
 
 
 def dossier(review: Review, job: Job) -> list[str]:
-    """Its lines cannot steer a terminal."""
+    """The text that the steward reads about one study, without control characters that could steer a terminal."""
     from site_agent.study import Declined, Site  # a list of what waits needs no engine
     from site_agent.warehouse.drivers import WarehouseError
 

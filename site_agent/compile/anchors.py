@@ -13,7 +13,7 @@ from site_agent.compile.nearby import Search, origins, same_key
 from site_agent.compile.results import rounded
 from site_agent.compile.statement import EVENT_ORDER, OBSERVATION, Relation, Statement
 from site_agent.compile.values import (
-    Bounds,
+    SqlBounds,
     Steps,
     censored_bounds,
     combine,
@@ -47,14 +47,14 @@ def birthday(birth: Sql, age: Part) -> Sql:
 
 
 class Anchors:
-    """Each expression joins what it needs, and `select` then makes one relation with the anchors' own rows."""
+    """Events from whose dates criteria are judged. Each expression joins what it needs, and `select` gathers them."""
 
     def __init__(self, statement: Statement, rows: Relation, events: EventSet) -> None:
         self.statement = statement
         self.rows = rows
         self._events = events
         self._joins: dict[Hashable, tuple[str, exp.Join]] = {}
-        self._variables: dict[str, Bounds] = {}
+        self._variables: dict[str, SqlBounds] = {}
         self._steps = Steps(statement, "a")
 
     def select(self, label: str, where: Sql | None = None, keep: Sequence[str] = (), **more: Part) -> Relation:
@@ -116,7 +116,7 @@ class Anchors:
         return column("result", self.join(("end of", events), lambda: (search.last_end(events).name, search.key)))
 
     def holds(self, criterion: Criterion) -> Sql:
-        """True, or else false or null."""
+        """A test of each anchor. Where the criterion does not hold, it is false or null."""
         match criterion:
             case model.All():
                 return all_of(map(self.holds, criterion.all))
@@ -150,7 +150,7 @@ class Anchors:
                     ":before >= :x AND :after >= :y", before=before, x=wanted.before, after=after, y=wanted.after
                 )
             case "gap":
-                ended = self._previous(lambda steps: Bounds.of(column(self.rows.end, "a"))).low
+                ended = self._previous(lambda steps: SqlBounds.of(column(self.rows.end, "a"))).low
                 return within(sql("days_from(:ended, a.start_date)", ended=ended), wanted)
             case "change":
                 last = self._previous(lambda steps: self._own("value", wanted, steps))
@@ -158,8 +158,8 @@ class Anchors:
                 return combine("subtract", now, last, self._steps).map(rounded).within(wanted)
         return self._own(key, wanted if key == "value" else None, self._steps).within(wanted)
 
-    def _previous(self, read: Callable[[Steps], Bounds]) -> Bounds:
-        """Of the last event before the anchor that has it."""
+    def _previous(self, read: Callable[[Steps], SqlBounds]) -> SqlBounds:
+        """The number that `read` gives for the person's last earlier event that has one."""
         key, steps = ["person_id", *EVENT_ORDER], Steps(self.statement, "a")
         now = read(steps)
         ends = {"low": now.low} if now.is_exact else {"low": now.low, "high": now.high}
@@ -177,7 +177,7 @@ class Anchors:
             return rows.name, key
 
         found = columns(ends, self.join((now.low, *steps.names), previous))
-        return Bounds(found[0], found[-1])
+        return SqlBounds(found[0], found[-1])
 
     def number(self, field: str, unit: InUnit | None = None) -> Sql:
         match field:
@@ -198,20 +198,20 @@ class Anchors:
             return days
         return sql("CASE WHEN a.start_date <= :last THEN :days END", last=self.period("observation_end"), days=days)
 
-    def _own(self, field: str, unit: InUnit | None, steps: Steps) -> Bounds:
+    def _own(self, field: str, unit: InUnit | None, steps: Steps) -> SqlBounds:
         number = self.number(field, unit)
-        return censored_bounds(number, steps) if may_be_censored(field, self.rows) else Bounds.of(number)
+        return censored_bounds(number, steps) if may_be_censored(field, self.rows) else SqlBounds.of(number)
 
     def variable(self, name: str) -> Sql:
         return self.bounds(name).typical
 
-    def bounds(self, name: str) -> Bounds:
+    def bounds(self, name: str) -> SqlBounds:
         variable, found = self.statement.study.variables[name], self._unrounded(name)
         if isinstance(variable, model.Arithmetic):
             return found.map(finite).map(rounded)
         return found.map(rounded) if isinstance(variable, model.Summary) and variable.reads_field else found
 
-    def _unrounded(self, name: str) -> Bounds:
+    def _unrounded(self, name: str) -> SqlBounds:
         if name not in self._variables:
             self._variables[name] = self._bounds_of(self.statement.study.variables[name])
         return self._variables[name]
@@ -219,19 +219,19 @@ class Anchors:
     def evaluate(self, variable: Variable) -> Sql:
         return self._bounds_of(variable).typical
 
-    def _bounds_of(self, variable: Variable) -> Bounds:
+    def _bounds_of(self, variable: Variable) -> SqlBounds:
         match variable:
             case model.Own():
                 return self._own(variable.field, variable, self._steps)
             case model.Sequence():
-                return Bounds.of(self._found(variable, lambda search: search.sequence(variable)))
+                return SqlBounds.of(self._found(variable, lambda search: search.sequence(variable)))
             case model.Summary():
                 found = self._found(variable, lambda search: search.summary(variable))
                 if variable.reads_field and may_be_censored(variable.field, self.statement.events(variable.of)):
-                    return Bounds(found, self._found(variable, lambda search: search.summary(variable), "high"))
-                return Bounds.of(sql("COALESCE(:n, 0)", n=found) if is_count(variable) else found)
+                    return SqlBounds(found, self._found(variable, lambda search: search.summary(variable), "high"))
+                return SqlBounds.of(sql("COALESCE(:n, 0)", n=found) if is_count(variable) else found)
         operation, operands = variable.operation
-        numbers = [self._unrounded(one) if isinstance(one, str) else Bounds.of(literal(one)) for one in operands]
+        numbers = [self._unrounded(one) if isinstance(one, str) else SqlBounds.of(literal(one)) for one in operands]
         return reduce(lambda x, y: combine(operation, x, y, self._steps), numbers)
 
 
@@ -240,7 +240,7 @@ def _is_joined(node: Sql) -> bool:
 
 
 def _unjoined(part: Sql) -> Sql:
-    """As it reads once the joins' columns are the anchors' own."""
+    """The expression, rewritten for rows into which the joined columns have been copied."""
     return part.transform(lambda one: column(f"{one.text('table')}_{one.name}", "a") if _is_joined(one) else one)
 
 

@@ -26,7 +26,7 @@ class Availability:
         self._of_set = cache(lambda name: self._under(self.study.events[name], self.study.events[name]))
 
     def gaps(self) -> list[Gap]:
-        """Those of the cohort, of the strata, and of all that the analyses name."""
+        """What the site lacks for the cohort, for the strata, and for all that the analyses name."""
         study = self.study
         found = self._under((study.cohort, study.by, study.analyses), study.cohort)
         return found + self.of_persons(one for one in study.by if isinstance(one, str))
@@ -37,7 +37,7 @@ class Availability:
         return self.emptiness.unavailable(name) or next(lacking, None)
 
     def of_persons(self, keys: Iterable[str]) -> list[Gap]:
-        """Of age, sex, race or ethnicity."""
+        """A gap for each of age, sex, race and ethnicity that is asked for, and that the site does not record."""
         cohort = self.study.cohort
         return [gap for key in keys for gap in self._on(cohort, of_field(self.statement, key, cohort))]
 
@@ -64,7 +64,7 @@ class Availability:
                 yield from self._of_set(name)
 
     def _is_unknown_alternative(self, node: Node, name: str) -> bool:
-        """In a union, such a set is like one more listed concept that the site neither knows nor uses."""
+        """Whether the node is a union, and this one of its sets has only concepts that the site does not know."""
         if not (isinstance(node, EventSet) and name in node.of) or all(map(self.emptiness.unavailable, node.of)):
             return False
         read = leaves(self.study, self.study.events[name])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 from site_agent.compile import vocabulary
-from site_agent.compile.vocabulary import Entry, Meaning
+from site_agent.compile.vocabulary import ConceptRow, MapsTo
 from site_agent.warehouse.store import Store
 from specs.language.model import ConceptItem, ConceptSet
 from specs.language.omop import FIRST_LOCAL_CONCEPT, MAPS_TO, REPLACED_BY
@@ -18,7 +18,7 @@ class Members:
 
     written: frozenset[int]  # the items themselves, their descendants and their mapped codes
     ids: frozenset[int]  # and the replacements of retired ones, with their descendants
-    inexact: dict[int, Meaning]  # the retired ones for which no single concept stands
+    inexact: dict[int, MapsTo]  # the retired ones for which no single concept stands
 
 
 class Expansion:
@@ -44,7 +44,7 @@ class Expansion:
 
     @cached_property
     def source_ids(self) -> frozenset[int]:
-        """Those that a record's source concept can be."""
+        """The concepts that count when they are a record's source concept."""
         return (self._included.written - self._excluded.written).union(*self.codes.values())
 
     @cached_property
@@ -53,18 +53,18 @@ class Expansion:
 
     @cached_property
     def with_mapped(self) -> frozenset[int]:
-        """Also the standard concepts that its codes map to."""
+        """Its concepts and codes, with the standard concepts that the codes map to."""
         return self.with_codes.union(self._targets(self.inexact.values()), self._coded_targets) - self.excluded
 
     @property
     def _coded_targets(self) -> frozenset[int]:
         return self._targets(meaning for codes in self.codes.values() for meaning in codes.values())
 
-    def _targets(self, meanings: Iterable[Meaning]) -> frozenset[int]:
+    def _targets(self, meanings: Iterable[MapsTo]) -> frozenset[int]:
         return frozenset().union(*(meaning.targets for meaning in meanings)) - self.excluded
 
     @property
-    def inexact(self) -> dict[int, Meaning]:
+    def inexact(self) -> dict[int, MapsTo]:
         """Its retired concepts that need a value or several records, unless another member finds those anyway."""
         found = self._included.inexact.items()
         return {one: m for one, m in found if m.targets.isdisjoint(self.ids) and m.targets.isdisjoint(self.excluded)}
@@ -76,7 +76,7 @@ class Expansion:
         return self._too_wide + [one for one, meaning in inexact if not meaning.targets.isdisjoint(self.ids)]
 
     @cached_property
-    def known(self) -> dict[int, Entry]:
+    def known(self) -> dict[int, ConceptRow]:
         """Its listed concepts, or their replacements, as far as the vocabulary has them."""
         now = (one for item in self.concepts.include for one in self._lookup.current(item.id))
         return {one: self._lookup.listed[one] for one in now if one in self._lookup.listed}
@@ -133,7 +133,7 @@ class _Lookup:
 
     def __init__(self, store: Store, items: list[ConceptItem]) -> None:
         self.store = store
-        self.listed: dict[int, Entry] = vocabulary.entries(store, {item.id for item in items})
+        self.listed: dict[int, ConceptRow] = vocabulary.entries(store, {item.id for item in items})
         standardised = cache(partial(vocabulary.has_standard_concepts, store))
         unusual = {item.id for item in items} - {one for one, entry in self.listed.items() if entry.standard}
         self._meanings = {one: found for one, found in vocabulary.meanings(store, unusual).items() if found.targets}
@@ -173,7 +173,7 @@ class _Lookup:
             {item.id: self._meanings[item.id] for item in retired if item.id in self.current(item.id)},
         )
 
-    def codes(self, concepts: ConceptSet, excluded: frozenset[int]) -> dict[str, dict[int, Meaning]]:
+    def codes(self, concepts: ConceptSet, excluded: frozenset[int]) -> dict[str, dict[int, MapsTo]]:
         """The id of a source code means what the code does. An item with a `domain` is taken as ATLAS takes it."""
         written: defaultdict[str, list[str]] = defaultdict(list)
         for entry in concepts.codes:

@@ -22,7 +22,7 @@ def family_of(store: Store, concepts: ConceptSet, ids: Collection[int], limit: i
         "SELECT ancestor_concept_id FROM concept_ancestor WHERE min_levels_of_separation = 1 AND :test",
         test=among(column("descendant_concept_id"), listed),
     )
-    beside = (_public(_column(store.fetch(parents).to_pylist())) | mapped) - members - expansion.excluded
+    beside = (_public(store.fetch(parents)[0].to_pylist()) | mapped) - members - expansion.excluded
     kinds = sql(
         "SELECT domain_id, COUNT(*) AS n FROM concept WHERE :test AND domain_id <> '' GROUP BY domain_id",
         test=among(column("concept_id"), members | mapped),
@@ -33,9 +33,9 @@ def family_of(store: Store, concepts: ConceptSet, ids: Collection[int], limit: i
         limit=limit,
     )
     known = sql("SELECT COUNT(DISTINCT concept_id) FROM concept WHERE :test", test=among(column("concept_id"), members))
-    shown = listed | _public(ids) | set(_column(store.fetch(first).to_pylist()))
+    shown = listed | _public(ids) | _public(store.fetch(first)[0].to_pylist())
     return Family(
-        size=_column(store.fetch(known).to_pylist())[0],
+        size=store.fetch(known)[0][0].as_py(),
         domains={row["domain_id"]: row["n"] for row in store.fetch(kinds).to_pylist()},
         vocabularies=[name for name, codes in expansion.codes.items() if _public(codes)],
         beside=sorted(beside)[:_MOST_BESIDE],
@@ -67,9 +67,5 @@ def _relatives(store: Store, ids: set[int], members: set[int]) -> list[Relative]
     ]
 
 
-def _public(ids: Iterable[int]) -> set[int]:
-    return {one for one in ids if 0 < one < FIRST_LOCAL_CONCEPT}
-
-
-def _column(rows: list[dict[str, int]]) -> list[int]:
-    return [value for row in rows for value in row.values()]
+def _public(ids: Iterable[int | None]) -> set[int]:
+    return {one for one in ids if one and 0 < one < FIRST_LOCAL_CONCEPT}

@@ -90,7 +90,7 @@ def intersect(statement: Statement, rows: Relation, other: Relation) -> Relation
 
 
 def _covered(statement: Statement, rows: Relation) -> Relation:
-    """With `atlas_ends` an event can end before it starts, and then covers no day."""
+    """The days that the events cover. With `atlas_ends` one can end before it starts, and then covers none."""
     return merge(statement, statement.where(rows, sql("start_date <= end_date")))
 
 

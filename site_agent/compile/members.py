@@ -91,7 +91,7 @@ def _goes_on(anchors: Anchors, outcome: str, closes: Sql | None, also: Sequence[
 
 
 @dataclass(frozen=True)
-class FollowUp:
+class TimeAtRisk:
     """How the time at risk of each entry ends, as expressions over the anchors."""
 
     at_risk: Sql
@@ -102,8 +102,8 @@ class FollowUp:
 CASE, DEATH, CENSORED = 1, 2, 0  # a discharge that ends the cohort competes as a death does
 
 
-def follow_up(anchors: Anchors, outcome: str, days: tuple[int, int | None], strays: bool = False) -> FollowUp:
-    """Without `strays`, a death later than it is traced does not count, since no survivor is at risk beside it."""
+def follow_up(anchors: Anchors, outcome: str, days: tuple[int, int | None], strays: bool = False) -> TimeAtRisk:
+    """With `strays`, a death counts even if it is later than the site traces deaths, when no survivor is at risk."""
     start = sql("a.start_date")
     death = is_death(anchors.statement.study, outcome)
     first = anchors.evaluate(Summary(take="days_to_first", of=outcome, days=days, anywhere=death))
@@ -112,7 +112,7 @@ def follow_up(anchors: Anchors, outcome: str, days: tuple[int, int | None], stra
     is_case = sql(":first <= days_from(a.start_date, :last)", first=first, last=last)
     competing = [anchors.person("death_date"), *[sql("a.end_date")] * ends_at_discharge(anchors.statement.study)]
     died = any_of(sql(":day <= :last", day=day, last=earliest(last, closes)) for day in competing)
-    return FollowUp(
+    return TimeAtRisk(
         at_risk=sql(":followed >= :opens", followed=followed_to(anchors), opens=add_days(start, days[0])),
         day=case([(is_case, first)], sql("days_from(a.start_date, :last)", last=earliest(last, closes))),
         ending=case([(is_case, CASE), (died, DEATH)], CENSORED),

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from site_agent.compile import vocabulary
 from site_agent.compile.concepts import Expansion
 from site_agent.compile.statement import Relation, Statement
-from site_agent.compile.vocabulary import Meaning
+from site_agent.compile.vocabulary import MapsTo
 from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, sql
 from specs.language.model import EventSet
 from specs.language.omop import DENIALS, HOMES, STATUS_QUESTIONS, TABLES
@@ -31,7 +31,7 @@ def homes(statement: Statement, events: EventSet) -> list[str]:
 
 
 def tables_of(statement: Statement, events: EventSet) -> tuple[str, ...]:
-    """Those that are read for it."""
+    """The tables that are read for an event set: its own, and any to which its concepts have moved."""
 
     def find() -> tuple[str, ...]:
         others = (one for one in homes(statement, events) if statement.local.has_rows(one) and statement.may_read(one))
@@ -40,7 +40,7 @@ def tables_of(statement: Statement, events: EventSet) -> tuple[str, ...]:
     return statement.once(("tables", events.table, events.concepts), find)
 
 
-def stand_ins(statement: Statement, table: str, expansion: Expansion) -> dict[int, Meaning]:
+def stand_ins(statement: Statement, table: str, expansion: Expansion) -> dict[int, MapsTo]:
     """The codes that a table keeps no trace of, so that only the concepts which they map to can show them."""
     lost = [codes for name, codes in expansion.codes.items() if not statement.usage.keeps_codes(table, name)]
     return {one: meaning for codes in lost for one, meaning in codes.items() if meaning.targets - expansion.excluded}
@@ -97,7 +97,7 @@ def _as_status(statement: Statement, table: str, events: EventSet) -> list[Sql]:
     return [all_of([among(question, questions), among(answer, set().union(*(one.ids for one in sets)))])]
 
 
-def split_codes(statement: Statement, events: EventSet) -> dict[int, Meaning]:
+def split_codes(statement: Statement, events: EventSet) -> dict[int, MapsTo]:
     """The source codes of a set that the site writes as several records. A study that reads concepts sees each."""
     codes = (codes for name in events.concepts for codes in statement.concepts[name].codes.values())
     if statement.reads_concepts or any("source_concept" not in TABLES[table].columns for table in events.table):
@@ -105,7 +105,7 @@ def split_codes(statement: Statement, events: EventSet) -> dict[int, Meaning]:
     return {one: meaning for some in codes for one, meaning in some.items() if len(meaning.targets) > 1}
 
 
-def once_each(statement: Statement, rows: Relation, split: dict[int, Meaning], keep: Iterable[str]) -> Relation:
+def once_each(statement: Statement, rows: Relation, split: dict[int, MapsTo], keep: Iterable[str]) -> Relation:
     """Of the records that one code became on one day, keeps those of its lowest concept."""
     targets = {target for meaning in split.values() for target in meaning.targets}
     part = sql(

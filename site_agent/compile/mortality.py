@@ -33,7 +33,7 @@ class Tracing:
 
 
 def tracing(local: LocalData) -> Tracing:
-    """It rests on the whole site, and on enough persons."""
+    """How long the site traces deaths. It is judged from all of the site's deaths, and never from a few."""
     until = local.warehouse.timeline.extent.last
     few = max(local.min_persons, math.ceil(_STRAY * local.warehouse.timeline.persons["dead"]))
     lags = local.ask(sql(f"{_LAGS} ORDER BY 1 DESC LIMIT :few", few=few))
@@ -53,7 +53,7 @@ def last_observed(anchors: Anchors) -> Sql:
 
 
 def without_untraced(statement: Statement, spells: Relation) -> Relation:
-    """Less the days between two observation periods on which no death is traced: only survivors come back."""
+    """Cuts from the spells the days between observation periods on which no death is traced."""
     if (days := tracing(statement.local).days) is None:
         return spells
     gaps = statement.make(

@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 from site_agent.compile.intervals import merge
 from site_agent.compile.statement import OBSERVATION, OWN_END, Relation, Statement
-from site_agent.compile.values import Bounds, Steps, censored_bounds, is_result, may_be_censored, record_number, within
+from site_agent.compile.values import (
+    SqlBounds,
+    Steps,
+    censored_bounds,
+    is_result,
+    may_be_censored,
+    record_number,
+    within,
+)
 from site_agent.warehouse.sql import (
     Part,
     Sql,
@@ -69,7 +77,7 @@ class Search:
         return tests + ([sql("m.visit = a.visit")] if self.where.same_visit else [])
 
     def matches(self, events: Relation, *tests: Sql, repeats: bool = False, **taken: Part) -> Relation:
-        """With `repeats`, an anchor that comes twice finds each event twice, which is quicker."""
+        """Joins each anchor to its events. `repeats` is quicker, but an anchor that comes twice finds each twice."""
         return self.statement.make(
             "near",
             "SELECT :key, :taken FROM :anchors a JOIN :events m ON :test",
@@ -120,7 +128,7 @@ class Search:
         return self._grouped(chain, sql("MAX(:n)", n=has.count.ge))
 
     def summary(self, summary: Summary) -> Relation:
-        """Of censored results, its `result` is the least that it can be, and `high` the most."""
+        """A count, mean or the like for each anchor. Of censored values, `result` is its least and `high` its most."""
         events, day = self.statement.events(summary.of), column("start_date", "m")
         if summary.take == "count":
             return self._count(summary.of, summary.distinct)
@@ -131,7 +139,7 @@ class Search:
         analytes = self.statement.analytes(self.statement.study.events[summary.of]) if is_result(summary.field) else []
         number = sql("CAST(:x AS DOUBLE)", x=record_number(summary.field, "m", summary, analytes, events.end))
         steps = Steps(self.statement, "m")
-        read = censored_bounds(number, steps) if may_be_censored(summary.field, events) else Bounds.of(number)
+        read = censored_bounds(number, steps) if may_be_censored(summary.field, events) else SqlBounds.of(number)
         ends = {"result": read.low} if read.is_exact else {"result": read.low, "high": read.high}
         values = self.matches(steps.over(self.statement.distinct(events)), repeats=False, day=day, **ends)
         values = self.statement.where(values, any_of(sql(":x IS NOT NULL", x=end) for end in columns(ends)))
@@ -177,7 +185,7 @@ class Search:
         )
 
     def sequence(self, sequence: Sequence) -> Relation:
-        """Its result is text: for each step, a number with one bit for each set that starts there."""
+        """The order in which the sets start, as text: for each step, a number with a bit for each set that starts."""
         template = "SELECT :key, MIN(day) AS day, :bit AS step FROM :near GROUP BY :key"
         near = [self.matches(self.statement.events(name), day=column("start_date", "m")) for name in sequence.sequence]
         key = columns(self.key)

@@ -103,7 +103,7 @@ def _start(statement: Statement, table: Table) -> tuple[Sql, list[Sql]]:
 
 
 def _stated_end(statement: Statement, table: Table, start: Sql) -> Sql:
-    """Null where it is missing. One that stands for "not yet" is the data's end, unless a supply says more."""
+    """The recorded end, or null. One that stands for "not yet" is the end of the data, unless there is a supply."""
     extent, end = statement.local.warehouse.timeline.extent, f"r.{table.end}"
     if not any(statement.local.store.catalog.may_have(fault, table.cdm_name) for fault in ("never_ends", "reversed")):
         return sql(end)

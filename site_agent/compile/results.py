@@ -23,19 +23,19 @@ K = TypeVar("K", bound=Hashable)
 
 
 def analytes_in(store: Store) -> list[Analyte]:
-    """Each also with the concepts that its library set has in this vocabulary, such as descendants."""
+    """The library's analytes, each with the further concepts that it has in this vocabulary, such as descendants."""
     sets = {one.name: ConceptSet.model_validate({"include": list(one.tests)}) for one in ANALYTES}
     found, listed = expand(store, sets), {concept for one in ANALYTES for concept in one.concepts}
     return [replace(one, akin=(*one.akin, *(found[one.name].ids - listed))) for one in ANALYTES]
 
 
 def rounded(number: Sql) -> Sql:
-    """Without the noise of binary fractions, so that 6.8 - 6.5 meets a threshold of 0.3, and 130 g/L one of 13 g/dL."""
+    """Rounds off binary noise, so that 6.8 - 6.5 meets a threshold of 0.3, and 130 g/L one of 13 g/dL."""
     return sql("ROUND(:x, :digits)", x=number, digits=DIGITS)
 
 
 def converted_value(alias: str, unit: InUnit, analytes: Sequence[Analyte]) -> Sql:
-    """Null where the record's unit is unknown. Units and analytes have a factor each, so the SQL grows by their sum."""
+    """The value in the study's unit, or null. Units and analytes have a factor each, which keeps the SQL short."""
     target, value, recorded = _target(unit), column("value", alias), _recorded_unit(alias)
 
     def by_unit(kind: str, number: Callable[[Unit], float]) -> Sql:
@@ -58,7 +58,7 @@ def converted_value(alias: str, unit: InUnit, analytes: Sequence[Analyte]) -> Sq
 
 
 def usable_value(alias: str, unit: InUnit | None, analytes: Sequence[Analyte]) -> Sql:
-    """In the unit and plausible; or without one as recorded, unless it is a placeholder."""
+    """The value in the `unit`, if plausible. Without a unit, the value as recorded, unless it is a placeholder."""
     value = column("value", alias)
     if not (unit and unit.unit):
         nothing = all_of([sql(":x <= 0", x=value), among(_recorded_unit(alias), _NEVER_0)])

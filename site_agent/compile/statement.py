@@ -40,7 +40,7 @@ class Relation:
 
     @property
     def unobserved(self) -> "Relation":
-        """Without its observation period, which no longer holds once a start has moved."""
+        """The same rows without their observation period, which no longer holds once a start has moved."""
         return self.without(*OBSERVATION)
 
     def without(self, *names: str) -> "Relation":
@@ -111,7 +111,7 @@ class Statement:
         return self._build(self, events, every_entry)
 
     def analytes(self, events: EventSet) -> list[Analyte]:
-        """Those that a set's records may be measurements of."""
+        """The analytes that an event set's records may be measurements of."""
         read = leaves(self.study, events)
         sets = [self.concepts[name] for leaf in read for name in leaf.concepts]
         if any(not leaf.concepts for leaf in read) or any(one.codes for one in sets):

@@ -8,7 +8,7 @@ from site_agent.compile.anchors import Anchors, birthday
 from site_agent.compile.cohort import dates_of
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.tally import Dimension
-from site_agent.compile.values import Bounds
+from site_agent.compile.values import SqlBounds
 from site_agent.warehouse.sql import Sql, all_of, among, case, column, inline_rows, sql
 from specs.language.labels import MONTHS_IN, age_starts, calendar_label, stratum_key, stratum_labels
 from specs.language.model import AgeBands, Groups, Period, Stratum, VariableBands
@@ -80,7 +80,7 @@ def band(value: Sql, cuts: Sequence[float]) -> Sql:
     return case([*below, (sql(":x IS NOT NULL", x=value), len(cuts))], len(cuts) + 1)
 
 
-def settled_band(value: Bounds, cuts: Sequence[float]) -> Sql:
+def settled_band(value: SqlBounds, cuts: Sequence[float]) -> Sql:
     """A number that may lie in either of two bands counts as missing."""
     if value.is_exact:
         return band(value.low, cuts)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Set
 from sqlglot import exp
 
 from site_agent.compile.local import LocalData
-from site_agent.compile.vocabulary import Meaning, entries, meanings
+from site_agent.compile.vocabulary import MapsTo, entries, meanings
 from site_agent.warehouse.sql import Sql, all_of, among, column, named, sql
 from specs.language.omop import TABLES
 from specs.library.units import Analyte
@@ -31,18 +31,15 @@ class Usage:
                 found[row["concept"] or 0] += row["records"]
             return found
 
-        return (
-            self._local.once((table, field), count)
-            if field in TABLES[table].columns and self._local.has_rows(table)
-            else {}
-        )
+        is_kept = field in TABLES[table].columns and self._local.has_rows(table)
+        return self._local.once((table, field), count) if is_kept else {}
 
     def present(self, table: str, ids: Set[int]) -> Set[int]:
-        """Those that are worth looking for. A store cannot have others than it had, and a short list is quick."""
+        """The ids that are worth looking for: in a store, only those that occur, since a short list is quick."""
         return self.records(table).keys() & ids if self._local.warehouse is self._local.store else ids
 
     def common(self, table: str, ids: Collection[int]) -> set[int]:
-        """Those of which enough persons have records. Each is judged alone, so no choice of them can single one out."""
+        """The ids of which enough persons have records. Each is judged alone, so no list of ids singles anyone out."""
         records = self.records(table)
         used = {one for one in records.keys() & ids if records[one] >= self._local.min_persons}
         if not used or self._local.min_persons == 1:
@@ -96,21 +93,19 @@ class Usage:
             rows=exp.to_identifier(TABLES[table].cdm_name),
             test=among(column(stored["concept"]), tests),
         )
-        rows, least = (
-            self._local.once(query, lambda: self._local.warehouse.fetch(query).to_pylist()),
-            self._local.min_persons,
-        )
+        rows = self._local.once(query, lambda: self._local.warehouse.fetch(query).to_pylist())
+        least = self._local.min_persons
         return [(r["results"] * (r["measured"] >= least), r["unreadable"] * (r["affected"] >= least)) for r in rows]
 
     def unmapped_share(self, table: str) -> float:
-        """Of the records without a concept, if they are of enough persons."""
+        """The share of records without a concept, or 0 if they are of too few persons."""
         records = self.records(table)
         return self._local.once(
             (table, "unmapped"), lambda: records[0] / sum(records.values()) if self.common(table, {0}) else 0
         )
 
     def uncoded_share(self, table: str) -> float:
-        """Of the records that have a concept but no source concept, if they are of enough persons."""
+        """The share of records with a concept but no source concept, or 0 if they are of too few persons."""
 
         def find() -> float:
             stored = TABLES[table].columns
@@ -127,10 +122,10 @@ class Usage:
 
         return self._local.once((table, "uncoded"), find) if self.records(table, "source_concept").get(0) else 0
 
-    def outdated(self, table: str, field: str = "concept") -> dict[int, Meaning]:
+    def outdated(self, table: str, field: str = "concept") -> dict[int, MapsTo]:
         """The concepts in use that are not standard, or no longer, and what stands for them."""
 
-        def find() -> dict[int, Meaning]:
+        def find() -> dict[int, MapsTo]:
             found = meanings(self._local.store, self.records(table, field).keys() - {0})
             return {one: meaning for one, meaning in found.items() if meaning.targets - {one}}
 
@@ -148,6 +143,6 @@ class Usage:
         return self._local.once((table, "codes", vocabulary), find)
 
     def analytes(self, table: str) -> list[Analyte]:
-        """Those of which the table has records."""
+        """The analytes of which the table has records."""
         used = self.records(table).keys() if "value" in TABLES[table].columns else {}.keys()
         return [one for one in self._local.known_analytes if not used.isdisjoint(one.concepts)]

@@ -19,19 +19,19 @@ _SIGNS = {"ge": ":x >= :limit", "gt": ":x > :limit", "eq": ":x = :limit", "le": 
 
 
 @dataclass(frozen=True)
-class Bounds:
+class SqlBounds:
     """The least and the most that a number can be. A null end is open, and a number without either is missing."""
 
     low: Sql
     high: Sql
 
     @classmethod
-    def of(cls, number: Sql) -> "Bounds":
+    def of(cls, number: Sql) -> "SqlBounds":
         return cls(number, number)
 
     @property
     def is_exact(self) -> bool:
-        """In every row, so that the SQL needs one number only."""
+        """Whether both ends are the same in every row, so that the SQL needs one number only."""
         return self.low is self.high
 
     @property
@@ -51,11 +51,11 @@ class Bounds:
     def _fill(self, template: str) -> Sql:
         return sql(template, low=self.low, high=self.high)
 
-    def map(self, change: Callable[[Sql], Sql]) -> "Bounds":
-        return Bounds.of(change(self.low)) if self.is_exact else Bounds(change(self.low), change(self.high))
+    def map(self, change: Callable[[Sql], Sql]) -> "SqlBounds":
+        return SqlBounds.of(change(self.low)) if self.is_exact else SqlBounds(change(self.low), change(self.high))
 
     def within(self, limits: Range) -> Sql:
-        """True only if it holds wherever the number lies."""
+        """A test that holds only if the number is within the limits wherever it lies."""
         if self.is_exact:
             return within(self.low, limits)
         ends = {"ge": [self.low], "gt": [self.low], "eq": [self.low, self.high], "le": [self.high], "lt": [self.high]}
@@ -82,13 +82,15 @@ class Steps:
         names = self.names.setdefault(numbers, [f"n{len(self.names)}_{n}" for n in range(len(numbers))])
         return [column(name, self.alias) for name in names]
 
-    def fence(self, low: Sql, high: Sql) -> Bounds:
+    def fence(self, low: Sql, high: Sql) -> SqlBounds:
         """The same numbers from a window, which a planner cannot write out again for each use, as it does a column."""
         ends = self.name(low, high)
-        return Bounds(*self.name(*(sql("MIN(:x) OVER (PARTITION BY person_id, :ends)", x=x, ends=ends) for x in ends)))
+        return SqlBounds(
+            *self.name(*(sql("MIN(:x) OVER (PARTITION BY person_id, :ends)", x=x, ends=ends) for x in ends))
+        )
 
     def over(self, rows: Relation, change: Callable[[Sql], Sql] = lambda number: number) -> Relation:
-        """With as few relations between as the steps allow."""
+        """Adds a column to the rows for each number, in as few relations as their dependencies allow."""
         left = {
             name: change(x) for numbers, names in self.names.items() for name, x in zip(names, numbers, strict=True)
         }
@@ -105,7 +107,7 @@ def within(value: Sql, limits: Range | DateRange) -> Sql:
 
 
 def calculate(operation: str, x: Part, y: Part) -> Sql:
-    """Null on division by 0. An overflow stays infinite through later steps, until `finite` ends the chain."""
+    """Arithmetic that is null on division by 0. An overflow stays infinite, until `finite` makes it null."""
     result = sql(
         _ARITHMETIC[operation], x=sql("CAST(:x AS DOUBLE)", x=x), y=finite(y, 1e-100) if operation == "divide" else y
     )
@@ -117,10 +119,10 @@ def finite(number: Part, least: float = 0) -> Sql:
     return sql("CASE WHEN ABS(:x) BETWEEN :least AND :most THEN :x END", x=number, least=least, most=1e100)
 
 
-def combine(operation: str, x: Bounds, y: Bounds, steps: Steps) -> Bounds:
+def combine(operation: str, x: SqlBounds, y: SqlBounds, steps: Steps) -> SqlBounds:
     """A product or quotient is missing where an inexact operand that may be negative leaves its ends in doubt."""
     if x.is_exact and y.is_exact:
-        return Bounds.of(calculate(operation, x.low, y.low))
+        return SqlBounds.of(calculate(operation, x.low, y.low))
     xl, xh, yl, yh = steps.name(x.low, x.high, y.low, y.high)
     partners = (yh, yl) if operation in ("subtract", "divide") else (yl, yh)
     low, high = (calculate(operation, end, other) for end, other in zip((xl, xh), partners, strict=True))
@@ -139,7 +141,7 @@ def combine(operation: str, x: Bounds, y: Bounds, steps: Steps) -> Bounds:
 def record_number(
     field: str, alias: str, unit: InUnit | None, analytes: Sequence[Analyte], end: str = "end_date"
 ) -> Sql:
-    """Without regard to a sign."""
+    """One of a record's numbers, as if it had no sign such as ">"."""
     match field:
         case "value":
             return usable_value(alias, unit, analytes)
@@ -168,9 +170,9 @@ def may_be_censored(field: str, rows: Relation) -> bool:
     return CENSORING in rows.columns and "value" in fields_read(field)
 
 
-def censored_bounds(number: Sql, steps: Steps) -> Bounds:
-    """Of a record's number and its sign. "<5" is a limit of detection, and so at least 0."""
+def censored_bounds(number: Sql, steps: Steps) -> SqlBounds:
+    """The bounds that a number and its sign give. "<5" is a limit of detection, and so at least 0."""
     (x,), sign = steps.name(number), column(CENSORING, steps.alias)
     low = "CASE WHEN :sign = 2 THEN :x + :hair WHEN :sign >= 0 THEN :x WHEN :x > 0 THEN 0 END"
     high = "CASE WHEN :sign = -2 THEN :x - :hair WHEN :sign <= 0 THEN :x END"
-    return Bounds(*steps.name(*(sql(end, x=x, sign=sign, hair=_HAIR) for end in (low, high))))
+    return SqlBounds(*steps.name(*(sql(end, x=x, sign=sign, hair=_HAIR) for end in (low, high))))

@@ -18,7 +18,7 @@ _PLAIN_CODE = "UPPER(REPLACE(concept_code, '.', ''))"
 
 
 @dataclass(frozen=True)
-class Entry:
+class ConceptRow:
     """A concept as the vocabulary lists it."""
 
     domain: str
@@ -31,7 +31,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Meaning:
+class MapsTo:
     """What is written for a source code or a retired concept: a record of each target, with the values."""
 
     targets: frozenset[int] = frozenset()
@@ -43,28 +43,30 @@ class Meaning:
         return len(self.targets) > 1 or len(self.values) > 1
 
 
-def entries(store: Store, ids: Collection[int]) -> dict[int, Entry]:
-    """Of those that the vocabulary has."""
+def entries(store: Store, ids: Collection[int]) -> dict[int, ConceptRow]:
+    """Looks up concepts. Those that the vocabulary lacks are left out."""
     template = """SELECT concept_id, domain_id, vocabulary_id, concept_code, invalid_reason, standard_concept,
                          concept_name, concept_class_id FROM concept WHERE :test"""
     return {one: _entry(*(text or "" for text in row)) for one, *row in _rows(store, template, "concept_id", ids)}
 
 
-def _entry(domain: str, vocabulary: str, code: str, invalid: str, kind: str, name: str, concept_class: str) -> Entry:
+def _entry(
+    domain: str, vocabulary: str, code: str, invalid: str, kind: str, name: str, concept_class: str
+) -> ConceptRow:
     standard = kind == "S" and not invalid
     test = standard and vocabulary.upper() == "LOINC" and "panel" not in name.lower()
-    return Entry(domain, vocabulary.upper(), code, bool(invalid), standard, test, " Drug" in concept_class)
+    return ConceptRow(domain, vocabulary.upper(), code, bool(invalid), standard, test, " Drug" in concept_class)
 
 
 def domains_of(store: Store, ids: Collection[int]) -> frozenset[str]:
-    """Of the standard concepts among these."""
+    """The domains of the standard concepts among these."""
     template = """SELECT DISTINCT domain_id FROM concept
                   WHERE :test AND standard_concept = 'S' AND COALESCE(invalid_reason, '') = ''"""
     return frozenset(domain for (domain,) in _rows(store, template, "concept_id", ids))
 
 
 def names_of(store: Store, ids: Iterable[int]) -> dict[int, str]:
-    """Of those that the vocabulary has. A site's own concept can have free text for a name."""
+    """The names of the concepts that the vocabulary has. That of a site's own concept can be free text."""
     found = _rows(store, "SELECT concept_id, concept_name FROM concept WHERE :test", "concept_id", set(ids))
     return {one: name or "" for one, name in found}
 
@@ -96,9 +98,9 @@ def _links(store: Store, side: str, other: str, ids: Collection[int], kinds: tup
     return _grouped(_rows(store, template, side, ids, kinds=list(map(exp.Literal.string, kinds))))
 
 
-def meanings(store: Store, ids: Collection[int]) -> dict[int, Meaning]:
-    """By `Maps to`, or else by replacement, as far as standard concepts. A standard concept means itself."""
-    known: dict[int, Entry] = {}
+def meanings(store: Store, ids: Collection[int]) -> dict[int, MapsTo]:
+    """The standard concepts that each stands for, by `Maps to` or else by replacement. A standard one means itself."""
+    known: dict[int, ConceptRow] = {}
     steps: dict[int, tuple[list[int], list[int]]] = {}
     waiting = set(ids)
     for _ in range(_LONGEST_CHAIN):
@@ -111,18 +113,18 @@ def meanings(store: Store, ids: Collection[int]) -> dict[int, Meaning]:
         steps |= {one: (replaced[one] or mapped[one], values[one]) for one in waiting}
         waiting = {target for one in waiting for target in steps[one][0]}
 
-    def meaning(concept: int) -> Meaning:
+    def meaning(concept: int) -> MapsTo:
         reached, front = {concept}, {concept}
         while front := {target for one in front & steps.keys() for target in steps[one][0]} - reached:
             reached |= front
         targets = frozenset(one for one in reached if one in known and known[one].standard)
         valued = any(known[one].domain in _WITH_VALUES for one in targets)
-        return Meaning(targets, frozenset(v for one in reached & steps.keys() for v in steps[one][1] if valued))
+        return MapsTo(targets, frozenset(v for one in reached & steps.keys() for v in steps[one][1] if valued))
 
     return {one: meaning(one) for one in ids}
 
 
-def codes_meaning(store: Store, vocabulary: str, wanted: Collection[Meaning]) -> set[int]:
+def codes_meaning(store: Store, vocabulary: str, wanted: Collection[MapsTo]) -> set[int]:
     """The current codes of a vocabulary that have one of these meanings."""
     plain = links_to(store, {one for meaning in wanted if not meaning.values for one in meaning.targets}, MAPS_TO)
     valued = links_to(store, {one for meaning in wanted for one in meaning.values}, MAPS_TO_VALUE)

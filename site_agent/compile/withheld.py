@@ -35,7 +35,7 @@ def _clean(table: Table, withheld: frozenset[int]) -> list[Sql]:
 
 
 def _without_records(table: Table, withheld: frozenset[int]) -> Sql:
-    """Also those of an excluded kind of visit or specialty, whether or not the study reads that field."""
+    """The table without records that name a withheld concept, or whose kind of visit or specialty is one."""
     linked = [
         sql(
             "NOT EXISTS (SELECT 1 FROM :other o WHERE :key = :link AND :test)",

@@ -53,7 +53,7 @@ def from_spec(study: Study) -> Asked:
 
 
 def audited(site: Site, study_id: str, requester: str | None) -> Asked:
-    """As its requester saw the data, without the concepts that were withheld from them."""
+    """A study from the audit log, with the concepts that were withheld from its requester."""
     found: dict[str, Row] = {}
     newest: dict[str, None] = {}
     for _, _, entry in read_lines(site.folder):

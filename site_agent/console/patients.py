@@ -29,7 +29,7 @@ def fetched(site: Site, template: str, **parts: Any) -> list[Row]:
 
 
 def concept_names(site: Site, ids: Iterable[int | None]) -> dict[int, str]:
-    """Also of the site's own concepts, which staff may see."""
+    """Names concepts, also the site's own, which staff may see."""
     return names_of(site.store, filter(None, ids))
 
 
@@ -44,7 +44,7 @@ def label(names: dict[int, str], concept: int | None, source: str | None = None)
 
 
 def identities(site: Site, ids: Collection[int]) -> dict[int, Row]:
-    """Of those that exist."""
+    """The ids and the name of each of these patients who exists."""
     test, names = among(column("person_id"), ids), dict[int, str]()
     if "person_name" in present(site):
         template = "SELECT person_id, given_name, family_name FROM person_name WHERE :test ORDER BY 3 DESC, 2 DESC"

@@ -39,7 +39,7 @@ class Console:
             self._current.close()
 
     def perform(self, params: CallToolRequestParams, cancelled: threading.Event) -> Row:
-        """Never raises. Setting `cancelled` stops the call."""
+        """Carries out a call, and never raises. Setting `cancelled` stops it."""
         with self._one_at_a_time:
             self._cancelled = cancelled
             if self._closed:

@@ -30,7 +30,7 @@ def list_tables(site: Site) -> Row:
 
 
 def present(site: Site) -> list[str]:
-    """Those that the source has."""
+    """The CDM tables that the site's source has."""
     catalog = site.store.catalog
     held = catalog.stamps if catalog.layout is None else catalog.layout
     return [name for name in TABLES if name in held]

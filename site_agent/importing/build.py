@@ -11,7 +11,7 @@ from site_agent.importing.feeds import Feed, feed_of
 from site_agent.warehouse.catalog import Catalog, write_catalog
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES
 from site_agent.warehouse.load import create_table
-from site_agent.warehouse.origin import Origin
+from site_agent.warehouse.origin import DataOrigin
 from site_agent.warehouse.progress import Progress
 from site_agent.warehouse.scratch import new_store
 from site_agent.warehouse.search_index import INDEX_TABLES, build_search_index
@@ -25,14 +25,14 @@ class Earlier:
 
 
 @contextmanager
-def drafting(scratch: Path, origin: Origin) -> Iterator["Draft"]:
+def drafting(scratch: Path, origin: DataOrigin) -> Iterator["NewStore"]:
     if origin.date_format is not None:
         check_date_format(origin.date_format)
     with new_store(scratch) as store, feed_of(store, scratch, origin) as feed:
-        yield Draft(store, feed)
+        yield NewStore(store, feed)
 
 
-class Draft:
+class NewStore:
     """A new store, empty until `fill` is called."""
 
     def __init__(self, store: duckdb.DuckDBPyConnection, feed: Feed) -> None:

@@ -19,13 +19,13 @@ from site_agent.warehouse.facts import counts
 from site_agent.warehouse.folder import Files, Folder, is_folder, scan_folder, unzipped
 from site_agent.warehouse.layout import discover
 from site_agent.warehouse.load import load_table
-from site_agent.warehouse.origin import Origin
+from site_agent.warehouse.origin import DataOrigin
 from site_agent.warehouse.parts import doubts_by_content, doubts_by_count, doubts_by_name
 from site_agent.warehouse.progress import Progress
 from site_agent.warehouse.pull import pull
 from site_agent.warehouse.pulse import vocabulary_mark
 from site_agent.warehouse.remote import Remote
-from site_agent.warehouse.source import Database, Part, parts_of, scan_athena, scan_database
+from site_agent.warehouse.source import Database, TablePart, parts_of, scan_athena, scan_database
 from site_agent.warehouse.survey import stated_by, survey_store, survey_warehouse
 from site_agent.warehouse.values import Spelling
 from site_agent.warehouse.wholeness import states_of
@@ -33,7 +33,7 @@ from specs.errors import FedError, InvalidInput
 
 
 @contextmanager
-def feed_of(store: duckdb.DuckDBPyConnection, scratch: Path, origin: Origin) -> Iterator["Feed"]:
+def feed_of(store: duckdb.DuckDBPyConnection, scratch: Path, origin: DataOrigin) -> Iterator["Feed"]:
     if isinstance(cdm := origin.cdm, Address):
         with closing(driver_for(cdm)) as driver:
             layout = discover(driver, origin.cdm_schema, origin.vocabulary_schema, not origin.vocabulary)
@@ -57,10 +57,10 @@ class Feed:
     held: tuple[str, ...] = tuple(TABLES)  # the tables that the store has
 
     def __init__(
-        self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: Origin, source: Folder | Database
+        self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: DataOrigin, source: Folder | Database
     ) -> None:
         self._store, self._scratch, self._origin, self._source = store, scratch, origin, source
-        tables: dict[str, Files | Part] = dict(source.tables)
+        tables: dict[str, Files | TablePart] = dict(source.tables)
         if origin.vocabulary:
             athena = scan_athena(origin.vocabulary, scratch).tables
             tables = {name: one for name, one in tables.items() if name not in VOCABULARY_TABLES}
@@ -79,12 +79,12 @@ class Feed:
             self._origin.doubts.settle(doubts_by_count(files, rows))
 
     def fill_the_rest(self, progress: Progress) -> None:
-        """Once the copied tables are in the store."""
+        """Makes the tables that are not copied. It is called once the copied ones are in the store."""
 
     def catalog(self, imports: int) -> Catalog:
         return survey_store(self._store, self._provenance(imports))
 
-    def _load(self, name: str, found: list[Path] | Part, progress: Progress) -> None:
+    def _load(self, name: str, found: list[Path] | TablePart, progress: Progress) -> None:
         table = TABLES[name]
         if isinstance(found, list):
             found = as_text_files(found, self._scratch)
@@ -93,7 +93,7 @@ class Feed:
             if others := sorted({one for part in parts for one, _ in part.columns if one and one not in table.types}):
                 progress.say(f"Left out of {name}, as they are no columns of the CDM: {', '.join(others)}.")
 
-    def _stamp(self, found: list[Path] | Part) -> str:
+    def _stamp(self, found: list[Path] | TablePart) -> str:
         """Copying can keep a file's size and mtime, but not its ctime. A view can change without its database."""
         if isinstance(found, list) and self._is_unzipped(found):
             return digest(
@@ -109,7 +109,7 @@ class Feed:
     def _is_unzipped(self, files: list[Path]) -> bool:
         return any(file.is_relative_to(self._scratch) for file in files)
 
-    def _refuse_changed(self, name: str, found: list[Path] | Part, stamp: str) -> None:
+    def _refuse_changed(self, name: str, found: list[Path] | TablePart, stamp: str) -> None:
         if not isinstance(found, Files) or self._is_unzipped(found):
             return
         if not found.are_still_all() or self._stamp(found) != stamp:
@@ -134,7 +134,7 @@ class Feed:
 class _Mapped(Feed):
     """The patient tables are made together, from the mapping file, the native tables and the vocabulary."""
 
-    def __init__(self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: Origin, mapping: Path) -> None:
+    def __init__(self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: DataOrigin, mapping: Path) -> None:
         if not origin.vocabulary:
             raise InvalidInput("A mapping file needs a vocabulary.", "Add --vocabulary and a download from Athena.")
         super().__init__(store, scratch, origin, Folder())
@@ -158,7 +158,7 @@ class _InPlace(Feed):
 
     held = VOCABULARY_TABLES
 
-    def __init__(self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: Origin, remote: Remote) -> None:
+    def __init__(self, store: duckdb.DuckDBPyConnection, scratch: Path, origin: DataOrigin, remote: Remote) -> None:
         super().__init__(store, scratch, origin, Folder())
         self._remote = remote
         doubts = [one for state in states_of(remote).values() for one in state.doubts]
@@ -183,16 +183,16 @@ class _InPlace(Feed):
         return survey_warehouse(self._store, self._remote, provenance)
 
 
-def doubts_of(tables: Iterable[list[Path] | Part]) -> Iterator[Doubt]:
+def doubts_of(tables: Iterable[list[Path] | TablePart]) -> Iterator[Doubt]:
     for found in tables:
-        if isinstance(found, Part):
+        if isinstance(found, TablePart):
             yield from found.doubts
         elif isinstance(found, Files):
             yield from doubts_by_name(found)
 
 
-def doubts_within(tables: Iterable[list[Path] | Part]) -> Iterator[Doubt]:
-    """These take a pass over each file that has a checksum."""
+def doubts_within(tables: Iterable[list[Path] | TablePart]) -> Iterator[Doubt]:
+    """The doubts that only the files' contents can raise, which takes a pass over each file that has a checksum."""
     for found in tables:
         yield from doubts_by_content(found) if isinstance(found, Files) else ()
 

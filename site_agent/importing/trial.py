@@ -18,7 +18,7 @@ from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.delimited import as_text_files
 from site_agent.warehouse.doubts import ACCEPT
 from site_agent.warehouse.load import create_table, load_table
-from site_agent.warehouse.mapping_report import Report
+from site_agent.warehouse.mapping_report import MappingReport
 from site_agent.warehouse.origin import locate, remembered
 from site_agent.warehouse.progress import SILENT, Progress
 from site_agent.warehouse.scratch import new_store, scratch_in
@@ -62,7 +62,7 @@ def draft_mapping(
     return len(list(unsettled(read_yaml(text, "the draft")[0])))
 
 
-def try_mapping(file: Path, vocabulary: Path, progress: Progress = SILENT) -> Report:
+def try_mapping(file: Path, vocabulary: Path, progress: Progress = SILENT) -> MappingReport:
     with _workshop() as (engine, scratch):
         views = Views(engine, file, scratch, None)
         for doubt in (*doubts_of(views.sources().values()), *doubts_within(views.sources().values())):

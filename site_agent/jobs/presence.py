@@ -25,7 +25,7 @@ def announced(folder: Path) -> Iterator[None]:
 
 
 def agents(folder: Path) -> list[int]:
-    """Their process ids."""
+    """The process ids of the agents that serve the folder."""
     if not (folder / _MARKS).is_dir():
         return []
     with _turn(folder):

@@ -40,7 +40,7 @@ def main(folder: Path) -> None:
 
 
 def _listen(tasks: "SimpleQueue[tuple[Any, ...]]", folder: Path, current: CurrentSite) -> None:
-    """On a thread of its own, so that the server's death is noticed in the middle of a query."""
+    """Reads tasks on a thread of its own, so that the server's death is noticed in the middle of a query."""
     try:
         with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as requests:
             while True:
@@ -93,7 +93,7 @@ def _attempt(current: CurrentSite, task: str, *arguments: Any) -> object:
 
 
 def _outcome(site: "Site", spec: str, requester: str, study_id: str, approved: bool) -> object:
-    """In plain types, so that the server need not import the engine."""
+    """Answers a study, in plain types, so that the server need not import the engine."""
     answer = site.answer(json.loads(spec), requester, study_id, approved)
     kept = answer.for_steward or answer
     made_under = json.dumps(site.config.rules_of(requester)) if answer.for_steward else None

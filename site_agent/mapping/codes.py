@@ -71,7 +71,7 @@ def _ways(vocabulary: str, code: str) -> list[tuple[str, str | None]]:
 
 
 def unit_concepts(engine: duckdb.DuckDBPyConnection, written: list[str], local: dict[str, str]) -> dict[str, int]:
-    """By the site's own list, else by UCUM code, else by a common spelling. 0 for none."""
+    """Each written unit's concept: by the site's own list, else by UCUM code, else by a common spelling; or 0."""
     ucum = "SELECT concept_code, min(concept_id) FROM concept WHERE vocabulary_id = 'UCUM' AND standard_concept = 'S'"
     known = dict(engine.execute(f"{ucum} GROUP BY 1").fetchall()) if written else {}
     found = {}

@@ -92,7 +92,7 @@ def _domain_in(name: str) -> str | None:
 
 
 def _uses(table: Profile, group: list[Column], beside: str) -> str:
-    """Takes a list of codes."""
+    """A FROM clause of each use of a code, with the value `beside` it. Its one parameter is the list of codes."""
     cells = f"SELECT {beside} AS beside, unnest([{', '.join(text(one.name) for one in group)}]) AS code"
     return f"({cells} FROM {table.relation}) WHERE code IN (SELECT unnest(?::VARCHAR[]))"
 

@@ -76,7 +76,7 @@ Choices = Annotated[tuple[Text, ...], BeforeValidator(_listed), Field(min_length
 DateFormat = Annotated[str, AfterValidator(_date_format)]
 
 
-class Part(BaseModel):
+class MappingPart(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
     short: ClassVar[str | None] = None  # the key that a bare value stands for
 
@@ -90,13 +90,13 @@ class Part(BaseModel):
         return data
 
 
-class Day(Part):
+class Day(MappingPart):
     short = "column"
     column: Name
     format: DateFormat | None = None
 
 
-class Lookup(Part):
+class Lookup(MappingPart):
     """One meaning for every row, or one for each value of a column."""
 
     short = "always"
@@ -118,7 +118,7 @@ class Lookup(Part):
         return [one for one in (self.always, *self.values.values(), self.other) if one]
 
 
-class Vocabulary(Lookup):
+class CodeSystem(Lookup):
     before: Choices | None = None
     switch: datetime.date | None = None
     after: Choices | None = None
@@ -141,7 +141,7 @@ def _among(names: dict[str, int]) -> AfterValidator:
     return AfterValidator(check)
 
 
-class Entry(Part):
+class TableUse(MappingPart):
     """One use of a native table."""
 
     table: Name
@@ -153,7 +153,7 @@ class Entry(Part):
         return [value for _, value in self if isinstance(value, Day)]
 
     def columns(self) -> list[tuple[str, str]]:
-        """Each with the type that it is read as."""
+        """The columns that the entry uses, each with the type that it is read as."""
         looked_up = [value.column for _, value in self if isinstance(value, Lookup)]
         texts = [self.person, *self.keep, *self.drop, *looked_up]
         typed = [*((one, "VARCHAR") for one in texts), *((day.column, "DATE") for day in self.days()), *self._own()]
@@ -163,7 +163,7 @@ class Entry(Part):
         return []
 
 
-class Persons(Entry):
+class Persons(TableUse):
     birth_date: Day | None = None
     birth_year: Name | None = None
     sex: Annotated[Lookup, _among(GROUPS["sex"])] | None = None
@@ -180,16 +180,16 @@ class Persons(Entry):
         return [(self.birth_year, "INTEGER")]
 
 
-class Deaths(Entry):
+class Deaths(TableUse):
     date: Day
 
 
-class Periods(Entry):
+class Periods(TableUse):
     start: Day
     end: Day
 
 
-class Visits(Entry):
+class Visits(TableUse):
     start: Day
     end: Day | None = None
     kind: Annotated[Lookup, _among(VISIT_KINDS)]
@@ -199,20 +199,20 @@ class Visits(Entry):
         return [(self.id, "VARCHAR")]
 
 
-class Link(Part):
+class VisitLink(MappingPart):
     short = "column"
     column: Name
     table: Name | None = None
 
 
-class Records(Entry):
+class Records(TableUse):
     start: Day
     end: Day | None = None
     codes: Annotated[tuple[Name, ...], BeforeValidator(_listed), Field(min_length=1)]
-    vocabulary: Vocabulary
+    vocabulary: CodeSystem
     domain: Domain
     local_codes: dict[Code, Annotated[str, AfterValidator(str.upper)]] = {}
-    visit: Link | None = None
+    visit: VisitLink | None = None
     supply: Name | None = None
     quantity: Name | None = None
     value: Name | None = None
@@ -238,7 +238,7 @@ def _spans(value: object) -> object:
     return [] if value == "from_records" else value
 
 
-class Mapping(Part):
+class Mapping(MappingPart):
     version: Literal[1]
     source: Annotated[Text, Field(min_length=1, repr=False)]
     source_schema: Text | None = None
@@ -255,7 +255,7 @@ class Mapping(Part):
             yield from (((section, n), entry) for n, entry in enumerate(getattr(self, section)))
 
     def visit_tables(self, entry: Records) -> list[str]:
-        """Those whose ids the entry's `visit` could mean."""
+        """The tables of visits whose ids the entry's `visit` could mean."""
         tables = sorted({one.table for one in self.visits if one.id})
         if entry.visit and entry.visit.table:
             return [table for table in tables if table == entry.visit.table]

@@ -8,14 +8,14 @@ from pathlib import Path
 import duckdb
 
 from site_agent.warehouse.address import Address
-from site_agent.warehouse.cdm import Table, standard_name
+from site_agent.warehouse.cdm import CdmTable, standard_name
 from site_agent.warehouse.delimited import as_text_files, headings_of
 from site_agent.warehouse.drivers import State, driver_for
 from site_agent.warehouse.folder import is_folder, scan_folder, unzipped
 from site_agent.warehouse.layout import Stored, is_named
 from site_agent.warehouse.load import create_table, load_table
 from site_agent.warehouse.pull import pull
-from site_agent.warehouse.source import Part, attach, parts_of, typed_part
+from site_agent.warehouse.source import TablePart, attach, parts_of, typed_part
 from site_agent.warehouse.values import Spelling, identifier, is_number, quoted
 from specs.errors import InvalidInput
 
@@ -29,7 +29,7 @@ class Native:
         self, engine: duckdb.DuckDBPyConnection, place: Path | Address, schema: str | None, scratch: Path
     ) -> None:
         self.engine, self._place, self._scratch = engine, place, scratch
-        self._found: dict[str, list[Path] | Part] = {}
+        self._found: dict[str, list[Path] | TablePart] = {}
         self._paths: dict[str, tuple[str, ...]] = {}
         self._numbers: dict[str, set[str]] = defaultdict(set)  # of a warehouse, whose decimals are copied as text
         self._copies = 0
@@ -44,7 +44,7 @@ class Native:
         # Apart from the store, whose free blocks would keep the native ids.
         engine.execute(f"ATTACH {quoted(scratch / 'native.duckdb')} AS {WORK}")
 
-    def found(self, name: str) -> list[Path] | Part:
+    def found(self, name: str) -> list[Path] | TablePart:
         if name not in self._found:
             path, state = self._paths[name], State()
             if isinstance(self._place, Address):
@@ -63,15 +63,15 @@ class Native:
             self._found[name] = replace(typed_part(self.engine, f"The table {path[-1]}", relation), doubts=state.doubts)
         return self._found[name]
 
-    def parts(self, name: str) -> list[Part]:
+    def parts(self, name: str) -> list[TablePart]:
         if not isinstance(found := self.found(name), list):
             return [found]
         found = as_text_files(found, self._scratch)
         texts = [file for file in found if file.suffix.lower() != ".parquet"]
         headings = next(filter(None, map(headings_of, texts)), ())
-        return parts_of(self.engine, Table(name, dict.fromkeys(headings, "VARCHAR"), (), ()), found)
+        return parts_of(self.engine, CdmTable(name, dict.fromkeys(headings, "VARCHAR"), (), ()), found)
 
-    def numbers(self, name: str, parts: list[Part]) -> set[str]:
+    def numbers(self, name: str, parts: list[TablePart]) -> set[str]:
         """The columns that have a type of numbers. One that is empty in a part often has such a type there."""
         return self._numbers[name] | {
             column
@@ -81,10 +81,10 @@ class Native:
             and self.engine.execute(f"FROM {part.relation} WHERE #{n + 1} IS NOT NULL LIMIT 1").fetchall()
         }
 
-    def copy(self, parts: list[Part], types: dict[str, str], spelling: Spelling) -> str:
+    def copy(self, parts: list[TablePart], types: dict[str, str], spelling: Spelling) -> str:
         """The name of a new table with these columns, whose rowid is the order of the source."""
         self._copies += 1
-        table = Table(f"{WORK}.main.copy_{self._copies}", types, (), ())
+        table = CdmTable(f"{WORK}.main.copy_{self._copies}", types, (), ())
         create_table(self.engine, table)
         if parts:
             load_table(self.engine, table, parts, spelling, self._scratch)

@@ -47,7 +47,7 @@ class Column:
         return bool(re.search(pattern, self.name))
 
     def share(self, pattern: str) -> float:
-        """Of the rows, those whose value fits."""
+        """The share of rows whose value fits the pattern."""
         fitting = sum(rows for value, rows in self.values.items() if re.fullmatch(pattern, value, re.IGNORECASE))
         return fitting / (sum(self.values.values()) or 1)
 

@@ -6,7 +6,7 @@ from site_agent.mapping.codes import EITHER, resolve, unit_concepts, vocabularie
 from site_agent.mapping.model import Domain, Records
 from site_agent.mapping.native import WORK
 from site_agent.mapping.rows import Rows, cases, day, nearest, text
-from site_agent.warehouse.mapping_report import Account, Share
+from site_agent.warehouse.mapping_report import Account, Missed
 from site_agent.warehouse.values import Spelling, identifier, parsed, quoted
 from specs.language.model.base import MAX_DAYS
 from specs.language.omop import OPERATORS, TABLES
@@ -69,7 +69,7 @@ def add_records(rows: Rows, entry: Records, visit: str) -> Account:
         of=f" of {entry.codes[0]}" + (f" to {entry.codes[-1]}" if entry.codes[1:] else ""),
         empty=rows.kept - rows.count(f"(SELECT DISTINCT nth FROM {_CODED})"),
         unmapped_rows=by_row,
-        unmapped_codes=Share(missed=by_code.missed, of=by_code.of),
+        unmapped_codes=Missed(missed=by_code.missed, of=by_code.of),
         unknown_units=rows.share(_CODED, "unit_text", "unit_concept = 0") if entry.unit else None,
         wordy_values=rows.share(_CODED, "value_text", "value IS NULL") if entry.value else None,
     )
@@ -122,7 +122,7 @@ def _check_vocabularies(rows: Rows, used: set[str]) -> None:
 
 
 def _check_icd_is_text(rows: Rows, entry: Records) -> None:
-    """As numbers, 0389 (sepsis) is 389 (hearing loss), and 250.00 is 250."""
+    """Refuses ICD codes that are stored as numbers: 0389 (sepsis) would be 389 (hearing loss), and 250.00 be 250."""
     icd = "regexp_matches(upper(choice), '(^|[|])ICD') AND upper(written) = code"  # and so no local code
     columns = {entry.codes[slot] for (slot,) in rows.ask(f"SELECT DISTINCT slot FROM {_CODED} WHERE {icd}")}
     if numbers := columns and columns & rows.numbers():
@@ -131,7 +131,7 @@ def _check_icd_is_text(rows: Rows, entry: Records) -> None:
 
 
 def _operator(rows: Rows, value: str) -> str:
-    """From the sign before the value, or else from a column of its own."""
+    """A result's operator concept, from the sign before the value, or else from a column of its own."""
     concepts = OPERATORS | {"≤": OPERATORS["<="], "≥": OPERATORS[">="]}
     stated = rows.meaning("operator", lambda meaning: str(OPERATORS[meaning[0]]))
     return cases(f"regexp_extract({value}, {_SIGN}, 1)", {sign: str(one) for sign, one in concepts.items()}, stated)

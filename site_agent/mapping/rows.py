@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from site_agent.mapping.model import Day, Entry, Lookup, MappingFile
+from site_agent.mapping.model import Day, Lookup, MappingFile, TableUse
 from site_agent.mapping.native import Native
-from site_agent.warehouse.mapping_report import Account, Share
+from site_agent.warehouse.mapping_report import Account, Missed
 from site_agent.warehouse.values import Spelling, identifier, is_blank, quoted
 from specs.errors import InvalidInput, Place
 
@@ -53,14 +53,16 @@ def nearest(name: str, known: Iterable[str]) -> str:
     return (f"Did you mean {by_case[near[0]]}? " if near else "") + f"There are: {', '.join(by_case.values())}."
 
 
-def check_table(file: MappingFile, place: Place, entry: Entry, native: Native) -> None:
+def check_table(file: MappingFile, place: Place, entry: TableUse, native: Native) -> None:
     if entry.table not in native.names:
         mend = nearest(entry.table, native.names)
         raise file.fault((*place, "table"), f"the source has no table {entry.table}", mend)
 
 
 class Rows:
-    def __init__(self, file: MappingFile, place: Place, entry: Entry, native: Native, date_format: str | None) -> None:
+    def __init__(
+        self, file: MappingFile, place: Place, entry: TableUse, native: Native, date_format: str | None
+    ) -> None:
         self.file, self.place, self.entry, self.engine = file, place, entry, native.engine
         parts, types = native.parts(entry.table), dict(entry.columns())  # a date that is filtered on stays a date
         for part in parts:
@@ -100,12 +102,12 @@ class Rows:
     def count(self, relation: str) -> int:
         return int(self.ask(f"SELECT count(*) FROM {relation}")[0][0])
 
-    def share(self, relation: str, value: str, missed: str) -> Share:
-        """Among the rows that have the value."""
+    def share(self, relation: str, value: str, missed: str) -> Missed:
+        """How many of the rows that have the value are `missed`, and their commonest values."""
         counts = self.ask(f"SELECT count({value}) FILTER ({missed}), count({value}) FROM {relation}")[0]
         commonest = f"""SELECT {value}, count(*) FROM {relation} WHERE {missed} AND {value} IS NOT NULL
                         GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {MOST_NAMED}"""
-        return Share(missed=counts[0], of=counts[1], commonest=self.ask(commonest))
+        return Missed(missed=counts[0], of=counts[1], commonest=self.ask(commonest))
 
     def meaning(self, name: str, as_sql: Callable[[tuple[str, ...]], str]) -> str:
         """SQL for the entry's lookup of this name. A value that it does not list is refused, unless it is blank."""

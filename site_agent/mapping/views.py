@@ -22,10 +22,10 @@ from site_agent.mapping.native import Native
 from site_agent.mapping.records import CREATE, DOMAINS, RECORDS, add_records, view_of
 from site_agent.mapping.rows import Rows, check_table, day, hashed, key
 from site_agent.warehouse.cdm import TABLES
-from site_agent.warehouse.mapping_report import Account, Report, Share, Unmapped
+from site_agent.warehouse.mapping_report import Account, MappingReport, Missed, Unmapped
 from site_agent.warehouse.origin import SOURCES, locate
 from site_agent.warehouse.progress import Progress
-from site_agent.warehouse.source import Part
+from site_agent.warehouse.source import TablePart
 from site_agent.warehouse.values import identifier, quoted
 from specs.errors import InvalidInput
 from specs.language import omop
@@ -61,13 +61,13 @@ class Views:
         self._views: dict[str, list[str]] = defaultdict(list)
 
     def rules(self) -> list[str]:
-        """With the sources and the vocabulary, all that the OMOP tables depend on."""
+        """The mapping's settings. The OMOP tables depend on these, the sources and the vocabulary alone."""
         return [self._mapping.model_dump_json(exclude={"source"}), str(self._date_format)]
 
-    def sources(self) -> dict[str, list[Path] | Part]:
+    def sources(self) -> dict[str, list[Path] | TablePart]:
         return {name: self._native.found(name) for name in self._used}
 
-    def fill(self, progress: Progress) -> Report:
+    def fill(self, progress: Progress) -> MappingReport:
         self._engine.execute(CREATE)
         accounts, everyone = [], []
         for place, entry in self._mapping.entries():
@@ -85,7 +85,7 @@ class Views:
                 self._views["cdm_source"].append(f"SELECT DATE '{last}' AS source_release_date")
             for name in FILLED:
                 self._insert(name)
-        return Report(
+        return MappingReport(
             accounts=accounts,
             unmapped=self._unmapped(),
             inferred_periods=not self._mapping.periods,
@@ -179,7 +179,7 @@ class Views:
                 FROM {RECORDS} GROUP BY 1 ORDER BY 1"""
         ).fetchall()
         return {
-            _EVENT_TABLES[domain]: Unmapped(rows=Share(missed=missed, of=rows), persons=persons)
+            _EVENT_TABLES[domain]: Unmapped(rows=Missed(missed=missed, of=rows), persons=persons)
             for domain, missed, rows, persons in counts
         }
 

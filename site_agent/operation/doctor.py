@@ -75,7 +75,7 @@ def _warehouse(folder: Path, store: Store, quick: bool) -> Iterator[Check]:
 
 
 def _data(catalog: Catalog, warehouse: Warehouse) -> Iterator[Check]:
-    """Of the rows as they are now."""
+    """Looks for faults in the rows as they are now, and not as they were at the import."""
     found = findings(catalog.model_copy(update=faults_in(warehouse.fetch, warehouse.timeline, catalog.rows)))
     for one in found:
         yield Check("data", "failure" if one.fatal else "warning", one.fault, one.mend)

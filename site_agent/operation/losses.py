@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from site_agent.warehouse.catalog import Catalog
-from site_agent.warehouse.cdm import TABLES, Table
+from site_agent.warehouse.cdm import TABLES, CdmTable
 from site_agent.warehouse.doubts import Doubt, has_shrunk
 from site_agent.warehouse.facts import RELEASED, ask, counts
 from site_agent.warehouse.findings import findings
@@ -48,7 +48,7 @@ def setbacks(before: Store, after: Store, changed: list[str]) -> Iterator[Doubt]
             yield Doubt(f"{table.name} has its rows twice", fault, "Export it into an empty folder.")
 
 
-def _fewer_usable(before: Store, after: Store, table: Table) -> Iterator[Doubt]:
+def _fewer_usable(before: Store, after: Store, table: CdmTable) -> Iterator[Doubt]:
     dated = "".join(f" AND {name} IS NOT NULL" for name in table.essential if name.endswith("_date"))
     usable = f"{table.name} WHERE person_id IN (SELECT person_id FROM person){dated}"
     facts = {"persons": ("COUNT(DISTINCT person_id)", usable), "rows": ("COUNT(*)", usable)}
@@ -60,7 +60,7 @@ def _fewer_usable(before: Store, after: Store, table: Table) -> Iterator[Doubt]:
             return
 
 
-def _ends_earlier(before: Store, after: Store, table: Table) -> Iterator[Doubt]:
+def _ends_earlier(before: Store, after: Store, table: CdmTable) -> Iterator[Doubt]:
     """Days that are still to come are placeholders, and a few persons who were erased take their rows along."""
     for day in [name for name in table.essential if name.endswith("_date")][-1:]:
         past = f"{table.name} WHERE {day} <= CURRENT_DATE"
@@ -79,7 +79,7 @@ def _are_erased(before: Store, after: Store, rows: str) -> bool:
     return len(found) <= _A_FEW and not counts(after.fetch, {"left": left})["left"]
 
 
-def _distinct(store: Store, table: Table) -> int:
+def _distinct(store: Store, table: CdmTable) -> int:
     """A row that was loaded twice may have got a new id."""
     columns = [f'"{name}"' for name in table.types if name != f"{table.name}_id" or table.name == "person"]
     return int(ask(store.fetch, {"n": (f"COUNT(DISTINCT HASH({', '.join(columns)}))", table.name)})["n"] or 0)

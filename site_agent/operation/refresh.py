@@ -16,7 +16,7 @@ from site_agent.steward.audit import AuditLog
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.doubts import Doubt, Doubts
-from site_agent.warehouse.origin import SOURCE_SETTING, Origin, keep_url, locate, remembered
+from site_agent.warehouse.origin import SOURCE_SETTING, DataOrigin, keep_url, locate, remembered
 from site_agent.warehouse.progress import SILENT, Progress
 from site_agent.warehouse.scratch import scratch_in
 from site_agent.warehouse.sizes import SIZES_FILE, read_sizes
@@ -56,7 +56,7 @@ def refresh_site(
         doubts = Doubts(accept, earlier.catalog.stamps if earlier else {})
         sizes = read_sizes(folder, earlier.catalog) if earlier else {}
         grown_to = {name: one.most for name, one in sizes.items() if one.most > kept["rows"][name]}
-        with drafting(scratch, Origin(place, athena, doubts=doubts, **options)) as draft:
+        with drafting(scratch, DataOrigin(place, athena, doubts=doubts, **options)) as draft:
             changed = draft.changed_since(earlier)
             changed += sorted(grown_to.keys() - changed)
             renewed = bool(changed or doubts.accepted)

@@ -33,7 +33,7 @@ class Cap:
         return Cap(min(ends), max(ends), self.whole and other.whole)
 
     def cut(self, shares: "NDArray[np.float64]", capped: bool) -> "NDArray[np.float64]":
-        """For shares that the agent works out itself, one for each person."""
+        """Applies the cap to shares that the agent works out itself, one for each person."""
         return shares.clip(self.low, self.high) if capped else shares
 
     def sum(self, total: float) -> ExactSum:
@@ -65,7 +65,7 @@ def row_share(most: int | None) -> Share | None:
 
 
 def value_shares(value: Sql, limits: Cap, most_rows: int) -> tuple[Share, Share]:
-    """Of the sum of a value, and of the sum of its square."""
+    """The shares of a value's sum, and of the sum of its square."""
     limited = sql("GREATEST(LEAST(:x, :high), :low)", x=value, low=limits.low, high=limits.high)
     beyond, rows = sql(":x <> :limited", x=value, limited=limited), Cap(1, most_rows)
     square, limited_square = (sql(":x * :x", x=x) for x in (value, limited))

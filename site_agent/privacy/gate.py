@@ -94,7 +94,7 @@ def _sum(exact: ExactSum, count: int, policy: Policy) -> Bounds:
 
 
 def _ranked(ranking: Ranking, policy: Policy) -> Iterator[Cell]:
-    """Only rows that are not hidden, in an order that follows from what is released."""
+    """The rows of a list that are not hidden, ordered by their released counts, so that the order tells no more."""
     gated = ((protect(persons, policy), label) for label, persons in ranking.persons.items())
     rows = sorted((row for row in gated if row[0].low > 0), key=lambda row: (-row[0].low, len(row[1]), row[1]))
     for persons, label in rows[: ranking.most]:

@@ -16,7 +16,7 @@ from specs.protocol.tools import Call
 
 
 def listed(call: type[Call], adds: bool = False, ends: bool = False) -> Tool:
-    """Without hints, a client must assume that a tool destroys things and reaches the open world."""
+    """Describes a tool. Without hints, a client must assume that it destroys things and reaches the open world."""
     hints = ToolAnnotations(read_only_hint=not (adds or ends), destructive_hint=ends, open_world_hint=False)
     return Tool(name=call.tool, description=getdoc(call), input_schema=call.model_json_schema(), annotations=hints)
 
@@ -37,7 +37,7 @@ def parsed(params: CallToolRequestParams, offered: Iterable[type[Call]]) -> Call
 
 
 def serve_stdio(server: Server[Any]) -> None:
-    """Until stdin closes."""
+    """Serves until stdin closes."""
 
     async def serve() -> None:
         async with stdio_server() as (reader, writer):

@@ -15,7 +15,7 @@ ADDRESS_FILE = "address.json"
 log = logging.getLogger(__name__)
 
 
-class Address(BaseModel):
+class ServedAt(BaseModel):
     """The agent notes it as it starts, so that `invite` and `doctor` need none of its options."""
 
     version: Literal[1] = 1
@@ -25,19 +25,19 @@ class Address(BaseModel):
     client_ca: Path | None = None
 
 
-def note_address(folder: Path, address: Address) -> None:
+def note_address(folder: Path, address: ServedAt) -> None:
     try:
         write_whole(folder / ADDRESS_FILE, address.model_dump_json(indent=2) + "\n")
     except InvalidInput as error:
         log.warning("Invitations will give an older address: %s", error.message)
 
 
-def last_address(folder: Path) -> Address:
+def last_address(folder: Path) -> ServedAt:
     path = folder / ADDRESS_FILE
     try:
-        return Address.model_validate_json(path.read_bytes())
+        return ServedAt.model_validate_json(path.read_bytes())
     except FileNotFoundError:
-        return Address()
+        return ServedAt()
     except (OSError, ValidationError):
         raise InvalidInput(f"{path} cannot be read.", "Restart the agent, which writes it again.") from None
 
@@ -48,5 +48,5 @@ def ensure_key(folder: Path) -> Path:
     return keys.ensure_key(folder / KEY_FILE)
 
 
-def certificate_of(folder: Path, address: Address) -> Path:
+def certificate_of(folder: Path, address: ServedAt) -> Path:
     return address.certificate or ensure_key(folder)

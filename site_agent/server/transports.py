@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from site_agent.config import load_config
 from site_agent.jobs.workers import Workers
 from site_agent.server.auth import RequireToken
-from site_agent.server.identity import Address, certificate_of, note_address
+from site_agent.server.identity import ServedAt, certificate_of, note_address
 from site_agent.server.tokens import tokens_of
 from site_agent.server.tools import build_server
 from specs.protocol.wire.addresses import Relay, is_loopback, listen, place_of
@@ -44,11 +44,11 @@ class Doors:
 
 
 def serve_http(workers: Workers, doors: Doors) -> None:
-    """Until it is interrupted or terminated."""
+    """Serves until the process is interrupted or terminated."""
     from site_agent.server.tunnel import Tunnel
 
     folder = workers.folder
-    address = Address(relay=doors.relay and str(doors.relay), certificate=doors.certificate, client_ca=doors.client_ca)
+    address = ServedAt(relay=doors.relay and str(doors.relay), certificate=doors.certificate, client_ca=doors.client_ca)
     tls = server_context(certificate_of(folder, address), doors.key, doors.client_ca) if doors.secure else None
     tunnel = Tunnel(folder, doors.relay) if doors.relay else None
     has_tokens = any(grant.state == "valid" for grant in tokens_of(folder).grants())

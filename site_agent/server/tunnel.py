@@ -44,7 +44,7 @@ class Tunnel:
             return await _name_from(relay)
 
     async def keep_open(self, server: Path) -> None:
-        """Until it is cancelled. `server` is the Unix socket of the agent's TLS server."""
+        """Stays joined to the relay until cancelled. `server` is the Unix socket of the agent's TLS server."""
         pause, clock = FIRST_PAUSE, asyncio.get_running_loop().time
         streams: set[asyncio.Task[None]] = set()
         while True:
@@ -74,7 +74,7 @@ class Tunnel:
 
     @asynccontextmanager
     async def _dial(self, path: str) -> AsyncIterator[ClientConnection]:
-        """Through HTTPS_PROXY, unless NO_PROXY names the relay. Any fault is raised as a FedError."""
+        """Connects to the relay, through HTTPS_PROXY unless NO_PROXY names it. Any fault is raised as a FedError."""
         try:
             async with _Dial(
                 f"{'wss' if self._tls else 'ws'}://{self.relay.place}{path}",

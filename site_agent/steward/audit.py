@@ -58,29 +58,29 @@ class AuditLog:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ChainCheck:
     lines: int
     head: str | None  # the hash of the last line, which stands for all of them
     fault: str | None = None
     torn: int = 0  # lines whose writing was cut short, so that nothing left under them
 
 
-def verify(folder: Path, kept_head: str | None = None) -> Verdict:
+def verify(folder: Path, kept_head: str | None = None) -> ChainCheck:
     """Lines cut from the end, or a chain made anew, show only against a head that was kept elsewhere."""
     number, head, torn, unreadable, seen = 0, None, 0, False, kept_head is None
     for number, line, entry in read_lines(folder):
         text = line.removesuffix(b"\n")
         if unreadable and entry and not entry.get("after_torn_line"):
-            return Verdict(number, None, f"line {number - 1} was edited")
+            return ChainCheck(number, None, f"line {number - 1} was edited")
         if entry and entry.get("previous") != head:
-            return Verdict(number, None, f"line {number} is out of place: a line was edited, removed or moved there")
+            return ChainCheck(number, None, f"line {number} is out of place: a line was edited, removed or moved there")
         if entry and _sealed(text[:-_SEAL_LENGTH]) != text:
-            return Verdict(number, None, f"line {number} was edited")
+            return ChainCheck(number, None, f"line {number} was edited")
         head, torn, unreadable = _hash(text), torn + (not entry), not entry and line.endswith(b"\n")
         seen = seen or head == kept_head
     if unreadable:
-        return Verdict(number, None, f"line {number} was edited")
-    return Verdict(number, head, None if seen else "no line has the kept head: the log was cut or rewritten", torn)
+        return ChainCheck(number, None, f"line {number} was edited")
+    return ChainCheck(number, head, None if seen else "no line has the kept head: the log was cut or rewritten", torn)
 
 
 def read_lines(folder: Path) -> Iterator[tuple[int, bytes, Entry | None]]:

@@ -62,7 +62,7 @@ class Contents:
 
 
 class Ledger:
-    """Until the first study is accepted, reading it makes no file."""
+    """A site's studies. Until the first is accepted, reading it makes no file."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / LEDGER_FILE

@@ -11,7 +11,7 @@ from sqlglot import exp
 from site_agent.compile.statement import Statement
 from site_agent.compile.withheld import FILTER
 from site_agent.config import Access
-from site_agent.plan import Compiled, Plan
+from site_agent.plan import Compiled, StudyPlan
 from site_agent.warehouse.observed import SETTLED_TABLES
 from specs.language.model import CONCEPT_FIELDS, Facts
 from specs.language.omop import DEMOGRAPHICS, TABLES
@@ -23,7 +23,7 @@ _SPEC_NAMES = {SETTLED_TABLES.get(table.cdm_name, table.cdm_name): name for name
 _EXCLUDED = "The study asks for {}, which the site's steward excludes."
 
 
-def refusals(plan: Plan, access: Access) -> Iterator[str]:
+def refusals(plan: StudyPlan, access: Access) -> Iterator[str]:
     for analysis in plan.study.analyses:
         if access.analyses is not None and analysis.kind not in access.analyses:
             yield f"You may not ask for `{analysis.kind}` here. Allowed: {', '.join(access.analyses) or 'none'}."
@@ -49,7 +49,7 @@ def _of_tables(read: Iterable[tuple[str, str]], access: Access) -> Iterator[str]
             yield f"You may not read the {table} table here{why}. Allowed: {', '.join(access.tables) or 'none'}."
 
 
-def _tables_named(plan: Plan) -> Iterator[tuple[str, str]]:
+def _tables_named(plan: StudyPlan) -> Iterator[tuple[str, str]]:
     statement = plan.statement
     yield from ((table, "") for table in statement.named_tables)
     yield from ((table, f", which `{key}` needs") for key, table in _LINKED_TABLES.items() if key in statement.fields)
@@ -59,7 +59,7 @@ def _tables_named(plan: Plan) -> Iterator[tuple[str, str]]:
         yield from ((table, f", which {what} needs") for table, what in one.tables())
 
 
-def _excluded(plan: Plan) -> Iterator[str]:
+def _excluded(plan: StudyPlan) -> Iterator[str]:
     """The excluded concepts that the study asks for by name. A wider set is a gap, and not a refusal."""
     study, statement, hidden = plan.study, plan.statement, plan.statement.withheld
     for name, expansion in statement.concepts.items():
@@ -77,6 +77,6 @@ def _excluded(plan: Plan) -> Iterator[str]:
 
 
 def _excluded_groups(statement: Statement) -> list[str]:
-    """Those of sex, race and ethnicity of which some concept is excluded."""
+    """Which of sex, race and ethnicity have some concept that is excluded."""
     hidden = statement.withheld
     return [name for name, groups in DEMOGRAPHICS.items() if not all(map(hidden.isdisjoint, groups.values()))]

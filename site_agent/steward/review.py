@@ -44,7 +44,7 @@ class Review:
         return job
 
     def _release(self, number: int, steward: str) -> None:
-        """It leaves as it is kept. The approval is already durable, so a release in the log is never refused later."""
+        """Releases a result exactly as it was kept. Its approval is already on disk, so it cannot be refused later."""
         with self.ledger.transaction():
             kept = self.ledger.contents(job := self.find(number))
             assert kept.spec and kept.reply and kept.arrow and kept.rules

@@ -39,7 +39,7 @@ KINDS = {
 
 
 @dataclass(frozen=True)
-class Concept:
+class DemoConcept:
     id: int
     kind: Kind
     name: str
@@ -48,10 +48,10 @@ class Concept:
     synonyms: tuple[str, ...]
 
 
-def _read() -> dict[int, Concept]:
+def _read() -> dict[int, DemoConcept]:
     lines = files(__package__).joinpath("concepts.tsv").read_text(encoding="utf-8").splitlines()
     concepts = (
-        Concept(
+        DemoConcept(
             id=int(row["concept_id"]),
             kind=KINDS[row["kind"]],
             name=row["name"],

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from site_agent.synth.catalogue import CONCEPTS
 from site_agent.synth.events import Array, Events, take
 from site_agent.synth.output import Columns
-from site_agent.synth.people import People
+from site_agent.synth.people import Batch
 
 _WOMEN = "Ada Amara Beatriz Chloé Dana Elif Freya Grace Hana Imani Jun Lena Maya Noor Priya Rosa Sofia Zoë"
 _MEN = "Aaron Bilal Carlos Dev Emil Femi Hugo Ivan José Kenji Liam Marek Noah Omar Pavel Ravi Tomas Wei"
@@ -29,12 +29,12 @@ _STAY = (
 )
 
 
-def record_numbers(people: People, persons_before: int) -> Any:
+def record_numbers(people: Batch, persons_before: int) -> Any:
     numbers = pa.array(persons_before + 1 + people.everyone).cast(pa.string())
     return _joined(people.hospital.name[0].upper(), pc.utf8_lpad(numbers, 7, "0"))
 
 
-def names(people: People) -> Columns:
+def names(people: Batch) -> Columns:
     given = (people.birth + people.everyone) % len(_WOMEN.split()) + ~people.female * len(_WOMEN.split())
     return {
         "given_name": _picked(f"{_WOMEN} {_MEN}".split(), given),
@@ -42,7 +42,7 @@ def names(people: People) -> Columns:
     }
 
 
-def notes(people: People, visits: Events) -> tuple[Events, Columns]:
+def notes(people: Batch, visits: Events) -> tuple[Events, Columns]:
     """One for each person's first visit, and a long one for each stay."""
     rows = take(visits, (np.diff(visits["person"], prepend=-1) > 0) | (visits["nights"] > 0))
     stayed = (rows["nights"] > 0).astype(np.int64)

@@ -10,7 +10,7 @@ import numpy as np
 from site_agent.synth.histories import live
 from site_agent.synth.hospitals import Hospital
 from site_agent.synth.output import Output
-from site_agent.synth.people import People
+from site_agent.synth.people import Batch
 from site_agent.synth.reference import reference_tables
 from site_agent.synth.tables import tables
 from specs.errors import InvalidInput
@@ -37,7 +37,7 @@ def generate(
                 output.write(table, columns)
             for done in range(0, persons, BATCH):
                 rng = np.random.default_rng([seed, zlib.crc32(hospital.name.encode()), done])
-                people = People(hospital, min(BATCH, persons - done), rng)
+                people = Batch(hospital, min(BATCH, persons - done), rng)
                 for table, columns in tables(people, live(people), done, output.rows["visit_occurrence"]):
                     output.write(table, columns)
                 if progress:

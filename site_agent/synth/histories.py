@@ -8,7 +8,7 @@ from site_agent.synth import illness, labs, planting, prescribing, truths
 from site_agent.synth.catalogue import ID, in_depth
 from site_agent.synth.events import Events, concat, events, key, look_up, take
 from site_agent.synth.model import MODEL
-from site_agent.synth.people import People
+from site_agent.synth.people import Batch
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Histories:
     observations: Events
 
 
-def live(people: People) -> Histories:
+def live(people: Batch) -> Histories:
     onsets, courses = _illness_and_treatment(people)
     checkups = people.checkups()
     diagnoses = {
@@ -43,7 +43,7 @@ def live(people: People) -> Histories:
     )
 
 
-def _illness_and_treatment(people: People) -> tuple[illness.Onsets, Events]:
+def _illness_and_treatment(people: Batch) -> tuple[illness.Onsets, Events]:
     """Planted conditions depend on drugs and on deaths, so their own treatment is prescribed last."""
     planted = {truths.PREVALENCE.condition, truths.LINK.condition}
     planted |= {risk.outcome for risk in truths.RISKS} | {effect.outcome for effect in truths.EFFECTS}
@@ -59,13 +59,13 @@ def _illness_and_treatment(people: People) -> tuple[illness.Onsets, Events]:
     return onsets, concat([courses, *later])
 
 
-def _coded(people: People, rows: Events, name: str) -> Events:
+def _coded(people: Batch, rows: Events, name: str) -> Events:
     """A person's records of one condition or procedure all have the same depth."""
     deep = people.chance(people.hospital.coding_depth)[rows["person"]]
     return {**rows, "concept": np.where(deep, in_depth(ID[name]), ID[name])}
 
 
-def _procedures(people: People, diagnoses: dict[str, Events], checkups: Events) -> Events:
+def _procedures(people: Batch, diagnoses: dict[str, Events], checkups: Events) -> Events:
     age = people.age(checkups["person"], checkups["day"]).astype(np.int64)
     occasions = [
         (name, diagnoses[condition], share)

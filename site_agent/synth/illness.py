@@ -5,7 +5,7 @@ import numpy as np
 from site_agent.synth.catalogue import ID
 from site_agent.synth.events import NEVER, YEAR, Array, Events, concat, events, first_days, repeat, take
 from site_agent.synth.model import MODEL, Condition
-from site_agent.synth.people import People
+from site_agent.synth.people import Batch
 
 Onsets = dict[str, Events]  # by condition; one from before a person joined is dated to the first visit
 
@@ -15,7 +15,7 @@ RECORDED_AGAIN = 0.3  # share of check-ups at which a chronic condition is coded
 READMITTED = 0.15
 
 
-def fall_ill(people: People) -> Onsets:
+def fall_ill(people: Batch) -> Onsets:
     began: dict[str, Array] = {}
     onsets: Onsets = {}
     for name, condition in MODEL.conditions.items():
@@ -32,7 +32,7 @@ def fall_ill(people: People) -> Onsets:
     return onsets
 
 
-def _next_onset(people: People, name: str, since: Array, began: dict[str, Array]) -> Array:
+def _next_onset(people: Batch, name: str, since: Array, began: dict[str, Array]) -> Array:
     condition = MODEL.conditions[name]
     rate = condition.rate * people.hospital.case_mix.get(name, 1)
     rates = rate * np.where(people.female, condition.women, condition.men) * condition.smokers**people.smoker
@@ -43,7 +43,7 @@ def _next_onset(people: People, name: str, since: Array, began: dict[str, Array]
     return day
 
 
-def death_days(people: People, onsets: Onsets) -> Array:
+def death_days(people: Batch, onsets: Onsets) -> Array:
     day = people.onset(people.start + 1, np.where(people.female, 2.5, 4), doubling=7.5)
     for name, condition in MODEL.conditions.items():
         if condition.mortality:
@@ -53,7 +53,7 @@ def death_days(people: People, onsets: Onsets) -> Array:
     return np.minimum(day, NEVER)
 
 
-def diagnoses(people: People, onsets: Events, condition: Condition, checkups: Events) -> Events:
+def diagnoses(people: Batch, onsets: Events, condition: Condition, checkups: Events) -> Events:
     """One condition's records, each with the setting of its visit and the nights spent there."""
     draw = people.rng.random(len(onsets["day"]))
     setting = np.select(
@@ -69,17 +69,17 @@ def diagnoses(people: People, onsets: Events, condition: Condition, checkups: Ev
     return people.observed(concat(records))
 
 
-def _seen(people: People, rows: Events, setting: Array | int) -> Events:
+def _seen(people: Batch, rows: Events, setting: Array | int) -> Events:
     nights = (1 + people.wait(4, len(rows["day"]))) * (setting == INPATIENT)
     return events(rows["person"], rows["day"], setting=setting, nights=nights)
 
 
-def _flares(people: People, onsets: Events, condition: Condition) -> Events:
+def _flares(people: Batch, onsets: Events, condition: Condition) -> Events:
     days_left = np.maximum(people.end[onsets["person"]] - onsets["day"], 0)
     row, _ = repeat(people.rng.poisson(condition.admissions * days_left / YEAR))
     return events(onsets["person"][row], onsets["day"][row] + people.rng.integers(0, days_left[row]) + 1)
 
 
-def _readmissions(people: People, records: Events) -> Events:
+def _readmissions(people: Batch, records: Events) -> Events:
     back = take(records, (records["setting"] == INPATIENT) & people.chance(READMITTED, len(records["day"])))
     return events(back["person"], back["day"] + back["nights"] + people.rng.integers(1, 31, len(back["day"])))

@@ -5,18 +5,18 @@ import numpy as np
 from site_agent.synth.catalogue import ID
 from site_agent.synth.events import Array, Events, concat, events, first_days, take
 from site_agent.synth.illness import Onsets
-from site_agent.synth.model import MODEL, Lab
-from site_agent.synth.people import People
+from site_agent.synth.model import MODEL, LabTest
+from site_agent.synth.people import Batch
 
 
-def measurements(people: People, onsets: Onsets, checkups: Events) -> Events:
+def measurements(people: Batch, onsets: Onsets, checkups: Events) -> Events:
     adults = take(checkups, people.age(checkups["person"], checkups["day"]) >= 16)
     # One draw per visit decides all of its tests, so that they come in panels.
     visits = {**adults, "draw": people.rng.random(len(adults["day"]))}
     return concat(_results(people, onsets, visits, name, lab) for name, lab in MODEL.labs.items())
 
 
-def _results(people: People, onsets: Onsets, visits: Events, name: str, lab: Lab) -> Events:
+def _results(people: Batch, onsets: Onsets, visits: Events, name: str, lab: LabTest) -> Events:
     visits = take(visits, visits["draw"] < max(lab.share, lab.monitored))
     ratio = np.ones(len(visits["day"]))
     for condition, change in lab.given.items():

@@ -6,11 +6,11 @@ import yaml
 from pydantic import BaseModel, ConfigDict
 
 
-class Part(BaseModel):
+class _Fixed(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Condition(Part):
+class Condition(_Fixed):
     rate: float  # onsets per 1,000 person-years at 60; 0 where a planted truth decides
     doubling: float = 1000  # years of age in which the rate doubles; negative where it halves
     from_age: float = 0
@@ -25,7 +25,7 @@ class Condition(Part):
     mortality: float = 0  # extra deaths per 1,000 person-years
 
 
-class Treatment(Part):
+class Treatment(_Fixed):
     condition: str
     share: float
     lines: list[dict[str, float]]  # the drugs of each line, with their weights
@@ -35,14 +35,14 @@ class Treatment(Part):
     days: int = 0  # the length of a short course, which is not refilled
 
 
-class SiUnit(Part):
+class SiUnit(_Fixed):
     unit: str
     factor: float
     offset: float = 0
     digits: int = 1
 
 
-class Lab(Part):
+class LabTest(_Fixed):
     share: float  # of check-ups
     monitored: float = 0  # the share once a condition in `given` is known, if higher
     unit: str
@@ -56,16 +56,16 @@ class Lab(Part):
     si: SiUnit | None = None
 
 
-class Screening(Part):
+class Screening(_Fixed):
     share: float  # of check-ups
     ages: tuple[int, int]
     women_only: bool = False
 
 
-class Model(Part):
+class Model(_Fixed):
     conditions: dict[str, Condition]
     treatments: list[Treatment]
-    labs: dict[str, Lab]
+    labs: dict[str, LabTest]
     screening: dict[str, Screening]
     procedures: dict[str, dict[str, float]]
 

@@ -10,7 +10,7 @@ FIRST_DAY = day_of(2012, 1, 1)
 LAST_DAY = day_of(2026, 11, 30)
 
 
-class People:
+class Batch:
     def __init__(self, hospital: Hospital, count: int, rng: np.random.Generator) -> None:
         self.hospital, self.count, self.rng = hospital, count, rng
         self.everyone = np.arange(count)

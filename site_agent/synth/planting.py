@@ -6,27 +6,27 @@ from site_agent.synth.catalogue import ID
 from site_agent.synth.events import NEVER, YEAR, Array, Events, concat, events, first_days, take
 from site_agent.synth.illness import Onsets
 from site_agent.synth.model import MODEL
-from site_agent.synth.people import People
-from site_agent.synth.truths import Effect, Link, Prevalence, Risk
+from site_agent.synth.people import Batch
+from site_agent.synth.truths import Effect, TrueLink, TruePrevalence, TrueRisk
 
 
-def plant_prevalence(people: People, onsets: Onsets, truth: Prevalence) -> None:
+def plant_prevalence(people: Batch, onsets: Onsets, truth: TruePrevalence) -> None:
     onsets[truth.condition] = _recorded_in(people, truth.share)
 
 
-def plant_link(people: People, onsets: Onsets, truth: Link) -> None:
+def plant_link(people: Batch, onsets: Onsets, truth: TrueLink) -> None:
     has_partner = first_days(people.observed(onsets[truth.partner]), people.count) < NEVER
     odds = truth.share / (1 - truth.share) * truth.odds_ratio**has_partner
     onsets[truth.condition] = _recorded_in(people, odds / (1 + odds))
 
 
-def _recorded_in(people: People, share: float | Array) -> Events:
+def _recorded_in(people: Batch, share: float | Array) -> Events:
     """Most cases are known at the first visit; the rest begin on some observed day."""
     later = people.next_seen(people.everyone, people.rng.integers(people.start, people.end + 1))
     return take(events(people.everyone, np.where(people.chance(0.7), people.start, later)), people.chance(share))
 
 
-def plant_risks(people: People, onsets: Onsets, courses: Events, truths: tuple[Risk, ...]) -> None:
+def plant_risks(people: Batch, onsets: Onsets, courses: Events, truths: tuple[TrueRisk, ...]) -> None:
     """Natural cases inside a risk window make way for the planted ones."""
     planted = []
     for truth in truths:
@@ -40,7 +40,7 @@ def plant_risks(people: People, onsets: Onsets, courses: Events, truths: tuple[R
         onsets[truth.outcome] = concat([onsets[truth.outcome], cases])
 
 
-def plant_effect(people: People, onsets: Onsets, courses: Events, truth: Effect) -> None:
+def plant_effect(people: Batch, onsets: Onsets, courses: Events, truth: Effect) -> None:
     """The confounders choose each new user's arm; they and the arm then set the hazard from index on."""
     target, comparator = [ID[name] for name in truth.target], [ID[name] for name in truth.comparator]
     on_target, on_comparator = (_first_exposure(people, courses, arm) for arm in (target, comparator))
@@ -64,7 +64,7 @@ def plant_effect(people: People, onsets: Onsets, courses: Events, truth: Effect)
     onsets[truth.outcome] = concat([earlier, people.observed(events(people.everyone, day))])
 
 
-def _first_exposure(people: People, courses: Events, drugs: list[int]) -> Array:
+def _first_exposure(people: Batch, courses: Events, drugs: list[int]) -> Array:
     return first_days(take(courses, np.isin(courses["drug"], drugs)), people.count)
 
 

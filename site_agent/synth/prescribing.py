@@ -6,13 +6,13 @@ from site_agent.synth.catalogue import ID
 from site_agent.synth.events import YEAR, Events, concat, day_of, events, first_days, repeat, take
 from site_agent.synth.illness import Onsets
 from site_agent.synth.model import Treatment
-from site_agent.synth.people import People
+from site_agent.synth.people import Batch
 
 SWITCHED = 0.4  # of those who go on to another line; the rest add it
 VACCINE_FROM = day_of(2018, 1, 1)
 
 
-def courses(people: People, onsets: Onsets, treatment: Treatment) -> Events:
+def courses(people: Batch, onsets: Onsets, treatment: Treatment) -> Events:
     """One row per person and drug, from `day` until `stop`, in fills of `supply` days."""
     ill = onsets[treatment.condition]
     ill = take(ill, people.chance(treatment.share, len(ill["day"])))
@@ -38,7 +38,7 @@ def courses(people: People, onsets: Onsets, treatment: Treatment) -> Events:
     return people.observed(concat(lines))
 
 
-def fills(people: People, courses: Events) -> Events:
+def fills(people: Batch, courses: Events) -> Events:
     """Refills come later the less adherent the person is, and now and then early."""
     adherence = 0.3 + 0.75 * people.rng.beta(3, 1.2, people.count)
     interval = courses["supply"] / adherence[courses["person"]]
@@ -59,7 +59,7 @@ def fills(people: People, courses: Events) -> Events:
     return people.observed(filled)
 
 
-def vaccinations(people: People) -> Events:
+def vaccinations(people: Batch) -> Events:
     """Shingles vaccine from the age of 50: three in four come back for the second dose, some late."""
     eligible = np.maximum(np.maximum(people.birth + int(50 * YEAR) + 1, people.start), VACCINE_FROM)
     offered = take(events(people.everyone, eligible + people.wait(3 * YEAR)), people.chance(0.4))

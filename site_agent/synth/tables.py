@@ -12,14 +12,14 @@ from site_agent.synth.events import NEVER, Array, Events, concat, day_of, events
 from site_agent.synth.histories import Histories
 from site_agent.synth.illness import OUTPATIENT
 from site_agent.synth.output import Columns
-from site_agent.synth.people import People
+from site_agent.synth.people import Batch
 from site_agent.synth.reference import GENERALIST, ONCOLOGIST, SPECIALIST
 
 ICD10_FROM = day_of(2015, 10, 1)
 RECORD = ID["Health record"]
 
 
-def tables(people: People, lived: Histories, persons_before: int, visits_before: int) -> Iterator[tuple[str, Columns]]:
+def tables(people: Batch, lived: Histories, persons_before: int, visits_before: int) -> Iterator[tuple[str, Columns]]:
     for name, rows, columns in _clinical(people, lived, persons_before):
         if name in (
             "condition_occurrence",
@@ -33,7 +33,7 @@ def tables(people: People, lived: Histories, persons_before: int, visits_before:
         yield name, {"person_id": persons_before + 1 + rows["person"], **columns}
 
 
-def _clinical(people: People, lived: Histories, persons_before: int) -> Iterator[tuple[str, Events, Columns]]:
+def _clinical(people: Batch, lived: Histories, persons_before: int) -> Iterator[tuple[str, Events, Columns]]:
     everyone = {"person": people.everyone}
     yield "person", everyone, _person(people) | {"person_source_value": charts.record_numbers(people, persons_before)}
     yield "person_name", everyone, charts.names(people)
@@ -56,7 +56,7 @@ def _clinical(people: People, lived: Histories, persons_before: int) -> Iterator
     yield "note", noted, notes | {"note_type_concept_id": RECORD}
 
 
-def _person(people: People) -> Columns:
+def _person(people: Batch) -> Columns:
     birth = people.birth.astype("datetime64[D]")
     month = birth.astype("datetime64[M]")
     return {
@@ -69,7 +69,7 @@ def _person(people: People) -> Columns:
     }
 
 
-def _periods(people: People) -> tuple[Events, Columns]:
+def _periods(people: Batch) -> tuple[Events, Columns]:
     periods = people.observed(concat(events(people.everyone, day) for day in (people.start, people.returns)))
     return periods, {
         "observation_period_start_date": periods["day"],
@@ -78,11 +78,11 @@ def _periods(people: People) -> tuple[Events, Columns]:
     }
 
 
-def _until(people: People, rows: Events, days: Array) -> Array:
+def _until(people: Batch, rows: Events, days: Array) -> Array:
     return np.asarray(np.minimum(rows["day"] + days, people.period_end(rows)))
 
 
-def _visits(people: People, visits: Events) -> Columns:
+def _visits(people: Batch, visits: Events) -> Columns:
     return {
         "visit_concept_id": visits["setting"],
         "visit_start_date": visits["day"],

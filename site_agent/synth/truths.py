@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 
-class Prevalence(NamedTuple):
+class TruePrevalence(NamedTuple):
     """The share of all persons who have the condition recorded at some time."""
 
     condition: str
     share: float
 
 
-class Link(NamedTuple):
+class TrueLink(NamedTuple):
     """`condition` is recorded in `share` of persons without `partner`, and at higher odds in the rest."""
 
     condition: str
@@ -19,7 +19,7 @@ class Link(NamedTuple):
     odds_ratio: float
 
 
-class Risk(NamedTuple):
+class TrueRisk(NamedTuple):
     """The chance of the outcome on days 1 to `days` after a person's first exposure."""
 
     drug: str
@@ -47,14 +47,14 @@ class Effect(NamedTuple):
     confounders: tuple[Confounder, ...]
 
 
-PREVALENCE = Prevalence("Asthma", 0.08)
+PREVALENCE = TruePrevalence("Asthma", 0.08)
 
-LINK = Link("Crohn's disease", 0.012, partner="Psoriasis", odds_ratio=4.0)
+LINK = TrueLink("Crohn's disease", 0.012, partner="Psoriasis", odds_ratio=4.0)
 
 RISKS = (
-    Risk("celecoxib", "Gastrointestinal bleeding", days=60, risk=0.08),
-    Risk("diclofenac", "Gastrointestinal bleeding", days=60, risk=0.12),
-    Risk("lisinopril", "Angioedema", days=90, risk=0.015),
+    TrueRisk("celecoxib", "Gastrointestinal bleeding", days=60, risk=0.08),
+    TrueRisk("diclofenac", "Gastrointestinal bleeding", days=60, risk=0.12),
+    TrueRisk("lisinopril", "Angioedema", days=90, risk=0.015),
 )
 
 EFFECTS = (

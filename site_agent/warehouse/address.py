@@ -22,7 +22,7 @@ class Address:
     options: dict[str, str] = field(repr=False)  # after a ?, or after a ; as Spark Connect has them
 
     def without_secrets(self, text: str) -> str:
-        """For a driver's words, which may quote what it was given."""
+        """Blanks the secrets in a driver's message, which may quote what it was given."""
         secrets = [self.password, *(value for key, value in self.options.items() if _SECRET_OPTION.search(key))]
         spellings = {one for secret in secrets if secret for one in (secret, quote(secret, safe=""))}
         for secret in sorted(spellings, key=len, reverse=True):

@@ -14,7 +14,7 @@ Relations = Callable[[str, Sequence[str]], Sql]
 
 
 def bind(query: Sql, relation: Relations) -> Sql:
-    """It changes the query that it is given."""
+    """Replaces each CDM table in the query, in place, by the relation that stands for it."""
     mentioned = {one.name for one in query.find_all(exp.Column)}
     for table in [one for one in query.find_all(exp.Table) if one.name in TABLES]:
         types = TABLES[table.name].types

@@ -9,7 +9,7 @@ import duckdb
 from pydantic import BaseModel, ConfigDict
 
 from site_agent.warehouse.layout import Layout
-from site_agent.warehouse.mapping_report import Report
+from site_agent.warehouse.mapping_report import MappingReport
 from site_agent.warehouse.observed import Timeline
 from specs.errors import InvalidInput
 
@@ -25,7 +25,7 @@ class Provenance(BaseModel):
     cdm_schema: str | None = None  # as its staff named them
     vocabulary_schema: str | None = None
     layout: Layout | None = None  # if the patient tables stay in a warehouse
-    mapped: Report | None = None  # if the source is a mapping file
+    mapped: MappingReport | None = None  # if the source is a mapping file
     imports: int = 1  # init, and each refresh that changed something
 
 
@@ -48,7 +48,7 @@ class Catalog(Provenance):
     unknown_concepts: int = 0  # used, but not in the vocabulary
 
     def may_have(self, fault: str, table: str) -> bool:
-        """Only a store that has been surveyed for it, and cannot change, is sure to have no such row."""
+        """Whether a table may have such faulty rows. Only a surveyed store, as it cannot change, surely has none."""
         return self.layout is not None or not self.timeline or table in self.faulty_rows.get(fault, ())
 
 

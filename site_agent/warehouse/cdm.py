@@ -128,7 +128,7 @@ _TYPES = {
 
 
 @dataclass(frozen=True)
-class Table:
+class CdmTable:
     name: str
     types: dict[str, str]
     essential: tuple[str, ...]
@@ -148,14 +148,14 @@ class Table:
         return self.essential[:1]
 
 
-def _table(name: str, text: str) -> Table:
+def _table(name: str, text: str) -> CdmTable:
     prefix = re.sub("_(occurrence|exposure|era)$", "", name)
     marked = {word.rstrip("!+*"): word[-1] for word in text.replace("~", f"{prefix}_").split()}
     version_54 = [column for column, mark in marked.items() if mark != "*"]
     version_53 = [column for column in version_54 if marked[column] != "+"]
     endings = map(str.split, _OTHER_ENDINGS.get(name, ()))
     others = [[column for column in version_53 if column not in ending] + ending for ending in endings]
-    return Table(
+    return CdmTable(
         name,
         types={c: next(kind for like, kind in _TYPES.items() if re.fullmatch(like, c)) for c in marked},
         essential=tuple(column for column, mark in marked.items() if mark == "!"),
@@ -166,7 +166,7 @@ def _table(name: str, text: str) -> Table:
 TABLES = {name: _table(name, text) for name, text in _TABLES.items()}
 
 
-def check_columns(table: Table, place: str, names: list[str]) -> None:
+def check_columns(table: CdmTable, place: str, names: list[str]) -> None:
     for column in table.types:
         if names.count(column) > 1:
             raise InvalidInput(f"{place} has the column {column} twice.", "Remove one of them.")

@@ -51,7 +51,7 @@ def listed_in(source: Path, data_file: re.Pattern[str]) -> Iterator[tuple[Path, 
 
 
 def _lines_of(source: Path) -> list[str]:
-    """In JSON, each object makes a line, and so does each of its keys."""
+    """The lines of a list of checksums. In JSON, each object makes a line, and so does each of its keys."""
     text, lines = text_of(read_bytes(source, _LONGEST_LIST), str(source)), []
 
     def as_line(entry: dict[str, object]) -> str:

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from site_agent.warehouse.cdm import VOCABULARY_TABLES, Table, standard_name
+from site_agent.warehouse.cdm import VOCABULARY_TABLES, CdmTable, standard_name
 from site_agent.warehouse.values import quoted
 from specs.errors import InvalidInput
 from specs.support.files import encoding_of, not_text, read_bytes, sample_of
@@ -76,7 +76,7 @@ def _lines(file: Path, only_start: bool = False) -> Iterator[TextIO]:
 
 
 def as_text_files(files: Iterable[Path], scratch: Path) -> list[Path]:
-    """Each sheet of a workbook becomes a part, but for one of notes: far narrower, and with other headings."""
+    """Turns each sheet of a workbook into a CSV file, but for notes: a far narrower sheet with other headings."""
     found = []
     for file in files:
         if file.suffix.lower() != ".xlsx":
@@ -97,8 +97,8 @@ def as_text_files(files: Iterable[Path], scratch: Path) -> list[Path]:
     return found
 
 
-def shape_of(file: Path, table: Table, previous: Shape | None = None) -> Shape | None:
-    """None for a file with nothing in it. `previous` is the shape of the table's part before this one."""
+def shape_of(file: Path, table: CdmTable, previous: Shape | None = None) -> Shape | None:
+    """How a CSV file is laid out, or None if it is empty. `previous` is the shape of the table's part before it."""
     with _lines(file, only_start=True) as lines:
         sample, foreign = list(islice(lines, TITLE_LINES)), lines.encoding != _UTF_8
     if not any(line.strip() for line in sample):
@@ -129,7 +129,7 @@ def _refuse_rows_in(title: list[str], file: Path, delimiter: str, width: int) ->
 
 
 def headings_of(file: Path) -> tuple[str, ...]:
-    """Of a table whose columns are not known: the first line that is nearly as wide as the widest."""
+    """The header of a table whose columns are not known: the first line that is nearly as wide as the widest."""
     with _lines(file, only_start=True) as lines:
         sample = list(islice(lines, TITLE_LINES))
     splits = [[cells_of(line, one) for line in sample] for one in SEPARATORS]
@@ -142,12 +142,12 @@ def headings_of(file: Path) -> tuple[str, ...]:
     return names
 
 
-def _bare(table: Table, delimiter: str, first_line: str) -> bool:
+def _bare(table: CdmTable, delimiter: str, first_line: str) -> bool:
     """Athena never quotes, and some of its names start with a lone quotation mark."""
     return table.name in VOCABULARY_TABLES and delimiter == "\t" and not first_line.startswith('"')
 
 
-def _headerless(file: Path, table: Table, sample: list[str]) -> Shape:
+def _headerless(file: Path, table: CdmTable, sample: list[str]) -> Shape:
     misfits: dict[Shape, tuple[int, int]] = {}
     for delimiter in SEPARATORS:
         for layout in table.layouts:

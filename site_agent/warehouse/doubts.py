@@ -24,7 +24,7 @@ class Doubt:
 
 @dataclass
 class Doubts:
-    """Those of one import."""
+    """The doubts of one import, and which of them its staff have accepted."""
 
     accept: bool = False
     known: Mapping[str, str] | None = None  # the stamps of the import before, if there was one
@@ -51,7 +51,7 @@ def is_accepted(doubt: Doubt, stamps: Mapping[str, str]) -> bool:
 
 
 def has_shrunk(before: int, after: int) -> bool:
-    """By more than a tenth. Erasing a few patients does that to a small table, which must lose over half."""
+    """Whether a table lost over a tenth. Erasing a few patients does that to a small one, which must lose over half."""
     return after < 0.9 * before and (before - after > 10 or after < before / 2)
 
 

@@ -26,7 +26,7 @@ def day(value: date) -> str:
 
 
 class Extent(BaseModel):
-    """Its methods take a column and give SQL."""
+    """The days that a site's data cover. Its methods take the name of a date column, and give a test in SQL."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -45,11 +45,11 @@ class Extent(BaseModel):
         return f"({self.is_given(column)} AND {column} <= {day(self.ceiling)})"
 
     def is_open(self, column: str, after: date) -> str:
-        """Of an end, which stands for "not yet"."""
+        """Whether an end date stands for "not yet"."""
         return f"({' OR '.join([f'{column} > {day(after)}', *(f'{column} = {day(one)}' for one in self.open_ends)])})"
 
     def never_ends(self, column: str) -> str:
-        """Of a record's end. A prescription or an implant may well run for some years from now."""
+        """Whether a record's end stands for "not yet". A prescription or an implant may well run for years from now."""
         return self.is_open(column, self.ceiling + 10 * _YEAR)
 
 
@@ -57,7 +57,7 @@ Seen = list[tuple[date, int]]  # how many persons are seen last, or first, on ea
 
 
 def find_extent(fetch: Fetch, today: date) -> Extent:
-    """It reads the tables of records only where the periods and the release date leave the answer open."""
+    """Works out the days that the data cover. It reads records only where periods and release date leave that open."""
     releases = (f"MAX(CASE WHEN {x} > {day(EPOCH)} AND {x} <= {day(today)} THEN {x} END)" for x in _RELEASES)
     in_future = f"{OPENS} > {day(today + _YEAR)} AND {OPENS} < {day(_NEVER)}"
     asked = {

@@ -15,7 +15,7 @@ EDITION = "MAX(vocabulary_version)", "vocabulary WHERE vocabulary_id = 'None'"
 
 
 def ask(fetch: Fetch, facts: Mapping[str, Fact], recurring: bool = False) -> dict[str, str | None]:
-    """Each as text. A `recurring` statement is written for a server once, so it must not read `people` or `periods`."""
+    """Fetches facts, as text. A `recurring` statement is rendered once, so it must not read `people` or `periods`."""
     found = {row["n"]: row["found"] for row in fetch(_query(recurring, *facts.values())).to_pylist()} if facts else {}
     return {name: found[n] for n, name in enumerate(facts)}
 
@@ -43,7 +43,7 @@ def one_if(test: str) -> str:
 
 
 def first_of(rows: str) -> Fact:
-    """Null if there is none. It reads no further than the first."""
+    """A fact that is null if there are no rows. It reads no further than the first."""
     return "MAX(one)", f"(SELECT 1 AS one FROM {rows} LIMIT 1) AS t"
 
 

@@ -30,7 +30,7 @@ _COPY = re.compile(r"^copy_of_|(_*\(\d+\)|[-_]+copy(_\d+)?)+$")  # as browsers a
 
 
 class Files(list[Path]):
-    """Those of one table."""
+    """The files of one table."""
 
     def __init__(self, table: str, root: Path, native: bool) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class Folder:
 
 
 def scan_folder(root: Path, native: bool = False) -> Folder:
-    """With `native`, a table may have any name. A table can be known by nothing but files that are not read."""
+    """Sorts a folder's files by table, which may have only unread ones. With `native`, a table may have any name."""
     folder, entries = Folder(), _visible(root)
     lists: list[tuple[Path, str | None]] = []
 
@@ -137,7 +137,7 @@ def _files_under(folder: Path) -> list[Path]:
 
 
 def is_folder(place: Path) -> bool:
-    """Or a zipped one."""
+    """Whether it is a folder, or a zipped one."""
     return place.is_dir() or (place.suffix.lower() == ".zip" and place.is_file())
 
 

@@ -81,7 +81,7 @@ def _check_text_dates(driver: Driver, table: str, stored: Stored) -> None:
 
 
 def is_named(schema: Schema, wanted: str) -> bool:
-    """In any case, and with or without its catalog."""
+    """Whether the schema has this name, in any case, and with or without its catalog."""
     return f".{'.'.join(schema)}".lower().endswith(f".{wanted.lower()}")
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import duckdb
 
-from site_agent.warehouse.cdm import Table, check_columns
+from site_agent.warehouse.cdm import CdmTable, check_columns
 from site_agent.warehouse.delimited import rows_of, tidy_copy
-from site_agent.warehouse.source import Part, first_line, parquet_reader
+from site_agent.warehouse.source import TablePart, first_line, parquet_reader
 from site_agent.warehouse.values import (
     Spelling,
     as_text,
@@ -46,13 +46,13 @@ _EXPECTED = {
 }
 
 
-def create_table(store: duckdb.DuckDBPyConnection, table: Table) -> None:
+def create_table(store: duckdb.DuckDBPyConnection, table: CdmTable) -> None:
     columns = ", ".join(f"{identifier(column)} {kind}" for column, kind in table.types.items())
     store.execute(f"CREATE TABLE {table.name} ({columns})")
 
 
 def load_table(
-    store: duckdb.DuckDBPyConnection, table: Table, parts: list[Part], spelling: Spelling, scratch: Path
+    store: duckdb.DuckDBPyConnection, table: CdmTable, parts: list[TablePart], spelling: Spelling, scratch: Path
 ) -> None:
     for part in parts:
         check_columns(table, part.place, [name for name, _ in part.columns])
@@ -76,7 +76,7 @@ def lacks_room(error: OSError | duckdb.Error) -> bool:
     return any(sign in str(error) for sign in signs)
 
 
-def _insert(store: duckdb.DuckDBPyConnection, table: Table, parts: list[Part], spelling: Spelling) -> None:
+def _insert(store: duckdb.DuckDBPyConnection, table: CdmTable, parts: list[TablePart], spelling: Spelling) -> None:
     rows = " UNION ALL ".join(_select(table, part, n, spelling) for n, part in enumerate(parts))
     order = f"ORDER BY {', '.join(table.sort_key)}" if table.sort_key else ""
     try:
@@ -87,17 +87,17 @@ def _insert(store: duckdb.DuckDBPyConnection, table: Table, parts: list[Part], s
         _insert(store, table, parts, _settle(store, table, parts, spelling, bad))
 
 
-def _tidied(part: Part, copy: Path) -> Part:
+def _tidied(part: TablePart, copy: Path) -> TablePart:
     if not part.shape:
         return part
     return replace(part, relation=tidy_copy(part.files, part.shape, copy).reader((copy,)))
 
 
-def _numbered(part: Part, relation: str | None = None) -> str:
+def _numbered(part: TablePart, relation: str | None = None) -> str:
     return f"{relation or part.relation} AS part({', '.join(f'c{n}' for n in range(len(part.columns)))})"
 
 
-def _select(table: Table, part: Part, number: int, spelling: Spelling) -> str:
+def _select(table: CdmTable, part: TablePart, number: int, spelling: Spelling) -> str:
     positions = {name: n for n, (name, _) in enumerate(part.columns) if name in table.types}
 
     def fault(position: int, wanted: str) -> str:
@@ -141,7 +141,7 @@ def _select(table: Table, part: Part, number: int, spelling: Spelling) -> str:
 
 
 def _settle(
-    store: duckdb.DuckDBPyConnection, table: Table, parts: list[Part], spelling: Spelling, bad: re.Match[str]
+    store: duckdb.DuckDBPyConnection, table: CdmTable, parts: list[TablePart], spelling: Spelling, bad: re.Match[str]
 ) -> Spelling:
     """The one spelling that the whole table bears out, or an error that points at the value."""
     part, position, wanted, value = parts[int(bad[1])], int(bad[2]), bad[3], bad[4]
@@ -179,7 +179,7 @@ def _settle(
     raise InvalidInput(f"{place}, column {part.columns[position][0]}: {value[:60]!r} {fault}.", mend)
 
 
-def _find(store: duckdb.DuckDBPyConnection, part: Part, position: int, value: str) -> str:
+def _find(store: duckdb.DuckDBPyConnection, part: TablePart, position: int, value: str) -> str:
     if part.shape:
         for file in part.files:
             for line, row in rows_of(file, part.shape):

@@ -12,7 +12,7 @@ class _Facts(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Share(_Facts):
+class Missed(_Facts):
     missed: int
     of: int
     commonest: tuple[tuple[str, int], ...] = ()
@@ -22,7 +22,7 @@ class Share(_Facts):
 
 
 class Account(_Facts):
-    """Of one entry of the mapping file."""
+    """What became of the rows of one entry of the mapping file."""
 
     title: str
     read: int
@@ -30,18 +30,18 @@ class Account(_Facts):
     unmet: tuple[str, ...] = ()  # what keep and drop list, and no row has
     empty: int = 0  # rows without a code, or without a date of death
     written: dict[str, int]
-    unmapped_rows: Share | None = None  # each code in a wide row counts as one
-    unmapped_codes: Share | None = None
-    unknown_units: Share | None = None
-    wordy_values: Share | None = None
+    unmapped_rows: Missed | None = None  # each code in a wide row counts as one
+    unmapped_codes: Missed | None = None
+    unknown_units: Missed | None = None
+    wordy_values: Missed | None = None
 
 
 class Unmapped(_Facts):
-    rows: Share
+    rows: Missed
     persons: int
 
 
-class Report(_Facts):
+class MappingReport(_Facts):
     accounts: tuple[Account, ...]
     unmapped: dict[str, Unmapped]  # by OMOP table
     inferred_periods: bool
@@ -73,6 +73,6 @@ class Report(_Facts):
             yield f"\nTables that the mapping does not use: {', '.join(self.unused)}."
 
 
-def _commonest(share: Share) -> Iterator[str]:
+def _commonest(share: Missed) -> Iterator[str]:
     if share.commonest:
         yield "    Commonest: " + ", ".join(f"{value[:30]} ({rows:,})" for value, rows in share.commonest)

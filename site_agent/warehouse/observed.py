@@ -100,7 +100,7 @@ def _texts(extent: Extent, needless: Collection[str]) -> dict[str, str]:
 
 
 def count_faults(fetch: Fetch, extent: Extent) -> Timeline:
-    """It reads `people` and `periods` with all their steps."""
+    """Counts the persons with each fault. It reads `people` and `periods` with all their steps."""
     faults = [name for names in OF_PERIODS.values() for name in names]
     rows = f"""people p LEFT JOIN (
                    SELECT person_id, {", ".join(f"MAX({name}) AS {name}" for name in faults)},
@@ -228,7 +228,7 @@ def _stated(extent: Extent, kept: str = "") -> str:
 
 
 def _lived(extent: Extent, kept: str = "") -> str:
-    """And within its person's life. One that then ends before it starts is of no use."""
+    """Each row of `observation_period`, within the data and its person's life. It may then end before it starts."""
     early, late = "s.opens < p.birth_date", f"add_days(p.death_date, {DAYS_AFTER_DEATH}) < s.closes"
     unusable = f"s.opens > s.closes OR s.closes < p.birth_date OR ({late} AND s.opens > p.death_date)"
     return f"""

@@ -18,7 +18,7 @@ _CONNECTION_STRING = re.compile(r"://|^jdbc:|\b(password|pwd|host|server)\s*=|:.
 
 
 @dataclass(frozen=True)
-class Origin:
+class DataOrigin:
     """All that says how to read a site's data."""
 
     cdm: Path | Address

@@ -76,7 +76,7 @@ def doubts_by_count(files: Files, rows: int) -> Iterator[Doubt]:
 
 
 def refuse_logs(files: Files) -> None:
-    """Also where the folder is only the `data` of such a table, or a link to it."""
+    """Refuses the files of a Delta, Hudi or Iceberg table, also if given only its `data` folder, or a link to it."""
     for folder in sorted({folder for file in files for folder in file.resolve().parents}):
         for log, kind in _LOGS.items():
             with suppress(OSError):  # a folder above may be closed to this user

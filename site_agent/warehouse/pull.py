@@ -17,7 +17,7 @@ from specs.language.omop import MAPS_TO, MAPS_TO_VALUE, REPLACED_BY
 
 
 def pull(driver: Driver, stored: Stored, file: Path) -> None:
-    """Of the relationships, only those that are read. Decimals come as text, since no one type holds them all."""
+    """Copies a table; of relationships, only those that are read. Decimals come as text, as no type holds them all."""
     own = {name: exp.column(spelt, quoted=True) for name, (spelt, _) in stored.columns.items()}
     decimals = {
         name: n for n, (name, (_, kind)) in enumerate(stored.columns.items()) if kind in ("decimal", "fraction")

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from site_agent.warehouse.extent import CLOSES, OPENS
 from site_agent.warehouse.facts import EDITION, RELEASED, Fetch, ask, first_of
 from site_agent.warehouse.remote import Remote
 from specs.language.omop import STUDIED
 
-_OPENS, _CLOSES = "observation_period_start_date", "observation_period_end_date"
-_STARTS = f"days_from(CAST('1900-01-01' AS DATE), {_OPENS})"
+_STARTS = f"days_from(CAST('1900-01-01' AS DATE), {OPENS})"
 _POPULATION = {
     "persons": ("COUNT(*)", "person"),
-    "periods": (f"SUM(CAST({_STARTS} AS BIGINT) * 10007 + days_from({_OPENS}, {_CLOSES}))", "observation_period"),
+    "periods": (f"SUM(CAST({_STARTS} AS BIGINT) * 10007 + days_from({OPENS}, {CLOSES}))", "observation_period"),
 }
 _VOCABULARY = {
     "edition": EDITION,

@@ -60,7 +60,7 @@ class Remote:
             yield from self.driver.batches(statement)
 
     def fetch(self, query: Sql) -> pa.Table:
-        """With a store's names and types, whatever the server's habits."""
+        """Runs a query. The result has a store's names and types, whatever the server's habits."""
         found = pa.concat_tables(list(self.batches(query)))
         return pa.Table.from_arrays(list(map(_plain, found.columns)), [name.lower() for name in found.column_names])
 
@@ -69,7 +69,7 @@ class Remote:
             yield from self.driver.rows(statement)
 
     def interrupt(self) -> None:
-        """Again until the statement has ended: a server ignores what reaches it before the statement does."""
+        """Cancels the statement repeatedly until it ends: a server ignores a cancellation that arrives before it."""
         deadline = time.monotonic() + _INSISTING_SECONDS
         while self._one_at_a_time.locked() and time.monotonic() < deadline:
             with self.driver.guarded():

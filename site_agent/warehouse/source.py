@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from site_agent.warehouse.cdm import TABLES, UNUSED_TABLES, Table, standard_name
+from site_agent.warehouse.cdm import TABLES, UNUSED_TABLES, CdmTable, standard_name
 from site_agent.warehouse.delimited import Shape, file_list, shape_of
 from site_agent.warehouse.doubts import Doubt
 from site_agent.warehouse.folder import Folder, is_folder, scan_folder, unzipped
@@ -17,7 +17,7 @@ from specs.errors import InvalidInput
 
 
 @dataclass(frozen=True)
-class Part:
+class TablePart:
     """Rows of one table that can be read in one go."""
 
     place: str
@@ -30,7 +30,7 @@ class Part:
 
 @dataclass
 class Database:
-    tables: dict[str, Part] = field(default_factory=dict)
+    tables: dict[str, TablePart] = field(default_factory=dict)
     unused: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
 
@@ -84,7 +84,7 @@ def _alias(file: Path) -> str:
     return file.stem + "_db" if file.stem.lower() in ("main", "temp", "system") else file.stem
 
 
-def parts_of(store: duckdb.DuckDBPyConnection, table: Table, files: list[Path]) -> list[Part]:
+def parts_of(store: duckdb.DuckDBPyConnection, table: CdmTable, files: list[Path]) -> list[TablePart]:
     """Files of one shape are read together, so that a thousand parts make no larger a query than one."""
     alike: dict[Shape | str, list[Path]] = defaultdict(list)
     shape = None
@@ -101,7 +101,7 @@ def parts_of(store: duckdb.DuckDBPyConnection, table: Table, files: list[Path]) 
     ]
 
 
-def _refuse_partition_keys(file: Path, table: Table, shape: Shape) -> None:
+def _refuse_partition_keys(file: Path, table: CdmTable, shape: Shape) -> None:
     """A partitioned export can keep a column in its folders' names alone. Only with Parquet is it read from there."""
     for key, mark, _ in (folder.partition("=") for folder in file.parent.parts):
         if mark and (name := standard_name(key)) in table.types and name not in shape.columns:
@@ -111,25 +111,25 @@ def _refuse_partition_keys(file: Path, table: Table, shape: Shape) -> None:
             )
 
 
-def csv_part(shape: Shape, files: tuple[Path, ...]) -> Part:
-    return Part(str(files[0]), shape.reader(files), tuple((c, "VARCHAR") for c in shape.columns), files, shape)
+def csv_part(shape: Shape, files: tuple[Path, ...]) -> TablePart:
+    return TablePart(str(files[0]), shape.reader(files), tuple((c, "VARCHAR") for c in shape.columns), files, shape)
 
 
 def parquet_reader(files: tuple[Path, ...]) -> str:
     return f"read_parquet({file_list(files)})"
 
 
-def _parquet_part(store: duckdb.DuckDBPyConnection, files: tuple[Path, ...]) -> Part:
+def _parquet_part(store: duckdb.DuckDBPyConnection, files: tuple[Path, ...]) -> TablePart:
     return typed_part(store, str(files[0]), parquet_reader(files), files)
 
 
-def typed_part(store: duckdb.DuckDBPyConnection, place: str, relation: str, files: tuple[Path, ...] = ()) -> Part:
+def typed_part(store: duckdb.DuckDBPyConnection, place: str, relation: str, files: tuple[Path, ...] = ()) -> TablePart:
     described, recorded = _described(store, place, relation), zones_in(files[0]) if files else {}
     instants = [name for name, kind in described if name in recorded or kind == "TIMESTAMP WITH TIME ZONE"]
     zones = {name: recorded.get(name, "") for name in instants}
     columns = tuple((standard_name(name), "TIMESTAMP" if name in zones else kind) for name, kind in described)
     try:
-        return Part(place, on_local_clock(store, relation, zones), columns, files)
+        return TablePart(place, on_local_clock(store, relation, zones), columns, files)
     except duckdb.Error as error:
         raise _unreadable(place, error) from None
 

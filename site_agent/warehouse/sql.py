@@ -95,7 +95,7 @@ def add_days(day: Part, days: int) -> Sql:
 
 
 def earliest(*days: Part) -> Sql:
-    """Of dates that are not null in SQL; None stands for no limit."""
+    """The least of some dates, none of which may be null in SQL. None stands for no limit."""
     given = [day for day in days if day is not None]
     return sql("LEAST(:first, :rest)", first=given[0], rest=given[1:]) if given[1:] else literal(given[0])
 

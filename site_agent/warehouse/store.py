@@ -74,7 +74,7 @@ class Store:
             return fetch_from(self._connection, query)
 
     def rows(self, statement: str) -> Rows:
-        """Of a query that staff wrote. Those that are not read are not computed."""
+        """Runs a query that staff wrote. Rows that are not read are not computed."""
         with self._one_at_a_time:
             found = self._connection.sql(statement)
             yield found.columns

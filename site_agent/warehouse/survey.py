@@ -22,7 +22,7 @@ _DIED_THERE = 4216643  # as the place to which a patient was discharged
 
 
 def survey_store(store: duckdb.DuckDBPyConnection, provenance: Provenance) -> Catalog:
-    """Of a store that has the patient tables, to which it first adds the timeline."""
+    """The catalog of a store that has the patient tables, to which it first adds the timeline."""
     deaths = DUCKDB.render(sql(DEATHS_IN_PERSON))
     store.execute(f"INSERT INTO death BY NAME {deaths} EXCEPT SELECT person_id, death_date FROM death")
     own = partial(fetch_from, store)

@@ -61,7 +61,7 @@ def incomplete(
 
 
 def states_of(remote: Remote) -> dict[str, State]:
-    """Of the tables that an answer can rest on."""
+    """What the server tells of each table that an answer can rest on."""
     paths = {name: one.path for name, one in remote.layout.items() if name in (*STUDIED, *VOCABULARY_TABLES)}
     with remote.driver.guarded():
         return remote.driver.states(paths)
@@ -70,7 +70,7 @@ def states_of(remote: Remote) -> dict[str, State]:
 def _count(
     remote: Remote, catalog: Catalog, sizes: dict[str, Size], states: dict[str, State], folder: Path | None
 ) -> None:
-    """Only the tables that may have changed since any of the site's processes counted them."""
+    """Counts the rows of the tables that may have changed since any of the site's processes counted them."""
     shared = read_sizes(folder, catalog) if folder else {}
     for name, state in states.items():
         known = [one[name] for one in (sizes, shared) if name in one]

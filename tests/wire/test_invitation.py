@@ -8,7 +8,7 @@ import pytest
 from fedcli.network.failures import SiteFailure
 from fedcli.network.invitation import add_site
 from fedcli.network.secrets import RELAY_VARIABLE, reveal
-from site_agent.server.identity import Address, note_address
+from site_agent.server.identity import ServedAt, note_address
 from site_agent.server.tokens import add_token, tokens_of
 from tests.network import tiny_site
 from tests.wire.servers import command
@@ -19,7 +19,7 @@ TOKEN, OTHER_TOKEN = "fed-" + "a" * 43, "fed-" + "b" * 43
 @pytest.fixture
 def north(tmp_path):
     folder = tiny_site(tmp_path / "north", 1)
-    note_address(folder, Address(url="http://127.0.0.1:8443/mcp"))
+    note_address(folder, ServedAt(url="http://127.0.0.1:8443/mcp"))
     return folder
 
 

@@ -9,7 +9,7 @@ from site_agent.compile.records import records
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.strata import dimensions, index_strata
 from site_agent.compile.tally import Dimension, count_strata
-from site_agent.compile.values import Bounds
+from site_agent.compile.values import SqlBounds
 from site_agent.warehouse.sql import Sql, among, case, flag, sql
 from specs.analyses.compare import Compare, OnTreatment
 from specs.language.model import Episodes, EventSet, Has, Summary
@@ -73,7 +73,7 @@ def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> ArmQue
     )
 
 
-def _ends(value: Bounds) -> Sql:
+def _ends(value: SqlBounds) -> Sql:
     """0 for a value that is exact or missing."""
     tests = {
         OVER: ":low IS NOT NULL AND :high IS NULL",

@@ -31,7 +31,7 @@ def design(covariates: Iterable[Numbers], age: Numbers, year: Numbers) -> Number
 
 
 def log_odds(declared: Numbers, common: sparse.csr_array | None, target: Mask, fitted_on: Mask) -> Numbers:
-    """Of being in the target arm. The ridge keeps it finite under separation, and is firmer with many covariates."""
+    """Each person's log odds of the target arm. A ridge keeps them finite, and is firmer with many covariates."""
     if target[fitted_on].all() or not target[fitted_on].any():
         return np.zeros(len(target))
     matrix = declared if common is None else sparse.hstack([sparse.csr_array(declared), common], format="csr")

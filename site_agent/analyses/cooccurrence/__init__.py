@@ -60,7 +60,7 @@ class SiteCooccurrence(SiteAnalysis[Cooccurrence]):
 
     @cached_property
     def _pairs(self) -> list[tuple[str, str]]:
-        """Those that get cells."""
+        """The pairs that get cells."""
         left_out = {pair for pair in self._overlapping if not self._is_optional(pair)}
         return [pair for pair in combinations(self._seen, 2) if pair not in left_out]
 

@@ -89,7 +89,7 @@ def _digits(levels: list[Sql]) -> Sql:
 
 
 def _over_follow_up(persons: Anchors, events: Relation, aggregate: str, of: str) -> Sql:
-    """Of the events that start during a person's follow-up, and 0 if there are none."""
+    """An aggregate of the events that start during a person's follow-up, and 0 if there are none."""
     # DuckDB is quicker with the dates here than in the join.
     during = sql("CASE WHEN r.start_date BETWEEN a.opens AND a.closes THEN :x END", x=column(of, "r"))
     found = persons.statement.make(

@@ -33,11 +33,11 @@ class SiteFeasibility(SiteCohortAnalysis[Feasibility]):
         return None, calendar_of(self.statement.local, self.analysis).day
 
     def last_day(self) -> datetime.date:
-        """Without it, a set that looks ahead, or picks the last event, would know the future."""
+        """Records stop here, or a set that looks ahead, or picks the last event, would know the future."""
         return max(self.analysis.date_asked, self.span()[1])
 
     def needed_cohort(self) -> EventSet:
-        """Without the criteria that rest on results, if the site keeps any results at all."""
+        """The cohort without the criteria that rest on test results, if the site keeps any results at all."""
         study, where = self.study, self.study.cohort.where
         read = ((lab.line, one) for lab in results_needed(study) for one in leaves(study, study.events[lab.events]))
         tested = {line for line, one in read if filled_tables(self.statement, one)}

@@ -21,7 +21,7 @@ from specs.language.dates import add_months
 
 
 def became_eligible(statement: Statement, analysis: Feasibility, calendar: Calendar, recent: Relation) -> Relation:
-    """Of those who were not eligible when the calendar's months opened. `recent` is judged on their `turning_days`."""
+    """Who became eligible in the calendar's months, `since` when, and whether `again`. `recent` has those months."""
     opening = month_ends(calendar.day)[calendar.months]
     unproven = statement.make(
         "unproven",

@@ -50,7 +50,7 @@ def _shifted_alike(local: LocalData, last: date) -> bool:
 
 
 def _recorded_span(local: LocalData) -> tuple[date, date] | None:
-    """It ends with observation, or with the records if they stop earlier."""
+    """The first and last day of the site's data. They end with observation, or with the records if those stop first."""
     enough = max(local.min_persons, min(_FEW, (local.persons + 1) // 2))
     if not (span := local.observed_span(enough) or local.capture):
         return None

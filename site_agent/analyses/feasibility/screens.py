@@ -32,7 +32,7 @@ class Screened(Anchors):
 
 
 def living(statement: Statement, analysis: Feasibility, days: Relation) -> Relation:
-    """Those of a person's `screened` days on which they are alive and recently seen. Their observation is cut there."""
+    """The `screened` days on which a person is alive and was recently seen, with observation cut off at that day."""
     assert analysis.seen_by
     seen = statement.make(
         "seen",

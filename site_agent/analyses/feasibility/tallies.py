@@ -110,7 +110,7 @@ def _newly_eligible(analysis: Feasibility, calendar: Calendar, became: Relation)
 
 
 def _labs(statement: Statement, analysis: Feasibility, now: Relation) -> Iterator[Tally]:
-    """Among those who meet every criterion that needs no result."""
+    """Who has test results, among the persons who meet every criterion that needs none."""
     study = statement.study
     if not (needed := results_needed(study)):
         return
@@ -137,7 +137,7 @@ def _results(search: Search, lab: Lab) -> Relation:
 
 
 def _untested(analysis: Feasibility, anchors: Screened, results: dict[Lab, Relation]) -> Tally:
-    """Those whom only a test at screening can rule in, and those of the eligible whom one may still rule out."""
+    """Counts the persons whom only a test at screening can rule in, and the eligible whom one may still rule out."""
     statement = anchors.statement
     lacks: dict[int, list[Sql]] = {}
     for lab, rows in results.items():

@@ -7,7 +7,7 @@ from site_agent.compile.concepts import Expansion
 from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, shown
 from site_agent.compile.membership import stand_ins
 from site_agent.compile.statement import Statement
-from site_agent.compile.vocabulary import Meaning
+from site_agent.compile.vocabulary import MapsTo
 from specs.language.model import EventSet
 from specs.language.omop import FIRST_LOCAL_CONCEPT, TABLES
 from specs.support.listing import some
@@ -37,7 +37,7 @@ def of_concepts(statement: Statement, name: str, events: EventSet | None = None)
 
 
 def _may_lose(statement: Statement, expansion: Expansion, events: EventSet | None) -> bool:
-    """Without a hierarchy, any other concept that is in use may be a descendant."""
+    """Whether a missing hierarchy may cost records: any other concept that is in use could be a descendant."""
     if not events or any(item.descendants for item in expansion.concepts.exclude):
         return True
     if expansion.known and all(entry.leaf for entry in expansion.known.values()):
@@ -98,7 +98,7 @@ def of_codes(statement: Statement, name: str, tables: list[str]) -> Iterator[Gap
 
 
 def _of_stand_ins(
-    statement: Statement, name: str, system: str, unseen: dict[int, Meaning], products: set[int]
+    statement: Statement, name: str, system: str, unseen: dict[int, MapsTo], products: set[int]
 ) -> Iterator[Gap]:
     """Standard concepts stand in only where they mean just the listed codes. Packs of one drug are alike."""
     expansion, store = statement.concepts[name], statement.local.store
@@ -125,7 +125,7 @@ def _of_stand_ins(
         yield Gap(f"{cause}, so the standard concepts that those of '{name}' map to stand in", declines=False)
 
 
-def _without_values(statement: Statement, name: str, meanings: Iterable[Meaning], tables: list[str]) -> Iterator[Gap]:
+def _without_values(statement: Statement, name: str, meanings: Iterable[MapsTo], tables: list[str]) -> Iterator[Gap]:
     targets = {target for one in meanings if one.values for target in one.targets} - statement.concepts[name].ids
     if any(statement.usage.lacks_answers(table, targets) for table in tables):
         yield Gap(f"part of '{name}' is a concept with a value here, and the site records no values for it")

@@ -23,7 +23,7 @@ class Gap:
 
 
 def tolerating_unknown(gaps: list[Gap]) -> list[Gap]:
-    """For an answer that itself shows which concepts a site has never heard of."""
+    """Makes caveats of concepts that the site has never heard of, for an answer that shows those itself."""
     return [replace(gap, declines=False) if gap.unheard_of else gap for gap in gaps]
 
 
@@ -38,7 +38,7 @@ def filled_tables(statement: Statement, events: EventSet) -> list[str]:
 
 
 def concept_ids(statement: Statement, events: EventSet) -> set[int]:
-    """Of all of a set's concept sets, with those that their source codes map to."""
+    """All of an event set's concepts, with those that its source codes map to."""
     return set().union(*(statement.concepts[name].with_mapped for name in events.concepts))
 
 

@@ -18,13 +18,13 @@ from site_agent.warehouse.sql import Sql, named, sql
 Answers = dict[str, Any]
 
 
-class Verdict(NamedTuple):
+class ProofResult(NamedTuple):
     subject: str
     answers: int
     faults: list[str]
 
 
-def prove(warehouse: Warehouse) -> Iterator[Verdict]:
+def prove(warehouse: Warehouse) -> Iterator[ProofResult]:
     inline = Inline(warehouse)
     yield from _basics(inline)
     with vocabulary() as store:
@@ -33,22 +33,22 @@ def prove(warehouse: Warehouse) -> Iterator[Verdict]:
             yield _verdict(name, answers_of(study), partial(run, study, local))
 
 
-def _basics(inline: Inline) -> Iterator[Verdict]:
-    """In one statement, and one by one if that fails, so that the fault has a name."""
+def _basics(inline: Inline) -> Iterator[ProofResult]:
+    """Tries the basic SQL in one statement, and one by one if that fails, so that the fault has a name."""
 
     def ask(questions: dict[str, Sql]) -> Answers:
         values = named(**{f"v{n}": one for n, one in enumerate(questions.values())})
         (row,) = inline.fetch(sql("SELECT :values", values=values)).to_pylist()
         return dict(zip(questions, row.values(), strict=True))
 
-    def verdict(*names: str) -> Verdict:
+    def verdict(*names: str) -> ProofResult:
         return _verdict("SQL", {n: BASICS[n][1] for n in names}, lambda: ask({n: BASICS[n][0] for n in names}))
 
     together = verdict(*BASICS)
     yield from map(verdict, BASICS) if together.faults else [together]
 
 
-def _verdict(subject: str, known: Answers, ask: Callable[[], Answers]) -> Verdict:
+def _verdict(subject: str, known: Answers, ask: Callable[[], Answers]) -> ProofResult:
     try:
         found = ask()
     except (WarehouseError, duckdb.Error, ValueError, TypeError, OverflowError) as error:  # also unreadable results
@@ -56,9 +56,9 @@ def _verdict(subject: str, known: Answers, ask: Callable[[], Answers]) -> Verdic
             raise
         operators = ", ".join(dict.fromkeys(key.split(" / ")[0] for key in known))
         said = error.message if isinstance(error, WarehouseError) else str(error).partition("\n")[0]
-        return Verdict(subject, len(known), [f"{operators} could not run. {said}"])
+        return ProofResult(subject, len(known), [f"{operators} could not run. {said}"])
     wrong = [key for key in known if not _same(found.get(key), known[key])]
-    return Verdict(subject, len(known), [f"{key} gave {found.get(key)}, not {known[key]}." for key in wrong])
+    return ProofResult(subject, len(known), [f"{key} gave {found.get(key)}, not {known[key]}." for key in wrong])
 
 
 def _same(found: Any, known: Any) -> bool:

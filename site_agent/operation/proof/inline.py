@@ -68,7 +68,7 @@ def _relation(name: str, wanted: Sequence[str]) -> Sql:
 
 
 def vocabulary() -> Store:
-    """In memory. A warehouse site's vocabulary is in its own store too."""
+    """The proof's vocabulary, as a store in memory. A warehouse site's vocabulary is in its own store too."""
     connection = duckdb.connect()
     for name in VOCABULARY_TABLES:
         connection.execute(f"CREATE TABLE {name} AS {DUCKDB.render(_relation(name, tuple(TABLES[name].types)))}")

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from site_agent.compile.local import LocalData
-from site_agent.plan import Plan
+from site_agent.plan import StudyPlan
 from site_agent.privacy.gate import Exact, Ranking
 from specs.language.load import parse
 from specs.language.model import Study
@@ -37,7 +37,7 @@ def spec_of(entry: Entry) -> Study:
 
 
 def run(entry: Entry, local: LocalData) -> dict[str, Any]:
-    plan, fetch = Plan(spec_of(entry), local, frozenset(entry.get("withheld", ()))), local.warehouse.fetch
+    plan, fetch = StudyPlan(spec_of(entry), local, frozenset(entry.get("withheld", ()))), local.warehouse.fetch
     compiled = plan.compile(entry.get("capped", False))
     if entry.get("columns"):
         label, queries = plan.study.analyses[0].label, reversed(compiled.own[0].queries)

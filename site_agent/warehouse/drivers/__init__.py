@@ -34,7 +34,7 @@ _DRIVERS = {
 
 
 class WarehouseError(FedError):
-    """Its words are the server's, without secrets. They can quote a patient row, so they stay at the site."""
+    """A server's error, without secrets. Its words can quote a patient row, so they stay at the site."""
 
     def __init__(self, cause: Cause, message: str) -> None:
         mend = "Check its address, the login and the network." if cause == "warehouse_down" else "Check its logs."
@@ -69,7 +69,7 @@ def filtered(name: str, policies: str, mend: str) -> State:
 
 
 class Driver(ABC):
-    """It connects when it is first used, and again after its connection was lost. It never writes."""
+    """A way to one server. It connects when first used, and again after losing its connection. It never writes."""
 
     dialect: ClassVar[Dialect]
 
@@ -82,7 +82,7 @@ class Driver(ABC):
         """The rows, a bounded number at a time. There is at least one batch, and all have the same types."""
 
     def rows(self, statement: str) -> Rows:
-        """For a query that staff wrote. A server without read-only sessions must itself forbid the login to write."""
+        """Runs a query that staff wrote. A server without read-only sessions must itself forbid the login to write."""
         if writable := self.writable_tables():
             raise Unconfined(f"change {len(writable):,} tables, such as {writable[0][1]}")
         yield from rows_in(self.batches(statement))
@@ -92,16 +92,16 @@ class Driver(ABC):
         """The tables and views that the login can see, spelt as the server has them."""
 
     def writable_tables(self) -> list[tuple[Schema, str]] | None:
-        """Those that the login could change; None if the server cannot tell."""
+        """The tables that the login could change; None if the server cannot tell."""
         return None
 
     def states(self, paths: Paths) -> dict[str, State]:
-        """It is asked before and after every study."""
+        """What the server tells of each table. It is asked before and after every study."""
         return dict.fromkeys(paths, State())
 
     @abstractmethod
     def columns(self, schema: Schema, table: str) -> dict[str, Kind]:
-        """None of them, if the login may not read the table."""
+        """A table's columns and their types; none, if the login may not read the table."""
 
     @abstractmethod
     def default_schemas(self) -> list[Schema]:
@@ -119,7 +119,7 @@ class Driver(ABC):
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
-        """Every use of a driver is within this, so that no traceback or message carries a password."""
+        """Wraps every use of a driver, so that no traceback or message carries a password."""
         try:
             yield
         except (FedError, MemoryError):

@@ -122,7 +122,7 @@ def _read(session: SparkSession, folder: Path, files: Files) -> DataFrame:
 
 
 def _clocks(files: Files, zones: dict[str, str]) -> dict[str, str | int]:
-    """By the rule of an import, so that both put a time on the same day."""
+    """The time zone of each column, by the same rule as an import, so that both put a time on the same day."""
     if not zones:
         return {}
     with duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""}) as engine:

@@ -43,7 +43,7 @@ _JAVA = "Install Java 17 or 21, and put it on the PATH or set JAVA_HOME."
 
 
 def settings_for(size: int) -> dict[str, str]:
-    """For so many bytes of Parquet. On few rows, compiling and planning again cost more than they save."""
+    """Spark's settings for so many bytes of Parquet. On few rows, compiling and replanning cost more than they save."""
     large = size > SMALL
     return {
         "spark.sql.shuffle.partitions": str(max(2 * (os.cpu_count() or 1), size // 32_000_000) if large else 1),

@@ -13,7 +13,7 @@ from site_agent.mapping.model import read_mapping
 from site_agent.operation.refresh import refresh_site
 from site_agent.study import Site
 from site_agent.warehouse.findings import findings
-from site_agent.warehouse.mapping_report import Share
+from site_agent.warehouse.mapping_report import Missed
 from specs.errors import InvalidInput
 from tests.site_agent.mapping.small import HEAD, RELATIONSHIPS, records, save
 from tests.tiny_site import EXACT, ask
@@ -295,6 +295,6 @@ def test_typed_columns_read_as_their_text_would_or_are_refused(tmp_path, request
         (tmp_path / "data").mkdir()
         duckdb.sql(TYPED).write_parquet(str(tmp_path / "data" / "dx.parquet"))
     account = tried("codes: ndc, vocabulary: NDC, domain: drug, drop: {flag: 1, void: true}")
-    assert (account.filtered, account.unmapped_rows) == (2, Share(missed=0, of=1))
+    assert (account.filtered, account.unmapped_rows) == (2, Missed(missed=0, of=1))
     with pytest.raises(InvalidInput, match="icd holds ICD codes as numbers"):
         tried("codes: icd, vocabulary: ICD9CM, domain: condition")

@@ -6,7 +6,7 @@ from site_agent.creation import create_site
 from site_agent.importing.feeds import feed_of
 from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.load import create_table
-from site_agent.warehouse.origin import Origin
+from site_agent.warehouse.origin import DataOrigin
 from site_agent.warehouse.progress import SILENT
 from site_agent.warehouse.scratch import new_store
 from site_agent.warehouse.store import Store
@@ -33,7 +33,7 @@ def imported(tmp_path, files, **options):
 
 def read(tmp_path, files, sql):
     """From the tables as an import copies them. It takes a fifth of the time of making a site."""
-    origin = Origin(write(tmp_path / "cdm", {"person.csv": PERSON, **files}))
+    origin = DataOrigin(write(tmp_path / "cdm", {"person.csv": PERSON, **files}))
     with new_store(tmp_path) as store, feed_of(store, tmp_path, origin) as feed:
         for name in feed.copied:
             create_table(store, TABLES[name])

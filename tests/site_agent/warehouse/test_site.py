@@ -11,7 +11,7 @@ from site_agent.config import Policy, load_config
 from site_agent.creation import create_site
 from site_agent.importing.build import drafting
 from site_agent.warehouse.findings import findings
-from site_agent.warehouse.origin import Origin
+from site_agent.warehouse.origin import DataOrigin
 from site_agent.warehouse.store import Store
 from specs.errors import InvalidInput
 from tests.site_agent.warehouse.sources import CONDITION, PERSON, imported, select, write
@@ -94,7 +94,7 @@ def test_an_unusable_url_is_refused_without_its_password(tmp_path, monkeypatch, 
 @pytest.mark.parametrize(("given", "limit"), [("", "1.8 GiB"), ("8", "7.4 GiB")])
 def test_an_import_keeps_to_a_memory_limit(site, tmp_path, monkeypatch, given, limit):
     monkeypatch.setenv("FED_IMPORT_GB", given)
-    with drafting(tmp_path, Origin(site.parent / "cdm")) as draft:
+    with drafting(tmp_path, DataOrigin(site.parent / "cdm")) as draft:
         assert draft._store.sql("SELECT current_setting('memory_limit')").fetchall() == [(limit,)]
 
 
