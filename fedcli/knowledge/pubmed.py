@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 from filelock import FileLock, Timeout
 
 from fedcli.knowledge.papers import Paper, PaperSearch, literature_folder
@@ -55,7 +55,7 @@ class PubMed:
     def search(self, query: str, limit: int) -> PaperSearch:
         """The papers for a query, with the best matches first."""
         try:
-            with httpx.Client(timeout=_TIMEOUT, trust_env=not is_loopback(self.host)) as client:
+            with httpx2.Client(timeout=_TIMEOUT, trust_env=not is_loopback(self.host)) as client:
                 hits = self._ask(client, "esearch", term=query, retmax=str(limit), sort="relevance")["esearchresult"]
                 ids = [str(int(pmid)) for pmid in hits["idlist"]][:limit]
                 summaries = self._ask(client, "esummary", id=",".join(ids))["result"] if ids else {}
@@ -67,7 +67,7 @@ class PubMed:
                 ignored=_ignored(hits),
                 papers=[_paper(pmid, summaries.get(pmid) or {}) for pmid in ids],
             )
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, ImportError) as error:  # the last: a SOCKS proxy
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ImportError) as error:  # the last: a SOCKS proxy
             raise FedError(
                 f"PubMed could not be reached at {self.host}: {str(error) or type(error).__name__}.",
                 "Check the connection, HTTPS_PROXY and FED_PUBMED_URL.",
@@ -77,7 +77,7 @@ class PubMed:
                 f"{self.host} did not answer as NCBI's E-utilities do.", f"Check FED_PUBMED_URL and any proxy. {_LATER}"
             ) from None
 
-    def _ask(self, client: httpx.Client, utility: str, **asked: str) -> dict[str, Any]:
+    def _ask(self, client: httpx2.Client, utility: str, **asked: str) -> dict[str, Any]:
         """Calls a utility, with retries. POST keeps the terms and the key out of the address, and so out of logs."""
         form = {"db": "pubmed", "retmode": "json", "tool": "fed", "email": self.email, "api_key": self.api_key} | asked
         form = {name: value for name, value in form.items() if value}
@@ -130,7 +130,7 @@ def _remaining(stamp: Path, gap: float) -> float:
         return gap if stamp.exists() else 0
 
 
-def _body(reply: httpx.Response) -> dict[str, Any]:
+def _body(reply: httpx2.Response) -> dict[str, Any]:
     """A reply's JSON object, or an empty one if it has none, as with a gateway's error page."""
     content = bytearray()
     for chunk in reply.iter_bytes():

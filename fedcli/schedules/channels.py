@@ -79,18 +79,18 @@ def _server(url: str | None) -> SplitResult:
 def _post(url: SplitResult, key: str, text: str) -> None:
     import html
 
-    import httpx
+    import httpx2
 
     from specs.protocol.wire.addresses import is_loopback
 
-    logging.getLogger("httpx").setLevel(logging.WARNING)  # it would log the URL
+    logging.getLogger("httpx2").setLevel(logging.WARNING)  # it would log the URL
     body = {"text": html.escape(text, quote=False), "mrkdwn": False}  # Slack reads <…> as a mention or a link
     remote = not is_loopback(url.hostname or "")
     try:
-        reply = httpx.post(
+        reply = httpx2.post(
             url.geturl(), json=body, headers={"Idempotency-Key": key}, timeout=_SECONDS, trust_env=remote
         )
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
         raise FedError(f"It could not be reached ({type(error).__name__}).") from None
     if not reply.is_success:
         raise FedError(f"It answered with status {reply.status_code}.")

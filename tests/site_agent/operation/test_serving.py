@@ -5,7 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -29,7 +29,7 @@ def ask(agent, study_id):
 
 def get(agent, path, token=None):
     headers = {"Authorization": f"Bearer {token}"} if token else {}
-    return httpx.get(agent.url.replace("/mcp", path), headers=headers, trust_env=False)
+    return httpx2.get(agent.url.replace("/mcp", path), headers=headers, trust_env=False)
 
 
 def status(folder):
