@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from fedcli.answers import SiteAnswer
 from fedcli.network.connection import Connection
 from fedcli.network.failures import SiteFailure, shown, unusable
-from fedcli.network.versions import cannot_check, explained, has_marks, shortcomings, undeclined, without_marks
+from fedcli.network.versions import cannot_check, explained, has_marks, reason_to_decline, shortcomings, without_marks
 from fedcli.outdated import unless_outdated
 from specs.language.model import Study
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS, from_arrow
@@ -34,6 +34,7 @@ CANCEL_SECONDS = 2
 _POLL_SECONDS = 0.2  # the least between polls, should a site not hold them open
 _MOST_WARNINGS = 200
 _PASSING = ("internal", "unknown_study", "busy", "not_ready", "audit_unavailable")  # so that a resume asks again
+_NO_REASON = "It gave no reason. Ask the site's staff."
 
 M = TypeVar("M", bound=Message)
 
@@ -70,7 +71,7 @@ async def check(site: Connection, study: Study) -> SiteAnswer:
     reply = _read(StudyReply, await site.call(CheckStudy(spec=study.as_data())))
     if reply.status == "running":
         raise unusable("it runs a study that it was only asked to check")
-    message = explained(reply.error, reply.site) if reply.error else None
+    message = explained(reply.error, reply.site, study) if reply.error else None
     return SiteAnswer(site.name, reply.status, message, _warnings(reply), reply.site)
 
 
@@ -116,11 +117,11 @@ def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) 
     assert reply.status != "running"
     warnings = _warnings(reply)
     if reply.status != "ok":
-        message = explained(reply.error, reply.site) if reply.error else "It gave no reason. Ask the site's staff."
+        message = explained(reply.error, reply.site, study) if reply.error else _NO_REASON
         return SiteAnswer(name, reply.status, message, warnings, reply.site)
     if reply.site is None:
         raise unusable("it does not say how its counts are protected")
-    if why := undeclined(study, reply.site, warnings):
+    if why := reason_to_decline(study, reply.site, warnings):
         return SiteAnswer(name, "cannot_answer", why, [], reply.site)
     try:
         arrow = attached_arrow(result)

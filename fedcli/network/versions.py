@@ -1,20 +1,20 @@
-"""What a site of another version lacks. A spec is checked here before it travels, so a site that faults it differs."""
+"""What a site of another version lacks, and how the hub still works with one of version 0.1.0."""
 
 import re
 from importlib.metadata import version
-from typing import cast
 
 from fedcli.network.failures import shown, worded
 from specs.language.model import ConceptItem, Node, Study, walk
 from specs.language.model.base import rewrite
 from specs.protocol.messages import DECLINES, Problem, SiteDescription
 
+# The hub checks a spec before it travels, so these codes mean that the site's version differs.
 _MISMATCHES = ("invalid_spec", "unresolved_spec", "unknown_tool", "invalid_arguments")
-_UNKNOWN = re.compile(r"the spec, at (?P<place>.+?): unknown (?P<part>key|kind) '(?P<name>.+?)'")
-_LACKS = re.compile(r"matches nothing here|has no hierarchy|is not recorded|table records no|among them part of")
+# Version 0.1.0 reports missing data only in these warnings. It is released, so their words cannot change.
+_MISSING_DATA = re.compile(r"matches nothing here|has no hierarchy|is not recorded|table records no|among them part of")
 
 
-def explained(problem: Problem, site: SiteDescription | None = None) -> str:
+def explained(problem: Problem, site: SiteDescription | None = None, study: Study | None = None) -> str:
     """A site's refusal, in the researcher's terms."""
     if problem.code not in _MISMATCHES:
         return worded(problem)
@@ -22,37 +22,41 @@ def explained(problem: Problem, site: SiteDescription | None = None) -> str:
     versions = f"It runs version {site.version}, and this is {ours}." if site else f"This is version {ours}."
     if site and _numbers(site.version) > _numbers(ours):
         return shown(f"It is newer, and did not accept the study: {problem.message} {versions} Upgrade fed.")
-    lacked = [_feature(line) for line in problem.message[:1000].splitlines()]
+    absent = {one.kind for one in study.analyses} - set(site.features) if site and study else ()
+    lacked = "; ".join(f"the analysis `{kind}`" for kind in sorted(absent))
+    quoted = "; ".join(line.rstrip(".") for line in problem.message[:1000].splitlines())
     return shown(
-        f"It lacks {'; '.join(lacked) or 'a feature that is in use'}. {versions} "
+        f"It lacks {lacked or f'a feature that is in use ({quoted})'}. {versions} "
         "Ask the site's staff to upgrade site-agent, or do without that feature."
     )
 
 
 def has_marks(study: Study) -> bool:
-    return any(vars(node).get("domain") or vars(node).get("optional") for node in walk(study))
+    """Whether it uses `optional` or `domain`, the two keys that version 0.1.0 does not know."""
+    return any(_is_optional(node) or (isinstance(node, ConceptItem) and node.domain) for node in walk(study))
 
 
 def without_marks(study: Study) -> Study:
-    """For a site that does not decline. It takes every part as optional, and follows no concept to another table."""
+    """The study for version 0.1.0, which takes every part as optional and follows no concept to another table."""
 
-    def plain(node: Node) -> Node:
+    def unmarked(node: Node) -> Node:
         if isinstance(node, ConceptItem):
             return node.replace(domain=None) if node.domain else node
-        return node.replace(optional=False) if getattr(node, "optional", False) else node
+        return node.replace(optional=False) if _is_optional(node) else node
 
-    return cast(Study, rewrite(study, plain))
+    plain: Study = rewrite(study, unmarked)
+    return plain
 
 
-def undeclined(study: Study, site: SiteDescription, warnings: list[str]) -> str | None:
-    """Such a site only warns of what it lacks, in fixed words. Its number stays out of the pool all the same."""
+def reason_to_decline(study: Study, site: SiteDescription, warnings: list[str]) -> str | None:
+    """Version 0.1.0 answers with a warning where a newer site declines, so the hub declines on its behalf."""
     if DECLINES in site.features:
         return None
-    if any(getattr(node, "optional", False) for node in walk(study)):
-        return None  # it does not say which part lacks what
-    left_out = tuple(f"'{name}' matches" for one in study.analyses for name in one.dispensable)
+    if any(map(_is_optional, walk(study))):
+        return None  # its warnings do not say whether the missing part is the optional one
+    dispensable = tuple(f"'{name}' matches" for one in study.analyses for name in one.dispensable)
     for warning in warnings:
-        if _LACKS.search(warning) and not warning.startswith(left_out):
+        if _MISSING_DATA.search(warning) and not warning.startswith(dispensable):
             return f"{warning} Its number is left out. If the study can do without that part, give it `optional: true`."
     return None
 
@@ -66,12 +70,8 @@ def cannot_check(site: SiteDescription) -> str:
     return shown(f"It runs version {site.version}, which cannot check a study without running it.")
 
 
-def _feature(fault: str) -> str:
-    if not (unknown := _UNKNOWN.match(fault)):
-        return f"a feature that is in use ({fault.rstrip('.')})"
-    if unknown["part"] == "kind":
-        return f"the analysis `{unknown['name']}`"
-    return f"the option `{unknown['name']}` (at {unknown['place']})"
+def _is_optional(node: Node) -> bool:
+    return bool(vars(node).get("optional"))
 
 
 def _numbers(release: str) -> list[int]:

@@ -30,7 +30,7 @@ def to_json(replication: Replication) -> str:
         "feasibility": list(map(asdict, replication.feasibility)),
         "diagnostics": list(map(asdict, replication.diagnostics)),
     }
-    run = json.loads(export.to_json(replication.report))
+    run = export.as_data(replication.report)
     return json.dumps(run | {"answer": answers(replication), "replication": own}, indent=2, allow_nan=False)
 
 

@@ -20,14 +20,14 @@ analyses: [{kind: count}, {kind: survival, outcome: ill, days: [1, 1825]}]"""
 
 EDITS = [
     (
-        "model/events.py",
+        "language/model/events.py",
         "    stockpile: bool = False\n",
         "    stockpile: __import__('typing').ClassVar[bool] = False\n",
     ),
-    ("model/analyses.py", "    | Survival\n", ""),
-    ("tools.py", "    content: list", "    data['weather'] = 'fine'\n    content: list"),
+    ("support/registry.py", '("base", "common")', '("base", "common", "survival")'),
+    ("protocol/tools.py", "    content: list", "    data['weather'] = 'fine'\n    content: list"),
     (
-        "tools.py",
+        "protocol/tools.py",
         "    content: list",
         "    data |= {'status': 'paused'} if 'odd' in data.values() else {}\n    content: list",
     ),
@@ -53,7 +53,10 @@ def agents(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("spec", "feature", "persons"),
-    [(STOCKPILED, "the option `stockpile`", 30), (SURVIVAL, "the analysis `survival`", 100)],
+    [
+        (STOCKPILED, "a feature that is in use (the spec, at events.use.episodes.stockpile: unknown key", 30),
+        (SURVIVAL, "the analysis `survival`", 100),
+    ],
     ids=["key", "kind"],
 )
 def test_the_missing_feature_is_named_and_the_other_site_answers(agents, tmp_path, spec, feature, persons):
