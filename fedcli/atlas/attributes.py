@@ -1,7 +1,7 @@
 """The attributes of an ATLAS criterion, such as its age range or its units, as tests of one record."""
 
-from fedcli.atlas.abnormal import ABNORMAL
 from fedcli.atlas.concepts import Concepts, concept_item
+from fedcli.atlas.domains import ABNORMAL
 from fedcli.atlas.logic import Test, all_of, any_of, negated
 from fedcli.atlas.reader import Data, JsonPart, one_line
 from specs.language.model import CONCEPT_FIELDS

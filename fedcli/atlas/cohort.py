@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from fedcli.atlas.abnormal import VARIABLES
 from fedcli.atlas.concepts import Concepts
 from fedcli.atlas.criteria import Criteria, period
+from fedcli.atlas.domains import VARIABLES
 from fedcli.atlas.events import Events, table_events
 from fedcli.atlas.logic import Test, implies_observation, leaves, lines, reads_end
 from fedcli.atlas.reader import Data, JsonPart, one_line

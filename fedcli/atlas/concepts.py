@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable
 from itertools import count
 
-from fedcli.atlas.abnormal import VARIABLES
+from fedcli.atlas.domains import VARIABLES
 from fedcli.atlas.reader import Data, JsonPart, one_line
 from specs.errors import InvalidInput
 from specs.language.model import EVERYONE

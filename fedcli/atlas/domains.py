@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from fedcli.atlas.reader import Data
+
 
 @dataclass(frozen=True)
 class Domain:
@@ -61,3 +63,19 @@ DOMAINS = {
     "PayerPlanPeriod": Domain("payer_plan_period", {**_PERIOD, "Gender": "sex", "PayerConcept": "concept"}, codeset=""),
 }
 # fmt: on
+
+# An abnormal measurement lies outside its own normal range, or is coded as abnormal.
+VARIABLES = {
+    "result": {"field": "value", "raw": True},
+    "lower_limit": {"field": "range_low"},
+    "upper_limit": {"field": "range_high"},
+    "result_minus_lower_limit": {"subtract": ["result", "lower_limit"]},
+    "result_minus_upper_limit": {"subtract": ["result", "upper_limit"]},
+}
+ABNORMAL: Data = {
+    "any": [
+        {"name": "Abnormal", "value_concept": [4155142, 4155143]},
+        {"variable": "result_minus_lower_limit", "lt": 0},
+        {"variable": "result_minus_upper_limit", "gt": 0},
+    ]
+}

@@ -125,9 +125,8 @@ class Coder:
                     None, (), "the name of several concepts", False, candidates, tuple(map(described, chosen))
                 )
             (one,) = chosen
-            coding = replace(
-                _of(chosen, one.name, f"the sites' {_numbered(one)} with its descendants"), candidates=candidates
-            )
+            how = f"the sites' {one.domain.lower()} concept {one.id} ({one.name}) with its descendants"
+            coding = replace(_of(chosen, one.name, how), candidates=candidates)
             return coding if one.standard else self._with_members(coding)
         brands = [one for one in same if one.route == "brand"]
         products = [one for one in same if one.route == "product"]
@@ -269,10 +268,6 @@ def _guess(text: str, domains: Sequence[str], ranked: list[Concept]) -> Coding:
 def _of(found: Sequence[Concept], name: str, provenance: str) -> Coding:
     concepts = ConceptSet(name=name, include=tuple(ConceptItem(id=one.id, name=one.name) for one in found))
     return Coding(concepts, _tables(one.domain for one in found), provenance, True)
-
-
-def _numbered(concept: Concept) -> str:
-    return f"{concept.domain.lower()} concept {concept.id} ({concept.name})"
 
 
 def _as_near(concept: Concept) -> Concept:

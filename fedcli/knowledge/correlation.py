@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from fedcli.knowledge.permutations import Kinds, Links, columns_by_kind, degree_preserving, size_preserving
-
-Floats = NDArray[np.float64]
+from fedcli.stats.likelihood import Floats
 
 PERMUTATIONS = 1000
 LEAST_PAIRS = 6

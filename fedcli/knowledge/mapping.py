@@ -29,10 +29,6 @@ class Mapped:
     method: str  # or, without concepts, why there are none
 
 
-def _label(name: str) -> str:
-    return plain(name)[:300]
-
-
 def table_of(kind: str) -> str | None:
     """Where records hold nodes of this kind, if anywhere."""
     return _TABLES.get(squeezed(kind))
@@ -48,7 +44,7 @@ def mapped(graph: Graph, nodes: Sequence[GraphNode], by_name: ByName) -> list[Ma
 
     def one(node: GraphNode) -> Mapped:
         if given := own[node]:
-            items = {c.id: ConceptItem(id=c.id, name=_label(c.name or node.name)) for c in given}
+            items = {c.id: ConceptItem(id=c.id, name=plain(c.name or node.name)[:300]) for c in given}
             methods = ", ".join(dict.fromkeys(c.method for c in given if c.method))
             return Mapped(node, tuple(items.values()), "the graph's mapping" + (f" ({methods})" if methods else ""))
         if table := table_of(node.kind):

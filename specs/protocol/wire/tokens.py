@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
+from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from specs.errors import InvalidInput
 from specs.support.files import encoding_of, unwritable, write_whole
@@ -20,8 +20,7 @@ _ALONE_ON_A_LINE = r"""(?m)^\s*["']?(fed-[A-Za-z0-9_-]{43})["']?\s*$"""
 _MOST_BYTES = 2**14
 
 
-class Grant(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class Grant(BaseModel, frozen=True, extra="forbid"):
     holder: str
     sha256: str
     created: AwareDatetime
@@ -40,8 +39,7 @@ class Grant(BaseModel):
         return f"{self.id}  {self.state:<7}  {self.created:%Y-%m-%d} to {self.expires:%Y-%m-%d}  {self.holder}"
 
 
-class _Grants(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class _Grants(BaseModel, frozen=True, extra="forbid"):
     version: Literal[1]
     tokens: list[Grant]
 
