@@ -175,13 +175,13 @@ def _same(study, compiled, interpreted):
     assert not differing, f"(compiled, interpreted): {differing}\n{study.as_data()}"
 
 
-def check_exact(site, study, persons):
+def check_exact(site, study, persons, may_decline=True):
     """Returns the cohort's rows."""
     rows, truth = expected(site, study, persons)
     _same(study, dict.fromkeys(cohort_rows(site, study), 1), dict.fromkeys(rows, 1))
     if isinstance(cells := released(site, study), str):
         nothing = (_finds_nothing(study, analysis, truth, persons) for analysis in study.analyses)
-        assert not rows or screening(study) or any(nothing), cells
+        assert may_decline and (not rows or screening(study) or any(nothing)), cells
         return rows
     truth = _without_unseen_controls(study, truth, cells, persons)
     cells, left_out = check_products(study, cells, truth), _unlisted(study, truth)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from specs.language.omop import TABLES
 from tests.interpreter import vocabulary as v
 from tests.interpreter.results import FIELDS, RESULTS
-from tests.interpreter.timeline import EPOCH, NEVER, NO_DATE, RELEASED, STRAY, settle
+from tests.interpreter.timeline import EPOCH, NEVER, NO_DATE, STRAY, settle
 from tests.interpreter.world import Listing, Person, date_of, day_of, exact
 
 # Around a new year, a leap day, and the 1 March that stands in for it a year later.
@@ -131,7 +131,7 @@ def as_csv(persons, orphans):
             for person in persons
             for one in person.listings
         ],
-        "cdm_source": [{"cdm_version": "5.4", "source_release_date": date_of(RELEASED)}],
+        "cdm_source": [{"cdm_version": "5.4", "source_release_date": date_of(persons[0].released)}],
         "provider": [{"provider_id": key, "specialty_concept_id": value} for key, value in SPECIALTIES.items()],
     }
     for name, table in TABLES.items():
@@ -143,7 +143,7 @@ def as_csv(persons, orphans):
             for person in (*persons, *orphans)
             for row in person.tables[name]
         ]
-    lines = {name: [rows[0], *(row.values() for row in rows)] for name, rows in tables.items()}
+    lines = {name: [rows[0], *(row.values() for row in rows)] for name, rows in tables.items() if rows}
     return {name: "\n".join(",".join(map(_text, row)) for row in rows) for name, rows in lines.items()} | _vocabulary()
 
 
@@ -153,9 +153,11 @@ def _text(value):
 
 def _vocabulary():
     standard = [(concept, domain) for domain, concepts in v.STANDARD.items() for concept in concepts]
+    concepts = {one: (one, f"c{one}", domain, "Made", "Class", "S", one) for one, domain in standard}
+    for one, (name, code, domain, targets) in v.CODES.items():
+        concepts[one] = (one, code, domain, name, "Code", "S" * (one in targets), code)
     return {
-        "concept": [(concept, f"c{concept}", domain, "Made", "Class", "S", concept) for concept, domain in standard]
-        + [(concept, code, domain, name, "Code", "", code) for concept, (name, code, domain, _) in v.CODES.items()],
+        "concept": list(concepts.values()),
         "concept_ancestor": [(above, concept) for concept, _ in standard for above in v.ancestors(concept)],
         "concept_relationship": [(code, to, "Maps to") for code, (*_, targets) in v.CODES.items() for to in targets],
     }

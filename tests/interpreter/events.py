@@ -4,17 +4,26 @@ import itertools
 from dataclasses import replace
 
 from specs.analyses.feasibility import screening
+from specs.language import structure
 from specs.language.model import EVERYONE, All, Facts, OnDate
 from specs.language.omop import TABLES
-from specs.language.structure import anchor_fields, are_deaths, has_deaths, in_use, match_fields, source_fields
+from specs.language.structure import anchor_fields, in_use, match_fields
 from tests.interpreter import vocabulary
 from tests.interpreter.criteria import Anchor, within
 from tests.interpreter.data import SPECIALTIES
 from tests.interpreter.results import as_reported
 from tests.interpreter.timeline import NEVER
-from tests.interpreter.world import FAR, Event, day_of, in_order, runs, span_of
+from tests.interpreter.world import FAR, Event, day_of, in_order, remembered, runs, span_of
 
 _VOCABULARIES_USED = {"condition": ("ICD10CM",), "drug": ("NDC",)}
+are_deaths, has_deaths, source_fields = map(
+    remembered, (structure.are_deaths, structure.has_deaths, structure.source_fields)
+)
+
+
+@remembered
+def _fields_read(study):
+    return {field for node in in_use(study) for field in anchor_fields(node) | match_fields(node)}
 
 
 class Chart:
@@ -22,7 +31,7 @@ class Chart:
 
     def __init__(self, study, person):
         self.study, self.person, self._known = study, person, {}
-        self._read = {field for node in in_use(study) for field in anchor_fields(node) | match_fields(node)}
+        self._read = _fields_read(study)
         self.steps = []  # the entries that remain after each line of the attrition table
         self.entries = self._build(study.cohort, study.period, self.steps)
         self.followed = self.entries  # by prevalence and incidence

@@ -19,11 +19,11 @@ def _real(day):
     return _given(day) and day < STRAY
 
 
-def settle(persons):
+def settle(persons, released=RELEASED):
     """Gives each person their `born`, `groups`, `death`, `periods`, `records`, `faults` and `site` (all persons)."""
     first = _first_day(persons)
     for person in persons:
-        person.faults, person.site = set(), persons
+        person.faults, person.site, person.released = set(), persons, released
         _settle_groups(person)
         stated = [_within_data(person, row, first) for row in person.tables["observation_period"]]
         seen = [day for row in stated if row["start"] <= row["end"] for day in (row["start"], row["end"])]
@@ -45,7 +45,7 @@ def tracing(persons, fewest):
     few = max(fewest, len(dead) / 20)
     lags = [one.death - one.periods[-1][1] for one in dead if one.periods]
     steps = (0, 30, 60, 90, 180, 365, 730)
-    return next((step for step in steps if sum(lag > step for lag in lags) < few), FAR), RELEASED
+    return next((step for step in steps if sum(lag > step for lag in lags) < few), FAR), persons[0].released
 
 
 def _first_day(persons):
@@ -116,7 +116,10 @@ def _settle_life(person, first_observed, last_observed):
 
 def _within_data(person, row, first):
     return _moved(
-        person, row, row["start"] if _given(row["start"]) else first, row["end"] if _real(row["end"]) else RELEASED
+        person,
+        row,
+        row["start"] if _given(row["start"]) else first,
+        row["end"] if _real(row["end"]) else person.released,
     )
 
 
@@ -137,7 +140,7 @@ def _records(person, table, birth, first):
         start, end = row["start"], row["end"]
         if end == NEVER:
             person.faults.add("impossible_record")
-            end = None if (row.get("supply") or 0) > 0 else RELEASED
+            end = None if (row.get("supply") or 0) > 0 else person.released
         row = row | {"end": end if _given(end) else None}
         if table == "payer_plan_period":
             yield row | {"start": start if _given(start) else first}

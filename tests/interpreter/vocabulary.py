@@ -1,5 +1,7 @@
 """A small vocabulary, and what concept sets and laboratory values mean in it."""
 
+from tests.interpreter.world import remembered
+
 GLUCOSE, HBA1C, OTHER_LAB = 3004501, 3004410, 31
 MG_DL, MMOL_L, G_L, PERCENT, MMOL_MOL, ODD_UNIT = 8840, 8753, 8636, 8554, 9579, 77
 UNITS = {MG_DL: "mg/dL", MMOL_L: "mmol/L", G_L: "g/L", PERCENT: "%", MMOL_MOL: "mmol/mol"}
@@ -50,14 +52,17 @@ def _meant_by(items):
     return found
 
 
+@remembered
 def excluded(concepts):
     return _meant_by(concepts.exclude)
 
 
+@remembered
 def included(concepts):
     return _meant_by(concepts.include) - excluded(concepts)
 
 
+@remembered
 def coded(concepts):
     return set().union(*(SPELLINGS[code] for code in concepts.codes)) - excluded(concepts)
 

@@ -7,6 +7,18 @@ from fractions import Fraction
 FAR = 10**7  # a day beyond any date, for an open end
 
 
+def remembered(function):
+    """For a function of a study's parts that is asked about each person. Hashing the parts would take as long."""
+    known = {}
+
+    def ask(*parts):
+        if (key := tuple(map(id, parts))) not in known:
+            known[key] = function(*parts), parts  # they are kept, so that no other object gets their ids
+        return known[key][0]
+
+    return ask
+
+
 def day_of(date):
     return datetime.date.fromisoformat(str(date)).toordinal()
 

@@ -1,7 +1,11 @@
-"""Specs written for public questions, and those of the reference, are valid and run at a site."""
+"""Specs written for public questions, and those of the reference, are valid and run at a site.
+
+A question's spec must also give the numbers that the interpreter finds, on data made for it.
+"""
 
 import json
 import re
+from contextlib import closing
 from datetime import date
 from pathlib import Path
 from typing import get_args
@@ -20,7 +24,10 @@ from specs.language.omop import TABLES
 from specs.language.readback import read_back
 from specs.library.units import UNITS
 from specs.support import limits
+from tests.interpreter import comparison, data, tailored
+from tests.interpreter.arms import Interpretation
 from tests.network import write_sites
+from tests.tiny_site import make_site
 
 ROOT = Path(__file__).parents[2]
 AS_OF = date(2025, 12, 31)
@@ -65,16 +72,37 @@ def test_a_spec_runs_at_a_site(key, site):
     (answer,) = site.submit(study).answers
     if answer.status == "cannot_answer":
         # The demo lacks many of the concepts. With others beside them, the site has to run the study's SQL.
-        data = study.as_data()
-        for concepts in data["concepts"].values():
+        wider = study.as_data()
+        for concepts in wider["concepts"].values():
             concepts["include"] = [*concepts.get("include", []), *STAND_INS]
-        (answer,) = site.run(data).answers
+        (answer,) = site.run(wider).answers
     if key in NOT_IN_THE_DEMO:
         assert answer.status == "cannot_answer"
         assert NOT_IN_THE_DEMO[key] in answer.message
     else:
         assert answer.status == "ok", answer.message
         assert answer.cells
+
+
+@pytest.mark.parametrize("key", SPECS)
+def test_a_spec_gives_the_interpreters_numbers(key, tmp_path):
+    study = resolve(parse(SPECS[key]), AS_OF)
+    with tailored.vocabulary_of(study) as recorded:
+        drawn = (tailored.population(study, recorded, seed, 40) for seed in range(50))
+        persons = next(one for one in drawn if tells_something(study, one))
+        with closing(make_site(tmp_path, **data.as_csv(persons, []))) as site:
+            comparison.check_exact(site, study, persons, may_decline=False)
+
+
+def tells_something(study, persons):
+    """Some persons are members and some are not, and each analysis finds what it looks for in more than one."""
+    found = Interpretation(study, persons)
+    members = {person for person, *_ in found.rows}
+    counted = {name[:2] for name, shares in found.cells.items() if len(shares) > 1}
+    sought = {"count": "members", "top": "listed", "distribution": "values"}
+    return (len(members) < len(persons) or not (study.cohort.sources or study.cohort.where)) and all(
+        (analysis.name, sought.get(analysis.kind, "cases")) in counted for analysis in study.analyses
+    )
 
 
 def test_the_references_complete_examples_run(site):
