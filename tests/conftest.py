@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.warehouses.postgres", "tests.warehouses.spark"]
+from tests.forking import forked
+
+pytest_plugins = ["tests.once", "tests.warehouses.postgres", "tests.warehouses.spark"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SLOWEST = ("test_against_interpreter", "test_spark", "end_to_end/", "warehouses/")
@@ -34,6 +36,31 @@ def fed_home(tmp_path_factory):
     home = tmp_path_factory.mktemp("fed_home")
     os.environ["FED_HOME"] = str(home)
     return home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def without_waiting_for_imports():
+    """A hub in this process reaches its local sites in memory, and a process of either program is forked."""
+    from tests.federation import in_one_process  # the process that only hands out the tests need not import MCP
+
+    with in_one_process(), forked():
+        yield
+
+
+@pytest.fixture
+def local_processes():
+    """A hub in this process starts its local sites' commands."""
+    from tests.federation import in_one_process
+
+    with in_one_process(False):
+        yield
+
+
+@pytest.fixture
+def afresh():
+    """Each process starts as a user's does, and makes its own imports."""
+    with forked(False):
+        yield
 
 
 @pytest.hookimpl(trylast=True)

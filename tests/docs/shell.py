@@ -1,4 +1,4 @@
-"""As much of a shell as the manual uses. `fed` and `site-agent` run in this process, unless they serve."""
+"""As much of a shell as the manual uses. Each command is a process at its first use, and whenever it serves."""
 
 import re
 import shlex
@@ -10,12 +10,12 @@ from typer.main import get_command
 
 from fedcli.cli import app as fed
 from site_agent.cli import app as site_agent
-from tests.commands import BIN
+from tests.commands import BIN, command, process
 from tests.network import until
-from tests.wire.servers import command
 
 PROGRAMS = {"fed": get_command(fed), "site-agent": get_command(site_agent)}
 PROGRAMS["agent"] = PROGRAMS["site-agent"]  # the shell function in site-setup.md
+_RUN_AS_A_PROCESS = set()
 
 
 def lines_of(script):
@@ -69,7 +69,9 @@ class Shell:
         assert words[0] in ("fed", "site-agent"), f"no rule runs this line: {line}"
         if words[-1] == "&":
             return self._serve(words[:-1])
-        done = command(*words)
+        name = " ".join(words[: len(words) - len(subcommand(words)[1])])
+        done = (command if name in _RUN_AS_A_PROCESS else process)(*words)
+        _RUN_AS_A_PROCESS.add(name)
         exits = re.search(r" # .*\bexits (\d)", line)
         assert done.returncode == (int(exits[1]) if exits else 0), f"{line}\n{done.stdout}{done.stderr}"
         if file:

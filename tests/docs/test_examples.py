@@ -1,4 +1,4 @@
-"""Every example of the manual, taken from its page. All share one set of demo agents, and so one file."""
+"""Every example of the manual, taken from its page."""
 
 import json
 import re
@@ -19,17 +19,14 @@ from fedcli.replication.protocol import read_protocol
 from fedcli.toolbox import Toolbox
 from site_agent.config import load_config
 from site_agent.mapping.model import read_mapping
-from site_agent.synth.hospitals import HOSPITALS
-from site_agent.synth.network import ensure_sites
 from site_agent.warehouse.address import parse_address
 from specs.errors import NotUnderstood
 from specs.support.home import fed_home
+from tests.commands import command
 from tests.docs.pages import PAGES, ROOT, blocks, prose, table
 from tests.docs.picture import PICTURE, first_command, picture
 from tests.docs.shell import Shell, lines_of, parse, words_of
 from tests.native_site import save_population
-from tests.network import serving
-from tests.wire.servers import command
 
 AS_ROOT = "needs root or systemd"
 OUTSIDE = "needs another machine"
@@ -52,15 +49,9 @@ NOT_RUN = {
 
 
 @pytest.fixture(scope="module")
-def demo(fed_home, tmp_path_factory):
-    """A copy of the demo's sites, whose agents stay up, and which `--demo` now means."""
-    ensure_sites(fed_home / "demo", print)
-    folder = shutil.copytree(fed_home / "demo", tmp_path_factory.mktemp("manual") / "demo")
-    with serving(*(folder / name for name in HOSPITALS)) as agents, pytest.MonkeyPatch.context() as patch:
-        for agent in agents:
-            patch.setenv(agent.token_env, agent.token)
-        patch.setattr("fedcli.network.sites.demo_sites", lambda: [agent.site for agent in agents])
-        yield folder
+def demo(demo, tmp_path_factory):
+    """A copy of the demo's sites, which the pages may change."""
+    return shutil.copytree(demo, tmp_path_factory.mktemp("manual") / "demo")
 
 
 @pytest.fixture(autouse=True)
@@ -80,7 +71,11 @@ def folder(demo, tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def toolbox(demo):
-    with Toolbox(demo=True, model="none") as toolbox:
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FED_HOME", str(demo.parent))
+        toolbox = Toolbox(demo=True, model="none")
+        toolbox.site_names()
+    with toolbox:
         yield toolbox
 
 

@@ -5,10 +5,9 @@ import subprocess
 
 import pytest
 
-from tests.commands import BIN
+from tests.commands import BIN, command
 from tests.docs.shell import PROGRAMS, lines_of, parse
 from tests.docs.test_references import COMMANDS
-from tests.wire.servers import command
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -23,7 +23,7 @@ from fedcli.toolbox import Toolbox
 from site_agent.synth.catalogue import ID
 from site_agent.synth.truths import EFFECTS, LINK, PREVALENCE, RISKS
 from specs.language.load import load
-from tests.commands import BIN, bounds, command, fed_json, row
+from tests.commands import BIN, bounds, command, fed_json, process, row
 from tests.network import until
 
 SITES = ("north", "south", "lakeside")
@@ -32,7 +32,7 @@ QUESTION = "What is the risk of GI bleeding within 60 days of starting celecoxib
 
 
 @pytest.fixture(scope="module")
-def network():
+def network(demo):
     with Toolbox(demo=True) as toolbox:
         assert toolbox.site_names() == list(SITES)
         yield toolbox
@@ -49,9 +49,9 @@ def released(example):
 
 
 @pytest.fixture(params=SITES)
-def store(request, network, fed_home):
+def store(request, demo):
     """A site's name, and a way to query its rows."""
-    with duckdb.connect(fed_home / "demo" / request.param / "store.duckdb", read_only=True) as connection:
+    with duckdb.connect(demo / request.param / "store.duckdb", read_only=True) as connection:
         yield request.param, lambda sql: connection.sql(sql).fetchall()
 
 
@@ -86,8 +86,8 @@ def assert_holds(found, count, denominator=None):
         assert low <= denominator <= high
 
 
-def test_the_readmes_command_prints_a_pooled_answer(network):
-    done = command("fed", "ask", "--demo", QUESTION)
+def test_the_readmes_command_prints_a_pooled_answer(demo, afresh):
+    done = process("fed", "ask", "--demo", QUESTION)
     assert done.returncode == 0, done.stderr
     assert re.search(r"Across 3 sites, the risk of .*? is \d\.\d% \(95% CI", " ".join(done.stdout.split()))
     for label in (*SITES, "Pooled", "female", "male"):
@@ -285,8 +285,8 @@ def test_the_dose_series_agrees_with_plain_sql(released, store):
         assert_holds(found, sum(wait is not None and wait <= day for (wait,) in waits), len(waits))
 
 
-def test_a_site_whose_process_dies_keeps_its_line(network, fed_home, tmp_path):
-    sites = tomllib.loads(command("site-agent", "demo", fed_home / "demo").stdout)
+def test_a_site_whose_process_dies_keeps_its_line(demo, tmp_path, afresh):
+    sites = tomllib.loads(command("site-agent", "demo", demo).stdout)
     (tmp_path / "sites.toml").write_text(tomlkit.dumps(sites), encoding="utf-8")
     south = sites["sites"]["south"]["command"]
     arguments = [BIN / "fed", "run", EXAMPLES["readmission"], "--sites", tmp_path / "sites.toml"]

@@ -24,7 +24,7 @@ STUDY = {
 
 
 @pytest.fixture(scope="module")
-def toolbox():
+def toolbox(demo):
     with Toolbox(demo=True) as toolbox:
         yield toolbox
 

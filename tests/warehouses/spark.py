@@ -46,12 +46,11 @@ def needs_spark():
 
 
 @pytest.fixture(scope="session")
-def spark(tmp_path_factory):
+def spark(tmp_path_factory, run_folder):
     """FED_TEST_SPARK may hold the URL of a server on this machine, to be used instead."""
     needs_spark()
     if not (url := os.environ.get("FED_TEST_SPARK")):
-        base, in_worker = tmp_path_factory.getbasetemp(), "PYTEST_XDIST_WORKER" in os.environ
-        note = (base.parent if in_worker else base) / "spark.url"
+        note, in_worker = run_folder / "spark.url", "PYTEST_XDIST_WORKER" in os.environ
         with FileLock(note.with_suffix(".lock")):
             if not note.exists():
                 command = [sys.executable, "-m", __name__, str(os.getppid() if in_worker else os.getpid())]

@@ -14,7 +14,7 @@ from site_agent.creation import create_site
 from site_agent.steward.review import Review
 from site_agent.warehouse.address import parse_address
 from specs.errors import InvalidInput
-from tests.commands import BIN, command
+from tests.commands import BIN, process
 from tests.network import serving, until, write_sites
 from tests.steward import configure
 from tests.tiny_site import study_of
@@ -55,23 +55,23 @@ def test_the_password_is_in_one_private_file_and_nowhere_else(ward, tmp_path, sp
     ward.run(f"ALTER ROLE {ward.login} PASSWORD $pw${PASSWORD}$pw$")
     url = re.sub(r":\w+@", lambda _: f":{quote(PASSWORD, safe='')}@", ward.url)
     folder = tmp_path / "ward"
-    said = [command("site-agent", "init", folder, "--name", "ward", "--cdm", url, "--public-data")]
-    said += [command("site-agent", "explain", folder, spec), command("site-agent", "refresh", folder)]
+    said = [process("site-agent", "init", folder, "--name", "ward", "--cdm", url, "--public-data")]
+    said += [process("site-agent", "explain", folder, spec), process("site-agent", "refresh", folder)]
     assert '"cdm"."condition_occurrence"' in said[1].stdout
     with serving(folder) as (agent,):
         asking = "run", spec, "--sites", write_sites(tmp_path / "sites.toml", agent), "--format", "json"
         home = agent.env | {"FED_HOME": str(tmp_path / "home")}
-        said.append(command("fed", *asking, env=home))
+        said.append(process("fed", *asking, env=home))
         configure(folder, access={"review": "before_run"})
-        command("fed", *asking, env=home)
+        process("fed", *asking, env=home)
         (held,) = Review(folder).waiting()
-        shown = [command("site-agent", "review", folder, "--show", held.number)]
+        shown = [process("site-agent", "review", folder, "--show", held.number)]
         ward.run(
             f"""ALTER ROLE {ward.login} PASSWORD 'changed';
             SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE usename = '{ward.login}'"""
         )
-        said += [command("fed", *asking, env=home), command("site-agent", "status", folder)]
-        shown.append(command("site-agent", "review", folder, "--show", held.number))
+        said += [process("fed", *asking, env=home), process("site-agent", "status", folder)]
+        shown.append(process("site-agent", "review", folder, "--show", held.number))
         log = agent.stderr
     assert [one.returncode for one in said] == [0, 0, 0, 0, 1, 1]
     assert "cannot reach its warehouse" in said[-2].stdout
@@ -98,7 +98,7 @@ def test_init_on_a_bad_url_says_why_and_leaves_nothing(ward, tmp_path, url, exit
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = url.format(login=ward.login, server=f"{at.host}:{at.port}", nobody=f"127.0.0.1:{closed.getsockname()[1]}")
-        done = command("site-agent", "init", tmp_path / "site", "--name", "ward", "--cdm", url)
+        done = process("site-agent", "init", tmp_path / "site", "--name", "ward", "--cdm", url)
     assert (done.returncode, list(tmp_path.iterdir())) == (exits, [])
     assert words in " ".join(done.stderr.split())
     assert "Zq9" not in done.stderr

@@ -8,25 +8,11 @@ import threading
 import uuid
 from contextlib import contextmanager, suppress
 
-from typer.testing import CliRunner
-
-from fedcli.cli import app as fed
 from fedcli.network.fanout import Network
 from fedcli.network.sites import load_sites
 from fedcli.relay.folder import RelayFolder
-from site_agent.cli import app as site_agent
-from specs.errors import FedError
-from tests.commands import BIN
+from tests.commands import BIN, command
 from tests.network import Agent, count_of, until
-
-
-def command(program, *arguments, env=None):
-    """In this process, which saves seconds where the command is no server."""
-    done = CliRunner().invoke({"fed": fed, "site-agent": site_agent}[program], list(map(str, arguments)), env=env)
-    if isinstance(done.exception, FedError):
-        return subprocess.CompletedProcess(program, done.exception.exit_code, done.stdout, str(done.exception))
-    assert isinstance(done.exception, SystemExit | None), done.exception
-    return subprocess.CompletedProcess(program, done.exit_code, done.stdout, done.stderr)
 
 
 class RunningRelay:

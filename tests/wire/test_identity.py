@@ -17,8 +17,9 @@ from site_agent.server.tokens import add_token, tokens_of
 from site_agent.steward.audit import read_lines, verify
 from specs.protocol.wire.tls import client_context
 from tests import commands
+from tests.commands import command
 from tests.network import counted, tiny_site, until
-from tests.wire.servers import asked, command, invited, running
+from tests.wire.servers import asked, invited, running
 
 OTHER_PIN = "sha256//" + "A" * 43 + "="
 

@@ -10,8 +10,8 @@ from fedcli.network.invitation import add_site
 from fedcli.network.secrets import RELAY_VARIABLE, reveal
 from site_agent.server.identity import ServedAt, note_address
 from site_agent.server.tokens import add_token, tokens_of
+from tests.commands import command
 from tests.network import tiny_site
-from tests.wire.servers import command
 
 TOKEN, OTHER_TOKEN = "fed-" + "a" * 43, "fed-" + "b" * 43
 

@@ -14,8 +14,9 @@ from site_agent.steward.audit import read_lines
 from specs.errors import FedError
 from specs.protocol.wire.addresses import Relay
 from tests import commands
+from tests.commands import command
 from tests.network import counted, tiny_site, until
-from tests.wire.servers import RunningRelay, asked, command, forward, invited, joins, listening, running
+from tests.wire.servers import RunningRelay, asked, forward, invited, joins, listening, running
 
 OTHER_PIN = "sha256//" + "A" * 43 + "="
 

@@ -108,7 +108,7 @@ def test_a_site_that_takes_seven_seconds_answers_and_runs_the_study_once(north):
     assert audit_lines(north, "the-slow-one") == 1
 
 
-def test_ctrl_c_leaves_no_process_of_a_local_site(south):
+def test_ctrl_c_leaves_no_process_of_a_local_site(south, local_processes, afresh):
     def interrupt(name, state):
         if state == "running":
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)

@@ -10,8 +10,8 @@ from fedcli.schedules.alerts import Watched, least_change, news
 from fedcli.schedules.book import Alerting
 from fedcli.schedules.history import Entry, Figure, Measure
 from specs.errors import InvalidInput
+from tests.commands import command
 from tests.fedcli.schedules.team import PASSWORD, SPEC, SUNDAY
-from tests.wire.servers import command
 
 
 def figure(low, high):

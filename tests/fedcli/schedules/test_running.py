@@ -10,11 +10,11 @@ import pytest
 from fedcli.schedules import book, history, runner
 from site_agent.steward.audit import read_lines
 from site_agent.steward.ledger import Ledger
-from tests.commands import BIN, bounds, fed_json, row
+from tests.commands import BIN, bounds, command, fed_json, row
 from tests.fedcli.schedules.team import SPEC
 from tests.network import tiny_site, until
 from tests.steward import configure, events
-from tests.wire.servers import RunningRelay, command, invited, joins, listening, running
+from tests.wire.servers import RunningRelay, invited, joins, listening, running
 
 
 def counts(team, site="north"):

@@ -6,18 +6,17 @@ import subprocess
 import pytest
 
 from fedcli.schedules import history
-from tests.commands import BIN, command, fed_json
+from tests.commands import BIN, command, fed_json, process
 from tests.fedcli.schedules.team import SPEC
-from tests.wire.servers import command as in_process
 
 
 def schedule(*words):
-    return in_process("fed", "schedule", *words)
+    return command("fed", "schedule", *words)
 
 
 def test_add_run_and_history_from_different_folders(team):
     words = ["weekly", "study.yaml", "--cron", "0 6 1 1 *", "--sites", "sites.toml"]
-    added = command("fed", "schedule", "add", *words, cwd=team.folder)
+    added = process("fed", "schedule", "add", *words, cwd=team.folder)
     assert (added.returncode, "Relative dates move" in added.stdout) == (0, True)
     assert fed_json("schedule", "history", "weekly") == fed_json("schedule", "run") == []
     runs = [fed_json("schedule", "run", "weekly")]
@@ -67,7 +66,7 @@ def test_pause_resume_and_remove(team):
     (run,) = team.runs()
     assert schedule("remove", "weekly").returncode == 0
     assert {schedule(verb, "weekly").returncode for verb in ("run", "history", "pause", "resume", "remove")} == {2}
-    assert in_process("fed", "show", run["run_id"]).returncode == 0
+    assert command("fed", "show", run["run_id"]).returncode == 0
 
 
 def test_the_trend_has_a_gap_and_no_total_where_a_site_was_down(team):
@@ -87,7 +86,7 @@ def test_the_trend_has_a_gap_and_no_total_where_a_site_was_down(team):
     } <= set(lines), lines
     page = schedule("history", "weekly", "--format", "html").stdout
     assert "up ≥21" in page and "<svg" in page
-    in_process("fed", "report", team.runs()[1]["run_id"], "--output", team.folder / "second.html")
+    command("fed", "report", team.runs()[1]["run_id"], "--output", team.folder / "second.html")
     second = (team.folder / "second.html").read_text(encoding="utf-8")
     assert "incomplete" in second and "56–60" not in second
 

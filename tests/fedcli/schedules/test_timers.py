@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from fedcli.schedules import timers
-from tests.wire.servers import command
+from tests.commands import command
 
 CRONTAB = """#!/bin/sh
 if [ "$1" = - ]; then /bin/cat > "$0.table"

@@ -194,7 +194,7 @@ async def test_ctrl_c_at_the_hub_stops_the_sites_query(agent, tmp_path):
     assert events(agent.folder, run) == ["accepted", "cancelled"]
 
 
-def test_a_site_that_dies_is_named_with_exit_3_and_resumed_after_its_restart(tmp_path):
+def test_a_site_that_dies_is_named_with_exit_3_and_resumed_after_its_restart(tmp_path, local_processes):
     west, south = tiny_site(tmp_path / "west", 20), tiny_site(tmp_path / "south", 7)
     with serving(west) as (doomed,), fed_running(doomed, tmp_path, south) as (fed, run, workers):
         for process in (doomed.process, *workers):
