@@ -6,7 +6,7 @@ from collections import defaultdict
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from specs.language.model import EventSet, Facts, walk
+from specs.language.model import EventSet, Facts, OnDate, walk
 from specs.language.omop import TABLES
 from specs.library.units import UNITS
 from tests.interpreter import vocabulary as v
@@ -99,6 +99,7 @@ class _Lives:
     def __init__(self, study, recorded, rng):
         self.recorded, self.rng, self.ids = recorded, rng, itertools.count(1)
         self.domains = _domains(study) | {_OTHER: "Condition"}
+        self.on_a_date = isinstance(study.cohort.entry, OnDate)
         nodes = list(walk(study))
         self.ages = [age for node in nodes if isinstance(node, Facts) and node.age for _, age in node.age.limits()]
         edges = {day for node in nodes for day in getattr(node, "days", None) or () if isinstance(day, int)}
@@ -107,6 +108,8 @@ class _Lives:
     def person(self, number):
         rng, tables = self.rng, {name: [] for name in TABLES}
         self.day = day_of("2021-01-01") + rng.choice((rng.randrange(700), rng.randrange(1800)))
+        if self.on_a_date:
+            self.day = RELEASED - rng.randrange(900)
         first = self.day - rng.choice((0, 180, 365, 366, 900, 900))
         last = min(RELEASED, self.day + rng.choice((20, 180, 365, 800, 1200, 2000)))
         tables["observation_period"].append(self._row("observation_period", first, end=last))
