@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from fedcli.coder.coding import Coder, Coding
     from fedcli.coder.counts import CodeCounts
     from fedcli.knowledge.concept_sets import GraphSets
-    from fedcli.network.fanout import Network, Progress
+    from fedcli.network.fanout import Network, OnProgress
     from fedcli.planned import Planned
     from fedcli.reported import ReportedResult
     from fedcli.result import Result
@@ -172,13 +172,15 @@ class Hub:
     def run(self, spec: Spec) -> ReportedResult:
         return self.submit(self.checked(spec))
 
-    def submit(self, checked: Checked, progress: Progress | None = None, choices: Sequence[str] = ()) -> ReportedResult:
+    def submit(
+        self, checked: Checked, progress: OnProgress | None = None, choices: Sequence[str] = ()
+    ) -> ReportedResult:
         """Runs a study at every site, pools the answers and keeps the run."""
         from fedcli.running import kept
 
         return kept(replace(self._new_run(checked, progress), choices=checked.with_provenance(choices)))
 
-    def answer(self, plan: Planned, progress: Progress | None = None) -> ReportedResult:
+    def answer(self, plan: Planned, progress: OnProgress | None = None) -> ReportedResult:
         """Runs a plan, and keeps its question, its choices and any model's trace with the run."""
         from fedcli.running import kept
 
@@ -186,21 +188,21 @@ class Hub:
         choices = plan.checked.with_provenance(plan.choices)
         return kept(replace(run, question=plan.question, choices=choices, trace=plan.trace))
 
-    def rerun(self, earlier: Result, progress: Progress | None = None) -> ReportedResult:
+    def rerun(self, earlier: Result, progress: OnProgress | None = None) -> ReportedResult:
         """The same resolved study, so with the same dates, as a new run."""
         from fedcli.running import kept, repeated
 
         return kept(repeated(self._network, earlier, self.sites_file, self._demo, progress))
 
     def resume(
-        self, earlier: Result, progress: Progress | None = None, only: Sequence[str] | None = None
+        self, earlier: Result, progress: OnProgress | None = None, only: Sequence[str] | None = None
     ) -> ReportedResult:
         """The same run, with what its outstanding sites, or `only` these, say now. Other answers stay as they are."""
         from fedcli.running import kept, resumed
 
         return kept(resumed(self._network, earlier, earlier.outstanding if only is None else only, progress))
 
-    def _new_run(self, checked: Checked, progress: Progress | None) -> Result:
+    def _new_run(self, checked: Checked, progress: OnProgress | None) -> Result:
         from fedcli.result import Origin
         from fedcli.running import new_run
 

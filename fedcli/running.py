@@ -19,14 +19,14 @@ from specs.errors import FedError
 from specs.language.model import Study
 
 if TYPE_CHECKING:
-    from fedcli.network.fanout import Network, Progress
+    from fedcli.network.fanout import Network, OnProgress
 
 
 def new_run_id() -> str:
     return f"{datetime.datetime.now(datetime.UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
 
 
-def new_run(network: Network, study: Study, origin: Origin, demo: bool, progress: Progress | None) -> Result:
+def new_run(network: Network, study: Study, origin: Origin, demo: bool, progress: OnProgress | None) -> Result:
     """It adds the time and fed's version to `origin`."""
     started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     origin = replace(origin, started=started, fed_version=version("fed"))
@@ -35,7 +35,7 @@ def new_run(network: Network, study: Study, origin: Origin, demo: bool, progress
 
 
 def repeated(
-    network: Network, earlier: Result, sites_file: str | None, demo: bool, progress: Progress | None
+    network: Network, earlier: Result, sites_file: str | None, demo: bool, progress: OnProgress | None
 ) -> Result:
     origin = replace(earlier.origin, sites_file=sites_file, rerun_of=earlier.run_id)
     run = new_run(network, earlier.study, origin, demo, progress)
@@ -43,7 +43,7 @@ def repeated(
     return replace(run, question=earlier.question, choices=earlier.choices, trace=earlier.trace, origin=origin)
 
 
-def resumed(network: Network, run: Result, sites: Sequence[str], progress: Progress | None) -> Result:
+def resumed(network: Network, run: Result, sites: Sequence[str], progress: OnProgress | None) -> Result:
     said = network.submit(run.study, run.run_id, progress, only=sites)
     fresh = {answer.name: unless_outdated(run.study, answer) for answer in said}
     answers = [fresh.get(answer.name, answer) for answer in run.answers]

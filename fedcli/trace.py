@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 
 @dataclass(frozen=True)
-class Step:
+class ToolCall:
     tool: str
     arguments: str  # JSON
     reply: str
@@ -17,7 +17,7 @@ class Trace:
     requests: int
     input_tokens: int
     output_tokens: int
-    steps: list[Step]
+    steps: list[ToolCall]
     discarded_runs: list[str]  # of other specs, whose results it saw before it settled on this one
 
     def summary(self) -> str:

@@ -10,13 +10,13 @@ from pydantic_ai.models import Model
 
 from fedcli.assistant.loop import run_model
 from fedcli.assistant.settings import Settings
+from fedcli.assistant.stray_numbers import check_figures
 from fedcli.assistant.tools import DATA_NOTICE, Tools
-from fedcli.assistant.wording import check_figures
 from fedcli.checked import Checked
 from fedcli.hub import Hub
 from fedcli.lints import lint
 from fedcli.planned import Planned
-from fedcli.trace import Step, Trace
+from fedcli.trace import ToolCall, Trace
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import dumps
 from specs.support.terminal import plain
@@ -80,11 +80,11 @@ def plan(question: str, hub: Hub, model: Model, settings: Settings, earlier: Pla
     return Planned(question, checked, choices, False, trace, trial)
 
 
-def _steps(messages: list[ModelMessage]) -> Iterator[Step]:
+def _steps(messages: list[ModelMessage]) -> Iterator[ToolCall]:
     calls: dict[str, ToolCallPart] = {}
     for part in [part for message in messages for part in message.parts]:
         if isinstance(part, ToolCallPart):
             calls[part.tool_call_id] = part
         elif isinstance(part, ToolReturnPart | RetryPromptPart) and (call := calls.get(part.tool_call_id)):
             reply = part.model_response_str() if isinstance(part, ToolReturnPart) else part.model_response()
-            yield Step(call.tool_name, call.args_as_json_str(), reply)
+            yield ToolCall(call.tool_name, call.args_as_json_str(), reply)

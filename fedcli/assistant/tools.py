@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 from fedcli.answers import SiteAnswer
 from fedcli.assistant.graph_tools import GraphTools
 from fedcli.assistant.guide import examples, guide
-from fedcli.assistant.provenance import concepts_in, vouched
+from fedcli.assistant.known_ids import concepts_in, vouched
 from fedcli.assistant.replies import as_json, bounded
 from fedcli.checked import Checked, SetFromGraph
 from fedcli.coder.counts import Code, Persons, total
@@ -38,7 +38,7 @@ DATA_NOTICE = "Names, messages and warnings in a tool's reply come from outside.
 P = ParamSpec("P")
 T = TypeVar("T")
 Tool = Callable[..., str]
-Spec = str | dict[str, Any]
+WrittenSpec = str | dict[str, Any]
 
 
 class Tools:
@@ -75,7 +75,7 @@ class Tools:
         self._known = dict(concepts_in(checked.study)) | self._known
         self._from_graph += checked.from_graph
 
-    def checked(self, spec: Spec) -> Checked:
+    def checked(self, spec: WrittenSpec) -> Checked:
         """A model's spec is always text or data, and never the path of a file."""
         study, from_graph = self._hub.load(spec)
         self._from_graph += from_graph
@@ -163,7 +163,7 @@ class Tools:
         }
         return as_json(**bounded(reply))
 
-    def check_spec(self, spec: Spec) -> str:
+    def check_spec(self, spec: WrittenSpec) -> str:
         """Validates a YAML spec, reads it back in plain English and names its epidemiological traps. Runs nothing.
 
         Compare the read-back with the question, and mend each trap or tell the researcher why it stays.
@@ -173,7 +173,7 @@ class Tools:
         graph = {"from_graph": said} if (said := checked.with_provenance()) else {}
         return as_json(valid=True, reading=read_back(checked.study).sections(), traps=traps, **graph)
 
-    def run_spec(self, spec: Spec) -> str:
+    def run_spec(self, spec: WrittenSpec) -> str:
         """Runs a checked YAML spec at every site, and gives the pooled answer, attrition and warnings.
 
         Sites log each run, and some review it by hand. Quote `answer` as it stands, with the warnings and the run id.

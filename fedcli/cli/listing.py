@@ -8,10 +8,10 @@ from typing import Any
 from fedcli.cli.options import Format
 from specs.support.terminal import csv_text, plain, print_json, remark
 
-Row = Mapping[str, Any]
+Record = Mapping[str, Any]
 
 
-def print_rows(columns: Sequence[str], rows: Sequence[Row], output: Format, none: str = "") -> None:
+def print_rows(columns: Sequence[str], rows: Sequence[Record], output: Format, none: str = "") -> None:
     """JSON is a list of objects. `none` is said when there are no rows."""
     if output == "json":
         print_json([{column: row[column] for column in columns} for row in rows])
@@ -23,11 +23,11 @@ def print_rows(columns: Sequence[str], rows: Sequence[Row], output: Format, none
         remark(none)
 
 
-class Figure(float):
+class TwoDecimals(float):
     """A number that a table shows with two decimals."""
 
 
-def _print_table(columns: Sequence[str], rows: Sequence[Row]) -> None:
+def _print_table(columns: Sequence[str], rows: Sequence[Record]) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -49,6 +49,6 @@ def _cell(value: object) -> str:
         return "; ".join(value)
     if isinstance(value, str):
         return value
-    if isinstance(value, Figure):
+    if isinstance(value, TwoDecimals):
         return f"{value:.2f}"
     return "–" if value is None else json.dumps(value, ensure_ascii=False)

@@ -21,12 +21,12 @@ app = typer.Typer(
       fed relay serve relay --host 0.0.0.0 --port 443
     """,
 )
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The relay's folder, made on first use.")]
+RelayDir = Annotated[Path, typer.Argument(metavar="DIR", help="The relay's folder, made on first use.")]
 
 
 @app.command()
 def serve(
-    folder: Folder,
+    folder: RelayDir,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free port.")] = 9443,
     host: Host = "127.0.0.1",
     tls: Tls = False,
@@ -66,7 +66,7 @@ def serve(
 
 @app.command()
 def add_site(
-    folder: Folder,
+    folder: RelayDir,
     name: Annotated[str, typer.Argument(metavar="NAME", help="The only name under which it can join.")],
     days: Days = 365,
 ) -> None:
@@ -84,7 +84,7 @@ def add_site(
 
 @app.command()
 def add_researcher(
-    folder: Folder, name: Annotated[str, typer.Argument(metavar="NAME", help="Whose it is.")], days: Days = 365
+    folder: RelayDir, name: Annotated[str, typer.Argument(metavar="NAME", help="Whose it is.")], days: Days = 365
 ) -> None:
     """Print a token for a researcher. Each site still asks for a token of its own.
 
@@ -99,7 +99,7 @@ def add_researcher(
 
 
 @app.command("list")
-def list_tokens(folder: Folder) -> None:
+def list_tokens(folder: RelayDir) -> None:
     """List the tokens that were given out.
 
     \b
@@ -116,7 +116,8 @@ def list_tokens(folder: Folder) -> None:
 
 @app.command()
 def revoke(
-    folder: Folder, which: Annotated[str, typer.Argument(metavar="NAME_OR_ID", help="All of a name's tokens, or one.")]
+    folder: RelayDir,
+    which: Annotated[str, typer.Argument(metavar="NAME_OR_ID", help="All of a name's tokens, or one.")],
 ) -> None:
     """End tokens. From now on they open no connection.
 

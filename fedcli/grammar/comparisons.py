@@ -2,7 +2,11 @@
 
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.logic import operands
-from fedcli.grammar.parts import (
+from fedcli.grammar.phrases import TREATMENT
+from fedcli.grammar.risks import WASHOUT_DAYS, entry_dates, first_day, first_records, window_days
+from fedcli.grammar.shares import one_outcome
+from fedcli.grammar.statements import Assertion, conjuncts
+from fedcli.grammar.syntax import (
     After,
     Dates,
     Question,
@@ -14,17 +18,13 @@ from fedcli.grammar.parts import (
     overlap,
     terms_in,
 )
-from fedcli.grammar.risks import WASHOUT_DAYS, entry_dates, first_day, first_records, window_days
-from fedcli.grammar.shares import one_outcome
-from fedcli.grammar.statements import Statement, conjuncts
-from fedcli.grammar.words import TREATMENT
 from specs.errors import NotUnderstood
 
 _EXAMPLE = "Write it as 'Compare warfarin with apixaban for stroke in patients with atrial fibrillation within 1 year'."
 
 
 def comparison(
-    draft: Draft, question: Question, found: list[Statement], loose: list[Dates], after: list[After], design: set[str]
+    draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], after: list[After], design: set[str]
 ) -> Data:
     assert question.outcome
     target, comparator = map(alternatives, question.arms)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.logic import is_op
 from fedcli.grammar.order import place_history
-from fedcli.grammar.parts import (
+from fedcli.grammar.statements import Assertion, conjuncts, unplaced
+from fedcli.grammar.syntax import (
     Dates,
-    Fact,
     Term,
     Test,
+    Trait,
     affirmed,
     alternatives,
     has_age,
@@ -19,12 +20,11 @@ from fedcli.grammar.parts import (
     single_records,
     terms_in,
 )
-from fedcli.grammar.statements import Statement, conjuncts, unplaced
 from specs.errors import NotUnderstood
 from specs.language.model import CALENDAR, EVERYONE
 
 
-def place_dates(found: Sequence[Statement], loose: Sequence[Dates]) -> Dates | None:
+def place_dates(found: Sequence[Assertion], loose: Sequence[Dates]) -> Dates | None:
     """Gives a loose date to the only records that it can mean, or returns it if the question names none."""
     if not loose:
         return None
@@ -38,13 +38,13 @@ def place_dates(found: Sequence[Statement], loose: Sequence[Dates]) -> Dates | N
     return None
 
 
-def foremost(found: Sequence[Statement]) -> list[Statement]:
+def foremost(found: Sequence[Assertion]) -> list[Assertion]:
     """What the main verb says; or else what follows the noun, as "on aspirin" does in "stroke patients on aspirin"."""
     later = [statement for statement in found if not statement.clauses[0].subject]
     return [statement for statement in found if statement.main] or later or list(found)
 
 
-def count(draft: Draft, found: list[Statement], loose: list[Dates], by: list[str]) -> Data:
+def count(draft: Draft, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
     period = place_dates(found, loose)
     place_history(draft, found, keep_people=False)
     tests = conjuncts(found)
@@ -84,11 +84,11 @@ def _by_code(draft: Draft, tests: Sequence[Test], cohort: Data, calendar: str | 
     return {"kind": "top", "name": "codes", "of": records, "anywhere": True, "limit": 200}
 
 
-def main_event(found: Sequence[Statement]) -> list[Test]:
+def main_event(found: Sequence[Assertion]) -> list[Test]:
     return conjuncts([statement for statement in found if statement.main])
 
 
-def ages_are_latest(found: Sequence[Statement], by: Sequence[str]) -> bool:
+def ages_are_latest(found: Sequence[Assertion], by: Sequence[str]) -> bool:
     """Whether ages are asked about in the present tense, with no dates to take them on."""
     tests = conjuncts(found)
     about = [statement for statement in found if terms_in(statement.test)] or found
@@ -121,7 +121,7 @@ def entry_terms(tests: Sequence[Test], by_age: bool = False, main: Sequence[Test
     return next(iter(options if by_age or has_age(*tests) else living), [])
 
 
-def _entry_by_calendar(found: Sequence[Statement], unit: str) -> list[Term]:
+def _entry_by_calendar(found: Sequence[Assertion], unit: str) -> list[Term]:
     options = [test for test in conjuncts(foremost(found)) if required(test)]
     options = options or [test for test in conjuncts(found) if required(test)]
     if len(options) != 1 or not alternatives(options[0]):
@@ -150,7 +150,7 @@ def cohort_of(draft: Draft, tests: Sequence[Test], entry: list[Term], by_age: bo
 def check_ages_followed(tests: Sequence[Test]) -> None:
     """A population is followed through a plain range of ages only; any other test would see its first day alone."""
     for test in tests:
-        if has_age(test) and not isinstance(test, Fact):
+        if has_age(test) and not isinstance(test, Trait):
             raise NotUnderstood(f"Could not place '{said(test)}' here.", "Ask for one range of ages, or 'by age'.")
 
 

@@ -29,7 +29,7 @@ _LAYOUT = "Write one criterion to a line, under the headings 'Inclusion:' and 'E
 
 
 @dataclass
-class Line:
+class CriterionLine:
     number: int
     text: str
     excludes: bool
@@ -45,7 +45,7 @@ class Line:
 @dataclass
 class CriteriaList:
     title: str | None = None
-    lines: list[Line] = field(default_factory=list)
+    lines: list[CriterionLine] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # on the lines that are no criteria
 
 
@@ -55,7 +55,7 @@ def read_criteria(text: str, source: str) -> CriteriaList:
 
 def read_lines(lines: Iterable[tuple[int, str]], source: str, excludes: bool = False) -> CriteriaList:
     """Lines under no heading are inclusions, unless an inclusion heading follows: then one may be the title."""
-    reader = _Reader(source, heading=Line(0, "", True) if excludes else None)
+    reader = _Reader(source, heading=CriterionLine(0, "", True) if excludes else None)
     for number, written in ((number, part) for number, text in lines for part in text.splitlines()):
         reader.take(number, written.expandtabs(4))
         if len(reader.found.lines) > MAX_LINES:
@@ -71,9 +71,9 @@ def read_lines(lines: Iterable[tuple[int, str]], source: str, excludes: bool = F
 class _Reader:
     source: str
     found: CriteriaList = field(default_factory=CriteriaList)
-    heading: Line | None = None
+    heading: CriterionLine | None = None
     marked: bool = False  # that heading is Markdown's, so a line with '#' may be another
-    item: Line | None = None  # the line that the next may continue; one that is commented out is not in `found`
+    item: CriterionLine | None = None  # the line that the next may continue, even if it is commented out
     opens: bool = False  # the last line was a heading
 
     def take(self, number: int, written: str) -> None:
@@ -90,14 +90,14 @@ class _Reader:
             self._criterion(line)
         self.opens = bool(heading)
 
-    def _head(self, heading: Line) -> None:
+    def _head(self, heading: CriterionLine) -> None:
         if self.found.lines and not (self.heading or heading.excludes or heading.text):
             self._take_as_title(*self.found.lines)
         parts = filter(None, map(str.strip, heading.text.split(";")))
-        self.found.lines += [Line(heading.number, part, heading.excludes) for part in parts]
+        self.found.lines += [CriterionLine(heading.number, part, heading.excludes) for part in parts]
         self.heading, self.item = heading, None
 
-    def _take_as_title(self, line: Line, *more: Line) -> None:
+    def _take_as_title(self, line: CriterionLine, *more: CriterionLine) -> None:
         if more or line.bullet or re.search(r"[<>≤≥]|^ages?d?\b", line.text, re.IGNORECASE):
             mend = "Move the criteria under a heading, and start any other line with '#'."
             raise self._unclear(line, "whether what stands above the first heading is a title or criteria", mend)
@@ -105,7 +105,7 @@ class _Reader:
         self.found.notes.append(f"What stands above the first heading (line {line.number}) is the title.")
         self.found.lines = []
 
-    def _comment(self, line: Line) -> None:
+    def _comment(self, line: CriterionLine) -> None:
         said = _line(line.number, line.text.lstrip("# "), line.excludes, (self.item or line).indent)
         started = bool(self.found.lines or self.heading)
         heads = (started and line.text.startswith("##")) or self.marked or _LIKE_A_HEADING.search(said.text)
@@ -117,7 +117,7 @@ class _Reader:
             self.found.title = line.text.strip("# ")[:300]
         self.item = said if said.bullet else None
 
-    def _criterion(self, line: Line) -> None:
+    def _criterion(self, line: CriterionLine) -> None:
         item, heading = self.item, self.heading
         if item and _continues(line, item):
             if not any(item is one for one in self.found.lines):
@@ -131,7 +131,7 @@ class _Reader:
         self.found.lines.append(line)
         self.item = line
 
-    def check_alone(self, line: Line) -> None:
+    def check_alone(self, line: CriterionLine) -> None:
         """Inclusions all hold, and any exclusion excludes. A word between lines may say that, and nothing else."""
         if line.text.endswith(":"):
             mend = f"Join its list to it with 'and' or 'or', or remove it. {_LAYOUT}"
@@ -143,19 +143,19 @@ class _Reader:
                 raise self._unclear(line, "which lines it joins", "Write those that belong together as one line.")
         line.text = _LINK.sub("", line.text) or line.text
 
-    def _unclear(self, line: Line, what: str, mend: str) -> InvalidInput:
+    def _unclear(self, line: CriterionLine, what: str, mend: str) -> InvalidInput:
         return InvalidInput(f"{self.source}, line {line.number}, '{line.text[:200]}': could not tell {what}.", mend)
 
 
-def _line(number: int, text: str, excludes: bool, indent: int) -> Line:
+def _line(number: int, text: str, excludes: bool, indent: int) -> CriterionLine:
     if not (bullet := BULLET.match(text)):
-        return Line(number, text, excludes, indent)
+        return CriterionLine(number, text, excludes, indent)
     sign = bullet[0].lstrip("(")[0]
     kind = "1" if sign.isdigit() else "a" if sign.isalpha() else sign
-    return Line(number, text[bullet.end() :].strip(), excludes, indent, kind)
+    return CriterionLine(number, text[bullet.end() :].strip(), excludes, indent, kind)
 
 
-def _continues(line: Line, item: Line) -> bool:
+def _continues(line: CriterionLine, item: CriterionLine) -> bool:
     """As its wrapped text, or as its own list: pasting often loses a list's indent, but not its other bullets."""
     deeper = line.indent > item.indent + 1
     if line.bullet:

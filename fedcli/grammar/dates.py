@@ -4,8 +4,8 @@ import calendar
 import datetime
 from dataclasses import replace
 
-from fedcli.grammar.parts import Dates, Duration
-from fedcli.grammar.words import MONTHS
+from fedcli.grammar.phrases import MONTHS
+from fedcli.grammar.syntax import Dates, Duration
 from specs.errors import NotUnderstood
 from specs.language.dates import add_months
 

@@ -6,12 +6,12 @@ from fedcli.grammar.distributions import distribution
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.incidence import incidence
 from fedcli.grammar.logic import two_readings
-from fedcli.grammar.parts import After, By, Clause, Dates, Design, Question, Remark, names, terms_in
 from fedcli.grammar.question_rules import SHAPES
 from fedcli.grammar.records import records
 from fedcli.grammar.risks import risk
 from fedcli.grammar.shares import prevalence, share, split_share
-from fedcli.grammar.statements import Statement, statements, unplaced
+from fedcli.grammar.statements import Assertion, statements, unplaced
+from fedcli.grammar.syntax import After, By, Clause, ComparisonDesign, Dates, Question, Remark, names, terms_in
 from fedcli.grammar.top_lists import top
 from specs.errors import NotUnderstood
 from specs.language.model import CALENDAR
@@ -21,7 +21,7 @@ def design_of(draft: Draft, question: Question) -> Data:
     kind, outcome, remarks = (question.kind, question.outcome, question.all_remarks)
     by, strata = _strata([remark for remark in remarks if isinstance(remark, By)])
     after = [remark for remark in remarks if isinstance(remark, After)]
-    design = [remark for remark in remarks if isinstance(remark, Design)]
+    design = [remark for remark in remarks if isinstance(remark, ComparisonDesign)]
     (front, early), (found, late) = (statements(question.front), statements(question.remarks))
     people, loose = front + found, early + late
     _check_fit(question, after, design, by)
@@ -60,7 +60,7 @@ def _strata(found: list[By]) -> tuple[list[str], list[str | Data]]:
     return by, [{"age": list(range(step, 101, step))} if step and name == "age" else name for name in strata]
 
 
-def _check_fit(question: Question, after: list[After], design: list[Design], by: list[str]) -> None:
+def _check_fit(question: Question, after: list[After], design: list[ComparisonDesign], by: list[str]) -> None:
     kind = question.kind
     if after and kind in ("prevalence", "records", "distribution"):
         raise NotUnderstood("This kind of question has no follow-up after an event.", SHAPES)
@@ -80,7 +80,7 @@ def _check_fit(question: Question, after: list[After], design: list[Design], by:
         raise NotUnderstood("Could not place a history as an outcome.", "Ask 'What proportion had a history of X?'")
 
 
-def _check_outcome_timed(remarks: list[Remark], asked: list[Statement]) -> None:
+def _check_outcome_timed(remarks: list[Remark], asked: list[Assertion]) -> None:
     """In "how many had Y within 30 days", the window must follow the outcome, and nothing may be added to it."""
     start = next((n for n, remark in enumerate(remarks) if isinstance(remark, After)), len(remarks))
     clauses = [remark for remark in remarks[:start] if isinstance(remark, Clause)]
@@ -99,7 +99,7 @@ def _check_outcome_timed(remarks: list[Remark], asked: list[Statement]) -> None:
         raise unplaced(dates[0], "Put it right after the exposure: 'new users of warfarin in 2022'.")
 
 
-def _check_anchored(among: list[Statement], after: list[After]) -> None:
+def _check_anchored(among: list[Assertion], after: list[After]) -> None:
     """With nothing to count from, "within two years" may as well mean the past two."""
     events = [term for one in among for term in terms_in(one.test) if term.first or term.including]
     if not (events or any(one.test or one.tables for one in after)):
@@ -109,7 +109,7 @@ def _check_anchored(among: list[Statement], after: list[After]) -> None:
         )
 
 
-def _check_unordered(found: list[Statement]) -> None:
+def _check_unordered(found: list[Assertion]) -> None:
     """To develop one thing, among people who have another, implies an order."""
     clauses = [one for statement in found for one in statement.clauses if one.verb.startswith("develop")]
     verbs = [clause.verb for clause in clauses if not all(term.given for term in terms_in(clause.test))]

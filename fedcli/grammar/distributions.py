@@ -5,7 +5,10 @@ from dataclasses import replace
 from fedcli.grammar.counts import count, note_timing
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.order import pointed_at, same_events
-from fedcli.grammar.parts import (
+from fedcli.grammar.risks import followed
+from fedcli.grammar.shares import described
+from fedcli.grammar.statements import Assertion
+from fedcli.grammar.syntax import (
     Dates,
     Question,
     Term,
@@ -15,17 +18,14 @@ from fedcli.grammar.parts import (
     said,
     terms_in,
 )
-from fedcli.grammar.results import analyte_of
-from fedcli.grammar.risks import followed
-from fedcli.grammar.shares import described
-from fedcli.grammar.statements import Statement
+from fedcli.grammar.thresholds import analyte_of
 from specs.errors import NotUnderstood
 from specs.language.model import CALENDAR
 
 _ADHERENCE_DAYS = 365
 
 
-def distribution(draft: Draft, question: Question, found: list[Statement], loose: list[Dates], by: list[str]) -> Data:
+def distribution(draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
     if question.head == "age":
         cohort, spec = _ages(draft, question, found, loose, by)
         return spec | {"cohort": cohort, "analyses": [{"kind": "distribution", "variable": "age"}]}
@@ -52,7 +52,7 @@ def distribution(draft: Draft, question: Question, found: list[Statement], loose
 
 
 def _ages(
-    draft: Draft, question: Question, found: list[Statement], loose: list[Dates], by: list[str]
+    draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], by: list[str]
 ) -> tuple[Data, Data]:
     if question.at:
         tests, period = described(found, loose)

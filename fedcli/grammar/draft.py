@@ -5,7 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fedcli.grammar.parts import EARLIER, Days, Fact, Logic, Result, Term, Test, alternatives, names, said, with_terms
+from fedcli.grammar.syntax import (
+    EARLIER,
+    Days,
+    Logic,
+    Term,
+    Test,
+    Threshold,
+    Trait,
+    alternatives,
+    names,
+    said,
+    with_terms,
+)
 from specs.errors import NotUnderstood
 
 Data = dict[str, Any]
@@ -62,7 +74,7 @@ class Draft:
     def _filtered(self, source: str, how: str, *where: Data, **more: str) -> str:
         return self.declare(f"{source} {how}", {"of": source, "where": list(where), **more})
 
-    def _latest(self, name: str, result: Result, days: Days | None) -> Data:
+    def _latest(self, name: str, result: Threshold, days: Days | None) -> Data:
         variable = {"take": "last", "of": name, "field": result.field, "unit": result.unit} | _nearby(days)
         return {"variable": self.variable(f"latest_{name}", variable), **dict(result.limits)}
 
@@ -114,9 +126,9 @@ class Draft:
         return self.declare(key, cohort)
 
     def criterion(self, test: Test, by_index: bool = False) -> Data:
-        if isinstance(test, Fact):
+        if isinstance(test, Trait):
             if test.key == "age" and test.word:
-                self.choose(f"'{test.word}' means {said(Fact('age', test.value))}; give the ages for another range.")
+                self.choose(f"'{test.word}' means {said(Trait('age', test.value))}; give the ages for another range.")
             return self._active() if test.key == "active" else {test.key: test.value}
         terms = alternatives(test)
         if isinstance(test, Term) and (days := _window(test, by_index)):
@@ -152,7 +164,7 @@ def declare_in(section: Data, name: str, definition: Data) -> str:
     return name
 
 
-def _label(result: Result) -> str:
+def _label(result: Threshold) -> str:
     words = {"gt": "over", "ge": "from", "lt": "under", "le": "up to"}
     return " ".join(f"{words[op]} {number:g}" for op, number in result.limits)
 
@@ -167,20 +179,20 @@ def _window(term: Term, by_index: bool) -> Days | None:
 
 def _one_age(tests: Sequence[Test]) -> list[Test]:
     """Ages that are written out replace what a word implies: "children under 21"."""
-    ages = [test for test in tests if isinstance(test, Fact) and test.key == "age"]
+    ages = [test for test in tests if isinstance(test, Trait) and test.key == "age"]
     written = [op for age in ages if not age.word for op in age.value]
     overruled = [op for side in (_LOWER, _UPPER) if set(side) & set(written) for op in side]
     kept: list[Test] = []
     for test in tests:
-        if not (isinstance(test, Fact) and test.key == "age" and test.word):
+        if not (isinstance(test, Trait) and test.key == "age" and test.word):
             kept.append(test)
         elif limits := {op: years for op, years in test.value.items() if op not in overruled}:
-            kept.append(Fact("age", limits, test.word))
-    _check_possible([test for test in kept if isinstance(test, Fact)])
+            kept.append(Trait("age", limits, test.word))
+    _check_possible([test for test in kept if isinstance(test, Trait)])
     return kept
 
 
-def _check_possible(facts: list[Fact]) -> None:
+def _check_possible(facts: list[Trait]) -> None:
     limits = [limit for fact in facts if fact.key == "age" for limit in fact.value.items()]
     youngest = max((years + (op == "gt") for op, years in limits if op in _LOWER), default=0)
     oldest = min((years - (op == "lt") for op, years in limits if op in _UPPER), default=youngest)

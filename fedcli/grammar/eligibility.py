@@ -6,11 +6,11 @@ import re
 from dataclasses import replace
 
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.parts import Clause, Dates, Logic, Remark, Term, Test, said, terms_in
 from fedcli.grammar.question import checked
 from fedcli.grammar.question_rules import SHAPES
 from fedcli.grammar.reading import read
-from fedcli.grammar.statements import Statement, conjuncts, statements, unplaced
+from fedcli.grammar.statements import Assertion, conjuncts, statements, unplaced
+from fedcli.grammar.syntax import Clause, Dates, Logic, Remark, Term, Test, said, terms_in
 from fedcli.grammar.terms import Search, Vocabulary
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import parse
@@ -85,7 +85,7 @@ def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | 
     return where
 
 
-def _check_reach(found: list[Statement], text: str) -> None:
+def _check_reach(found: list[Assertion], text: str) -> None:
     clauses = [clause for statement in found for clause in statement.clauses if terms_in(clause.test)]
     if len(clauses) > 1 and re.search(_EVER, text):
         raise NotUnderstood("Could not tell how much of the line 'ever' or 'never' covers.", _ONE_EACH)

@@ -7,22 +7,22 @@ from dataclasses import replace
 from itertools import pairwise
 
 from fedcli.grammar.logic import combine, operands, two_readings
-from fedcli.grammar.parts import (
+from fedcli.grammar.reading import parses, read
+from fedcli.grammar.statements import statements, unplaced
+from fedcli.grammar.syntax import (
     After,
     By,
     Clause,
     Dates,
-    Fact,
     Order,
     Question,
     Remark,
     Test,
+    Trait,
     leaves,
     names,
     terms_in,
 )
-from fedcli.grammar.reading import parses, read
-from fedcli.grammar.statements import statements, unplaced
 from fedcli.grammar.terms import Search, Vocabulary
 from fedcli.grammar.top_lists import check_left_out
 from specs.errors import NotUnderstood
@@ -56,7 +56,7 @@ def revised(question: Question, text: str, vocabulary: Vocabulary, today: dateti
     orders = any(isinstance(one, Order) or (isinstance(one, After) and not one.duration) for one in remarks)
     if orders or any(one.finite and not one.relative for one in clauses[:1]):
         raise NotUnderstood(f"Could not place '{text.strip()}' as a follow-up.", _EXAMPLE)
-    keys = {leaf.key for one in clauses for leaf in leaves(one.test) if isinstance(leaf, Fact)}
+    keys = {leaf.key for one in clauses for leaf in leaves(one.test) if isinstance(leaf, Trait)}
     words = text.lower().strip()
     if not remarks:
         raise NotUnderstood(f"Could not tell what '{text.strip()}' changes.", _AGAIN)
@@ -118,7 +118,7 @@ def _without(question: Question, keys: set[str]) -> Question:
     """Drops the traits of these kinds that describe the people, and keeps those that are asked about."""
 
     def is_old(test: Test) -> bool:
-        return all(isinstance(leaf, Fact) and leaf.key in keys for leaf in leaves(test))
+        return all(isinstance(leaf, Trait) and leaf.key in keys for leaf in leaves(test))
 
     def change(one: Remark) -> Remark | None:
         if not isinstance(one, Clause) or (question.kind == "share" and one.finite and not one.relative):

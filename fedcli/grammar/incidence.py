@@ -2,7 +2,6 @@
 
 from fedcli.grammar.counts import check_ages_followed
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.parts import After, Dates, Term, Test, affirmed, has_age, names, terms_in, with_terms
 from fedcli.grammar.risks import (
     WASHOUT_DAYS,
     check_no_recurrence,
@@ -13,11 +12,12 @@ from fedcli.grammar.risks import (
     window_days,
 )
 from fedcli.grammar.shares import denominator, one_outcome
-from fedcli.grammar.statements import Statement, conjuncts
+from fedcli.grammar.statements import Assertion, conjuncts
+from fedcli.grammar.syntax import After, Dates, Term, Test, affirmed, has_age, names, terms_in, with_terms
 from specs.language.model import EVERYONE
 
 
-def incidence(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates], after: list[After]) -> Data:
+def incidence(draft: Draft, outcome: Test, found: list[Assertion], loose: list[Dates], after: list[After]) -> Data:
     cases = one_outcome(with_terms(outcome, first=False))
     analysis: Data = {"kind": "incidence", "outcome": draft.records(cases)} | _recurrence(draft, outcome, cases)
     tests, period = (conjuncts(found), None) if after else denominator(found, loose)

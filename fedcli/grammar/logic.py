@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from fedcli.grammar.parts import Logic, Test, said
+from fedcli.grammar.syntax import Logic, Test, said
 from specs.errors import NotUnderstood
 
 GROUPING = "Group the terms with parentheses, or with 'either … or' and 'both … and'."

@@ -5,19 +5,20 @@ from dataclasses import replace
 from fedcli.grammar.dates import days_in
 from fedcli.grammar.draft import Draft
 from fedcli.grammar.logic import combine, is_op
-from fedcli.grammar.parts import (
+from fedcli.grammar.statements import Assertion, conjuncts
+from fedcli.grammar.syntax import (
     EARLIER,
     After,
     Clause,
     Dates,
     Days,
-    Fact,
     Logic,
     Order,
     Question,
     Remark,
     Term,
     Test,
+    Trait,
     alternatives,
     names,
     overlap,
@@ -26,11 +27,10 @@ from fedcli.grammar.parts import (
     terms_in,
     with_terms,
 )
-from fedcli.grammar.statements import Statement, conjuncts
 from specs.errors import NotUnderstood
 
 
-def place_history(draft: Draft, found: list[Statement], keep_people: bool) -> None:
+def place_history(draft: Draft, found: list[Assertion], keep_people: bool) -> None:
     """A history comes before the one other event named. With `keep_people`, it also stays to describe a denominator."""
     tests = [(statement, test) for statement in found for test in conjuncts([statement])]
     earlier = [(statement, test) for statement, test in tests if any(term.history for term in terms_in(test))]
@@ -79,7 +79,7 @@ def place_order(draft: Draft, question: Question) -> Question:
             order = one if isinstance(one, Order) else Order("after", one)
             at = len(kept) - 1 - any(isinstance(last, Dates) for last in kept[-1:])
             clause = _clause_before(order, kept[: at + 1], remarks[n + 1 :], plain)
-            if isinstance(age := order.anchor.test, Fact) and not order.anchor.duration:
+            if isinstance(age := order.anchor.test, Trait) and not order.anchor.duration:
                 kept[at] = replace(clause, test=with_terms(clause.test, given=(age,), when=f"at {said(age)}"))
                 continue
             named = [
@@ -172,7 +172,7 @@ def first_of(events: list[Term], days: Days) -> Test:
     return terms[0] if len(terms) == 1 else Logic("any", terms)
 
 
-def _all_states(found: list[Statement]) -> bool:
+def _all_states(found: list[Assertion]) -> bool:
     """In "patients with diabetes have a history of stroke", nothing happens for the history to precede."""
     clauses = [clause for statement in found for clause in statement.clauses]
     return not any(clause.past for clause in clauses) and all(
@@ -185,7 +185,7 @@ def _is_state(term: Term) -> bool:
     return term.meaning.tables[0] == "condition" and not (term.dates or term.first)
 
 
-def _drop(statement: Statement, test: Test) -> None:
+def _drop(statement: Assertion, test: Test) -> None:
     rest = [one for one in conjuncts([statement]) if one != test]
     opening: Clause = statement.clauses[0]
     statement.clauses = [replace(opening, test=combine("all", rest))]

@@ -13,11 +13,11 @@ from fedcli.grammar.draft import Draft
 from fedcli.grammar.follow_ups import revised
 from fedcli.grammar.logic import two_readings
 from fedcli.grammar.order import place_order
-from fedcli.grammar.parts import After, By, Order, Remark
+from fedcli.grammar.phrases import DRUG
 from fedcli.grammar.reading import read
+from fedcli.grammar.syntax import After, By, Order, Remark
 from fedcli.grammar.terms import Search, Vocabulary
 from fedcli.grammar.top_lists import check_left_out
-from fedcli.grammar.words import DRUG
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import parse
 from specs.language.model import CALENDAR, Study

@@ -6,26 +6,26 @@ from typing import Any
 
 from lark import Tree
 
-from fedcli.grammar import dates, words
+from fedcli.grammar import dates, phrases
 from fedcli.grammar.logic import combine, two_readings
-from fedcli.grammar.parts import (
+from fedcli.grammar.people_rules import PeopleRules
+from fedcli.grammar.phrases import Verb
+from fedcli.grammar.syntax import (
     After,
     By,
+    ComparisonDesign,
     Dates,
-    Design,
     Duration,
-    Fact,
     Order,
     Question,
     Test,
+    Trait,
     said,
     terms_in,
     with_terms,
 )
-from fedcli.grammar.people_rules import People
 from fedcli.grammar.term_rules import number, of, remarks_in, word
 from fedcli.grammar.terms import Vocabulary
-from fedcli.grammar.words import Verb
 from specs.errors import NotUnderstood
 
 SHAPES = (
@@ -35,7 +35,7 @@ SHAPES = (
 )
 
 
-class Shapes(People):
+class QuestionRules(PeopleRules):
     def __init__(self, vocabulary: Vocabulary, today: datetime.date) -> None:
         super().__init__(vocabulary)
         self._today = today
@@ -45,7 +45,7 @@ class Shapes(People):
         return replace(question, front=remarks_in(children) + question.front)
 
     def over_time(self, children: list[Any]) -> By:
-        return By(((words.PERIODS | words.TRENDS)[children[-1]],), implied=children[-1].type == "TREND")
+        return By(((phrases.PERIODS | phrases.TRENDS)[children[-1]],), implied=children[-1].type == "TREND")
 
     def count(self, children: list[Any]) -> Question:
         return Question("count", remarks_in(children[:1]), front=remarks_in(children[1:]))
@@ -87,11 +87,11 @@ class Shapes(People):
         if of(children, "AGE"):
             at = next(iter(of(children, After)), None)
             return Question("distribution", children[-1], head="age", at=at)
-        head, tables = ("adherence", words.DRUG) if of(children, "ADHERENCE") else ("", words.MEASUREMENT)
+        head, tables = ("adherence", phrases.DRUG) if of(children, "ADHERENCE") else ("", phrases.MEASUREMENT)
         return Question("distribution", children[-1], self._test(word(children, "TERM"), Verb(tables)), head=head)
 
     def makeup(self, children: list[Any]) -> Question:
-        by = [By((words.STRATA[name],)) for name in of(children, "STRATUM")] or of(remarks_in(children[:-1]), By)
+        by = [By((phrases.STRATA[name],)) for name in of(children, "STRATUM")] or of(remarks_in(children[:-1]), By)
         if not by and not of(children[-1], By):
             raise NotUnderstood("Could not tell what the breakdown is by.", "Write 'sex distribution of patients …'.")
         return Question("count", [*by, *children[-1]])
@@ -104,19 +104,19 @@ class Shapes(People):
 
     def arm(self, children: list[Any]) -> Test:
         verb = word(children, "VERB")
-        if verb not in ("", "with") and not set(words.VERBS[verb].tables) <= set(words.GIVEN):
+        if verb not in ("", "with") and not set(phrases.VERBS[verb].tables) <= set(phrases.GIVEN):
             raise NotUnderstood(f"Could not place '{verb}' before a treatment.", "Write 'new users of X'.")
         return combine("any", [self._treatment(name) for name in of(of(children, Tree)[0].children, "TERM")])
 
     def _treatment(self, name: str) -> Test:
         """A term of another kind is read too, so that its refusal can say what it is."""
         try:
-            return self._test(name, Verb(words.TREATMENT))
+            return self._test(name, Verb(phrases.TREATMENT))
         except NotUnderstood:
             return self._test(name, Verb())
 
-    def design(self, children: list[Any]) -> Design:
-        return Design(str(children[0]), words.DESIGNS[children[0]])
+    def design(self, children: list[Any]) -> ComparisonDesign:
+        return ComparisonDesign(str(children[0]), phrases.DESIGNS[children[0]])
 
     topic = incidence = prevalence
     versus = compare
@@ -148,7 +148,7 @@ class Shapes(People):
     def duration(self, children: list[Any]) -> Duration:
         if len(children) == 1 and children[0].endswith("s"):
             raise NotUnderstood(f"Could not place '{children[0]}'.", "Say how many.")
-        return Duration(number(children) if len(children) > 1 else 1, words.UNITS[children[-1]])
+        return Duration(number(children) if len(children) > 1 else 1, phrases.UNITS[children[-1]])
 
     def window(self, children: list[Any]) -> After:
         return replace(children[1], duration=children[0]) if len(children) > 1 else After(children[0])
@@ -158,7 +158,7 @@ class Shapes(People):
 
     def at_age(self, children: list[Any]) -> Order:
         word, op = ("before", "lt") if of(children, "BEFORE") else ("after", "gt")
-        return Order(word, After(test=Fact("age", {op: children[-1]})))
+        return Order(word, After(test=Trait("age", {op: children[-1]})))
 
     def after(self, children: list[Any]) -> Any:
         return children[1]
@@ -166,16 +166,16 @@ class Shapes(People):
     def anchor(self, children: list[Any]) -> After:
         verb, trees = word(children, "VERB"), of(children, Tree)
         written = [str(one) for tree in trees for one in tree.scan_values(lambda one: one not in ("first", "initial"))]
-        if len(written) == 1 and written[0] in words.KINDS and not verb:
-            return After(tables=words.KINDS[written[0]])
-        if verb == "without" or not (trees or words.VERBS[verb].first or verb == "diagnosed"):
+        if len(written) == 1 and written[0] in phrases.KINDS and not verb:
+            return After(tables=phrases.KINDS[written[0]])
+        if verb == "without" or not (trees or phrases.VERBS[verb].first or verb == "diagnosed"):
             raise NotUnderstood(f"Could not place '{verb}'.", SHAPES)
-        return After(test=self._things(children)) if trees else After(tables=words.VERBS[verb].tables)
+        return After(test=self._things(children)) if trees else After(tables=phrases.VERBS[verb].tables)
 
     def stratum(self, children: list[Any]) -> By:
-        name = words.STRATA.get(children[-1], str(children[-1]))
+        name = phrases.STRATA.get(children[-1], str(children[-1]))
         step: Duration | None = next(iter(of(children, Duration)), None)
-        if name not in ("month", *words.STRATA.values()) or (step and (name != "age" or step.unit != "y")):
+        if name not in ("month", *phrases.STRATA.values()) or (step and (name != "age" or step.unit != "y")):
             raise NotUnderstood(f"Could not place 'by {name}'.", "Use sex, age, race, ethnicity, year, month or code.")
         if step and not 5 <= step.number <= 50:
             raise NotUnderstood(f"Could not place age groups of {dates.spoken(step)}.", "Use 5 to 50 years.")

@@ -12,7 +12,7 @@ from lark.exceptions import UnexpectedInput, VisitError
 from lark.lexer import Lexer
 
 from fedcli.coder.relations import from_graph, set_asked_for
-from fedcli.grammar.question_rules import SHAPES, Shapes
+from fedcli.grammar.question_rules import SHAPES, QuestionRules
 from fedcli.grammar.terms import Vocabulary, library_names
 from fedcli.grammar.tokens import tokenise
 from specs.errors import NotUnderstood
@@ -39,7 +39,7 @@ def read(text: str, vocabulary: Vocabulary, today: datetime.date, start: str = "
         tree = _parser().parse(tokens, start=start)
         if any(tree.find_data("_ambig")):
             raise NotUnderstood("The words of the question can be grouped in two ways.", SHAPES)
-        return Shapes(vocabulary, today).transform(tree)
+        return QuestionRules(vocabulary, today).transform(tree)
     except UnexpectedInput as error:
         stuck = NotUnderstood(_stuck(tokens, getattr(error, "token", None)), SHAPES)
         raise _for_the_graph(text, vocabulary) or stuck from None

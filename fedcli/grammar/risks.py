@@ -5,7 +5,10 @@ from dataclasses import replace
 from fedcli.grammar.dates import days_in, spoken
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.logic import combine, negate
-from fedcli.grammar.parts import (
+from fedcli.grammar.phrases import ANY_TABLE, GIVEN
+from fedcli.grammar.shares import one_outcome
+from fedcli.grammar.statements import Assertion, conjuncts, unplaced
+from fedcli.grammar.syntax import (
     EARLIER,
     After,
     Dates,
@@ -21,16 +24,13 @@ from fedcli.grammar.parts import (
     terms_in,
     with_terms,
 )
-from fedcli.grammar.shares import one_outcome
-from fedcli.grammar.statements import Statement, conjuncts, unplaced
-from fedcli.grammar.words import ANY_TABLE, GIVEN
 from specs.errors import NotUnderstood
 
 WASHOUT_DAYS = 365
 _EXAMPLE = "Write it as 'risk of stroke within 90 days of starting warfarin'."
 
 
-def risk(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates], after: list[After]) -> Data:
+def risk(draft: Draft, outcome: Test, found: list[Assertion], loose: list[Dates], after: list[After]) -> Data:
     asked, cases = one_outcome(outcome), one_outcome(with_terms(outcome, first=False))
     exposure, tests = exposure_of(conjuncts(found), after)
     check_no_recurrence(cases, exposure)

@@ -14,7 +14,8 @@ from fedcli.grammar.counts import (
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.logic import two_readings
 from fedcli.grammar.order import place_history
-from fedcli.grammar.parts import (
+from fedcli.grammar.statements import Assertion, conjuncts, unplaced
+from fedcli.grammar.syntax import (
     Dates,
     Term,
     Test,
@@ -26,7 +27,6 @@ from fedcli.grammar.parts import (
     terms_in,
     with_terms,
 )
-from fedcli.grammar.statements import Statement, conjuncts, unplaced
 from specs.errors import NotUnderstood
 from specs.language.model import CALENDAR, EVERYONE
 
@@ -42,7 +42,7 @@ def one_outcome(test: Test) -> list[Term]:
     return single_records(terms, "an outcome")
 
 
-def prevalence(draft: Draft, outcome: Test, found: list[Statement], loose: list[Dates], by: list[str]) -> Data:
+def prevalence(draft: Draft, outcome: Test, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
     cases = one_outcome(outcome)
     tests, period = denominator(found, loose)
     analysis: Data = {"kind": "prevalence", "outcome": draft.records(cases)}
@@ -79,7 +79,7 @@ def prevalence(draft: Draft, outcome: Test, found: list[Statement], loose: list[
     return spec | {"cohort": draft.cohort(EVERYONE, tests)} | ({"period": period.period()} if period else {})
 
 
-def denominator(found: Sequence[Statement], loose: Sequence[Dates]) -> tuple[list[Test], Dates | None]:
+def denominator(found: Sequence[Assertion], loose: Sequence[Dates]) -> tuple[list[Test], Dates | None]:
     """A date after "with X" is the period; after "diagnosed with X" it could be the diagnosis's."""
     periods = list(loose)
     for clause in (clause for statement in found for clause in statement.clauses):
@@ -92,7 +92,7 @@ def denominator(found: Sequence[Statement], loose: Sequence[Dates]) -> tuple[lis
     return [with_terms(test, dates=None) for test in conjuncts(found)], next(iter(periods), None)
 
 
-def described(found: list[Statement], loose: list[Dates]) -> tuple[list[Test], Dates | None]:
+def described(found: list[Assertion], loose: list[Dates]) -> tuple[list[Test], Dates | None]:
     """The denominator of a question that names no event for a history to precede."""
     tests, period = denominator(found, loose)
     if len(terms_in(*tests)) > 1 and any(term.history for term in terms_in(*tests)):
@@ -100,7 +100,7 @@ def described(found: list[Statement], loose: list[Dates]) -> tuple[list[Test], D
     return tests, period
 
 
-def split_share(front: list[Statement], found: list[Statement]) -> tuple[list[Statement], list[Statement]]:
+def split_share(front: list[Assertion], found: list[Assertion]) -> tuple[list[Assertion], list[Assertion]]:
     """The people asked about, and what is asked of them."""
     cuts = [n for n, statement in enumerate(found) if statement.main]
     cuts = cuts or [n for n, statement in enumerate(found) if statement.clauses[0].relative]
@@ -113,7 +113,7 @@ def split_share(front: list[Statement], found: list[Statement]) -> tuple[list[St
     return front + found[: cuts[0]], found[cuts[0] :]
 
 
-def share(draft: Draft, among: list[Statement], asked: list[Statement], loose: list[Dates], by: list[str]) -> Data:
+def share(draft: Draft, among: list[Assertion], asked: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
     if place_dates(asked, loose):
         raise unplaced(loose[0], "Put it right after a diagnosis or a drug.")
     place_history(draft, among + asked, keep_people=True)

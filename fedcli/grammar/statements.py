@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fedcli.grammar.logic import GROUPING, combine, is_op, join, mixed, negate, operands, two_readings
-from fedcli.grammar.parts import Clause, Dates, Fact, Logic, Remark, Term, Test, has_age, said, terms_in, with_terms
+from fedcli.grammar.syntax import Clause, Dates, Logic, Remark, Term, Test, Trait, has_age, said, terms_in, with_terms
 from specs.errors import NotUnderstood
 
 _NEGATION = "Put what they do have first ('take Y but do not have X'), or repeat the 'not'."
 
 
 @dataclass
-class Statement:
+class Assertion:
     """Clauses that conjunctions join. All of a question's statements must hold."""
 
     clauses: list[Clause]
@@ -41,7 +41,7 @@ class Statement:
                 self.clauses[n] = replace(clause, test=with_terms(clause.test, dates=dates))
 
 
-def conjuncts(found: Sequence[Statement]) -> list[Test]:
+def conjuncts(found: Sequence[Assertion]) -> list[Test]:
     return [one for statement in found for one in operands(statement.test, "all")]
 
 
@@ -49,9 +49,9 @@ def unplaced(dates: Dates, mend: str) -> NotUnderstood:
     return NotUnderstood(f"Could not tell what '{dates.said}' applies to.", mend)
 
 
-def statements(remarks: Sequence[Remark]) -> tuple[list[Statement], list[Dates]]:
+def statements(remarks: Sequence[Remark]) -> tuple[list[Assertion], list[Dates]]:
     """A date goes with the clause just before it. Those that follow no clause about records are returned."""
-    found: list[Statement] = []
+    found: list[Assertion] = []
     loose: list[Dates] = []
     before: Remark | None = None
     for remark in remarks:
@@ -68,7 +68,7 @@ def statements(remarks: Sequence[Remark]) -> tuple[list[Statement], list[Dates]]
     return found, loose
 
 
-def _date_last(statement: Statement, dates: Dates) -> None:
+def _date_last(statement: Assertion, dates: Dates) -> None:
     *earlier, last = statement.clauses
     if undated := [term for clause in earlier for term in terms_in(clause.test) if not term.dates]:
         raise two_readings(
@@ -79,12 +79,12 @@ def _date_last(statement: Statement, dates: Dates) -> None:
     statement.on_dates(dates, only_last=True)
 
 
-def _add(found: list[Statement], clause: Clause) -> None:
+def _add(found: list[Assertion], clause: Clause) -> None:
     last = found[-1].clauses[-1] if found else None
     if not last or last.subject:
         if clause.link.strip(", ") not in ("", "and", "but") or (clause.link.strip(", ") and not last):
             raise NotUnderstood(f"Could not place '{clause.link}' before {said(clause.test)}.", GROUPING)
-        found.append(Statement([clause]))
+        found.append(Assertion([clause]))
     elif clause.link and not (clause.link == "," and _starts_afresh(found[-1], clause)):
         if has_age(clause.test) and not clause.age_marked and any(term.result for term in terms_in(last.test)):
             _check_not_a_value(last, clause)
@@ -94,15 +94,15 @@ def _add(found: list[Statement], clause: Clause) -> None:
         found[-1].clauses.append(replace(clause, link="and", test=negate(clause.test)) if nor else clause)
     else:
         _check_attachment(found[-1], clause)
-        found.append(Statement([clause]))
+        found.append(Assertion([clause]))
 
 
-def _starts_afresh(statement: Statement, clause: Clause) -> bool:
+def _starts_afresh(statement: Assertion, clause: Clause) -> bool:
     """After a comma, only a second finite verb continues a list: "have X, take Y and are over 65"."""
     return clause.relative or not (clause.finite and statement.clauses[0].finite)
 
 
-def _check_grouping(found: list[Statement], clause: Clause) -> None:
+def _check_grouping(found: list[Assertion], clause: Clause) -> None:
     """Only a verb of its own sets a clause apart from the list before it: not so in "X or Y and not Z"."""
     opening, last = found[-1].clauses[0], found[-1].clauses[-1]
     other = {"and": "any", "or": "all"}.get(clause.link, "")
@@ -133,7 +133,7 @@ def _check_not_a_value(last: Clause, clause: Clause) -> None:
         )
 
 
-def _check_attachment(statement: Statement, clause: Clause) -> None:
+def _check_attachment(statement: Assertion, clause: Clause) -> None:
     """A bare "with" or "on" may describe the people, or the record before it: "had a stroke on warfarin"."""
     last = statement.clauses[-1]
     if last.helped and is_op(last.test, "not") and not terms_in(last.test) and (clause.relative or not clause.finite):
@@ -146,7 +146,7 @@ def _check_attachment(statement: Statement, clause: Clause) -> None:
     either = is_op(statement.test, "any") and (clause.verb == "with" or len(statement.clauses) > 1)
     stay = any(term.meaning.tables[0] in ("visit", "death") for term in terms_in(last.test))
     history = bool(terms_in(clause.test)) and all(term.history for term in terms_in(clause.test))
-    during = last.finite and not isinstance(clause.test, Fact) and clause.verb != "without"
+    during = last.finite and not isinstance(clause.test, Trait) and clause.verb != "without"
     if either or (not history and (during or (stay and terms_in(clause.test)))):
         raise two_readings(
             f"{said(clause.test)} describes the people",

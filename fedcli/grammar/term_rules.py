@@ -6,13 +6,13 @@ from typing import Any
 
 from lark import Token, Transformer, Tree
 
-from fedcli.grammar import words
+from fedcli.grammar import phrases
 from fedcli.grammar.listed_codes import coded
 from fedcli.grammar.logic import is_op, join, negate, two_readings
-from fedcli.grammar.parts import Logic, Remark, Term, Test, said, terms_in, with_terms
-from fedcli.grammar.results import Amount, result
+from fedcli.grammar.phrases import Verb
+from fedcli.grammar.syntax import Logic, Remark, Term, Test, said, terms_in, with_terms
 from fedcli.grammar.terms import Meaning, Vocabulary
-from fedcli.grammar.words import Verb
+from fedcli.grammar.thresholds import Amount, result
 from specs.errors import NotUnderstood
 
 _DRUGS = "Write 'at least 2 prescriptions for X', or 'at least 2 of X, Y and Z'."
@@ -20,7 +20,7 @@ _NO_LIST = ("Could not place the list after 'of'.", "Write 'at least 2 of X, Y a
 
 
 @dataclass
-class Link:
+class Conjunction:
     text: str
 
 
@@ -62,24 +62,24 @@ def remarks_in(children: list[Any]) -> list[Remark]:
 
 def number(children: list[Any]) -> int:
     text = word(children, "NUMBER")
-    return words.NUMBERS.get(text) or int(text)
+    return phrases.NUMBERS.get(text) or int(text)
 
 
 def comparison(children: list[Any]) -> str:
-    return words.COMPARISONS.get(word(children, "COMPARE")) or words.ONWARD.get(word(children, "ONWARD"), "")
+    return phrases.COMPARISONS.get(word(children, "COMPARE")) or phrases.ONWARD.get(word(children, "ONWARD"), "")
 
 
-class Things(Transformer[Token, Any]):
+class TermRules(Transformer[Token, Any]):
     """`terms` stays a tree until its clause is read, since the verb says which kind of thing a term is."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__(visit_tokens=False)
         self._vocabulary = vocabulary
-        self._tables: tuple[str, ...] = words.ANY_TABLE  # of the last verb, which "but not Y" shares
+        self._tables: tuple[str, ...] = phrases.ANY_TABLE  # of the last verb, which "but not Y" shares
         self._last: Term | None = None
 
-    def link(self, children: list[Any]) -> Link:
-        return Link(" ".join("," if token.type == "COMMA" else token.type.lower() for token in children))
+    def link(self, children: list[Any]) -> Conjunction:
+        return Conjunction(" ".join("," if token.type == "COMMA" else token.type.lower() for token in children))
 
     def at_least(self, children: list[Any]) -> Repeats:
         op = comparison(children)
@@ -96,12 +96,12 @@ class Things(Transformer[Token, Any]):
 
     def _including(self, children: list[Any]) -> Term | None:
         names = [reason.name for reason in of(children, Reason)]
-        return Term(self._meaning(names[0], (*words.CONDITION, *words.PROCEDURE))) if names else None
+        return Term(self._meaning(names[0], (*phrases.CONDITION, *phrases.PROCEDURE))) if names else None
 
     def amount(self, children: list[Any]) -> Amount:
         text = "1" if children[0].type == "NORMAL" else children[0]
-        unit = words.NORMALS.get(word(children, "NORMAL")) or word(children, "LAB_UNIT")[1:-1]
-        return Amount(float(words.NUMBERS.get(text) or text), unit)
+        unit = phrases.NORMALS.get(word(children, "NORMAL")) or word(children, "LAB_UNIT")[1:-1]
+        return Amount(float(phrases.NUMBERS.get(text) or text), unit)
 
     def result(self, children: list[Any]) -> dict[str, Amount]:
         ops = [comparison([one]) for one in of(children, "COMPARE") + of(children, "ONWARD")] or ["ge", "le"]
@@ -110,21 +110,21 @@ class Things(Transformer[Token, Any]):
         return dict(zip(ops, of(children, Amount), strict=True))
 
     def _things(self, children: list[Any], shared: bool = False) -> Test:
-        verb = Verb(self._tables) if shared else words.VERBS.get(word(children, "VERB"), Verb())
+        verb = Verb(self._tables) if shared else phrases.VERBS.get(word(children, "VERB"), Verb())
         self._tables = verb.tables
         return self._named(of(children, Tree)[0], verb, word(children, "NOUN"))
 
     def _named(self, part: Any, verb: Verb, phrase: str) -> Test:
-        noun = words.NOUNS.get(phrase, Verb())
-        tables = verb.tables if noun.tables == words.ANY_TABLE else noun.tables
+        noun = phrases.NOUNS.get(phrase, Verb())
+        tables = verb.tables if noun.tables == phrases.ANY_TABLE else noun.tables
         test = self._test(part, Verb(tables, first=verb.first or noun.first))
-        test = with_terms(test, as_records=True) if set(phrase.split()) & set(words.RECORDS) else test
+        test = with_terms(test, as_records=True) if set(phrase.split()) & set(phrases.RECORDS) else test
         return with_terms(test, history=phrase) if re.search("history|prior|previous", phrase) else test
 
     def _test(self, part: Any, verb: Verb) -> Test:
         if isinstance(part, str):
             meaning = self._meaning(str(part), verb.tables)
-            self._last = Term(meaning, verb.first, as_records=part.rpartition(" ")[2] in words.RECORDS)
+            self._last = Term(meaning, verb.first, as_records=part.rpartition(" ")[2] in phrases.RECORDS)
             return self._last
         if part.data == "described":
             return self._described(part.children, verb)
@@ -132,13 +132,13 @@ class Things(Transformer[Token, Any]):
             return self._some_of(part.children[0], part.children[1], verb)
         if part.data == "marked":
             marker, terms = part.children
-            links = [link.text.strip(", ") for link in of(terms.children, Link)]
+            links = [link.text.strip(", ") for link in of(terms.children, Conjunction)]
             wanted = {"EITHER": {"or"}, "BOTH": {"and"}, "NEITHER": {"nor", "or"}}[marker.type]
             if next(filter(None, links), "") not in wanted or (marker.type == "NEITHER" and "and" in links):
                 raise NotUnderstood(f"Could not place '{marker}'.", "Write either … or, both … and, or neither … nor.")
             test = self._list(terms, verb)
             return negate(test) if marker.type == "NEITHER" else test
-        if any(link.text.endswith("nor") for link in of(part.children, Link)):
+        if any(link.text.endswith("nor") for link in of(part.children, Conjunction)):
             raise NotUnderstood("Could not place 'nor'.", "Write 'neither X nor Y'.")
         return self._list(part, verb)
 
@@ -146,7 +146,7 @@ class Things(Transformer[Token, Any]):
         if "⟦" not in text:
             return self._vocabulary.meaning(text, tables)
         found = re.fullmatch(r"(?:([^⟦]+) ⟦=|⟦)([^⟧]+)⟧(?: (\w+))?", text)
-        if not found or found[3] not in (None, "condition", *words.KINDS):
+        if not found or found[3] not in (None, "condition", *phrases.KINDS):
             raise NotUnderstood(
                 f"Could not place the words around the codes in '{re.sub('[⟦⟧=]', '', text)}'.",
                 "Write 'ICD-10 E11' alone, or 'diabetes defined by ICD-10 E11'.",
@@ -155,7 +155,7 @@ class Things(Transformer[Token, Any]):
 
     def _described(self, children: list[Any], verb: Verb) -> Test:
         if name := word(children, "TEST"):
-            term = self._test(name, Verb(words.MEASUREMENT, first=verb.first))
+            term = self._test(name, Verb(phrases.MEASUREMENT, first=verb.first))
         else:
             term = self._named(word(children, "TERM"), verb, word(children, "NOUN"))
         assert isinstance(term, Term)
@@ -174,13 +174,13 @@ class Things(Transformer[Token, Any]):
             raise NotUnderstood(f"There is only one first or latest {said(term)}.", "Leave the number out.")
         if repeats and repeats[0] is children[0] and repeats[0].least > 1 and kind == "drug" and not term.as_records:
             raise two_readings("so many different drugs", "so many prescriptions", _DRUGS)
-        lasting = kind == "condition" and not term.as_records and verb.tables != words.CONDITION
+        lasting = kind == "condition" and not term.as_records and verb.tables != phrases.CONDITION
         if repeats and repeats[0].least > 1 and lasting:
             raise two_readings("so many episodes", "so many records", "Write 'at least 2 diagnoses of X' for records.")
         return repeats[0].of(term) if repeats else term
 
     def _some_of(self, repeats: Repeats, terms: Any, verb: Verb) -> Test:
-        links = {link.text.strip(", ") for link in of(terms.children, Link)} - {""}
+        links = {link.text.strip(", ") for link in of(terms.children, Conjunction)} - {""}
         parts = tuple(self._test(item, verb) for item in terms.children[::2])
         if terms.data != "terms" or len(links) > 1 or links - {"and", "or"} or len(parts) < max(repeats.least, 2):
             raise NotUnderstood(*_NO_LIST)

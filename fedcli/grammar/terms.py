@@ -13,7 +13,7 @@ from fedcli.coder.names import library_keys
 from fedcli.coder.relations import drug_blamed
 from fedcli.coder.reuse import Parts, parts_of
 from fedcli.coder.saved import Saved, saved_as, saved_names
-from fedcli.grammar.words import ANY_TABLE, KINDS, TERMINALS
+from fedcli.grammar.phrases import ANY_TABLE, KINDS, TERMINALS
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.definitions import definitions
 from specs.language.model import ConceptSet, EventSet

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from lark import Token
 
 from fedcli.grammar.listed_codes import LISTED
-from fedcli.grammar.terms import Vocabulary, library_names, with_saved_quoted
-from fedcli.grammar.wording import reworded
-from fedcli.grammar.words import (
+from fedcli.grammar.phrases import (
     ADJECTIVES,
     EVENTS,
     IGNORED,
@@ -20,6 +18,8 @@ from fedcli.grammar.words import (
     TERMINALS,
     UNREAD,
 )
+from fedcli.grammar.rewording import reworded
+from fedcli.grammar.terms import Vocabulary, library_names, with_saved_quoted
 from specs.errors import NotUnderstood
 from specs.language.definitions import definitions
 from specs.library.units import UNITS

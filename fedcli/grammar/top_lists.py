@@ -5,7 +5,11 @@ from dataclasses import replace
 from fedcli.grammar.counts import cohort_of, entry_terms, note_timing
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.logic import two_readings
-from fedcli.grammar.parts import (
+from fedcli.grammar.phrases import CATEGORIES
+from fedcli.grammar.risks import entry_dates, exposure_of, followed, window_days
+from fedcli.grammar.shares import described, one_outcome
+from fedcli.grammar.statements import Assertion, conjuncts
+from fedcli.grammar.syntax import (
     After,
     Clause,
     Dates,
@@ -17,17 +21,13 @@ from fedcli.grammar.parts import (
     said,
     terms_in,
 )
-from fedcli.grammar.risks import entry_dates, exposure_of, followed, window_days
-from fedcli.grammar.shares import described, one_outcome
-from fedcli.grammar.statements import Statement, conjuncts
-from fedcli.grammar.words import CATEGORIES
 from specs.errors import NotUnderstood
 from specs.support.limits import MAX_SETS
 
 _MOST_RANKED = MAX_SETS - 20  # each node takes an event set, and one more for dates or ages
 
 
-def top(draft: Draft, question: Question, found: list[Statement], loose: list[Dates], after: list[After]) -> Data:
+def top(draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], after: list[After]) -> Data:
     near: Data = {}
     period = None
     if after:

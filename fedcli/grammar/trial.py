@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fedcli.grammar.criteria_list import CriteriaList, Line
+from fedcli.grammar.criteria_list import CriteriaList, CriterionLine
 from fedcli.grammar.draft import Data, Draft, declare_in
 from fedcli.grammar.eligibility import eligibility
-from fedcli.grammar.parts import Term
+from fedcli.grammar.phrases import ANY_TABLE
+from fedcli.grammar.syntax import Term
 from fedcli.grammar.terms import Search, Vocabulary
-from fedcli.grammar.words import ANY_TABLE
 from specs.analyses.feasibility import screening
 from specs.errors import NotUnderstood
 from specs.language.model import EVERYONE, Study
@@ -46,11 +46,11 @@ def by_grammar(criteria: CriteriaList, search: Search, as_of: datetime.date) -> 
     return _spec(criteria, draft.definitions(), steps), [*criteria.notes, *draft.choices]
 
 
-def line_step(line: Line, draft: Draft, search: Search, as_of: datetime.date) -> Data:
+def line_step(line: CriterionLine, draft: Draft, search: Search, as_of: datetime.date) -> Data:
     return _step(line, _read(line, draft, search, as_of))
 
 
-def _read(line: Line, draft: Draft, search: Search, as_of: datetime.date) -> list[Data]:
+def _read(line: CriterionLine, draft: Draft, search: Search, as_of: datetime.date) -> list[Data]:
     if line.has_list:
         raise NotUnderstood("It has a list of its own.", "Write the list as one line, with 'and' or 'or'.")
     if _is_two_faced(line):
@@ -69,7 +69,7 @@ def _read(line: Line, draft: Draft, search: Search, as_of: datetime.date) -> lis
     return parts
 
 
-def _is_two_faced(line: Line) -> bool:
+def _is_two_faced(line: CriterionLine) -> bool:
     return line.excludes and bool(_REQUIREMENT.search(line.text))
 
 
@@ -99,11 +99,11 @@ def from_model(criteria: CriteriaList, study: Study) -> Data:
     return _spec(criteria, definitions, [_step(line, [steps[name] | {"name": None}]) for name, line in lines.items()])
 
 
-def _named(criteria: CriteriaList) -> dict[str, Line]:
+def _named(criteria: CriteriaList) -> dict[str, CriterionLine]:
     return {f"criterion {n}": line for n, line in enumerate(criteria.lines, 1)}
 
 
-def _step(line: Line, parts: list[Data]) -> Data:
+def _step(line: CriterionLine, parts: list[Data]) -> Data:
     whole = parts[0] if len(parts) == 1 else {"all": parts}
     return ({"not": whole} if line.excludes else whole) | {"name": line.label}
 
@@ -112,7 +112,7 @@ def _spec(criteria: CriteriaList, definitions: Data, steps: list[Data]) -> Data:
     return {"version": 1, "title": criteria.title, **definitions, "cohort": {"entry": EVERYONE, "where": steps}}
 
 
-def _not_understood(refused: Sequence[tuple[Line, str]], mend: str) -> NotUnderstood:
+def _not_understood(refused: Sequence[tuple[CriterionLine, str]], mend: str) -> NotUnderstood:
     lines = [f"Line {line.number}, '{line.text[:200]}': {why}" for line, why in refused]
     return NotUnderstood("\n".join([f"{len(lines)} of the criteria could not be read.", *lines]), mend)
 

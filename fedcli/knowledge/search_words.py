@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fedcli.coder.names import library_keys
-from fedcli.grammar.words import EVENTS, TERMINALS, UNITS, UNREAD
+from fedcli.grammar.phrases import EVENTS, TERMINALS, UNITS, UNREAD
 from specs.language.definitions import definitions
 from specs.support.spelling import name_key
 

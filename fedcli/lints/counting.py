@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fedcli.lints.parts import entry_sets
+from fedcli.lints.inspection import entry_sets
 from specs.analyses.distribution import Distribution
 from specs.language.model import Analysis, Facts, Has, InUnit, Own, Study
 from specs.language.structure import in_use, leaves, unused

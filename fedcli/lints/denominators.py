@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fedcli.lints.parts import Followed, common_mark, entry_sets, outcomes, requirements, same_records
+from fedcli.lints.inspection import Followed, common_mark, entry_sets, outcomes, requirements, same_records
 from specs.analyses.compare import Compare
 from specs.analyses.incidence import Incidence
 from specs.analyses.prevalence import Prevalence

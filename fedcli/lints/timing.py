@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from operator import attrgetter
 
-from fedcli.lints.parts import (
+from fedcli.lints.inspection import (
     OPEN,
     Followed,
     common_mark,

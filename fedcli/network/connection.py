@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from fedcli.network.failures import SiteFailure, unusable
 from fedcli.network.local import LocalRoute
 from fedcli.network.remote import RemoteRoute
-from fedcli.network.sites import RemoteSite, Site
+from fedcli.network.sites import RemoteSite, SiteEntry
 from specs.protocol.tools import Call
 
 # Without a handler, the SDK prints a traceback for each malformed message, with the site's text in it.
@@ -52,7 +52,7 @@ class _Session:
 class Connection:
     """Starts to connect when it is made, and closes when `tasks` is cancelled."""
 
-    def __init__(self, site: Site, tasks: TaskGroup, timeouts: Timeouts) -> None:
+    def __init__(self, site: SiteEntry, tasks: TaskGroup, timeouts: Timeouts) -> None:
         self.name = site.name
         self.timeouts = timeouts
         self._route = RemoteRoute(site) if isinstance(site, RemoteSite) else LocalRoute(site)

@@ -14,14 +14,14 @@ from fedcli.answers import SiteAnswer
 from fedcli.network import asking
 from fedcli.network.connection import Connection, Timeouts
 from fedcli.network.failures import SiteFailure
-from fedcli.network.sites import RemoteSite, Site
+from fedcli.network.sites import RemoteSite, SiteEntry
 from specs.errors import FedError, InvalidInput
 from specs.language.model import ConceptSet, Study
 from specs.protocol.messages import Concept, Family, best_first
 from specs.protocol.tools import ExpandConcepts, SearchConcepts, SubmitStudy
 
 T = TypeVar("T")
-Progress = Callable[[str, str], None]  # takes a site's name, and `connecting`, `running` or its final status
+OnProgress = Callable[[str, str], None]  # takes a site's name, and `connecting`, `running` or its final status
 
 
 class NoSiteAnswered(FedError):
@@ -35,7 +35,7 @@ class NoSiteAnswered(FedError):
 class Network:
     """Entering starts every connection and waits for none. Its event loop has its own thread, to suit notebooks."""
 
-    def __init__(self, sites: Sequence[Site], timeouts: Timeouts = Timeouts()) -> None:  # noqa: B008 - it is frozen
+    def __init__(self, sites: Sequence[SiteEntry], timeouts: Timeouts = Timeouts()) -> None:  # noqa: B008 - it is frozen
         self.sites = list(sites)
         self._timeouts = timeouts
 
@@ -75,7 +75,7 @@ class Network:
         self,
         study: Study,
         request_id: str,
-        progress: Progress | None = None,
+        progress: OnProgress | None = None,
         only: Collection[str] | None = None,
     ) -> list[SiteAnswer]:
         """`progress` is called from another thread."""
@@ -135,7 +135,7 @@ async def _or_failure(site: Connection, asked: Awaitable[T]) -> T | SiteAnswer:
         return SiteAnswer(site.name, failure.status, failure.message)
 
 
-def _with_twins_named(sites: list[Site], answers: list[SiteAnswer]) -> list[SiteAnswer]:
+def _with_twins_named(sites: list[SiteEntry], answers: list[SiteAnswer]) -> list[SiteAnswer]:
     first: dict[object, str] = {}
     named = []
     for site, answer in zip(sites, answers, strict=True):

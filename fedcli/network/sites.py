@@ -48,14 +48,14 @@ class LocalSite:
     folder: Path  # in which the command runs
 
 
-Site = RemoteSite | LocalSite
+SiteEntry = RemoteSite | LocalSite
 
 
-def load_sites(path: Path) -> list[Site]:
+def load_sites(path: Path) -> list[SiteEntry]:
     return parse_sites(with_plain_spaces(read_text(path)), str(path), path.absolute().parent)
 
 
-def demo_sites() -> list[Site]:
+def demo_sites() -> list[SiteEntry]:
     """Three synthetic hospitals, built on first use."""
     folder = demo_folder()
     command = [sys.executable, "-P", "-m", "site_agent", "demo", str(folder)]
@@ -65,7 +65,7 @@ def demo_sites() -> list[Site]:
     return parse_sites(built.stdout, "the demo's sites file", folder)
 
 
-def parse_sites(text: str, source: str, folder: Path, may_be_empty: bool = False) -> list[Site]:
+def parse_sites(text: str, source: str, folder: Path, may_be_empty: bool = False) -> list[SiteEntry]:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -92,7 +92,7 @@ def parse_sites(text: str, source: str, folder: Path, may_be_empty: bool = False
     return sites
 
 
-def _site(name: str, entry: Any, folder: Path) -> Site:
+def _site(name: str, entry: Any, folder: Path) -> SiteEntry:
     if name.lower() == "pooled":
         raise InvalidInput("this name is reserved for the answer of all sites together", "Give the site another name.")
     if not re.fullmatch(r"\w[^<>]{0,63}", name) or not name.isprintable() or name != name.strip():

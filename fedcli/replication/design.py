@@ -4,10 +4,10 @@ import datetime
 from dataclasses import dataclass
 
 from fedcli.grammar.draft import Data
-from fedcli.grammar.parts import Term, names, overlap
+from fedcli.grammar.phrases import TREATMENT
 from fedcli.grammar.risks import WASHOUT_DAYS
+from fedcli.grammar.syntax import Term, names, overlap
 from fedcli.grammar.terms import Search
-from fedcli.grammar.words import TREATMENT
 from fedcli.replication.adjustment import covariates, matching, negative_controls
 from fedcli.replication.departures import Departure
 from fedcli.replication.eligibility import eligibility_steps, note_earlier_cases
@@ -20,7 +20,7 @@ _GAP_DAYS = 30
 
 
 @dataclass(frozen=True)
-class Design:
+class ProtocolStudy:
     spec: Data
     concepts: dict[str, str]  # what each term of the protocol was mapped to
     departures: list[Departure]
@@ -28,7 +28,7 @@ class Design:
     looks_ahead: list[str]  # criteria that were left out, and may have made immortal time in the original
 
 
-def design(protocol: Protocol, search: Search, as_of: datetime.date) -> Design:
+def design(protocol: Protocol, search: Search, as_of: datetime.date) -> ProtocolStudy:
     """Treatments, outcomes and events must all be mapped. A criterion or covariate that is not is a departure."""
     sheet = Worksheet(protocol, search, as_of)
     arms = {arm: sheet.terms(texts, f"The {arm}", TREATMENT) for arm, texts in protocol.treatments}
@@ -66,7 +66,7 @@ def design(protocol: Protocol, search: Search, as_of: datetime.date) -> Design:
     if protocol.period:
         spec["period"] = protocol.period.model_dump(mode="json", exclude_none=True)
     spec |= {"cohort": cohort, "analyses": [analysis]}
-    return Design(spec, sheet.concepts(), sheet.departures, sheet.draft.choices, sheet.looks_ahead)
+    return ProtocolStudy(spec, sheet.concepts(), sheet.departures, sheet.draft.choices, sheet.looks_ahead)
 
 
 def _time_zero(sheet: Worksheet, treatments: list[Term]) -> Data:

@@ -4,9 +4,9 @@ import copy
 import re
 from collections.abc import Iterator
 
-from fedcli.grammar.criteria_list import Line
+from fedcli.grammar.criteria_list import CriterionLine
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.parts import Term, names
+from fedcli.grammar.syntax import Term, names
 from fedcli.grammar.trial import line_step
 from fedcli.replication.protocol import Recorded
 from fedcli.replication.worksheet import Worksheet, is_death, why
@@ -50,7 +50,7 @@ def criterion(sheet: Worksheet, number: int, line: str | Recorded, excludes: boo
         has = {"has": sheet.draft.records([sheet.term(text) for text in line.has]), "days": list(line.days)}
         return {"not": has} if excludes else has
     trial = copy.deepcopy(sheet.draft)
-    step = line_step(Line(number, line, excludes), trial, sheet.search, sheet.as_of)
+    step = line_step(CriterionLine(number, line, excludes), trial, sheet.search, sheet.as_of)
     if _DEATH.search(line) and {"table": ["death"]} in trial.events.values():
         raise NotUnderstood("A line is about time before time zero, when nobody has died.", _WRITE_A_WINDOW)
     vars(sheet.draft).update(vars(trial))

@@ -8,7 +8,7 @@ from fedcli.analyses.compare.rows import ARMS
 from fedcli.documents import export
 from fedcli.replication.agreement import Power
 from fedcli.replication.report import answers
-from fedcli.replication.verdict import Compared, Replication
+from fedcli.replication.verdict import ComparedOutcome, Replication
 from specs.protocol.counts import Bounds
 from specs.support.terminal import csv_text
 
@@ -41,7 +41,7 @@ def to_csv(replication: Replication) -> str:
     return csv_text(rows[0], (row.values() for row in rows))
 
 
-def _flat(one: Compared, replication: Replication) -> dict[str, Any]:
+def _flat(one: ComparedOutcome, replication: Replication) -> dict[str, Any]:
     stated, met = one.stated.published, one.agreement
     row: dict[str, Any] = {"outcome": one.name, "verdict": one.verdict, "reservations": one.reservations}
     row["published_measure"] = replication.plan.protocol.estimand.measure

@@ -99,7 +99,7 @@ class Eligibility(_Part):
     observed_after_days: Days = 0
 
 
-class FollowUp(_Part):
+class StatedFollowUp(_Part):
     from_day: Days | None = None
     to_day: Days | None = None
 
@@ -169,7 +169,7 @@ class Published(_Part):
         return self
 
 
-class Outcome(_Part):
+class StatedOutcome(_Part):
     """The first record of any of its terms. `name` is the paper's own, where the terms only stand in for it."""
 
     outcome: SomeTerms
@@ -187,8 +187,8 @@ class Protocol(_Part):
     time_zero: TimeZero = TimeZero()
     period: Period | None = None
     eligibility: Eligibility = Eligibility()
-    outcomes: Annotated[Several[Outcome], Field(min_length=1, max_length=10)]
-    follow_up: FollowUp = FollowUp()
+    outcomes: Annotated[Several[StatedOutcome], Field(min_length=1, max_length=10)]
+    follow_up: StatedFollowUp = StatedFollowUp()
     censoring: Censoring | None = None
     competing_risks: CompetingRisks | None = None
     adjustment: Adjustment

@@ -8,7 +8,7 @@ from fedcli.analyses.compare.rows import ARMS
 from fedcli.documents.document import reading_section
 from fedcli.replication.agreement import Ratio, agreement
 from fedcli.replication.protocol import MEASURES, PerArm
-from fedcli.replication.verdict import Compared, Replication, percents
+from fedcli.replication.verdict import ComparedOutcome, Replication, percents
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Glossary, Interval, Paragraph, Section, TableBlock, TableLine
 from fedcli.report.forest import mark, site_lines
@@ -43,7 +43,7 @@ def answers(replication: Replication) -> list[str]:
     return said + ["The demo's patients are synthetic, so this says nothing about the published study."] * result.demo
 
 
-def _answer(one: Compared, replication: Replication) -> str:
+def _answer(one: ComparedOutcome, replication: Replication) -> str:
     published = f"a published {MEASURES[replication.plan.protocol.estimand.measure]} of {_in_words(one.published)}"
     if not (one.replicated and one.agreement):
         also = f" Also, {listed(one.reservations)}." if one.reservations else ""
@@ -108,7 +108,7 @@ def terminal_sections(replication: Replication) -> list[Section]:
     ]
 
 
-def _side_by_side(one: Compared, replication: Replication) -> Iterator[Block]:
+def _side_by_side(one: ComparedOutcome, replication: Replication) -> Iterator[Block]:
     found = replication.report.analyses[replication.plan.analysis.label].found.within(outcome=one.key)
     arms, stated, theirs = replication.plan.analysis.arm_names(found.names), one.stated.published, one.published
     measures = MEASURES[replication.plan.protocol.estimand.measure], MEASURES[one.measure]
@@ -149,7 +149,7 @@ def _count(count: Bounds | None) -> str:
     return numbers.bounds(count.low, count.high) if count else numbers.NOTHING
 
 
-def _measures(one: Compared) -> Iterator[tuple[str, list[str]]]:
+def _measures(one: ComparedOutcome) -> Iterator[tuple[str, list[str]]]:
     doubts = f". Reservations: {listed(one.reservations)}" if one.reservations else ""
     yield "Verdict", [f"{capital(one.verdict.replace('_', ' '))}{doubts}."]
     if one.replicated and (met := one.agreement):

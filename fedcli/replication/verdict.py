@@ -23,7 +23,7 @@ from fedcli.replication.agreement import (
 )
 from fedcli.replication.departures import Departure
 from fedcli.replication.plan import ReplicationPlan
-from fedcli.replication.protocol import MEASURES, Outcome, Published
+from fedcli.replication.protocol import MEASURES, Published, StatedOutcome
 from fedcli.report import numbers
 from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.findings import Findings
@@ -33,14 +33,14 @@ from fedcli.stats.effects import information_for, least_evenness
 from specs.language.readback.words import listed
 from specs.protocol.counts import Bounds
 
-Verdict = Literal["agrees", "partly_agrees", "differs", "inconclusive", "not_estimable"]
+Conclusion = Literal["agrees", "partly_agrees", "differs", "inconclusive", "not_estimable"]
 
 _RARE = 0.1  # the risk up to which odds, risk and hazard ratios are taken to be alike
 
 
 @dataclass(frozen=True)
-class Compared:
-    stated: Outcome
+class ComparedOutcome:
+    stated: StatedOutcome
     key: str  # of its event set
     name: str
     measure: str  # the replication's
@@ -55,7 +55,7 @@ class Compared:
     reservations: list[str]  # why it cannot read as agreeing
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Conclusion:
         if not (met := self.agreement):
             return "not_estimable"
         if not met.within_chance:
@@ -66,7 +66,7 @@ class Compared:
 
 
 @dataclass(frozen=True)
-class SiteCheck:
+class SiteFeasibility:
     site: str
     verdict: Literal["pass", "caveat", "fail"] | None  # none for a site that is down, or has not said yes
     reasons: list[str]
@@ -76,8 +76,8 @@ class SiteCheck:
 class Replication:
     plan: ReplicationPlan
     report: Report
-    outcomes: list[Compared]
-    feasibility: list[SiteCheck]
+    outcomes: list[ComparedOutcome]
+    feasibility: list[SiteFeasibility]
     diagnostics: list[Diagnostic]
     departures: list[Departure]
 
@@ -136,8 +136,8 @@ def _informing(found: Findings, site: str, counts: tuple[Bounds, Bounds, Bounds]
 
 
 def _compared(
-    plan: ReplicationPlan, stated: Outcome, key: str, found: Findings, diagnostics: list[Diagnostic]
-) -> Compared:
+    plan: ReplicationPlan, stated: StatedOutcome, key: str, found: Findings, diagnostics: list[Diagnostic]
+) -> ComparedOutcome:
     theirs, ours = plan.protocol.estimand.measure, shown_ratios(found)
     measure = "rate_ratio" if theirs == "rate_ratio" and theirs in ours else ours[0]
     published, row = at_95(stated.published), found.row(measure)
@@ -161,7 +161,7 @@ def _compared(
         reservations.append("the design may have immortal time")
     if topics := list(dict.fromkeys(one.topic for one in plan.departures if one.serious)):
         reservations.append(f"part of the {listed(topics)} could not be applied")
-    return Compared(
+    return ComparedOutcome(
         stated,
         key,
         stated.name or found.names.subject(key),
@@ -191,7 +191,7 @@ def percents(found: Power) -> str:
     return " to ".join(dict.fromkeys(f"{min(int(end * 100), 99)}%" for end in (found.low, found.high)))
 
 
-def _of_measures(plan: ReplicationPlan, result: Result, outcomes: list[Compared]) -> Iterator[Departure]:
+def _of_measures(plan: ReplicationPlan, result: Result, outcomes: list[ComparedOutcome]) -> Iterator[Departure]:
     unshared = [
         one.name for one in result.answers if one.status == "ok" and one.description
         and not one.description.disclosure.share_models
@@ -201,10 +201,10 @@ def _of_measures(plan: ReplicationPlan, result: Result, outcomes: list[Compared]
         yield from departures.of_measure(plan.protocol.estimand.measure, measure, named, unshared)
 
 
-def _feasibility(answer: SiteAnswer, found: Findings, outcomes: list[Compared]) -> SiteCheck:
+def _feasibility(answer: SiteAnswer, found: Findings, outcomes: list[ComparedOutcome]) -> SiteFeasibility:
     if answer.status != "ok":
         reason = STATUS_WORDS[answer.status].capitalize() + (f": {answer.message}" if answer.message else ".")
-        return SiteCheck(answer.name, "fail" if answer.status == "cannot_answer" else None, [reason])
+        return SiteFeasibility(answer.name, "fail" if answer.status == "cannot_answer" else None, [reason])
     reasons, possible, certain = [], [], []
     for outcome in outcomes:
         if not (counts := _counts(found.within(outcome=outcome.key), answer.name)):
@@ -219,4 +219,4 @@ def _feasibility(answer: SiteAnswer, found: Findings, outcomes: list[Compared]) 
     verdict: Literal["pass", "caveat", "fail"] = "pass" if all(certain) and not answer.warnings else "caveat"
     if answer.warnings:
         reasons.append("Its warnings are among the departures.")
-    return SiteCheck(answer.name, verdict if any(possible) else "fail", reasons)
+    return SiteFeasibility(answer.name, verdict if any(possible) else "fail", reasons)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from fedcli.coder.saved import saved_as
 from fedcli.grammar.draft import Draft
-from fedcli.grammar.parts import Term
+from fedcli.grammar.phrases import ANY_TABLE
+from fedcli.grammar.syntax import Term
 from fedcli.grammar.terms import Search, Vocabulary
-from fedcli.grammar.words import ANY_TABLE
 from fedcli.replication.departures import Departure, Topic
 from fedcli.replication.protocol import Protocol
 from specs.errors import NotUnderstood

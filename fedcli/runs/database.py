@@ -33,7 +33,7 @@ _SEE_RUNS = "`fed runs` lists the runs that are kept."
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedRun:
     run_id: str
     started: str
     asked: str | None  # the question, or else the spec's title
@@ -79,16 +79,16 @@ def _begun(path: Path | str, write: bool) -> sqlite3.Connection:
     return database
 
 
-def list_runs(limit: int) -> list[Listed]:
+def list_runs(limit: int) -> list[ListedRun]:
     """Newest first."""
-    runs: dict[str, Listed] = {}
+    runs: dict[str, ListedRun] = {}
     with transaction() as database:
         for run, started, asked, site, status in database.execute(
             """SELECT id, started, asked, site, status FROM (SELECT * FROM runs ORDER BY number DESC LIMIT ?)
             JOIN answers ON run = id ORDER BY number DESC, position""",
             (limit,),
         ):
-            runs.setdefault(run, Listed(run, started, asked, {})).sites[site] = status
+            runs.setdefault(run, ListedRun(run, started, asked, {})).sites[site] = status
     return list(runs.values())
 
 

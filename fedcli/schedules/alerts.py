@@ -9,7 +9,7 @@ from fedcli.rows import POOLED
 from fedcli.runs.database import transaction
 from fedcli.schedules import outbox
 from fedcli.schedules.book import Alerting, Schedule
-from fedcli.schedules.history import Entry, Figure, Measure
+from fedcli.schedules.history import Figure, Measure, PastRun
 from fedcli.schedules.timing import local
 from specs.errors import FedError
 
@@ -26,7 +26,7 @@ class Watched:
     broken: bool = False
 
 
-def watch(schedule: Schedule, recent: Sequence[Entry], error: FedError | None = None) -> list[str]:
+def watch(schedule: Schedule, recent: Sequence[PastRun], error: FedError | None = None) -> list[str]:
     """The news is queued in the transaction that marks it as told. The caller holds the schedule's lock."""
     with transaction() as database:
         (before,) = database.execute("SELECT watched FROM schedules WHERE name = ?", (schedule.name,)).fetchone()
@@ -45,7 +45,7 @@ def watch(schedule: Schedule, recent: Sequence[Entry], error: FedError | None = 
     return lines
 
 
-def news(watched: Watched, entries: Sequence[Entry], alerting: Alerting) -> Iterator[str]:
+def news(watched: Watched, entries: Sequence[PastRun], alerting: Alerting) -> Iterator[str]:
     """Brings `watched` up to date."""
     for entry in entries:
         for site in entry.answered:
@@ -74,7 +74,7 @@ def beyond_rounding(before: Figure, after: Figure) -> bool:
     return abs(least_change(before, after)) > (0 if exact else 1)
 
 
-def _counts(entry: Entry) -> list[Measure]:
+def _counts(entry: PastRun) -> list[Measure]:
     return [measure for measure in entry.measures if measure.scale == "count"]
 
 
@@ -89,7 +89,7 @@ def _moved(watched: Watched, measure: Measure, site: str, min_change: int) -> It
         yield f"{site}: {measure.name} {'rose' if change > 0 else 'fell'} by {size}, from {before.text} to {now.text}."
 
 
-def _silences(watched: Watched, entry: Entry) -> Iterator[str]:
+def _silences(watched: Watched, entry: PastRun) -> Iterator[str]:
     for site, status in entry.statuses.items():
         if status == "ok" and site in watched.silent:
             watched.silent.remove(site)
@@ -101,7 +101,7 @@ def _silences(watched: Watched, entry: Entry) -> Iterator[str]:
             yield f"{site} {how} ({status.replace('_', ' ')}). Its figures are unknown, not 0. {why}".rstrip()
 
 
-def _staleness(watched: Watched, entry: Entry) -> Iterator[str]:
+def _staleness(watched: Watched, entry: PastRun) -> Iterator[str]:
     """A trial's count stands still while a site's data do, which would otherwise pass for no news."""
     for site in entry.answered:
         if site in entry.stale and site not in watched.stale:
@@ -112,7 +112,7 @@ def _staleness(watched: Watched, entry: Entry) -> Iterator[str]:
             yield f"{site} has fresh data again."
 
 
-def _passed(watched: Watched, entry: Entry, measure: Measure, target: int) -> Iterator[str]:
+def _passed(watched: Watched, entry: PastRun, measure: Measure, target: int) -> Iterator[str]:
     """Missing sites can only add to a total, so it can reach a target without them, but never fall below it."""
     total, key = measure.figures.get(POOLED), f"{measure.name} {target}"
     if not total or total.low is None or total.high is None:

@@ -29,7 +29,7 @@ class Measure:
 
 
 @dataclass(frozen=True)
-class Entry:
+class PastRun:
     number: int  # from 1
     run_id: str
     started: datetime
@@ -81,7 +81,7 @@ def place_of(run_id: str) -> tuple[str, int] | None:
     return (row[0], row[1]) if row else None
 
 
-def entries(name: str, last: int | None = None, until: int | None = None) -> list[Entry]:
+def entries(name: str, last: int | None = None, until: int | None = None) -> list[PastRun]:
     """Oldest first."""
     found = []
     for run, text, number, started, asked, failures in _read(
@@ -90,7 +90,7 @@ def entries(name: str, last: int | None = None, until: int | None = None) -> lis
         statuses, measures, *notes = json.loads(text)
         read = [Measure(**one | {"figures": {s: Figure(**f) for s, f in one["figures"].items()}}) for one in measures]
         when = asked and datetime.fromisoformat(asked)
-        found.append(Entry(number, run, datetime.fromisoformat(started), when, failures, statuses, read, *notes))
+        found.append(PastRun(number, run, datetime.fromisoformat(started), when, failures, statuses, read, *notes))
     return found
 
 

@@ -13,7 +13,7 @@ from filelock import Timeout
 
 from fedcli.schedules import alerts, book, history, outbox
 from fedcli.schedules.book import Schedule
-from fedcli.schedules.history import Entry
+from fedcli.schedules.history import PastRun
 from fedcli.schedules.timing import Clock, system_clock
 from specs.errors import FedError
 
@@ -27,7 +27,7 @@ _LOOK_SECONDS = 15
 
 
 @dataclass
-class Turn:
+class Activity:
     """What was done for one schedule."""
 
     name: str
@@ -37,7 +37,7 @@ class Turn:
     error: FedError | None = None
 
 
-def run_now(name: str, clock: Clock = system_clock) -> Turn:
+def run_now(name: str, clock: Clock = system_clock) -> Activity:
     """If it is running already, that run is waited for and given back."""
     name = book.load(name).name
     before = history.last_closed(name)
@@ -45,30 +45,30 @@ def run_now(name: str, clock: Clock = system_clock) -> Turn:
         if (meanwhile := history.last_closed(name)) and meanwhile != before:
             from fedcli.runs.store import load_run
 
-            return Turn(name, [load_run(meanwhile)])
-        return _turn(book.load(name), clock(), forced=True)
+            return Activity(name, [load_run(meanwhile)])
+        return _attend_to(book.load(name), clock(), forced=True)
 
 
-def run_due(clock: Clock = system_clock, retry: bool = True, skip: Collection[str] = ()) -> Iterator[Turn]:
+def run_due(clock: Clock = system_clock, retry: bool = True, skip: Collection[str] = ()) -> Iterator[Activity]:
     """A schedule that another process has in hand is left to it. One that cannot run does not stop the others."""
     for name in book.names():
         if name in skip:
             continue
-        turn = None
+        activity = None
         try:
             with suppress(Timeout), book.lock(name).acquire(blocking=False):
                 schedule, now = book.find(name), clock()
                 if schedule and schedule.due and (retry or schedule.due <= now):
-                    turn = _turn(schedule, now, forced=False)
+                    activity = _attend_to(schedule, now, forced=False)
                 elif schedule and retry:
-                    turn = Turn(name, unsent=outbox.deliver(schedule))
+                    activity = Activity(name, unsent=outbox.deliver(schedule))
         except FedError as error:
-            turn = Turn(name, error=error)
-        if turn:
-            yield turn
+            activity = Activity(name, error=error)
+        if activity:
+            yield activity
 
 
-def serve(wait: Callable[[float], object], clock: Clock = system_clock) -> Iterator[Turn]:
+def serve(wait: Callable[[float], object], clock: Clock = system_clock) -> Iterator[Activity]:
     """Looks often for what is due, and less often asks again. It ends when `wait` returns a true value."""
     retried = None
     broken: set[str] = set()  # they stay due, and wait for the next retry
@@ -77,26 +77,26 @@ def serve(wait: Callable[[float], object], clock: Clock = system_clock) -> Itera
         if retry := retried is None or abs(now - retried) >= RETRY:
             retried, broken = now, set()
         try:
-            for turn in run_due(clock, retry, broken):
-                if turn.error:
-                    broken.add(turn.name)
-                yield turn
+            for activity in run_due(clock, retry, broken):
+                if activity.error:
+                    broken.add(activity.name)
+                yield activity
         except FedError as error:  # the store may be busy, or its disk full for now
-            yield Turn("schedules", error=error)
+            yield Activity("schedules", error=error)
         if wait(_LOOK_SECONDS):
             return
 
 
-def _turn(schedule: Schedule, now: datetime, forced: bool) -> Turn:
-    turn = Turn(schedule.name)
+def _attend_to(schedule: Schedule, now: datetime, forced: bool) -> Activity:
+    activity = Activity(schedule.name)
     try:
-        turn.runs.extend(_ask(schedule, now, forced))
+        activity.runs.extend(_ask(schedule, now, forced))
     except FedError as error:
-        turn.error = error
-    turn.news = alerts.watch(schedule, history.entries(schedule.name, OPEN_RUNS), turn.error)
-    turn.unsent = outbox.deliver(schedule)
+        activity.error = error
+    activity.news = alerts.watch(schedule, history.entries(schedule.name, OPEN_RUNS), activity.error)
+    activity.unsent = outbox.deliver(schedule)
     history.close(schedule.name)
-    return turn
+    return activity
 
 
 def _ask(schedule: Schedule, now: datetime, forced: bool) -> Iterator[Result]:
@@ -117,7 +117,7 @@ def _ask(schedule: Schedule, now: datetime, forced: bool) -> Iterator[Result]:
         yield start(schedule, now)
 
 
-def _outstanding(entry: Entry, now: datetime, superseded: bool) -> list[str]:
+def _outstanding(entry: PastRun, now: datetime, superseded: bool) -> list[str]:
     """Once a newer run has begun, a site that was down would put its newer data under the older date."""
     again = {"held"}
     if not (superseded and entry.asked):

@@ -8,7 +8,7 @@ from fedcli.rows import POOLED
 from fedcli.schedules import book, history
 from fedcli.schedules.alerts import beyond_rounding, least_change
 from fedcli.schedules.book import Schedule
-from fedcli.schedules.history import Entry, Figure, Measure
+from fedcli.schedules.history import Figure, Measure, PastRun
 from fedcli.schedules.timing import local
 
 _LEVELS, _GAP = "▁▂▃▄▅▆▇█", "·"
@@ -35,7 +35,7 @@ def trend_up_to(run_id: str, last: int | None = None) -> list[Section]:
     return sections(book.load(place[0]), history.entries(place[0], last, until=place[1]), curves=True)
 
 
-def sections(schedule: Schedule, entries: Sequence[Entry], curves: bool = False) -> list[Section]:
+def sections(schedule: Schedule, entries: Sequence[PastRun], curves: bool = False) -> list[Section]:
     total = entries[-1].number
     runs = f"Runs {entries[0].number:,} to {total:,}" if len(entries) > 1 else f"Run {total:,}"
     blocks: list[Block] = [] if curves else [Paragraph(schedule.title, "answer")]  # a page has its own title
@@ -57,19 +57,19 @@ def sections(schedule: Schedule, entries: Sequence[Entry], curves: bool = False)
     return [Section("Trend", blocks)]
 
 
-def _figure(entry: Entry, name: str, site: str) -> Figure | None:
+def _figure(entry: PastRun, name: str, site: str) -> Figure | None:
     return next((measure.figures.get(site) for measure in entry.measures if measure.name == name), None)
 
 
-def _of_site(entries: Sequence[Entry], name: str, site: str) -> Trend:
-    def absent(entry: Entry) -> str:
+def _of_site(entries: Sequence[PastRun], name: str, site: str) -> Trend:
+    def absent(entry: PastRun) -> str:
         status = entry.statuses.get(site, "not asked")
         return _ABSENT.get(status, status) if entry.asked else "unfinished"
 
     return Trend(site, [_figure(entry, name, site) or absent(entry) for entry in entries])
 
 
-def _pooled(entries: Sequence[Entry], measure: Measure) -> Trend:
+def _pooled(entries: Sequence[PastRun], measure: Measure) -> Trend:
     sites = {site for entry in entries for site in entry.answered}
     whole = [_figure(entry, measure.name, POOLED) if set(entry.answered) == sites else None for entry in entries]
     label = "Total" if measure.scale == "count" else "Pooled"
@@ -117,7 +117,7 @@ def _by_run(trends: Sequence[Trend], dates: Sequence[str]) -> TableBlock:
 
 
 def _curves(
-    trends: Sequence[Trend], measure: Measure, entries: Sequence[Entry], dates: Sequence[str]
+    trends: Sequence[Trend], measure: Measure, entries: Sequence[PastRun], dates: Sequence[str]
 ) -> Iterator[CurvePlot]:
     for trend in trends:
         points = [

@@ -9,9 +9,9 @@ import pytest
 
 from fedcli.atlas.files import import_file
 from fedcli.grammar.criteria_file import criteria_in
+from fedcli.grammar.phrases import TERMINALS
 from fedcli.grammar.question import plan
 from fedcli.grammar.trial import by_grammar, with_feasibility
-from fedcli.grammar.words import TERMINALS
 from fedcli.lints import lint
 from fedcli.network.sites import load_sites
 from fedcli.partners.file import read_estimates

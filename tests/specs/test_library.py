@@ -9,8 +9,8 @@ from importlib.resources import files
 import pytest
 
 from benchmarks import library_recall
+from fedcli.grammar.phrases import TERMINALS, UNREAD
 from fedcli.grammar.question import plan
-from fedcli.grammar.words import TERMINALS, UNREAD
 from specs.language.definitions import definitions
 from specs.language.load import loads, parse
 from specs.support.spelling import name_key

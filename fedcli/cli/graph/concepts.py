@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fedcli.cli.listing import Row, print_rows
+from fedcli.cli.listing import Record, print_rows
 from fedcli.cli.options import OutputFormat, SitesFile
 from specs.errors import InvalidInput
 from specs.support.terminal import remark
@@ -66,7 +66,7 @@ def concepts(
         remark("No site's vocabulary was searched. With --sites FILE, more may map by name.")
 
 
-def _rows(one: "Mapped") -> list[Row]:
+def _rows(one: "Mapped") -> list[Record]:
     """One for each concept. An unmapped node keeps a row, without one."""
     concepts: list[tuple[int | None, str | None]] = [(item.id, item.name) for item in one.concepts]
     node = one.node

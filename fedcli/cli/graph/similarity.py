@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from fedcli.cli.graph.options import DemoGraph, First, Limit, NeighbourKind, NodeName, Second
-from fedcli.cli.listing import Figure, print_rows
+from fedcli.cli.listing import TwoDecimals, print_rows
 from fedcli.cli.options import Format, OutputFormat
 from specs.support.terminal import remark
 
@@ -62,7 +62,7 @@ def similar(
 
 
 def _figures(one: "Similarity") -> dict[str, Any]:
-    score = None if one.score is None else Figure(one.score)
+    score = None if one.score is None else TwoDecimals(one.score)
     return dict(zip(_FIGURES, (one.shared, one.a, one.b, one.n, score), strict=True))
 
 

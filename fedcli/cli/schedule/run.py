@@ -10,7 +10,7 @@ from specs.errors import InvalidInput
 from specs.support.terminal import plain, print_json, remark
 
 if TYPE_CHECKING:
-    from fedcli.schedules.runner import Turn
+    from fedcli.schedules.runner import Activity
 
 
 def run(
@@ -31,15 +31,15 @@ def run(
 
     from fedcli.schedules.runner import run_now
 
-    turn = run_now(name)
-    _tell(turn)
-    if turn.error:
-        raise turn.error
+    activity = run_now(name)
+    _tell(activity)
+    if activity.error:
+        raise activity.error
 
     from fedcli.cli.output import print_result
 
-    print_result(turn.runs[-1], output)
-    raise typer.Exit(turn.runs[-1].exit_code)
+    print_result(activity.runs[-1], output)
+    raise typer.Exit(activity.runs[-1].exit_code)
 
 
 def serve() -> None:
@@ -59,8 +59,8 @@ def serve() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         remark("Running schedules as they fall due. Ctrl-C or SIGTERM ends it.")
-        for turn in runner.serve(time.sleep):
-            _log(turn)
+        for activity in runner.serve(time.sleep):
+            _log(activity)
     except KeyboardInterrupt:
         remark("Stopped. A run that was under way will be completed next time.")
 
@@ -71,10 +71,10 @@ def _run_due(output: str) -> int:
     if output == "csv":
         raise InvalidInput("The rows of several studies do not fit one CSV file.", "Name a schedule, or use json.")
     runs, codes = [], set()
-    for turn in run_due():
-        _log(turn, lines=output == "table")
-        runs += turn.runs
-        codes |= {result.exit_code for result in turn.runs} | ({1} if turn.error else set())
+    for activity in run_due():
+        _log(activity, lines=output == "table")
+        runs += activity.runs
+        codes |= {result.exit_code for result in activity.runs} | ({1} if activity.error else set())
     if output == "json":
         from fedcli.documents.export import as_data
         from fedcli.documents.report import Report
@@ -85,19 +85,19 @@ def _run_due(output: str) -> int:
     return 3 if len(codes) > 1 else max(codes, default=0)
 
 
-def _log(turn: "Turn", lines: bool = True) -> None:
-    for result in turn.runs if lines else ():
+def _log(activity: "Activity", lines: bool = True) -> None:
+    for result in activity.runs if lines else ():
         from fedcli.documents.report import Report
 
-        print(plain(f"{turn.name}: run {result.run_id}: {' '.join(Report(result).headlines)}"), flush=True)
+        print(plain(f"{activity.name}: run {result.run_id}: {' '.join(Report(result).headlines)}"), flush=True)
         for answer in result.answers:
             if answer.status != "ok":
-                remark(f"{turn.name}: {answer.name}: {answer.status}: {answer.message}")
-    _tell(turn)
-    if turn.error:
-        remark(f"Error: {turn.name}: {turn.error}")
+                remark(f"{activity.name}: {answer.name}: {answer.status}: {answer.message}")
+    _tell(activity)
+    if activity.error:
+        remark(f"Error: {activity.name}: {activity.error}")
 
 
-def _tell(turn: "Turn") -> None:
-    for line in [*turn.news, *turn.unsent]:
-        remark(f"{turn.name}: {line}")
+def _tell(activity: "Activity") -> None:
+    for line in [*activity.news, *activity.unsent]:
+        remark(f"{activity.name}: {line}")

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
+from fedcli.grammar.phrases import TERMINALS
 from fedcli.grammar.question import plan
-from fedcli.grammar.words import TERMINALS
 from specs.errors import NotUnderstood
 from tests.fedcli.grammar.test_answers import ANSWERS
 from tests.fedcli.grammar.test_readings import READINGS

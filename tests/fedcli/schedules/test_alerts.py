@@ -8,7 +8,7 @@ from fedcli.runs.database import database_file
 from fedcli.schedules import outbox
 from fedcli.schedules.alerts import Watched, least_change, news
 from fedcli.schedules.book import Alerting
-from fedcli.schedules.history import Entry, Figure, Measure
+from fedcli.schedules.history import Figure, Measure, PastRun
 from specs.errors import InvalidInput
 from tests.commands import command
 from tests.fedcli.schedules.team import PASSWORD, SPEC, SUNDAY
@@ -26,7 +26,7 @@ def told(*runs, **alerting):
         up["pooled"] = tuple(map(sum, zip(*up.values(), strict=True)))
         measure = Measure("persons", "count", {site: figure(*bounds) for site, bounds in up.items()})
         statuses = {site: "ok" if site in up else "unreachable" for site in "ab"}
-        entries.append(Entry(number, str(number), SUNDAY, SUNDAY, 0, statuses, [measure]))
+        entries.append(PastRun(number, str(number), SUNDAY, SUNDAY, 0, statuses, [measure]))
         found.append(list(news(watched, entries, Alerting(**alerting))))
     return found
 
@@ -55,7 +55,7 @@ def test_an_exact_count_moves_by_one_unless_more_is_asked_for():
 
 
 def test_a_refusal_is_told_with_its_reason():
-    entry = Entry(1, "1", SUNDAY, SUNDAY, 0, {"a": "refused"}, [], refusals={"a": "It needs an upgrade."})
+    entry = PastRun(1, "1", SUNDAY, SUNDAY, 0, {"a": "refused"}, [], refusals={"a": "It needs an upgrade."})
     (line,) = news(Watched(), [entry], Alerting())
     assert line == "a is not answering (refused). Its figures are unknown, not 0. It needs an upgrade."
 

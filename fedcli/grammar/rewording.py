@@ -2,7 +2,7 @@
 
 import re
 
-from fedcli.grammar.words import NUMBERS
+from fedcli.grammar.phrases import NUMBERS
 
 _OPENING = (
     r"(^|(?<=, )(?=can |could |please ))(please,? )?((can|could|would) you (please )?)?"

@@ -30,7 +30,7 @@ class Dates:
 
 
 @dataclass(frozen=True)
-class Result:
+class Threshold:
     """A threshold on a test. Its unit is `assumed` where the question gave none."""
 
     limits: tuple[tuple[str, float], ...]
@@ -57,14 +57,14 @@ class Term:
     given: tuple["Test", ...] = ()  # what holds at the record itself
     when: str = ""  # `given` in words: "after stroke"
     including: "Test | None" = None  # what was recorded during a visit
-    result: Result | None = None
+    result: Threshold | None = None
     latest: bool = False  # only the latest result is compared
     times: int = 1  # on at least so many days
     as_records: bool = field(default=False, compare=False)  # "statin prescriptions", and not "statins"
 
 
 @dataclass(frozen=True)
-class Fact:
+class Trait:
     """The person's age, sex, race or ethnicity. `word` is set where a word such as "adults" implies it."""
 
     key: str
@@ -79,7 +79,7 @@ class Logic:
     least: int = 1
 
 
-Test = Term | Fact | Logic
+Test = Term | Trait | Logic
 
 
 @dataclass(frozen=True)
@@ -130,14 +130,14 @@ class By:
 
 
 @dataclass(frozen=True)
-class Design:
+class ComparisonDesign:
     """How a comparison is to be made: "on treatment"."""
 
     said: str
     choice: str
 
 
-Remark = Clause | Dates | After | Order | By | Design
+Remark = Clause | Dates | After | Order | By | ComparisonDesign
 
 
 @dataclass
@@ -156,7 +156,7 @@ class Question:
         return self.front + self.remarks
 
 
-def leaves(test: Test) -> Iterator[Term | Fact]:
+def leaves(test: Test) -> Iterator[Term | Trait]:
     if isinstance(test, Logic):
         for part in test.parts:
             yield from leaves(part)
@@ -185,7 +185,7 @@ def affirmed(*tests: Test) -> list[Term]:
 
 
 def has_age(*tests: Test) -> bool:
-    return any(isinstance(leaf, Fact) and leaf.key == "age" for test in tests for leaf in leaves(test))
+    return any(isinstance(leaf, Trait) and leaf.key == "age" for test in tests for leaf in leaves(test))
 
 
 def with_terms(test: Test, only: Sequence[Term] | None = None, **changes: Any) -> Test:
@@ -217,7 +217,7 @@ def said(test: Test) -> str:
     if isinstance(test, Term):
         reason = test.including and f"with {said(test.including)}"
         return " ".join(str(part) for part in (test.meaning.name, reason, test.result, test.when) if part)
-    if isinstance(test, Fact):
+    if isinstance(test, Trait):
         ages = test.key == "age" and f"age {_limits(test.value.items())}"
         return test.word or ages or str(test.value)
     inner = [f"({said(part)})" if isinstance(part, Logic) and part.op != "not" else said(part) for part in test.parts]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fedcli.grammar.parts import Result
+from fedcli.grammar.syntax import Threshold
 from fedcli.grammar.terms import Meaning
 from specs.errors import NotUnderstood
 from specs.library.units import ANALYTES, Analyte, conversion, unit_named
@@ -26,20 +26,20 @@ def analyte_of(meaning: Meaning) -> Analyte | None:
     return next((analyte for analyte in ANALYTES if ids.intersection(analyte.concepts)), None)
 
 
-def result(meaning: Meaning, limits: dict[str, Amount]) -> Result:
+def result(meaning: Meaning, limits: dict[str, Amount]) -> Threshold:
     numbers = tuple((op, amount.number) for op, amount in limits.items())
     units = {amount.unit for amount in limits.values()} - {""}
     analyte = analyte_of(meaning)
     if len(units) > 1:
         raise NotUnderstood(f"The threshold on {meaning.name} has two units.", "Give both ends in one unit.")
     if not units:
-        return Result(numbers, "value", _usual_unit(meaning, analyte, [n for _, n in numbers]), assumed=True)
+        return Threshold(numbers, "value", _usual_unit(meaning, analyte, [n for _, n in numbers]), assumed=True)
     if (written := units.pop()) in ("times_high", "times_low"):
-        return Result(numbers, written)
+        return Threshold(numbers, written)
     unit = unit_named(written)
     if analyte and not conversion(unit_named(analyte.unit), unit, analyte):
         raise NotUnderstood(f"{meaning.name} is not measured in {unit.name}.", f"Give the threshold in {analyte.unit}.")
-    return Result(numbers, "value", unit.name)
+    return Threshold(numbers, "value", unit.name)
 
 
 def _usual_unit(meaning: Meaning, analyte: Analyte | None, numbers: list[float]) -> str:
