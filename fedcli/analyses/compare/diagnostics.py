@@ -43,6 +43,7 @@ def judge(
 
     `lenient` is for a kept run of version 0.1.0, which passed what was partly in doubt and keeps its verdicts.
     """
+    rows = [row for row in rows if row.analysis == analysis.label]
     pooled = [row for row in rows if row.pooling]
 
     def by_outcome(name: str, check: _OfOutcome) -> Iterator[Diagnostic]:

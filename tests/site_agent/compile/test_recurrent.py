@@ -44,6 +44,8 @@ def site_with(folder, policy, persons=PERSONS):
 def dispersion(site, text):
     study = study_of(text)
     (kind,) = kinds_of(study, [SiteAnswer("a", "ok", cells=list(cells_of(site, text).values()))])
+    if kind.analysis.kind == "risk":
+        return kind.parts(kind.released())["a"].dispersion
     return (moments if text is MEAN else kind.occurrence)(kind.released(), {})["a"].dispersion
 
 
