@@ -6,6 +6,7 @@ import typer
 
 from fedcli.cli import (
     ask,
+    asking_again,
     check,
     codes,
     embed,
@@ -18,8 +19,6 @@ from fedcli.cli import (
     relay,
     replicate,
     report,
-    rerun,
-    resume,
     run,
     runs,
     saved,
@@ -44,8 +43,8 @@ app = program.program(
         "Kept runs": {
             "runs": runs.runs,
             "show": show.show,
-            "resume": resume.resume,
-            "rerun": rerun.rerun,
+            "resume": asking_again.resume,
+            "rerun": asking_again.rerun,
             "pool": pool.pool,
         },
         "Codes and knowledge": {

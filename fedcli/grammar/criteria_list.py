@@ -49,10 +49,6 @@ class CriteriaList:
     notes: list[str] = field(default_factory=list)  # on the lines that are no criteria
 
 
-def read_criteria(text: str, source: str) -> CriteriaList:
-    return read_lines(enumerate(text.splitlines(), 1), source)
-
-
 def read_lines(lines: Iterable[tuple[int, str]], source: str, excludes: bool = False) -> CriteriaList:
     """Lines under no heading are inclusions, unless an inclusion heading follows: then one may be the title."""
     reader = _Reader(source, heading=CriterionLine(0, "", True) if excludes else None)

@@ -14,7 +14,7 @@ from fedcli.network.secrets import RELAY_VARIABLE, reveal
 from fedcli.network.sites import RemoteSite, parse_sites
 from specs.errors import InvalidInput
 from specs.protocol.wire.tokens import token_in
-from specs.support.files import read_text, unwritable, write_whole
+from specs.support.files import make_folder, read_text, write_whole
 from specs.support.home import fed_home
 from specs.support.pasted import with_plain_spaces
 
@@ -57,10 +57,7 @@ def add_site(path: Path, invitation: str, name: str | None, own: dict[str, Path]
     assert isinstance(added, RemoteSite)
 
     for key, file in files.items():
-        try:
-            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise unwritable(file, error) from None
+        make_folder(file.parent, 0o700)
         write_whole(file, tokens[key] + "\n")
     write_whole(path.resolve(), text, path.stat().st_mode if path.exists() else 0o644)
     return added

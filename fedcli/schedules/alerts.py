@@ -9,7 +9,8 @@ from fedcli.rows import POOLED
 from fedcli.runs.database import transaction
 from fedcli.schedules import outbox
 from fedcli.schedules.book import Alerting, Schedule
-from fedcli.schedules.history import Figure, Measure, PastRun
+from fedcli.schedules.history import PastRun
+from fedcli.schedules.measures import Figure, Measure, beyond_rounding, least_change
 from fedcli.schedules.timing import local
 from specs.errors import FedError
 
@@ -59,19 +60,6 @@ def news(watched: Watched, entries: Sequence[PastRun], alerting: Alerting) -> It
         for number, measure in enumerate(_counts(entry)):
             if target := (alerting.target if number == 0 else None) or measure.target:
                 yield from _passed(watched, entry, measure, target)
-
-
-def least_change(before: Figure, after: Figure) -> float:
-    """The change that is certain, whatever was rounded or hidden: 0 if the two ranges meet."""
-    if before.low is None or before.high is None or after.low is None or after.high is None:
-        return 0
-    return max(after.low - before.high, 0) or min(after.high - before.low, 0)
-
-
-def beyond_rounding(before: Figure, after: Figure) -> bool:
-    """One patient can tip a rounded count into the next range, so ranges that adjoin are no news."""
-    exact = before.low == before.high and after.low == after.high
-    return abs(least_change(before, after)) > (0 if exact else 1)
 
 
 def _counts(entry: PastRun) -> list[Measure]:

@@ -7,7 +7,7 @@ from fedcli.documents.report import Report
 from fedcli.report import numbers
 from fedcli.report.numbers import TOTALS
 from fedcli.rows import Row
-from fedcli.schedules.history import Figure, Measure
+from fedcli.schedules.measures import Figure, Measure
 from specs.language.model import Study
 
 

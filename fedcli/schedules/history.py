@@ -5,27 +5,12 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from fedcli.runs.database import transaction
+from fedcli.schedules.measures import Figure, Measure
 
 _ALL, _AT_ONCE = 2**62, 50
-
-
-@dataclass(frozen=True)
-class Figure:
-    text: str
-    value: float | None
-    low: float | None  # a count's disclosure bounds, or an estimate's 95% interval
-    high: float | None
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    scale: Literal["count", "share", "number", "ratio"]
-    figures: dict[str, Figure]  # by site, and pooled
-    target: int | None = None
 
 
 @dataclass(frozen=True)

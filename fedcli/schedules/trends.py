@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fedcli.report.blocks import Block, CurvePlot, Paragraph, Point, Section, Series, TableBlock, TableLine
 from fedcli.rows import POOLED
 from fedcli.schedules import book, history
-from fedcli.schedules.alerts import beyond_rounding, least_change
 from fedcli.schedules.book import Schedule
-from fedcli.schedules.history import Figure, Measure, PastRun
+from fedcli.schedules.history import PastRun
+from fedcli.schedules.measures import Figure, Measure, beyond_rounding, least_change
 from fedcli.schedules.timing import local
 
 _LEVELS, _GAP = "▁▂▃▄▅▆▇█", "·"

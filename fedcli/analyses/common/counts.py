@@ -1,5 +1,6 @@
 """Counts of persons in a report: the size of a cohort, and lists of what is commonest in it."""
 
+import math
 from collections.abc import Iterator
 
 from fedcli.analyses.base import PooledAnalysis
@@ -67,3 +68,7 @@ def ranking_blocks(kind: PooledAnalysis[Analysis], limit: int) -> Iterator[Block
 def _listed(found: Findings, site: str, item: str) -> str:
     row = found.row("share", site, item=item)
     return numbers.point(row) if row else "not listed"
+
+
+def eligible_needed(target: int, enrolling: float) -> int:
+    return math.ceil(round(target / enrolling, 6))

@@ -1,10 +1,10 @@
 """`feasibility` at the hub: the eligible, the pace of recruitment, and whether each site could take part."""
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from fedcli.analyses.base import PooledAnalysis
+from fedcli.analyses.common.counts import eligible_needed
 from fedcli.analyses.feasibility.blocks import feasibility_answer, feasibility_blocks
 from fedcli.analyses.feasibility.readiness import FRESH_MONTHS, judge_sites, rules_out, screening_days
 from fedcli.analyses.feasibility.rows import feasibility_rows
@@ -81,7 +81,3 @@ class PooledFeasibility(PooledAnalysis[Feasibility]):
         if self.study.cohort.sources:
             then[r"^No criterion's window reaches past the screening date\.$"] = ""
         return then
-
-
-def eligible_needed(target: int, enrolling: float) -> int:
-    return math.ceil(round(target / enrolling, 6))

@@ -2,19 +2,7 @@
 
 import typer
 
-from fedcli.cli.graph import (
-    concepts,
-    concordance,
-    connect,
-    importing,
-    neighbours,
-    paths,
-    query,
-    schema,
-    search,
-    shared,
-    similarity,
-)
+from fedcli.cli.graph import browsing, concepts, concordance, relating, sources
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -27,16 +15,16 @@ app = typer.Typer(
       fed graph import hetionet/
     """,
 )
-app.command()(search.search)
-app.command()(neighbours.neighbours)
-app.command()(paths.paths)
-app.command()(shared.shared)
-app.command()(similarity.similarity)
-app.command()(similarity.similar)
+app.command()(browsing.search)
+app.command()(browsing.neighbours)
+app.command()(relating.paths)
+app.command()(relating.shared)
+app.command()(relating.similarity)
+app.command()(relating.similar)
 app.command()(concepts.concepts)
 app.command()(concordance.concordance)
-app.command()(schema.schema)
-app.command()(query.query)
-app.command("import")(importing.import_folder)
-app.command()(connect.connect)
-app.command()(connect.disconnect)
+app.command()(browsing.schema)
+app.command()(browsing.query)
+app.command("import")(sources.import_folder)
+app.command()(sources.connect)
+app.command()(sources.disconnect)

@@ -62,7 +62,7 @@ def add(
     from zoneinfo import ZoneInfo
 
     from fedcli.analyses.base import kinds_of
-    from fedcli.analyses.feasibility import eligible_needed
+    from fedcli.analyses.common.counts import eligible_needed
     from fedcli.lints import lint
     from fedcli.report.blocks import Glossary, Paragraph, Section
     from fedcli.report.terminal import draw
@@ -70,8 +70,8 @@ def add(
     from fedcli.schedules.book import Alerting
     from fedcli.schedules.timing import local, system_clock, zone_named
     from fedcli.toolbox import Toolbox
-    from specs.analyses.feasibility import screening
     from specs.language.readback import read_back
+    from specs.language.structure import cohort_analysis
 
     zone, now = zone_named(timezone), system_clock()
     today = now.astimezone(ZoneInfo(zone)).date()
@@ -87,12 +87,12 @@ def add(
         "Alerts": [", ".join(channels.recipients(alerting)) or "Only printed: there is no --webhook or --email."],
     }
     if needed := needed or next((kind.target for kind in kinds_of(study) if kind.target), None):
-        facts["Target"] = [f"A total of {needed:,}" + (" eligible patients" if screening(study) else "")]
+        facts["Target"] = [f"A total of {needed:,}" + (" eligible patients" if cohort_analysis(study) else "")]
     title = [Paragraph(schedule.title, "answer")] * (schedule.title != schedule.name)
     draw([Section(schedule.name, [*title, Glossary(facts)])])
     for note in [*schedule.choices, *lint(study)]:
         remark(f"Note: {note}")
-    if screening(study) and not moving:
+    if cohort_analysis(study) and not moving:
         remark(
             "Warning: The screening date is fixed, so patients who become eligible later are never counted. "
             "Remove this schedule, write `date: today` in the spec, and add it again."

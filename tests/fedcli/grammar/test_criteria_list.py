@@ -4,7 +4,7 @@ import datetime
 
 import pytest
 
-from fedcli.grammar.criteria_list import MAX_LINES, read_criteria
+from fedcli.grammar.criteria_list import MAX_LINES, read_lines
 from fedcli.grammar.trial import by_grammar, model_question, with_feasibility
 from specs.errors import InvalidInput, NotUnderstood
 
@@ -25,6 +25,10 @@ LAYOUTS = {
     "● eGFR\u202f<\u202f30\r— Stroke in the past 6 months",
     "no first heading": "Age 18 to 75\nType 2 diabetes\nExclusion\neGFR < 30\nStroke in the past 6 months",
 }
+
+
+def read_criteria(text, source):
+    return read_lines(enumerate(text.splitlines(), 1), source)
 
 
 def planned(text):

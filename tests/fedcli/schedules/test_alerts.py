@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from fedcli.runs.database import database_file
 from fedcli.schedules import outbox
-from fedcli.schedules.alerts import Watched, least_change, news
+from fedcli.schedules.alerts import Watched, news
 from fedcli.schedules.book import Alerting
-from fedcli.schedules.history import Figure, Measure, PastRun
+from fedcli.schedules.history import PastRun
+from fedcli.schedules.measures import Figure, Measure, least_change
 from specs.errors import InvalidInput
 from tests.commands import command
 from tests.fedcli.schedules.team import PASSWORD, SPEC, SUNDAY

@@ -1,0 +1,77 @@
+"""`fed rerun` and `fed resume`: a kept run's study, sent to its sites again."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from fedcli.cli.options import Demo, OutputFormat, Run, SitesOfRun
+from specs.errors import InvalidInput
+from specs.support.terminal import remark
+
+if TYPE_CHECKING:
+    from fedcli.result import Result
+
+
+def rerun(run: Run, sites: SitesOfRun = None, demo: Demo = False, output: OutputFormat = "table") -> None:
+    """Run a kept study again, with the same dates, as a new run.
+
+    \b
+    Examples:
+      fed rerun last
+      fed rerun last --sites partners.toml
+    """
+    from fedcli.cli.output import print_result
+    from fedcli.cli.progress import live_progress
+    from fedcli.runs.store import load_run
+    from fedcli.toolbox import Toolbox
+
+    earlier = load_run(run)
+    if sites or demo:
+        toolbox = Toolbox(sites, demo=demo)
+    else:
+        toolbox = Toolbox(_sites_file(earlier), demo=earlier.demo, only=[answer.name for answer in earlier.answers])
+    with toolbox:
+        with live_progress(toolbox.site_names()) as progress:
+            result = toolbox.rerun(earlier, progress)
+        print_result(result, output)
+    raise typer.Exit(result.exit_code)
+
+
+def resume(run: Run, sites: SitesOfRun = None, output: OutputFormat = "table") -> None:
+    """Ask again the sites that gave no answer to a run.
+
+    Their answers are pooled with the others, under the same run id.
+
+    \b
+    Example:
+      fed resume last
+    """
+    from fedcli.cli.output import print_result
+    from fedcli.cli.progress import live_progress
+    from fedcli.runs.store import load_run
+    from fedcli.toolbox import Toolbox
+
+    result = load_run(run)
+    # A refusal can pass too: a token is renewed, or the next day brings a new quota. A site repeats one that stands.
+    names = result.outstanding + [answer.name for answer in result.answers if answer.status == "refused"]
+    if not names:
+        remark("Every site has given its last word, so none is asked again.")
+    else:
+        with (
+            Toolbox(sites or _sites_file(result), demo=result.demo, only=names) as toolbox,
+            live_progress(toolbox.site_names()) as progress,
+        ):
+            result, listed = toolbox.resume(result, progress, names), toolbox.site_names()
+        if missing := [name for name in names if name not in listed]:
+            remark(f"Not in the sites file, so not asked again: {', '.join(missing)}.")
+    print_result(result, output)
+    raise typer.Exit(result.exit_code)
+
+
+def _sites_file(run: "Result") -> str | None:
+    """The one that the run used, or None for the demo."""
+    file = run.origin.sites_file
+    if not run.demo and not (file and Path(file).exists()):
+        raise InvalidInput(f"The sites file of run {run.run_id}, {file}, is gone.", "Give --sites FILE.")
+    return file
