@@ -9,22 +9,18 @@ from fedcli.cli import (
     asking_again,
     check,
     codes,
-    embed,
     feasibility,
     graph,
     import_atlas,
+    kept_runs,
     literature,
-    mcp,
     pool,
     relay,
     replicate,
-    report,
     run,
-    runs,
     saved,
     schedule,
-    schema,
-    show,
+    set_up,
     sites,
 )
 from specs.support import program
@@ -32,7 +28,7 @@ from specs.support import program
 app = program.program(
     "fed",
     {
-        "Start here": {"ask": ask.ask, "report": report.report, "sites": sites.app},
+        "Start here": {"ask": ask.ask, "report": kept_runs.report, "sites": sites.app},
         "Studies": {
             "run": run.run,
             "check": check.check,
@@ -41,8 +37,8 @@ app = program.program(
             "replicate": replicate.replicate,
         },
         "Kept runs": {
-            "runs": runs.runs,
-            "show": show.show,
+            "runs": kept_runs.runs,
+            "show": kept_runs.show,
             "resume": asking_again.resume,
             "rerun": asking_again.rerun,
             "pool": pool.pool,
@@ -54,7 +50,7 @@ app = program.program(
             "graph": graph.app,
             "literature": literature.literature,
         },
-        "Set-up": {"mcp": mcp.mcp, "schema": schema.schema, "embed": embed.embed, "relay": relay.app},
+        "Set-up": {"mcp": set_up.mcp, "schema": set_up.schema, "embed": set_up.embed, "relay": relay.app},
     },
 )
 

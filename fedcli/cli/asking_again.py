@@ -70,8 +70,7 @@ def resume(run: Run, sites: SitesOfRun = None, output: OutputFormat = "table") -
 
 
 def _sites_file(run: "Result") -> str | None:
-    """The one that the run used, or None for the demo."""
-    file = run.origin.sites_file
-    if not run.demo and not (file and Path(file).exists()):
+    """The sites file that the run used, or None for the demo."""
+    if (file := run.origin.sites_file) and not Path(file).exists():
         raise InvalidInput(f"The sites file of run {run.run_id}, {file}, is gone.", "Give --sites FILE.")
     return file

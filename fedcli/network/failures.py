@@ -1,6 +1,6 @@
 """Why a site gave no answer, in words for the researcher."""
 
-from specs.protocol.messages import Problem, Status
+from specs.protocol.messages import Status
 from specs.support.terminal import plain
 
 _LONGEST_TEXT = 2000
@@ -19,10 +19,6 @@ def unusable(reason: object) -> SiteFailure:
     return SiteFailure(
         "failed", f"Its reply was not used: {reason}. Check with the site's staff that both ends are up to date."
     )
-
-
-def worded(problem: Problem) -> str:
-    return shown(f"{problem.message} {problem.suggestion}")
 
 
 def shown(text: str) -> str:

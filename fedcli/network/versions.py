@@ -3,7 +3,7 @@
 import re
 from importlib.metadata import version
 
-from fedcli.network.failures import shown, worded
+from fedcli.network.failures import shown
 from specs.language.model import ConceptItem, Node, Study, walk
 from specs.language.model.base import rewrite
 from specs.protocol.messages import DECLINES, Problem, SiteDescription
@@ -17,7 +17,7 @@ _MISSING_DATA = re.compile(r"matches nothing here|has no hierarchy|is not record
 def explained(problem: Problem, site: SiteDescription | None = None, study: Study | None = None) -> str:
     """A site's refusal, in the researcher's terms."""
     if problem.code not in _MISMATCHES:
-        return worded(problem)
+        return shown(f"{problem.message} {problem.suggestion}")
     ours = version("fed")
     versions = f"It runs version {site.version}, and this is {ours}." if site else f"This is version {ours}."
     if site and _numbers(site.version) > _numbers(ours):
