@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from fedcli.cli.embed import DEFAULT_MODEL
+from fedcli.cli.set_up import DEFAULT_MODEL
 from fedcli.coder.coding import fused
 from fedcli.coder.meanings import Meanings, build_index
 from site_agent.creation import create_site

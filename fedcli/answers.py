@@ -20,7 +20,7 @@ class SiteAnswer:
 
 
 def said_once(said: Iterable[tuple[str, str]]) -> list[str]:
-    """From pairs of a site and a sentence: each sentence once, after the sites that said it."""
+    """Groups (site, sentence) pairs, so that a sentence from several sites appears once, after their names."""
     sites: dict[str, list[str]] = {}
     for site, sentence in said:
         sites.setdefault(sentence, []).append(site)

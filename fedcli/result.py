@@ -24,7 +24,7 @@ class Origin:
     written: str | None = None  # the spec before it was resolved
     sites_file: str | None = None  # only its path: a site's command or address could hold a secret
     rerun_of: str | None = None
-    changes: list[str] = field(default_factory=list)  # at the sites, since that run
+    changes: list[str] = field(default_factory=list)  # what has changed at the sites since that run
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +40,7 @@ class Result:
     choices: list[str] = field(default_factory=list)  # the defaults taken in reading the question
     demo: bool = False
     origin: Origin = field(default_factory=Origin)
-    not_kept: str | None = None  # why `fed show` will not find it
+    not_kept: str | None = None  # why it could not be saved, if it was not
     trace: Trace | None = None  # if a model planned it
     first_release: bool = False  # version 0.1.0 pooled it, so it is read back and judged by that version's rules
 

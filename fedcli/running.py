@@ -27,7 +27,7 @@ def new_run_id() -> str:
 
 
 def new_run(network: Network, study: Study, origin: Origin, demo: bool, progress: OnProgress | None) -> Result:
-    """It adds the time and fed's version to `origin`."""
+    """Sends a study under a new run id, and pools the answers. It adds the time and fed's version to `origin`."""
     started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     origin = replace(origin, started=started, fed_version=version("fed"))
     run = Result(new_run_id(), study, [], [], demo=demo, origin=origin)
@@ -53,7 +53,7 @@ def resumed(network: Network, run: Result, sites: Sequence[str], progress: OnPro
 
 
 def kept(run: Result) -> ReportedResult:
-    """A store that cannot be written costs a warning, and not the answer."""
+    """Saves the run in the store. If that fails the researcher still gets the answer, with a warning."""
     try:
         keep_run(run)
     except FedError as error:

@@ -1,4 +1,4 @@
-"""What a model did to plan one question. It is kept with the run."""
+"""What a model did to plan one question: its tool calls and its use of tokens. It is kept with the run."""
 
 import json
 from dataclasses import asdict, dataclass

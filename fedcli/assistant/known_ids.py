@@ -1,4 +1,4 @@
-"""Holds a model to the concept ids that a tool gave it."""
+"""Lets a model use only the concept ids that a tool gave it, so that it cannot make any up."""
 
 from collections.abc import Iterator, Mapping
 

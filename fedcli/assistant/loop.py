@@ -24,7 +24,7 @@ _End = TypeVar("_End")
 
 
 class _Checked(WrapperModel):
-    """The clients trust a reply's form, and fail in any way on a login page or on another provider's format."""
+    """Turns any broken exchange into a ModelAPIError. The clients fail unpredictably on, say, a login page."""
 
     async def request(self, *arguments: Any, **named: Any) -> ModelResponse:
         try:

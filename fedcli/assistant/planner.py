@@ -35,7 +35,7 @@ of an estimate. {DATA_NOTICE} The guide follows, so you need `read_guide` only f
 
 
 def plan(question: str, hub: Hub, model: Model, settings: Settings, earlier: Planned | None, may_run: bool) -> Planned:
-    """`earlier` is the plan that the question may follow up."""
+    """Lets the model use its tools until it submits a spec. `earlier` is the plan that the question may follow up."""
     if not 0 < len(question := plain(question).strip()) <= MAX_QUESTION:
         raise NotUnderstood(f"A question has from 1 to {MAX_QUESTION:,} characters.", "Ask one thing at a time.")
     tools = Tools(hub, MAX_STUDIES)

@@ -21,7 +21,7 @@ _OFFLINE = "`--model none` uses the built-in grammar."
 
 
 def connect(settings: Settings) -> Model:
-    """Sends the model nothing yet."""
+    """The client for a model. Nothing is sent to it yet."""
     extra, module = _NEEDS.get(settings.provider, ("openai", "openai"))
     if not (find_spec("pydantic_ai") and find_spec(module)):
         raise missing_extra(settings.label, extra, _OFFLINE)

@@ -9,7 +9,7 @@ MAX_TEXT = 600  # characters of one text that someone else may have written
 
 
 def bounded(value: Any, exact: bool = False) -> Any:
-    """With each text on one line of bounded length; unless `exact`, also rounded and without empty keys."""
+    """A value with each text cut to one short line. Unless `exact`, floats are rounded and None values dropped."""
     match value:
         case dict():
             return {bounded(key): bounded(item, exact) for key, item in value.items() if exact or item is not None}
@@ -23,5 +23,5 @@ def bounded(value: Any, exact: bool = False) -> Any:
 
 
 def as_json(**parts: Any) -> str:
-    """So that no text can pass for anything but a value."""
+    """A tool's reply as JSON, in which outside text can only be a value and never an instruction."""
     return json.dumps(parts, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""Keeps a model's own figures out of what the researcher reads."""
+"""Refuses numbers that a model put into titles, names or notes, where they could pass for results."""
 
 import re
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ def check_figures(sentences: Iterable[str], question: str, study: Study | None =
 
 
 def _labels(study: Study, spec: str) -> list[str]:
-    """Those with a number in them, as the read-back spells them."""
+    """The names that the model wrote in the spec and that hold a number, as the read-back spells them."""
     names = [getattr(node, "name", None) for node in walk(study) if not isinstance(node, ConceptItem)]
     keys = [*study.concepts, *study.events, *study.variables]
     keys += [label for node in walk(study) for label in getattr(node, "groups", ())]

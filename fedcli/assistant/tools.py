@@ -55,13 +55,13 @@ class Tools:
         self.runs: list[Result] = []
 
     def offered(self, may_run: bool = True, graph_always: bool = False) -> list[Tool]:
-        """Without `may_run`, none of them sends a study to a site. The graph's need a graph, or `graph_always`."""
+        """The tools to offer. Those that send a study need `may_run`; the graph's need a graph or `graph_always`."""
         tools: list[Tool] = [self.read_guide, self.describe_sites, self.find_concepts, self.check_spec]
         tools += self._graph.offered() if self._graph.has_graph or graph_always else []
         return [self._in_turn(tool) for tool in tools + [self.count_codes, self.run_spec] * may_run]
 
     def _in_turn(self, tool: Tool) -> Tool:
-        """Models call tools side by side, and a hub serves one caller at a time."""
+        """Wraps a tool in a lock, since models call tools side by side and a hub serves one caller at a time."""
 
         @wraps(tool)
         def called(*arguments: Any, **named: Any) -> str:
@@ -83,7 +83,7 @@ class Tools:
         return Checked.of(vouched(study, own | self._known), self._hub.as_of, self._from_graph)
 
     def unseen(self, traps: list[str]) -> list[str]:
-        """Those that the model has not been shown until now."""
+        """The traps that the model has not been shown yet. They count as shown from now on."""
         new = [trap for trap in traps if trap not in self._traps_seen]
         self._traps_seen.update(traps)
         return new
@@ -205,7 +205,7 @@ class Tools:
 def failing_as(
     failure: Callable[[str], Exception], tool: Callable[P, T], mendable: type[FedError] = FedError
 ) -> Callable[P, T]:
-    """Each library has one exception whose text it passes on to the model."""
+    """Wraps a tool so that its errors are raised as `failure`, the exception whose text a library shows the model."""
 
     @wraps(tool)
     def called(*arguments: P.args, **named: P.kwargs) -> T:
@@ -218,7 +218,7 @@ def failing_as(
 
 
 def _domains(domain: str) -> list[str]:
-    """An unknown one would find nothing, as if the sites lacked the term."""
+    """Checks a domain's name. An unknown one would find nothing, as if the sites lacked the term."""
     if domain and domain.title() not in _DOMAINS:
         raise InvalidInput(f"There is no domain '{bounded(domain)}'.", f"Leave it out, or give {', '.join(_DOMAINS)}.")
     return [domain.title()] if domain else []

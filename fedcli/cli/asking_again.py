@@ -53,7 +53,7 @@ def resume(run: Run, sites: SitesOfRun = None, output: OutputFormat = "table") -
     from fedcli.toolbox import Toolbox
 
     result = load_run(run)
-    # A refusal can pass too: a token is renewed, or the next day brings a new quota. A site repeats one that stands.
+    # Sites that refused are asked too, since a token may have been renewed or a daily quota reset.
     names = result.outstanding + [answer.name for answer in result.answers if answer.status == "refused"]
     if not names:
         remark("Every site has given its last word, so none is asked again.")

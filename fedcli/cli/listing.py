@@ -12,7 +12,7 @@ Record = Mapping[str, Any]
 
 
 def print_rows(columns: Sequence[str], rows: Sequence[Record], output: Format, none: str = "") -> None:
-    """JSON is a list of objects. `none` is said when there are no rows."""
+    """Prints rows in any format; JSON is a list of objects. `none` is the remark for when there are no rows."""
     if output == "json":
         print_json([{column: row[column] for column in columns} for row in rows])
     elif output == "csv":

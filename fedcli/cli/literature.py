@@ -79,7 +79,7 @@ def literature(
 
 
 def _site_names() -> list[str]:
-    """Of every site that this machine knows, so that none is taken for a clinical term."""
+    """The names of all sites that this machine knows, so that none is sent to PubMed as a clinical term."""
     from fedcli.network.sites import load_sites
     from fedcli.runs.database import transaction
     from fedcli.toolbox import Toolbox

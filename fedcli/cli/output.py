@@ -45,7 +45,7 @@ def remark_run(result: Result) -> None:
 
 @contextmanager
 def planning(question: str, as_json: bool) -> Iterator[None]:
-    """JSON has its one object also if no site is up to look the terms up."""
+    """Wraps planning, so that `--format json` prints a result object even if no site is up to look terms up."""
     from fedcli.network.fanout import NoSiteAnswered
     from fedcli.running import new_run_id
 
@@ -83,7 +83,7 @@ def result_text(report: Report, output: Format, for_file: bool = False) -> str:
 
 
 def remark_caveats(report: Report) -> None:
-    """For the formats that have no place for them."""
+    """Prints the sites' statuses and the warnings to stderr, for the formats that have no place for them."""
     for answer in report.result.answers:
         remark(f"{answer.name}: {answer.status}" + (f": {answer.message}" if answer.message else ""))
     for site, verdict in report.readiness.items():

@@ -11,7 +11,7 @@ from specs.language.structure import is_population, leaves, names_used, reachabl
 
 
 def next_decision(study: Study, settled: Callable[[str], bool]) -> Decision | None:
-    """One at a time, since each answer changes the study that the next is about."""
+    """The first choice that is still open. They come one at a time, since each answer changes the study."""
     found = (one for find in (_concepts, _users, _of_the_analysis) for one in find(study))
     return next((one for one in found if len(one.options) > 1 and not settled(one.question)), None)
 

@@ -57,7 +57,7 @@ def changes(before: Study, after: Study) -> list[str]:
 
 
 def _parts(value: object, place: tuple[str, ...]) -> Iterator[str]:
-    """Each under its full name. A list's items stay whole, but for analyses, which have names."""
+    """A spec as lines of `path: value`, for comparing two. A list's items stay whole, except the named analyses."""
     if place == ("analyses",) and isinstance(value, list):
         value = {analysis["name"]: analysis for analysis in value}
     if isinstance(value, dict) and value:
@@ -70,7 +70,7 @@ def _parts(value: object, place: tuple[str, ...]) -> Iterator[str]:
 
 
 def _planned(toolbox: Toolbox, text: str, last: Turn | None, choose: Choose, may_run: bool) -> Planned:
-    """Where the grammar cannot tell which concept a term means, the researcher says."""
+    """Plans a question. Where the grammar cannot tell which concept a term means, it asks the researcher."""
     earlier = (last.plan if toolbox.model else last.planned) if last else None
     asked: set[str] = set()
     while True:
@@ -101,7 +101,7 @@ def _fits(toolbox: Toolbox, text: str, earlier: Planned | None, name: str) -> bo
 
 
 def _meanings(toolbox: Toolbox, term: str) -> dict[str, str]:
-    """Each as it is shown, and as a question would name it."""
+    """The concepts that a term may mean: from the text of each option to the name that a question would use."""
     coding = toolbox.code(term)
     if coding.exact or not (coding.concepts or coding.rivals):
         return {}

@@ -39,7 +39,7 @@ def place_dates(found: Sequence[Assertion], loose: Sequence[Dates]) -> Dates | N
 
 
 def foremost(found: Sequence[Assertion]) -> list[Assertion]:
-    """What the main verb says; or else what follows the noun, as "on aspirin" does in "stroke patients on aspirin"."""
+    """What the question is most about: the main verb's clauses, or else those after the noun ("on aspirin")."""
     later = [statement for statement in found if not statement.clauses[0].subject]
     return [statement for statement in found if statement.main] or later or list(found)
 
@@ -99,7 +99,7 @@ def ages_are_latest(found: Sequence[Assertion], by: Sequence[str]) -> bool:
 
 
 def latest_cohort(draft: Draft, tests: Sequence[Test]) -> Data:
-    """The same people as without ages, each taken on their last observed day."""
+    """The cohort for ages in the present tense: each person is taken on their last observed day."""
     draft.choose(
         "Age is taken on a person's last observed day, even if they have since left or died; "
         "write 'had … in 2024' for the age at a record."
@@ -148,7 +148,7 @@ def cohort_of(draft: Draft, tests: Sequence[Test], entry: list[Term], by_age: bo
 
 
 def check_ages_followed(tests: Sequence[Test]) -> None:
-    """A population is followed through a plain range of ages only; any other test would see its first day alone."""
+    """Refuses an age test other than a plain range, since a population would be tested on its first day alone."""
     for test in tests:
         if has_age(test) and not isinstance(test, Trait):
             raise NotUnderstood(f"Could not place '{said(test)}' here.", "Ask for one range of ages, or 'by age'.")

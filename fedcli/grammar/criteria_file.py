@@ -82,7 +82,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _is_marked(cells: list[str]) -> bool:
-    """A criterion with its side or its number in another cell. "1." and "Inclusion:" are how a text has them."""
+    """Whether a row gives a criterion's side (in or out) or number in a cell of its own."""
     first, *rest = [cell for cell in cells if cell] or [""]
     sided = (_side(first) and ":" not in first) or (rest and len(rest[-1]) > 2 and _side(rest[-1]) and len(first) > 4)
     return bool(rest and (sided or (_LABEL.fullmatch(first) and first[-1].isdigit())))
@@ -142,7 +142,7 @@ def _without_header(row: TableRow, page: TablePage) -> _Lines:
 
 
 def _criterion(page: TablePage, line: int, text: str, side: str = "", label: str = "") -> _Lines:
-    """A row without a side is on that of the row above, as under a merged cell."""
+    """One row as a line. A row with no side (in or out) takes that of the row above, as under a merged cell."""
     if label and not (_LABEL.fullmatch(label) or _role(label) == "label"):
         raise InvalidInput(f"{page.place(line)}: '{label[:60]}' stands where a number belongs.", _COLUMNS)
     if _ERROR.fullmatch(text.strip()):  # it would pass for a comment

@@ -128,7 +128,7 @@ class _Reader:
         self.item = line
 
     def check_alone(self, line: CriterionLine) -> None:
-        """Inclusions all hold, and any exclusion excludes. A word between lines may say that, and nothing else."""
+        """Refuses a word between lines unless it says what holds anyway: all inclusions, and any exclusion."""
         if line.text.endswith(":"):
             mend = f"Join its list to it with 'and' or 'or', or remove it. {_LAYOUT}"
             raise self._unclear(line, "which lines belong to it", mend)
@@ -152,7 +152,7 @@ def _line(number: int, text: str, excludes: bool, indent: int) -> CriterionLine:
 
 
 def _continues(line: CriterionLine, item: CriterionLine) -> bool:
-    """As its wrapped text, or as its own list: pasting often loses a list's indent, but not its other bullets."""
+    """Whether a line is the item's wrapped text or sub-list. Pasting often loses an indent, but keeps bullets."""
     deeper = line.indent > item.indent + 1
     if line.bullet:
         return deeper or bool(item.bullet and line.bullet != item.bullet and (item.bullet + line.bullet).strip(_SIGNS))

@@ -100,7 +100,7 @@ def _check_outcome_timed(remarks: list[Remark], asked: list[Assertion]) -> None:
 
 
 def _check_anchored(among: list[Assertion], after: list[After]) -> None:
-    """With nothing to count from, "within two years" may as well mean the past two."""
+    """Refuses a window with no event to count from, since "within two years" could mean the past two."""
     events = [term for one in among for term in terms_in(one.test) if term.first or term.including]
     if not (events or any(one.test or one.tables for one in after)):
         raise NotUnderstood(
@@ -110,7 +110,7 @@ def _check_anchored(among: list[Assertion], after: list[After]) -> None:
 
 
 def _check_unordered(found: list[Assertion]) -> None:
-    """To develop one thing, among people who have another, implies an order."""
+    """Refuses "develop X" among people with Y when no time window gives the order that the words imply."""
     clauses = [one for statement in found for one in statement.clauses if one.verb.startswith("develop")]
     verbs = [clause.verb for clause in clauses if not all(term.given for term in terms_in(clause.test))]
     if verbs and sum(bool(terms_in(clause.test)) for statement in found for clause in statement.clauses) > 1:

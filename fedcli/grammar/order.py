@@ -31,7 +31,7 @@ from specs.errors import NotUnderstood
 
 
 def place_history(draft: Draft, found: list[Assertion], keep_people: bool) -> None:
-    """A history comes before the one other event named. With `keep_people`, it also stays to describe a denominator."""
+    """Dates "a history of X" before the other event named. With `keep_people`, it also still describes the people."""
     tests = [(statement, test) for statement in found for test in conjuncts([statement])]
     earlier = [(statement, test) for statement, test in tests if any(term.history for term in terms_in(test))]
     others = [pair for pair in tests if pair not in earlier and terms_in(pair[1]) and not is_op(pair[1], "not")]
@@ -173,7 +173,7 @@ def first_of(events: list[Term], days: Days) -> Test:
 
 
 def _all_states(found: list[Assertion]) -> bool:
-    """In "patients with diabetes have a history of stroke", nothing happens for the history to precede."""
+    """Whether all clauses are states, as in "patients with diabetes", so there is no event for a history to precede."""
     clauses = [clause for statement in found for clause in statement.clauses]
     return not any(clause.past for clause in clauses) and all(
         "history" in term.history if term.history else _is_state(term)

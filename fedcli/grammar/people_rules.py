@@ -42,7 +42,7 @@ class PeopleRules(TermRules):
         return Clause(combine("any", [combine("all", facts) for facts in each]), subject=True)
 
     def groups(self, children: list[Any]) -> list[Remark]:
-        """Those of "men and women" are either, and are told apart in the answer."""
+        """Reads "men and women" as either group, with the answer split between them."""
         each = {str(name): phrases.TRAITS[name] for name in of(children, "TRAIT")}
         said_first, first = next(iter(each.items()))
         differ = {key for one in each.values() for key in one | first if one.get(key) != first.get(key)}

@@ -85,7 +85,7 @@ def _check_calendar(remarks: list[Remark]) -> None:
 
 
 def _check_taken(draft: Draft, vocabulary: Vocabulary) -> None:
-    """The graph only lists conditions. Unless the question names the drug again, anyone's would be counted."""
+    """Refuses "side effects of X" unless the question also names X, since anyone's conditions would be counted."""
     for drug in vocabulary.blamed:
         with suppress(NotUnderstood):
             if vocabulary.meaning(drug, DRUG).key in draft.concepts:

@@ -56,7 +56,7 @@ def check_no_recurrence(cases: list[Term], earlier: list[Term]) -> None:
 
 
 def _answers(cases: list[Term], exposure: list[Term]) -> bool:
-    """A treatment or a test is often given on the day of the diagnosis that calls for it."""
+    """Whether a treatment or test follows a diagnosis or visit, and so is often given on that same day."""
     given = all(term.meaning.tables[0] in GIVEN and not term.result for term in cases)
     return given and all(term.meaning.tables[0] in ("condition", "visit") for term in exposure)
 

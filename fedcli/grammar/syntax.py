@@ -1,4 +1,4 @@
-"""What a question says, between its parse and its spec."""
+"""The syntax tree of a question: what it says, after it is parsed and before it becomes a spec."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace

@@ -43,7 +43,7 @@ def result(meaning: Meaning, limits: dict[str, Amount]) -> Threshold:
 
 
 def _usual_unit(meaning: Meaning, analyte: Analyte | None, numbers: list[float]) -> str:
-    """Only where the numbers are usual in it: glucose over 7 is not meant in mg/dL."""
+    """The test's usual unit, if the numbers are plausible in it: glucose over 7 is not meant in mg/dL."""
     if analyte and unit_named(analyte.unit).kind not in _EITHER_SYSTEM and analyte.name not in _EITHER_UNIT:
         low, high = analyte.usual
         if all(low <= number <= high for number in numbers):

@@ -63,7 +63,7 @@ def top(draft: Draft, question: Question, found: list[Assertion], loose: list[Da
 
 
 def _ranked_nodes(draft: Draft, term: Term, limit: int, near: Data, where: list[Data]) -> Data:
-    """A `top` would rank the concepts, and so split a disease among its subtypes."""
+    """Ranks a graph set's nodes. A `top` analysis would rank concepts, and so split a disease among its subtypes."""
     members = term.meaning.members
     if len(members) > (most := _MOST_RANKED // (1 + bool(term.dates) + bool(where))):
         raise NotUnderstood(
@@ -82,7 +82,7 @@ def _ranked_nodes(draft: Draft, term: Term, limit: int, near: Data, where: list[
 
 
 def check_left_out(question: Question, remarks: list[Remark]) -> None:
-    """In a list of drugs, "excluding metformin" may as well shorten the list as narrow the people."""
+    """Refuses "excluding metformin" in a list of drugs, which could shorten the list or narrow the people."""
     if question.kind != "top":
         return
     kinds = [term.meaning.tables[0] for term in terms_in(question.outcome)] if question.outcome else None

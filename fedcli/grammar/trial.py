@@ -86,7 +86,7 @@ def model_question(criteria: CriteriaList) -> str:
 
 
 def from_model(criteria: CriteriaList, study: Study) -> Data:
-    """Each line must have its step, and each step its line."""
+    """The spec from a model's study, which must have exactly one criterion for each line."""
     data = study.as_data()
     written = data["cohort"].get("where", [])
     steps = {step.get("name"): step for step in written}

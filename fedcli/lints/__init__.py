@@ -7,5 +7,5 @@ from specs.language.model import Study
 
 
 def lint(study: Study) -> list[str]:
-    """The study is resolved."""
+    """The warnings for a resolved study, each once."""
     return list(dict.fromkeys([*counting_traps(study), *denominator_traps(study), *timing_traps(study)]))

@@ -43,7 +43,7 @@ def _one_sex(study: Study, events: EventSet) -> str | None:
 
 
 def _decided_by_entry(study: Study, analysis: Followed | Prevalence, outcome: str) -> Iterator[str]:
-    """The criteria for entry leave only one possible answer."""
+    """Warns where the entry criteria settle the outcome: nobody can have it, or everyone already has."""
     first, last = (None, None) if isinstance(analysis, Prevalence) else analysis.days or (0, None)
     drops_earlier_cases = isinstance(analysis, Compare) or (
         isinstance(analysis, Incidence) and analysis.washout is None

@@ -1,4 +1,4 @@
-"""What several lints ask of a study."""
+"""Facts about a study that several lints need, such as its entry sets and the dates that bound a set."""
 
 import datetime
 from collections.abc import Callable
@@ -24,7 +24,7 @@ def outcomes(analysis: Followed | Prevalence) -> tuple[str, ...]:
 
 
 def common_mark(study: Study, events: EventSet, mark: Callable[[Definition], Mark]) -> Mark | None:
-    """The library's mark that all of its concept sets share, if any. The hub has no vocabulary to ask."""
+    """A library property, such as `sex`, if all its concept sets agree on it. The hub has no vocabulary to ask."""
     marks: set[Mark | None] = set()
     for leaf in leaves(study, events):
         listing = [_definitions_in(study.concepts[name]) for name in leaf.concepts]
@@ -35,7 +35,7 @@ def common_mark(study: Study, events: EventSet, mark: Callable[[Definition], Mar
 
 
 def _definitions_in(concepts: ConceptSet) -> list[Definition]:
-    """A concept that the library does not list is taken to be like the others."""
+    """The library's definitions behind a concept set. Concepts that the library does not list are ignored."""
     if whole := definition_of(concepts):
         return [whole]
     return [_narrowest()[item.id] for item in concepts.include if item.id in _narrowest()]
@@ -101,7 +101,7 @@ def dates(study: Study, events: EventSet) -> tuple[datetime.date, datetime.date]
 
 
 def sees_past(study: Study, node: Nearby, day: int) -> bool:
-    """Whether it can see events that start after that day of a member. Its window may rule that out, or dates may."""
+    """Whether a criterion or variable can read events that start more than `day` days after the index date."""
     nothing_follows = are_deaths(study, study.cohort) and not moves_index(study)
     if node.same_visit or closes_by(node, day) or nothing_follows:
         return False

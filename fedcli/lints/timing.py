@@ -137,7 +137,7 @@ def _no_lag(study: Study, analysis: Followed) -> Iterator[str]:
 
 
 def _enters_on_first_use(study: Study) -> bool:
-    """And not on every fill, or on stopping."""
+    """Whether persons enter on their first record of a drug, rather than on every fill or on stopping it."""
     sets = entry_sets(study, study.cohort)
     stops = any(one.shift and str(one.shift.start).startswith("end") for one in sets)
     return _enters_on_a_drug(study) and any(one.picked == "first" for one in sets) and not stops

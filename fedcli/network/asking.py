@@ -33,7 +33,7 @@ from specs.protocol.tools import (
 CANCEL_SECONDS = 2
 _POLL_SECONDS = 0.2  # the least between polls, should a site not hold them open
 _MOST_WARNINGS = 200
-_PASSING = ("internal", "unknown_study", "busy", "not_ready", "audit_unavailable")  # so that a resume asks again
+_TEMPORARY = ("internal", "unknown_study", "busy", "not_ready", "audit_unavailable")  # a resume asks again
 _NO_REASON = "It gave no reason. Ask the site's staff."
 
 M = TypeVar("M", bound=Message)
@@ -61,7 +61,7 @@ def _as_shown(message: M) -> M:
 
 
 async def check(site: Connection, study: Study) -> SiteAnswer:
-    """`ok` means that the site would answer."""
+    """Asks whether a site would answer a study, without running it. The status `ok` means that it would."""
     described = await describe(site)
     assert described.description
     if DECLINES not in described.description.features:
@@ -138,7 +138,7 @@ def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) 
 def _read(shape: type[M], result: CallToolResult) -> M:
     if result.is_error:
         problem = _problem(result)
-        raise SiteFailure("failed" if problem.code in _PASSING else "refused", explained(problem))
+        raise SiteFailure("failed" if problem.code in _TEMPORARY else "refused", explained(problem))
     return _parsed(shape, result)
 
 

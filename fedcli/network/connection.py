@@ -41,7 +41,7 @@ class _Session:
     failed_at: float = 0
 
     def fail(self, failure: SiteFailure) -> SiteFailure:
-        """The first failure is the cause of any later one."""
+        """Ends the session and returns its first failure, which is the cause of any later one."""
         if self.failure is None:
             self.failure, self.failed_at = failure, anyio.current_time()
         self.settled.set()
@@ -50,7 +50,7 @@ class _Session:
 
 
 class Connection:
-    """Starts to connect when it is made, and closes when `tasks` is cancelled."""
+    """One site's session. It starts to connect when it is made, and closes when `tasks` is cancelled."""
 
     def __init__(self, site: SiteEntry, tasks: TaskGroup, timeouts: Timeouts) -> None:
         self.name = site.name
@@ -95,7 +95,7 @@ class Connection:
                 session.fail(self._explain(error))
 
     async def _speak(self, session: _Session, streams: Any) -> None:
-        """It fails while the route is still open, so that nobody waits for a broken command to stop."""
+        """Holds the MCP session. A failure is noted before the route closes, so nobody waits for a command to stop."""
         try:
             # Checking results against the site's own schemas would cost a round trip and prove nothing.
             async with Client(nullcontext(streams), validate_tool_results=False, cache=None) as session.client:

@@ -7,7 +7,7 @@ _LONGEST_TEXT = 2000
 
 
 class SiteFailure(Exception):
-    """It costs one site's row. The message ends with the next step."""
+    """One site's failure to answer, which leaves the other sites alone. The message ends with the next step."""
 
     def __init__(self, status: Status, message: str) -> None:
         super().__init__(message)

@@ -1,4 +1,4 @@
-"""Asks all sites at once. One that is slow, dead or wrong costs only its own row."""
+"""Asks all sites at once. A site that is slow, down or wrong does not affect the others' answers."""
 
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
@@ -25,7 +25,7 @@ OnProgress = Callable[[str, str], None]  # takes a site's name, and `connecting`
 
 
 class NoSiteAnswered(FedError):
-    """No vocabulary could be searched, which is not the same as a term that none of them holds."""
+    """No site's vocabulary could be searched. That differs from a search that found nothing."""
 
     def __init__(self, answers: list[SiteAnswer]) -> None:
         super().__init__("No site answered.", "\n".join(f"{answer.name}: {answer.message}" for answer in answers))
@@ -33,7 +33,7 @@ class NoSiteAnswered(FedError):
 
 
 class Network:
-    """Entering starts every connection and waits for none. Its event loop has its own thread, to suit notebooks."""
+    """Connections to all sites, opened in the background. The event loop has its own thread, to suit notebooks."""
 
     def __init__(self, sites: Sequence[SiteEntry], timeouts: Timeouts = Timeouts()) -> None:  # noqa: B008 - it is frozen
         self.sites = list(sites)
@@ -53,7 +53,7 @@ class Network:
         return self._each(lambda site: _or_failure(site, asking.describe(site)))
 
     def check(self, study: Study) -> list[SiteAnswer]:
-        """What each site would say. None runs it."""
+        """Whether each site would answer a study. None runs it."""
         return self._each(lambda site: _or_failure(site, asking.check(site, study)))
 
     def search(self, text: str, domains: Sequence[str] = (), limit: int = 10) -> list[Concept]:
@@ -78,7 +78,7 @@ class Network:
         progress: OnProgress | None = None,
         only: Collection[str] | None = None,
     ) -> list[SiteAnswer]:
-        """`progress` is called from another thread."""
+        """Runs a study at every site, or `only` at these. `progress` is called from another thread."""
         call = SubmitStudy(spec=study.as_data(), request_id=request_id)
         tell = progress or (lambda name, state: None)
 

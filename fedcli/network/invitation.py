@@ -23,7 +23,7 @@ _AS_TYPED = str.maketrans("\u201c\u201d\xa0", '"" ')  # mail programs curl quote
 
 
 def add_site(path: Path, invitation: str, name: str | None, own: dict[str, Path], replace: bool) -> RemoteSite:
-    """`own` are the researcher's files, by their keys. Those of a replaced entry stay, as do comments."""
+    """`own` holds the researcher's `certificate` and `key` files. A replaced entry keeps its own, and comments stay."""
     entry, invited = _entry(invitation, path)
     name = name or invited.name
     written = with_plain_spaces(read_text(path)) if path.exists() else ""
@@ -64,7 +64,7 @@ def add_site(path: Path, invitation: str, name: str | None, own: dict[str, Path]
 
 
 def _relay_variable(origin: str, elsewhere: list[RemoteSite]) -> str:
-    """An invitation chooses its relay, which must not be sent the token for another one."""
+    """The variable with this relay's token. An invitation picks its relay, which must not get another's token."""
     token = token_in(os.environ.get(RELAY_VARIABLE, ""))
     for site in elsewhere:
         with suppress(SiteFailure):
@@ -74,7 +74,7 @@ def _relay_variable(origin: str, elsewhere: list[RemoteSite]) -> str:
 
 
 def _entry(invitation: str, path: Path) -> tuple[dict[str, object], RemoteSite]:
-    """Someone else wrote it, so it may name no command, and no file or variable whose content would be sent."""
+    """Parses an invitation. It is untrusted, so it may name no command, and no file or variable to be sent."""
     mend = "Save the output of `site-agent invite` as it is, from [sites.NAME] to the token, or ask the site for it."
     try:
         site, *more = parse_sites(invitation := invitation.translate(_AS_TYPED), "The invitation", path.parent)

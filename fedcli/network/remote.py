@@ -21,7 +21,7 @@ MAX_REPLY_BYTES = 64 * 2**20
 
 
 class _Stopped(httpx2.RequestError):
-    """The SDK turns an HTTP status into a generic error, but hands on a RequestError as the cause."""
+    """Carries a SiteFailure through the MCP SDK, which hides an HTTP status but keeps a RequestError as the cause."""
 
     def __init__(self, failure: SiteFailure) -> None:
         super().__init__(failure.message)
@@ -42,7 +42,7 @@ class RemoteRoute:
             verify=url.scheme == "https" and _context(site.pins, site.ca, site.certificate, site.key),
             proxy=self._proxy(),
             trust_env=not (site.relay or is_loopback(url.host)),  # a proxy would see the token of a plain request
-            timeout=None,  # the connection keeps the time
+            timeout=None,  # `Connection` enforces the timeouts
             event_hooks={"response": [self._inspect]},
         )
         async with (
@@ -134,7 +134,7 @@ class RemoteRoute:
 
 
 def _is_followed(redirect: httpx2.Response) -> bool:
-    """The SDK follows only one that keeps the method and the origin, and calls any other a protocol error."""
+    """Whether the SDK follows a redirect: only if it keeps the method and origin. Any other is a protocol error."""
     with suppress(httpx2.InvalidURL):
         here, there = redirect.url, redirect.url.join(redirect.headers["Location"])
         return redirect.status_code in (307, 308) and (here.scheme, here.netloc) == (there.scheme, there.netloc)
@@ -161,7 +161,7 @@ class _Capped(httpx2.AsyncByteStream):
 def _context(
     pins: tuple[str, ...], ca: Path | None = None, certificate: Path | None = None, key: Path | None = None
 ) -> ssl.SSLContext:
-    """Sites share one where they can, since loading the system's authorities is slow."""
+    """A TLS context, shared between sites with the same settings since loading the system's authorities is slow."""
     context = client_context(pins, ca)
     if certificate:
         present(context, certificate, key)

@@ -156,7 +156,7 @@ def _file(entry: dict[str, Any], key: str, folder: Path) -> Path | None:
 
 
 def _secret(entry: dict[str, Any], key: str, folder: Path, variable: object = None) -> Secret:
-    """A value is never repeated in a message: it may be the token itself."""
+    """The token, or the file or variable that holds it. No message repeats a value, which may be the token itself."""
     if len(given := [one for one in (key, f"{key}_env", f"{key}_file") if one in entry]) > 1:
         raise InvalidInput(f"it has both {given[0]} and {given[1]}", "Keep one.")
     if file := _file(entry, f"{key}_file", folder):

@@ -49,7 +49,7 @@ class Switchboard:
         self._tunnels: Counter[str] = Counter()
 
     async def serve(self, listener: socket.socket, tls: ssl.SSLContext | None, ready: Callable[[], None]) -> None:
-        """Until it is interrupted or terminated."""
+        """Serves until the process is interrupted or terminated."""
         _allow_many_connections()
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         for signalled in (signal.SIGINT, signal.SIGTERM):
@@ -97,7 +97,7 @@ class Switchboard:
             raise _Refused(HTTPStatus.NOT_FOUND)
 
     async def _join(self, site: WebSocket, name: str) -> None:
-        """The newest connection wins: after a network fault, the relay may not know that the old one is dead."""
+        """Registers a site. The newest connection wins, since a network fault may have killed the old one unnoticed."""
         if earlier := self._sites.get(name):
             earlier.close()
         self._sites[name] = site
@@ -144,7 +144,7 @@ class Switchboard:
 
 
 def _allow_many_connections() -> None:
-    """A tunnel takes two, so one researcher's share is more than the usual limit of 1,024 open files."""
+    """Raises the limit on open files. A tunnel takes two, so one researcher can exceed the usual 1,024."""
     with suppress(ImportError, ValueError, OSError):
         import resource
 

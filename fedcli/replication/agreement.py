@@ -16,7 +16,7 @@ _Z = _NORMAL.inv_cdf(0.975)
 
 @dataclass(frozen=True)
 class Ratio:
-    """With its 95% interval."""
+    """A ratio with its 95% interval."""
 
     estimate: float
     ci_low: float
@@ -34,7 +34,7 @@ class Ratio:
 
     @property
     def inverse(self) -> "Ratio":
-        """With the arms the other way round."""
+        """The same ratio with the arms the other way round."""
         return Ratio(1 / self.estimate, 1 / self.ci_high, 1 / self.ci_low)
 
     @property
@@ -56,7 +56,7 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Power:
-    """At two-sided 5%. Hidden and rounded counts make it a range."""
+    """The power to detect a ratio at two-sided 5%. Hidden and rounded counts make it a range."""
 
     ratio: float
     low: float
@@ -85,14 +85,14 @@ def agreement(published: Ratio, replicated: Ratio) -> Agreement:
 
 
 def effect_to_detect(published: Ratio) -> float:
-    """Its estimate, or if it found no difference, the largest that its interval leaves open."""
+    """The published estimate or, if the paper found no difference, the largest effect that its interval allows."""
     if published.finding:
         return published.estimate
     return max(published.ci_low, published.ci_high, key=lambda limit: abs(math.log(limit)))
 
 
 def power(ratio: float, sites: Iterable[tuple[Bounds, Bounds, Bounds]]) -> Power:
-    """Each site has its events, and the persons of each arm. It informs by events × p × (1 − p)."""
+    """Each site gives its events and both arms' persons, and adds events × p × (1 − p) to the information."""
     least = most = 0.0
     for events, first, second in sites:
         if first.high and second.high:

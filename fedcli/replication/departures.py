@@ -40,7 +40,7 @@ class Departure:
 
 
 def of_measure(published: str, replicated: str, outcomes: list[str], unshared: list[str]) -> Iterator[Departure]:
-    """`unshared` names the sites that share no models."""
+    """Departures from using another measure than the paper's. `unshared` names the sites that share no models."""
     if published == replicated:
         return
     theirs, ours = published.replace("_", " "), replicated.replace("_", " ")

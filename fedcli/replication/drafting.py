@@ -118,7 +118,7 @@ def _figures(published: Published) -> Iterator[float]:
 
 
 def _together(published: Published, numbers: list[float]) -> bool:
-    """The limits follow each other, and no other interval stands between them and the estimate."""
+    """Whether the paper gives the limits one after the other, with no other interval between them and the estimate."""
     return any(
         numbers[n : n + 2] == [published.ci_low, published.ci_high]
         and published.estimate in numbers[max(n - _NEARBY, 0) : n]

@@ -45,7 +45,7 @@ def eligibility_steps(sheet: Worksheet, treatments: list[Term]) -> Iterator[Data
 
 
 def criterion(sheet: Worksheet, number: int, line: str | Recorded, excludes: bool = False) -> Data:
-    """One that is refused adds nothing to the study."""
+    """One inclusion or exclusion as a step of the cohort. One that cannot be read adds nothing to the study."""
     if isinstance(line, Recorded):
         has = {"has": sheet.draft.records([sheet.term(text) for text in line.has]), "days": list(line.days)}
         return {"not": has} if excludes else has
@@ -58,7 +58,7 @@ def criterion(sheet: Worksheet, number: int, line: str | Recorded, excludes: boo
 
 
 def note_earlier_cases(sheet: Worksheet, outcomes: list[list[Term]], steps: list[Data]) -> None:
-    """A comparison leaves them out, whether or not the protocol does."""
+    """Notes the departure that a comparison excludes persons who had the outcome before, if the protocol does not."""
     absent = [step["not"] for step in steps if "not" in step]
     excluded = {one.get("has") for one in absent if one.get("days", [None])[0] is None}
     for terms in outcomes:
@@ -68,7 +68,7 @@ def note_earlier_cases(sheet: Worksheet, outcomes: list[list[Term]], steps: list
 
 
 def _spare_the_first_dose(sheet: Worksheet, line: str, step: Data, treatments: str) -> None:
-    """A line's time takes in day 0, so "Prior use of warfarin" would exclude each of its new users."""
+    """Ends a criterion's window before day 0, or "Prior use of warfarin" would exclude every new user of it."""
     for absent in _absences(step):
         if absent["days"][1] == 0 and _concepts(sheet.draft, absent["has"]) & _concepts(sheet.draft, treatments):
             absent["days"] = [absent["days"][0], -1]

@@ -36,7 +36,7 @@ class ReplicationPlan:
         return analysis
 
     def planned(self) -> Planned:
-        """The kept run carries the departures, so that no report of it is without them."""
+        """The plan to run. Its choices list the departures, so that every report of the kept run has them."""
         notes = [f"Immortal time: {text}" for text in self.immortal_time]
         notes += [f"Departure from the original: {one.text}" for one in self.departures]
         return Planned(self.study.title or "", self.checked, [*notes, *self.choices])

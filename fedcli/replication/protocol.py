@@ -115,7 +115,7 @@ class StatedFollowUp(_Part):
 
 
 class Censoring(_Part):
-    """Besides the end of observation and death."""
+    """What ends follow-up, besides the end of observation and death."""
 
     events: Terms = ()
     gap_days: Days | None = None
@@ -151,7 +151,7 @@ class PerArm(_Part):
 
 
 class Published(_Part):
-    """The target's over the comparator's."""
+    """The paper's ratio, of the target arm over the comparator."""
 
     estimate: _Ratio
     ci_low: _Ratio
@@ -203,7 +203,7 @@ def shipped() -> dict[str, str]:
 
 
 def protocol_text(given: str) -> str:
-    """A file comes before a shipped protocol of the same name."""
+    """The text of a protocol's file or, if there is no such file, of the shipped protocol with that name."""
     path, known = Path(given), shipped()
     if given in known and not path.is_file():
         return known[given]
@@ -230,7 +230,7 @@ def read_protocol(text: str, source: str) -> Protocol:
 
 
 def _check(protocol: Protocol) -> None:
-    """Keys that would otherwise have no effect, or contradict each other."""
+    """Refuses keys that would have no effect, or that contradict each other."""
     on_treatment, censoring = protocol.estimand.effect == "on_treatment", protocol.censoring or Censoring()
     if not on_treatment and (censoring.gap_days, censoring.grace_days) != (None, None):
         raise Fault(("censoring",), "`gap_days` and `grace_days` go with the estimand's `effect: on_treatment`")

@@ -124,7 +124,7 @@ def _counts(found: Findings, site: str) -> tuple[Bounds, Bounds, Bounds] | None:
 
 
 def _informing(found: Findings, site: str, counts: tuple[Bounds, Bounds, Bounds]) -> tuple[Bounds, Bounds, Bounds]:
-    """Events count for less where one arm is followed longer: by as much as the site's `mdrr` says."""
+    """A site's counts, with the events scaled down as far as its `mdrr` shows that follow-up was unequal."""
     events, first, second = counts
     row = found.row("mdrr", site)
     if not (row and events.low and first.low and second.low):
@@ -179,7 +179,7 @@ def _compared(
 
 
 def _is_common(published: Published, persons: dict[str, Bounds | None], events: dict[str, Bounds | None]) -> bool:
-    """Surely so, in an arm of either study."""
+    """Whether the outcome's risk is surely over `_RARE` in an arm of either study."""
     arms = [(cases.low, whole.high) for arm in ARMS if (cases := events[arm]) and (whole := persons[arm])]
     if published.events and published.persons:
         arms += [(cases, getattr(published.persons, arm)) for arm, cases in published.events]
@@ -187,7 +187,7 @@ def _is_common(published: Published, persons: dict[str, Bounds | None], events: 
 
 
 def percents(found: Power) -> str:
-    """Rounded down, so that too little power never reads as 80%."""
+    """A power as percentages, rounded down so that too little power never reads as 80%."""
     return " to ".join(dict.fromkeys(f"{min(int(end * 100), 99)}%" for end in (found.low, found.high)))
 
 

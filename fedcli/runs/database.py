@@ -46,7 +46,7 @@ def database_file() -> Path:
 
 @contextmanager
 def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
-    """All of it happens or none does. Until the first run is kept, readers see empty tables and make no file."""
+    """One SQLite transaction. Until the first run is kept, a reader gets empty tables and no file is made."""
     path = database_file()
     try:
         if write:
@@ -80,7 +80,7 @@ def _begun(path: Path | str, write: bool) -> sqlite3.Connection:
 
 
 def list_runs(limit: int) -> list[ListedRun]:
-    """Newest first."""
+    """The newest runs, newest first."""
     runs: dict[str, ListedRun] = {}
     with transaction() as database:
         for run, started, asked, site, status in database.execute(

@@ -19,7 +19,7 @@ from specs.support.terminal import plain
 
 
 def keep_run(result: Result) -> None:
-    """A run that is kept already is brought up to date. Raises FedError if the store cannot be written."""
+    """Saves a run, or updates one with the same id. Raises FedError if the store cannot be written."""
     with transaction(write=True) as database:
         write_run(database, result)
 
@@ -50,7 +50,7 @@ def write_run(database: sqlite3.Connection, result: Result) -> None:
 
 
 def load_run(run_id: str) -> ReportedResult:
-    """Takes `last`, or any start or end of an id that only one run has."""
+    """The kept run named by `last`, or by any start or end of an id that only one run has."""
     with transaction() as database:
         return read_run(database, find_run(database, run_id))
 

@@ -1,4 +1,4 @@
-"""What is news. Each site is compared only with itself, so one that is missing never reads as a fall."""
+"""What to alert a team about. Each site is compared only with itself, so a missing one never reads as a fall."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ from specs.errors import FedError
 
 @dataclass
 class Watched:
-    """What the team was last told. Looking at the same runs again gives no news."""
+    """What the team was last told, so that the same runs never raise the same alert twice."""
 
     seen: dict[str, int] = field(default_factory=dict)  # the number of the last run that each site answered
     counts: dict[str, dict[str, Any]] = field(default_factory=dict)  # by measure, then site
@@ -28,7 +28,7 @@ class Watched:
 
 
 def watch(schedule: Schedule, recent: Sequence[PastRun], error: FedError | None = None) -> list[str]:
-    """The news is queued in the transaction that marks it as told. The caller holds the schedule's lock."""
+    """Finds the alerts, and queues them in the transaction that marks them as told. The caller holds the lock."""
     with transaction() as database:
         (before,) = database.execute("SELECT watched FROM schedules WHERE name = ?", (schedule.name,)).fetchone()
     watched, finished = Watched(**json.loads(before)), [entry for entry in recent if entry.asked]
@@ -47,7 +47,7 @@ def watch(schedule: Schedule, recent: Sequence[PastRun], error: FedError | None 
 
 
 def news(watched: Watched, entries: Sequence[PastRun], alerting: Alerting) -> Iterator[str]:
-    """Brings `watched` up to date."""
+    """The alerts that these runs raise. It records them in `watched` as it goes."""
     for entry in entries:
         for site in entry.answered:
             if entry.number > watched.seen.get(site, 0):
@@ -90,7 +90,7 @@ def _silences(watched: Watched, entry: PastRun) -> Iterator[str]:
 
 
 def _staleness(watched: Watched, entry: PastRun) -> Iterator[str]:
-    """A trial's count stands still while a site's data do, which would otherwise pass for no news."""
+    """Alerts when a site's data stop being refreshed, since its unchanged count would pass for no news."""
     for site in entry.answered:
         if site in entry.stale and site not in watched.stale:
             watched.stale.append(site)
@@ -101,7 +101,7 @@ def _staleness(watched: Watched, entry: PastRun) -> Iterator[str]:
 
 
 def _passed(watched: Watched, entry: PastRun, measure: Measure, target: int) -> Iterator[str]:
-    """Missing sites can only add to a total, so it can reach a target without them, but never fall below it."""
+    """Alerts when a total crosses its target. A missing site cannot undo reaching it, but could fake a fall."""
     total, key = measure.figures.get(POOLED), f"{measure.name} {target}"
     if not total or total.low is None or total.high is None:
         return

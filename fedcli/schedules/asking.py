@@ -26,7 +26,7 @@ _NOT_YET = "The run is under way or was cut short. `fed schedule run` completes 
 
 
 def start(schedule: Schedule, now: datetime) -> Result:
-    """However many times were missed, the next one is reckoned from now."""
+    """Starts a new run. The next one is reckoned from now, however many times were missed."""
     today, demo = now.astimezone(ZoneInfo(schedule.zone)).date(), schedule.sites_file is None
     written = parse(schedule.spec, f"the spec of '{schedule.name}'")
     started = now.astimezone(UTC).isoformat(timespec="seconds")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Alerting:
-    """It holds no secret, only where each is found: `env:NAME` or `file:PATH`."""
+    """Where alerts go, and when. It holds no secret, only where each is found: `env:NAME` or `file:PATH`."""
 
     webhook: str | None = None
     emails: list[str] = field(default_factory=list)
@@ -62,7 +62,7 @@ def own_file(name: str, suffix: str) -> Path:
 
 
 def lock(name: str) -> "BaseFileLock":
-    """Held while a schedule runs or changes. The system frees it when its holder dies."""
+    """The lock that is held while a schedule runs or changes. The system frees it when its holder dies."""
     from filelock import FileLock
 
     return FileLock(own_file(name, "lock"))
@@ -108,7 +108,7 @@ def load(name: str) -> Schedule:
 
 
 def remove(name: str) -> int:
-    """Its runs stay. Returns the number of alerts that will now never be sent."""
+    """Deletes a schedule but not its runs. Returns the number of alerts that will now never be sent."""
     with transaction() as database:
         row = database.execute("SELECT name FROM schedules WHERE name = ?", (plain(name),)).fetchone()
     if not row:

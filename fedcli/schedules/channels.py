@@ -40,7 +40,7 @@ def check(alerting: Alerting) -> None:
 
 
 def without_secrets(name: str, alerting: Alerting) -> Alerting:
-    """A webhook's URL goes into a file that only its owner can read, and paths become absolute."""
+    """The settings as they are stored: a webhook's URL moves to a file for its owner alone, and paths are absolute."""
     if (webhook := alerting.webhook) and not webhook.startswith(INDIRECT):
         write_whole(file := own_file(name, "webhook"), webhook)
         webhook = f"file:{file}"
@@ -50,7 +50,7 @@ def without_secrets(name: str, alerting: Alerting) -> Alerting:
 
 
 def send(alerting: Alerting, recipient: str, key: str, text: str) -> None:
-    """`key` stays the same if the alert is sent again, so that a receiver can tell."""
+    """Sends one alert. `key` stays the same if it is sent again, so that a receiver can spot the repeat."""
     if recipient == WEBHOOK:
         _post(_webhook(alerting.webhook or ""), key, text)
     else:

@@ -18,8 +18,8 @@ class PastRun:
     number: int  # from 1
     run_id: str
     started: datetime
-    asked: datetime | None  # when the sites were last asked; None until the first asking has ended
-    failures: int  # askings in which a site failed
+    asked: datetime | None  # when the sites were last asked; None until they have been asked once
+    failures: int  # how many times the sites were asked and one failed
     statuses: dict[str, str]
     measures: list[Measure]
     stale: dict[str, str] = field(default_factory=dict)  # for a trial: the day on which a site's data end, if long ago
@@ -46,7 +46,7 @@ def note_asked(run_id: str, when: datetime, failed: bool) -> None:
 
 
 def close(name: str) -> None:
-    """The invocation that made these runs has nothing left to do, so a later one does not overlap it."""
+    """Marks a schedule's asked runs as finished, so that a later invocation starts a new one and does not join them."""
     with transaction(write=True) as database:
         database.execute("UPDATE scheduled SET closed = 1 WHERE schedule = ? AND asked NOT NULL AND NOT closed", [name])
 
@@ -67,7 +67,7 @@ def place_of(run_id: str) -> tuple[str, int] | None:
 
 
 def entries(name: str, last: int | None = None, until: int | None = None) -> list[PastRun]:
-    """Oldest first."""
+    """A schedule's runs, oldest first: the `last` so many, up to the run numbered `until`."""
     found = []
     for run, text, number, started, asked, failures in _read(
         "figures, number, started, asked, failures", name, last, until
@@ -91,7 +91,7 @@ def json_objects(name: str, last: int | None = None) -> Iterator[bytes]:
 
 
 def _read(columns: str, name: str, last: int | None, until: int | None) -> list[Any]:
-    """Keeping a run drops its summary, whichever command did so. Those that are missing are made first."""
+    """Reads columns of the runs' summaries, first making any that are missing, since saving a run drops its summary."""
     query = f"""SELECT run, {columns} FROM scheduled LEFT JOIN summaries USING (run)
         WHERE schedule = :name AND number <= :until ORDER BY number DESC LIMIT :last"""
     while True:

@@ -19,7 +19,7 @@ def queue(database: sqlite3.Connection, schedule: Schedule, lines: Sequence[str]
 
 
 def readdress(database: sqlite3.Connection, schedule: Schedule) -> None:
-    """What waits for a recipient who was taken off, such as a mistyped address, goes to the present ones."""
+    """Moves waiting alerts from recipients who were removed, such as a mistyped address, to the present ones."""
     present = channels.recipients(schedule.alerting)
     rows = database.execute(_WAITING, (schedule.name,)).fetchall()
     addressed = {(recipient, text) for _, recipient, text in rows}
@@ -42,7 +42,7 @@ def waiting(name: str) -> list[tuple[str, str, str]]:
 
 
 def deliver(schedule: Schedule) -> list[str]:
-    """In order. Returns why any still wait."""
+    """Sends the waiting alerts in order. Returns why any could not be sent."""
     faults: dict[str, str] = {}
     for key, recipient, text in waiting(schedule.name):
         if recipient in faults:

@@ -38,7 +38,7 @@ class Activity:
 
 
 def run_now(name: str, clock: Clock = system_clock) -> Activity:
-    """If it is running already, that run is waited for and given back."""
+    """Runs a schedule, due or not. If another process is running it, this waits and returns that run."""
     name = book.load(name).name
     before = history.last_closed(name)
     with book.lock(name):
@@ -50,7 +50,7 @@ def run_now(name: str, clock: Clock = system_clock) -> Activity:
 
 
 def run_due(clock: Clock = system_clock, retry: bool = True, skip: Collection[str] = ()) -> Iterator[Activity]:
-    """A schedule that another process has in hand is left to it. One that cannot run does not stop the others."""
+    """Runs what is due. It skips a schedule that another process holds, and one that fails does not stop the others."""
     for name in book.names():
         if name in skip:
             continue
@@ -69,7 +69,7 @@ def run_due(clock: Clock = system_clock, retry: bool = True, skip: Collection[st
 
 
 def serve(wait: Callable[[float], object], clock: Clock = system_clock) -> Iterator[Activity]:
-    """Looks often for what is due, and less often asks again. It ends when `wait` returns a true value."""
+    """Runs what falls due, and every `RETRY` asks the missing sites again. It ends when `wait` returns a true value."""
     retried = None
     broken: set[str] = set()  # they stay due, and wait for the next retry
     while True:
@@ -118,7 +118,7 @@ def _ask(schedule: Schedule, now: datetime, forced: bool) -> Iterator[Result]:
 
 
 def _outstanding(entry: PastRun, now: datetime, superseded: bool) -> list[str]:
-    """Once a newer run has begun, a site that was down would put its newer data under the older date."""
+    """The sites to ask again. Once a newer run has begun only held ones are, or new data would get the old date."""
     again = {"held"}
     if not (superseded and entry.asked):
         again.add("unreachable")

@@ -28,7 +28,7 @@ def log_file() -> Path:
 
 
 def install_cron(remove: bool = False) -> None:
-    """Every other line of the crontab stays as it is."""
+    """Adds or removes fed's line in the user's crontab. Every other line stays as it is."""
     listed = _call("crontab", "-l", check=False)
     if listed.returncode and "no crontab" not in listed.stderr.lower() and "no such file" not in listed.stderr.lower():
         raise FedError(f"The crontab cannot be read, so it was left alone: {listed.stderr.strip()}", _OTHERWISE)
@@ -69,7 +69,7 @@ def install_systemd(remove: bool = False) -> None:
 
 
 def variables_needed() -> list[str]:
-    """Those that hold a schedule's secrets. A timer does not have the shell's."""
+    """The environment variables that hold the schedules' secrets. A timer does not inherit them from the shell."""
     needed: set[object] = set()
     for schedule in map(book.load, book.names()):
         places = (schedule.alerting.webhook, schedule.alerting.smtp_password)

@@ -40,7 +40,7 @@ def next_due(cron: str, zone: str, after: datetime) -> datetime:
 
 
 def zone_named(name: str | None) -> str:
-    """By default this machine's."""
+    """The time zone's proper name, or without a name, that of this machine's zone."""
     if name is None:
         from tzlocal import get_localzone_name
 

@@ -29,7 +29,7 @@ class Trend:
 
 
 def trend_up_to(run_id: str, last: int | None = None) -> list[Section]:
-    """For the HTML report of a run. Nothing, unless a schedule made it."""
+    """The trend section for a run's HTML report. Empty unless a schedule made the run."""
     if not (place := history.place_of(run_id)):
         return []
     return sections(book.load(place[0]), history.entries(place[0], last, until=place[1]), curves=True)
