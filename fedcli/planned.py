@@ -1,15 +1,14 @@
 """A question's plan, whether the grammar or a model made it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from fedcli.checked import Checked
+from fedcli.trace import Trace
+from specs.language.model import Study
+
 if TYPE_CHECKING:
-    from fedcli.checked import Checked
     from fedcli.result import Result
-    from fedcli.trace import Trace
-    from specs.language.model import Study
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Planned:
     choices: list[str]  # the defaults taken where the question left something open
     follows_up: bool = False
     trace: Trace | None = None
-    trial: Result | None = None  # a model's own run of this study, which spares the sites a second one
+    trial: "Result | None" = None  # a model's own run of this study, which spares the sites a second one
 
     @property
     def study(self) -> Study:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fedcli.assistant.providers import connect
 from fedcli.assistant.settings import Settings
 from fedcli.checked import Checked, SetFromGraph
 from fedcli.hub import SPEC_SUFFIXES, Hub
@@ -23,8 +24,6 @@ def by_grammar(hub: Hub, text: str, earlier: Planned | None) -> Planned:
 
 
 def by_model(hub: Hub, model: Settings, text: str, earlier: Planned | None = None, may_run: bool = False) -> Planned:
-    from fedcli.assistant.providers import connect
-
     connected = connect(model)  # first, since it explains a library that is not installed
 
     from fedcli.assistant.planner import plan

@@ -1,15 +1,13 @@
 """A run: a resolved study goes to the sites, their answers are pooled, and the result is kept."""
 
-from __future__ import annotations
-
 import datetime
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 from fedcli.answers import SiteAnswer
+from fedcli.network.fanout import Network, OnProgress
 from fedcli.outdated import unless_outdated
 from fedcli.reported import ReportedResult
 from fedcli.result import Origin, Result
@@ -17,9 +15,6 @@ from fedcli.runs.changes import site_changes
 from fedcli.runs.store import keep_run
 from specs.errors import FedError
 from specs.language.model import Study
-
-if TYPE_CHECKING:
-    from fedcli.network.fanout import Network, OnProgress
 
 
 def new_run_id() -> str:

@@ -1,7 +1,5 @@
 """Everything that can be done with a network of sites, for the command line or a script."""
 
-from __future__ import annotations
-
 import datetime
 import os
 from collections.abc import Sequence
@@ -56,5 +54,5 @@ class Toolbox(Hub):
         model = None if path.suffix.lower() in SPEC_SUFFIXES else self.model
         return planning.of_criteria(self, model, path, outcome, given)
 
-    def ask(self, question: str) -> ReportedResult:
+    def ask(self, question: str) -> "ReportedResult":
         return self.answer(self.plan(question, may_run=True))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -118,8 +119,6 @@ def _report(replication: Replication, output: Format, file: Path | None) -> None
         draw(terminal_sections(replication))
     remark_run(result)
     if file:
-        from dataclasses import replace
-
         from fedcli.documents.page import Page
         from fedcli.documents.report import Report
 

@@ -53,10 +53,6 @@ def entry_sets(study: Study, events: EventSet) -> list[EventSet]:
     return [events, *(entry_sets(study, study.events[events.sources[0]]) if len(events.sources) == 1 else [])]
 
 
-def moves_index(study: Study) -> bool:
-    return any(events.shift and events.shift.start for events in entry_sets(study, study.cohort))
-
-
 def requirements(study: Study) -> list[Criterion]:
     return [line for events in entry_sets(study, study.cohort) for line in required(events.where)]
 
@@ -102,7 +98,8 @@ def dates(study: Study, events: EventSet) -> tuple[datetime.date, datetime.date]
 
 def sees_past(study: Study, node: Nearby, day: int) -> bool:
     """Whether a criterion or variable can read events that start more than `day` days after the index date."""
-    nothing_follows = are_deaths(study, study.cohort) and not moves_index(study)
+    moves_index = any(events.shift and events.shift.start for events in entry_sets(study, study.cohort))
+    nothing_follows = are_deaths(study, study.cohort) and not moves_index
     if node.same_visit or closes_by(node, day) or nothing_follows:
         return False
     sets = [study.events[name] for section, name in names_used(node, study) if section == "events"]

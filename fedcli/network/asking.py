@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from fedcli.answers import SiteAnswer
 from fedcli.network.connection import Connection
 from fedcli.network.failures import SiteFailure, shown, unusable
-from fedcli.network.versions import cannot_check, explained, has_marks, reason_to_decline, shortcomings, without_marks
+from fedcli.network.versions import explained, has_marks, reason_to_decline, shortcomings, without_marks
 from fedcli.outdated import unless_outdated
 from specs.language.model import Study
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS, from_arrow
@@ -67,7 +67,8 @@ async def check(site: Connection, study: Study) -> SiteAnswer:
     if DECLINES not in described.description.features:
         if (known := unless_outdated(study, described)).status != "ok":
             return known
-        return replace(described, status="failed", message=cannot_check(described.description))
+        why = f"It runs version {described.description.version}, which cannot check a study without running it."
+        return replace(described, status="failed", message=shown(why))
     reply = _read(StudyReply, await site.call(CheckStudy(spec=study.as_data())))
     if reply.status == "running":
         raise unusable("it runs a study that it was only asked to check")

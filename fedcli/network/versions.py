@@ -66,10 +66,6 @@ def shortcomings(site: SiteDescription) -> list[str]:
     return [] if DECLINES in site.features else [shown(f"It runs version {site.version}, which {taken}.")]
 
 
-def cannot_check(site: SiteDescription) -> str:
-    return shown(f"It runs version {site.version}, which cannot check a study without running it.")
-
-
 def _is_optional(node: Node) -> bool:
     return bool(vars(node).get("optional"))
 

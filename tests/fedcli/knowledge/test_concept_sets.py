@@ -190,6 +190,15 @@ def test_what_cannot_be_read_is_refused(toolbox, question, said):
     assert said in str(refusal.value)
 
 
+def test_a_checked_study_keeps_its_provenance_and_its_text_whatever_is_checked_next(toolbox, tmp_path):
+    (path := tmp_path / "study.yaml").write_text(yaml.safe_dump(count_of(BINDERS)))
+    first = toolbox.checked(path)
+    assert toolbox.checked(first.study.as_data()).with_provenance() == []
+    result = toolbox.submit(first)
+    assert result.origin.written == path.read_text()
+    assert any("imported from toy" in one for one in result.choices)
+
+
 def test_only_ids_travel_and_the_provenance_stays_with_the_run(sites, toolbox, tmp_path):
     spec = count_of(BINDERS, exclude=[9101])
     jsonschema.validate(spec, Study.model_json_schema())
