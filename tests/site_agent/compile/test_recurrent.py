@@ -9,7 +9,7 @@ from fedcli.analyses.base import kinds_of
 from fedcli.analyses.common.averages import moments
 from fedcli.answers import SiteAnswer
 from site_agent.config import Policy
-from specs.protocol.clustering import PRODUCTS, RECURRING
+from specs.protocol.quantities import CLUSTERING
 from tests.tiny_site import EXACT, cells_of, make_site, study_of
 
 # Each person's days observed, and their tests, one a day. The first 3 and every third have high results.
@@ -72,5 +72,5 @@ def test_the_products_say_nothing_of_cases_that_are_hidden(tmp_path):
     one = [(days, int(who == 0)) for who, (days, _) in enumerate(PERSONS)]
     with site_with(tmp_path / "few", Policy(), few) as some, site_with(tmp_path / "one", Policy(), one) as other:
         first, second = (cells_of(site, RATE) for site in (some, other))
-    for name in (*PRODUCTS, RECURRING):
+    for name in (one.name for one in CLUSTERING):
         assert first["incidence", name] == second["incidence", name]
