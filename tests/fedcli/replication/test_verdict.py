@@ -22,9 +22,9 @@ from fedcli.replication.verdict import judge
 from fedcli.report.terminal import render
 from fedcli.result import Result
 from specs.protocol.counts import Bounds
+from tests.fedcli.analyses.compare.test_report import cells
 from tests.fedcli.replication.protocols import departures, plan, published
 from tests.fedcli.report.results import site
-from tests.fedcli.report.test_comparison import cells
 from tests.fedcli.stats.test_equal_follow_up import PUBLIC, courses
 
 
