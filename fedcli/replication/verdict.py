@@ -66,7 +66,7 @@ class ComparedOutcome:
 
 
 @dataclass(frozen=True)
-class SiteFeasibility:
+class SiteSuitability:
     site: str
     verdict: Literal["pass", "caveat", "fail"] | None  # none for a site that is down, or has not said yes
     reasons: list[str]
@@ -77,7 +77,7 @@ class Replication:
     plan: ReplicationPlan
     report: Report
     outcomes: list[ComparedOutcome]
-    feasibility: list[SiteFeasibility]
+    feasibility: list[SiteSuitability]
     diagnostics: list[Diagnostic]
     departures: list[Departure]
 
@@ -201,10 +201,10 @@ def _of_measures(plan: ReplicationPlan, result: Result, outcomes: list[ComparedO
         yield from departures.of_measure(plan.protocol.estimand.measure, measure, named, unshared)
 
 
-def _feasibility(answer: SiteAnswer, found: Findings, outcomes: list[ComparedOutcome]) -> SiteFeasibility:
+def _feasibility(answer: SiteAnswer, found: Findings, outcomes: list[ComparedOutcome]) -> SiteSuitability:
     if answer.status != "ok":
         reason = STATUS_WORDS[answer.status].capitalize() + (f": {answer.message}" if answer.message else ".")
-        return SiteFeasibility(answer.name, "fail" if answer.status == "cannot_answer" else None, [reason])
+        return SiteSuitability(answer.name, "fail" if answer.status == "cannot_answer" else None, [reason])
     reasons, possible, certain = [], [], []
     for outcome in outcomes:
         if not (counts := _counts(found.within(outcome=outcome.key), answer.name)):
@@ -219,4 +219,4 @@ def _feasibility(answer: SiteAnswer, found: Findings, outcomes: list[ComparedOut
     verdict: Literal["pass", "caveat", "fail"] = "pass" if all(certain) and not answer.warnings else "caveat"
     if answer.warnings:
         reasons.append("Its warnings are among the departures.")
-    return SiteFeasibility(answer.name, verdict if any(possible) else "fail", reasons)
+    return SiteSuitability(answer.name, verdict if any(possible) else "fail", reasons)
