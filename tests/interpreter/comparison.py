@@ -4,8 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from site_agent.compile.events import build
-from site_agent.compile.statement import Statement
+from site_agent.plan import StudyPlan
 from site_agent.warehouse.sql import sql
 from specs.analyses.feasibility import screening
 from specs.language.labels import STANDARD_AGES, age_labels, calendar_label
@@ -24,7 +23,7 @@ _SUMS = ("values", "squares")
 
 
 def cohort_rows(site, study):
-    statement = Statement(study, site.local, build)
+    statement = StudyPlan(study, site.local).statement
     rows = statement.distinct(statement.build(study.cohort))
     query = "SELECT person_id, start_date, end_date FROM :rows WHERE person_id IN (SELECT person_id FROM people)"
     found = site.warehouse.fetch(statement.finish(sql(query, rows=rows.table))).to_pylist()
@@ -169,9 +168,13 @@ def _finds_nothing(study, analysis, truth, persons):
     return analysis.kind not in ("count", "baseline") and not any(_total(name, truth[name]) for name in found)
 
 
+def _close(x, y):
+    return None not in (x, y) and x == pytest.approx(y, rel=1e-7, abs=1e-5)
+
+
 def _same(study, compiled, interpreted):
     pairs = {name: (compiled.get(name), interpreted.get(name)) for name in compiled | interpreted}
-    differing = {name: (x, y) for name, (x, y) in pairs.items() if x != pytest.approx(y, rel=1e-7, abs=1e-5)}
+    differing = {name: (x, y) for name, (x, y) in pairs.items() if x != y and not _close(x, y)}
     assert not differing, f"(compiled, interpreted): {differing}\n{study.as_data()}"
 
 

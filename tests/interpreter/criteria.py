@@ -9,13 +9,18 @@ from fractions import Fraction
 
 from specs.language.model import All, AnyOf, Arithmetic, Compared, Has, Not, Own, Sequence, SoMany, offset
 from tests.interpreter.results import bounds, converted, normal_limit
-from tests.interpreter.world import FAR, day_of, days, exact
+from tests.interpreter.world import FAR, day_of, days, exact, remembered
 
 _DISTINCT = {"concepts": "concept", "visits": "visit"}
 
 
 def within(number, limits, read=exact):
-    return number is not None and all(getattr(operator, name)(number, read(limit)) for name, limit in limits.limits())
+    return number is not None and all(holds(number, limit) for holds, limit in _tests(limits, read))
+
+
+@remembered
+def _tests(limits, read):
+    return [(getattr(operator, name), read(limit)) for name, limit in limits.limits()]
 
 
 def settles(ends, limits):

@@ -137,7 +137,7 @@ class Chart:
         return row["concept"] in standard | codes or by_source
 
     def _everyone(self, cohort, period):
-        ages = _top_level(cohort.where, "age")
+        ages = _least_ages(cohort)
         before = max((observed.before for observed in _top_level(cohort.where, "observed")), default=0)
         opens, closes = span_of(period)
         entries = []
@@ -148,8 +148,7 @@ class Chart:
         return entries
 
     def _old_enough(self, day, ages):
-        least = [age.replace(ge=max(age.ge or 0, age.eq or 0), eq=None, le=None, lt=None) for age in ages]
-        return self.person.born[0] is None or self._of_age(day, least)
+        return self.person.born[0] is None or self._of_age(day, ages)
 
     def _of_age(self, day, ages):
         return all(within(self.person.age(day, age.by_year), age) for age in ages)
@@ -192,6 +191,12 @@ class Chart:
             seen = [event for event in events if event.start <= last and event.end >= first]
             episodes += _joined([replace(e, start=max(e.start, first), end=min(e.end, last)) for e in seen], rule, last)
         return episodes
+
+
+@remembered
+def _least_ages(cohort):
+    ages = _top_level(cohort.where, "age")
+    return [age.replace(ge=max(age.ge or 0, age.eq or 0), eq=None, le=None, lt=None) for age in ages]
 
 
 def _before(event, earlier):

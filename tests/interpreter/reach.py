@@ -6,8 +6,9 @@ from specs.language import model
 from specs.language.model import Node
 from specs.language.omop import TABLES
 from specs.language.structure import in_use, names_used
+from specs.support.registry import class_of, kinds_in
 
-_BASES = (Node, model.InUnit, model.Nearby)
+_BASES = (Node, model.InUnit, model.Nearby, model.Analysis, model.CohortAnalysis)
 
 
 def _choices(annotation):
@@ -16,14 +17,31 @@ def _choices(annotation):
     return set().union(*map(_choices, get_args(annotation)))
 
 
+def _classes():
+    """The model's own, each kind of analysis, and the parts that a kind's fields hold."""
+    found = [one for name in model.__all__ if _is_part(one := getattr(model, name)) and one not in _BASES]
+    found += [class_of("specs.analyses", kind, model.Analysis) for kind in kinds_in("specs.analyses")]
+    for kind in found:
+        kind.model_rebuild()
+        held = (one for field in kind.model_fields.values() for one in _parts(field.annotation))
+        found += [one for one in dict.fromkeys(held) if one not in (*found, *_BASES)]
+    return found
+
+
+def _is_part(kind):
+    return isinstance(kind, type) and issubclass(kind, Node)
+
+
+def _parts(annotation):
+    return [annotation] if _is_part(annotation) else [one for inner in get_args(annotation) for one in _parts(inner)]
+
+
 def language():
     """Each field of each class, each literal choice, and each table."""
     found = {("EventSet", "table", table) for table in TABLES}
-    for kind in (getattr(model, name) for name in model.__all__):
-        if isinstance(kind, type) and issubclass(kind, Node) and kind not in _BASES:
-            kind.model_rebuild()
-            for name, field in kind.model_fields.items():
-                found |= {(kind.__name__, name), *((kind.__name__, name, one) for one in _choices(field.annotation))}
+    for kind in _classes():
+        for name, field in kind.model_fields.items():
+            found |= {(kind.__name__, name), *((kind.__name__, name, one) for one in _choices(field.annotation))}
     return found
 
 

@@ -3,6 +3,7 @@
 import datetime
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 FAR = 10**7  # a day beyond any date, for an open end
 
@@ -27,6 +28,7 @@ def date_of(day):
     return datetime.date.fromordinal(day)
 
 
+@lru_cache(maxsize=10_000, typed=True)
 def exact(number):
     return None if number is None else Fraction(str(number))
 

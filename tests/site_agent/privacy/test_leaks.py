@@ -14,7 +14,7 @@ from site_agent.privacy import gate
 from site_agent.warehouse.sql import sql
 from specs.protocol.cells import from_arrow
 from tests.interpreter import data, strategies
-from tests.site_agent.compile.test_against_interpreter import examples, resolved
+from tests.interpreter.examples import examples, resolved
 from tests.tiny_site import make_site
 
 FIRST_ID = 7_351_902_000  # so that no other number looks like a person's id
