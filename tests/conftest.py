@@ -2,6 +2,7 @@ import gc
 import os
 import signal
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,7 +12,14 @@ from tests.forking import forked
 pytest_plugins = ["tests.once", "tests.warehouses.postgres", "tests.warehouses.spark"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-SLOWEST = ("test_against_interpreter", "test_spark", "end_to_end/", "warehouses/")
+SLOWEST = (
+    "test_against_interpreter",
+    "test_whole_language",
+    "test_examples",
+    "test_spark",
+    "end_to_end/",
+    "warehouses/",
+)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -44,6 +52,21 @@ def without_waiting_for_imports():
     from tests.federation import in_one_process  # the process that only hands out the tests need not import MCP
 
     with in_one_process(), forked():
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_engine_thread():
+    """Every core has a worker already, and on few rows DuckDB's threads spend a third of their time on each other.
+
+    The programs' own processes keep their threads.
+    """
+    import duckdb
+
+    def connect(*arguments, config=None, real=duckdb.connect, **options):
+        return real(*arguments, config={"threads": 1} | (config or {}), **options)
+
+    with patch.object(duckdb, "connect", connect):
         yield
 
 

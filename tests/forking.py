@@ -155,8 +155,23 @@ def _import_everything():
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not any(part in found.name for part in rare):
                 importlib.import_module(found.name)
-    for library in ("pandas", "psutil", "anyio._backends._asyncio"):  # Arrow imports pandas, where that is installed
+    # Libraries import these at their first use. Arrow does so with pandas, where that is installed.
+    for library in ("pandas", "psutil", "anyio._backends._asyncio", "sqlglot.dialects.duckdb"):
         importlib.import_module(library)
+
+
+def _build_what_waits_for_its_first_use():
+    """But no engine: a fork would lose its threads."""
+    import pydantic
+
+    from specs.language.definitions import definitions
+
+    definitions()
+    models = [pydantic.BaseModel]
+    for model in models:
+        models += model.__subclasses__()
+        if model.__module__.startswith(("specs.", "site_agent.", "fedcli.")):
+            model.model_rebuild(raise_errors=False)
 
 
 def _become(command, streams):
@@ -218,6 +233,7 @@ def _keep_only(streams):
 
 if __name__ == "__main__":
     _import_everything()
+    _build_what_waits_for_its_first_use()
     gc.freeze()
     with forked():
         _serve_as_template()

@@ -26,13 +26,19 @@ def fault(text):
     return str(raised.value)
 
 
+@pytest.fixture(scope="module")
+def schema():
+    jsonschema.Draft202012Validator.check_schema(written := Study.model_json_schema())
+    return jsonschema.Draft202012Validator(written)
+
+
 @pytest.mark.parametrize("path", sorted(CASES.glob("*.yaml")), ids=lambda path: path.stem)
-def test_a_resolved_spec_reads_back_unchanged_and_fits_the_schema(path):
+def test_a_resolved_spec_reads_back_unchanged_and_fits_the_schema(path, schema):
     resolved = specs.resolve(load(path), AS_OF)
     assert specs.resolve(loads(dumps(resolved)), datetime.date(2030, 1, 1)).as_data() == resolved.as_data()
     assert loads(json.dumps(resolved.as_data(), indent="\t")).as_data() == resolved.as_data()
     for data in (yaml.safe_load(path.read_text()), resolved.as_data()):
-        jsonschema.validate(data, Study.model_json_schema())
+        schema.validate(data)
 
 
 @pytest.mark.parametrize(

@@ -140,8 +140,9 @@ def leaves(data, place=()):
 
 
 def changed(data, place, value):
-    data = part = copy.deepcopy(data)
+    data = part = copy.copy(data)
     for key in place[:-1]:
+        part[key] = copy.copy(part[key])
         part = part[key]
     if value is ...:
         del part[place[-1]]

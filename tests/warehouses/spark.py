@@ -11,6 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 from filelock import FileLock
 
+from tests.java import QUICK_START
+
 # Defaults that would change answers, if the driver left them.
 _AWKWARD = {
     "spark.sql.ansi.enabled": "false",
@@ -69,9 +71,7 @@ def _serve_for(pid):
 
     from site_agent.warehouse.drivers.spark_server import LocalServer, settings_for
 
-    # Java's second compiler costs a short run more than it gains.
-    java = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms1g"
-    server = LocalServer("2g", "2", settings_for(0) | _AWKWARD, java)
+    server = LocalServer("2g", "2", settings_for(0) | _AWKWARD, " ".join([*QUICK_START, "-Xms1g"]))
     print(server.url, flush=True)
     psutil.Process(pid).wait()
     server.stop()

@@ -155,10 +155,10 @@ def test_the_hospitals_own_certificate_and_client_certificates(tmp_path):
         assert "must match its certificate" in asked(invitation).message
         invitation.write_text(invited(folder, "--pin").read_text() + mine)
         assert asked(invitation).status == "ok"
-    checks = json.loads(command("site-agent", "doctor", folder, "--format", "json").stdout)["checks"]
+    checks = json.loads(command("site-agent", "doctor", folder, "--quick", "--format", "json").stdout)["checks"]
     assert [check["level"] for check in checks if check["subject"] == "certificate"] == ["warning"]
 
-    wrong = commands.command("site-agent", "serve", folder, "--port", 0, *files[:2], "--key", tmp_path / "ann.key")
+    wrong = commands.process("site-agent", "serve", folder, "--port", 0, *files[:2], "--key", tmp_path / "ann.key")
     assert wrong.returncode == 2 and "must match its certificate" in wrong.stderr
 
 

@@ -56,7 +56,7 @@ def test_a_site_with_no_open_port_answers(north, relay, tmp_path):
 
 
 def test_doctor_tries_the_relay_and_does_not_displace_the_agent(north):
-    checks = json.loads(command("site-agent", "doctor", north.folder, "--format", "json").stdout)["checks"]
+    checks = json.loads(command("site-agent", "doctor", north.folder, "--quick", "--format", "json").stdout)["checks"]
     (check,) = [check for check in checks if check["subject"] == "relay"]
     assert check["level"] == "ok" and "as north" in check["finding"] and joins(north) == 1
 

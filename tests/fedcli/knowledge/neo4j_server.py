@@ -9,6 +9,8 @@ from subprocess import PIPE, STDOUT
 
 from neo4j import GraphDatabase
 
+from tests.java import QUICK_START
+
 LIBRARIES = Path(__file__).resolve().parents[3] / ".ci" / "neo4j" / "lib"
 _SETTINGS = """
 server.bolt.listen_address=127.0.0.1:{port}
@@ -29,8 +31,7 @@ def neo4j_server(home):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     (home / "neo4j.conf").write_text(_SETTINGS.format(port=port))
-    quick_start = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-    java = ["java", "-Xms256m", "-Xmx512m", *quick_start, "-cp", f"{LIBRARIES}/*"]
+    java = ["java", "-Xms256m", "-Xmx512m", *QUICK_START, "-cp", f"{LIBRARIES}/*"]
     start = [*java, "org.neo4j.server.CommunityEntryPoint", f"--home-dir={home}", f"--config-dir={home}"]
     with subprocess.Popen([*start, "--console-mode"], stdout=PIPE, stderr=STDOUT, text=True, cwd=home) as process:
         try:

@@ -6,17 +6,18 @@ from tests.site_agent.synth.queries import connect
 
 
 @pytest.fixture(scope="session")
-def hospitals(tmp_path_factory):
+def hospitals(built_once):
     """The demo's three hospitals, as Parquet."""
-    root = tmp_path_factory.mktemp("hospitals")
-    for name, hospital in HOSPITALS.items():
-        generate(root / name, hospital, hospital.persons)
+
+    def build(root):
+        for name, hospital in HOSPITALS.items():
+            generate(root / name, hospital, hospital.persons)
+
+    root = built_once("hospitals", build)
     return {name: connect(root / name) for name in HOSPITALS}
 
 
 @pytest.fixture(scope="session")
-def large(tmp_path_factory):
+def large(built_once):
     """Several batches, and enough persons to pin the truths down closely."""
-    folder = tmp_path_factory.mktemp("large")
-    generate(folder, HOSPITALS["north"], 110_000, seed=1)
-    return connect(folder)
+    return connect(built_once("large", lambda folder: generate(folder, HOSPITALS["north"], 110_000, seed=1)))

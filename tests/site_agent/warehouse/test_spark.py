@@ -27,6 +27,7 @@ from site_agent.warehouse.layout import discover
 from site_agent.warehouse.remote import Remote
 from site_agent.warehouse.sql import sql
 from specs.errors import InvalidInput, Rejected
+from tests.java import QUICK_START
 from tests.tiny_site import cells_of, make_site
 from tests.warehouses.spark import needs_spark
 
@@ -256,6 +257,7 @@ def test_local_spark_reads_changing_files_in_place_and_dies_with_its_worker(tmp_
     add_person(1970)
     command = [sys.executable, "-c", WORKER, f"spark://{source}?cores=1&memory=1g"]
     env = os.environ | {"PYTHONPATH": __file__.rpartition("/tests/")[0], "TMPDIR": str(scratch)}
+    env["JAVA_TOOL_OPTIONS"] = " ".join(QUICK_START)
     with subprocess.Popen(
         command, cwd=cwd, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as worker:
