@@ -9,10 +9,9 @@ import duckdb
 
 import specs
 from fedcli.atlas.cohort import translate
-from site_agent.compile.events import build
-from site_agent.compile.statement import Statement
 from site_agent.config import Policy
 from site_agent.creation import create_site
+from site_agent.plan import StudyPlan
 from site_agent.study import Site
 from site_agent.warehouse.sql import sql
 from specs.language.load import dumps, loads
@@ -54,7 +53,7 @@ class Bench:
         return Outcome(circe, self._rows(study), self._persons(study))
 
     def _rows(self, study):
-        statement = Statement(study, self.site.local, build)
+        statement = StudyPlan(study, self.site.local).statement
         query = sql("SELECT person_id, start_date, end_date FROM :rows", rows=statement.build(study.cohort).table)
         return sorted(tuple(row.values()) for row in self.site.warehouse.fetch(statement.finish(query)).to_pylist())
 
