@@ -18,7 +18,7 @@ class _Screened(Anchor):
 
     def __init__(self, chart, event, earlier, day, period):
         super().__init__(chart, event, earlier)
-        self.today, self.period = day, period
+        self.today, self.period, self.observed = day, period, period
 
     def goes_with(self, event, near):
         return event.start <= self.today and super().goes_with(event, near)
