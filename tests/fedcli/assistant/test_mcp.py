@@ -89,8 +89,10 @@ def test_every_example_fits_the_schema(assistant):
     assert texts.pop("fed://guide").startswith("#")
     schema = json.loads(texts.pop("fed://schema"))
     assert len(texts) > 3
+    validator = jsonschema.validators.validator_for(schema)
+    validator.check_schema(schema)
     for text in texts.values():
-        jsonschema.validate(json.loads(json.dumps(yaml.safe_load(text), default=str)), schema)
+        validator(schema).validate(json.loads(json.dumps(yaml.safe_load(text), default=str)))
 
 
 def test_workflows_are_prompts_and_users_add_their_own(assistant):
