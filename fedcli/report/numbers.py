@@ -4,19 +4,31 @@ import math
 
 from fedcli.report.blocks import Scale
 from fedcli.rows import Row
+from specs.protocol.quantities import DATA_CHECKS
 
 NOTHING = "–"
 RATE_UNIT = "per 1,000 person-years"
 TOTALS = ("persons", "events")  # the measures that are a plain count
 RATES = ("rate", "standardised_rate", "leave_one_out_rate")
 SUMMARIES = ("mean", "sd", "q1", "median", "q3")  # of a variable, and in its unit
+# By the last word of a measure's name, as in `odds_ratio` or `daily_dose_mean`.
+_SCALES: dict[str, Scale] = {
+    "ratio": "ratio",
+    **dict.fromkeys(("share", "risk", "prevalence", "incidence"), "share"),
+    **dict.fromkeys(("rate", *TOTALS, *SUMMARIES), "number"),
+}
+# Shares whose published names do not say that they are.
+_OTHER_SHARES = {"missing", "lost_early", "tested", "usable", "followed", "outside_observation"}
+_OTHER_SHARES |= {check.name for check in DATA_CHECKS}
 _DOUBTFUL = 0.15  # how far apart the bounds of a share may lie
 
 
 def scale_of(measure: str) -> Scale:
-    """The last word of a measure's name gives its scale, as in `odds_ratio` or `daily_dose_mean`."""
-    last = measure.rpartition("_")[2]
-    return "ratio" if last == "ratio" else "number" if last in ("rate", *SUMMARIES) else "share"
+    """How a measure is shown. An unknown one raises, since a guess would print a plausible wrong figure."""
+    last = "share" if measure in _OTHER_SHARES else measure.rpartition("_")[2]
+    if last not in _SCALES:
+        raise ValueError(f"the measure '{measure}' has no scale: end its name with one of {', '.join(_SCALES)}")
+    return _SCALES[last]
 
 
 def figure(value: float) -> str:
@@ -106,7 +118,7 @@ def with_interval(row: Row | None) -> str:
 
 def limits_alone(row: Row, between: str = "–") -> str:
     """A ratio with no estimate may still have an interval, or one end of it."""
-    if scale_of(row.measure) != "ratio":
+    if not row.measure.endswith("ratio"):
         return ""
     ends = [ratio(end) for end in (row.ci_low, row.ci_high) if end is not None]
     return f"{'under' if row.ci_low is None else 'over'} {ends[0]}" if len(ends) == 1 else between.join(ends)

@@ -7,6 +7,8 @@ import pytest
 
 from fedcli.documents.report import Report
 from fedcli.report import numbers
+from fedcli.report.numbers import point
+from fedcli.rows import Row
 from tests.fedcli.report.results import count, counted, result, site
 
 PERIOD = {"from": "2020-01-01", "to": "2023-03-31"}
@@ -87,3 +89,9 @@ def test_empty_years_are_left_out_at_the_open_ends_of_the_period(exact, period, 
 )
 def test_a_number_at_the_end_of_its_scale_has_no_idle_digits(value, scale, text):
     assert numbers.amount(value, scale) == text
+
+
+def test_a_measure_whose_name_gives_no_scale_is_not_shown_as_a_share():
+    assert point(Row("toy", "dose_mean", "north", estimate=0.5)) == "0.500"
+    with pytest.raises(ValueError, match="'dose' has no scale"):
+        point(Row("toy", "dose", "north", estimate=0.5))
