@@ -104,6 +104,10 @@ class PooledAnalysis(ABC, Generic[A]):
     def blocks(self) -> Iterable[Block]:
         """The tables and plots of its section."""
 
+    def failed_checks(self) -> Iterable[str]:
+        """The caveats that come from judging its rows. Unlike `caveats` they are not stored: the report judges."""
+        return ()
+
     @cached_property
     def found(self) -> Findings:
         return Findings(self.study, self.answers, self.rows)

@@ -60,8 +60,10 @@ class Report:
         run = self.result
         of_the_run = [*kept_figures(run.study, run.answers), *run.origin.changes, *filter(None, [run.not_kept])]
         of_the_plan = [*lint(run.study), *run.choices, *([run.trace.summary()] if run.trace else [])]
+        kinds = {} if run.first_release else self.analyses  # that version stored its failed checks with the run
+        failed = [f"In '{name}', {check}" for name, kind in kinds.items() for check in kind.failed_checks()]
         standing = caveats(run.answers, run.demo)
-        return [*of_the_run, *site_warnings(run.answers), *run.pooling_warnings, *of_the_plan, *standing]
+        return [*of_the_run, *site_warnings(run.answers), *failed, *run.pooling_warnings, *of_the_plan, *standing]
 
     @property
     def readiness(self) -> dict[str, Readiness]:

@@ -6,6 +6,7 @@ import pytest
 
 from fedcli.analyses.compare.rows import ONLY_A_LIMIT
 from fedcli.answers import SiteAnswer
+from fedcli.documents.report import Report
 from fedcli.estimates import estimate
 from fedcli.result import Result
 from site_agent.config import Policy
@@ -145,7 +146,8 @@ def test_a_comparison_matches_and_judges_by_who_is_over_the_limit(site):
 def test_a_crude_comparison_fails_its_balance_check_and_shows_the_shares(site):
     text = COMPARE.replace("  match: {caliper: 0.05}\n", "")
     study, found = study_of(SETS + text), answers(site, text)
-    result = estimate(study, found)
-    assert warned(result, "balance check failed", "eGFR, only a limit")
-    lines = shown(Result("run", study, found, result.rows, result.warnings), 120).splitlines()
+    pooled = estimate(study, found)
+    result = Result("run", study, found, pooled.rows, pooled.warnings)
+    assert warned(Report(result), "balance check failed", "eGFR, only a limit")
+    lines = shown(result, 120).splitlines()
     assert any(all(part in line for part in ("eGFR, only a limit", "64.", "22.")) for line in lines)

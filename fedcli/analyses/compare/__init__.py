@@ -51,7 +51,10 @@ class PooledComparison(Joinable[Compare]):
         return judge(self.analysis, self.rows, self.found.names, self.concepts, lenient=self.first_release)
 
     def caveats(self, cells: Released) -> Iterator[str]:
-        return comparison_caveats(cells, self.rows, self.found.names, self.diagnostics)
+        return comparison_caveats(cells, self.rows, self.found.names)
+
+    def failed_checks(self) -> list[str]:
+        return [f"the {one.name} check failed. {one.text}" for one in self.diagnostics if one.verdict == "failed"]
 
     def answer(self) -> str:
         return effect(self.found, self.analysis, self.diagnostics)

@@ -2,18 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from fedcli.analyses.compare.diagnostics import Diagnostic
 from fedcli.pool.released import Released
 from fedcli.rows import Row
 from specs.language.readback.names import Names
 from specs.language.readback.words import listed
 
 
-def comparison_caveats(
-    cells: Released, rows: Sequence[Row], names: Names, diagnostics: list[Diagnostic]
-) -> Iterator[str]:
+def comparison_caveats(cells: Released, rows: Sequence[Row], names: Names) -> Iterator[str]:
     """Only what bears on the overall ratios: Table 1, curves and scores nearly always have hidden cells."""
-    yield from (f"the {one.name} check failed. {one.text}" for one in diagnostics if one.verdict == "failed")
     overall = [row for row in rows if row.pooling == "common" and row.stratum.keys() <= {"outcome"}]
     by_hazard = {row.stratum.get("outcome"): row.sites_used or [] for row in overall if row.measure == "hazard_ratio"}
     by_rate = [row for row in overall if row.measure == "rate_ratio"]

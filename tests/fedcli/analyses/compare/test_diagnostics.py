@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from fedcli.analyses.compare import diagnostics
+from fedcli.documents.report import Report
+from fedcli.result import Result
 from fedcli.rows import Row
 from specs.language.readback.names import Names
 from specs.protocol.counts import Bounds
@@ -19,7 +21,8 @@ def verdict(name, *sites, **options):
     spec = compare(**options)
     result = pool(spec, *sites)
     (check,) = (check for check in judge(spec, result.rows) if check.name == name)
-    assert warned(result, check.text) == (check.verdict == "failed")
+    report = Report(Result("run", spec, [], result.rows, result.warnings))
+    assert warned(report, check.text) == (check.verdict == "failed")
     return check.verdict
 
 

@@ -2,9 +2,11 @@
 
 import json
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
+from fedcli.analyses.compare.diagnostics import judge
 from fedcli.documents.document import document
 from fedcli.documents.export import to_json
 from fedcli.documents.report import Report
@@ -204,3 +206,9 @@ def test_hidden_tenths_of_the_preference_score_are_not_drawn():
     assert [point.label for point in curve.series[0].points] == [f"0.{n}5" for n in range(1, 9)]
     assert (curve.series[0].points[0].low, curve.series[0].points[0].high) == (46 / 1000, 50 / 996)
     assert "A tenth without a point is hidden at every site" in said(found)
+
+
+def test_one_answer_judges_its_diagnostics_once():
+    with patch("fedcli.analyses.compare.judge", wraps=judge) as judged:
+        document(Report(compared(STROKE)))
+    assert judged.call_count == 1
