@@ -19,6 +19,11 @@ class SiteAnswer:
     concept_names: dict[int, str] = field(default_factory=dict)
 
 
+def described(answers: Iterable[SiteAnswer]) -> dict[str, SiteDescription]:
+    """What each site that answered said of itself."""
+    return {one.name: one.description for one in answers if one.status == "ok" and one.description}
+
+
 def said_once(said: Iterable[tuple[str, str]]) -> list[str]:
     """Groups (site, sentence) pairs, so that a sentence from several sites appears once, after their names."""
     sites: dict[str, list[str]] = {}

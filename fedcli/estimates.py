@@ -1,18 +1,19 @@
-"""From the sites' cells to the rows of a result, with their caveats."""
+"""From the sites' cells to the rows of a result, with their caveats: each analysis's, the attrition, and checks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fedcli.analyses.base import kinds_of
-from fedcli.answers import SiteAnswer
+from fedcli.answers import SiteAnswer, described
 from fedcli.pool.caveats import faults
 from fedcli.pool.plausibility import implausible
 from fedcli.pool.released import Released
-from fedcli.pool.study_rows import attrition_rows, data_check_rows
 from fedcli.rows import Row
 from specs.language.model import Study
+from specs.language.structure import attrition_steps
+from specs.protocol import quantities
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS
 
 
@@ -26,7 +27,7 @@ class Estimates:
 def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
     """`study` is resolved. Rows are ordered by analysis, measure and stratum, with the sites before the pooled."""
     answers = [answer for answer in answers if answer.status == "ok"]
-    persons = {one.name: one.description.persons[0] for one in answers if one.description}
+    persons = {name: site.persons[0] for name, site in described(answers).items()}
     rows: list[Row] = []
     warnings: list[str] = []
     for kind in kinds_of(study, answers):
@@ -36,8 +37,8 @@ def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
         rows += found
         warnings += _headed(cells, [*faults(cells), *implausible(found, kind.frequency, persons), *notes])
     attrition, checks = Released(ATTRITION, answers), Released(DIAGNOSTICS, answers)
-    rows += attrition_rows(study, attrition)
-    rows += _by_measure(data_check_rows(study, checks, attrition))
+    rows += _attrition_rows(study, attrition)
+    rows += _by_measure(_data_check_rows(study, checks, attrition))
     warnings += _headed(attrition, faults(attrition)) + _headed(checks, faults(checks))
     return Estimates(rows, list(dict.fromkeys(warnings)))
 
@@ -51,3 +52,24 @@ def _by_measure(rows: Iterable[Row]) -> list[Row]:
 
 def _headed(cells: Released, notes: Iterable[str]) -> list[str]:
     return [f"In '{cells.analysis}', {note}" for note in notes]
+
+
+def _attrition_rows(study: Study, cells: Released) -> Iterator[Row]:
+    for quantity in (quantities.REMAINING, quantities.UNMEASURED):
+        for step in map(quantity.at, range(1, len(attrition_steps(study)) + 1)):
+            yield from cells.total_rows(quantity.name, step, quantity, "persons")
+
+
+def _data_check_rows(study: Study, cells: Released, attrition: Released) -> Iterator[Row]:
+    for events in map(quantities.WITH_RESULT.at, cells.labels(quantities.WITH_RESULT, {}, "events")):
+        measured = cells.bounds(quantities.WITH_RESULT, events)
+        for quantity in (quantities.UNKNOWN_UNIT, quantities.IMPLAUSIBLE, quantities.CENSORED_RESULT):
+            yield from cells.share_rows(quantity.name, events, cells.bounds(quantity, events), measured)
+    for quantity in quantities.SETTLED:
+        counts = cells.bounds(quantity, {})
+        if any(count.low for count in counts.values()):
+            yield from cells.share_rows(quantity.name, {}, counts, cells.bounds(quantities.PERSONS, {}))
+    if attrition_steps(study)[1:2] == ["observation"]:
+        remaining = quantities.REMAINING
+        entered, observed = (attrition.bounds(remaining, remaining.at(step), "persons") for step in (1, 2))
+        yield from cells.rest_rows("outside_observation", {}, observed, entered)

@@ -13,7 +13,6 @@ from fedcli.report import numbers
 from fedcli.report.blocks import Block
 from fedcli.report.findings import Findings
 from fedcli.report.methods import Method
-from fedcli.report.numbers import RATE_UNIT, RATES, TOTALS
 from fedcli.report.readiness import Readiness
 from fedcli.rows import Row
 from specs.language.labels import leftover_labels, stratum_key
@@ -60,6 +59,7 @@ class PooledAnalysis(ABC, Generic[A]):
     first_release: bool = False  # version 0.1.0 pooled the rows, so they are judged by its rules
 
     member_groups: ClassVar[tuple[str, ...]] = ()  # keys, besides the study's strata, that have members of their own
+    more_counts: ClassVar[tuple[Quantity, ...]] = ()  # besides the usual ones, whose hiding gets a caveat
     frequency: ClassVar[str] = "persons"  # the measure by which a site that is far from the others is noticed
     why_no_estimate: ClassVar[Mapping[str, str]] = {}  # for its own measures, which are then checked for I² too
     heading: ClassVar[str] = ""  # of its section, if that is not the kind's name
@@ -73,9 +73,8 @@ class PooledAnalysis(ABC, Generic[A]):
         """A fresh index of its cells, for one pooling."""
         study, analysis = self.study, self.analysis
         keys, period = [stratum_key(one) for one in study.by], interval(study, analysis)
-        return Released(
-            analysis.label, self.answers, keys, self.member_groups, analysis.event_cap, leftover_labels(study), period
-        )
+        cap, leftovers = analysis.event_cap, leftover_labels(study)
+        return Released(analysis.label, self.answers, keys, self.member_groups, cap, leftovers, period)
 
     @abstractmethod
     def pool(self, cells: Released) -> Iterable[Row]:
@@ -92,7 +91,7 @@ class PooledAnalysis(ABC, Generic[A]):
         yield from caveats.capped_sums(cells)
 
     def hidden_caveats(self, cells: Released) -> list[str]:
-        return caveats.hidden_counts(cells)
+        return caveats.hidden_counts(cells, *self.more_counts)
 
     # From rows to a report
 
@@ -128,7 +127,7 @@ class PooledAnalysis(ABC, Generic[A]):
         return interval(self.study, self.analysis)
 
     def unit(self, row: Row) -> str | None:
-        return RATE_UNIT if row.measure in RATES else None
+        return numbers.RATE_UNIT if row.measure in numbers.RATES else None
 
     def label(self, row: Row) -> str | None:
         """The words for a row whose key is only a number, such as a concept's id."""
@@ -165,7 +164,7 @@ class PooledAnalysis(ABC, Generic[A]):
         return measure.replace("_", " ")
 
     def trend_text(self, row: Row) -> str:
-        return numbers.count(row) if row.measure in TOTALS else numbers.point(row)
+        return numbers.count(row) if row.measure in numbers.TOTALS else numbers.point(row)
 
     @property
     def target(self) -> int | None:

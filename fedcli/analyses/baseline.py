@@ -6,13 +6,11 @@ from fedcli.analyses.base import PooledAnalysis, Topics
 from fedcli.analyses.common.averages import average_rows, characteristic_unit, mean_label
 from fedcli.analyses.common.counts import ranking_answer, ranking_blocks, size_answer
 from fedcli.pool.released import Released
-from fedcli.pool.shares import rest_rows, share_rows
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, TableBlock, TableLine
 from fedcli.report.findings import Labels
 from fedcli.report.forest import absent_sites
 from fedcli.rows import POOLED, Row
-from fedcli.stats.statistic import totals
 from specs.analyses.baseline import Baseline
 from specs.language.model import Facts
 from specs.protocol.quantities import CASES, MEASURED, MEMBERS
@@ -25,22 +23,22 @@ class PooledBaseline(PooledAnalysis[Baseline]):
     def pool(self, cells: Released) -> Iterator[Row]:
         for stratum in cells.strata():
             members = cells.bounds(MEMBERS, stratum)
-            yield from totals(cells.statistic("persons", stratum), members)
+            yield from cells.total_rows("persons", stratum, MEMBERS)
             for line in self.analysis.characteristics:
                 keys = stratum | {"characteristic": line.name}
                 if line.variable:
                     yield from average_rows(self.study, line, cells, keys)
-                    yield from rest_rows(cells, "missing", keys, cells.bounds(MEASURED, keys), members)
+                    yield from cells.rest_rows("missing", keys, cells.bounds(MEASURED, keys), members)
                 else:
-                    yield from share_rows(cells, "share", keys, cells.bounds(CASES, keys), members)
+                    yield from cells.share_rows("share", keys, cells.bounds(CASES, keys), members)
 
     def answer(self) -> str:
         if self.analysis.top:
             return ranking_answer(self)
         text, age = size_answer(self.found.row("persons"), "persons"), self.found.row("mean", item="age")
-        return (
-            f"{text}, with a mean age of {numbers.figure(age.estimate)}" if age and age.estimate is not None else text
-        )
+        if age and age.estimate is not None:
+            text += f", with a mean age of {numbers.figure(age.estimate)}"
+        return text
 
     def blocks(self) -> Iterator[Block]:
         found = self.found

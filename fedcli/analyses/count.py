@@ -7,9 +7,8 @@ from fedcli.analyses.common.counts import size_answer
 from fedcli.pool.released import Released
 from fedcli.report import numbers
 from fedcli.report.blocks import Block
-from fedcli.report.breakdowns import overall_and_strata
+from fedcli.report.forest import overall_and_strata
 from fedcli.rows import Row
-from fedcli.stats.statistic import totals
 from specs.analyses.count import Count
 from specs.protocol.quantities import MEMBERS
 
@@ -17,7 +16,7 @@ from specs.protocol.quantities import MEMBERS
 class PooledCount(PooledAnalysis[Count]):
     def pool(self, cells: Released) -> Iterator[Row]:
         for stratum in cells.strata():
-            yield from totals(cells.statistic(self.analysis.per, stratum), cells.bounds(MEMBERS, stratum))
+            yield from cells.total_rows(self.analysis.per, stratum, MEMBERS)
 
     def answer(self) -> str:
         if (row := self.found.row(self.analysis.per)) and self.is_capped(MEMBERS):

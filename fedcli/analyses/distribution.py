@@ -8,12 +8,10 @@ from fedcli.analyses.base import PooledAnalysis
 from fedcli.analyses.common.averages import average_rows, unit_of
 from fedcli.analyses.common.counts import share_line
 from fedcli.pool.released import Counts, Released, Stratum
-from fedcli.pool.shares import rest_rows, share_rows
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Paragraph, TableBlock, TableLine
-from fedcli.report.breakdowns import overall_and_strata
+from fedcli.report.blocks import Block, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings, Labels
-from fedcli.report.numbers import SUMMARIES
+from fedcli.report.forest import cases_and_estimate, overall_and_strata
 from fedcli.rows import POOLED, Row
 from fedcli.stats.quantiles import BinEdges, Histogram, quantiles
 from specs.analyses.common.characteristics import Characteristic
@@ -44,7 +42,7 @@ class PooledDistribution(PooledAnalysis[Distribution]):
             yield from average_rows(self.study, line, cells, stratum)
             measured = cells.bounds(MEASURED, stratum)
             yield from _histogram_rows(_edges(self.study, variable, self.analysis.cuts or ()), cells, stratum, measured)
-            yield from rest_rows(cells, "missing", stratum, measured, cells.bounds(MEMBERS, stratum))
+            yield from cells.rest_rows("missing", stratum, measured, cells.bounds(MEMBERS, stratum))
 
     def answer(self) -> str:
         variable, parts = self.found.names.variable(self.analysis.variable), []
@@ -73,14 +71,12 @@ class PooledDistribution(PooledAnalysis[Distribution]):
         lines = [*(summary(site, site) for site in found.answered), replace(summary("Pooled", POOLED), role="headline")]
         lines += [summary(f"  {', '.join(stratum)}", POOLED, stratum) for stratum in found.strata("mean")]
         yield TableBlock(["Site", "SD", "Q1", "Median", "Q3", "Missing"], lines)
-        yield Paragraph("Quartiles are read from the histogram, so they are no finer than its bins.", "aside")
+        yield aside("Quartiles are read from the histogram, so they are no finer than its bins.")
         columns = ["With a value", "Mean (95% CI)"]
-        yield from overall_and_strata(
-            found, "mean", columns, lambda r: [numbers.denominator(r), numbers.with_interval(r)]
-        )
+        yield from overall_and_strata(found, "mean", columns, lambda row: cases_and_estimate(row)[1:])
 
     def unit(self, row: Row) -> str | None:
-        return unit_of(self.study, self.analysis.variable) if row.measure in SUMMARIES else None
+        return unit_of(self.study, self.analysis.variable) if row.measure in numbers.SUMMARIES else None
 
 
 def _histogram_rows(edges: BinEdges, cells: Released, stratum: Stratum, measured: Counts) -> Iterator[Row]:
@@ -95,9 +91,9 @@ def _histogram_rows(edges: BinEdges, cells: Released, stratum: Stratum, measured
     for measure, share in _QUARTILES.items():
         yield from quantiles(cells.statistic(measure, stratum), sites, edges, share)
     for bin_ in bins:
-        yield from share_rows(cells, "share", bin_, cells.bounds(BINNED, bin_), measured)
+        yield from cells.share_rows("share", bin_, cells.bounds(BINNED, bin_), measured)
     if sure:
-        yield from share_rows(cells, "share", stratum | BINNED.at(ACROSS_BINS), unbinned, measured)
+        yield from cells.share_rows("share", stratum | BINNED.at(ACROSS_BINS), unbinned, measured)
 
 
 def _edges(study: Study, name: str, cuts: Sequence[float]) -> BinEdges:
@@ -113,10 +109,8 @@ def _edges(study: Study, name: str, cuts: Sequence[float]) -> BinEdges:
         case Summary() | Own():
             return BinEdges(cuts, whole=variable.field in _LEAST, least=_LEAST.get(variable.field))
         case Arithmetic(divide=None):
-            parts = variable.operation[1]
-            return BinEdges(
-                cuts, all(_edges(study, p, cuts).whole if isinstance(p, str) else p % 1 == 0 for p in parts)
-            )
+            whole = (_edges(study, p, cuts).whole if isinstance(p, str) else p % 1 == 0 for p in variable.operation[1])
+            return BinEdges(cuts, all(whole))
     return BinEdges(cuts)
 
 

@@ -5,15 +5,14 @@ from typing import ClassVar
 
 from fedcli.analyses.base import Decision
 from fedcli.analyses.common.decisions import follow_up_lengths
-from fedcli.analyses.common.distortions import MOST_AFFECTED, without_spoilt
+from fedcli.analyses.common.distortions import MOST_AFFECTED, Distortion, without_spoilt
 from fedcli.analyses.common.outdated import untraced_survivors
 from fedcli.analyses.common.over_time import PLACED_BY_CURVE, TOO_FEW_IN_BANDS, PooledOverTime
 from fedcli.pool.released import Released, Stratum
 from fedcli.report.blocks import Block
-from fedcli.report.breakdowns import overall_and_strata, share_by_site
+from fedcli.report.forest import overall_and_strata, share_by_site
 from fedcli.rows import Row
 from fedcli.stats.rates import RATE, CountRatio
-from fedcli.stats.statistic import totals
 from specs.analyses.incidence import Incidence
 from specs.language.model import EventSet, Study
 from specs.language.omop import TABLES
@@ -37,10 +36,10 @@ class PooledIncidence(PooledOverTime[Incidence]):
         return cells.rates(stratum, recurrent=self.analysis.washout is not None)
 
     def pool(self, cells: Released) -> Iterator[Row]:
-        cut = _CutEvents(self.analysis.cap, cells)
+        cut = _cut_events(self.analysis.cap, cells)
         for stratum in cells.strata():
             yield from without_spoilt(cells, self.crude_rows(cells, stratum), cut)
-            yield from totals(cells.statistic("at_risk", stratum), cells.bounds(MEMBERS, stratum, "persons"))
+            yield from cells.total_rows("at_risk", stratum, MEMBERS, "persons")
         yield from without_spoilt(cells, self.standardised_rows(cells), cut)
 
     def blocks(self) -> Iterator[Block]:
@@ -60,17 +59,12 @@ class PooledIncidence(PooledOverTime[Incidence]):
         return {r"(?<=after each record) ends": "", r"^Nobody is at risk while a record .*": ""}
 
 
-class _CutEvents:
-    """A `Distortion` of a rate: the cases of those who surely had more than the cap. Nothing tells how many more."""
-
-    def __init__(self, cap: int, cells: Released) -> None:
-        self.why = (
-            f"over {MOST_AFFECTED:.0%} of the cases are of persons with more than the `cap` of {cap:,}, so there is "
-            "no rate. Raise the `cap`."
-        )
-        self.whole = {site: cell.size.low for site, cell in cells.cells(CASES, {}).items()}
-        capped = cells.cells(CAPPED, CAPPED.at(CASES.name))
-        self.affected = {site: cap * cell.persons.low for site, cell in capped.items()}
+def _cut_events(cap: int, cells: Released) -> Distortion:
+    """The cases of those who surely had more than the cap. Nothing tells how many more."""
+    why = f"over {MOST_AFFECTED:.0%} of the cases are of persons with more than the `cap` of {cap:,}"
+    affected = {site: cap * cell.persons.low for site, cell in cells.cells(CAPPED, CAPPED.at(CASES.name)).items()}
+    whole = {site: cell.size.low for site, cell in cells.cells(CASES, {}).items()}
+    return Distortion(f"{why}, so there is no rate. Raise the `cap`.", affected, whole)
 
 
 def _may_last(study: Study, events: EventSet) -> bool:

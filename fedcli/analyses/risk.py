@@ -12,20 +12,16 @@ from fedcli.analyses.common.joinable import Joinable, RunSites, one_arm
 from fedcli.analyses.common.outdated import ignored_losses
 from fedcli.pool.caveats import NOT_FOLLOWED
 from fedcli.pool.released import Counts, Released, Stratum
-from fedcli.pool.shares import share_rows
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Paragraph
-from fedcli.report.breakdowns import overall_and_strata, share_by_site
+from fedcli.report.blocks import Block, aside
 from fedcli.report.findings import Findings
-from fedcli.report.forest import by_stratum, cases_and_estimate
+from fedcli.report.forest import by_stratum, cases_and_estimate, overall_and_strata, share_by_site
 from fedcli.report.methods import PROPORTIONS
-from fedcli.report.sentences import estimate_in_words
 from fedcli.rows import Row
 from fedcli.stats.cumulative_incidence import weighted, weighted_rows
 from fedcli.stats.follow_up import Course
-from fedcli.stats.leave_one_out import with_influence
 from fedcli.stats.rates import PROPORTION, CountRatio, plain_shares, ratios
-from fedcli.stats.statistic import Statistic
+from fedcli.stats.statistic import Statistic, with_influence
 from specs.analyses.risk import Risk
 from specs.language.ends import ends_at_discharge
 from specs.language.readback.words import MEMBER, window
@@ -63,7 +59,7 @@ class PooledRisk(Joinable[Risk]):
         else:
             yield from with_influence(statistic, crude, partial(ratios, scale=PROPORTION))
         if last is not None:
-            yield from share_rows(cells, "lost_early", stratum, cells.bounds(LOST, stratum), members)
+            yield from cells.share_rows("lost_early", stratum, cells.bounds(LOST, stratum), members)
 
     def _losing(self, cells: Released, stratum: Stratum, members: Counts) -> dict[str, Course]:
         """Every site's follow-up, if the risk has to allow for loss at any. A discharge is no loss."""
@@ -88,7 +84,7 @@ class PooledRisk(Joinable[Risk]):
         if found.row(_CRUDE):
             return incidence_in_words(found, f"{subject}, allowing for those lost to follow-up,", found.row("risk"))
         subject += ", for as long as each was followed," * (days[1] is None)
-        return estimate_in_words(subject, found.row("risk"))
+        return numbers.estimate_in_words(subject, found.row("risk"))
 
     def blocks(self) -> Iterator[Block]:
         for in_strata in (False, True):
@@ -99,7 +95,7 @@ class PooledRisk(Joinable[Risk]):
             yield from blocks(part, CURVE if lost else "risk", _COLUMNS, cases_and_estimate)
             if lost:
                 which = "A stratum's risk allows" if in_strata else "These risks allow"
-                yield Paragraph(f"{which} for loss to follow-up, where that may be over 5% at some site.", "aside")
+                yield aside(f"{which} for loss to follow-up, where that may be over 5% at some site.")
         yield from share_by_site(self.found, _CRUDE, "Cases seen, as a plain share")
         yield from share_by_site(self.found, "lost_early", "Lost before the window closed")
 

@@ -6,13 +6,10 @@ from fedcli.analyses.base import Decision, PooledAnalysis
 from fedcli.analyses.common.curves import CURVE, curve_points, curve_rows, incidence_in_words
 from fedcli.analyses.common.decisions import follow_up_lengths
 from fedcli.analyses.common.outdated import ignored_losses, untraced_survivors
-from fedcli.pool.caveats import hidden_counts
 from fedcli.pool.released import Released
-from fedcli.pool.shares import share_rows
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, CurvePlot, Series, TableBlock, TableLine
-from fedcli.report.breakdowns import overall_and_strata, share_by_site
-from fedcli.report.forest import mark
+from fedcli.report.forest import mark, overall_and_strata, share_by_site
 from fedcli.rows import Row
 from specs.analyses.survival import Survival
 from specs.protocol.cells import Cell
@@ -22,16 +19,14 @@ from specs.protocol.quantities import DEATHS, LOST, MEMBERS
 class PooledSurvival(PooledAnalysis[Survival]):
     heading, design = "Cumulative incidence", "cohort"
     followed = (CURVE,)
+    more_counts = (DEATHS, LOST)
 
     def pool(self, cells: Released) -> Iterator[Row]:
         for stratum in cells.strata():
             members = cells.bounds(MEMBERS, stratum)
             yield from curve_rows(self.analysis.at, cells, stratum, members)
             lost = cells.bounds(LOST, stratum | {"day": str(self.analysis.at[-1])})
-            yield from share_rows(cells, "lost_early", stratum, lost, members)
-
-    def hidden_caveats(self, cells: Released) -> list[str]:
-        return hidden_counts(cells, DEATHS, LOST)
+            yield from cells.share_rows("lost_early", stratum, lost, members)
 
     def answer(self) -> str:
         found, analysis = self.found, self.analysis

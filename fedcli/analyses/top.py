@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from fedcli.analyses.base import PooledAnalysis
 from fedcli.analyses.common.counts import listed_counts, ranking_answer, ranking_blocks
 from fedcli.pool.released import Released, Stratum
-from fedcli.pool.shares import share_rows
 from fedcli.report.blocks import Block
 from fedcli.rows import Row
 from specs.analyses.top import Top
 from specs.protocol.quantities import LISTED, MEMBERS
+
+_UNLISTED = "a row that a site did not list is pooled as a range up to that site's limit, never as 0."
 
 
 class PooledTop(PooledAnalysis[Top]):
@@ -39,7 +40,5 @@ def _top_rows(limit: int, key: str, cells: Released, stratum: Stratum) -> Iterat
     for label in sorted(listed, key=rank)[:limit]:
         counts = {site: listed[label][site] for site in members if site in listed[label]}
         if any(count.hidden for count in counts.values()):
-            cells.notes.append(
-                "a row that a site did not list is pooled as a range up to that site's limit, never as 0."
-            )
-        yield from share_rows(cells, "share", stratum | {key: label}, counts, members)
+            cells.notes.append(_UNLISTED)
+        yield from cells.share_rows("share", stratum | {key: label}, counts, members)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fedcli.documents.report import Report
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Flow, Glossary, Paragraph, Section, TableBlock, TableLine
+from fedcli.report.blocks import Block, Flow, Glossary, Paragraph, Section, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent_sites
 from specs.language.readback import Reading
@@ -28,7 +28,7 @@ _LONGEST_CONCEPT_SET = 400  # characters
 def document(report: Report) -> list[Section]:
     result = report.result
     asked = result.question or result.study.title
-    opening: list[Block] = [Paragraph(asked, "aside")] if asked else []
+    opening: list[Block] = [aside(asked)] if asked else []
     return [
         Section("", opening + [Paragraph(sentence, "answer") for sentence in report.headlines]),
         reading_section(report.reading, "How the question was read", brief=True),
@@ -93,4 +93,4 @@ def _data_checks(found: Findings) -> Iterator[Block]:
     if lines:
         yield TableBlock(["Share of persons", "All sites", *sites], lines)
     if bounded:
-        yield Paragraph(f"None, or too few to show: {'; '.join(bounded)}.", "aside")
+        yield aside(f"None, or too few to show: {'; '.join(bounded)}.")

@@ -2,13 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 
+from fedcli.answers import described
 from fedcli.documents.report import Report
-from fedcli.documents.statistics import statistics
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Paragraph, Section, TableBlock, TableLine
 from fedcli.report.forest import absent
+from fedcli.report.methods import POISSON, PROPORTIONS, SHARED_METHODS
+from fedcli.rows import POOLED
 from specs.language.readback.words import during, listed
 from specs.protocol.messages import Disclosure, SiteDescription
+
+_CENSORED = (
+    "In a likelihood, a count known only to lie in a range contributed the probability of that whole range, so no "
+    "site was dropped for having few cases."
+)
+_RANDOM = (
+    "Beside the common effect, a Bayesian random-effects model was fitted by numerical integration where at least two "
+    "sites informed it: normal on the logit scale for proportions, the log scale for rates and ratios, and their own "
+    "for means. The mean had a flat prior. That of the standard deviation between sites (τ) was half-normal with scale "
+    "0.6 for ratios, and otherwise half-t with 3 degrees of freedom and scale 0.75 (for means, 0.41 standard "
+    "deviations). Estimates are posterior medians with central intervals, which for ratios were widened for the link "
+    "between a site's ratio and its weight. τ² and I² are by restricted maximum likelihood."
+)
 
 
 def methods(report: Report) -> Section:
@@ -45,12 +60,8 @@ def _design(report: Report) -> Iterator[Block]:
         f"Data Model{period}. One specification was sent to {asked} site{'s' * (asked > 1)}{who}. A site ran it on its "
         "own data and returned only aggregates; no patient-level record left it."
     )
-    lines = [
-        TableLine(answer.name, _source(answer.description))
-        if answer.status == "ok" and answer.description
-        else absent(answer)
-        for answer in result.answers
-    ]
+    up = described(result.answers)
+    lines = [TableLine(one.name, _source(up[one.name])) if one.name in up else absent(one) for one in result.answers]
     yield TableBlock(["Site", "Persons", "Years", "Data release", "CDM", "Vocabulary"], lines, "Data sources")
 
 
@@ -70,7 +81,7 @@ def _cohort(report: Report) -> Iterator[Block]:
 def _disclosure(report: Report) -> Iterator[Block]:
     rules: dict[str, list[str]] = {}
     result, models = report.result, sorted({kind.shared_model for kind in report.analyses.values()} - {""})
-    sites = {a.name: a.description.disclosure for a in result.answers if a.status == "ok" and a.description}
+    sites = {name: site.disclosure for name, site in described(result.answers).items()}
     for name, policy in sites.items():
         rules.setdefault(_rule(policy, models), []).append(name)
     text = " ".join(f"At {listed(names)}, {rule}." for rule, names in rules.items())
@@ -92,3 +103,24 @@ def _rule(policy: Disclosure, models: list[str]) -> str:
     for model in models:
         rule += f"; the likelihood of the {model} was {'shared' if policy.share_models else 'not shared'}"
     return rule
+
+
+def statistics(report: Report) -> Iterator[str]:
+    """The statistical methods. Each is named only if the run has an estimate that used it."""
+    if report.result.first_release:
+        yield "The estimates are shown as fed 0.1.0 pooled them. Its manual gives its methods, under Statistics."
+        return
+    rows = [row for kind in report.analyses.values() for row in kind.rows]
+    measures = {row.measure for row in rows if row.estimate is not None or row.measure in numbers.TOTALS}
+    methods = [*SHARED_METHODS, *(method for kind in report.analyses.values() for method in kind.methods)]
+    used = {text for measure, text in methods if measure in measures}
+    sentences = [text for text in dict.fromkeys(text for _, text in methods) if text in used]
+    if used & {PROPORTIONS, POISSON} and any(row.count_low != row.count_high for row in rows if row.site != POOLED):
+        sentences.append(_CENSORED)
+    if any(row.ci_low is not None for row in rows):
+        sentences.append("Confidence intervals are two-sided, at 95%.")
+    if sentences:
+        yield " ".join(sentences)
+    random = [row for row in rows if row.pooling == "random" and row.estimate is not None]
+    if any(row.measure != "share" and "characteristic" not in row.stratum for row in random):
+        yield _RANDOM

@@ -22,9 +22,8 @@ def faults_then(study: Study, cells: list[Cell]) -> list[str]:
 
 def _faults(study: Study, answer: SiteAnswer) -> Iterator[str]:
     if answer.status == "ok" and answer.description and SOUND_DESIGNS not in answer.description.features:
-        yield from (
-            f"version {answer.description.version}, which {fault}" for fault in faults_then(study, answer.cells)
-        )
+        for fault in faults_then(study, answer.cells):
+            yield f"version {answer.description.version}, which {fault}"
 
 
 def unless_outdated(study: Study, answer: SiteAnswer) -> SiteAnswer:

@@ -61,9 +61,8 @@ class Partner:
 
 def read_estimates(path: Path | str) -> list[Partner]:
     if not (table := read_table(Path(path), lambda cells: _form(map(_role, cells)), _has_numbers)):
-        raise InvalidInput(
-            f"{path} has no header that names an estimate with its interval or standard error.", _COLUMNS
-        )
+        problem = f"{path} has no header that names an estimate with its interval or standard error."
+        raise InvalidInput(problem, _COLUMNS)
     header, lines = table.header, table.rows
     roles = [_role(heading) for heading in header]
     form = _form(roles)
@@ -108,9 +107,7 @@ def _refuse_fractions(partners: list[Partner], heading: str) -> None:
 
 
 def _all_percent(records: dict[str, dict[str, str]], form: tuple[str, ...]) -> bool:
-    signed = {
-        record[role].endswith("%"): place for place, record in records.items() for role in form if record.get(role)
-    }
+    signed = {row[role].endswith("%"): place for place, row in records.items() for role in form if row.get(role)}
     if len(signed) > 1:
         problem = f"{signed[False]} has a number without %, and others in the file have it."
         raise InvalidInput(problem, "Write % after every number, or after none.")

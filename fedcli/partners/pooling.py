@@ -7,23 +7,24 @@ from functools import partial
 
 import numpy as np
 
-from fedcli.analyses.common.joinable import RunSites
+from fedcli.analyses.base import kind_named, kinds_of
+from fedcli.analyses.common.joinable import Joinable, RunSites
 from fedcli.answers import SiteAnswer
 from fedcli.estimates import Estimates
 from fedcli.partners.file import Partner
 from fedcli.partners.measures import back
 from fedcli.partners.scales import Normal, as_normal, chosen_measure, in_fractions, lopsided
-from fedcli.partners.with_sites import run_sites
 from fedcli.pool.caveats import STRONG_I2
 from fedcli.rows import POOLED, RATIOS, Row
 from fedcli.stats.effects import Evidence, pooled_effect
 from fedcli.stats.intervals import Z
-from fedcli.stats.leave_one_out import leave_one_out
 from fedcli.stats.likelihood import Concatenated, Likelihood, NormalLikelihood
 from fedcli.stats.reml import LEAST_SITES, knapp_hartung
-from fedcli.stats.statistic import Statistic, Value, with_random
+from fedcli.stats.statistic import Statistic, Value, leave_one_out, with_random
 from specs.errors import InvalidInput
-from specs.language.model import Study
+from specs.language.model import Analysis, Study
+from specs.language.model.study import analysis_kinds
+from specs.language.readback.words import listed
 
 # As RevMan, Stata, R and spreadsheets name such rows: "Total (95% CI)", "Overall, DL", "RE Model", "Grand total".
 _SUMMARY = re.compile(
@@ -51,10 +52,9 @@ def pool_partners(
     partners = [in_fractions(partner, chosen) for partner in partners]
     own = [partner for partner in partners if partner.measure in (None, chosen, "ratio" if chosen in RATIOS else None)]
     if not own:
-        raise InvalidInput(
-            f"{partners[0].place} has a {partners[0].measure}, and no row a {chosen}.", "Check --measure."
-        )
-    sites = run_sites(*run, chosen, analysis, outcome) if run else None
+        first = partners[0]
+        raise InvalidInput(f"{first.place} has a {first.measure}, and no row a {chosen}.", "Check --measure.")
+    sites = _run_sites(*run, chosen, analysis, outcome) if run else None
     _check_names(own, list(sites.evidence) if sites else [])
     normals = {partner.name: as_normal(partner, chosen) for partner in own}
     if sites:
@@ -141,3 +141,28 @@ def _caveats(
     if answers:
         unit = ", per 1,000 person-years," * (measure == "rate")
         yield f"The partners' estimates{unit} are taken on trust to answer the run's question, in other persons."
+
+
+def _run_sites(
+    study: Study, answers: list[SiteAnswer], measure: str, analysis_name: str | None, outcome: str | None
+) -> RunSites:
+    """Chooses the estimate of a run that the partners join."""
+    kind = _analysis(study, answers, measure, analysis_name)
+    if outcome not in kind.outcomes and (outcome or len(kind.outcomes) > 1):
+        problem = f"The outcomes of '{kind.analysis.label}' are {', '.join(kind.outcomes)}."
+        raise InvalidInput(problem, "Choose with --outcome.")
+    return kind.run_sites(kind.released(), measure, outcome or kind.outcomes[0])
+
+
+def _analysis(study: Study, answers: list[SiteAnswer], measure: str, name: str | None) -> Joinable[Analysis]:
+    joinable = [kind for kind in kinds_of(study, answers) if isinstance(kind, Joinable)]
+    offered = [(kind, offer) for kind in joinable for offer in kind.partner_measures]
+    fitting = [kind for kind, offer in offered if offer == measure and name in (None, kind.analysis.label)]
+    if len(fitting) == 1:
+        return fitting[0]
+    if not offered:
+        kinds = listed((kind for kind in analysis_kinds() if issubclass(kind_named(kind), Joinable)), "or")
+        raise InvalidInput("The run has no estimate to pool with.", f"Partners can join a {kinds} analysis.")
+    choices = "; ".join(f"--analysis {kind.analysis.label} --measure {offer}" for kind, offer in offered)
+    problem = f"The run has {'more than one' if fitting else 'no'} {measure}" + (f" in '{name}'." if name else ".")
+    raise InvalidInput(problem, f"Choose what the partners measured: {choices}.")

@@ -7,8 +7,7 @@ from fedcli.documents.export import FORMAT_VERSION, rows_csv, site_data
 from fedcli.estimates import Estimates
 from fedcli.partners.measures import LINKS
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Interval, Paragraph, Scale, Section, TableBlock, TableLine
-from fedcli.report.numbers import RATE_UNIT, RATES
+from fedcli.report.blocks import Block, Interval, Paragraph, Scale, Section, TableBlock, TableLine, aside
 from fedcli.result import Result
 from fedcli.rows import RATIOS, Row
 from specs.language.readback.words import capital
@@ -17,7 +16,7 @@ from specs.language.readback.words import capital
 def sections(pooled: Estimates) -> list[Section]:
     measure = pooled.rows[0].measure
     scale: Scale = "ratio" if measure in RATIOS else "share" if LINKS[measure] == "logit" else "number"
-    words = measure.replace("_", " ") + f" {RATE_UNIT}" * (measure in RATES)
+    words = measure.replace("_", " ") + f" {numbers.RATE_UNIT}" * (measure in numbers.RATES)
     *sites, common, random = (row for row in pooled.rows if row.measure == measure)
     best = common if random.estimate is None else random
     lines = [_line(row.site, row, scale) for row in sites]
@@ -30,9 +29,7 @@ def sections(pooled: Estimates) -> list[Section]:
     blocks: list[Block] = [Paragraph(answer, "answer"), TableBlock(["Site", *columns], lines, scale=scale)]
     if random.pi_low is not None and random.pi_high is not None:
         further = f"95% prediction interval {numbers.span(random.pi_low, random.pi_high, scale)}"
-        blocks.append(
-            Paragraph(f"I² {random.i2:.0%}, τ² {random.tau2:.3g}, {further}{'%' * (scale == 'share')}.", "aside")
-        )
+        blocks.append(aside(f"I² {random.i2:.0%}, τ² {random.tau2:.3g}, {further}{'%' * (scale == 'share')}."))
     found = [Section("", blocks)]
     if without := _without(pooled.rows, scale):
         found.append(Section("Leaving one out", [TableBlock(["Without", *columns], without, scale=scale)]))
@@ -60,7 +57,10 @@ def _text(row: Row, scale: Scale) -> str:
 
 
 def _row_data(pooled: Estimates) -> list[dict[str, Any]]:
-    return [vars(row) | {"unit": RATE_UNIT if row.measure in RATES else None, "label": None} for row in pooled.rows]
+    return [
+        vars(row) | {"unit": numbers.RATE_UNIT if row.measure in numbers.RATES else None, "label": None}
+        for row in pooled.rows
+    ]
 
 
 def as_data(pooled: Estimates, run: Result | None) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The cells of one analysis from every site, looked up by quantity and stratum."""
+"""The cells of one analysis from every site, looked up by quantity and stratum, and the plainest rows of them."""
 
 import math
 from collections import defaultdict
@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import Literal
 
 from fedcli.answers import SiteAnswer
+from fedcli.rows import Row
 from fedcli.stats.design_effects import Clusters
-from fedcli.stats.rates import CountRatio
-from fedcli.stats.statistic import Statistic
+from fedcli.stats.rates import PROPORTION, CountRatio, ratios
+from fedcli.stats.statistic import Statistic, rest, totals
 from specs.language.model import CALENDAR, Period, Quantity
 from specs.protocol.cells import DIAGNOSTICS, Cell
 from specs.protocol.counts import Bounds
@@ -18,6 +19,7 @@ from specs.protocol.quantities import CASES, DENOMINATORS, MEMBERS, PRODUCTS, RE
 
 Stratum = dict[str, str]
 Counts = dict[str, Bounds]  # by site
+_Effects = dict[str, float]  # design effects, by site
 _Key = frozenset[tuple[str, str]]
 Unit = Literal["persons", "size", "person_years", "sum"]
 DAYS_IN_YEAR = 365.25
@@ -142,25 +144,34 @@ class Released:
 
     def shares(self, parts: Counts, wholes: Counts) -> dict[str, CountRatio]:
         effects = self._of_shares(parts, wholes) if self._cap else {}
-        pairs = {
-            site: CountRatio(part, wholes[site], effects.get(site, 1)) for site, part in parts.items() if site in wholes
-        }
-        wrong = {site for site, pair in pairs.items() if pair.count.low > pair.denominator.high}
-        self.contradictory |= wrong
-        return {site: pair for site, pair in pairs.items() if site not in wrong}
+        wrong = {site for site in parts.keys() & wholes if parts[site].low > wholes[site].high}
+        return self._paired(parts, wholes, effects, wrong)
 
     def rates(self, stratum: Stratum, *, recurrent: bool) -> dict[str, CountRatio]:
         counts = self.bounds(CASES, stratum, "size" if recurrent else "persons")
         years = self.bounds(MEMBERS, stratum, "person_years")
         effects = self._of_rates(stratum) if recurrent else {}
-        pairs = {
-            site: CountRatio(count, years[site], effects.get(site, 1))
-            for site, count in counts.items()
-            if site in years
-        }
-        wrong = {site for site, pair in pairs.items() if pair.count.low > 0 and pair.denominator.high == 0}
+        wrong = {site for site in counts.keys() & years if counts[site].low > 0 and years[site].high == 0}
+        return self._paired(counts, years, effects, wrong)
+
+    def _paired(self, parts: Counts, wholes: Counts, effects: _Effects, wrong: set[str]) -> dict[str, CountRatio]:
         self.contradictory |= wrong
-        return {site: pair for site, pair in pairs.items() if site not in wrong}
+        sound = [site for site in parts if site in wholes and site not in wrong]
+        return {site: CountRatio(parts[site], wholes[site], effects.get(site, 1)) for site in sound}
+
+    def total_rows(self, measure: str, stratum: Stratum, quantity: Quantity, unit: Unit = "size") -> list[Row]:
+        """The rows of a count: one for each site, and their sum."""
+        return totals(self.statistic(measure, stratum), self.bounds(quantity, stratum, unit))
+
+    def share_rows(self, measure: str, stratum: Stratum, parts: Counts, wholes: Counts) -> list[Row]:
+        """The rows of a proportion: one for each site, and the pooled ones."""
+        return ratios(self.statistic(measure, stratum), self.shares(parts, wholes), PROPORTION)
+
+    def rest_rows(self, measure: str, stratum: Stratum, parts: Counts, wholes: Counts) -> list[Row]:
+        """The rows of the share of each whole that is not in its part."""
+        pairs = self.shares(parts, wholes)
+        others = {site: replace(pair, count=rest(pair.denominator, pair.count)) for site, pair in pairs.items()}
+        return ratios(self.statistic(measure, stratum), others, PROPORTION)
 
     def clusters(self, stratum: Stratum) -> dict[str, Clusters]:
         """By site, the sums for the design effect of the analysis's ratio. Empty unless a person can count twice."""
@@ -179,14 +190,14 @@ class Released:
                 found[site] = replace(found[site], yy=sums[0], xy=sums[1], xx=sums[2])
         return found
 
-    def _of_shares(self, parts: Counts, wholes: Counts) -> dict[str, float]:
-        """Design effects. Sites send the sums only for cases; in other shares a person's entries are taken as alike."""
+    def _of_shares(self, parts: Counts, wholes: Counts) -> _Effects:
+        """Sites send the sums only for cases; in other shares a person's entries are taken as alike."""
         stratum = wholes.stratum if isinstance(wholes, _Traced) else {}
         own = isinstance(parts, _Traced) and (parts.quantity, parts.stratum) == (CASES, stratum)
         return {site: one.of_share() if own else one.if_alike() for site, one in self.clusters(stratum).items()}
 
-    def _of_rates(self, stratum: Stratum) -> dict[str, float]:
-        """Design effects. A site whose sums are hidden takes the largest measured elsewhere, or the overall one."""
+    def _of_rates(self, stratum: Stratum) -> _Effects:
+        """A site whose sums are hidden takes the largest measured elsewhere, or the overall one."""
         sites = self.clusters(stratum)
         measured = {site: effect for site, one in sites.items() if one.is_measured and (effect := one.of_rate())}
         largest = max(measured.values(), default=None)

@@ -148,3 +148,8 @@ def panels(widths: list[int], room: int) -> list[list[int]]:
             found.append([])
         found[-1].append(column)
     return found
+
+
+def aside(text: str) -> Paragraph:
+    """A remark in small print, under the table or plot that it explains."""
+    return Paragraph(text, "aside")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from fedcli.answers import SiteAnswer
+from fedcli.answers import SiteAnswer, described
 from specs.language.readback.words import listed
 
 STATUS_WORDS = {
@@ -20,10 +20,9 @@ def caveats(answers: Sequence[SiteAnswer], demo: bool) -> Iterator[str]:
     if absent := [f"{answer.name} ({STATUS_WORDS[answer.status]})" for answer in answers if answer.status != "ok"]:
         yield f"The result leaves out {listed(absent)}." if answered else f"No site answered: {listed(absent)}."
     policies: dict[tuple[int, int] | None, list[str]] = {}
-    for answer in answered:
-        if answer.description:
-            policy = answer.description.disclosure
-            policies.setdefault(None if policy.exact else (policy.min_cell, policy.round_to), []).append(answer.name)
+    for name, site in described(answers).items():
+        policy = site.disclosure
+        policies.setdefault(None if policy.exact else (policy.min_cell, policy.round_to), []).append(name)
     for rule, names in policies.items():
         where = "every site" if len(names) == len(answers) > 1 else listed(names)
         if rule is None:

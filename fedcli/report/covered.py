@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fedcli.answers import SiteAnswer
+from fedcli.answers import SiteAnswer, described
 from specs.language.dates import month_end
 from specs.language.model import Period, fixed
 from specs.language.readback.words import during
@@ -26,7 +26,7 @@ class Covered(NamedTuple):
 
 def covered(period: Period, answers: Iterable[SiteAnswer]) -> Covered:
     opens, closes = (day and _Day(fixed(day), str(day)) for day in (period.from_, period.to))
-    known = {one.name: span for one in answers if one.status == "ok" and (span := _span(one.description))}
+    known = {name: span for name, site in described(answers).items() if (span := _span(site))}
     if not known:
         return Covered(during(period), True, "")
     # The end of the data is named even if none was asked for, since an open end would be read as "until now".
@@ -38,9 +38,8 @@ def covered(period: Period, answers: Iterable[SiteAnswer]) -> Covered:
     else:
         words = f"on {last.words}" if first == last else f"from {first.words} to {last.words}"
     less = [*_others("begin", starts, first), *_others("end", ends, last)]
-    return Covered(
-        words, (first, last) == (opens, closes), f"; the data {some(less, 3, ', and ', ', and ')}" * bool(less)
-    )
+    sites = f"; the data {some(less, 3, ', and ', ', and ')}" if less else ""
+    return Covered(words, (first, last) == (opens, closes), sites)
 
 
 def _others(verb: str, days: dict[str, _Day], widest: _Day | None) -> list[str]:
@@ -54,15 +53,15 @@ def _others(verb: str, days: dict[str, _Day], widest: _Day | None) -> list[str]:
     ]
 
 
-def _span(site: SiteDescription | None) -> tuple[_Day, _Day] | None:
+def _span(site: SiteDescription) -> tuple[_Day, _Day] | None:
     """The first and last day of a site's data. A site that rounds may give only months, and an older one only years."""
-    if site and site.covers:
+    if site.covers:
         first, last = site.covers
         return (
             _Day(first, f"{first:%B %Y}" if first.day == 1 and not site.disclosure.exact else str(first)),
             _Day(last, f"{last:%B %Y}" if last == month_end(last) and not site.disclosure.exact else str(last)),
         )
-    if site and site.years and all(datetime.MINYEAR <= year <= datetime.MAXYEAR for year in site.years):
+    if site.years and all(datetime.MINYEAR <= year <= datetime.MAXYEAR for year in site.years):
         begun, ended = site.years
         return _Day(datetime.date(begun, 1, 1), str(begun)), _Day(datetime.date(ended, 12, 31), str(ended))
     return None

@@ -1,13 +1,12 @@
-"""Tables of one measure: a line per site with the pooled lines, or a line per stratum."""
+"""Tables of one measure: a line per site with the pooled lines, and a line per stratum."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 from fedcli.answers import SiteAnswer
 from fedcli.report import numbers
-from fedcli.report.blocks import Bar, Block, CurvePlot, Interval, Paragraph, Point, Series, TableBlock, TableLine
+from fedcli.report.blocks import Bar, Block, CurvePlot, Interval, Point, Series, TableBlock, TableLine, aside
 from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.findings import Findings
-from fedcli.report.numbers import RATE_UNIT, RATES, TOTALS
 from fedcli.rows import POOLED, RATIOS, Row
 from specs.language.labels import MONTHS_IN
 from specs.language.readback.words import capital
@@ -29,13 +28,15 @@ def absent_sites(answers: Sequence[SiteAnswer]) -> list[Block]:
     return [TableBlock([], lines)] if lines else []
 
 
+def bar(row: Row) -> Bar:
+    return Bar(row.count_low or 0, row.count_high or 0)
+
+
 def mark(row: Row) -> Interval | Bar | None:
-    if row.measure in TOTALS:
-        return Bar(row.count_low or 0, row.count_high or 0)
-    if row.estimate is not None and row.ci_low is not None and row.ci_high is not None:
+    if row.measure in numbers.TOTALS:
+        return bar(row)
+    if row.ci_low is not None and row.ci_high is not None and (row.estimate is not None or numbers.limits_alone(row)):
         return Interval(row.ci_low, row.ci_high, row.estimate)
-    if numbers.limits_alone(row) and row.ci_low is not None and row.ci_high is not None:
-        return Interval(row.ci_low, row.ci_high)
     return Interval(*ends) if (ends := numbers.allowed(row)) else None
 
 
@@ -64,30 +65,24 @@ def by_site(
         label = "Pooled: common" if random else "Pooled"
         lines.append(TableLine(label, cells(common), mark(common), "pooled" if random else "headline"))
     if random:
-        lines.append(
-            TableLine("Pooled: random", [""] * (len(columns) - 1) + cells(random)[-1:], mark(random), "headline")
-        )
+        estimate_only = [""] * (len(columns) - 1) + cells(random)[-1:]
+        lines.append(TableLine("Pooled: random", estimate_only, mark(random), "headline"))
     yield TableBlock(["Site", *columns], lines, _unit(measure), numbers.scale_of(measure))
     dashed = any(isinstance(line.mark, Interval) and line.mark.point is None for line in lines)
     if dashed and numbers.scale_of(measure) != "ratio":
-        yield Paragraph("A dashed line is the range that hidden counts allow, not a confidence interval.", "aside")
+        yield aside("A dashed line is the range that hidden counts allow, not a confidence interval.")
     if random:
-        yield Paragraph(_heterogeneity(random), "aside")
+        yield aside(_heterogeneity(random))
     elif common and _takes_sites_alike(common):
-        yield Paragraph(_ONLY_COMMON, "aside")
+        yield aside(_ONLY_COMMON)
 
 
 def _takes_sites_alike(row: Row) -> bool:
-    return (
-        row.pooling == "common"
-        and row.ci_low is not None
-        and row.estimate is not None
-        and len(row.sites_used or ()) > 1
-    )
+    return numbers.pooling(row) == "common effect" and row.ci_low is not None and row.estimate is not None
 
 
 def _unit(measure: str) -> str:
-    return f"Rates are {RATE_UNIT}" if measure in RATES else ""
+    return f"Rates are {numbers.RATE_UNIT}" if measure in numbers.RATES else ""
 
 
 def _heterogeneity(row: Row) -> str:
@@ -106,32 +101,49 @@ def by_stratum(found: Findings, measure: str, columns: list[str], cells: Cells, 
     if not rows:
         return
     lines = [TableLine(", ".join(stratum), cells(row), mark(row)) for stratum, row in rows.items()]
-    heading = capital(", ".join(found.keys))
-    yield TableBlock(
-        [heading, *columns],
-        lines,
-        f"By {' and '.join(found.keys)}, pooled. {_unit(measure)}".rstrip(". "),
-        numbers.scale_of(measure),
-    )
+    caption, scale = f"By {' and '.join(found.keys)}, pooled. {_unit(measure)}".rstrip(". "), numbers.scale_of(measure)
+    yield TableBlock([capital(", ".join(found.keys)), *columns], lines, caption, scale)
     if alike := [", ".join(stratum) for stratum, row in rows.items() if _takes_sites_alike(row)]:
         which = "every stratum" if len(alike) == len(rows) else some(alike, 3, "; ")
-        yield Paragraph(
-            f"For {which} the figure is a common effect, which does not allow for sites that differ.", "aside"
-        )
-    if len(found.keys) == 1 and found.keys[0] in MONTHS_IN and measure not in (*TOTALS, *RATIOS):
+        yield aside(f"For {which} the figure is a common effect, which does not allow for sites that differ.")
+    if len(found.keys) == 1 and found.keys[0] in MONTHS_IN and measure not in (*numbers.TOTALS, *RATIOS):
         points = [
             Point(_months(label), label, row.estimate, row.ci_low, row.ci_high)
             for (label,), row in sorted(rows.items())
             if row.estimate is not None
         ]
         if len(points) > 2:
-            yield CurvePlot(
-                [Series(points)],
-                f"Trend in the pooled {measure.replace('_', ' ')}. {_unit(measure)}".rstrip(". "),
-                numbers.scale_of(measure),
-            )
+            caption = f"Trend in the pooled {measure.replace('_', ' ')}. {_unit(measure)}".rstrip(". ")
+            yield CurvePlot([Series(points)], caption, scale)
 
 
 def _months(label: str) -> int:
     year, _, within = label.partition("-")
     return int(year) * 12 + (int(within[1:]) * 3 if within.startswith("Q") else int(within or 0))
+
+
+def overall_and_strata(
+    found: Findings, measure: str, columns: list[str], cells: Cells = cases_and_estimate, item: str = ""
+) -> Iterator[Block]:
+    yield from by_site(found, measure, columns, cells, item)
+    yield from _leave_one_out(found, measure)
+    yield from by_stratum(found, measure, columns, cells, item)
+
+
+def _leave_one_out(found: Findings, measure: str) -> Iterator[Block]:
+    rows = found.items(f"leave_one_out_{measure}")
+    known = sorted((row.estimate, site) for site, row in rows.items() if row.estimate is not None)
+    if len(known) > 1:
+        ends = (f"{numbers.amount(x, numbers.scale_of(measure))} (without {site})" for x, site in (known[0], known[-1]))
+        yield aside(f"Leaving out one site at a time gives from {' to '.join(ends)}.")
+
+
+def share_by_site(found: Findings, measure: str, title: str) -> Iterator[Block]:
+    def shown(row: Row) -> str:
+        return numbers.count(row) if row.denominator_high is None else numbers.point(row)
+
+    if pooled := found.common(measure):
+        sites = [f"{site} {shown(row)}" for site in found.answered if (row := found.row(measure, site))]
+        share = f", {numbers.point(pooled)}" if shown(pooled) != numbers.count(pooled) else ""
+        each = f" ({'; '.join(sites)})" if len(sites) > 1 else ""
+        yield aside(f"{title}: {numbers.count(pooled)}{share}{each}.")

@@ -75,6 +75,10 @@ def count(row: Row | None) -> str:
     return bounds(row.count_low, row.count_high) if row else NOTHING
 
 
+def count_in_words(row: Row) -> str:
+    return bounds_in_words(row.count_low, row.count_high)
+
+
 def denominator(row: Row) -> str:
     return bounds(row.denominator_low, row.denominator_high)
 
@@ -140,3 +144,20 @@ def interval_in_words(row: Row) -> str:
 
 def mean_and_sd(mean: Row | None, sd: Row | None) -> str:
     return point(mean) + (f" ({point(sd)})" if sd and sd.estimate is not None else "")
+
+
+def estimate_in_words(subject: str, row: Row | None) -> str:
+    if row is None:
+        return f"{subject} cannot be estimated: no site has data for that time"
+    scale, rate = scale_of(row.measure), row.measure == "rate"
+    unit = f" {RATE_UNIT}" if rate else ""
+    if row.estimate is not None:
+        return f"{subject} is {amount(row.estimate, scale)}{unit}{interval_in_words(row)}"
+    if row.denominator_high == 0:
+        return f"{subject} cannot be estimated: nobody was at risk"
+    text = f"{subject} cannot be estimated, because counts this small are hidden"
+    if row.count_high is None or row.denominator_high is None:
+        return text
+    cases = count_in_words(row)
+    among = bounds_in_words(row.denominator_low, row.denominator_high)
+    return f"{text}: {cases} cases {f'in {among} person-years' if rate else f'among {among}'}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fedcli.answers import SiteAnswer
+from fedcli.answers import SiteAnswer, described
 from fedcli.report import numbers
 from fedcli.report.blocks import Glossary, Paragraph, Section, TableBlock, TableLine
 from fedcli.report.forest import absent
@@ -19,10 +19,8 @@ _PROSPECTS = {
 
 
 def sites_sections(answers: Sequence[SiteAnswer]) -> list[Section]:
-    up = {answer.name: answer.description for answer in answers if answer.status == "ok" and answer.description}
-    lines = [
-        TableLine(answer.name, _cells(up[answer.name])) if answer.name in up else absent(answer) for answer in answers
-    ]
+    up = described(answers)
+    lines = [TableLine(one.name, _cells(up[one.name])) if one.name in up else absent(one) for one in answers]
     sections = [
         Section("", [Paragraph(f"Sites that are up: {len(up)} of {len(answers)}.", "answer")]),
         Section("", [TableBlock(["Site", "Persons", "Years", "Release", "Counts"], lines)]),
@@ -34,10 +32,7 @@ def sites_sections(answers: Sequence[SiteAnswer]) -> list[Section]:
 
 def prospects_section(answers: Sequence[SiteAnswer]) -> Section:
     """What each site would do with a study that it has only checked."""
-    said = {
-        answer.name: [f"{_PROSPECTS[answer.status]} {answer.message or ''}".strip(), *answer.warnings]
-        for answer in answers
-    }
+    said = {one.name: [f"{_PROSPECTS[one.status]} {one.message or ''}".strip(), *one.warnings] for one in answers}
     return Section("At the sites", [Glossary(said)])
 
 

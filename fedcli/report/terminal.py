@@ -12,20 +12,7 @@ from rich.rule import Rule
 from rich.table import Table as Grid
 from rich.text import Text
 
-from fedcli.report.blocks import (
-    Balance,
-    Bar,
-    Block,
-    CurvePlot,
-    Difference,
-    Flow,
-    Glossary,
-    Paragraph,
-    Section,
-    TableBlock,
-    TableLine,
-    panels,
-)
+from fedcli.report import blocks
 from fedcli.report.textplots import axis_for, plot_balance, plot_curve, plot_line
 from specs.support.terminal import plain
 
@@ -37,12 +24,12 @@ _LEAST_PLOT, _WIDEST_PLOT = 14, 36
 _MOST_DIFFERENCES = 12
 
 
-def draw(sections: Sequence[Section]) -> None:
+def draw(sections: Sequence[blocks.Section]) -> None:
     sys.stdout.write(render(sections, Console()))
     sys.stdout.flush()
 
 
-def render(sections: Sequence[Section], console: Console) -> str:
+def render(sections: Sequence[blocks.Section], console: Console) -> str:
     width = max(min(console.width, _WIDEST), 40)
     console.width = width
     with console.capture() as captured:
@@ -57,7 +44,7 @@ def _text(text: str, role: str = "plain") -> Text:
     return Text(plain(text), _STYLES.get(role, ""), overflow="fold")
 
 
-def _section(section: Section, width: int) -> Iterator[RenderableType]:
+def _section(section: blocks.Section, width: int) -> Iterator[RenderableType]:
     if section.title:
         yield Rule(_text(section.title, "headline"), align="left", style="dim")
     for number, block in enumerate(section.blocks):
@@ -66,43 +53,43 @@ def _section(section: Section, width: int) -> Iterator[RenderableType]:
         yield from _block(block, width)
 
 
-def _runs_on(before: Block, block: Block) -> bool:
-    if not isinstance(before, Paragraph):
+def _runs_on(before: blocks.Block, block: blocks.Block) -> bool:
+    if not isinstance(before, blocks.Paragraph):
         return False
-    return block.role != "heading" if isinstance(block, Paragraph) else before.role == "heading"
+    return block.role != "heading" if isinstance(block, blocks.Paragraph) else before.role == "heading"
 
 
-def _block(block: Block, width: int) -> Iterator[RenderableType]:
+def _block(block: blocks.Block, width: int) -> Iterator[RenderableType]:
     match block:
-        case Paragraph(role="bullet"):
+        case blocks.Paragraph(role="bullet"):
             yield _beside([(Text("•"), _text(block.text))], 2)
-        case Paragraph():
+        case blocks.Paragraph():
             yield _text(block.text, block.role)
-        case Glossary():
+        case blocks.Glossary():
             rows = [
                 (_text("" if number else heading, "headline"), _entry(line, len(lines) > 1))
                 for heading, lines in block.entries.items()
                 for number, line in enumerate(lines)
             ]
             yield _beside(rows, min(max(map(cell_len, block.entries)), _LABEL_ROOM) + _GAP)
-        case CurvePlot():
+        case blocks.CurvePlot():
             yield _text(block.caption)
             yield from map(_text, plot_curve(block, width))
-        case Flow():
-            yield from _table(TableBlock([block.caption, *block.arms], block.stages), width)
-        case Balance():
+        case blocks.Flow():
+            yield from _table(blocks.TableBlock([block.caption, *block.arms], block.stages), width)
+        case blocks.Balance():
             yield _text(block.caption)
             yield _balance(block, width)
-        case TableBlock():
+        case blocks.TableBlock():
             if block.caption:
                 yield _text(block.caption)
             yield from _table(block, width)
 
 
-def _balance(balance: Balance, width: int) -> Grid:
+def _balance(balance: blocks.Balance, width: int) -> Grid:
     """Shows the covariates that are still unbalanced first, then those that differ most, up to a dozen."""
 
-    def rank(one: Difference) -> tuple[bool, float]:
+    def rank(one: blocks.Difference) -> tuple[bool, float]:
         return abs(one.after or 0) > balance.limit, max(abs(one.before or 0), abs(one.after or 0))
 
     ranked = sorted(balance.differences, key=rank, reverse=True)
@@ -130,15 +117,15 @@ def _beside(rows: Sequence[tuple[RenderableType, RenderableType]], left: int) ->
     return grid
 
 
-def _table(table: TableBlock, width: int) -> Iterator[RenderableType]:
+def _table(table: blocks.TableBlock, width: int) -> Iterator[RenderableType]:
     """Columns that do not fit go on in further panels, each with the labels again. So does the plot."""
-    lines = [TableLine(table.columns[0], table.columns[1:]), *table.lines] if table.columns else table.lines
+    lines = [blocks.TableLine(table.columns[0], table.columns[1:]), *table.lines] if table.columns else table.lines
     sizes = [max(cell_len(line.cells[n]) for line in lines if line.cells) + _GAP for n in range(len(table.columns) - 1)]
     longest = max(cell_len(line.label) for line in lines)
     plotted = any(line.mark for line in lines)
     spare = width - sum(sizes) - (_LEAST_PLOT + _GAP if plotted else 0) if sizes else 0
     left = min(longest, max(spare, _LABEL_ROOM))
-    groups = panels(sizes, width - left)
+    groups = blocks.panels(sizes, width - left)
     if plotted and width - left - sum(sizes[n] for n in groups[-1]) < _LEAST_PLOT + _GAP:
         groups.append([])
     for number, panel in enumerate(groups):
@@ -155,8 +142,8 @@ def _table(table: TableBlock, width: int) -> Iterator[RenderableType]:
         yield Padding(_beside(rows, left), (1 if number else 0, 0, 0, 0))
 
 
-def _plots(table: TableBlock, lines: list[TableLine], width: int) -> list[str]:
+def _plots(table: blocks.TableBlock, lines: list[blocks.TableLine], width: int) -> list[str]:
     """The scale heads a forest plot. Bars need none, since their numbers stand beside them."""
     axis = axis_for(lines, width, table.scale)
-    bars = any(isinstance(line.mark, Bar) for line in lines)
+    bars = any(isinstance(line.mark, blocks.Bar) for line in lines)
     return ["" if bars else axis.ends(table.scale), *(plot_line(line, axis) for line in lines[1:])]

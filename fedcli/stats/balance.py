@@ -31,9 +31,9 @@ def spread_of(part: CountRatio | Moments) -> Spread | None:
     """From a share or from a continuous characteristic. None for an arm whose size is hidden."""
     if isinstance(part, Moments):
         n = part.n.middle
-        return (
-            Spread(n, part.mean, part.variance(), part.rounding_variance(part.mean) / n**2) if part.n.low > 1 else None
-        )
+        if part.n.low <= 1:
+            return None
+        return Spread(n, part.mean, part.variance(), part.rounding_variance(part.mean) / n**2)
     if not part.denominator.low:
         return None
     count, n = part.count, part.denominator.middle

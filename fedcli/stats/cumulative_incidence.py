@@ -86,10 +86,5 @@ def weighted_rows(
 
 def _counting(row: Row, courses: list[Course]) -> Row:
     cases, members = total(one.cases for one in courses), total(one.members for one in courses)
-    return replace(
-        row,
-        count_low=int(cases.low),
-        count_high=int(cases.high),
-        denominator_low=members.low,
-        denominator_high=members.high,
-    )
+    row = replace(row, count_low=int(cases.low), count_high=int(cases.high))
+    return replace(row, denominator_low=members.low, denominator_high=members.high)

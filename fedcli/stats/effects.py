@@ -35,23 +35,25 @@ class CoxModel(NamedTuple):
     profile: cox.CoxProfile
 
 
-def rate_evidence(arms: ArmRates) -> Evidence:
-    usable = all(arm.denominator.high > 0 for arm in arms)
-    return Evidence(arms.cases, usable, arms.informs, any(arm.hidden for arm in arms))
+def rate_sites(sites: dict[str, ArmRates]) -> tuple[dict[str, Evidence], LikelihoodOf]:
+    evidence = {}
+    for site, arms in sites.items():
+        usable = all(arm.denominator.high > 0 for arm in arms)
+        evidence[site] = Evidence(arms.cases, usable, arms.informs, any(arm.hidden for arm in arms))
+    return evidence, lambda names: RateRatioLikelihood([sites[name] for name in names])
 
 
-def hazard_evidence(model: CoxModel) -> Evidence:
-    return Evidence(model.cases, informs=cox.informs(model.profile))
+def hazard_sites(sites: dict[str, CoxModel]) -> tuple[dict[str, Evidence], LikelihoodOf]:
+    evidence = {site: Evidence(model.cases, informs=cox.informs(model.profile)) for site, model in sites.items()}
+    return evidence, lambda names: cox.CoxLikelihood([sites[name].profile for name in names])
 
 
 def rate_ratios(statistic: Statistic, sites: dict[str, ArmRates]) -> list[Row]:
-    evidence = {site: rate_evidence(arms) for site, arms in sites.items()}
-    return effects(statistic, evidence, lambda names: RateRatioLikelihood([sites[name] for name in names]))
+    return effects(statistic, *rate_sites(sites))
 
 
 def hazard_ratios(statistic: Statistic, sites: dict[str, CoxModel]) -> list[Row]:
-    evidence = {site: hazard_evidence(model) for site, model in sites.items()}
-    return effects(statistic, evidence, lambda names: cox.CoxLikelihood([sites[name].profile for name in names]))
+    return effects(statistic, *hazard_sites(sites))
 
 
 def effects(statistic: Statistic, sites: dict[str, Evidence], likelihood_of: LikelihoodOf) -> list[Row]:

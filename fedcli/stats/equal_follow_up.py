@@ -35,8 +35,7 @@ def _weighted(arm: Weighted, at_first: float, full_weight: float) -> Effective:
     if not (mean and square):
         return _effective(cases, cases, 1 / at_first)
     mean, square = mean.scaled(1 / full_weight), square.scaled(1 / full_weight)
-    steady = mean.low <= at_first <= mean.high and square.low <= at_first**2 <= square.high
-    if steady:
+    if mean.low <= at_first <= mean.high and square.low <= at_first**2 <= square.high:
         return _effective(cases, cases, 1 / at_first)
     if not mean.low:  # nearly all of them came when the other arm had left
         return _effective(cases, Bounds(0, math.ceil(cases.high * mean.high / at_first)), 1 / at_first)

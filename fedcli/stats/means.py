@@ -132,11 +132,6 @@ def _summed(parts: list[Moments]) -> Moments:
     return Moments(n, total(p.values for p in parts), total(p.squares for p in parts), sources, dispersion)
 
 
-def _error_variance(parts: list[Moments]) -> float:
-    whole = _summed(parts)
-    return whole.sampling_variance() + sum(part.rounding_variance(whole.mean) for part in parts) / whole.n.middle**2
-
-
 def _range(parts: list[Moments], limits: tuple[float, float] | None) -> tuple[float, float]:
     """Where a mean can lie. Sites that round have clipped each value to the limits, and exact sites have not."""
     return limits if limits and not any(part.values.exact for part in parts) else (-math.inf, math.inf)
@@ -150,5 +145,6 @@ def _mean(parts: list[Moments], limits: tuple[float, float] | None) -> Value:
     mean = min(max(whole.mean, least), most)
     if whole.n.low < 2:
         return Value(denominator=whole.n, estimate=mean)
-    reach = student(whole.n.middle - 1) * math.sqrt(_error_variance(parts))
+    rounding = sum(part.rounding_variance(whole.mean) for part in parts) / whole.n.middle**2
+    reach = student(whole.n.middle - 1) * math.sqrt(whole.sampling_variance() + rounding)
     return Value(None, whole.n, mean, (max(mean - reach, least), min(mean + reach, most)))

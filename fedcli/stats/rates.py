@@ -10,7 +10,6 @@ from fedcli.rows import Row
 from fedcli.stats.intervals import Joint, PeakInterval, exact_limits, profile
 from fedcli.stats.likelihood import Dispersed, IntervalLikelihood, Likelihood
 from fedcli.stats.random_effects import random_effects
-from fedcli.stats.reml import RandomEffects
 from fedcli.stats.statistic import WIDEST, Statistic, Value, enough_visible, rest, total, with_random
 from specs.protocol.counts import Bounds
 
@@ -66,7 +65,10 @@ def estimable(parts: Iterable[CountRatio]) -> bool:
 def ratios(statistic: Statistic, sites: dict[str, CountRatio], scale: Scale) -> list[Row]:
     """Rows for the sites, the common effect and the random effects, each with its 95% interval."""
     rows, peak = _common(statistic, sites, scale)
-    return with_random(rows, _random(list(_known(sites).values()), peak, scale) if math.isfinite(peak) else None)
+    parts, fit = list(_known(sites).values()), None
+    if math.isfinite(peak):
+        fit = random_effects(likelihood_of(parts, scale), peak, [part.visible for part in parts], absolute=True)
+    return with_random(rows, fit and fit.mapped(scale.back))
 
 
 def plain_shares(statistic: Statistic, sites: dict[str, CountRatio]) -> list[Row]:
@@ -109,11 +111,6 @@ def _limits(likelihood: Likelihood, parts: list[CountRatio], scale: Scale) -> Pe
         return found
     limits = np.where(small, exact_limits(likelihood, found, binomial=scale.binomial), (found.low, found.high))
     return PeakInterval(found.peak, *limits)
-
-
-def _random(parts: list[CountRatio], peak: float, scale: Scale) -> RandomEffects | None:
-    fit = random_effects(likelihood_of(parts, scale), peak, [part.visible for part in parts], absolute=True)
-    return fit and fit.mapped(scale.back)
 
 
 def widened(part: CountRatio, scale: Scale) -> tuple[int, int, float]:

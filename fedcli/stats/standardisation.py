@@ -18,6 +18,7 @@ from specs.protocol.counts import Bounds
 
 Band = tuple[str, str]  # age and sex
 Bands = dict[Band, CountRatio]
+Weights = dict[Band, float]
 
 # Ages 0-9, 10-19, … 80+, summed from the published five-year bands.
 _POPULATIONS = {
@@ -28,7 +29,7 @@ _POPULATIONS = {
 _MOST_DOUBT = 0.1  # the standard error that hidden numbers and missing bands may add, as a share of an estimate
 
 
-def weights(standard: str) -> dict[Band, float]:
+def weights(standard: str) -> Weights:
     """Each band's share of a standard population, with the sexes in equal parts."""
     sizes = _POPULATIONS[standard]
     return {
@@ -63,11 +64,7 @@ class _Figure(NamedTuple):
 
 
 def standardised(
-    statistic: Statistic,
-    sites: dict[str, Bands],
-    crude: dict[str, CountRatio],
-    standard: dict[Band, float],
-    scale: Scale,
+    statistic: Statistic, sites: dict[str, Bands], crude: dict[str, CountRatio], standard: Weights, scale: Scale
 ) -> list[Row]:
     """Rows standardised to the weights in `standard`. `crude` has the sites' totals, which bound the hidden bands."""
     totals = {site: summed(bands.values()) for site, bands in sites.items()}

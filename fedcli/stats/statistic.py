@@ -1,15 +1,18 @@
 """Turns estimates into rows: one for each site, a common-effect row, and perhaps a random-effects row."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from fedcli.rows import POOLED, Row
-from fedcli.stats.reml import RandomEffects
+from fedcli.stats.reml import LEAST_SITES, RandomEffects
 from specs.protocol.counts import Bounds
 
 NOTHING = Bounds(0, 0)
 WIDEST = 2  # the middle of bounds stands for them only if the upper is at most so many times the lower
+Part = TypeVar("Part")
+Pooling = Callable[["Statistic", dict[str, Part]], list[Row]]
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Statistic:
 
     def row(self, site: str, value: Value) -> Row:
         count, denominator = value.count, value.denominator
-        ci_low, ci_high = _interval(value.ci)
+        ci_low, ci_high = value.ci or (None, None)
         return Row(
             self.analysis,
             self.measure,
@@ -53,8 +56,8 @@ class Statistic:
             denominator_low=denominator.low if denominator else None,
             denominator_high=denominator.high if denominator else None,
             estimate=_finite(value.estimate),
-            ci_low=ci_low,
-            ci_high=ci_high,
+            ci_low=_finite(ci_low),
+            ci_high=_finite(ci_high),
         )
 
 
@@ -65,8 +68,7 @@ def with_random(rows: list[Row], fit: RandomEffects | None) -> list[Row]:
     row = replace(rows[-1], pooling="random", estimate=None, ci_low=None, ci_high=None)
     if fit and all(map(math.isfinite, (fit.estimate, *fit.ci, fit.tau2, fit.i2))):
         row = replace(row, estimate=fit.estimate, ci_low=fit.ci[0], ci_high=fit.ci[1], tau2=fit.tau2, i2=fit.i2)
-        pi_low, pi_high = _interval(fit.pi)
-        row = replace(row, pi_low=pi_low, pi_high=pi_high)
+        row = replace(row, pi_low=_finite(fit.pi[0]), pi_high=_finite(fit.pi[1]))
     return [*rows, row]
 
 
@@ -97,5 +99,18 @@ def _finite(number: float | None) -> float | None:
     return float(number) if number is not None and math.isfinite(number) else None
 
 
-def _interval(ends: tuple[float, float] | None) -> tuple[float | None, float | None]:
-    return (_finite(ends[0]), _finite(ends[1])) if ends else (None, None)
+def leave_one_out(statistic: Statistic, sites: dict[str, Part], pool: Pooling[Part]) -> list[Row]:
+    """Sensitivity to single sites: the pooled rows without each site in turn."""
+    rows: list[Row] = []
+    for left_out in sites if len(sites) >= LEAST_SITES else ():
+        stratum = statistic.stratum | {"without": left_out}
+        without = Statistic(statistic.analysis, f"leave_one_out_{statistic.measure}", stratum, by_site=False)
+        others = {site: part for site, part in sites.items() if site != left_out}
+        rows += [row for row in pool(without, others) if row.pooling]
+    return rows
+
+
+def with_influence(statistic: Statistic, sites: dict[str, Part], pool: Pooling[Part]) -> list[Row]:
+    """The rows that `pool` gives and, unless they are for a subgroup, those that leave one site out."""
+    overall = statistic.stratum.keys() <= {"outcome"}
+    return pool(statistic, sites) + (leave_one_out(statistic, sites, pool) if overall else [])

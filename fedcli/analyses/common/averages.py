@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fedcli.analyses.common.capped import CutValues
-from fedcli.analyses.common.distortions import without_spoilt
-from fedcli.analyses.common.open_ended import OpenEnded
+from fedcli.analyses.common.distortions import Distortion, cut_values, open_ended, without_spoilt
 from fedcli.pool.released import Released, Stratum
 from fedcli.report.numbers import SUMMARIES
 from fedcli.rows import Row
@@ -42,9 +40,8 @@ def average_rows(study: Study, line: Characteristic, cells: Released, stratum: S
 
 def distortions_of(
     study: Study, line: Characteristic, cells: Released, stratum: Stratum, sites: dict[str, Moments]
-) -> tuple[CutValues, OpenEnded]:
-    cut = CutValues(line.name, line.limits, cells, stratum, sites)
-    return cut, OpenEnded(study, line.variable or "", cells, stratum, sites)
+) -> tuple[Distortion, Distortion]:
+    return cut_values(line, cells, stratum, sites), open_ended(study, line.variable or "", cells, stratum, sites)
 
 
 def unit_of(study: Study, name: str | None) -> str | None:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from fedcli.analyses.base import PooledAnalysis
 from fedcli.pool.released import Counts, Released, Stratum
 from fedcli.report import numbers
-from fedcli.report.blocks import Bar, Block, TableBlock, TableLine
+from fedcli.report.blocks import Block, TableBlock, TableLine
 from fedcli.report.findings import Findings
-from fedcli.report.forest import absent_sites
+from fedcli.report.forest import absent_sites, bar
 from fedcli.rows import POOLED, Row
 from specs.language.model import Analysis
 from specs.protocol.quantities import LISTED, UNLISTED
@@ -19,12 +19,12 @@ def size_answer(row: Row | None, noun: str) -> str:
         return "there is no count"
     if row.count_low == row.count_high == 1:
         return f"1 {'entry' if noun == 'entries' else 'person'} meets the definition"
-    text = f"{numbers.bounds_in_words(row.count_low, row.count_high)} {noun} meet the definition"
+    text = f"{numbers.count_in_words(row)} {noun} meet the definition"
     return text + (": every site's count is too small to be shown" if numbers.is_hidden(row) else "")
 
 
 def share_line(label: str, row: Row) -> TableLine:
-    return TableLine(label, [numbers.count(row), numbers.point(row)], Bar(row.count_low or 0, row.count_high or 0))
+    return TableLine(label, [numbers.count(row), numbers.point(row)], bar(row))
 
 
 def listed_counts(cells: Released, stratum: Stratum, row: Stratum) -> Counts:
@@ -43,9 +43,8 @@ def ranking_answer(kind: PooledAnalysis[Analysis]) -> str:
     item, row = next(iter(rows.items()))
     if not row.count_low:
         return "nothing is common enough to be ranked" if row.count_high else "nobody has any of those listed"
-    persons = numbers.bounds_in_words(row.count_low, row.count_high)
     share = f" ({numbers.point(row)})" if row.estimate is not None else ""
-    return f"the list is led by {kind.item_label(item, row)}, with {persons} persons{share}"
+    return f"the list is led by {kind.item_label(item, row)}, with {numbers.count_in_words(row)} persons{share}"
 
 
 def ranking_blocks(kind: PooledAnalysis[Analysis], limit: int) -> Iterator[Block]:

@@ -7,7 +7,6 @@ from fedcli.pool.released import Counts, Released, Stratum
 from fedcli.report import numbers
 from fedcli.report.blocks import Point
 from fedcli.report.findings import Findings
-from fedcli.report.sentences import estimate_in_words
 from fedcli.rows import Row
 from fedcli.stats.cumulative_incidence import is_whole, weighted_curve, weighted_rows
 from fedcli.stats.follow_up import Course
@@ -77,24 +76,24 @@ def note_short_follow_up(cells: Released, sites: dict[str, Course], stratum: Str
     nobody = f"nobody{among} is known to be followed to day {day:,} at {short}"
     if not short or all(course.too_short for course in sites.values()):
         return
-    if not is_whole(sites):
-        if stratum.keys().isdisjoint(cells.keys):
-            cells.notes.append(f"{nobody}, so nothing is pooled for that long: the rest would be another population.")
-    elif stratum.keys().isdisjoint(cells.keys):
+    overall, pooled = stratum.keys().isdisjoint(cells.keys), is_whole(sites)
+    if overall and pooled:
         cells.notes.append(f"{nobody}, so what is pooled for that long comes from the other sites.")
-    else:
+    elif overall:
+        cells.notes.append(f"{nobody}, so nothing is pooled for that long: the rest would be another population.")
+    elif pooled:
         cells.notes.append(f"some strata are pooled without {short}, where nobody in them is followed long enough.")
 
 
 def incidence_in_words(found: Findings, subject: str, row: Row | None) -> str:
     """The estimate for one day, naming the sites that do not follow anybody for that long."""
     if row is None or not row.denominator_high:
-        return estimate_in_words(subject, row)
+        return numbers.estimate_in_words(subject, row)
     sites = [one for one in found.rows if (one.measure, one.stratum) == (row.measure, row.stratum) and not one.pooling]
     if row.estimate is not None:
         left_out = [one.site for one in sites if one.denominator_high and one.site not in (row.sites_used or ())]
         without = f", without {listed(left_out)}, where follow-up is too short" if left_out else ""
-        return estimate_in_words(subject, row) + without
+        return numbers.estimate_in_words(subject, row) + without
     # A site that shows its counts and has no estimate lacks the follow-up.
     unknown = [one for one in sites if one.estimate is None and one.denominator_high]
     if short := [one.site for one in unknown if one.denominator_low and not numbers.is_hidden(one)]:
@@ -102,7 +101,7 @@ def incidence_in_words(found: Findings, subject: str, row: Row | None) -> str:
         return f"{subject} cannot be estimated: nobody{where} is known to be followed that long"
     if sum(one.estimate is not None for one in sites) > 1:
         return f"{subject} cannot be estimated: at some site nobody is known to be followed that long"
-    return estimate_in_words(subject, row)
+    return numbers.estimate_in_words(subject, row)
 
 
 def curve_points(days: dict[int, Row], first_day: int) -> list[Point]:

@@ -1,16 +1,27 @@
 """Takes the estimate out of rows whose sums do not stand for the values that were asked about."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Protocol
+from typing import NamedTuple
 
-from fedcli.pool.released import Released
+from fedcli.pool.released import Released, Stratum
 from fedcli.rows import Row
+from fedcli.stats.means import Moments
+from specs.analyses.common.characteristics import Characteristic
+from specs.language.model import Arithmetic, Compared, EventSet, Facts, Own, Quantity, Range, Study, Summary
+from specs.language.structure import anchor_fields, match_fields, reachable
+from specs.protocol.quantities import CAPPED, CENSORED_RESULT, MEASURED, OPEN_ENDED, OPEN_ENDED_RESULT, VALUES
 
 MOST_AFFECTED = 0.05  # the largest share of misstated values or events that an estimate may rest on
+_TAIL = 1.645  # standard deviations, beyond which MOST_AFFECTED of normal values lie
+_NO_MEAN = (
+    f'there is no mean where over {MOST_AFFECTED:.0%} of the values are only a limit, such as ">60", or may be because '
+    "their count is hidden at a site that reports the test so. Ask for the share above a threshold instead."
+)
 
 
-class Distortion(Protocol):
+class Distortion(NamedTuple):
     """A way in which a sum can mislead. At each site it misstates `affected` of `whole` values or events."""
 
     why: str
@@ -34,3 +45,64 @@ def without_spoilt(cells: Released, rows: Iterable[Row], *distortions: Distortio
             cells.notes += reasons
             row = replace(row, estimate=None, ci_low=None, ci_high=None, tau2=None, i2=None, pi_low=None, pi_high=None)
         yield row
+
+
+def cut_values(line: Characteristic, cells: Released, keys: Stratum, sites: dict[str, Moments]) -> Distortion:
+    """The values that a rounding site surely cut to their `limits`. Each stratum gets the site's overall share."""
+    why = (
+        f"over {MOST_AFFECTED:.0%} of the persons have values of '{line.name}' beyond its `limits`, or more than the "
+        "`cap`, so nothing that rests on its mean is given there. Widen the `limits`, or raise the `cap`."
+    )
+    overall = {key: label for key, label in keys.items() if key not in cells.keys}
+    sent, measured = cells.cells(CAPPED, overall | CAPPED.at(VALUES.name)), cells.cells(MEASURED, overall)
+    whole = {site: part.n.low for site, part in sites.items() if part.n.low > 1}
+    affected = {
+        site: n * sent[site].persons.low / max(measured[site].persons.low, 1)
+        if site in sent and site in measured
+        else n * _crowds(sites[site], line.limits)
+        for site, n in whole.items()
+    }
+    return Distortion(why, affected, whole)
+
+
+def _crowds(part: Moments, limits: tuple[float, float] | None) -> bool:
+    """For a site that did not count those cut: whether its values crowd a limit. A limit of 0 is a natural end."""
+    reach = _TAIL * math.sqrt(part.variance().low)
+    ends = [part.values.low / part.n.high - reach, part.values.high / part.n.low + reach]
+    return not part.values.exact and any(limit and ends[0] <= limit <= ends[1] for limit in limits or ())
+
+
+def open_ended(study: Study, variable: str, cells: Released, keys: Stratum, sites: dict[str, Moments]) -> Distortion:
+    """The values such as ">60", which a sum takes at their limit.
+
+    A hidden count may be 0, and for most tests it is. It stands for its upper bound only at a site whose data checks
+    show such results for the variable's tests.
+    """
+    reporting = {site for check in _checks(study, variable) for site in cells.sure_of(*check)}
+    sent = cells.cells(OPEN_ENDED, keys)
+    affected = {site: cell.size.high for site, cell in sent.items() if cell.size.low or site in reporting}
+    return Distortion(_NO_MEAN, affected, {site: part.n.low for site, part in sites.items() if part.n.low})
+
+
+def _checks(study: Study, variable: str) -> Iterator[tuple[Quantity, str]]:
+    """The data checks, each with its set of events, that count the results which leave the variable open-ended."""
+    cohort, nodes = study.cohort, reachable(study, study.variables[variable], sections=("variables",))
+    # "<5" has two ends, but a number divided by it has one.
+    divides = any(isinstance(node, Arithmetic) and str in map(type, (node.divide or ())[1:]) for node in nodes)
+    ruled_out = any(isinstance(one, Compared) and one.variable == variable and _has_top(one) for one in cohort.where)
+    if ruled_out and not (isinstance(study.variables[variable], Arithmetic) or cohort.shift or cohort.episodes):
+        return
+
+    def tests(events: EventSet, name: str = "") -> Iterator[str]:
+        if divides or not any(isinstance(one, Facts) and _has_top(one.value) for one in events.where):
+            yield from [name] if events.table else (one for n in events.sources for one in tests(study.events[n], n))
+
+    for node in nodes:
+        if isinstance(node, Own | Summary) and "value" in anchor_fields(node) | match_fields(node):
+            found = tests(cohort) if isinstance(node, Own) else tests(study.events[node.of], node.of)
+            yield from ((CENSORED_RESULT if divides else OPEN_ENDED_RESULT, name) for name in found)
+
+
+def _has_top(limits: Range | None) -> bool:
+    """Whether ">60" can never meet them."""
+    return limits is not None and any(name in ("lt", "le", "eq") for name, _ in limits.limits())

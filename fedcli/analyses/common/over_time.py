@@ -9,19 +9,16 @@ from fedcli.analyses.common.joinable import Joinable, RunSites, one_arm
 from fedcli.pool.released import Released, Stratum
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Paragraph
-from fedcli.report.breakdowns import overall_and_strata
 from fedcli.report.covered import covered
-from fedcli.report.sentences import estimate_in_words
+from fedcli.report.forest import overall_and_strata
 from fedcli.rows import Row
 from fedcli.stats import standardisation
-from fedcli.stats.leave_one_out import with_influence
 from fedcli.stats.rates import CountRatio, Scale, ratios
-from fedcli.stats.statistic import NOTHING
+from fedcli.stats.statistic import NOTHING, with_influence
 from specs.analyses.common.over_time import STANDARDS, OverTime
 from specs.protocol.quantities import CASES
 
 T = TypeVar("T", bound=OverTime, covariant=True)
-Bands = dict[standardisation.Band, CountRatio]
 TOO_FEW_IN_BANDS = (
     "too many counts are hidden, or rounded too widely, in the age and sex bands, or some of them are empty"
 )
@@ -44,7 +41,9 @@ class PooledOverTime(Joinable[T]):
         statistic = cells.statistic(self.frequency, stratum)
         return with_influence(statistic, self.occurrence(cells, stratum), partial(ratios, scale=self.scale))
 
-    def band_totals(self, cells: Released, stratum: Stratum, sites: dict[str, Bands]) -> dict[str, CountRatio]:
+    def band_totals(
+        self, cells: Released, stratum: Stratum, sites: dict[str, standardisation.Bands]
+    ) -> dict[str, CountRatio]:
         """What each site's bands add up to, which helps to place their hidden counts."""
         return self.occurrence(cells, stratum)
 
@@ -93,7 +92,7 @@ class PooledOverTime(Joinable[T]):
         crude, row = self.found.row(self.frequency), self.found.row(f"standardised_{self.frequency}")
         if crude and crude.estimate is None and self.is_capped(CASES):
             return f"{subject} cannot be estimated, because some persons have more cases than the `cap`"
-        text = estimate_in_words(subject, crude)
+        text = numbers.estimate_in_words(subject, crude)
         if not (self.analysis.standardise and crude):
             return text
         if row is None or row.estimate is None:

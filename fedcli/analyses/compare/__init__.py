@@ -10,7 +10,6 @@ from fedcli.analyses.common.joinable import Joinable, RunSites
 from fedcli.analyses.common.outdated import untraced_survivors
 from fedcli.analyses.compare.answer import effect, shown_ratios
 from fedcli.analyses.compare.blocks import estimate_blocks
-from fedcli.analyses.compare.caveats import comparison_caveats
 from fedcli.analyses.compare.diagnostic_blocks import diagnostic_blocks
 from fedcli.analyses.compare.diagnostics import Diagnostic, judge
 from fedcli.analyses.compare.outdated import comparison_faults
@@ -18,11 +17,10 @@ from fedcli.analyses.compare.rows import comparison_rows, models, rates_by_arm
 from fedcli.pool.released import Released
 from fedcli.report.blocks import Block
 from fedcli.rows import Row
-from fedcli.stats.cox import CoxLikelihood
-from fedcli.stats.effects import hazard_evidence, hazard_ratios, rate_evidence, rate_ratios
-from fedcli.stats.rate_ratio import RateRatioLikelihood
+from fedcli.stats.effects import effects, hazard_sites, rate_sites
 from specs.analyses.common.characteristics import characteristic_text
 from specs.analyses.compare import Compare
+from specs.language.readback.words import listed
 from specs.protocol.cells import Cell
 
 
@@ -51,7 +49,34 @@ class PooledComparison(Joinable[Compare]):
         return judge(self.analysis, self.rows, self.found.names, self.concepts, lenient=self.first_release)
 
     def caveats(self, cells: Released) -> Iterator[str]:
-        return comparison_caveats(cells, self.rows, self.found.names)
+        """Only what bears on the overall ratios: Table 1, curves and scores nearly always have hidden cells."""
+        overall = [row for row in self.rows if row.pooling == "common" and row.stratum.keys() <= {"outcome"}]
+        by_hazard = {row.stratum.get("outcome"): row for row in overall if row.measure == "hazard_ratio"}
+        by_rate = [row for row in overall if row.measure == "rate_ratio"]
+        for site in cells.sites:
+            if (lacking := [row for row in by_rate if site not in (row.sites_used or ())]) or not by_rate:
+                which = self._for_outcomes(lacking) * (len(lacking) < len(by_rate))
+                yield f"{site} has no counts, or nobody, in one of the arms{which}, so it adds nothing to the ratio."
+        for row in by_rate:
+            hazard, used = by_hazard.get(row.stratum.get("outcome")), row.sites_used or []
+            if hazard and (others := [site for site in used if site not in (hazard.sites_used or ())]):
+                sites = ", ".join(others)
+                yield f"the hazard ratio leaves out {sites}, which shared no model. The rate ratio does not."
+        if unestimated := [row for row in by_rate if row.estimate is None and row.sites_used]:
+            yield (
+                f"there is no pooled estimate of the rate ratio{self._for_outcomes(unestimated)}: an arm has no cases "
+                "while both are followed, or its numbers are hidden or widely rounded and fewer than two sites show "
+                "theirs."
+            )
+        rates = [row for row in self.rows if row.measure == "rate" and row.stratum.keys() <= {"outcome", "arm"}]
+        if hidden := [row.site for row in rates if not row.pooling and row.count_low == 0 and row.count_high]:
+            sites = ", ".join(dict.fromkeys(hidden))
+            yield f"the cases of an arm are hidden at {sites}. They are pooled as ranges, never as 0."
+
+    def _for_outcomes(self, rows: list[Row]) -> str:
+        """Rows name their outcome only if there are several."""
+        outcomes = [self.found.names.subject(row.stratum["outcome"]) for row in rows if row.stratum]
+        return f" for {listed(outcomes)}" if outcomes else ""
 
     def failed_checks(self) -> list[str]:
         return [f"the {one.name} check failed. {one.text}" for one in self.diagnostics if one.verdict == "failed"]
@@ -90,12 +115,8 @@ class PooledComparison(Joinable[Compare]):
     def run_sites(self, cells: Released, measure: str, outcome: str) -> RunSites:
         keys = {"outcome": outcome}
         statistic, arms = cells.statistic(measure, keys if len(self.outcomes) > 1 else {}), rates_by_arm(cells, keys)
-        if measure == "rate_ratio":
-            rows, evidence = rate_ratios(statistic, arms), {site: rate_evidence(part) for site, part in arms.items()}
-            return RunSites(statistic, rows, evidence, lambda on: RateRatioLikelihood([arms[site] for site in on]))
-        fits = models(cells, keys, arms)
-        rows, evidence = hazard_ratios(statistic, fits), {site: hazard_evidence(fit) for site, fit in fits.items()}
-        return RunSites(statistic, rows, evidence, lambda on: CoxLikelihood([fits[site].profile for site in on]))
+        sites = rate_sites(arms) if measure == "rate_ratio" else hazard_sites(models(cells, keys, arms))
+        return RunSites(statistic, effects(statistic, *sites), *sites)
 
     def faults_then(self, cells: list[Cell]) -> Iterator[str]:
         yield from untraced_survivors(self.study, self.outcomes)

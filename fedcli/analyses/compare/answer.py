@@ -68,11 +68,11 @@ def _ratio(found: Findings, outcome: str, analysis: Compare) -> str:
         return f"{subject} cannot be estimated, because {'nobody found a match' if unmatched else 'an arm is empty'}"
     sizes = [size for arm in ARMS if (size := found.within(arm=arm).row("at_risk"))]
     if any(map(numbers.is_hidden, sizes)):
-        persons = " against ".join(numbers.bounds_in_words(size.count_low, size.count_high) for size in sizes)
+        persons = " against ".join(numbers.count_in_words(size) for size in sizes)
         return f"{subject} cannot be estimated from so few persons ({persons})"
     if not used:
         return f"{subject} cannot be estimated, because no site has persons in both arms"
-    cases = " against ".join(numbers.bounds_in_words(rate.count_low, rate.count_high) for rate in rates)
+    cases = " against ".join(numbers.count_in_words(rate) for rate in rates)
     limits = f"; its 95% CI is {limits}" if (limits := row and numbers.limits_alone(row, " to ")) else ""
     if not all(rate.count_low for rate in rates):
         return f"{subject} cannot be estimated from so few cases ({cases}{limits})"

@@ -7,7 +7,7 @@ from fedcli.analyses.common.curves import curve_points
 from fedcli.analyses.compare.answer import RATIO_NAMES, ratio_heading, shown_ratios, why_absent
 from fedcli.analyses.compare.diagnostics import Diagnostic
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, CurvePlot, Paragraph, Series, TableBlock, TableLine
+from fedcli.report.blocks import Block, CurvePlot, Paragraph, Series, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings
 from fedcli.report.forest import by_site, by_stratum, mark
 from fedcli.rows import Row
@@ -38,7 +38,7 @@ def estimate_blocks(found: Findings, analysis: Compare, diagnostics: list[Diagno
         if any(line.mark for line in lines):
             yield TableBlock(["Pooled", ratio_heading(measure)], lines, "Leaving out one site at a time", "ratio")
     if any(row.estimate is None and numbers.limits_alone(row) for row in found.rows):
-        yield Paragraph("Where cases are hidden, or an arm has none, a ratio may have only its interval.", "aside")
+        yield aside("Where cases are hidden, or an arm has none, a ratio may have only its interval.")
 
 
 def _ratio(row: Row) -> list[str]:
@@ -51,10 +51,9 @@ def _plain(found: Findings, measure: str) -> Iterator[Block]:
     if not (plain and plain.estimate and answer):
         return
     if not answer.estimate or abs(math.log(plain.estimate / answer.estimate)) > _NOTICEABLE:
-        yield Paragraph(
+        yield aside(
             f"The {RATIO_NAMES[measure]} compares the arms at equal times since index. The plain ratio of their rates, "
-            f"{numbers.amount(plain.estimate, 'ratio')}, does not, and misleads if one arm is followed longer.",
-            "aside",
+            f"{numbers.amount(plain.estimate, 'ratio')}, does not, and misleads if one arm is followed longer."
         )
 
 
@@ -68,6 +67,6 @@ def _curves(found: Findings, analysis: Compare, arms: dict[str, str]) -> Iterato
         yield CurvePlot(series, "Cumulative incidence in each arm, at all sites", "share", joined=True)
         if len(found.answered) > 1 and not analysis.match:
             text = "Each arm's curve and rate add up the sites. The ratio compares within sites, so it can disagree."
-            yield Paragraph(text, "aside")
+            yield aside(text)
     else:
-        yield Paragraph("Too few cases can be shown for a curve of cumulative incidence in each arm.", "aside")
+        yield aside("Too few cases can be shown for a curve of cumulative incidence in each arm.")

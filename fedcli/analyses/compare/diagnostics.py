@@ -64,9 +64,8 @@ def judge(
         found += [Diagnostic("overlap", *_overlap(pooled), analysis.outcome), *by_outcome("unmatched", _unmatched)]
     found += by_outcome("power", _power)
     if controls := analysis.negative_controls:
-        found.append(
-            Diagnostic("negative controls", *_controls(pooled, len(controls), names, lenient), analysis.outcome)
-        )
+        bias = _controls(pooled, len(controls), names, lenient)
+        found.append(Diagnostic("negative controls", *bias, analysis.outcome))
     return [*found, *by_outcome("heterogeneity", partial(_heterogeneity, lenient=lenient))]
 
 
@@ -163,10 +162,8 @@ def _power(rows: list[Row], named: str) -> tuple[Judgement, str]:
             return "failed", f"There are no cases{named}, so no difference could be detected."
         if any(arm.count_high == 0 for arm in _of(rows, "at_risk", "arm")):
             return "failed", f"An arm is empty{named}, so no difference could be detected."
-        return (
-            "unknown",
-            f"Too few cases{named} are visible while both arms are followed to tell what could be detected.",
-        )
+        few = f"Too few cases{named} are visible while both arms are followed to tell what could be detected."
+        return "unknown", few
     text = f"The cases{named} give 80% power for a ratio of {row.estimate:.3g} (or {1 / row.estimate:#.2g})"
     if row.estimate <= MOST_MDRR:
         return "passed", f"{text}."

@@ -13,11 +13,10 @@ from fedcli.stats.balance import differences, spread_of
 from fedcli.stats.cox import is_concave
 from fedcli.stats.effects import CoxModel, detectable, hazard_ratios, rate_ratios
 from fedcli.stats.equal_follow_up import Weighted, from_profile, from_weights
-from fedcli.stats.leave_one_out import with_influence
 from fedcli.stats.means import deviations, means
 from fedcli.stats.rate_ratio import ArmRates, Effective
 from fedcli.stats.rates import RATE, CountRatio, plain_shares, ratios
-from fedcli.stats.statistic import rest, total, totals
+from fedcli.stats.statistic import rest, total, with_influence
 from specs.analyses.common.characteristics import Characteristic
 from specs.analyses.compare import Compare
 from specs.analyses.compare.cells import FULL_WEIGHT, PREFERENCE_CUTS, PROFILE, SQUARED_WEIGHTS, WEIGHTS
@@ -58,23 +57,9 @@ def rates_by_arm(cells: Released, keys: Stratum) -> dict[str, ArmRates]:
         if site in fits:
             sites[site] = from_profile(fits[site].profile, (plain.target.count, plain.comparator.count))
         elif all(site in one for pair in sums for one in pair) and all(one[site].low for one in persons):
-            parts = (
-                Weighted(n[site], own[site], squares[site]) for n, (own, squares) in zip(persons, sums, strict=True)
-            )
+            parts = [Weighted(n[site], *(one[site] for one in pair)) for n, pair in zip(persons, sums, strict=True)]
             sites[site] = from_weights(*parts, full_weight=FULL_WEIGHT)
     return sites
-
-
-def reported_rates(analysis: Compare, cells: Released, keys: Stratum) -> dict[str, ArmRates]:
-    """What an outcome's `rate_ratio` rests on.
-
-    On public data the hazard ratio is the answer. By intention to treat, the rate ratio beside it is the plain one,
-    which is what textbooks print for such data.
-    """
-    plain = plain_rates(cells, keys)
-    fits = models(cells, keys, plain)
-    public = all(site in fits and arms.cases.exact for site, arms in plain.items())
-    return plain if public and not analysis.on_treatment else rates_by_arm(cells, keys)
 
 
 def plain_rates(cells: Released, keys: Stratum) -> dict[str, ArmRates]:
@@ -104,22 +89,24 @@ def _outcome(analysis: Compare, cells: Released, outcome: Stratum) -> Iterator[R
     for stratum in cells.strata("outcome", "arm"):
         keys = stratum | outcome
         sites, plain = rates_by_arm(cells, keys), plain_rates(cells, keys)
-        yield from with_influence(
-            cells.statistic("rate_ratio", keys), reported_rates(analysis, cells, keys), rate_ratios
-        )
+        # On public data the hazard ratio is the answer. By intention to treat, the rate ratio beside it is the plain
+        # one, which is what textbooks print for such data.
+        fits = models(cells, keys, plain)
+        public = all(site in fits and arms.cases.exact for site, arms in plain.items())
+        reported = plain if public and not analysis.on_treatment else sites
+        yield from with_influence(cells.statistic("rate_ratio", keys), reported, rate_ratios)
         if not stratum:
             yield from rate_ratios(cells.statistic("plain_rate_ratio", keys), plain)
         yield from with_influence(cells.statistic("hazard_ratio", keys), models(cells, keys, sites), hazard_ratios)
         for arm in _arms(keys):
             yield from ratios(cells.statistic("rate", arm), cells.rates(arm, recurrent=False), RATE)
-            yield from totals(cells.statistic("at_risk", arm), cells.bounds(MEMBERS, arm, "persons"))
+            yield from cells.total_rows("at_risk", arm, MEMBERS, "persons")
     risks = []
     for arm in _arms(outcome):
         members = cells.bounds(MEMBERS, arm, "persons")
         risks.append(cells.shares(cells.bounds(CASES, arm), members))
         for step in range(1, int(MATCHED if analysis.match else FOLLOWED) + 1):
-            own = arm | {"step": str(step)}
-            yield from totals(cells.statistic("remaining", own), cells.bounds(REMAINING, own))
+            yield from cells.total_rows("remaining", arm | {"step": str(step)}, REMAINING)
         if analysis.at:
             yield from curve_rows(analysis.at, cells, arm, members)
     both = {site: ArmRates(risk, risks[1][site]) for site, risk in risks[0].items() if site in risks[1]}
@@ -131,8 +118,8 @@ def _outcome(analysis: Compare, cells: Released, outcome: Stratum) -> Iterator[R
 def _table_one(study: Study, analysis: Compare, cells: Released, stage: Stratum) -> Iterator[Row]:
     arms = _arms(stage)
     members = [cells.bounds(MEMBERS, arm) for arm in arms]
-    for arm, persons in zip(arms, members, strict=True):
-        yield from totals(cells.statistic("persons", arm), persons)
+    for arm in arms:
+        yield from cells.total_rows("persons", arm, MEMBERS)
     judged = analysis.confounders(study)
     for covariate in analysis.covariates:
         if covariate.variable:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fedcli.analyses.base import PooledAnalysis, Topics
 from fedcli.analyses.cooccurrence.blocks import cooccurrence_answer, cooccurrence_blocks
 from fedcli.analyses.cooccurrence.rows import cooccurrence_rows
-from fedcli.pool.caveats import STRONG_I2, hidden_counts
+from fedcli.pool.caveats import STRONG_I2
 from fedcli.pool.released import Released
 from fedcli.report.blocks import Block
 from fedcli.rows import Row
@@ -13,26 +13,22 @@ from specs.analyses.cooccurrence import BOTH, CONCORDANT, DISCORDANT, Cooccurren
 from specs.language.readback.words import listed
 from specs.protocol.quantities import CASES, MEMBERS
 
+_METHOD = (
+    "Odds ratios are Mantel and Haenszel's, over strata of site and the confounders, with Robins, Breslow and "
+    "Greenland's intervals, widened for rounding. A hidden sum was taken as a Poisson count known only to lie "
+    "within the site's limit. Tests were corrected for the number of pairs by Holm's method."
+)
+
 
 class PooledCooccurrence(PooledAnalysis[Cooccurrence]):
     heading = "Co-occurrence"
-    methods = tuple(
-        (
-            measure,
-            "Odds ratios are Mantel and Haenszel's, over strata of site and the confounders, with Robins, Breslow and "
-            "Greenland's intervals, widened for rounding. A hidden sum was taken as a Poisson count known only to lie "
-            "within the site's limit. Tests were corrected for the number of pairs by Holm's method.",
-        )
-        for measure in ("odds_ratio", "holm_p")
-    )
+    methods = (("odds_ratio", _METHOD), ("holm_p", _METHOD))
+    more_counts = (BOTH, CONCORDANT, DISCORDANT)
     followed = ("odds_ratio",)
 
     def pool(self, cells: Released) -> Iterator[Row]:
         for stratum in cells.strata():
             yield from cooccurrence_rows(self.analysis, cells, stratum)
-
-    def hidden_caveats(self, cells: Released) -> list[str]:
-        return hidden_counts(cells, BOTH, CONCORDANT, DISCORDANT)
 
     def caveats(self, cells: Released) -> Iterator[str]:
         yield from super().caveats(cells)

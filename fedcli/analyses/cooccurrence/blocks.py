@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Paragraph, TableBlock, TableLine
+from fedcli.report.blocks import Block, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings, Labels
 from fedcli.report.forest import NO_DATA, absent_sites, mark
 from fedcli.rows import POOLED, Row
@@ -77,10 +77,9 @@ def cooccurrence_blocks(found: Findings, analysis: Cooccurrence) -> Iterator[Blo
     shown = _chosen(pairs)
     yield from _table(pairs, f"Odds ratios {analysis.adjustment}; common effect")
     if len(analysis.pairs) > 1:
-        yield Paragraph(
+        yield aside(
             f"* stands out from chance among {len(pairs):,} pairs (Holm, {LEVEL:.0%}). Each interval is for its pair "
-            "alone, so by chance about 1 in 20 misses the true ratio.",
-            "aside",
+            "alone, so by chance about 1 in 20 misses the true ratio."
         )
     if len(found.answers) > 1:
         yield from _by_site(found, [pair for pair in pairs if pair in shown][:_MOST_BY_SITE])
@@ -92,39 +91,31 @@ def cooccurrence_blocks(found: Findings, analysis: Cooccurrence) -> Iterator[Blo
 
 def _chosen(pairs: list[_PooledPair]) -> list[_PooledPair]:
     """The pairs to show: those that stand out on each side of 1, and then the next clearest until there are enough."""
-    sides = [
-        [pair for pair in pairs if pair.stands_out and pair.raised == side][:_MOST_SHOWN] for side in (True, False)
-    ]
-    clear = sides[0] + sides[1]
+    raised, lowered = ([pair for pair in pairs if pair.stands_out and pair.raised == side] for side in (True, False))
+    clear = raised[:_MOST_SHOWN] + lowered[:_MOST_SHOWN]
     return clear + [pair for pair in pairs if not pair.stands_out][: max(_MOST_SHOWN - len(clear), 0)]
 
 
 def _table(pairs: list[_PooledPair], caption: str) -> Iterator[Block]:
     shown = _chosen(pairs)
-    lines = [
-        TableLine(
-            pair.label,
-            [
-                numbers.count(pair.odds),
-                _figure(pair.rows["crude_odds_ratio", "common"], alone=True),
-                _figure(pair.odds) + (" *" if pair.stands_out and len(pairs) > 1 else "  "),
-            ],
-            mark(pair.odds),
-        )
-        for pair in shown
-    ]
+    lines = []
+    for pair in shown:
+        crude = pair.rows["crude_odds_ratio", "common"]
+        star = " *" if pair.stands_out and len(pairs) > 1 else "  "
+        cells = [numbers.count(pair.odds), numbers.NOTHING if crude.estimate is None else numbers.point(crude)]
+        lines.append(TableLine(pair.label, [*cells, _figure(pair.odds) + star], mark(pair.odds)))
     if lines:
         yield TableBlock(["Pair", "Both", "Crude", "Ratio (95% CI)  "], lines, caption, "ratio")
     if others := len(pairs) - len(shown):
         clear = sum(pair.stands_out for pair in pairs) - sum(pair.stands_out for pair in shown)
         more = f"{others:,} more pairs, of which {clear or 'none'} stand{'s' * (clear < 2)} out"
-        yield Paragraph(f"Not shown: {more}. CSV and JSON have them all.", "aside")
+        yield aside(f"Not shown: {more}. CSV and JSON have them all.")
 
 
-def _figure(row: Row, alone: bool = False) -> str:
+def _figure(row: Row) -> str:
     if row.estimate is None:
-        return numbers.NOTHING if alone else numbers.limits_alone(row) or numbers.point(row)
-    return numbers.point(row) if alone else numbers.with_interval(row)
+        return numbers.limits_alone(row) or numbers.point(row)
+    return numbers.with_interval(row)
 
 
 def _by_site(found: Findings, pairs: list[_PooledPair]) -> Iterator[Block]:

@@ -30,21 +30,19 @@ class _SitePair(NamedTuple):
 def cooccurrence_rows(analysis: Cooccurrence, cells: Released, stratum: Stratum) -> Iterator[Row]:
     members = cells.bounds(MEMBERS, stratum)
     cases = {name: _cases(cells, stratum | {"condition": name}, members) for name in analysis.conditions}
-    yield from totals(cells.statistic("persons", stratum), members)
+    yield from cells.total_rows("persons", stratum, MEMBERS)
     for name, counts in cases.items():
         yield from totals(cells.statistic("persons", stratum | {"condition": name}), counts)
     tests: list[tuple[Statistic, float, list[str]]] = []
     for first, second in analysis.pairs:
         keys = stratum | {"first": first, "second": second}
         if sites := dict(_pairs(analysis, cells, keys, members, cases)):
-            rows, pooled = _rows(
-                cells.statistic("odds_ratio", keys), sites, {s: one.adjusted for s, one in sites.items()}
-            )
-            random = random_odds([one.adjusted for one in sites.values()], pooled.log)
+            adjusted = {site: one.adjusted for site, one in sites.items()}
+            crude = {site: one.crude for site, one in sites.items()}
+            rows, pooled = _rows(cells.statistic("odds_ratio", keys), sites, adjusted)
+            random = random_odds(list(adjusted.values()), pooled.log)
             yield from with_random(rows, random and random.mapped(np.exp))
-            yield from _rows(
-                cells.statistic("crude_odds_ratio", keys), sites, {s: one.crude for s, one in sites.items()}
-            )[0]
+            yield from _rows(cells.statistic("crude_odds_ratio", keys), sites, crude)[0]
             tests.append((cells.statistic("holm_p", keys), pooled.p, list(sites)))
     for (line, _, used), p in zip(tests, holm([p for _, p, _ in tests]), strict=True):
         yield line.common(Value(estimate=p), used)
@@ -115,6 +113,5 @@ def _rows(line: Statistic, sites: dict[str, _SitePair], sums: dict[str, Sums]) -
     each = {site: common_odds([one]) for site, one in sums.items()}
     pooled = common_odds(list(sums.values())) if len(sums) > 1 else next(iter(each.values()))
     whole = value(total(one.both for one in sites.values()), total(one.members for one in sites.values()), pooled)
-    return line.rows(
-        {site: value(one.both, one.members, each[site]) for site, one in sites.items()}, whole, sites
-    ), pooled
+    values = {site: value(one.both, one.members, each[site]) for site, one in sites.items()}
+    return line.rows(values, whole, sites), pooled

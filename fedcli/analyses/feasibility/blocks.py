@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from fedcli.analyses.base import PooledAnalysis
 from fedcli.analyses.feasibility.readiness import rules_out, screening_days
 from fedcli.report import numbers
-from fedcli.report.blocks import Bar, Block, Glossary, Paragraph, TableBlock, TableLine
+from fedcli.report.blocks import Block, Glossary, Paragraph, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings
-from fedcli.report.forest import absent
+from fedcli.report.forest import absent, bar
 from fedcli.report.readiness import GRADES, Readiness
 from fedcli.rows import POOLED, Row
 from specs.analyses.feasibility import Feasibility
@@ -20,7 +20,7 @@ _VERBS = {"pass": ("passes", "pass"), "caveat": ("has caveats", "have caveats"),
 def feasibility_answer(found: Findings, analysis: Feasibility, judged: dict[str, Readiness]) -> str:
     if not (row := found.row("persons")):
         return "there is no count"
-    count = numbers.bounds_in_words(row.count_low, row.count_high)
+    count = numbers.count_in_words(row)
     text = "1 patient is" if count == "1" else f"{count} patients are"
     text += f" eligible {_when(found, analysis)}"
     if (pace := found.row("newly_eligible_per_month")) and pace.estimate:
@@ -29,8 +29,7 @@ def feasibility_answer(found: Findings, analysis: Feasibility, judged: dict[str,
     if months := found.row("months_to_target"):
         text += f". The target of {analysis.target:,} {_outlook(months)}"
     if (untested := found.row("untested")) and untested.count_low:
-        more = numbers.bounds_in_words(untested.count_low, untested.count_high)
-        text += f". Another {more} may be eligible once tested"
+        text += f". Another {numbers.count_in_words(untested)} may be eligible once tested"
     graded = {grade: [site for site, one in judged.items() if one.verdict == grade] for grade in GRADES}
     parts = [
         f"{listed(sites) if len(sites) < 4 else f'{len(sites)} sites'} {_VERBS[grade][len(sites) > 1]}"
@@ -89,12 +88,8 @@ def _sites(found: Findings, analysis: Feasibility, judged: dict[str, Readiness])
     def cells(site: str) -> list[str]:
         shown = [numbers.count(found.row("persons", site)), _pace(found.row("newly_eligible_per_month", site))]
         months = [_months(found.row("months_to_target", site))] if analysis.target else []
-        return [
-            *(str(days.get(site, "")) for _ in dated),
-            *shown,
-            *months,
-            judged[site].verdict if site in judged else "",
-        ]
+        day = [str(days.get(site, ""))] if dated else []
+        return [*day, *shown, *months, judged[site].verdict if site in judged else ""]
 
     lines = [TableLine(one.name, cells(one.name)) if one.status == "ok" else absent(one) for one in found.answers]
     months = [f"Months to {analysis.target:,}"] if analysis.target else []
@@ -102,9 +97,7 @@ def _sites(found: Findings, analysis: Feasibility, judged: dict[str, Readiness])
     yield TableBlock(columns, [*lines, TableLine("Pooled", cells(POOLED), role="headline")])
     if analysis.target:
         again = " They allow for patients who become eligible again." * bool(days and found.row("months_to_target"))
-        yield Paragraph(
-            f"A site's months are for it alone to reach the whole target, with a 95% interval.{again}", "aside"
-        )
+        yield aside(f"A site's months are for it alone to reach the whole target, with a 95% interval.{again}")
 
 
 def _pace(row: Row | None) -> str:
@@ -132,13 +125,10 @@ def _left_out(found: Findings, label: Callable[[Row], str | None]) -> Iterator[B
     """How many would be eligible without each criterion. The one that loses most comes first."""
     rows = sorted(found.items("persons_without").items(), key=lambda pair: -(pair[1].count_low or 0))
     sites = [POOLED, *(found.answered if len(found.answered) > 1 else [])]
-    lines = [
-        TableLine(
-            f"{step}. {label(row)}",
-            [numbers.count(found.row("persons_without", site, item=step)) for site in sites],
-        )
-        for step, row in rows
-    ]
+    lines = []
+    for step, row in rows:
+        counts = [numbers.count(found.row("persons_without", site, item=step)) for site in sites]
+        lines.append(TableLine(f"{step}. {label(row)}", counts))
     if lines:
         lines.append(TableLine("None", [numbers.count(found.row("persons", site)) for site in sites], role="pooled"))
         yield TableBlock(["Left out", "All sites", *sites[1:]], lines, "Eligible with one criterion left out")
@@ -147,10 +137,7 @@ def _left_out(found: Findings, label: Callable[[Row], str | None]) -> Iterator[B
 def _by_month(found: Findings) -> Iterator[Block]:
     months = found.items("newly_eligible")
     if any(row.count_low for row in months.values()):
-        lines = [
-            TableLine(month, [numbers.count(row)], Bar(row.count_low or 0, row.count_high or 0))
-            for month, row in months.items()
-        ]
+        lines = [TableLine(month, [numbers.count(row)], bar(row)) for month, row in months.items()]
         yield TableBlock(["Month", "All sites"], lines, "Newly eligible")
         if any(row.measure == "newly_eligible" and row.stratum["month"] not in months for row in found.rows):
-            yield Paragraph("These are the months that every site has. Each site's pace is of its own year.", "aside")
+            yield aside("These are the months that every site has. Each site's pace is of its own year.")

@@ -11,22 +11,11 @@ from fedcli.report import numbers
 from fedcli.report.findings import Findings
 from fedcli.report.readiness import GRADES, Grade, Graded, Readiness
 from fedcli.rows import Row
-from specs.analyses.feasibility import Feasibility
-from specs.analyses.feasibility.criteria import (
-    MONTHS,
-    QUIET,
-    coded_sets,
-    criteria_nodes,
-    is_test,
-    labs,
-    month_labels,
-    needs_hindsight,
-)
+from specs.analyses.feasibility import Feasibility, criteria
 from specs.language.dates import add_months
 from specs.language.model import Not
 from specs.language.readback.words import days, listed
 from specs.language.structure import leaves, names_used
-from specs.protocol.counts import Bounds
 
 PASSING_SHARE, FAILING_SHARE = 0.8, 0.5
 FRESH_MONTHS, STALE_MONTHS = 3, 6
@@ -40,9 +29,8 @@ def screening_days(found: Findings) -> dict[str, date]:
 def judge_sites(kind: PooledAnalysis[Feasibility]) -> dict[str, Readiness]:
     """A site that is down, or has not said yes, is left out: nothing is known of it."""
     checks = {one.name: list(_checks(kind.found, kind.analysis, one, kind.first_release)) for one in kind.answers}
-    return {
-        site: Readiness(max((one.verdict for one in own), key=GRADES.index), own) for site, own in checks.items() if own
-    }
+    worst = {site: max((one.verdict for one in own), key=GRADES.index) for site, own in checks.items() if own}
+    return {site: Readiness(grade, checks[site]) for site, grade in worst.items()}
 
 
 def rules_out(site: Readiness) -> bool:
@@ -74,7 +62,7 @@ def _checks(found: Findings, analysis: Feasibility, answer: SiteAnswer, strict: 
 def _patients(eligible: Row, untested: Row | None) -> Graded:
     grade, text = _presence(eligible), f"{_persons(eligible).capitalize()} eligible"
     if untested and (untested.count_low or (untested.count_high and grade == "fail")):
-        more = numbers.bounds_in_words(untested.count_low, untested.count_high)
+        more = numbers.count_in_words(untested)
         grade, text = "pass" if grade == "pass" else "caveat", f"{text}, and {more} more may be once tested"
     return Graded("patients", grade, f"{text}.")
 
@@ -86,7 +74,7 @@ def _presence(row: Row) -> Grade:
 def _persons(row: Row) -> str:
     if row.count_high in (0, 1) and row.count_low == row.count_high:
         return "1 patient is" if row.count_high else "nobody is"
-    return f"{numbers.bounds_in_words(row.count_low, row.count_high)} patients are"
+    return f"{numbers.count_in_words(row)} patients are"
 
 
 def _subject(found: Findings, name: str) -> str:
@@ -100,18 +88,21 @@ def _concepts(found: Findings, site: str, has_patients: bool, strict: bool) -> I
     wanted = study.cohort.replace(where=tuple(line for line in study.cohort.where if not isinstance(line, Not)))
     rows = found.items("recorded", site)
     sought = (
-        name for node in criteria_nodes(study) for section, name in names_used(node, study) if section == "events"
+        name for node in criteria.criteria_nodes(study) for part, name in names_used(node, study) if part == "events"
     )
-    tests = {one for name in sought if is_test(study, name) for one in (name, *coded_sets(study, study.events[name]))}
+    tests = {
+        one
+        for name in sought
+        if criteria.is_test(study, name)
+        for one in (name, *criteria.coded_sets(study, study.events[name]))
+    }
     rare = {name: row for name, row in rows.items() if not row.count_low}
     for name, row in rare.items():
-        includes = name in coded_sets(study, wanted)
+        includes = name in criteria.coded_sets(study, wanted)
         effect = "" if includes else ", so its exclusion may remove too few"
         fails = includes and not has_patients and (strict or name not in tests)
-        grade: Grade = "fail" if fails else "caveat"
-        yield Graded(
-            "concepts", grade, f"At the whole site, {_persons(row)} recorded with {_subject(found, name)}{effect}."
-        )
+        reason = f"At the whole site, {_persons(row)} recorded with {_subject(found, name)}{effect}."
+        yield Graded("concepts", "fail" if fails else "caveat", reason)
     if rows and not rare:
         yield Graded("concepts", "pass", "Every concept set of the criteria is in use.")
 
@@ -123,12 +114,12 @@ def _labs(found: Findings, site: str, strict: bool) -> Iterator[Graded]:
     yield from (replace(one, verdict=worst) if one.verdict == "fail" else one for one in checks)
     row = found.row("unconfirmed", site)
     if row and row.count_low and any(one.verdict != "pass" for one in checks):
-        count = numbers.bounds_in_words(row.count_low, row.count_high)
+        count = numbers.count_in_words(row)
         yield Graded("labs", "caveat", f"Of the eligible, {count} lack a result, and a test may yet rule them out.")
 
 
 def _results(found: Findings, site: str) -> Iterator[Graded]:
-    for name, lab in labs(found.names.study).items():
+    for name, lab in criteria.labs(found.names.study).items():
         subject = _subject(found, name)
         if row := found.row("tested", site, item=name):
             yield _share("labs", row, "patients who meet the other criteria", f"have a result for {subject}")
@@ -149,12 +140,10 @@ def _freshness(found: Findings, analysis: Feasibility, answer: SiteAnswer) -> It
     asked, rows = analysis.date_asked, found.items("seen", answer.name)
     day = screening_days(found).get(answer.name)
     release = f" (release {answer.description.release})" if answer.description else ""
-    seen = [
-        Bounds(row.count_low or 0, row.count_high or 0) for month in month_labels(asked) if (row := rows.get(month))
-    ]
+    seen = [rows[month] for month in criteria.month_labels(asked) if month in rows]
     # The records that count as being seen may stop before the site's others do.
-    quiet = _months_quiet(seen) if len(seen) == MONTHS and any(count.low for count in seen) else None
-    behind = next((n for n in range(MONTHS) if not day or add_months(asked, -n) <= day), MONTHS)
+    quiet = _months_quiet(seen) if len(seen) == criteria.MONTHS and any(row.count_low for row in seen) else None
+    behind = next((n for n in range(criteria.MONTHS) if not day or add_months(asked, -n) <= day), criteria.MONTHS)
     if day and day > asked:
         yield Graded("freshness", "caveat", f"Its dates are shifted into the future, so their age is unknown{release}.")
     elif day and behind and behind >= (quiet or 0):
@@ -165,7 +154,11 @@ def _freshness(found: Findings, analysis: Feasibility, answer: SiteAnswer) -> It
     else:
         age = f"about {quiet} month{'s' * (quiet > 1)} behind" if quiet else "up to date"
         yield Graded("freshness", _age(quiet), f"The data are {age}{release}.")
-    if day and not found.row("newly_eligible_per_month", answer.name) and not needs_hindsight(found.names.study):
+    if (
+        day
+        and not found.row("newly_eligible_per_month", answer.name)
+        and not criteria.needs_hindsight(found.names.study)
+    ):
         yield Graded("freshness", "caveat", "The data began too lately to tell how fast patients become eligible.")
     elif not day and quiet is not None and _months_quiet(seen[::-1]):
         yield Graded("freshness", "caveat", "The data began within the year, so long-standing patients look new.")
@@ -175,7 +168,7 @@ def _age(months: int) -> Grade:
     return "pass" if months <= FRESH_MONTHS else "caveat" if months <= STALE_MONTHS else "fail"
 
 
-def _months_quiet(seen: Sequence[Bounds]) -> int:
+def _months_quiet(seen: Sequence[Row]) -> int:
     """How many of the first months are all but missing from the data."""
-    busiest = max(one.low for one in seen)
-    return next(n for n, one in enumerate(seen) if one.high * QUIET >= busiest)
+    busiest = max(row.count_low or 0 for row in seen)
+    return next(n for n, row in enumerate(seen) if (row.count_high or 0) * criteria.QUIET >= busiest)

@@ -11,25 +11,9 @@ from fedcli.rows import Row
 from fedcli.stats.rates import plain_shares
 from fedcli.stats.statistic import NOTHING, WIDEST, Value, total, totals
 from specs.analyses.feasibility import Feasibility
-from specs.analyses.feasibility.cells import (
-    CANDIDATES,
-    EARLIER,
-    ELIGIBLE_AGAIN,
-    FIRST_ELIGIBLE,
-    FOLLOWED,
-    NEWLY_ELIGIBLE,
-    OUTCOME,
-    RECORDED,
-    SCREENED,
-    SEEN,
-    TESTED,
-    UNCONFIRMED,
-    UNTESTED,
-    USABLE,
-    WITHOUT,
-)
+from specs.analyses.feasibility import cells as quantities
 from specs.analyses.feasibility.criteria import MONTHS, coded_sets, labs, month_labels, needs_hindsight
-from specs.language.model import Quantity, Study
+from specs.language.model import Study
 from specs.language.readback.words import listed
 from specs.language.structure import attrition_steps
 from specs.protocol.counts import Bounds
@@ -53,9 +37,8 @@ class _Supply:
         halves = months / _HALF
         later = max(halves - 2, 0)
         tail = later if self.kept == 1 else self.kept * (1 - self.kept**later) / (1 - self.kept)
-        return (
-            self.eligible + self.rate * months + first * min(halves, 1) + second * (min(max(halves - 1, 0), 1) + tail)
-        )
+        after_first = min(max(halves - 1, 0), 1) + tail
+        return self.eligible + self.rate * months + first * min(halves, 1) + second * after_first
 
     def months_to(self, needed: float) -> float:
         from scipy.optimize import brentq
@@ -99,9 +82,8 @@ class _Pace:
         best = _Supply(self.eligible.high, fastest, (_by_chance(first.high, 1), _by_chance(second.high, 1)), 1)
         worst = _Supply(self.eligible.low, slowest, (_by_chance(first.low, -1), _by_chance(second.low, -1)), 0)
         known = self.rate is not None or self.eligible.low >= needed
-        return Value(
-            estimate=likely.months_to(needed) if known else None, ci=(best.months_to(needed), worst.months_to(needed))
-        )
+        interval = best.months_to(needed), worst.months_to(needed)
+        return Value(estimate=likely.months_to(needed) if known else None, ci=interval)
 
 
 def _by_chance(count: float, side: int) -> float:
@@ -121,21 +103,19 @@ class _Year:
 
 
 def feasibility_rows(study: Study, analysis: Feasibility, cells: Released) -> Iterator[Row]:
-    def counts(measure: str, quantity: Quantity, stratum: Stratum) -> list[Row]:
-        return totals(cells.statistic(measure, stratum), cells.bounds(quantity, stratum))
 
     def share(measure: str, parts: Counts, wholes: Counts, stratum: Stratum) -> list[Row]:
         return plain_shares(cells.statistic(measure, stratum), cells.shares(parts, wholes))
 
-    yield from counts("persons", MEMBERS, {})
+    yield from cells.total_rows("persons", {}, MEMBERS)
     for number, step in enumerate(attrition_steps(study), 1):
         if not isinstance(step, str):
-            yield from counts("persons_without", WITHOUT, WITHOUT.at(number))
+            yield from cells.total_rows("persons_without", quantities.WITHOUT.at(number), quantities.WITHOUT)
     years = _years(cells)
     for site, year in years.items():
         yield cells.statistic("screened", {"date": year.day.isoformat()}).row(site, Value(year.screened))
     for month in reversed(month_labels(analysis.date_asked)):
-        yield from counts("seen", SEEN, SEEN.at(month))
+        yield from cells.total_rows("seen", quantities.SEEN.at(month), quantities.SEEN)
     if needs_hindsight(study):
         cells.notes.append(
             "there is no pace: a set under `events` rests on later records, so the day on which a patient became "
@@ -145,30 +125,30 @@ def feasibility_rows(study: Study, analysis: Feasibility, cells: Released) -> It
         yield from _by_month(cells, years)
         yield from _recruitment(analysis, cells, years)
     for name in coded_sets(study, study.cohort):
-        yield from counts("recorded", RECORDED, RECORDED.at(name))
-    for lab in map(TESTED.at, labs(study)):
-        tested = cells.bounds(TESTED, lab)
-        yield from share("tested", tested, cells.bounds(CANDIDATES, {}), lab)
-        yield from share("usable", cells.bounds(USABLE, lab), tested, lab)
-    for quantity in (UNTESTED, UNCONFIRMED) if labs(study) and years else ():
-        yield from counts(quantity.name, quantity, {})
+        yield from cells.total_rows("recorded", quantities.RECORDED.at(name), quantities.RECORDED)
+    for lab in map(quantities.TESTED.at, labs(study)):
+        tested = cells.bounds(quantities.TESTED, lab)
+        yield from share("tested", tested, cells.bounds(quantities.CANDIDATES, {}), lab)
+        yield from share("usable", cells.bounds(quantities.USABLE, lab), tested, lab)
+    for quantity in (quantities.UNTESTED, quantities.UNCONFIRMED) if labs(study) and years else ():
+        yield from cells.total_rows(quantity.name, {}, quantity)
     if analysis.outcome:
-        yield from counts("with_outcome", OUTCOME, {})
-    yield from share("followed", cells.bounds(FOLLOWED, {}), cells.bounds(EARLIER, {}), {})
+        yield from cells.total_rows("with_outcome", {}, quantities.OUTCOME)
+    yield from share("followed", cells.bounds(quantities.FOLLOWED, {}), cells.bounds(quantities.EARLIER, {}), {})
 
 
 def _years(cells: Released) -> dict[str, _Year]:
-    new = dict(cells.every(FIRST_ELIGIBLE))
-    halves = [cells.cells(ELIGIBLE_AGAIN, ELIGIBLE_AGAIN.at(half)) for half in (1, 2)]
+    new = dict(cells.every(quantities.FIRST_ELIGIBLE))
+    halves = [cells.cells(quantities.ELIGIBLE_AGAIN, quantities.ELIGIBLE_AGAIN.at(half)) for half in (1, 2)]
     found = {}
-    for site, cell in cells.every(SCREENED):
+    for site, cell in cells.every(quantities.SCREENED):
         with suppress(KeyError, ValueError):
             day, months = date.fromisoformat(cell.stratum["date"]), int(new[site].stratum["months"])
             first, second = (half[site].persons if months == MONTHS else NOTHING for half in halves)
             if 0 <= months <= MONTHS and day.year > 1:
                 found[site] = _Year(day, cell.persons, months, new[site].persons, (first, second))
     for site in cells.cells(MEMBERS, {}).keys() - found.keys():
-        cells.lacking[site].add(SCREENED.name)
+        cells.lacking[site].add(quantities.SCREENED.name)
     return {site: found[site] for site in cells.sites if site in found}
 
 
@@ -176,7 +156,7 @@ def _by_month(cells: Released, years: dict[str, _Year]) -> Iterator[Row]:
     """A month has a total only if every site with a pace has it: one that a site's data lack is not 0 there."""
     covered = {site: month_labels(year.day)[: year.months] for site, year in years.items() if year.months}
     for month in sorted(set().union(*covered.values())):
-        sent = cells.cells(NEWLY_ELIGIBLE, NEWLY_ELIGIBLE.at(month))
+        sent = cells.cells(quantities.NEWLY_ELIGIBLE, quantities.NEWLY_ELIGIBLE.at(month))
         counts = {site: sent[site].persons for site, months in covered.items() if month in months and site in sent}
         rows = totals(cells.statistic("newly_eligible", {"month": month}), counts)
         yield from (row for row in rows if not row.pooling or len(counts) == len(covered))

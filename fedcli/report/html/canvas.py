@@ -59,9 +59,8 @@ def sheet(height: float) -> tuple[Figure, Axes]:
 @lru_cache(maxsize=4096)
 def width_of(text: str, bold: bool = False) -> float:
     font = FontProperties(size=_FONT_SIZE, weight="bold" if bold else "normal")
-    return (
-        max(float(text_to_path.get_text_width_height_descent(line, font, False)[0]) for line in text.split("\n")) / 72
-    )
+    points = max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
+    return float(points) / 72
 
 
 def wrapped(text: str, width: float, most_lines: int = 6, bold: bool = False) -> str:

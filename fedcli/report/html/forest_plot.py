@@ -29,14 +29,9 @@ class _Columns:
 
 def forest_plots(table: TableBlock) -> Iterator[Figure]:
     columns = _columns(table)
-    texts = [
-        (
-            canvas.wrapped(line.label, columns.label, bold=line.role == "headline"),
-            canvas.wrapped(line.note, WIDTH - columns.label - _GAP - 0.1),
-        )
-        for line in table.lines
-    ]
-    heights = [canvas.height_of(*pair) + _PADDING for pair in texts]
+    labels = [canvas.wrapped(line.label, columns.label, bold=line.role == "headline") for line in table.lines]
+    notes = [canvas.wrapped(line.note, WIDTH - columns.label - _GAP - 0.1) for line in table.lines]
+    heights = [canvas.height_of(*texts) + _PADDING for texts in zip(labels, notes, strict=True)]
     top = canvas.height_of(*columns.headings) + _PADDING
     for page in canvas.pages(heights):
         body = sum(heights[n] for n in page)
@@ -49,10 +44,10 @@ def forest_plots(table: TableBlock) -> Iterator[Figure]:
         paper.axhline(top, color=MUTED, linewidth=0.7)
         y = top
         for n in page:
-            line, (label, note), middle = table.lines[n], texts[n], y + heights[n] / 2
+            line, note, middle = table.lines[n], notes[n], y + heights[n] / 2
             if n and _is_pooled(line) and not _is_pooled(table.lines[n - 1]):
                 paper.axhline(y, color=RULE, linewidth=0.7)
-            _write(paper, middle, columns, label, line.cells, INK, line.role == "headline")
+            _write(paper, middle, columns, labels[n], line.cells, INK, line.role == "headline")
             if note:
                 paper.text(columns.label + _GAP, middle, note, va="center", color=MUTED, style="italic", bbox=_BLANK)
             elif isinstance(line.mark, Bar):
@@ -74,9 +69,7 @@ def _is_pooled(line: TableLine) -> bool:
 
 def _columns(table: TableBlock) -> _Columns:
     """Where space is short the last columns are kept, since they hold the estimate."""
-    headings = [
-        canvas.wrapped(heading, _WIDEST_HEADING + 0.4 * (heading == table.columns[-1])) for heading in table.columns
-    ]
+    headings = [canvas.wrapped(one, _WIDEST_HEADING + 0.4 * (one == table.columns[-1])) for one in table.columns]
     sizes: dict[int, float] = {}
     for n in reversed(range(len(headings) - 1)):
         cells = (canvas.width_of(plain(line.cells[n]), line.role == "headline") for line in table.lines if line.cells)
@@ -133,9 +126,7 @@ def _interval(plot: Axes, y: float, mark: Interval, line: TableLine) -> None:
     elif _is_pooled(line):
         point = min(max(mark.point, least), most)
         fill = INK if line.role == "headline" else "white"
-        plot.fill(
-            [low, point, high, point], [y, y - 0.065, y, y + 0.065], facecolor=fill, edgecolor=INK, lw=0.8, zorder=3
-        )
+        plot.fill([low, point, high, point], [y, y - 0.065, y, y + 0.065], facecolor=fill, ec=INK, lw=0.8, zorder=3)
     else:
         plot.plot([low, high], [y, y], color=colour, linewidth=1.2)
         if least <= mark.point <= most:

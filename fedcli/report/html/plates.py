@@ -7,22 +7,7 @@ from typing import Literal
 
 from matplotlib.figure import Figure
 
-from fedcli.report import numbers
-from fedcli.report.blocks import (
-    Balance,
-    Bar,
-    Block,
-    CurvePlot,
-    Flow,
-    HeatMap,
-    Interval,
-    Paragraph,
-    Scatter,
-    Section,
-    TableBlock,
-    TableLine,
-    panels,
-)
+from fedcli.report import blocks, numbers
 from fedcli.report.html import canvas
 from fedcli.report.html.forest_plot import fits, forest_plots
 from fedcli.report.html.pair_plots import heat_map, scatter_plot
@@ -40,13 +25,13 @@ class Plate:
     caption: str
     key: str  # how to read it
     parts: dict[str, Figure]  # by file name
-    table: TableBlock | None  # its numbers, folded away
+    table: blocks.TableBlock | None  # its numbers, folded away
 
 
 class Plates:
     """Sections in which each block that has a figure is replaced by its plate."""
 
-    def __init__(self, sections: Sequence[Section]) -> None:
+    def __init__(self, sections: Sequence[blocks.Section]) -> None:
         self._plates: list[Plate] = []
         with canvas.house_style():
             self.sections = [(one.title, list(self._drawn(one))) for one in sections if one.blocks]
@@ -56,41 +41,43 @@ class Plates:
         with canvas.house_style():
             return [(f"{name}.{kind}", canvas.saved(figure, kind, name)) for name, figure in parts]
 
-    def _drawn(self, section: Section) -> Iterator[Block | Plate]:
+    def _drawn(self, section: blocks.Section) -> Iterator[blocks.Block | Plate]:
         topic = section.title
         for block in section.blocks:
             match block:
-                case TableBlock() if any(line.mark for line in block.lines):
+                case blocks.TableBlock() if any(line.mark for line in block.lines):
                     by = "by site" if block.columns[0] == "Site" else block.columns[0].lower()
                     if block.scale == "ratio":  # a comparison has one for each ratio
                         by = f"{block.columns[-1]}, {by}"
                     caption = block.caption or capital(by)
-                    bars = any(isinstance(line.mark, Bar) for line in block.lines)
+                    bars = any(isinstance(line.mark, blocks.Bar) for line in block.lines)
                     key = _key(block, bars)
                     yield self._plate(topic, caption, key, list(forest_plots(block)), block if fits(block) else None)
                     if not fits(block):
                         yield block
-                case CurvePlot():
+                case blocks.CurvePlot():
                     yield self._plate(topic, block.caption, _curve_key(block), [curve_plot(block)], None)
-                case Balance() if block.differences:
+                case blocks.Balance() if block.differences:
                     key = "The shaded band counts as balanced."
                     yield self._plate(topic, block.caption, key, list(balance_plots(block)), _balance_table(block))
-                case Flow():
-                    table = TableBlock(["Step", *block.arms], block.stages)
+                case blocks.Flow():
+                    table = blocks.TableBlock(["Step", *block.arms], block.stages)
                     yield self._plate(topic, block.caption, "", list(flow_plots(block)), table)
-                case Scatter():
+                case blocks.Scatter():
                     key = "The ratio's scale is logarithmic, and the other a square root. The highest ratios are named."
                     yield self._plate(topic, block.caption, key, [scatter_plot(block)], None)
-                case HeatMap():
+                case blocks.HeatMap():
                     key = "Hatched cells have no value, which is not 0. The order follows similarity alone."
                     yield self._plate(topic, block.caption, key, [heat_map(block)], None)
-                case Paragraph(role="heading"):
+                case blocks.Paragraph(role="heading"):
                     topic = block.text
                     yield block
                 case _:
                     yield block
 
-    def _plate(self, topic: str, caption: str, key: str, figures: list[Figure], table: TableBlock | None) -> Plate:
+    def _plate(
+        self, topic: str, caption: str, key: str, figures: list[Figure], table: blocks.TableBlock | None
+    ) -> Plate:
         number = len(self._plates) + 1
         caption = caption if caption.lower().startswith(topic.lower()) else f"{topic}. {caption}"
         stem = f"figure-{number:02}-{'-'.join(re.findall('[a-z0-9]+', caption.lower()))[:48].strip('-')}"
@@ -99,17 +86,17 @@ class Plates:
         return self._plates[-1]
 
 
-def _key(table: TableBlock, bars: bool) -> str:
+def _key(table: blocks.TableBlock, bars: bool) -> str:
     if bars:
         ranged = any(line.mark and line.mark.high > line.mark.low for line in table.lines)
         return "A bar is solid up to the least that its count can be, and hatched up to the most." if ranged else ""
     log = " The scale is logarithmic." if table.scale == "ratio" else ""
     diamonds = " and diamonds" if any(line.role in ("pooled", "headline") for line in table.lines) else ""
-    dashed = any(isinstance(line.mark, Interval) and line.mark.point is None for line in table.lines)
+    dashed = any(isinstance(line.mark, blocks.Interval) and line.mark.point is None for line in table.lines)
     return f"Solid lines{diamonds} span 95% confidence intervals.{' Dashed lines have no estimate.' * dashed}{log}"
 
 
-def _curve_key(curve: CurvePlot) -> str:
+def _curve_key(curve: blocks.CurvePlot) -> str:
     if all(point.low == point.high for series in curve.series for point in series.points):
         return ""
     if curve.band == "bounds":
@@ -119,18 +106,22 @@ def _curve_key(curve: CurvePlot) -> str:
     return "Bars are 95% confidence intervals. A period without a point has no estimate, which is not 0."
 
 
-def _balance_table(balance: Balance) -> TableBlock:
+def _balance_table(balance: blocks.Balance) -> blocks.TableBlock:
     lines = [
-        TableLine(one.label, [numbers.NOTHING if size is None else f"{size:.3f}" for size in (one.before, one.after)])
+        blocks.TableLine(
+            one.label, [numbers.NOTHING if size is None else f"{size:.3f}" for size in (one.before, one.after)]
+        )
         for one in balance.differences
     ]
-    return TableBlock(["Standardised mean difference", "Before matching", "After matching"], lines)
+    return blocks.TableBlock(["Standardised mean difference", "Before matching", "After matching"], lines)
 
 
-def printed_panels(table: TableBlock) -> list[list[int]]:
+def printed_panels(table: blocks.TableBlock) -> list[list[int]]:
     """The table's columns, in groups that each fit across a printed page."""
     texts = [
         [*heading.split(), *(line.cells[n] for line in table.lines if line.cells)]
         for n, heading in enumerate(table.columns[1:])
     ]
-    return panels([min(max(map(len, one), default=0), _WIDEST_CELL) + _CELL_PADDING for one in texts], _ROOM_FOR_CELLS)
+    return blocks.panels(
+        [min(max(map(len, one), default=0), _WIDEST_CELL) + _CELL_PADDING for one in texts], _ROOM_FOR_CELLS
+    )

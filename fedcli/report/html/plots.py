@@ -64,11 +64,12 @@ def balance_plots(balance: Balance) -> Iterator[Figure]:
         plot.set_ylim(sum(heights[n] for n in page), 0)
         plot.axvspan(0, balance.limit, color=TINT, zorder=0)
         plot.axvline(balance.limit, color=MUTED, linestyle=":", linewidth=0.9)
-        stages = {"before": (COLOURS[1], "white")} | ({"after": (COLOURS[0], COLOURS[0])} if matched else {})
-        for stage, (edge, fill) in stages.items():
-            found = [getattr(balance.differences[n], stage) for n in page]
+        stages = [("Before", COLOURS[1], "white", [balance.differences[n].before for n in page])]
+        if matched:
+            stages.append(("After", COLOURS[0], COLOURS[0], [balance.differences[n].after for n in page]))
+        for stage, edge, fill, found in stages:
             x = [math.nan if size is None else abs(size) for size in found]
-            plot.plot(x, rows, "o", ms=5, color=edge, mfc=fill, clip_on=False, label=f"{stage.title()} matching")
+            plot.plot(x, rows, "o", ms=5, color=edge, mfc=fill, clip_on=False, label=f"{stage} matching")
         if matched:
             figure.legend(loc="outside upper right", ncols=2)
         plot.set_xlabel("Absolute standardised mean difference")

@@ -9,8 +9,8 @@ import pytest
 from fedcli.analyses.compare.diagnostics import judge
 from fedcli.documents.document import document
 from fedcli.documents.export import to_json
+from fedcli.documents.methods import statistics
 from fedcli.documents.report import Report
-from fedcli.documents.statistics import statistics
 from fedcli.report.blocks import CurvePlot
 from specs.analyses.compare.cells import PREFERENCE_CUTS
 from specs.language.labels import bin_labels
