@@ -157,8 +157,8 @@ class Hub:
 
     def checked(self, spec: Spec) -> Checked:
         """Validates and resolves a spec. A string is the path of a file."""
-        if isinstance(spec, Study):
-            return Checked.of(spec, self.as_of)
+        if isinstance(spec, Study):  # `replace` can make one that was never validated
+            return Checked.of(parse(spec.as_data()), self.as_of)
         if isinstance(spec, str | os.PathLike):
             study, from_graph = self.load(text := read_text(Path(spec)), str(Path(spec)))
             return Checked.of(study, self.as_of, from_graph, text)

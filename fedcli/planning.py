@@ -20,7 +20,7 @@ def by_grammar(hub: Hub, text: str, earlier: Planned | None) -> Planned:
         question = follow_up(earlier.question, checked(text, follows=True), search) if earlier else text
         planned = plan(question, search, hub.as_of)
     follows_up = earlier is not None and question.startswith(f"{earlier.question};")
-    return Planned(question, hub.checked(planned.study), planned.choices, follows_up)
+    return Planned(question, Checked.of(planned.study, hub.as_of), planned.choices, follows_up)
 
 
 def by_model(hub: Hub, model: Settings, text: str, earlier: Planned | None = None, may_run: bool = False) -> Planned:

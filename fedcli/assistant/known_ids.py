@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from specs.errors import InvalidInput
+from specs.language.load import parse
 from specs.language.model import ConceptItem, Facts, Node, Study
 from specs.language.model.base import rewrite, walk
 from specs.language.model.criteria import CONCEPT_FIELDS
@@ -30,5 +31,4 @@ def vouched(study: Study, known: Mapping[int, str]) -> Study:
     def labelled(node: Node) -> Node:
         return node.replace(name=known[node.id] or None) if isinstance(node, ConceptItem) else node
 
-    relabelled: Study = rewrite(study, labelled)
-    return relabelled
+    return parse(rewrite(study, labelled).as_data())  # the names come from sites, so they are checked too

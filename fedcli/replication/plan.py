@@ -45,7 +45,7 @@ class ReplicationPlan:
 def plan_replication(protocol: Protocol, hub: Hub) -> ReplicationPlan:
     with hub.terms() as search:
         made = design(protocol, search, hub.as_of)
-    checked = hub.checked(parse(made.spec, "the protocol's study"))
+    checked = Checked.of(parse(made.spec, "the protocol's study"), hub.as_of)
     departures = [*(Departure("protocol", text, "declared") for text in protocol.departures), *made.departures]
     for outcome in protocol.outcomes:
         name = outcome.name or outcome.outcome[0]

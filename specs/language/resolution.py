@@ -13,23 +13,26 @@ from specs.language.structure import cohort_analysis
 
 
 def resolve(spec: Study, as_of: datetime.date) -> Study:
-    """The study with its relative dates counted from `as_of`, and its defaults stated. Doing so twice is harmless."""
+    """A parsed study with its relative dates counted from `as_of`, and its defaults stated."""
 
     def anchored(node: Node) -> Node:
-        dates = {key: getattr(node, key) for key, _ in fields_marked(type(node), MayBeRelative)}
-        return node.replace(**{key: _date(when, as_of) for key, when in dates.items() if isinstance(when, str)})
+        return node.replace(**{key: _date(when, as_of) for key, when in _relative_dates(node).items()})
 
-    if own := cohort_analysis(spec):
-        spec = own.before_resolving(spec)
-    # Checked again, since a period may turn out to run backwards once its dates are known.
-    dated = parse(rewrite(spec, anchored).as_data(), f"the spec, as of {as_of}")
-    return with_defaults(dated)
+    if any(map(_relative_dates, walk(spec))):
+        moved = own.before_resolving(spec) if (own := cohort_analysis(spec)) else spec
+        # Checked again, since a period may turn out to run backwards once its dates are known.
+        spec = parse(rewrite(moved, anchored).as_data(), f"the spec, as of {as_of}")
+    return with_defaults(spec)
 
 
 def is_resolved(study: Study) -> bool:
     """Whether a parsed study has no relative date and no unstated default."""
-    dates = (getattr(node, key) for node in walk(study) for key, _ in fields_marked(type(node), MayBeRelative))
-    return not any(isinstance(one, str) for one in dates) and with_defaults(study).as_data() == study.as_data()
+    return not any(map(_relative_dates, walk(study))) and with_defaults(study).as_data() == study.as_data()
+
+
+def _relative_dates(node: Node) -> dict[str, str]:
+    dates = {key: getattr(node, key) for key, _ in fields_marked(type(node), MayBeRelative)}
+    return {key: when for key, when in dates.items() if isinstance(when, str)}
 
 
 def _date(relative: str, day: datetime.date) -> datetime.date:

@@ -10,7 +10,6 @@ any of the three, and rounds it more widely than one person can move it.
 
 from typing import NamedTuple
 
-QUANTITIES = ("unseen", "unseen_variance")
 WHOLE = 100
 
 

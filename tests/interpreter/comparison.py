@@ -10,7 +10,6 @@ from specs.analyses.feasibility import screening
 from specs.language.labels import STANDARD_AGES, age_labels, calendar_label
 from specs.language.model import CALENDAR
 from specs.language.structure import has_deaths
-from specs.protocol import losses
 from specs.protocol.cells import from_arrow
 from tests.interpreter.analyses import key
 from tests.interpreter.arms import WEIGHTS, Interpretation
@@ -37,7 +36,11 @@ def released(site, study):
     if answer.reply.status == "cannot_answer":
         return answer.reply.error.message
     # test_comparison.py has the profiles, and test_curves.py what is unseen.
-    cells = (one for one in from_arrow(answer.release.arrow) if not (one.profile or one.quantity in losses.QUANTITIES))
+    cells = (
+        one
+        for one in from_arrow(answer.release.arrow)
+        if not (one.profile or one.quantity in ("unseen", "unseen_variance"))
+    )
     return {key(cell.analysis, cell.quantity, cell.stratum): cell for cell in cells}
 
 
