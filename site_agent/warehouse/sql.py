@@ -40,9 +40,10 @@ def sql(template: str, **parts: Part | Sequence[Part]) -> Sql:
 
 
 def literal(part: Part) -> Sql:
+    """The part, ready to go into a tree. It is copied only if another tree holds it, so it must not change later."""
     match part:
         case exp.Expr():
-            return part.copy()
+            return part.copy() if part.parent else part
         case None:
             return exp.null()
         case datetime.date():
@@ -67,7 +68,7 @@ def named(**parts: Part) -> list[Sql]:
 def _joined(connector: type[exp.And | exp.Or], tests: list[Sql]) -> Sql:
     """A balanced tree, so that a long list does not nest deeply."""
     if len(tests) == 1:
-        return exp.Paren(this=tests[0].copy()) if isinstance(tests[0], exp.Or) else tests[0].copy()
+        return exp.Paren(this=literal(tests[0])) if isinstance(tests[0], exp.Or) else literal(tests[0])
     left, right = _joined(connector, tests[: len(tests) // 2]), _joined(connector, tests[len(tests) // 2 :])
     return exp.Paren(this=connector(this=left, expression=right))
 
@@ -81,7 +82,7 @@ def any_of(tests: Iterable[Sql]) -> Sql:
 
 
 def case(branches: Iterable[tuple[Sql, Part]], otherwise: Part = None) -> Sql:
-    ifs = [exp.If(this=test.copy(), true=literal(value)) for test, value in branches]
+    ifs = [exp.If(this=literal(test), true=literal(value)) for test, value in branches]
     return exp.Case(ifs=ifs, default=literal(otherwise)) if ifs else literal(otherwise)
 
 
@@ -108,7 +109,7 @@ def latest(*days: Part) -> Sql:
 def among(value: Sql, ids: Collection[int]) -> Sql:
     """The ids stay one node, however many they are, and the dialect chooses how to send them."""
     listed = exp.Literal.string(",".join(str(int(one)) for one in sorted(ids)))
-    return exp.Anonymous(this="among", expressions=[value.copy(), listed]) if ids else sql("1 = 0")
+    return exp.Anonymous(this="among", expressions=[literal(value), listed]) if ids else sql("1 = 0")
 
 
 def union(queries: Sequence[Sql]) -> Sql:

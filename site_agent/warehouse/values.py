@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 
 import duckdb
 from sqlglot import exp
@@ -36,6 +37,7 @@ def quoted(text: object) -> str:
     return exp.Literal.string(str(text)).sql("duckdb")
 
 
+@cache
 def identifier(name: str) -> str:
     return exp.to_identifier(name, quoted=True).sql("duckdb")
 
