@@ -17,7 +17,8 @@ from benchmarks.timing import medians, verdict
 from site_agent.compile.tally import read_tallies
 from site_agent.privacy.gate import Exact
 from site_agent.study import Site
-from site_agent.warehouse.store import STORE_FILE, Store
+from site_agent.warehouse import STORE_FILE
+from site_agent.warehouse.store import Store
 from specs import resolve
 from specs.language.model import Study
 from tests.circe import circe_count, circe_sql

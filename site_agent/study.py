@@ -19,7 +19,7 @@ from site_agent.steward.audit import AuditLog
 from site_agent.steward.notices import UNRECORDED, failure, held
 from site_agent.version import VERSION
 from site_agent.warehouse.drivers import WarehouseError
-from site_agent.warehouse.opening import open_warehouse
+from site_agent.warehouse.remote import open_warehouse
 from site_agent.warehouse.sql import sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete

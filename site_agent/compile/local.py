@@ -14,7 +14,7 @@ from site_agent.warehouse.pulse import Pulse, pulse
 from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import Sql, among, column, sql
 from site_agent.warehouse.store import Store
-from site_agent.warehouse.wholeness import Incomplete, Seen, incomplete
+from site_agent.warehouse.wholeness import Incomplete, Watch
 from specs.language.dates import month_end
 from specs.language.model import Quantity
 from specs.language.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES, Table
@@ -33,7 +33,7 @@ class LocalData:
         self.min_persons = min_persons
         self._known: dict[Hashable, Any] = {}
         self._pulse: Pulse | None = None
-        self._seen = Seen()
+        self._watch = Watch(store.folder, store.catalog)
         self._trusted_until = 0.0
 
     def catch_up(self) -> None:
@@ -52,9 +52,7 @@ class LocalData:
         """Why a warehouse's tables are not to be trusted now, if so. A store is always whole."""
         if not (self._pulse and isinstance(self.warehouse, Remote)):
             return None
-        if why := incomplete(
-            self.warehouse, self.store.catalog, self._pulse, self._seen, look_again, self.store.folder
-        ):
+        if why := self._watch.incomplete(self.warehouse, self._pulse, look_again):
             self._trusted_until = 0.0  # what was learnt meanwhile may be of some of the rows
         return why
 

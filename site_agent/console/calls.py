@@ -142,9 +142,3 @@ class AddNote(Call):
     note_type: Annotated[NoteType, BeforeValidator(_word)]
     text: Annotated[str, Field(max_length=20_000), AfterValidator(_prose)]
     author: Line
-
-
-CALLS = (
-    ListTables, DescribeTable, Query, SearchPatients, GetPatient, ListEncounters, GetNotes, GetMedications, ListCohort,
-    AddNote,
-)  # fmt: skip

@@ -48,7 +48,7 @@ def get_patient(site: Site, call: GetPatient) -> Row:
 
 
 def _as_far_as_known(born: datetime.date | None, month: int | None, day: int | None) -> str | None:
-    """A month or day of 1 may only stand for a missing one."""
+    """A birth's date, month or year. A month or day of 1 is left out unless it was recorded."""
     if not born:
         return None
     return born.isoformat()[: 10 if born.day > 1 or (month and day == 1) else 7 if born.month > 1 or month == 1 else 4]
@@ -68,9 +68,8 @@ def list_encounters(site: Site, call: ListEncounters) -> Row:
                   FROM condition_occurrence WHERE person_id = :id AND :test"""
     test = among(column("visit_occurrence_id"), {row["id"] for row in shown} - {None})
     conditions = fetched(site, template, id=call.patient_id, test=test)
-    names = concept_names(
-        site, [*(row["visit_concept_id"] for row in shown), *(row["condition_concept_id"] for row in conditions)]
-    )
+    concepts = [row["visit_concept_id"] for row in shown] + [row["condition_concept_id"] for row in conditions]
+    names = concept_names(site, concepts)
     diagnoses = defaultdict(set)
     for visit, concept, source in map(dict.values, conditions):
         diagnoses[visit].add(label(names, concept, source) or "unknown")
@@ -129,7 +128,7 @@ def get_medications(site: Site, call: GetMedications) -> Row:
 
 
 def _last_day(site: Site) -> datetime.date:
-    """An export that is a month old would otherwise show every monthly prescription as ended."""
+    """The data's last day. As of today, an export that is a month old would show monthly prescriptions as ended."""
     last = site.warehouse.fetch(sql("SELECT MAX(observation_end) AS day FROM periods"))[0][0].as_py()
     return min(last or datetime.date.max, datetime.date.today())
 

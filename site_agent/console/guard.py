@@ -36,7 +36,7 @@ _ONLY_READ = "Send one SELECT, or WITH ... SELECT. describe_table gives a table'
 
 
 def admitted(text: str, dialect: str, source_of: Callable[[exp.Table], Sql], most_rows: int) -> str:
-    """`source_of` gives what takes the place of a table, or refuses it."""
+    """The SQL to run for a query. `source_of` gives what takes the place of a table, or refuses it."""
     try:
         query = _settled(text, dialect)
         _drop_schemas(query)
@@ -51,7 +51,7 @@ def admitted(text: str, dialect: str, source_of: Callable[[exp.Table], Sql], mos
 
 
 def _limited(query: exp.Query, most_rows: int) -> exp.Query:
-    """Some engines compute every row before they send the first."""
+    """Adds or lowers a LIMIT, since some engines compute every row before they send the first."""
     limit = query.args.get("limit")
     if isinstance(limit, exp.Limit) and limit.expression.is_int and not limit.args.get("limit_options"):
         limit.set("expression", exp.Literal.number(min(limit.expression.to_py(), most_rows)))
@@ -134,7 +134,7 @@ def _cte_named_by(table: exp.Table) -> exp.CTE | None:
 
 
 def _own_name(cte: exp.CTE, query: Sql) -> str:
-    """Should the server scope a name otherwise, it finds no table or file by this one."""
+    """A new name for a CTE. No table or file has it, in case the server scopes names otherwise than this guard."""
     if "own_name" not in cte.meta:
         query.meta["named"] = query.meta.get("named", 0) + 1
         cte.meta["own_name"] = f"console_{query.meta['named']}_{re.sub('[^a-z]', '', cte.alias.lower())[:20]}"

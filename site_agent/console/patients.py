@@ -21,6 +21,7 @@ from specs.language.omop import DEMOGRAPHICS
 
 # TRANSLATE is the one way to drop accents that every warehouse has.
 _ACCENTED, _BARE = "àáâãäåçèéêëìíîïñòóôõöøùúûüýÿ’", "aaaaaaceeeeiiiinoooooouuuuyy'"
+_text = exp.Literal.string
 _SEXES = {one: sex for sex, ids in DEMOGRAPHICS["sex"].items() for one in ids}
 
 
@@ -34,7 +35,7 @@ def concept_names(site: Site, ids: Iterable[int | None]) -> dict[int, str]:
 
 
 def label(names: dict[int, str], concept: int | None, source: str | None = None) -> str | None:
-    """A site may lack a concept, or the whole vocabulary."""
+    """A concept's name, or else its id and the source's code: a site may lack it, or the whole vocabulary."""
     source = (source or "").strip() or None
     if not concept:
         return source
@@ -127,7 +128,7 @@ def _filters(site: Site, call: SearchPatients, concepts: ConceptSet | None) -> I
 
 
 def _named(word: str) -> Sql:
-    """Whether it is part of the given name or of the family name."""
+    """A test for a word that is part of the given name or of the family name."""
     letters = {"accented": _text(_ACCENTED), "bare": _text(_BARE)}
     texts = {"word": _text(word), "given": column("given_name"), "family": column("family_name")}
     bare = {key: sql("TRANSLATE(LOWER(:text), :accented, :bare)", text=text, **letters) for key, text in texts.items()}
@@ -135,7 +136,7 @@ def _named(word: str) -> Sql:
 
 
 def _condition(site: Site, text: str) -> ConceptSet:
-    """A near name is offered, and never taken."""
+    """The condition with exactly this name or id. A near name is offered in the error, and never taken."""
     is_id = text.isascii() and text.isdecimal() and len(text) < 19
     if not site.store.catalog.rows["concept"]:
         if not is_id or not int(text):
@@ -155,10 +156,6 @@ def _condition(site: Site, text: str) -> ConceptSet:
             f"The nearest: {nearest}." if nearest else "Try another name for it, or a SNOMED concept's id.",
         )
     return ConceptSet.model_validate({"include": [{"id": number, "name": name} for number, name in exact.items()]})
-
-
-def _text(text: str) -> Sql:
-    return exp.Literal.string(text)
 
 
 def _lacking(what: str, suggestion: str) -> Rejected:

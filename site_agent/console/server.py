@@ -8,8 +8,8 @@ import anyio.to_thread
 from mcp.server import Server
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, TextContent
 
-from site_agent.console.calls import CALLS, AddNote
-from site_agent.console.session import Console
+from site_agent.console.calls import AddNote
+from site_agent.console.session import CALLS, Console
 from site_agent.server.calls import listed
 from site_agent.version import VERSION
 
@@ -21,6 +21,9 @@ _INSTRUCTIONS = (
 
 
 def build_server(console: Console) -> Server[Any]:
+    async def list_tools(*_: Any) -> ListToolsResult:
+        return ListToolsResult(tools=[listed(call, adds=call is AddNote) for call in CALLS])
+
     async def call_tool(_: Any, params: CallToolRequestParams) -> CallToolResult:
         cancelled = threading.Event()
         try:
@@ -31,13 +34,5 @@ def build_server(console: Console) -> Server[Any]:
         return CallToolResult(content=[text], structured_content=reply, is_error="error" in reply)
 
     return Server(
-        "site-console",
-        version=VERSION,
-        instructions=_INSTRUCTIONS,
-        on_list_tools=_list_tools,
-        on_call_tool=call_tool,
+        "site-console", version=VERSION, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
-
-
-async def _list_tools(*_: Any) -> ListToolsResult:
-    return ListToolsResult(tools=[listed(call, adds=call is AddNote) for call in CALLS])

@@ -3,7 +3,7 @@
 import json
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -21,6 +21,18 @@ from specs.protocol.messages import Problem
 from specs.protocol.tools import Call
 
 _LONGEST_AUDITED = 100_000  # characters of a call's arguments
+_READERS: dict[type[Call], Callable[..., Row]] = {
+    calls.ListTables: tables.list_tables,
+    calls.DescribeTable: tables.describe_table,
+    calls.Query: tables.query,
+    calls.SearchPatients: patients.search_patients,
+    calls.GetPatient: charts.get_patient,
+    calls.ListEncounters: charts.list_encounters,
+    calls.GetNotes: notes.get_notes,
+    calls.GetMedications: charts.get_medications,
+    calls.ListCohort: cohort.list_cohort,
+}
+CALLS: list[type[Call]] = [*_READERS, calls.AddNote]
 log = logging.getLogger(__name__)
 
 
@@ -67,39 +79,18 @@ class Console:
                 "This console was started read-only, so no note was added.",
                 "Restart it as `site-agent console DIR --allow-writes`: add that flag to the client's configuration.",
             )
-        call = parsed(params, calls.CALLS)
+        call = parsed(params, CALLS)
         with _limited(site, cancelled):
             if isinstance(call, calls.AddNote):
                 return notes.add_note(site, call, access.local_user(), until_audited)
-            return _read(site, call)
-
-
-def _read(site: Site, call: Call) -> Row:
-    if isinstance(call, calls.SearchPatients | calls.GetPatient | calls.GetMedications):
-        site.local.catch_up()  # ages, deaths and periods rest on where a warehouse's data end
-    match call:
-        case calls.DescribeTable():
-            return tables.describe_table(site, call)
-        case calls.Query():
-            return tables.query(site, call)
-        case calls.SearchPatients():
-            return patients.search_patients(site, call)
-        case calls.GetPatient():
-            return charts.get_patient(site, call)
-        case calls.ListEncounters():
-            return charts.list_encounters(site, call)
-        case calls.GetNotes():
-            return notes.get_notes(site, call)
-        case calls.GetMedications():
-            return charts.get_medications(site, call)
-        case calls.ListCohort():
-            return cohort.list_cohort(site, call)
-    return tables.list_tables(site)
+            if isinstance(call, calls.SearchPatients | calls.GetPatient | calls.GetMedications):
+                site.local.catch_up()  # ages, deaths and periods rest on where a warehouse's data end
+            return _READERS[type(call)](site, call)
 
 
 @contextmanager
 def _limited(site: Site, cancelled: threading.Event) -> Iterator[None]:
-    """A call is several statements, so it is interrupted until it has ended."""
+    """Stops a call at its time limit, or when it is cancelled. It is several statements, so each is interrupted."""
     seconds, ended, stopped = site.config.limits.console_seconds, threading.Event(), threading.Event()
 
     def watch() -> None:
@@ -131,7 +122,7 @@ def _limited(site: Site, cancelled: threading.Event) -> Iterator[None]:
 
 
 def _failure(error: Exception) -> Row:
-    """Staff may see an engine's own words, which a researcher may not."""
+    """An error as a reply. Staff may see an engine's own words, which a researcher may not."""
     mend = "Check the query against describe_table."
     match error:
         case Rejected():

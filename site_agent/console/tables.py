@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from site_agent.console.calls import DescribeTable, Query
+from site_agent.console.calls import DescribeTable, ListTables, Query
 from site_agent.console.guard import admitted
 from site_agent.console.replies import Row, json_column, json_value
 from site_agent.study import Site
@@ -23,7 +23,7 @@ LONGEST_VALUE, LONGEST_REPLY = 10_000, 1_000_000  # characters
 _SAMPLED_ROWS, _SAMPLES, _LONGEST_SAMPLE = 500, 3, 100
 
 
-def list_tables(site: Site) -> Row:
+def list_tables(site: Site, call: ListTables) -> Row:
     rows = site.store.catalog.rows
     tables = [{"name": name, "row_count": rows[name]} for name in present(site)]
     return {"tables": tables, "dialect": _dialect(site), "release": site.store.catalog.release}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from site_agent.importing.feeds import doubts_of, doubts_within
+from site_agent.importing.build import doubts_of, doubts_within
 from site_agent.mapping.drafter import draft
 from site_agent.mapping.model import unsettled
 from site_agent.mapping.native import Native

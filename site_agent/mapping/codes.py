@@ -49,10 +49,8 @@ def resolve(engine: duckdb.DuckDBPyConnection, codes: Iterable[tuple[str, str]])
         for way in _ways(vocabulary, code)
     ]
     names = ("choice", "code", "vocabulary", "spelling", "dotted")
-    engine.register(
-        "wanted_codes",
-        pa.table({name: pa.array([row[n] for row in rows], pa.string()) for n, name in enumerate(names)}),
-    )
+    wanted = {name: pa.array([row[n] for row in rows], pa.string()) for n, name in enumerate(names)}
+    engine.register("wanted_codes", pa.table(wanted))
     try:
         found: pa.Table = engine.sql(f"WITH sources AS MATERIALIZED ({_SOURCES}) FROM ({_TARGETS})").to_arrow_table()
         return found
@@ -61,7 +59,7 @@ def resolve(engine: duckdb.DuckDBPyConnection, codes: Iterable[tuple[str, str]])
 
 
 def _ways(vocabulary: str, code: str) -> list[tuple[str, str | None]]:
-    """A dot that is written must be in its place: 38.9 is 038.9 without its zero, and never 389."""
+    """The spellings of a code. A dot must be in its place: 38.9 is 038.9 without its zero, and never 389."""
     code = code.removesuffix(".")
     if not vocabulary.startswith("ICD") and code.endswith(".0") and code[:-2].isdigit():
         code = code[:-2]  # a column of floats

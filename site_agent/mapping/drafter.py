@@ -5,6 +5,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterator
+from itertools import chain
 
 from site_agent.mapping.codes import vocabularies
 from site_agent.mapping.guess import Entry, Said, guess
@@ -35,11 +36,9 @@ def draft(native: Native, source: str, schema: str | None, progress: Progress) -
             tables.append(table)
     sections = guess(tables)
     top: Entry = {"version": 1, "source": source} | ({"source_schema": schema} if schema else {})
-    by_name = {table.name: table for table in tables}
-    if any(_ongoing(by_name.get(str(entry["table"])), entry) for entry in sections["periods"]):
-        top["data_through"] = Said(
-            TODO, "Some spans have not ended. Write the last day that the data cover, as YYYY-MM-DD."
-        )
+    if any(_ongoing(table, entry) for entry in sections["periods"] for table in tables if table.name == entry["table"]):
+        why = "Some spans have not ended. Write the last day that the data cover, as YYYY-MM-DD."
+        top["data_through"] = Said(TODO, why)
     lines = [*_comment(_HEAD, ""), *_keys(top, "")]
     for name in ("persons", "deaths", "periods", "visits", "records"):
         if sections[name]:
@@ -48,17 +47,16 @@ def draft(native: Native, source: str, schema: str | None, progress: Progress) -
             lines += ["", *_keys({name: Said("from_records", _INFERRED)}, "")]
     lines.append("")
     for table in tables:
-        said = " ".join(
-            str(entry) for entries in sections.values() for entry in entries if entry["table"] == table.name
-        )
+        said = " ".join(str(entry) for entry in chain(*sections.values()) if entry["table"] == table.name)
         if unused := [one.name for one in table.columns if repr(one.name) not in said]:
             lines += _comment(f"Not used, of {table.name} ({table.rows:,} rows): {', '.join(unused)}.", "")
     return "\n".join(lines + unread).rstrip() + "\n"
 
 
-def _ongoing(table: Profile | None, entry: Entry) -> bool:
-    for column in table.dates if table else ():
-        if table and repr(column.name) in repr(entry["end"]) and column.date_formats:
+def _ongoing(table: Profile, entry: Entry) -> bool:
+    """Whether some of the entry's spans have not ended."""
+    for column in table.dates:
+        if repr(column.name) in repr(entry["end"]) and column.date_formats:
             past = f"{table.date_of(column)} BETWEEN {FIRST_DAY} AND DATE '{datetime.date.today()}'"
             ended = f"SELECT count(*) FROM {table.relation} WHERE {past}"
             return bool(table.ask(ended)[0][0] < table.rows)

@@ -74,11 +74,11 @@ def guess(tables: list[Profile]) -> dict[str, list[Entry]]:
     guesses = [_Table(table, links[table.name]) for table in tables if table.name in links]
     sections: dict[str, list[Entry]] = defaultdict(list)
     for one in guesses:
-        if one.table is persons:
-            sections["persons"].append(one.persons())
         sections["deaths"] += one.deaths()
         sections["periods"] += one.periods(one.table is persons)
-        if one.table is not persons:
+        if one.table is persons:
+            sections["persons"].append(one.persons())
+        else:
             sections["visits"] += one.visits()
     for one in guesses:
         if one.table is not persons:
@@ -131,7 +131,7 @@ class _Table:
         self.table = table
         self.head: Entry = {"table": table.name, "person": _one_of(person, "the patient's id")}
         self.free = [one for one in table.others if one not in person]
-        dates = [one for one in table.columns if one.is_date and not one.named(f"{_BIRTH}|{_DEATH}")]
+        dates = [one for one in table.dates if not one.named(f"{_BIRTH}|{_DEATH}")]
         dates = [one for one in dates if not one.named(_CLERICAL)] or dates
         self.ends = [one for one in dates if one.named(_END)]
         starts = [one for one in dates if one not in self.ends]
@@ -165,7 +165,8 @@ class _Table:
             named = column.named(_STATUS) and not column.named("marit|disch|smok|vital|employ")
             if undone or (named and (column.distinct > 1 or column.filled < self.table.rows)):
                 drop[column.name] = undone or TODO
-                notes.append(f"{column.name} has {_tally(column)}.")
+                tally = ", ".join(f"{value[:30]} ({rows:,})" for value, rows in column.values.items())
+                notes.append(f"{column.name} has {tally}.")
                 self.free.remove(column)
         why = f"{' '.join(notes)} List the values of rows that must not count, such as reversed claims, or []."
         return {"drop": Said(drop, why)} if drop else {}
@@ -194,9 +195,8 @@ class _Table:
         if not (fitting := named or [one for one in few if understood(one) > 1]):
             return {}
         column = max(fitting, key=understood)
-        return {
-            name: Said({"column": column.name, "values": read(column)}, f"Each is {', '.join(meanings)} or unknown.")
-        }
+        lookup = {"column": column.name, "values": read(column)}
+        return {name: Said(lookup, f"Each is {', '.join(meanings)} or unknown.")}
 
     def _is_visits(self) -> bool:
         return bool(re.search(r"visit|encounter|admission|stay|inpatient|outpatient", self.table.name))
@@ -204,9 +204,8 @@ class _Table:
     def persons(self) -> Entry:
         birth = _birth(self.table)
         born = {"birth_date" if birth.is_date else "birth_year": _written(birth)} if birth else {}
-        sex = self._lookup("sex") or {
-            "sex": Said(TODO, "Write {column: NAME, values: {F: female, M: male}}, or unknown.")
-        }
+        unclear: Entry = {"sex": Said(TODO, "Write {column: NAME, values: {F: female, M: male}}, or unknown.")}
+        sex = self._lookup("sex") or unclear
         return self.head | born | sex | self._lookup("race") | self._lookup("ethnicity")
 
     def deaths(self) -> list[Entry]:
@@ -271,7 +270,3 @@ class _Table:
             if self.table.ask(f"SELECT 1 FROM {self.table.relation} WHERE {commas} LIMIT 1"):
                 entry["decimal_mark"] = Said(TODO, 'Some values have a comma. Is the decimal mark "," or "."?')
         return entry
-
-
-def _tally(column: Column) -> str:
-    return ", ".join(f"{value[:30]} ({rows:,})" for value, rows in column.values.items())

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -30,7 +29,7 @@ VOCABULARIES = {
 }
 _SAMPLE = 500
 _LONGEST_CODE = 20
-_DATE_LIKE = re.compile(r"\d\d?([-/.])(\d\d?|[A-Za-z]{3})\1\d\d(\d\d)?\b.*")
+_DATE_LIKE = r"\d\d?([-/.])(\d\d?|[A-Za-z]{3})\1\d\d(\d\d)?\b.*"
 
 
 @dataclass
@@ -58,22 +57,15 @@ class Profile:
         parts = native.parts(name)
         held = [[column for column, _ in part.columns if column] for part in parts]
         names = [one for one in (held[0] if held else []) if all(columns.count(one) == 1 for columns in held)]
-        self.relation = (
-            native.copy(parts, dict.fromkeys(names, "VARCHAR"), Spelling()) if names else "(SELECT 1 LIMIT 0)"
-        )
+        types = dict.fromkeys(names, "VARCHAR")
+        self.relation = native.copy(parts, types, Spelling()) if names else "(SELECT 1 LIMIT 0)"
         self.rows = self.ask(f"SELECT count(*) FROM {self.relation}")[0][0]
         self.columns = [self._column(one) for one in names]
+        self.dates = [one for one in self.columns if one.is_date]
+        self.others = [one for one in self.columns if one.filled and not one.is_date]
 
     def ask(self, query: str, *values: object) -> list[Any]:
         return self.engine.execute(query, values).fetchall()
-
-    @cached_property
-    def dates(self) -> list[Column]:
-        return [one for one in self.columns if one.is_date]
-
-    @cached_property
-    def others(self) -> list[Column]:
-        return [one for one in self.columns if one.filled and not one.is_date]
 
     def _column(self, name: str) -> Column:
         counted = f"SELECT * FROM (SELECT {text(name)} AS cell, count(*) AS n FROM {self.relation} GROUP BY 1)"
@@ -94,7 +86,7 @@ class Profile:
         if max(read) > 0.9 * column.distinct:
             fitting = [one.date_format for one, count in zip(spellings, read, strict=True) if count == max(read)]
             column.date_formats = [None] if None in fitting else fitting
-        column.is_date = bool(column.date_formats) or column.share(_DATE_LIKE.pattern) > 0.9
+        column.is_date = bool(column.date_formats) or column.share(_DATE_LIKE) > 0.9
 
     def match_codes(self, vocabularies: list[str]) -> None:
         codes = {value.upper() for one in self.others for value in one.values if len(value) <= _LONGEST_CODE}

@@ -19,7 +19,8 @@ CREATE = f"""CREATE TABLE {RECORDS} (
     operator BIGINT, value_concept BIGINT, value_text VARCHAR, unit_concept BIGINT, unit_text VARCHAR,
     range_low DOUBLE, range_high DOUBLE
 )"""
-_FIELDS = ("concept", "source_concept", "visit", "supply", "quantity", "value", "value_concept", "unit_concept")
+_FIELDS: tuple[str, ...] = ("concept", "source_concept", "visit", "supply", "quantity", "value")
+_FIELDS += ("value_concept", "unit_concept", "operator", "range_low", "range_high")
 _CODED = f"{WORK}.main.coded"
 _SIGN = r"'^([<>]?=|[<>≤≥])\s*'"
 _THOUSANDS = r"'[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?'"
@@ -76,11 +77,9 @@ def add_records(rows: Rows, entry: Records, visit: str) -> Account:
 
 
 def view_of(domain: str) -> str:
-    """Record ids follow the order of the source, since they break ties."""
+    """The query of a domain's OMOP table. Record ids follow the order of the source, since they break ties."""
     table = TABLES[domain]
-    columns = {
-        table.columns[one]: one for one in (*_FIELDS, "operator", "range_low", "range_high") if one in table.columns
-    }
+    columns = {table.columns[one]: one for one in _FIELDS if one in table.columns}
     columns |= {
         table.record_id: "row_number() OVER (ORDER BY entry, nth, slot, concept, value_concept)",
         "person_id": "person_id",
@@ -97,7 +96,7 @@ def view_of(domain: str) -> str:
 
 
 def _code(column: str, entry: Records) -> str:
-    """The site's own list comes first: its NA is sodium."""
+    """SQL for a cell's code. The site's own list comes before the words for null: its NA may be sodium."""
     local = {code: quoted(meaning) for code, meaning in entry.local_codes.items()}
     return cases(f"upper(trim({identifier(column)}))", local, f"upper({text(column)})")
 
@@ -108,9 +107,8 @@ def _vocabulary(rows: Rows, entry: Records) -> str:
 
     one = entry.vocabulary
     if one.before and one.after:
-        return (
-            f"CASE WHEN {day(entry.start)} < DATE '{one.switch}' THEN {choice(one.before)} ELSE {choice(one.after)} END"
-        )
+        early = f"{day(entry.start)} < DATE '{one.switch}'"
+        return f"CASE WHEN {early} THEN {choice(one.before)} ELSE {choice(one.after)} END"
     return rows.meaning("vocabulary", choice)
 
 
@@ -138,7 +136,7 @@ def _operator(rows: Rows, value: str) -> str:
 
 
 def _amount(rows: Rows, entry: Records, value: str) -> str:
-    """A result column also holds words, so these are counted and not refused."""
+    """SQL for a result as a number. Such a column also holds words, which are counted and not refused."""
     if not entry.decimal_mark:
         commas = rows.share(rows.relation, value, rf"regexp_full_match({value}, '[-+]?[\d.]+,[\d,.]+')").commonest
         if commas:

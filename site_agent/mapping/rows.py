@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from site_agent.mapping.model import Day, Lookup, MappingFile, TableUse
+from site_agent.mapping.model import AnyEntry, Day, Lookup, MappingFile
 from site_agent.mapping.native import Native
 from site_agent.warehouse.mapping_report import Account, Missed
 from site_agent.warehouse.values import Spelling, identifier, is_blank, quoted
@@ -32,7 +32,7 @@ def key(column: str) -> str:
 
 
 def hashed(value: str) -> str:
-    """The same id in every import, whoever else is in it."""
+    """A number for a native id. It is the same in every import, whoever else is in it."""
     return f"CAST(md5_number({value}) % 9223372036854775807 AS BIGINT)"
 
 
@@ -53,15 +53,9 @@ def nearest(name: str, known: Iterable[str]) -> str:
     return (f"Did you mean {by_case[near[0]]}? " if near else "") + f"There are: {', '.join(by_case.values())}."
 
 
-def check_table(file: MappingFile, place: Place, entry: TableUse, native: Native) -> None:
-    if entry.table not in native.names:
-        mend = nearest(entry.table, native.names)
-        raise file.fault((*place, "table"), f"the source has no table {entry.table}", mend)
-
-
 class Rows:
     def __init__(
-        self, file: MappingFile, place: Place, entry: TableUse, native: Native, date_format: str | None
+        self, file: MappingFile, place: Place, entry: AnyEntry, native: Native, date_format: str | None
     ) -> None:
         self.file, self.place, self.entry, self.engine = file, place, entry, native.engine
         parts, types = native.parts(entry.table), dict(entry.columns())  # a date that is filtered on stays a date
@@ -77,9 +71,8 @@ class Rows:
         except InvalidInput as error:
             mend = _FORMAT_MEND if "--date-format" in error.suggestion else error.suggestion
             raise InvalidInput(error.message, mend) from None
-        tests = [_is_one_of(*one) for one in entry.keep.items()] + [
-            f"NOT {_is_one_of(*one)}" for one in entry.drop.items()
-        ]
+        tests = [_is_one_of(*one) for one in entry.keep.items()]
+        tests += [f"NOT {_is_one_of(*one)}" for one in entry.drop.items()]
         self.relation = f'(SELECT rowid AS "Row Number", * FROM {copy} WHERE {" AND ".join(tests) or "true"})'
         self.read, self.kept = self.count(copy), self.count(self.relation)
         if not self.read:
@@ -123,8 +116,8 @@ class Rows:
         meanings = {value: as_sql(meaning) for value, meaning in lookup.values.items()}
         return cases(_cell(lookup.column), meanings, as_sql(lookup.other) if lookup.other else "NULL")
 
-    def account(self, written: dict[str, int], **more: Any) -> Account:
-        title = f"{self.entry.table}, as {self.place[0]}{more.pop('of', '')}"
+    def account(self, written: dict[str, int], of: str = "", **more: Any) -> Account:
+        title = f"{self.entry.table}, as {self.place[0]}{of}"
         filtered = self.read - self.kept
         return Account(title=title, read=self.read, filtered=filtered, unmet=self._unmet, written=written, **more)
 

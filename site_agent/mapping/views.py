@@ -7,20 +7,10 @@ from pathlib import Path
 
 import duckdb
 
-from site_agent.mapping.model import (
-    GROUPS,
-    VISIT_KINDS,
-    AnyEntry,
-    Deaths,
-    Periods,
-    Persons,
-    Records,
-    Visits,
-    read_mapping,
-)
+from site_agent.mapping.model import GROUPS, VISIT_KINDS, Deaths, Periods, Persons, Records, Visits, read_mapping
 from site_agent.mapping.native import Native
 from site_agent.mapping.records import CREATE, DOMAINS, RECORDS, add_records, view_of
-from site_agent.mapping.rows import Rows, check_table, day, hashed, key
+from site_agent.mapping.rows import Rows, day, hashed, key, nearest
 from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.mapping_report import Account, MappingReport, Missed, Unmapped
 from site_agent.warehouse.origin import SOURCES, locate
@@ -56,7 +46,9 @@ class Views:
             raise self._file.fault(("source",), error.message.rstrip("."), error.suggestion) from None
         self._native = Native(engine, place, mapping.source_schema, scratch)
         for at, entry in mapping.entries():
-            check_table(self._file, at, entry, self._native)
+            if entry.table not in self._native.names:
+                mend = nearest(entry.table, self._native.names)
+                raise self._file.fault((*at, "table"), f"the source has no table {entry.table}", mend)
         self._used = sorted({entry.table for _, entry in mapping.entries()})
         self._views: dict[str, list[str]] = defaultdict(list)
 
@@ -73,14 +65,13 @@ class Views:
         for place, entry in self._mapping.entries():
             with progress.step(f"Mapping {entry.table} as {place[0]}", self._engine.query_progress):
                 everyone.append(rows := Rows(self._file, place, entry, self._native, self._date_format))
-                accounts.append(self._present(rows, entry))
+                accounts.append(self._present(rows))
         with progress.step("Writing the OMOP tables", self._engine.query_progress):
             _check_ids(everyone)
             self._views |= {table: [view_of(domain)] for domain, table in _EVENT_TABLES.items()}
             if not self._mapping.periods:
-                self._add_periods(
-                    f"SELECT person_id, min(seen), max(seen) FROM ({_SEEN}) WHERE seen <= current_date GROUP BY 1"
-                )
+                spans = f"SELECT person_id, min(seen), max(seen) FROM ({_SEEN}) WHERE seen <= current_date GROUP BY 1"
+                self._add_periods(spans)
             if last := self._mapping.data_through:
                 self._views["cdm_source"].append(f"SELECT DATE '{last}' AS source_release_date")
             for name in FILLED:
@@ -92,8 +83,8 @@ class Views:
             unused=[name for name in self._native.names if name not in self._used],
         )
 
-    def _present(self, rows: Rows, entry: AnyEntry) -> Account:
-        match entry:
+    def _present(self, rows: Rows) -> Account:
+        match entry := rows.entry:
             case Persons():
                 return self._persons(rows, entry)
             case Deaths():
@@ -104,9 +95,8 @@ class Views:
                 return self._visits(rows, entry)
             case Records():
                 tables = self._mapping.visit_tables(entry)
-                return add_records(
-                    rows, entry, _visit_id(rows, tables[0], entry.visit.column) if entry.visit else "NULL"
-                )
+                visit = _visit_id(rows, tables[0], entry.visit.column) if entry.visit else "NULL"
+                return add_records(rows, entry, visit)
 
     def _insert(self, name: str) -> None:
         if not (rows := " UNION ALL BY NAME ".join(f"({view})" for view in self._views[name])):

@@ -18,8 +18,7 @@ from site_agent.owner import user_name
 from site_agent.steward.audit import verify
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.findings import findings
-from site_agent.warehouse.opening import open_warehouse
-from site_agent.warehouse.remote import Remote, Warehouse
+from site_agent.warehouse.remote import Remote, Warehouse, open_warehouse
 from site_agent.warehouse.scratch import SCRATCH
 from site_agent.warehouse.source import first_line
 from site_agent.warehouse.store import Store

@@ -19,8 +19,8 @@ from site_agent.warehouse.doubts import Doubt, Doubts
 from site_agent.warehouse.origin import SOURCE_SETTING, DataOrigin, keep_url, locate, remembered
 from site_agent.warehouse.progress import SILENT, Progress
 from site_agent.warehouse.scratch import scratch_in
-from site_agent.warehouse.sizes import SIZES_FILE, read_sizes
 from site_agent.warehouse.store import Store
+from site_agent.warehouse.wholeness import SIZES_FILE, read_sizes
 from specs.errors import FedError, InvalidInput
 from specs.support.files import read_text
 

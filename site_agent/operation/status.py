@@ -13,7 +13,7 @@ from site_agent.jobs.presence import agents
 from site_agent.operation.reach import reach
 from site_agent.operation.warehouse import whole
 from site_agent.steward.ledger import Ledger, LedgerUnavailable
-from site_agent.warehouse.opening import open_warehouse
+from site_agent.warehouse.remote import open_warehouse
 from site_agent.warehouse.store import Store
 
 

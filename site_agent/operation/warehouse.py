@@ -12,7 +12,7 @@ from site_agent.warehouse.drivers import WarehouseError
 from site_agent.warehouse.pulse import pulse
 from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import sql
-from site_agent.warehouse.wholeness import Seen, incomplete
+from site_agent.warehouse.wholeness import Watch
 
 
 def login(warehouse: Remote) -> Iterator[Check]:
@@ -31,9 +31,7 @@ def login(warehouse: Remote) -> Iterator[Check]:
 
 
 def whole(folder: Path, catalog: Catalog, warehouse: Warehouse) -> Iterator[Check]:
-    if isinstance(warehouse, Remote) and (
-        why := incomplete(warehouse, catalog, pulse(warehouse), Seen(), False, folder)
-    ):
+    if isinstance(warehouse, Remote) and (why := Watch(folder, catalog).incomplete(warehouse, pulse(warehouse))):
         mend = f"{why.mend} If this is meant, run site-agent refresh DIR {ACCEPT}."
         yield Check("warehouse", "failure", f"No study runs. {why.for_staff}", mend)
 

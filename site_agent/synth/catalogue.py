@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 
-class Kind(NamedTuple):
+class ConceptKind(NamedTuple):
     domain: str
     vocabulary: str
     concept_class: str
@@ -14,57 +14,53 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "none": Kind("Metadata", "None", "Undefined", None),
-    "cdm": Kind("Metadata", "CDM", "CDM"),
-    "sex": Kind("Gender", "Gender", "Gender"),
-    "race": Kind("Race", "Race", "Race"),
-    "ethnicity": Kind("Ethnicity", "Ethnicity", "Ethnicity"),
-    "visit": Kind("Visit", "Visit", "Visit"),
-    "type": Kind("Type Concept", "Type Concept", "Type Concept"),
-    "specialty": Kind("Provider", "Medicare Specialty", "Physician Specialty"),
-    "unit": Kind("Unit", "UCUM", "Unit"),
-    "observation": Kind("Observation", "SNOMED", "Clinical Finding"),
-    "condition": Kind("Condition", "SNOMED", "Clinical Finding"),
-    "procedure": Kind("Procedure", "SNOMED", "Procedure"),
-    "measurement": Kind("Measurement", "LOINC", "Lab Test"),
-    "class": Kind("Drug", "ATC", "ATC 3rd", "C"),
-    "ingredient": Kind("Drug", "RxNorm", "Ingredient"),
-    "product": Kind("Drug", "RxNorm", "Clinical Drug"),
-    "brand": Kind("Drug", "RxNorm", "Branded Drug"),
-    "vaccine": Kind("Drug", "CVX", "CVX"),
-    "ICD10CM": Kind("Condition", "ICD10CM", "Billing code", None),
-    "ICD9CM": Kind("Condition", "ICD9CM", "Billing code", None),
-    "NDC": Kind("Drug", "NDC", "11-digit NDC", None),
+    "none": ConceptKind("Metadata", "None", "Undefined", None),
+    "cdm": ConceptKind("Metadata", "CDM", "CDM"),
+    "sex": ConceptKind("Gender", "Gender", "Gender"),
+    "race": ConceptKind("Race", "Race", "Race"),
+    "ethnicity": ConceptKind("Ethnicity", "Ethnicity", "Ethnicity"),
+    "visit": ConceptKind("Visit", "Visit", "Visit"),
+    "type": ConceptKind("Type Concept", "Type Concept", "Type Concept"),
+    "specialty": ConceptKind("Provider", "Medicare Specialty", "Physician Specialty"),
+    "unit": ConceptKind("Unit", "UCUM", "Unit"),
+    "observation": ConceptKind("Observation", "SNOMED", "Clinical Finding"),
+    "condition": ConceptKind("Condition", "SNOMED", "Clinical Finding"),
+    "procedure": ConceptKind("Procedure", "SNOMED", "Procedure"),
+    "measurement": ConceptKind("Measurement", "LOINC", "Lab Test"),
+    "class": ConceptKind("Drug", "ATC", "ATC 3rd", "C"),
+    "ingredient": ConceptKind("Drug", "RxNorm", "Ingredient"),
+    "product": ConceptKind("Drug", "RxNorm", "Clinical Drug"),
+    "brand": ConceptKind("Drug", "RxNorm", "Branded Drug"),
+    "vaccine": ConceptKind("Drug", "CVX", "CVX"),
+    "ICD10CM": ConceptKind("Condition", "ICD10CM", "Billing code", None),
+    "ICD9CM": ConceptKind("Condition", "ICD9CM", "Billing code", None),
+    "NDC": ConceptKind("Drug", "NDC", "11-digit NDC", None),
 }
 
 
 @dataclass(frozen=True)
 class DemoConcept:
     id: int
-    kind: Kind
+    kind: ConceptKind
     name: str
     parent: int | None  # for a source code, the standard concept that it maps to
     code: str
     synonyms: tuple[str, ...]
 
 
-def _read() -> dict[int, DemoConcept]:
-    lines = files(__package__).joinpath("concepts.tsv").read_text(encoding="utf-8").splitlines()
-    concepts = (
-        DemoConcept(
-            id=int(row["concept_id"]),
-            kind=KINDS[row["kind"]],
-            name=row["name"],
-            parent=int(row["parent"]) if row["parent"] else None,
-            code=row["code"] or f"demo-{row['concept_id']}",
-            synonyms=tuple(filter(None, row["synonyms"].split(";"))),
-        )
-        for row in csv.DictReader(lines, delimiter="\t", restval="")
+def _concept(row: dict[str, str]) -> DemoConcept:
+    return DemoConcept(
+        id=int(row["concept_id"]),
+        kind=KINDS[row["kind"]],
+        name=row["name"],
+        parent=int(row["parent"]) if row["parent"] else None,
+        code=row["code"] or f"demo-{row['concept_id']}",
+        synonyms=tuple(filter(None, row["synonyms"].split(";"))),
     )
-    return {concept.id: concept for concept in concepts}
 
 
-CONCEPTS = _read()
+_LINES = files(__package__).joinpath("concepts.tsv").read_text(encoding="utf-8").splitlines()
+CONCEPTS = {one.id: one for one in map(_concept, csv.DictReader(_LINES, delimiter="\t", restval=""))}
 ID = {concept.name: concept.id for concept in CONCEPTS.values()}
 
 

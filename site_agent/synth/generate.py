@@ -19,11 +19,7 @@ BATCH = 25_000
 
 
 def generate(
-    folder: Path,
-    hospital: Hospital,
-    persons: int,
-    seed: int = 0,
-    progress: Callable[[int], None] | None = None,
+    folder: Path, hospital: Hospital, persons: int, seed: int = 0, progress: Callable[[int], None] | None = None
 ) -> dict[str, int]:
     """Returns the rows of each table. `progress` is told how many persons are done."""
     try:
@@ -33,7 +29,7 @@ def generate(
         # The tables appear only when all are whole, so an interrupted run cannot pass for a small hospital.
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:
             output = Output(Path(scratch))
-            for table, columns in reference_tables(hospital, seed):
+            for table, columns in reference_tables(hospital, seed).items():
                 output.write(table, columns)
             for done in range(0, persons, BATCH):
                 rng = np.random.default_rng([seed, zlib.crc32(hospital.name.encode()), done])

@@ -1,6 +1,6 @@
 """The three synthetic hospitals, and how they differ."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 VERSION = 4  # raise it when the generated data change, so that existing demo sites are rebuilt
 
@@ -16,7 +16,7 @@ class Hospital:
     coding_depth: float  # share coded with a child concept or a product, not the parent or ingredient
     si_units: bool
     unknown_units: float
-    case_mix: dict[str, float] = field(default_factory=dict)  # multiplies a condition's rate
+    case_mix: dict[str, float]  # multiplies a condition's rate
 
 
 HOSPITALS = {

@@ -3,14 +3,10 @@
 from importlib.resources import files
 
 import yaml
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 
-class _Fixed(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Condition(_Fixed):
+class Condition(BaseModel, frozen=True, extra="forbid"):
     rate: float  # onsets per 1,000 person-years at 60; 0 where a planted truth decides
     doubling: float = 1000  # years of age in which the rate doubles; negative where it halves
     from_age: float = 0
@@ -25,7 +21,7 @@ class Condition(_Fixed):
     mortality: float = 0  # extra deaths per 1,000 person-years
 
 
-class Treatment(_Fixed):
+class Treatment(BaseModel, frozen=True, extra="forbid"):
     condition: str
     share: float
     lines: list[dict[str, float]]  # the drugs of each line, with their weights
@@ -35,14 +31,14 @@ class Treatment(_Fixed):
     days: int = 0  # the length of a short course, which is not refilled
 
 
-class SiUnit(_Fixed):
+class SiUnit(BaseModel, frozen=True, extra="forbid"):
     unit: str
     factor: float
     offset: float = 0
     digits: int = 1
 
 
-class LabTest(_Fixed):
+class LabTest(BaseModel, frozen=True, extra="forbid"):
     share: float  # of check-ups
     monitored: float = 0  # the share once a condition in `given` is known, if higher
     unit: str
@@ -56,13 +52,13 @@ class LabTest(_Fixed):
     si: SiUnit | None = None
 
 
-class Screening(_Fixed):
+class Screening(BaseModel, frozen=True, extra="forbid"):
     share: float  # of check-ups
     ages: tuple[int, int]
     women_only: bool = False
 
 
-class Model(_Fixed):
+class Model(BaseModel, frozen=True, extra="forbid"):
     conditions: dict[str, Condition]
     treatments: list[Treatment]
     labs: dict[str, LabTest]

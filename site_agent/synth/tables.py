@@ -7,28 +7,22 @@ import pyarrow as pa
 
 from site_agent.synth import charts
 from site_agent.synth.catalogue import CONCEPTS, ID, source_code
-from site_agent.synth.eras import eras
 from site_agent.synth.events import NEVER, Array, Events, concat, day_of, events, key, look_up, take
 from site_agent.synth.histories import Histories
 from site_agent.synth.illness import OUTPATIENT
 from site_agent.synth.output import Columns
 from site_agent.synth.people import Batch
 from site_agent.synth.reference import GENERALIST, ONCOLOGIST, SPECIALIST
+from site_agent.warehouse.cdm import TABLES
 
 ICD10_FROM = day_of(2015, 10, 1)
+PERSISTENCE = 30  # the longest gap within an era, in days
 RECORD = ID["Health record"]
 
 
 def tables(people: Batch, lived: Histories, persons_before: int, visits_before: int) -> Iterator[tuple[str, Columns]]:
     for name, rows, columns in _clinical(people, lived, persons_before):
-        if name in (
-            "condition_occurrence",
-            "drug_exposure",
-            "procedure_occurrence",
-            "measurement",
-            "observation",
-            "note",
-        ):
+        if "visit_occurrence_id" in TABLES[name].types and name != "visit_occurrence":
             columns |= _visit_links(rows, lived.visits, visits_before)
         yield name, {"person_id": persons_before + 1 + rows["person"], **columns}
 
@@ -101,7 +95,7 @@ def _provider(visits: Events) -> Array:
 
 
 def _visit_links(rows: Events, visits: Events, visits_before: int) -> Columns:
-    """A refill has no visit."""
+    """The visit on each record's day, and its provider. A refill has none."""
     keys, wanted = key(visits), key(rows)
     position = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     unlinked = keys[position] != wanted
@@ -159,12 +153,21 @@ def _dated(rows: Events, prefix: str) -> Columns:
 
 
 def _eras(records: Events, prefix: str, count_column: str) -> tuple[Events, Columns]:
-    rows = eras({name: records[name] for name in ("person", "day", "end", "concept")})
+    """Joins a person's records of one concept into eras."""
+    records = take(records, np.lexsort((records["day"], records["concept"], records["person"])))
+    day = records["day"]
+    other = (np.diff(records["person"], prepend=-1) != 0) | (np.diff(records["concept"], prepend=-1) != 0)
+    # Each person and concept gets a stretch of the number line, so one running maximum serves them all.
+    offset = np.cumsum(other) * 2**16
+    reach = np.maximum.accumulate(records["end"] + offset) - offset
+    first = np.flatnonzero(other | (day > np.roll(reach, 1) + PERSISTENCE))
+    count = np.diff(first, append=len(day))
+    rows = take(records, first)
     return rows, {
         f"{prefix}_concept_id": rows["concept"],
         f"{prefix}_era_start_date": rows["day"],
-        f"{prefix}_era_end_date": rows["end"],
-        count_column: rows["records"],
+        f"{prefix}_era_end_date": reach[first + count - 1],
+        count_column: count,
     }
 
 

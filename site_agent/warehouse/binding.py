@@ -11,6 +11,7 @@ from site_agent.warehouse.sql import Sql, column, named, replace_table, sql, uni
 
 # A CDM table's name and the wanted columns, to a query with just those, of the CDM's types.
 Relations = Callable[[str, Sequence[str]], Sql]
+_FITTING = {("text", "VARCHAR"), ("whole", "BIGINT"), ("whole", "INTEGER"), ("decimal", "BIGINT")}
 
 
 def bind(query: Sql, relation: Relations) -> Sql:
@@ -33,10 +34,8 @@ def relations_in(layout: Layout) -> Relations:
         if name != "death" or "person" not in layout or "death_datetime" not in layout["person"].columns:
             return rows
         dead = bind(sql(DEATHS_IN_PERSON), relation)
-        values = named(
-            **{x: column(x) if x in ("person_id", "death_date") else _value(None, x, types[x]) for x in wanted}
-        )
-        return union([rows, sql("SELECT :values FROM (:dead) AS dead", values=values, dead=dead)])
+        known = {x: column(x) if x in ("person_id", "death_date") else _value(None, x, types[x]) for x in wanted}
+        return union([rows, sql("SELECT :values FROM (:dead) AS dead", values=named(**known), dead=dead)])
 
     return relation
 
@@ -54,9 +53,7 @@ def _typed(name: str, kind: str, wanted: str) -> Sql:
     """A column of the right type is left bare, so that its index can be used."""
     value = column(name)
     value.this.set("quoted", True)
-    if (kind, wanted) in (("text", "VARCHAR"), ("whole", "BIGINT"), ("whole", "INTEGER")) or kind == wanted.lower():
-        return value
-    if kind == "decimal" and wanted == "BIGINT":
+    if (kind, wanted) in _FITTING or kind == wanted.lower():
         return value
     if kind == "text":
         value = sql("NULLIF(TRIM(CAST(:x AS TEXT)), '')", x=value)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import duckdb
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from site_agent.warehouse.layout import Layout
 from site_agent.warehouse.mapping_report import MappingReport
@@ -14,9 +14,7 @@ from site_agent.warehouse.observed import Timeline
 from specs.errors import InvalidInput
 
 
-class Provenance(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Provenance(BaseModel, frozen=True, extra="forbid"):
     files: dict[str, tuple[str, ...]] = {}  # what each table was read from
     unused_tables: tuple[str, ...] = ()
     ignored_files: tuple[str, ...] = ()

@@ -143,9 +143,7 @@ class CdmTable:
 
     @property
     def sort_key(self) -> tuple[str, ...]:
-        if self.concept:
-            return (self.concept, "person_id")
-        return self.essential[:1]
+        return (self.concept, "person_id") if self.concept else self.essential[:1]
 
 
 def _table(name: str, text: str) -> CdmTable:

@@ -99,14 +99,10 @@ def verified_ending(file: Path) -> bytes:
             return ending
         with file.open("rb") as saved:
             if _PAGE_WITH_CHECKSUM.match(saved.read(32)):
-                _read_every_page(file)
+                with pq.ParquetFile(file, page_checksum_verification=True) as pages:
+                    for _ in pages.iter_batches():  # reading a page verifies it
+                        pass
             saved.seek(max(0, file.stat().st_size - _ENDING))
             return saved.read()
     except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
         raise InvalidInput(f"{file} cannot be read, as it is damaged or cut short: {error}.", _AGAIN) from None
-
-
-def _read_every_page(file: Path) -> None:
-    with pq.ParquetFile(file, page_checksum_verification=True) as pages:
-        for _ in pages.iter_batches():
-            pass

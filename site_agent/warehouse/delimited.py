@@ -45,8 +45,13 @@ class Shape:
             f"escape = {quoted(self.quote)}, columns = {{{columns}}})"
         )
 
+    def unquoted(self, cell: str) -> str:
+        """Athena never quotes, but a program that saves its files again quotes a value that has a quotation mark."""
+        requoted = f"""starts_with({cell}, '"') AND regexp_full_match({cell}, '"([^"]*"")+[^"]*"')"""
+        return cell if self.quote else f"""CASE WHEN {requoted} THEN replace({cell}[2:-2], '""', '"') ELSE {cell} END"""
+
     def swallows_rows(self, position: int) -> str:
-        """Two stray quotation marks in one column make valid CSV, with the rows between them as one value."""
+        """A test in SQL for a value that holds whole rows, as two stray quotation marks in one column make."""
         cell, other = f"c{position}", rf"[^{self.delimiter}\n]*"
         before, after = (f"([{self.delimiter}]{other}){{{n}}}" for n in (position, len(self.columns) - position - 1))
         rows = rf"{other}{after}(\n{other}\d{before}{after})*\n{other}\d{before}"
@@ -60,7 +65,7 @@ def file_list(files: tuple[Path, ...]) -> str:
 
 @contextmanager
 def _lines(file: Path, only_start: bool = False) -> Iterator[TextIO]:
-    """The first letter that tells an encoding can be far down. For `only_start`, what its first bytes tell will do."""
+    """Opens a file as text. The first letter that tells its encoding can be far down, unless `only_start` is read."""
     csv.field_size_limit(_LONGEST_ROW)
     try:
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as saved:
@@ -197,7 +202,7 @@ def rows_of(file: Path, shape: Shape) -> Iterator[tuple[int, list[str]]]:
 
 
 def tidy_copy(files: tuple[Path, ...], shape: Shape, copy: Path) -> Shape:
-    """DuckDB refuses mixed line ends, and its lenient mode swallows rows after a stray quotation mark."""
+    """Rewrites files as plain CSV: DuckDB refuses mixed line ends, and its lenient mode can swallow rows."""
     with copy.open("w", encoding="utf-8", newline="") as out:
         writer = csv.writer(out, delimiter=shape.delimiter)
         for file in files:

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from itertools import accumulate
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from site_agent.warehouse.facts import Fetch, ask, counts
 from site_agent.warehouse.sql import sql
@@ -25,10 +25,8 @@ def day(value: date) -> str:
     return f"CAST('{value}' AS DATE)"
 
 
-class Extent(BaseModel):
+class Extent(BaseModel, frozen=True, extra="forbid"):
     """The days that a site's data cover. Its methods take the name of a date column, and give a test in SQL."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     first: date = NO_DATE + timedelta(days=1)
     last: date = _NEVER  # the same for everyone: were it later for those with a late record, only cases would stay

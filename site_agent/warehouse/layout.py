@@ -1,6 +1,6 @@
 """Where a warehouse keeps each CDM table, and how its columns are spelt and typed."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 from sqlglot import exp
 
 from site_agent.warehouse.cdm import TABLES, VOCABULARY_TABLES, check_columns, standard_name
@@ -13,9 +13,7 @@ from specs.language.omop import STUDIED
 _NEEDED = {*STUDIED, *VOCABULARY_TABLES} - {"note"}
 
 
-class Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Stored(BaseModel, frozen=True, extra="forbid"):
     path: tuple[str, ...]  # its schema, then its name
     columns: dict[str, tuple[str, Kind]]  # by the CDM's name: the warehouse's, and its type
 

@@ -12,17 +12,7 @@ import duckdb
 from site_agent.warehouse.cdm import CdmTable, check_columns
 from site_agent.warehouse.delimited import rows_of, tidy_copy
 from site_agent.warehouse.source import TablePart, first_line, parquet_reader
-from site_agent.warehouse.values import (
-    Spelling,
-    as_text,
-    fits,
-    identifier,
-    is_blank,
-    parsed,
-    rival_spellings,
-    unquoted,
-    written,
-)
+from site_agent.warehouse.values import Spelling, as_text, fits, identifier, is_blank, parsed, rival_spellings, written
 from specs.errors import InvalidInput
 
 _BAD_VALUE = re.compile(r"bad value (\d+) (\d+) (\w+) (.*?) end of value", re.DOTALL)
@@ -71,7 +61,7 @@ def load_table(
 
 
 def lacks_room(error: OSError | duckdb.Error) -> bool:
-    """DuckDB has no class for it, and quotes the system's words."""
+    """Whether the error is of a full disk. DuckDB has no class for that, and quotes the system's words."""
     signs = os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "max_temp_directory_size"
     return any(sign in str(error) for sign in signs)
 
@@ -110,9 +100,7 @@ def _select(table: CdmTable, part: TablePart, number: int, spelling: Spelling) -
         if wanted == "VARCHAR":
             if column in _CODED:
                 return f"CASE WHEN NOT {is_blank(cell)} THEN trim({as_text(cell)}) END"
-            if part.shape and not part.shape.quote:
-                cell = unquoted(cell)
-            text = written(cell, stored)
+            text = written(part.shape.unquoted(cell) if part.shape else cell, stored)
             return f"trim({text})" if column.endswith(("_id", "_code", "_name")) else text
         if fits(stored, wanted):
             return f"CAST({cell} AS {wanted})"

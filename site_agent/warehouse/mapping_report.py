@@ -2,17 +2,13 @@
 
 from collections.abc import Iterator
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 INFERRED = "observation periods are inferred from each person's first and last record"
 UNMAPPED_SHARES = (50, 20, 5)  # the percentages that staff and researchers are told of
 
 
-class _Facts(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Missed(_Facts):
+class Missed(BaseModel, frozen=True, extra="forbid"):
     missed: int
     of: int
     commonest: tuple[tuple[str, int], ...] = ()
@@ -21,7 +17,7 @@ class Missed(_Facts):
         return f"{self.missed:,} of {self.of:,} ({self.missed / (self.of or 1):.1%})"
 
 
-class Account(_Facts):
+class Account(BaseModel, frozen=True, extra="forbid"):
     """What became of the rows of one entry of the mapping file."""
 
     title: str
@@ -36,12 +32,12 @@ class Account(_Facts):
     wordy_values: Missed | None = None
 
 
-class Unmapped(_Facts):
+class Unmapped(BaseModel, frozen=True, extra="forbid"):
     rows: Missed
     persons: int
 
 
-class MappingReport(_Facts):
+class MappingReport(BaseModel, frozen=True, extra="forbid"):
     accounts: tuple[Account, ...]
     unmapped: dict[str, Unmapped]  # by OMOP table
     inferred_periods: bool

@@ -9,7 +9,7 @@ A store has them as tables. For a warehouse they are part of each statement.
 
 from collections.abc import Collection
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 from sqlglot import exp
 
 from site_agent.warehouse.extent import CLOSES, EPOCH, NO_DATE, OPENS, Extent, day
@@ -40,9 +40,7 @@ OF_PERSONS = {
 OF_PERIODS = {"impossible_observation": ("no_start", "no_end", "before_birth", "after_death", "unusable_period")}
 
 
-class Timeline(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Timeline(BaseModel, frozen=True, extra="forbid"):
     extent: Extent
     persons: dict[str, int]  # with each fault and in each data check; and the others that `count_faults` names
 
@@ -63,19 +61,13 @@ def with_timeline(query: Sql, extent: Extent, needless: Collection[str] = ()) ->
     """The query, after those of the relations that it reads. Without needless steps, a server can use its indexes."""
     if any(one.name == "is_last" for one in query.find_all(exp.Column)):
         needless = set(needless) - {"periods"}
-    relations = {name: sql(text) for name, text in _texts(extent, needless).items()}
+    relations = timeline_relations(extent, needless)
     plain = {name: relations.pop(name) for name in DERIVED if name in needless}
     for name, rows in reversed(plain.items()):
-        for table in [
-            one for part in (query, *relations.values()) for one in part.find_all(exp.Table) if one.name == name
-        ]:
+        tables = (one for part in (query, *relations.values()) for one in part.find_all(exp.Table))
+        for table in [one for one in tables if one.name == name]:
             replace_table(table, rows.copy())
     return with_relations(query, relations)
-
-
-def as_tables(extent: Extent) -> dict[str, Sql]:
-    """What a store keeps. Each reads the earlier ones as tables."""
-    return {name: sql(text) for name, text in _texts(extent, ()).items()}
 
 
 def reads_timeline(query: Sql) -> bool:
@@ -83,12 +75,13 @@ def reads_timeline(query: Sql) -> bool:
     return bool(set(DERIVED).intersection(tables_read(query)) - {one.alias for one in query.find_all(exp.CTE)})
 
 
-def _texts(extent: Extent, needless: Collection[str]) -> dict[str, str]:
+def timeline_relations(extent: Extent, needless: Collection[str] = ()) -> dict[str, Sql]:
+    """The query of each relation, which may read the earlier ones as tables."""
     kept = "observation_period_id, period_type_concept_id, "
     as_recorded = f"SELECT person_id, {OPENS} AS opens, {CLOSES} AS closes FROM observation_period"
     rows = _lived(extent) if "lives" not in needless else as_recorded if "dates" in needless else _stated(extent)
     plain = f"SELECT person_id, opens AS observation_start, closes AS observation_end FROM ({rows}) AS s"
-    return {
+    texts = {
         "people": _plain_people(extent) if "people" in needless else _people(extent, "visits" not in needless),
         "periods": f"{plain} WHERE opens <= closes" if "periods" in needless else _merged(rows),
         "death_rows": """SELECT d.person_id, p.death_date, d.death_type_concept_id, d.cause_concept_id,
@@ -97,6 +90,7 @@ def _texts(extent: Extent, needless: Collection[str]) -> dict[str, str]:
         "period_rows": f"""SELECT person_id, {kept} opens AS {OPENS}, closes AS {CLOSES}
                            FROM ({_lived(extent, kept)}) AS lived WHERE opens <= closes""",
     }
+    return {name: sql(text) for name, text in texts.items()}
 
 
 def count_faults(fetch: Fetch, extent: Extent) -> Timeline:

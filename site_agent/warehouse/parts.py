@@ -35,7 +35,7 @@ _BLOCK = 4096  # a writer that is killed, or runs out of room, stops after a who
 
 
 def doubts_by_name(files: Files) -> Iterator[Doubt]:
-    """What shows without reading the table. What cannot be meant is refused."""
+    """The doubts that the files' names raise. What cannot be meant is refused."""
     refuse_logs(files)
     _refuse_two_forms(files)
     tops = {files.root / file.relative_to(files.root).parts[0] for file in files}
@@ -47,7 +47,7 @@ def doubts_by_name(files: Files) -> Iterator[Doubt]:
 
 
 def doubts_by_content(files: Files) -> Iterator[Doubt]:
-    """A file that fails a checksum is refused."""
+    """Finds files that seem cut short, or to repeat another. One that fails a checksum is refused."""
     read = set(files)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda listed: verify_listed(*listed), {one for one in files.listed if one[0] in read}))
@@ -67,7 +67,7 @@ def doubts_by_content(files: Files) -> Iterator[Doubt]:
 
 
 def doubts_by_count(files: Files, rows: int) -> Iterator[Doubt]:
-    """A list may have counted each file's header too."""
+    """Compares the rows with those that the export lists, which may count each file's header too."""
     for source, stated in files.stated.items():
         if stated not in (rows, rows + len(files)):
             fault = f"{source} gives {files.table} {stated:,} rows, and the export has {rows:,}."
@@ -115,7 +115,7 @@ def _unfinished(files: Files, folders: list[Path]) -> Iterator[Doubt]:
 
 
 def _left_out(files: Files) -> Iterator[Doubt]:
-    """An archive or a backup of a file that is read is no loss."""
+    """Finds files that seem to hold rows, and are not read. An archive or a backup of one that is read is no loss."""
     read = {(file.parent, stem_of(file.name)) for file in files}
     unread = [
         file
@@ -249,7 +249,7 @@ def _expected(name: str, numbers: set[int], total: int) -> set[int]:
 
 
 def _is_regular(numbers: set[int]) -> bool:
-    """Such as every second month, every fifth year, or the rows that parts of one size start at."""
+    """Whether the steps are even: every second month, every fifth year, or the rows that parts of one size start at."""
     steps = {two - one for one, two in pairwise(sorted(numbers))}
     return len(steps) == 1 and (len(numbers) > 2 or min(steps) > 2)
 
@@ -260,7 +260,7 @@ def _between(numbers: set[int], width: int = 5) -> list[str]:
 
 
 def _last_rows(file: Path) -> tuple[list[str], bool]:
-    """The last first, and whether that one seems cut. A cut before its last value leaves it too few, and is refused."""
+    """A file's last rows, in reverse, and whether its very last value seems cut. The import refuses earlier cuts."""
     ending = verified_ending(file) if file.is_file() else b""
     if file.suffix.lower() in (".parquet", ".xlsx"):
         with suppress(OSError, pa.ArrowException):  # reading it says what is wrong

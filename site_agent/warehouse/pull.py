@@ -1,10 +1,8 @@
 """Copies a warehouse's table into a Parquet file, from which it is imported like any other."""
 
-from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from sqlglot import exp
@@ -19,9 +17,7 @@ from specs.language.omop import MAPS_TO, MAPS_TO_VALUE, REPLACED_BY
 def pull(driver: Driver, stored: Stored, file: Path) -> None:
     """Copies a table; of relationships, only those that are read. Decimals come as text, as no type holds them all."""
     own = {name: exp.column(spelt, quoted=True) for name, (spelt, _) in stored.columns.items()}
-    decimals = {
-        name: n for n, (name, (_, kind)) in enumerate(stored.columns.items()) if kind in ("decimal", "fraction")
-    }
+    decimals = {name: n for n, name in enumerate(own) if stored.columns[name][1] in ("decimal", "fraction")}
     chosen = [
         sql("CAST(:x AS TEXT)", x=one).as_(one.name, quoted=True) if name in decimals else one
         for name, one in own.items()
@@ -35,10 +31,6 @@ def pull(driver: Driver, stored: Stored, file: Path) -> None:
         first = next(batches)
         with pq.ParquetWriter(file, first.schema) as writer:
             for batch in chain([first], batches):
-                writer.write_table(_unpadded(batch, decimals.values()))
-
-
-def _unpadded(batch: pa.Table, positions: Iterable[int]) -> pa.Table:
-    for n in positions:
-        batch = batch.set_column(n, batch.field(n), pc.replace_substring_regex(batch.column(n), PADDING, r"\1"))
-    return batch
+                for n in decimals.values():
+                    batch = batch.set_column(n, batch.field(n), pc.replace_substring_regex(batch[n], PADDING, r"\1"))
+                writer.write_table(batch)

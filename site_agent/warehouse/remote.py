@@ -5,16 +5,22 @@ import time
 from collections.abc import Iterator
 from datetime import date
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Protocol
 
 import pyarrow as pa
 
+from site_agent.config import SiteConfig
+from site_agent.warehouse.address import Address
 from site_agent.warehouse.binding import bind, relations_in
-from site_agent.warehouse.drivers import Driver, Rows
+from site_agent.warehouse.drivers import Driver, Rows, driver_for
 from site_agent.warehouse.extent import find_extent
 from site_agent.warehouse.layout import Layout
 from site_agent.warehouse.observed import Timeline, count_faults, reads_timeline, with_timeline
+from site_agent.warehouse.origin import SOURCE_SETTING, locate
 from site_agent.warehouse.sql import Sql
+from site_agent.warehouse.store import Store
+from specs.errors import InvalidInput
 
 _INSISTING_SECONDS = 5
 
@@ -62,7 +68,9 @@ class Remote:
     def fetch(self, query: Sql) -> pa.Table:
         """Runs a query. The result has a store's names and types, whatever the server's habits."""
         found = pa.concat_tables(list(self.batches(query)))
-        return pa.Table.from_arrays(list(map(_plain, found.columns)), [name.lower() for name in found.column_names])
+        # The compiler casts every fraction to a double, so a decimal is a whole number.
+        columns = [one.cast(pa.int64()) if pa.types.is_decimal(one.type) else one for one in found.columns]
+        return pa.Table.from_arrays(columns, [name.lower() for name in found.column_names])
 
     def rows(self, statement: str) -> Rows:
         with self._one_at_a_time, self.driver.guarded():
@@ -83,6 +91,10 @@ class Remote:
             self.driver.close()
 
 
-def _plain(values: "pa.ChunkedArray[pa.Scalar[pa.DataType]]") -> "pa.ChunkedArray[pa.Scalar[pa.DataType]]":
-    """The compiler casts every fraction to a double, so a decimal is a whole number."""
-    return values.cast(pa.int64()) if pa.types.is_decimal(values.type) else values
+def open_warehouse(folder: Path, config: SiteConfig, store: Store) -> Store | Remote:
+    """The place where a site's patient tables are. A server is not reached until the first query."""
+    if store.catalog.layout is None:
+        return store
+    if not isinstance(address := locate(config.source, folder, SOURCE_SETTING), Address):
+        raise InvalidInput("The site was made for a warehouse, but its source is files.", "Run site-agent refresh.")
+    return Remote(driver_for(address, config.limits.seconds), store.catalog.layout)

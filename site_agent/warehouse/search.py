@@ -126,9 +126,7 @@ def _scored(row: dict[str, Any], text: str, weight: float) -> Concept:
     else:
         sought, held = set(search_words(text)), set(search_words(label))
         shared = len(sought & held) / len(sought | held)
-        match, score = (
-            "near",
-            weight * (0.7 + 0.15 * shared + 0.15 * min(len(text), len(label)) / max(len(text), len(label))),
-        )
+        alike_in_length = min(len(text), len(label)) / max(len(text), len(label))
+        match, score = "near", weight * (0.7 + 0.15 * shared + 0.15 * alike_in_length)
     scored = {"name": row["name"] or label, "match": match, "score": round(score * _WEIGHTS[route], 4)}
     return Concept.model_validate(row | scored)

@@ -46,7 +46,7 @@ def scan_athena(place: Path, scratch: Path) -> Folder:
 
 
 def attach(store: duckdb.DuckDBPyConnection, file: Path) -> list[tuple[str, ...]]:
-    """The database, the schema and the name of each of its tables."""
+    """Attaches a DuckDB file, read-only. Returns the database, the schema and the name of each of its tables."""
     try:
         store.execute(f"ATTACH {quoted(file)} AS {identifier(_alias(file))} (TYPE duckdb, READ_ONLY)")
     except duckdb.Error as error:
@@ -95,10 +95,13 @@ def parts_of(store: duckdb.DuckDBPyConnection, table: CdmTable, files: list[Path
             shape = found
             _refuse_partition_keys(file, table, shape)
             alike[shape].append(file)
-    return [
-        csv_part(kind, tuple(group)) if isinstance(kind, Shape) else _parquet_part(store, tuple(group))
-        for kind, group in alike.items()
-    ]
+    return [_part(store, kind, tuple(group)) for kind, group in alike.items()]
+
+
+def _part(store: duckdb.DuckDBPyConnection, kind: Shape | str, files: tuple[Path, ...]) -> TablePart:
+    if not isinstance(kind, Shape):
+        return typed_part(store, str(files[0]), parquet_reader(files), files)
+    return TablePart(str(files[0]), kind.reader(files), tuple((c, "VARCHAR") for c in kind.columns), files, kind)
 
 
 def _refuse_partition_keys(file: Path, table: CdmTable, shape: Shape) -> None:
@@ -111,16 +114,8 @@ def _refuse_partition_keys(file: Path, table: CdmTable, shape: Shape) -> None:
             )
 
 
-def csv_part(shape: Shape, files: tuple[Path, ...]) -> TablePart:
-    return TablePart(str(files[0]), shape.reader(files), tuple((c, "VARCHAR") for c in shape.columns), files, shape)
-
-
 def parquet_reader(files: tuple[Path, ...]) -> str:
     return f"read_parquet({file_list(files)})"
-
-
-def _parquet_part(store: duckdb.DuckDBPyConnection, files: tuple[Path, ...]) -> TablePart:
-    return typed_part(store, str(files[0]), parquet_reader(files), files)
 
 
 def typed_part(store: duckdb.DuckDBPyConnection, place: str, relation: str, files: tuple[Path, ...] = ()) -> TablePart:

@@ -5,6 +5,7 @@ It has the vocabulary, and the patient tables too unless they stay in a warehous
 
 import os
 import threading
+from contextlib import AbstractContextManager
 from datetime import date
 from functools import cached_property, partial
 from itertools import islice
@@ -15,20 +16,19 @@ import duckdb
 import pyarrow as pa
 from sqlglot import exp
 
-from site_agent.warehouse import SPILL
-from site_agent.warehouse import STORE_FILE as STORE_FILE
+from site_agent.warehouse import SPILL, STORE_FILE
 from site_agent.warehouse.catalog import Catalog, read_catalog
 from site_agent.warehouse.dialects.duck import DUCKDB
 from site_agent.warehouse.drivers import Rows, rows_in
 from site_agent.warehouse.extent import find_extent
-from site_agent.warehouse.observed import Timeline, as_tables, count_faults, reads_timeline
+from site_agent.warehouse.observed import Timeline, count_faults, reads_timeline, timeline_relations
 from site_agent.warehouse.values import quoted
 from specs.errors import InvalidInput
 
 _AS_TEXT = ("date", "time", "interval")  # Python's own types hold neither months nor infinity
 
 
-class Store:
+class Store(AbstractContextManager["Store"]):
     def __init__(self, connection: duckdb.DuckDBPyConnection, catalog: Catalog, folder: Path | None = None) -> None:
         self._connection = connection
         self._one_at_a_time = threading.Lock()
@@ -49,10 +49,7 @@ class Store:
                 "Close any program that writes to it, or import the data again with site-agent refresh.",
             ) from None
         try:
-            _confine(connection, store, memory_limit)
-            if spill_limit:
-                connection.execute("SET max_temp_directory_size = ?", [spill_limit])
-            connection.execute("SET lock_configuration = true")
+            _confine(connection, store, memory_limit, spill_limit)
             return cls(connection, read_catalog(connection, store), folder)
         except InvalidInput:
             connection.close()
@@ -60,7 +57,7 @@ class Store:
 
     @cached_property
     def timeline(self) -> Timeline:
-        """A store of version 2 has none, and gets one for as long as it is open."""
+        """A store of version 2 has no timeline, and gets a temporary one for as long as it is open."""
         with self._one_at_a_time:
             return self.catalog.timeline or add_timeline(self._connection, "OR REPLACE TEMP TABLE")
 
@@ -90,9 +87,6 @@ class Store:
     def close(self) -> None:
         self._connection.close()
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -105,18 +99,21 @@ def fetch_from(connection: duckdb.DuckDBPyConnection, query: exp.Expr) -> pa.Tab
 def add_timeline(connection: duckdb.DuckDBPyConnection, kind: str = "TABLE") -> Timeline:
     fetch = partial(fetch_from, connection)
     extent = find_extent(fetch, date.today())
-    for name, rows in as_tables(extent).items():
+    for name, rows in timeline_relations(extent).items():
         connection.execute(f"CREATE {kind} {name} AS {DUCKDB.render(rows)} ORDER BY 1, 2")
     return count_faults(fetch, extent)
 
 
-def _confine(connection: duckdb.DuckDBPyConnection, store: Path, memory_limit: str | None) -> None:
-    connection.execute("SET temp_directory = ?", [str(store.with_name(f"{SPILL}{os.getpid()}"))])
-    connection.execute("SET autoload_known_extensions = false; SET enable_external_access = false")
+def _confine(engine: duckdb.DuckDBPyConnection, store: Path, memory_limit: str | None, spill_limit: str | None) -> None:
+    engine.execute("SET temp_directory = ?", [str(store.with_name(f"{SPILL}{os.getpid()}"))])
+    engine.execute("SET autoload_known_extensions = false; SET enable_external_access = false")
     # The bar would be drawn on stdout, which can be the MCP channel.
-    connection.execute("SET enable_progress_bar = false")
+    engine.execute("SET enable_progress_bar = false")
     if memory_limit:
         try:
-            connection.execute("SET memory_limit = ?", [memory_limit])
+            engine.execute("SET memory_limit = ?", [memory_limit])
         except duckdb.Error:
             raise InvalidInput(f"{memory_limit!r} is no memory limit.", "Give a size, such as 2GB.") from None
+    if spill_limit:
+        engine.execute("SET max_temp_directory_size = ?", [spill_limit])
+    engine.execute("SET lock_configuration = true")

@@ -60,12 +60,6 @@ def is_blank(column: str) -> str:
     return f"({column} IS NULL OR upper(trim({as_text(column)})) IN {_NULL_WORDS})"
 
 
-def unquoted(column: str) -> str:
-    """Athena never quotes, but a program that saves its files again quotes a value that has a quotation mark."""
-    requoted = f"""starts_with({column}, '"') AND regexp_full_match({column}, '"([^"]*"")+[^"]*"')"""
-    return f"""CASE WHEN {requoted} THEN replace({column}[2:-2], '""', '"') ELSE {column} END"""
-
-
 def fits(stored: str, wanted: str) -> bool:
     """Whether a plain cast keeps every value's meaning."""
     if wanted in ("BIGINT", "INTEGER"):

@@ -11,7 +11,7 @@ from fedcli.assistant.server import build_server
 from fedcli.cli import app as fed
 from fedcli.toolbox import Toolbox
 from site_agent.cli import app as site_agent
-from site_agent.console.calls import CALLS as CONSOLE_CALLS
+from site_agent.console.session import CALLS as CONSOLE_CALLS
 from site_agent.server.tools import CALLS as SITE_CALLS
 from specs.language.model import Study
 

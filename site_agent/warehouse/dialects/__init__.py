@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sqlglot import exp
+
 from site_agent.warehouse.sql import Sql
 
 
@@ -21,3 +23,8 @@ class Dialect:
                 assert parent and key
                 parent.set(key, spelled, index)
         return (self.spell(query) or query).sql(dialect=self.name, copy=False, pretty=pretty)
+
+
+def call(name: str, *parts: Sql) -> Sql:
+    """A function call that sqlglot writes as it is."""
+    return exp.Anonymous(this=name, expressions=list(parts))

@@ -4,8 +4,8 @@ import math
 
 from sqlglot import exp
 
-from site_agent.warehouse.dialects import Dialect
-from site_agent.warehouse.sql import Sql, column, sql
+from site_agent.warehouse.dialects import Dialect, call
+from site_agent.warehouse.sql import Sql, column, literal, sql
 
 # A double that overflows or underflows is an error here, and whether a study fails must not depend on one patient.
 # OFFSET keeps each operand from being written out again for every use.
@@ -20,14 +20,12 @@ _UNBOUNDED = """(
 def _spell(node: Sql) -> Sql | None:
     match node:
         case exp.Anonymous(name="add_days", expressions=[day, days]):
-            return exp.Paren(
-                this=exp.Add(this=day, expression=days if days.is_int else exp.cast(days, "INT", copy=False))
-            )
+            whole = days if days.is_int else exp.cast(days, "INT", copy=False)
+            return exp.Paren(this=exp.Add(this=day, expression=whole))
         case exp.Anonymous(name="days_from", expressions=[earlier, later]):
             return exp.Paren(this=exp.Sub(this=later, expression=earlier))
         case exp.Anonymous(name="month_start", expressions=parts):
-            whole = [exp.cast(part, "INT", copy=False) for part in parts]
-            return exp.Anonymous(this="MAKE_DATE", expressions=[*whole, exp.Literal.number(1)])
+            return call("MAKE_DATE", *(exp.cast(part, "INT", copy=False) for part in parts), literal(1))
         case exp.Anonymous(name="among", expressions=[value, ids]):
             # An array is hashed only if it has the value's own type, which one without a cast takes.
             listed, limits = f"'{{{ids.name}}}'", (ids.name.partition(",")[0], ids.name.rpartition(",")[2])
@@ -36,8 +34,7 @@ def _spell(node: Sql) -> Sql | None:
         case exp.EQ(this=exp.Column(name="nth"), expression=exp.Literal(name="1")):
             return exp.LTE(**node.args)  # the planner expects one row in 200 to pass an equality
         case exp.Year() | exp.Month() | exp.Day():  # EXTRACT gives a NUMERIC, which is slow
-            part = exp.Anonymous(this="DATE_PART", expressions=[exp.Literal.string(node.key), node.this])
-            return exp.cast(part, "INT", copy=False)
+            return exp.cast(call("DATE_PART", exp.Literal.string(node.key), node.this), "INT", copy=False)
         case exp.Round():  # only a NUMERIC can be rounded to digits, and a double loses two on its way to one
             scale = 10.0 ** int(node.args["decimals"].name) if node.args.get("decimals") else 1
             return sql("(ROUND(CAST(:x AS DOUBLE) * :scale) / :scale)", x=node.this, scale=scale)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from site_agent.warehouse.dialects import Dialect
-from site_agent.warehouse.sql import Sql, sql, tables_read, with_relations
+from site_agent.warehouse.dialects import Dialect, call
+from site_agent.warehouse.sql import Sql, literal, sql, tables_read, with_relations
 
 _COSTLY = (exp.Join, exp.Window, exp.Group, exp.Distinct, exp.Union)
 _REPEATED_STEPS = 8  # up to so many, repeating them costs less than a job of its own
@@ -15,18 +15,17 @@ _REPEATED_STEPS = 8  # up to so many, repeating them costs less than a job of it
 def _spell(node: Sql) -> Sql | None:
     match node:
         case exp.Anonymous(name="add_days", expressions=[day, days]):
-            return exp.Anonymous(this="DATE_ADD", expressions=[day, exp.cast(days, "INT", copy=False)])
+            return call("DATE_ADD", day, exp.cast(days, "INT", copy=False))
         case exp.Anonymous(name="days_from", expressions=[earlier, later]):
-            return exp.Anonymous(this="DATEDIFF", expressions=[later, earlier])
+            return call("DATEDIFF", later, earlier)
         case exp.Anonymous(name="month_start", expressions=parts):
-            whole = [exp.cast(part, "INT", copy=False) for part in parts]
-            return exp.Anonymous(this="MAKE_DATE", expressions=[*whole, exp.Literal.number(1)])
+            return call("MAKE_DATE", *(exp.cast(part, "INT", copy=False) for part in parts), literal(1))
         case exp.Anonymous(name="among", expressions=[value, ids]):  # Spark makes a long list a hash set
             return exp.In(this=value, expressions=[exp.Var(this=ids.name)])
         case exp.Year() | exp.Month() | exp.Day():
-            return exp.Anonymous(this=node.key.upper(), expressions=[node.this])
+            return call(node.key.upper(), node.this)
         case exp.Div():  # in ANSI mode, a division by 0 raises
-            return exp.Anonymous(this="TRY_DIVIDE", expressions=[node.this, node.expression])
+            return call("TRY_DIVIDE", node.this, node.expression)
     return None
 
 
@@ -61,9 +60,8 @@ class _Staged(Dialect):
     def render(self, query: Sql, pretty: bool = False) -> str:
         script = []
         for name, part in _stages(query.copy()):
-            script.append(
-                (f"CREATE OR REPLACE TEMPORARY VIEW {name} AS " if name else "") + super().render(part, pretty)
-            )
+            view = f"CREATE OR REPLACE TEMPORARY VIEW {name} AS " if name else ""
+            script.append(view + super().render(part, pretty))
         return ";\n".join(script)
 
 

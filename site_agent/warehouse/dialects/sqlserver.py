@@ -4,25 +4,21 @@ from datetime import date
 
 from sqlglot import exp
 
-from site_agent.warehouse.dialects import Dialect
+from site_agent.warehouse.dialects import Dialect, call
 from site_agent.warehouse.sql import Sql, column, literal, named, sql
 
 _SHORT_LIST = 200
 _DEEPEST_CASE = 8  # of the server's 10 levels
 
 
-def _call(name: str, *parts: Sql) -> Sql:
-    return exp.Anonymous(this=name, expressions=list(parts))
-
-
 def _spell(node: Sql) -> Sql | None:
     match node:
         case exp.Anonymous(name="add_days", expressions=[day, days]):
-            return _call("DATEADD", exp.var("DAY"), _within_calendar(day, days), day)
+            return call("DATEADD", exp.var("DAY"), _within_calendar(day, days), day)
         case exp.Anonymous(name="days_from", expressions=[earlier, later]):
-            return _call("DATEDIFF", exp.var("DAY"), earlier, later)
+            return call("DATEDIFF", exp.var("DAY"), earlier, later)
         case exp.Anonymous(name="month_start", expressions=parts):
-            return _call("DATEFROMPARTS", *parts, literal(1))
+            return call("DATEFROMPARTS", *parts, literal(1))
         case exp.Anonymous(name="among", expressions=[value, ids]):
             # The planner gives up on a list of many thousand. A short one may stand in an aggregate; a query may not.
             split = f"SELECT CAST(value AS BIGINT) FROM STRING_SPLIT('{ids.name}', ',')"
@@ -30,7 +26,7 @@ def _spell(node: Sql) -> Sql | None:
         case exp.Literal(is_string=True) if not node.name.isascii():  # or letters outside the code page become ?
             return exp.National(this=node.name)
         case exp.Concat():
-            return _call("CONCAT", *node.expressions)
+            return call("CONCAT", *node.expressions)
         case exp.Anonymous(name="BIT_OR", expressions=bits):  # each is a single bit, so the distinct ones add up to it
             return exp.Sum(this=exp.Distinct(expressions=bits))
         case exp.Count():
@@ -51,9 +47,9 @@ def _spell(node: Sql) -> Sql | None:
 def _within_calendar(day: Sql, days: Sql) -> Sql:
     """DATEADD raises past the years 1 and 9999, which are common placeholders, so a date stops there."""
     back = days.is_number and days.to_py() < 0
-    room = _call("DATEDIFF", exp.var("DAY"), day.copy(), literal(date.min if back else date.max))
+    room = call("DATEDIFF", exp.var("DAY"), day.copy(), literal(date.min if back else date.max))
     if days.is_number:
-        return _call("GREATEST" if back else "LEAST", days, room)
+        return call("GREATEST" if back else "LEAST", days, room)
     return sql("CAST(LEAST(:days, :room + 0 * :days) AS INT)", days=days, room=room)  # null if `days` is
 
 

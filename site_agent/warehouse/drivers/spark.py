@@ -28,7 +28,7 @@ _OPTIONS = {"memory": r"[1-9]\d*[mgMG]", "cores": r"[1-9]\d*"}
 _FORM = "Write spark:///FOLDER?memory=4g&cores=8 for Parquet files, or sc://HOST:PORT for a cluster."
 _IMPORT = "Give the folder itself as --cdm, without spark://, to import it."
 
-Files = dict[Path, tuple[int, int]]  # the size of each, and when it was changed
+FileStats = dict[Path, tuple[int, int]]  # the size of each, and when it was changed
 
 
 class LocalSpark(SparkConnect):
@@ -44,7 +44,7 @@ class LocalSpark(SparkConnect):
             if not re.fullmatch(_OPTIONS.get(key, "(?!)"), value):
                 raise InvalidInput(f"The URL's option {key} is unknown, or its value is wrong.", _FORM)
         self._folder = Path("/", address.path)
-        self._viewed: dict[str, Files] = {}
+        self._viewed: dict[str, FileStats] = {}
         self._size = 0
 
     def _channel(self) -> DefaultChannelBuilder:
@@ -97,7 +97,7 @@ class LocalSpark(SparkConnect):
             server.stop()
 
 
-def _read(session: SparkSession, folder: Path, files: Files) -> DataFrame:
+def _read(session: SparkSession, folder: Path, files: FileStats) -> DataFrame:
     reader = session.read.option("mergeSchema", True).option("parquet.page.verify-checksum.enabled", True)
     first = next(iter(files))
     if "=" in str((inner := first.relative_to(folder)).parent):  # a folder such as year_of_birth=1970 is a column
@@ -121,7 +121,7 @@ def _read(session: SparkSession, folder: Path, files: Files) -> DataFrame:
     return rows if _size(files) > SMALL else rows.coalesce(1)
 
 
-def _clocks(files: Files, zones: dict[str, str]) -> dict[str, str | int]:
+def _clocks(files: FileStats, zones: dict[str, str]) -> dict[str, str | int]:
     """The time zone of each column, by the same rule as an import, so that both put a time on the same day."""
     if not zones:
         return {}
@@ -131,11 +131,11 @@ def _clocks(files: Files, zones: dict[str, str]) -> dict[str, str | int]:
         return {name: clock_of(engine, relation, name, zone) for name, zone in zones.items()}
 
 
-def _size(files: Files) -> int:
+def _size(files: FileStats) -> int:
     return sum(size for size, _ in files.values())
 
 
-def _tables_in(folder: Path) -> dict[str, Files]:
+def _tables_in(folder: Path) -> dict[str, FileStats]:
     if not folder.is_dir():
         raise InvalidInput(f"{folder} is no folder.", _FORM)
     tables = {}
@@ -148,7 +148,7 @@ def _tables_in(folder: Path) -> dict[str, Files]:
     return tables
 
 
-def _stats(files: list[Path]) -> Files:
+def _stats(files: list[Path]) -> FileStats:
     return {file: (stat.st_size, stat.st_ctime_ns) for file in files for stat in [file.stat()]}
 
 

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from site_agent.config import Policy
-from site_agent.console.calls import CALLS
+from site_agent.console.session import CALLS
 from site_agent.steward.audit import read_lines, verify
 from site_agent.study import Site
 from specs.protocol.cells import from_arrow

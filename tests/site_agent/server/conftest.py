@@ -1,7 +1,7 @@
 import duckdb
 import pytest
 
-from site_agent.warehouse.store import STORE_FILE
+from site_agent.warehouse import STORE_FILE
 from tests.network import serving, tiny_site
 
 

@@ -3,12 +3,11 @@
 import sqlglot
 
 from site_agent.creation import create_site
-from site_agent.importing.feeds import feed_of
+from site_agent.importing.build import drafting
 from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.load import create_table
 from site_agent.warehouse.origin import DataOrigin
 from site_agent.warehouse.progress import SILENT
-from site_agent.warehouse.scratch import new_store
 from site_agent.warehouse.store import Store
 
 PERSON = "person_id,gender_concept_id,year_of_birth\n1,8507,1950\n2,8532,1960\n"
@@ -34,11 +33,11 @@ def imported(tmp_path, files, **options):
 def read(tmp_path, files, sql):
     """From the tables as an import copies them. It takes a fifth of the time of making a site."""
     origin = DataOrigin(write(tmp_path / "cdm", {"person.csv": PERSON, **files}))
-    with new_store(tmp_path) as store, feed_of(store, tmp_path, origin) as feed:
-        for name in feed.copied:
-            create_table(store, TABLES[name])
-            feed.copy(name, SILENT)
-        return store.execute(sql).fetchall()
+    with drafting(tmp_path, origin) as draft:
+        for name in draft.copied:
+            create_table(draft._store, TABLES[name])
+            draft.copy(name, SILENT)
+        return draft._store.execute(sql).fetchall()
 
 
 def select(site, sql):

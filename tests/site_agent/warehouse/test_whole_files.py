@@ -10,7 +10,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
-from site_agent.importing.feeds import doubts_of, doubts_within
+from site_agent.importing.build import doubts_of, doubts_within
 from site_agent.steward.audit import AUDIT_FILE
 from site_agent.warehouse.doubts import Doubts
 from site_agent.warehouse.folder import scan_folder
