@@ -69,7 +69,7 @@ class GraphTools:
         """What a node is joined to, and who says so. `relation` is such as binds, and `kind` such as Gene."""
         with self._graph() as graph:
             found = graph.neighbours(start := graph.node(node), relation or None, kind or None)
-        listed = [_node(one.node) | {"relation": one.relation, "sources": one.sources} for one in found[:limit]]
+        listed = [_node(other) | {"relation": e.relation.verb, "sources": e.sources} for other, e in found[:limit]]
         return _reply(node=_node(start), total=len(found), neighbours=listed)
 
     def graph_paths(self, a: str, b: str, longest: Annotated[int, Field(ge=1, le=3)] = 3, limit: Limit = 10) -> str:

@@ -146,7 +146,7 @@ class Tools:
         counts = self._hub.code_counts(coding.concepts, coding.tables)
 
         def listed(codes: list[Code]) -> list[dict[str, Any]]:
-            shown = sorted(codes, key=lambda code: -code.total.low)[:MAX_CODES]
+            shown = sorted(codes, key=lambda code: -total(code.persons).low)[:MAX_CODES]
             self._known |= bounded({code.id: code.name for code in shown})
             return [
                 {"id": code.id, "name": code.name, "persons": _range(code.persons), "widens": code.widens or None}

@@ -69,9 +69,8 @@ def _cohort(criteria: Criteria, root: JsonPart) -> Data:
     pick, single = "all", False
     for one in rounds:
         if one.where and pick != "all":
-            entry = criteria.sets.then(
-                entry, f"{pick}_{entry.label.removeprefix(f'{pick}_')}", where=_observed(where), pick=pick
-            )
+            label = f"{pick}_{entry.label.removeprefix(f'{pick}_')}"
+            entry = criteria.sets.then(entry, label, where=_observed(where), pick=pick)
             where, pick, single = [], "all", True
         where += one.where
         pick = one.pick if pick == "all" and not single else pick
@@ -145,11 +144,8 @@ def _exit(criteria: Criteria, root: JsonPart) -> Data:
 
 def _drug_eras(criteria: Criteria, part: JsonPart) -> str | None:
     drugs, gap, longer = criteria.concepts.named(part, "DrugCodesetId"), part.days("GapDays"), part.days("Offset")
-    end = (
-        day_from("start", part.days("DaysSupplyOverride") + longer)
-        if part.has("DaysSupplyOverride")
-        else day_from("end", longer)
-    )
+    supplied = part.has("DaysSupplyOverride")
+    end = day_from("start", part.days("DaysSupplyOverride") + longer) if supplied else day_from("end", longer)
     eras = criteria.sets.then(
         table_events("drug", None, f"{drugs}_eras"),
         where=[{"any": [{"concept": [drugs]}, {"source_concept": [drugs]}]}],

@@ -85,15 +85,14 @@ class Concepts:
     def named(self, part: JsonPart, key: str) -> str | None:
         """The concept set whose id is under `key`; None if it has no members."""
         definition = self.definition(part, key)
-        return self._declare(definition) if definition["include"] else None
-
-    def _declare(self, definition: Data) -> str:
-        key = frozenset(
+        if not definition["include"]:
+            return None
+        items = frozenset(
             (side, item["id"], item["descendants"], item["mapped"])
             for side in ("include", "exclude")
             for item in definition[side]
         )
-        if key not in self._names:
-            self._names[key] = free_name([slug(definition["name"] or "") or "concepts"], self.declared)
-            self.declared[self._names[key]] = definition
-        return self._names[key]
+        if items not in self._names:
+            self._names[items] = free_name([slug(definition["name"] or "") or "concepts"], self.declared)
+            self.declared[self._names[items]] = definition
+        return self._names[items]

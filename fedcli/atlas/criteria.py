@@ -33,7 +33,9 @@ class Criteria:
         test = all_of(self._attribute(events, part, key, domain) for key in domain.attributes)
         events = self.sets.then(events, where=lines(test))
         if domain.table.endswith("period") and part.has("UserDefinedPeriod"):
-            events = self._fixed_dates(events, part.part("UserDefinedPeriod"))
+            dates = period(part.part("UserDefinedPeriod"))
+            spans = [line for day in dates.values() for line in ({"date": {"le": day}}, {"end_date": {"ge": day}})]
+            events = self.sets.then(events, where=spans, shift=dates)
         nested = part.part("CorrelatedCriteria")
         related = self.group(nested, events)
         where = lines(related)
@@ -43,9 +45,8 @@ class Criteria:
         return self.sets.then(events, where=where) if possible and test and related else None
 
     def _records(self, part: JsonPart, domain: Domain) -> tuple[Events, bool]:
-        names = {
-            key: self.concepts.named(part, key) for key in (domain.codeset, domain.source) if key and part.has(key)
-        }
+        keys = [key for key in (domain.codeset, domain.source) if key and part.has(key)]
+        names = {key: self.concepts.named(part, key) for key in keys}
         concepts, source = names.get(domain.codeset), names.get(domain.source)
         events = table_events(domain.table, concepts, concepts or source)
         return self.sets.then(events, where=source and [{"source_concept": [source]}]), all(names.values())
@@ -64,11 +65,6 @@ class Criteria:
             in_order = in_order and {"length": {"le": 1 + slack}}
         shift = {"start": day_from(start, later), "end": day_from(end, longer)}
         return self.sets.then(events, f"{events.label}_shifted", where=lines(in_order), shift=shift), bool(in_order)
-
-    def _fixed_dates(self, events: Events, part: JsonPart) -> Events:
-        dates = period(part)
-        spans = [line for date in dates.values() for line in ({"date": {"le": date}}, {"end_date": {"ge": date}})]
-        return self.sets.then(events, where=spans, shift=dates)
 
     def _attribute(self, events: Events, part: JsonPart, key: str, domain: Domain) -> Test:
         field = domain.attributes[key]

@@ -8,15 +8,8 @@ from fedcli.atlas.reader import Data
 from specs.language.omop import TABLES
 
 _STEPS = ("where", "pick", "shift", "episodes")
-_END_REQUIRED = (
-    "visit",
-    "visit_detail",
-    "condition_era",
-    "drug_era",
-    "dose_era",
-    "observation_period",
-    "payer_plan_period",
-)
+_ERAS = ("condition_era", "drug_era", "dose_era")
+_END_REQUIRED = {"visit", "visit_detail", *_ERAS, "observation_period", "payer_plan_period"}
 
 
 @dataclass(frozen=True)
@@ -69,8 +62,7 @@ class EventSets:
     def need_ends(self, name: str) -> None:
         """Marks a set and its sources as having their ends read, so that missing ones are filled in as ATLAS does."""
         self._ended.add(name)
-        body = self.declared[name]
-        for source in body.get("of", ()):
+        for source in self.declared[name].get("of", ()):
             self.need_ends(source)
 
     def then(self, events: Events, label: str | None = None, **steps: object) -> Events:
@@ -100,6 +92,6 @@ class EventSets:
 
     def as_data(self) -> dict[str, Data]:
         return {
-            name: body | {"atlas_ends": name in self._ended and not set(body.get("table", ())) <= set(_END_REQUIRED)}
+            name: body | {"atlas_ends": name in self._ended and not set(body.get("table", ())) <= _END_REQUIRED}
             for name, body in self.declared.items()
         }

@@ -40,8 +40,12 @@ def _json(text: str, source: str) -> Any:
     objects: list[Data] = []
 
     def kept(pairs: list[tuple[str, Any]]) -> Data:
-        objects.append(_without_repeats(pairs))
-        return objects[-1]
+        found: Data = {}
+        for key, written in pairs:
+            if found.setdefault(key, value := _unboxed(written)) != value:
+                raise ValueError(f"{key[:60]!r} comes twice in one object")
+        objects.append(found)
+        return found
 
     try:
         data = json.loads(text, object_pairs_hook=kept, parse_float=_number, strict=False)  # R leaves tabs raw
@@ -65,11 +69,3 @@ def _unboxed(value: Any) -> Any:
     if isinstance(value, list) and len(value) == 1 and not isinstance(value[0], list | dict):
         [value] = value
     return None if value == "NA" else value
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Data:
-    data: Data = {}
-    for key, written in pairs:
-        if data.setdefault(key, value := _unboxed(written)) != value:
-            raise ValueError(f"{key[:60]!r} comes twice in one object")
-    return data

@@ -67,8 +67,8 @@ def reads_end(tests: list[Data]) -> bool:
 
 def implies_observation(test: Data) -> bool:
     """Whether the test fails for any anchor outside an observation period."""
-    if "all" in test or "any" in test:
-        return (
-            any(map(implies_observation, test["all"])) if "all" in test else all(map(implies_observation, test["any"]))
-        )
+    if "all" in test:
+        return any(map(implies_observation, test["all"]))
+    if "any" in test:
+        return all(map(implies_observation, test["any"]))
     return "observed" in test or ("has" in test and "anywhere" not in test and "le" not in test.get("count", ()))

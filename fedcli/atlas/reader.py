@@ -143,9 +143,8 @@ class JsonPart:
         items = self._take(key)
         if not isinstance(items, list | None):
             self.refuse(key, f"should be a list, not {_shown(items)}")
-        return [
-            JsonPart(item, self.source, f"{self._at(key)}[{n}]", self._family) for n, item in enumerate(items or (), 1)
-        ]
+        place = self._at(key)
+        return [JsonPart(item, self.source, f"{place}[{n}]", self._family) for n, item in enumerate(items or (), 1)]
 
     def kind(self, known: Iterable[str]) -> "tuple[str, JsonPart]":
         """The type and the content of a wrapped object: ATLAS writes the type as the wrapper's only key."""

@@ -36,11 +36,8 @@ def _point(point: JsonPart, origin: str, anywhere: bool) -> Day | None:
 
 def _never_after(one: Day, other: Day) -> bool:
     first, second = offset(one), offset(other)
-    in_order = first.origin == second.origin or (first.origin, second.origin) in (
-        ("start", "end"),
-        ("start", "observation_end"),
-    )
-    return in_order and first.days <= second.days
+    start_to_end = first.origin == "start" and second.origin in ("end", "observation_end")
+    return (first.origin == second.origin or start_to_end) and first.days <= second.days
 
 
 def _tightest(criterion: JsonPart, days: list[Day], sign: int) -> Day | None:
@@ -48,9 +45,8 @@ def _tightest(criterion: JsonPart, days: list[Day], sign: int) -> Day | None:
         if all(_never_after(*(other, one)[::sign]) for other in days):
             return one
     if days:
-        criterion.refuse(
-            "EndWindow", "both windows limit the same date, from different days; that cannot be translated"
-        )
+        problem = "both windows limit the same date, from different days; that cannot be translated"
+        criterion.refuse("EndWindow", problem)
     return None
 
 

@@ -89,10 +89,8 @@ class Coder:
         coding = _of(chosen, chosen[0].name, "")
         if not (concepts := (coding if chosen[0].standard else self._with_members(coding)).concepts):
             return (), "a class with no members at the sites"
-        return (
-            concepts.include,
-            f"exact {'name' if name_key(chosen[0].name) == name_key(name) else 'synonym'} at the sites",
-        )
+        matched = "name" if name_key(chosen[0].name) == name_key(name) else "synonym"
+        return concepts.include, f"exact {matched} at the sites"
 
     def _by_name(self, text: str, domains: Sequence[str]) -> Coding:
         readings = written_out(text)
@@ -103,7 +101,8 @@ class Coder:
         for reading in readings:
             if not (coding := known(reading, domains)):
                 more = self.search(reading, domains or CLINICAL)
-                coding, found = self._named(reading, more), [*found, *map(_as_near, more)]
+                coding = self._named(reading, more)
+                found = [*found, *(one.model_copy(update={"match": "near"}) for one in more)]
             if coding:
                 meant.append(replace(coding, provenance=f"short for {reading}, which is {coding.provenance}"))
         ranked = best_first(found)
@@ -121,9 +120,8 @@ class Coder:
         exact = [one for one in found if one.match != "near" or name_key(one.name) == name_key(text)]
         if chosen := _preferred(exact, text):
             if len(chosen) > 1:
-                return Coding(
-                    None, (), "the name of several concepts", False, candidates, tuple(map(described, chosen))
-                )
+                rivals = tuple(map(described, chosen))
+                return Coding(None, (), "the name of several concepts", False, candidates, rivals)
             (one,) = chosen
             how = f"the sites' {one.domain.lower()} concept {one.id} ({one.name}) with its descendants"
             coding = replace(_of(chosen, one.name, how), candidates=candidates)
@@ -170,11 +168,8 @@ class Coder:
         system, codes = written.system, written.codes
         vocabularies = system.vocabularies[:1]
         tables: tuple[str, ...] = (system.table,)
-        families = (
-            self.expand(ConceptSet(codes=written.entries(system.vocabularies)), (), 1000 * system.hierarchy)
-            if self.expand
-            else []
-        )
+        entries = written.entries(system.vocabularies)
+        families = self.expand(ConceptSet(codes=entries), (), 1000 * system.hierarchy) if self.expand else []
         if families or system.hierarchy:
             held = {name for family in families for name in family.vocabularies}
             if not (vocabularies := tuple(name for name in system.vocabularies if name.upper() in held)):
@@ -268,10 +263,6 @@ def _guess(text: str, domains: Sequence[str], ranked: list[Concept]) -> Coding:
 def _of(found: Sequence[Concept], name: str, provenance: str) -> Coding:
     concepts = ConceptSet(name=name, include=tuple(ConceptItem(id=one.id, name=one.name) for one in found))
     return Coding(concepts, _tables(one.domain for one in found), provenance, True)
-
-
-def _as_near(concept: Concept) -> Concept:
-    return concept.model_copy(update={"match": "near"})
 
 
 def _tables(domains: Iterable[str]) -> tuple[str, ...]:

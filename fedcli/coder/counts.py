@@ -34,10 +34,6 @@ class Code:
     depth: int = 0  # in the tree
     widens: str = ""  # why a descendant may mean something else
 
-    @property
-    def total(self) -> Bounds:
-        return total(self.persons)
-
 
 @dataclass(frozen=True)
 class CodeCounts:
@@ -83,7 +79,7 @@ def code_counts(
     for one in (one for family in families for one in family.concepts):
         above = sorted({*one.ancestors, *known.get(one.id, one).ancestors})
         known[one.id] = one.model_copy(update={"ancestors": above})
-    absent = _unlisted(runs[0], "concepts")
+    absent = _cells(runs[0], "concepts", "unlisted")
     listed = {item.id: absent for item in concepts.include if item.id in known}
     return CodeCounts(
         persons=_cells(runs[0], "count", "members"),
@@ -133,24 +129,20 @@ def _namesakes(concepts: ConceptSet, tables: Sequence[str], coder: Coder) -> set
     return {one.id for one in found if one.score >= 0.7}
 
 
-def _cells(run: Result, analysis: str, quantity: str, **stratum: str) -> Persons:
+def _cells(run: Result, analysis: str, quantity: str) -> Persons:
     return {
         answer.name: cell.persons
         for answer in run.answers
         for cell in answer.cells
-        if (cell.analysis, cell.quantity, cell.stratum) == (analysis, quantity, stratum)
+        if (cell.analysis, cell.quantity) == (analysis, quantity) and not cell.stratum
     }
-
-
-def _unlisted(run: Result, analysis: str) -> Persons:
-    return _cells(run, analysis, "unlisted")
 
 
 def _listed(runs: list[Result], analysis: str) -> dict[int, Persons]:
     """The persons for each listed concept. Sites' local concepts are left out: an id means something else at each."""
     found: dict[int, Persons] = {}
     for run in runs:
-        absent = _unlisted(run, analysis)
+        absent = _cells(run, analysis, "unlisted")
         for answer in run.answers:
             for cell in answer.cells:
                 concept = cell.stratum.get("concept", "")
@@ -167,7 +159,7 @@ def _code(one: int, persons: Persons, known: dict[int, Relative], depth: int = 0
 
 def _ranked(counts: dict[int, Persons], known: dict[int, Relative]) -> list[Code]:
     codes = [_code(one, persons, known) for one, persons in counts.items()]
-    return sorted(codes, key=lambda code: (-code.total.low, code.id))
+    return sorted(codes, key=lambda code: (-total(code.persons).low, code.id))
 
 
 def _tree(counts: dict[int, Persons], known: dict[int, Relative], concepts: ConceptSet) -> Iterator[Code]:

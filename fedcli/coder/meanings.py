@@ -3,7 +3,6 @@
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -90,10 +89,7 @@ class Meanings:
             self._table = pa.table({})
         if (self._table.schema.metadata or {}).get(b"fed.meanings") != _FORMAT:
             raise InvalidInput(f"{path} is no index that this program reads.", "Delete it, or run `fed embed` again.")
-
-    @cached_property
-    def _encoder(self) -> Encoder:
-        return Encoder(self._table.schema.metadata[b"model"].decode())
+        self._encoder = Encoder(self._table.schema.metadata[b"model"].decode())
 
     def search(self, text: str, domains: Sequence[str] = ()) -> list[Concept]:
         """The concepts nearest in meaning. The score is the cosine of the two names' vectors."""

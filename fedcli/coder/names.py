@@ -39,10 +39,8 @@ def other_names(text: str) -> list[str]:
 
 @cache
 def _abbreviations() -> dict[str, list[str]]:
-    text = (files(__package__) / "abbreviations.yaml").read_text(encoding="utf-8")
-    listed = {
-        short: [long] if isinstance(long, str) else long for short, long in yaml.load(text, yaml.CBaseLoader).items()
-    }
+    written = yaml.load((files(__package__) / "abbreviations.yaml").read_text(encoding="utf-8"), yaml.CBaseLoader)
+    listed = {short: [long] if isinstance(long, str) else long for short, long in written.items()}
     aliases = {
         alias: [known.name]
         for known in definitions().values()

@@ -15,6 +15,7 @@ from specs.protocol.counts import Bounds
 from specs.protocol.messages import Concept
 from specs.support.listing import some
 
+_MISSED = "Used codes that it misses"
 _ROUTES = {"brand": "brand", "product": "brand", "source": "source code", "synonym": "synonym"}
 
 
@@ -66,27 +67,20 @@ def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
 
     if counts.persons:
         whole = TableLine("Any code of the set", ["", *_cells(counts.persons, list(counts.persons))], role="pooled")
-        note = (
-            f"The set has {counts.size:,} concept(s). A line counts one code alone; rare and local ones are left out."
-        )
-        yield Section("Codes in use", [*table(counts.tree, [counts.persons], [whole]), Paragraph(note, "aside")])
-    if counts.source_codes:
-        yield Section(
-            "Their source codes", table(counts.source_codes, [counts.source_codes[0].persons], [], by_code=True)
-        )
+        size = f"The set has {counts.size:,} concept(s)."
+        note = Paragraph(f"{size} A line counts one code alone; rare and local ones are left out.", "aside")
+        yield Section("Codes in use", [*table(counts.tree, [counts.persons], [whole]), note])
+    if sources := counts.source_codes:
+        yield Section("Their source codes", table(sources, [sources[0].persons], [], by_code=True))
     if wider := [code for code in counts.tree if code.widens]:
         hints: list[Block] = [Paragraph(f"{one.name} ({one.id}): {one.widens}.", "bullet") for one in wider[:most]]
         yield Section("Descendants that may widen it", [*hints, Paragraph("Leave one out with --drop ID.", "aside")])
     if counts.missed:
-        note = (
-            "Parents, like names and unmapped source codes, with the persons that each would add. Take one with --add."
-        )
+        what = "Parents, like names and unmapped source codes, with the persons that each would add."
         missed = table(counts.missed, [code.persons for code in counts.missed], [], by_code=True)
-        yield Section("Used codes that it misses", [*missed, Paragraph(note, "aside")])
+        yield Section(_MISSED, [*missed, Paragraph(f"{what} Take one with --add.", "aside")])
     elif all(run.exit_code == 0 for run in counts.runs):
-        yield Section(
-            "Used codes that it misses", [Paragraph("No parent or like name adds enough persons to be shown.")]
-        )
+        yield Section(_MISSED, [Paragraph("No parent or like name adds enough persons to be shown.")])
     if notes := warnings(counts):
         yield Section("Caveats", [Paragraph(note, "bullet") for note in notes])
 
@@ -116,15 +110,15 @@ def _failure(answer: SiteAnswer, part: str) -> str:
 
 
 def as_data(text: str, coding: Coding, counts: CodeCounts | None) -> dict[str, Any]:
-    data = {
+    return {
         "text": text,
         "exact": coding.exact,
         "provenance": coding.provenance,
         "concepts": coding.concepts and coding.concepts.as_data(),
         "tables": list(coding.tables),
         "candidates": [one.model_dump() for one in coding.candidates],
+        "counts": counts and counts_data(counts),
     }
-    return data | {"counts": counts and counts_data(counts)}
 
 
 def counts_data(counts: CodeCounts) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from specs.language.model.base import rewrite
 from specs.language.structure import names_used, reachable
 
 Parts = dict[str, dict[str, Any]]  # the nodes of each section, by name
+GraphLookup = Callable[[FromGraph, str | None], ConceptSet]  # from a query and a name for its set
 
 _SECTIONS = ("concepts", "events", "variables")
 _NAMING = {"concepts", "of", "entry", "intersect", "subtract", "end_of", "censor", "has", "variable", *CONCEPT_FIELDS}
@@ -55,7 +56,7 @@ def parts_of(saved: Saved) -> Parts:
     return parts
 
 
-def declared(study: Study, from_graph: Callable[[FromGraph, str | None], ConceptSet]) -> Study:
+def declared(study: Study, from_graph: GraphLookup) -> Study:
     """Writes out what only the hub has: saved names, and sets from the graph. The study's own names take precedence."""
     names = set(saved_names())
     own: Parts = {section: dict(getattr(study, section)) for section in _SECTIONS}
@@ -74,9 +75,7 @@ def declared(study: Study, from_graph: Callable[[FromGraph, str | None], Concept
     return study.replace(**{section: added[section] | own[section] for section in _SECTIONS})
 
 
-def _extended(
-    key: str, given: ConceptSet, names: set[str], from_graph: Callable[[FromGraph, str | None], ConceptSet]
-) -> ConceptSet:
+def _extended(key: str, given: ConceptSet, names: set[str], from_graph: GraphLookup) -> ConceptSet:
     if given.graph:
         try:
             found = from_graph(given.graph, given.name)

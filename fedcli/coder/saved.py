@@ -81,9 +81,8 @@ class Saved(Node):
 
     def as_study(self, source: str) -> Study:
         """A study that counts its persons. Building it checks the list or cohort as any spec is checked."""
-        data = self.model_dump(
-            mode="json", exclude_defaults=True, include={"concepts", "events", "variables", "cohort"}
-        )
+        parts = {"concepts", "events", "variables", "cohort"}
+        data = self.model_dump(mode="json", exclude_defaults=True, include=parts)
         if self.codes:
             data = {
                 "concepts": {self.name: self.codes.as_data()},

@@ -97,14 +97,9 @@ def _codes(text: str, system: System, shape: str) -> tuple[str, ...]:
 def _between(low: str, high: str, system: System) -> list[str]:
     """Every code of a range, with both ends. They are equally long, and only in ICD-10 may their letters differ."""
     icd10 = system.shape == _ICD10
-    ends = [re.fullmatch(r"([A-Z]?)(\d+)", end.replace(".", "")) for end in (low, high)]
-    first, last = ends
-    if (
-        not (first and last)
-        or len(first[2]) != len(last[2])
-        or first[0] > last[0]
-        or (first[1] != last[1] and not icd10)
-    ):
+    first, last = (re.fullmatch(r"([A-Z]?)(\d+)", end.replace(".", "")) for end in (low, high))
+    alike = first and last and len(first[2]) == len(last[2]) and (icd10 or first[1] == last[1])
+    if not (first and last and alike) or first[0] > last[0]:
         raise InvalidInput(
             f"{low}-{high} is no range that can be written out.",
             "Give the lower code first, and both as many digits: I60-I64, or 410.0-410.9. Or list the codes.",

@@ -12,6 +12,9 @@ class GraphNode:
     name: str
 
 
+Nodes = Collection[GraphNode]
+
+
 @dataclass(frozen=True, order=True)
 class EdgeType:
     code: str  # CtD
@@ -26,9 +29,6 @@ class Edge:
     relation: EdgeType
     end: GraphNode
     sources: tuple[str, ...]  # who says so
-
-    def other(self, node: GraphNode) -> GraphNode:
-        return self.end if node.id == self.start.id else self.start
 
 
 @dataclass(frozen=True, order=True)
@@ -78,12 +78,10 @@ class Backend(Protocol):
     def containing(self, fragments: Sequence[str], least: int, kinds: Sequence[str], limit: int) -> list[GraphNode]:
         """Nodes whose lower-case name holds `least` of the fragments: those with most, then the shortest names."""
 
-    def edges(
-        self, nodes: Collection[GraphNode], via: Via, limit: int, to: Collection[GraphNode] | None = None
-    ) -> list[Edge]:
+    def edges(self, nodes: Nodes, via: Via, limit: int, to: Nodes | None = None) -> list[Edge]:
         """The edges at these nodes. One that joins two of them may come twice."""
 
-    def degrees(self, nodes: Collection[GraphNode], via: Via) -> dict[GraphNode, int]:
+    def degrees(self, nodes: Nodes, via: Via) -> dict[GraphNode, int]:
         """The number of distinct neighbours of each node that has any."""
 
     def sharing(self, node: GraphNode, via: Via, limit: int) -> dict[GraphNode, int]:

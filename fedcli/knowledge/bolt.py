@@ -3,11 +3,12 @@
 import logging
 import math
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -120,11 +121,6 @@ def json_safe(value: object) -> Any:
     from neo4j.graph import Node, Path, Relationship
     from neo4j.spatial import Point
 
-    def along(path: Path) -> Iterator[object]:
-        yield path.start_node
-        for step in zip(path.relationships, path.nodes[1:], strict=True):
-            yield from step
-
     match value:
         case None | bool() | int() | str():
             return value
@@ -135,7 +131,8 @@ def json_safe(value: object) -> Any:
         case Relationship():
             return {"type": value.type, "properties": json_safe(dict(value))}
         case Path():
-            return [json_safe(part) for part in along(value)]
+            steps = zip(value.relationships, value.nodes[1:], strict=True)
+            return json_safe([value.start_node, *chain.from_iterable(steps)])
         case Point():
             return {"srid": value.srid, "coordinates": json_safe(list(value))}
         case dict():

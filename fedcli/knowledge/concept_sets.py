@@ -136,7 +136,7 @@ def _nodes(graph: Graph, query: FromGraph) -> tuple[str, str, list[GraphNode]]:
             "`fed graph neighbours` lists what it is joined to.",
         )
     nodes = list(dict.fromkeys(one.node for one in found))
-    verb, kinds = found[0].relation, " and ".join(dict.fromkeys(_plural(one.kind) for one in nodes))
+    verb, kinds = found[0].edge.relation.verb, " and ".join(dict.fromkeys(_plural(one.kind) for one in nodes))
     basis = f"the {kinds} joined to {node.name} ({node.id}) by '{verb}'"
     if found[0].edge.end == node:
         return f"{kinds} that {verb.removesuffix('s')} {node.name}", basis, nodes
@@ -172,10 +172,6 @@ def _kinds_joined(graph: Graph, relation: str, wanted: str | None) -> list[str]:
     return sorted(kinds)
 
 
-def _ids(concepts: ConceptSet) -> frozenset[int]:
-    return frozenset(item.id for item in concepts.include)
-
-
 def _plural(kind: str) -> str:
     words = {"compound": "drugs", "sideeffect": "side effects", "anatomy": "body parts"}
     return words.get(squeezed(kind), kind.lower() + ("es" if kind.endswith("s") else "s"))
@@ -186,5 +182,5 @@ def _distinct(found: Sequence[Mapped]) -> tuple[ConceptSet, ...]:
     sets: dict[frozenset[int], ConceptSet] = {}
     for one in found:
         concepts = ConceptSet(name=plain(one.node.name)[:150], include=one.concepts)
-        sets.setdefault(_ids(concepts), concepts)
+        sets.setdefault(frozenset(item.id for item in one.concepts), concepts)
     return tuple(sets.values())

@@ -58,7 +58,7 @@ class Concordance:
 
 
 def neighbourhood(graph: Graph, nodes: Sequence[GraphNode]) -> Neighbourhood:
-    around = [{one.node for one in found} for found in graph.neighbours_of(nodes).values()]
+    around = graph.around(nodes).values()
     if (size := sum(map(len, around))) > MOST_LINKS:
         raise InvalidInput(f"These diseases have {size:,} neighbours; the limit is {MOST_LINKS:,}.", "Name fewer.")
     columns = {node: n for n, node in enumerate(sorted(set().union(*around), key=lambda node: (node.kind, node.id)))}

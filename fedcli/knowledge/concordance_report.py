@@ -8,7 +8,7 @@ from typing import Any
 from fedcli.documents.export import site_data
 from fedcli.documents.report import Report
 from fedcli.knowledge.concordance import TOO_FEW, Concordance, DiseasePair
-from fedcli.knowledge.correlation import LEAST_PAIRS, PERMUTATIONS, Correlation
+from fedcli.knowledge.correlation import LEAST_PAIRS, PERMUTATIONS
 from fedcli.knowledge.graph import OVERALL
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Dot, Glossary, HeatMap, Paragraph, Scatter, Section, TableBlock, TableLine
@@ -39,29 +39,23 @@ def answer(found: Concordance) -> str:
     if overall.rho is None:
         why = f"it takes {LEAST_PAIRS}" if overall.pairs < LEAST_PAIRS else "one of the two is the same for all"
         return f"There is no ρ: an odds ratio and a similarity are known for {pairs}, and {why}."
-    tests = _p_values(overall)
+    tests = overall.p_values
     passed = sum(p <= _LEVEL for p in tests)
-    verdict = "Diseases that are closer in the graph are recorded together more often"
+    who = "Diseases that are closer in the graph"
     if not passed:
-        verdict = (
-            "Overall, there is no clear evidence that diseases closer in the graph are recorded together more often"
-        )
+        who = "Overall, there is no clear evidence that diseases closer in the graph"
     elif passed < len(tests):
-        verdict = "The tests disagree on whether diseases closer in the graph are recorded together more often"
+        who = "The tests disagree on whether diseases closer in the graph"
     ps = "p = {:.3f} size-preserving, {:.3f} degree-preserving, {:.3f} with labels permuted".format(*tests)
-    return f"{verdict}: ρ = {overall.rho:.2f} over {pairs} ({ps}).{_clear_kinds(found)}"
+    return f"{who} are recorded together more often: ρ = {overall.rho:.2f} over {pairs} ({ps}).{_clear_kinds(found)}"
 
 
 def _clear_kinds(found: Concordance) -> str:
     kinds = {kind: one for kind, one in found.correlations.items() if kind != OVERALL and one.rho is not None}
-    clear = [f"{kind} (ρ = {one.rho:.2f})" for kind, one in kinds.items() if max(_p_values(one)) * len(kinds) <= _LEVEL]
+    clear = [f"{kind} (ρ = {one.rho:.2f})" for kind, one in kinds.items() if max(one.p_values) * len(kinds) <= _LEVEL]
     if not clear or len(kinds) < 2:
         return ""
     return f" Of {len(kinds)} kinds of neighbour, these pass all three tests (Bonferroni, 5%): {', '.join(clear)}."
-
-
-def _p_values(one: Correlation) -> list[float]:
-    return [p for p in (one.p_size, one.p_degree, one.p_label) if p is not None]
 
 
 def caveats(found: Concordance) -> list[str]:
@@ -84,9 +78,8 @@ def caveats(found: Concordance) -> list[str]:
 
 def terminal_sections(found: Concordance) -> list[Section]:
     result = found.result
-    opening = Section("", [Paragraph(answer(found), "answer")])
     sections = [
-        opening,
+        Section("", [Paragraph(answer(found), "answer")]),
         *(_findings(found, [], _MOST_NAMED) if result.exit_code != 1 else []),
         Section("Sites", absent_sites(result.answers)),
         Section("Caveats", [Paragraph(one, "bullet") for one in warnings(found)]),
@@ -106,32 +99,22 @@ def warnings(found: Concordance) -> list[str]:
 
 
 def _findings(found: Concordance, figures: list[Block], most_named: int) -> list[Section]:
-    lines = [
-        TableLine(
-            capital(kind),
-            [f"{one.pairs:,}", *([numbers.NOTHING] * 4)]
-            if one.rho is None
-            else [f"{one.pairs:,}", f"{one.rho:.2f}", *(f"{p:.3f}" for p in _p_values(one))],
-            role="headline" if kind == OVERALL else "plain",
-        )
-        for kind, one in found.correlations.items()
-    ]
+    lines = []
+    for kind, one in found.correlations.items():
+        tests = [numbers.NOTHING] * 4 if one.rho is None else [f"{one.rho:.2f}", *(f"{p:.3f}" for p in one.p_values)]
+        cells = [f"{one.pairs:,}", *tests]
+        lines.append(TableLine(capital(kind), cells, role="headline" if kind == OVERALL else "plain"))
+    terms = _TESTS | {"Graph": f"{capital(found.graph)}; seed {found.seed}."}
     blocks: list[Block] = [
         TableBlock(["Neighbours", "Pairs", "ρ", "p size", "p degree", "p label"], lines),
-        Glossary(
-            {term: [text] for term, text in (_TESTS | {"Graph": f"{capital(found.graph)}; seed {found.seed}."}).items()}
-        ),
+        Glossary({term: [text] for term, text in terms.items()}),
         *figures,
     ]
-    used = sorted(_used(found), key=lambda pair: -(pair.score() or 0))[:_MOST_PAIRS]
-    if closest := [
-        TableLine(_name(one), [numbers.figure(one.score() or 0), numbers.with_interval(one.odds)]) for one in used
-    ]:
+    if used := sorted(_used(found), key=lambda pair: -(pair.score() or 0))[:_MOST_PAIRS]:
+        closest = [TableLine(_name(p), [numbers.figure(p.score() or 0), numbers.with_interval(p.odds)]) for p in used]
         blocks.append(TableBlock(["Closest in the graph", "Similarity", "Odds ratio (95% CI)"], closest))
-    return [
-        Section("Concordance with the graph", blocks),
-        Section("Pairs left out", list(_left_out(found, most_named))),
-    ]
+    left_out = list(_left_out(found, most_named))
+    return [Section("Concordance with the graph", blocks), Section("Pairs left out", left_out)]
 
 
 def _used(found: Concordance) -> list[DiseasePair]:
@@ -176,23 +159,20 @@ def _heat_map(found: Concordance) -> HeatMap:
     ratios = {(place[pair.first], place[pair.second]): pair.odds_ratio for pair in found.pairs}
     scores = {(place[pair.first], place[pair.second]): pair.score() for pair in found.pairs}
     caption = "Odds ratios below the diagonal, and similarity above it"
-    return HeatMap(
-        [node.name for node in place], ratios, scores, caption, "Pooled odds ratio", "Similarity in the graph"
-    )
+    names = [node.name for node in place]
+    return HeatMap(names, ratios, scores, caption, "Pooled odds ratio", "Similarity in the graph")
 
 
 def _pair_data(found: Concordance, pair: DiseasePair) -> dict[str, Any]:
-    odds = {
-        "odds_ratio": "estimate",
-        "ci_low": "ci_low",
-        "ci_high": "ci_high",
-        "both_low": "count_low",
-        "both_high": "count_high",
-    }
+    odds = pair.odds
     return {
         "first": pair.first.name,
         "second": pair.second.name,
-        **{key: pair.odds and getattr(pair.odds, field) for key, field in odds.items()},
+        "odds_ratio": odds and odds.estimate,
+        "ci_low": odds and odds.ci_low,
+        "ci_high": odds and odds.ci_high,
+        "both_low": odds and odds.count_low,
+        "both_high": odds and odds.count_high,
         "left_out": _why(pair),
         "similarity": {kind: pair.score(kind) for kind in found.correlations},
     }
@@ -207,9 +187,7 @@ def as_data(found: Concordance) -> dict[str, Any]:
         "seed": found.seed,
         "permutations": PERMUTATIONS,
         "correlations": [{"kind": kind} | asdict(one) for kind, one in found.correlations.items()],
-        "diseases": [
-            {"name": node.name, "id": node.id, "condition": key} for key, node in found.diseases.nodes.items()
-        ],
+        "diseases": [{"name": one.name, "id": one.id, "condition": key} for key, one in found.diseases.nodes.items()],
         "unmapped": [{"name": name, "reason": why} for name, why in found.diseases.unmapped.items()],
         "warnings": warnings(found),
         "sites": [site_data(one) for one in found.result.answers],

@@ -67,9 +67,8 @@ def import_graph(folder: Path) -> list[str]:
 def connect(server: Server, mapping: ConceptsByNode) -> None:
     make_folder(_connection().parent)
     rows = {node: [astuple(concept) for concept in concepts] for node, concepts in mapping.items()}
-    write_whole(
-        _connection(), json.dumps({"format_version": FORMAT_VERSION, "server": asdict(server), "mapping": rows})
-    )
+    saved = {"format_version": FORMAT_VERSION, "server": asdict(server), "mapping": rows}
+    write_whole(_connection(), json.dumps(saved))
 
 
 def disconnect() -> bool:

@@ -25,6 +25,10 @@ class Correlation:
     p_degree: float | None = None
     p_label: float | None = None
 
+    @property
+    def p_values(self) -> list[float]:
+        return [p for p in (self.p_size, self.p_degree, self.p_label) if p is not None]
+
 
 def correlations(
     log_odds: Floats, links: Links, kinds: Kinds, seed: int = 0, permutations: int = PERMUTATIONS

@@ -1,6 +1,6 @@
 """The graph in a DuckDB database."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +8,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from fedcli.knowledge.backend import Edge, EdgeType, GraphNode, Metaedge, NodeConcept, Via
+from fedcli.knowledge.backend import Edge, EdgeType, GraphNode, Metaedge, NodeConcept, Nodes, Via
 from fedcli.knowledge.importer import GraphData
 from specs.errors import FedError
 
@@ -111,9 +111,7 @@ class Embedded:
         named = {f"f{n}": fragment for n, fragment in enumerate(fragments)}
         return [GraphNode(*row) for row in self._rows(sql, kinds=list(kinds), least=least, limit=limit, **named)]
 
-    def edges(
-        self, nodes: Collection[GraphNode], via: Via, limit: int, to: Collection[GraphNode] | None = None
-    ) -> list[Edge]:
+    def edges(self, nodes: Nodes, via: Via, limit: int, to: Nodes | None = None) -> list[Edge]:
         sql = f"""
             SELECT a.id, a.kind, a.name, code, verb, b.id, b.kind, b.name, if(len(s.sources) > 0, s.sources, r.sources)
             FROM (
@@ -126,7 +124,7 @@ class Embedded:
         rows = self._walk(sql, nodes, via, limit=limit, to=None if to is None else [node.id for node in to])
         return [Edge(GraphNode(*row[:3]), EdgeType(*row[3:5]), GraphNode(*row[5:8]), tuple(row[8])) for row in rows]
 
-    def degrees(self, nodes: Collection[GraphNode], via: Via) -> dict[GraphNode, int]:
+    def degrees(self, nodes: Nodes, via: Via) -> dict[GraphNode, int]:
         sql = f"""SELECT id, kind, name, degree
                   FROM (SELECT near, count(DISTINCT far) AS degree FROM {_OUT} GROUP BY near)
                   JOIN nodes ON key = near"""
@@ -141,7 +139,7 @@ class Embedded:
     def close(self) -> None:
         self._connection.close()
 
-    def _walk(self, sql: str, nodes: Collection[GraphNode], via: Via, **parameters: object) -> list[Any]:
+    def _walk(self, sql: str, nodes: Nodes, via: Via, **parameters: object) -> list[Any]:
         codes = None if via.relations is None else [relation.code for relation in via.relations]
         return self._rows(_LINKS + sql, ids=[node.id for node in nodes], codes=codes, kind=via.kind, **parameters)
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fedcli.knowledge import configured
 from fedcli.knowledge.backend import Backend, Edge, EdgeType, GraphNode, Metaedge, NodeConcept, Via
@@ -31,18 +31,9 @@ class Schema:
     cypher: dict[str, list[str]] | None  # on Neo4j: its labels, relationships and properties
 
 
-@dataclass(frozen=True)
-class Neighbour:
+class Neighbour(NamedTuple):
     node: GraphNode
     edge: Edge
-
-    @property
-    def relation(self) -> str:
-        return self.edge.relation.verb
-
-    @property
-    def sources(self) -> tuple[str, ...]:
-        return self.edge.sources
 
 
 @dataclass(frozen=True)
@@ -73,11 +64,7 @@ class Graph(NodeLookup):
     def __init__(self, backend: Backend, mapping: Mapping[str, Sequence[NodeConcept]]) -> None:
         super().__init__(backend)
         self._mapping = mapping
-
-    @property
-    def origin(self) -> str:
-        """Which graph this is, in a few words."""
-        return self.backend.origin
+        self.origin = backend.origin  # which graph this is, in a few words
 
     @cached_property
     def metaedges(self) -> list[Metaedge]:
@@ -94,7 +81,19 @@ class Graph(NodeLookup):
     def neighbours_of(
         self, nodes: Iterable[GraphNode], relation: str | None = None, kind: str | None = None
     ) -> dict[GraphNode, list[Neighbour]]:
-        return self._neighbours(nodes, self._via(relation, kind))
+        via = self._via(relation, kind)
+        found: dict[GraphNode, list[Neighbour]] = {node: [] for node in nodes}
+        for edge in self._edges(list(found), via):
+            for near, far in ((edge.start, edge.end), (edge.end, edge.start)):
+                if near in found and via.kind in (None, far.kind):
+                    found[near].append(Neighbour(far, edge))
+        for neighbours in found.values():
+            neighbours.sort(key=lambda one: (one.node.kind, one.edge.relation.code, _in_order(one.node), one.edge))
+        return found
+
+    def around(self, nodes: Iterable[GraphNode], kind: str | None = None) -> dict[GraphNode, set[GraphNode]]:
+        """The distinct neighbours of each node."""
+        return {node: {one.node for one in found} for node, found in self.neighbours_of(nodes, kind=kind).items()}
 
     def paths(self, a: GraphNode, b: GraphNode, longest: int = LONGEST_PATH, limit: int = 10) -> list[GraphPath]:
         """The shortest first; then those through nodes with the fewest neighbours, since a hub joins anything."""
@@ -102,7 +101,7 @@ class Graph(NodeLookup):
             raise InvalidInput(f"A path cannot have {longest} edges.", f"Ask for 1 to {LONGEST_PATH}.")
         if a == b:
             raise InvalidInput(f"Both ends are {a.name}.", "Name two different nodes.")
-        first, last = map(_by_node, self._neighbours([a, b], Via()).values())
+        first, last = map(_by_node, self.neighbours_of([a, b]).values())
         found = [GraphPath((a, b), (edge,)) for edge in first.pop(b, [])]
         last.pop(a, None)
         if longest >= 2:
@@ -118,7 +117,7 @@ class Graph(NodeLookup):
 
     def shared(self, a: GraphNode, b: GraphNode, kind: str | None = None) -> list[GraphNode]:
         """The nodes that are neighbours of both, each once."""
-        around = self._around([a, b], Via(kind=self.kind(kind)))
+        around = self.around([a, b], kind)
         return sorted(around[a] & around[b], key=_in_order)
 
     def similarity(self, a: GraphNode, b: GraphNode) -> dict[str, Similarity]:
@@ -128,7 +127,7 @@ class Graph(NodeLookup):
     def similarities(self, nodes: Sequence[GraphNode]) -> dict[tuple[GraphNode, GraphNode], dict[str, Similarity]]:
         """`similarity` for every pair, with the earlier node first."""
         sets: dict[GraphNode, dict[str, set[str]]] = {}
-        for node, around in self._around(nodes, Via()).items():
+        for node, around in self.around(nodes).items():
             sets[node] = {OVERALL: {other.id for other in around}}
             for other in around:
                 sets[node].setdefault(other.kind, set()).add(other.id)
@@ -180,19 +179,6 @@ class Graph(NodeLookup):
             sources[edge.start, edge.relation, edge.end].update(edge.sources)
         return [Edge(*key, tuple(sorted(given)) or (self.origin,)) for key, given in sources.items()]
 
-    def _neighbours(self, nodes: Iterable[GraphNode], via: Via) -> dict[GraphNode, list[Neighbour]]:
-        found: dict[GraphNode, list[Neighbour]] = {node: [] for node in nodes}
-        for edge in self._edges(list(found), via):
-            for near, far in ((edge.start, edge.end), (edge.end, edge.start)):
-                if near in found and via.kind in (None, far.kind):
-                    found[near].append(Neighbour(far, edge))
-        for neighbours in found.values():
-            neighbours.sort(key=lambda one: (one.node.kind, one.edge.relation.code, _in_order(one.node), one.edge))
-        return found
-
-    def _around(self, nodes: Iterable[GraphNode], via: Via) -> dict[GraphNode, set[GraphNode]]:
-        return {node: {one.node for one in found} for node, found in self._neighbours(nodes, via).items()}
-
     def _via(self, relation: str | None, kind: str | None) -> Via:
         if relation is None:
             return Via(kind=self.kind(kind))
@@ -220,8 +206,8 @@ def _in_order(node: GraphNode) -> tuple[str, str, str]:
 
 def _by_node(neighbours: list[Neighbour]) -> dict[GraphNode, list[Edge]]:
     edges: dict[GraphNode, list[Edge]] = {}
-    for one in neighbours:
-        edges.setdefault(one.node, []).append(one.edge)
+    for node, edge in neighbours:
+        edges.setdefault(node, []).append(edge)
     return edges
 
 

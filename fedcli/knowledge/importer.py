@@ -67,9 +67,8 @@ def read_graph(folder: Path) -> GraphData:
     if files["node_to_omop"]:
         contents.mapping = read_mapping(path := _one(files, "node_to_omop", folder))
         if strangers := [id for id in contents.mapping if id not in contents.positions]:
-            contents.notes.append(
-                f"{path.name} maps ids that are no nodes: {len(strangers):,}, such as {strangers[0]}."
-            )
+            note = f"{path.name} maps ids that are no nodes: {len(strangers):,}, such as {strangers[0]}."
+            contents.notes.append(note)
             contents.mapping = {id: found for id, found in contents.mapping.items() if id in contents.positions}
     return contents
 

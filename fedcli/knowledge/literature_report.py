@@ -51,7 +51,7 @@ def _citation(paper: Paper) -> str:
 
 
 def _data(paper: Paper) -> dict[str, Any]:
-    return {column: getattr(paper, column) for column in _COLUMNS}
+    return paper.model_dump() | {"retracted": paper.retracted, "url": paper.url}
 
 
 def as_data(

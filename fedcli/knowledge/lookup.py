@@ -69,9 +69,8 @@ class NodeLookup:
         size = 3 if len(text) > 6 else 2
         fragments = list(dict.fromkeys(text[at : at + size] for at in range(max(len(text) - size + 1, 1))))[:40]
         found = self._containing(fragments, math.ceil(len(fragments) / 4), kind, _CANDIDATES)
-        likeness = {
-            n: SequenceMatcher(None, text, n.name.lower()).ratio() + (text in n.name.lower()) / 2 for n in found
-        }
+        names = {node: node.name.lower() for node in found}
+        likeness = {n: SequenceMatcher(None, text, name).ratio() + (text in name) / 2 for n, name in names.items()}
         return sorted((n for n in found if likeness[n] >= 0.5), key=lambda n: (-likeness[n], n))[:_SUGGESTIONS]
 
     def unsearched(self) -> list[str]:
@@ -88,8 +87,7 @@ class NodeLookup:
 
 def _name(text: str) -> str:
     if not text.strip() or len(text) > _LONGEST_NAME or not text.strip().replace("\xa0", " ").isprintable():
-        problem = f"A name has 1 to {_LONGEST_NAME:,} printable characters."
-        raise InvalidInput(problem, "Give a node's name or its id.")
+        raise InvalidInput(f"A name has 1 to {_LONGEST_NAME:,} printable characters.", "Give a node's name or its id.")
     return text.strip()
 
 

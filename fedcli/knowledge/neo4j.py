@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from fedcli.knowledge import hetionet
-from fedcli.knowledge.backend import Edge, EdgeType, GraphNode, Metaedge, Via, sources_in
+from fedcli.knowledge.backend import Edge, EdgeType, GraphNode, Metaedge, Nodes, Via, sources_in
 from fedcli.knowledge.bolt import BoltConnection, Server, json_safe
 from fedcli.knowledge.cypher import checked
 from specs.errors import InvalidInput
@@ -103,9 +103,7 @@ class Neo4j:
         held = {self._node(parts): count for count, parts in rows}
         return sorted(held, key=lambda node: (-held[node], len(node.name), node.name, node.id))[:limit]
 
-    def edges(
-        self, nodes: Collection[GraphNode], via: Via, limit: int, to: Collection[GraphNode] | None = None
-    ) -> list[Edge]:
+    def edges(self, nodes: Nodes, via: Via, limit: int, to: Nodes | None = None) -> list[Edge]:
         rows = self._connection.rows(
             f"""{self._step(via)} {"" if to is None else "WITH r, m WHERE id(m) IN $to"}
                 WITH r, startNode(r) AS a, endNode(r) AS b LIMIT $limit
@@ -116,7 +114,7 @@ class Neo4j:
         )
         return [Edge(self._node(a), _relation(name), self._node(b), sources_in(said)) for a, name, b, said in rows]
 
-    def degrees(self, nodes: Collection[GraphNode], via: Via) -> dict[GraphNode, int]:
+    def degrees(self, nodes: Nodes, via: Via) -> dict[GraphNode, int]:
         query = f"{self._step(via)} WITH n, count(DISTINCT m) AS degree RETURN {_parts('n')}, degree"
         rows = self._connection.rows(query, nodes=self._handles_of(nodes))
         return {self._node(parts): degree for parts, degree in rows}
@@ -197,13 +195,11 @@ class Neo4j:
     def _node(self, parts: list[Any]) -> GraphNode:
         handle, labels, identifier, name = parts
         kind, key = _kind(self._label(labels)), str(handle if identifier is None else identifier)
-        node = GraphNode(
-            key if key.startswith(f"{kind}::") else f"{kind}::{key}", kind, key if name is None else str(name)
-        )
+        node = GraphNode(f"{kind}::{key.removeprefix(f'{kind}::')}", kind, key if name is None else str(name))
         self._handles[node.id] = handle
         return node
 
-    def _handles_of(self, nodes: Collection[GraphNode]) -> list[int]:
+    def _handles_of(self, nodes: Nodes) -> list[int]:
         for node in nodes:
             if node.id not in self._handles:
                 self.called(node.id, [node.kind])

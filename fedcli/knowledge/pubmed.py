@@ -36,9 +36,7 @@ class PubMed:
 
     @classmethod
     def configured(cls) -> "PubMed":
-        url, key, email = (
-            os.environ.get(name, "").strip() for name in ("FED_PUBMED_URL", "NCBI_API_KEY", "NCBI_EMAIL")
-        )
+        url, key, email = (os.getenv(name, "").strip() for name in ("FED_PUBMED_URL", "NCBI_API_KEY", "NCBI_EMAIL"))
         try:
             parts = split(url or NCBI, "FED_PUBMED_URL", NCBI)
         except InvalidInput:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from fedcli.analyses.base import kinds_of
 from fedcli.coder.names import library_concepts, library_keys
@@ -57,9 +58,7 @@ def study_query(study: Study, sites: Sequence[str] = ()) -> PubMedQuery:
         named = [item.name or library_concepts().get(item.id) for item in concepts.include]
         if any(named):
             return [name for name in named if name]
-        label = " ".join(
-            term for group in term_groups((concepts.name or key).replace("_", " "), sites) for term in group
-        )
+        label = " ".join(chain.from_iterable(term_groups((concepts.name or key).replace("_", " "), sites)))
         said = "its own name was taken as a term" if label else "it was left out"
         notes.append(f"The concept set '{key}' names none of its concepts, so {said}.")
         return [label] if label else []

@@ -19,9 +19,9 @@ describe detail determine differ difference different distinct duration effect e
 explain find follow found fraction frequency frequent give group happen hospital identify impact improve increase index
 indicate information involve know known lead like likely link list literature look lower make made maximum minimum
 need number occur one outcome paper patient pattern period possible precede predict prevent
-probable proportion protect provide raise
-receive record reduce region relate relationship report require research result run say see seen select share show
-similar site standard strong strongest study suggest tell total trend true typical underlie want way worsen year"""
+probable proportion protect provide raise receive record reduce region relate relationship report require research
+result run say see seen select share show similar site standard strong strongest study suggest tell total trend true
+typical underlie want way worsen year"""
 _GENERAL = {*_STUDY_WORDS.split()}
 _SKIPPED = {*_FUNCTION_WORDS.split(), *TERMINALS, *UNREAD, "mg", "dl", "ml", "mmol", "kg", "mmhg"}
 _NEGATIONS = ("without", "no", "never", "excluding", "except", "but not", "other than")

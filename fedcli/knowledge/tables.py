@@ -62,9 +62,8 @@ def rows(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> Ite
             if "" not in picked[:least]:
                 yield number, picked
             elif any(cells):
-                raise InvalidInput(
-                    f"{path}, line {number} has no {needed[picked.index('')]}.", "Fill it in, or delete the line."
-                )
+                missing = needed[picked.index("")]
+                raise InvalidInput(f"{path}, line {number} has no {missing}.", "Fill it in, or delete the line.")
 
 
 def _names(cells: list[str]) -> list[str]:

@@ -9,21 +9,15 @@ from specs.language.structure import in_use, leaves, unused
 
 
 def counting_traps(study: Study) -> Iterator[str]:
-    for check in (_unused, _without_unit, _records_as_persons, _repeated_records):
-        yield from check(study)
-
-
-def _unused(study: Study) -> Iterator[str]:
     for section, name in unused(study):
         if name != "age":
             yield f"'{name}' is declared under `{section}` but never used, so it does not affect the answer."
-
-
-def _without_unit(study: Study) -> Iterator[str]:
     nodes = in_use(study)
     by_unit = any(isinstance(node, Facts) and node.unit_concept for node in nodes)
     if not by_unit and any(isinstance(node, InUnit) and node.raw for node in nodes):
         yield "A value is read as recorded (`raw`), so sites that use other units will be wrong. Name its `unit`."
+    yield from _records_as_persons(study)
+    yield from _repeated_records(study)
 
 
 def _records_as_persons(study: Study) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Denominators that hold persons who cannot have the outcome."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from fedcli.lints.inspection import Followed, common_mark, entry_sets, outcomes, requirements, same_records
 from specs.analyses.compare import Compare
@@ -21,33 +22,24 @@ def denominator_traps(study: Study) -> Iterator[str]:
 
 
 def _other_sex(study: Study, analysis: Followed | Prevalence, outcome: str) -> Iterator[str]:
-    sex = _one_sex(study, study.events[outcome])
-    if not sex:
+    if not (sex := common_mark(study, study.events[outcome], attrgetter("sex"))):
         return
     own = {sex, *DEMOGRAPHICS["sex"][sex]}
     lines = requirements(study)
-    needed = [
-        study.cohort,
-        *(study.events[one.has] for one in lines if isinstance(one, Has) and not one.count.holds(0)),
-    ]
+    needed = [study.events[one.has] for one in lines if isinstance(one, Has) and not one.count.holds(0)]
     restricted = any(isinstance(line, Facts) and line.sex and own.issuperset(line.sex) for line in lines)
-    if not (restricted or any(_one_sex(study, events) == sex for events in needed)):
+    implied = any(common_mark(study, events, attrgetter("sex")) == sex for events in [study.cohort, *needed])
+    if not (restricted or implied):
         yield (
             f"'{outcome}' occurs in one sex, but the denominator of '{analysis.label}' is not limited to it. "
             f"Add: sex: {sex}."
         )
 
 
-def _one_sex(study: Study, events: EventSet) -> str | None:
-    return common_mark(study, events, lambda known: known.sex)
-
-
 def _decided_by_entry(study: Study, analysis: Followed | Prevalence, outcome: str) -> Iterator[str]:
     """Warns where the entry criteria settle the outcome: nobody can have it, or everyone already has."""
     first, last = (None, None) if isinstance(analysis, Prevalence) else analysis.days or (0, None)
-    drops_earlier_cases = isinstance(analysis, Compare) or (
-        isinstance(analysis, Incidence) and analysis.washout is None
-    )
+    first_cases_only = isinstance(analysis, Compare) or (isinstance(analysis, Incidence) and analysis.washout is None)
     if any(events.shift for events in entry_sets(study, study.cohort)):
         return
     for line in requirements(study):
@@ -62,7 +54,7 @@ def _decided_by_entry(study: Study, analysis: Followed | Prevalence, outcome: st
                     f"The cohort excludes everyone with '{outcome}' during '{analysis.label}', so nobody can have the "
                     "outcome. Exclude only earlier cases: days: [null, 0]."
                 )
-        elif drops_earlier_cases and closes_by(has, (first or 0) - 1):
+        elif first_cases_only and closes_by(has, (first or 0) - 1):
             yield (
                 f"Everyone in the cohort has had '{outcome}', and '{analysis.label}' excludes earlier cases, so nobody "
                 "is at risk. For recurrence, use `incidence` with a `washout`, or `risk`."

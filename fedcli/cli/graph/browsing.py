@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli.graph.options import DemoGraph, Limit, NeighbourKind, NodeName
+from fedcli.cli.graph.options import DemoGraph, Limit, NeighbourKind, NodeName, opened
 from fedcli.cli.listing import print_rows
 from fedcli.cli.options import OutputFormat
 from specs.errors import InvalidInput
@@ -29,9 +29,7 @@ def search(
       fed graph search sclerosis --demo
       fed graph search "diabetes type" --kind Disease
     """
-    from fedcli.knowledge.graph import open_graph
-
-    with open_graph(demo) as graph:
+    with opened(demo) as graph:
         found = graph.search(text, kind, limit + 1)
         nearest = [] if found else graph.nearest(text, kind)
         unsearched = [] if kind else graph.unsearched()
@@ -62,30 +60,25 @@ def neighbours(
       fed graph neighbours "multiple sclerosis" --kind Gene --demo
       fed graph neighbours PTGS2 --relation binds --format csv
     """
-    from fedcli.knowledge.graph import open_graph
-
-    with open_graph(demo) as graph:
+    with opened(demo) as graph:
         node = graph.node(name)
         found = graph.neighbours(node, relation, kind)
     shown = found[: limit or (_IN_A_TABLE if output == "table" else None)]
-    footnotes = {said: n for n, said in enumerate(dict.fromkeys(one.sources for one in shown), 1)}
+    footnotes = {said: n for n, said in enumerate(dict.fromkeys(one.edge.sources for one in shown), 1)}
     rows = []
-    for one in shown:
-        outgoing = one.edge.start == node
-        rows.append(
-            vars(one.node)
-            | {"relation": one.relation, "code": one.edge.relation.code, "sources": list(one.sources)}
-            | {"direction": "out" if outgoing else "in"}
-            | {"edge": f"{one.relation} →" if outgoing else f"← {one.relation}", "source": footnotes[one.sources]}
-        )
+    for other, edge in shown:
+        verb = edge.relation.verb
+        direction, arrow = ("out", f"{verb} →") if edge.start == node else ("in", f"← {verb}")
+        relating = {"relation": verb, "code": edge.relation.code, "direction": direction, "edge": arrow}
+        rows.append(vars(other) | relating | {"sources": list(edge.sources), "source": footnotes[edge.sources]})
+    none = f"{node.name} has no such neighbour."
     if output == "table":
         remark(f"{node.name} ({node.id})")
-    full = ["kind", "name", "id", "relation", "code", "direction", "sources"]
-    columns = ["edge", "kind", "name", "source"] if output == "table" else full
-    print_rows(columns, rows, output, f"{node.name} has no such neighbour.")
-    if output == "table":
+        print_rows(["edge", "kind", "name", "source"], rows, output, none)
         for said, number in footnotes.items():
             print("\n" * (number == 1) + plain(f"{number}: {'; '.join(said)}"))
+    else:
+        print_rows(["kind", "name", "id", "relation", "code", "direction", "sources"], rows, output, none)
     if len(found) > len(shown):
         remark(f"These are {len(shown):,} of {len(found):,}. Raise --limit, or name a --kind or --relation.")
 
@@ -98,9 +91,7 @@ def schema(demo: DemoGraph = False, output: OutputFormat = "table") -> None:
       fed graph schema --demo
       fed graph schema --format json
     """
-    from fedcli.knowledge.graph import open_graph
-
-    with open_graph(demo) as graph:
+    with opened(demo) as graph:
         found = graph.schema()
     kinds = [{"kind": kind, "count": count} for kind, count in found.kinds.items()]
     relations = [
@@ -134,15 +125,13 @@ def query(
       fed graph query 'MATCH (:Gene {name: $gene})--(n) RETURN n.name' \\
         --parameters '{"gene": "PTGS2"}' --format json
     """
-    from fedcli.knowledge.graph import open_graph
-
     try:
         values = json.loads(parameters)
     except (ValueError, RecursionError):
         values = None
     if not isinstance(values, dict):
         raise InvalidInput("--parameters is not a JSON object.", """Write it as '{"gene": "PTGS2"}'.""")
-    with open_graph(demo) as graph:
+    with opened(demo) as graph:
         answer = graph.query(cypher, values, limit)
     if output == "json":
         print_json(vars(answer))

@@ -65,9 +65,8 @@ def concordance(
                 nodes = [graph.node(name, diseases.KIND) for name in names or ()]
                 nodes += diseases.listed(graph, file) if file else []
                 nodes += [] if like is None else diseases.alike(graph, like, limit or _ALIKE)
-                spec, chosen = diseases.study_of(
-                    graph, nodes or diseases.every_mapped(graph), toolbox.graph_sets.by_name
-                )
+                nodes = nodes or diseases.every_mapped(graph)
+                spec, chosen = diseases.study_of(graph, nodes, toolbox.graph_sets.by_name)
                 if like is not None:
                     chosen.notes.append("--like chose diseases for their similarity: others may give another ρ.")
             around = work.neighbourhood(graph, list(chosen.nodes.values()))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fedcli.cli.graph.options import DemoGraph, First, Limit, NeighbourKind, NodeName, Second
+from fedcli.cli.graph.options import DemoGraph, First, Limit, NeighbourKind, NodeName, Second, opened
 from fedcli.cli.listing import TwoDecimals, print_rows
 from fedcli.cli.options import Format, OutputFormat
 from specs.support.terminal import plain, print_json, remark
@@ -32,9 +32,7 @@ def paths(
       fed graph paths Celecoxib "rheumatoid arthritis" --demo
       fed graph paths Metformin PTGS2 --longest 2 --format json
     """
-    from fedcli.knowledge.graph import open_graph
-
-    with open_graph(demo) as graph:
+    with opened(demo) as graph:
         first, second = graph.node(a), graph.node(b)
         found = graph.paths(first, second, longest, limit + 1)
     shown = found[:limit]
@@ -74,9 +72,7 @@ def shared(
       fed graph shared "multiple sclerosis" psoriasis --demo
       fed graph shared Celecoxib Diclofenac --kind Gene --format json
     """
-    from fedcli.knowledge.graph import open_graph
-
-    with open_graph(demo) as graph:
+    with opened(demo) as graph:
         first, second = graph.node(a), graph.node(b)
         found = graph.shared(first, second, kind)
     none = f"{first.name} and {second.name} share no such neighbour." if output == "table" else ""
@@ -93,9 +89,7 @@ def similarity(a: First, b: Second, demo: DemoGraph = False, output: OutputForma
     Example:
       fed graph similarity "multiple sclerosis" psoriasis --demo
     """
-    from fedcli.knowledge.graph import open_graph
-
-    with open_graph(demo) as graph:
+    with opened(demo) as graph:
         first, second = graph.node(a), graph.node(b)
         found = graph.similarity(first, second)
     print_rows(["kind", *_FIGURES], [{"kind": kind} | _figures(one) for kind, one in found.items()], output)
@@ -117,9 +111,7 @@ def similar(
       fed graph similar "multiple sclerosis" --demo
       fed graph similar "multiple sclerosis" --kind Gene --least-shared 5
     """
-    from fedcli.knowledge.graph import open_graph
-
-    with open_graph(demo) as graph:
+    with opened(demo) as graph:
         node = graph.node(name)
         found = graph.similar(node, kind, limit, least_shared)
     rows = [vars(other) | _figures(one) for other, one in found]

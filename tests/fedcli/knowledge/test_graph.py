@@ -73,4 +73,4 @@ def test_hetionet(shared, tmp_path, monkeypatch):
     found = fed_json("graph", "shared", "multiple sclerosis", "psoriasis")
     assert sorted(found, key=str) == sorted(expected, key=str) != []
     with open_graph() as graph:
-        assert "GWAS Catalog" in graph.neighbours(graph.node("multiple sclerosis"), kind="Gene")[0].sources[0]
+        assert "GWAS Catalog" in graph.neighbours(graph.node("multiple sclerosis"), kind="Gene")[0].edge.sources[0]
