@@ -1,23 +1,12 @@
 """Two treatments compared, with the defaults of an active-comparator new-user study."""
 
 from fedcli.grammar.draft import Data, Draft
+from fedcli.grammar.inspection import affirmed, alternatives, one_outcome, overlap, terms_in
 from fedcli.grammar.logic import operands
 from fedcli.grammar.phrases import TREATMENT
 from fedcli.grammar.risks import WASHOUT_DAYS, entry_dates, first_day, first_records, window_days
-from fedcli.grammar.shares import one_outcome
 from fedcli.grammar.statements import Assertion, conjuncts
-from fedcli.grammar.syntax import (
-    After,
-    Dates,
-    Question,
-    Term,
-    Test,
-    affirmed,
-    alternatives,
-    names,
-    overlap,
-    terms_in,
-)
+from fedcli.grammar.syntax import After, Dates, Question, Term, names
 from specs.errors import NotUnderstood
 
 _EXAMPLE = "Write it as 'Compare warfarin with apixaban for stroke in patients with atrial fibrillation within 1 year'."
@@ -28,7 +17,8 @@ def comparison(
 ) -> Data:
     assert question.outcome
     target, comparator = map(alternatives, question.arms)
-    outcomes, tests = _outcomes(question.outcome), conjuncts(found)
+    # A list with "and" names separate outcomes, and one with "or" names a composite.
+    outcomes, tests = [one_outcome(part) for part in operands(question.outcome, "all")], conjuncts(found)
     _check_arms(target, comparator, terms_in(question.outcome, *tests))
     if shared := overlap(terms_in(question.outcome), affirmed(*tests)):
         raise NotUnderstood(
@@ -60,14 +50,9 @@ def comparison(
     return {"cohort": cohort, "analyses": [analysis]}
 
 
-def _outcomes(test: Test) -> list[list[Term]]:
-    """A list with "and" names separate outcomes, and one with "or" names a composite."""
-    return [one_outcome(part) for part in operands(test, "all")]
-
-
 def _check_arms(target: list[Term], comparator: list[Term], others: list[Term]) -> None:
     for term in target + comparator:
-        if (kind := term.meaning.tables[0]) not in TREATMENT:
+        if (kind := term.table) not in TREATMENT:
             raise NotUnderstood(
                 f"Could not compare {term.meaning.name}: it is recorded as a {kind}, and not as a drug or a procedure.",
                 "Groups of other kinds need a spec with `kind: compare`.",
@@ -91,7 +76,7 @@ def _on_treatment(draft: Draft, arms: Data, treatments: list[Term], design: set[
         return None
     if "intention_to_treat" in design:
         raise NotUnderstood("A comparison is either on treatment or by intention to treat.", "Ask each in turn.")
-    if once := [term for term in treatments if term.meaning.tables[0] != "drug"]:
+    if once := [term for term in treatments if term.table != "drug"]:
         raise NotUnderstood(f"Could not place 'on treatment': {names(once)} is done, and not taken.", "Leave it out.")
     draft.choose(
         "Follow-up ends when the supply runs out with no refill within 30 days, or on a switch to the other arm; "

@@ -1,47 +1,16 @@
-"""The cohort of a count: everyone who has what the question names, at any time unless it gives dates."""
+"""Counts of people, or of their records. What the question names counts at any time, unless it gives dates."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.logic import is_op
+from fedcli.grammar.inspection import affirmed, alternatives, has_age, one_outcome, required, single_records, terms_in
+from fedcli.grammar.logic import combine, is_op
 from fedcli.grammar.order import place_history
-from fedcli.grammar.statements import Assertion, conjuncts, unplaced
-from fedcli.grammar.syntax import (
-    Dates,
-    Term,
-    Test,
-    Trait,
-    affirmed,
-    alternatives,
-    has_age,
-    names,
-    required,
-    said,
-    single_records,
-    terms_in,
-)
+from fedcli.grammar.statements import Assertion, ages_are_latest, conjuncts, described, foremost, place_dates
+from fedcli.grammar.syntax import Clause, Dates, Question, Term, Test, Trait, names, said
 from specs.errors import NotUnderstood
 from specs.language.model import CALENDAR, EVERYONE
-
-
-def place_dates(found: Sequence[Assertion], loose: Sequence[Dates]) -> Dates | None:
-    """Gives a loose date to the only records that it can mean, or returns it if the question names none."""
-    if not loose:
-        return None
-    about = [statement for statement in found if terms_in(statement.test)]
-    about = foremost(about)
-    if len(loose) > 1 or len(about) > 1:
-        raise unplaced(loose[-1], "Put each date right after what it applies to: 'patients with X had Y in 2022'.")
-    if not about:
-        return loose[0]
-    about[0].on_dates(loose[0])
-    return None
-
-
-def foremost(found: Sequence[Assertion]) -> list[Assertion]:
-    """What the question is most about: the main verb's clauses, or else those after the noun ("on aspirin")."""
-    later = [statement for statement in found if not statement.clauses[0].subject]
-    return [statement for statement in found if statement.main] or later or list(found)
 
 
 def count(draft: Draft, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
@@ -49,7 +18,8 @@ def count(draft: Draft, found: list[Assertion], loose: list[Dates], by: list[str
     place_history(draft, found, keep_people=False)
     tests = conjuncts(found)
     calendar = next((unit for unit in by if unit in CALENDAR), None)
-    entry = _entry_by_calendar(found, calendar) if calendar else entry_terms(tests, "age" in by, main_event(found))
+    main = conjuncts([statement for statement in found if statement.main])
+    entry = _entry_by_calendar(found, calendar) if calendar else entry_terms(tests, "age" in by, main)
     if not period and ages_are_latest(found, by):
         cohort = latest_cohort(draft, tests)
     else:
@@ -70,6 +40,29 @@ def count(draft: Draft, found: list[Assertion], loose: list[Dates], by: list[str
     return {"cohort": cohort, "analyses": analyses} | ({"period": period.period()} if period else {})
 
 
+def records(draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
+    """A count of records, such as visits and prescriptions, of which a person may have many."""
+    assert question.outcome
+    tests, period = described(found, loose)
+    terms = [replace(term, dates=period) for term in one_outcome(question.outcome)]
+    users = question.head == "trend" and all(one.table == "drug" and not one.as_records for one in terms)
+    if users or all(term.first or not term.meaning.concepts for term in terms):
+        clauses = [Clause(combine("any", terms), finite=True, past=True), *map(Clause, tests)]
+        return count(draft, [Assertion([clause]) for clause in clauses], [], by)
+    for term in terms:
+        if not (term.as_records or term.table in ("visit", "procedure")):
+            raise NotUnderstood(
+                f"Could not tell whether people, new cases or records of {said(term)} are meant.",
+                f"Ask for 'patients with {said(term)}', 'new cases of', 'records of', 'incidence of' or 'mean'.",
+            )
+    draft.choose(
+        f"Records of {names(terms)} are counted, and a person may have many; ask 'How many patients' for them."
+    )
+    cohort = cohort_of(draft, tests, terms) | {"pick": "all"}
+    note_timing(draft, tests)
+    return {"cohort": cohort, "analyses": [{"kind": "count", "per": "events"}]}
+
+
 def _by_code(draft: Draft, tests: Sequence[Test], cohort: Data, calendar: str | None) -> Data:
     options = [terms for terms in map(alternatives, tests) if terms]
     if len(options) != 1 or calendar or not all(term.meaning.concepts for term in options[0]):
@@ -82,20 +75,6 @@ def _by_code(draft: Draft, tests: Sequence[Test], cohort: Data, calendar: str | 
         records = draft.declare(f"counted_{records}", cohort | {"pick": "all"})
     draft.choose("The codes are standard concepts, and a person counts under each that they have.")
     return {"kind": "top", "name": "codes", "of": records, "anywhere": True, "limit": 200}
-
-
-def main_event(found: Sequence[Assertion]) -> list[Test]:
-    return conjuncts([statement for statement in found if statement.main])
-
-
-def ages_are_latest(found: Sequence[Assertion], by: Sequence[str]) -> bool:
-    """Whether ages are asked about in the present tense, with no dates to take them on."""
-    tests = conjuncts(found)
-    about = [statement for statement in found if terms_in(statement.test)] or found
-    verbs = [clause for one in [one for one in about if one.main] or about for clause in one.clauses]
-    verbs += [clause for one in found if one.main for clause in one.clauses if has_age(clause.test)]
-    timed = any(term.dates or term.first for term in terms_in(*tests)) or set(by) & set(CALENDAR)
-    return (has_age(*tests) or "age" in by) and not timed and not any(clause.past for clause in verbs)
 
 
 def latest_cohort(draft: Draft, tests: Sequence[Test]) -> Data:
@@ -157,11 +136,9 @@ def check_ages_followed(tests: Sequence[Test]) -> None:
 def note_timing(draft: Draft, tests: Sequence[Test]) -> None:
     terms = terms_in(*tests)
     plain = [term for term in terms if not (term.dates or term.latest or term.times > 1)]
-    undated = list(dict.fromkeys(map(said, plain)))
-    if undated:
-        order = (
-            ", in any order and not necessarily together" if len(terms) > 1 and not any(t.given for t in terms) else ""
-        )
+    if undated := list(dict.fromkeys(map(said, plain))):
+        unordered = len(terms) > 1 and not any(term.given for term in terms)
+        order = ", in any order and not necessarily together" if unordered else ""
         draft.choose(
             f"One record counts for {', '.join(undated)}, however old{order}; "
             "add dates, such as 'in the past year', for recent records."
@@ -172,13 +149,13 @@ def note_timing(draft: Draft, tests: Sequence[Test]) -> None:
                 f"New {said(term)} means a person's first record, however short their history before it; "
                 "a washout needs a spec."
             )
-        elif term.dates and term.meaning.tables[0] in ("condition", "drug"):
+        elif term.dates and term.table in ("condition", "drug"):
             draft.choose(
                 f"Only records of {said(term)} that start {term.dates.said} count; "
                 "ask for 'prevalence' to include earlier ones."
             )
     for term in terms:
-        if term.meaning.tables[0] == "measurement" and not term.result:
+        if term.table == "measurement" and not term.result:
             draft.choose(f"Any {said(term)} test counts, whatever its result; add a threshold, such as 'over 7%'.")
     if any(term.meaning.concepts for term in affirmed(*tests)):
         draft.choose("A record that brings a person into the answer must lie in a period when the site observed them.")

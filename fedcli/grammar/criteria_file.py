@@ -99,9 +99,8 @@ def _label_side(label: str) -> str:
 
 def _under_header(table: UserTable, notes: list[str]) -> _Lines:
     roles = list(map(_role, table.header))
-    rows = [
-        TableRow(line, cells + [""] * (len(roles) - len(cells))) for line, cells in table.rows if cells != table.header
-    ]
+    width = len(roles)
+    rows = [TableRow(line, cells + [""] * (width - len(cells))) for line, cells in table.rows if cells != table.header]
     for n, heading in enumerate(table.header):
         cells = [row.cells[n] for row in rows if row.cells[n]]
         if cells and roles[n] in ("", "label", "note") and all(map(_side, cells)):

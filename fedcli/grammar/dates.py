@@ -2,12 +2,12 @@
 
 import calendar
 import datetime
+from contextlib import suppress
 from dataclasses import replace
 
 from fedcli.grammar.phrases import MONTHS
 from fedcli.grammar.syntax import Dates, Duration
 from specs.errors import NotUnderstood
-from specs.language.dates import add_months
 
 _DAYS = {"d": 1, "w": 7, "m": 365.25 / 12, "y": 365.25}
 _WORDS = {"d": "day", "w": "week", "m": "month", "y": "year"}
@@ -33,42 +33,14 @@ def named_days(words: list[str]) -> Dates:
         return Dates(text, f"{year}-{month:02}-01", f"{year}-{month:02}-{calendar.monthrange(year, month)[1]}")
     if len(text) == 4:
         return Dates(text, f"{text}-01-01", f"{text}-12-31")
-    try:
+    with suppress(ValueError):
         if 1900 <= datetime.date.fromisoformat(text).year < 2200:
             return Dates(text, text, text)
-    except ValueError:
-        pass
     raise NotUnderstood(f"'{text}' is no date from 1900 to 2199.", "Write the year first: 2024-03-31.")
-
-
-def open_ended(word: str, days: Dates) -> Dates:
-    start, end = {
-        "SINCE": (days.start, None),
-        "AFTER": (_moved(days.end, 1), None),
-        "BEFORE": (None, _moved(days.start, -1)),
-        "UNTIL": (None, days.end),
-    }[word]
-    return Dates(f"{word.lower()} {days.said}", start, end)
-
-
-def between(first: Dates, last: Dates) -> Dates:
-    if str(first.start) > str(last.end):
-        raise NotUnderstood(f"The dates run backwards, from {first.said} to {last.said}.", "Put the earlier first.")
-    return Dates(f"from {first.said} to {last.said}", first.start, last.end)
 
 
 def either(days: list[Dates]) -> Dates:
     return replace(days[0], said="in " + " or ".join(one.said for one in days), others=tuple(days[1:]))
-
-
-def recent(phrase: str, today: datetime.date) -> Dates:
-    """The calendar's "last year" or "this month"."""
-    which, unit = phrase.split()
-    back = which == "last"
-    if unit == "year":
-        return either([named_days([str(today.year - back)])])
-    day = add_months(today, -back)
-    return either([named_days([list(MONTHS)[day.month - 1], str(day.year)])])
 
 
 def past(duration: Duration) -> Dates:
@@ -77,5 +49,5 @@ def past(duration: Duration) -> Dates:
     return Dates(f"in the past {spoken(duration)}", f"today-{back}+1d", "today", back=days)
 
 
-def _moved(day: str | None, days: int) -> str:
+def moved(day: str | None, days: int) -> str:
     return str(datetime.date.fromisoformat(str(day)) + datetime.timedelta(days))

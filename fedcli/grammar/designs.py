@@ -1,17 +1,16 @@
 """Chooses the design that answers a question, and refuses the parts that do not fit it."""
 
 from fedcli.grammar.comparisons import comparison
-from fedcli.grammar.counts import count
+from fedcli.grammar.counts import count, records
 from fedcli.grammar.distributions import distribution
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.incidence import incidence
+from fedcli.grammar.inspection import terms_in
 from fedcli.grammar.logic import two_readings
 from fedcli.grammar.question_rules import SHAPES
-from fedcli.grammar.records import records
-from fedcli.grammar.risks import risk
+from fedcli.grammar.risks import incidence, risk
 from fedcli.grammar.shares import prevalence, share, split_share
 from fedcli.grammar.statements import Assertion, statements, unplaced
-from fedcli.grammar.syntax import After, By, Clause, ComparisonDesign, Dates, Question, Remark, names, terms_in
+from fedcli.grammar.syntax import After, By, Clause, ComparisonDesign, Dates, Question, Remark, names
 from fedcli.grammar.top_lists import top
 from specs.errors import NotUnderstood
 from specs.language.model import CALENDAR
@@ -67,13 +66,12 @@ def _check_fit(question: Question, after: list[After], design: list[ComparisonDe
     if design and kind != "compare":
         raise NotUnderstood(f"Could not place '{design[0].said}' outside a comparison.", SHAPES)
     if "code" in by and (kind != "count" or after):
-        raise NotUnderstood(
-            "Could not place 'by code' outside a count of people.", "Ask 'How many patients …, by code?'"
-        )
+        mend = "Ask 'How many patients …, by code?'"
+        raise NotUnderstood("Could not place 'by code' outside a count of people.", mend)
     if kind == "top" and (over_time := {"age", *CALENDAR}.intersection(by)):
         raise NotUnderstood(f"Could not place 'by {min(over_time)}' in a list.", "Ask about one at a time.")
     cases = terms_in(question.outcome) if question.outcome else []
-    lasting = [term for term in cases if term.meaning.tables[0] not in ("visit", "death") and not term.first]
+    lasting = [term for term in cases if term.table not in ("visit", "death") and not term.first]
     if kind == "incidence" and question.head and lasting and not after:
         raise two_readings(f"incidence of {names(cases)}", f"prevalence of {names(cases)}", "Write one of these.")
     if any(term.history for term in cases):

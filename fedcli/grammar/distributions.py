@@ -4,20 +4,11 @@ from dataclasses import replace
 
 from fedcli.grammar.counts import count, note_timing
 from fedcli.grammar.draft import Data, Draft
+from fedcli.grammar.inspection import alternatives, terms_in
 from fedcli.grammar.order import pointed_at, same_events
 from fedcli.grammar.risks import followed
-from fedcli.grammar.shares import described
-from fedcli.grammar.statements import Assertion
-from fedcli.grammar.syntax import (
-    Dates,
-    Question,
-    Term,
-    Test,
-    alternatives,
-    names,
-    said,
-    terms_in,
-)
+from fedcli.grammar.statements import Assertion, described
+from fedcli.grammar.syntax import Dates, Question, Term, Test, names, said
 from fedcli.grammar.thresholds import analyte_of
 from specs.errors import NotUnderstood
 from specs.language.model import CALENDAR
@@ -27,8 +18,7 @@ _ADHERENCE_DAYS = 365
 
 def distribution(draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
     if question.head == "age":
-        cohort, spec = _ages(draft, question, found, loose, by)
-        return spec | {"cohort": cohort, "analyses": [{"kind": "distribution", "variable": "age"}]}
+        return _ages(draft, question, found, loose, by) | {"analyses": [{"kind": "distribution", "variable": "age"}]}
     assert isinstance(question.outcome, Term)
     tests, period = described(found, loose)
     if question.head == "adherence":
@@ -36,9 +26,8 @@ def distribution(draft: Draft, question: Question, found: list[Assertion], loose
     if not (analyte := analyte_of(question.outcome.meaning)):
         raise NotUnderstood(f"No usual unit is known for {said(question.outcome)}.", "Name its `unit` in a spec.")
     results = draft.records([replace(question.outcome, dates=period)])
-    value = draft.variable(
-        f"{question.outcome.meaning.key} result", {"take": "last", "of": results, "days": [0, 0], "unit": analyte.unit}
-    )
+    last = {"take": "last", "of": results, "days": [0, 0], "unit": analyte.unit}
+    value = draft.variable(f"{question.outcome.meaning.key} result", last)
     cohort = draft.cohort(results, tests, by_index=True)
     if terms_in(*tests):
         draft.choose("What describes the people must be on record by the day of the result.")
@@ -51,9 +40,7 @@ def distribution(draft: Draft, question: Question, found: list[Assertion], loose
     return {"cohort": cohort | {"pick": "last"}, "analyses": [analysis]}
 
 
-def _ages(
-    draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], by: list[str]
-) -> tuple[Data, Data]:
+def _ages(draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
     if question.at:
         tests, period = described(found, loose)
         events = pointed_at(question.at, tests)
@@ -61,11 +48,10 @@ def _ages(
         entry = [replace(term, first=True, dates=period) for term in events]
         draft.choose(f"Age is taken at a person's first record of {names(events)}.")
         note_timing(draft, rest)
-        return draft.cohort(draft.records(entry), rest), {}
+        return {"cohort": draft.cohort(draft.records(entry), rest)}
     if any(unit in CALENDAR for unit in by):
         raise NotUnderstood("Could not tell when the age is taken.", "Write 'mean age at diagnosis of X, by year'.")
-    spec = count(draft, found, loose, [*by, "age"])
-    return spec.pop("cohort"), spec
+    return count(draft, found, loose, [*by, "age"])
 
 
 def _adherence(draft: Draft, drug: Term, tests: list[Test], period: Dates | None) -> Data:

@@ -5,19 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fedcli.grammar.syntax import (
-    EARLIER,
-    Days,
-    Logic,
-    Term,
-    Test,
-    Threshold,
-    Trait,
-    alternatives,
-    names,
-    said,
-    with_terms,
-)
+from fedcli.grammar.inspection import alternatives
+from fedcli.grammar.logic import with_terms
+from fedcli.grammar.syntax import EARLIER, Days, Logic, Term, Test, Threshold, Trait, names, said
 from specs.errors import NotUnderstood
 
 Data = dict[str, Any]

@@ -6,11 +6,12 @@ import re
 from dataclasses import replace
 
 from fedcli.grammar.draft import Data, Draft
+from fedcli.grammar.inspection import terms_in
 from fedcli.grammar.question import checked
 from fedcli.grammar.question_rules import SHAPES
 from fedcli.grammar.reading import read
 from fedcli.grammar.statements import Assertion, conjuncts, statements, unplaced
-from fedcli.grammar.syntax import Clause, Dates, Logic, Remark, Term, Test, said, terms_in
+from fedcli.grammar.syntax import Clause, Dates, Logic, Remark, Term, Test, said
 from fedcli.grammar.terms import Search, Vocabulary
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import parse
@@ -19,7 +20,6 @@ CURRENT_USE_DAYS = 90
 _EXAMPLES = "A line reads like 'Age 18 to 75', 'HbA1c ≥ 7% in the past year' or 'No stroke in the past 6 months'."
 _ONE_EACH = "Give each part a line of its own."
 _EVER = r"\bn?ever\b"
-_COUNT = [{"kind": "count"}]
 _ANCHOR = (
     r"(?:the )?(?:(?:screening|baseline)(?: visit)?|enrol+ment|randomi[sz]ation|study entry|inclusion|index(?: date)?"
     r"|(?:signing (?:the )?)?(?:informed )?consent)"
@@ -68,17 +68,14 @@ def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | 
         raise unplaced(loose[0], "Put it right after a diagnosis, a drug or a test.")
     trial = copy.deepcopy(draft)
     _check_reach(found, text)
-    for statement in found:
-        statement.clauses = [
-            replace(one, test=_anchored(trial, one.test, one, line.lower())) for one in statement.clauses
-        ]
+    for one in found:
+        one.clauses = [replace(part, test=_anchored(trial, part.test, part, line.lower())) for part in one.clauses]
     if not (tests := conjuncts(found)):
         raise NotUnderstood("The line names no criterion.", _EXAMPLES)
     where: list[Data] = trial.cohort("", tests, by_index=True)["where"]
+    cohort = {"entry": "everyone", "where": where}
     try:
-        parse(
-            {"version": 1, **trial.definitions(), "cohort": {"entry": "everyone", "where": where}, "analyses": _COUNT}
-        )
+        parse({"version": 1, **trial.definitions(), "cohort": cohort, "analyses": [{"kind": "count"}]})
     except InvalidInput as error:
         raise NotUnderstood(f"The line gives no valid criterion: {error.message}", error.suggestion) from None
     vars(draft).update(vars(trial))
@@ -95,7 +92,7 @@ def _check_reach(found: list[Assertion], text: str) -> None:
             raise NotUnderstood("Could not tell whether the result is the latest, or any in the past.", _ONE_EACH)
         dated = [term for term in terms_in(clause.test) if term.dates]
         set_apart = len(dated) == 2 and re.search(r", (or|and) ", text)
-        if dated and dated[0].dates and (set_apart or len({term.meaning.tables[0] == "drug" for term in dated}) > 1):
+        if dated and dated[0].dates and (set_apart or len({term.table == "drug" for term in dated}) > 1):
             raise unplaced(dated[0].dates, _ONE_EACH)
 
 
@@ -111,9 +108,9 @@ def _anchored(draft: Draft, test: Test, clause: Clause, line: str) -> Test:
         return test
     if test.dates and test.dates.back:
         since = 1 - test.dates.back
-        if test.meaning.tables[0] == "drug" and not test.first and test.times == 1:
+        if test.table == "drug" and not test.first and test.times == 1:
             return replace(test, dates=None, days=(None, 0), ends=(since, None))
-        if "diagnos" in line and test.meaning.tables[0] == "condition" and not test.first:
+        if "diagnos" in line and test.table == "condition" and not test.first:
             draft.choose(f"Any record of {said(test)} in that time counts; write 'newly diagnosed' for the first.")
         return replace(test, dates=None, days=(since, 0))
     if test.dates or test.history or test.times > 1 or _is_past(clause, line):
@@ -125,7 +122,7 @@ def _anchored(draft: Draft, test: Test, clause: Clause, line: str) -> Test:
     if test.result:
         draft.choose(f"'{said(test)}' is about the latest result, however old; add 'in the past year' for any in it.")
         return replace(test, latest=True)
-    kind = test.meaning.tables[0]
+    kind = test.table
     if kind == "drug" or (kind == "procedure" and clause.verb in ("on", "receiving", "treated with")):
         draft.choose(f"Being on {said(test)} means a record that reaches into the past {CURRENT_USE_DAYS} days.")
         return replace(test, days=(None, 0), ends=(1 - CURRENT_USE_DAYS, None))

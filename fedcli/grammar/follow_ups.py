@@ -6,23 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
+from fedcli.grammar.inspection import leaves, terms_in
 from fedcli.grammar.logic import combine, operands, two_readings
 from fedcli.grammar.reading import parses, read
 from fedcli.grammar.statements import statements, unplaced
-from fedcli.grammar.syntax import (
-    After,
-    By,
-    Clause,
-    Dates,
-    Order,
-    Question,
-    Remark,
-    Test,
-    Trait,
-    leaves,
-    names,
-    terms_in,
-)
+from fedcli.grammar.syntax import After, By, Clause, Dates, Order, Question, Remark, Test, Trait, names
 from fedcli.grammar.terms import Search, Vocabulary
 from fedcli.grammar.top_lists import check_left_out
 from specs.errors import NotUnderstood
@@ -69,7 +57,8 @@ def revised(question: Question, text: str, vocabulary: Vocabulary, today: dateti
     people: list[Remark] = []
     for one in remarks:
         if isinstance(one, By):
-            question = question if _ADDS.search(words) else _without_breakdown(question)
+            if not _ADDS.search(words):
+                question = _changed(question, lambda old: None if isinstance(old, By) else old)
             question = replace(question, remarks=[*question.remarks, one])
         elif isinstance(one, After):
             question = _with_window(question, one)
@@ -95,9 +84,9 @@ def _check_narrowing(question: Question, clauses: list[Clause], words: str) -> N
         return
     if clauses and clauses[0].relative and not _TURNS.search(words):
         return
-    kinds = {term.meaning.tables[0] for term in new}
+    kinds = {term.table for term in new}
     earlier = terms_in(*(one.test for one in question.all_remarks if isinstance(one, Clause)))
-    if old := [term for term in earlier if term.meaning.tables[0] in kinds]:
+    if old := [term for term in earlier if term.table in kinds]:
         raise two_readings(
             f"{names(new)} with {names(old)}",
             f"{names(new)} with or without it",
@@ -108,10 +97,6 @@ def _check_narrowing(question: Question, clauses: list[Clause], words: str) -> N
 def _changed(question: Question, change: Callable[[Remark], Remark | None]) -> Question:
     front, remarks = ([new for one in part if (new := change(one))] for part in (question.front, question.remarks))
     return replace(question, front=front, remarks=remarks)
-
-
-def _without_breakdown(question: Question) -> Question:
-    return _changed(question, lambda one: None if isinstance(one, By) else one)
 
 
 def _without(question: Question, keys: set[str]) -> Question:

@@ -1,9 +1,10 @@
 """Groups tests with and, or and not. A list that has two readings is refused."""
 
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import replace
+from typing import Any, Literal
 
-from fedcli.grammar.syntax import Logic, Test, said
+from fedcli.grammar.syntax import Logic, Term, Test, said
 from specs.errors import NotUnderstood
 
 GROUPING = "Group the terms with parentheses, or with 'either … or' and 'both … and'."
@@ -25,6 +26,12 @@ def operands(test: Test, op: str) -> tuple[Test, ...]:
 
 def negate(test: Test) -> Test:
     return Logic("not", (test,))
+
+
+def with_terms(test: Test, only: Sequence[Term] | None = None, **changes: Any) -> Test:
+    if isinstance(test, Logic):
+        return replace(test, parts=tuple(with_terms(part, only, **changes) for part in test.parts))
+    return replace(test, **changes) if isinstance(test, Term) and (only is None or test in only) else test
 
 
 def is_op(test: Test, op: str) -> bool:

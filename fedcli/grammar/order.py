@@ -4,29 +4,10 @@ from dataclasses import replace
 
 from fedcli.grammar.dates import days_in
 from fedcli.grammar.draft import Draft
-from fedcli.grammar.logic import combine, is_op
+from fedcli.grammar.inspection import alternatives, overlap, single_records, terms_in
+from fedcli.grammar.logic import combine, is_op, with_terms
 from fedcli.grammar.statements import Assertion, conjuncts
-from fedcli.grammar.syntax import (
-    EARLIER,
-    After,
-    Clause,
-    Dates,
-    Days,
-    Logic,
-    Order,
-    Question,
-    Remark,
-    Term,
-    Test,
-    Trait,
-    alternatives,
-    names,
-    overlap,
-    said,
-    single_records,
-    terms_in,
-    with_terms,
-)
+from fedcli.grammar.syntax import EARLIER, After, Clause, Dates, Order, Question, Remark, Term, Test, Trait, names, said
 from specs.errors import NotUnderstood
 
 
@@ -46,7 +27,7 @@ def place_history(draft: Draft, found: list[Assertion], keep_people: bool) -> No
             "Name one event, as in 'had a stroke with no prior stroke', or leave out 'history of' and 'prior'.",
         )
     if not statement.main and any(one.main for one, _ in earlier):
-        index = first_of(events, (1, None))
+        index = _first_of(events, 1, None)
         for one, test in earlier:
             one.change(terms_in(test), given=(index,), when=f"before {names(events)}")
         draft.choose(f"A history counts only before the first record of {names(events)}; 'have X' allows any order.")
@@ -57,7 +38,8 @@ def place_history(draft: Draft, found: list[Assertion], keep_people: bool) -> No
     statement.change(events, given=given, when=f"with a history of {' and '.join(map(said, history))}")
     for one, test in earlier:
         if not keep_people or one is statement:
-            _drop(one, test)
+            rest = [other for other in conjuncts([one]) if other != test]
+            one.clauses = [replace(one.clauses[0], test=combine("all", rest))]
         elif not alternatives(test):
             raise NotUnderstood(f"Could not tell on which day '{said(test)}' holds.", "Ask for a risk or an incidence.")
     draft.choose(f"A history is taken on the day before a record of {names(events)}; 'have X' allows any order.")
@@ -68,6 +50,7 @@ def place_order(draft: Draft, question: Question) -> Question:
     question = replace(question, remarks=_with_spans(question.remarks))
     follows_up = any(isinstance(one, After) and one.duration for one in question.all_remarks)
     plain = question.kind in ("count", "share") and not follows_up
+    clauses = [one for one in question.all_remarks if isinstance(one, Clause)]
     anchors: list[Remark] = []
 
     def placed(remarks: list[Remark]) -> list[Remark]:
@@ -82,17 +65,12 @@ def place_order(draft: Draft, question: Question) -> Question:
             if isinstance(age := order.anchor.test, Trait) and not order.anchor.duration:
                 kept[at] = replace(clause, test=with_terms(clause.test, given=(age,), when=f"at {said(age)}"))
                 continue
-            named = [
-                other.test for other in question.all_remarks
-                if isinstance(other, Clause) and other is not clause
-            ]  # fmt: skip
+            named = [other.test for other in clauses if other is not clause]
             events = pointed_at(order.anchor, named)
             if not any(same_events(events, alternatives(test)) for test in named):
                 anchors.append(Clause(combine("any", events), subject=True))
-            given = (_relation(draft, order, terms_in(clause.test), events),)
-            kept[at] = replace(
-                clause, test=with_terms(clause.test, given=given, when=f"{order.word} {names(events)}", history="")
-            )
+            given, when = (_relation(draft, order, terms_in(clause.test), events),), f"{order.word} {names(events)}"
+            kept[at] = replace(clause, test=with_terms(clause.test, given=given, when=when, history=""))
         return kept
 
     front, remarks = placed(question.front), placed(question.remarks)
@@ -141,7 +119,7 @@ def pointed_at(anchor: After, named: list[Test]) -> list[Term]:
         events = alternatives(anchor.test)
         options = [terms for terms in options if same_events(terms, events) and any(t.dates for t in terms)] or [events]
     else:
-        options = [terms for terms in options if all(term.meaning.tables[0] in anchor.tables for term in terms)]
+        options = [terms for terms in options if all(term.table in anchor.tables for term in terms)]
     if len(options) != 1 or not options[0]:
         raise NotUnderstood("Could not tell which one event is meant.", "Name it, as in 'before a diagnosis of gout'.")
     return single_records(options[0], "an order of events")
@@ -150,7 +128,7 @@ def pointed_at(anchor: After, named: list[Test]) -> list[Term]:
 def _relation(draft: Draft, order: Order, terms: list[Term], events: list[Term]) -> Test:
     what, anchor = names(terms), names(events)
     if order.word == "while":
-        if any(term.meaning.tables[0] != "drug" for term in events):
+        if any(term.table != "drug" for term in events):
             raise NotUnderstood(f"Could not place 'while' before {anchor}.", "It goes with a drug: 'while taking X'.")
         draft.choose(f"A record of {what} counts on a day that a record of {anchor} covers, with no grace period.")
         return with_terms(combine("any", events), first=False, days=(None, 0), ends=(0, None))
@@ -162,14 +140,13 @@ def _relation(draft: Draft, order: Order, terms: list[Term], events: list[Term])
         "however long the person was observed then."
     )
     if order.word == "after":
-        return first_of(events, (None, -1 if all(term.meaning.concepts for term in terms) else 0))
-    return first_of(events, (1, span))
+        return _first_of(events, None, -1 if all(term.meaning.concepts for term in terms) else 0)
+    return _first_of(events, 1, span)
 
 
-def first_of(events: list[Term], days: Days) -> Test:
-    """The first of some records lies within so many days."""
-    terms = tuple(replace(term, days=days, earliest=not term.first) for term in events)
-    return terms[0] if len(terms) == 1 else Logic("any", terms)
+def _first_of(events: list[Term], opens: int | None, closes: int | None) -> Test:
+    """A test that the first of some records lies between these days."""
+    return combine("any", [replace(term, days=(opens, closes), earliest=not term.first) for term in events])
 
 
 def _all_states(found: list[Assertion]) -> bool:
@@ -182,10 +159,4 @@ def _all_states(found: list[Assertion]) -> bool:
 
 
 def _is_state(term: Term) -> bool:
-    return term.meaning.tables[0] == "condition" and not (term.dates or term.first)
-
-
-def _drop(statement: Assertion, test: Test) -> None:
-    rest = [one for one in conjuncts([statement]) if one != test]
-    opening: Clause = statement.clauses[0]
-    statement.clauses = [replace(opening, test=combine("all", rest))]
+    return term.table == "condition" and not (term.dates or term.first)

@@ -5,11 +5,12 @@ from typing import Any
 from lark import Token, Tree
 
 from fedcli.grammar import phrases
-from fedcli.grammar.logic import combine, negate, two_readings
+from fedcli.grammar.inspection import terms_in
+from fedcli.grammar.logic import combine, negate, two_readings, with_terms
 from fedcli.grammar.phrases import Verb
 from fedcli.grammar.statements import statements
-from fedcli.grammar.syntax import After, By, Clause, ComparisonDesign, Order, Remark, Trait, said, terms_in, with_terms
-from fedcli.grammar.term_rules import Conjunction, Repeats, TermRules, comparison, negated, number, of, remarks_in, word
+from fedcli.grammar.syntax import After, By, Clause, ComparisonDesign, Order, Remark, Trait, said
+from fedcli.grammar.term_rules import Repeats, TermRules, comparison, negated, number, of, remarks_in, word
 from specs.errors import NotUnderstood
 
 _EXCLUDE = "Write 'excluding patients with X'. To leave codes out of a term, write a spec."
@@ -61,12 +62,10 @@ class PeopleRules(TermRules):
         helped = any(of(children, helper) for helper in ("HAVE", "BE", "DO"))
         if event:
             test = with_terms(self._test(phrases.EVENTS[event], Verb()), including=self._including(children))
+        elif of(children, Tree):
+            test = self._things(children, shared=bool(of(children, "LINK")) and not (verb or helped))
         else:
-            last = children[-1]
-            if of(children, Tree):
-                test = self._things(children, shared=bool(of(children, Conjunction)) and not (verb or helped))
-            else:
-                test = self.named(children).test if isinstance(last, Token) else last.test
+            test = self.named(children).test if isinstance(children[-1], Token) else children[-1].test
         for repeats in of(children, Repeats):
             test = repeats.of(test)
         if of(children, "PREVIOUSLY"):
@@ -78,7 +77,7 @@ class PeopleRules(TermRules):
         tense = (tense or (verb or event) * finite).partition(" ")[0]
         clause = Clause(
             test,
-            link="".join(link.text for link in of(children, Conjunction)),
+            link=word(children, "LINK"),
             verb=verb,
             noun=word(children, "NOUN"),
             relative=bool(of(children, "WHO")),

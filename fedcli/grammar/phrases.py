@@ -35,8 +35,7 @@ VERBS: dict[str, Verb] = _each({
     "starting, initiating, beginning, starting on, starting treatment with, newly prescribed, first prescribed, "
     "newly started on, started on, starting to take, initiation of, start of": Verb((*DRUG, *PROCEDURE), first=True),
     "start, started, initiate, initiated, began, started taking, started using, began taking, began using, "
-    "start taking, "
-    "started treatment with, began treatment with": Verb((*DRUG, *PROCEDURE), finite=True, first=True),
+    "start taking, started treatment with, began treatment with": Verb((*DRUG, *PROCEDURE), finite=True, first=True),
     "newly diagnosed, newly diagnosed with, first diagnosed with, developing": Verb(CONDITION, first=True),
     "develop, develops, developed": Verb(CONDITION, finite=True, first=True),
 })  # fmt: skip
@@ -135,14 +134,8 @@ DESIGNS: dict[str, str] = _each({
     "unadjusted, unmatched, crude, without matching": "crude",
 })  # fmt: skip
 _SMALL = "one two three four five six seven eight nine ten eleven twelve"
-NUMBERS = {word: n for n, word in enumerate(_SMALL.split(), 1)} | {
-    "fifteen": 15,
-    "twenty": 20,
-    "thirty": 30,
-    "fifty": 50,
-    "sixty": 60,
-    "ninety": 90,
-}
+_ROUND = {"fifteen": 15, "twenty": 20, "thirty": 30, "fifty": 50, "sixty": 60, "ninety": 90}
+NUMBERS = {word: n for n, word in enumerate(_SMALL.split(), 1)} | _ROUND
 _DECADES = "twenties thirties forties fifties sixties seventies eighties nineties"
 AGE_WORDS: dict[str, tuple[int, int]] = {
     f"in their {word}": (10 * n, 10 * n + 9)
@@ -202,29 +195,12 @@ _MORE = [
 
 # These change no reading: every record counts, whenever it was made, unless the question gives dates.
 IGNORED = "IGNORED"
-_IGNORED = [
-    "also",
-    "ever",
-    "at least once",
-    "at least one time",
-    "at any time",
-    "are there",
-    "were there",
-    "in total",
-    "please",
-    "our",
-    "their",
-    "overall",
-    "recorded",
-    "known to",
-    "is there",
-    "were performed",
-    "were recorded",
-    "occurred",
-    "( all codes )",
-    "per 1000 person years",
-]
-_IGNORED += [f"in {whose}{place}" for whose in ("", "our ", "this ") for place in _RECORDS]
+_FILLERS = (
+    "also, ever, at least once, at least one time, at any time, are there, were there, in total, please, our, their, "
+    "overall, recorded, known to, is there, were performed, were recorded, occurred, ( all codes ), "
+    "per 1000 person years"
+)
+_IGNORED = _FILLERS.split(", ") + [f"in {whose}{place}" for whose in ("", "our ", "this ") for place in _RECORDS]
 
 _TABLES: dict[str, dict[str, Any]] = {
     "VERB": VERBS, "NOUN": NOUNS, "EVENT": EVENTS, "TRAIT": TRAITS, "COMPARE": COMPARISONS, "ONWARD": ONWARD,

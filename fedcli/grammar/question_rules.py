@@ -7,26 +7,15 @@ from typing import Any
 from lark import Tree
 
 from fedcli.grammar import dates, phrases
-from fedcli.grammar.logic import combine, two_readings
+from fedcli.grammar.inspection import terms_in
+from fedcli.grammar.logic import combine, two_readings, with_terms
 from fedcli.grammar.people_rules import PeopleRules
 from fedcli.grammar.phrases import Verb
-from fedcli.grammar.syntax import (
-    After,
-    By,
-    ComparisonDesign,
-    Dates,
-    Duration,
-    Order,
-    Question,
-    Test,
-    Trait,
-    said,
-    terms_in,
-    with_terms,
-)
+from fedcli.grammar.syntax import After, By, ComparisonDesign, Dates, Duration, Order, Question, Test, Trait, said
 from fedcli.grammar.term_rules import number, of, remarks_in, word
 from fedcli.grammar.terms import Vocabulary
 from specs.errors import NotUnderstood
+from specs.language.dates import add_months
 
 SHAPES = (
     "The nearest readings are 'How many women over 65 have X and take Y?', 'Prevalence of X in 2022 by sex', "
@@ -53,7 +42,7 @@ class QuestionRules(PeopleRules):
     def records(self, children: list[Any]) -> Question:
         what = self._things(children)
         for included in of(children, Test):
-            if any(term.meaning.tables[0] != "visit" for term in terms_in(what)):
+            if any(term.table != "visit" for term in terms_in(what)):
                 raise NotUnderstood(f"Could not place {said(included)}: only a visit includes records.", SHAPES)
             what = with_terms(what, including=included)
         return Question("records", remarks_in(children), what)
@@ -134,13 +123,29 @@ class QuestionRules(PeopleRules):
         raise two_readings(f"in both {one} and {other}", "in either", mend)
 
     def recent(self, children: list[Any]) -> Dates:
-        return dates.recent(children[0], self._today)
+        """The calendar's "last year" or "this month"."""
+        which, unit = children[0].split()
+        back = which == "last"
+        if unit == "year":
+            return dates.either([dates.named_days([str(self._today.year - back)])])
+        day = add_months(self._today, -back)
+        return dates.either([dates.named_days([list(phrases.MONTHS)[day.month - 1], str(day.year)])])
 
     def open_dates(self, children: list[Any]) -> Dates:
-        return dates.open_ended(children[0].type, children[1])
+        opening, days = children
+        start, end = {
+            "SINCE": (days.start, None),
+            "AFTER": (dates.moved(days.end, 1), None),
+            "BEFORE": (None, dates.moved(days.start, -1)),
+            "UNTIL": (None, days.end),
+        }[opening.type]
+        return Dates(f"{opening.type.lower()} {days.said}", start, end)
 
     def between(self, children: list[Any]) -> Dates:
-        return dates.between(children[0], children[-1])
+        first, last = of(children, Dates)
+        if str(first.start) > str(last.end):
+            raise NotUnderstood(f"The dates run backwards, from {first.said} to {last.said}.", "Put the earlier first.")
+        return Dates(f"from {first.said} to {last.said}", first.start, last.end)
 
     def past(self, children: list[Any]) -> Dates:
         return dates.past(children[0])

@@ -1,45 +1,16 @@
 """Prevalence, and the share of some people who have something."""
 
-from collections.abc import Sequence
-
-from fedcli.grammar.counts import (
-    ages_are_latest,
-    check_ages_followed,
-    cohort_of,
-    entry_terms,
-    latest_cohort,
-    note_timing,
-    place_dates,
-)
+from fedcli.grammar.counts import check_ages_followed, cohort_of, entry_terms, latest_cohort, note_timing
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.logic import two_readings
+from fedcli.grammar.inspection import alternatives, has_age, one_outcome, single_records, terms_in
+from fedcli.grammar.logic import two_readings, with_terms
 from fedcli.grammar.order import place_history
-from fedcli.grammar.statements import Assertion, conjuncts, unplaced
-from fedcli.grammar.syntax import (
-    Dates,
-    Term,
-    Test,
-    alternatives,
-    has_age,
-    names,
-    said,
-    single_records,
-    terms_in,
-    with_terms,
-)
+from fedcli.grammar.statements import Assertion, ages_are_latest, conjuncts, denominator, place_dates, unplaced
+from fedcli.grammar.syntax import Dates, Test, names, said
 from specs.errors import NotUnderstood
 from specs.language.model import CALENDAR, EVERYONE
 
 _OVER_TIME = {"age", *CALENDAR}
-
-
-def one_outcome(test: Test) -> list[Term]:
-    if not (terms := alternatives(test)):
-        raise NotUnderstood(
-            f"Could not place '{said(test)}' as one outcome.",
-            "Ask about each in turn, join them with 'or', or ask 'What proportion of patients have X and Y?'",
-        )
-    return single_records(terms, "an outcome")
 
 
 def prevalence(draft: Draft, outcome: Test, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
@@ -47,7 +18,7 @@ def prevalence(draft: Draft, outcome: Test, found: list[Assertion], loose: list[
     tests, period = denominator(found, loose)
     analysis: Data = {"kind": "prevalence", "outcome": draft.records(cases)}
     calendar = any(unit in CALENDAR for unit in by)
-    if (period or calendar) and any(term.meaning.tables[0] != "condition" for term in cases):
+    if (period or calendar) and any(term.table != "condition" for term in cases):
         analysis["lookback"] = 0
         draft.choose(f"Only records of {names(cases)} that reach into the period count; a spec can set a `lookback`.")
     else:
@@ -59,13 +30,12 @@ def prevalence(draft: Draft, outcome: Test, found: list[Assertion], loose: list[
         return {"cohort": latest_cohort(draft, tests), "analyses": [analysis]}
     when = f"on some day {period.said}" if period else "at any time"
     draft.choose(f"The denominator is those observed {when}; add or change dates, as 'in 2024', for another period.")
-    spec: Data = {"analyses": [analysis]}
     about = [test for test in tests if terms_in(test)]
     if len(about) == 1 and (entry := alternatives(about[0])) and not has_age(*tests):
         draft.choose(f"People join the denominator at a record of {names(entry)}, and stay while they are observed.")
         cohort = draft.cohort(draft.records(entry), [test for test in tests if test not in about]) | {"pick": "all"}
         analysis |= {"period": period.period()} if period else {}
-        return spec | {"cohort": cohort}
+        return {"cohort": cohort, "analyses": [analysis]}
     if about and calendar:
         raise NotUnderstood(
             "Could not follow this denominator through the calendar.",
@@ -76,28 +46,8 @@ def prevalence(draft: Draft, outcome: Test, found: list[Assertion], loose: list[
     if about:
         draft.choose("The denominator's diagnoses and drugs count at any age, up to the end of the period.")
     check_ages_followed(tests)
-    return spec | {"cohort": draft.cohort(EVERYONE, tests)} | ({"period": period.period()} if period else {})
-
-
-def denominator(found: Sequence[Assertion], loose: Sequence[Dates]) -> tuple[list[Test], Dates | None]:
-    """A date after "with X" is the period; after "diagnosed with X" it could be the diagnosis's."""
-    periods = list(loose)
-    for clause in (clause for statement in found for clause in statement.clauses):
-        for dates in {term.dates for term in terms_in(clause.test) if term.dates}:
-            if clause.verb not in ("with", "without") or clause.noun:
-                raise unplaced(dates, "Put the period first: 'In 2022, … among patients with X'.")
-            periods.append(dates)
-    if len(periods) > 1:
-        raise unplaced(periods[-1], "Give one period.")
-    return [with_terms(test, dates=None) for test in conjuncts(found)], next(iter(periods), None)
-
-
-def described(found: list[Assertion], loose: list[Dates]) -> tuple[list[Test], Dates | None]:
-    """The denominator of a question that names no event for a history to precede."""
-    tests, period = denominator(found, loose)
-    if len(terms_in(*tests)) > 1 and any(term.history for term in terms_in(*tests)):
-        raise NotUnderstood("Could not tell which event the history comes before.", "Write 'with X' for any order.")
-    return tests, period
+    cohort = draft.cohort(EVERYONE, tests)
+    return {"cohort": cohort, "analyses": [analysis]} | ({"period": period.period()} if period else {})
 
 
 def split_share(front: list[Assertion], found: list[Assertion]) -> tuple[list[Assertion], list[Assertion]]:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fedcli.grammar.logic import GROUPING, combine, is_op, join, mixed, negate, operands, two_readings
-from fedcli.grammar.syntax import Clause, Dates, Logic, Remark, Term, Test, Trait, has_age, said, terms_in, with_terms
+from fedcli.grammar.inspection import has_age, terms_in
+from fedcli.grammar.logic import GROUPING, combine, is_op, join, mixed, negate, operands, two_readings, with_terms
+from fedcli.grammar.syntax import Clause, Dates, Logic, Remark, Term, Test, Trait, said
 from specs.errors import NotUnderstood
+from specs.language.model import CALENDAR
 
 _NEGATION = "Put what they do have first ('take Y but do not have X'), or repeat the 'not'."
 
@@ -36,7 +38,7 @@ class Assertion:
     def on_dates(self, dates: Dates, only_last: bool = False) -> None:
         for n, clause in enumerate(self.clauses):
             if terms_in(clause.test) and (not only_last or n == len(self.clauses) - 1):
-                if any(term.dates for term in terms_in(clause.test)) or any(t.history for t in terms_in(clause.test)):
+                if any(term.dates or term.history for term in terms_in(clause.test)):
                     raise unplaced(dates, f"Give {said(clause.test)} one range of dates, without 'history of'.")
                 self.clauses[n] = replace(clause, test=with_terms(clause.test, dates=dates))
 
@@ -66,6 +68,56 @@ def statements(remarks: Sequence[Remark]) -> tuple[list[Assertion], list[Dates]]
             _add(found, remark)
         before = remark
     return found, loose
+
+
+def place_dates(found: Sequence[Assertion], loose: Sequence[Dates]) -> Dates | None:
+    """Gives a loose date to the only records that it can mean, or returns it if the question names none."""
+    if not loose:
+        return None
+    about = foremost([statement for statement in found if terms_in(statement.test)])
+    if len(loose) > 1 or len(about) > 1:
+        raise unplaced(loose[-1], "Put each date right after what it applies to: 'patients with X had Y in 2022'.")
+    if not about:
+        return loose[0]
+    about[0].on_dates(loose[0])
+    return None
+
+
+def foremost(found: Sequence[Assertion]) -> list[Assertion]:
+    """What the question is most about: the main verb's clauses, or else those after the noun ("on aspirin")."""
+    later = [statement for statement in found if not statement.clauses[0].subject]
+    return [statement for statement in found if statement.main] or later or list(found)
+
+
+def ages_are_latest(found: Sequence[Assertion], by: Sequence[str]) -> bool:
+    """Whether ages are asked about in the present tense, with no dates to take them on."""
+    tests = conjuncts(found)
+    about = [statement for statement in found if terms_in(statement.test)] or found
+    verbs = [clause for one in [one for one in about if one.main] or about for clause in one.clauses]
+    verbs += [clause for one in found if one.main for clause in one.clauses if has_age(clause.test)]
+    timed = any(term.dates or term.first for term in terms_in(*tests)) or set(by) & set(CALENDAR)
+    return (has_age(*tests) or "age" in by) and not timed and not any(clause.past for clause in verbs)
+
+
+def denominator(found: Sequence[Assertion], loose: Sequence[Dates]) -> tuple[list[Test], Dates | None]:
+    """A date after "with X" is the period; after "diagnosed with X" it could be the diagnosis's."""
+    periods = list(loose)
+    for clause in (clause for statement in found for clause in statement.clauses):
+        for dates in {term.dates for term in terms_in(clause.test) if term.dates}:
+            if clause.verb not in ("with", "without") or clause.noun:
+                raise unplaced(dates, "Put the period first: 'In 2022, … among patients with X'.")
+            periods.append(dates)
+    if len(periods) > 1:
+        raise unplaced(periods[-1], "Give one period.")
+    return [with_terms(test, dates=None) for test in conjuncts(found)], next(iter(periods), None)
+
+
+def described(found: list[Assertion], loose: list[Dates]) -> tuple[list[Test], Dates | None]:
+    """The denominator of a question that names no event for a history to precede."""
+    tests, period = denominator(found, loose)
+    if len(terms_in(*tests)) > 1 and any(term.history for term in terms_in(*tests)):
+        raise NotUnderstood("Could not tell which event the history comes before.", "Write 'with X' for any order.")
+    return tests, period
 
 
 def _date_last(statement: Assertion, dates: Dates) -> None:
@@ -144,7 +196,7 @@ def _check_attachment(statement: Assertion, clause: Clause) -> None:
     if has_age(clause.test) and not clause.age_marked:
         _check_not_a_value(last, clause)
     either = is_op(statement.test, "any") and (clause.verb == "with" or len(statement.clauses) > 1)
-    stay = any(term.meaning.tables[0] in ("visit", "death") for term in terms_in(last.test))
+    stay = any(term.table in ("visit", "death") for term in terms_in(last.test))
     history = bool(terms_in(clause.test)) and all(term.history for term in terms_in(clause.test))
     during = last.finite and not isinstance(clause.test, Trait) and clause.verb != "without"
     if either or (not history and (during or (stay and terms_in(clause.test)))):

@@ -1,7 +1,7 @@
 """The syntax tree of a question: what it says, after it is parsed and before it becomes a spec."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from fedcli.grammar.terms import Meaning
@@ -62,6 +62,11 @@ class Term:
     times: int = 1  # on at least so many days
     as_records: bool = field(default=False, compare=False)  # "statin prescriptions", and not "statins"
 
+    @property
+    def table(self) -> str:
+        """The kind of record, such as condition or drug: the first of the tables that are searched for it."""
+        return self.meaning.tables[0]
+
 
 @dataclass(frozen=True)
 class Trait:
@@ -107,7 +112,7 @@ class Duration:
 
 @dataclass(frozen=True)
 class After:
-    """Follow-up: for how long, or from what. Without a `test`, "of starting" points back at the people's drug."""
+    """Follow-up: its length, or the event that starts it. With no `test`, that event is named elsewhere."""
 
     duration: Duration | None = None
     test: Test | None = None
@@ -156,62 +161,6 @@ class Question:
         return self.front + self.remarks
 
 
-def leaves(test: Test) -> Iterator[Term | Trait]:
-    if isinstance(test, Logic):
-        for part in test.parts:
-            yield from leaves(part)
-    else:
-        yield test
-
-
-def terms_in(*tests: Test) -> list[Term]:
-    return [leaf for test in tests for leaf in leaves(test) if isinstance(leaf, Term)]
-
-
-def overlap(some: Sequence[Term], others: Sequence[Term]) -> str:
-    """The names of two terms that share a concept, if any do."""
-
-    def ids(term: Term) -> set[int | str]:
-        concepts = term.meaning.concepts
-        return {term.meaning.key, *(item.id for item in (concepts.include if concepts else ()))}
-
-    return next((f"{said(one)} and {said(other)}" for one in some for other in others if ids(one) & ids(other)), "")
-
-
-def affirmed(*tests: Test) -> list[Term]:
-    """The terms that stand under no "not"."""
-    nested = [affirmed(*test.parts) for test in tests if isinstance(test, Logic) and test.op != "not"]
-    return [test for test in tests if isinstance(test, Term)] + [term for terms in nested for term in terms]
-
-
-def has_age(*tests: Test) -> bool:
-    return any(isinstance(leaf, Trait) and leaf.key == "age" for test in tests for leaf in leaves(test))
-
-
-def with_terms(test: Test, only: Sequence[Term] | None = None, **changes: Any) -> Test:
-    if isinstance(test, Logic):
-        return replace(test, parts=tuple(with_terms(part, only, **changes) for part in test.parts))
-    return replace(test, **changes) if isinstance(test, Term) and (only is None or test in only) else test
-
-
-def alternatives(test: Test) -> list[Term]:
-    """The terms of "X" or of "X or Y"; none for any other shape."""
-    if isinstance(test, Logic) and test.op == "any":
-        found = [alternatives(part) for part in test.parts]
-        return [term for terms in found for term in terms] if all(found) else []
-    return [test] if isinstance(test, Term) else []
-
-
-def required(test: Test) -> list[Term]:
-    """Terms of which everyone who passes the test has at least one."""
-    if not isinstance(test, Logic) or test.op == "not":
-        return alternatives(test)
-    found = [required(part) for part in test.parts]
-    if test.op == "all":
-        return next(filter(None, found), [])
-    return [term for terms in found for term in terms] if all(found) else []
-
-
 def said(test: Test) -> str:
     """A test in words that a question could use."""
     if isinstance(test, Term):
@@ -233,13 +182,3 @@ def _limits(limits: Iterable[tuple[str, float]]) -> str:
 
 def names(terms: list[Term]) -> str:
     return " or ".join(dict.fromkeys(map(said, terms)))
-
-
-def single_records(terms: list[Term], where: str) -> list[Term]:
-    """Repeats and latest results describe a person over a span of time, and so have no day of their own."""
-    if spanning := [term for term in terms if term.latest or term.times > 1]:
-        raise NotUnderstood(
-            f"Could not place the repeats or the latest result of {names(spanning)} in {where}.",
-            "Ask for a count or a proportion, with one range of dates.",
-        )
-    return terms

@@ -7,28 +7,17 @@ from typing import Any
 from lark import Token, Transformer, Tree
 
 from fedcli.grammar import phrases
+from fedcli.grammar.inspection import terms_in
 from fedcli.grammar.listed_codes import coded
-from fedcli.grammar.logic import is_op, join, negate, two_readings
+from fedcli.grammar.logic import is_op, join, negate, two_readings, with_terms
 from fedcli.grammar.phrases import Verb
-from fedcli.grammar.syntax import Logic, Remark, Term, Test, said, terms_in, with_terms
+from fedcli.grammar.syntax import Logic, Remark, Term, Test, said
 from fedcli.grammar.terms import Meaning, Vocabulary
 from fedcli.grammar.thresholds import Amount, result
 from specs.errors import NotUnderstood
 
 _DRUGS = "Write 'at least 2 prescriptions for X', or 'at least 2 of X, Y and Z'."
 _NO_LIST = ("Could not place the list after 'of'.", "Write 'at least 2 of X, Y and Z'.")
-
-
-@dataclass
-class Conjunction:
-    text: str
-
-
-@dataclass
-class Reason:
-    """What a visit was for."""
-
-    name: str
 
 
 @dataclass
@@ -78,8 +67,8 @@ class TermRules(Transformer[Token, Any]):
         self._tables: tuple[str, ...] = phrases.ANY_TABLE  # of the last verb, which "but not Y" shares
         self._last: Term | None = None
 
-    def link(self, children: list[Any]) -> Conjunction:
-        return Conjunction(" ".join("," if token.type == "COMMA" else token.type.lower() for token in children))
+    def link(self, children: list[Any]) -> Token:
+        return Token("LINK", " ".join("," if token.type == "COMMA" else token.type.lower() for token in children))
 
     def at_least(self, children: list[Any]) -> Repeats:
         op = comparison(children)
@@ -88,15 +77,13 @@ class TermRules(Transformer[Token, Any]):
             raise NotUnderstood(f"Could not place '{' '.join(children)}' as a count.", "Write 'at least 2', or 'no'.")
         return Repeats(least, negated=op in ("lt", "le"))
 
-    def repeats(self, children: list[Any]) -> Any:
-        return children[0]
-
-    def reason(self, children: list[Any]) -> Reason:
-        return Reason(str(children[0]))
+    def reason(self, children: list[Any]) -> Token:
+        """What a visit was for."""
+        return Token("REASON", str(children[0]))
 
     def _including(self, children: list[Any]) -> Term | None:
-        names = [reason.name for reason in of(children, Reason)]
-        return Term(self._meaning(names[0], (*phrases.CONDITION, *phrases.PROCEDURE))) if names else None
+        name = word(children, "REASON")
+        return Term(self._meaning(name, (*phrases.CONDITION, *phrases.PROCEDURE))) if name else None
 
     def amount(self, children: list[Any]) -> Amount:
         text = "1" if children[0].type == "NORMAL" else children[0]
@@ -132,13 +119,13 @@ class TermRules(Transformer[Token, Any]):
             return self._some_of(part.children[0], part.children[1], verb)
         if part.data == "marked":
             marker, terms = part.children
-            links = [link.text.strip(", ") for link in of(terms.children, Conjunction)]
+            links = [link.strip(", ") for link in of(terms.children, "LINK")]
             wanted = {"EITHER": {"or"}, "BOTH": {"and"}, "NEITHER": {"nor", "or"}}[marker.type]
             if next(filter(None, links), "") not in wanted or (marker.type == "NEITHER" and "and" in links):
                 raise NotUnderstood(f"Could not place '{marker}'.", "Write either … or, both … and, or neither … nor.")
             test = self._list(terms, verb)
             return negate(test) if marker.type == "NEITHER" else test
-        if any(link.text.endswith("nor") for link in of(part.children, Conjunction)):
+        if any(link.endswith("nor") for link in of(part.children, "LINK")):
             raise NotUnderstood("Could not place 'nor'.", "Write 'neither X nor Y'.")
         return self._list(part, verb)
 
@@ -159,7 +146,7 @@ class TermRules(Transformer[Token, Any]):
         else:
             term = self._named(word(children, "TERM"), verb, word(children, "NOUN"))
         assert isinstance(term, Term)
-        kind, repeats = term.meaning.tables[0], of(children, Repeats)
+        kind, repeats = term.table, of(children, Repeats)
         if of(children, "NEW") and kind not in ("condition", "drug"):
             raise NotUnderstood(f"Could not place '{children[0]}' before {said(term)}.", "Write 'first', or nothing.")
         term = replace(
@@ -180,7 +167,7 @@ class TermRules(Transformer[Token, Any]):
         return repeats[0].of(term) if repeats else term
 
     def _some_of(self, repeats: Repeats, terms: Any, verb: Verb) -> Test:
-        links = {link.text.strip(", ") for link in of(terms.children, Conjunction)} - {""}
+        links = {link.strip(", ") for link in of(terms.children, "LINK")} - {""}
         parts = tuple(self._test(item, verb) for item in terms.children[::2])
         if terms.data != "terms" or len(links) > 1 or links - {"and", "or"} or len(parts) < max(repeats.least, 2):
             raise NotUnderstood(*_NO_LIST)
@@ -191,24 +178,16 @@ class TermRules(Transformer[Token, Any]):
         if terms.data != "terms":
             raise NotUnderstood(*_NO_LIST)
         tests = [self._test(item, verb) for item in terms.children[::2]]
-        last = tests[-1]
+        last, links = tests[-1], of(terms.children, "LINK")
         if isinstance(last, Term) and last.result and last.result.field != "value" and last.times == 1:
             # "ALT or AST > 3x ULN": a multiple of the normal limit suits any test.
-            bare = [
-                one
-                for one in terms_in(*tests)
-                if one == Term(one.meaning) and one.meaning.tables == last.meaning.tables
-            ]
-            if len(bare) == len(tests) - 1:
-                return join([with_terms(test, result=last.result) for test in tests], _links(terms))
+            bare = [one for one in terms_in(*tests) if one == Term(one.meaning)]
+            if sum(one.meaning.tables == last.meaning.tables for one in bare) == len(tests) - 1:
+                return join([with_terms(test, result=last.result) for test in tests], links)
         _check_reach(terms.children[::2], tests)
         if isinstance(tests[0], Term) and tests[0].history:
             tests = [with_terms(test, history=tests[0].history) for test in tests]
-        return join(tests, _links(terms))
-
-
-def _links(terms: Any) -> list[str]:
-    return [link.text for link in terms.children[1::2]]
+        return join(tests, links)
 
 
 def _check_reach(items: list[Any], tests: list[Test]) -> None:
@@ -217,9 +196,8 @@ def _check_reach(items: list[Any], tests: list[Test]) -> None:
     for item, test in zip(items, tests, strict=True):
         if isinstance(item, Tree) and item.data == "described":
             (term,) = terms_in(test)
-            for other in (
-                terms_in(*plain) if not term.history or term.result or term.times > 1 or term.including else ()
-            ):
+            only_history = term.history and not (term.result or term.times > 1 or term.including)
+            for other in [] if only_history else terms_in(*plain):
                 if other.meaning.tables == term.meaning.tables:
                     raise two_readings(
                         f"what is said of {term.meaning.name} holds for it alone",
@@ -231,8 +209,8 @@ def _check_reach(items: list[Any], tests: list[Test]) -> None:
 def negated(test: Test, negations: int, written: Any) -> Test:
     if negations > 1 or is_op(test, "not"):
         raise NotUnderstood("Could not place a double negative.", "Say it with one 'not'.")
-    items = written.children[::2] if isinstance(written, Tree) and written.data == "terms" else []
-    if len(items) > 1 and any(link.text.endswith("and") for link in written.children[1::2]):
+    links = of(written.children, "LINK") if isinstance(written, Tree) else []
+    if any(link.endswith("and") for link in links):
         parts = [said(part) for part in getattr(test, "parts", ())]
         raise two_readings(f"neither {' nor '.join(parts)}", f"not both {' and '.join(parts)}", "Write one of these.")
     return negate(test)

@@ -126,9 +126,8 @@ class Vocabulary:
         name, origin = concepts.name or text, f"'{text}' is {coding.provenance}; `fed codes` shows its codes."
         if (key := library_keys().get(name_key(name))) and definitions()[key].concepts == concepts:
             return replace(_defined(key), origin=origin)
-        members = tuple(
-            Meaning(_key(one.name or "", one), one.name or "", coding.tables, one) for one in coding.members
-        )
+        nodes = [(one.name or "", one) for one in coding.members]
+        members = tuple(Meaning(_key(label, one), label, coding.tables, one) for label, one in nodes)
         return Meaning(_key(name, concepts), name, coding.tables, concepts, origin, members=members)
 
     def _unknown(self, text: str, tables: tuple[str, ...]) -> NotUnderstood:

@@ -8,12 +8,7 @@ from specs.errors import NotUnderstood
 from specs.library.units import ANALYTES, Analyte, conversion, unit_named
 
 _EITHER_SYSTEM = ("mass", "length")  # 120 is a usual weight both in kg and in lb
-_EITHER_UNIT = (
-    "25-hydroxyvitamin D",
-    "vitamin B12",
-    "urine albumin-creatinine ratio",
-    "urine protein-creatinine ratio",
-)
+_TWO_UNITS = ("25-hydroxyvitamin D", "vitamin B12", "urine albumin-creatinine ratio", "urine protein-creatinine ratio")
 
 
 class Amount(NamedTuple):
@@ -44,7 +39,7 @@ def result(meaning: Meaning, limits: dict[str, Amount]) -> Threshold:
 
 def _usual_unit(meaning: Meaning, analyte: Analyte | None, numbers: list[float]) -> str:
     """The test's usual unit, if the numbers are plausible in it: glucose over 7 is not meant in mg/dL."""
-    if analyte and unit_named(analyte.unit).kind not in _EITHER_SYSTEM and analyte.name not in _EITHER_UNIT:
+    if analyte and unit_named(analyte.unit).kind not in _EITHER_SYSTEM and analyte.name not in _TWO_UNITS:
         low, high = analyte.usual
         if all(low <= number <= high for number in numbers):
             return analyte.unit

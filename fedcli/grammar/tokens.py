@@ -5,19 +5,8 @@ from collections.abc import Iterator
 
 from lark import Token
 
+from fedcli.grammar import phrases
 from fedcli.grammar.listed_codes import LISTED
-from fedcli.grammar.phrases import (
-    ADJECTIVES,
-    EVENTS,
-    IGNORED,
-    KINDS,
-    MEASUREMENT,
-    MONTHS,
-    NUMBERS,
-    ONWARD,
-    TERMINALS,
-    UNREAD,
-)
 from fedcli.grammar.rewording import reworded
 from fedcli.grammar.terms import Vocabulary, library_names, with_saved_quoted
 from specs.errors import NotUnderstood
@@ -34,7 +23,7 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _WITH_UNIT = re.compile(rf"(?<=\d) ?({'|'.join(map(re.escape, _LAB_UNITS))})(?![\w/])")
-_MONTH = "|".join(MONTHS)
+_MONTH = "|".join(phrases.MONTHS)
 _OTHER_DATE = re.compile(
     rf"""\b(\d{{1,4}}([-–/.])\d\d?\2\d{{1,4}}
     | \d\d?(st|nd|rd|th|\.)?[ -]({_MONTH})[ -]\d{{4}} | ({_MONTH})\ \d\d?(st|nd|rd|th)?,?\ \d{{4}})\b""",
@@ -85,25 +74,25 @@ def _phrases(words: list[str]) -> Iterator[Token]:
     """The longest phrase at each place, be it the grammar's or the library's."""
     while words:
         for size in range(min(_LONGEST_PHRASE, len(words)), 0, -1):
-            phrase = " ".join(words[:size])
-            if phrase in ONWARD and size > 1 and _opens_bound(words[size:]):
+            phrase, rest = " ".join(words[:size]), words[size:]
+            if phrase in phrases.ONWARD and size > 1 and _opens_bound(rest):
                 continue
-            if phrase in ("age of", "ages of") and not (_opens_bound(words[size:]) or set(words[2:3]) & set(NUMBERS)):
+            if phrase in ("age of", "ages of") and not (_opens_bound(rest) or set(rest[:1]) & set(phrases.NUMBERS)):
                 continue
-            if _begins_name(phrase, words[size:]):
+            if _begins_name(phrase, rest):
                 kind = None
                 break
-            if kind := TERMINALS.get(phrase) or (name_key(phrase) in library_names() and _NAME):
+            if kind := phrases.TERMINALS.get(phrase) or (name_key(phrase) in library_names() and _NAME):
                 break
-            if phrase in UNREAD:
-                raise NotUnderstood(f"Could not place '{phrase}' in this question.", UNREAD[phrase])
+            if phrase in phrases.UNREAD:
+                raise NotUnderstood(f"Could not place '{phrase}' in this question.", phrases.UNREAD[phrase])
         yield Token(kind or _literal(phrase), phrase)
-        words = words[size:]
+        words = rest
 
 
 def _begins_name(phrase: str, rest: list[str]) -> bool:
     """In "common cold" and "active cancer patients", the adjective is the illness's."""
-    following = {TERMINALS.get(" ".join(rest[:size])) for size in range(1, len(rest) + 1)} - {None}
+    following = {phrases.TERMINALS.get(" ".join(rest[:size])) for size in range(1, len(rest) + 1)} - {None}
     return phrase in ("common", "active") and bool(rest) and not following
 
 
@@ -138,13 +127,13 @@ def _terms(tokens: list[Token]) -> list[Token]:
             joined.append(Token("TERM", f"{joined.pop()} {token}" if open_term else token))
         else:
             joined.append(token)
-    return [token for token in joined if token.type != IGNORED]
+    return [token for token in joined if token.type != phrases.IGNORED]
 
 
 def _negative_adjectives(tokens: list[Token]) -> Iterator[Token]:
     """Parts "non-diabetic", and leaves "non-Hodgkin lymphoma" whole."""
     for token in tokens:
-        if token.startswith("non") and (rest := token.removeprefix("non").strip()) in ADJECTIVES:
+        if token.startswith("non") and (rest := token.removeprefix("non").strip()) in phrases.ADJECTIVES:
             yield from (Token("NON", "non"), Token("TERM", rest))
         else:
             yield token
@@ -170,7 +159,7 @@ def _without_glosses(tokens: list[Token]) -> list[Token]:
             name, gloss = (library_names().get(name_key(tokens[at])) for at in (n, n + 2))
             initials = "".join(word[0] for word in tokens[n].split())
             if (name and name == gloss) or (len(initials) > 2 and tokens[n + 2] == initials):
-                kind = [one for one in tokens[n + 4 : n + 5] if one in KINDS]
+                kind = [one for one in tokens[n + 4 : n + 5] if one in phrases.KINDS]
                 whole = Token("TERM", " ".join([tokens[n], *kind]))
                 return _without_glosses([*tokens[:n], whole, *tokens[n + 4 + len(kind) :]])
     return tokens
@@ -210,7 +199,7 @@ def _tests(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
             if kinds[0] == "YEAR" and tokens[n + 1].type != "COMPARE":
                 continue
             try:
-                vocabulary.meaning(token, MEASUREMENT)
+                vocabulary.meaning(token, phrases.MEASUREMENT)
             except NotUnderstood:
                 if {"LAB_UNIT", "DECIMAL", "NORMAL"} & set(kinds[:3]):
                     raise
@@ -227,7 +216,7 @@ def _reasons(tokens: list[Token]) -> list[Token]:
     kinds = ["", *(token.type for token in tokens), *[""] * 4]
     for n, token in enumerate(tokens):
         before, visit, link, reason, after = kinds[n : n + 5]
-        known = definitions().get(library_names().get(name_key(EVENTS.get(token, token)), ""))
+        known = definitions().get(library_names().get(name_key(phrases.EVENTS.get(token, token)), ""))
         if (
             visit in ("TERM", "EVENT")
             and (link, reason) == ("_FOR", "TERM")

@@ -4,23 +4,12 @@ from dataclasses import replace
 
 from fedcli.grammar.counts import cohort_of, entry_terms, note_timing
 from fedcli.grammar.draft import Data, Draft
+from fedcli.grammar.inspection import affirmed, has_age, one_outcome, terms_in
 from fedcli.grammar.logic import two_readings
 from fedcli.grammar.phrases import CATEGORIES
 from fedcli.grammar.risks import entry_dates, exposure_of, followed, window_days
-from fedcli.grammar.shares import described, one_outcome
-from fedcli.grammar.statements import Assertion, conjuncts
-from fedcli.grammar.syntax import (
-    After,
-    Clause,
-    Dates,
-    Question,
-    Remark,
-    Term,
-    affirmed,
-    has_age,
-    said,
-    terms_in,
-)
+from fedcli.grammar.statements import Assertion, conjuncts, described
+from fedcli.grammar.syntax import After, Clause, Dates, Question, Remark, Term, said
 from specs.errors import NotUnderstood
 from specs.support.limits import MAX_SETS
 
@@ -85,9 +74,9 @@ def check_left_out(question: Question, remarks: list[Remark]) -> None:
     """Refuses "excluding metformin" in a list of drugs, which could shorten the list or narrow the people."""
     if question.kind != "top":
         return
-    kinds = [term.meaning.tables[0] for term in terms_in(question.outcome)] if question.outcome else None
+    kinds = [term.table for term in terms_in(question.outcome)] if question.outcome else None
     for term in terms_in(*(one.test for one in remarks if isinstance(one, Clause) and one.left_out)):
-        if term.meaning.tables[0] in (kinds or CATEGORIES[question.head]):
+        if term.table in (kinds or CATEGORIES[question.head]):
             raise two_readings(
                 f"a list without {said(term)}",
                 f"people with no {said(term)}",
@@ -98,7 +87,7 @@ def check_left_out(question: Question, remarks: list[Remark]) -> None:
 def _category(draft: Draft, word: str, defining: list[Term], period: Dates | None) -> Data:
     tables = CATEGORIES[word]
     where = [period.criterion()] if period else []
-    own = [term for term in defining if term.meaning.tables[0] in tables and term.meaning.concepts]
+    own = [term for term in defining if term.table in tables]
     if own := [term for term in own if term.meaning.concepts and not term.meaning.concepts.codes]:
         where.append({"not": {"concept": list(dict.fromkeys(term.meaning.key for term in own))}})
         draft.choose(f"The list leaves out what selected the people: {', '.join(dict.fromkeys(map(said, own)))}.")

@@ -47,17 +47,13 @@ def by_grammar(criteria: CriteriaList, search: Search, as_of: datetime.date) -> 
 
 
 def line_step(line: CriterionLine, draft: Draft, search: Search, as_of: datetime.date) -> Data:
-    return _step(line, _read(line, draft, search, as_of))
-
-
-def _read(line: CriterionLine, draft: Draft, search: Search, as_of: datetime.date) -> list[Data]:
     if line.has_list:
         raise NotUnderstood("It has a list of its own.", "Write the list as one line, with 'and' or 'or'.")
     if _is_two_faced(line):
         raise NotUnderstood("It has two readings.", _SAY_WHO)
     parts = eligibility(line.text, draft, search, as_of)
     if not line.excludes:
-        return parts
+        return _step(line, parts)
     if all("not" in part for part in parts):
         draft.choose(f"Line {line.number} excludes those who lack what it names, so every eligible patient has it.")
     if sum("has" in part or "variable" in part for part in parts) > 1:
@@ -66,7 +62,7 @@ def _read(line: CriterionLine, draft: Draft, search: Search, as_of: datetime.dat
             mend = "Join them with 'or', or write 'both … and'."
             raise NotUnderstood("Could not tell whether each part excludes, or only all together.", mend)
         draft.choose(f"Line {line.number} excludes only those who meet all of it; write 'or' to exclude for any part.")
-    return parts
+    return _step(line, parts)
 
 
 def _is_two_faced(line: CriterionLine) -> bool:

@@ -23,7 +23,7 @@ class EdgeType:
 
 @dataclass(frozen=True, order=True)
 class Edge:
-    """Reads as a sentence: start, the relation's verb, end. It is followed in both directions."""
+    """A link such as "metformin treats diabetes": start, relation, end. It is followed in both directions."""
 
     start: GraphNode
     relation: EdgeType

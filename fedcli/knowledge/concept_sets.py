@@ -55,7 +55,7 @@ class GraphSet:
         return Coding(concepts, (self.table,), plain(provenance), exact=True, members=_distinct(found))
 
     def named(self, name: str | None = None) -> SetFromGraph:
-        """For a spec, in which it may have a name of its own."""
+        """The set as a spec takes it, under the spec's name for it if there is one."""
         coding = self.coding
         assert coding.concepts
         return SetFromGraph(coding.concepts.replace(name=name or self.name), coding.provenance)

@@ -36,7 +36,7 @@ class DiseasePair:
     first: GraphNode
     second: GraphNode
     odds: Row | None  # pooled with a common effect
-    left_out: str | None  # why
+    left_out: str | None  # why the pair has no odds ratio
     similarity: dict[str, Similarity]
 
     @property

@@ -1,4 +1,4 @@
-"""The diseases of a concordance: from names, a file, a likeness or an earlier run, and the study that counts them."""
+"""The diseases of a concordance: named, in a file, like one disease, or of a kept run. Also their study."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress

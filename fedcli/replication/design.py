@@ -4,9 +4,10 @@ import datetime
 from dataclasses import dataclass
 
 from fedcli.grammar.draft import Data
+from fedcli.grammar.inspection import overlap
 from fedcli.grammar.phrases import TREATMENT
 from fedcli.grammar.risks import WASHOUT_DAYS
-from fedcli.grammar.syntax import Term, names, overlap
+from fedcli.grammar.syntax import Term, names
 from fedcli.grammar.terms import Search
 from fedcli.replication.adjustment import covariates, matching, negative_controls
 from fedcli.replication.departures import Departure

@@ -1,16 +1,13 @@
 """`fed graph concepts`: nodes as OMOP concepts."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from fedcli.cli.listing import Record, print_rows
+from fedcli.cli.listing import print_rows
 from fedcli.cli.options import OutputFormat, SitesFile
 from specs.errors import InvalidInput
 from specs.support.terminal import remark
-
-if TYPE_CHECKING:
-    from fedcli.knowledge.mapping import Mapped
 
 _COLUMNS = ["node_id", "kind", "node_name", "concept_id", "concept_name", "method"]
 
@@ -58,17 +55,14 @@ def concepts(
         rows = [{"node": one.node.name, "concepts": names, "method": one.method} for one, names in listed]
         print_rows(["node", "concepts", "method"], rows, output)
     else:
-        print_rows(_COLUMNS, [row for one in members for row in _rows(one)], output)
+        lines = [
+            (one.node.id, one.node.kind, one.node.name, item and item.id, item and item.name, one.method)
+            for one in members
+            for item in one.concepts or [None]  # an unmapped node keeps a row
+        ]
+        print_rows(_COLUMNS, [dict(zip(_COLUMNS, line, strict=True)) for line in lines], output)
     mapped = sum(bool(one.concepts) for one in found.members)
     remark(f"These are {found.basis}.")
     remark(f"{mapped:,} of {len(found.members):,} nodes are mapped, with no clinical review.")
     if not searched and mapped < len(found.members):
         remark("No site's vocabulary was searched. With --sites FILE, more may map by name.")
-
-
-def _rows(one: "Mapped") -> list[Record]:
-    """One for each concept. An unmapped node keeps a row, without one."""
-    concepts: list[tuple[int | None, str | None]] = [(item.id, item.name) for item in one.concepts]
-    node = one.node
-    lines = [(node.id, node.kind, node.name, *concept, one.method) for concept in concepts or [(None, None)]]
-    return [dict(zip(_COLUMNS, line, strict=True)) for line in lines]
