@@ -40,7 +40,7 @@ def vocabulary_of(study):
     Gives, for each of the study's sets, the (concept, source concept) pairs that its records may have.
     """
     made_up = itertools.count(_FIRST_MADE_UP)
-    domains, parents, codes = dict.fromkeys(_OTHER_DIAGNOSES, "Condition"), {}, {}
+    domains, parents, codes = dict.fromkeys(_OTHER_DIAGNOSES, "Condition"), {3: (1,)}, {}
     recorded = defaultdict(list, {_OTHER: [(concept, None) for concept in _OTHER_DIAGNOSES]})
     for name, domain in _domains(study).items():
         concepts = study.concepts[name]
@@ -109,7 +109,7 @@ class _Lives:
         rng, tables = self.rng, {name: [] for name in TABLES}
         self.day = day_of("2021-01-01") + rng.choice((rng.randrange(700), rng.randrange(1800)))
         if self.on_a_date:
-            self.day = RELEASED - rng.randrange(900)
+            self.day = RELEASED - rng.randrange(300)
         first = self.day - rng.choice((0, 180, 365, 366, 900, 900))
         last = min(RELEASED, self.day + rng.choice((20, 180, 365, 800, 1200, 2000)))
         tables["observation_period"].append(self._row("observation_period", first, end=last))
@@ -118,7 +118,7 @@ class _Lives:
         days = [self.day, *(self._another_day() for _ in range(rng.choice((1, 2, 4, 3 * len(self.offsets)))))]
         for table in ("visit", "condition", "drug", "procedure", "measurement", "observation"):
             for name in (name for name, domain in self.domains.items() if domain == TABLES[table].domain):
-                chance = rng.choice((0, 0.3, 0.6, 1, 1))
+                chance = rng.choice((0, 0, 1) if self.on_a_date else (0, 0.3, 0.6, 1, 1))
                 for day in (day + rng.choice((0,) * 8 + (-1, 1, 3)) for day in days if rng.random() < chance):
                     if day <= (last if tables["death"] else RELEASED):
                         tables[table].append(self._record(table, name, day, tables["visit"]))
