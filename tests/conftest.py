@@ -13,12 +13,8 @@ pytest_plugins = ["tests.once", "tests.warehouses.postgres", "tests.warehouses.s
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SLOWEST = (
-    "test_against_interpreter",
-    "test_whole_language",
-    "test_examples",
-    "test_spark",
-    "end_to_end/",
-    "warehouses/",
+    *("test_against_interpreter", "test_whole_language", "test_spark", "test_questions", "test_examples"),
+    *("test_install", "test_agreement", "test_leaks", "test_neo4j", "test_truths", "end_to_end/", "warehouses/"),
 )
 
 settings.register_profile(
