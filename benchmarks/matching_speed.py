@@ -35,7 +35,8 @@ def main() -> None:
         {"kind": "compare", "target": {"has": "a"}, "comparator": {"has": "b"}, "outcome": "y", "days": [1, None]}
         | {"match": True, "at": [365, 730, 1826], "covariates": numbers + [f"x{n}" for n in range(10, COVARIATES)]}
     )
-    arms = ArmQueries(analysis, ["y"], [], most_days=3000, persons=exp.null(), concepts=None)
+    modelled = [*(f"x{n}" for n in range(COVARIATES)), "age", "year"]
+    arms = ArmQueries(analysis, ["y"], [], 3000, fewest=11, modelled=modelled, persons=exp.null(), concepts=None)
 
     def ours() -> object:
         return list(Comparison(arms, persons, None, capped=True).cells())
