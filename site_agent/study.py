@@ -36,6 +36,7 @@ from specs.protocol.quantities import ATTRITION_QUANTITIES, DATA_CHECKS
 _ANYONE = Access()
 _WITH_EVERY_STUDY = {ATTRITION: ATTRITION_QUANTITIES, DIAGNOSTICS: DATA_CHECKS}
 _CHECK = "check"  # in place of the id of a study that is not run
+_BEFORE_PLANNING = ("invalid_spec", "unresolved_spec")  # any later refusal follows a look at the warehouse
 _NO_ROWS = "SELECT * FROM (:query) AS q LIMIT 0"
 _STALE_VOCABULARY = "The warehouse's vocabulary has changed since the site copied it, so new concepts may be missed."
 log = logging.getLogger(__name__)
@@ -137,9 +138,9 @@ class Site:
         try:
             answer = work()
         except Declined as declined:
-            answer = Answer(
-                StudyReply(study_id=study_id, status=declined.status, error=Problem.of(declined), site=self.describe())
-            )
+            site = self.describe() if declined.code in _BEFORE_PLANNING else self._described
+            reply = StudyReply(study_id=study_id, status=declined.status, error=Problem.of(declined), site=site)
+            answer = Answer(reply)
         except (duckdb.OutOfMemoryException, MemoryError):
             log.exception("study %s ran out of memory", study_id)
             answer = Answer(failure(study_id, "out_of_memory"))

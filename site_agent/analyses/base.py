@@ -47,7 +47,10 @@ class SiteAnalysis(ABC, Generic[A]):
 
     @abstractmethod
     def measure(self) -> Iterable[Tally | OwnQueries]:
-        """Compiles it. The steward's rules are applied to these queries before any of them runs."""
+        """Compiles it. The steward's rules are applied to these queries before any of them runs.
+
+        They do not reach a query that runs while compiling, which must keep to the tables that `statement.may_read`.
+        """
 
     def count(
         self, quantity: Quantity, when: Sql | None = None, share: Share | None = None, *labels: object, **keys: str

@@ -5,7 +5,7 @@ from sqlglot import exp
 from site_agent.compile.membership import in_concept_sets, once_each, split_codes, tables_of
 from site_agent.compile.signs import as_reported
 from site_agent.compile.statement import Relation, Statement
-from site_agent.compile.withheld import STOPPED, visible
+from site_agent.compile.withheld import STOPPED, VETTED, marked, visible
 from site_agent.warehouse.observed import SETTLED_TABLES
 from site_agent.warehouse.sql import Sql, all_of, column, latest, named, sql, union
 from specs.language.model import EventSet
@@ -62,7 +62,7 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
                ON :linked = :own""",
             key=column(key),
             value=column(value),
-            other=exp.to_identifier(other),
+            other=marked(other, VETTED),  # a record that links to an excluded concept is not visible
             linked=column("link", f"{field}_of"),
             own=column(table.columns[link], "r"),
         ).args["joins"][0]

@@ -8,7 +8,10 @@ from site_agent.warehouse.sql import Sql, all_of, among, case, column, columns, 
 from specs.language.omop import LINKED_FIELDS, Table
 
 STOPPED = "verbatim_end_date"  # the day on which a drug was discontinued
-FILTER = "filter"  # marks a table that is read only to hide records, so that the steward's table rule passes over it
+
+# Marks on the tables in a query, by which the steward's rules tell why each is read.
+FILTER = "filter"  # only to hide records of another table, so it need not be allowed
+VETTED = "vetted"  # in such a way that no excluded concept shows
 
 
 def visible(statement: Statement, table: Table) -> Sql:
@@ -18,6 +21,12 @@ def visible(statement: Statement, table: Table) -> Sql:
     return statement.once(
         ("visible", table.cdm_name), lambda: statement.add("visible", make(table, statement.withheld))
     ).table
+
+
+def marked(name: str, mark: str) -> Sql:
+    table = exp.to_identifier(name)
+    table.meta[mark] = True
+    return table
 
 
 def _keys(table: Table) -> list[str]:
@@ -39,7 +48,7 @@ def _without_records(table: Table, withheld: frozenset[int]) -> Sql:
     linked = [
         sql(
             "NOT EXISTS (SELECT 1 FROM :other o WHERE :key = :link AND :test)",
-            other=_only_to_filter(other),
+            other=marked(other, FILTER),
             key=column(key, "o"),
             link=column(table.columns[link], "r"),
             test=among(column(value, "o"), withheld),
@@ -47,17 +56,9 @@ def _without_records(table: Table, withheld: frozenset[int]) -> Sql:
         for link, other, key, value in LINKED_FIELDS.values()
         if link in table.columns
     ]
-    test = all_of(_clean(table, withheld) + linked)
-    template, name = "SELECT :all FROM :table r WHERE :test", exp.to_identifier(table.cdm_name)
-    return sql(
-        template, all=columns(dict.fromkeys([*_keys(table), *table.columns.values()]), "r"), table=name, test=test
-    )
-
-
-def _only_to_filter(name: str) -> Sql:
-    table = exp.to_identifier(name)
-    table.meta[FILTER] = True
-    return table
+    kept = columns(dict.fromkeys([*_keys(table), *table.columns.values()]), "r")
+    source, test = marked(table.cdm_name, VETTED), all_of(_clean(table, withheld) + linked)
+    return sql("SELECT :all FROM :table r WHERE :test", all=kept, table=source, test=test)
 
 
 def _blanked(table: Table, withheld: frozenset[int]) -> Sql:
@@ -65,4 +66,4 @@ def _blanked(table: Table, withheld: frozenset[int]) -> Sql:
     clean = all_of(_clean(table, withheld))
     kept = columns(_keys(table), "r")
     coded = named(**{name: case([(clean, column(name, "r"))], 0) for name in _coded(table)})
-    return sql("SELECT :all FROM :table r", all=kept + coded, table=exp.to_identifier(SETTLED_TABLES[table.cdm_name]))
+    return sql("SELECT :all FROM :table r", all=kept + coded, table=marked(SETTLED_TABLES[table.cdm_name], VETTED))

@@ -1,7 +1,7 @@
 """What a requester may ask. Each verdict rests on the spec, the settings and the vocabulary, never on a patient.
 
 A study is judged twice: by what it says that it reads, and once compiled by what its SQL does read. So an analysis
-that forgets to name a table is refused all the same.
+that forgets to name a table, or to read it through `records`, is refused all the same.
 """
 
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from sqlglot import exp
 
 from site_agent.compile.statement import Statement
-from site_agent.compile.withheld import FILTER
+from site_agent.compile.withheld import FILTER, VETTED
 from site_agent.config import Access
 from site_agent.plan import Compiled, StudyPlan
 from site_agent.warehouse.observed import SETTLED_TABLES
@@ -21,6 +21,7 @@ _LINKED_TABLES = {"visit_type": "visit", "specialty": "provider"}
 _ALWAYS_READ = ("people", "periods")  # who the persons are, and when they are observed
 _SPEC_NAMES = {SETTLED_TABLES.get(table.cdm_name, table.cdm_name): name for name, table in TABLES.items()}
 _EXCLUDED = "The study asks for {}, which the site's steward excludes."
+_UNVETTED = "The study would read the {} table without leaving out the concepts that the site's steward excludes."
 
 
 def refusals(plan: StudyPlan, access: Access) -> Iterator[str]:
@@ -33,11 +34,16 @@ def refusals(plan: StudyPlan, access: Access) -> Iterator[str]:
 
 
 def refusals_of_sql(compiled: Compiled, access: Access) -> Iterator[str]:
+    if access.tables is None and not compiled.plan.statement.withheld:
+        return
     for query in compiled.queries:
-        if access.tables is not None:
-            tables = [one.name for one in query.find_all(exp.Table) if not one.this.meta.get(FILTER)]
-            own = {*_ALWAYS_READ, *(relation.alias for relation in query.find_all(exp.CTE))}
-            yield from _of_tables(((_SPEC_NAMES.get(one, one), "") for one in tables if one not in own), access)
+        own = {*_ALWAYS_READ, *(relation.alias for relation in query.find_all(exp.CTE))}
+        for table in query.find_all(exp.Table):
+            name, marks = _SPEC_NAMES.get(table.name, table.name), table.this.meta
+            if table.name not in own and FILTER not in marks:
+                yield from _of_tables([(name, "")], access)
+                if compiled.plan.statement.withheld and VETTED not in marks:
+                    yield _UNVETTED.format(name)
         if excluded := _excluded_groups(compiled.plan.statement):
             read = {one.name for one in query.find_all(exp.Column)}
             yield from (_EXCLUDED.format(one) for one in excluded if one in read)

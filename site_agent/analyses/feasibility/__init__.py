@@ -30,7 +30,7 @@ class SiteFeasibility(SiteCohortAnalysis[Feasibility]):
         return eligible_now(self.statement, self.analysis)
 
     def span(self) -> tuple[None, datetime.date]:
-        return None, calendar_of(self.statement.local, self.analysis).day
+        return None, calendar_of(self.statement, self.analysis).day
 
     def last_day(self) -> datetime.date:
         """Records stop here, or a set that looks ahead, or picks the last event, would know the future."""

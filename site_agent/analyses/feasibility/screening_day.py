@@ -1,4 +1,4 @@
-"""The day on which a site screens for a trial. It rests on the date asked for and on whole tables alone."""
+"""The day on which a site screens for a trial. It rests on the date asked for, and on whole tables that are allowed."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from statistics import median
 from sqlglot import exp
 
 from site_agent.compile.local import LocalData
+from site_agent.compile.statement import Statement
 from site_agent.warehouse.sql import column, sql
 from specs.analyses.feasibility import Feasibility
 from specs.analyses.feasibility.criteria import QUIET, month_ends
@@ -28,9 +29,9 @@ class Calendar:
     months: int  # before it, in which a patient who is new to the data can be told from one who is newly eligible
 
 
-def calendar_of(local: LocalData, analysis: Feasibility) -> Calendar:
-    asked = analysis.date_asked
-    first, last = local.once("recorded span", lambda: _recorded_span(local)) or (asked, asked)
+def calendar_of(statement: Statement, analysis: Feasibility) -> Calendar:
+    local, asked, tables = statement.local, analysis.date_asked, tuple(filter(statement.may_read, _CARE))
+    first, last = local.once(("recorded span", tables), lambda: _recorded_span(local, tables)) or (asked, asked)
     is_real = asked < first or asked <= date.today() + timedelta(days=1)  # the hub may be a time zone ahead
     day = last if is_real and _shifted_alike(local, last) else min(asked, last)
     # Long-standing patients go on turning up for the first time until all have had time to be seen.
@@ -49,17 +50,17 @@ def _shifted_alike(local: LocalData, last: date) -> bool:
     return bool(local.ask(sql(template, day=last - _YEAR))[0] > max(local.persons // 5, local.min_persons))
 
 
-def _recorded_span(local: LocalData) -> tuple[date, date] | None:
+def _recorded_span(local: LocalData, tables: Sequence[str]) -> tuple[date, date] | None:
     """The first and last day of the site's data. They end with observation, or with the records if those stop first."""
     enough = max(local.min_persons, min(_FEW, (local.persons + 1) // 2))
     if not (span := local.observed_span(enough) or local.capture):
         return None
     first, last = span[0], min(span[1], local.warehouse.timeline.extent.last)
     many = max(enough, local.persons // 10)
-    visits = _daily(local, ["visit"], last - 2 * _YEAR, last)
+    visits = _daily(local, ["visit"] if "visit" in tables else [], last - 2 * _YEAR, last)
     if visits and not _stop(visits, last, many):  # as is usual, which spares a look at the larger tables
         return first, last
-    records = _daily(local, _CARE, first, last)
+    records = _daily(local, tables, first, last)
     if not (stop := _stop(records, last, many)):
         return first, last
     return first, stop if records[stop] >= enough else min(month_end(stop), last)  # it is no one person's date

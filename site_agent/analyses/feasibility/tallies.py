@@ -34,7 +34,7 @@ _PEOPLE = exp.to_identifier("people")
 
 
 def trial_tallies(statement: Statement, analysis: Feasibility) -> list[Tally]:
-    calendar = calendar_of(statement.local, analysis)
+    calendar = calendar_of(statement, analysis)
     day, opening = calendar.day, month_ends(calendar.day)[calendar.months]
     # Those eligible on this day have had time for the follow-up, and then to be seen again.
     earlier = day - timedelta(days=analysis.follow_up + analysis.seen_within)
@@ -58,7 +58,7 @@ def trial_tallies(statement: Statement, analysis: Feasibility) -> list[Tally]:
 
 def eligible_now(statement: Statement, analysis: Feasibility) -> Relation:
     """The entries of those whom the study counts as its members."""
-    days = statement.add("days", on_days(statement, [calendar_of(statement.local, analysis).day], _PEOPLE))
+    days = statement.add("days", on_days(statement, [calendar_of(statement, analysis).day], _PEOPLE))
     return statement.where(judged(statement, analysis, living(statement, analysis, days)), is_eligible(statement))
 
 

@@ -7,14 +7,17 @@ import pytest
 
 from site_agent.analyses.compare import SiteCompare
 from site_agent.analyses.cooccurrence import SiteCooccurrence
+from site_agent.analyses.count import SiteCount
+from site_agent.compile.tally import Tally
 from site_agent.config import Access, SiteConfig, load_config
 from site_agent.plan import Compiled
 from site_agent.server.tokens import add_token
 from site_agent.study import Site
-from site_agent.warehouse.sql import sql
+from site_agent.warehouse.sql import sql, tables_read
 from specs.analyses.count import Count
 from specs.errors import InvalidInput
 from specs.language.model import analysis_kinds
+from specs.protocol.quantities import MEMBERS
 from tests.commands import command
 from tests.steward import configure
 from tests.tiny_site import ask, cells_of, make_site, study_of
@@ -180,6 +183,34 @@ def test_the_rules_bind_a_kind_that_forgets_what_it_reads(under, monkeypatch, ki
 )
 def test_a_study_within_the_rules_is_answered(under, access, text):
     assert ask(under(access), text).reply.status == "ok"
+
+
+@pytest.mark.parametrize("table", ["condition_occurrence", "death", "death_rows"])
+def test_a_kind_that_reads_a_table_directly_is_refused_where_concepts_are_excluded(under, monkeypatch, table):
+    def measure(kind):
+        return [Tally(kind.statement.make("direct", f"SELECT person_id FROM {table}"), [kind.count(MEMBERS)])]
+
+    monkeypatch.setattr(SiteCount, "is_cohort_size", lambda _: False)
+    monkeypatch.setattr(SiteCount, "measure", measure)
+    assert ask(under({}), spec()).reply.status == "ok"
+    reply = ask(under(EXCLUDED), spec()).reply
+    assert reply.error.code == "not_allowed" and "without leaving out the concepts" in reply.error.message
+
+
+def test_a_screening_day_rests_on_no_table_that_is_barred(under, monkeypatch):
+    site, read = under({"tables": ["condition"]}), set()
+    fetch = site.warehouse.fetch
+    monkeypatch.setattr(site.warehouse, "fetch", lambda query: read.update(tables_read(query)) or fetch(query))
+    assert ask(site, spec(analysis="{kind: feasibility, date: 2018-01-01, seen_by: r}")).reply.status == "ok"
+    assert "condition_occurrence" in read and read.isdisjoint({"visit_occurrence", "drug_exposure", "observation"})
+
+
+@pytest.mark.parametrize("given", [study_of(spec()).as_data(), {"version": 1}])
+def test_a_refusal_takes_one_look_at_the_warehouse(under, monkeypatch, given):
+    site, looks = under({"tables": []}), []
+    monkeypatch.setattr(site.local, "catch_up", lambda: looks.append(1))
+    reply = site.answer(given, "tester", "1").reply
+    assert (reply.status, reply.site.years, len(looks)) == ("refused", (2010, 2019), 1)
 
 
 def test_no_cell_leaves_that_its_kind_does_not_declare(under, monkeypatch):
