@@ -49,10 +49,6 @@ def dossier(review: Review, job: Job) -> list[str]:
     return [plain(line).rstrip() for line in lines]
 
 
-def in_words(cell: Cell) -> str:
-    return f"{_name(cell)}: {_values(cell)}"
-
-
 def _heading(job: Job) -> str:
     since = datetime.datetime.fromtimestamp(job.changed, datetime.UTC)
     return f"{job.number:>4}  {_STAGES[job.state]:<17}  {since:%Y-%m-%d %H:%M} UTC  {job.requester}  {job.id}"
@@ -81,13 +77,13 @@ def _name(cell: Cell) -> str:
     return ", ".join([cell.analysis, cell.quantity, *(f"{key} {label}" for key, label in cell.stratum.items())])
 
 
-def _values(cell: Cell) -> str:
+def in_words(cell: Cell) -> str:
     parts = [f"{_range(cell.persons)} persons"]
     if cell.sum:
         parts.append(f"sum {_range(cell.sum)}")
     if cell.profile:
         parts.append(f"likelihood profile, which gives exact event counts away: {' '.join(map(repr, cell.profile))}")
-    return "; ".join(parts)
+    return f"{_name(cell)}: {'; '.join(parts)}"
 
 
 def _range(bounds: Bounds) -> str:

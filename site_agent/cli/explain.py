@@ -7,15 +7,11 @@ from typing import Annotated
 
 import typer
 
+from site_agent.cli.options import DIR_AND_SPEC
 from specs.support.terminal import plain, remark
 
 
-def explain(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(metavar="[DIR] SPEC", help="The site's folder (by default this one), and a study spec."),
-    ],
-) -> None:
+def explain(paths: Annotated[list[Path], DIR_AND_SPEC]) -> None:
     """Show local staff a study in plain English, and its SQL. The study is not run.
 
     \b

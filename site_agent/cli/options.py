@@ -7,6 +7,7 @@ import typer
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The site's folder.")]
 FolderOrHere = Annotated[Path, typer.Argument(metavar="[DIR]", help="The site's folder. By default this one.")]
+DIR_AND_SPEC = typer.Argument(metavar="[DIR] SPEC", help="The site's folder (by default this one), and a study spec.")
 Requester = Annotated[str, typer.Argument(metavar="REQUESTER", help="Who it is for, as the audit log names them.")]
 TableOrJson = Annotated[Literal["table", "json"], typer.Option("--format", help="How to print the result.")]
 CdmSchema = Annotated[

@@ -1,6 +1,7 @@
-"""`site-agent serve`: answer studies over MCP."""
+"""`site-agent serve` and `unit`: answer studies over MCP, by hand or as a service."""
 
 import sys
+from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
@@ -71,3 +72,13 @@ def serve(
             serve_http(workers, doors)
         else:
             serve_stdio(build_server(workers))
+
+
+def unit() -> None:
+    """Print a hardened systemd unit for the agent.
+
+    \b
+    Example:
+      site-agent unit > /etc/systemd/system/site-agent.service
+    """
+    print(files("site_agent.operation").joinpath("site-agent.service").read_text(encoding="utf-8"), end="")

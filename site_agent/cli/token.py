@@ -1,4 +1,4 @@
-"""`site-agent token`: who may ask this site."""
+"""`site-agent invite` and `token`: who may ask this site, and what they need in order to."""
 
 import sys
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from site_agent.cli.options import Folder, Requester, require_site
+from specs.errors import InvalidInput
 from specs.support.options import Days
 from specs.support.terminal import remark
 
@@ -22,7 +23,72 @@ app = typer.Typer(
 )
 
 
-def new_token(folder: Path, requester: str, days: int) -> str:
+def invite(
+    folder: Folder,
+    requester: Requester,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="Where researchers reach the site, if not where it serves."),
+    ] = None,
+    pin: Annotated[
+        bool, typer.Option("--pin", help="Pin your own certificate too, for researchers who lack its authority.")
+    ] = False,
+    days: Days = 365,
+) -> None:
+    """Print a sites-file entry with a new token, for `fed sites add`.
+
+    It gives the address at which the agent last served, and the pin of the site's key.
+
+    \b
+    Example:
+      site-agent invite north ann@example.org > north.invite
+    """
+    import asyncio
+
+    import tomlkit
+
+    from site_agent.config import load_config
+    from site_agent.owner import refuse_other_user
+    from site_agent.server.identity import certificate_of, last_address
+    from site_agent.server.tunnel import Tunnel
+    from specs.protocol.wire.addresses import Relay, is_loopback, split
+    from specs.protocol.wire.keys import pin_of, read_certificate
+
+    refuse_other_user(folder)
+    name, address = load_config(folder).name, last_address(folder)
+    entry: dict[str, object] = {}
+    if url is None and address.relay:
+        url = f"https://{asyncio.run(Tunnel(folder, Relay.parse(address.relay)).name())}/mcp"
+        entry["relay"] = address.relay
+    elif (url := url or address.url) is None:
+        raise InvalidInput(
+            "This site has not served yet, so its address is not known.",
+            "Start site-agent serve with --port or --relay first, or give --url https://HOST:PORT/mcp.",
+        )
+    parts, plain_port = split(url, "--url", "https://HOST:PORT/mcp"), (address.url or "").startswith("http:")
+    if parts.scheme.startswith("ws"):
+        raise InvalidInput("--url must start with https://", "Write: https://HOST:PORT/mcp")
+    if pin and plain_port:
+        raise InvalidInput(
+            "The agent serves plain HTTP, so it has no key for --pin.", "Leave it out, or serve with --tls."
+        )
+    if not parts.path.strip("/"):
+        url = parts._replace(path="/mcp").geturl()
+    # No authority can vouch for a name at a relay. Before a plain port stands a proxy, which has a key of its own.
+    by_authority = not entry and (address.certificate or plain_port)
+    if parts.scheme == "https" and (pin or not by_authority):
+        entry["pins"] = [pin_of(read_certificate(certificate_of(folder, address)))]
+    entry = {"url": url, **entry, "token": _new_token(folder, requester, days)}
+    print(tomlkit.dumps({"sites": {name: entry}}), end="")
+    # As comments, so that an invitation that is copied from the terminal with them still reads.
+    print(f"# Pass this to {requester} privately, for `fed sites add`. It holds their token.", file=sys.stderr)
+    if is_loopback(parts.hostname or ""):
+        print("# It works on this machine only. For others, serve with --host or --relay.", file=sys.stderr)
+    if address.client_ca:
+        print("# They also need a client certificate: fed sites add --certificate FILE.", file=sys.stderr)
+
+
+def _new_token(folder: Path, requester: str, days: int) -> str:
     """A misspelt requester would escape the rules that are meant for them, so that is pointed out."""
     import difflib
 
@@ -48,7 +114,7 @@ def add(folder: Folder, requester: Requester, days: Days = 365) -> None:
     Example:
       site-agent token add north ann@example.org --days 90
     """
-    print(new_token(folder, requester, days))
+    print(_new_token(folder, requester, days))
     remark(f"Pass this token to {requester} privately. It cannot be shown again.")
 
 

@@ -6,7 +6,7 @@ import sqlglot
 import typer
 from typer.testing import CliRunner
 
-from site_agent.cli.init import init
+from site_agent.cli.importing import init
 from site_agent.config import Policy, load_config
 from site_agent.creation import create_site
 from site_agent.importing.build import drafting

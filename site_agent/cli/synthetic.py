@@ -1,5 +1,6 @@
-"""`site-agent synth`: a synthetic hospital of any size."""
+"""`site-agent synth` and `demo`: synthetic hospitals."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -49,3 +50,18 @@ def synth(
     for table, count in rows.items():
         console.print(f"  {table:<22}{count:>14,}")
     console.print(f"Wrote {sum(rows.values()):,} rows. To serve them, give the folder to site-agent init --cdm.")
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that holds the demo's sites.")],
+) -> None:
+    """Build three synthetic hospitals, once, and print their sites file.
+
+    \b
+    Example:
+      site-agent demo hospitals > sites.toml
+    """
+    from site_agent.synth.network import ensure_sites, sites_file
+
+    ensure_sites(folder, lambda step: print(step, file=sys.stderr))
+    sys.stdout.buffer.write(sites_file(folder).encode())  # TOML is UTF-8, whatever the locale
