@@ -5,16 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PlainSerializer,
-    ValidationError,
-    field_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, ValidationError
 
 from specs.errors import InvalidInput
 from specs.language.omop import TABLES
@@ -91,24 +82,23 @@ class Limits(_Settings):
     console_rows: int = Field(default=1000, ge=1, le=100_000)
 
 
+def _site_name(name: str) -> str:
+    if name.lower() == "pooled":
+        raise ValueError("'pooled' is reserved for the answer of all sites together")
+    if not re.fullmatch(r"\w([\w .'-]{0,62}[\w.])?", name):
+        raise ValueError("use up to 64 letters, digits, spaces and . _ - ', starting with a letter")
+    return name
+
+
 class SiteConfig(_Settings):
     version: Literal[1] = 1
-    name: str
+    name: Annotated[str, AfterValidator(_site_name)]
     source: str
     vocabulary: str | None = None
     policy: Policy = Policy()
     access: Access = Access()
     requesters: dict[str, Access] = {}
     limits: Limits = Limits()
-
-    @field_validator("name")
-    @classmethod
-    def _usable_name(cls, name: str) -> str:
-        if name.lower() == "pooled":
-            raise ValueError("'pooled' is reserved for the answer of all sites together")
-        if not re.fullmatch(r"\w([\w .'-]{0,62}[\w.])?", name):
-            raise ValueError("use up to 64 letters, digits, spaces and . _ - ', starting with a letter")
-        return name
 
     def access_of(self, requester: str) -> Access:
         own = self.requesters.get(requester, Access())

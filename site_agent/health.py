@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -27,21 +27,17 @@ class Check:
 
 
 def health(folder: Path) -> list[Check]:
-    return [
-        *attempt("queue", lambda: _queue(folder)),
-        *attempt("disk", lambda: _disk(folder)),
-        *attempt("audit log", lambda: _audit_writable(folder)),
-    ]
+    return [*attempt("queue", _queue(folder)), *attempt("disk", _disk(folder)), *attempt("audit log", _audit(folder))]
 
 
 def healthy(checks: Iterable[Check]) -> bool:
     return all(check.level != "failure" for check in checks)
 
 
-def attempt(subject: str, examine: Callable[[], Iterable[Check]]) -> Iterator[Check]:
-    """A check that cannot be made is a failure, and does not stop the others."""
+def attempt(subject: str, checks: Iterator[Check]) -> Iterator[Check]:
+    """Runs a generator of checks. One that cannot be made is a failure, and does not stop other subjects'."""
     try:
-        yield from examine()
+        yield from checks
     except FedError as error:
         yield Check(subject, "failure", error.message, error.suggestion)
     except OSError as error:
@@ -73,7 +69,7 @@ def _disk(folder: Path) -> Iterator[Check]:
         yield Check("disk", "ok", finding)
 
 
-def _audit_writable(folder: Path) -> Iterator[Check]:
+def _audit(folder: Path) -> Iterator[Check]:
     log = folder / AUDIT_FILE
     if os.access(folder, os.W_OK) and (not log.exists() or (log.is_file() and os.access(log, os.R_OK | os.W_OK))):
         yield Check("audit log", "ok", "Writable.")

@@ -14,9 +14,8 @@ def refuse_other_user(folder: Path) -> None:
     try:
         owner = (folder / STORE_FILE).stat().st_uid
     except PermissionError:
-        raise InvalidInput(
-            f"You may not enter {folder}.", "Run this as the site's user, such as with sudo -u."
-        ) from None
+        mend = "Run this as the site's user, such as with sudo -u."
+        raise InvalidInput(f"You may not enter {folder}.", mend) from None
     except OSError:
         return
     if owner != os.geteuid():

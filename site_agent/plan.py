@@ -7,14 +7,13 @@ from functools import cached_property
 import pyarrow as pa
 
 from site_agent.analyses.base import OwnQueries, SiteAnalysis, SiteCohortAnalysis
-from site_agent.compile.attrition import attrition
 from site_agent.compile.availability import Availability
 from site_agent.compile.events import build
+from site_agent.compile.every_study import attrition, value_checks
 from site_agent.compile.gaps.gap import Gap
 from site_agent.compile.local import LocalData
 from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Tally, read_tallies, tally_query
-from site_agent.compile.value_checks import value_checks
 from site_agent.privacy.gate import Exact, Ranking
 from site_agent.warehouse.sql import Sql
 from specs.language.model import Analysis, Node, OnDate, Quantity, Study, fixed
@@ -92,7 +91,7 @@ class StudyPlan:
 
     def compile(self, capped: bool) -> Compiled:
         sized = [one.analysis.label for one in self.analyses if one.is_cohort_size()]
-        tallies = ([] if self.own_cohort else attrition(self.statement, sized)) + value_checks(self.statement)
+        tallies = [*([] if self.own_cohort else attrition(self.statement, sized)), *value_checks(self.statement)]
         parts = [part for one in self.analyses if not one.is_cohort_size() for part in one.measure()]
         tallies += [part for part in parts if isinstance(part, Tally)]
         own = [part for part in parts if isinstance(part, OwnQueries)]

@@ -207,12 +207,9 @@ class Site:
         release = gate.release(compiled.run(self.warehouse.fetch, self.local.data_checks), self.policy)
         _check_declared(study, release.cells)
         _refuse_incomplete(self.local.incomplete(look_again=True))
-        names = self.concept_names(
-            {int(cell.stratum["concept"]) for cell in release.cells if "concept" in cell.stratum}
-        )
-        reply = StudyReply(
-            study_id=study_id, status="ok", warnings=compiled.plan.warnings(), site=self._described, concept_names=names
-        )
+        names = self.concept_names({int(one.stratum["concept"]) for one in release.cells if "concept" in one.stratum})
+        warnings = compiled.plan.warnings()
+        reply = StudyReply(study_id=study_id, status="ok", warnings=warnings, site=self._described, concept_names=names)
         if access.review == "before_run_and_release":
             return Answer(held(study_id, "held_before_release", reply.site), for_steward=Answer(reply, release))
         return Answer(reply, release)
@@ -230,12 +227,8 @@ def _validated(spec: object) -> Study:
     except InvalidInput as error:
         mend = f"{error.suggestion} This site runs version {VERSION}."
         raise Declined("refused", "invalid_spec", error.message, mend) from None
-    raise Declined(
-        "refused",
-        "unresolved_spec",
-        "The spec has relative dates or unstated defaults.",
-        "Send it with `fed run`, which resolves them.",
-    )
+    message = "The spec has relative dates or unstated defaults."
+    raise Declined("refused", "unresolved_spec", message, "Send it with `fed run`, which resolves them.")
 
 
 def _refuse_incomplete(why: Incomplete | None) -> None:

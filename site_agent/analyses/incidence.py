@@ -42,15 +42,12 @@ class SiteIncidence(SiteOverTime[Incidence]):
         if self.bridges_periods():
             spells = without_untraced(self.statement, spells)
         if self.analysis.washout is None:
+            until_onset = sql("LEAST(r.end_date, COALESCE(m.start_date, r.end_date))")
             return self.statement.make(
                 "at_risk",
                 """SELECT :all FROM :spells r LEFT JOIN :onsets m ON m.person_id = r.person_id
                    WHERE m.start_date IS NULL OR m.start_date >= r.start_date""",
-                all=spells.select(
-                    "r",
-                    end_date=sql("LEAST(r.end_date, COALESCE(m.start_date, r.end_date))"),
-                    onset=sql("m.start_date"),
-                ),
+                all=spells.select("r", end_date=until_onset, onset=sql("m.start_date")),
                 spells=spells,
                 onsets=self.onsets(),
             )

@@ -8,22 +8,12 @@ from typing import Any
 
 from sqlglot import exp
 
+from site_agent.compile import values
 from site_agent.compile.membership import field_members
 from site_agent.compile.nearby import Search, origins, same_key
 from site_agent.compile.results import rounded
 from site_agent.compile.statement import EVENT_ORDER, OBSERVATION, Relation, Statement
-from site_agent.compile.values import (
-    SqlBounds,
-    Steps,
-    censored_bounds,
-    combine,
-    finite,
-    is_count,
-    is_result,
-    may_be_censored,
-    record_number,
-    within,
-)
+from site_agent.compile.values import SqlBounds, Steps, combine, finite, is_count, may_be_censored, within
 from site_agent.warehouse.sql import Part, Sql, all_of, among, any_of, column, columns, flag, literal, named, sql
 from specs.language import model
 from specs.language.model import CONCEPT_FIELDS, Criterion, EventSet, InUnit, Nearby, Variable
@@ -50,9 +40,7 @@ class Anchors:
     """Events from whose dates criteria are judged. Each expression joins what it needs, and `select` gathers them."""
 
     def __init__(self, statement: Statement, rows: Relation, events: EventSet) -> None:
-        self.statement = statement
-        self.rows = rows
-        self._events = events
+        self.statement, self.rows, self._events = statement, rows, events
         self._joins: dict[Hashable, tuple[str, exp.Join]] = {}
         self._variables: dict[str, SqlBounds] = {}
         self._steps = Steps(statement, "a")
@@ -146,9 +134,8 @@ class Anchors:
                 return within(column("start_date" if key == "date" else self.rows.end, "a"), wanted)
             case "observed":
                 before, after = self.number("observed_before"), self.number("observed_after")
-                return sql(
-                    ":before >= :x AND :after >= :y", before=before, x=wanted.before, after=after, y=wanted.after
-                )
+                test = ":before >= :x AND :after >= :y"
+                return sql(test, before=before, x=wanted.before, after=after, y=wanted.after)
             case "gap":
                 ended = self._previous(lambda steps: SqlBounds.of(column(self.rows.end, "a"))).low
                 return within(sql("days_from(:ended, a.start_date)", ended=ended), wanted)
@@ -189,8 +176,8 @@ class Anchors:
                 return self._if_observed(sql("days_from(a.start_date, :last)", last=self.observation()[1]))
             case "days_in_cohort":
                 return sql("days_from(a.start_date, a.end_date) + 1")
-        analytes = self.statement.analytes(self._events) if is_result(field) else []
-        return record_number(field, "a", unit, analytes, self.rows.end)
+        analytes = values.analytes_for(self.statement, field, self._events)
+        return values.record_number(field, "a", unit, analytes, self.rows.end)
 
     def _if_observed(self, days: Sql) -> Sql:
         """The days before a death after observation were not all observed, though it looks back over them."""
@@ -199,8 +186,7 @@ class Anchors:
         return sql("CASE WHEN a.start_date <= :last THEN :days END", last=self.period("observation_end"), days=days)
 
     def _own(self, field: str, unit: InUnit | None, steps: Steps) -> SqlBounds:
-        number = self.number(field, unit)
-        return censored_bounds(number, steps) if may_be_censored(field, self.rows) else SqlBounds.of(number)
+        return values.record_bounds(self.number(field, unit), field, self.rows, steps)
 
     def variable(self, name: str) -> Sql:
         return self.bounds(name).typical

@@ -10,19 +10,8 @@ from site_agent.compile.nearby import day_of
 from site_agent.compile.statement import OWN_END, Relation, Statement
 from site_agent.compile.values import is_count
 from site_agent.warehouse.sql import Part, Sql, add_days, any_of, case, column, earliest, flag, latest, sql
-from specs.language.model import (
-    EVERYONE,
-    AgeRange,
-    Compared,
-    Criterion,
-    EventSet,
-    Facts,
-    OnDate,
-    Period,
-    Summary,
-    fixed,
-    walk,
-)
+from specs.language import model
+from specs.language.model import EVERYONE, AgeRange, Compared, Criterion, EventSet, Facts, Period, fixed, walk
 from specs.language.structure import required
 
 
@@ -49,14 +38,9 @@ def _entries(statement: Statement, cohort: EventSet) -> Entries:
         rows = statement.observed(statement.events(cohort.sources[0]), cohort)
         steps.append(sql("a.observation_start IS NOT NULL"))
         if first or last:
-            steps.append(
-                sql(
-                    "a.start_date BETWEEN :first AND :last",
-                    first=first or datetime.date.min,
-                    last=last or datetime.date.max,
-                )
-            )
-    elif isinstance(cohort.entry, OnDate):
+            in_period = "a.start_date BETWEEN :first AND :last"
+            steps.append(sql(in_period, first=first or datetime.date.min, last=last or datetime.date.max))
+    elif isinstance(cohort.entry, model.OnDate):
         day = fixed(cohort.entry.date)
         rows = _population(statement, (), day, min(day, last or day))
     else:
@@ -66,12 +50,8 @@ def _entries(statement: Statement, cohort: EventSet) -> Entries:
     for line in cohort.where:
         unmeasured = [anchors.bounds(one.variable).leaves_open(one) for one in measured_by(statement, line)]
         failed = 2 * len(scores) + 3
-        scores.append(
-            (
-                sql(":held = 0", held=flag(anchors.holds(line))),
-                case([(any_of(unmeasured), failed - 1)], failed) if unmeasured else failed,
-            )
-        )
+        score = case([(any_of(unmeasured), failed - 1)], failed) if unmeasured else failed
+        scores.append((sql(":held = 0", held=flag(anchors.holds(line))), score))
     passed = 2 * len(scores) + 3
     progress = anchors.select("progress", keep=rows.columns, score=case(scores, passed))
     return Entries(statement.where(progress, sql("score = :passed", passed=passed), rows.columns), progress)
@@ -107,9 +87,8 @@ def _population(
         for name, limit in facts.age.limits() if facts.age else ():
             years = math.floor(limit) + 1 if name == "gt" else math.ceil(limit) if name in ("ge", "eq") else 0
             assert facts.age
-            waits.append(
-                sql("COALESCE(:day, o.observation_start)", day=_reaches(sql("p.birth_date"), facts.age, years))
-            )
+            old_enough = _reaches(sql("p.birth_date"), facts.age, years)
+            waits.append(sql("COALESCE(:day, o.observation_start)", day=old_enough))
     return statement.make(
         "population",
         """SELECT o.person_id, :day AS start_date, :day AS end_date, 0 AS record_id,
@@ -140,7 +119,7 @@ def with_exit(statement: Statement, rows: Relation, cohort: EventSet) -> Relatio
         if exit.end_of:
             ends.append(anchors.end_of(statement.events(exit.end_of)))
         for name in exit.censor:
-            days = anchors.evaluate(Summary(take="days_to_first", of=name, days=(0, None)))
+            days = anchors.evaluate(model.Summary(take="days_to_first", of=name, days=(0, None)))
             ends.append(sql("add_days(:start, :days)", start=start, days=days))
     known = [sql("COALESCE(:end, :last)", end=end, last=last) for end in ends]
     dates = {"end_date": latest(start, earliest(last, *known)) if ends else last}

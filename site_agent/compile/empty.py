@@ -22,10 +22,7 @@ class Forced:
 class Emptiness:
     def __init__(self, statement: Statement) -> None:
         self.statement, self.study = statement, statement.study
-        self.unavailable = cache(self._unavailable)
-
-    def _unavailable(self, name: str) -> str | None:
-        return self.empty(self.study.events[name])
+        self.unavailable = cache(lambda name: self.empty(self.study.events[name]))
 
     def empty(self, events: EventSet) -> str | None:
         """Why a set can have no event here."""
@@ -53,10 +50,8 @@ class Emptiness:
                 why = self.missing(criterion.variable, events)
                 zero = is_count(self.study.variables[criterion.variable])
                 return Forced(zero and criterion.holds(0), why) if why else None
-        why = next(
-            filter(None, (of_fact(self.statement, key, wanted, events) for key, wanted in criterion.given())), None
-        )
-        return Forced(False, why) if why else None
+        reasons = (of_fact(self.statement, key, wanted, events) for key, wanted in criterion.given())
+        return next((Forced(False, why) for why in reasons if why), None)
 
     def _so_many(
         self, criteria: tuple[Criterion, ...], least: int, most: int | None, events: EventSet

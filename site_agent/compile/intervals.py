@@ -112,14 +112,13 @@ def subtract(statement: Statement, rows: Relation, other: Relation) -> Relation:
 
 
 def _overlaps(statement: Statement, rows: Relation, spans: Relation) -> Relation:
+    opens, closes = sql("GREATEST(r.start_date, s.start_date)"), sql("LEAST(r.end_date, s.end_date)")
     return statement.make(
         "overlap",
         """SELECT :all FROM :rows r JOIN :spans s
            ON s.person_id = r.person_id AND s.start_date <= r.end_date AND s.end_date >= r.start_date
            WHERE r.start_date <= r.end_date""",
-        all=rows.unobserved.select(
-            "r", start_date=sql("GREATEST(r.start_date, s.start_date)"), end_date=sql("LEAST(r.end_date, s.end_date)")
-        ),
+        all=rows.unobserved.select("r", start_date=opens, end_date=closes),
         rows=rows,
         spans=spans,
     )

@@ -17,11 +17,12 @@ from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete, Watch
 from specs.language.dates import month_end
 from specs.language.model import Quantity
-from specs.language.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES, Table
+from specs.language.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
 from specs.library.units import Analyte
 from specs.protocol.quantities import PERSONS, SETTLED
 
 T = TypeVar("T")
+_FIRST_DAY, _LAST_DAY = datetime.date(1800, 1, 1), datetime.date(2999, 12, 31)
 _TRUSTED_SECONDS = 600  # for which facts about a warehouse are kept, while the pulse stays the same
 
 
@@ -29,8 +30,7 @@ class LocalData:
     """`min_persons` is the fewest that a fact may rest on."""
 
     def __init__(self, store: Store, warehouse: Warehouse, min_persons: int) -> None:
-        self.store, self.warehouse = store, warehouse
-        self.min_persons = min_persons
+        self.store, self.warehouse, self.min_persons = store, warehouse, min_persons
         self._known: dict[Hashable, Any] = {}
         self._pulse: Pulse | None = None
         self._watch = Watch(store.folder, store.catalog)
@@ -94,14 +94,10 @@ class LocalData:
     def ask(self, query: Sql) -> list[Any]:
         return self.once(query, lambda: self.warehouse.fetch(query).column(0).to_pylist())
 
-    def _any(self, table: str, test: Sql) -> bool:
-        return bool(
-            self.ask(sql("SELECT 1 FROM :table r WHERE :test LIMIT 1", table=exp.to_identifier(table), test=test))
-        )
-
-    def any_record(self, table: Table, test: Sql) -> bool:
-        """Whether a record `r` passes the test. That may turn on one person, so it must not show in an answer."""
-        return self._any(table.cdm_name, test)
+    def any_row(self, table: str, test: Sql) -> bool:
+        """Whether a row `r` passes the test. That may turn on one person, so a spec's own test must not show."""
+        template = "SELECT 1 FROM :table r WHERE :test LIMIT 1"
+        return bool(self.ask(sql(template, table=exp.to_identifier(table), test=test)))
 
     @cached_property
     def known_analytes(self) -> list[Analyte]:
@@ -120,16 +116,16 @@ class LocalData:
             return False
         if field in LINKED_FIELDS:
             link, other, _, name = LINKED_FIELDS[field]
-            return self.records_field(table, link) and self._any(other, sql(":x <> 0", x=column(name)))
+            return self.records_field(table, link) and self.any_row(other, sql(":x <> 0", x=column(name)))
         name = TABLES[table].columns[field]
         test = sql(":x <> 0" if name.endswith("concept_id") or field == "supply" else ":x IS NOT NULL", x=column(name))
-        return self._any(TABLES[table].cdm_name, test)
+        return self.any_row(TABLES[table].cdm_name, test)
 
     def records_group(self, kind: str) -> bool:
         """Whether the site records age, sex, race or ethnicity."""
         if kind == "age":
-            return self._any("people", sql("birth_date IS NOT NULL"))
-        return self._any("people", among(column(kind), [one for ids in DEMOGRAPHICS[kind].values() for one in ids]))
+            return self.any_row("people", sql("birth_date IS NOT NULL"))
+        return self.any_row("people", among(column(kind), [one for ids in DEMOGRAPHICS[kind].values() for one in ids]))
 
     @cached_property
     def capture(self) -> tuple[datetime.date, datetime.date] | None:
@@ -154,6 +150,3 @@ class LocalData:
             opens if starts.count(opens) >= enough else opens.replace(day=1),
             closes if ends.count(closes) >= enough else month_end(closes),
         )
-
-
-_FIRST_DAY, _LAST_DAY = datetime.date(1800, 1, 1), datetime.date(2999, 12, 31)

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from site_agent.compile.anchors import Anchors
 from site_agent.compile.cohort import dates_of, outgrowing
@@ -33,7 +34,7 @@ def longest_follow_up(statement: Statement, days: tuple[int, int | None]) -> int
     return min(limits + ([] if days[1] is None else [days[1] - days[0] + 1]))
 
 
-def members(statement: Statement, which: str) -> Anchors:
+def members(statement: Statement, which: Literal["first", "all", "distinct", "time"]) -> Anchors:
     """`first` entries, `all` (perhaps with repeated rows), each `distinct` one, or all of their `time`."""
     cohort = statement.study.cohort
     if which == "time" and cohort.entry == EVERYONE and cohort.picked == "first":

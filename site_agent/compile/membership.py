@@ -66,13 +66,10 @@ def in_concept_sets(statement: Statement, table: str, events: EventSet) -> Sql:
             coded = among(column(stored["source_concept"], "r"), set().union(*expansion.codes.values()))
             excluded = among(sql("COALESCE(:x, 0)", x=concept), expansion.excluded)
             by_source.append(sql(":coded AND NOT (:excluded)", coded=coded, excluded=excluded))
-    by_value = [
-        sql(
-            ":x = :target AND :test", x=concept, target=target, test=among(column(stored["value_concept"], "r"), values)
-        )
-        for target, values in answers.items()
-        if "value_concept" in stored
-    ]
+    by_value = []
+    for target, values in answers.items() if "value_concept" in stored else ():
+        answered = among(column(stored["value_concept"], "r"), values)
+        by_value.append(sql(":x = :target AND :test", x=concept, target=target, test=answered))
     found = any_of([among(concept, statement.usage.present(table, ids)), *by_value, *by_source])
     return any_of([_not_denied(table, events, found), *_as_status(statement, table, events)])
 
@@ -108,14 +105,11 @@ def split_codes(statement: Statement, events: EventSet) -> dict[int, MapsTo]:
 def once_each(statement: Statement, rows: Relation, split: dict[int, MapsTo], keep: Iterable[str]) -> Relation:
     """Of the records that one code became on one day, keeps those of its lowest concept."""
     targets = {target for meaning in split.values() for target in meaning.targets}
-    part = sql(
-        ":code AND :target", code=among(column("source_concept"), split), target=among(column("concept"), targets)
-    )
-    lowest = sql(
-        "MIN(CASE WHEN :part THEN concept END) OVER (PARTITION BY person_id, start_date, source_concept)", part=part
-    )
+    is_code, is_target = among(column("source_concept"), split), among(column("concept"), targets)
+    part = sql(":code AND :target", code=is_code, target=is_target)
+    template = "MIN(CASE WHEN :part THEN concept END) OVER (PARTITION BY person_id, start_date, source_concept)"
     kept = sql("CASE WHEN :part AND concept > lowest THEN 0 ELSE 1 END = 1", part=part)
-    return statement.where(statement.changed(rows, lowest=lowest), kept, keep)
+    return statement.where(statement.changed(rows, lowest=sql(template, part=part)), kept, keep)
 
 
 def field_members(statement: Statement, events: EventSet, field: str, wanted: Iterable[str | int]) -> set[int]:

@@ -4,29 +4,8 @@ from dataclasses import dataclass
 
 from site_agent.compile.intervals import merge
 from site_agent.compile.statement import OBSERVATION, OWN_END, Relation, Statement
-from site_agent.compile.values import (
-    SqlBounds,
-    Steps,
-    censored_bounds,
-    is_result,
-    may_be_censored,
-    record_number,
-    within,
-)
-from site_agent.warehouse.sql import (
-    Part,
-    Sql,
-    add_days,
-    all_of,
-    any_of,
-    column,
-    columns,
-    earliest,
-    latest,
-    named,
-    sql,
-    union,
-)
+from site_agent.compile.values import Steps, analytes_for, record_bounds, record_number, within
+from site_agent.warehouse.sql import Sql, add_days, all_of, any_of, column, columns, earliest, latest, named, sql, union
 from specs.language.model import Has, Nearby, Sequence, Summary, Window, offset
 
 _DISTINCT = {"days": "start_date", "concepts": "concept", "visits": "visit"}
@@ -42,7 +21,7 @@ def origins(*days: int | str | None) -> set[str]:
     return {offset(day).origin for day in days if day is not None}
 
 
-def _inside(day: Sql, first: Part, last: Part) -> list[Sql]:
+def _inside(day: Sql, first: Sql | None, last: Sql | None) -> list[Sql]:
     tests = [sql(":day >= :first", day=day, first=first)] if first else []
     return tests + ([sql(":day <= :last", day=day, last=last)] if last else [])
 
@@ -76,7 +55,7 @@ class Search:
             tests += _inside(start, *columns(OBSERVATION, "a"))
         return tests + ([sql("m.visit = a.visit")] if self.where.same_visit else [])
 
-    def matches(self, events: Relation, *tests: Sql, repeats: bool = False, **taken: Part) -> Relation:
+    def matches(self, events: Relation, *tests: Sql, repeats: bool = False, **taken: Sql) -> Relation:
         """Joins each anchor to its events. `repeats` is quicker, but an anchor that comes twice finds each twice."""
         return self.statement.make(
             "near",
@@ -136,19 +115,18 @@ class Search:
             return self._grouped(self.matches(events, repeats=True, day=day), sql("days_from(start_date, MIN(day))"))
         if summary.take == "days_covered":
             return self._days_covered(events)
-        analytes = self.statement.analytes(self.statement.study.events[summary.of]) if is_result(summary.field) else []
+        analytes = analytes_for(self.statement, summary.field, self.statement.study.events[summary.of])
         number = sql("CAST(:x AS DOUBLE)", x=record_number(summary.field, "m", summary, analytes, events.end))
         steps = Steps(self.statement, "m")
-        read = censored_bounds(number, steps) if may_be_censored(summary.field, events) else SqlBounds.of(number)
+        read = record_bounds(number, summary.field, events, steps)
         ends = {"result": read.low} if read.is_exact else {"result": read.low, "high": read.high}
         values = self.matches(steps.over(self.statement.distinct(events)), repeats=False, day=day, **ends)
         values = self.statement.where(values, any_of(sql(":x IS NOT NULL", x=end) for end in columns(ends)))
 
         def taken(label: str, rows: Relation, take: str, by: list[str]) -> Relation:
             found = named(**{end: _aggregate(take, end, read.is_exact) for end in ends})
-            return self.statement.make(
-                label, "SELECT :by, :found FROM :rows GROUP BY :by", by=columns(by), found=found, rows=rows
-            )
+            template = "SELECT :by, :found FROM :rows GROUP BY :by"
+            return self.statement.make(label, template, by=columns(by), found=found, rows=rows)
 
         if summary.take in ("first", "last") or (summary.field == "value" and summary.take != "sum"):
             values = taken("daily", values, "mean", [*self.key, "day"])
@@ -159,16 +137,13 @@ class Search:
     def _days_covered(self, events: Relation) -> Relation:
         first, last = self._bounds(self.where.days)
         observed = [None, None] if self.where.anywhere else columns(OBSERVATION, "a")
-        start, end = (
-            latest(column("start_date", "m"), first, observed[0]),
-            earliest(column("end_date", "m"), last, observed[1]),
-        )
+        start = latest(column("start_date", "m"), first, observed[0])
+        end = earliest(column("end_date", "m"), last, observed[1])
         # An anchor outside observation has nulls there, which LEAST and GREATEST would pass over.
         unobserved = not self.where.anywhere or origins(*self.where.days) & set(OBSERVATION)
         tests = [*self._tests(on_start=False), sql(":start <= :end", start=start, end=end)]
-        pieces = self.matches(
-            events, *tests, *[sql("a.observation_start IS NOT NULL")] * bool(unobserved), opens=start, closes=end
-        )
+        tests += [sql("a.observation_start IS NOT NULL")] if unobserved else []
+        pieces = self.matches(events, *tests, opens=start, closes=end)
         anchor = [f"anchor_{name}" for name in self.key]
         pieces = self.statement.make(
             "pieces",

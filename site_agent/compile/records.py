@@ -20,14 +20,10 @@ def records(statement: Statement, events: EventSet) -> Relation:
     def read() -> Relation:
         split = split_codes(statement, events)
         wanted = fields | {"source_concept"} if split else fields
-        rows = statement.add(
-            "records", union([_read(statement, events, one, wanted) for one in tables_of(statement, events)])
-        )
-        return (
-            once_each(statement, rows, split, [one for one in rows.columns if one not in wanted - fields])
-            if split
-            else rows
-        )
+        tables = tables_of(statement, events)
+        rows = statement.add("records", union([_read(statement, events, one, wanted) for one in tables]))
+        kept = [one for one in rows.columns if one not in wanted - fields]
+        return once_each(statement, rows, split, kept) if split else rows
 
     return statement.once((events.table, events.concepts, events.atlas_ends, fields), read)
 
@@ -97,7 +93,7 @@ def _start(statement: Statement, table: Table) -> tuple[Sql, list[Sql]]:
     tests = [extent.is_real(stated) if may_have("placeholder", table.cdm_name) else f"{stated} IS NOT NULL"]
     unborn = f"EXISTS (SELECT 1 FROM people p WHERE p.person_id = r.person_id AND p.birth_date > {stated})"
     # A server is asked once whether it has any such record, as the test would slow every study.
-    if may_have("before_birth", table.cdm_name) and statement.local.any_record(table, sql(unborn)):
+    if may_have("before_birth", table.cdm_name) and statement.local.any_row(table.cdm_name, sql(unborn)):
         tests.append(f"NOT {unborn}")
     return start, list(map(sql, tests))
 

@@ -36,20 +36,20 @@ def _any_signed(statement: Statement) -> bool:
             tests = [in_concept_sets(statement, name, events)] if events.concepts else []
             table, signs = TABLES[name], [OPERATORS[sign] for sign in _CENSORING]
             signed = any_of([among(column(table.columns["operator"], "r"), signs), _has_sign(table)])
-            if statement.local.any_record(table, all_of([*tests, signed])):
+            if statement.local.any_row(table.cdm_name, all_of([*tests, signed])):
                 return True
     return False
 
 
 def _censoring(table: Table) -> Sql:
-    operator = column(table.columns["operator"], "r")
+    operator, first = column(table.columns["operator"], "r"), sql("UNICODE(:x)", x=_text(table))
     coded = [(among(operator, [OPERATORS[sign]]), number) for sign, number in _CENSORING.items()]
     written = sql(
         """CASE WHEN TRANSLATE(SUBSTRING(:rest, 1, 1), '123456789.,-', '000000000000') <> '0' OR :rest = '' THEN 0
            WHEN SUBSTRING(:text, 2, 1) = '=' THEN CASE WHEN :sign < 0 THEN -1 ELSE 1 END ELSE :sign END""",
         rest=_after_sign(table),
         text=_text(table),
-        sign=_written_sign(table),
+        sign=case((among(first, [ord(letter)]), _CENSORING[sign]) for letter, sign in _LETTERS.items()),
     )
     return case([*coded, (_has_sign(table), written)], 0)
 
@@ -72,11 +72,6 @@ def _text(table: Table) -> Sql:
 def _has_sign(table: Table) -> Sql:
     """A quick test, which spares most records the others. By number, since a server's encoding may lack ≤."""
     return among(sql("UNICODE(:x)", x=_text(table)), [*map(ord, _LETTERS)])
-
-
-def _written_sign(table: Table) -> Sql:
-    first = sql("UNICODE(:x)", x=_text(table))
-    return case((among(first, [ord(letter)]), _CENSORING[sign]) for letter, sign in _LETTERS.items())
 
 
 def _after_sign(table: Table) -> Sql:

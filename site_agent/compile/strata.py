@@ -94,15 +94,11 @@ def split_by_calendar(statement: Statement, spells: Relation, name: str, spans: 
     if not spans:
         return statement.where(statement.changed(spells, **{name: 0}), sql("1 = 0"))
     listed = inline_rows(("n", "opens", "closes"), [(n, *span) for n, span in enumerate(spans)])
+    opens, closes = sql("GREATEST(r.start_date, c.opens)"), sql("LEAST(r.end_date, c.closes)")
     return statement.make(
         "by_calendar",
         "SELECT :all FROM :spells r JOIN :calendar c ON r.start_date <= c.closes AND r.end_date >= c.opens",
-        all=spells.select(
-            "r",
-            start_date=sql("GREATEST(r.start_date, c.opens)"),
-            end_date=sql("LEAST(r.end_date, c.closes)"),
-            **{name: column("n", "c")},
-        ),
+        all=spells.select("r", start_date=opens, end_date=closes, **{name: column("n", "c")}),
         spells=spells,
         calendar=statement.add("calendar", listed),
     )

@@ -8,7 +8,7 @@ from sqlglot import exp
 from site_agent.compile.results import normal_limit, rounded, usable_value
 from site_agent.compile.statement import Relation, Statement
 from site_agent.warehouse.sql import Part, Sql, all_of, any_of, case, column, flag, sql
-from specs.language.model import DateRange, InUnit, Range, Summary, Variable
+from specs.language.model import DateRange, EventSet, InUnit, Range, Summary, Variable
 from specs.language.structure import fields_read
 from specs.library.units import Analyte
 
@@ -85,9 +85,8 @@ class Steps:
     def fence(self, low: Sql, high: Sql) -> SqlBounds:
         """The same numbers from a window, which a planner cannot write out again for each use, as it does a column."""
         ends = self.name(low, high)
-        return SqlBounds(
-            *self.name(*(sql("MIN(:x) OVER (PARTITION BY person_id, :ends)", x=x, ends=ends) for x in ends))
-        )
+        windowed = (sql("MIN(:x) OVER (PARTITION BY person_id, :ends)", x=x, ends=ends) for x in ends)
+        return SqlBounds(*self.name(*windowed))
 
     def over(self, rows: Relation, change: Callable[[Sql], Sql] = lambda number: number) -> Relation:
         """Adds a column to the rows for each number, in as few relations as their dependencies allow."""
@@ -108,9 +107,8 @@ def within(value: Sql, limits: Range | DateRange) -> Sql:
 
 def calculate(operation: str, x: Part, y: Part) -> Sql:
     """Arithmetic that is null on division by 0. An overflow stays infinite, until `finite` makes it null."""
-    result = sql(
-        _ARITHMETIC[operation], x=sql("CAST(:x AS DOUBLE)", x=x), y=finite(y, 1e-100) if operation == "divide" else y
-    )
+    y = finite(y, 1e-100) if operation == "divide" else y
+    result = sql(_ARITHMETIC[operation], x=sql("CAST(:x AS DOUBLE)", x=x), y=y)
     result.meta["unbounded"] = True  # for the dialects whose doubles raise errors
     return result
 
@@ -161,17 +159,19 @@ def is_count(variable: Variable) -> bool:
     return isinstance(variable, Summary) and variable.take in ("count", "days_covered")
 
 
-def is_result(field: str) -> bool:
-    """Whether its number depends on the record's analyte."""
-    return field.startswith(("value", "times", "range"))
+def analytes_for(statement: Statement, field: str, events: EventSet) -> list[Analyte]:
+    """The analytes on which a field's number depends. Only a result and its normal range have any."""
+    return statement.analytes(events) if field.startswith(("value", "times", "range")) else []
 
 
 def may_be_censored(field: str, rows: Relation) -> bool:
     return CENSORING in rows.columns and "value" in fields_read(field)
 
 
-def censored_bounds(number: Sql, steps: Steps) -> SqlBounds:
-    """The bounds that a number and its sign give. "<5" is a limit of detection, and so at least 0."""
+def record_bounds(number: Sql, field: str, rows: Relation, steps: Steps) -> SqlBounds:
+    """The bounds that a record's number and any sign give. "<5" is a limit of detection, and so at least 0."""
+    if not may_be_censored(field, rows):
+        return SqlBounds.of(number)
     (x,), sign = steps.name(number), column(CENSORING, steps.alias)
     low = "CASE WHEN :sign = 2 THEN :x + :hair WHEN :sign >= 0 THEN :x WHEN :x > 0 THEN 0 END"
     high = "CASE WHEN :sign = -2 THEN :x - :hair WHEN :sign <= 0 THEN :x END"

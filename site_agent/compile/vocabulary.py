@@ -47,15 +47,13 @@ def entries(store: Store, ids: Collection[int]) -> dict[int, ConceptRow]:
     """Looks up concepts. Those that the vocabulary lacks are left out."""
     template = """SELECT concept_id, domain_id, vocabulary_id, concept_code, invalid_reason, standard_concept,
                          concept_name, concept_class_id FROM concept WHERE :test"""
-    return {one: _entry(*(text or "" for text in row)) for one, *row in _rows(store, template, "concept_id", ids)}
-
-
-def _entry(
-    domain: str, vocabulary: str, code: str, invalid: str, kind: str, name: str, concept_class: str
-) -> ConceptRow:
-    standard = kind == "S" and not invalid
-    test = standard and vocabulary.upper() == "LOINC" and "panel" not in name.lower()
-    return ConceptRow(domain, vocabulary.upper(), code, bool(invalid), standard, test, " Drug" in concept_class)
+    found = {}
+    for one, *row in _rows(store, template, "concept_id", ids):
+        domain, vocabulary, code, invalid, kind, name, group = (text or "" for text in row)
+        standard = kind == "S" and not invalid
+        test = standard and vocabulary.upper() == "LOINC" and "panel" not in name.lower()
+        found[one] = ConceptRow(domain, vocabulary.upper(), code, bool(invalid), standard, test, " Drug" in group)
+    return found
 
 
 def domains_of(store: Store, ids: Collection[int]) -> frozenset[str]:

@@ -18,9 +18,8 @@ def visible(statement: Statement, table: Table) -> Sql:
     if not statement.withheld:
         return exp.to_identifier(SETTLED_TABLES.get(table.cdm_name, table.cdm_name))
     make = _blanked if table.cdm_name in SETTLED_TABLES else _without_records
-    return statement.once(
-        ("visible", table.cdm_name), lambda: statement.add("visible", make(table, statement.withheld))
-    ).table
+    key = "visible", table.cdm_name
+    return statement.once(key, lambda: statement.add("visible", make(table, statement.withheld))).table
 
 
 def marked(name: str, mark: str) -> Sql:

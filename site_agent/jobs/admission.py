@@ -24,13 +24,8 @@ def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, study_
         known = ledger.find(requester, study_id)
         if known and known.digest == digest and not _failed(ledger, known):
             return
-        if known and known.digest != digest:
-            rejected: Rejected | None = Rejected(
-                "request_id_reused", "This request id belongs to another spec.", "Use a new one."
-            )
-        else:
-            rejected = obstacle(ledger, config, requester, len(text))
-        if rejected:
+        reused = Rejected("request_id_reused", "This request id belongs to another spec.", "Use a new one.")
+        if rejected := reused if known and known.digest != digest else obstacle(ledger, config, requester, len(text)):
             reply = {"status": "refused", "error": Problem.of(rejected).model_dump()}
             audit.write("refused", **facts, spec_sha256=digest, policy=config.rules_of(requester), reply=reply)
             raise rejected

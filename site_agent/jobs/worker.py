@@ -8,15 +8,12 @@ import sys
 import threading
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from site_agent.jobs.current import CurrentSite
 from site_agent.warehouse import SPILL
 from specs.errors import FedError
 from specs.support import logs
-
-if TYPE_CHECKING:
-    from site_agent.study import Site
 
 STOPPING_SECONDS = 3
 
@@ -87,17 +84,13 @@ def _attempt(current: CurrentSite, task: str, *arguments: Any) -> object:
             return family_of(site.store, *arguments)
         case "check":
             return site.check(json.loads(arguments[0]), arguments[1])
-        case "answer":
-            return _outcome(site, *arguments)
+        case "answer":  # in plain types, so that the server need not import the engine
+            spec, requester, study_id, approved = arguments
+            answer = site.answer(json.loads(spec), requester, study_id, approved)
+            kept = answer.for_steward or answer
+            made_under = json.dumps(site.config.rules_of(requester)) if answer.for_steward else None
+            return kept.reply, kept.release.arrow if kept.release else None, made_under
     return None
-
-
-def _outcome(site: "Site", spec: str, requester: str, study_id: str, approved: bool) -> object:
-    """Answers a study, in plain types, so that the server need not import the engine."""
-    answer = site.answer(json.loads(spec), requester, study_id, approved)
-    kept = answer.for_steward or answer
-    made_under = json.dumps(site.config.rules_of(requester)) if answer.for_steward else None
-    return kept.reply, kept.release.arrow if kept.release else None, made_under
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 import anyio
 
@@ -113,25 +113,20 @@ class Workers:
             raise error
 
     async def describe(self) -> "SiteDescription":
-        description: SiteDescription = await self._perform(self._lookups, "describe")
-        return description
+        return cast("SiteDescription", await self._perform(self._lookups, "describe"))
 
     async def search(self, text: str, domains: list[str], limit: int) -> "list[Concept]":
-        concepts: list[Concept] = await self._perform(self._lookups, "search", text, domains, limit)
-        return concepts
+        return cast("list[Concept]", await self._perform(self._lookups, "search", text, domains, limit))
 
     async def expand(self, concepts: "ConceptSet", ids: list[int], limit: int) -> "Family":
-        family: Family = await self._perform(self._lookups, "expand", concepts, ids, limit)
-        return family
+        return cast("Family", await self._perform(self._lookups, "expand", concepts, ids, limit))
 
     async def check(self, spec: str, requester: str, limits: "Limits") -> "StudyReply":
-        reply: StudyReply = await self._perform(self._lookups, "check", spec, requester, limits=limits)
-        return reply
+        return cast("StudyReply", await self._perform(self._lookups, "check", spec, requester, limits=limits))
 
     async def answer(self, spec: str, requester: str, study_id: str, approved: bool, limits: "Limits") -> Outcome:
         task = "answer", spec, requester, study_id, approved
-        outcome: Outcome = await self._perform(self._studies, *task, limits=limits)
-        return outcome
+        return cast(Outcome, await self._perform(self._studies, *task, limits=limits))
 
     async def _perform(self, turn: anyio.Semaphore, *task: object, limits: "Limits | None" = None) -> Any:
         """Raises FedError if the site cannot be opened."""

@@ -2,9 +2,8 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -24,18 +23,14 @@ from site_agent.warehouse.source import first_line
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.survey import faults_in
 
+_SECRET = ("*.duckdb", "*key*", "*token*", "*.secret")
 _NOT_SECRET = (".toml", ".lock", ".crt")
 
 
 def examine(folder: Path, quick: bool = False) -> list[Check]:
     """`quick` leaves out the proof of the operators."""
-    examinations: dict[str, Callable[[Path], Iterator[Check]]] = {
-        "settings": _settings,
-        "store": partial(_store, quick=quick),
-        "permissions": _permissions,
-        "audit chain": _audit_chain,
-    }
-    checks = [check for subject, one in examinations.items() for check in attempt(subject, lambda: one(folder))]  # noqa: B023
+    checks = [*attempt("settings", _settings(folder)), *attempt("store", _store(folder, quick))]
+    checks += [*attempt("permissions", _permissions(folder)), *attempt("audit chain", _audit_chain(folder))]
     return [*checks, *reach(folder), *health(folder)]
 
 
@@ -56,7 +51,7 @@ def _store(folder: Path, quick: bool) -> Iterator[Check]:
                 yield Check("store", "failure", "Studies could write to it.", "Install site-agent again.")
             else:
                 yield Check("store", "ok", f"Release {store.catalog.release} opens read-only.")
-            yield from attempt("warehouse", lambda: _warehouse(folder, store, quick))
+            yield from attempt("warehouse", _warehouse(folder, store, quick))
         except duckdb.Error as error:
             yield Check("store", "failure", first_line(error), "Move store.duckdb away, and run site-agent refresh.")
 
@@ -70,7 +65,7 @@ def _warehouse(folder: Path, store: Store, quick: bool) -> Iterator[Check]:
             yield from whole(folder, store.catalog, warehouse)
         if not quick:
             yield from proof(warehouse)
-        yield from attempt("data", lambda: _data(store.catalog, warehouse))
+        yield from attempt("data", _data(store.catalog, warehouse))
 
 
 def _data(catalog: Catalog, warehouse: Warehouse) -> Iterator[Check]:
@@ -106,12 +101,7 @@ def _permissions(folder: Path) -> Iterator[Check]:
 
 
 def _secrets(folder: Path) -> list[str]:
-    return [
-        file.name
-        for pattern in ("*.duckdb", "*key*", "*token*", "*.secret")
-        for file in folder.glob(pattern)
-        if file.name[0] != "."
-    ]
+    return [file.name for pattern in _SECRET for file in folder.glob(pattern) if file.name[0] != "."]
 
 
 def _audit_chain(folder: Path) -> Iterator[Check]:

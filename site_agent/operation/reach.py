@@ -15,12 +15,10 @@ from specs.protocol.wire.keys import pin_of, read_certificate
 _SOON = datetime.timedelta(days=30)
 
 
-def reach(folder: Path) -> list[Check]:
-    return [
-        *attempt("certificate", lambda: _certificate(folder)),
-        *attempt("relay", lambda: _relay(folder)),
-        *attempt("tokens", lambda: _tokens(folder)),
-    ]
+def reach(folder: Path) -> Iterator[Check]:
+    yield from attempt("certificate", _certificate(folder))
+    yield from attempt("relay", _relay(folder))
+    yield from attempt("tokens", _tokens(folder))
 
 
 def _certificate(folder: Path) -> Iterator[Check]:

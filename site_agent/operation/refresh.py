@@ -64,12 +64,9 @@ def refresh_site(
         if earlier and renewed:
             doubts.settle([*losses(earlier.catalog, catalog, grown_to), *_setbacks(folder, scratch, changed)])
         # The settings go first: should the store not follow, the next refresh catches up.
-        drafts = keep_url(cdm or "", scratch) + _settings_with(
-            folder,
-            scratch,
-            source=cdm and remembered(cdm),
-            vocabulary=str(vocabulary.absolute()) if vocabulary else None,
-        )
+        source, given_vocabulary = cdm and remembered(cdm), str(vocabulary.absolute()) if vocabulary else None
+        drafts = keep_url(cdm or "", scratch)
+        drafts += _settings_with(folder, scratch, source=source, vocabulary=given_vocabulary)
         drafts += [scratch / STORE_FILE] if renewed else []
         for file in drafts:  # what needs room comes before the audit line, and only renames after it
             _flush(file)
@@ -107,10 +104,8 @@ def _audit(folder: Path, earlier: Earlier | None, catalog: Catalog, changed: lis
         subjects = [one.subject for one in accepted]
         AuditLog(folder).write("refresh", release=catalog.release, replaces=replaced, tables=changed, accepted=subjects)
     except OSError as error:
-        raise FedError(
-            f"The audit log cannot be written ({error.strerror}), so the data stay as they were.",
-            "Run site-agent doctor.",
-        ) from None
+        message = f"The audit log cannot be written ({error.strerror}), so the data stay as they were."
+        raise FedError(message, "Run site-agent doctor.") from None
 
 
 def _settings_with(folder: Path, scratch: Path, **given: str | None) -> list[Path]:

@@ -32,15 +32,16 @@ class Status:
 def status_of(folder: Path) -> Status:
     status = Status(shutil.disk_usage(folder).free)
 
-    def settings() -> list[Check]:
+    def settings() -> Iterator[Check]:
         status.name = load_config(folder).name
-        return [Check("site", "ok", status.name)]
+        yield Check("site", "ok", status.name)
 
-    def serving() -> list[Check]:
+    def serving() -> Iterator[Check]:
         status.agents = agents(folder)
-        if not status.agents:
-            return [Check("serving", "failure", "No agent serves this folder.", "Start one with site-agent serve.")]
-        return [Check("serving", "ok", f"Process {', '.join(map(str, status.agents))}.")]
+        if status.agents:
+            yield Check("serving", "ok", f"Process {', '.join(map(str, status.agents))}.")
+        else:
+            yield Check("serving", "failure", "No agent serves this folder.", "Start one with site-agent serve.")
 
     def data() -> Iterator[Check]:
         with Store.open(folder) as store:
@@ -57,7 +58,7 @@ def status_of(folder: Path) -> Status:
                 yield from faults or [Check("warehouse", "ok", "It answers.")]
         yield Check("data", "ok", f"Release {status.release}.")
 
-    status.checks += [*attempt("site", settings), *attempt("serving", serving), *attempt("data", data)]
+    status.checks += [*attempt("site", settings()), *attempt("serving", serving()), *attempt("data", data())]
     status.checks += [*reach(folder), *health(folder)]
     with suppress(LedgerUnavailable):
         status.studies = Ledger(folder).counts()

@@ -23,6 +23,7 @@ from site_agent.warehouse import STORE_FILE
 
 METRICS_TOKEN_FILE = "metrics.token"
 _SHORTEST_TOKEN = 16
+_NEEDS_TOKEN = f"This needs the token in the site's {METRICS_TOKEN_FILE}, of {_SHORTEST_TOKEN} characters or more.\n"
 
 
 def routes(folder: Path) -> list[Route]:
@@ -37,10 +38,7 @@ def routes(folder: Path) -> list[Route]:
 
     def metrics(request: Request) -> Response:
         if not _is_monitor(folder, request.headers.get("Authorization", "")):
-            refusal = (
-                f"This needs the token in the site's {METRICS_TOKEN_FILE}, of {_SHORTEST_TOKEN} characters or more.\n"
-            )
-            return PlainTextResponse(refusal, 401, {"WWW-Authenticate": "Bearer"})
+            return PlainTextResponse(_NEEDS_TOKEN, 401, {"WWW-Authenticate": "Bearer"})
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
     return [Route("/healthz", healthz), Route("/metrics", metrics)]

@@ -31,7 +31,6 @@ def index_tallies(
 def moments(kind: SiteAnalysis[Analysis], name: str, limits: tuple[float, float], **keys: str) -> list[Headcount]:
     """The cells that give the mean and the spread of the column `name`."""
     value, most = sql("CAST(:x AS DOUBLE)", x=column(name)), kind.analysis.event_cap
-    shares = zip(
-        (MEASURED, VALUES, SQUARES), (row_share(most), *value_shares(value, Cap(*limits), most or 1)), strict=True
-    )
-    return [kind.count(quantity, sql(":x IS NOT NULL", x=value), share, **keys) for quantity, share in shares]
+    values, squares = value_shares(value, Cap(*limits), most or 1)
+    shares = {MEASURED: row_share(most), VALUES: values, SQUARES: squares}
+    return [kind.count(quantity, sql(":x IS NOT NULL", x=value), share, **keys) for quantity, share in shares.items()]

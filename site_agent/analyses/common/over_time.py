@@ -60,11 +60,8 @@ class SiteOverTime(SiteAnalysis[T]):
         if point and not any(one in CALENDAR for one, _ in strata):
             last = first
         opens, closes, takes_part = self._followed(anchors, *window(anchors))
-        fixed = {
-            cut.column: at_index(anchors, one)
-            for one, cut in strata
-            if not (one in CALENDAR or isinstance(one, AgeBands))
-        }
+        at_entry = [(one, cut) for one, cut in strata if not (one in CALENDAR or isinstance(one, AgeBands))]
+        fixed = {cut.column: at_index(anchors, one) for one, cut in at_entry}
         keep = ["person_id", "record_id"]
         spells = anchors.select(
             "spells", takes_part, keep, start_date=latest(opens, first), end_date=earliest(closes, last), **fixed

@@ -61,16 +61,10 @@ def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> ArmQue
     common = analysis.match and analysis.match.all_common
     modelled = [f"x{analysis.covariates.index(line)}" for line in analysis.confounders(study)]
     modelled += [name for name, defines in (("age", analysis.by_age), ("year", analysis.by_date)) if not defines(study)]
-    return ArmQueries(
-        analysis,
-        outcomes,
-        dimensions(statement, study.period),
-        longest_follow_up(statement, analysis.days),
-        statement.local.min_persons,
-        modelled,
-        statement.finish(sql("SELECT * FROM :rows ORDER BY person_id", rows=rows.table)),
-        statement.finish(_concepts(statement, analysis, either)) if common else None,
-    )
+    by, most_days = dimensions(statement, study.period), longest_follow_up(statement, analysis.days)
+    persons = statement.finish(sql("SELECT * FROM :rows ORDER BY person_id", rows=rows.table))
+    concepts = statement.finish(_concepts(statement, analysis, either)) if common else None
+    return ArmQueries(analysis, outcomes, by, most_days, statement.local.min_persons, modelled, persons, concepts)
 
 
 def _ends(value: SqlBounds) -> Sql:
@@ -88,9 +82,8 @@ def _treated_to(anchors: Anchors, treatment: OnTreatment) -> Sql:
 
     def last_day(own: str, other: str) -> Sql:
         courses = episodes(statement, statement.events(own), Episodes(gap=treatment.gap))
-        ends = sql(
-            "COALESCE(days_from(a.start_date, :end), 0) + :grace", end=anchors.end_of(courses), grace=treatment.grace
-        )
+        covered = sql("COALESCE(days_from(a.start_date, :end), 0)", end=anchors.end_of(courses))
+        ends = sql(":covered + :grace", covered=covered, grace=treatment.grace)
         switch = anchors.evaluate(Summary(take="days_to_first", of=other, days=(1, None)))
         return sql("LEAST(:ends, COALESCE(:switch - 1, :ends))", ends=ends, switch=switch)
 
@@ -100,9 +93,8 @@ def _treated_to(anchors: Anchors, treatment: OnTreatment) -> Sql:
 
 def _concepts(statement: Statement, analysis: Compare, persons: Relation) -> Sql:
     """The concepts that define the arms are left out: they would predict the arm perfectly."""
-    sets = [
-        node for node in reachable(statement.study, analysis.target, analysis.comparator) if isinstance(node, EventSet)
-    ]
+    nodes = reachable(statement.study, analysis.target, analysis.comparator)
+    sets = [node for node in nodes if isinstance(node, EventSet)]
     defining = set().union(*(statement.concepts[name].with_codes for events in sets for name in events.concepts))
     return sql(
         """SELECT DISTINCT a.person_id, m.concept FROM :persons a JOIN :records m ON m.person_id = a.person_id

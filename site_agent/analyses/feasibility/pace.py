@@ -3,7 +3,6 @@
 Nobody becomes eligible but on a day on which something changes, so each person is screened on their own such days.
 """
 
-from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import count, takewhile
 
@@ -18,6 +17,8 @@ from specs.analyses.feasibility import Feasibility
 from specs.analyses.feasibility.criteria import month_ends
 from specs.analyses.feasibility.turns import turns
 from specs.language.dates import add_months
+
+PEOPLE = exp.to_identifier("people")
 
 
 def became_eligible(statement: Statement, analysis: Feasibility, calendar: Calendar, recent: Relation) -> Relation:
@@ -53,24 +54,20 @@ def turning_days(
                       WHERE :day > :after AND :day <= :last AND person_id IN (SELECT person_id FROM :persons)"""
         return sql(template, day=day, rows=rows, after=after, last=last, persons=persons)
 
-    def sources() -> Iterator[Sql]:
-        yield within(_returns(statement, analysis, after, persons).table, column("start_date"))
-        for name, edge, days in found.records:
-            rows = statement.events(name)
-            yield within(rows.table, add_days(column(rows.end if edge == "end_date" else edge), days))
-        for days in found.observed:
-            yield within(exp.to_identifier("periods"), add_days(column("observation_start"), days))
-        for age, by_year in found.ages:
-            new_year = sql("month_start(YEAR(birth_date) + :age, 1)", age=age)
-            yield within(exp.to_identifier("people"), new_year if by_year else birthday(column("birth_date"), age))
-        monthly = takewhile(
-            lambda day: day > max(after, calendar.first), (add_months(calendar.day, -n) for n in count())
-        )
-        if found.gradual and (days_left := [day for day in monthly if day <= last]):
-            yield on_days(statement, days_left, persons)
-
     found = turns(statement.study)
-    return union(list(sources()))
+    sources = [within(_returns(statement, analysis, after, persons).table, column("start_date"))]
+    for name, edge, days in found.records:
+        rows = statement.events(name)
+        sources.append(within(rows.table, add_days(column(rows.end if edge == "end_date" else edge), days)))
+    for days in found.observed:
+        sources.append(within(exp.to_identifier("periods"), add_days(column("observation_start"), days)))
+    for age, by_year in found.ages:
+        new_year = sql("month_start(YEAR(birth_date) + :age, 1)", age=age)
+        sources.append(within(PEOPLE, new_year if by_year else birthday(column("birth_date"), age)))
+    monthly = takewhile(lambda day: day > max(after, calendar.first), (add_months(calendar.day, -n) for n in count()))
+    if found.gradual and (days_left := [day for day in monthly if day <= last]):
+        sources.append(on_days(statement, days_left, persons))
+    return union(sources)
 
 
 def on_days(statement: Statement, days: list[date], persons: Sql) -> Sql:

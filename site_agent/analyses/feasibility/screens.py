@@ -76,15 +76,13 @@ def is_eligible(statement: Statement) -> Sql:
 
 def _by_then(statement: Statement, within: int | None, entries: Relation, alive: Relation) -> Relation:
     """Each entry, on each screening day that is at most so many days after it."""
+    cut_off = sql("CASE WHEN e.observation_end > s.screened THEN s.screened ELSE e.observation_end END")
     return statement.make(
         "entered",
         """SELECT :all, s.screened, s.followed
            FROM :entries e JOIN :alive s ON s.person_id = e.person_id AND e.start_date <= s.screened AND :recent""",
         recent=all_of([sql("days_from(e.start_date, s.screened) <= :n", n=within)] if within else []),
-        all=entries.select(
-            "e",
-            observation_end=sql("CASE WHEN e.observation_end > s.screened THEN s.screened ELSE e.observation_end END"),
-        ),
+        all=entries.select("e", observation_end=cut_off),
         entries=entries,
         alive=alive,
     )

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import pairwise
 
-from sqlglot import exp
-
-from site_agent.analyses.feasibility.pace import became_eligible, on_days, turning_days
+from site_agent.analyses.feasibility.pace import PEOPLE, became_eligible, on_days, turning_days
 from site_agent.analyses.feasibility.screening_day import Calendar, calendar_of
 from site_agent.analyses.feasibility.screens import Screened, is_eligible, judged, living
-from site_agent.compile.attrition import remaining
+from site_agent.compile.every_study import remaining
 from site_agent.compile.nearby import Search
 from site_agent.compile.records import records
 from site_agent.compile.statement import Relation, Statement
@@ -17,20 +15,10 @@ from site_agent.compile.tally import Headcount, Tally
 from site_agent.compile.values import record_number
 from site_agent.warehouse.sql import Sql, all_of, any_of, column, flag, sql, union
 from specs.analyses.feasibility import Feasibility, cells
-from specs.analyses.feasibility.criteria import (
-    MONTHS,
-    Lab,
-    coded_sets,
-    labs,
-    month_ends,
-    month_labels,
-    results_needed,
-)
+from specs.analyses.feasibility.criteria import MONTHS, Lab, coded_sets, labs, month_ends, month_labels, results_needed
 from specs.language.model import Quantity
 from specs.language.structure import attrition_steps, leaves
 from specs.protocol.quantities import MEMBERS
-
-_PEOPLE = exp.to_identifier("people")
 
 
 def trial_tallies(statement: Statement, analysis: Feasibility) -> list[Tally]:
@@ -39,15 +27,17 @@ def trial_tallies(statement: Statement, analysis: Feasibility) -> list[Tally]:
     # Those eligible on this day have had time for the follow-up, and then to be seen again.
     earlier = day - timedelta(days=analysis.follow_up + analysis.seen_within)
     days = [
-        on_days(statement, [day, opening, earlier], _PEOPLE),
-        turning_days(statement, analysis, calendar, opening, day, _PEOPLE),
+        on_days(statement, [day, opening, earlier], PEOPLE),
+        turning_days(statement, analysis, calendar, opening, day, PEOPLE),
     ]
     alive = living(statement, analysis, statement.add("days", union(days)))
     rows = judged(statement, analysis, alive)
     now = _on(statement, rows, day)
+    # The funnel's first step, and the same count under a key that tells the hub the day.
+    screened = [remaining(1), _count(analysis, cells.SCREENED, None, day.isoformat())]
     followed = [_count(analysis, cells.EARLIER), _count(analysis, cells.FOLLOWED, sql("followed = 1"))]
     return [
-        _screened(analysis, _on(statement, alive, day), day),
+        Tally(_on(statement, alive, day), screened, one_each=True),
         _funnel(statement, analysis, now),
         _newly_eligible(analysis, calendar, became_eligible(statement, analysis, calendar, rows)),
         Tally(_on(statement, rows, earlier, is_eligible(statement)), followed),
@@ -58,7 +48,7 @@ def trial_tallies(statement: Statement, analysis: Feasibility) -> list[Tally]:
 
 def eligible_now(statement: Statement, analysis: Feasibility) -> Relation:
     """The entries of those whom the study counts as its members."""
-    days = statement.add("days", on_days(statement, [calendar_of(statement, analysis).day], _PEOPLE))
+    days = statement.add("days", on_days(statement, [calendar_of(statement, analysis).day], PEOPLE))
     return statement.where(judged(statement, analysis, living(statement, analysis, days)), is_eligible(statement))
 
 
@@ -68,12 +58,6 @@ def _count(analysis: Feasibility, quantity: Quantity, when: Sql | None = None, *
 
 def _on(statement: Statement, rows: Relation, day: date, *tests: Sql) -> Relation:
     return statement.where(rows, all_of([sql("screened = :day", day=day), *tests]))
-
-
-def _screened(analysis: Feasibility, alive: Relation, day: date) -> Tally:
-    """The funnel's first step, and the same count under a key that tells the hub the day."""
-    dated = _count(analysis, cells.SCREENED, None, day.isoformat())
-    return Tally(alive, [remaining(1), dated], one_each=True)
 
 
 def _funnel(statement: Statement, analysis: Feasibility, now: Relation) -> Tally:

@@ -21,11 +21,8 @@ def of_concepts(statement: Statement, name: str, events: EventSet | None = None)
     expansion = statement.concepts[name]
     wants_descendants = any(item.descendants for item in expansion.concepts.include + expansion.concepts.exclude)
     has_any = statement.local.store.catalog.has_hierarchy
-    if (
-        wants_descendants
-        and (not has_any or expansion.is_outside_hierarchy)
-        and _may_lose(statement, expansion, events)
-    ):
+    cannot_descend = wants_descendants and (not has_any or expansion.is_outside_hierarchy)
+    if cannot_descend and _may_lose(statement, expansion, events):
         lack = "only part of its hierarchy" if has_any else "no hierarchy"
         mend = f"{_FULL_VOCABULARY} With `descendants: false`, the listed concepts alone count."
         yield Gap(f"the vocabulary has {lack}, so the descendants of '{name}' cannot be found", mend)
@@ -58,9 +55,8 @@ def of_retired(statement: Statement, name: str, tables: list[str]) -> Iterator[G
         yield Gap(f"retired concepts of '{name}' now take several records each: {some(split)}", mend)
     lost = [one for one, entry in expansion.known.items() if entry.retired and one in expansion.ids]
     if lost and not statement.local.store.catalog.rows["concept_relationship"]:
-        yield Gap(
-            f"the vocabulary has no replacements for retired concepts of '{name}': {some(lost)}", _FULL_VOCABULARY
-        )
+        text = f"the vocabulary has no replacements for retired concepts of '{name}': {some(lost)}"
+        yield Gap(text, _FULL_VOCABULARY)
     yield from _without_values(statement, name, expansion.inexact.values(), tables)
     if replaced := [f"{old} (now {new})" for old, new in expansion.replaced.items() if new < FIRST_LOCAL_CONCEPT]:
         yield Gap(f"retired concepts of '{name}' count under their replacements: {some(replaced)}", declines=False)
@@ -82,15 +78,12 @@ def of_codes(statement: Statement, name: str, tables: list[str]) -> Iterator[Gap
             places = [table for table in tables if TABLES[table].domain in domains] or tables
             if code not in meaning.targets and all(code in lost[table] for table in places):
                 unseen[code] = meaning
-        if not any(meaning.targets for meaning in codes.values()) and not any(
-            statement.usage.keeps_codes(table, system) for table in tables
-        ):
+        kept = [table for table in tables if statement.usage.keeps_codes(table, system)]
+        if not kept and not any(meaning.targets for meaning in codes.values()):
             yield Gap(f"few or no records carry {system} codes, and those of '{name}' map to no standard concept")
-        kept = (table for table in tables if statement.usage.keeps_codes(table, system))
         if any(statement.usage.uncoded_share(table) > _FEW for table in kept):
-            yield Gap(
-                f"over {_FEW:.0%} of records carry no source code, so no code of '{name}' finds them", declines=False
-            )
+            text = f"over {_FEW:.0%} of records carry no source code, so no code of '{name}' finds them"
+            yield Gap(text, declines=False)
         if unseen:
             products = {target for target, entry in known.items() if entry.domain == "Drug"}
             yield from _of_stand_ins(statement, name, system, unseen, products)
@@ -110,17 +103,13 @@ def _of_stand_ins(
     rivals = vocabulary.codes_meaning(store, system, wanted) - expansion.codes[system].keys()
     spelt = {one: entry.code for one, entry in vocabulary.entries(store, {*unseen, *rivals}).items()}
     ours = tuple(spelt[one] for one in unseen)
-    others = [
-        spelt[one]
-        for one in rivals
-        if one < FIRST_LOCAL_CONCEPT
-        and not (spelt[one].startswith(ours) or any(code.startswith(spelt[one]) for code in ours))
-    ]
+    public = (spelt[one] for one in rivals if one < FIRST_LOCAL_CONCEPT)
+    others = {other for other in public if not (other.startswith(ours) or any(one.startswith(other) for one in ours))}
     if split:
         codes = some({spelt[one] for one in split if one < FIRST_LOCAL_CONCEPT})
         yield Gap(f"{cause}, and codes of '{name}' map to several concepts each: {codes}", mend)
     elif others:
-        yield Gap(f"{cause}, and those of '{name}' map to the same concepts as {some(set(others))}", mend)
+        yield Gap(f"{cause}, and those of '{name}' map to the same concepts as {some(others)}", mend)
     else:
         yield Gap(f"{cause}, so the standard concepts that those of '{name}' map to stand in", declines=False)
 

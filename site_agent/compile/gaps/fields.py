@@ -11,6 +11,8 @@ from specs.language.model import CONCEPT_FIELDS, EventSet, InUnit
 from specs.language.omop import DEMOGRAPHICS, TABLES
 from specs.language.structure import fields_read, leaves
 
+_UNITS = "units (`assume_unit` or `raw` would read its values)"
+
 
 def of_fact(statement: Statement, key: str, wanted: object, events: EventSet) -> str | None:
     """Why a criterion on the anchor's person or record can hold for nobody."""
@@ -43,21 +45,14 @@ def of_field(statement: Statement, key: str, events: EventSet, unit: InUnit | No
     needed = set(fields_read(key))
     if unit:
         needed -= {"concept"} if unit.unit and not unit.assume_unit else {"concept", "unit_concept"}
-    tables = (
-        [table for leaf in leaves(statement.study, events) for table in _holding(statement, leaf)] if needed else []
-    )
+    read = leaves(statement.study, events)
+    tables = [table for leaf in read for table in _holding(statement, leaf)] if needed else []
     for field in sorted(needed, reverse=True):
         if tables and not any(statement.local.records_field(table, field) for table in tables):
-            what = (
-                "units (`assume_unit` or `raw` would read its values)"
-                if field == "unit_concept" and unit
-                else field.replace("_", " ")
-            )
+            what = _UNITS if field == "unit_concept" and unit else field.replace("_", " ")
             return f"the {TABLES[tables[0]].cdm_name} table records no {what}"
     if unit and unit.unit:
-        return next(
-            filter(None, (_unreadable(statement, leaf, unit) for leaf in leaves(statement.study, events))), None
-        )
+        return next(filter(None, (_unreadable(statement, leaf, unit) for leaf in read)), None)
     return None
 
 
@@ -69,11 +64,9 @@ def _holding(statement: Statement, events: EventSet) -> list[str]:
 
 def _unreadable(statement: Statement, events: EventSet, unit: InUnit) -> str | None:
     """A table can have values and units, and this test none."""
-    ids = concept_ids(statement, events)
+    ids, tables = concept_ids(statement, events), filled_tables(statement, events)
     converted = converted_value("r", unit, statement.analytes(events))
-    found = [
-        one for table in filled_tables(statement, events) for one in statement.usage.results(table, ids, converted)
-    ]
+    found = [one for table in tables for one in statement.usage.results(table, ids, converted)]
     if not found:
         return None
     results, unreadable = max(found)

@@ -52,9 +52,8 @@ def _finer_than_eras(statement: Statement, events: EventSet) -> str | None:
     listed = [entry for name in events.concepts for entry in statement.concepts[name].known.values()]
     if not listed or not all(entry.product for entry in listed):
         return None
-    if any(
-        not table.endswith("_era") or is_in_use(statement, table, events) for table in filled_tables(statement, events)
-    ):
+    tables = filled_tables(statement, events)
+    if any(not table.endswith("_era") or is_in_use(statement, table, events) for table in tables):
         return None
     return f"eras hold only ingredients, and '{events.concepts[0]}' lists drug products"
 
@@ -108,9 +107,8 @@ def _misfiled(statement: Statement, events: EventSet) -> Iterator[Gap]:
 
 
 def _listed_under(statement: Statement, table: str, events: EventSet) -> str:
-    return some(
-        f"'{name}'" for name in events.concepts if TABLES[table].domain in statement.concepts[name].listed_domains
-    )
+    domain = TABLES[table].domain
+    return some(f"'{name}'" for name in events.concepts if domain in statement.concepts[name].listed_domains)
 
 
 def _unmapped(statement: Statement, table: str, events: EventSet) -> Iterator[Gap]:
@@ -123,10 +121,8 @@ def _unmapped(statement: Statement, table: str, events: EventSet) -> Iterator[Ga
         return
     text = f"over {share}% of the {TABLES[table].cdm_name} table has codes that map to no standard concept"
     most = share == UNMAPPED_SHARES[0] and table not in _MAPPED_BY_KIND
-    if most or (
-        share >= UNMAPPED_SHARES[1]
-        and not any(is_in_use(statement, one, events) for one in filled_tables(statement, events))
-    ):
+    used = (is_in_use(statement, one, events) for one in filled_tables(statement, events))
+    if most or (share >= UNMAPPED_SHARES[1] and not any(used)):
         yield Gap(f"{text}, and the records of '{events.concepts[0]}' may be among them", "Its staff can map them.")
     elif table in events.table and table not in _MAPPED_BY_KIND:
         yield Gap(f"{text}, so records may be missed", declines=False)

@@ -1,0 +1,74 @@
+"""The tallies of every study, whatever its analyses: the attrition table, and checks of laboratory values."""
+
+from collections.abc import Iterable, Iterator
+
+from site_agent.compile.cohort import entries, measured_by
+from site_agent.compile.members import members
+from site_agent.compile.records import records
+from site_agent.compile.results import converted_value, usable_value
+from site_agent.compile.statement import Statement
+from site_agent.compile.tally import Headcount, Tally
+from site_agent.compile.values import CENSORING
+from site_agent.warehouse.sql import Sql, column, sql
+from specs.language.structure import attrition_steps, results_read
+from specs.protocol.cells import ATTRITION, DIAGNOSTICS
+from specs.protocol.quantities import (
+    CENSORED_RESULT,
+    IMPLAUSIBLE,
+    MEMBERS,
+    OPEN_ENDED_RESULT,
+    REMAINING,
+    UNKNOWN_UNIT,
+    UNMEASURED,
+    WITH_RESULT,
+)
+
+_CHECKS = {
+    UNKNOWN_UNIT: "converted IS NULL",
+    IMPLAUSIBLE: "converted IS NOT NULL AND usable IS NULL",
+    CENSORED_RESULT: "usable IS NOT NULL AND censoring <> 0",
+    OPEN_ENDED_RESULT: "usable IS NOT NULL AND (censoring > 0 OR (censoring < 0 AND usable <= 0))",
+}
+
+
+def remaining(step: int, when: Sql | None = None) -> Headcount:
+    return Headcount(ATTRITION, REMAINING, when, keys=REMAINING.at(step))
+
+
+def attrition(statement: Statement, sized: Iterable[str]) -> list[Tally]:
+    """The persons left after each step of the cohort. The last is also the members of each analysis in `sized`."""
+    furthest = statement.make(
+        "furthest",
+        """SELECT person_id, MAX(score) AS score FROM :progress
+           WHERE person_id IN (SELECT person_id FROM people) GROUP BY person_id""",
+        progress=entries(statement, statement.study.cohort).progress,
+    )
+    counts: list[Headcount] = []
+    tallies = [Tally(furthest, counts, one_each=True)]
+    for n, step in enumerate(attrition_steps(statement.study), start=1):
+        if step == "kept":
+            counts = []
+            tallies.append(Tally(members(statement, "all").rows, counts))
+        elif not isinstance(step, str) and measured_by(statement, step):
+            counts.append(Headcount(ATTRITION, UNMEASURED, sql("score = :n", n=2 * n - 2), keys=UNMEASURED.at(n)))
+        counts.append(remaining(n, None if step == "kept" else sql("score >= :n", n=2 * n)))
+    counts += [Headcount(label, MEMBERS, counts[-1].when) for label in sized]
+    return tallies
+
+
+def value_checks(statement: Statement) -> Iterator[Tally]:
+    """For each set whose values are read: the persons with values, and with some that are unusable or only limits."""
+    for name, unit in results_read(statement.study).items():
+        events = statement.study.events[name]
+        analytes, read = statement.analytes(events), records(statement, events)
+        rows = statement.make(
+            "measured",
+            """SELECT r.person_id, :converted AS converted, :usable AS usable, :sign AS censoring FROM :records r
+               WHERE r.value IS NOT NULL AND r.person_id IN (SELECT person_id FROM people)""",
+            converted=converted_value("r", unit, analytes) if unit else column("value", "r"),
+            usable=usable_value("r", unit, analytes),
+            sign=column(CENSORING, "r") if CENSORING in read.columns else 0,
+            records=read,
+        )
+        tests = {WITH_RESULT: None} | {key: sql(test) for key, test in _CHECKS.items()}
+        yield Tally(rows, [Headcount(DIAGNOSTICS, key, test, keys=key.at(name)) for key, test in tests.items()])
