@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from fedcli.answers import SiteAnswer
 from fedcli.pool import caveats
@@ -13,7 +13,6 @@ from fedcli.report import numbers
 from fedcli.report.blocks import Block
 from fedcli.report.findings import Findings
 from fedcli.report.methods import Method
-from fedcli.report.readiness import Readiness
 from fedcli.rows import Row
 from specs.language.labels import leftover_labels, stratum_key
 from specs.language.model import Analysis, Criterion, Period, Quantity, Study
@@ -24,6 +23,8 @@ from specs.protocol.quantities import CAPPED
 from specs.support.registry import class_of
 
 A = TypeVar("A", bound=Analysis, covariant=True)
+Grade = Literal["pass", "caveat", "fail"]
+GRADES: tuple[Grade, ...] = ("pass", "caveat", "fail")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,23 @@ class Topics(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Graded:
+    """One aspect of a site, such as its patients or the freshness of its data."""
+
+    check: str
+    verdict: Grade
+    reason: str
+
+
+@dataclass(frozen=True)
+class Readiness:
+    """Whether a site could take part in a planned study. These fields are published in the JSON result."""
+
+    verdict: Grade  # the worst of its checks
+    checks: list[Graded]
+
+
+@dataclass(frozen=True)
 class PooledAnalysis(ABC, Generic[A]):
     """One analysis of a resolved study, with whatever is known of it so far.
 
@@ -58,13 +76,13 @@ class PooledAnalysis(ABC, Generic[A]):
     steps: Sequence[str] = ()  # the titles of the study's attrition steps
     first_release: bool = False  # version 0.1.0 pooled the rows, so they are judged by its rules
 
-    member_groups: ClassVar[tuple[str, ...]] = ()  # keys, besides the study's strata, that have members of their own
-    more_counts: ClassVar[tuple[Quantity, ...]] = ()  # besides the usual ones, whose hiding gets a caveat
-    frequency: ClassVar[str] = "persons"  # the measure by which a site that is far from the others is noticed
-    why_no_estimate: ClassVar[Mapping[str, str]] = {}  # for its own measures, which are then checked for I² too
+    member_groups: ClassVar[tuple[str, ...]] = ()  # keys, such as `arm`, by which sites also split the members
+    more_counts: ClassVar[tuple[Quantity, ...]] = ()  # its own counts, which get a caveat if a site hides them
+    frequency: ClassVar[str] = "persons"  # the measure that is checked for a site far from the others
+    why_no_estimate: ClassVar[Mapping[str, str]] = {}  # by measure; one listed here also gets the caveat on a high I²
     heading: ClassVar[str] = ""  # of its section, if that is not the kind's name
     design: ClassVar[str] = ""  # as in "a retrospective cohort study"; empty if it is descriptive
-    methods: ClassVar[tuple[Method, ...]] = ()  # for its own measures
+    methods: ClassVar[tuple[Method, ...]] = ()  # the sentences that a report's methods give for its measures
     shared_model: ClassVar[str] = ""  # the model whose likelihood a site may share
 
     # From cells to rows

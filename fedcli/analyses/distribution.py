@@ -97,7 +97,7 @@ def _histogram_rows(edges: BinEdges, cells: Released, stratum: Stratum, measured
 
 
 def _edges(study: Study, name: str, cuts: Sequence[float]) -> BinEdges:
-    """With whether the variable takes only whole numbers, which changes what a bin holds."""
+    """The edges of the bins. It matters whether the variable takes only whole numbers, so that is worked out."""
     variable = study.variables[name]
     match variable:
         case Summary(take="count" | "days_covered"):

@@ -7,10 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from fedcli.analyses.base import Readiness
 from fedcli.answers import SiteAnswer
 from fedcli.documents.report import Report
 from fedcli.report.caveats import caveats
-from fedcli.report.readiness import Readiness
 from specs.support.terminal import csv_text
 
 FORMAT_VERSION = 1

@@ -44,10 +44,6 @@ def methods(report: Report) -> Section:
     return Section("Methods", blocks)
 
 
-def _prose(lines: Iterable[str]) -> str:
-    return " ".join(line if line.endswith(".") else f"{line}." for line in lines)
-
-
 def _design(report: Report) -> Iterator[Block]:
     result, designs = report.result, dict.fromkeys(kind.design for kind in report.analyses.values() if kind.design)
     # "comparative cohort" already says "cohort"
@@ -73,7 +69,7 @@ def _source(site: SiteDescription) -> list[str]:
 
 def _cohort(report: Report) -> Iterator[Block]:
     steps = "; ".join(f"({number}) {step.rstrip('.')}" for number, step in enumerate(report.reading.steps, 1))
-    yield Paragraph(_prose(report.reading.cohort))
+    yield Paragraph(" ".join(f"{line.removesuffix('.')}." for line in report.reading.cohort))
     sets = " The appendix lists every concept set in full." if report.result.study.concepts else ""
     yield Paragraph(f"Persons were selected in this order: {steps}.{sets}")
 

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from fedcli.analyses.base import PooledAnalysis, kind_named
+from fedcli.analyses.base import PooledAnalysis, Readiness, kind_named
 from fedcli.answers import site_warnings
 from fedcli.lints import lint
 from fedcli.outdated import kept_figures
@@ -10,7 +10,6 @@ from fedcli.outdated.reading import reading_then
 from fedcli.report.caveats import caveats
 from fedcli.report.covered import covered
 from fedcli.report.findings import Findings
-from fedcli.report.readiness import Readiness
 from fedcli.result import Result
 from fedcli.rows import Row
 from specs.language.model import Analysis, Study

@@ -5,10 +5,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from fedcli.partners.measures import SPELLINGS, measure_named
+from fedcli.partners.measures import SPELLINGS, Partner, measure_named
 from fedcli.rows import RATIOS
 from specs.errors import InvalidInput
 from specs.support.spelling import squeezed
@@ -42,21 +42,6 @@ _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _LIKE_A_NUMBER = re.compile(r"[\We]*\d[\W\de]*", re.IGNORECASE)
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _PERCENT = re.compile(r"(?<![0-9])(?<![0-9] )%")  # in a heading, and not that of "95% CI"
-
-
-@dataclass(frozen=True)
-class Partner:
-    """One row as written, with either `ci` or `se`. A `linked` number is on the model's scale: for a ratio, its log."""
-
-    name: str
-    estimate: float
-    ci: tuple[float, float] | None = None
-    se: float | None = None
-    measure: str | None = None
-    linked_estimate: bool = False
-    linked_se: bool = False
-    percent: bool = False
-    place: str = ""
 
 
 def read_estimates(path: Path | str) -> list[Partner]:

@@ -11,9 +11,7 @@ from fedcli.analyses.base import kind_named, kinds_of
 from fedcli.analyses.common.joinable import Joinable, RunSites
 from fedcli.answers import SiteAnswer
 from fedcli.estimates import Estimates
-from fedcli.partners.file import Partner
-from fedcli.partners.measures import back
-from fedcli.partners.scales import Normal, as_normal, chosen_measure, in_fractions, lopsided
+from fedcli.partners.measures import Normal, Partner, as_normal, back, chosen_measure, in_fractions, lopsided
 from fedcli.pool.caveats import STRONG_I2
 from fedcli.rows import POOLED, RATIOS, Row
 from fedcli.stats.effects import Evidence, pooled_effect
@@ -65,11 +63,13 @@ def pool_partners(
     else:
         statistic, pool = Statistic("partners", chosen, {}), partial(_alone, measure=chosen)
         rows, pooled = [], pool(statistic, normals) + leave_one_out(statistic, normals, pool)
-    rows += [statistic.row(one.name, _reported(one, normals[one.name], chosen)) for one in own] + pooled
+    for one in own:
+        as_reported = Value(estimate=one.estimate, ci=one.ci) if one.ci else _value(normals[one.name], chosen)
+        rows.append(statistic.row(one.name, as_reported))
     warnings = [_UNNAMED[chosen]] if chosen in _UNNAMED and not measure else []
     if others := [f"{one.name} ({one.measure})" for one in partners if one not in own]:
         warnings.append(f"Left out, since they give another measure than {chosen}: {', '.join(others)}.")
-    return Estimates(rows, [*warnings, *_caveats(own, chosen, pooled[0], pooled[1], run[1] if run else [])])
+    return Estimates(rows + pooled, [*warnings, *_caveats(own, chosen, pooled[0], pooled[1], run[1] if run else [])])
 
 
 def _check_names(partners: list[Partner], sites: list[str]) -> None:
@@ -87,10 +87,6 @@ def _check_names(partners: list[Partner], sites: list[str]) -> None:
 def _value(normal: Normal, measure: str) -> Value:
     estimate, low, high = (back(normal.estimate + side * Z * normal.se, measure) for side in (0, -1, 1))
     return Value(estimate=estimate, ci=(low, high))
-
-
-def _reported(partner: Partner, normal: Normal, measure: str) -> Value:
-    return Value(estimate=partner.estimate, ci=partner.ci) if partner.ci else _value(normal, measure)
 
 
 def _alone(statistic: Statistic, normals: dict[str, Normal], measure: str) -> list[Row]:

@@ -178,9 +178,8 @@ class Released:
         numerator = next((name for name in DENOMINATORS if self.cells(name, stratum)), None)
         if not (self._cap and numerator):
             return {}
-        parts, wholes, *products = (
-            self.cells(name, stratum) for name in (numerator, DENOMINATORS[numerator], *PRODUCTS)
-        )
+        parts, wholes = self.cells(numerator, stratum), self.cells(DENOMINATORS[numerator], stratum)
+        products = [self.cells(name, stratum) for name in PRODUCTS]
         recurring = {site: cell.persons.low for site, cell in self.cells(RECURRING, stratum).items()}
         found = {}
         for site in parts.keys() & wholes.keys():

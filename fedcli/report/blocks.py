@@ -41,6 +41,10 @@ class TableBlock:
     caption: str = ""
     scale: Scale = "number"
 
+    @property
+    def has_bars(self) -> bool:
+        return any(isinstance(line.mark, Bar) for line in self.lines)
+
 
 @dataclass(frozen=True)
 class Point:

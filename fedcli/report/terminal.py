@@ -145,5 +145,4 @@ def _table(table: blocks.TableBlock, width: int) -> Iterator[RenderableType]:
 def _plots(table: blocks.TableBlock, lines: list[blocks.TableLine], width: int) -> list[str]:
     """The scale heads a forest plot. Bars need none, since their numbers stand beside them."""
     axis = axis_for(lines, width, table.scale)
-    bars = any(isinstance(line.mark, blocks.Bar) for line in lines)
-    return ["" if bars else axis.ends(table.scale), *(plot_line(line, axis) for line in lines[1:])]
+    return ["" if table.has_bars else axis.ends(table.scale), *(plot_line(line, axis) for line in lines[1:])]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fedcli.stats.likelihood import Floats, IntervalLikelihood
-from fedcli.stats.rates import CountRatio, Scale, widened
+from fedcli.stats.rates import CountModel, CountRatio, widened
 
 # Standard deviations of weak priors, on the log or logit scale. A step is ten years of age.
 _LEVEL, _STEP, _BEND, _SEX, _SEX_STEP, _SITE = 10, 2, 0.6, 2, 0.5, 1.5
@@ -32,7 +32,7 @@ class AgeCurve:
     """`cases` and `rates` by site and band. Bands go by age, with the sexes in turn. A total not sent is None."""
 
     def __init__(
-        self, sites: Sequence[Sequence[CountRatio]], totals: Sequence[CountRatio | None], scale: Scale
+        self, sites: Sequence[Sequence[CountRatio]], totals: Sequence[CountRatio | None], scale: CountModel
     ) -> None:
         self._binomial = scale.binomial
         bounds = [[widened(band, scale) if band.denominator.low > 0 else (0, 0, 0) for band in site] for site in sites]

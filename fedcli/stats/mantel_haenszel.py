@@ -108,9 +108,7 @@ def _guessed(sites: Sequence[Sums]) -> list[Sums]:
         if not known:
             return sides
         scale = sum(side.total.middle for side in known) / sum(side.crude for side in known)
-        return [
-            side if side.measured else replace(side, guess=min(side.crude * scale, side.total.high)) for side in sides
-        ]
+        return [one if one.measured else replace(one, guess=min(one.crude * scale, one.total.high)) for one in sides]
 
     return list(map(Sums, *map(column, zip(*sites, strict=True))))
 

@@ -15,7 +15,7 @@ from specs.protocol.counts import Bounds
 
 
 @dataclass(frozen=True)
-class Scale:
+class CountModel:
     """Binomial on the logit scale, or Poisson on the log scale, reported `per` so many of the denominator."""
 
     binomial: bool
@@ -25,8 +25,8 @@ class Scale:
         return float(self.per * np.exp(-np.logaddexp(0, -theta) if self.binomial else theta))
 
 
-PROPORTION = Scale(binomial=True)
-RATE = Scale(binomial=False, per=1000)
+PROPORTION = CountModel(binomial=True)
+RATE = CountModel(binomial=False, per=1000)
 _SMALL = 100  # cases, or persons who are not cases
 
 
@@ -62,7 +62,7 @@ def estimable(parts: Iterable[CountRatio]) -> bool:
     return enough_visible(sum(part.visible for part in parts), sum(part.hidden for part in parts))
 
 
-def ratios(statistic: Statistic, sites: dict[str, CountRatio], scale: Scale) -> list[Row]:
+def ratios(statistic: Statistic, sites: dict[str, CountRatio], scale: CountModel) -> list[Row]:
     """Rows for the sites, the common effect and the random effects, each with its 95% interval."""
     rows, peak = _common(statistic, sites, scale)
     parts, fit = list(_known(sites).values()), None
@@ -81,7 +81,7 @@ def _known(sites: dict[str, CountRatio]) -> dict[str, CountRatio]:
     return {site: part for site, part in sites.items() if part.denominator.low > 0}
 
 
-def _common(statistic: Statistic, sites: dict[str, CountRatio], scale: Scale) -> tuple[list[Row], float]:
+def _common(statistic: Statistic, sites: dict[str, CountRatio], scale: CountModel) -> tuple[list[Row], float]:
     """The rows of the sites and of the common effect, and the joint likelihood's peak, or NaN if it is not shown."""
     values = {site: Value(part.count, part.denominator) for site, part in sites.items()}
     whole = summed(sites.values())
@@ -102,7 +102,7 @@ def _common(statistic: Statistic, sites: dict[str, CountRatio], scale: Scale) ->
     return statistic.rows(values, pooled, used), peak
 
 
-def _limits(likelihood: Likelihood, parts: list[CountRatio], scale: Scale) -> PeakInterval:
+def _limits(likelihood: Likelihood, parts: list[CountRatio], scale: CountModel) -> PeakInterval:
     """Profile limits, but exact ones for small counts, where the profile interval can cover as little as 85%."""
     found = profile(likelihood)
     fewer = [min(one.count.low, rest(one.denominator, one.count).low if scale.binomial else math.inf) for one in parts]
@@ -113,7 +113,7 @@ def _limits(likelihood: Likelihood, parts: list[CountRatio], scale: Scale) -> Pe
     return PeakInterval(found.peak, *limits)
 
 
-def widened(part: CountRatio, scale: Scale) -> tuple[int, int, float]:
+def widened(part: CountRatio, scale: CountModel) -> tuple[int, int, float]:
     """The least and most cases, and the denominator: that is taken at its middle, and its rounding widens the count."""
     size = round(part.denominator.middle) if scale.binomial else part.denominator.middle
     most = size if scale.binomial else 2**53
@@ -121,7 +121,7 @@ def widened(part: CountRatio, scale: Scale) -> tuple[int, int, float]:
     return low, round(min(part.count.high * size / part.denominator.low, most)), size
 
 
-def likelihood_of(parts: list[CountRatio], scale: Scale) -> Likelihood:
+def likelihood_of(parts: list[CountRatio], scale: CountModel) -> Likelihood:
     """The sites' likelihoods, widened by their design effects. Every denominator must be shown."""
     lows, highs, sizes = zip(*(widened(part, scale) for part in parts), strict=True)
     counts = IntervalLikelihood(lows, highs, sizes, binomial=scale.binomial)
@@ -129,7 +129,7 @@ def likelihood_of(parts: list[CountRatio], scale: Scale) -> Likelihood:
     return counts if (dispersions == 1).all() else Dispersed(counts, dispersions)
 
 
-def _middle(part: CountRatio, scale: Scale) -> float:
+def _middle(part: CountRatio, scale: CountModel) -> float:
     if not scale.binomial:
         return scale.per * part.count.middle / part.denominator.middle
     # Bounds that overlap, as in 16–20 of 16–20, do not mean all.

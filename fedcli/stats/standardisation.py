@@ -10,7 +10,7 @@ from fedcli.stats.age_curve import AgeCurve
 from fedcli.stats.intervals import Joint, profile
 from fedcli.stats.likelihood import Floats, IntervalLikelihood
 from fedcli.stats.random_effects import random_effects
-from fedcli.stats.rates import CountRatio, Scale, estimable, summed
+from fedcli.stats.rates import CountModel, CountRatio, estimable, summed
 from fedcli.stats.reml import RandomEffects
 from fedcli.stats.statistic import Statistic, Value, with_random
 from specs.language.labels import STANDARD_AGES, age_labels
@@ -57,14 +57,14 @@ class _Figure(NamedTuple):
     def variance(self) -> float:
         return self.sampling + self.doubt
 
-    def size(self, variance: float, scale: Scale) -> float:
+    def size(self, variance: float, scale: CountModel) -> float:
         """The denominator of a crude figure with this estimate and variance."""
         spread = self.estimate * (1 - self.estimate * scale.binomial)
         return spread / variance if min(spread, variance) > 0 else self.even_size
 
 
 def standardised(
-    statistic: Statistic, sites: dict[str, Bands], crude: dict[str, CountRatio], standard: Weights, scale: Scale
+    statistic: Statistic, sites: dict[str, Bands], crude: dict[str, CountRatio], standard: Weights, scale: CountModel
 ) -> list[Row]:
     """Rows standardised to the weights in `standard`. `crude` has the sites' totals, which bound the hidden bands."""
     totals = {site: summed(bands.values()) for site, bands in sites.items()}
@@ -86,7 +86,7 @@ def standardised(
     return with_random(statistic.rows(values, pooled, used), _random(list(figures.values()), counts, curve, scale))
 
 
-def _figure(curve: AgeCurve, sites: slice, shares: Floats, scale: Scale) -> _Figure:
+def _figure(curve: AgeCurve, sites: slice, shares: Floats, scale: CountModel) -> _Figure:
     """The weighted sum of these sites' bands. An empty band is read off the curve, and all it adds is doubt."""
     sizes, cases = curve.sizes[sites].sum(axis=0), curve.cases[sites].sum(axis=0)
     per_case = np.divide(shares, sizes, out=np.zeros_like(shares), where=sizes > 0)
@@ -104,14 +104,14 @@ def _figure(curve: AgeCurve, sites: slice, shares: Floats, scale: Scale) -> _Fig
     )
 
 
-def _value(bounds: Value, figure: _Figure, scale: Scale) -> Value:
+def _value(bounds: Value, figure: _Figure, scale: CountModel) -> Value:
     if not math.sqrt(figure.doubt) <= _MOST_DOUBT * figure.estimate:
         return bounds
     low, high = _interval(figure, scale)
     return Value(bounds.count, bounds.denominator, scale.per * figure.estimate, (scale.per * low, scale.per * high))
 
 
-def _interval(figure: _Figure, scale: Scale) -> tuple[float, float]:
+def _interval(figure: _Figure, scale: CountModel) -> tuple[float, float]:
     """Clopper and Pearson's on the effective number of persons, or Fay and Feuer's gamma interval for a rate."""
     from scipy.special import betaincinv, gammaincinv
 
@@ -127,7 +127,7 @@ def _interval(figure: _Figure, scale: Scale) -> tuple[float, float]:
     return gamma(mean, variance, 0.025), gamma(mean + heaviest, variance + heaviest * heaviest, 0.975)
 
 
-def _random(figures: list[_Figure], counts: list[Bounds], curve: AgeCurve, scale: Scale) -> RandomEffects | None:
+def _random(figures: list[_Figure], counts: list[Bounds], curve: AgeCurve, scale: CountModel) -> RandomEffects | None:
     """Random effects, with each site as the crude count that is as precise. A site too doubtful to show is kept,
     since such sites tend to have the fewest cases. Two must owe most of their figure to their own bands.
     """

@@ -7,7 +7,7 @@ from fedcli.analyses.base import A, PooledAnalysis
 from fedcli.pool.released import Released
 from fedcli.rows import Row
 from fedcli.stats.effects import Evidence, LikelihoodOf
-from fedcli.stats.rates import CountRatio, Scale, likelihood_of
+from fedcli.stats.rates import CountModel, CountRatio, likelihood_of
 from fedcli.stats.statistic import Statistic
 
 
@@ -28,7 +28,7 @@ class Joinable(PooledAnalysis[A]):
         """For one of its `partner_measures`, and one of its `outcomes`."""
 
 
-def one_arm(statistic: Statistic, rows: list[Row], parts: dict[str, CountRatio], scale: Scale) -> RunSites:
+def one_arm(statistic: Statistic, rows: list[Row], parts: dict[str, CountRatio], scale: CountModel) -> RunSites:
     evidence = {
         site: Evidence(part.count, part.denominator.high > 0, part.denominator.low > 0, part.hidden)
         for site, part in parts.items()

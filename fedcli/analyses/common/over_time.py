@@ -13,7 +13,7 @@ from fedcli.report.covered import covered
 from fedcli.report.forest import overall_and_strata
 from fedcli.rows import Row
 from fedcli.stats import standardisation
-from fedcli.stats.rates import CountRatio, Scale, ratios
+from fedcli.stats.rates import CountModel, CountRatio, ratios
 from fedcli.stats.statistic import NOTHING, with_influence
 from specs.analyses.common.over_time import STANDARDS, OverTime
 from specs.protocol.quantities import CASES
@@ -29,9 +29,9 @@ PLACED_BY_CURVE = (
 
 
 class PooledOverTime(Joinable[T]):
-    """A subclass's `frequency` is its measure."""
+    """A subclass names its measure in `frequency`, and says in `scale` whether that is a proportion or a rate."""
 
-    scale: ClassVar[Scale]
+    scale: ClassVar[CountModel]
 
     @abstractmethod
     def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, CountRatio]:

@@ -98,9 +98,8 @@ def _balance(kind: PooledAnalysis[Compare]) -> Iterator[blocks.Block]:
         if (before, after) != (None, None):
             differences.append(blocks.Difference(kind.item_label(item, row), before, after))
     if differences and kind.analysis.match:
-        yield blocks.Balance(
-            differences, f"Standardised mean differences (SMD); up to {MOST_SMD} is balanced", MOST_SMD
-        )
+        caption = f"Standardised mean differences (SMD); up to {MOST_SMD} is balanced"
+        yield blocks.Balance(differences, caption, MOST_SMD)
         if any(None in (one.before, one.after) for one in differences) or len(differences) < len(stages[0] | stages[1]):
             yield blocks.aside("A difference that hidden, rounded or censored values leave in doubt is not drawn.")
 
@@ -114,9 +113,8 @@ def _overlap(found: Findings, arms: dict[str, str]) -> Iterator[blocks.Block]:
         rows = {x: shares[label] for label, x in middles.items() if label in shares}
         hidden |= any(map(numbers.is_hidden, rows.values()))
         ends = {x: both for x, row in rows.items() if not numbers.is_hidden(row) and (both := numbers.allowed(row))}
-        series.append(
-            blocks.Series([blocks.Point(x, f"{x:.2f}", sum(both) / 2, *both) for x, both in ends.items()], name)
-        )
+        points = [blocks.Point(x, f"{x:.2f}", sum(both) / 2, *both) for x, both in ends.items()]
+        series.append(blocks.Series(points, name))
     if all(one.points for one in series):
         caption = "Overlap before matching: each arm's share in each tenth of the preference score"
         yield blocks.CurvePlot(series, caption, "share", joined=True, band="bounds")

@@ -70,7 +70,7 @@ def plain_rates(cells: Released, keys: Stratum) -> dict[str, ArmRates]:
 
 
 def models(cells: Released, keys: Stratum, sites: dict[str, ArmRates]) -> dict[str, CoxModel]:
-    """Of the sites that shared a usable Cox likelihood, and have persons in both arms."""
+    """The Cox model of each site that shared a usable likelihood, and has persons in both arms."""
     sent = {site: cell.profile for site, cell in cells.cells(PROFILE, keys).items() if cell.profile}
     found = {}
     for site, arms in sites.items():

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from fedcli.analyses.base import PooledAnalysis
+from fedcli.analyses.base import PooledAnalysis, Readiness
 from fedcli.analyses.common.counts import eligible_needed
 from fedcli.analyses.feasibility.blocks import feasibility_answer, feasibility_blocks
 from fedcli.analyses.feasibility.readiness import FRESH_MONTHS, judge_sites, rules_out, screening_days
 from fedcli.analyses.feasibility.rows import feasibility_rows
 from fedcli.pool.released import Released
 from fedcli.report.blocks import Block
-from fedcli.report.readiness import Readiness
 from fedcli.rows import Row
 from specs.analyses.feasibility import Feasibility
 from specs.analyses.feasibility.cells import SCREENED

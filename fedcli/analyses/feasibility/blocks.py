@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 
-from fedcli.analyses.base import PooledAnalysis
+from fedcli.analyses.base import GRADES, PooledAnalysis, Readiness
 from fedcli.analyses.feasibility.readiness import rules_out, screening_days
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Glossary, Paragraph, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent, bar
-from fedcli.report.readiness import GRADES, Readiness
 from fedcli.rows import POOLED, Row
 from specs.analyses.feasibility import Feasibility
 from specs.language.readback.words import listed

@@ -5,11 +5,10 @@ from dataclasses import replace
 from datetime import date
 from typing import Literal
 
-from fedcli.analyses.base import PooledAnalysis
+from fedcli.analyses.base import GRADES, Grade, Graded, PooledAnalysis, Readiness
 from fedcli.answers import SiteAnswer
 from fedcli.report import numbers
 from fedcli.report.findings import Findings
-from fedcli.report.readiness import GRADES, Grade, Graded, Readiness
 from fedcli.rows import Row
 from specs.analyses.feasibility import Feasibility, criteria
 from specs.language.dates import add_months
@@ -87,9 +86,8 @@ def _concepts(found: Findings, site: str, has_patients: bool, strict: bool) -> I
     study = found.names.study
     wanted = study.cohort.replace(where=tuple(line for line in study.cohort.where if not isinstance(line, Not)))
     rows = found.items("recorded", site)
-    sought = (
-        name for node in criteria.criteria_nodes(study) for part, name in names_used(node, study) if part == "events"
-    )
+    nodes = criteria.criteria_nodes(study)
+    sought = (name for node in nodes for part, name in names_used(node, study) if part == "events")
     tests = {
         one
         for name in sought

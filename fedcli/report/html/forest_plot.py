@@ -93,8 +93,7 @@ def _write(paper: Axes, y: float, columns: _Columns, label: str, cells: list[str
 
 
 def _scale(plot: Axes, table: TableBlock) -> None:
-    axis = axis_for(table.lines, 0, table.scale)
-    bars = any(isinstance(line.mark, Bar) for line in table.lines)
+    axis, bars = axis_for(table.lines, 0, table.scale), table.has_bars
     plot.spines["left"].set_visible(bars)
     if axis.log:
         plot.set(xscale="log", xlim=(axis.low / 1.1, axis.high * 1.1))

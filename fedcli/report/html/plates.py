@@ -49,9 +49,7 @@ class Plates:
                     by = "by site" if block.columns[0] == "Site" else block.columns[0].lower()
                     if block.scale == "ratio":  # a comparison has one for each ratio
                         by = f"{block.columns[-1]}, {by}"
-                    caption = block.caption or capital(by)
-                    bars = any(isinstance(line.mark, blocks.Bar) for line in block.lines)
-                    key = _key(block, bars)
+                    caption, key = block.caption or capital(by), _key(block)
                     yield self._plate(topic, caption, key, list(forest_plots(block)), block if fits(block) else None)
                     if not fits(block):
                         yield block
@@ -86,8 +84,8 @@ class Plates:
         return self._plates[-1]
 
 
-def _key(table: blocks.TableBlock, bars: bool) -> str:
-    if bars:
+def _key(table: blocks.TableBlock) -> str:
+    if table.has_bars:
         ranged = any(line.mark and line.mark.high > line.mark.low for line in table.lines)
         return "A bar is solid up to the least that its count can be, and hatched up to the most." if ranged else ""
     log = " The scale is logarithmic." if table.scale == "ratio" else ""
@@ -122,6 +120,5 @@ def printed_panels(table: blocks.TableBlock) -> list[list[int]]:
         [*heading.split(), *(line.cells[n] for line in table.lines if line.cells)]
         for n, heading in enumerate(table.columns[1:])
     ]
-    return blocks.panels(
-        [min(max(map(len, one), default=0), _WIDEST_CELL) + _CELL_PADDING for one in texts], _ROOM_FOR_CELLS
-    )
+    widths = [min(max(map(len, one), default=0), _WIDEST_CELL) + _CELL_PADDING for one in texts]
+    return blocks.panels(widths, _ROOM_FOR_CELLS)

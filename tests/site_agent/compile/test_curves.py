@@ -9,7 +9,7 @@ import pytest
 from fedcli.answers import SiteAnswer
 from fedcli.documents.report import Report
 from fedcli.estimates import estimate
-from fedcli.partners.file import Partner
+from fedcli.partners.measures import Partner
 from fedcli.partners.pooling import pool_partners
 from fedcli.result import Result
 from fedcli.schedules.figures import measures

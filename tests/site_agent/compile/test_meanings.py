@@ -4,8 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from fedcli.outdated import faults_then
-from fedcli.outdated.meanings import end_as_exit, late_deaths_dropped
+from fedcli.outdated import end_as_exit, faults_then, late_deaths_dropped
 from site_agent.config import Policy
 from specs.errors import InvalidInput
 from specs.language.readback import read_back
