@@ -2,7 +2,7 @@
 
 import datetime
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
@@ -11,10 +11,11 @@ from fedcli.network.fanout import Network, OnProgress
 from fedcli.outdated import unless_outdated
 from fedcli.reported import ReportedResult
 from fedcli.result import Origin, Result
-from fedcli.runs.changes import site_changes
 from fedcli.runs.store import keep_run
 from specs.errors import FedError
 from specs.language.model import Study
+
+_COMPARED = {"release": "data release", "vocabulary_version": "vocabulary", "version": "agent version"}
 
 
 def new_run_id() -> str:
@@ -66,3 +67,19 @@ def _pooled(run: Result, answers: list[SiteAnswer]) -> Result:
     answers = [unless_outdated(run.study, answer) for answer in answers]
     pooled = estimate(run.study, answers)
     return replace(run, answers=answers, estimates=pooled.rows, pooling_warnings=pooled.warnings, first_release=False)
+
+
+def site_changes(run_id: str, before: Sequence[SiteAnswer], after: Sequence[SiteAnswer]) -> Iterator[str]:
+    """What was different about the sites when a study was run again."""
+    earlier = {answer.name: answer for answer in before}
+    for answer in after:
+        old = earlier.pop(answer.name, None)
+        if answer.status == "ok" and (old is None or old.status != "ok"):
+            yield f"{answer.name} answered, and was not part of the result of run {run_id}."
+        elif old and old.description and answer.description:
+            for key, words in _COMPARED.items():
+                was, now = (getattr(one.description, key) or "unknown" for one in (old, answer))
+                if was != now:
+                    yield f"{answer.name}: its {words} is {now}; in run {run_id} it was {was}."
+    for name in earlier:
+        yield f"{name} was asked in run {run_id}, and is not among these sites."

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def resolve(spec: "Study", as_of: "date") -> "Study":
-    """The study that travels: library names, relative dates and defaults are written out."""
+    """From a study that `load` or `parse` gave, the one that travels: relative dates and defaults are written out."""
     from specs.language import resolution
 
     return resolution.resolve(spec, as_of)

@@ -16,7 +16,7 @@ from specs.errors import InvalidInput
 
 MOST_LISTED = 100
 
-Limit = Annotated[int, Field(ge=1, le=MOST_LISTED)]
+HowMany = Annotated[int, Field(ge=1, le=MOST_LISTED)]
 
 
 class GraphTools:
@@ -58,35 +58,35 @@ class GraphTools:
         rest = {key: value or None for key, value in vars(schema).items() if key != "metaedges"}
         return _reply(**rest, relations=relations)
 
-    def search_graph(self, text: str, kind: str = "", limit: Limit = 20) -> str:
+    def search_graph(self, text: str, kind: str = "", limit: HowMany = 20) -> str:
         """Nodes whose name holds these words; failing that, the nearest. Other tools take a node's name or id."""
         with self._graph() as graph:
             if found := graph.search(text, kind or None, limit):
                 return _reply(nodes=list(map(_node, found)))
             return _reply(nodes=[], nearest=list(map(_node, graph.nearest(text, kind or None))))
 
-    def graph_neighbours(self, node: str, relation: str = "", kind: str = "", limit: Limit = 50) -> str:
+    def graph_neighbours(self, node: str, relation: str = "", kind: str = "", limit: HowMany = 50) -> str:
         """What a node is joined to, and who says so. `relation` is such as binds, and `kind` such as Gene."""
         with self._graph() as graph:
             found = graph.neighbours(start := graph.node(node), relation or None, kind or None)
         listed = [_node(other) | {"relation": e.relation.verb, "sources": e.sources} for other, e in found[:limit]]
         return _reply(node=_node(start), total=len(found), neighbours=listed)
 
-    def graph_paths(self, a: str, b: str, longest: Annotated[int, Field(ge=1, le=3)] = 3, limit: Limit = 10) -> str:
+    def graph_paths(self, a: str, b: str, longest: Annotated[int, Field(ge=1, le=3)] = 3, limit: HowMany = 10) -> str:
         """Chains of edges from one node to another, the shortest and most specific first. A path is no evidence."""
         with self._graph() as graph:
             ends = graph.node(a), graph.node(b)
             paths = graph.paths(*ends, longest, limit)
         return _reply(between=list(map(_node, ends)), paths=[list(map(_edge, path.edges)) for path in paths])
 
-    def graph_shared(self, a: str, b: str, kind: str = "", limit: Limit = 50) -> str:
+    def graph_shared(self, a: str, b: str, kind: str = "", limit: HowMany = 50) -> str:
         """The neighbours that two nodes have in common, such as the genes of two diseases."""
         with self._graph() as graph:
             ends = graph.node(a), graph.node(b)
             found = graph.shared(*ends, kind or None)
         return _reply(between=list(map(_node, ends)), total=len(found), shared=list(map(_node, found[:limit])))
 
-    def graph_similarity(self, a: str, b: str = "", limit: Limit = 10) -> str:
+    def graph_similarity(self, a: str, b: str = "", limit: HowMany = 10) -> str:
         """Shared neighbours over those expected by chance: of two nodes, or without `b`, the nodes most like `a`."""
         with self._graph() as graph:
             node = graph.node(a)

@@ -93,10 +93,8 @@ def explained(error: ModelAPIError, settings: Settings) -> FedError:
 
     status = getattr(error, "status_code", None)
     if isinstance(error, failed.ModelRequestTimeout | failed.ModelTimeoutError):
-        problem, mend = (
-            f"did not answer within {settings.timeout:g} seconds",
-            "Try again, or raise `timeout` in model.toml.",
-        )
+        problem = f"did not answer within {settings.timeout:g} seconds"
+        mend = "Try again, or raise `timeout` in model.toml."
     elif isinstance(error, failed.ModelQuotaExceededError):
         problem, mend = "has no quota left for this key", "Check your plan with the provider."
     elif isinstance(error, failed.ModelRateLimitError) or status == 429:

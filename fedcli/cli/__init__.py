@@ -7,7 +7,6 @@ import typer
 from fedcli.cli import (
     ask,
     asking_again,
-    check,
     codes,
     feasibility,
     graph,
@@ -17,11 +16,11 @@ from fedcli.cli import (
     pool,
     relay,
     replicate,
-    run,
     saved,
     schedule,
     set_up,
     sites,
+    spec_file,
 )
 from specs.support import program
 
@@ -30,8 +29,8 @@ app = program.program(
     {
         "Start here": {"ask": ask.ask, "report": kept_runs.report, "sites": sites.app},
         "Studies": {
-            "run": run.run,
-            "check": check.check,
+            "run": spec_file.run,
+            "check": spec_file.check,
             "feasibility": feasibility.feasibility,
             "schedule": schedule.app,
             "replicate": replicate.replicate,

@@ -12,8 +12,8 @@ from specs.support.terminal import print_json, remark
 if TYPE_CHECKING:
     from fedcli.coder.coding import Coding
 
-Domain = Literal["condition", "drug", "procedure", "measurement", "observation", "device", "visit", "specimen"]
-_DOMAINS = ", ".join(get_args(Domain))
+TermKind = Literal["condition", "drug", "procedure", "measurement", "observation", "device", "visit", "specimen"]
+_DOMAINS = ", ".join(get_args(TermKind))
 _SHOWN = 25
 
 
@@ -22,7 +22,7 @@ def codes(
     sites: SitesFile = None,
     demo: Demo = False,
     domain: Annotated[
-        Domain | None,
+        TermKind | None,
         typer.Option(metavar="KIND", case_sensitive=False, help=f"If a name has several meanings: {_DOMAINS}."),
     ] = None,
     add: Annotated[list[str] | None, typer.Option(metavar="TERM", help="Take in a concept id or another term.")] = None,

@@ -10,8 +10,7 @@ from fedcli.cli.options import AsOf, Demo, Enrolling, ModelName, OutputFormat, P
 
 def feasibility(
     criteria: Annotated[
-        Path,
-        typer.Argument(metavar="CRITERIA", help="Inclusions and exclusions as text, CSV or Excel, or a spec."),
+        Path, typer.Argument(metavar="CRITERIA", help="Inclusions and exclusions as text, CSV or Excel, or a spec.")
     ],
     target: Annotated[int | None, typer.Option(metavar="N", min=1, help="How many patients the trial needs.")] = None,
     enrolling: Enrolling = None,

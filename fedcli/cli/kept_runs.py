@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from fedcli.cli.listing import print_rows
-from fedcli.cli.options import Run, TableOrJson
+from fedcli.cli.options import FORMAT, Run, TableOrJson
 from specs.errors import InvalidInput
 from specs.support.terminal import print_json, remark
 
@@ -46,9 +46,7 @@ def runs(
 
 def show(
     run: Run,
-    output: Annotated[
-        Literal["table", "json", "csv", "parquet"], typer.Option("--format", help="How to print the result.")
-    ] = "table",
+    output: Annotated[Literal["table", "json", "csv", "parquet"], FORMAT] = "table",
     file: Annotated[Path | None, typer.Option("--output", metavar="FILE", help="Write it here, not to stdout.")] = None,
     trace: Annotated[bool, typer.Option("--trace", help="Print its model's steps and token use, as JSON.")] = False,
 ) -> None:

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 Format = Literal["table", "json", "csv"]
+FORMAT = typer.Option("--format", help="How to print the result.")
 
-SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="A study spec, in YAML or JSON.")]
 Enrolling = Annotated[
     float | None,
     typer.Option(metavar="SHARE", min=1e-6, max=1, help="The share of eligible patients who enrol, such as 0.2."),
@@ -24,8 +24,8 @@ SitesOfRun = Annotated[
     Path | None, typer.Option("--sites", metavar="FILE", help="The sites to ask. By default those of the run.")
 ]
 Demo = Annotated[bool, typer.Option("--demo", help="Ask three synthetic hospitals, built on first use.")]
-OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
-TableOrJson = Annotated[Literal["table", "json"], typer.Option("--format", help="How to print the result.")]
+OutputFormat = Annotated[Format, FORMAT]
+TableOrJson = Annotated[Literal["table", "json"], FORMAT]
 AsOf = Annotated[
     str | None,
     typer.Option(

@@ -5,21 +5,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from fedcli.cli.options import Format
 from fedcli.cli.progress import live_progress
 from fedcli.documents.export import to_csv, to_json, unplanned_data
 from fedcli.documents.report import Report
+from fedcli.hub import Hub
 from fedcli.lints import lint
 from fedcli.planned import Planned
 from fedcli.result import Result
 from specs.language.load import dumps
 from specs.support.files import unwritable
 from specs.support.terminal import print_json, remark
-
-if TYPE_CHECKING:
-    from fedcli.toolbox import Toolbox
 
 
 def print_plan(plan: Planned) -> None:
@@ -57,13 +54,13 @@ def planning(question: str, as_json: bool) -> Iterator[None]:
         raise
 
 
-def carry_out(toolbox: "Toolbox", plan: Planned, output: Format, plan_only: bool) -> int:
+def carry_out(hub: Hub, plan: Planned, output: Format, plan_only: bool) -> int:
     """Runs a plan and prints its result, or else prints the plan. Gives the exit code."""
     if plan_only:
         print_plan(plan)
         return 0
-    with live_progress(toolbox.site_names()) as progress:
-        result = toolbox.answer(plan, progress)
+    with live_progress(hub.site_names()) as progress:
+        result = hub.answer(plan, progress)
     print_result(result, output)
     return result.exit_code
 

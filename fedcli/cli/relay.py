@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from specs.errors import InvalidInput
-from specs.support.options import Certificate, Days, Host, Key, Tls
+from specs.support.options import Certificate, Host, Key, Tls, TokenDays
 from specs.support.terminal import remark
 
 app = typer.Typer(
@@ -68,7 +68,7 @@ def serve(
 def add_site(
     folder: RelayDir,
     name: Annotated[str, typer.Argument(metavar="NAME", help="The only name under which it can join.")],
-    days: Days = 365,
+    days: TokenDays = 365,
 ) -> None:
     """Print a token for a site. Its staff save it as relay.token in the site's folder.
 
@@ -84,7 +84,7 @@ def add_site(
 
 @app.command()
 def add_researcher(
-    folder: RelayDir, name: Annotated[str, typer.Argument(metavar="NAME", help="Whose it is.")], days: Days = 365
+    folder: RelayDir, name: Annotated[str, typer.Argument(metavar="NAME", help="Whose it is.")], days: TokenDays = 365
 ) -> None:
     """Print a token for a researcher. Each site still asks for a token of its own.
 

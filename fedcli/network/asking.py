@@ -15,20 +15,9 @@ from fedcli.network.failures import SiteFailure, shown, unusable
 from fedcli.network.versions import explained, has_marks, reason_to_decline, shortcomings, without_marks
 from fedcli.outdated import unless_outdated
 from specs.language.model import Study
+from specs.protocol import tools
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS, from_arrow
 from specs.protocol.messages import DECLINES, Concept, Family, Message, Problem, SiteDescription, StudyReply
-from specs.protocol.tools import (
-    CancelStudy,
-    CheckStudy,
-    DescribeSite,
-    ExpandConcepts,
-    Failure,
-    Found,
-    GetStudy,
-    SearchConcepts,
-    SubmitStudy,
-    attached_arrow,
-)
 
 CANCEL_SECONDS = 2
 _POLL_SECONDS = 0.2  # the least between polls, should a site not hold them open
@@ -40,17 +29,17 @@ M = TypeVar("M", bound=Message)
 
 
 async def describe(site: Connection) -> SiteAnswer:
-    return SiteAnswer(site.name, "ok", description=_read(SiteDescription, await site.call(DescribeSite())))
+    return SiteAnswer(site.name, "ok", description=_read(SiteDescription, await site.call(tools.DescribeSite())))
 
 
-async def search(site: Connection, call: SearchConcepts) -> list[Concept]:
-    concepts = _read(Found, await site.call(call)).concepts[: call.limit]
+async def search(site: Connection, call: tools.SearchConcepts) -> list[Concept]:
+    concepts = _read(tools.Found, await site.call(call)).concepts[: call.limit]
     if not all(0 <= concept.score <= 1 for concept in concepts):
         raise unusable("a concept's score is not between 0 and 1")
     return [_as_shown(concept) for concept in concepts]
 
 
-async def expand(site: Connection, call: ExpandConcepts) -> Family:
+async def expand(site: Connection, call: tools.ExpandConcepts) -> Family:
     family = _read(Family, await site.call(call))
     most = call.limit + len(call.ids) + len(call.concepts.include)
     return family.model_copy(update={"concepts": [_as_shown(concept) for concept in family.concepts[:most]]})
@@ -69,14 +58,14 @@ async def check(site: Connection, study: Study) -> SiteAnswer:
             return known
         why = f"It runs version {described.description.version}, which cannot check a study without running it."
         return replace(described, status="failed", message=shown(why))
-    reply = _read(StudyReply, await site.call(CheckStudy(spec=study.as_data())))
+    reply = _read(StudyReply, await site.call(tools.CheckStudy(spec=study.as_data())))
     if reply.status == "running":
         raise unusable("it runs a study that it was only asked to check")
     message = explained(reply.error, reply.site, study) if reply.error else None
     return SiteAnswer(site.name, reply.status, message, _warnings(reply), reply.site)
 
 
-async def submit(site: Connection, study: Study, call: SubmitStudy, tell: Callable[[str], None]) -> SiteAnswer:
+async def submit(site: Connection, study: Study, call: tools.SubmitStudy, tell: Callable[[str], None]) -> SiteAnswer:
     tell("connecting")
     await site.ready()
     tell("running")
@@ -85,14 +74,14 @@ async def submit(site: Connection, study: Study, call: SubmitStudy, tell: Callab
             return _answer(site.name, study, *await _follow(site, study, call))
         except anyio.get_cancelled_exc_class():
             with anyio.move_on_after(CANCEL_SECONDS, shield=True), suppress(SiteFailure):
-                await site.call(CancelStudy(study_id=call.request_id))
+                await site.call(tools.CancelStudy(study_id=call.request_id))
             raise
     raise SiteFailure(
         "failed", f"The study was cancelled after {site.timeouts.study:g} s. Ask a narrower question, or try later."
     )
 
 
-async def _follow(site: Connection, study: Study, call: SubmitStudy) -> tuple[StudyReply, CallToolResult]:
+async def _follow(site: Connection, study: Study, call: tools.SubmitStudy) -> tuple[StudyReply, CallToolResult]:
     marked = has_marks(study)
     result = await site.call(call.model_copy(update={"marked": True}) if marked else call)
     if marked and result.is_error and _problem(result).code == "invalid_arguments":
@@ -101,7 +90,7 @@ async def _follow(site: Connection, study: Study, call: SubmitStudy) -> tuple[St
     while (reply := _read(StudyReply, result)).status == "running":
         await anyio.sleep_until(next_poll)
         next_poll = anyio.current_time() + _POLL_SECONDS
-        result = await site.call(GetStudy(study_id=call.request_id))
+        result = await site.call(tools.GetStudy(study_id=call.request_id))
     if reply.study_id != call.request_id:
         raise unusable("it answers another study")
     return reply, result
@@ -125,11 +114,11 @@ def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) 
     if why := reason_to_decline(study, reply.site, warnings):
         return SiteAnswer(name, "cannot_answer", why, [], reply.site)
     try:
-        arrow = attached_arrow(result)
+        arrow = tools.attached_arrow(result)
         cells = from_arrow(arrow)
     except ValueError as error:
         raise unusable(error) from None
-    asked = {ATTRITION, DIAGNOSTICS, *(analysis.name or analysis.kind for analysis in study.analyses)}
+    asked = {ATTRITION, DIAGNOSTICS, *(analysis.label for analysis in study.analyses)}
     if any(cell.analysis not in asked for cell in cells):
         raise unusable("it holds an analysis that was not asked for")
     names = {concept: shown(label) for concept, label in reply.concept_names.items()}
@@ -144,7 +133,7 @@ def _read(shape: type[M], result: CallToolResult) -> M:
 
 
 def _problem(result: CallToolResult) -> Problem:
-    return _parsed(Failure, result).error
+    return _parsed(tools.Failure, result).error
 
 
 def _parsed(shape: type[M], result: CallToolResult) -> M:

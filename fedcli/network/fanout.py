@@ -72,11 +72,7 @@ class Network:
         return self._answered(lambda site: asking.expand(site, call))
 
     def submit(
-        self,
-        study: Study,
-        request_id: str,
-        progress: OnProgress | None = None,
-        only: Collection[str] | None = None,
+        self, study: Study, request_id: str, progress: OnProgress | None = None, only: Collection[str] | None = None
     ) -> list[SiteAnswer]:
         """Runs a study at every site, or `only` at these. `progress` is called from another thread."""
         call = SubmitStudy(spec=study.as_data(), request_id=request_id)

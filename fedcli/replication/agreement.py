@@ -38,6 +38,13 @@ class Ratio:
         return Ratio(1 / self.estimate, 1 / self.ci_high, 1 / self.ci_low)
 
     @property
+    def effect_to_detect(self) -> float:
+        """The estimate or, if it shows no difference, the largest effect that its interval allows."""
+        if self.finding:
+            return self.estimate
+        return max(self.ci_low, self.ci_high, key=lambda limit: abs(math.log(limit)))
+
+    @property
     def lopsided(self) -> bool:
         """One side of the log interval is far longer than the other, and rounding cannot explain it."""
         shorter, longer = sorted((math.log(self.estimate / self.ci_low), math.log(self.ci_high / self.estimate)))
@@ -82,13 +89,6 @@ def agreement(published: Ratio, replicated: Ratio) -> Agreement:
         within_chance=abs(difference) < _Z * error,
         ratio_of_ratios=Ratio(*(math.exp(difference + side * _Z * error) for side in (0, -1, 1))),
     )
-
-
-def effect_to_detect(published: Ratio) -> float:
-    """The published estimate or, if the paper found no difference, the largest effect that its interval allows."""
-    if published.finding:
-        return published.estimate
-    return max(published.ci_low, published.ci_high, key=lambda limit: abs(math.log(limit)))
 
 
 def power(ratio: float, sites: Iterable[tuple[Bounds, Bounds, Bounds]]) -> Power:

@@ -1,18 +1,13 @@
-"""A protocol as an ordinary `compare` study, with each departure from the original that this takes."""
-
-import datetime
-from dataclasses import dataclass
+"""A protocol as an ordinary `compare` study, with each departure from the original noted on the worksheet."""
 
 from fedcli.grammar.draft import Data
 from fedcli.grammar.inspection import overlap
 from fedcli.grammar.phrases import TREATMENT
 from fedcli.grammar.risks import WASHOUT_DAYS
 from fedcli.grammar.syntax import Term, names
-from fedcli.grammar.terms import Search
 from fedcli.replication.adjustment import covariates, matching, negative_controls
-from fedcli.replication.departures import Departure
 from fedcli.replication.eligibility import eligibility_steps, note_earlier_cases
-from fedcli.replication.protocol import Censoring, CompetingRisks, Protocol
+from fedcli.replication.protocol import Censoring, CompetingRisks
 from fedcli.replication.worksheet import Worksheet, is_death
 from specs.errors import InvalidInput
 from specs.language.readback.words import days
@@ -20,18 +15,9 @@ from specs.language.readback.words import days
 _GAP_DAYS = 30
 
 
-@dataclass(frozen=True)
-class ProtocolStudy:
-    spec: Data
-    concepts: dict[str, str]  # what each term of the protocol was mapped to
-    departures: list[Departure]
-    choices: list[str]  # how lines and terms were read
-    looks_ahead: list[str]  # criteria that were left out, and may have made immortal time in the original
-
-
-def design(protocol: Protocol, search: Search, as_of: datetime.date) -> ProtocolStudy:
+def design(sheet: Worksheet) -> Data:
     """Treatments, outcomes and events must all be mapped. A criterion or covariate that is not is a departure."""
-    sheet = Worksheet(protocol, search, as_of)
+    protocol = sheet.protocol
     arms = {arm: sheet.terms(texts, f"The {arm}", TREATMENT) for arm, texts in protocol.treatments}
     treatments = [*arms["target"], *arms["comparator"]]
     outcomes = [sheet.terms(one.outcome, "An outcome") for one in protocol.outcomes]
@@ -66,8 +52,7 @@ def design(protocol: Protocol, search: Search, as_of: datetime.date) -> Protocol
     spec = {"version": 1, "title": f"Replication: {protocol.title}", **sheet.draft.definitions()}
     if protocol.period:
         spec["period"] = protocol.period.model_dump(mode="json", exclude_none=True)
-    spec |= {"cohort": cohort, "analyses": [analysis]}
-    return ProtocolStudy(spec, sheet.concepts(), sheet.departures, sheet.draft.choices, sheet.looks_ahead)
+    return spec | {"cohort": cohort, "analyses": [analysis]}
 
 
 def _time_zero(sheet: Worksheet, treatments: list[Term]) -> Data:

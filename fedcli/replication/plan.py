@@ -10,6 +10,7 @@ from fedcli.replication.agreement import at_95
 from fedcli.replication.departures import Departure
 from fedcli.replication.design import design
 from fedcli.replication.protocol import Protocol
+from fedcli.replication.worksheet import Worksheet
 from specs.analyses.compare import Compare
 from specs.language.load import parse
 from specs.language.model import Study
@@ -44,9 +45,9 @@ class ReplicationPlan:
 
 def plan_replication(protocol: Protocol, hub: Hub) -> ReplicationPlan:
     with hub.terms() as search:
-        made = design(protocol, search, hub.as_of)
-    checked = Checked.of(parse(made.spec, "the protocol's study"), hub.as_of)
-    departures = [*(Departure("protocol", text, "declared") for text in protocol.departures), *made.departures]
+        spec = design(sheet := Worksheet(protocol, search, hub.as_of))
+    checked = Checked.of(parse(spec, "the protocol's study"), hub.as_of)
+    departures = [*(Departure("protocol", text, "declared") for text in protocol.departures), *sheet.departures]
     for outcome in protocol.outcomes:
         name = outcome.name or outcome.outcome[0]
         if (level := outcome.published.confidence) != 95:
@@ -55,11 +56,11 @@ def plan_replication(protocol: Protocol, hub: Hub) -> ReplicationPlan:
         if at_95(outcome.published).lopsided:
             text = f"The published interval for {name} is lopsided, so its standard error is rough. Check its figures."
             departures.append(Departure("measure", text, "design"))
-    plan = ReplicationPlan(protocol, checked, made.concepts, departures, made.choices, [])
+    plan = ReplicationPlan(protocol, checked, sheet.concepts(), departures, sheet.draft.choices, [])
     plan.immortal_time.extend([*_late_assignment(protocol, plan.analysis), *immortal_time(plan.study, plan.analysis)])
     plan.immortal_time.extend(
         f"The criterion '{line}' may look past time zero. It was left out, so only the original may have that bias."
-        for line in made.looks_ahead
+        for line in sheet.looks_ahead
     )
     return plan
 

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, ValidationError, model_validator
 
@@ -13,13 +13,8 @@ from specs.support.documents import check_version, document
 from specs.support.files import read_text
 from specs.support.limits import check_shape
 
-MEASURES = {
-    "hazard_ratio": "hazard ratio",
-    "subdistribution_hazard_ratio": "subdistribution hazard ratio",
-    "rate_ratio": "rate ratio",
-    "risk_ratio": "risk ratio",
-    "odds_ratio": "odds ratio",
-}
+RatioName = Literal["hazard_ratio", "subdistribution_hazard_ratio", "rate_ratio", "risk_ratio", "odds_ratio"]
+MEASURES: dict[str, str] = {name: name.replace("_", " ") for name in get_args(RatioName)}
 _REFERENCE = "docs/replication.md lists every key, and `fed replicate celecoxib_gi_bleed --show` prints an example."
 
 
@@ -52,9 +47,7 @@ class _Part(Node):
 
 
 class Estimand(_Part):
-    measure: Annotated[
-        Literal["hazard_ratio", "subdistribution_hazard_ratio", "rate_ratio", "risk_ratio", "odds_ratio"], _Keyword
-    ]
+    measure: Annotated[RatioName, _Keyword]
     effect: Annotated[Literal["intention_to_treat", "on_treatment"] | None, _Keyword] = None
 
 

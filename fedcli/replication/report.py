@@ -178,12 +178,8 @@ def _checks(replication: Replication) -> Iterator[Block]:
     found = replication.plan.immortal_time
     yield from [Paragraph(text, "bullet") for text in found] or [Paragraph(_NO_IMMORTAL_TIME)]
     yield Paragraph("Feasibility", "heading")
-    yield Glossary(
-        {
-            one.site: [" ".join([f"{capital(one.verdict or 'unknown')}.", *one.reasons])]
-            for one in replication.feasibility
-        }
-    )
+    sites = replication.feasibility
+    yield Glossary({one.site: [" ".join([f"{capital(one.verdict or 'unknown')}.", *one.reasons])] for one in sites})
     if replication.diagnostics:
         yield Paragraph("Diagnostics, as for any comparison", "heading")
         by_name: dict[str, list[str]] = {}

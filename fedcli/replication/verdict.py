@@ -8,19 +8,10 @@ from fedcli.analyses.compare import PooledComparison
 from fedcli.analyses.compare.answer import shown_ratios
 from fedcli.analyses.compare.diagnostics import Diagnostic
 from fedcli.analyses.compare.rows import ARMS
-from fedcli.answers import SiteAnswer
+from fedcli.answers import SiteAnswer, described
 from fedcli.documents.report import Report
 from fedcli.replication import departures
-from fedcli.replication.agreement import (
-    ENOUGH_POWER,
-    Agreement,
-    Power,
-    Ratio,
-    agreement,
-    at_95,
-    effect_to_detect,
-    power,
-)
+from fedcli.replication.agreement import ENOUGH_POWER, Agreement, Power, Ratio, agreement, at_95, power
 from fedcli.replication.departures import Departure
 from fedcli.replication.plan import ReplicationPlan
 from fedcli.replication.protocol import MEASURES, Published, StatedOutcome
@@ -145,7 +136,7 @@ def _compared(
         Ratio(row.estimate, row.ci_low, row.ci_high) if row and row.estimate and row.ci_low and row.ci_high else None
     )
     sites = [_informing(found, site, counts) for site in found.answered if (counts := _counts(found, site))]
-    needed = power(effect_to_detect(published), sites)
+    needed = power(published.effect_to_detect, sites)
     reservations = []
     if sites and needed.low < ENOUGH_POWER:
         how = "is" if needed.high < ENOUGH_POWER else "may be"
@@ -192,10 +183,7 @@ def percents(found: Power) -> str:
 
 
 def _of_measures(plan: ReplicationPlan, result: Result, outcomes: list[ComparedOutcome]) -> Iterator[Departure]:
-    unshared = [
-        one.name for one in result.answers if one.status == "ok" and one.description
-        and not one.description.disclosure.share_models
-    ]  # fmt: skip
+    unshared = [name for name, site in described(result.answers).items() if not site.disclosure.share_models]
     for measure in dict.fromkeys(one.measure for one in outcomes if result.exit_code != 1):
         named = [one.name for one in outcomes if one.measure == measure]
         yield from departures.of_measure(plan.protocol.estimand.measure, measure, named, unshared)

@@ -23,7 +23,7 @@ class Worksheet:
         self.draft = Draft()
         self.mapped: dict[str, Term] = {}
         self.departures: list[Departure] = []
-        self.looks_ahead: list[str] = []
+        self.looks_ahead: list[str] = []  # criteria that were left out, and may have made immortal time
 
     def depart(self, topic: Topic, text: str, *, serious: bool = False) -> None:
         self.departures.append(Departure(topic, text, "design", serious))

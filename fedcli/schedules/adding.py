@@ -1,5 +1,6 @@
 """Plans a schedule's study once, from a spec, a file of criteria or a question."""
 
+import os
 import re
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -72,7 +73,7 @@ def _earlier(name: str, replacing: bool) -> Schedule | None:
 
 def _planned(asked: str, toolbox: Toolbox) -> tuple[Checked, str | None, list[str]]:
     path = Path(asked)
-    if not _is_file(path):
+    if not os.path.isfile(path):  # noqa: PTH113 - Path's raises if a question is too long for a file's name
         if _PATH.fullmatch(asked.strip()):
             raise InvalidInput(f"There is no file {asked[:200]}.", "Check its path. A question goes in quotes.")
         _check_calendar(asked)
@@ -84,13 +85,6 @@ def _planned(asked: str, toolbox: Toolbox) -> tuple[Checked, str | None, list[st
         plan = toolbox.plan_feasibility(path)
         _check_calendar(read_text(path))
     return plan.checked, plan.question, plan.choices
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # a question can be too long for a file's name
-        return False
 
 
 def _check_calendar(text: str) -> None:

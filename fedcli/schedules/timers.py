@@ -14,12 +14,13 @@ from specs.support.files import make_folder, write_whole
 from specs.support.home import fed_home
 
 MINUTES = 5
+_COMMAND = (sys.executable, "-P", "-m", "fedcli", "schedule", "run")
 _OTHERWISE = "Try the other --with, add what --print shows by hand, or use `fed schedule serve`."
 
 
 def cron_line() -> str:
     settings = " ".join(f"{key}={shlex.quote(value)}" for key, value in _environment().items())
-    command = f"{settings} {shlex.join(_command())} >> {shlex.quote(str(log_file()))} 2>&1"
+    command = f"{settings} {shlex.join(_COMMAND)} >> {shlex.quote(str(log_file()))} 2>&1"
     return f"*/{MINUTES} * * * * " + command.replace("%", "\\%") + f" # {_unit()}"
 
 
@@ -45,7 +46,7 @@ def systemd_units() -> dict[Path, str]:
     settings = " ".join(quoted(f"{key}={value}") for key, value in _environment().items())
     return {
         folder / f"{_unit()}.service": "[Unit]\nDescription=Run the fed schedules that are due\n\n"
-        f"[Service]\nType=oneshot\nEnvironment={settings}\nExecStart={' '.join(map(quoted, _command()))}\n"
+        f"[Service]\nType=oneshot\nEnvironment={settings}\nExecStart={' '.join(map(quoted, _COMMAND))}\n"
         "SuccessExitStatus=3\n",
         folder / f"{_unit()}.timer": "[Unit]\nDescription=Look for fed schedules that are due\n\n"
         f"[Timer]\nOnCalendar=*:0/{MINUTES}\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n",
@@ -83,10 +84,6 @@ def variables_needed() -> list[str]:
 
 def _unit() -> str:
     return f"fed-schedules-{hashlib.sha256(os.fsencode(fed_home())).hexdigest()[:8]}"
-
-
-def _command() -> list[str]:
-    return [sys.executable, "-P", "-m", "fedcli", "schedule", "run"]
 
 
 def _environment() -> dict[str, str]:

@@ -8,7 +8,7 @@ import typer
 
 from site_agent.cli.options import Folder, Requester, require_site
 from specs.errors import InvalidInput
-from specs.support.options import Days
+from specs.support.options import TokenDays
 from specs.support.terminal import remark
 
 app = typer.Typer(
@@ -33,7 +33,7 @@ def invite(
     pin: Annotated[
         bool, typer.Option("--pin", help="Pin your own certificate too, for researchers who lack its authority.")
     ] = False,
-    days: Days = 365,
+    days: TokenDays = 365,
 ) -> None:
     """Print a sites-file entry with a new token, for `fed sites add`.
 
@@ -107,7 +107,7 @@ def _new_token(folder: Path, requester: str, days: int) -> str:
 
 
 @app.command()
-def add(folder: Folder, requester: Requester, days: Days = 365) -> None:
+def add(folder: Folder, requester: Requester, days: TokenDays = 365) -> None:
     """Print a new token. It works at once, and the requester's earlier ones still do.
 
     \b

@@ -5,13 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from specs.analyses.common.characteristics import (
-    AGE,
-    Characteristic,
-    characteristic_text,
-    limit_rules,
-    with_age_and_sex,
-)
+from specs.analyses.common.characteristics import AGE, Characteristic, limit_rules, with_age_and_sex
 from specs.analyses.common.counting import first_entry_rule
 from specs.errors import Place
 from specs.language.model import Analysis, Study
@@ -49,9 +43,7 @@ class Baseline(Analysis):
 
     def words(self, study: Study) -> str:
         names = Names(study)
-        lines = "; ".join(
-            ("" if one.where else "mean ") + characteristic_text(names, one) for one in self.characteristics
-        )
+        lines = "; ".join(("" if one.where else "mean ") + one.words(names) for one in self.characteristics)
         if self.top:
             return f"Up to {self.top} of these, the commonest first, by persons: {lines}."
         return f"Table 1, at index: {lines}."

@@ -44,10 +44,8 @@ class Prevalence(OverTime):
         outcome, period = Names(study).one(self.outcome), self.period or study.period
         when = f" {during(period)}" if period else ""
         if self.point:
-            which = (
-                "first day of each interval" if any(one in CALENDAR for one in study.by) else "first day of the period"
-            )
-            who = when.strip() if period and period.from_ == period.to else f"on the {which}{when}"
+            which = "each interval" if any(one in CALENDAR for one in study.by) else "the period"
+            who = when.strip() if period and period.from_ == period.to else f"on the first day of {which}{when}"
             kind, until, since = "Point", "that day", "it"
         else:
             kind, who, until, since = "Period", f"on any day{when}", "their last such day", "their first"

@@ -26,14 +26,10 @@ def check_analyses(study: Study) -> None:
     for stratum, key in zip(study.by, keys, strict=True):
         if key in reserved or (key in CALENDAR and stratum != key):
             raise Fault(("by",), f"the name '{key}' is reserved", "Choose another name.")
-    entry, last = study.cohort.entry, study.period and study.period.to
-    if (
-        isinstance(entry, OnDate)
-        and isinstance(entry.date, datetime.date)
-        and isinstance(last, datetime.date)
-        and last < entry.date
-    ):
-        raise Fault(("period", "to"), f"the study ends before its entry date, {entry.date}", "Move one of the two.")
+    first = study.cohort.entry.date if isinstance(study.cohort.entry, OnDate) else None
+    last = study.period and study.period.to
+    if isinstance(first, datetime.date) and isinstance(last, datetime.date) and last < first:
+        raise Fault(("period", "to"), f"the study ends before its entry date, {first}", "Move one of the two.")
     names: set[str | None] = set(_RESERVED_NAMES)
     study = with_defaults(study)
     for n, analysis in enumerate(study.analyses):

@@ -56,10 +56,9 @@ def _problem(detail: ErrorDetails) -> str:
     message = detail["msg"].removeprefix("Value error, ").replace("Input should", "should")
     message = re.sub(r"a valid dictionary( or instance of \w+| or object .*)?", "keys with values", message)
     given = detail["input"]
-    shown = (
-        f", not {str(given)[:40]!r}" if message.startswith("should") and isinstance(given, str | int | float) else ""
-    )
-    return message.replace("valid tuple", "list").replace("Tuple should", "should") + shown
+    quotable = message.startswith("should") and isinstance(given, str | int | float)
+    message = message.replace("valid tuple", "list").replace("Tuple should", "should")
+    return f"{message}, not {str(given)[:40]!r}" if quotable else message
 
 
 def _keys(model: type[Node]) -> set[str]:

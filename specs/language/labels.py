@@ -67,11 +67,7 @@ def age_labels(cuts: Sequence[int]) -> list[str]:
 def bin_labels(cuts: Sequence[float]) -> list[str]:
     """The labels of a histogram, one more than its cuts. A bin holds its lower cut and not its upper one."""
     shown = [f"{cut:.12g}" for cut in cuts]
-    return [
-        f"under {shown[0]}",
-        *(f"{low} to <{high}" for low, high in pairwise(shown)),
-        f"{shown[-1]} or more",
-    ]
+    return [f"under {shown[0]}", *(f"{low} to <{high}" for low, high in pairwise(shown)), f"{shown[-1]} or more"]
 
 
 def calendar_label(unit: str, day: datetime.date) -> str:

@@ -24,11 +24,8 @@ def _scale(study: Study, name: str) -> tuple[tuple[float, ...], Span] | None:
         if variable.take == "count":
             return _COUNT_CUTS, (0, 500)
         if not isinstance(first, int) or not isinstance(last, int):
-            return (
-                (_DAY_CUTS, (0, 36_525))
-                if variable.take == "days_covered" or (isinstance(first, int) and first >= 0)
-                else None
-            )
+            never_negative = variable.take == "days_covered" or (isinstance(first, int) and first >= 0)
+            return (_DAY_CUTS, (0, 36_525)) if never_negative else None
         span = (0, last - first + 1) if variable.take == "days_covered" else (first, max(last, first + 1))
         return _even_cuts(span), span
     if variable.field == "age":

@@ -3,31 +3,12 @@
 An *anchor* is the event that a criterion or a variable is about; in `by` and in analyses, it is the cohort entry.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import get_args
 
-from specs.language.model import (
-    CONCEPT_FIELDS,
-    EVERYONE,
-    All,
-    Analysis,
-    CohortAnalysis,
-    Criterion,
-    EventSet,
-    Facts,
-    InUnit,
-    Nearby,
-    Node,
-    Own,
-    Period,
-    Step,
-    Study,
-    Summary,
-    fixed,
-    offset,
-    walk,
-)
-from specs.language.model.base import RefersTo, Section, fields_marked
+from specs.language.model import EVERYONE, Analysis, CohortAnalysis, EventSet, Step, Study
+from specs.language.model.base import Node, Period, RefersTo, Section, fields_marked, fixed, offset, walk
+from specs.language.model.criteria import CONCEPT_FIELDS, All, Criterion, Facts, InUnit, Nearby, Own, Summary
 from specs.language.omop import TABLES
 
 _VALUE = ("value", "unit_concept", "concept")
@@ -36,8 +17,10 @@ _READS = {
     "change": _VALUE,
     "times_high": ("value", "range_high"),
     "times_low": ("value", "range_low"),
-    **{name: (name,) for name in (*CONCEPT_FIELDS, "range_low", "range_high", "supply", "quantity")},
-    **{name: (name,) for name in ("refills", "records")},
+    **{
+        name: (name,)
+        for name in (*CONCEPT_FIELDS, "range_low", "range_high", "supply", "quantity", "refills", "records")
+    },
     "concepts": ("concept",),
     "visits": ("visit",),
 }
@@ -92,17 +75,18 @@ def anchor_fields(node: Node) -> set[str]:
         keys = [node.field]
     if isinstance(node, Nearby) and node.same_visit:
         keys = ["visits"]
-    return _with_unit({field for key in keys for field in fields_read(key)})
+    return _fields_for(keys)
 
 
 def match_fields(node: Node) -> set[str]:
     """The fields that this node reads from the set that it looks at."""
     keys = ["visits" if node.same_visit else None, node.field_read] if isinstance(node, Nearby) else []
-    return _with_unit({field for key in keys if key for field in fields_read(key)})
+    return _fields_for(filter(None, keys))
 
 
-def _with_unit(read: set[str]) -> set[str]:
-    """Adds the test and the unit wherever a value is read: they tell a placeholder from a result."""
+def _fields_for(keys: Iterable[str]) -> set[str]:
+    """A value is always read with its test and its unit, which tell a placeholder from a result."""
+    read = {field for key in keys for field in fields_read(key)}
     return read.union(_VALUE) if "value" in read else read
 
 

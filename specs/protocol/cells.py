@@ -18,8 +18,6 @@ FORMAT_VERSION = b"1"
 PROFILE_GRID = tuple(math.log(100) * (n - 32) / 32 for n in range(65))  # log hazard ratios, from 0.01 to 100
 ATTRITION = "attrition"
 DIAGNOSTICS = "diagnostics"
-# The persons whose timeline a rule has changed, by cause. They are of the whole site, so no spec can pick among them.
-SETTLED = ("contradicting_rows", "impossible_birth", "impossible_death", "impossible_observation", "impossible_record")
 
 _FIELDS: dict[str, pa.DataType] = {
     "analysis": pa.string(),

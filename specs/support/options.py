@@ -11,4 +11,4 @@ Certificate = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Your own certificate chain (PEM), in place of the folder's key.")
 ]
 Key = Annotated[Path | None, typer.Option(metavar="FILE", help="The certificate's key, if it is in another file.")]
-Days = Annotated[int, typer.Option(metavar="N", min=1, max=3660, help="The days until the token expires.")]
+TokenDays = Annotated[int, typer.Option(metavar="N", min=1, max=3660, help="The days until the token expires.")]

@@ -18,7 +18,6 @@ from fedcli.pool.released import Released
 from fedcli.report.blocks import Block
 from fedcli.rows import Row
 from fedcli.stats.effects import effects, hazard_sites, rate_sites
-from specs.analyses.common.characteristics import characteristic_text
 from specs.analyses.compare import Compare
 from specs.language.readback.words import listed
 from specs.protocol.cells import Cell
@@ -125,7 +124,7 @@ class PooledComparison(Joinable[Compare]):
     def wording_then(self) -> dict[str, str]:
         then = {r"^The arms are compared at equal times .*": ""}
         if match := self.analysis.match:  # on every covariate, also one that defines the arms
-            terms = [characteristic_text(self.found.names, line) for line in self.analysis.covariates]
+            terms = [line.words(self.found.names) for line in self.analysis.covariates]
             matched_on = rf"(?<=\(seed {match.seed}\) from: ).*?(?=; and every condition|\. Negative controls|\.$)"
             then[matched_on] = "; ".join([*terms, "calendar year"])
         return then

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from fedcli.cli.options import ScheduleName
+from fedcli.cli.options import FORMAT, ScheduleName
 from specs.errors import FedError
 from specs.support.terminal import remark
 
@@ -15,9 +15,7 @@ _IN_A_TABLE = 12
 
 def history(
     name: ScheduleName,
-    output: Annotated[
-        Literal["table", "json", "html"], typer.Option("--format", help="How to print the result.")
-    ] = "table",
+    output: Annotated[Literal["table", "json", "html"], FORMAT] = "table",
     limit: Annotated[
         int | None,
         typer.Option(

@@ -6,9 +6,7 @@ from fedcli.cli.options import ScheduleName, TableOrJson
 from specs.support.terminal import print_json, remark
 
 
-def list_schedules(
-    output: TableOrJson = "table",
-) -> None:
+def list_schedules(output: TableOrJson = "table") -> None:
     """List the schedules, with their last and next runs.
 
     \b

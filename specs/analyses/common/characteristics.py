@@ -32,13 +32,14 @@ class Characteristic(Node):
             raise ValueError("needs either `where`, or `variable` with optional `limits`")
         return self
 
+    def words(self, names: Names) -> str:
+        meaning = criterion_text(names, self.where, names.member) if self.where else names.variable(self.variable or "")
+        return self.name if meaning == self.name else f"{self.name} ({meaning})"
+
 
 def with_age_and_sex(study: Study, given: tuple[Characteristic, ...], place: Place) -> tuple[Characteristic, ...]:
     """The lines that are given, after the two that every table has, and each with its limits."""
-    usual = [
-        Characteristic(name="age", variable="age"),
-        Characteristic(name="female", where=Facts(sex=("female",))),
-    ]
+    usual = [Characteristic(name="age", variable="age"), Characteristic(name="female", where=Facts(sex=("female",)))]
     lines = [line for line in usual if line.name not in {other.name.lower() for other in given}] + list(given)
     if len({line.name for line in lines}) < len(lines):
         raise Fault(place, "two characteristics have the same name", "Give each its own `name`.")
@@ -46,11 +47,6 @@ def with_age_and_sex(study: Study, given: tuple[Characteristic, ...], place: Pla
         line.replace(limits=line.limits or default_limits(study, line.variable, place)) if line.variable else line
         for line in lines
     )
-
-
-def characteristic_text(names: Names, line: Characteristic) -> str:
-    meaning = criterion_text(names, line.where, names.member) if line.where else names.variable(line.variable or "")
-    return line.name if meaning == line.name else f"{line.name} ({meaning})"
 
 
 def limit_rules(study: Study, *lines: Characteristic) -> Iterator[str]:

@@ -5,16 +5,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from specs.analyses.common.characteristics import (
-    AGE,
-    Characteristic,
-    characteristic_text,
-    limit_rules,
-    with_age_and_sex,
-)
+from specs.analyses.common.characteristics import AGE, Characteristic, limit_rules, with_age_and_sex
 from specs.analyses.common.counting import first_entry_rule
 from specs.analyses.common.follow_up import AALEN_JOHANSEN, PERSON_TIME, Curve, death_rules, discharge_rule
-from specs.analyses.compare.arms import AGE_AT_INDEX, INDEX_DATE, confounders, divides
+from specs.analyses.compare.arms import AGE_AT_INDEX, INDEX_DATE, bare, confounders, divides
 from specs.analyses.compare.cells import GROUPINGS, QUANTITIES
 from specs.errors import Fault, Place
 from specs.language.model import Criterion, Has, Nearby, Node, Study
@@ -79,9 +73,7 @@ class Compare(Curve):
     def _distinct(self) -> Self:
         if len({*self.outcome, *self.negative_controls}) < len(self.outcome) + len(self.negative_controls):
             raise ValueError("an event set comes twice among the outcomes and negative controls")
-        if self.target.replace(name=None, optional=False).as_data() == (
-            self.comparator.replace(name=None, optional=False).as_data()
-        ):
+        if bare(self.target).as_data() == bare(self.comparator).as_data():
             raise ValueError("the target and the comparator are the same")
         return self
 
@@ -126,7 +118,7 @@ class Compare(Curve):
     def _adjustment(self, names: Names) -> str:
         matching = self.match
         lines = self.confounders(names.study) if matching else self.covariates
-        terms = [characteristic_text(names, line) for line in lines]
+        terms = [line.words(names) for line in lines]
         if not matching:
             return f"Crude: nothing is adjusted for. The arms are described by: {'; '.join(terms)}."
         covariates = "; ".join(terms + ["calendar year"] * (not self.by_date(names.study))) or "nothing"

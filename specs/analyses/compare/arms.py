@@ -13,8 +13,6 @@ Subject = tuple[str, object]  # a key of `Facts`, a variable, or a criterion tak
 AGE_AT_INDEX: Subject = ("fact", "age")
 INDEX_DATE: Subject = ("fact", "date")
 _ORDERED = ("age", "date")
-
-
 Arms = tuple[Criterion, Criterion]
 
 
@@ -35,7 +33,7 @@ def divides(study: Study, arms: Arms, subject: Subject) -> bool:
 
     def holds(criterion: Criterion, value: object) -> bool | None:
         """None where it turns on something else."""
-        if _bare(criterion) in shared:
+        if bare(criterion) in shared:
             return True
         if isinstance(criterion, Not):
             return None if (inner := holds(criterion.not_, value)) is None else not inner
@@ -53,7 +51,8 @@ def divides(study: Study, arms: Arms, subject: Subject) -> bool:
     return bool(values) and all(any(holds(arm, value) is not None for arm in arms) for value in values)
 
 
-def _bare(criterion: Criterion) -> Criterion:
+def bare(criterion: Criterion) -> Criterion:
+    """Without the keys that do not change who meets it."""
     return criterion.replace(name=None, optional=False)
 
 
@@ -75,7 +74,7 @@ def _required(criterion: Criterion) -> list[Criterion]:
     group = _group(criterion)
     if group and group[1] == len(group[0]):
         return [one for part in group[0] for one in _required(part)]
-    return [_bare(criterion)]
+    return [bare(criterion)]
 
 
 def _simple_parts(criterion: Criterion) -> Iterator[Criterion]:
@@ -106,7 +105,7 @@ def _test(study: Study, part: Criterion) -> tuple[Subject, Callable[[Any], bool]
         step = 1e-6 if subject[0] == "variable" else 1  # ages and days are whole
         near: list[object] = [limit + side * step for _, limit in limits for side in (-1, 0, 1)]
         return subject, lambda value: all(compare(value, limit) for compare, limit in limits), near
-    return ("criterion", _bare(part)), bool, [True, False]
+    return ("criterion", bare(part)), bool, [True, False]
 
 
 def _number(limit: float | datetime.date) -> float:

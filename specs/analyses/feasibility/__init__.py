@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from specs.analyses.feasibility.cells import QUANTITIES
-from specs.analyses.feasibility.criteria import looks_ahead
+from specs.analyses.feasibility.criteria import MONTHS, looks_ahead
 from specs.analyses.feasibility.moving_dates import recent_entry, with_moving_windows
 from specs.errors import Fault, Place
 from specs.language.model import EVERYONE, CohortAnalysis, EventSet, OnDate, Step, Study, fixed
@@ -55,9 +55,8 @@ class Feasibility(CohortAnalysis):
     def with_implied(self, study: Study) -> Study:
         """Writes out the screening date, and what counts as being seen."""
         if len(study.analyses) > 1:
-            raise Fault(
-                ("analyses",), "`feasibility` has its own attrition, so it stands alone", "Write a second spec."
-            )
+            problem = "`feasibility` has its own attrition, so it stands alone"
+            raise Fault(("analyses",), problem, "Write a second spec.")
         cohort, events, date = study.cohort, study.events, self.date or "today"
         if isinstance(cohort.entry, OnDate):
             if self.date not in (None, cohort.entry.date):
@@ -85,9 +84,8 @@ class Feasibility(CohortAnalysis):
         if study.by:
             raise Fault(("by",), "`feasibility` has no strata", "Remove `by`, or add the group as a criterion.")
         if study.period:
-            raise Fault(
-                ("period",), "`feasibility` is about one date", "Give it a `date`, or bound the entry's `date`."
-            )
+            mend = "Give it a `date`, or bound the entry's `date`."
+            raise Fault(("period",), "`feasibility` is about one date", mend)
         if isinstance(self.date, datetime.date) and self.date.year not in _YEARS:
             raise Fault((*place, "date"), f"{self.date} is too far away", "Choose a nearer date.")
         cohort = study.cohort
@@ -125,19 +123,13 @@ class Feasibility(CohortAnalysis):
         )
 
     def words(self, study: Study) -> str:
-        parts = [
-            "the eligible patients, also with each criterion left out",
-            "those newly eligible in each of 12 months",
-        ]
+        parts = ["the eligible patients, also with each criterion left out"]
+        parts.append(f"those newly eligible in each of {MONTHS} months")
         if self.target:
             parts.append(f"the months needed to recruit {self.target:,}, if {number(self.enrolling * 100)}% enrol")
         outcome = [f"records {Names(study).subject(self.outcome)}"] if self.outcome else []
-        checks = [
-            "uses the codes and tests",
-            *outcome,
-            f"follows patients for {days(self.follow_up)}",
-            "has fresh data",
-        ]
+        follows = f"follows patients for {days(self.follow_up)}"
+        checks = ["uses the codes and tests", *outcome, follows, "has fresh data"]
         return f"Feasibility: {'; '.join(parts)}; and whether each site {listed(checks)}."
 
     def rules(self, study: Study) -> Iterator[str]:

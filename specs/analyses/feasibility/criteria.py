@@ -6,17 +6,7 @@ from dataclasses import dataclass
 
 from specs.language.dates import add_months
 from specs.language.labels import calendar_label
-from specs.language.model import (
-    EventSet,
-    Facts,
-    InUnit,
-    Nearby,
-    Node,
-    Own,
-    Study,
-    Summary,
-    offset,
-)
+from specs.language.model import EventSet, Facts, InUnit, Nearby, Node, Own, Study, Summary, offset
 from specs.language.omop import TABLES
 from specs.language.structure import closes_by, leaves, names_used, reachable
 

@@ -25,7 +25,6 @@ from pydantic import (
 MAX_DAYS = 60_000
 T = TypeVar("T")
 
-
 _LEADING = ("version", "id", "kind", "name", "has", "take", "sequence", "variable", "outcome")
 _ONE_OR_SEVERAL = ("table", "concepts", "sex", "race", "ethnicity", "censor", "intersect", "subtract")
 

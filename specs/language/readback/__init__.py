@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from specs.language.coherence import with_defaults
-from specs.language.model import Study
+from specs.language.labels import age_labels, bin_labels
+from specs.language.model import AgeBands, Groups, Stratum, Study, VariableBands
 from specs.language.readback.conventions import conventions
+from specs.language.readback.criteria import criterion_text
 from specs.language.readback.definitions import concept_sets, definitions
 from specs.language.readback.events import cohort_lines, step_labels
 from specs.language.readback.names import Names
-from specs.language.readback.strata import stratum_text
+from specs.language.readback.words import capital
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,24 @@ def read_back(study: Study) -> Reading:
         cohort=cohort_lines(names),
         steps=step_labels(names),
         analyses={analysis.label: analysis.words(study) for analysis in study.analyses},
-        strata=[stratum_text(names, stratum) for stratum in study.by],
+        strata=[_stratum_text(names, stratum) for stratum in study.by],
         definitions=definitions(names),
         concept_sets=concept_sets(names),
         conventions=conventions(study),
     )
+
+
+def _stratum_text(names: Names, stratum: Stratum) -> str:
+    match stratum:
+        case AgeBands():
+            return f"Age: {', '.join(age_labels(stratum.age))}"
+        case VariableBands():
+            return capital(f"{names.variable(stratum.variable)}: {', '.join(bin_labels(stratum.cuts))}")
+        case Groups():
+            groups = (
+                f"{label} ({criterion_text(names, rule, names.member)})" for label, rule in stratum.groups.items()
+            )
+            return capital(f"{stratum.name}, the first that holds of: {'; '.join(groups)}; or else other")
+        case "year" | "quarter" | "month":
+            return f"Calendar {stratum}"
+    return capital(stratum)

@@ -3,29 +3,11 @@
 from collections.abc import Iterator
 
 from specs.language.ends import keeps_own_end, reads_anchor_end, reads_own_end
-from specs.language.model import (
-    CALENDAR,
-    EVERYONE,
-    AgeBands,
-    AgeRange,
-    Analysis,
-    Arithmetic,
-    Compared,
-    EventSet,
-    Facts,
-    InUnit,
-    Nearby,
-    Node,
-    Own,
-    Range,
-    Sequence,
-    Study,
-    Summary,
-)
+from specs.language.model import CALENDAR, EVERYONE, AgeBands, Analysis, EventSet, Node, Range, Study
+from specs.language.model.criteria import AgeRange, Arithmetic, Compared, Facts, InUnit, Nearby, Own, Sequence, Summary
 from specs.language.structure import anchor_fields, cohort_analysis, has_deaths, in_use, match_fields
 
 RECORD_ENDS = "A record without an end date lasts one day, and a drug record lasts its days' supply."
-_MISSING = "A comparison with a missing value is false, so its opposite, written with “not”, is true."
 
 
 def conventions(study: Study) -> list[str]:
@@ -49,7 +31,7 @@ def _of_node(node: Node) -> Iterator[str]:
     if isinstance(node, Compared) or (
         isinstance(node, Facts) and any(isinstance(v, Range) and key != "age" for key, v in node.given())
     ):
-        yield _MISSING
+        yield "A comparison with a missing value is false, so its opposite, written with “not”, is true."
     match node:
         case EventSet() if node.episodes or node.intersect or node.subtract or (node.exit and node.exit.end_of):
             yield RECORD_ENDS

@@ -5,18 +5,7 @@ from collections.abc import Iterator
 from specs.language.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, OnDate, Step
 from specs.language.readback.criteria import criterion_text
 from specs.language.readback.names import Names
-from specs.language.readback.words import (
-    ENTRY,
-    EVENT,
-    OPTIONAL,
-    Anchor,
-    capital,
-    day,
-    days,
-    during,
-    listed,
-    ordinal,
-)
+from specs.language.readback.words import ENTRY, EVENT, OPTIONAL, Anchor, capital, day, days, during, listed, ordinal
 from specs.language.structure import are_deaths, attrition_steps, cohort_analysis, has_deaths, is_population
 
 
@@ -123,11 +112,9 @@ def _which_periods(names: Names, passing: str) -> str:
 
 def _entry_event(names: Names) -> str:
     cohort = names.study.cohort
-    return (
-        listed(map(names.one, cohort.sources), "or")
-        if cohort.sources
-        else _source(names, cohort).replace("each", "any", 1)
-    )
+    if cohort.sources:
+        return listed(map(names.one, cohort.sources), "or")
+    return _source(names, cohort).replace("each", "any", 1)
 
 
 def _index_date(names: Names, passing: str) -> str:

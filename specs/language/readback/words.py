@@ -1,9 +1,9 @@
-"""Lists, numbers, comparisons and time windows in words."""
+"""Lists, numbers and time windows in words."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from specs.language.model import DateRange, InUnit, Period, Range, offset
+from specs.language.model import Period, offset
 
 OPTIONAL = " (optional)"
 FIELDS = {
@@ -34,8 +34,6 @@ FIELDS = {
     "visit_type": "visit type",
     "discharged_to": "discharge destination",
 }
-COMPARISONS = {"ge": "at least {}", "gt": "above {}", "eq": "exactly {}", "le": "at most {}", "lt": "below {}"}
-_DATES = {"ge": "on or after {}", "gt": "after {}", "eq": "on {}", "le": "on or before {}", "lt": "before {}"}
 
 
 class Anchor(NamedTuple):
@@ -77,29 +75,12 @@ def ordinal(pick: int | str) -> str:
     return f"{pick}{'th' if 10 < pick % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(pick % 10, 'th')}"
 
 
-def compared(limits: Range, forms: dict[str, str] = COMPARISONS) -> str:
-    if [name for name, _ in limits.limits()] == ["ge", "le"]:
-        return " to ".join(number(limit) for _, limit in limits.limits())
-    return " and ".join(forms[name].format(number(limit)) for name, limit in limits.limits())
-
-
-def dated(limits: DateRange) -> str:
-    return " and ".join(_DATES[name].format(limit) for name, limit in limits.limits())
-
-
 def during(period: Period) -> str:
     if period.from_ is None:
         return f"up to {period.to}"
     if period.to is None:
         return f"from {period.from_} on"
     return f"on {period.to}" if period.from_ == period.to else f"from {period.from_} to {period.to}"
-
-
-def unit(values: InUnit, lead: str = " ") -> str:
-    if values.raw:
-        return " (as recorded, whatever the unit)"
-    assumed = f" (a value without a unit is read as {values.assume_unit})" if values.assume_unit else ""
-    return f"{lead}{values.unit}{assumed}" if values.unit else ""
 
 
 def day(when: int | str, anchor: Anchor) -> str:

@@ -14,7 +14,7 @@ from statsmodels.stats.weightstats import _zstat_generic2
 from benchmarks.follow_up_coverage import site_cells
 from fedcli.answers import SiteAnswer
 from fedcli.estimates import estimate
-from fedcli.replication.agreement import Ratio, agreement, at_95, effect_to_detect, power
+from fedcli.replication.agreement import Ratio, agreement, at_95, power
 from fedcli.replication.export import to_csv, to_json
 from fedcli.replication.protocol import Published
 from fedcli.replication.report import answers, terminal_sections
@@ -55,7 +55,7 @@ def test_power_from_bounds_spans_every_count_that_they_allow():
 
 
 def test_a_null_result_is_judged_by_its_farther_limit():
-    assert (effect_to_detect(Ratio(0.97, 0.72, 1.32)), effect_to_detect(Ratio(0.6, 0.4, 0.9))) == (0.72, 0.6)
+    assert (Ratio(0.97, 0.72, 1.32).effect_to_detect, Ratio(0.6, 0.4, 0.9).effect_to_detect) == (0.72, 0.6)
 
 
 def test_a_90_percent_interval_is_widened():

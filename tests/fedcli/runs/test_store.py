@@ -11,7 +11,7 @@ import pytest
 
 from fedcli.answers import SiteAnswer
 from fedcli.result import Origin
-from fedcli.runs.changes import site_changes
+from fedcli.running import site_changes
 from fedcli.runs.database import database_file, list_runs
 from fedcli.runs.store import keep_run, load_run
 from specs.errors import FedError, InvalidInput

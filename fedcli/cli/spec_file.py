@@ -1,7 +1,36 @@
-"""`fed check`: is a spec valid, and what does it say?"""
+"""`fed run` and `fed check`: a study from the file of its spec."""
 
-from fedcli.cli.options import AsOf, Demo, SitesFile, SpecFile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fedcli.cli.options import AsOf, Demo, OutputFormat, SitesFile
 from specs.support.terminal import remark
+
+SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="A study spec, in YAML or JSON.")]
+
+
+def run(
+    spec: SpecFile, sites: SitesFile = None, demo: Demo = False, output: OutputFormat = "table", as_of: AsOf = None
+) -> None:
+    """Run a spec at every site, and pool the answers.
+
+    \b
+    Examples:
+      fed run study.yaml --demo
+      fed run study.yaml --sites sites.toml --format csv > results.csv
+    """
+    from fedcli.cli.output import print_result
+    from fedcli.cli.progress import live_progress
+    from fedcli.toolbox import Toolbox
+
+    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+        checked = toolbox.checked(spec)
+        with live_progress(toolbox.site_names()) as progress:
+            result = toolbox.submit(checked, progress)
+        print_result(result, output)
+    raise typer.Exit(result.exit_code)
 
 
 def check(spec: SpecFile, sites: SitesFile = None, demo: Demo = False, as_of: AsOf = None) -> None:
