@@ -49,14 +49,12 @@ def run_model(
     options = ModelSettings(max_tokens=settings.max_tokens, request_timeout=settings.timeout)
     if tools:  # without them one request mostly does, and filling a cache costs extra
         options["cache"] = True
+    retried = failing_as(ModelRetry, InvalidInput)
     agent: Agent[None, _End] = Agent(
         _Checked(model),
         instructions=instructions,
-        tools=[Tool(failing_as(ModelRetry, tool, InvalidInput)) for tool in tools],
-        output_type=[
-            ToolOutput(failing_as(ModelRetry, end, InvalidInput), name=end.__name__, description=getdoc(end))
-            for end in ends
-        ],
+        tools=[Tool(retried(tool)) for tool in tools],
+        output_type=[ToolOutput(retried(end), name=end.__name__, description=getdoc(end)) for end in ends],
         retries=settings.max_steps,
         end_strategy="early",
         model_settings=options,

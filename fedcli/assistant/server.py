@@ -36,7 +36,7 @@ def build_server(hub: Hub, warn: Callable[[str], None]) -> MCPServer[Any]:
             read_only_hint=tool.__name__ in harmless, destructive_hint=False, open_world_hint=tool is search_literature
         )
         server.add_tool(
-            failing_as(ToolError, tool), description=getdoc(tool), annotations=hints, structured_output=False
+            failing_as(ToolError)(tool), description=getdoc(tool), annotations=hints, structured_output=False
         )
 
     schema = json.dumps(Study.model_json_schema())

@@ -81,12 +81,12 @@ def literature(
 def _site_names() -> list[str]:
     """The names of all sites that this machine knows, so that none is sent to PubMed as a clinical term."""
     from fedcli.network.sites import load_sites
-    from fedcli.runs.database import transaction
+    from fedcli.runs.database import select
     from fedcli.toolbox import Toolbox
 
     names: list[str] = []
-    with suppress(FedError), transaction() as database:
-        names += [name for (name,) in database.execute("SELECT DISTINCT site FROM answers")]
+    with suppress(FedError):
+        names += [name for (name,) in select("SELECT DISTINCT site FROM answers")]
     if file := Toolbox().sites_file:
         with suppress(FedError):
             names += [site.name for site in load_sites(Path(file))]

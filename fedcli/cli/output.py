@@ -59,10 +59,13 @@ def carry_out(hub: Hub, plan: Planned, output: Format, plan_only: bool) -> int:
     if plan_only:
         print_plan(plan)
         return 0
-    with live_progress(hub.site_names()) as progress:
-        result = hub.answer(plan, progress)
-    print_result(result, output)
+    print_result(result := answered(hub, plan), output)
     return result.exit_code
+
+
+def answered(hub: Hub, plan: Planned) -> Result:
+    with live_progress(hub.site_names()) as progress:
+        return hub.answer(plan, progress)
 
 
 def result_text(report: Report, output: Format, for_file: bool = False) -> str:

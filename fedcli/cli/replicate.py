@@ -13,9 +13,7 @@ from specs.errors import InvalidInput, NotUnderstood
 from specs.support.terminal import remark
 
 if TYPE_CHECKING:
-    from fedcli.replication.plan import ReplicationPlan
     from fedcli.replication.verdict import Replication
-    from fedcli.result import Result
     from fedcli.toolbox import Toolbox
 
 
@@ -72,7 +70,7 @@ def replicate(
         print(text, end="")
         return
 
-    from fedcli.cli.output import planning, print_plan
+    from fedcli.cli.output import answered, planning, print_plan
     from fedcli.replication.plan import plan_replication
     from fedcli.replication.verdict import judge
     from fedcli.runs.store import load_run
@@ -86,20 +84,11 @@ def replicate(
         if plan_only:
             print_plan(plan.planned())
             return
-        result = _result(plan, toolbox, kept)
+        if kept and kept.study.replace(title=plan.study.title) != plan.study:
+            raise InvalidInput(f"Run {kept.run_id} is not this protocol's study.", "Leave out --run to run it anew.")
+        result = kept or answered(toolbox, plan.planned())
     _report(judge(plan, result), output, report)
     raise typer.Exit(result.exit_code)
-
-
-def _result(plan: ReplicationPlan, toolbox: Toolbox, kept: Result | None) -> Result:
-    from fedcli.cli.progress import live_progress
-
-    if not kept:
-        with live_progress(toolbox.site_names()) as progress:
-            return toolbox.answer(plan.planned(), progress)
-    if kept.study.replace(title=plan.study.title) != plan.study:
-        raise InvalidInput(f"Run {kept.run_id} is not this protocol's study.", "Leave out --run to run it anew.")
-    return kept
 
 
 def _report(replication: Replication, output: Format, file: Path | None) -> None:

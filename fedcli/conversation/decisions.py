@@ -36,9 +36,8 @@ def _users(study: Study) -> Iterator[Decision]:
         return
     chain = sources_of(study, cohort)
     drugs = {name: events for name, events in chain.items() if events.table}
-    if any(one.table != ("drug",) for one in leaves(study, cohort)) or any(
-        one.shift for one in [cohort, *chain.values()]
-    ):
+    shifted = any(one.shift for one in [cohort, *chain.values()])
+    if shifted or any(one.table != ("drug",) for one in leaves(study, cohort)):
         return
     washouts = [line for line in cohort.where if _washout(line)]
     if observed_lines(cohort, *chain.values()) != len(washouts) or any(one.where or one.pick for one in drugs.values()):

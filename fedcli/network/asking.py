@@ -17,7 +17,7 @@ from fedcli.outdated import unless_outdated
 from specs.language.model import Study
 from specs.protocol import tools
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS, from_arrow
-from specs.protocol.messages import DECLINES, Concept, Family, Message, Problem, SiteDescription, StudyReply
+from specs.protocol.messages import DECLINES, Concept, Family, Message, SiteDescription, StudyReply
 
 CANCEL_SECONDS = 2
 _POLL_SECONDS = 0.2  # the least between polls, should a site not hold them open
@@ -84,7 +84,7 @@ async def submit(site: Connection, study: Study, call: tools.SubmitStudy, tell: 
 async def _follow(site: Connection, study: Study, call: tools.SubmitStudy) -> tuple[StudyReply, CallToolResult]:
     marked = has_marks(study)
     result = await site.call(call.model_copy(update={"marked": True}) if marked else call)
-    if marked and result.is_error and _problem(result).code == "invalid_arguments":
+    if marked and result.is_error and _parsed(tools.Failure, result).error.code == "invalid_arguments":
         result = await site.call(call.model_copy(update={"spec": without_marks(study).as_data()}))
     next_poll = anyio.current_time()
     while (reply := _read(StudyReply, result)).status == "running":
@@ -127,13 +127,9 @@ def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) 
 
 def _read(shape: type[M], result: CallToolResult) -> M:
     if result.is_error:
-        problem = _problem(result)
+        problem = _parsed(tools.Failure, result).error
         raise SiteFailure("failed" if problem.code in _TEMPORARY else "refused", explained(problem))
     return _parsed(shape, result)
-
-
-def _problem(result: CallToolResult) -> Problem:
-    return _parsed(tools.Failure, result).error
 
 
 def _parsed(shape: type[M], result: CallToolResult) -> M:

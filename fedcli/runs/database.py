@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from specs.errors import FedError, InvalidInput
 from specs.support.home import fed_home
@@ -61,6 +62,17 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
         ) from None
 
 
+def select(query: str, *values: object) -> list[Any]:
+    """The rows of one query, in a transaction of its own."""
+    with transaction() as database:
+        return database.execute(query, values).fetchall()
+
+
+def change(statement: str, *values: object) -> None:
+    with transaction(write=True) as database:
+        database.execute(statement, values)
+
+
 def _begun(path: Path | str, write: bool) -> sqlite3.Connection:
     database = sqlite3.connect(path, timeout=_LOCK_SECONDS, isolation_level=None)
     try:
@@ -82,13 +94,10 @@ def _begun(path: Path | str, write: bool) -> sqlite3.Connection:
 def list_runs(limit: int) -> list[ListedRun]:
     """The newest runs, newest first."""
     runs: dict[str, ListedRun] = {}
-    with transaction() as database:
-        for run, started, asked, site, status in database.execute(
-            """SELECT id, started, asked, site, status FROM (SELECT * FROM runs ORDER BY number DESC LIMIT ?)
-            JOIN answers ON run = id ORDER BY number DESC, position""",
-            (limit,),
-        ):
-            runs.setdefault(run, ListedRun(run, started, asked, {})).sites[site] = status
+    query = """SELECT id, started, asked, site, status FROM (SELECT * FROM runs ORDER BY number DESC LIMIT ?)
+        JOIN answers ON run = id ORDER BY number DESC, position"""
+    for run, started, asked, site, status in select(query, limit):
+        runs.setdefault(run, ListedRun(run, started, asked, {})).sites[site] = status
     return list(runs.values())
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from fedcli.rows import POOLED
-from fedcli.runs.database import transaction
+from fedcli.runs.database import select, transaction
 from fedcli.schedules import outbox
 from fedcli.schedules.book import Alerting, Schedule
 from fedcli.schedules.history import PastRun
@@ -29,8 +29,7 @@ class Watched:
 
 def watch(schedule: Schedule, recent: Sequence[PastRun], error: FedError | None = None) -> list[str]:
     """Finds the alerts, and queues them in the transaction that marks them as told. The caller holds the lock."""
-    with transaction() as database:
-        (before,) = database.execute("SELECT watched FROM schedules WHERE name = ?", (schedule.name,)).fetchone()
+    [(before,)] = select("SELECT watched FROM schedules WHERE name = ?", schedule.name)
     watched, finished = Watched(**json.loads(before)), [entry for entry in recent if entry.asked]
     lines = list(news(watched, finished, schedule.alerting))
     if lines:

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fedcli.runs.database import database_file, transaction
+from fedcli.runs.database import database_file, select, transaction
 from specs.errors import FedError, InvalidInput
 from specs.support.files import make_folder
 from specs.support.home import fed_home
@@ -84,19 +84,17 @@ def set_due(database: sqlite3.Connection, name: str, due: datetime | None) -> No
 
 
 def names() -> list[str]:
-    with transaction() as database:
-        return [name for (name,) in database.execute("SELECT name FROM schedules ORDER BY name")]
+    return [name for (name,) in select("SELECT name FROM schedules ORDER BY name")]
 
 
 def find(name: str) -> Schedule | None:
-    with transaction() as database:
-        row = database.execute("SELECT name, definition, due FROM schedules WHERE name = ?", (plain(name),)).fetchone()
-    if not row:
+    if not (rows := select("SELECT name, definition, due FROM schedules WHERE name = ?", plain(name))):
         return None
+    [(spelt, text, due)] = rows
     try:
-        definition = json.loads(row[1])
+        definition = json.loads(text)
         definition["alerting"] = Alerting(**definition["alerting"])
-        return Schedule(row[0], **definition, due=row[2] and datetime.fromisoformat(row[2]))
+        return Schedule(spelt, **definition, due=due and datetime.fromisoformat(due))
     except (ValueError, TypeError, KeyError):
         raise FedError(f"Schedule '{name}' in {database_file()} is damaged.", "Remove it, and add it again.") from None
 
@@ -109,10 +107,9 @@ def load(name: str) -> Schedule:
 
 def remove(name: str) -> int:
     """Deletes a schedule but not its runs. Returns the number of alerts that will now never be sent."""
-    with transaction() as database:
-        row = database.execute("SELECT name FROM schedules WHERE name = ?", (plain(name),)).fetchone()
-    if not row:
+    if not (rows := select("SELECT name FROM schedules WHERE name = ?", plain(name))):
         raise _unknown(name)
+    [row] = rows
     with lock(row[0]), transaction(write=True) as database:
         database.execute("DELETE FROM summaries WHERE run IN (SELECT run FROM scheduled WHERE schedule = ?)", row)
         database.execute("DELETE FROM scheduled WHERE schedule = ?", row)

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
-from fedcli.runs.database import transaction
+from fedcli.runs.database import change, select, transaction
 from fedcli.schedules.measures import Figure, Measure
 
 _ALL, _AT_ONCE = 2**62, 50
@@ -39,39 +39,30 @@ def enter(database: sqlite3.Connection, name: str, run_id: str, started: datetim
 
 
 def note_asked(run_id: str, when: datetime, failed: bool) -> None:
-    with transaction(write=True) as database:
-        database.execute(
-            "UPDATE scheduled SET asked = ?, failures = failures + ? WHERE run = ?", (when.isoformat(), failed, run_id)
-        )
+    change("UPDATE scheduled SET asked = ?, failures = failures + ? WHERE run = ?", when.isoformat(), failed, run_id)
 
 
 def close(name: str) -> None:
     """Marks a schedule's asked runs as finished, so that a later invocation starts a new one and does not join them."""
-    with transaction(write=True) as database:
-        database.execute("UPDATE scheduled SET closed = 1 WHERE schedule = ? AND asked NOT NULL AND NOT closed", [name])
+    change("UPDATE scheduled SET closed = 1 WHERE schedule = ? AND asked NOT NULL AND NOT closed", name)
 
 
 def last_closed(name: str) -> str | None:
-    with transaction() as database:
-        row = database.execute(
-            "SELECT run FROM scheduled WHERE schedule = ? AND closed ORDER BY number DESC LIMIT 1", (name,)
-        ).fetchone()
-    return row[0] if row else None
+    rows = select("SELECT run FROM scheduled WHERE schedule = ? AND closed ORDER BY number DESC LIMIT 1", name)
+    return rows[0][0] if rows else None
 
 
 def place_of(run_id: str) -> tuple[str, int] | None:
     """The schedule that made a run, and the run's number in it."""
-    with transaction() as database:
-        row = database.execute("SELECT schedule, number FROM scheduled WHERE run = ?", (run_id,)).fetchone()
-    return (row[0], row[1]) if row else None
+    rows = select("SELECT schedule, number FROM scheduled WHERE run = ?", run_id)
+    return rows[0] if rows else None
 
 
 def entries(name: str, last: int | None = None, until: int | None = None) -> list[PastRun]:
     """A schedule's runs, oldest first: the `last` so many, up to the run numbered `until`."""
     found = []
-    for run, text, number, started, asked, failures in _read(
-        "figures, number, started, asked, failures", name, last, until
-    ):
+    rows = _read("figures, number, started, asked, failures", name, last, until)
+    for run, text, number, started, asked, failures in rows:
         statuses, measures, *notes = json.loads(text)
         read = [Measure(**one | {"figures": {s: Figure(**f) for s, f in one["figures"].items()}}) for one in measures]
         when = asked and datetime.fromisoformat(asked)
@@ -81,10 +72,7 @@ def entries(name: str, last: int | None = None, until: int | None = None) -> lis
 
 def json_objects(name: str, last: int | None = None) -> Iterator[bytes]:
     """Each run's JSON result, oldest first. They are read a few at a time, so that a slow reader locks nobody out."""
-    with transaction() as database:
-        (total,) = database.execute(
-            "SELECT coalesce(max(number), 0) FROM scheduled WHERE schedule = ?", [name]
-        ).fetchone()
+    [(total,)] = select("SELECT coalesce(max(number), 0) FROM scheduled WHERE schedule = ?", name)
     for done in range(max(total - (last or total), 0), total, _AT_ONCE):
         until = min(done + _AT_ONCE, total)
         yield from (text for _, text in _read("json", name, until - done, until))
@@ -93,10 +81,9 @@ def json_objects(name: str, last: int | None = None) -> Iterator[bytes]:
 def _read(columns: str, name: str, last: int | None, until: int | None) -> list[Any]:
     """Reads columns of the runs' summaries, first making any that are missing, since saving a run drops its summary."""
     query = f"""SELECT run, {columns} FROM scheduled LEFT JOIN summaries USING (run)
-        WHERE schedule = :name AND number <= :until ORDER BY number DESC LIMIT :last"""
+        WHERE schedule = ? AND number <= ? ORDER BY number DESC LIMIT ?"""
     while True:
-        with transaction() as database:
-            rows = database.execute(query, {"name": name, "last": last or _ALL, "until": until or _ALL}).fetchall()
+        rows = select(query, name, until or _ALL, last or _ALL)
         if not (missing := [row[0] for row in rows if row[1] is None]):
             return rows[::-1]
         for run in missing:

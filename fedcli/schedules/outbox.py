@@ -4,7 +4,7 @@ import sqlite3
 import uuid
 from collections.abc import Sequence
 
-from fedcli.runs.database import transaction
+from fedcli.runs.database import change, select
 from fedcli.schedules import channels
 from fedcli.schedules.book import Schedule
 from specs.errors import FedError
@@ -37,8 +37,7 @@ def _put(database: sqlite3.Connection, name: str, recipients: Sequence[str], tex
 
 
 def waiting(name: str) -> list[tuple[str, str, str]]:
-    with transaction() as database:
-        return database.execute(_WAITING, (name,)).fetchall()
+    return select(_WAITING, name)
 
 
 def deliver(schedule: Schedule) -> list[str]:
@@ -52,6 +51,5 @@ def deliver(schedule: Schedule) -> list[str]:
         except FedError as error:
             faults[recipient] = f"An alert to {recipient} was not sent, and will be tried again. {error.message}"
         else:
-            with transaction(write=True) as database:
-                database.execute("DELETE FROM outbox WHERE id = ?", (key,))
+            change("DELETE FROM outbox WHERE id = ?", key)
     return list(faults.values())

@@ -28,9 +28,8 @@ def _of_node(node: Node) -> Iterator[str]:
         yield "Values are converted to the stated unit; implausible ones and those in unknown units count as missing."
     if "value" in anchor_fields(node) | match_fields(node):
         yield 'A result such as ">60" counts only where it settles the question, and a placeholder value is missing.'
-    if isinstance(node, Compared) or (
-        isinstance(node, Facts) and any(isinstance(v, Range) and key != "age" for key, v in node.given())
-    ):
+    facts = node.given() if isinstance(node, Facts) else []
+    if isinstance(node, Compared) or any(isinstance(wanted, Range) and key != "age" for key, wanted in facts):
         yield "A comparison with a missing value is false, so its opposite, written with “not”, is true."
     match node:
         case EventSet() if node.episodes or node.intersect or node.subtract or (node.exit and node.exit.end_of):
