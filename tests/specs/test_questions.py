@@ -69,7 +69,7 @@ def test_a_spec_is_valid_and_reads_back(key):
 @pytest.mark.parametrize("key", SPECS)
 def test_a_spec_runs_at_a_site(key, site):
     study = site.check(SPECS[key])
-    (answer,) = site.submit(study).answers
+    (answer,) = site.run(study).answers
     if answer.status == "cannot_answer":
         # The demo lacks many of the concepts. With others beside them, the site has to run the study's SQL.
         wider = study.as_data()
