@@ -5,6 +5,7 @@ It has the vocabulary, and the patient tables too unless they stay in a warehous
 
 import os
 import threading
+import warnings
 from contextlib import AbstractContextManager
 from datetime import date
 from functools import cached_property, partial
@@ -92,7 +93,9 @@ class Store(AbstractContextManager["Store"]):
 
 
 def fetch_from(connection: duckdb.DuckDBPyConnection, query: exp.Expr) -> pa.Table:
-    found: pa.Table = connection.sql(DUCKDB.render(query)).to_arrow_table()
+    # DuckDB advises `sql`, to spare a copy of the rows. But that binds the query twice, which costs a study far more.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        found: pa.Table = connection.execute(DUCKDB.render(query)).to_arrow_table()
     return found
 
 
