@@ -95,7 +95,8 @@ class Store(AbstractContextManager["Store"]):
 def fetch_from(connection: duckdb.DuckDBPyConnection, query: exp.Expr) -> pa.Table:
     # DuckDB advises `sql`, to spare a copy of the rows. But that binds the query twice, which costs a study far more.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        found: pa.Table = connection.execute(DUCKDB.render(query)).to_arrow_table()
+        found: pa.Table | None = connection.execute(DUCKDB.render(query)).to_arrow_table()
+    assert found is not None
     return found
 
 
