@@ -17,7 +17,7 @@ from fedcli.rows import Row
 from specs.language.labels import leftover_labels, stratum_key
 from specs.language.model import Analysis, Criterion, Period, Quantity, Study
 from specs.language.readback.words import capital
-from specs.language.structure import interval, names_used, reachable
+from specs.language.structure import interval, reachable, sets_named
 from specs.protocol.cells import Cell
 from specs.protocol.quantities import CAPPED
 from specs.support.registry import class_of
@@ -202,7 +202,7 @@ class PooledAnalysis(ABC, Generic[A]):
 
     def topics(self) -> Topics:
         nodes = reachable(self.study, self.analysis, sections=("variables",))
-        return Topics([name for node in nodes for part, name in names_used(node, self.study) if part == "events"])
+        return Topics(sets_named(self.study, *nodes))
 
     def decisions(self) -> Iterable[Decision]:
         """The choices that it leaves open. Only a study's sole analysis is asked."""

@@ -12,7 +12,7 @@ from fedcli.knowledge.search_words import term_groups
 from specs.errors import FedError, InvalidInput, NotUnderstood
 from specs.language.definitions import definition_of
 from specs.language.model import Criterion, EventSet, Facts, Has, Not, SoMany, Study, walk
-from specs.language.structure import leaves, names_used, reachable, required
+from specs.language.structure import leaves, reachable, required, sets_named
 from specs.support.listing import some
 from specs.support.spelling import name_key
 
@@ -84,7 +84,7 @@ def _subjects(study: Study) -> Iterator[list[EventSet]]:
         nodes = reachable(study, criterion, sections=("variables",))
         named = [name for node in nodes if isinstance(node, Facts) for name in node.concept or ()]
         own = EventSet.model_construct(concepts=tuple(name for name in named if isinstance(name, str)))
-        return [own, *of(*(name for node in nodes for part, name in names_used(node, study) if part == "events"))]
+        return [own, *of(*sets_named(study, *nodes))]
 
     topics = [kind.topics() for kind in kinds_of(study)]
     yield from (asked_for(exposure) for one in topics for exposure in one.exposures)

@@ -12,7 +12,7 @@ from specs.analyses.risk import Risk
 from specs.analyses.survival import Survival
 from specs.language.definitions import Definition, definition_of, definitions
 from specs.language.model import ConceptSet, Criterion, EventSet, Facts, Has, Nearby, OnDate, Study, fixed
-from specs.language.structure import are_deaths, closes_by, leaves, names_used, required
+from specs.language.structure import are_deaths, closes_by, leaves, required, sets_named
 
 Followed = Risk | Survival | Incidence | Compare
 Mark = TypeVar("Mark")
@@ -102,6 +102,6 @@ def sees_past(study: Study, node: Nearby, day: int) -> bool:
     nothing_follows = are_deaths(study, study.cohort) and not moves_index
     if node.same_visit or closes_by(node, day) or nothing_follows:
         return False
-    sets = [study.events[name] for section, name in names_used(node, study) if section == "events"]
+    sets = [study.events[name] for name in sets_named(study, node)]
     first_index = dates(study, study.cohort)[0]
     return any((dates(study, events)[1] - first_index).days > day for events in sets)

@@ -24,7 +24,7 @@ from specs.analyses.prevalence import Prevalence
 from specs.analyses.risk import Risk
 from specs.language.ends import ends_at_discharge
 from specs.language.model import EVERYONE, Facts, Has, Nearby, Not, Study, Summary, offset
-from specs.language.structure import is_death, is_population, leaves, names_used, reachable
+from specs.language.structure import is_death, is_population, leaves, names_used, reachable, sets_named
 
 _LEAST_LAG = 90  # days
 
@@ -166,7 +166,7 @@ def _baseline_from_the_future(study: Study, analysis: Baseline) -> Iterator[str]
 
 def _is_dated(study: Study, node: Nearby) -> bool:
     """Whether dates in the spec give the sets that it looks at a last day."""
-    sets = (study.events[name] for section, name in names_used(node, study) if section == "events")
+    sets = (study.events[name] for name in sets_named(study, node))
     return all(dates(study, events)[1] != OPEN[1] for events in sets)
 
 

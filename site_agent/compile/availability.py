@@ -11,7 +11,7 @@ from site_agent.compile.gaps.tables import of_tables, unknown
 from site_agent.compile.statement import Statement
 from specs.language import model
 from specs.language.model import Analysis, EventSet, Node
-from specs.language.structure import leaves, names_used
+from specs.language.structure import leaves, names_used, sets_named
 
 _MAY_BE_OPTIONAL = (EventSet, model.All, model.AnyOf, model.Not, model.SoMany, model.Has, model.Compared, model.Facts)
 
@@ -72,7 +72,7 @@ class Availability:
 
     def _of_node(self, node: Node, anchor: EventSet) -> Iterator[Gap]:
         if isinstance(node, model.Nearby):
-            sets = [self.study.events[name] for section, name in names_used(node, self.study) if section == "events"]
+            sets = [self.study.events[name] for name in sets_named(self.study, node)]
             by_visit = [anchor, *sets] if node.same_visit else sets * (node.field_read == "visits")
             yield from (gap for one in by_visit for gap in self._on(one, of_field(self.statement, "visits", one)))
         match node:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from specs.language.model import ANY_TIME, Analysis, EventSet, Facts, Nearby, Node, Own, Study, Summary, offset
-from specs.language.structure import in_use, names_used, reachable
+from specs.language.structure import in_use, reachable, sets_named
 
 
 def keeps_own_end(study: Study, events: EventSet) -> bool:
@@ -45,7 +45,7 @@ def _ends_read(study: Study) -> Iterator[EventSet]:
         yield study.cohort
     for node in in_use(study):
         if _reads_others_end(node):
-            yield from (study.events[name] for section, name in names_used(node, study) if section == "events")
+            yield from (study.events[name] for name in sets_named(study, node))
         if not isinstance(node, EventSet):
             continue
         if reads_anchor_end(study, node.where) or _from_end(node.exit and node.exit.day):

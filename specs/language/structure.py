@@ -35,6 +35,11 @@ def names_used(node: Node, study: Study) -> Iterator[tuple[Section, str]]:
                 yield next((one for one in mark.sections if name in getattr(study, one)), mark.sections[-1]), name
 
 
+def sets_named(study: Study, *nodes: Node) -> list[str]:
+    """The event sets that these nodes themselves refer to."""
+    return [name for node in nodes for section, name in names_used(node, study) if section == "events"]
+
+
 def reachable(study: Study, *parts: object, sections: tuple[Section, ...] = ("events", "variables")) -> list[Node]:
     """The nodes of these parts, and of everything that they name, directly or not."""
     nodes, seen = list(walk(parts)), set()

@@ -14,7 +14,7 @@ from specs.analyses.feasibility import Feasibility, criteria
 from specs.language.dates import add_months
 from specs.language.model import Not
 from specs.language.readback.words import days, listed
-from specs.language.structure import leaves, names_used
+from specs.language.structure import leaves, sets_named
 
 PASSING_SHARE, FAILING_SHARE = 0.8, 0.5
 FRESH_MONTHS, STALE_MONTHS = 3, 6
@@ -87,7 +87,7 @@ def _concepts(found: Findings, site: str, has_patients: bool, strict: bool) -> I
     wanted = study.cohort.replace(where=tuple(line for line in study.cohort.where if not isinstance(line, Not)))
     rows = found.items("recorded", site)
     nodes = criteria.criteria_nodes(study)
-    sought = (name for node in nodes for part, name in names_used(node, study) if part == "events")
+    sought = sets_named(study, *nodes)
     tests = {
         one
         for name in sought

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from specs.analyses.feasibility.criteria import criteria_nodes, is_after_entry
 from specs.language.model import Facts, Nearby, Node, Own, Study, Summary, offset
-from specs.language.structure import names_used
+from specs.language.structure import sets_named
 
 _OLDEST = 150  # years
 
@@ -30,9 +30,9 @@ def turns(study: Study) -> Turns:
         records = {
             (entry[0], "start_date", days) for days in (0, *(one.observed.after for one in facts if one.observed))
         }
-        records |= {(name, "start_date", 0) for node in later for name in _sets(study, node)}
+        records |= {(name, "start_date", 0) for node in later for name in sets_named(study, node)}
         return Turns(sorted(records), [0], [], any(map(_grows_after_entry, later)))
-    records = {(name, *edge) for node in nodes for name in _sets(study, node) for edge in _edges(node)}
+    records = {(name, *edge) for node in nodes for name in sets_named(study, node) for edge in _edges(node)}
     ages = {
         (min(max(age, 0), _OLDEST), one.age.by_year)
         for one in facts
@@ -42,10 +42,6 @@ def turns(study: Study) -> Turns:
     }
     observed = {0, *(one.observed.before for one in facts if one.observed)}
     return Turns(sorted(records), sorted(observed), sorted(ages), any(map(_is_gradual, nodes)))
-
-
-def _sets(study: Study, node: Node) -> list[str]:
-    return [name for section, name in names_used(node, study) if section == "events"]
 
 
 def _edges(node: Node) -> Iterator[tuple[str, int]]:
