@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+from functools import cache
 from importlib import import_module
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ T = TypeVar("T")
 _NO_KINDS = ("base", "common")  # the abstract base, and what several kinds share
 
 
+@cache  # a site lists them with every study
 def kinds_in(package: str) -> list[str]:
     """Each module of an `analyses` package is named after its kind. Listing them imports none."""
     modules = pkgutil.iter_modules(import_module(package).__path__)
