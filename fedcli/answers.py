@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from specs.protocol.cells import Cell
-from specs.protocol.messages import SiteDescription, Status
+from specs.protocol.messages import Cost, SiteDescription, Status
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class SiteAnswer:
     arrow: bytes | None = None  # exactly what the site released
     cells: list[Cell] = field(default_factory=list)
     concept_names: dict[int, str] = field(default_factory=dict)
+    cost: Cost | None = None  # of an answer with noise; in a check, the most that it would be
 
 
 def described(answers: Iterable[SiteAnswer]) -> dict[str, SiteDescription]:

@@ -9,7 +9,12 @@ RATIOS = ("hazard_ratio", "rate_ratio", "risk_ratio", "odds_ratio", "ratio")  # 
 
 @dataclass(frozen=True)
 class Row:
-    """`count_*` and `denominator_*` are disclosure bounds; `ci_*` and `pi_*` are 95% intervals."""
+    """`ci_*` and `pi_*` are 95% intervals.
+
+    `count_low` and `count_high` hold the true count: always if it was released without noise, and otherwise 95 times in
+    100. They are never below 0. `count` is the best guess, which noise can put below 0, and `count_sd` is the standard
+    deviation of its noise. The same goes for the denominator.
+    """
 
     analysis: str
     measure: str
@@ -28,3 +33,7 @@ class Row:
     i2: float | None = None
     pi_low: float | None = None
     pi_high: float | None = None
+    count: float | None = None
+    count_sd: float | None = None
+    denominator: float | None = None
+    denominator_sd: float | None = None

@@ -1,11 +1,21 @@
 """A site's settings, kept in a file that its staff can read and edit."""
 
+import math
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    model_validator,
+)
 
 from specs.errors import InvalidInput
 from specs.language.omop import TABLES
@@ -28,6 +38,14 @@ class Policy(_Settings):
     round_to: int = Field(default=5, ge=1, le=1000)
     share_models: bool = False
     console: bool = False
+    synthetic: bool = False
+    seed: int | None = None
+
+    @model_validator(mode="after")
+    def _seed_needs_made_up_data(self) -> Self:
+        if self.seed is not None and not self.synthetic:
+            raise ValueError("a seed makes the noise predictable, so only a site with `synthetic = true` may have one")
+        return self
 
 
 def _table(name: str) -> str:
@@ -57,9 +75,19 @@ _AllOr = Annotated[
 ]
 
 
+_Allowance = Annotated[
+    float,
+    Field(ge=0),
+    BeforeValidator(lambda given: math.inf if given == "unlimited" else given),
+    PlainSerializer(lambda amount: "unlimited" if math.isinf(amount) else amount),
+]
+
+
 class Access(_Settings):
     """What a requester may ask."""
 
+    trusted: bool = False
+    allowance: _Allowance = 1.0
     analyses: _AllOr[Annotated[str, AfterValidator(_kind)]] = None
     tables: _AllOr[Annotated[str, AfterValidator(_table)]] = None
     excluded_concepts: list[Annotated[int, Field(ge=1, lt=2**63)]] = []
@@ -109,7 +137,7 @@ class SiteConfig(_Settings):
 
     def rules_of(self, requester: str) -> dict[str, object]:
         """The policy and the access that bind a requester, as the audit log records them."""
-        return self.policy.model_dump(exclude={"console"}) | self.access_of(requester).model_dump()
+        return self.policy.model_dump(exclude={"console", "seed"}) | self.access_of(requester).model_dump()
 
 
 _COMMENTS = {
@@ -118,10 +146,14 @@ _COMMENTS = {
     "source": "Where the data come from. Studies read a warehouse in place, and files from their copy.",
     "vocabulary": "The Athena download that took the place of the source's vocabulary.",
     "public_data": "true releases exact counts. Only for synthetic or open data.",
-    "min_cell": "Counts of fewer persons than this are hidden.",
+    "min_cell": "In an answer without noise, counts of fewer persons than this are hidden.",
     "round_to": "Other counts leave as intervals of this width.",
     "share_models": "true lets model fits leave, which give exact event counts away.",
     "console": "true lets this machine's staff, and their assistant's model, see patients' rows: site-agent console.",
+    "synthetic": "true says that the patients are made up. Studies that would wait for the steward are then approved.",
+    "seed": "Makes the noise repeatable. Only for a synthetic site.",
+    "trusted": "true gives rounded counts at once, without noise. Crafted studies can then give a patient away.",
+    "allowance": 'What a requester may spend on noisy answers until `site-agent allowance` renews it, or "unlimited".',
     "analyses": 'The kinds that may be asked: "all", or a list such as ["count", "prevalence"].',
     "tables": 'The tables that may be read: "all", or a list such as ["condition", "drug", "death"].',
     "excluded_concepts": "Concept ids whose records no study sees, with their descendants and source codes.",
@@ -150,7 +182,7 @@ def save_config(folder: Path, config: SiteConfig) -> None:
         return [f"# {_COMMENTS[key]}\n{tomlkit.dumps({key: value})}" for key, value in values.items()]
 
     blocks = commented(config.model_dump(exclude={"access", "requesters", "limits", "policy"}, exclude_none=True))
-    blocks += ["[policy]", *commented(config.policy.model_dump())]
+    blocks += ["[policy]", *commented(config.policy.model_dump(exclude_none=True))]
     blocks += [_PER_REQUESTER, "[access]", *commented(config.access.model_dump())]
     if own := {name: one.model_dump(exclude_unset=True) for name, one in config.requesters.items()}:
         blocks.append(tomlkit.dumps({"requesters": own}))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from site_agent.config import CONFIG_FILE, Policy, SiteConfig, describe, save_config
+from site_agent.config import CONFIG_FILE, Access, Policy, SiteConfig, describe, save_config
 from site_agent.importing.build import drafting
 from site_agent.server.identity import KEY_FILE, ensure_key
 from site_agent.steward.audit import AuditLog
@@ -29,6 +29,7 @@ def create_site(
     cdm_schema: str | None = None,
     vocabulary_schema: str | None = None,
     doubts: Doubts | None = None,
+    access: Access = Access(),  # noqa: B008 - it is frozen
 ) -> Catalog:
     """A failure leaves nothing behind."""
     origin = DataOrigin(locate(cdm, Path()), vocabulary, date_format, cdm_schema, vocabulary_schema, doubts or Doubts())
@@ -38,6 +39,7 @@ def create_site(
             source=remembered(cdm),
             vocabulary=str(vocabulary.absolute()) if vocabulary else None,
             policy=policy,
+            access=access,
         )
     except ValidationError as error:
         raise InvalidInput(f"--{describe(error)}.", "Choose another, such as --name north.") from None

@@ -9,13 +9,16 @@ import pyarrow as pa
 from site_agent.analyses.base import OwnQueries, SiteAnalysis, SiteCohortAnalysis
 from site_agent.compile.availability import Availability
 from site_agent.compile.events import build
-from site_agent.compile.every_study import attrition, value_checks
+from site_agent.compile.every_study import attrition, noisy_attrition, value_checks
 from site_agent.compile.gaps.gap import Gap
 from site_agent.compile.local import LocalData
+from site_agent.compile.noisy_tables import bounded_aggregates, read_tables, tables_of
 from site_agent.compile.statement import Statement
-from site_agent.compile.tally import Tally, read_tallies, tally_query
+from site_agent.compile.tally import Tally, aggregates, count_strata, read_tallies, tally_query
 from site_agent.privacy.gate import Exact, Ranking
+from site_agent.privacy.tables import ExactTable, Table
 from site_agent.warehouse.sql import Sql
+from specs.language.labels import leftover_labels
 from specs.language.model import Analysis, Node, OnDate, Quantity, Study, fixed
 from specs.protocol.cells import DIAGNOSTICS
 from specs.support.registry import class_of
@@ -39,12 +42,38 @@ class Compiled:
     def queries(self) -> list[Sql]:
         return [self.query, *(query for one in self.own for query in one.queries)]
 
+    @property
+    def cells(self) -> int:
+        return sum(one.cells for parts in (self.tallies, self.own) for one in parts)
+
     def run(self, fetch: Callable[[Sql], pa.Table], checks: dict[Quantity, int]) -> Iterator[Exact | Ranking]:
         """The exact cells, with the site's data `checks`."""
         yield from read_tallies(fetch(self.query), self.tallies, self.capped)
         yield from (Exact(DIAGNOSTICS, check, {}, persons) for check, persons in checks.items())
         for one in self.own:
             yield from one.read([fetch(query) for query in one.queries], self.capped)
+
+
+@dataclass(frozen=True)
+class CompiledForNoise:
+    plan: "StudyPlan"
+    query: Sql
+    tallies: list[Tally]
+
+    @property
+    def queries(self) -> list[Sql]:
+        return [self.query]
+
+    @property
+    def cells(self) -> int:
+        return sum(one.cells if one.listing else len(one.counts) * count_strata(one.dimensions) for one in self.tallies)
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for tally in self.tallies for table in tables_of(tally)]
+
+    def run(self, fetch: Callable[[Sql], pa.Table]) -> list[ExactTable]:
+        return list(read_tables(fetch(self.query), self.tallies, leftover_labels(self.plan.study)))
 
 
 class StudyPlan:
@@ -95,7 +124,15 @@ class StudyPlan:
         parts = [part for one in self.analyses if not one.is_cohort_size() for part in one.measure()]
         tallies += [part for part in parts if isinstance(part, Tally)]
         own = [part for part in parts if isinstance(part, OwnQueries)]
-        return Compiled(self, tally_query(self.statement, tallies, capped), tallies, own, capped)
+        query = tally_query(self.statement, tallies, [aggregates(self.statement, one, capped) for one in tallies])
+        return Compiled(self, query, tallies, own, capped)
+
+    def compile_for_noise(self) -> CompiledForNoise:
+        statement = self.statement
+        tallies = [*([] if self.own_cohort else [noisy_attrition(statement)]), *value_checks(statement)]
+        tallies += [tally for one in self.analyses if not one.is_cohort_size() for tally in one.measure_for_noise()]
+        query = tally_query(statement, tallies, [bounded_aggregates(statement, one) for one in tallies])
+        return CompiledForNoise(self, query, tallies)
 
     @cached_property
     def _gaps(self) -> list[Gap]:

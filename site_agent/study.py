@@ -3,36 +3,51 @@
 import datetime
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import TypeVar
 
 import duckdb
 
 from site_agent.compile.local import LocalData
 from site_agent.compile.vocabulary import kin, names_of
-from site_agent.config import Access, load_config
-from site_agent.plan import Compiled, StudyPlan
+from site_agent.config import Access, Policy, load_config
+from site_agent.database import LedgerUnavailable
+from site_agent.noisy_lane import COARSER, NoisyStudy, standing_of
+from site_agent.plan import Compiled, CompiledForNoise, StudyPlan
 from site_agent.privacy import gate
+from site_agent.privacy.allowance import Allowances
+from site_agent.privacy.tables import ExactTable
 from site_agent.steward import permission
 from site_agent.steward.audit import AuditLog
-from site_agent.steward.notices import UNRECORDED, failure, held
+from site_agent.steward.notices import UNRECORDED, Declined, failure, held
 from site_agent.version import VERSION
 from site_agent.warehouse.drivers import WarehouseError
 from site_agent.warehouse.remote import open_warehouse
 from site_agent.warehouse.sql import sql
 from site_agent.warehouse.store import Store
 from site_agent.warehouse.wholeness import Incomplete
-from specs.errors import InvalidInput, Rejected
+from specs.errors import InvalidInput
 from specs.language.labels import stratum_key
 from specs.language.load import parse
 from specs.language.model import Study, analysis_kinds
 from specs.language.omop import FIRST_LOCAL_CONCEPT, TABLES
 from specs.language.resolution import is_resolved
-from specs.protocol.cells import ATTRITION, DIAGNOSTICS, Cell
-from specs.protocol.messages import DECLINES, SOUND_DESIGNS, Disclosure, Problem, SiteDescription, StudyReply
+from specs.protocol.cells import ATTRITION, DIAGNOSTICS, Cell, from_arrow
+from specs.protocol.draws import Draw
+from specs.protocol.messages import (
+    DECLINES,
+    NOISE,
+    SOUND_DESIGNS,
+    Disclosure,
+    Precision,
+    Problem,
+    SiteDescription,
+    StudyReply,
+)
 from specs.protocol.quantities import ATTRITION_QUANTITIES, DATA_CHECKS
 
+C = TypeVar("C", Compiled, CompiledForNoise)
 _ANYONE = Access()
 _WITH_EVERY_STUDY = {ATTRITION: ATTRITION_QUANTITIES, DIAGNOSTICS: DATA_CHECKS}
 _CHECK = "check"  # in place of the id of a study that is not run
@@ -49,14 +64,13 @@ class Answer:
     for_steward: "Answer | None" = None  # what leaves if they approve its release
 
 
-class Declined(Rejected):
-    """Why a study gets no answer. Its words come from fixed templates and the spec, so they may leave the site."""
+@dataclass(frozen=True)
+class Prepared:
+    """A study that is allowed and compiled, in its lane."""
 
-    def __init__(
-        self, status: Literal["refused", "cannot_answer", "failed"], code: str, message: str, suggestion: str
-    ) -> None:
-        super().__init__(code, message, suggestion)
-        self.status = status
+    plan: StudyPlan
+    work: NoisyStudy | Compiled
+    waits: str | None  # None if it needs no approval; otherwise why it does, if there is more to say than the rule
 
 
 class Site:
@@ -67,7 +81,7 @@ class Site:
         self.store = Store.open(folder, f"{limits.memory_gb:f}GB", f"{limits.spill_gb:f}GB")
         self.warehouse = open_warehouse(folder, self.config, self.store)
         self.local = LocalData(self.store, self.warehouse, 1 if self.policy.public_data else self.policy.min_cell)
-        self.audit = AuditLog(folder)
+        self.audit, self.allowances = AuditLog(folder), Allowances(folder)
         self._described = self._description(self.local.persons, None)
         self._abandoned = False
 
@@ -80,13 +94,16 @@ class Site:
         self.store.close()
         self.warehouse.close()
 
-    def describe(self) -> SiteDescription:
+    def describe(self, requester: str | None = None) -> SiteDescription:
         """While a warehouse is out of reach, as it was last seen, or else as it was at the last import."""
         try:
             self._catch_up()
         except WarehouseError as error:
             log.warning("%s", error.message)
-        return self._described
+        return self._with_standing(self._described, requester) if requester else self._described
+
+    def _with_standing(self, site: SiteDescription, requester: str) -> SiteDescription:
+        return site.model_copy(update={"standing": standing_of(requester, self.config, self.allowances)})
 
     def _catch_up(self) -> None:
         self.local.catch_up()
@@ -94,41 +111,56 @@ class Site:
 
     def _description(self, count: int, capture: tuple[datetime.date, datetime.date] | None) -> SiteDescription:
         catalog, policy = self.store.catalog, self.policy
-        persons = gate.protect(count, policy)
         return SiteDescription(
             name=self.config.name,
             version=VERSION,
-            features=[*analysis_kinds(), DECLINES, SOUND_DESIGNS],
+            features=[*analysis_kinds(), DECLINES, SOUND_DESIGNS, NOISE],
             disclosure=Disclosure(
                 exact=policy.public_data,
                 min_cell=policy.min_cell,
                 round_to=policy.round_to,
                 share_models=policy.share_models or policy.public_data,
+                synthetic=policy.synthetic,
             ),
             release=self.local.release,
             cdm_version=catalog.cdm_version,
             vocabulary_version=catalog.vocabulary_version,
-            persons=(int(persons.low), int(persons.high)),
+            persons=_range(count, policy),
             years=capture and (capture[0].year, capture[1].year),
             covers=capture,
             tables=[name for name, table in TABLES.items() if self.local.is_filled(table.cdm_name)],
             has_hierarchy=catalog.has_hierarchy,
             has_units=catalog.has_units["measurement"],
+            data_checks={check.name: _range(n, policy) for check, n in self.local.data_checks.items()}
+            if capture
+            else {},
         )
 
-    def answer(self, spec: object, requester: str, study_id: str, approved: bool = False) -> Answer:
+    def answer(
+        self, spec: object, requester: str, study_id: str, approved: bool = False, precision: Precision | None = None
+    ) -> Answer:
         """Runs a study, or if `approved` a held one. It never raises, and releases only what the audit log holds."""
-        access = self.config.access_of(requester)
-        return self._audited(lambda: self._run(_validated(spec), study_id, access, approved), spec, requester, study_id)
 
-    def check(self, spec: object, requester: str) -> StudyReply:
+        def work() -> Answer:
+            try:
+                return self._run(self.prepare(_validated(spec), requester, precision), requester, study_id, approved)
+            finally:
+                if not self._abandoned:
+                    self.allowances.give_back(requester, study_id)
+
+        return self._audited(work, spec, requester, study_id)
+
+    def check(self, spec: object, requester: str, precision: Precision | None = None) -> StudyReply:
         """What a study would be told, short of running it: `ok` here means that it would be answered."""
 
         def verdict() -> Answer:
-            access = self.config.access_of(requester)
-            warnings = self.compile(_validated(spec), access).plan.warnings()
-            status: Literal["ok", "held"] = "ok" if access.review == "none" else "held"
-            return Answer(StudyReply(study_id=_CHECK, status=status, warnings=warnings, site=self._described))
+            prepared = self.prepare(_validated(spec), requester, precision)
+            reply = StudyReply(study_id=_CHECK, status="ok", site=self._described)
+            if prepared.waits is not None:
+                reply = held(_CHECK, "held_before_run", self._described, prepared.waits)
+            cost, coarser = prepared.work.quote() if isinstance(prepared.work, NoisyStudy) else (None, False)
+            warnings = prepared.plan.warnings() + [COARSER] * coarser
+            return Answer(reply.model_copy(update={"warnings": warnings, "cost": cost}))
 
         return self._audited(verdict, spec, requester, _CHECK, is_check=True).reply
 
@@ -136,11 +168,10 @@ class Site:
         self, work: Callable[[], Answer], spec: object, requester: str, study_id: str, *, is_check: bool = False
     ) -> Answer:
         try:
-            answer = work()
-        except Declined as declined:
-            site = self.describe() if declined.code in _BEFORE_PLANNING else self._described
-            reply = StudyReply(study_id=study_id, status=declined.status, error=Problem.of(declined), site=site)
-            answer = Answer(reply)
+            answer = self._told(work, requester, study_id)
+        except LedgerUnavailable as error:
+            log.error("study %s could not be charged: %s", study_id, error.message)
+            answer = Answer(failure(study_id, UNRECORDED))
         except (duckdb.OutOfMemoryException, MemoryError):
             log.exception("study %s ran out of memory", study_id)
             answer = Answer(failure(study_id, "out_of_memory"))
@@ -170,12 +201,24 @@ class Site:
             return Answer(failure(study_id, UNRECORDED))
         return answer
 
+    def _told(self, work: Callable[[], Answer], requester: str, study_id: str) -> Answer:
+        """The answer or the refusal, with the requester's standing after it."""
+        try:
+            answer = work()
+        except Declined as declined:
+            site = self.describe() if declined.code in _BEFORE_PLANNING else self._described
+            answer = Answer(
+                StudyReply(study_id=study_id, status=declined.status, error=Problem.of(declined), site=site)
+            )
+        site = self._with_standing(answer.reply.site or self._described, requester)
+        return replace(answer, reply=answer.reply.model_copy(update={"site": site}))
+
     def preview(self, study: Study, requester: str) -> tuple[list[Cell], StudyPlan]:
         """The cells of the answer for a cohort of nobody. The study reads no record."""
         compiled = self.compile(study, self.config.access_of(requester))
         checks = dict.fromkeys(self.local.data_checks, 0)
         nobody = compiled.run(lambda query: self.warehouse.fetch(sql(_NO_ROWS, query=query)), checks)
-        return gate.release(nobody, self.policy).cells, compiled.plan
+        return from_arrow(gate.release(nobody, self.policy).arrow), compiled.plan
 
     def plan(self, study: Study, access: Access) -> StudyPlan:
         """Raises `Declined` unless the study is allowed, and can be answered here."""
@@ -191,32 +234,78 @@ class Site:
         return plan
 
     def compile(self, study: Study, access: Access = _ANYONE) -> Compiled:
-        """Raises `Declined` also if the SQL reads what is not allowed, or the answer would be too large."""
-        compiled = self.plan(study, access).compile(capped=not self.policy.public_data)
+        """For an answer without noise."""
+        return self._allowed(self.plan(study, access).compile(capped=not self.policy.public_data), access)
+
+    def prepare(self, study: Study, requester: str, precision: Precision | None) -> Prepared:
+        """Chooses the lane. Only public data, a trusted requester or an approval gives an answer without noise."""
+        access = self.config.access_of(requester)
+        plan, reviewed = self.plan(study, access), None if access.review == "none" else ""
+        if self.policy.public_data or access.trusted:
+            waits = reviewed
+        elif why := _why_not_noisy(plan, precision):
+            waits = reviewed if self.policy.synthetic else why
+        else:
+            compiled, coarse = self._allowed(plan.compile_for_noise(), access), precision == "coarse"
+            return Prepared(
+                plan, NoisyStudy(compiled, requester, coarse, self.config, self._described, self.allowances), reviewed
+            )
+        return Prepared(plan, self._allowed(plan.compile(capped=not self.policy.public_data), access), waits)
+
+    def _allowed(self, compiled: C, access: Access) -> C:
+        """Raises `Declined` if the SQL reads what is not allowed, or the answer would be too large."""
         _refuse(permission.refusals_of_sql(compiled, access))
-        cells = sum(one.cells for parts in (compiled.tallies, compiled.own) for one in parts)
-        if cells > (most := self.config.limits.cells):
+        if (cells := compiled.cells) > (most := self.config.limits.cells):
             message = f"The answer would have {cells:,} cells here; the limit is {most:,}."
             raise Declined("refused", "too_large", message, "Use fewer strata, wider bands or a shorter `period`.")
         return compiled
 
-    def _run(self, study: Study, study_id: str, access: Access, approved: bool) -> Answer:
-        compiled = self.compile(study, access)
-        if access.review != "none" and not approved:
-            return Answer(held(study_id, "held_before_run", self._described))
-        release = gate.release(compiled.run(self.warehouse.fetch, self.local.data_checks), self.policy)
-        _check_declared(study, release.cells)
-        _refuse_incomplete(self.local.incomplete(look_again=True))
+    def _run(self, prepared: Prepared, requester: str, study_id: str, approved: bool) -> Answer:
+        if prepared.waits is not None and not approved:
+            return Answer(held(study_id, "held_before_run", self._described, prepared.waits))
+        work, cost, warnings = prepared.work, None, prepared.plan.warnings()
+        if isinstance(work, NoisyStudy):
+            paid, cost = work.run(study_id, lambda: self._measured(work.compiled, requester, study_id))
+            release, warnings = gate.release_paid(paid), warnings + [COARSER] * paid.coarser
+        else:
+            release = gate.release(work.run(self.warehouse.fetch, self.local.data_checks), self.policy)
+            _refuse_incomplete(self.local.incomplete(look_again=True))
+        _check_declared(prepared.plan.study, release.cells)
         names = self.concept_names({int(one.stratum["concept"]) for one in release.cells if "concept" in one.stratum})
-        warnings = compiled.plan.warnings()
-        reply = StudyReply(study_id=study_id, status="ok", warnings=warnings, site=self._described, concept_names=names)
-        if access.review == "before_run_and_release":
+        reply = StudyReply(
+            study_id=study_id, status="ok", warnings=warnings, site=self._described, concept_names=names, cost=cost
+        )
+        if self.config.access_of(requester).review == "before_run_and_release":
             return Answer(held(study_id, "held_before_release", reply.site), for_steward=Answer(reply, release))
         return Answer(reply, release)
+
+    def _measured(self, compiled: CompiledForNoise, requester: str, study_id: str) -> list[ExactTable]:
+        """Whether a query fails can turn on one person, and has no noise. So a requester gets no second try at that."""
+        try:
+            exact = compiled.run(self.warehouse.fetch)
+        except Exception:
+            if not self._abandoned:  # the server knows why it was stopped
+                self.allowances.suspend(requester, study_id)
+            raise
+        _refuse_incomplete(self.local.incomplete(look_again=True))
+        return exact
 
     def concept_names(self, ids: Iterable[int]) -> dict[int, str]:
         """Names standard concepts, but never the site's own, whose names may be free text."""
         return names_of(self.store, (one for one in ids if 0 < one < FIRST_LOCAL_CONCEPT))
+
+
+def _range(persons: int, policy: Policy) -> tuple[int, int]:
+    gated = gate.protect(persons, policy)
+    return int(gated.low), int(gated.high)
+
+
+def _why_not_noisy(plan: StudyPlan, precision: Precision | None) -> str | None:
+    if kind := next((one.analysis.kind for one in plan.analyses if not one.has_noisy_lane), None):
+        return f"`{kind}` cannot be answered with noise."
+    if precision is None:
+        return "It came from a program that cannot read noise: from version 0.2, fed gets most answers at once."
+    return "It asks for counts without noise." if precision == "precise" else None
 
 
 def _validated(spec: object) -> Study:
@@ -241,7 +330,7 @@ def _refuse(reasons: Iterable[str]) -> None:
         raise Declined("refused", "not_allowed", reason, "Change the spec, or ask the site's steward for access.")
 
 
-def _check_declared(study: Study, cells: list[Cell]) -> None:
+def _check_declared(study: Study, cells: list[Cell] | list[Draw]) -> None:
     """A cell that its kind does not declare is a fault in this program, and fails the study."""
     analyses, strata = {one.label: one for one in study.analyses}, set(map(stratum_key, study.by))
     for label, name, keys in {(cell.analysis, cell.quantity, frozenset(cell.stratum)) for cell in cells}:

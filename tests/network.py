@@ -14,7 +14,7 @@ import psutil
 import tomlkit
 
 from fedcli.network.sites import LocalSite, RemoteSite
-from site_agent.config import Policy
+from site_agent.config import Access, Policy
 from site_agent.creation import create_site
 from site_agent.server.tokens import add_token
 from specs import resolve
@@ -24,7 +24,7 @@ SITE_AGENT = [sys.executable, "-P", "-m", "site_agent"]
 DIABETES, METFORMIN = 201826, 1503297
 
 
-def tiny_site(folder, diabetics, public=True):
+def tiny_site(folder, diabetics, public=True, trusted=True):
     """100 persons, of whom the first `diabetics` have type 2 diabetes and take metformin."""
     everyone, ill = range(1, 101), range(1, diabetics + 1)
     tables = {
@@ -50,7 +50,7 @@ def tiny_site(folder, diabetics, public=True):
     with tempfile.TemporaryDirectory() as source:
         for name, lines in tables.items():
             Path(source, f"{name}.csv").write_text("\n".join(lines) + "\n")
-        create_site(folder, folder.name, source, policy=Policy(public_data=public))
+        create_site(folder, folder.name, source, policy=Policy(public_data=public), access=Access(trusted=trusted))
     return folder
 
 

@@ -4,7 +4,7 @@ import datetime
 from textwrap import dedent
 
 import specs
-from site_agent.config import Policy
+from site_agent.config import Access, Policy
 from site_agent.creation import create_site
 from site_agent.study import Site
 from site_agent.warehouse.sql import sql
@@ -13,6 +13,7 @@ from specs.language.load import loads
 from specs.protocol.cells import from_arrow
 
 EXACT = Policy(public_data=True, share_models=True)
+TRUSTED = Access(trusted=True)  # so that a site that is not exact rounds, and adds no noise
 TODAY = datetime.date(2026, 1, 1)
 
 HEADERS = {
@@ -29,7 +30,7 @@ HEADERS = {
 }
 
 
-def make_site(folder, policy=EXACT, server=None, **tables):
+def make_site(folder, policy=EXACT, server=None, access=TRUSTED, **tables):
     """Each table is CSV text or a list of tuples, under the header above unless the text starts with its own.
 
     With a `server`, the tables are put there, and the site queries it.
@@ -44,7 +45,7 @@ def make_site(folder, policy=EXACT, server=None, **tables):
     if server:
         create_site(folder / "typed", "typed", source)
         source = server.host(tables_of(folder / "typed"))
-    create_site(folder / "site", "tiny", source, policy=policy)
+    create_site(folder / "site", "tiny", source, policy=policy, access=access)
     return Site(folder / "site")
 
 

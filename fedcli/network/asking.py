@@ -12,12 +12,13 @@ from pydantic import ValidationError
 from fedcli.answers import SiteAnswer
 from fedcli.network.connection import Connection
 from fedcli.network.failures import SiteFailure, shown, unusable
-from fedcli.network.versions import explained, has_marks, reason_to_decline, shortcomings, without_marks
+from fedcli.network.versions import explained, reason_to_decline, shortcomings, without_marks
 from fedcli.outdated import unless_outdated
+from fedcli.pool.fitting import cells_in
 from specs.language.model import Study
 from specs.protocol import tools
-from specs.protocol.cells import ATTRITION, DIAGNOSTICS, from_arrow
-from specs.protocol.messages import DECLINES, Concept, Family, Message, SiteDescription, StudyReply
+from specs.protocol.cells import ATTRITION, DIAGNOSTICS
+from specs.protocol.messages import DECLINES, Concept, Family, Message, Precision, SiteDescription, StudyReply
 
 CANCEL_SECONDS = 2
 _POLL_SECONDS = 0.2  # the least between polls, should a site not hold them open
@@ -49,7 +50,7 @@ def _as_shown(message: M) -> M:
     return message.model_copy(update={key: shown(text) for key, text in message if isinstance(text, str)})
 
 
-async def check(site: Connection, study: Study) -> SiteAnswer:
+async def check(site: Connection, study: Study, precision: Precision = "noisy") -> SiteAnswer:
     """Asks whether a site would answer a study, without running it. The status `ok` means that it would."""
     described = await describe(site)
     assert described.description
@@ -58,11 +59,11 @@ async def check(site: Connection, study: Study) -> SiteAnswer:
             return known
         why = f"It runs version {described.description.version}, which cannot check a study without running it."
         return replace(described, status="failed", message=shown(why))
-    reply = _read(StudyReply, await site.call(tools.CheckStudy(spec=study.as_data())))
+    reply = _read(StudyReply, await site.call(tools.CheckStudy(spec=study.as_data(), precision=precision)))
     if reply.status == "running":
         raise unusable("it runs a study that it was only asked to check")
     message = explained(reply.error, reply.site, study) if reply.error else None
-    return SiteAnswer(site.name, reply.status, message, _warnings(reply), reply.site)
+    return SiteAnswer(site.name, reply.status, message, _warnings(reply), reply.site, cost=reply.cost)
 
 
 async def submit(site: Connection, study: Study, call: tools.SubmitStudy, tell: Callable[[str], None]) -> SiteAnswer:
@@ -82,10 +83,10 @@ async def submit(site: Connection, study: Study, call: tools.SubmitStudy, tell: 
 
 
 async def _follow(site: Connection, study: Study, call: tools.SubmitStudy) -> tuple[StudyReply, CallToolResult]:
-    marked = has_marks(study)
-    result = await site.call(call.model_copy(update={"marked": True}) if marked else call)
-    if marked and result.is_error and _parsed(tools.Failure, result).error.code == "invalid_arguments":
-        result = await site.call(call.model_copy(update={"spec": without_marks(study).as_data()}))
+    result = await site.call(call)
+    # Version 0.1.0 turns the new arguments away before it takes up the request id.
+    if result.is_error and _parsed(tools.Failure, result).error.code == "invalid_arguments":
+        result = await site.call(tools.SubmitStudy(spec=without_marks(study).as_data(), request_id=call.request_id))
     next_poll = anyio.current_time()
     while (reply := _read(StudyReply, result)).status == "running":
         await anyio.sleep_until(next_poll)
@@ -115,14 +116,16 @@ def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) 
         return SiteAnswer(name, "cannot_answer", why, [], reply.site)
     try:
         arrow = tools.attached_arrow(result)
-        cells = from_arrow(arrow)
+        cells = cells_in(arrow, study, reply.site)
     except ValueError as error:
         raise unusable(error) from None
     asked = {ATTRITION, DIAGNOSTICS, *(analysis.label for analysis in study.analyses)}
     if any(cell.analysis not in asked for cell in cells):
         raise unusable("it holds an analysis that was not asked for")
     names = {concept: shown(label) for concept, label in reply.concept_names.items()}
-    return SiteAnswer(name, "ok", None, warnings + shortcomings(reply.site), reply.site, arrow, cells, names)
+    return SiteAnswer(
+        name, "ok", None, warnings + shortcomings(reply.site), reply.site, arrow, cells, names, reply.cost
+    )
 
 
 def _read(shape: type[M], result: CallToolResult) -> M:

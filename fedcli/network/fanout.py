@@ -17,7 +17,7 @@ from fedcli.network.failures import SiteFailure
 from fedcli.network.sites import RemoteSite, SiteEntry
 from specs.errors import FedError, InvalidInput
 from specs.language.model import ConceptSet, Study
-from specs.protocol.messages import Concept, Family, best_first
+from specs.protocol.messages import Concept, Family, Precision, best_first
 from specs.protocol.tools import ExpandConcepts, SearchConcepts, SubmitStudy
 
 T = TypeVar("T")
@@ -52,9 +52,9 @@ class Network:
     def describe(self) -> list[SiteAnswer]:
         return self._each(lambda site: _or_failure(site, asking.describe(site)))
 
-    def check(self, study: Study) -> list[SiteAnswer]:
+    def check(self, study: Study, precision: Precision = "noisy") -> list[SiteAnswer]:
         """Whether each site would answer a study. None runs it."""
-        return self._each(lambda site: _or_failure(site, asking.check(site, study)))
+        return self._each(lambda site: _or_failure(site, asking.check(site, study, precision)))
 
     def search(self, text: str, domains: Sequence[str] = (), limit: int = 10) -> list[Concept]:
         """The best matches at the sites that are up. Raises NoSiteAnswered if none is."""
@@ -72,10 +72,15 @@ class Network:
         return self._answered(lambda site: asking.expand(site, call))
 
     def submit(
-        self, study: Study, request_id: str, progress: OnProgress | None = None, only: Collection[str] | None = None
+        self,
+        study: Study,
+        request_id: str,
+        progress: OnProgress | None = None,
+        only: Collection[str] | None = None,
+        precision: Precision = "noisy",
     ) -> list[SiteAnswer]:
         """Runs a study at every site, or `only` at these. `progress` is called from another thread."""
-        call = SubmitStudy(spec=study.as_data(), request_id=request_id)
+        call = SubmitStudy(spec=study.as_data(), request_id=request_id, precision=precision)
         tell = progress or (lambda name, state: None)
 
         async def ask(site: Connection) -> SiteAnswer:

@@ -31,11 +31,6 @@ def explained(problem: Problem, site: SiteDescription | None = None, study: Stud
     )
 
 
-def has_marks(study: Study) -> bool:
-    """Whether it uses `optional` or `domain`, the two keys that version 0.1.0 does not know."""
-    return any(_is_optional(node) or (isinstance(node, ConceptItem) and node.domain) for node in walk(study))
-
-
 def without_marks(study: Study) -> Study:
     """The study for version 0.1.0, which takes every part as optional and follows no concept to another table."""
 

@@ -211,6 +211,8 @@ class Released:
         if unit == "sum":
             return cell.sum
         bounds = cell.persons if unit == "persons" else cell.size
+        if bounds.sd:
+            return bounds.scaled(1 / DAYS_IN_YEAR) if unit == "person_years" else bounds
         if unit == "size" and cell.sum is None and self._cap:
             bounds = Bounds(bounds.low, bounds.high * self._cap)
         # A sum is rounded more widely than its persons, yet each of them has an event, or a day.

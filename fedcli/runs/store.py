@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pydantic import TypeAdapter
 
 from fedcli.answers import SiteAnswer
+from fedcli.pool.fitting import cells_in
 from fedcli.reported import ReportedResult
 from fedcli.result import Origin, Result
 from fedcli.rows import Row
@@ -14,7 +15,6 @@ from fedcli.runs.database import database_file, find_run, transaction
 from fedcli.trace import Trace
 from specs.errors import FedError
 from specs.language.model import Study
-from specs.protocol.cells import from_arrow
 from specs.support.terminal import plain
 
 
@@ -71,6 +71,7 @@ def _reply(answer: SiteAnswer) -> str:
             "warnings": answer.warnings,
             "description": answer.description and answer.description.model_dump(mode="json"),
             "concept_names": answer.concept_names,
+            "cost": answer.cost and answer.cost.model_dump(mode="json"),
         }
     )
 
@@ -79,17 +80,17 @@ def _result(database: sqlite3.Connection, run: str) -> ReportedResult:
     texts = database.execute("SELECT request, spec, pooled FROM studies WHERE run = ?", (run,)).fetchone()
     request, spec, pooled = map(json.loads, texts)
     replies = database.execute("SELECT site, status, reply, arrow FROM answers WHERE run = ? ORDER BY position", (run,))
-    reader = TypeAdapter(SiteAnswer)
+    reader, study = TypeAdapter(SiteAnswer), Study.model_validate(spec)
     answers = []
     for site, status, reply, arrow in replies:
         answer = reader.validate_python({**json.loads(reply), "name": site, "status": status, "arrow": arrow})
-        answer.cells.extend(from_arrow(arrow or b"") if status == "ok" else ())
+        answer.cells.extend(cells_in(arrow or b"", study, answer.description) if status == "ok" else ())
         answers.append(answer)
     if not answers:
         raise ValueError("it has lost its sites")
     return ReportedResult(
         run,
-        Study.model_validate(spec),
+        study,
         answers,
         TypeAdapter(list[Row]).validate_python(pooled["estimates"]),
         pooled["pooling_warnings"],

@@ -1,7 +1,7 @@
 """Pools means and standard deviations, from bounds on each site's number of values, their sum and sum of squares."""
 
 import math
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,7 +45,7 @@ class Moments:
         high = (self.squares.high - least / self.n.high) / (self.n.low - 1)
         scatters = [one for source in self.sources if (one := _scatter(self.mean, *source))]
         if scatters and len(scatters) == len(self.sources):
-            off = max(abs(values / n - self.mean) for values in astuple(self.values) for n in astuple(self.n))
+            off = max(abs(values / n - self.mean) for values in _ends(self.values) for n in _ends(self.n))
             low = max(low, (total(scatters).low - self.n.high * off * off) / (self.n.high - 1))
             high = min(high, total(scatters).high / (self.n.low - 1))
         return Bounds(max(min(low, high), 0), max(high, 0))
@@ -66,17 +66,21 @@ class Moments:
         return (width * width + mean * mean * steps * (steps + 2)) / 12
 
 
+def _ends(bounds: Bounds) -> tuple[float, float]:
+    return bounds.low, bounds.high
+
+
 def _scatter(centre: float, n: Bounds, values: Cell, squares: Cell) -> Bounds | None:
     """The sum of squares about `centre`. The two sums rest on the same persons, so their rounding partly cancels."""
     mean, square = values.mean_share, squares.mean_share
     if not (mean and square):
         return None
-    each = [one - 2 * centre * other for one in astuple(square) for other in astuple(mean)]
+    each = [one - 2 * centre * other for one in _ends(square) for other in _ends(mean)]
     ends = [
         persons * one + count * centre * centre
         for one in each
-        for persons in astuple(values.persons)
-        for count in astuple(n)
+        for persons in _ends(values.persons)
+        for count in _ends(n)
     ]
     return Bounds(min(ends), max(ends))
 

@@ -44,21 +44,19 @@ class Statistic:
         return replace(self.row(POOLED, pooled), pooling="common", sites_used=list(used))
 
     def row(self, site: str, value: Value) -> Row:
-        count, denominator = value.count, value.denominator
-        ci_low, ci_high = value.ci or (None, None)
-        return Row(
-            self.analysis,
-            self.measure,
-            site,
-            stratum=dict(self.stratum),
-            count_low=int(count.low) if count else None,
-            count_high=int(count.high) if count else None,
-            denominator_low=denominator.low if denominator else None,
-            denominator_high=denominator.high if denominator else None,
-            estimate=_finite(value.estimate),
-            ci_low=_finite(ci_low),
-            ci_high=_finite(ci_high),
-        )
+        ci_low, ci_high = map(_finite, value.ci or (None, None))
+        row = Row(self.analysis, self.measure, site, None, dict(self.stratum), ci_low=ci_low, ci_high=ci_high)
+        return with_counts(replace(row, estimate=_finite(value.estimate)), value.count, value.denominator)
+
+
+def with_counts(row: Row, count: Bounds | None, denominator: Bounds | None) -> Row:
+    if count:
+        low, high = max(math.floor(count.low), 0), max(math.ceil(count.high), 0)
+        row = replace(row, count_low=low, count_high=high, count=count.middle, count_sd=count.sd)
+    if denominator:
+        row = replace(row, denominator_low=max(denominator.low, 0), denominator_high=max(denominator.high, 0))
+        row = replace(row, denominator=denominator.middle, denominator_sd=denominator.sd)
+    return row
 
 
 def with_random(rows: list[Row], fit: RandomEffects | None) -> list[Row]:

@@ -15,6 +15,7 @@ from site_agent.compile.statement import Relation
 from site_agent.compile.tally import Headcount, Tally
 from site_agent.privacy.caps import Share
 from site_agent.privacy.gate import Exact, Ranking
+from site_agent.privacy.tables import Table
 from site_agent.warehouse.mapping_report import INFERRED
 from site_agent.warehouse.sql import Sql
 from specs.language.model import Analysis, EventSet, Node, Quantity
@@ -40,6 +41,7 @@ class SiteAnalysis(ABC, Generic[A]):
     with_inferred_periods: ClassVar[Gap] = Gap(f"{INFERRED}, so time without care is not observed", declines=False)
     when_lacking: ClassVar[str] = "is left out"  # said of a dispensable event set
     cohort_note: ClassVar[str | None] = WHOLE_COHORT  # for staff who list the study's members
+    has_noisy_lane: ClassVar[bool] = False  # it defines `measure_for_noise`; otherwise it waits for the steward
 
     def __init__(self, analysis: A, availability: Availability) -> None:
         self.analysis, self.availability = analysis, availability
@@ -52,11 +54,27 @@ class SiteAnalysis(ABC, Generic[A]):
         They do not reach a query that runs while compiling, which must keep to the tables that `statement.may_read`.
         """
 
+    def measure_for_noise(self) -> Iterable[Tally]:
+        """Its tallies in the noisy lane. Each count's `Table` should let a person fill as many cells as they can be in.
+
+        If it does not, that person is left out of the table: the answer is then wrong, but gives nobody away.
+        """
+        raise NotImplementedError
+
     def count(
-        self, quantity: Quantity, when: Sql | None = None, share: Share | None = None, *labels: object, **keys: str
+        self,
+        quantity: Quantity,
+        when: Sql | None = None,
+        share: Share | None = None,
+        *labels: object,
+        table: Table | None = None,
+        needed: bool = True,
+        **keys: str,
     ) -> Headcount:
         """One of its cells. `labels` go with the quantity's own keys, and `keys` are groupings."""
-        return Headcount(self.analysis.label, quantity, when, share, quantity.at(*labels) | keys)
+        return Headcount(
+            self.analysis.label, quantity, when, share, quantity.at(*labels) | keys, table or Table(), needed
+        )
 
     def is_cohort_size(self) -> bool:
         """Whether its only cell is the last step of the attrition, so that it need not be measured."""

@@ -1,7 +1,9 @@
 """`incidence`: the days at risk in each stratum, and the new cases in them."""
 
+import math
 from collections.abc import Iterator
 
+from site_agent.analyses.common.at_index import with_persons
 from site_agent.analyses.common.follow_up import HEALTHY_TIME_UNSEEN
 from site_agent.analyses.common.over_time import Breakdown, SiteOverTime
 from site_agent.compile.anchors import Anchors
@@ -9,12 +11,14 @@ from site_agent.compile.intervals import subtract
 from site_agent.compile.members import is_recurrent, longest_follow_up
 from site_agent.compile.mortality import without_untraced
 from site_agent.compile.statement import Relation
-from site_agent.compile.tally import Tally
+from site_agent.compile.tally import Headcount, Tally
 from site_agent.privacy.caps import Cap, Share
+from site_agent.privacy.tables import Table
 from site_agent.warehouse.sql import Sql, add_days, column, earliest, latest, sql
 from specs.analyses.incidence import Incidence
 from specs.language.labels import MONTHS_IN
 from specs.language.structure import is_death, is_population
+from specs.protocol.draws import COARSE
 from specs.protocol.quantities import CASES, MEMBERS
 
 
@@ -22,15 +26,43 @@ class SiteIncidence(SiteOverTime[Incidence]):
     with_inferred_periods = HEALTHY_TIME_UNSEEN
 
     def measure(self) -> Iterator[Tally]:
-        washout = self.analysis.washout
         for strata in self.breakdowns():
-            pieces, most_days = self.pieces(strata, self._window, self._at_risk), self._most_days(strata)
-            days, events = Share(sql("days_from(start_date, end_date) + 1"), Cap(1, most_days, whole=True)), None
-            if washout is not None:
-                most_events = min(self.analysis.cap, (most_days - 1) // (washout + 1) + 1)
-                events = Share(sql("events"), Cap(1, most_events, whole=True))
-            counts = [self.count(MEMBERS, share=days), self.count(CASES, sql("events > 0"), events)]
-            yield Tally(self._with_events(pieces), counts, [cut for _, cut in strata])
+            days, events = self._shares(self._most_days(strata))
+            yield self._tally(strata, [self.count(MEMBERS, share=days), self.count(CASES, sql("events > 0"), events)])
+
+    def measure_for_noise(self) -> Iterator[Tally]:
+        """A person's days or events in all strata together are limited, so their squares are too."""
+        followed = min(self._most_days([]), self.captured_days())
+        in_all = self._shares(followed)
+        for strata in self.breakdowns():
+            at_once, shares = self.at_once(strata), self._shares(min(self._most_days(strata), followed))
+            # Deaths that are traced past the capture are in no calendar stratum.
+            adds_up = at_once == 1 and not (is_death(self.study, self.analysis.outcome) and _by_calendar(strata))
+            days, cases = (
+                Table(at_once * (math.ceil(total.cap.high / one.cap.high) if total and one else 1), adds_up=adds_up)
+                for total, one in zip(in_all, shares, strict=True)
+            )
+            events = self.count(CASES, sql("events > 0"), shares[1], table=cases)
+            counts = [self.count(MEMBERS, share=shares[0], table=days)]
+            counts += with_persons(events) if events.share and not strata else [events]
+            if not any(cut.key in self.analysis.groupings for _, cut in strata):
+                counts.append(self.count(MEMBERS, table=days.secondary(self.most_strata(strata, followed), COARSE)))
+            yield self._tally(strata, counts)
+
+    def _tally(self, strata: Breakdown, counts: list[Headcount]) -> Tally:
+        pieces = self.pieces(strata, self._window, self._at_risk)
+        return Tally(self._with_events(pieces), counts, [cut for _, cut in strata])
+
+    def _shares(self, most_days: int) -> tuple[Share, Share | None]:
+        """Of the days at risk, and of the events if they recur."""
+        days, washout = (
+            Share(sql("days_from(start_date, end_date) + 1"), Cap(1, most_days, whole=True)),
+            self.analysis.washout,
+        )
+        if washout is None:
+            return days, None
+        most_events = min(self.analysis.cap, (most_days - 1) // (washout + 1) + 1)
+        return days, Share(sql("events"), Cap(1, most_events, whole=True))
 
     def _window(self, anchors: Anchors) -> tuple[Sql, Sql | None]:
         assert self.analysis.days and self.analysis.prior_observation is not None
@@ -80,3 +112,7 @@ class SiteIncidence(SiteOverTime[Incidence]):
         limits += [MONTHS_IN[cut.key] * 61 // 2 + 1 for _, cut in strata if cut.key in MONTHS_IN]
         first, last = self.span()
         return min(limits + ([(last - first).days + 1] if first and last else []))
+
+
+def _by_calendar(strata: Breakdown) -> bool:
+    return any(cut.key in MONTHS_IN for _, cut in strata)

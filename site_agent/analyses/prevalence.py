@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator
 
-from site_agent.analyses.common.over_time import SiteOverTime
+from site_agent.analyses.common.over_time import Breakdown, SiteOverTime
 from site_agent.compile.statement import Relation
 from site_agent.compile.tally import Dimension, Tally
 from site_agent.privacy.caps import row_share
+from site_agent.privacy.tables import Table
 from site_agent.warehouse.sql import add_days, column, columns, sql
 from specs.analyses.prevalence import BANDED_CASES, Prevalence
+from specs.language.model import CALENDAR, AgeBands
 from specs.protocol.quantities import CASES, MEMBERS
 
 
 class SitePrevalence(SiteOverTime[Prevalence]):
+    def measure_for_noise(self) -> Iterator[Tally]:
+        """Nothing is hidden among noisy bands, so their own sum serves in place of `BANDED_CASES`."""
+        return (tally for tally in self.measure() if tally.counts[0].quantity != BANDED_CASES)
+
     def measure(self) -> Iterator[Tally]:
         analysis, records, recent = self.analysis, self.onsets(), sql("1 = 1")
         if analysis.lookback is not None:
@@ -28,10 +34,21 @@ class SitePrevalence(SiteOverTime[Prevalence]):
                 records=records,
                 recent=recent,
             )
-            cuts = [cut for _, cut in strata]
-            yield Tally(rows, [self.count(MEMBERS), self.count(CASES, sql("found IS NOT NULL"))], cuts)
+            cuts, cases = [cut for _, cut in strata], self._table(strata)
+            counts = [
+                self.count(MEMBERS, table=self._table(strata)),
+                self.count(CASES, sql("found IS NOT NULL"), table=cases),
+            ]
+            yield Tally(rows, counts, cuts)
             if cuts and cuts[-1].key == "standard_sex" and not analysis.point:
                 yield self._banded_cases(rows, cuts)
+
+    def _table(self, strata: Breakdown) -> Table:
+        """For a point prevalence, a person is counted on one day of each interval."""
+        intervals = [pair for pair in strata if pair[0] in CALENDAR]
+        others = [pair for pair in strata if not isinstance(pair[0], AgeBands)]
+        spread = self.most_strata(others if self.analysis.point else strata, self.captured_days())
+        return Table(spread, adds_up=spread == 1 and not intervals)
 
     def _banded_cases(self, rows: Relation, cuts: list[Dimension]) -> Tally:
         """The sum of the standard bands' cases. It is more than the cases, since some age through several bands."""

@@ -5,6 +5,7 @@ import json
 from contextlib import closing
 
 from site_agent.steward.ledger import Job
+from site_agent.steward.notices import Declined
 from site_agent.steward.review import Review
 from specs.language.load import parse
 from specs.language.readback import read_back
@@ -23,7 +24,7 @@ def summary(review: Review, job: Job) -> str:
 
 def dossier(review: Review, job: Job) -> list[str]:
     """The text that the steward reads about one study, without control characters that could steer a terminal."""
-    from site_agent.study import Declined, Site  # a list of what waits needs no engine
+    from site_agent.study import Site  # a list of what waits needs no engine
     from site_agent.warehouse.drivers import WarehouseError
 
     kept = review.ledger.contents(job)

@@ -1,20 +1,23 @@
 """The tallies of every study, whatever its analyses: the attrition table, and checks of laboratory values."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from site_agent.compile.cohort import entries, measured_by
 from site_agent.compile.members import members
 from site_agent.compile.records import records
 from site_agent.compile.results import converted_value, usable_value
-from site_agent.compile.statement import Statement
+from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.tally import Headcount, Tally
 from site_agent.compile.values import CENSORING
+from site_agent.privacy.tables import SITE, Table
 from site_agent.warehouse.sql import Sql, column, sql
 from specs.language.structure import attrition_steps, results_read
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS
 from specs.protocol.quantities import (
     CENSORED_RESULT,
     IMPLAUSIBLE,
+    LEAVING,
     MEMBERS,
     OPEN_ENDED_RESULT,
     REMAINING,
@@ -23,6 +26,7 @@ from specs.protocol.quantities import (
     WITH_RESULT,
 )
 
+_CHECK_NOISE = 60  # the least; finer checks would cost a small study more than a twentieth of its price
 _CHECKS = {
     UNKNOWN_UNIT: "converted IS NULL",
     IMPLAUSIBLE: "converted IS NOT NULL AND usable IS NULL",
@@ -37,12 +41,7 @@ def remaining(step: int, when: Sql | None = None) -> Headcount:
 
 def attrition(statement: Statement, sized: Iterable[str]) -> list[Tally]:
     """The persons left after each step of the cohort. The last is also the members of each analysis in `sized`."""
-    furthest = statement.make(
-        "furthest",
-        """SELECT person_id, MAX(score) AS score FROM :progress
-           WHERE person_id IN (SELECT person_id FROM people) GROUP BY person_id""",
-        progress=entries(statement, statement.study.cohort).progress,
-    )
+    furthest = _furthest(statement, entries(statement, statement.study.cohort).progress)
     counts: list[Headcount] = []
     tallies = [Tally(furthest, counts, one_each=True)]
     for n, step in enumerate(attrition_steps(statement.study), start=1):
@@ -54,6 +53,31 @@ def attrition(statement: Statement, sized: Iterable[str]) -> list[Tally]:
         counts.append(remaining(n, None if step == "kept" else sql("score >= :n", n=2 * n)))
     counts += [Headcount(label, MEMBERS, counts[-1].when) for label in sized]
     return tallies
+
+
+def noisy_attrition(statement: Statement) -> Tally:
+    """The cohort's size, and each other person under the first step that they fail, so that all are one cheap table."""
+    steps, scores = attrition_steps(statement.study), entries(statement, statement.study.cohort).progress
+    last = len(steps)
+    if steps[-1] == "kept":
+        template = "SELECT person_id, score FROM :scores UNION ALL SELECT person_id, :n FROM :kept"
+        scores = statement.make("kept", template, n=2 * last, scores=scores, kept=members(statement, "all").rows)
+    table = Table()
+    counts = [replace(remaining(last, sql("score >= :n", n=2 * last)), table=table)]
+    for n, step in enumerate(steps[1:], start=2):
+        tests = {LEAVING: "score IN (:n - 2, :n - 1)"}
+        if not isinstance(step, str) and measured_by(statement, step):
+            tests = {UNMEASURED: "score = :n - 2", LEAVING: "score = :n - 1"}
+        for quantity, test in tests.items():
+            counts.append(Headcount(ATTRITION, quantity, sql(test, n=2 * n), None, quantity.at(n), table, needed=False))
+    return Tally(_furthest(statement, scores), counts)
+
+
+def _furthest(statement: Statement, scores: Relation) -> Relation:
+    """Each person's best score: twice the steps passed, and 1 more unless the next was failed for want of a value."""
+    template = """SELECT person_id, MAX(score) AS score FROM :scores
+                  WHERE person_id IN (SELECT person_id FROM people) GROUP BY person_id"""
+    return statement.make("furthest", template, scores=scores)
 
 
 def value_checks(statement: Statement) -> Iterator[Tally]:
@@ -71,4 +95,5 @@ def value_checks(statement: Statement) -> Iterator[Tally]:
             records=read,
         )
         tests = {WITH_RESULT: None} | {key: sql(test) for key, test in _CHECKS.items()}
-        yield Tally(rows, [Headcount(DIAGNOSTICS, key, test, keys=key.at(name)) for key, test in tests.items()])
+        table = SITE.secondary(len(tests), _CHECK_NOISE)
+        yield Tally(rows, [Headcount(DIAGNOSTICS, key, test, None, key.at(name), table) for key, test in tests.items()])

@@ -1,7 +1,8 @@
 """Strata: taken at index, or found by splitting follow-up at calendar and age-band boundaries."""
 
 import datetime
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from site_agent.compile.anchors import Anchors, birthday
@@ -16,6 +17,7 @@ from specs.language.omop import DEMOGRAPHICS
 from specs.language.structure import has_deaths
 
 Span = tuple[datetime.date, datetime.date]
+_FEWEST_DAYS = {"year": 365, "quarter": 90, "month": 28}
 # Deaths may be recorded past the capture. This is the last day from which there are enough of them to be shown.
 _LATE_DEATH = "SELECT death_date FROM people WHERE death_date IS NOT NULL ORDER BY 1 DESC LIMIT 1 OFFSET :skip"
 
@@ -54,6 +56,31 @@ def dimensions(statement: Statement, period: Period | None) -> list[Dimension]:
         return Dimension(stratum_key(stratum), name, stratum_labels(stratum))
 
     return [dimension(one, f"stratum_{n}") for n, one in enumerate(statement.study.by)]
+
+
+def captured_days(statement: Statement, period: Period | None, until: datetime.date | None = None) -> int:
+    """The days that lie in both the period and the site's capture, which may be drawn out `until` a later day."""
+    (first, last), (opens, closes) = dates_of(period), statement.local.capture or (datetime.date.min, datetime.date.max)
+    closes = max(closes, until or closes)
+    return max((min(closes, last or closes) - max(opens, first or opens)).days + 1, 1)
+
+
+def passed_through(strata: Iterable[tuple[Stratum, Dimension]], days: int) -> int:
+    """The most strata of age and the calendar that one person can be in within so many days."""
+    steps, intervals = 0, 1
+    for stratum, dimension in strata:
+        if isinstance(stratum, AgeBands):
+            birthdays = age_starts(stratum.age)[1:]
+            steps += max((sum(0 <= later - one < days / 365 for later in birthdays) for one in birthdays), default=0)
+        elif isinstance(stratum, str) and stratum in MONTHS_IN:
+            touched = (days - 2) // _FEWEST_DAYS[stratum] + 2
+            intervals = max(intervals, min(len(dimension.labels), touched))
+    return intervals + steps
+
+
+def chosen_by_entry(strata: Iterable[tuple[Stratum, Dimension]]) -> int:
+    """The strata of groups and bands, in any of which each entry of one person may be."""
+    return math.prod(len(cut.labels) for one, cut in strata if isinstance(one, Groups | VariableBands))
 
 
 def at_index(anchors: Anchors, stratum: Stratum) -> Sql:

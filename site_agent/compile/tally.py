@@ -10,6 +10,7 @@ import pyarrow as pa
 from site_agent.compile.statement import Relation, Statement
 from site_agent.privacy.caps import Share, contributes, person_total
 from site_agent.privacy.gate import Exact, Ranking
+from site_agent.privacy.tables import Table
 from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql, union
 from specs.language.model import Quantity
 from specs.protocol.quantities import CAPPED, CASES, DENOMINATORS, PRODUCTS, RECURRING
@@ -48,13 +49,19 @@ class Listing:
 
 @dataclass(frozen=True)
 class Headcount:
-    """One cell in each stratum: the persons with a row for which `when` holds, and the sum of their `share`."""
+    """One cell in each stratum: the persons with a row for which `when` holds, and the sum of their `share`.
+
+    With noise it is one number: the sum if there is a share, or else the persons.
+    """
 
     analysis: str
     quantity: Quantity
     when: Sql | None = None
     share: Share | None = None
     keys: dict[str, str] = field(default_factory=dict)
+    table: Table = field(default_factory=Table)
+    needed: bool = True  # the noise of its table follows its size
+    of_cuts: bool = False  # with noise: it counts the persons whose share was cut, and not the share
 
 
 @dataclass(frozen=True)
@@ -89,8 +96,11 @@ class Tally:
         return [one.column for one in self.dimensions] + ([self.listing.column] if self.listing else [])
 
 
-def tally_query(statement: Statement, tallies: Sequence[Tally], capped: bool) -> Sql:
-    parts = [_aggregates(statement, tally, capped) for tally in tallies]
+Aggregates = tuple[Relation, list[Sql]]  # a tally's rows, one for each person and stratum, and the totals over them
+Totals = dict[tuple[str | None, ...], list[float]]  # by the numbers of a stratum's labels, and any listed value
+
+
+def tally_query(statement: Statement, tallies: Sequence[Tally], parts: Sequence[Aggregates]) -> Sql:
     keys, values = max(len(tally.keys) for tally in tallies), max(len(totals) for _, totals in parts)
     queries = []
     for n, (tally, (rows, totals)) in enumerate(zip(tallies, parts, strict=True)):
@@ -106,7 +116,7 @@ def tally_query(statement: Statement, tallies: Sequence[Tally], capped: bool) ->
     return statement.finish(union(queries))
 
 
-def _aggregates(statement: Statement, tally: Tally, capped: bool) -> tuple[Relation, list[Sql]]:
+def aggregates(statement: Statement, tally: Tally, capped: bool) -> Aggregates:
     """For each count its persons and, with a share, the sum and the persons whose share was cut; then products."""
     each: dict[str, Sql] = {}
     totals = []
@@ -124,28 +134,37 @@ def _aggregates(statement: Statement, tally: Tally, capped: bool) -> tuple[Relat
     return statement.make("per_person", template, keys=keys, each=named(**each), rows=tally.rows), totals
 
 
-def read_tallies(result: pa.Table, tallies: Sequence[Tally], capped: bool) -> Iterator[Exact | Ranking]:
-    found: list[dict[tuple[str | None, ...], list[float]]] = [{} for _ in tallies]
+def totals_in(result: pa.Table, tallies: Sequence[Tally]) -> list[Totals]:
+    found: list[Totals] = [{} for _ in tallies]
     first_value = result.column_names.index("value_0")
     for row in zip(*(one.to_pylist() for one in result.columns), strict=True):
         keys = row[1 : 1 + len(tallies[row[0]].keys)]
         found[row[0]][keys] = [value or 0 for value in row[first_value:]]
-    for tally, rows in zip(tallies, found, strict=True):
-        listed: dict[tuple[str | None, ...], dict[str, int]] = {}
-        for keys, values in rows.items() if tally.listing else ():
-            if tally.listing and keys[-1] is not None:
-                listed.setdefault(keys[:-1], {})[tally.listing.label(keys[-1])] = int(values[0])
-        for stratum, numbers in strata_of(tally.dimensions):
-            keys = tuple(map(str, numbers))
-            if listing := tally.listing:
-                rank = Ranking(tally.counts[0].analysis, stratum, listing.key, listed.get(keys, {}), listing.most)
-                yield from listing.summary(rank, capped) if listing.summary else [rank]
-            else:
-                yield from _cells(tally, stratum, iter(rows.get(keys, ())), capped)
+    return found
+
+
+def rankings(tally: Tally, listing: Listing, rows: Totals) -> Iterator[Ranking]:
+    listed: dict[tuple[str | None, ...], dict[str, int]] = {}
+    for keys, values in rows.items():
+        if keys[-1] is not None:
+            listed.setdefault(keys[:-1], {})[listing.label(keys[-1])] = int(values[0])
+    for stratum, numbers in strata_of(tally.dimensions):
+        persons = listed.get(tuple(map(str, numbers)), {})
+        yield Ranking(tally.counts[0].analysis, stratum, listing.key, persons, listing.most)
+
+
+def read_tallies(result: pa.Table, tallies: Sequence[Tally], capped: bool) -> Iterator[Exact | Ranking]:
+    for tally, rows in zip(tallies, totals_in(result, tallies), strict=True):
+        if listing := tally.listing:
+            for ranking in rankings(tally, listing, rows):
+                yield from listing.summary(ranking, capped) if listing.summary else [ranking]
+        else:
+            for stratum, numbers in strata_of(tally.dimensions):
+                yield from _cells(tally, stratum, iter(rows.get(tuple(map(str, numbers)), ())), capped)
 
 
 def _cells(tally: Tally, stratum: dict[str, str], values: Iterator[float], capped: bool) -> Iterator[Exact]:
-    """Reads one row of the result, in the order of `_aggregates`."""
+    """Reads one row of the result, in the order of `aggregates`."""
     cells, caps = [], {n: one.share.cap for n, one in enumerate(tally.counts) if one.share}
     for n, count in enumerate(tally.counts):
         cells.append(Exact(count.analysis, count.quantity, stratum | count.keys, int(next(values, 0))))

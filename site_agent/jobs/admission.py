@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from typing import Any
 
 from site_agent.config import SiteConfig
 from site_agent.steward.audit import AuditLog
@@ -10,27 +9,31 @@ from site_agent.steward.ledger import Job, Ledger
 from site_agent.version import VERSION
 from specs.errors import Rejected
 from specs.protocol.messages import Problem, StudyReply
+from specs.protocol.tools import SubmitStudy
 from specs.support.limits import MAX_BYTES
 
 
-def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, study_id: str, spec: dict[str, Any]) -> None:
+def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, call: SubmitStudy) -> None:
     """A study that is already known is left as it is, unless it had failed."""
-    audit = AuditLog(ledger.path.parent)
+    audit, study_id, spec = AuditLog(ledger.path.parent), call.request_id, call.spec
     # Within a section the order matters: names refer only to earlier names, and a person is in their first group.
     text = json.dumps(spec, separators=(",", ":"))
     digest = hashlib.sha256(json.dumps(sorted(spec.items())).encode()).hexdigest()
     facts = {"requester": requester, "study_id": study_id, "agent_version": VERSION}
     with ledger.transaction():
         known = ledger.find(requester, study_id)
-        if known and known.digest == digest and not _failed(ledger, known):
+        # An approval is for one spec at one precision. A caller that states none has asked for no noise.
+        is_same = known and (known.digest, known.precision or "precise") == (digest, call.precision or "precise")
+        if known and is_same and not _failed(ledger, known):
             return
         reused = Rejected("request_id_reused", "This request id belongs to another spec.", "Use a new one.")
-        if rejected := reused if known and known.digest != digest else obstacle(ledger, config, requester, len(text)):
+        if rejected := reused if known and not is_same else obstacle(ledger, config, requester, len(text)):
             reply = {"status": "refused", "error": Problem.of(rejected).model_dump()}
             audit.write("refused", **facts, spec_sha256=digest, policy=config.rules_of(requester), reply=reply)
             raise rejected
-        ledger.accept(requester, study_id, digest, text, agent, approved=bool(known and known.approved))
-        audit.write("accepted", **facts, spec=spec, policy=config.rules_of(requester))
+        approved = bool(known and known.approved)
+        ledger.accept(requester, study_id, digest, spec=text, agent=agent, approved=approved, precision=call.precision)
+        audit.write("accepted", **facts, spec=spec, precision=call.precision, policy=config.rules_of(requester))
 
 
 def _failed(ledger: Ledger, job: Job) -> bool:

@@ -6,20 +6,22 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import anyio
 from anyio.abc import TaskGroup
 
 from site_agent.config import load_config
+from site_agent.database import LedgerUnavailable
 from site_agent.jobs.admission import admit, obstacle
 from site_agent.jobs.presence import agents
 from site_agent.jobs.workers import STUDIES_AT_ONCE, Outcome, OverLimit, WorkerLost, Workers
+from site_agent.privacy.allowance import Allowances
 from site_agent.steward.audit import AuditLog
-from site_agent.steward.ledger import Job, Ledger, LedgerUnavailable
+from site_agent.steward.ledger import Job, Ledger
 from site_agent.steward.notices import UNRECORDED, failure, held
 from specs.errors import FedError, Rejected
 from specs.protocol.messages import StudyReply
+from specs.protocol.tools import CheckStudy, SubmitStudy
 
 MOST_CRASHES = 3  # a study may itself be what kills its worker
 _LOOK_SECONDS = 0.5  # between looks at what the steward and other agents have done
@@ -38,24 +40,25 @@ class Jobs:
     def __init__(self, workers: Workers, tasks: TaskGroup) -> None:
         self._workers, self._tasks, self._folder = workers, tasks, workers.folder
         self._ledger, self._audit = Ledger(self._folder), AuditLog(self._folder)
+        self._allowances = Allowances(self._folder)
         self._me = str(os.getpid())
         self._runs: dict[int, _Run] = {}
         self._stalled: dict[int, tuple[float, str]] = {}  # by a fault of the site: when to try again, and its code
         self._changed = anyio.Event()
         self._complaint = ""
 
-    async def check(self, requester: str, spec: dict[str, Any]) -> StudyReply:
-        config, text = load_config(self._folder), json.dumps(spec, separators=(",", ":"))
+    async def check(self, requester: str, call: CheckStudy) -> StudyReply:
+        config, text = load_config(self._folder), json.dumps(call.spec, separators=(",", ":"))
         if rejected := obstacle(self._ledger, config, requester, len(text)):
             raise rejected
         try:
-            return await self._workers.check(text, requester, config.limits)
+            return await self._workers.check(text, requester, call.precision, config.limits)
         except OverLimit as over:
             return failure("check", over.code)
 
-    def submit(self, requester: str, study_id: str, spec: dict[str, Any]) -> None:
-        admit(self._ledger, load_config(self._folder), self._me, requester, study_id, spec)
-        self._stalled.pop(self._find(requester, study_id).number, None)
+    def submit(self, requester: str, call: SubmitStudy) -> None:
+        admit(self._ledger, load_config(self._folder), self._me, requester, call)
+        self._stalled.pop(self._find(requester, call.request_id).number, None)
         self._start_waiting()
 
     async def wait(self, requester: str, study_id: str, seconds: float) -> tuple[StudyReply, bytes | None]:
@@ -69,7 +72,7 @@ class Jobs:
                 await self._changed.wait()
         contents = self._ledger.contents(job)
         reply = StudyReply.model_validate_json(contents.reply or "")
-        if job.state == "held_before_run" or job.state == "held_before_release":
+        if job.state == "held_before_release":
             return held(study_id, job.state, reply.site), None
         return reply, contents.arrow
 
@@ -83,6 +86,7 @@ class Jobs:
             if run:
                 run.scope.cancel()
                 await run.ended.wait()
+        self._allowances.give_back(requester, study_id)
 
     async def tend(self) -> None:
         """Takes up what was approved or left behind, stops what was cancelled elsewhere, and drops old results."""
@@ -148,7 +152,7 @@ class Jobs:
         limits, spec = load_config(self._folder).limits, self._ledger.contents(job).spec or ""
         outcome: Outcome | OverLimit | WorkerLost
         try:
-            outcome = await self._workers.answer(spec, job.requester, job.id, bool(job.approved), limits)
+            outcome = await self._workers.answer(spec, job.requester, job.id, bool(job.approved), job.precision, limits)
         except (OverLimit, WorkerLost) as stopped:
             outcome = stopped
         with self._still_mine(job) as mine:
@@ -183,6 +187,8 @@ class Jobs:
             self._audit.write("crashed", requester=job.requester, study_id=job.id, reason="It will run again.")
 
     def _fail(self, job: Job, code: str) -> None:
+        if code != "cancelled":
+            self._allowances.suspend(job.requester, job.id)
         reply = failure(job.id, code)
         self._ledger.end(job, "failed", reply.model_dump_json())
         told = reply.model_dump(mode="json", exclude_defaults=True)

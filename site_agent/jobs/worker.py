@@ -8,12 +8,15 @@ import sys
 import threading
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from site_agent.jobs.current import CurrentSite
 from site_agent.warehouse import SPILL
 from specs.errors import FedError
 from specs.support import logs
+
+if TYPE_CHECKING:
+    from site_agent.study import Site
 
 STOPPING_SECONDS = 3
 
@@ -67,9 +70,12 @@ def _remove_orphaned_spill(folder: Path) -> None:
 
 def _attempt(current: CurrentSite, task: str, *arguments: Any) -> object:
     try:
-        site = current.get()
+        return _perform(current.get(), task, *arguments)
     except FedError as error:
         return error
+
+
+def _perform(site: "Site", task: str, *arguments: Any) -> object:
     from site_agent.compile.family import family_of
     from site_agent.warehouse.search import search_concepts
 
@@ -77,16 +83,16 @@ def _attempt(current: CurrentSite, task: str, *arguments: Any) -> object:
         case "open":
             return site.warehouse is not site.store
         case "describe":
-            return site.describe()
+            return site.describe(*arguments)
         case "search":
             return search_concepts(site.store, *arguments)
         case "expand":
             return family_of(site.store, *arguments)
         case "check":
-            return site.check(json.loads(arguments[0]), arguments[1])
+            return site.check(json.loads(arguments[0]), *arguments[1:])
         case "answer":  # in plain types, so that the server need not import the engine
-            spec, requester, study_id, approved = arguments
-            answer = site.answer(json.loads(spec), requester, study_id, approved)
+            spec, requester, study_id, approved, precision = arguments
+            answer = site.answer(json.loads(spec), requester, study_id, approved, precision)
             kept = answer.for_steward or answer
             made_under = json.dumps(site.config.rules_of(requester)) if answer.for_steward else None
             return kept.reply, kept.release.arrow if kept.release else None, made_under

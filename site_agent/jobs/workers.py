@@ -17,7 +17,7 @@ from specs.errors import FedError
 if TYPE_CHECKING:
     from site_agent.config import Limits
     from specs.language.model import ConceptSet
-    from specs.protocol.messages import Concept, Family, SiteDescription, StudyReply
+    from specs.protocol.messages import Concept, Family, Precision, SiteDescription, StudyReply
 
 STUDIES_AT_ONCE = 2
 TASKS_IN_A_LIFE = 400  # a worker's native memory creeps up by about 10 kB a study
@@ -112,8 +112,8 @@ class Workers:
         if error := self._idle[0].wait_until_ready():
             raise error
 
-    async def describe(self) -> "SiteDescription":
-        return cast("SiteDescription", await self._perform(self._lookups, "describe"))
+    async def describe(self, requester: str | None = None) -> "SiteDescription":
+        return cast("SiteDescription", await self._perform(self._lookups, "describe", requester))
 
     async def search(self, text: str, domains: list[str], limit: int) -> "list[Concept]":
         return cast("list[Concept]", await self._perform(self._lookups, "search", text, domains, limit))
@@ -121,11 +121,15 @@ class Workers:
     async def expand(self, concepts: "ConceptSet", ids: list[int], limit: int) -> "Family":
         return cast("Family", await self._perform(self._lookups, "expand", concepts, ids, limit))
 
-    async def check(self, spec: str, requester: str, limits: "Limits") -> "StudyReply":
-        return cast("StudyReply", await self._perform(self._lookups, "check", spec, requester, limits=limits))
+    async def check(self, spec: str, requester: str, precision: "Precision | None", limits: "Limits") -> "StudyReply":
+        return cast(
+            "StudyReply", await self._perform(self._lookups, "check", spec, requester, precision, limits=limits)
+        )
 
-    async def answer(self, spec: str, requester: str, study_id: str, approved: bool, limits: "Limits") -> Outcome:
-        task = "answer", spec, requester, study_id, approved
+    async def answer(
+        self, spec: str, requester: str, study_id: str, approved: bool, precision: "Precision | None", limits: "Limits"
+    ) -> Outcome:
+        task = "answer", spec, requester, study_id, approved, precision
         return cast(Outcome, await self._perform(self._studies, *task, limits=limits))
 
     async def _perform(self, turn: anyio.Semaphore, *task: object, limits: "Limits | None" = None) -> Any:

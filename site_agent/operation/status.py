@@ -8,11 +8,12 @@ from pathlib import Path
 
 from site_agent.compile.local import LocalData
 from site_agent.config import load_config
+from site_agent.database import LedgerUnavailable
 from site_agent.health import Check, attempt, health
 from site_agent.jobs.presence import agents
 from site_agent.operation.reach import reach
 from site_agent.operation.warehouse import whole
-from site_agent.steward.ledger import Ledger, LedgerUnavailable
+from site_agent.steward.ledger import Ledger
 from site_agent.warehouse.remote import open_warehouse
 from site_agent.warehouse.store import Store
 

@@ -1,14 +1,17 @@
 """Caps on one person's share of a sum. A kind of analysis states the limits, and only this module applies them.
 
 The gate rounds a sum by more than one person can move it, which needs a limit on what one person adds.
+Noise needs a limit on what they add to a whole table: `shrinkage` and `shrunk` hold everyone to that.
 `capped` is false only at a site whose data are public.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from site_agent.privacy.gate import ExactSum
-from site_agent.warehouse.sql import Part, Sql, all_of, case, flag, sql
+from site_agent.warehouse.sql import Part, Sql, all_of, case, flag, sql, sum_of
+from specs.protocol.draws import VALUE_STEPS
 
 if TYPE_CHECKING:
     import numpy as np
@@ -75,6 +78,21 @@ def value_shares(value: Sql, limits: Cap, most_rows: int) -> tuple[Share, Share]
     )
 
 
+def centred_shares(value: Sql, limits: Cap, most_rows: int) -> tuple[Share, Share]:
+    """The shares of the two `CENTRED` sums. Centring a value halves what one person can add, and so the noise."""
+    limited = sql("GREATEST(LEAST(:x, :high), :low)", x=value, low=limits.low, high=limits.high)
+    u = sql(
+        "(:x - :middle) / :half", x=limited, middle=(limits.low + limits.high) / 2, half=(limits.high - limits.low) / 2
+    )
+    beyond, cap = (
+        sql(":x <> :limited", x=value, limited=limited),
+        Cap(-VALUE_STEPS * most_rows, VALUE_STEPS * most_rows),
+    )
+    steps = [sql(":x * :steps", x=x, steps=VALUE_STEPS) for x in (u, sql("2 * :u * :u - 1", u=u))]
+    values, squares = (Share(x, cap, LimitedValue(x, beyond, most_rows)) for x in steps)
+    return values, squares
+
+
 def is_surplus_entry(most: int | None) -> Part:
     """1 for each of a person's entries after their first `most`. A site that caps leaves those out of a curve."""
     nth = sql("ROW_NUMBER() OVER (PARTITION BY person_id ORDER BY start_date, end_date)")
@@ -105,3 +123,31 @@ def person_total(when: Sql | None, share: Share, capped: bool, one_row: bool) ->
     limits: dict[str, Part] = {"x": total(share.amount), "low": share.cap.low, "high": share.cap.high}
     amount = sql("CASE WHEN :x < :low THEN :low WHEN :x > :high THEN :high ELSE :x END", **limits)
     return amount, flag(sql(":x < :low OR :x > :high", **limits))
+
+
+def within_unit(total: Sql, unit: int) -> Sql:
+    """A person's total in one cell of a noisy table: a whole number, no further from 0 than the `unit`."""
+    template = """CASE WHEN :x >= :unit THEN :unit WHEN :x > -:unit THEN FLOOR(:x + 0.5)
+                  WHEN :x <= -:unit THEN -:unit ELSE 0 END"""
+    return sql(template, x=total, unit=unit)
+
+
+def shrinkage(totals: Sequence[Sql], most: int, has_strata: bool) -> Sql:
+    """The factor that brings the sum of a person's squared totals, over all cells of a table, down to `most`: Δ²."""
+    squares = sum_of([sql("CAST(:x AS DOUBLE) * :x", x=x) for x in totals])
+    squares = sql("SUM(:x) OVER (PARTITION BY person_id)", x=squares) if has_strata else squares
+    return sql("SQRT(:most / GREATEST(:squares, :most))", most=float(most), squares=squares)
+
+
+def in_first_stratum(strata: Sequence[Sql]) -> Sql:
+    """The factor that keeps a person to one stratum of a list. Within it, `tables.above_base` limits their rows."""
+    return (
+        flag(sql("DENSE_RANK() OVER (PARTITION BY person_id ORDER BY :strata) = 1", strata=strata))
+        if strata
+        else sql("1")
+    )
+
+
+def shrunk(total: Sql, factor: Sql) -> Sql:
+    """Rounded towards 0, so that it stays whole and within Δ. Someone who is in too many counts is in none of them."""
+    return sql("SIGN(:x) * FLOOR(ABS(:x) * :factor)", x=total, factor=factor)

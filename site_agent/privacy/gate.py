@@ -1,6 +1,7 @@
-"""The disclosure gate. Everything about patients that leaves a site passes through `release`.
+"""The disclosure gate. Everything about patients that leaves a site is a `Release`: of draws from `noise`, or of cells.
 
-Each count is protected alone, by the policy and nothing else, so asking twice gives the same answer.
+Cells are for a study that the steward approved, and for a trusted requester. Each count is hidden or rounded alone, by
+the policy and nothing else, so asking twice gives the same answer.
 """
 
 import math
@@ -8,7 +9,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from site_agent.config import Policy
+from site_agent.privacy.allowance import Paid
 from specs.language.model import Quantity
+from specs.protocol import draws
 from specs.protocol.cells import Cell, to_arrow
 from specs.protocol.counts import Bounds
 from specs.protocol.quantities import LISTED, UNLISTED
@@ -47,10 +50,15 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Release:
-    """The only thing about patients that the server can send. Only `release` makes one."""
+    """The only thing about patients that the server can send. Only `release` and `release_paid` make one."""
 
-    cells: list[Cell]
+    cells: list[Cell] | list[draws.Draw]
     arrow: bytes
+
+
+def release_paid(paid: Paid) -> Release:
+    """Draws leave only as the allowance has kept them, so never before they are charged."""
+    return Release(draws.from_arrow(paid.arrow), paid.arrow)
 
 
 def release(found: Iterable[Exact | Ranking], policy: Policy) -> Release:

@@ -16,8 +16,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from site_agent.database import LedgerUnavailable
 from site_agent.health import health, healthy
-from site_agent.steward.ledger import Ledger, LedgerUnavailable
+from site_agent.steward.ledger import Ledger
 from site_agent.version import VERSION
 from site_agent.warehouse import STORE_FILE
 

@@ -9,13 +9,13 @@ import anyio
 from mcp.server import Server, ServerRequestContext
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult
 
+from site_agent.database import LedgerUnavailable
 from site_agent.jobs.presence import announced
 from site_agent.jobs.queue import Jobs
 from site_agent.jobs.workers import Workers
 from site_agent.server.auth import requester_in
 from site_agent.server.calls import listed, parsed
 from site_agent.steward.audit import AuditLog
-from site_agent.steward.ledger import LedgerUnavailable
 from site_agent.steward.notices import PROBLEMS, UNRECORDED
 from site_agent.version import VERSION
 from specs.errors import FedError, Rejected
@@ -89,16 +89,16 @@ async def _perform(call: Call, requester: str, workers: Workers, jobs: Jobs) -> 
         case ExpandConcepts():
             return pack(await workers.expand(call.concepts, call.ids, call.limit))
         case CheckStudy():
-            return pack(await jobs.check(requester, call.spec))
+            return pack(await jobs.check(requester, call))
         case SubmitStudy():
-            jobs.submit(requester, call.request_id, call.spec)
+            jobs.submit(requester, call)
             return pack(*await jobs.wait(requester, call.request_id, SUBMIT_WAIT))
         case GetStudy():
             return pack(*await jobs.wait(requester, call.study_id, call.wait))
         case CancelStudy():
             await jobs.cancel(requester, call.study_id)
             return pack(*await jobs.wait(requester, call.study_id, 0))
-    description = await workers.describe()
+    description = await workers.describe(requester)
     try:  # it holds the site's rounded size
         AuditLog(workers.folder).write("described", requester=requester, site=description.model_dump(mode="json"))
     except OSError as error:

@@ -1,41 +1,26 @@
 """Every accepted study and its outcome, in a SQLite file that the folder's agents and its steward share."""
 
-import os
-import sqlite3
 import time
-import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
-from filelock import FileLock
-
-from specs.errors import FedError
+from site_agent.database import Database
+from specs.protocol.messages import Precision
 
 LEDGER_FILE = "jobs.sqlite"
-FORMAT_VERSION = 1
 
 State = Literal["queued", "running", "held_before_run", "held_before_release", "done"]
 
-_SCHEMA = f"""
-BEGIN;
+_FIRST_FORMAT = """
 CREATE TABLE jobs (
     number INTEGER PRIMARY KEY, requester TEXT NOT NULL, id TEXT NOT NULL, digest TEXT NOT NULL, state TEXT NOT NULL,
     changed REAL NOT NULL, agent TEXT, approved INTEGER NOT NULL, crashes INTEGER NOT NULL DEFAULT 0, reply TEXT,
     arrow BLOB, rules TEXT, spec TEXT, UNIQUE (requester, id));
 CREATE INDEX by_state ON jobs (state, changed);
 CREATE TABLE counters (kind TEXT, name TEXT, n INTEGER NOT NULL, PRIMARY KEY (kind, name));
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
 """
-_SMALL = "number, requester, id, digest, state, changed, agent, approved, crashes"
-
-
-class LedgerUnavailable(FedError):
-    """The file is damaged, or its disk is full. What it held before is unchanged."""
+_SECOND_FORMAT = "ALTER TABLE jobs ADD COLUMN precision TEXT;"
+_SMALL = "number, requester, id, digest, state, changed, agent, approved, crashes, precision"
 
 
 @dataclass(frozen=True)
@@ -49,6 +34,7 @@ class Job:
     agent: str | None  # that runs it, or will
     approved: int  # 1 to run, 2 also to leave
     crashes: int
+    precision: Precision | None
 
 
 @dataclass(frozen=True)
@@ -61,11 +47,11 @@ class Contents:
     rules: str | None  # under which a result that waits was made
 
 
-class Ledger:
-    """A site's studies. Until the first is accepted, reading it makes no file."""
+class Ledger(Database):
+    """A site's studies. A power cut can undo the last few changes, but never an audit line or a charge."""
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / LEDGER_FILE
+    file, versions, synchronous = LEDGER_FILE, (_FIRST_FORMAT, _SECOND_FORMAT), "NORMAL"
+    if_damaged = "stop the agent and move it away"
 
     def counts(self) -> dict[str, int]:
         found = dict(self._read("SELECT state, count(*) FROM jobs GROUP BY state"))
@@ -91,19 +77,14 @@ class Ledger:
     def accepted_today(self, requester: str) -> int:
         return sum(n for (n,) in self._read("SELECT n FROM counters WHERE kind = ? AND name = ?", _today(), requester))
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Every change is made inside one. An exception undoes it."""
-        with self._explained(), self._database:
-            self._database.execute("BEGIN IMMEDIATE")
-            yield
-
-    def accept(self, requester: str, study_id: str, digest: str, spec: str, agent: str, approved: bool) -> None:
+    def accept(self, requester: str, study_id: str, digest: str, **columns: object) -> None:
+        number = self._count("serial", "job")
         self._database.execute(
-            """INSERT OR REPLACE INTO jobs (number, requester, id, digest, state, changed, agent, approved, spec)
-               VALUES (?, ?, ?, ?, 'queued', ?, ?, ?, ?)""",
-            (self._count("serial", "job"), requester, study_id, digest, time.time(), agent, approved, spec),
+            """INSERT OR REPLACE INTO jobs (number, requester, id, digest, state, changed, approved)
+               VALUES (?, ?, ?, ?, 'queued', ?, 0)""",
+            (number, requester, study_id, digest, time.time()),
         )
+        self._update(number, columns)
         self._count("total", "accepted")
         self._count(_today(), requester)
 
@@ -114,8 +95,11 @@ class Ledger:
         self.update(job, **columns)
 
     def update(self, job: Job, **columns: object) -> None:
+        self._update(job.number, columns)
+
+    def _update(self, number: int, columns: dict[str, object]) -> None:
         changes = ", ".join(f"{name} = ?" for name in columns)
-        self._database.execute(f"UPDATE jobs SET {changes} WHERE number = ?", (*columns.values(), job.number))
+        self._database.execute(f"UPDATE jobs SET {changes} WHERE number = ?", (*columns.values(), number))
 
     def end(self, job: Job, status: str, reply: str, arrow: bytes | None = None) -> None:
         self.move(job, "done", reply=reply, arrow=arrow, spec=None, rules=None, agent=None)
@@ -132,36 +116,6 @@ class Ledger:
     def _count(self, kind: str, name: str) -> int:
         query = "INSERT INTO counters VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET n = n + 1 RETURNING n"
         return int(self._database.execute(query, (kind, name)).fetchall()[0][0])
-
-    def _read(self, query: str, *values: object) -> list[Any]:
-        with self._explained():
-            return self._database.execute(query, values).fetchall() if self.path.exists() else []
-
-    @cached_property
-    def _database(self) -> sqlite3.Connection:
-        with FileLock(f"{self.path}.lock"):  # SQLite does not wait for another process that is changing the journal
-            if not self.path.exists():
-                os.close(os.open(self.path, os.O_CREAT, 0o600))
-            database = sqlite3.connect(self.path, timeout=10, isolation_level=None, check_same_thread=False)
-            weakref.finalize(self, database.close)
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise LedgerUnavailable(f"{self.path} was written by a newer site-agent.", "Upgrade this one.")
-            if version == 0:
-                database.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
-        # A commit survives the death of any process. A power cut can undo the last few, but never an audit line.
-        database.execute("PRAGMA synchronous = NORMAL")
-        return database
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise LedgerUnavailable(
-                f"The site's records in {self.path.parent} cannot be kept: {error}.",
-                f"Check the free space and permissions. If {LEDGER_FILE} is damaged, stop the agent and move it away.",
-            ) from None
 
 
 def _today() -> str:

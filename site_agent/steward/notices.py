@@ -1,7 +1,8 @@
-"""What a requester is told when a study waits or fails: fixed words, which say nothing about the data."""
+"""What a requester is told when a study is declined, waits or fails: fixed words, which say nothing about the data."""
 
 from typing import Literal
 
+from specs.errors import Rejected
 from specs.protocol.messages import Problem, SiteDescription, StudyReply
 
 UNRECORDED = "audit_unavailable"
@@ -26,12 +27,24 @@ _WAITING = {
 }
 
 
+class Declined(Rejected):
+    """Why a study gets no answer. Its words come from fixed templates and the spec, so they may leave the site."""
+
+    def __init__(
+        self, status: Literal["refused", "cannot_answer", "failed"], code: str, message: str, suggestion: str
+    ) -> None:
+        super().__init__(code, message, suggestion)
+        self.status = status
+
+
 def failure(study_id: str, code: str) -> StudyReply:
     return StudyReply(study_id=study_id, status="failed", error=PROBLEMS[code])
 
 
 def held(
-    study_id: str, stage: Literal["held_before_run", "held_before_release"], site: SiteDescription | None
+    study_id: str, stage: Literal["held_before_run", "held_before_release"], site: SiteDescription | None, why: str = ""
 ) -> StudyReply:
-    problem = Problem(code=stage, message=_WAITING[stage], suggestion=f"Later, run: fed resume {study_id}")
+    problem = Problem(
+        code=stage, message=f"{_WAITING[stage]} {why}".strip(), suggestion=f"Later, run: fed resume {study_id}"
+    )
     return StudyReply(study_id=study_id, status="held", error=problem, site=site)

@@ -11,7 +11,7 @@ from sqlglot import exp
 from site_agent.compile.statement import Statement
 from site_agent.compile.withheld import FILTER, VETTED
 from site_agent.config import Access
-from site_agent.plan import Compiled, StudyPlan
+from site_agent.plan import Compiled, CompiledForNoise, StudyPlan
 from site_agent.warehouse.observed import SETTLED_TABLES
 from specs.language.model import CONCEPT_FIELDS, Facts
 from specs.language.omop import DEMOGRAPHICS, TABLES
@@ -33,7 +33,7 @@ def refusals(plan: StudyPlan, access: Access) -> Iterator[str]:
         yield from map(_EXCLUDED.format, _excluded(plan))
 
 
-def refusals_of_sql(compiled: Compiled, access: Access) -> Iterator[str]:
+def refusals_of_sql(compiled: Compiled | CompiledForNoise, access: Access) -> Iterator[str]:
     if access.tables is None and not compiled.plan.statement.withheld:
         return
     for query in compiled.queries:

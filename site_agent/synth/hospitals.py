@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-VERSION = 4  # raise it when the generated data change, so that existing demo sites are rebuilt
+VERSION = 5  # raise it when the generated data change, so that existing demo sites are rebuilt
 
 
 @dataclass(frozen=True)

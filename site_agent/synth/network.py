@@ -1,5 +1,6 @@
 """Builds the demo's sites once. Finding them already built must need no heavy import."""
 
+import math
 import shutil
 import sys
 from collections.abc import Callable
@@ -43,7 +44,7 @@ def _built(folder: Path) -> bool:
 
 
 def _build(folder: Path, tell: Callable[[str], None]) -> None:
-    from site_agent.config import Policy
+    from site_agent.config import Access, Policy
     from site_agent.creation import create_site
     from site_agent.synth.generate import generate
 
@@ -57,6 +58,7 @@ def _build(folder: Path, tell: Callable[[str], None]) -> None:
     for name, hospital in HOSPITALS.items():
         tell(f"Building the synthetic hospital {name} ({hospital.persons:,} persons; first use only)")
         generate(parquet, hospital, hospital.persons)
-        create_site(folder / name, name, cdm=str(parquet), policy=Policy(console=True))
+        policy = Policy(console=True, synthetic=True, seed=1)
+        create_site(folder / name, name, cdm=str(parquet), policy=policy, access=Access(allowance=math.inf))
         shutil.rmtree(parquet)
     (folder / STAMP).write_bytes(b"%d" % VERSION)

@@ -81,6 +81,12 @@ def any_of(tests: Iterable[Sql]) -> Sql:
     return _joined(exp.Or, list(tests) or [sql("1 = 0")])
 
 
+def sum_of(terms: Sequence[Sql]) -> Sql:
+    """A balanced tree, so that a long list does not nest deeply."""
+    half = len(terms) // 2
+    return sql(":a + :b", a=sum_of(terms[:half]), b=sum_of(terms[half:])) if half else terms[0]
+
+
 def case(branches: Iterable[tuple[Sql, Part]], otherwise: Part = None) -> Sql:
     ifs = [exp.If(this=literal(test), true=literal(value)) for test, value in branches]
     return exp.Case(ifs=ifs, default=literal(otherwise)) if ifs else literal(otherwise)

@@ -11,7 +11,7 @@ from specs.errors import Place
 from specs.language.model import Analysis, Study
 from specs.language.model.base import Several
 from specs.language.readback.names import Names
-from specs.protocol.quantities import CAPPED, CASES, MEMBERS, MOMENTS
+from specs.protocol.quantities import CAPPED, CASES, CENTRED, MEMBERS, MOMENTS
 
 
 class Baseline(Analysis):
@@ -21,7 +21,7 @@ class Baseline(Analysis):
     characteristics: Several[Characteristic] = ()
     top: Annotated[int, Field(strict=True, ge=1, le=200)] | None = None
 
-    quantities = (MEMBERS, CASES, *MOMENTS, CAPPED)
+    quantities = (MEMBERS, CASES, *MOMENTS, *CENTRED, CAPPED)
     groupings = ("characteristic",)  # each has its cases, or else the moments of its variable
     implied_variables = AGE
     follows_members = False

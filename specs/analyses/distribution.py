@@ -12,7 +12,7 @@ from specs.language.model.strata import Cuts
 from specs.language.readback.names import Names
 from specs.language.readback.words import listed, number
 from specs.language.scales import default_cuts, default_limits
-from specs.protocol.quantities import BINNED, CAPPED, CLUSTERING, MEMBERS, MOMENTS
+from specs.protocol.quantities import BINNED, CAPPED, CENTRED, CLUSTERING, MEMBERS, MOMENTS
 
 UNBINNED = Quantity("unbinned")  # those whose value, such as ">60", may lie in either of two bins
 CAPPED_IN_BIN = Quantity(CAPPED.name, (*BINNED.keys, *CAPPED.keys))
@@ -26,7 +26,7 @@ class Distribution(PerUnit):
     limits: ValueLimits | None = None  # at a site that rounds, a value outside them counts as the nearer one
     cuts: Cuts | None = None
 
-    quantities = (MEMBERS, *MOMENTS, BINNED, UNBINNED, *CLUSTERING, CAPPED, CAPPED_IN_BIN)
+    quantities = (MEMBERS, *MOMENTS, *CENTRED, BINNED, UNBINNED, *CLUSTERING, CAPPED, CAPPED_IN_BIN)
 
     @property
     def least_cells(self) -> int:

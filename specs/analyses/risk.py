@@ -10,7 +10,7 @@ from specs.language.model import Study
 from specs.language.model.base import EventName
 from specs.language.readback.names import Names
 from specs.language.readback.words import MEMBER, window
-from specs.protocol.quantities import CAPPED, CLUSTERING, CURVE, MEMBERS
+from specs.protocol.quantities import CAPPED, CLUSTERING, CURVE, INCREMENTS, MEMBERS
 
 
 class Risk(PerUnit):
@@ -20,7 +20,8 @@ class Risk(PerUnit):
     outcome: EventName
     days: FollowUp
 
-    quantities = (MEMBERS, *CURVE, *CLUSTERING, CAPPED)  # a window without a last day has no deaths or losses
+    # A window without a last day has no deaths or losses.
+    quantities = (MEMBERS, *CURVE, *INCREMENTS.values(), *CLUSTERING, CAPPED)
     has_window = True
 
     def words(self, study: Study) -> str:

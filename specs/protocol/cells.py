@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from specs.protocol.counts import Bounds
-from specs.support.limits import MAX_CELLS
+from specs.protocol.streams import read_stream, write_stream
 
 FORMAT_VERSION = b"1"
 PROFILE_GRID = tuple(math.log(100) * (n - 32) / 32 for n in range(65))  # log hazard ratios, from 0.01 to 100
@@ -70,38 +70,22 @@ def to_arrow(cells: Iterable[Cell]) -> bytes:
         }
         for cell in cells
     ]
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, SCHEMA) as writer:
-        writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
-    return sink.getvalue().to_pybytes()
+    return write_stream(SCHEMA, rows)
 
 
 def from_arrow(stream: bytes) -> list[Cell]:
-    """Raises ValueError for bytes that are not well-formed cells. Columns added by a later version are ignored."""
-    try:
-        table = pa.ipc.open_stream(stream).read_all().select(SCHEMA.names)
-        table.validate(full=True)
-    except (pa.ArrowException, KeyError, OSError) as error:
-        raise ValueError("it is not an Arrow stream of cells") from error
-    if table.schema.types != SCHEMA.types or (table.schema.metadata or {}).get(b"fed.cells") != FORMAT_VERSION:
-        raise ValueError("its cells are in a format that this version does not read")
-    if table.num_rows > MAX_CELLS:
-        raise ValueError(f"it has more than {MAX_CELLS:,} cells")
-    if any(table[name].null_count for name in SCHEMA.names[:5]):
-        raise ValueError("a cell lacks its name or its count")
+    """Raises ValueError for bytes that are not well-formed cells."""
     cells = [
         Cell(
             row["analysis"],
             row["quantity"],
-            dict(row["stratum"]),
+            row["stratum"],
             _bounds(row["persons_low"], row["persons_high"], least=0),
             None if row["sum_low"] is None else _bounds(row["sum_low"], row["sum_high"], least=-math.inf),
             None if row["profile"] is None else tuple(row["profile"]),
         )
-        for row in table.to_pylist()
+        for row in read_stream(SCHEMA, stream, required=SCHEMA.names[:5])
     ]
-    if any(None in cell.stratum.values() for cell in cells):
-        raise ValueError("a stratum lacks its label")
     if any(point is None or not math.isfinite(point) for cell in cells for point in cell.profile or ()):
         raise ValueError("a likelihood profile is not finite")
     if any(cell.profile is not None and len(cell.profile) != 2 * len(PROFILE_GRID) for cell in cells):

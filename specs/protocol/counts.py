@@ -1,20 +1,51 @@
-"""A released number is an interval: hidden and rounded counts are kept as what they are."""
+"""A released number is exact, a range, or a value with noise. One type holds all three, and any sum of them."""
 
+import math
 from dataclasses import dataclass
+
+Z = 1.959963984540054  # a 95% range reaches so many standard deviations to each side
+_SURE = 4  # standard deviations. Noise alone goes so far in 1 cell of 30,000
 
 
 @dataclass(frozen=True)
 class Bounds:
-    """The true number lies from `low` to `high`, both included."""
+    """The true number lies from `least` to `most`, both included, but for Gaussian noise with this `sd`.
 
-    low: float
-    high: float
+    A noisy count may be below 0. It is kept so, since cutting it off would bias every sum that it goes into.
+    """
+
+    least: float
+    most: float
+    sd: float = 0
+
+    @classmethod
+    def noisy(cls, value: float, sd: float) -> "Bounds":
+        return cls(value, value, sd)
 
     def __add__(self, other: "Bounds") -> "Bounds":
-        return Bounds(self.low + other.low, self.high + other.high)
+        """For numbers whose noise is independent."""
+        return Bounds(self.least + other.least, self.most + other.most, math.hypot(self.sd, other.sd))
 
     def scaled(self, factor: float) -> "Bounds":
-        return Bounds(self.low * factor, self.high * factor)
+        return Bounds(self.least * factor, self.most * factor, self.sd * factor)
+
+    @property
+    def low(self) -> float:
+        """With `high`, a range that holds the true number: always without noise, and with it 95 times in 100."""
+        return self.least - Z * self.sd if self.sd else self.least
+
+    @property
+    def high(self) -> float:
+        return self.most + Z * self.sd if self.sd else self.most
+
+    @property
+    def at_least(self) -> float:
+        """What the number is sure to reach. A warning or a contradiction rests on this, so that noise raises none."""
+        return self.least - _SURE * self.sd if self.sd else self.least
+
+    @property
+    def at_most(self) -> float:
+        return self.most + _SURE * self.sd if self.sd else self.most
 
     @property
     def exact(self) -> bool:
@@ -22,9 +53,9 @@ class Bounds:
 
     @property
     def hidden(self) -> bool:
-        """Whether the number may be nothing at all, without being known to be."""
-        return self.low <= 0 < self.high
+        """Whether a site has withheld a number that may be nothing at all. Noise withholds none."""
+        return not self.sd and self.least <= 0 < self.most
 
     @property
     def middle(self) -> float:
-        return (self.low + self.high) / 2
+        return (self.least + self.most) / 2

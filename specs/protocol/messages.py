@@ -14,6 +14,11 @@ Status = Literal["ok", "held", "refused", "cannot_answer", "unreachable", "faile
 DECLINES = "declines"
 # It sends what comparisons, curves and intervals need, and has the corrected meanings that fedcli/outdated lists.
 SOUND_DESIGNS = "sound_designs"
+# It answers at once with noise, from an allowance, and holds for its steward what it cannot answer so.
+NOISE = "noise"
+
+# What a requester asks for: an answer with noise, a cheap one for a trial run, or rounded counts after approval.
+Precision = Literal["noisy", "coarse", "precise"]
 
 
 class Message(BaseModel):
@@ -80,6 +85,24 @@ class Disclosure(Message):
     min_cell: int
     round_to: int
     share_models: bool
+    synthetic: bool = False  # its patients are made up, so its noise may have a seed and its steward approves at once
+
+
+class Standing(Message):
+    """How a site that is not exact treats the requester."""
+
+    trusted: bool = False  # they get rounded counts at once, and spend nothing
+    allowance: float | None = None  # None if it does not run out
+    left: float | None = None
+    suspended: bool = False  # until the steward has looked at a study that stopped
+
+
+class Cost(Message):
+    """What an answer with noise took from the allowance or, in a check, the most that it would take."""
+
+    amount: float
+    repeat: bool = False  # it was answered before, so it is free and the same
+    sparse: list[str] = []  # sentences on tables whose cells are likely to be no larger than their noise
 
 
 class SiteDescription(Message):
@@ -96,6 +119,8 @@ class SiteDescription(Message):
     tables: list[str]  # the spec's names of those that have rows
     has_hierarchy: bool
     has_units: bool
+    data_checks: dict[str, tuple[int, int]] = {}  # persons by check, gated. An answer with noise has no cells of them
+    standing: Standing | None = None
 
 
 class StudyReply(Message):
@@ -107,3 +132,4 @@ class StudyReply(Message):
     warnings: list[str] = []
     site: SiteDescription | None = None
     concept_names: dict[int, str] = {}  # of the concepts that a `top` lists, from the vocabulary
+    cost: Cost | None = None  # only in the noisy lane

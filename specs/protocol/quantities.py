@@ -15,6 +15,8 @@ LOST = Quantity("lost")  # alive and not followed to the day, or died later than
 UNSEEN = Quantity("unseen")  # sum: the cases to be expected among the lost, as `specs.protocol.losses` explains
 UNSEEN_VARIANCE = Quantity("unseen_variance")
 CURVE = (CASES, DEATHS, LOST, UNSEEN, UNSEEN_VARIANCE)
+# With noise, a curve leaves as its totals by the last day, and as what each of them gains from one `day` to the next.
+INCREMENTS = {total: Quantity(f"new_{total.name}", ("day",)) for total in (CASES, DEATHS, LOST)}
 
 # A variable's mean and spread. The persons of the two sums are those whose value is not 0.
 MEASURED = Quantity("measured")  # those who have a value
@@ -22,11 +24,14 @@ VALUES = Quantity("values")  # sum: their values
 SQUARES = Quantity("squares")  # sum: the squares of their values
 OPEN_ENDED = Quantity("open_ended")  # those whose value is only a limit, such as ">60"
 MOMENTS = (MEASURED, VALUES, SQUARES, OPEN_ENDED)
+# With noise, these sums take the place of VALUES and SQUARES. With u as a value on the scale from -1 at its lower
+# limit to 1 at its upper, they are the sums of u and of 2u² - 1, each times `draws.VALUE_STEPS`.
+CENTRED = (Quantity("centred_values"), Quantity("centred_squares"))
 BINNED = Quantity("binned", ("bin",))  # a bar of a histogram
 
 # A list of the commonest. Its rows are told apart by a key of the kind's own, such as `concept`.
 LISTED = Quantity("listed")
-UNLISTED = Quantity("unlisted")  # the bounds of any one row that was left out
+UNLISTED = Quantity("unlisted")  # the bounds of any one row that was left out; with noise, its upper limit
 
 # Overall only, at a site that rounds: those whose share of the sum of the quantity `of` was cut to its limit.
 CAPPED = Quantity("capped", ("of",))
@@ -41,7 +46,8 @@ CLUSTERING = (*PRODUCTS, RECURRING)
 # The attrition, which has no strata. Steps count from 1.
 REMAINING = Quantity("remaining", ("step",))
 UNMEASURED = Quantity("unmeasured", ("step",))  # lost at that step for want of a value
-ATTRITION_QUANTITIES = (REMAINING, UNMEASURED)
+LEAVING = Quantity("leaving", ("step",))  # with noise, in place of all REMAINING but the last: lost for another reason
+ATTRITION_QUANTITIES = (REMAINING, UNMEASURED, LEAVING)
 
 # The data checks, which are about the whole site, so that no spec can pick among the persons. Any may be absent.
 WITH_RESULT = Quantity("measured", ("events",))  # persons with a value in that event set; the next four are among them

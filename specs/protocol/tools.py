@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from specs.language.model import ConceptSet
 from specs.language.model.base import ConceptId
-from specs.protocol.messages import Concept, Message, Problem
+from specs.protocol.messages import Concept, Message, Precision, Problem
 
 ARROW_STREAM = "application/vnd.apache.arrow.stream"
 LONGEST_WAIT = 10  # seconds for which a site holds a call open, well within what proxies allow
@@ -53,6 +53,7 @@ class CheckStudy(Call):
 
     tool = "check_study"
     spec: dict[str, Any]
+    precision: Precision | None = Field(default=None, description="As in submit_study.")
 
 
 class SubmitStudy(Call):
@@ -64,10 +65,10 @@ class SubmitStudy(Call):
     tool = "submit_study"
     spec: dict[str, Any]
     request_id: StudyId = Field(description="Chosen by the requester. It becomes the study's id.")
-    marked: bool = Field(
-        default=False,
-        description="The spec has `optional` or `domain`. A site that does not know those keys turns this argument "
-        "away before it takes up the request id, and can then be sent the spec without them.",
+    precision: Precision | None = Field(
+        default=None,
+        description="`noisy` asks for draws with noise at once, `coarse` for cheaper ones, and `precise` for rounded "
+        "cells once the steward approves. Without it the caller is taken not to read noise, and the study waits.",
     )
 
 

@@ -14,7 +14,7 @@ from fedcli.documents.report import Report
 from fedcli.estimates import estimate
 from fedcli.reported import ReportedResult
 from site_agent.config import Access, Policy
-from site_agent.study import Declined
+from site_agent.steward.notices import Declined
 from specs.errors import InvalidInput
 from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import row

@@ -60,7 +60,7 @@ def _spoil(rng, person):
         listing.moment = (rng.choice((1955, 1980, 2002)), rng.choice((2, 12)), 28)
     for table, rows in person.tables.items():
         if table == "death" and rng.random() < 0.5:
-            rows.append(_row(rng, table, iter([person.id]), []) | {"start": rng.choice((*no_date, STRAY, NEVER))})
+            rows.append(row_of(rng, table, iter([person.id]), []) | {"start": rng.choice((*no_date, STRAY, NEVER))})
         for row in rows * (table != "death"):
             often = 0.4 if table == "observation_period" else 0.08
             if rng.random() < often:
@@ -76,7 +76,7 @@ def _person(rng, number, ids):
     for _ in range(rng.choice((0, 1, 1, 1, 1, 1, 2, 2, 2, 3))):
         first, last = min(rng.sample(DAYS, 3)), max(rng.sample(DAYS, 3))
         first, last = sorted((first - rng.choice((0, 0, 0, 365)), last))
-        row = _row(rng, "observation_period", ids, []) | {"start": first, "end": last}
+        row = row_of(rng, "observation_period", ids, []) | {"start": first, "end": last}
         tables["observation_period"].append(row)
         if rng.random() < 0.4:  # cut in two that touch, or leave a gap
             cut = rng.choice([day for day in DAYS if first <= day <= last] or [last])
@@ -84,9 +84,11 @@ def _person(rng, number, ids):
                 tables["observation_period"].append(row | {"id": next(ids), "start": again})
                 row["end"] = cut
     for day in rng.sample(DAYS[10:], rng.choice((0, 0, 0, 0, 1, 1, 2))):
-        tables["death"].append(_row(rng, "death", ids, []) | {"id": number, "start": day})
+        tables["death"].append(row_of(rng, "death", ids, []) | {"id": number, "start": day})
     for table in ("visit", *(table for table in TABLES if table not in (*tables, "visit"))):
-        rows = [_row(rng, table, ids, tables.get("visit", [])) for _ in range(rng.randint(0, _MOST_ROWS.get(table, 2)))]
+        rows = [
+            row_of(rng, table, ids, tables.get("visit", [])) for _ in range(rng.randint(0, _MOST_ROWS.get(table, 2)))
+        ]
         for before, row in itertools.pairwise(rows):
             if rng.random() < 0.2:
                 row["start"] = before["start"]
@@ -99,7 +101,7 @@ def _person(rng, number, ids):
     return Person(number, [Listing(born, {key: rng.choice(groups) for key, groups in GROUPS.items()})], tables)
 
 
-def _row(rng, table, ids, visits):
+def row_of(rng, table, ids, visits):
     start, concept = rng.choice(DAYS), rng.choice((0, *concepts_of(table) * 3))
     if table == "measurement":
         concept = rng.choice((v.GLUCOSE, v.GLUCOSE, v.GLUCOSE, v.HBA1C, v.HBA1C, v.OTHER_LAB))

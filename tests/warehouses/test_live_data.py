@@ -8,7 +8,8 @@ from site_agent.config import Access
 from site_agent.creation import create_site
 from site_agent.operation.refresh import refresh_site
 from site_agent.operation.status import status_of
-from site_agent.study import Declined, Site
+from site_agent.steward.notices import Declined
+from site_agent.study import Site
 from tests.tiny_site import EXACT, ask, cells_of, study_of
 from tests.warehouses.ward import ILL, persons_in
 

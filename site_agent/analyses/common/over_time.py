@@ -9,9 +9,18 @@ from site_agent.compile.anchors import Anchors
 from site_agent.compile.gaps.gap import Gap
 from site_agent.compile.intervals import merge
 from site_agent.compile.members import followed_to, goes_past_observation, is_recurrent, members, sought_until
-from site_agent.compile.mortality import last_observed
+from site_agent.compile.mortality import last_observed, tracing
 from site_agent.compile.statement import Relation
-from site_agent.compile.strata import at_index, calendar, dimensions, split_by_age, split_by_calendar
+from site_agent.compile.strata import (
+    at_index,
+    calendar,
+    captured_days,
+    chosen_by_entry,
+    dimensions,
+    passed_through,
+    split_by_age,
+    split_by_calendar,
+)
 from site_agent.compile.tally import Dimension
 from site_agent.warehouse.sql import Sql, earliest, latest, sql
 from specs.analyses.common.over_time import OverTime
@@ -25,7 +34,7 @@ Breakdown = Sequence[tuple[Stratum, Dimension]]
 
 
 class SiteOverTime(SiteAnalysis[T]):
-    without_deaths = DEATH_UNSEEN
+    without_deaths, has_noisy_lane = DEATH_UNSEEN, True
 
     def demographics(self) -> list[str]:
         return ["age", "sex"] if self.analysis.standardise else []
@@ -46,6 +55,23 @@ class SiteOverTime(SiteAnalysis[T]):
             others = [pair for pair in strata if pair[1].key not in ("age", "sex")]
             breakdowns += [standard, others + standard] if others else [standard]
         return breakdowns
+
+    def at_once(self, strata: Breakdown) -> int:
+        """The most strata that one person is in on one day, through entries that are in different groups."""
+        return chosen_by_entry(strata) if is_recurrent(self.statement) else 1
+
+    def most_strata(self, strata: Breakdown, days: int) -> int:
+        """The most that one person is in, if they are followed within so many days."""
+        has_several = is_recurrent(self.statement) or is_population(self.study.cohort)
+        return (chosen_by_entry(strata) if has_several else 1) * passed_through(strata, days)
+
+    def captured_days(self) -> int:
+        """The days within which a person is followed, but for the few who are observed before or after the capture."""
+        period = interval(self.study, self.analysis)
+        traced = (
+            tracing(self.statement.local).until if goes_past_observation(self.study, self.analysis.outcome) else None
+        )
+        return captured_days(self.statement, period, traced)
 
     def pieces(
         self,

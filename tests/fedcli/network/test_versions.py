@@ -45,7 +45,7 @@ class OldSite:
         self.calls.append(call)
         if isinstance(call, DescribeSite):
             return pack(OLD)
-        if call.marked:
+        if call.precision:
             return pack(Failure(error=Problem(code="invalid_arguments", message="Extra inputs are not permitted.")))
         return pack(StudyReply(study_id="1", status="ok", site=OLD, warnings=self.warnings), to_arrow([]))
 
@@ -62,7 +62,9 @@ class OldSite:
 )
 def test_its_number_stays_out_of_the_pool_where_a_newer_site_would_decline(warning, use, optional, status):
     site, study = OldSite(warning), study_of(STUDY.format(use=use, optional=optional))
-    answer = anyio.run(asking.submit, site, study, SubmitStudy(spec=study.as_data(), request_id="1"), lambda _: None)
+    answer = anyio.run(
+        asking.submit, site, study, SubmitStudy(spec=study.as_data(), request_id="1", precision="noisy"), lambda _: None
+    )
     assert answer.status == status
     assert (answer.message or answer.warnings[0]).startswith(warning)
     assert status != "ok" or "version 0.1.0, which takes impossible dates" in answer.warnings[-1]

@@ -4,7 +4,7 @@ import random
 from contextlib import closing, suppress
 from functools import cache
 
-from site_agent.study import Declined
+from site_agent.steward.notices import Declined
 from tests.interpreter import comparison, data, reach, strategies
 from tests.interpreter.arms import Interpretation
 from tests.interpreter.examples import resolved
