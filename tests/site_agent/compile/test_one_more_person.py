@@ -80,7 +80,7 @@ def test_a_kind_that_understates_its_spread_still_moves_no_table_by_more(neighbo
         plan = one.plan(study, Access())
         statement, count = plan.statement, plan.analyses[0].count
         rows = statement.changed(records(statement, study.events["ill"]), month=sql("MONTH(start_date) - 1"))
-        months, shared = [Dimension("month", "month", list("JFMAmjjasOND"))], Table(2)
+        months, shared = [Dimension("month", "month", list("abcdefghijkl"))], Table(2)
         days = Share(sql("MONTH(start_date) * 7.3 - 20"), Cap(-30, 30))
         counts = [count(MEMBERS), count(MEMBERS, share=days), *(count(CASES, table=shared, n=n) for n in "abc")]
         listing = Listing("day", "start_date", str, 10)
