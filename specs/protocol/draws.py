@@ -5,7 +5,6 @@ cells are. Their noise is independent, but for the rows of one list of concepts.
 its members counts the whole cohort, whose size is the last step of the attrition.
 """
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -55,10 +54,9 @@ def holds_draws(stream: bytes) -> bool:
 def from_arrow(stream: bytes) -> list[Draw]:
     """Raises ValueError for bytes that are not well-formed draws."""
     draws = [Draw(**row) for row in read_stream(SCHEMA, stream, required=SCHEMA.names)]
-    if not all(draw.sd > 0 and math.isfinite(draw.sd * draw.sd) for draw in draws):
-        raise ValueError("a standard deviation is not a positive number")
-    if len({(draw.analysis, draw.quantity, draw.is_sum, frozenset(draw.stratum.items())) for draw in draws}) < len(
-        draws
-    ):
+    if not all(2**-63 < draw.sd < 2**63 for draw in draws):  # so that variances can be added and divided
+        raise ValueError("a standard deviation is not a positive number of a usable size")
+    names = {(draw.analysis, draw.quantity, draw.is_sum, frozenset(draw.stratum.items())) for draw in draws}
+    if len(names) < len(draws):
         raise ValueError("a cell comes twice")
     return draws
