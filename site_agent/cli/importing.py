@@ -43,6 +43,10 @@ def init(
     share_models: Annotated[
         bool, typer.Option("--share-models", help="Release Cox likelihoods, which give exact event counts away.")
     ] = False,
+    trusted: Annotated[
+        bool,
+        typer.Option("--trusted", help="Give rounded counts at once, without noise. That can give a patient away."),
+    ] = False,
     date_format: Annotated[
         str | None, typer.Option(metavar="FORMAT", help="How dates are written, such as %d/%m/%Y.")
     ] = None,
@@ -58,14 +62,15 @@ def init(
       site-agent init north --name north --cdm env:CDM_URL --schema cdm
     """
     from site_agent.cli.import_progress import Display
-    from site_agent.config import Policy
+    from site_agent.config import Access, Policy
     from site_agent.creation import create_site
     from site_agent.warehouse.doubts import ACCEPT, Doubts
 
     policy = Policy(public_data=public_data, share_models=share_models or public_data)
     doubts, place = Doubts(accept), printable(shlex.quote(str(folder)))
+    access = Access(trusted=trusted)
     catalog = create_site(
-        folder, name, cdm, vocabulary, policy, Display(say), date_format, schema, vocabulary_schema, doubts
+        folder, name, cdm, vocabulary, policy, Display(say), date_format, schema, vocabulary_schema, doubts, access
     )
     _say_site(name, catalog, policy)
     _say_accepted(doubts.accepted)

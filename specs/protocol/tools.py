@@ -15,6 +15,7 @@ ARROW_STREAM = "application/vnd.apache.arrow.stream"
 LONGEST_WAIT = 10  # seconds for which a site holds a call open, well within what proxies allow
 
 StudyId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:+-]{0,127}$")]
+ScheduleName = Annotated[str, Field(pattern=r"^\w[\w .-]{0,63}$")]
 
 
 class Call(BaseModel):
@@ -54,6 +55,7 @@ class CheckStudy(Call):
     tool = "check_study"
     spec: dict[str, Any]
     precision: Precision | None = Field(default=None, description="As in submit_study.")
+    schedule: ScheduleName | None = Field(default=None, description="As in submit_study.")
 
 
 class SubmitStudy(Call):
@@ -69,6 +71,9 @@ class SubmitStudy(Call):
         default=None,
         description="`noisy` asks for draws with noise at once, `coarse` for cheaper ones, and `precise` for rounded "
         "cells once the steward approves. Without it the caller is taken not to read noise, and the study waits.",
+    )
+    schedule: ScheduleName | None = Field(
+        default=None, description="The schedule that this is a run of. One approval can cover its later runs."
     )
 
 
