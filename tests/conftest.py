@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.forking import forked
 
-pytest_plugins = ["tests.once", "tests.warehouses.postgres", "tests.warehouses.spark"]
+pytest_plugins = ["tests.once", "tests.receivers", "tests.warehouses.postgres", "tests.warehouses.spark"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SLOWEST = (

@@ -8,9 +8,9 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from specs.errors import InvalidInput
-from specs.protocol.wire.addresses import split
 from specs.support.files import read_text
 from specs.support.home import fed_home
+from specs.support.urls import split
 
 NO_MODEL = "none"
 KEYS = {

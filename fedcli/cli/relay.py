@@ -44,10 +44,11 @@ def serve(
 
     from fedcli.relay.folder import RelayFolder
     from fedcli.relay.server import Switchboard
-    from specs.protocol.wire.addresses import Relay, is_loopback, listen, place_of
+    from specs.protocol.wire.addresses import Relay, listen, place_of
     from specs.protocol.wire.keys import ensure_key, pin_of, read_certificate
     from specs.protocol.wire.tls import server_context
     from specs.support import logs
+    from specs.support.urls import is_loopback
 
     if key and not certificate:
         raise InvalidInput("--key is the key of a certificate.", "Give --certificate FILE too.")

@@ -17,8 +17,8 @@ from filelock import FileLock, Timeout
 
 from fedcli.knowledge.papers import Paper, PaperSearch, literature_folder
 from specs.errors import FedError, InvalidInput
-from specs.protocol.wire.addresses import is_loopback, split
 from specs.support.files import make_folder, unwritable
+from specs.support.urls import is_loopback, split
 
 NCBI = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
 _PER_SECOND, _PER_SECOND_WITH_KEY = 3, 10

@@ -14,8 +14,9 @@ from fedcli.network.failures import SiteFailure, unusable
 from fedcli.network.secrets import reveal, where
 from fedcli.network.sites import RemoteSite
 from specs.errors import InvalidInput
-from specs.protocol.wire.addresses import Relay, is_loopback
+from specs.protocol.wire.addresses import Relay
 from specs.protocol.wire.tls import WrongKey, client_context, present
+from specs.support.urls import is_loopback
 
 MAX_REPLY_BYTES = 64 * 2**20
 

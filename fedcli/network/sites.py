@@ -14,12 +14,13 @@ from pydantic import SecretStr
 
 from fedcli.network.secrets import RELAY_VARIABLE, Secret
 from specs.errors import FedError, InvalidInput
-from specs.protocol.wire.addresses import Relay, split
+from specs.protocol.wire.addresses import Relay
 from specs.protocol.wire.tls import is_pin
 from specs.protocol.wire.tokens import fits_a_header
 from specs.support.files import read_text
 from specs.support.home import demo_folder
 from specs.support.pasted import blaming_punctuation, with_plain_spaces
+from specs.support.urls import split
 
 MAX_SITES = 500
 

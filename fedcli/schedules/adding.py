@@ -9,7 +9,7 @@ from pathlib import Path
 from fedcli.checked import Checked
 from fedcli.hub import SPEC_SUFFIXES
 from fedcli.runs.database import transaction
-from fedcli.schedules import book, channels, outbox
+from fedcli.schedules import book, outbox
 from fedcli.schedules.book import Alerting, Schedule
 from fedcli.schedules.figures import has_total
 from fedcli.schedules.timing import next_due
@@ -35,7 +35,7 @@ def add(
     """The schedule as it was saved, and its study as it would travel today."""
     book.check_name(name)
     due = next_due(cron, zone, now)
-    channels.check(alerting)
+    alerting.check()
     _earlier(name, replacing)
     checked, question, choices = _planned(asked, toolbox)
     toolbox.site_names()  # so that a bad sites file is found now
@@ -48,7 +48,7 @@ def add(
             raise InvalidInput(
                 f"'{name}' has another study, and a trend must not mix two.", "Choose a new name, or remove it first."
             )
-        alerting = channels.without_secrets(name, alerting)
+        alerting = book.without_secrets(name, alerting)
         schedule = Schedule(name, cron, zone, spec, toolbox.sites_file, question, choices, alerting, due)
         if earlier and (not earlier.due or earlier.due <= now):  # it stays paused, or still catches up
             schedule = replace(schedule, due=earlier.due)

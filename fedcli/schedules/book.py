@@ -3,15 +3,17 @@
 import json
 import re
 import sqlite3
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fedcli.runs.database import database_file, select, transaction
 from specs.errors import FedError, InvalidInput
-from specs.support.files import make_folder
+from specs.support.channels import Channels
+from specs.support.files import make_folder, write_whole
 from specs.support.home import fed_home
+from specs.support.secrets import INDIRECT, anchored
 from specs.support.terminal import plain
 
 if TYPE_CHECKING:
@@ -19,14 +21,9 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Alerting:
-    """Where alerts go, and when. It holds no secret, only where each is found: `env:NAME` or `file:PATH`."""
+class Alerting(Channels):
+    """Where alerts go, and when."""
 
-    webhook: str | None = None
-    emails: list[str] = field(default_factory=list)
-    smtp: str | None = None
-    smtp_password: str | None = None
-    sender: str | None = None
     target: int | None = None
     min_change: int = 1
 
@@ -59,6 +56,16 @@ def own_file(name: str, suffix: str) -> Path:
     folder = fed_home() / "schedules"
     make_folder(folder)
     return folder / f"{name}.{suffix}"
+
+
+def without_secrets(name: str, alerting: Alerting) -> Alerting:
+    """The settings as they are stored: a webhook's URL moves to a file for its owner alone, and paths are absolute."""
+    if (webhook := alerting.webhook) and not webhook.startswith(INDIRECT):
+        write_whole(file := own_file(name, "webhook"), webhook)
+        webhook = f"file:{file}"
+    elif anchored(webhook) != f"file:{own_file(name, 'webhook')}":
+        own_file(name, "webhook").unlink(missing_ok=True)
+    return replace(alerting, webhook=anchored(webhook), smtp_password=anchored(alerting.smtp_password))
 
 
 def lock(name: str) -> "BaseFileLock":

@@ -5,7 +5,6 @@ import uuid
 from collections.abc import Sequence
 
 from fedcli.runs.database import change, select
-from fedcli.schedules import channels
 from fedcli.schedules.book import Schedule
 from specs.errors import FedError
 from specs.support.terminal import plain
@@ -15,12 +14,12 @@ _WAITING = "SELECT id, recipient, text FROM outbox WHERE schedule = ? ORDER BY n
 
 def queue(database: sqlite3.Connection, schedule: Schedule, lines: Sequence[str]) -> None:
     text = "\n".join(map(plain, [f"fed schedule '{schedule.name}': {schedule.title}", *lines]))
-    _put(database, schedule.name, channels.recipients(schedule.alerting), text)
+    _put(database, schedule.name, schedule.alerting.recipients, text)
 
 
 def readdress(database: sqlite3.Connection, schedule: Schedule) -> None:
     """Moves waiting alerts from recipients who were removed, such as a mistyped address, to the present ones."""
-    present = channels.recipients(schedule.alerting)
+    present = schedule.alerting.recipients
     rows = database.execute(_WAITING, (schedule.name,)).fetchall()
     addressed = {(recipient, text) for _, recipient, text in rows}
     for key, recipient, text in rows:
@@ -47,7 +46,7 @@ def deliver(schedule: Schedule) -> list[str]:
         if recipient in faults:
             continue
         try:
-            channels.send(schedule.alerting, recipient, key, text)
+            schedule.alerting.send(recipient, key, text)
         except FedError as error:
             faults[recipient] = f"An alert to {recipient} was not sent, and will be tried again. {error.message}"
         else:

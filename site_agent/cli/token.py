@@ -51,8 +51,9 @@ def invite(
     from site_agent.owner import refuse_other_user
     from site_agent.server.identity import certificate_of, last_address
     from site_agent.server.tunnel import Tunnel
-    from specs.protocol.wire.addresses import Relay, is_loopback, split
+    from specs.protocol.wire.addresses import Relay
     from specs.protocol.wire.keys import pin_of, read_certificate
+    from specs.support.urls import is_loopback, split
 
     refuse_other_user(folder)
     name, address = load_config(folder).name, last_address(folder)

@@ -22,8 +22,9 @@ from site_agent.server.auth import RequireToken
 from site_agent.server.identity import ServedAt, certificate_of, note_address
 from site_agent.server.tokens import tokens_of
 from site_agent.server.tools import build_server
-from specs.protocol.wire.addresses import Relay, is_loopback, listen, place_of
+from specs.protocol.wire.addresses import Relay, listen, place_of
 from specs.protocol.wire.tls import server_context
+from specs.support.urls import is_loopback
 
 _LOOPBACK_NAMES = "127.0.0.1", "localhost", "[::1]"
 

@@ -62,8 +62,8 @@ def connect(
     from fedcli.knowledge.bolt import Server
     from fedcli.knowledge.importer import read_mapping
     from fedcli.knowledge.neo4j import Neo4j
-    from specs.protocol.wire.addresses import is_loopback
     from specs.support.secrets import anchored
+    from specs.support.urls import is_loopback
 
     server = Server(url, user, anchored(password), database, timeout)
     mapped = read_mapping(mapping) if mapping else {}

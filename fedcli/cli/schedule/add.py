@@ -66,7 +66,7 @@ def add(
     from fedcli.lints import lint
     from fedcli.report.blocks import Glossary, Paragraph, Section
     from fedcli.report.terminal import draw
-    from fedcli.schedules import adding, channels
+    from fedcli.schedules import adding
     from fedcli.schedules.book import Alerting
     from fedcli.schedules.timing import local, system_clock, zone_named
     from fedcli.toolbox import Toolbox
@@ -84,7 +84,7 @@ def add(
         "Cohort": [f"{number}. {step}" for number, step in enumerate(read_back(study).steps, 1)],
         "Dates": ["Relative dates move with each run." if moving else "No date in it moves with the runs."],
         "Next run": [f"{local(schedule.due, zone)} {zone}" if schedule.due else "It is paused."],
-        "Alerts": [", ".join(channels.recipients(alerting)) or "Only printed: there is no --webhook or --email."],
+        "Alerts": [", ".join(alerting.recipients) or "Only printed: there is no --webhook or --email."],
     }
     if needed := needed or next((kind.target for kind in kinds_of(study) if kind.target), None):
         facts["Target"] = [f"A total of {needed:,}" + (" eligible patients" if cohort_analysis(study) else "")]

@@ -9,7 +9,6 @@ from fedcli.toolbox import Toolbox
 from site_agent.operation.refresh import refresh_site
 from tests.network import DIABETES, write_sites
 
-PASSWORD = "correct horse"
 SPEC = f"""version: 1
 title: Diabetes
 concepts: {{ill: {{include: [{DIABETES}]}}}}

@@ -12,7 +12,8 @@ from fedcli.schedules.history import PastRun
 from fedcli.schedules.measures import Figure, Measure, least_change
 from specs.errors import InvalidInput
 from tests.commands import command
-from tests.fedcli.schedules.team import PASSWORD, SPEC, SUNDAY
+from tests.fedcli.schedules.team import SPEC, SUNDAY
+from tests.receivers import PASSWORD
 
 
 def figure(low, high):
