@@ -30,7 +30,7 @@ _LEAST |= dict.fromkeys(("length", "days_in_cohort", "supply", "records"), 1)
 
 class PooledDistribution(PooledAnalysis[Distribution]):
     why_no_estimate = dict.fromkeys(
-        _QUARTILES, "it lies in an open-ended bin, or hidden, rounded or censored values leave its bin in doubt"
+        _QUARTILES, "it lies in an open-ended bin, or hidden, noisy or censored values leave its bin in doubt"
     )
     methods = (("median", "Quartiles were interpolated within the bins of the histogram."),)
     followed = ("median", "mean")
@@ -82,7 +82,7 @@ class PooledDistribution(PooledAnalysis[Distribution]):
 def _histogram_rows(edges: BinEdges, cells: Released, stratum: Stratum, measured: Counts) -> Iterator[Row]:
     bins = [stratum | BINNED.at(label) for label in bin_labels(edges.cuts)]
     unbinned = {site: cell.size for site, cell in cells.cells(UNBINNED, stratum).items()}
-    sure = {site: count for site, count in unbinned.items() if count.low > 0}  # most variables have no such values
+    sure = {site: count for site, count in unbinned.items() if count.at_least > 0}  # most variables have no such values
     sites = {
         site: Histogram(measured[site], run, sure.get(site, Bounds(0, 0)))
         for site, run in cells.runs(BINNED, bins).items()

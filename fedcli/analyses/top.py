@@ -28,7 +28,7 @@ class PooledTop(PooledAnalysis[Top]):
 
         def rank(label: str) -> tuple[float, int, str]:
             id_ = int(label) if re.fullmatch(r"-?[0-9]{1,19}", label) else 0
-            return -sum(count.low for count in listed[label].values()), id_, label
+            return -sum(count.least for count in listed[label].values()), id_, label
 
         for label in sorted(listed, key=rank)[: self.analysis.limit]:
             counts = {site: listed[label][site] for site in members if site in listed[label]}

@@ -124,7 +124,7 @@ class Released:
         late = {item for item, _ in sent if not (closes or (sure and item <= sure[-1]))}
         return frozenset(early | late)
 
-    def bounds(self, quantity: Quantity, stratum: Stratum, unit: Unit = "size") -> Counts:
+    def bounds(self, quantity: Quantity, stratum: Stratum, unit: Unit = "size", but_for: Container[str] = ()) -> Counts:
         """By site. A site that has members in this stratum, but not this cell, is recorded as lacking it."""
         cells = self.cells(quantity, stratum)
         present = self.cells(MEMBERS, {key: stratum[key] for key in (*self.keys, *self._groups) if key in stratum})
@@ -133,7 +133,7 @@ class Released:
             bounds = self._read(cells[site], unit) if site in cells else None
             if bounds and max(-bounds.low, bounds.high) <= _LARGEST[unit]:
                 found[site] = bounds
-            elif site in cells or site in present:
+            elif (site in cells or site in present) and site not in but_for:
                 self.lacking[site].add(quantity.name)
         return found
 
@@ -188,6 +188,11 @@ class Released:
             if len(sums) == len(PRODUCTS):
                 found[site] = replace(found[site], yy=sums[0], xy=sums[1], xx=sums[2])
         return found
+
+    def if_entries_alike(self, site: str) -> float:
+        """The design effect of a mean if all of a person's entries have one value, from the site's overall members."""
+        members = self.cells(MEMBERS, {}).get(site)
+        return Clusters(members, members, self._cap).if_alike() if members and self._cap else 1
 
     def _of_shares(self, parts: Counts, wholes: Counts) -> _Effects:
         """Sites send the sums only for cases; in other shares a person's entries are taken as alike."""

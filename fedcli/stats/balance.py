@@ -33,7 +33,7 @@ def spread_of(part: CountRatio | Moments) -> Spread | None:
         n = part.n.middle
         if part.n.low <= 1:
             return None
-        return Spread(n, part.mean, part.variance(), part.rounding_variance(part.mean) / n**2)
+        return Spread(n, part.mean, part.variance(), part.release_variance(part.mean) / n**2)
     if not part.denominator.low:
         return None
     count, n = part.count, part.denominator.middle

@@ -1,14 +1,13 @@
-"""Quantiles, interpolated in a histogram whose bins are known only within bounds."""
+"""Quantiles, interpolated in a histogram whose bins may be hidden, rounded or noisy."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from fedcli.rows import Row
 from fedcli.stats.statistic import NOTHING, Statistic, Value, enough_visible, total
-from specs.protocol.counts import Bounds
+from specs.protocol.counts import Bounds, Z
 
 
 @dataclass(frozen=True)
@@ -47,22 +46,26 @@ def quantiles(statistic: Statistic, sites: dict[str, Histogram], axis: BinEdges,
     """Rows of the value below which `share` of the persons lie."""
 
     def value(parts: list[Histogram]) -> Value:
-        shown = enough_visible(sum(part.n.low > 0 for part in parts), sum(part.n.hidden for part in parts))
+        shown = enough_visible(
+            sum(part.n.at_most > 0 and not part.n.hidden for part in parts), sum(part.n.hidden for part in parts)
+        )
         return Value(None, total(part.n for part in parts), _quantile(parts, axis, share) if shown else None)
 
     return statistic.rows({site: value([part]) for site, part in sites.items()}, value(list(sites.values())), sites)
 
 
 def _quantile(parts: list[Histogram], axis: BinEdges, share: float) -> float | None:
-    """The quantile of the summed histograms. None if hidden counts could move it further than to the next bin."""
+    """The quantile of the summed histograms. None if the true counts could put it beyond the next bin."""
     counts = [sum(column) for column in zip(*(part.filled() for part in parts), strict=True)]
     bins = [total(column) for column in zip(*(part.bins for part in parts), strict=True)]
     running = list(accumulate(counts))
     rank = share * running[-1]
-    at = bisect_left(running, rank)
-    if bins[at].low == 0:
-        return None
     n, unbinned = total(part.n for part in parts), total(part.unbinned for part in parts)
+    if rank <= 0 or n.at_least <= 0:
+        return None
+    at = next(bin_ for bin_, below in enumerate(running) if below >= rank)  # with noise, `running` can fall
+    if bins[at].least <= 0:
+        return None
     if _may_hold([*bins[: max(at - 1, 0)], unbinned], bins[max(at - 1, 0) :], n) >= share:
         return None
     if _may_hold([*bins[at + 2 :], unbinned], bins[: at + 2], n) > 1 - share:
@@ -72,6 +75,8 @@ def _quantile(parts: list[Histogram], axis: BinEdges, share: float) -> float | N
 
 def _may_hold(some: list[Bounds], others: list[Bounds], n: Bounds) -> float:
     """The largest share of the whole that some bins can hold."""
-    outside = total(others).low
-    inside = max(min(total(some).high, n.high - outside), 0)
-    return inside / max(inside + outside, n.low)
+    within, without = total(some), total(others)
+    inside = max(min(within.most, n.high - without.low), 0)
+    whole = max(inside + without.least, n.low)
+    share = inside / whole
+    return share + Z * math.hypot((1 - share) * within.sd, share * without.sd) / whole

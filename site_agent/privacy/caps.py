@@ -88,7 +88,7 @@ def centred_shares(value: Sql, limits: Cap, most_rows: int) -> tuple[Share, Shar
         sql(":x <> :limited", x=value, limited=limited),
         Cap(-VALUE_STEPS * most_rows, VALUE_STEPS * most_rows),
     )
-    steps = [sql(":x * :steps", x=x, steps=VALUE_STEPS) for x in (u, sql("2 * :u * :u - 1", u=u))]
+    steps = [sql(":x * :steps", x=x, steps=VALUE_STEPS) for x in (u, sql(":u * :u", u=u))]
     values, squares = (Share(x, cap, LimitedValue(x, beyond, most_rows)) for x in steps)
     return values, squares
 

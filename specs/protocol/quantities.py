@@ -25,7 +25,7 @@ SQUARES = Quantity("squares")  # sum: the squares of their values
 OPEN_ENDED = Quantity("open_ended")  # those whose value is only a limit, such as ">60"
 MOMENTS = (MEASURED, VALUES, SQUARES, OPEN_ENDED)
 # With noise, these sums take the place of VALUES and SQUARES. With u as a value on the scale from -1 at its lower
-# limit to 1 at its upper, they are the sums of u and of 2u² - 1, each times `draws.VALUE_STEPS`.
+# limit to 1 at its upper, they are the sums of u and of u², each times `draws.VALUE_STEPS`.
 CENTRED = (Quantity("centred_values"), Quantity("centred_squares"))
 BINNED = Quantity("binned", ("bin",))  # a bar of a histogram
 

@@ -10,29 +10,38 @@ from fedcli.rows import Row
 from fedcli.stats.means import Moments, deviations, means
 from specs.analyses.common.characteristics import Characteristic
 from specs.language.model import InUnit, Own, Study, Summary
-from specs.protocol.quantities import MEASURED, SQUARES, VALUES
+from specs.protocol.draws import VALUE_STEPS
+from specs.protocol.quantities import CENTRED, MEASURED, SQUARES, VALUES
 
 _IN_DAYS = ("days_covered", "days_to_first", "length", "supply", "observed_before", "observed_after", "days_in_cohort")
 
 
-def moments(cells: Released, stratum: Stratum) -> dict[str, Moments]:
+def moments(cells: Released, stratum: Stratum, limits: tuple[float, float] | None = None) -> dict[str, Moments]:
     measured = cells.bounds(MEASURED, stratum)
-    values, squares = (cells.bounds(quantity, stratum, "sum") for quantity in (VALUES, SQUARES))
+    sites, centred = {}, [cells.cells(quantity, stratum) for quantity in CENTRED]
+    for site, n in measured.items():
+        if limits and len(sums := [one for sent in centred if site in sent and (one := sent[site].sum)]) == len(
+            CENTRED
+        ):
+            sites[site] = Moments.of_centred(
+                n, sums[0].scaled(1 / VALUE_STEPS), sums[1].scaled(1 / VALUE_STEPS), limits
+            )
+            sites[site] = replace(sites[site], dispersion=cells.if_entries_alike(site))
+    values, squares = (cells.bounds(quantity, stratum, "sum", but_for=sites) for quantity in (VALUES, SQUARES))
     sent = [cells.cells(quantity, stratum) for quantity in (VALUES, SQUARES)]
-    sites = {
-        site: Moments(n, values[site], squares[site], ((n, sent[0][site], sent[1][site]),))
-        for site, n in measured.items()
-        if site in values and site in squares
-    }
+    for site in values.keys() & squares.keys() & measured.keys():
+        sites[site] = Moments(
+            measured[site], values[site], squares[site], ((measured[site], sent[0][site], sent[1][site]),)
+        )
     for site, clusters in cells.clusters(stratum).items():
         if (part := sites.get(site)) and part.n.low > 1:
             sites[site] = replace(part, dispersion=clusters.of_mean(part.variance().middle * (part.n.middle - 1)))
-    return sites
+    return {site: sites[site] for site in measured if site in sites}
 
 
 def average_rows(study: Study, line: Characteristic, cells: Released, stratum: Stratum) -> Iterator[Row]:
     """The mean and the standard deviation, without an estimate where too many values are cut or open-ended."""
-    sites = moments(cells, stratum)
+    sites = moments(cells, stratum, line.limits)
     rows = means(cells.statistic("mean", stratum), sites, line.limits)
     rows += deviations(cells.statistic("sd", stratum), sites)
     return without_spoilt(cells, rows, *distortions_of(study, line, cells, stratum, sites))

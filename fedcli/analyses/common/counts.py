@@ -11,6 +11,7 @@ from fedcli.report.findings import Findings
 from fedcli.report.forest import absent_sites, bar
 from fedcli.rows import POOLED, Row
 from specs.language.model import Analysis
+from specs.protocol.counts import Bounds
 from specs.protocol.quantities import LISTED, UNLISTED
 
 
@@ -30,7 +31,7 @@ def share_line(label: str, row: Row) -> TableLine:
 def listed_counts(cells: Released, stratum: Stratum, row: Stratum) -> Counts:
     """The persons in one row of a list. A site that did not list the row gives the bounds of any row left out."""
     listed = {site: cell.persons for site, cell in cells.cells(LISTED, stratum | row).items()}
-    return cells.bounds(UNLISTED, stratum) | listed
+    return {site: Bounds(0, max(limit.high, 0)) for site, limit in cells.bounds(UNLISTED, stratum).items()} | listed
 
 
 def _ranked(rows: dict[str, Row]) -> dict[str, Row]:

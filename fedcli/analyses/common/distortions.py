@@ -48,16 +48,16 @@ def without_spoilt(cells: Released, rows: Iterable[Row], *distortions: Distortio
 
 
 def cut_values(line: Characteristic, cells: Released, keys: Stratum, sites: dict[str, Moments]) -> Distortion:
-    """The values that a rounding site surely cut to their `limits`. Each stratum gets the site's overall share."""
+    """The values that a site surely cut to their `limits`. Each stratum gets the site's overall share."""
     why = (
         f"over {MOST_AFFECTED:.0%} of the persons have values of '{line.name}' beyond its `limits`, or more than the "
         "`cap`, so nothing that rests on its mean is given there. Widen the `limits`, or raise the `cap`."
     )
     overall = {key: label for key, label in keys.items() if key not in cells.keys}
     sent, measured = cells.cells(CAPPED, overall | CAPPED.at(VALUES.name)), cells.cells(MEASURED, overall)
-    whole = {site: part.n.low for site, part in sites.items() if part.n.low > 1}
+    whole = {site: part.n.least for site, part in sites.items() if part.n.at_least > 1}
     affected = {
-        site: n * sent[site].persons.low / max(measured[site].persons.low, 1)
+        site: n * max(sent[site].persons.low, 0) / max(measured[site].persons.least, 1)
         if site in sent and site in measured
         else n * _crowds(sites[site], line.limits)
         for site, n in whole.items()
@@ -67,21 +67,24 @@ def cut_values(line: Characteristic, cells: Released, keys: Stratum, sites: dict
 
 def _crowds(part: Moments, limits: tuple[float, float] | None) -> bool:
     """For a site that did not count those cut: whether its values crowd a limit. A limit of 0 is a natural end."""
-    reach = _TAIL * math.sqrt(part.variance().low)
+    reach = _TAIL * math.sqrt(part.variance().least)
     ends = [part.values.low / part.n.high - reach, part.values.high / part.n.low + reach]
-    return not part.values.exact and any(limit and ends[0] <= limit <= ends[1] for limit in limits or ())
+    return part.is_cut and any(limit and ends[0] <= limit <= ends[1] for limit in limits or ())
 
 
 def open_ended(study: Study, variable: str, cells: Released, keys: Stratum, sites: dict[str, Moments]) -> Distortion:
     """The values such as ">60", which a sum takes at their limit.
 
-    A hidden count may be 0, and for most tests it is. It stands for its upper bound only at a site whose data checks
-    show such results for the variable's tests.
+    A hidden or noisy count may be 0, and for most tests it is. It stands for its upper bound only at a site whose
+    data checks show such results for the variable's tests.
     """
     reporting = {site for check in _checks(study, variable) for site in cells.sure_of(*check)}
     sent = cells.cells(OPEN_ENDED, keys)
-    affected = {site: cell.size.high for site, cell in sent.items() if cell.size.low or site in reporting}
-    return Distortion(_NO_MEAN, affected, {site: part.n.low for site, part in sites.items() if part.n.low})
+    affected = {
+        site: max(cell.size.high if cell.size.at_least > 0 or site in reporting else cell.size.low, 0)
+        for site, cell in sent.items()
+    }
+    return Distortion(_NO_MEAN, affected, {site: part.n.least for site, part in sites.items() if part.n.at_least > 0})
 
 
 def _checks(study: Study, variable: str) -> Iterator[tuple[Quantity, str]]:

@@ -15,7 +15,7 @@ from specs.language.model import Analysis
 from specs.protocol.quantities import CENTRED, MEASURED, MEMBERS, SQUARES, VALUES
 
 # Values vary over about an eighth of their limits, so chance moves their sum less than it moves their count.
-_FINER = (16, 4)
+_FINER = (16, 8)
 
 
 def index_tallies(
