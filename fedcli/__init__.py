@@ -21,15 +21,16 @@ def ask(
     demo: bool = False,
     as_of: date | str | None = None,
     model: str | None = None,
+    precise: bool = False,
 ) -> ReportedResult:
     """Asks the sites of a sites file a question in English. Raises NotUnderstood rather than guess.
 
-    `model` is as `--model`. A site that does not answer raises nothing: see the result's `answers`, `warnings` and
-    `exit_code`.
+    `model` and `precise` are as `--model` and `--precise`. A site that does not answer raises nothing: see the
+    result's `answers`, `warnings` and `exit_code`.
     """
     from fedcli.toolbox import Toolbox
 
-    with Toolbox(sites, demo=demo, as_of=as_of, model=model) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=as_of, model=model, precise=precise) as toolbox:
         return toolbox.ask(question)
 
 
@@ -39,9 +40,10 @@ def run(
     *,
     demo: bool = False,
     as_of: date | str | None = None,
+    precise: bool = False,
 ) -> ReportedResult:
     """Runs a spec at the sites of a sites file. Raises InvalidInput for a spec or a file that cannot be used."""
     from fedcli.toolbox import Toolbox
 
-    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=as_of, precise=precise) as toolbox:
         return toolbox.run(spec_or_path)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from specs.protocol.cells import Cell
-from specs.protocol.messages import Cost, SiteDescription, Status
+from specs.protocol.draws import holds_draws
+from specs.protocol.messages import Cost, SiteDescription, Standing, Status
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,19 @@ class SiteAnswer:
     cells: list[Cell] = field(default_factory=list)
     concept_names: dict[int, str] = field(default_factory=dict)
     cost: Cost | None = None  # of an answer with noise; in a check, the most that it would be
+
+    @property
+    def protection(self) -> Literal["noise", "rounding", "none"] | None:
+        """How the site protected the counts of this answer, if it gave any."""
+        if self.status != "ok" or not self.description or not (self.arrow or self.cells):
+            return None
+        if self.arrow and holds_draws(self.arrow):
+            return "noise"
+        return "none" if self.description.disclosure.exact else "rounding"
+
+    @property
+    def standing(self) -> Standing | None:
+        return self.description.standing if self.description else None
 
 
 def described(answers: Iterable[SiteAnswer]) -> dict[str, SiteDescription]:

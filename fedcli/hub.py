@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from fedcli.planned import Planned
     from fedcli.reported import ReportedResult
     from fedcli.result import Result
-    from specs.protocol.messages import Concept
+    from specs.protocol.messages import Concept, Precision
 
 Spec = str | os.PathLike[str] | dict[str, Any] | Study
 
@@ -41,11 +41,17 @@ class Hub:
     """
 
     def __init__(
-        self, sites: str | os.PathLike[str] | None, demo: bool, as_of: datetime.date | str | None, only: Sequence[str]
+        self,
+        sites: str | os.PathLike[str] | None,
+        demo: bool,
+        as_of: datetime.date | str | None,
+        only: Sequence[str],
+        precise: bool = False,
     ) -> None:
         if demo and sites is not None:
             raise InvalidInput("Both a sites file and the demo were given.", "Choose --sites or --demo.")
         self.as_of = _date(as_of)
+        self.precision: Precision = "precise" if precise else "noisy"
         self._demo = demo
         self._sites_file = _default_sites_file() if sites is None else Path(sites)
         self._has_sites = demo or self._sites_file is not None
@@ -167,32 +173,41 @@ class Hub:
 
     def prospects(self, study: Study) -> list[SiteAnswer]:
         """Which sites, if there are any, would answer a resolved study, and why not. None runs it."""
-        return self._network.check(study) if self._has_sites else []
+        return self._network.check(study, self.precision) if self._has_sites else []
 
     def run(self, spec: Spec) -> ReportedResult:
         return self.submit(self.checked(spec))
 
     def submit(
-        self, checked: Checked, progress: OnProgress | None = None, choices: Sequence[str] = ()
+        self,
+        checked: Checked,
+        progress: OnProgress | None = None,
+        choices: Sequence[str] = (),
+        precision: Precision | None = None,
     ) -> ReportedResult:
-        """Runs a study at every site, pools the answers and keeps the run."""
+        """Runs a study at every site, pools the answers and keeps the run. `precision` overrides the hub's."""
         from fedcli.running import kept
 
-        return kept(replace(self._new_run(checked, progress), choices=checked.with_provenance(choices)))
+        run = self._new_run(checked, progress, precision or self.precision)
+        return kept(replace(run, choices=checked.with_provenance(choices)))
 
     def answer(self, plan: Planned, progress: OnProgress | None = None) -> ReportedResult:
         """Runs a plan, and keeps its question, its choices and any model's trace with the run."""
         from fedcli.running import kept
 
-        run = plan.trial if plan.trial and plan.trial.study == plan.study else self._new_run(plan.checked, progress)
+        run = plan.trial if plan.is_answered else None
+        run = run or self._new_run(plan.checked, progress, self.precision)
         choices = plan.checked.with_provenance(plan.choices)
         return kept(replace(run, question=plan.question, choices=choices, trace=plan.trace))
 
-    def rerun(self, earlier: Result, progress: OnProgress | None = None) -> ReportedResult:
-        """The same resolved study, so with the same dates, as a new run."""
+    def rerun(self, earlier: Result, progress: OnProgress | None = None, precise: bool | None = None) -> ReportedResult:
+        """The same resolved study, so with the same dates, as a new run. By default it is precise if that one was."""
         from fedcli.running import kept, repeated
 
-        return kept(repeated(self._network, earlier, self.sites_file, self._demo, progress))
+        if precise is None:
+            precise = "precise" in (earlier.origin.precision, self.precision)
+        origin = replace(earlier.origin, sites_file=self.sites_file, precision="precise" if precise else "noisy")
+        return kept(repeated(self._network, earlier, origin, self._demo, progress))
 
     def resume(
         self, earlier: Result, progress: OnProgress | None = None, only: Sequence[str] | None = None
@@ -202,11 +217,13 @@ class Hub:
 
         return kept(resumed(self._network, earlier, earlier.outstanding if only is None else only, progress))
 
-    def _new_run(self, checked: Checked, progress: OnProgress | None) -> Result:
+    def _new_run(self, checked: Checked, progress: OnProgress | None, precision: Precision) -> Result:
         from fedcli.result import Origin
         from fedcli.running import new_run
 
-        origin = Origin(as_of=self.as_of.isoformat(), written=checked.written, sites_file=self.sites_file)
+        origin = Origin(
+            as_of=self.as_of.isoformat(), written=checked.written, sites_file=self.sites_file, precision=precision
+        )
         return new_run(self._network, checked.study, origin, self._demo, progress)
 
 

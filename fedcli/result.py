@@ -7,6 +7,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.rows import Row
 from fedcli.trace import Trace
 from specs.language.model import Study
+from specs.protocol.messages import Precision
 
 
 def exit_code(answers: Sequence[SiteAnswer]) -> int:
@@ -25,6 +26,7 @@ class Origin:
     sites_file: str | None = None  # only its path: a site's command or address could hold a secret
     rerun_of: str | None = None
     changes: list[str] = field(default_factory=list)  # what has changed at the sites since that run
+    precision: Precision = "noisy"  # as it was asked for. A site answers a run's id at no other
 
 
 @dataclass(frozen=True, repr=False)

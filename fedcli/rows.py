@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from specs.protocol.counts import Bounds, Z
+
 POOLED = "pooled"
 RATIOS = ("hazard_ratio", "rate_ratio", "risk_ratio", "odds_ratio", "ratio")  # measures that compare two groups
 
@@ -37,3 +39,13 @@ class Row:
     count_sd: float | None = None
     denominator: float | None = None
     denominator_sd: float | None = None
+
+    @property
+    def counted(self) -> Bounds | None:
+        """The count as it was released, to within a person."""
+        if self.count_low is None or self.count_high is None:
+            return None
+        if self.count is None or not self.count_sd:
+            return Bounds(self.count_low, self.count_high)
+        rounding = int(max(self.count_high - max(self.count, 0) - Z * self.count_sd, 0))
+        return Bounds(self.count - rounding, self.count + rounding, self.count_sd)

@@ -27,20 +27,17 @@ def new_run(network: Network, study: Study, origin: Origin, demo: bool, progress
     started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     origin = replace(origin, started=started, fed_version=version("fed"))
     run = Result(new_run_id(), study, [], [], demo=demo, origin=origin)
-    return _pooled(run, network.submit(study, run.run_id, progress))
+    return _pooled(run, network.submit(study, run.run_id, progress, precision=origin.precision))
 
 
-def repeated(
-    network: Network, earlier: Result, sites_file: str | None, demo: bool, progress: OnProgress | None
-) -> Result:
-    origin = replace(earlier.origin, sites_file=sites_file, rerun_of=earlier.run_id)
-    run = new_run(network, earlier.study, origin, demo, progress)
+def repeated(network: Network, earlier: Result, origin: Origin, demo: bool, progress: OnProgress | None) -> Result:
+    run = new_run(network, earlier.study, replace(origin, rerun_of=earlier.run_id), demo, progress)
     origin = replace(run.origin, changes=list(site_changes(earlier.run_id, earlier.answers, run.answers)))
     return replace(run, question=earlier.question, choices=earlier.choices, trace=earlier.trace, origin=origin)
 
 
 def resumed(network: Network, run: Result, sites: Sequence[str], progress: OnProgress | None) -> Result:
-    said = network.submit(run.study, run.run_id, progress, only=sites)
+    said = network.submit(run.study, run.run_id, progress, only=sites, precision=run.origin.precision)
     fresh = {answer.name: unless_outdated(run.study, answer) for answer in said}
     answers = [fresh.get(answer.name, answer) for answer in run.answers]
     if run.estimates and _released(answers) == _released(run.answers):

@@ -28,9 +28,10 @@ class Toolbox(Hub):
         as_of: datetime.date | str | None = None,
         only: Sequence[str] = (),
         model: str | None = None,
+        precise: bool = False,
     ) -> None:
-        """`only` names the sites to ask, if not all. `model` is as `--model`: by default the configured one, if any."""
-        super().__init__(sites, demo, as_of, only)
+        """`only` names the sites to ask, if not all. `model` and `precise` are as `--model` and `--precise`."""
+        super().__init__(sites, demo, as_of, only, precise)
         self._model = model
 
     @cached_property

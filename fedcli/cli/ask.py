@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli.options import AsOf, Demo, ModelName, OutputFormat, PlanOnly, SitesFile
+from fedcli.cli.options import AsOf, Demo, ModelName, OutputFormat, PlanOnly, Precise, SitesFile
 from specs.errors import InvalidInput
 
 
@@ -19,6 +19,7 @@ def ask(
     as_of: AsOf = None,
     model: ModelName = None,
     plan_only: PlanOnly = False,
+    precise: Precise = False,
 ) -> None:
     """Ask every site a question, and pool the answers.
 
@@ -39,7 +40,7 @@ def ask(
     from fedcli.cli.output import carry_out, planning
     from fedcli.toolbox import Toolbox
 
-    with Toolbox(sites, demo=demo, as_of=as_of, model=model) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=as_of, model=model, precise=precise) as toolbox:
         if question is None:
             from fedcli.cli.conversation import converse
 

@@ -1,7 +1,7 @@
 """`fed rerun` and `fed resume`: a kept run's study, sent to its sites again."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,12 +13,24 @@ if TYPE_CHECKING:
     from fedcli.result import Result
 
 
-def rerun(run: Run, sites: SitesOfRun = None, demo: Demo = False, output: OutputFormat = "table") -> None:
+def rerun(
+    run: Run,
+    sites: SitesOfRun = None,
+    demo: Demo = False,
+    output: OutputFormat = "table",
+    precise: Annotated[
+        bool | None,
+        typer.Option(
+            "--precise/--noisy", help="Rounded counts after approval, or noise at once. By default as before."
+        ),
+    ] = None,
+) -> None:
     """Run a kept study again, with the same dates, as a new run.
 
     \b
     Examples:
       fed rerun last
+      fed rerun last --precise
       fed rerun last --sites partners.toml
     """
     from fedcli.cli.output import print_result
@@ -33,7 +45,7 @@ def rerun(run: Run, sites: SitesOfRun = None, demo: Demo = False, output: Output
         toolbox = Toolbox(_sites_file(earlier), demo=earlier.demo, only=[answer.name for answer in earlier.answers])
     with toolbox:
         with live_progress(toolbox.site_names()) as progress:
-            result = toolbox.rerun(earlier, progress)
+            result = toolbox.rerun(earlier, progress, precise)
         print_result(result, output)
     raise typer.Exit(result.exit_code)
 

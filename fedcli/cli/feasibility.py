@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli.options import AsOf, Demo, Enrolling, ModelName, OutputFormat, PlanOnly, SitesFile
+from fedcli.cli.options import AsOf, Demo, Enrolling, ModelName, OutputFormat, PlanOnly, Precise, SitesFile
 
 
 def feasibility(
@@ -24,6 +24,7 @@ def feasibility(
     as_of: AsOf = None,
     model: ModelName = None,
     plan_only: PlanOnly = False,
+    precise: Precise = False,
 ) -> None:
     """Count a trial's eligible patients, and judge each site.
 
@@ -45,7 +46,7 @@ def feasibility(
     from fedcli.cli.output import carry_out, planning
     from fedcli.toolbox import Toolbox
 
-    with Toolbox(sites, demo=demo, as_of=as_of, model=model) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=as_of, model=model, precise=precise) as toolbox:
         with planning(f"Feasibility of {criteria.name}", output == "json" and not plan_only):
             plan = toolbox.plan_feasibility(
                 criteria, target=target, enrolling=enrolling, outcome=outcome, follow_up=follow_up

@@ -34,6 +34,9 @@ AsOf = Annotated[
         help='Anchors relative dates such as "the past year"; today by default. Hides no data.',
     ),
 ]
+Precise = Annotated[
+    bool, typer.Option("--precise", help="Ask for rounded counts without noise. They wait for each site's steward.")
+]
 PlanOnly = Annotated[bool, typer.Option("--plan-only", help="Print the spec as YAML, and run no study.")]
 ModelName = Annotated[
     str | None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fedcli.cli.options import AsOf, Demo, Format, OutputFormat, PlanOnly, SitesFile
+from fedcli.cli.options import AsOf, Demo, Format, OutputFormat, PlanOnly, Precise, SitesFile
 from specs.errors import InvalidInput, NotUnderstood
 from specs.support.terminal import remark
 
@@ -31,6 +31,7 @@ def replicate(
     ] = None,
     as_of: AsOf = None,
     plan_only: PlanOnly = False,
+    precise: Precise = False,
     show: Annotated[bool, typer.Option("--show", help="Print the protocol, as a start for your own.")] = False,
     draft: Annotated[
         Path | None, typer.Option(metavar="PAPER", help="Let a model draft a protocol from this text, and print it.")
@@ -54,6 +55,8 @@ def replicate(
         raise InvalidInput(f"{given[0]} prints YAML and runs no study, so it cannot go with {given[1]}.", "Drop one.")
     if bool(protocol) == bool(draft):
         raise InvalidInput("Give either a protocol or --draft PAPER.", "Try: fed replicate glp1_dementia --demo")
+    if precise and run:
+        raise InvalidInput("--run reports a kept run as it was asked, so it cannot go with --precise.", "Drop one.")
     if model and not draft:
         raise InvalidInput("A model only drafts protocols, and never runs one.", "Leave out --model.")
 
@@ -78,7 +81,7 @@ def replicate(
     kept = load_run(run) if run else None
     if kept and not (sites or demo):
         sites, demo = Path(kept.origin.sites_file) if kept.origin.sites_file else None, kept.demo
-    with Toolbox(sites, demo=demo, as_of=as_of or (kept.origin.as_of if kept else None)) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=as_of or (kept.origin.as_of if kept else None), precise=precise) as toolbox:
         with planning(stated.title, output == "json"):
             plan = plan_replication(stated, toolbox)
         if plan_only:

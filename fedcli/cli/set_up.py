@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli.options import AsOf, Demo, SitesFile
+from fedcli.cli.options import AsOf, Demo, Precise, SitesFile
 from specs.support.terminal import print_json, remark
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
-def mcp(sites: SitesFile = None, demo: Demo = False, as_of: AsOf = None) -> None:
+def mcp(sites: SitesFile = None, demo: Demo = False, as_of: AsOf = None, precise: Precise = False) -> None:
     """Serve fed's tools to an assistant such as Claude Desktop.
 
     It speaks MCP over stdio.
@@ -24,7 +24,7 @@ def mcp(sites: SitesFile = None, demo: Demo = False, as_of: AsOf = None) -> None
     from fedcli.assistant.server import build_server
     from fedcli.toolbox import Toolbox
 
-    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=as_of, precise=precise) as toolbox:
         server = build_server(toolbox, remark)
         if sys.stdin.isatty():
             remark("Waiting for an MCP client on stdin; Ctrl-D ends it. docs/models.md shows how to set one up.")

@@ -5,14 +5,19 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli.options import AsOf, Demo, OutputFormat, SitesFile
+from fedcli.cli.options import AsOf, Demo, OutputFormat, Precise, SitesFile
 from specs.support.terminal import remark
 
 SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="A study spec, in YAML or JSON.")]
 
 
 def run(
-    spec: SpecFile, sites: SitesFile = None, demo: Demo = False, output: OutputFormat = "table", as_of: AsOf = None
+    spec: SpecFile,
+    sites: SitesFile = None,
+    demo: Demo = False,
+    output: OutputFormat = "table",
+    as_of: AsOf = None,
+    precise: Precise = False,
 ) -> None:
     """Run a spec at every site, and pool the answers.
 
@@ -25,7 +30,7 @@ def run(
     from fedcli.cli.progress import live_progress
     from fedcli.toolbox import Toolbox
 
-    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=as_of, precise=precise) as toolbox:
         checked = toolbox.checked(spec)
         with live_progress(toolbox.site_names()) as progress:
             result = toolbox.submit(checked, progress)
@@ -33,7 +38,9 @@ def run(
     raise typer.Exit(result.exit_code)
 
 
-def check(spec: SpecFile, sites: SitesFile = None, demo: Demo = False, as_of: AsOf = None) -> None:
+def check(
+    spec: SpecFile, sites: SitesFile = None, demo: Demo = False, as_of: AsOf = None, precise: Precise = False
+) -> None:
     """Read a spec back in plain English, name its traps, and say which sites would decline it.
 
     No study is run. Without sites, only the spec is checked.
@@ -51,7 +58,7 @@ def check(spec: SpecFile, sites: SitesFile = None, demo: Demo = False, as_of: As
     from fedcli.toolbox import Toolbox
     from specs.language.readback import read_back
 
-    with Toolbox(sites, demo=demo, as_of=as_of) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=as_of, precise=precise) as toolbox:
         study = (checked := toolbox.checked(spec)).study
         answers = toolbox.prospects(study)
     traps = lint(study)

@@ -23,6 +23,9 @@ _FIELDS: dict[str, pa.DataType] = {
     **dict.fromkeys(("tau2", "i2", "pi_low", "pi_high"), pa.float64()),
     **dict.fromkeys(("unit", "label"), pa.string()),
 }
+# In CSV these follow the strata's columns, so that each column of version 0.1.0 keeps its place.
+_OF_NOISE = ("count", "count_sd", "denominator", "denominator_sd")
+_SCHEMA = pa.schema(_FIELDS | dict.fromkeys(_OF_NOISE, pa.float64()))
 
 
 def row_data(report: Report) -> list[dict[str, Any]]:
@@ -37,6 +40,10 @@ def site_data(answer: SiteAnswer, readiness: Readiness | None = None) -> dict[st
         "release": answer.description and answer.description.release,
         "description": answer.description and answer.description.model_dump(mode="json"),
         "feasibility": readiness and dataclasses.asdict(readiness),
+        "protection": answer.protection,
+        "cost": answer.cost and answer.cost.amount,
+        "repeat": answer.cost and answer.cost.repeat,
+        "left": answer.standing and answer.standing.left,
     }
 
 
@@ -51,7 +58,7 @@ def _about(report: Report) -> dict[str, Any]:
         "reading": dataclasses.asdict(report.reading),
         "warnings": report.warnings,
         "sites": [site_data(answer, judged.get(answer.name)) for answer in result.answers],
-        "origin": {key: origin[key] for key in ("started", "as_of", "fed_version", "rerun_of")},
+        "origin": {key: origin[key] for key in ("started", "as_of", "fed_version", "rerun_of", "precision")},
     }
 
 
@@ -80,7 +87,7 @@ def unplanned_data(run_id: str, question: str, answers: list[SiteAnswer]) -> dic
 
 
 def to_arrow(report: Report) -> pa.Table:
-    return pa.Table.from_pylist(row_data(report), pa.schema(_FIELDS))
+    return pa.Table.from_pylist(row_data(report), _SCHEMA)
 
 
 def to_parquet(report: Report) -> bytes:
@@ -99,5 +106,7 @@ def to_csv(report: Report) -> str:
 def rows_csv(rows: list[dict[str, Any]]) -> str:
     """The columns of the JSON rows. `stratum` is a JSON object, and each of its keys also has a column."""
     keys = list(dict.fromkeys(key for row in rows for key in row["stratum"]))
-    lines = ([*(row[name] for name in _FIELDS), *map(row["stratum"].get, keys)] for row in rows)
-    return csv_text([*_FIELDS, *(f"stratum_{key}" for key in keys)], lines)
+    lines = (
+        [*(row[name] for name in _FIELDS), *map(row["stratum"].get, keys), *map(row.get, _OF_NOISE)] for row in rows
+    )
+    return csv_text([*_FIELDS, *(f"stratum_{key}" for key in keys), *_OF_NOISE], lines)

@@ -1,9 +1,10 @@
-"""Counts and estimates as text. A count is a range, and a hidden one never looks like 0."""
+"""Counts and estimates as text. A count shows its range or its noise, is never below 0, and only none reads as 0."""
 
 import math
 
 from fedcli.report.blocks import Scale
 from fedcli.rows import Row
+from specs.protocol.counts import Bounds, Z
 from specs.protocol.quantities import DATA_CHECKS
 
 NOTHING = "–"
@@ -71,24 +72,44 @@ def bounds_in_words(low: float | None, high: float | None) -> str:
     return bounds(low, high).replace("≤", "at most ").replace("–", " to ")
 
 
-def count(row: Row | None) -> str:
-    return bounds(row.count_low, row.count_high) if row else NOTHING
+def _shown(low: float | None, high: float | None, middle: float | None, sd: float | None, in_words: bool) -> str:
+    """With noise, ± is the reach of the 95% range. Both are given only as finely as that reach warrants."""
+    if not sd or middle is None or low is None or high is None:
+        return bounds_in_words(low, high) if in_words else bounds(low, high)
+    if low < 1:
+        return f"0{' to ' if in_words else '–'}{math.ceil(max(high, Z * sd)):,}"
+    places = -math.floor(math.log10((reach := high - middle) / 5))
+    value, noise = (f"{round(number, places):,.{max(places, 0)}f}" for number in (middle, reach))
+    return f"about {value} (± {noise})" if in_words else f"{value} ±{noise}"
+
+
+def released(number: Bounds, in_words: bool = False) -> str:
+    return _shown(number.low, number.high, number.middle, number.sd, in_words)
+
+
+def count(row: Row | None, in_words: bool = False) -> str:
+    return _shown(row.count_low, row.count_high, row.count, row.count_sd, in_words) if row else NOTHING
 
 
 def count_in_words(row: Row) -> str:
-    return bounds_in_words(row.count_low, row.count_high)
+    return count(row, in_words=True)
 
 
-def denominator(row: Row) -> str:
-    return bounds(row.denominator_low, row.denominator_high)
+def denominator(row: Row, in_words: bool = False) -> str:
+    return _shown(row.denominator_low, row.denominator_high, row.denominator, row.denominator_sd, in_words)
+
+
+def is_noisy(row: Row) -> bool:
+    return bool(row.count_sd or row.denominator_sd)
 
 
 def is_hidden(row: Row) -> bool:
-    return row.count_low == 0 and bool(row.count_high)
+    """Noise hides nothing, though it may leave a count within reach of 0."""
+    return row.count_low == 0 and bool(row.count_high) and not row.count_sd
 
 
 def allowed(row: Row) -> tuple[float, float] | None:
-    """The least and the most that a share or a rate can be, given its disclosure bounds."""
+    """The least and the most that a share or a rate can be, given the ranges of its counts."""
     if row.count_low is None or row.count_high is None or not row.denominator_low or not row.denominator_high:
         return None
     low, high = row.count_low / row.denominator_high, row.count_high / row.denominator_low
@@ -99,10 +120,12 @@ def allowed(row: Row) -> tuple[float, float] | None:
 
 
 def point(row: Row | None) -> str:
-    """The estimate alone, or what the bounds allow where there is none or rounding leaves it in much doubt."""
+    """The estimate alone, or what the bounds allow where there is none or rounding or noise leaves it in much doubt."""
     if row is None:
         return NOTHING
     scale, ends = scale_of(row.measure), allowed(row)
+    if row.denominator_sd and not row.denominator_low:
+        return "too few"
     may_be_all = ends and ends[0] < ends[1] == 1
     if row.estimate is not None and not (scale == "share" and ends and (may_be_all or ends[1] - ends[0] > _DOUBTFUL)):
         return amount(row.estimate, scale)
@@ -155,9 +178,9 @@ def estimate_in_words(subject: str, row: Row | None) -> str:
         return f"{subject} is {amount(row.estimate, scale)}{unit}{interval_in_words(row)}"
     if row.denominator_high == 0:
         return f"{subject} cannot be estimated: nobody was at risk"
-    text = f"{subject} cannot be estimated, because counts this small are hidden"
+    why = "are lost in the noise" if is_noisy(row) else "are hidden"
+    text = f"{subject} cannot be estimated, because counts this small {why}"
     if row.count_high is None or row.denominator_high is None:
         return text
-    cases = count_in_words(row)
-    among = bounds_in_words(row.denominator_low, row.denominator_high)
+    cases, among = count_in_words(row), denominator(row, in_words=True)
     return f"{text}: {cases} cases {f'in {among} person-years' if rate else f'among {among}'}"

@@ -97,7 +97,7 @@ def _result(database: sqlite3.Connection, run: str) -> ReportedResult:
         request["question"],
         request["choices"],
         request["demo"],
-        Origin(**request["origin"]),
+        Origin(**{"precision": "precise"} | request["origin"]),  # version 0.1.0 asked for no noise
         trace=TypeAdapter(Trace).validate_python(request["trace"]) if request.get("trace") else None,
         first_release=pooled.get("first_release", True),
     )

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from fedcli.rows import POOLED, Row
 from fedcli.stats.reml import LEAST_SITES, RandomEffects
-from specs.protocol.counts import Bounds
+from specs.protocol.counts import Bounds, Z
 
 NOTHING = Bounds(0, 0)
 WIDEST = 2  # the middle of bounds stands for them only if the upper is at most so many times the lower
@@ -51,12 +51,17 @@ class Statistic:
 
 def with_counts(row: Row, count: Bounds | None, denominator: Bounds | None) -> Row:
     if count:
-        low, high = max(math.floor(count.low), 0), max(math.ceil(count.high), 0)
+        low, high = max(math.floor(count.low), 0), math.ceil(_top(count))
         row = replace(row, count_low=low, count_high=high, count=count.middle, count_sd=count.sd)
     if denominator:
-        row = replace(row, denominator_low=max(denominator.low, 0), denominator_high=max(denominator.high, 0))
+        row = replace(row, denominator_low=max(denominator.low, 0), denominator_high=_top(denominator))
         row = replace(row, denominator=denominator.middle, denominator_sd=denominator.sd)
     return row
+
+
+def _top(number: Bounds) -> float:
+    """Noise that falls below 0 counts as 0 here, so that an upper end of 0 always means that there is surely none."""
+    return max(number.high, Z * number.sd)
 
 
 def with_random(rows: list[Row], fit: RandomEffects | None) -> list[Row]:

@@ -122,6 +122,11 @@ class SiteDescription(Message):
     data_checks: dict[str, tuple[int, int]] = {}  # persons by check, gated. An answer with noise has no cells of them
     standing: Standing | None = None
 
+    @property
+    def never_adds_noise(self) -> bool:
+        """For this requester, whatever precision they ask for."""
+        return self.disclosure.exact or NOISE not in self.features or bool(self.standing and self.standing.trusted)
+
 
 class StudyReply(Message):
     """The state of a study. With `ok`, the tool result also holds its cells as an Arrow IPC stream."""

@@ -21,6 +21,8 @@ def size_answer(row: Row | None, noun: str) -> str:
     if row.count_low == row.count_high == 1:
         return f"1 {'entry' if noun == 'entries' else 'person'} meets the definition"
     text = f"{numbers.count_in_words(row)} {noun} meet the definition"
+    if row.count_sd and not row.count_low:
+        return f"{text}: too few to tell from none, given the noise"
     return text + (": every site's count is too small to be shown" if numbers.is_hidden(row) else "")
 
 
@@ -34,8 +36,14 @@ def listed_counts(cells: Released, stratum: Stratum, row: Stratum) -> Counts:
     return {site: Bounds(0, max(limit.high, 0)) for site, limit in cells.bounds(UNLISTED, stratum).items()} | listed
 
 
+def _place(row: Row) -> tuple[float, float]:
+    """By the least that rounding allows. Noise favours no row, so its reach has no part in the order."""
+    count = row.counted or Bounds(0, 0)
+    return -count.least, -count.most
+
+
 def _ranked(rows: dict[str, Row]) -> dict[str, Row]:
-    return dict(sorted(rows.items(), key=lambda pair: (-(pair[1].count_low or 0), -(pair[1].count_high or 0))))
+    return dict(sorted(rows.items(), key=lambda pair: _place(pair[1])))
 
 
 def ranking_answer(kind: PooledAnalysis[Analysis]) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fedcli.cli.options import OutputFormat, SitesFile
+from fedcli.cli.options import OutputFormat, Precise, SitesFile
 from specs.errors import InvalidInput
 from specs.support.terminal import print_json, remark
 
@@ -33,6 +33,7 @@ def concordance(
         Path | None, typer.Option("--report", metavar="FILE", help="Write HTML with a heat map and a scatter plot.")
     ] = None,
     output: OutputFormat = "table",
+    precise: Precise = False,
 ) -> None:
     """Set diseases' odds ratios against their similarity.
 
@@ -57,7 +58,7 @@ def concordance(
     from fedcli.toolbox import Toolbox
 
     result = None if run is None else load_run(run)
-    with Toolbox(sites, demo=demo) as toolbox:
+    with Toolbox(sites, demo=demo, precise=precise) as toolbox:
         with open_graph(demo) as graph:
             if result:
                 chosen = diseases.of_study(graph, result.study)
