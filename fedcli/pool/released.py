@@ -11,7 +11,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.rows import Row
 from fedcli.stats.design_effects import Clusters
 from fedcli.stats.rates import PROPORTION, CountRatio, ratios
-from fedcli.stats.statistic import Statistic, rest, totals
+from fedcli.stats.statistic import NOTHING, Statistic, rest, totals
 from specs.language.model import CALENDAR, Period, Quantity
 from specs.protocol.cells import DIAGNOSTICS, Cell
 from specs.protocol.counts import Bounds
@@ -64,7 +64,7 @@ class Released:
         self._checks: dict[tuple[str, str | None], set[str]] = defaultdict(set)
         for answer in answers:
             for cell in answer.cells:
-                if cell.analysis == DIAGNOSTICS and cell.persons.low > 0:
+                if cell.analysis == DIAGNOSTICS and cell.persons.at_least > 0:
                     self._checks[cell.quantity, cell.stratum.get("events")].add(answer.name)
                 if cell.analysis == analysis:
                     self._cells[cell.quantity].setdefault(frozenset(cell.stratum.items()), {})[answer.name] = cell
@@ -107,7 +107,7 @@ class Released:
             if cell.stratum.keys() - self.keys == set(extra):
                 items = tuple((key, cell.stratum[key]) for key in self.keys if key in cell.stratum)
                 leftover = any(item in self._leftovers for item in items)
-                found[items] = found.get(items, False) or not leftover or cell.persons.low > 0
+                found[items] = found.get(items, False) or not leftover or cell.persons.at_least > 0
                 for item in items:
                     ranks.setdefault(item, 0 if item[0] in CALENDAR else len(ranks))
         wanted = [items for items, keep in found.items() if keep and self.empty_ends.isdisjoint(items)]
@@ -118,7 +118,7 @@ class Released:
         """In an open period: the calendar labels before the first, or after the last, that surely has persons."""
         members = [cell for _, cell in self.every(MEMBERS)]
         sent = [(item, cell) for cell in members for item in cell.stratum.items() if item[0] in CALENDAR]
-        sure = sorted(item for item, cell in sent if cell.persons.low > 0)
+        sure = sorted(item for item, cell in sent if cell.persons.at_least > 0)
         opens, closes = (self._period.from_, self._period.to) if self._period else (None, None)
         early = {item for item, _ in sent if not (opens or (sure and item >= sure[0]))}
         late = {item for item, _ in sent if not (closes or (sure and item <= sure[-1]))}
@@ -144,14 +144,14 @@ class Released:
 
     def shares(self, parts: Counts, wholes: Counts) -> dict[str, CountRatio]:
         effects = self._of_shares(parts, wholes) if self._cap else {}
-        wrong = {site for site in parts.keys() & wholes if parts[site].low > wholes[site].high}
+        wrong = {site for site in parts.keys() & wholes if parts[site].at_least > wholes[site].at_most}
         return self._paired(parts, wholes, effects, wrong)
 
     def rates(self, stratum: Stratum, *, recurrent: bool) -> dict[str, CountRatio]:
         counts = self.bounds(CASES, stratum, "size" if recurrent else "persons")
         years = self.bounds(MEMBERS, stratum, "person_years")
         effects = self._of_rates(stratum) if recurrent else {}
-        wrong = {site for site in counts.keys() & years if counts[site].low > 0 and years[site].high == 0}
+        wrong = {site for site in counts.keys() & years if counts[site].low > 0 and years[site] == NOTHING}
         return self._paired(counts, years, effects, wrong)
 
     def _paired(self, parts: Counts, wholes: Counts, effects: _Effects, wrong: set[str]) -> dict[str, CountRatio]:

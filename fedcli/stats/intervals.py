@@ -7,11 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from fedcli.stats.likelihood import Floats, Likelihood, LogCurve, Tabulated
+from specs.protocol.counts import Z as Z
 
-Z = 1.959963984540054  # the 97.5th centile of the normal distribution
 _FAR = 45.0  # on a log or logit scale, as good as infinite
 _STEPS = np.linspace(-4, 4, 401)[:, None]
 _SIDES = np.array([[-1.0], [1.0]])
+_SCAN = np.linspace(-1, 1, 161)[:, None]
+# Feldman and Cousins's ordering. If a normal mean cannot be below 0, and lies so many standard errors above it, the
+# root of the deviance exceeds the second number 5 times in 100.
+_NEAR_AN_END = (
+    (0, 0.4, 0.6, 0.8, 1, 1.2, 1.4, 1.6, 1.8, Z),
+    (1.645, 1.646, 1.684, 1.753, 1.819, 1.874, 1.915, 1.942, 1.957, Z),
+)
 _End = Floats | float
 
 
@@ -39,6 +46,8 @@ class Joint:
 
 def profile(likelihood: Likelihood) -> PeakInterval:
     """The peak, and the profile-likelihood interval: where the log likelihood has fallen by Z²/2."""
+    if np.isfinite(floors := plateaus(likelihood)).any():
+        return _scanned(likelihood, floors)
     bounded = np.array([likelihood.bounded_below, likelihood.bounded_above])
     peaked = bounded.all(axis=0)
 
@@ -61,13 +70,52 @@ def profile(likelihood: Likelihood) -> PeakInterval:
     return PeakInterval(np.where(peaked, peak, np.copysign(np.inf, peak)), low, high)
 
 
+def plateaus(likelihood: Likelihood) -> Floats:
+    """The log likelihoods at which noise makes each site level off, below and above. They are -∞ where it does not."""
+    far = likelihood.at(_SIDES * _FAR + np.zeros_like(likelihood.guess))
+    bounded = np.array([likelihood.bounded_below, likelihood.bounded_above])
+    return np.where(bounded & (np.abs(far.score) < 1e-6), far.log, -np.inf)
+
+
+def _scanned(likelihood: Likelihood, floors: Floats) -> PeakInterval:
+    """As `profile`, for likelihoods that level off, where Newton's method loses its way. They are read off a grid.
+
+    Close to no cases, or to all, chance can mislead in one direction only. Z would then cover 97.5%, so it is lowered.
+    """
+    centre, error = likelihood.guess, np.sqrt(likelihood.guess_variance)
+    sites = np.arange(len(centre))
+    for _ in range(4):
+        theta = centre + error * np.sinh(_SCAN * np.arcsinh(20 / error))
+        curve = likelihood.at(theta)
+        at, (top, score, information) = (
+            theta[(best := curve.log.argmax(axis=0)), sites],
+            (x[best, sites] for x in curve),
+        )
+        step = np.clip(score / np.maximum(information, 1e-9), -error - abs(at - centre), error + abs(at - centre))
+        flat = curve.log[[0, -1]] > top - 1e-6
+        peak, top = np.select(list(flat), [-np.inf, np.inf], at + step), top + step * score / 2
+        if not (astray := np.isfinite(peak) & (np.abs(peak - centre) > 3 * error)).any():
+            break
+        centre = np.where(astray, peak, centre)
+    # For a normal likelihood of the count, this is the square of the mean's distance from each end, in standard errors.
+    room = 2 * np.minimum(curve.log - floors[0] - curve.score, curve.log - floors[1] + curve.score)
+    beyond = np.sqrt(2 * np.maximum(top - curve.log, 0)) - np.interp(np.sqrt(np.maximum(room, 0)), *_NEAR_AN_END)
+    limits = []
+    for side, end in ((1, -np.inf), (-1, np.inf)):
+        points, excess = theta[::side], beyond[::side]
+        inner = (excess <= 0).argmax(axis=0)
+        (first, last), (over, under) = (x[[inner - 1, inner], sites] for x in (points, excess))
+        limits.append(np.where(inner > 0, first + (last - first) * over / np.maximum(over - under, 1e-300), end))
+    return PeakInterval(peak, *limits)
+
+
 def exact_limits(likelihood: Likelihood, found: PeakInterval, *, binomial: bool) -> Floats:
     """Exact lower and upper limits: for a known count Clopper and Pearson's, or Garwood's for a rate.
 
     Those are centiles of the likelihood, with one more case for the upper and one more non-case for the lower.
     In that form they also suit counts that are rounded, hidden or pooled. `found` says where to integrate.
     """
-    bounded = np.array([likelihood.bounded_below, likelihood.bounded_above])
+    bounded = np.isfinite([found.low, found.high])
     open_ends = np.clip([found.high - 2, found.low + 2], -_FAR, _FAR)
     low, high = np.where(bounded, (found.low, found.high), open_ends)
     centre, error = (low + high) / 2, np.abs(high - low) / (2 * Z)

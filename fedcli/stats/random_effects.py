@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedcli.stats.intervals import Z
+from fedcli.stats.intervals import Z, plateaus
 from fedcli.stats.likelihood import Floats, Likelihood, Tabulated
 from fedcli.stats.reml import RandomEffects, i_squared, reml
 
@@ -18,6 +18,7 @@ Prior = Callable[[Floats], Floats]  # the log density of τ, but for a constant
 
 _SURE_TO_HIDE = math.log(0.9)
 _FEWEST_SHOWN = 11  # cases, under the default policy
+_CLEAR_OF_NOISE = 3  # standard deviations
 _MOST_TAU = 8.0  # unless the sites lie further apart than that
 _FLAT = 1e-4  # the precision of a site that says nothing
 _TAUS = (np.arange(20) + 0.5) / 20
@@ -62,8 +63,9 @@ def random_effects(
     `peak` is the common-effect estimate. A site that is not `visible`, and at `peak` was all but sure not to be, is
     not one of the two. An `absolute` figure, such as a risk, is no ratio of two arms, and has a wider prior.
     """
-    informing = int(((likelihood.at(np.full(len(visible), peak)).log < _SURE_TO_HIDE) | np.array(visible)).sum())
-    if informing < 2:
+    logs = likelihood.at(np.full(len(visible), peak)).log
+    informing = int(((logs < _SURE_TO_HIDE) | np.array(visible)).sum())
+    if informing < 2 or _lost_in_noise(likelihood, logs):
         return None
     tau, weights, normals, given = _over_tau(likelihood, _of_absolutes if absolute else _of_ratios)
     low, estimate, high = _centiles(weights, given.mean, given.variance, given.third_moment)
@@ -80,6 +82,13 @@ def random_effects(
     tau2 = reml(slope / precision, 1 / precision, above, below)
     i2 = i_squared(1 / precision, tau2, informing)
     return RandomEffects(estimate, (low, high), (min(least, low), max(most, high)), tau2, i2)
+
+
+def _lost_in_noise(likelihood: Likelihood, logs: Floats) -> bool:
+    """Whether noise could have made these counts of no cases at all, or of nothing else. Then no mean has limits."""
+    floors = plateaus(likelihood)
+    falls = logs - np.where([likelihood.bounded_below, likelihood.bounded_above], floors, 0)
+    return bool((np.isfinite(floors).any(axis=1) & (falls.sum(axis=1) < _CLEAR_OF_NOISE**2 / 2)).any())
 
 
 def _pull(tau: Floats, precision: Floats, visible: Sequence[bool]) -> Floats:

@@ -80,7 +80,9 @@ def total(parts: Iterable[Bounds]) -> Bounds:
 
 
 def rest(whole: Bounds, part: Bounds) -> Bounds:
-    """Bounds on `whole` minus `part`, such as the persons who are not cases."""
+    """Bounds on `whole` minus `part`, such as the persons who are not cases. Their noise must be independent."""
+    if whole.sd or part.sd:
+        return whole + Bounds(-part.most, -part.least, part.sd)
     return Bounds(max(whole.low - part.high, 0), max(whole.high - part.low, 0))
 
 
