@@ -189,6 +189,14 @@ class PooledAnalysis(ABC, Generic[A]):
         """The total at which a schedule alerts, if the analysis sets one."""
         return None
 
+    def abridged(self) -> Study | None:
+        """A far cheaper study that gives only the figure that is followed, if it has one."""
+        return None
+
+    def abridged_sites(self) -> list[str]:
+        """The sites whose answer is to that study."""
+        return []
+
     def stale_sites(self) -> dict[str, str]:
         """The sites whose data are too old for it, with the day on which they end."""
         return {}

@@ -7,13 +7,14 @@ from fedcli.analyses.base import PooledAnalysis, Readiness
 from fedcli.analyses.common.counts import eligible_needed
 from fedcli.analyses.feasibility.blocks import feasibility_answer, feasibility_blocks
 from fedcli.analyses.feasibility.readiness import FRESH_MONTHS, judge_sites, rules_out, screening_days
-from fedcli.analyses.feasibility.rows import feasibility_rows
+from fedcli.analyses.feasibility.rows import counted_only, feasibility_rows
 from fedcli.pool.released import Released
 from fedcli.report.blocks import Block
 from fedcli.rows import Row
 from specs.analyses.feasibility import Feasibility
 from specs.analyses.feasibility.cells import SCREENED
 from specs.language.dates import add_months
+from specs.language.model import Study
 from specs.protocol.cells import Cell
 
 
@@ -22,7 +23,7 @@ class PooledFeasibility(PooledAnalysis[Feasibility]):
         (
             "newly_eligible_per_month",
             "The pace of newly eligible patients is their count in the past year over the months that the data cover, "
-            "with Garwood's Poisson limits. Months to a target assume that this pace holds.",
+            "with Garwood's Poisson limits, widened by any noise. Months to a target assume that this pace holds.",
         ),
     )
     followed = ("persons",)
@@ -32,7 +33,7 @@ class PooledFeasibility(PooledAnalysis[Feasibility]):
 
     @cached_property
     def readiness(self) -> dict[str, Readiness]:
-        return judge_sites(self)
+        return judge_sites(self, self.abridged_sites())
 
     def answer(self) -> str:
         return feasibility_answer(self.found, self.analysis, self.readiness)
@@ -54,6 +55,14 @@ class PooledFeasibility(PooledAnalysis[Feasibility]):
     @property
     def target(self) -> int | None:
         return self.analysis.target and eligible_needed(self.analysis.target, self.analysis.enrolling)
+
+    def abridged(self) -> Study | None:
+        if self.analysis.count_only:
+            return None
+        return self.study.replace(analyses=(self.analysis.replace(count_only=True),))
+
+    def abridged_sites(self) -> list[str]:
+        return counted_only(self.released())
 
     def stale_sites(self) -> dict[str, str]:
         fresh = add_months(self.analysis.date_asked, -FRESH_MONTHS)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from fedcli.analyses.base import GRADES, PooledAnalysis, Readiness
-from fedcli.analyses.feasibility.readiness import rules_out, screening_days
+from fedcli.analyses.feasibility.readiness import has_somebody, rules_out, screening_days
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Glossary, Paragraph, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings
@@ -27,8 +27,12 @@ def feasibility_answer(found: Findings, analysis: Feasibility, judged: dict[str,
         text += f", and about {monthly} more become so each month"
     if months := found.row("months_to_target"):
         text += f". The target of {analysis.target:,} {_outlook(months)}"
-    if (untested := found.row("untested")) and untested.count_low:
-        text += f". Another {numbers.count_in_words(untested)} may be eligible once tested"
+        if pace and pace.count_sd and months.estimate:
+            text += f" (95% interval {_span(months).replace('–', ' to ')})"
+    if (untested := found.row("untested")) and has_somebody(untested):
+        text += f". Another {numbers.count_in_words(untested).removeprefix('about ')} may be eligible once tested"
+    if not judged:
+        return text
     graded = {grade: [site for site, one in judged.items() if one.verdict == grade] for grade in GRADES}
     parts = [
         f"{listed(sites) if len(sites) < 4 else f'{len(sites)} sites'} {_VERBS[grade][len(sites) > 1]}"
@@ -54,12 +58,12 @@ def _when(found: Findings, analysis: Feasibility) -> str:
 
 def _outlook(months: Row) -> str:
     if months.estimate == 0:
-        return "could be met from those eligible now"
+        return f"{'could' if months.ci_high == 0 else 'might just'} be met from those eligible now"
     if months.estimate is not None:
         return f"would take about {_whole(months.estimate)} month{'s' * (months.estimate > 1)}"
     if months.ci_low:
         return f"would take at least {_whole(months.ci_low)} month{'s' * (months.ci_low > 1)}"
-    return "may or may not be within reach, since small counts are hidden"
+    return "may or may not be within reach, since the counts are too small to tell"
 
 
 def _whole(months: float) -> str:
@@ -71,8 +75,9 @@ def feasibility_blocks(kind: PooledAnalysis[Feasibility], judged: dict[str, Read
     yield from _sites(found, analysis, judged)
     yield from _left_out(found, kind.label)
     yield from _by_month(found)
-    yield Paragraph("Could each site take part?", "heading")
-    yield Glossary({site: _reasons(one) for site, one in judged.items()})
+    if judged:
+        yield Paragraph("Could each site take part?", "heading")
+        yield Glossary({site: _reasons(one) for site, one in judged.items()})
 
 
 def _reasons(verdict: Readiness) -> list[str]:
@@ -83,18 +88,19 @@ def _reasons(verdict: Readiness) -> list[str]:
 def _sites(found: Findings, analysis: Feasibility, judged: dict[str, Readiness]) -> Iterator[Block]:
     days = screening_days(found)
     dated = ["Screened on"] * (not set(days.values()) <= {analysis.date_asked})
+    whole = any(row.measure not in ("persons", "screened") for row in found.rows)
+    months = [f"Months to {analysis.target:,}"] if analysis.target else []
+    columns = ["Site", *dated, "Eligible", *(["New a month", *months, "Verdict"] if whole else [])]
 
     def cells(site: str) -> list[str]:
         shown = [numbers.count(found.row("persons", site)), _pace(found.row("newly_eligible_per_month", site))]
         months = [_months(found.row("months_to_target", site))] if analysis.target else []
         day = [str(days.get(site, ""))] if dated else []
-        return [*day, *shown, *months, judged[site].verdict if site in judged else ""]
+        return [*day, *shown, *months, judged[site].verdict if site in judged else ""][: len(columns) - 1]
 
     lines = [TableLine(one.name, cells(one.name)) if one.status == "ok" else absent(one) for one in found.answers]
-    months = [f"Months to {analysis.target:,}"] if analysis.target else []
-    columns = ["Site", *dated, "Eligible", "New a month", *months, "Verdict"]
     yield TableBlock(columns, [*lines, TableLine("Pooled", cells(POOLED), role="headline")])
-    if analysis.target:
+    if analysis.target and whole:
         again = " They allow for patients who become eligible again." * bool(days and found.row("months_to_target"))
         yield aside(f"A site's months are for it alone to reach the whole target, with a 95% interval.{again}")
 
@@ -102,6 +108,9 @@ def _sites(found: Findings, analysis: Feasibility, judged: dict[str, Readiness])
 def _pace(row: Row | None) -> str:
     if row is None or not row.denominator_low:
         return numbers.NOTHING
+    if row.count_sd:
+        limits = f"{row.ci_low or 0:,.1f}–{row.ci_high or 0:,.1f}"
+        return limits if row.estimate is None else f"{row.estimate:,.1f} ({limits})"
     if row.estimate is not None:
         return numbers.figure(row.estimate)
     low, high = ((count or 0) / row.denominator_low for count in (row.count_low, row.count_high))
@@ -113,29 +122,38 @@ def _months(row: Row | None) -> str:
         return numbers.NOTHING
     if row.ci_high == 0:
         return "0"
-    if row.ci_high is None:
-        span = f"{_whole(row.ci_low)} or more" if row.ci_low else "unknown"
-    else:
-        span = f"{math.floor(row.ci_low or 0):,}–{_whole(row.ci_high)}"
-    return span if row.estimate is None else f"{_whole(row.estimate)} ({span})"
+    return _span(row) if row.estimate is None else f"{_whole(row.estimate)} ({_span(row)})"
+
+
+def _span(months: Row) -> str:
+    if months.ci_high is None:
+        return f"{_whole(months.ci_low)} or more" if months.ci_low else "unknown"
+    return f"{math.floor(months.ci_low or 0):,}–{_whole(months.ci_high)}"
 
 
 def _left_out(found: Findings, label: Callable[[Row], str | None]) -> Iterator[Block]:
     """How many would be eligible without each criterion. The one that loses most comes first."""
-    rows = sorted(found.items("persons_without").items(), key=lambda pair: -(pair[1].count_low or 0))
+    rows = sorted(found.items("persons_without").items(), key=lambda pair: -(pair[1].count or pair[1].count_low or 0))
     sites = [POOLED, *(found.answered if len(found.answered) > 1 else [])]
     lines = []
     for step, row in rows:
-        counts = [numbers.count(found.row("persons_without", site, item=step)) for site in sites]
+        counts = [_without(found.row("persons_without", site, item=step)) for site in sites]
         lines.append(TableLine(f"{step}. {label(row)}", counts))
     if lines:
         lines.append(TableLine("None", [numbers.count(found.row("persons", site)) for site in sites], role="pooled"))
         yield TableBlock(["Left out", "All sites", *sites[1:]], lines, "Eligible with one criterion left out")
 
 
+def _without(row: Row | None) -> str:
+    """Its range stops at the eligible, so it is shown by its ends where a ± would reach below 0."""
+    if row and row.count_low and 2 * (row.count or math.inf) <= (row.count_high or 0):
+        return numbers.bounds(row.count_low, row.count_high)
+    return numbers.count(row)
+
+
 def _by_month(found: Findings) -> Iterator[Block]:
     months = found.items("newly_eligible")
-    if any(row.count_low for row in months.values()):
+    if any(map(has_somebody, months.values())):
         lines = [TableLine(month, [numbers.count(row)], bar(row)) for month, row in months.items()]
         yield TableBlock(["Month", "All sites"], lines, "Newly eligible")
         if any(row.measure == "newly_eligible" and row.stratum["month"] not in months for row in found.rows):

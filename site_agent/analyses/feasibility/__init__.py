@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from site_agent.analyses.base import SiteCohortAnalysis
+from site_agent.analyses.feasibility.noisy import noisy_tallies
 from site_agent.analyses.feasibility.screening_day import calendar_of
-from site_agent.analyses.feasibility.tallies import eligible_now, trial_tallies
+from site_agent.analyses.feasibility.tallies import eligible_now, screen, trial_tallies
 from site_agent.compile.gaps.gap import Gap, filled_tables, tolerating_unknown
 from site_agent.compile.statement import Relation
 from site_agent.compile.tally import Tally
@@ -22,9 +23,13 @@ class SiteFeasibility(SiteCohortAnalysis[Feasibility]):
     without_deaths = Gap("no deaths are recorded, so the dead count as living", declines=False)
     when_lacking = "matches nothing"
     cohort_note = None
+    has_noisy_lane = True
 
     def measure(self) -> list[Tally]:
-        return trial_tallies(self.statement, self.analysis)
+        return trial_tallies(screen(self.statement, self.analysis))
+
+    def measure_for_noise(self) -> Iterator[Tally]:
+        return noisy_tallies(screen(self.statement, self.analysis))
 
     def entries(self) -> Relation:
         return eligible_now(self.statement, self.analysis)

@@ -1,6 +1,7 @@
 """Who is eligible for a trial on a site's screening day, how fast more become so, and what the data can show."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -21,29 +22,61 @@ from specs.language.structure import attrition_steps, leaves
 from specs.protocol.quantities import MEMBERS
 
 
-def trial_tallies(statement: Statement, analysis: Feasibility) -> list[Tally]:
+@dataclass(frozen=True)
+class Screening:
+    """A site's patients, screened on every day that the study needs. Both lanes count in these rows."""
+
+    statement: Statement
+    analysis: Feasibility
+    calendar: Calendar
+    earlier: date  # those eligible on this day have had time for the follow-up, and then to be seen again
+    alive: Relation  # on the screening day, as is `now`
+    now: Relation
+    rows: Relation
+
+    def count(self, quantity: Quantity, when: Sql | None = None, *labels: object) -> Headcount:
+        return _count(self.analysis, quantity, when, *labels)
+
+    @property
+    def dated(self) -> Headcount:
+        """The funnel's first step, under a key that tells the hub the day."""
+        return self.count(cells.SCREENED, None, self.calendar.day.isoformat())
+
+    @property
+    def steps_before_criteria(self) -> int:
+        return len(attrition_steps(self.statement.study)) - len(self.statement.study.cohort.where)
+
+    def became_eligible(self) -> Relation:
+        return became_eligible(self.statement, self.analysis, self.calendar, self.rows)
+
+    def readiness(self) -> list[Tally]:
+        """The counts that say whether the site could run the trial."""
+        statement, analysis = self.statement, self.analysis
+        followed = [self.count(cells.EARLIER), self.count(cells.FOLLOWED, sql("followed = 1"))]
+        return [
+            Tally(_on(statement, self.rows, self.earlier, is_eligible(statement)), followed),
+            *_labs(statement, analysis, self.now),
+            *_recorded(statement, analysis, self.calendar.day),
+        ]
+
+
+def screen(statement: Statement, analysis: Feasibility) -> Screening:
     calendar = calendar_of(statement, analysis)
     day, opening = calendar.day, month_ends(calendar.day)[calendar.months]
-    # Those eligible on this day have had time for the follow-up, and then to be seen again.
     earlier = day - timedelta(days=analysis.follow_up + analysis.seen_within)
-    days = [
-        on_days(statement, [day, opening, earlier], PEOPLE),
-        turning_days(statement, analysis, calendar, opening, day, PEOPLE),
-    ]
+    days = [on_days(statement, [day] if analysis.count_only else [day, opening, earlier], PEOPLE)]
+    if not analysis.count_only:
+        days.append(turning_days(statement, analysis, calendar, opening, day, PEOPLE))
     alive = living(statement, analysis, statement.add("days", union(days)))
     rows = judged(statement, analysis, alive)
-    now = _on(statement, rows, day)
-    # The funnel's first step, and the same count under a key that tells the hub the day.
-    screened = [remaining(1), _count(analysis, cells.SCREENED, None, day.isoformat())]
-    followed = [_count(analysis, cells.EARLIER), _count(analysis, cells.FOLLOWED, sql("followed = 1"))]
-    return [
-        Tally(_on(statement, alive, day), screened, one_each=True),
-        _funnel(statement, analysis, now),
-        _newly_eligible(analysis, calendar, became_eligible(statement, analysis, calendar, rows)),
-        Tally(_on(statement, rows, earlier, is_eligible(statement)), followed),
-        *_labs(statement, analysis, now),
-        *_recorded(statement, analysis, day),
-    ]
+    return Screening(
+        statement, analysis, calendar, earlier, _on(statement, alive, day), _on(statement, rows, day), rows
+    )
+
+
+def trial_tallies(screening: Screening) -> list[Tally]:
+    tallies = [Tally(screening.alive, [remaining(1), screening.dated], one_each=True), _funnel(screening)]
+    return tallies if screening.analysis.count_only else [*tallies, _newly_eligible(screening), *screening.readiness()]
 
 
 def eligible_now(statement: Statement, analysis: Feasibility) -> Relation:
@@ -60,37 +93,49 @@ def _on(statement: Statement, rows: Relation, day: date, *tests: Sql) -> Relatio
     return statement.where(rows, all_of([sql("screened = :day", day=day), *tests]))
 
 
-def _funnel(statement: Statement, analysis: Feasibility, now: Relation) -> Tally:
-    lines, eligible = len(statement.study.cohort.where), is_eligible(statement)
-    before = len(attrition_steps(statement.study)) - lines
-    counts = [_count(analysis, MEMBERS, eligible)]
+def _funnel(screening: Screening) -> Tally:
+    statement, before = screening.statement, screening.steps_before_criteria
+    eligible = is_eligible(statement)
+    counts = [screening.count(MEMBERS, eligible)]
     counts += [remaining(2)] * (before == 2)
-    for n in range(lines):
+    for n in range(len(statement.study.cohort.where)):
         step = before + n + 1
-        only_this = sql(":eligible OR (first_failed = :n AND last_failed = :n)", eligible=eligible, n=n)
         counts.append(remaining(step, sql("first_failed > :n", n=n)))
-        counts.append(_count(analysis, cells.WITHOUT, only_this, step))
-    return Tally(now, counts)
+        if not screening.analysis.count_only:
+            counts.append(screening.count(cells.WITHOUT, any_of([eligible, fails_only(n)]), step))
+    return Tally(screening.now, counts)
 
 
-def _newly_eligible(analysis: Feasibility, calendar: Calendar, became: Relation) -> Tally:
-    """A 0.1.0 hub reads the year up to the date asked for, and its total. A month that is not counted has nobody."""
-    asked = month_labels(analysis.date_asked)
-    months = {
+def fails_only(line: int) -> Sql:
+    return sql("first_failed = :n AND last_failed = :n", n=line)
+
+
+def new_by_month(day: date) -> dict[str, Sql]:
+    """The test that a patient who `became_eligible` was new in each month of the year up to that day, latest first."""
+    return {
         month: sql("again = 0 AND since > :after AND since <= :last", after=after, last=last)
-        for month, (last, after) in zip(month_labels(calendar.day), pairwise(month_ends(calendar.day)), strict=True)
+        for month, (last, after) in zip(month_labels(day), pairwise(month_ends(day)), strict=True)
     }
-    in_asked = any_of(months[month] for month in asked if month in months)
-    counts = [
-        _count(analysis, cells.FIRST_ELIGIBLE, sql("again = 0"), calendar.months),
-        _count(analysis, cells.NEWLY_ELIGIBLE_IN_YEAR, in_asked),
+
+
+def pace_counts(screening: Screening) -> list[Headcount]:
+    """The newly eligible, and those who were eligible again in each half of the year. Nobody is in two of them."""
+    midway = month_ends(screening.calendar.day)[MONTHS // 2]
+    return [
+        screening.count(cells.FIRST_ELIGIBLE, sql("again = 0"), screening.calendar.months),
+        screening.count(cells.ELIGIBLE_AGAIN, sql("again = 1 AND since <= :day", day=midway), 1),
+        screening.count(cells.ELIGIBLE_AGAIN, sql("again = 1 AND since > :day", day=midway), 2),
     ]
+
+
+def _newly_eligible(screening: Screening) -> Tally:
+    """A 0.1.0 hub reads the year up to the date asked for, and its total. A month that is not counted has nobody."""
+    asked, months = month_labels(screening.analysis.date_asked), new_by_month(screening.calendar.day)
+    in_asked = any_of(months[month] for month in asked if month in months)
+    counts = [*pace_counts(screening), screening.count(cells.NEWLY_ELIGIBLE_IN_YEAR, in_asked)]
     for month in sorted({*months, *asked}):
-        counts.append(_count(analysis, cells.NEWLY_ELIGIBLE, months.get(month, sql("1 = 0")), month))
-    midway = month_ends(calendar.day)[MONTHS // 2]
-    for half, test in (("1", "again = 1 AND since <= :day"), ("2", "again = 1 AND since > :day")):
-        counts.append(_count(analysis, cells.ELIGIBLE_AGAIN, sql(test, day=midway), half))
-    return Tally(became, counts, one_each=True)
+        counts.append(screening.count(cells.NEWLY_ELIGIBLE, months.get(month, sql("1 = 0")), month))
+    return Tally(screening.became_eligible(), counts, one_each=True)
 
 
 def _labs(statement: Statement, analysis: Feasibility, now: Relation) -> Iterator[Tally]:

@@ -38,6 +38,7 @@ class Feasibility(CohortAnalysis):
     enrolling: Annotated[Number, Field(ge=1e-6, le=1, description="The share of eligible patients who enrol.")] = 1
     outcome: EventName | None = Field(None, description="An outcome that a site must record.")
     follow_up: _Span = 365
+    count_only: bool = Field(False, description="Only the eligible and their funnel, which costs far less allowance.")
 
     quantities = QUANTITIES
 
@@ -123,6 +124,8 @@ class Feasibility(CohortAnalysis):
         )
 
     def words(self, study: Study) -> str:
+        if self.count_only:
+            return "Feasibility: only the eligible patients."
         parts = ["the eligible patients, also with each criterion left out"]
         parts.append(f"those newly eligible in each of {MONTHS} months")
         if self.target:
@@ -133,7 +136,8 @@ class Feasibility(CohortAnalysis):
         return f"Feasibility: {'; '.join(parts)}; and whether each site {listed(checks)}."
 
     def rules(self, study: Study) -> Iterator[str]:
-        yield "Newly eligible means eligible for the first time in the site's data, on any day of that month."
+        if not self.count_only:
+            yield "Newly eligible means eligible for the first time in the site's data, on any day of that month."
         yield "No criterion's window reaches past the screening date."
 
 

@@ -4,6 +4,7 @@ from specs.language.model import Quantity
 from specs.protocol.quantities import MEMBERS
 
 WITHOUT = Quantity("without", ("step",))  # the eligible if that criterion were left out
+KEPT_OUT = Quantity("kept_out", ("step",))  # with noise, in place of WITHOUT: those whom only that criterion keeps out
 SCREENED = Quantity("screened", ("date",))  # the funnel's first step again, under the day on which the site screened
 
 # The pace: those who are eligible for the first time in the site's data.
@@ -25,6 +26,6 @@ EARLIER = Quantity("earlier")  # eligible long enough ago for the trial's follow
 FOLLOWED = Quantity("followed")  # those of them who were followed for so long
 
 QUANTITIES = (
-    MEMBERS, WITHOUT, SCREENED, FIRST_ELIGIBLE, NEWLY_ELIGIBLE, NEWLY_ELIGIBLE_IN_YEAR, ELIGIBLE_AGAIN, SEEN, RECORDED,
-    OUTCOME, CANDIDATES, TESTED, USABLE, UNTESTED, UNCONFIRMED, EARLIER, FOLLOWED,
+    MEMBERS, WITHOUT, KEPT_OUT, SCREENED, FIRST_ELIGIBLE, NEWLY_ELIGIBLE, NEWLY_ELIGIBLE_IN_YEAR, ELIGIBLE_AGAIN, SEEN,
+    RECORDED, OUTCOME, CANDIDATES, TESTED, USABLE, UNTESTED, UNCONFIRMED, EARLIER, FOLLOWED,
 )  # fmt: skip

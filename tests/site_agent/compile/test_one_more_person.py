@@ -22,7 +22,7 @@ from tests.interpreter.examples import LONG_RUN, resolved
 from tests.site_agent.privacy.one_more import check_within_delta, extreme_person
 from tests.tiny_site import make_site, study_of
 
-IN_THE_LANE = {"count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline"}
+IN_THE_LANE = {"count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline", "feasibility"}
 STUDIES = {"duckdb": 64, "postgres": 12, "spark": 0}  # besides those that it takes to reach every kind
 
 
