@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from specs.protocol.cells import Cell
-from specs.protocol.draws import holds_draws
 from specs.protocol.messages import Cost, SiteDescription, Standing, Status
 
 
@@ -26,7 +25,7 @@ class SiteAnswer:
         """How the site protected the counts of this answer, if it gave any."""
         if self.status != "ok" or not self.description or not (self.arrow or self.cells):
             return None
-        if self.arrow and holds_draws(self.arrow):
+        if any(cell.persons.sd for cell in self.cells):
             return "noise"
         return "none" if self.description.disclosure.exact else "rounding"
 
@@ -38,6 +37,10 @@ class SiteAnswer:
 def described(answers: Iterable[SiteAnswer]) -> dict[str, SiteDescription]:
     """What each site that answered said of itself."""
     return {one.name: one.description for one in answers if one.status == "ok" and one.description}
+
+
+def with_noise(answers: Iterable[SiteAnswer]) -> list[str]:
+    return [one.name for one in answers if one.protection == "noise"]
 
 
 def said_once(said: Iterable[tuple[str, str]]) -> list[str]:

@@ -171,9 +171,9 @@ class Hub:
         study, from_graph = self.load(spec)
         return Checked.of(study, self.as_of, from_graph)
 
-    def prospects(self, study: Study) -> list[SiteAnswer]:
-        """Which sites, if there are any, would answer a resolved study, and why not. None runs it."""
-        return self._network.check(study, self.precision) if self._has_sites else []
+    def prospects(self, study: Study, precision: Precision | None = None) -> list[SiteAnswer]:
+        """Which sites, if there are any, would answer a resolved study, at what cost, and why not. None runs it."""
+        return self._network.check(study, precision or self.precision) if self._has_sites else []
 
     def run(self, spec: Spec) -> ReportedResult:
         return self.submit(self.checked(spec))
@@ -195,18 +195,20 @@ class Hub:
         """Runs a plan, and keeps its question, its choices and any model's trace with the run."""
         from fedcli.running import kept
 
-        run = plan.trial if plan.is_answered else None
-        run = run or self._new_run(plan.checked, progress, self.precision)
+        run = self.final_trial(plan) or self._new_run(plan.checked, progress, self.precision)
         choices = plan.checked.with_provenance(plan.choices)
         return kept(replace(run, question=plan.question, choices=choices, trace=plan.trace))
 
-    def rerun(self, earlier: Result, progress: OnProgress | None = None, precise: bool | None = None) -> ReportedResult:
-        """The same resolved study, so with the same dates, as a new run. By default it is precise if that one was."""
+    def final_trial(self, plan: Planned) -> Result | None:
+        """The planner's own run of the plan, if it can stand as the answer. A coarse one never does."""
+        trial = plan.trial
+        return trial if trial and (trial.study, trial.origin.precision) == (plan.study, self.precision) else None
+
+    def rerun(self, earlier: Result, progress: OnProgress | None = None) -> ReportedResult:
+        """The same resolved study, so with the same dates, as a new run at this hub's precision."""
         from fedcli.running import kept, repeated
 
-        if precise is None:
-            precise = "precise" in (earlier.origin.precision, self.precision)
-        origin = replace(earlier.origin, sites_file=self.sites_file, precision="precise" if precise else "noisy")
+        origin = replace(earlier.origin, sites_file=self.sites_file, precision=self.precision)
         return kept(repeated(self._network, earlier, origin, self._demo, progress))
 
     def resume(
@@ -216,6 +218,12 @@ class Hub:
         from fedcli.running import kept, resumed
 
         return kept(resumed(self._network, earlier, earlier.outstanding if only is None else only, progress))
+
+    def await_approval(self, run: ReportedResult) -> ReportedResult:
+        """Resumes a run until no site holds it. An interrupt leaves it waiting there, and kept as it then stood."""
+        from fedcli.running import decided
+
+        return decided(self._network, run)
 
     def _new_run(self, checked: Checked, progress: OnProgress | None, precision: Precision) -> Result:
         from fedcli.result import Origin

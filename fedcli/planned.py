@@ -18,16 +18,8 @@ class Planned:
     choices: list[str]  # the defaults taken where the question left something open
     follows_up: bool = False
     trace: Trace | None = None
-    trial: "Result | None" = None  # a model's own coarse run of this study
+    trial: "Result | None" = None  # a model's own run of this study, which spares the sites a second unless coarse
 
     @property
     def study(self) -> Study:
         return self.checked.study
-
-    @property
-    def is_answered(self) -> bool:
-        """Whether the trial run is as good as a final one, since no site gave it noise or may yet do so."""
-        if not self.trial or self.trial.study != self.study:
-            return False
-        sites = [answer.description for answer in self.trial.answers]
-        return all(site and site.never_adds_noise for site in sites)

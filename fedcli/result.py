@@ -55,3 +55,8 @@ class Result:
     def outstanding(self) -> list[str]:
         """The sites that may yet answer."""
         return [answer.name for answer in self.answers if answer.status in ("held", "unreachable", "failed")]
+
+    @property
+    def held(self) -> list[str]:
+        """The sites where it waits for the steward."""
+        return [answer.name for answer in self.answers if answer.status == "held"]

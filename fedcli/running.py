@@ -2,6 +2,7 @@
 
 import datetime
 import secrets
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
@@ -15,6 +16,7 @@ from fedcli.runs.store import keep_run
 from specs.errors import FedError
 from specs.language.model import Study
 
+_FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 60.0  # seconds between looks at a held study
 _COMPARED = {"release": "data release", "vocabulary_version": "vocabulary", "version": "agent version"}
 
 
@@ -37,12 +39,26 @@ def repeated(network: Network, earlier: Result, origin: Origin, demo: bool, prog
 
 
 def resumed(network: Network, run: Result, sites: Sequence[str], progress: OnProgress | None) -> Result:
-    said = network.submit(run.study, run.run_id, progress, only=sites, precision=run.origin.precision)
+    said = network.submit(run.study, run.run_id, progress, only=sites, precision=run.origin.precision, withdraws=False)
     fresh = {answer.name: unless_outdated(run.study, answer) for answer in said}
     answers = [fresh.get(answer.name, answer) for answer in run.answers]
     if run.estimates and _released(answers) == _released(run.answers):
         return replace(run, answers=answers)  # nothing new to pool, so it shows what it showed
     return _pooled(run, answers)
+
+
+def decided(network: Network, run: ReportedResult) -> ReportedResult:
+    """Asks the sites that hold a run, ever less often, until each has decided. It sits out a site's outage."""
+    pause, waiting = _FIRST_PAUSE, [site.name for site in network.sites if site.name in run.held]
+    while waiting:
+        time.sleep(pause)
+        pause, before, fresh = min(pause * 1.5, _LONGEST_PAUSE), run, resumed(network, run, waiting, None)
+        pairs = zip(before.answers, fresh.answers, strict=True)
+        answers = [old if new.status == "unreachable" else new for old, new in pairs]
+        if answers != before.answers:
+            run = kept(replace(fresh, answers=answers))
+        waiting = [name for name in waiting if name in run.held]
+    return run
 
 
 def kept(run: Result) -> ReportedResult:

@@ -11,7 +11,7 @@ from pydantic_ai.models import Model
 from fedcli.assistant.loop import run_model
 from fedcli.assistant.settings import Settings
 from fedcli.assistant.stray_numbers import check_figures
-from fedcli.assistant.tools import DATA_NOTICE, Tools
+from fedcli.assistant.tools import DATA_NOTICE, Tools, WrittenSpec
 from fedcli.checked import Checked
 from fedcli.hub import Hub
 from fedcli.lints import lint
@@ -34,11 +34,28 @@ If you have `run_spec`, use it to see whether the sites can answer. Revise for e
 of an estimate. {DATA_NOTICE} The guide follows, so you need `read_guide` only for examples."""
 
 
+class _TrialTools(Tools):
+    """A planner only tries studies out. The program then runs the plan, and tells the researcher what it costs."""
+
+    def _prospects(self, checked: Checked) -> list[str]:
+        return []  # with --plan-only no spec may reach a site
+
+    def run_spec(self, spec: WrittenSpec) -> str:  # type: ignore[override]
+        """Tries a checked YAML spec at every site, and gives a rough answer, attrition and warnings.
+
+        Its counts have much noise, which keeps it cheap: "0 to 60" may be nobody, or too few to see.
+        """
+        checked = self.checked(spec)
+        # Where no site would add noise, a trial is as good as the answer, and no steward need approve it twice.
+        noisy = any(site.cost for site in self._hub.prospects(checked.study, "coarse"))
+        return self._run(checked, "coarse" if noisy else self._hub.precision)
+
+
 def plan(question: str, hub: Hub, model: Model, settings: Settings, earlier: Planned | None, may_run: bool) -> Planned:
     """Lets the model use its tools until it submits a spec. `earlier` is the plan that the question may follow up."""
     if not 0 < len(question := plain(question).strip()) <= MAX_QUESTION:
         raise NotUnderstood(f"A question has from 1 to {MAX_QUESTION:,} characters.", "Ask one thing at a time.")
-    tools = Tools(hub, MAX_STUDIES)
+    tools = _TrialTools(hub, MAX_STUDIES)
     prompt = question
     if earlier:
         tools.trust(earlier.checked)

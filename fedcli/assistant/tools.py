@@ -8,7 +8,7 @@ from dataclasses import asdict
 from functools import wraps
 from typing import Any
 
-from fedcli.answers import SiteAnswer
+from fedcli.answers import SiteAnswer, said_once
 from fedcli.assistant.graph_tools import GraphTools
 from fedcli.assistant.guide import examples, guide
 from fedcli.assistant.known_ids import concepts_in, vouched
@@ -20,12 +20,16 @@ from fedcli.coder.saved import every_saved
 from fedcli.documents.export import row_data
 from fedcli.hub import Hub
 from fedcli.lints import lint
+from fedcli.report import numbers
+from fedcli.report.allowance import bill
+from fedcli.report.sites import prospect
 from fedcli.result import Result
-from fedcli.rows import POOLED
+from fedcli.rows import POOLED, Row
 from specs.errors import FedError, InvalidInput
 from specs.language.definitions import definitions
 from specs.language.readback import read_back
 from specs.protocol.cells import DIAGNOSTICS
+from specs.protocol.messages import Precision
 from specs.support.spelling import name_key
 
 MAX_ROWS = 120
@@ -99,7 +103,7 @@ class Tools:
         return examples()[example] if example else guide(every_saved()[0])
 
     def describe_sites(self) -> str:
-        """Each site's status, size, years of data, tables, and how it hides small counts."""
+        """Each site's status, size, years of data, tables, and under `standing` the allowance that is left there."""
         sites = [
             _status(site) | (site.description.model_dump(mode="json", exclude=_UNSHOWN) if site.description else {})
             for site in self._hub.describe()
@@ -170,21 +174,31 @@ class Tools:
         checked = self.checked(spec)
         self._traps_seen.update(traps := lint(checked.study))
         graph = {"from_graph": said} if (said := checked.with_provenance()) else {}
-        return as_json(valid=True, reading=read_back(checked.study).sections(), traps=traps, **graph)
+        sites = {"sites": bounded(said)} if (said := self._prospects(checked)) else {}
+        return as_json(valid=True, reading=read_back(checked.study).sections(), traps=traps, **graph, **sites)
 
-    def run_spec(self, spec: WrittenSpec) -> str:
+    def _prospects(self, checked: Checked) -> list[str]:
+        """Whether each site would answer, wait or decline, what it may cost, and any sparse table."""
+        return said_once((one.name, line) for one in self._hub.prospects(checked.study) for line in prospect(one))
+
+    def run_spec(self, spec: WrittenSpec, precise: bool = False) -> str:
         """Runs a checked YAML spec at every site, and gives the pooled answer, attrition and warnings.
 
-        Sites log each run, and some review it by hand. Quote `answer` as it stands, with the warnings and the run id.
+        Counts have noise, and each new study spends the researcher's allowance. `precise` asks for rounded counts,
+        which wait for each site's steward: set it only if the researcher asks. Quote `answer` as it stands, with its
+        ±, the warnings and the run id.
         """
-        checked = self.checked(spec)
+        return self._run(self.checked(spec), "precise" if precise else self._hub.precision)
+
+    def _run(self, checked: Checked, precision: Precision) -> str:
         self._spend_study()
-        result = self._hub.submit(checked)
+        result = self._hub.submit(checked, precision=precision)
         self._traps_seen.update(result.warnings)
         self.runs.append(result)
         for answer in result.answers:
             self._known = {number: bounded(name) for number, name in answer.concept_names.items()} | self._known
-        rows = sorted(row_data(result.report), key=lambda row: (row["site"] != POOLED, bool(row["stratum"])))
+        rows = list(map(_as_read, result.estimates, row_data(result.report)))
+        rows.sort(key=lambda row: (row["site"] != POOLED, bool(row["stratum"])))
         rows = [row for row in rows if row["site"] == POOLED or not (row["stratum"] or row["analysis"] == DIAGNOSTICS)]
         left_out = len(rows) - MAX_ROWS
         verdicts = {site: asdict(verdict) for site, verdict in result.report.readiness.items()}
@@ -194,6 +208,7 @@ class Tools:
             sites=bounded([_status(answer) for answer in result.answers]),
             **({"feasibility": bounded(verdicts)} if verdicts else {}),
             warnings=bounded(result.warnings),
+            **({"cost": bounded(cost)} if (cost := bill(result.answers)) else {}),
             attrition_steps=result.reading.steps,
             rows=bounded(rows[:MAX_ROWS]),
             more=(f"{left_out} rows are left out. " if left_out > 0 else "")
@@ -208,6 +223,13 @@ def failing_as(failure: Callable[[str], Exception], mendable: type[FedError] = F
         yield
     except mendable as error:
         raise failure(str(error)) from None
+
+
+def _as_read(row: Row, data: dict[str, Any]) -> dict[str, Any]:
+    """A noisy number goes in words, since its raw value may be below 0 and would pass for exact."""
+    count = numbers.count_in_words(row) if row.count_sd else None
+    denominator = numbers.denominator(row, in_words=True) if row.denominator_sd else None
+    return data | {"count": count, "count_sd": None, "denominator": denominator, "denominator_sd": None}
 
 
 def _domains(domain: str) -> list[str]:

@@ -33,31 +33,40 @@ def rerun(
       fed rerun last --precise
       fed rerun last --sites partners.toml
     """
-    from fedcli.cli.output import print_result
+    from fedcli.cli.output import name_sparse_tables, print_result
     from fedcli.cli.progress import live_progress
     from fedcli.runs.store import load_run
     from fedcli.toolbox import Toolbox
 
     earlier = load_run(run)
+    precise = earlier.origin.precision == "precise" if precise is None else precise
     if sites or demo:
-        toolbox = Toolbox(sites, demo=demo)
+        toolbox = Toolbox(sites, demo=demo, precise=precise)
     else:
-        toolbox = Toolbox(_sites_file(earlier), demo=earlier.demo, only=[answer.name for answer in earlier.answers])
+        names = [answer.name for answer in earlier.answers]
+        toolbox = Toolbox(_sites_file(earlier), demo=earlier.demo, only=names, precise=precise)
     with toolbox:
+        name_sparse_tables(toolbox, earlier.study)
         with live_progress(toolbox.site_names()) as progress:
-            result = toolbox.rerun(earlier, progress, precise)
+            result = toolbox.rerun(earlier, progress)
         print_result(result, output)
     raise typer.Exit(result.exit_code)
 
 
-def resume(run: Run, sites: SitesOfRun = None, output: OutputFormat = "table") -> None:
+def resume(
+    run: Run,
+    sites: SitesOfRun = None,
+    output: OutputFormat = "table",
+    wait: Annotated[bool, typer.Option("--wait", help="Keep asking until no steward holds it.")] = False,
+) -> None:
     """Ask again the sites that gave no answer to a run.
 
     Their answers are pooled with the others, under the same run id.
 
     \b
-    Example:
+    Examples:
       fed resume last
+      fed resume last --wait
     """
     from fedcli.cli.output import print_result
     from fedcli.cli.progress import live_progress
@@ -70,13 +79,14 @@ def resume(run: Run, sites: SitesOfRun = None, output: OutputFormat = "table") -
     if not names:
         remark("Every site has given its last word, so none is asked again.")
     else:
-        with (
-            Toolbox(sites or _sites_file(result), demo=result.demo, only=names) as toolbox,
-            live_progress(toolbox.site_names()) as progress,
-        ):
-            result, listed = toolbox.resume(result, progress, names), toolbox.site_names()
-        if missing := [name for name in names if name not in listed]:
-            remark(f"Not in the sites file, so not asked again: {', '.join(missing)}.")
+        with Toolbox(sites or _sites_file(result), demo=result.demo, only=names) as toolbox:
+            with live_progress(listed := toolbox.site_names()) as progress:
+                result = toolbox.resume(result, progress, names)
+            if missing := [name for name in names if name not in listed]:
+                remark(f"Not in the sites file, so not asked again: {', '.join(missing)}.")
+            if wait and (held := [name for name in result.held if name in listed]):
+                remark(f"Waiting for approval at {', '.join(held)}. Ctrl-C stops waiting, and leaves the study there.")
+                result = toolbox.await_approval(result)
     print_result(result, output)
     raise typer.Exit(result.exit_code)
 

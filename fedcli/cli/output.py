@@ -13,8 +13,11 @@ from fedcli.documents.report import Report
 from fedcli.hub import Hub
 from fedcli.lints import lint
 from fedcli.planned import Planned
+from fedcli.report import allowance
 from fedcli.result import Result
+from specs.errors import FedError
 from specs.language.load import dumps
+from specs.language.model import Study
 from specs.support.files import unwritable
 from specs.support.terminal import print_json, remark
 
@@ -33,6 +36,10 @@ def print_result(result: Result, output: Format) -> None:
     elif output == "table" and sys.stdout.isatty() and text.count("\n") >= shutil.get_terminal_size().lines - 1:
         for line in ("", *report.headlines):  # the answer has scrolled out of sight
             remark(line)
+    if bill := allowance.bill(result.answers):
+        remark(bill)
+    if result.held and not result.not_kept:
+        remark(f"To wait for approval: `fed resume {result.run_id} --wait`")
     remark_run(result)
 
 
@@ -63,7 +70,23 @@ def carry_out(hub: Hub, plan: Planned, output: Format, plan_only: bool) -> int:
     return result.exit_code
 
 
+def name_sparse_tables(hub: Hub, study: Study) -> None:
+    """Before anything is spent, by a check, which is free. At a terminal it then asks whether to go on."""
+    if not study.by or hub.precision == "precise":
+        return
+    if not (sparse := allowance.sparse_tables(prospects := hub.prospects(study))):
+        return
+    for sentence in sparse:
+        remark(f"Warning: {sentence}")
+    if allowance.spends(prospects) and sys.stdin.isatty() and sys.stderr.isatty():
+        print("Spend allowance on it all the same? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise FedError("The study was not run.", "Use fewer or wider strata, or ask with --precise.")
+
+
 def answered(hub: Hub, plan: Planned) -> Result:
+    if not hub.final_trial(plan):
+        name_sparse_tables(hub, plan.study)
     with live_progress(hub.site_names()) as progress:
         return hub.answer(plan, progress)
 

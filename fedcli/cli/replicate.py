@@ -109,6 +109,10 @@ def _report(replication: Replication, output: Format, file: Path | None) -> None
         from fedcli.report.terminal import draw
 
         draw(terminal_sections(replication))
+    if result.held:
+        remark(
+            f"To wait for approval: `fed resume {result.run_id} --wait`. Then repeat this with --run {result.run_id}."
+        )
     remark_run(result)
     if file:
         from fedcli.documents.page import Page

@@ -17,7 +17,7 @@ app = typer.Typer()
 
 @app.callback(invoke_without_command=True)
 def sites(context: typer.Context, sites: SitesFile = None, demo: Demo = False, output: TableOrJson = "table") -> None:
-    """Show which sites are up and what they hold, or add one.
+    """Show each site's data and your allowance there, or add a site.
 
     \b
     Examples:

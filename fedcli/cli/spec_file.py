@@ -26,12 +26,13 @@ def run(
       fed run study.yaml --demo
       fed run study.yaml --sites sites.toml --format csv > results.csv
     """
-    from fedcli.cli.output import print_result
+    from fedcli.cli.output import name_sparse_tables, print_result
     from fedcli.cli.progress import live_progress
     from fedcli.toolbox import Toolbox
 
     with Toolbox(sites, demo=demo, as_of=as_of, precise=precise) as toolbox:
         checked = toolbox.checked(spec)
+        name_sparse_tables(toolbox, checked.study)
         with live_progress(toolbox.site_names()) as progress:
             result = toolbox.submit(checked, progress)
         print_result(result, output)
@@ -41,9 +42,10 @@ def run(
 def check(
     spec: SpecFile, sites: SitesFile = None, demo: Demo = False, as_of: AsOf = None, precise: Precise = False
 ) -> None:
-    """Read a spec back in plain English, name its traps, and say which sites would decline it.
+    """Read a spec back in plain English, name its traps, and say what each site would do.
 
-    No study is run. Without sites, only the spec is checked.
+    That is what it may cost there, and whether it would wait or be declined. No study is run, and nothing is spent.
+    Without sites, only the spec is checked.
 
     \b
     Example:
@@ -67,5 +69,7 @@ def check(
         sections += [Section(heading, [Paragraph(line, "bullet") for line in lines])] * bool(lines)
     draw([*sections, prospects_section(answers)] if answers else sections)
     remark(f"{spec} is valid" + (", but see the possible traps." if traps else "."))
+    if waiting := [answer.name for answer in answers if answer.status == "held"]:
+        remark(f"It would wait for approval at: {', '.join(waiting)}.")
     if declining := [answer.name for answer in answers if answer.status in ("cannot_answer", "refused")]:
         remark(f"Sites that would not answer it: {', '.join(declining)}.")

@@ -7,6 +7,7 @@ from fedcli.report import numbers
 from fedcli.report.blocks import Block, Flow, Glossary, Paragraph, Section, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings
 from fedcli.report.forest import absent_sites
+from fedcli.rows import POOLED
 from specs.language.readback import Reading
 from specs.language.structure import cohort_analysis
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS
@@ -63,18 +64,19 @@ def _shortened(line: str) -> str:
 
 
 def _attrition(found: Findings, steps: list[str]) -> Iterator[Block]:
+    numbered = [str(number) for number in range(1, len(steps) + 1)]
+
+    def left(site: str) -> list[str]:
+        return numbers.funnel([found.row("remaining", site, item=step) for step in numbered])
+
     stages = []
-    for number, label in enumerate(steps, 1):
-        unmeasured = found.row("unmeasured", item=str(number))
+    for number, label, persons in zip(numbered, steps, left(POOLED), strict=True):
+        unmeasured = found.row("unmeasured", item=number)
         lost = f" ({numbers.count(unmeasured)} lost here for want of a value)" if unmeasured else ""
-        stages.append(TableLine(f"{number}. {label}{lost}", [numbers.count(found.row("remaining", item=str(number)))]))
+        stages.append(TableLine(f"{number}. {label}{lost}", [persons]))
     yield Flow(["All sites"], stages, "Persons left after each step")
     if len(found.answered) > 1 and len(steps) > 1:
-        numbered = [str(number) for number in range(1, len(steps) + 1)]
-        lines = [
-            TableLine(site, [numbers.count(found.row("remaining", site, item=step)) for step in numbered])
-            for site in found.answered
-        ]
+        lines = [TableLine(site, left(site)) for site in found.answered]
         yield TableBlock(["Site", *(f"Step {step}" for step in numbered)], lines)
 
 
@@ -85,7 +87,7 @@ def _data_checks(found: Findings) -> Iterator[Block]:
     for measure, title in _CHECKS.items():
         for item in found.items(measure):
             label, pooled = title + (f": {item.replace('_', ' ')}" if item else ""), found.common(measure, item=item)
-            if pooled and pooled.count_low:
+            if pooled and (count := pooled.counted) and count.at_least > 0:
                 rows = [pooled, *(found.row(measure, site, item=item) for site in sites)]
                 lines.append(TableLine(label, list(map(numbers.point, rows))))
             elif pooled and pooled.count_high:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from fedcli.answers import described
+from fedcli.answers import described, with_noise
 from fedcli.documents.report import Report
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Paragraph, Section, TableBlock, TableLine
@@ -16,6 +16,11 @@ _CENSORED = (
     "In a likelihood, a count known only to lie in a range contributed the probability of that whole range, so no "
     "site was dropped for having few cases."
 )
+_NOISE = (
+    "each number was released with discrete Gaussian noise of a known standard deviation, which gives each person "
+    "zero-concentrated differential privacy"
+)
+_ALLOWS_FOR_NOISE = "Estimates and their intervals allow for the noise that sites added, as well as for chance."
 _RANDOM = (
     "Beside the common effect, a Bayesian random-effects model was fitted by numerical integration where at least two "
     "sites informed it: normal on the logit scale for proportions, the log scale for rates and ratios, and their own "
@@ -78,10 +83,16 @@ def _disclosure(report: Report) -> Iterator[Block]:
     rules: dict[str, list[str]] = {}
     result, models = report.result, sorted({kind.shared_model for kind in report.analyses.values()} - {""})
     sites = {name: site.disclosure for name, site in described(result.answers).items()}
+    noisy = with_noise(result.answers)
     for name, policy in sites.items():
-        rules.setdefault(_rule(policy, models), []).append(name)
+        rules.setdefault(_NOISE if name in noisy else _rule(policy, models), []).append(name)
     text = " ".join(f"At {listed(names)}, {rule}." for rule, names in rules.items())
-    if not all(policy.exact for policy in sites.values()):
+    if noisy:
+        text += (
+            " No noisy count was hidden, or cut off at 0 before it was pooled. It is shown with the reach (±) of the"
+            " range that holds the true count 95 times in 100, or as that range if it reaches 0."
+        )
+    if not all(policy.exact or name in noisy for name, policy in sites.items()):
         text += (
             " A hidden or rounded count is shown as the range that it lies in, and was never taken as 0. Such a range"
             " is not a confidence interval."
@@ -111,8 +122,11 @@ def statistics(report: Report) -> Iterator[str]:
     methods = [*SHARED_METHODS, *(method for kind in report.analyses.values() for method in kind.methods)]
     used = {text for measure, text in methods if measure in measures}
     sentences = [text for text in dict.fromkeys(text for _, text in methods) if text in used]
-    if used & {PROPORTIONS, POISSON} and any(row.count_low != row.count_high for row in rows if row.site != POOLED):
+    own = [row for row in rows if row.site != POOLED]
+    if used & {PROPORTIONS, POISSON} and any(row.count_low != row.count_high and not row.count_sd for row in own):
         sentences.append(_CENSORED)
+    if any(row.ci_low is not None for row in rows) and any(map(numbers.is_noisy, own)):
+        sentences.append(_ALLOWS_FOR_NOISE)
     if any(row.ci_low is not None for row in rows):
         sentences.append("Confidence intervals are two-sided, at 95%.")
     if sentences:

@@ -21,6 +21,8 @@ from specs.language.readback.names import Names
 from specs.language.readback.words import capital
 from specs.support.terminal import plain
 
+_PRECISIONS = {"noisy": None, "coarse": "a trial run, with extra noise", "precise": "counts without noise"}
+
 
 class Page:
     def __init__(self, report: Report, trend: Sequence[Section] = (), papers: Sequence[Section] = ()) -> None:
@@ -82,6 +84,7 @@ def _provenance(result: Result) -> Section:
         "Started": origin.started.replace("T", " ").replace("+00:00", " UTC"),
         "Question": result.question,
         "Relative dates from": origin.as_of,
+        "Asked for": _PRECISIONS[origin.precision],
         "Repeats run": origin.rerun_of,
         "Pooled by": origin.fed_version and f"fed {origin.fed_version}",
     }

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from fedcli.analyses.base import PooledAnalysis, Readiness, kind_named
-from fedcli.answers import site_warnings
+from fedcli.answers import site_warnings, with_noise
 from fedcli.lints import lint
 from fedcli.outdated import kept_figures
 from fedcli.outdated.reading import reading_then
@@ -14,7 +14,7 @@ from fedcli.result import Result
 from fedcli.rows import Row
 from specs.language.model import Analysis, Study
 from specs.language.readback import Reading, read_back
-from specs.language.readback.words import capital
+from specs.language.readback.words import capital, listed
 from specs.language.structure import attrition_steps, cohort_analysis
 
 
@@ -35,6 +35,10 @@ class Report:
     def _rows(self, analysis: str) -> list[Row]:
         return [row for row in self.result.estimates if row.analysis == analysis]
 
+    @property
+    def _is_coarse(self) -> bool:
+        return self.result.origin.precision == "coarse" and bool(with_noise(self.result.answers))
+
     def findings(self, part: str) -> Findings:
         """Of the attrition or the data checks. An analysis has its own."""
         return Findings(self.result.study, self.result.answers, self._rows(part))
@@ -45,12 +49,16 @@ class Report:
         asked, kinds = len(self.result.answers), self.analyses
         if not (answered := [answer.name for answer in self.result.answers if answer.status == "ok"]):
             findings = [text for kind in kinds.values() if (text := kind.answer_if_none_can())]
+            if not findings and (held := self.result.held):
+                return [f"There is no result yet: the study waits for approval at {listed(held)}."]
             return findings or ["No site answered, so there is no result."]
         where = f"at {answered[0]}" if len(answered) == 1 else f"across {len(answered)} sites"
         if 1 < len(answered) < asked:
             where = f"across only {len(answered)} of {asked} sites"
         elif len(answered) < asked:
             where += f" alone (1 of {asked} sites)"
+        if self._is_coarse:
+            where = f"in a coarse trial run {where}"
         return [f"[{name}] " * (len(kinds) > 1) + capital(f"{where}, {_dated(kind)}.") for name, kind in kinds.items()]
 
     @cached_property
@@ -58,6 +66,8 @@ class Report:
         """Those about this run come first, then those about its plan, and last the caveats that every run has."""
         run = self.result
         of_the_run = [*kept_figures(run.study, run.answers), *run.origin.changes, *filter(None, [run.not_kept])]
+        if self._is_coarse:
+            of_the_run.insert(0, f"This trial run has extra noise. For the answer, run: fed rerun {run.run_id}")
         of_the_plan = [*lint(run.study), *run.choices, *([run.trace.summary()] if run.trace else [])]
         kinds = {} if run.first_release else self.analyses  # that version stored its failed checks with the run
         failed = [f"In '{name}', {check}" for name, kind in kinds.items() for check in kind.failed_checks()]

@@ -18,7 +18,7 @@ from fedcli.pool.fitting import cells_in
 from specs.language.model import Study
 from specs.protocol import tools
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS
-from specs.protocol.messages import DECLINES, Concept, Family, Message, Precision, SiteDescription, StudyReply
+from specs.protocol.messages import DECLINES, Concept, Cost, Family, Message, Precision, SiteDescription, StudyReply
 
 CANCEL_SECONDS = 2
 _POLL_SECONDS = 0.2  # the least between polls, should a site not hold them open
@@ -63,19 +63,24 @@ async def check(site: Connection, study: Study, precision: Precision = "noisy") 
     if reply.status == "running":
         raise unusable("it runs a study that it was only asked to check")
     message = explained(reply.error, reply.site, study) if reply.error else None
-    return SiteAnswer(site.name, reply.status, message, _warnings(reply), reply.site, cost=reply.cost)
+    if reply.status == "held" and reply.error:  # less its first sentence, that it waits, and the advice to resume
+        message = shown(reply.error.message.partition(". ")[2]) or None
+    return SiteAnswer(site.name, reply.status, message, _warnings(reply), reply.site, cost=_cost(reply))
 
 
-async def submit(site: Connection, study: Study, call: tools.SubmitStudy, tell: Callable[[str], None]) -> SiteAnswer:
+async def submit(
+    site: Connection, study: Study, call: tools.SubmitStudy, tell: Callable[[str], None], withdraws: bool = True
+) -> SiteAnswer:
     tell("connecting")
     await site.ready()
     tell("running")
-    with anyio.move_on_after(site.timeouts.study):
+    with anyio.move_on_after(site.timeouts.study) as limit:
         try:
             return _answer(site.name, study, *await _follow(site, study, call))
         except anyio.get_cancelled_exc_class():
-            with anyio.move_on_after(CANCEL_SECONDS, shield=True), suppress(SiteFailure):
-                await site.call(tools.CancelStudy(study_id=call.request_id))
+            if withdraws or limit.cancel_called:
+                with anyio.move_on_after(CANCEL_SECONDS, shield=True), suppress(SiteFailure):
+                    await site.call(tools.CancelStudy(study_id=call.request_id))
             raise
     raise SiteFailure(
         "failed", f"The study was cancelled after {site.timeouts.study:g} s. Ask a narrower question, or try later."
@@ -104,6 +109,11 @@ def _warnings(reply: StudyReply) -> list[str]:
     return warnings
 
 
+def _cost(reply: StudyReply) -> Cost | None:
+    cost = reply.cost
+    return cost and cost.model_copy(update={"sparse": [shown(sentence) for sentence in cost.sparse[:_MOST_WARNINGS]]})
+
+
 def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) -> SiteAnswer:
     assert reply.status != "running"
     warnings = _warnings(reply)
@@ -124,7 +134,7 @@ def _answer(name: str, study: Study, reply: StudyReply, result: CallToolResult) 
         raise unusable("it holds an analysis that was not asked for")
     names = {concept: shown(label) for concept, label in reply.concept_names.items()}
     return SiteAnswer(
-        name, "ok", None, warnings + shortcomings(reply.site), reply.site, arrow, cells, names, reply.cost
+        name, "ok", None, warnings + shortcomings(reply.site), reply.site, arrow, cells, names, _cost(reply)
     )
 
 

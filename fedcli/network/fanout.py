@@ -4,6 +4,7 @@ import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Self, TypeVar
 
 import anyio
@@ -78,13 +79,17 @@ class Network:
         progress: OnProgress | None = None,
         only: Collection[str] | None = None,
         precision: Precision = "noisy",
+        withdraws: bool = True,
     ) -> list[SiteAnswer]:
-        """Runs a study at every site, or `only` at these. `progress` is called from another thread."""
+        """Runs a study at every site, or `only` at these. `progress` is called from another thread.
+
+        An interrupt cancels the study at the sites, unless `withdraws` is off.
+        """
         call = SubmitStudy(spec=study.as_data(), request_id=request_id, precision=precision)
         tell = progress or (lambda name, state: None)
 
         async def ask(site: Connection) -> SiteAnswer:
-            answer = await _or_failure(site, asking.submit(site, study, call, lambda state: tell(site.name, state)))
+            answer = await _or_failure(site, asking.submit(site, study, call, partial(tell, site.name), withdraws))
             tell(site.name, answer.status)
             return answer
 

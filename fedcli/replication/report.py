@@ -29,7 +29,7 @@ _NO_IMMORTAL_TIME = "None found: eligibility and treatment are settled by the da
 def answers(replication: Replication) -> list[str]:
     result = replication.result
     if result.exit_code == 1:
-        return ["No site answered, so nothing was replicated."]
+        return replication.report.headlines if result.held else ["No site answered, so nothing was replicated."]
     said = [_answer(one, replication) for one in replication.outcomes]
     if not all(one.replicated for one in replication.outcomes):
         said += replication.report.headlines
@@ -146,7 +146,7 @@ def _stated(counts: PerArm | None, arm: str) -> str:
 
 
 def _count(count: Bounds | None) -> str:
-    return numbers.bounds(count.low, count.high) if count else numbers.NOTHING
+    return numbers.released(count) if count else numbers.NOTHING
 
 
 def _measures(one: ComparedOutcome) -> Iterator[tuple[str, list[str]]]:

@@ -19,7 +19,7 @@ from fedcli.report import numbers
 from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.findings import Findings
 from fedcli.result import Result
-from fedcli.rows import POOLED, Row
+from fedcli.rows import POOLED
 from fedcli.stats.effects import information_for, least_evenness
 from specs.language.readback.words import listed
 from specs.protocol.counts import Bounds
@@ -97,15 +97,10 @@ def judge(plan: ReplicationPlan, result: Result) -> Replication:
     return Replication(plan, report, outcomes, sites, diagnostics, every)
 
 
-def _bounds(row: Row | None) -> Bounds | None:
-    return None if not row or row.count_low is None or row.count_high is None else Bounds(row.count_low, row.count_high)
-
-
 def _by_arm(found: Findings, measure: str, site: str = POOLED) -> dict[str, Bounds | None]:
     arms = {arm: found.within(arm=arm) for arm in ARMS}
-    return {
-        arm: _bounds(own.common(measure) if site == POOLED else own.row(measure, site)) for arm, own in arms.items()
-    }
+    rows = {arm: own.common(measure) if site == POOLED else own.row(measure, site) for arm, own in arms.items()}
+    return {arm: row.counted if row else None for arm, row in rows.items()}
 
 
 def _counts(found: Findings, site: str) -> tuple[Bounds, Bounds, Bounds] | None:
@@ -200,7 +195,7 @@ def _feasibility(answer: SiteAnswer, found: Findings, outcomes: list[ComparedOut
             certain.append(False)
             continue
         of = f" for {outcome.name}" * (len(outcomes) > 1)
-        events, first, second = (numbers.bounds_in_words(one.low, one.high) for one in counts)
+        events, first, second = (numbers.released(one, in_words=True) for one in counts)
         reasons.append(f"Persons{of}: {first} against {second}; cases: {events}.")
         possible.append(all(one.high for one in counts))
         certain.append(all(one.low for one in counts))

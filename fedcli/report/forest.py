@@ -70,7 +70,8 @@ def by_site(
     yield TableBlock(["Site", *columns], lines, _unit(measure), numbers.scale_of(measure))
     dashed = any(isinstance(line.mark, Interval) and line.mark.point is None for line in lines)
     if dashed and numbers.scale_of(measure) != "ratio":
-        yield aside("A dashed line is the range that hidden counts allow, not a confidence interval.")
+        counts = "noisy" if common and numbers.is_noisy(common) else "hidden"
+        yield aside(f"A dashed line is the range that {counts} counts allow, not a confidence interval.")
     if random:
         yield aside(_heterogeneity(random))
     elif common and _takes_sites_alike(common):

@@ -1,6 +1,8 @@
 """Counts and estimates as text. A count shows its range or its noise, is never below 0, and only none reads as 0."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 from fedcli.report.blocks import Scale
 from fedcli.rows import Row
@@ -72,13 +74,18 @@ def bounds_in_words(low: float | None, high: float | None) -> str:
     return bounds(low, high).replace("≤", "at most ").replace("–", " to ")
 
 
+def _places(reach: float) -> int:
+    """The decimal places that a noisy number warrants: those that give its ± one digit, or two if it starts under 5."""
+    return -math.floor(math.log10(max(reach, 0.05) / 5))
+
+
 def _shown(low: float | None, high: float | None, middle: float | None, sd: float | None, in_words: bool) -> str:
-    """With noise, ± is the reach of the 95% range. Both are given only as finely as that reach warrants."""
+    """With noise, ± is the reach of the 95% range."""
     if not sd or middle is None or low is None or high is None:
         return bounds_in_words(low, high) if in_words else bounds(low, high)
     if low < 1:
         return f"0{' to ' if in_words else '–'}{math.ceil(max(high, Z * sd)):,}"
-    places = -math.floor(math.log10((reach := high - middle) / 5))
+    places = _places(reach := high - middle)
     value, noise = (f"{round(number, places):,.{max(places, 0)}f}" for number in (middle, reach))
     return f"about {value} (± {noise})" if in_words else f"{value} ±{noise}"
 
@@ -93,6 +100,21 @@ def count(row: Row | None, in_words: bool = False) -> str:
 
 def count_in_words(row: Row) -> str:
     return count(row, in_words=True)
+
+
+def funnel(rows: Sequence[Row | None]) -> list[str]:
+    """The counts left after each step. One that noise has put under a later one is raised to it, so that none rises."""
+    texts, later = [], -math.inf
+    for row in reversed(rows):
+        if row and row.count_sd and row.count is not None and row.count_high is not None:
+            reach = row.count_high - max(row.count, 0)
+            step = 10.0 ** -_places(reach)
+            if round(row.count / step) * step < later:
+                level = math.ceil(later / step) * step
+                row = replace(row, count=level, count_low=int(level - reach), count_high=round(max(level, 0) + reach))
+            later = round((row.count or 0) / step) * step
+        texts.append(count(row))
+    return texts[::-1]
 
 
 def denominator(row: Row, in_words: bool = False) -> str:

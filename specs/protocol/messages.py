@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterable
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 from specs.errors import Rejected
 
@@ -92,15 +92,15 @@ class Standing(Message):
     """How a site that is not exact treats the requester."""
 
     trusted: bool = False  # they get rounded counts at once, and spend nothing
-    allowance: float | None = None  # None if it does not run out
-    left: float | None = None
+    allowance: FiniteFloat | None = None  # None if it does not run out
+    left: FiniteFloat | None = None
     suspended: bool = False  # until the steward has looked at a study that stopped
 
 
 class Cost(Message):
     """What an answer with noise took from the allowance or, in a check, the most that it would take."""
 
-    amount: float
+    amount: FiniteFloat
     repeat: bool = False  # it was answered before, so it is free and the same
     sparse: list[str] = []  # sentences on tables whose cells are likely to be no larger than their noise
 
@@ -121,11 +121,6 @@ class SiteDescription(Message):
     has_units: bool
     data_checks: dict[str, tuple[int, int]] = {}  # persons by check, gated. An answer with noise has no cells of them
     standing: Standing | None = None
-
-    @property
-    def never_adds_noise(self) -> bool:
-        """For this requester, whatever precision they ask for."""
-        return self.disclosure.exact or NOISE not in self.features or bool(self.standing and self.standing.trusted)
 
 
 class StudyReply(Message):

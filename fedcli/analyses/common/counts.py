@@ -50,7 +50,7 @@ def ranking_answer(kind: PooledAnalysis[Analysis]) -> str:
     if not (rows := _ranked(kind.found.items("share"))):
         return "nothing is common enough to be listed"
     item, row = next(iter(rows.items()))
-    if not row.count_low:
+    if not row.counted or row.counted.at_least <= 0:
         return "nothing is common enough to be ranked" if row.count_high else "nobody has any of those listed"
     share = f" ({numbers.point(row)})" if row.estimate is not None else ""
     return f"the list is led by {kind.item_label(item, row)}, with {numbers.count_in_words(row)} persons{share}"

@@ -14,6 +14,7 @@ from fedcli.report.html.pair_plots import heat_map, scatter_plot
 from fedcli.report.html.plots import balance_plots, curve_plot, flow_plots
 from specs.language.readback.words import capital
 
+_BARS = "A bar is solid up to the low end of its count's range, and hatched up to the high end."
 _ROOM_FOR_CELLS, _WIDEST_CELL, _CELL_PADDING = 80, 24, 3  # characters across a printed page
 
 
@@ -87,7 +88,7 @@ class Plates:
 def _key(table: blocks.TableBlock) -> str:
     if table.has_bars:
         ranged = any(line.mark and line.mark.high > line.mark.low for line in table.lines)
-        return "A bar is solid up to the least that its count can be, and hatched up to the most." if ranged else ""
+        return _BARS if ranged else ""
     log = " The scale is logarithmic." if table.scale == "ratio" else ""
     diamonds = " and diamonds" if any(line.role in ("pooled", "headline") for line in table.lines) else ""
     dashed = any(isinstance(line.mark, blocks.Interval) and line.mark.point is None for line in table.lines)
@@ -98,7 +99,7 @@ def _curve_key(curve: blocks.CurvePlot) -> str:
     if all(point.low == point.high for series in curve.series for point in series.points):
         return ""
     if curve.band == "bounds":
-        return "Bands span what hidden and rounded counts allow. They are not confidence intervals."
+        return "Bands span the ranges that the released counts allow. They are not confidence intervals."
     if curve.joined:
         return "Bands are 95% confidence intervals; straight lines join the points that could be estimated."
     return "Bars are 95% confidence intervals. A period without a point has no estimate, which is not 0."
