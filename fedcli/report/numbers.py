@@ -149,7 +149,8 @@ def point(row: Row | None) -> str:
     if row.denominator_sd and not row.denominator_low:
         return "too few"
     may_be_all = ends and ends[0] < ends[1] == 1
-    if row.estimate is not None and not (scale == "share" and ends and (may_be_all or ends[1] - ends[0] > _DOUBTFUL)):
+    doubtful = ends and (may_be_all or ends[1] - ends[0] > _DOUBTFUL or (row.count_sd and not ends[0]))
+    if row.estimate is not None and not (scale == "share" and doubtful):
         return amount(row.estimate, scale)
     if not ends:
         return "hidden" if is_hidden(row) or (row.denominator_low == 0 and row.denominator_high) else NOTHING
