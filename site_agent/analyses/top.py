@@ -15,7 +15,7 @@ from specs.language import model
 from specs.protocol.quantities import LISTED, MEMBERS
 
 _LISTED = 1000  # overall: more than a `top` shows, since sites rank differently
-_SPARE_ROWS = 10  # the fewest beyond the `limit` that may be listed with noise
+_SPARE_ROWS = 5  # the fewest beyond the `limit` that may be listed with noise
 
 
 class SiteTop(SiteAnalysis[Top]):
@@ -33,7 +33,7 @@ class SiteTop(SiteAnalysis[Top]):
     def measure_for_noise(self) -> list[Tally]:
         """A person has one sequence, but any number of concepts. Each row of those that may be listed adds to Δ²."""
         limit, tallies = self.analysis.limit, self.measure()
-        spread = 1 if self.analysis.of in self.study.variables else limit + max(limit, _SPARE_ROWS) + 1
+        spread = 1 if self.analysis.of in self.study.variables else limit + max(limit // 2, _SPARE_ROWS) + 1
         lists = [replace(one, counts=[self.count(LISTED, table=Table(spread))]) for one in tallies if one.listing]
         return with_overall([one for one in tallies if not one.listing]) + lists
 

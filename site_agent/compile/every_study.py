@@ -1,7 +1,6 @@
 """The tallies of every study, whatever its analyses: the attrition table, and checks of laboratory values."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from site_agent.compile.cohort import entries, measured_by
 from site_agent.compile.members import members
@@ -10,7 +9,7 @@ from site_agent.compile.results import converted_value, usable_value
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.tally import Headcount, Tally
 from site_agent.compile.values import CENSORING
-from site_agent.privacy.tables import SITE, Table
+from site_agent.privacy.tables import SITE
 from site_agent.warehouse.sql import Sql, column, sql
 from specs.language.structure import attrition_steps, results_read
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS
@@ -26,7 +25,8 @@ from specs.protocol.quantities import (
     WITH_RESULT,
 )
 
-_CHECK_NOISE = 60  # the least; finer checks would cost a small study more than a twentieth of its price
+# The least noise of these two tables. With it, neither costs a twentieth of what a small count does.
+_STEP_NOISE, _CHECK_NOISE = 34, 60
 _CHECKS = {
     UNKNOWN_UNIT: "converted IS NULL",
     IMPLAUSIBLE: "converted IS NOT NULL AND usable IS NULL",
@@ -56,20 +56,20 @@ def attrition(statement: Statement, sized: Iterable[str]) -> list[Tally]:
 
 
 def noisy_attrition(statement: Statement) -> Tally:
-    """The cohort's size, and each other person under the first step that they fail, so that all are one cheap table."""
+    """The cohort's size, and in one cheap table each other person under the first step that they fail."""
     steps, scores = attrition_steps(statement.study), entries(statement, statement.study.cohort).progress
     last = len(steps)
     if steps[-1] == "kept":
         template = "SELECT person_id, score FROM :scores UNION ALL SELECT person_id, :n FROM :kept"
         scores = statement.make("kept", template, n=2 * last, scores=scores, kept=members(statement, "all").rows)
-    table = Table()
-    counts = [replace(remaining(last, sql("score >= :n", n=2 * last)), table=table)]
+    counts = [remaining(last, sql("score >= :n", n=2 * last))]
+    table = counts[0].table.secondary(finest=_STEP_NOISE)
     for n, step in enumerate(steps[1:], start=2):
         tests = {LEAVING: "score IN (:n - 2, :n - 1)"}
         if not isinstance(step, str) and measured_by(statement, step):
             tests = {UNMEASURED: "score = :n - 2", LEAVING: "score = :n - 1"}
         for quantity, test in tests.items():
-            counts.append(Headcount(ATTRITION, quantity, sql(test, n=2 * n), None, quantity.at(n), table, needed=False))
+            counts.append(Headcount(ATTRITION, quantity, sql(test, n=2 * n), None, quantity.at(n), table))
     return Tally(_furthest(statement, scores), counts)
 
 

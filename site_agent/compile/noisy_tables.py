@@ -1,6 +1,6 @@
-"""Tallies as noisy tables. This is where every kind's query holds each person to the Δ of each table.
+"""Tallies as noisy tables. This is where every kind's query holds each person to the `spread` of each table.
 
-Nothing is taken on trust from a kind: rows are grouped by person here, and whoever would exceed Δ is shrunk to it.
+Nothing is taken on trust from a kind: rows are grouped by person here, and whoever would exceed it is shrunk.
 """
 
 from collections.abc import Container, Iterator, Sequence
@@ -9,7 +9,17 @@ from dataclasses import replace
 import pyarrow as pa
 
 from site_agent.compile.statement import Statement
-from site_agent.compile.tally import Aggregates, Headcount, Listing, Tally, Totals, rankings, strata_of, totals_in
+from site_agent.compile.tally import (
+    Aggregates,
+    Headcount,
+    Listing,
+    Tally,
+    Totals,
+    count_strata,
+    rankings,
+    strata_of,
+    totals_in,
+)
 from site_agent.privacy import caps
 from site_agent.privacy.tables import ExactList, ExactNumber, ExactTable, Table, above_base, size_of
 from site_agent.warehouse.sql import Sql, column, columns, flag, named, sql
@@ -23,7 +33,14 @@ def tables_of(tally: Tally) -> dict[Table, list[int]]:
     found: dict[Table, list[int]] = {}
     for n, count in enumerate(tally.counts):
         found.setdefault(count.table, []).append(n)
-    return found
+
+    def completed(table: Table, counts: list[Headcount]) -> Table:
+        if tally.listing:
+            return replace(table, cells=None, form="list")
+        signed = any(count.share and _is_sum(count) and count.share.cap.low < 0 for count in counts)
+        return replace(table, cells=len(counts) * count_strata(tally.dimensions), form="signed" if signed else "counts")
+
+    return {completed(table, [tally.counts[n] for n in places]): places for table, places in found.items()}
 
 
 def with_cuts(count: Headcount) -> Headcount:
@@ -39,8 +56,8 @@ def bounded_aggregates(statement: Statement, tally: Tally) -> Aggregates:
     rows = statement.make(
         "per_person", "SELECT :keys, :each FROM :rows GROUP BY :keys", keys=keys, each=each, rows=tally.rows
     )
-    if sums := {own[n]: _unit([count]) for n, count in enumerate(tally.counts) if _is_sum(count)}:
-        rows = statement.changed(rows, **{name: caps.within_unit(column(name), unit) for name, unit in sums.items()})
+    if sums := {own[n]: count.share.cap for n, count in enumerate(tally.counts) if count.share and _is_sum(count)}:
+        rows = statement.changed(rows, **{name: caps.whole_within(column(name), cap) for name, cap in sums.items()})
     factors, totals = {}, columns(own)
     for n, (table, places) in enumerate(tables_of(tally).items()):
         if tally.listing and table.spread > 1:
@@ -72,21 +89,25 @@ def read_tables(
                     numbers.append(
                         ExactNumber(count.analysis, count.quantity.name, stratum | count.keys, value, _is_sum(count))
                     )
-                    if count.needed and not any(label in leftovers for label in stratum.items()):
+                    if (
+                        count.needed
+                        and table.form != "signed"
+                        and not any(label in leftovers for label in stratum.items())
+                    ):
                         needed.append(value)
             yield ExactTable(table, _unit([tally.counts[place] for place in places]), size_of(needed), numbers)
 
 
 def _list(tally: Tally, listing: Listing, rows: Totals) -> ExactTable:
-    [count], lists = tally.counts, []
-    assert not count.share
+    [table], lists = tables_of(tally), []
+    assert len(tally.counts) == 1 and not tally.counts[0].share
     for one in rankings(tally, listing, rows):
         above, base = {label: n for label, n in one.persons.items() if n}, None
-        if count.table.spread > 1:
-            above, base = above_base(above, count.table.spread - 1)
+        if table.spread > 1:
+            above, base = above_base(above, table.spread - 1)
         lists.append(ExactList(one.analysis, one.stratum, one.key, above, base, one.most))
     largest = max((n for one in lists for n in one.rows.values()), default=0)
-    return ExactTable(count.table, 1, largest // _LIST_DEPTH, lists=lists)
+    return ExactTable(table, 1, largest // _LIST_DEPTH, lists=lists)
 
 
 def _of_person(count: Headcount) -> Sql:

@@ -79,17 +79,16 @@ def value_shares(value: Sql, limits: Cap, most_rows: int) -> tuple[Share, Share]
 
 
 def centred_shares(value: Sql, limits: Cap, most_rows: int) -> tuple[Share, Share]:
-    """The shares of the two `CENTRED` sums. Centring a value halves what one person can add, and so the noise."""
+    """The shares of the two `CENTRED` sums. Centring keeps the noise of the count of values out of their mean."""
     limited = sql("GREATEST(LEAST(:x, :high), :low)", x=value, low=limits.low, high=limits.high)
     u = sql(
         "(:x - :middle) / :half", x=limited, middle=(limits.low + limits.high) / 2, half=(limits.high - limits.low) / 2
     )
-    beyond, cap = (
-        sql(":x <> :limited", x=value, limited=limited),
-        Cap(-VALUE_STEPS * most_rows, VALUE_STEPS * most_rows),
-    )
+    beyond, most = sql(":x <> :limited", x=value, limited=limited), VALUE_STEPS * most_rows
     steps = [sql(":x * :steps", x=x, steps=VALUE_STEPS) for x in (u, sql(":u * :u", u=u))]
-    values, squares = (Share(x, cap, LimitedValue(x, beyond, most_rows)) for x in steps)
+    values, squares = (
+        Share(x, Cap(low, most), LimitedValue(x, beyond, most_rows)) for x, low in zip(steps, (-most, 0), strict=True)
+    )
     return values, squares
 
 
@@ -125,15 +124,15 @@ def person_total(when: Sql | None, share: Share, capped: bool, one_row: bool) ->
     return amount, flag(sql(":x < :low OR :x > :high", **limits))
 
 
-def within_unit(total: Sql, unit: int) -> Sql:
-    """A person's total in one cell of a noisy table: a whole number, no further from 0 than the `unit`."""
-    template = """CASE WHEN :x >= :unit THEN :unit WHEN :x > -:unit THEN FLOOR(:x + 0.5)
-                  WHEN :x <= -:unit THEN -:unit ELSE 0 END"""
-    return sql(template, x=total, unit=unit)
+def whole_within(total: Sql, cap: Cap) -> Sql:
+    """A person's total in one cell of a noisy table: a whole number within the cap, or 0."""
+    template = """CASE WHEN :x >= :high THEN :high WHEN :x > :low THEN FLOOR(:x + 0.5)
+                  WHEN :x <= :low THEN :low ELSE 0 END"""
+    return sql(template, x=total, low=int(max(min(cap.low, 0), -cap.high)), high=int(cap.high))
 
 
 def shrinkage(totals: Sequence[Sql], most: int, has_strata: bool) -> Sql:
-    """The factor that brings the sum of a person's squared totals, over all cells of a table, down to `most`: Δ²."""
+    """The factor that brings the sum of a person's squared totals, over all cells of a table, down to `most`."""
     squares = sum_of([sql("CAST(:x AS DOUBLE) * :x", x=x) for x in totals])
     squares = sql("SUM(:x) OVER (PARTITION BY person_id)", x=squares) if has_strata else squares
     return sql("SQRT(:most / GREATEST(:squares, :most))", most=float(most), squares=squares)
@@ -149,5 +148,5 @@ def in_first_stratum(strata: Sequence[Sql]) -> Sql:
 
 
 def shrunk(total: Sql, factor: Sql) -> Sql:
-    """Rounded towards 0, so that it stays whole and within Δ. Someone who is in too many counts is in none of them."""
+    """Rounded towards 0, to stay whole and within the limit. Someone who is in too many counts is then in none."""
     return sql("SIGN(:x) * FLOOR(ABS(:x) * :factor)", x=total, factor=factor)

@@ -18,8 +18,8 @@ _CLEAR = 5  # a probe that exceeds so many times its noise has found the size
 _PROBING_SHARE = 1 / 8  # of a budget
 
 
-def cost(spread: int, sd: float) -> float:
-    return spread / (2 * sd * sd)
+def cost(delta_squared: int, sd: float) -> float:
+    return delta_squared / (2 * sd * sd)
 
 
 def noise_for(size: float) -> float:
@@ -39,7 +39,7 @@ class Pricing:
     def worst(self) -> float:
         """The cost if every table is small."""
         least = zip(self.tables, self._least_noise(), strict=True)
-        return self._probing(PROBES) + sum(cost(table.spread, sd) for table, sd in least)
+        return self._probing(PROBES) + sum(cost(table.delta_squared, sd) for table, sd in least)
 
     def noise_if_small(self, budget: float) -> list[float]:
         """Each table's noise if all are small, and the budget is shared between them."""
@@ -48,22 +48,22 @@ class Pricing:
     def draw(self, exact: Sequence[ExactTable], budget: float, sampler: Sampler) -> tuple[list[Draw], float]:
         """The draws that may leave, and their cost, which is within the budget."""
         assert [one.table for one in exact] == list(self.tables)
-        sizes: dict[Table, float] = {SITE: self.site_size}
+        sizes: dict[object, float] = {SITE.name: self.site_size}
         spent, wanted, probes = 0.0, [], self._probes(budget)
         for one, least in zip(exact, self._least_noise(), strict=True):
             table = one.table
-            sizes[table] = sizes[table.like] / table.finer if table.like else 0
+            sizes[table.name] = sizes[table.like.name] / table.finer if table.like else 0
             for probe in self._useful(table, probes):
                 [found] = sampler.noisy([one.size], probe * one.unit)
                 spent += cost(1, probe)
                 if found > _CLEAR * probe * one.unit:
-                    sizes[table] = found / one.unit
+                    sizes[table.name] = found / one.unit
                     break
-            wanted.append(max(least, noise_for(sizes[table])))
+            wanted.append(max(least, noise_for(sizes[table.name])))
         draws: list[Draw] = []
         for one, sd in zip(exact, _afforded(self.tables, wanted, budget - spent), strict=True):
             draws += _listed(one, sd, sampler) if one.lists else _drawn(one, sd, sampler)
-            spent += cost(one.table.spread, sd)
+            spent += cost(one.table.delta_squared, sd)
         assert spent <= budget * (1 + 1e-9)
         return draws, spent
 
@@ -88,13 +88,13 @@ class Pricing:
 def _afforded(tables: Sequence[Table], wanted: Sequence[float], budget: float) -> list[float]:
     """The noise of each table. Where the budget is short, the dearest tables get more noise and share it equally."""
     most = math.inf
-    costs = sorted(cost(table.spread, sd) for table, sd in zip(tables, wanted, strict=True))
+    costs = sorted(cost(table.delta_squared, sd) for table, sd in zip(tables, wanted, strict=True))
     for paid, one in enumerate(costs):
         if one * (len(costs) - paid) > budget * (1 + 1e-12):
             most = budget / (len(costs) - paid)
             break
         budget -= one
-    needed = (max(sd, math.sqrt(table.spread / (2 * most))) for table, sd in zip(tables, wanted, strict=True))
+    needed = (max(sd, math.sqrt(table.delta_squared / (2 * most))) for table, sd in zip(tables, wanted, strict=True))
     return [math.ceil(sd * 8) / 8 for sd in needed]
 
 
@@ -110,9 +110,10 @@ def _listed(exact: ExactTable, sd: float, sampler: Sampler) -> Iterator[Draw]:
         has_base = one.base is not None
         [base] = sampler.noisy([one.base], sd) if one.base is not None else [0]
         labels, rows, error = sorted(one.rows), exact.table.spread - has_base, sd * math.sqrt(1 + has_base)
-        passed = sampler.passing([one.rows[label] for label in labels], sd, rows)
+        least = threshold(sd, 2 * rows, 1 + has_base)
+        passed = sampler.passing([one.rows[label] for label in labels], sd, least)
         ranked = sorted(((value, labels[place]) for place, value in passed.items()), reverse=True)
         for value, label in ranked[: one.most]:
             yield Draw(one.analysis, LISTED.name, one.stratum | {one.key: label}, False, False, base + value, error)
-        limit = ranked[one.most][0] if len(ranked) > one.most else threshold(sd, rows)
+        limit = ranked[one.most][0] if len(ranked) > one.most else least
         yield Draw(one.analysis, UNLISTED.name, one.stratum, False, False, base + limit, error)

@@ -12,18 +12,18 @@ if TYPE_CHECKING:
 LIST_DELTA = 1e-8  # for each list: the chance that a row leaves which only one person has
 
 
-def threshold(sd: float, rows: int) -> int:
-    """The least noisy count with which a row leaves, if one person can add so many `rows` to the list."""
-    return 1 + math.ceil(-sd * NormalDist().inv_cdf(LIST_DELTA / rows))
+def threshold(sd: float, rows: int, each: int) -> int:
+    """The least noisy count with which a row leaves, if one person can move so many `rows`, `each` by so much."""
+    return each + math.ceil(-sd * NormalDist().inv_cdf(LIST_DELTA / rows))
 
 
 class Sampler:
     def noisy(self, values: list[int], sd: float) -> list[int]:
         return list(gaussian(sd)(values)) if values else []
 
-    def passing(self, values: list[int], sd: float, rows: int) -> dict[int, int]:
-        """The noisy values that reach the threshold, by their places."""
-        passed = thresholded(sd, rows)({str(place): value for place, value in enumerate(values)}) if values else {}
+    def passing(self, values: list[int], sd: float, least: int) -> dict[int, int]:
+        """The noisy values that reach the `least`, by their places."""
+        passed = thresholded(sd, least)({str(place): value for place, value in enumerate(values)}) if values else {}
         return {int(place): value for place, value in passed.items()}
 
 
@@ -36,8 +36,8 @@ class SeededSampler(Sampler):
     def noisy(self, values: list[int], sd: float) -> list[int]:
         return [value + round(self._random.gauss(0, sd)) for value in values]
 
-    def passing(self, values: list[int], sd: float, rows: int) -> dict[int, int]:
-        return {place: value for place, value in enumerate(self.noisy(values, sd)) if value >= threshold(sd, rows)}
+    def passing(self, values: list[int], sd: float, least: int) -> dict[int, int]:
+        return {place: value for place, value in enumerate(self.noisy(values, sd)) if value >= least}
 
 
 @lru_cache(maxsize=256)
@@ -49,10 +49,10 @@ def gaussian(sd: float) -> "Measurement":
     return measurements.make_gaussian(whole_numbers, metrics.l2_distance(T="f64"), scale=float(sd))
 
 
-def thresholded(sd: float, rows: int) -> "Measurement":
+def thresholded(sd: float, least: int) -> "Measurement":
     from opendp import domains, measurements, metrics, mod
 
     mod.enable_features("contrib")
     counts = domains.map_domain(domains.atom_domain(T=str), domains.atom_domain(T="i64"))
     distance = metrics.l02inf_distance(metrics.absolute_distance(T="f64"))
-    return measurements.make_gaussian_threshold(counts, distance, scale=float(sd), threshold=threshold(sd, rows))
+    return measurements.make_gaussian_threshold(counts, distance, scale=float(sd), threshold=least)

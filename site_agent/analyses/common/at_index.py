@@ -12,6 +12,7 @@ from site_agent.privacy.caps import Cap, centred_shares, row_share, value_shares
 from site_agent.privacy.tables import Table
 from site_agent.warehouse.sql import Part, Sql, column, sql
 from specs.language.model import Analysis
+from specs.protocol.draws import FINEST
 from specs.protocol.quantities import CENTRED, MEASURED, MEMBERS, SQUARES, VALUES
 
 # Values vary over about an eighth of their limits, so chance moves their sum less than it moves their count.
@@ -54,7 +55,7 @@ def centred_moments(
     value, most = sql("CAST(:x AS DOUBLE)", x=column(name)), kind.analysis.event_cap
     has_value, label, measured = sql(":x IS NOT NULL", x=value), kind.analysis.label, Table()
     values, squares = (
-        Headcount(label, quantity, has_value, share, keys, Table(like=measured, finer=finer))
+        Headcount(label, quantity, has_value, share, keys, Table(1, 2 * FINEST, measured, finer))
         for quantity, share, finer in zip(CENTRED, centred_shares(value, Cap(*limits), most or 1), _FINER, strict=True)
     )
     cuts = replace(with_cuts(replace(values, quantity=VALUES)), table=measured.secondary())

@@ -62,9 +62,9 @@ def test_a_noisy_distribution_has_the_true_mean_spread_and_median(site):
     analysis = "{kind: distribution, variable: result, cuts: [16, 20, 24, 26, 28, 30, 32, 36, 40], limits: [0, 70]}"
     found = [{row.measure: row for row in rows} for rows in answers(site, analysis, 30)]
     for measure, truth, error in (
-        ("mean", statistics.mean, 0.13),
+        ("mean", statistics.mean, 0.24),
         ("sd", statistics.stdev, 0.7),
-        ("median", statistics.median, 0.1),
+        ("median", statistics.median, 0.15),
     ):
         estimates = [estimate for rows in found if (estimate := rows[measure].estimate)]
         assert len(estimates) >= (0 if measure == "sd" else 30)

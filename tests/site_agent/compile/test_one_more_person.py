@@ -66,7 +66,10 @@ def test_one_more_person_moves_no_table_by_more_than_its_delta_and_changes_no_st
         assert (before.status, before.error, before.warnings) == (after.status, after.error, after.warnings)
         if before.status == "ok":
             tried += 1
-            reached = check_within_delta(tables_at(site, study), tables_at(other, study))
+            reached = check_within_delta(tables_at(site, study), with_one := tables_at(other, study))
+            changed = others[seed % len(others) - 1]
+            if changed is not other and tried % 2:  # the same person, with other records
+                check_within_delta(with_one, tables_at(changed, study), added=False)
             moved.update(dict.fromkeys((one.kind for one in study.analyses), reached))
     assert set(+moved) == IN_THE_LANE
 

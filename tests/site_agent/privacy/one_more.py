@@ -1,6 +1,7 @@
 """Two sites that differ by one person with extreme records, and how far that moves what the sampler is given."""
 
 import itertools
+import math
 import random
 from collections import Counter
 from fractions import Fraction
@@ -45,17 +46,18 @@ def sampler_input(exact):
     return found
 
 
-def check_within_delta(without, with_one):
-    """Returns how many tables moved by all of their Δ."""
-    assert len(without) == len(with_one)
+def check_within_delta(first, second, added=True):
+    """The second has one person `added`, or else changed. Returns how many tables moved as far as they may."""
+    assert len(first) == len(second)
     reached = 0
-    for before, after in zip(without, with_one, strict=True):
-        assert (before.unit, before.table.spread) == (after.unit, after.table.spread)
+    for before, after in zip(first, second, strict=True):
+        table, unit = before.table, before.unit
+        assert (unit, table.spread, table.delta_squared) == (after.unit, after.table.spread, after.table.delta_squared)
         assert [(n.quantity, n.stratum) for n in before.numbers] == [(n.quantity, n.stratum) for n in after.numbers]
         old, new = sampler_input(before), sampler_input(after)
         moves = {name: move for name in old.keys() | new.keys() if (move := new[name] - old[name])}
-        squared, most = sum(move * move for move in moves.values()), before.table.spread * before.unit**2
-        assert squared <= most and all(abs(move) <= before.unit for move in moves.values()), (moves, before.table)
-        assert abs(after.size - before.size) <= before.unit
+        squared = sum(move * move for move in moves.values())
+        most = min(table.delta_squared, table.spread if added else math.inf) * unit**2
+        assert squared <= most and abs(after.size - before.size) <= unit, (moves, table)
         reached += squared == most
     return reached

@@ -26,7 +26,7 @@ from tests.network import count_of, local_site, serving, tiny_site
 from tests.site_agent.operation.exports import export
 from tests.steward import configure, entries
 
-SMALL = 0.02 + sum(1 / (2 * sd**2) for sd in (1280, 320, 80, 20))  # a small table with all of its probes
+SMALL = 0.02 + sum(1 / (2 * sd**2) for sd in (1280, 320, 80, 20)) + 2 / (2 * 34**2)  # with its probes and attrition
 COUNT = count_of().as_data()
 
 
@@ -72,7 +72,9 @@ def test_by_default_a_count_is_noisy_and_paid_for_and_in_the_audit_log(opened, f
     quoted, answer = site.check(COUNT, "ann", "noisy"), ask(site)
     members = draws.from_arrow(answer.release.arrow)[0]
     assert 5 <= members.sd < 7 and abs(members.value - 42) < 42
-    assert quoted.cost.amount == pytest.approx(SMALL) and 0.01 < answer.reply.cost.amount <= quoted.cost.amount
+    assert (
+        quoted.cost.amount == pytest.approx(SMALL, abs=0.0005) and 0.01 < answer.reply.cost.amount <= quoted.cost.amount
+    )
     assert (
         answer.reply.site.standing.left == pytest.approx(1 - spent(folder))
         and spent(folder) == answer.reply.cost.amount
@@ -114,10 +116,11 @@ def test_a_repeat_is_free_and_the_same_until_the_rules_change(opened, folder):
 
 
 def test_a_refresh_renews_nothing(tmp_path):
-    site, source = tmp_path / "north", export(tmp_path / "cdm", 32)
+    site, source = tmp_path / "north", export(tmp_path / "cdm")
     assert command("site-agent", "init", site, "--name", "north", "--cdm", source).returncode == 0
     with closing(Site(site)) as before:
         first = ask(before).reply.cost.amount
+    (source / "cdm_source.csv").write_text("source_release_date,cdm_version\n2024-04-01,5.4\n")
     assert command("site-agent", "refresh", site).returncode == 0
     with closing(Site(site)) as after:
         second = ask(after).reply.cost

@@ -26,7 +26,7 @@ class Accountant(SeededSampler):
 
 def table_of(*values, table=None, unit=1):
     numbers = [ExactNumber("a", "members", {"n": str(n)}, value, unit > 1) for n, value in enumerate(values)]
-    return ExactTable(table or Table(), unit, size_of(values), numbers)
+    return ExactTable(table or Table(cells=len(values)), unit, size_of(values), numbers)
 
 
 def drawn(*tables, budget=math.inf, finest=5, source=None):
@@ -39,18 +39,24 @@ def test_a_tables_cost_is_what_opendp_says(spread, sd, unit):
     assert cost(spread, sd) == pytest.approx(sampler.gaussian(sd * unit).map(math.sqrt(spread) * unit))
 
 
-@pytest.mark.parametrize(("rows", "sd"), [(1, 5), (1, 5.125), (20, 5), (20, 7.875), (400, 31.5), (1, 500)])
-def test_a_lists_threshold_keeps_its_cost_and_delta(rows, sd):
-    rho, delta = sampler.thresholded(sd, rows).map((rows, math.sqrt(rows), 1.0))
-    assert rho == pytest.approx(cost(rows, sd)) and LIST_DELTA / 10 < delta <= LIST_DELTA
-    assert sampler.threshold(5, 1) == 30
+@pytest.mark.parametrize(("most", "sd"), [(1, 5), (15, 5), (15, 11.625), (300, 31.5), (15, 500)])
+def test_a_lists_threshold_keeps_its_cost_and_delta(most, sd):
+    rho, delta = sampler.thresholded(sd, sampler.threshold(sd, 2 * most, 2)).map((2 * most, 2 * math.sqrt(most), 2.0))
+    assert rho + cost(1, sd) == pytest.approx(cost(Table(most + 1, form="list").delta_squared, sd))
+    assert LIST_DELTA / 10 < delta <= LIST_DELTA
+
+
+def test_with_one_row_a_person_the_threshold_is_30():
+    assert sampler.threshold(5, 2, 1) == 30
+    rho, delta = sampler.thresholded(5, 30).map((2, math.sqrt(2), 1.0))
+    assert rho == pytest.approx(cost(Table(form="list").delta_squared, 5)) and delta <= LIST_DELTA
 
 
 def test_opendp_draws_whole_numbers_with_the_stated_noise_and_never_the_same_twice():
     first, second = (Sampler().noisy([3] * 4000, 5) for _ in range(2))
     assert first != second and min(first) < 0 and all(isinstance(one, int) for one in first)
     assert abs(statistics.mean(first) - 3) < 0.5 and 4.6 < statistics.stdev(first) < 5.4  # six standard errors
-    assert Sampler().passing([1, 500, 1], 5, 1).keys() == {1}
+    assert Sampler().passing([1, 500, 1], 5, 30).keys() == {1}
 
 
 @pytest.mark.parametrize(("size", "sd"), [(0, 5), (30, 5), (1000, 15.8), (40_000, 100), (1_000_000, 500)])
@@ -85,12 +91,14 @@ def test_whatever_the_tables_and_budget_the_charge_is_what_was_drawn_and_within_
         probes, finals = source.calls[: -len(tables)], source.calls[-len(tables) :]
         units = [next(unit for unit in (1, 366) if sd / unit in (1280, 320, 80, 20)) for _, sd in probes]
         owed = sum(unit**2 / (2 * sd**2) for unit, (_, sd) in zip(units, probes, strict=True))
-        owed += sum(one.table.spread * one.unit**2 / (2 * sd**2) for one, (_, sd) in zip(tables, finals, strict=True))
+        owed += sum(
+            one.table.delta_squared * one.unit**2 / (2 * sd**2) for one, (_, sd) in zip(tables, finals, strict=True)
+        )
         assert spent == pytest.approx(owed) and spent <= budget * (1 + 1e-9)
 
 
 def test_a_short_budget_coarsens_the_dear_table_and_spares_the_headline():
-    (headline, wide), spent = drawn(table_of(30), table_of(3, table=Table(120)), budget=0.25)
+    (headline, wide), spent = drawn(table_of(30), table_of(3, table=Table(120, cells=120)), budget=0.25)
     assert (headline.sd, spent) == (5, pytest.approx(0.25, rel=0.02)) and 16 < wide.sd < 17
 
 
@@ -103,6 +111,9 @@ def test_a_person_in_any_rows_moves_at_most_so_many_above_the_base():
         moves = [new.get(label, 0) - old.get(label, 0) for label in before]
         assert max(map(abs, moves)) <= 1 and sum(map(abs, moves)) <= most and new_base - old_base in (0, 1)
         assert all(before[label] == n + old_base for label, n in old.items())
+        changed, changed_base = above_base({label: n + (rng.random() < 0.5) for label, n in before.items()}, most)
+        moves = [new.get(label, 0) - changed.get(label, 0) for label in before] + [new_base - changed_base]
+        assert sum(move * move for move in moves) <= Table(most + 1, form="list").delta_squared
 
 
 def test_a_list_is_ordered_by_its_noisy_counts_and_tells_the_limit_of_the_rest():
