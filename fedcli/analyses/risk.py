@@ -6,7 +6,7 @@ from functools import partial
 from typing import ClassVar
 
 from fedcli.analyses.base import Decision
-from fedcli.analyses.common.curves import CURVE, courses_of, incidence_in_words, note_short_follow_up
+from fedcli.analyses.common.curves import CURVE, courses_by_day, incidence_in_words, note_short_follow_up
 from fedcli.analyses.common.decisions import follow_up_lengths
 from fedcli.analyses.common.joinable import Joinable, RunSites, one_arm
 from fedcli.analyses.common.outdated import ignored_losses
@@ -19,14 +19,14 @@ from fedcli.report.forest import by_stratum, cases_and_estimate, overall_and_str
 from fedcli.report.methods import PROPORTIONS
 from fedcli.rows import Row
 from fedcli.stats.cumulative_incidence import weighted, weighted_rows
-from fedcli.stats.follow_up import Course
+from fedcli.stats.follow_up import Course, much_lost
 from fedcli.stats.rates import PROPORTION, CountRatio, plain_shares, ratios
 from fedcli.stats.statistic import Statistic, with_influence
 from specs.analyses.risk import Risk
 from specs.language.ends import ends_at_discharge
 from specs.language.readback.words import MEMBER, window
 from specs.protocol.cells import Cell
-from specs.protocol.quantities import CASES, LOST, MEMBERS, UNSEEN
+from specs.protocol.quantities import CASES, FOLLOWED, LOST, MEMBERS, UNSEEN
 
 _COLUMNS = ["Cases", "At risk", "Risk (95% CI)"]
 _CRUDE = "crude_risk"  # the plain share, which is given only beside a risk that allows for loss
@@ -63,10 +63,11 @@ class PooledRisk(Joinable[Risk]):
 
     def _losing(self, cells: Released, stratum: Stratum, members: Counts) -> dict[str, Course]:
         """Every site's follow-up, if the risk has to allow for loss at any. A discharge is no loss."""
-        if self.analysis.days[1] is None or ends_at_discharge(self.study) or not cells.cells(UNSEEN, stratum):
+        (first, last), can_allow = self.analysis.days, cells.cells(UNSEEN, stratum) or cells.cells(FOLLOWED, stratum)
+        if last is None or ends_at_discharge(self.study) or not can_allow:
             return {}
-        sites = courses_of(cells, stratum, members, self.analysis.event_cap or 1)
-        return sites if any(course.much_lost for course in sites.values()) else {}
+        sites = courses_by_day(cells, stratum, {last: {}}, members, first, self.analysis.event_cap or 1)[last]
+        return sites if much_lost(sites.values()) else {}
 
     def parts(self, cells: Released) -> dict[str, CountRatio]:
         """What each site adds to the overall risk."""

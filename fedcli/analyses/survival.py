@@ -24,7 +24,7 @@ class PooledSurvival(PooledAnalysis[Survival]):
     def pool(self, cells: Released) -> Iterator[Row]:
         for stratum in cells.strata():
             members = cells.bounds(MEMBERS, stratum)
-            yield from curve_rows(self.analysis.at, cells, stratum, members)
+            yield from curve_rows(self.analysis.at, cells, stratum, members, self.analysis.days[0])
             lost = cells.bounds(LOST, stratum | {"day": str(self.analysis.at[-1])})
             yield from cells.share_rows("lost_early", stratum, lost, members)
 

@@ -1,12 +1,16 @@
 """Cumulative incidence by one day: each site's cases, weighted up for loss to follow-up, pooled as a proportion."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
+
+import numpy as np
 
 from fedcli.rows import Row
-from fedcli.stats.follow_up import Course
+from fedcli.stats.follow_up import Course, NoisyCourse
+from fedcli.stats.life_table import rising
 from fedcli.stats.rates import PROPORTION, CountRatio, plain_shares, ratios
-from fedcli.stats.statistic import Statistic, Value, total
+from fedcli.stats.statistic import Statistic, Value, total, with_counts
 from specs.protocol.counts import Bounds
 
 _ONE_STANDS_FOR_ALL, _SEVERAL_STAND_FOR_ALL = 0.95, 0.8  # if they have so much of the members
@@ -26,6 +30,9 @@ def _missed(courses: Iterable[Course]) -> float:
 
 
 def _weighted(course: Course, missed: float) -> CountRatio:
+    if isinstance(course, NoisyCourse):
+        staying = course.members.middle - course.lost.middle if course.lost.low > 0 else course.members.middle
+        return _dispersed(course.weighted, course.members, max(staying, course.followed.sd, 1), course.added_variance)
     members, cases, lost, most = course.members.middle, course.cases.middle, course.lost.middle, course.most
     if not (members and lost):
         return CountRatio(course.cases, course.members)
@@ -37,10 +44,15 @@ def _weighted(course: Course, missed: float) -> CountRatio:
         variance, doubt = unseen * (1 + unseen / (cases or 1)), max(unseen, most.cases - unseen)
     weight = 1 + unseen / (cases or 1)
     count = Bounds(*(min(end * weight, course.members.high) for end in (course.cases.low, course.cases.high)))
-    binomial = max(count.middle * (1 - count.middle / members), 0)
+    return _dispersed(count, course.members, max(members - lost, 1), variance + doubt**2 / 3)
+
+
+def _dispersed(count: Bounds, members: Bounds, never_lost: float, added_variance: float) -> CountRatio:
+    size, cases = max(members.middle, never_lost), max(count.middle, 0)
+    binomial = max(cases * (1 - cases / size), 0)
     # A few cases say little about the weight of the next, so one is added that came after all the losses.
-    late = members / max(members - lost, 1)
-    return CountRatio(count, course.members, (binomial + variance + doubt**2 / 3 + late**2) / (binomial + late))
+    late = size / never_lost
+    return CountRatio(count, members, (binomial + added_variance + late**2) / (binomial + late))
 
 
 def weighted_curve(days: list[dict[str, Course]]) -> list[dict[str, CountRatio]]:
@@ -48,12 +60,14 @@ def weighted_curve(days: list[dict[str, Course]]) -> list[dict[str, CountRatio]]
     found = [weighted(sites) for sites in days]
     for site in days[0]:
         shown = [n for n, parts in enumerate(found) if site in parts and parts[site].count.low]
+        if any(found[n][site].noisy for n in shown):
+            continue  # `never_falling` levels its rows, since what is levelled before it is added biases the sum
         counts = [found[n][site].count.middle for n in shown]
         if counts != sorted(counts):
             from scipy.optimize import isotonic_regression  # slow to import
 
-            rising = isotonic_regression(counts, weights=[1 / (1 + _width(days[n][site]) ** 2) for n in shown]).x
-            for n, count, fitted in zip(shown, counts, rising, strict=True):
+            level = isotonic_regression(counts, weights=[1 / (1 + _width(days[n][site]) ** 2) for n in shown]).x
+            for n, count, fitted in zip(shown, counts, level, strict=True):
                 found[n][site] = replace(found[n][site], count=found[n][site].count.scaled(fitted / count))
     return found
 
@@ -65,8 +79,8 @@ def _width(course: Course) -> float:
 
 def is_whole(sites: dict[str, Course]) -> bool:
     """Whether the sites that were followed long enough hold enough of the members to stand for all."""
-    long = [course.members.middle for course in sites.values() if course.members.high and not course.too_short]
-    everyone = sum(course.members.middle for course in sites.values())
+    long = [max(one.members.middle, 0) for one in sites.values() if one.members.high and not one.too_short]
+    everyone = sum(max(one.members.middle, 0) for one in sites.values())
     return sum(long) >= (_SEVERAL_STAND_FOR_ALL if len(long) > 1 else _ONE_STANDS_FOR_ALL) * everyone
 
 
@@ -85,6 +99,27 @@ def weighted_rows(
 
 
 def _counting(row: Row, courses: list[Course]) -> Row:
-    cases, members = total(one.cases for one in courses), total(one.members for one in courses)
-    row = replace(row, count_low=int(cases.low), count_high=int(cases.high))
-    return replace(row, denominator_low=members.low, denominator_high=members.high)
+    return with_counts(row, total(one.cases for one in courses), total(one.members for one in courses))
+
+
+def never_falling(curve: Sequence[Row]) -> Iterator[Row]:
+    """The rows of one curve that have an estimate, in the order of their days."""
+    if any(row.count_sd for row in curve):
+        yield from _levelled(curve)
+        return
+    # Each day is pooled alone and may lack a site, which can put it under an earlier one.
+    for row, estimate in zip(curve, accumulate((row.estimate or 0 for row in curve), max), strict=True):
+        yield replace(row, estimate=estimate, ci_high=row.ci_high and max(row.ci_high, estimate))
+
+
+def _levelled(curve: Sequence[Row]) -> Iterator[Row]:
+    """Raising each day to the highest before it would ride on the peaks of the noise, so the days meet halfway.
+
+    The last day stays as it is, since it rests on a draw of its own. No other can be higher.
+    """
+    *earlier, last = curve
+    estimates = rising(np.array([row.estimate or 0 for row in earlier]), last.estimate or 0)
+    for row, estimate in zip(earlier, estimates.tolist(), strict=True):
+        high = max(min(row.ci_high or 1, last.ci_high or 1), estimate)
+        yield replace(row, estimate=estimate, ci_low=min(row.ci_low or 0, estimate), ci_high=high)
+    yield last

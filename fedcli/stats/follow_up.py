@@ -1,7 +1,9 @@
 """What became of a site's members by a day, and what their loss to follow-up hides."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
+from fedcli.stats.statistic import total
 from specs.protocol.cells import Cell
 from specs.protocol.counts import Bounds
 from specs.protocol.losses import Unseen, as_share, most_unseen
@@ -66,3 +68,40 @@ class Course:
         if curve and self.members.exact:
             return self.most.cases > _ERROR * self.members.low
         return self.much_lost
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoisyCourse(Course):
+    """From a site that adds noise. It sends no unseen cases, so `life_table` works them out from its increments."""
+
+    remaining: Bounds  # followed through the day
+    weighted: Bounds  # the cases, seen and unseen
+    added_variance: float  # what the losses add to the binomial variance of those, apart from the noise
+    goes_on: bool = False  # some later day is followed long enough
+
+    @property
+    def followed(self) -> Bounds:
+        return self.remaining
+
+    @property
+    def too_short(self) -> bool:
+        """The followed stand for all the lost, so they must be more than noise could have made of nobody."""
+        return not self.goes_on and self.followed.at_least <= 0 and self.lost.low > max(self.followed.middle, 0)
+
+    @property
+    def much_lost(self) -> bool:
+        return _surely_much(self.lost, self.members)
+
+    def outdated(self, *, curve: bool) -> bool:
+        return False
+
+
+def much_lost(courses: Collection[Course]) -> bool:
+    """Whether many are lost at some site, or at all those together where noise leaves that in doubt."""
+    noisy = [one for one in courses if one.lost.sd]
+    lost, members = total(one.lost for one in noisy), total(one.members for one in noisy)
+    return any(one.much_lost for one in courses) or _surely_much(lost, members)
+
+
+def _surely_much(lost: Bounds, members: Bounds) -> bool:
+    return lost.at_least > _MUCH_LOST * max(members.middle, 0)

@@ -1,8 +1,9 @@
 """`risk`: how follow-up has ended by the last day of a window."""
 
 from site_agent.analyses.base import SiteAnalysis
-from site_agent.analyses.common.curves import curve_tallies, ends, noisy_curve_tallies
+from site_agent.analyses.common.curves import curve_tallies, ends
 from site_agent.analyses.common.follow_up import DEATH_UNSEEN, ENDINGS
+from site_agent.analyses.common.noisy_curves import noisy_curve_tallies
 from site_agent.compile.members import CASE
 from site_agent.compile.tally import Tally
 from site_agent.privacy.caps import row_share

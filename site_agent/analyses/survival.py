@@ -1,8 +1,9 @@
 """`survival`: how follow-up has ended by each day of a curve."""
 
 from site_agent.analyses.base import SiteAnalysis
-from site_agent.analyses.common.curves import curve_tallies, ends, noisy_curve_tallies
+from site_agent.analyses.common.curves import curve_tallies, ends
 from site_agent.analyses.common.follow_up import DEATH_UNSEEN, ENDINGS, HEALTHY_TIME_UNSEEN
+from site_agent.analyses.common.noisy_curves import noisy_curve_tallies
 from site_agent.compile.availability import excused
 from site_agent.compile.gaps.gap import Gap
 from site_agent.compile.tally import Tally

@@ -10,7 +10,7 @@ from specs.language.model import Study
 from specs.language.model.base import EventName
 from specs.language.readback.names import Names
 from specs.language.readback.words import MEMBER, window
-from specs.protocol.quantities import CAPPED, CLUSTERING, CURVE, INCREMENTS, MEMBERS
+from specs.protocol.quantities import CAPPED, CLUSTERING, CURVE, MEMBERS, NOISY_CURVE
 
 
 class Risk(PerUnit):
@@ -21,7 +21,7 @@ class Risk(PerUnit):
     days: FollowUp
 
     # A window without a last day has no deaths or losses.
-    quantities = (MEMBERS, *CURVE, *INCREMENTS.values(), *CLUSTERING, CAPPED)
+    quantities = (MEMBERS, *CURVE, *NOISY_CURVE, *CLUSTERING, CAPPED)
     has_window = True
 
     def words(self, study: Study) -> str:

@@ -11,7 +11,7 @@ from specs.language.model import Study
 from specs.language.model.base import EventName
 from specs.language.readback.names import Names
 from specs.language.readback.words import MEMBER, listed, window
-from specs.protocol.quantities import CURVE, INCREMENTS, MEMBERS
+from specs.protocol.quantities import CURVE, MEMBERS, NOISY_CURVE
 
 
 class Survival(Curve):
@@ -20,7 +20,7 @@ class Survival(Curve):
     kind: Literal["survival"]
     outcome: EventName
 
-    quantities = (MEMBERS, *CURVE, *INCREMENTS.values())
+    quantities = (MEMBERS, *CURVE, *NOISY_CURVE)
     groupings = ("day",)  # each day in `at` has the cells of a curve, counted from the start
 
     @model_validator(mode="after")

@@ -11,6 +11,7 @@ any of the three, and rounds it more widely than one person can move it.
 from typing import NamedTuple
 
 WHOLE = 100
+WHOLE_STEP = 200  # with noise, one step of a curve in the units of `LOSS_TIMING`. An entry adds under half of it
 
 
 class Unseen(NamedTuple):

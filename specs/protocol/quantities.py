@@ -16,7 +16,13 @@ UNSEEN = Quantity("unseen")  # sum: the cases to be expected among the lost, as 
 UNSEEN_VARIANCE = Quantity("unseen_variance")
 CURVE = (CASES, DEATHS, LOST, UNSEEN, UNSEEN_VARIANCE)
 # With noise, a curve leaves as its totals by the last day, and as what each of them gains from one `day` to the next.
+FOLLOWED = Quantity("followed")  # a total too: no case, alive, and followed to the last day
+STRAYS = Quantity("strays")  # of the cases: died later than the site traces deaths. In the increments they are lost
 INCREMENTS = {total: Quantity(f"new_{total.name}", ("day",)) for total in (CASES, DEATHS, LOST)}
+# A sum over the lost of a step: the share of it that each was followed for, less that of someone lost on a day picked
+# at random, times `losses.WHOLE_STEP`.
+LOSS_TIMING = Quantity("loss_timing", ("day",))
+NOISY_CURVE = (FOLLOWED, STRAYS, *INCREMENTS.values(), LOSS_TIMING)
 
 # A variable's mean and spread. The persons of the two sums are those whose value is not 0.
 MEASURED = Quantity("measured")  # those who have a value

@@ -1,32 +1,34 @@
 """Cumulative incidence, which allows for loss to follow-up: its rows, its words and its points."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Sequence
 
+from fedcli.analyses.common.increments import life_tables
 from fedcli.pool.released import Counts, Released, Stratum
 from fedcli.report import numbers
 from fedcli.report.blocks import Point
 from fedcli.report.findings import Findings
 from fedcli.rows import Row
-from fedcli.stats.cumulative_incidence import is_whole, weighted_curve, weighted_rows
+from fedcli.stats.cumulative_incidence import is_whole, never_falling, weighted_curve, weighted_rows
 from fedcli.stats.follow_up import Course
 from fedcli.stats.statistic import NOTHING
 from specs.language.readback.words import listed
+from specs.protocol.counts import Bounds
 from specs.protocol.quantities import CASES, DEATHS, LOST, MEMBERS, UNSEEN, UNSEEN_VARIANCE
 
 CURVE = "cumulative_incidence"
 
 
-def curve_rows(at: Sequence[int], cells: Released, stratum: Stratum, members: Counts) -> Iterator[Row]:
+def curve_rows(at: Sequence[int], cells: Released, stratum: Stratum, members: Counts, first_day: int = 1) -> list[Row]:
     """The rows for each day. A subgroup or an arm has random effects only for the last, since they are slow to fit."""
-    days = {day: courses_of(cells, stratum | {"day": str(day)}, members) for day in at}
+    days = courses_by_day(cells, stratum, {day: {"day": str(day)} for day in at}, members, first_day)
     usable = [site for site in members if all(site in sites for sites in days.values())]
     if old := [site for site in usable if any(sites[site].outdated(curve=True) for sites in days.values())]:
         cells.notes.append(
             f"the curves leave out {', '.join(old)}, where site-agent needs an upgrade to allow for the days on which "
             "persons were lost to follow-up."
         )
-    highest: dict[tuple[str, str | None], Row] = {}
+    rows: list[Row] = []
     noted: set[str] = set()
     courses = [{site: sites[site] for site in usable if site not in old} for sites in days.values()]
     for day, sites, parts in zip(at, courses, weighted_curve(courses), strict=True):
@@ -34,24 +36,34 @@ def curve_rows(at: Sequence[int], cells: Released, stratum: Stratum, members: Co
             note_short_follow_up(cells, sites, stratum, day)
             noted |= short
         line = cells.statistic(CURVE, stratum | {"day": str(day)})
-        for row in weighted_rows(line, sites, parts, random=not stratum or day == at[-1]):
-            if row.estimate is None:
-                yield row
-            else:
-                curve = row.site, row.pooling
-                highest[curve] = _not_below(row, highest.get(curve, row))
-                yield highest[curve]
+        rows += weighted_rows(line, sites, parts, random=not stratum or day == at[-1])
+    curves: dict[tuple[str, str | None], list[Row]] = defaultdict(list)
+    for row in rows:
+        curves[row.site, row.pooling] += [row] * (row.estimate is not None)
+    level = {name: never_falling(curve) for name, curve in curves.items()}
+    return [row if row.estimate is None else next(level[row.site, row.pooling]) for row in rows]
 
 
-def _not_below(row: Row, earlier: Row) -> Row:
-    """Keeps a curve from falling. Each day is pooled alone and may lack a site, which can put it under the last."""
-    estimate = max(row.estimate or 0, earlier.estimate or 0)
-    return replace(row, estimate=estimate, ci_high=row.ci_high and max(row.ci_high, estimate))
+def courses_by_day(
+    cells: Released, stratum: Stratum, days: dict[int, Stratum], members: Counts, first_day: int, most_entries: int = 1
+) -> dict[int, dict[str, Course]]:
+    """How follow-up had ended at each site by each of the `days`, whose cells have those further keys."""
+    noisy = {site: count for site, count in members.items() if count.sd}
+    plain = {site: count for site, count in members.items() if site not in noisy}
+    tables = life_tables(cells, stratum, days, noisy, first_day) if noisy else {}
+    drawn = {site: table.courses(list(days)) for site, table in tables.items()}
+    found = {}
+    for day, keys in days.items():
+        sites = _courses_sent(cells, stratum | keys, plain, most_entries)
+        sites |= {site: courses[day] for site, courses in drawn.items()}
+        found[day] = {site: sites[site] for site in members if site in sites}
+    return found
 
 
-def courses_of(cells: Released, keys: Stratum, members: Counts, most_entries: int = 1) -> dict[str, Course]:
-    """How follow-up ended at each site. A site of version 0.1.0 sends no unseen cases, and may send no deaths."""
-    cases, lost = cells.bounds(CASES, keys), cells.bounds(LOST, keys)
+def _courses_sent(cells: Released, keys: Stratum, members: Counts, most_entries: int) -> dict[str, Course]:
+    """From cells without noise. A site of version 0.1.0 sends no unseen cases, and may send no deaths."""
+    others = set(cells.sites) - members.keys()
+    cases, lost = (cells.bounds(quantity, keys, but_for=others) for quantity in (CASES, LOST))
     deaths = {site: cell.size for site, cell in cells.cells(DEATHS, keys).items()}
     sent = [cells.cells(quantity, keys) for quantity in (UNSEEN, UNSEEN_VARIANCE)]
     found = {}
@@ -96,12 +108,18 @@ def incidence_in_words(found: Findings, subject: str, row: Row | None) -> str:
         return numbers.estimate_in_words(subject, row) + without
     # A site that shows its counts and has no estimate lacks the follow-up.
     unknown = [one for one in sites if one.estimate is None and one.denominator_high]
-    if short := [one.site for one in unknown if one.denominator_low and not numbers.is_hidden(one)]:
+    if short := [one.site for one in unknown if _shows_members(one) and not numbers.is_hidden(one)]:
         where = f" at {listed(short)}" * (len(sites) > 1)
         return f"{subject} cannot be estimated: nobody{where} is known to be followed that long"
     if sum(one.estimate is not None for one in sites) > 1:
         return f"{subject} cannot be estimated: at some site nobody is known to be followed that long"
     return numbers.estimate_in_words(subject, row)
+
+
+def _shows_members(row: Row) -> bool:
+    if row.denominator_sd:
+        return Bounds.noisy(row.denominator or 0, row.denominator_sd).at_least > 0
+    return bool(row.denominator_low)
 
 
 def curve_points(days: dict[int, Row], first_day: int) -> list[Point]:

@@ -19,7 +19,7 @@ def untraced_survivors(study: Study, outcomes: Iterable[str]) -> Iterator[str]:
 def ignored_losses(cells: list[Cell], *, curve: bool) -> Iterator[str]:
     """Only if so many were lost, in some stratum, that the days of their loss would have changed the estimate."""
     found: dict[frozenset[tuple[str, str]], dict[str, Bounds]] = defaultdict(dict)
-    for cell in cells:
+    for cell in (cell for cell in cells if not cell.size.sd):  # no site of that version adds noise
         found[frozenset(cell.stratum.items())][cell.quantity] = cell.size
     for keys, counts in found.items():
         members = found.get(frozenset(key for key in keys if key[0] != "day"), {}).get(MEMBERS.name)
