@@ -7,10 +7,13 @@ import numpy as np
 
 from fedcli.analyses.base import kinds_of
 from fedcli.answers import SiteAnswer, described
+from fedcli.pool.attrition import attrition_rows
 from fedcli.pool.caveats import faults
 from fedcli.pool.plausibility import implausible
 from fedcli.pool.released import Released
 from fedcli.rows import Row
+from fedcli.stats.rates import PROPORTION, ratios
+from fedcli.stats.statistic import rest
 from specs.language.model import Study
 from specs.language.structure import attrition_steps
 from specs.protocol import quantities
@@ -37,7 +40,7 @@ def estimate(study: Study, answers: list[SiteAnswer]) -> Estimates:
         rows += found
         warnings += _headed(cells, [*faults(cells), *implausible(found, kind.frequency, persons), *notes])
     attrition, checks = Released(ATTRITION, answers), Released(DIAGNOSTICS, answers)
-    rows += _attrition_rows(study, attrition)
+    rows += attrition_rows(attrition, len(attrition_steps(study)))
     rows += _by_measure(_data_check_rows(study, checks, attrition))
     warnings += _headed(attrition, faults(attrition)) + _headed(checks, faults(checks))
     return Estimates(rows, list(dict.fromkeys(warnings)))
@@ -54,12 +57,6 @@ def _headed(cells: Released, notes: Iterable[str]) -> list[str]:
     return [f"In '{cells.analysis}', {note}" for note in notes]
 
 
-def _attrition_rows(study: Study, cells: Released) -> Iterator[Row]:
-    for quantity in (quantities.REMAINING, quantities.UNMEASURED):
-        for step in map(quantity.at, range(1, len(attrition_steps(study)) + 1)):
-            yield from cells.total_rows(quantity.name, step, quantity, "persons")
-
-
 def _data_check_rows(study: Study, cells: Released, attrition: Released) -> Iterator[Row]:
     for events in map(quantities.WITH_RESULT.at, cells.labels(quantities.WITH_RESULT, {}, "events")):
         measured = cells.bounds(quantities.WITH_RESULT, events)
@@ -67,9 +64,15 @@ def _data_check_rows(study: Study, cells: Released, attrition: Released) -> Iter
             yield from cells.share_rows(quantity.name, events, cells.bounds(quantity, events), measured)
     for quantity in quantities.SETTLED:
         counts = cells.bounds(quantity, {})
-        if any(count.low for count in counts.values()):
+        if any(count.if_sure for count in counts.values()):
             yield from cells.share_rows(quantity.name, {}, counts, cells.bounds(quantities.PERSONS, {}))
     if attrition_steps(study)[1:2] == ["observation"]:
         remaining = quantities.REMAINING
         entered, observed = (attrition.bounds(remaining, remaining.at(step), "persons") for step in (1, 2))
-        yield from cells.rest_rows("outside_observation", {}, observed, entered)
+        # With noise, those who leave are drawn themselves. The two steps share most of their noise.
+        drawn = {site: cell.persons for site, cell in attrition.cells(quantities.LEAVING, remaining.at(2)).items()}
+        outside = {
+            site: replace(part, count=drawn.get(site) or rest(part.denominator, part.count))
+            for site, part in cells.shares(observed, entered).items()
+        }
+        yield from ratios(cells.statistic("outside_observation", {}), outside, PROPORTION)

@@ -157,7 +157,7 @@ class PooledAnalysis(ABC, Generic[A]):
 
     def is_capped(self, quantity: Quantity) -> bool:
         """Whether a site surely left some persons' events out of that quantity's sum."""
-        return any(cell.persons.low for cell in self.released().cells(CAPPED, CAPPED.at(quantity.name)).values())
+        return any(cell.persons.if_sure for cell in self.released().cells(CAPPED, CAPPED.at(quantity.name)).values())
 
     @property
     def readiness(self) -> Mapping[str, Readiness]:

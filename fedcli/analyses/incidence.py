@@ -1,6 +1,7 @@
 """`incidence` at the hub."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import ClassVar
 
 from fedcli.analyses.base import Decision
@@ -8,13 +9,14 @@ from fedcli.analyses.common.decisions import follow_up_lengths
 from fedcli.analyses.common.distortions import MOST_AFFECTED, Distortion, without_spoilt
 from fedcli.analyses.common.outdated import untraced_survivors
 from fedcli.analyses.common.over_time import PLACED_BY_CURVE, TOO_FEW_IN_BANDS, PooledOverTime
+from fedcli.answers import described
 from fedcli.pool.released import Released, Stratum
 from fedcli.report.blocks import Block
 from fedcli.report.forest import overall_and_strata, share_by_site
 from fedcli.rows import Row
 from fedcli.stats.rates import RATE, CountRatio
 from specs.analyses.incidence import Incidence
-from specs.language.model import EventSet, Study
+from specs.language.model import EventSet, Study, fixed
 from specs.language.omop import TABLES
 from specs.protocol.cells import Cell
 from specs.protocol.quantities import CAPPED, CASES, MEMBERS
@@ -33,7 +35,17 @@ class PooledIncidence(PooledOverTime[Incidence]):
     )
 
     def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, CountRatio]:
-        return cells.rates(stratum, recurrent=self.analysis.washout is not None)
+        return cells.rates(stratum, recurrent=self.analysis.washout is not None, most=self._most_cases)
+
+    @cached_property
+    def _most_cases(self) -> dict[str, int]:
+        """By site, the cases that one person has time for, a washout apart, in its part of the period."""
+        opens, closes = (
+            (day and fixed(day) for day in (self.period.from_, self.period.to)) if self.period else (None, None)
+        )
+        spans = {name: site.covers for name, site in described(self.answers).items() if site.covers}
+        days = {name: min(last, closes or last) - max(first, opens or first) for name, (first, last) in spans.items()}
+        return {name: max(span.days, 0) // ((self.analysis.washout or 0) + 1) + 1 for name, span in days.items()}
 
     def pool(self, cells: Released) -> Iterator[Row]:
         cut = _cut_events(self.analysis.cap, cells)
@@ -62,8 +74,8 @@ class PooledIncidence(PooledOverTime[Incidence]):
 def _cut_events(cap: int, cells: Released) -> Distortion:
     """The cases of those who surely had more than the cap. Nothing tells how many more."""
     why = f"over {MOST_AFFECTED:.0%} of the cases are of persons with more than the `cap` of {cap:,}"
-    affected = {site: cap * cell.persons.low for site, cell in cells.cells(CAPPED, CAPPED.at(CASES.name)).items()}
-    whole = {site: cell.size.low for site, cell in cells.cells(CASES, {}).items()}
+    affected = {site: cap * cell.persons.if_sure for site, cell in cells.cells(CAPPED, CAPPED.at(CASES.name)).items()}
+    whole = {site: max(cell.size.least, 0) for site, cell in cells.cells(CASES, {}).items()}
     return Distortion(f"{why}, so there is no rate. Raise the `cap`.", affected, whole)
 
 

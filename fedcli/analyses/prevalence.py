@@ -42,8 +42,12 @@ class PooledPrevalence(PooledOverTime[Prevalence]):
         yield from self.standardised_rows(cells)
 
     def band_totals(self, cells: Released, stratum: Stratum, sites: dict[str, Bands]) -> dict[str, CountRatio]:
-        """Over a period a person can be in several age bands, so sites send the total of the bands' cases apart."""
-        return self.occurrence(cells, stratum) | {
+        """Over a period a person can be in several age bands, so sites send the total of the bands' cases apart.
+
+        A site that adds noise does not, and its bands stand alone.
+        """
+        crude = self.occurrence(cells, stratum).items()
+        return {site: part for site, part in crude if self.analysis.point or not part.noisy} | {
             site: replace(summed(sites[site].values()), count=cell.size)
             for site, cell in cells.cells(BANDED_CASES, stratum).items()
             if site in sites

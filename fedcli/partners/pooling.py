@@ -108,7 +108,7 @@ def _beside(
 
     absolute = measure not in RATIOS
     rows = pooled_effect(statistic, evidence, likelihood, partial(back, measure=measure), absolute=absolute)
-    return [replace(row, count_low=None, count_high=None) for row in rows]
+    return [replace(row, count_low=None, count_high=None, count=None, count_sd=None) for row in rows]
 
 
 def _width(row: Row) -> float:

@@ -1,11 +1,13 @@
 """The caveats that can apply to the estimates of any analysis, in plain words."""
 
+import math
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 
-from fedcli.pool.released import Released
+from fedcli.pool.released import Released, has_somebody
 from fedcli.rows import Row
 from specs.language.model import Quantity
+from specs.protocol.counts import SURE
 from specs.protocol.quantities import BINNED, CAPPED, CASES, MEASURED, MEMBERS, SQUARES, VALUES
 from specs.support.listing import some
 
@@ -20,6 +22,7 @@ WHY_NO_ESTIMATE = {
     "sd": "there are too few exact values, or their sums are rounded too widely (narrower `limits` make them finer)",
     "cumulative_incidence": NOT_FOLLOWED,
 }
+LOST_IN_NOISE = "the numbers behind it are too small beside their noise (`--precise` asks for them without noise)"
 _CAPPED = {MEMBERS.name: "person-time or events", VALUES.name: "values", SQUARES.name: "values"}
 
 
@@ -31,11 +34,15 @@ def faults(cells: Released) -> Iterator[str]:
         if site in cells.contradictory:
             yield f"{site} sent counts that contradict each other, and is left out of those rows."
     yield from cells.notes
-    if any(cell.persons.hidden and cells.empty_ends & cell.stratum.items() for _, cell in cells.every(MEMBERS)):
-        yield (
-            f"the {min(cells.empty_ends)[0]}s at either end in which every count is hidden or 0 are left out. "
-            "Give a `period` to list them."
+    ends = [cell for _, cell in cells.every(MEMBERS) if cells.empty_ends & cell.stratum.items()]
+    hidden = any(cell.persons.hidden for cell in ends)
+    none_left = any(cell.persons.sd for cell in ends) and not any(cells.strata())
+    if hidden or none_left or has_somebody(ends):
+        unit, which = (
+            min(cells.empty_ends)[0],
+            "every count is hidden or 0" if hidden else "noise could explain every count",
         )
+        yield f"the {unit}s at either end in which {which} are left out. Give a `period` to list them."
 
 
 def absent_strata(cells: Released) -> Iterator[str]:
@@ -64,13 +71,14 @@ def unestimated(rows: list[Row], reasons: Mapping[str, str]) -> Iterator[str]:
     for row in rows:
         if row.pooling == "common" and row.estimate is None and row.measure in reasons:
             why = "there is nobody to count" if row.denominator_high == 0 else reasons[row.measure]
+            why = LOST_IN_NOISE if row.denominator_sd and "hidden" in why else why
             found[row.measure, why].append(row.stratum)
     for (measure, why), strata in found.items():
         yield f"there is no pooled estimate of the {_words(measure)} for {_some(strata)}: {why}."
 
 
 def heterogeneous(rows: list[Row], measures: Container[str]) -> Iterator[str]:
-    strong = [row for row in rows if row.measure in measures and (row.i2 or 0) >= STRONG_I2]
+    strong = [row for row in rows if row.measure in measures and _differs_strongly(row)]
     for measure in dict.fromkeys(row.measure for row in strong):
         own = [row for row in strong if row.measure == measure]
         i2 = f"{'up to ' * (len(own) > 1)}{max(row.i2 or 0 for row in own):.0%}"
@@ -80,9 +88,21 @@ def heterogeneous(rows: list[Row], measures: Container[str]) -> Iterator[str]:
         )
 
 
+def _differs_strongly(row: Row) -> bool:
+    """Whether I² is high, and the sites scatter more than noise alone would make them."""
+    if (i2 := row.i2 or 0) < STRONG_I2 or not row.denominator_sd:
+        return i2 >= STRONG_I2
+    count, among = max(row.count or 0, 0), max(row.denominator or 0, 1)
+    noise = math.hypot(row.count_sd or 0, (row.denominator_sd or 0) * count / among) ** 2
+    chance, degrees = min(count, abs(among - count)), len(row.sites_used or ()) - 1
+    # Cochran's Q is about degrees / (1 − I²). From noise alone it is χ², times the noise's share of the variance.
+    most = (math.sqrt(degrees) + SURE - 1) ** 2 * (noise / (noise + chance) if noise else 1)
+    return degrees > (1 - i2) * most
+
+
 def capped_sums(cells: Released) -> Iterator[str]:
     for site, cell in cells.every(CAPPED):
-        if (persons := cell.persons).low > 0:
+        if (persons := cell.persons).if_sure:
             many = f"{persons.low:,.0f}" if persons.exact else f"{persons.low:,.0f} to {persons.high:,.0f}"
             what = _CAPPED.get(cell.stratum.get("of", ""), "events")
             what += f" ({name})" if (name := cell.stratum.get("characteristic")) else ""

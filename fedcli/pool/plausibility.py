@@ -1,10 +1,12 @@
 """Results that more often come from the data or the definition than from the patients."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
 from fedcli.rows import Row
+from specs.protocol.counts import Bounds
 
 NEARLY_ALL = 0.98
 FAR = 4  # times above or below the median of the other sites
@@ -28,12 +30,7 @@ class _Frequency:
 def implausible(rows: Sequence[Row], measure: str, persons: Mapping[str, float]) -> Iterator[str]:
     """Checks the sites' overall rows of a total of persons, a share or a rate. `persons` is each site's size."""
     overall = [row for row in rows if row.measure == measure and not row.stratum and not row.pooling]
-    found = [
-        _Frequency(row.site, row.count_low, row.count_high, among)
-        for row in overall
-        if row.count_low is not None and row.count_high is not None
-        if (among := persons.get(row.site) if measure == "persons" else row.denominator_low)
-    ]
+    found = [one for row in overall if (one := _frequency(row, persons if measure == "persons" else None))]
     if found and not any(one.high for one in found) and sum(one.among for one in found) >= 50 * ENOUGH:
         nobody = "nobody is in the cohort" if measure == "persons" else "there is no case"
         yield f"{nobody} at any site. Check the concepts, the dates and the attrition before reading that as 0."
@@ -46,6 +43,20 @@ def implausible(rows: Sequence[Row], measure: str, persons: Mapping[str, float])
     for one in found:
         if others := [other for other in found if other is not one]:
             yield from _apart(one, others, "cohort's share of its persons" if measure == "persons" else measure)
+
+
+def _frequency(row: Row, persons: Mapping[str, float] | None) -> _Frequency | None:
+    """With noise, the range holds all that it could have made of the count and of the denominator."""
+    among = row.denominator_low if persons is None else persons.get(row.site)
+    if not among or row.count_low is None or row.count_high is None:
+        return None
+    if not row.count_sd:
+        return _Frequency(row.site, row.count_low, row.count_high, among)
+    size = Bounds.noisy(row.denominator or among, row.denominator_sd or 0)
+    cases = max(row.count or 0, 0)
+    count = Bounds.noisy(cases, math.hypot(row.count_sd, size.sd * cases / size.middle))
+    low, high = max(math.floor(count.at_least), 0), math.ceil(count.at_most)
+    return _Frequency(row.site, low, high, size.middle) if size.if_sure else None
 
 
 def _apart(one: _Frequency, others: list[_Frequency], words: str) -> Iterator[str]:

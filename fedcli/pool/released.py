@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal
@@ -10,8 +10,8 @@ from typing import Literal
 from fedcli.answers import SiteAnswer
 from fedcli.rows import Row
 from fedcli.stats.design_effects import Clusters
-from fedcli.stats.rates import PROPORTION, CountRatio, ratios
-from fedcli.stats.statistic import NOTHING, Statistic, rest, totals
+from fedcli.stats.rates import PROPORTION, CountRatio, other_shares, ratios
+from fedcli.stats.statistic import NOTHING, Statistic, total, totals
 from specs.language.model import CALENDAR, Period, Quantity
 from specs.protocol.cells import DIAGNOSTICS, Cell
 from specs.protocol.counts import Bounds
@@ -24,6 +24,13 @@ _Key = frozenset[tuple[str, str]]
 Unit = Literal["persons", "size", "person_years", "sum"]
 DAYS_IN_YEAR = 365.25
 _LARGEST = {"persons": 2**53, "size": 2**53, "person_years": 2**53, "sum": 1e250}
+
+
+def has_somebody(cells: Iterable[Cell]) -> bool:
+    """Whether they surely count anybody. Noisy ones may show that only together, or only by their days or events."""
+    cells = list(cells)
+    persons, sums = [cell.persons for cell in cells], [cell.sum for cell in cells if cell.sum and cell.sum.sd]
+    return any(one.if_sure for one in (*persons, total(persons), *sums, total(sums)))
 
 
 class _Traced(Counts):
@@ -99,29 +106,35 @@ class Released:
     def strata(self, *extra: str) -> list[Stratum]:
         """The study's strata for which members were sent, or were sent split by the `extra` keys.
 
-        `empty_ends` are left out. So are catch-all labels such as "unknown", unless a site surely has persons there.
+        `empty_ends` are left out. So are catch-all labels such as "unknown", unless somebody is surely there.
         """
-        found: dict[tuple[tuple[str, str], ...], bool] = {}
+        found: dict[tuple[tuple[str, str], ...], list[Cell]] = defaultdict(list)
         ranks: dict[tuple[str, str], int] = {}
         for _, cell in self.every(MEMBERS):
             if cell.stratum.keys() - self.keys == set(extra):
                 items = tuple((key, cell.stratum[key]) for key in self.keys if key in cell.stratum)
-                leftover = any(item in self._leftovers for item in items)
-                found[items] = found.get(items, False) or not leftover or cell.persons.at_least > 0
+                found[items].append(cell)
                 for item in items:
                     ranks.setdefault(item, 0 if item[0] in CALENDAR else len(ranks))
-        wanted = [items for items, keep in found.items() if keep and self.empty_ends.isdisjoint(items)]
+        wanted = [
+            items
+            for items, cells in found.items()
+            if self.empty_ends.isdisjoint(items)
+            if not any(item in self._leftovers for item in items) or has_somebody(cells)
+        ]
         return [dict(items) for items in sorted(wanted, key=lambda items: [(ranks[item], item) for item in items])]
 
     @cached_property
     def empty_ends(self) -> frozenset[tuple[str, str]]:
         """In an open period: the calendar labels before the first, or after the last, that surely has persons."""
-        members = [cell for _, cell in self.every(MEMBERS)]
-        sent = [(item, cell) for cell in members for item in cell.stratum.items() if item[0] in CALENDAR]
-        sure = sorted(item for item, cell in sent if cell.persons.at_least > 0)
+        sent = defaultdict(list)
+        for _, cell in self.every(MEMBERS):
+            for key in cell.stratum.keys() & CALENDAR:
+                sent[key, cell.stratum[key]].append(cell)
+        sure = sorted(item for item, cells in sent.items() if has_somebody(cells))
         opens, closes = (self._period.from_, self._period.to) if self._period else (None, None)
-        early = {item for item, _ in sent if not (opens or (sure and item >= sure[0]))}
-        late = {item for item, _ in sent if not (closes or (sure and item <= sure[-1]))}
+        early = {item for item in sent if not (opens or (sure and item >= sure[0]))}
+        late = {item for item in sent if not (closes or (sure and item <= sure[-1]))}
         return frozenset(early | late)
 
     def bounds(self, quantity: Quantity, stratum: Stratum, unit: Unit = "size", but_for: Container[str] = ()) -> Counts:
@@ -147,10 +160,11 @@ class Released:
         wrong = {site for site in parts.keys() & wholes if parts[site].at_least > wholes[site].at_most}
         return self._paired(parts, wholes, effects, wrong)
 
-    def rates(self, stratum: Stratum, *, recurrent: bool) -> dict[str, CountRatio]:
+    def rates(self, stratum: Stratum, *, recurrent: bool, most: Mapping[str, int] = {}) -> dict[str, CountRatio]:
+        """`most` is the events that one person has time for at a site, which may be fewer than the cap."""
         counts = self.bounds(CASES, stratum, "size" if recurrent else "persons")
         years = self.bounds(MEMBERS, stratum, "person_years")
-        effects = self._of_rates(stratum) if recurrent else {}
+        effects = self._of_rates(stratum, most) if recurrent else {}
         wrong = {site for site in counts.keys() & years if counts[site].low > 0 and years[site] == NOTHING}
         return self._paired(counts, years, effects, wrong)
 
@@ -169,9 +183,7 @@ class Released:
 
     def rest_rows(self, measure: str, stratum: Stratum, parts: Counts, wholes: Counts) -> list[Row]:
         """The rows of the share of each whole that is not in its part."""
-        pairs = self.shares(parts, wholes)
-        others = {site: replace(pair, count=rest(pair.denominator, pair.count)) for site, pair in pairs.items()}
-        return ratios(self.statistic(measure, stratum), others, PROPORTION)
+        return other_shares(self.statistic(measure, stratum), self.shares(parts, wholes))
 
     def clusters(self, stratum: Stratum) -> dict[str, Clusters]:
         """By site, the sums for the design effect of the analysis's ratio. Empty unless a person can count twice."""
@@ -183,7 +195,7 @@ class Released:
         recurring = {site: cell.persons.low for site, cell in self.cells(RECURRING, stratum).items()}
         found = {}
         for site in parts.keys() & wholes.keys():
-            sums = [total for cells in products if site in cells and (total := cells[site].sum)]
+            sums = [one for cells in products if site in cells and (one := cells[site].sum)]
             found[site] = Clusters(parts[site], wholes[site], self._cap, recurring=recurring.get(site, 0))
             if len(sums) == len(PRODUCTS):
                 found[site] = replace(found[site], yy=sums[0], xy=sums[1], xx=sums[2])
@@ -200,15 +212,20 @@ class Released:
         own = isinstance(parts, _Traced) and (parts.quantity, parts.stratum) == (CASES, stratum)
         return {site: one.of_share() if own else one.if_alike() for site, one in self.clusters(stratum).items()}
 
-    def _of_rates(self, stratum: Stratum) -> _Effects:
+    def _of_rates(self, stratum: Stratum, most: Mapping[str, int]) -> _Effects:
         """A site whose sums are hidden takes the largest measured elsewhere, or the overall one."""
         sites = self.clusters(stratum)
+        noisy = {
+            site: replace(one, cap=min(one.cap, most.get(site, one.cap))).of_rate() or 1
+            for site, one in sites.items()
+            if one.numerator.size.sd
+        }
         measured = {site: effect for site, one in sites.items() if one.is_measured and (effect := one.of_rate())}
         largest = max(measured.values(), default=None)
-        overall = self._of_rates({}) if stratum and not measured else {}
+        overall = self._of_rates({}, most) if stratum and not measured else {}
         return {
             site: measured.get(site) or largest or one.of_rate() or overall.get(site, 1) for site, one in sites.items()
-        }
+        } | noisy
 
     def _read(self, cell: Cell, unit: Unit) -> Bounds | None:
         if unit in ("sum", "person_years") and cell.sum is None:

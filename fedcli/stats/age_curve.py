@@ -1,7 +1,8 @@
 """The likely cases in age and sex bands whose counts are hidden or rounded, for standardising.
 
 A smooth curve over age for each sex, raised or lowered for each site, is fitted to every band's bounds and to the
-sites' totals. It only places a count within its bounds, or stands in where a site shows nobody.
+sites' totals. It only places a count within its bounds, or stands in where a site shows nobody. A noisy count is not
+placed: it is taken as it is, even below 0, but for its share of what the bands lack of the site's total.
 """
 
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ import numpy as np
 
 from fedcli.stats.likelihood import Floats, IntervalLikelihood
 from fedcli.stats.rates import CountModel, CountRatio, widened
+from specs.protocol.counts import Bounds
 
 # Standard deviations of weak priors, on the log or logit scale. A step is ten years of age.
 _LEVEL, _STEP, _BEND, _SEX, _SEX_STEP, _SITE = 10, 2, 0.6, 2, 0.5, 1.5
@@ -29,46 +31,51 @@ class _Counts(NamedTuple):
 
 
 class AgeCurve:
-    """`cases` and `rates` by site and band. Bands go by age, with the sexes in turn. A total not sent is None."""
+    """`cases`, `sizes` and `rates` by site and band. Bands go by age, with the sexes in turn. A total may be None."""
 
     def __init__(
         self, sites: Sequence[Sequence[CountRatio]], totals: Sequence[CountRatio | None], scale: CountModel
     ) -> None:
         self._binomial = scale.binomial
-        bounds = [[widened(band, scale) if band.denominator.low > 0 else (0, 0, 0) for band in site] for site in sites]
-        self._low, self._high, self.sizes = np.moveaxis(np.array(bounds, dtype=float), -1, 0)
-        self._seen = self.sizes > 0
-        low, high, sizes = (part[self._seen].tolist() for part in (self._low, self._high, self.sizes))
-        self._likelihood = IntervalLikelihood(low, high, sizes, binomial=scale.binomial)
+        bands = np.array([[_numbers(band, scale) for band in site] for site in sites], dtype=float)
+        self._low, self._high, self.sizes, self._noise, self.size_noise = np.moveaxis(bands, -1, 0)
+        self.noisy = self._noise.any(axis=1, keepdims=True)
+        self._seen = (self.sizes > 0) & ~self.noisy
+        low, high, among = (part[self._seen].tolist() for part in (self._low, self._high, self.sizes))
+        self._likelihood = IntervalLikelihood(low, high, among, binomial=scale.binomial) if among else None
         self.dispersions = np.array([[band.dispersion for band in site] for site in sites])
-        sums = [_sum_of_bands(total, size) for total, size in zip(totals, self.sizes.sum(axis=1), strict=True)]
+        sizes = map(Bounds.noisy, self.sizes.sum(axis=1), np.sqrt(self.size_noise.sum(axis=1)))
+        sums = [_sum_of_bands(total, size) for total, size in zip(totals, sizes, strict=True)]
         self._totals, self._total_variances = np.array(sums).T
 
         counts, self._covariance = self._fit()
         self._rises = counts.variance
         off_curve = np.minimum((_OFF_CURVE * counts.variance) ** 2, (self._high - self._low) ** 2 / 12)
-        self._variances = counts.variance + off_curve
+        self._variances = counts.variance + off_curve + self._noise
         self._shares = self._variances / (self._variances.sum(axis=1) + self._total_variances)[:, None]
         left = self._totals - counts.expected.sum(axis=1)
-        self.cases: Floats = np.clip(counts.expected + self._shares * left[:, None], self._low, self._high)
+        cases = counts.expected + self._shares * left[:, None]
+        self.cases: Floats = np.where(self.noisy, cases, np.clip(cases, self._low, self._high))
         self.rates = counts.rates
 
-    def doubt(self, per_case: Floats, sites: slice) -> float:
-        """The variance that the bounds leave in a weighted sum of these sites' cases."""
+    def doubt(self, per_case: Floats, sites: slice) -> tuple[float, float]:
+        """The variances that bounds, and that noise, leave in a weighted sum of these sites' cases."""
         weights = np.zeros_like(self.cases)
         weights[sites] = per_case
+        of_sizes = (weights**2 * self.rates**2 * self.size_noise).sum()
         by_total = (weights * self._shares).sum(axis=1)  # a case more in one band is one fewer in the others
         weights -= by_total[:, None]
         slopes = _by_parameter(weights * self._rises)
-        within = (weights**2 * self._variances).sum() + by_total**2 @ self._total_variances
-        return float(within + slopes @ self._covariance @ slopes)
+        within = (weights**2 * self._variances).sum(axis=1) + by_total**2 * self._total_variances
+        noisy = self.noisy[:, 0]
+        return float(within @ ~noisy + slopes @ self._covariance @ slopes), float(within @ noisy + of_sizes)
 
     def _fit(self) -> tuple[_Counts, Floats]:
         """Gauss–Newton. Gives the counts, and the covariance of each band's height and each site's shift."""
         sites, bands = self.sizes.shape
         prior = np.eye(bands + sites) / _SITE**2
         prior[:bands, :bands] = _smoothness(bands // 2)
-        start = np.log((self._low.sum() + 1) / self.sizes.sum())
+        start = np.log((max(self._low.sum(), 0) + 1) / np.abs(self.sizes).sum())
         fitted, pace, last = np.zeros(bands + sites), 1.0, np.zeros(bands + sites)
         for _ in range(60):
             counts = self._at(start + fitted[:bands] + fitted[bands:, None])
@@ -88,25 +95,43 @@ class AgeCurve:
     def _at(self, theta: Floats) -> _Counts:
         rates = np.exp(theta - np.logaddexp(0, theta) * self._binomial)
         score, information = np.zeros((2, *theta.shape))
-        _, score[self._seen], information[self._seen] = self._likelihood.at(theta[self._seen])
+        if self._likelihood:
+            _, score[self._seen], information[self._seen] = self._likelihood.at(theta[self._seen])
         mean = self.sizes * rates
-        variance = np.clip(mean * (1 - rates * self._binomial) - information, 0, (self._high - self._low) ** 2)
-        return _Counts(rates, mean + score, variance, score / self.dispersions, information / self.dispersions)
+        chance = np.maximum(mean * (1 - rates * self._binomial), 0)
+        variance = np.clip(chance - information, 0, (self._high - self._low) ** 2)
+        expected = np.where(self.noisy, self._low, mean + score)
+        # A noisy band enters by least squares, with the variance of chance and noise together.
+        weight = self.noisy * chance / (chance * self.dispersions + self._noise + rates**2 * self.size_noise + 1e-300)
+        score, information = score / self.dispersions, information / self.dispersions
+        return _Counts(rates, expected, variance, score + weight * (expected - mean), information + weight * chance)
+
+
+def _numbers(band: CountRatio, scale: CountModel) -> tuple[float, ...]:
+    """The least and most cases, the denominator, and the variances of the noise in the cases and the denominator."""
+    cases, size = band.count, band.denominator
+    if band.noisy:
+        return cases.middle, cases.middle, size.middle, cases.sd**2, size.sd**2
+    return (*widened(band, scale), 0, 0) if band.known else (0,) * 5
 
 
 def _by_parameter(values: Floats) -> Floats:
     return np.concatenate([values.sum(axis=0), values.sum(axis=1)])
 
 
-def _sum_of_bands(total: CountRatio | None, size: float) -> tuple[float, float]:
+def _sum_of_bands(total: CountRatio | None, size: Bounds) -> tuple[float, float]:
     """What a site's total says of the cases in its bands, whose denominators add up to `size`: a mean and a variance.
 
     The bands lack persons of unknown age or sex. In a period prevalence they repeat those who age through several,
     who may be cases in one of them or in all.
     """
-    if not (total and total.denominator.low > 0):
+    if not (total and total.known):
         return 0, 1e30
-    cases, excess = total.count.middle, size / total.denominator.middle - 1
+    cases, whole = total.count.middle, total.denominator
+    excess = size.middle / whole.middle - 1
+    if total.noisy:
+        noise = total.count.sd**2 + (cases / whole.middle) ** 2 * (size.sd**2 + whole.sd**2)
+        return cases * (1 + excess), noise + (cases * excess / 2) ** 2
     rounding = (total.count.high - total.count.low + 1) ** 2 / 12
     return cases * (1 + min(excess, excess / 2)), rounding + (cases * excess / 2) ** 2
 

@@ -2,6 +2,7 @@
 
 With y and x a person's shares of the numerator and the denominator, and r the ratio, the variance by person is the sum
 of (y - rx)². Rounding leaves that sum within bounds, and the design effect is taken towards the upper one.
+With noise no such sum is sent, and it is the largest that the events, their persons and the cap allow.
 """
 
 import math
@@ -33,6 +34,8 @@ class Clusters:
     def of_rate(self) -> float | None:
         """The design effect of a rate, or None without cases to tell it from."""
         cases, days = self.numerator.size, self.denominator.size
+        if cases.sd:
+            return self._at_worst(self.numerator)
         if not (cases.low > 0 and days.low > 0):
             return None
         yy = self._squares(self.numerator, self.yy, self.recurring)
@@ -58,7 +61,14 @@ class Clusters:
     def if_alike(self) -> float:
         """Kish's design effect, which holds if all the entries of a person come out the same."""
         entries = self.denominator.size
+        if entries.sd:
+            return self._at_worst(self.denominator)
         return max(self._squares(self.denominator, self.xx) / entries.middle, 1) if entries.low > 0 else 1
+
+    def _at_worst(self, events: Cell) -> float:
+        """For noisy events: as if all the repeats that noise leaves likely were in persons who reach the cap."""
+        most = max(events.size.high, 1)
+        return min(1 + self.cap * max(most - events.persons.middle, 0) / most, self.cap) if events.sum else 1
 
     def _between(self, scatter: Bounds, if_independent: float) -> float:
         return max(min(self.if_alike(), scatter.high / if_independent), scatter.low / if_independent)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fedcli.rows import Row
+from fedcli.rows import POOLED, Row
 from fedcli.stats.intervals import Joint, PeakInterval, exact_limits, profile
 from fedcli.stats.likelihood import Concatenated, Dispersed, IntervalLikelihood, Likelihood, NoisyLikelihood
 from fedcli.stats.random_effects import random_effects
-from fedcli.stats.statistic import WIDEST, Statistic, Value, enough_visible, rest, total, with_random
+from fedcli.stats.statistic import WIDEST, Statistic, Value, enough_visible, rest, total, with_counts, with_random
 from specs.protocol.counts import Bounds
 
 
@@ -102,6 +102,23 @@ def ratios(statistic: Statistic, sites: dict[str, CountRatio], scale: CountModel
     return with_random(rows, fit and fit.mapped(scale.back))
 
 
+def other_shares(statistic: Statistic, sites: dict[str, CountRatio]) -> list[Row]:
+    """As `ratios`, for the share of each denominator that is not in its count."""
+    if not any(part.noisy for part in sites.values()):
+        others = {site: replace(part, count=rest(part.denominator, part.count)) for site, part in sites.items()}
+        return ratios(statistic, others, PROPORTION)
+    # The others share the denominator's noise, which would count twice. So the rows of the count are turned over.
+    parts = sites | {POOLED: summed(sites.values())}
+    return [_turned(row, parts[row.site]) for row in ratios(statistic, sites, PROPORTION)]
+
+
+def _turned(row: Row, part: CountRatio) -> Row:
+    shares = row.estimate, row.ci_high, row.ci_low, row.pi_high, row.pi_low
+    estimate, ci_low, ci_high, pi_low, pi_high = (None if share is None else 1 - share for share in shares)
+    row = replace(row, estimate=estimate, ci_low=ci_low, ci_high=ci_high, pi_low=pi_low, pi_high=pi_high)
+    return with_counts(row, rest(part.denominator, part.count), None)
+
+
 def plain_shares(statistic: Statistic, sites: dict[str, CountRatio]) -> list[Row]:
     """As `ratios` for proportions, without random effects: for shares that only describe the persons studied."""
     return _common(statistic, sites, PROPORTION)[0]
@@ -129,6 +146,12 @@ def _common(statistic: Statistic, sites: dict[str, CountRatio], scale: CountMode
         estimate = _middle(together, scale) if plain else scale.back(peak)
         pooled = _value(whole, estimate, scale.back(low), scale.back(high))
     return statistic.rows(values, pooled, [site for site, part in sites.items() if part.present]), peak
+
+
+def noisy_figure(part: CountRatio, scale: CountModel) -> Value:
+    """The estimate and interval of one noisy count."""
+    _, (low,), (high,) = _limits(likelihood_of([part], scale), [part], scale, discrete=False)
+    return _value(part, _middle(part, scale), scale.back(low), scale.back(high))
 
 
 def _limits(likelihood: Likelihood, parts: list[CountRatio], scale: CountModel, *, discrete: bool) -> PeakInterval:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 Z = 1.959963984540054  # a 95% range reaches so many standard deviations to each side
-_SURE = 4  # standard deviations. Noise alone goes so far in 1 cell of 30,000
+SURE = 4  # standard deviations. Noise alone goes so far in 1 cell of 30,000
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,16 @@ class Bounds:
     @property
     def at_least(self) -> float:
         """What the number is sure to reach. A warning or a contradiction rests on this, so that noise raises none."""
-        return self.least - _SURE * self.sd if self.sd else self.least
+        return self.least - SURE * self.sd if self.sd else self.least
 
     @property
     def at_most(self) -> float:
-        return self.most + _SURE * self.sd if self.sd else self.most
+        return self.most + SURE * self.sd if self.sd else self.most
+
+    @property
+    def if_sure(self) -> float:
+        """The least of a count that is surely above 0, and otherwise 0."""
+        return self.least if self.at_least > 0 else 0
 
     @property
     def exact(self) -> bool:

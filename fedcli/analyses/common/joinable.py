@@ -29,8 +29,5 @@ class Joinable(PooledAnalysis[A]):
 
 
 def one_arm(statistic: Statistic, rows: list[Row], parts: dict[str, CountRatio], scale: CountModel) -> RunSites:
-    evidence = {
-        site: Evidence(part.count, part.denominator.high > 0, part.denominator.low > 0, part.hidden)
-        for site, part in parts.items()
-    }
+    evidence = {site: Evidence(part.count, part.present, part.known, part.hidden) for site, part in parts.items()}
     return RunSites(statistic, rows, evidence, lambda sites: likelihood_of([parts[site] for site in sites], scale))

@@ -64,7 +64,7 @@ class PooledOverTime(Joinable[T]):
                 if any(site in parts for parts in found.values())
             }
             # The whole cohort comes first, and fixes the bands, so that strata can be compared too.
-            shown = shown or {band for bands in sites.values() for band in standardisation.covered(bands)}
+            shown = shown or set(standardisation.covered(*sites.values()))
             within = {band: weight * (band in shown) for band, weight in weights.items()}
             statistic = cells.statistic(f"standardised_{self.frequency}", stratum)
             totals = self.band_totals(cells, stratum, sites)
