@@ -19,6 +19,7 @@ from pydantic import (
 
 from specs.errors import InvalidInput
 from specs.language.omop import TABLES
+from specs.support.channels import Channels
 from specs.support.files import read_text
 from specs.support.limits import MAX_CELLS
 from specs.support.registry import kinds_in
@@ -110,6 +111,41 @@ class Limits(_Settings):
     console_rows: int = Field(default=1000, ge=1, le=100_000)
 
 
+class _SiteChannels(Channels):
+    def called(self, setting: str) -> str:
+        return f"notices.{setting}"
+
+
+def _in_environment(place: str) -> str:
+    if not re.fullmatch(r"env:\w+", place):
+        raise ValueError('it is a secret, so write "env:NAME", and set that variable for the agent')
+    return place
+
+
+class Notices(_Settings):
+    """Where the steward is told that a study waits."""
+
+    webhook: Annotated[str, AfterValidator(_in_environment)] | None = None
+    emails: list[str] = []
+    smtp: str | None = None
+    smtp_password: Annotated[str, AfterValidator(_in_environment)] | None = None
+    sender: str | None = None
+    minutes: float = Field(default=15, ge=0, le=10_080)
+
+    @property
+    def channels(self) -> Channels:
+        return _SiteChannels(**self.model_dump(exclude={"minutes"}))
+
+    @model_validator(mode="after")
+    def _can_work(self) -> Self:
+        """A secret is looked up only to send, so that a missing one stops no study."""
+        try:
+            self.channels.check(secrets=False)
+        except InvalidInput as error:
+            raise ValueError(f"{error.message} {error.suggestion.removesuffix('.')}") from None
+        return self
+
+
 def _site_name(name: str) -> str:
     if name.lower() == "pooled":
         raise ValueError("'pooled' is reserved for the answer of all sites together")
@@ -127,6 +163,7 @@ class SiteConfig(_Settings):
     access: Access = Access()
     requesters: dict[str, Access] = {}
     limits: Limits = Limits()
+    notices: Notices = Notices()
 
     def access_of(self, requester: str) -> Access:
         own = self.requesters.get(requester, Access())
@@ -169,10 +206,18 @@ _COMMENTS = {
     "keep_days": "How long a result can be fetched. The audit log keeps it for good.",
     "console_seconds": "A call to the console that runs for longer is stopped.",
     "console_rows": "The most rows that the console returns for a query.",
+    "webhook": 'The variable that holds the URL of a webhook, such as "env:STEWARD_WEBHOOK".',
+    "emails": 'Whom to write to, such as ["steward@example.org"].',
+    "smtp": 'The mail server: "smtp://[USER@]HOST[:PORT]", or smtps:// for TLS from the start.',
+    "smtp_password": 'The variable that holds that user\'s password, such as "env:SMTP_PASSWORD".',
+    "sender": "The address that mail comes from. By default the first of `emails`.",
+    "minutes": "The least time between two notices. What comes meanwhile is gathered into the next.",
 }
 _PER_REQUESTER = """\
 # For every requester. A table such as [requesters."ann@example.org"] replaces any of these for that name alone,
 # except that its excluded_concepts add to these."""
+
+_NOTICES = "# To be told when a study waits, add a table [notices] with some of these:"
 
 
 def save_config(folder: Path, config: SiteConfig) -> None:
@@ -181,12 +226,18 @@ def save_config(folder: Path, config: SiteConfig) -> None:
     def commented(values: dict[str, object]) -> list[str]:
         return [f"# {_COMMENTS[key]}\n{tomlkit.dumps({key: value})}" for key, value in values.items()]
 
-    blocks = commented(config.model_dump(exclude={"access", "requesters", "limits", "policy"}, exclude_none=True))
+    blocks = commented(
+        config.model_dump(exclude={"access", "requesters", "limits", "policy", "notices"}, exclude_none=True)
+    )
     blocks += ["[policy]", *commented(config.policy.model_dump(exclude_none=True))]
     blocks += [_PER_REQUESTER, "[access]", *commented(config.access.model_dump())]
     if own := {name: one.model_dump(exclude_unset=True) for name, one in config.requesters.items()}:
         blocks.append(tomlkit.dumps({"requesters": own}))
     blocks += ["[limits]", *commented(config.limits.model_dump())]
+    if notices := config.notices.model_dump(exclude_defaults=True):
+        blocks += ["[notices]", *commented(notices)]
+    else:
+        blocks += [_NOTICES, *(f"#   {key}: {_COMMENTS[key]}" for key in Notices.model_fields), ""]
     (folder / CONFIG_FILE).write_text("\n".join(blocks), encoding="utf-8")
 
 

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Literal
 
 from site_agent.config import load_config
+from site_agent.privacy.allowance import Allowances
 from site_agent.steward.audit import AUDIT_FILE
 from site_agent.steward.ledger import Ledger
 from site_agent.warehouse import STORE_FILE
 from specs.errors import FedError
+from specs.support.listing import some
 
 LEAST_FREE_BYTES = 50 * 10**6
 
@@ -27,7 +29,8 @@ class Check:
 
 
 def health(folder: Path) -> list[Check]:
-    return [*attempt("queue", _queue(folder)), *attempt("disk", _disk(folder)), *attempt("audit log", _audit(folder))]
+    checks = {"queue": _queue, "allowances": _allowances, "disk": _disk, "audit log": _audit}
+    return [one for subject, check in checks.items() for one in attempt(subject, check(folder))]
 
 
 def healthy(checks: Iterable[Check]) -> bool:
@@ -56,6 +59,27 @@ def _queue(folder: Path) -> Iterator[Check]:
         yield Check("held", "warning", f"{held:,} waiting for the steward.", "Decide with site-agent review.")
     else:
         yield Check("held", "ok", "None.")
+
+
+def _allowances(folder: Path) -> Iterator[Check]:
+    if suspended := [one.requester for one in Allowances(folder).accounts() if one.suspended_by]:
+        finding = f"Suspended from answers with noise, since a study stopped: {some(suspended)}."
+        yield Check("allowances", "warning", finding, "Look into it, and lift it, with site-agent allowance.")
+    else:
+        yield Check("allowances", "ok", "Nobody is suspended.")
+
+
+def notices(folder: Path) -> Iterator[Check]:
+    """As the agent last found them. Its secrets need not be in the environment of whoever asks."""
+    recipients, ledger = load_config(folder).notices.channels.recipients, Ledger(folder)
+    if faults := [told for told in map(ledger.told, recipients) if told.fault]:
+        for told in faults:
+            finding = f"The last notice to {told.recipient} was not sent. {told.fault}"
+            yield Check("notices", "warning", finding, "Check [notices] in site.toml, and the agent's environment.")
+    elif recipients:
+        yield Check("notices", "ok", f"They go to {some(recipients)}.")
+    else:
+        yield Check("notices", "ok", "Nobody is told when a study waits: site.toml has no [notices].")
 
 
 def _disk(folder: Path) -> Iterator[Check]:

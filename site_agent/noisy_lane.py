@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from site_agent.config import SiteConfig
 from site_agent.plan import CompiledForNoise
-from site_agent.privacy.allowance import Allowances, Paid
+from site_agent.privacy.allowance import LISTS, Allowances, Paid
 from site_agent.privacy.noise import Pricing, noise_for
 from site_agent.privacy.sampler import Sampler, SeededSampler
 from site_agent.privacy.tables import ExactTable
@@ -17,7 +17,6 @@ from specs.protocol import draws
 from specs.protocol.messages import Cost, SiteDescription, Standing
 
 ONE_STUDY = 0.25  # the most that one study takes: of an allowance, or in all where the allowance is under 1
-LISTS = 100  # for each 1.0 of allowance, so that together they add 10⁻⁶ to δ
 _TELLS_LITTLE = 25  # noise. A large site may go on to what a count of all its persons gets
 _NOT_IN_KEY = ("trusted", "allowance", "daily_quota", "review")  # rules that do not change an answer
 

@@ -150,14 +150,18 @@ class Site:
 
         return self._audited(work, spec, requester, study_id)
 
-    def check(self, spec: object, requester: str, precision: Precision | None = None) -> StudyReply:
+    def check(
+        self, spec: object, requester: str, precision: Precision | None = None, approved: bool = False
+    ) -> StudyReply:
         """What a study would be told, short of running it: `ok` here means that it would be answered."""
 
         def verdict() -> Answer:
             prepared = self.prepare(_validated(spec), requester, precision)
             reply = StudyReply(study_id=_CHECK, status="ok", site=self._described)
-            if prepared.waits is not None:
+            if prepared.waits is not None and not approved:
                 reply = held(_CHECK, "held_before_run", self._described, prepared.waits)
+            elif self.config.access_of(requester).review == "before_run_and_release":
+                reply = held(_CHECK, "held_before_release", self._described)
             cost, coarser = prepared.work.quote() if isinstance(prepared.work, NoisyStudy) else (None, False)
             warnings = prepared.plan.warnings() + [COARSER] * coarser
             return Answer(reply.model_copy(update={"warnings": warnings, "cost": cost}))

@@ -8,6 +8,7 @@ from typing import ClassVar, Generic, TypeVar
 
 import pyarrow as pa
 
+from site_agent.compile.anchors import Anchors
 from site_agent.compile.availability import Availability, excused
 from site_agent.compile.cohort import dates_of
 from site_agent.compile.gaps.gap import Gap
@@ -123,6 +124,10 @@ class SiteCohortAnalysis(SiteAnalysis[A]):
     @abstractmethod
     def needed_cohort(self) -> EventSet:
         """The part of the cohort's definition that somebody at the site must be able to meet."""
+
+    @abstractmethod
+    def candidates(self) -> Anchors:
+        """The events that it puts the cohort's criteria to."""
 
     @abstractmethod
     def entries(self) -> Relation:

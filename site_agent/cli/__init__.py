@@ -1,6 +1,7 @@
 """The `site-agent` command. Each subcommand imports what it needs when it runs."""
 
 from site_agent.cli import token
+from site_agent.cli.allowance import allowance
 from site_agent.cli.audit import audit
 from site_agent.cli.checks import doctor, status
 from site_agent.cli.explain import explain
@@ -15,7 +16,13 @@ app = program(
     "site-agent",
     {
         "Start here": {"init": init, "doctor": doctor, "serve": serve, "invite": token.invite},
-        "For the steward": {"policy": policy, "review": review, "audit": audit, "token": token.app},
+        "For the steward": {
+            "policy": policy,
+            "review": review,
+            "allowance": allowance,
+            "audit": audit,
+            "token": token.app,
+        },
         "Upkeep": {"status": status, "refresh": refresh, "unit": unit, "map": map_tables},
         "For local analysts": {"explain": explain, "cohort": cohort, "console": console},
         "Synthetic data": {"synth": synth, "demo": demo},

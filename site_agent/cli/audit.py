@@ -12,12 +12,13 @@ from typing import Annotated, Any, Literal
 import typer
 
 from site_agent.cli.options import FolderOrHere
+from site_agent.cli.words import cost_in_words, numbers_in_words
 from specs.errors import FedError, InvalidInput
 from specs.support.terminal import csv_cell, plain, remark
 
 _COLUMNS = (
     "time", "event", "requester", "study_id", "by", "note", "bytes", "spec", "policy", "released", "arguments",
-    "patients", "sha256",
+    "patients", "sha256", "cost",
 )  # fmt: skip
 
 
@@ -60,9 +61,8 @@ def audit(
     elif output == "csv":
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(_COLUMNS)
-        writer.writerows(
-            [csv_cell((entry | {"note": _note(entry)}).get(key)) for key in _COLUMNS] for _, entry in lines
-        )
+        rows = (entry | {"note": _note(entry), "cost": _cost(entry).get("amount")} for _, entry in lines)
+        writer.writerows([csv_cell(row.get(key)) for key in _COLUMNS] for row in rows)
     else:
         for _, entry in lines:
             who = "  ".join(str(entry[key]) for key in ("requester", "study_id") if entry.get(key))
@@ -73,11 +73,8 @@ def audit(
 
 
 def _released(entry: dict[str, Any]) -> list[str]:
-    from site_agent.cli.dossier import in_words
-    from specs.protocol.cells import from_arrow
-
     try:
-        return [in_words(cell) for cell in from_arrow(base64.b64decode(entry["released"]))]
+        return numbers_in_words(base64.b64decode(entry["released"]))
     except (FedError, ValueError, TypeError):
         return ["Its cells cannot be read. Check the log with --verify."]
 
@@ -116,10 +113,26 @@ def _matching(
         remark("No line matches." if wanted or since else "The log is empty.")
 
 
+def _cost(entry: dict[str, Any]) -> dict[str, Any]:
+    """What a release took from an allowance. A check only names a price."""
+    match entry:
+        case {"event": "released", "reply": {"cost": {"amount": float() | int()} as cost}}:
+            return cost
+    return {}
+
+
 def _note(entry: dict[str, Any]) -> str:
+    because = f": {entry['reason']}" if entry.get("reason") else ""
     match entry:
         case {"bytes": int(size)}:
-            return f"{size:,} bytes"
+            return f"{size:,} bytes" + (f" of draws, {cost_in_words(cost)}" if (cost := _cost(entry)) else "")
+        case {"account": {"spent": float(spent) | int(spent)}}:
+            return f"with {spent:.3f} spent{because}"
+        case {"schedule": str(name), "covered_by": int(number)}:
+            return f"under approval {number} of the schedule {name}"
+        case {"schedule": str(name), "cover": int(number)}:
+            until = f", until {entry['until']}" if entry.get("until") else ""
+            return f"approval {number} of the schedule {name}{until}{because}"
         case {"tool": str(tool), "outcome": str(outcome)}:
             return f"{tool}: {outcome}"
         case {"accepted": [_, *_] as subjects}:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from site_agent.cli.options import Accept, CdmSchema, Folder, VocabularySchema
+from site_agent.cli.words import lane_in_words
 from site_agent.mapping import is_mapping
 from specs.support.listing import some
 
 if TYPE_CHECKING:
-    from site_agent.config import Policy
+    from site_agent.config import Access, Policy
     from site_agent.warehouse.catalog import Catalog
     from site_agent.warehouse.doubts import Doubt
 
@@ -72,7 +73,7 @@ def init(
     catalog = create_site(
         folder, name, cdm, vocabulary, policy, Display(say), date_format, schema, vocabulary_schema, doubts, access
     )
-    _say_site(name, catalog, policy)
+    _say_site(name, catalog, policy, access)
     _say_accepted(doubts.accepted)
     if doubts.unsettled:
         say("\nThe site answers no study yet:")
@@ -158,7 +159,7 @@ def map_tables(
     print(f"  site-agent map {shlex.quote(str(output))} {athena}", file=sys.stderr)
 
 
-def _say_site(name: str, catalog: "Catalog", policy: "Policy") -> None:
+def _say_site(name: str, catalog: "Catalog", policy: "Policy", access: "Access") -> None:
     from site_agent.warehouse.cdm import VOCABULARY_TABLES
 
     say(f"\nSite {name} is ready.")
@@ -178,13 +179,7 @@ def _say_site(name: str, catalog: "Catalog", policy: "Policy") -> None:
         f"vocabulary {catalog.vocabulary_version or 'version not stated'}; data as of {catalog.release}."
     )
     _say_findings(catalog)
-    if policy.public_data:
-        say("\nPublic data: exact counts leave this site. Never use this with real patients.")
-    else:
-        say(
-            f"\nCounts below {policy.min_cell} are hidden, and others leave as intervals of "
-            f"{policy.round_to}. The policy is in site.toml."
-        )
+    say("\n" + " ".join([*lane_in_words(policy, access), "The policy is in site.toml."]))
 
 
 def _say_findings(catalog: "Catalog") -> None:

@@ -9,6 +9,7 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The site's folder."
 FolderOrHere = Annotated[Path, typer.Argument(metavar="[DIR]", help="The site's folder. By default this one.")]
 DIR_AND_SPEC = typer.Argument(metavar="[DIR] SPEC", help="The site's folder (by default this one), and a study spec.")
 Requester = Annotated[str, typer.Argument(metavar="REQUESTER", help="Who it is for, as the audit log names them.")]
+By = Annotated[str | None, typer.Option(metavar="NAME", help="Who decides. By default your login name.")]
 TableOrJson = Annotated[Literal["table", "json"], typer.Option("--format", help="How to print the result.")]
 CdmSchema = Annotated[
     str | None, typer.Option(metavar="NAME", help="The warehouse's schema with the CDM, where it has several.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import reduce
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 from sqlglot import exp
 
@@ -44,6 +44,10 @@ class Anchors:
         self._joins: dict[Hashable, tuple[str, exp.Join]] = {}
         self._variables: dict[str, SqlBounds] = {}
         self._steps = Steps(statement, "a")
+
+    def again(self) -> Self:
+        """The same events, with nothing joined to them yet."""
+        return type(self)(self.statement, self.rows, self._events)
 
     def select(self, label: str, where: Sql | None = None, keep: Sequence[str] = (), **more: Part) -> Relation:
         all_columns = columns((name for name in keep if name not in more), "a") + named(**more)

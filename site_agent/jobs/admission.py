@@ -1,10 +1,10 @@
 """Whether a study joins the queue: its size, the requester's quota, and the room that there is."""
 
-import hashlib
 import json
 
 from site_agent.config import SiteConfig
 from site_agent.steward.audit import AuditLog
+from site_agent.steward.covers import Run, approve_if_covered, digest_of, utc_day
 from site_agent.steward.ledger import Job, Ledger
 from site_agent.version import VERSION
 from specs.errors import Rejected
@@ -16,9 +16,7 @@ from specs.support.limits import MAX_BYTES
 def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, call: SubmitStudy) -> None:
     """A study that is already known is left as it is, unless it had failed."""
     audit, study_id, spec = AuditLog(ledger.path.parent), call.request_id, call.spec
-    # Within a section the order matters: names refer only to earlier names, and a person is in their first group.
-    text = json.dumps(spec, separators=(",", ":"))
-    digest = hashlib.sha256(json.dumps(sorted(spec.items())).encode()).hexdigest()
+    text, digest = json.dumps(spec, separators=(",", ":")), digest_of(spec)
     facts = {"requester": requester, "study_id": study_id, "agent_version": VERSION}
     with ledger.transaction():
         known = ledger.find(requester, study_id)
@@ -32,8 +30,11 @@ def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, call: 
             audit.write("refused", **facts, spec_sha256=digest, policy=config.rules_of(requester), reply=reply)
             raise rejected
         approved = bool(known and known.approved)
-        ledger.accept(requester, study_id, digest, spec=text, agent=agent, approved=approved, precision=call.precision)
-        audit.write("accepted", **facts, spec=spec, precision=call.precision, policy=config.rules_of(requester))
+        asked = {"precision": call.precision, "schedule": call.schedule}
+        ledger.accept(requester, study_id, digest, spec=text, agent=agent, approved=approved, **asked)
+        audit.write("accepted", **facts, spec=spec, **asked, policy=config.rules_of(requester))
+        if call.schedule and not approved and (job := ledger.find(requester, study_id)):
+            approve_if_covered(ledger, job, Run(spec, call.precision, utc_day()), config)
 
 
 def _failed(ledger: Ledger, job: Job) -> bool:

@@ -17,6 +17,7 @@ from site_agent.jobs.presence import agents
 from site_agent.jobs.workers import STUDIES_AT_ONCE, Outcome, OverLimit, WorkerLost, Workers
 from site_agent.privacy.allowance import Allowances
 from site_agent.steward.audit import AuditLog
+from site_agent.steward.covers import Run, utc_day, why_uncovered
 from site_agent.steward.ledger import Job, Ledger
 from site_agent.steward.notices import UNRECORDED, failure, held
 from specs.errors import FedError, Rejected
@@ -51,8 +52,10 @@ class Jobs:
         config, text = load_config(self._folder), json.dumps(call.spec, separators=(",", ":"))
         if rejected := obstacle(self._ledger, config, requester, len(text)):
             raise rejected
+        cover = self._ledger.cover_of(requester, call.schedule)
+        approved = bool(cover and not why_uncovered(cover, Run(call.spec, call.precision, utc_day()), config))
         try:
-            return await self._workers.check(text, requester, call.precision, config.limits)
+            return await self._workers.check(text, requester, call.precision, approved, config.limits)
         except OverLimit as over:
             return failure("check", over.code)
 

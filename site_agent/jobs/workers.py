@@ -121,10 +121,11 @@ class Workers:
     async def expand(self, concepts: "ConceptSet", ids: list[int], limit: int) -> "Family":
         return cast("Family", await self._perform(self._lookups, "expand", concepts, ids, limit))
 
-    async def check(self, spec: str, requester: str, precision: "Precision | None", limits: "Limits") -> "StudyReply":
-        return cast(
-            "StudyReply", await self._perform(self._lookups, "check", spec, requester, precision, limits=limits)
-        )
+    async def check(
+        self, spec: str, requester: str, precision: "Precision | None", approved: bool, limits: "Limits"
+    ) -> "StudyReply":
+        task = "check", spec, requester, precision, approved
+        return cast("StudyReply", await self._perform(self._lookups, *task, limits=limits))
 
     async def answer(
         self, spec: str, requester: str, study_id: str, approved: bool, precision: "Precision | None", limits: "Limits"

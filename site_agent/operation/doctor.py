@@ -2,6 +2,7 @@
 
 import os
 import stat
+import statistics
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -10,10 +11,11 @@ import duckdb
 import sqlglot
 
 from site_agent.config import CONFIG_FILE, load_config
-from site_agent.health import Check, attempt, health
+from site_agent.health import Check, attempt, health, notices
 from site_agent.operation.reach import reach
 from site_agent.operation.warehouse import login, proof, whole
 from site_agent.owner import user_name
+from site_agent.privacy.sampler import Sampler
 from site_agent.steward.audit import verify
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.findings import findings
@@ -31,14 +33,45 @@ def examine(folder: Path, quick: bool = False) -> list[Check]:
     """`quick` leaves out the proof of the operators."""
     checks = [*attempt("settings", _settings(folder)), *attempt("store", _store(folder, quick))]
     checks += [*attempt("permissions", _permissions(folder)), *attempt("audit chain", _audit_chain(folder))]
-    return [*checks, *reach(folder), *health(folder)]
+    return [
+        *checks,
+        *attempt("noise", _noise(folder)),
+        *reach(folder),
+        *health(folder),
+        *attempt("notices", notices(folder)),
+    ]
 
 
 def _settings(folder: Path) -> Iterator[Check]:
-    if load_config(folder).policy.public_data:
+    policy = load_config(folder).policy
+    if policy.public_data:
         yield Check("settings", "warning", "Exact counts leave this site.", "With real patients, unset public_data.")
+    elif policy.synthetic:
+        yield Check("settings", "warning", "Studies approve themselves.", "With real patients, unset synthetic.")
     else:
         yield Check("settings", "ok", f"{CONFIG_FILE} is valid.")
+
+
+def _noise(folder: Path) -> Iterator[Check]:
+    """A sound sampler fails this less than once in 10¹² times."""
+    if load_config(folder).policy.public_data:
+        return
+    mend = "Install site-agent again. Until then, every study with noise fails."
+    try:
+        spread = statistics.pstdev(Sampler().noisy([0] * 200, 10), 0)
+        passed = Sampler().passing([-1000, 1000], 10, 1)
+    except Exception as error:  # a native library can fail in any way
+        yield Check("noise", "failure", f"OpenDP does not work here: {type(error).__name__}: {first_line(error)}", mend)
+        return
+    if 5 < spread < 15 and list(passed) == [1]:
+        yield Check("noise", "ok", "OpenDP loads, and draws noise of the size that is asked for.")
+    else:
+        yield Check(
+            "noise",
+            "failure",
+            "OpenDP does not draw the noise that is asked for.",
+            "Stop the agent, and install it again.",
+        )
 
 
 def _store(folder: Path, quick: bool) -> Iterator[Check]:

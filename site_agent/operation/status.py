@@ -9,7 +9,7 @@ from pathlib import Path
 from site_agent.compile.local import LocalData
 from site_agent.config import load_config
 from site_agent.database import LedgerUnavailable
-from site_agent.health import Check, attempt, health
+from site_agent.health import Check, attempt, health, notices
 from site_agent.jobs.presence import agents
 from site_agent.operation.reach import reach
 from site_agent.operation.warehouse import whole
@@ -60,7 +60,7 @@ def status_of(folder: Path) -> Status:
         yield Check("data", "ok", f"Release {status.release}.")
 
     status.checks += [*attempt("site", settings()), *attempt("serving", serving()), *attempt("data", data())]
-    status.checks += [*reach(folder), *health(folder)]
+    status.checks += [*reach(folder), *health(folder), *attempt("notices", notices(folder))]
     with suppress(LedgerUnavailable):
         status.studies = Ledger(folder).counts()
     return status

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from site_agent.database import Database
 
 ALLOWANCE_FILE = "allowance.sqlite"
+LISTS = 100  # for each 1.0 of allowance, so that together they add 10⁻⁶ to δ
 
 _FIRST_FORMAT = """
 CREATE TABLE accounts (

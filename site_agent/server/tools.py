@@ -17,6 +17,7 @@ from site_agent.server.auth import requester_in
 from site_agent.server.calls import listed, parsed
 from site_agent.steward.audit import AuditLog
 from site_agent.steward.notices import PROBLEMS, UNRECORDED
+from site_agent.steward.notifier import notifying
 from site_agent.version import VERSION
 from specs.errors import FedError, Rejected
 from specs.protocol.messages import Problem
@@ -47,7 +48,7 @@ log = logging.getLogger(__name__)
 def build_server(workers: Workers) -> Server[Jobs]:
     @asynccontextmanager
     async def lifespan(_: Server[Jobs]) -> AsyncIterator[Jobs]:
-        with announced(workers.folder):
+        with announced(workers.folder), notifying(workers.folder):
             async with anyio.create_task_group() as tasks:
                 jobs = Jobs(workers, tasks)
                 tasks.start_soon(jobs.tend)

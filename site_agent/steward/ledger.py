@@ -1,7 +1,9 @@
-"""Every accepted study and its outcome, in a SQLite file that the folder's agents and its steward share."""
+"""Every accepted study and its outcome, the approvals of schedules, and what the steward has been told."""
 
+import datetime
+import json
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Literal, get_args
 
 from site_agent.database import Database
@@ -10,6 +12,7 @@ from specs.protocol.messages import Precision
 LEDGER_FILE = "jobs.sqlite"
 
 State = Literal["queued", "running", "held_before_run", "held_before_release", "done"]
+STAGES = {"held_before_run": "waits to run", "held_before_release": "waits for release"}
 
 _FIRST_FORMAT = """
 CREATE TABLE jobs (
@@ -19,8 +22,18 @@ CREATE TABLE jobs (
 CREATE INDEX by_state ON jobs (state, changed);
 CREATE TABLE counters (kind TEXT, name TEXT, n INTEGER NOT NULL, PRIMARY KEY (kind, name));
 """
-_SECOND_FORMAT = "ALTER TABLE jobs ADD COLUMN precision TEXT;"
-_SMALL = "number, requester, id, digest, state, changed, agent, approved, crashes, precision"
+_SECOND_FORMAT = """
+ALTER TABLE jobs ADD COLUMN precision TEXT;
+ALTER TABLE jobs ADD COLUMN schedule TEXT;
+CREATE TABLE covers (
+    number INTEGER PRIMARY KEY, requester TEXT NOT NULL, schedule TEXT NOT NULL, steward TEXT NOT NULL, precision TEXT,
+    rules TEXT NOT NULL, spec TEXT NOT NULL, last_digest TEXT NOT NULL, first_day TEXT NOT NULL, last_day TEXT NOT NULL,
+    until TEXT NOT NULL, UNIQUE (requester, schedule));
+CREATE TABLE told (
+    recipient TEXT PRIMARY KEY, matters TEXT NOT NULL, sent REAL NOT NULL, retry REAL NOT NULL, tries INTEGER NOT NULL,
+    fault TEXT);
+"""
+_SMALL = "number, requester, id, digest, state, changed, agent, approved, crashes, precision, schedule"
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,7 @@ class Job:
     approved: int  # 1 to run, 2 also to leave
     crashes: int
     precision: Precision | None
+    schedule: str | None  # as the requester names it
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,35 @@ class Contents:
     reply: str | None
     arrow: bytes | None
     rules: str | None  # under which a result that waits was made
+
+
+@dataclass(frozen=True)
+class Cover:
+    """The approval of one run of a schedule, which also covers its later runs. Days are in UTC."""
+
+    number: int  # under which the approved run waited
+    requester: str
+    schedule: str
+    steward: str
+    precision: Precision | None
+    rules: str
+    spec: str
+    last_digest: str  # of the latest run that it covered, which came on `last_day`
+    first_day: datetime.date  # on which the approved run came
+    last_day: datetime.date
+    until: datetime.date
+
+
+@dataclass(frozen=True)
+class Told:
+    """What one recipient of notices knows of. Times are in seconds since 1970."""
+
+    recipient: str
+    matters: frozenset[str] = frozenset()
+    sent: float = 0.0
+    retry: float = 0.0  # no other try is made before then
+    tries: int = 0  # since one was last sent
+    fault: str | None = None  # why the last try failed
 
 
 class Ledger(Database):
@@ -112,6 +155,40 @@ class Ledger(Database):
             with self.transaction():
                 self._database.execute("DELETE FROM jobs WHERE state = 'done' AND changed < ?", (before,))
                 self._database.execute("DELETE FROM counters WHERE kind LIKE 'day %' AND kind < ?", (_today(),))
+
+    def covers(self) -> list[Cover]:
+        return self._covers("ORDER BY number")
+
+    def cover_of(self, requester: str, schedule: str | None) -> Cover | None:
+        found = self._covers("WHERE requester = ? AND schedule = ?", requester, schedule) if schedule else []
+        return found[0] if found else None
+
+    def _covers(self, which: str, *values: object) -> list[Cover]:
+        rows = self._read(f"SELECT * FROM covers {which}", *values)
+        return [Cover(*(*row[:-3], *map(datetime.date.fromisoformat, row[-3:]))) for row in rows]
+
+    def keep_cover(self, cover: Cover) -> None:
+        """It takes the place of the schedule's earlier one."""
+        row = [str(one) if isinstance(one, datetime.date) else one for one in astuple(cover)]
+        self._database.execute(f"INSERT OR REPLACE INTO covers VALUES ({', '.join('?' * len(row))})", row)
+
+    def drop_cover(self, cover: Cover) -> None:
+        self._database.execute("DELETE FROM covers WHERE number = ?", (cover.number,))
+
+    def flush(self) -> None:
+        """Puts what has been committed beyond the reach of a power cut."""
+        self._read("PRAGMA wal_checkpoint(FULL)")
+
+    def told(self, recipient: str) -> Told:
+        for matters, *rest in self._read(
+            "SELECT matters, sent, retry, tries, fault FROM told WHERE recipient = ?", recipient
+        ):
+            return Told(recipient, frozenset(json.loads(matters)), *rest)
+        return Told(recipient)
+
+    def keep_told(self, told: Told) -> None:
+        row = told.recipient, json.dumps(sorted(told.matters)), told.sent, told.retry, told.tries, told.fault
+        self._database.execute("INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def _count(self, kind: str, name: str) -> int:
         query = "INSERT INTO counters VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET n = n + 1 RETURNING n"

@@ -1,11 +1,13 @@
 """The steward's decisions on studies that wait. Each is in the audit log before it has any effect."""
 
+import datetime
 import json
 from pathlib import Path
 
 from site_agent.config import load_config
 from site_agent.steward.audit import AuditLog
-from site_agent.steward.ledger import Job, Ledger
+from site_agent.steward.covers import Run, approve_if_covered, changed_rules, utc_day
+from site_agent.steward.ledger import Cover, Job, Ledger
 from site_agent.version import VERSION
 from specs.errors import InvalidInput
 from specs.protocol.messages import Problem, StudyReply
@@ -43,6 +45,57 @@ class Review:
             self._release(number, steward)
         return job
 
+    def approve_schedule(
+        self, number: int, steward: str, until: datetime.date, reason: str | None = None
+    ) -> tuple[Cover, list[Job]]:
+        """Approves a run and its schedule's later ones. Also returns those of them that were waiting."""
+        config = load_config(self.folder)
+        with self.ledger.transaction():
+            job = self.find(number)
+            cover = self._cover(job, steward, until, json.dumps(config.rules_of(job.requester)))
+            self.ledger.keep_cover(cover)
+            self.ledger.move(job, "queued", approved=1, agent=None, reply=None)
+            facts = {"stage": job.state, "reason": reason, "schedule": job.schedule, "until": until, "cover": number}
+            self._audit.write("approved", **_facts(job, steward), **facts)
+            later = [
+                one
+                for one in self.ledger.jobs("held_before_run")
+                if (one.requester, one.schedule) == (job.requester, job.schedule) and one.number > number
+            ]
+            return cover, [
+                one for one in later if approve_if_covered(self.ledger, one, Run.of(one, self.ledger), config)
+            ]
+
+    def _cover(self, job: Job, steward: str, until: datetime.date, rules: str) -> Cover:
+        if not job.schedule:
+            raise InvalidInput(f"Study {job.number} is no run of a schedule.", "Approve it without --until.")
+        if job.state != "held_before_run":
+            mend = "Approve it without --until. Under this requester's `review`, each result is released by hand."
+            raise InvalidInput(f"--until lets studies run, and {job.number} is a result.", mend)
+        if until < utc_day():
+            raise InvalidInput(f"{until} has passed.", "Give the last day, in UTC, on which runs are approved.")
+        spec, day = self.ledger.contents(job).spec or "", utc_day(job.changed)
+        return Cover(
+            job.number, job.requester, job.schedule, steward, job.precision, rules, spec, job.digest, day, day, until
+        )
+
+    def covers(self) -> list[Cover]:
+        """The approvals of schedules that have not ended."""
+        return [cover for cover in self.ledger.covers() if cover.until >= utc_day()]
+
+    def revoke(self, number: int, steward: str, reason: str | None = None) -> Cover:
+        with self.ledger.transaction():
+            if not (cover := next((one for one in self.covers() if one.number == number), None)):
+                raise InvalidInput(
+                    f"No schedule is approved under the number {number}: its approval may have ended or been replaced.",
+                    f"See those that are with: site-agent review {self.folder}",
+                )
+            self.ledger.drop_cover(cover)
+            facts = {"requester": cover.requester, "by": steward, "schedule": cover.schedule, "cover": number}
+            self._audit.write("approval_revoked", **facts, reason=reason, agent_version=VERSION)
+        self.ledger.flush()
+        return cover
+
     def _release(self, number: int, steward: str) -> None:
         """Releases a result exactly as it was kept. Its approval is already on disk, so it cannot be refused later."""
         with self.ledger.transaction():
@@ -71,10 +124,9 @@ class Review:
 
     def _check_rules(self, job: Job) -> None:
         then = json.loads(self.ledger.contents(job).rules or "{}")
-        now = load_config(self.folder).rules_of(job.requester)
-        if changed := [key for key in now if key not in ("daily_quota", "review") and now[key] != then.get(key)]:
+        if changed := changed_rules(then, load_config(self.folder), job.requester):
             raise InvalidInput(
-                f"Result {job.number} was made before {' and '.join(changed)} changed in site.toml.",
+                f"Result {job.number} was made before {changed} changed in site.toml.",
                 "Refuse it, and give as the reason that the requester should ask again.",
             )
 

@@ -15,7 +15,7 @@ ARROW_STREAM = "application/vnd.apache.arrow.stream"
 LONGEST_WAIT = 10  # seconds for which a site holds a call open, well within what proxies allow
 
 StudyId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:+-]{0,127}$")]
-ScheduleName = Annotated[str, Field(pattern=r"^\w[\w .-]{0,63}$")]
+ScheduleName = Annotated[str, Field(min_length=1, max_length=64)]
 
 
 class Call(BaseModel):

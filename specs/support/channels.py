@@ -78,7 +78,7 @@ def _server(channels: Channels) -> SplitResult:
     with suppress(ValueError):
         parts = urlsplit(url if url and "://" in url else f"smtp://{url or ''}")
         if parts.password is not None:
-            raise InvalidInput(f"{smtp} holds a password.", f"Give it apart: {password} env:NAME or file:PATH.")
+            raise InvalidInput(f"{smtp} holds a password.", f"Give it apart: {password} env:NAME.")
         if parts.scheme in ("smtp", "smtps") and parts.hostname and parts.port != 0 and not parts.path.strip("/"):
             return parts
     raise InvalidInput(f"{emails} needs a mail server.", f"Give {smtp} smtp://[USER@]HOST[:PORT], or smtps:// for TLS.")

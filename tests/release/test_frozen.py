@@ -21,17 +21,19 @@ from site_agent.mapping.model import read_mapping
 from site_agent.server.identity import last_address
 from site_agent.server.tokens import tokens_of
 from site_agent.steward.audit import read_lines, verify
+from site_agent.steward.review import Review
 from site_agent.study import Site
 from specs import resolve
 from specs.language.load import load
 from specs.protocol.cells import from_arrow
+from specs.protocol.draws import holds_draws
 from tests.network import SITE_AGENT
 from tests.release.freeze import AS_OF, FROZEN
 from tests.release.interface import breaks, interface
 from tests.ward_console import console
 
 RELEASES = sorted(path.parent.name for path in FROZEN.glob("*/stored.tar.xz"))
-THIRTY = (26, 30)  # as the default policy releases it
+THIRTY = (26, 30)  # as the default policy rounds it
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -121,7 +123,14 @@ def test_a_sites_store_ledger_log_tokens_and_notes_open(stored):
     assert last_address(site).url.endswith("/mcp")
     assert "Patients with type 2 diabetes" in printed("site-agent review north")
     with closing(Site(site)) as opened:
-        assert counted(opened.answer(released["spec"], "ann", "again").release.arrow) == THIRTY
+        noisy = opened.answer(released["spec"], "ann", "noisy", precision="noisy")
+        assert holds_draws(noisy.release.arrow) and noisy.reply.site.standing.left == 1 - noisy.reply.cost.amount < 1
+        assert opened.answer(released["spec"], "ann", "from an old hub").reply.status == "held"
+        assert counted(opened.answer(released["spec"], "ann", "again", approved=True).release.arrow) == THIRTY
+    assert "These cells would leave, without noise" in printed(
+        f"site-agent review north --show {Review(site).waiting()[0].number}"
+    )
+    assert "Counts leave with noise" in printed("site-agent policy north")
     with console(site, "--stdio", program=[*SITE_AGENT, "serve"]) as daemon:
         assert daemon("get_study", study_id=released["study_id"])["status"] == "ok"
     with console(site) as session:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from site_agent.analyses.base import SiteCohortAnalysis
 from site_agent.analyses.feasibility.noisy import noisy_tallies
 from site_agent.analyses.feasibility.screening_day import calendar_of
-from site_agent.analyses.feasibility.tallies import eligible_now, screen, trial_tallies
+from site_agent.analyses.feasibility.screens import Screened, is_eligible
+from site_agent.analyses.feasibility.tallies import judged_now, screen, trial_tallies
 from site_agent.compile.gaps.gap import Gap, filled_tables, tolerating_unknown
 from site_agent.compile.statement import Relation
 from site_agent.compile.tally import Tally
@@ -31,8 +32,11 @@ class SiteFeasibility(SiteCohortAnalysis[Feasibility]):
     def measure_for_noise(self) -> Iterator[Tally]:
         return noisy_tallies(screen(self.statement, self.analysis))
 
+    def candidates(self) -> Screened:
+        return Screened(self.statement, judged_now(self.statement, self.analysis), self.study.cohort)
+
     def entries(self) -> Relation:
-        return eligible_now(self.statement, self.analysis)
+        return self.statement.where(self.candidates().rows, is_eligible(self.statement))
 
     def span(self) -> tuple[None, datetime.date]:
         return None, calendar_of(self.statement, self.analysis).day

@@ -79,10 +79,10 @@ def trial_tallies(screening: Screening) -> list[Tally]:
     return tallies if screening.analysis.count_only else [*tallies, _newly_eligible(screening), *screening.readiness()]
 
 
-def eligible_now(statement: Statement, analysis: Feasibility) -> Relation:
-    """The entries of those whom the study counts as its members."""
+def judged_now(statement: Statement, analysis: Feasibility) -> Relation:
+    """Each candidate entry on the screening day."""
     days = statement.add("days", on_days(statement, [calendar_of(statement, analysis).day], PEOPLE))
-    return statement.where(judged(statement, analysis, living(statement, analysis, days)), is_eligible(statement))
+    return judged(statement, analysis, living(statement, analysis, days))
 
 
 def _count(analysis: Feasibility, quantity: Quantity, when: Sql | None = None, *labels: object) -> Headcount:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 from site_agent.compile.local import LocalData
+from site_agent.operation.proof import noisy
 from site_agent.operation.proof.basics import BASICS
 from site_agent.operation.proof.inline import Inline, vocabulary
 from site_agent.operation.proof.studies import STUDIES, answers_of, run
@@ -31,6 +32,7 @@ def prove(warehouse: Warehouse) -> Iterator[ProofResult]:
         local = LocalData(store, inline, min_persons=2)
         for name, study in STUDIES.items():
             yield _verdict(name, answers_of(study), partial(run, study, local))
+        yield _verdict("noisy tables", noisy.ANSWERS, partial(noisy.run, local))
 
 
 def _basics(inline: Inline) -> Iterator[ProofResult]:

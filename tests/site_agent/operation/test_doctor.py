@@ -11,6 +11,7 @@ from site_agent.steward.audit import AUDIT_FILE, AuditLog
 from tests.commands import command
 from tests.site_agent.operation.exports import PERIOD, diagnoses, export, site_in
 from tests.site_agent.warehouse.sources import write
+from tests.steward import configure
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +74,16 @@ def test_root_leaves_no_file_in_another_users_site(site, verb):
     done = command("site-agent", verb, site)
     assert (done.returncode, set(site.iterdir())) == (2, before)
     assert "belongs to 54321" in done.stderr
+
+
+def test_a_sampler_that_adds_nothing_or_does_not_load_fails(site, monkeypatch):
+    configure(site, policy={})
+    assert "OpenDP loads" in " ".join(check.finding for check in examine(site, quick=True))
+    monkeypatch.setattr("site_agent.privacy.sampler.gaussian", lambda sd: list)
+    assert failures(site) == {"noise"}
+    monkeypatch.undo()
+    monkeypatch.setitem(sys.modules, "opendp", None)
+    assert failures(site) == {"noise"}
 
 
 def test_an_edited_audit_log_fails(site):

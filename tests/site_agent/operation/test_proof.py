@@ -47,7 +47,7 @@ def kinds_in(tree):
 
 def test_duckdb_gives_the_known_answers_without_a_table(proved):
     engine, verdicts = proved
-    assert [(one.subject, one.faults) for one in verdicts] == [(name, []) for name in ("SQL", *STUDIES)]
+    assert [(one.subject, one.faults) for one in verdicts] == [(name, []) for name in ("SQL", *STUDIES, "noisy tables")]
     assert all(one.answers for one in verdicts)
     assert not engine.connection.sql("SHOW ALL TABLES").fetchall()
 
@@ -86,6 +86,7 @@ def test_the_studies_use_every_analysis_summary_and_step():
         (exp.Div, "CAST(FLOOR(:x / :y) AS INT)", "division gave 3.0, not 3.5."),
         (exp.Round, "(:x)", "ROUND gave 0, not 1."),
         (exp.Sum, "CAST(SUM(:x) AS INT)", "SUM past 32 bits could not run. Conversion Error"),
+        (exp.Sqrt, "(:x)", "In 'noisy tables': sums gave"),
         (exp.Least, "CAST(NULL AS INT)", "LEAST past a null gave None, not 2."),
     ],
 )

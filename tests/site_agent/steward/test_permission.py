@@ -269,8 +269,8 @@ def test_the_policy_is_read_back_and_its_slips_are_named(folder):
     configure(folder, access=EXCLUDED, limits={}, requesters={"ann": {"review": "before_run", "tables": []}})
     done = command("site-agent", "policy", folder)
     assert done.returncode == 0
-    assert done.stdout.split("For ann\n")[1].splitlines()[:4] == [
-        "  Studies wait for approval, up to 1,000 a day.",
+    assert done.stdout.split("For ann\n")[1].splitlines()[1:5] == [
+        "  All studies wait for approval, up to 1,000 a day.",
         "  Analyses: all.",
         "  Tables: none.",
         "  Excluded: 2 Secret; its descendants and codes: 2.",

@@ -10,7 +10,9 @@ import pytest
 
 from fedcli.network.fanout import Network
 from fedcli.runs.store import load_run
+from site_agent.config import load_config
 from site_agent.steward.audit import AuditLog
+from site_agent.steward.covers import changed_rules
 from site_agent.steward.review import Review
 from specs.errors import FedError, InvalidInput
 from tests.commands import BIN, bounds, command, fed_json, row
@@ -28,7 +30,7 @@ def served(tmp_path_factory):
 
 @pytest.fixture
 def agent(served):
-    configure(served.folder, policy={}, access={"review": "before_run_and_release"})
+    configure(served.folder, policy={}, access={"trusted": True, "review": "before_run_and_release"})
     return served
 
 
@@ -76,14 +78,14 @@ def test_a_held_run_is_approved_twice_and_resumed(agent, tmp_path):
 
 
 def test_a_run_that_met_an_old_token_or_the_quota_is_resumed(agent, tmp_path):
-    configure(agent.folder, access={"daily_quota": 0})
+    configure(agent.folder, access={"trusted": True, "daily_quota": 0})
     (tmp_path / "spec.json").write_text(json.dumps(count_of().as_data()))
     sites = write_sites(tmp_path / "s.toml", agent)
     first = fed_json("run", tmp_path / "spec.json", "--sites", sites, exits=1, env={agent.token_env: "fed-old"})
     second = fed_json("resume", first["run_id"], exits=1)
     assert [one["sites"][0]["status"] for one in (first, second)] == ["refused", "refused"]
     assert "quota" in second["sites"][0]["message"]
-    configure(agent.folder, access={})
+    configure(agent.folder, access={"trusted": True})
     assert bounds(row(fed_json("resume", first["run_id"]), "persons")) == (41, 45)
 
 
@@ -122,6 +124,11 @@ def test_a_result_made_under_looser_rules_cannot_be_released(agent):
     configure(agent.folder, policy={"min_cell": 50})
     with pytest.raises(InvalidInput, match="min_cell"):
         Review(agent.folder).approve(number, "sam")
+
+
+def test_a_rule_that_an_older_agent_lacked_keeps_no_result_back(agent):
+    then = {key: rule for key, rule in load_config(agent.folder).rules_of("tester").items() if key != "trusted"}
+    assert changed_rules(then, load_config(agent.folder), "tester") is None
 
 
 def test_an_approved_result_waits_until_its_audit_line_is_written(agent, monkeypatch):
