@@ -8,7 +8,7 @@ import pytest
 import specs
 from fedcli.network.fanout import Network
 from tests.commands import bounds, fed_json, row
-from tests.network import DIABETES, METFORMIN, count_of, counted, serving, tiny_site, write_sites
+from tests.network import DIABETES, METFORMIN, count_of, counted, local_site, serving, tiny_site, write_sites
 
 HEAD = f"version: 1\nconcepts: {{ill: {{include: [{DIABETES}]}}, pill: {{include: [{METFORMIN}]}}}}\n"
 STOCKPILED = """events: {use: {table: drug, concepts: pill, episodes: {gap: 30, stockpile: true}}}
@@ -24,6 +24,7 @@ EDITS = [
         "    stockpile: bool = False\n",
         "    stockpile: __import__('typing').ClassVar[bool] = False\n",
     ),
+    ("protocol/tools.py", "    precision: ", "    precision: __import__('typing').ClassVar[None] = None\n    unread: "),
     ("support/registry.py", '("base", "common")', '("base", "common", "survival")'),
     ("protocol/tools.py", "    content: list", "    data['weather'] = 'fine'\n    content: list"),
     (
@@ -79,3 +80,14 @@ def test_an_unknown_status_is_named_and_costs_only_its_site(agents):
         new, old = network.submit(count_of(), "odd")
     assert (new.status, old.status) == ("ok", "failed")
     assert "'paused'" in old.message
+
+
+def test_a_site_that_knows_no_precision_answers_beside_a_noisy_one(agents, tmp_path):
+    noisy = local_site(tiny_site(tmp_path / "noisy", 60, public=False, trusted=False))
+    with Network([noisy, agents[1].site]) as network:
+        new, old = network.submit(count_of(), "mixed")
+        assert (new.protection, old.protection, counted(old.cells)) == ("noise", "none", (12, 12))
+        # Version 0.1.0 states no precision.
+        (held,) = network.submit(count_of(), "unstated", only=["noisy"], precision=None)
+        assert held.status == "held" and "cannot read noise" in held.message
+        assert network.submit(count_of(), "unstated", only=["noisy"], precision="precise") == [held]

@@ -1,5 +1,7 @@
 """The Python interface and the whole report, over the demo's real site agents."""
 
+import re
+
 import pytest
 
 import fedcli
@@ -33,7 +35,8 @@ def test_a_question_and_its_spec_give_the_same_rows(toolbox):
     asked = fedcli.ask("How many women have hypertension?", demo=True)
     *sites, pooled = [row for row in asked.rows.to_pylist() if row["analysis"] == "count"]
     assert (asked.exit_code, len(sites), pooled["pooling"]) == (0, 3, "common")
-    assert pooled["count_low"] == sum(site["count_low"] for site in sites) > 0
+    assert pooled["count"] == pytest.approx(sum(site["count"] for site in sites))
+    assert pooled["count_sd"] ** 2 == pytest.approx(sum(site["count_sd"] ** 2 for site in sites))
     assert any("synthetic" in warning for warning in asked.warnings)
     assert toolbox.run(asked.study).rows == asked.rows
 
@@ -45,7 +48,9 @@ def test_each_analysis_is_drawn_within_80_columns(toolbox):
     for words in ("day 1,825", "Histogram of “result”, in %", "age, years: mean (SD)", "Value in an unknown unit"):
         assert words in text
     leader = next(row for row in result.rows.to_pylist() if row["analysis"] == "top" and row["site"] == "pooled")
-    assert f"{leader['count_low']:,}–{leader['count_high']:,}" in line_of(text, f"1. {leader['label']}")
+    persons, reach = re.search(r"([\d,]+) ±(\d+)", line_of(text, f"1. {leader['label']}")).groups()
+    assert int(persons.replace(",", "")) == pytest.approx(leader["count"], abs=5)
+    assert int(reach) == pytest.approx(leader["count_high"] - leader["count"], rel=0.1)
 
 
 def test_a_trend_has_a_line_for_each_year(toolbox):

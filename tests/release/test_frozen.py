@@ -89,6 +89,7 @@ def within(then, now):
 def test_a_hubs_runs_schedules_lists_and_graphs_open(stored, monkeypatch):
     for line, then in json.loads(Path("readings.json").read_text()).items():
         assert within(then, json.loads(printed(line))), line
+    assert json.loads(printed("fed show last --format json"))["origin"]["precision"] == "precise"
     assert "201826" in printed("fed saved show my_diabetics")
     assert papers.kept("sample").query == "diabetes" and model_settings(None) is None
     assert [site.name for name in ("sites.toml", "north.invite") for site in load_sites(Path(name))] == ["north"] * 2

@@ -4,6 +4,7 @@ A question's spec must also give the numbers that the interpreter finds, on data
 """
 
 import json
+import math
 import re
 from contextlib import closing
 from datetime import date
@@ -14,6 +15,7 @@ import pytest
 import yaml
 
 from fedcli.toolbox import Toolbox
+from site_agent.config import Access, Policy
 from site_agent.creation import create_site
 from site_agent.synth.generate import generate
 from site_agent.synth.hospitals import HOSPITALS
@@ -44,7 +46,8 @@ NOT_IN_THE_DEMO = {"L3-057": "records no route", "L3-072": "records no value con
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("questions")
     generate(folder / "cdm", HOSPITALS["lakeside"], 600)
-    create_site(folder / "lakeside", "lakeside", cdm=str(folder / "cdm"))
+    policy, access = Policy(synthetic=True, seed=1), Access(allowance=math.inf)  # as in the demo
+    create_site(folder / "lakeside", "lakeside", cdm=str(folder / "cdm"), policy=policy, access=access)
     with Toolbox(write_sites(folder / "sites.toml", folder / "lakeside"), as_of=AS_OF) as toolbox:
         yield toolbox
 

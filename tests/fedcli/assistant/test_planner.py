@@ -9,13 +9,14 @@ from fedcli.assistant.replies import MAX_TEXT
 from fedcli.assistant.tools import DATA_NOTICE
 from fedcli.documents.export import to_json
 from fedcli.documents.report import Report
+from fedcli.runs.store import load_run
 from fedcli.toolbox import Toolbox
-from site_agent.config import Policy
+from site_agent.config import Access, Policy
 from site_agent.creation import create_site
 from specs.errors import NotUnderstood
 from tests.commands import bounds, command, fed_json, row
 from tests.fedcli.assistant.scripted import TOKENS_IN, TOKENS_OUT, call, submit
-from tests.network import DIABETES, write_sites
+from tests.network import DIABETES, tiny_site, write_sites
 
 QUESTION = "How many diabetics are there?"
 ODD = 45000001  # a concept that the library lacks
@@ -199,7 +200,7 @@ def test_a_site_s_text_is_data_and_only_its_gated_counts_are_sent(model, tmp_pat
     (source := tmp_path / "export").mkdir()
     for table, lines in tables.items():
         (source / f"{table}.csv").write_text("\n".join(lines) + "\n")
-    create_site(tmp_path / "odd", "odd", str(source), policy=Policy())
+    create_site(tmp_path / "odd", "odd", str(source), policy=Policy(), access=Access(trusted=True))
     spec = count_of(ODD)
     model.will(submit(spec), call("find_concepts", terms=[f"concept {ODD}"]), call("run_spec", spec=spec), submit(spec))
     with Toolbox(write_sites(tmp_path / "sites.toml", tmp_path / "odd"), model=model.name) as toolbox:
@@ -216,3 +217,17 @@ def test_a_site_s_text_is_data_and_only_its_gated_counts_are_sent(model, tmp_pat
     counts = {(one["count_low"], one["count_high"]) for one in json.loads(model.told(3))["rows"]}
     assert counts == {(0, 10)}
     assert "2015-06-17" not in json.dumps(messages)
+
+
+def test_a_trial_with_noise_is_coarse_and_never_the_answer(model, tmp_path):
+    sites = write_sites(tmp_path / "sites.toml", tiny_site(tmp_path / "north", 3, public=False, trusted=False))
+    spec = count_of(DIABETES)
+    model.will(call("find_concepts", terms=["type 2 diabetes"]), call("run_spec", spec=spec), submit(spec))
+    with Toolbox(sites, model=model.name) as toolbox:
+        final = toolbox.ask("How many have type 2 diabetes?")
+    told = json.loads(model.told(2))
+    trial = load_run(told["run_id"])
+    assert (trial.origin.precision, final.origin.precision) == ("coarse", "noisy")
+    assert trial.answers[0].cost.amount < final.answers[0].cost.amount
+    assert told["answer"][0].startswith("In a coarse trial run at north,") and "coarse" not in repr(final)
+    assert all(row["count"].startswith(("0 to ", "about ")) for row in told["rows"] if row["measure"] == "persons")
