@@ -84,7 +84,7 @@ def main() -> None:
         print("  " + ", ".join(f"{name} {cost:.4f}" for name, cost in found.items()))
         mean, median = statistics.mean(found.values()), statistics.median(found.values())
         print(
-            f"  an allowance buys {1 / mean:.0f} of these {len(found)} studies in turn, or {1 / median:.0f} of the median one"
+            f"  an allowance buys {1 / mean:.0f} of these {len(found)} in turn, or {1 / median:.0f} of the median one"
         )
         verdict("  A warm count with noise, over one without", slowdown(site, 60), at_most=1.2)
 
