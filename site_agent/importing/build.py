@@ -94,8 +94,10 @@ class NewStore:
         store, changed = self._store, self.changed_since(earlier)
         if "person" in changed:  # the earlier store's deaths include those of its persons
             changed.append("death")
+        store.begin()  # each commit waits for the disk
         for name in self._held:
             create_table(store, TABLES[name])
+        store.commit()
         if earlier:
             store.execute(f"ATTACH {quoted(earlier.store)} AS earlier_site_store (READ_ONLY)")
         for number, name in enumerate(self.copied, 1):

@@ -99,14 +99,14 @@ def _select(table: CdmTable, part: TablePart, number: int, spelling: Spelling) -
         cell, stored = f"c{positions[column]}", part.columns[positions[column]][1]
         if wanted == "VARCHAR":
             if column in _CODED:
-                return f"CASE WHEN NOT {is_blank(cell)} THEN trim({as_text(cell)}) END"
+                return f"CASE WHEN NOT {is_blank(cell, stored)} THEN trim({as_text(cell, stored)}) END"
             text = written(part.shape.unquoted(cell) if part.shape else cell, stored)
             return f"trim({text})" if column.endswith(("_id", "_code", "_name")) else text
         if fits(stored, wanted):
             return f"CAST({cell} AS {wanted})"
         return (
             f"CASE WHEN {cell} IS NOT NULL THEN coalesce({parsed(cell, stored, wanted, spelling.of(column))}, "
-            f"CASE WHEN NOT {is_blank(cell)} THEN {fault(positions[column], wanted)} END) END"
+            f"CASE WHEN NOT {is_blank(cell, stored)} THEN {fault(positions[column], wanted)} END) END"
         )
 
     def filled(column: str, wanted: str) -> str:

@@ -2,14 +2,12 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache
 
 import duckdb
-from sqlglot import exp
 
 from specs.errors import InvalidInput
 
-_NULL_WORDS = r"('', 'NULL', 'NONE', 'NA', 'N/A', '<NA>', '\N', 'NAN', 'NAT', '.')"
+_NULL_WORDS = r"string_split('|NULL|NONE|NA|N/A|<NA>|\N|NAN|NAT|.', '|')"  # quicker to plan than a list
 _TIMES = ("", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p")
 _NAMED_MONTHS = ("%d-%b-%Y", "%d %b %Y", "%d%b%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 _SAS_TIMES = ("%d%b%Y:%H:%M:%S", "%d%b%Y:%H:%M:%S.%f", "%d%b%Y:%H:%M")
@@ -34,21 +32,20 @@ class Spelling:
 
 
 def quoted(text: object) -> str:
-    return exp.Literal.string(str(text)).sql("duckdb")
+    return "'" + str(text).replace("'", "''") + "'"
 
 
-@cache
 def identifier(name: str) -> str:
-    return exp.to_identifier(name, quoted=True).sql("duckdb")
+    return '"' + name.replace('"', '""') + '"'
 
 
-def as_text(column: str) -> str:
-    return f"CAST({column} AS VARCHAR)"
+def as_text(column: str, stored: str = "") -> str:
+    return column if stored == "VARCHAR" else f"CAST({column} AS VARCHAR)"
 
 
 def written(column: str, stored: str) -> str:
     """An id, a code or a flag as text: in a column of decimals, 7.00 is 7."""
-    text = as_text(column)
+    text = as_text(column, stored)
     return rf"regexp_replace({text}, '{PADDING}', '\1')" if stored.startswith("DECIMAL") else text
 
 
@@ -56,8 +53,8 @@ def is_number(stored: str) -> bool:
     return stored.endswith(("INT", "INTEGER", "FLOAT", "DOUBLE")) or stored.startswith("DECIMAL")
 
 
-def is_blank(column: str) -> str:
-    return f"({column} IS NULL OR upper(trim({as_text(column)})) IN {_NULL_WORDS})"
+def is_blank(column: str, stored: str = "") -> str:
+    return f"({column} IS NULL OR list_contains({_NULL_WORDS}, upper(trim({as_text(column, stored)}))))"
 
 
 def fits(stored: str, wanted: str) -> bool:
@@ -71,7 +68,7 @@ def parsed(column: str, stored: str, wanted: str, spelling: Spelling) -> str:
     if stored == wanted == "DOUBLE":
         return f"CASE WHEN isfinite({column}) THEN {column} END"
     # By way of text, a 32-bit 5.7 stays 5.7 and does not become 5.6999998.
-    text = as_text(column)
+    text = as_text(column, stored)
     if wanted == "DOUBLE":
         if spelling.decimal_comma and stored == "VARCHAR":
             text = f"replace(replace({text}, '.', '?'), ',', '.')"
@@ -88,8 +85,8 @@ def parsed(column: str, stored: str, wanted: str, spelling: Spelling) -> str:
 
 def _moment(text: str, wanted: str, spelling: Spelling) -> str:
     def written_as(*days: str, whole: tuple[str, ...] = ()) -> str:
-        formats = ", ".join(map(quoted, (*whole, *(day + time for time in _TIMES for day in days))))
-        return f"try_strptime(trim({text}), [{formats}])"
+        formats = quoted("\x1f".join((*whole, *(day + time for time in _TIMES for day in days))))
+        return f"try_strptime(trim({text}), string_split({formats}, '\x1f'))"  # quicker to plan than a list
 
     def dated(moment: str) -> str:
         # A two-digit year would be read as one of the first century.
