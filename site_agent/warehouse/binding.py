@@ -7,7 +7,7 @@ from sqlglot import exp
 from site_agent.warehouse.cdm import TABLES
 from site_agent.warehouse.layout import Layout, Stored, qualified
 from site_agent.warehouse.observed import DEATHS_IN_PERSON
-from site_agent.warehouse.sql import Sql, column, named, replace_table, sql, union
+from site_agent.warehouse.sql import Sql, column, named, nodes_of, replace_table, sql, union
 
 # A CDM table's name and the wanted columns, to a query with just those, of the CDM's types.
 Relations = Callable[[str, Sequence[str]], Sql]
@@ -16,8 +16,8 @@ _FITTING = {("text", "VARCHAR"), ("whole", "BIGINT"), ("whole", "INTEGER"), ("de
 
 def bind(query: Sql, relation: Relations) -> Sql:
     """Replaces each CDM table in the query, in place, by the relation that stands for it."""
-    mentioned = {one.name for one in query.find_all(exp.Column)}
-    for table in [one for one in query.find_all(exp.Table) if one.name in TABLES]:
+    mentioned = {one.name for one in nodes_of(query) if isinstance(one, exp.Column)}
+    for table in [one for one in nodes_of(query) if isinstance(one, exp.Table) and one.name in TABLES]:
         types = TABLES[table.name].types
         wanted = [name for name in types if name in mentioned] or list(types)[:1]
         replace_table(table, relation(table.name, wanted))

@@ -14,7 +14,7 @@ from sqlglot import exp
 
 from site_agent.warehouse.extent import CLOSES, EPOCH, NO_DATE, OPENS, Extent, day
 from site_agent.warehouse.facts import Fetch, one_if, sums
-from site_agent.warehouse.sql import Sql, replace_table, sql, tables_read, with_relations
+from site_agent.warehouse.sql import Sql, copied, nodes_of, replace_table, sql, tables_read, with_relations
 
 DAYS_AFTER_DEATH = 60  # late bills and lab reports are usual
 OLDEST = 120  # years
@@ -59,20 +59,20 @@ class Timeline(BaseModel, frozen=True, extra="forbid"):
 
 def with_timeline(query: Sql, extent: Extent, needless: Collection[str] = ()) -> Sql:
     """The query, after those of the relations that it reads. Without needless steps, a server can use its indexes."""
-    if any(one.name == "is_last" for one in query.find_all(exp.Column)):
+    if any(isinstance(one, exp.Column) and one.name == "is_last" for one in nodes_of(query)):
         needless = set(needless) - {"periods"}
     relations = timeline_relations(extent, needless)
     plain = {name: relations.pop(name) for name in DERIVED if name in needless}
     for name, rows in reversed(plain.items()):
-        tables = (one for part in (query, *relations.values()) for one in part.find_all(exp.Table))
-        for table in [one for one in tables if one.name == name]:
-            replace_table(table, rows.copy())
+        nodes = (one for part in (query, *relations.values()) for one in nodes_of(part))
+        for table in [one for one in nodes if isinstance(one, exp.Table) and one.name == name]:
+            replace_table(table, copied(rows))
     return with_relations(query, relations)
 
 
 def reads_timeline(query: Sql) -> bool:
     """Whether it reads one of the relations without bringing it along."""
-    return bool(set(DERIVED).intersection(tables_read(query)) - {one.alias for one in query.find_all(exp.CTE)})
+    return bool((set(tables_read(query)) & set(DERIVED)) - {x.alias for x in nodes_of(query) if type(x) is exp.CTE})
 
 
 def timeline_relations(extent: Extent, needless: Collection[str] = ()) -> dict[str, Sql]:

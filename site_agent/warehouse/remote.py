@@ -44,10 +44,12 @@ class Remote:
         self._recurring = cache(self.render)  # writing such a statement takes longer than running it
 
     def render(self, query: Sql, pretty: bool = False) -> str:
-        query = query.copy()
+        return self.driver.dialect.render(query, pretty, self._bound)
+
+    def _bound(self, query: Sql) -> Sql:
         if reads_timeline(query):
             with_timeline(query, self.timeline.extent, self._needless)
-        return self.driver.dialect.render(bind(query, relations_in(self.layout)), pretty)
+        return bind(query, relations_in(self.layout))
 
     @cached_property
     def timeline(self) -> Timeline:

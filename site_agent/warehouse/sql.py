@@ -6,8 +6,9 @@ Templates may call three functions that each dialect spells in its own way:
 
 import datetime
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
+from typing import Any
 
 import sqlglot
 from sqlglot import exp
@@ -21,10 +22,37 @@ def _parsed(template: str) -> Sql:
     return sqlglot.parse_one(re.sub(r":(\w+)", r":\1_", template))  # so that :end and :all are no keywords
 
 
+def nodes_of(tree: Sql) -> list[Sql]:
+    """As `tree.walk()`, in half the time."""
+    nodes = [tree]
+    for node in nodes:
+        for value in node.args.values():
+            if isinstance(value, Sql):
+                nodes.append(value)
+            elif type(value) is list:
+                nodes += [one for one in value if isinstance(one, Sql)]
+    return nodes
+
+
+def copied(tree: Any, is_bare: Callable[[str], bool] | None = None, place: Any = (None, None, None)) -> Sql:
+    """As `tree.copy()`, in half the time. The bare names in columns, a third of all nodes, become plain text."""
+    twin: Sql = object.__new__(type(tree))
+    (twin.parent, twin.arg_key, twin.index), twin._hash, twin._type = place, None, tree._type
+    twin.comments, twin._meta = tree.comments and tree.comments.copy(), tree._meta.copy() if tree._meta else None
+    twin.args = args = tree.args.copy()
+    for key, one in tree.args.items():
+        if type(one) is list:
+            args[key] = [copied(x, is_bare, (twin, key, n)) if isinstance(x, Sql) else x for n, x in enumerate(one)]
+        elif isinstance(one, Sql):
+            plain = type(tree) is exp.Column and type(one) is exp.Identifier and not one.quoted
+            args[key] = one.this if is_bare and plain and is_bare(one.this) else copied(one, is_bare, (twin, key, None))
+    return twin
+
+
 def sql(template: str, **parts: Part | Sequence[Part]) -> Sql:
     """Puts each part in the place of its `:name`. A list fills a place in a comma-separated list."""
-    tree = _parsed(template).copy()
-    for hole in list(tree.find_all(exp.Placeholder)):
+    tree = copied(_parsed(template))
+    for hole in [node for node in nodes_of(tree) if type(node) is exp.Placeholder]:
         part, parent = parts[hole.name[:-1]], hole.parent
         if isinstance(part, Sequence):
             listed = parent if isinstance(parent, exp.Ordered) else hole
@@ -43,13 +71,13 @@ def literal(part: Part) -> Sql:
     """The part, ready to go into a tree. It is copied only if another tree holds it, so it must not change later."""
     match part:
         case exp.Expr():
-            return part.copy() if part.parent else part
+            return copied(part) if part.parent else part
         case None:
             return exp.null()
         case datetime.date():
-            return exp.cast(exp.Literal.string(part.isoformat()), "DATE", copy=False)
+            return exp.cast(exp.Literal.string(part.isoformat()), exp.DType.DATE, copy=False)
         case float() if not (part.is_integer() and abs(part) < 2**31):
-            return exp.cast(exp.Literal.string(repr(part)), "DOUBLE", copy=False)  # a bare 0.1 is a decimal
+            return exp.cast(exp.Literal.string(repr(part)), exp.DType.DOUBLE, copy=False)  # 0.1 would be a decimal
     return exp.Literal.number(int(part))
 
 
@@ -122,7 +150,7 @@ def union(queries: Sequence[Sql]) -> Sql:
 
 def tables_read(query: Sql) -> list[str]:
     """The bare names, which may be those of relations."""
-    return [table.name for table in query.find_all(exp.Table) if not table.db]
+    return [table.name for table in nodes_of(query) if isinstance(table, exp.Table) and not table.db]
 
 
 def replace_table(table: exp.Table, rows: Sql) -> None:

@@ -11,7 +11,7 @@ _SHORT_LIST = 200
 def _spell(node: Sql) -> Sql | None:
     match node:
         case exp.Anonymous(name="add_days", expressions=[day, days]):  # adding an interval would make a timestamp
-            whole = days if days.is_number else exp.cast(days, "INT", copy=False)
+            whole = days if days.is_number else exp.cast(days, exp.DType.INT, copy=False)
             return exp.Paren(this=exp.Add(this=day, expression=whole))
         case exp.Anonymous(name="days_from", expressions=[earlier, later]):
             return exp.Paren(this=exp.Sub(this=later, expression=earlier))

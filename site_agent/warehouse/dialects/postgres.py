@@ -20,12 +20,12 @@ _UNBOUNDED = """(
 def _spell(node: Sql) -> Sql | None:
     match node:
         case exp.Anonymous(name="add_days", expressions=[day, days]):
-            whole = days if days.is_int else exp.cast(days, "INT", copy=False)
+            whole = days if days.is_int else exp.cast(days, exp.DType.INT, copy=False)
             return exp.Paren(this=exp.Add(this=day, expression=whole))
         case exp.Anonymous(name="days_from", expressions=[earlier, later]):
             return exp.Paren(this=exp.Sub(this=later, expression=earlier))
         case exp.Anonymous(name="month_start", expressions=parts):
-            return call("MAKE_DATE", *(exp.cast(part, "INT", copy=False) for part in parts), literal(1))
+            return call("MAKE_DATE", *(exp.cast(part, exp.DType.INT, copy=False) for part in parts), literal(1))
         case exp.Anonymous(name="among", expressions=[value, ids]):
             # An array is hashed only if it has the value's own type, which one without a cast takes.
             listed, limits = f"'{{{ids.name}}}'", (ids.name.partition(",")[0], ids.name.rpartition(",")[2])
@@ -34,7 +34,7 @@ def _spell(node: Sql) -> Sql | None:
         case exp.EQ(this=exp.Column(name="nth"), expression=exp.Literal(name="1")):
             return exp.LTE(**node.args)  # the planner expects one row in 200 to pass an equality
         case exp.Year() | exp.Month() | exp.Day():  # EXTRACT gives a NUMERIC, which is slow
-            return exp.cast(call("DATE_PART", exp.Literal.string(node.key), node.this), "INT", copy=False)
+            return exp.cast(call("DATE_PART", exp.Literal.string(node.key), node.this), exp.DType.INT, copy=False)
         case exp.Round():  # only a NUMERIC can be rounded to digits, and a double loses two on its way to one
             scale = 10.0 ** int(node.args["decimals"].name) if node.args.get("decimals") else 1
             return sql("(ROUND(CAST(:x AS DOUBLE) * :scale) / :scale)", x=node.this, scale=scale)

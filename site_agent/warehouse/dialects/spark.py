@@ -1,12 +1,12 @@
 """Spark SQL. A query becomes a script: temporary views of the relations that it reuses, and then the rest."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sqlglot import exp
 
 from site_agent.warehouse.dialects import Dialect, call
-from site_agent.warehouse.sql import Sql, literal, sql, tables_read, with_relations
+from site_agent.warehouse.sql import Sql, copied, literal, sql, tables_read, with_relations
 
 _COSTLY = (exp.Join, exp.Window, exp.Group, exp.Distinct, exp.Union)
 _REPEATED_STEPS = 8  # up to so many, repeating them costs less than a job of its own
@@ -57,9 +57,9 @@ def _stages(query: Sql) -> Iterator[tuple[str | None, Sql]]:
 
 
 class _Staged(Dialect):
-    def render(self, query: Sql, pretty: bool = False) -> str:
+    def render(self, query: Sql, pretty: bool = False, prepare: Callable[[Sql], Sql] = lambda query: query) -> str:
         script = []
-        for name, part in _stages(query.copy()):
+        for name, part in _stages(prepare(copied(query))):
             view = f"CREATE OR REPLACE TEMPORARY VIEW {name} AS " if name else ""
             script.append(view + super().render(part, pretty))
         return ";\n".join(script)
