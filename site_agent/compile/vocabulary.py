@@ -12,7 +12,7 @@ from site_agent.warehouse.store import Store
 from specs.language.omop import MAPS_TO, MAPS_TO_VALUE, REPLACED_BY
 
 _LONGEST_CHAIN = 10  # of replacements; a vocabulary can have a circle
-_MANY = 100
+_MANY, _MOST_KEPT = 100, 2000
 _WITH_VALUES = ("Observation", "Measurement")
 _PLAIN_CODE = "UPPER(REPLACE(concept_code, '.', ''))"
 
@@ -174,10 +174,13 @@ def kin(store: Store, ids: Iterable[int]) -> frozenset[int]:
 
 
 def _rows(store: Store, template: str, key: str, ids: Collection[int], **parts: list[Sql]) -> list[tuple[Any, ...]]:
-    if not ids:
-        return []
+    asked = template, key, frozenset(ids), *(one.name for listed in parts.values() for one in listed)
+    if not ids or asked in store.looked_up:
+        return store.looked_up.get(asked, [])
     found = store.fetch(sql(template, test=among(column(key), ids), **parts))
-    return list(zip(*(values.to_pylist() for values in found.columns), strict=True))
+    rows = list(zip(*(values.to_pylist() for values in found.columns), strict=True))
+    has_room = len(ids) + len(rows) < _MANY and len(store.looked_up) < _MOST_KEPT
+    return store.looked_up.setdefault(asked, rows) if has_room else rows
 
 
 def _grouped(pairs: list[tuple[Any, ...]]) -> defaultdict[int, list[int]]:

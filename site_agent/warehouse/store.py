@@ -11,7 +11,7 @@ from datetime import date
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, cast
 
 import duckdb
 import pyarrow as pa
@@ -33,6 +33,7 @@ class Store(AbstractContextManager["Store"]):
     def __init__(self, connection: duckdb.DuckDBPyConnection, catalog: Catalog, folder: Path | None = None) -> None:
         self._connection = connection
         self._one_at_a_time = threading.Lock()
+        self.looked_up: dict[object, list[tuple[Any, ...]]] = {}  # short answers from the vocabulary
         self.catalog, self.folder = catalog, folder
 
     @classmethod
@@ -77,7 +78,7 @@ class Store(AbstractContextManager["Store"]):
             found = self._connection.sql(statement)
             yield found.columns
             casts = ("::VARCHAR" * kind.id.startswith(_AS_TEXT) for kind in found.types)
-            values = ", ".join(f"#{n}{cast} AS c{n}" for n, cast in enumerate(casts, 1))
+            values = ", ".join(f"#{n}{one} AS c{n}" for n, one in enumerate(casts, 1))
             with found.project(values).to_arrow_reader(100) as reader:
                 yield from islice(rows_in(pa.Table.from_batches([one]) for one in reader), 1, None)
 
@@ -95,9 +96,7 @@ class Store(AbstractContextManager["Store"]):
 def fetch_from(connection: duckdb.DuckDBPyConnection, query: exp.Expr) -> pa.Table:
     # DuckDB advises `sql`, to spare a copy of the rows. But that binds the query twice, which costs a study far more.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        found: pa.Table | None = connection.execute(DUCKDB.render(query)).to_arrow_table()
-    assert found is not None
-    return found
+        return cast(pa.Table, connection.execute(DUCKDB.render(query)).to_arrow_table())
 
 
 def add_timeline(connection: duckdb.DuckDBPyConnection, kind: str = "TABLE") -> Timeline:
