@@ -16,6 +16,7 @@ from tests.interpreter.timeline import NEVER
 from tests.interpreter.world import FAR, Event, day_of, in_order, remembered, runs, span_of
 
 _VOCABULARIES_USED = {"condition": ("ICD10CM",), "drug": ("NDC",)}
+_NO_VALUES = {name: dict.fromkeys(table.fields) for name, table in TABLES.items()}
 are_deaths, has_deaths, source_fields = map(
     remembered, (structure.are_deaths, structure.has_deaths, structure.source_fields)
 )
@@ -112,9 +113,7 @@ class Chart:
                     "specialty": SPECIALTIES.get(row.get("provider")),
                     "visit_type": visit_types.get(row.get("visit")),
                 }
-                fields = tuple(
-                    (dict.fromkeys(TABLES[events.table[0]].fields) | row | linked | as_reported(row)).items()
-                )
+                fields = tuple((_NO_VALUES[events.table[0]] | row | linked | as_reported(row)).items())
                 fields += (("days_taken", _days_taken(row)),)
                 yield Event(row["start"], _end(row, table, events.atlas_ends), row["id"], fields)
 
@@ -122,7 +121,7 @@ class Chart:
         """A code that is written as a record of each of its targets is one event, unless the study reads concepts."""
         codes = set().union(*(vocabulary.coded(self.study.concepts[name]) for name in events.concepts))
         split = {code: vocabulary.CODES[code][3] for code in codes if len(vocabulary.CODES[code][3]) > 1}
-        if not split or "concept" in self._read or any("source_concept" not in TABLES[t].fields for t in events.table):
+        if not split or "concept" in self._read or any("source_concept" not in _NO_VALUES[t] for t in events.table):
             return found
         parts = {(e.start, e.get("source_concept"), e.get("concept")) for e in found}
         parts = {(day, code, concept) for day, code, concept in parts if concept in split.get(code, ())}

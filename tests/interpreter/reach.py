@@ -51,8 +51,9 @@ def used_by(study):
     sets = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
     found = set()
     for node in (study, *nodes, *model.walk([study.period, *(study.concepts[name] for name in sets)])):
+        fields = type(node).model_fields
         for name, value in node:
-            if value != type(node).model_fields[name].default:
+            if value != fields[name].default:
                 found.add((type(node).__name__, name))
             values = value if isinstance(value, tuple) else [value]
             found |= {(type(node).__name__, name, one) for one in values if isinstance(one, str | int)}

@@ -3,7 +3,7 @@
 import datetime
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 FAR = 10**7  # a day beyond any date, for an open end
 
@@ -93,8 +93,12 @@ class Event:
         """What a spec means by `end`."""
         return self.end if self.entry_end is None else self.entry_end
 
+    @cached_property
+    def by_name(self):
+        return dict(self.fields)
+
     def get(self, name):
-        return dict(self.fields)[name]
+        return self.by_name[name]
 
     @property
     def days(self):
@@ -103,7 +107,7 @@ class Event:
 
 def in_order(events):
     def place(event):
-        of_a_death = [dict(event.fields).get(name) or 0 for name in ("concept", "source_concept", "type")]
+        of_a_death = [event.by_name.get(name) or 0 for name in ("concept", "source_concept", "type")]
         return event.start, event.id, event.end, event.own_end, of_a_death
 
     return sorted(set(events), key=place)

@@ -17,7 +17,7 @@ from site_agent.warehouse.dialects.duck import DUCKDB
 from site_agent.warehouse.extent import Extent
 from site_agent.warehouse.observed import DERIVED, Timeline, with_timeline
 from site_agent.warehouse.remote import Warehouse
-from site_agent.warehouse.sql import Sql, column, inline_rows, named, sql
+from site_agent.warehouse.sql import Sql, column, copied, inline_rows, named, sql
 from site_agent.warehouse.store import Store
 
 _TEXT = yaml.safe_load(Path(__file__).with_name("rows.yaml").read_text(encoding="utf-8"))
@@ -44,7 +44,7 @@ class Inline:
 
 def _on_rows(query: Sql) -> Sql:
     """No name is left that the warehouse would point at a patient table."""
-    query = bind(with_timeline(query.copy(), _EXTENT), lambda name, wanted: _relation(name, tuple(wanted)).copy())
+    query = bind(with_timeline(copied(query), _EXTENT), lambda name, wanted: copied(_relation(name, tuple(wanted))))
     for node in list(query.find_all(exp.Table, exp.CTE)):
         if isinstance(node, exp.CTE) and node.alias in DERIVED:
             node.args["alias"].set("this", exp.to_identifier(f"inline_{node.alias}"))

@@ -69,7 +69,7 @@ def walk(part: object) -> Iterator[Node]:
         yield part
         part = part.__dict__
     if isinstance(part, dict | tuple | list):
-        for child in part.values() if isinstance(part, dict) else part:
+        for child in filter(None, part.values() if isinstance(part, dict) else part):
             yield from walk(child)
 
 
