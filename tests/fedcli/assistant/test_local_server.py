@@ -30,6 +30,7 @@ def llama(tmp_path_factory):
         pytest.skip("llama.cpp and its model are not in .ci/llama, where .ci/run installs them")
     log = tmp_path_factory.mktemp("llama") / "log"
     options = f"--offline --host 127.0.0.1 --port 0 --ctx-size {CONTEXT} --parallel 1 --threads 1 --temp 0 --jinja"
+    options += " --flash-attn off --cache-type-k f32 --cache-type-v f32"  # this build is slow at half precision
     arguments = [SERVER, "--model", MODEL, "--chat-template-file", ROOT / "tests/local_model.jinja", *options.split()]
     with log.open("wb") as output:
         process = subprocess.Popen(arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
