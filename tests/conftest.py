@@ -22,6 +22,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+gc.set_threshold(50_000)  # before the tests' imports, which leave little garbage
+
 # A shell makes its background jobs ignore Ctrl-C, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -91,7 +93,6 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     """Each full collection would walk every module that any test imports."""
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 def pytest_sessionfinish(session):

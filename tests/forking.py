@@ -232,8 +232,10 @@ def _keep_only(streams):
 
 
 if __name__ == "__main__":
+    gc.disable()
     _import_everything()
     _build_what_waits_for_its_first_use()
     gc.freeze()
+    gc.enable()
     with forked():
         _serve_as_template()

@@ -6,4 +6,7 @@ QUICK_START = [
     "-XX:+UseSerialGC",
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
+    "-XX:+UnlockExperimentalVMOptions",
+    "-XX:SymbolTableSize=524288",
+    "-XX:MetaspaceSize=512m",
 ]
