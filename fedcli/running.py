@@ -40,6 +40,11 @@ def repeated(network: Network, earlier: Result, origin: Origin, demo: bool, prog
 
 def resumed(network: Network, run: Result, sites: Sequence[str], progress: OnProgress | None) -> Result:
     said = network.submit(run.study, run.run_id, progress, only=sites, precision=run.origin.precision, withdraws=False)
+    return joined(run, said)
+
+
+def joined(run: Result, said: Sequence[SiteAnswer]) -> Result:
+    """The run with these answers in place of those sites' earlier ones."""
     fresh = {answer.name: unless_outdated(run.study, answer) for answer in said}
     answers = [fresh.get(answer.name, answer) for answer in run.answers]
     if run.estimates and _released(answers) == _released(run.answers):

@@ -53,9 +53,11 @@ class Network:
     def describe(self) -> list[SiteAnswer]:
         return self._each(lambda site: _or_failure(site, asking.describe(site)))
 
-    def check(self, study: Study, precision: Precision = "noisy") -> list[SiteAnswer]:
-        """Whether each site would answer a study. None runs it."""
-        return self._each(lambda site: _or_failure(site, asking.check(site, study, precision)))
+    def check(
+        self, study: Study, precision: Precision = "noisy", only: Collection[str] | None = None
+    ) -> list[SiteAnswer]:
+        """Whether each site, or `only` each of these, would answer a study. None runs it."""
+        return self._each(lambda site: _or_failure(site, asking.check(site, study, precision)), only)
 
     def search(self, text: str, domains: Sequence[str] = (), limit: int = 10) -> list[Concept]:
         """The best matches at the sites that are up. Raises NoSiteAnswered if none is."""
@@ -80,12 +82,13 @@ class Network:
         only: Collection[str] | None = None,
         precision: Precision = "noisy",
         withdraws: bool = True,
+        schedule: str | None = None,
     ) -> list[SiteAnswer]:
         """Runs a study at every site, or `only` at these. `progress` is called from another thread.
 
         An interrupt cancels the study at the sites, unless `withdraws` is off.
         """
-        call = SubmitStudy(spec=study.as_data(), request_id=request_id, precision=precision)
+        call = SubmitStudy(spec=study.as_data(), request_id=request_id, precision=precision, schedule=schedule)
         tell = progress or (lambda name, state: None)
 
         async def ask(site: Connection) -> SiteAnswer:

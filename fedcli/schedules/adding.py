@@ -50,6 +50,7 @@ def add(
             )
         alerting = book.without_secrets(name, alerting)
         schedule = Schedule(name, cron, zone, spec, toolbox.sites_file, question, choices, alerting, due)
+        schedule = replace(schedule, precise=toolbox.precision == "precise", waiting=earlier.waiting if earlier else {})
         if earlier and (not earlier.due or earlier.due <= now):  # it stays paused, or still catches up
             schedule = replace(schedule, due=earlier.due)
         with transaction(write=True) as database:

@@ -9,18 +9,20 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from fedcli.answers import SiteAnswer
-from fedcli.network.sites import load_sites
+from fedcli.network.fanout import Network
+from fedcli.network.sites import SiteEntry, demo_sites, load_sites
 from fedcli.result import Origin, Result
-from fedcli.running import new_run_id
+from fedcli.running import joined, kept, new_run_id
 from fedcli.runs.database import transaction
 from fedcli.runs.store import keep_run, load_run, write_run
 from fedcli.schedules import book, history
+from fedcli.schedules.approval import Asker
 from fedcli.schedules.book import Schedule
 from fedcli.schedules.timing import next_due
-from fedcli.toolbox import Toolbox
 from specs import resolve
 from specs.errors import FedError
 from specs.language.load import dumps, parse
+from specs.protocol.messages import Precision
 
 _NOT_YET = "The run is under way or was cut short. `fed schedule run` completes it."
 
@@ -30,34 +32,43 @@ def start(schedule: Schedule, now: datetime) -> Result:
     today, demo = now.astimezone(ZoneInfo(schedule.zone)).date(), schedule.sites_file is None
     written = parse(schedule.spec, f"the spec of '{schedule.name}'")
     started = now.astimezone(UTC).isoformat(timespec="seconds")
-    origin = Origin(started, version("fed"), today.isoformat(), dumps(written), schedule.sites_file)
-    with Toolbox(schedule.sites_file, demo=demo) as toolbox:
-        waiting = [SiteAnswer(site, "unreachable", _NOT_YET) for site in toolbox.site_names()]
-        study = resolve(written, today)
-        run = Result(new_run_id(), study, waiting, [], [], schedule.question, schedule.choices, demo, origin)
-        with transaction(write=True) as database:
-            write_run(database, run)
-            history.enter(database, schedule.name, run.run_id, now)
-            if schedule.due:
-                book.set_due(database, schedule.name, next_due(schedule.cron, schedule.zone, now))
-        return _noted(toolbox.resume(run), run.outstanding, now)
+    precision: Precision = "precise" if schedule.precise else "noisy"
+    origin = Origin(
+        started, version("fed"), today.isoformat(), dumps(written), schedule.sites_file, precision=precision
+    )
+    sites = _sites(schedule)
+    waiting = [SiteAnswer(site.name, "unreachable", _NOT_YET) for site in sites]
+    run = Result(
+        new_run_id(), resolve(written, today), waiting, [], [], schedule.question, schedule.choices, demo, origin
+    )
+    with transaction(write=True) as database:
+        write_run(database, run)
+        history.enter(database, schedule.name, run.run_id, now)
+        if schedule.due:
+            book.set_due(database, schedule.name, next_due(schedule.cron, schedule.zone, now))
+    return _noted(_asked(schedule, run, sites, superseded=False), run.outstanding, now)
 
 
 def ask_again(schedule: Schedule, run_id: str, sites: Sequence[str], now: datetime, superseded: bool) -> Result:
     run = load_run(run_id)
-    if schedule.sites_file:  # one that has left the file is no longer asked
-        listed = {site.name for site in load_sites(Path(schedule.sites_file))}
-        sites = [site for site in sites if site in listed]
-    if not sites:
-        return _noted(run, sites, now)
-    with Toolbox(schedule.sites_file, demo=schedule.sites_file is None, only=sites) as toolbox:
-        result = _noted(toolbox.resume(run, only=sites), sites, now)
+    if not (listed := [site for site in _sites(schedule) if site.name in sites]):  # they may have left the file
+        return _noted(run, [], now)
+    result = _noted(_asked(schedule, run, listed, superseded), [site.name for site in listed], now)
     if superseded:  # only held answers are still fetched for it, so an outage must not hide that one is held
         held = {answer.name: answer for answer in run.answers if answer.status == "held"}
         answers = [held.get(a.name, a) if a.status == "unreachable" else a for a in result.answers]
         if answers != result.answers:
             keep_run(result := replace(result, answers=answers))
     return result
+
+
+def _sites(schedule: Schedule) -> Sequence[SiteEntry]:
+    return load_sites(Path(schedule.sites_file)) if schedule.sites_file else demo_sites()
+
+
+def _asked(schedule: Schedule, run: Result, sites: Sequence[SiteEntry], superseded: bool) -> Result:
+    with Network(sites) as network:
+        return kept(joined(run, Asker(network, schedule.name, run, superseded).answers()))
 
 
 def _noted(result: Result, asked: Sequence[str], now: datetime) -> Result:

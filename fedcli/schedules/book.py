@@ -39,6 +39,8 @@ class Schedule:
     choices: list[str] = field(default_factory=list)
     alerting: Alerting = field(default_factory=Alerting)
     due: datetime | None = None  # None while it is paused
+    precise: bool = False
+    waiting: dict[str, str] = field(default_factory=dict)  # by site: the run in which its approval was asked for
 
     @property
     def title(self) -> str:
@@ -88,6 +90,11 @@ def save(database: sqlite3.Connection, schedule: Schedule) -> None:
 
 def set_due(database: sqlite3.Connection, name: str, due: datetime | None) -> None:
     database.execute("UPDATE schedules SET due = ? WHERE name = ?", (due and due.isoformat(), name))
+
+
+def set_waiting(database: sqlite3.Connection, name: str, waiting: dict[str, str]) -> None:
+    query = "UPDATE schedules SET definition = json_set(definition, '$.waiting', json(?)) WHERE name = ?"
+    database.execute(query, (json.dumps(waiting), name))
 
 
 def names() -> list[str]:

@@ -9,6 +9,7 @@ from fedcli.report.numbers import TOTALS
 from fedcli.rows import Row
 from fedcli.schedules.measures import Figure, Measure
 from specs.language.model import Study
+from specs.protocol.counts import Z
 
 
 def has_total(study: Study) -> bool:
@@ -34,6 +35,10 @@ def measures(report: Report) -> Iterator[Measure]:
 
 
 def _figure(row: Row, text: str) -> Figure:
-    if row.measure in TOTALS and row.count_low is not None and row.count_high is not None:
-        return Figure(text, (row.count_low + row.count_high) / 2, row.count_low, row.count_high)
+    if row.measure in TOTALS and (count := row.counted):
+        rounding = count.most - count.middle if count.sd else 0
+        return Figure(text, count.middle, row.count_low, row.count_high, count.sd, rounding)
+    if numbers.is_noisy(row) and row.estimate is not None and row.ci_low is not None and row.ci_high is not None:
+        text += f" ({numbers.span(row.ci_low, row.ci_high, numbers.scale_of(row.measure))})"
+        return Figure(text, row.estimate, row.ci_low, row.ci_high, (row.ci_high - row.ci_low) / (2 * Z))
     return Figure(text, row.estimate, row.ci_low, row.ci_high)

@@ -24,6 +24,7 @@ class PastRun:
     measures: list[Measure]
     stale: dict[str, str] = field(default_factory=dict)  # for a trial: the day on which a site's data end, if long ago
     refusals: dict[str, str] = field(default_factory=dict)  # why, by site
+    abridged: list[str] = field(default_factory=list)  # the sites that gave only the count
 
     @property
     def answered(self) -> list[str]:
@@ -100,6 +101,7 @@ def _summarise(run_id: str) -> None:
         statuses = {answer.name: answer.status for answer in result.answers}
         refusals = {one.name: one.message for one in result.answers if one.status == "refused" and one.message}
         report = result.report
-        figures = [statuses, list(map(asdict, measures(report))), report.stale_sites(), refusals]
+        abridged = [site for kind in report.analyses.values() if kind.abridged() for site in kind.abridged_sites()]
+        figures = [statuses, list(map(asdict, measures(report))), report.stale_sites(), refusals, abridged]
         line = json.dumps(as_data(report), separators=(",", ":"), allow_nan=False).encode()
         database.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", (run_id, json.dumps(figures), line))

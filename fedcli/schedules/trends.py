@@ -1,18 +1,23 @@
 """A history as the sections of a report: a trend per site, with gaps where a site gave no answer."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fedcli.report.blocks import Block, CurvePlot, Paragraph, Point, Section, Series, TableBlock, TableLine
 from fedcli.rows import POOLED
 from fedcli.schedules import book, history
 from fedcli.schedules.book import Schedule
 from fedcli.schedules.history import PastRun
-from fedcli.schedules.measures import Figure, Measure, beyond_rounding, least_change
+from fedcli.schedules.measures import Figure, Measure, has_changed, least_change, noise_reach
 from fedcli.schedules.timing import local
+from specs.protocol.counts import Z
 
 _LEVELS, _GAP = "▁▂▃▄▅▆▇█", "·"
+_LEVEL = 3  # of a figure that does not move
 _LONGEST_SPARK = 20
+_NOISE = "The noise is new whenever the dates or the data are, so figures move without cause. Ranges are of 95%."
+_ABRIDGED = "* Only this count was repeated, since the site's steward had not approved the schedule."
 _ABSENT = {"unreachable": "down", "cannot_answer": "cannot answer", "ok": "–"}
 
 
@@ -54,6 +59,10 @@ def sections(schedule: Schedule, entries: Sequence[PastRun], curves: bool = Fals
     elif any(set(entry.answered) != set(sites) for entry in entries):
         gaps = "A gap is no fall. A pooled figure needs every site that answered in any of these runs."
         blocks.append(Paragraph(gaps, "aside"))
+    if any(one.sd for entry in entries for measure in entry.measures for one in measure.figures.values()):
+        blocks.append(Paragraph(_NOISE, "aside"))
+    if any(entry.abridged for entry in entries):
+        blocks.append(Paragraph(_ABRIDGED, "aside"))
     return [Section("Trend", blocks)]
 
 
@@ -66,7 +75,11 @@ def _of_site(entries: Sequence[PastRun], name: str, site: str) -> Trend:
         status = entry.statuses.get(site, "not asked")
         return _ABSENT.get(status, status) if entry.asked else "unfinished"
 
-    return Trend(site, [_figure(entry, name, site) or absent(entry) for entry in entries])
+    def step(entry: PastRun) -> Figure | str:
+        figure = _figure(entry, name, site)
+        return replace(figure, text=figure.text + "*" * (site in entry.abridged)) if figure else absent(entry)
+
+    return Trend(site, list(map(step, entries)))
 
 
 def _pooled(entries: Sequence[PastRun], measure: Measure) -> Trend:
@@ -79,11 +92,11 @@ def _pooled(entries: Sequence[PastRun], measure: Measure) -> Trend:
 
 
 def _overview(trends: Sequence[Trend], measure: Measure, sparks: bool) -> TableBlock:
-    counts = measure.scale == "count"
+    counts, reach = measure.scale == "count", noise_reach(len(trends))
     lines = [
         TableLine(
             trend.site,
-            [trend.texts[0], trend.texts[-1], *[_change(trend)] * counts, *[_spark(trend)] * sparks],
+            [trend.texts[0], trend.texts[-1], *[_change(trend, reach)] * counts, *[_spark(trend)] * sparks],
             role="pooled" if trend is trends[-1] else "plain",
         )
         for trend in trends
@@ -91,22 +104,26 @@ def _overview(trends: Sequence[Trend], measure: Measure, sparks: bool) -> TableB
     return TableBlock(["Site", "First", "Latest", *["Change"] * counts, *["Trend"] * sparks], lines)
 
 
-def _change(trend: Trend) -> str:
+def _change(trend: Trend, reach: float) -> str:
     first, last = trend.steps[0], trend.steps[-1]
     if isinstance(first, str) or isinstance(last, str) or len(trend.steps) < 2:
         return "–"
-    change, exact = least_change(first, last), first.low == first.high and last.low == last.high
-    if not beyond_rounding(first, last):
-        return "none" if exact else "within rounding"
+    change, exact = least_change(first, last, reach), first.exact and last.exact
+    if not has_changed(first, last, reach):
+        return "none" if exact else "within noise" if first.sd or last.sd else "within rounding"
     return f"{'up' if change > 0 else 'down'} {'' if exact else '≥'}{abs(change):,.0f}"
 
 
 def _spark(trend: Trend) -> str:
-    values = [None if isinstance(step, str) else step.value for step in trend.steps[-_LONGEST_SPARK:]]
-    known = [value for value in values if value is not None] or [0]
-    low, span = min(known), max(known) - min(known)
+    """A step from one level to the next is at least as wide as the noise's 95% range, so that noise draws no trend."""
+    steps = trend.steps[-_LONGEST_SPARK:]
+    values = [None if isinstance(step, str) else step.value for step in steps]
+    known, top = [value for value in values if value is not None] or [0], len(_LEVELS) - 1
+    noise = 2 * Z * max(0 if isinstance(step, str) else step.sd for step in steps)
+    middle, span = (min(known) + max(known)) / 2, max(max(known) - min(known), top * noise)
+    low = min(known) if not noise else min(middle - span * _LEVEL / top, min(known))
     return "".join(
-        _GAP if value is None else _LEVELS[round((value - low) / span * (len(_LEVELS) - 1)) if span else 3]
+        _GAP if value is None else _LEVELS[min(round((value - low) / span * top), top) if span else _LEVEL]
         for value in values
     )
 
@@ -120,8 +137,11 @@ def _curves(
     trends: Sequence[Trend], measure: Measure, entries: Sequence[PastRun], dates: Sequence[str]
 ) -> Iterator[CurvePlot]:
     for trend in trends:
+        floor = 0 if measure.scale == "count" else -math.inf
         points = [
-            Point((entry.started - entries[0].started).total_seconds(), date, step.value, step.low, step.high)
+            Point(
+                (entry.started - entries[0].started).total_seconds(), date, max(step.value, floor), step.low, step.high
+            )
             for entry, date, step in zip(entries, dates, trend.steps, strict=True)
             if isinstance(step, Figure) and step.value is not None
         ]

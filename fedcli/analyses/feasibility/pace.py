@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fedcli.stats.statistic import WIDEST, Value, total
 from specs.analyses.feasibility.criteria import MONTHS
@@ -47,6 +47,7 @@ class Pace:
     new: Bounds
     months: float  # in which the new ones came
     again: tuple[Bounds, Bounds]
+    excess: float = 0  # of the variance of `new` over a Poisson count's, where sites counted for different months
 
     @property
     def rate(self) -> float | None:
@@ -56,7 +57,7 @@ class Pace:
 
     @property
     def rate_interval(self) -> tuple[float, float]:
-        low, high = _expected(self.new)
+        low, high = _expected(replace(self.new, sd=math.sqrt(self.new.sd**2 + self.excess)))
         return low / self.months, high / self.months
 
     def per_month(self) -> Value:
@@ -77,14 +78,14 @@ class Pace:
 
 def pooled_pace(eligible: Bounds, sites: Collection[Pace]) -> Pace:
     """Its rate is the sum of the sites' rates, also of any that noise has put below 0."""
-    months = {one.months for one in sites}
-    if len(months) > 1:  # they are counted over a mean of their months, in which a site weighs as its patients do
-        weights = [(max(one.new.middle, 0) + one.new.sd, one.months) for one in sites]
-        rate = sum(weight / own for weight, own in weights)
-        months = {sum(weight for weight, _ in weights) / rate if rate else MONTHS}
-    span = max(months, default=MONTHS)
+    weights = [(max(one.new.middle, 0) + one.new.sd, one.months) for one in sites]
+    span = max((months for _, months in weights), default=MONTHS)
+    if any(weight and months != span for weight, months in weights):  # then a mean, weighed by the sites' patients
+        span = sum(weight for weight, _ in weights) / sum(weight / months for weight, months in weights)
+    excess = sum(weight * (span / months) * (span / months - 1) for weight, months in weights)
     first, second = (total(one.again[half] for one in sites) for half in (0, 1))
-    return Pace(eligible, total(one.new.scaled(span / one.months) for one in sites), span, (first, second))
+    new = total(one.new.scaled(span / one.months) for one in sites)
+    return Pace(eligible, new, span, (first, second), max(excess, 0))
 
 
 def _expected(count: Bounds) -> tuple[float, float]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli.options import Demo, Enrolling, ModelName, ScheduleName, SitesFile
+from fedcli.cli.options import Demo, Enrolling, ModelName, Precise, ScheduleName, SitesFile
 from specs.errors import InvalidInput
 from specs.support.terminal import remark
 
@@ -24,6 +24,7 @@ def add(
         str | None, typer.Option(metavar="ZONE", help="Such as Europe/London. By default this machine's.")
     ] = None,
     model: ModelName = None,
+    precise: Precise = False,
     webhook: Annotated[
         str | None, typer.Option(metavar="URL", help="Post alerts here, as Slack takes them. Or env:NAME, file:PATH.")
     ] = None,
@@ -45,7 +46,7 @@ def add(
         int, typer.Option(metavar="N", min=1, help="Alert when a site's count has surely moved this far.")
     ] = 1,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Change its times, sites or alerts, and keep its history.")
+        bool, typer.Option("--replace", help="Change its times, sites, alerts or --precise, and keep its history.")
     ] = False,
 ) -> None:
     """Plan a study once, and keep it to run at set times.
@@ -66,7 +67,7 @@ def add(
     from fedcli.lints import lint
     from fedcli.report.blocks import Glossary, Paragraph, Section
     from fedcli.report.terminal import draw
-    from fedcli.schedules import adding
+    from fedcli.schedules import adding, costs
     from fedcli.schedules.book import Alerting
     from fedcli.schedules.timing import local, system_clock, zone_named
     from fedcli.toolbox import Toolbox
@@ -77,13 +78,15 @@ def add(
     today = now.astimezone(ZoneInfo(zone)).date()
     needed = target and eligible_needed(target, enrolling or 1)
     alerting = Alerting(webhook, email or [], smtp, smtp_password, sender, needed, min_change)
-    with Toolbox(sites, demo=demo, as_of=today, model=model) as toolbox:
+    with Toolbox(sites, demo=demo, as_of=today, model=model, precise=precise) as toolbox:
         schedule, checked = adding.add(name, asked, toolbox, cron, zone, alerting, now, replace)
+        cost = costs.outlook(toolbox, checked, today)
     study, moving = checked.study, adding.dates_move(checked, today)
     facts = {
         "Cohort": [f"{number}. {step}" for number, step in enumerate(read_back(study).steps, 1)],
         "Dates": ["Relative dates move with each run." if moving else "No date in it moves with the runs."],
         "Next run": [f"{local(schedule.due, zone)} {zone}" if schedule.due else "It is paused."],
+        "Cost": cost,
         "Alerts": [", ".join(alerting.recipients) or "Only printed: there is no --webhook or --email."],
     }
     if needed := needed or next((kind.target for kind in kinds_of(study) if kind.target), None):

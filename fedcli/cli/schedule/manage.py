@@ -21,7 +21,10 @@ def list_schedules(output: TableOrJson = "table") -> None:
         last = next(iter(history.entries(schedule.name, 1)), None)
         unsent = len(outbox.waiting(schedule.name))
         data.append(
-            {key: getattr(schedule, key) for key in ("name", "cron", "zone", "question", "spec", "sites_file")}
+            {
+                key: getattr(schedule, key)
+                for key in ("name", "cron", "zone", "question", "spec", "sites_file", "precise")
+            }
             | {"paused": not schedule.due, "next_run": schedule.due and schedule.due.isoformat()}
             | {"runs": last.number if last else 0, "last_run": last and last.run_id, "unsent_alerts": unsent}
         )
@@ -30,6 +33,9 @@ def list_schedules(output: TableOrJson = "table") -> None:
         if last:
             answered = f"{len(last.answered)} of {len(last.statuses)} sites answered" if last.asked else "unfinished"
             lines.append(f"Run {last.number:,} on {local(last.started, schedule.zone)}: {answered}")
+        lines += [f"Not yet approved at: {', '.join(schedule.waiting)}"] * bool(
+            schedule.waiting and not schedule.precise
+        )
         lines += [f"Alerts not yet sent: {unsent:,}"] * bool(unsent)
     if output == "json":
         print_json({"format_version": 1, "schedules": data})

@@ -5,7 +5,7 @@ The eligible and the pace get the finest noise. Every other table only qualifies
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from site_agent.analyses.feasibility.tallies import Screening, fails_only, new_by_month, pace_counts
@@ -18,16 +18,20 @@ from specs.analyses.feasibility.criteria import needs_hindsight
 from specs.protocol.cells import ATTRITION
 from specs.protocol.quantities import LEAVING
 
-_KEPT_OUT = 0.01  # the most that the table costs
 _FOR_ITS_KEYS = 200  # the least noise of a draw that is sent only for what its key says
-# The checks of a site in groups, each with the most that all of its cells cost together.
+_BRIEF_FUNNEL = 0.0005  # the price of the funnel with `count_only`
+# The most that the cells of each group of quantities cost together.
 _PRICES = {
-    (cells.CANDIDATES, cells.TESTED, cells.USABLE): 0.01,
-    (cells.UNTESTED, cells.UNCONFIRMED): 0.005,
-    (cells.EARLIER, cells.FOLLOWED): 0.007,
-    (cells.RECORDED,): 0.007,
+    (LEAVING,): 0.005,
+    (cells.KEPT_OUT,): 0.01,
+    (cells.ELIGIBLE_AGAIN,): 0.0045,
+    (cells.NEWLY_ELIGIBLE,): 0.0015,
+    (cells.CANDIDATES, cells.TESTED, cells.USABLE): 0.008,
+    (cells.UNTESTED, cells.UNCONFIRMED): 0.004,
+    (cells.EARLIER, cells.FOLLOWED): 0.006,
+    (cells.RECORDED,): 0.006,
     (cells.OUTCOME,): 0.003,
-    (cells.SEEN,): 0.002,
+    (cells.SEEN,): 0.0015,
 }
 _GROUPS = {quantity: group for group in _PRICES for quantity in group}
 
@@ -35,18 +39,24 @@ _GROUPS = {quantity: group for group in _PRICES for quantity in group}
 def noisy_tallies(screening: Screening) -> Iterator[Tally]:
     eligible = Table()
     yield _funnel(screening, eligible)
-    yield Tally(screening.alive, _in(SITE.secondary(finest=_FOR_ITS_KEYS), [screening.dated]))
+    yield Tally(screening.alive, _for_their_keys([screening.dated]))
     if not screening.analysis.count_only:
         yield _pace(screening)
         yield from _checks(screening.readiness(), eligible)
 
 
-def _in(table: Table, counts: Iterable[Headcount], needed: bool = False) -> list[Headcount]:
-    return [replace(count, table=table, needed=needed) for count in counts]
+def _for_their_keys(counts: Sequence[Headcount]) -> list[Headcount]:
+    table = SITE.secondary(finest=_FOR_ITS_KEYS)
+    return [replace(count, table=table) for count in counts]
 
 
-def _noise_at(price: float, spread: int) -> float:
-    return math.sqrt(spread / (2 * price))
+def _beside(main: Table, counts: Sequence[Headcount], spread: int = 1, price: float | None = None) -> list[Headcount]:
+    """As one table, whose noise follows the size of the `main` one. By default its price is that of its whole group."""
+    if not counts:
+        return []
+    price = price or _PRICES[_GROUPS[counts[0].quantity]]
+    table = main.secondary(spread, math.sqrt(Table(spread, cells=len(counts)).delta_squared / (2 * price)))
+    return [replace(count, table=table) for count in counts]
 
 
 def _funnel(screening: Screening, eligible: Table) -> Tally:
@@ -71,25 +81,29 @@ def _funnel(screening: Screening, eligible: Table) -> Tally:
         for n in kept_out
     ]
     # With an entry event, each of a person's entries may fail another criterion.
-    spread = max(len(only), 1) if statement.study.cohort.sources else 1
-    counts = _in(eligible, [remaining(last, sql("passed = :n", n=last))], needed=True) + _in(eligible, leaving)
-    return Tally(persons, counts + _in(eligible.secondary(spread, _noise_at(_KEPT_OUT, spread)), only))
+    spread = len(only) if statement.study.cohort.sources else 1
+    counts = [replace(remaining(last, sql("passed = :n", n=last)), table=eligible)]
+    counts += _beside(eligible, leaving, price=_BRIEF_FUNNEL if screening.analysis.count_only else None)
+    return Tally(persons, counts + _beside(eligible, only, spread))
 
 
 def _pace(screening: Screening) -> Tally:
     calendar, rows, (new, *again) = screening.calendar, screening.became_eligible(), pace_counts(screening)
     if not calendar.months or needs_hindsight(screening.statement.study):  # the hub will give no pace
-        return Tally(rows, _in(SITE.secondary(finest=_FOR_ITS_KEYS), [new, *again]))
-    year, tests = Table(), list(new_by_month(calendar.day).items())[: calendar.months]
+        return Tally(rows, _for_their_keys([new, *again]))
+    tests = list(new_by_month(calendar.day).items())[: calendar.months]
     months = [screening.count(cells.NEWLY_ELIGIBLE, test, month) for month, test in tests]
-    return Tally(rows, _in(year, [new], needed=True) + _in(year, again) + _in(year.secondary(), months))
+    return Tally(rows, [new, *_beside(new.table, again), *_beside(new.table, months)])
 
 
 def _checks(tallies: list[Tally], eligible: Table) -> Iterator[Tally]:
-    """Their noise follows the eligible and not the site's size, which would drown a rare code at a large site."""
-    groups = [_GROUPS[tally.counts[0].quantity] for tally in tallies]
-    spreads = [1 if cells.UNTESTED in group else len(one.counts) for group, one in zip(groups, tallies, strict=True)]
-    together = Counter(group for group, spread in zip(groups, spreads, strict=True) for _ in range(spread))
-    for tally, group, spread in zip(tallies, groups, spreads, strict=True):
-        table = eligible.secondary(spread, _noise_at(_PRICES[group], together[group]))
-        yield replace(tally, counts=_in(table, tally.counts))
+    """Their noise follows the eligible and not the site's size, which would drown a rare code at a large site.
+
+    A person may be in every cell of a check. The tables of a group share its price so that all get the same noise.
+    """
+    together: Counter[object] = Counter()
+    for tally in tallies:
+        together[_GROUPS[tally.counts[0].quantity]] += len(tally.counts)
+    for tally in tallies:
+        group, spread = _GROUPS[tally.counts[0].quantity], len(tally.counts)
+        yield replace(tally, counts=_beside(eligible, tally.counts, spread, _PRICES[group] * spread / together[group]))

@@ -7,6 +7,7 @@ from site_agent.creation import create_site
 from tests.fedcli.schedules.team import Team, export
 from tests.network import serving
 from tests.steward import configure
+from tests.tiny_site import TRUSTED
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +19,7 @@ def own_home(tmp_path, monkeypatch):
 def agents(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hospitals")
     for name in ("north", "south"):
-        create_site(folder / name, name, str(export(folder / f"{name}-files", 32)), policy=Policy())
+        create_site(folder / name, name, str(export(folder / f"{name}-files", 32)), policy=Policy(), access=TRUSTED)
     with serving(folder / "north", folder / "south") as running:
         yield running
 
@@ -33,6 +34,6 @@ def team(agents, tmp_path, monkeypatch):
         team = Team(tmp_path, *agents, closed.getsockname()[1])
         yield team
     for agent in agents:
-        configure(agent.folder, access={})
+        configure(agent.folder, access={"trusted": True})
     for agent in set(team.refreshed):
         team.refresh(agent, 32)

@@ -97,13 +97,13 @@ def test_newer_data_never_fill_the_gap_in_an_older_run(team):
 
 
 def test_a_held_answer_joins_its_own_run_after_a_newer_run_and_an_outage(team):
-    configure(team.south.folder, access={"review": "before_run"})
+    configure(team.south.folder, access={"review": "before_run", "trusted": True})
     team.add()
     assert team.news(days=1) == []
     team.down(team.south)
     team.after(weeks=1)
     team.down()
-    configure(team.south.folder, access={})
+    configure(team.south.folder, access={"trusted": True})
     first = team.runs()[0]["run_id"]
     number = Ledger(team.south.folder).find("tester", first).number
     approved = command("site-agent", "review", team.south.folder, "--approve", number, "--by", "sam")
@@ -203,7 +203,7 @@ def test_a_count_runs_once_when_the_relay_stops_answers_502_and_returns(team, mo
 
 
 def test_a_failing_study_is_tried_three_times_and_then_every_six_hours(team):
-    configure(team.south.folder, access={"review": "before_run"}, limits={"queue_per_requester": 1})
+    configure(team.south.folder, access={"review": "before_run", "trusted": True}, limits={"queue_per_requester": 1})
     blocking = fed_json("run", team.spec, "--sites", team.sites, exits=3)["run_id"]
     team.add()
     try:
