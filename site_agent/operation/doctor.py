@@ -59,7 +59,7 @@ def _noise(folder: Path) -> Iterator[Check]:
     mend = "Install site-agent again. Until then, every study with noise fails."
     try:
         spread = statistics.pstdev(Sampler().noisy([0] * 200, 10), 0)
-        passed = Sampler().passing([-1000, 1000], 10, 1)
+        passed = Sampler().passing([-1000, 1000], 10, 60)
     except Exception as error:  # a native library can fail in any way
         yield Check("noise", "failure", f"OpenDP does not work here: {type(error).__name__}: {first_line(error)}", mend)
         return

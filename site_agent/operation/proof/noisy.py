@@ -1,4 +1,4 @@
-"""The SQL that holds each person to a noisy table's Δ, on rows that exceed it. No noise is added here."""
+"""The SQL that holds each person to the `spread` of a noisy table, on rows that exceed it. No noise is added here."""
 
 from typing import Any
 

@@ -117,7 +117,7 @@ async def test_a_broken_settings_file_answers_nothing_until_it_is_mended(agent):
         assert code_of(await finished(client, GOOD, "broken")) == "not_ready"
         assert code_of(await client.call_tool("describe_site")) == "not_ready"
         assert "access.review" in agent.stderr
-        configure(agent.folder, access={}, policy={"min_cell": 50})
+        configure(agent.folder, access={"trusted": True}, policy={"min_cell": 50})
         assert count_in(await finished(client, GOOD, "broken")) == (0, 49)
 
 
@@ -152,7 +152,7 @@ async def test_a_full_disk_releases_nothing_and_loses_nothing(agent, monkeypatch
         assert (new.status, new.arrow, log.read_bytes()) == ("failed", None, before)
         for process in (agent.process, *agent.workers()):
             process.rlimit(resource.RLIMIT_FSIZE, unlimited)
-        (answer,) = network.submit(count_of(), "full")
+        (answer,) = network.submit(count_of(), "full", precision="precise")
     assert counted(answer.cells) == (41, 45)
     assert events(agent.folder, "full").count("accepted") == 1
     assert base64.b64decode(entries(agent.folder, "full")[-1]["released"]) == answer.arrow
@@ -216,7 +216,7 @@ async def test_a_worker_that_outgrows_its_memory_is_stopped(served, monkeypatch)
     with Workers(served.folder) as workers, pytest.raises(OverLimit) as stopped:
         (worker,) = set(psutil.Process().children()) - before
         worker.suspend()
-        await workers.answer(json.dumps(GOOD), "tester", "big", False, Limits(memory_gb=0.1))
+        await workers.answer(json.dumps(GOOD), "tester", "big", False, None, Limits(memory_gb=0.1))
     assert stopped.value.code == "out_of_memory" and gone(worker)
 
 
