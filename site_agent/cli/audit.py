@@ -117,7 +117,7 @@ def _cost(entry: dict[str, Any]) -> dict[str, Any]:
     """What a release took from an allowance. A check only names a price."""
     match entry:
         case {"event": "released", "reply": {"cost": {"amount": float() | int()} as cost}}:
-            return cost
+            return dict(cost)
     return {}
 
 

@@ -4,7 +4,7 @@ import datetime
 import json
 import time
 from dataclasses import astuple, dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from site_agent.database import Database
 from specs.protocol.messages import Precision
@@ -165,7 +165,8 @@ class Ledger(Database):
 
     def _covers(self, which: str, *values: object) -> list[Cover]:
         rows = self._read(f"SELECT * FROM covers {which}", *values)
-        return [Cover(*(*row[:-3], *map(datetime.date.fromisoformat, row[-3:]))) for row in rows]
+        with_days: list[Any] = [(*row[:-3], *map(datetime.date.fromisoformat, row[-3:])) for row in rows]
+        return [Cover(*row) for row in with_days]
 
     def keep_cover(self, cover: Cover) -> None:
         """It takes the place of the schedule's earlier one."""
