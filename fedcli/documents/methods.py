@@ -89,7 +89,7 @@ def _disclosure(report: Report) -> Iterator[Block]:
     text = " ".join(f"At {listed(names)}, {rule}." for rule, names in rules.items())
     if noisy:
         text += (
-            " No noisy count was hidden, or cut off at 0 before it was pooled. It is shown with the reach (±) of the"
+            " A noisy count was pooled as it was, even if below 0. It is shown with the reach (±) of the"
             " range that holds the true count 95 times in 100, or as that range if it reaches 0."
         )
     if not all(policy.exact or name in noisy for name, policy in sites.items()):

@@ -83,9 +83,9 @@ def _shown(low: float | None, high: float | None, middle: float | None, sd: floa
     """With noise, ± is the reach of the 95% range."""
     if not sd or middle is None or low is None or high is None:
         return bounds_in_words(low, high) if in_words else bounds(low, high)
-    if low < 1:
-        return f"0{' to ' if in_words else '–'}{math.ceil(max(high, Z * sd)):,}"
     places = _places(reach := high - middle)
+    if low < 1 or round(middle, places) <= round(reach, places):
+        return f"0{' to ' if in_words else '–'}{math.ceil(max(high, Z * sd)):,}"
     value, noise = (f"{round(number, places):,.{max(places, 0)}f}" for number in (middle, reach))
     return f"about {value} (± {noise})" if in_words else f"{value} ±{noise}"
 
@@ -103,7 +103,7 @@ def count_in_words(row: Row) -> str:
 
 
 def funnel(rows: Sequence[Row | None]) -> list[str]:
-    """The counts left after each step. One that noise has put under a later one is raised to it, so that none rises."""
+    """The counts left after each step. One that would read as less than a later one is raised to it."""
     texts, later = [], -math.inf
     for row in reversed(rows):
         if row and row.count_sd and row.count is not None and row.count_high is not None:

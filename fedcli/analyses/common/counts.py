@@ -37,9 +37,8 @@ def listed_counts(cells: Released, stratum: Stratum, row: Stratum) -> Counts:
 
 
 def _place(row: Row) -> tuple[float, float]:
-    """By the least that rounding allows. Noise favours no row, so its reach has no part in the order."""
-    count = row.counted or Bounds(0, 0)
-    return -count.least, -count.most
+    """By the first number that is shown: a noisy count's best guess, or the least that rounding allows."""
+    return -((row.count if row.count_sd else row.count_low) or 0), -(row.count_high or 0)
 
 
 def _ranked(rows: dict[str, Row]) -> dict[str, Row]:

@@ -29,6 +29,7 @@ def row(count, denominator=None, measure="persons", estimate=None):
         (Bounds.noisy(1_234_567, 560), "1,234,600 ±1,100", "about 1,234,600 (± 1,100)"),
         (Bounds.noisy(40, 5) + Bounds(21, 25), "63 ±12", "about 63 (± 12)"),
         (Bounds.noisy(2, 5), "0–12", "0 to 12"),
+        (Bounds.noisy(102, 50), "0–200", "0 to 200"),
         (Bounds.noisy(-14, 5), "0–10", "0 to 10"),
         (Bounds(0, 10), "≤10", "at most 10"),
         (Bounds(0, 0), "0", "0"),
