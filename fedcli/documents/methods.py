@@ -21,6 +21,10 @@ _NOISE = (
     "zero-concentrated differential privacy"
 )
 _ALLOWS_FOR_NOISE = "Estimates and their intervals allow for the noise that sites added, as well as for chance."
+_NOISY_LIKELIHOOD = (
+    "A noisy count's likelihood was summed over the true counts that could have given it, and its intervals are "
+    "profile-likelihood intervals however few the cases."
+)
 _RANDOM = (
     "Beside the common effect, a Bayesian random-effects model was fitted by numerical integration where at least two "
     "sites informed it: normal on the logit scale for proportions, the log scale for rates and ratios, and their own "
@@ -126,7 +130,7 @@ def statistics(report: Report) -> Iterator[str]:
     if used & {PROPORTIONS, POISSON} and any(row.count_low != row.count_high and not row.count_sd for row in own):
         sentences.append(_CENSORED)
     if any(row.ci_low is not None for row in rows) and any(map(numbers.is_noisy, own)):
-        sentences.append(_ALLOWS_FOR_NOISE)
+        sentences += [_ALLOWS_FOR_NOISE, *[_NOISY_LIKELIHOOD] * bool(used & {PROPORTIONS, POISSON})]
     if any(row.ci_low is not None for row in rows):
         sentences.append("Confidence intervals are two-sided, at 95%.")
     if sentences:
