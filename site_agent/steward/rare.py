@@ -1,6 +1,6 @@
 """The parts of a study that few persons meet, since that is how one person is singled out. For the steward alone.
 
-It never tells none from one: a decision that turned on that would itself answer the requester's question.
+It gives no counts: a decision that turned on whether one is 0 or 1 would itself answer the requester's question.
 """
 
 import threading
@@ -66,11 +66,18 @@ def rare_parts(plan: StudyPlan, fewest: int, seconds: float = SECONDS) -> Rare:
         timer.cancel()
         timer.join()
     found = list(zip(parts, counts, strict=False))
-    return Rare(
-        [part.words for part, (met, _) in found if met < fewest],
-        [part.words for part, (met, among) in found if met >= fewest and 0 < among - met < fewest],
-        len(parts) - len(counts),
-    )
+    few = [part for part, (met, _) in found if met < fewest]
+    opposites = {(part.anchors, Not(not_=part.criterion)) for part in few if part.criterion}  # they would say no more
+    most = [
+        part
+        for part, (met, among) in found
+        if met >= fewest and 0 < among - met < fewest and (part.anchors, _bare(part.criterion)) not in opposites
+    ]
+    return Rare([part.words for part in few], [part.words for part in most], len(parts) - len(counts))
+
+
+def _bare(criterion: Criterion | None) -> Criterion | None:
+    return criterion and criterion.replace(name=None, optional=False)
 
 
 def _parts(plan: StudyPlan) -> Iterator[_Part]:

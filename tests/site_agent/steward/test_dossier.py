@@ -73,10 +73,15 @@ def test_rare_parts_are_found_wherever_they_are_nested(site):
 
 def test_a_trials_criteria_are_judged_on_the_screening_day(site):
     study = """
-    cohort: {entry: everyone, where: [{name: is ill, has: ill, days: [null, 0]}, {name: young, age: {lt: 90}}]}
+    cohort:
+      entry: everyone
+      where:
+        - {name: is ill, has: ill, days: [null, 0]}
+        - {name: young, age: {lt: 90}}
+        - {name: excluded, not: {name: rare, has: rare, days: [null, 0]}}
     analyses: [{kind: feasibility, date: 2015-12-31, seen_by: ill}]
     """
-    assert found(site, study) == ([], ["In the cohort: young"], 0)
+    assert found(site, study) == (["The set “rare”", "In the cohort: rare"], ["In the cohort: young"], 0)
 
 
 def test_ten_are_few_unless_the_site_says_otherwise(site):
