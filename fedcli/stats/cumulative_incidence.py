@@ -4,11 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-import numpy as np
-
 from fedcli.rows import Row
 from fedcli.stats.follow_up import Course, NoisyCourse
-from fedcli.stats.life_table import rising
 from fedcli.stats.rates import PROPORTION, CountRatio, plain_shares, ratios
 from fedcli.stats.statistic import Statistic, Value, total, with_counts
 from specs.protocol.counts import Bounds
@@ -59,16 +56,13 @@ def weighted_curve(days: list[dict[str, Course]]) -> list[dict[str, CountRatio]]
     """`weighted` for each day. Where rounding makes a site's curve fall, isotonic regression levels it."""
     found = [weighted(sites) for sites in days]
     for site in days[0]:
+        if isinstance(days[0][site], NoisyCourse):
+            continue  # levelled before it is added, noise would bias the sum. `never_falling` levels its rows
         shown = [n for n, parts in enumerate(found) if site in parts and parts[site].count.low]
-        if any(found[n][site].noisy for n in shown):
-            continue  # `never_falling` levels its rows, since what is levelled before it is added biases the sum
         counts = [found[n][site].count.middle for n in shown]
-        if counts != sorted(counts):
-            from scipy.optimize import isotonic_regression  # slow to import
-
-            level = isotonic_regression(counts, weights=[1 / (1 + _width(days[n][site]) ** 2) for n in shown]).x
-            for n, count, fitted in zip(shown, counts, level, strict=True):
-                found[n][site] = replace(found[n][site], count=found[n][site].count.scaled(fitted / count))
+        level = _isotonic(counts, [1 / (1 + _width(days[n][site]) ** 2) for n in shown])
+        for n, count, fitted in zip(shown, counts, level, strict=True):
+            found[n][site] = replace(found[n][site], count=found[n][site].count.scaled(fitted / count))
     return found
 
 
@@ -102,24 +96,29 @@ def _counting(row: Row, courses: list[Course]) -> Row:
     return with_counts(row, total(one.cases for one in courses), total(one.members for one in courses))
 
 
-def never_falling(curve: Sequence[Row]) -> Iterator[Row]:
-    """The rows of one curve that have an estimate, in the order of their days."""
-    if any(row.count_sd for row in curve):
-        yield from _levelled(curve)
+def never_falling(curve: Sequence[Row], noise: Sequence[float]) -> Iterator[Row]:
+    """The rows of one curve that have an estimate, in the order of their days, with the sd of each weighted count."""
+    estimates = [row.estimate or 0 for row in curve]
+    if not all(noise):
+        # Each day is pooled alone and may lack a site, which can put it under an earlier one.
+        for row, estimate in zip(curve, accumulate(estimates, max), strict=True):
+            yield replace(row, estimate=estimate, ci_high=row.ci_high and max(row.ci_high, estimate))
         return
-    # Each day is pooled alone and may lack a site, which can put it under an earlier one.
-    for row, estimate in zip(curve, accumulate((row.estimate or 0 for row in curve), max), strict=True):
-        yield replace(row, estimate=estimate, ci_high=row.ci_high and max(row.ci_high, estimate))
-
-
-def _levelled(curve: Sequence[Row]) -> Iterator[Row]:
-    """Raising each day to the highest before it would ride on the peaks of the noise, so the days meet halfway.
-
-    The last day stays as it is, since it rests on a draw of its own. No other can be higher.
-    """
-    *earlier, last = curve
-    estimates = rising(np.array([row.estimate or 0 for row in earlier]), last.estimate or 0)
-    for row, estimate in zip(earlier, estimates.tolist(), strict=True):
-        high = max(min(row.ci_high or 1, last.ci_high or 1), estimate)
+    # Raising each day to the highest before it would ride on the peaks of the noise, so the days are averaged.
+    # But with little loss the last day rests on the total's own draw, which is the best there is, and stays as it is.
+    weights = [sd**-2 for sd in noise]
+    if weights[-1] == max(weights[-2:]):
+        level = [min(one, estimates[-1]) for one in _isotonic(estimates[:-1], weights[:-1])] + estimates[-1:]
+    else:
+        level = _isotonic(estimates, weights)
+    for row, estimate in zip(curve, level, strict=True):
+        high = max(min(row.ci_high or 1, curve[-1].ci_high or 1), estimate)
         yield replace(row, estimate=estimate, ci_low=min(row.ci_low or 0, estimate), ci_high=high)
-    yield last
+
+
+def _isotonic(values: list[float], weights: list[float]) -> list[float]:
+    if values == sorted(values):
+        return values
+    from scipy.optimize import isotonic_regression  # slow to import
+
+    return list(map(float, isotonic_regression(values, weights=weights).x))

@@ -85,13 +85,12 @@ class LifeTable:
         timing, *increments = np.split(draws[:, 5:], 4, axis=1)
         totals = all_cases - strays, all_deaths, all_lost + strays
         cases, deaths, lost = map(_pinned, increments, totals)
-        levelled = (rising(one, one[:, -1:]) for one in (cases, deaths, lost))
-        new_cases, new_deaths, new_lost = map(_gains, levelled)
+        new_cases, new_deaths, new_lost = (_gains(_levelled(one)) for one in (cases, deaths, lost))
         weights, free, tilts = self._weights(new_cases + new_deaths, new_lost, timing, followed)
 
         # A stray is no case in the estimate, which is never taken lower than the cases seen.
-        shares = (new_cases + 1e-9) / (new_cases + 1e-9).sum(axis=1, keepdims=True)
-        mean_weight, so_far = (shares * weights).sum(axis=1, keepdims=True), shares.cumsum(axis=1)
+        mean_weight = (_shares(new_cases) * weights).sum(axis=1, keepdims=True)
+        so_far = _shares(new_cases * (weights - 1)).cumsum(axis=1)  # their days are taken as those of the unseen
         unseen = (mean_weight - 1) * np.maximum(all_cases, 0)
         below_seen = mean_weight * strays - np.clip(mean_weight * strays, -unseen, unseen)
         gains = weights * _gains(cases)
@@ -133,14 +132,19 @@ def _pinned(increments: Floats, total: Floats) -> Floats:
     return np.asarray((increments + gap / increments.shape[1]).cumsum(axis=1))
 
 
+def _shares(counts: Floats) -> Floats:
+    """Equal, if all are 0."""
+    return np.asarray((counts + 1e-9) / (counts + 1e-9).sum(axis=1, keepdims=True))
+
+
 def _gains(running: Floats) -> Floats:
     return np.diff(running, axis=1, prepend=0)
 
 
-def rising(running: Floats, most: Floats | float) -> Floats:
-    """Never falling, from 0 to `most`: halfway between the highest so far and the lowest to come, on the last axis."""
-    highest, lowest = np.maximum.accumulate(running, axis=-1), np.minimum.accumulate(running[..., ::-1], axis=-1)
-    return np.clip((highest + lowest[..., ::-1]) / 2, 0, np.maximum(most, 0))
+def _levelled(running: Floats) -> Floats:
+    """Never falling, and from 0 to its last: halfway between the highest so far and the lowest still to come."""
+    highest, lowest = np.maximum.accumulate(running, axis=1), np.minimum.accumulate(running[:, ::-1], axis=1)[:, ::-1]
+    return np.clip((highest + lowest) / 2, 0, np.maximum(running[:, -1:], 0))
 
 
 def _added_variance(cases: Floats, weights: Floats, free: Floats) -> Floats:

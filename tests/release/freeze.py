@@ -89,7 +89,7 @@ def make_samples():
     configured.connect(Server("bolt://127.0.0.1:9"), {"D1": [NodeConcept(DIABETES, "Type 2 diabetes", "")]})
 
 
-def _anonymous(member):
+def anonymous(member):
     member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
     return None if member.name.endswith((".lock", ".key")) else member
 
@@ -103,7 +103,7 @@ def main():
         os.environ["FED_HOME"] = str(Path("home").absolute())
         make_samples()
         with tarfile.open(folder / "stored.tar.xz", "w:xz") as archive:
-            archive.add(".", filter=_anonymous)
+            archive.add(".", filter=anonymous)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from fedcli.report.findings import Findings
 from fedcli.rows import Row
 from fedcli.stats.cumulative_incidence import is_whole, never_falling, weighted_curve, weighted_rows
 from fedcli.stats.follow_up import Course
+from fedcli.stats.rates import summed
 from fedcli.stats.statistic import NOTHING
 from specs.language.readback.words import listed
 from specs.protocol.counts import Bounds
@@ -29,6 +30,7 @@ def curve_rows(at: Sequence[int], cells: Released, stratum: Stratum, members: Co
             "persons were lost to follow-up."
         )
     rows: list[Row] = []
+    curves: dict[tuple[str, str | None], list[tuple[Row, float]]] = defaultdict(list)
     noted: set[str] = set()
     courses = [{site: sites[site] for site in usable if site not in old} for sites in days.values()]
     for day, sites, parts in zip(at, courses, weighted_curve(courses), strict=True):
@@ -36,11 +38,12 @@ def curve_rows(at: Sequence[int], cells: Released, stratum: Stratum, members: Co
             note_short_follow_up(cells, sites, stratum, day)
             noted |= short
         line = cells.statistic(CURVE, stratum | {"day": str(day)})
-        rows += weighted_rows(line, sites, parts, random=not stratum or day == at[-1])
-    curves: dict[tuple[str, str | None], list[Row]] = defaultdict(list)
-    for row in rows:
-        curves[row.site, row.pooling] += [row] * (row.estimate is not None)
-    level = {name: never_falling(curve) for name, curve in curves.items()}
+        for row in weighted_rows(line, sites, parts, random=not stratum or day == at[-1]):
+            rows.append(row)
+            if row.estimate is not None:
+                count = summed(parts.values()).count if row.pooling else parts[row.site].count
+                curves[row.site, row.pooling].append((row, count.sd))
+    level = {name: never_falling(*zip(*curve, strict=True)) for name, curve in curves.items()}
     return [row if row.estimate is None else next(level[row.site, row.pooling]) for row in rows]
 
 
