@@ -37,7 +37,7 @@ def prospects_section(answers: Sequence[SiteAnswer]) -> Section:
 
 def prospect(answer: SiteAnswer) -> list[str]:
     cost = answer.cost
-    verdict = [_PROSPECTS[answer.status], answer.message, cost and allowance.quote(cost, answer.standing)]
+    verdict = [_PROSPECTS[answer.status], answer.message, allowance.quote(cost, answer.standing) if cost else None]
     return [" ".join(filter(None, verdict)), *(cost.sparse if cost else ()), *answer.warnings]
 
 
