@@ -84,29 +84,30 @@ def _scanned(likelihood: Likelihood, floors: Floats) -> PeakInterval:
     """
     centre, error = likelihood.guess, np.sqrt(likelihood.guess_variance)
     sites = np.arange(len(centre))
-    for _ in range(4):
+    for _ in range(4):  # the grid is finest at its centre, which moves to the peak
         theta = centre + error * np.sinh(_SCAN * np.arcsinh(20 / error))
         curve = likelihood.at(theta)
-        at, (top, score, information) = (
-            theta[(best := curve.log.argmax(axis=0)), sites],
-            (x[best, sites] for x in curve),
-        )
-        step = np.clip(score / np.maximum(information, 1e-9), -error - abs(at - centre), error + abs(at - centre))
-        flat = curve.log[[0, -1]] > top - 1e-6
-        peak, top = np.select(list(flat), [-np.inf, np.inf], at + step), top + step * score / 2
+        best = curve.log.argmax(axis=0)
+        near, top, score, information = (part[best, sites] for part in (theta, *curve))
+        gap = error + np.abs(near - centre)
+        step = np.clip(score / np.maximum(information, 1e-9), -gap, gap)
+        peak = np.select(list(curve.log[[0, -1]] > top - 1e-6), [-np.inf, np.inf], near + step)
+        top = top + step * score / 2
         if not (astray := np.isfinite(peak) & (np.abs(peak - centre) > 3 * error)).any():
             break
         centre = np.where(astray, peak, centre)
-    # For a normal likelihood of the count, this is the square of the mean's distance from each end, in standard errors.
-    room = 2 * np.minimum(curve.log - floors[0] - curve.score, curve.log - floors[1] + curve.score)
-    beyond = np.sqrt(2 * np.maximum(top - curve.log, 0)) - np.interp(np.sqrt(np.maximum(room, 0)), *_NEAR_AN_END)
-    limits = []
-    for side, end in ((1, -np.inf), (-1, np.inf)):
-        points, excess = theta[::side], beyond[::side]
-        inner = (excess <= 0).argmax(axis=0)
-        (first, last), (over, under) = (x[[inner - 1, inner], sites] for x in (points, excess))
-        limits.append(np.where(inner > 0, first + (last - first) * over / np.maximum(over - under, 1e-300), end))
-    return PeakInterval(peak, *limits)
+    # The root of the deviance is a distance in standard errors: from the peak to each point, and to each end.
+    away, (below, above) = (np.sqrt(2 * np.maximum(top - logs, 0)) for logs in (curve.log, floors))
+    signed = np.where(theta > peak, away, -away)
+    beyond = away - np.interp(np.minimum(below + signed, above - signed), *_NEAR_AN_END)
+    return PeakInterval(peak, _crossing(theta, beyond, -np.inf), _crossing(theta[::-1], beyond[::-1], np.inf))
+
+
+def _crossing(points: Floats, values: Floats, otherwise: float) -> Floats:
+    """For each site, where its values first fall to 0, unless they begin there."""
+    after, sites = (values <= 0).argmax(axis=0), np.arange(points.shape[1])
+    (first, last), (over, under) = (part[[after - 1, after], sites] for part in (points, values))
+    return np.where(after > 0, first + (last - first) * over / np.where(after > 0, over - under, 1), otherwise)
 
 
 def exact_limits(likelihood: Likelihood, found: PeakInterval, *, binomial: bool) -> Floats:
