@@ -5,7 +5,7 @@ Simulated sites pass through the noisy gate or the rounding one, and are read an
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle
 from typing import NamedTuple
 
@@ -80,12 +80,12 @@ def _tables(label: str, cells: list[Tallied]) -> Iterator[ExactTable]:
     """As a site makes them: a table for each quantity, overall and in bands, and one for an overall sum's persons."""
     for quantity, banded in dict.fromkeys((one.quantity, bool(one.stratum)) for one in cells):
         own = [one for one in cells if (one.quantity, bool(one.stratum)) == (quantity, banded)]
-        table, is_sum = Table(), own[0].total is not None
+        table, is_sum = Table(cells=len(own)), own[0].total is not None
         numbers = [ExactNumber(label, quantity, c.stratum, c.total if is_sum else c.persons, is_sum) for c in own]
         yield ExactTable(table, own[0].unit, size_of(one.value for one in numbers), numbers)
         if is_sum and not banded:
             secondary = table.secondary(finest=draws.COARSE) if quantity == MEMBERS.name else table.secondary()
-            yield ExactTable(secondary, 1, 0, [ExactNumber(label, quantity, {}, own[0].persons)])
+            yield ExactTable(replace(secondary, cells=1), 1, 0, [ExactNumber(label, quantity, {}, own[0].persons)])
 
 
 def crude(analysis: dict[str, str], figure: float) -> Site:
@@ -181,7 +181,7 @@ def _common(found: Score) -> str:
     return f"{found.common:.1%}" + f" ({found.given:.0%})" * (found.given < 0.995)
 
 
-def main(studies: int = 400, seed: int = 0) -> None:
+def _crude(studies: int, seed: int) -> None:
     _line(
         "Measure",
         "Cases a site",
@@ -203,7 +203,7 @@ def main(studies: int = 400, seed: int = 0) -> None:
                 _line(measure, cases, sites, _common(noisy), width, *headlines, _common(mixed), f"{mixed.headline:.1%}")
 
 
-def more(studies: int = 200, seed: int = 0) -> None:
+def _standardised(studies: int, seed: int) -> None:
     _line("Standardised", "Cases", "`common`", "Bias", "Width", "Headline, τ = 0.5", "Mixed: `common`")
     for analysis in (SHARE, RATE):
         for curve in CURVES:
@@ -230,12 +230,20 @@ def more(studies: int = 200, seed: int = 0) -> None:
                 f"{apart.headline:.1%}",
                 _common(mixed),
             )
+
+
+def _recurrent(studies: int, seed: int) -> None:
     _line("Recurrent cases a year", "Frailty", "Persons a site", "`common`", "Width over the rate")
     for rate, frailty, size in ((0.03, 0.01, 2000), (0.2, 8, 2000), (2, 1, 2000), (0.2, 8, 200_000), (1, 4, 50_000)):
         found = score(RATE | {"washout": 0}, recurrent(rate, frailty), rate, [size] * 3, NOISY, studies, 0, seed)
         _line(rate, frailty, f"{size:,}", _common(found), f"{found.width:.1%}")
 
 
+def main(studies: int = 400, seed: int = 0) -> None:
+    _crude(studies, seed)
+    _standardised(studies // 2, seed)
+    _recurrent(studies // 2, seed)
+
+
 if __name__ == "__main__":
     main(*map(int, sys.argv[1:]))
-    more(*map(int, sys.argv[1:]))

@@ -19,6 +19,7 @@ from specs.analyses.incidence import Incidence
 from specs.language.model import EventSet, Study, fixed
 from specs.language.omop import TABLES
 from specs.protocol.cells import Cell
+from specs.protocol.counts import SURE
 from specs.protocol.quantities import CAPPED, CASES, MEMBERS
 
 
@@ -53,6 +54,15 @@ class PooledIncidence(PooledOverTime[Incidence]):
             yield from without_spoilt(cells, self.crude_rows(cells, stratum), cut)
             yield from cells.total_rows("at_risk", stratum, MEMBERS, "persons")
         yield from without_spoilt(cells, self.standardised_rows(cells), cut)
+
+    def caveats(self, cells: Released) -> Iterator[str]:
+        yield from super().caveats(cells)
+        row = self.found.common("rate")
+        if self.analysis.event_cap and row and row.count_sd and row.count_sd * SURE > (row.count or 0):
+            yield (
+                f"the cases are few beside their noise, which grows with the `cap` of {self.analysis.cap:,} cases a "
+                "person. A lower `cap` gives less, and first cases alone (no `washout`) the least."
+            )
 
     def blocks(self) -> Iterator[Block]:
         yield from overall_and_strata(self.found, "rate", ["Cases", "Person-years", "Rate (95% CI)"])

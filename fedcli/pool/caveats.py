@@ -68,10 +68,16 @@ def hidden_counts(cells: Released, *more: Quantity) -> list[str]:
 
 def unestimated(rows: list[Row], reasons: Mapping[str, str]) -> Iterator[str]:
     found: dict[tuple[str, str], list[dict[str, str]]] = defaultdict(list)
+    hidden = [
+        (row.measure, row.stratum)
+        for row in rows
+        if not (row.pooling or row.denominator_sd) and row.denominator_high and row.estimate is None
+    ]
     for row in rows:
         if row.pooling == "common" and row.estimate is None and row.measure in reasons:
             why = "there is nobody to count" if row.denominator_high == 0 else reasons[row.measure]
-            why = LOST_IN_NOISE if row.denominator_sd and "hidden" in why else why
+            if row.denominator_sd and "hidden" in why and (row.measure, row.stratum) not in hidden:
+                why = LOST_IN_NOISE
             found[row.measure, why].append(row.stratum)
     for (measure, why), strata in found.items():
         yield f"there is no pooled estimate of the {_words(measure)} for {_some(strata)}: {why}."

@@ -99,7 +99,13 @@ def ratios(statistic: Statistic, sites: dict[str, CountRatio], scale: CountModel
     parts, fit = [part for part in sites.values() if part.known], None
     if parts and math.isfinite(peak):
         fit = random_effects(likelihood_of(parts, scale), peak, [part.visible for part in parts], absolute=True)
-    return with_random(rows, fit and fit.mapped(scale.back))
+    if fit:
+        fit, whole = fit.mapped(scale.back), summed(parts)
+        if whole.noisy and whole.count.low < _SMALL:
+            # The flat prior pulls the upper limit in if one or two exact cases are all that noise leaves to go by.
+            high = max(fit.ci[1], rows[-1].ci_high or 0)
+            fit = replace(fit, ci=(fit.ci[0], high), pi=(fit.pi[0], max(fit.pi[1], high)))
+    return with_random(rows, fit)
 
 
 def other_shares(statistic: Statistic, sites: dict[str, CountRatio]) -> list[Row]:
