@@ -14,7 +14,7 @@ from fedcli.stats.rates import PROPORTION, CountRatio, other_shares, ratios
 from fedcli.stats.statistic import NOTHING, Statistic, total, totals
 from specs.language.model import CALENDAR, Period, Quantity
 from specs.protocol.cells import DIAGNOSTICS, Cell
-from specs.protocol.counts import Bounds
+from specs.protocol.counts import SURE, Bounds
 from specs.protocol.quantities import CASES, DENOMINATORS, MEMBERS, PRODUCTS, RECURRING
 
 Stratum = dict[str, str]
@@ -169,6 +169,9 @@ class Released:
         return self._paired(counts, years, effects, wrong)
 
     def _paired(self, parts: Counts, wholes: Counts, effects: _Effects, wrong: set[str]) -> dict[str, CountRatio]:
+        # A study can have thousands of empty cells, so a count must lie far below 0 before noise is ruled out.
+        pairs = {site: (parts[site], wholes[site]) for site in parts.keys() & wholes}
+        wrong |= {site for site, pair in pairs.items() if any(one.at_most < -SURE * one.sd for one in pair)}
         self.contradictory |= wrong
         sound = [site for site in parts if site in wholes and site not in wrong]
         return {site: CountRatio(parts[site], wholes[site], effects.get(site, 1)) for site in sound}

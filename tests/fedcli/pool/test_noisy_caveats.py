@@ -74,6 +74,7 @@ def test_sites_that_noise_has_scattered_are_not_said_to_differ():
 
 def test_what_noise_cannot_do_still_does():
     assert warned(shares((500, 300), (100, 300)), "a sent counts that contradict each other")
+    assert warned(shares((-60, 300), (100, 300)), "a sent counts that contradict each other")
     apart = shares((2, 20_000), (400, 20_000), (420, 20_000))
     assert warned(apart, "a has at most 23, where the others would predict")
     assert warned(apart, "differs strongly")
