@@ -144,7 +144,7 @@ def _gains(running: Floats) -> Floats:
 def _levelled(running: Floats) -> Floats:
     """Never falling, and from 0 to its last: halfway between the highest so far and the lowest still to come."""
     highest, lowest = np.maximum.accumulate(running, axis=1), np.minimum.accumulate(running[:, ::-1], axis=1)[:, ::-1]
-    return np.clip((highest + lowest) / 2, 0, np.maximum(running[:, -1:], 0))
+    return np.asarray(np.clip((highest + lowest) / 2, 0, np.maximum(running[:, -1:], 0)))
 
 
 def _added_variance(cases: Floats, weights: Floats, free: Floats) -> Floats:
