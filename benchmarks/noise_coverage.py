@@ -135,6 +135,8 @@ def pooled(spec: Study, answers: list[SiteAnswer]) -> list[Row]:
     cells = kind.released()
     if spec.analyses[0].standardise:
         return list(kind.standardised_rows(cells))[-2:]
+    if spec.analyses[0].event_cap:
+        return [row for row in kind.crude_rows(cells, {}) if row.measure == "rate"][-2:]
     return ratios(cells.statistic(kind.frequency, {}), kind.occurrence(cells, {}), kind.scale)[-2:]
 
 

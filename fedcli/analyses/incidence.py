@@ -1,8 +1,9 @@
 """`incidence` at the hub."""
 
 from collections.abc import Iterator
-from functools import cached_property
-from typing import ClassVar
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, ClassVar
 
 from fedcli.analyses.base import Decision
 from fedcli.analyses.common.decisions import follow_up_lengths
@@ -14,7 +15,8 @@ from fedcli.pool.released import Released, Stratum
 from fedcli.report.blocks import Block
 from fedcli.report.forest import overall_and_strata, share_by_site
 from fedcli.rows import Row
-from fedcli.stats.rates import RATE, CountRatio
+from fedcli.stats.rates import RATE, CountRatio, ratios
+from fedcli.stats.statistic import with_influence
 from specs.analyses.incidence import Incidence
 from specs.language.model import EventSet, Study, fixed
 from specs.language.omop import TABLES
@@ -48,6 +50,15 @@ class PooledIncidence(PooledOverTime[Incidence]):
         days = {name: min(last, closes or last) - max(first, opens or first) for name, (first, last) in spans.items()}
         return {name: max(span.days, 0) // ((self.analysis.washout or 0) + 1) + 1 for name, span in days.items()}
 
+    def crude_rows(self, cells: Released, stratum: Stratum) -> list[Row]:
+        """Recurrent cases have far more noise than the persons who have them, and cannot be fewer than those."""
+        rows = super().crude_rows(cells, stratum)
+        if stratum or not self.analysis.event_cap or not any(row.count_sd for row in rows):
+            return rows
+        statistic, persons = cells.statistic(self.frequency, {}), cells.rates({}, recurrent=False)
+        floors = {_place(row): row for row in with_influence(statistic, persons, partial(ratios, scale=RATE))}
+        return [_no_lower(row, floors.get(_place(row))) if row.count_sd else row for row in rows]
+
     def pool(self, cells: Released) -> Iterator[Row]:
         cut = _cut_events(self.analysis.cap, cells)
         for stratum in cells.strata():
@@ -79,6 +90,22 @@ class PooledIncidence(PooledOverTime[Incidence]):
 
     def wording_then(self) -> dict[str, str]:
         return {r"(?<=after each record) ends": "", r"^Nobody is at risk while a record .*": ""}
+
+
+def _place(row: Row) -> tuple[str | None, ...]:
+    return row.site, row.pooling, row.stratum.get("without")
+
+
+def _no_lower(row: Row, floor: Row | None) -> Row:
+    if not floor or floor.estimate is None or floor.ci_low is None:
+        return row
+    # Twice as far down as its own limit, or the two lower limits together would miss more often than one may.
+    least = {"estimate": floor.estimate, "ci_low": 2 * floor.ci_low - floor.estimate}
+    least |= {"ci_high": floor.ci_high or 0, "pi_high": floor.pi_high or 0}
+    raised: dict[str, Any] = {
+        name: max(own, one) for name, one in least.items() if (own := vars(row)[name]) is not None
+    }
+    return replace(row, **raised)
 
 
 def _cut_events(cap: int, cells: Released) -> Distortion:

@@ -90,13 +90,16 @@ def standardised(
     curve = AgeCurve([[sites[site][band] for band in standard] for site in used], list(map(crude.get, used)), scale)
     shares = np.array(list(standard.values())) / sum(standard.values())
     figures = {site: _figure(curve, slice(n, n + 1), shares, scale) for n, site in enumerate(used) if site in own}
-    values |= {site: _value(values[site], one, scale) for site, one in figures.items() if totals[site].visible}
-    if estimable(crude.get(site, part) for site, part in totals.items()):
-        pooled = _value(pooled, _figure(curve, slice(None), shares, scale), scale)
+    best = totals | {site: part for site, part in crude.items() if site in totals}
+    values |= {
+        site: _value(values[site], one, best[site], scale) for site, one in figures.items() if totals[site].visible
+    }
+    if estimable(best.values()):
+        pooled = _value(pooled, _figure(curve, slice(None), shares, scale), summed(best.values()), scale)
     if pooled.estimate is None:
         return with_random(statistic.rows(values, pooled, sites), None)
     cases = dict(zip(used, curve.cases.sum(axis=1), strict=True))
-    parts = [(figure, crude.get(site, totals[site]).count, cases[site]) for site, figure in figures.items()]
+    parts = [(figure, best[site].count, cases[site]) for site, figure in figures.items()]
     return with_random(statistic.rows(values, pooled, used), _random(parts, scale))
 
 
@@ -123,8 +126,12 @@ def _figure(curve: AgeCurve, sites: slice, shares: Floats, scale: CountModel) ->
     return figure._replace(curve_size=by_curve.size(sampling, scale))
 
 
-def _value(bounds: Value, figure: _Figure, scale: CountModel) -> Value:
-    if figure.noise and figure.doubt <= max(figure.noise / 4, (_MOST_DOUBT * figure.estimate) ** 2):
+def _value(bounds: Value, figure: _Figure, crude: CountRatio, scale: CountModel) -> Value:
+    if figure.noise:
+        # Noise is judged against the crude figure. Against its own, only those that noise had lifted would pass.
+        clear = SURE * math.sqrt(figure.noise) * crude.denominator.middle < crude.count.middle and figure.estimate > 0
+        if not (clear and figure.doubt <= max(figure.noise / 4, (_MOST_DOUBT * figure.estimate) ** 2)):
+            return bounds
         return replace(noisy_figure(figure.as_noisy_count, scale), count=bounds.count, denominator=bounds.denominator)
     if not math.sqrt(figure.doubt) <= _MOST_DOUBT * figure.estimate:
         return bounds

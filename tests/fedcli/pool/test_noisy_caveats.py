@@ -14,6 +14,7 @@ from fedcli.estimates import estimate
 from fedcli.partners.measures import Partner
 from fedcli.partners.pooling import pool_partners
 from fedcli.pool.fitting import fitted
+from fedcli.stats.standardisation import weights
 from specs.protocol.counts import Bounds
 from tests.fedcli.pool.sites import cell, pool, row, study, warned
 from tests.fedcli.pool.test_fitting import draw, step
@@ -114,9 +115,10 @@ def test_only_a_cap_that_surely_cut_takes_a_rate_away():
     assert warned(real, "capped the events")
 
 
-def test_few_recurrent_cases_name_the_cap_as_the_source_of_their_noise():
-    result = pool(study(RECURRENT), recurrent(-100, 60))
-    assert row(result, "rate").estimate == 0
+def test_recurrent_cases_that_are_lost_in_noise_are_no_fewer_than_their_persons():
+    result = pool(study(RECURRENT), recurrent(-100, 400))
+    assert row(result, "rate").estimate == pytest.approx(4)
+    assert 3 < row(result, "rate").ci_low < 4 < row(result, "rate").ci_high
     assert warned(result, "A lower `cap`")
 
 
@@ -133,6 +135,18 @@ def test_noisy_repeats_are_taken_to_be_in_as_few_persons_as_the_cap_and_the_time
         full = 1000 / (cap - 1)
         variance = full * cap**2 + 10_000 - full
         assert effect(RECURRENT | {"washout": washout}) == pytest.approx(variance / 11_000, rel=0.005)
+
+
+def test_a_standardised_figure_that_noise_swamps_is_not_given():
+    def result(sd):
+        bands = [{"standard_age": age, "standard_sex": sex} for age, sex in weights("who2000")]
+        numbers = (("members", noisy(1000, 15)), ("cases", noisy(10, sd)))
+        own = [cell(name, number, **band) for band in bands for name, number in numbers]
+        overall = [cell("members", noisy(18_000, 60)), cell("cases", noisy(180, 7))]
+        return pool(study(PREVALENCE | {"standardise": "who2000"}), overall + own)
+
+    assert row(result(5), "standardised_prevalence").estimate == pytest.approx(0.01)
+    assert warned(result(40), "no pooled estimate of the standardised prevalence", "beside their noise")
 
 
 def test_partners_join_noisy_sites_with_the_weight_that_noise_leaves_them():
