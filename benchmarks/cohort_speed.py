@@ -29,7 +29,7 @@ def our_count(site: Site, study: Study) -> int:
     """From the spec to the exact count: concepts are expanded, and the attrition is counted too."""
     compiled = site.compile(study)
     found = read_tallies(site.warehouse.fetch(compiled.query), compiled.tallies, capped=True)
-    assert not site.local.incomplete(look_again=True)
+    site.local.check_whole()
     return next(cell.persons for cell in found if isinstance(cell, Exact) and cell.analysis == "count")
 
 

@@ -145,10 +145,11 @@ class StudyPlan:
 
     def _uncovered(self) -> Gap | None:
         """Why the site's data cover none of the study's time, if so."""
-        if not (capture := self._local.capture):
+        profile = self.statement.profile
+        if not (capture := profile.capture):
             for table in ("person", "observation_period"):
-                if not self._local.is_filled(table):
-                    return Gap(f"the {table} table is missing or empty", "Ask the site to load it.")
+                if not profile.is_used(table):
+                    return Gap(profile.lacks(table), "Ask the site to load it.")
             # Where counts are hidden, a status may not tell a few observed persons from none.
             exact = self._local.min_persons == 1
             return Gap("nobody has an observation period", "Go on without this site.") if exact else None

@@ -9,9 +9,10 @@ from typing import TypeVar
 
 import duckdb
 
-from site_agent.compile.local import LocalData
+from site_agent.compile.local import LocalData, NotWhole
+from site_agent.compile.profile import Outline, Profile
 from site_agent.compile.vocabulary import kin, names_of
-from site_agent.config import Access, Policy, load_config
+from site_agent.config import Access, load_config
 from site_agent.database import LedgerUnavailable
 from site_agent.noisy_lane import COARSER, NoisyStudy, standing_of
 from site_agent.plan import Compiled, CompiledForNoise, StudyPlan
@@ -26,12 +27,11 @@ from site_agent.warehouse.drivers import WarehouseError
 from site_agent.warehouse.remote import open_warehouse
 from site_agent.warehouse.sql import sql
 from site_agent.warehouse.store import Store
-from site_agent.warehouse.wholeness import Incomplete
 from specs.errors import InvalidInput
 from specs.language.labels import stratum_key
 from specs.language.load import parse
 from specs.language.model import Study, analysis_kinds
-from specs.language.omop import FIRST_LOCAL_CONCEPT, TABLES
+from specs.language.omop import FIRST_LOCAL_CONCEPT
 from specs.language.resolution import is_resolved
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS, Cell, from_arrow
 from specs.protocol.draws import Draw
@@ -82,7 +82,8 @@ class Site:
         self.warehouse = open_warehouse(folder, self.config, self.store)
         self.local = LocalData(self.store, self.warehouse, 1 if self.policy.public_data else self.policy.min_cell)
         self.audit, self.allowances = AuditLog(folder), Allowances(folder)
-        self._described = self._description(self.local.persons, None)
+        self.profile = Profile(self.local)
+        self._described = self._description(self.profile.last_outline(), None)
         self._abandoned = False
 
     def abandon(self) -> None:
@@ -97,19 +98,16 @@ class Site:
     def describe(self, requester: str | None = None) -> SiteDescription:
         """While a warehouse is out of reach, as it was last seen, or else as it was at the last import."""
         try:
-            self._catch_up()
-        except WarehouseError as error:
+            self.local.catch_up()
+            self._described = self._description(self.profile.outline(), self.profile.capture)
+        except (WarehouseError, NotWhole) as error:
             log.warning("%s", error.message)
         return self._with_standing(self._described, requester) if requester else self._described
 
     def _with_standing(self, site: SiteDescription, requester: str) -> SiteDescription:
         return site.model_copy(update={"standing": standing_of(requester, self.config, self.allowances)})
 
-    def _catch_up(self) -> None:
-        self.local.catch_up()
-        self._described = self._description(self.local.persons, self.local.capture)
-
-    def _description(self, count: int, capture: tuple[datetime.date, datetime.date] | None) -> SiteDescription:
+    def _description(self, outline: Outline, capture: tuple[datetime.date, datetime.date] | None) -> SiteDescription:
         catalog, policy = self.store.catalog, self.policy
         return SiteDescription(
             name=self.config.name,
@@ -125,15 +123,13 @@ class Site:
             release=self.local.release,
             cdm_version=catalog.cdm_version,
             vocabulary_version=catalog.vocabulary_version,
-            persons=_range(count, policy),
+            persons=gate.roughly(outline.persons, policy),
             years=capture and (capture[0].year, capture[1].year),
             covers=capture,
-            tables=[name for name, table in TABLES.items() if self.local.is_filled(table.cdm_name)],
+            tables=outline.tables,
             has_hierarchy=catalog.has_hierarchy,
-            has_units=catalog.has_units["measurement"],
-            data_checks={check.name: _range(n, policy) for check, n in self.local.data_checks.items()}
-            if capture
-            else {},
+            has_units=outline.has_units,
+            data_checks={name: gate.roughly(n, policy) for name, n in outline.data_checks.items() if capture},
         )
 
     def answer(
@@ -209,6 +205,9 @@ class Site:
         """The answer or the refusal, with the requester's standing after it."""
         try:
             answer = work()
+        except NotWhole as refusal:
+            problem = Problem(code=refusal.why.code, message=refusal.message, suggestion=refusal.suggestion)
+            answer = Answer(StudyReply(study_id=study_id, status=refusal.why.status, error=problem))
         except Declined as declined:
             site = self.describe() if declined.code in _BEFORE_PLANNING else self._described
             answer = Answer(
@@ -225,9 +224,10 @@ class Site:
         return from_arrow(gate.release(nobody, self.policy).arrow), compiled.plan
 
     def plan(self, study: Study, access: Access) -> StudyPlan:
-        """Raises `Declined` unless the study is allowed, and can be answered here."""
-        self._catch_up()
-        _refuse_incomplete(self.local.incomplete())
+        """Raises `Declined` unless the study is allowed and can be answered here, or `NotWhole` during a load."""
+        self.local.catch_up()
+        self.local.check_whole()
+        self._described = self._description(self.profile.outline(), self.profile.capture)
         withheld = kin(self.store, access.excluded_concepts)
         if self.local.vocabulary_is_stale and withheld:  # a new descendant would not be withheld
             raise Declined("failed", "stale_vocabulary", _STALE_VOCABULARY, "Ask its staff to run site-agent refresh.")
@@ -273,7 +273,7 @@ class Site:
             release, warnings = gate.release_paid(paid), warnings + [COARSER] * paid.coarser
         else:
             release = gate.release(work.run(self.warehouse.fetch, self.local.data_checks), self.policy)
-            _refuse_incomplete(self.local.incomplete(look_again=True))
+            self.local.check_whole()
         _check_declared(prepared.plan.study, release.cells)
         names = self.concept_names({int(one.stratum["concept"]) for one in release.cells if "concept" in one.stratum})
         reply = StudyReply(
@@ -291,17 +291,12 @@ class Site:
             if not self._abandoned:  # the server knows why it was stopped
                 self.allowances.suspend(requester, study_id)
             raise
-        _refuse_incomplete(self.local.incomplete(look_again=True))
+        self.local.check_whole()
         return exact
 
     def concept_names(self, ids: Iterable[int]) -> dict[int, str]:
         """Names standard concepts, but never the site's own, whose names may be free text."""
         return names_of(self.store, (one for one in ids if 0 < one < FIRST_LOCAL_CONCEPT))
-
-
-def _range(persons: int, policy: Policy) -> tuple[int, int]:
-    gated = gate.protect(persons, policy)
-    return int(gated.low), int(gated.high)
 
 
 def _why_not_noisy(plan: StudyPlan, precision: Precision | None) -> str | None:
@@ -322,11 +317,6 @@ def _validated(spec: object) -> Study:
         raise Declined("refused", "invalid_spec", error.message, mend) from None
     message = "The spec has relative dates or unstated defaults."
     raise Declined("refused", "unresolved_spec", message, "Send it with `fed run`, which resolves them.")
-
-
-def _refuse_incomplete(why: Incomplete | None) -> None:
-    if why:
-        raise Declined(why.status, why.code, why.message, why.suggestion)
 
 
 def _refuse(reasons: Iterable[str]) -> None:

@@ -103,8 +103,8 @@ class SiteAnalysis(ABC, Generic[A]):
 
     def gaps(self) -> list[Gap]:
         """What the site lacks for it, besides what the spec names."""
-        local = self.statement.local
-        gaps = [self.without_deaths] if self.without_deaths and not local.has_rows("death") else []
+        local, profile = self.statement.local, self.statement.profile
+        gaps = [self.without_deaths] if self.without_deaths and not profile.has_rows("death") else []
         if (mapped := local.store.catalog.mapped) and mapped.inferred_periods:
             gaps.append(self.with_inferred_periods)
         return excused(gaps, self.study.cohort.optional)

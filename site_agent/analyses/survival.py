@@ -20,7 +20,7 @@ class SiteSurvival(SiteAnalysis[Survival]):
 
     def gaps(self) -> list[Gap]:
         gaps, competes = super().gaps(), Gap("no deaths are recorded, so death cannot compete with the outcome")
-        if DEATH_UNSEEN in gaps and self.statement.local.person_years >= _YEARS_WITH_DEATHS:
+        if DEATH_UNSEEN in gaps and self.statement.profile.person_years >= _YEARS_WITH_DEATHS:
             gaps[:1] = excused([competes], self.study.cohort.optional)
         return gaps
 

@@ -25,7 +25,7 @@ def is_recurrent(statement: Statement) -> bool:
 
 def longest_follow_up(statement: Statement, days: tuple[int, int | None]) -> int:
     """The cap on one entry's days at risk. It rests on the spec, and on the years that the site says it covers."""
-    capture = statement.local.capture
+    capture = statement.profile.capture
     years = capture[1].year - capture[0].year + 1 if capture else 0
     limits = [min(max(2 * years, 20), 120) * 366]
     first, last = dates_of(statement.study.period)

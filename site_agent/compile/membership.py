@@ -32,12 +32,8 @@ def homes(statement: Statement, events: EventSet) -> list[str]:
 
 def tables_of(statement: Statement, events: EventSet) -> tuple[str, ...]:
     """The tables that are read for an event set: its own, and any to which its concepts have moved."""
-
-    def find() -> tuple[str, ...]:
-        others = (one for one in homes(statement, events) if statement.local.has_rows(one) and statement.may_read(one))
-        return (*events.table, *others)
-
-    return statement.once(("tables", events.table, events.concepts), find)
+    key = "tables", events.table, events.concepts
+    return statement.once(key, lambda: (*events.table, *filter(statement.may_read, homes(statement, events))))
 
 
 def stand_ins(statement: Statement, table: str, expansion: Expansion) -> dict[int, MapsTo]:

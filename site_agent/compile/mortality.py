@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from site_agent.compile.anchors import Anchors
 from site_agent.compile.intervals import subtract
 from site_agent.compile.local import LocalData
+from site_agent.compile.profile import Profile
 from site_agent.compile.statement import EVENT, Relation, Statement
 from site_agent.warehouse.sql import Sql, add_days, column, earliest, latest, sql
 from specs.language.dates import month_end
@@ -34,6 +35,10 @@ class Tracing:
 
 def tracing(local: LocalData) -> Tracing:
     """How long the site traces deaths. It is judged from all of the site's deaths, and never from a few."""
+    return local.fact(("tracing", Profile(local).capture), Tracing, lambda: _tracing(local))
+
+
+def _tracing(local: LocalData) -> Tracing:
     until = local.warehouse.timeline.extent.last
     few = max(local.min_persons, math.ceil(_STRAY * local.warehouse.timeline.persons["dead"]))
     lags = local.ask(sql(f"{_LAGS} ORDER BY 1 DESC LIMIT :few", few=few))

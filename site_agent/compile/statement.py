@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from site_agent.compile.concepts import expand
 from site_agent.compile.local import LocalData
+from site_agent.compile.profile import Profile
 from site_agent.compile.usage import Usage
 from site_agent.warehouse.sql import Part, Sql, column, columns, named, sql, with_relations
 from specs.language.ends import reads_own_end
@@ -66,7 +67,7 @@ class Statement:
         A concept that the vocabulary files under another table is sought there only if that table is `allowed`.
         """
         self.study, self.withheld, self._allowed, self.last_day = study, withheld, allowed, last_day
-        self.local, self.usage = local, Usage(local)
+        self.local, self.profile, self.usage = local, Profile(local), Usage(local)
         self.nodes = nodes = in_use(study)
         used = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
         self.concepts = expand(local.store, {name: one for name, one in study.concepts.items() if name in used})
@@ -115,12 +116,12 @@ class Statement:
         read = leaves(self.study, events)
         sets = [self.concepts[name] for leaf in read for name in leaf.concepts]
         if any(not leaf.concepts for leaf in read) or any(one.codes for one in sets):
-            tables = [table for leaf in read for table in leaf.table if self.local.has_rows(table)]
-            return list(dict.fromkeys(one for table in tables for one in self.usage.analytes(table)))
-        tables = [name for name, table in TABLES.items() if "value" in table.columns]
-        ids = set().union(*(self.usage.present(table, one.ids) for table in tables for one in sets))
-        found = (one for one in self.local.known_analytes if not ids.isdisjoint(one.concepts))
-        return [replace(one, akin=tuple(ids.intersection(one.akin))) for one in found]
+            return self.usage.analytes({table for leaf in read for table in leaf.table})
+        # The vocabulary chooses them, or one person's record would bring in rules for others' outdated concepts.
+        ids, tables = set().union(*(one.ids for one in sets)), [x for x in TABLES if "value" in TABLES[x].columns]
+        found = [one for one in self.local.known_analytes if not ids.isdisjoint(one.concepts)]
+        present = set().union(*(self.usage.present(table, ids) for table in tables if found))
+        return [replace(one, akin=tuple(present.intersection(one.akin))) for one in found]
 
     def where(self, rows: Relation, test: Sql, keep: Iterable[str] | None = None) -> Relation:
         kept = columns(rows.columns if keep is None else keep)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from site_agent.compile.anchors import Anchors, birthday
 from site_agent.compile.cohort import dates_of
+from site_agent.compile.local import Span
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.tally import Dimension
 from site_agent.compile.values import SqlBounds
@@ -16,7 +17,6 @@ from specs.language.model import AgeBands, Groups, Period, Stratum, VariableBand
 from specs.language.omop import DEMOGRAPHICS
 from specs.language.structure import has_deaths
 
-Span = tuple[datetime.date, datetime.date]
 _FEWEST_DAYS = {"year": 365, "quarter": 90, "month": 28}
 # Deaths may be recorded past the capture. This is the last day from which there are enough of them to be shown.
 _LATE_DEATH = "SELECT death_date FROM people WHERE death_date IS NOT NULL ORDER BY 1 DESC LIMIT 1 OFFSET :skip"
@@ -24,12 +24,13 @@ _LATE_DEATH = "SELECT death_date FROM people WHERE death_date IS NOT NULL ORDER 
 
 def calendar(statement: Statement, unit: str, period: Period | None) -> list[Span]:
     """The years, quarters or months that lie in both the period and the site's capture, cut to the period."""
-    if not statement.local.capture:
+    if not statement.profile.capture:
         return []
     first, last = dates_of(period)
-    opens, closes = statement.local.capture
+    opens, closes = statement.profile.capture
     if has_deaths(statement.study, statement.study.cohort):
-        closes = max([closes, *statement.local.ask(sql(_LATE_DEATH, skip=statement.local.min_persons - 1))])
+        late = max([closes, *statement.local.ask(sql(_LATE_DEATH, skip=statement.local.min_persons - 1))])
+        closes = (statement.local.reach(("late deaths",), (opens, late)) or (opens, late))[1]
     opens, closes, months = max(opens, first or opens), min(closes, last or closes), MONTHS_IN[unit]
     numbers = range(_month_number(opens) // months * months, _month_number(closes) + months + 1, months)
     starts = [datetime.date(n // 12, n % 12 + 1, 1) for n in numbers]
@@ -60,7 +61,10 @@ def dimensions(statement: Statement, period: Period | None) -> list[Dimension]:
 
 def captured_days(statement: Statement, period: Period | None, until: datetime.date | None = None) -> int:
     """The days that lie in both the period and the site's capture, which may be drawn out `until` a later day."""
-    (first, last), (opens, closes) = dates_of(period), statement.local.capture or (datetime.date.min, datetime.date.max)
+    (first, last), (opens, closes) = (
+        dates_of(period),
+        statement.profile.capture or (datetime.date.min, datetime.date.max),
+    )
     closes = max(closes, until or closes)
     return max((min(closes, last or closes) - max(opens, first or opens)).days + 1, 1)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 import tomlkit
 
+from site_agent.compile.kept_facts import KeptFacts
 from site_agent.config import CONFIG_FILE, load_config
 from site_agent.importing.build import Earlier, drafting
 from site_agent.operation.losses import losses, setbacks
@@ -76,6 +77,7 @@ def refresh_site(
             file.replace(folder / file.name)
         if renewed:
             (folder / SIZES_FILE).unlink(missing_ok=True)
+        KeptFacts(folder).forget()
         if os.name == "posix":
             _flush(folder)
     return Refreshed(earlier.catalog if earlier else None, catalog, changed, doubts.accepted)

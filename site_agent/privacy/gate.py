@@ -84,6 +84,20 @@ def protect(persons: int, policy: Policy) -> Bounds:
     return Bounds(low, low + policy.round_to - 1)
 
 
+def roughly(persons: int, policy: Policy) -> tuple[int, int]:
+    """A count of the profile or the catalogue: gated, and to two figures, so that one more person seldom shows."""
+    if policy.public_data:
+        return persons, persons
+    low, high = two_figures(int(protect(persons, policy).low))
+    return low, int(protect(high, policy).high)
+
+
+def two_figures(count: int) -> tuple[int, int]:
+    """The lowest and the highest count with the same first two figures."""
+    step = 10 ** max(len(str(count)) - 2, 0)
+    return count // step * step, count // step * step + step - 1
+
+
 def _sum(exact: ExactSum, count: int, policy: Policy) -> Bounds:
     """The released count times a rounded mean, so that dividing by a share that all have in common gives no more.
 

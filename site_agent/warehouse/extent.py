@@ -78,14 +78,13 @@ def find_extent(fetch: Fetch, today: date) -> Extent:
     if starts_later or (n["unending"] >= many and _runs_on(fetch, today + _YEAR, many)):
         released, extent = None, _shifted(fetch, enough, many)
 
-    doubts = counts(
-        fetch,
-        {
-            "starts": f"observation_period WHERE {OPENS} IS NULL OR NOT {extent.is_given(OPENS)}",
-            "ends": f"observation_period WHERE {CLOSES} IS NULL OR NOT {extent.is_given(CLOSES)} "
-            f"OR {extent.is_open(CLOSES, released or extent.ceiling)}",
-        },
-    )
+    unstated = {
+        "starts": _persons(f"{OPENS} IS NULL OR NOT {extent.is_given(OPENS)}"),
+        "ends": _persons(
+            f"{CLOSES} IS NULL OR NOT {extent.is_given(CLOSES)} OR {extent.is_open(CLOSES, released or extent.ceiling)}"
+        ),
+    }
+    doubts = {name: int(persons or 0) >= min(enough, _FEW) for name, persons in ask(fetch, unstated).items()}
     earliest = _outermost(fetch, extent, _RECORDS if doubts["starts"] else [_STARTS], latest=False)
     first = _edge(_without_strays(earliest, many, -1), enough, -1) or extent.first
     if released and released < first:  # before all that it is said to release

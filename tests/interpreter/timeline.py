@@ -50,13 +50,15 @@ def tracing(persons, fewest):
 
 def _first_day(persons):
     """The day by which eleven persons are seen, or its month's first."""
-    unknown = any(not _given(row["start"]) for one in persons for row in one.tables["observation_period"])
+    enough = min(11, (sum(bool(one.tables["observation_period"]) for one in persons) + 1) // 2)
+    unknown = enough <= sum(
+        any(not _given(row["start"]) for row in one.tables["observation_period"]) for one in persons
+    )
     tables = persons[0].tables.keys() - {"payer_plan_period"} if unknown else ["observation_period"]
     own = [
         min((row["start"] for table in tables for row in one.tables[table] if _real(row["start"])), default=FAR)
         for one in persons
     ]
-    enough = min(11, (sum(bool(one.tables["observation_period"]) for one in persons) + 1) // 2)
     earliest = sorted(own)
     reached = earliest[enough - 1]
     shared = [day for day, n in Counter(earliest).items() if n >= enough and reached - 31 <= day <= reached]

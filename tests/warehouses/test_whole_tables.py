@@ -1,10 +1,11 @@
 """A warehouse that shows the agent only some of its rows gives no number."""
 
 import json
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
+from site_agent.compile.local import NotWhole
 from site_agent.creation import create_site
 from site_agent.operation.doctor import examine
 from site_agent.operation.refresh import refresh_site
@@ -72,17 +73,17 @@ def test_what_a_table_has_grown_to_is_remembered_until_a_refresh(ward, site):
 
 
 def test_a_load_that_begins_and_ends_within_a_study_is_seen(ward, site, monkeypatch):
-    compile_study, look = site.compile, site.local.incomplete
+    compile_study, look = site.compile, site.local.check_whole
 
     def then_thinned(*arguments):
         compiled = compile_study(*arguments)
         ward.run(A_TENTH)
-        monkeypatch.setattr(site.local, "incomplete", once_loaded)
+        monkeypatch.setattr(site.local, "check_whole", once_loaded)
         return compiled
 
-    def once_loaded(**options):
+    def once_loaded():
         ward.run(f"INSERT INTO {TABLE} TABLE kept EXCEPT TABLE {TABLE}")
-        return look(**options)
+        return look()
 
     monkeypatch.setattr(site, "compile", then_thinned)
     assert ask(site, ILL).reply.error.code == "reloading"
@@ -97,7 +98,8 @@ def test_a_big_table_is_counted_only_when_the_server_signals_a_change(ward, site
 
     def is_counted():
         sent.clear()
-        site.local.incomplete()
+        with suppress(NotWhole):
+            site.local.check_whole()
         return any("condition_occurrence" in one for one in sent)
 
     ward.run("DROP TABLE kept")

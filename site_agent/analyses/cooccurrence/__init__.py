@@ -28,7 +28,7 @@ class SiteCooccurrence(SiteAnalysis[Cooccurrence]):
     def obstacles(self) -> Iterator[str | None]:
         if not self._pairs:
             yield next(self._of_pairs()).text
-        if self.tables() and not self.statement.local.has_rows("visit"):
+        if self.tables() and not self.statement.profile.has_rows("visit"):
             yield f"{no_rows(self.statement, 'visit')}, so `adjust` cannot have visit_days"
         for name in self.demographics():
             yield (why := of_field(self.statement, name, self.study.cohort)) and f"{why}, so `adjust` cannot have it"

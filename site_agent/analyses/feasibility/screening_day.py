@@ -9,9 +9,10 @@ from statistics import median
 
 from sqlglot import exp
 
-from site_agent.compile.local import LocalData
+from site_agent.compile.local import LocalData, Span
+from site_agent.compile.profile import Profile
 from site_agent.compile.statement import Statement
-from site_agent.warehouse.sql import column, sql
+from site_agent.warehouse.sql import Sql, column, sql
 from specs.analyses.feasibility import Feasibility
 from specs.analyses.feasibility.criteria import QUIET, month_ends
 from specs.language.dates import month_end
@@ -31,7 +32,9 @@ class Calendar:
 
 def calendar_of(statement: Statement, analysis: Feasibility) -> Calendar:
     local, asked, tables = statement.local, analysis.date_asked, tuple(filter(statement.may_read, _CARE))
-    first, last = local.once(("recorded span", tables), lambda: _recorded_span(local, tables)) or (asked, asked)
+    first = last = asked
+    if capture := statement.profile.capture:
+        first, last = local.fact(("recorded", tables, capture), Span, lambda: _recorded_span(local, tables, capture))
     is_real = asked < first or asked <= date.today() + timedelta(days=1)  # the hub may be a time zone ahead
     day = last if is_real and _shifted_alike(local, last) else min(asked, last)
     # Long-standing patients go on turning up for the first time until all have had time to be seen.
@@ -47,14 +50,14 @@ def _shifted_alike(local: LocalData, last: date) -> bool:
     if local.warehouse.timeline.extent.ceiling <= date.today() + _YEAR:
         return False
     template = "SELECT COUNT(DISTINCT person_id) AS persons FROM periods WHERE observation_end > :day"
-    return bool(local.ask(sql(template, day=last - _YEAR))[0] > max(local.persons // 5, local.min_persons))
+    query, many = sql(template, day=last - _YEAR), max(local.persons // 5, local.min_persons)
+    return local.fact(("shifted alike", last), bool, lambda: bool(local.ask(query)[0] > many))
 
 
-def _recorded_span(local: LocalData, tables: Sequence[str]) -> tuple[date, date] | None:
+def _recorded_span(local: LocalData, tables: Sequence[str], capture: Span) -> Span:
     """The first and last day of the site's data. They end with observation, or with the records if those stop first."""
     enough = max(local.min_persons, min(_FEW, (local.persons + 1) // 2))
-    if not (span := local.observed_span(enough) or local.capture):
-        return None
+    span = Profile(local).observed_span(enough) or capture
     first, last = span[0], min(span[1], local.warehouse.timeline.extent.last)
     many = max(enough, local.persons // 10)
     visits = _daily(local, ["visit"] if "visit" in tables else [], last - 2 * _YEAR, last)
@@ -68,13 +71,25 @@ def _recorded_span(local: LocalData, tables: Sequence[str]) -> tuple[date, date]
 
 def _daily(local: LocalData, tables: Sequence[str], first: date, last: date) -> Counter[date]:
     """The persons with a record on each day, in the table that has most."""
-    template = """SELECT :day AS dated, COUNT(DISTINCT person_id) AS persons FROM :rows
-                  WHERE :day BETWEEN :first AND :last AND person_id IN (SELECT person_id FROM person) GROUP BY :day"""
+    template = """SELECT DISTINCT person_id, :day AS dated FROM :rows
+                  WHERE :day BETWEEN :first AND :last AND person_id IN (SELECT person_id FROM person)"""
     found: Counter[date] = Counter()
-    for table in (TABLES[name] for name in tables if local.has_rows(name)):
-        query = sql(template, day=column(table.start), rows=exp.to_identifier(table.cdm_name), first=first, last=last)
+    for table in (TABLES[name] for name in tables if Profile(local).has_rows(name)):
+        days = sql(template, day=column(table.start), rows=exp.to_identifier(table.cdm_name), first=first, last=last)
+        query = sql("SELECT dated, COUNT(*) AS persons FROM (:days) AS d GROUP BY dated", days=_usual(local, days))
         found |= {row["dated"]: row["persons"] for row in local.warehouse.fetch(query).to_pylist()}
     return found
+
+
+def _usual(local: LocalData, days: Sql) -> Sql:
+    """Without the few persons who have most days, as one of them could fill the pause that ends everyone's records."""
+    if local.min_persons == 1:
+        return days
+    busiest = "SELECT COUNT(*) AS n FROM (:days) AS d GROUP BY person_id ORDER BY 1 DESC LIMIT 1 OFFSET :skip"
+    template = """SELECT dated FROM (SELECT dated, COUNT(*) OVER (PARTITION BY person_id) AS n FROM (:days) AS d) AS own
+                  WHERE n <= :most"""
+    most = local.ask(sql(busiest, days=days.copy(), skip=local.min_persons - 1))
+    return sql(template, days=days, most=most[0] if most else 0)
 
 
 def _stop(daily: Counter[date], last: date, many: int) -> date | None:

@@ -41,8 +41,7 @@ def _may_lose(statement: Statement, expansion: Expansion, events: EventSet | Non
         return False
     accounted = {0, *expansion.excluded, *concept_ids(statement, events)}
     return any(
-        statement.usage.common(table, statement.usage.records(table).keys() - accounted)
-        or statement.usage.has_rare_concepts(table)
+        statement.usage.common(table) - accounted or statement.usage.has_rare_concepts(table)
         for table in filled_tables(statement, events)
     )
 

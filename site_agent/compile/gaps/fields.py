@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from site_agent.compile.gaps.concepts import of_concepts
 from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_use
-from site_agent.compile.results import converted_value
 from site_agent.compile.statement import Statement
 from specs.language import model
 from specs.language.model import CONCEPT_FIELDS, EventSet, InUnit
@@ -41,14 +40,14 @@ def _is_source_set(statement: Statement, name: str) -> bool:
 
 def of_field(statement: Statement, key: str, events: EventSet, unit: InUnit | None = None) -> str | None:
     if key in DEMOGRAPHICS or key == "age":
-        return None if statement.local.records_group(key) else f"{key} is not recorded"
+        return None if statement.profile.records_group(key) else f"{key} is not recorded"
     needed = set(fields_read(key))
     if unit:
         needed -= {"concept"} if unit.unit and not unit.assume_unit else {"concept", "unit_concept"}
     read = leaves(statement.study, events)
     tables = [table for leaf in read for table in _holding(statement, leaf)] if needed else []
     for field in sorted(needed, reverse=True):
-        if tables and not any(statement.local.records_field(table, field) for table in tables):
+        if tables and not any(statement.profile.records_field(table, field) for table in tables):
             what = _UNITS if field == "unit_concept" and unit else field.replace("_", " ")
             return f"the {TABLES[tables[0]].cdm_name} table records no {what}"
     if unit and unit.unit:
@@ -65,14 +64,11 @@ def _holding(statement: Statement, events: EventSet) -> list[str]:
 def _unreadable(statement: Statement, events: EventSet, unit: InUnit) -> str | None:
     """A table can have values and units, and this test none."""
     ids, tables = concept_ids(statement, events), filled_tables(statement, events)
-    converted = converted_value("r", unit, statement.analytes(events))
-    found = [one for table in tables for one in statement.usage.results(table, ids, converted)]
-    if not found:
+    if not any(statement.usage.common(table, ids) for table in tables):
         return None
-    results, unreadable = max(found)
-    if not results:
+    if not (tests := statement.usage.commonest_results(tables, ids)):
         return f"the records of '{events.concepts[0]}' have no values"
-    if 2 * unreadable > results:
+    if any(statement.usage.unreadable_share(table, test, unit) > 1 / 2 for table, test in tests):
         mend = "`assume_unit` or `raw` may read them"
         return f"most results of '{events.concepts[0]}' are in no unit that converts to {unit.unit} ({mend})"
     return None

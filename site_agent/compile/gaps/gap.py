@@ -29,12 +29,12 @@ def tolerating_unknown(gaps: list[Gap]) -> list[Gap]:
 
 def no_rows(statement: Statement, table: str) -> str:
     era = _ERAS.get(table)
-    mend = f" (it has {era}: write `table: {era}`, or list both)" if era and statement.local.has_rows(era) else ""
-    return f"the {TABLES[table].cdm_name} table is missing or empty{mend}"
+    mend = f" (it has {era}: write `table: {era}`, or list both)" if era and statement.profile.has_rows(era) else ""
+    return statement.profile.lacks(TABLES[table].cdm_name) + mend
 
 
 def filled_tables(statement: Statement, events: EventSet) -> list[str]:
-    return list(filter(statement.local.has_rows, tables_of(statement, events)))
+    return list(filter(statement.profile.has_rows, tables_of(statement, events)))
 
 
 def concept_ids(statement: Statement, events: EventSet) -> set[int]:

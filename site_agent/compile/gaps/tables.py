@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from site_agent.compile.gaps.concepts import of_codes, of_concepts, of_retired
-from site_agent.compile.gaps.gap import Gap, concept_ids, filled_tables, is_in_use, no_rows, shown
+from site_agent.compile.gaps.gap import Gap, filled_tables, is_in_use, no_rows, shown
 from site_agent.compile.membership import filed_under, homes, stand_ins
 from site_agent.compile.statement import Statement
 from site_agent.warehouse.mapping_report import UNMAPPED_SHARES
@@ -13,7 +13,6 @@ from specs.support.listing import some
 
 # A hospital maps each test or kind of visit as a whole, and leaves many out. Diagnoses are mapped code by code.
 _MAPPED_BY_KIND = ("measurement", "observation", "device", "visit", "visit_detail", "specimen", "note")
-_PLENTY = 1000  # records of one concept, which spare a look at the other tables
 
 
 def no_records(statement: Statement, events: EventSet) -> str | None:
@@ -44,7 +43,7 @@ def _filed_elsewhere(statement: Statement, events: EventSet) -> str | None:
     if not domains or any(TABLES[one].domain in domains or is_in_use(statement, one, events) for one in tables):
         return None
     home = HOMES.get(domain := min(domains))
-    lacking = f", and {no_rows(statement, home)}" if home and not statement.local.has_rows(home) else ""
+    lacking = f", and {no_rows(statement, home)}" if home and not statement.profile.has_rows(home) else ""
     return f"the vocabulary files the concepts of '{events.concepts[0]}' under {domain}{lacking}"
 
 
@@ -71,10 +70,10 @@ def of_tables(statement: Statement, events: EventSet) -> Iterator[Gap]:
         if not (domain and events.concepts) or any(domain in statement.concepts[n].domains for n in events.concepts):
             yield Gap(no_rows(statement, table))
     for table in homes(statement, events):
-        if statement.local.has_rows(table) and not statement.may_read(table):
+        if statement.profile.has_rows(table) and not statement.may_read(table):
             text = f"some concepts of '{events.concepts[0]}' are in the {table} table, which you may not read here"
             yield Gap(text, "Ask the site's steward for access.")
-        elif not statement.local.has_rows(table) and (names := _listed_under(statement, table, events)):
+        elif not statement.profile.has_rows(table) and (names := _listed_under(statement, table, events)):
             yield Gap(f"{no_rows(statement, table)}, where some concepts of {names} would be", declines=False)
         elif table in filled and not any(_listed_under(statement, own, events) for own in events.table):
             text = f"the vocabulary files the concepts of '{events.concepts[0]}' under {table}"
@@ -94,15 +93,13 @@ def _misfiled(statement: Statement, events: EventSet) -> Iterator[Gap]:
         return
     if any(item.domain for one in sets for item in one.concepts.include):  # ATLAS means just the table it names
         return
-    ids = concept_ids(statement, events)
-    if any(statement.usage.records(table).get(one, 0) >= _PLENTY for table in tables for one in ids):
+    if any(is_in_use(statement, table, events) for table in tables):
         return
     read = {TABLES[table].domain for table in tables}
     for other in (table for domain, table in HOMES.items() if domain not in read):
         if statement.may_read(other) and is_in_use(statement, other, events):
-            if not any(is_in_use(statement, table, events) for table in tables):
-                text = f"the records of '{events.concepts[0]}' are in the {other} table, against the vocabulary"
-                yield Gap(text, "List that table too.")
+            text = f"the records of '{events.concepts[0]}' are in the {other} table, against the vocabulary"
+            yield Gap(text, "List that table too.")
             return
 
 
