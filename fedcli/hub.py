@@ -105,10 +105,12 @@ class Hub:
         return edited(coding, add, drop, self.code, self._coder.expand)
 
     def code_counts(self, concepts: ConceptSet, tables: Sequence[str]) -> CodeCounts:
-        """Each site's gated count per code, and the used codes that the set misses. It runs up to four studies."""
+        """Each site's rounded count per code, and the used codes that the set misses. It runs no study."""
         from fedcli.coder.counts import code_counts
 
-        return code_counts(concepts, tables, replace(self._coder, expand=self._network.expand), self.run)
+        return code_counts(
+            concepts, tables, replace(self._coder, expand=self._network.expand), self._network.catalogues
+        )
 
     @cached_property
     def _coder(self) -> Coder:

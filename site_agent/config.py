@@ -48,6 +48,11 @@ class Policy(_Settings):
             raise ValueError("a seed makes the noise predictable, so only a site with `synthetic = true` may have one")
         return self
 
+    @property
+    def fewest(self) -> int:
+        """The fewest persons that a fact without noise may rest on."""
+        return 1 if self.public_data else self.min_cell
+
 
 def _table(name: str) -> str:
     names = {one.cdm_name: key for key, one in TABLES.items()} | {key: key for key in (*TABLES, "provider")}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from site_agent.catalogue.stored import CATALOGUE_FILE, Catalogue
 from site_agent.config import CONFIG_FILE, Access, Policy, SiteConfig, describe, save_config
 from site_agent.importing.build import drafting
 from site_agent.server.identity import KEY_FILE, ensure_key
@@ -53,12 +54,20 @@ def create_site(
             try:
                 with drafting(scratch, origin) as draft:
                     catalog = draft.fill(progress)
+                    with progress.step("Counting the codes in use", lambda: -1):
+                        Catalogue.count(draft.fetch, catalog.rows.get, catalog.release, policy).save(scratch)
                 save_config(scratch, config)
                 ensure_key(scratch)
                 _refuse_overwriting(folder)
                 if accepted := [one.subject for one in origin.doubts.accepted]:
                     AuditLog(folder).write("refresh", release=catalog.release, replaces=None, accepted=accepted)
-                for file in (*(url.name for url in keep_url(cdm, scratch)), STORE_FILE, KEY_FILE, CONFIG_FILE):
+                for file in (
+                    *(url.name for url in keep_url(cdm, scratch)),
+                    CATALOGUE_FILE,
+                    STORE_FILE,
+                    KEY_FILE,
+                    CONFIG_FILE,
+                ):
                     shutil.move(scratch / file, folder / file)
             finally:
                 (folder / LOCK_FILE).unlink(missing_ok=True)

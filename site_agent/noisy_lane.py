@@ -5,12 +5,14 @@ import json
 import math
 from collections.abc import Callable
 
+from site_agent.catalogue.shown import shown_to
 from site_agent.config import SiteConfig
 from site_agent.plan import CompiledForNoise
 from site_agent.privacy.allowance import LISTS, Allowances, Paid
 from site_agent.privacy.noise import Pricing, noise_for
 from site_agent.privacy.sampler import Sampler, SeededSampler
 from site_agent.privacy.tables import ExactTable
+from site_agent.sparse import sparse_tables
 from site_agent.steward.notices import Declined
 from site_agent.version import VERSION
 from specs.protocol import draws
@@ -36,6 +38,7 @@ class NoisyStudy:
     ) -> None:
         self.compiled, self._requester, self._allowances = compiled, requester, allowances
         self._allowance, self._release = config.access_of(requester).allowance, site.release
+        self._policy, self._size = config.policy, site.persons[1]
         self.pricing = Pricing(compiled.tables, draws.COARSE if coarse else draws.FINEST, site.persons[0])
         self._lists = sum(bool(tally.listing) for tally in compiled.tallies)
         asked = json.dumps([coarse, compiled.plan.study.replace(title=None).as_data()])
@@ -49,7 +52,10 @@ class NoisyStudy:
         if paid := self._allowances.paid(self._key):
             return Cost(amount=0, repeat=True), paid.coarser
         budget = self._budget("")
-        return Cost(amount=budget), budget < self.pricing.worst
+        statement, noise = self.compiled.plan.statement, self.pricing.noise_if_small(budget)
+        catalogue = shown_to(statement.local.store, self._policy, statement.withheld)
+        sparse = sparse_tables(self.compiled, dict(zip(self.pricing.tables, noise, strict=True)), catalogue, self._size)
+        return Cost(amount=budget, sparse=list(sparse)), budget < self.pricing.worst
 
     def run(self, study_id: str, measure: Callable[[], list[ExactTable]]) -> tuple[Paid, Cost]:
         """Draws are made, charged and kept in one transaction, so two workers or a retry never release two of them."""

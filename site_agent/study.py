@@ -36,6 +36,7 @@ from specs.language.resolution import is_resolved
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS, Cell, from_arrow
 from specs.protocol.draws import Draw
 from specs.protocol.messages import (
+    CATALOGUE,
     DECLINES,
     NOISE,
     SOUND_DESIGNS,
@@ -80,7 +81,7 @@ class Site:
         limits = self.config.limits
         self.store = Store.open(folder, f"{limits.memory_gb:f}GB", f"{limits.spill_gb:f}GB")
         self.warehouse = open_warehouse(folder, self.config, self.store)
-        self.local = LocalData(self.store, self.warehouse, 1 if self.policy.public_data else self.policy.min_cell)
+        self.local = LocalData(self.store, self.warehouse, self.policy.fewest)
         self.audit, self.allowances = AuditLog(folder), Allowances(folder)
         self.profile = Profile(self.local)
         self._described = self._description(self.profile.last_outline(), None)
@@ -112,7 +113,7 @@ class Site:
         return SiteDescription(
             name=self.config.name,
             version=VERSION,
-            features=[*analysis_kinds(), DECLINES, SOUND_DESIGNS, NOISE],
+            features=[*analysis_kinds(), DECLINES, SOUND_DESIGNS, NOISE, CATALOGUE],
             disclosure=Disclosure(
                 exact=policy.public_data,
                 min_cell=policy.min_cell,

@@ -16,6 +16,7 @@ from fedcli.assistant.replies import as_json, bounded
 from fedcli.checked import Checked, SetFromGraph
 from fedcli.coder.counts import Code, Persons, total
 from fedcli.coder.names import library_concepts, library_keys
+from fedcli.coder.report import warnings
 from fedcli.coder.saved import every_saved
 from fedcli.documents.export import row_data
 from fedcli.hub import Hub
@@ -58,10 +59,11 @@ class Tools:
         self.runs: list[Result] = []
 
     def offered(self, may_run: bool = True, graph_always: bool = False) -> list[Tool]:
-        """The tools to offer. Those that send a study need `may_run`; the graph's need a graph or `graph_always`."""
-        tools: list[Tool] = [self.read_guide, self.describe_sites, self.find_concepts, self.check_spec]
+        """The tools to offer. The one that sends a study needs `may_run`; the graph's need a graph or `graph_always`."""
+        tools: list[Tool] = [self.read_guide, self.describe_sites, self.find_concepts]
+        tools += [self.count_codes, self.check_spec]
         tools += self._graph.offered() if self._graph.has_graph or graph_always else []
-        return [self._in_turn(tool) for tool in tools + [self.count_codes, self.run_spec] * may_run]
+        return [self._in_turn(tool) for tool in tools + [self.run_spec] * may_run]
 
     def _in_turn(self, tool: Tool) -> Tool:
         """Wraps a tool in a lock, since models call tools side by side and a hub serves one caller at a time."""
@@ -138,14 +140,14 @@ class Tools:
         }
 
     def count_codes(self, term: str, domain: str = "") -> str:
-        """How many persons have each code of a term, and the used codes that it misses. It runs two small studies.
+        """How many persons have each code of a term, and the used codes that it misses. It runs no study, and is free.
 
-        The term is as for find_concepts. Use it to see whether a definition is too wide, too narrow or unused.
+        The term is as for find_concepts. Use it to see whether a definition is too wide or too narrow. Counts are
+        ranges from each site's catalogue, which leaves out rare codes: one that is not listed may still be in use.
         """
         coding = self._hub.code(term, _domains(domain))
         if not coding.concepts:
             raise InvalidInput(f"'{term}' is {bounded(coding.provenance)}.", 'Use find_concepts, then "concept ID".')
-        self._spend_study()
         counts = self._hub.code_counts(coding.concepts, coding.tables)
 
         def listed(codes: list[Code]) -> list[dict[str, Any]]:
@@ -160,6 +162,8 @@ class Tools:
             "basis": coding.provenance,
             "sites": [_status(answer) for answer in counts.answers],
             "persons": {site: _range({site: bounds}) for site, bounds in counts.persons.items()},
+            "catalogues_made": {site: str(day) for site, day in counts.made.items()},
+            "warnings": warnings(counts),
             "commonest": listed(counts.tree),
             "source_codes": listed(counts.source_codes),
             "missed": listed(counts.missed),

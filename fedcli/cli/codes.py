@@ -30,11 +30,11 @@ def codes(
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the list, for questions and specs.")] = None,
     note: Note = None,
     replace: Replace = False,
-    no_counts: Annotated[bool, typer.Option("--no-counts", help="Run no study at the sites.")] = False,
+    no_counts: Annotated[bool, typer.Option("--no-counts", help="Leave out the sites' counts.")] = False,
     everything: Annotated[bool, typer.Option("--all", help=f"List every code, not {_SHOWN} of each kind.")] = False,
     output: TableOrJson = "table",
 ) -> None:
-    """Show a term's codes, with each site's counts.
+    """Show a term's codes, with each site's counts. It runs no study, and is free.
 
     It also lists used codes that the term misses, and descendants that widen it.
 
@@ -47,6 +47,7 @@ def codes(
     from fedcli.coder import report
     from fedcli.coder.saved import Saved, SavedProvenance, free_name, keep
     from fedcli.report.terminal import draw
+    from fedcli.result import exit_code
     from fedcli.toolbox import Toolbox
 
     if (note or replace) and save is None:
@@ -69,7 +70,7 @@ def codes(
         origin = SavedProvenance.of(f"'{term}', which is {coding.provenance}", note, releases)
         saved = Saved(version=1, name=name, provenance=origin, tables=coding.tables, codes=coding.concepts)
         remark(f"Saved as {name}, in {keep(saved, replace)}.")
-    raise typer.Exit(counts.runs[0].exit_code if counts else 0)
+    raise typer.Exit(exit_code(counts.answers) if counts else 0)
 
 
 def _not_understood(term: str, coding: "Coding") -> NotUnderstood:

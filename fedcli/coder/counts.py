@@ -1,23 +1,22 @@
-"""How much each code of a set is used, and which used codes lie just outside it. All are ordinary studies."""
+"""How much each code of a set is used, and which used codes lie just outside it. All is from the sites' catalogues."""
 
+import datetime
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from fedcli.answers import SiteAnswer
 from fedcli.coder.coding import Coder
-from fedcli.result import Result
 from specs.language.model import ConceptSet
-from specs.language.omop import FIRST_LOCAL_CONCEPT, TABLES
+from specs.language.omop import TABLES
 from specs.protocol.counts import Bounds
-from specs.protocol.messages import Relative
+from specs.protocol.messages import CodesInUse, Listed, Relative
 from specs.support.spelling import search_words
 
-Persons = dict[str, Bounds]  # at each site that answered
+Persons = dict[str, Bounds]  # at each site that tells
+Catalogues = Callable[[ConceptSet, Sequence[str], Sequence[int]], list[tuple[SiteAnswer, CodesInUse | None]]]
 
 _MOST_IDS = 5000
-_ALL_TIME = {"kind": "top", "limit": 200, "anywhere": True}
 _QUALIFIER = re.compile(
     r"\b(pregnan|gestation|childbirth|puerper|postpartum|neonat|perinatal|newborn|fetal|congenital|history of|sequela"
     r"|late effect|suspected|in remission|induced|secondary|postoperative|postprocedural|traumatic|screening)\w*"
@@ -37,88 +36,42 @@ class Code:
 
 @dataclass(frozen=True)
 class CodeCounts:
-    persons: Persons  # with any code of the set
+    persons: Persons  # with any code of the set: from the commonest code's to the sum of all
     size: int  # its concepts, at the site that knows most
     tree: list[Code]  # its listed concepts and the used ones, each after its ancestors
     source_codes: list[Code]  # as its records were first coded
-    missed: list[Code]  # outside it, with the persons that each would add
-    runs: list[Result]
-    without_sources: list[str]  # the sites whose records hold no source concept
-
-    @property
-    def answers(self) -> list[SiteAnswer]:
-        return self.runs[0].answers
+    missed: list[Code]  # outside it. Some of their persons may be in it by another code
+    answers: list[SiteAnswer]
+    made: dict[str, datetime.date]  # each site's catalogue
 
 
 def total(persons: Persons) -> Bounds:
     return sum(persons.values(), Bounds(0, 0))
 
 
-def code_counts(
-    concepts: ConceptSet, tables: Sequence[str], coder: Coder, run: Callable[[dict[str, Any]], Result]
-) -> CodeCounts:
+def code_counts(concepts: ConceptSet, tables: Sequence[str], coder: Coder, catalogues: Catalogues) -> CodeCounts:
     assert coder.expand
-    families = coder.expand(concepts, (), 0)
-    has_source = all("source_concept" in TABLES[table].columns for table in tables)
-    sourced = run(_used(concepts, tables, has_source))
-    runs = [sourced]
-    lacking = {answer.name for answer in sourced.answers if answer.status == "cannot_answer"}
-    if has_source and lacking:  # a site without source concepts can still count the standard ones
-        runs = [run(_used(concepts, tables, has_source=False))]
-        lacking &= {answer.name for answer in runs[0].answers if answer.status == "ok"}
-    near = {one for family in families for one in family.beside} | _namesakes(concepts, tables, coder)
-    if near := near - {item.id for item in concepts.exclude}:
-        runs.append(run(_missed(concepts, tables, near, has_source and not lacking)))
-    unmapped = runs[1:]
-    if has_source and lacking and concepts.include and any(answer.status == "ok" for answer in sourced.answers):
-        unmapped = [run(_missed(concepts, tables, near, has_source))] if near else []
-    used, sources = _listed(runs[:1], "concepts"), _listed([sourced], "sources")
-    missed = _listed(runs[1:], "concepts") | _listed(unmapped, "sources")
+    beside = {one for family in coder.expand(concepts, (), 0) for one in family.beside}
+    replies = catalogues(concepts, tables, sorted(beside | _namesakes(concepts, tables, coder))[:_MOST_IDS])
+    sites = {answer.name: codes for answer, codes in replies if codes}
+    used = _listed({site: one.concepts for site, one in sites.items()}, [item.id for item in concepts.include])
+    sources = _listed({site: one.sources for site, one in sites.items()})
+    missed = _listed({site: one.missed for site, one in sites.items()})
     families = coder.expand(concepts, [*used, *missed, *sources][:_MOST_IDS], 0)
     known: dict[int, Relative] = {}
     for one in (one for family in families for one in family.concepts):
         above = sorted({*one.ancestors, *known.get(one.id, one).ancestors})
         known[one.id] = one.model_copy(update={"ancestors": above})
-    absent = _cells(runs[0], "concepts", "unlisted")
-    listed = {item.id: absent for item in concepts.include if item.id in known}
+    used = {one: persons for one, persons in used.items() if one in known or total(persons).low}
     return CodeCounts(
-        persons=_cells(runs[0], "count", "members"),
+        persons={site: Bounds(*one.persons) for site, one in sites.items()},
         size=max(family.size for family in families),
-        tree=list(_tree(listed | used, known, concepts)),
+        tree=list(_tree(used, known, concepts)),
         source_codes=_ranked({one: persons for one, persons in sources.items() if one not in used}, known),
-        missed=_ranked(missed, known),
-        runs=runs,
-        without_sources=sorted(lacking) if has_source else [],
+        missed=_ranked({one: persons for one, persons in missed.items() if one not in used}, known),
+        answers=[answer for answer, _ in replies],
+        made={site: one.made for site, one in sites.items()},
     )
-
-
-def _study(title: str, concepts: ConceptSet, tables: Sequence[str]) -> dict[str, Any]:
-    return {
-        "version": 1,
-        "title": f"{title} {concepts.name or 'a concept set'}"[:300],
-        "concepts": {"codes": concepts.as_data()},
-        "events": {"coded": {"table": list(tables), "concepts": "codes", "optional": True}},  # it shows what there is
-    }
-
-
-def _used(concepts: ConceptSet, tables: Sequence[str], has_source: bool) -> dict[str, Any]:
-    analyses = [{"kind": "count"}, {**_ALL_TIME, "name": "concepts", "of": "coded"}]
-    analyses += [{**_ALL_TIME, "name": "sources", "of": "coded", "field": "source_concept"}] * has_source
-    return _study("The codes in use for", concepts, tables) | {"cohort": {"entry": "coded"}, "analyses": analyses}
-
-
-def _missed(concepts: ConceptSet, tables: Sequence[str], near: set[int], has_source: bool) -> dict[str, Any]:
-    """A study of the codes used by persons who have no code of the set, so that none of the set's can be listed."""
-    study = _study("Codes that lie just outside", concepts, tables)
-    study["events"]["near"] = {"table": list(tables), "where": [{"concept": sorted(near)}]}
-    analyses = [{**_ALL_TIME, "name": "concepts", "of": "near"}]
-    if has_source and concepts.include:  # records that a site's ETL left unmapped, or mapped elsewhere
-        mapped = {key: [item.replace(mapped=True) for item in getattr(concepts, key)] for key in ("include", "exclude")}
-        study["concepts"]["mapped"] = ConceptSet.model_validate(mapped).as_data()
-        study["events"]["unmapped"] = {"table": list(tables), "where": [{"source_concept": "mapped", "optional": True}]}
-        analyses.append({**_ALL_TIME, "name": "sources", "of": "unmapped", "field": "source_concept"})
-    cohort = {"entry": "everyone", "where": [{"not": {"has": "coded", "anywhere": True}}]}
-    return study | {"cohort": cohort, "analyses": analyses}
 
 
 def _namesakes(concepts: ConceptSet, tables: Sequence[str], coder: Coder) -> set[int]:
@@ -129,27 +82,16 @@ def _namesakes(concepts: ConceptSet, tables: Sequence[str], coder: Coder) -> set
     return {one.id for one in found if one.score >= 0.7}
 
 
-def _cells(run: Result, analysis: str, quantity: str) -> Persons:
+def _listed(sites: dict[str, Listed], also: Sequence[int] = ()) -> dict[int, Persons]:
+    """The persons for each code that some site lists. Where it is not listed it may be rare, which is not unused."""
     return {
-        answer.name: cell.persons
-        for answer in run.answers
-        for cell in answer.cells
-        if (cell.analysis, cell.quantity) == (analysis, quantity) and not cell.stratum
+        code: {
+            site: Bounds(*one.persons.get(code, (0, one.unlisted or 0)))
+            for site, one in sites.items()
+            if code in one.persons or one.unlisted is not None
+        }
+        for code in dict.fromkeys([*also, *(code for one in sites.values() for code in one.persons)])
     }
-
-
-def _listed(runs: list[Result], analysis: str) -> dict[int, Persons]:
-    """The persons for each listed concept. Sites' local concepts are left out: an id means something else at each."""
-    found: dict[int, Persons] = {}
-    for run in runs:
-        absent = _cells(run, analysis, "unlisted")
-        for answer in run.answers:
-            for cell in answer.cells:
-                concept = cell.stratum.get("concept", "")
-                public = re.fullmatch(r"[0-9]{1,10}", concept) and int(concept) < FIRST_LOCAL_CONCEPT
-                if (cell.analysis, cell.quantity) == (analysis, "listed") and public:
-                    found.setdefault(int(concept), dict(absent))[answer.name] = cell.persons
-    return found
 
 
 def _code(one: int, persons: Persons, known: dict[int, Relative], depth: int = 0, widens: str = "") -> Code:

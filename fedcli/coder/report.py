@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from fedcli.answers import SiteAnswer, said_once
+from fedcli.answers import said_once
 from fedcli.coder.coding import Coding
 from fedcli.coder.counts import Code, CodeCounts, Persons, total
 from fedcli.report.blocks import Block, Paragraph, Section, TableBlock, TableLine
-from fedcli.report.caveats import caveats
+from fedcli.report.caveats import STATUS_WORDS
 from fedcli.report.numbers import bounds
 from specs.language.model import ConceptItem, ConceptSet
 from specs.protocol.counts import Bounds
@@ -16,6 +16,10 @@ from specs.protocol.messages import Concept
 from specs.support.listing import some
 
 _MISSED = "Used codes that it misses"
+_HOW_COUNTED = (
+    "A line counts one code alone, and the first lies between the commonest code and the sum of all. Rare and local "
+    "codes are left out, so one that is not listed may still be in use."
+)
 _ROUTES = {"brand": "brand", "product": "brand", "source": "source code", "synonym": "synonym"}
 
 
@@ -53,8 +57,9 @@ def _candidate(concept: Concept) -> str:
 
 
 def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
-    def table(codes: list[Code], persons: list[Persons], first: list[TableLine], by_code: bool = False) -> list[Block]:
-        sites = list(dict.fromkeys(site for one in persons for site in one))
+    sites = list(counts.persons)
+
+    def table(codes: list[Code], first: list[TableLine], by_code: bool = False) -> list[Block]:
         lines = [
             TableLine(
                 "· " * code.depth + code.name + (f" ({code.vocabulary} {code.code})" if by_code and code.code else ""),
@@ -66,47 +71,43 @@ def _counted(counts: CodeCounts, most: int) -> Iterator[Section]:
         return [TableBlock(["Persons", "id", *sites, *["all"] * (len(sites) > 1)], first + lines), *more]
 
     if counts.persons:
-        whole = TableLine("Any code of the set", ["", *_cells(counts.persons, list(counts.persons))], role="pooled")
+        whole = TableLine("Any code of the set", ["", *_cells(counts.persons, sites)], role="pooled")
         size = f"The set has {counts.size:,} concept(s)."
-        note = Paragraph(f"{size} A line counts one code alone; rare and local ones are left out.", "aside")
-        yield Section("Codes in use", [*table(counts.tree, [counts.persons], [whole]), note])
+        note = Paragraph(f"{size} {_HOW_COUNTED} {_dates(counts)}", "aside")
+        yield Section("Codes in use", [*table(counts.tree, [whole]), note])
     if sources := counts.source_codes:
-        yield Section("Their source codes", table(sources, [sources[0].persons], [], by_code=True))
+        yield Section("Their source codes", table(sources, [], by_code=True))
     if wider := [code for code in counts.tree if code.widens]:
         hints: list[Block] = [Paragraph(f"{one.name} ({one.id}): {one.widens}.", "bullet") for one in wider[:most]]
         yield Section("Descendants that may widen it", [*hints, Paragraph("Leave one out with --drop ID.", "aside")])
     if counts.missed:
-        what = "Parents, like names and unmapped source codes, with the persons that each would add."
-        missed = table(counts.missed, [code.persons for code in counts.missed], [], by_code=True)
+        what = "Parents, like names and unmapped source codes, with all their persons, of whom some may be in the set."
+        missed = table(counts.missed, [], by_code=True)
         yield Section(_MISSED, [*missed, Paragraph(f"{what} Take one with --add.", "aside")])
-    elif all(run.exit_code == 0 for run in counts.runs):
-        yield Section(_MISSED, [Paragraph("No parent or like name adds enough persons to be shown.")])
+    elif len(sites) == len(counts.answers):
+        yield Section(_MISSED, [Paragraph("No parent or like name has enough persons to be shown.")])
     if notes := warnings(counts):
         yield Section("Caveats", [Paragraph(note, "bullet") for note in notes])
 
 
 def _cells(persons: Persons, sites: list[str]) -> list[str]:
-    each = [persons.get(site) for site in sites] + [total(persons)] * (len(sites) > 1)
+    each = [persons.get(site) for site in sites] + [total(persons) if len(persons) == len(sites) else None] * (
+        len(sites) > 1
+    )
     return [bounds(one.low, one.high) if one else bounds(None, None) for one in each]
 
 
+def _dates(counts: CodeCounts) -> str:
+    days = {day: [site for site, made in counts.made.items() if made == day] for day in sorted(counts.made.values())}
+    dated = [f"{day}" + f" ({', '.join(sites)})" * (len(days) > 1) for day, sites in days.items()]
+    return f"The counts are from catalogues made on {' and '.join(dated)}, and cost nothing."
+
+
 def warnings(counts: CodeCounts) -> list[str]:
-    first, *later = counts.runs
-    said: list[tuple[str, str]] = []
-    for answer in first.answers:
-        lines = answer.warnings if answer.status == "ok" else [_failure(answer, "the counts")]
-        # 'codes' is the counting study's own name for the set, which the user has never seen.
-        said += [(answer.name, line.replace(" of 'codes'", "")) for line in lines]
-    for answer in (answer for run in later for answer in run.answers):
-        if answer.status != "ok" and answer.name in counts.persons:
-            said.append((answer.name, _failure(answer, "the missed codes")))
-    lacking = "Records hold no source concept, so no source codes are listed."
-    said += [(site, lacking) for site in counts.without_sources]
-    return [*said_once(said), *caveats(first.answers, first.demo)]
-
-
-def _failure(answer: SiteAnswer, part: str) -> str:
-    return f"{answer.status.replace('_', ' ')}, for {part}. {answer.message or ''}"
+    said = [(one.name, line) for one in counts.answers for line in one.warnings]
+    said += [(one.name, f"{STATUS_WORDS[one.status]}. {one.message}") for one in counts.answers if one.status != "ok"]
+    synthetic = (one.name for one in counts.answers if one.description and one.description.disclosure.synthetic)
+    return said_once(said + [(site, "The data are synthetic: they describe no real patients.") for site in synthetic])
 
 
 def as_data(text: str, coding: Coding, counts: CodeCounts | None) -> dict[str, Any]:
@@ -132,6 +133,7 @@ def counts_data(counts: CodeCounts) -> dict[str, Any]:
         "size": counts.size,
         **{key: [vars(code) | {"persons": pairs(code.persons)} for code in codes] for key, codes in lists.items()},
         "sites": [{"name": one.name, "status": one.status, "message": one.message} for one in counts.answers],
+        "catalogues": {site: made.isoformat() for site, made in counts.made.items()},
         "warnings": warnings(counts),
-        "run_ids": [run.run_id for run in counts.runs],
+        "run_ids": [],  # scripts for version 0.1.0, which ran studies, read it
     }

@@ -16,9 +16,22 @@ from fedcli.network.versions import explained, reason_to_decline, shortcomings, 
 from fedcli.outdated import unless_outdated
 from fedcli.pool.fitting import cells_in
 from specs.language.model import Study
+from specs.language.omop import FIRST_LOCAL_CONCEPT
 from specs.protocol import tools
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS
-from specs.protocol.messages import DECLINES, Concept, Cost, Family, Message, Precision, SiteDescription, StudyReply
+from specs.protocol.messages import (
+    CATALOGUE,
+    DECLINES,
+    NO_CATALOGUE,
+    CodesInUse,
+    Concept,
+    Cost,
+    Family,
+    Message,
+    Precision,
+    SiteDescription,
+    StudyReply,
+)
 
 CANCEL_SECONDS = 2
 _POLL_SECONDS = 0.2  # the least between polls, should a site not hold them open
@@ -44,6 +57,25 @@ async def expand(site: Connection, call: tools.ExpandConcepts) -> Family:
     family = _read(Family, await site.call(call))
     most = call.limit + len(call.ids) + len(call.concepts.include)
     return family.model_copy(update={"concepts": [_as_shown(concept) for concept in family.concepts[:most]]})
+
+
+async def catalogue(site: Connection, call: tools.ReadCatalogue) -> tuple[SiteAnswer, CodesInUse | None]:
+    described = await describe(site)
+    assert described.description
+    if CATALOGUE not in described.description.features:
+        why = f"It runs version {described.description.version}, which has no catalogue. Ask its staff to upgrade."
+        return replace(described, status="cannot_answer", message=shown(why)), None
+    result = await site.call(call)
+    if result.is_error and (problem := _parsed(tools.Failure, result).error).code == NO_CATALOGUE:
+        return replace(described, status="cannot_answer", message=explained(problem)), None
+    codes = _read(CodesInUse, result)
+    lists = codes.concepts.persons, codes.sources.persons, codes.missed.persons
+    ranges = [codes.persons, *(one for listed in lists for one in listed.values())]
+    if max(map(len, lists)) > tools.MOST_CODES or any(low > high for low, high in ranges):
+        raise unusable("its counts of codes are too many, or not ranges")
+    if not all(0 < one < FIRST_LOCAL_CONCEPT for listed in lists for one in listed):
+        raise unusable("it lists an id that is no shared concept's")
+    return replace(described, warnings=_warnings(codes)), codes
 
 
 def _as_shown(message: M) -> M:
@@ -102,7 +134,7 @@ async def _follow(site: Connection, study: Study, call: tools.SubmitStudy) -> tu
     return reply, result
 
 
-def _warnings(reply: StudyReply) -> list[str]:
+def _warnings(reply: StudyReply | CodesInUse) -> list[str]:
     warnings = [shown(warning) for warning in reply.warnings[:_MOST_WARNINGS]]
     if len(reply.warnings) > _MOST_WARNINGS:
         warnings.append(f"It gave {len(reply.warnings) - _MOST_WARNINGS:,} more warnings.")

@@ -18,8 +18,8 @@ from fedcli.network.failures import SiteFailure
 from fedcli.network.sites import RemoteSite, SiteEntry
 from specs.errors import FedError, InvalidInput
 from specs.language.model import ConceptSet, Study
-from specs.protocol.messages import Concept, Family, Precision, best_first
-from specs.protocol.tools import ExpandConcepts, SearchConcepts, SubmitStudy
+from specs.protocol.messages import CodesInUse, Concept, Family, Precision, best_first
+from specs.protocol.tools import ExpandConcepts, ReadCatalogue, SearchConcepts, SubmitStudy
 
 T = TypeVar("T")
 OnProgress = Callable[[str, str], None]  # takes a site's name, and `connecting`, `running` or its final status
@@ -73,6 +73,14 @@ class Network:
         """The set in the vocabulary of each site that is up. Raises NoSiteAnswered if none is."""
         call = ExpandConcepts(concepts=concepts, ids=list(ids), limit=limit)
         return self._answered(lambda site: asking.expand(site, call))
+
+    def catalogues(
+        self, concepts: ConceptSet, tables: Sequence[str], beside: Sequence[int]
+    ) -> list[tuple[SiteAnswer, CodesInUse | None]]:
+        """What each site's catalogue holds of the set, and of the concepts `beside` it."""
+        call = ReadCatalogue.model_validate({"concepts": concepts, "tables": list(tables), "beside": list(beside)})
+        replies = self._each(lambda site: _or_failure(site, asking.catalogue(site, call)))
+        return [(one, None) if isinstance(one, SiteAnswer) else one for one in replies]
 
     def submit(
         self,

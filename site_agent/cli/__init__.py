@@ -3,6 +3,7 @@
 from site_agent.cli import token
 from site_agent.cli.allowance import allowance
 from site_agent.cli.audit import audit
+from site_agent.cli.catalogue import catalogue
 from site_agent.cli.checks import doctor, status
 from site_agent.cli.explain import explain
 from site_agent.cli.importing import init, map_tables, refresh
@@ -21,6 +22,7 @@ app = program(
             "review": review,
             "allowance": allowance,
             "audit": audit,
+            "catalogue": catalogue,
             "token": token.app,
         },
         "Upkeep": {"status": status, "refresh": refresh, "unit": unit, "map": map_tables},

@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from site_agent.cli.words import cost_in_words, name_of, numbers_in_words
+from site_agent.compile.local import NotWhole
 from site_agent.config import Policy, SiteConfig
 from site_agent.steward.covers import Run, why_uncovered
 from site_agent.steward.ledger import STAGES, Job
@@ -53,7 +54,7 @@ def dossier(review: Review, job: Job) -> list[str]:
         except Declined as declined:
             heading = "It would now be declined" if kept.arrow else "No result would leave. The requester would be told"
             lines += _section(heading, [declined.message])
-        except WarehouseError as error:
+        except (WarehouseError, NotWhole) as error:
             lines += _section("More cannot be shown now", [error.message])
     lines += ["", "The site's description, which any requester can ask for, goes with it."]
     return [plain(line).rstrip() for line in lines]

@@ -3,14 +3,17 @@
 import shlex
 import sys
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
+from site_agent.cli.catalogue import state_of
 from site_agent.cli.options import Accept, CdmSchema, Folder, VocabularySchema
 from site_agent.cli.words import lane_in_words
 from site_agent.mapping import is_mapping
+from specs.errors import InvalidInput
 from specs.support.listing import some
 
 if TYPE_CHECKING:
@@ -120,6 +123,8 @@ def refresh(
     _say_findings(done.after)
     _say_accepted(done.accepted)
     say(f"\nThe data release is now {done.after.release}. The next study sees it.")
+    with suppress(InvalidInput):  # a damaged catalogue is no fault of the refresh
+        print("", *state_of(folder), sep="\n", file=sys.stderr)
 
 
 def map_tables(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
 from site_agent.mapping import is_mapping
 from site_agent.mapping.views import FILLED, Views
@@ -29,6 +30,8 @@ from site_agent.warehouse.remote import Remote
 from site_agent.warehouse.scratch import new_store
 from site_agent.warehouse.search_index import INDEX_TABLES, build_search_index
 from site_agent.warehouse.source import Database, TablePart, parts_of, scan_athena, scan_database
+from site_agent.warehouse.sql import Sql
+from site_agent.warehouse.store import fetch_from
 from site_agent.warehouse.survey import stated_by, survey_store, survey_warehouse
 from site_agent.warehouse.values import Spelling, check_date_format, quoted
 from site_agent.warehouse.wholeness import states_of
@@ -126,6 +129,10 @@ class NewStore:
         if isinstance(files := self._tables[name], Files) and files.stated:
             ((rows,),) = self._store.execute(f"SELECT count(*) FROM {name}").fetchall()
             self._origin.doubts.settle(doubts_by_count(files, rows))
+
+    def fetch(self, query: Sql) -> pa.Table:
+        """Queries the patient tables, once it is filled."""
+        return fetch_from(self._store, query)
 
     def _fill_the_rest(self, progress: Progress) -> None:
         """Makes the tables that are not copied. It is called once the copied ones are in the store."""
@@ -225,6 +232,9 @@ class _InPlace(NewStore):
             return super().copy(name, progress)
         pull(self._remote.driver, self._remote.layout[name], file := self._scratch / f"{name}.parquet")
         return self._load(name, [file], progress)
+
+    def fetch(self, query: Sql) -> pa.Table:
+        return self._remote.fetch(query)
 
     def _catalog(self, provenance: Provenance) -> Catalog:
         provenance = provenance.model_copy(update={"layout": self._remote.layout})

@@ -76,6 +76,7 @@ def _attempt(current: CurrentSite, task: str, *arguments: Any) -> object:
 
 
 def _perform(site: "Site", task: str, *arguments: Any) -> object:
+    from site_agent.catalogue.tool import read_catalogue
     from site_agent.compile.family import family_of
     from site_agent.warehouse.search import search_concepts
 
@@ -88,6 +89,9 @@ def _perform(site: "Site", task: str, *arguments: Any) -> object:
             return search_concepts(site.store, *arguments)
         case "expand":
             return family_of(site.store, *arguments)
+        case "catalogue":
+            requester, call = arguments
+            return read_catalogue(site.store, site.policy, site.config.access_of(requester), call)
         case "check":
             return site.check(json.loads(arguments[0]), *arguments[1:])
         case "answer":  # in plain types, so that the server need not import the engine

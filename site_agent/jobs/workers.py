@@ -17,7 +17,8 @@ from specs.errors import FedError
 if TYPE_CHECKING:
     from site_agent.config import Limits
     from specs.language.model import ConceptSet
-    from specs.protocol.messages import Concept, Family, Precision, SiteDescription, StudyReply
+    from specs.protocol.messages import CodesInUse, Concept, Family, Precision, SiteDescription, StudyReply
+    from specs.protocol.tools import Failure, ReadCatalogue
 
 STUDIES_AT_ONCE = 2
 TASKS_IN_A_LIFE = 400  # a worker's native memory creeps up by about 10 kB a study
@@ -120,6 +121,9 @@ class Workers:
 
     async def expand(self, concepts: "ConceptSet", ids: list[int], limit: int) -> "Family":
         return cast("Family", await self._perform(self._lookups, "expand", concepts, ids, limit))
+
+    async def read_catalogue(self, requester: str, call: "ReadCatalogue") -> "CodesInUse | Failure":
+        return cast("CodesInUse | Failure", await self._perform(self._lookups, "catalogue", requester, call))
 
     async def check(
         self, spec: str, requester: str, precision: "Precision | None", approved: bool, limits: "Limits"

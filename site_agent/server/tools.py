@@ -30,6 +30,7 @@ from specs.protocol.tools import (
     Failure,
     Found,
     GetStudy,
+    ReadCatalogue,
     SearchConcepts,
     SubmitStudy,
     pack,
@@ -37,7 +38,7 @@ from specs.protocol.tools import (
 
 SUBMIT_WAIT = 2  # seconds, so that a quick count takes one round trip
 
-CALLS = (DescribeSite, SearchConcepts, ExpandConcepts, CheckStudy, SubmitStudy, GetStudy, CancelStudy)
+CALLS = (DescribeSite, SearchConcepts, ExpandConcepts, ReadCatalogue, CheckStudy, SubmitStudy, GetStudy, CancelStudy)
 _INTERNAL = Problem(
     code="internal", message="The site could not carry out the call.", suggestion="If it recurs, tell the site's staff."
 )
@@ -89,6 +90,11 @@ async def _perform(call: Call, requester: str, workers: Workers, jobs: Jobs) -> 
             return pack(Found(concepts=await workers.search(call.text, call.domains, call.limit)))
         case ExpandConcepts():
             return pack(await workers.expand(call.concepts, call.ids, call.limit))
+        case ReadCatalogue():
+            codes = await workers.read_catalogue(requester, call)
+            asked = call.model_dump(mode="json", exclude_defaults=True)
+            _audit(workers, "catalogue", requester=requester, arguments=asked, reply=codes.model_dump(mode="json"))
+            return pack(codes)
         case CheckStudy():
             return pack(await jobs.check(requester, call))
         case SubmitStudy():
@@ -100,8 +106,13 @@ async def _perform(call: Call, requester: str, workers: Workers, jobs: Jobs) -> 
             await jobs.cancel(requester, call.study_id)
             return pack(*await jobs.wait(requester, call.study_id, 0))
     description = await workers.describe(requester)
-    try:  # it holds the site's rounded size
-        AuditLog(workers.folder).write("described", requester=requester, site=description.model_dump(mode="json"))
+    _audit(workers, "described", requester=requester, site=description.model_dump(mode="json"))
+    return pack(description)
+
+
+def _audit(workers: Workers, event: str, **facts: object) -> None:
+    """For a reply that is no study's, and yet holds rounded counts."""
+    try:
+        AuditLog(workers.folder).write(event, **facts)
     except OSError as error:
         raise LedgerUnavailable(f"The audit log cannot be written: {error}.", "Check the free space.") from None
-    return pack(description)

@@ -2,9 +2,9 @@
 
 import datetime
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from specs.errors import Rejected
 
@@ -16,6 +16,8 @@ DECLINES = "declines"
 SOUND_DESIGNS = "sound_designs"
 # It answers at once with noise, from an allowance, and holds for its steward what it cannot answer so.
 NOISE = "noise"
+# It has the tool `read_catalogue`, which fails with the code NO_CATALOGUE until its steward has made one.
+CATALOGUE, NO_CATALOGUE = "catalogue", "no_catalogue"
 
 # What a requester asks for: an answer with noise, a cheap one for a trial run, or rounded counts after approval.
 Precision = Literal["noisy", "coarse", "precise"]
@@ -78,6 +80,25 @@ class Family(Message):
     concepts: list[Relative]
 
 
+_Persons = Annotated[int, Field(ge=0, le=10**12)]
+
+
+class Listed(Message):
+    persons: dict[int, tuple[_Persons, _Persons]]  # by concept id: the fewest and the most
+    unlisted: _Persons | None  # the most of any other code. None where the requester may not be told of some
+
+
+class CodesInUse(Message):
+    """A concept set in one site's catalogue, which counts persons with a record at any time."""
+
+    made: datetime.date
+    persons: tuple[_Persons, _Persons]  # with any code: from the commonest code's to the sum of all
+    concepts: Listed
+    sources: Listed  # as its records were first coded
+    missed: Listed  # the concepts asked for beside it, and source codes that should map into it
+    warnings: list[str] = []
+
+
 class Disclosure(Message):
     """How a site protects its counts. An exact site holds public or synthetic data."""
 
@@ -113,13 +134,15 @@ class SiteDescription(Message):
     release: str
     cdm_version: str | None = None
     vocabulary_version: str | None = None
-    persons: tuple[int, int]  # gated, as any count is
+    persons: tuple[int, int]  # gated, and to two figures unless it is exact
     years: tuple[int, int] | None = None  # the first and last with enough persons observed to be shown
     covers: tuple[datetime.date, datetime.date] | None = None  # the same in days, or months where few share a day
-    tables: list[str]  # the spec's names of those that have rows
+    tables: list[str]  # the spec's names of those that enough persons have rows in
     has_hierarchy: bool
     has_units: bool
-    data_checks: dict[str, tuple[int, int]] = {}  # persons by check, gated. An answer with noise has no cells of them
+    data_checks: dict[
+        str, tuple[int, int]
+    ] = {}  # persons by check, likewise. An answer with noise has no cells of them
     standing: Standing | None = None
 
 

@@ -9,9 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from specs.language.model import ConceptSet
 from specs.language.model.base import ConceptId
+from specs.language.model.events import TableName
 from specs.protocol.messages import Concept, Message, Precision, Problem
 
 ARROW_STREAM = "application/vnd.apache.arrow.stream"
+MOST_CODES = 200  # in each list from the catalogue
 LONGEST_WAIT = 10  # seconds for which a site holds a call open, well within what proxies allow
 
 StudyId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:+-]{0,127}$")]
@@ -47,6 +49,18 @@ class ExpandConcepts(Call):
     concepts: ConceptSet
     ids: list[ConceptId] = Field(default=[], max_length=5000, description="Other concepts to describe.")
     limit: int = Field(default=0, ge=0, le=1000, description="How many of the set's concepts to describe as well.")
+
+
+class ReadCatalogue(Call):
+    """Rounded persons for each code of a concept set, from the site's catalogue. It runs no study, and is free.
+
+    Rare codes are left out, so one that is not listed may yet be in use.
+    """
+
+    tool = "read_catalogue"
+    concepts: ConceptSet
+    tables: list[TableName] = Field(min_length=1, max_length=20)
+    beside: list[ConceptId] = Field(default=[], max_length=5000, description="Concepts outside the set, to count too.")
 
 
 class CheckStudy(Call):

@@ -80,9 +80,9 @@ def test_a_site_with_few_observed_persons_answers_as_one_with_none(tmp_path, obs
         few = make_site(
             folder,
             Policy(),
-            person=[(p, 8532, 1960, "", "") for p in range(1, 11)],
-            observation_period=[(p, "2010-01-01", "2019-12-31") for p in ids],
-            condition_occurrence=[(p, p, 1, "2015-01-01") for p in range(1, 11)],
+            person=[(p, 8532, 1960, "", "") for p in range(1, 21)],
+            observation_period=[(p, *(["2010-01-01", "2019-12-31"][:: 1 if p in ids else -1])) for p in range(1, 21)],
+            condition_occurrence=[(p, p, 1, "2015-01-01") for p in range(1, 21)],
             concept=CONCEPTS,
         )
         assert cells_of(few, count_spec())["count", "members"].persons == Bounds(0, 10)

@@ -47,6 +47,7 @@ async def test_any_mcp_client_can_list_describe_search_and_count(agent, mode):
     assert changing == {"submit_study": False, "cancel_study": True}
     assert tools.keys() - changing.keys() == {
         "describe_site",
+        "read_catalogue",
         "search_concepts",
         "expand_concepts",
         "check_study",
