@@ -22,6 +22,8 @@ from specs.protocol.cells import ATTRITION
 from specs.protocol.counts import Z
 from specs.protocol.quantities import CASES
 
+_FAINT = 2  # a cell of up to so many standard deviations can hardly be told from nobody
+
 
 class _Ceilings:
     """The most persons that can have an event of a set."""
@@ -51,7 +53,7 @@ class _Ceilings:
 def sparse_tables(
     compiled: CompiledForNoise, noise: Mapping[Table, float], catalogue: ShownCatalogue | None, site_size: int
 ) -> Iterator[str]:
-    """One sentence for each table whose average cell cannot exceed its `noise`'s 95% range."""
+    """One sentence for each table whose average cell is at most about as large as the ± of its `noise`."""
     study, ceilings = compiled.plan.study, _Ceilings(compiled.plan.statement, catalogue, site_size)
     analyses, leftovers = {one.label: one for one in study.analyses}, leftover_labels(study)
     # A trial counts those who fail its criteria too.
@@ -71,7 +73,7 @@ def sparse_tables(
         counts = (one for one in tally.counts if one.needed and not one.table.like)
         # Persons are units of a sum as well, and each may fill `spread` cells.
         cells = [(most(one)[0] * min(one.table.spread, strata) / strata / noise[one.table], one) for one in counts]
-        if cells and (worst := min(cells, key=lambda pair: (pair[0], pair[1].quantity != CASES)))[0] <= Z:
+        if cells and (worst := min(cells, key=lambda pair: (pair[0], pair[1].quantity != CASES)))[0] <= _FAINT:
             yield _sentence(tally, worst[1], *most(worst[1]), strata, Z * noise[worst[1].table])
 
 

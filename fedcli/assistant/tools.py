@@ -59,11 +59,10 @@ class Tools:
         self.runs: list[Result] = []
 
     def offered(self, may_run: bool = True, graph_always: bool = False) -> list[Tool]:
-        """The tools to offer. The one that sends a study needs `may_run`; the graph's need a graph or `graph_always`."""
-        tools: list[Tool] = [self.read_guide, self.describe_sites, self.find_concepts]
-        tools += [self.count_codes, self.check_spec]
+        """The tools to offer. Those that give counts need `may_run`; the graph's need a graph or `graph_always`."""
+        tools: list[Tool] = [self.read_guide, self.describe_sites, self.find_concepts, self.check_spec]
         tools += self._graph.offered() if self._graph.has_graph or graph_always else []
-        return [self._in_turn(tool) for tool in tools + [self.run_spec] * may_run]
+        return [self._in_turn(tool) for tool in tools + [self.count_codes, self.run_spec] * may_run]
 
     def _in_turn(self, tool: Tool) -> Tool:
         """Wraps a tool in a lock, since models call tools side by side and a hub serves one caller at a time."""

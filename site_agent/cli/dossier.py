@@ -6,7 +6,6 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from site_agent.cli.words import cost_in_words, name_of, numbers_in_words
-from site_agent.compile.local import NotWhole
 from site_agent.config import Policy, SiteConfig
 from site_agent.steward.covers import Run, why_uncovered
 from site_agent.steward.ledger import STAGES, Job
@@ -35,6 +34,7 @@ def summary(review: Review, job: Job) -> str:
 
 def dossier(review: Review, job: Job) -> list[str]:
     """The text that the steward reads about one study, without control characters that could steer a terminal."""
+    from site_agent.compile.local import NotWhole
     from site_agent.study import Site  # a list of what waits needs no engine
     from site_agent.warehouse.drivers import WarehouseError
 

@@ -4,8 +4,10 @@ from contextlib import closing
 
 import pytest
 
+from site_agent.catalogue.stored import load_catalogue
 from site_agent.config import Access
 from site_agent.creation import create_site
+from site_agent.operation.catalogue import renew_catalogue
 from site_agent.operation.refresh import refresh_site
 from site_agent.operation.status import status_of
 from site_agent.steward.notices import Declined
@@ -14,6 +16,7 @@ from tests.tiny_site import EXACT, ask, cells_of, study_of
 from tests.warehouses.ward import ILL, persons_in
 
 WELL = ILL.replace("{entry: diabetes}", "{entry: everyone, where: [{not: {has: diabetes, days: [null, null]}}]}")
+TABLES = ["condition", "observation_period"]
 
 
 @pytest.fixture
@@ -98,3 +101,40 @@ def test_a_changed_vocabulary_is_declined_until_it_is_copied(ward, site, folder,
     with closing(Site(folder)) as refreshed:
         assert ask(refreshed, ILL).reply.warnings == []
     assert refresh_site(folder).changed == []
+
+
+def add_persons(ward, first, last, until):
+    ward.run(
+        f"""INSERT INTO cdm.person SELECT n, 8507, 1970 FROM generate_series({first}, {last}) n;
+        INSERT INTO cdm.observation_period
+            SELECT n, DATE '2019-01-01', DATE '{until}' FROM generate_series({first}, {last}) n"""
+    )
+
+
+def test_a_profile_stays_until_a_refresh_or_a_release_but_its_months_follow_the_data(ward, tmp_path):
+    create_site(folder := tmp_path / "site", "ward", ward.url, access=Access(trusted=True))
+    with closing(Site(folder)) as site, closing(Site(folder)) as other:
+        ward.run("CREATE TABLE kept AS TABLE cdm.condition_occurrence; TRUNCATE cdm.condition_occurrence")
+        assert site.describe().tables == []  # nothing is learnt during a load
+        ward.run("INSERT INTO cdm.condition_occurrence TABLE kept")
+        before = ask(site, ILL).reply
+        assert (before.site.persons, before.site.tables, before.warnings) == ((96, 100), TABLES, [])
+
+        add_persons(ward, 101, 120, "2020-06-01")
+        ward.run("INSERT INTO cdm.condition_occurrence SELECT n, 0, '2020-01-01' FROM generate_series(101, 120) n")
+        assert ask(site, ILL).reply == ask(other, ILL).reply == before
+
+        add_persons(ward, 121, 140, "2021-01-20")
+        ward.run("INSERT INTO cdm.condition_occurrence SELECT n, 201826, '2021-01-05' FROM generate_series(121, 140) n")
+        assert cells_of(other, f"{ILL}    by: [year]")["count", "members", "2021"].persons.high == 20
+        assert (str(site.describe().covers[1]), site.describe().persons) == ("2021-01-31", (96, 100))
+
+        ward.run("UPDATE cdm.cdm_source SET source_release_date = '2021-03-01'")
+        after = ask(site, ILL).reply
+        assert (after.site.persons, "map to no standard concept" in after.warnings[0]) == ((130, 140), True)
+        add_persons(ward, 141, 160, "2020-06-01")
+        assert other.describe().persons == (130, 140)
+        refresh_site(folder)
+        assert other.describe().persons == (150, 160)
+    assert load_catalogue(folder).tables["condition"].concepts == {201826: 30}
+    assert renew_catalogue(folder, "ann").tables["condition"].concepts == {201826: 50}

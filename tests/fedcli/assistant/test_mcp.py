@@ -50,7 +50,7 @@ def test_the_tools_are_described_and_say_which_send_a_study(assistant):
     assert all(tool.description for tool in tools)
     assert {tool.name for tool in tools} >= {"read_guide", "describe_sites", "find_concepts", "check_spec"}
     sending = {tool.name for tool in tools if not tool.annotations.read_only_hint}
-    assert sending == {"run_spec", "search_literature"}
+    assert sending == {"count_codes", "run_spec", "search_literature"}
     assert [tool.name for tool in tools if tool.annotations.open_world_hint is not False] == ["search_literature"]
 
 

@@ -112,7 +112,7 @@ def test_a_question_sends_the_sites_a_bounded_number_of_studies(model, toolbox):
 def test_when_only_planning_it_cannot_run_a_study(model, toolbox, home):
     model.will(call("run_spec", spec=COUNT), submit(COUNT))
     assert toolbox.plan(QUESTION).trial is None
-    assert model.offered() & {"run_spec", "count_codes"} == {"count_codes"}
+    assert not model.offered() & {"run_spec", "count_codes"}
     assert "Unknown tool" in model.told(1)
 
 

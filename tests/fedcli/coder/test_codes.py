@@ -1,5 +1,6 @@
 """The coder, `fed codes` and `fed saved`, over real agents. The expected counts follow from conftest's ranges."""
 
+import datetime
 import json
 import re
 import zipfile
@@ -12,6 +13,7 @@ from fedcli.coder.report import counts_data
 from fedcli.coder.saved import every_saved, folder
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.model import ConceptSet
+from specs.protocol.counts import Bounds
 
 COHORT = """
 version: 1
@@ -81,15 +83,18 @@ def test_a_slip_is_only_a_guess_and_a_name_with_several_meanings_is_none(toolbox
     assert all(one.id < 2e9 for one in toolbox.code("nephritis of bed 4").candidates)
 
 
-@pytest.mark.parametrize(("text", "expected"), [("N00-N03", 43), ("ICD-10 N00", 30), ("0002-3227-30", 25)])
+@pytest.mark.parametrize(
+    ("text", "expected"), [("N00-N03", (30, 43)), ("ICD-10 N00", (30, 30)), ("0002-3227-30", (25, 25))]
+)
 def test_source_codes_count_their_records(toolbox, text, expected):
     coding = toolbox.code(text)
-    assert toolbox.code_counts(coding.concepts, coding.tables).persons["north"].low == expected
+    assert toolbox.code_counts(coding.concepts, coding.tables).persons["north"] == Bounds(*expected)
 
 
 def test_counts_are_gated_and_show_what_is_missed_and_what_widens(toolbox):
     counts = counts_data(toolbox.code_counts(ConceptSet(name="nephritis", include=[2]), ["condition"]))
-    assert counts["persons"] == {"north": [43, 43], "south": [41, 45], "pooled": [84, 88]}
+    # 43 in truth. The sum has the local concept too, and at south the most that the rare one can have.
+    assert counts["persons"] == {"north": [30, 20 + 30 + 3 + 12], "south": [26, 20 + 30 + 10 + 15], "pooled": [56, 140]}
     assert [
         (one["id"], one["depth"], one["persons"]["north"][0], one["persons"]["south"]) for one in counts["tree"]
     ] == [
@@ -98,7 +103,7 @@ def test_counts_are_gated_and_show_what_is_missed_and_what_widens(toolbox):
         (4, 2, 3, [0, 10]),
     ]
     assert [one["widens"] for one in counts["tree"]] == ["", "", "its name adds 'pregnancy'"]
-    assert {one["id"]: one["persons"]["north"][0] for one in counts["missed"]} == {1: 17, 21: 13, 5: 12}
+    assert {one["id"]: one["persons"]["north"][0] for one in counts["missed"]} == {1: 30, 21: 13, 5: 12}
     assert [one["code"] for one in counts["source_codes"]] == ["N00.1"]
     assert counts["size"] == 3
     assert "bed 4" not in json.dumps(counts)
@@ -109,21 +114,22 @@ def test_the_command_shows_the_tree_and_exits_4_without_a_set(fed):
     assert code == 0
     assert "· edoxaban 30 MG Oral Tablet" in shown
     assert "(33): it has other ingredients too" in shown
+    assert f"catalogues made on {datetime.date.today()}" in " ".join(shown.split())
     code, shown, said = fed("codes", "zinc", "--format", "json")
     assert (code, json.loads(shown)["concepts"]) == (4, None)
     assert "Zinc (measurement 9)" in said
 
 
-def test_a_caveat_lacks_the_studys_own_name_for_the_set(toolbox):
+def test_a_table_to_which_a_concept_belongs_is_missed(toolbox):
     counts = counts_data(toolbox.code_counts(ConceptSet(name="nephritis", include=[2, 9]), ["condition"]))
-    told = "north, south: The measurement table is missing or empty, where some concepts would be."
+    told = "north, south: The measurement table has few or no persons, where some concepts would be."
     assert told in counts["warnings"]
 
 
 def test_a_site_without_source_concepts_still_counts_the_standard_ones(toolbox):
     counts = counts_data(toolbox.code_counts(ConceptSet(name="edoxaban", include=[30]), ["drug"]))
     assert {one["id"]: one["persons"]["north"][0] for one in counts["tree"]} == {30: 0, 32: 25, 31: 5, 33: 4}
-    assert "north, south: Records hold no source concept, so no source codes are listed." in counts["warnings"]
+    assert "north, south: Few or no records hold a source concept, so no source codes are listed." in counts["warnings"]
 
 
 @pytest.mark.parametrize(
