@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from site_agent.catalogue.shown import ShownCatalogue
-from site_agent.compile.membership import tables_of
+from site_agent.compile import membership
+from site_agent.compile.noisy_tables import tables_of
 from site_agent.compile.statement import Statement
 from site_agent.compile.tally import Headcount, Tally
 from site_agent.plan import CompiledForNoise
@@ -38,7 +39,7 @@ class _Ceilings:
         if events.sources:
             most.append(sum(map(self.named, events.sources)))
         elif events.table:
-            most.append(sum(self._in(table, events) for table in tables_of(self._statement, events)))
+            most.append(sum(self._in(table, events) for table in membership.tables_of(self._statement, events)))
         return min(most)
 
     def _in(self, table: str, events: EventSet) -> int:
@@ -70,11 +71,15 @@ def sparse_tables(
 
     for tally in filter(is_read, compiled.tallies):
         strata = math.prod(sum((one.key, x) not in leftovers for x in one.labels) or 1 for one in tally.dimensions)
-        counts = (one for one in tally.counts if one.needed and not one.table.like)
-        # Persons are units of a sum as well, and each may fill `spread` cells.
-        cells = [(most(one)[0] * min(one.table.spread, strata) / strata / noise[one.table], one) for one in counts]
-        if cells and (worst := min(cells, key=lambda pair: (pair[0], pair[1].quantity != CASES)))[0] <= _FAINT:
-            yield _sentence(tally, worst[1], *most(worst[1]), strata, Z * noise[worst[1].table])
+        cells = [  # in a sum, a person is one unit
+            (most(count)[0] * min(table.spread, strata) / strata / noise[table], count, table)
+            for table, places in tables_of(tally).items()
+            for count in (tally.counts[place] for place in places)
+            if count.needed and not table.like
+        ]
+        if sparse := [one for one in cells if one[0] <= _FAINT]:
+            _, count, table = min(sparse, key=lambda one: (one[0], one[1].quantity != CASES))
+            yield _sentence(tally, count, *most(count), strata, Z * noise[table])
 
 
 def _sentence(tally: Tally, count: Headcount, most: int, noun: str, strata: int, noise: float) -> str:

@@ -9,6 +9,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 from sqlglot import exp
 
+from site_agent.compile.profile import IS_PERSON
 from site_agent.config import Policy
 from site_agent.warehouse.facts import Fetch
 from site_agent.warehouse.sql import Part, Sql, column, sql, union
@@ -75,9 +76,9 @@ def _counts(table: Table, least: int) -> Sql:
         keys: list[Part] = [sql("COALESCE(:x, 0)", x=column(table.columns[one])) for one in fields]
         concept, source = [*keys, exp.cast(exp.null(), "BIGINT"), exp.cast(exp.null(), "BIGINT")][:2]
         return sql(
-            """SELECT concept, coded_as, COUNT(*) AS persons FROM (
+            f"""SELECT concept, coded_as, COUNT(*) AS persons FROM (
                    SELECT DISTINCT :concept AS concept, :source AS coded_as, person_id FROM :rows
-                   WHERE person_id IN (SELECT person_id FROM person)
+                   WHERE {IS_PERSON}
                ) AS r GROUP BY concept, coded_as HAVING COUNT(*) >= :least""",
             concept=concept,
             source=source,
@@ -85,4 +86,5 @@ def _counts(table: Table, least: int) -> Sql:
             least=least,
         )
 
-    return union([by(), by("concept"), *([by("concept", "source_concept")] * ("source_concept" in table.columns))])
+    fields = [one for one in ("concept", "source_concept") if one in table.columns]
+    return union([by(*fields[:n]) for n in range(len(fields) + 1)])

@@ -14,6 +14,7 @@ from specs.language.dates import month_end
 from specs.language.omop import DEMOGRAPHICS, LINKED_FIELDS, TABLES
 
 _FIRST_DAY, _LAST_DAY = datetime.date(1800, 1, 1), datetime.date(2999, 12, 31)
+IS_PERSON = "person_id IN (SELECT person_id FROM person)"  # and not a stray id, of which one patient may have many
 _GLANCE = 20_000  # rows, which nearly always hold enough persons
 
 
@@ -98,9 +99,9 @@ class Profile:
         if local.min_persons == 1:
             return local.any_row(cdm_name, test)
         template = """SELECT COUNT(DISTINCT person_id) AS persons, COUNT(*) AS records
-                      FROM (SELECT person_id FROM :rows WHERE :test {}) AS r"""
+                      FROM (SELECT person_id FROM :rows WHERE :test AND {} {}) AS r"""
         for limit in (f"LIMIT {_GLANCE}", ""):
-            query = sql(template.format(limit), rows=exp.to_identifier(cdm_name), test=test)
+            query = sql(template.format(IS_PERSON, limit), rows=exp.to_identifier(cdm_name), test=test)
             (found,) = local.warehouse.fetch(query).to_pylist()
             if found["persons"] >= local.min_persons or found["records"] < _GLANCE:
                 break

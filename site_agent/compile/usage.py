@@ -8,7 +8,7 @@ from collections.abc import Collection, Set
 from sqlglot import exp
 
 from site_agent.compile.local import LocalData
-from site_agent.compile.profile import Profile
+from site_agent.compile.profile import IS_PERSON, Profile
 from site_agent.compile.results import converted_value
 from site_agent.compile.vocabulary import MapsTo, entries, meanings
 from site_agent.privacy.gate import two_figures
@@ -137,13 +137,14 @@ class Usage:
         def find() -> dict[int, int]:
             concept = sql("COALESCE(:x, 0)", x=_stored(table, "concept"))
             filled = sql(":x IS NOT NULL" if having == "value" else ":x <> 0", x=_stored(table, having))
+            tests = [sql(IS_PERSON), *([among(concept, asked)] if asked else []), *[filled] * (having != "concept")]
             query = sql(
                 """SELECT concept, COUNT(DISTINCT person_id) AS persons
                    FROM (SELECT :concept AS concept, person_id FROM :rows WHERE :test) AS r
                    GROUP BY concept HAVING COUNT(DISTINCT person_id) >= :least""",
                 concept=concept,
                 rows=_rows(table),
-                test=all_of([among(concept, asked or ())] * bool(asked) + [filled] * (having != "concept")),
+                test=all_of(tests),
                 least=local.min_persons,
             )
             return {row["concept"]: row["persons"] for row in local.warehouse.fetch(query).to_pylist()}
@@ -171,7 +172,10 @@ def _rows(table: str) -> Sql:
 
 
 def _read(table: str, *fields: str, where: Sql | None = None) -> Sql:
-    read, test = named(**{name: _stored(table, name) for name in fields}), where or sql("1 = 1")
+    read, test = (
+        named(**{name: _stored(table, name) for name in fields}),
+        all_of([sql(IS_PERSON), *filter(None, [where])]),
+    )
     return sql("SELECT person_id, :fields FROM :rows WHERE :test", fields=read, rows=_rows(table), test=test)
 
 

@@ -67,7 +67,7 @@ def test_a_requester_sees_only_their_tables_and_no_excluded_concept_under_any_co
     assert read(site, tables=["drug"]).error.code == "not_allowed"
     codes = read(site, excluded_concepts=[2])
     assert (list(codes.concepts.persons), codes.sources.persons, codes.concepts.unlisted) == ([1], {}, None)
-    assert "keeps some of these concepts from you" in codes.warnings[0]
+    assert "keeps some of these concepts from you" in codes.warnings[-1]
 
 
 def test_only_the_steward_renews_it_and_todays_policy_binds_an_older_one(tmp_path):
