@@ -18,9 +18,9 @@ from typing import Any, TypeVar, cast
 from pydantic import TypeAdapter
 from sqlglot import exp
 
-from site_agent.compile.kept_facts import KeptFacts
 from site_agent.compile.results import analytes_in
 from site_agent.warehouse.catalog import release_of
+from site_agent.warehouse.kept_facts import KeptFacts
 from site_agent.warehouse.pulse import Pulse, pulse
 from site_agent.warehouse.remote import Remote, Warehouse
 from site_agent.warehouse.sql import Sql, sql

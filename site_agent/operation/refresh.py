@@ -8,7 +8,6 @@ from pathlib import Path
 import duckdb
 import tomlkit
 
-from site_agent.compile.kept_facts import KeptFacts
 from site_agent.config import CONFIG_FILE, load_config
 from site_agent.importing.build import Earlier, drafting
 from site_agent.operation.losses import losses, setbacks
@@ -17,6 +16,7 @@ from site_agent.steward.audit import AuditLog
 from site_agent.warehouse import STORE_FILE
 from site_agent.warehouse.catalog import Catalog
 from site_agent.warehouse.doubts import Doubt, Doubts
+from site_agent.warehouse.kept_facts import KeptFacts
 from site_agent.warehouse.origin import SOURCE_SETTING, DataOrigin, keep_url, locate, remembered
 from site_agent.warehouse.progress import SILENT, Progress
 from site_agent.warehouse.scratch import scratch_in

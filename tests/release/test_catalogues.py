@@ -7,10 +7,10 @@ from pathlib import Path
 
 from site_agent.catalogue.stored import CATALOGUE_FILE, Catalogue
 from site_agent.catalogue.tool import read_catalogue
-from site_agent.compile.kept_facts import KeptFacts
 from site_agent.compile.local import LocalData
 from site_agent.compile.profile import Outline, Profile
 from site_agent.config import Access, Policy
+from site_agent.warehouse.kept_facts import KeptFacts
 from site_agent.warehouse.remote import Remote
 from specs.protocol.tools import ReadCatalogue
 from tests.tiny_site import make_site

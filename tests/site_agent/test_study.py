@@ -76,12 +76,14 @@ def test_a_site_with_headers_and_no_rows_cannot_answer(tmp_path):
 
 @pytest.mark.parametrize("observed", [1, 10])
 def test_a_site_with_few_observed_persons_answers_as_one_with_none(tmp_path, observed):
+    backwards = [(p, "2019-12-31", "2010-01-01") for p in range(11, 31)]  # so that the table is in use
+
     def replies(folder, ids):
         few = make_site(
             folder,
             Policy(),
-            person=[(p, 8532, 1960, "", "") for p in range(1, 21)],
-            observation_period=[(p, *(["2010-01-01", "2019-12-31"][:: 1 if p in ids else -1])) for p in range(1, 21)],
+            person=[(p, 8532, 1960, "", "") for p in range(1, 31)],
+            observation_period=[(p, "2010-01-01", "2019-12-31") for p in ids] + backwards,
             condition_occurrence=[(p, p, 1, "2015-01-01") for p in range(1, 21)],
             concept=CONCEPTS,
         )

@@ -61,14 +61,14 @@ def test_nothing_is_answered_while_a_table_is_emptied(ward, site, folder):
 
 
 def test_a_table_that_is_emptied_during_the_study_gives_no_0(ward, site, monkeypatch):
-    compile_study = site.compile
+    compile_study = site.prepare
 
     def then_empty(*arguments):
         compiled = compile_study(*arguments)
         ward.run("TRUNCATE cdm.condition_occurrence")
         return compiled
 
-    monkeypatch.setattr(site, "compile", then_empty)
+    monkeypatch.setattr(site, "prepare", then_empty)
     assert ask(site, ILL).reply.error.code == "reloading"
 
 

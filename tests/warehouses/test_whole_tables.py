@@ -73,7 +73,7 @@ def test_what_a_table_has_grown_to_is_remembered_until_a_refresh(ward, site):
 
 
 def test_a_load_that_begins_and_ends_within_a_study_is_seen(ward, site, monkeypatch):
-    compile_study, look = site.compile, site.local.check_whole
+    compile_study, look = site.prepare, site.local.check_whole
 
     def then_thinned(*arguments):
         compiled = compile_study(*arguments)
@@ -85,7 +85,7 @@ def test_a_load_that_begins_and_ends_within_a_study_is_seen(ward, site, monkeypa
         ward.run(f"INSERT INTO {TABLE} TABLE kept EXCEPT TABLE {TABLE}")
         return look()
 
-    monkeypatch.setattr(site, "compile", then_thinned)
+    monkeypatch.setattr(site, "prepare", then_thinned)
     assert ask(site, ILL).reply.error.code == "reloading"
 
 
