@@ -98,10 +98,10 @@ class Profile:
         local = self._local
         if local.min_persons == 1:
             return local.any_row(cdm_name, test)
-        template = """SELECT COUNT(DISTINCT person_id) AS persons, COUNT(*) AS records
-                      FROM (SELECT person_id FROM :rows WHERE :test AND {} {}) AS r"""
         for limit in (f"LIMIT {_GLANCE}", ""):
-            query = sql(template.format(IS_PERSON, limit), rows=exp.to_identifier(cdm_name), test=test)
+            template = f"""SELECT COUNT(DISTINCT person_id) AS persons, COUNT(*) AS records
+                           FROM (SELECT person_id FROM :rows WHERE :test AND {IS_PERSON} {limit}) AS r"""
+            query = sql(template, rows=exp.to_identifier(cdm_name), test=test)
             (found,) = local.warehouse.fetch(query).to_pylist()
             if found["persons"] >= local.min_persons or found["records"] < _GLANCE:
                 break
