@@ -85,4 +85,4 @@ def shown_to(store: Store, policy: Policy, withheld: frozenset[int]) -> ShownCat
     except InvalidInput as error:
         log.error("%s %s", error.message, error.suggestion)
         return None
-    return catalogue and ShownCatalogue(catalogue, policy, store, withheld)
+    return ShownCatalogue(catalogue, policy, store, withheld) if catalogue else None

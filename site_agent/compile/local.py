@@ -124,8 +124,8 @@ class LocalData:
     def keeps_facts(self) -> bool:
         return self._kept is not None
 
-    def fact(self, name: Name, kind: type[T], find: Callable[[], T]) -> T:
-        """A warehouse's is found when it is first needed, and kept only if the tables were whole meanwhile."""
+    def fact(self, name: Name, kind: Any, find: Callable[[], T]) -> T:
+        """`kind` is its type. A warehouse's is found when first needed, and kept only if the tables were whole."""
         if not self._kept:
             return self.once(name, find)
         if name not in self._read_back:
@@ -138,10 +138,10 @@ class LocalData:
             self._read_back[name] = _json(kind).validate_json(text)
         return cast(T, self._read_back[name])
 
-    def last_known(self, name: Name, kind: type[T]) -> T | None:
+    def last_known(self, name: Name, kind: Any) -> Any:
         """A warehouse's fact, if it was found earlier. It makes no call to the warehouse."""
-        text = self._kept.get(self._pulse and self._edition, _spelt(name)) if self._kept else None
-        return None if text is None else cast(T, _json(kind).validate_json(text))
+        text = self._kept.get(self._edition if self._pulse else None, _spelt(name)) if self._kept else None
+        return None if text is None else _json(kind).validate_json(text)
 
     def reach(self, name: Name, now: Span | None) -> Span | None:
         """Days that the data cover. As a warehouse outgrows them, they widen by whole months, so no stratum is lost."""
