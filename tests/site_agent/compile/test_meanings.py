@@ -176,8 +176,9 @@ def test_a_late_death_has_its_own_year_and_looks_back_in_a_named_set_too(site):
 
 @pytest.mark.parametrize(("policy", "changed"), [(EXACT, False), (Policy(), True)])
 def test_an_older_sites_deaths_stand_if_its_attrition_shows_that_none_was_dropped(tmp_path, policy, changed):
-    tables = {"person": [(1, 8532, 1950, 1, 1)], "observation_period": [(1, "2020-01-01", "2020-12-31")]}
+    rows = {"person": (8532, 1950, 1, 1), "observation_period": ("2020-01-01", "2020-12-31"), "death": ("2020-12-31",)}
+    tables = {name: [(p, *row) for p in range(1, 12)] for name, row in rows.items()}
     text = "cohort: {entry: death}\nanalyses: [{kind: count}]"
-    with closing(make_site(tmp_path, policy, **tables, death=[(1, "2020-12-31")], concept=[(1, *"ABCDS1")])) as site:
+    with closing(make_site(tmp_path, policy, **tables, concept=[(1, *"ABCDS1")])) as site:
         cells = list(cells_of(site, text).values())
     assert bool(late_deaths_dropped(study_of(text), cells)) == changed

@@ -15,7 +15,7 @@ def north(tmp_path_factory):
     """42 diabetics, under the default policy. Any study of drugs fails in SQL."""
     folder = tiny_site(tmp_path_factory.mktemp("server") / "north", 42, public=False)
     with duckdb.connect(folder / STORE_FILE) as store:
-        store.execute("ALTER TABLE drug_exposure RENAME person_id TO private_column")
+        store.execute("ALTER TABLE drug_exposure RENAME drug_exposure_start_date TO private_column")
     return folder
 
 

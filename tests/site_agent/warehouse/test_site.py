@@ -45,7 +45,7 @@ def test_the_catalog_tells_what_is_there_and_what_is_missing(site):
 def test_settings_are_read_back_and_nothing_else_is_left(site):
     config = load_config(site)
     assert (config.name, config.policy) == ("north", Policy(min_cell=20))
-    assert sorted(file.name for file in site.iterdir()) == ["site.key", "site.toml", "store.duckdb"]
+    assert sorted(file.name for file in site.iterdir()) == ["catalogue.json", "site.key", "site.toml", "store.duckdb"]
 
 
 @pytest.mark.parametrize(
