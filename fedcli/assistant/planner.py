@@ -22,7 +22,7 @@ from specs.language.load import dumps
 from specs.support.terminal import plain
 
 MAX_QUESTION = 16_000  # characters, which is room for a trial's criteria
-MAX_STUDIES = 6  # that one question may send to the sites, counts of codes included
+MAX_STUDIES = 6  # that one question may send to the sites
 
 Submitted = tuple[Checked, list[str], bool]  # with the choices, and whether it follows up
 Sentence = Annotated[str, Field(max_length=500)]

@@ -191,6 +191,7 @@ def test_a_site_s_text_is_data_and_only_its_gated_counts_are_sent(model, tmp_pat
         "condition_occurrence": [
             "condition_occurrence_id,person_id,condition_concept_id,condition_start_date",
             *(f"{p},{p},{ODD},2015-06-17" for p in (7001, 7002, 7003)),
+            *(f"{p},{p},{DIABETES},2016-01-01" for p in range(7011, 7031)),  # so that the table is in use
         ],
         "concept": [
             "concept_id,concept_name,domain_id,vocabulary_id,concept_class_id,standard_concept,concept_code",
@@ -220,7 +221,7 @@ def test_a_site_s_text_is_data_and_only_its_gated_counts_are_sent(model, tmp_pat
 
 
 def test_a_trial_with_noise_is_coarse_and_never_the_answer(model, tmp_path):
-    sites = write_sites(tmp_path / "sites.toml", tiny_site(tmp_path / "north", 3, public=False, trusted=False))
+    sites = write_sites(tmp_path / "sites.toml", tiny_site(tmp_path / "north", 15, public=False, trusted=False))
     spec = count_of(DIABETES)
     model.will(call("find_concepts", terms=["type 2 diabetes"]), call("run_spec", spec=spec), submit(spec))
     with Toolbox(sites, model=model.name) as toolbox:
