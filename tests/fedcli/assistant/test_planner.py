@@ -202,7 +202,7 @@ def test_a_site_s_text_is_data_and_only_its_gated_counts_are_sent(model, tmp_pat
     for table, lines in tables.items():
         (source / f"{table}.csv").write_text("\n".join(lines) + "\n")
     create_site(tmp_path / "odd", "odd", str(source), policy=Policy(), access=Access(trusted=True))
-    spec = count_of(ODD)
+    spec = count_of(f"{{id: {ODD}, descendants: false}}")
     model.will(submit(spec), call("find_concepts", terms=[f"concept {ODD}"]), call("run_spec", spec=spec), submit(spec))
     with Toolbox(write_sites(tmp_path / "sites.toml", tmp_path / "odd"), model=model.name) as toolbox:
         assert persons(toolbox.ask("How many have that fever?")) == (0, 10)
