@@ -47,6 +47,10 @@ def tiny_site(folder, diabetics, public=True, trusted=True):
             f"{METFORMIN},metformin,Drug,RxNorm,Ingredient,S,6809",
         ],
     }
+    if diabetics < Policy().min_cell and not public:  # others keep the tables in use
+        tables["condition_occurrence"] += [f"{p},{p},1,2015-06-01" for p in everyone[-20:]]
+        tables["drug_exposure"] += [f"{p},{p},2,2015-06-01,2015-06-30" for p in everyone[-20:]]
+        tables["concept_ancestor"] = ["ancestor_concept_id,descendant_concept_id", "1,2"]
     with tempfile.TemporaryDirectory() as source:
         for name, lines in tables.items():
             Path(source, f"{name}.csv").write_text("\n".join(lines) + "\n")

@@ -12,7 +12,7 @@ from sqlglot import exp
 from site_agent.compile.profile import IS_PERSON
 from site_agent.config import Policy
 from site_agent.warehouse.facts import Fetch
-from site_agent.warehouse.sql import Part, Sql, column, sql, union
+from site_agent.warehouse.sql import Sql, column, sql
 from specs.errors import InvalidInput
 from specs.language.omop import TABLES, Table
 from specs.support.files import write_whole
@@ -71,20 +71,14 @@ def _parsed(path: Path, *_stamp: int) -> Catalogue:
 
 def _counts(table: Table, least: int) -> Sql:
     """Rows of a concept, a source concept and their persons. Null stands for any."""
-
-    def by(*fields: str) -> Sql:
-        keys: list[Part] = [sql("COALESCE(:x, 0)", x=column(table.columns[one])) for one in fields]
-        concept, source = [*keys, exp.cast(exp.null(), "BIGINT"), exp.cast(exp.null(), "BIGINT")][:2]
-        return sql(
-            f"""SELECT concept, coded_as, COUNT(*) AS persons FROM (
-                   SELECT DISTINCT :concept AS concept, :source AS coded_as, person_id FROM :rows
-                   WHERE {IS_PERSON}
-               ) AS r GROUP BY concept, coded_as HAVING COUNT(*) >= :least""",
-            concept=concept,
-            source=source,
-            rows=exp.to_identifier(table.cdm_name),
-            least=least,
-        )
-
-    fields = [one for one in ("concept", "source_concept") if one in table.columns]
-    return union([by(*fields[:n]) for n in range(len(fields) + 1)])
+    coded = [table.columns.get(one) for one in ("concept", "source_concept")]
+    concept, source = (sql("COALESCE(:x, 0)", x=column(name)) if name else 0 for name in coded)
+    return sql(
+        f"""SELECT concept, coded_as, COUNT(DISTINCT person_id) AS persons
+            FROM (SELECT :concept AS concept, :source AS coded_as, person_id FROM :rows WHERE {IS_PERSON}) AS r
+            GROUP BY ROLLUP (concept, coded_as) HAVING COUNT(DISTINCT person_id) >= :least""",
+        concept=concept,
+        source=source,
+        rows=exp.to_identifier(table.cdm_name),
+        least=least,
+    )

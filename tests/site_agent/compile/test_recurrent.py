@@ -32,6 +32,7 @@ MEAN = ENTRIES + "[{kind: distribution, variable: result, cuts: [5], per: events
 def site_with(folder, policy, persons=PERSONS):
     days = [datetime.date(2020, 1, 1) + datetime.timedelta(days=n) for n in range(366)]
     tests = [(who, 1, day, 9 if HIGH[who] else 2, 0) for who, (_, n) in enumerate(persons) for day in days[:n]]
+    tests += [(who, 1, "1800-01-01", 2, 0) for who in range(11)]  # never counted, but the table is in use
     tables = {
         "person": [(who, 8532, 1950, 1, 1) for who in range(len(persons))],
         "observation_period": [(who, days[0], days[n - 1]) for who, (n, _) in enumerate(persons)],

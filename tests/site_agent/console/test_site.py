@@ -33,7 +33,7 @@ def audited(site):
 
 @pytest.fixture(scope="module")
 def writing(tmp_path_factory):
-    site = ward(tmp_path_factory.mktemp("ward"), policy=Policy(console=True))
+    site = ward(tmp_path_factory.mktemp("ward"), policy=Policy(console=True, min_cell=2))
     with console(site, "--allow-writes", env={"USER": "forged", "LOGNAME": "forged"}) as session:
         session.site = site
         yield session

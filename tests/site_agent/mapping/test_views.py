@@ -16,14 +16,15 @@ from site_agent.warehouse.findings import findings
 from site_agent.warehouse.mapping_report import Missed
 from specs.errors import InvalidInput
 from tests.site_agent.mapping.small import HEAD, RELATIONSHIPS, records, save
-from tests.tiny_site import EXACT, ask
+from tests.tiny_site import EXACT, TRUSTED, ask
 
 ICD10 = "codes: code, vocabulary: ICD10CM, domain: condition"
 ONE = "id,day,code\n7,2020-01-01,E119\n"
 
 
 def imported(folder, mapping, policy=EXACT, **tables):
-    return create_site(folder / "site", "n", str(save(folder, mapping, **tables)), folder / "athena", policy)
+    source = str(save(folder, mapping, **tables))
+    return create_site(folder / "site", "n", source, folder / "athena", policy, access=TRUSTED)
 
 
 def rows(folder, query):

@@ -9,12 +9,13 @@ from tests.tiny_site import cells_of, make_site
 def site(folder, women, men, others, ill):
     sexes = [8532] * women + [8507] * men + [0] * others
     ids = range(1, len(sexes) + 1)
+    undated = [(1000 + p, p, 1, "1800-01-01") for p in ids[:20]]  # never counted, but the table is in use
     return make_site(
         folder,
         Policy(),
         person=[(p, sex, 1960, "", "") for p, sex in zip(ids, sexes, strict=True)],
         observation_period=[(p, "2010-01-01", "2019-12-31") for p in ids],
-        condition_occurrence=[(0, 999, 1, "2018-01-01")] + [(p, p, 1, "2018-01-01") for p in ids[:ill]],
+        condition_occurrence=[(p, p, 1, "2018-01-01") for p in ids[:ill]] + undated,
     )
 
 
