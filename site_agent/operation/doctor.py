@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 import sqlglot
 
+from site_agent.catalogue.stored import RENEW, load_catalogue
 from site_agent.config import CONFIG_FILE, load_config
 from site_agent.health import Check, attempt, health, notices
 from site_agent.operation.reach import reach
@@ -36,6 +37,7 @@ def examine(folder: Path, quick: bool = False) -> list[Check]:
     return [
         *checks,
         *attempt("noise", _noise(folder)),
+        *attempt("catalogue", _catalogue(folder)),
         *reach(folder),
         *health(folder),
         *attempt("notices", notices(folder)),
@@ -50,6 +52,11 @@ def _settings(folder: Path) -> Iterator[Check]:
         yield Check("settings", "warning", "Studies approve themselves.", "With real patients, unset synthetic.")
     else:
         yield Check("settings", "ok", f"{CONFIG_FILE} is valid.")
+
+
+def _catalogue(folder: Path) -> Iterator[Check]:
+    if not load_catalogue(folder):
+        yield Check("catalogue", "warning", "There is none, so `fed codes` shows no counts here.", f"Run {RENEW}.")
 
 
 def _noise(folder: Path) -> Iterator[Check]:

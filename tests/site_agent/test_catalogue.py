@@ -9,6 +9,7 @@ from fedcli.toolbox import Toolbox
 from site_agent.catalogue.stored import CATALOGUE_FILE
 from site_agent.catalogue.tool import read_catalogue
 from site_agent.config import Access, Policy
+from site_agent.operation.doctor import examine
 from site_agent.steward.audit import read_lines
 from specs.protocol.tools import ReadCatalogue
 from tests.commands import command
@@ -70,7 +71,7 @@ def test_a_requester_sees_only_their_tables_and_no_excluded_concept_under_any_co
     assert "keeps some of these concepts from you" in codes.warnings[-1]
 
 
-def test_only_the_steward_renews_it_and_todays_policy_binds_an_older_one(tmp_path):
+def test_only_the_steward_renews_it_and_todays_policy_binds_an_older_one(tmp_path, monkeypatch):
     clinic(tmp_path, EXACT, {(1, 0): 30, (3, 0): 10}, size=40).close()
     folder, sites = tmp_path / "site", tmp_path / "sites.toml"
     sites.write_text(f"[sites.clinic]\ncommand = {json.dumps([*SITE_AGENT, 'serve', str(folder), '--stdio'])}")
@@ -90,12 +91,16 @@ def test_only_the_steward_renews_it_and_todays_policy_binds_an_older_one(tmp_pat
     assert counts()[0] == {1: (26, 30)}
 
     (folder / CATALOGUE_FILE).unlink()  # as at a site of version 0.1.0
+    assert [one.level for one in examine(folder, quick=True) if one.subject == "catalogue"] == ["warning"]
     assert "has no catalogue" in command("site-agent", "catalogue", folder).stdout
     assert (counts()[1].status, "catalogue DIR --renew" in counts()[1].message) == ("cannot_answer", True)
     assert "lists 2 concept(s)" in command("site-agent", "catalogue", folder, "--renew", "--by", "ann").stdout
     assert counts()[0] == {1: (31, 35), 3: (11, 15)}
     assert [line["by"] for _, _, line in read_lines(folder) if line["event"] == "catalogue_renewed"] == ["ann"]
     assert not any(line["event"] in ("accepted", "released") for _, _, line in read_lines(folder))
+
+    monkeypatch.setattr("site_agent.study.CATALOGUE", "another feature")  # as an agent of version 0.1.0
+    assert "which has no catalogue. Ask its staff to upgrade." in counts()[1].message
 
 
 SETS = """
