@@ -20,8 +20,8 @@ def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, call: 
     facts = {"requester": requester, "study_id": study_id, "agent_version": VERSION}
     with ledger.transaction():
         known = ledger.find(requester, study_id)
-        # An approval is for one spec at one precision. A caller that states none has asked for no noise.
-        is_same = known and (known.digest, known.precision or "precise") == (digest, call.precision or "precise")
+        # An approval is for one spec at one precision. One that was given with none is for the finest, so for any.
+        is_same = known and known.digest == digest and known.precision in (None, call.precision or "precise")
         if known and is_same and not _failed(ledger, known):
             return
         reused = Rejected("request_id_reused", "This request id belongs to another spec.", "Use a new one.")

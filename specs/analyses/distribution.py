@@ -23,7 +23,7 @@ class Distribution(PerUnit):
 
     kind: Literal["distribution"]
     variable: VariableName
-    limits: ValueLimits | None = None  # at a site that rounds, a value outside them counts as the nearer one
+    limits: ValueLimits | None = None  # unless a site is exact, a value outside them counts as the nearer one
     cuts: Cuts | None = None
 
     quantities = (MEMBERS, *MOMENTS, *CENTRED, BINNED, UNBINNED, *CLUSTERING, CAPPED, CAPPED_IN_BIN)

@@ -68,4 +68,4 @@ class Incidence(OverTime):
             yield RECORD_ENDS
         yield HISTORY
         if self.event_cap:
-            yield f"At a site that rounds, one person adds at most {self.cap:,} cases to '{self.name}'."
+            yield f"Unless a site is exact, one person adds at most {self.cap:,} cases to '{self.name}'."

@@ -39,7 +39,7 @@ BINNED = Quantity("binned", ("bin",))  # a bar of a histogram
 LISTED = Quantity("listed")
 UNLISTED = Quantity("unlisted")  # the bounds of any one row that was left out; with noise, its upper limit
 
-# Overall only, at a site that rounds: those whose share of the sum of the quantity `of` was cut to its limit.
+# Overall only, unless the site is exact: those whose share of the sum of the quantity `of` was cut to its limit.
 CAPPED = Quantity("capped", ("of",))
 
 # Where one person can add several events to a ratio, these give its variance by person. With y and x as a person's

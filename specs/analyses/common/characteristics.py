@@ -53,6 +53,6 @@ def limit_rules(study: Study, *lines: Characteristic) -> Iterator[str]:
     for line in lines:
         if line.variable and line.limits:
             yield (
-                f"At a site that rounds, the mean of {Names(study).variable(line.variable)} takes a value outside "
+                f"Unless a site is exact, the mean of {Names(study).variable(line.variable)} takes a value outside "
                 f"{number(line.limits[0])} to {number(line.limits[1])} as the nearer limit."
             )

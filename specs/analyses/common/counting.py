@@ -8,7 +8,7 @@ from pydantic import Field
 from specs.language.model import Analysis, Study
 
 Cap = Annotated[
-    int, Field(strict=True, ge=1, le=100_000, description="At a site that rounds, the most events of one person.")
+    int, Field(strict=True, ge=1, le=100_000, description="Unless a site is exact, the most events of one person.")
 ]
 
 
@@ -28,7 +28,7 @@ class PerUnit(Analysis):
 
     def cap_rule(self) -> Iterator[str]:
         if self.event_cap:
-            yield f"At a site that rounds, one person adds at most {self.cap:,} entries to '{self.name}'."
+            yield f"Unless a site is exact, one person adds at most {self.cap:,} entries to '{self.name}'."
 
 
 def first_entry_rule(study: Study, analysis: Analysis) -> Iterator[str]:

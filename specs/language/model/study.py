@@ -58,7 +58,7 @@ class Analysis(Node):
 
     @property
     def event_cap(self) -> int | None:
-        """If it counts events, and not persons: the most that one person adds at a site that rounds."""
+        """If it counts events, and not persons: the most that one person adds, unless the site is exact."""
         return None
 
     @property
