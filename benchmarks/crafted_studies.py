@@ -107,6 +107,7 @@ def build(folder: Path, secrets: list[bool]) -> Path:
         "visit_occurrence": [
             "person_id,visit_concept_id,visit_start_date",
             *(f"{p},{VISIT},{_day(p)}" for p in targets),
+            *(f"{p},{VISIT},{_day(-1)}" for p in men),
         ],
         "concept": [
             "concept_id,concept_name,domain_id,standard_concept",

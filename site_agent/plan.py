@@ -85,10 +85,17 @@ class StudyPlan:
         local: LocalData,
         withheld: frozenset[int] = frozenset(),
         allowed: Collection[str] | None = None,
+        trusted: bool = False,
     ) -> None:
         self.study, self._local = study, local
         self.statement = Statement(
-            study, local, build, withheld, allowed, lambda: self.own_cohort.last_day() if self.own_cohort else None
+            study,
+            local,
+            build,
+            withheld,
+            allowed,
+            lambda: self.own_cohort.last_day() if self.own_cohort else None,
+            trusted,
         )
         kinds = [(one, class_of("site_agent.analyses", one.kind, SiteAnalysis)) for one in study.analyses]  # type: ignore[type-abstract]
         words = {one.label: kind.when_lacking for one, kind in kinds}

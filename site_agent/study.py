@@ -31,7 +31,7 @@ from specs.errors import InvalidInput
 from specs.language.labels import stratum_key
 from specs.language.load import parse
 from specs.language.model import Study, analysis_kinds
-from specs.language.omop import FIRST_LOCAL_CONCEPT
+from specs.language.omop import FIRST_LOCAL_CONCEPT, TABLES
 from specs.language.resolution import is_resolved
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS, Cell, from_arrow
 from specs.protocol.draws import Draw
@@ -106,7 +106,12 @@ class Site:
         return self._with_standing(self._described, requester) if requester else self._described
 
     def _with_standing(self, site: SiteDescription, requester: str) -> SiteDescription:
-        return site.model_copy(update={"standing": standing_of(requester, self.config, self.allowances)})
+        standing = standing_of(requester, self.config, self.allowances)
+        if standing and standing.trusted:  # for whom one row puts a table in use, and the size is as any count
+            size = gate.protect(self.local.persons, self.policy)
+            tables = [name for name, table in TABLES.items() if self.local.is_filled(table.cdm_name)]
+            site = site.model_copy(update={"persons": (int(size.low), int(size.high)), "tables": tables})
+        return site.model_copy(update={"standing": standing})
 
     def _description(self, outline: Outline, capture: tuple[datetime.date, datetime.date] | None) -> SiteDescription:
         catalog, policy = self.store.catalog, self.policy
@@ -232,7 +237,7 @@ class Site:
         withheld = kin(self.store, access.excluded_concepts)
         if self.local.vocabulary_is_stale and withheld:  # a new descendant would not be withheld
             raise Declined("failed", "stale_vocabulary", _STALE_VOCABULARY, "Ask its staff to run site-agent refresh.")
-        plan = StudyPlan(study, self.local, withheld, access.tables)
+        plan = StudyPlan(study, self.local, withheld, access.tables, access.trusted)
         _refuse(permission.refusals(plan, access))
         if obstacle := plan.obstacle():
             raise Declined("cannot_answer", "unavailable", obstacle.sentence, obstacle.mend)

@@ -13,7 +13,14 @@ pytest_plugins = ["tests.once", "tests.receivers", "tests.warehouses.postgres", 
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SLOWEST = (
-    *("test_against_interpreter", "test_whole_language", "test_spark", "test_questions", "test_examples"),
+    *(
+        "test_against_interpreter",
+        "test_one_more_person",
+        "test_whole_language",
+        "test_spark",
+        "test_questions",
+        "test_examples",
+    ),
     *("test_install", "test_agreement", "test_leaks", "test_neo4j", "test_truths", "end_to_end/", "warehouses/"),
 )
 

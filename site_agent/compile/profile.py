@@ -29,8 +29,9 @@ class Outline:
 
 
 class Profile:
-    def __init__(self, local: LocalData) -> None:
-        self._local = local
+    def __init__(self, local: LocalData, trusted: bool = False) -> None:
+        """A `trusted` requester is answered from any table or field that has a row."""
+        self._local, self._any_row = local, trusted or local.min_persons == 1
 
     def outline(self) -> Outline:
         def find() -> Outline:
@@ -51,11 +52,11 @@ class Profile:
 
     def is_used(self, cdm_name: str) -> bool:
         local = self._local
-
-        def find() -> bool:
-            return local.is_filled(cdm_name) and (local.min_persons == 1 or self.enough(cdm_name, sql("1 = 1")))
-
-        return local.fact(("table", cdm_name), bool, find)
+        if self._any_row:
+            return local.is_filled(cdm_name)
+        return local.fact(
+            ("table", cdm_name), bool, lambda: local.is_filled(cdm_name) and self.enough(cdm_name, sql("1 = 1"))
+        )
 
     def has_rows(self, table: str) -> bool:
         """Deaths whose dates are nearly all impossible are as good as none."""
@@ -69,8 +70,8 @@ class Profile:
 
     def lacks(self, cdm_name: str) -> str:
         """In words, that a table is not in use."""
-        few = self._local.min_persons
-        return f"the {cdm_name} table is missing or empty" + f" (or has under {few} persons)" * (few > 1)
+        few = "" if self._any_row else f" (or has under {self._local.min_persons} persons)"
+        return f"the {cdm_name} table is missing or empty{few}"
 
     def records_field(self, table: str, field: str) -> bool:
         if field not in TABLES[table].fields:
@@ -90,6 +91,8 @@ class Profile:
         return self._records("people", kind, among(column(kind), known))
 
     def _records(self, cdm_name: str, name: str, test: Sql) -> bool:
+        if self._any_row:
+            return self._local.any_row(cdm_name, test)
         find = self._local.any_row if cdm_name == "provider" else self.enough  # a provider is no patient
         return self._local.fact(("field", cdm_name, name), bool, lambda: find(cdm_name, test))
 

@@ -61,13 +61,14 @@ class Statement:
         withheld: frozenset[int] = frozenset(),
         allowed: Collection[str] | None = None,
         last_day: Callable[[], datetime.date | None] = lambda: None,
+        trusted: bool = False,
     ) -> None:
         """The study sees no record of a `withheld` concept, nor one that starts after the `last_day`.
 
         A concept that the vocabulary files under another table is sought there only if that table is `allowed`.
         """
         self.study, self.withheld, self._allowed, self.last_day = study, withheld, allowed, last_day
-        self.local, self.profile, self.usage = local, Profile(local), Usage(local)
+        self.local, self.profile, self.usage = local, Profile(local, trusted), Usage(local)
         self.nodes = nodes = in_use(study)
         used = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
         self.concepts = expand(local.store, {name: one for name, one in study.concepts.items() if name in used})

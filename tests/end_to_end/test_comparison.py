@@ -13,7 +13,7 @@ SPEC = CASES / "gi_bleed_compare.yaml"
 
 
 def init(folder, source, *options):
-    done = command("site-agent", "init", folder, "--name", folder.name, "--cdm", source, *options)
+    done = command("site-agent", "init", folder, "--name", folder.name, "--cdm", source, "--trusted", *options)
     assert done.returncode == 0, done.stderr
     return folder
 

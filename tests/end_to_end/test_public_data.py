@@ -38,10 +38,12 @@ def test_exact_sites_add_up_and_one_without_the_concept_says_so(exact):
     assert "201826" in result["sites"][3]["message"]
 
 
-def test_the_default_policy_gives_ranges_over_http(exact, tmp_path, monkeypatch):
+def test_a_trusted_requester_gets_ranges_over_http(exact, tmp_path, monkeypatch):
     for name in THREE:
         settings = shutil.copytree(exact / name, tmp_path / name) / "site.toml"
-        settings.write_text(settings.read_text().replace("= true", "= false"))
+        settings.write_text(
+            settings.read_text().replace("= true", "= false").replace("trusted = false", "trusted = true")
+        )
     with serving(*(tmp_path / name for name in THREE)) as agents:
         for agent in agents:
             monkeypatch.setenv(agent.token_env, agent.token)

@@ -65,6 +65,7 @@ class Writer(PartWriter):
         analysis = {"kind": "feasibility", "date": date, "follow_up": self.choice((1, 10, 365))}
         analysis |= self.maybe(2, seen_within=(10, 30), target=[50], enrolling=[0.5])
         analysis |= {"entered_within": 20} if entry != "everyone" and len(where) % 2 else {}
+        analysis |= {"count_only": True} if len(where) == 2 and analysis["follow_up"] == 10 else {}
         analysis |= self.maybe(2, seen_by=lambda: self.named_set(0), outcome=lambda: self.named_set(0))
         return self._declared() | {"cohort": {"entry": entry, "where": where}, "analyses": [analysis]}
 

@@ -51,7 +51,7 @@ def folder(tmp_path_factory):
     """An exact site where 30 of 100 are ill, and one that rounds and bars its drugs, where 42 are."""
     folder = tmp_path_factory.mktemp("toy")
     sites = tiny_site(folder / "exact", 30), tiny_site(folder / "strict", 42, public=False)
-    configure(sites[1], access={"tables": ["condition"]})
+    configure(sites[1], access={"tables": ["condition"], "trusted": True})
     write_sites(folder / "sites.toml", *sites)
     specs = {"sound": spec(), "named": spec("treated"), "table": spec(slip="table"), "cell": spec(slip="cell")}
     done = subprocess.run(

@@ -16,6 +16,7 @@ from fedcli.knowledge import diseases
 from fedcli.knowledge.configured import import_graph
 from fedcli.knowledge.graph import open_graph
 from fedcli.runs.store import load_run
+from site_agent.config import Access
 from site_agent.creation import create_site
 from specs.errors import InvalidInput
 from tests.network import write_sites
@@ -77,7 +78,7 @@ def world(tmp_path_factory):
             *(f"Disease::{NAMES.index(name)}\t{concept}" for name, concept in CONCEPTS.items()),
         ],
     }
-    create_site(folder / "north", "north", str(write(folder / "cdm", cdm)))
+    create_site(folder / "north", "north", str(write(folder / "cdm", cdm)), access=Access(trusted=True))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FED_HOME", str(folder / "home"))
         import_graph(write(folder / "graph", graph))

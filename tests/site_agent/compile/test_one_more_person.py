@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import ExitStack, closing
 from copy import copy
 from functools import cache
+from itertools import count
 
 import pytest
 
@@ -20,11 +21,11 @@ from specs.protocol.cells import from_arrow
 from specs.protocol.quantities import CASES, MEMBERS
 from tests.interpreter import data, strategies
 from tests.interpreter.examples import LONG_RUN, resolved
-from tests.site_agent.privacy.one_more import check_within_delta, extreme_person
+from tests.site_agent.privacy.one_more import check_within_delta, extreme_person, sampler_input
 from tests.tiny_site import make_site, study_of
 
 IN_THE_LANE = {"count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline", "feasibility"}
-STUDIES = {"duckdb": 64, "postgres": 12, "spark": 0}  # besides those that it takes to reach every kind
+STUDIES, SERVERS = 40, ("postgres", "spark")
 
 
 @cache
@@ -46,59 +47,85 @@ def tables_at(site, study):
     return compiled.run(site.warehouse.fetch)
 
 
-@pytest.fixture(scope="module", params=STUDIES)
-def neighbours(request, tmp_path_factory):
-    """An engine's name, and on it a site and others that have one person more."""
-    server = None if request.param == "duckdb" else request.getfixturevalue(request.param)
-    persons, orphans = data.population(8, 60)
-    # The profile may show an 11th person. Among triplets, whoever is added is a 10th or a 13th.
-    persons = [triplet(one, n) for one in persons if one.id < 1000 for n in range(3)]
-    added = [[], *([extreme_person(seed, persons[0].released)] for seed in range(1 if server else 4))]
+@cache
+def population():
+    """The profile may show an 11th person. Among triplets, whoever is added is a 10th or a 13th."""
+    persons, orphans = data.population(8, 60, tidy=True)
+    return [triplet(one, n) for one in persons if one.id < 1000 for n in range(3)], orphans
+
+
+@pytest.fixture(scope="module")
+def site_with(tmp_path_factory):
+    """A site with the extreme person of a seed, or with None nobody more."""
     with ExitStack() as stack:
-        tables = (data.as_csv(persons + more, orphans) for more in added)
-        made = (make_site(tmp_path_factory.mktemp("site"), Policy(), server, Access(), **one) for one in tables)
-        yield request.param, [stack.enter_context(closing(site)) for site in made]
+
+        @cache
+        def site_with(seed, server=None):
+            persons, orphans = population()
+            more = [] if seed is None else [extreme_person(seed, persons[0].released)]
+            tables, folder = data.as_csv(persons + more, orphans), tmp_path_factory.mktemp("site")
+            return stack.enter_context(closing(make_site(folder, Policy(), server, Access(), **tables)))
+
+        yield site_with
 
 
-def test_one_more_person_moves_no_table_by_more_than_its_delta_and_changes_no_status(neighbours):
-    engine, (site, *others) = neighbours
-    moved, tried, first = Counter(), 0, random.randrange(10**9) if LONG_RUN else 0
-    for seed in range(first, first + 100_000):
-        wanted = tried < (LONG_RUN or STUDIES[engine])
-        if not (wanted or IN_THE_LANE - set(+moved)):
+def is_answered_alike(study, *sites):
+    before, after = (one.check(study.as_data(), "tester", "noisy") for one in sites)
+    assert (before.status, before.error, before.warnings) == (after.status, after.error, after.warnings)
+    return before.status == "ok"
+
+
+def kinds_in(study):
+    return {one.kind for one in study.analyses}
+
+
+def test_one_more_person_moves_no_table_by_more_than_its_delta_and_changes_no_status(site_with):
+    site, moved, tried = site_with(None), set(), 0
+    for seed in count(random.randrange(10**9) if LONG_RUN else 0):
+        wanted = tried < (LONG_RUN or STUDIES)
+        if not wanted and moved == IN_THE_LANE:
             break
-        study, other = generated(seed), others[seed % len(others)]
-        if not study or not (wanted or {one.kind for one in study.analyses} - set(+moved)):
-            continue
-        if engine != "duckdb" and not wanted and len(str(study.as_data())) > 1200:
-            continue
-        before, after = (one.check(study.as_data(), "tester", "noisy") for one in (site, other))
-        assert (before.status, before.error, before.warnings) == (after.status, after.error, after.warnings)
-        if before.status == "ok":
+        study, other, changed = generated(seed), site_with(seed % 4), site_with((seed + 1) % 4)
+        if study and (wanted or kinds_in(study) - moved) and is_answered_alike(study, site, other):
             tried += 1
-            reached = check_within_delta(tables_at(site, study), with_one := tables_at(other, study))
-            changed = others[seed % len(others) - 1]
-            if changed is not other and tried % 2:  # the same person, with other records
+            if check_within_delta(tables_at(site, study), with_one := tables_at(other, study)):
+                moved |= kinds_in(study)
+            if tried % 2:  # the same person, with other records
                 check_within_delta(with_one, tables_at(changed, study), added=False)
-            moved.update(dict.fromkeys((one.kind for one in study.analyses), reached))
-    assert set(+moved) == IN_THE_LANE
 
 
-def test_a_kind_that_understates_its_spread_still_moves_no_table_by_more(neighbours):
+@pytest.mark.parametrize("engine", SERVERS)
+def test_a_server_gives_those_same_tables_for_every_kind(site_with, engine, request):
+    """Of each kind, the shortest generated study that the added person moves."""
+    site, other, hosted = site_with(None), site_with(0), site_with(0, request.getfixturevalue(engine))
+    moved = set()
+    for study in sorted(filter(None, map(generated, range(300))), key=lambda one: len(str(one.as_data()))):
+        if (kinds_in(study) - moved or LONG_RUN) and is_answered_alike(study, site, other):
+            without, with_one = tables_at(site, study), tables_at(other, study)
+            if check_within_delta(without[1:], with_one[1:]) or kinds_in(study) == {"count"}:
+                there = tables_at(hosted, study)
+                assert list(map(sampler_input, there)) == list(map(sampler_input, with_one))
+                check_within_delta(without, there)
+                moved |= kinds_in(study)
+    assert moved == IN_THE_LANE
+
+
+@pytest.mark.parametrize("engine", ["duckdb", *SERVERS])
+def test_a_kind_that_understates_its_spread_still_moves_no_table_by_more(site_with, engine, request):
     """Each tally claims that a person is in one cell, or in few, and puts them in many."""
-    _, (site, other, *_) = neighbours
+    site, other = site_with(None), site_with(0, *[request.getfixturevalue(engine)] if engine in SERVERS else [])
     study = study_of("events: {ill: {table: condition}}\ncohort: {entry: ill}\nanalyses: [{kind: count}]")
 
     def tables(one):
         plan = one.plan(study, Access())
-        statement, count = plan.statement, plan.analyses[0].count
+        statement, cell = plan.statement, plan.analyses[0].count
         rows = statement.changed(records(statement, study.events["ill"]), month=sql("MONTH(start_date) - 1"))
         months, shared = [Dimension("month", "month", list("abcdefghijkl"))], Table(2)
         days = Share(sql("MONTH(start_date) * 7.3 - 20"), Cap(-30, 30))
-        counts = [count(MEMBERS), count(MEMBERS, share=days), *(count(CASES, table=shared, n=n) for n in "abc")]
+        counts = [cell(MEMBERS), cell(MEMBERS, share=days), *(cell(CASES, table=shared, n=n) for n in "abc")]
         listing = Listing("day", "start_date", str, 10)
         tallies = [Tally(rows, counts, by, one_each=True) for by in ([], months)]
-        tallies += [Tally(rows, [count(CASES, table=Table(n))], months, listing=listing) for n in (1, 3)]
+        tallies += [Tally(rows, [cell(CASES, table=Table(n))], months, listing=listing) for n in (1, 3)]
         query = tally_query(statement, tallies, [bounded_aggregates(statement, tally) for tally in tallies])
         return list(read_tables(one.warehouse.fetch(query), tallies, ()))
 
