@@ -40,10 +40,13 @@ class NoisyStudy:
         self._allowance, self._release = config.access_of(requester).allowance, site.release
         self._policy, self._size = config.policy, site.persons[1]
         self.pricing = Pricing(compiled.tables, draws.COARSE if coarse else draws.FINEST, site.persons[0])
+        # What is left would tell the noisy sizes in a result that waits for release, so that pays its whole budget.
+        self._pays_all = config.access_of(requester).review == "before_run_and_release"
         self._lists = sum(bool(tally.listing) for tally in compiled.tallies)
         asked = json.dumps([coarse, compiled.plan.study.replace(title=None).as_data()])
         rules = {name: rule for name, rule in config.rules_of(requester).items() if name not in _NOT_IN_KEY}
-        self._key = hashlib.sha256(json.dumps([requester, asked, rules, site.release, VERSION]).encode()).hexdigest()
+        data = site.release, compiled.plan.statement.local.store.catalog.import_id
+        self._key = hashlib.sha256(json.dumps([requester, asked, rules, data, VERSION]).encode()).hexdigest()
         seed = config.policy.seed
         self._sampler = Sampler() if seed is None else SeededSampler(f"{seed} {config.name} {asked}")
 
@@ -70,6 +73,7 @@ class NoisyStudy:
                 return paid, Cost(amount=0, repeat=True)
             budget = self._budget(study_id)
             drawn, cost = self.pricing.draw(exact, budget, self._sampler)
+            cost = budget if self._pays_all else cost
             paid = Paid(draws.to_arrow(drawn), budget < self.pricing.worst)
             allowances.charge(requester, study_id, cost, self._lists)
             allowances.keep(self._key, requester, self._release, paid)

@@ -24,7 +24,7 @@ class SiteCount(SiteAnalysis[Count]):
         statement, spread = self.statement, 1
         if is_recurrent(statement) and not self.analysis.event_cap:  # a person counts in each stratum that they enter
             strata = list(zip(self.study.by, dimensions(statement, self.study.period), strict=True))
-            spread = chosen_by_entry(strata) * passed_through(strata, captured_days(statement, self.study.period))
+            spread = chosen_by_entry(strata) * passed_through(strata, captured_days(statement, None))
         return with_overall(self._tallies(Table(spread, adds_up=spread == 1)))
 
     def _tallies(self, table: Table) -> list[Tally]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from site_agent.analyses.base import SiteAnalysis
-from site_agent.analyses.common.at_index import centred_moments, index_tallies, moments, with_overall
+from site_agent.analyses.common.at_index import centred_moments, first_entries, index_tallies, moments, with_overall
 from site_agent.compile.members import members
 from site_agent.compile.strata import settled_band
 from site_agent.compile.tally import Tally
@@ -28,7 +28,10 @@ class SiteDistribution(SiteAnalysis[Distribution]):
         return self._tallies(noisy=False)
 
     def measure_for_noise(self) -> list[Tally]:
-        return with_overall(self._tallies(noisy=True))
+        tallies = self._tallies(noisy=True)
+        if not self.analysis.event_cap:
+            return with_overall(tallies)
+        return first_entries(self, with_overall(tallies, cuts=False), tallies[0].counts[0].table)
 
     def _tallies(self, noisy: bool) -> list[Tally]:
         analysis, cuts, share = self.analysis, self.analysis.cuts, row_share(self.analysis.event_cap)
@@ -43,4 +46,4 @@ class SiteDistribution(SiteAnalysis[Distribution]):
             counts.append(self.count(OPEN_ENDED, sql("x_open = 1"), share, table=own[0].table.secondary()))
             counts.append(self.count(UNBINNED, sql("x IS NOT NULL AND bin > :last", last=len(cuts)), share, table=bins))
         values = {"x": value.typical, "x_open": flag(value.is_open), "bin": settled_band(value, cuts)}
-        return index_tallies(anchors, counts, not share, None, ["person_id"], **values)
+        return index_tallies(anchors, counts, not share, None, ["person_id", "start_date", "end_date"], **values)

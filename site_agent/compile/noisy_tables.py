@@ -22,7 +22,7 @@ from site_agent.compile.tally import (
 )
 from site_agent.privacy import caps
 from site_agent.privacy.tables import ExactList, ExactNumber, ExactTable, Table, above_base, size_of
-from site_agent.warehouse.sql import Sql, column, columns, flag, named, sql
+from site_agent.warehouse.sql import Sql, all_of, column, columns, flag, named, sql
 from specs.protocol.quantities import CAPPED
 
 _LIST_DEPTH = 4  # the noise of a list follows a row so many times smaller than its first
@@ -53,9 +53,12 @@ def bounded_aggregates(statement: Statement, tally: Tally) -> Aggregates:
     """One total for each count, to which no person adds more than its table allows."""
     keys, own = columns(["person_id", *tally.keys]), [f"own_{n}" for n in range(len(tally.counts))]
     each = named(**{name: _of_person(count) for name, count in zip(own, tally.counts, strict=True)})
-    rows = statement.make(
-        "per_person", "SELECT :keys, :each FROM :rows GROUP BY :keys", keys=keys, each=each, rows=tally.rows
+    # A row in no stratum, such as an entry that was shifted past the last year, must not count against the spread.
+    labelled = all_of(
+        sql(":x BETWEEN 0 AND :last", x=column(one.column), last=len(one.labels) - 1) for one in tally.dimensions
     )
+    template = "SELECT :keys, :each FROM :rows WHERE :labelled GROUP BY :keys"
+    rows = statement.make("per_person", template, keys=keys, each=each, rows=tally.rows, labelled=labelled)
     if sums := {own[n]: count.share.cap for n, count in enumerate(tally.counts) if count.share and _is_sum(count)}:
         rows = statement.changed(rows, **{name: caps.whole_within(column(name), cap) for name, cap in sums.items()})
     factors, totals = {}, columns(own)

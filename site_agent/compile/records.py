@@ -7,10 +7,10 @@ from site_agent.compile.signs import as_reported
 from site_agent.compile.statement import Relation, Statement
 from site_agent.compile.withheld import STOPPED, VETTED, marked, visible
 from site_agent.warehouse.observed import SETTLED_TABLES
-from site_agent.warehouse.sql import Sql, all_of, column, latest, named, sql, union
+from site_agent.warehouse.sql import Sql, all_of, column, columns, latest, named, sql, union
 from specs.language.model import EventSet
 from specs.language.model.base import MAX_DAYS
-from specs.language.omop import LINKED_FIELDS, TABLES, Table
+from specs.language.omop import LINKED_FIELDS, PERSONAL, TABLES, Table
 from specs.language.structure import source_fields
 
 
@@ -52,11 +52,15 @@ def _read(statement: Statement, events: EventSet, name: str, fields: frozenset[s
     )
     for field in sorted(fields & table.fields & LINKED_FIELDS.keys()):
         link, other, key, value = LINKED_FIELDS[field]
-        # Grouped, so that a repeated row there cannot multiply records.
+        # Grouped, so that a repeated row there cannot multiply records. A visit counts only for its own person.
+        owner = columns(["person_id"] * (other in PERSONAL))
+        same = [sql(":x = r.person_id", x=column("person_id", f"{field}_of")) for _ in owner]
         joined = sql(
-            """SELECT 1 FROM r LEFT JOIN (SELECT :key AS link, MIN(:value) AS value FROM :other GROUP BY :key) AS x
-               ON :linked = :own""",
+            """SELECT 1 FROM r LEFT JOIN (SELECT :key AS link, MIN(:value) AS value, :owner FROM :other
+               GROUP BY :key, :owner) AS x ON :linked = :own AND :same""",
             key=column(key),
+            owner=owner,
+            same=all_of(same),
             value=column(value),
             other=marked(other, VETTED),  # a record that links to an excluded concept is not visible
             linked=column("link", f"{field}_of"),

@@ -116,10 +116,11 @@ class Statement:
         """The analytes that an event set's records may be measurements of."""
         read = leaves(self.study, events)
         sets = [self.concepts[name] for leaf in read for name in leaf.concepts]
+        tables = [name for name, table in TABLES.items() if "value" in table.columns]  # a set may follow its concepts
         if any(not leaf.concepts for leaf in read) or any(one.codes for one in sets):
-            return self.usage.analytes({table for leaf in read for table in leaf.table})
+            return self.usage.analytes(tables)
         # The vocabulary chooses them, or one person's record would bring in rules for others' outdated concepts.
-        ids, tables = set().union(*(one.ids for one in sets)), [x for x in TABLES if "value" in TABLES[x].columns]
+        ids = set().union(*(one.ids for one in sets))
         found = [one for one in self.local.known_analytes if not ids.isdisjoint(one.concepts)]
         present = set().union(*(self.usage.present(table, ids) for table in tables if found))
         return [replace(one, akin=tuple(present.intersection(one.akin))) for one in found]

@@ -1,6 +1,7 @@
 """Counts persons in cells. A tally is one relation, with what to count in it; all of a study's are one statement."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement, product
@@ -144,12 +145,13 @@ def totals_in(result: pa.Table, tallies: Sequence[Tally]) -> list[Totals]:
 
 
 def rankings(tally: Tally, listing: Listing, rows: Totals) -> Iterator[Ranking]:
-    listed: dict[tuple[str | None, ...], dict[str, int]] = {}
+    """Two values may have one label, as the sets `a` and `b` together do beside a set named `a + b`. They are added."""
+    listed: dict[tuple[str | None, ...], Counter[str]] = {}
     for keys, values in rows.items():
         if keys[-1] is not None:
-            listed.setdefault(keys[:-1], {})[listing.label(keys[-1])] = int(values[0])
+            listed.setdefault(keys[:-1], Counter())[listing.label(keys[-1])] += int(values[0])
     for stratum, numbers in strata_of(tally.dimensions):
-        persons = listed.get(tuple(map(str, numbers)), {})
+        persons = dict(listed.get(tuple(map(str, numbers)), {}))
         yield Ranking(tally.counts[0].analysis, stratum, listing.key, persons, listing.most)
 
 

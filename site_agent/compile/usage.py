@@ -17,6 +17,7 @@ from specs.language.model import InUnit
 from specs.language.omop import TABLES
 from specs.library.units import Analyte
 
+_NEAR = 10  # persons, so that no choice of tests compares exact counts
 _NEARLY_ALL = 0.9
 
 
@@ -40,9 +41,9 @@ class Usage:
         return self._local.once((table, field, "outdated"), find)
 
     def analytes(self, tables: Collection[str]) -> list[Analyte]:
-        """The analytes of which these tables have records."""
-        used = [self._occurring(table) for table in tables if "value" in TABLES[table].columns]
-        return [one for one in self._local.known_analytes if not all(ids.isdisjoint(one.concepts) for ids in used)]
+        """The analytes whose rules apply to some record of these tables."""
+        used = frozenset().union(*(self._occurring(table) for table in tables))
+        return [one for one in self._local.known_analytes if not used.isdisjoint(one.concepts)]
 
     def _occurring(self, table: str, field: str = "concept") -> frozenset[int]:
         """With 0 for a record that has none."""
@@ -78,7 +79,7 @@ class Usage:
     def commonest_results(self, tables: Collection[str], ids: Collection[int]) -> list[tuple[str, int]]:
         """The tests among these that most persons have a value of, each with its table. Near ties count as ties."""
         measured = ((table, self._persons(table, ids, "value")) for table in tables)
-        persons = {(table, one): two_figures(n)[0] for table, found in measured for one, n in found.items()}
+        persons = {(table, one): two_figures(n - n % _NEAR)[0] for table, found in measured for one, n in found.items()}
         most = max(persons.values(), default=0)
         return [test for test, n in persons.items() if n == most]
 

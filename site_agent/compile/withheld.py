@@ -5,7 +5,7 @@ from sqlglot import exp
 from site_agent.compile.statement import Statement
 from site_agent.warehouse.observed import SETTLED_TABLES
 from site_agent.warehouse.sql import Sql, all_of, among, case, column, columns, named, sql
-from specs.language.omop import LINKED_FIELDS, Table
+from specs.language.omop import LINKED_FIELDS, PERSONAL, Table
 
 STOPPED = "verbatim_end_date"  # the day on which a drug was discontinued
 
@@ -46,7 +46,8 @@ def _without_records(table: Table, withheld: frozenset[int]) -> Sql:
     """The table without records that name a withheld concept, or whose kind of visit or specialty is one."""
     linked = [
         sql(
-            "NOT EXISTS (SELECT 1 FROM :other o WHERE :key = :link AND :test)",
+            "NOT EXISTS (SELECT 1 FROM :other o WHERE :key = :link AND :same AND :test)",
+            same=sql("o.person_id = r.person_id" if other in PERSONAL else "1 = 1"),
             other=marked(other, FILTER),
             key=column(key, "o"),
             link=column(table.columns[link], "r"),

@@ -1,6 +1,7 @@
 """Builds a store in a scratch folder, from a source and from the tables of an earlier store that still hold."""
 
 import hashlib
+import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -118,6 +119,7 @@ class NewStore:
             build_search_index(store, progress)
         with progress.step("Checking the data", lambda: -1):
             catalog = self._catalog(self._provenance(earlier.catalog.imports + 1 if earlier else 1))
+            catalog = catalog.model_copy(update={"import_id": secrets.token_hex(8)})
             write_catalog(store, catalog)
             store.execute("CHECKPOINT")
         return catalog

@@ -22,14 +22,16 @@ def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, call: 
         known = ledger.find(requester, study_id)
         # An approval is for one spec at one precision. One that was given with none is for the finest, so for any.
         is_same = known and known.digest == digest and known.precision in (None, call.precision or "precise")
-        if known and is_same and not _failed(ledger, known):
+        failure = known and _failure(ledger, known)
+        if is_same and not failure:
             return
         reused = Rejected("request_id_reused", "This request id belongs to another spec.", "Use a new one.")
         if rejected := reused if known and not is_same else obstacle(ledger, config, requester, len(text)):
             reply = {"status": "refused", "error": Problem.of(rejected).model_dump()}
             audit.write("refused", **facts, spec_sha256=digest, policy=config.rules_of(requester), reply=reply)
             raise rejected
-        approved = bool(known and known.approved)
+        # An approval outlasts a fault, but not a withdrawal. A schedule's is looked up afresh, as it may have ended.
+        approved = bool(known and known.approved and failure != "cancelled" and not known.schedule)
         asked = {"precision": call.precision, "schedule": call.schedule}
         ledger.accept(requester, study_id, digest, spec=text, agent=agent, approved=approved, **asked)
         audit.write("accepted", **facts, spec=spec, **asked, policy=config.rules_of(requester))
@@ -37,8 +39,10 @@ def admit(ledger: Ledger, config: SiteConfig, agent: str, requester: str, call: 
             approve_if_covered(ledger, job, Run(spec, call.precision, utc_day()), config)
 
 
-def _failed(ledger: Ledger, job: Job) -> bool:
-    return job.state == "done" and StudyReply.model_validate_json(ledger.contents(job).reply or "").status == "failed"
+def _failure(ledger: Ledger, job: Job) -> str | None:
+    """Its code, if the study has failed."""
+    reply = StudyReply.model_validate_json(ledger.contents(job).reply or "") if job.state == "done" else None
+    return reply.error.code if reply and reply.error and reply.status == "failed" else None
 
 
 def obstacle(ledger: Ledger, config: SiteConfig, requester: str, size: int) -> Rejected | None:

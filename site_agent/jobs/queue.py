@@ -89,7 +89,8 @@ class Jobs:
             if run:
                 run.scope.cancel()
                 await run.ended.wait()
-        self._allowances.give_back(requester, study_id)
+        if self._find(requester, study_id).state == "done":  # or it was sent again meanwhile, and has reserved anew
+            self._allowances.give_back(requester, study_id)
 
     async def tend(self) -> None:
         """Takes up what was approved or left behind, stops what was cancelled elsewhere, and drops old results."""
@@ -190,7 +191,7 @@ class Jobs:
             self._audit.write("crashed", requester=job.requester, study_id=job.id, reason="It will run again.")
 
     def _fail(self, job: Job, code: str) -> None:
-        if code != "cancelled":
+        if code != "cancelled" and self._allowances.is_reserved(job.requester, job.id):  # so it is in the noisy lane
             self._allowances.suspend(job.requester, job.id)
         reply = failure(job.id, code)
         self._ledger.end(job, "failed", reply.model_dump_json())

@@ -83,18 +83,15 @@ class Allowances(Database):
 
     def give_back(self, requester: str, study_id: str) -> None:
         """For a study that ends without draws of its own."""
-        if self._is_reserved(requester, study_id):
+        if self.is_reserved(requester, study_id):
             with self.transaction():
                 self._unreserve(requester, study_id)
 
     def suspend(self, requester: str, study_id: str) -> None:
-        """For a study that stopped while it ran, if it was in the noisy lane. That stop may turn on one person."""
-        if self._is_reserved(requester, study_id):
-            with self.transaction():
-                self._database.execute(
-                    "UPDATE accounts SET suspended_by = ? WHERE requester = ?", (study_id, requester)
-                )
-                self._unreserve(requester, study_id)
+        """For a study with noise that stopped while it ran. That stop may turn on one person."""
+        with self.transaction():
+            self._database.execute("UPDATE accounts SET suspended_by = ? WHERE requester = ?", (study_id, requester))
+            self._unreserve(requester, study_id)
 
     def reinstate(self, requester: str) -> None:
         self._database.execute("UPDATE accounts SET suspended_by = NULL WHERE requester = ?", (requester,))
@@ -108,7 +105,7 @@ class Allowances(Database):
         )
         self._database.execute("DELETE FROM answers WHERE requester = ? AND coarser", (requester,))
 
-    def _is_reserved(self, requester: str, study_id: str) -> bool:
+    def is_reserved(self, requester: str, study_id: str) -> bool:
         return bool(self._read("SELECT 1 FROM reserved WHERE requester = ? AND study_id = ?", requester, study_id))
 
     def _unreserve(self, requester: str, study_id: str) -> None:

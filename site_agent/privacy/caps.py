@@ -81,11 +81,10 @@ def value_shares(value: Sql, limits: Cap, most_rows: int) -> tuple[Share, Share]
 def centred_shares(value: Sql, limits: Cap, most_rows: int) -> tuple[Share, Share]:
     """The shares of the two `CENTRED` sums. Centring keeps the noise of the count of values out of their mean."""
     limited = sql("GREATEST(LEAST(:x, :high), :low)", x=value, low=limits.low, high=limits.high)
-    u = sql(
-        "(:x - :middle) / :half", x=limited, middle=(limits.low + limits.high) / 2, half=(limits.high - limits.low) / 2
-    )
+    middle, scale = (limits.low + limits.high) / 2, 2 * VALUE_STEPS / (limits.high - limits.low)
+    u = sql("FLOOR((CAST(:x AS DOUBLE) - :middle) * :scale + 0.5)", x=limited, middle=middle, scale=scale)
     beyond, most = sql(":x <> :limited", x=value, limited=limited), VALUE_STEPS * most_rows
-    steps = [sql(":x * :steps", x=x, steps=VALUE_STEPS) for x in (u, sql(":u * :u", u=u))]
+    steps = u, sql("CAST(:u AS DOUBLE) * :u / :steps", u=u, steps=VALUE_STEPS)
     values, squares = (
         Share(x, Cap(low, most), LimitedValue(x, beyond, most_rows)) for x, low in zip(steps, (-most, 0), strict=True)
     )

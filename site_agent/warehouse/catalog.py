@@ -37,6 +37,7 @@ class Catalog(Provenance):
     cdm_version: str | None
     vocabulary_version: str | None
     release: str
+    import_id: str = ""  # random, and new with each import
     vocabulary_mark: str | None = None  # of the warehouse's vocabulary, when it was copied
     repeated_persons: int = 0
     timeline: Timeline | None = None  # a warehouse's is as it was at the import

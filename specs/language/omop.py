@@ -25,6 +25,7 @@ LINKED_FIELDS = {
     "specialty": ("provider", "provider", "provider_id", "specialty_concept_id"),
     "visit_type": ("visit", "visit_occurrence", "visit_occurrence_id", "visit_concept_id"),
 }
+PERSONAL = ("visit_occurrence",)  # the linked tables whose rows each belong to one person
 
 
 def _clinical(prefix: str, **more: str) -> dict[str, str]:

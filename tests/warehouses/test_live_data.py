@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from site_agent.catalogue.stored import load_catalogue
-from site_agent.config import Access
+from site_agent.config import Access, Policy
 from site_agent.creation import create_site
 from site_agent.operation.catalogue import renew_catalogue
 from site_agent.operation.refresh import refresh_site
@@ -112,7 +112,7 @@ def add_persons(ward, first, last, until):
 
 
 def test_a_profile_stays_until_a_refresh_or_a_release_but_its_months_follow_the_data(ward, tmp_path):
-    create_site(folder := tmp_path / "site", "ward", ward.url, access=Access(trusted=True))
+    create_site(folder := tmp_path / "site", "ward", ward.url, policy=Policy(synthetic=True))  # approves at once
     with closing(Site(folder)) as site, closing(Site(folder)) as other:
         ward.run("CREATE TABLE kept AS TABLE cdm.condition_occurrence; TRUNCATE cdm.condition_occurrence")
         assert site.describe().tables == []  # nothing is learnt during a load

@@ -11,7 +11,7 @@ from fedcli.stats.means import Moments
 from specs.analyses.common.characteristics import Characteristic
 from specs.language.model import Arithmetic, Compared, EventSet, Facts, Own, Quantity, Range, Study, Summary
 from specs.language.structure import anchor_fields, match_fields, reachable
-from specs.protocol.quantities import CAPPED, CENSORED_RESULT, MEASURED, OPEN_ENDED, OPEN_ENDED_RESULT, VALUES
+from specs.protocol.quantities import CAPPED, CENSORED_RESULT, MEASURED, MEMBERS, OPEN_ENDED, OPEN_ENDED_RESULT, VALUES
 
 MOST_AFFECTED = 0.05  # the largest share of misstated values or events that an estimate may rest on
 _TAIL = 1.645  # standard deviations, beyond which MOST_AFFECTED of normal values lie
@@ -62,6 +62,10 @@ def cut_values(line: Characteristic, cells: Released, keys: Stratum, sites: dict
         else n * _crowds(sites[site], line.limits)
         for site, n in whole.items()
     }
+    # With noise, only a person's first entries are sent, and those who had more are counted apart.
+    for site, cell in cells.cells(CAPPED, CAPPED.at(MEMBERS.name)).items():
+        if site in whole and (members := cells.cells(MEMBERS, {}).get(site)):
+            affected[site] = max(affected[site], whole[site] * cell.persons.low / max(members.persons.least, 1))
     return Distortion(why, affected, whole)
 
 

@@ -8,12 +8,12 @@ from site_agent.compile.anchors import Anchors
 from site_agent.compile.noisy_tables import with_cuts
 from site_agent.compile.strata import dimensions, index_strata
 from site_agent.compile.tally import Headcount, Tally
-from site_agent.privacy.caps import Cap, centred_shares, row_share, value_shares
+from site_agent.privacy.caps import Cap, centred_shares, is_surplus_entry, row_share, value_shares
 from site_agent.privacy.tables import Table
 from site_agent.warehouse.sql import Part, Sql, column, sql
 from specs.language.model import Analysis
 from specs.protocol.draws import FINEST
-from specs.protocol.quantities import CENTRED, MEASURED, MEMBERS, SQUARES, VALUES
+from specs.protocol.quantities import CAPPED, CENTRED, MEASURED, MEMBERS, SQUARES, VALUES
 
 # Values vary over about an eighth of their limits, so chance moves their sum less than it moves their count.
 _FINER = (16, 8)
@@ -34,13 +34,25 @@ def index_tallies(
     return [overall, replace(overall, dimensions=by)] if by else [overall]
 
 
-def with_overall(tallies: list[Tally]) -> list[Tally]:
+def with_overall(tallies: list[Tally], cuts: bool = True) -> list[Tally]:
     """`index_tallies` for noise. The cohort's size is not drawn again, and only the overall row tells who was cut."""
     overall, *strata = tallies
     sums = [count for count in overall.counts if count.quantity == MEMBERS and count.share]
-    counts = [count for count in overall.counts if count.quantity != MEMBERS] + sums + list(map(with_cuts, sums))
+    counts = [count for count in overall.counts if count.quantity != MEMBERS] + sums + list(map(with_cuts, sums)) * cuts
     strata = [replace(one, counts=[count for count in one.counts if not count.of_cuts]) for one in strata]
     return [replace(overall, counts=counts)] * bool(counts) + strata
+
+
+def first_entries(kind: SiteAnalysis[Analysis], tallies: list[Tally], members: Table) -> list[Tally]:
+    """Keeps each person's first entries, up to the cap, so that all tables have the same ones and none is shrunk.
+
+    A last tally counts the persons who had more, with noise that follows the table of the `members`.
+    """
+    statement = kind.statement
+    entries = statement.changed(tallies[0].rows, surplus=is_surplus_entry(kind.analysis.event_cap))
+    rows = statement.where(entries, sql("surplus = 0"))
+    cut = Headcount(kind.analysis.label, CAPPED, sql("surplus = 1"), None, CAPPED.at(MEMBERS.name), members.secondary())
+    return [*(replace(one, rows=rows) for one in tallies), Tally(entries, [cut])]
 
 
 def with_persons(events: Headcount) -> list[Headcount]:

@@ -1,6 +1,6 @@
 """A curve in the noisy lane: how follow-up has ended by its last day, and in which step of a grid.
 
-An entry ends in one way and on one day, so each of these tables has Δ = 1 however many steps there are.
+An entry ends in one way and on one day, so each of these tables has a spread of 1 however many steps there are.
 """
 
 import math
@@ -9,19 +9,20 @@ from dataclasses import replace
 from itertools import pairwise
 
 from site_agent.analyses.base import SiteAnalysis
+from site_agent.analyses.common.at_index import first_entries
 from site_agent.analyses.common.curves import ending_tallies, ends
 from site_agent.analyses.common.follow_up import ENDINGS
 from site_agent.compile.members import CASE, CENSORED, goes_past_observation
 from site_agent.compile.statement import Relation
 from site_agent.compile.strata import band
 from site_agent.compile.tally import Dimension, Headcount, Tally
-from site_agent.privacy.caps import Cap, Share, is_surplus_entry, row_share
+from site_agent.privacy.caps import Cap, Share, row_share
 from site_agent.privacy.tables import Table
 from site_agent.warehouse.sql import Sql, any_of, case, column, sql
 from specs.language.model import Analysis
 from specs.protocol.draws import COARSE
 from specs.protocol.losses import WHOLE_STEP
-from specs.protocol.quantities import CAPPED, CASES, FOLLOWED, INCREMENTS, LOSS_TIMING, MEMBERS, STRAYS
+from specs.protocol.quantities import CASES, FOLLOWED, INCREMENTS, LOSS_TIMING, MEMBERS, STRAYS
 
 # Every step adds noise, and within each the hub has to take the hazard as even.
 _FEWEST_STEPS = 6  # no step is longer than the window over this
@@ -36,11 +37,8 @@ def noisy_curve_tallies(
     finest: float,
     keys: dict[str, str],
 ) -> list[Tally]:
-    """The members, the totals by the last of the `days` (under `keys`), and increments with at least `finest` noise.
-
-    Only a person's first entries count, up to the cap, so that the cells add up and none has to be shrunk to Δ.
-    """
-    statement, label, cap = kind.statement, kind.analysis.label, kind.analysis.event_cap
+    """The members, the totals by the last of the `days` (under `keys`), and increments with at least `finest` noise."""
+    label, cap = kind.analysis.label, kind.analysis.event_cap
     share, totals = row_share(cap), Table()
     tests = {CASES: sql("ending = :case", case=CASE)}
     if days:
@@ -52,19 +50,15 @@ def noisy_curve_tallies(
         is_stray = sql(":is_case AND observed < last_day", is_case=tests[CASES])
         counts.append(Headcount(label, STRAYS, is_stray, share, keys, totals.secondary()))
     tallies = ending_tallies(kind, outcome, window, counts)
-    rows, cuts = tallies[0].rows, []
+    cuts: list[Tally] = []
     if cap:
-        entries = statement.changed(rows, surplus=is_surplus_entry(cap))
-        rows = statement.where(entries, sql("surplus = 0"))
-        cut = Headcount(label, CAPPED, sql("surplus = 1"), None, CAPPED.at(MEMBERS.name), counts[0].table.secondary())
-        cuts = [Tally(entries, [cut])]
+        *tallies, cut = first_entries(kind, tallies, counts[0].table)
         # The persons behind the members and the cases tell how far entries cluster.
         persons = [replace(one, share=None, table=one.table.secondary()) for one in counts[:2]]
-        tallies[0] = replace(tallies[0], counts=counts + persons)
-    tallies = [replace(one, rows=rows) for one in tallies]
+        tallies[0], cuts = replace(tallies[0], counts=counts + persons), [cut]
     if not days:
         return tallies + cuts
-    increments = _increments(kind, rows, window[0], grid(window[0], days), totals, finest)
+    increments = _increments(kind, tallies[0].rows, window[0], grid(window[0], days), totals, finest)
     # Each follows the totals whose size it takes.
     pairs = ((one, replace(increments, dimensions=[*one.dimensions, *increments.dimensions])) for one in tallies)
     return [tally for pair in pairs for tally in pair] + cuts

@@ -15,6 +15,10 @@ _UNBOUNDED = """(
                 WHEN LN(ABS(x)) + :sign * LN(ABS(y)) < -700 THEN 0 ELSE :exact END
     FROM (SELECT :left AS x, CAST(:right AS DOUBLE) AS y OFFSET 0) AS operands
 )"""
+_UNBOUNDED_SUM = """(
+    SELECT CASE WHEN ABS(x) > :most OR ABS(y) > :most THEN :infinity + 0 * x + 0 * y ELSE :exact END
+    FROM (SELECT :left AS x, CAST(:right AS DOUBLE) AS y OFFSET 0) AS operands
+)"""
 
 
 def _spell(node: Sql) -> Sql | None:
@@ -42,6 +46,11 @@ def _spell(node: Sql) -> Sql | None:
             sign = 1 if isinstance(node, exp.Mul) else -1
             exact = type(node)(this=column("x"), expression=column("y"))
             return sql(_UNBOUNDED, left=node.this, right=node.expression, sign=sign, exact=exact, infinity=math.inf)
+        case exp.Add() | exp.Sub() if node.meta.get("unbounded"):
+            total = type(node)(this=column("x"), expression=column("y"))
+            return sql(
+                _UNBOUNDED_SUM, left=node.this, right=node.expression, most=1e307, exact=total, infinity=math.inf
+            )
     return None
 
 

@@ -14,7 +14,17 @@ from specs.language.readback.names import Names
 from specs.language.readback.words import number
 from specs.language.scales import default_limits
 
-ValueLimits = Annotated[tuple[Number, Number], AfterValidator(rising)]
+_TINY = 1e-9
+
+
+def _not_tiny(limits: tuple[float, float]) -> tuple[float, float]:
+    """Dividing by less, or squaring it, fails in some engines, and only if somebody has a value."""
+    if any(0 < abs(one) < _TINY for one in (*limits, limits[1] - limits[0])):
+        raise ValueError(f"each limit must be 0 or at least {_TINY:g} in size, and as far from the other")
+    return limits
+
+
+ValueLimits = Annotated[tuple[Number, Number], AfterValidator(rising), AfterValidator(_not_tiny)]
 AGE: dict[str, Variable] = {"age": Own(field="age")}
 
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from site_agent.config import Policy
+from site_agent.config import Access, Policy
 from site_agent.privacy.gate import roughly
 from tests.site_agent.compile.test_declining import CONCEPTS, hundred, spec, where
 from tests.tiny_site import cells_of, study_of
@@ -34,6 +34,7 @@ def with_few(folder, few):
     results = [(p, p, 3016723, "2015-01-01", 1, 8840) for p in ids]
     return hundred(
         folder,
+        access=Access(),
         concept=CONCEPTS + MORE,
         person="\n".join(
             ["person_id,gender_concept_id,year_of_birth,race_concept_id"]
@@ -51,7 +52,7 @@ def with_few(folder, few):
 def test_ten_persons_show_no_more_than_none_and_eleven_do(tmp_path):
     def shown(few):
         with closing(with_few(tmp_path / str(few), few)) as site:
-            replies = [site.check(study_of(text).as_data(), "tester") for text in STUDIES]
+            replies = [site.check(study_of(text).as_data(), "tester", "noisy") for text in STUDIES]
             day = site.plan(study_of(STUDIES[-1]), site.config.access).own_cohort.last_day()
         return replies, day
 
@@ -59,6 +60,13 @@ def test_ten_persons_show_no_more_than_none_and_eleven_do(tmp_path):
     assert ten == none
     assert "".join(one.status[0] for one in none[0]) == "occoccoo"
     assert {one.status for one in eleven} == {"ok"} and {"drug", "death"} < set(eleven[0].site.tables)
+
+
+def test_a_trusted_requester_is_answered_from_a_table_of_few_persons(tmp_path):
+    with closing(hundred(tmp_path, death=[(1, "2019-12-31")])) as site:
+        study = study_of(spec(analysis="kind: risk, outcome: death, days: [1, 30]"))
+        reply = site.check(study.as_data(), "tester")
+    assert (reply.status, "death" in reply.site.tables) == ("ok", True)
 
 
 def test_one_persons_test_does_not_change_how_an_outdated_one_of_others_is_read(tmp_path):

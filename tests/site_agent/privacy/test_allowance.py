@@ -15,12 +15,16 @@ import pytest
 
 from fedcli.network.fanout import Network
 from site_agent.config import load_config
+from site_agent.jobs.admission import admit
 from site_agent.jobs.workers import OverLimit
 from site_agent.privacy.allowance import Allowances
 from site_agent.privacy.noise import Pricing
+from site_agent.steward.ledger import Ledger
+from site_agent.steward.notices import failure
 from site_agent.study import Site
 from specs.errors import InvalidInput
 from specs.protocol import cells, draws
+from specs.protocol.tools import SubmitStudy
 from tests.commands import command
 from tests.network import count_of, local_site, serving, tiny_site
 from tests.site_agent.operation.exports import export
@@ -183,6 +187,23 @@ def test_a_study_past_the_time_limit_suspends_it_too(folder, monkeypatch):
         assert "suspended" in network.submit(count_of(), "next")[0].message
 
 
+def test_what_is_left_does_not_tell_the_size_of_a_result_that_waits_for_release(opened, folder):
+    site = opened(access={"review": "before_run_and_release"})
+    worst, waiting = site.check(COUNT, "ann", "noisy").cost.amount, ask(site, approved=True)
+    assert (waiting.release, waiting.reply.site.standing.left) == (None, pytest.approx(1 - worst))
+
+
+def test_an_approval_does_not_outlast_a_withdrawal(folder):
+    call, ledger = SubmitStudy(spec=COUNT, request_id="1", precision="precise"), Ledger(folder)
+    for code, is_approved in (("crashed", True), ("cancelled", False)):
+        admit(ledger, load_config(folder), "agent", "ann", call)
+        with ledger.transaction():
+            ledger.update(job := ledger.find("ann", "1"), approved=1)
+            ledger.end(job, "failed", failure("1", code).model_dump_json())
+        admit(ledger, load_config(folder), "agent", "ann", call)
+        assert ledger.find("ann", "1").approved == is_approved
+
+
 def racing(opened, specs, monkeypatch):
     """Each worker has reserved before either pays."""
     both, fetch = threading.Barrier(2, timeout=30), Site._measured
@@ -210,6 +231,10 @@ KILLED = """
 import json, os, pathlib, sys
 from site_agent.privacy.allowance import Allowances
 from site_agent.steward.audit import AuditLog
+from site_agent.jobs.admission import admit
+from site_agent.steward.ledger import Ledger
+from site_agent.steward.notices import failure
+from specs.protocol.tools import SubmitStudy
 from site_agent.study import Site
 
 folder, spec, steps = pathlib.Path(sys.argv[1]), json.loads(sys.argv[2]), sys.argv[3:]

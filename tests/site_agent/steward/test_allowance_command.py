@@ -21,9 +21,8 @@ def spend(folder, requester, cost, lists=0, then_stop=False):
     with allowances.transaction():
         allowances.reserve(requester, "paid", cost)
         allowances.charge(requester, "paid", cost, lists)
-        if then_stop:
-            allowances.reserve(requester, "stopped", 0.1)
-    allowances.suspend(requester, "stopped")
+    if then_stop:
+        allowances.suspend(requester, "stopped")
 
 
 def allowance(folder, *options):
