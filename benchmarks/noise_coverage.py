@@ -18,6 +18,7 @@ from fedcli.answers import SiteAnswer
 from fedcli.pool.fitting import cells_in
 from fedcli.rows import Row
 from fedcli.stats.rates import ratios
+from site_agent.analyses.common.over_time import NEGLIGIBLE_BAND
 from site_agent.config import Policy
 from site_agent.noisy_lane import ONE_STUDY
 from site_agent.privacy.gate import Exact, ExactSum, release
@@ -82,7 +83,7 @@ def _tables(label: str, cells: list[Tallied]) -> Iterator[ExactTable]:
         own = [one for one in cells if (one.quantity, bool(one.stratum)) == (quantity, banded)]
         table, is_sum = Table(cells=len(own)), own[0].total is not None
         numbers = [ExactNumber(label, quantity, c.stratum, c.total if is_sum else c.persons, is_sum) for c in own]
-        yield ExactTable(table, own[0].unit, size_of(one.value for one in numbers), numbers)
+        yield ExactTable(table, own[0].unit, size_of((one.value for one in numbers), NEGLIGIBLE_BAND), numbers)
         if is_sum and not banded:
             secondary = table.secondary(finest=draws.COARSE) if quantity == MEMBERS.name else table.secondary()
             yield ExactTable(replace(secondary, cells=1), 1, 0, [ExactNumber(label, quantity, {}, own[0].persons)])

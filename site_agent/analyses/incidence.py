@@ -13,7 +13,6 @@ from site_agent.compile.mortality import without_untraced
 from site_agent.compile.statement import Relation
 from site_agent.compile.tally import Headcount, Tally
 from site_agent.privacy.caps import Cap, Share
-from site_agent.privacy.tables import Table
 from site_agent.warehouse.sql import Sql, add_days, column, earliest, latest, sql
 from specs.analyses.incidence import Incidence
 from specs.language.labels import MONTHS_IN
@@ -39,13 +38,15 @@ class SiteIncidence(SiteOverTime[Incidence]):
             # Deaths that are traced past the capture are in no calendar stratum.
             adds_up = at_once == 1 and not (is_death(self.study, self.analysis.outcome) and _by_calendar(strata))
             days, cases = (
-                Table(at_once * (math.ceil(total.cap.high / one.cap.high) if total and one else 1), adds_up=adds_up)
+                self.table(
+                    strata, at_once * (math.ceil(total.cap.high / one.cap.high) if total and one else 1), adds_up
+                )
                 for total, one in zip(in_all, shares, strict=True)
             )
             events = self.count(CASES, sql("events > 0"), shares[1], table=cases)
             counts = [self.count(MEMBERS, share=shares[0], table=days)]
             counts += with_persons(events) if events.share and not strata else [events]
-            if not any(cut.key in self.analysis.groupings for _, cut in strata):
+            if not self.is_standard(strata):
                 counts.append(self.count(MEMBERS, table=days.secondary(self.most_strata(strata, followed), COARSE)))
             yield self._tally(strata, counts)
 

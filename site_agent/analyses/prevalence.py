@@ -48,7 +48,7 @@ class SitePrevalence(SiteOverTime[Prevalence]):
         intervals = [pair for pair in strata if pair[0] in CALENDAR]
         others = [pair for pair in strata if not isinstance(pair[0], AgeBands)]
         spread = self.most_strata(others if self.analysis.point else strata, self.captured_days())
-        return Table(spread, adds_up=spread == 1 and not intervals)
+        return self.table(strata, spread, spread == 1 and not intervals)
 
     def _banded_cases(self, rows: Relation, cuts: list[Dimension]) -> Tally:
         """The sum of the standard bands' cases. It is more than the cases, since some age through several bands."""

@@ -9,7 +9,6 @@ from site_agent.compile.tally import Tally
 from site_agent.privacy.caps import row_share
 from site_agent.warehouse.sql import sql
 from specs.analyses.risk import Risk
-from specs.protocol.draws import FINEST
 from specs.protocol.quantities import CASES, MEMBERS
 
 
@@ -17,9 +16,8 @@ class SiteRisk(SiteAnalysis[Risk]):
     without_deaths, has_noisy_lane = DEATH_UNSEEN, True
 
     def measure_for_noise(self) -> list[Tally]:
-        """The increments only weigh the cases for losses, so they need not be fine."""
         outcome, window = self.analysis.outcome, self.analysis.days
-        return noisy_curve_tallies(self, outcome, window, [] if window[1] is None else [window[1]], 2 * FINEST, {})
+        return noisy_curve_tallies(self, outcome, window, [] if window[1] is None else [window[1]], False, {})
 
     def measure(self) -> list[Tally]:
         analysis, last = self.analysis, self.analysis.days[1]

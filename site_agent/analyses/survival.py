@@ -8,7 +8,6 @@ from site_agent.compile.availability import excused
 from site_agent.compile.gaps.gap import Gap
 from site_agent.compile.tally import Tally
 from specs.analyses.survival import Survival
-from specs.protocol.draws import FINEST
 from specs.protocol.quantities import MEMBERS
 
 _YEARS_WITH_DEATHS = 100_000  # even schoolchildren have about ten deaths in so many person-years
@@ -26,7 +25,7 @@ class SiteSurvival(SiteAnalysis[Survival]):
 
     def measure_for_noise(self) -> list[Tally]:
         analysis, last = self.analysis, {"day": str(self.analysis.at[-1])}
-        return noisy_curve_tallies(self, analysis.outcome, analysis.days, analysis.at, FINEST, last)
+        return noisy_curve_tallies(self, analysis.outcome, analysis.days, analysis.at, True, last)
 
     def measure(self) -> list[Tally]:
         analysis, counts = self.analysis, [self.count(MEMBERS)]

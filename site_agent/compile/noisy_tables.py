@@ -98,7 +98,9 @@ def read_tables(
                         and not any(label in leftovers for label in stratum.items())
                     ):
                         needed.append(value)
-            yield ExactTable(table, _unit([tally.counts[place] for place in places]), size_of(needed), numbers)
+            yield ExactTable(
+                table, _unit([tally.counts[place] for place in places]), size_of(needed, table.negligible), numbers
+            )
 
 
 def _list(tally: Tally, listing: Listing, rows: Totals) -> ExactTable:

@@ -11,8 +11,6 @@ from typing import Literal
 
 from specs.protocol.draws import FINEST
 
-_NEGLIGIBLE = 100  # a cell so many times smaller than the largest calls for no finer noise
-
 
 @dataclass(frozen=True)
 class Table:
@@ -23,6 +21,7 @@ class Table:
     like: "Table | None" = None  # an earlier table whose size stands for its own, so that none is drawn
     finer: float = 1  # its size is that table's, divided by this
     adds_up: bool = True  # without noise, its strata would add up to the overall number
+    negligible: int = 100  # a cell so many times smaller than the largest calls for no finer noise
     # The compiler fills in these two, from the counts that the table has in a tally.
     cells: int | None = None
     form: Literal["counts", "signed", "list"] = "counts"
@@ -75,10 +74,10 @@ class ExactTable:
     lists: list[ExactList] = field(default_factory=list)
 
 
-def size_of(needed: Iterable[int]) -> int:
+def size_of(needed: Iterable[int], negligible: int = Table.negligible) -> int:
     """The smallest of the cells that an answer needs, unless that is negligible beside the largest."""
     needed = list(needed) or [0]
-    return max(min(needed), max(needed) // _NEGLIGIBLE)
+    return max(min(needed), max(needed) // negligible)
 
 
 def above_base(persons: dict[str, int], most: int) -> tuple[dict[str, int], int]:

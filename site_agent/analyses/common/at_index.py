@@ -16,7 +16,7 @@ from specs.protocol.draws import FINEST
 from specs.protocol.quantities import CAPPED, CENTRED, MEASURED, MEMBERS, SQUARES, VALUES
 
 # Values vary over about an eighth of their limits, so chance moves their sum less than it moves their count.
-_FINER = (16, 8)
+_FINER = (10, 5)
 
 
 def index_tallies(

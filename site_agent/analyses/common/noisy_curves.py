@@ -20,13 +20,14 @@ from site_agent.privacy.caps import Cap, Share, row_share
 from site_agent.privacy.tables import Table
 from site_agent.warehouse.sql import Sql, any_of, case, column, sql
 from specs.language.model import Analysis
-from specs.protocol.draws import COARSE
+from specs.protocol.draws import COARSE, FINEST
 from specs.protocol.losses import WHOLE_STEP
 from specs.protocol.quantities import CASES, FOLLOWED, INCREMENTS, LOSS_TIMING, MEMBERS, STRAYS
 
 # Every step adds noise, and within each the hub has to take the hazard as even.
 _FEWEST_STEPS = 6  # no step is longer than the window over this
 _GROWTH = 3  # nor does it end more than so many times as late as the one before, since outcomes crowd at the start
+_FINER_WEIGHTS = 3  # than the total of the cases
 
 
 def noisy_curve_tallies(
@@ -34,10 +35,13 @@ def noisy_curve_tallies(
     outcome: str,
     window: tuple[int, int | None],
     days: Sequence[int],
-    finest: float,
+    is_curve: bool,
     keys: dict[str, str],
 ) -> list[Tally]:
-    """The members, the totals by the last of the `days` (under `keys`), and increments with at least `finest` noise."""
+    """The members, the totals by the last of the `days` (under `keys`), and their increments.
+
+    Unless a curve is drawn from them, the increments only weigh the cases for losses, and need not be as fine.
+    """
     label, cap = kind.analysis.label, kind.analysis.event_cap
     share, totals = row_share(cap), Table()
     tests = {CASES: sql("ending = :case", case=CASE)}
@@ -58,14 +62,14 @@ def noisy_curve_tallies(
         tallies[0], cuts = replace(tallies[0], counts=counts + persons), [cut]
     if not days:
         return tallies + cuts
-    increments = _increments(kind, tallies[0].rows, window[0], grid(window[0], days), totals, finest)
+    increments = _increments(kind, tallies[0].rows, window[0], grid(window[0], days), totals, is_curve)
     # Each follows the totals whose size it takes.
     pairs = ((one, replace(increments, dimensions=[*one.dimensions, *increments.dimensions])) for one in tallies)
     return [tally for pair in pairs for tally in pair] + cuts
 
 
 def _increments(
-    kind: SiteAnalysis[Analysis], rows: Relation, first: int, steps: Sequence[int], totals: Table, finest: float
+    kind: SiteAnalysis[Analysis], rows: Relation, first: int, steps: Sequence[int], totals: Table, is_curve: bool
 ) -> Tally:
     statement, label, cap = kind.statement, kind.analysis.label, kind.analysis.event_cap
     # One who is censored on a day was followed through it, and is lost by the next. So is a stray, on the last traced.
@@ -74,13 +78,16 @@ def _increments(
     ended = case([(is_lost, sql("LEAST(last_day, observed) + 1"))], column("last_day"))
     rows = statement.where(statement.changed(rows, how=how, ended=ended), sql("ended <= :last", last=steps[-1]))
     rows = statement.changed(rows, step=band(column("ended"), [day + 1 for day in steps[:-1]]))
-    table, most = Table(finest=finest, like=totals, finer=len(steps)), WHOLE_STEP // 2 * (cap or 1)
+    table, most = (
+        Table(finest=FINEST if is_curve else 2 * FINEST, like=totals, finer=len(steps) if is_curve else _FINER_WEIGHTS),
+        WHOLE_STEP // 2 * (cap or 1),
+    )
     counts = [
         Headcount(label, INCREMENTS[total], sql("how = :ending", ending=ending), row_share(cap), table=table)
         for total, ending in ENDINGS.items()
     ]
     timing, lost = Share(_timing(first, steps), Cap(-most, most)), sql("how = :censored", censored=CENSORED)
-    counts.append(Headcount(label, LOSS_TIMING, lost, timing, table=replace(table, finest=COARSE)))
+    counts.append(Headcount(label, LOSS_TIMING, lost, timing, table=totals.secondary(finest=COARSE)))
     return Tally(rows, counts, [Dimension("day", "step", list(map(str, steps)))])
 
 

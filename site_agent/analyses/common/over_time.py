@@ -1,6 +1,7 @@
 """Analyses of calendar time: follow-up is cut into pieces, one for each stratum that it passes through."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from site_agent.analyses.base import SiteAnalysis
@@ -22,6 +23,7 @@ from site_agent.compile.strata import (
     split_by_calendar,
 )
 from site_agent.compile.tally import Dimension
+from site_agent.privacy.tables import Table
 from site_agent.warehouse.sql import Sql, earliest, latest, sql
 from specs.analyses.common.over_time import OverTime
 from specs.language.labels import STANDARD_AGES, age_labels
@@ -29,6 +31,7 @@ from specs.language.model import CALENDAR, AgeBands, Stratum
 from specs.language.omop import DEMOGRAPHICS
 from specs.language.structure import interval, is_death, is_population
 
+NEGLIGIBLE_BAND = 10
 T = TypeVar("T", bound=OverTime)
 Breakdown = Sequence[tuple[Stratum, Dimension]]
 
@@ -55,6 +58,14 @@ class SiteOverTime(SiteAnalysis[T]):
             others = [pair for pair in strata if pair[1].key not in ("age", "sex")]
             breakdowns += [standard, others + standard] if others else [standard]
         return breakdowns
+
+    def table(self, strata: Breakdown, spread: int, adds_up: bool) -> Table:
+        """Standard bands are only added up, so a small one matters less than a small stratum does."""
+        table = Table(spread, adds_up=adds_up)
+        return replace(table, negligible=NEGLIGIBLE_BAND) if self.is_standard(strata) else table
+
+    def is_standard(self, strata: Breakdown) -> bool:
+        return any(cut.key in self.analysis.groupings for _, cut in strata)
 
     def at_once(self, strata: Breakdown) -> int:
         """The most strata that one person is in on one day, through entries that are in different groups."""

@@ -52,7 +52,8 @@ def exact_tables(spec, site):
     own = np.minimum(step, len(steps) - 1)
     timing = np.floor((ended - (steps - (widths - 1) / 2)[own]) / widths[own] * WHOLE_STEP + 0.5)
     whole = Table()
-    parts, times = (Table(1, sd, whole, len(steps)) for sd in (FINEST * (1 if is_curve else 2), COARSE))
+    parts = Table(1, FINEST, whole, len(steps)) if is_curve else Table(1, 2 * FINEST, whole, 3)
+    times = whole.secondary(finest=COARSE)
     return [
         ExactTable(Table(), 1, len(day), [ExactNumber(analysis.label, "members", {}, len(day))]),
         ExactTable(whole, 1, totals["cases"], [ExactNumber(analysis.label, q, keys, n) for q, n in totals.items()]),
