@@ -14,6 +14,7 @@ from fedcli.report.blocks import Block
 from fedcli.report.findings import Findings
 from fedcli.report.methods import Method
 from fedcli.rows import Row
+from specs.analyses.common.counting import PerUnit
 from specs.language.labels import leftover_labels, stratum_key
 from specs.language.model import Analysis, Criterion, Period, Quantity, Study
 from specs.language.readback.words import capital
@@ -107,6 +108,8 @@ class PooledAnalysis(ABC, Generic[A]):
         yield from caveats.unestimated(rows, reasons)
         yield from caveats.heterogeneous(rows, reasons)
         yield from caveats.capped_sums(cells)
+        if isinstance(self.analysis, PerUnit) and self.analysis.event_cap:
+            yield from caveats.swamped_entries(cells, self.analysis.cap)
 
     def hidden_caveats(self, cells: Released) -> list[str]:
         return caveats.hidden_counts(cells, *self.more_counts)

@@ -50,6 +50,8 @@ class PooledDistribution(PooledAnalysis[Distribution]):
             if (row := self.found.row(measure)) and row.estimate is not None:
                 value = f"{numbers.figure(row.estimate)} {self.unit(row) or ''}".replace(" %", "%").strip()
                 parts.append(f"{words} {value}" + (numbers.interval_in_words(row) if measure == "mean" else ""))
+        if not parts and (row := self.found.common("mean")) and numbers.is_noisy(row):
+            return f"{variable} cannot be summarised: too few have an exact value for it to stand out from the noise"
         if not parts:
             return f"too few have an exact value of {variable} for it to be summarised"
         return f"{variable} has {' and '.join(parts)}"

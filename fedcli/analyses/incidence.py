@@ -9,11 +9,12 @@ from fedcli.analyses.base import Decision
 from fedcli.analyses.common.decisions import follow_up_lengths
 from fedcli.analyses.common.distortions import MOST_AFFECTED, Distortion, without_spoilt
 from fedcli.analyses.common.outdated import untraced_survivors
-from fedcli.analyses.common.over_time import PLACED_BY_CURVE, TOO_FEW_IN_BANDS, PooledOverTime
+from fedcli.analyses.common.over_time import TOO_FEW_IN_BANDS, PooledOverTime
 from fedcli.answers import described
 from fedcli.pool.released import Released, Stratum
 from fedcli.report.blocks import Block
 from fedcli.report.forest import overall_and_strata, share_by_site
+from fedcli.report.methods import PLACED_BY_CURVE
 from fedcli.rows import Row
 from fedcli.stats.rates import RATE, CountRatio, ratios
 from fedcli.stats.statistic import with_influence

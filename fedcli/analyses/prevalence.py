@@ -6,12 +6,12 @@ from typing import ClassVar
 
 from fedcli.analyses.base import Decision
 from fedcli.analyses.common.decisions import YEAR, observed_for, observed_lines, sources_of, with_criteria, with_keys
-from fedcli.analyses.common.over_time import PLACED_BY_CURVE, TOO_FEW_IN_BANDS, PooledOverTime
+from fedcli.analyses.common.over_time import TOO_FEW_IN_BANDS, PooledOverTime
 from fedcli.pool.caveats import HIDDEN
 from fedcli.pool.released import Released, Stratum
 from fedcli.report.blocks import Block
 from fedcli.report.forest import overall_and_strata
-from fedcli.report.methods import PROPORTIONS
+from fedcli.report.methods import PLACED_BY_CURVE, PROPORTIONS
 from fedcli.rows import Row
 from fedcli.stats.rates import PROPORTION, CountRatio, summed
 from fedcli.stats.standardisation import Bands

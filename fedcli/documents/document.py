@@ -91,7 +91,7 @@ def _data_checks(found: Findings) -> Iterator[Block]:
                 rows = [pooled, *(found.row(measure, site, item=item) for site in sites)]
                 lines.append(TableLine(label, list(map(numbers.point, rows))))
             elif pooled and pooled.count_high:
-                bounded.append(f"{label.lower()} ({numbers.point(pooled)})")
+                bounded.append(f"{label.lower()} ({numbers.at_most(pooled)})")
     if lines:
         yield TableBlock(["Share of persons", "All sites", *sites], lines)
     if bounded:

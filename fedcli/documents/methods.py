@@ -7,7 +7,7 @@ from fedcli.documents.report import Report
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Paragraph, Section, TableBlock, TableLine
 from fedcli.report.forest import absent
-from fedcli.report.methods import POISSON, PROPORTIONS, SHARED_METHODS
+from fedcli.report.methods import OF_RANGES, POISSON, PROPORTIONS, SHARED_METHODS
 from fedcli.rows import POOLED
 from specs.language.readback.words import during, listed
 from specs.protocol.messages import Disclosure, SiteDescription
@@ -125,6 +125,8 @@ def statistics(report: Report) -> Iterator[str]:
     measures = {row.measure for row in rows if row.estimate is not None or row.measure in numbers.TOTALS}
     methods = [*SHARED_METHODS, *(method for kind in report.analyses.values() for method in kind.methods)]
     used = {text for measure, text in methods if measure in measures}
+    if len(with_noise(answers := report.result.answers)) == sum(answer.status == "ok" for answer in answers):
+        used -= set(OF_RANGES)
     sentences = [text for text in dict.fromkeys(text for _, text in methods) if text in used]
     own = [row for row in rows if row.site != POOLED]
     if used & {PROPORTIONS, POISSON} and any(row.count_low != row.count_high and not row.count_sd for row in own):

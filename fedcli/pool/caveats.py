@@ -1,11 +1,13 @@
 """The caveats that can apply to the estimates of any analysis, in plain words."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 
 from fedcli.pool.released import Released, has_somebody
 from fedcli.rows import Row
+from fedcli.stats.statistic import total
 from specs.language.model import Quantity
 from specs.protocol.counts import SURE
 from specs.protocol.quantities import BINNED, CAPPED, CASES, MEASURED, MEMBERS, SQUARES, VALUES
@@ -23,6 +25,12 @@ WHY_NO_ESTIMATE = {
     "cumulative_incidence": NOT_FOLLOWED,
 }
 LOST_IN_NOISE = "the numbers behind it are too small beside their noise (`--precise` asks for them without noise)"
+# What else can leave a measure without an estimate where sites add noise. `--precise` would not help with these.
+_BESIDES_NOISE = {
+    **dict.fromkeys(("mean", "sd"), "values are censored"),
+    **dict.fromkeys(("q1", "median", "q3"), "it lies in an open-ended bin, values are censored"),
+    "cumulative_incidence": "nobody at a site is followed that long",
+}
 _CAPPED = {MEMBERS.name: "person-time or events", VALUES.name: "values", SQUARES.name: "values"}
 
 
@@ -76,8 +84,9 @@ def unestimated(rows: list[Row], reasons: Mapping[str, str]) -> Iterator[str]:
     for row in rows:
         if row.pooling == "common" and row.estimate is None and row.measure in reasons:
             why = "there is nobody to count" if row.denominator_high == 0 else reasons[row.measure]
-            if row.denominator_sd and "hidden" in why and (row.measure, row.stratum) not in hidden:
-                why = LOST_IN_NOISE
+            if row.denominator_sd and re.search("hidden|rounded", why) and (row.measure, row.stratum) not in hidden:
+                other = row.denominator_low and _BESIDES_NOISE.get(row.measure)
+                why = f"{other}, or {LOST_IN_NOISE}" if other else LOST_IN_NOISE
             found[row.measure, why].append(row.stratum)
     for (measure, why), strata in found.items():
         yield f"there is no pooled estimate of the {_words(measure)} for {_some(strata)}: {why}."
@@ -113,6 +122,16 @@ def capped_sums(cells: Released) -> Iterator[str]:
             what = _CAPPED.get(cell.stratum.get("of", ""), "events")
             what += f" ({name})" if (name := cell.stratum.get("characteristic")) else ""
             yield f"{site} capped the {what} of {many} persons, so its sums leave out what lay beyond the cap."
+
+
+def swamped_entries(cells: Released, cap: int) -> Iterator[str]:
+    """Where a person can count up to `cap` times, the noise is that many times as large."""
+    entries = total(cells.bounds(MEMBERS, {}).values())
+    if cap > 1 and entries.sd and entries.at_least <= 0:
+        yield (
+            f"the entries are few beside their noise, which grows with the `cap` of {cap:,} entries a person. "
+            "A lower `cap` gives less, and `per: persons` the least."
+        )
 
 
 def _words(measure: str) -> str:

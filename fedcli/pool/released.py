@@ -181,8 +181,8 @@ class Released:
         return totals(self.statistic(measure, stratum), self.bounds(quantity, stratum, unit))
 
     def share_rows(self, measure: str, stratum: Stratum, parts: Counts, wholes: Counts) -> list[Row]:
-        """The rows of a proportion: one for each site, and the pooled ones."""
-        return ratios(self.statistic(measure, stratum), self.shares(parts, wholes), PROPORTION)
+        """The rows of a proportion that describes the persons studied: one for each site, and the pooled ones."""
+        return ratios(self.statistic(measure, stratum), self.shares(parts, wholes), PROPORTION, as_one=True)
 
     def rest_rows(self, measure: str, stratum: Stratum, parts: Counts, wholes: Counts) -> list[Row]:
         """The rows of the share of each whole that is not in its part."""

@@ -11,6 +11,11 @@ POISSON = (
     "Rates per 1,000 person-years were estimated by maximum Poisson likelihood. Intervals are Garwood's under 100 "
     "cases, and profile-likelihood intervals otherwise."
 )
+PLACED_BY_CURVE = (
+    "A band's hidden or rounded count was placed within its bounds by a smooth curve over age, and the doubt that "
+    "remained was added to the variance."
+)
+OF_RANGES = (COUNTS, PLACED_BY_CURVE)  # these do not apply where every site adds noise
 SHARED_METHODS: tuple[Method, ...] = (
     ("persons", COUNTS),
     ("events", COUNTS),

@@ -157,6 +157,12 @@ def point(row: Row | None) -> str:
     return f"≤{amount(ends[1], scale)}" if ends[0] == 0 else span(*ends, scale) + ("%" if scale == "share" else "")
 
 
+def at_most(row: Row) -> str:
+    """For a count that may be nobody. With noise its estimate would read as a finding, so only its bound is given."""
+    ends = allowed(row)
+    return f"≤{amount(ends[1], scale_of(row.measure))}" if ends and row.count_sd else point(row)
+
+
 def with_interval(row: Row | None) -> str:
     if row and row.estimate is None and (limits := limits_alone(row)):
         return f"{point(row)} ({limits})"

@@ -93,9 +93,13 @@ def _grouped(parts: list[CountRatio]) -> list[list[CountRatio]]:
     return [[part for part in parts if part.noisy or part.visible] if joined else noisy, *apart]
 
 
-def ratios(statistic: Statistic, sites: dict[str, CountRatio], scale: CountModel) -> list[Row]:
-    """Rows for the sites, the common effect and the random effects, each with its 95% interval."""
-    rows, peak = _common(statistic, sites, scale)
+def ratios(statistic: Statistic, sites: dict[str, CountRatio], scale: CountModel, *, as_one: bool = False) -> list[Row]:
+    """Rows for the sites, the common effect and the random effects, each with its 95% interval.
+
+    `as_one` is for a figure that describes all sites' persons together. A common effect would lean towards the sites
+    with least noise, so beside noise all sites are then added up, whatever that does to the interval.
+    """
+    rows, peak = _common(statistic, sites, scale, as_one)
     parts, fit = [part for part in sites.values() if part.known], None
     if parts and math.isfinite(peak):
         fit = random_effects(likelihood_of(parts, scale), peak, [part.visible for part in parts], absolute=True)
@@ -115,7 +119,7 @@ def other_shares(statistic: Statistic, sites: dict[str, CountRatio]) -> list[Row
         return ratios(statistic, others, PROPORTION)
     # The others share the denominator's noise, which would count twice. So the rows of the count are turned over.
     parts = sites | {POOLED: summed(sites.values())}
-    return [_turned(row, parts[row.site]) for row in ratios(statistic, sites, PROPORTION)]
+    return [_turned(row, parts[row.site]) for row in ratios(statistic, sites, PROPORTION, as_one=True)]
 
 
 def _turned(row: Row, part: CountRatio) -> Row:
@@ -127,10 +131,12 @@ def _turned(row: Row, part: CountRatio) -> Row:
 
 def plain_shares(statistic: Statistic, sites: dict[str, CountRatio]) -> list[Row]:
     """As `ratios` for proportions, without random effects: for shares that only describe the persons studied."""
-    return _common(statistic, sites, PROPORTION)[0]
+    return _common(statistic, sites, PROPORTION, as_one=True)[0]
 
 
-def _common(statistic: Statistic, sites: dict[str, CountRatio], scale: CountModel) -> tuple[list[Row], float]:
+def _common(
+    statistic: Statistic, sites: dict[str, CountRatio], scale: CountModel, as_one: bool
+) -> tuple[list[Row], float]:
     """The rows of the sites and of the common effect, and the joint likelihood's peak, or NaN if it is not shown."""
     values = {site: Value(part.count, part.denominator) for site, part in sites.items()}
     whole = summed(sites.values())
@@ -141,9 +147,9 @@ def _common(statistic: Statistic, sites: dict[str, CountRatio], scale: CountMode
             _, lows, highs = _limits(likelihood_of(parts, scale), parts, scale, discrete=not noisy)
             for (site, part), low, high in zip(shown.items(), lows, highs, strict=True):
                 values[site] = _value(part, _middle(part, scale), scale.back(low), scale.back(high))
-    if estimable(sites.values()):
-        groups = (summed(group) if group[1:] else group[0] for group in _grouped(list(sites.values())))
-        known = [part for part in groups if part.known]
+    groups = [[whole]] if as_one and whole.noisy else _grouped(list(sites.values()))
+    known = [part for group in groups if (part := summed(group) if group[1:] else group[0]).known]
+    if known and estimable(sites.values()):
         # One dispersion for all, so that it widens the interval and leaves each person's weight alone.
         together, discrete = summed(known), not all(part.noisy for part in known)
         likelihood = Joint(likelihood_of([replace(part, dispersion=together.dispersion) for part in known], scale))

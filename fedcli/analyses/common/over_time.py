@@ -14,6 +14,7 @@ from fedcli.report.forest import overall_and_strata
 from fedcli.rows import Row
 from fedcli.stats import standardisation
 from fedcli.stats.rates import CountModel, CountRatio, ratios
+from fedcli.stats.standardisation import Bands, Weights
 from fedcli.stats.statistic import NOTHING, with_influence
 from specs.analyses.common.over_time import STANDARDS, OverTime
 from specs.protocol.quantities import CASES
@@ -22,10 +23,11 @@ T = TypeVar("T", bound=OverTime, covariant=True)
 TOO_FEW_IN_BANDS = (
     "too many counts are hidden, or rounded too widely, in the age and sex bands, or some of them are empty"
 )
-PLACED_BY_CURVE = (
-    "A band's hidden or rounded count was placed within its bounds by a smooth curve over age, and the doubt that "
-    "remained was added to the variance."
-)
+
+
+def _part_covered(weights: Weights) -> str:
+    """The share of the standard population that has any weight, unless that is all or none of it."""
+    return f"{sum(weights.values()):.0%}" if any(weights.values()) and not all(weights.values()) else ""
 
 
 class PooledOverTime(Joinable[T]):
@@ -41,9 +43,7 @@ class PooledOverTime(Joinable[T]):
         statistic = cells.statistic(self.frequency, stratum)
         return with_influence(statistic, self.occurrence(cells, stratum), partial(ratios, scale=self.scale))
 
-    def band_totals(
-        self, cells: Released, stratum: Stratum, sites: dict[str, standardisation.Bands]
-    ) -> dict[str, CountRatio]:
+    def band_totals(self, cells: Released, stratum: Stratum, sites: dict[str, Bands]) -> dict[str, CountRatio]:
         """What each site's bands add up to, which helps to place their hidden counts."""
         return self.occurrence(cells, stratum)
 
@@ -52,31 +52,37 @@ class PooledOverTime(Joinable[T]):
             return
         weights = standardisation.weights(self.analysis.standardise)
         strata = cells.strata("standard_age", "standard_sex")
-        shown: set[standardisation.Band] = set()
+        within = self._weights_in_use(cells, weights)
         for stratum in strata:
-            found = {
-                (age, sex): self.occurrence(cells, stratum | {"standard_age": age, "standard_sex": sex})
-                for age, sex in weights
-            }
-            sites = {
-                site: {band: parts.get(site, CountRatio(NOTHING, NOTHING)) for band, parts in found.items()}
-                for site in cells.sites
-                if any(site in parts for parts in found.values())
-            }
-            # The whole cohort comes first, and fixes the bands, so that strata can be compared too.
-            shown = shown or set(standardisation.covered(*sites.values()))
-            within = {band: weight * (band in shown) for band, weight in weights.items()}
+            sites = self._bands(cells, stratum, weights)
             statistic = cells.statistic(f"standardised_{self.frequency}", stratum)
             totals = self.band_totals(cells, stratum, sites)
             yield from standardisation.standardised(statistic, sites, totals, within, self.scale)
         if not strata:
             cells.notes.append("no site sent counts by age and sex, so nothing is standardised.")
-        if 0 < len(shown) < len(weights):
-            share = sum(weights[band] for band in shown)
+        if share := _part_covered(within):
             cells.notes.append(
-                f"the age and sex bands with enough persons cover only {share:.0%} of the standard population. "
+                f"the age and sex bands with enough persons cover only {share} of the standard population. "
                 "All standardised figures here are for those bands, and compare with no others."
             )
+
+    def _bands(self, cells: Released, stratum: Stratum, weights: Weights) -> dict[str, Bands]:
+        found = {
+            (age, sex): self.occurrence(cells, stratum | {"standard_age": age, "standard_sex": sex})
+            for age, sex in weights
+        }
+        return {
+            site: {band: parts.get(site, CountRatio(NOTHING, NOTHING)) for band, parts in found.items()}
+            for site in cells.sites
+            if any(site in parts for parts in found.values())
+        }
+
+    def _weights_in_use(self, cells: Released, weights: Weights) -> Weights:
+        """The whole cohort comes first, and fixes the bands, so that strata can be compared too."""
+        strata = cells.strata("standard_age", "standard_sex")
+        found = (standardisation.covered(*self._bands(cells, stratum, weights).values()) for stratum in strata)
+        shown = next(filter(None, found), [])
+        return {band: weight * (band in shown) for band, weight in weights.items()}
 
     def hidden_caveats(self, cells: Released) -> list[str]:
         placed = (
@@ -98,7 +104,10 @@ class PooledOverTime(Joinable[T]):
         if row is None or row.estimate is None:
             return f"{text}; that is crude, and there is no standardised figure"
         figure = numbers.amount(row.estimate, numbers.scale_of(row.measure))
-        return f"{text}; standardised by age and sex it is {figure}{numbers.interval_in_words(row)}"
+        weights = standardisation.weights(self.analysis.standardise)
+        share = not self.first_release and _part_covered(self._weights_in_use(self.released(), weights))
+        how = f"standardised by age and sex{f', to only {share} of the standard population,' if share else ''}"
+        return f"{text}; {how} it is {figure}{numbers.interval_in_words(row)}"
 
     def standardised_blocks(self) -> Iterator[Block]:
         if standard := self.analysis.standardise:

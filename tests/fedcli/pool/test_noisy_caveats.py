@@ -15,7 +15,9 @@ from fedcli.partners.measures import Partner
 from fedcli.partners.pooling import pool_partners
 from fedcli.pool.fitting import fitted
 from fedcli.stats.standardisation import weights
+from specs.language.labels import bin_labels
 from specs.protocol.counts import Bounds
+from specs.protocol.quantities import CENTRED
 from tests.fedcli.pool.sites import cell, pool, row, study, warned
 from tests.fedcli.pool.test_fitting import draw, step
 
@@ -156,3 +158,32 @@ def test_partners_join_noisy_sites_with_the_weight_that_noise_leaves_them():
     partner = Partner("east", 0.01, se=2000**0.5 / 100_000)
     common = row(pool_partners([partner], "prevalence", run), "prevalence")
     assert common.ci_high - common.ci_low == pytest.approx(2 * 1.96 * 1000**0.5 / 100_000, rel=0.01)
+
+
+@pytest.mark.parametrize("elsewhere", [(600, 1000), (Bounds(596, 600), Bounds(996, 1000)), (Bounds(0, 10), 1000)])
+def test_a_share_that_describes_the_cohort_is_of_all_its_persons_however_little_noise_a_site_has(elsewhere):
+    def site(cases, members):
+        return [cell("members", members), cell("cases", cases, characteristic="male")]
+
+    spec = study({"kind": "baseline", "characteristics": [{"name": "male", "where": {"sex": "male"}}]})
+    result = pool(spec, site(noisy(900, 200), noisy(8000, 20)), site(100, 1000), site(*elsewhere))
+    share = row(result, "share", characteristic="male")
+    assert share.estimate == pytest.approx(0.16 if share.count > 1500 else 0.1, rel=0.01)
+    assert share.ci_high - share.ci_low > 2 * 1.96 * 200 / 10_000
+
+
+def test_no_summary_blames_rounding_for_noise_or_noise_for_an_open_bin():
+    variables = {"age": {"field": "age"}}
+    spec = study({"kind": "distribution", "variable": "age", "cuts": [18], "limits": [0, 120]}, variables=variables)
+    cells = [cell(name, noisy(5000, 20)) for name in ("members", "measured")]
+    cells += [cell(name.name, noisy(5000, 20), noisy(0, 1e9)) for name in CENTRED]
+    cells += [cell("binned", noisy(n, 20), bin=label) for n, label in zip((0, 5000), bin_labels([18]), strict=True)]
+    result = pool(spec, cells)
+    assert warned(result, "standard deviation", "beside their noise") and warned(result, "median", "open-ended bin")
+    assert not warned(result, "rounded") and not warned(result, "hidden")
+
+
+def test_entries_lost_in_noise_name_the_cap_that_causes_it():
+    spec = study({"kind": "count", "per": "events"}, cohort={"entry": "drug", "pick": "all"})
+    few, many = (pool(spec, [cell("members", noisy(700, 10), noisy(entries, 250))]) for entries in (800, 1200))
+    assert warned(few, "`cap` of 50 entries") and not warned(many, "`cap`")

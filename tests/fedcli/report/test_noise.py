@@ -12,6 +12,7 @@ from fedcli.documents.export import as_data, to_csv
 from fedcli.documents.methods import methods
 from fedcli.report import numbers
 from fedcli.rows import Row
+from fedcli.stats.standardisation import weights
 from fedcli.stats.statistic import with_counts
 from specs.protocol.counts import Bounds
 from tests.fedcli.report.results import result, site
@@ -77,3 +78,21 @@ def test_each_sites_protection_is_told_truly_and_exported():
         ("denominator_sd", ""),
     ]
     assert (first["count_low"], first["count_high"]) == ("0", "10")
+
+
+def test_a_data_check_that_may_be_noise_shows_only_its_bound():
+    found = row(Bounds.noisy(300.4, 100), Bounds.noisy(5196, 100), "unknown_unit", estimate=0.058)
+    assert (numbers.point(found), numbers.at_most(found)) == ("5.8%", "≤9.9%")
+
+
+def test_a_standardised_answer_says_when_noise_has_cost_it_some_bands():
+    counts = [("members", {}, 16_000), ("cases", {}, 3200)]
+    for age, sex in weights("europe2013"):
+        band, persons = {"standard_age": age, "standard_sex": sex}, 15 if age == "80+" else 1000
+        counts += [("members", band, persons), ("cases", band, persons // 5)]
+    north = site("north", "prevalence", counts, exact=True)
+    cells = [replace(cell, persons=Bounds.noisy(cell.persons.least, 5)) for cell in north.cells]
+    analysis = {"kind": "prevalence", "outcome": "stroke", "standardise": "europe2013"}
+    report = result(analysis, [replace(north, cells=cells)]).report
+    assert "by age and sex, to only 95% of the standard population, it is 20.0%" in report.headlines[0]
+    assert "directly standardised" in (prose := str(methods(report))) and not re.search("hidden|rounded", prose)
