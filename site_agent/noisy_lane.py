@@ -22,7 +22,7 @@ ONE_STUDY = 0.25  # the most that one study takes: of an allowance, or in all wh
 _TELLS_LITTLE = 25  # noise. A large site may go on to what a count of all its persons gets
 _NOT_IN_KEY = ("trusted", "allowance", "daily_quota", "review")  # rules that do not change an answer
 
-_OTHER_WAYS = "Ask with --precise, which waits for the site's steward, or ask the steward to renew the allowance."
+_OTHER_WAYS = "Ask with --precise, which waits for the steward. Or have them renew the allowance, and use `fed rerun`."
 COARSER = "Its noise may be coarser than usual, to keep within the allowance and what one study may take of it."
 
 
@@ -95,7 +95,7 @@ class NoisyStudy:
             mend = "Use fewer strata, lines or analyses, or ask with --precise, which waits for the site's steward."
             raise Declined("refused", "too_fine", message, mend)
         if self._says_nothing(budget := min(most, left)):
-            message = f"Your allowance here is too low for this study: {left:.3f} is left of {self._allowance:g}."
+            message = f"Your allowance here is too low for this study: {math.floor(left * 1000) / 1000:g} is left of {self._allowance:g}."
             raise Declined("refused", "allowance", message, _OTHER_WAYS)
         return budget
 

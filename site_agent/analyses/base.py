@@ -38,7 +38,7 @@ class OwnQueries:
 class SiteAnalysis(ABC, Generic[A]):
     """One analysis of one study, at this site. Each module of `site_agent.analyses` defines one subclass."""
 
-    without_deaths: ClassVar[Gap | None] = None  # at a site that records none
+    without_deaths: ClassVar[str | None] = None  # what follows at a site that records none
     with_inferred_periods: ClassVar[Gap] = Gap(f"{INFERRED}, so time without care is not observed", declines=False)
     when_lacking: ClassVar[str] = "is left out"  # said of a dispensable event set
     cohort_note: ClassVar[str | None] = WHOLE_COHORT  # for staff who list the study's members
@@ -104,7 +104,8 @@ class SiteAnalysis(ABC, Generic[A]):
     def gaps(self) -> list[Gap]:
         """What the site lacks for it, besides what the spec names."""
         local, profile = self.statement.local, self.statement.profile
-        gaps = [self.without_deaths] if self.without_deaths and not profile.has_rows("death") else []
+        unseen = self.without_deaths and not profile.has_rows("death")
+        gaps = [Gap(f"{profile.no_deaths}, so {self.without_deaths}", declines=False)] if unseen else []
         if (mapped := local.store.catalog.mapped) and mapped.inferred_periods:
             gaps.append(self.with_inferred_periods)
         return excused(gaps, self.study.cohort.optional)

@@ -18,8 +18,9 @@ class SiteSurvival(SiteAnalysis[Survival]):
     with_inferred_periods = HEALTHY_TIME_UNSEEN
 
     def gaps(self) -> list[Gap]:
-        gaps, competes = super().gaps(), Gap("no deaths are recorded, so death cannot compete with the outcome")
-        if DEATH_UNSEEN in gaps and self.statement.profile.person_years >= _YEARS_WITH_DEATHS:
+        gaps, profile = super().gaps(), self.statement.profile
+        if not profile.has_rows("death") and profile.person_years >= _YEARS_WITH_DEATHS:
+            competes = Gap(f"{profile.no_deaths}, so death cannot compete with the outcome")
             gaps[:1] = excused([competes], self.study.cohort.optional)
         return gaps
 

@@ -73,6 +73,11 @@ class Profile:
         few = "" if self._any_row else f" (or has under {self._local.min_persons} persons)"
         return f"the {cdm_name} table is missing or empty{few}"
 
+    @property
+    def no_deaths(self) -> str:
+        """In words, that the death table is not in use."""
+        return "no deaths are recorded" + ("" if self._any_row else f" (or under {self._local.min_persons})")
+
     def records_field(self, table: str, field: str) -> bool:
         if field not in TABLES[table].fields:
             return False

@@ -6,5 +6,5 @@ from site_agent.warehouse.mapping_report import INFERRED
 from specs.protocol.quantities import CASES, DEATHS, LOST
 
 ENDINGS = {CASES: CASE, DEATHS: DEATH, LOST: CENSORED}
-DEATH_UNSEEN = Gap("no deaths are recorded, so follow-up does not end at death", declines=False)
+DEATH_UNSEEN = "follow-up does not end at death"
 HEALTHY_TIME_UNSEEN = Gap(f"{INFERRED}, which leaves out healthy time and raises rates", "Its staff can map enrolment.")

@@ -21,7 +21,7 @@ _AT_SCREENING = ", so patients count as untested until the trial screens them"
 
 
 class SiteFeasibility(SiteCohortAnalysis[Feasibility]):
-    without_deaths = Gap("no deaths are recorded, so the dead count as living", declines=False)
+    without_deaths = "the dead count as living"
     when_lacking = "matches nothing"
     cohort_note = None
     has_noisy_lane = True
