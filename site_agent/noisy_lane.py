@@ -95,7 +95,8 @@ class NoisyStudy:
             mend = "Use fewer strata, lines or analyses, or ask with --precise, which waits for the site's steward."
             raise Declined("refused", "too_fine", message, mend)
         if self._says_nothing(budget := min(most, left)):
-            message = f"Your allowance here is too low for this study: {math.floor(left * 1000) / 1000:g} is left of {self._allowance:g}."
+            left = math.floor(left * 1000) / 1000
+            message = f"Your allowance here is too low for this study: {left:g} is left of {self._allowance:g}."
             raise Declined("refused", "allowance", message, _OTHER_WAYS)
         return budget
 
