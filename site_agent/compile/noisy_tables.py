@@ -52,26 +52,33 @@ def with_cuts(count: Headcount) -> Headcount:
 def bounded_aggregates(statement: Statement, tally: Tally) -> Aggregates:
     """One total for each count, to which no person adds more than its table allows."""
     keys, own = columns(["person_id", *tally.keys]), [f"own_{n}" for n in range(len(tally.counts))]
-    each = named(**{name: _of_person(count) for name, count in zip(own, tally.counts, strict=True)})
+    is_grouped = not tally.keys and statement.is_grouped_by_person(tally.rows)
+    each = named(**{name: _of_person(count, is_grouped) for name, count in zip(own, tally.counts, strict=True)})
     # A row in no stratum, such as an entry that was shifted past the last year, must not count against the spread.
     labelled = all_of(
         sql(":x BETWEEN 0 AND :last", x=column(one.column), last=len(one.labels) - 1) for one in tally.dimensions
     )
-    template = "SELECT :keys, :each FROM :rows WHERE :labelled GROUP BY :keys"
+    template = (
+        "SELECT :keys, :each FROM :rows"
+        + " WHERE :labelled" * bool(tally.dimensions)
+        + " GROUP BY :keys" * (not is_grouped)
+    )
     rows = statement.make("per_person", template, keys=keys, each=each, rows=tally.rows, labelled=labelled)
     if sums := {own[n]: count.share.cap for n, count in enumerate(tally.counts) if count.share and _is_sum(count)}:
         rows = statement.changed(rows, **{name: caps.whole_within(column(name), cap) for name, cap in sums.items()})
     factors, totals = {}, columns(own)
     for n, (table, places) in enumerate(tables_of(tally).items()):
+        unit = _unit([tally.counts[place] for place in places])
         if tally.listing and table.spread > 1:
             factors[f"factor_{n}"] = caps.in_first_stratum(columns(one.column for one in tally.dimensions))
         elif tally.keys or len(places) > table.spread:
-            most = table.spread * _unit([tally.counts[place] for place in places]) ** 2
-            factors[f"factor_{n}"] = caps.shrinkage([totals[place] for place in places], most, bool(tally.keys))
+            factors[f"factor_{n}"] = caps.shrinkage(
+                [totals[place] for place in places], table.spread, unit, bool(tally.keys)
+            )
         else:
             continue  # it has no more cells than one person may fill
         for place in places:
-            totals[place] = caps.shrunk(totals[place], column(f"factor_{n}"))
+            totals[place] = caps.shrunk(totals[place], column(f"factor_{n}"), unit)
     return statement.changed(rows, **factors) if factors else rows, [sql("SUM(:x)", x=one) for one in totals]
 
 
@@ -115,10 +122,11 @@ def _list(tally: Tally, listing: Listing, rows: Totals) -> ExactTable:
     return ExactTable(table, 1, largest // _LIST_DEPTH, lists=lists)
 
 
-def _of_person(count: Headcount) -> Sql:
+def _of_person(count: Headcount, is_grouped: bool) -> Sql:
     if not count.share:
-        return sql("MAX(:x)", x=flag(count.when) if count.when else 1)
-    total, was_cut = caps.person_total(count.when, count.share, capped=True, one_row=False)
+        counted = flag(count.when) if count.when else sql("1")
+        return counted if is_grouped else sql("MAX(:x)", x=counted)
+    total, was_cut = caps.person_total(count.when, count.share, capped=True, one_row=is_grouped)
     return was_cut if count.of_cuts else total
 
 

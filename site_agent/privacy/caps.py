@@ -130,11 +130,16 @@ def whole_within(total: Sql, cap: Cap) -> Sql:
     return sql(template, x=total, low=int(max(min(cap.low, 0), -cap.high)), high=int(cap.high))
 
 
-def shrinkage(totals: Sequence[Sql], most: int, has_strata: bool) -> Sql:
-    """The factor that brings the sum of a person's squared totals, over all cells of a table, down to `most`."""
-    squares = sum_of([sql("CAST(:x AS DOUBLE) * :x", x=x) for x in totals])
+def shrinkage(totals: Sequence[Sql], spread: int, unit: int, has_strata: bool) -> Sql:
+    """The factor that brings the sum of a person's squared totals, over all cells of a table, within its spread.
+
+    Where the unit is 1 nobody can be made smaller, so someone who is in too many cells is in none.
+    """
+    squares = sum_of([sql("ABS(:x)" if unit == 1 else "CAST(:x AS DOUBLE) * :x", x=x) for x in totals])
     squares = sql("SUM(:x) OVER (PARTITION BY person_id)", x=squares) if has_strata else squares
-    return sql("SQRT(:most / GREATEST(:squares, :most))", most=float(most), squares=squares)
+    if unit == 1:
+        return flag(sql(":squares <= :most", squares=squares, most=spread))
+    return sql("SQRT(:most / GREATEST(:squares, :most))", most=float(spread * unit**2), squares=squares)
 
 
 def in_first_stratum(strata: Sequence[Sql]) -> Sql:
@@ -146,6 +151,6 @@ def in_first_stratum(strata: Sequence[Sql]) -> Sql:
     )
 
 
-def shrunk(total: Sql, factor: Sql) -> Sql:
-    """Rounded towards 0, to stay whole and within the limit. Someone who is in too many counts is then in none."""
-    return sql("SIGN(:x) * FLOOR(ABS(:x) * :factor)", x=total, factor=factor)
+def shrunk(total: Sql, factor: Sql, unit: int) -> Sql:
+    """Rounded towards 0, to stay whole and within the limit."""
+    return sql(":x * :factor" if unit == 1 else "SIGN(:x) * FLOOR(ABS(:x) * :factor)", x=total, factor=factor)

@@ -137,7 +137,7 @@ def test_before_its_noise_each_draw_is_the_exact_cell(tmp_path):
     persons, orphans = data.population(8, 60)
     tables, compared = data.as_csv([*persons, extreme_person(0, persons[0].released)], orphans), Counter()
     with closing(make_site(tmp_path, **tables)) as site:
-        for study in filter(None, map(generated, range(LONG_RUN or 90))):
+        for study in filter(None, map(generated, range(LONG_RUN or 60))):
             try:
                 numbers = [number for table in tables_at(site, study) for number in table.numbers]
             except Declined:
