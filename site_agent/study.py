@@ -100,10 +100,15 @@ class Site:
         """While a warehouse is out of reach, as it was last seen, or else as it was at the last import."""
         try:
             self.local.catch_up()
-            self._described = self._description(self.profile.outline(), self.profile.capture)
+            self._describe_anew()
         except (WarehouseError, NotWhole) as error:
             log.warning("%s", error.message)
         return self._with_standing(self._described, requester) if requester else self._described
+
+    def _describe_anew(self) -> None:
+        described = self._description(self.profile.outline(), self.profile.capture)
+        self.local.keep_found()
+        self._described = described
 
     def _with_standing(self, site: SiteDescription, requester: str) -> SiteDescription:
         standing = standing_of(requester, self.config, self.allowances)
@@ -233,7 +238,7 @@ class Site:
         """Raises `Declined` unless the study is allowed and can be answered here, or `NotWhole` during a load."""
         self.local.catch_up()
         self.local.check_whole()
-        self._described = self._description(self.profile.outline(), self.profile.capture)
+        self._describe_anew()
         withheld = kin(self.store, access.excluded_concepts)
         if self.local.vocabulary_is_stale and withheld:  # a new descendant would not be withheld
             raise Declined("failed", "stale_vocabulary", _STALE_VOCABULARY, "Ask its staff to run site-agent refresh.")
@@ -248,7 +253,14 @@ class Site:
         return self._allowed(self.plan(study, access).compile(capped=not self.policy.public_data), access)
 
     def prepare(self, study: Study, requester: str, precision: Precision | None) -> Prepared:
-        """Chooses the lane. Only public data, a trusted requester or an approval gives an answer without noise."""
+        """Raises `Declined` as `plan` does. Whatever it learnt of the profile is kept before any of it shows."""
+        try:
+            return self._in_its_lane(study, requester, precision)  # planning has found the facts behind its warnings
+        finally:
+            self.local.keep_found()
+
+    def _in_its_lane(self, study: Study, requester: str, precision: Precision | None) -> Prepared:
+        """Only public data, a trusted requester or an approval gives an answer without noise."""
         access = self.config.access_of(requester)
         plan, reviewed = self.plan(study, access), None if access.review == "none" else ""
         if self.policy.public_data or access.trusted:

@@ -55,6 +55,7 @@ class LocalData:
         self._kept = KeptFacts(store.folder) if is_fixed and store.folder else None
         self._known: dict[Hashable, Any] = {}
         self._read_back: dict[Name, Any] = {}  # for one study, since a refresh in another process forgets them
+        self._found: dict[str, str] = {}  # and not yet kept
         self._pulse: Pulse | None = None
         self._watch, self._has_looked = Watch(store.folder, store.catalog), False
         self._trusted_until = 0.0
@@ -63,7 +64,7 @@ class LocalData:
         """Forgets what may no longer hold in a warehouse. A store does not change."""
         if not isinstance(self.warehouse, Remote):
             return
-        now, self._read_back, self._has_looked = pulse(self.warehouse), {}, False
+        now, self._read_back, self._found, self._has_looked = pulse(self.warehouse), {}, {}, False
         if now != self._pulse or time.monotonic() > self._trusted_until:
             self._pulse, self._known, self._trusted_until = now, {}, 0.0
             self.warehouse.find_tidy()
@@ -125,18 +126,24 @@ class LocalData:
         return self._kept is not None
 
     def fact(self, name: Name, kind: Any, find: Callable[[], T]) -> T:
-        """`kind` is its type. A warehouse's is found when first needed, and kept only if the tables were whole."""
+        """`kind` is its type. A warehouse's is found when first needed, and must not show until `keep_found`."""
         if not self._kept:
             return self.once(name, find)
         if name not in self._read_back:
             if (text := self._kept.get(self._edition, _spelt(name))) is None:
                 if not self._has_looked:
                     self.check_whole()
-                found = _json(kind).dump_json(find()).decode()
-                self.check_whole()
-                text = self._kept.keep(self._edition, _spelt(name), found)
+                text = self._found[_spelt(name)] = _json(kind).dump_json(find()).decode()
             self._read_back[name] = _json(kind).validate_json(text)
         return cast(T, self._read_back[name])
+
+    def keep_found(self) -> None:
+        """Keeps the facts that were just found, if the tables were whole meanwhile. One look serves for all of them."""
+        found, self._found = self._found, {}
+        if found and self._kept:
+            self.check_whole()
+            for name, text in found.items():
+                self._kept.keep(self._edition, name, text)
 
     def last_known(self, name: Name, kind: Any) -> Any:
         """A warehouse's fact, if it was found earlier. It makes no call to the warehouse."""

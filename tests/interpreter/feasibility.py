@@ -31,6 +31,9 @@ def feasibility_cells(chart):
         leader.span_of, leader.span = chart.person.site, recorded_span(chart.person.site)
     first, last = leader.span
     day = min(day_of(analysis.date), last)
+    if analysis.count_only:
+        yield from (cell for cell in _funnel(chart, analysis, day) if cell[1] in ("remaining", "screened", "members"))
+        return
     yield from _funnel(chart, analysis, day)
     for quantity, stratum in (*_over_time(chart, analysis, first, day), *_recorded(chart, analysis, day)):
         yield analysis.name, quantity, stratum

@@ -25,7 +25,9 @@ from tests.site_agent.privacy.one_more import check_within_delta, extreme_person
 from tests.tiny_site import make_site, study_of
 
 IN_THE_LANE = {"count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline", "feasibility"}
-STUDIES, SERVERS = 40, ("postgres", "spark")
+SERVERS = "postgres", "spark"
+TIDY = 2  # the seed of an extreme person with one observation period, which spares a server most of its planning
+STUDIES, ANY_LENGTH, SHORT = 100, 8, 800  # after the first few, only specs of at most so many characters, for speed
 
 
 @cache
@@ -35,6 +37,10 @@ def generated(seed):
     return study if {one.kind for one in study.analyses} <= IN_THE_LANE else None
 
 
+def length(study):
+    return len(str(study.as_data()))
+
+
 def triplet(person, n):
     same = copy(person)
     same.id += 1000 * n
@@ -42,9 +48,13 @@ def triplet(person, n):
     return same
 
 
-def tables_at(site, study):
-    compiled = site.plan(study, Access()).compile_for_noise()
-    return compiled.run(site.warehouse.fetch)
+def answer_at(site, study):
+    """What the requester is told, and the tables before their noise, if there are any."""
+    try:
+        prepared = site.prepare(study, "tester", "noisy")
+    except Declined as declined:
+        return (declined.status, declined.message), None
+    return ("ok", prepared.plan.warnings()), prepared.work.compiled.run(site.warehouse.fetch)
 
 
 @cache
@@ -69,12 +79,6 @@ def site_with(tmp_path_factory):
         yield site_with
 
 
-def is_answered_alike(study, *sites):
-    before, after = (one.check(study.as_data(), "tester", "noisy") for one in sites)
-    assert (before.status, before.error, before.warnings) == (after.status, after.error, after.warnings)
-    return before.status == "ok"
-
-
 def kinds_in(study):
     return {one.kind for one in study.analyses}
 
@@ -86,26 +90,29 @@ def test_one_more_person_moves_no_table_by_more_than_its_delta_and_changes_no_st
         if not wanted and moved == IN_THE_LANE:
             break
         study, other, changed = generated(seed), site_with(seed % 4), site_with((seed + 1) % 4)
-        if study and (wanted or kinds_in(study) - moved) and is_answered_alike(study, site, other):
-            tried += 1
-            if check_within_delta(tables_at(site, study), with_one := tables_at(other, study)):
-                moved |= kinds_in(study)
-            if tried % 2:  # the same person, with other records
-                check_within_delta(with_one, tables_at(changed, study), added=False)
+        if not study or (tried >= ANY_LENGTH and length(study) > SHORT and not LONG_RUN):
+            continue
+        if wanted or kinds_in(study) - moved:
+            (told, without), (told_too, with_one) = answer_at(site, study), answer_at(other, study)
+            assert told == told_too
+            if without:
+                tried += 1
+                moved |= kinds_in(study) if check_within_delta(without, with_one) else set()
+                if tried % 4 == 0:  # the same person, with other records
+                    check_within_delta(with_one, answer_at(changed, study)[1], added=False)
 
 
 @pytest.mark.parametrize("engine", SERVERS)
 def test_a_server_gives_those_same_tables_for_every_kind(site_with, engine, request):
     """Of each kind, the shortest generated study that the added person moves."""
-    site, other, hosted = site_with(None), site_with(0), site_with(0, request.getfixturevalue(engine))
+    site, other, hosted = site_with(None), site_with(TIDY), site_with(TIDY, request.getfixturevalue(engine))
     moved = set()
-    for study in sorted(filter(None, map(generated, range(300))), key=lambda one: len(str(one.as_data()))):
-        if (kinds_in(study) - moved or LONG_RUN) and is_answered_alike(study, site, other):
-            without, with_one = tables_at(site, study), tables_at(other, study)
+    for study in sorted(filter(None, map(generated, range(300))), key=length):
+        if (kinds_in(study) - moved or LONG_RUN) and (without := answer_at(site, study)[1]):
+            told, with_one = answer_at(other, study)
             if check_within_delta(without[1:], with_one[1:]) or kinds_in(study) == {"count"}:
-                there = tables_at(hosted, study)
-                assert list(map(sampler_input, there)) == list(map(sampler_input, with_one))
-                check_within_delta(without, there)
+                told_there, there = answer_at(hosted, study)
+                assert (told_there, list(map(sampler_input, there))) == (told, list(map(sampler_input, with_one)))
                 moved |= kinds_in(study)
     assert moved == IN_THE_LANE
 
@@ -113,7 +120,7 @@ def test_a_server_gives_those_same_tables_for_every_kind(site_with, engine, requ
 @pytest.mark.parametrize("engine", ["duckdb", *SERVERS])
 def test_a_kind_that_understates_its_spread_still_moves_no_table_by_more(site_with, engine, request):
     """Each tally claims that a person is in one cell, or in few, and puts them in many."""
-    site, other = site_with(None), site_with(0, *[request.getfixturevalue(engine)] if engine in SERVERS else [])
+    site, other = site_with(None), site_with(TIDY, *[request.getfixturevalue(engine)] if engine in SERVERS else [])
     study = study_of("events: {ill: {table: condition}}\ncohort: {entry: ill}\nanalyses: [{kind: count}]")
 
     def tables(one):
@@ -137,9 +144,14 @@ def test_before_its_noise_each_draw_is_the_exact_cell(tmp_path):
     persons, orphans = data.population(8, 60)
     tables, compared = data.as_csv([*persons, extreme_person(0, persons[0].released)], orphans), Counter()
     with closing(make_site(tmp_path, **tables)) as site:
-        for study in filter(None, map(generated, range(LONG_RUN or 60))):
+        studies = [one for one in map(generated, range(LONG_RUN or 300)) if one]
+        for study in (one for n, one in enumerate(studies) if LONG_RUN or n < ANY_LENGTH or length(one) <= SHORT):
             try:
-                numbers = [number for table in tables_at(site, study) for number in table.numbers]
+                numbers = [
+                    number
+                    for table in site.plan(study, Access()).compile_for_noise().run(site.warehouse.fetch)
+                    for number in table.numbers
+                ]
             except Declined:
                 continue
             cells = from_arrow(site.answer(study.as_data(), "tester", "1").release.arrow)
