@@ -3,6 +3,7 @@
 import datetime
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -113,9 +114,10 @@ class Site:
     def _with_standing(self, site: SiteDescription, requester: str) -> SiteDescription:
         standing = standing_of(requester, self.config, self.allowances)
         if standing and standing.trusted:  # for whom one row puts a table in use, and the size is as any count
-            size = gate.protect(self.local.persons, self.policy)
-            tables = [name for name, table in TABLES.items() if self.local.is_filled(table.cdm_name)]
-            site = site.model_copy(update={"persons": (int(size.low), int(size.high)), "tables": tables})
+            with suppress(WarehouseError):
+                size = gate.protect(self.local.persons, self.policy)
+                tables = [name for name, table in TABLES.items() if self.local.is_filled(table.cdm_name)]
+                site = site.model_copy(update={"persons": (int(size.low), int(size.high)), "tables": tables})
         return site.model_copy(update={"standing": standing})
 
     def _description(self, outline: Outline, capture: tuple[datetime.date, datetime.date] | None) -> SiteDescription:

@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
+from sqlglot import exp
 
 from site_agent.compile.statement import Statement
 from site_agent.compile.tally import (
@@ -52,7 +53,7 @@ def with_cuts(count: Headcount) -> Headcount:
 def bounded_aggregates(statement: Statement, tally: Tally) -> Aggregates:
     """One total for each count, to which no person adds more than its table allows."""
     keys, own = columns(["person_id", *tally.keys]), [f"own_{n}" for n in range(len(tally.counts))]
-    is_grouped = not tally.keys and statement.is_grouped_by_person(tally.rows)
+    is_grouped = not tally.keys and _is_grouped_by_person(statement.query_of(tally.rows))
     each = named(**{name: _of_person(count, is_grouped) for name, count in zip(own, tally.counts, strict=True)})
     # A row in no stratum, such as an entry that was shifted past the last year, must not count against the spread.
     labelled = all_of(
@@ -120,6 +121,13 @@ def _list(tally: Tally, listing: Listing, rows: Totals) -> ExactTable:
         lists.append(ExactList(one.analysis, one.stratum, one.key, above, base, one.most))
     largest = max((n for one in lists for n in one.rows.values()), default=0)
     return ExactTable(table, 1, largest // _LIST_DEPTH, lists=lists)
+
+
+def _is_grouped_by_person(query: Sql | None) -> bool:
+    """Whether the SQL itself shows that there is one row for each person, which spares grouping them again."""
+    person = column("person_id")
+    group = query.args.get("group") if isinstance(query, exp.Select) and person in query.selects else None
+    return bool(group and group.expressions == [person])
 
 
 def _of_person(count: Headcount, is_grouped: bool) -> Sql:

@@ -99,11 +99,8 @@ class Statement:
         filled = {key: part.table if isinstance(part, Relation) else part for key, part in parts.items()}
         return self.add(label, sql(template, **filled))
 
-    def is_grouped_by_person(self, rows: Relation) -> bool:
-        """Whether its own SQL shows that it has one row for each person."""
-        query, person = self._relations.get(rows.name), column("person_id")
-        group = query.args.get("group") if isinstance(query, exp.Select) and person in query.selects else None
-        return bool(group and group.expressions == [person])
+    def query_of(self, rows: Relation) -> Sql | None:
+        return self._relations.get(rows.name)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         if key not in self._shared:

@@ -91,9 +91,9 @@ def centred_shares(value: Sql, limits: Cap, most_rows: int) -> tuple[Share, Shar
     return values, squares
 
 
-def is_surplus_entry(most: int | None) -> Part:
+def is_surplus_entry(most: int | None, ties: Sequence[Sql] = ()) -> Part:
     """1 for each of a person's entries after their first `most`. A site that caps leaves those out of a curve."""
-    nth = sql("ROW_NUMBER() OVER (PARTITION BY person_id ORDER BY start_date, end_date)")
+    nth = sql("ROW_NUMBER() OVER (PARTITION BY person_id ORDER BY start_date, end_date, :ties)", ties=ties)
     return flag(sql(":nth > :most", nth=nth, most=most)) if most else 0
 
 

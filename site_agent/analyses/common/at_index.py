@@ -10,7 +10,7 @@ from site_agent.compile.strata import dimensions, index_strata
 from site_agent.compile.tally import Headcount, Tally
 from site_agent.privacy.caps import Cap, centred_shares, is_surplus_entry, row_share, value_shares
 from site_agent.privacy.tables import Table
-from site_agent.warehouse.sql import Part, Sql, column, sql
+from site_agent.warehouse.sql import Part, Sql, column, columns, sql
 from specs.language.model import Analysis
 from specs.protocol.draws import FINEST
 from specs.protocol.quantities import CAPPED, CENTRED, MEASURED, MEMBERS, SQUARES, VALUES
@@ -49,7 +49,8 @@ def first_entries(kind: SiteAnalysis[Analysis], tallies: list[Tally], members: T
     A last tally counts the persons who had more, with noise that follows the table of the `members`.
     """
     statement = kind.statement
-    entries = statement.changed(tallies[0].rows, surplus=is_surplus_entry(kind.analysis.event_cap))
+    ties = columns(tallies[0].rows.without("person_id", "start_date", "end_date").columns)
+    entries = statement.changed(tallies[0].rows, surplus=is_surplus_entry(kind.analysis.event_cap, ties))
     rows = statement.where(entries, sql("surplus = 0"))
     cut = Headcount(kind.analysis.label, CAPPED, sql("surplus = 1"), None, CAPPED.at(MEMBERS.name), members.secondary())
     return [*(replace(one, rows=rows) for one in tallies), Tally(entries, [cut])]
