@@ -49,3 +49,10 @@ class Row:
             return Bounds(self.count_low, self.count_high)
         rounding = int(max(self.count_high - max(self.count, 0) - Z * self.count_sd, 0))
         return Bounds(self.count - rounding, self.count + rounding, self.count_sd)
+
+    @property
+    def among(self) -> Bounds:
+        """The denominator as it was released, or 0 if there is none."""
+        if self.denominator_sd:
+            return Bounds.noisy(self.denominator or 0, self.denominator_sd)
+        return Bounds(self.denominator_low or 0, self.denominator_high or 0)

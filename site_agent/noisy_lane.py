@@ -37,11 +37,12 @@ class NoisyStudy:
         allowances: Allowances,
     ) -> None:
         self.compiled, self._requester, self._allowances = compiled, requester, allowances
-        self._allowance, self._release = config.access_of(requester).allowance, site.release
+        access = config.access_of(requester)
+        self._allowance, self._release = access.allowance, site.release
         self._policy, self._size = config.policy, site.persons[1]
         self.pricing = Pricing(compiled.tables, draws.COARSE if coarse else draws.FINEST, site.persons[0])
         # What is left would tell the noisy sizes in a result that waits for release, so that pays its whole budget.
-        self._pays_all = config.access_of(requester).review == "before_run_and_release"
+        self._pays_all = access.review == "before_run_and_release"
         self._lists = sum(bool(tally.listing) for tally in compiled.tallies)
         asked = json.dumps([coarse, compiled.plan.study.replace(title=None).as_data()])
         rules = {name: rule for name, rule in config.rules_of(requester).items() if name not in _NOT_IN_KEY}
@@ -88,7 +89,7 @@ class NoisyStudy:
             raise Declined("refused", "suspended", message, mend)
         if account.lists + self._lists > LISTS * self._allowance:
             raise Declined("refused", "allowance", "Your allowance here covers no more lists.", _OTHER_WAYS)
-        left = max(self._allowance - account.spent - self._allowances.reserved(self._requester, study_id), 0)
+        left = account.left(self._allowance, self._allowances.reserved(self._requester, study_id))
         most = min(self.pricing.worst, ONE_STUDY * max(self._allowance, 1))
         if self._says_nothing(most):
             message = "One person can be in so many of its cells that, with noise, the answer would say nothing."
@@ -108,11 +109,13 @@ class NoisyStudy:
 
 
 def standing_of(requester: str, config: SiteConfig, allowances: Allowances) -> Standing | None:
+    if config.policy.public_data:
+        return None
     access = config.access_of(requester)
-    if config.policy.public_data or access.trusted:
-        return None if config.policy.public_data else Standing(trusted=True)
+    if access.trusted:
+        return Standing(trusted=True)
     account = allowances.account(requester)
     if math.isinf(access.allowance):
         return Standing(suspended=bool(account.suspended_by))
-    left = max(access.allowance - account.spent - allowances.reserved(requester), 0)
+    left = account.left(access.allowance, allowances.reserved(requester))
     return Standing(allowance=access.allowance, left=left, suspended=bool(account.suspended_by))

@@ -69,13 +69,10 @@ class SiteAnalysis(ABC, Generic[A]):
         share: Share | None = None,
         *labels: object,
         table: Table | None = None,
-        needed: bool = True,
         **keys: str,
     ) -> Headcount:
         """One of its cells. `labels` go with the quantity's own keys, and `keys` are groupings."""
-        return Headcount(
-            self.analysis.label, quantity, when, share, quantity.at(*labels) | keys, table or Table(), needed
-        )
+        return Headcount(self.analysis.label, quantity, when, share, quantity.at(*labels) | keys, table or Table())
 
     def is_cohort_size(self) -> bool:
         """Whether its only cell is the last step of the attrition, so that it need not be measured."""

@@ -90,7 +90,7 @@ def _spending(account: "Account", access: "Access", allowances: "Allowances") ->
         yield "Trusted: gets rounded counts without noise, and spends nothing. No guarantee holds for those."
     else:
         reserved = allowances.reserved(account.requester)
-        left = max(access.allowance - account.spent - reserved - 0.000499, 0)  # shown rounded down, as at the hub
+        left = max(account.left(access.allowance, reserved) - 0.000499, 0)  # shown rounded down, as at the hub
         running = f" Running studies have set {reserved:.3f} aside." if reserved else ""
         is_limited = math.isfinite(access.allowance)
         yield (

@@ -33,6 +33,9 @@ class Account:
     renewed: float | None = None  # when, in seconds since 1970
     suspended_by: str | None = None  # the id of the study that stopped
 
+    def left(self, allowance: float, reserved: float) -> float:
+        return max(allowance - self.spent - reserved, 0)
+
 
 @dataclass(frozen=True)
 class Paid:

@@ -14,7 +14,6 @@ from fedcli.stats.follow_up import Course
 from fedcli.stats.rates import summed
 from fedcli.stats.statistic import NOTHING
 from specs.language.readback.words import listed
-from specs.protocol.counts import Bounds
 from specs.protocol.quantities import CASES, DEATHS, LOST, MEMBERS, UNSEEN, UNSEEN_VARIANCE
 
 CURVE = "cumulative_incidence"
@@ -111,18 +110,12 @@ def incidence_in_words(found: Findings, subject: str, row: Row | None) -> str:
         return numbers.estimate_in_words(subject, row) + without
     # A site that shows its counts and has no estimate lacks the follow-up.
     unknown = [one for one in sites if one.estimate is None and one.denominator_high]
-    if short := [one.site for one in unknown if _shows_members(one) and not numbers.is_hidden(one)]:
+    if short := [one.site for one in unknown if one.among.at_least > 0 and not numbers.is_hidden(one)]:
         where = f" at {listed(short)}" * (len(sites) > 1)
         return f"{subject} cannot be estimated: nobody{where} is known to be followed that long"
     if sum(one.estimate is not None for one in sites) > 1:
         return f"{subject} cannot be estimated: at some site nobody is known to be followed that long"
     return numbers.estimate_in_words(subject, row)
-
-
-def _shows_members(row: Row) -> bool:
-    if row.denominator_sd:
-        return Bounds.noisy(row.denominator or 0, row.denominator_sd).at_least > 0
-    return bool(row.denominator_low)
 
 
 def curve_points(days: dict[int, Row], first_day: int) -> list[Point]:

@@ -146,20 +146,14 @@ def _results(found: Findings, site: str) -> Iterator[Graded]:
         subject = _subject(found, name)
         if row := found.row("tested", site, item=name):
             yield _share("labs", row, "patients who meet the other criteria", f"have a result for {subject}")
-        if (row := found.row("usable", site, item=name)) and _whole(row).at_least > 0:
+        if (row := found.row("usable", site, item=name)) and row.among.at_least > 0:
             how = "in a known unit" if lab.field == "value" else "with its normal range"
             yield _share("labs", row, f"those tested for {subject}", f"have a plausible result {how}")
 
 
-def _whole(row: Row) -> Bounds:
-    if row.denominator_sd:
-        return Bounds.noisy(row.denominator or 0, row.denominator_sd)
-    return Bounds(row.denominator_low or 0, row.denominator_high or 0)
-
-
 def _share(check: Literal["labs", "follow_up"], row: Row, among: str, what: str) -> Graded:
     """A share is graded only if its counts allow no other grade, whatever their rounding or their noise."""
-    part, whole = _counted(row), _whole(row)
+    part, whole = _counted(row), row.among
     if whole.at_least <= 0:
         return Graded(check, "caveat", f"There are too few {among} to tell how many {what}.")
 
