@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from fedcli.coder.counts import CodeCounts
     from fedcli.knowledge.concept_sets import GraphSets
     from fedcli.network.fanout import Network, OnProgress
+    from fedcli.network.sites import SiteEntry
     from fedcli.planned import Planned
     from fedcli.reported import ReportedResult
     from fedcli.result import Result
@@ -65,7 +66,7 @@ class Hub:
         self._open.close()
 
     @cached_property
-    def _network(self) -> Network:
+    def _sites(self) -> Sequence[SiteEntry]:
         from fedcli.network.sites import demo_sites, load_sites
 
         if self._demo:
@@ -76,6 +77,11 @@ class Hub:
             raise InvalidInput("There are no sites to ask.", _GIVE_SITES)
         if self._only and not (sites := [site for site in sites if site.name in self._only]):
             raise InvalidInput(f"{self._sites_file} names none of {', '.join(self._only)}.", "Give --sites FILE.")
+        return sites
+
+    @cached_property
+    def _network(self) -> Network:
+        sites = self._sites
 
         from fedcli.network.fanout import Network
 
@@ -87,6 +93,10 @@ class Hub:
 
     def site_names(self) -> list[str]:
         return [site.name for site in self._network.sites]
+
+    def nameable_sites(self) -> list[str]:
+        """The sites that a question may name, if there are any. None is connected to."""
+        return [site.name for site in self._sites] if self._has_sites else []
 
     def describe(self) -> list[SiteAnswer]:
         return self._network.describe()
@@ -139,7 +149,7 @@ class Hub:
             if not sought:
                 raise
             hint = f"Only the library was searched, and no site's vocabulary. {_GIVE_SITES}"
-            raise NotUnderstood(error.message, f"{error.suggestion}\n{hint}".strip()) from None
+            raise NotUnderstood(error.message, f"{error.suggestion}\n{hint}".strip(), error.offers) from None
 
     @cached_property
     def graph_sets(self) -> GraphSets:

@@ -16,9 +16,10 @@ def by_grammar(hub: Hub, text: str, earlier: Planned | None) -> Planned:
     from fedcli.grammar.follow_ups import follow_up
     from fedcli.grammar.question import checked, plan
 
+    sites = hub.nameable_sites()
     with hub.terms() as search:
-        question = follow_up(earlier.question, checked(text, follows=True), search) if earlier else text
-        planned = plan(question, search, hub.as_of)
+        question = follow_up(earlier.question, checked(text, follows=True), search, sites=sites) if earlier else text
+        planned = plan(question, search, hub.as_of, sites=sites)
     follows_up = earlier is not None and question.startswith(f"{earlier.question};")
     return Planned(question, Checked.of(planned.study, hub.as_of), planned.choices, follows_up)
 

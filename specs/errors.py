@@ -1,5 +1,7 @@
 """Faults that a user can mend. Both command lines print them without a traceback."""
 
+from collections.abc import Sequence
+
 
 class FedError(Exception):
     """What went wrong, and the next step to take."""
@@ -22,9 +24,20 @@ class InvalidInput(FedError):
 
 
 class NotUnderstood(FedError):
-    """A question with words that could not be placed, or with more than one reading."""
+    """A question with words that could not be placed, or with more than one reading.
+
+    `offers` are up to three whole questions that can be read instead.
+    """
 
     exit_code = 4
+
+    def __init__(self, message: str, suggestion: str = "", offers: Sequence[str] = ()) -> None:
+        super().__init__(message, suggestion)
+        self.offers = tuple(offers)
+
+    def __str__(self) -> str:
+        listed = [f"  {number}. {offer}" for number, offer in enumerate(self.offers, 1)]
+        return "\n".join([super().__str__(), *(["You could ask:", *listed] if listed else [])])
 
 
 class Rejected(FedError):

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -26,7 +26,7 @@ _AGAIN = "Ask the whole question again."
 _EXAMPLE = "A follow-up changes the people, the dates, the window or the breakdown: 'only women', 'now by age'."
 
 
-def follow_up(previous: str, text: str, search: Search) -> str:
+def follow_up(previous: str, text: str, search: Search, *, sites: Sequence[str] = ()) -> str:
     """The question to plan next: `previous` with `text` as a follow-up, or `text` alone if it is none."""
     if previous and parses(_change(text), Vocabulary(search), "follow_up"):
         return f"{previous}; {text.strip()}"

@@ -3,6 +3,7 @@
 import datetime
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -39,9 +40,11 @@ _RELATIVE = re.compile(r"^who (?!.*(\?|\b(they|these|those)\W*)$)")
 class Plan:
     study: Study
     choices: list[str]
+    only: tuple[str, ...] = ()  # the sites to ask, if not all
+    without: tuple[str, ...] = ()  # the sites to leave out
 
 
-def plan(question: str, search: Search, as_of: datetime.date | None = None) -> Plan:
+def plan(question: str, search: Search, as_of: datetime.date | None = None, *, sites: Sequence[str] = ()) -> Plan:
     """Follow-ups come after semicolons: "How many patients have gout?; only women; now by age"."""
     text, vocabulary, today = (checked(question), Vocabulary(search), as_of or datetime.date.today())
     first, *later = text.split(";")
