@@ -8,6 +8,8 @@ import pyarrow as pa
 
 from site_agent.analyses.base import OwnQueries, SiteAnalysis, SiteCohortAnalysis
 from site_agent.compile.availability import Availability
+from site_agent.compile.cohort import dates_of
+from site_agent.compile.data_end import data_span
 from site_agent.compile.events import build
 from site_agent.compile.every_study import attrition, noisy_attrition, value_checks
 from site_agent.compile.gaps.gap import Gap
@@ -20,6 +22,7 @@ from site_agent.privacy.tables import ExactTable, Table
 from site_agent.warehouse.sql import Sql
 from specs.language.labels import leftover_labels
 from specs.language.model import Analysis, Node, OnDate, Quantity, Study, fixed
+from specs.language.resolution import at_data_end
 from specs.protocol.cells import DIAGNOSTICS
 from specs.support.registry import class_of
 
@@ -77,7 +80,10 @@ class CompiledForNoise:
 
 
 class StudyPlan:
-    """Making one reads only the vocabulary, so that the steward's rules come before any look at the data."""
+    """Making one reads only the vocabulary and the profile, so that the steward's rules come before any other look.
+
+    Its `study` has the site's own days in place of those from `data_end`.
+    """
 
     def __init__(
         self,
@@ -87,6 +93,8 @@ class StudyPlan:
         allowed: Collection[str] | None = None,
         trusted: bool = False,
     ) -> None:
+        self.data_end = data_span(local, fixed(study.as_of), allowed)[1] if study.as_of else None
+        study = at_data_end(study, self.data_end) if self.data_end else study
         self.study, self._local = study, local
         self.statement = Statement(
             study,
@@ -162,9 +170,11 @@ class StudyPlan:
             return Gap("nobody has an observation period", "Go on without this site.") if exact else None
         spans = [one.span() for one in self.analyses]
         if isinstance(entry := self.study.cohort.entry, OnDate):
-            spans.append((fixed(entry.date),) * 2)
+            day, last = fixed(entry.date), dates_of(self.study.period)[1]
+            spans.append((day, min(day, last or day)))
+        opens, closes = capture[0], max(capture[1], self.data_end or capture[1])  # that may be its month's end
         for first, last in spans:
-            if max(first or capture[0], capture[0]) > min(last or capture[1], capture[1]):
-                covered = f"its data cover {capture[0].year} to {capture[1].year}, and none of the study's period"
+            if max(first or opens, opens) > min(last or closes, closes):
+                covered = f"its data cover {opens.year} to {closes.year}, and none of the study's period"
                 return Gap(covered, "Choose another period or --as-of date, or go on without this site.")
         return None

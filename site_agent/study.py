@@ -40,6 +40,7 @@ from specs.protocol.messages import (
     CATALOGUE,
     DECLINES,
     NOISE,
+    PRESENT,
     SOUND_DESIGNS,
     Disclosure,
     Precision,
@@ -125,7 +126,7 @@ class Site:
         return SiteDescription(
             name=self.config.name,
             version=VERSION,
-            features=[*analysis_kinds(), DECLINES, SOUND_DESIGNS, NOISE, CATALOGUE],
+            features=[*analysis_kinds(), DECLINES, SOUND_DESIGNS, NOISE, CATALOGUE, PRESENT],
             disclosure=Disclosure(
                 exact=policy.public_data,
                 min_cell=policy.min_cell,
@@ -296,9 +297,8 @@ class Site:
             self.local.check_whole()
         _check_declared(prepared.plan.study, release.cells)
         names = self.concept_names({int(one.stratum["concept"]) for one in release.cells if "concept" in one.stratum})
-        reply = StudyReply(
-            study_id=study_id, status="ok", warnings=warnings, site=self._described, concept_names=names, cost=cost
-        )
+        site = self._described.model_copy(update={"data_end": prepared.plan.data_end})
+        reply = StudyReply(study_id=study_id, status="ok", warnings=warnings, site=site, concept_names=names, cost=cost)
         if self.config.access_of(requester).review == "before_run_and_release":
             return Answer(held(study_id, "held_before_release", reply.site), for_steward=Answer(reply, release))
         return Answer(reply, release)

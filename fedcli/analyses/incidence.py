@@ -13,13 +13,14 @@ from fedcli.analyses.common.over_time import TOO_FEW_IN_BANDS, PooledOverTime
 from fedcli.answers import described
 from fedcli.pool.released import Released, Stratum
 from fedcli.report.blocks import Block
+from fedcli.report.covered import days_at
 from fedcli.report.forest import overall_and_strata, share_by_site
 from fedcli.report.methods import PLACED_BY_CURVE
 from fedcli.rows import Row
 from fedcli.stats.rates import RATE, CountRatio, ratios
 from fedcli.stats.statistic import with_influence
 from specs.analyses.incidence import Incidence
-from specs.language.model import EventSet, Study, fixed
+from specs.language.model import EventSet, Study
 from specs.language.omop import TABLES
 from specs.protocol.cells import Cell
 from specs.protocol.counts import SURE
@@ -44,12 +45,13 @@ class PooledIncidence(PooledOverTime[Incidence]):
     @cached_property
     def _most_cases(self) -> dict[str, int]:
         """By site, the cases that one person has time for, a washout apart, in its part of the period."""
-        opens, closes = (
-            (day and fixed(day) for day in (self.period.from_, self.period.to)) if self.period else (None, None)
-        )
-        spans = {name: site.covers for name, site in described(self.answers).items() if site.covers}
-        days = {name: min(last, closes or last) - max(first, opens or first) for name, (first, last) in spans.items()}
-        return {name: max(span.days, 0) // ((self.analysis.washout or 0) + 1) + 1 for name, span in days.items()}
+        most = {}
+        for name, site in described(self.answers).items():
+            if site.covers:
+                (first, last), (opens, closes) = site.covers, days_at(site, self.period)
+                span = min(last, closes or last) - max(first, opens or first)
+                most[name] = max(span.days, 0) // ((self.analysis.washout or 0) + 1) + 1
+        return most
 
     def crude_rows(self, cells: Released, stratum: Stratum) -> list[Row]:
         """Recurrent cases have far more noise than the persons who have them, and cannot be fewer than those."""

@@ -60,6 +60,8 @@ class PooledPrevalence(PooledOverTime[Prevalence]):
     @property
     def period(self) -> Period | None:
         period = super().period
+        if period and self.analysis.is_at_entry(self.study):
+            return Period.model_construct(from_=period.to, to=period.to)
         if period and self.analysis.point and not any(one in CALENDAR for one in self.study.by):
             return Period.model_construct(from_=period.from_, to=period.from_)
         return period
@@ -67,7 +69,7 @@ class PooledPrevalence(PooledOverTime[Prevalence]):
     def decisions(self) -> Iterator[Decision]:
         study, analysis = self.study, self.analysis
         has_start = bool((period := analysis.period or study.period) and period.from_)
-        if not analysis.point:
+        if not (analysis.point or analysis.is_at_entry(study)):
             options = {"those observed on any day of the period": study}
             if study.cohort.entry == EVERYONE and not observed_lines(study.cohort):
                 known = with_criteria(study, (observed_for(YEAR), *study.cohort.where))

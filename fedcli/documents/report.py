@@ -8,7 +8,7 @@ from fedcli.lints import lint
 from fedcli.outdated import kept_figures
 from fedcli.outdated.reading import reading_then
 from fedcli.report.caveats import caveats
-from fedcli.report.covered import covered
+from fedcli.report.covered import covered, data_ends
 from fedcli.report.findings import Findings
 from fedcli.result import Result
 from fedcli.rows import Row
@@ -66,6 +66,7 @@ class Report:
         """Those about this run come first, then those about its plan, and last the caveats that every run has."""
         run = self.result
         of_the_run = [*kept_figures(run.study, run.answers), *run.origin.changes, *filter(None, [run.not_kept])]
+        of_the_run += data_ends(run.study, run.answers)
         if self._is_coarse:
             of_the_run.insert(0, f"This trial run has extra noise. For the answer, run: fed rerun {run.run_id}")
         of_the_plan = [*lint(run.study), *run.choices, *([run.trace.summary()] if run.trace else [])]

@@ -87,7 +87,7 @@ def dates(study: Study, events: EventSet) -> tuple[datetime.date, datetime.date]
     if sources := [dates(study, study.events[name]) for name in events.sources]:
         spans.append((min(first for first, _ in sources), max(last for _, last in sources)))
     if isinstance(events.entry, OnDate):
-        spans.append((fixed(events.entry.date), fixed(events.entry.date)))
+        spans.append((events.entry.first_day, fixed(events.entry.date)))
     if events is study.cohort and study.period:
         spans.append((fixed(study.period.from_ or OPEN[0]), fixed(study.period.to or OPEN[1])))
     for one in (line.date for line in required(events.where) if isinstance(line, Facts) and line.date):

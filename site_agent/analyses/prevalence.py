@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from site_agent.analyses.common.over_time import Breakdown, SiteOverTime
+from site_agent.compile.members import is_recurrent
 from site_agent.compile.statement import Relation
 from site_agent.compile.tally import Dimension, Tally
 from site_agent.privacy.caps import row_share
@@ -45,6 +46,8 @@ class SitePrevalence(SiteOverTime[Prevalence]):
 
     def _table(self, strata: Breakdown) -> Table:
         """For a point prevalence, a person is counted on one day of each interval."""
+        if self.analysis.is_at_entry(self.study) and not is_recurrent(self.statement):
+            return self.table(strata, 1, adds_up=True)
         intervals = [pair for pair in strata if pair[0] in CALENDAR]
         others = [pair for pair in strata if not isinstance(pair[0], AgeBands)]
         spread = self.most_strata(others if self.analysis.point else strata, self.captured_days())

@@ -41,8 +41,7 @@ def _entries(statement: Statement, cohort: EventSet) -> Entries:
             in_period = "a.start_date BETWEEN :first AND :last"
             steps.append(sql(in_period, first=first or datetime.date.min, last=last or datetime.date.max))
     elif isinstance(cohort.entry, model.OnDate):
-        day = fixed(cohort.entry.date)
-        rows = _population(statement, (), day, min(day, last or day))
+        rows = _alive(statement, cohort.entry)
     else:
         rows = _population(statement, cohort.where, first, last)
     anchors = Anchors(statement, rows, cohort)
@@ -97,6 +96,21 @@ def _population(
         day=earliest(latest(opens, *waits), closes) if waits else opens,
         opens=opens,
         closes=closes,
+    )
+
+
+def _alive(statement: Statement, entry: model.OnDate) -> Relation:
+    """One candidate per person, in the last of their observation periods that reach into the days `within`."""
+    return statement.make(
+        "population",
+        """SELECT o.person_id, :day AS start_date, :day AS end_date, 0 AS record_id,
+               MAX(o.observation_start) AS observation_start, MAX(o.observation_end) AS observation_end
+           FROM periods o JOIN people p ON p.person_id = o.person_id
+           WHERE o.observation_start <= :last AND o.observation_end >= :first
+             AND (p.death_date IS NULL OR p.death_date >= :last) GROUP BY o.person_id""",
+        day=earliest(sql("MAX(o.observation_end)"), fixed(entry.date)),
+        first=entry.first_day,
+        last=fixed(entry.date),
     )
 
 

@@ -67,7 +67,7 @@ class Statement:
 
         A concept that the vocabulary files under another table is sought there only if that table is `allowed`.
         """
-        self.study, self.withheld, self._allowed, self.last_day = study, withheld, allowed, last_day
+        self.study, self.withheld, self.allowed, self.last_day = study, withheld, allowed, last_day
         self.local, self.profile, self.usage = local, Profile(local, trusted), Usage(local)
         self.nodes = nodes = in_use(study)
         used = {name for node in nodes for section, name in names_used(node, study) if section == "concepts"}
@@ -86,7 +86,7 @@ class Statement:
         self._shared: dict[Hashable, Any] = {}
 
     def may_read(self, table: str) -> bool:
-        return self._allowed is None or table in self._allowed
+        return self.allowed is None or table in self.allowed
 
     def add(self, label: str, query: Sql) -> Relation:
         """`label` is the compiler's own word for the step: the study's names never reach SQL."""

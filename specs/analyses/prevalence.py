@@ -32,8 +32,19 @@ class Prevalence(OverTime):
 
     def with_defaults(self, study: Study, place: Place) -> Self:
         if isinstance(entry := study.cohort.entry, OnDate) and not (self.period or study.period):
-            return self.replace(period=Period.model_validate({"from": entry.date, "to": entry.date}))
+            # Who entered before the date was not observed again by then, so up to it each is followed for one day.
+            first = entry.date if entry.within == 1 else None
+            return self.replace(
+                period=Period.model_validate({"from": first, "to": entry.date}), point=self.point and bool(first)
+            )
         return self
+
+    def is_at_entry(self, study: Study) -> bool:
+        """Whether each member of a cohort that enters `within` some days is judged on their entry day alone."""
+        cohort, entry = study.cohort, study.cohort.entry
+        if not (isinstance(entry, OnDate) and entry.within > 1 and self.period) or cohort.shift:
+            return False
+        return (self.period.from_, self.period.to) == (None, entry.date)
 
     def check(self, study: Study, place: Place) -> None:
         period = self.period or study.period
@@ -43,7 +54,9 @@ class Prevalence(OverTime):
     def words(self, study: Study) -> str:
         outcome, period = Names(study).one(self.outcome), self.period or study.period
         when = f" {during(period)}" if period else ""
-        if self.point:
+        if self.is_at_entry(study):
+            kind, who, until, since = "Point", "on their index date", "that day", "it"
+        elif self.point:
             which = "each interval" if any(one in CALENDAR for one in study.by) else "the period"
             who = when.strip() if period and period.from_ == period.to else f"on the first day of {which}{when}"
             kind, until, since = "Point", "that day", "it"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from specs.language.model import ANY_TIME, Analysis, EventSet, Facts, Nearby, Node, Own, Study, Summary, offset
+from specs.language.model.base import origin_of
 from specs.language.structure import in_use, reachable, sets_named
 
 
@@ -55,7 +56,7 @@ def _ends_read(study: Study) -> Iterator[EventSet]:
 
 
 def _from_end(*days: object) -> bool:
-    return any(isinstance(day, str) and offset(day).origin == "end" for day in days)
+    return any(isinstance(day, str) and not origin_of(day) and offset(day).origin == "end" for day in days)
 
 
 def reads_anchor_end(study: Study, *parts: object) -> bool:

@@ -3,9 +3,11 @@
 An *anchor* is the event that a criterion or a variable is about; in `by` and in analyses, it is the cohort entry.
 """
 
+import datetime
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
+from specs.language.dates import counted_from
 from specs.language.model import EVERYONE, Analysis, CohortAnalysis, EventSet, Step, Study
 from specs.language.model.base import Node, Period, RefersTo, Section, fields_marked, fixed, offset, walk
 from specs.language.model.criteria import CONCEPT_FIELDS, All, Criterion, Facts, InUnit, Nearby, Own, Summary
@@ -151,10 +153,14 @@ def is_population(cohort: EventSet) -> bool:
 
 
 def interval(study: Study, analysis: Analysis) -> Period | None:
-    """The days in both a resolved study's period and the analysis's own."""
+    """The days in both a resolved study's period and the analysis's own, as at a site whose data reach today."""
+
+    def day(when: datetime.date | str) -> datetime.date:
+        return counted_from(fixed(study.as_of), when) if isinstance(when, str) and study.as_of else fixed(when)
+
     periods = [one for one in (study.period, analysis.own_period) if one]
-    first = max((fixed(one.from_) for one in periods if one.from_), default=None)
-    last = min((fixed(one.to) for one in periods if one.to), default=None)
+    first = max((one.from_ for one in periods if one.from_), key=day, default=None)
+    last = min((one.to for one in periods if one.to), key=day, default=None)
     return Period.model_construct(from_=first, to=last) if first or last else None
 
 

@@ -18,6 +18,8 @@ SOUND_DESIGNS = "sound_designs"
 NOISE = "noise"
 # It has the tool `read_catalogue`, which fails with the code NO_CATALOGUE until its steward has made one.
 CATALOGUE, NO_CATALOGUE = "catalogue", "no_catalogue"
+# It reads the date `data_end`, and `within` in an entry on a date.
+PRESENT = "data_end"
 
 # What a requester asks for: an answer with noise, a cheap one for a trial run, or rounded counts after approval.
 Precision = Literal["noisy", "coarse", "precise"]
@@ -137,6 +139,7 @@ class SiteDescription(Message):
     persons: tuple[int, int]  # gated, and to two figures unless it is exact
     years: tuple[int, int] | None = None  # the first and last with enough persons observed to be shown
     covers: tuple[datetime.date, datetime.date] | None = None  # the same in days, or months where few share a day
+    data_end: datetime.date | None = None  # only with the answer to a study that uses it
     tables: list[str]  # the spec's names of those that enough persons have rows in
     has_hierarchy: bool
     has_units: bool

@@ -13,7 +13,7 @@ from fedcli.report.findings import Findings
 from fedcli.rows import Row
 from fedcli.stats.statistic import NOTHING
 from specs.analyses.feasibility import Feasibility, criteria
-from specs.language.dates import add_months
+from specs.language.dates import QUIET, add_months
 from specs.language.model import Not
 from specs.language.readback.words import days, listed
 from specs.language.structure import leaves, sets_named
@@ -204,6 +204,6 @@ def _months_quiet(seen: Sequence[Bounds]) -> int | None:
     least, most = max(one.at_least for one in seen), max(one.at_most for one in seen)
     if least <= 0:
         return None
-    surely = next(n for n, one in enumerate(seen) if one.at_most * criteria.QUIET >= least)
-    perhaps = next((n for n, one in enumerate(seen) if one.at_least * criteria.QUIET >= most), len(seen))
+    surely = next(n for n, one in enumerate(seen) if one.at_most * QUIET >= least)
+    perhaps = next((n for n, one in enumerate(seen) if one.at_least * QUIET >= most), len(seen))
     return None if surely <= FRESH_MONTHS < perhaps else surely

@@ -11,7 +11,7 @@ from specs.analyses.feasibility.criteria import MONTHS, looks_ahead
 from specs.analyses.feasibility.moving_dates import recent_entry, with_moving_windows
 from specs.errors import Fault, Place
 from specs.language.model import EVERYONE, CohortAnalysis, EventSet, OnDate, Step, Study, fixed
-from specs.language.model.base import MAX_DAYS, EventName, Number, When
+from specs.language.model.base import DATA_END, MAX_DAYS, EventName, Number, When, origin_of
 from specs.language.readback.criteria import criterion_text
 from specs.language.readback.events import step_text
 from specs.language.readback.names import Names
@@ -62,7 +62,12 @@ class Feasibility(CohortAnalysis):
         if isinstance(cohort.entry, OnDate):
             if self.date not in (None, cohort.entry.date):
                 raise Fault(("analyses", 0, "date"), "it is not the cohort's entry date", "Keep one of the two.")
+            if cohort.entry.within > 1:
+                raise Fault(("cohort", "entry", "within"), "`feasibility` screens on one day", "Use its `seen_within`.")
             date, cohort = cohort.entry.date, cohort.replace(entry=EVERYONE)
+        date = "today" if date == DATA_END else date  # on which each site screens anyway
+        if origin_of(date) == DATA_END:
+            raise Fault(("analyses", 0, "date"), f"a site cannot screen on {date}", "Give a day, or `data_end` itself.")
         if not (seen_by := self.seen_by):
             seen_by, visits = _VISITS, EventSet(table=("visit",))
             while events.get(seen_by, visits) != visits:

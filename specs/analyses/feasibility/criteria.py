@@ -11,7 +11,6 @@ from specs.language.omop import TABLES
 from specs.language.structure import closes_by, leaves, names_used, reachable
 
 MONTHS = 12  # over which newly eligible patients are counted
-QUIET = 3  # a month with under a third of the usual patients is taken to be not yet in the data
 _HINDSIGHT = 14  # days: so few take under 5% from a year's pace
 _READINGS = ("value", "times_high", "times_low")
 

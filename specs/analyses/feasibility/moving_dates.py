@@ -1,11 +1,11 @@
 """A trial's relative dates, such as `today-6m`, as windows: each site screens on its own day, and on earlier ones."""
 
 import math
-import re
 
 from specs.analyses.feasibility.criteria import criteria_nodes
+from specs.language.dates import offsets
 from specs.language.model import EventSet, Facts, Has, Node, Study, Summary, Window
-from specs.language.model.base import MAX_DAYS, rewrite
+from specs.language.model.base import DATA_END, MAX_DAYS, origin_of, rewrite
 from specs.language.structure import in_use, names_used
 
 _DAYS = {"d": 1, "m": 365.25 / 12, "y": 365.25}
@@ -54,7 +54,8 @@ def _without_relative_dates(events: EventSet, screened: int) -> tuple[EventSet, 
     lines = []
     for line in events.where:
         if isinstance(line, Facts) and line.date:
-            relative = {key: when for key, when in line.date if isinstance(when, str)}
+            origins = ("today",) if screened else ("today", DATA_END)  # a site that screens today does so at the latter
+            relative = {key: when for key, when in line.date if origin_of(when) in origins}
             for key, when in relative.items():
                 day = max(-MAX_DAYS, min(_from_today(when) - screened + {"gt": 1, "lt": -1}.get(key, 0), MAX_DAYS))
                 span = _both(span, (None if key in ("le", "lt") else day, None if key in ("ge", "gt") else min(day, 0)))
@@ -68,7 +69,7 @@ def _without_relative_dates(events: EventSet, screened: int) -> tuple[EventSet, 
 
 def _from_today(relative: str) -> int:
     """Months and years have their mean length, so that a window is as long whenever it is asked for."""
-    return math.trunc(sum(int(amount) * _DAYS[unit] for amount, unit in re.findall(r"([+-]\d+)([dmy])", relative)))
+    return math.trunc(sum(amount * _DAYS[unit] for amount, unit in offsets(relative)))
 
 
 def _both(*spans: Window | _Span) -> _Span:

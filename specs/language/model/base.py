@@ -201,7 +201,8 @@ Day = Annotated[
 Window = Annotated[tuple[Day | None, Day | None], AfterValidator(_ordered)]
 ANY_TIME = (None, None)
 
-RELATIVE_DATE = re.compile(r"today((?:[+-]\d{1,5}[dmy]){0,3})")
+DATA_END = "data_end"  # at each site, the earlier of the study's today and the last day of its data
+RELATIVE_DATE = re.compile(rf"(today|{DATA_END})((?:[+-]\d{{1,5}}[dmy]){{0,3}})")
 
 
 def _date(value: object) -> datetime.date | str:
@@ -210,7 +211,7 @@ def _date(value: object) -> datetime.date | str:
         return text.replace(" ", "")
     spelled = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ t]00:00(?::00)?)?", text)
     if not (found := spelled or re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text)):
-        raise ValueError(f"'{value}' is no date: write the year first (2024-03-31), or today, or today-1y")
+        raise ValueError(f"'{value}' is no date: write the year first (2024-03-31), or today, today-1y or data_end")
     day = datetime.date(*map(int, found.groups()))
     if not 1800 <= day.year <= 2999:
         raise ValueError(f"{day} is outside the years 1800 to 2999")
@@ -218,30 +219,38 @@ def _date(value: object) -> datetime.date | str:
 
 
 class MayBeRelative:
-    """Marks a date that may be written as `today-1y`, which resolving turns into a day."""
+    """Marks a date that may be written as `today-1y`, which the hub works out, or `data_end-1y`, which a site does."""
+
+
+def origin_of(when: object) -> str | None:
+    """`today` or `data_end`, if this is a date that counts from one."""
+    found = RELATIVE_DATE.fullmatch(when) if isinstance(when, str) else None
+    return found[1] if found else None
 
 
 When = Annotated[
     datetime.date | str,
     MayBeRelative(),
     PlainValidator(_date),
-    WithJsonSchema({"type": "string", "description": "2024-03-31, today, or such as today-1y (d, m or y)"}),
+    WithJsonSchema({"type": "string", "description": "2024-03-31, today, data_end, or such as today-1y (d, m or y)"}),
 ]
 
 
 def _day_or_date(value: object) -> int | str | datetime.date:
-    return _date(value) if re.match(r"\d{4}[-/.]", str(value)) else _day(value)
+    return _date(value) if re.match(rf"\d{{4}}[-/.]|today|{DATA_END}", str(value).strip().lower()) else _day(value)
 
 
+_DAY_OR_DATE = rf"{_DAY}|^\d{{4}}-\d\d-\d\d$|^{RELATIVE_DATE.pattern}$"
 DayOrDate = Annotated[
     int | str | datetime.date,
+    MayBeRelative(),
     PlainValidator(_day_or_date),
-    WithJsonSchema({"anyOf": [{"type": "integer"}, {"type": "string", "pattern": _DAY + r"|^\d{4}-\d\d-\d\d$"}]}),
+    WithJsonSchema({"anyOf": [{"type": "integer"}, {"type": "string", "pattern": _DAY_OR_DATE}]}),
 ]
 
 
 def fixed(when: datetime.date | str) -> datetime.date:
-    """The date of a resolved spec, in which none is relative."""
+    """The date of a spec in which none is relative any more."""
     if isinstance(when, str):
         raise TypeError(f"the date '{when}' has not been resolved")
     return when

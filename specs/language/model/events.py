@@ -1,5 +1,6 @@
 """Event sets and cohorts: rows of person, start and end."""
 
+import datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -17,6 +18,7 @@ from specs.language.model.base import (
     Several,
     Text,
     When,
+    fixed,
     lower_case,
 )
 from specs.language.model.criteria import Criterion
@@ -40,9 +42,18 @@ Pick = Annotated[
 
 
 class OnDate(Node):
-    """Everyone who is alive and observed on a date."""
+    """Everyone who is alive on a date, and was observed `within` so many days that end on it.
+
+    Each enters on their last observed day among those.
+    """
 
     date: When
+    within: Annotated[int, Field(strict=True, ge=1, le=MAX_DAYS)] = 1
+
+    @property
+    def first_day(self) -> datetime.date:
+        """Of the days `within`, once the date is known."""
+        return datetime.date.fromordinal(max(fixed(self.date).toordinal() - self.within + 1, 1))
 
 
 class Shift(Node):

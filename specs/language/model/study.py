@@ -1,14 +1,15 @@
 """The study, which is the one thing that travels to a site, and the base of every kind of analysis in it."""
 
+import datetime
 from abc import abstractmethod
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, Self, Union
 
-from pydantic import Discriminator, Field, GetCoreSchemaHandler
+from pydantic import AfterValidator, Discriminator, Field, GetCoreSchemaHandler
 
 from specs.errors import Place
-from specs.language.model.base import Name, Node, Period, Several, Text
+from specs.language.model.base import Name, Node, Period, Several, Text, When
 from specs.language.model.concepts import ConceptSet
 from specs.language.model.criteria import Criterion, Variable
 from specs.language.model.events import EventSet
@@ -134,11 +135,20 @@ def analysis_kinds() -> list[str]:
     return kinds_in("specs.analyses")
 
 
+def _stated(when: datetime.date | str) -> datetime.date:
+    if isinstance(when, str):
+        raise ValueError("takes a day such as 2024-03-31; leave it out for today")
+    return when
+
+
 class Study(Node):
     """A question about one cohort. Names refer only to earlier names."""
 
     version: Literal[1]
     title: Text | None = None
+    as_of: Annotated[When, AfterValidator(_stated)] | None = Field(
+        None, description="Leave it out. Resolving writes today here, as the latest day that `data_end` may be."
+    )
     period: Period | None = None
     concepts: dict[Name, ConceptSet] = Field(default_factory=dict)
     events: dict[Name, EventSet] = Field(default_factory=dict)

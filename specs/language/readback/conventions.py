@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from specs.language.ends import keeps_own_end, reads_anchor_end, reads_own_end
-from specs.language.model import CALENDAR, EVERYONE, AgeBands, Analysis, EventSet, Node, Range, Study
+from specs.language.model import CALENDAR, EVERYONE, AgeBands, Analysis, EventSet, Node, OnDate, Range, Study
 from specs.language.model.criteria import AgeRange, Arithmetic, Compared, Facts, InUnit, Nearby, Own, Sequence, Summary
 from specs.language.structure import anchor_fields, cohort_analysis, has_deaths, in_use, match_fields
 
@@ -12,6 +12,8 @@ RECORD_ENDS = "A record without an end date lasts one day, and a drug record las
 
 def conventions(study: Study) -> list[str]:
     rules = [rule for node in in_use(study) for rule in _of_node(node)]
+    if study.as_of:
+        rules.append(f"Data that run past {study.as_of} count as ending on that day.")
     rules += [*_of_ends(study), *_of_deaths(study), *_of_cohort(study)]
     rules += [rule for analysis in study.analyses for rule in analysis.rules(study)]
     return list(dict.fromkeys(rules))
@@ -34,6 +36,8 @@ def _of_node(node: Node) -> Iterator[str]:
     match node:
         case EventSet() if node.episodes or node.intersect or node.subtract or (node.exit and node.exit.end_of):
             yield RECORD_ENDS
+        case OnDate() if node.within > 1:
+            yield "Those who were observed in the days up to a date enter on their last observed day among them."
         case Facts():
             if node.length:
                 yield RECORD_ENDS

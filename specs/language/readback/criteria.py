@@ -4,7 +4,7 @@ from typing import Any
 
 from specs.language import model
 from specs.language.readback.names import Names
-from specs.language.readback.words import FIELDS, MEMBER, OPTIONAL, Anchor, days, listed, number, window
+from specs.language.readback.words import FIELDS, MEMBER, OPTIONAL, Anchor, date_text, days, listed, number, window
 
 _COMPARISONS = {"ge": "at least {}", "gt": "above {}", "eq": "exactly {}", "le": "at most {}", "lt": "below {}"}
 _DATES = {"ge": "on or after {}", "gt": "after {}", "eq": "on {}", "le": "on or before {}", "lt": "before {}"}
@@ -91,7 +91,7 @@ def _fact(names: Names, key: str, value: Any, anchor: Anchor) -> str:
         groups = listed((x.replace("_", " ") if isinstance(x, str) else f"concept {x} itself" for x in value), "or")
         return groups if groups in ("female", "male") else f"{key} recorded as {groups}"
     if key in ("date", "end_date"):
-        when = " and ".join(_DATES[name].format(limit) for name, limit in value.limits())
+        when = " and ".join(_DATES[name].format(date_text(limit)) for name, limit in value.limits())
         return f"{anchor.start if key == 'date' else anchor.end} is {when}"
     if key == "length" and anchor == MEMBER:
         return f"the {FIELDS['days_in_cohort']} is {_compared(value)} days"

@@ -3,9 +3,23 @@
 from collections.abc import Iterator
 
 from specs.language.model import EVERYONE, All, Criterion, Episodes, EventSet, Exit, OnDate, Step
+from specs.language.model.base import DATA_END, origin_of
 from specs.language.readback.criteria import criterion_text
 from specs.language.readback.names import Names
-from specs.language.readback.words import ENTRY, EVENT, OPTIONAL, Anchor, capital, day, days, during, listed, ordinal
+from specs.language.readback.words import (
+    ENTRY,
+    EVENT,
+    OPTIONAL,
+    Anchor,
+    capital,
+    date_text,
+    day,
+    days,
+    during,
+    listed,
+    on,
+    ordinal,
+)
 from specs.language.structure import are_deaths, attrition_steps, cohort_analysis, has_deaths, is_population
 
 
@@ -30,13 +44,20 @@ def _all_of(names: Names, lines: tuple[Criterion, ...]) -> str:
 
 def _source(names: Names, events: EventSet) -> str:
     if isinstance(events.entry, OnDate):
-        return f"everyone alive and observed on {events.entry.date}"
+        return _alive(events.entry)
     if events.entry == EVERYONE:
         return "everyone under observation"
     if events.sources:
         return f"each {names.events(events.sources, 'or')}"
     atlas = " (without an end date it ends as in ATLAS: after its supply, or the next day)"
     return f"each {names.records(events)}{atlas if events.atlas_ends else ''}"
+
+
+def _alive(entry: OnDate) -> str:
+    if entry.within == 1:
+        return f"everyone alive and observed {on(entry.date)}"
+    recently = f"its last {days(entry.within)}" if entry.date == DATA_END else f"the {days(entry.within)} up to then"
+    return f"persons alive {on(entry.date)}, and observed in {recently}"
 
 
 def _exit(names: Names, leave: Exit | None, anchor: Anchor, *also: str) -> str:
@@ -53,7 +74,10 @@ def _exit(names: Names, leave: Exit | None, anchor: Anchor, *also: str) -> str:
 def _reshaping(names: Names, events: EventSet) -> Iterator[str]:
     if events.shift:
         old = EVENT._replace(start="its start", end="its end")
-        start, end = (day(one, old) if isinstance(one, int | str) else one for _, one in events.shift)
+        start, end = (
+            day(one, old) if isinstance(one, int | str) and not origin_of(one) else date_text(one)
+            for _, one in events.shift
+        )
         yield f"let each be the one day of {start}" if start == end else f"let each run from {start} to {end}"
     if events.episodes:
         yield _episodes(events.episodes)
@@ -80,7 +104,8 @@ def cohort_lines(names: Names) -> list[str]:
     passing = " that passes the steps" if cohort.where else ""
     if isinstance(cohort.entry, OnDate):
         kept = f" Each person's {ordinal(cohort.pick)} entry is kept." if cohort.pick not in (None, "all") else ""
-        entry = f"{_source(names, cohort)}, the index date{within}.{kept}"
+        index = ", the index date" * (cohort.entry.within == 1)
+        entry = f"{_source(names, cohort)}{index}{within}.{kept}"
     elif cohort.entry == EVERYONE:
         entry = (
             f"everyone under observation{within}. The index date is the first day on which they are eligible, "
@@ -90,7 +115,7 @@ def cohort_lines(names: Names) -> list[str]:
         entry = f"persons with {_entry_event(names)}{within}. {_index_date(names, passing)}"
     lines = [capital(title + entry)]
     if cohort.exit or any(analysis.follows_members for analysis in names.study.analyses):
-        also = ["death", str(period.to)] if period and period.to else ["death"]
+        also = ["death", date_text(period.to)] if period and period.to else ["death"]
         lines.append(f"Followed until {_exit(names, cohort.exit, ENTRY, *also)}.")
     if reshaping := list(_reshaping(names, cohort)):
         lines.append(f"Of these stays in the cohort, {'; then '.join(reshaping)}.")

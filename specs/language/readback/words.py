@@ -1,11 +1,16 @@
 """Lists, numbers and time windows in words."""
 
+import datetime
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from specs.language.dates import offsets
 from specs.language.model import Period, offset
+from specs.language.model.base import DATA_END, origin_of
 
 OPTIONAL = " (optional)"
+END_OF_DATA = "the end of each site's data"
+_UNITS = {"d": "day", "m": "month", "y": "year"}
 FIELDS = {
     "value": "value",
     "times_high": "value as a multiple of the top of its normal range",
@@ -75,12 +80,34 @@ def ordinal(pick: int | str) -> str:
     return f"{pick}{'th' if 10 < pick % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(pick % 10, 'th')}"
 
 
+def date_text(when: datetime.date | str) -> str:
+    if not isinstance(when, str) or origin_of(when) != DATA_END:
+        return str(when)
+    steps = (f"{_length(n, unit)} {'after' if n > 0 else 'before'} " for n, unit in reversed(offsets(when)) if n)
+    return "".join(steps) + END_OF_DATA
+
+
+def _length(amount: int, unit: str) -> str:
+    return f"{abs(amount):,} {_UNITS[unit]}{'s' * (abs(amount) != 1)}"
+
+
+def on(when: datetime.date | str) -> str:
+    return f"at {END_OF_DATA}" if when == DATA_END else f"{'on ' * (origin_of(when) != DATA_END)}{date_text(when)}"
+
+
 def during(period: Period) -> str:
-    if period.from_ is None:
-        return f"up to {period.to}"
-    if period.to is None:
-        return f"from {period.from_} on"
-    return f"on {period.to}" if period.from_ == period.to else f"from {period.from_} to {period.to}"
+    first, last = period.from_, period.to
+    if first is None or last is None:
+        return f"from {date_text(first)} on" if first else f"up to {date_text(last or '')}"
+    if first == last:
+        return on(last)
+    if last == DATA_END and origin_of(first) == DATA_END:
+        match offsets(str(first)):
+            case [(amount, "d")] if amount < 0:
+                return f"in the last {days(1 - amount)} of each site's data"
+            case [(amount, unit), (1, "d")] if amount < 0:
+                return f"in the last {_length(amount, unit).removeprefix('1 ')} of each site's data"
+    return f"from {date_text(first)} to {date_text(last)}"
 
 
 def day(when: int | str, anchor: Anchor) -> str:
