@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _NEEDS = {"anthropic": ("anthropic", "anthropic"), "bedrock": ("bedrock", "boto3")}  # the extra, and its module
 _LLAMA_CPP_FULL = "exceed_context_size_error"
+_NOT_BY_CHAT = re.compile(r"use /v1/responses|Use `OpenAIResponsesModel`|chatCompletion operation")
 _OFFLINE = "`--model none` uses the built-in grammar."
 
 
@@ -47,16 +49,26 @@ def _by_key(settings: Settings, key: str | None) -> Model:
 
         return AnthropicModel(name, provider=AnthropicProvider(api_key=key, base_url=url))
 
+    from pydantic_ai.models.fallback import FallbackModel
     from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel, OpenAIResponsesModelSettings
     from pydantic_ai.providers.azure import AzureProvider
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    if settings.provider == "azure":
-        return OpenAIChatModel(name, provider=AzureProvider(azure_endpoint=url, api_key=key))
-    provider = OpenAIProvider(base_url=url, api_key=key or "none")  # with no key at all, it would send OpenAI's
+    provider = (
+        AzureProvider(azure_endpoint=url, api_key=key)
+        if settings.provider == "azure"
+        else OpenAIProvider(base_url=url, api_key=key or "none")  # with no key at all, it would send OpenAI's
+    )
+    responses = OpenAIResponsesModel(name, provider=provider, settings=OpenAIResponsesModelSettings(openai_store=False))
     if settings.provider == "openai":
-        return OpenAIResponsesModel(name, provider=provider, settings=OpenAIResponsesModelSettings(openai_store=False))
-    return OpenAIChatModel(name, provider=provider)
+        return responses
+    # Many servers have only the chat API, and a deployment's name need not say which model is behind it.
+    return FallbackModel(OpenAIChatModel(name, provider=provider), responses, fallback_on=_needs_responses)
+
+
+def _needs_responses(error: Exception) -> bool:
+    """Whether the chat API turned a reasoning model's tools away, or the library foresaw that it would."""
+    return bool(_NOT_BY_CHAT.search(str(error)))
 
 
 def _bedrock(settings: Settings, key: str | None) -> Model:

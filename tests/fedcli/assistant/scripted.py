@@ -1,4 +1,4 @@
-"""A model server on this machine that replies from a script, in OpenAI's chat format, and keeps what it was sent."""
+"""A model server on this machine that replies from a script, in OpenAI's formats, and keeps what it was sent."""
 
 import json
 import threading
@@ -36,7 +36,7 @@ class Scripted(ThreadingHTTPServer):
         self.will()
 
     def will(self, *replies):
-        self.replies, self.requests, self.headers = replies or [Failure(400, {})], [], []
+        self.replies, self.requests, self.headers, self.paths = replies or [Failure(400, {})], [], [], []
 
     def told(self, request):
         """The last message of that request, counted from 0: what its previous reply led to."""
@@ -52,12 +52,14 @@ class _Handler(BaseHTTPRequestHandler):
         reply = server.replies[min(len(server.requests), len(server.replies) - 1)]
         server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         server.headers.append(self.headers)
+        server.paths.append(self.path.removeprefix("/v1/"))
         if reply is SILENCE:
             server.closing.wait(120)
         elif isinstance(reply, Failure):
             self._send(reply.status, reply.body, {"retry-after-ms": "1"} | reply.headers)
         else:
-            self._send(200, _completion(reply, len(server.requests)), {})
+            form = _response if self.path.endswith("/responses") else _completion
+            self._send(200, form(reply, len(server.requests)), {})
 
     def _send(self, status, body, headers):
         content = json.dumps(body).encode()
@@ -86,6 +88,12 @@ def _completion(reply, number):
         ],
         "usage": {"prompt_tokens": TOKENS_IN, "completion_tokens": TOKENS_OUT, "total_tokens": TOKENS_IN + TOKENS_OUT},
     }
+
+
+def _response(reply, number):
+    thought = {"type": "reasoning", "id": f"rs{number}", "summary": [], "encrypted_content": f"thought {number}"}
+    called = {"type": "function_call", "id": f"fc{number}", "call_id": f"c{number}"} | reply
+    return {"id": f"r{number}", "object": "response", "created_at": 1, "model": "scripted", "output": [thought, called]}
 
 
 @contextmanager

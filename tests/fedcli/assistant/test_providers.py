@@ -8,7 +8,7 @@ from fedcli.assistant.settings import KEYS, model_settings
 from fedcli.toolbox import Toolbox
 from specs.errors import FedError, InvalidInput
 from tests.commands import command
-from tests.fedcli.assistant.scripted import SILENCE, Failure, submit
+from tests.fedcli.assistant.scripted import SILENCE, Failure, call, submit
 
 QUESTION, KEY = "How many patients have gout?", "made-up-key"
 SPEC = "{version: 1, cohort: {entry: gout}, analyses: [{kind: count}]}"
@@ -127,3 +127,32 @@ def test_a_server_that_is_down_is_named():
 def test_a_reply_in_another_format_is_a_failure_of_the_server(model, provider):
     model.will(Failure(200, {"welcome": "to the portal"}))
     assert failure(at(provider, model.url)).exit_code == 1
+
+
+# As OpenAI and Azure word it.
+NO_TOOLS_BY_CHAT = (
+    "Function tools with reasoning_effort are not supported for gpt-5.6-sol in /v1/chat/completions. "
+    "To use function tools, use /v1/responses or set reasoning_effort to 'none'."
+)
+
+
+@pytest.mark.parametrize(
+    ("provider", "name", "tries_chat"),
+    [("compatible", "gpt-5.6", False), ("azure", "gpt-5.6", True), ("azure", "our-deployment", True)],
+    indirect=["provider"],
+)
+def test_a_reasoning_model_gets_its_tools_by_the_responses_api(model, provider, name, tries_chat):
+    refusal = [Failure(400, {"error": {"message": NO_TOOLS_BY_CHAT}})] * tries_chat
+    model.will(*refusal, call("read_guide"), *refusal, submit(SPEC))
+    assert plan(f"{provider}:{name}@{model.url}").study.cohort.entry == "gout"
+    assert model.paths == (["chat/completions"] * tries_chat + ["responses"]) * 2
+    last = model.requests[-1]
+    assert last["store"] is False
+    assert "Writing a study spec" in last["input"][-1]["output"]
+
+
+@pytest.mark.parametrize("provider", ["compatible", "azure"], indirect=True)
+def test_other_models_stay_with_the_chat_api(model, provider):
+    model.will(submit(SPEC))
+    plan(at(provider, model.url))
+    assert model.paths == ["chat/completions"]
