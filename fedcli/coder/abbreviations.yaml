@@ -21,7 +21,6 @@ CT: computed tomography
 CVA: cerebrovascular accident
 CVD: [cardiovascular disease, cerebrovascular disease]
 CXR: chest X-ray
-DM: [diabetes mellitus, dermatomyositis]
 DVT: deep venous thrombosis
 EEG: electroencephalogram
 EGD: esophagogastroduodenoscopy
@@ -55,7 +54,6 @@ OSA: obstructive sleep apnea syndrome
 PAD: peripheral arterial disease
 PAH: pulmonary arterial hypertension
 PD: [Parkinson's disease, peritoneal dialysis, personality disorder]
-PE: [pulmonary embolism, pre-eclampsia, pleural effusion]
 PID: [pelvic inflammatory disease, primary immunodeficiency]
 PMR: polymyalgia rheumatica
 PTSD: posttraumatic stress disorder

@@ -11,7 +11,7 @@
 condition:
   # Diabetes, hormones and metabolism
   diabetes:
-    aliases: [diabetes mellitus, diabetic]
+    aliases: [diabetes mellitus, diabetic, DM]
     course: lasting
     phenotypes: [40]
     parts: [type_2_diabetes, type_1_diabetes]
@@ -21,7 +21,8 @@ condition:
     exclude: {4024659: gestational diabetes}
   type_2_diabetes:
     aliases: [type 2 diabetes mellitus, type II diabetes, type II diabetes mellitus, diabetes type 2,
-      diabetes mellitus type 2, T2D, T2DM, type 2 diabetic, type two diabetes]
+      diabetes mellitus type 2, T2D, T2DM, type 2 diabetic, type two diabetes, DM2, DMII, DM type 2, type 2 DM,
+      type II DM, diabetes type II, diabetes mellitus type II, NIDDM]
     course: lasting
     phenotypes: [288]
     include: {201826: type 2 diabetes, 443732: complication of type 2 diabetes, 4193704: uncomplicated type 2 diabetes,
@@ -33,7 +34,8 @@ condition:
     alone: [192279, 443730, 443767, 4008576]
   type_1_diabetes:
     aliases: [type 1 diabetes mellitus, type I diabetes, diabetes type 1, diabetes mellitus type 1, T1D, T1DM,
-      type 1 diabetic, type one diabetes]
+      type 1 diabetic, type one diabetes, DM1, DM type 1, type 1 DM, type I DM, type I diabetes mellitus,
+      diabetes mellitus type I]
     course: lasting
     include: {201254: type 1 diabetes, 40484648: uncontrolled type 1 diabetes, 435216: complication of type 1 diabetes}
     forms: [200687, 201531, 318712, 373999, 377821, 439770, 443592, 4228112]
@@ -62,11 +64,11 @@ condition:
     include: {192279: diabetic kidney disease}
     forms: [200687, 443731, 43531578, 45757499, 45769905]
   prediabetes:
-    aliases: [pre-diabetes]
+    aliases: [pre-diabetes, prediabetic, pre-diabetic]
     course: lasting
     include: {4311629: impaired glucose tolerance, 4308509: high fasting glucose}
   hypoglycemia:
-    aliases: [low blood sugar]
+    aliases: [low blood sugar, hypoglycemic episode, hypoglycemic event]
     course: acute
     phenotypes: [996]
     include: {24609: hypoglycemia, 380688: coma from low blood sugar, 4029423: hypoglycemia in diabetes,
@@ -74,7 +76,7 @@ condition:
     forms: [30361, 4228112, 45757363]
     exclude: {23034: hypoglycemia of the newborn}
   hyperlipidemia:
-    aliases: [high cholesterol]
+    aliases: [high cholesterol, HLD]
     course: lasting
     phenotypes: [558]
     parts: [hypertriglyceridemia]
@@ -92,28 +94,29 @@ condition:
     parts: [morbid_obesity]
     include: {433736: obesity}
   morbid_obesity:
-    aliases: [severe obesity]
+    aliases: [severe obesity, morbidly obese]
     course: lasting
     include: {434005: morbid obesity}
   hypothyroidism:
-    aliases: [underactive thyroid]
+    aliases: [underactive thyroid, hypothyroid]
     course: lasting
     include: {140673: hypothyroidism, 138384: acquired hypothyroidism, 137820: hypothyroidism after surgery}
     forms: [134312, 140062]
   hyperthyroidism:
-    aliases: [overactive thyroid]
+    aliases: [overactive thyroid, hyperthyroid]
     course: lasting
     parts: [graves_disease]
     include: {4142479: hyperthyroidism}
     forms: [133727, 135778, 136932, 137519, 139774, 140976]
   graves_disease:
     name: Graves' disease
+    aliases: [Graves']
     course: lasting
     include: {4232076: Graves' disease}
     forms: [134618]
   hashimotos_thyroiditis:
     name: Hashimoto's thyroiditis
-    aliases: [Hashimoto's disease]
+    aliases: [Hashimoto's disease, Hashimoto's]
     course: lasting
     include: {135215: Hashimoto's thyroiditis}
   hyperparathyroidism:
@@ -132,13 +135,16 @@ condition:
     course: lasting
     include: {436070: vitamin D deficiency}
   hyperkalemia:
+    aliases: [hyperkalemic]
     course: acute
     phenotypes: [568]
     include: {434610: hyperkalemia}
   hypokalemia:
+    aliases: [hypokalemic]
     course: acute
     include: {437833: hypokalemia}
   hyponatremia:
+    aliases: [hyponatremic]
     course: acute
     include: {4232311: hyponatremia, 435515: low sodium or osmolality}
   hypernatremia:
@@ -187,7 +193,7 @@ condition:
 
   # Heart and vessels
   hypertension:
-    aliases: [high blood pressure, HTN, hypertensive]
+    aliases: [high blood pressure, HTN, hypertensive, arterial hypertension, systemic hypertension]
     course: lasting
     phenotypes: [34, 520]
     include: {316866: hypertension, 320128: essential hypertension, 317898: malignant essential hypertension,
@@ -196,7 +202,7 @@ condition:
       439696, 439697, 442603, 443919, 444101, 4249016, 43021852, 44782429, 44782690, 44782728, 44784439, 44784621]
     exclude: {4167493: hypertension caused by pregnancy}
   hypotension:
-    aliases: [low blood pressure]
+    aliases: [low blood pressure, hypotensive]
     course: acute
     phenotypes: [890]
     parts: [orthostatic_hypotension]
@@ -215,18 +221,18 @@ condition:
     include: {316139: heart failure, 439846: left heart failure}
     forms: [444101, 44782728]
   congestive_heart_failure:
-    aliases: [CHF]
+    aliases: [CHF, congestive cardiac failure]
     course: lasting
     parts: [systolic_heart_failure, diastolic_heart_failure]
     include: {319835: congestive heart failure}
     forms: [314378, 315295, 439696, 4229440]
   systolic_heart_failure:
-    aliases: [HFrEF, heart failure with reduced ejection fraction]
+    aliases: [HFrEF, heart failure with reduced ejection fraction, systolic HF, heart failure with reduced EF]
     course: lasting
     include: {443580: systolic heart failure}
     forms: [40479192, 40480602, 40480603, 44782718, 44782719, 44782733]
   diastolic_heart_failure:
-    aliases: [HFpEF, heart failure with preserved ejection fraction]
+    aliases: [HFpEF, heart failure with preserved ejection fraction, diastolic HF, heart failure with preserved EF]
     course: lasting
     include: {443587: diastolic heart failure}
     forms: [40479576, 40481042, 40481043, 44782718, 44782719, 44782733]
@@ -235,7 +241,7 @@ condition:
     include: {321319: cardiomyopathy}
     forms: [320746, 4110961, 4163710, 4232495, 40479589]
   arrhythmia:
-    aliases: [cardiac arrhythmia]
+    aliases: [cardiac arrhythmia, dysrhythmia, cardiac dysrhythmia]
     course: lasting
     phenotypes: [78]
     parts: [atrial_fibrillation, atrial_flutter, supraventricular_tachycardia, ventricular_tachycardia,
@@ -251,6 +257,7 @@ condition:
     include: {313217: atrial fibrillation, 4154290: paroxysmal atrial fibrillation, 4141360: atrial fibrillation}
     forms: [4064452, 4232697]
   atrial_flutter:
+    aliases: [aflutter]
     course: lasting
     include: {314665: atrial flutter}
     forms: [4065288]
@@ -261,11 +268,13 @@ condition:
     forms: [317893, 4145510]
     exclude: {313217: atrial fibrillation, 314665: atrial flutter}
   ventricular_tachycardia:
+    aliases: [VT, vtach]
     course: acute
     phenotypes: [404]
     include: {4103295: ventricular tachycardia}
     forms: [437579]
   ventricular_fibrillation:
+    aliases: [VF, vfib]
     course: acute
     include: {437894: ventricular fibrillation}
   heart_block:
@@ -294,14 +303,14 @@ condition:
     include: {4185932: ischemic heart disease, 314666: old myocardial infarction}
     forms: [315286, 316995, 319844]
   coronary_artery_disease:
-    aliases: [CAD, coronary heart disease]
+    aliases: [CAD, coronary heart disease, coronary disease]
     course: lasting
     phenotypes: [522]
     include: {317576: coronary artery disease, 42872402: coronary artery disease of a native artery,
       40481919: coronary atherosclerosis, 764123: coronary artery disease}
     forms: [443563, 36712779, 36712982, 36712983, 40482638, 40483189, 43021821]
   myocardial_infarction:
-    aliases: [heart attack, MI]
+    aliases: [heart attack, MI, myocardial infarct]
     course: acute
     phenotypes: [920]
     parts: [acute_myocardial_infarction]
@@ -316,12 +325,12 @@ condition:
     forms: [438170, 438438, 441579]
   stemi:
     name: STEMI
-    aliases: [ST-elevation myocardial infarction]
+    aliases: [ST-elevation myocardial infarction, ST-segment elevation myocardial infarction]
     course: acute
     include: {4296653: STEMI, 45766114: another STEMI soon after one}
   nstemi:
     name: NSTEMI
-    aliases: [non-ST-elevation myocardial infarction]
+    aliases: [non-ST-elevation myocardial infarction, non-ST-segment elevation myocardial infarction]
     course: acute
     include: {4270024: NSTEMI, 444406: subendocardial infarction}
   acute_coronary_syndrome:
@@ -337,12 +346,13 @@ condition:
     include: {321318: angina}
     forms: [315832, 36712983]
   unstable_angina:
+    aliases: [unstable angina pectoris]
     course: acute
     phenotypes: [262]
     include: {315296: unstable angina}
     forms: [36712982]
   heart_valve_disease:
-    aliases: [valvular heart disease]
+    aliases: [valvular heart disease, valvular disease, valve disease]
     course: lasting
     phenotypes: [1172]
     parts: [aortic_stenosis]
@@ -374,12 +384,13 @@ condition:
     forms: [4339214]
     alone: [315831]
   pulmonary_arterial_hypertension:
+    aliases: [PAH]
     course: lasting
     phenotypes: [618]
     include: {4013643: pulmonary arterial hypertension}
     forms: [44783618]
   peripheral_arterial_disease:
-    aliases: [peripheral artery disease]
+    aliases: [peripheral artery disease, PAD]
     course: lasting
     phenotypes: [530]
     include: {3654996: peripheral arterial disease, 317309: blocked arteries of a limb,
@@ -393,7 +404,7 @@ condition:
     forms: [4256889]
   raynauds_phenomenon:
     name: Raynaud's phenomenon
-    aliases: [Raynaud's, Raynaud's disease]
+    aliases: [Raynaud's, Raynaud's disease, Raynaud's syndrome]
     course: lasting
     phenotypes: [780]
     include: {4143972: Raynaud's phenomenon, 314962: Raynaud's disease}
@@ -422,7 +433,7 @@ condition:
       4353709, 40479572, 40480002, 40480946, 40481762, 40481842, 40482266, 40484513, 40484522, 43530687, 43530742,
       43530744, 43531583, 43531622]
   stroke:
-    aliases: [cerebrovascular accident, CVA]
+    aliases: [cerebrovascular accident, CVA, cerebral vascular accident]
     course: acute
     phenotypes: [70, 982, 1422]
     parts: [ischemic_stroke, hemorrhagic_stroke]
@@ -444,6 +455,7 @@ condition:
     forms: [4108952, 4111708, 4144154, 42535425]
     alone: [376713, 432923]
   intracranial_hemorrhage:
+    aliases: [intracranial bleed, intracranial bleeding, brain bleed]
     course: acute
     phenotypes: [74, 1156]
     parts: [hemorrhagic_stroke]
@@ -451,7 +463,7 @@ condition:
     forms: [436430, 439040]
     exclude: {4174299: bleeding in a newborn's head}
   transient_ischemic_attack:
-    aliases: [TIA]
+    aliases: [TIA, mini-stroke]
     course: acute
     phenotypes: [534]
     include: {373503: transient ischemic attack}
@@ -460,7 +472,7 @@ condition:
     course: acute
     parts: [deep_vein_thrombosis, pulmonary_embolism]
   deep_vein_thrombosis:
-    aliases: [DVT, deep venous thrombosis]
+    aliases: [DVT, deep venous thrombosis, deep venous thrombus]
     course: acute
     phenotypes: [1088, 1152]
     include: {4133004: deep vein thrombosis, 443537: deep vein thrombosis of the leg,
@@ -470,6 +482,7 @@ condition:
     exclude: {36712971: chronic deep vein thrombosis}
     alone: [4149782]
   pulmonary_embolism:
+    aliases: [PE, pulmonary embolus, pulmonary emboli]
     course: acute
     phenotypes: [1090]
     include: {440417: pulmonary embolism, 45768439: acute pulmonary embolism, 36713113: saddle embolus,
@@ -487,14 +500,15 @@ condition:
 
   # Lungs and airways
   asthma:
-    aliases: [asthmatic]
+    aliases: [asthmatic, bronchial asthma]
     course: lasting
     phenotypes: [334, 1164]
     include: {317009: asthma, 4051466: childhood asthma, 312950: allergic asthma, 257581: asthma attack}
     forms: [252658, 256448, 313236, 443801, 40481763, 45768910, 45769438, 45769441, 45769442, 45769443, 45773005]
   copd:
     name: COPD
-    aliases: [chronic obstructive pulmonary disease, chronic obstructive lung disease]
+    aliases: [chronic obstructive pulmonary disease, chronic obstructive lung disease,
+      chronic obstructive airway disease]
     course: lasting
     phenotypes: [506, 1192]
     include: {255573: COPD, 257004: COPD flare, 4115044: infective COPD flare, 261325: emphysema,
@@ -548,7 +562,7 @@ condition:
     include: {313459: sleep apnea}
     forms: [434172, 439150, 439794, 4044240, 43022069]
   obstructive_sleep_apnea:
-    aliases: [OSA]
+    aliases: [OSA, obstructive sleep apnea syndrome]
     course: lasting
     include: {442588: obstructive sleep apnea}
   allergic_rhinitis:
@@ -560,6 +574,7 @@ condition:
 
   # Infections
   pneumonia:
+    aliases: [PNA]
     course: acute
     include: {255848: pneumonia, 257315: bacterial pneumonia, 261326: viral pneumonia, 261324: streptococcal pneumonia,
       438350: pneumonia}
@@ -578,7 +593,7 @@ condition:
     include: {4165112: bronchiolitis}
     forms: [254058, 260125]
   upper_respiratory_infection:
-    aliases: [upper respiratory tract infection, URTI]
+    aliases: [upper respiratory tract infection, URTI, URI]
     course: acute
     include: {4181583: upper respiratory infection, 260427: common cold}
     forms: [28060, 257011, 258453, 4112343, 4294548, 40481087]
@@ -607,7 +622,7 @@ condition:
     forms: [256723, 320752]
   covid_19:
     name: COVID-19
-    aliases: [COVID, COVID19]
+    aliases: [COVID, COVID19, SARS-CoV-2 infection, COVID-19 infection, COVID infection]
     course: acute
     phenotypes: [44]
     include: {37311061: COVID-19}
@@ -619,11 +634,13 @@ condition:
     include: {437222: RSV infection}
     forms: [254058, 436145]
   tuberculosis:
+    aliases: [TB]
     course: lasting
     phenotypes: [30]
     include: {434557: tuberculosis}
     forms: [73686, 253954, 260315]
   sepsis:
+    aliases: [septic]
     course: acute
     phenotypes: [1176]
     parts: [septic_shock]
@@ -637,7 +654,7 @@ condition:
     course: acute
     include: {132736: bacteremia}
   urinary_tract_infection:
-    aliases: [UTI]
+    aliases: [UTI, urinary infection]
     course: acute
     phenotypes: [410, 1186]
     parts: [pyelonephritis]
@@ -668,7 +685,9 @@ condition:
     forms: [379792]
   clostridioides_difficile_infection:
     name: C. difficile infection
-    aliases: [Clostridium difficile infection, C diff]
+    aliases: [Clostridium difficile infection, C diff, CDI, cdiff, C. diff, C. difficile, C difficile,
+      C. diff infection, C diff infection, C. difficile infection, C difficile infection, Clostridium difficile,
+      Clostridioides difficile]
     course: acute
     include: {193688: C. difficile infection}
     forms: [4307981]
@@ -684,7 +703,7 @@ condition:
     phenotypes: [852]
     include: {4237450: surgical site infection}
   shingles:
-    aliases: [herpes zoster]
+    aliases: [herpes zoster, zoster]
     course: acute
     include: {443943: shingles}
     forms: [138682, 372828, 373412, 376028, 436336, 437489, 438961]
@@ -694,7 +713,7 @@ condition:
     forms: [28974, 29735, 80951, 133414, 260041, 372247, 433415, 438077, 4084966]
   hiv_infection:
     name: HIV infection
-    aliases: [HIV]
+    aliases: [HIV, human immunodeficiency virus, human immunodeficiency virus infection, HIV-positive, HIV/AIDS]
     course: lasting
     phenotypes: [36, 590]
     include: {439727: HIV infection}
@@ -706,14 +725,14 @@ condition:
     include: {4223947: hepatitis A}
   hepatitis_b:
     name: hepatitis B
-    aliases: [HBV infection]
+    aliases: [HBV infection, HBV, hep B, hepatitis B infection, hepatitis B virus, hepatitis B virus infection]
     course: lasting
     phenotypes: [666]
     include: {4281232: hepatitis B}
     forms: [198683, 439674, 439675, 4308946]
   hepatitis_c:
     name: hepatitis C
-    aliases: [HCV infection]
+    aliases: [HCV infection, HCV, hep C, hepatitis C infection, hepatitis C virus, hepatitis C virus infection]
     course: lasting
     phenotypes: [490]
     include: {197494: hepatitis C}
@@ -743,7 +762,7 @@ condition:
 
   # Kidneys and urinary tract
   chronic_kidney_disease:
-    aliases: [CKD, chronic renal disease]
+    aliases: [CKD, chronic renal disease, chronic renal insufficiency, chronic renal impairment]
     course: lasting
     phenotypes: [964]
     parts: [stage_3_chronic_kidney_disease, stage_4_chronic_kidney_disease, end_stage_kidney_disease]
@@ -751,21 +770,21 @@ condition:
       443601: stage 2 chronic kidney disease, 443611: stage 5 chronic kidney disease}
     forms: [443961, 43021852, 43531578, 44782429, 44782690, 44784621, 45768812]
   stage_3_chronic_kidney_disease:
-    aliases: [stage 3 CKD, CKD stage 3, chronic kidney disease stage 3]
+    aliases: [stage 3 CKD, CKD stage 3, chronic kidney disease stage 3, CKD3, CKD 3]
     course: lasting
     include: {443597: stage 3 chronic kidney disease}
   stage_4_chronic_kidney_disease:
-    aliases: [stage 4 CKD, CKD stage 4, chronic kidney disease stage 4]
+    aliases: [stage 4 CKD, CKD stage 4, chronic kidney disease stage 4, CKD4, CKD 4]
     course: lasting
     include: {443612: stage 4 chronic kidney disease}
   end_stage_kidney_disease:
     name: end-stage kidney disease
-    aliases: [end-stage renal disease, ESRD, ESKD]
+    aliases: [end-stage renal disease, ESRD, ESKD, end-stage renal failure]
     course: lasting
     phenotypes: [484]
     include: {193782: end-stage kidney disease}
   acute_kidney_injury:
-    aliases: [AKI, acute renal failure, acute kidney failure]
+    aliases: [AKI, acute renal failure, acute kidney failure, acute renal injury]
     course: acute
     phenotypes: [362, 898]
     include: {197320: acute kidney injury, 444044: acute tubular necrosis,
@@ -787,7 +806,7 @@ condition:
     include: {75650: proteinuria, 4168705: albuminuria, 4195061: microalbuminuria}
     forms: [45757499, 45769905]
   kidney_stones:
-    aliases: [nephrolithiasis]
+    aliases: [nephrolithiasis, renal stones, renal calculi]
     course: acute
     phenotypes: [502]
     include: {201620: kidney stones}
@@ -805,7 +824,7 @@ condition:
     include: {197672: urinary incontinence}
     forms: [193326, 195007, 197378, 443524, 40480232]
   benign_prostatic_hyperplasia:
-    aliases: [BPH, enlarged prostate]
+    aliases: [BPH, enlarged prostate, benign prostatic hypertrophy, prostatic hyperplasia, prostatic hypertrophy]
     course: lasting
     sex: male
     include: {198803: benign prostatic hyperplasia, 197032: overgrowth of the prostate}
@@ -816,6 +835,7 @@ condition:
     include: {194997: prostatitis}
     forms: [193522]
   erectile_dysfunction:
+    aliases: [impotence]
     course: lasting
     sex: male
     include: {76161: impotence with a physical cause}
@@ -827,7 +847,7 @@ condition:
   # Gut and liver
   gi_bleed:
     name: gastrointestinal bleeding
-    aliases: [GI bleeding, GI bleed, gastrointestinal bleed, gastrointestinal hemorrhage, GI hemorrhage]
+    aliases: [GI bleeding, GI bleed, gastrointestinal bleed, gastrointestinal hemorrhage, GI hemorrhage, GIB]
     course: acute
     phenotypes: [482, 888]
     include: {192671: gastrointestinal bleeding, 4291649: upper gastrointestinal bleeding, 26727: vomiting blood,
@@ -835,13 +855,14 @@ condition:
     forms: [193249, 194395, 197018, 197925, 198801, 201885, 433515, 434402, 436148, 437021, 437027, 437323, 443779,
       4112183, 4232181, 4245614, 4318535]
   peptic_ulcer:
-    aliases: [peptic ulcer disease]
+    aliases: [peptic ulcer disease, PUD]
     course: lasting
     include: {4027663: peptic ulcer, 4265600: stomach ulcer, 4198381: duodenal ulcer}
     forms: [23808, 194680, 195584, 195851, 197018, 198801, 200769, 201885, 433515, 434402, 436148, 437021, 437323,
       438469, 438795, 443779, 4101104, 4150681, 4173408, 4232181, 4248429]
   gastroesophageal_reflux:
-    aliases: [GERD, GORD, acid reflux, gastroesophageal reflux disease, gastro-oesophageal reflux disease]
+    aliases: [GERD, GORD, acid reflux, gastroesophageal reflux disease, gastro-oesophageal reflux disease,
+      reflux disease]
     course: lasting
     phenotypes: [1178]
     include: {318800: gastroesophageal reflux, 30437: reflux with esophagitis, 4144111: gastroesophageal reflux}
@@ -866,12 +887,13 @@ condition:
     include: {4074815: inflammatory bowel disease}
   crohns_disease:
     name: Crohn's disease
-    aliases: [Crohn's]
+    aliases: [Crohn's, Crohn disease]
     course: lasting
     phenotypes: [198]
     include: {201606: Crohn's disease, 195585: Crohn's disease of the small bowel,
       46269889: complication of Crohn's disease}
   ulcerative_colitis:
+    aliases: [UC]
     course: lasting
     phenotypes: [458, 860]
     include: {81893: ulcerative colitis, 46273477: complication of ulcerative colitis, 75580: ulcerative proctitis}
@@ -881,6 +903,7 @@ condition:
     course: lasting
     include: {75576: irritable bowel syndrome}
   celiac_disease:
+    aliases: [celiac]
     course: lasting
     include: {194992: celiac disease}
   diverticular_disease:
@@ -948,13 +971,14 @@ condition:
     include: {195596: chronic pancreatitis}
     forms: [4340964]
   liver_disease:
+    aliases: [hepatic disease, liver disorder, hepatic disorder]
     course: lasting
     parts: [cirrhosis, liver_failure, fatty_liver_disease, hepatitis_b, hepatitis_c, autoimmune_hepatitis,
       portal_hypertension]
     include: {194984: liver disease}
     forms: [194990, 196029, 196455, 200451, 200763, 201343, 201612, 201901, 4246127, 4291005, 4340383, 46269835]
   cirrhosis:
-    aliases: [liver cirrhosis]
+    aliases: [liver cirrhosis, cirrhotic, hepatic cirrhosis]
     course: lasting
     phenotypes: [626, 710]
     include: {4064161: cirrhosis, 196463: alcoholic cirrhosis, 194692: non-alcoholic cirrhosis,
@@ -983,6 +1007,7 @@ condition:
     phenotypes: [230]
     include: {200762: autoimmune hepatitis}
   primary_biliary_cholangitis:
+    aliases: [PBC, primary biliary cirrhosis]
     course: lasting
     include: {4135822: primary biliary cholangitis}
   primary_sclerosing_cholangitis:
@@ -1008,7 +1033,7 @@ condition:
     forms: [376946, 377527, 379784, 380986, 381832, 436092, 43530666]
   alzheimers_disease:
     name: Alzheimer's disease
-    aliases: [Alzheimer's]
+    aliases: [Alzheimer's, Alzheimer's dementia, Alzheimer disease]
     course: lasting
     slow: true
     phenotypes: [100]
@@ -1034,7 +1059,7 @@ condition:
     alone: [372887]
   parkinsons_disease:
     name: Parkinson's disease
-    aliases: [Parkinson's]
+    aliases: [Parkinson's, Parkinson disease]
     course: lasting
     slow: true
     phenotypes: [552]
@@ -1044,17 +1069,20 @@ condition:
     phenotypes: [1026]
     include: {374919: multiple sclerosis}
   epilepsy:
+    aliases: [epileptic, seizure disorder]
     course: lasting
     include: {380378: epilepsy, 374924: generalized convulsive epilepsy, 376680: generalized non-convulsive epilepsy,
       374915: focal epilepsy, 4029498: seizure disorder}
     forms: [137613, 373748, 374023, 4332304, 40483317, 40483585]
   seizure:
+    aliases: [convulsion]
     course: acute
     phenotypes: [254]
     parts: [epilepsy]
     include: {377091: seizure}
     forms: [374168, 444413, 4236312]
   migraine:
+    aliases: [migraine headache, migraineur]
     course: lasting
     phenotypes: [524, 856]
     include: {318736: migraine, 381549: migraine with aura, 378735: migraine without aura}
@@ -1068,7 +1096,7 @@ condition:
     alone: [4175154]
   guillain_barre_syndrome:
     name: Guillain-Barre syndrome
-    aliases: [Guillain-Barré syndrome]
+    aliases: [Guillain-Barré syndrome, Guillain-Barre]
     course: acute
     phenotypes: [1080]
     include: {4164770: Guillain-Barre syndrome, 374925: acute infective polyneuritis, 4070552: Miller Fisher syndrome}
@@ -1121,7 +1149,7 @@ condition:
 
   # Mind and addiction
   depression:
-    aliases: [depressive disorder]
+    aliases: [depressive disorder, depressed]
     course: lasting
     phenotypes: [594, 928, 1020]
     parts: [major_depression, postpartum_depression]
@@ -1152,6 +1180,7 @@ condition:
     forms: [381537, 440690, 4219627, 4304010]
     exclude: {436676: post-traumatic stress disorder}
   generalized_anxiety_disorder:
+    aliases: [GAD]
     course: lasting
     include: {434613: generalized anxiety disorder}
   panic_disorder:
@@ -1171,13 +1200,14 @@ condition:
     include: {440374: obsessive-compulsive disorder}
     exclude: {37110473: compulsions from a drug}
   psychosis:
-    aliases: [psychotic disorder]
+    aliases: [psychotic disorder, psychotic illness]
     course: lasting
     phenotypes: [572]
     parts: [schizophrenia, schizoaffective_disorder]
     include: {436073: psychosis}
     forms: [375229, 432590]
   schizophrenia:
+    aliases: [schizophrenic]
     course: lasting
     include: {435783: schizophrenia, 436944: chronic paranoid schizophrenia, 433450: schizophrenia}
     forms: [433734, 433742, 433996, 435219, 435235, 436384, 437243, 440077, 441828, 4008566, 4194671, 4321694]
@@ -1186,6 +1216,7 @@ condition:
     include: {4286201: schizoaffective disorder}
     forms: [432597, 432865, 435236]
   bipolar_disorder:
+    aliases: [bipolar, bipolar affective disorder]
     course: lasting
     phenotypes: [576]
     include: {436665: bipolar disorder}
@@ -1198,11 +1229,12 @@ condition:
     include: {438409: ADHD}
     forms: [440086]
   autism:
-    aliases: [autism spectrum disorder]
+    aliases: [autism spectrum disorder, autistic]
     course: lasting
     include: {439776: autism}
     forms: [439703]
   intellectual_disability:
+    aliases: [mental retardation]
     course: lasting
     phenotypes: [406]
     include: {40277917: intellectual disability}
@@ -1221,28 +1253,30 @@ condition:
     include: {441838: personality disorder}
     forms: [434626, 440080]
   suicidal_ideation:
-    aliases: [suicidal thoughts]
+    aliases: [suicidal thoughts, suicide ideation]
     course: acute
     include: {4273391: suicidal ideation, 4021339: feeling suicidal}
   substance_use_disorder:
+    aliases: [SUD, substance abuse or dependence, drug or alcohol abuse, alcohol or drug abuse,
+      alcohol or substance abuse, drug or alcohol dependence, alcohol or drug dependence]
     course: lasting
     parts: [alcohol_use_disorder, opioid_use_disorder]
     include: {4279309: substance abuse, 440069: drug dependence}
     forms: [432303, 434327, 436954, 440387, 443236, 4145220, 43530681]
     exclude: {4209423: nicotine dependence, 437264: tobacco dependence}
   alcohol_use_disorder:
-    aliases: [alcoholism]
+    aliases: [alcoholism, AUD, alcoholic, alcohol abuse or dependence, alcohol addiction]
     course: lasting
     phenotypes: [1360]
     include: {433753: alcohol abuse, 435243: alcohol dependence, 4218106: alcoholism, 375519: alcohol withdrawal}
     forms: [377830, 436953, 437257, 439005]
   opioid_use_disorder:
-    aliases: [OUD]
+    aliases: [OUD, opioid addiction, opioid abuse or dependence]
     course: lasting
     phenotypes: [586]
     include: {438120: opioid dependence, 438130: opioid abuse}
   smoking:
-    aliases: [smoker, tobacco use]
+    aliases: [smoker, tobacco use, tobacco user, tobacco smoking]
     course: lasting
     phenotypes: [1166]
     parts: [daily_smoking]
@@ -1252,7 +1286,7 @@ condition:
       45881518: "smoker, current status unknown"}
     exclude: {3654548: nicotine dependence that has ended, 4103418: tobacco dependence that has ended}
   former_smoking:
-    aliases: [former smoker, ex-smoker]
+    aliases: [former smoker, ex-smoker, past smoker]
     course: lasting
     include: {43530634: past use of tobacco, 3654548: nicotine dependence that has ended,
       4103418: tobacco dependence that has ended, 4310250: ex-smoker, 45765917: former user of tobacco,
@@ -1264,6 +1298,7 @@ condition:
 
   # Bones, joints and autoimmune disease
   osteoarthritis:
+    aliases: [OA, degenerative joint disease]
     course: lasting
     phenotypes: [396, 1184]
     parts: [knee_osteoarthritis, hip_osteoarthritis]
@@ -1272,9 +1307,11 @@ condition:
     forms: [72405, 72990, 73840, 74722, 75617, 76194, 78227, 78505, 79904, 434123, 4035441, 4083695, 4103372, 4219481,
       40483794]
   knee_osteoarthritis:
+    aliases: [knee OA]
     course: lasting
     include: {4079750: knee osteoarthritis}
   hip_osteoarthritis:
+    aliases: [hip OA]
     course: lasting
     include: {4079749: hip osteoarthritis}
   rheumatoid_arthritis:
@@ -1298,7 +1335,7 @@ condition:
     course: lasting
     include: {437082: ankylosing spondylitis}
   systemic_lupus_erythematosus:
-    aliases: [SLE]
+    aliases: [SLE, lupus, systemic lupus]
     course: lasting
     parts: [lupus_nephritis]
     include: {257628: systemic lupus erythematosus}
@@ -1308,7 +1345,7 @@ condition:
     forms: [255304]
   sjogrens_syndrome:
     name: Sjogren's syndrome
-    aliases: [Sjögren's syndrome, Sjogren's]
+    aliases: [Sjögren's syndrome, Sjogren's, Sjogren's disease]
     course: lasting
     phenotypes: [504]
     include: {254443: Sjogren's syndrome}
@@ -1323,7 +1360,7 @@ condition:
     include: {4137275: vasculitis, 313223: granulomatosis with polyangiitis, 320749: polyarteritis nodosa}
     forms: [196431, 314659]
   giant_cell_arteritis:
-    aliases: [temporal arteritis]
+    aliases: [temporal arteritis, GCA]
     course: lasting
     phenotypes: [670]
     include: {4290976: giant cell arteritis}
@@ -1340,13 +1377,14 @@ condition:
     course: lasting
     include: {40405599: fibromyalgia}
   osteoporosis:
+    aliases: [osteoporotic]
     course: lasting
     phenotypes: [456]
     include: {80502: osteoporosis, 80824: senile osteoporosis, 81390: idiopathic osteoporosis,
       77365: disuse osteoporosis, 45757320: osteoporosis}
     forms: [40480160]
   fracture:
-    aliases: [bone fracture]
+    aliases: [bone fracture, broken bone]
     course: acute
     phenotypes: [990]
     parts: [hip_fracture]
@@ -1356,7 +1394,7 @@ condition:
       437402, 438887, 439166, 440543, 440853, 440856, 440865, 441142, 441422, 441427, 441974, 4013596, 4048695, 4059173,
       4066995, 4133610, 4134304, 4142905, 4237458, 4278672, 4307254, 40441585, 40479607, 40480160, 45757306, 45757307]
   hip_fracture:
-    aliases: [broken hip]
+    aliases: [broken hip, hip fx, fractured hip]
     course: acute
     include: {4230399: closed hip fracture, 434500: closed fracture of the femoral neck, 45763653: hip fracture}
     forms: [136834, 437117, 440556, 4009610]
@@ -1370,6 +1408,7 @@ condition:
     include: {77079: spinal stenosis}
     forms: [136788, 321661, 436785]
   rhabdomyolysis:
+    aliases: [rhabdo]
     course: acute
     phenotypes: [218]
     include: {4345578: rhabdomyolysis, 439142: myoglobin in the urine}
@@ -1415,20 +1454,23 @@ condition:
     include: {139900: urticaria}
     forms: [138501, 139902, 140803]
   pressure_ulcer:
-    aliases: [pressure sore]
+    aliases: [pressure sore, bedsore, decubitus ulcer, pressure injury]
     course: acute
     include: {135333: pressure ulcer}
     forms: [135340, 135893, 137065, 137345, 137945, 200485, 44783163, 44783165]
   stevens_johnson_syndrome:
     name: Stevens-Johnson syndrome or toxic epidermal necrolysis
+    aliases: [SJS]
     course: acute
     phenotypes: [222]
     include: {35625857: Stevens-Johnson syndrome or toxic epidermal necrolysis}
   angioedema:
+    aliases: [angioneurotic edema]
     course: acute
     phenotypes: [220]
     include: {432791: angioedema}
   anaphylaxis:
+    aliases: [anaphylactic reaction]
     course: acute
     phenotypes: [258]
     include: {441202: anaphylaxis}
@@ -1462,7 +1504,7 @@ condition:
     include: {137829: aplastic anemia}
     forms: [140681]
   sickle_cell_disease:
-    aliases: [sickle cell anemia]
+    aliases: [sickle cell anemia, sickle cell]
     course: lasting
     phenotypes: [768]
     include: {4213628: sickle cell disease}
@@ -1473,6 +1515,7 @@ condition:
     include: {30978: thalassemia}
     forms: [321263]
   thrombocytopenia:
+    aliases: [thrombocytopenic]
     course: acute
     parts: [immune_thrombocytopenia]
     include: {432870: thrombocytopenia}
@@ -1484,12 +1527,14 @@ condition:
     include: {4103532: immune thrombocytopenia}
     forms: [4120621]
   neutropenia:
+    aliases: [neutropenic]
     course: acute
     phenotypes: [214]
     parts: [febrile_neutropenia]
     include: {320073: neutropenia, 440689: agranulocytosis, 4119158: illness with neutropenia}
     forms: [432289, 432589, 434895]
   febrile_neutropenia:
+    aliases: [neutropenic fever]
     course: acute
     include: {4250734: febrile neutropenia}
   pancytopenia:
@@ -1510,7 +1555,7 @@ condition:
 
   # Cancer
   cancer:
-    aliases: [malignancy]
+    aliases: [malignancy, malignant tumor, malignant neoplasm, malignant disease]
     course: lasting
     slow: true
     phenotypes: [608]
@@ -1527,7 +1572,7 @@ condition:
       4092212, 4094721, 4094863, 4095167, 4095437, 4100425, 4114222, 4150793, 4153882, 4162993, 4177112, 4178970,
       4181482, 4247726, 4247836, 37018875, 40482859, 40486896, 40490929, 40490993, 40493021]
   metastatic_cancer:
-    aliases: [metastasis, metastases]
+    aliases: [metastasis, metastases, metastatic disease]
     course: lasting
     slow: true
     include: {432851: metastatic cancer}
@@ -1573,7 +1618,7 @@ condition:
     forms: [4196262]
     exclude: {4314337: metastasis to the prostate}
   colorectal_cancer:
-    aliases: [bowel cancer]
+    aliases: [bowel cancer, CRC]
     course: lasting
     slow: true
     parts: [colon_cancer, rectal_cancer]
@@ -1672,6 +1717,7 @@ condition:
     include: {4162276: melanoma, 141232: melanoma of the skin}
     forms: [133419, 133714, 139757, 140048, 438983]
   basal_cell_carcinoma:
+    aliases: [BCC]
     course: lasting
     slow: true
     include: {4112752: basal cell carcinoma}
@@ -1722,13 +1768,14 @@ condition:
     forms: [132841, 192560, 195195, 200343, 200349, 373152, 435753, 438698, 440350, 441521]
   hodgkin_lymphoma:
     name: Hodgkin lymphoma
-    aliases: [Hodgkin's disease]
+    aliases: [Hodgkin's disease, Hodgkin's]
     course: lasting
     slow: true
     include: {4038835: Hodgkin lymphoma}
     forms: [140663, 316356, 438709, 439282, 440965, 442151, 442158, 4038841, 4038842, 4038843]
   non_hodgkin_lymphoma:
     name: non-Hodgkin lymphoma
+    aliases: [NHL]
     course: lasting
     slow: true
     phenotypes: [622]
@@ -1763,6 +1810,7 @@ condition:
 
   # Pregnancy and women's health
   pregnancy:
+    aliases: [pregnant]
     course: acute
     sex: female
     parts: [preeclampsia, gestational_diabetes, ectopic_pregnancy]
@@ -1815,7 +1863,7 @@ condition:
     include: {197236: uterine fibroids}
     forms: [195769]
   polycystic_ovary_syndrome:
-    aliases: [PCOS]
+    aliases: [PCOS, polycystic ovarian syndrome]
     course: lasting
     sex: female
     include: {195501: polycystic ovaries}
@@ -1854,7 +1902,7 @@ condition:
     forms: [372315, 373769, 375256, 376117, 376400, 376973, 376979, 377274, 377285, 377864, 379811, 380101, 381279,
       381566, 432895, 436976, 438749, 439297, 40482507]
   macular_degeneration:
-    aliases: [age-related macular degeneration]
+    aliases: [age-related macular degeneration, AMD]
     course: lasting
     phenotypes: [536]
     include: {374028: macular degeneration}
@@ -1912,13 +1960,14 @@ condition:
     forms: [193322, 194175, 195083, 197381, 197988, 198263, 40481920]
     exclude: {194696: period pain}
   dyspnea:
-    aliases: [shortness of breath]
+    aliases: [shortness of breath, SOB, breathlessness]
     course: acute
     include: {312437: dyspnea}
   cough:
     course: acute
     include: {254761: cough}
   fever:
+    aliases: [febrile, pyrexia]
     course: acute
     phenotypes: [584]
     include: {437663: fever}
@@ -1928,6 +1977,7 @@ condition:
     phenotypes: [1000]
     include: {31967: nausea, 27674: nausea with vomiting}
   vomiting:
+    aliases: [emesis]
     course: acute
     phenotypes: [1006]
     include: {441408: vomiting, 27674: nausea with vomiting}
@@ -1957,22 +2007,24 @@ procedure:
     aliases: [ECG, EKG]
     include: {4163951: electrocardiogram}
   echocardiography:
-    aliases: [echocardiogram]
+    aliases: [echocardiogram, echo]
     include: {4230911: echocardiography, 4335825: transthoracic echocardiography}
     exclude: {4334808: fetal echocardiography}
   percutaneous_coronary_intervention:
-    aliases: [PCI]
+    aliases: [PCI, percutaneous coronary revascularization]
     include: {4216130: percutaneous coronary intervention, 4006788: coronary angioplasty}
   coronary_artery_bypass:
-    aliases: [CABG, coronary artery bypass graft, coronary artery bypass grafting]
+    aliases: [CABG, coronary artery bypass graft, coronary artery bypass grafting, coronary bypass,
+      coronary artery bypass surgery, coronary bypass surgery, heart bypass]
     include: {4336464: coronary artery bypass, 4305852: off-pump coronary artery bypass}
   knee_replacement:
-    aliases: [total knee replacement]
+    aliases: [total knee replacement, TKA, TKR, total knee arthroplasty]
     include: {43531648: total knee replacement}
   hip_replacement:
-    aliases: [total hip replacement]
+    aliases: [total hip replacement, THA, total hip arthroplasty]
     include: {4203771: total hip replacement}
   dialysis:
+    aliases: [renal dialysis, kidney dialysis]
     include: {4032243: dialysis, 4120120: hemodialysis, 4146536: kidney dialysis}
   hemodialysis:
     include: {4120120: hemodialysis, 4051326: intermittent hemodialysis}
@@ -1986,7 +2038,7 @@ procedure:
     sex: female
     include: {4127886: hysterectomy}
   cesarean_section:
-    aliases: [C-section, cesarean delivery]
+    aliases: [C-section, cesarean delivery, cesarean]
     sex: female
     include: {4015701: cesarean section}
   prostatectomy:
@@ -1998,12 +2050,15 @@ procedure:
 
 visit:
   inpatient_visit:
-    aliases: [hospitalization, hospital admission, hospital stay, inpatient stay, inpatient admission]
+    aliases: [hospitalization, hospital admission, hospital stay, inpatient stay, inpatient admission, admission,
+      inpatient encounter, inpatient hospitalization]
     include: {9201: inpatient visit, 262: admission through the emergency room}
   emergency_visit:
-    aliases: [emergency room visit, emergency department visit, ER visit, ED visit]
+    aliases: [emergency room visit, emergency department visit, ER visit, ED visit, emergency encounter, ED encounter,
+      ER encounter, emergency department encounter]
     include: {9203: emergency visit, 262: admission through the emergency room}
   outpatient_visit:
+    aliases: [outpatient encounter, ambulatory visit]
     include: {9202: outpatient visit}
 
 drug:
@@ -2017,10 +2072,10 @@ drug:
     aliases: [Januvia]
     include: {1580747: sitagliptin}
   liraglutide:
-    aliases: [Victoza]
+    aliases: [Victoza, Saxenda]
     include: {40170911: liraglutide}
   semaglutide:
-    aliases: [Ozempic]
+    aliases: [Ozempic, Wegovy, Rybelsus]
     include: {793143: semaglutide}
   empagliflozin:
     aliases: [Jardiance]
@@ -2029,7 +2084,7 @@ drug:
     aliases: [Farxiga]
     include: {44785829: dapagliflozin}
   insulin_glargine:
-    aliases: [Lantus]
+    aliases: [Lantus, glargine, Basaglar, Toujeo]
     include: {1502905: insulin glargine}
   atorvastatin:
     aliases: [Lipitor]
@@ -2041,7 +2096,7 @@ drug:
     aliases: [Crestor]
     include: {1510813: rosuvastatin}
   lisinopril:
-    aliases: [Zestril]
+    aliases: [Zestril, Prinivil]
     include: {1308216: lisinopril}
   losartan:
     aliases: [Cozaar]
@@ -2053,7 +2108,7 @@ drug:
     aliases: [Norvasc]
     include: {1332418: amlodipine}
   metoprolol:
-    aliases: [Lopressor]
+    aliases: [Lopressor, Toprol, Toprol XL]
     include: {1307046: metoprolol}
   furosemide:
     aliases: [Lasix, frusemide]
@@ -2062,7 +2117,7 @@ drug:
     aliases: [Aldactone]
     include: {970250: spironolactone}
   warfarin:
-    aliases: [Coumadin]
+    aliases: [Coumadin, Jantoven]
     include: {1310149: warfarin}
   apixaban:
     aliases: [Eliquis]
@@ -2076,7 +2131,7 @@ drug:
     aliases: [Plavix]
     include: {1322184: clopidogrel}
   aspirin:
-    aliases: [acetylsalicylic acid]
+    aliases: [acetylsalicylic acid, ASA]
     include: {1112807: aspirin}
   celecoxib:
     aliases: [Celebrex]
@@ -2091,7 +2146,7 @@ drug:
     aliases: [Aleve]
     include: {1115008: naproxen}
   acetaminophen:
-    aliases: [paracetamol, Tylenol]
+    aliases: [paracetamol, Tylenol, APAP]
     include: {1125315: acetaminophen}
   omeprazole:
     aliases: [Prilosec]
@@ -2100,7 +2155,7 @@ drug:
     aliases: [Protonix]
     include: {948078: pantoprazole}
   albuterol:
-    aliases: [salbutamol, Ventolin]
+    aliases: [salbutamol, Ventolin, ProAir, Proventil]
     include: {1154343: albuterol}
   fluticasone:
     include: {1149380: fluticasone}
@@ -2128,12 +2183,13 @@ drug:
     aliases: [Keppra]
     include: {711584: levetiracetam}
   methotrexate:
+    aliases: [MTX]
     include: {1305058: methotrexate}
   adalimumab:
     aliases: [Humira]
     include: {1119119: adalimumab}
   levothyroxine:
-    aliases: [Synthroid]
+    aliases: [Synthroid, Levoxyl]
     include: {1501700: levothyroxine}
   allopurinol:
     aliases: [Zyloprim]
@@ -2149,14 +2205,15 @@ drug:
     aliases: [Zithromax]
     include: {1734104: azithromycin}
   influenza_vaccine:
-    aliases: [flu shot, flu vaccine, flu jab, flu vaccination, influenza vaccination]
+    aliases: [flu shot, flu vaccine, flu jab, flu vaccination, influenza vaccination, influenza immunization,
+      influenza shot]
     include: {40213154: seasonal influenza vaccine, 46275993: influenza a virus (h1n1) antigen,
       46275996: influenza a virus (h3n2) antigen, 46275999: influenza b virus antigen}
     forms: [40164828, 40166605, 40213140, 40213141, 40213142, 40213143, 40213144, 40213145, 40213146, 40213147,
       40213148, 40213149, 40213150, 40213151, 40213152, 40213153, 40213155, 40213156, 40213157, 40213158, 40213186,
       40213187, 40213188, 40213189, 40213327, 40225012, 40225028, 42873956, 42873961, 43531944]
   shingles_vaccine:
-    aliases: [zoster vaccine]
+    aliases: [zoster vaccine, shingles vaccination, shingles shot, zoster vaccination, herpes zoster vaccine]
     include: {706103: recombinant shingles vaccine, 40213260: live shingles vaccine}
 
   # Diabetes
@@ -2173,22 +2230,24 @@ drug:
       1502809: tolazamide, 1502855: tolbutamide}
   dpp_4_inhibitors:
     name: DPP-4 inhibitors
-    aliases: [DPP4 inhibitors, gliptins]
+    aliases: [DPP4 inhibitors, gliptins, DPP4i, DPP-4i, DPP4, DPP-4, dipeptidyl peptidase-4 inhibitors]
     include: {43013884: alogliptin, 40239216: linagliptin, 40166035: saxagliptin, 1580747: sitagliptin,
       19122137: vildagliptin}
   sglt2_inhibitors:
     name: SGLT2 inhibitors
-    aliases: [SGLT-2 inhibitors, SGLT2i]
+    aliases: [SGLT-2 inhibitors, SGLT2i, SGLT2, SGLT2s, SGLT-2, SGLT-2i, gliflozins,
+      sodium-glucose cotransporter-2 inhibitors]
     phenotypes: [1054]
     include: {43526465: canagliflozin, 44785829: dapagliflozin, 45774751: empagliflozin, 793293: ertugliflozin}
   glp_1_receptor_agonists:
     name: GLP-1 receptor agonists
-    aliases: [GLP-1 agonists, GLP1 agonists, GLP-1 RA]
+    aliases: [GLP-1 agonists, GLP1 agonists, GLP-1 RA, GLP-1, GLP-1s, GLP1, GLP1s, GLP1 RA, GLP1RA, GLP-1RA, GLP-1 RAs,
+      GLP1 receptor agonists, GLP-1 analogs, GLP-1 analogues, glucagon-like peptide-1 receptor agonists]
     phenotypes: [1038]
     include: {44816332: albiglutide, 45774435: dulaglutide, 1583722: exenatide, 40170911: liraglutide,
       44506754: lixisenatide, 793143: semaglutide, 779705: tirzepatide}
   thiazolidinediones:
-    aliases: [glitazones]
+    aliases: [glitazones, TZD]
     include: {1525215: pioglitazone, 1547504: rosiglitazone, 1515249: troglitazone}
   meglitinides:
     aliases: [glinides]
@@ -2198,13 +2257,16 @@ drug:
     include: {1529331: acarbose, 1510202: miglitol}
   glucose_lowering_drugs:
     name: glucose-lowering drugs
-    aliases: [antidiabetics, antidiabetic drugs, diabetes medications]
+    aliases: [antidiabetics, antidiabetic drugs, diabetes medications, antidiabetic medications, antidiabetic agents,
+      anti-diabetic drugs, anti-diabetic medications, diabetes drugs, diabetes meds, glucose-lowering medications,
+      glucose-lowering therapy, antihyperglycemics, hypoglycemic agents]
     parts: [metformin, insulin, sulfonylureas, dpp_4_inhibitors, sglt2_inhibitors, glp_1_receptor_agonists,
       thiazolidinediones, meglitinides, alpha_glucosidase_inhibitors]
     include: {1517998: pramlintide}
 
   # Heart and vessels
   statins:
+    aliases: [HMG-CoA reductase inhibitors]
     include: {1545958: atorvastatin, 1592180: cerivastatin, 1549686: fluvastatin, 1592085: lovastatin,
       40165636: pitavastatin, 1551860: pravastatin, 1510813: rosuvastatin, 1539403: simvastatin}
   fibrates:
@@ -2214,23 +2276,26 @@ drug:
     include: {19095309: cholestyramine resin, 1518148: colesevelam, 1501617: colestipol}
   pcsk9_inhibitors:
     name: PCSK9 inhibitors
+    aliases: [PCSK9i]
     include: {46275447: alirocumab, 46287466: evolocumab, 1758562: inclisiran}
   lipid_lowering_drugs:
     name: lipid-lowering drugs
-    aliases: [lipid-lowering therapy]
+    aliases: [lipid-lowering therapy, lipid-lowering agents, lipid-lowering medications, cholesterol medications]
     parts: [statins, fibrates, bile_acid_sequestrants, pcsk9_inhibitors]
     include: {1526475: ezetimibe, 1560305: omega-3 acid ethyl esters (usp), 19051463: probucol}
   ace_inhibitors:
     name: ACE inhibitors
-    aliases: [ACEi, angiotensin-converting enzyme inhibitors]
+    aliases: [ACEi, angiotensin-converting enzyme inhibitors, ACE-I]
     include: {1335471: benazepril, 1340128: captopril, 19050216: cilazapril, 1341927: enalapril, 1342001: enalaprilat,
       1363749: fosinopril, 1308216: lisinopril, 1310756: moexipril, 1373225: perindopril, 1331235: quinapril,
       1334456: ramipril, 1342439: trandolapril}
   angiotensin_receptor_blockers:
-    aliases: [ARB, ARBs]
+    aliases: [ARB, ARBs, angiotensin II receptor blockers, angiotensin receptor antagonists,
+      angiotensin II receptor antagonists, sartans]
     include: {40235485: azilsartan, 1351557: candesartan, 1346686: eprosartan, 1347384: irbesartan, 1367500: losartan,
       40226742: olmesartan, 1317640: telmisartan, 1308842: valsartan}
   beta_blockers:
+    aliases: [betablockers, β-blockers, beta-adrenergic blockers]
     phenotypes: [1036]
     include: {1319998: acebutolol, 1314002: atenolol, 1322081: betaxolol, 1338005: bisoprolol, 1346823: carvedilol,
       19049145: celiprolol, 19063575: esmolol, 1386957: labetalol, 1307046: metoprolol, 1313200: nadolol,
@@ -2242,7 +2307,7 @@ drug:
       19004539: lacidipine, 19015802: lercanidipine, 1318137: nicardipine, 1318853: nifedipine, 1319133: nimodipine,
       1319880: nisoldipine}
   calcium_channel_blockers:
-    aliases: [CCB]
+    aliases: [CCB, calcium antagonists, calcium channel antagonists]
     parts: [dihydropyridines]
     include: {1319751: bepridil, 1328165: diltiazem, 1345141: mibefradil, 1307863: verapamil}
   thiazides:
@@ -2261,18 +2326,21 @@ drug:
     parts: [mineralocorticoid_receptor_antagonists]
     include: {991382: amiloride, 904542: triamterene}
   diuretics:
+    aliases: [water pills]
     parts: [thiazides, loop_diuretics, potassium_sparing_diuretics]
   alpha_blockers:
     include: {930021: alfuzosin, 1363053: doxazosin, 19078808: indoramin, 1350489: prazosin, 19012925: silodosin,
       924566: tamsulosin, 1341238: terazosin}
   antihypertensives:
-    aliases: [antihypertensive drugs, antihypertensive medications, blood pressure medications]
+    aliases: [antihypertensive drugs, antihypertensive medications, blood pressure medications, antihypertensive agents,
+      antihypertensive therapy, anti-hypertensive drugs, anti-hypertensive medications, BP meds, BP medications,
+      blood pressure meds]
     parts: [ace_inhibitors, angiotensin_receptor_blockers, beta_blockers, calcium_channel_blockers, diuretics]
     include: {1317967: aliskiren, 1398937: clonidine, 1363053: doxazosin, 1366237: guanabenz, 1400959: guanadrel,
       1366279: guanethidine, 1373928: hydralazine, 1305447: methyldopa, 19011021: moxonidine, 1350489: prazosin,
       1362225: reserpine, 1341238: terazosin}
   antiarrhythmics:
-    aliases: [antiarrhythmic drugs]
+    aliases: [antiarrhythmic drugs, anti-arrhythmics, anti-arrhythmic drugs, antiarrhythmic agents]
     include: {19105879: ajmaline, 1309944: amiodarone, 19038998: bretylium, 1335606: disopyramide, 1362979: dofetilide,
       40163615: dronedarone, 1354860: flecainide, 19050087: ibutilide, 1307542: mexiletine, 1351461: procainamide,
       1353256: propafenone, 1360421: quinidine, 1370109: sotalol, 1351447: tocainide}
@@ -2285,16 +2353,19 @@ drug:
     include: {19024063: acenocoumarol, 1332661: anisindione, 1325124: dicumarol, 19033934: phenindione,
       19035344: phenprocoumon, 1310149: warfarin}
   direct_oral_anticoagulants:
-    aliases: [DOAC, NOAC]
+    aliases: [DOAC, NOAC, novel oral anticoagulants, direct-acting oral anticoagulants]
     include: {43013024: apixaban, 45775372: dabigatran, 40228152: dabigatran etexilate, 45892847: edoxaban,
       40241331: rivaroxaban}
   oral_anticoagulants:
+    aliases: [OAC, oral anticoagulation, oral anticoagulant therapy]
     parts: [vitamin_k_antagonists, direct_oral_anticoagulants]
   low_molecular_weight_heparins:
     name: low-molecular-weight heparins
     aliases: [LMWH]
     include: {1301065: dalteparin, 1301025: enoxaparin, 1308473: tinzaparin}
   anticoagulants:
+    aliases: [anticoagulation, anticoagulant therapy, anticoagulation therapy, anticoagulant drugs,
+      anticoagulant medications, anti-coagulants]
     parts: [oral_anticoagulants, low_molecular_weight_heparins]
     include: {1322207: argatroban, 19084670: bivalirudin, 19026343: danaparoid, 1315865: fondaparinux, 1367571: heparin,
       19092139: lepirudin}
@@ -2303,19 +2374,20 @@ drug:
     include: {46275677: cangrelor, 1322184: clopidogrel, 40163718: prasugrel, 40241186: ticagrelor,
       1302398: ticlopidine}
   antiplatelets:
-    aliases: [antiplatelet agents]
+    aliases: [antiplatelet agents, antiplatelet therapy, antiplatelet drugs, antiplatelet medications, anti-platelets,
+      anti-platelet agents, anti-platelet therapy]
     parts: [p2y12_inhibitors]
     include: {19047423: abciximab, 1112807: aspirin, 1350310: cilostazol, 1331270: dipyridamole, 1322199: eptifibatide,
       19017067: tirofiban}
   thrombolytics:
-    aliases: [fibrinolytics]
+    aliases: [fibrinolytics, thrombolytic therapy]
     include: {1347450: alteplase, 19098548: tenecteplase, 1307515: urokinase}
   endothelin_receptor_antagonists:
     phenotypes: [762]
     include: {1337068: ambrisentan, 1321636: bosentan, 44507580: macitentan}
   pde5_inhibitors:
     name: PDE5 inhibitors
-    aliases: [PDE-5 inhibitors]
+    aliases: [PDE-5 inhibitors, PDE5i, phosphodiesterase-5 inhibitors]
     include: {1316262: sildenafil, 1336926: tadalafil, 1311276: vardenafil}
 
   # Pain, inflammation and immunity
@@ -2325,7 +2397,8 @@ drug:
     include: {1118084: celecoxib, 19011355: etoricoxib, 19003570: parecoxib, 1189754: rofecoxib, 1103374: valdecoxib}
   nsaids:
     name: NSAIDs
-    aliases: [nonsteroidal anti-inflammatory drugs, non-steroidal anti-inflammatory drugs]
+    aliases: [nonsteroidal anti-inflammatory drugs, non-steroidal anti-inflammatory drugs,
+      nonsteroidal anti-inflammatories, non-steroidal anti-inflammatories]
     parts: [cox_2_inhibitors]
     include: {19029393: aceclofenac, 1139179: bromfenac, 1124300: diclofenac, 1126128: diflunisal, 1195492: etodolac,
       1153928: fenoprofen, 1156378: flurbiprofen, 1177480: ibuprofen, 1178663: indomethacin, 1185922: ketoprofen,
@@ -2333,6 +2406,7 @@ drug:
       1150345: meloxicam, 1113648: nabumetone, 1115008: naproxen, 1118045: oxaprozin, 1135710: phenylbutazone,
       1146810: piroxicam, 1137460: salsalate, 1236607: sulindac, 19100755: tiaprofenic acid, 1102917: tolmetin}
   opioids:
+    aliases: [opiates, narcotics, opioid analgesics]
     include: {19059528: alfentanil, 1133201: buprenorphine, 1133732: butorphanol, 1201620: codeine, 19088393: dezocine,
       1189596: dihydrocodeine, 19050414: ethylmorphine, 1154029: fentanyl, 19022417: heroin, 1174888: hydrocodone,
       1126658: hydromorphone, 1189766: levorphanol, 1102527: meperidine, 19003010: meptazinol, 1103640: methadone,
@@ -2356,7 +2430,7 @@ drug:
     include: {1167322: allopurinol, 19016754: benzbromarone, 19017742: febuxostat, 1151422: probenecid,
       1236493: sulfinpyrazone}
   corticosteroids:
-    aliases: [glucocorticoids]
+    aliases: [glucocorticoids, steroids, corticosteroid therapy, steroid therapy]
     include: {930747: amcinonide, 1115572: beclomethasone, 920458: betamethasone, 939259: budesonide,
       902938: ciclesonide, 998415: clobetasol, 19005129: clobetasone, 950882: clocortolone, 19050907: cloprednol,
       1507705: cortisone, 19061907: cortivazol, 19086888: deflazacort, 917205: desonide, 917336: desoximetasone,
@@ -2374,13 +2448,13 @@ drug:
       964339: sulfasalazine}
   tnf_inhibitors:
     name: TNF inhibitors
-    aliases: [anti-TNF]
+    aliases: [anti-TNF, TNFi, TNF blockers, TNF-alpha inhibitors, anti-TNF agents, anti-TNF therapy]
     phenotypes: [1040]
     include: {1119119: adalimumab, 912263: certolizumab pegol, 1151789: etanercept, 19041065: golimumab,
       937368: infliximab}
   jak_inhibitors:
     name: JAK inhibitors
-    aliases: [Janus kinase inhibitors]
+    aliases: [Janus kinase inhibitors, JAKi]
     include: {1510627: baricitinib, 1361614: fedratinib, 35891916: filgotinib, 746600: momelotinib,
       40244464: ruxolitinib, 42904205: tofacitinib, 1361580: upadacitinib}
   il_6_inhibitors:
@@ -2412,10 +2486,11 @@ drug:
       739138: sertraline}
   snris:
     name: SNRIs
+    aliases: [serotonin-norepinephrine reuptake inhibitors]
     include: {717607: desvenlafaxine, 715259: duloxetine, 43560354: levomilnacipran, 19080226: milnacipran,
       743670: venlafaxine}
   tricyclic_antidepressants:
-    aliases: [tricyclics]
+    aliases: [tricyclics, TCA]
     include: {710062: amitriptyline, 713109: amoxapine, 19039883: butriptyline, 798834: clomipramine,
       716968: desipramine, 19023846: dibenzepin, 19037989: dothiepin, 738156: doxepin, 778268: imipramine,
       19122204: iprindole, 19091830: lofepramine, 19110751: melitracen, 721724: nortriptyline, 19129635: opipramol,
@@ -2425,6 +2500,7 @@ drug:
     include: {781705: isocarboxazid, 19010652: moclobemide, 19127550: nialamide, 733896: phenelzine, 715710: rasagiline,
       766209: selegiline, 703470: tranylcypromine}
   antidepressants:
+    aliases: [anti-depressants, antidepressant medications, antidepressant drugs]
     parts: [ssris, snris, tricyclic_antidepressants]
     include: {36878783: agomelatine, 750982: bupropion, 781705: isocarboxazid, 794147: maprotiline, 19007737: mianserin,
       725131: mirtazapine, 19010652: moclobemide, 714684: nefazodone, 19127550: nialamide, 733896: phenelzine,
@@ -2442,8 +2518,10 @@ drug:
       35603277: cariprazine, 800878: clozapine, 19017241: iloperidone, 785788: olanzapine, 703244: paliperidone,
       766814: quetiapine, 735979: risperidone, 712615: ziprasidone}
   antipsychotics:
+    aliases: [anti-psychotics, neuroleptics, antipsychotic medications, antipsychotic drugs]
     parts: [typical_antipsychotics, atypical_antipsychotics]
   benzodiazepines:
+    aliases: [benzos]
     include: {781039: alprazolam, 19030353: bromazepam, 990678: chlordiazepoxide, 19050832: clobazam,
       798874: clonazepam, 790253: clorazepate, 723013: diazepam, 748010: estazolam, 756349: flurazepam,
       801396: halazepam, 791967: lorazepam, 19007977: lormetazepam, 708298: midazolam, 19020021: nitrazepam,
@@ -2457,7 +2535,8 @@ drug:
   gabapentinoids:
     include: {797399: gabapentin, 734354: pregabalin}
   antiepileptics:
-    aliases: [anticonvulsants, antiepileptic drugs, antiseizure medications]
+    aliases: [anticonvulsants, antiepileptic drugs, antiseizure medications, anti-epileptics, anti-epileptic drugs,
+      anti-seizure medications, antiseizure drugs, seizure medications]
     phenotypes: [254]
     parts: [gabapentinoids]
     include: {35604901: brivaracetam, 740275: carbamazepine, 37497998: cenobamate, 19050832: clobazam,
@@ -2471,6 +2550,7 @@ drug:
     include: {714785: amphetamine, 731533: dexmethylphenidate, 719311: dextroamphetamine, 709567: lisdexamfetamine,
       704053: methamphetamine, 705944: methylphenidate, 727835: pemoline, 1537411: serdexmethylphenidate}
   cholinesterase_inhibitors:
+    aliases: [acetylcholinesterase inhibitors]
     phenotypes: [862]
     include: {715997: donepezil, 757627: galantamine, 733523: rivastigmine, 836654: tacrine}
   dopamine_agonists:
@@ -2521,7 +2601,7 @@ drug:
     include: {45774861: dalbavancin, 45776147: oritavancin, 19078399: teicoplanin, 40166675: telavancin,
       1707687: vancomycin}
   antibiotics:
-    aliases: [antibacterials]
+    aliases: [antibacterials, abx, antibiotic therapy, antibiotic treatment]
     parts: [penicillins, cephalosporins, carbapenems, macrolides, tetracyclines, aminoglycosides, fluoroquinolones,
       glycopeptide_antibiotics]
     include: {1715117: aztreonam, 990069: chloramphenicol, 997881: clindamycin, 901845: colistin, 1786617: daptomycin,
@@ -2547,7 +2627,7 @@ drug:
       948078: pantoprazole, 911735: rabeprazole}
   h2_blockers:
     name: H2 blockers
-    aliases: [H2 receptor antagonists, H2 antagonists]
+    aliases: [H2 receptor antagonists, H2 antagonists, H2RA]
     include: {997276: cimetidine, 953076: famotidine, 950696: nizatidine, 961047: ranitidine}
   short_acting_beta_agonists:
     name: short-acting beta agonists

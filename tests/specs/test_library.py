@@ -144,7 +144,7 @@ def test_a_name_stands_for_one_definition():
             owners[name_key(name)].add(key)
             assert name.lower() not in TERMINALS
     assert not {name: keys for name, keys in owners.items() if len(keys) > 1}
-    assert not {"ms", "pe", "pd", "cp"} & set(owners)
+    assert not {"ms", "pd", "cp", "ed", "ca", "mg"} & set(owners)
 
 
 def test_every_name_with_a_sign_a_number_or_a_word_of_the_grammar_can_be_asked_about():
