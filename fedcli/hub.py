@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from fedcli.checked import Checked, SetFromGraph
+from fedcli.site_choice import EVERY_SITE, SiteChoice
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import loads, parse
 from specs.language.model import ConceptSet, FromGraph, Study
@@ -183,9 +184,13 @@ class Hub:
         study, from_graph = self.load(spec)
         return Checked.of(study, self.as_of, from_graph)
 
-    def prospects(self, study: Study, precision: Precision | None = None) -> list[SiteAnswer]:
+    def prospects(
+        self, study: Study, precision: Precision | None = None, sites: SiteChoice = EVERY_SITE
+    ) -> list[SiteAnswer]:
         """Which sites, if there are any, would answer a resolved study, at what cost, and why not. None runs it."""
-        return self._network.check(study, precision or self.precision) if self._has_sites else []
+        if not self._has_sites:
+            return []
+        return self._network.check(study, precision or self.precision, sites.among(self.site_names()))
 
     def run(self, spec: Spec) -> ReportedResult:
         return self.submit(self.checked(spec))
@@ -207,7 +212,7 @@ class Hub:
         """Runs a plan, and keeps its question, its choices and any model's trace with the run."""
         from fedcli.running import kept
 
-        run = self.final_trial(plan) or self._new_run(plan.checked, progress, self.precision)
+        run = self.final_trial(plan) or self._new_run(plan.checked, progress, self.precision, plan.sites)
         choices = plan.checked.with_provenance(plan.choices)
         return kept(replace(run, question=plan.question, choices=choices, trace=plan.trace))
 
@@ -237,12 +242,18 @@ class Hub:
 
         return decided(self._network, run)
 
-    def _new_run(self, checked: Checked, progress: OnProgress | None, precision: Precision) -> Result:
+    def _new_run(
+        self, checked: Checked, progress: OnProgress | None, precision: Precision, sites: SiteChoice = EVERY_SITE
+    ) -> Result:
         from fedcli.result import Origin
         from fedcli.running import new_run
 
         origin = Origin(
-            as_of=self.as_of.isoformat(), written=checked.written, sites_file=self.sites_file, precision=precision
+            as_of=self.as_of.isoformat(),
+            written=checked.written,
+            sites_file=self.sites_file,
+            precision=precision,
+            sites=sites,
         )
         return new_run(self._network, checked.study, origin, self._demo, progress)
 

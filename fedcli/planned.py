@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fedcli.checked import Checked
+from fedcli.site_choice import EVERY_SITE, SiteChoice
 from fedcli.trace import Trace
 from specs.language.model import Study
 
@@ -19,6 +20,7 @@ class Planned:
     follows_up: bool = False
     trace: Trace | None = None
     trial: "Result | None" = None  # a model's own run of this study, which spares the sites a second unless coarse
+    sites: SiteChoice = EVERY_SITE
 
     @property
     def study(self) -> Study:

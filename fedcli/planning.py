@@ -8,6 +8,7 @@ from fedcli.assistant.settings import Settings
 from fedcli.checked import Checked, SetFromGraph
 from fedcli.hub import SPEC_SUFFIXES, Hub
 from fedcli.planned import Planned
+from fedcli.site_choice import SiteChoice
 from specs.language.load import parse
 from specs.support.files import read_text
 
@@ -21,7 +22,9 @@ def by_grammar(hub: Hub, text: str, earlier: Planned | None) -> Planned:
         question = follow_up(earlier.question, checked(text, follows=True), search, sites=sites) if earlier else text
         planned = plan(question, search, hub.as_of, sites=sites)
     follows_up = earlier is not None and question.startswith(f"{earlier.question};")
-    return Planned(question, Checked.of(planned.study, hub.as_of), planned.choices, follows_up)
+    if chosen := SiteChoice(planned.only, planned.without):
+        chosen.among(sites)  # raises if none is left
+    return Planned(question, Checked.of(planned.study, hub.as_of), planned.choices, follows_up, sites=chosen)
 
 
 def by_model(hub: Hub, model: Settings, text: str, earlier: Planned | None = None, may_run: bool = False) -> Planned:

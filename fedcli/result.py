@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from fedcli.answers import SiteAnswer
 from fedcli.rows import Row
+from fedcli.site_choice import EVERY_SITE, SiteChoice
 from fedcli.trace import Trace
 from specs.language.model import Study
 from specs.protocol.messages import Precision
@@ -27,6 +28,7 @@ class Origin:
     rerun_of: str | None = None
     changes: list[str] = field(default_factory=list)  # what has changed at the sites since that run
     precision: Precision = "noisy"  # as it was asked for. A site answers a run's id at no other
+    sites: SiteChoice = EVERY_SITE  # those that the question named. A rerun keeps to them
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,12 +1,13 @@
 """`fed ask`: a question in English."""
 
-import sys
+from functools import partial
 from typing import Annotated
 
 import typer
 
+from fedcli.cli.choosing import at_terminal, or_offer
 from fedcli.cli.options import AsOf, Demo, ModelName, OutputFormat, PlanOnly, Precise, SitesFile
-from specs.errors import InvalidInput
+from specs.errors import InvalidInput, NotUnderstood
 
 
 def ask(
@@ -32,7 +33,7 @@ def ask(
 
     Then `fed report last` writes the answer as an HTML report.
     """
-    if question is None and not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if question is None and not at_terminal():
         raise InvalidInput(
             "There is no question, and no terminal at which to ask for one.", 'Write: fed ask "QUESTION"'
         )
@@ -46,7 +47,8 @@ def ask(
 
             converse(toolbox, output, plan_only)
             return
-        with planning(question, output == "json" and not plan_only):
-            plan = toolbox.plan(question, may_run=not plan_only)
-        code = carry_out(toolbox, plan, output, plan_only)
+        read, as_json = partial(toolbox.plan, may_run=not plan_only), output == "json" and not plan_only
+        with planning(question, as_json):
+            plan = read(question) if as_json else or_offer(partial(read, question), read)
+        code = carry_out(toolbox, plan, output, plan_only) if plan else NotUnderstood.exit_code
     raise typer.Exit(code)

@@ -46,8 +46,8 @@ def rerun(
         names = [answer.name for answer in earlier.answers]
         toolbox = Toolbox(_sites_file(earlier), demo=earlier.demo, only=names, precise=precise)
     with toolbox:
-        name_sparse_tables(toolbox, earlier.study)
-        with live_progress(toolbox.site_names()) as progress:
+        name_sparse_tables(toolbox, earlier.study, earlier.origin.sites)
+        with live_progress(earlier.origin.sites.among(toolbox.site_names())) as progress:
             result = toolbox.rerun(earlier, progress)
         print_result(result, output)
     raise typer.Exit(result.exit_code)

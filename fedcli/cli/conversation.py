@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from prompt_toolkit import PromptSession
@@ -11,8 +11,9 @@ from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.output import create_output
 
+from fedcli.cli.choosing import choose, or_offer
 from fedcli.cli.options import Format
-from fedcli.cli.output import carry_out, print_plan
+from fedcli.cli.output import carry_out, print_plan, remark_sites
 from fedcli.conversation.turns import Turn, take_turn
 from fedcli.toolbox import Toolbox
 from specs.errors import FedError, InvalidInput
@@ -50,9 +51,8 @@ def converse(toolbox: Toolbox, output: Format, plan_only: bool) -> None:
                 turn = None
             elif text.startswith("/") or text == "help":
                 _command(text, turn)
-            elif text:
-                turn = take_turn(toolbox, text, turn, _choose, may_run=not plan_only)
-                _answer(toolbox, turn, output, plan_only)
+            elif text and (taken := _next_turn(toolbox, text, turn, plan_only)):
+                _answer(toolbox, turn := taken, output, plan_only)
         except EOFError:
             return
         except KeyboardInterrupt:
@@ -61,25 +61,19 @@ def converse(toolbox: Toolbox, output: Format, plan_only: bool) -> None:
             remark_error(error)
 
 
+def _next_turn(toolbox: Toolbox, text: str, last: Turn | None, plan_only: bool) -> Turn | None:
+    take = partial(take_turn, toolbox, last=last, choose=choose, may_run=not plan_only)
+    return or_offer(partial(take, text), partial(take, whole=True))
+
+
 def _answer(toolbox: Toolbox, turn: Turn, output: Format, plan_only: bool) -> None:
     if turn.changes:
         for line in ("What changed in the spec:", *turn.changes):
             remark(line)
         remark("")
-    elif turn.plan.follows_up:
+    elif turn.plan.follows_up and not turn.plan.sites:
         remark("Nothing changed in the spec.")
     carry_out(toolbox, turn.plan, output, plan_only)
-
-
-def _choose(question: str, options: Sequence[str]) -> str:
-    remark(question)
-    numbered = {str(number): option for number, option in enumerate(options, 1)}
-    for number, option in numbered.items():
-        remark(f"  {number}. {option}")
-    prompt: PromptSession[str] = PromptSession("Choose [1]: ", output=create_output(sys.stderr))
-    while (given := prompt.prompt().strip() or "1") not in numbered:
-        remark(f"Type a number from 1 to {len(options)}, or Ctrl-C to drop the question.")
-    return numbered[given]
 
 
 def _command(text: str, turn: Turn | None) -> None:
@@ -97,10 +91,11 @@ def _command(text: str, turn: Turn | None) -> None:
         path = Path(os.path.expanduser(argument.strip().strip("\"'") or "study.yaml"))  # noqa: PTH111 - never raises
         if os.path.isdir(path):  # noqa: PTH112 - never raises
             raise InvalidInput(f"{path} is a folder.", "Name a file: /save study.yaml")
-        if os.path.lexists(path) and _choose(f"{path} exists.", ["keep it", "replace it"]) == "keep it":
+        if os.path.lexists(path) and choose(f"{path} exists.", ["keep it", "replace it"]) == "keep it":
             return
         write_whole(path, dumps(turn.plan.study), 0o644)
         remark(f"Saved. `fed run {shlex.quote(str(path))}` runs it again.")
+        remark_sites(turn.plan)
 
 
 def _history() -> History:

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from fedcli.cli.choosing import at_terminal
 from fedcli.cli.options import Format
 from fedcli.cli.progress import live_progress
-from fedcli.documents.export import to_csv, to_json, unplanned_data
+from fedcli.documents.export import refusal_data, to_csv, to_json, unplanned_data
 from fedcli.documents.report import Report
 from fedcli.hub import Hub
 from fedcli.lints import lint
 from fedcli.planned import Planned
 from fedcli.report import allowance
 from fedcli.result import Result
-from specs.errors import FedError
+from fedcli.site_choice import EVERY_SITE, SiteChoice
+from specs.errors import FedError, NotUnderstood
 from specs.language.load import dumps
 from specs.language.model import Study
 from specs.support.files import unwritable
@@ -26,6 +28,12 @@ def print_plan(plan: Planned) -> None:
     print(dumps(plan.study), end="", flush=True)
     for note in [*plan.choices, *lint(plan.study), *([plan.trace.summary()] if plan.trace else [])]:
         remark(f"Note: {note}")
+    remark_sites(plan)
+
+
+def remark_sites(plan: Planned) -> None:
+    if plan.sites:
+        remark(f"Note: {plan.sites.words} A spec names no sites, so `fed run` would ask all in its sites file.")
 
 
 def print_result(result: Result, output: Format) -> None:
@@ -49,7 +57,7 @@ def remark_run(result: Result) -> None:
 
 @contextmanager
 def planning(question: str, as_json: bool) -> Iterator[None]:
-    """Wraps planning, so that `--format json` prints a result object even if no site is up to look terms up."""
+    """Wraps planning, so that `--format json` prints a result object even if the question gets no spec."""
     from fedcli.network.fanout import NoSiteAnswered
     from fedcli.running import new_run_id
 
@@ -58,6 +66,10 @@ def planning(question: str, as_json: bool) -> Iterator[None]:
     except NoSiteAnswered as error:
         if as_json:
             print_json(unplanned_data(new_run_id(), question, error.answers))
+        raise
+    except NotUnderstood as error:
+        if as_json:
+            print_json(refusal_data(question, error))
         raise
 
 
@@ -70,15 +82,15 @@ def carry_out(hub: Hub, plan: Planned, output: Format, plan_only: bool) -> int:
     return result.exit_code
 
 
-def name_sparse_tables(hub: Hub, study: Study) -> None:
+def name_sparse_tables(hub: Hub, study: Study, sites: SiteChoice = EVERY_SITE) -> None:
     """Before anything is spent, by a check, which is free. At a terminal it then asks whether to go on."""
     if not study.by or hub.precision == "precise":
         return
-    if not (sparse := allowance.sparse_tables(prospects := hub.prospects(study))):
+    if not (sparse := allowance.sparse_tables(prospects := hub.prospects(study, sites=sites))):
         return
     for sentence in sparse:
         remark(f"Warning: {sentence}")
-    if allowance.spends(prospects) and sys.stdin.isatty() and sys.stderr.isatty():
+    if allowance.spends(prospects) and at_terminal():
         print("Spend allowance on it all the same? [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise FedError("The study was not run.", "Use fewer or wider strata, or ask with --precise.")
@@ -86,8 +98,8 @@ def name_sparse_tables(hub: Hub, study: Study) -> None:
 
 def answered(hub: Hub, plan: Planned) -> Result:
     if not hub.final_trial(plan):
-        name_sparse_tables(hub, plan.study)
-    with live_progress(hub.site_names()) as progress:
+        name_sparse_tables(hub, plan.study, plan.sites)
+    with live_progress(plan.sites.among(hub.site_names())) as progress:
         return hub.answer(plan, progress)
 
 

@@ -1,7 +1,6 @@
 """A line of questions: each is planned, its open choices are put to the researcher, and follow-ups change it."""
 
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,13 +9,9 @@ import yaml
 from fedcli.conversation.decisions import next_decision
 from fedcli.planned import Planned
 from fedcli.toolbox import Toolbox
-from specs.errors import NotUnderstood
 from specs.language.model import Study
 
 Choose = Callable[[str, Sequence[str]], str]  # a question and its options, of which the first is the default
-
-_QUOTED = re.compile(r"'([^']+)'")
-_NEITHER = "none of these"
 
 
 @dataclass(frozen=True)
@@ -27,8 +22,14 @@ class Turn:
     changes: list[str]  # parts of the spec, each after + or -
 
 
-def take_turn(toolbox: Toolbox, text: str, last: Turn | None, choose: Choose, may_run: bool) -> Turn:
-    planned = _planned(toolbox, text, last, choose, may_run)
+def take_turn(
+    toolbox: Toolbox, text: str, last: Turn | None, choose: Choose, may_run: bool, whole: bool = False
+) -> Turn:
+    """A `whole` question, such as a refusal offers, is never added to the last one, but may begin with it."""
+    before = (last.plan if toolbox.model else last.planned) if last else None
+    planned = toolbox.plan(text, None if whole else before, may_run=may_run)
+    if whole and before:
+        planned = replace(planned, follows_up=text.startswith(f"{before.question};"))
     last = last if planned.follows_up else None
     # A model revises the spec that has the earlier answers in it. The grammar starts again from the words.
     earlier = last.answers if last else {}
@@ -67,45 +68,3 @@ def _parts(value: object, place: tuple[str, ...]) -> Iterator[str]:
     for item in value if isinstance(value, list) and any(isinstance(item, dict) for item in value) else [value]:
         inline = yaml.safe_dump([item], default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf)
         yield f"{'.'.join(place)}: {inline.strip()[1:-1]}"
-
-
-def _planned(toolbox: Toolbox, text: str, last: Turn | None, choose: Choose, may_run: bool) -> Planned:
-    """Plans a question. Where the grammar cannot tell which concept a term means, it asks the researcher."""
-    earlier = (last.plan if toolbox.model else last.planned) if last else None
-    asked: set[str] = set()
-    while True:
-        try:
-            return toolbox.plan(text, earlier, may_run=may_run)
-        except NotUnderstood as error:
-            quoted = None if toolbox.model else _QUOTED.search(error.message)
-            said = quoted and re.search(rf'"?\b{re.escape(quoted[1])}\b"?', text, re.IGNORECASE)
-            if not quoted or not said or quoted[1] in asked:
-                raise
-            asked.add(quoted[1])
-            meanings = _meanings(toolbox, quoted[1])
-            texts = {shown: f'{text[: said.start()]}"{name}"{text[said.end() :]}' for shown, name in meanings.items()}
-            options = [shown for shown in texts if _fits(toolbox, texts[shown], earlier, meanings[shown])]
-            question = f"Which concept is meant by '{quoted[1]}'?"
-            if not options or (meant := choose(question, [_NEITHER, *options])) == _NEITHER:
-                raise
-            text = texts[meant]
-
-
-def _fits(toolbox: Toolbox, text: str, earlier: Planned | None, name: str) -> bool:
-    """Whether the grammar can place that name in the text. It may yet stop at another word."""
-    try:
-        toolbox.plan(text, earlier)
-    except NotUnderstood as error:
-        return name.lower() not in error.message.lower()
-    return True
-
-
-def _meanings(toolbox: Toolbox, term: str) -> dict[str, str]:
-    """The concepts that a term may mean: from the text of each option to the name that a question would use."""
-    coding = toolbox.code(term)
-    if coding.exact or not (coding.concepts or coding.rivals):
-        return {}
-    guess = [coding.concepts.name] if coding.concepts and coding.concepts.name else []
-    names = {name: name for name in guess + [rival for rival in coding.rivals if not rival.endswith(")")]}
-    others = [one for one in coding.candidates if one.name.lower() not in map(str.lower, names)]
-    return names | {f"{one.name} ({one.domain.lower()} {one.id})": f"concept {one.id}" for one in others[:6]}

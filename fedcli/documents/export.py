@@ -11,6 +11,7 @@ from fedcli.analyses.base import Readiness
 from fedcli.answers import SiteAnswer
 from fedcli.documents.report import Report
 from fedcli.report.caveats import caveats
+from specs.errors import NotUnderstood
 from specs.support.terminal import csv_text
 
 FORMAT_VERSION = 1
@@ -48,7 +49,7 @@ def site_data(answer: SiteAnswer, readiness: Readiness | None = None) -> dict[st
 
 
 def _about(report: Report) -> dict[str, Any]:
-    result, judged, origin = report.result, report.readiness, vars(report.result.origin)
+    result, judged, origin = report.result, report.readiness, dataclasses.asdict(report.result.origin)
     return {
         "format_version": FORMAT_VERSION,
         "run_id": result.run_id,
@@ -58,7 +59,7 @@ def _about(report: Report) -> dict[str, Any]:
         "reading": dataclasses.asdict(report.reading),
         "warnings": report.warnings,
         "sites": [site_data(answer, judged.get(answer.name)) for answer in result.answers],
-        "origin": {key: origin[key] for key in ("started", "as_of", "fed_version", "rerun_of", "precision")},
+        "origin": {key: origin[key] for key in ("started", "as_of", "fed_version", "rerun_of", "precision", "sites")},
     }
 
 
@@ -84,6 +85,12 @@ def unplanned_data(run_id: str, question: str, answers: list[SiteAnswer]) -> dic
         "origin": None,
         "rows": [],
     }
+
+
+def refusal_data(question: str, error: NotUnderstood) -> dict[str, Any]:
+    """For a question that was not understood. No site was asked, so there is no run."""
+    refusal = {"error": error.message, "suggestion": error.suggestion, "offers": list(error.offers)}
+    return {"format_version": FORMAT_VERSION, "question": question} | refusal
 
 
 def to_arrow(report: Report) -> pa.Table:

@@ -17,6 +17,8 @@ from specs.language.readback import Reading, read_back
 from specs.language.readback.words import capital, listed
 from specs.language.structure import attrition_steps, cohort_analysis
 
+_MOST_NAMED = 3  # sites in a headline, where the question chose them
+
 
 class Report:
     """Make one for each result that is shown, and pass it on: it judges and words everything only once."""
@@ -52,7 +54,8 @@ class Report:
             if not findings and (held := self.result.held):
                 return [f"There is no result yet: the study waits for approval at {listed(held)}."]
             return findings or ["No site answered, so there is no result."]
-        where = f"at {answered[0]}" if len(answered) == 1 else f"across {len(answered)} sites"
+        by_name = len(answered) <= (_MOST_NAMED if self.result.origin.sites else 1)
+        where = f"at {listed(answered)}" if by_name else f"across {len(answered)} sites"
         if 1 < len(answered) < asked:
             where = f"across only {len(answered)} of {asked} sites"
         elif len(answered) < asked:
@@ -67,6 +70,8 @@ class Report:
         run = self.result
         of_the_run = [*kept_figures(run.study, run.answers), *run.origin.changes, *filter(None, [run.not_kept])]
         of_the_run += data_ends(run.study, run.answers)
+        if run.origin.sites:
+            of_the_run.insert(0, run.origin.sites.words)
         if self._is_coarse:
             of_the_run.insert(0, f"This trial run has extra noise. For the answer, run: fed rerun {run.run_id}")
         of_the_plan = [*lint(run.study), *run.choices, *([run.trace.summary()] if run.trace else [])]

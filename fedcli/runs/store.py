@@ -30,7 +30,7 @@ def write_run(database: sqlite3.Connection, result: Result) -> None:
         "question": result.question,
         "choices": result.choices,
         "demo": result.demo,
-        "origin": vars(result.origin),
+        "origin": asdict(result.origin),
         "trace": result.trace and asdict(result.trace),
     }
     pooled = {
@@ -97,7 +97,7 @@ def _result(database: sqlite3.Connection, run: str) -> ReportedResult:
         request["question"],
         request["choices"],
         request["demo"],
-        Origin(**{"precision": "precise"} | request["origin"]),  # version 0.1.0 asked for no noise
+        TypeAdapter(Origin).validate_python({"precision": "precise"} | request["origin"]),  # 0.1.0 asked for no noise
         trace=TypeAdapter(Trace).validate_python(request["trace"]) if request.get("trace") else None,
         first_release=pooled.get("first_release", True),
     )

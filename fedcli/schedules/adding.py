@@ -79,6 +79,9 @@ def _planned(asked: str, toolbox: Toolbox) -> tuple[Checked, str | None, list[st
             raise InvalidInput(f"There is no file {asked[:200]}.", "Check its path. A question goes in quotes.")
         _check_calendar(asked)
         plan = toolbox.plan(asked)
+        if plan.sites:
+            mend = "Leave that out of the question, and give --sites a file with only the sites that you want."
+            raise InvalidInput(f"{plan.sites.words} A schedule asks every site in its sites file.", mend)
     elif path.suffix.lower() in SPEC_SUFFIXES:
         checked = toolbox.checked(path)
         return checked, None, checked.with_provenance()

@@ -1,16 +1,24 @@
 """A line of questions: its choices and follow-ups, and the prompt itself through a terminal."""
 
 import os
+import pickle
 import pty
 import re
 import select
 import subprocess
 import termios
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
+import yaml
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
 
+import fedcli
+from fedcli.cli import choosing
 from fedcli.conversation.turns import take_turn
+from fedcli.grammar import question as grammar_question
 from fedcli.toolbox import Toolbox
 from specs.errors import NotUnderstood
 from tests.commands import BIN, bounds, command, fed_json, row
@@ -18,6 +26,7 @@ from tests.fedcli.assistant.scripted import submit
 
 _STEERING = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 UP, CTRL_C, CTRL_D = "\x1b[A", "\x03", "\x04"
+OFFERS = ["How many have gout?", "How many have asthma?"]
 
 
 def talk(toolbox, *texts, picks=()):
@@ -87,12 +96,62 @@ def test_a_new_question_starts_afresh(grammar):
     assert (len(asked), turn.plan.study.by, turn.changes) == (2, (), [])
 
 
-def test_an_abbreviation_with_two_meanings_is_put_to_the_researcher(sites):
-    with Toolbox(sites) as toolbox:
-        turn, asked = talk(toolbox, "How many have MS?", picks=["multiple sclerosis"])
-        assert (asked, list(turn.plan.study.concepts)) == (["Which concept is meant by 'ms'?"], ["multiple_sclerosis"])
-        with pytest.raises(NotUnderstood):
-            talk(toolbox, "How many have MS?")
+@pytest.fixture
+def offering(monkeypatch):
+    """The grammar, but with fixed offers for "MS", and with sites chosen by a last "@ SITE" or "@ -SITE"."""
+    plan = grammar_question.plan
+
+    def planned(text, *more, sites):
+        text, _, named = text.partition(" @ ")
+        if "MS" in text:
+            raise NotUnderstood("'MS' has two meanings.", "Write it out.", OFFERS)
+        only, without = ((), tuple(named[1:].split())) if named.startswith("-") else (tuple(named.split()), ())
+        assert {*only, *without} <= {*sites}
+        return replace(plan(text, *more, sites=sites), only=only, without=without)
+
+    monkeypatch.setattr(grammar_question, "plan", planned)
+
+
+@pytest.mark.parametrize(("keys", "title"), [("7\r2\r", OFFERS[1]), ("\r", None), (CTRL_D, None)])
+def test_an_offer_is_taken_only_by_its_number(offering, monkeypatch, keys, title):
+    monkeypatch.setattr(choosing, "at_terminal", lambda: True)
+    with create_pipe_input() as keyboard, create_app_session(keyboard):
+        keyboard.send_text(keys)
+        done = command("fed", "ask", "How many have MS?", "--plan-only")
+    assert (done.returncode, (yaml.safe_load(done.stdout) or {}).get("title")) == (0 if title else 4, title)
+    assert done.stderr.count(f"  2. {OFFERS[1]}") == 1
+
+
+def test_off_a_terminal_offers_are_listed_and_none_is_taken(offering):
+    done = command("fed", "ask", "How many have MS?")
+    assert (done.returncode, done.stdout, f"  1. {OFFERS[0]}\n" in done.stderr) == (4, "", True)
+    assert fed_json("ask", "How many have MS?", exits=4)["offers"] == OFFERS
+    assert pickle.loads(pickle.dumps(NotUnderstood("No.", offers=OFFERS))).offers == tuple(OFFERS)
+
+
+def test_an_offer_keeps_earlier_choices_only_if_it_continues_the_last_question(grammar):
+    last, _ = talk(grammar, "How many have diabetes?", picks=["type 2"])
+    offers = {"How many have diabetes?; by sex": "type 2 diabetes", "How many women have diabetes?": "diabetes"}
+    for offer, meant in offers.items():
+        turn = take_turn(grammar, offer, last, lambda _, options: options[0], may_run=False, whole=True)
+        assert (turn.planned.question, turn.plan.study.concepts["diabetes"].name) == (offer, meant)
+
+
+@pytest.mark.parametrize(("named", "said"), [("west", "asks only west"), ("-east", "leaves out east")])
+def test_a_question_that_chooses_sites_is_asked_there_alone(offering, sites, named, said):
+    question = f"How many have type 2 diabetes? @ {named}"
+    assert said in command("fed", "ask", question, "--sites", sites, "--plan-only").stderr
+    assert [answer.name for answer in fedcli.ask(question, sites).answers] == ["west"]
+    for again in (["show"], ["resume"], ["rerun"], ["rerun", "--sites", sites]):
+        run = fed_json(*again, "last")
+        assert ([site["name"] for site in run["sites"]], bounds(row(run, "persons"))) == (["west"], (12, 12))
+        assert run["warnings"][0] == f"The question {said}."
+    assert said in command("fed", "schedule", "add", "weekly", question, "--sites", sites, "--cron", "@daily").stderr
+
+
+def test_a_question_cannot_leave_out_every_site(offering, sites):
+    done = command("fed", "ask", "How many have gout? @ -east west", "--sites", sites)
+    assert (done.returncode, "No site is left to ask" in done.stderr) == (2, True)
 
 
 def test_a_follow_up_cannot_ask_for_individuals(grammar):
