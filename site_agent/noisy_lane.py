@@ -15,6 +15,7 @@ from site_agent.privacy.tables import ExactTable
 from site_agent.sparse import sparse_tables
 from site_agent.steward.notices import Declined
 from site_agent.version import VERSION
+from specs.language.structure import unworded
 from specs.protocol import draws
 from specs.protocol.messages import Cost, SiteDescription, Standing
 
@@ -44,7 +45,7 @@ class NoisyStudy:
         # What is left would tell the noisy sizes in a result that waits for release, so that pays its whole budget.
         self._pays_all = access.review == "before_run_and_release"
         self._lists = sum(bool(tally.listing) for tally in compiled.tallies)
-        asked = json.dumps([coarse, compiled.plan.study.replace(title=None).as_data()])
+        asked = json.dumps([coarse, unworded(compiled.plan.study).as_data()])
         rules = {name: rule for name, rule in config.rules_of(requester).items() if name not in _NOT_IN_KEY}
         data = site.release, compiled.plan.statement.local.store.catalog.import_id
         self._key = hashlib.sha256(json.dumps([requester, asked, rules, data, VERSION]).encode()).hexdigest()

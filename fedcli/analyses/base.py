@@ -143,6 +143,16 @@ class PooledAnalysis(ABC, Generic[A]):
         return (self.heading or capital(kind)) + f": {name}" * (name != kind)
 
     @property
+    def among(self) -> str:
+        """The words with which a headline says whom it is about, if that can be said briefly."""
+        return f"among {members}, " if (members := self.found.names.members()) else ""
+
+    @property
+    def names_period(self) -> bool:
+        """Whether its headline says by itself how much of the period the data cover."""
+        return self.analysis.splits_time
+
+    @property
     def period(self) -> Period | None:
         """The calendar time that its headline speaks of."""
         return interval(self.study, self.analysis)

@@ -35,7 +35,8 @@ class PooledBaseline(PooledAnalysis[Baseline]):
     def answer(self) -> str:
         if self.analysis.top:
             return ranking_answer(self)
-        text, age = size_answer(self.found.row("persons"), "persons"), self.found.row("mean", item="age")
+        text = size_answer(self.found.row("persons"), self.found.names.members())
+        age = self.found.row("mean", item="age")
         if age and age.estimate is not None:
             text += f", with a mean age of {numbers.figure(age.estimate)}"
         return text

@@ -19,10 +19,19 @@ class PooledCount(PooledAnalysis[Count]):
             yield from cells.total_rows(self.analysis.per, stratum, MEMBERS)
 
     def answer(self) -> str:
-        if (row := self.found.row(self.analysis.per)) and self.is_capped(MEMBERS):
+        row, members = self.found.row(self.analysis.per), self.found.names.members()
+        cohort, noun = self.study.cohort, "entries" if self.analysis.per == "events" else "persons"
+        # A name may be of persons or of records, so where the two differ it is said which are counted.
+        if cohort.name and cohort.picked == "all":
+            members = (
+                f"{members} ({'a person can count more than' if noun == 'entries' else 'each person counts'} once)"
+            )
+        elif members and not cohort.name and noun == "entries":
+            members = f"entries of {members}"
+        if row and self.is_capped(MEMBERS):
             cut = f"sites count no more than {self.analysis.cap:,} of one person, and a higher `cap` counts the rest"
-            return f"at least {row.count_low:,} entries meet the definition: {cut}"
-        return size_answer(row, "entries" if self.analysis.per == "events" else "persons")
+            return f"there are at least {row.count_low:,} {members or noun}: {cut}"
+        return size_answer(row, members, noun)
 
     def blocks(self) -> Iterator[Block]:
         per = self.analysis.per

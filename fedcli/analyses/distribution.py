@@ -45,16 +45,24 @@ class PooledDistribution(PooledAnalysis[Distribution]):
             yield from cells.rest_rows("missing", stratum, measured, cells.bounds(MEMBERS, stratum))
 
     def answer(self) -> str:
-        variable, parts = self.found.names.variable(self.analysis.variable), []
-        for measure, words in {"median": "a median of about", "mean": "a mean of"}.items():
-            if (row := self.found.row(measure)) and row.estimate is not None:
-                value = f"{numbers.figure(row.estimate)} {self.unit(row) or ''}".replace(" %", "%").strip()
-                parts.append(f"{words} {value}" + (numbers.interval_in_words(row) if measure == "mean" else ""))
-        if not parts and (row := self.found.common("mean")) and numbers.is_noisy(row):
-            return f"{variable} cannot be summarised: too few have an exact value for it to stand out from the noise"
-        if not parts:
-            return f"too few have an exact value of {variable} for it to be summarised"
-        return f"{variable} has {' and '.join(parts)}"
+        found, among = self.found, self.among
+        variable, mean, median = found.names.measured(self.analysis.variable), found.row("mean"), found.row("median")
+        if variable == "age" and (members := found.names.members()):
+            variable, among = f"age of {members}", ""
+        middle = self._value(median)
+        if mean and (average := self._value(mean)):
+            also = f", and the median is about {middle}" if middle else ""
+            return f"{among}the mean {variable} is {average}{numbers.interval_in_words(mean)}{also}"
+        if middle:
+            return f"{among}the median {variable} is about {middle}"
+        noisy = (row := found.common("mean")) and numbers.is_noisy(row)
+        why = "too few have an exact value" + " for it to stand out from the noise" * bool(noisy)
+        return f"{among}the {variable} cannot be summarised: {why}"
+
+    def _value(self, row: Row | None) -> str:
+        if not row or row.estimate is None:
+            return ""
+        return f"{numbers.figure(row.estimate)} {self.unit(row) or ''}".replace(" %", "%").strip()
 
     def blocks(self) -> Iterator[Block]:
         found, analysis = self.found, self.analysis

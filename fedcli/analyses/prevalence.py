@@ -9,6 +9,7 @@ from fedcli.analyses.common.decisions import YEAR, observed_for, observed_lines,
 from fedcli.analyses.common.over_time import TOO_FEW_IN_BANDS, PooledOverTime
 from fedcli.pool.caveats import HIDDEN
 from fedcli.pool.released import Released, Stratum
+from fedcli.report import numbers
 from fedcli.report.blocks import Block
 from fedcli.report.forest import overall_and_strata
 from fedcli.report.methods import PLACED_BY_CURVE, PROPORTIONS
@@ -53,6 +54,22 @@ class PooledPrevalence(PooledOverTime[Prevalence]):
             if site in sites
         }
 
+    @property
+    def _predicate(self) -> str | None:
+        return self.found.names.predicate(self.analysis.outcome)
+
+    @property
+    def names_period(self) -> bool:
+        return not self._predicate
+
+    def crude_answer(self, row: Row | None) -> str:
+        if not self._predicate:
+            return super().crude_answer(row)
+        members = self.found.names.members() or "those studied"
+        if row is None or row.estimate is None:
+            return numbers.estimate_in_words(f"among {members}, the share who {self._predicate}", row)
+        return f"{numbers.amount(row.estimate, 'share')}{numbers.interval_in_words(row)} of {members} {self._predicate}"
+
     def blocks(self) -> Iterator[Block]:
         yield from overall_and_strata(self.found, "prevalence", ["Cases", "Persons", "Share (95% CI)"])
         yield from self.standardised_blocks()
@@ -79,7 +96,7 @@ class PooledPrevalence(PooledOverTime[Prevalence]):
             yield Decision("Who is in the denominator?", options)
         outcome = study.events[analysis.outcome]
         dated = any(one.where for one in [outcome, *sources_of(study, outcome).values()])
-        if analysis.lookback is None and has_start and not dated:
+        if analysis.lookback is None and has_start and not (dated or self._predicate):
             options = {
                 "any earlier record, which suits a lasting illness": study,
                 f"a record in the period or the {YEAR} days before it": with_keys(study, lookback=YEAR),

@@ -81,7 +81,10 @@ class PooledRisk(Joinable[Risk]):
 
     def answer(self) -> str:
         found, days = self.found, self.analysis.days
-        subject = f"the risk of {found.names.subject(self.analysis.outcome)} {window(days, MEMBER)}"
+        # A cohort's name, such as "new users of warfarin", tells from when the days count.
+        brief = self.study.cohort.name and days[0] in (0, 1) and isinstance(days[1], int) and days[1] > 1
+        when = f"within {days[1]:,} days" if brief else window(days, MEMBER)
+        subject = f"{self.among}the risk of {found.names.subject(self.analysis.outcome)} {when}"
         if found.row(_CRUDE):
             return incidence_in_words(found, f"{subject}, allowing for those lost to follow-up,", found.row("risk"))
         subject += ", for as long as each was followed," * (days[1] is None)

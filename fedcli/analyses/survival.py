@@ -32,7 +32,7 @@ class PooledSurvival(PooledAnalysis[Survival]):
         found, analysis = self.found, self.analysis
         subject, rows = f"the cumulative incidence of {found.names.subject(analysis.outcome)}", found.items(CURVE)
         last = analysis.at[-1]
-        text = incidence_in_words(found, f"{subject} by day {last:,}", rows.get(str(last)))
+        text = incidence_in_words(found, f"{self.among}{subject} by day {last:,}", rows.get(str(last)))
         known = [day for day in analysis.at if str(day) in rows and rows[str(day)].estimate is not None]
         if known and known[-1] != last:
             text += "; " + incidence_in_words(found, f"by day {known[-1]:,} it", rows[str(known[-1])])

@@ -10,6 +10,7 @@ from fedcli.conversation.decisions import next_decision
 from fedcli.planned import Planned
 from fedcli.toolbox import Toolbox
 from specs.language.model import Study
+from specs.language.structure import unworded
 
 Choose = Callable[[str, Sequence[str]], str]  # a question and its options, of which the first is the default
 
@@ -40,6 +41,8 @@ def take_turn(
             answer = choose(decision.question, list(decision.options))
         answers[decision.question] = answer
         if (option := decision.options[answer]) is not study:
+            if (option.cohort, option.concepts) != (study.cohort, study.concepts):
+                option = unworded(option).replace(title=option.title)  # "new users of warfarin" may no longer hold
             spec = option.as_data()
             if decision.rewords:
                 question += f" ({answer})"
@@ -53,7 +56,7 @@ def take_turn(
 
 
 def changes(before: Study, after: Study) -> list[str]:
-    old, new = (list(_parts(study.replace(title=None).as_data(), ())) for study in (before, after))
+    old, new = (list(_parts(unworded(study).as_data(), ())) for study in (before, after))
     return [f"- {part}" for part in old if part not in new] + [f"+ {part}" for part in new if part not in old]
 
 

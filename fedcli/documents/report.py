@@ -98,7 +98,7 @@ def _dated(kind: PooledAnalysis[Analysis]) -> str:
     if not (period := kind.period):
         return kind.answer()
     span = covered(period, kind.answers)
-    lead = "" if span.is_whole or kind.analysis.splits_time else f"with data {span.words}, "
+    lead = "" if span.is_whole or kind.names_period else f"with data {span.words}, "
     return lead + kind.answer() + span.sites
 
 

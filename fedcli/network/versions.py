@@ -32,7 +32,10 @@ def explained(problem: Problem, site: SiteDescription | None = None, study: Stud
 
 
 def without_marks(study: Study) -> Study:
-    """The study for version 0.1.0, which takes every part as optional and follows no concept to another table."""
+    """The study for version 0.1.0, which takes every part as optional and follows no concept to another table.
+
+    Its variables have no `name`.
+    """
 
     def unmarked(node: Node) -> Node:
         if isinstance(node, ConceptItem):
@@ -40,7 +43,7 @@ def without_marks(study: Study) -> Study:
         return node.replace(optional=False) if _is_optional(node) else node
 
     plain: Study = rewrite(study, unmarked)
-    return plain
+    return plain.replace(variables={key: one.replace(name=None) for key, one in plain.variables.items()})
 
 
 def reason_to_decline(study: Study, site: SiteDescription, warnings: list[str]) -> str | None:

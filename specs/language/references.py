@@ -111,7 +111,7 @@ def _check_fields(study: Study, part: object, offered: frozenset[str], place: Pl
     for node in walk(part):
         if isinstance(node, Facts) and (node.gap or node.change) and not in_where:
             raise Fault(place, "`gap` and `change` belong in the `where` of an event set or cohort")
-        if in_where and node == Own(field="days_in_cohort"):
+        if in_where and isinstance(node, Own) and node.field == "days_in_cohort":
             mend = "Use it in `by` or an analysis. In `where`, write `length` or `observed: {after: DAYS}`."
             raise Fault(place, "`days_in_cohort` is known only once a member has entered", mend)
         _require(anchor_fields(node), offered, "these events", place)

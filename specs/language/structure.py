@@ -64,6 +64,16 @@ def unused(study: Study) -> list[tuple[Section, str]]:
     return [one for one in declared if one not in used]
 
 
+def unworded(study: Study) -> Study:
+    """Without the title, and the names of the cohort, event sets and variables. No number depends on those."""
+    return study.replace(
+        title=None,
+        cohort=study.cohort.replace(name=None),
+        events={key: one.replace(name=None) for key, one in study.events.items()},
+        variables={key: one.replace(name=None) for key, one in study.variables.items()},
+    )
+
+
 def anchored(study: Study) -> list[tuple[Node, EventSet]]:
     """Each part of a criterion or variable in use, with the set whose events it is about."""
     about: list[tuple[object, EventSet]] = [(n.where, n) for n in in_use(study) if isinstance(n, EventSet)]

@@ -15,12 +15,15 @@ from specs.protocol.counts import Bounds
 from specs.protocol.quantities import LISTED, UNLISTED
 
 
-def size_answer(row: Row | None, noun: str) -> str:
+def size_answer(row: Row | None, members: str | None, noun: str = "persons") -> str:
+    """`members` says who they are. Without it they are so many of `noun`."""
     if row is None:
         return "there is no count"
     if row.count_low == row.count_high == 1:
-        return f"1 {'entry' if noun == 'entries' else 'person'} meets the definition"
-    text = f"{numbers.count_in_words(row)} {noun} meet the definition"
+        one = "entry" if noun == "entries" else "person"
+        return f"the number of {members} is 1" if members else f"1 {one} meets the definition"
+    many = numbers.count_in_words(row)
+    text = f"there are {many} {members}" if members else f"{many} {noun} meet the definition"
     if row.count_sd and not row.count_low:
         return f"{text}: too few to tell from none, given the noise"
     return text + (": every site's count is too small to be shown" if numbers.is_hidden(row) else "")
@@ -46,6 +49,10 @@ def _ranked(rows: dict[str, Row]) -> dict[str, Row]:
 
 
 def ranking_answer(kind: PooledAnalysis[Analysis]) -> str:
+    return kind.among + _leader(kind)
+
+
+def _leader(kind: PooledAnalysis[Analysis]) -> str:
     if not (rows := _ranked(kind.found.items("share"))):
         return "nothing is common enough to be listed"
     item, row = next(iter(rows.items()))

@@ -92,13 +92,16 @@ class PooledOverTime(Joinable[T]):
         hidden = super().hidden_caveats(cells)
         return [*hidden, placed] if hidden and self.analysis.standardise else hidden
 
-    def answer(self) -> str:
+    def crude_answer(self, row: Row | None) -> str:
         when = f" {covered(period, self.answers).words}" if (period := self.period) else ""
-        subject = f"the {self.analysis.kind} of {self.found.names.subject(self.analysis.outcome)}{when}"
-        crude, row = self.found.row(self.frequency), self.found.row(f"standardised_{self.frequency}")
-        if crude and crude.estimate is None and self.is_capped(CASES):
+        subject = f"{self.among}the {self.analysis.kind} of {self.found.names.subject(self.analysis.outcome)}{when}"
+        if row and row.estimate is None and self.is_capped(CASES):
             return f"{subject} cannot be estimated, because some persons have more cases than the `cap`"
-        text = numbers.estimate_in_words(subject, crude)
+        return numbers.estimate_in_words(subject, row)
+
+    def answer(self) -> str:
+        crude, row = self.found.row(self.frequency), self.found.row(f"standardised_{self.frequency}")
+        text = self.crude_answer(crude)
         if not (self.analysis.standardise and crude):
             return text
         if row is None or row.estimate is None:

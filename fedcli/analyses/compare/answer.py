@@ -42,7 +42,8 @@ def effect(found: Findings, analysis: Compare, judged: list[Diagnostic]) -> str:
     doubts = [f"The {one.name} diagnostic failed: {one.text}" for one in judged if one.verdict == "failed"]
     if names := _unjudged(found, judged):
         doubts.append(f"{capital(listed(names))} could not be judged.")
-    text = f"with {arms['target']} against {arms['comparator']}, {listed(parts)}"
+    among = f"among {name}, " if (name := found.names.study.cohort.name) else ""  # the arms already tell its entry
+    text = f"{among}with {arms['target']} against {arms['comparator']}, {listed(parts)}"
     return " ".join([f"{text}.", *doubts]).removesuffix(".")
 
 

@@ -54,7 +54,7 @@ class PooledCooccurrence(PooledAnalysis[Cooccurrence]):
         )
 
     def answer(self) -> str:
-        return cooccurrence_answer(self.found, self.analysis)
+        return self.among + cooccurrence_answer(self.found, self.analysis)
 
     def blocks(self) -> Iterator[Block]:
         return cooccurrence_blocks(self.found, self.analysis)

@@ -88,7 +88,7 @@ def _simple_parts(criterion: Criterion) -> Iterator[Criterion]:
 
 
 def _variable(study: Study, name: str) -> Subject:
-    variable = study.variables[name]
+    variable = study.variables[name].replace(name=None)
     return AGE_AT_INDEX if variable == Own(field="age") else ("variable", variable)
 
 

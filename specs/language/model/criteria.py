@@ -94,7 +94,11 @@ class Nearby(Node):
 Distinct = Literal["days", "concepts", "visits"]
 
 
-class Summary(Nearby, InUnit):
+class _Variable(Node):
+    name: Text | None = Field(None, description="Its wording in the headline and the read-back.")
+
+
+class Summary(_Variable, Nearby, InUnit):
     """A number from the events of a set that go with the anchor."""
 
     take: Literal["count", "first", "last", "min", "max", "mean", "sum", "days_covered", "days_to_first"]
@@ -120,7 +124,7 @@ class Summary(Nearby, InUnit):
         return self
 
 
-class Own(InUnit):
+class Own(_Variable, InUnit):
     """A number of the anchor itself, or of its person."""
 
     field: RecordNumber | PersonNumber
@@ -134,7 +138,7 @@ class Own(InUnit):
 Operands = Annotated[tuple[VariableName | Number, ...], Field(min_length=2, max_length=10)]
 
 
-class Arithmetic(Node):
+class Arithmetic(_Variable):
     """Variables and numbers combined from left to right. A missing one, or a division by 0, gives no value."""
 
     add: Operands | None = None
@@ -144,16 +148,16 @@ class Arithmetic(Node):
 
     @property
     def operation(self) -> tuple[str, tuple[str | float, ...]]:
-        return next((name, operands) for name, operands in self if operands)
+        return next((name, operands) for name, operands in self if isinstance(operands, tuple))
 
     @model_validator(mode="after")
     def _one_operation(self) -> Self:
-        if sum(operands is not None for _, operands in self) != 1:
+        if sum(isinstance(operands, tuple) for _, operands in self) != 1:
             raise ValueError("takes one of add, subtract, multiply and divide; name a variable for each step")
         return self
 
 
-class Sequence(Nearby):
+class Sequence(_Variable, Nearby):
     """The `first` so many of some sets, in the order in which they started: a treatment pathway."""
 
     sequence: Annotated[tuple[EventName, ...], Field(min_length=2, max_length=15)]

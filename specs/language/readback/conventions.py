@@ -22,7 +22,11 @@ def conventions(study: Study) -> list[str]:
 def _of_node(node: Node) -> Iterator[str]:
     if (isinstance(node, Analysis) and node.has_window) or (isinstance(node, Nearby) and not node.anywhere):
         yield "Windows include both ends, and see only records in the same observation period."
-    if isinstance(node, AgeBands) or (isinstance(node, AgeRange) and not node.by_year) or node == Own(field="age"):
+    if (
+        isinstance(node, AgeBands)
+        or (isinstance(node, AgeRange) and not node.by_year)
+        or (isinstance(node, Own) and node.field == "age")
+    ):
         yield "Age is in completed years; a missing birth month or day counts as 1."
     if getattr(node, "optional", False):
         yield "A site that lacks what an optional part needs answers without it, and says so."

@@ -8,9 +8,14 @@ from specs.language.ends import keeps_own_end
 from specs.language.model import EventSet, Own, Study
 from specs.language.omop import TABLES
 from specs.language.readback.words import ENTRY, FIELDS, MEMBER, listed, ordinal
+from specs.language.structure import attrition_steps, has_deaths
 
 _MOST_SPELT_OUT = 3  # tables and concept sets together
 _VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni|eu)[aeiou])|[FHLMNRSX][A-Z]|8")
+_VERB = re.compile(
+    r"((never|ever|still|now|later) )?(are|were|have|had|do|did|will|take|took|get|got|meet|met|receive|received"
+    r"|use|undergo|underwent|die|died|survived|start|started|stop|stopped|switched|develop|developed)(n't)?( |$)"
+)
 
 
 def _labels(titles: Mapping[str, str | None]) -> dict[str, str]:
@@ -26,7 +31,7 @@ class Names:
         self.member = ENTRY if keeps_own_end(study, study.cohort) else MEMBER  # in `by` and analyses
         self.concepts = _labels({key: concepts.name for key, concepts in study.concepts.items()})
         self._events = _labels({key: events.name for key, events in study.events.items()})
-        self._variables = _labels(dict.fromkeys(study.variables))
+        self._variables = _labels({key: variable.name for key, variable in study.variables.items()})
 
     def records(self, events: EventSet) -> str:
         """One record of a set that is read from tables: "gi bleed diagnosis"."""
@@ -77,13 +82,34 @@ class Names:
     def subject(self, name: str) -> str:
         """What a set is about, for a headline: "gi bleed"."""
         events = self._direct(name)
+        if events.name:
+            return events.name
         if self.is_simple(name) and events.picked == "all" and events.concepts and events.table != ("death",):
             return listed((self.concepts[concepts] for concepts in events.concepts), "or")
         return self.event(name)
 
+    def predicate(self, name: str) -> str | None:
+        """The name of a set, if it says something of persons, as "are on insulin now" does."""
+        title = self.study.events[name].name
+        return title if title and _VERB.match(title) else None
+
+    def members(self) -> str | None:
+        """Who is in the cohort, for a headline: its name, or else its entry if that is simple."""
+        cohort = self.study.cohort
+        if cohort.name:
+            return cohort.name
+        if not cohort.sources or not all(map(self.is_simple, cohort.sources)) or has_deaths(self.study, cohort):
+            return None
+        others = " who meet the other criteria" * (attrition_steps(self.study) != ["entry", "observation"])
+        return f"persons with {listed(map(self.one, cohort.sources), 'or')}{others}"
+
     def is_own_field(self, name: str) -> bool:
         variable = self.study.variables[name]
         return isinstance(variable, Own) and variable.field == name != "value"
+
+    def measured(self, name: str) -> str:
+        """What a variable is, for a headline: "latest HbA1c"."""
+        return self.study.variables[name].name or (FIELDS[name] if self.is_own_field(name) else self._variables[name])
 
     def variable(self, name: str) -> str:
         return FIELDS[name] if self.is_own_field(name) else f"“{self._variables[name]}”"

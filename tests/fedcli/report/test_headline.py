@@ -1,4 +1,4 @@
-"""The period that a headline claims, the calendar rows that are shown, and numbers at the ends of their scale."""
+"""Whom and what period a headline claims, the calendar rows that are shown, and numbers at the ends of their scale."""
 
 import datetime
 from dataclasses import replace
@@ -39,6 +39,51 @@ def test_a_headline_gives_the_period_that_the_data_cover(period, covers, exact, 
     assert f"the incidence of stroke {said} is " in text
 
 
+WHO = {"entry": "visit", "name": "living patients with gout"}
+ON_INSULIN = {"visit": {"table": "visit"}, "stroke": {"entry": "visit", "name": "are on insulin now"}}
+NAMED = {"visit": {"table": "visit"}, "stroke": {"entry": "visit", "name": "GI bleed"}}
+SHARE = [("members", {}, 200), ("cases", {}, 50)]
+
+
+@pytest.mark.parametrize(
+    ("analysis", "cells", "spec", "said"),
+    [
+        ({"kind": "count"}, SHARE[:1], {}, "there are 200 living patients with gout."),
+        ({"kind": "count"}, [("members", {}, 1)], {}, "the number of living patients with gout is 1."),
+        (
+            {"kind": "count", "per": "events"},
+            [("members", {}, 200, 350)],
+            {"cohort": {"entry": "visit", "pick": "all", "name": "visits"}},
+            "there are 350 visits (a person can count more than once).",
+        ),
+        ({"kind": "count"}, SHARE[:1], {"cohort": {"entry": "everyone"}}, "200 persons meet the definition."),
+        (
+            {"kind": "prevalence", "outcome": "stroke"},
+            SHARE,
+            {"events": ON_INSULIN},
+            "25.0% (95% CI 19.2% to 31.6%) of living patients with gout are on insulin now.",
+        ),
+        (
+            {"kind": "prevalence", "outcome": "stroke"},
+            SHARE,
+            {"events": NAMED},
+            "among living patients with gout, the prevalence of GI bleed is 25.0%",
+        ),
+        (
+            {"kind": "risk", "outcome": "stroke", "days": [1, 90]},
+            [*SHARE, ("lost", {}, 0)],
+            {"events": NAMED},
+            "among living patients with gout, the risk of GI bleed within 90 days is 25.0%",
+        ),
+    ],
+)
+def test_a_headline_says_what_was_counted(analysis, cells, spec, said):
+    (text,) = Report(
+        result(analysis, [site("north", analysis["kind"], cells, True)], **{"cohort": WHO} | spec)
+    ).headlines
+    assert text.startswith(f"At north, {said}")
+
+
 def test_an_older_site_tells_only_its_years_and_both_periods_apply():
     old = rate_at("north")
     old = replace(old, description=old.description.model_copy(update={"years": (2015, 2022)}))
@@ -50,11 +95,14 @@ def test_sites_that_cover_less_are_named_for_any_analysis():
     north = covering(counted("north", 50, exact=True), "2015-01-01", "2022-10-10")
     south = covering(counted("south", 70, exact=True), "2021-02-03", "2021-12-31")
     assert Report(count(north, south, period=PERIOD)).headlines == [
-        "Across 2 sites, with data from 2020-01-01 to 2022-10-10, 120 persons meet the definition; "
+        "Across 2 sites, with data from 2020-01-01 to 2022-10-10, there are 120 persons with a visit of any kind "
+        "who meet the other criteria; "
         "the data begin on 2021-02-03 at south, and end on 2021-12-31 at south."
     ]
     whole = count(north, period={"from": "2020-01-01", "to": "2020-12-31"})
-    assert Report(whole).headlines == ["At north, 50 persons meet the definition."]
+    assert Report(whole).headlines == [
+        "At north, there are 50 persons with a visit of any kind who meet the other criteria."
+    ]
 
 
 @pytest.mark.parametrize(

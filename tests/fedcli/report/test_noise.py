@@ -64,7 +64,7 @@ def test_each_sites_protection_is_told_truly_and_exported():
     )
     north = replace(north, cells=[replace(cell, persons=Bounds.noisy(-2, 5)) for cell in north.cells])
     report = result({"kind": "count"}, [north, south, east]).report
-    assert report.headlines == ["Across 3 sites, about 64 (± 12) persons meet the definition."]
+    assert report.headlines == ["Across 3 sites, there are about 64 (± 12) persons with a visit of any kind."]
     caveats, prose = " ".join(report.warnings), str(methods(report))
     assert all(words in caveats for words in ("random noise at north.", "hidden at south,", "exact at east,"))
     assert "At north, each number was released with discrete Gaussian noise" in prose

@@ -9,14 +9,14 @@ from tests.fedcli.report.results import count, counted, incidence, line_of, resu
 
 def test_a_total_with_a_hidden_site_is_a_range():
     found = count(counted("north", 50), counted("south", 4))
-    assert Report(found).headlines == ["Across 2 sites, 46 to 60 persons meet the definition."]
+    assert Report(found).headlines == ["Across 2 sites, there are 46 to 60 persons with a visit of any kind."]
     assert line_of(shown(found), "south").split()[1] == "≤10"
 
 
 def test_the_answer_comes_first_and_says_when_sites_are_missing():
     empty = SiteAnswer("east", "cannot_answer", "It has no diagnoses.")
     text = shown(count(counted("north", 50, exact=True), empty, SiteAnswer("west", "failed", "It stopped.")))
-    assert text.startswith("At north alone (1 of 3 sites), 50 persons meet the definition.")
+    assert text.startswith("At north alone (1 of 3 sites), there are 50 persons with a visit of any kind.")
     assert "cannot answer: It has no diagnoses." in line_of(text, "east")
     assert "failed: It stopped." in line_of(text, "west")
 

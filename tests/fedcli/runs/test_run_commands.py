@@ -78,7 +78,7 @@ def test_a_report_is_one_file_and_its_figures_can_be_saved(kept, tmp_path):
     done = command("fed", "report", kept.id, "--plots", "figures", "--plot-format", "png", cwd=tmp_path)
     page, *figures = (tmp_path / name for name in done.stdout.splitlines())
     assert page.name == f"fed-report-{kept.id}.html"
-    assert "37 persons meet the definition" in page.read_text()
+    assert "there are 37 persons with" in page.read_text()
     assert str(kept.sites.parent) not in page.read_text()
     assert [figure.read_bytes()[:4] for figure in figures] == [b"\x89PNG"] * 2
     refused = command("fed", "report", kept.id, "--output", tmp_path)
