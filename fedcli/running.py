@@ -29,8 +29,8 @@ def new_run(network: Network, study: Study, origin: Origin, demo: bool, progress
     started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     origin = replace(origin, started=started, fed_version=version("fed"))
     run = Result(new_run_id(), study, [], [], demo=demo, origin=origin)
-    only = origin.sites.among([site.name for site in network.sites])
-    return _pooled(run, network.submit(study, run.run_id, progress, only, origin.precision))
+    only = origin.sites.among([site.name for site in network.sites]) if origin.sites else None
+    return _pooled(run, network.submit(study, run.run_id, progress, only=only, precision=origin.precision))
 
 
 def repeated(network: Network, earlier: Result, origin: Origin, demo: bool, progress: OnProgress | None) -> Result:

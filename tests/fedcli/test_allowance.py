@@ -13,6 +13,7 @@ from fedcli import running
 from fedcli.cli.output import name_sparse_tables
 from fedcli.network import asking
 from fedcli.network.connection import Timeouts
+from fedcli.network.versions import without_marks
 from fedcli.runs.store import load_run
 from fedcli.toolbox import Toolbox
 from site_agent.steward.ledger import Ledger
@@ -54,6 +55,15 @@ def test_the_cost_is_quoted_charged_and_shown_and_a_repeat_is_free(north):
     assert load_run("last").estimates == load_run(first["run_id"]).estimates
     configure(north, access={"trusted": True})
     assert "rounded trusted" in said("sites")
+
+
+def test_a_study_that_differs_only_in_its_names_is_a_repeat(north):
+    spec = count_of().as_data() | {"variables": {"age": {"field": "age"}}}
+    first = fedcli.run(spec)
+    spec["cohort"]["name"], spec["variables"]["age"]["name"] = "patients of ours", "age at entry"
+    again = fedcli.run(spec)
+    assert (again.answers[0].cost.repeat, again.estimates) == (True, first.estimates)
+    assert without_marks(again.study).variables == first.study.variables  # version 0.1.0 would refuse the name
 
 
 def test_a_precise_run_waits_and_is_resumed_and_run_again_alike(north, monkeypatch):

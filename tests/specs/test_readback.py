@@ -60,7 +60,7 @@ variables:
   cover: {take: days_covered, of: treated, days: [0, 364]}
   wait: {take: days_to_first, of: inner, days: [1, null]}
   stayed: {field: observed_before}
-  share: {divide: [cover, 365]}
+  share: {name: adherence, divide: [cover, 365]}
   more: {add: [share, wait]}
   less: {subtract: [more, stayed]}
   twice: {multiply: [less, 2]}
