@@ -26,7 +26,7 @@ class Definition:
     alone: frozenset[str]
     parts: tuple[str, ...]
     phenotypes: tuple[int, ...]
-    course: Course | None  # only conditions have one
+    course: Course | None  # only conditions and observations have one
     sex: Sex | None
     slow: bool
 

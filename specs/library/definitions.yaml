@@ -1,7 +1,8 @@
 # Common definitions. Model-assembled, and not clinically validated: read the codes before you rely on one.
 # Sections are tables. Concepts are OMOP concept ids, and bring their descendants. The keys of an entry:
 #   name, aliases      Its name is its key, unless given. Only unambiguous names are aliases.
-#   course, sex, slow  `lasting` or `acute`; the one sex in which it occurs; it is there long before it is diagnosed.
+#   course             `lasting` if a record from years ago usually still holds, and `acute` otherwise.
+#   sex, slow          The one sex in which it occurs; it is there long before it is diagnosed.
 #   phenotypes         The cohorts of the OHDSI Phenotype Library 3.37.0 (Apache-2.0) on whose concept ids it draws.
 #   parts              Narrower definitions that it holds. Their exclusions hold too, unless it lists that concept.
 #   include, exclude   Concepts, each with a lay label.
@@ -75,6 +76,10 @@ condition:
       4096804: hypoglycemia from a drug}
     forms: [30361, 4228112, 45757363]
     exclude: {23034: hypoglycemia of the newborn}
+  hyperglycemia:
+    aliases: [high blood sugar]
+    course: acute
+    include: {4214376: hyperglycemia}
   hyperlipidemia:
     aliases: [high cholesterol, HLD]
     course: lasting
@@ -102,6 +107,11 @@ condition:
     course: lasting
     include: {140673: hypothyroidism, 138384: acquired hypothyroidism, 137820: hypothyroidism after surgery}
     forms: [134312, 140062]
+  thyroid_disease:
+    aliases: [thyroid disorder]
+    course: lasting
+    parts: [hypothyroidism, hyperthyroidism, hashimotos_thyroiditis]
+    include: {141253: thyroid disease}
   hyperthyroidism:
     aliases: [overactive thyroid, hyperthyroid]
     course: lasting
@@ -132,8 +142,12 @@ condition:
     include: {435508: adrenal insufficiency, 443394: Addison's disease}
   vitamin_d_deficiency:
     name: vitamin D deficiency
-    course: lasting
+    course: acute
     include: {436070: vitamin D deficiency}
+  malnutrition:
+    aliases: [malnourished]
+    course: acute
+    include: {433163: protein-calorie malnutrition, 4233565: severe malnutrition}
   hyperkalemia:
     aliases: [hyperkalemic]
     course: acute
@@ -210,9 +224,29 @@ condition:
     forms: [443447, 4120275]
   orthostatic_hypotension:
     aliases: [postural hypotension]
-    course: lasting
+    course: acute
     phenotypes: [526]
     include: {319041: orthostatic hypotension}
+  cardiovascular_disease:
+    aliases: [CVD, cardiovascular disorder]
+    course: lasting
+    parts: [heart_disease, cerebrovascular_disease, peripheral_arterial_disease, aortic_dissection]
+    include: {134057: "cardiovascular disease, not further described"}
+    alone: [134057]
+  atherosclerotic_cardiovascular_disease:
+    aliases: [ASCVD]
+    course: lasting
+    parts: [ischemic_heart_disease, ischemic_stroke, transient_ischemic_attack, peripheral_arterial_disease]
+  heart_disease:
+    aliases: [cardiac disease, cardiac disorder]
+    course: lasting
+    parts: [heart_failure, ischemic_heart_disease, arrhythmia, cardiomyopathy, heart_valve_disease,
+      congenital_heart_disease, cardiac_arrest, endocarditis, myocarditis, pericarditis]
+    include: {321588: heart disease, 4172822: cardiac arrest from heart disease}
+  congenital_heart_disease:
+    aliases: [congenital heart defect]
+    course: lasting
+    include: {312723: congenital heart disease}
   heart_failure:
     aliases: [cardiac failure, HF]
     course: lasting
@@ -277,6 +311,10 @@ condition:
     aliases: [VF, vfib]
     course: acute
     include: {437894: ventricular fibrillation}
+  sick_sinus_syndrome:
+    aliases: [sinus node dysfunction]
+    course: lasting
+    include: {317302: sinus node dysfunction}
   heart_block:
     course: lasting
     include: {320425: heart block}
@@ -390,7 +428,7 @@ condition:
     include: {4013643: pulmonary arterial hypertension}
     forms: [44783618]
   peripheral_arterial_disease:
-    aliases: [peripheral artery disease, PAD]
+    aliases: [peripheral artery disease, PAD, peripheral vascular disease]
     course: lasting
     phenotypes: [530]
     include: {3654996: peripheral arterial disease, 317309: blocked arteries of a limb,
@@ -505,6 +543,11 @@ condition:
     phenotypes: [334, 1164]
     include: {317009: asthma, 4051466: childhood asthma, 312950: allergic asthma, 257581: asthma attack}
     forms: [252658, 256448, 313236, 443801, 40481763, 45768910, 45769438, 45769441, 45769442, 45769443, 45773005]
+  asthma_exacerbation:
+    aliases: [asthma attack, exacerbation of asthma]
+    course: acute
+    include: {257581: asthma exacerbation, 45769441: exacerbation of allergic asthma,
+      45773005: exacerbation of intrinsic asthma}
   copd:
     name: COPD
     aliases: [chronic obstructive pulmonary disease, chronic obstructive lung disease,
@@ -514,6 +557,14 @@ condition:
     include: {255573: COPD, 257004: COPD flare, 4115044: infective COPD flare, 261325: emphysema,
       258780: bronchitis with emphysema, 255841: chronic bronchitis}
     forms: [259043, 46270376]
+  copd_exacerbation:
+    name: COPD exacerbation
+    aliases: [exacerbation of COPD, acute exacerbation of COPD, AECOPD, COPD flare]
+    course: acute
+    include: {257004: COPD exacerbation}
+  emphysema:
+    course: lasting
+    include: {261325: emphysema}
   bronchiectasis:
     course: lasting
     include: {256449: bronchiectasis}
@@ -556,6 +607,9 @@ condition:
     course: acute
     include: {253796: pneumothorax}
     forms: [255302, 40479583]
+  pulmonary_edema:
+    course: acute
+    include: {4078925: pulmonary edema}
   sleep_apnea:
     course: lasting
     parts: [obstructive_sleep_apnea]
@@ -635,12 +689,11 @@ condition:
     forms: [254058, 436145]
   tuberculosis:
     aliases: [TB]
-    course: lasting
+    course: acute
     phenotypes: [30]
     include: {434557: tuberculosis}
     forms: [73686, 253954, 260315]
   sepsis:
-    aliases: [septic]
     course: acute
     phenotypes: [1176]
     parts: [septic_shock]
@@ -737,6 +790,10 @@ condition:
     phenotypes: [490]
     include: {197494: hepatitis C}
     forms: [192242, 198964, 439672, 763021]
+  viral_hepatitis:
+    course: lasting
+    parts: [hepatitis_a, hepatitis_b, hepatitis_c]
+    include: {4291005: viral hepatitis}
   cytomegalovirus_infection:
     aliases: [CMV infection]
     course: acute
@@ -759,6 +816,14 @@ condition:
     aliases: [chlamydia infection]
     course: acute
     include: {437221: chlamydia, 79732: genital or urinary chlamydia}
+  infection:
+    aliases: [infectious disease]
+    course: acute
+    parts: [pneumonia, upper_respiratory_infection, influenza, covid_19, rsv_infection, tuberculosis, sepsis,
+      bacteremia, urinary_tract_infection, pyelonephritis, cellulitis, osteomyelitis,
+      clostridioides_difficile_infection, mrsa_infection, surgical_site_infection, shingles, candidiasis, hiv_infection,
+      viral_hepatitis, cytomegalovirus_infection, lyme_disease, malaria, pertussis, gonorrhea, chlamydia]
+    include: {432250: infection}
 
   # Kidneys and urinary tract
   chronic_kidney_disease:
@@ -777,6 +842,11 @@ condition:
     aliases: [stage 4 CKD, CKD stage 4, chronic kidney disease stage 4, CKD4, CKD 4]
     course: lasting
     include: {443612: stage 4 chronic kidney disease}
+  stage_5_chronic_kidney_disease:
+    aliases: [stage 5 CKD, CKD stage 5, chronic kidney disease stage 5, CKD5, CKD 5]
+    course: lasting
+    parts: [end_stage_kidney_disease]
+    include: {443611: stage 5 chronic kidney disease}
   end_stage_kidney_disease:
     name: end-stage kidney disease
     aliases: [end-stage renal disease, ESRD, ESKD, end-stage renal failure]
@@ -789,6 +859,23 @@ condition:
     phenotypes: [362, 898]
     include: {197320: acute kidney injury, 444044: acute tubular necrosis,
       432961: papillary necrosis with kidney failure}
+  kidney_failure:
+    aliases: [renal failure]
+    course: acute
+    parts: [acute_kidney_injury, stage_5_chronic_kidney_disease]
+    include: {192359: kidney failure, 198185: chronic kidney failure}
+  renal_impairment:
+    aliases: [renal insufficiency, renal dysfunction, impaired renal function, kidney impairment, kidney dysfunction,
+      impaired kidney function]
+    course: lasting
+    parts: [chronic_kidney_disease, kidney_failure]
+    include: {4030518: renal impairment}
+  kidney_disease:
+    aliases: [renal disease, kidney disorder, renal disorder]
+    course: lasting
+    parts: [renal_impairment, diabetic_kidney_disease, nephrotic_syndrome, glomerulonephritis, lupus_nephritis]
+    include: {198124: "kidney disease, not further described"}
+    alone: [198124]
   nephrotic_syndrome:
     course: lasting
     include: {195314: nephrotic syndrome}
@@ -802,7 +889,7 @@ condition:
     phenotypes: [668]
     include: {4285717: lupus nephritis}
   proteinuria:
-    course: lasting
+    course: acute
     include: {75650: proteinuria, 4168705: albuminuria, 4195061: microalbuminuria}
     forms: [45757499, 45769905]
   kidney_stones:
@@ -856,7 +943,7 @@ condition:
       4112183, 4232181, 4245614, 4318535]
   peptic_ulcer:
     aliases: [peptic ulcer disease, PUD]
-    course: lasting
+    course: acute
     include: {4027663: peptic ulcer, 4265600: stomach ulcer, 4198381: duodenal ulcer}
     forms: [23808, 194680, 195584, 195851, 197018, 198801, 200769, 201885, 433515, 434402, 436148, 437021, 437323,
       438469, 438795, 443779, 4101104, 4150681, 4173408, 4232181, 4248429]
@@ -875,6 +962,11 @@ condition:
     course: lasting
     phenotypes: [446]
     include: {27918: eosinophilic esophagitis}
+  barretts_esophagus:
+    name: Barrett's esophagus
+    aliases: [Barrett's]
+    course: lasting
+    include: {443344: Barrett's esophagus}
   esophageal_varices:
     course: lasting
     include: {24966: esophageal varices}
@@ -946,7 +1038,7 @@ condition:
     include: {196523: diarrhea, 4134607: diarrheal illness}
     forms: [80141, 4341247]
   hemorrhoids:
-    course: lasting
+    course: acute
     include: {195562: hemorrhoids}
     forms: [195294, 201045]
   gallstones:
@@ -991,6 +1083,14 @@ condition:
     include: {4245975: liver failure, 4029488: hepatic encephalopathy, 377604: hepatic coma, 4337543: dead liver tissue}
     forms: [4340386]
     alone: [377604]
+  hepatic_impairment:
+    aliases: [hepatic insufficiency, hepatic dysfunction, liver dysfunction, liver impairment, liver insufficiency,
+      impaired liver function, impaired hepatic function]
+    course: lasting
+    parts: [cirrhosis, liver_failure]
+  hepatic_encephalopathy:
+    course: acute
+    include: {4029488: hepatic encephalopathy, 377604: hepatic coma}
   fatty_liver_disease:
     aliases: [fatty liver, hepatic steatosis]
     course: lasting
@@ -1002,6 +1102,10 @@ condition:
     include: {4026131: nonalcoholic fatty liver disease, 40484532: NASH, 4059290: "fatty liver, not further described",
       201613: chronic liver disease not from alcohol}
     alone: [201613, 4059290]
+  nonalcoholic_steatohepatitis:
+    aliases: [NASH, MASH, non-alcoholic steatohepatitis]
+    course: lasting
+    include: {40484532: NASH}
   autoimmune_hepatitis:
     course: lasting
     phenotypes: [230]
@@ -1018,7 +1122,7 @@ condition:
     course: lasting
     include: {192680: portal hypertension}
   ascites:
-    course: lasting
+    course: acute
     include: {200528: ascites}
     forms: [192735, 46269816, 46269835]
 
@@ -1048,6 +1152,11 @@ condition:
     course: lasting
     slow: true
     include: {439795: mild cognitive impairment, 4297400: mild cognitive disorder}
+  cognitive_impairment:
+    aliases: [cognitively impaired, impaired cognition]
+    course: lasting
+    parts: [dementia, mild_cognitive_impairment]
+    include: {443432: cognitive impairment}
   delirium:
     course: acute
     include: {373995: delirium}
@@ -1068,6 +1177,10 @@ condition:
     course: lasting
     phenotypes: [1026]
     include: {374919: multiple sclerosis}
+  amyotrophic_lateral_sclerosis:
+    aliases: [ALS]
+    course: lasting
+    include: {373182: amyotrophic lateral sclerosis}
   epilepsy:
     aliases: [epileptic, seizure disorder]
     course: lasting
@@ -1094,6 +1207,10 @@ condition:
       4175154: "disorder of the peripheral nerves, not further described"}
     forms: [373470, 374032, 376112, 376686, 378140, 378421, 380394, 381551, 37017432]
     alone: [4175154]
+  neuropathy:
+    course: lasting
+    parts: [peripheral_neuropathy, diabetic_neuropathy]
+    include: {4301699: neuropathy}
   guillain_barre_syndrome:
     name: Guillain-Barre syndrome
     aliases: [Guillain-Barré syndrome, Guillain-Barre]
@@ -1128,6 +1245,11 @@ condition:
     course: acute
     include: {4132546: traumatic brain injury, 4001336: concussion}
     forms: [375671, 378001]
+  head_injury:
+    aliases: [head trauma]
+    course: acute
+    parts: [traumatic_brain_injury]
+    include: {375415: head injury}
   carpal_tunnel_syndrome:
     course: lasting
     include: {380094: carpal tunnel syndrome}
@@ -1149,7 +1271,7 @@ condition:
 
   # Mind and addiction
   depression:
-    aliases: [depressive disorder, depressed]
+    aliases: [depressive disorder]
     course: lasting
     phenotypes: [594, 928, 1020]
     parts: [major_depression, postpartum_depression]
@@ -1252,24 +1374,55 @@ condition:
     course: lasting
     include: {441838: personality disorder}
     forms: [434626, 440080]
+  mood_disorder:
+    aliases: [affective disorder]
+    course: lasting
+    parts: [depression, bipolar_disorder]
+    include: {444100: mood disorder}
+  psychiatric_disorder:
+    aliases: [psychiatric disease, psychiatric illness, psychiatric condition, psychiatric diagnosis, mental illness,
+      mental health condition, mental health disorder]
+    course: lasting
+    parts: [mood_disorder, anxiety_disorder, post_traumatic_stress_disorder, obsessive_compulsive_disorder, psychosis,
+      schizophrenia, schizoaffective_disorder, eating_disorder, personality_disorder, adhd]
+    include: {432586: "mental disorder, not further described"}
+    alone: [432586]
   suicidal_ideation:
     aliases: [suicidal thoughts, suicide ideation]
     course: acute
     include: {4273391: suicidal ideation, 4021339: feeling suicidal}
+  suicide_attempt:
+    aliases: [attempted suicide]
+    course: acute
+    include: {4219484: suicide attempt}
   substance_use_disorder:
     aliases: [SUD, substance abuse or dependence, drug or alcohol abuse, alcohol or drug abuse,
-      alcohol or substance abuse, drug or alcohol dependence, alcohol or drug dependence]
+      alcohol or substance abuse, drug or alcohol dependence, alcohol or drug dependence, substance abuse]
     course: lasting
     parts: [alcohol_use_disorder, opioid_use_disorder]
     include: {4279309: substance abuse, 440069: drug dependence}
     forms: [432303, 434327, 436954, 440387, 443236, 4145220, 43530681]
     exclude: {4209423: nicotine dependence, 437264: tobacco dependence}
   alcohol_use_disorder:
-    aliases: [alcoholism, AUD, alcoholic, alcohol abuse or dependence, alcohol addiction]
+    aliases: [alcoholism, AUD, alcohol abuse or dependence, alcohol addiction, alcohol abuse]
     course: lasting
     phenotypes: [1360]
     include: {433753: alcohol abuse, 435243: alcohol dependence, 4218106: alcoholism, 375519: alcohol withdrawal}
     forms: [377830, 436953, 437257, 439005]
+  alcohol_dependence:
+    course: lasting
+    include: {435243: alcohol dependence, 4218106: alcoholism}
+  alcohol_withdrawal:
+    course: acute
+    include: {375519: alcohol withdrawal, 377830: alcohol withdrawal delirium}
+  drug_use_disorder:
+    aliases: [drug abuse, drug abuse or dependence, drug addiction]
+    course: lasting
+    parts: [opioid_use_disorder]
+    include: {436954: drug abuse, 440069: drug dependence}
+    forms: [432303, 434327]
+    exclude: {4209423: nicotine dependence, 437264: tobacco dependence, 433753: alcohol abuse,
+      435243: alcohol dependence}
   opioid_use_disorder:
     aliases: [OUD, opioid addiction, opioid abuse or dependence]
     course: lasting
@@ -1321,6 +1474,19 @@ condition:
     include: {80809: rheumatoid arthritis, 4035611: seropositive rheumatoid arthritis,
       4083556: seronegative rheumatoid arthritis}
     forms: [78230, 81097]
+  autoimmune_disease:
+    aliases: [autoimmune disorder, autoimmune condition]
+    course: lasting
+    parts: [rheumatoid_arthritis, juvenile_idiopathic_arthritis, psoriatic_arthritis, ankylosing_spondylitis,
+      systemic_lupus_erythematosus, systemic_sclerosis, sjogrens_syndrome, dermatomyositis, antiphospholipid_syndrome,
+      giant_cell_arteritis, psoriasis, vitiligo, alopecia_areata, inflammatory_bowel_disease, celiac_disease,
+      autoimmune_hepatitis, primary_biliary_cholangitis, multiple_sclerosis, myasthenia_gravis, type_1_diabetes,
+      graves_disease, hashimotos_thyroiditis, immune_thrombocytopenia]
+    include: {434621: autoimmune disease}
+  arthritis:
+    course: lasting
+    parts: [osteoarthritis, rheumatoid_arthritis, juvenile_idiopathic_arthritis, psoriatic_arthritis]
+    include: {4291025: arthritis}
   juvenile_idiopathic_arthritis:
     aliases: [JIA, juvenile rheumatoid arthritis]
     course: lasting
@@ -1400,9 +1566,13 @@ condition:
     forms: [136834, 437117, 440556, 4009610]
   back_pain:
     aliases: [backache]
-    course: lasting
+    course: acute
     include: {134736: back pain, 194133: low back pain}
     forms: [312998, 4132891]
+  low_back_pain:
+    aliases: [lower back pain]
+    course: acute
+    include: {194133: low back pain}
   spinal_stenosis:
     course: lasting
     include: {77079: spinal stenosis}
@@ -1428,6 +1598,10 @@ condition:
     course: lasting
     phenotypes: [466]
     include: {133834: atopic dermatitis}
+  eczema:
+    course: lasting
+    parts: [atopic_dermatitis]
+    include: {133835: eczema}
   contact_dermatitis:
     course: acute
     phenotypes: [384]
@@ -1483,14 +1657,14 @@ condition:
   # Blood
   anemia:
     aliases: [anemic]
-    course: lasting
+    course: acute
     phenotypes: [592]
     parts: [iron_deficiency_anemia, hemolytic_anemia, aplastic_anemia]
     include: {439777: anemia, 443961: anemia of kidney failure, 432295: pernicious anemia,
       434894: anemia after acute bleeding}
     forms: [136949, 432282, 434622, 435789, 437247, 438722, 440977, 441258, 4280354, 35624756, 45768812]
   iron_deficiency_anemia:
-    course: lasting
+    course: acute
     include: {436659: iron deficiency anemia}
     forms: [432875, 433168]
   hemolytic_anemia:
@@ -1547,11 +1721,39 @@ condition:
     course: acute
     phenotypes: [248]
     include: {436093: disseminated intravascular coagulation}
+  coagulopathy:
+    aliases: [coagulation disorder, bleeding disorder, bleeding diathesis]
+    course: lasting
+    parts: [disseminated_intravascular_coagulation]
+    include: {432585: coagulation disorder, 432863: acquired lack of a clotting factor,
+      432869: bleeding disorder from circulating anticoagulants}
+  bleeding:
+    aliases: [bleed, hemorrhage, bleeding event]
+    course: acute
+    parts: [gi_bleed, intracranial_hemorrhage, hematuria, nosebleed]
+    include: {437312: bleeding, 4174299: bleeding in a newborn's head}
+  immunodeficiency:
+    aliases: [immune deficiency, immunodeficiency disorder]
+    course: lasting
+    parts: [hiv_infection]
+    include: {433740: immunodeficiency}
+    exclude: {4023313: too few or too many neutrophils}
   chronic_graft_versus_host_disease:
     name: chronic graft-versus-host disease
     aliases: [chronic GVHD]
     course: lasting
     include: {434314: chronic graft-versus-host disease}
+  organ_transplant_recipient:
+    aliases: [solid organ transplant recipient]
+    course: lasting
+    parts: [kidney_transplant_recipient]
+    include: {42537742: transplanted liver present, 42538117: transplanted heart present, 4208341: organ transplant,
+      4076862: liver transplant}
+  kidney_transplant_recipient:
+    aliases: [renal transplant recipient]
+    course: lasting
+    include: {42539502: transplanted kidney present, 4059356: past kidney transplant,
+      199991: disorder of a transplanted kidney, 4322471: kidney transplant}
 
   # Cancer
   cancer:
@@ -1579,6 +1781,16 @@ condition:
     forms: [72266, 78097, 78987, 136354, 140960, 192568, 193144, 196053, 196925, 198371, 198700, 199752, 200959, 201240,
       253717, 254591, 318096, 320342, 373425, 378087, 434298, 434875, 438701, 439751, 442173, 442174, 442181, 442182,
       603292, 4147162, 4196262, 4311765, 4312023, 4312802, 4314337, 40492474]
+  brain_metastasis:
+    aliases: [brain metastases, brain mets]
+    course: lasting
+    slow: true
+    include: {378087: metastasis to the brain or spinal cord}
+  bone_metastasis:
+    aliases: [bone metastases, bone mets]
+    course: lasting
+    slow: true
+    include: {78097: metastasis to bone}
   breast_cancer:
     course: lasting
     slow: true
@@ -1930,7 +2142,7 @@ condition:
     include: {377575: tinnitus}
   dental_caries:
     aliases: [tooth decay]
-    course: lasting
+    course: acute
     include: {133228: dental caries}
     forms: [441049, 45757231, 45757232, 45757234, 45757235, 45772090]
   periodontitis:
@@ -1967,7 +2179,7 @@ condition:
     course: acute
     include: {254761: cough}
   fever:
-    aliases: [febrile, pyrexia]
+    aliases: [pyrexia]
     course: acute
     phenotypes: [584]
     include: {437663: fever}
@@ -1982,7 +2194,7 @@ condition:
     phenotypes: [1006]
     include: {441408: vomiting, 27674: nausea with vomiting}
   dysphagia:
-    course: lasting
+    course: acute
     phenotypes: [448]
     include: {31317: dysphagia}
     forms: [440530]
@@ -1990,11 +2202,53 @@ condition:
     course: acute
     phenotypes: [244]
     include: {4223938: dizziness, 4229392: giddiness}
+  fatigue:
+    course: acute
+    include: {4223659: fatigue, 439926: malaise and fatigue}
+  myalgia:
+    aliases: [muscle pain]
+    course: acute
+    include: {442752: muscle pain}
+  edema:
+    course: acute
+    include: {433595: edema}
+  palpitations:
+    course: acute
+    include: {315078: palpitations}
+  rash:
+    aliases: [skin rash]
+    course: acute
+    include: {140214: rash}
+  nosebleed:
+    aliases: [epistaxis]
+    course: acute
+    include: {4096682: nosebleed}
 
 observation:
   daily_smoking:
     aliases: [daily smoker]
+    course: lasting
     include: {42709996: daily smoking, 45881517: current every day smoker}
+  fall:
+    aliases: [accidental fall]
+    course: acute
+    include: {436583: fall, 436882: fall from bed, 437175: fall from slipping or tripping}
+  menopause:
+    aliases: [postmenopausal, post-menopausal]
+    course: lasting
+    sex: female
+    include: {4059477: menopause, 4128329: menopause present, 4144036: after the menopause,
+      4295261: postmenopausal state}
+  pacemaker:
+    aliases: [cardiac pacemaker, permanent pacemaker]
+    course: lasting
+    include: {40479553: pacemaker in place, 45772840: implanted pacemaker, 4051938: pacemaker procedure,
+      4019139: insertion of a pacemaker through a vein}
+  implantable_defibrillator:
+    aliases: [implantable cardioverter-defibrillator, AICD]
+    course: lasting
+    include: {40481022: defibrillator in place, 4217646: implanted defibrillator,
+      40492359: insertion of a biventricular defibrillator}
 
 procedure:
   colonoscopy:
@@ -2010,6 +2264,24 @@ procedure:
     aliases: [echocardiogram, echo]
     include: {4230911: echocardiography, 4335825: transthoracic echocardiography}
     exclude: {4334808: fetal echocardiography}
+  coronary_angiography:
+    aliases: [coronary angiogram]
+    include: {4142645: coronary angiography}
+  cardiac_stress_test:
+    aliases: [stress test]
+    include: {4296597: cardiac stress test}
+  cardioversion:
+    include: {4353741: cardioversion}
+  chest_x_ray:
+    name: chest X-ray
+    aliases: [CXR]
+    include: {4163872: chest X-ray}
+  computed_tomography:
+    aliases: [CT scan, CAT scan]
+    include: {4300757: computed tomography}
+  magnetic_resonance_imaging:
+    aliases: [MRI, MRI scan]
+    include: {4013636: magnetic resonance imaging}
   percutaneous_coronary_intervention:
     aliases: [PCI, percutaneous coronary revascularization]
     include: {4216130: percutaneous coronary intervention, 4006788: coronary angioplasty}
@@ -2017,6 +2289,12 @@ procedure:
     aliases: [CABG, coronary artery bypass graft, coronary artery bypass grafting, coronary bypass,
       coronary artery bypass surgery, coronary bypass surgery, heart bypass]
     include: {4336464: coronary artery bypass, 4305852: off-pump coronary artery bypass}
+  coronary_revascularization:
+    parts: [percutaneous_coronary_intervention, coronary_artery_bypass, coronary_stent]
+  coronary_stent:
+    aliases: [coronary stenting, coronary artery stent]
+    include: {4283892: placing a coronary stent, 44789455: placing a drug-eluting stent}
+    forms: [2001505, 2001506]
   knee_replacement:
     aliases: [total knee replacement, TKA, TKR, total knee arthroplasty]
     include: {43531648: total knee replacement}
@@ -2025,15 +2303,68 @@ procedure:
     include: {4203771: total hip replacement}
   dialysis:
     aliases: [renal dialysis, kidney dialysis]
+    parts: [peritoneal_dialysis]
     include: {4032243: dialysis, 4120120: hemodialysis, 4146536: kidney dialysis}
   hemodialysis:
     include: {4120120: hemodialysis, 4051326: intermittent hemodialysis}
+  peritoneal_dialysis:
+    include: {4324124: peritoneal dialysis}
+  mechanical_ventilation:
+    include: {4230167: artificial respiration, 2008009: invasive ventilation for 96 hours or more}
+  intubation:
+    aliases: [endotracheal intubation, intubated]
+    include: {4013354: insertion of an endotracheal tube, 40487536: intubation of the airway}
+  blood_transfusion:
+    aliases: [transfusion]
+    include: {4024656: transfusion of a blood product, 4142651: transfusion of whole blood}
+  organ_transplant:
+    aliases: [organ transplantation, solid organ transplant, solid organ transplantation]
+    parts: [kidney_transplant, liver_transplant, heart_transplant, lung_transplant]
+    include: {4208341: organ transplant}
+  kidney_transplant:
+    aliases: [kidney transplantation, renal transplant, renal transplantation]
+    include: {4322471: kidney transplant}
+  liver_transplant:
+    aliases: [liver transplantation]
+    include: {4076862: liver transplant}
+  heart_transplant:
+    aliases: [heart transplantation, cardiac transplant, cardiac transplantation]
+    include: {4137127: heart transplant}
+  lung_transplant:
+    aliases: [lung transplantation]
+    include: {4337138: lung transplant}
+  stem_cell_transplant:
+    aliases: [stem cell transplantation, hematopoietic stem cell transplant, hematopoietic stem cell transplantation,
+      HSCT]
+    include: {4120445: blood stem cell transplant, 4028623: bone marrow transplant,
+      46271079: transplant of one's own stem cells}
+    forms: [2108457]
   chemotherapy:
     aliases: [chemo]
     include: {4273629: chemotherapy}
+  radiotherapy:
+    aliases: [radiation therapy, radiation treatment, XRT]
+    include: {4029715: radiation oncology or radiotherapy, 1242725: radiotherapy}
+    forms: [2211867, 2211868, 2211869, 2211876]
   appendectomy:
     aliases: [appendicectomy]
     include: {4198190: appendectomy}
+  cholecystectomy:
+    aliases: [gallbladder removal]
+    include: {4242997: cholecystectomy, 4163971: laparoscopic cholecystectomy}
+    forms: [2109368]
+  colectomy:
+    include: {4079713: colectomy}
+  bariatric_surgery:
+    aliases: [weight loss surgery]
+    include: {4326683: bariatric surgery, 2108974: laparoscopic gastric bypass}
+  amputation:
+    include: {4217482: amputation}
+  carotid_endarterectomy:
+    include: {4283095: carotid endarterectomy}
+  tubal_ligation:
+    sex: female
+    include: {4298948: tubal ligation}
   hysterectomy:
     sex: female
     include: {4127886: hysterectomy}
@@ -2061,6 +2392,13 @@ visit:
     aliases: [outpatient encounter, ambulatory visit]
     include: {9202: outpatient visit}
 
+visit_detail:
+  icu_stay:
+    name: ICU stay
+    aliases: [ICU, ICU admission, intensive care, intensive care unit, intensive care stay, intensive care admission]
+    include: {32037: intensive care, 40481392: medical intensive care, 4305366: surgical intensive care,
+      4149943: cardiac intensive care, 763903: trauma intensive care}
+
 drug:
   metformin:
     aliases: [Glucophage]
@@ -2083,6 +2421,24 @@ drug:
   dapagliflozin:
     aliases: [Farxiga]
     include: {44785829: dapagliflozin}
+  canagliflozin:
+    aliases: [Invokana]
+    include: {43526465: canagliflozin}
+  dulaglutide:
+    aliases: [Trulicity]
+    include: {45774435: dulaglutide}
+  tirzepatide:
+    aliases: [Mounjaro, Zepbound]
+    include: {779705: tirzepatide}
+  pioglitazone:
+    aliases: [Actos]
+    include: {1525215: pioglitazone}
+  glimepiride:
+    aliases: [Amaryl]
+    include: {1597756: glimepiride}
+  linagliptin:
+    aliases: [Tradjenta]
+    include: {40239216: linagliptin}
   insulin_glargine:
     aliases: [Lantus, glargine, Basaglar, Toujeo]
     include: {1502905: insulin glargine}
@@ -2095,12 +2451,24 @@ drug:
   rosuvastatin:
     aliases: [Crestor]
     include: {1510813: rosuvastatin}
+  pravastatin:
+    aliases: [Pravachol]
+    include: {1551860: pravastatin}
+  ezetimibe:
+    aliases: [Zetia]
+    include: {1526475: ezetimibe}
   lisinopril:
     aliases: [Zestril, Prinivil]
     include: {1308216: lisinopril}
   losartan:
     aliases: [Cozaar]
     include: {1367500: losartan}
+  valsartan:
+    aliases: [Diovan]
+    include: {1308842: valsartan}
+  sacubitril:
+    aliases: [Entresto, ARNI, sacubitril-valsartan, sacubitril/valsartan]
+    include: {46275719: sacubitril}
   hydrochlorothiazide:
     aliases: [HCTZ]
     include: {974166: hydrochlorothiazide}
@@ -2110,9 +2478,24 @@ drug:
   metoprolol:
     aliases: [Lopressor, Toprol, Toprol XL]
     include: {1307046: metoprolol}
+  carvedilol:
+    aliases: [Coreg]
+    include: {1346823: carvedilol}
+  diltiazem:
+    aliases: [Cardizem]
+    include: {1328165: diltiazem}
+  amiodarone:
+    aliases: [Pacerone]
+    include: {1309944: amiodarone}
+  digoxin:
+    aliases: [Lanoxin]
+    include: {1326303: digoxin}
   furosemide:
     aliases: [Lasix, frusemide]
     include: {956874: furosemide}
+  bumetanide:
+    aliases: [Bumex]
+    include: {932745: bumetanide}
   spironolactone:
     aliases: [Aldactone]
     include: {970250: spironolactone}
@@ -2125,11 +2508,23 @@ drug:
   rivaroxaban:
     aliases: [Xarelto]
     include: {40241331: rivaroxaban}
+  dabigatran:
+    aliases: [Pradaxa]
+    include: {40228152: dabigatran etexilate}
+  enoxaparin:
+    aliases: [Lovenox]
+    include: {1301025: enoxaparin}
   heparin:
     include: {1367571: heparin}
   clopidogrel:
     aliases: [Plavix]
     include: {1322184: clopidogrel}
+  ticagrelor:
+    aliases: [Brilinta]
+    include: {40241186: ticagrelor}
+  prasugrel:
+    aliases: [Effient]
+    include: {40163718: prasugrel}
   aspirin:
     aliases: [acetylsalicylic acid, ASA]
     include: {1112807: aspirin}
@@ -2148,12 +2543,27 @@ drug:
   acetaminophen:
     aliases: [paracetamol, Tylenol, APAP]
     include: {1125315: acetaminophen}
+  tramadol:
+    aliases: [Ultram]
+    include: {1103314: tramadol}
+  naloxone:
+    aliases: [Narcan]
+    include: {1114220: naloxone}
   omeprazole:
     aliases: [Prilosec]
     include: {923645: omeprazole}
   pantoprazole:
     aliases: [Protonix]
     include: {948078: pantoprazole}
+  esomeprazole:
+    aliases: [Nexium]
+    include: {904453: esomeprazole}
+  famotidine:
+    aliases: [Pepcid]
+    include: {953076: famotidine}
+  ondansetron:
+    aliases: [Zofran]
+    include: {1000560: ondansetron}
   albuterol:
     aliases: [salbutamol, Ventolin, ProAir, Proventil]
     include: {1154343: albuterol}
@@ -2162,6 +2572,9 @@ drug:
   tiotropium:
     aliases: [Spiriva]
     include: {1106776: tiotropium}
+  montelukast:
+    aliases: [Singulair]
+    include: {1154161: montelukast}
   prednisone:
     include: {1551099: prednisone}
   sertraline:
@@ -2170,12 +2583,42 @@ drug:
   fluoxetine:
     aliases: [Prozac]
     include: {755695: fluoxetine}
+  escitalopram:
+    aliases: [Lexapro]
+    include: {715939: escitalopram}
+  citalopram:
+    aliases: [Celexa]
+    include: {797617: citalopram}
+  duloxetine:
+    aliases: [Cymbalta]
+    include: {715259: duloxetine}
+  bupropion:
+    aliases: [Wellbutrin]
+    include: {750982: bupropion}
+  quetiapine:
+    aliases: [Seroquel]
+    include: {766814: quetiapine}
+  aripiprazole:
+    aliases: [Abilify]
+    include: {757688: aripiprazole}
+  alprazolam:
+    aliases: [Xanax]
+    include: {781039: alprazolam}
+  lorazepam:
+    aliases: [Ativan]
+    include: {791967: lorazepam}
+  zolpidem:
+    aliases: [Ambien]
+    include: {744740: zolpidem}
   venlafaxine:
     aliases: [Effexor]
     include: {743670: venlafaxine}
   gabapentin:
     aliases: [Neurontin]
     include: {797399: gabapentin}
+  pregabalin:
+    aliases: [Lyrica]
+    include: {734354: pregabalin}
   donepezil:
     aliases: [Aricept]
     include: {715997: donepezil}
@@ -2188,6 +2631,15 @@ drug:
   adalimumab:
     aliases: [Humira]
     include: {1119119: adalimumab}
+  etanercept:
+    aliases: [Enbrel]
+    include: {1151789: etanercept}
+  infliximab:
+    aliases: [Remicade]
+    include: {937368: infliximab}
+  hydroxychloroquine:
+    aliases: [Plaquenil, HCQ]
+    include: {1777087: hydroxychloroquine}
   levothyroxine:
     aliases: [Synthroid, Levoxyl]
     include: {1501700: levothyroxine}
@@ -2199,11 +2651,35 @@ drug:
     include: {1557272: alendronate}
   tamoxifen:
     include: {1436678: tamoxifen}
+  pembrolizumab:
+    aliases: [Keytruda]
+    include: {45775965: pembrolizumab}
+  tamsulosin:
+    aliases: [Flomax]
+    include: {924566: tamsulosin}
   amoxicillin:
     include: {1713332: amoxicillin}
   azithromycin:
     aliases: [Zithromax]
     include: {1734104: azithromycin}
+  ciprofloxacin:
+    aliases: [Cipro]
+    include: {1797513: ciprofloxacin}
+  levofloxacin:
+    aliases: [Levaquin]
+    include: {1742253: levofloxacin}
+  cephalexin:
+    aliases: [Keflex]
+    include: {1786621: cephalexin}
+  ceftriaxone:
+    aliases: [Rocephin]
+    include: {1777806: ceftriaxone}
+  vancomycin:
+    aliases: [vanco]
+    include: {1707687: vancomycin}
+  oseltamivir:
+    aliases: [Tamiflu]
+    include: {1799139: oseltamivir}
   influenza_vaccine:
     aliases: [flu shot, flu vaccine, flu jab, flu vaccination, influenza vaccination, influenza immunization,
       influenza shot]
@@ -2215,6 +2691,25 @@ drug:
   shingles_vaccine:
     aliases: [zoster vaccine, shingles vaccination, shingles shot, zoster vaccination, herpes zoster vaccine]
     include: {706103: recombinant shingles vaccine, 40213260: live shingles vaccine}
+  covid_19_vaccine:
+    name: COVID-19 vaccine
+    aliases: [COVID vaccine, COVID shot, COVID vaccination, COVID-19 vaccination]
+    include: {37003432: mRNA COVID-19 vaccine, 37003436: Pfizer's vaccine, 37003518: Moderna's vaccine,
+      739906: Janssen's vaccine}
+    forms: [702677, 702678, 702866, 724905, 724906, 724907]
+  hepatitis_b_vaccine:
+    name: hepatitis B vaccine
+    aliases: [hepatitis B vaccination, hep B vaccine]
+    include: {528323: hepatitis b surface antigen vaccine, 40213306: hepatitis B vaccine for adults,
+      40213304: hepatitis B vaccine for children}
+  mmr_vaccine:
+    name: MMR vaccine
+    aliases: [MMR vaccination]
+    include: {40213183: "measles, mumps and rubella vaccine"}
+  tdap_vaccine:
+    name: Tdap vaccine
+    aliases: [Tdap]
+    include: {40213230: Tdap vaccine}
 
   # Diabetes
   insulin:
@@ -2472,6 +2967,16 @@ drug:
     include: {44507676: obinutuzumab, 1593457: ocrelizumab, 40167582: ofatumumab, 1314273: rituximab}
   thiopurines:
     include: {19014878: azathioprine, 1436650: mercaptopurine}
+  immunosuppressants:
+    aliases: [immunosuppressives, immunosuppressive drugs, immunosuppressive agents, immunosuppressive medications,
+      immunosuppressive therapy, immunosuppressive treatment, immunosuppressant drugs, immunosuppressant medications,
+      immunosuppressant therapy]
+    parts: [thiopurines, tnf_inhibitors, jak_inhibitors, il_6_inhibitors, il_17_inhibitors, il_23_inhibitors,
+      anti_cd20_antibodies]
+    include: {1186087: abatacept, 1312706: alemtuzumab, 40236987: belimumab, 1310317: cyclophosphamide,
+      19010482: cyclosporine, 19011440: everolimus, 40226579: fingolimod, 1101898: leflunomide, 1305058: methotrexate,
+      19003999: mycophenolate mofetil, 735843: natalizumab, 19034726: sirolimus, 950637: tacrolimus,
+      40161532: ustekinumab, 19012565: mycophenolic acid}
   aminosalicylates:
     include: {934262: balsalazide, 968426: mesalamine, 916282: olsalazine, 964339: sulfasalazine}
   bisphosphonates:
@@ -2645,6 +3150,16 @@ drug:
     name: long-acting muscarinic antagonists
     aliases: [LAMA]
     include: {42873639: aclidinium, 45775571: glycopyrronium, 1106776: tiotropium, 44785907: umeclidinium}
+  inhaled_corticosteroids:
+    aliases: [ICS, inhaled steroids, steroid inhalers]
+    include: {40144037: fluticasone inhaler, 40144035: fluticasone powder inhaler, 1356140: budesonide for a nebulizer,
+      1356143: budesonide powder, 40142784: beclomethasone inhaler, 44817882: mometasone inhaler,
+      40143326: mometasone powder inhaler, 40152662: ciclesonide inhaler, 40156382: flunisolide inhaler,
+      40143708: triamcinolone inhaler, 40144020: fluticasone with salmeterol, 40142910: budesonide with formoterol,
+      43532281: fluticasone with vilanterol}
+    forms: [783228, 792484, 21089505, 21090035, 21158944, 35130061, 35133500, 35135829, 35147990, 35149212, 36421291,
+      36787269, 36787954, 36812530, 36882733, 36883710, 36894458, 36894464, 37592046, 40144024, 40223712, 40745353,
+      40754973, 40755794, 41048760, 41267401, 42479684, 42482744, 42483138, 43291091, 44120754]
   leukotriene_modifiers:
     include: {1154161: montelukast, 1111706: zafirlukast, 1147878: zileuton}
   antihistamines:
@@ -2671,6 +3186,11 @@ drug:
       1549080: "estrogens, conjugated (usp)", 1551673: "estrogens, esterified (usp)", 1549254: estrone,
       1525278: estropipate, 1549786: ethinyl estradiol, 1503184: mestranol,
       1596779: "synthetic conjugated estrogens, a", 1586808: "synthetic conjugated estrogens, b"}
+  oral_contraceptives:
+    aliases: [OCP, birth control pills, contraceptive pills, oral contraception]
+    include: {40039762: ethinyl estradiol with levonorgestrel, 40039778: ethinyl estradiol with norethindrone,
+      40039807: ethinyl estradiol with norgestimate, 40057995: ethinyl estradiol with drospirenone,
+      40062921: mestranol with norethindrone, 19019339: norethindrone 0.35 mg}
   aromatase_inhibitors:
     include: {1503057: aminoglutethimide, 1348265: anastrozole, 1398399: exemestane, 1315946: letrozole}
   gnrh_agonists:

@@ -17,6 +17,12 @@ from specs.support.spelling import name_key
 from tests.fedcli.grammar.vocabulary import concept, rows
 
 COUNT = {"version": 1, "analyses": [{"kind": "count"}]}
+ALSO_BY_THEIR_SURGERY = (
+    "organ_transplant_recipient",
+    "kidney_transplant_recipient",
+    "pacemaker",
+    "implantable_defibrillator",
+)
 
 
 def names(key):
@@ -50,7 +56,9 @@ def test_every_concept_that_the_extract_has_is_standard_and_of_the_right_kind(vo
     for key, definition in definitions().items():
         if definition.tables == ("measurement",):
             continue  # see test_units.py
-        domains = {*definition.tables, *["observation"] * (definition.tables == ("condition",))}
+        (table,) = definition.tables
+        domains = {table.removesuffix("_detail"), *["observation"] * (table == "condition")}
+        domains |= {"procedure", "device"} if key in ALSO_BY_THEIR_SURGERY else set()
         for item in definition.concepts.include + definition.concepts.exclude:
             if row := vocabulary.get(item.id):
                 assert (row["standard_concept"], row["domain_id"].lower() in domains) == ("S", True), (key, item)
@@ -95,6 +103,12 @@ def test_a_whole_finds_all_that_its_parts_find_and_no_exclusion_undoes_a_listed_
         ("ischemic_heart_disease", 314666, 316139),  # an old infarction; heart failure
         ("smoking", 437264, 4103418),  # tobacco dependence; in remission
         ("ever_smoking", 4103418, 4030580),  # in remission; second-hand smoke
+        ("cardiovascular_disease", 321042, 320128),  # cardiac arrest; essential hypertension
+        ("psychiatric_disorder", 436665, 378419),  # bipolar disorder; Alzheimer's disease
+        ("drug_use_disorder", 438120, 433753),  # opioid dependence; alcohol abuse
+        ("kidney_failure", 193782, 443597),  # end-stage kidney disease; stage 3
+        ("immunodeficiency", 439727, 4250734),  # HIV infection; febrile neutropenia
+        ("inhaled_corticosteroids", 42903220, 1149380),  # a fluticasone inhaler; fluticasone by any route
     ],
 )
 def test_what_a_definition_finds(reached, key, found, not_found):
@@ -117,9 +131,10 @@ def test_the_benchmarks_second_comparison_drops_only_records_without_an_icd_code
     assert len(text.splitlines()) == 1 + 3833  # the records of type 32821, "EHR billing record"
 
 
-def test_each_condition_and_nothing_else_has_a_course():
+def test_each_condition_and_observation_and_nothing_else_has_a_course():
     for key, definition in definitions().items():
-        assert definition.course in (("lasting", "acute") if definition.tables == ("condition",) else (None,)), key
+        is_state = definition.tables in (("condition",), ("observation",))
+        assert definition.course in (("lasting", "acute") if is_state else (None,)), key
         assert definition.sex in ("female", "male", None), key
 
 
