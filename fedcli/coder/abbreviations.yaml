@@ -1,12 +1,13 @@
 # Clinical abbreviations that the library's aliases lack. Model-written. One with several meanings is never chosen for you.
+A-fib: atrial fibrillation
 AAA: abdominal aortic aneurysm
 AD: [Alzheimer's disease, atopic dermatitis]
 ADHD: attention deficit hyperactivity disorder
-ALS: amyotrophic lateral sclerosis
+AIHA: autoimmune hemolytic anemia
 AMD: age-related macular degeneration
 ARF: [acute renal failure, acute respiratory failure, acute rheumatic fever]
 ASD: [autism spectrum disorder, atrial septal defect]
-BCC: basal cell carcinoma
+AVM: arteriovenous malformation
 BPD: [borderline personality disorder, bipolar disorder, bronchopulmonary dysplasia]
 BPPV: benign paroxysmal positional vertigo
 CABG: coronary artery bypass graft
@@ -15,60 +16,62 @@ CBC: complete blood count
 CD: [Crohn's disease, celiac disease]
 CF: cystic fibrosis
 CHD: [coronary heart disease, congenital heart disease]
+CIDP: chronic inflammatory demyelinating polyneuropathy
 CMV: cytomegalovirus
-CRC: colorectal cancer
 CT: computed tomography
 CVA: cerebrovascular accident
-CVD: [cardiovascular disease, cerebrovascular disease]
-CXR: chest X-ray
+DCIS: ductal carcinoma in situ
+DCM: dilated cardiomyopathy
+DLBCL: diffuse large B-cell lymphoma
 DVT: deep venous thrombosis
+EBV: Epstein-Barr virus
+ECMO: extracorporeal membrane oxygenation
 EEG: electroencephalogram
 EGD: esophagogastroduodenoscopy
 ERCP: endoscopic retrograde cholangiopancreatography
 ESRD: end-stage renal disease
-GAD: generalized anxiety disorder
+GBM: glioblastoma multiforme
 GBS: [Guillain-Barre syndrome, group B streptococcus]
 GDM: gestational diabetes mellitus
 GERD: gastroesophageal reflux disease
 GI: gastrointestinal
+GVHD: graft versus host disease
 HCC: hepatocellular carcinoma
 HCM: hypertrophic cardiomyopathy
 HFpEF: heart failure with normal ejection fraction
 HFrEF: heart failure with reduced ejection fraction
+HSV: herpes simplex virus
 ICH: [intracerebral hemorrhage, intracranial hemorrhage]
 IPF: idiopathic pulmonary fibrosis
+IUD: intrauterine contraceptive device
 LBBB: left bundle branch block
 LVH: left ventricular hypertrophy
 MDD: major depressive disorder
+MGUS: monoclonal gammopathy of uncertain significance
 MM: [multiple myeloma, malignant melanoma]
 MR: [mitral regurgitation, magnetic resonance]
-MRI: magnetic resonance imaging
 MS: [multiple sclerosis, mitral stenosis]
-MTX: methotrexate
 NAFLD: non-alcoholic fatty liver disease
-NASH: nonalcoholic steatohepatitis
-NHL: non-Hodgkin lymphoma
 NSTEMI: acute non-ST segment elevation myocardial infarction
-OA: osteoarthritis
 OSA: obstructive sleep apnea syndrome
-PAD: peripheral arterial disease
-PAH: pulmonary arterial hypertension
 PD: [Parkinson's disease, peritoneal dialysis, personality disorder]
 PID: [pelvic inflammatory disease, primary immunodeficiency]
 PMR: polymyalgia rheumatica
+PPH: [postpartum hemorrhage, primary pulmonary hypertension]
 PTSD: posttraumatic stress disorder
-PUD: peptic ulcer
 PVD: [peripheral vascular disease, posterior vitreous detachment]
 RBBB: right bundle branch block
 RCC: renal cell carcinoma
 RSV: respiratory syncytial virus
 SAH: subarachnoid hemorrhage
+SBO: small bowel obstruction
 SCD: [sickle cell disease, sudden cardiac death]
+SDH: subdural hematoma
+SIADH: syndrome of inappropriate vasopressin secretion
 STEMI: acute ST segment elevation myocardial infarction
-TB: tuberculosis
+TAVI: transcatheter aortic valve implantation
+TAVR: transcatheter aortic valve implantation
 TTP: thrombotic thrombocytopenic purpura
-UC: ulcerative colitis
-URI: upper respiratory infection
-VF: ventricular fibrillation
+VAP: ventilator associated pneumonia
 VSD: ventricular septal defect
-VT: ventricular tachycardia
+WPW: Wolff-Parkinson-White syndrome

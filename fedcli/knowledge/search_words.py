@@ -27,6 +27,7 @@ _SKIPPED = {*_FUNCTION_WORDS.split(), *TERMINALS, *UNREAD, "mg", "dl", "ml", "mm
 _NEGATIONS = ("without", "no", "never", "excluding", "except", "but not", "other than")
 _NO_FINDING = re.compile(r"\bno ((clear|causal|significant) )?(?=link|association|relation|difference|effect|benefit)")
 _EMAIL = re.compile(r"(?<!\S)\S+@\S+")
+_THOUSANDS = re.compile(r"(?<=\d) k\b(/\w+)?")  # in "100 K/uL" it is no potassium
 _ENDINGS = ("rate", "count", "diseases", "disorders", "effects")  # after a word: "heart rate"
 _OPENINGS = ("white", "black", "common", "down", "lead", "lower")  # before a word: "white matter", "common cold"
 _GRADED = ("type", "stage", "grade", "phase", "covid", "interleukin", "factor", "trisomy", "hepatitis", "vitamin")
@@ -39,7 +40,7 @@ def term_groups(text: str, private: Iterable[str] = ()) -> list[list[str]]:
     between: list[str] = []
     negated = False
     text = _NO_FINDING.sub("", _EMAIL.sub(";", text.lower()))  # "no link between" excludes nothing
-    for is_term, phrase in _phrases(_WORD.findall(_without(private, text))):
+    for is_term, phrase in _phrases(_WORD.findall(_THOUSANDS.sub("", _without(private, text)))):
         if not is_term:
             between.append(phrase)
             continue

@@ -4,6 +4,7 @@ import pytest
 
 from fedcli.knowledge.literature import names_a_run
 from fedcli.knowledge.search_terms import question_query, study_query
+from fedcli.knowledge.search_words import term_groups
 from specs.errors import NotUnderstood
 from specs.language.load import loads, parse
 from tests.commands import CASES
@@ -79,3 +80,9 @@ def test_what_is_ranked_is_a_subject_and_a_line_of_table_1_is_not(top, query):
 def test_ids_are_told_from_words():
     assert all(map(names_a_run, ["last", "3fa9", "20240630-101010-3fa9c2d1", "20240630-101010-3fa9c2dx", "deadbeef"]))
     assert not any(map(names_a_run, ["cad", "face", "covid-19", "vitamin b12", "last dose"]))
+
+
+def test_a_letter_is_a_test_only_where_it_stands_alone():
+    groups = term_groups("low K, vitamin K and platelets under 100 K/uL")
+    assert groups[1:] == [["vitamin k"], ["platelet count"]]
+    assert term_groups("K in CKD") == [["potassium"], ["chronic kidney disease"]]
