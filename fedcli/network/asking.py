@@ -10,13 +10,16 @@ from mcp.types import CallToolResult
 from pydantic import ValidationError
 
 from fedcli.answers import SiteAnswer
+from fedcli.network import present
 from fedcli.network.connection import Connection
 from fedcli.network.failures import SiteFailure, shown, unusable
 from fedcli.network.versions import explained, reason_to_decline, shortcomings, without_marks
 from fedcli.outdated import unless_outdated
 from fedcli.pool.fitting import cells_in
-from specs.language.model import Study
+from specs.language.model import Study, fixed, walk
 from specs.language.omop import FIRST_LOCAL_CONCEPT
+from specs.language.resolution import at_data_end
+from specs.language.structure import enters_within
 from specs.protocol import tools
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS
 from specs.protocol.messages import (
@@ -108,7 +111,11 @@ async def submit(
     tell("running")
     with anyio.move_on_after(site.timeouts.study) as limit:
         try:
-            return _answer(site.name, study, *await _follow(site, study, call))
+            result = await site.call(call)
+            # Version 0.1.0 turns the new arguments away before it takes up the request id.
+            if result.is_error and _parsed(tools.Failure, result).error.code == "invalid_arguments":
+                return await _in_old_words(site, study, call.request_id)
+            return await _follow(site, study, call.request_id, result)
         except anyio.get_cancelled_exc_class():
             if withdraws or limit.cancel_called:
                 with anyio.move_on_after(CANCEL_SECONDS, shield=True), suppress(SiteFailure):
@@ -119,19 +126,39 @@ async def submit(
     )
 
 
-async def _follow(site: Connection, study: Study, call: tools.SubmitStudy) -> tuple[StudyReply, CallToolResult]:
-    result = await site.call(call)
-    # Version 0.1.0 turns the new arguments away before it takes up the request id.
-    if result.is_error and _parsed(tools.Failure, result).error.code == "invalid_arguments":
-        result = await site.call(tools.SubmitStudy(spec=without_marks(study).as_data(), request_id=call.request_id))
+async def _in_old_words(site: Connection, study: Study, request_id: str) -> SiteAnswer:
+    """Asks a site of version 0.1.0. What cannot be reworded goes as it is, and the site's refusal names it."""
+
+    async def ask(study: Study, sent: Study, request_id: str) -> SiteAnswer:
+        call = tools.SubmitStudy(spec=without_marks(sent).as_data(), request_id=request_id)
+        return await _follow(site, study, request_id, await site.call(call))
+
+    if not (study.as_of or any(map(enters_within, walk(study)))):
+        return await ask(study, study, request_id)
+    described = (await describe(site)).description
+    assert described
+    if not (months := present.months_covered(described)):
+        return await ask(study, study, request_id)
+    if (counted := await ask(months, months, f"{request_id}.end")).status != "ok":
+        return counted
+    last = present.last_day(months, counted.cells)
+    day = min(last, fixed(study.as_of)) if last and study.as_of else None
+    dated = at_data_end(study, day) if day else study
+    if not (last and described.years and present.is_covered(dated, described.years[0], last)):
+        return await ask(study, study, request_id)
+    answer = await ask(study, present.without_within(dated, described), request_id)
+    return replace(answer, description=answer.description and answer.description.model_copy(update={"data_end": day}))
+
+
+async def _follow(site: Connection, study: Study, request_id: str, result: CallToolResult) -> SiteAnswer:
     next_poll = anyio.current_time()
     while (reply := _read(StudyReply, result)).status == "running":
         await anyio.sleep_until(next_poll)
         next_poll = anyio.current_time() + _POLL_SECONDS
-        result = await site.call(tools.GetStudy(study_id=call.request_id))
-    if reply.study_id != call.request_id:
+        result = await site.call(tools.GetStudy(study_id=request_id))
+    if reply.study_id != request_id:
         raise unusable("it answers another study")
-    return reply, result
+    return _answer(site.name, study, reply, result)
 
 
 def _warnings(reply: StudyReply | CodesInUse) -> list[str]:

@@ -6,7 +6,8 @@ from importlib.metadata import version
 from fedcli.network.failures import shown
 from specs.language.model import ConceptItem, Node, Study, walk
 from specs.language.model.base import rewrite
-from specs.protocol.messages import DECLINES, Problem, SiteDescription
+from specs.language.structure import enters_within
+from specs.protocol.messages import DECLINES, PRESENT, Problem, SiteDescription
 
 # The hub checks a spec before it travels, so these codes mean that the site's version differs.
 _MISMATCHES = ("invalid_spec", "unresolved_spec", "unknown_tool", "invalid_arguments")
@@ -24,6 +25,8 @@ def explained(problem: Problem, site: SiteDescription | None = None, study: Stud
         return shown(f"It is newer, and did not accept the study: {problem.message} {versions} Upgrade fed.")
     absent = {one.kind for one in study.analyses} - set(site.features) if site and study else ()
     lacked = "; ".join(f"the analysis `{kind}`" for kind in sorted(absent))
+    if site and study and PRESENT not in site.features and (study.as_of or any(map(enters_within, walk(study)))):
+        lacked = lacked or "`data_end` and `within`, which a question about the present needs"
     quoted = "; ".join(line.rstrip(".") for line in problem.message[:1000].splitlines())
     return shown(
         f"It lacks {lacked or f'a feature that is in use ({quoted})'}. {versions} "

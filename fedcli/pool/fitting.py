@@ -7,16 +7,17 @@ Nothing is clipped at 0, which would bias every sum.
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
 from specs.language.labels import stratum_key
 from specs.language.model import Quantity, Study
-from specs.language.structure import attrition_steps
+from specs.language.structure import attrition_steps, enters_within
 from specs.protocol import cells, draws
 from specs.protocol.cells import ATTRITION, DIAGNOSTICS, Cell
 from specs.protocol.counts import Bounds
-from specs.protocol.messages import SiteDescription
+from specs.protocol.messages import PRESENT, SiteDescription
 from specs.protocol.quantities import CENTRED, LEAVING, MEASURED, MEMBERS, REMAINING, UNMEASURED
 
 _NOBODY = Bounds(0, 0)
@@ -39,12 +40,23 @@ _Numbers = dict[_Name, Bounds]
 def cells_in(arrow: bytes, study: Study, site: SiteDescription | None) -> list[Cell]:
     """The cells of a site's answer, whichever lane it took. Raises ValueError for a stream that is not well formed."""
     if not draws.holds_draws(arrow):
-        return cells.from_arrow(arrow)
+        is_reworded = site and PRESENT not in site.features and enters_within(study.cohort)
+        return _without_entry_steps(cells.from_arrow(arrow), study) if is_reworded else cells.from_arrow(arrow)
     checks = site.data_checks if site else {}
     if not all(0 <= low <= high < 2**63 for low, high in checks.values()):
         raise ValueError("a data check is negative, too large, or has its bounds in the wrong order")
     found = fitted(draws.from_arrow(arrow), study)
     return found + [Cell(DIAGNOSTICS, name, {}, Bounds(*ends)) for name, ends in checks.items()]
+
+
+def _without_entry_steps(sent: list[Cell], study: Study) -> list[Cell]:
+    """A site that lacks `within` is sent an entry on events, whose steps of observation and period drop nobody."""
+    steps = ["1", *(str(n + 1 + bool(study.period)) for n in range(2, len(attrition_steps(study)) + 1))]
+    return [
+        replace(cell, stratum=REMAINING.at(steps.index(cell.stratum["step"]) + 1)) if is_step else cell
+        for cell in sent
+        if not (is_step := cell.analysis == ATTRITION) or cell.stratum.get("step") in steps
+    ]
 
 
 def fitted(drawn: Sequence[draws.Draw], study: Study) -> list[Cell]:

@@ -20,6 +20,7 @@ from specs.errors import Rejected
 from specs.language.load import loads, parse
 from specs.language.model import Study
 from specs.language.readback import read_back
+from specs.language.resolution import at_data_end
 
 COLUMNS = ("patient_id", "source_id", "name", "index_date", "exit_date")
 
@@ -70,7 +71,10 @@ def audited(site: Site, study_id: str, requester: str | None) -> Asked:
     (entry,) = found.values()
     described: Any = entry.get("reply", {}).get("site") or {}
     access = Access(excluded_concepts=entry["policy"]["excluded_concepts"])
-    return Asked(parse(entry["spec"], f"study {study_id}"), access, described.get("release"))
+    study = parse(entry["spec"], f"study {study_id}")
+    if day := described.get("data_end"):  # as it was for that requester, on that day
+        study = at_data_end(study, datetime.date.fromisoformat(day))
+    return Asked(study, access, described.get("release"))
 
 
 def entries_of(site: Site, asked: Asked) -> tuple[pa.Table, list[str]]:

@@ -98,9 +98,8 @@ def _without_dates(study: Study) -> str:
     """As text, in which the order of sections counts. Only the dates that could have been relative are left out."""
 
     def undated(node: Node) -> Node:
-        return node.replace(
-            **{key: "today" for key, _ in fields_marked(type(node), MayBeRelative) if getattr(node, key)}
-        )
+        dates = (key for key, _ in fields_marked(type(node), MayBeRelative))
+        return node.replace(**{key: "today" for key in dates if isinstance(getattr(node, key), datetime.date)})
 
     return json.dumps(rewrite(study, undated).as_data())
 
@@ -117,10 +116,13 @@ def _moved_with_the_calendar(approved: Study, asked: Study, then: datetime.date,
     """All dates move on together, and no further than the calendar has.
 
     Only a start may stay, as in "from 2020 until today", since that widens its window. Any other date that stayed could
-    be the far side of a window which a moving date, or so many days before one, is closing.
+    be the far side of a window which a moving date, or so many days before one, is closing. Dates from
+    `data_end` stay until the data change, so beside them only `as_of` may move.
     """
     pairs = zip(_dates(approved), _dates(asked), strict=True)
     moves = {(old, (new - old).days) for (old, is_start), (new, _) in pairs if not (is_start and new == old)}
+    if asked.as_of and list(_dates(approved.replace(as_of=None))) != list(_dates(asked.replace(as_of=None))):
+        return False
     if not all(0 <= move <= (now - then).days + _TIME_ZONES + _leeway(old, then) for old, move in moves):
         return False
     return all(abs(x - y) <= _leeway(one, other) for (one, x), (other, y) in combinations(moves, 2))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from specs.language.dates import counted_from
-from specs.language.model import EVERYONE, Analysis, CohortAnalysis, EventSet, Step, Study
+from specs.language.model import EVERYONE, Analysis, CohortAnalysis, EventSet, OnDate, Step, Study
 from specs.language.model.base import Node, Period, RefersTo, Section, fields_marked, fixed, offset, walk
 from specs.language.model.criteria import CONCEPT_FIELDS, All, Criterion, Facts, InUnit, Nearby, Own, Summary
 from specs.language.omop import TABLES
@@ -160,6 +160,11 @@ def has_deaths(study: Study, events: EventSet) -> bool:
 def is_population(cohort: EventSet) -> bool:
     """Whether persons enter by being observed, and not by an event."""
     return cohort.entry == EVERYONE or not isinstance(cohort.entry, str)
+
+
+def enters_within(node: Node) -> bool:
+    """Whether it is a cohort of those observed in the days up to a date, and not only on it."""
+    return isinstance(node, EventSet) and isinstance(node.entry, OnDate) and node.entry.within > 1
 
 
 def interval(study: Study, analysis: Analysis) -> Period | None:

@@ -9,6 +9,7 @@ import specs
 from fedcli.network.fanout import Network
 from tests.commands import bounds, fed_json, row
 from tests.network import DIABETES, METFORMIN, count_of, counted, local_site, serving, tiny_site, write_sites
+from tests.tiny_site import study_of
 
 HEAD = f"version: 1\nconcepts: {{ill: {{include: [{DIABETES}]}}, pill: {{include: [{METFORMIN}]}}}}\n"
 STOCKPILED = """events: {use: {table: drug, concepts: pill, episodes: {gap: 30, stockpile: true}}}
@@ -25,6 +26,9 @@ EDITS = [
         "    stockpile: __import__('typing').ClassVar[bool] = False\n",
     ),
     ("protocol/tools.py", "    precision: ", "    precision: __import__('typing').ClassVar[None] = None\n    unread: "),
+    ("protocol/messages.py", 'PRESENT = "data_end"', 'PRESENT = "other"'),
+    ("language/model/events.py", "    within: ", "    within: __import__('typing').ClassVar[int] = 1\n    unread: "),
+    ("language/model/study.py", "    as_of: ", "    as_of: __import__('typing').ClassVar[None] = None\n    unread: "),
     ("support/registry.py", '("base", "common")', '("base", "common", "survival")'),
     ("protocol/tools.py", "    content: list", "    data['weather'] = 'fine'\n    content: list"),
     (
@@ -68,6 +72,17 @@ def test_the_missing_feature_is_named_and_the_other_site_answers(agents, tmp_pat
     assert old["message"].startswith(f"It lacks {feature}")
     assert "upgrade site-agent" in old["message"]
     assert bounds(row(result, "persons")) == (persons, persons)
+
+
+def test_a_site_that_lacks_data_end_is_asked_in_its_own_words(agents):
+    spec = """events: {ill: {table: condition, concepts: ill, where: {date: {le: data_end}}}}
+cohort: {entry: {date: data_end, within: 90}, where: {has: ill, days: [null, 0]}}
+analyses: [{kind: count}]"""
+    with Network([agent.site for agent in agents]) as network:
+        new, old = network.submit(study_of(HEAD + spec), "present")
+    assert (counted(new.cells), counted(old.cells)) == ((30, 30), (12, 12))
+    assert str(old.description.data_end) == "2020-12-31"
+    assert [cell.persons.low for cell in old.cells if cell.quantity == "remaining"] == [100, 12]
 
 
 def test_a_study_without_the_feature_is_answered_despite_unknown_keys(agents):

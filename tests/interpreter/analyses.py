@@ -16,6 +16,7 @@ from tests.interpreter.curves import risk_cells, survival_cells
 from tests.interpreter.events import Chart
 from tests.interpreter.feasibility import feasibility_cells
 from tests.interpreter.results import bounds, converted, is_censored
+from tests.interpreter.screening_day import at_site
 from tests.interpreter.timeline import tracing
 from tests.interpreter.world import FAR, date_of, days, exact, runs, span_of
 
@@ -28,7 +29,7 @@ class Interpretation:
     """`cells` has, for each cell that is not empty, {person: what they add to it}. `rows` is the cohort."""
 
     def __init__(self, study, persons, fewest=1):
-        self.study = study
+        self.study = study = at_site(study, persons)
         self._traced_days, self._traced_until = tracing(persons, fewest)
         self.cells = defaultdict(lambda: defaultdict(list))
         self._units = results_read(study)

@@ -23,7 +23,7 @@ _SUMS = ("values", "squares")
 
 def cohort_rows(site, study):
     statement = StudyPlan(study, site.local).statement
-    rows = statement.distinct(statement.build(study.cohort))
+    rows = statement.distinct(statement.build(statement.study.cohort))
     query = "SELECT person_id, start_date, end_date FROM :rows WHERE person_id IN (SELECT person_id FROM people)"
     found = site.warehouse.fetch(statement.finish(sql(query, rows=rows.table))).to_pylist()
     return sorted({(row["person_id"], day_of(row["start_date"]), day_of(row["end_date"])) for row in found})
@@ -66,7 +66,7 @@ def expected(site, study, persons):
     deaths = sorted(person.death for person in persons if person.death < FAR)
     if has_deaths(study, study.cohort) and len(deaths) >= fewest:
         span = span[0], max(span[1], deaths[-fewest])
-    return found.rows, {name: shares for name, shares in found.cells.items() if _shown(study, name, span)}
+    return found.rows, {name: shares for name, shares in found.cells.items() if _shown(found.study, name, span)}
 
 
 def _analysis(study, name):

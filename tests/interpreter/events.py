@@ -59,11 +59,9 @@ class Chart:
             return self._everyone(events, period)
         if isinstance(events.entry, OnDate):
             day = day_of(events.entry.date)
-            return (
-                [Event(day, day)]
-                if self.person.period_at(day) and day <= min(self.person.death, span_of(period)[1])
-                else []
-            )
+            observed = (one for one in range(day, day - events.entry.within, -1) if self.person.period_at(one))
+            last = next(observed, None) if day <= min(self.person.death, span_of(period)[1]) else None
+            return [Event(last, last)] if last else []
         tables = {*events.table, *vocabulary.homes(events.table, [self.study.concepts[one] for one in events.concepts])}
         found = self._once_each([event for table in tables for event in self._records(table, events)], events)
         if "death" in events.table:  # its rows are one event, unless the study reads what they differ in

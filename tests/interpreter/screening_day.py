@@ -1,14 +1,25 @@
-"""Where a site's data begin and end for a trial, read from its persons' rows."""
+"""Where a site's data begin and end, for a trial and for `data_end`, read from its persons' rows."""
 
 import calendar
+import json
+import re
 from itertools import pairwise
 from statistics import median
 
+from specs.language.load import parse
 from tests.interpreter.timeline import RELEASED
-from tests.interpreter.world import date_of
+from tests.interpreter.world import date_of, day_of
 
 _CARE = ("visit", "condition", "drug", "measurement", "procedure", "observation")
 _ENOUGH = 11
+
+
+def at_site(study, persons):
+    """The study with the site's own days in place of those from `data_end`, which the generator counts in days."""
+    if not study.as_of:
+        return study
+    end, text = min(day_of(study.as_of), recorded_span(persons)[1]), json.dumps(study.replace(as_of=None).as_data())
+    return parse(json.loads(re.sub(r"data_end(?:([+-]\d+)d)?", lambda x: str(date_of(end + int(x[1] or 0))), text)))
 
 
 def recorded_span(persons):

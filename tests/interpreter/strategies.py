@@ -1,5 +1,7 @@
 """Valid specs that reach the whole language."""
 
+import json
+import re
 from contextlib import suppress
 
 from hypothesis import strategies as st
@@ -8,7 +10,7 @@ from specs.errors import InvalidInput
 from specs.language.load import parse
 from tests.interpreter.data import DAYS
 from tests.interpreter.parts import AGES, SPANS, PartWriter
-from tests.interpreter.world import date_of
+from tests.interpreter.world import date_of, day_of
 
 _KINDS = ("count", "prevalence", "risk", "incidence", "survival", "distribution", "top", "baseline", "cooccurrence")
 
@@ -89,7 +91,18 @@ class Writer(PartWriter):
             study["period"] = {"to": max(self.date(), cohort["entry"]["date"])}
         by = dict(self.stratum(fields) for _ in range(self.choice((0, 0, 1, 1, 2))))
         analyses = [one | {"name": f"a{n}"} for n, one in enumerate(self.several(lambda: self.analysis(fields), 3))]
-        return study | self._declared() | {"by": list(by.values()), "analyses": analyses}
+        for events in (cohort, *self.events.values()):
+            if isinstance(events.get("entry"), dict):
+                events["entry"] |= self.maybe(2, within=(2, 10, 30, 365))
+        study |= self._declared() | {"by": list(by.values()), "analyses": analyses}
+        return self._from_data_end(study) if self.one_in(3) else study
+
+    def _from_data_end(self, study):
+        """Its dates counted from `data_end`, which is a stated today within the data, or else their own end."""
+        today = self.maybe(2, as_of=self.date)
+        end = day_of(today["as_of"]) if today else max(DAYS)
+        text = re.sub(r"\d{4}-\d\d-\d\d", lambda date: f"data_end{day_of(date[0]) - end:+d}d", json.dumps(study))
+        return json.loads(text.replace("data_end+0d", "data_end")) | today
 
     def stratum(self, fields):
         """A key that no second stratum may share, and the stratum."""

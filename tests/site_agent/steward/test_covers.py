@@ -39,6 +39,8 @@ def verdict(approved, asked, days, precision="precise", config=CONFIG):
         ("period: {from: 2020-01-01, to: today}", "{entry: ill}"),
         ("", "{entry: ill, where: {date: {ge: 2020-01-01, lt: today-7d}}}"),
         ("period: {from: 2020-01-01, to: 2020-12-31}", "{entry: ill}"),
+        ("period: {from: data_end-1y, to: data_end}", "{entry: ill}"),
+        ("period: {from: 2020-01-01, to: data_end}", "{entry: ill}"),
     ],
 )
 def test_a_schedules_own_runs_are_covered_through_a_year(dates, entry):
@@ -60,6 +62,12 @@ def test_a_schedules_own_runs_are_covered_through_a_year(dates, entry):
 def test_a_window_can_only_slide_with_the_calendar(later):
     approved = study("period: {from: today-30d, to: today}", DAY)
     assert "dates have not moved" in verdict(approved, study(f"period: {later}", DAY), 30)
+
+
+def test_a_window_cannot_close_in_on_data_end():
+    for first, later, why in [("data_end-30d", "data_end", "more than its dates"), ("today-30d", "today-30d", "moved")]:
+        approved = study(f"period: {{from: {first}, to: data_end}}", DAY)
+        assert why in verdict(approved, study(f"period: {{from: {later}, to: data_end}}", DAY + timedelta(30)), 30)
 
 
 def test_a_short_window_has_no_leeway_for_months():
