@@ -70,12 +70,15 @@ def _spans(has: Has, first: int | None, last: int | None) -> bool:
 def _unmeasured(study: Study, analysis: Followed | Prevalence, outcome: str) -> Iterator[str]:
     events = study.events[outcome]
     results = [node for node in reachable(study, events) if isinstance(node, Facts)]
-    if not all(leaf.table == ("measurement",) for leaf in leaves(study, events)):
+    # Persons who enter by being observed have no records of their own: what they must have is tested.
+    sought = [one for one in reachable(study, events) if isinstance(one, EventSet) and one.table == ("measurement",)]
+    tests = leaves(study, events) or sought
+    if not all(leaf.table == ("measurement",) for leaf in tests):
         return
     if not any(one.value or one.times_high or one.times_low or one.value_concept for one in results):
         return
     used = [node for node in reachable(study, study.cohort) if isinstance(node, EventSet)]
-    if not any(same_records(study, one, events) for one in used):
+    if not any(same_records(study, one, test) for one in used for test in tests):
         yield (
             f"Only those who were tested can have '{outcome}', and '{analysis.label}' counts the others as free of it. "
             "For the share among the tested, require the test in the cohort."

@@ -24,7 +24,7 @@ from specs.analyses.prevalence import Prevalence
 from specs.analyses.risk import Risk
 from specs.language.ends import ends_at_discharge
 from specs.language.model import EVERYONE, Facts, Has, Nearby, Not, Study, Summary, offset
-from specs.language.structure import is_death, is_population, leaves, names_used, reachable, sets_named
+from specs.language.structure import is_death, is_population, leaves, names_used, reachable, required, sets_named
 
 _LEAST_LAG = 90  # days
 
@@ -174,7 +174,10 @@ def _totals_over_unequal_time(study: Study, analysis: Distribution) -> Iterator[
     variable = study.variables[analysis.variable]
     if not (isinstance(variable, Summary) and variable.take in ("count", "sum", "days_covered")):
         return
-    ends = zip(variable.days, dates(study, study.events[variable.of]), OPEN, strict=True)
+    events = study.events[variable.of]
+    lines = [line for one in entry_sets(study, events) for line in required(one.where) if isinstance(line, Facts)]
+    lasts = any(line.end_date and (line.end_date.ge or line.end_date.gt) for line in lines)  # so old ones drop out
+    ends = list(zip(variable.days, dates(study, events), OPEN, strict=True))[lasts:]
     undated = (day for day, date, none in ends if date == none)
     if any(day is None or offset(day).origin.startswith("observation") for day in undated) and not variable.same_visit:
         period = " `period` does not cut it." if study.period else ""

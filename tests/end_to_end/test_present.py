@@ -125,7 +125,17 @@ def test_the_answer_says_which_day_it_is_of(site):
     assert "at the end of each site's data is 8.3" in report.headlines[0]
     assert sum("2022-06-30 at tiny" in one for one in report.warnings) == 1
     assert not any("2022-06-30" in one for one in report_of(site, f"as_of: 2022-07-20\n{SHARE}").warnings)
-    assert lint(study_of(SHARE)) == []
+
+
+@pytest.mark.parametrize(("needs", "warned"), [("{has: hba1c, days: [null, 0]}", False), ("{sex: male}", True)])
+def test_lints_see_who_was_tested_and_that_only_current_records_add_up(needs, warned):
+    text = f"""{SETS}
+  high: {{of: hba1c, where: {{value: {{gt: 9, unit: "%"}}}}}}
+  poor: {{entry: {{date: data_end, within: 365}}, where: {{has: high, days: [null, 0]}}}}
+variables: {{drugs: {{take: count, of: current, days: [null, 0]}}}}
+cohort: {{entry: {{date: data_end, within: 365}}, where: [{needs}, {{has: users}}]}}
+analyses: [{{kind: prevalence, outcome: poor}}, {{kind: distribution, variable: drugs, cuts: [1, 2]}}]"""
+    assert [one[:27] for one in lint(study_of(text))] == ["Only those who were tested "] * warned
 
 
 @pytest.mark.parametrize(
