@@ -12,14 +12,45 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from fedcli.grammar.criteria_list import CriterionLine
-from fedcli.grammar.draft import Draft
-from fedcli.grammar.trial import line_step
-from specs.errors import NotUnderstood
+from fedcli.grammar.criteria_list import read_lines
+from fedcli.grammar.criteria_scope import scoped
+from fedcli.grammar.terms import Search
+from fedcli.grammar.trial import by_grammar
+from specs import resolve
+from specs.errors import FedError
+from specs.language.load import parse
 from tests.fedcli.grammar.vocabulary import searcher
 
 AS_OF = datetime.date(2025, 6, 30)
+
+
+def _measure(trial: dict[str, Any], search: Search, show: Sequence[str]) -> Counter[str]:
+    """Lines are counted as the file has them, so those of a list that is joined count each, and a preamble never."""
+    lines = ["Inclusion criteria:", *trial["inclusion"], "Exclusion criteria:", *trial["exclusion"]]
+    tally = Counter(trials=1, lines=len(lines) - 2)
+    try:
+        criteria = read_lines(enumerate(lines, 1), trial["id"])
+        spec, _ = by_grammar(criteria, search, AS_OF)
+    except FedError as refusal:
+        if "unread" in show:
+            print(f"{trial['id']} is refused: {refusal.message}")
+        return tally
+    resolve(parse(spec), AS_OF)
+    notes = spec["analyses"][0]["not_assessed"]
+    parts = {note["kept"]: note["line"] for note in notes if note["kept"]}
+    sizes = {line.label: 1 + len(line.items) for line in scoped(criteria.lines)}
+    for step in spec["cohort"]["where"]:
+        name = step.pop("name")
+        tally.update({"part": 1} if name in parts else {"whole": sizes[name]})
+        if "read" in show:
+            print(
+                f"{trial['id']} {name}{f' (part of: {parts[name]})' if name in parts else ''}\n    {json.dumps(step)}"
+            )
+    for note in notes if "unread" in show else ():
+        print(f"{trial['id']} {note['line']}\n    {note['reason']}")
+    return tally + Counter(run=1)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -35,18 +66,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for trial in trials:
         if options.part not in ("all", "dev" if zlib.crc32(trial["id"].encode()) % 3 else "held-out"):
             continue
-        draft, read = Draft(), 0
-        lines = [(side, text) for side in ("inclusion", "exclusion") for text in trial[side]]
-        for number, (side, text) in enumerate(lines, 1):
-            try:
-                step = line_step(CriterionLine(number, text, side == "exclusion"), draft, search, AS_OF)
-                state, said, read = "read", json.dumps(step | {"name": None}), read + 1
-            except NotUnderstood as refusal:
-                state, said = "unread", refusal.message
-            if state in options.show:
-                print(f"{trial['id']} {side[:4]}: {text}\n    {said}")
-        tally.update(trials=1, run=bool(read), lines=len(lines), whole=read)
-    for label, part, whole in (("Lines assessed whole", "whole", "lines"), ("Trials that run", "run", "trials")):
+        tally.update(_measure(trial, search, options.show))
+    shares = {
+        "Lines assessed whole": ("whole", "lines"),
+        "Lines assessed in part": ("part", "lines"),
+        "Trials that run": ("run", "trials"),
+    }
+    for label, (part, whole) in shares.items():
         print(f"{label:22} {tally[part]:5} of {tally[whole]:<5} {tally[part] / max(tally[whole], 1):5.1%}")
 
 

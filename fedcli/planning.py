@@ -1,7 +1,10 @@
 """From a question or a trial's criteria to a plan, by a model if there is one and else by the grammar."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fedcli.assistant.providers import connect
 from fedcli.assistant.settings import Settings
@@ -10,7 +13,10 @@ from fedcli.hub import SPEC_SUFFIXES, Hub
 from fedcli.planned import Planned
 from fedcli.site_choice import SiteChoice
 from specs.language.load import parse
-from specs.support.files import read_text
+from specs.support.files import read_bytes, read_text
+
+if TYPE_CHECKING:
+    from fedcli.coder.coding import Coder
 
 
 def by_grammar(hub: Hub, text: str, earlier: Planned | None) -> Planned:
@@ -35,27 +41,45 @@ def by_model(hub: Hub, model: Settings, text: str, earlier: Planned | None = Non
     return plan(text, hub, connected, model, earlier, may_run)
 
 
+def is_spec(path: Path) -> bool:
+    """Whether a file is a spec, and not a trial's criteria. A registry's record is JSON too."""
+    from fedcli.grammar.criteria_file import is_record
+
+    return path.suffix.lower() in SPEC_SUFFIXES and not is_record(read_bytes(path))
+
+
 def of_criteria(
-    hub: Hub, model: Settings | None, path: Path, outcome: str | None, options: dict[str, float]
+    hub: Hub, model: Settings | None, path: Path, outcome: str | None, options: dict[str, float], strict: bool
 ) -> Planned:
     from fedcli.grammar import trial
     from fedcli.grammar.criteria_file import criteria_in
 
     trace = None
     from_graph: Sequence[SetFromGraph] = ()
-    if path.suffix.lower() in SPEC_SUFFIXES:
+    if is_spec(path):
         study, from_graph = hub.load(read_text(path), str(path))
         spec, choices = trial.from_spec(study)
     elif model:
         criteria = criteria_in(path)
         planned = by_model(hub, model, trial.model_question(criteria))
-        spec, choices = trial.from_model(criteria, planned.study), criteria.notes + planned.choices
+        with hub.terms() as coder:
+            spec, choices = trial.from_model(criteria, planned.study, coder.expand), criteria.notes + planned.choices
         trace, from_graph = planned.trace, planned.checked.from_graph
     else:
-        with hub.terms() as search:
-            spec, choices = trial.by_grammar(criteria_in(path), search, hub.as_of)
+        with hub.terms() as coder:
+            spec, choices = trial.by_grammar(criteria_in(path), _for_many_lines(coder), hub.as_of, coder.expand)
+        if not coder.expand and spec["analyses"][0]["not_assessed"]:
+            choices.append("Only the library was searched. With --sites or --demo, more lines may be read.")
+    if strict and (notes := spec.get("analyses", [{}])[0].get("not_assessed")):
+        raise trial.refusal(notes, f"{len(notes)} of the criteria could not be read, and --strict skips none.")
     with hub.terms() as search:
         spec, chosen = trial.with_feasibility(spec, options, outcome, search)
     checked = Checked.of(parse(spec, str(path)), hub.as_of, from_graph)
     title = checked.study.title or f"Feasibility of {path.name}"
     return Planned(title, checked, checked.with_provenance(choices + chosen), trace=trace)
+
+
+def _for_many_lines(coder: "Coder") -> "Coder":
+    """Asks the sites about each phrase once, and not by meaning, which only ever suggests."""
+    search = cache(coder.search)
+    return replace(coder, search=lambda text, domains: search(text, tuple(domains)), similar=None)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from fedcli import planning
 from fedcli.assistant.settings import Settings, model_settings
-from fedcli.hub import SPEC_SUFFIXES, Hub, Spec
+from fedcli.hub import Hub, Spec
 from fedcli.planned import Planned
 from specs.language.model import Study
 
@@ -49,11 +49,16 @@ class Toolbox(Hub):
             return planning.by_model(self, self.model, question, earlier, may_run)
         return planning.by_grammar(self, question, earlier)
 
-    def plan_feasibility(self, path: Path, *, outcome: str | None = None, **options: float | None) -> Planned:
-        """From a spec, or a text or table of inclusions and exclusions. `options` are keys of the analysis."""
+    def plan_feasibility(
+        self, path: Path, *, outcome: str | None = None, strict: bool = False, **options: float | None
+    ) -> Planned:
+        """From a spec, a text or table of inclusions and exclusions, or a record of ClinicalTrials.gov.
+
+        `options` are keys of the analysis. With `strict`, a criterion that is not assessed is refused.
+        """
         given = {key: value for key, value in options.items() if value is not None}
-        model = None if path.suffix.lower() in SPEC_SUFFIXES else self.model
-        return planning.of_criteria(self, model, path, outcome, given)
+        model = None if planning.is_spec(path) else self.model
+        return planning.of_criteria(self, model, path, outcome, given, strict)
 
     def ask(self, question: str) -> "ReportedResult":
         return self.answer(self.plan(question, may_run=True))

@@ -202,6 +202,11 @@ class PooledAnalysis(ABC, Generic[A]):
         """The total at which a schedule alerts, if the analysis sets one."""
         return None
 
+    @property
+    def is_upper_bound(self) -> bool:
+        """Whether the true total may be lower, so that it never shows a target to be reached."""
+        return False
+
     def abridged(self) -> Study | None:
         """A far cheaper study that gives only the figure that is followed, if it has one."""
         return None

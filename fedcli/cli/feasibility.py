@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli.options import AsOf, Demo, Enrolling, ModelName, OutputFormat, PlanOnly, Precise, SitesFile
+from fedcli.cli.options import AsOf, Demo, Enrolling, ModelName, OutputFormat, PlanOnly, Precise, SitesFile, Strict
 
 
 def feasibility(
     criteria: Annotated[
-        Path, typer.Argument(metavar="CRITERIA", help="Inclusions and exclusions as text, CSV or Excel, or a spec.")
+        Path, typer.Argument(metavar="CRITERIA", help="Text, CSV, Excel, ClinicalTrials.gov's JSON, or a spec.")
     ],
     target: Annotated[int | None, typer.Option(metavar="N", min=1, help="How many patients the trial needs.")] = None,
     enrolling: Enrolling = None,
@@ -25,10 +25,12 @@ def feasibility(
     model: ModelName = None,
     plan_only: PlanOnly = False,
     precise: Precise = False,
+    strict: Strict = False,
 ) -> None:
     """Count a trial's eligible patients, and judge each site.
 
     It counts the living who were seen in the past year. `fed schedule add` repeats it.
+    Lines that cannot be assessed are listed, and the count is then an upper bound.
 
     \b
     A file of criteria:
@@ -49,7 +51,7 @@ def feasibility(
     with Toolbox(sites, demo=demo, as_of=as_of, model=model, precise=precise) as toolbox:
         with planning(f"Feasibility of {criteria.name}", output == "json" and not plan_only):
             plan = toolbox.plan_feasibility(
-                criteria, target=target, enrolling=enrolling, outcome=outcome, follow_up=follow_up
+                criteria, target=target, enrolling=enrolling, outcome=outcome, follow_up=follow_up, strict=strict
             )
         code = carry_out(toolbox, plan, output, plan_only)
     raise typer.Exit(code)

@@ -37,6 +37,7 @@ AsOf = Annotated[
 Precise = Annotated[
     bool, typer.Option("--precise", help="Ask for rounded counts without noise. They wait for each site's steward.")
 ]
+Strict = Annotated[bool, typer.Option("--strict", help="Refuse a trial unless all of its criteria are assessed.")]
 PlanOnly = Annotated[bool, typer.Option("--plan-only", help="Print the spec as YAML, and run no study.")]
 ModelName = Annotated[
     str | None,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from fedcli.analyses.feasibility import not_assessed
 from fedcli.cli.choosing import at_terminal
 from fedcli.cli.options import Format
 from fedcli.cli.progress import live_progress
@@ -25,6 +26,9 @@ from specs.support.terminal import print_json, remark
 
 
 def print_plan(plan: Planned) -> None:
+    if lines := not_assessed(plan.study):
+        print("# Not assessed. To assess a line, write it under `where`, and remove it from `not_assessed`.")
+        print(*(f"# - {one.line}" for one in lines), sep="\n")
     print(dumps(plan.study), end="", flush=True)
     for note in [*plan.choices, *lint(plan.study), *([plan.trace.summary()] if plan.trace else [])]:
         remark(f"Note: {note}")
@@ -124,6 +128,8 @@ def remark_caveats(report: Report) -> None:
     for site, verdict in report.readiness.items():
         reasons = [check.reason for check in verdict.checks if check.verdict != "pass"]
         remark(" ".join([f"{site}: feasibility: {verdict.verdict}.", *reasons]))
+    for line in not_assessed(report.result.study):
+        remark(f"Not assessed: {line.words}")
     for warning in report.warnings:
         if warning != report.result.not_kept:
             remark(f"Warning: {warning}")

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from fedcli.analyses.base import Readiness
+from fedcli.analyses.feasibility import not_assessed
 from fedcli.answers import SiteAnswer
 from fedcli.documents.report import Report
 from fedcli.report.caveats import caveats
@@ -57,6 +58,7 @@ def _about(report: Report) -> dict[str, Any]:
         "answer": report.headlines,
         "spec": result.study.as_data(),
         "reading": dataclasses.asdict(report.reading),
+        "not_assessed": [one.model_dump() for one in not_assessed(result.study)],
         "warnings": report.warnings,
         "sites": [site_data(answer, judged.get(answer.name)) for answer in result.answers],
         "origin": {key: origin[key] for key in ("started", "as_of", "fed_version", "rerun_of", "precision", "sites")},
@@ -80,6 +82,7 @@ def unplanned_data(run_id: str, question: str, answers: list[SiteAnswer]) -> dic
         "answer": ["No site answered."],
         "spec": None,
         "reading": None,
+        "not_assessed": [],
         "warnings": list(caveats(answers, demo=False)),
         "sites": [site_data(answer) for answer in answers],
         "origin": None,

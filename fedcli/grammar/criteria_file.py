@@ -1,16 +1,18 @@
-"""A file of criteria: a text, or a table whose rows are read as the lines of one."""
+"""A file of criteria: a text, a table whose rows are read as the lines of one, or a record of ClinicalTrials.gov."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from fedcli.grammar.criteria_list import BULLET, HEADING, CriteriaList, read_lines
+from fedcli.grammar.criteria_list import BULLET, HEADING, CriteriaList, CriterionLine, read_lines
 from specs.errors import InvalidInput
-from specs.support.files import read_bytes
+from specs.support.files import read_bytes, text_of
 from specs.support.spelling import squeezed
 from specs.support.tables import TablePage, TableRow, UserTable, pages_in, table_on
+from specs.support.terminal import plain
 
 _ROLES = {
     "label": r"n[or]?|num(ber)?|id|item|order|seq(uence)?|ref|(criteri(on|a))(no|number|id)|ietestcd",
@@ -26,8 +28,38 @@ _COLUMNS = "Keep each criterion whole in one column, headed 'Criterion', with 'I
 _Lines = Iterator[tuple[int, str]]
 
 
+def is_record(saved: bytes) -> bool:
+    return bool(re.search(rb'"protocolSection"\s*:|"studies"\s*:\s*\[', saved.replace(b"\0", b"")))
+
+
+def _from_record(text: str, source: str) -> CriteriaList:
+    """The JSON of ClinicalTrials.gov's API, version 2. Its ages and sex become lines of their own."""
+    try:
+        data = json.loads(text)
+        [study] = data.get("studies", [data])
+        names, rules = (
+            study["protocolSection"].get("identificationModule", {}),
+            study["protocolSection"]["eligibilityModule"],
+        )
+        ages = {">=": rules.get("minimumAge", "N/A"), "<=": rules.get("maximumAge", "N/A")}
+        fields = [f"Age {sign} {age.lower()}" for sign, age in ages.items() if age != "N/A"]
+        fields += (
+            [rules["sex"].capitalize()] if rules.get("sex", "ALL") != "ALL" and not rules.get("genderBased") else []
+        )
+        title = plain(": ".join(names[key] for key in ("nctId", "briefTitle") if key in names))[:300]
+        found = read_lines(enumerate(rules["eligibilityCriteria"].splitlines(), 1), source)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        mend = "Save all that https://clinicaltrials.gov/api/v2/studies/NCT… gives for the trial."
+        raise InvalidInput(f"{source} is not the record of one study, with its eligibility criteria.", mend) from None
+    return replace(
+        found, title=title or None, lines=[CriterionLine(0, plain(one), False) for one in fields] + found.lines
+    )
+
+
 def criteria_in(path: Path) -> CriteriaList:
     saved, tabular = read_bytes(path), path.suffix.lower() in (".csv", ".tsv")
+    if is_record(saved):
+        return _from_record(text_of(saved, str(path)), str(path))
     pages = pages_in(saved, str(path), _is_header)
     if len(pages) == 1 and not (pages[0].separator or pages[0].sheet):
         [split] = pages_in(saved, str(path), _is_marked)

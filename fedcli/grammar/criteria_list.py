@@ -1,4 +1,4 @@
-"""A text of inclusion and exclusion lines, as trial protocols and registries write them."""
+"""The layout of a trial's criteria: the side that each line is on, its wrapped text, and its own list."""
 
 import re
 from collections.abc import Iterable
@@ -7,39 +7,44 @@ from dataclasses import dataclass, field, replace
 from specs.errors import InvalidInput
 from specs.support.terminal import plain
 
-MAX_LINES = 60
+MAX_LINES = 500
 _DOTS = "•·▪◦‣●○■□➢\uf0b7\uf0a7"  # the last two are Word's, in its symbol fonts
-_SIGNS = f"-*–—+{_DOTS}"
-BULLET = re.compile(rf"(?:[{_SIGNS}]\s+|[{_DOTS}]|\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})[.)]\s+|\(?[A-Z]\)\s+)")
+BULLET = re.compile(rf"[-*–—+{_DOTS}]\s+|[{_DOTS}]|\(\d\d?\)|\(?(?:\d\d?|[a-z]|[ivx]{{2,4}})\\?[.)]\s+|\(?[A-Z]\)\s+")
 HEADING = re.compile(
-    r"[\s#*_=]*(?:\d+(?:\.\d+)*\.?\s+)?(?:(?:key|main|major|general) )?(in|ex)clu(?:sions?|ded?)(?: criteri(?:a|on))?"
-    r"[\s*_=.–-]*(?::[\s*_]*(.*))?",
+    r"[\s#*_=]*(?:\d+(?:\.\d+)*\.?\s+)?(?:(?:key|main|major|general|patient|subject|participant) )?"
+    r"(in|ex)clu(?:sions?|ded?)(?: criteri(?:a|on))?[\s*_=.–-]*(?::[\s*_]*(.*))?",
     re.IGNORECASE,
 )
-_PREAMBLE = re.compile(
-    r"(?:(?:patient|participant|subject)s? )?(?:(?:must|should|who) )?(?:meet(?:ing)? |fulfil+ )?(all|any) of the "
-    r"following(?: (?:in|ex)clusion)?(?: criteria)?(?: (?:are|will be) (?:excluded|eligible|included))?:",
+OTHER_SIDE = re.compile(
+    r"\b(?:exclu(?:sion|ded?\b)|non-?inclu|ineligib|eligible for study"  # the registry's page goes on with the last
+    r"|(?:can|\b)not (?:be )?(?:eligib|includ|enrol|take part|participate|join))",
     re.IGNORECASE,
 )
-_OVERALL = re.compile(r"[\s#*_=]*(?:\d+\.?\s+)?(?:eligibility(?: criteria)?|criteria)[\s*_=:]*", re.IGNORECASE)
-_LIKE_A_HEADING = re.compile(r"\b(?:exclusions?|non-?inclusions?|ineligib\w+|not eligible)\b", re.IGNORECASE)
-_LINK = re.compile(r"^(and/or|and|or)\b[\s,]*|[\s,;]*\b(and/or|and|or)$", re.IGNORECASE)
-_RULE = re.compile(r"[-=_*~#\s]*")
+_OVERALL = re.compile(r"[\s#*_=]*(\d+\.?\s+)?((eligibility|participation|criteria|description) ?)*[\s*_=:~-]*", re.I)
+_RUNS_ON = re.compile(r"(with(in|out)?|in|if|of|for|to|at|that|which|who|during|due|[a-z]+ing)\b|\(")
 _LAYOUT = "Write one criterion to a line, under the headings 'Inclusion:' and 'Exclusion:'."
 
 
 @dataclass
 class CriterionLine:
-    number: int
+    number: int  # 0 for a field of a registry's record
     text: str
     excludes: bool
     indent: int = 0
-    bullet: str = ""  # its kind: "1", "a" or the sign itself
-    has_list: bool = False  # of its own, which is part of its text
+    bullet: str = ""  # its kind: "1", "a" or "-"
+    section: int = 0  # the line of the heading that stands alone above it
+    items: list["CriterionLine"] = field(default_factory=list)  # its own list
+    least: int = 0  # how many of those must hold, if it says so
+    reads: str = ""  # of an item: its text within the words that lead in to its list
+    doubt: str = ""  # why it may not hold for every patient as it stands
+
+    @property
+    def whole(self) -> str:
+        return " ".join([self.text, *(f"[{item.whole}]" for item in self.items)])
 
     @property
     def label(self) -> str:
-        return f"Excluded: {self.text}" if self.excludes else self.text
+        return f"{'Excluded: ' * self.excludes}{self.whole}"[:2000]
 
 
 @dataclass
@@ -52,14 +57,13 @@ class CriteriaList:
 def read_lines(lines: Iterable[tuple[int, str]], source: str, excludes: bool = False) -> CriteriaList:
     """Lines under no heading are inclusions, unless an inclusion heading follows: then one may be the title."""
     reader = _Reader(source, heading=CriterionLine(0, "", True) if excludes else None)
-    for number, written in ((number, part) for number, text in lines for part in text.splitlines()):
-        reader.take(number, written.expandtabs(4))
-        if len(reader.found.lines) > MAX_LINES:
-            raise InvalidInput(f"{source} has more than {MAX_LINES} criteria.", "Keep those that records can show.")
+    written = [(number, part.expandtabs(4)) for number, text in lines for part in text.splitlines() if part.strip()]
+    if len(written) > MAX_LINES:
+        raise InvalidInput(f"{source} has more than {MAX_LINES} lines.", "Keep only one trial's criteria in it.")
+    for number, text in written:
+        reader.take(_line(number, " ".join(plain(text).split()), len(text) - len(text.lstrip())))
     if not reader.found.lines:
         raise InvalidInput(f"{source} has no criteria.", _LAYOUT)
-    for line in reader.found.lines:
-        reader.check_alone(line)
     return reader.found
 
 
@@ -69,91 +73,84 @@ class _Reader:
     found: CriteriaList = field(default_factory=CriteriaList)
     heading: CriterionLine | None = None
     marked: bool = False  # that heading is Markdown's, so a line with '#' may be another
-    item: CriterionLine | None = None  # the line that the next may continue, even if it is commented out
-    opens: bool = False  # the last line was a heading
+    above: list[CriterionLine] = field(default_factory=list)  # the last line, after those in whose lists it is
 
-    def take(self, number: int, written: str) -> None:
-        excludes = bool(self.heading and self.heading.excludes)
-        line = _line(number, " ".join(plain(written).split()), excludes, len(written) - len(written.lstrip()))
-        if _RULE.fullmatch(line.text) or (not self.heading and _OVERALL.fullmatch(line.text)):
+    def take(self, line: CriterionLine) -> None:
+        if not line.text.strip("-=_*~# ") or (not self.heading and _OVERALL.fullmatch(line.text)):
             return
         if heading := HEADING.fullmatch(line.text):
             self._head(replace(line, text=heading[2] or "", excludes=heading[1].lower() == "ex"))
             self.marked = line.text.startswith("#")
         elif line.text.startswith("#") and not line.bullet:
             self._comment(line)
-        elif not (self.opens and (says := _PREAMBLE.fullmatch(line.text)) and (says[1].lower() == "any") == excludes):
+        elif self.heading and self.heading.text and line.bullet and line.bullet == self.heading.bullet:
+            where = f"{self.source}, line {line.number}, '{line.text[:200]}'"
+            raise InvalidInput(f"{where}: could not tell whether it is under the heading before it.", _LAYOUT)
+        else:
             self._criterion(line)
-        self.opens = bool(heading)
 
     def _head(self, heading: CriterionLine) -> None:
-        if self.found.lines and not (self.heading or heading.excludes or heading.text):
-            self._take_as_title(*self.found.lines)
-        parts = filter(None, map(str.strip, heading.text.split(";")))
-        self.found.lines += [CriterionLine(heading.number, part, heading.excludes) for part in parts]
-        self.heading, self.item = heading, None
-
-    def _take_as_title(self, line: CriterionLine, *more: CriterionLine) -> None:
-        if more or line.bullet or re.search(r"[<>≤≥]|^ages?d?\b", line.text, re.IGNORECASE):
-            mend = "Move the criteria under a heading, and start any other line with '#'."
-            raise self._unclear(line, "whether what stands above the first heading is a title or criteria", mend)
-        self.found.title = " · ".join(filter(None, [self.found.title, line.text.rstrip(":")]))[:300]
-        self.found.notes.append(f"What stands above the first heading (line {line.number}) is the title.")
-        self.found.lines = []
+        if (before := self.found.lines) and not (self.heading or heading.excludes or heading.text):
+            first = before[0]
+            if before[1:] or first.items or first.bullet or re.search(r"[<>≤≥]|^ages?d?\b", first.text, re.I):
+                self.found.lines = [replace(line, doubt="it stands above the first heading") for line in before]
+            else:
+                self.found.title = " · ".join(filter(None, [self.found.title, before.pop().text.rstrip(":")]))[:300]
+                self.found.notes.append(f"What stands above the first heading (line {first.number}) is the title.")
+        self.heading, self.above = heading, []
+        for part in filter(None, map(str.strip, heading.text.split(";"))):
+            self.above = []
+            self._criterion(CriterionLine(heading.number, part, heading.excludes, heading.indent))
 
     def _comment(self, line: CriterionLine) -> None:
-        said = _line(line.number, line.text.lstrip("# "), line.excludes, (self.item or line).indent)
+        said = _line(line.number, line.text.lstrip("# "), (self.above or [line])[0].indent)
         started = bool(self.found.lines or self.heading)
-        heads = (started and line.text.startswith("##")) or self.marked or _LIKE_A_HEADING.search(said.text)
+        heads = (started and line.text.startswith("##")) or self.marked or OTHER_SIDE.search(said.text)
         if heads and not said.bullet and not (not started and re.search("(?<!non-)inclusion", said.text.lower())):
-            raise self._unclear(line, "whether it is a comment or a heading", f"Remove it. {_LAYOUT}")
+            self.above = []
+            self._criterion(replace(said, text=f"{said.text.strip('*:')}:"))
+            return
         if started or self.found.title:
             self.found.notes.append(f"Line {line.number} is a comment, and is left out: {line.text[:80]}")
         else:
             self.found.title = line.text.strip("# ")[:300]
-        self.item = said if said.bullet else None
+        self.above = [replace(said, doubt="it continues a line that is commented out")] if said.bullet else []
 
     def _criterion(self, line: CriterionLine) -> None:
-        item, heading = self.item, self.heading
-        if item and _continues(line, item):
-            if not any(item is one for one in self.found.lines):
-                mend = "Start it with '#' too, or write it as a criterion of its own."
-                raise self._unclear(line, "whether it continues the line that is commented out", mend)
-            item.text += f" [{line.text}]" if line.bullet else f" {line.text}"
-            item.has_list |= bool(line.bullet)
+        if heading := self.heading:
+            line.excludes = heading.excludes
+            line.section = heading.section = heading.section or (heading.number if line.number > heading.number else 0)
+        wraps = bool(self.above) and _wraps(line, self.above[-1])
+        if wraps and not self.above[0].doubt:
+            self.above[-1].text += f" {line.text}"
             return
-        if heading and heading.text and heading.bullet and line.bullet == heading.bullet:
-            raise self._unclear(line, f"whether it is under the heading of line {heading.number}", _LAYOUT)
-        self.found.lines.append(line)
-        self.item = line
-
-    def check_alone(self, line: CriterionLine) -> None:
-        """Refuses a word between lines unless it says what holds anyway: all inclusions, and any exclusion."""
-        if line.text.endswith(":"):
-            mend = f"Join its list to it with 'and' or 'or', or remove it. {_LAYOUT}"
-            raise self._unclear(line, "which lines belong to it", mend)
-        if not line.excludes and _LIKE_A_HEADING.search(line.text):
-            raise self._unclear(line, "whether exclusions begin here", _LAYOUT)
-        for link in _LINK.finditer(line.text):
-            if (link[1] or link[2]).lower().endswith("or") != line.excludes:
-                raise self._unclear(line, "which lines it joins", "Write those that belong together as one line.")
-        line.text = _LINK.sub("", line.text) or line.text
-
-    def _unclear(self, line: CriterionLine, what: str, mend: str) -> InvalidInput:
-        return InvalidInput(f"{self.source}, line {line.number}, '{line.text[:200]}': could not tell {what}.", mend)
+        depth = next((n for n, one in enumerate(self.above) if not (wraps or _is_under(line, one))), len(self.above))
+        if depth and self.above[0].doubt:
+            self.found.lines.append(replace(line, doubt=self.above[0].doubt))
+        else:
+            (self.above[depth - 1].items if depth else self.found.lines).append(line)
+            self.above[min(depth, 9) :] = [line]
 
 
-def _line(number: int, text: str, excludes: bool, indent: int) -> CriterionLine:
-    if not (bullet := BULLET.match(text)):
-        return CriterionLine(number, text, excludes, indent)
-    sign = bullet[0].lstrip("(")[0]
-    kind = "1" if sign.isdigit() else "a" if sign.isalpha() else sign
-    return CriterionLine(number, text[bullet.end() :].strip(), excludes, indent, kind)
+def _line(number: int, text: str, indent: int) -> CriterionLine:
+    bullet = BULLET.match(text)
+    sign = bullet[0].lstrip("(")[0] if bullet else ""
+    text = re.sub(r"\\(?=[^\w\s])", "", text[bullet.end() if bullet else 0 :])  # Markdown's escapes: "\>= 18"
+    kind = "1" if sign.isdigit() else "a" if sign.isalpha() else sign and "-"
+    return CriterionLine(number, "".join(filter(str.isprintable, text)).strip(), False, indent, kind)
 
 
-def _continues(line: CriterionLine, item: CriterionLine) -> bool:
-    """Whether a line is the item's wrapped text or sub-list. Pasting often loses an indent, but keeps bullets."""
-    deeper = line.indent > item.indent + 1
-    if line.bullet:
-        return deeper or bool(item.bullet and line.bullet != item.bullet and (item.bullet + line.bullet).strip(_SIGNS))
-    return deeper or bool(item.bullet and (line.indent > item.indent or line.text[0].islower()))
+def _wraps(line: CriterionLine, last: CriterionLine) -> bool:
+    """Whether a line goes on with the text of the last. Pasting often loses an indent, but keeps bullets."""
+    if line.bullet or last.text.endswith(":"):
+        return False
+    is_full = len(last.text) >= 60 and line.text[0].islower()
+    runs_on = (is_full or _RUNS_ON.match(line.text)) and re.fullmatch(r"[A-Z].*[^.;]", last.text)
+    hangs = last.bullet and (line.indent > last.indent or line.text[0].islower())
+    return bool(line.indent > last.indent + 1 or hangs or runs_on)
+
+
+def _is_under(line: CriterionLine, above: CriterionLine) -> bool:
+    if abs(line.indent - above.indent) > 1 or line.bullet == above.bullet:
+        return line.indent > above.indent + 1
+    return bool(line.bullet) or (above.text.endswith(":") and not any(item.bullet for item in above.items))

@@ -1,116 +1,185 @@
-"""A trial's criteria, from a list of lines or from a spec, as a study with one `feasibility` analysis."""
+"""A trial's criteria, from a list of lines or from a spec, as a study with one `feasibility` analysis.
+
+What is not assessed is listed in the analysis. Leaving it out can only raise the count, which is then an upper bound.
+"""
 
 import datetime
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
+from fedcli.coder.coding import Expand
+from fedcli.grammar.contradictions import contradicted, rivals
 from fedcli.grammar.criteria_list import CriteriaList, CriterionLine
+from fedcli.grammar.criteria_scope import scoped
 from fedcli.grammar.draft import Data, Draft, declare_in
 from fedcli.grammar.eligibility import eligibility
 from fedcli.grammar.phrases import ANY_TABLE
 from fedcli.grammar.syntax import Term
 from fedcli.grammar.terms import Search, Vocabulary
+from fedcli.grammar.trial_parts import Assessment, assess
 from specs.analyses.feasibility import screening
 from specs.errors import NotUnderstood
-from specs.language.model import EVERYONE, Study
+from specs.language.load import parse
+from specs.language.model import EVERYONE, EventSet, Has, Not, SoMany, Study
+from specs.language.structure import reachable
+from specs.support.terminal import plain
 
-_NAME_EACH = "Reword or remove each of them. No line is ever skipped."
 # Registries list "No prior stroke" as an exclusion, and mean that a stroke excludes.
 _REQUIREMENT = re.compile(
     r"^(?:(?:patient|participant|subject)s? )?(?:(?:with|has|have|who have) )?(?:no|never|neither)\b"
     r"|\b(?:must|should)\b",
     re.IGNORECASE,
 )
+_TWO_FACED = "As an exclusion, it may say who is left out or who may stay."
+_UNRECORDED = re.compile(
+    r"consent|\bassent|willing|\bagree|\brefus|\b(un|in)?ab(le|ility) to|compl(y|iance)|investigat|opinion|judge?ment"
+    r"|discretion|contracept|birth control|life expectancy|english|\bspeak|\b(plan|intend)\w* to"
+    r"|(participat|enrol)\w* .*\b(trial|stud[yi])",
+    re.IGNORECASE,
+)
 _ABOUT_ENTRY = (
     "The criteria, age included, are about a patient's entry, however long ago. "
     "Write `entry: everyone` to make them about the screening date."
 )
-_SAY_WHO = (
-    "As an exclusion, it may say who is left out or who may stay. "
-    "Move it to the inclusions, reworded if need be, or name only what excludes."
-)
 
 
-def by_grammar(criteria: CriteriaList, search: Search, as_of: datetime.date) -> tuple[Data, list[str]]:
-    """The spec without its analysis, and the choices made."""
-    draft, steps, refused = Draft(), [], []
-    for line in criteria.lines:
-        try:
-            steps.append(line_step(line, draft, search, as_of))
-        except NotUnderstood as error:
-            refused.append((line, f"{error.message} {error.suggestion}"))
-    if refused:
-        raise _not_understood(refused, f"{_NAME_EACH} A language model reads more: see --model.")
-    return _spec(criteria, draft.definitions(), steps), [*criteria.notes, *draft.choices]
+def by_grammar(
+    criteria: CriteriaList, search: Search, as_of: datetime.date, expand: Expand | None = None
+) -> tuple[Data, list[str]]:
+    """The spec, and the choices made. `expand` finds an exclusion that takes in an inclusion's narrower term."""
+
+    def step(line: CriterionLine, draft: Draft) -> Data:
+        return line_step(line, draft, search, as_of)
+
+    return _spec(
+        criteria, [assess(line, lambda one: step(one, Draft())) for line in scoped(criteria.lines)], step, expand
+    )
 
 
 def line_step(line: CriterionLine, draft: Draft, search: Search, as_of: datetime.date) -> Data:
-    if line.has_list:
-        raise NotUnderstood("It has a list of its own.", "Write the list as one line, with 'and' or 'or'.")
-    if _is_two_faced(line):
-        raise NotUnderstood("It has two readings.", _SAY_WHO)
-    parts = eligibility(line.text, draft, search, as_of)
+    def holds(one: CriterionLine) -> Data:
+        if not one.items:
+            if _is_two_faced(one):
+                raise NotUnderstood(_TWO_FACED, "Move it to the inclusions, or name only what excludes.")
+            parts = eligibility(one.reads or one.text, draft, search, as_of)
+            _check_exclusion(one, parts, draft)
+        elif (parts := list(map(holds, one.items)))[one.least :]:
+            return {"any": parts} if one.least == 1 else {"at_least": one.least, "of": parts}
+        return parts[0] if len(parts) == 1 else {"all": parts}
+
+    return _step(line, holds(line))
+
+
+def _is_two_faced(line: CriterionLine) -> bool:
+    return line.excludes and not line.least and bool(_REQUIREMENT.search(line.reads or line.text))
+
+
+def _check_exclusion(line: CriterionLine, parts: list[Data], draft: Draft) -> None:
     if not line.excludes:
-        return _step(line, parts)
+        return
+    text = (line.reads or line.text).lower()
     if all("not" in part for part in parts):
         draft.choose(f"Line {line.number} excludes those who lack what it names, so every eligible patient has it.")
     if sum("has" in part or "variable" in part for part in parts) > 1:
-        text = line.text.lower()
         if re.search("[,;]", text) or (re.search(r"\band\b(?! [\d<>≤≥])", text) and "both" not in text.split()):
             mend = "Join them with 'or', or write 'both … and'."
             raise NotUnderstood("Could not tell whether each part excludes, or only all together.", mend)
         draft.choose(f"Line {line.number} excludes only those who meet all of it; write 'or' to exclude for any part.")
-    return _step(line, parts)
 
 
-def _is_two_faced(line: CriterionLine) -> bool:
-    return line.excludes and bool(_REQUIREMENT.search(line.text))
+def _for_a_model(criteria: CriteriaList) -> dict[str, Assessment]:
+    found = {}
+    for n, line in enumerate(scoped(criteria.lines), 1):
+        why = line.doubt or _TWO_FACED * _is_two_faced(line)
+        found[f"criterion {n}"] = Assessment(line, None if why else line, why)
+    return found
 
 
 def model_question(criteria: CriteriaList) -> str:
-    if refused := [(line, _SAY_WHO) for line in criteria.lines if _is_two_faced(line)]:
-        raise _not_understood(refused, _NAME_EACH)
-    listed = json.dumps({name: line.text for name, line in _named(criteria).items()}, ensure_ascii=False)
+    found = _for_a_model(criteria)
+    if not (asked := {name: one.line.whole for name, one in found.items() if one.kept}):
+        raise refusal(list(map(_note, found.values())))
     return (
         "Write a trial's criteria as a `count` of a cohort with `entry: {date: today}`. Give `where` exactly one "
         "criterion for each line below, in order, with its key as the `name`. It holds for one of whom the line "
         "is true: some lines exclude, and are negated afterwards. No window may reach past day 0. Leave out a line "
-        f"that records cannot show, and do not run the study. Square brackets hold a line's own list. {listed}"
+        "that records cannot show in full, or that is about some patients only, and do not run the study. "
+        f"Square brackets hold a line's own list. {json.dumps(asked, ensure_ascii=False)}"
     )
 
 
-def from_model(criteria: CriteriaList, study: Study) -> Data:
-    """The spec from a model's study, which must have exactly one criterion for each line."""
-    data = study.as_data()
-    written = data["cohort"].get("where", [])
-    steps = {step.get("name"): step for step in written}
-    lines = _named(criteria)
-    if lacking := [(line, "The model wrote no criterion for it.") for name, line in lines.items() if name not in steps]:
-        raise _not_understood(lacking, _NAME_EACH)
-    if len(written) > len(criteria.lines) or study.cohort.sources:
+def from_model(criteria: CriteriaList, study: Study, expand: Expand | None = None) -> Data:
+    """The spec from a model's study, which has at most one criterion for each line."""
+    data, found = study.as_data(), _for_a_model(criteria)
+    written = {step.get("name"): step | {"name": None} for step in data["cohort"].get("where", [])}
+    if (
+        len(study.cohort.where) > sum(bool(one.kept) for name, one in found.items() if name in written)
+        or study.cohort.sources
+    ):
         raise NotUnderstood("The model added a criterion that no line asks for.", "Try again, or use --model none.")
-    definitions: Data = {key: data[key] for key in ("concepts", "events", "variables") if key in data}
-    return _spec(criteria, definitions, [_step(line, [steps[name] | {"name": None}]) for name, line in lines.items()])
+    for name in found.keys() - written:
+        found[name].kept, found[name].why = None, found[name].why or "the model left it out"
+
+    def step(line: CriterionLine, draft: Draft) -> Data:
+        for section, declared in draft.definitions().items():
+            declared.update(data.get(section, {}))
+        return _step(line, next(written[name] for name, one in found.items() if one.kept is line))
+
+    return _spec(criteria, list(found.values()), step, expand)[0]
 
 
-def _named(criteria: CriteriaList) -> dict[str, CriterionLine]:
-    return {f"criterion {n}": line for n, line in enumerate(criteria.lines, 1)}
+def _step(line: CriterionLine, holds: Data) -> Data:
+    return ({"not": holds} if line.excludes else holds) | {"name": line.label}
 
 
-def _step(line: CriterionLine, parts: list[Data]) -> Data:
-    whole = parts[0] if len(parts) == 1 else {"all": parts}
-    return ({"not": whole} if line.excludes else whole) | {"name": line.label}
+def _spec(
+    criteria: CriteriaList, found: list[Assessment], step: Callable[[CriterionLine, Draft], Data], expand: Expand | None
+) -> tuple[Data, list[str]]:
+    """It is written afresh while any lines are at odds, so that those leave no set or choice behind."""
+    at_odds = rivals(found)
+    while True:
+        for one in filter(lambda one: one.kept, at_odds):
+            one.kept, one.why = None, "it is at odds with another line, so it may be for one group or have an exception"
+        draft, kept, notes = Draft(), [one for one in found if one.kept], [_note(one) for one in found if one.why]
+        if not (where := [step(one.kept, draft) for one in kept if one.kept]):
+            raise refusal(notes)
+        spec = {"version": 1, "title": criteria.title, **draft.definitions()}
+        spec |= {
+            "cohort": {"entry": EVERYONE, "where": where},
+            "analyses": [{"kind": "feasibility", "not_assessed": notes}],
+        }
+        study = parse(spec)
+        if not (at_odds := [kept[n] for n in contradicted(study, expand) if kept[n].line.number]):
+            break
+    for written, criterion in zip(where, study.cohort.where, strict=True):
+        if notes and isinstance(criterion, Not) and _only_removes(study, criterion):
+            written["optional"] = True
+    return spec, [*criteria.notes, *draft.choices]
 
 
-def _spec(criteria: CriteriaList, definitions: Data, steps: list[Data]) -> Data:
-    return {"version": 1, "title": criteria.title, **definitions, "cohort": {"entry": EVERYONE, "where": steps}}
+def _only_removes(study: Study, exclusion: Not) -> bool:
+    """Whether a site that lacks some of its records can only count more, so that an upper bound stays one."""
+    return not any(
+        isinstance(node, Not)
+        or (isinstance(node, SoMany) and node.at_most is not None)
+        or (isinstance(node, Has) and node.count.holds(0))
+        or (isinstance(node, EventSet) and (node.pick or any(study.concepts[one].codes for one in node.concepts)))
+        for node in reachable(study, exclusion.not_)
+    )
 
 
-def _not_understood(refused: Sequence[tuple[CriterionLine, str]], mend: str) -> NotUnderstood:
-    lines = [f"Line {line.number}, '{line.text[:200]}': {why}" for line, why in refused]
-    return NotUnderstood("\n".join([f"{len(lines)} of the criteria could not be read.", *lines]), mend)
+def _note(one: Assessment) -> Data:
+    why = plain(one.why[:1].lower() + one.why[1:300]).rstrip(".")
+    reason = "Records cannot show it." if _UNRECORDED.search(one.line.text) else f"Not read: {why}."
+    return {"line": one.line.label, "reason": reason, "kept": one.kept and one.kept.label}
+
+
+def refusal(notes: list[Data], problem: str = "None of the criteria can be assessed.") -> NotUnderstood:
+    listed = [f"'{note['line'][:200]}': {note['reason']}" for note in notes]
+    mend = "Reword them, or write a spec. A language model reads more: see --model."
+    return NotUnderstood("\n".join([problem, *listed]), mend)
 
 
 def from_spec(study: Study) -> tuple[Data, list[str]]:

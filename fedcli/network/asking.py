@@ -94,7 +94,7 @@ async def check(site: Connection, study: Study, precision: Precision = "noisy") 
             return known
         why = f"It runs version {described.description.version}, which cannot check a study without running it."
         return replace(described, status="failed", message=shown(why))
-    reply = _read(StudyReply, await site.call(tools.CheckStudy(spec=study.as_data(), precision=precision)))
+    reply = _read(StudyReply, await site.call(tools.CheckStudy(spec=study.as_sent(), precision=precision)))
     if reply.status == "running":
         raise unusable("it runs a study that it was only asked to check")
     message = explained(reply.error, reply.site, study) if reply.error else None
@@ -130,7 +130,7 @@ async def _in_old_words(site: Connection, study: Study, request_id: str) -> Site
     """Asks a site of version 0.1.0. What cannot be reworded goes as it is, and the site's refusal names it."""
 
     async def ask(study: Study, sent: Study, request_id: str) -> SiteAnswer:
-        call = tools.SubmitStudy(spec=without_marks(sent).as_data(), request_id=request_id)
+        call = tools.SubmitStudy(spec=without_marks(sent).as_sent(), request_id=request_id)
         return await _follow(site, study, request_id, await site.call(call))
 
     if not (study.as_of or any(map(enters_within, walk(study)))):

@@ -96,7 +96,7 @@ class Network:
 
         An interrupt cancels the study at the sites, unless `withdraws` is off.
         """
-        call = SubmitStudy(spec=study.as_data(), request_id=request_id, precision=precision, schedule=schedule)
+        call = SubmitStudy(spec=study.as_sent(), request_id=request_id, precision=precision, schedule=schedule)
         tell = progress or (lambda name, state: None)
 
         async def ask(site: Connection) -> SiteAnswer:

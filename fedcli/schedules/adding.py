@@ -6,8 +6,9 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
+from fedcli.analyses.feasibility import not_assessed
 from fedcli.checked import Checked
-from fedcli.hub import SPEC_SUFFIXES
+from fedcli.planning import is_spec
 from fedcli.runs.database import transaction
 from fedcli.schedules import book, outbox
 from fedcli.schedules.book import Alerting, Schedule
@@ -16,7 +17,6 @@ from fedcli.schedules.timing import next_due
 from fedcli.toolbox import Toolbox
 from specs import resolve
 from specs.errors import InvalidInput
-from specs.support.files import read_text
 
 _PATH = re.compile(r"\S*[/\\]\S*|\S+\.\w+|[/~.].*|.*\.(ya?ml|json|txt|md|csv)", re.IGNORECASE)
 _CALENDAR = re.compile(r"(?<!the )\b(last|this)\s+(year|quarter|month|week)\b", re.IGNORECASE)
@@ -31,13 +31,14 @@ def add(
     alerting: Alerting,
     now: datetime,
     replacing: bool = False,
+    strict: bool = False,
 ) -> tuple[Schedule, Checked]:
     """The schedule as it was saved, and its study as it would travel today."""
     book.check_name(name)
     due = next_due(cron, zone, now)
     alerting.check()
     _earlier(name, replacing)
-    checked, question, choices = _planned(asked, toolbox)
+    checked, question, choices = _planned(asked, toolbox, strict)
     toolbox.site_names()  # so that a bad sites file is found now
     if alerting.target and not has_total(checked.study):
         raise InvalidInput("--target needs a count, and this study has none.", "Leave it out, or ask 'How many …?'")
@@ -72,7 +73,7 @@ def _earlier(name: str, replacing: bool) -> Schedule | None:
     return earlier
 
 
-def _planned(asked: str, toolbox: Toolbox) -> tuple[Checked, str | None, list[str]]:
+def _planned(asked: str, toolbox: Toolbox, strict: bool) -> tuple[Checked, str | None, list[str]]:
     path = Path(asked)
     if not os.path.isfile(path):  # noqa: PTH113 - Path's raises if a question is too long for a file's name
         if _PATH.fullmatch(asked.strip()):
@@ -82,12 +83,11 @@ def _planned(asked: str, toolbox: Toolbox) -> tuple[Checked, str | None, list[st
         if plan.sites:
             mend = "Leave that out of the question, and give --sites a file with only the sites that you want."
             raise InvalidInput(f"{plan.sites.words} A schedule asks every site in its sites file.", mend)
-    elif path.suffix.lower() in SPEC_SUFFIXES:
-        checked = toolbox.checked(path)
+    elif is_spec(path) and not (not_assessed((checked := toolbox.checked(path)).study) and strict):
         return checked, None, checked.with_provenance()
     else:
-        plan = toolbox.plan_feasibility(path)
-        _check_calendar(read_text(path))
+        plan = toolbox.plan_feasibility(path, strict=strict)
+        _check_calendar("; ".join(line.name or "" for line in plan.study.cohort.where))
     return plan.checked, plan.question, plan.choices
 
 

@@ -131,7 +131,8 @@ def _passed(watched: Watched, entry: PastRun, measure: Measure, target: int) -> 
     where = f"{total.text} {measure.name} at {len(entry.answered)} of {len(entry.statuses)} sites"
     if ends[0] - noise >= target:
         if key not in watched.reached:
-            yield f"The target of {target:,} is reached: {where}."
+            how = "may be within reach" if measure.is_upper_bound else "is reached"
+            yield f"The target of {target:,} {how}: {where}."
         watched.reached[key] = entry.answered
     elif ends[1] + noise < target and key in watched.reached:
         needed = {*watched.reached[key], *(site for site in entry.statuses if site in watched.seen)}

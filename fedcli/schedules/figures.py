@@ -31,6 +31,7 @@ def measures(report: Report) -> Iterator[Measure]:
                 "count" if measure in TOTALS else numbers.scale_of(measure),
                 {row.site: _figure(row, kind.trend_text(row)) for row in shown},
                 kind.target,
+                kind.is_upper_bound,
             )
 
 

@@ -36,6 +36,7 @@ class Measure:
     scale: Literal["count", "share", "number", "ratio"]
     figures: dict[str, Figure]  # by site, and pooled
     target: int | None = None
+    is_upper_bound: bool = False
 
 
 def noise_reach(figures: int) -> float:

@@ -278,5 +278,6 @@ def test_what_is_said_to_be_refused_is_and_its_mends_are_read(toolbox):
 
 def test_each_eligibility_line_is_read(toolbox):
     lines = [line for cell, _ in table(QUESTIONS, "Line", "Holds with") for line in cell.split("; ")]
-    Path("criteria.txt").write_text("".join(f"- {line}\n" for line in lines), encoding="utf-8")
-    assert len(toolbox.plan_feasibility(Path("criteria.txt")).study.cohort.where) == len(lines)
+    for line in lines:
+        Path("criteria.txt").write_text(f"- {line}\n", encoding="utf-8")
+        assert len(toolbox.plan_feasibility(Path("criteria.txt"), strict=True).study.cohort.where) == 1

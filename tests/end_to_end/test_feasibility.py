@@ -1,5 +1,6 @@
 """`fed feasibility` on sites whose answers can be worked out by eye."""
 
+import json
 import shutil
 
 import pytest
@@ -143,14 +144,35 @@ def test_the_printed_spec_gives_the_same_count(folder):
     assert bounds(row(feasibility(folder, criteria="trial.yaml"), "persons")) == (50, 50)
 
 
-def test_a_line_that_is_not_understood_stops_the_count(folder):
-    (folder / "vague.txt").write_text(CRITERIA + "- Unlikely to comply\n")
-    done = command("fed", "feasibility", folder / "vague.txt", "--sites", folder / "good.toml")
-    assert (done.returncode, done.stdout) == (4, "")
-    assert "Line 7, 'Unlikely to comply'" in " ".join(done.stderr.split())
+def test_lines_that_are_not_assessed_make_a_bound_and_travel_with_it(folder):
+    vague, sites = folder / "vague.json", ("--sites", folder / "good.toml")
+    text = CRITERIA + "- Unlikely to comply\n- Zzyzx last year\n- Prior use of warfarin\n"  # the site has no drugs
+    vague.write_text(json.dumps({"protocolSection": {"eligibilityModule": {"eligibilityCriteria": text}}}))
+    draft = command("fed", "feasibility", vague, "--as-of", "2024-12-31", "--plan-only", "--target", 30).stdout
+    assert "# - Excluded: Unlikely to comply\n" in draft
+    (folder / "draft.yaml").write_text(draft)
+    result = feasibility(folder, criteria="draft.yaml")
+    assert (
+        "at most 50 patients are eligible on 2024-12-28, when the data end, on 5 of 7 criteria" in result["answer"][0]
+    )
+    assert "could be met from those eligible now at best" in result["answer"][0]
+    assert [one["reason"][:9] for one in result["not_assessed"]] == ["Records c", "Not read:"]
+    assert result["sites"][0]["feasibility"]["checks"][0]["verdict"] == "caveat"
+    assert "Unlikely to comply — Records cannot show it." in command("fed", "show", "last").stdout
+
+    added = command("fed", "schedule", "add", "vague", vague, "--cron", "@weekly", "--target", 1, *sites)
+    assert "Unlikely to comply" in added.stdout
+    ran = command("fed", "schedule", "run", "vague")
+    assert "The target of 1 may be within reach: 50 patients who meet 5 of 7 criteria" in ran.stdout + ran.stderr
+
+    schedule = ("schedule", "add", "strict", "--cron", "@weekly")
+    for words in (("feasibility", vague), (*schedule, vague), (*schedule, folder / "draft.yaml")):
+        done = command("fed", *words, "--strict", *sites)
+        assert (done.returncode, done.stdout) == (4, "")
+        assert "'Excluded: Unlikely to comply'" in " ".join(done.stderr.split())
 
 
-def test_a_model_must_write_a_criterion_for_every_line(folder):
+def test_a_line_that_a_model_leaves_out_is_not_assessed(folder):
     def spec(*where):
         cohort = f"{{entry: {{date: today}}, where: [{', '.join(where)}]}}"
         return f"{{version: 1, cohort: {cohort}, analyses: [{{kind: count}}]}}"
@@ -162,6 +184,8 @@ def test_a_model_must_write_a_criterion_for_every_line(folder):
         model.will(submit(spec(sugar, old)))
         assert bounds(row(feasibility(folder, "--model", model.name, criteria="loose.txt"), "persons")) == (53, 53)
         model.will(submit(spec(sugar)))
-        done = command("fed", "feasibility", folder / "loose.txt", "--plan-only", "--model", model.name)
-    assert done.returncode == 4
-    assert "Line 2, 'The very old'" in " ".join(done.stderr.split())
+        result = feasibility(folder, "--model", model.name, criteria="loose.txt")
+    assert bounds(row(result, "persons")) == (58, 58)
+    assert result["not_assessed"] == [
+        {"line": "Excluded: The very old", "reason": "Not read: the model left it out.", "kept": None}
+    ]

@@ -11,11 +11,16 @@ from fedcli.analyses.feasibility.rows import counted_only, feasibility_rows
 from fedcli.pool.released import Released
 from fedcli.report.blocks import Block
 from fedcli.rows import Row
-from specs.analyses.feasibility import Feasibility
+from specs.analyses.feasibility import Feasibility, NotAssessed, screening
 from specs.analyses.feasibility.cells import SCREENED
 from specs.language.dates import add_months
 from specs.language.model import Study
 from specs.protocol.cells import Cell
+
+
+def not_assessed(study: Study) -> tuple[NotAssessed, ...]:
+    """The lines of a trial's criteria that a study leaves out, wholly or in part."""
+    return trial.not_assessed if (trial := screening(study)) else ()
 
 
 class PooledFeasibility(PooledAnalysis[Feasibility]):
@@ -46,11 +51,23 @@ class PooledFeasibility(PooledAnalysis[Feasibility]):
     def blocks(self) -> Iterator[Block]:
         return feasibility_blocks(self, self.readiness)
 
+    def failed_checks(self) -> Iterator[str]:
+        if assessed := self.analysis.assessed(self.study):
+            yield (
+                f"the figures rest on {assessed}. The counts, and what the pace adds to them, are upper bounds; "
+                "the months to a target are the fewest possible; and no site passes."
+            )
+
     def label(self, row: Row) -> str | None:
         return self.steps[int(row.stratum["step"]) - 1] if "step" in row.stratum else None
 
     def trend_name(self, measure: str) -> str:
-        return "eligible patients"
+        assessed = self.analysis.assessed(self.study)
+        return f"patients who meet {assessed}" if assessed else "eligible patients"
+
+    @property
+    def is_upper_bound(self) -> bool:
+        return bool(self.analysis.not_assessed)
 
     @property
     def target(self) -> int | None:

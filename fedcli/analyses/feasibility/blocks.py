@@ -19,16 +19,24 @@ _VERBS = {"pass": ("passes", "pass"), "caveat": ("has caveats", "have caveats"),
 def feasibility_answer(found: Findings, analysis: Feasibility, judged: dict[str, Readiness]) -> str:
     if not (row := found.row("persons")):
         return "there is no count"
+    assessed = analysis.assessed(found.names.study)
     count = numbers.count_in_words(row)
-    text = "1 patient is" if count == "1" else f"{count} patients are"
-    text += f" eligible {_when(found, analysis)}"
+    if assessed and count != "0":  # a range gives its upper end
+        count = f"at most {count.rpartition(' to ')[2].removeprefix('at most ')}"
+    text = f"{count} {'patient is' if count in ('1', 'at most 1') else 'patients are'}"
+    text += f" eligible {_when(found, analysis)}" + f", on {assessed}" * bool(assessed)
     if (pace := found.row("newly_eligible_per_month")) and pace.estimate:
         monthly = f"{pace.estimate:,.0f}" if pace.estimate >= 2 else f"{pace.estimate:.1f}"
-        text += f", and about {monthly} more become so each month"
+        text += (
+            f". At most about {monthly} more join them each month"
+            if assessed
+            else f", and about {monthly} more become so each month"
+        )
     if months := found.row("months_to_target"):
         text += f". The target of {analysis.target:,} {_outlook(months)}"
         if pace and pace.count_sd and months.estimate:
             text += f" (95% interval {_span(months).replace('–', ' to ')})"
+        text += " at best, if all of them met the other criteria" * bool(assessed)
     if (untested := found.row("untested")) and has_somebody(untested):
         text += f". Another {numbers.count_in_words(untested).removeprefix('about ')} may be eligible once tested"
     if not judged:
@@ -73,11 +81,22 @@ def _whole(months: float) -> str:
 def feasibility_blocks(kind: PooledAnalysis[Feasibility], judged: dict[str, Readiness]) -> Iterator[Block]:
     found, analysis = kind.found, kind.analysis
     yield from _sites(found, analysis, judged)
+    yield from _not_assessed(analysis)
     yield from _left_out(found, kind.label)
     yield from _by_month(found)
     if judged:
         yield Paragraph("Could each site take part?", "heading")
         yield Glossary({site: _reasons(one) for site, one in judged.items()})
+
+
+def _not_assessed(analysis: Feasibility) -> Iterator[Block]:
+    parts = [one for one in analysis.not_assessed if one.kept]
+    whole = [one for one in analysis.not_assessed if not one.kept]
+    for title, lines in (("Assessed in part", parts), ("Not assessed", whole)):
+        if lines:
+            yield Paragraph(title, "heading")
+        for one in lines:
+            yield Paragraph(one.words, "bullet")
 
 
 def _reasons(verdict: Readiness) -> list[str]:
@@ -90,7 +109,8 @@ def _sites(found: Findings, analysis: Feasibility, judged: dict[str, Readiness])
     dated = ["Screened on"] * (not set(days.values()) <= {analysis.date_asked})
     whole = any(row.measure not in ("persons", "screened") for row in found.rows)
     months = [f"Months to {analysis.target:,}"] if analysis.target else []
-    columns = ["Site", *dated, "Eligible", *(["New a month", *months, "Verdict"] if whole else [])]
+    columns = ["Site", *dated, "At most" if analysis.not_assessed else "Eligible"]
+    columns += ["New a month", *months, "Verdict"] if whole else []
 
     def cells(site: str) -> list[str]:
         shown = [numbers.count(found.row("persons", site)), _pace(found.row("newly_eligible_per_month", site))]

@@ -64,7 +64,7 @@ def _checks(found: Findings, analysis: Feasibility, answer: SiteAnswer, strict: 
         yield Graded("freshness" if too_early else "answer", "fail", answer.message or "It cannot answer.")
     elif eligible := found.row("persons", site):
         untested = found.row("untested", site)
-        yield _patients(eligible, untested)
+        yield _patients(eligible, untested, analysis.assessed(found.names.study))
         yield from _concepts(found, site, has_somebody(eligible) or has_somebody(untested), strict)
         yield from _labs(found, site, strict)
         if analysis.outcome and (row := found.row("with_outcome", site)):
@@ -78,11 +78,14 @@ def _checks(found: Findings, analysis: Feasibility, answer: SiteAnswer, strict: 
         yield from _freshness(found, analysis, answer)
 
 
-def _patients(eligible: Row, untested: Row | None) -> Graded:
+def _patients(eligible: Row, untested: Row | None, assessed: str) -> Graded:
+    """`assessed` says how many criteria the count rests on, if not all."""
     grade, text = _presence(eligible), f"{_persons(eligible).capitalize()} eligible{_doubt(eligible)}"
     if untested and (has_somebody(untested) or (not _has_nobody(untested) and grade == "fail")):
         more = numbers.count_in_words(untested)
         grade, text = "pass" if grade == "pass" else "caveat", f"{text}, and {more} more may be once tested"
+    if assessed and grade != "fail":
+        grade, text = "caveat", f"{text}, but on only {assessed}: the rest may rule them all out"
     return Graded("patients", grade, f"{text}.")
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fedcli.cli.options import Demo, Enrolling, ModelName, Precise, ScheduleName, SitesFile
+from fedcli.cli.options import Demo, Enrolling, ModelName, Precise, ScheduleName, SitesFile, Strict
 from specs.errors import InvalidInput
 from specs.support.terminal import remark
 
@@ -48,6 +48,7 @@ def add(
     replace: Annotated[
         bool, typer.Option("--replace", help="Change its times, sites, alerts or --precise, and keep its history.")
     ] = False,
+    strict: Strict = False,
 ) -> None:
     """Plan a study once, and keep it to run at set times.
 
@@ -64,6 +65,7 @@ def add(
 
     from fedcli.analyses.base import kinds_of
     from fedcli.analyses.common.counts import eligible_needed
+    from fedcli.analyses.feasibility import not_assessed
     from fedcli.lints import lint
     from fedcli.report.blocks import Glossary, Paragraph, Section
     from fedcli.report.terminal import draw
@@ -79,7 +81,7 @@ def add(
     needed = target and eligible_needed(target, enrolling or 1)
     alerting = Alerting(webhook, email or [], smtp, smtp_password, sender, needed, min_change)
     with Toolbox(sites, demo=demo, as_of=today, model=model, precise=precise) as toolbox:
-        schedule, checked = adding.add(name, asked, toolbox, cron, zone, alerting, now, replace)
+        schedule, checked = adding.add(name, asked, toolbox, cron, zone, alerting, now, replace, strict)
         cost = costs.outlook(toolbox, checked, today)
     study, moving = checked.study, adding.dates_move(checked, today)
     facts = {
@@ -91,6 +93,8 @@ def add(
     }
     if needed := needed or next((kind.target for kind in kinds_of(study) if kind.target), None):
         facts["Target"] = [f"A total of {needed:,}" + (" eligible patients" if cohort_analysis(study) else "")]
+    if unassessed := not_assessed(study):
+        facts["Not assessed"] = [one.words for one in unassessed]
     title = [Paragraph(schedule.title, "answer")] * (schedule.title != schedule.name)
     draw([Section(schedule.name, [*title, Glossary(facts)])])
     for note in [*schedule.choices, *lint(study)]:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
@@ -10,8 +10,8 @@ from specs.analyses.feasibility.cells import QUANTITIES
 from specs.analyses.feasibility.criteria import MONTHS, looks_ahead
 from specs.analyses.feasibility.moving_dates import recent_entry, with_moving_windows
 from specs.errors import Fault, Place
-from specs.language.model import EVERYONE, CohortAnalysis, EventSet, OnDate, Step, Study, fixed
-from specs.language.model.base import DATA_END, MAX_DAYS, EventName, Number, When, origin_of
+from specs.language.model import EVERYONE, CohortAnalysis, EventSet, Node, OnDate, Step, Study, fixed
+from specs.language.model.base import DATA_END, MAX_DAYS, EventName, Number, Text, When, origin_of
 from specs.language.readback.criteria import criterion_text
 from specs.language.readback.events import step_text
 from specs.language.readback.names import Names
@@ -21,6 +21,18 @@ from specs.language.structure import reachable
 _VISITS = "any_visit"
 _YEARS = range(1900, 3000)
 _Span = Annotated[int, Field(strict=True, ge=1, le=3653)]
+
+
+class NotAssessed(Node):
+    """A line of a trial's criteria that the cohort leaves out, wholly or in part."""
+
+    line: Text
+    reason: Text
+    kept: Text | None = Field(None, description="The name of the criterion that holds a part of it.")
+
+    @property
+    def words(self) -> str:
+        return f"{self.line} — {f'Only “{self.kept}” is assessed. ' * bool(self.kept)}{self.reason}"
 
 
 class Feasibility(CohortAnalysis):
@@ -39,6 +51,7 @@ class Feasibility(CohortAnalysis):
     outcome: EventName | None = Field(None, description="An outcome that a site must record.")
     follow_up: _Span = 365
     count_only: bool = Field(False, description="Only the eligible and their funnel, which costs far less allowance.")
+    not_assessed: tuple[NotAssessed, ...] = Field((), description="With any, the count is an upper bound.")
 
     quantities = QUANTITIES
 
@@ -52,6 +65,19 @@ class Feasibility(CohortAnalysis):
     def dispensable(self) -> tuple[str, ...]:
         """That a site does not record the trial's outcome is a finding."""
         return (self.outcome,) if self.outcome else ()
+
+    def as_sent(self) -> Self:
+        return self.replace(not_assessed=())
+
+    def assessed(self, study: Study) -> str:
+        """Such as "6 of 15 criteria", or nothing if every criterion is assessed."""
+        if not self.not_assessed:
+            return ""
+        parts = sum(
+            bool(line.name) and any(line.name == one.kept for one in self.not_assessed) for line in study.cohort.where
+        )
+        whole = len(study.cohort.where) + bool(study.cohort.sources) - parts
+        return f"{whole} of {whole + len(self.not_assessed)} criteria" + f" and part of {parts} more" * bool(parts)
 
     def with_implied(self, study: Study) -> Study:
         """Writes out the screening date, and what counts as being seen."""
@@ -141,6 +167,8 @@ class Feasibility(CohortAnalysis):
         return f"Feasibility: {'; '.join(parts)}; and whether each site {listed(checks)}."
 
     def rules(self, study: Study) -> Iterator[str]:
+        if assessed := self.assessed(study):
+            yield f"The count is an upper bound, on {assessed}."
         if not self.count_only:
             yield "Newly eligible means eligible for the first time in the site's data, on any day of that month."
         yield "No criterion's window reaches past the screening date."

@@ -83,6 +83,10 @@ class Analysis(Node):
             one.name == quantity and {*one.keys} <= keys <= {*one.keys, *self.groupings} for one in self.quantities
         )
 
+    def as_sent(self) -> Self:
+        """Without the notes that only the hub reads."""
+        return self
+
     def with_defaults(self, study: "Study", place: Place) -> Self:
         """With the defaults that depend on the rest of the study written out. `place` is its own, for a `Fault`."""
         return self
@@ -156,3 +160,7 @@ class Study(Node):
     cohort: EventSet
     by: Annotated[Several[Stratum], Field(max_length=5)] = ()
     analyses: Annotated[Several[Annotated[Analysis, _AnyKind()]], Field(min_length=1, max_length=30)]
+
+    def as_sent(self) -> dict[str, Any]:
+        """The data that a site gets."""
+        return self.replace(analyses=tuple(one.as_sent() for one in self.analyses)).as_data()
