@@ -15,8 +15,8 @@ from collections import Counter
 from pathlib import Path
 
 from fedcli.cli.set_up import DEFAULT_MODEL
-from fedcli.coder.coding import fused
 from fedcli.coder.meanings import Meanings, build_index
+from fedcli.coder.ranking import fused
 from site_agent.creation import create_site
 from site_agent.warehouse.search import search_concepts
 from site_agent.warehouse.store import Store

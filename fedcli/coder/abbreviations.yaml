@@ -1,10 +1,12 @@
 # Clinical abbreviations that the library's aliases lack. Model-written. One with several meanings is never chosen for you.
 A-fib: atrial fibrillation
 AAA: abdominal aortic aneurysm
+ABG: arterial blood gas
 AD: [Alzheimer's disease, atopic dermatitis]
 ADHD: attention deficit hyperactivity disorder
 AIHA: autoimmune hemolytic anemia
 AMD: age-related macular degeneration
+ANA: antinuclear antibody
 ARF: [acute renal failure, acute respiratory failure, acute rheumatic fever]
 ASD: [autism spectrum disorder, atrial septal defect]
 AVM: arteriovenous malformation
@@ -14,10 +16,13 @@ CABG: coronary artery bypass graft
 CAP: community acquired pneumonia
 CBC: complete blood count
 CD: [Crohn's disease, celiac disease]
+CEA: [carcinoembryonic antigen, carotid endarterectomy]
 CF: cystic fibrosis
 CHD: [coronary heart disease, congenital heart disease]
 CIDP: chronic inflammatory demyelinating polyneuropathy
 CMV: cytomegalovirus
+CPAP: continuous positive airway pressure
+CPR: cardiopulmonary resuscitation
 CT: computed tomography
 CVA: cerebrovascular accident
 DCIS: ductal carcinoma in situ
@@ -28,6 +33,7 @@ EBV: Epstein-Barr virus
 ECMO: extracorporeal membrane oxygenation
 EEG: electroencephalogram
 EGD: esophagogastroduodenoscopy
+EMG: electromyography
 ERCP: endoscopic retrograde cholangiopancreatography
 ESRD: end-stage renal disease
 GBM: glioblastoma multiforme
@@ -37,6 +43,7 @@ GERD: gastroesophageal reflux disease
 GI: gastrointestinal
 GVHD: graft versus host disease
 HCC: hepatocellular carcinoma
+HCG: human chorionic gonadotropin
 HCM: hypertrophic cardiomyopathy
 HFpEF: heart failure with normal ejection fraction
 HFrEF: heart failure with reduced ejection fraction
@@ -45,6 +52,7 @@ ICH: [intracerebral hemorrhage, intracranial hemorrhage]
 IPF: idiopathic pulmonary fibrosis
 IUD: intrauterine contraceptive device
 LBBB: left bundle branch block
+LVAD: left ventricular assist device
 LVH: left ventricular hypertrophy
 MDD: major depressive disorder
 MGUS: monoclonal gammopathy of uncertain significance
@@ -55,6 +63,7 @@ NAFLD: non-alcoholic fatty liver disease
 NSTEMI: acute non-ST segment elevation myocardial infarction
 OSA: obstructive sleep apnea syndrome
 PD: [Parkinson's disease, peritoneal dialysis, personality disorder]
+PICC: peripherally inserted central catheter
 PID: [pelvic inflammatory disease, primary immunodeficiency]
 PMR: polymyalgia rheumatica
 PPH: [postpartum hemorrhage, primary pulmonary hypertension]
@@ -71,7 +80,9 @@ SIADH: syndrome of inappropriate vasopressin secretion
 STEMI: acute ST segment elevation myocardial infarction
 TAVI: transcatheter aortic valve implantation
 TAVR: transcatheter aortic valve implantation
+TPN: total parenteral nutrition
 TTP: thrombotic thrombocytopenic purpura
+TURP: transurethral prostatectomy
 VAP: ventilator associated pneumonia
 VSD: ventricular septal defect
 WPW: Wolff-Parkinson-White syndrome

@@ -8,24 +8,23 @@ from functools import cache
 from pathlib import Path
 
 from fedcli.coder.names import CLINICAL, library_keys, written_out
+from fedcli.coder.ranking import HAS_EVERY_WORD, Expand, broadest_first, fused, narrows
 from fedcli.coder.relations import from_graph
 from fedcli.coder.saved import saved_as
 from fedcli.coder.source_codes import Written, read_codes
 from specs.errors import InvalidInput
 from specs.language.definitions import definitions
 from specs.language.model import ConceptItem, ConceptSet, FromGraph
-from specs.protocol.messages import Concept, Family, best_first
+from specs.protocol.messages import Concept, best_first
 from specs.support.home import fed_home
 from specs.support.spelling import name_key
 
 Search = Callable[[str, Sequence[str]], list[Concept]]
-Expand = Callable[[ConceptSet, Sequence[int], int], list[Family]]
 
 SEARCHED = 200  # what a search should return at most, to see all of a brand's products
 NO_NAME = "no name in the library or the sites' vocabularies"
 _LONGEST_TEXT = 500
 _CANDIDATES = 10
-_HAS_EVERY_WORD = 0.5  # the sites score a name that lacks a word below this
 _NEGATES = re.compile(r"\b(without|not?)\b", re.IGNORECASE)
 _NO_SLIP = re.compile(r"\b\d+\b|\bhypo|\bhyper")  # another of these is another illness
 _CONCEPT_IDS = re.compile(r"(?:omop|concept)(?: concept)?(?: ids?)?(?: ?: ?| )(\d{1,10}(?:, ?\d{1,10})*)", re.I | re.A)
@@ -98,6 +97,8 @@ class Coder:
         if len(readings) < 2 and (coding := self._named(text, found)):
             return coding
         meant: list[Coding] = []
+        if len(readings) == 1:  # what it is short for comes before the names that only hold its letters
+            found = [one.model_copy(update={"score": one.score / 2}) for one in found]
         for reading in readings:
             if not (coding := known(reading, domains)):
                 more = self.search(reading, domains or CLINICAL)
@@ -110,9 +111,11 @@ class Coder:
             return Coding(None, (), "short for several things", False, tuple(ranked[:_CANDIDATES]), tuple(readings))
         if meant:
             return meant[0]
+        term = (readings or [text])[0]
+        ranked, parents = broadest_first(term, ranked, self.expand)
         if self.similar:
-            ranked = fused(ranked, self.similar((readings or [text])[0], domains or CLINICAL))
-        return replace(_guess(text, domains, ranked), candidates=tuple(ranked[:_CANDIDATES]))
+            ranked = fused(ranked, self.similar(term, domains or CLINICAL))
+        return replace(_guess(term, domains, ranked, parents), candidates=tuple(ranked[:_CANDIDATES]))
 
     def _named(self, text: str, found: list[Concept]) -> Coding | None:
         candidates = tuple(found[:_CANDIDATES])
@@ -215,18 +218,6 @@ def known(text: str, domains: Sequence[str] = ()) -> Coding | None:
     return _from_library(key, domains) if key else None
 
 
-def fused(by_words: Sequence[Concept], by_meaning: Sequence[Concept]) -> list[Concept]:
-    """Reciprocal rank fusion. A name that lacks one of the words counts for little."""
-    points: dict[int, float] = {}
-    concepts: dict[int, Concept] = {}
-    for ranking in (by_words, by_meaning):
-        for rank, one in enumerate(ranking):
-            weight = 0.3 if ranking is by_words and one.score < _HAS_EVERY_WORD else 1
-            points[one.id] = points.get(one.id, 0) + weight / (rank + 2)
-            concepts.setdefault(one.id, one)
-    return sorted(concepts.values(), key=lambda one: -points[one.id])
-
-
 def described(concept: Concept) -> str:
     return f"{concept.name} ({concept.domain.lower()} {concept.id})"
 
@@ -247,16 +238,18 @@ def _preferred(found: list[Concept], text: str) -> list[Concept]:
     return list({one.id: one for one in found}.values())
 
 
-def _guess(text: str, domains: Sequence[str], ranked: list[Concept]) -> Coding:
+def _guess(text: str, domains: Sequence[str], ranked: list[Concept], parents: set[int]) -> Coding:
+    """The nearest name, unless that is one of the term's kinds: it would pass for all of them."""
     marks = _NO_SLIP.findall(name_key(text))
     alike = [name for name in library_keys() if _NO_SLIP.findall(name) == marks or not marks]
     for name in difflib.get_close_matches(name_key(text), alike, 1, 0.88):
-        if coding := _from_library(library_keys()[name], domains):
+        if not narrows(name, text) and (coding := _from_library(library_keys()[name], domains)):
             return replace(coding, provenance=f"no known name; the nearest is {coding.provenance}", exact=False)
     ranked = [one for one in ranked if bool(_NEGATES.search(one.label or one.name)) == bool(_NEGATES.search(text))]
-    if ranked and ranked[0].score >= _HAS_EVERY_WORD:
-        how = f"no known name; the nearest is {described(ranked[0])}, which may be narrower or something else"
-        return replace(_of(ranked[:1], ranked[0].name, how), exact=False)
+    for best in ranked[:1]:
+        if best.score >= HAS_EVERY_WORD and (best.id in parents or not narrows(best.label or best.name, text)):
+            how = f"no known name; the nearest is {described(best)}, which may be narrower or something else"
+            return replace(_of([best], best.name, how), exact=False)
     return Coding(None, (), NO_NAME, False)
 
 

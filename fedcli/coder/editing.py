@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from fedcli.coder.coding import Coding, Expand
+from fedcli.coder.coding import Coding
+from fedcli.coder.ranking import Expand
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.model import ConceptSet
 

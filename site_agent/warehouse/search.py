@@ -10,11 +10,11 @@ from site_agent.warehouse.sql import Sql, all_of, among, any_of, column, sql
 from site_agent.warehouse.store import Store
 from specs.errors import InvalidInput
 from specs.protocol.messages import Concept, best_first
-from specs.support.spelling import name_key, search_words
+from specs.support.spelling import is_form, name_key, search_words
 
 _LONGEST_TEXT = 500
 _MOST_WORDS = 12  # the rarest of a longer text
-_SHORTEST_STEM = 4  # a shorter word is matched whole, so "men" does not find "meningitis"
+_SHORTEST_STEM = 5  # a shorter word is never the start of another, so "fall" does not find "fallopian"
 _FILLERS = frozenset({"of", "the", "in", "on", "to", "and", "or", "with", "for", "by", "due", "nos"})
 _WEIGHTS = {"name": 1, "brand": 0.99, "product": 0.99, "synonym": 0.98, "abbreviation": 0.98, "source": 0.96}
 _SHORT_LABELS = 250_000
@@ -29,7 +29,7 @@ class _Word:
 
 
 def search_concepts(store: Store, text: str, domains: Sequence[str] = (), limit: int = 10) -> list[Concept]:
-    """Names that hold every word; failing that, every word but for slips; failing that, all words but one."""
+    """Names that hold every word; failing that, words that start so; then with slips; then all words but one."""
     if len(text) > _LONGEST_TEXT:
         raise InvalidInput(f"A search takes at most {_LONGEST_TEXT} characters.", "Search for one term.")
     every = list(dict.fromkeys(search_words(text)))
@@ -47,8 +47,10 @@ def search_concepts(store: Store, text: str, domains: Sequence[str] = (), limit:
 
 
 def _attempts(store: Store, words: list[str]) -> Iterator[tuple[float, list[list[_Word]]]]:
-    stems = _stems(store, words)
-    yield 0.95, [stems]
+    wholes, stems = _indexed(store, words)
+    yield 0.95, [wholes]
+    if stems != wholes:
+        yield 0.45, [stems]
     slips = [_with_slips(store, *pair) for pair in zip(words[:_MOST_WORDS], stems, strict=False)]
     if slips != stems[:_MOST_WORDS]:
         yield 0.75, [slips]
@@ -59,18 +61,26 @@ def _attempts(store: Store, words: list[str]) -> Iterator[tuple[float, list[list
         yield 0.45, [known]
 
 
-def _stems(store: Store, words: list[str]) -> list[_Word]:
+def _indexed(store: Store, words: list[str]) -> tuple[list[_Word], list[_Word]]:
+    """Each word with its forms; and each with all the words that start with it, if it is long enough."""
+
     def last(word: str) -> str:
-        return word + "\U0010ffff" * (len(word) >= _SHORTEST_STEM and word.isalpha())
+        return word + "\U0010ffff" * (len(word) > 3 and word.isalpha())
 
     between = (sql("word BETWEEN :a AND :z", a=exp.Literal.string(w), z=exp.Literal.string(last(w))) for w in words)
     rows = store.fetch(sql("SELECT * FROM search_words WHERE :test", test=any_of(between))).to_pylist()
-    stems = []
+    wholes, stems = [], []
     for word in words:
         own = [row for row in rows if word <= row["word"] <= last(word)]
-        ids = [row["word_id"] for row in own]
-        stems.append(_Word(((min(ids), max(ids)),) if ids else (), sum(row["labels"] for row in own)))
-    return stems
+        forms = [row for row in own if is_form(row["word"], word)]
+        whole = _Word(tuple((row["word_id"],) * 2 for row in forms), sum(row["labels"] for row in forms))
+        wholes.append(whole)
+        if len(word) < _SHORTEST_STEM or own == forms:
+            stems.append(whole)
+        else:
+            ids = [row["word_id"] for row in own]
+            stems.append(_Word(((min(ids), max(ids)),), sum(row["labels"] for row in own)))
+    return wholes, stems
 
 
 def _with_slips(store: Store, word: str, stem: _Word) -> _Word:

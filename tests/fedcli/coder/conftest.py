@@ -23,6 +23,12 @@ CONCEPTS = """
 11,Benign paroxysmal positional vertigo,Condition,SNOMED,Disorder,S,100011
 12,Non-alcoholic fatty liver,Condition,SNOMED,Disorder,S,100012
 13,Migraine without aura,Condition,SNOMED,Disorder,S,100013
+14,Fallopian tube disorder,Condition,SNOMED,Disorder,S,100014
+15,Ulcer of lower limb,Condition,SNOMED,Disorder,S,100015
+16,Heel ulcer,Condition,SNOMED,Disorder,S,100016
+17,Toe ulcer,Condition,SNOMED,Disorder,S,100017
+18,Continuous positive airway pressure procedure,Procedure,SNOMED,Procedure,S,100018
+19,CPAP mask,Device,SNOMED,Physical Object,S,100019
 20,Acute nephritic syndrome,Condition,ICD10CM,3-char,,N00.1
 21,Chronic nephritic syndrome,Condition,ICD10CM,3-char,,N03.9
 22,Nephrotic syndrome,Condition,ICD10CM,3-char,,N04
@@ -44,6 +50,8 @@ ancestor_concept_id,descendant_concept_id,min_levels_of_separation
 2,4,2
 3,4,1
 2,2000000001,1
+15,16,1
+15,17,1
 30,31,1
 30,32,1
 30,33,1

@@ -68,6 +68,23 @@ def test_another_number_or_the_opposite_prefix_is_no_slip(toolbox):
     assert toolbox.code("type 2 diabtes").concepts.name == "type 2 diabetes"
 
 
+@pytest.mark.parametrize(
+    ("text", "guess", "candidates"),
+    [
+        ("fall", None, []),
+        ("fallop", None, [14]),
+        ("ulcer", 15, [15, 17, 16]),  # the parent, though its name is the longest
+        ("CPAP", 18, [18, 19]),
+        ("spasm", None, [6]),  # one kind would pass for all
+        ("kidney", 1, [1]),
+    ],
+)
+def test_a_whole_word_an_abbreviation_and_the_parent_come_first(toolbox, text, guess, candidates):
+    coding = toolbox.code(text)
+    assert (coding.concepts and coding.concepts.include[0].id, coding.exact) == (guess, False)
+    assert [one.id for one in coding.candidates] == candidates
+
+
 def test_a_model_is_told_of_an_unknown_domain(toolbox):
     with pytest.raises(InvalidInput, match="no domain 'diagnosis'"):
         Tools(toolbox).find_concepts(["stroke"], "diagnosis")

@@ -46,6 +46,8 @@ def test_domains_and_limit_narrow_the_search(warehouse):
         ("diabetes, type 2", [8]),
         ("crohn's disease", [7]),
         ("tension", []),
+        ("hypo", []),
+        ("metform", [6]),
         ("%", []),
         ("x' OR '1'='1", []),
         (":text\\\x00", []),
