@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from fedcli.network.sites import SiteEntry
     from fedcli.planned import Planned
     from fedcli.reported import ReportedResult
-    from fedcli.result import Result
+    from fedcli.result import Origin, Result
     from specs.protocol.messages import Concept, Precision
 
 Spec = str | os.PathLike[str] | dict[str, Any] | Study
@@ -208,6 +208,16 @@ class Hub:
         run = self._new_run(checked, progress, precision or self.precision)
         return kept(replace(run, choices=checked.with_provenance(choices)))
 
+    def begin(self, checked: Checked, precision: Precision) -> ReportedResult:
+        """Keeps a run before any site hears of it, so that it outlives this process. `resume` sends it."""
+        from fedcli.running import begun, kept
+
+        run = begun(self._network, checked.study, self._origin(checked, precision), self._demo)
+        return kept(replace(run, choices=checked.with_provenance()))
+
+    def has_sites_of(self, run: Result) -> bool:
+        return (run.demo, run.origin.sites_file) == (self._demo, self.sites_file)
+
     def answer(self, plan: Planned, progress: OnProgress | None = None) -> ReportedResult:
         """Runs a plan, and keeps its question, its choices and any model's trace with the run."""
         from fedcli.running import kept
@@ -245,17 +255,20 @@ class Hub:
     def _new_run(
         self, checked: Checked, progress: OnProgress | None, precision: Precision, sites: SiteChoice = EVERY_SITE
     ) -> Result:
-        from fedcli.result import Origin
         from fedcli.running import new_run
 
-        origin = Origin(
+        return new_run(self._network, checked.study, self._origin(checked, precision, sites), self._demo, progress)
+
+    def _origin(self, checked: Checked, precision: Precision, sites: SiteChoice = EVERY_SITE) -> Origin:
+        from fedcli.result import Origin
+
+        return Origin(
             as_of=self.as_of.isoformat(),
             written=checked.written,
             sites_file=self.sites_file,
             precision=precision,
             sites=sites,
         )
-        return new_run(self._network, checked.study, origin, self._demo, progress)
 
 
 def _default_sites_file() -> Path | None:

@@ -59,6 +59,11 @@ class Result:
         return [answer.name for answer in self.answers if answer.status in ("held", "unreachable", "failed")]
 
     @property
+    def worth_asking(self) -> list[str]:
+        """Those, and the sites that refused, since a token may have been renewed or a daily quota reset."""
+        return self.outstanding + [answer.name for answer in self.answers if answer.status == "refused"]
+
+    @property
     def held(self) -> list[str]:
         """The sites where it waits for the steward."""
         return [answer.name for answer in self.answers if answer.status == "held"]

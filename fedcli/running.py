@@ -16,7 +16,7 @@ from fedcli.runs.store import keep_run
 from specs.errors import FedError
 from specs.language.model import Study
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 60.0  # seconds between looks at a held study
+_FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 60.0
 _COMPARED = {"release": "data release", "vocabulary_version": "vocabulary", "version": "agent version"}
 
 
@@ -24,13 +24,19 @@ def new_run_id() -> str:
     return f"{datetime.datetime.now(datetime.UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
 
 
-def new_run(network: Network, study: Study, origin: Origin, demo: bool, progress: OnProgress | None) -> Result:
-    """Sends a study under a new run id, and pools the answers. It adds the time and fed's version to `origin`."""
+def begun(network: Network, study: Study, origin: Origin, demo: bool) -> Result:
+    """A new run that no site has answered, so that resuming it sends it. It adds the time and version to `origin`."""
     started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     origin = replace(origin, started=started, fed_version=version("fed"))
-    run = Result(new_run_id(), study, [], [], demo=demo, origin=origin)
-    only = origin.sites.among([site.name for site in network.sites]) if origin.sites else None
-    return _pooled(run, network.submit(study, run.run_id, progress, only=only, precision=origin.precision))
+    sites = origin.sites.among([site.name for site in network.sites])
+    answers = [SiteAnswer(name, "unreachable", "It has not answered yet. `fed resume` asks again.") for name in sites]
+    return Result(new_run_id(), study, answers, [], demo=demo, origin=origin)
+
+
+def new_run(network: Network, study: Study, origin: Origin, demo: bool, progress: OnProgress | None) -> Result:
+    """Sends a study under a new run id, and pools the answers."""
+    run = begun(network, study, origin, demo)
+    return _pooled(run, network.submit(study, run.run_id, progress, only=run.outstanding, precision=origin.precision))
 
 
 def repeated(network: Network, earlier: Result, origin: Origin, demo: bool, progress: OnProgress | None) -> Result:
@@ -53,12 +59,20 @@ def joined(run: Result, said: Sequence[SiteAnswer]) -> Result:
     return _pooled(run, answers)
 
 
+def pauses() -> Iterator[float]:
+    """The seconds between looks at a held study, which grow."""
+    pause = _FIRST_PAUSE
+    while True:
+        yield pause
+        pause = min(pause * 1.5, _LONGEST_PAUSE)
+
+
 def decided(network: Network, run: ReportedResult) -> ReportedResult:
     """Asks the sites that hold a run, ever less often, until each has decided. It sits out a site's outage."""
-    pause, waiting = _FIRST_PAUSE, [site.name for site in network.sites if site.name in run.held]
+    pause, waiting = pauses(), [site.name for site in network.sites if site.name in run.held]
     while waiting:
-        time.sleep(pause)
-        pause, before, fresh = min(pause * 1.5, _LONGEST_PAUSE), run, resumed(network, run, waiting, None)
+        time.sleep(next(pause))
+        before, fresh = run, resumed(network, run, waiting, None)
         pairs = zip(before.answers, fresh.answers, strict=True)
         answers = [old if new.status == "unreachable" else new for old, new in pairs]
         if answers != before.answers:

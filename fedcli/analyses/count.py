@@ -7,9 +7,10 @@ from fedcli.analyses.common.counts import size_answer
 from fedcli.pool.released import Released
 from fedcli.report import numbers
 from fedcli.report.blocks import Block
-from fedcli.report.forest import overall_and_strata
+from fedcli.report.forest import by_site, by_stratum
 from fedcli.rows import Row
 from specs.analyses.count import Count
+from specs.language.labels import MONTHS_IN
 from specs.protocol.quantities import MEMBERS
 
 
@@ -35,7 +36,17 @@ class PooledCount(PooledAnalysis[Count]):
 
     def blocks(self) -> Iterator[Block]:
         per = self.analysis.per
-        return overall_and_strata(self.found, per, [per.title()], lambda row: [numbers.count(row)])
+        yield from by_site(self.found, per, [per.title()], lambda row: [numbers.count(row)])
+        cells = self.released()
+        has_shares = per == "persons" and len(self.found.keys) == 1 and self.found.keys[0] not in MONTHS_IN
+
+        def line(row: Row) -> list[str]:
+            if not has_shares:
+                return [numbers.count(row)]
+            shares = cells.share_rows("share", row.stratum, *(cells.bounds(MEMBERS, s) for s in (row.stratum, {})))
+            return [numbers.count(row), numbers.point(next((one for one in shares if one.pooling == "common"), None))]
+
+        yield from by_stratum(self.found, per, [per.title(), *["Share"] * has_shares], line)
 
     @property
     def followed(self) -> tuple[str, ...]:

@@ -9,13 +9,16 @@ from pydantic_ai.messages import ModelMessage, RetryPromptPart, ToolCallPart, To
 from pydantic_ai.models import Model
 
 from fedcli.assistant.loop import run_model
+from fedcli.assistant.replies import as_json
+from fedcli.assistant.run_replies import run_reply
 from fedcli.assistant.settings import Settings
 from fedcli.assistant.stray_numbers import check_figures
-from fedcli.assistant.tools import DATA_NOTICE, Tools, WrittenSpec
+from fedcli.assistant.tools import DATA_NOTICE, Tool, Tools, WrittenSpec
 from fedcli.checked import Checked
 from fedcli.hub import Hub
 from fedcli.lints import lint
 from fedcli.planned import Planned
+from fedcli.result import Result
 from fedcli.trace import ToolCall, Trace
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import dumps
@@ -37,25 +40,37 @@ of an estimate. {DATA_NOTICE} The guide follows, so you need `read_guide` only f
 class _TrialTools(Tools):
     """A planner only tries studies out. The program then runs the plan, and tells the researcher what it costs."""
 
+    def __init__(self, hub: Hub) -> None:
+        super().__init__(hub)
+        self.runs: list[Result] = []
+
+    def offered(self, may_run: bool = True, graph_always: bool = False) -> list[Tool]:
+        return super().offered(may_run, graph_always) + [self._in_turn(self.run_spec)] * may_run
+
     def _prospects(self, checked: Checked) -> list[str]:
         return []  # with --plan-only no spec may reach a site
 
-    def run_spec(self, spec: WrittenSpec) -> str:  # type: ignore[override]
+    def run_spec(self, spec: WrittenSpec) -> str:
         """Tries a checked YAML spec at every site, and gives a rough answer, attrition and warnings.
 
         Its counts have much noise, which keeps it cheap: "0 to 60" may be nobody, or too few to see.
         """
         checked = self.checked(spec)
+        if len(self.runs) >= MAX_STUDIES:
+            raise InvalidInput("This question has sent the sites as many studies as it may.", "Submit your plan.")
         # Where no site would add noise, a trial is as good as the answer, and no steward need approve it twice.
         noisy = any(site.cost for site in self._hub.prospects(checked.study, "coarse"))
-        return self._run(checked, "coarse" if noisy else self._hub.precision)
+        run = self._hub.submit(checked, precision="coarse" if noisy else None)
+        self.runs.append(run)
+        self.saw(run)
+        return as_json(**run_reply(run))
 
 
 def plan(question: str, hub: Hub, model: Model, settings: Settings, earlier: Planned | None, may_run: bool) -> Planned:
     """Lets the model use its tools until it submits a spec. `earlier` is the plan that the question may follow up."""
     if not 0 < len(question := plain(question).strip()) <= MAX_QUESTION:
         raise NotUnderstood(f"A question has from 1 to {MAX_QUESTION:,} characters.", "Ask one thing at a time.")
-    tools = _TrialTools(hub, MAX_STUDIES)
+    tools = _TrialTools(hub)
     prompt = question
     if earlier:
         tools.trust(earlier.checked)

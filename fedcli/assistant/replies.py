@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from fedcli.answers import SiteAnswer
 from specs.support.terminal import plain
 
 MAX_TEXT = 600  # characters of one text that someone else may have written
@@ -20,6 +21,10 @@ def bounded(value: Any, exact: bool = False) -> Any:
         case float() if not exact:
             return int(value) if value.is_integer() else float(f"{value:.4g}") if abs(value) < 1000 else round(value, 1)
     return value
+
+
+def status(site: SiteAnswer) -> dict[str, Any]:
+    return {"name": site.name, "status": site.status, "message": site.message}
 
 
 def as_json(**parts: Any) -> str:

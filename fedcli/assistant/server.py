@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import wraps
 from importlib.metadata import version
 from inspect import getdoc
 from typing import Annotated, Any
@@ -14,30 +15,32 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from fedcli.assistant.guide import examples
+from fedcli.assistant.pointers import reworded, reworded_reply
 from fedcli.assistant.replies import as_json, bounded
-from fedcli.assistant.tools import DATA_NOTICE, Tools, failing_as
+from fedcli.assistant.run_tools import RunTools
+from fedcli.assistant.tools import DATA_NOTICE, Tool, Tools, failing_as
 from fedcli.assistant.workflows import workflows
 from fedcli.hub import Hub
 from specs.language.model import Study
 
 _INSTRUCTIONS = (
     "Answers clinical research questions from several hospitals' OMOP data, with aggregates only. Call read_guide "
-    "first, then find_concepts, check_spec and run_spec. Show the researcher the read-back before the number, and "
-    f"take every number from a result. {DATA_NOTICE}"
+    "first, then find_concepts, check_spec and run_spec; resume_run fetches a study that is not done yet. Show the "
+    f"researcher the read-back before the number, and take every number from a result. {DATA_NOTICE}"
 )
 
 
 def build_server(hub: Hub, warn: Callable[[str], None]) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer("fed", instructions=_INSTRUCTIONS, version=version("fed"), log_level="WARNING")
     tools = Tools(hub)
-    harmless = {tool.__name__ for tool in tools.offered(may_run=False, graph_always=True)}
-    for tool in [*tools.offered(graph_always=True), search_literature]:  # a graph may be imported while it runs
+    runs = RunTools(hub, tools)
+    harmless = {tool.__name__ for tool in [*tools.offered(may_run=False, graph_always=True), runs.read_rows]}
+    # The graph's tools are always offered, since a graph may be imported while the server runs.
+    for tool in [*tools.offered(graph_always=True), *runs.offered(), search_literature]:
         hints = ToolAnnotations(
             read_only_hint=tool.__name__ in harmless, destructive_hint=False, open_world_hint=tool is search_literature
         )
-        server.add_tool(
-            failing_as(ToolError)(tool), description=getdoc(tool), annotations=hints, structured_output=False
-        )
+        server.add_tool(_for_a_client(tool), description=getdoc(tool), annotations=hints, structured_output=False)
 
     schema = json.dumps(Study.model_json_schema())
     resources = [
@@ -54,6 +57,15 @@ def build_server(hub: Hub, warn: Callable[[str], None]) -> MCPServer[Any]:
             Prompt(name=workflow.name, description=workflow.description, arguments=arguments, fn=workflow.filled)
         )
     return server
+
+
+def _for_a_client(tool: Tool) -> Tool:
+    @wraps(tool)
+    def called(**arguments: Any) -> str:
+        with failing_as(lambda text: ToolError(reworded(text))):
+            return reworded_reply(tool(**arguments))
+
+    return called
 
 
 # The one tool that sends anything beyond the sites. Only this server offers it, since a person directs its calls.

@@ -1,39 +1,30 @@
 """The tools that a model gets. Their docstrings are what it reads."""
 
-import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from functools import wraps
 from typing import Any
 
-from fedcli.answers import SiteAnswer, said_once
+from fedcli.answers import said_once
 from fedcli.assistant.graph_tools import GraphTools
 from fedcli.assistant.guide import examples, guide
 from fedcli.assistant.known_ids import concepts_in, vouched
-from fedcli.assistant.replies import as_json, bounded
+from fedcli.assistant.replies import as_json, bounded, status
 from fedcli.checked import Checked, SetFromGraph
 from fedcli.coder.counts import Code, Persons, total
 from fedcli.coder.names import library_concepts, library_keys
 from fedcli.coder.report import warnings
 from fedcli.coder.saved import every_saved
-from fedcli.documents.export import row_data
 from fedcli.hub import Hub
 from fedcli.lints import lint
-from fedcli.report import numbers
-from fedcli.report.allowance import bill
 from fedcli.report.sites import prospect
-from fedcli.result import Result
-from fedcli.rows import POOLED, Row
+from fedcli.reported import ReportedResult
 from specs.errors import FedError, InvalidInput
 from specs.language.definitions import definitions
 from specs.language.readback import read_back
-from specs.protocol.cells import DIAGNOSTICS
-from specs.protocol.messages import Precision
 from specs.support.spelling import name_key
 
-MAX_ROWS = 120
 MAX_TERMS = 20
 MAX_CODES = 25
 _DOMAINS = ("Condition", "Drug", "Procedure", "Measurement", "Observation", "Device", "Visit", "Meas Value", "Route")
@@ -48,28 +39,26 @@ WrittenSpec = str | dict[str, Any]
 class Tools:
     """One model's use of a hub. A tool raises FedError for a fault that the model or its user can mend."""
 
-    def __init__(self, hub: Hub, max_studies: float = math.inf) -> None:
-        self._studies_left = max_studies
+    def __init__(self, hub: Hub) -> None:
         self._traps_seen: set[str] = set()
         self._hub = hub
         self._known = dict(library_concepts())
-        self._turn = threading.Lock()
+        self.turn = threading.Lock()
         self._from_graph: list[SetFromGraph] = []
         self._graph = GraphTools(hub.graph_sets, self._from_graph.append)
-        self.runs: list[Result] = []
 
     def offered(self, may_run: bool = True, graph_always: bool = False) -> list[Tool]:
         """The tools to offer. Those that give counts need `may_run`; the graph's need a graph or `graph_always`."""
         tools: list[Tool] = [self.read_guide, self.describe_sites, self.find_concepts, self.check_spec]
         tools += self._graph.offered() if self._graph.has_graph or graph_always else []
-        return [self._in_turn(tool) for tool in tools + [self.count_codes, self.run_spec] * may_run]
+        return [self._in_turn(tool) for tool in tools + [self.count_codes] * may_run]
 
     def _in_turn(self, tool: Tool) -> Tool:
-        """Wraps a tool in a lock, since models call tools side by side and a hub serves one caller at a time."""
+        """Wraps a tool in a lock, since models call tools side by side and they share what the model has seen."""
 
         @wraps(tool)
         def called(*arguments: Any, **named: Any) -> str:
-            with self._turn:
+            with self.turn:
                 return tool(*arguments, **named)
 
         return called
@@ -92,10 +81,11 @@ class Tools:
         self._traps_seen.update(traps)
         return new
 
-    def _spend_study(self) -> None:
-        if self._studies_left < 1:
-            raise InvalidInput("This question has sent the sites as many studies as it may.", "Submit your plan.")
-        self._studies_left -= 1
+    def saw(self, run: ReportedResult) -> None:
+        """Notes the traps and the concepts that a run's reply shows the model."""
+        self._traps_seen.update(run.warnings)
+        for answer in run.answers:
+            self._known = {number: bounded(name) for number, name in answer.concept_names.items()} | self._known
 
     def read_guide(self, example: str = "") -> str:
         """How to design a study and write its spec. Read it before your first spec. Name an example to get that."""
@@ -106,7 +96,7 @@ class Tools:
     def describe_sites(self) -> str:
         """Each site's status, size, years of data, tables, and under `standing` the allowance that is left there."""
         sites = [
-            _status(site) | (site.description.model_dump(mode="json", exclude=_UNSHOWN) if site.description else {})
+            status(site) | (site.description.model_dump(mode="json", exclude=_UNSHOWN) if site.description else {})
             for site in self._hub.describe()
         ]
         return as_json(sites=bounded(sites))
@@ -159,7 +149,7 @@ class Tools:
 
         reply = {
             "basis": coding.provenance,
-            "sites": [_status(answer) for answer in counts.answers],
+            "sites": [status(answer) for answer in counts.answers],
             "persons": {site: _range({site: bounds}) for site, bounds in counts.persons.items()},
             "catalogues_made": {site: str(day) for site, day in counts.made.items()},
             "warnings": warnings(counts),
@@ -184,40 +174,6 @@ class Tools:
         """Whether each site would answer, wait or decline, what it may cost, and any sparse table."""
         return said_once((one.name, line) for one in self._hub.prospects(checked.study) for line in prospect(one))
 
-    def run_spec(self, spec: WrittenSpec, precise: bool = False) -> str:
-        """Runs a checked YAML spec at every site, and gives the pooled answer, attrition and warnings.
-
-        Counts have noise, and each new study spends the researcher's allowance. `precise` asks for rounded counts,
-        which wait for each site's steward: set it only if the researcher asks. Quote `answer` as it stands, with its
-        ±, the warnings and the run id.
-        """
-        return self._run(self.checked(spec), "precise" if precise else self._hub.precision)
-
-    def _run(self, checked: Checked, precision: Precision) -> str:
-        self._spend_study()
-        result = self._hub.submit(checked, precision=precision)
-        self._traps_seen.update(result.warnings)
-        self.runs.append(result)
-        for answer in result.answers:
-            self._known = {number: bounded(name) for number, name in answer.concept_names.items()} | self._known
-        rows = list(map(_as_read, result.estimates, row_data(result.report)))
-        rows.sort(key=lambda row: (row["site"] != POOLED, bool(row["stratum"])))
-        rows = [row for row in rows if row["site"] == POOLED or not (row["stratum"] or row["analysis"] == DIAGNOSTICS)]
-        left_out = len(rows) - MAX_ROWS
-        verdicts = {site: asdict(verdict) for site, verdict in result.report.readiness.items()}
-        return as_json(
-            run_id=result.run_id,
-            answer=bounded(result.report.headlines),
-            sites=bounded([_status(answer) for answer in result.answers]),
-            **({"feasibility": bounded(verdicts)} if verdicts else {}),
-            warnings=bounded(result.warnings),
-            **({"cost": bounded(cost)} if (cost := bill(result.answers)) else {}),
-            attrition_steps=result.reading.steps,
-            rows=bounded(rows[:MAX_ROWS]),
-            more=(f"{left_out} rows are left out. " if left_out > 0 else "")
-            + f"`fed show {result.run_id}` has every row, also each site's strata.",
-        )
-
 
 @contextmanager
 def failing_as(failure: Callable[[str], Exception], mendable: type[FedError] = FedError) -> Iterator[None]:
@@ -228,22 +184,11 @@ def failing_as(failure: Callable[[str], Exception], mendable: type[FedError] = F
         raise failure(str(error)) from None
 
 
-def _as_read(row: Row, data: dict[str, Any]) -> dict[str, Any]:
-    """A noisy number goes in words, since its raw value may be below 0 and would pass for exact."""
-    count = numbers.count_in_words(row) if row.count_sd else None
-    denominator = numbers.denominator(row, in_words=True) if row.denominator_sd else None
-    return data | {"count": count, "count_sd": None, "denominator": denominator, "denominator_sd": None}
-
-
 def _domains(domain: str) -> list[str]:
     """Checks a domain's name. An unknown one would find nothing, as if the sites lacked the term."""
     if domain and domain.title() not in _DOMAINS:
         raise InvalidInput(f"There is no domain '{bounded(domain)}'.", f"Leave it out, or give {', '.join(_DOMAINS)}.")
     return [domain.title()] if domain else []
-
-
-def _status(site: SiteAnswer) -> dict[str, Any]:
-    return {"name": site.name, "status": site.status, "message": site.message}
 
 
 def _range(persons: Persons) -> list[float] | None:

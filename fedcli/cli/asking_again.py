@@ -74,9 +74,7 @@ def resume(
     from fedcli.toolbox import Toolbox
 
     result = load_run(run)
-    # Sites that refused are asked too, since a token may have been renewed or a daily quota reset.
-    names = result.outstanding + [answer.name for answer in result.answers if answer.status == "refused"]
-    if not names:
+    if not (names := result.worth_asking):
         remark("Every site has given its last word, so none is asked again.")
     else:
         with Toolbox(sites or _sites_file(result), demo=result.demo, only=names) as toolbox:

@@ -38,16 +38,21 @@ def document(report: Report) -> list[Section]:
 
 
 def result_sections(report: Report) -> list[Section]:
-    result = report.result
-    if result.exit_code == 1:
-        sections = [Section("Sites", absent_sites(result.answers))]
-    else:
-        sections = [Section(kind.title, list(kind.blocks())) for kind in report.analyses.values()]
-        title = "Funnel" if cohort_analysis(result.study) else "Attrition"
-        sections.append(Section(title, list(_attrition(report.findings(ATTRITION), report.steps))))
-        sections.append(Section("Data checks", list(_data_checks(report.findings(DIAGNOSTICS)))))
+    sections = findings_sections(report) or [Section("Sites", absent_sites(report.result.answers))]
     sections.append(Section("Caveats", [Paragraph(warning, "bullet") for warning in report.warnings]))
     return [section for section in sections if section.blocks]
+
+
+def findings_sections(report: Report) -> list[Section]:
+    """Each analysis, the attrition and the data checks. There are none if no site answered."""
+    if report.result.exit_code == 1:
+        return []
+    title = "Funnel" if cohort_analysis(report.result.study) else "Attrition"
+    return [
+        *(Section(kind.title, list(kind.blocks())) for kind in report.analyses.values()),
+        Section(title, list(_attrition(report.findings(ATTRITION), report.steps))),
+        Section("Data checks", list(_data_checks(report.findings(DIAGNOSTICS)))),
+    ]
 
 
 def reading_section(reading: Reading, title: str, brief: bool = False) -> Section:

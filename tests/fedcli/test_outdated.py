@@ -58,9 +58,7 @@ def risk_at(name, lost, upgraded=False):
 
 
 def network(*answers):
-    return SimpleNamespace(
-        submit=lambda *_, only=None, **__: [one for one in answers if only is None or one.name in only]
-    )
+    return SimpleNamespace(sites=answers, submit=lambda *_, only, **__: [one for one in answers if one.name in only])
 
 
 def cases(run):

@@ -23,6 +23,9 @@ class Assistant:
     def __getattr__(self, request):
         return lambda *arguments: self._portal.call(getattr(self._client, request), *arguments)
 
+    def start(self, tool, **arguments):
+        return self._portal.start_task_soon(self._client.call_tool, tool, arguments)
+
     def use(self, tool, fails=False, **arguments):
         reply = self.call_tool(tool, arguments)
         assert reply.is_error == fails, reply
@@ -50,7 +53,7 @@ def test_the_tools_are_described_and_say_which_send_a_study(assistant):
     assert all(tool.description for tool in tools)
     assert {tool.name for tool in tools} >= {"read_guide", "describe_sites", "find_concepts", "check_spec"}
     sending = {tool.name for tool in tools if not tool.annotations.read_only_hint}
-    assert sending == {"count_codes", "run_spec", "search_literature"}
+    assert sending == {"count_codes", "run_spec", "resume_run", "search_literature"}
     assert [tool.name for tool in tools if tool.annotations.open_world_hint is not False] == ["search_literature"]
 
 
@@ -63,7 +66,7 @@ def test_an_assistant_finds_checks_and_runs_and_the_run_is_kept(assistant):
         "cohort": {"entry": "use"},
     }
     assert "metformin" in str(assistant.use("check_spec", spec=spec)["reading"])
-    ran = assistant.use("run_spec", spec=yaml.safe_dump(spec))
+    ran = assistant.use("run_spec", spec=yaml.safe_dump(spec), wait_seconds=45)
     assert "42" in ran["answer"][0]
     kept = fed_json("show", ran["run_id"], env={"FED_HOME": str(assistant.home)})
     assert bounds(row(kept, "persons")) == (42, 42)

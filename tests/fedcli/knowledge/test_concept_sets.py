@@ -316,7 +316,7 @@ def test_an_assistant_explores_the_graph_and_runs_a_set_from_it(sites):
             found = await use("graph_concept_set", **BINDERS)
             assert found["unmapped"] == ["Nowherine"]
             assert (await use("check_spec", spec=by_id))["valid"]
-            ran = await use("run_spec", spec=count_of(found["concepts"]["graph"]))
+            ran = await use("run_spec", spec=count_of(found["concepts"]["graph"]), wait_seconds=45)
             assert "30 persons" in ran["answer"][0]
             assert any("(Nowherine)" in one for one in ran["warnings"])
 
