@@ -23,7 +23,7 @@ CONCEPTS = """
 11,Benign paroxysmal positional vertigo,Condition,SNOMED,Disorder,S,100011
 12,Non-alcoholic fatty liver,Condition,SNOMED,Disorder,S,100012
 13,Migraine without aura,Condition,SNOMED,Disorder,S,100013
-14,Fallopian tube disorder,Condition,SNOMED,Disorder,S,100014
+14,Clotrimazole rash,Condition,SNOMED,Disorder,S,100014
 15,Ulcer of lower limb,Condition,SNOMED,Disorder,S,100015
 16,Heel ulcer,Condition,SNOMED,Disorder,S,100016
 17,Toe ulcer,Condition,SNOMED,Disorder,S,100017

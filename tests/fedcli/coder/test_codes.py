@@ -71,8 +71,8 @@ def test_another_number_or_the_opposite_prefix_is_no_slip(toolbox):
 @pytest.mark.parametrize(
     ("text", "guess", "candidates"),
     [
-        ("fall", None, []),
-        ("fallop", None, [14]),
+        ("clot", None, []),
+        ("clotr", None, [14]),
         ("ulcer", 15, [15, 17, 16]),  # the parent, though its name is the longest
         ("CPAP", 18, [18, 19]),
         ("spasm", None, [6]),  # one kind would pass for all
