@@ -16,6 +16,7 @@ CASES = Path(__file__).parents[1] / "cases"
 RICH = """
 version: 1
 title: Every option
+as_of: 2024-06-30
 period: {from: 2015-01-01, to: 2020-12-31}
 concepts:
   a:
@@ -52,7 +53,7 @@ events:
     subtract: second
   piled: {of: fill, episodes: {gap: 5, stockpile: true}}
   inner: {entry: ill, where: [{status: 6}], pick: last, exit: {day: 90}}
-  census: {entry: {date: 2018-01-01}}
+  census: {entry: {date: data_end-1y+1d, within: 90}}
 variables:
   latest: {take: last, of: lab, days: [-365, 0], ends: [null, 5], unit: mg/dL, assume_unit: mmol/L}
   pills: {take: sum, of: fill, field: quantity, days: [0, observation_end-3], anywhere: true}

@@ -76,7 +76,7 @@ def walk(part: object) -> Iterator[Node]:
 def rewrite(part: Any, change: Callable[[Node], Node]) -> Any:
     """A copy of a part of a spec, with `change` applied to every node, innermost first."""
     if isinstance(part, Node):
-        return change(part.replace(**{key: rewrite(child, change) for key, child in part}))
+        return change(part.replace(**{key: rewrite(child, change) for key, child in part if child is not None}))
     if isinstance(part, dict):
         return {key: rewrite(child, change) for key, child in part.items()}
     return tuple(rewrite(child, change) for child in part) if isinstance(part, tuple) else part
@@ -240,12 +240,12 @@ def _day_or_date(value: object) -> int | str | datetime.date:
     return _date(value) if re.match(rf"\d{{4}}[-/.]|today|{DATA_END}", str(value).strip().lower()) else _day(value)
 
 
-_DAY_OR_DATE = rf"{_DAY}|^\d{{4}}-\d\d-\d\d$|^{RELATIVE_DATE.pattern}$"
+_DAY_OR_DATE = (_DAY + r"|^\d{4}-\d\d-\d\d$", f"^{RELATIVE_DATE.pattern}$")
 DayOrDate = Annotated[
     int | str | datetime.date,
     MayBeRelative(),
     PlainValidator(_day_or_date),
-    WithJsonSchema({"anyOf": [{"type": "integer"}, {"type": "string", "pattern": _DAY_OR_DATE}]}),
+    WithJsonSchema({"anyOf": [{"type": "integer"}, *({"type": "string", "pattern": one} for one in _DAY_OR_DATE)]}),
 ]
 
 
