@@ -56,24 +56,22 @@ def of_criteria(
 
     trace = None
     from_graph: Sequence[SetFromGraph] = ()
-    if is_spec(path):
-        study, from_graph = hub.load(read_text(path), str(path))
-        spec, choices = trial.from_spec(study)
-    elif model:
-        criteria = criteria_in(path)
-        planned = by_model(hub, model, trial.model_question(criteria))
-        with hub.terms() as coder:
+    with hub.terms() as coder:
+        if is_spec(path):
+            study, from_graph = hub.load(read_text(path), str(path))
+            spec, choices = trial.from_spec(study)
+        elif model:
+            criteria = criteria_in(path)
+            planned = by_model(hub, model, trial.model_question(criteria))
             spec, choices = trial.from_model(criteria, planned.study, coder.expand), criteria.notes + planned.choices
-        trace, from_graph = planned.trace, planned.checked.from_graph
-    else:
-        with hub.terms() as coder:
+            trace, from_graph = planned.trace, planned.checked.from_graph
+        else:
             spec, choices = trial.by_grammar(criteria_in(path), _for_many_lines(coder), hub.as_of, coder.expand)
-        if not coder.expand and spec["analyses"][0]["not_assessed"]:
-            choices.append("Only the library was searched. With --sites or --demo, more lines may be read.")
-    if strict and (notes := spec.get("analyses", [{}])[0].get("not_assessed")):
-        raise trial.refusal(notes, f"{len(notes)} of the criteria could not be read, and --strict skips none.")
-    with hub.terms() as search:
-        spec, chosen = trial.with_feasibility(spec, options, outcome, search)
+            if not coder.expand and spec["analyses"][0]["not_assessed"]:
+                choices.append("Only the library was searched. With --sites or --demo, more lines may be read.")
+        if strict and (notes := spec.get("analyses", [{}])[0].get("not_assessed")):
+            raise trial.refusal(notes, f"{len(notes)} of the criteria could not be read, and --strict skips none.")
+        spec, chosen = trial.with_feasibility(spec, options, outcome, coder)
     checked = Checked.of(parse(spec, str(path)), hub.as_of, from_graph)
     title = checked.study.title or f"Feasibility of {path.name}"
     return Planned(title, checked, checked.with_provenance(choices + chosen), trace=trace)

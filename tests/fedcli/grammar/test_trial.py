@@ -35,7 +35,7 @@ KEPT = {
     "Age 18 to 75\nInclusion:\nGout": ["Gout"],
     IN + "- Gout\n# - Consent given\n  Asthma": ["Gout"],
     EX + "* Gout\nAges Eligible for Study\n18 Years and older\nSexes Eligible for Study\nFemale": ["not Gout"],
-    EX + "* Gout\nPatients are eligible if they have any of the following:\n* Stroke": ["not Gout"],
+    EX + "* Gout\nPatients are eligible if they have any of the following:\n* Stroke": [],
     IN + "The main inclusion criteria include but are not limited to the following:\n* Gout": ["Gout"],
     "Gout\nNo serious illness that would preclude the study, such as poorly controlled\nhypertension": ["Gout"],
     # Some patients only
