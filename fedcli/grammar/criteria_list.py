@@ -97,7 +97,7 @@ class _Reader:
             else:
                 self.found.title = " · ".join(filter(None, [self.found.title, before.pop().text.rstrip(":")]))[:300]
                 self.found.notes.append(f"What stands above the first heading (line {first.number}) is the title.")
-        self.heading, self.above = heading, []
+        self.heading, self.above = replace(heading, section=heading.number), []
         for part in filter(None, map(str.strip, heading.text.split(";"))):
             self.above = []
             self._criterion(CriterionLine(heading.number, part, heading.excludes, heading.indent))
@@ -118,8 +118,8 @@ class _Reader:
 
     def _criterion(self, line: CriterionLine) -> None:
         if heading := self.heading:
-            line.excludes = heading.excludes
-            line.section = heading.section = heading.section or (heading.number if line.number > heading.number else 0)
+            heading.section *= line.number > heading.number  # a table's row gives its side on its own line
+            line.excludes, line.section = heading.excludes, heading.section
         wraps = bool(self.above) and _wraps(line, self.above[-1])
         if wraps and not self.above[0].doubt:
             self.above[-1].text += f" {line.text}"

@@ -35,9 +35,8 @@ _COHORT = _words(
     r"|\b(cohort|arm|group|sub-?study)s?( only\b|\s*:|$))"
 )
 _OTHER_PEOPLE = _words(
-    r".*\b(controls|control (group|subject|participant|patient))|(for )?(the )?(healthy \w+|(control|case|donor"
-    r"|recipient|mother|infant|child|parent|caregiver)(s|ren)?)"
-    r"(( \w+){0,2} ?:|(?<!volunteers)(?<!subjects)(?<!adults)\W*$)"
+    r".*\b(controls|control (group|subject|participant|patient))|(case|donor|recipient|mother|caregiver)s\W*$|(for )?"
+    r"(the )?(healthy \w+|(control|case|donor|recipient|mother|infant|child|parent|caregiver)(s|ren)?)( \w+){0,2} ?:"
 )
 _SUBGROUP = _words(
     r"(for|if|among|in (?!the|good))\b|\W*((fe)?males?|(wo)?men|children|adults)\b([^:\d]{0,40}:|[^.]* (must|should))"
@@ -79,9 +78,10 @@ def _siblings(lines: list[CriterionLine], all_hold: bool, doubt: str, top: bool)
         least, wording = _lead_in(text, line)
         opens = not line.items and bool(_LEADS_ON.search(text))
         is_preamble = wording == "{}" and (least == 1) == line.excludes and least in (1, -1)
-        if top and ((is_preamble and (line.items or opens)) or (_TOPIC.fullmatch(text) and (line.items or opens))):
+        if top and (is_preamble or _TOPIC.fullmatch(text)) and (line.items or opens):
             items = [replace(one, text="Age " * text.lower().startswith("age") + one.text) for one in line.items]
-            yield from _siblings(items, all_hold, doubt or line.doubt, top)
+            for one in _siblings(items, all_hold, doubt or line.doubt, top):
+                yield replace(one, doubt=one.doubt or _exception(one, lines[n + 1 :]))
             continue
         heads = line.items and not line.bullet
         if re.search(r"^\W*(\w+ ){0,2}inclusion|eligible for study" if line.excludes else OTHER_SIDE, plain.lower()):
@@ -119,12 +119,7 @@ def _lead_in(text: str, line: CriterionLine) -> tuple[int, str]:
 
 def _exception(line: CriterionLine, later: list[CriterionLine]) -> str:
     """An exception is to the line before it, to any that shares a word, or to the whole list above it."""
-    named = set(re.findall(r"\w{5,}|[A-Z]{3,}", _FILLER.sub(" ", line.whole))) - {
-        "years",
-        "months",
-        "within",
-        "history",
-    }
+    named = re.findall(r"\b(?!years|months|within|[Hh]istory)\w{5,}|[A-Z]{3,}", _FILLER.sub(" ", line.whole))
     for n, other in enumerate(later):
         shares = any(word.lower() in other.whole.lower() for word in named)
         near, text = shares or not n or (line.bullet and not other.bullet), re.sub(r"\(.*?\)", "", other.text)

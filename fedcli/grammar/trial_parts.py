@@ -13,8 +13,9 @@ _PEOPLE = rf"{_KINDS}|(?:(?:in|out)?patient|subject|participant|individual|volun
 _WHO = re.compile(
     r"(?:(?:all|any|healthy|(?:non-)?pregnant|\w+menopausal|infertile|obese|surgical),? )*"
     rf"((?:(?:{_PEOPLE}|age[ds]?|years?|yrs|old(?:er)?|over|above|under|between|and|or|to|of|the|at least|more|than"
-    r"|inclusive|\d+)\b[\s,:()–-]*|[<>≤≥=(]\s*)+?)(?<!\band )(?<!\bor )\b((?:and )?(?:with|whom?|having|able|willing|scheduled"
-    r"|undergoing|presenting|diagnosed|admitted|referred|receiving|requiring|as of|at (?:the )?(?:time|screening))\b.*)",
+    r"|inclusive|\d+)\b[\s,:()–-]*|[<>≤≥=(]\s*)+?)(?<!\band )(?<!\bor )\b((?:and )?(?:with|whom?|having|able|willing"
+    r"|scheduled|undergoing|presenting|diagnosed|admitted|referred|receiving|requiring|as of"
+    r"|at (?:the )?(?:time|screening))\b.*)",
     re.IGNORECASE,
 )
 # Words by which the rest of a line could admit other people, or make its start a mere condition.

@@ -39,6 +39,7 @@ KEPT = {
     IN + "The main inclusion criteria include but are not limited to the following:\n* Gout": ["Gout"],
     "Gout\nNo serious illness that would preclude the study, such as poorly controlled\nhypertension": ["Gout"],
     # Some patients only
+    IN + "Children\nAsthma": ["Children", "Asthma"],
     IN + "* Gout\n* For women of childbearing potential:\n  * Age under 50\n* Asthma": ["Gout", "Asthma"],
     IN + "Gout\nFor women of childbearing potential:\nAge under 50\nAsthma": ["Gout"],
     IN + "* Gout\n* Women: hemoglobin > 12 g/dL\n* Patients with asthma must be adults": ["Gout"],
@@ -60,7 +61,9 @@ KEPT = {
     IN + "Adults\nType 1 diabetes\nType 2 diabetes": ["Adults"],
     EX + "* Asthma\n* All of the following:\n  * Stroke\n  * Zzyzx": ["not Asthma"],
     EX + "Asthma\nAny of the following in the past month:\nStroke\nGout": ["not Asthma"],
+    "Inclusion: Stroke, or\nGout": [],
     # Exceptions
+    EX + "Any of the following:\n* Cancer\nNote: basal cell carcinoma is allowed": [],
     EX + "* Gout\n* Cancer\n* Except of the skin": ["not Gout"],
     EX + "* Cancer\n* Gout\n* Zzyzx\n* Patients with skin cancer are eligible": ["not Gout"],
     EX + "* Gout\n* Cancer\n  * Basal cell carcinoma is allowed": ["not Gout"],
