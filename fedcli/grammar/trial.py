@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from fedcli.coder.coding import Expand
+from fedcli.coder.ranking import Expand
 from fedcli.grammar.contradictions import contradicted, rivals
 from fedcli.grammar.criteria_list import CriteriaList, CriterionLine
 from fedcli.grammar.criteria_scope import scoped
