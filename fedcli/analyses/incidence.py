@@ -10,6 +10,7 @@ from fedcli.analyses.common.decisions import follow_up_lengths
 from fedcli.analyses.common.distortions import MOST_AFFECTED, Distortion, without_spoilt
 from fedcli.analyses.common.outdated import untraced_survivors
 from fedcli.analyses.common.over_time import TOO_FEW_IN_BANDS, PooledOverTime
+from fedcli.analyses.common.yearly_change import METHOD, YearlyChange
 from fedcli.answers import described
 from fedcli.pool.released import Released, Stratum
 from fedcli.report.blocks import Block
@@ -37,6 +38,7 @@ class PooledIncidence(PooledOverTime[Incidence]):
             "Rates were directly standardised by ten-year age band and sex, with Fay and Feuer's intervals.",
         ),
         ("standardised_rate", PLACED_BY_CURVE),
+        METHOD,
     )
 
     def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, CountRatio]:
@@ -68,6 +70,12 @@ class PooledIncidence(PooledOverTime[Incidence]):
             yield from without_spoilt(cells, self.crude_rows(cells, stratum), cut)
             yield from cells.total_rows("at_risk", stratum, MEMBERS, "persons")
         yield from without_spoilt(cells, self.standardised_rows(cells), cut)
+        yield from self.yearly_rows(cells)
+
+    def yearly_rows(self, cells: Released) -> Iterator[Row]:
+        if not self.is_capped(CASES):
+            recurs = self.analysis.washout is not None
+            yield from YearlyChange(self, cells, self.occurrence).rows(binomial=False, same_persons=recurs)
 
     def caveats(self, cells: Released) -> Iterator[str]:
         yield from super().caveats(cells)

@@ -7,6 +7,7 @@ from typing import ClassVar
 from fedcli.analyses.base import Decision
 from fedcli.analyses.common.decisions import YEAR, observed_for, observed_lines, sources_of, with_criteria, with_keys
 from fedcli.analyses.common.over_time import TOO_FEW_IN_BANDS, PooledOverTime
+from fedcli.analyses.common.yearly_change import METHOD, YearlyChange
 from fedcli.pool.caveats import HIDDEN
 from fedcli.pool.released import Released, Stratum
 from fedcli.report import numbers
@@ -20,6 +21,11 @@ from specs.analyses.prevalence import BANDED_CASES, Prevalence
 from specs.language.model import CALENDAR, EVERYONE, Period
 from specs.protocol.quantities import CASES, MEMBERS
 
+_HISTORY_GROWS = (
+    "any earlier record makes a case, so the prevalence also rises as the sites' records grow longer. A `lookback` "
+    "gives each year the same history."
+)
+
 
 class PooledPrevalence(PooledOverTime[Prevalence]):
     frequency, scale, partner_measures = "prevalence", PROPORTION, ("prevalence",)
@@ -32,6 +38,7 @@ class PooledPrevalence(PooledOverTime[Prevalence]):
             "on the effective number of persons.",
         ),
         ("standardised_prevalence", PLACED_BY_CURVE),
+        METHOD,
     )
 
     def occurrence(self, cells: Released, stratum: Stratum) -> dict[str, CountRatio]:
@@ -41,6 +48,11 @@ class PooledPrevalence(PooledOverTime[Prevalence]):
         for stratum in cells.strata():
             yield from self.crude_rows(cells, stratum)
         yield from self.standardised_rows(cells)
+        yield from self.yearly_rows(cells)
+
+    def yearly_rows(self, cells: Released) -> Iterator[Row]:
+        caveat = _HISTORY_GROWS if self.analysis.lookback is None else ""
+        return YearlyChange(self, cells, self.occurrence).rows(binomial=True, same_persons=True, caveat=caveat)
 
     def band_totals(self, cells: Released, stratum: Stratum, sites: dict[str, Bands]) -> dict[str, CountRatio]:
         """Over a period a person can be in several age bands, so sites send the total of the bands' cases apart.

@@ -6,6 +6,7 @@ from functools import partial
 from typing import ClassVar, TypeVar
 
 from fedcli.analyses.common.joinable import Joinable, RunSites, one_arm
+from fedcli.analyses.common.yearly_change import YearlyChange
 from fedcli.pool.released import Released, Stratum
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, Paragraph
@@ -100,6 +101,9 @@ class PooledOverTime(Joinable[T]):
         return numbers.estimate_in_words(subject, row)
 
     def answer(self) -> str:
+        return self._level() + YearlyChange(self, self.released(), self.occurrence).words()
+
+    def _level(self) -> str:
         crude, row = self.found.row(self.frequency), self.found.row(f"standardised_{self.frequency}")
         text = self.crude_answer(crude)
         if not (self.analysis.standardise and crude):
