@@ -36,7 +36,7 @@ class _Site:
     @property
     def contrasts(self) -> Floats:
         """Turns values into weighted differences from the site's own mean, which takes its level out."""
-        return np.diag(self.weights) - np.outer(self.weights, self.weights) / self.weights.sum()
+        return np.asarray(np.diag(self.weights) - np.outer(self.weights, self.weights) / self.weights.sum())
 
 
 def log_linear(sites: Sequence[Series], years: Floats, terms: Floats, *, binomial: bool, same_persons: bool) -> Value:

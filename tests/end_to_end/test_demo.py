@@ -91,7 +91,7 @@ def assert_holds(found, count, denominator=None):
 def test_the_readmes_command_prints_a_pooled_answer(demo, afresh):
     done = process("fed", "ask", "--demo", QUESTION)
     assert done.returncode == 0, done.stderr
-    assert re.search(r"Across 3 sites, the risk of .*? is \d\.\d% \(95% CI", " ".join(done.stdout.split()))
+    assert re.search(r"Across 3 sites, among .*?, the risk of .*? is \d\.\d% \(95% CI", " ".join(done.stdout.split()))
     for label in (*SITES, "Pooled", "female", "male"):
         assert re.search(rf"^{label}\b.*\d%", done.stdout, re.MULTILINE), label
     assert max(map(len, done.stdout.splitlines())) <= 80

@@ -101,7 +101,7 @@ def test_leftover_and_end_strata_are_listed_if_the_sites_together_surely_have_so
     assert listed("sex", {"male": 90, "unknown": 17}, {"male": 90, "unknown": -4})[0] == ["male"]
     assert listed("sex", *[{"male": 90, "unknown": 17}] * 2)[0] == ["male", "unknown"]
     years, result = listed("year", *[{2019: 6, 2020: 17, 2021: -3, 2022: 90, 2023: -4}] * 2)
-    assert (years, result.warnings) == (["2020", "2021", "2022"], [])
+    assert (years, len(result.warnings), warned(result, "no average yearly")) == (["2020", "2021", "2022"], 1, True)
     assert warned(listed("year", {2019: 12, 2020: 14})[1], "years at either end in which noise could explain")
 
 
