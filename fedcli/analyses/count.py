@@ -1,5 +1,6 @@
 """`count` at the hub: the sites' totals, added up."""
 
+import re
 from collections.abc import Iterator
 
 from fedcli.analyses.base import PooledAnalysis
@@ -16,6 +17,7 @@ from specs.language.labels import MONTHS_IN
 from specs.protocol.counts import Bounds
 from specs.protocol.quantities import MEMBERS
 
+_PERSONS = re.compile(r"\b(persons|people|patients|users|women|men|adults|children|girls|boys)\b", re.IGNORECASE)
 _NO_DENOMINATOR = (
     "the yearly change is that of a count, which also follows how many persons the sites observe, and how much of "
     "their history is known. An incidence allows for that."
@@ -41,12 +43,10 @@ class PooledCount(PooledAnalysis[Count]):
         row, members = self.found.row(self.analysis.per), self.found.names.members()
         cohort, noun = self.study.cohort, "entries" if self.analysis.per == "events" else "persons"
         # A name may be of persons or of records, so where the two differ it is said which are counted.
-        if cohort.name and cohort.picked == "all":
-            members = (
-                f"{members} ({'a person can count more than' if noun == 'entries' else 'each person counts'} once)"
-            )
-        elif members and not cohort.name and noun == "entries":
-            members = f"entries of {members}"
+        if members and noun == "entries":
+            members = f"{members} (a person can count more than once)" if cohort.name else f"entries of {members}"
+        elif members and cohort.picked == "all" and not _PERSONS.search(members):
+            members += " (each person counts once)"
         if row and self.is_capped(MEMBERS):
             cut = f"sites count no more than {self.analysis.cap:,} of one person, and a higher `cap` counts the rest"
             return f"there are at least {row.count_low:,} {members or noun}: {cut}"
