@@ -14,10 +14,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fedcli.grammar.criteria_list import read_lines
-from fedcli.grammar.criteria_scope import scoped
 from fedcli.grammar.terms import Search
-from fedcli.grammar.trial import by_grammar
+from fedcli.trials.criteria_list import read_lines
+from fedcli.trials.criteria_scope import scoped
+from fedcli.trials.trial import by_grammar
 from specs import resolve
 from specs.errors import FedError
 from specs.language.load import parse

@@ -43,7 +43,7 @@ def by_model(hub: Hub, model: Settings, text: str, earlier: Planned | None = Non
 
 def is_spec(path: Path) -> bool:
     """Whether a file is a spec, and not a trial's criteria. A registry's record is JSON too."""
-    from fedcli.grammar.criteria_file import is_record
+    from fedcli.trials.criteria_file import is_record
 
     return path.suffix.lower() in SPEC_SUFFIXES and not is_record(read_bytes(path))
 
@@ -52,7 +52,7 @@ def of_criteria(
     hub: Hub, model: Settings | None, path: Path, outcome: str | None, options: dict[str, float], strict: bool
 ) -> Planned:
     from fedcli.grammar import trial
-    from fedcli.grammar.criteria_file import criteria_in
+    from fedcli.trials.criteria_file import criteria_in
 
     trace = None
     from_graph: Sequence[SetFromGraph] = ()

@@ -1,163 +1,153 @@
-"""Counts of people, or of their records. What the question names counts at any time, unless it gives dates."""
+"""Counts of people or of their records, shares, and prevalence."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
+from fedcli.grammar import timing
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.inspection import affirmed, alternatives, has_age, one_outcome, required, single_records, terms_in
-from fedcli.grammar.logic import combine, is_op
-from fedcli.grammar.order import place_history
-from fedcli.grammar.statements import Assertion, ages_are_latest, conjuncts, described, foremost, place_dates
-from fedcli.grammar.syntax import Clause, Dates, Question, Term, Test, Trait, names, said
-from specs.errors import NotUnderstood
+from fedcli.grammar.frames import Frame, check_ages_followed, cohort_of, frame_of
+from fedcli.grammar.logic import alternatives, combine, each_term, has_trait, is_op, operands, terms_in, with_terms
+from fedcli.grammar.pieces import Unclear, two_readings
+from fedcli.grammar.sentences import names, population, predicate, said
+from fedcli.grammar.syntax import Logic, Question, Term, Test, Trait
 from specs.language.model import CALENDAR, EVERYONE
 
-
-def count(draft: Draft, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
-    period = place_dates(found, loose)
-    place_history(draft, found, keep_people=False)
-    tests = conjuncts(found)
-    calendar = next((unit for unit in by if unit in CALENDAR), None)
-    main = conjuncts([statement for statement in found if statement.main])
-    entry = _entry_by_calendar(found, calendar) if calendar else entry_terms(tests, "age" in by, main)
-    if not period and ages_are_latest(found, by):
-        cohort = latest_cohort(draft, tests)
-    else:
-        cohort = cohort_of(draft, tests, entry, "age" in by and not calendar)
-    note_timing(draft, tests)
-    if calendar:
-        cohort["pick"] = "all"
-        draft.choose(
-            f"A person counts in each {calendar} with a record of {names(entry)}, at their age then; "
-            "for new cases alone, write 'newly diagnosed with' or 'started'."
-        )
-    dated = {term.dates for term in terms_in(*tests) if term.dates}
-    if len(dated) == 1 and not any(map(required, tests)):
-        period = dated.pop()
-    if period:
-        draft.choose(f"Only people who were observed on some day {period.said} are counted.")
-    analyses = [{"kind": "count"}, *([_by_code(draft, tests, cohort, calendar)] if "code" in by else [])]
-    return {"cohort": cohort, "analyses": analyses} | ({"period": period.period()} if period else {})
+_EPISODE_GAP = 90
 
 
-def records(draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
-    """A count of records, such as visits and prescriptions, of which a person may have many."""
-    assert question.outcome
-    tests, period = described(found, loose)
-    terms = [replace(term, dates=period) for term in one_outcome(question.outcome)]
-    users = question.head == "trend" and all(one.table == "drug" and not one.as_records for one in terms)
-    if users or all(term.first or not term.meaning.concepts for term in terms):
-        clauses = [Clause(combine("any", terms), finite=True, past=True), *map(Clause, tests)]
-        return count(draft, [Assertion([clause]) for clause in clauses], [], by)
-    for term in terms:
-        if not (term.as_records or term.table in ("visit", "procedure")):
-            raise NotUnderstood(
-                f"Could not tell whether people, new cases or records of {said(term)} are meant.",
-                f"Ask for 'patients with {said(term)}', 'new cases of', 'records of', 'incidence of' or 'mean'.",
-            )
-    draft.choose(
-        f"Records of {names(terms)} are counted, and a person may have many; ask 'How many patients' for them."
-    )
-    cohort = cohort_of(draft, tests, terms) | {"pick": "all"}
-    note_timing(draft, tests)
+def members(draft: Draft, question: Question, window: int = 0) -> Data:
+    """The cohort of all who pass the question's tests."""
+    if set(question.by) & set(CALENDAR) and question.period:  # a year counts its own records, and no earlier ones
+        question = replace(question, **{slot: [each_term(test, _as_recorded) for test in getattr(question, slot)] for slot in (["asked"] if question.asked else ["people"])})
+    frame = frame_of(question)
+    tests = [test for test in frame.people if test not in frame.implied] + frame.asked
+    draft.present = frame.present
+    return cohort_of(draft, frame, tests, question.by, window)
+
+
+def _as_recorded(term: Term) -> Term:
+    return replace(term, counted="records") if timing.is_state(term) else term
+
+
+def count(draft: Draft, question: Question) -> Data:
+    cohort, analyses = members(draft, question), [{"kind": "count"}]
+    if "code" in question.by:
+        frame = frame_of(question)
+        options = [terms for terms in map(alternatives, frame.asked or frame.people) if terms and terms[0].meaning.concepts]
+        if len(options) != 1 or set(question.by) & set(CALENDAR):
+            raise Unclear("Could not tell which records 'by code' applies to.", "Name one thing, and one period.")
+        records = draft.records(options[0])
+        if cohort["entry"] == records and cohort["where"]:
+            records = draft.declare(f"counted_{records}", cohort | {"pick": "all"})
+        draft.choose("The codes are standard concepts, and a person counts under each that they have.")
+        analyses.append({"kind": "top", "name": "codes", "of": records, "anywhere": True, "limit": 200})  # type: ignore[dict-item]
+    return {"cohort": cohort, "analyses": analyses}
+
+
+def records(draft: Draft, question: Question) -> Data:
+    """Visits, prescriptions or episodes of an illness, of which a person may have many."""
+    terms = one_outcome(question.asked)
+    if all(term.first or term.new or term.table == "death" for term in terms):
+        return count(draft, replace(question, asked=[with_terms(question.asked[0], when="ever")], tense="past"))
+    if question.tense != "past" and any(term.course == "taken" and not term.counted for term in terms):
+        return count(draft, replace(question, people=question.people + question.asked, asked=[]))
+    ill = all(term.table == "condition" and term.counted != "records" for term in terms)
+    terms = [timing.with_tie(replace(term, dates=term.dates or question.period, when="ever"), question.people) for term in terms]
+    plain = [replace(term, timed=f"{term.timed} {term.dates.said if term.dates else ''}".strip()) for term in terms]
+    entry, where = draft.records([replace(term, dates=None) for term in terms] if ill else terms), []
+    if ill:
+        draft.choose(f"Records within {_EPISODE_GAP} days of each other are one episode.")
+        entry = draft.declare(f"episode_of_{entry}", {"of": entry, "episodes": {"gap": _EPISODE_GAP}})
+        where = [terms[0].dates.criterion()] if terms[0].dates else []
+    people = [timing.on_a_day(test, "event") for test in question.people]
+    cohort = draft.cohort(entry, people)
+    name = f"{'episodes' if ill else 'records'} of {names(plain)}" + f" in {population(people, False)}" * bool(people)
+    cohort |= {"where": where + cohort["where"], "pick": "all", "name": name}
     return {"cohort": cohort, "analyses": [{"kind": "count", "per": "events"}]}
 
 
-def _by_code(draft: Draft, tests: Sequence[Test], cohort: Data, calendar: str | None) -> Data:
-    options = [terms for terms in map(alternatives, tests) if terms]
-    if len(options) != 1 or calendar or not all(term.meaning.concepts for term in options[0]):
-        raise NotUnderstood(
-            "Could not tell which records 'by code' applies to.",
-            "Name one diagnosis, drug or procedure, and ask about one period at a time.",
-        )
-    records = draft.records(options[0])
-    if cohort["entry"] == records and cohort["where"]:
-        records = draft.declare(f"counted_{records}", cohort | {"pick": "all"})
-    draft.choose("The codes are standard concepts, and a person counts under each that they have.")
-    return {"kind": "top", "name": "codes", "of": records, "anywhere": True, "limit": 200}
+def one_outcome(tests: list[Test]) -> list[Term]:
+    if len(tests) != 1 or not (terms := alternatives(tests[0])):
+        both = said(combine("all", tests)) if tests else ""
+        ways = [f"What proportion of patients have {both}?"] * bool(tests)
+        raise Unclear(f"Could not place '{both}' as one outcome." if tests else "The question names no outcome.", "Name one, or join several with 'or'.", *ways)
+    return timing.single_records(terms, "an outcome")
 
 
-def latest_cohort(draft: Draft, tests: Sequence[Test]) -> Data:
-    """The cohort for ages in the present tense: each person is taken on their last observed day."""
-    draft.choose(
-        "Age is taken on a person's last observed day, even if they have since left or died; "
-        "write 'had … in 2024' for the age at a record."
-    )
-    entry = entry_terms(tests)
-    cohort = draft.cohort(draft.latest_day(), [test for test in tests if not entry or alternatives(test) != entry])
-    if entry:
-        records = draft.records(entry)
-        cohort["where"].insert(0, {"has": draft.declare(f"observed_{records}", {"entry": records}), "anywhere": True})
-    return cohort
+def share(draft: Draft, question: Question) -> Data:
+    """Of some people, those of whom more is true. Prevalence is one."""
+    cases = alternatives(question.asked[0]) if len(question.asked) == 1 else []
+    over_time = set(question.by) & {"age", *CALENDAR}
+    plain = cases and not any(one.tie or one.change or one.latest or one.times > 1 or one.when in ("later", "prior") for one in cases)
+    if plain and not timing.is_present(question) and not any(term.dates for term in cases):
+        if over_time or (question.period and (question.kind == "prevalence" or not terms_in(*question.people))):
+            return _over_time(draft, question, alternatives(question.asked[0]))
+    frame = frame_of(question)
+    draft.present = frame.present
+    if over_time - {"age"}:
+        raise two_readings(f"the {min(over_time - {'age'})} of one record", "each in turn")
+    asked = {"name": " and ".join(predicate(test, frame.present) for test in sorted(frame.asked, key=said))[:1000]}
+    if frame.present:
+        cohort = cohort_of(draft, frame, frame.people)
+        outcome = draft.cohort(cohort["entry"], frame.asked)
+    else:
+        happened = any(not timing.is_state(term) for term in terms_in(*question.people)) or not terms_in(*frame.asked)
+        entered = replace(frame, asked=[]) if happened or "age" in over_time else None
+        cohort = cohort_of(draft, entered, frame.people, question.by) if entered else _observed(draft, frame.people, frame)
+        if cohort["entry"] == EVERYONE:
+            ages = [test for test in frame.people + frame.asked if has_trait("age", test)]
+            if "age" in over_time or (ages and not terms_in(*frame.asked)):
+                raise Unclear("Could not tell when the age is taken.", "Ask in the present tense.")
+            at_ages = [each_term(test, lambda term: timing.holding(term, ages[0], "") if ages and term.table != "death" and (term.dates and term.dates.start or not term.dates) else term) for test in frame.asked]
+            outcome = draft.cohort(EVERYONE, at_ages)
+        else:
+            outcome = draft.cohort(cohort["entry"], frame.people + frame.asked)
+            cohort |= {"exit": {"day": 0}} if over_time else {}
+    return {"cohort": cohort, "analyses": [{"kind": "prevalence", "outcome": draft.declare("qualifying", outcome | asked)}]}
 
 
-def entry_terms(tests: Sequence[Test], by_age: bool = False, main: Sequence[Test] = ()) -> list[Term]:
-    """The records that qualify a person, dated ones first. Deaths often fall after observation, so they come last."""
-    if by_age or has_age(*tests):
-        tests = [*main, *tests]
-    options = sorted(filter(None, map(required, tests)), key=lambda terms: not terms[0].dates)
-    living = [terms for terms in options if all(term.meaning.concepts for term in terms)]
-    return next(iter(options if by_age or has_age(*tests) else living), [])
+def _observed(draft: Draft, people: list[Test], frame: Frame) -> Data:
+    check_ages_followed(people)
+    draft.period = frame.period
+    return draft.cohort(EVERYONE, people) | {"name": population(people, False)}
 
 
-def _entry_by_calendar(found: Sequence[Assertion], unit: str) -> list[Term]:
-    options = [test for test in conjuncts(foremost(found)) if required(test)]
-    options = options or [test for test in conjuncts(found) if required(test)]
-    if len(options) != 1 or not alternatives(options[0]):
-        raise NotUnderstood(
-            f"Could not tell which records 'by {unit}' applies to.",
-            f"Give one thing the main verb: 'How many patients with X had Y, by {unit}?'",
-        )
-    return single_records(required(options[0]), f"'by {unit}'")
+def _over_time(draft: Draft, question: Question, cases: list[Term]) -> Data:
+    """A prevalence that follows people through the calendar and their ages."""
+    period = question.period
+    survived = question.kind == "prevalence"
+    carried = {(term.course == "lasting" or (survived and term.course == "landmark")) and term.when != "recorded" and term.counted != "records" and not (term.new or term.first) and not (period and period.back and not survived) for term in cases}
+    if len(carried) > 1:
+        raise Unclear(f"Could not place a lasting and an acute illness in one outcome: {names(cases)}.", "Ask about each.")
+    outcome = draft.records(cases)
+    analysis: Data = {"kind": "prevalence", "outcome": outcome} | ({"period": period.period()} if period else {})
+    if carried.pop():
+        draft.choose(f"A record of {names(cases)} counts from then on, as it lasts.")
+    else:
+        draft.choose(f"Only records of {names(cases)} in the period count, and no earlier ones.")
+        starts = {"of": outcome, "shift": {"end": 0}, "name": names(cases)}
+        spans = all(timing.in_period(term, timing.past(1)).reaching for term in cases)
+        analysis |= {"outcome": outcome if spans else draft.declare(f"{outcome}_start", starts), "lookback": 0}
+    return {"cohort": while_so(draft, question.people), "analyses": [analysis]}
 
 
-def cohort_of(draft: Draft, tests: Sequence[Test], entry: list[Term], by_age: bool = False) -> Data:
-    if not entry:
-        check_ages_followed(tests)
-        if has_age(*tests):
-            draft.choose("A person counts if they were of that age on any observed day; add 'in 2024' for one year.")
-        if by_age:
-            draft.choose("Age groups use the age on the first observed day that qualifies; add 'in 2024' for one year.")
-        return draft.cohort(EVERYONE, tests)
-    if has_age(*tests):
-        draft.choose(f"Age is taken at any record of {names(entry)}, not today; add dates to narrow those records.")
-    if by_age:
-        draft.choose(f"Age groups use the age at the first qualifying record of {names(entry)}.")
-    return draft.cohort(draft.records(entry), [test for test in tests if alternatives(test) != entry])
+def while_so(draft: Draft, people: list[Test]) -> Data:
+    """A cohort that holds people for as long as they fit: from a diagnosis on, during a course, or at some ages."""
 
+    def spans(test: Test) -> str:
+        if not (terms := alternatives(test)) or any(term.tie or term.result or term.times > 1 for term in terms):
+            raise Unclear(f"Could not follow '{said(test)}' through time.", "Ask about one year at a time.")
+        taken = all(timing.is_on(term) and term.table == "drug" for term in terms)
+        records = draft.records([replace(term, in_courses=taken) for term in terms])
+        return records if taken else draft.declare(f"since_{records}", {"entry": records, "pick": "all"})
 
-def check_ages_followed(tests: Sequence[Test]) -> None:
-    """Refuses an age test other than a plain range, since a population would be tested on its first day alone."""
-    for test in tests:
-        if has_age(test) and not isinstance(test, Trait):
-            raise NotUnderstood(f"Could not place '{said(test)}' here.", "Ask for one range of ages, or 'by age'.")
-
-
-def note_timing(draft: Draft, tests: Sequence[Test]) -> None:
-    terms = terms_in(*tests)
-    plain = [term for term in terms if not (term.dates or term.latest or term.times > 1)]
-    if undated := list(dict.fromkeys(map(said, plain))):
-        unordered = len(terms) > 1 and not any(term.given for term in terms)
-        order = ", in any order and not necessarily together" if unordered else ""
-        draft.choose(
-            f"One record counts for {', '.join(undated)}, however old{order}; "
-            "add dates, such as 'in the past year', for recent records."
-        )
-    for term in terms:
-        if term.first:
-            draft.choose(
-                f"New {said(term)} means a person's first record, however short their history before it; "
-                "a washout needs a spec."
-            )
-        elif term.dates and term.table in ("condition", "drug"):
-            draft.choose(
-                f"Only records of {said(term)} that start {term.dates.said} count; "
-                "ask for 'prevalence' to include earlier ones."
-            )
-    for term in terms:
-        if term.table == "measurement" and not term.result:
-            draft.choose(f"Any {said(term)} test counts, whatever its result; add a threshold, such as 'over 7%'.")
-    if any(term.meaning.concepts for term in affirmed(*tests)):
-        draft.choose("A record that brings a person into the answer must lie in a period when the site observed them.")
-    if any(is_op(test, "not") and terms_in(test) for test in tests):
-        draft.choose("'Not' means that the site holds no such record, which does not prove absence.")
+    check_ages_followed(people)
+    traits = [test for test in people if not terms_in(test)]
+    tests = sorted((test for test in people if terms_in(test)), key=said)
+    held = [test for test in tests if not is_op(test, "not")]
+    cohort = draft.cohort(EVERYONE, traits) | {"name": population(people, False)}
+    if not tests:
+        return cohort
+    draft.choose("People count only while they fit: from a diagnosis on, and for as long as a course of a drug lasts.")
+    within = list(map(spans, held))
+    without = [spans(test.parts[0]) for test in tests if isinstance(test, Logic) and test.op == "not"]
+    return cohort | {"pick": "all"} | {key: sets for key, sets in (("intersect", within), ("subtract", without)) if sets}

@@ -1,118 +1,158 @@
 """Chooses the design that answers a question, and refuses the parts that do not fit it."""
 
+from dataclasses import replace
+
+from fedcli.grammar import timing
 from fedcli.grammar.comparisons import comparison
-from fedcli.grammar.counts import count, records
-from fedcli.grammar.distributions import distribution
-from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.inspection import terms_in
-from fedcli.grammar.logic import two_readings
-from fedcli.grammar.question_rules import SHAPES
+from fedcli.grammar.counts import count, records, share
+from fedcli.grammar.dates import past, spoken
+from fedcli.grammar.distributions import mean, table
+from fedcli.grammar.draft import Data, Draft, one_age
+from fedcli.grammar.logic import (
+    affirmed,
+    alternatives,
+    combine,
+    each_term,
+    has_trait,
+    is_op,
+    operands,
+    terms_in,
+    with_terms,
+)
+from fedcli.grammar.pieces import Unclear, two_readings
 from fedcli.grammar.risks import incidence, risk
-from fedcli.grammar.shares import prevalence, share, split_share
-from fedcli.grammar.statements import Assertion, statements, unplaced
-from fedcli.grammar.syntax import After, By, Clause, ComparisonDesign, Dates, Question, Remark, names
+from fedcli.grammar.sentences import names, said
+from fedcli.grammar.syntax import Question, Term, Trait
 from fedcli.grammar.top_lists import top
-from specs.errors import NotUnderstood
 from specs.language.model import CALENDAR
+
+_DESIGNS = {
+    "count": count, "records": records, "share": share, "prevalence": share, "incidence": incidence, "risk": risk,
+    "compare": comparison, "top": top, "mean": mean, "table": table,
+}  # fmt: skip
+_STANDARDS = ("europe2013", "us2000", "who2000")
+_OF_COMPARISONS = {"on_treatment": "on treatment", "intention_to_treat": "intention to treat", "matched": "matched"}
 
 
 def design_of(draft: Draft, question: Question) -> Data:
-    kind, outcome, remarks = (question.kind, question.outcome, question.all_remarks)
-    by, strata = _strata([remark for remark in remarks if isinstance(remark, By)])
-    after = [remark for remark in remarks if isinstance(remark, After)]
-    design = [remark for remark in remarks if isinstance(remark, ComparisonDesign)]
-    (front, early), (found, late) = (statements(question.front), statements(question.remarks))
-    people, loose = front + found, early + late
-    _check_fit(question, after, design, by)
-    if kind == "compare":
-        spec = comparison(draft, question, people, loose, after, {one.choice for one in design})
-    elif kind == "top":
-        spec = top(draft, question, people, loose, after)
-    elif kind == "distribution":
-        spec = distribution(draft, question, people, loose, by)
-    elif outcome and kind in ("risk", "incidence"):
-        spec = (risk if kind == "risk" else incidence)(draft, outcome, people, loose, after)
-    elif kind == "records":
-        spec = records(draft, question, people, loose, by)
-    elif outcome:
-        spec = prevalence(draft, outcome, people, loose, by)
-    elif after:
-        among, asked = split_share(front, found)
-        _check_outcome_timed(question.remarks, asked)
-        _check_anchored(among, after)
-        spec = risk(draft, asked[0].test, among + asked[1:], loose, after)
-    else:
-        _check_unordered(people)
-        spec = (
-            count(draft, people, loose, by) if kind == "count" else share(draft, *split_share(front, found), loose, by)
-        )
-    return spec | {"by": strata}
+    question = _with_kind(_with_windows(_with_states(question)))
+    question = _with_people(draft, question)
+    _check_fit(question)
+    spec = _DESIGNS[question.kind](draft, question)
+    if standard := next((one for one in _STANDARDS if one in question.options), None):
+        if spec["analyses"][0]["kind"] not in ("prevalence", "incidence"):
+            raise Unclear("Only a prevalence or an incidence can be standardised.", "Ask for one, or 'by age'.")
+        spec["analyses"][0]["standardise"] = standard
+    if "scale" in question.options:
+        draft.choose("Rates are given per 1,000 person-years, and shares in percent.")
+    period = {"period": draft.period.period()} if draft.period else {}
+    return spec | period | {"by": _strata(draft, question, spec)}
 
 
-def _strata(found: list[By]) -> tuple[list[str], list[str | Data]]:
-    """The words of a breakdown, and the spec's strata."""
-    if any(name in CALENDAR for one in found if not one.implied for name in one.strata):
-        found = [one for one in found if not one.implied]
-    by = list(dict.fromkeys(name for one in found for name in one.strata))
-    step = next((one.age_step for one in found if one.age_step), None)
-    strata = [name for name in by if name != "code"]
-    return by, [{"age": list(range(step, 101, step))} if step and name == "age" else name for name in strata]
+def _with_states(question: Question) -> Question:
+    """Those who are "diagnosed with" a lasting illness, and at no particular time, have it."""
+
+    def plain(term: Term) -> Term:
+        has_it = term.when in ("recorded", "ever") and term.course == "lasting" and not (term.dates or term.tie)
+        return replace(term, when="state") if has_it else term
+
+    if question.period or question.tense in ("past", "perfect") or set(question.by) & set(CALENDAR):
+        return question
+    return replace(question, **{slot: [each_term(test, plain) for test in getattr(question, slot)] for slot in ("people", "asked")})
 
 
-def _check_fit(question: Question, after: list[After], design: list[ComparisonDesign], by: list[str]) -> None:
+def _with_windows(question: Question) -> Question:
+    """A bare "within 2 years" follows an event if there is one, and may else mean the past 2 years."""
+    events = [term for term in affirmed(*question.people) if not timing.is_state(term) or term.course not in ("lasting", "taken")]
+    ahead = question.kind in ("risk", "rate", "incidence", "compare", "top", "mean")
+
+    def placed(term: Term, asked: bool) -> Term:
+        tie = term.tie
+        if not (tie and tie.how == "within" and tie.days and not (tie.anchor or tie.tables)):
+            return term
+        if asked and (ahead or events or term.when == "later" or term.change or term.table == "death"):
+            return replace(term, tie=replace(tie, how="after"))
+        if (not asked and question.asked) or term not in affirmed(*question.asked, *question.people) or question.tense != "past":
+            return replace(term, tie=None, dates=past(tie.days))
+        days, starts = spoken(tie.days), ("diagnosis", "starting")
+        ways = [[(tie.span, text)] for text in (f"in the past {days}", *(f"within {days} of {one}" for one in starts))]
+        raise two_readings(f"in the past {days}", f"within {days} of an event", *ways)
+
+    people = [each_term(test, lambda term: placed(term, False)) for test in question.people]
+    return replace(question, people=people, asked=[each_term(test, lambda term: placed(term, True)) for test in question.asked])
+
+
+def _with_kind(question: Question) -> Question:
+    """With a window after an event, a count, a share or a rate is a risk."""
+    kind, cases = question.kind, alternatives(question.asked[0]) if len(question.asked) == 1 else []
+    if question.measure == "adherent":
+        return replace(question, measure="adherence")
+    if not cases or kind in ("compare", "top", "mean"):
+        return replace(question, kind="share" if kind == "rate" else kind)
+    case, tie = cases[0], cases[0].tie
+    windowed = tie and tie.days and tie.how != "before" and case.times == 1 and not isinstance(tie.anchor, Trait)
+    if case.change == "readmission" or (windowed and "pace" not in question.options) or (case.change and kind == "rate"):
+        return replace(question, kind="risk")
+    if kind != "rate":
+        return question
+    if case.table == "death" and any(term.course == "acute" or term.table == "visit" or term.table == "procedure" for term in affirmed(*question.people, *filter(None, [tie and tie.anchor]))):
+        return replace(question, kind="risk")
+    if case.course == "lasting" and not (case.new or tie or case.when == "later"):
+        ways = [f"{way} of {names(cases)}" for way in ("incidence", "prevalence")]
+        raise two_readings(*ways, *(f"RATE {way}" for way in ("incidence", "prevalence")))
+    care = case.table in ("drug", "procedure", "measurement")
+    return replace(question, kind="share" if care and not tie else "incidence")
+
+
+def _with_people(draft: Draft, question: Question) -> Question:
+    people, asked = list(question.people), question.asked
+    sexes = {term.meaning.sex for term in terms_in(*asked)}
+    if question.kind in ("prevalence", "share", "incidence", "risk") and len(sexes) == 1 and (sex := sexes.pop()):
+        if not has_trait("sex", *people) and "sex" not in question.by:
+            draft.choose(f"Only {sex} patients count, as only they can have {names(terms_in(*asked))}.")
+            people.append(Trait("sex", sex))
+    if question.groups and question.kind != "compare" and not any(is_op(test, "not") for test in question.groups):
+        people.append(combine("any", question.groups))
+    either = {Trait("sex", "female"), Trait("sex", "male")}
+    people = [test for test in people if terms_in(test) or has_trait("age", test) or set(operands(test, "any")) != either]
+    by = ["year" if name == "onset" else name for name in question.by]
+    if "onset" in question.by and question.kind == "count":
+        about = [test for test in asked or people if terms_in(test)]
+        if len(about) != 1:
+            raise Unclear("Could not tell whose year of diagnosis is meant.", "Name one diagnosis or drug.")
+        people, asked = [test for test in people if test not in about], [with_terms(about[0], new=True)]
+    elif "onset" in question.by and question.kind not in ("risk", "mean"):
+        raise two_readings("by calendar year", "by the year of diagnosis")
+    if question.kind == "count" and not terms_in(*asked):
+        people, asked = people + asked, []
+    return replace(question, people=one_age(people), asked=one_age(asked), by=by)
+
+
+def _check_fit(question: Question) -> None:
     kind = question.kind
-    if after and kind in ("prevalence", "records", "distribution"):
-        raise NotUnderstood("This kind of question has no follow-up after an event.", SHAPES)
-    if design and kind != "compare":
-        raise NotUnderstood(f"Could not place '{design[0].said}' outside a comparison.", SHAPES)
-    if "code" in by and (kind != "count" or after):
-        mend = "Ask 'How many patients …, by code?'"
-        raise NotUnderstood("Could not place 'by code' outside a count of people.", mend)
-    if kind == "top" and (over_time := {"age", *CALENDAR}.intersection(by)):
-        raise NotUnderstood(f"Could not place 'by {min(over_time)}' in a list.", "Ask about one at a time.")
-    cases = terms_in(question.outcome) if question.outcome else []
-    lasting = [term for term in cases if term.table not in ("visit", "death") and not term.first]
-    if kind == "incidence" and question.head and lasting and not after:
-        raise two_readings(f"incidence of {names(cases)}", f"prevalence of {names(cases)}", "Write one of these.")
-    if any(term.history for term in cases):
-        raise NotUnderstood("Could not place a history as an outcome.", "Ask 'What proportion had a history of X?'")
+    if kind != "compare" and (design := sorted(question.options & set(_OF_COMPARISONS))):
+        raise Unclear(f"Could not place '{_OF_COMPARISONS[design[0]]}' outside a comparison.", "Write 'while taking X'.")
+    for name, kinds in (("code", ("count",)), ("follow_up", ("risk",))):
+        if name in question.by and kind not in kinds:
+            raise Unclear(f"Could not place the breakdown by {name.replace('_', '-')} here.", f"It goes with a {kinds[0]}.")
+    if kind == "top" and (over_time := {"age", *CALENDAR}.intersection(question.by)):
+        raise Unclear(f"Could not place 'by {min(over_time)}' in a list.", "Ask about one at a time.")
+    if question.window and kind not in ("top", "mean", "table", "risk", "compare"):
+        raise Unclear("Could not tell which event the time window applies to.", "Write 'had X within 90 days of Y'.")
+    if any(term.change == "readmission" for term in terms_in(*question.people, *question.asked[kind == "risk" :])):
+        raise Unclear("A readmission can only be what is asked.", "Write '30-day readmission rate for X'.")
 
 
-def _check_outcome_timed(remarks: list[Remark], asked: list[Assertion]) -> None:
-    """In "how many had Y within 30 days", the window must follow the outcome, and nothing may be added to it."""
-    start = next((n for n, remark in enumerate(remarks) if isinstance(remark, After)), len(remarks))
-    clauses = [remark for remark in remarks[:start] if isinstance(remark, Clause)]
-    if (
-        len(asked) > 1
-        or not clauses
-        or clauses[-1].test != asked[0].clauses[-1].test
-        or any(term.history for term in terms_in(clauses[-1].test))
-    ):
-        raise NotUnderstood(
-            "Could not tell which event the time window applies to.",
-            "Write 'Among new users of X, how many had Y within 90 days?'",
-        )
-    dates = [remark for remark in remarks[start:] if isinstance(remark, Dates)]
-    if dates and not any(isinstance(remark, After) and remark.test for remark in remarks):
-        raise unplaced(dates[0], "Put it right after the exposure: 'new users of warfarin in 2022'.")
-
-
-def _check_anchored(among: list[Assertion], after: list[After]) -> None:
-    """Refuses a window with no event to count from, since "within two years" could mean the past two."""
-    events = [term for one in among for term in terms_in(one.test) if term.first or term.including]
-    if not (events or any(one.test or one.tables for one in after)):
-        raise NotUnderstood(
-            "Could not tell when the time window starts.",
-            "Write 'within 2 years of starting X', 'within 2 years after X' or 'in the past 2 years'.",
-        )
-
-
-def _check_unordered(found: list[Assertion]) -> None:
-    """Refuses "develop X" among people with Y when no time window gives the order that the words imply."""
-    clauses = [one for statement in found for one in statement.clauses if one.verb.startswith("develop")]
-    verbs = [clause.verb for clause in clauses if not all(term.given for term in terms_in(clause.test))]
-    if verbs and sum(bool(terms_in(clause.test)) for statement in found for clause in statement.clauses) > 1:
-        raise NotUnderstood(
-            f"'{verbs[0]}' puts events in order, which needs a time window.",
-            "Add one, such as 'within 1 year', or write 'have' for any order.",
-        )
+def _strata(draft: Draft, question: Question, spec: Data) -> list[str | Data]:
+    step = question.age_step
+    strata: list[str | Data] = [name for name in sorted(question.by) if name not in ("code", "follow_up")]
+    if step and question.measure != "age":
+        strata = [one for one in strata if one != "age"] + [{"age": list(range(step, 101, step))}]
+    if question.groups and question.kind != "compare":
+        if not (draft.present or spec["analyses"][0]["kind"] in ("risk", "survival") or not terms_in(*question.groups)):
+            ways = [f"{{}}, in patients with {said(test)}" for test in question.groups]
+            raise Unclear("Could not tell on which day people join each group.", "Ask about each group in turn.", *ways[:0])
+        tests = [timing.on_a_day(test, "now" if draft.present else "event") for test in question.groups]
+        both = [combine("all", tests)] * (bool(terms_in(*tests)) and not any(is_op(test, "not") for test in tests))
+        strata.append({"name": "group", "groups": {said(test)[:100]: draft.criterion(test) for test in both + tests}})
+    return strata

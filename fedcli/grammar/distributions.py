@@ -1,68 +1,153 @@
-"""The distribution of an age, a test's result, or adherence to a drug."""
+"""Table 1, and the distribution of an age, a result, a length of time or a number of visits."""
 
 from dataclasses import replace
 
-from fedcli.grammar.counts import count, note_timing
+from fedcli.grammar import timing
+from fedcli.grammar.counts import members, one_outcome
+from fedcli.grammar.dates import past
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.inspection import alternatives, terms_in
-from fedcli.grammar.order import pointed_at, same_events
-from fedcli.grammar.risks import followed
-from fedcli.grammar.statements import Assertion, described
-from fedcli.grammar.syntax import Dates, Question, Term, Test, names, said
+from fedcli.grammar.logic import alternatives, overlap, terms_in
+from fedcli.grammar.pieces import Unclear
+from fedcli.grammar.risks import exposure_of, followed
+from fedcli.grammar.sentences import names, population
+from fedcli.grammar.syntax import Question, Term, Test, Tie
+from fedcli.grammar.terms import defined
 from fedcli.grammar.thresholds import analyte_of
-from specs.errors import NotUnderstood
-from specs.language.model import CALENDAR
+from specs.language.model import CALENDAR, EVERYONE
 
-_ADHERENCE_DAYS = 365
-
-
-def distribution(draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
-    if question.head == "age":
-        return _ages(draft, question, found, loose, by) | {"analyses": [{"kind": "distribution", "variable": "age"}]}
-    assert isinstance(question.outcome, Term)
-    tests, period = described(found, loose)
-    if question.head == "adherence":
-        return _adherence(draft, question.outcome, tests, period)
-    if not (analyte := analyte_of(question.outcome.meaning)):
-        raise NotUnderstood(f"No usual unit is known for {said(question.outcome)}.", "Name its `unit` in a spec.")
-    results = draft.records([replace(question.outcome, dates=period)])
-    last = {"take": "last", "of": results, "days": [0, 0], "unit": analyte.unit}
-    value = draft.variable(f"{question.outcome.meaning.key} result", last)
-    cohort = draft.cohort(results, tests, by_index=True)
-    if terms_in(*tests):
-        draft.choose("What describes the people must be on record by the day of the result.")
-    cohort["where"].insert(0, {"variable": value, "ge": analyte.plausible[0]})
-    analysis = {"kind": "distribution", "variable": value}
-    if any(unit in CALENDAR for unit in by):
-        draft.choose(f"Every result counts, in {analyte.unit}, so those who are tested often weigh more.")
-        return {"cohort": cohort | {"pick": "all"}, "analyses": [analysis | {"per": "events"}]}
-    draft.choose(f"Each person gives their latest result, in {analyte.unit}, at their age then.")
-    return {"cohort": cohort | {"pick": "last"}, "analyses": [analysis]}
+_YEAR = 365
+_TABLE_1 = """hypertension diabetes hyperlipidemia obesity coronary_artery_disease heart_failure atrial_fibrillation stroke
+chronic_kidney_disease copd asthma cancer depression dementia statins antihypertensives glucose_lowering_drugs"""
 
 
-def _ages(draft: Draft, question: Question, found: list[Assertion], loose: list[Dates], by: list[str]) -> Data:
-    if question.at:
-        tests, period = described(found, loose)
-        events = pointed_at(question.at, tests)
-        rest = [test for test in tests if not same_events(alternatives(test), events)]
-        entry = [replace(term, first=True, dates=period) for term in events]
-        draft.choose(f"Age is taken at a person's first record of {names(events)}.")
-        note_timing(draft, rest)
-        return {"cohort": draft.cohort(draft.records(entry), rest)}
-    if any(unit in CALENDAR for unit in by):
-        raise NotUnderstood("Could not tell when the age is taken.", "Write 'mean age at diagnosis of X, by year'.")
-    return count(draft, found, loose, [*by, "age"])
+def mean(draft: Draft, question: Question) -> Data:
+    measures = {"age": _age, "treatment": _course, "stay": _stay, "adherence": _adherence, "wait": _wait, "each": _each}
+    cohort, analyses = measures.get(question.measure, _results)(draft, question)
+    return {"cohort": cohort, "analyses": [{"kind": "distribution"} | analysis for analysis in analyses]}
 
 
-def _adherence(draft: Draft, drug: Term, tests: list[Test], period: Dates | None) -> Data:
-    cohort = followed(draft, [drug], tests, period)
-    cohort["where"].insert(1, {"observed": {"after": _ADHERENCE_DAYS - 1}})
-    supply = draft.declare("supply", {"of": draft.records([drug]), "episodes": {"stockpile": True}})
-    days = draft.variable("days_covered", {"take": "days_covered", "of": supply, "days": [0, _ADHERENCE_DAYS - 1]})
-    covered = draft.variable("proportion_covered", {"divide": [days, _ADHERENCE_DAYS]})
+Measured = tuple[Data, list[Data]]  # a cohort, and the keys of each distribution
+
+
+def _described(draft: Draft, question: Question, tie: Tie | None) -> Data:
+    """The people now, or at the event that the question names: "at diagnosis", "starting metformin"."""
+    if tie and (tie.how != "at" or tie.days):
+        raise Unclear("Could not tell on which day to describe the people.", "Write 'at diagnosis' or 'when starting X'.")
+    if tie:
+        return followed(draft, *exposure_of(question, tie), question.period)
+    return members(draft, replace(question, asked=[], kind="count"))
+
+
+def table(draft: Draft, question: Question) -> Data:
+    cohort = _described(draft, question, question.window)
+    terms = [term for term in map(Term, map(defined, _TABLE_1.split())) if not overlap([term], terms_in(*question.people))]
+    timed = [timing.on_a_day(term, "screening") for term in terms]
+    lines = [{"name": term.meaning.name, "where": draft.criterion(one)} for term, one in zip(terms, timed, strict=True)]
+    draft.choose(f"The table has common illnesses to that day, and drugs in the {timing.RECENT_DAYS} days up to it.")
+    return {"cohort": cohort, "analyses": [{"kind": "baseline", "characteristics": lines}]}
+
+
+def _age(draft: Draft, question: Question) -> Measured:
+    cuts = {"cuts": list(range(question.age_step, 101, question.age_step))} if question.age_step else {}
+    by = [*question.by, "age"]
+    return _described(draft, replace(question, by=by), question.window), [{"variable": "age"} | cuts]
+
+
+def _results(draft: Draft, question: Question) -> Measured:
+    tests = terms_in(*question.asked)
+    if not tests or any(term.table != "measurement" or term.result for term in tests) or any(map(alternatives, question.asked)) and len(tests) > len(question.asked):
+        raise Unclear("Could not tell which number to average.", "Name a test, age, length of stay or length of treatment.")
+    analytes = [analyte_of(term.meaning) for term in tests]
+    if not (known := list(filter(None, analytes))) == analytes:
+        raise Unclear(f"No usual unit is known for {names(tests)}.", "Name its `unit` in a spec.")
+    every = bool(set(question.by) & set(CALENDAR))
+    at_result = (question.period or every) and not tests[0].tie
+    period = replace(tests[0], tie=None, dates=question.period if at_result else None)
+    days = [0, 0] if at_result else [1 - timing.RESULT_DAYS, 0]
+    values = [
+        draft.variable(f"latest {term.meaning.key}", {"take": "last", "of": draft.records([Term(term.meaning)]), "days": days, "anywhere": True, "unit": analyte.unit, "name": term.meaning.name})
+        for term, analyte in zip(tests, known, strict=True)
+    ]
+    analyses = [{"variable": value} | ({"name": value} if values[1:] else {}) | ({"per": "events"} if every else {}) for value in values]
+    if not at_result:
+        draft.choose("Each person gives their latest result of the 2 years up to that day.")
+        return _described(draft, question, tests[0].tie), analyses
+    people = [timing.on_a_day(test, "event") for test in question.people]
+    cohort = draft.cohort(draft.records([period]), people)
+    cohort["where"].insert(0, {"variable": values[0], "ge": known[0].plausible[0]})
+    draft.choose("Every result counts, so those who are tested often weigh more." if every else "Each person gives their latest result in the period.")
+    name = f"{population(people, False)}{f' {question.period.said}' if question.period else ''}"
+    return cohort | {"pick": "all" if every else "last", "name": name}, analyses
+
+
+def _new_users(draft: Draft, question: Question) -> tuple[Data, list[Term]]:
+    named = question.asked if all(term.table == "drug" for term in terms_in(*question.asked)) else []
+    whole = replace(question, people=question.people + [test for test in question.asked if test not in named])
+    drugs, tests = exposure_of(whole, Tie("after", anchor=named[0] if len(named) == 1 else None, tables=("drug",)))
+    return followed(draft, drugs, tests, question.period), [Term(term.meaning) for term in drugs]
+
+
+def _course(draft: Draft, question: Question) -> Measured:
+    cohort, drugs = _new_users(draft, question)
+    courses = draft.courses(draft.records(drugs))
+    days = {"take": "first", "of": courses, "field": "length", "days": [0, 0], "name": "days in the first course"}
+    draft.choose("A course that is still running counts as far as the records go; ask what share stop within a year.")
+    return cohort, [{"variable": draft.variable("course_length", days), "limits": [0, 3650]}]
+
+
+def _adherence(draft: Draft, question: Question) -> Measured:
+    cohort, drugs = _new_users(draft, question)
+    cohort["where"].insert(0, {"observed": {"after": _YEAR - 1}})
+    supply = draft.declare("supply", {"of": draft.records(drugs), "episodes": {"stockpile": True}})
+    days = draft.variable("days_covered", {"take": "days_covered", "of": supply, "days": [0, _YEAR - 1]})
+    covered = draft.variable("proportion_covered", {"divide": [days, _YEAR], "name": "proportion of days covered"})
     draft.choose(
-        f"Adherence is the proportion of the first {_ADHERENCE_DAYS} days that a supply covers, in those observed "
+        f"Adherence is the proportion of the first {_YEAR} days that a supply covers, in those observed "
         "throughout; 0.8 or more is the usual meaning of adherent. It misleads for a drug given in short courses."
     )
-    analysis = {"kind": "distribution", "variable": covered, "cuts": [0.2, 0.4, 0.6, 0.8], "limits": [0, 1]}
-    return {"cohort": cohort, "analyses": [analysis]}
+    return cohort, [{"variable": covered, "cuts": [0.2, 0.4, 0.6, 0.8], "limits": [0, 1]}]
+
+
+def _stay(draft: Draft, question: Question) -> Measured:
+    tests = question.people + question.asked
+    stay = Term(defined("inpatient_visit"), change="stop")
+    [stay], rest = exposure_of(replace(question, people=tests), Tie("after", anchor=stay))
+    stay, people = replace(stay, change="", dates=stay.dates or question.period), [timing.on_a_day(test, "event") for test in rest]
+    nights = draft.variable("nights", {"subtract": [draft.variable("days_of_stay", {"field": "length"}), 1], "name": "length of stay in days"})
+    draft.choose("Every stay counts, up to 5 a person, as the nights from admission to discharge.")
+    name = f"{names([stay])}{f' {stay.dates.said}' if stay.dates else ''}" + f" in {population(people, False)}" * bool(people)
+    cohort = draft.cohort(draft.records([stay]), people) | {"pick": "all", "name": name}
+    return cohort, [{"variable": nights, "per": "events", "cap": 5, "limits": [0, 60], "cuts": [1, 2, 3, 5, 7, 14, 30]}]
+
+
+def _wait(draft: Draft, question: Question) -> Measured:
+    ends = one_outcome(question.asked)
+    tie = ends[0].tie or Tie("after")
+    if tie.how not in ("after", "within"):
+        raise Unclear("Could not tell when the time starts.", "Write 'time from X to Y'.")
+    started = ends[0].replaces or (Term(ends[0].meaning) if ends[0].change == "stop" else None)
+    exposure, tests = exposure_of(question, replace(tie, anchor=tie.anchor or started))
+    ends = [replace(term, tie=None, first=False) for term in ends]
+    window = {"of": draft.records(ends), "days": [int(not timing.is_response(ends, exposure)), tie.days]}
+    cohort = followed(draft, exposure, tests, question.period)
+    cohort["where"].append({"has": window["of"], "days": window["days"]})
+    cohort["name"] += f", who then had {names(ends)}"
+    draft.choose("Only those who reach the event count, so longer records give longer times; a risk allows for the rest.")
+    days = draft.variable("wait", {"take": "days_to_first", "name": f"days to {names(ends)}"} | window)
+    return cohort, [{"variable": days, "limits": [0, tie.days or 3650]}]
+
+
+def _each(draft: Draft, question: Question) -> Measured:
+    """Visits or other records per person, those with none included."""
+    things = one_outcome(question.asked)
+    if any(term.tie or term.course in ("lasting", "taken") and term.counted != "records" for term in things) or set(question.by) & set(CALENDAR):
+        raise Unclear(f"Could not tell how to count {names(things)} per person.", "Ask for visits, tests or prescriptions, in one period.")
+    period = question.period or past(_YEAR)
+    people: list[Test] = question.people
+    cohort = members(draft, replace(question, asked=[], kind="count", period=None if period.back else period, people=people))
+    if cohort["entry"] == EVERYONE or not period.back:
+        draft.period = period if cohort["entry"] == EVERYONE else None
+    name = f"number of {names(things)} {period.said}"
+    counted = {"take": "count", "of": draft.records([replace(term, dates=period) for term in things]), "anywhere": True, "distinct": "days", "name": name}
+    draft.choose("Records of one day count once, and people with none count as 0, however briefly they were observed.")
+    return cohort, [{"variable": draft.variable("per_person", counted), "limits": [0, 50], "cuts": [1, 2, 3, 5, 10, 20]}]

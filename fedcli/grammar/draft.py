@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fedcli.grammar.inspection import alternatives
-from fedcli.grammar.logic import with_terms
-from fedcli.grammar.syntax import EARLIER, Days, Logic, Term, Test, Threshold, Trait, names, said
-from specs.errors import NotUnderstood
+from fedcli.grammar.logic import alternatives, is_op, with_terms
+from fedcli.grammar.pieces import Unclear
+from fedcli.grammar.sentences import names, said, threshold
+from fedcli.grammar.syntax import Dates, Days, Logic, Term, Test, Threshold, Trait
+
+WASHOUT_DAYS = 365  # observed before a first record, for it to be new
+GAP_DAYS = 30  # without a supply, within one course
+SWITCH_DAYS = 90
 
 Data = dict[str, Any]
 _LOWER, _UPPER = ("ge", "gt", "eq"), ("le", "lt", "eq")
@@ -20,6 +24,8 @@ class Draft:
         self.events: Data = {}
         self.variables: Data = {}
         self.choices: list[str] = []
+        self.present = False  # the cohort is of today's patients
+        self.period: Dates | None = None  # of the study
 
     def definitions(self) -> Data:
         return {"concepts": self.concepts, "events": self.events, "variables": self.variables}
@@ -36,30 +42,64 @@ class Draft:
 
     def records(self, terms: Sequence[Term]) -> str:
         """The event set of any of some terms. Where all are first records, it is the first of any of them."""
+        terms = sorted(terms, key=said)
         like = terms[0]
-        differ = any(replace(term, meaning=like.meaning, history=like.history) != like for term in terms)
+        differ = any(replace(term, meaning=like.meaning, when=like.when) != like for term in terms)
         if differ or (len(terms) > 1 and (like.result or like.times > 1)):
             return self._union([self.records([term]) for term in terms])
         name = self._union([self._table(term) for term in terms])
         if like.including:
-            self.choose("A visit includes what was recorded from its first day to its last, whatever its main reason.")
+            self.choose("A visit is for whatever was recorded from its first day to its last, whatever its main reason.")
             during = self.criterion(with_terms(like.including, days=(0, "end")))
             name = self._filtered(name, f"with {said(like.including)}", during)
         if like.result and not like.latest:
             limits = dict(like.result.limits) | ({"unit": like.result.unit} if like.result.unit else {})
-            label = f"{like.meaning.name} {like.result}"
+            label = f"{like.meaning.name} {threshold(like.result)}"
             name = self._filtered(name, _label(like.result), {like.result.field: limits}, name=label)
-        if like.first:
-            name = self.first(name)
+        name = self._changed(name, like) if like.change else self.courses(name) if like.in_courses else name
+        if like.first or like.new:
+            name = self.new(name) if like.new else self.first(name)
         if like.dates:
-            name = self._filtered(name, like.dates.said, like.dates.criterion())
+            name = self._filtered(name, like.dates.said, like.dates.criterion(like.reaching))
+        if like.earliest and like.course == "lasting":
+            name = self.first(name)
         if like.given:
-            name = self._filtered(name, like.when, *map(self.criterion, like.given), name=names(list(terms)))
+            name = self._filtered(name, like.timed, *map(self.criterion, like.given), name=names(terms)[:1000])
         if like.result and like.latest:
             name = self._filtered(name, f"latest {_label(like.result)}", self._latest(name, like.result, None))
         if like.times > 1:
             name = self._filtered(name, f"{like.times} times", self._repeated(name, like, (None, 0)))
-        return self.first(name) if like.earliest else name
+        return self.first(name) if like.earliest and like.course != "lasting" else name
+
+    def first(self, name: str) -> str:
+        return self.declare(f"first_{name}", {"of": name, "pick": "first"})
+
+    def new(self, name: str) -> str:
+        self.choose(f"New means a person's first record, after at least {WASHOUT_DAYS} days of observation.")
+        return self.declare(f"new_{name}", {"of": self.first(name), "where": [{"observed": {"before": WASHOUT_DAYS}}]})
+
+    def courses(self, name: str) -> str:
+        self.choose(f"A course lasts as long as its supply, and goes on through gaps of up to {GAP_DAYS} days.")
+        return self.declare(f"course_of_{name}", {"of": name, "episodes": {"gap": GAP_DAYS}})
+
+    def _changed(self, name: str, term: Term) -> str:
+        """The end of a stay or a first course, or a switch. The end of observation is never taken for either."""
+        if term.table == "visit":
+            return self.declare(f"end_of_{name}", {"of": name, "shift": {"start": "end"}})
+        if term.change == "stop":
+            self.choose(f"Stopping is the end of a first course, in those then observed and alive for {GAP_DAYS} days.")
+            ends = self.declare(f"last_day_of_{name}", {"of": self.first(self.courses(name)), "shift": {"start": "end"}})
+            alive = {"not": {"has": self.declare("death", {"table": ["death"]})} | _nearby((None, GAP_DAYS))}
+            return self._filtered(ends, "stopped", {"observed": {"after": GAP_DAYS}}, alive, name=f"stopping {term.meaning.name}")
+        if not (term.replaces and alternatives(term.replaces)):
+            raise Unclear("Could not tell which drug is switched from.", "Write 'switched from X to Y'.")
+        old = self.records([Term(one.meaning) for one in alternatives(term.replaces)])
+        self.choose(
+            f"A switch is a first record of the new drug, with a supply of the old one in the {SWITCH_DAYS} days before "
+            f"and no new record of it in the {SWITCH_DAYS} days after."
+        )
+        before, after = {"has": old} | _nearby((None, -1), (-SWITCH_DAYS, None)), {"has": old} | _nearby((1, SWITCH_DAYS))
+        return self._filtered(self.first(name), f"from {old}", before, {"not": after}, name=f"a switch to {term.meaning.name}")
 
     def _filtered(self, source: str, how: str, *where: Data, **more: str) -> str:
         return self.declare(f"{source} {how}", {"of": source, "where": list(where), **more})
@@ -74,16 +114,6 @@ class Draft:
             "which may belong to one episode; a spec's `apart` spaces them."
         )
         return {"has": name, "count": {"ge": term.times}, "distinct": "days"} | _nearby(days)
-
-    def first(self, name: str) -> str:
-        return self.declare(f"first_{name}", {"of": name, "pick": "first"})
-
-    def latest_day(self) -> str:
-        """One event for each person, on the last day on which they were alive and observed."""
-        ends = self.declare("observation_ends", {"table": "observation_period", "shift": {"start": "end"}})
-        last = self.declare("final_observation_end", {"of": ends, "pick": "last"})
-        death = self.declare("death", {"table": ["death"]})
-        return self.declare("last_observed_day", {"of": [last, death], "pick": "first"})
 
     def _union(self, sets: list[str]) -> str:
         sets = list(dict.fromkeys(sets))
@@ -102,10 +132,9 @@ class Draft:
             self.choose(f"Only the listed codes count for {meaning.name}; an ICD code includes the longer ones in it.")
         if term.result and term.result.assumed:
             self.choose(f"The threshold on {meaning.name} is taken in {term.result.unit}; write a unit for another.")
-        if term.result and not term.latest:
-            self.choose(f"One result of {said(term)} counts; write 'latest' to compare only the last.")
         if term.result:
-            self.choose(f"A person with no usable {meaning.name} result does not meet its threshold.")
+            which = "The latest result of the past 2 years" if term.latest and term.days else "Any result"
+            self.choose(f"{'The latest result' if term.latest and term.dates else which} of {meaning.name} counts. A person with none does not meet its threshold.")
         return self.declare(meaning.key, {"table": list(meaning.tables), "concepts": meaning.key})
 
     def _saved_cohort(self, key: str, parts: dict[str, Data]) -> str:
@@ -115,36 +144,36 @@ class Draft:
             self.definitions()[section].update(nodes)
         return self.declare(key, cohort)
 
-    def criterion(self, test: Test, by_index: bool = False) -> Data:
+    def criterion(self, test: Test) -> Data:
         if isinstance(test, Trait):
             if test.key == "age" and test.word:
-                self.choose(f"'{test.word}' means {said(Trait('age', test.value))}; give the ages for another range.")
-            return self._active() if test.key == "active" else {test.key: test.value}
+                self.choose(f"'{test.word}' means {said(test)}; give the ages for another range.")
+            if test.key == "alive":
+                return {"not": {"has": self.declare("death", {"table": ["death"]})} | _nearby((None, 0))}
+            return {test.key: test.value}
         terms = alternatives(test)
-        if isinstance(test, Term) and (days := _window(test, by_index)):
+        if isinstance(test, Term) and test.days:
             if test.result and test.latest:
                 self._table(test)
-                return self._latest(self.records([replace(test, result=None)]), test.result, days)
+                return self._latest(self.records([replace(test, result=None)]), test.result, test.days)
             if test.times > 1:
-                return self._repeated(self.records([replace(test, times=1)]), test, days)
-        windows = {(_window(term, by_index), term.ends) for term in terms}
-        if len(windows) == 1 and not any(_window(term, by_index) and (term.latest or term.times > 1) for term in terms):
+                return self._repeated(self.records([replace(test, times=1)]), test, test.days)
+        windows = {(term.days, term.ends) for term in terms}
+        if len(windows) == 1 and not any(term.days and (term.latest or term.times > 1) for term in terms):
             return {"has": self.records(terms)} | _nearby(*windows.pop())
         assert isinstance(test, Logic)
-        parts = [self.criterion(part, by_index) for part in test.parts]
-        if test.op == "not" and len(alternatives(test.parts[0])) > 1:
-            self.choose(f"'{said(test)}' means none of them; write 'not both … and …' to allow one.")
+        parts = [self.criterion(part) for part in sorted(test.parts, key=said)]
+        if test.op == "not":
+            self.choose("'Not' means that the site holds no such record, which does not prove absence.")
         if test.op == "at_least":
             return {"at_least": test.least, "of": parts}
         return {test.op: parts[0] if test.op == "not" else parts}
 
-    def _active(self) -> Data:
-        self.choose("'Active' means observed on some day of the past year.")
-        recent = [{"date": {"le": "today"}, "end_date": {"gt": "today-1y"}}]
-        return {"has": self.declare("recent_observation", {"table": "observation_period", "where": recent})} | _nearby()
-
-    def cohort(self, entry: str, tests: Sequence[Test], by_index: bool = False) -> Data:
-        return {"entry": entry, "where": [self.criterion(test, by_index) for test in _one_age(tests)]}
+    def cohort(self, entry: str | Data, tests: Sequence[Test]) -> Data:
+        """Traits come first in the attrition. The living need no test for being alive."""
+        tests = [test for test in tests if isinstance(entry, str) or test != Trait("alive", "")]
+        ordered = sorted(tests, key=lambda test: (not isinstance(test, Trait), is_op(test, "not"), said(test)))
+        return {"entry": entry, "where": [self.criterion(test) for test in ordered]}
 
 
 def declare_in(section: Data, name: str, definition: Data) -> str:
@@ -163,21 +192,20 @@ def _nearby(days: Days | None = None, ends: Days | None = None) -> Data:
     return {"anywhere": True} | {key: list(window) for key, window in (("days", days), ("ends", ends)) if window}
 
 
-def _window(term: Term, by_index: bool) -> Days | None:
-    return term.days or ((EARLIER if term.history else (None, 0)) if by_index else None)
-
-
-def _one_age(tests: Sequence[Test]) -> list[Test]:
-    """Ages that are written out replace what a word implies: "children under 21"."""
-    ages = [test for test in tests if isinstance(test, Trait) and test.key == "age"]
-    written = [op for age in ages if not age.word for op in age.value]
-    overruled = [op for side in (_LOWER, _UPPER) if set(side) & set(written) for op in side]
-    kept: list[Test] = []
-    for test in tests:
-        if not (isinstance(test, Trait) and test.key == "age" and test.word):
-            kept.append(test)
-        elif limits := {op: years for op, years in test.value.items() if op not in overruled}:
-            kept.append(Trait("age", limits, test.word))
+def one_age(tests: Sequence[Test]) -> list[Test]:
+    """One test for all ages. Those that are written out replace what a word implies: "children under 21"."""
+    ages = sorted((test for test in tests if isinstance(test, Trait) and test.key == "age"), key=lambda age: not age.word)
+    limits: dict[str, int] = {}
+    words = [age.word for age in ages if age.word]
+    for age in ages:
+        for op, years in age.value.items():
+            side = _LOWER if op in _LOWER else _UPPER
+            held = {other: n for other, n in limits.items() if other in side or op == "eq"}
+            tighter = all((years > n) == (op in _LOWER) for n in held.values())
+            if tighter or (words and not age.word):
+                limits = {other: n for other, n in limits.items() if other not in held} | {op: years}
+    whole = {{"gt": "ge", "lt": "le"}.get(op, op): n + {"gt": 1, "lt": -1}.get(op, 0) for op, n in sorted(limits.items())}
+    kept = [test for test in tests if test not in ages] + [Trait("age", whole, words[0] if len(ages) == len(words) == 1 else "")] * bool(ages)
     _check_possible([test for test in kept if isinstance(test, Trait)])
     return kept
 
@@ -188,6 +216,6 @@ def _check_possible(facts: list[Trait]) -> None:
     oldest = min((years - (op == "lt") for op, years in limits if op in _UPPER), default=youngest)
     others = {(fact.key, fact.value) for fact in facts if fact.key != "age"}
     if youngest > oldest or len(others) > len(dict(others)):
-        raise NotUnderstood(
+        raise Unclear(
             f"Nobody is {' and '.join(map(said, facts))}.", "Join alternatives with 'or', or ask 'by age' or 'by sex'."
         )

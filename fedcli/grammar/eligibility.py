@@ -5,129 +5,93 @@ import datetime
 import re
 from dataclasses import replace
 
-from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.inspection import terms_in
+from fedcli.grammar import timing
+from fedcli.grammar.clauses import Clause, clauses_in, meaning_of, statements, tied
+from fedcli.grammar.dates import past
+from fedcli.grammar.draft import Data, Draft, one_age
+from fedcli.grammar.logic import combine, leaves, operands, terms_in
+from fedcli.grammar.pieces import Piece, Unclear, fold, unplaced
 from fedcli.grammar.question import checked
-from fedcli.grammar.question_rules import SHAPES
-from fedcli.grammar.reading import read
-from fedcli.grammar.statements import Assertion, conjuncts, statements, unplaced
-from fedcli.grammar.syntax import Clause, Dates, Logic, Remark, Term, Test, said
+from fedcli.grammar.sentences import said
+from fedcli.grammar.slots import Reader
+from fedcli.grammar.syntax import Term, Test, Trait
 from fedcli.grammar.terms import Search, Vocabulary
-from specs.errors import InvalidInput, NotUnderstood
+from specs.errors import InvalidInput
 from specs.language.load import parse
 
-CURRENT_USE_DAYS = 90
-_EXAMPLES = "A line reads like 'Age 18 to 75', 'HbA1c ≥ 7% in the past year' or 'No stroke in the past 6 months'."
 _ONE_EACH = "Give each part a line of its own."
-_EVER = r"\bn?ever\b"
-_ANCHOR = (
-    r"(?:the )?(?:(?:screening|baseline)(?: visit)?|enrol+ment|randomi[sz]ation|study entry|inclusion|index(?: date)?"
-    r"|(?:signing (?:the )?)?(?:informed )?consent)"
-)
-_AT_ANCHOR = rf" at (?:the time of )?{_ANCHOR}"
-_HISTORY = r"(?:(?:prior |past )?history of|prior|previous)"
-_RULES = {
-    r"\\(?=[^\w\s])": "",  # ClinicalTrials.gov writes Markdown: "\>= 18"
-    r"^(?:[-•*] |\d+[.)] )": "",
-    r"^(?:the )?(?:subject|participant|patient)s? (?=has|have|is|are|must|should)": "",
-    r"^(?:must |should )(not )?(?=have|be)": r"do \1",
-    rf"\b(?:with)?in (?:the )?(?:past |last )?(\w+ \w+) (?:of|before|prior to) {_ANCHOR}": r"in the past \1",
-    r"\bwithin (?!the |past |last )(\w+ \w+)$": r"in the past \1",
-    _AT_ANCHOR: "",
-    r"\b(?:(?:any|known|documented|confirmed|established|clinical) )+(?=diagnosis of|history of|prior |previous )": "",
-    r"\b(?:current|present) or (?=prior |previous |past |history of)": "",
-    r"\bhistory or presence of\b": "history of",
-    # With a window, "history of" says nothing more.
-    rf"^((?:no |has |have |with )?(?:a )?){_HISTORY} (?=.* the (?:past|last|previous) )": r"\1",
-    r"\b(or|and) (?=(?:a )?history of|prior use of)": r"\1 have ",
-    r"\b(?:currently|current)\b ": "",
-    r"\b(is|are|be|being) (not )?(?:being )?(?:treated with|prescribed)\b": r"\1 \2on",
-    r"^age:": "age",
-    r"^(?:both )?(males?|men|females?|women) and (males?|men|females?|women)\b": r"\1 or \2",
-    r"[,(] ?inclusive\)?": "",
-}
+_BULLET = re.compile(r"^(?:[-•*] ?|\(?\d\d?[.)] ?(?=\D))")
+# Registries list "No prior stroke" as an exclusion, and mean that a stroke excludes.
+REQUIREMENT = re.compile(r"^((patient|participant|subject)s? )?((with|has|have|who have) )?(no|never|neither)\b|\b(must|should)\b", re.IGNORECASE)
+TWO_FACED = "As an exclusion, it may say who is left out or who may stay."
+_ONGOING = re.compile("dialysis|therapy|ventilation")
 
 
-def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | None = None) -> list[Data]:
-    """The criteria that all hold for one who meets the line. None looks past the anchor.
+def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | None = None, excludes: bool = False) -> list[Data]:
+    """The criteria that all hold for one of whom the line is true. None looks past the anchor.
 
     The sets and variables that they name are added to `draft.definitions()`, and the defaults to `draft.choices`.
     A line that is refused adds nothing.
     """
-    text = checked(line).lower().rstrip(".;")
-    for pattern, wording in _RULES.items():
-        text = re.sub(pattern, wording, text)
-    try:
-        remarks: list[Remark] = read(text, Vocabulary(search), as_of or datetime.date.today(), "line")
-    except NotUnderstood as error:
-        raise NotUnderstood(error.message, error.suggestion.replace(SHAPES, _EXAMPLES)) from None
-    if not all(isinstance(one, Clause | Dates) for one in remarks):
-        raise NotUnderstood("A criterion has no breakdown, and no order of events.", _EXAMPLES)
-    found, loose = statements(remarks)
-    if loose:
-        raise unplaced(loose[0], "Put it right after a diagnosis, a drug or a test.")
+    text = _BULLET.sub("", checked(line)).rstrip(".;, ").replace(";", ",")
+    if excludes and REQUIREMENT.search(text):
+        raise Unclear(TWO_FACED, "Move it to the inclusions.")
+    pieces = Reader(Vocabulary(search), as_of or datetime.date.today(), criteria=True).pieces(text, excludes)
+    pieces = [piece for piece in pieces if piece.kind != "strata" and piece.value != "also"]
+    found, loose, rest = clauses_in(fold(pieces, "only fact | fact only", lambda words: [one for one in words if one.kind == "fact"]))
+    found, ties = tied(found)
+    stray = [word for word in (*rest, *(one for clause in found for one in clause.opening)) if word.kind not in ("people", "stop", "link", "who") and not (word in rest and word.kind == "mark")]
+    if stray := [*stray, *loose] or [word for word in rest if word.kind in ("link", "who")]:
+        raise unplaced(stray[0])
+    for host, tie in ties:
+        if not (host and host.terms and tie.how == "within" and tie.days) or tie.anchor or tie.tables:
+            raise Unclear("A criterion has no order of events.", "Write 'X in the past 6 months'.")
+        host.after.append(Piece("dates", past(tie.days), tie.span, ""))
+    runs = statements(found, excludes)
+    _check_reach(runs, excludes)
+    tests = [test for run in runs for test in operands(meaning_of(run, excludes), "all")]
+    for leaf in leaves(*tests):
+        _check_shown(leaf, text)
+    if not tests:
+        raise Unclear("The line names no criterion.")
     trial = copy.deepcopy(draft)
-    _check_reach(found, text)
-    for one in found:
-        one.clauses = [replace(part, test=_anchored(trial, part.test, part, line.lower())) for part in one.clauses]
-    if not (tests := conjuncts(found)):
-        raise NotUnderstood("The line names no criterion.", _EXAMPLES)
-    where: list[Data] = trial.cohort("", tests, by_index=True)["where"]
-    cohort = {"entry": "everyone", "where": where}
+    where: list[Data] = trial.cohort("", [timing.on_a_day(test, "screening") for test in one_age(tests)])["where"]
     try:
+        cohort = {"entry": "everyone", "where": where}
         parse({"version": 1, **trial.definitions(), "cohort": cohort, "analyses": [{"kind": "count"}]})
     except InvalidInput as error:
-        raise NotUnderstood(f"The line gives no valid criterion: {error.message}", error.suggestion) from None
+        raise Unclear(f"The line gives no valid criterion: {error.message}", error.suggestion) from None
     vars(draft).update(vars(trial))
     return where
 
 
-def _check_reach(found: list[Assertion], text: str) -> None:
-    clauses = [clause for statement in found for clause in statement.clauses if terms_in(clause.test)]
-    if len(clauses) > 1 and re.search(_EVER, text):
-        raise NotUnderstood("Could not tell how much of the line 'ever' or 'never' covers.", _ONE_EACH)
-    for clause in clauses:
-        past = [term for term in terms_in(clause.test) if term.history and not term.dates]
-        if len(past) > 1 and not past[0].result and any(term.result for term in past):
-            raise NotUnderstood("Could not tell whether the result is the latest, or any in the past.", _ONE_EACH)
-        dated = [term for term in terms_in(clause.test) if term.dates]
-        set_apart = len(dated) == 2 and re.search(r", (or|and) ", text)
-        if dated and dated[0].dates and (set_apart or len({term.table == "drug" for term in dated}) > 1):
-            raise unplaced(dated[0].dates, _ONE_EACH)
+def _check_reach(runs: list[list[Clause]], excludes: bool) -> None:
+    """Refuses a time that may cover a list or only its end, and an exclusion's "and" that may mean either."""
+    for run in runs:
+        terms = [term for clause in run for term in terms_in(clause.test())]
+        kinds = {(term.course == "lasting", term.table == "drug", term.when) for term in terms if term.dates}
+        undated = run[-1].after.all("dates") and any(not term.dates and not term.result and term.course != "lasting" for term in terms)
+        if len(kinds) > 1 or undated:
+            raise Unclear("Could not tell how much of the line its time covers.", _ONE_EACH)
+        whole = meaning_of(run, excludes)
+        both = any(clause.piece.text.startswith("both") for clause in run)
+        if excludes and sum(bool(terms_in(part)) for part in operands(whole, "all")) > 1 and " and " in " ".join(f"{one.link} {one.piece.text}".join("  ") for one in run) and not both:
+            raise Unclear("Could not tell whether each part excludes, or only all together.", "Write 'or', or 'both … and'.")
+    if len(runs) > 1 and any(run[1:] and "or" in run[-1].link and not run[0].subject for run in runs[:-1] if terms_in(meaning_of(run, excludes))):
+        raise Unclear("Could not tell how far the line's 'or' reaches.", _ONE_EACH)
+    if excludes and any(run[0].opening.all("link") or run[0].opening.all("stop") for run in runs[1:]):
+        raise Unclear("Could not tell whether each part excludes, or only all together.", _ONE_EACH)
 
 
-def _is_past(clause: Clause, line: str) -> bool:
-    participle = clause.verb.split(" ")[0].endswith(("ed", "en", "gone")) and clause.helped
-    return clause.past or participle or bool(re.search(_EVER, line))
-
-
-def _anchored(draft: Draft, test: Test, clause: Clause, line: str) -> Test:
-    if isinstance(test, Logic):
-        return replace(test, parts=tuple(_anchored(draft, part, clause, line) for part in test.parts))
-    if not isinstance(test, Term):
-        return test
-    if test.dates and test.dates.back:
-        since = 1 - test.dates.back
-        if test.table == "drug" and not test.first and test.times == 1:
-            return replace(test, dates=None, days=(None, 0), ends=(since, None))
-        if "diagnos" in line and test.table == "condition" and not test.first:
-            draft.choose(f"Any record of {said(test)} in that time counts; write 'newly diagnosed' for the first.")
-        return replace(test, dates=None, days=(since, 0))
-    if test.dates or test.history or test.times > 1 or _is_past(clause, line):
-        if not (test.dates or test.history or test.times > 1) and re.search(_AT_ANCHOR, line):
-            raise NotUnderstood(f"Could not tell whether {said(test)} is past or current.", "Use the present tense.")
-        return replace(test, days=(None, 0))
-    if test.first:
-        raise NotUnderstood(f"Could not tell how new {said(test)} must be.", "Add a time, such as 'in the past year'.")
-    if test.result:
-        draft.choose(f"'{said(test)}' is about the latest result, however old; add 'in the past year' for any in it.")
-        return replace(test, latest=True)
-    kind = test.table
-    if kind == "drug" or (kind == "procedure" and clause.verb in ("on", "receiving", "treated with")):
-        draft.choose(f"Being on {said(test)} means a record that reaches into the past {CURRENT_USE_DAYS} days.")
-        return replace(test, days=(None, 0), ends=(1 - CURRENT_USE_DAYS, None))
-    under_way = clause.verb == "undergoing" or kind == "visit" or test.meaning.key == "pregnancy"
-    if under_way or re.search(rf"\bcurrent|{_AT_ANCHOR}", line):
-        raise NotUnderstood(f"Could not tell when {said(test)} is current.", "Add a time, such as 'in the past year'.")
-    draft.choose(f"One record of {said(test)} counts, however old; add 'in the past year' for recent ones.")
-    return test
+def _check_shown(leaf: Term | Trait, text: str) -> None:
+    """Refuses what a line leaves unsaid, or says of the future."""
+    if isinstance(leaf, Trait):
+        if leaf.key == "age" and "eq" in leaf.value:
+            raise Unclear("Could not tell whether the age is a least, a most or an exact one.", "Write '18 or older'.")
+        return
+    dated = leaf.dates or leaf.when in ("prior", "lifetime", "recent", "ever") or leaf.times > 1
+    planned = leaf.course == "done" and leaf.table != "measurement" and not dated and (leaf.when != "state" and not _ONGOING.search(leaf.meaning.name) or leaf.table == "visit")
+    if leaf.when == "later" or leaf.change or leaf.table == "death" and not dated or planned or (leaf.new and not leaf.dates):
+        raise Unclear(f"Could not tell when {said(leaf)} is meant.", "Add a time, such as 'in the past year'.")
+    if leaf.table == "measurement" and not (leaf.result or dated):
+        raise Unclear(f"Could not tell which result of {said(leaf)} is meant.", "Give a threshold.")

@@ -1,150 +1,138 @@
-"""Changes to the previous question: "now by sex", "only since 2020", "only women", "over 65"."""
+"""Changes to the previous question: "now by sex", "only since 2020", "what about metformin?", "only in north"."""
 
 import datetime
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
-from fedcli.grammar.inspection import leaves, terms_in
-from fedcli.grammar.logic import combine, operands, two_readings
-from fedcli.grammar.reading import parses, read
-from fedcli.grammar.statements import statements, unplaced
-from fedcli.grammar.syntax import After, By, Clause, Dates, Order, Question, Remark, Test, Trait, names
+from fedcli.grammar.logic import each_term, leaves, terms_in
+from fedcli.grammar.pieces import Match, Unclear, two_readings
+from fedcli.grammar.sentences import names
+from fedcli.grammar.slots import Reader, merged
+from fedcli.grammar.syntax import Dates, Question, Term, Test, Tie, Trait
 from fedcli.grammar.terms import Search, Vocabulary
-from fedcli.grammar.top_lists import check_left_out
 from specs.errors import NotUnderstood
 
 _LEAD = re.compile(
-    r"^(?:(?:and|but|now|also|only|just|same|what about|how about|restrict to|limit to|instead),? )*"
-    r"(.*?)(?:,? (?:only|instead|too|as well|now))*[?.! ]*$"
+    r"((?:(?:and|but|now|also|only|just|same|same for|what about|how about|restrict to|limit to|instead),? )*)"
+    r"(.*?)((?:,? (?:only|instead|too|as well|now))*)[?.! ]*",
+    re.IGNORECASE,
 )
-_ADDS, _NARROWS = (re.compile(r"^and\b|\b(also|too|as well)\b"), re.compile(r"\b(only|just|restrict|limit)\b"))
-_ALSO, _INSTEAD = re.compile(r"\b(also|too|as well)\b"), re.compile(r"\binstead\b")
-_TURNS = re.compile(r"^(?:(?:and|but),? )*(now|same|what about|how about)\b|\bnow\W*$")
+_ADDS, _NARROWS = re.compile(r"^and\b|\b(also|too|as well)\b"), re.compile(r"\b(only|just|restrict|limit)\b")
+_SWAPS = re.compile(r"\b(instead|same|about|now)\b|^and\b")
 _AGAIN = "Ask the whole question again."
-_EXAMPLE = "A follow-up changes the people, the dates, the window or the breakdown: 'only women', 'now by age'."
 
 
 def follow_up(previous: str, text: str, search: Search, *, sites: Sequence[str] = ()) -> str:
-    """The question to plan next: `previous` with `text` as a follow-up, or `text` alone if it is none."""
-    if previous and parses(_change(text), Vocabulary(search), "follow_up"):
-        return f"{previous}; {text.strip()}"
-    return text
+    """The question to plan next: `previous` with `text` as a follow-up, or `text` alone if it asks something itself."""
+    cues, change = _parts(text)
+    try:
+        pieces = Reader(Vocabulary(search), datetime.date.today(), sites).pieces(change)
+    except NotUnderstood:
+        return f"{previous}; {text.strip()}" if previous and cues and not re.search("how many", change, re.I) else text
+    own = any(piece.kind in ("ask", "measure", "category", "versus") and piece.value not in ("trend", "split") for piece in pieces)
+    bare = pieces[:1] and pieces[0].kind == "term" and not cues  # "diabetics on insulin" is a question
+    terms = Match(pieces).all("term")
+    whole = own or bare or (terms and not cues and pieces[0].kind in ("people", "fact", "window", "list"))
+    return f"{previous}; {text.strip()}" if previous and not whole else text
 
 
-def _change(text: str) -> str:
-    return _LEAD.sub(r"\1", " ".join(text.lower().split()), count=1)
+def _parts(text: str) -> tuple[str, str]:
+    """The words that say how it changes the question, and the change, which keeps its place in the text."""
+    found = _LEAD.fullmatch(text := text.rstrip()) if text[:1] != " " else None
+    if not found:
+        cues, change = _parts(text.lstrip())
+        return cues, " " * (len(text) - len(text.lstrip())) + change
+    return f"{found[1]}{found[3]}".lower().strip(), " " * len(found[1]) + found[2]
 
 
-def revised(question: Question, text: str, vocabulary: Vocabulary, today: datetime.date) -> Question:
-    """A breakdown, a date, a window or a trait replaces the one before it. Anything else narrows the people."""
-    remarks: list[Remark] = read(_change(text), vocabulary, today, "follow_up")
-    clauses = [one for one in remarks if isinstance(one, Clause)]
-    orders = any(isinstance(one, Order) or (isinstance(one, After) and not one.duration) for one in remarks)
-    if orders or any(one.finite and not one.relative for one in clauses[:1]):
-        raise NotUnderstood(f"Could not place '{text.strip()}' as a follow-up.", _EXAMPLE)
-    keys = {leaf.key for one in clauses for leaf in leaves(one.test) if isinstance(leaf, Trait)}
-    words = text.lower().strip()
-    if not remarks:
-        raise NotUnderstood(f"Could not tell what '{text.strip()}' changes.", _AGAIN)
-    check_left_out(question, remarks)
-    _check_narrowing(question, clauses, words)
-    before, narrows = question, bool(_NARROWS.search(words))
-    question = _without(question, keys - ({"age"} if narrows else set()))
-    if _ALSO.search(words) and (question != before or (_dates_in(remarks) and _dates_in(before.all_remarks))):
-        raise NotUnderstood(f"Could not add '{text.strip()}' to what was asked.", _AGAIN)
-    people: list[Remark] = []
-    for one in remarks:
-        if isinstance(one, By):
-            if not _ADDS.search(words):
-                question = _changed(question, lambda old: None if isinstance(old, By) else old)
-            question = replace(question, remarks=[*question.remarks, one])
-        elif isinstance(one, After):
-            question = _with_window(question, one)
-        elif isinstance(one, Dates) and not any(isinstance(c, Clause) and terms_in(c.test) for c in people[-1:]):
-            question = _with_dates(question, one, narrows)
-        else:
-            people.append(one)
-    found, loose = statements(people)
-    narrowed: list[Remark] = [Clause(statement.test, subject=True) for statement in found]
-    return replace(question, front=[*narrowed, *loose, *question.front])
+def revised(question: Question, text: str, reader: Reader, start: int = 0) -> Question:
+    """A breakdown, a date, a window or a trait replaces the one before it. A term is swapped, or narrows the people."""
+    cues, words = _parts(text)
+    change = reader.question(" " * start + words, whole=False)
+    if change == Question(tense=change.tense) and not re.search(r"\ball (sites|hospitals)\b", words):
+        raise Unclear(f"Could not tell what '{text.strip()}' changes.", _AGAIN)
+    if change.tense or change.kind and (change.people or change.asked):
+        raise Unclear(f"Could not place '{text.strip()}' as a follow-up.", _AGAIN)
+    adds, narrows = bool(_ADDS.search(cues)), bool(_NARROWS.search(cues))
+    by = list(dict.fromkeys(question.by + change.by)) if adds or not (change.by or change.groups) else change.by
+    sites = change if change.only or change.without or "all " in words else question
+    question = replace(
+        question, by=by, only=sites.only, without=sites.without, options=question.options | change.options,
+        age_step=change.age_step or (question.age_step if "age" in by else None),
+        groups=change.groups or question.groups,
+    )  # fmt: skip
+    if re.search("also|too|as well", cues) and (change.period or not terms_in(*change.people) and change.people and not change.by):
+        raise Unclear(f"Could not add '{text.strip()}' to what was asked.", _AGAIN)
+    question = _with_dates(question, change.period, narrows) if change.period else question
+    question = _with_window(question, change.window) if change.window else question
+    relative = words.lower().split()[:1] in (["who"], ["excluding"], ["without"], ["not"])
+    new = terms_in(*change.people)
+    if new and not (narrows or relative) and (_SWAPS.search(cues) or "too" in cues):
+        if swapped := _swapped(question, change.people, cues, (start, start + len(text))):
+            return swapped
+    keys = {leaf.key for leaf in leaves(*change.people) if isinstance(leaf, Trait)} - ({"age"} if narrows else set())
+    kept = [test for test in question.people if not all(isinstance(one, Trait) and one.key in keys for one in leaves(test))]
+    return replace(question, people=kept + change.people)
 
 
-def _dates_in(remarks: list[Remark]) -> list[Dates]:
-    return [one for one in remarks if isinstance(one, Dates)]
+def _swapped(question: Question, tests: list[Test], cues: str, span: tuple[int, int]) -> Question | None:
+    """Puts a term in the place of the one earlier term of its kind. With none of its kind, it narrows the people."""
+    new = terms_in(*tests)
+    anchors = [one.tie.anchor for one in terms_in(*question.asked) if one.tie and one.tie.anchor]
+    anchors += [one.including for one in terms_in(*question.asked, *question.people) if one.including]
+    anchors += [question.window.anchor] if question.window and question.window.anchor else []
+    earlier = terms_in(*question.people, *question.asked, *question.groups, *anchors)
+    old = list({term.meaning.key: term for term in earlier if term.table == new[0].table}.values())
+    if not old and "instead" not in cues:
+        return None
+    if len(old) != 1 or len(tests) != 1 or tests != new or "too" in cues or "also" in cues:
+        ways = [[(term.span, new[0].meaning.name), ((span[0] - 1, span[1]), "")] for term in old]
+        narrow = [(span, f" only patients with {names(new)}")]
+        raise two_readings(f"{names(new)} in place of {names(old) or 'something'}", f"{names(new)} as well", *ways[:2], narrow)
+
+    def swap(term: Term) -> Test:
+        term = replace(term, tie=term.tie and tied(term.tie), including=term.including and each_term(term.including, swap))
+        if term.meaning != old[0].meaning:
+            return term
+        if term.result and not new[0].result:
+            raise Unclear(f"Could not tell the threshold for {names(new)}.", "Give it.")
+        return replace(term, meaning=new[0].meaning, result=new[0].result)
+
+    def tied(tie: Tie) -> Tie:
+        return replace(tie, anchor=tie.anchor and each_term(tie.anchor, swap))
+
+    slots = {slot: [each_term(test, swap) for test in getattr(question, slot)] for slot in ("people", "asked", "groups")}
+    return replace(question, people=slots["people"], asked=slots["asked"], groups=tuple(slots["groups"]), window=question.window and tied(question.window))
 
 
-def _check_narrowing(question: Question, clauses: list[Clause], words: str) -> None:
-    """A term can only narrow the people, and "what about patients with X" may mean in place of the earlier ones."""
-    new = terms_in(*(one.test for one in clauses if not one.left_out))
-    if new and _INSTEAD.search(words):
-        raise NotUnderstood(f"Could not tell what {names(new)} replaces.", _AGAIN)
-    if _NARROWS.search(words) or "excluding" in words or not (_TURNS.search(words) or _ALSO.search(words)):
-        return
-    if clauses and clauses[0].relative and not _TURNS.search(words):
-        return
-    kinds = {term.table for term in new}
-    earlier = terms_in(*(one.test for one in question.all_remarks if isinstance(one, Clause)))
-    if old := [term for term in earlier if term.table in kinds]:
-        raise two_readings(
-            f"{names(new)} with {names(old)}",
-            f"{names(new)} with or without it",
-            "For the first, begin with 'only'. For the second, ask the whole question again.",
-        )
+def _with_window(question: Question, window: Tie) -> Question:
+    if window.anchor or window.tables or not window.days:
+        raise Unclear("A follow-up cannot change what is followed from.", _AGAIN)
+
+    def lengthened(tie: Tie | None) -> Tie:
+        return merged(tie and replace(tie, days=None), window)
+
+    if not terms_in(*question.asked):
+        return replace(question, window=lengthened(question.window))
+    asked = [each_term(test, lambda term: replace(term, tie=lengthened(term.tie))) for test in question.asked]
+    return replace(question, asked=asked)
 
 
-def _changed(question: Question, change: Callable[[Remark], Remark | None]) -> Question:
-    front, remarks = ([new for one in part if (new := change(one))] for part in (question.front, question.remarks))
-    return replace(question, front=front, remarks=remarks)
+def _with_dates(question: Question, new: Dates, narrows: bool) -> Question:
+    """An open range that `narrows` keeps the earlier bound on its open side: "before 2022", then "only since 2020"."""
+    anchors = [one.tie.anchor for one in terms_in(*question.asked) if one.tie and one.tie.anchor]
+    own = {term.dates for term in terms_in(*question.people, *question.asked, *anchors)} - {None}
+    if len(own | {question.period} - {None}) > 1:
+        raise Unclear("The question has several dates.", _AGAIN)
+    old = question.period or next(iter(own), None)
+    if narrows and old and not (old.others or old.back or (new.start and new.end)):
+        start, end = new.start or old.start, new.end or old.end
+        new = Dates(f"from {start} to {end}", start, end) if start and end and start <= end else new
 
+    def dated(term: Term) -> Term:
+        tie = term.tie and replace(term.tie, anchor=term.tie.anchor and each_term(term.tie.anchor, dated))
+        return replace(term, dates=term.dates and new, tie=tie)
 
-def _without(question: Question, keys: set[str]) -> Question:
-    """Drops the traits of these kinds that describe the people, and keeps those that are asked about."""
-
-    def is_old(test: Test) -> bool:
-        return all(isinstance(leaf, Trait) and leaf.key in keys for leaf in leaves(test))
-
-    def change(one: Remark) -> Remark | None:
-        if not isinstance(one, Clause) or (question.kind == "share" and one.finite and not one.relative):
-            return one
-        kept = [part for part in operands(one.test, "all") if not is_old(part)]
-        return replace(one, test=combine("all", kept)) if kept else None
-
-    for remarks in (question.front, question.remarks):
-        for before, one in pairwise(remarks):
-            if isinstance(one, Clause) and one.link.endswith("or") and (not change(before)) != (not change(one)):
-                raise NotUnderstood("Could not tell what the follow-up replaces.", _AGAIN)
-    return _changed(question, change)
-
-
-def _with_window(question: Question, window: After) -> Question:
-    if window.test or window.tables:
-        raise NotUnderstood("A follow-up cannot change what is followed from.", _AGAIN)
-    if not any(isinstance(one, After) and one.duration for one in question.all_remarks):
-        return replace(question, remarks=[*question.remarks, window])
-    return _changed(
-        question, lambda one: replace(one, duration=window.duration) if isinstance(one, After) and one.duration else one
-    )
-
-
-def _with_dates(question: Question, dates: Dates, narrows: bool) -> Question:
-    earlier = _dates_in(question.all_remarks)
-    if len(earlier) > 1:
-        raise unplaced(dates, "The question has several dates, so ask it again in full.")
-    if not earlier:
-        return replace(question, front=[dates, *question.front])
-    new = _within(earlier[0], dates) if narrows else dates
-    return _changed(question, lambda one: new if isinstance(one, Dates) else one)
-
-
-def _within(old: Dates, new: Dates) -> Dates:
-    """An open range keeps the earlier bound on its open side: "before 2022", then "only since 2020"."""
-    if new.start and new.end:
-        return new
-    if old.others:
-        raise unplaced(new, "The question has several dates, so ask it again in full.")
-    start, end = new.start or old.start, new.end or old.end
-    if (start, end) == (new.start, new.end) or (start and end and start > end):
-        return new
-    return Dates(f"from {start} to {end}", start, end)
+    people, asked = ([each_term(test, dated) for test in tests] for tests in (question.people, question.asked))
+    return replace(question, people=people, asked=asked, period=None if own else new)

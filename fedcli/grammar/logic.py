@@ -1,21 +1,16 @@
-"""Groups tests with and, or and not. A list that has two readings is refused."""
+"""Tests joined by and, or and not, and the terms that they hold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from fedcli.grammar.syntax import Logic, Term, Test, said
-from specs.errors import NotUnderstood
-
-GROUPING = "Group the terms with parentheses, or with 'either … or' and 'both … and'."
-
-
-def two_readings(one: str, other: str, mend: str = GROUPING) -> NotUnderstood:
-    return NotUnderstood(f"The question has two readings: '{one}', or '{other}'.", mend)
+from fedcli.grammar.syntax import Logic, Term, Test, Trait
 
 
 def combine(op: Literal["all", "any"], parts: Sequence[Test]) -> Test:
-    flat = [one for part in parts for one in operands(part, op)]
+    flat: list[Test] = []
+    for one in (one for part in parts for one in operands(part, op)):
+        flat += [one] * (one not in flat)
     return flat[0] if len(flat) == 1 else Logic(op, tuple(flat))
 
 
@@ -28,45 +23,51 @@ def negate(test: Test) -> Test:
     return Logic("not", (test,))
 
 
-def with_terms(test: Test, only: Sequence[Term] | None = None, **changes: Any) -> Test:
-    if isinstance(test, Logic):
-        return replace(test, parts=tuple(with_terms(part, only, **changes) for part in test.parts))
-    return replace(test, **changes) if isinstance(test, Term) and (only is None or test in only) else test
-
-
 def is_op(test: Test, op: str) -> bool:
     return isinstance(test, Logic) and test.op == op
 
 
-def join(tests: Sequence[Test], links: Sequence[str]) -> Test:
-    """A list with one kind of conjunction, or with two where commas set one apart: "A and B, or C"."""
-    if not links:
-        return tests[0]
-    words = {link.strip(", ") for link in links} - {""}
-    if links[-1] == ",":
-        raise two_readings(said(combine("all", tests)), said(combine("any", tests)), "Add 'and' or 'or' to the list.")
-    if words <= {"or", "nor"}:
-        return combine("any", tests)
-    if words == {"and"}:
-        return combine("all", tests)
-    if "but" in words:
-        raise NotUnderstood("Could not place 'but' between two terms.", "Write 'and', or 'but not'.")
-    outer = {link for link in links if link.startswith(",")}
-    if len(outer) == 1 and (word := min(outer).strip(", ")) and word not in links:
-        return _split(tests, links, word)
-    raise mixed(tests, links)
+def each_term(test: Test, change: Callable[[Term], Test]) -> Test:
+    if isinstance(test, Logic):
+        return replace(test, parts=tuple(each_term(part, change) for part in test.parts))
+    return change(test) if isinstance(test, Term) else test
 
 
-def mixed(tests: Sequence[Test], links: Sequence[str]) -> NotUnderstood:
-    return two_readings(said(_split(tests, links, "or")), said(_split(tests, links, "and")))
+def with_terms(test: Test, **changes: Any) -> Test:
+    return each_term(test, lambda term: replace(term, **changes))
 
 
-def _split(tests: Sequence[Test], links: Sequence[str], word: str) -> Test:
-    runs = [[tests[0]]]
-    for link, test in zip(links, tests[1:], strict=True):
-        if link.endswith(word):
-            runs.append([])
-        runs[-1].append(test)
-    if word == "and":
-        return combine("all", [combine("any", run) for run in runs])
-    return combine("any", [combine("all", run) for run in runs])
+def leaves(*tests: Test) -> Iterator[Term | Trait]:
+    for test in tests:
+        yield from leaves(*test.parts) if isinstance(test, Logic) else [test]
+
+
+def terms_in(*tests: Test) -> list[Term]:
+    return [leaf for leaf in leaves(*tests) if isinstance(leaf, Term)]
+
+
+def has_trait(key: str, *tests: Test) -> bool:
+    return any(isinstance(leaf, Trait) and leaf.key == key for leaf in leaves(*tests))
+
+
+def affirmed(*tests: Test) -> list[Term]:
+    """The terms that stand under no "not"."""
+    nested = [affirmed(*test.parts) for test in tests if isinstance(test, Logic) and test.op != "not"]
+    return [test for test in tests if isinstance(test, Term)] + [term for terms in nested for term in terms]
+
+
+def alternatives(test: Test) -> list[Term]:
+    """The terms of "X" or of "X or Y"; none for any other shape."""
+    parts = operands(test, "any")
+    return terms_in(*parts) if all(isinstance(part, Term) for part in parts) else []
+
+
+def overlap(some: Sequence[Term], others: Sequence[Term]) -> str:
+    """The names of two terms that share a concept, if any do."""
+
+    def ids(term: Term) -> set[int | str]:
+        concepts = term.meaning.concepts
+        return {term.meaning.key, *(item.id for item in (concepts.include if concepts else ()))}
+
+    pairs = ((one.meaning.name, other.meaning.name) for one in some for other in others if ids(one) & ids(other))
+    return " and ".join(next(pairs, ()))

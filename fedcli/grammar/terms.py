@@ -9,22 +9,32 @@ from functools import cache
 
 from fedcli.coder.coding import NO_NAME, Coder, Coding
 from fedcli.coder.coding import Search as Search
+from fedcli.coder.marks import course_of, sex_of
 from fedcli.coder.names import library_keys
 from fedcli.coder.relations import drug_blamed
 from fedcli.coder.reuse import Parts, parts_of
 from fedcli.coder.saved import Saved, saved_as, saved_names
-from fedcli.grammar.phrases import ANY_TABLE, KINDS, TERMINALS
+from fedcli.grammar.lexicon import ANY_TABLE
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.definitions import definitions
 from specs.language.model import ConceptSet, EventSet
 from specs.protocol.messages import Concept
 from specs.support.spelling import name_key
 
-MAX_SEARCHES = 12
-_DEATH = "death"
+MAX_SEARCHES = 40
+DEATH = "death"
 _DOMAINS = ("Condition", "Drug", "Procedure", "Measurement", "Visit")
+_BY_ID = 'Use its full name, or its id in double quotes: "concept 201826".'
 _ASKED_AS = {"condition": "diagnosed with", "drug": "taking", "procedure": "underwent", "measurement": "tested for"}
-_PEOPLE = "patients|people|persons|women|men|adults|children|those"
+# Words that add nothing to a term whose table, course or name is as given
+_SAYS_NOTHING_MORE = {
+    "^acute ": "acute|landmark",
+    "^chronic ": "heart failure|hypertension|hepatitis|liver|renal",
+    " (virus|viral)?( ?infection|disease)$| virus$": "hepatitis|influenza|covid|hiv|tuberculosis|virus|zoster",
+    " (sodium|potassium|calcium|hydrochloride|hcl|sulfate|succinate|tartrate|besylate|maleate|class)$": "^drug",
+}
+# Someone "with" one of these has survived it, however long ago it was.
+_LANDMARKS = re.compile(r"stroke|infarction|stemi|transient ischemic|intracranial hemorrhage|brain injury", re.I)
 
 
 @dataclass(frozen=True)
@@ -37,12 +47,41 @@ class Meaning:
     parts: Parts | None = field(default=None, compare=False)  # what a saved cohort declares
     members: tuple["Meaning", ...] = field(default=(), compare=False)  # of a set from the graph: its nodes
 
+    @property
+    def course(self) -> str:
+        """How long a record of it holds: `lasting`, `acute`, a `landmark`, a drug that is `taken`, or a thing `done`."""
+        known = definitions().get(self.key)
+        if self.tables[0] not in ("condition", "observation") and not self.parts:
+            return "taken" if self.tables[0] == "drug" and "vaccin" not in self.name.lower() else "done"
+        course = (known.course if known else course_of(self.name)) or "lasting"
+        return "landmark" if _LANDMARKS.search(self.name) else course
+
+    @property
+    def sex(self) -> str | None:
+        """The one sex in which it occurs."""
+        known = definitions().get(self.key)
+        return known.sex if known else sex_of(self.name) if self.tables[0] == "condition" else None
+
 
 @cache
-def library_names() -> dict[str, str]:
-    """The key of the definition that each name and alias stands for."""
-    deaths = ("death", "dying", "mortality", "all-cause death", "all-cause mortality")
-    return library_keys() | {name_key(name): _DEATH for name in deaths}
+def _library() -> dict[str, str]:
+    return {_joined(name): key for name, key in library_keys().items()} | {"death": DEATH, "mortality": DEATH}
+
+
+def _joined(name: str) -> str:
+    """ "SGLT-2" and "SGLT2" are one name."""
+    return re.sub(r"(?<=[a-z]) (?=\d)", "", name).removeprefix("all cause ")
+
+
+def named(text: str) -> Meaning | None:
+    """What a saved name, or one of the library's, stands for."""
+    if saved := saved_as(text):
+        return _saved(saved)
+    return defined(key) if (key := in_library(text)) else None
+
+
+def in_library(text: str) -> str | None:
+    return _library().get(_joined(name_key(text)))
 
 
 def key_for(text: str) -> str:
@@ -54,19 +93,6 @@ def _key(name: str, concepts: ConceptSet) -> str:
     return key_for(" ".join([name, *(str(item.id) for item in concepts.include), *concepts.codes]))
 
 
-def with_saved_quoted(text: str) -> str:
-    """A saved name stays one term, whatever words it holds, and to be "in" one is to have it."""
-    for name in saved_names():
-        if name in TERMINALS or name not in text:
-            continue
-        named = rf'(?:the )?(?:cohort )?["“]?{name}\b["”]?(?: cohort)?'
-        text = re.sub(rf"\b(?:are|were)( not)? in {named}", rf'do\1 have "{name}"', text).replace('do have "', 'have "')
-        text = re.sub(rf"\b({_PEOPLE}) in {named}", rf'\1 with "{name}"', text)
-        text = re.sub(rf"\b(in|among) {named}(?! (?:{_PEOPLE}|users)\b)", rf'\1 patients with "{name}"', text)
-        text = re.sub(rf'(?<!["“])\b{name}\b(?!["”])', f'"{name}"', text) if "_" in name else text
-    return text
-
-
 class Vocabulary:
     """The terms of one question. It asks the sites about each text once."""
 
@@ -76,21 +102,21 @@ class Vocabulary:
         self._found: dict[tuple[str, tuple[str, ...]], Coding] = {}
         self.blamed: list[str] = []  # the drugs whose side effects are named
 
-    def knows(self, text: str) -> bool:
-        coding = self._code(text, ANY_TABLE)
-        return coding.exact or bool(coding.rivals)
+    def find(self, text: str, tables: tuple[str, ...]) -> Meaning | None:
+        meaning = named(text)
+        meaning = meaning if meaning and meaning.tables[0] in tables else self._from_sites(text, tables)
+        if meaning and meaning.tables[0] in tables:
+            return meaning
+        for words, fits in _SAYS_NOTHING_MORE.items():
+            shorter = re.search(words, text) and self.find(re.sub(words, "", text), tables)
+            if shorter and re.search(fits, f"{shorter.tables[0]} {shorter.course} {shorter.name}", re.IGNORECASE):
+                return shorter
+        return None
 
     def meaning(self, text: str, tables: tuple[str, ...]) -> Meaning:
-        text = re.sub('["“”]', "", text)
-        readings = [(text, tables)]
-        stem, _, last = text.rpartition(" ")
-        if stem and last in KINDS:
-            readings.append((stem, tuple(table for table in tables if table in KINDS[last])))
-        for look_up in (_without_sites, self._from_sites):
-            for name, allowed in readings:
-                if (meaning := look_up(name, allowed)) and meaning.tables[0] in allowed:
-                    return meaning
-        raise self._unknown(text, tables)
+        if meaning := self.find(text := re.sub('["“”]', "", text), tables):
+            return meaning
+        raise self.unknown(text, tables)
 
     def _code(self, text: str, tables: tuple[str, ...]) -> Coding:
         def search(name: str, _: Sequence[str]) -> list[Concept]:
@@ -110,14 +136,6 @@ class Vocabulary:
         if not tables or saved_as(text):
             return None
         coding = self._code(text, tables)
-        if coding.rivals:
-            verbs = [f"'{verb} {text}'" for table, verb in _ASKED_AS.items() if f"({table} " in str(coding.rivals)]
-            raise NotUnderstood(
-                f"'{text}' has more than one meaning: {'; '.join(coding.rivals[:5])}.",
-                f"Say which: {' or '.join(verbs)}."
-                if len(verbs) > 1
-                else 'Use its full name, or its id in double quotes: "concept 201826".',
-            )
         if coding.members and (drug := drug_blamed(text)):
             self.blamed.append(drug)
         concepts = coding.concepts
@@ -125,41 +143,32 @@ class Vocabulary:
             return None  # unchecked, "B12" would pass for an ICD-10 code
         name, origin = concepts.name or text, f"'{text}' is {coding.provenance}; `fed codes` shows its codes."
         if (key := library_keys().get(name_key(name))) and definitions()[key].concepts == concepts:
-            return replace(_defined(key), origin=origin)
+            return replace(defined(key), origin=origin)
         nodes = [(one.name or "", one) for one in coding.members]
         members = tuple(Meaning(_key(label, one), label, coding.tables, one) for label, one in nodes)
         return Meaning(_key(name, concepts), name, coding.tables, concepts, origin, members=members)
 
-    def _unknown(self, text: str, tables: tuple[str, ...]) -> NotUnderstood:
-        if other := _without_sites(text, ANY_TABLE):
-            return NotUnderstood(
-                f"Could not place '{text}': it is a {other.tables[0]}, and the words around it ask for a {tables[0]}.",
-                f"Write '{_ASKED_AS.get(other.tables[0], 'had')} {text}'.",
-            )
-        names, key, coding = library_names(), name_key(text), self._code(text, tables)
-        close = [name for name in names if f" {name} " in f" {key} "] + difflib.get_close_matches(key, names, 3, 0.75)
-        near = difflib.get_close_matches(text, saved_names(), 2, 0.75) + [_defined(names[name]).name for name in close]
-        near += [one.name for one in coding.candidates[:4]]
-        spelt = {name.lower(): name for name in reversed(near)}
-        listed = "; ".join(list(dict.fromkeys(spelt[name.lower()] for name in near))[:6])
-        why = "neither the library nor the sites' vocabularies have that name"
-        if coding.exact and coding.tables and coding.tables[0] not in tables:
-            why = f"it is a {coding.tables[0]}, and the words around it ask for a {tables[0]}"
+    def nearest(self, text: str, tables: tuple[str, ...]) -> list[str]:
+        """The names that may be meant, as a question can give them."""
+        names, key, coding = library_keys(), name_key(text), self._code(text, tables)
+        ids = [f"concept {found[1]}" for one in coding.rivals if (found := re.search(r"(\d+)\)$", one))]
+        close = difflib.get_close_matches(key, names, 2, 0.8) + [name for name in names if f" {name} " in f" {key} "]
+        near = difflib.get_close_matches(text, saved_names(), 2, 0.75) + [defined(names[name]).name for name in close]
+        return ids or list(coding.rivals) or list(dict.fromkeys(near + [one.name for one in coding.candidates[:3]]))[:5]
+
+    def unknown(self, text: str, tables: tuple[str, ...]) -> NotUnderstood:
+        coding, other = self._code(text, tables), named(text)
+        if coding.rivals:
+            verbs = [f"'{verb} {text}'" for table, verb in _ASKED_AS.items() if f"({table} " in str(coding.rivals)]
+            mend = f"Say which: {' or '.join(verbs)}." if len(verbs) > 1 else _BY_ID
+            return NotUnderstood(f"'{text}' has more than one meaning: {'; '.join(coding.rivals[:5])}.", mend)
+        why = "it is no wording that the grammar reads, and no name in the library or the sites' vocabularies"
+        if kinds := other.tables if other else coding.tables if coding.exact else ():
+            why = f"it is a {kinds[0]}, and the words around it ask for a {tables[0]}"
         elif not coding.concepts and coding.provenance != NO_NAME:
             why = f"it is {coding.provenance}"
-        return NotUnderstood(
-            f"Could not place '{text}': {why}.",
-            f"The nearest terms are: {listed}. Ask again with one, in double quotes if it has several words."
-            if listed
-            else 'Check the spelling, or give its id in double quotes: "concept 201826".',
-        )
-
-
-def _without_sites(text: str, _: tuple[str, ...]) -> Meaning | None:
-    if saved := saved_as(text):
-        return _saved(saved)
-    key = library_names().get(name_key(text))
-    return _defined(key) if key else None
+        near = "; ".join(self.nearest(text, tables)) * (not other)
+        return NotUnderstood(f"Could not place '{text}': {why}.", f"The nearest terms are: {near}." if near else "")
 
 
 def _saved(saved: Saved) -> Meaning:
@@ -176,8 +185,8 @@ def _saved(saved: Saved) -> Meaning:
     return Meaning(saved.name, saved.name, tables, ConceptSet.model_construct(), origin, parts_of(saved))
 
 
-def _defined(key: str) -> Meaning:
-    if key == _DEATH:
+def defined(key: str) -> Meaning:
+    if key == DEATH:
         return Meaning(key, key, (key,), None)
     known = definitions()[key]
     return Meaning(key, known.name, known.tables, known.concepts)

@@ -1,19 +1,12 @@
 """Thresholds on a test's result, and the unit that they are in."""
 
-from typing import NamedTuple
-
-from fedcli.grammar.syntax import Threshold
+from fedcli.grammar.syntax import Amount, Threshold
 from fedcli.grammar.terms import Meaning
 from specs.errors import NotUnderstood
 from specs.library.units import ANALYTES, Analyte, conversion, unit_named
 
 _EITHER_SYSTEM = ("mass", "length")  # 120 is a usual weight both in kg and in lb
 _TWO_UNITS = ("25-hydroxyvitamin D", "vitamin B12", "urine albumin-creatinine ratio", "urine protein-creatinine ratio")
-
-
-class Amount(NamedTuple):
-    number: float
-    unit: str  # as written; `times_high` or `times_low` for a multiple of a normal limit
 
 
 def analyte_of(meaning: Meaning) -> Analyte | None:

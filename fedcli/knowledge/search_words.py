@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fedcli.coder.names import library_keys
-from fedcli.grammar.phrases import EVENTS, TERMINALS, UNITS, UNREAD
+from fedcli.grammar.lexicon import phrases
 from specs.language.definitions import definitions
 from specs.support.spelling import name_key
 
@@ -23,7 +23,7 @@ probable proportion protect provide raise receive record reduce region relate re
 result run say see seen select share show similar site standard strong strongest study suggest tell total trend true
 typical underlie want way worsen year"""
 _GENERAL = {*_STUDY_WORDS.split()}
-_SKIPPED = {*_FUNCTION_WORDS.split(), *TERMINALS, *UNREAD, "mg", "dl", "ml", "mmol", "kg", "mmhg"}
+_SKIPPED = {*_FUNCTION_WORDS.split(), *phrases(), "mg", "dl", "ml", "mmol", "kg", "mmhg"}
 _NEGATIONS = ("without", "no", "never", "excluding", "except", "but not", "other than")
 _NO_FINDING = re.compile(r"\bno ((clear|causal|significant) )?(?=link|association|relation|difference|effect|benefit)")
 _EMAIL = re.compile(r"(?<!\S)\S+@\S+")
@@ -74,7 +74,7 @@ def _phrases(words: list[str]) -> Iterator[tuple[bool, str]]:
         if term:
             yield True, _library_name(" ".join(term)) or " ".join(term)
         term = []
-        yield (True, "mortality") if EVENTS.get(phrase) == "death" else (False, phrase)
+        yield (True, "mortality") if phrases().get(phrase) == ("event", "death") else (False, phrase)
 
 
 def _library_name(phrase: str) -> str | None:
@@ -100,7 +100,7 @@ def _is_clinical(word: str, before: list[str], after: list[str]) -> bool:
     parts = word.split("-")
     if re.search(r"\d", word):  # as in "hba1c" and "5-fluorouracil", but not "90-day", "65yo" or an id
         named = re.match(r"[^\W\d]|\d\d?-[^\W\d]{3}", word) and not re.search(r"\d{3}|[\da-f]{8}|\.", word)
-        return bool(named) and not any(part in UNITS or _is_general(part) for part in parts)
+        return bool(named) and not any(_is_general(part) for part in parts)
     return word[:1].isalpha() and "." not in word and not all(map(_is_general, parts))
 
 

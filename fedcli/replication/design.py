@@ -1,10 +1,10 @@
 """A protocol as an ordinary `compare` study, with each departure from the original noted on the worksheet."""
 
-from fedcli.grammar.draft import Data
-from fedcli.grammar.inspection import overlap
-from fedcli.grammar.phrases import TREATMENT
-from fedcli.grammar.risks import WASHOUT_DAYS
-from fedcli.grammar.syntax import Term, names
+from fedcli.grammar.draft import WASHOUT_DAYS, Data
+from fedcli.grammar.lexicon import TREATMENT
+from fedcli.grammar.logic import overlap
+from fedcli.grammar.sentences import names
+from fedcli.grammar.syntax import Term
 from fedcli.replication.adjustment import covariates, matching, negative_controls
 from fedcli.replication.eligibility import eligibility_steps, note_earlier_cases
 from fedcli.replication.protocol import Censoring, CompetingRisks

@@ -4,12 +4,13 @@ import copy
 import re
 from collections.abc import Iterator
 
-from fedcli.grammar.criteria_list import CriterionLine
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.syntax import Term, names
-from fedcli.grammar.trial import line_step
+from fedcli.grammar.sentences import names
+from fedcli.grammar.syntax import Term
 from fedcli.replication.protocol import Recorded
 from fedcli.replication.worksheet import Worksheet, is_death, why
+from fedcli.trials.criteria_list import CriterionLine
+from fedcli.trials.trial import line_step
 from specs.errors import NotUnderstood
 from specs.language.model import ConceptSet
 from specs.language.readback.words import listed

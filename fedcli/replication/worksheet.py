@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from fedcli.coder.saved import saved_as
 from fedcli.grammar.draft import Draft
-from fedcli.grammar.phrases import ANY_TABLE
+from fedcli.grammar.lexicon import ANY_TABLE
 from fedcli.grammar.syntax import Term
 from fedcli.grammar.terms import Search, Vocabulary
 from fedcli.replication.departures import Departure, Topic

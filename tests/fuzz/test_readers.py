@@ -6,16 +6,16 @@ from importlib.resources import files
 from random import Random
 
 import pytest
+from fedcli.grammar.phrases import TERMINALS
 
 from fedcli.atlas.files import import_file
-from fedcli.grammar.criteria_file import criteria_in
-from fedcli.grammar.phrases import TERMINALS
 from fedcli.grammar.question import plan
-from fedcli.grammar.trial import by_grammar, with_feasibility
 from fedcli.lints import lint
 from fedcli.network.sites import load_sites
 from fedcli.partners.file import read_estimates
 from fedcli.partners.pooling import pool_partners
+from fedcli.trials.criteria_file import criteria_in
+from fedcli.trials.trial import by_grammar, with_feasibility
 from specs import resolve
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import dumps, load, loads, parse

@@ -7,9 +7,9 @@ from collections import defaultdict
 from importlib.resources import files
 
 import pytest
+from fedcli.grammar.phrases import TERMINALS, UNREAD
 
 from benchmarks import library_recall
-from fedcli.grammar.phrases import TERMINALS, UNREAD
 from fedcli.grammar.question import plan
 from specs.language.definitions import definitions
 from specs.language.load import loads, parse

@@ -4,8 +4,8 @@ import contextlib
 import random
 
 import pytest
-
 from fedcli.grammar.phrases import TERMINALS
+
 from fedcli.grammar.question import plan
 from specs.errors import NotUnderstood
 from tests.fedcli.grammar.test_answers import ANSWERS

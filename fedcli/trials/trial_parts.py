@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from fedcli.grammar.criteria_list import CriterionLine
+from fedcli.trials.criteria_list import CriterionLine
 from specs.errors import NotUnderstood
 
 SEX = r"(?:fe)?males?|(?:wo)?men|boys|girls"

@@ -4,13 +4,13 @@ import datetime
 import json
 
 import pytest
+from tests.fedcli.grammar.test_criteria_list import planned, read_criteria
 
-from fedcli.grammar.criteria_file import criteria_in
-from fedcli.grammar.trial import by_grammar
+from fedcli.trials.criteria_file import criteria_in
+from fedcli.trials.trial import by_grammar
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import parse
 from specs.protocol.messages import Family, Relative
-from tests.fedcli.grammar.test_criteria_list import planned, read_criteria
 
 TODAY = datetime.date(2025, 1, 1)
 IN, EX = "Inclusion Criteria:\n", "\nExclusion Criteria:\n"

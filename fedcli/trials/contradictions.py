@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from fedcli.coder.ranking import Expand
-from fedcli.grammar.trial_parts import SEX, Assessment
+from fedcli.trials.trial_parts import SEX, Assessment
 from specs.language.model import All, AnyOf, Compared, Criterion, EventSet, Facts, Has, Not, Range, Study
 from specs.language.structure import reachable
 

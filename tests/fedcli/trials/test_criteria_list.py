@@ -4,9 +4,9 @@ import datetime
 
 import pytest
 
-from fedcli.grammar.criteria_list import MAX_LINES, read_lines
-from fedcli.grammar.criteria_scope import scoped
-from fedcli.grammar.trial import by_grammar, model_question, with_feasibility
+from fedcli.trials.criteria_list import MAX_LINES, read_lines
+from fedcli.trials.criteria_scope import scoped
+from fedcli.trials.trial import by_grammar, model_question, with_feasibility
 from specs.errors import InvalidInput, NotUnderstood
 
 WANTED = ["Age 18 to 75", "Type 2 diabetes", "Excluded: eGFR < 30", "Excluded: Stroke in the past 6 months"]

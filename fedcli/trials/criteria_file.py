@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from fedcli.grammar.criteria_list import BULLET, HEADING, CriteriaList, CriterionLine, read_lines
+from fedcli.trials.criteria_list import BULLET, HEADING, CriteriaList, CriterionLine, read_lines
 from specs.errors import InvalidInput
 from specs.support.files import read_bytes, text_of
 from specs.support.spelling import squeezed

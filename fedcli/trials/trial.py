@@ -10,15 +10,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from fedcli.coder.ranking import Expand
-from fedcli.grammar.contradictions import contradicted, rivals
-from fedcli.grammar.criteria_list import CriteriaList, CriterionLine
-from fedcli.grammar.criteria_scope import scoped
 from fedcli.grammar.draft import Data, Draft, declare_in
-from fedcli.grammar.eligibility import eligibility
-from fedcli.grammar.phrases import ANY_TABLE
+from fedcli.grammar.eligibility import REQUIREMENT, TWO_FACED, eligibility
+from fedcli.grammar.lexicon import ANY_TABLE
 from fedcli.grammar.syntax import Term
 from fedcli.grammar.terms import Search, Vocabulary
-from fedcli.grammar.trial_parts import Assessment, assess
+from fedcli.trials.contradictions import contradicted, rivals
+from fedcli.trials.criteria_list import CriteriaList, CriterionLine
+from fedcli.trials.criteria_scope import scoped
+from fedcli.trials.trial_parts import Assessment, assess
 from specs.analyses.feasibility import screening
 from specs.errors import NotUnderstood
 from specs.language.load import parse
@@ -26,13 +26,6 @@ from specs.language.model import EVERYONE, EventSet, Has, Not, SoMany, Study
 from specs.language.structure import reachable
 from specs.support.terminal import plain
 
-# Registries list "No prior stroke" as an exclusion, and mean that a stroke excludes.
-_REQUIREMENT = re.compile(
-    r"^(?:(?:patient|participant|subject)s? )?(?:(?:with|has|have|who have) )?(?:no|never|neither)\b"
-    r"|\b(?:must|should)\b",
-    re.IGNORECASE,
-)
-_TWO_FACED = "As an exclusion, it may say who is left out or who may stay."
 _UNRECORDED = re.compile(
     r"consent|\bassent|willing|\bagree|\brefus|\b(un|in)?ab(le|ility) to|compl(y|iance)|investigat|opinion|judge?ment"
     r"|discretion|contracept|birth control|life expectancy|english|\bspeak|\b(plan|intend)\w* to"
@@ -61,10 +54,7 @@ def by_grammar(
 def line_step(line: CriterionLine, draft: Draft, search: Search, as_of: datetime.date) -> Data:
     def holds(one: CriterionLine) -> Data:
         if not one.items:
-            if _is_two_faced(one):
-                raise NotUnderstood(_TWO_FACED, "Move it to the inclusions, or name only what excludes.")
-            parts = eligibility(one.reads or one.text, draft, search, as_of)
-            _check_exclusion(one, parts, draft)
+            parts = eligibility(one.reads or one.text, draft, search, as_of, one.excludes)
         elif (parts := list(map(holds, one.items)))[one.least :]:
             return {"any": parts} if one.least == 1 else {"at_least": one.least, "of": parts}
         return parts[0] if len(parts) == 1 else {"all": parts}
@@ -73,26 +63,13 @@ def line_step(line: CriterionLine, draft: Draft, search: Search, as_of: datetime
 
 
 def _is_two_faced(line: CriterionLine) -> bool:
-    return line.excludes and not line.least and bool(_REQUIREMENT.search(line.reads or line.text))
-
-
-def _check_exclusion(line: CriterionLine, parts: list[Data], draft: Draft) -> None:
-    if not line.excludes:
-        return
-    text = (line.reads or line.text).lower()
-    if all("not" in part for part in parts):
-        draft.choose(f"Line {line.number} excludes those who lack what it names, so every eligible patient has it.")
-    if sum("has" in part or "variable" in part for part in parts) > 1:
-        if re.search("[,;]", text) or (re.search(r"\band\b(?! [\d<>≤≥])", text) and "both" not in text.split()):
-            mend = "Join them with 'or', or write 'both … and'."
-            raise NotUnderstood("Could not tell whether each part excludes, or only all together.", mend)
-        draft.choose(f"Line {line.number} excludes only those who meet all of it; write 'or' to exclude for any part.")
+    return line.excludes and not line.least and bool(REQUIREMENT.search(line.reads or line.text))
 
 
 def _for_a_model(criteria: CriteriaList) -> dict[str, Assessment]:
     found = {}
     for n, line in enumerate(scoped(criteria.lines), 1):
-        why = line.doubt or _TWO_FACED * _is_two_faced(line)
+        why = line.doubt or TWO_FACED * _is_two_faced(line)
         found[f"criterion {n}"] = Assessment(line, None if why else line, why)
     return found
 

@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from fedcli.grammar.criteria_file import criteria_in
+from fedcli.trials.criteria_file import criteria_in
 from specs.errors import InvalidInput
 from tests.office import workbook
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
-from fedcli.grammar.criteria_list import OTHER_SIDE, CriterionLine
+from fedcli.trials.criteria_list import OTHER_SIDE, CriterionLine
 
 _words = partial(re.compile, flags=re.IGNORECASE)
 _NUMBERS = ("one", "two", "three", "four", "five")

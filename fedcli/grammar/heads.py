@@ -1,0 +1,176 @@
+"""The words that say what kind of answer is wanted, and how: they may stand anywhere in a question."""
+
+from dataclasses import replace
+
+from fedcli.grammar.clauses import Clause
+from fedcli.grammar.lexicon import TREATMENT, sense
+from fedcli.grammar.logic import negate, operands, terms_in, with_terms
+from fedcli.grammar.mentions import applied
+from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings
+from fedcli.grammar.syntax import Question, Test, Tie
+from specs.language.model import CALENDAR
+
+_ARM = "((mark? people)? who? aux? (not|without)? verb? term people?)"
+_KINDS = ("table", "top", "compare", "survival", "risk", "pace", "incidence", "prevalence", "mean", "rate", "share", "count")
+_RIVALS = ("table", "top", "risk", "incidence", "prevalence", "mean")
+
+
+def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], set[str]]:
+    """Moves all but the clauses into the question's slots. Also gives the kinds of answer that the words name."""
+    compares = "compare" in Match(pieces).all("ask")
+    pieces = fold(pieces, "verb term? to term (from term)?", _switch)
+    pieces = fold(pieces, "measure term (to|link) term", _wait)
+    pieces = fold(pieces, f"aux? {_ARM} aux? more ask? (prep|verb|aux)? term window? versus aux? {_ARM}", _more)
+    pieces = fold(pieces, "verb (versus|link) without term | by whether? people? aux? verb? term", _with_and_without)
+    pieces = fold(pieces, f"(prep|among|between)? {_ARM} versus prep? {_ARM}", _versus)
+    if compares and not Match(pieces).all("groups"):
+        pieces = fold(pieces, f"(?<=ask) prep? {_ARM} (to|verb|link) {_ARM} | between {_ARM} link {_ARM}", _versus)
+        pieces = fold(pieces, "(between|(?<=ask)) term people?", _pair)
+    pieces = fold(pieces, "only? (not|without|excluding)? (prep|from)? site (link+ prep? site)* only?", lambda found: _sites(found, question))
+    pieces = fold(pieces, "only fact | fact only", lambda found: [one for one in found if one.kind == "fact"])
+    pieces = fold(pieces, "ask amount (?=ask|category|noun|term) | amount ask", lambda found: _limit(found, question))
+    pieces = fold(pieces, "(ask|measure) (link+ ask)+", lambda found: [one for one in found if one.kind != "link"])
+    asks = set(Match(pieces).all("ask"))
+    kept: list[Piece] = []
+    for piece in pieces:
+        if _taken(piece, question, asks):
+            kept = kept[:-1] if kept and kept[-1].kind in ("link", "prep", "between") and piece.kind != "category" else kept
+            kept += [replace(piece, kind="ask")] * (piece.kind in ("measure", "age", "category", "noun"))
+        elif piece.kind == "list" and (asks or Match(pieces).all("category")):
+            continue
+        else:
+            kept.append(piece)
+    if {"trend", "season"} & asks and not set(question.by) & set(CALENDAR):
+        question.by.append("month" if "season" in asks else "year")
+    return fold(kept, "open (ask|stop)* close", lambda found: []), asks
+
+
+def _taken(piece: Piece, question: Question, asks: set[str]) -> bool:
+    kind, value = piece.kind, piece.value
+    if kind in ("strata", "stratum"):
+        question.by += [name for name in (value if kind == "strata" else [value]) if name not in question.by]
+    elif kind == "step":
+        question.age_step = value
+    elif kind == "option":
+        question.options.add(value)
+    elif kind == "groups" and not question.groups:
+        question.groups = value
+    elif kind == "age" and "split" in asks and "mean" not in asks:
+        question.by.append("age")
+    elif kind in ("measure", "age") and question.measure in ("", value or "age"):
+        question.measure = value or "age"
+    elif (kind == "category" or (kind == "noun" and "top" in asks)) and not question.listed:
+        question.listed = tuple(value.split()) if kind == "category" else sense(value).tables
+        return len(question.listed) <= len(TREATMENT) + 1
+    else:
+        return False
+    return True
+
+
+def _switch(found: Match) -> list[Piece] | None:
+    verb = sense(found[0].value)
+    if verb.when != "switch":
+        return None
+    at = next(n for n, piece in enumerate(found) if piece.kind == "to") + 1
+    old = [piece.value for n, piece in enumerate(found) if piece.kind == "term" and n != at]
+    new = with_terms(applied(verb, found[at].value, found[0]), replaces=old[0] if old else None)
+    return [replace(found[0], value=f"drug ever {verb.tense}"), replace(found[at], value=new)]
+
+
+def _wait(found: Match) -> list[Piece] | None:
+    start, end = found.all("term")
+    return [found[0], replace(found[-1], value=with_terms(end, tie=Tie("after", anchor=start)))] if found[0].value == "wait" else None
+
+
+def _arm(words: list[Piece]) -> Test:
+    test: Test = Match(words).one("term")
+    for word in reversed(words):
+        test = applied(sense(word.value), test, word) if word.kind in ("verb", "mark") else test
+    return negate(test) if any(word.kind in ("not", "without") for word in words) else test
+
+
+def _versus(found: Match) -> list[Piece] | None:
+    first = next(n for n, piece in enumerate(found) if piece.kind == "term")
+    cut = next(n for n, piece in enumerate(found) if n > first and piece.kind != "people")
+    if found[cut].kind != "versus" and found[cut].text not in ("with", "to", "and"):
+        return None
+    people = [piece for piece in found[:first] if piece.kind in ("people", "aux")]
+    return [*people[:1], *found.make("groups", (_arm(found[:cut]), _arm(found[cut + 1 :])))]
+
+
+def _pair(found: Match) -> list[Piece] | None:
+    arms = operands(found.one("term"), "all")
+    return found.make("groups", arms) if len(arms) == 2 else None
+
+
+def _more(found: Match) -> list[Piece]:
+    more, than = (next(n for n, piece in enumerate(found) if piece.kind == kind) for kind in ("more", "versus"))
+    outcome = [piece for piece in found[more:than] if piece.kind in ("term", "window")]
+    groups = found.make("groups", (_arm(found[:more]), _arm(found[than:])))
+    return [*groups, replace(found[more], kind="ask", value="compare"), *outcome]
+
+
+def _with_and_without(found: Match) -> list[Piece]:
+    return found.make("groups", (_arm(found[-1:]), negate(_arm(found[-1:]))))
+
+
+def _sites(found: Match, question: Question) -> list[Piece]:
+    left_out = any(piece.kind in ("not", "without", "excluding") for piece in found)
+    setattr(question, "without" if left_out else "only", tuple(found.all("site")))
+    return []
+
+
+def _limit(found: Match, question: Question) -> list[Piece] | None:
+    number, unit = found.one("amount")
+    if found.one("ask") != "top" or unit or number % 1:
+        return None
+    question.limit = int(number)
+    return [piece for piece in found if piece.kind == "ask"]
+
+
+def kind_of(asks: set[str], question: Question, found: list[Clause]) -> str:
+    heads = [clause for clause in found if clause.opening.all("ask") and clause.zone in ("head", "main")]
+    second = [one for one in heads[1:] if one.opening[0].kind in ("link", "stop")]
+    rivals = [one for one in _RIVALS if one in asks]
+    if second or (len(rivals) > 1 and set(rivals) != {"risk", "incidence"}):
+        start = second[0].opening[0].span[0] if second else 0
+        raise Unclear("This asks two questions at once.", "Ask each in turn.", *[[((start, 1000), "")]] * bool(start))
+    terms = [term for clause in found for term in clause.terms]
+    treatments = question.groups and all(term.table in TREATMENT for term in terms_in(*question.groups))
+    outcome = any(one.zone != "among" or one.opening.all("prep") == ["for"] for one in found if one.terms and not one.subject)
+    if treatments and not asks & {"count", "share", "mean", "prevalence"} and not question.measure and (outcome or "compare" in asks):
+        return "compare"
+    if question.listed and "top" not in asks and (asks - {"trend"}):
+        raise Unclear("Could not tell which drugs, conditions or procedures are meant.", "Name one, or ask for the most common.")
+    if "table" in asks or "top" in asks or question.listed:
+        return "table" if "table" in asks else "top"
+    if question.measure or ("mean" in asks and "survival" not in asks):
+        makeup = not question.measure and not any(term.table == "measurement" for term in terms) and (question.by or question.groups)
+        question.measure = question.measure or "each" * ("count" in asks)
+        return "count" if makeup and not question.measure else "mean"
+    question.options |= asks & {"survival", "pace"}
+    if kind := next((kind for kind in _KINDS[3:] if kind in asks), ""):
+        return {"survival": "risk", "pace": "incidence"}.get(kind, kind)
+    if "compare" in asks and not (question.by or question.groups):
+        raise Unclear("Could not tell what is compared.", "Write 'Compare warfarin with apixaban for stroke'.")
+    return _unsaid(asks, question, found)
+
+
+def _unsaid(asks: set[str], question: Question, found: list[Clause]) -> str:
+    """What a bare phrase asks for: "diabetics on insulin", "statin use in diabetics", "30-day mortality"."""
+    first = next((clause for clause in found if clause.terms), None)
+    if not found and not (question.by or question.groups):
+        raise Unclear("The question names nothing to count.", "", "How many patients are there?")
+    if any(term.counted == "rate" or term.change == "readmission" for one in found for term in one.terms if one.is_bare):
+        return "rate"
+    if not (first and first.is_bare and not first.subject and first.zone == "head" and not first.opening.all("people")):
+        return "count"
+    term, among = first.terms[0], any(clause.zone == "among" for clause in found)
+    if term.counted in ("records", "cases") or term.table in ("visit", "death") or term.new:
+        return "count"
+    if term.table == "measurement" and not term.result:
+        return "mean"
+    if "trend" in asks and term.table == "condition" and term.counted != "persons":
+        ways = [[(first.piece.span, f"{way} of {first.piece.text}")] for way in ("incidence", "prevalence")]
+        raise two_readings(f"incidence of {first.piece.text}", f"prevalence of {first.piece.text}", *ways)
+    return "share" if (among and term.counted != "persons") or ("trend" in asks and term.table == "drug") else "count"

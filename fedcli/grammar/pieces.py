@@ -1,0 +1,79 @@
+"""A question as a row of typed pieces, and how neighbouring pieces are folded into one."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+from typing import Any
+
+from specs.errors import NotUnderstood
+
+Span = tuple[int, int]  # of characters in the question
+Edit = tuple[Span, str]
+Rewording = str | Sequence[Edit]  # a whole question, in which {} is the one asked; or changes to the one asked
+
+
+@dataclass(frozen=True)
+class Piece:
+    kind: str
+    value: Any
+    span: Span
+    text: str
+
+
+class Unclear(NotUnderstood):
+    """A refusal with the rewordings that may be meant. Those that can be read become its offers."""
+
+    def __init__(self, message: str, suggestion: str = "", *rewordings: Rewording) -> None:
+        super().__init__(message, suggestion)
+        self.rewordings = rewordings
+
+
+def two_readings(one: str, other: str, *rewordings: Rewording) -> Unclear:
+    return Unclear(f"The question has two readings: '{one}', or '{other}'.", "Say which you mean.", *rewordings)
+
+
+def unplaced(piece: Piece, suggestion: str = "", *instead: str) -> Unclear:
+    return Unclear(f"Could not place '{piece.text}'.", suggestion, *([(piece.span, text)] for text in instead))
+
+
+class Match(list[Piece]):
+    """The pieces that a pattern found."""
+
+    def all(self, kind: str) -> list[Any]:
+        return [piece.value for piece in self if piece.kind == kind]
+
+    def one(self, kind: str, otherwise: Any = None) -> Any:
+        return next(iter(self.all(kind)), otherwise)
+
+    def make(self, kind: str, value: Any = "") -> list[Piece]:
+        return [Piece(kind, value, (self[0].span[0], self[-1].span[1]), " ".join(piece.text for piece in self))]
+
+
+Rule = Callable[[Match], list[Piece] | None]
+_UNUSED_LETTERS = count(0x4E00)
+
+
+@cache
+def _letter(kind: str) -> str:
+    """Each kind gets a letter, so that a regular expression can match a row of kinds."""
+    return chr(next(_UNUSED_LETTERS))
+
+
+def fold(pieces: list[Piece], pattern: str, rule: Rule) -> list[Piece]:
+    """Replaces each run whose kinds fit the pattern, such as "cmp num unit?", unless the rule gives None."""
+    kinds, regex = "".join(_letter(piece.kind) for piece in pieces), _compiled(pattern)
+    folded: list[Piece] = []
+    at = 0
+    while at < len(pieces):
+        found = regex.match(kinds, at)
+        made = rule(Match(pieces[at : found.end()])) if found and found.end() > at else None
+        folded += [pieces[at]] if made is None else made
+        at = found.end() if found and made is not None else at + 1
+    return folded
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"[a-z]+", lambda kind: _letter(kind[0]), pattern).replace(" ", ""))

@@ -1,0 +1,180 @@
+"""Folds numbers into what they measure: a result, an age, a number of records, or a span of time."""
+
+from dataclasses import replace
+
+from fedcli.grammar.dates import DAYS
+from fedcli.grammar.lexicon import sense
+from fedcli.grammar.logic import combine, negate, terms_in
+from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unplaced
+from fedcli.grammar.syntax import Amount, Term, Test, Trait
+from fedcli.grammar.terms import defined
+from fedcli.grammar.thresholds import result
+
+Limit = dict[str, Amount]
+_LOWER = ("gt", "ge")
+_OLDEST = 120
+
+
+def with_quantities(pieces: list[Piece]) -> list[Piece]:
+    pieces = fold(pieces, "age? num (lab | times? prep? normal | unit? old | unit | times)? | normal | repeat", _amount)
+    pieces = fold(pieces, "pressure noun? (aux|prep)? (cmp amount slash amount | amount slash amount onward)?", _pressure)
+    pieces = fold(pieces, "(between|from)? amount (to|link) amount", _between)
+    pieces = fold(pieces, "cmp amount (link? cmp amount)? | amount onward (unit? old | unit | times)?", _bounds)
+    pieces = fold(pieces, "open limit close", lambda found: found[1:2])
+    pieces = fold(pieces, "mark? term (open term close)? noun* (aux|prep|stop)* limit (link limit)?", _result)
+    pieces = fold(pieces, "mark term", _out_of_range)
+    pieces = fold(pieces, "age (stop|aux|prep)* (limit|amount) (link+ limit)? | within? (limit|amount) age", _marked_age)
+    pieces = fold(pieces, ". (limit|amount) (term (people|trait)?)? | ^ (limit|amount) term?", _age)
+    pieces = fold(pieces, "fact link (limit|amount)", lambda found: _marked_age(Match(found[2:])) and [*found[:2], *_marked_age(Match(found[2:]))])
+    pieces = fold(pieces, "trait", _trait)
+    pieces = fold(pieces, "decade", _decade)
+    return fold(pieces, "amount", lambda found: found.make("span", found[0].value) if found[0].value.unit in DAYS else None)
+
+
+def _amount(found: Match) -> list[Piece] | None:
+    number, unit = float(found.one("num") or found.one("repeat") or 1), found.one("unit", "")
+    if found.all("age") or found.all("old"):
+        years = number / 12 if unit == "m" else number
+        if unit not in ("", "y", "m") or years % 1 or years > _OLDEST or found.all("lab"):
+            raise unplaced(found.make("")[0], f"Give ages in whole years, up to {_OLDEST}.")
+        return found.make("amount", Amount(years, "age"))
+    times = "times" if found.all("times") or found.all("repeat") else ""
+    return found.make("amount", Amount(number, found.one("normal") or found.one("lab") or unit or times))
+
+
+def _pressure(found: Match) -> list[Piece]:
+    """Over 140/90 is either number over its limit, and under 140/90 is both under theirs."""
+    both = [Term(defined(f"{which}_blood_pressure"), span=found[0].span) for which in ("systolic", "diastolic")]
+    if not (op := found.one("cmp") or found.one("onward")):
+        return [replace(found[0], kind="term", value=combine("all", both)), *(one for one in found if one.kind in ("aux", "prep"))]
+    limits = [{op: amount._replace(unit="mmHg")} for amount in found.all("amount")]
+    tests = [replace(term, result=result(term.meaning, limit)) for term, limit in zip(both, limits, strict=True)]
+    return found.make("term", combine("any" if op in _LOWER else "all", tests))
+
+
+def _limit(found: Match, limit: Limit) -> list[Piece] | None:
+    """Both ends take the unit that either has."""
+    units = {amount.unit for amount in limit.values()} - {""}
+    unit = "age" if units == {"age", "y"} else units.pop() if len(units) == 1 else None if units else ""
+    if unit is None:
+        return None
+    return found.make("limit", {op: amount._replace(unit=unit) for op, amount in limit.items()})
+
+
+def _between(found: Match) -> list[Piece] | None:
+    low, high = found.all("amount")
+    if low.number >= high.number or (found.all("link") and (found[0].kind, found.one("link")) != ("between", "and")):
+        return None
+    return _limit(found, {"ge": low, "le": high})
+
+
+def _bounds(found: Match) -> list[Piece] | None:
+    limit: Limit = {}
+    for words, amount in zip(found.all("cmp") + found.all("onward"), found.all("amount"), strict=True):
+        op, _, age = words.partition(" ")
+        unit = "age" if found.all("old") or (age and amount.unit in ("", "y")) else found.one("unit") or amount.unit
+        limit[op] = Amount(amount.number, unit or "times" * bool(found.all("times")))
+    ends = [amount.number for op, amount in sorted(limit.items(), key=lambda pair: pair[0] not in _LOWER)]
+    two = len(found.all("cmp")) == 2
+    if two and not (len({op in _LOWER for op in limit}) == 2 and ends[0] < ends[1] and found.one("link") != "or"):
+        return [*(_bounds(Match(found[:2])) or []), *found[2:-2], *(_bounds(Match(found[-2:])) or [])]
+    return _limit(found, limit)
+
+
+def unit_of(limit: Limit) -> str:
+    return next(iter(limit.values())).unit
+
+
+def _result(found: Match) -> list[Piece] | None:
+    term, *gloss = found.all("term")
+    limits = [limit for limit in found.all("limit") if unit_of(limit) not in (*DAYS, "age", "times")]
+    if not (isinstance(term, Term) and term.table == "measurement" and found.one("limit") in limits):
+        return None
+    if gloss and gloss != [term]:
+        return None
+    kept = [piece for piece in found[:1] if piece.kind == "mark" and sense(piece.value).when not in ("high", "low")]
+    if len(limits) == 2 and found.one("link") == "or":  # outside a range
+        unit = unit_of(limits[0]) or unit_of(limits[1])
+        limits = [{op: amount._replace(unit=amount.unit or unit) for op, amount in one.items()} for one in limits]
+    rest = found[-2:] if found.all("link") and (len(limits) < 2 or found.one("link") != "or") else []
+    tests = [replace(term, result=result(term.meaning, limit)) for limit in limits[: 1 if rest else 2]]
+    return [*kept, *Match(found[len(kept) : len(found) - len(rest)]).make("term", combine("any", tests)), *rest]
+
+
+def _out_of_range(found: Match) -> list[Piece] | None:
+    """High and low are beyond the laboratory's own limits."""
+    way, term = sense(found[0].value).when, found[1].value
+    if way not in ("high", "low") or not isinstance(term, Term) or term.table != "measurement":
+        return None
+    limit = {"gt" if way == "high" else "lt": Amount(1, f"times_{way}")}
+    return found.make("term", replace(term, result=result(term.meaning, limit)))
+
+
+def _age_of(piece: Piece) -> Trait | None:
+    limit = piece.value if piece.kind == "limit" else {"eq": piece.value}
+    fits = all(one.unit in ("", "y", "age") and one.number <= _OLDEST and not one.number % 1 for one in limit.values())
+    return Trait("age", {op: int(amount.number) for op, amount in limit.items()}) if fits else None
+
+
+def _marked_age(found: Match) -> list[Piece] | None:
+    numbers = [piece for piece in found if piece.kind in ("limit", "amount")]
+    ages = list(filter(None, map(_age_of, numbers)))
+    if len(ages) < len(numbers) or found.all("link") not in ([], ["or"], [",", "or"]):
+        return None
+    return found.make("fact", combine("any", ages))
+
+
+def _age(found: Match) -> list[Piece] | None:
+    """A bare number is an age where nothing else can be meant: "diabetics over 65", but not "fever over 38"."""
+    at = next(n for n, piece in enumerate(found) if piece.kind in ("limit", "amount"))
+    before, number, after = found[at - 1] if at else None, found[at], found[at + 1 :]
+    if not (age := _age_of(number)):
+        return None
+    unit = unit_of(number.value) if number.kind == "limit" else number.value.unit
+    years, kind = min(age.value.values()), before.kind if before else "stop"
+    if unit != "age":
+        counts = after and not (after[1:] or any(one.counted == "persons" for one in terms_in(after[0].value)))
+        named = terms_in(before.value) if before and kind == "term" else []
+        persons = kind in ("people", "trait", "fact") or any(one.counted == "persons" for one in named)
+        likely = years >= (40 if unit else 45) or years in (16, 17, 18, 21)
+        if number.kind == "amount" or (counts and years < 16) or (named and named[-1].table == "measurement" and not named[-1].result):
+            return None
+        if not (persons or likely or (not unit and kind in ("aux", "who", "prep", "among", "ask") and years > 4)):
+            return None
+        if before and before.text == "for" and unit:
+            return None
+    return [*found[:at], *Match([number]).make("fact", age), *after]
+
+
+def _trait(found: Match) -> list[Piece]:
+    facts = []
+    for key, value in (fact.split("=") for fact in found[0].value.split()):
+        ages = key == "age" and {op: int(n) for op, n in zip(("ge", "le"), value.split("-"), strict=True) if n}
+        facts.append(Trait(key, {op: n for op, n in ages.items() if n or op == "le"} if ages else value, found[0].text))
+    return found.make("fact", combine("all", facts))
+
+
+def _decade(found: Match) -> list[Piece]:
+    return found.make("fact", Trait("age", {"ge": int(found[0].value), "le": int(found[0].value) + 9}))
+
+
+def repeated(test: Test, piece: Piece) -> Test:
+    """So many records or more. "Fewer than 3" is not 3 or more, which also holds for those with none."""
+    least, fewer = least_of(piece)
+    if not isinstance(test, Term):
+        raise two_readings(f"{least} of each", f"{least} in all")
+    if least > 1 and (test.first or test.new or test.latest):
+        raise unplaced(piece, "There is only one first or latest record.", "")
+    if least > 1 and test.counted != "records" and test.course in ("taken", "lasting", "acute", "landmark"):
+        what, other = ("prescriptions", "different drugs") if test.table == "drug" else ("diagnoses", "episodes")
+        edit = [(test.span, f"{what} of {test.meaning.name}")]
+        raise two_readings(f"so many {other}", f"so many {what}", edit)
+    return negate(replace(test, times=least)) if fewer else replace(test, times=least)
+
+
+def least_of(piece: Piece) -> tuple[int, bool]:
+    (op, amount), *more = piece.value.items()
+    least = amount.number + (op in ("gt", "le"))
+    if more or least < 1 or least % 1 or amount.unit not in ("", "times"):
+        raise Unclear(f"Could not place '{piece.text}' as a number of records.", "Write 'at least 2', or 'no'.")
+    return int(least), op not in _LOWER

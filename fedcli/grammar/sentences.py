@@ -1,0 +1,91 @@
+"""What was counted, in words for the answer's first sentence. They come from the meaning, so paraphrases agree."""
+
+from collections.abc import Iterable, Sequence
+
+from fedcli.grammar.logic import leaves, terms_in
+from fedcli.grammar.syntax import Logic, Term, Test, Threshold, Trait
+
+_SIGNS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤", "eq": "="}
+_AGES = {"gt": "over {}", "ge": "{} or over", "lt": "under {}", "le": "{} or under", "eq": "{}"}
+
+
+def said(test: Test) -> str:
+    """A test as a noun."""
+    if isinstance(test, Term):
+        name = {"readmission": "readmission", "stop": f"the end of {test.meaning.name}"}.get(test.change)
+        latest = "latest " * (test.latest and bool(test.result))
+        name = f"{latest}{name or test.meaning.name}{f' for {said(test.including)}' if test.including else ''}"
+        times = test.times > 1 and f"on at least {test.times} days"
+        parts = (name, test.result and threshold(test.result), times, test.timed)
+        return " ".join(str(part) for part in parts if part)
+    if isinstance(test, Trait):
+        return _aged(test.value) if test.key == "age" else str(test.value or test.key).replace("_", " ")
+    inner = [f"({said(part)})" if isinstance(part, Logic) and part.op != "not" else said(part) for part in test.parts]
+    if test.op == "at_least":
+        return f"at least {test.least} of {', '.join(inner)}"
+    return f"not {inner[0]}" if test.op == "not" else (" and " if test.op == "all" else " or ").join(inner)
+
+
+def names(terms: Iterable[Term]) -> str:
+    return " or ".join(dict.fromkeys(map(said, terms)))
+
+
+def threshold(result: Threshold) -> str:
+    unit = result.unit or f"times the {'upper' if result.field == 'times_high' else 'lower'} limit of normal"
+    limits = " and ".join(f"{_SIGNS[op]} {number:g}" for op, number in result.limits)
+    return f"{limits} {unit}".replace(" 1 times", "").replace(" %", "%")
+
+
+def _aged(limits: dict[str, int]) -> str:
+    if set(limits) == {"ge", "le"}:
+        return f"aged {limits['ge']} to {limits['le']}"
+    return "aged " + " and ".join(_AGES[op].format(years) for op, years in limits.items())
+
+
+def predicate(test: Test, present: bool, negated: bool = False) -> str:
+    """What is true of the people: "are on metformin now", "had a stroke"."""
+    if isinstance(test, Logic) and test.op == "not":
+        return predicate(test.parts[0], present, not negated)
+    verbs = {_verbs(leaf, present) for leaf in leaves(test)}
+    if isinstance(test, Logic) and len(verbs) > 1:
+        parts = [predicate(part, present) for part in test.parts]
+        whole = {"all": " and ", "any": " or "}.get(test.op, ", ").join(parts)
+        return f"{'do not meet' if negated else 'meet'} ({whole})" if negated or test.op == "at_least" else f"({whole})"
+    verb = verbs.pop()[negated]
+    if isinstance(test, Term) and (test.change or not test.meaning.concepts):
+        thing = test.meaning.name if test.table == "drug" else f"for {said(test.including)}" if test.including else ""
+        return " ".join(filter(None, [verb, thing, test.replaces and f"from {said(test.replaces)}", test.timed]))
+    return f"{verb} {'both ' * (negated and isinstance(test, Logic) and test.op == 'all')}{said(test)}"
+
+
+def _verbs(leaf: Term | Trait, present: bool) -> tuple[str, str]:
+    """The verb for a term, and its negative."""
+    be = "are" if present else "were"
+    if isinstance(leaf, Trait):
+        return be, f"{be} not"
+    if leaf.table == "death":
+        return "died", "did not die"
+    if leaf.change:
+        ends = ("stopped", "did not stop") if leaf.table == "drug" else ("left hospital", "did not leave hospital")
+        switches = ("switched to", "did not switch to")
+        return {"stop": ends, "switch": switches}.get(leaf.change, ("were readmitted", "were not readmitted"))
+    if leaf.new and leaf.table in ("drug", "condition"):
+        return ("started", "did not start") if leaf.table == "drug" else ("were newly diagnosed with", "had no new")
+    state = leaf.when in ("state", "now", "active")
+    if leaf.course == "taken" or leaf.when == "now" and leaf.table == "procedure":
+        return (f"{be} on", f"{be} not on") if state else ("took", "did not take")
+    if leaf.first:
+        return "had a first", "had no first"
+    return ("have", "do not have") if state and present else ("had", "had no")
+
+
+def population(tests: Sequence[Test], present: bool, noun: str = "") -> str:
+    """ "living women aged over 65 who have gout and are on allopurinol now"."""
+    traits = {test.key: test for test in tests if isinstance(test, Trait) and test.key != "age"}
+    sex = traits.pop("sex", None)
+    words = ["living" * present, *(said(one) for one in traits.values() if one.key != "alive")]
+    words.append(f"{sex.value} {noun}" if sex and noun else noun or ("patients" if not sex else {"female": "women"}.get(sex.value, "men")))
+    ages = [test for test in tests if not terms_in(test) and all(leaf.key == "age" for leaf in leaves(test) if isinstance(leaf, Trait))]
+    rest = [predicate(test, present) for test in tests if not isinstance(test, Trait) and test not in ages]
+    words += [" and ".join(map(said, ages)), rest and f"who {' and '.join(rest)}"]  # type: ignore[list-item]
+    return " ".join(filter(None, words))[:1000]

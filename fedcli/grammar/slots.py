@@ -1,0 +1,195 @@
+"""Reads a text: finds its terms, numbers and times, and then fills a question's slots with them, in any order."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from fedcli.grammar import dates, timing
+from fedcli.grammar.clauses import Clause, clauses_in, meaning_of, statements, tied
+from fedcli.grammar.heads import kind_of, with_heads
+from fedcli.grammar.lexicon import sense
+from fedcli.grammar.logic import combine, negate, operands, terms_in
+from fedcli.grammar.mentions import with_events, with_lists, with_mentions
+from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unplaced
+from fedcli.grammar.quantities import with_quantities
+from fedcli.grammar.scanning import scan
+from fedcli.grammar.syntax import Dates, Question, Test, Tie
+from fedcli.grammar.terms import Vocabulary
+
+_OF_A_THING = ("prevalence", "incidence", "rate", "risk", "compare")  # as against of people
+_FOLLOWING_UP = ("risk", "survival", "rate", "incidence")
+
+
+@dataclass(frozen=True)
+class Reader:
+    vocabulary: Vocabulary
+    today: datetime.date
+    sites: Sequence[str] = ()
+    criteria: bool = False  # the text is a line of a trial's
+
+    def pieces(self, text: str, excludes: bool = False) -> list[Piece]:
+        pieces = scan(text, self.vocabulary, self.sites, self.criteria)
+        asks, events = set(Match(pieces).all("ask")), set(Match(pieces).all("event"))
+        pieces = dates.with_breakdowns(dates.with_dates(with_events(pieces), self.today))
+        pieces = dates.with_windows(with_quantities(pieces), bool(asks & {*_FOLLOWING_UP} or events & {"death", "readmission"}))
+        pieces = fold(pieces, "years", lambda found: found.make("dates", dates.calendar_years(found[0].value, self.today)))
+        pieces = with_mentions(pieces, bool(asks & {"share", "prevalence"}))
+        if unknown := next((piece for piece in pieces if piece.kind == "unknown"), None):
+            error = self.vocabulary.unknown(unknown.text, unknown.value)
+            near = [f'"{name}"' if " " in name else name for name in self.vocabulary.nearest(unknown.text, unknown.value)]
+            raise Unclear(error.message, error.suggestion, *([(unknown.span, text)] for text in (*near[:3], "")))
+        return with_lists(pieces, excludes)
+
+    def question(self, text: str, whole: bool = True) -> Question:
+        """Unless it is `whole`, it is a follow-up: all its clauses describe the people, and it has no kind."""
+        question = Question()
+        pieces, asks = with_heads(self.pieces(text), question)
+        found, loose, rest = clauses_in(pieces)
+        found, ties = tied(found)
+        ties += [(None, replace(word.value, span=word.span)) for word in loose if word.kind == "window"]
+        question.kind = kind_of(asks, question, found) if whole or asks else ""
+        asked = _asked(question, found, pieces) if question.kind else []
+        _check_rest(rest, question)
+        _place_ties(question, ties, found, asked)
+        _place_dates(question, found, asked, [word for word in loose if word.kind == "dates"])
+        left_out = [clause for clause in found if clause.zone == "excluded"]
+        question.asked = _tests(asked)
+        question.people += _tests([one for one in found if one not in asked + left_out]) + _excluded(left_out, found)
+        mains = [clause for clause in found if clause.zone == "main"]
+        question.tense = next((clause.tense for clause in (*asked, *mains, *found[::-1]) if clause.tense), "") if whole or mains else ""
+        if not mains and any(timing.is_on(term) for term in terms_in(*question.asked or question.people[-1:])) and not found[-1].tense:
+            question.tense = ""  # "patients who had a stroke, on statins"
+        return question
+
+
+def _tests(found: list[Clause]) -> list[Test]:
+    return [test for run in statements(found) for test in operands(meaning_of(run), "all")]
+
+
+def _excluded(left_out: list[Clause], found: list[Clause]) -> list[Test]:
+    if not left_out:
+        return []
+    first, before = left_out[0], found[: found.index(left_out[0])]
+    kinds = {term.table for clause in before[-1:] for term in clause.terms}
+    if first.is_bare and not (first.opening.all("people") or first.subject) and kinds & {one.table for one in first.terms}:
+        edit = [(first.piece.span, f"patients with {first.piece.text}")]
+        raise two_readings(f"other kinds of {before[-1].piece.text}", f"people with no {first.piece.text}", edit)
+    if first.terms and len(operands(first.test(), "all")) > 1:
+        raise two_readings("those with all of them", "those with any", [(first.piece.span, first.piece.text.replace(" and ", " or "))])
+    return [negate(combine("all", _tests(left_out)))]
+
+
+def _asked(question: Question, found: list[Clause], pieces: list[Piece]) -> list[Clause]:
+    """The clauses that say what is asked. The others describe the people."""
+    main, head = ([one for one in found if one.zone == zone] for zone in ("main", "head"))
+    thing = _thing(question, found, head, pieces)
+    if "survival" in question.options:
+        return []
+    if question.kind in ("table", "mean", "top"):
+        wanted = question.kind != "table" and question.measure != "age" and not question.listed
+        return thing or [one for one in main + head if one.terms][-1:] * bool(question.measure) if wanted else []
+    if question.kind == "count":
+        people = not thing or any(term.course == "lasting" and term.counted != "records" and not term.new for term in thing[0].terms)
+        question.kind = "count" if people else "records"
+        return main if people else thing
+    if thing and question.kind in _OF_A_THING:
+        return thing
+    runs = statements(head)
+    later = [run for run in runs if not run[0].is_bare and any(one.terms for one in run)]
+    asked = main or (later or [run for run in runs if any(one.terms for one in run)] or runs or [[]])[-1]
+    if not asked:
+        raise Unclear("Could not tell what is asked of the people.", "Write 'What proportion of patients with X have Y?'")
+    return asked
+
+
+def _thing(question: Question, found: list[Clause], head: list[Clause], pieces: list[Piece]) -> list[Clause]:
+    """The X of "prevalence of X" or of "X prevalence"."""
+
+    def is_thing(clause: Clause) -> bool:
+        persons = clause.subject or clause.opening.all("people") or any(one.counted == "persons" for one in clause.terms)
+        bare = clause.is_bare or (question.kind in _OF_A_THING and clause.words.all("verb") and not clause.tense)
+        return bool(clause.terms and bare and not (persons and question.kind != "prevalence") and not clause.subject and not clause.opening.all("people"))
+
+    if question.kind == "compare":
+        outcomes = [one for one in found if one.terms and (one.zone == "head" or one.opening.all("prep") == ["for"])]
+        return [one for one in outcomes if is_thing(one)][:1]
+    rates = [one for one in found if is_thing(one) and any(t.counted == "rate" or t.change == "readmission" for t in one.terms)]
+    for clause in found:
+        following = [piece.kind if piece.value != "of" else "of" for piece in pieces[pieces.index(clause.piece) + 1 :][:3]]
+        following = following[len(clause.after) :]
+        if is_thing(clause) and following[:1] == ["ask"] and following[1:2] != ["of"] and clause.zone != "among":
+            rates.append(clause)
+    if rates and any(one.link.strip(", ") for one in found[found.index(rates[0]) :][:2]):
+        raise Unclear("This asks two questions at once.", "Ask each in turn.")
+    return rates[:1] or (statements(head)[0] if head and is_thing(head[0]) else [])
+
+
+def _check_rest(rest: Match, question: Question) -> None:
+    """After the last term, only a list or a count of things may have its verb: "Which drugs do diabetics take?"."""
+    of_things = question.kind in ("top", "records", "mean", "table")
+    for word in rest:
+        plain = word.kind == "verb" and sense(word.value).when in ("state", "now", "ever", "given", "recorded")
+        now = word.kind == "mark" and sense(word.value).when in ("now", "active")
+        closes = word.kind in ("people", "stop", "ask", "among") or word.value in (",", "be", "in", "of", "and") or now
+        if not (closes or (of_things and (plain or word.kind in ("aux", "who")))) or word is rest[-1] and word.kind in ("link", "prep", "among") and word.value != ",":
+            raise Unclear(f"The question is not complete after '{word.text}'.", "", [(word.span, "")])
+
+
+def _place_ties(question: Question, ties: list[tuple[Clause | None, Tie]], found: list[Clause], asked: list[Clause]) -> None:
+    """A tie goes with the clause before it if that tells of an event, and else with what is asked."""
+    for host, tie in ties:
+        own = host and host.terms and host not in asked and not host.subject and (tie.anchor or tie.how in ("before", "within"))
+        earlier = host and asked and found.index(host) < found.index(asked[0])
+        happened = host and any(term.when not in ("state", "now") for term in terms_in(host.test()))
+        if own and host and (earlier or (not asked and question.kind == "count") or (happened and (tie.how != "after" or not tie.days) and tie.how != "within")):
+            targets = [host]
+        elif host in asked and host and host.terms:
+            run = next(run for run in statements(asked) if host in run)
+            if sum(bool(one.terms) for one in run) > 1 and not any(one.tie for one in run) and tie.how != "while":
+                raise two_readings(f"only {host.piece.text} {tie.how} it", "all of them")
+            targets = [host]
+        else:
+            targets = [clause for clause in asked if clause.terms]
+        for target in targets:
+            target.tie = merged(target.tie, tie)
+        if not targets:
+            question.window = merged(question.window, tie)
+
+
+def merged(one: Tie | None, other: Tie) -> Tie:
+    """ "30-day mortality" and "after a stroke" are one window."""
+    if not one:
+        return other
+    hows = {one.how, other.how} - {"within"}
+    if (one.days and other.days and one.days != other.days) or (one.anchor and other.anchor) or len(hows - {"while"}) > 1 or ("while" in hows and ("before" in hows or one.tables or other.tables)):
+        raise Unclear("Could not place two windows or orders on one event.", "Keep one.")
+    how = "while" if "while" in hows else hows.pop() if hows else "within"
+    return Tie(how, one.days or other.days, one.anchor or other.anchor, one.tables or other.tables, one.span)
+
+
+def _place_dates(question: Question, found: list[Clause], asked: list[Clause], loose: list[Piece]) -> None:
+    """Dates are the question's period, unless they follow an event that describes the people, or there are several."""
+    dated = [clause for clause in found if clause.after.all("dates")]
+
+    def is_state(clause: Clause) -> bool:
+        terms = terms_in(clause.test())
+        back = clause.after.one("dates").back and (asked[:1] and found.index(clause) < found.index(asked[0]))
+        last = clause is found[-1] and question.kind not in ("count", "share")
+        return not back and not clause.negated and all(term.when in ("state", "now") and not term.new and (last or term.course in ("lasting", "taken")) and (last or not term.result) for term in terms)
+
+    periods = [one for one in dated if one in asked or is_state(one)]
+    if len(periods) == 1 and not loose:
+        run = next(run for run in statements(asked if periods[0] in asked else periods) if periods[0] in run)
+        others = [one for one in asked if one.terms and one is not periods[0]] if periods[0] in asked else []
+        if undated := [one for one in others if one in run and any(t.when == "ever" for t in terms_in(one.test()))]:
+            [word] = [one for one in periods[0].after if one.kind == "dates"]
+            both = [((undated[0].piece.span[1],) * 2, f" {word.text}")]
+            ever = [((undated[0].piece.span[1],) * 2, " at any time")]
+            raise two_readings(f"only {periods[0].piece.text} {word.value.said}", f"{undated[0].piece.text} too", both, ever)
+        if not others:
+            loose = [one for one in periods[0].after if one.kind == "dates"]
+            periods[0].after = Match(one for one in periods[0].after if one.kind != "dates")
+    if len({word.value for word in loose}) > 1:
+        raise unplaced(loose[-1], "Give one period, or put each straight after what it applies to.", "")
+    period: Dates | None = loose[0].value if loose else None
+    question.period = period

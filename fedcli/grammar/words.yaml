@@ -1,0 +1,306 @@
+# Every word that the grammar knows, but for medical terms: the kind of piece, then its value, then its phrases.
+# "{a|b}" is either, and "{a|}" may be left out. Articles are never written. A phrase stands in one place only.
+
+# The only words that are passed over. Add none that can change who or what is counted.
+empty:
+  "": >-
+    please, {can|could|would} you, {tell|give|show|get} {me|us}, tell, give, show, provide, calculate, compute, estimate,
+    determine, report, return, summarize, summarise, describe, display, i {want|need|would like} {to know|to see|},
+    is it possible to, {what|whats|which} {is|are|was|were|}, how {high|large|big} {is|was}, {is|are|were|was} there,
+    there {is|are|were|was}, do {we|i|you} {have|see}, did we {have|see|do|perform}, have we {got|seen|had|done},
+    we have, our, their, my, its, his, her, this, overall, in total, altogether, roughly, approximately, unique, distinct,
+    on {record|file}, recorded, documented, known, known to, established, confirmed, reported, observed, seen, coded,
+    {is|are|was|were|have been|has been} {performed|done|recorded|documented|seen|observed|made|written|placed|issued},
+    performed, done, occurred, occurring, took place, typically, exist, here, any, all, ( all codes ), all cause,
+    {in|across|within|from} {our|this|my|} {database|data|dataset|network|records|system|ehr|cohort|practice|hospitals},
+    {in|across|among} {our|} {general|whole|entire|overall|total} {patient|} population, at our {hospital|sites},
+    in our {hospital|clinic|health system}, {by|per|at each|for each} {site|hospital}, for any {reason|cause},
+    {from|of} any cause, of any {kind|type|age|race}, any type of, either {sex|gender}, of {either|any} {sex|gender},
+    {of|} both {sexes|genders}, inclusive, ( inclusive ), comorbid, coexisting, co existing, underlying, result {and|} count,
+    {with|and} {its|their|} {95 %|} {confidence interval|confidence intervals|ci}, both {numbers|counts}, respectively,
+    {histologically|pathologically|clinically|biopsy} {confirmed|proven}, actually, currently in {our|} care
+
+ask:
+  count: >-
+    how many, {total|} {number|numbers|count|counts|no .|#|n} of, {total|} {count|counts|number}, count number of, #,
+    total, headcount, {cohort|sample} size, size of {cohort|population}
+  share: "{proportion|proportions|percentage|percentages|percent|per cent|pct|share|fraction|portion|%}, how often, how frequently"
+  prevalence: "{period|} prevalence {rate|rates|}, rate of prevalence, prev, how {common|prevalent|widespread} {is|are|was|were}"
+  incidence: incidence
+  pace: "incidence {rate|rates|density}, per {100|1000|10000|100000|1,000|10,000|100,000} {person|patient} years"
+  rate: rate, rates
+  risk: "{absolute|cumulative|} {risk|risks|probability|likelihood}, chance, chances, cumulative incidence, how likely"
+  survival: "survival {rate|rates|probability|curve|curves|}, kaplan meier {survival|} {curve|}, km curve"
+  top: >-
+    top, commonest, leading, common, most {common|frequent|prescribed|used|prevalent|ordered|performed},
+    most {commonly|frequently|often} {prescribed|used|diagnosed|recorded|performed|ordered|administered|given|dispensed|}
+  mean: mean, average, avg, median, typical, distribution, distributions, histogram, iqr, quartiles, standard deviation
+  table: >-
+    table {1|one}, {baseline|patient|clinical|} characteristics {table|}, baseline table, characterize, characterise,
+    {baseline|} demographics {and comorbidities|}, demographic {profile|breakdown|characteristics}
+  compare: compare, {vary|differ|differs|difference} between, comparison, comparing, hazard ratio, hazard, rate ratio, relative risk, head to head
+  trend: >-
+    trend, trends, trending, over time, {changed|change|changing} {over time|}, {increasing|increased|decreasing|decreased},
+    rising, risen, falling, fallen, {going|gone} {up|down}, {going|gone} up or down, {year over year|year on year|year to year} {percentage|percent|%|} {change|},
+    {percentage|percent|%} change
+  season: seasonality, seasonal {pattern|patterns|variation}
+  split: "breakdown, break down, split, broken down, makeup, mix"
+
+measure:
+  treatment: >-
+    {duration|length} of {treatment|therapy|use|time}, {treatment|therapy} {duration|length}, duration, how long,
+    time on {treatment|therapy}, days on {treatment|therapy}
+  stay: "length of {hospital|inpatient|} stay, lengths of stay, los, {hospital|} stay length"
+  adherence: adherence, pdc, proportion of days covered, ( pdc ), medication adherence
+  adherent: adherent
+  wait: "{time|days|interval|number of days} {to|from|until|between}"
+  each: "{per|for each} {patient|person|pt|member|child} {per year|}"
+
+option:
+  on_treatment: "{while|} on treatment, during treatment, as treated"
+  intention_to_treat: "{by|} {intention|intent} to treat, itt"
+  crude: unadjusted, unmatched, crude, without matching
+  matched: "propensity {score|} matched"
+  who2000: "{age|age and sex|age sex|} {standardized|standardised}, {age|age and sex|age sex} adjusted, who standard {population|}"
+  europe2013: "{to|using|} european standard {population|}"
+  us2000: "{to|using|} us {2000|} standard {population|}"
+  scale: "per {100|1000|10000|100000|1,000|10,000|100,000|100k} {people|patients|persons|population|}"
+  also: also, additionally, too, as well
+
+people:
+  "": >-
+    patients, patient, pts, pt, people, persons, person, individuals, individual, subjects, subject, those, them, these, they,
+    {patient|} population, participants, participant, folks, anyone, everyone, members, {group|cohort} of patients,
+    cohort, survivors, sufferers, recipients
+  now: user, users, takers
+  new: initiators, starters, starts, initiations
+
+trait:
+  "sex=female": women, woman, female, females, ladies
+  "sex=male": men, man, male, males
+  "sex=female age=0-17": girls
+  "sex=male age=0-17": boys
+  "age=0-17": children, child, kids, pediatric, paediatric, peds, paeds, minors
+  "age=18-": adults, adult
+  "age=65-": elderly, seniors, older adults, geriatric, older {people|patients}
+  "age=0-0": infants, babies
+  "age=13-19": teenagers, teens
+  "age=10-19": adolescents, adolescent
+  "age=15-49": "{of|} {reproductive|childbearing|child bearing} age, in their {childbearing|reproductive} years"
+  "race=white": white, caucasian
+  "race=black": black, african {american|americans}
+  "race=asian": asian, asians
+  "race=american_indian": "{american indian|american indians|native american|native americans}"
+  "race=pacific_islander": pacific {islander|islanders}
+  "ethnicity=hispanic": hispanic, hispanics, latino, latinos, latina
+  "ethnicity=not_hispanic": non hispanic
+  "alive=": "{still|} alive, living, {currently|} active {patients|pts}, currently active"
+
+aux:
+  present: have, has, have got, do, does
+  be: is, are, be, being, must be, should be
+  past: had, did, was, were
+  perfect: been
+  future: will, {go|goes|went} on to, {likely|expected} to, end up, ended up, subsequently, later, eventually
+
+# The value is the kinds of record that can follow, then when they are meant, then the tense if it can be the main verb.
+verb:
+  "any state": with, w /, w, having, whose, who's, showing, presenting with, identified with
+  "any state present": shows, carry
+  "any ever": experiencing, getting, sustaining, encountering
+  "any ever present": experience, experiences, get, gets
+  "any ever past": went through, experienced, got, gotten, showed, sustained, suffered, suffered from, presented with, completed
+  "condition state": suffering from, affected by, living with, infected with, afflicted {with|by}, infection with
+  "condition state present": "{suffer|suffers} {from|}, live with"
+  "condition recorded past": received diagnosis of, were given diagnosis of
+  "condition recorded": diagnosed {with|}, diagnosed as having, dx with, dxed with, dx'd with
+  "condition new": "{newly|first} diagnosed {with|}"
+  "any later": developing
+  "any later present": develop, develops, progress to
+  "any later past": developed, progressed to
+  "treatment now": on, taking, using, maintained on, managed with
+  "care now": receiving, undergoing
+  "treatment now present": take, takes, uses
+  "care now present": receive, receives
+  "treatment given": "{prescribed|treated} with, prescribed, dispensed, exposed to, given, administered, rx'd, vaccinated with"
+  "treatment ever": taken
+  "care ever": undergone
+  "treatment ever past": took, used, filled, tried
+  "care ever past": received, underwent
+  "care ever present": undergo, undergoes
+  "measurement ever": "{tested|screened|checked} for"
+  "treatment new": >-
+    {starting|initiating|beginning} {on|treatment with|therapy with|to take|}, newly {prescribed|started on|started|on},
+    first prescribed, {initiation|start} of, new to, new starts {of|on}, put on
+  "treatment new present": "{start|initiate|begin} {on|taking|}"
+  "treatment new past": "{started|initiated|began|begun} {on|taking|using|treatment with|therapy with|}"
+  "drug stop": "{stopping|discontinuing} {taking|}, discontinuation {of|}, {coming|taken} off"
+  "drug stop present": "{stop|discontinue|quit} {taking|}, come off"
+  "drug stop past": "{stopped|discontinued} {taking|}, came off"
+  "drug switch": "{switching|switches} {from|}"
+  "drug switch past": "{switched|switch} {from|}, {changed|moved} from"
+
+# A verb that names its own event.
+event:
+  death: die, dies, died, dying, dead, deceased, passed away, death, deaths, mortality
+  inpatient_visit: "{hospitalized|hospitalised|admitted} {to hospital|}, inpatients, admission, admissions, admits"
+  discharge: "{hospital|} {discharge|discharges|discharged} {from hospital|alive|}, leaving hospital"
+  emergency_visit: "{visited|went to|came to|presented to|presenting to|seen in|attended} {ed|er|a & e|emergency department|emergency room}"
+  readmission: >-
+    {hospital|} {readmission|readmissions|readmit|readmits|readmitted|re admission|re admitted} {to hospital|},
+    {rehospitalization|rehospitalisation|rehospitalized|rehospitalised}, {return|returned} to hospital
+
+# Words before a term: the kinds of record that can follow, then when they are meant.
+mark:
+  "any prior": >-
+    {prior|previous|past|medical|past medical|personal|lifetime|} history {of|}, hx {of|}, h / o, pmh {of|}, prior,
+    previous, previously, earlier, preexisting, pre existing, already, s / p, status post
+  "any lifetime": >-
+    ever, at least {once|one time}, at any {time|point|time point}, at some point, lifetime, so far, to date,
+    {current|present|currently} or {prior|previous|past|previously} {history of|}, {prior|previous|past} or {current|present},
+    history or {presence|evidence} of, history of or {current|presence of}, {current|present} or history of
+  "any now": currently, now, right now, still, today, presently, at present, at moment, concomitant, concurrent
+  "any active": current, active, ongoing
+  "any recent": recent, recently
+  "any new": new, incident, new onset, first time, onset of, newly
+  "any first": first, first ever, initial, index
+  "any latest": latest, most recent, last
+  "any records": "{medical|} {record|records} {of|associated with|for}, occurrences of"
+  "any cases": "{case|cases|episode|episodes} of"
+  "any state": presence of, evidence of
+  "measurement high": high, elevated, raised
+  "measurement low": low
+  "condition records": "{clinical|medical|} {diagnosis|diagnoses|dx} {of|for}, {diagnosis|} {code|codes} for"
+  "drug records": "{prescription|prescriptions|rx|script|scripts|fill|fills} {of|for}, dose of"
+  "treatment state": use of, usage of, intake of, {treatment|therapy} with, exposure to, administration of
+  "measurement state": "{level|levels|value|values|result|results} {of|for}"
+
+# Words after a term that say what kind of thing it is. Alone, they point back at one: "after surgery".
+noun:
+  "condition records": diagnosis, diagnoses, dx, diagnosis {code|codes}
+  "any records": code, codes, record, records
+  "condition state": condition
+  "any cases": case, cases, episode, episodes, event, events
+  "any new": onset, initiation, start date
+  "drug records": prescription, prescriptions, rx, script, scripts, fill, fills, orders
+  "drug state": medication, drug, medicine, agents, use, usage, exposure, prescribing, utilization, utilisation
+  "treatment state": therapy, treatment, uptake
+  "measurement records": test, tests, testing, measurement, measurements, result, results, reading, readings
+  "measurement state": level, levels, value, values, concentration, measured, tested, checked
+  "procedure state": procedure, surgery, surgeries, operation, operations
+
+category:
+  condition: "{other|additional|} {medical|health|} {conditions|disorders}, diseases, illnesses, problems, {comorbidities|co morbidities|comorbids}"
+  drug: other {drugs|medications}, drugs, medications, medicines, meds, comedications, co medications
+  procedure: procedures
+  drug procedure: treatments, therapies
+  measurement: labs, {lab|laboratory|blood} tests
+
+not: {"": "not, no, never, non, negative for, free {of|from}, absence of, lacking, lack, lacked, missing, off"}
+without: {"": "without, w / o, w / out"}
+excluding: {"": "excluding, exclude, except, other than"}
+who: {"": "who, that, whom, where"}
+among: {"": "among, amongst, out of, {found|seen|prevalent} {in|among}, {prescribed|given} to, in case of"}
+prep: {"in": "in, across", "of": of, "for": "for, due to, because of, secondary to", "at": "at, at time of"}
+regarding: {"": "in terms of, with {respect|regard} to, regarding, on risk of"}
+including: {"": "included, include, includes, involved, involving"}
+like: {"": "such as, like, e . g ., e . g, eg, for example", "and": "including, including but not limited to"}
+defined: {"": "{as|} {defined|evidenced|indicated} {as|by}, i . e ., ie"}
+link:
+  and: "and, &, as well as, {in combination|together|along|combined} with, plus"
+  or: "or, and / or"
+  but: but, yet
+  nor: nor
+  ",": "{,}"
+pair: {or: "either, {any|one|at least one|one or more} of {following|}", and: "both, all of", nor: "neither, none of"}
+versus: {"": "versus, vs, vs ., v, against, {compared|comparison} {with|to}, relative to, than"}
+more: # whichever way a question leans, its answer is the ratio of the first arm to the second
+  "": >-
+    {cause|causes|get|associated with|} {more|fewer|less}, {at|carry|associated with|} {higher|lower|greater},
+    {more|less} likely to, {increase|raise|reduce|decrease} risk of, safer, better
+open: {"": "(, ["}
+close: {"": "), ]"}
+stop: {"": ". , ?, !, :, —, –, -"}
+slash: {"": /}
+to: {"": "to, into, through, thru, until, till"}
+
+cmp:
+  gt: "over, above, {more|greater|higher} than, exceeding, exceeds, in excess of, >"
+  lt: "under, below, {less|fewer|lower} than, <"
+  ge: >-
+    at least, {no|not} less than, minimum {of|}, > =, = >, ≥, > / =, {greater than|more than|above|over|>} or {equal to|equal|=},
+    equal {to|} or {greater than|more than|above|over}
+  le: >-
+    at most, {no|not} {more|greater} than, up to, maximum {of|}, < =, = <, ≤, < / =,
+    {less than|lower than|below|under|<} or {equal to|equal|=}, equal {to|} or {less than|below|under}
+  gt age: older than
+  lt age: younger than
+  ge age: older than or equal to, not younger than
+onward:
+  ge: "+, {or|and} {over|above|more|higher|greater|up|onwards|onward|later}, onwards, onward"
+  le: "{or|and} {under|below|less|lower|fewer}"
+  ge age: "{or|and} older"
+  le age: "{or|and} younger"
+between: {"": "between, {in|within} range {of|from|}, ranging from"}
+from: {"": from}
+pressure: {"": "bp, blood pressure, bloodpressure"}
+only: {"": "only, just"}
+age: {"": "how old, age, aged, ages, {age|ages} of, age {range|bracket} {of|}"}
+old: {"": "old, olds, of age, yo, y / o, y . o ., s"}
+decade: {"20": "in their {twenties|20 s}", "30": "in their {thirties|30 s}", "40": "in their {forties|40 s}",
+  "50": "in their {fifties|50 s}", "60": "in their {sixties|60 s}", "70": "in their {seventies|70 s}",
+  "80": "in their {eighties|80 s}", "90": "in their {nineties|90 s}"}
+times: {"": "times, x, ×, fold, occasions, {separate|different} occasions"}
+repeat: {"1": once, "2": twice}
+normal:
+  times_high: "uln, {institutional|} upper {limit|limits} {of normal|of normal range|} {( uln )|}, upper normal limit"
+  times_low: "lln, lower {limit|limits} {of normal|of normal range|} {( lln )|}, lower normal limit"
+num: {"1": one, "2": two, "3": three, "4": four, "5": five, "6": six, "7": seven, "8": eight, "9": nine, "10": ten,
+  "11": eleven, "12": twelve, "15": fifteen, "18": eighteen, "20": twenty, "30": thirty, "40": forty, "50": fifty,
+  "60": sixty, "90": ninety}
+unit:
+  d: day, days, d
+  w: week, weeks, wk, wks
+  m: month, months, mo, mos, mth, mths
+  y: year, years, yr, yrs, y
+  decade: decade, decades
+  calendar: calendar {year|years}
+month: {"1": "january, jan", "2": "february, feb", "3": "march, mar", "4": "april, apr", "5": may, "6": "june, jun",
+  "7": "july, jul", "8": "august, aug", "9": "september, sept, sep", "10": "october, oct", "11": "november, nov",
+  "12": "december, dec"}
+quarter: {"1": q1, "2": q2, "3": q3, "4": q4}
+period: {"": "period, timeframe, time frame, window"}
+lately: {"1 y": "last {year|yr}", "0 y": "this {year|yr}, year to date, ytd", "1 m": last month, "0 m": this month}
+past: {"": "{in|over|during|within|for|spanning|} past, {in|over|during|within|for|spanning} {last|previous|prior|preceding}"}
+within: {"": "within, {within|in|during|over} {first|next|following|subsequent}, over course of"}
+tie:
+  after: after, following, post, subsequent to, afterwards
+  since: since
+  before: before, prior to, preceding, pre
+  while: while, whilst, during, while also, when, at same time as
+  as of: as of
+
+by:
+  "": >-
+    {when|} {broken down|stratified|split|grouped|categorized|categorised|separated|segmented|disaggregated|divided} by,
+    {break down|stratify|split|group|categorize|separate|segment} {it|that|this|this data|results|counts|them|} by,
+    {broken down|stratified|split|grouped|categorized|breakdown|stratify} according to, by, according to, based on, per,
+    break {it|that|this|results|them} down by, {with|} {detailed|} breakdown by, with {detailed|} breakdown according to,
+    each, {in|for|by} each, {categorized|broken down|stratified|split} by each,
+    {vary|varies|differ|differs} {by|across|with|among}
+stratum:
+  sex: "{patient|} {sex|gender}, sexes, genders"
+  age: "{patient|different|} age {group|groups|band|bands|category|categories|brackets}, patient age"
+  race: race, racial {group|groups}
+  ethnicity: ethnicity, ethnic {group|groups}
+  year: year of {drug|} {exposure|prescription|admission|visit|procedure|surgery|death}
+  quarter: "{calendar|} quarter"
+  code: "{specific|individual|respective} {code|codes}"
+  onset: year of {first|} {diagnosis|initiation|onset}, diagnosis year
+  follow_up: year {after|since} diagnosis, year of follow up
+bands: {"": "bands, bucket, buckets, bins, groups, intervals"}
+periodic: {year: "annual, annually, yearly, per annum, year by year", quarter: quarterly, month: "monthly, month by month"}
+whether: {"": "whether {or not|} {they|patient|}"}
+
+# Opens a request for individuals, unless the question also asks for a figure.
+list: {"": "list, list of, name, identify, find, export, pull, select, build, how"}
