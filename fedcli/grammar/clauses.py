@@ -225,6 +225,8 @@ def statements(found: list[Clause], excludes: bool = False) -> list[list[Clause]
         else:
             if last and last.negated and last.tense and not last.terms and not clause.tense and not clause.opening:
                 raise two_readings(f"not {said(last.piece.value)}", f"not both that and {said(clause.piece.value)}")
+            if last and last.negated and clause.verb.when == "state" and not (clause.opening or clause.tense or clause.negated) and {one.table for one in last.terms} & {one.table for one in clause.terms}:
+                raise two_readings(f"{said(clause.piece.value)} but not {said(last.piece.value)}", "not both")
             runs.append([clause])
     return runs
 

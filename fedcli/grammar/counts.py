@@ -5,7 +5,7 @@ from dataclasses import replace
 from fedcli.grammar import timing
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.frames import Frame, check_ages_followed, cohort_of, frame_of
-from fedcli.grammar.logic import alternatives, combine, each_term, has_trait, is_op, operands, terms_in, with_terms
+from fedcli.grammar.logic import affirmed, alternatives, combine, each_term, has_trait, is_op, operands, terms_in, with_terms
 from fedcli.grammar.pieces import Unclear, two_readings
 from fedcli.grammar.sentences import names, population, predicate, said
 from fedcli.grammar.syntax import Logic, Question, Term, Test, Trait
@@ -38,7 +38,7 @@ def count(draft: Draft, question: Question) -> Data:
         records = draft.records(options[0])
         if cohort["entry"] == records and cohort["where"]:
             records = draft.declare(f"counted_{records}", cohort | {"pick": "all"})
-        draft.choose("The codes are standard concepts, and a person counts under each that they have.")
+        draft.choose("The codes are standard concepts. Persons are counted, once under each code that they have.")
         analyses.append({"kind": "top", "name": "codes", "of": records, "anywhere": True, "limit": 200})  # type: ignore[dict-item]
     return {"cohort": cohort, "analyses": analyses}
 
@@ -46,7 +46,7 @@ def count(draft: Draft, question: Question) -> Data:
 def records(draft: Draft, question: Question) -> Data:
     """Visits, prescriptions or episodes of an illness, of which a person may have many."""
     terms = one_outcome(question.asked)
-    if all(term.first or term.new or term.table == "death" for term in terms):
+    if "code" in question.by or all(term.first or term.new or term.table == "death" for term in terms):
         return count(draft, replace(question, asked=[with_terms(question.asked[0], when="ever")], tense="past"))
     if question.tense != "past" and any(term.course == "taken" and not term.counted for term in terms):
         return count(draft, replace(question, people=question.people + question.asked, asked=[]))
@@ -87,6 +87,9 @@ def share(draft: Draft, question: Question) -> Data:
         raise two_readings(f"the {min(over_time - {'age'})} of one record", "each in turn")
     asked = {"name": " and ".join(predicate(test, frame.present) for test in sorted(frame.asked, key=said))[:1000]}
     if frame.present:
+        done = [term for term in affirmed(*frame.people) if term.table == "procedure" and not term.dates]
+        if done and any(term.course == "acute" and not term.dates for term in affirmed(*question.asked)) and not question.period:
+            raise two_readings(f"soon after {names(done)}", "lately", f"{{}} within 30 days after {names(done)}", "{} in the past 90 days")
         cohort = cohort_of(draft, frame, frame.people)
         outcome = draft.cohort(cohort["entry"], frame.asked)
     else:

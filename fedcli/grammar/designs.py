@@ -16,13 +16,14 @@ from fedcli.grammar.logic import (
     has_trait,
     is_op,
     operands,
+    overlap,
     terms_in,
     with_terms,
 )
 from fedcli.grammar.pieces import Unclear, two_readings
 from fedcli.grammar.risks import incidence, risk
 from fedcli.grammar.sentences import names, said
-from fedcli.grammar.syntax import Question, Term, Trait
+from fedcli.grammar.syntax import Question, Term, Test, Tie, Trait
 from fedcli.grammar.top_lists import top
 from specs.language.model import CALENDAR
 
@@ -30,12 +31,14 @@ _DESIGNS = {
     "count": count, "records": records, "share": share, "prevalence": share, "incidence": incidence, "risk": risk,
     "compare": comparison, "top": top, "mean": mean, "table": table,
 }  # fmt: skip
+_OF_STAYS = ("readmission", "in_hospital")
 _STANDARDS = ("europe2013", "us2000", "who2000")
 _OF_COMPARISONS = {"on_treatment": "on treatment", "intention_to_treat": "intention to treat", "matched": "matched"}
 
 
 def design_of(draft: Draft, question: Question) -> Data:
-    question = _with_kind(_with_windows(_with_states(question)))
+    named = _named(question.people + question.asked + [*question.groups], question.window)
+    question = _with_kind(_with_windows(_with_overlap(_with_states(question))))
     question = _with_people(draft, question)
     _check_fit(question)
     spec = _DESIGNS[question.kind](draft, question)
@@ -45,8 +48,32 @@ def design_of(draft: Draft, question: Question) -> Data:
         spec["analyses"][0]["standardise"] = standard
     if "scale" in question.options:
         draft.choose("Rates are given per 1,000 person-years, and shares in percent.")
-    period = {"period": draft.period.period()} if draft.period else {}
-    return spec | period | {"by": _strata(draft, question, spec)}
+    if "extreme" in question.options:
+        draft.choose("There is no smallest or largest value, since each is one patient's.")
+    spec |= {"by": _strata(draft, question, spec)} | ({"period": draft.period.period()} if draft.period else {})
+    if lost := [term for term in named if not (term.meaning.members or overlap([term], draft.used))]:
+        raise Unclear(f"Could not place {lost[0].meaning.name} in this study.", "Say how it bears on the rest.")
+    return spec
+
+
+def _named(tests: list[Test], tie: Tie | None = None) -> list[Term]:
+    """Every term, however deep. A design that has no use for one must refuse, and not pass over it."""
+    terms = terms_in(*tests, *filter(None, [tie and tie.anchor]))
+    inner = [_named(list(filter(None, [term.including, term.replaces])), term.tie) for term in terms]
+    return terms + [term for some in inner for term in some]
+
+
+def _with_overlap(question: Question) -> Question:
+    """Two drugs are taken "at the same time" if either is supplied during a course of the other."""
+    if "together" not in question.options or timing.is_present(question):
+        return question
+    drugs = [test for test in question.people + question.asked if {term.course for term in alternatives(test)} == {"taken"}]
+    if len(drugs) != 2 or any(term.tie or term.new for term in terms_in(*drugs)):
+        raise Unclear("Could not tell what happens at the same time.", "Write 'X while on Y', or 'X within 7 days of Y'.")
+    dates = next((term.dates for term in terms_in(*drugs) if term.dates), None)
+    during = [with_terms(one, when="ever", dates=dates, tie=Tie("while", anchor=with_terms(other, dates=None))) for one, other in (drugs, drugs[::-1])]
+    people = [with_terms(test, when="lifetime") if test in drugs else test for test in question.people if test != drugs[1]]
+    return replace(question, people=people, asked=[test for test in question.asked if test not in drugs] + [combine("any", during)])
 
 
 def _with_states(question: Question) -> Question:
@@ -85,21 +112,22 @@ def _with_windows(question: Question) -> Question:
 def _with_kind(question: Question) -> Question:
     """With a window after an event, a count, a share or a rate is a risk."""
     kind, cases = question.kind, alternatives(question.asked[0]) if len(question.asked) == 1 else []
-    if question.measure == "adherent":
-        return replace(question, measure="adherence")
     if not cases or kind in ("compare", "top", "mean"):
         return replace(question, kind="share" if kind == "rate" else kind)
     case, tie = cases[0], cases[0].tie
     windowed = tie and tie.days and tie.how != "before" and case.times == 1 and not isinstance(tie.anchor, Trait)
-    if case.change == "readmission" or (windowed and "pace" not in question.options) or (case.change and kind == "rate"):
+    if case.change in _OF_STAYS or (windowed and "pace" not in question.options) or (case.change and kind == "rate"):
         return replace(question, kind="risk")
+    episode = any(term.table == "visit" or term.course == "acute" for term in affirmed(*question.people))
+    if kind in ("rate", "incidence") and episode and not tie and case.table != "death":  # "AKI rate in sepsis"
+        return replace(question, kind="share", tense="past")
     if kind != "rate":
         return question
     if case.table == "death" and any(term.course == "acute" or term.table == "visit" or term.table == "procedure" for term in affirmed(*question.people, *filter(None, [tie and tie.anchor]))):
         return replace(question, kind="risk")
     if case.course == "lasting" and not (case.new or tie or case.when == "later"):
         ways = [f"{way} of {names(cases)}" for way in ("incidence", "prevalence")]
-        raise two_readings(*ways, *(f"RATE {way}" for way in ("incidence", "prevalence")))
+        raise two_readings(*ways, *([(r"\brates?\b", way)] for way in ("incidence", "prevalence")))
     care = case.table in ("drug", "procedure", "measurement")
     return replace(question, kind="share" if care and not tie else "incidence")
 
@@ -115,6 +143,10 @@ def _with_people(draft: Draft, question: Question) -> Question:
         people.append(combine("any", question.groups))
     either = {Trait("sex", "female"), Trait("sex", "male")}
     people = [test for test in people if terms_in(test) or has_trait("age", test) or set(operands(test, "any")) != either]
+    ties = [term.tie for term in terms_in(*asked) if term.tie] + list(filter(None, [question.window]))
+    if question.kind == "risk" and "year" in question.by and any((tie.days or 0) > 366 for tie in ties):
+        ways = ("by year of follow-up", "by year of diagnosis")
+        raise two_readings(*ways, *([(r"\b((by|per|each) (calendar )?year|annually|yearly)\b", way)] for way in ways))
     by = ["year" if name == "onset" else name for name in question.by]
     if "onset" in question.by and question.kind == "count":
         about = [test for test in asked or people if terms_in(test)]
@@ -132,15 +164,15 @@ def _check_fit(question: Question) -> None:
     kind = question.kind
     if kind != "compare" and (design := sorted(question.options & set(_OF_COMPARISONS))):
         raise Unclear(f"Could not place '{_OF_COMPARISONS[design[0]]}' outside a comparison.", "Write 'while taking X'.")
-    for name, kinds in (("code", ("count",)), ("follow_up", ("risk",))):
+    for name, kinds in (("code", ("count", "records")), ("follow_up", ("risk",))):
         if name in question.by and kind not in kinds:
             raise Unclear(f"Could not place the breakdown by {name.replace('_', '-')} here.", f"It goes with a {kinds[0]}.")
     if kind == "top" and (over_time := {"age", *CALENDAR}.intersection(question.by)):
         raise Unclear(f"Could not place 'by {min(over_time)}' in a list.", "Ask about one at a time.")
     if question.window and kind not in ("top", "mean", "table", "risk", "compare"):
         raise Unclear("Could not tell which event the time window applies to.", "Write 'had X within 90 days of Y'.")
-    if any(term.change == "readmission" for term in terms_in(*question.people, *question.asked[kind == "risk" :])):
-        raise Unclear("A readmission can only be what is asked.", "Write '30-day readmission rate for X'.")
+    if any(term.change in _OF_STAYS for term in terms_in(*question.people, *question.asked[kind == "risk" :])):
+        raise Unclear("A readmission, or a death in hospital, can only be what is asked.", "Write '30-day readmission rate for X'.")
 
 
 def _strata(draft: Draft, question: Question, spec: Data) -> list[str | Data]:
@@ -150,8 +182,7 @@ def _strata(draft: Draft, question: Question, spec: Data) -> list[str | Data]:
         strata = [one for one in strata if one != "age"] + [{"age": list(range(step, 101, step))}]
     if question.groups and question.kind != "compare":
         if not (draft.present or spec["analyses"][0]["kind"] in ("risk", "survival") or not terms_in(*question.groups)):
-            ways = [f"{{}}, in patients with {said(test)}" for test in question.groups]
-            raise Unclear("Could not tell on which day people join each group.", "Ask about each group in turn.", *ways[:0])
+            raise Unclear("Could not tell on which day people join each group.", "Ask about each group in turn.")
         tests = [timing.on_a_day(test, "now" if draft.present else "event") for test in question.groups]
         both = [combine("all", tests)] * (bool(terms_in(*tests)) and not any(is_op(test, "not") for test in tests))
         strata.append({"name": "group", "groups": {said(test)[:100]: draft.criterion(test) for test in both + tests}})

@@ -21,7 +21,7 @@ chronic_kidney_disease copd asthma cancer depression dementia statins antihypert
 
 
 def mean(draft: Draft, question: Question) -> Data:
-    measures = {"age": _age, "treatment": _course, "stay": _stay, "adherence": _adherence, "wait": _wait, "each": _each}
+    measures = {"age": _age, "treatment": _course, "stay": _stay, "adherence": _adherence, "wait": _wait, "each": _each, "observed": _observed}
     cohort, analyses = measures.get(question.measure, _results)(draft, question)
     return {"cohort": cohort, "analyses": [{"kind": "distribution"} | analysis for analysis in analyses]}
 
@@ -135,6 +135,18 @@ def _wait(draft: Draft, question: Question) -> Measured:
     draft.choose("Only those who reach the event count, so longer records give longer times; a risk allows for the rest.")
     days = draft.variable("wait", {"take": "days_to_first", "name": f"days to {names(ends)}"} | window)
     return cohort, [{"variable": days, "limits": [0, tie.days or 3650]}]
+
+
+def _observed(draft: Draft, question: Question) -> Measured:
+    """The days of observation before or after a first event, or else in a person's first period."""
+    tie = question.window or Tie("after")
+    if tie.days or tie.how not in ("before", "after") or (question.period and not terms_in(*question.people)):
+        raise Unclear("Could not tell which time of observation is meant.", "Write 'observation time before X'.")
+    if question.window or terms_in(*question.people):
+        cohort = followed(draft, *exposure_of(question, tie), question.period)
+    else:
+        cohort = draft.cohort(EVERYONE, question.people) | {"name": f"{population(question.people, False)}, from their first observed day"}
+    return cohort, [{"variable": f"observed_{tie.how}", "limits": [0, 40 * _YEAR]}]
 
 
 def _each(draft: Draft, question: Question) -> Measured:

@@ -24,6 +24,7 @@ class Draft:
         self.events: Data = {}
         self.variables: Data = {}
         self.choices: list[str] = []
+        self.used: list[Term] = []
         self.present = False  # the cohort is of today's patients
         self.period: Dates | None = None  # of the study
 
@@ -121,6 +122,7 @@ class Draft:
 
     def _table(self, term: Term) -> str:
         meaning = term.meaning
+        self.used.append(term)
         if meaning.concepts is None:
             return self.declare(meaning.key, {"table": list(meaning.tables)})
         if meaning.origin:

@@ -31,7 +31,8 @@ def frame_of(question: Question) -> Frame:
     if not asked and not present:
         happened = [test for test in people if affirmed(test) and not all(map(is_state, terms_in(test)))]
         events = [test for test in people if any(term.course in ("acute", "landmark", "done") for term in affirmed(test))]
-        asked = [test for test in happened if not _is_prior(test)] or events[-1:] or [one for one in people if terms_in(one)]
+        later = [test for test in happened if any(term.when == "later" for term in terms_in(test))]
+        asked = later or [test for test in happened if not _is_prior(test)] or events[-1:] or [one for one in people if terms_in(one)]
         people = [test for test in people if test not in asked]
     if question.period:
         dated = asked if terms_in(*asked) else people
@@ -118,8 +119,8 @@ def _ordered(term: Term, people: list[Test]) -> Term:
     during = len(acute) == 1 and acute[0][0].table == "visit"
     if acute and term.table == "death" and not term.dates:
         raise two_readings("soon after it", "at any time", "{} within 30 days", "{} at any time")
-    if len(acute) == 1 and (term.table in (*GIVEN, "visit") or (during and term.course == "acute")) and acute[0][0].table != term.table:
-        return replace(term, tie=Tie("while" if during else "after", None if during else timing.CARE_DAYS, combine("any", acute[0])))
+    if len(acute) == 1 and (term.table in (*GIVEN, "visit") or term.course == "acute") and not (during and term.table == "visit"):
+        return replace(term, tie=Tie("while" if during else "with", None if during else timing.CARE_DAYS, combine("any", acute[0])))
     if len(started) == 1 and (term.course != "lasting" or term.new) and term.table != "death":
         return replace(term, tie=Tie("after", anchor=combine("any", started[0])))
     return replace(term, new=True) if term.when == "later" and term.course == "lasting" else term

@@ -28,7 +28,7 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
         pieces = fold(pieces, "(between|(?<=ask)) term people?", _pair)
     pieces = fold(pieces, "only? (not|without|excluding)? (prep|from)? site (link+ prep? site)* only?", lambda found: _sites(found, question))
     pieces = fold(pieces, "only fact | fact only", lambda found: [one for one in found if one.kind == "fact"])
-    pieces = fold(pieces, "ask amount (?=ask|category|noun|term) | amount ask", lambda found: _limit(found, question))
+    pieces = fold(pieces, "ask amount (?=ask|category|noun|term) | amount (ask|(?=category))", lambda found: _limit(found, question) if "top" in Match(pieces).all("ask") else None)
     pieces = fold(pieces, "(ask|measure) (link+ ask)+", lambda found: [one for one in found if one.kind != "link"])
     asks = set(Match(pieces).all("ask"))
     kept: list[Piece] = []
@@ -40,6 +40,9 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
             continue
         else:
             kept.append(piece)
+    if "extreme" in asks and "mean" not in asks:
+        raise Unclear("A smallest or largest value is one patient's, and sites return only aggregates.", "", [(r"\b(min|max|\w+est)\b", "median")])
+    question.options |= asks & {"extreme"}
     if {"trend", "season"} & asks and not set(question.by) & set(CALENDAR):
         question.by.append("month" if "season" in asks else "year")
     return fold(kept, "open (ask|stop)* close", lambda found: []), asks
@@ -122,7 +125,7 @@ def _sites(found: Match, question: Question) -> list[Piece]:
 
 def _limit(found: Match, question: Question) -> list[Piece] | None:
     number, unit = found.one("amount")
-    if found.one("ask") != "top" or unit or number % 1:
+    if found.one("ask", "top") != "top" or unit or number % 1:
         return None
     question.limit = int(number)
     return [piece for piece in found if piece.kind == "ask"]
@@ -139,6 +142,10 @@ def kind_of(asks: set[str], question: Question, found: list[Clause]) -> str:
     treatments = question.groups and all(term.table in TREATMENT for term in terms_in(*question.groups))
     outcome = any(one.zone != "among" or one.opening.all("prep") == ["for"] for one in found if one.terms and not one.subject)
     if treatments and not asks & {"count", "share", "mean", "prevalence"} and not question.measure and (outcome or "compare" in asks):
+        first = next((one for one in found if one.terms), None)
+        if not asks and first and first.terms[0].course == "lasting" and first.zone == "head":
+            name, span = first.piece.text, first.piece.span
+            raise two_readings(f"the risk of {name}", f"patients with {name}", [(span, f"patients with {name}")], [(span, f"risk of {name}")])
         return "compare"
     if question.listed and "top" not in asks and (asks - {"trend"}):
         raise Unclear("Could not tell which drugs, conditions or procedures are meant.", "Name one, or ask for the most common.")

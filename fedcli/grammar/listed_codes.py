@@ -11,7 +11,7 @@ _SYSTEM = r"icd[- ]?(?:9|10)(?:[- ]?(?:cm|pcs))?|cpt[- ]?4?|hcpcs|loinc|ndc"
 _CODE = r"(?=[a-z]?\d\w)[a-z\d]+(?:\.[a-z\d]+)?\*?(?![\w.]\w)"
 _ITEM = rf"{_CODE}(?:(?:-| - |–| to | through ){_CODE})*"
 _LIST = rf"{_ITEM}(?:(?:,? or |, ?){_ITEM})*"
-_GROUP = rf"(?:the )?({_SYSTEM})( procedure)?(?: diagnosis)?(?: codes?)? (?:\(({_LIST})\)|({_LIST}))(?: codes?)?"
+_GROUP = rf"(?:the )?(?:({_SYSTEM})( procedure)?(?: diagnosis)?(?: codes?)? |(?=[a-z]\d\d\.\d))(?:\(({_LIST})\)|({_LIST}))(?: codes?)?"
 _DEFINED = r"(?:,? (?:as |when )?(?:using|according to|(?:identified|defined|indicated) by|coded as))"
 # After a name, "and" lists more codes for it; without one, it would ask for both.
 LISTED = re.compile(rf"(?P<defined>{_DEFINED} )?\b(?P<codes>{_GROUP}(?(defined)(?: (?:and|or) {_GROUP})*))")
@@ -33,7 +33,7 @@ def coded(text: str, name: str = "") -> Meaning:
 
 
 def _vocabulary(system: str, procedure: bool, code: str) -> str:
-    system = re.sub("[- ]", "", system).upper()
+    system = re.sub("[- ]", "", system).upper() or "ICD10"  # no other system has codes such as E11.9
     if system.startswith("ICD9"):
         return "ICD9Proc" if procedure or re.match(r"\d\d\.", code) else "ICD9CM"
     if system.startswith("ICD10"):

@@ -9,7 +9,7 @@ from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unp
 from fedcli.grammar.quantities import least_of, repeated, unit_of
 from fedcli.grammar.sentences import said
 from fedcli.grammar.syntax import Logic, Term, Test, Trait
-from fedcli.grammar.terms import defined, in_library
+from fedcli.grammar.terms import ANY_VISIT, defined, in_library
 
 # A label says no more than the result that follows it: "severe renal impairment (eGFR < 30)".
 _DEGREES = "severe|moderate|significant|adequate|normal|abnormal|impaired|poor|poorly|controlled|uncontrolled|clinically"
@@ -23,6 +23,13 @@ _LABELS = {
     "potassium|sodium|calcium|glucose|triglycerides": r"hyp(o|er)\w+a?emia",
     "lvef": "left|ventricular|systolic|lv",
 }
+_EVENTS = {
+    "discharge": ("inpatient_visit", "stop"),
+    "readmission": ("inpatient_visit", "readmission"),
+    "revisit": ("emergency_visit", "readmission"),
+    "hospital_death": ("death", "in_hospital"),
+}
+_ADDING = ("include", "indicating", "showing", "with", "along with", "together with")
 _LIST = "term (link+ term)*"
 
 
@@ -30,17 +37,42 @@ def with_events(pieces: list[Piece]) -> list[Piece]:
     """Before the numbers: "died" is a verb and a term, and a gloss says a name twice."""
     pieces = fold(pieces, "event", _event)
     pieces = fold(pieces, "(term|unknown) open (term|unknown) close", _gloss)
+    pieces = fold(pieces, "(?<=term) onward (?=term)", lambda found: found.make("link", "and") if found[0].text == "+" else None)
     return fold(pieces, "term slash term", _slash)
 
 
 def _event(found: Match) -> list[Piece]:
     key, word = found[0].value, found[0].text
-    change = {"discharge": "stop", "readmission": "readmission"}.get(key, "")
-    term = Term(defined("inpatient_visit" if change else key), change=change, span=found[0].span)
-    if re.search(r"ion|admits?\b|charges?\b|death|mortality|dying", word):
-        return found.make("term", replace(term, counted="rate" * (word == "mortality")))
+    name, change = _EVENTS.get(key, (key, ""))
+    term = Term(defined(name), change=change, span=found[0].span)
+    if re.search(r"ion|admits?\b|charges?\b|death|[ta]ality|dying|stay|visits?\b|backs?$|returns?$", word):
+        return found.make("term", replace(term, counted="rate" * word.endswith("ality")))
     tense = "present" if word in ("die", "dies") else "past" * bool(re.match("died|passed|visit|went|came|att|ret", word))
     return found.make("verb", f"any ever {tense}") + found.make("term", term)
+
+
+def _seen(found: Match) -> list[Piece]:
+    """People who were "seen in 2022" had a visit then. With no time, it says nothing."""
+    if not (found.all("dates") or found.all("window")):
+        return []
+    seen = Match(found[:1])
+    return [*seen.make("verb", "any ever"), *seen.make("term", Term(defined(ANY_VISIT), span=found[0].span)), *found[1:]]
+
+
+def _naive(found: Match) -> list[Piece]:
+    return [replace(found[1], kind="not", text="never"), found[0]]
+
+
+def _progression(found: Match) -> list[Piece] | None:
+    if any(term.table != "condition" for term in terms_in(*found.all("term"))):
+        return None
+    first, then = (piece for piece in found if piece.kind == "term")
+    return [first, replace(first, kind="people", value=""), replace(found[-2], kind="verb", value="any later present"), then]
+
+
+def _passive(found: Match) -> list[Piece]:
+    """ "Before insulin was started" is "before starting insulin"."""
+    return [found[0], *(piece for piece in found[1:] if piece.kind != "aux" and piece.kind != "term"), *(one for one in found if one.kind == "term")]
 
 
 def _gloss(found: Match) -> list[Piece] | None:
@@ -63,17 +95,27 @@ def _slash(found: Match) -> list[Piece] | None:
 
 
 def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
+    persons = any(piece.kind in ("people", "fact") for piece in pieces) or _any_persons(Match(pieces).all("term"))
+    pieces = fold(pieces, "seen (dates|window)?" if persons else "seen", _seen)
+    pieces = fold(pieces, "(including|verb) (?=ask|strata)", lambda found: [] if found[0].text in _ADDING else None)
+    pieces = fold(pieces, "to (?=people|fact)", lambda found: found.make("among"))
+    if "adherence" in Match(pieces).all("measure"):
+        pieces = fold(pieces, "to", lambda found: found.make("verb", "treatment now"))
+    pieces = fold(pieces, "open (mark|strata|dates|ask|option|link)+ close", lambda found: found[1:-1])
     pieces = fold(pieces, "term (noun|category)+", _with_nouns)
+    pieces = fold(fold(pieces, "term naive", _naive), "progression? term to term", lambda found: _progression(found) if "wait" not in Match(pieces).all("measure") else None)
+    pieces = fold(pieces, "(tied|measure) term aux mark? verb (?!term|mark|pair|open)", _passive)
+    pieces = fold(pieces, "reasons (?=term)", lambda found: found.make("category", "condition") + found.make("among") if _is_visit(pieces[pieces.index(found[0]) + 1].value) else None)
     pieces = fold(pieces, "term people | people prep", _users)
     pieces = fold(pieces, "limit (mark* term | noun (prep|mark) term)", _repeats)
     pieces = fold(pieces, "mark? (term|unknown) people? (open|link? defined|stop|verb)+ term (link+ term)* close?", lambda found: _label(found, shares))
-    pieces = fold(pieces, f"(term link+)* term (prep|verb|including) mark? {_LIST} (?!people|fact)", _reason)
+    pieces = fold(pieces, f"(term link+)* term dates? (prep|verb|including|aux|who aux) mark? {_LIST} (?!people|fact)", _reason)
     pieces = fold(pieces, "term term", _adjacent)
     pieces = fold(pieces, "term open like (term|unknown|link|stop)+ close", _examples)
     pieces = fold(pieces, "verb link without (term|unknown)", lambda found: [] if found.one("link") == "or" else None)
     pieces = fold(pieces, "category like", lambda found: [replace(found[0], kind="pair", value="any")])
     pieces = fold(pieces, "open term (link term)+ close", _bracketed)
-    return fold(pieces, "fact ((link|slash|versus)+ fact)+", _facts)
+    return fold(pieces, "fact ((link|slash|versus)+ prep? fact)+", _facts)
 
 
 def _bracketed(found: Match) -> list[Piece]:
@@ -108,7 +150,8 @@ def _told(term: Term, when: str) -> Term:
     if when in ("records", "cases"):
         return replace(term, counted=when)
     if when in ("new", "first", "latest"):
-        return replace(term, **{when: True})  # type: ignore[arg-type]
+        starts = when == "new" or (when == "first" and term.course == "taken")
+        return replace(term, new=term.new or starts, first=term.first or (when == "first" and not starts), latest=term.latest or when == "latest")
     if when in ("stop", "switch"):
         return replace(term, change=when, when="ever")
     return replace(term, when=when) if term.when == "state" or when in ("prior", "lifetime") else term
@@ -174,11 +217,12 @@ def _is_visit(test: Test) -> bool:
 
 def _reason(found: Match) -> list[Piece] | None:
     """A visit for something is one during which it was recorded."""
-    at = next(n for n, piece in enumerate(found) if piece.kind not in ("term", "link"))
+    at = next(n for n, piece in enumerate(found) if piece.kind not in ("term", "link", "dates", "who"))
     visits, after = [one.value for one in found[:at] if one.kind == "term"], found[at + 1 :]
     visits = [operand.parts[0] if is_op(operand, "not") and isinstance(operand, Logic) else operand for operand in visits]
     reasons = [one for one in after if one.kind == "term"]
     linked = found[at].kind == "including" or found[at].value == "for" or found[at].text in ("with", "w", "w /")
+    linked = linked or (found[at].kind == "aux" and found[0].text.endswith("s"))  # "admissions had", but not "the admitted had"
     while reasons and not all(one.table in ("condition", "procedure") and one.counted != "persons" for one in terms_in(reasons[-1].value)):
         reasons.pop()
     if not (linked and reasons and all(map(_is_visit, visits))):
@@ -186,8 +230,8 @@ def _reason(found: Match) -> list[Piece] | None:
     if set(Match(after[: after.index(reasons[-1])]).all("link")) - {"or", ","}:
         reasons = reasons[:1]
     including = combine("any", [with_terms(one.value, counted="") for one in reasons])
-    done = [replace(one, value=with_terms(one.value, including=including)) if one.kind == "term" else one for one in found[:at]]
-    return [*done[:-1], replace(done[-1], span=(done[-1].span[0], reasons[-1].span[1])), *after[after.index(reasons[-1]) + 1 :]]
+    done = [replace(one, value=with_terms(one.value, including=including)) if one.kind == "term" else one for one in found[:at] if one.kind != "who"]
+    return [*done, *after[after.index(reasons[-1]) + 1 :]]
 
 
 def _adjacent(found: Match) -> list[Piece] | None:
@@ -197,6 +241,9 @@ def _adjacent(found: Match) -> list[Piece] | None:
         return found[:1]
     if _is_visit(visit) and isinstance(reason, Term) and reason.table in ("condition", "procedure") and reason.counted != "persons":
         return found.make("term", replace(visit, including=reason))
+    figure = isinstance(reason, Term) and (reason.counted == "rate" or reason.change == "readmission" or (reason.table == "measurement" and not reason.result))
+    if figure and all(term.table in ("condition", "procedure") for term in terms_in(visit)):  # "a1c t2dm"
+        return [found[0], replace(found[1], kind="among", value=""), found[1]]
     return None
 
 
@@ -265,6 +312,10 @@ def _list(found: Match, excludes: bool) -> list[Piece] | None:
         return [one for item in items for one in (replace(item, kind="link", value=","), item)][1:]  # "gout, warfarin"
     whole = joined([replace(item, value=test) for item, test in zip(items, tests, strict=True)], links, found.one("pair"))
     return [replace(found.make("term", whole)[0], text="both " * (found.one("pair") == "and") + found.make("")[0].text)]
+
+
+def _any_persons(tests: list[Test]) -> bool:
+    return any(term.counted == "persons" for term in terms_in(*tests))
 
 
 def _are_persons(tests: list[Test]) -> bool:

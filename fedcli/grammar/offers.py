@@ -63,11 +63,9 @@ def _reworded(text: str, error: NotUnderstood) -> list[str]:
 
 def _applied(text: str, rewording: Rewording) -> str:
     if isinstance(rewording, str):
-        if rewording.startswith("RATE "):
-            return re.sub(r"\brates?\b", rewording.removeprefix("RATE "), text, flags=re.IGNORECASE)
         return rewording.replace("{}", text.rstrip("?. "))
-    for (start, end), words in sorted(rewording, reverse=True):
-        text = text[:start] + words + text[end:]
+    for at, words in sorted(rewording, reverse=True):
+        text = re.sub(at, words, text, flags=re.IGNORECASE) if isinstance(at, str) else text[: at[0]] + words + text[at[1] :]
     return text
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from specs.errors import NotUnderstood
 
 Span = tuple[int, int]  # of characters in the question
-Edit = tuple[Span, str]
+Edit = tuple[Span | str, str]  # a place, or a regular expression that finds it, and its new words
 Rewording = str | Sequence[Edit]  # a whole question, in which {} is the one asked; or changes to the one asked
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fedcli.grammar.dates import DAYS
+from fedcli.grammar.draft import one_age
 from fedcli.grammar.lexicon import sense
 from fedcli.grammar.logic import combine, negate, terms_in
 from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unplaced
@@ -25,9 +26,9 @@ def with_quantities(pieces: list[Piece]) -> list[Piece]:
     pieces = fold(pieces, "mark term", _out_of_range)
     pieces = fold(pieces, "age (stop|aux|prep)* (limit|amount) (link+ limit)? | within? (limit|amount) age", _marked_age)
     pieces = fold(pieces, ". (limit|amount) (term (people|trait)?)? | ^ (limit|amount) term?", _age)
-    pieces = fold(pieces, "fact link (limit|amount)", lambda found: _marked_age(Match(found[2:])) and [*found[:2], *_marked_age(Match(found[2:]))])
+    pieces = fold(pieces, "(?<=fact link) (limit|amount)", _marked_age)
     pieces = fold(pieces, "trait", _trait)
-    pieces = fold(pieces, "decade", _decade)
+    pieces = fold(fold(pieces, "decade", _decade), "fact people? fact (?=link|versus) | (?<=link|versus) fact people? fact", _one_age)
     return fold(pieces, "amount", lambda found: found.make("span", found[0].value) if found[0].value.unit in DAYS else None)
 
 
@@ -38,6 +39,8 @@ def _amount(found: Match) -> list[Piece] | None:
         if unit not in ("", "y", "m") or years % 1 or years > _OLDEST or found.all("lab"):
             raise unplaced(found.make("")[0], f"Give ages in whole years, up to {_OLDEST}.")
         return found.make("amount", Amount(years, "age"))
+    if unit == "h" and not number % 24:
+        number, unit = number / 24, "d"
     times = "times" if found.all("times") or found.all("repeat") else ""
     return found.make("amount", Amount(number, found.one("normal") or found.one("lab") or unit or times))
 
@@ -154,6 +157,13 @@ def _trait(found: Match) -> list[Piece]:
     return found.make("fact", combine("all", facts))
 
 
+def _one_age(found: Match) -> list[Piece] | None:
+    """ "Children under 10" is one side of an "or"."""
+    word, age = found.all("fact")
+    both = isinstance(word, Trait) and isinstance(age, Trait) and word.word and word.key == age.key == "age"
+    return found.make("fact", one_age([word, age])[0]) if both else None
+
+
 def _decade(found: Match) -> list[Piece]:
     return found.make("fact", Trait("age", {"ge": int(found[0].value), "le": int(found[0].value) + 9}))
 
@@ -169,7 +179,8 @@ def repeated(test: Test, piece: Piece) -> Test:
         what, other = ("prescriptions", "different drugs") if test.table == "drug" else ("diagnoses", "episodes")
         edit = [(test.span, f"{what} of {test.meaning.name}")]
         raise two_readings(f"so many {other}", f"so many {what}", edit)
-    return negate(replace(test, times=least)) if fewer else replace(test, times=least)
+    test = replace(test, times=least, when="ever" if (test.when, test.counted) == ("state", "records") else test.when)
+    return negate(test) if fewer else test
 
 
 def least_of(piece: Piece) -> tuple[int, bool]:

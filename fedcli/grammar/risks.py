@@ -9,11 +9,11 @@ from fedcli.grammar.draft import WASHOUT_DAYS, Data, Draft
 from fedcli.grammar.logic import affirmed, alternatives, combine, negate, overlap, terms_in, with_terms
 from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.sentences import names, population, predicate
+from fedcli.grammar.stays import hospital_death, readmission
 from fedcli.grammar.syntax import Dates, Question, Term, Test, Tie
 from fedcli.grammar.terms import DEATH, defined
 
 _CURVE_DAYS = 1826
-_READMISSION_DAYS = 30
 
 
 def risk(draft: Draft, question: Question) -> Data:
@@ -22,7 +22,9 @@ def risk(draft: Draft, question: Question) -> Data:
     if tie.how not in ("after", "within", "while"):
         raise Unclear("A risk looks ahead of an event.", "Ask 'What proportion had X before Y?'")
     if cases[0].change == "readmission":
-        return _readmission(draft, question, cases[0], tie)
+        return readmission(draft, question, cases[0], tie)
+    if cases[0].change == "in_hospital":
+        return hospital_death(draft, question, cases[0], tie)
     cases = [replace(term, tie=None) for term in cases]
     started = cases[0].replaces or (cases[0].change and combine("any", [Term(term.meaning) for term in cases]))
     exposure, tests = exposure_of(question, replace(tie, anchor=tie.anchor or started or None))
@@ -51,38 +53,6 @@ def _horizon(draft: Draft, exposure: list[Term], cases: list[Term]) -> int:
     days = 365 if exposure[0].course in ("taken", "done") else _CURVE_DAYS
     draft.choose(f"The question gives no window, so the curve runs for {spoken(days)}; add 'within 90 days' for another.")
     return days
-
-
-def _readmission(draft: Draft, question: Question, again: Term, tie: Tie) -> Data:
-    stay = Term(again.meaning, change="stop")
-    anchored = [*question.people, *([tie.anchor] if tie.anchor else [])]
-    named = [term for term in affirmed(*anchored) if term.table == "visit" and term.including]
-    if again.including and not named:  # "readmission for heart failure" names the first stay
-        stay, again = replace(stay, including=again.including), replace(again, including=None)
-    reasons = [tie.anchor] if tie.anchor and not named and terms_in(tie.anchor)[0].table != "visit" else named or anchored
-    [stay] = [stay] if stay.including else timing.pointed_at(Tie("after", anchor=stay), list(reasons))
-    used = [stay, *terms_in(*filter(None, [stay.including]))]
-    tests = [test for test in anchored if not (alternatives(test) and overlap(alternatives(test), used))]
-    stays = draft.declare("stay", {"of": draft.records([Term(stay.meaning)]), "episodes": {"gap": 0}, "name": "hospital stay"})
-
-    def stays_for(reason: Test | None) -> Data:
-        return {"of": stays, "where": [draft.criterion(with_terms(reason, days=(0, "end")))] if reason else []}
-
-    dates = stay.dates or question.period or again.dates
-    first = stays_for(stay.including) | {"pick": "first", "shift": {"start": "end"}}
-    first["where"] += [dates.criterion()] if dates else []
-    draft.choose(
-        "Each person counts once, from the end of their first such stay, if they left it alive. A stay is for whatever "
-        "was recorded during it. One that starts by the day after another ends is a transfer, and planned ones count."
-    )
-    people = [timing.on_a_day(test, "event") for test in tests]
-    cohort = draft.cohort(draft.declare("discharge", first), [*people, negate(Term(defined(DEATH), days=(None, 0)))])
-    what = f" for {names(terms_in(stay.including))}" if stay.including else ""
-    name = f"{population(people, False)} after a first hospital stay{what}{f' {dates.said}' if dates else ''}"
-    outcome = draft.declare("readmission", stays_for(again.including) | {"name": names([replace(again, tie=None, dates=None)])})
-    days = tie.days or _READMISSION_DAYS
-    analysis = {"kind": "risk" if days < 365 else "survival", "outcome": outcome, "days": [1, days]}
-    return {"cohort": cohort | {"name": name}, "analyses": [analysis]}
 
 
 def incidence(draft: Draft, question: Question) -> Data:

@@ -23,7 +23,7 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _CONTRACTED = re.compile(r"(do|does|did|have|has|had|is|are|was|were)n'?t")
-_GRADED = ("type", "stage", "hepatitis", "hep", "vitamin", "influenza", "group", "hemophilia", "grade", "class")
+_GRADED = ("type", "stage", "hepatitis", "hep", "vitamin", "influenza", "group", "hemophilia", "grade", "class", "ckd")
 _PERSONS = re.compile(r"(ics?|ives?|obese|pregnant|kers?|lactating|feeding|nursing|ised|ized|pausal|weight)$")
 _LONGEST = 9
 # A name at the sites may hold these beside its unknown words: "fracture of neck of femur", "first degree burn".
@@ -91,9 +91,7 @@ def _phrases(words: list[Piece], sites: dict[str, str], text: str, criteria: boo
                 or (phrase in sites and ("site", sites[phrase]))
                 or ((phrase in saved or in_library(phrase)) and ("name", ""))
             )
-            # In "under 20 or over 40", "or over" does not end the first age.
-            opens = size > 1 and size < len(words) and (words[size].kind == "num" or words[size].text in ("than", "age"))
-            if known and not (known[0] == "onward" and opens) and not (known[0] == "stratum" and last.kind == "num" and size > 2):
+            if known and not _runs_on(known[0], words[size - 1 : size + 1] if size > 1 else []):
                 break
             known = None
         [last] = found.make(*known or _literal(found[0], last))
@@ -101,10 +99,19 @@ def _phrases(words: list[Piece], sites: dict[str, str], text: str, criteria: boo
         words = words[size:]
 
 
+def _runs_on(kind: str, edge: list[Piece]) -> bool:
+    """Whether a phrase's last word opens what follows: "under 20 or | over 40", "a diagnosis | for each sex"."""
+    if len(edge) < 2:
+        return False
+    if kind == "onward":
+        return edge[1].kind == "num" or edge[1].text in ("than", "age")
+    return kind == "mark" and edge[0].text == "for" and phrases().get(edge[1].text, ("",))[0] in ("by", "people", "trait")
+
+
 def _literal(word: Piece, last: Piece) -> tuple[str, object]:
     if word.kind != "num":
         return "unknown" if word.kind == "word" else word.kind, word.value
-    if last.text in _GRADED:
+    if last.text in _GRADED and len(word.text) == 1:
         return "unknown", ""
     is_year = re.fullmatch(r"(19|2[01])\d\d", word.text) and (last.kind != "cmp" or last.text in ("over", "up to"))
     return "year" if is_year else "num", word.text.replace(",", "")

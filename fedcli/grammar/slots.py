@@ -31,7 +31,7 @@ class Reader:
         pieces = scan(text, self.vocabulary, self.sites, self.criteria)
         asks, events = set(Match(pieces).all("ask")), set(Match(pieces).all("event"))
         pieces = dates.with_breakdowns(dates.with_dates(with_events(pieces), self.today))
-        pieces = dates.with_windows(with_quantities(pieces), bool(asks & {*_FOLLOWING_UP} or events & {"death", "readmission"}))
+        pieces = dates.with_windows(with_quantities(pieces), bool(asks & {*_FOLLOWING_UP} or events & {"death", "readmission", "revisit"}))
         pieces = fold(pieces, "years", lambda found: found.make("dates", dates.calendar_years(found[0].value, self.today)))
         pieces = with_mentions(pieces, bool(asks & {"share", "prevalence"}))
         if unknown := next((piece for piece in pieces if piece.kind == "unknown"), None):
@@ -48,7 +48,7 @@ class Reader:
         found, ties = tied(found)
         ties += [(None, replace(word.value, span=word.span)) for word in loose if word.kind == "window"]
         question.kind = kind_of(asks, question, found) if whole or asks else ""
-        asked = _asked(question, found, pieces) if question.kind else []
+        asked = _asked(question, found, pieces, asks) if question.kind else []
         _check_rest(rest, question)
         _place_ties(question, ties, found, asked)
         _place_dates(question, found, asked, [word for word in loose if word.kind == "dates"])
@@ -79,17 +79,19 @@ def _excluded(left_out: list[Clause], found: list[Clause]) -> list[Test]:
     return [negate(combine("all", _tests(left_out)))]
 
 
-def _asked(question: Question, found: list[Clause], pieces: list[Piece]) -> list[Clause]:
+def _asked(question: Question, found: list[Clause], pieces: list[Piece], asks: set[str]) -> list[Clause]:
     """The clauses that say what is asked. The others describe the people."""
     main, head = ([one for one in found if one.zone == zone] for zone in ("main", "head"))
     thing = _thing(question, found, head, pieces)
     if "survival" in question.options:
         return []
     if question.kind in ("table", "mean", "top"):
-        wanted = question.kind != "table" and question.measure != "age" and not question.listed
+        wanted = question.kind != "table" and question.measure not in ("age", "observed") and not question.listed
         return thing or [one for one in main + head if one.terms][-1:] * bool(question.measure) if wanted else []
     if question.kind == "count":
-        people = not thing or any(term.course == "lasting" and term.counted != "records" and not term.new for term in thing[0].terms)
+        unsaid = [term for clause in thing[:1] for term in clause.terms if not (term.counted or term.new)]
+        people = not thing or "together" in question.options or any(term.course == "lasting" or term.result or (term.table == "condition" and not asks) for term in unsaid)
+        people = people or any(term.course == "lasting" and term.counted == "cases" and not term.new for term in thing[0].terms)
         question.kind = "count" if people else "records"
         return main if people else thing
     if thing and question.kind in _OF_A_THING:
@@ -117,7 +119,7 @@ def _thing(question: Question, found: list[Clause], head: list[Clause], pieces: 
     for clause in found:
         following = [piece.kind if piece.value != "of" else "of" for piece in pieces[pieces.index(clause.piece) + 1 :][:3]]
         following = following[len(clause.after) :]
-        if is_thing(clause) and following[:1] == ["ask"] and following[1:2] != ["of"] and clause.zone != "among":
+        if is_thing(clause) and following[:1] == ["ask"] and following[1:2] not in (["of"], ["people"]) and clause.zone != "among":
             rates.append(clause)
     if rates and any(one.link.strip(", ") for one in found[found.index(rates[0]) :][:2]):
         raise Unclear("This asks two questions at once.", "Ask each in turn.")
@@ -145,7 +147,7 @@ def _place_ties(question: Question, ties: list[tuple[Clause | None, Tie]], found
             targets = [host]
         elif host in asked and host and host.terms:
             run = next(run for run in statements(asked) if host in run)
-            if sum(bool(one.terms) for one in run) > 1 and not any(one.tie for one in run) and tie.how != "while":
+            if any(one.terms for one in run[: run.index(host)]) and not any(one.tie for one in run) and tie.how != "while":
                 raise two_readings(f"only {host.piece.text} {tie.how} it", "all of them")
             targets = [host]
         else:

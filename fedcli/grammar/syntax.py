@@ -49,7 +49,7 @@ class Threshold:
 class Tie:
     """Where a record lies beside another event. With no `anchor`, that event is named elsewhere in the question."""
 
-    how: str  # before, after, while, at; or within, if the words give no direction
+    how: str  # before, after, while, at; with: after, or on its day; within, if the words give no direction
     days: int | None = None
     anchor: "Test | None" = None
     tables: tuple[str, ...] = ()  # the kind of event that it points back at: "after surgery"

@@ -22,7 +22,7 @@ from specs.protocol.messages import Concept
 from specs.support.spelling import name_key
 
 MAX_SEARCHES = 40
-DEATH = "death"
+DEATH, ANY_VISIT = "death", "visit"
 _DOMAINS = ("Condition", "Drug", "Procedure", "Measurement", "Visit")
 _BY_ID = 'Use its full name, or its id in double quotes: "concept 201826".'
 _ASKED_AS = {"condition": "diagnosed with", "drug": "taking", "procedure": "underwent", "measurement": "tested for"}
@@ -186,7 +186,7 @@ def _saved(saved: Saved) -> Meaning:
 
 
 def defined(key: str) -> Meaning:
-    if key == DEATH:
+    if key in (DEATH, ANY_VISIT):
         return Meaning(key, key, (key,), None)
     known = definitions()[key]
     return Meaning(key, known.name, known.tables, known.concepts)

@@ -186,7 +186,7 @@ def with_tie(term: Term, tests: list[Test]) -> Term:
     if overlap([term], events) and not any(one.result or one.change for one in (term, *events)) and term.table == "condition":
         raise Unclear(f"Could not tell a new {said(term)} from a repeated record of the first.", "A recurrence needs a spec.")
     span, words = tie.days, f"{f'within {spoken(tie.days)} ' if tie.days else ''}{'before' if tie.how == 'before' else 'after'}"
-    same_day = term.table == "death" or is_response([term], events)
+    same_day = tie.how == "with" or term.table == "death" or is_response([term], events)
     days = (1, span) if tie.how == "before" else (span and -span, 0 if same_day else -1)
     once = not span or events[0].course in ("lasting", "taken")
     anchors = [replace(one, days=days, earliest=once and not (one.first or one.new), reaching=False) for one in events]

@@ -10,7 +10,7 @@ from fedcli.grammar.logic import affirmed, has_trait
 from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.risks import exposure_of, followed
 from fedcli.grammar.sentences import names
-from fedcli.grammar.syntax import Question, Term
+from fedcli.grammar.syntax import Question, Term, Tie
 from specs.support.limits import MAX_SETS
 
 _MOST_RANKED = MAX_SETS - 20  # each node takes an event set, and one more for dates or ages
@@ -21,10 +21,13 @@ def top(draft: Draft, question: Question) -> Data:
     tie, period = next((term.tie for term in things), question.window), question.period
     things, where, defining = [replace(term, tie=None) for term in things], [], affirmed(*question.people)
     tables = question.listed or things[0].meaning.tables
+    if not tie and "condition" not in tables and [term.course for term in defining].count("acute") == 1:
+        tie = Tie("with", timing.CARE_DAYS)  # "antibiotics for a UTI"
     if tie:
         exposure, tests = exposure_of(question, tie)
         cohort, defining, period = followed(draft, exposure, tests, period), defining + exposure, None
-        days = {"before": [tie.days and -tie.days, -1], "after": [1, tie.days], "within": [1, tie.days]}.get(tie.how)
+        after = [int("condition" in tables or exposure[0].table not in ("condition", "visit")), tie.days]
+        days = {"before": [tie.days and -tie.days, -1], "after": after, "within": after, "with": after}.get(tie.how)
         if not days and exposure[0].table != "visit":
             raise Unclear("Could not place that time in a list.", "Write 'in the 30 days before' or 'after'.")
         near: Data = {"days": days or [0, "end"]}

@@ -5,16 +5,22 @@
 empty:
   "": >-
     please, {can|could|would} you, {tell|give|show|get} {me|us}, tell, give, show, provide, calculate, compute, estimate,
-    determine, report, return, summarize, summarise, describe, display, i {want|need|would like} {to know|to see|},
+    determine, report, return, summarize, summarise, describe, display, {i|we|} {want|need|would like} {to know|to see|},
+    i'd like {to know|to see|}, {work|find|figure} out, look up, let me know, do you know, {can|could} {i|we} {get|see|have},
+    {give|show|report|present|provide|display|list} {it|them|these|that|results}, supply, present, break {it|that|this|them} out,
+    separately, exactly, whole, entire, feasibility {count|check|}, {following|these|summary} {statistics|stats}, stats,
+    {in|as} {percent|%|percentage terms}, appear, appears, occur, occurs, happen, happened, {is|are} {coded|found|noted},
+    ( any {code|codes} ), any code, in any {order|form}, regardless of {order|timing}, {is|are} {currently|} followed here,
+    at any stage, {including|with} {years|quarters|months} with no cases,
     is it possible to, {what|whats|which} {is|are|was|were|}, how {high|large|big} {is|was}, {is|are|were|was} there,
     there {is|are|were|was}, do {we|i|you} {have|see}, did we {have|see|do|perform}, have we {got|seen|had|done},
     we have, our, their, my, its, his, her, this, overall, in total, altogether, roughly, approximately, unique, distinct,
-    on {record|file}, recorded, documented, known, known to, established, confirmed, reported, observed, seen, coded,
-    {is|are|was|were|have been|has been} {performed|done|recorded|documented|seen|observed|made|written|placed|issued},
+    on {record|file}, recorded, documented, known, known to, established, confirmed, reported, observed, noted, coded,
+    {is|are|was|were|have been|has been} {performed|done|recorded|documented|observed|made|written|placed|issued},
     performed, done, occurred, occurring, took place, typically, exist, here, any, all, ( all codes ), all cause,
     {in|across|within|from} {our|this|my|} {database|data|dataset|network|records|system|ehr|cohort|practice|hospitals},
-    {in|across|among} {our|} {general|whole|entire|overall|total} {patient|} population, at our {hospital|sites},
-    in our {hospital|clinic|health system}, {by|per|at each|for each} {site|hospital}, for any {reason|cause},
+    {in|across|among} {our|} {general|whole|entire|overall|total} {patient|} population, 
+    {in|at} {our|my|this} {hospital|sites|clinic|health system|institution|center|centre|facility|panel}, {by|per|at each|for each} {site|hospital}, for any {reason|cause},
     {from|of} any cause, of any {kind|type|age|race}, any type of, either {sex|gender}, of {either|any} {sex|gender},
     {of|} both {sexes|genders}, inclusive, ( inclusive ), comorbid, coexisting, co existing, underlying, result {and|} count,
     {with|and} {its|their|} {95 %|} {confidence interval|confidence intervals|ci}, both {numbers|counts}, respectively,
@@ -23,37 +29,42 @@ empty:
 ask:
   count: >-
     how many, {total|} {number|numbers|count|counts|no .|#|n} of, {total|} {count|counts|number}, count number of, #,
-    total, headcount, {cohort|sample} size, size of {cohort|population}
-  share: "{proportion|proportions|percentage|percentages|percent|per cent|pct|share|fraction|portion|%}, how often, how frequently"
-  prevalence: "{period|} prevalence {rate|rates|}, rate of prevalence, prev, how {common|prevalent|widespread} {is|are|was|were}"
-  incidence: incidence
-  pace: "incidence {rate|rates|density}, per {100|1000|10000|100000|1,000|10,000|100,000} {person|patient} years"
+    total, n, num, how many {times|in total}, size, headcount, {cohort|sample} size, size of {cohort|population}
+  share: "{proportion|proportions|percentage|percentages|percent|per cent|pct|share|fraction|portion|%}, how often, how frequently, perc"
+  prevalence: "{period|} prevalence {rate|rates|}, prevalences, rate of prevalence, prev, {more|less} {common|frequent|prevalent}, how {common|prevalent|widespread} {is|are|was|were}"
+  incidence: incidence, incidences
+  pace: "incidence {rate|rates|density}, per {100|1000|10000|100000|1,000|10,000|100,000|100 k} {py|pys|person years|patient years|person yrs|pt yrs}"
   rate: rate, rates
   risk: "{absolute|cumulative|} {risk|risks|probability|likelihood}, chance, chances, cumulative incidence, how likely"
   survival: "survival {rate|rates|probability|curve|curves|}, kaplan meier {survival|} {curve|}, km curve"
   top: >-
     top, commonest, leading, common, most {common|frequent|prescribed|used|prevalent|ordered|performed},
-    most {commonly|frequently|often} {prescribed|used|diagnosed|recorded|performed|ordered|administered|given|dispensed|}
-  mean: mean, average, avg, median, typical, distribution, distributions, histogram, iqr, quartiles, standard deviation
+    {prescribed|used|given|ordered} most {often|commonly|frequently|}, most {commonly|frequently|often} {prescribed|used|diagnosed|recorded|performed|ordered|administered|given|dispensed|}
+  mean: >-
+    {arithmetic|} mean, {on|} average, avg, median, typical, usual, distribution, distributions, distributed, histogram,
+    iqr, interquartile range, quartiles, {first|third} quartile, q25, q75, {25|75} th percentile, standard deviation, sd
+  extreme: min, max, highest, lowest, longest, shortest, {smallest|largest} value
   table: >-
     table {1|one}, {baseline|patient|clinical|} characteristics {table|}, baseline table, characterize, characterise,
     {baseline|} demographics {and comorbidities|}, demographic {profile|breakdown|characteristics}
   compare: compare, {vary|differ|differs|difference} between, comparison, comparing, hazard ratio, hazard, rate ratio, relative risk, head to head
   trend: >-
     trend, trends, trending, over time, {changed|change|changing} {over time|}, {increasing|increased|decreasing|decreased},
-    rising, risen, falling, fallen, {going|gone} {up|down}, {going|gone} up or down, {year over year|year on year|year to year} {percentage|percent|%|} {change|},
-    {percentage|percent|%} change
-  season: seasonality, seasonal {pattern|patterns|variation}
+    rising, risen, rise, falling, fallen, {going|gone|go|went} {up|down|up or down}, {declining|declined|decline},
+    {growing|grown|growth}, dropped, increase, decrease, evolved, over {years|months},
+    {year over year|year on year|year to year|yoy} {percentage|percent|%|} {change|growth|}, {percentage|percent|%} change,
+    {from|between} {one|} year to {next|year}, {against|from|versus|vs|compared to|compared with} previous year
+  season: seasonality, seasonal {pattern|patterns|variation|trend|peak|peaks|}, {winter|summer|spring|autumn} {peak|peaks|spike}
   split: "breakdown, break down, split, broken down, makeup, mix"
 
 measure:
   treatment: >-
     {duration|length} of {treatment|therapy|use|time}, {treatment|therapy} {duration|length}, duration, how long,
-    time on {treatment|therapy}, days on {treatment|therapy}
+    {time|days} on {treatment|therapy}, {treatment|} period of {use|treatment}, persistence {on|with|}
   stay: "length of {hospital|inpatient|} stay, lengths of stay, los, {hospital|} stay length"
-  adherence: adherence, pdc, proportion of days covered, ( pdc ), medication adherence
-  adherent: adherent
-  wait: "{time|days|interval|number of days} {to|from|until|between}"
+  adherence: "{medication|} {adherence|compliance} {to|}, pdc, proportion of days covered, ( pdc ), how adherent"
+  observed: "{length of|duration of|days of|years of|} {observation|follow up|followup|enrollment} {time|period|length|}"
+  wait: "{time|days|interval|delay|number of days} {to|from|until|between}, how long {does it take|did it take|} {until|to}"
   each: "{per|for each} {patient|person|pt|member|child} {per year|}"
 
 option:
@@ -64,13 +75,14 @@ option:
   who2000: "{age|age and sex|age sex|} {standardized|standardised}, {age|age and sex|age sex} adjusted, who standard {population|}"
   europe2013: "{to|using|} european standard {population|}"
   us2000: "{to|using|} us {2000|} standard {population|}"
-  scale: "per {100|1000|10000|100000|1,000|10,000|100,000|100k} {people|patients|persons|population|}"
+  scale: "per {100|1000|10000|100000|1,000|10,000|100,000|100 k} {people|patients|persons|population|}"
+  together: at same time, together, concurrently, simultaneously, concomitantly, overlap, overlapping, combo
   also: also, additionally, too, as well
 
 people:
   "": >-
     patients, patient, pts, pt, people, persons, person, individuals, individual, subjects, subject, those, them, these, they,
-    {patient|} population, participants, participant, folks, anyone, everyone, members, {group|cohort} of patients,
+    {patient|} population, participants, participant, folks, ppl, anyone, everyone, members, {group|cohort} of patients,
     cohort, survivors, sufferers, recipients
   now: user, users, takers
   new: initiators, starters, starts, initiations
@@ -101,26 +113,27 @@ aux:
   be: is, are, be, being, must be, should be
   past: had, did, was, were
   perfect: been
-  future: will, {go|goes|went} on to, {likely|expected} to, end up, ended up, subsequently, later, eventually
+  future: will, {go|goes|went} on to, {likely|expected} to, end up, ended up, subsequently, later, eventually, then
 
 # The value is the kinds of record that can follow, then when they are meant, then the tense if it can be the main verb.
 verb:
-  "any state": with, w /, w, having, whose, who's, showing, presenting with, identified with
+  "any state": with, w /, w, having, whose, who's, showing, presenting with, identified with,
+    {in combination|together|along|combined} with
   "any state present": shows, carry
   "any ever": experiencing, getting, sustaining, encountering
   "any ever present": experience, experiences, get, gets
   "any ever past": went through, experienced, got, gotten, showed, sustained, suffered, suffered from, presented with, completed
   "condition state": suffering from, affected by, living with, infected with, afflicted {with|by}, infection with
   "condition state present": "{suffer|suffers} {from|}, live with"
-  "condition recorded past": received diagnosis of, were given diagnosis of
-  "condition recorded": diagnosed {with|}, diagnosed as having, dx with, dxed with, dx'd with
-  "condition new": "{newly|first} diagnosed {with|}"
-  "any later": developing
-  "any later present": develop, develops, progress to
-  "any later past": developed, progressed to
+  "condition recorded past": "{received|got|were given} diagnosis of"
+  "condition recorded": diagnosed {with|}, diagnosed as having, dx with, {dxed|dxd|dx'd} {with|}
+  "condition new": "{newly|first|initially} {diagnosed|dx|dxd|dx'd} {with|}"
+  "any later": developing, followed by, progressing to
+  "any later present": develop, develops, {progress|progresses|convert} to
+  "any later past": developed, {progressed|converted} to
   "treatment now": on, taking, using, maintained on, managed with
   "care now": receiving, undergoing
-  "treatment now present": take, takes, uses
+  "treatment now present": take, takes, uses, {stay|remain} on
   "care now present": receive, receives
   "treatment given": "{prescribed|treated} with, prescribed, dispensed, exposed to, given, administered, rx'd, vaccinated with"
   "treatment ever": taken
@@ -130,7 +143,7 @@ verb:
   "care ever present": undergo, undergoes
   "measurement ever": "{tested|screened|checked} for"
   "treatment new": >-
-    {starting|initiating|beginning} {on|treatment with|therapy with|to take|}, newly {prescribed|started on|started|on},
+    {starting|initiating|beginning} {on|treatment with|therapy with|to take|}, newly {prescribed|started on|started|on|given|treated with},
     first prescribed, {initiation|start} of, new to, new starts {of|on}, put on
   "treatment new present": "{start|initiate|begin} {on|taking|}"
   "treatment new past": "{started|initiated|began|begun} {on|taking|using|treatment with|therapy with|}"
@@ -142,13 +155,16 @@ verb:
 
 # A verb that names its own event.
 event:
-  death: die, dies, died, dying, dead, deceased, passed away, death, deaths, mortality
-  inpatient_visit: "{hospitalized|hospitalised|admitted} {to hospital|}, inpatients, admission, admissions, admits"
-  discharge: "{hospital|} {discharge|discharges|discharged} {from hospital|alive|}, leaving hospital"
+  death: die, dies, died, dying, dead, deceased, passed away, death, deaths, mortality, case fatality
+  inpatient_visit: "{hospitalized|hospitalised|admitted} {to hospital|}, inpatients, admission, admissions, admits, {hospital|inpatient} {stay|stays}"
+  discharge: "{hospital|} {discharge|discharges|discharged} {alive|home|}, {leaving|released from|discharged from|discharge from} hospital {stay|}"
   emergency_visit: "{visited|went to|came to|presented to|presenting to|seen in|attended} {ed|er|a & e|emergency department|emergency room}"
   readmission: >-
     {hospital|} {readmission|readmissions|readmit|readmits|readmitted|re admission|re admitted} {to hospital|},
-    {rehospitalization|rehospitalisation|rehospitalized|rehospitalised}, {return|returned} to hospital
+    {rehospitalization|rehospitalisation|rehospitalized|rehospitalised}, {return|returned|come back|came back} to hospital,
+    {admitted|hospitalized|hospitalised} again
+  revisit: "{ed|er|} {revisit|revisits|bounceback|bouncebacks|bounce backs}, {ed|er} {return|returns|return visits}, {return|returned} to {ed|er}"
+  hospital_death: "{in hospital|inpatient|hospital} {mortality|death|deaths}, {die|died|dying|death|deaths} in hospital"
 
 # Words before a term: the kinds of record that can follow, then when they are meant.
 mark:
@@ -178,36 +194,40 @@ mark:
 # Words after a term that say what kind of thing it is. Alone, they point back at one: "after surgery".
 noun:
   "condition records": diagnosis, diagnoses, dx, diagnosis {code|codes}
-  "any records": code, codes, record, records
+  "any records": code, codes, record, records, volume, volumes
   "condition state": condition
   "any cases": case, cases, episode, episodes, event, events
   "any new": onset, initiation, start date
   "drug records": prescription, prescriptions, rx, script, scripts, fill, fills, orders
   "drug state": medication, drug, medicine, agents, use, usage, exposure, prescribing, utilization, utilisation
-  "treatment state": therapy, treatment, uptake
+  "treatment state": therapy, treatment, tx, uptake, coverage
   "measurement records": test, tests, testing, measurement, measurements, result, results, reading, readings
   "measurement state": level, levels, value, values, concentration, measured, tested, checked
   "procedure state": procedure, surgery, surgeries, operation, operations
 
 category:
-  condition: "{other|additional|} {medical|health|} {conditions|disorders}, diseases, illnesses, problems, {comorbidities|co morbidities|comorbids}"
+  condition: "{other|additional|} {medical|health|} {conditions|disorders}, diseases, illnesses, {medical|health|} {problems|issues}, {comorbidities|co morbidities|comorbids}"
   drug: other {drugs|medications}, drugs, medications, medicines, meds, comedications, co medications
   procedure: procedures
   drug procedure: treatments, therapies
   measurement: labs, {lab|laboratory|blood} tests
 
-not: {"": "not, no, never, non, negative for, free {of|from}, absence of, lacking, lack, lacked, missing, off"}
-without: {"": "without, w / o, w / out"}
+not: {"": "not, no, never, non, negative for, {stayed|remained|stay|remain|} free {of|from}, absence of, lacking, lack, lacked, missing, off"}
+without: {"": "without, w / o, w / out, wo"}
+naive: {"": "naive, naïve"}
+seen: {"": "seen, {is|are|was|were|been} seen"}
+reasons: {"": "{reasons|reason|causes} {for|of}"}
+progression: {"": "{progression|conversion} {from|of|}, {progress|progressed} from"}
 excluding: {"": "excluding, exclude, except, other than"}
 who: {"": "who, that, whom, where"}
 among: {"": "among, amongst, out of, {found|seen|prevalent} {in|among}, {prescribed|given} to, in case of"}
 prep: {"in": "in, across", "of": of, "for": "for, due to, because of, secondary to", "at": "at, at time of"}
 regarding: {"": "in terms of, with {respect|regard} to, regarding, on risk of"}
-including: {"": "included, include, includes, involved, involving"}
+including: {"": "included, include, includes, involved, involve, involving, indicating"}
 like: {"": "such as, like, e . g ., e . g, eg, for example", "and": "including, including but not limited to"}
 defined: {"": "{as|} {defined|evidenced|indicated} {as|by}, i . e ., ie"}
 link:
-  and: "and, &, as well as, {in combination|together|along|combined} with, plus"
+  and: "and, &, as well as, plus"
   or: "or, and / or"
   but: but, yet
   nor: nor
@@ -225,13 +245,13 @@ slash: {"": /}
 to: {"": "to, into, through, thru, until, till"}
 
 cmp:
-  gt: "over, above, {more|greater|higher} than, exceeding, exceeds, in excess of, >"
-  lt: "under, below, {less|fewer|lower} than, <"
+  gt: "over, above, {more|greater|higher} than, exceeding, exceeds, exceed, {rise|rises|rose|go|goes|went} above, in excess of, >"
+  lt: "under, below, {less|fewer|lower} than, {fall|falls|fell|drop|drops|dropped|go|goes|went} below, <"
   ge: >-
-    at least, {no|not} less than, minimum {of|}, > =, = >, ≥, > / =, {greater than|more than|above|over|>} or {equal to|equal|=},
+    at least, at or above, {no|not} less than, minimum {of|}, > =, = >, ≥, > / =, {greater than|more than|above|over|>} or {equal to|equal|=},
     equal {to|} or {greater than|more than|above|over}
   le: >-
-    at most, {no|not} {more|greater} than, up to, maximum {of|}, < =, = <, ≤, < / =,
+    at most, at or below, {no|not} {more|greater} than, up to, maximum {of|}, < =, = <, ≤, < / =,
     {less than|lower than|below|under|<} or {equal to|equal|=}, equal {to|} or {less than|below|under}
   gt age: older than
   lt age: younger than
@@ -241,7 +261,7 @@ onward:
   le: "{or|and} {under|below|less|lower|fewer}"
   ge age: "{or|and} older"
   le age: "{or|and} younger"
-between: {"": "between, {in|within} range {of|from|}, ranging from"}
+between: {"": "between, btwn, b / w, {in|within} range {of|from|}, ranging from"}
 from: {"": from}
 pressure: {"": "bp, blood pressure, bloodpressure"}
 only: {"": "only, just"}
@@ -257,8 +277,10 @@ normal:
   times_low: "lln, lower {limit|limits} {of normal|of normal range|} {( lln )|}, lower normal limit"
 num: {"1": one, "2": two, "3": three, "4": four, "5": five, "6": six, "7": seven, "8": eight, "9": nine, "10": ten,
   "11": eleven, "12": twelve, "15": fifteen, "18": eighteen, "20": twenty, "30": thirty, "40": forty, "50": fifty,
-  "60": sixty, "90": ninety}
+  "60": sixty, "90": ninety, "14": fourteen, "25": twenty five, "65": sixty five, "70": seventy, "75": seventy five,
+  "80": eighty}
 unit:
+  h: hour, hours, hrs, h
   d: day, days, d
   w: week, weeks, wk, wks
   m: month, months, mo, mos, mth, mths
@@ -272,12 +294,12 @@ quarter: {"1": q1, "2": q2, "3": q3, "4": q4}
 period: {"": "period, timeframe, time frame, window"}
 lately: {"1 y": "last {year|yr}", "0 y": "this {year|yr}, year to date, ytd", "1 m": last month, "0 m": this month}
 past: {"": "{in|over|during|within|for|spanning|} past, {in|over|during|within|for|spanning} {last|previous|prior|preceding}"}
-within: {"": "within, {within|in|during|over} {first|next|following|subsequent}, over course of"}
+within: {"": "within, w / in, inside, {within|in|during|over} {first|next|following|subsequent}, over course of"}
 tie:
   after: after, following, post, subsequent to, afterwards
   since: since
-  before: before, prior to, preceding, pre
-  while: while, whilst, during, while also, when, at same time as
+  before: before, prior to, preceding, pre, leading up to
+  while: while, whilst, during, while also, when, at same time as, during time {that|when|}, in course of
   as of: as of
 
 by:
@@ -286,16 +308,17 @@ by:
     {break down|stratify|split|group|categorize|separate|segment} {it|that|this|this data|results|counts|them|} by,
     {broken down|stratified|split|grouped|categorized|breakdown|stratify} according to, by, according to, based on, per,
     break {it|that|this|results|them} down by, {with|} {detailed|} breakdown by, with {detailed|} breakdown according to,
-    each, {in|for|by} each, {categorized|broken down|stratified|split} by each,
+    each, every, {in|for|by} {each|every}, {itemized|tabulated|listed|reported|sorted|detailed} by, one row per,
+    segmented, broken out by, {categorized|broken down|stratified|split} by each,
     {vary|varies|differ|differs} {by|across|with|among}
 stratum:
   sex: "{patient|} {sex|gender}, sexes, genders"
   age: "{patient|different|} age {group|groups|band|bands|category|categories|brackets}, patient age"
   race: race, racial {group|groups}
   ethnicity: ethnicity, ethnic {group|groups}
-  year: year of {drug|} {exposure|prescription|admission|visit|procedure|surgery|death}
+  year: year of {drug|} {exposure|prescription|admission|visit|procedure|surgery|death|treatment}
   quarter: "{calendar|} quarter"
-  code: "{specific|individual|respective} {code|codes}"
+  code: "{specific|individual|respective} {code|codes} {used|}"
   onset: year of {first|} {diagnosis|initiation|onset}, diagnosis year
   follow_up: year {after|since} diagnosis, year of follow up
 bands: {"": "bands, bucket, buckets, bins, groups, intervals"}
