@@ -112,9 +112,11 @@ def clauses_in(pieces: list[Piece]) -> tuple[list[Clause], Match, Match]:
             cut = max((n + 1 for n, word in enumerate(lead) if word.kind in _BOUNDARIES), default=0)
             found.append(_clause(piece, Match(lead[:cut]), Match(lead[cut:]), found))
             found[-1].subject = found[-1].is_bare and bool(following and following.kind in ("people", "fact"))
+            found[-1].subject &= not any(term.counted == "rate" for term in found[-1].terms)
             lead = Match()
         elif found and not lead and _trails(piece, following) and (found[-1].terms or piece.kind == "mark"):
-            found[-1].after.append(piece)
+            lasts = piece.kind == "dates" and piece.text.startswith("for ") and piece.value.back and found[-1].verb.when == "now"
+            found[-1].after.append(replace(piece, kind="lasted", value=piece.value.back) if lasts else piece)
         elif piece.kind in ("dates", "window") and not {"who", "aux"} & {word.kind for word in lead[-1:]}:
             loose.append(piece)
         elif piece.kind in (*_BOUNDARIES, *_OWN):
@@ -145,7 +147,7 @@ def _clause(piece: Piece, opening: Match, words: Match, before: list[Clause]) ->
         start = max((n + 1 for n, word in enumerate(opening[:-1]) if word.kind in _BOUNDARIES), default=0)
         opening, words = Match(opening[:start]), Match([*opening[start:-1], *words])
     for word, following in zip(opening, [*opening[1:], piece], strict=False):
-        if word.kind == "mark" and "user" in following.text:  # "new users of"
+        if word.kind == "mark" and following.kind == "people" and following.value:  # "new users of"
             words.insert(0, word)
         elif word.kind not in _PASSED and not (word.kind == "mark" and sense(word.value).when in ("now", "active")):
             raise unplaced(word, "", "")
@@ -174,6 +176,8 @@ def _zone(found: list[Clause]) -> None:
         last = found[n - 1] if n else None
         listed = clause.link.strip(", ") or (clause.link and last and last.tense)
         if clause.tense and not (listed or clause.words.all("who") or opening.all("tied")):
+            if last and last.zone == "main" and last.terms and last.words.all("aux") and clause.words.all("aux") and opening.all("people") and not opening.all("ask"):
+                raise Unclear(f"Could not tell how '{last.piece.text}' and '{clause.piece.text}' are joined.", "Join them with 'and', 'after' or 'while'.")
             for earlier in found[:n]:  # "patients started on X had Y"
                 earlier.zone = "head" if earlier.zone == "main" else earlier.zone
             zone = "main"
@@ -218,6 +222,8 @@ def statements(found: list[Clause], excludes: bool = False) -> list[list[Clause]
             if clause.is_bare and clause.terms and not last.is_bare:  # it shares the verb
                 shared = [one for one in last.words if one.kind in ("aux", "verb") and _can_follow(one, clause)]
                 clause.words = Match([*clause.words, *shared]) if not last.negated else clause.words
+            if clause.link == ", or" and runs[-1][0].link == "," and len(runs) > 1 and runs[-2][-1].terms:
+                raise two_readings("any of the whole list", f"{runs[-2][-1].piece.text}, and any of the rest")
             _check_negation(last, clause)
             runs[-1].append(clause)
         elif word in ("or", "nor") or "or" in clause.opening.all("link"):

@@ -93,6 +93,8 @@ def share(draft: Draft, question: Question) -> Data:
         cohort = cohort_of(draft, frame, frame.people)
         outcome = draft.cohort(cohort["entry"], frame.asked)
     else:
+        if never := [term for test in question.people if is_op(test, "not") for term in terms_in(test) if term.when == "prior"]:
+            raise Unclear(f"Could not tell what 'prior' {names(never)} is before.", "Ask for a risk after an event.", [(r"\b(prior|previous|history of) ", "")])
         happened = any(not timing.is_state(term) for term in terms_in(*question.people)) or not terms_in(*frame.asked)
         entered = replace(frame, asked=[]) if happened or "age" in over_time else None
         cohort = cohort_of(draft, entered, frame.people, question.by) if entered else _observed(draft, frame.people, frame)
@@ -141,7 +143,10 @@ def while_so(draft: Draft, people: list[Test]) -> Data:
             raise Unclear(f"Could not follow '{said(test)}' through time.", "Ask about one year at a time.")
         taken = all(timing.is_on(term) and term.table == "drug" for term in terms)
         records = draft.records([replace(term, in_courses=taken) for term in terms])
-        return records if taken else draft.declare(f"since_{records}", {"entry": records, "pick": "all"})
+        if all(term.course == "acute" and term.when != "prior" for term in terms):
+            draft.choose(f"People have {names(terms)} for {timing.CARE_DAYS} days from each record of it.")
+            return draft.declare(f"days_of_{records}", {"of": records, "shift": {"end": timing.CARE_DAYS}})
+        return records if taken or terms[0].table == "visit" else draft.declare(f"since_{records}", {"entry": records, "pick": "all"})
 
     check_ages_followed(people)
     traits = [test for test in people if not terms_in(test)]

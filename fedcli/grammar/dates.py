@@ -41,6 +41,7 @@ def with_dates(pieces: list[Piece], today: datetime.date) -> list[Piece]:
     pieces = fold(pieces, "lately", lambda found: found.make("day", _lately(found[0].value, today)))
     pieces = fold(pieces, "(unit|period) prep? (?=day|from|between)", lambda found: [] if _is_filler(found) else None)
     pieces = fold(pieces, "(between|from|prep|tie|cmp)? day (to|link) day period?", _range)
+    pieces = fold(pieces, "prep? day versus prep? day", _against)
     pieces = fold(pieces, "(prep|tie|verb)? day (link+ prep? day)+", _either)
     pieces = fold(pieces, "(prep|tie|from|to|cmp|verb|by)? day onward?", _open_range)
     return fold(pieces, "open dates close", lambda found: found[1:2])
@@ -53,10 +54,10 @@ def _is_filler(found: Match) -> bool:
 def _day(found: Match) -> list[Piece] | None:
     if found.all("num") and not found.all("month"):
         return None
-    written = found.one("date") or found.one("year")
+    written = found[-1].text
     with suppress(ValueError):
         if found.all("date") or found.all("num"):
-            day = found.one("date") or f"{written}-{found.one('month'):0>2}-{found.one('num'):0>2}"
+            day = written if found.all("date") else f"{written}-{found.one('month'):0>2}-{found.one('num'):0>2}"
             if 1900 <= datetime.date.fromisoformat(day).year < 2200:
                 return found.make("day", Dates(day, day, day))
         else:
@@ -91,6 +92,13 @@ def _range(found: Match) -> list[Piece] | None:
     return found.make("dates", Dates(f"from {first.said} to {last.said}", first.start, last.end))
 
 
+def _against(found: Match) -> list[Piece] | None:
+    """ "2023 vs 2019" is each year from the one to the other."""
+    first, last = sorted(found.all("day"), key=lambda day: day.start)
+    years = first.said.isdigit() and last.said.isdigit()
+    return found.make("dates", Dates(f"from {first.said} to {last.said}", first.start, last.end)) + found.make("strata", ["year"]) if years else None
+
+
 def _either(found: Match) -> list[Piece] | None:
     if not _is_in(found[0]):
         return None
@@ -118,10 +126,17 @@ def _open_range(found: Match) -> list[Piece] | None:
 
 def with_breakdowns(pieces: list[Piece]) -> list[Piece]:
     """A `strata` piece holds the words of a breakdown, and a `step` the width of its age bands."""
+    pieces = fold(pieces, "ages", lambda found: found.make("step", int(found[0].value)))
     pieces = fold(pieces, "(prep|to)? num unit (age? bands|stratum) | prep? bands prep num unit", _step)
     one = "(step? (stratum|age|unit|noun) step? | step)"
     pieces = fold(pieces, f"by {one} (link* (by|slash)? {one})* (?!num|cmp|between)", _breakdown)
+    if not {"trend", "season"} & set(Match(pieces).all("ask")):  # "had an annual mammogram" is no breakdown
+        fold(pieces, "(?<=aux|verb) periodic", lambda found: _refuse(found[0]))
     return fold(pieces, "periodic", lambda found: found.make("strata", [found[0].value]))
+
+
+def _refuse(often: Piece) -> None:
+    raise unplaced(often, "Write 'in the past year', or end with 'by year'.", "")
 
 
 def _step(found: Match) -> list[Piece] | None:
@@ -150,19 +165,32 @@ def with_windows(pieces: list[Piece], follows_up: bool) -> list[Piece]:
     pieces = fold(pieces, "(within|prep|past|tie|mark|verb)? mark? (span|limit) period? (tie|prep|from)?", lambda found: _window(found, follows_up))
     pieces = fold(pieces, "tie | prep (?=mark* (noun|screening|term))", _plain_tie)
     pieces = fold(pieces, "(link? tied|prep) screening", _of_screening)
+    pieces = fold(pieces, "(?<=term|noun|people) span (stop|$)", _per_unit)
     return fold(pieces, "tied people? aux* (verb|mark)* noun* (?!verb|mark|noun|aux|term|pair|open|fact)", _pointing)
+
+
+def _per_unit(found: Match) -> list[Piece] | None:
+    """ "How many strokes a month?"."""
+    return found.make("strata", [found[0].text]) if found[0].text in ("month", "year") else None
 
 
 def _one(found: Match) -> list[Piece]:
     return found.make("span", Amount(1, found[0].value))
 
 
+def lasted(limit: Piece) -> list[Piece] | None:
+    """ "At least 6 months" as a length of time."""
+    if limit.kind != "limit" or len(limit.value) > 1:
+        return None
+    [(op, span)] = limit.value.items()
+    return [replace(limit, kind="lasted", value=days_in(span) + (op == "gt"))] if op in ("gt", "ge") and span.unit in DAYS else None
+
+
 def _window(found: Match, follows_up: bool) -> list[Piece] | None:
     opening, closing = found[0], found[-1]
     limit = found.one("limit", {})
-    if limit and (opening.text == "for" and set(limit) <= {"gt", "ge"}):
-        [(op, span)] = limit.items()
-        return [*Match(found[:2]).make("lasted", days_in(span) + (op == "gt")), *found[2:]] if span.unit in DAYS else None
+    if limit and opening.text == "for" and (long := lasted(found[1])):
+        return [*long, *found[2:]]
     over = opening.kind == "limit" and opening.text.startswith(("over ", "up to ")) and follows_up
     span = found.one("span") or (over and next(iter(limit.values())))
     back = opening.kind == "past" or opening.text in ("last", "previous", "prior")

@@ -37,6 +37,8 @@ _OF_COMPARISONS = {"on_treatment": "on treatment", "intention_to_treat": "intent
 
 
 def design_of(draft: Draft, question: Question) -> Data:
+    if later := [test for test in question.asked if any(term.when == "later" for term in terms_in(test))]:
+        question = replace(question, people=question.people + [one for one in question.asked if one not in later], asked=later)
     named = _named(question.people + question.asked + [*question.groups], question.window)
     question = _with_kind(_with_windows(_with_overlap(_with_states(question))))
     question = _with_people(draft, question)
@@ -97,6 +99,8 @@ def _with_windows(question: Question) -> Question:
         tie = term.tie
         if not (tie and tie.how == "within" and tie.days and not (tie.anchor or tie.tables)):
             return term
+        if term.times > 1:
+            raise two_readings(f"in the past {spoken(tie.days)}", f"in any {spoken(tie.days)}", [(tie.span, f"in the past {spoken(tie.days)}")])
         if asked and (ahead or events or term.when == "later" or term.change or term.table == "death"):
             return replace(term, tie=replace(tie, how="after"))
         if (not asked and question.asked) or term not in affirmed(*question.asked, *question.people) or question.tense != "past":
@@ -123,11 +127,13 @@ def _with_kind(question: Question) -> Question:
         return replace(question, kind="share", tense="past")
     if kind != "rate":
         return question
-    if case.table == "death" and any(term.course == "acute" or term.table == "visit" or term.table == "procedure" for term in affirmed(*question.people, *filter(None, [tie and tie.anchor]))):
+    if case.table == "death" and any(term.course in ("acute", "done") for term in affirmed(*question.people, *filter(None, [tie and tie.anchor]))):
         return replace(question, kind="risk")
     if case.course == "lasting" and not (case.new or tie or case.when == "later"):
         ways = [f"{way} of {names(cases)}" for way in ("incidence", "prevalence")]
         raise two_readings(*ways, *([(r"\brates?\b", way)] for way in ("incidence", "prevalence")))
+    if case.course == "done" and case.table != "death" and case.table != "visit" and not (tie or question.period or case.dates or case.when != "state" or set(question.by) & set(CALENDAR)):
+        raise two_readings("in the past year", "ever", "{} in the past year", "{} at any time")
     care = case.table in ("drug", "procedure", "measurement")
     return replace(question, kind="share" if care and not tie else "incidence")
 
@@ -155,6 +161,7 @@ def _with_people(draft: Draft, question: Question) -> Question:
         people, asked = [test for test in people if test not in about], [with_terms(about[0], new=True)]
     elif "onset" in question.by and question.kind not in ("risk", "mean"):
         raise two_readings("by calendar year", "by the year of diagnosis")
+    one_age(people + asked if question.kind == "count" else [])  # refuses traits that nobody has together
     if question.kind == "count" and not terms_in(*asked):
         people, asked = people + asked, []
     return replace(question, people=one_age(people), asked=one_age(asked), by=by)

@@ -6,11 +6,11 @@ from fedcli.grammar import timing
 from fedcli.grammar.counts import members, one_outcome
 from fedcli.grammar.dates import past
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.logic import alternatives, overlap, terms_in
+from fedcli.grammar.logic import affirmed, alternatives, overlap, terms_in
 from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.risks import exposure_of, followed
 from fedcli.grammar.sentences import names, population
-from fedcli.grammar.syntax import Question, Term, Test, Tie
+from fedcli.grammar.syntax import Question, Term, Tie
 from fedcli.grammar.terms import defined
 from fedcli.grammar.thresholds import analyte_of
 from specs.language.model import CALENDAR, EVERYONE
@@ -42,7 +42,7 @@ def table(draft: Draft, question: Question) -> Data:
     cohort = _described(draft, question, question.window)
     terms = [term for term in map(Term, map(defined, _TABLE_1.split())) if not overlap([term], terms_in(*question.people))]
     timed = [timing.on_a_day(term, "screening") for term in terms]
-    lines = [{"name": term.meaning.name, "where": draft.criterion(one)} for term, one in zip(terms, timed, strict=True)]
+    lines = [{"name": term.meaning.name, "where": draft.criterion(one) | {"optional": True}} for term, one in zip(terms, timed, strict=True)]
     draft.choose(f"The table has common illnesses to that day, and drugs in the {timing.RECENT_DAYS} days up to it.")
     return {"cohort": cohort, "analyses": [{"kind": "baseline", "characteristics": lines}]}
 
@@ -63,14 +63,16 @@ def _results(draft: Draft, question: Question) -> Measured:
     every = bool(set(question.by) & set(CALENDAR))
     at_result = (question.period or every) and not tests[0].tie
     period = replace(tests[0], tie=None, dates=question.period if at_result else None)
-    days = [0, 0] if at_result else [1 - timing.RESULT_DAYS, 0]
+    stay = any(term.table == "visit" for term in affirmed(*question.people))
+    at_result = at_result and (every or not stay)
+    days = [0, 0] if at_result else [0, "end"] if stay else [1 - timing.RESULT_DAYS, 0]
     values = [
-        draft.variable(f"latest {term.meaning.key}", {"take": "last", "of": draft.records([Term(term.meaning)]), "days": days, "anywhere": True, "unit": analyte.unit, "name": term.meaning.name})
+        draft.variable(f"result of {term.meaning.key}", {"take": "first" if stay else "last", "of": draft.records([Term(term.meaning)]), "days": days, "anywhere": True, "unit": analyte.unit, "name": term.meaning.name})
         for term, analyte in zip(tests, known, strict=True)
     ]
     analyses = [{"variable": value} | ({"name": value} if values[1:] else {}) | ({"per": "events"} if every else {}) for value in values]
     if not at_result:
-        draft.choose("Each person gives their latest result of the 2 years up to that day.")
+        draft.choose(f"Each person gives their {'first result of their first such visit' if stay else 'latest result of the 2 years up to that day'}.")
         return _described(draft, question, tests[0].tie), analyses
     people = [timing.on_a_day(test, "event") for test in question.people]
     cohort = draft.cohort(draft.records([period]), people)
@@ -110,7 +112,9 @@ def _adherence(draft: Draft, question: Question) -> Measured:
 
 def _stay(draft: Draft, question: Question) -> Measured:
     tests = question.people + question.asked
-    stay = Term(defined("inpatient_visit"), change="stop")
+    stay = Term(next((one.meaning for one in affirmed(*tests) if one.table == "visit"), defined("inpatient_visit")), change="stop")
+    if stay.meaning.key not in ("inpatient_visit", "icu_stay"):
+        raise Unclear(f"Could not measure the length of {stay.meaning.name} in days.", "Ask about hospital or ICU stays.")
     [stay], rest = exposure_of(replace(question, people=tests), Tie("after", anchor=stay))
     stay, people = replace(stay, change="", dates=stay.dates or question.period), [timing.on_a_day(test, "event") for test in rest]
     nights = draft.variable("nights", {"subtract": [draft.variable("days_of_stay", {"field": "length"}), 1], "name": "length of stay in days"})
@@ -155,7 +159,8 @@ def _each(draft: Draft, question: Question) -> Measured:
     if any(term.tie or term.course in ("lasting", "taken") and term.counted != "records" for term in things) or set(question.by) & set(CALENDAR):
         raise Unclear(f"Could not tell how to count {names(things)} per person.", "Ask for visits, tests or prescriptions, in one period.")
     period = question.period or past(_YEAR)
-    people: list[Test] = question.people
+    reasons = [term.including for term in things if term.including and terms_in(term.including)[0].course == "lasting"]
+    people = question.people or reasons[:1]  # "COPD admissions per patient"
     cohort = members(draft, replace(question, asked=[], kind="count", period=None if period.back else period, people=people))
     if cohort["entry"] == EVERYONE or not period.back:
         draft.period = period if cohort["entry"] == EVERYONE else None

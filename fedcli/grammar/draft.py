@@ -90,7 +90,7 @@ class Draft:
         if term.change == "stop":
             self.choose(f"Stopping is the end of a first course, in those then observed and alive for {GAP_DAYS} days.")
             ends = self.declare(f"last_day_of_{name}", {"of": self.first(self.courses(name)), "shift": {"start": "end"}})
-            alive = {"not": {"has": self.declare("death", {"table": ["death"]})} | _nearby((None, GAP_DAYS))}
+            alive = {"not": {"has": self.declare("death", {"table": ["death"]})} | _nearby((None, GAP_DAYS)), "optional": True}
             return self._filtered(ends, "stopped", {"observed": {"after": GAP_DAYS}}, alive, name=f"stopping {term.meaning.name}")
         if not (term.replaces and alternatives(term.replaces)):
             raise Unclear("Could not tell which drug is switched from.", "Write 'switched from X to Y'.")
@@ -161,7 +161,7 @@ class Draft:
             if test.times > 1:
                 return self._repeated(self.records([replace(test, times=1)]), test, test.days)
         windows = {(term.days, term.ends) for term in terms}
-        if len(windows) == 1 and not any(term.days and (term.latest or term.times > 1) for term in terms):
+        if len(windows) == 1 and not any(term.days and ((term.latest and term.result) or term.times > 1) for term in terms):
             return {"has": self.records(terms)} | _nearby(*windows.pop())
         assert isinstance(test, Logic)
         parts = [self.criterion(part) for part in sorted(test.parts, key=said)]
@@ -219,5 +219,5 @@ def _check_possible(facts: list[Trait]) -> None:
     others = {(fact.key, fact.value) for fact in facts if fact.key != "age"}
     if youngest > oldest or len(others) > len(dict(others)):
         raise Unclear(
-            f"Nobody is {' and '.join(map(said, facts))}.", "Join alternatives with 'or', or ask 'by age' or 'by sex'."
+            "Nobody has all the ages and traits that are named.", "Join alternatives with 'or', or ask 'by age' or 'by sex'."
         )

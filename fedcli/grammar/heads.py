@@ -28,7 +28,7 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
         pieces = fold(pieces, "(between|(?<=ask)) term people?", _pair)
     pieces = fold(pieces, "only? (not|without|excluding)? (prep|from)? site (link+ prep? site)* only?", lambda found: _sites(found, question))
     pieces = fold(pieces, "only fact | fact only", lambda found: [one for one in found if one.kind == "fact"])
-    pieces = fold(pieces, "ask amount (?=ask|category|noun|term) | amount (ask|(?=category))", lambda found: _limit(found, question) if "top" in Match(pieces).all("ask") else None)
+    pieces = fold(pieces, "ask amount  | amount (ask|(?=category))", lambda found: _limit(found, question) if "top" in Match(pieces).all("ask") else None)
     pieces = fold(pieces, "(ask|measure) (link+ ask)+", lambda found: [one for one in found if one.kind != "link"])
     asks = set(Match(pieces).all("ask"))
     kept: list[Piece] = []
@@ -60,7 +60,7 @@ def _taken(piece: Piece, question: Question, asks: set[str]) -> bool:
         question.groups = value
     elif kind == "age" and "split" in asks and "mean" not in asks:
         question.by.append("age")
-    elif kind in ("measure", "age") and question.measure in ("", value or "age"):
+    elif kind in ("measure", "age") and question.measure in ("", value or "age", "treatment" if value == "stay" else ""):
         question.measure = value or "age"
     elif (kind == "category" or (kind == "noun" and "top" in asks)) and not question.listed:
         question.listed = tuple(value.split()) if kind == "category" else sense(value).tables
@@ -97,7 +97,7 @@ def _versus(found: Match) -> list[Piece] | None:
     cut = next(n for n, piece in enumerate(found) if n > first and piece.kind != "people")
     if found[cut].kind != "versus" and found[cut].text not in ("with", "to", "and"):
         return None
-    people = [piece for piece in found[:first] if piece.kind in ("people", "aux")]
+    people = [piece for piece in found[:first] if piece.kind in ("people", "aux") and not (piece.kind == "people" and piece.value)]
     return [*people[:1], *found.make("groups", (_arm(found[:cut]), _arm(found[cut + 1 :])))]
 
 
@@ -140,13 +140,15 @@ def kind_of(asks: set[str], question: Question, found: list[Clause]) -> str:
         raise Unclear("This asks two questions at once.", "Ask each in turn.", *[[((start, 1000), "")]] * bool(start))
     terms = [term for clause in found for term in clause.terms]
     treatments = question.groups and all(term.table in TREATMENT for term in terms_in(*question.groups))
-    outcome = any(one.zone != "among" or one.opening.all("prep") == ["for"] for one in found if one.terms and not one.subject)
-    if treatments and not asks & {"count", "share", "mean", "prevalence"} and not question.measure and (outcome or "compare" in asks):
+    outcome = any(one.zone != "among" or one.opening.all("prep")[-1:] == ["for"] for one in found if one.terms and not one.subject)
+    if treatments and not asks & {"count", "share", "mean", "prevalence"} and not question.measure and (outcome or asks & {"compare", "ratio"}):
         first = next((one for one in found if one.terms), None)
         if not asks and first and first.terms[0].course == "lasting" and first.zone == "head":
             name, span = first.piece.text, first.piece.span
             raise two_readings(f"the risk of {name}", f"patients with {name}", [(span, f"patients with {name}")], [(span, f"risk of {name}")])
         return "compare"
+    if "ratio" in asks:
+        raise Unclear("A ratio of risks is between two treatments.", "Write 'Compare warfarin with apixaban for stroke'.")
     if question.listed and "top" not in asks and (asks - {"trend"}):
         raise Unclear("Could not tell which drugs, conditions or procedures are meant.", "Name one, or ask for the most common.")
     if "table" in asks or "top" in asks or question.listed:
@@ -170,9 +172,10 @@ def _unsaid(asks: set[str], question: Question, found: list[Clause]) -> str:
         raise Unclear("The question names nothing to count.", "", "How many patients are there?")
     if any(term.counted == "rate" or term.change == "readmission" for one in found for term in one.terms if one.is_bare):
         return "rate"
-    if not (first and first.is_bare and not first.subject and first.zone == "head" and not first.opening.all("people")):
+    bare = first and (first.is_bare or ("trend" in asks and all(word.kind == "aux" for word in first.words)))
+    if not (first and bare and (not first.subject or "trend" in asks) and not first.opening.all("people")) or first.zone not in ("head", "main"):
         return "count"
-    term, among = first.terms[0], any(clause.zone == "among" for clause in found)
+    term, among = first.terms[0], any(clause.zone == "among" for clause in found) or terms_in(*question.groups)
     if term.counted in ("records", "cases") or term.table in ("visit", "death") or term.new:
         return "count"
     if term.table == "measurement" and not term.result:

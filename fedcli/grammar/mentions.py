@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from fedcli.grammar.dates import lasted
 from fedcli.grammar.lexicon import Sense, sense
 from fedcli.grammar.logic import alternatives, combine, each_term, is_op, leaves, negate, terms_in, with_terms
 from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unplaced
@@ -27,6 +28,7 @@ _EVENTS = {
     "discharge": ("inpatient_visit", "stop"),
     "readmission": ("inpatient_visit", "readmission"),
     "revisit": ("emergency_visit", "readmission"),
+    "in_emergency": ("emergency_visit", ""),
     "hospital_death": ("death", "in_hospital"),
 }
 _ADDING = ("include", "indicating", "showing", "with", "along with", "together with")
@@ -38,15 +40,26 @@ def with_events(pieces: list[Piece]) -> list[Piece]:
     pieces = fold(pieces, "event", _event)
     pieces = fold(pieces, "(term|unknown) open (term|unknown) close", _gloss)
     pieces = fold(pieces, "(?<=term) onward (?=term)", lambda found: found.make("link", "and") if found[0].text == "+" else None)
+    pieces = fold(pieces, "(?<=not|link) from (?=term)", lambda found: [])
+    pieces = fold(pieces, "(?<=people|who|not|aux) noun (?=term)", lambda found: found.make("verb", "treatment now present") if found[0].text == "use" else None)
+    pieces = fold(pieces, "tie (mark|verb|people|aux)* (term|unknown)", lambda found: _named_again(found, pieces))
     return fold(pieces, "term slash term", _slash)
+
+
+def _named_again(found: Match, pieces: list[Piece]) -> list[Piece] | None:
+    """After "peptic ulcer", "before the ulcer" is about that one."""
+    earlier = [one for one in pieces if one.kind == "term" and one.span < found[0].span and one.text.endswith(f" {found[-1].text}")]
+    return [*found[:-1], replace(earlier[0], span=found[-1].span)] if len(earlier) == 1 else None
 
 
 def _event(found: Match) -> list[Piece]:
     key, word = found[0].value, found[0].text
     name, change = _EVENTS.get(key, (key, ""))
-    term = Term(defined(name), change=change, span=found[0].span)
-    if re.search(r"ion|admits?\b|charges?\b|death|[ta]ality|dying|stay|visits?\b|backs?$|returns?$", word):
-        return found.make("term", replace(term, counted="rate" * word.endswith("ality")))
+    term = Term(defined(name), change=change, counted="persons" * word.startswith(("inpts", "inpatients")), span=found[0].span)
+    if key == "in_emergency":
+        return found.make("tie", "while") + found.make("term", term)
+    if term.counted or re.search(r"encounter|ion|admits?\b|charges?\b|death|[ta]ality|dying|stay|visits?\b|backs?$|returns?$", word):
+        return found.make("term", replace(term, counted="rate") if word.endswith("ality") else term)
     tense = "present" if word in ("die", "dies") else "past" * bool(re.match("died|passed|visit|went|came|att|ret", word))
     return found.make("verb", f"any ever {tense}") + found.make("term", term)
 
@@ -68,6 +81,18 @@ def _progression(found: Match) -> list[Piece] | None:
         return None
     first, then = (piece for piece in found if piece.kind == "term")
     return [first, replace(first, kind="people", value=""), replace(found[-2], kind="verb", value="any later present"), then]
+
+
+def _verb_after(found: Match) -> list[Piece] | None:
+    """ "Dialysis start" and "Parkinson's diagnosed in 2020"."""
+    word = sense(found[1].value)
+    return found.make("term", applied(word, found[0].value, found[1])) if word.when in ("new", "recorded", "stop") else None
+
+
+def _lasted(found: Match, pieces: list[Piece]) -> list[Piece] | None:
+    """ "PPI use > 1 year"."""
+    taken = all(term.course == "taken" for term in terms_in(pieces[pieces.index(found[0]) - 1].value))
+    return lasted(found[0]) if taken else None
 
 
 def _passive(found: Match) -> list[Piece]:
@@ -103,6 +128,7 @@ def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
         pieces = fold(pieces, "to", lambda found: found.make("verb", "treatment now"))
     pieces = fold(pieces, "open (mark|strata|dates|ask|option|link)+ close", lambda found: found[1:-1])
     pieces = fold(pieces, "term (noun|category)+", _with_nouns)
+    pieces = fold(pieces, "(?<=mark) noun (?=term)", lambda found: found.make("mark", found[0].value))  # "new dx af"
     pieces = fold(fold(pieces, "term naive", _naive), "progression? term to term", lambda found: _progression(found) if "wait" not in Match(pieces).all("measure") else None)
     pieces = fold(pieces, "(tied|measure) term aux mark? verb (?!term|mark|pair|open)", _passive)
     pieces = fold(pieces, "reasons (?=term)", lambda found: found.make("category", "condition") + found.make("among") if _is_visit(pieces[pieces.index(found[0]) + 1].value) else None)
@@ -111,6 +137,9 @@ def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
     pieces = fold(pieces, "mark? (term|unknown) people? (open|link? defined|stop|verb)+ term (link+ term)* close?", lambda found: _label(found, shares))
     pieces = fold(pieces, f"(term link+)* term dates? (prep|verb|including|aux|who aux) mark? {_LIST} (?!people|fact)", _reason)
     pieces = fold(pieces, "term term", _adjacent)
+    pieces = fold(pieces, "tied term term", lambda found: [found[2], *found[:2]] if found[0].text == "post" else None)
+    pieces = fold(pieces, "term verb (?=dates|window|tied|strata|stop|link|$)", _verb_after)
+    pieces = fold(pieces, "(?<=term) limit", lambda found: _lasted(found, pieces))
     pieces = fold(pieces, "term open like (term|unknown|link|stop)+ close", _examples)
     pieces = fold(pieces, "verb link without (term|unknown)", lambda found: [] if found.one("link") == "or" else None)
     pieces = fold(pieces, "category like", lambda found: [replace(found[0], kind="pair", value="any")])
@@ -136,7 +165,8 @@ def applied(word: Sense, test: Test, piece: Piece) -> Test:
     """What a verb or a mark says of the terms after it. In "on insulin and obese", it stops at the second."""
 
     def fits(term: Term) -> bool:
-        return term.table in word.tables or bool(term.meaning.parts)
+        coded = term.meaning.concepts and term.meaning.concepts.codes
+        return term.table in word.tables or bool(term.meaning.parts or coded)
 
     terms = terms_in(test)
     stray = [term for term in terms if not fits(term) and (term is terms[0] or not (term.result or term.table == "condition"))]
@@ -242,8 +272,12 @@ def _adjacent(found: Match) -> list[Piece] | None:
     if _is_visit(visit) and isinstance(reason, Term) and reason.table in ("condition", "procedure") and reason.counted != "persons":
         return found.make("term", replace(visit, including=reason))
     figure = isinstance(reason, Term) and (reason.counted == "rate" or reason.change == "readmission" or (reason.table == "measurement" and not reason.result))
-    if figure and all(term.table in ("condition", "procedure") for term in terms_in(visit)):  # "a1c t2dm"
+    first, second = terms_in(reason)[0], terms_in(visit)[0]
+    described = second.counted == "persons" or (second.course == "lasting" and (first.table == "procedure" or " use" in found[0].text or " upt" in found[0].text))
+    if (figure and second.table in ("condition", "procedure")) or (described and first.counted != "persons"):  # "a1c t2dm"
         return [found[0], replace(found[1], kind="among", value=""), found[1]]
+    if first.result or (first.course == "lasting" and second.course == "taken"):  # "k > 6 esrd", "gout allopurinol"
+        return [found[0], replace(found[1], kind="link", value=","), found[1]]
     return None
 
 
@@ -269,6 +303,8 @@ def _facts(found: Match) -> list[Piece] | None:
     if links == {"or"} or found.all("slash"):
         return found.make("fact", combine("any", facts))
     named = all(leaf.word for leaf in leaves(*facts) if isinstance(leaf, Trait))
+    if differ == {"race", "ethnicity"}:
+        raise two_readings("both at once", "either", [(found[1].span, "")], [(found[1].span, "or")])
     if len(differ) != 1 or not all(differ & {key for key, _ in one} for one in keys):
         return None
     if differ == {"age"}:

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import TypeVar
 
 from fedcli.coder.relations import from_graph, set_asked_for
@@ -28,9 +29,8 @@ _EXAMPLES = {
     "": "diabetes_count",
 }
 _SIMPLER = {
-    "condition": ("How many patients have {}?", "incidence of {} by year"),
-    "drug": ("How many patients are on {}?",),
-    "measurement": ("mean {}",),
+    "lasting": "How many patients have {}?",
+    "taken": "How many patients are on {}?",
 }
 
 
@@ -77,13 +77,10 @@ def _simpler(text: str, read: Callable[[str], object]) -> list[str]:
     """Plain questions about the terms that the text holds."""
     offers = []
     for name in list(dict.fromkeys(_terms_in(text)))[:_MOST_OFFERS]:
-        meaning = named(name)
-        for shape in _SIMPLER.get(meaning.tables[0] if meaning else "", ("How many patients had {}?",))[:1]:
-            try:
-                read(shape.format(name))
-                offers.append(shape.format(name))
-            except NotUnderstood:
-                continue
+        offer = _SIMPLER.get(meaning.course if (meaning := named(name)) else "", "How many patients had {}?").format(name)
+        with suppress(NotUnderstood):
+            read(offer)
+            offers.append(offer)
     return offers
 
 

@@ -18,12 +18,12 @@ _OLDEST = 120
 
 def with_quantities(pieces: list[Piece]) -> list[Piece]:
     pieces = fold(pieces, "age? num (lab | times? prep? normal | unit? old | unit | times)? | normal | repeat", _amount)
-    pieces = fold(pieces, "pressure noun? (aux|prep)? (cmp amount slash amount | amount slash amount onward)?", _pressure)
+    pieces = fold(pieces, "pressure noun? (aux|prep)? (cmp amount (slash amount)? | amount slash amount onward)?", _pressure)
     pieces = fold(pieces, "(between|from)? amount (to|link) amount", _between)
     pieces = fold(pieces, "cmp amount (link? cmp amount)? | amount onward (unit? old | unit | times)?", _bounds)
     pieces = fold(pieces, "open limit close", lambda found: found[1:2])
     pieces = fold(pieces, "mark? term (open term close)? noun* (aux|prep|stop)* limit (link limit)?", _result)
-    pieces = fold(pieces, "mark term", _out_of_range)
+    pieces = fold(pieces, "mark term | term mark (?!term)", _out_of_range)
     pieces = fold(pieces, "age (stop|aux|prep)* (limit|amount) (link+ limit)? | within? (limit|amount) age", _marked_age)
     pieces = fold(pieces, ". (limit|amount) (term (people|trait)?)? | ^ (limit|amount) term?", _age)
     pieces = fold(pieces, "(?<=fact link) (limit|amount)", _marked_age)
@@ -48,6 +48,8 @@ def _amount(found: Match) -> list[Piece] | None:
 def _pressure(found: Match) -> list[Piece]:
     """Over 140/90 is either number over its limit, and under 140/90 is both under theirs."""
     both = [Term(defined(f"{which}_blood_pressure"), span=found[0].span) for which in ("systolic", "diastolic")]
+    if len(found.all("amount")) == 1:
+        raise two_readings("systolic", "diastolic", [(found[0].span, "systolic blood pressure")])
     if not (op := found.one("cmp") or found.one("onward")):
         return [replace(found[0], kind="term", value=combine("all", both)), *(one for one in found if one.kind in ("aux", "prep"))]
     limits = [{op: amount._replace(unit="mmHg")} for amount in found.all("amount")]
@@ -106,7 +108,7 @@ def _result(found: Match) -> list[Piece] | None:
 
 def _out_of_range(found: Match) -> list[Piece] | None:
     """High and low are beyond the laboratory's own limits."""
-    way, term = sense(found[0].value).when, found[1].value
+    way, term = sense(found.one("mark")).when, found.one("term")
     if way not in ("high", "low") or not isinstance(term, Term) or term.table != "measurement":
         return None
     limit = {"gt" if way == "high" else "lt": Amount(1, f"times_{way}")}
@@ -139,7 +141,8 @@ def _age(found: Match) -> list[Piece] | None:
         counts = after and not (after[1:] or any(one.counted == "persons" for one in terms_in(after[0].value)))
         named = terms_in(before.value) if before and kind == "term" else []
         persons = kind in ("people", "trait", "fact") or any(one.counted == "persons" for one in named)
-        likely = years >= (40 if unit else 45) or years in (16, 17, 18, 21)
+        young = not unit and named and named[-1].table in ("condition", "visit") and {"lt", "le"} & set(age.value)
+        likely = years >= (40 if unit else 45) or years in (16, 17, 18, 21) or (young and max(age.value.values()) > 4)
         if number.kind == "amount" or (counts and years < 16) or (named and named[-1].table == "measurement" and not named[-1].result):
             return None
         if not (persons or likely or (not unit and kind in ("aux", "who", "prep", "among", "ask") and years > 4)):

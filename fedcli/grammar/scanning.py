@@ -22,9 +22,10 @@ _WORD = re.compile(
     | [^\W\d_]\w*(?:'\w*)? | (?<=\s)[-–](?=\s) | [^\s\-–]""",
     re.VERBOSE,
 )
-_CONTRACTED = re.compile(r"(do|does|did|have|has|had|is|are|was|were)n'?t")
+_CONTRACTED = re.compile(r"(do|does|did|have|has|had|is|are|was|were)(n'?t)|(who|we|they|what|that|there)('ve|'re|'d|'s)")
+_IN_FULL = {"'ve": "have", "'re": "are", "'d": "had", "'s": "is"}
 _GRADED = ("type", "stage", "hepatitis", "hep", "vitamin", "influenza", "group", "hemophilia", "grade", "class", "ckd")
-_PERSONS = re.compile(r"(ics?|ives?|obese|pregnant|kers?|lactating|feeding|nursing|ised|ized|pausal|weight)$")
+_PERSONS = re.compile(r"(ics?|ives?|obese|pregnant|kers?|lactating|feeding|nursing|ised|ized|pausal|weight|patients|pts)$")
 _LONGEST = 9
 # A name at the sites may hold these beside its unknown words: "fracture of neck of femur", "first degree burn".
 _IN_NAMES = "unknown name noun category mark ask trait measure event num not tie prep verb without pair link to age"
@@ -46,11 +47,11 @@ def _words(text: str) -> Iterator[Piece]:
     for found in _WORD.finditer(plain):
         word = found[0].strip()
         kind = next((kind for kind in ("quoted", "listed", "date", "odd", "num", "to") if found[kind]), "word")
-        piece = Piece(kind, bool(found["defined"]), found.span(), word.removesuffix("'s") if word == "what's" else word)
+        piece = Piece(kind, bool(found["defined"]), found.span(), word)
         if kind == "odd":
             raise unplaced(piece, "Write dates as 2024-03-31, and decimals with a point and a digit before it.")
         if short := _CONTRACTED.fullmatch(word):
-            yield from (replace(piece, text=short[1]), replace(piece, text="not"))
+            yield from (replace(piece, text=short[1] or short[3]), replace(piece, text=_IN_FULL.get(short[4], "not")))
         elif word not in ("the", "a", "an") or (word == "a" and last in _GRADED):
             yield replace(piece, text=found["codes"] or piece.text)
         last = word
@@ -86,12 +87,14 @@ def _phrases(words: list[Piece], sites: dict[str, str], text: str, criteria: boo
             shouted = text[slice(*found[0].span)] in ("ALL", "PT") and size == 1 and not text.isupper()
             known = (
                 (unit and ("lab", unit))
+                or (phrase == "hr" and last.kind == "num" and ("unit", "h"))
                 or (phrase in RELATIONS and ("relation", ""))
                 or (not shouted and (size > 1 or found[0].kind != "to") and phrases(criteria).get(phrase))
                 or (phrase in sites and ("site", sites[phrase]))
                 or ((phrase in saved or in_library(phrase)) and ("name", ""))
             )
-            if known and not _runs_on(known[0], words[size - 1 : size + 1] if size > 1 else []):
+            loose = known == ("stratum", "follow_up") and last.kind != "by"  # "in the year after diagnosis"
+            if known and not (loose or _runs_on(known[0], words[size - 1 : size + 1] if size > 1 else [])):
                 break
             known = None
         [last] = found.make(*known or _literal(found[0], last))
@@ -105,7 +108,7 @@ def _runs_on(kind: str, edge: list[Piece]) -> bool:
         return False
     if kind == "onward":
         return edge[1].kind == "num" or edge[1].text in ("than", "age")
-    return kind == "mark" and edge[0].text == "for" and phrases().get(edge[1].text, ("",))[0] in ("by", "people", "trait")
+    return kind == "mark" and edge[0].text in ("for", "of") and phrases().get(edge[1].text, ("",))[0] in ("by", "people", "trait")
 
 
 def _literal(word: Piece, last: Piece) -> tuple[str, object]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from fedcli.grammar.logic import leaves, terms_in
+from fedcli.grammar.logic import affirmed, combine, leaves, terms_in, with_terms
 from fedcli.grammar.syntax import Logic, Term, Test, Threshold, Trait
 
 _SIGNS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤", "eq": "="}
@@ -12,7 +12,7 @@ _AGES = {"gt": "over {}", "ge": "{} or over", "lt": "under {}", "le": "{} or und
 def said(test: Test) -> str:
     """A test as a noun."""
     if isinstance(test, Term):
-        name = {"readmission": "readmission", "stop": f"the end of {test.meaning.name}"}.get(test.change)
+        name = {"readmission": "readmission" if "inpatient" in test.meaning.key else f"another {test.meaning.name}", "stop": f"{'discharge from' if test.table == 'visit' else 'stop of'} {test.meaning.name}"}.get(test.change)
         latest = "latest " * (test.latest and bool(test.result))
         name = f"{latest}{name or test.meaning.name}{f' for {said(test.including)}' if test.including else ''}"
         times = test.times > 1 and f"on at least {test.times} days"
@@ -20,6 +20,8 @@ def said(test: Test) -> str:
         return " ".join(str(part) for part in parts if part)
     if isinstance(test, Trait):
         return _aged(test.value) if test.key == "age" else str(test.value or test.key).replace("_", " ")
+    if test.op == "any" and len(timed := {part.timed if isinstance(part, Term) else "" for part in test.parts}) == 1 and (when := timed.pop()):
+        return f"{said(with_terms(test, timed=''))} {when}"
     inner = [f"({said(part)})" if isinstance(part, Logic) and part.op != "not" else said(part) for part in test.parts]
     if test.op == "at_least":
         return f"at least {test.least} of {', '.join(inner)}"
@@ -27,7 +29,7 @@ def said(test: Test) -> str:
 
 
 def names(terms: Iterable[Term]) -> str:
-    return " or ".join(dict.fromkeys(map(said, terms)))
+    return said(combine("any", list(terms)))
 
 
 def threshold(result: Threshold) -> str:
@@ -52,7 +54,7 @@ def predicate(test: Test, present: bool, negated: bool = False) -> str:
         whole = {"all": " and ", "any": " or "}.get(test.op, ", ").join(parts)
         return f"{'do not meet' if negated else 'meet'} ({whole})" if negated or test.op == "at_least" else f"({whole})"
     verb = verbs.pop()[negated]
-    if isinstance(test, Term) and (test.change or not test.meaning.concepts):
+    if isinstance(test, Term) and (test.change or test.table == "death"):
         thing = test.meaning.name if test.table == "drug" else f"for {said(test.including)}" if test.including else ""
         return " ".join(filter(None, [verb, thing, test.replaces and f"from {said(test.replaces)}", test.timed]))
     return f"{verb} {'both ' * (negated and isinstance(test, Logic) and test.op == 'all')}{said(test)}"
@@ -72,11 +74,11 @@ def _verbs(leaf: Term | Trait, present: bool) -> tuple[str, str]:
     if leaf.new and leaf.table in ("drug", "condition"):
         return ("started", "did not start") if leaf.table == "drug" else ("were newly diagnosed with", "had no new")
     state = leaf.when in ("state", "now", "active")
-    if leaf.course == "taken" or leaf.when == "now" and leaf.table == "procedure":
+    if leaf.course == "taken" or leaf.meaning.ongoing or (leaf.when == "now" and leaf.table == "procedure"):
         return (f"{be} on", f"{be} not on") if state else ("took", "did not take")
     if leaf.first:
         return "had a first", "had no first"
-    return ("have", "do not have") if state and present else ("had", "had no")
+    return ("have", "do not have") if state and present and (leaf.course != "done" or leaf.result) else ("had", "had no")
 
 
 def population(tests: Sequence[Test], present: bool, noun: str = "") -> str:
@@ -86,6 +88,7 @@ def population(tests: Sequence[Test], present: bool, noun: str = "") -> str:
     words = ["living" * present, *(said(one) for one in traits.values() if one.key != "alive")]
     words.append(f"{sex.value} {noun}" if sex and noun else noun or ("patients" if not sex else {"female": "women"}.get(sex.value, "men")))
     ages = [test for test in tests if not terms_in(test) and all(leaf.key == "age" for leaf in leaves(test) if isinstance(leaf, Trait))]
-    rest = [predicate(test, present) for test in tests if not isinstance(test, Trait) and test not in ages]
+    said_already = [test for test in tests if any(one.timed.endswith(f" {said(test)}") for one in affirmed(*tests))]
+    rest = [predicate(test, present) for test in tests if not isinstance(test, Trait) and test not in ages + said_already]
     words += [" and ".join(map(said, ages)), rest and f"who {' and '.join(rest)}"]  # type: ignore[list-item]
     return " ".join(filter(None, words))[:1000]

@@ -90,11 +90,13 @@ def _asked(question: Question, found: list[Clause], pieces: list[Piece], asks: s
         return thing or [one for one in main + head if one.terms][-1:] * bool(question.measure) if wanted else []
     if question.kind == "count":
         unsaid = [term for clause in thing[:1] for term in clause.terms if not (term.counted or term.new)]
-        people = not thing or "together" in question.options or any(term.course == "lasting" or term.result or (term.table == "condition" and not asks) for term in unsaid)
+        others = any(one.zone == "main" or one.tense for one in found if one.terms and one not in thing and one.zone != "among")
+        unsure = not asks - {"trend", "season"} and any(one.lasted or one.table == "measurement" for clause in thing[:1] for one in terms_in(clause.test()) if not one.counted)
+        people = not thing or others or unsure or "together" in question.options or any(term.course == "lasting" or term.result or (term.table == "condition" and not asks) for term in unsaid)
         people = people or any(term.course == "lasting" and term.counted == "cases" and not term.new for term in thing[0].terms)
         question.kind = "count" if people else "records"
         return main if people else thing
-    if thing and question.kind in _OF_A_THING:
+    if question.kind == "compare" or (thing and question.kind in _OF_A_THING):
         return thing
     runs = statements(head)
     later = [run for run in runs if not run[0].is_bare and any(one.terms for one in run)]
@@ -113,7 +115,7 @@ def _thing(question: Question, found: list[Clause], head: list[Clause], pieces: 
         return bool(clause.terms and bare and not (persons and question.kind != "prevalence") and not clause.subject and not clause.opening.all("people"))
 
     if question.kind == "compare":
-        outcomes = [one for one in found if one.terms and (one.zone == "head" or one.opening.all("prep") == ["for"])]
+        outcomes = [one for one in found if one.terms and (one.zone == "head" or one.opening.all("prep")[-1:] == ["for"])]
         return [one for one in outcomes if is_thing(one)][:1]
     rates = [one for one in found if is_thing(one) and any(t.counted == "rate" or t.change == "readmission" for t in one.terms)]
     for clause in found:
@@ -130,10 +132,12 @@ def _check_rest(rest: Match, question: Question) -> None:
     """After the last term, only a list or a count of things may have its verb: "Which drugs do diabetics take?"."""
     of_things = question.kind in ("top", "records", "mean", "table")
     for word in rest:
+        if of_things and word.kind in ("aux", "who"):
+            continue
         plain = word.kind == "verb" and sense(word.value).when in ("state", "now", "ever", "given", "recorded")
         now = word.kind == "mark" and sense(word.value).when in ("now", "active")
         closes = word.kind in ("people", "stop", "ask", "among") or word.value in (",", "be", "in", "of", "and") or now
-        if not (closes or (of_things and (plain or word.kind in ("aux", "who")))) or word is rest[-1] and word.kind in ("link", "prep", "among") and word.value != ",":
+        if not (closes or (of_things and plain)) or word is rest[-1] and word.kind in ("link", "prep", "among") and word.value != ",":
             raise Unclear(f"The question is not complete after '{word.text}'.", "", [(word.span, "")])
 
 

@@ -33,6 +33,12 @@ _SAYS_NOTHING_MORE = {
     " (virus|viral)?( ?infection|disease)$| virus$": "hepatitis|influenza|covid|hiv|tuberculosis|virus|zoster",
     " (sodium|potassium|calcium|hydrochloride|hcl|sulfate|succinate|tartrate|besylate|maleate|class)$": "^drug",
 }
+_CLIPPED = {
+    "ca": "cancer", "fx": "fracture", "def": "deficiency", "defic": "deficiency", "exac": "exacerbation", "vax": "vaccine",
+    "vacc": "vaccine", "vit": "vitamin", "abd": "abdominal", "etoh": "alcohol", "dz": "disease", "infxn": "infection",
+    "txp": "transplant", "resp": "respiratory", "pulm": "pulmonary", "lap": "laparoscopic", "cx": "culture",
+}  # fmt: skip
+_ONGOING = re.compile("dialysis|therapy|ventilation")
 # Someone "with" one of these has survived it, however long ago it was.
 _LANDMARKS = re.compile(r"stroke|infarction|stemi|transient ischemic|intracranial hemorrhage|brain injury", re.I)
 
@@ -55,6 +61,11 @@ class Meaning:
             return "taken" if self.tables[0] == "drug" and "vaccin" not in self.name.lower() else "done"
         course = (known.course if known else course_of(self.name)) or "lasting"
         return "landmark" if _LANDMARKS.search(self.name) else course
+
+    @property
+    def ongoing(self) -> bool:
+        """Whether it is a procedure that people are "on", as they are on a drug."""
+        return self.tables[0] == "procedure" and bool(_ONGOING.search(self.name))
 
     @property
     def sex(self) -> str | None:
@@ -81,7 +92,12 @@ def named(text: str) -> Meaning | None:
 
 
 def in_library(text: str) -> str | None:
-    return _library().get(_joined(name_key(text)))
+    return _library().get(_joined(name_key(text))) or _library().get(_joined(name_key(in_full(text))))
+
+
+def in_full(text: str) -> str:
+    """A name of several words with its clipped ones written out: "breast ca"."""
+    return " ".join(_CLIPPED.get(word, word) for word in text.split()) if " " in text else text
 
 
 def key_for(text: str) -> str:
@@ -104,7 +120,7 @@ class Vocabulary:
 
     def find(self, text: str, tables: tuple[str, ...]) -> Meaning | None:
         meaning = named(text)
-        meaning = meaning if meaning and meaning.tables[0] in tables else self._from_sites(text, tables)
+        meaning = meaning if meaning and meaning.tables[0] in tables else self._from_sites(in_full(text), tables)
         if meaning and meaning.tables[0] in tables:
             return meaning
         for words, fits in _SAYS_NOTHING_MORE.items():

@@ -27,7 +27,7 @@ def is_state(term: Term) -> bool:
 
 
 def is_on(term: Term) -> bool:
-    return is_state(term) and not term.dates and (term.course == "taken" or (term.when, term.table) == ("now", "procedure"))
+    return is_state(term) and not term.dates and (term.course == "taken" or term.meaning.ongoing or (term.when, term.table) == ("now", "procedure"))
 
 
 def _spans(term: Term) -> bool:
@@ -92,7 +92,8 @@ def carries_over(term: Term, dates: Dates) -> bool:
 def in_period(term: Term, dates: Dates) -> Term:
     if carries_over(term, dates) or (term.when == "prior" and not dates.back):
         return replace(term, dates=Dates(f"by {dates.end}", None, dates.end) if dates.end else None, timed=_with(term.timed, dates.said))
-    return replace(term, dates=dates, reaching=_spans(term) and term.times == 1, timed=_with(term.timed, dates.said))
+    recorded = "recorded" * (term.course == "lasting" and not (term.new or term.first or term.timed))
+    return replace(term, dates=dates, reaching=_spans(term) and term.times == 1, timed=_with(term.timed, recorded, dates.said))
 
 
 def is_present(question: Question) -> bool:
@@ -101,7 +102,7 @@ def is_present(question: Question) -> bool:
     about = question.asked or question.people
     if any(term.table == "death" for term in affirmed(*tests)) or (period and not period.back) or set(question.by) & set(CALENDAR):
         return False
-    if has_trait("alive", *tests):
+    if has_trait("alive", *tests) or (question.tense != "past" and any(term.lasted for term in terms_in(*tests))):
         return True
     if any(term.tie or term.new or term.first or term.change or term.when == "later" for term in terms_in(*about)):
         return False
@@ -109,7 +110,7 @@ def is_present(question: Question) -> bool:
         # "Had an HbA1c in the past year" tells of today's patients, and "had a stroke" of anyone.
         events = [term for term in affirmed(*about) if term in windows and term.table not in GIVEN and term.meaning.key != "outpatient_visit"]
         described = question.kind == "share" or len(tests) > 1 or not affirmed(*about)
-        return not events and (described or question.tense == "present")
+        return (not events and (described or question.tense == "present")) or (not question.tense and not question.asked and any(is_on(term) or term.result for term in terms_in(*tests)))
     if any(term.table == "visit" and term.times == 1 for term in affirmed(*tests) if not term.dates):
         return False
     if question.tense == "perfect":

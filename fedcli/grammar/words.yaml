@@ -11,7 +11,8 @@ empty:
     separately, exactly, whole, entire, feasibility {count|check|}, {following|these|summary} {statistics|stats}, stats,
     {in|as} {percent|%|percentage terms}, appear, appears, occur, occurs, happen, happened, {is|are} {coded|found|noted},
     ( any {code|codes} ), any code, in any {order|form}, regardless of {order|timing}, {is|are} {currently|} followed here,
-    at any stage, {including|with} {years|quarters|months} with no cases,
+    at any stage, {would|} qualify, eligible, implanted, drawn, obtained, at all, if {so|any}, usually, commonly, shown, displayed, listed, estimates, {include|including} all codes,
+    {including|with} {years|quarters|months} with no cases,
     is it possible to, {what|whats|which} {is|are|was|were|}, how {high|large|big} {is|was}, {is|are|were|was} there,
     there {is|are|were|was}, do {we|i|you} {have|see}, did we {have|see|do|perform}, have we {got|seen|had|done},
     we have, our, their, my, its, his, her, this, overall, in total, altogether, roughly, approximately, unique, distinct,
@@ -29,17 +30,17 @@ empty:
 ask:
   count: >-
     how many, {total|} {number|numbers|count|counts|no .|#|n} of, {total|} {count|counts|number}, count number of, #,
-    total, n, num, how many {times|in total}, size, headcount, {cohort|sample} size, size of {cohort|population}
+    total, numbers, n, num, how many {times|in total}, size, headcount, {cohort|sample} size, size of {cohort|population}
   share: "{proportion|proportions|percentage|percentages|percent|per cent|pct|share|fraction|portion|%}, how often, how frequently, perc"
-  prevalence: "{period|} prevalence {rate|rates|}, prevalences, rate of prevalence, prev, {more|less} {common|frequent|prevalent}, how {common|prevalent|widespread} {is|are|was|were}"
+  prevalence: "{period|} prevalence {rate|rates|}, prevalences, rate of prevalence, prev, {more|less} {common|frequent|prevalent}, how {common|prevalent|widespread|frequent} {is|are|was|were|}"
   incidence: incidence, incidences
   pace: "incidence {rate|rates|density}, per {100|1000|10000|100000|1,000|10,000|100,000|100 k} {py|pys|person years|patient years|person yrs|pt yrs}"
   rate: rate, rates
   risk: "{absolute|cumulative|} {risk|risks|probability|likelihood}, chance, chances, cumulative incidence, how likely"
-  survival: "survival {rate|rates|probability|curve|curves|}, kaplan meier {survival|} {curve|}, km curve"
+  survival: "survival {rate|rates|probability|curve|curves|}, kaplan meier {survival|} {curve|}, km {survival|} {curve|}"
   top: >-
     top, commonest, leading, common, most {common|frequent|prescribed|used|prevalent|ordered|performed},
-    {prescribed|used|given|ordered} most {often|commonly|frequently|}, most {commonly|frequently|often} {prescribed|used|diagnosed|recorded|performed|ordered|administered|given|dispensed|}
+    do we {use|prescribe|give|see} most, {prescribed|used|given|ordered} most {often|commonly|frequently|}, most {commonly|frequently|often} {prescribed|used|diagnosed|recorded|performed|ordered|administered|given|dispensed|}
   mean: >-
     {arithmetic|} mean, {on|} average, avg, median, typical, usual, distribution, distributions, distributed, histogram,
     iqr, interquartile range, quartiles, {first|third} quartile, q25, q75, {25|75} th percentile, standard deviation, sd
@@ -47,11 +48,12 @@ ask:
   table: >-
     table {1|one}, {baseline|patient|clinical|} characteristics {table|}, baseline table, characterize, characterise,
     {baseline|} demographics {and comorbidities|}, demographic {profile|breakdown|characteristics}
-  compare: compare, {vary|differ|differs|difference} between, comparison, comparing, hazard ratio, hazard, rate ratio, relative risk, head to head
+  compare: compare, {vary|differ|differs|difference} between, comparison, comparing, head to head
+  ratio: hazard ratio, hazard, rate ratio, relative risk, risk ratio
   trend: >-
     trend, trends, trending, over time, {changed|change|changing} {over time|}, {increasing|increased|decreasing|decreased},
-    rising, risen, rise, falling, fallen, {going|gone|go|went} {up|down|up or down}, {declining|declined|decline},
-    {growing|grown|growth}, dropped, increase, decrease, evolved, over {years|months},
+    rising, risen, rise, falling, fallen, {going|gone|go|went} {up|down|up or down}, up or down, declining, declined,
+    {growing|grown}, dropped, shifted, shift, {percentage|percent|%} {difference|growth|increase}, increase, decrease, evolved, over {years|months},
     {year over year|year on year|year to year|yoy} {percentage|percent|%|} {change|growth|}, {percentage|percent|%} change,
     {from|between} {one|} year to {next|year}, {against|from|versus|vs|compared to|compared with} previous year
   season: seasonality, seasonal {pattern|patterns|variation|trend|peak|peaks|}, {winter|summer|spring|autumn} {peak|peaks|spike}
@@ -61,8 +63,8 @@ measure:
   treatment: >-
     {duration|length} of {treatment|therapy|use|time}, {treatment|therapy} {duration|length}, duration, how long,
     {time|days} on {treatment|therapy}, {treatment|} period of {use|treatment}, persistence {on|with|}
-  stay: "length of {hospital|inpatient|} stay, lengths of stay, los, {hospital|} stay length"
-  adherence: "{medication|} {adherence|compliance} {to|}, pdc, proportion of days covered, ( pdc ), how adherent"
+  stay: "length of {hospital|inpatient|} stay, lengths of stay, los, {hospital|} stay length, stay {in hospital|}"
+  adherence: "{level of|} {medication|} {adherence|compliance} {to|}, pdc, proportion of days covered, ( pdc ), how adherent"
   observed: "{length of|duration of|days of|years of|} {observation|follow up|followup|enrollment} {time|period|length|}"
   wait: "{time|days|interval|delay|number of days} {to|from|until|between}, how long {does it take|did it take|} {until|to}"
   each: "{per|for each} {patient|person|pt|member|child} {per year|}"
@@ -76,14 +78,14 @@ option:
   europe2013: "{to|using|} european standard {population|}"
   us2000: "{to|using|} us {2000|} standard {population|}"
   scale: "per {100|1000|10000|100000|1,000|10,000|100,000|100 k} {people|patients|persons|population|}"
-  together: at same time, together, concurrently, simultaneously, concomitantly, overlap, overlapping, combo
+  together: at same time, same time, together, concurrently, simultaneously, concomitantly, overlap, overlapping, combo
   also: also, additionally, too, as well
 
 people:
   "": >-
     patients, patient, pts, pt, people, persons, person, individuals, individual, subjects, subject, those, them, these, they,
     {patient|} population, participants, participant, folks, ppl, anyone, everyone, members, {group|cohort} of patients,
-    cohort, survivors, sufferers, recipients
+    eligible {pool|patients|pts}, pool, cohort, survivors, sufferers, recipients
   now: user, users, takers
   new: initiators, starters, starts, initiations
 
@@ -92,7 +94,7 @@ trait:
   "sex=male": men, man, male, males
   "sex=female age=0-17": girls
   "sex=male age=0-17": boys
-  "age=0-17": children, child, kids, pediatric, paediatric, peds, paeds, minors
+  "age=0-17": childhood, children, child, kids, pediatric, paediatric, peds, paeds, minors
   "age=18-": adults, adult
   "age=65-": elderly, seniors, older adults, geriatric, older {people|patients}
   "age=0-0": infants, babies
@@ -113,16 +115,16 @@ aux:
   be: is, are, be, being, must be, should be
   past: had, did, was, were
   perfect: been
-  future: will, {go|goes|went} on to, {likely|expected} to, end up, ended up, subsequently, later, eventually, then
+  future: will, {were|was} then, {go|goes|went} on to, {likely|expected} to, end up, ended up, subsequently, later, eventually, then
 
 # The value is the kinds of record that can follow, then when they are meant, then the tense if it can be the main verb.
 verb:
-  "any state": with, w /, w, having, whose, who's, showing, presenting with, identified with,
+  "any state": with, w /, w, having, whose, showing, presenting with, identified with,
     {in combination|together|along|combined} with
   "any state present": shows, carry
   "any ever": experiencing, getting, sustaining, encountering
   "any ever present": experience, experiences, get, gets
-  "any ever past": went through, experienced, got, gotten, showed, sustained, suffered, suffered from, presented with, completed
+  "any ever past": went through, experienced, got, gotten, showed, carried, sustained, suffered, suffered from, presented with, completed
   "condition state": suffering from, affected by, living with, infected with, afflicted {with|by}, infection with
   "condition state present": "{suffer|suffers} {from|}, live with"
   "condition recorded past": "{received|got|were given} diagnosis of"
@@ -131,7 +133,7 @@ verb:
   "any later": developing, followed by, progressing to
   "any later present": develop, develops, {progress|progresses|convert} to
   "any later past": developed, {progressed|converted} to
-  "treatment now": on, taking, using, maintained on, managed with
+  "treatment now": on, despite, taking, using, maintained on, managed with
   "care now": receiving, undergoing
   "treatment now present": take, takes, uses, {stay|remain} on
   "care now present": receive, receives
@@ -139,7 +141,7 @@ verb:
   "treatment ever": taken
   "care ever": undergone
   "treatment ever past": took, used, filled, tried
-  "care ever past": received, underwent
+  "care ever past": received, underwent, attended
   "care ever present": undergo, undergoes
   "measurement ever": "{tested|screened|checked} for"
   "treatment new": >-
@@ -156,13 +158,17 @@ verb:
 # A verb that names its own event.
 event:
   death: die, dies, died, dying, dead, deceased, passed away, death, deaths, mortality, case fatality
-  inpatient_visit: "{hospitalized|hospitalised|admitted} {to hospital|}, inpatients, admission, admissions, admits, {hospital|inpatient} {stay|stays}"
+  inpatient_visit: "{hospitalized|hospitalised|admitted} {to hospital|}, inpatients, inpts, admission, admissions, admits, {hospital|inpatient} {stay|stays}"
   discharge: "{hospital|} {discharge|discharges|discharged} {alive|home|}, {leaving|released from|discharged from|discharge from} hospital {stay|}"
   emergency_visit: "{visited|went to|came to|presented to|presenting to|seen in|attended} {ed|er|a & e|emergency department|emergency room}"
   readmission: >-
     {hospital|} {readmission|readmissions|readmit|readmits|readmitted|re admission|re admitted} {to hospital|},
     {rehospitalization|rehospitalisation|rehospitalized|rehospitalised}, {return|returned|come back|came back} to hospital,
     {admitted|hospitalized|hospitalised} again
+  blood_transfusion: transfused
+  mechanical_ventilation: ventilated
+  visit: visit, visits, encounter, encounters, presentations
+  in_emergency: "in {ed|er|emergency department|emergency room}"
   revisit: "{ed|er|} {revisit|revisits|bounceback|bouncebacks|bounce backs}, {ed|er} {return|returns|return visits}, {return|returned} to {ed|er}"
   hospital_death: "{in hospital|inpatient|hospital} {mortality|death|deaths}, {die|died|dying|death|deaths} in hospital"
 
@@ -179,9 +185,10 @@ mark:
   "any active": current, active, ongoing
   "any recent": recent, recently
   "any new": new, incident, new onset, first time, onset of, newly
-  "any first": first, first ever, initial, index
+  "any first": first, first ever, initial, index, earliest
   "any latest": latest, most recent, last
-  "any records": "{medical|} {record|records} {of|associated with|for}, occurrences of"
+  "any records": >-
+    {medical|} {record|records|entries} {of|for|associated with|related to|relating to|that relate to}, occurrences of
   "any cases": "{case|cases|episode|episodes} of"
   "any state": presence of, evidence of
   "measurement high": high, elevated, raised
@@ -194,7 +201,7 @@ mark:
 # Words after a term that say what kind of thing it is. Alone, they point back at one: "after surgery".
 noun:
   "condition records": diagnosis, diagnoses, dx, diagnosis {code|codes}
-  "any records": code, codes, record, records, volume, volumes
+  "any records": code, codes, record, records, entries, occurrences, volume, volumes
   "condition state": condition
   "any cases": case, cases, episode, episodes, event, events
   "any new": onset, initiation, start date
@@ -206,7 +213,7 @@ noun:
   "procedure state": procedure, surgery, surgeries, operation, operations
 
 category:
-  condition: "{other|additional|} {medical|health|} {conditions|disorders}, diseases, illnesses, {medical|health|} {problems|issues}, {comorbidities|co morbidities|comorbids}"
+  condition: "{other|additional|} {medical|health|} {conditions|disorders}, diseases, illnesses, {medical|health|} {problems|issues}, {other|additional|} {comorbidities|co morbidities|comorbids}, {other|additional} diagnoses"
   drug: other {drugs|medications}, drugs, medications, medicines, meds, comedications, co medications
   procedure: procedures
   drug procedure: treatments, therapies
@@ -220,7 +227,7 @@ reasons: {"": "{reasons|reason|causes} {for|of}"}
 progression: {"": "{progression|conversion} {from|of|}, {progress|progressed} from"}
 excluding: {"": "excluding, exclude, except, other than"}
 who: {"": "who, that, whom, where"}
-among: {"": "among, amongst, out of, {found|seen|prevalent} {in|among}, {prescribed|given} to, in case of"}
+among: {"": "among, amongst, out of, {found|prevalent} {in|among}, {prescribed|given} to, in case of, within {group|cohort|population|subset} of, {coexist|co occur|occur} with, accompany"}
 prep: {"in": "in, across", "of": of, "for": "for, due to, because of, secondary to", "at": "at, at time of"}
 regarding: {"": "in terms of, with {respect|regard} to, regarding, on risk of"}
 including: {"": "included, include, includes, involved, involve, involving, indicating"}
@@ -245,7 +252,7 @@ slash: {"": /}
 to: {"": "to, into, through, thru, until, till"}
 
 cmp:
-  gt: "over, above, {more|greater|higher} than, exceeding, exceeds, exceed, {rise|rises|rose|go|goes|went} above, in excess of, >"
+  gt: "over, above, {more|greater|higher|longer} than, exceeding, exceeds, exceed, {rise|rises|rose|go|goes|went} above, in excess of, >"
   lt: "under, below, {less|fewer|lower} than, {fall|falls|fell|drop|drops|dropped|go|goes|went} below, <"
   ge: >-
     at least, at or above, {no|not} less than, minimum {of|}, > =, = >, ≥, > / =, {greater than|more than|above|over|>} or {equal to|equal|=},
@@ -253,7 +260,7 @@ cmp:
   le: >-
     at most, at or below, {no|not} {more|greater} than, up to, maximum {of|}, < =, = <, ≤, < / =,
     {less than|lower than|below|under|<} or {equal to|equal|=}, equal {to|} or {less than|below|under}
-  gt age: older than
+  gt age: older than, {past|beyond} age {of|}
   lt age: younger than
   ge age: older than or equal to, not younger than
 onward:
@@ -294,12 +301,12 @@ quarter: {"1": q1, "2": q2, "3": q3, "4": q4}
 period: {"": "period, timeframe, time frame, window"}
 lately: {"1 y": "last {year|yr}", "0 y": "this {year|yr}, year to date, ytd", "1 m": last month, "0 m": this month}
 past: {"": "{in|over|during|within|for|spanning|} past, {in|over|during|within|for|spanning} {last|previous|prior|preceding}"}
-within: {"": "within, w / in, inside, {within|in|during|over} {first|next|following|subsequent}, over course of"}
+within: {"": "within, no later than, w / in, inside, {within|in|during|over} {first|next|following|subsequent}, over course of"}
 tie:
   after: after, following, post, subsequent to, afterwards
   since: since
   before: before, prior to, preceding, pre, leading up to
-  while: while, whilst, during, while also, when, at same time as, during time {that|when|}, in course of
+  while: while, whilst, during, while also, when, at same time as, during time {that|when|}, in course of, at {moment|time|point} {they|when|that}
   as of: as of
 
 by:
@@ -320,7 +327,8 @@ stratum:
   quarter: "{calendar|} quarter"
   code: "{specific|individual|respective} {code|codes} {used|}"
   onset: year of {first|} {diagnosis|initiation|onset}, diagnosis year
-  follow_up: year {after|since} diagnosis, year of follow up
+  follow_up: year {after|since} {diagnosis|initiation|start}, year of follow up
+ages: {"10": "{decade|decades} of {age|life}, age decade"}
 bands: {"": "bands, bucket, buckets, bins, groups, intervals"}
 periodic: {year: "annual, annually, yearly, per annum, year by year", quarter: quarterly, month: "monthly, month by month"}
 whether: {"": "whether {or not|} {they|patient|}"}
