@@ -90,10 +90,12 @@ class Clause:
     def _negative(self, test: Test) -> Test:
         if len(self.words.all("not") + self.words.all("without")) > 1 or is_op(test, "not"):
             raise Unclear("Could not place a double negative.", "Say it with one 'not'.")
+        if any(term.lasted for term in terms_in(test)):
+            raise two_readings("none in that time", "not for so long", [(r"\bfor (at least |more than |over )?", "in the past ")])
         if isinstance(test, Logic) and test.op == "all" and " and " in self.piece.text and self.piece.text[:4] != "both":
             either, both = (f"{word}{said(Logic(op, test.parts))}" for word, op in (("", "any"), ("both ", "all")))  # type: ignore[arg-type]
             raise two_readings(f"none of {either}", f"not {both}", [(self.piece.span, either)], [(self.piece.span, both)])
-        never = any(word.text == "never" for word in self.words) and not self.tie
+        never = any(word.text.startswith(("never", "at no")) for word in self.words) and not self.tie
         return negate(each_term(test, lambda term: replace(term, when="lifetime") if never else term))
 
 
@@ -138,7 +140,7 @@ _HINTS = {
 def _trails(piece: Piece, following: Piece | None) -> bool:
     if piece.kind == "mark":
         ahead = following and following.kind in ("verb", "aux", "not", "mark", "people", "ask")
-        return not ahead and sense(piece.value).when in ("now", "lifetime", "prior", "recent")
+        return not ahead and (sense(piece.value).when in ("now", "lifetime", "prior", "recent") or piece.text == "for first time")
     return piece.kind in ("dates", "window", "lasted") or (piece.kind == "limit" and unit_of(piece.value) == "times")
 
 

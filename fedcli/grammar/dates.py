@@ -74,12 +74,14 @@ def _months(year: int, first: int, last: int) -> Dates:
 
 def _lately(value: str, today: datetime.date) -> Dates:
     """The calendar's "last year" or "this month"."""
-    back, day = int(value[0]), add_months(today, -int(value[0]))
-    return _months(today.year - back, 1, 12) if value.endswith("y") else _months(day.year, day.month, day.month)
+    months = {"y": 12, "q": 3, "m": 1}[value[-1]]
+    day = add_months(today, -int(value[0]) * months)
+    first = day.month - (day.month - 1) % months
+    return _months(day.year, first, first + months - 1)
 
 
 def _is_in(piece: Piece) -> bool:
-    return piece.kind == "day" or piece.text in ("in", "for", "during", "over", "on", "across", "of", "as of")
+    return piece.kind == "day" or piece.value == "while" or piece.text in ("in", "for", "during", "over", "on", "across", "of", "as of")
 
 
 def _range(found: Match) -> list[Piece] | None:
@@ -131,7 +133,7 @@ def with_breakdowns(pieces: list[Piece]) -> list[Piece]:
     one = "(step? (stratum|age|unit|noun) step? | step)"
     pieces = fold(pieces, f"by {one} (link* (by|slash)? {one})* (?!num|cmp|between)", _breakdown)
     if not {"trend", "season"} & set(Match(pieces).all("ask")):  # "had an annual mammogram" is no breakdown
-        fold(pieces, "(?<=aux|verb) periodic", lambda found: _refuse(found[0]))
+        fold(pieces, "(people|fact|trait|term) (aux|verb) periodic term", lambda found: _refuse(found[2]))
     return fold(pieces, "periodic", lambda found: found.make("strata", [found[0].value]))
 
 
@@ -163,10 +165,11 @@ def with_windows(pieces: list[Piece], follows_up: bool) -> list[Piece]:
     """A `tie` waits for the event that it counts from, and a `window` is whole. `follows_up`: a risk is asked for."""
     pieces = fold(pieces, "(?<!by) unit", lambda found: None if found[0].text[-1] == "s" else _one(found))
     pieces = fold(pieces, "(within|prep|past|tie|mark|verb)? mark? (span|limit) period? (tie|prep|from)?", lambda found: _window(found, follows_up))
+    pieces = fold(pieces, "(?<=aux) tie (?=verb|aux)", lambda found: found.make("aux", "future") if found[0].value == "since" else None)
     pieces = fold(pieces, "tie | prep (?=mark* (noun|screening|term))", _plain_tie)
     pieces = fold(pieces, "(link? tied|prep) screening", _of_screening)
     pieces = fold(pieces, "(?<=term|noun|people) span (stop|$)", _per_unit)
-    return fold(pieces, "tied people? aux* (verb|mark)* noun* (?!verb|mark|noun|aux|term|pair|open|fact)", _pointing)
+    return fold(pieces, "(?<!prep) tied people? aux* (verb|mark)* noun* (?!verb|mark|noun|aux|term|pair|open|fact)", _pointing)
 
 
 def _per_unit(found: Match) -> list[Piece] | None:
@@ -191,14 +194,19 @@ def _window(found: Match, follows_up: bool) -> list[Piece] | None:
     limit = found.one("limit", {})
     if limit and opening.text == "for" and (long := lasted(found[1])):
         return [*long, *found[2:]]
-    over = opening.kind == "limit" and opening.text.startswith(("over ", "up to ")) and follows_up
+    how = closing.value if closing.kind == "tie" and closing is not opening else ""
+    if opening.kind == "limit" and how in ("before", "after") and (long := lasted(opening)):
+        return found.make("tied", Tie(how, least=long[0].value))  # "more than a year after"
+    over = opening.kind == "limit" and ((opening.text.startswith("over ") and follows_up) or (set(limit) == {"le"} and (follows_up or how)))
     span = found.one("span") or (over and next(iter(limit.values())))
     back = opening.kind == "past" or opening.text in ("last", "previous", "prior")
     inside = back or over or opening.kind == "within" or opening.text in ("in", "during", "first")
     bare = follows_up and (opening.kind == "span" or opening.text in ("at", "after"))
     if not (span and span.unit in DAYS and (inside or bare)) or any(one.kind == "mark" for one in found[1:]):
         return None
-    days, how = days_in(span), closing.value if closing.kind == "tie" and closing is not opening else ""
+    days = days_in(span)
+    if how in ("around", "apart"):
+        return found.make("tied" if how == "around" else "window", Tie("around", days))
     if how in ("before", "after", "since") or closing.text in ("of", "from"):
         return found.make("tied", Tie("within" if not how else "before" if how == "before" else "after", days))
     rest = found[-1:] if closing.kind in ("tie", "prep", "from") and closing is not opening else []
@@ -211,6 +219,8 @@ def _window(found: Match, follows_up: bool) -> list[Piece] | None:
 
 def _plain_tie(found: Match) -> list[Piece] | None:
     how = {"since": "after"}.get(found[0].value, found[0].value)
+    if how == "same day":
+        return found.make("window" if found[0].text.endswith("day") else "tied", Tie("around"))
     return found.make("tied", Tie(how)) if how in ("before", "after", "while", "at") else None
 
 

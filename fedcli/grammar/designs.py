@@ -23,7 +23,9 @@ from fedcli.grammar.logic import (
 from fedcli.grammar.pieces import Unclear, two_readings
 from fedcli.grammar.risks import incidence, risk
 from fedcli.grammar.sentences import names, said
+from fedcli.grammar.slots import merged
 from fedcli.grammar.syntax import Question, Term, Test, Tie, Trait
+from fedcli.grammar.terms import defined
 from fedcli.grammar.top_lists import top
 from specs.language.model import CALENDAR
 
@@ -39,6 +41,8 @@ _OF_COMPARISONS = {"on_treatment": "on treatment", "intention_to_treat": "intent
 def design_of(draft: Draft, question: Question) -> Data:
     if later := [test for test in question.asked if any(term.when == "later" for term in terms_in(test))]:
         question = replace(question, people=question.people + [one for one in question.asked if one not in later], asked=later)
+    if len([test for test in question.people + question.asked if any(term.when == "later" and not term.tie for term in terms_in(test))]) > 1:
+        raise Unclear("Could not place three events in order.", "Ask about two, or write a spec with a `sequence`.")
     named = _named(question.people + question.asked + [*question.groups], question.window)
     question = _with_kind(_with_windows(_with_overlap(_with_states(question))))
     question = _with_people(draft, question)
@@ -67,6 +71,9 @@ def _named(tests: list[Test], tie: Tie | None = None) -> list[Term]:
 
 def _with_overlap(question: Question) -> Question:
     """Two drugs are taken "at the same time" if either is supplied during a course of the other."""
+    if len(question.asked) == 2 and all((term.tie and term.tie.how) == "around" for term in terms_in(*question.asked)):
+        one, other = question.asked  # "within 30 days of each other"
+        question = replace(question, people=[*question.people, with_terms(one, tie=None, when="lifetime")], asked=[other])
     if "together" not in question.options or timing.is_present(question):
         return question
     drugs = [test for test in question.people + question.asked if {term.course for term in alternatives(test)} == {"taken"}]
@@ -119,7 +126,10 @@ def _with_kind(question: Question) -> Question:
     if not cases or kind in ("compare", "top", "mean"):
         return replace(question, kind="share" if kind == "rate" else kind)
     case, tie = cases[0], cases[0].tie
-    windowed = tie and tie.days and tie.how != "before" and case.times == 1 and not isinstance(tie.anchor, Trait)
+    if case.change == "in_hospital" and kind in ("count", "records"):
+        stay = Tie("while", anchor=Term(defined("inpatient_visit")))
+        return replace(question, asked=[replace(case, change="", tie=merged(tie, stay))])
+    windowed = tie and tie.days and tie.how not in ("before", "around") and case.times == 1 and not isinstance(tie.anchor, Trait)
     if case.change in _OF_STAYS or (windowed and "pace" not in question.options) or (case.change and kind == "rate"):
         return replace(question, kind="risk")
     episode = any(term.table == "visit" or term.course == "acute" for term in affirmed(*question.people))
@@ -148,6 +158,8 @@ def _with_people(draft: Draft, question: Question) -> Question:
     if question.groups and question.kind != "compare" and not any(is_op(test, "not") for test in question.groups):
         people.append(combine("any", question.groups))
     either = {Trait("sex", "female"), Trait("sex", "male")}
+    if "commoner" in question.options and any(set(operands(test, "any")) == either for test in people + asked):
+        question = replace(question, by=list({*question.by, "sex"}))
     people = [test for test in people if terms_in(test) or has_trait("age", test) or set(operands(test, "any")) != either]
     ties = [term.tie for term in terms_in(*asked) if term.tie] + list(filter(None, [question.window]))
     if question.kind == "risk" and "year" in question.by and any((tie.days or 0) > 366 for tie in ties):
@@ -178,6 +190,13 @@ def _check_fit(question: Question) -> None:
         raise Unclear(f"Could not place 'by {min(over_time)}' in a list.", "Ask about one at a time.")
     if question.window and kind not in ("top", "mean", "table", "risk", "compare"):
         raise Unclear("Could not tell which event the time window applies to.", "Write 'had X within 90 days of Y'.")
+    lagged = [tie for tie in (question.window, *(term.tie for term in terms_in(*question.asked))) if tie and (tie.least or tie.how == "around")]
+    if lagged and kind not in ("count", "records", "share"):
+        raise Unclear("Could not place that distance in time here.", "Write 'within 90 days after', or ask for a count.")
+    if "point" in question.options and question.period and question.period.start != question.period.end:
+        raise Unclear("A point prevalence is on one day.", "Write 'on 2024-12-31'.", [("point ", "")])
+    if "commoner" in question.options and not (question.by or question.groups):
+        raise Unclear("Could not tell which groups are compared.", "End with 'by sex', or 'with vs without X'.")
     if any(term.change in _OF_STAYS for term in terms_in(*question.people, *question.asked[kind == "risk" :])):
         raise Unclear("A readmission, or a death in hospital, can only be what is asked.", "Write '30-day readmission rate for X'.")
 

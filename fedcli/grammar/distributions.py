@@ -34,7 +34,8 @@ def _described(draft: Draft, question: Question, tie: Tie | None) -> Data:
     if tie and (tie.how != "at" or tie.days):
         raise Unclear("Could not tell on which day to describe the people.", "Write 'at diagnosis' or 'when starting X'.")
     if tie:
-        return followed(draft, *exposure_of(question, tie), question.period)
+        cohort = followed(draft, *exposure_of(question, tie), question.period)
+        return cohort | {"name": cohort["name"].replace(" after a first ", " at a first ").replace("a first death", "death")}
     return members(draft, replace(question, asked=[], kind="count"))
 
 

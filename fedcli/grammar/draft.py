@@ -58,6 +58,8 @@ class Draft:
             label = f"{like.meaning.name} {threshold(like.result)}"
             name = self._filtered(name, _label(like.result), {like.result.field: limits}, name=label)
         name = self._changed(name, like) if like.change else self.courses(name) if like.in_courses else name
+        if like.lasted:  # a stay of 7 days covers 8
+            name = self._filtered(name, f"of {like.lasted} days", {"length": {"ge": like.lasted + (like.table == "visit")}})
         if like.first or like.new:
             name = self.new(name) if like.new else self.first(name)
         if like.dates:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fedcli.grammar.logic import each_term, leaves, terms_in
 from fedcli.grammar.pieces import Match, Unclear, two_readings
 from fedcli.grammar.sentences import names
-from fedcli.grammar.slots import Reader, merged
+from fedcli.grammar.slots import Reader, leaving_out, merged
 from fedcli.grammar.syntax import Dates, Question, Term, Test, Tie, Trait
 from fedcli.grammar.terms import Search, Vocabulary
 from specs.errors import NotUnderstood
@@ -50,13 +50,13 @@ def revised(question: Question, text: str, reader: Reader, start: int = 0) -> Qu
     """A breakdown, a date, a window or a trait replaces the one before it. A term is swapped, or narrows the people."""
     cues, words = _parts(text)
     change = reader.question(" " * start + words, whole=False)
-    if change == Question(tense=change.tense) and not re.search(r"\ball (sites|hospitals)\b", words):
+    if change == Question(tense=change.tense):
         raise Unclear(f"Could not tell what '{text.strip()}' changes.", _AGAIN)
     if change.tense or change.kind and (change.people or change.asked):
         raise Unclear(f"Could not place '{text.strip()}' as a follow-up.", _AGAIN)
     adds, narrows = bool(_ADDS.search(cues)), bool(_NARROWS.search(cues))
     by = list(dict.fromkeys(question.by + change.by)) if adds or not (change.by or change.groups) else change.by
-    sites = change if change.only or change.without or "all " in words else question
+    sites = change if "sites" in change.options else question
     question = replace(
         question, by=by, only=sites.only, without=sites.without, options=question.options | change.options,
         age_step=change.age_step or (question.age_step if "age" in by else None),
@@ -68,6 +68,9 @@ def revised(question: Question, text: str, reader: Reader, start: int = 0) -> Qu
     question = _with_window(question, change.window) if change.window else question
     relative = words.lower().split()[:1] in (["who"], ["excluding"], ["without"], ["not"])
     new = terms_in(*change.people)
+    if words.split()[:1] == ["excluding"] and {term.table for term in new} & set(question.listed) and "patients" not in words:
+        raise leaving_out(names(new))
+    relative = relative or (bool(re.search(r"\b(patients|pts|people|those)\b", words)) and not {one.table for one in new} & {one.table for one in terms_in(*question.people)})
     if new and not (narrows or relative) and (_SWAPS.search(cues) or "too" in cues):
         if swapped := _swapped(question, change.people, cues, (start, start + len(text))):
             return swapped
@@ -107,8 +110,8 @@ def _swapped(question: Question, tests: list[Test], cues: str, span: tuple[int, 
 
 
 def _with_window(question: Question, window: Tie) -> Question:
-    if window.anchor or window.tables or not window.days:
-        raise Unclear("A follow-up cannot change what is followed from.", _AGAIN)
+    if window.anchor or window.tables or not window.days or question.kind in ("count", "records", "prevalence") and not any(term.tie for term in terms_in(*question.asked)):
+        raise Unclear("Could not tell what the time counts from.", _AGAIN, [(r"\bwithin\b", "in the past")])
 
     def lengthened(tie: Tie | None) -> Tie:
         return merged(tie and replace(tie, days=None), window)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fedcli.grammar import timing
+from fedcli.grammar.dates import spoken
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.lexicon import GIVEN
 from fedcli.grammar.logic import affirmed, alternatives, combine, each_term, has_trait, terms_in
@@ -131,7 +132,9 @@ def _placed(test: Test, period: Dates | None) -> Test:
 
     def placed(term: Term) -> Term:
         if term.lasted:
-            raise Unclear(f"Could not tell when {said(term)} had lasted so long.", "Ask in the present tense.")
+            if term.table not in ("drug", "visit"):
+                raise Unclear(f"Could not tell when {said(term)} had lasted so long.", "Ask in the present tense.")
+            term = replace(term, in_courses=term.table == "drug", timed=f"{term.timed} for at least {spoken(term.lasted)}".strip())
         if term.when == "recent":
             return on_a_day(term, "now")
         if term.dates:

@@ -27,6 +27,11 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
         pieces = fold(pieces, f"(?<=ask) prep? {_ARM} (to|verb|link) {_ARM} | between {_ARM} link {_ARM}", _versus)
         pieces = fold(pieces, "(between|(?<=ask)) term people?", _pair)
     pieces = fold(pieces, "only? (not|without|excluding)? (prep|from)? site (link+ prep? site)* only?", lambda found: _sites(found, question))
+    if "top" in Match(pieces).all("ask"):  # in "drugs taken with warfarin", the verb is the list's
+        pieces = fold(pieces, "verb (?=verb)", lambda found: [])
+    if any(piece.text.startswith(("how often", "how freq")) for piece in pieces) and "per year" in [one.text for one in pieces]:
+        raise two_readings("the share in each year", "the number a year for each person", [("per year", "by year")])
+    pieces = fold(pieces, "sites", lambda found: _sites(found, question))
     pieces = fold(pieces, "only fact | fact only", lambda found: [one for one in found if one.kind == "fact"])
     pieces = fold(pieces, "ask amount  | amount (ask|(?=category))", lambda found: _limit(found, question) if "top" in Match(pieces).all("ask") else None)
     pieces = fold(pieces, "(ask|measure) (link+ ask)+", lambda found: [one for one in found if one.kind != "link"])
@@ -42,7 +47,10 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
             kept.append(piece)
     if "extreme" in asks and "mean" not in asks:
         raise Unclear("A smallest or largest value is one patient's, and sites return only aggregates.", "", [(r"\b(min|max|\w+est)\b", "median")])
-    question.options |= asks & {"extreme"}
+    question.options |= asks & {"extreme", "point", "commoner"}
+    asks |= {"prevalence"} if asks & {"point", "commoner"} else set()
+    if "survival" in asks and question.measure == "treatment":  # "how long do they survive"
+        question.measure = ""
     if {"trend", "season"} & asks and not set(question.by) & set(CALENDAR):
         question.by.append("month" if "season" in asks else "year")
     return fold(kept, "open (ask|stop)* close", lambda found: []), asks
@@ -119,7 +127,9 @@ def _with_and_without(found: Match) -> list[Piece]:
 
 def _sites(found: Match, question: Question) -> list[Piece]:
     left_out = any(piece.kind in ("not", "without", "excluding") for piece in found)
-    setattr(question, "without" if left_out else "only", tuple(found.all("site")))
+    named = tuple(found.all("site"))
+    question.only, question.without = ((), named) if left_out else (named, ())
+    question.options.add("sites")
     return []
 
 

@@ -65,9 +65,13 @@ def alternatives(test: Test) -> list[Term]:
 def overlap(some: Sequence[Term], others: Sequence[Term]) -> str:
     """The names of two terms that share a concept, if any do."""
 
-    def ids(term: Term) -> set[int | str]:
+    def ids(term: Term) -> list[int | str]:
         concepts = term.meaning.concepts
-        return {term.meaning.key, *(item.id for item in (concepts.include if concepts else ()))}
+        return [term.meaning.key, *(item.id for item in (concepts.include if concepts else ()))]
 
-    pairs = ((one.meaning.name, other.meaning.name) for one in some for other in others if ids(one) & ids(other))
+    def shared(one: Term, other: Term) -> bool:  # two illnesses may have a minor code in common
+        common = set(ids(one)) & set(ids(other))
+        return bool(common & {*ids(one)[:2], *ids(other)[:2]} if one.table == "condition" else common)
+
+    pairs = ((one.meaning.name, other.meaning.name) for one in some for other in others if shared(one, other))
     return " and ".join(next(pairs, ()))

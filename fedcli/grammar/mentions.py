@@ -31,7 +31,7 @@ _EVENTS = {
     "in_emergency": ("emergency_visit", ""),
     "hospital_death": ("death", "in_hospital"),
 }
-_ADDING = ("include", "indicating", "showing", "with", "along with", "together with")
+_ADDING = ("include", "including", "indicating", "showing", "with", "along with", "together with")
 _LIST = "term (link+ term)*"
 
 
@@ -65,11 +65,26 @@ def _event(found: Match) -> list[Piece]:
 
 
 def _seen(found: Match) -> list[Piece]:
-    """People who were "seen in 2022" had a visit then. With no time, it says nothing."""
-    if not (found.all("dates") or found.all("window")):
-        return []
-    seen = Match(found[:1])
-    return [*seen.make("verb", "any ever"), *seen.make("term", Term(defined(ANY_VISIT), span=found[0].span)), *found[1:]]
+    """People who were "seen in 2022" had a visit then. Of anything else, or with no time, it says nothing."""
+    before, seen = found[0], Match(found[1:2])
+    lasting = before.kind == "term" and found.all("dates") and all(one.course == "lasting" and not one.counted.startswith(("rec", "cas")) for one in terms_in(before.value))
+    if len(found) < 3 or not (lasting or before.kind in ("people", "fact", "who", "not", "link", "aux")):
+        return [before, *found[2:]]
+    return [before, *seen.make("verb", "any ever"), *seen.make("term", Term(defined(ANY_VISIT), span=found[1].span)), found[2]]
+
+
+def _it(found: Match, pieces: list[Piece]) -> list[Piece] | None:
+    """What people "stop", with "it" or with nothing, is the one drug that the question names."""
+    drugs = [one for one in pieces if one.kind == "term" and terms_in(one.value)[0].table == "drug"]
+    if len(drugs) != 1 or drugs[0].span > found[0].span or sense(found[0].value).when != "stop":
+        return None
+    return [found[0], replace(drugs[0], value=each_term(drugs[0].value, lambda term: Term(term.meaning)), span=found[-1].span)]
+
+
+def _at_least(found: Match, thing: Test) -> list[Piece] | None:
+    """Those who had "two eGFR results" may have had more."""
+    countable = isinstance(thing, Term) and (thing.counted == "records" or thing.table in ("visit", "measurement"))
+    return found.make("limit", {"ge": found[0].value}) if countable and 1 < found[0].value.number < 10 and not found[0].value.unit else None
 
 
 def _naive(found: Match) -> list[Piece]:
@@ -91,7 +106,7 @@ def _verb_after(found: Match) -> list[Piece] | None:
 
 def _lasted(found: Match, pieces: list[Piece]) -> list[Piece] | None:
     """ "PPI use > 1 year"."""
-    taken = all(term.course == "taken" for term in terms_in(pieces[pieces.index(found[0]) - 1].value))
+    taken = all(term.table in ("drug", "visit") for term in terms_in(pieces[pieces.index(found[0]) - 1].value))
     return lasted(found[0]) if taken else None
 
 
@@ -120,20 +135,26 @@ def _slash(found: Match) -> list[Piece] | None:
 
 
 def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
-    persons = any(piece.kind in ("people", "fact") for piece in pieces) or _any_persons(Match(pieces).all("term"))
-    pieces = fold(pieces, "seen (dates|window)?" if persons else "seen", _seen)
-    pieces = fold(pieces, "(including|verb) (?=ask|strata)", lambda found: [] if found[0].text in _ADDING else None)
+    pieces = fold(pieces, "verb it | verb (?!term|mark|pair|open|to)", lambda found: _it(found, pieces))
+    pieces = fold(pieces, "verb limit", lambda found: found[1:] if found[0].text == "on" and unit_of(found[1].value) == "times" else None)
+    pieces = fold(pieces, "by term people", lambda found: [*found.make("measure", "each"), replace(found[0], kind="among"), *found[1:]] if found[0].text == "per" else None)
+    pieces = fold(pieces, "fact stratum", lambda found: found[:1] if getattr(found[0].value, "key", "") == found[1].value != "age" else None)
+    pieces = fold(pieces, "old", lambda found: found.make("age") if found[0].text == "of age" else None)
+    pieces = fold(pieces, "(including|verb|like) (?=ask|strata)", lambda found: [] if found[0].text in _ADDING else None)
     pieces = fold(pieces, "to (?=people|fact)", lambda found: found.make("among"))
     if "adherence" in Match(pieces).all("measure"):
         pieces = fold(pieces, "to", lambda found: found.make("verb", "treatment now"))
     pieces = fold(pieces, "open (mark|strata|dates|ask|option|link)+ close", lambda found: found[1:-1])
     pieces = fold(pieces, "term (noun|category)+", _with_nouns)
+    pieces = fold(fold(pieces, ". seen (dates|window)?", _seen), "seen", lambda found: [])
+    pieces = fold(pieces, "amount (?=term)", lambda found: _at_least(found, pieces[pieces.index(found[0]) + 1].value))
     pieces = fold(pieces, "(?<=mark) noun (?=term)", lambda found: found.make("mark", found[0].value))  # "new dx af"
     pieces = fold(fold(pieces, "term naive", _naive), "progression? term to term", lambda found: _progression(found) if "wait" not in Match(pieces).all("measure") else None)
     pieces = fold(pieces, "(tied|measure) term aux mark? verb (?!term|mark|pair|open)", _passive)
     pieces = fold(pieces, "reasons (?=term)", lambda found: found.make("category", "condition") + found.make("among") if _is_visit(pieces[pieces.index(found[0]) + 1].value) else None)
     pieces = fold(pieces, "term people | people prep", _users)
     pieces = fold(pieces, "limit (mark* term | noun (prep|mark) term)", _repeats)
+    fold(pieces, "not (term|unknown) people? (open|link|stop)* (open|defined) term", _refuse_gloss)
     pieces = fold(pieces, "mark? (term|unknown) people? (open|link? defined|stop|verb)+ term (link+ term)* close?", lambda found: _label(found, shares))
     pieces = fold(pieces, f"(term link+)* term dates? (prep|verb|including|aux|who aux) mark? {_LIST} (?!people|fact)", _reason)
     pieces = fold(pieces, "term term", _adjacent)
@@ -154,18 +175,25 @@ def _bracketed(found: Match) -> list[Piece]:
 def with_lists(pieces: list[Piece], excludes: bool) -> list[Piece]:
     """In a line that `excludes`, a list of several things is any of them."""
     pieces = fold(pieces, "pair category? stop", lambda found: found[:1])
+    pieces = fold(pieces, "(limit|amount) prep (tied|tie)? category? stop? (?=term link)", _so_many_of)
     for _ in range(3):  # the depth of parentheses
-        pieces = fold(pieces, f"(limit prep category? stop?)? pair? mark* {_LIST} (link+ pair? mark* {_LIST})*", lambda found: _list(found, excludes))
+        pieces = fold(pieces, f"(limit prep)? pair? mark* {_LIST} (link+ pair? mark* {_LIST})*", lambda found: _list(found, excludes))
         pieces = fold(pieces, "open (term|fact) close", lambda found: found.make(found[1].kind, found[1].value))
         pieces = fold(pieces, "term term", _members)
     return pieces
+
+
+def _so_many_of(found: Match) -> list[Piece] | None:
+    """ "Any two of the following drugs:" is at least two."""
+    limit = found.one("limit") or {"ge": found[0].value}
+    return [replace(found[0], kind="limit", value=limit), found[1]] if found[1].text == "of" else None
 
 
 def applied(word: Sense, test: Test, piece: Piece) -> Test:
     """What a verb or a mark says of the terms after it. In "on insulin and obese", it stops at the second."""
 
     def fits(term: Term) -> bool:
-        coded = term.meaning.concepts and term.meaning.concepts.codes
+        coded = (term.meaning.concepts and term.meaning.concepts.codes) or (term.counted == "records" and "receiv" in piece.text)
         return term.table in word.tables or bool(term.meaning.parts or coded)
 
     terms = terms_in(test)
@@ -231,7 +259,7 @@ def _label(found: Match, shares: bool) -> list[Piece] | None:
     words = label.text.split()
     says = own and any(re.fullmatch(own, word) for word in words)
     says = says and all(re.fullmatch(f"{own}|{_DEGREES}|{_STATES}", word) for word in words)
-    if by_verb and (shares or by_verb != ["with"] or "obes" not in label.text):
+    if by_verb and (shares or by_verb != ["with"] or not (label.kind == "unknown" or "obes" in label.text)):
         return None
     marks = [one for one in found[:1] if one.kind == "mark" and sense(one.value).when not in ("high", "low")]
     if says or found.all("defined"):
@@ -239,6 +267,12 @@ def _label(found: Match, shares: bool) -> list[Piece] | None:
     if found.all("open") and label.kind == "term" and len(inner) == 1:
         return [*marks, *found.make("term", combine("all", [label.value, inner[0].value]))]
     return None
+
+
+def _refuse_gloss(found: Match) -> None:
+    """In "non-obese (BMI < 28)", the result may be that of the obese or of the others."""
+    if found[0].text == "non":
+        raise two_readings(f"not {found[-1].text}", found[-1].text, [(found.make("")[0].span, found[-1].text)])
 
 
 def _is_visit(test: Test) -> bool:
@@ -252,7 +286,7 @@ def _reason(found: Match) -> list[Piece] | None:
     visits = [operand.parts[0] if is_op(operand, "not") and isinstance(operand, Logic) else operand for operand in visits]
     reasons = [one for one in after if one.kind == "term"]
     linked = found[at].kind == "including" or found[at].value == "for" or found[at].text in ("with", "w", "w /")
-    linked = linked or (found[at].kind == "aux" and found[0].text.endswith("s"))  # "admissions had", but not "the admitted had"
+    linked = linked or ((found[at].kind == "aux" or "carr" in found[at].text) and found[0].text.endswith("s") and not terms_in(found[0].value)[0].counted)  # "admissions had", but not "the admitted had"
     while reasons and not all(one.table in ("condition", "procedure") and one.counted != "persons" for one in terms_in(reasons[-1].value)):
         reasons.pop()
     if not (linked and reasons and all(map(_is_visit, visits))):
@@ -297,6 +331,9 @@ def _members(found: Match) -> list[Piece] | None:
 
 def _facts(found: Match) -> list[Piece] | None:
     """ "Men and women" is either group, with the answer split between them."""
+    last = max(n for n, piece in enumerate(found) if piece.kind == "link" and piece.value != ",") if set(found.all("link")) - {","} else 0
+    if commas := [n for n, piece in enumerate(found) if piece.value == "," and n > last > 0]:  # "male or female, over 18"
+        return [*(_facts(Match(found[: commas[0]])) or found[: commas[0]]), *found[commas[0] :]]
     facts, links = found.all("fact"), set(found.all("link")) - {","}
     keys = [{(leaf.key, str(leaf.value)) for leaf in leaves(fact) if isinstance(leaf, Trait)} for fact in facts]
     differ = {key for key, _ in set.union(*keys) - set.intersection(*keys)}
@@ -348,10 +385,6 @@ def _list(found: Match, excludes: bool) -> list[Piece] | None:
         return [one for item in items for one in (replace(item, kind="link", value=","), item)][1:]  # "gout, warfarin"
     whole = joined([replace(item, value=test) for item, test in zip(items, tests, strict=True)], links, found.one("pair"))
     return [replace(found.make("term", whole)[0], text="both " * (found.one("pair") == "and") + found.make("")[0].text)]
-
-
-def _any_persons(tests: list[Test]) -> bool:
-    return any(term.counted == "persons" for term in terms_in(*tests))
 
 
 def _are_persons(tests: list[Test]) -> bool:

@@ -137,6 +137,8 @@ def _age(found: Match) -> list[Piece] | None:
         return None
     unit = unit_of(number.value) if number.kind == "limit" else number.value.unit
     years, kind = min(age.value.values()), before.kind if before else "stop"
+    if number.text.startswith("older than") and years < 10 and kind == "term":  # "ulcers older than 1 year"
+        return None
     if unit != "age":
         counts = after and not (after[1:] or any(one.counted == "persons" for one in terms_in(after[0].value)))
         named = terms_in(before.value) if before and kind == "term" else []
@@ -145,7 +147,7 @@ def _age(found: Match) -> list[Piece] | None:
         likely = years >= (40 if unit else 45) or years in (16, 17, 18, 21) or (young and max(age.value.values()) > 4)
         if number.kind == "amount" or (counts and years < 16) or (named and named[-1].table == "measurement" and not named[-1].result):
             return None
-        if not (persons or likely or (not unit and kind in ("aux", "who", "prep", "among", "ask") and years > 4)):
+        if not (persons or likely or (not unit and (not before or kind in ("aux", "who", "prep", "among", "ask")) and years > 4)):
             return None
         if before and before.text == "for" and unit:
             return None

@@ -51,6 +51,9 @@ def plan(question: str, search: Search, as_of: datetime.date | None = None, *, s
 
 
 def _planned(text: str, reader: Reader) -> Plan:
+    for part in text.lower().split(";")[1:]:
+        if _LISTING.search(part.strip()):
+            raise Unclear(_ONLY_AGGREGATES)
     if (listing := _LISTING.search(text.lower())) and not _AGGREGATE.search(text.lower()):
         raise Unclear(_ONLY_AGGREGATES, "", *[[(listing.span(), "How many ")]] * (not listing[0].startswith("each")))
     first, *later = text.split(";")

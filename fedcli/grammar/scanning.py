@@ -9,7 +9,7 @@ from fedcli.coder.relations import RELATIONS
 from fedcli.coder.saved import saved_names
 from fedcli.grammar.lexicon import ANY_TABLE, MEASUREMENT, phrases, sense
 from fedcli.grammar.listed_codes import LISTED, coded
-from fedcli.grammar.pieces import Match, Piece, Unclear, fold, unplaced
+from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unplaced
 from fedcli.grammar.syntax import Term
 from fedcli.grammar.terms import Meaning, Vocabulary, in_library, named
 from specs.library.units import UNITS
@@ -26,6 +26,7 @@ _CONTRACTED = re.compile(r"(do|does|did|have|has|had|is|are|was|were)(n'?t)|(who
 _IN_FULL = {"'ve": "have", "'re": "are", "'d": "had", "'s": "is"}
 _GRADED = ("type", "stage", "hepatitis", "hep", "vitamin", "influenza", "group", "hemophilia", "grade", "class", "ckd")
 _PERSONS = re.compile(r"(ics?|ives?|obese|pregnant|kers?|lactating|feeding|nursing|ised|ized|pausal|weight|patients|pts)$")
+_SHARED_ENDINGS = ("abuse", "dependence", "disorder", "allergy", "toxicity", "retinopathy", "nephropathy", "neuropathy")
 _LONGEST = 9
 # A name at the sites may hold these beside its unknown words: "fracture of neck of femur", "first degree burn".
 _IN_NAMES = "unknown name noun category mark ask trait measure event num not tie prep verb without pair link to age"
@@ -138,6 +139,8 @@ def _shared_ending(found: Match) -> list[Piece]:
         names = [" ".join([piece.text, *ending[cut:]]) for cut in range(len(ending) - 1, 0, -1)]
         if piece.kind != "link" and (name := next(filter(in_library, names), None)):
             found[n] = replace(piece, kind="name", text=name)
+        elif piece.kind != "link" and ending[-1] in _SHARED_ENDINGS and ending[1:] and re.search("(ic|ive|oid|ine|ol)$", piece.text):
+            raise two_readings(piece.text, f"{piece.text} {ending[-1]}")  # "opioid or alcohol abuse"
     return found
 
 

@@ -54,7 +54,7 @@ class Reader:
         _place_dates(question, found, asked, [word for word in loose if word.kind == "dates"])
         left_out = [clause for clause in found if clause.zone == "excluded"]
         question.asked = _tests(asked)
-        question.people += _tests([one for one in found if one not in asked + left_out]) + _excluded(left_out, found)
+        question.people += _tests([one for one in found if one not in asked + left_out]) + _excluded(left_out, found, question.listed)
         mains = [clause for clause in found if clause.zone == "main"]
         question.tense = next((clause.tense for clause in (*asked, *mains, *found[::-1]) if clause.tense), "") if whole or mains else ""
         if not mains and any(timing.is_on(term) for term in terms_in(*question.asked or question.people[-1:])) and not found[-1].tense:
@@ -66,14 +66,17 @@ def _tests(found: list[Clause]) -> list[Test]:
     return [test for run in statements(found) for test in operands(meaning_of(run), "all")]
 
 
-def _excluded(left_out: list[Clause], found: list[Clause]) -> list[Test]:
+def leaving_out(name: str) -> Unclear:
+    return two_readings(f"all but {name}", f"people with no {name}", [(r"\b(excluding|except|other than)\b", "excluding patients with")])
+
+
+def _excluded(left_out: list[Clause], found: list[Clause], listed: tuple[str, ...]) -> list[Test]:
     if not left_out:
         return []
     first, before = left_out[0], found[: found.index(left_out[0])]
-    kinds = {term.table for clause in before[-1:] for term in clause.terms}
+    kinds = {term.table for clause in before[-1:] for term in clause.terms} | set(listed)
     if first.is_bare and not (first.opening.all("people") or first.subject) and kinds & {one.table for one in first.terms}:
-        edit = [(first.piece.span, f"patients with {first.piece.text}")]
-        raise two_readings(f"other kinds of {before[-1].piece.text}", f"people with no {first.piece.text}", edit)
+        raise leaving_out(first.piece.text)
     if first.terms and len(operands(first.test(), "all")) > 1:
         raise two_readings("those with all of them", "those with any", [(first.piece.span, first.piece.text.replace(" and ", " or "))])
     return [negate(combine("all", _tests(left_out)))]
@@ -144,14 +147,14 @@ def _check_rest(rest: Match, question: Question) -> None:
 def _place_ties(question: Question, ties: list[tuple[Clause | None, Tie]], found: list[Clause], asked: list[Clause]) -> None:
     """A tie goes with the clause before it if that tells of an event, and else with what is asked."""
     for host, tie in ties:
-        own = host and host.terms and host not in asked and not host.subject and (tie.anchor or tie.how in ("before", "within"))
+        own = host and host.terms and host not in asked and not host.subject and (tie.anchor or tie.how in ("before", "within", "around"))
         earlier = host and asked and found.index(host) < found.index(asked[0])
         happened = host and any(term.when not in ("state", "now") for term in terms_in(host.test()))
         if own and host and (earlier or (not asked and question.kind == "count") or (happened and (tie.how != "after" or not tie.days) and tie.how != "within")):
             targets = [host]
         elif host in asked and host and host.terms:
             run = next(run for run in statements(asked) if host in run)
-            if any(one.terms for one in run[: run.index(host)]) and not any(one.tie for one in run) and tie.how != "while":
+            if any(one.terms for one in run[: run.index(host)]) and not any(one.tie for one in run) and tie.how not in ("while", "around"):
                 raise two_readings(f"only {host.piece.text} {tie.how} it", "all of them")
             targets = [host]
         else:
@@ -170,7 +173,7 @@ def merged(one: Tie | None, other: Tie) -> Tie:
     if (one.days and other.days and one.days != other.days) or (one.anchor and other.anchor) or len(hows - {"while"}) > 1 or ("while" in hows and ("before" in hows or one.tables or other.tables)):
         raise Unclear("Could not place two windows or orders on one event.", "Keep one.")
     how = "while" if "while" in hows else hows.pop() if hows else "within"
-    return Tie(how, one.days or other.days, one.anchor or other.anchor, one.tables or other.tables, one.span)
+    return Tie(how, one.days or other.days, one.anchor or other.anchor, one.tables or other.tables, one.span, one.least or other.least)
 
 
 def _place_dates(question: Question, found: list[Clause], asked: list[Clause], loose: list[Piece]) -> None:

@@ -49,11 +49,12 @@ class Threshold:
 class Tie:
     """Where a record lies beside another event. With no `anchor`, that event is named elsewhere in the question."""
 
-    how: str  # before, after, while, at; with: after, or on its day; within, if the words give no direction
+    how: str  # before, after, while, at; with: after, or on its day; around: on either side; within, if the words give no direction
     days: int | None = None
     anchor: "Test | None" = None
     tables: tuple[str, ...] = ()  # the kind of event that it points back at: "after surgery"
     span: Span = field(default=(0, 0), compare=False)
+    least: int = 0  # the fewest days between them
 
 
 @dataclass(frozen=True)

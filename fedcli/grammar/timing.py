@@ -41,7 +41,7 @@ def on_a_day(test: Test, day: Day) -> Test:
 
 
 def _on_a_day(term: Term, day: Day) -> Term:
-    if term.lasted:
+    if term.lasted and term.table != "visit":
         return _lasting(term, day)
     if term.dates and term.dates.back:
         return _lately(term, term.dates.back, day, term.dates.said)
@@ -102,7 +102,7 @@ def is_present(question: Question) -> bool:
     about = question.asked or question.people
     if any(term.table == "death" for term in affirmed(*tests)) or (period and not period.back) or set(question.by) & set(CALENDAR):
         return False
-    if has_trait("alive", *tests) or (question.tense != "past" and any(term.lasted for term in terms_in(*tests))):
+    if has_trait("alive", *tests) or (question.tense != "past" and any(term.lasted and term.table != "visit" for term in terms_in(*tests))):
         return True
     if any(term.tie or term.new or term.first or term.change or term.when == "later" for term in terms_in(*about)):
         return False
@@ -186,9 +186,13 @@ def with_tie(term: Term, tests: list[Test]) -> Term:
         raise Unclear(f"Could not place {said(term)} at {names(events)}.", "Write 'before' or 'within 30 days of'.")
     if overlap([term], events) and not any(one.result or one.change for one in (term, *events)) and term.table == "condition":
         raise Unclear(f"Could not tell a new {said(term)} from a repeated record of the first.", "A recurrence needs a spec.")
-    span, words = tie.days, f"{f'within {spoken(tie.days)} ' if tie.days else ''}{'before' if tie.how == 'before' else 'after'}"
-    same_day = tie.how == "with" or term.table == "death" or is_response([term], events)
-    days = (1, span) if tie.how == "before" else (span and -span, 0 if same_day else -1)
+    span, same_day = tie.days, tie.how == "with" or term.table == "death" or is_response([term], events)
+    far = f"at least {spoken(tie.least)} " if tie.least else f"within {spoken(span)} " if span else ""
+    if tie.how == "around":
+        days = (-(span or 0), span or 0)
+        return holding(term, with_terms(combine("any", events), days=days, reaching=False), f"{far or 'on the day '}of {names(events)}")
+    words = f"{far}{'before' if tie.how == 'before' else 'after'}"
+    days = (tie.least or 1, span) if tie.how == "before" else (span and -span, -(tie.least or (not same_day)))
     once = not span or events[0].course in ("lasting", "taken")
     anchors = [replace(one, days=days, earliest=once and not (one.first or one.new), reaching=False) for one in events]
     return holding(term, combine("any", anchors), f"{words} {'starting ' * (events[0].course == 'taken')}{names(events)}")

@@ -34,8 +34,9 @@ def top(draft: Draft, question: Question) -> Data:
         when = f"{f'in the {spoken(tie.days)} ' if tie.days else ''}{'before' if tie.how == 'before' else 'after' if days else 'during'} it"
     else:
         cohort, near = members(draft, replace(question, asked=[], kind="count")), {"anywhere": True}
-        stays = [term for term in defining if term.table == "visit"]
-        period = period or (past(timing.ACTIVE_DAYS) if draft.present and "drug" in tables else None)
+        stays = [replace(term, change="") for term in defining if term.table == "visit"]
+        lately = timing.RECENT_DAYS if any(map(timing.is_on, defining)) else timing.ACTIVE_DAYS
+        period = period or (past(lately) if draft.present and "drug" in tables else None)
         when = " ".join(filter(None, [stays and "during those visits", period and period.said])) or "at any time"  # type: ignore[list-item]
         where += [period.criterion(reaching=tables == ("drug",))] if period else []
         where += [draft.criterion(replace(term, days=(None, 0), ends=(0, None))) for term in stays]

@@ -11,7 +11,11 @@ empty:
     separately, exactly, whole, entire, feasibility {count|check|}, {following|these|summary} {statistics|stats}, stats,
     {in|as} {percent|%|percentage terms}, appear, appears, occur, occurs, happen, happened, {is|are} {coded|found|noted},
     ( any {code|codes} ), any code, in any {order|form}, regardless of {order|timing}, {is|are} {currently|} followed here,
-    at any stage, {would|} qualify, eligible, implanted, drawn, obtained, at all, if {so|any}, usually, commonly, shown, displayed, listed, estimates, {include|including} all codes,
+    at any stage, indicate, represented, detail, presented, expressed, found {to|}, arise, became, encountered, resulted,
+    {i am|i'm|we are} interested in, {on|in} {their|} problem list, {across|in|at} our {clinics|practices}, with us, generally,
+    ( all {two|three|four|} ), on {different|separate} {dates|days}, within {patient|general|overall|our|} population, issued,
+    under observation, regardless of which came first, {at|to} {some|any} degree, {healthcare|health care}, of follow up,
+    {would|} qualify, eligible, implanted, drawn, obtained, at all, if {so|any}, usually, commonly, shown, displayed, listed, estimates, {include|including} all codes,
     {including|with} {years|quarters|months} with no cases,
     is it possible to, {what|whats|which} {is|are|was|were|}, how {high|large|big} {is|was}, {is|are|were|was} there,
     there {is|are|were|was}, do {we|i|you} {have|see}, did we {have|see|do|perform}, have we {got|seen|had|done},
@@ -32,14 +36,16 @@ ask:
     how many, {total|} {number|numbers|count|counts|no .|#|n} of, {total|} {count|counts|number}, count number of, #,
     total, numbers, n, num, how many {times|in total}, size, headcount, {cohort|sample} size, size of {cohort|population}
   share: "{proportion|proportions|percentage|percentages|percent|per cent|pct|share|fraction|portion|%}, how often, how frequently, perc"
-  prevalence: "{period|} prevalence {rate|rates|}, prevalences, rate of prevalence, prev, {more|less} {common|frequent|prevalent}, how {common|prevalent|widespread|frequent} {is|are|was|were|}"
+  prevalence: "{period|} prevalence {rate|rates|}, prevalences, rate of prevalence, prev, frequency, how {common|prevalent|widespread|frequent} {is|are|was|were|}"
+  commoner: "{more|less} {common|frequent|prevalent}"
+  point: point prevalence
   incidence: incidence, incidences
   pace: "incidence {rate|rates|density}, per {100|1000|10000|100000|1,000|10,000|100,000|100 k} {py|pys|person years|patient years|person yrs|pt yrs}"
   rate: rate, rates
   risk: "{absolute|cumulative|} {risk|risks|probability|likelihood}, chance, chances, cumulative incidence, how likely"
-  survival: "survival {rate|rates|probability|curve|curves|}, kaplan meier {survival|} {curve|}, km {survival|} {curve|}"
+  survival: "survival {rate|rates|probability|curve|curves|}, kaplan meier {survival|} {curve|}, km {survival|} {curve|}, survive, survived, surviving, {of|} {still|} being alive"
   top: >-
-    top, commonest, leading, common, most {common|frequent|prescribed|used|prevalent|ordered|performed},
+    top, rank, commonest, leading, common, most {common|frequent|prescribed|used|prevalent|ordered|performed},
     do we {use|prescribe|give|see} most, {prescribed|used|given|ordered} most {often|commonly|frequently|}, most {commonly|frequently|often} {prescribed|used|diagnosed|recorded|performed|ordered|administered|given|dispensed|}
   mean: >-
     {arithmetic|} mean, {on|} average, avg, median, typical, usual, distribution, distributions, distributed, histogram,
@@ -53,11 +59,11 @@ ask:
   trend: >-
     trend, trends, trending, over time, {changed|change|changing} {over time|}, {increasing|increased|decreasing|decreased},
     rising, risen, rise, falling, fallen, {going|gone|go|went} {up|down|up or down}, up or down, declining, declined,
-    {growing|grown}, dropped, shifted, shift, {percentage|percent|%} {difference|growth|increase}, increase, decrease, evolved, over {years|months},
+    {growing|grown}, dropped, trended, improved, worsened, or {flat|stable}, shifted, shift, {percentage|percent|%} {difference|growth|increase}, increase, decrease, evolved, over {years|months},
     {year over year|year on year|year to year|yoy} {percentage|percent|%|} {change|growth|}, {percentage|percent|%} change,
     {from|between} {one|} year to {next|year}, {against|from|versus|vs|compared to|compared with} previous year
-  season: seasonality, seasonal {pattern|patterns|variation|trend|peak|peaks|}, {winter|summer|spring|autumn} {peak|peaks|spike}
-  split: "breakdown, break down, split, broken down, makeup, mix"
+  season: seasonality, seasonal {pattern|patterns|variation|trend|peak|peaks|}, {winter|summer|spring|autumn} {peak|peaks|spike}, {peak|peaks|higher} in {winter|summer|spring|autumn}
+  split: "breakdown, break down, split, broken down, makeup, mix, composition, divided {between|}, ratio of"
 
 measure:
   treatment: >-
@@ -119,12 +125,12 @@ aux:
 
 # The value is the kinds of record that can follow, then when they are meant, then the tense if it can be the main verb.
 verb:
-  "any state": with, w /, w, having, whose, showing, presenting with, identified with,
+  "any state": with, w /, w, having, whose, showing, presenting with, identified {with|as having},
     {in combination|together|along|combined} with
   "any state present": shows, carry
   "any ever": experiencing, getting, sustaining, encountering
-  "any ever present": experience, experiences, get, gets
-  "any ever past": went through, experienced, got, gotten, showed, carried, sustained, suffered, suffered from, presented with, completed
+  "any ever present": reach, reaches, achieve, achieves, experience, experiences, get, gets
+  "any ever past": went through, experienced, got, gotten, showed, carried, reached, achieved, sustained, suffered, suffered from, presented with, completed
   "condition state": suffering from, affected by, living with, infected with, afflicted {with|by}, infection with
   "condition state present": "{suffer|suffers} {from|}, live with"
   "condition recorded past": "{received|got|were given} diagnosis of"
@@ -135,25 +141,25 @@ verb:
   "any later past": developed, {progressed|converted} to
   "treatment now": on, despite, taking, using, maintained on, managed with
   "care now": receiving, undergoing
-  "treatment now present": take, takes, uses, {stay|remain} on
+  "treatment now present": take, takes, uses, continue, {stay|remain} on
   "care now present": receive, receives
   "treatment given": "{prescribed|treated} with, prescribed, dispensed, exposed to, given, administered, rx'd, vaccinated with"
   "treatment ever": taken
   "care ever": undergone
-  "treatment ever past": took, used, filled, tried
+  "treatment ever past": took, used, made use of, filled, tried
   "care ever past": received, underwent, attended
   "care ever present": undergo, undergoes
   "measurement ever": "{tested|screened|checked} for"
   "treatment new": >-
-    {starting|initiating|beginning} {on|treatment with|therapy with|to take|}, newly {prescribed|started on|started|on|given|treated with},
+    {starting|initiating|beginning|commencing} {on|treatment with|therapy with|to take|}, newly {prescribed|started on|started|on|given|treated with},
     first prescribed, {initiation|start} of, new to, new starts {of|on}, put on
   "treatment new present": "{start|initiate|begin} {on|taking|}"
-  "treatment new past": "{started|initiated|began|begun} {on|taking|using|treatment with|therapy with|}"
+  "treatment new past": "{started|initiated|began|begun|commenced} {on|taking|using|treatment with|therapy with|}"
   "drug stop": "{stopping|discontinuing} {taking|}, discontinuation {of|}, {coming|taken} off"
   "drug stop present": "{stop|discontinue|quit} {taking|}, come off"
   "drug stop past": "{stopped|discontinued} {taking|}, came off"
   "drug switch": "{switching|switches} {from|}"
-  "drug switch past": "{switched|switch} {from|}, {changed|moved} from"
+  "drug switch past": "{switched|switch} {from|}, {changed|moved|transitioned} from"
 
 # A verb that names its own event.
 event:
@@ -184,7 +190,7 @@ mark:
   "any now": currently, now, right now, still, today, presently, at present, at moment, concomitant, concurrent
   "any active": current, active, ongoing
   "any recent": recent, recently
-  "any new": new, incident, new onset, first time, onset of, newly
+  "any new": new, incident, new onset, {for|in|} first time, onset of, newly
   "any first": first, first ever, initial, index, earliest
   "any latest": latest, most recent, last
   "any records": >-
@@ -193,7 +199,7 @@ mark:
   "any state": presence of, evidence of
   "measurement high": high, elevated, raised
   "measurement low": low
-  "condition records": "{clinical|medical|} {diagnosis|diagnoses|dx} {of|for}, {diagnosis|} {code|codes} for"
+  "condition records": "{clinical|medical|} {diagnosis|diagnoses|dx} {of|for}, {diagnosis|} {code|codes} for, {diagnosis|diagnostic|condition} {records|entries} {of|for|related to}"
   "drug records": "{prescription|prescriptions|rx|script|scripts|fill|fills} {of|for}, dose of"
   "treatment state": use of, usage of, intake of, {treatment|therapy} with, exposure to, administration of
   "measurement state": "{level|levels|value|values|result|results} {of|for}"
@@ -209,7 +215,7 @@ noun:
   "drug state": medication, drug, medicine, agents, use, usage, exposure, prescribing, utilization, utilisation
   "treatment state": therapy, treatment, tx, uptake, coverage
   "measurement records": test, tests, testing, measurement, measurements, result, results, reading, readings
-  "measurement state": level, levels, value, values, concentration, measured, tested, checked
+  "measurement state": level, levels, value, values, concentration, measured, tested, checked, assessed
   "procedure state": procedure, surgery, surgeries, operation, operations
 
 category:
@@ -219,15 +225,15 @@ category:
   drug procedure: treatments, therapies
   measurement: labs, {lab|laboratory|blood} tests
 
-not: {"": "not, no, never, non, negative for, {stayed|remained|stay|remain|} free {of|from}, absence of, lacking, lack, lacked, missing, off"}
+not: {"": "not, no, never, at no {point|time}, non, negative for, {stayed|remained|stay|remain|} free {of|from}, absence of, lacking, lack, lacked, missing, off"}
 without: {"": "without, w / o, w / out, wo"}
 naive: {"": "naive, naïve"}
 seen: {"": "seen, {is|are|was|were|been} seen"}
 reasons: {"": "{reasons|reason|causes} {for|of}"}
 progression: {"": "{progression|conversion} {from|of|}, {progress|progressed} from"}
-excluding: {"": "excluding, exclude, except, other than"}
+excluding: {"": "excluding, exclude, leaving {aside|out}, not counting, except, other than"}
 who: {"": "who, that, whom, where"}
-among: {"": "among, amongst, out of, {found|prevalent} {in|among}, {prescribed|given} to, in case of, within {group|cohort|population|subset} of, {coexist|co occur|occur} with, accompany"}
+among: {"": "among, amongst, out of, {found|prevalent} {in|among}, {prescribed|given} to, made by, in case of, within {group|cohort|population|subset} of, {coexist|co occur|occur} with, accompany"}
 prep: {"in": "in, across", "of": of, "for": "for, due to, because of, secondary to", "at": "at, at time of"}
 regarding: {"": "in terms of, with {respect|regard} to, regarding, on risk of"}
 including: {"": "included, include, includes, involved, involve, involving, indicating"}
@@ -277,7 +283,7 @@ old: {"": "old, olds, of age, yo, y / o, y . o ., s"}
 decade: {"20": "in their {twenties|20 s}", "30": "in their {thirties|30 s}", "40": "in their {forties|40 s}",
   "50": "in their {fifties|50 s}", "60": "in their {sixties|60 s}", "70": "in their {seventies|70 s}",
   "80": "in their {eighties|80 s}", "90": "in their {nineties|90 s}"}
-times: {"": "times, x, ×, fold, occasions, {separate|different} occasions"}
+times: {"": "times, x, ×, fold, occasion, occasions, {separate|different} occasions"}
 repeat: {"1": once, "2": twice}
 normal:
   times_high: "uln, {institutional|} upper {limit|limits} {of normal|of normal range|} {( uln )|}, upper normal limit"
@@ -299,38 +305,44 @@ month: {"1": "january, jan", "2": "february, feb", "3": "march, mar", "4": "apri
   "12": "december, dec"}
 quarter: {"1": q1, "2": q2, "3": q3, "4": q4}
 period: {"": "period, timeframe, time frame, window"}
-lately: {"1 y": "last {year|yr}", "0 y": "this {year|yr}, year to date, ytd", "1 m": last month, "0 m": this month}
+lately: {"1 y": "last {year|yr}", "0 y": "this {year|yr}, year to date, ytd", "1 m": last month, "0 m": this month,
+  "1 q": last quarter, "0 q": this quarter}
 past: {"": "{in|over|during|within|for|spanning|} past, {in|over|during|within|for|spanning} {last|previous|prior|preceding}"}
-within: {"": "within, no later than, w / in, inside, {within|in|during|over} {first|next|following|subsequent}, over course of"}
+within: {"": "within, no later than, w / in, inside, {within|in|during|over} {first|next|following|subsequent|ensuing}"}
 tie:
-  after: after, following, post, subsequent to, afterwards
+  around: before or after, either side of
+  apart: of {each other|one another}, apart
+  same day: "{on|} same day {as|}, on {very|} day {of|that}"
+  after: after, following, {was|were|is|} preceded by, that followed, post, subsequent to, afterwards
   since: since
   before: before, prior to, preceding, pre, leading up to
-  while: while, whilst, during, while also, when, at same time as, during time {that|when|}, in course of, at {moment|time|point} {they|when|that}
+  while: while, whilst, during, while also, when, at same time as, during time {that|when|}, {in|during|over} course of, at {moment|time|point} {they|when|that}
   as of: as of
 
 by:
   "": >-
-    {when|} {broken down|stratified|split|grouped|categorized|categorised|separated|segmented|disaggregated|divided} by,
-    {break down|stratify|split|group|categorize|separate|segment} {it|that|this|this data|results|counts|them|} by,
-    {broken down|stratified|split|grouped|categorized|breakdown|stratify} according to, by, according to, based on, per,
+    {when|} {broken down|stratified|split|grouped|categorized|categorised|separated|segmented|disaggregated|divided} {by|according to},
+    {break down|stratify|split|group|categorize|separate|segment} {it|that|this|this data|results|counts|figures|numbers|them|} by,
+    {breakdown|stratify} according to, by, according to, based on, per,
     break {it|that|this|results|them} down by, {with|} {detailed|} breakdown by, with {detailed|} breakdown according to,
     each, every, {in|for|by} {each|every}, {itemized|tabulated|listed|reported|sorted|detailed} by, one row per,
     segmented, broken out by, {categorized|broken down|stratified|split} by each,
     {vary|varies|differ|differs} {by|across|with|among}
 stratum:
   sex: "{patient|} {sex|gender}, sexes, genders"
-  age: "{patient|different|} age {group|groups|band|bands|category|categories|brackets}, patient age"
-  race: race, racial {group|groups}
-  ethnicity: ethnicity, ethnic {group|groups}
+  age: "{patient|different|} age {group|groups|band|bands|category|categories|brackets|interval|intervals}, patient age"
+  race: race, racial {group|groups|categories|}
+  ethnicity: ethnicity, ethnic {group|groups|categories|}
   year: year of {drug|} {exposure|prescription|admission|visit|procedure|surgery|death|treatment}
   quarter: "{calendar|} quarter"
-  code: "{specific|individual|respective} {code|codes} {used|}"
-  onset: year of {first|} {diagnosis|initiation|onset}, diagnosis year
+  code: "{specific|individual|respective} {diagnosis|} {code|codes} {used|}"
+  onset: year of {first|} {diagnosis|initiation|onset}, year of first {exposure|use|prescription}, diagnosis year
   follow_up: year {after|since} {diagnosis|initiation|start}, year of follow up
 ages: {"10": "{decade|decades} of {age|life}, age decade"}
 bands: {"": "bands, bucket, buckets, bins, groups, intervals"}
-periodic: {year: "annual, annually, yearly, per annum, year by year", quarter: quarterly, month: "monthly, month by month"}
+periodic: {year: "annual, annually, yearly, per annum, year by year, {with|} {annual|yearly} breakdown", quarter: quarterly, month: "monthly, month by month"}
+it: {"": it}
+sites: {"": "{in|at|} all {sites|hospitals}"}
 whether: {"": "whether {or not|} {they|patient|}"}
 
 # Opens a request for individuals, unless the question also asks for a figure.
