@@ -145,7 +145,8 @@ class PooledAnalysis(ABC, Generic[A]):
     @property
     def among(self) -> str:
         """The words with which a headline says whom it is about, if that can be said briefly."""
-        return f"among {members}, " if (members := self.found.names.members()) else ""
+        members = self.found.names.members()
+        return f"among {members}, " if members and members != "patients" else ""
 
     @property
     def names_period(self) -> bool:

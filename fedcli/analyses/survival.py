@@ -1,6 +1,7 @@
 """`survival` at the hub: a pooled curve of cumulative incidence."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fedcli.analyses.base import Decision, PooledAnalysis
 from fedcli.analyses.common.curves import CURVE, curve_points, curve_rows, incidence_in_words
@@ -32,11 +33,22 @@ class PooledSurvival(PooledAnalysis[Survival]):
         found, analysis = self.found, self.analysis
         subject, rows = f"the cumulative incidence of {found.names.subject(analysis.outcome)}", found.items(CURVE)
         last = analysis.at[-1]
-        text = incidence_in_words(found, f"{self.among}{subject} by day {last:,}", rows.get(str(last)))
+        lead = self.among + self._alive(rows.get(str(last)), last)
+        text = incidence_in_words(found, f"{lead}{subject} by day {last:,}", rows.get(str(last)))
         known = [day for day in analysis.at if str(day) in rows and rows[str(day)].estimate is not None]
         if known and known[-1] != last:
             text += "; " + incidence_in_words(found, f"by day {known[-1]:,} it", rows[str(known[-1])])
         return text
+
+    def _alive(self, row: Row | None, day: int) -> str:
+        """Where the outcome is any death from the start of follow-up, the rest are the survivors."""
+        outcome = self.study.events[self.analysis.outcome]
+        any_death = outcome.table == ("death",) and not (outcome.concepts or outcome.where or outcome.shift)
+        if not (any_death and self.analysis.days[0] <= 1 and row and row.estimate is not None):
+            return ""
+        low, high = (None if end is None else 1 - end for end in (row.ci_high, row.ci_low))
+        alive = replace(row, estimate=1 - row.estimate, ci_low=low, ci_high=high)
+        return numbers.estimate_in_words(f"the share alive on day {day:,}", alive) + "; "
 
     def blocks(self) -> Iterator[Block]:
         found, analysis, last = self.found, self.analysis, self.analysis.at[-1]

@@ -39,24 +39,32 @@ def _users(study: Study) -> Iterator[Decision]:
     shifted = any(one.shift for one in [cohort, *chain.values()])
     if shifted or any(one.table != ("drug",) for one in leaves(study, cohort)):
         return
-    washouts = [line for line in cohort.where if _washout(line)]
+    # The washout stands in the cohort, or in one of the sets that it is drawn from.
+    holder = next((name for name, events in chain.items() if any(map(_washout, events.where))), None)
+    held = chain[holder] if holder else cohort
+    washouts = [line for line in held.where if _washout(line)]
     if observed_lines(cohort, *chain.values()) != len(washouts) or any(one.where or one.pick for one in drugs.values()):
         return  # its own rules say more than these options could
     days = max(map(_washout, washouts), default=0)
     first = any(events.pick == "first" and not events.where for events in chain.values())
     none_earlier = [Not.model_validate({"not": {"has": name, "days": [None, -1], "anywhere": True}}) for name in drugs]
-    others = [line for line in cohort.where if line not in washouts]
+    others = tuple(line for line in held.where if line not in washouts)
+
+    def asking(where: tuple[Criterion, ...]) -> Study:
+        if holder:
+            return study.replace(events=study.events | {holder: held.replace(where=where)})
+        return with_criteria(study, where)
 
     def new(before: int) -> tuple[str, Study]:
         where = (observed_for(before), *([] if first else none_earlier), *others)
-        return f"new users, with no record of it in at least {before} observed days before", with_criteria(study, where)
+        return f"new users, with no record of it in at least {before} observed days before", asking(where)
 
     if days and not first:
         return
     everyone = "prevalent users too, who may have started before their records begin"
     options = {new(days)[0]: study} if days else {everyone: study}
     options = options | dict(new(before) for before in (180, YEAR) if before != days)
-    yield Decision("Which users count?", options | ({everyone: with_criteria(study, tuple(others))} if days else {}))
+    yield Decision("Which users count?", options | ({everyone: asking(others)} if days else {}))
 
 
 def _of_the_analysis(study: Study) -> Iterable[Decision]:

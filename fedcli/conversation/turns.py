@@ -41,7 +41,7 @@ def take_turn(
             answer = choose(decision.question, list(decision.options))
         answers[decision.question] = answer
         if (option := decision.options[answer]) is not study:
-            if (option.cohort, option.concepts) != (study.cohort, study.concepts):
+            if (option.cohort, option.events, option.concepts) != (study.cohort, study.events, study.concepts):
                 option = unworded(option).replace(title=option.title)  # "new users of warfarin" may no longer hold
             spec = option.as_data()
             if decision.rewords:

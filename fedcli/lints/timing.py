@@ -82,7 +82,7 @@ def _no_washout(study: Study, analysis: Followed) -> Iterator[str]:
     if isinstance(analysis, Incidence) and is_population(study.cohort) and not analysis.prior_observation:
         outcome = study.events[analysis.outcome]
         if not (is_death(study, analysis.outcome) or analysis.washout == 0 or is_visit(study, outcome)):
-            yield f"'{analysis.label}' needs no prior observation, so old cases count as new on their first record."
+            yield f"'{analysis.label}' has no `prior_observation`, so an old case may count as new on its first record."
 
 
 def immortal_time(study: Study, analysis: Followed) -> Iterator[str]:

@@ -62,11 +62,15 @@ class Prevalence(OverTime):
             kind, until, since = "Point", "that day", "it"
         else:
             kind, who, until, since = "Period", f"on any day{when}", "their last such day", "their first"
-        history = (
-            "however long ago" if self.lookback is None else f"ending no more than {days(self.lookback)} before {since}"
-        )
-        text = f"{kind} prevalence: of the persons followed {who}, the share with {outcome} by {until}, {history}."
-        return text + self.standard_words
+        if self.lookback == 0:
+            case = f"with {outcome} {'on that day' if kind == 'Point' else 'on any of those days'}"
+        elif self.lookback:
+            case = f"with {outcome} by {until}, ending no more than {days(self.lookback)} before {since}"
+        elif study.events[self.outcome].entry:  # its own criteria say how far back they look
+            case = f"who have entered {outcome} by {until}"
+        else:
+            case = f"with {outcome} by {until}, however long ago"
+        return f"{kind} prevalence: of the persons followed {who}, the share {case}.{self.standard_words}"
 
     def rules(self, study: Study) -> Iterator[str]:
         yield from self.entries_rule(study)

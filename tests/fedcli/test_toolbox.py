@@ -56,7 +56,7 @@ def test_each_analysis_is_drawn_within_80_columns(toolbox):
 def test_a_trend_has_a_line_for_each_year(toolbox):
     analysis = {"kind": "incidence", "outcome": "hypertension", "period": {"from": "2015-01-01", "to": "2018-12-31"}}
     text = shown(toolbox.run({"version": 1, "cohort": {"entry": "everyone"}, "by": "year", "analyses": analysis}))
-    assert all("■" in line_of(text, f"{year} ") for year in range(2015, 2019))
+    assert all("■" in line_of(text, f"{year}  ") for year in range(2015, 2019))
     assert text.count("●") == 4
 
 

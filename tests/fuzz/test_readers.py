@@ -6,9 +6,9 @@ from importlib.resources import files
 from random import Random
 
 import pytest
-from fedcli.grammar.phrases import TERMINALS
 
 from fedcli.atlas.files import import_file
+from fedcli.grammar.lexicon import phrases
 from fedcli.grammar.question import plan
 from fedcli.lints import lint
 from fedcli.network.sites import load_sites
@@ -25,9 +25,10 @@ from specs.support.yaml_text import read_yaml
 from tests.commands import CASES
 from tests.fedcli.atlas.definitions import COHORTS
 from tests.fedcli.atlas.test_import import CSV, ITEMS
-from tests.fedcli.grammar import test_answers, test_criteria_list, test_eligibility, test_follow_ups, test_readings
+from tests.fedcli.grammar import test_comparisons, test_eligibility, test_follow_ups, test_wordings
 from tests.fedcli.network.test_sites import EXAMPLE
 from tests.fedcli.partners.test_partners import BCG
+from tests.fedcli.trials import test_criteria_list
 from tests.fuzz.damage import changed, places, reworded, typed
 
 AS_OF = datetime.date(2024, 3, 31)
@@ -39,13 +40,13 @@ STUDIES = [read_yaml(text, "an example")[0] for text in SPECS]
 EXPORTS = json.loads(json.dumps([*COHORTS.values(), {"items": ITEMS}]))
 STUDY_PARTS, EXPORT_PARTS = list(places(STUDIES)), list(places([one | {"ConceptSets": []} for one in EXPORTS]))
 QUESTIONS = [
-    *test_readings.READINGS,
-    *test_answers.ANSWERS,
+    *test_wordings.QUESTIONS,
+    *test_comparisons.WORDINGS,
     *("; ".join(turns) for turns, _ in test_follow_ups.CONVERSATIONS),
 ]
 LINES = list(test_eligibility.LINES)
 ODD_WORDS = "gout aspirin hba1c death 2022 65 0 7.5 9999 2020-02-30 icd-10 e11 ² ٣ \" ' - ( ) ; é"
-PHRASES = [*TERMINALS, *ODD_WORDS.split() * 8]
+PHRASES = [*phrases(criteria=True), *ODD_WORDS.split() * 30]
 ESTIMATES = [BCG.read_text(encoding="utf-8"), "Study;HR;Lower;Upper\nx;2,5;1;4\ny;0,5;0,25;1\nz;1;0,5;2\n"]
 
 

@@ -26,6 +26,7 @@ from tests.fedcli.assistant.scripted import submit
 
 _STEERING = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 UP, CTRL_C, CTRL_D = "\x1b[A", "\x03", "\x04"
+WASHOUT = "events.new_warfarin.where: {observed"
 OFFERS = ["How many have gout?", "How many have asthma?"]
 
 
@@ -54,11 +55,11 @@ def grammar():
         ("Prevalence of gout in 2021", "point prevalence", "+ analyses.prevalence.point: true"),
         ("Prevalence of gout in 2021", "observed for 365", "+ cohort.where: {observed: {before: 365}}"),
         ("Prevalence of gout in 2021", "365 days before it", "+ analyses.prevalence.lookback: 365"),
-        ("Risk of stroke within 30 days of starting warfarin", "180", "+ cohort.where: {observed: {before: 180}}"),
+        ("Risk of stroke within 30 days of starting warfarin", "180", f"+ {WASHOUT}: {{before: 180}}}}"),
         (
             "Risk of stroke within 30 days of starting warfarin",
             "prevalent",
-            "- cohort.where: {observed: {before: 365}}",
+            f"- {WASHOUT}: {{before: 365}}}}",
         ),
         ("Compare lisinopril with amlodipine for stroke", "90 days", "+ analyses.compare.days: [1, 90]"),
         ("How many have diabetes?", "type 1", "- concepts.diabetes.include: {id: 201826, name: type 2 diabetes}"),
@@ -230,13 +231,13 @@ def test_a_conversation_at_a_terminal(sites, home):
 def test_questions_are_remembered_for_the_next_conversation(home):
     with terminal(home, "--plan-only") as user:
         user.types("How many have gout?\r")
-        user.shows("entry: gout")
+        user.shows("has: gout")
         user.types(CTRL_D)
     assert (home / "history").stat().st_mode & 0o077 == 0
     with terminal(home, "--plan-only") as user:
         user.types(UP)
         user.types("\r", at="gout?")
-        user.shows("entry: gout")
+        user.shows("has: gout")
         user.types("/quit\r")
 
 

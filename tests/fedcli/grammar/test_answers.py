@@ -1,142 +1,200 @@
-"""Questions asked of five people, whose answers can be counted by eye."""
+"""Counts, shares and prevalence, asked of a few patients. Each answer is worked out by hand from their charts.
 
-import pytest
+The data end on 2022-12-31. Their last 90 days start on 2022-10-03, 365 on 2022-01-01, and 730 on 2021-01-01.
+"""
 
-from fedcli.grammar.question import plan
-from specs.language.load import dumps
-from tests.tiny_site import TODAY, cells_of, make_site
+from tests.fedcli.grammar.planted import concept_id, each, wards
 
-GOUT, STROKE, FLU, ASPIRIN, HBA1C = 440674, 381316, 4266367, 1112807, 3004410
-PERCENT, INPATIENT = 8554, 9201
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    return make_site(
-        tmp_path_factory.mktemp("answers"),
-        person=[(1, 8532, 1940, 1, 1), (2, 8507, 1950, 1, 1), (3, 8532, 1980, 1, 1), (4, 8507, 1990, 1, 1),
-                (5, 8532, 2010, 1, 1)],
-        observation_period=[(n, "2000-01-01", "2020-12-31") for n in (1, 2, 3)]
-        + [(4, "2005-01-01", "2020-12-31"), (5, "2010-01-01", "2020-12-31")],
-        condition_occurrence=[
-            (1, 1, GOUT, "2001-01-01"), (2, 1, STROKE, "2020-12-31"),
-            (3, 2, STROKE, "2010-01-01"), (4, 2, GOUT, "2012-01-01"), (5, 2, GOUT, "2013-01-01"),
-            (6, 3, GOUT, "2015-06-01"), (7, 3, FLU, "2015-02-01"),
-            (8, 4, GOUT, "2002-01-01"),  # before observation
-            (9, 5, FLU, "2012-03-01"), (10, 5, FLU, "2018-03-01"),
-        ],
-        drug_exposure=[(1, 2, ASPIRIN, "2009-12-01", "2010-01-29", 60),
-                       (2, 1, ASPIRIN, "2005-01-01", "2005-01-30", 30),
-                       (3, 3, ASPIRIN, "2015-02-01", "2015-02-10", 10)],
-        visit_occurrence="visit_occurrence_id,person_id,visit_concept_id,visit_start_date,visit_end_date\n"
-        f"1,1,{INPATIENT},2003-01-01,2003-01-05\n2,1,{INPATIENT},2020-12-29,2020-12-31\n"
-        f"3,2,{INPATIENT},2010-01-02,2010-01-09\n4,5,{INPATIENT},2012-03-01,2012-03-02\n",
-        measurement=[(1, 1, HBA1C, "2019-01-01", 9, PERCENT), (2, 1, HBA1C, "2020-06-01", 6, PERCENT),
-                     (3, 2, HBA1C, "2020-03-01", 8, PERCENT)],
-        death=[(1, "2020-12-31"), (2, "2020-06-30")],
-        concept=[(n, f"concept {n}", domain, "Test", "Test", "S", n) for n, domain in
-                 [(GOUT, "Condition"), (STROKE, "Condition"), (FLU, "Condition"), (ASPIRIN, "Drug"),
-                  (HBA1C, "Measurement"), (INPATIENT, "Visit")]],
-    )  # fmt: skip
-
-
-def answer(site, question, *stratum):
-    """Cases, if the answer has them, and members."""
-    cells = cells_of(site, dumps(plan(question, lambda text, domains: [], TODAY).study))
-    found = {key[1]: cell.size.low for key, cell in cells.items() if key[0] != "attrition" and key[2:] == stratum}
-    return (found["cases"], found["members"]) if "cases" in found else found["members"]
-
-
-ANSWERS = {
-    "How many patients have gout?": 3,
-    "How many patients over 65 have gout?": 2,
-    "How many patients over 65 had gout?": 0,
-    "How many adults have gout?": 3,
-    "What proportion of patients over 65 have gout?": (2, 2),
-    "What proportion of patients over 65 had gout?": (0, 2),
-    "prevalence of gout in patients over 65": (2, 2),
-    "How many patients had flu in 2012 or 2018?": 1,
-    "How many patients with a history of gout had a stroke?": 1,
-    "How many patients had a stroke with no prior gout?": 1,
-    "What proportion of patients with stroke had prior gout?": (1, 2),
-    "How many patients died within 30 days of a stroke?": (1, 2),
-    "How many patients have HbA1c over 7%?": 2,
-    "How many patients have HbA1c over 53 mmol/mol in 2020?": 1,
-    "How many patients whose latest HbA1c is over 7 have gout?": 1,
-    "What proportion of patients with gout had an HbA1c between 5.5 and 6.5%?": (1, 4),
-    "How many patients had at least 2 diagnoses of gout?": 1,
-    "How many patients were diagnosed with flu at least twice since 2013?": 0,
-    "How many patients had fewer than 2 diagnoses of flu?": 4,
-    "How many patients have at least 2 of gout, stroke and flu?": 3,
-    "How many patients had a stroke while taking aspirin?": 1,
-    "How many patients had a stroke after starting aspirin?": 2,
-    "How many patients had gout before starting aspirin?": 1,
-    "What share of patients with stroke took aspirin in the 3 months before diagnosis?": (1, 2),
-    "What share of patients with stroke never had gout before diagnosis?": (1, 2),
-    "What share of patients with stroke took aspirin within 30 days of diagnosis?": (0, 2),
-    "How many patients started aspirin within 30 days of flu?": (1, 2),  # person 3, on the day itself
-    "How many patients had gout after age 61?": 1,
-    "How many patients developed gout after starting aspirin?": 2,
-    "What proportion of patients with gout were over 65?": (0, 3),
-    "How many patients were hospitalized for stroke?": 1,
-    "How many hospitalizations for stroke or flu were there?": 2,
-    "mortality within 30 days of hospitalization for stroke": (1, 1),  # the second stay of person 1
-    "How many patients have HbA1c over 7 and under 9?": 1,
-    "How many patients have had gout before age 62?": 2,
-    "How many 40 year old women have gout?": 1,
-    "How many patients over 65 with a history of stroke take aspirin?": 0,
-    "How many gout diagnoses were there?": 4,
-    "How many new cases of gout since 2013?": 1,
-    "How many active patients have gout?": 0,
-    "incidence of flu in 2015": (1, 4 * 365 - 333),  # person 5 had it before, and person 3 has it on 1 February
-    "incidence of stroke in patients over 79 with gout": (1, 365),  # person 1, from the day after turning 80
-    "How many patients have gout?; only women; over 65": 1,
+CHARTS = {
+    # Bob's supply reaches 3 October, and Cat's ends the day before. Cat is 65 and Dan 66.
+    "hearts": """
+ann F 1940; heart_failure 2012-05-01; empagliflozin 2022-12-01 30
+bob M 1950; heart_failure 2012-05-01; empagliflozin 2022-09-04 30
+cat F 1957; heart_failure 2012-05-01; empagliflozin 2022-09-03 30
+dan M 1956; heart_failure 2022-06-01
+eve F 1930; heart_failure 2012-05-01; empagliflozin 2022-11-01 30; died 2022-12-01
+fay F 1980; heart_failure 2012-05-01; empagliflozin 2022-06-01 30; left 2022-06-30
+gus M 1945; heart_failure 2012-05-01; left 2021-12-31
+hal M 2010; empagliflozin 2022-12-20 30
+""",
+    "results": """
+ann F 1940; type_2_diabetes 2012-01-01; egfr 2022-06-01 25; metformin 2022-12-01 30; hba1c 2022-01-01 10
+bob M 1950; type_2_diabetes 2012-01-01; egfr 2021-06-01 25; egfr 2022-06-01 50; metformin 2022-12-01 30
+    ; hba1c 2021-12-31 9.5; insulin 2022-12-01 30
+cat F 1970; type_2_diabetes 2012-01-01; egfr 2022-06-01 25; metformin 2014-01-01 30
+    ; hba1c 2021-03-01 11; hba1c 2022-03-01 7; insulin 2022-12-01 30
+dan M 1950; type_2_diabetes 2012-01-01; egfr 2020-12-31 25; metformin 2022-12-01 30; hba1c 2020-12-31 12
+eve F 1930; type_2_diabetes 2012-01-01; egfr 2021-01-01 25; metformin 2021-01-01 30; died 2021-06-01
+fay F 1980; type_2_diabetes 2012-01-01; left 2020-06-30
+gus M 1945; egfr 2021-01-01 29; metformin 2022-12-01 30; hba1c 2022-05-01 9
+""",
+    # Ann bleeds on the drug, Bob before it, Cat years after it, and Dan in a 20-day gap between two supplies.
+    "bleeds": """
+ann F 1940; warfarin 2015-01-01 90; gi_bleed 2015-02-01
+bob M 1950; gi_bleed 2014-01-01; warfarin 2015-01-01 90
+cat F 1960; warfarin 2015-01-01 90; gi_bleed 2019-01-01
+dan M 1970; warfarin 2016-01-01 30; gi_bleed 2016-02-10; warfarin 2016-02-20 30; died 2018-01-01
+eve F 1980; warfarin 2022-12-01 30
+fay F 1990; gi_bleed 2015-02-01
+""",
+    "strokes": """
+ann F 1940; chronic_kidney_disease 2012-01-01; stroke 2015-06-01
+bob M 1950; stroke 2011-01-01; chronic_kidney_disease 2012-01-01
+cat F 1960; chronic_kidney_disease 2016-01-01
+dan M 1930; chronic_kidney_disease 2012-01-01; stroke 2018-01-01; died 2018-01-20
+eve F 1980; stroke 2022-12-01
+fay F 1990
+""",
+    "years": """
+ann F 1940; gout 2012-03-01; pneumonia 2015-01-01; pneumonia 2015-01-20; pneumonia 2015-11-01
+bob M 1950; gout 2015-12-31; gout 2018-02-01; pneumonia 2014-12-31; prostate_cancer 2013-01-01
+cat F 1960; gout 2016-01-01; pneumonia 2022-10-03; asthma 2011-01-01
+dan M 1930; gout 2011-01-01; pneumonia 2012-01-01; died 2014-06-01; prostate_cancer 2013-01-01
+eve F 2005; asthma 2012-01-01; pneumonia 2022-10-02; pneumonia 2015-12-31
+fay F 1990; joined 2017-01-01
+gus M 1975; aspirin 2014-12-15 30; asthma 2020-01-01
+""",
+    "visits": """
+dan M 1930; inpatient_visit 2015-05-01 1; died 2017-01-01
+ann F 1940; copd 2012-01-01; inpatient_visit 2015-03-01 4; pneumonia 2015-03-02; inpatient_visit 2015-09-01 2
+    ; emergency_visit 2022-02-01; emergency_visit 2022-03-01; colonoscopy 2013-01-01
+bob M 1950; copd 2012-01-01; pneumonia 2015-03-02; inpatient_visit 2016-01-01 10; emergency_visit 2022-02-01
+    ; colonoscopy 2012-12-31
+cat F 1960; copd 2012-01-01; emergency_visit 2021-12-31; emergency_visit 2021-06-01
+""",
 }
+ANSWERS = {
+    "hearts": {
+        "How many patients are there?": "ann bob cat dan fay hal",
+        "How many patients have heart failure?": "ann bob cat dan fay",
+        "How many patients had heart failure?": "ann bob cat dan eve fay gus",
+        "How many patients have ever had heart failure?": "ann bob cat dan eve fay gus",
+        "What percentage of patients with heart failure are on an SGLT2 inhibitor?": "ann bob / ann bob cat dan",
+        "How many patients with heart failure are not on an SGLT2 inhibitor?": "cat dan",
+        "How many patients with heart failure have never taken empagliflozin?": "dan gus",
+        "How many patients are on empagliflozin but do not have heart failure?": "hal",
+        "How many patients ever took empagliflozin?": "ann bob cat eve fay hal",
+        "How many patients over 65 have heart failure?": "ann bob dan",
+        "How many women 65 or older have heart failure?": "ann cat",
+        "How many patients aged 42 to 65 have heart failure?": "cat fay",
+        "How many children are on empagliflozin?": "hal",
+        "How many patients have heart failure, by age? [65-79]": "bob cat dan",
+        "What share of patients with heart failure are women?": "ann cat fay / ann bob cat dan fay",
+        "prevalence of heart failure": "ann bob cat dan fay / ann bob cat dan fay hal",
+        "prevalence of heart failure in patients on empagliflozin": "ann bob / ann bob hal",
+        "prevalence of heart failure in men vs women [male]": "bob dan / bob dan hal",
+        "How many patients were diagnosed with heart failure in the past year?": "dan",
+        "How many patients with heart failure died in 2022?": "eve",
+    },
+    "results": {
+        "How many patients with eGFR < 30 are on metformin?": "ann gus",
+        "How many patients ever had an eGFR < 30?": "ann bob cat dan eve gus",
+        "How many diabetics haven't had an A1c in the last year?": "bob dan",
+        "how many pts w/ T2DM on metformin": "ann bob dan",
+        "diabetics over 65 with a1c > 9": "ann bob",
+        "How many patients have an HbA1c of at least 9%?": "ann bob gus",
+        "How many patients had an HbA1c over 9% in 2021?": "bob cat",
+        "How many patients have HbA1c over 80 mmol/mol?": "ann bob",  # 9.47%
+        "What proportion of diabetics had an HbA1c test in the past year?": "ann cat / ann bob cat dan",
+        "How many diabetics are on metformin and insulin?": "bob",
+        "How many diabetics are on metformin or insulin?": "ann bob cat dan",
+        "How many diabetics are on neither metformin nor insulin?": "",
+        "How many non-diabetic patients take metformin?": "gus",
+    },
+    "bleeds": {
+        "How many patients on warfarin had a GI bleed?": "ann dan",
+        "What percentage of patients on warfarin had a GI bleed?": "ann dan / ann bob cat dan eve",
+        "How many patients had a GI bleed while taking warfarin?": "ann dan",
+        "How many patients had a GI bleed after starting warfarin?": "ann cat dan",
+        "How many patients had a GI bleed before starting warfarin?": "bob",
+        "What proportion of patients with a GI bleed were on warfarin?": "ann dan / ann bob cat dan fay",
+        "How many patients with a history of GI bleed started warfarin?": "bob",
+        "How many patients started warfarin in 2015?": "ann bob cat",
+        "How many patients took warfarin and never had a GI bleed?": "eve",
+        "How many patients had a GI bleed, by year? [2015]": "ann fay",
+        "How many patients over 65 had a GI bleed?": "ann",
+    },
+    "strokes": {
+        "What proportion of patients with CKD will have a stroke?": "ann dan / ann bob cat dan",
+        "How many patients with CKD had a stroke?": "ann bob dan",
+        "How many patients had a stroke after a diagnosis of CKD?": "ann dan",
+        "How many patients had a stroke with no prior CKD?": "bob eve",
+        "What proportion of patients with a stroke had prior CKD?": "ann dan / ann bob dan eve",
+        "prevalence of stroke": "ann bob eve / ann bob cat eve fay",
+        "prevalence of stroke in 2016": "ann bob / ann bob cat dan eve fay",
+        "How many patients had a stroke in 2015 or 2018?": "ann dan",
+        "prevalence of stroke in patients with vs without CKD [chronic kidney disease]": "ann bob / ann bob cat",
+    },
+    "years": {
+        "Prevalence of pneumonia in 2015": "ann eve / ann bob cat eve gus",
+        "Prevalence of gout in 2015": "ann bob / ann bob cat eve gus",
+        "prevalence of gout by year [2015]": "ann bob / ann bob cat eve gus",
+        "prevalence of pneumonia by year [2015]": "ann eve / ann bob cat eve gus",
+        "prevalence of gout by age [80+]": "ann / ann",
+        "prevalence of gout in adults in 2015": "ann bob / ann bob cat gus",
+        "prevalence of pneumonia in patients with gout in 2015": "ann / ann bob",
+        "prevalence of aspirin use in 2015": "gus / ann bob cat eve gus",
+        "prevalence of prostate cancer": "bob / bob gus",
+        "How many patients had gout in 2015?": "ann bob",
+        "How many patients were diagnosed with gout in 2015?": "bob",
+        "How many new cases of gout since 2016?": "cat",
+        "How many patients had gout, by year of diagnosis? [2018]": "",
+        "How many patients have pneumonia?": "cat",
+        "How many patients had pneumonia in the past 90 days?": "cat",
+        "How many patients had pneumonia before 2015?": "bob dan",
+        "How many patients had pneumonia between 2013 and 2015?": "ann bob eve",
+        "How many patients had pneumonia from 2014-12-31 to 2015-01-01?": "ann bob",
+        "How many patients had pneumonia in January 2015?": "ann",
+        "How many patients have neither gout nor asthma?": "fay",
+        "How many patients have gout or asthma but not prostate cancer?": "ann cat eve gus",
+        "How many patients have at least 2 of gout, asthma and prostate cancer?": "bob cat",
+        "How many patients had at least 2 diagnoses of gout?": "bob",
+    },
+    "visits": {
+        "How many patients were hospitalized for pneumonia?": "ann",
+        "How many patients with COPD were hospitalized in 2015?": "ann",
+        "How many patients had at least 2 ED visits in the past year?": "ann",
+        "What percentage of patients with COPD had no ED visit in 2022?": "cat / ann bob cat",
+        "What percentage of patients over 50 had a colonoscopy in the past 10 years?": "ann / ann bob cat",
+    },
+}
+RECORDS = {
+    "years": {
+        "How many cases of pneumonia were there in 2015?": {"ann": 2, "eve": 1},  # January's two records are one
+        "How many pneumonia diagnoses were there in 2015?": {"ann": 3, "eve": 1},
+    },
+    "bleeds": {"How many warfarin prescriptions were there in 2016?": {"dan": 2}},
+    "visits": {
+        "How many hospitalizations were there in 2015?": {"ann": 2, "dan": 1},
+        "How many ED visits did patients with COPD have in 2022?": {"ann": 2, "bob": 1},
+    },
+}
+LISTS = {
+    "years": {
+        "top 5 comorbidities of patients with asthma": {"gout": "cat", "pneumonia": "cat eve"},
+        "most common conditions in 2015": {"gout": "bob", "pneumonia": "ann eve"},
+        "How many patients had gout or asthma, by code?": {"gout": "ann bob cat dan", "asthma": "cat eve gus"},
+    },
+    "results": {"top drugs in patients with diabetes": {"metformin": "ann bob dan", "insulin": "bob cat"}},
+    "bleeds": {
+        "most common conditions in the 60 days after starting warfarin": {"gi_bleed": "ann dan"},
+        "most common drugs in the 35 days before a GI bleed": {"warfarin": "ann"},  # Dan's was filled before them
+    },
+}
+ward = wards(CHARTS)
 
 
-@pytest.mark.parametrize(("question", "expected"), ANSWERS.items())
-def test_a_question_gets_its_answer(site, question, expected):
-    assert answer(site, question) == expected
+@each(ANSWERS)
+def test_a_question_counts_the_right_patients(ward, name, question, expected):
+    assert ward(name).answer(question) == expected
 
 
-def test_a_list_leaves_out_what_selected_the_people(site):
-    cells = cells_of(site, dumps(plan("top 5 comorbidities of patients with gout", None).study))
-    assert {key[2]: cell.size.low for key, cell in cells.items() if key[0] == "top" and key[2:]} == {
-        str(STROKE): 2,
-        str(FLU): 1,
-    }
+@each(RECORDS)
+def test_a_count_of_records_counts_each(ward, name, question, expected):
+    assert ward(name).cells(question)["members",].size.low == ward(name).total(**expected)
 
 
-def test_a_count_by_code_lists_the_records_at_those_ages(site):
-    cells = cells_of(site, dumps(plan("How many patients under 40 had gout or flu, by code?", None).study))
-    assert {key[2]: cell.size.low for key, cell in cells.items() if key[0] == "codes" and key[2:]} == {
-        str(GOUT): 1,
-        str(FLU): 2,
-    }
-
-
-@pytest.mark.parametrize(
-    ("question", "total"),
-    [
-        ("mean HbA1c", 6 + 8),
-        ("mean HbA1c in 2019", 9),
-        ("average age of patients with gout", 80 + 70 + 40),
-        ("mean age at diagnosis of flu", 35 + 2),
-    ],
-)
-def test_a_mean_adds_up_one_value_for_each_person(site, question, total):
-    assert cells_of(site, dumps(plan(question, None).study))["distribution", "values"].size.low == total
-
-
-def test_an_age_band_agrees_with_the_question_about_that_age(site):
-    assert answer(site, "How many patients have gout by age?", "65-79") == 1
-    assert answer(site, "How many patients aged 65 to 79 have gout?") == 1
-    assert answer(site, "What percentage have gout by age?", "65-79") == (1, 1)
-
-
-@pytest.mark.parametrize(
-    ("question", "expected"),
-    [("What percentage had flu", (1, 5)), ("What percentage of patients with gout had flu", (1, 4))],
-)
-def test_a_year_agrees_with_the_question_about_that_year(site, question, expected):
-    assert answer(site, f"{question} by year", "2015") == answer(site, f"{question} in 2015") == expected
+@each(LISTS)
+def test_a_list_ranks_what_the_right_patients_had(ward, name, question, expected):
+    found = {key[1]: ward(name).who(cell) for key, cell in ward(name).cells(question).items() if key[0] == "listed"}
+    assert found == {str(concept_id(key)): who for key, who in expected.items()}

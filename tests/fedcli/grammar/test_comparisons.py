@@ -4,7 +4,7 @@ import pytest
 
 from fedcli.grammar.question import plan
 from specs.errors import NotUnderstood
-from specs.language.load import loads
+from tests.fedcli.grammar.planted import Ward, nothing, study
 from tests.fedcli.grammar.vocabulary import concept
 
 PLAIN = "Compare warfarin with apixaban for stroke"
@@ -15,6 +15,7 @@ WORDINGS = [
     "Compare patients taking warfarin with patients taking apixaban for the incidence of stroke",
     "Compare the risk of stroke between warfarin and apixaban",
     "Compare the rate of stroke in warfarin users versus apixaban users",
+    "warfarin vs apixaban stroke",
     "warfarin vs. apixaban for stroke",
     "Warfarin versus apixaban for the risk of stroke, by intention to treat",
     "What is the risk of stroke with warfarin compared with apixaban?",
@@ -28,20 +29,19 @@ WORDINGS = [
 REFUSALS = {
     "Compare lisinopril with ACE inhibitors for stroke": "arms overlap",
     "Compare warfarin with warfarin for stroke": "arms overlap",
-    "Compare gout with asthma for stroke": "not as a drug or a procedure",
     "Compare warfarin with apixaban for warfarin": "overlaps the outcome",
     "Compare warfarin with apixaban for stroke in patients taking warfarin": "overlaps the outcome or the people",
-    "Compare warfarin with apixaban": "not complete",
-    "Compare warfarin without apixaban for stroke": "'without'",
-    "Compare warfarin with patients without apixaban for stroke": "'without'",
-    "Compare warfarin and aspirin with apixaban for stroke": "Could not place",
+    "Compare warfarin with apixaban": "an outcome",
+    "Compare warfarin without apixaban for stroke": "compar",
+    "Compare warfarin with patients without apixaban for stroke": "compar",
+    "Compare warfarin and aspirin with apixaban for stroke": "two treatments",
     "warfarin versus apixaban versus aspirin for stroke": "Could not place",
-    "Compare women with men for stroke": "Could not place",
+    "Compare women with men for stroke": "what is compared",
     "Do women taking warfarin have more stroke than men taking apixaban?": "Could not place",
     "Compare warfarin with apixaban for neither stroke nor gout": "outcome",
     f"{PLAIN} in patients with a history of stroke": "nobody would remain",
     f"{PLAIN} within 30 days of pneumonia": "from nothing else",
-    f"{PLAIN} within 30 days within 1 year": "at most one time window",
+    f"{PLAIN} within 30 days within 1 year": "two windows",
     f"{PLAIN} on treatment, by intention to treat": "either on treatment",
     "Compare PCI with CABG for stroke on treatment": "done, and not taken",
     "How many patients have gout on treatment?": "outside a comparison",
@@ -49,38 +49,48 @@ REFUSALS = {
 }
 
 
-def nothing(text, domains):
-    return []
+# Cat switches on 1 February, Dan's supply ends on 30 January, Eve is no new user, and Fay had a stroke before.
+CHARTS = """
+ann F 1940; warfarin 2015-01-01 400; stroke 2015-03-01; atrial_fibrillation 2014-01-01
+bob M 1950; apixaban 2015-01-01 400; stroke 2016-01-02; atrial_fibrillation 2014-01-01
+cat F 1945; warfarin 2015-01-01 400; apixaban 2015-02-01 400; stroke 2015-03-01; atrial_fibrillation 2016-01-01
+dan M 1970; apixaban 2015-01-01 30; stroke 2015-12-01
+eve F 1980; joined 2014-06-01; warfarin 2015-01-01 400; stroke 2015-03-01
+fay F 1990; stroke 2014-01-01; apixaban 2015-01-01 400
+gus M 1945; warfarin 2015-01-01 400
+"""
 
 
-def study(question):
-    return plan(question, nothing).study
+@pytest.fixture(scope="module")
+def ward(tmp_path_factory):
+    return Ward(tmp_path_factory.mktemp("arms"), CHARTS)
 
 
-def test_a_comparison_is_of_new_users_matched_on_everything_common():
-    found = study(PLAIN)
-    expected = loads("""
-        version: 1
-        cohort: {entry: first_warfarin_or_apixaban, where: [observed: {before: 365}]}
-        events:
-          warfarin_or_apixaban: {of: [warfarin, apixaban]}
-          first_warfarin_or_apixaban: {of: warfarin_or_apixaban, pick: first}
-        analyses:
-          - kind: compare
-            target: {has: warfarin, days: [0, 0]}
-            comparator: {has: apixaban, days: [0, 0]}
-            outcome: stroke
-            days: [1, null]
-            match: {all_common: true}""")
-    assert (found.cohort, found.analyses) == (expected.cohort, expected.analyses)
-    assert expected.events.items() <= found.events.items()
-    choices = " ".join(plan(PLAIN, nothing).choices)
+@pytest.mark.parametrize(
+    ("more", "warfarin", "apixaban"),
+    [
+        ("", "ann cat / ann cat gus", "bob dan / bob dan"),
+        ("within 1 year", "ann cat / ann cat gus", "dan / bob dan"),
+        ("on treatment", "ann / ann cat gus", "bob / bob dan"),
+        ("in patients over 60 with AF", "ann / ann", "bob / bob"),
+    ],
+)
+def test_each_arm_has_its_new_users_and_their_cases(ward, more, warfarin, apixaban):
+    cells = ward.cells(f"{PLAIN} {more}, unadjusted")
+    for arm, expected in (("target", warfarin), ("comparator", apixaban)):
+        assert " / ".join(ward.who(cells.get((part, "stroke", arm))) for part in ("cases", "members")) == expected
+
+
+def test_a_comparison_is_matched_and_states_its_defaults():
+    found = plan(PLAIN, nothing)
+    assert found.study.analyses[0].match.all_common
+    choices = " ".join(found.choices)
     assert all(word in choices for word in ("first record", "365 days", "no last day", "switch", "propensity"))
 
 
 @pytest.mark.parametrize("question", WORDINGS)
 def test_a_wording_gives_the_same_study(question):
-    assert study(question) == study(PLAIN).replace(title=question)
+    assert study(question) == study(PLAIN)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +103,7 @@ def test_a_wording_gives_the_same_study(question):
 )
 def test_people_a_window_and_subgroups_are_read_as_elsewhere(question):
     found = study(question)
-    assert found.as_data()["cohort"]["where"][1:] == [{"sex": "female"}, {"age": {"gt": 65}}]
+    assert found.as_data()["cohort"]["where"] == [{"age": {"ge": 66}}, {"sex": "female"}]
     assert (found.analyses[0].days, found.by) == ((1, 365), ("race",))
 
 
@@ -107,7 +117,7 @@ def test_an_arm_may_come_from_the_sites_vocabulary():
 
 def test_and_lists_outcomes_and_or_makes_one():
     assert study(f"{PLAIN}, GI bleeding and death").analyses[0].outcome == ("stroke", "gi_bleed", "death")
-    assert study(f"{PLAIN} or death").analyses[0].outcome == ("stroke_or_death",)
+    assert study(f"{PLAIN} or death").analyses[0].outcome == ("death_or_stroke",)
 
 
 def test_an_arm_may_be_any_of_several_treatments():
@@ -115,14 +125,10 @@ def test_an_arm_may_be_any_of_several_treatments():
     assert found.events[found.analyses[0].target.has].of == ("apixaban", "aspirin", "rivaroxaban")
 
 
-def test_the_design_can_be_on_treatment_or_crude():
-    (analysis,) = study(f"{PLAIN} on treatment, unadjusted").analyses
-    assert (analysis.on_treatment.target, analysis.on_treatment.comparator) == ("warfarin", "apixaban")
-    assert analysis.match is None
-
-
 @pytest.mark.parametrize(("question", "words"), REFUSALS.items())
 def test_what_cannot_be_accounted_for_is_refused(question, words):
     with pytest.raises(NotUnderstood) as refusal:
         study(question)
     assert words in refusal.value.message
+    for offer in refusal.value.offers:
+        study(offer)

@@ -6,6 +6,7 @@ from fedcli.grammar.follow_ups import follow_up
 from fedcli.grammar.question import plan
 from fedcli.toolbox import Toolbox
 from specs.errors import NotUnderstood
+from tests.fedcli.grammar.planted import nothing
 
 COUNT, RISK = "How many patients have gout?", "risk of stroke within 30 days of starting warfarin"
 CONVERSATIONS = [
@@ -29,18 +30,25 @@ CONVERSATIONS = [
     ([RISK, "what about patients with AF"], f"{RISK} in patients with AF"),
     (["top 10 drugs", "excluding patients on metformin"], "top 10 drugs in patients not on metformin"),
     ([COUNT, "prevalence of asthma"], "prevalence of asthma"),
+    (["incidence of gout", "by year"], "incidence of gout by year"),
+    (["How many patients take insulin?", "what about metformin?"], "How many patients take metformin?"),
+    (["How many patients take metformin?", "with insulin instead"], "How many patients take insulin?"),
+    (["How many diabetics take insulin?", "by sex", "what about metformin?"], "diabetics on metformin by sex"),
+    (["How many patients with gout take aspirin?", "what about patients with asthma"], "asthma patients on aspirin"),
+    ([RISK, "what about apixaban?"], "risk of stroke within 30 days of starting apixaban"),
+    ([COUNT, "diabetics on insulin"], "How many patients with diabetes are on insulin?"),
 ]
 
 
-def nothing(text, domains):
-    return []
+def planned(*turns):
+    question, sites = "", ["north", "south"]
+    for turn in turns:
+        question = follow_up(question, turn, nothing, sites=sites)
+    return plan(question, nothing, sites=sites)
 
 
 def study(*turns):
-    question = ""
-    for turn in turns:
-        question = follow_up(question, turn, nothing)
-    return plan(question, nothing).study.replace(title=None)
+    return planned(*turns).study.replace(title=None)
 
 
 @pytest.mark.parametrize(("turns", "whole"), CONVERSATIONS)
@@ -55,8 +63,7 @@ def test_follow_ups_add_up_to_the_whole_question(turns, whole):
         [RISK, "within 90 days of starting aspirin"],
         [COUNT, "take aspirin"],
         [COUNT, "within 30 days"],
-        ["How many patients take metformin?", "with insulin instead"],
-        ["How many patients with gout take aspirin?", "what about patients with asthma"],
+        ["How many patients on aspirin take warfarin?", "what about metformin?"],
         [COUNT, "patients with asthma too"],
         [COUNT, "only women", "men too"],
         [COUNT, "only women", "now all patients"],
@@ -68,6 +75,21 @@ def test_follow_ups_add_up_to_the_whole_question(turns, whole):
 def test_an_unclear_follow_up_is_refused(turns):
     with pytest.raises(NotUnderstood):
         study(*turns)
+
+
+@pytest.mark.parametrize(
+    ("turns", "only", "without"),
+    [
+        (["only in north"], ("north",), ()),
+        (["excluding south"], (), ("south",)),
+        (["only in north", "what about south?"], ("south",), ()),
+        (["only in north", "all sites"], (), ()),
+    ],
+)
+def test_a_follow_up_chooses_sites_and_keeps_the_study(turns, only, without):
+    found = planned(COUNT, *turns, "by sex")
+    assert (found.only, found.without) == (only, without)
+    assert found.study.replace(title=None) == study(f"{COUNT} by sex")
 
 
 def test_who_opens_a_follow_up_but_no_question():

@@ -1,191 +1,151 @@
-"""Questions, and the specs that they must give."""
+"""Questions that follow or describe a few patients. Each answer is worked out by hand from their charts."""
 
-import datetime
-from pathlib import Path
+from datetime import date
 
 import pytest
 
-from benchmarks.grammar_coverage import AS_OF, outcomes, with_assumed_terms
-from fedcli.grammar.question import plan
-from specs.language.load import dumps, load, loads
-from specs.language.resolution import resolve
-from tests.fedcli.grammar.vocabulary import outline, searcher
+from tests.fedcli.grammar.planted import each, wards
 
-Y2022 = "2022-01-01..2022-12-31"
-NEW = "observed 365"
-READINGS = {
-    "How many patients are there?": "everyone; count",
-    "How many women have hypertension?": "hypertension; female; count",
-    "How many women over 65 have type 2 diabetes and take metformin but not insulin?":
-        "latest; has {type_2_diabetes}; female; age gt 65; has metformin; not has insulin; count",
-    "number of patients with asthma, COPD or heart failure": "asthma|copd|heart_failure; count",
-    "count men aged 65+ on statins": "latest; has {statins}; male; age ge 65; count",
-    "How many people 65 or older have had a heart attack?": "latest; has {myocardial_infarction}; age ge 65; count",
-    "How many patients between 18 and 35 years old have anaemia?": "latest; has {anemia}; age ge 18 le 35; count",
-    "How many patients aged 18-35 have Crohn’s disease": "latest; has {crohns_disease}; age ge 18 le 35; count",
-    "How many patients ≥ 40 yo have gout?": "latest; has {gout}; age ge 40; count",
-    "How many patients under 20 or over 40 have gout?": "latest; has {gout}; (age lt 20 or age gt 40); count",
-    "How many children under 21 have asthma?": "latest; has {asthma}; age lt 21; count",
-    "How many adults under 65 have asthma?": "latest; has {asthma}; age ge 18; age lt 65; count",
-    "How many non-Hispanic black women have chronic kidney disease (CKD)?":
-        "chronic_kidney_disease; not_hispanic; black; female; count",
-    "How many diabetics are not on insulin?": "diabetes; not has insulin; count",
-    "How many patients have neither asthma nor COPD?": "everyone; not has asthma|copd; count",
-    "How many patients don't have asthma or COPD?": "everyone; not has asthma|copd; count",
-    "How many patients do not have both asthma and COPD?": "everyone; not (has asthma and has copd); count",
-    "How many patients have gout and (asthma or COPD)?": "gout; has asthma|copd; count",
-    "How many patients have gout and either asthma or COPD?": "gout; has asthma|copd; count",
-    "How many patients have asthma or COPD but not gout?": "asthma|copd; not has gout; count",
-    "How many patients have gout and asthma, or COPD?": "gout|copd; ((has gout and has asthma) or has copd); count",
-    "How many patients have gout, take aspirin and are over 65?": "latest; has {gout}; has aspirin; age gt 65; count",
-    "How many patients take aspirin among men with gout?": "gout; male; has aspirin; count",
-    "How many patients with gout had a stroke in 2022?": f"stroke[{Y2022}]; has gout; count",
-    "In 2022, how many patients with gout had a stroke?": f"stroke[{Y2022}]; has gout; count",
-    "How many patients had flu in the past year?": "influenza[today-1y+1d..today]; count",
-    "How many patients had flu since March 2020?": "influenza[2020-03-01..]; count",
-    "How many patients had flu before 2020 and had a stroke after 2020?":
-        "influenza[..2019-12-31]; has stroke[2021-01-01..]; count",
-    "How many patients had a colonoscopy between 2019 and 2021?": "colonoscopy[2019-01-01..2021-12-31]; count",
-    "How many patients started Ozempic in 2022?": f"first(semaglutide)[{Y2022}]; count",
-    "How many children were there in 2022?": f"everyone; age lt 18; period {Y2022}; count",
-    "How many patients had no HbA1c test in 2022?": f"everyone; not has hba1c[{Y2022}]; period {Y2022}; count",
-    "How many patients died in 2022?": f"everyone; has death[{Y2022}]; count",
-    "How many patients with COPD were hospitalised, by year and sex?":
-        "inpatient_visit; has copd; pick all; by year sex; count",
-    "How many patients have gout? Break down by age group, race and ethnicity":
-        "latest; has {gout}; by age race ethnicity; count",
-    "prevalence of asthma in children in 2022 by sex":
-        f"everyone; age lt 18; period {Y2022}; by sex; prevalence asthma",
-    "asthma prevalence by year": "everyone; by year; prevalence asthma",
-    "What is the prevalence of gout among patients with CKD in 2022?":
-        f"chronic_kidney_disease; pick all; prevalence gout period {Y2022}",
-    "prevalence of gout in adults with CKD in 2022":
-        f"everyone; age ge 18; has chronic_kidney_disease[..2022-12-31]; period {Y2022}; prevalence gout",
-    "prevalence of statin use in 2022": f"everyone; period {Y2022}; prevalence statins lookback 0",
-    "What proportion of patients with gout have CKD?": "everyone; has gout; prevalence chronic_kidney_disease",
-    "Among women with gout, what percentage take allopurinol?": "everyone; female; has gout; prevalence allopurinol",
-    "percentage of adults with obesity": "latest; age ge 18; prevalence {latest; has {obesity}; age ge 18}",
-    "What share of patients with gout are women?": "gout; pick all; prevalence {gout; female}",
-    "What percent of patients with AF are not on anticoagulants?":
-        "atrial_fibrillation; pick all; prevalence {atrial_fibrillation; not has anticoagulants}",
-    "What proportion of children had flu in 2022?":
-        f"everyone; age lt 18; prevalence start(influenza[{Y2022}]) period {Y2022} lookback 0",
-    "risk of GI bleeding within 60 days of starting celecoxib":
-        f"first(celecoxib); {NEW}; not had gi_bleed; risk gi_bleed days (1, 60)",
-    "Among new users of ACE inhibitors, how many had angioedema within 90 days?":
-        f"first(ace_inhibitors); {NEW}; not had angioedema; risk angioedema days (1, 90)",
-    "What proportion of patients who started warfarin in 2022 had a stroke within 6 months?":
-        f"first(warfarin); {NEW}; {Y2022}; not had stroke; risk stroke days (1, 183)",
-    "1-year risk of stroke after starting warfarin or apixaban in adults with AF, by sex":
-        f"first(warfarin|apixaban); {NEW}; age ge 18; had atrial_fibrillation; not had stroke; by sex; "
-        "survival stroke days (1, 365)",
-    "What is the risk of death in the 30 days after a heart attack?":
-        "first(myocardial_infarction); risk death days (0, 30)",
-    "How many patients were hospitalized within 2 weeks of starting an SSRI?":
-        f"first(ssris); {NEW}; risk inpatient_visit days (1, 14)",
-    "How many patients over 65 with gout had a stroke?": "stroke; age gt 65; has gout; count",
-    "How many patients had flu in 2010 or 2012?":
-        "influenza[(2010-01-01..2010-12-31 or 2012-01-01..2012-12-31)]; count",
-    "How many patients had a flu shot last year?": "influenza_vaccine[2023-01-01..2023-12-31]; count",
-    "How many patients had flu in the last year?": "influenza[today-1y+1d..today]; count",
-    "How many patients have a history of gout?": "gout; count",
-    "How many patients with diabetes have a history of gout?": "diabetes; has gout; count",
-    "How many patients with a history of gout had a stroke?": "stroke[has gout days (None, -1)]; count",
-    "How many patients had a stroke in 2022 with no prior stroke or TIA?":
-        f"stroke[{Y2022}][not has stroke|transient_ischemic_attack days (None, -1)]; count",
-    "How many patients with stroke had previous AF?":
-        "stroke; has atrial_fibrillation[has first(stroke) days (1, None)]; count",
-    "What proportion of patients with a history of gout had a stroke?":
-        "everyone; has gout; prevalence stroke[has gout days (None, -1)]",
-    "risk of stroke within 90 days of starting warfarin in patients with a history of stroke":
-        f"first(warfarin); {NEW}; has stroke days (None, -1); risk stroke days (1, 90)",
-    "How many patients died within 30 days of a stroke?": "first(stroke); risk death days (0, 30)",
-    "1-year mortality after MI": "first(myocardial_infarction); survival death days (0, 365)",
-    "30-day risk of death after a hospitalization in 2022":
-        f"first(inpatient_visit[{Y2022}]); risk death days (0, 30)",
-    "How many men and women have gout?": "gout; (male or female); by sex; count",
-    "prevalence of gout in men vs women": "everyone; (male or female); by sex; prevalence gout",
-    "How many patients aged 50 have high cholesterol?": "latest; has {hyperlipidemia}; age eq 50; count",
-    "How many women in their 60s had gout?": "gout; female; age ge 60 le 69; count",
-    "How common is asthma?": "everyone; prevalence asthma",
-    "How many patients have type 1 or type 2 diabetes?": "type_1_diabetes|type_2_diabetes; count",
-    "How many patients have breast or lung cancer?": "breast_cancer|lung_cancer; count",
-    "How many non-diabetic patients take metformin?": "metformin; not has diabetes; count",
-    "How many patients have gout, excluding women with CKD?":
-        "gout; not (female and has chronic_kidney_disease); count",
-    "What share of patients take aspirin, excluding those with a stroke, by sex?":
-        "everyone; not has stroke; by sex; prevalence aspirin",
-}  # fmt: skip
+CHARTS = {
+    # The first course of all but Cat ends on 31 March. Dan joined too lately to be a new user.
+    "users": """
+ann F 1940; celecoxib 2015-01-01 90; gi_bleed 2015-01-31
+bob M 1950; celecoxib 2015-01-01 90; gi_bleed 2015-02-01
+cat F 1960; celecoxib 2015-01-01 10; gi_bleed 2015-12-31
+dan M 1970; joined 2014-06-01; celecoxib 2015-01-01 90; gi_bleed 2015-01-11
+eve F 1980; gi_bleed 2012-01-01; celecoxib 2015-01-01 90; gi_bleed 2015-01-11
+fay F 1990; celecoxib 2015-01-01 90; gout 2014-01-01
+gus M 1945; gi_bleed 2015-07-01
+""",
+    "deaths": """
+ann F 1940; stroke 2012-01-01; died 2012-01-01
+bob M 1950; stroke 2012-01-01; died 2012-01-31
+cat F 1960; stroke 2012-01-01; died 2012-02-01
+dan M 1970; stroke 2012-01-01; stroke 2019-01-01; died 2019-01-10; lung_cancer 2014-06-01
+eve F 1980; lung_cancer 2012-01-01; lung_cancer 2016-01-01; died 2017-06-01
+fay F 1990; lung_cancer 2012-01-01; stroke 2016-01-01
+""",
+    # The first stay for heart failure ends on 5 March. Cat is transferred, Dan dies in hospital.
+    "stays": """
+ann F 1940; inpatient_visit 2015-03-01 4; congestive_heart_failure 2015-03-01; inpatient_visit 2015-04-04 1
+bob M 1950; inpatient_visit 2015-03-01 4; congestive_heart_failure 2015-03-05; inpatient_visit 2015-04-05 1
+cat F 1960; inpatient_visit 2015-03-01 4; congestive_heart_failure 2015-03-02; inpatient_visit 2015-03-05 6
+dan M 1970; inpatient_visit 2015-03-01 4; congestive_heart_failure 2015-03-02; died 2015-03-05
+eve F 1980; congestive_heart_failure 2014-01-01; inpatient_visit 2015-03-01 4; inpatient_visit 2015-03-20 2
+""",
+    # Bob refills after 20 days without a supply, and Cat after 70. Dan switches, Eve adds a drug, Gus leaves.
+    "courses": """
+ann F 1940; type_2_diabetes 2014-12-22; metformin 2015-01-01 400; hba1c 2022-06-01 7; hba1c 2015-01-01 9
+bob M 1950; type_2_diabetes 2015-01-01; metformin 2015-01-01 30; metformin 2015-02-20 30; hba1c 2020-06-01 8
+cat F 1960; metformin 2015-01-01 30; metformin 2015-04-11 30; type_2_diabetes 2016-01-01; hba1c 2021-06-01 6
+dan M 1970; metformin 2015-01-01 60; insulin 2015-03-01 3000; type_2_diabetes 2014-01-01
+    ; hba1c 2022-01-01 12; hba1c 2022-06-01 10
+eve F 1980; metformin 2015-01-01 90; insulin 2015-03-01 30; metformin 2015-04-01 300
+fay F 1990; joined 2014-06-01; metformin 2015-01-01 30; emergency_visit 2022-01-01; emergency_visit 2022-05-01
+gus M 1945; metformin 2015-01-01 30; left 2015-02-10
+""",
+}
+RISKS = {
+    "users": {
+        "risk of GI bleeding within 30 days of starting celecoxib": "ann / ann bob cat fay",
+        "How many patients had a GI bleed within 31 days of starting celecoxib?": "ann bob / ann bob cat fay",
+        "1-year risk of GI bleeding after starting celecoxib": "ann bob cat / ann bob cat fay",
+        "1-year risk of GI bleeding while taking celecoxib": "ann bob / ann bob cat fay",
+        "90-day risk of GI bleeding in new users of celecoxib over 70": "ann / ann",
+        "risk of GI bleeding within 90 days of starting celecoxib in patients with prior GI bleeding": "eve / eve",
+        "90-day risk of GI bleeding after starting celecoxib, with vs without gout [gout]": "/ fay",
+    },
+    "deaths": {
+        "30-day mortality rate after a stroke": "ann bob / ann bob cat dan fay",
+        "mortality rate within 30 days after a stroke": "ann bob / ann bob cat dan fay",
+        "30-day mortality after a stroke in 2016": "/ fay",
+        "5-year survival of patients with lung cancer": "dan / dan eve fay",
+        "What proportion of patients with lung cancer died within 6 years of diagnosis?": "dan eve / dan eve fay",
+    },
+    "stays": {
+        "30 day readmission rate for CHF": "ann / ann bob cat",
+        "90-day readmission rate after hospitalization for heart failure": "ann bob / ann bob cat",
+        "30-day readmission rate": "ann eve / ann bob cat eve",
+    },
+    "courses": {
+        "What proportion of patients stop metformin within 1 year?": "bob cat dan / ann bob cat dan eve gus",
+        "What proportion of patients stop metformin within 45 days?": "cat / ann bob cat dan eve gus",
+        "How many patients switched from metformin to insulin?": "dan",
+        "What proportion of diabetics start metformin within 30 days of diagnosis?": "ann bob / ann bob dan",
+    },
+}
 
 
-def no_search(text, domains):
-    raise AssertionError(f"the library should know '{text}'")
+def days(first, last):
+    return (date.fromisoformat(last) - date.fromisoformat(first)).days + 1
 
 
-@pytest.mark.parametrize(("question", "expected"), READINGS.items())
-def test_a_question_gives_its_spec(question, expected):
-    study = plan(question, no_search, datetime.date(2024, 6, 30)).study
-    assert outline(study) == expected
-    assert study.title == question
-    assert loads(dumps(study)) == study
-    resolve(study, datetime.date(2024, 6, 30))
-
-
-@pytest.mark.parametrize(
-    ("question", "plainer"),
-    [
-        ("1-year incidence of stroke after starting warfarin", "risk of stroke within 1 year of starting warfarin"),
-        ("cumulative incidence of stroke at 5 years after AF", "risk of stroke within 5 years of AF"),
-        ("Among patients with AF, how many died within 1 year of diagnosis?", "risk of death within 1 year of AF"),
-        ("Which drugs are most common in patients with gout?", "top 10 drugs in patients with gout"),
-        ("Has the incidence of stroke fallen since 2010?", "incidence of stroke since 2010 by year"),
-        ("How many patients had gout, by year of diagnosis?", "How many patients had gout by year?"),
-        ("How many have HbA1c greater than or equal to 7%?", "How many have HbA1c >= 7%?"),
-        ("How many had ALT or AST > 3x ULN?", "How many had ALT > 3x ULN or AST > 3x ULN?"),
-    ],
-)
-def test_two_wordings_give_one_spec(question, plainer):
-    assert plan(question, no_search).study.replace(title=plainer) == plan(plainer, no_search).study
-
-
-def test_the_diabetes_count_is_the_known_case():
-    known = load(Path(__file__).parents[2] / "cases" / "diabetes_count.yaml")
-    study = plan("How many patients have type 2 diabetes?", no_search).study
-    for one in (known, study):
-        (concepts,) = one.concepts.values()
-        assert (concepts.include[0].id, concepts.include[0].descendants) == (201826, True)
-        assert not concepts.exclude
-    assert study.events[study.cohort.entry] == known.events["diagnosis"]
-    assert (study.cohort.replace(entry="diagnosis"), study.analyses) == (known.cohort, known.analyses)
-
-
-@pytest.mark.parametrize(
-    ("written", "codes", "tables"),
-    [
-        ("ICD-10 I20-I22", ["ICD10CM:I20*", "ICD10CM:I21*", "ICD10CM:I22*"], ["condition"]),
-        ("CPT codes 92960, 92961", ["CPT4:92960", "CPT4:92961"], ["procedure"]),
-        ("NDC 0002-1433-80", ["NDC:0002-1433-80"], ["drug"]),
-        (
-            "a bypass defined by ICD-9 codes (36.10 to 36.11) and ICD-10 Z95.1",
-            ["ICD9Proc:36.10*", "ICD9Proc:36.11*", "ICD10CM:Z95.1*"],
-            ["procedure", "condition", "observation"],
+# The cases, and each patient's days at risk.
+RATES = {
+    "users": {
+        "incidence of GI bleeding in 2015": (  # Dan's bleed is in his first year of records, and Eve's is her second
+            "ann bob cat gus", {"ann": 31, "bob": 32, "cat": 365, "fay": 365, "gus": 182},
         ),
-    ],
-)
-def test_listed_codes_are_a_term(written, codes, tables):
-    study = plan(f"How many patients had {written}?", no_search).study
-    assert [list(one.codes) for one in study.concepts.values()] == [codes]
-    assert list(study.events[study.cohort.entry].table) == tables
+        "incidence of GI bleeding in women in 2015": ("ann cat", {"ann": 31, "cat": 365, "fay": 365}),
+        "incidence of GI bleeding among patients taking celecoxib": (
+            "ann bob dan", {"ann": 30, "bob": 31, "cat": 9, "dan": 10, "fay": 89},
+        ),
+        "incidence of GI bleeding after starting celecoxib": (
+            "ann bob cat", {"ann": 30, "bob": 31, "cat": 364, "fay": days("2015-01-02", "2022-12-31")},
+        ),
+        "incidence of GI bleeding in patients with gout": ("", {"fay": days("2014-01-02", "2022-12-31")}),
+    },
+    "deaths": {
+        "incidence of stroke in patients with lung cancer": (
+            "fay", {"eve": days("2012-01-02", "2017-06-01"), "fay": days("2012-01-02", "2016-01-01")},
+        ),
+        "mortality rate in 2017": ("eve", {"dan": 365, "eve": 152, "fay": 365}),
+    },
+}  # fmt: skip
+# Each patient's value, or the sum of their values.
+MEANS = {
+    "courses": {
+        "Mean age of patients starting metformin": {"ann": 75, "bob": 65, "cat": 55, "dan": 45, "eve": 35, "gus": 70},
+        "average age of patients with diabetes": {"ann": 82, "bob": 72, "cat": 62, "dan": 52},
+        "mean age at diagnosis of type 2 diabetes": {"ann": 74, "bob": 65, "cat": 56, "dan": 44},
+        "mean HbA1c in diabetics": {"ann": 7, "cat": 6, "dan": 10},
+        "avg a1c in diabetics on insulin": {"dan": 10},
+        "mean HbA1c in 2020": {"bob": 8},
+        "average duration of metformin treatment": {"ann": 400, "bob": 80, "cat": 30, "dan": 60, "eve": 390, "gus": 30},
+        "mean time from diagnosis of type 2 diabetes to metformin": {"ann": 10, "bob": 0, "dan": 365},
+        "average number of ED visits per patient in 2022": dict.fromkeys(["ann", "bob", "cat", "dan", "eve"], 0) | {"fay": 2},
+        "adherence to metformin": {"ann": 1, "bob": 60 / 365, "cat": 60 / 365, "dan": 60 / 365, "eve": 1},
+    },
+    "stays": {"average length of stay for heart failure": {"ann": 4, "bob": 4, "cat": 4, "dan": 4}},
+}  # fmt: skip
+ward = wards(CHARTS)
 
 
-def test_a_risk_states_its_defaults():
-    choices = " ".join(plan("risk of GI bleeding within 60 days of starting celecoxib", no_search).choices)
-    for default in ("first record of celecoxib", "365 days", "are left out", "stop the drug"):
-        assert default in choices
+@each(RISKS)
+def test_a_risk_follows_the_right_patients(ward, name, question, expected):
+    assert ward(name).answer(question) == expected
 
 
-def test_half_of_the_public_questions_are_read(shared):
-    search = with_assumed_terms(searcher(shared / "vocab"))
-    for group in ("epi_text_to_sql", "medcp tiers 1-4"):
-        read = [one.read for one in outcomes(shared / "questions", lambda text: plan(text, search, AS_OF), group)]
-        assert sum(read) >= len(read) / 2, group
+@each(RATES)
+def test_an_incidence_has_the_right_cases_and_days(ward, name, question, expected):
+    cells, (cases, at_risk) = ward(name).cells(question), expected
+    assert (ward(name).who(cells.get(("cases",))), ward(name).who(cells["members",])) == (cases, " ".join(at_risk))
+    assert cells["members",].sum.low == ward(name).total(**at_risk)
+
+
+@each(MEANS)
+def test_a_mean_adds_up_the_right_values(ward, name, question, expected):
+    cells = ward(name).cells(question)
+    assert ward(name).who(cells["measured",]) == " ".join(expected)
+    assert cells["values",].sum.low == pytest.approx(ward(name).total(**expected), rel=1e-4)
+
+
+def test_table_1_describes_new_users_on_their_first_day(ward):
+    cells = ward("courses").cells("Table 1 for patients starting metformin")
+    assert ward("courses").who(cells["members",]) == "ann bob cat dan eve gus"
+    assert ward("courses").who(cells["cases", "diabetes"]) == "ann bob dan"
+
+
+def test_a_standardised_rate_counts_by_age_and_sex(ward):
+    found = ward("users").answer("age-standardised incidence of GI bleeding in 2015 [70-79, female]")
+    assert found == "ann / ann"

@@ -116,7 +116,7 @@ def test_each_trap_is_named_alone(old, new, words):
         ),
         (
             "cohort: {entry: everyone}\nanalyses: [{kind: incidence, outcome: gout, prior_observation: 0}]",
-            "gout", "emergency_visit", "old cases count as new",
+            "gout", "emergency_visit", "old case may count as new",
         ),
         (
             "cohort: {entry: gout}\nanalyses: [{kind: risk, outcome: inpatient_visit, days: [0, 30]}]",

@@ -143,3 +143,19 @@ def test_a_measure_whose_name_gives_no_scale_is_not_shown_as_a_share():
     assert point(Row("toy", "dose_mean", "north", estimate=0.5)) == "0.500"
     with pytest.raises(ValueError, match="'dose' has no scale"):
         point(Row("toy", "dose", "north", estimate=0.5))
+
+
+@pytest.mark.parametrize(
+    ("outcome", "said"),
+    [
+        ({"table": "death"}, "the share alive on day 365 is 75.0% (95% CI 68."),
+        ({"table": "death", "concepts": "stroke"}, "the cumulative incidence of"),
+    ],
+)
+def test_a_survival_leads_with_the_share_alive_if_any_death_is_its_outcome(outcome, said):
+    cells = [("members", {}, 200), *((name, {"day": "365"}, n) for name, n in (("cases", 50), ("lost", 0)))]
+    analysis = {"kind": "survival", "outcome": "died", "days": [0, 365], "at": [365]}
+    events = {"visit": {"table": "visit"}, "died": outcome}
+    (text,) = Report(result(analysis, [site("north", "survival", cells, True)], cohort=WHO, events=events)).headlines
+    assert text.startswith(f"At north, among living patients with gout, {said}")
+    assert "by day 365 is 25.0%" in text
