@@ -90,6 +90,8 @@ class Clause:
     def _negative(self, test: Test) -> Test:
         if len(self.words.all("not") + self.words.all("without")) > 1 or is_op(test, "not"):
             raise Unclear("Could not place a double negative.", "Say it with one 'not'.")
+        if isinstance(test, Trait) and test.key == "age" and "eq" in test.value:
+            raise unplaced(self.piece, "Write 'under' or 'over'.")
         if any(term.lasted for term in terms_in(test)):
             raise two_readings("none in that time", "not for so long", [(r"\bfor (at least |more than |over )?", "in the past ")])
         if isinstance(test, Logic) and test.op == "all" and " and " in self.piece.text and self.piece.text[:4] != "both":

@@ -77,7 +77,7 @@ def _with_overlap(question: Question) -> Question:
     if "together" not in question.options or timing.is_present(question):
         return question
     drugs = [test for test in question.people + question.asked if {term.course for term in alternatives(test)} == {"taken"}]
-    if len(drugs) != 2 or any(term.tie or term.new for term in terms_in(*drugs)):
+    if len(drugs) != 2 or any(term.tie or term.new or term.lasted for term in terms_in(*drugs)):
         raise Unclear("Could not tell what happens at the same time.", "Write 'X while on Y', or 'X within 7 days of Y'.")
     dates = next((term.dates for term in terms_in(*drugs) if term.dates), None)
     during = [with_terms(one, when="ever", dates=dates, tie=Tie("while", anchor=with_terms(other, dates=None))) for one, other in (drugs, drugs[::-1])]

@@ -21,7 +21,7 @@ chronic_kidney_disease copd asthma cancer depression dementia statins antihypert
 
 
 def mean(draft: Draft, question: Question) -> Data:
-    measures = {"age": _age, "treatment": _course, "stay": _stay, "adherence": _adherence, "wait": _wait, "each": _each, "observed": _observed}
+    measures = {"age": _age, "treatment": _course, "stay": _stay, "adherence": _adherence, "wait": _wait, "each": _each, "supply": _supply, "observed": _observed}
     cohort, analyses = measures.get(question.measure, _results)(draft, question)
     return {"cohort": cohort, "analyses": [{"kind": "distribution"} | analysis for analysis in analyses]}
 
@@ -96,6 +96,12 @@ def _course(draft: Draft, question: Question) -> Measured:
     days = {"take": "first", "of": courses, "field": "length", "days": [0, 0], "name": "days in the first course"}
     draft.choose("A course that is still running counts as far as the records go; ask what share stop within a year.")
     return cohort, [{"variable": draft.variable("course_length", days), "limits": [0, 3650]}]
+
+
+def _supply(draft: Draft, question: Question) -> Measured:
+    cohort, _ = _new_users(draft, question)
+    draft.choose("The supply is that of each person's first prescription.")
+    return cohort, [{"variable": "supply", "limits": [0, 180], "cuts": [4, 8, 15, 31, 61, 91]}]
 
 
 def _adherence(draft: Draft, question: Question) -> Measured:

@@ -21,7 +21,7 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
     pieces = fold(pieces, "verb term? to term (from term)?", _switch)
     pieces = fold(pieces, "measure term (to|link) term", _wait)
     pieces = fold(pieces, f"aux? {_ARM} aux? more ask? (prep|verb|aux)? term window? versus aux? {_ARM}", _more)
-    pieces = fold(pieces, "verb (versus|link) without term | by whether? people? aux? verb? term", _with_and_without)
+    pieces = fold(pieces, "verb (versus|link) without term | (verb|prep) term versus people? without (?!term) | by whether? people? aux? verb? term", _with_and_without)
     pieces = fold(pieces, f"(prep|among|between)? {_ARM} versus prep? {_ARM}", _versus)
     if compares and not Match(pieces).all("groups"):
         pieces = fold(pieces, f"(?<=ask) prep? {_ARM} (to|verb|link) {_ARM} | between {_ARM} link {_ARM}", _versus)
@@ -122,7 +122,7 @@ def _more(found: Match) -> list[Piece]:
 
 
 def _with_and_without(found: Match) -> list[Piece]:
-    return found.make("groups", (_arm(found[-1:]), negate(_arm(found[-1:]))))
+    return found.make("groups", (found.one("term"), negate(found.one("term"))))
 
 
 def _sites(found: Match, question: Question) -> list[Piece]:

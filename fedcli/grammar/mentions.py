@@ -37,6 +37,7 @@ _LIST = "term (link+ term)*"
 
 def with_events(pieces: list[Piece]) -> list[Piece]:
     """Before the numbers: "died" is a verb and a term, and a gloss says a name twice."""
+    pieces = fold(pieces, "event (term|noun|category)?", _setting)
     pieces = fold(pieces, "event", _event)
     pieces = fold(pieces, "(term|unknown) open (term|unknown) close", _gloss)
     pieces = fold(pieces, "(?<=term) onward (?=term)", lambda found: found.make("link", "and") if found[0].text == "+" else None)
@@ -50,6 +51,16 @@ def _named_again(found: Match, pieces: list[Piece]) -> list[Piece] | None:
     """After "peptic ulcer", "before the ulcer" is about that one."""
     earlier = [one for one in pieces if one.kind == "term" and one.span < found[0].span and one.text.endswith(f" {found[-1].text}")]
     return [*found[:-1], replace(earlier[0], span=found[-1].span)] if len(earlier) == 1 else None
+
+
+def _setting(found: Match) -> list[Piece] | None:
+    """ "Inpatient falls" are during a stay. Alone, "ED" has other meanings."""
+    if found[0].value != "setting":
+        return None
+    if not found[1:] or any(term.table == "visit" for term in terms_in(*found.all("term"))):
+        raise unplaced(found[0], "", f"{found[0].text} visits")
+    visit = Term(defined("inpatient_visit" if found[0].text == "inpatient" else "emergency_visit"), span=found[0].span)
+    return [found[1], replace(found[0], kind="tie", value="while"), replace(found[0], kind="term", value=visit)]
 
 
 def _event(found: Match) -> list[Piece]:
@@ -141,6 +152,8 @@ def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
     pieces = fold(pieces, "fact stratum", lambda found: found[:1] if getattr(found[0].value, "key", "") == found[1].value != "age" else None)
     pieces = fold(pieces, "old", lambda found: found.make("age") if found[0].text == "of age" else None)
     pieces = fold(pieces, "(including|verb|like) (?=ask|strata)", lambda found: [] if found[0].text in _ADDING else None)
+    pieces = fold(pieces, "prep (?=who term)", lambda found: [])  # "in whom"
+    pieces = fold(pieces, "(?<=dates) only | (?<=stratum|strata) slash (?=stratum)", lambda found: [])
     pieces = fold(pieces, "to (?=people|fact)", lambda found: found.make("among"))
     if "adherence" in Match(pieces).all("measure"):
         pieces = fold(pieces, "to", lambda found: found.make("verb", "treatment now"))
@@ -150,13 +163,13 @@ def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
     pieces = fold(pieces, "amount (?=term)", lambda found: _at_least(found, pieces[pieces.index(found[0]) + 1].value))
     pieces = fold(pieces, "(?<=mark) noun (?=term)", lambda found: found.make("mark", found[0].value))  # "new dx af"
     pieces = fold(fold(pieces, "term naive", _naive), "progression? term to term", lambda found: _progression(found) if "wait" not in Match(pieces).all("measure") else None)
-    pieces = fold(pieces, "(tied|measure) term aux mark? verb (?!term|mark|pair|open)", _passive)
+    pieces = fold(pieces, "(tied|measure|who) term aux mark? verb (?!term|mark|pair|open)", _passive)
     pieces = fold(pieces, "reasons (?=term)", lambda found: found.make("category", "condition") + found.make("among") if _is_visit(pieces[pieces.index(found[0]) + 1].value) else None)
     pieces = fold(pieces, "term people | people prep", _users)
     pieces = fold(pieces, "limit (mark* term | noun (prep|mark) term)", _repeats)
     fold(pieces, "not (term|unknown) people? (open|link|stop)* (open|defined) term", _refuse_gloss)
     pieces = fold(pieces, "mark? (term|unknown) people? (open|link? defined|stop|verb)+ term (link+ term)* close?", lambda found: _label(found, shares))
-    pieces = fold(pieces, f"(term link+)* term dates? (prep|verb|including|aux|who aux) mark? {_LIST} (?!people|fact)", _reason)
+    pieces = fold(pieces, f"(term link+)* term dates? (prep|including|who? aux? verb|who? aux) mark? {_LIST} (?!people|fact)", _reason)
     pieces = fold(pieces, "term term", _adjacent)
     pieces = fold(pieces, "tied term term", lambda found: [found[2], *found[:2]] if found[0].text == "post" else None)
     pieces = fold(pieces, "term verb (?=dates|window|tied|strata|stop|link|$)", _verb_after)
@@ -282,11 +295,13 @@ def _is_visit(test: Test) -> bool:
 def _reason(found: Match) -> list[Piece] | None:
     """A visit for something is one during which it was recorded."""
     at = next(n for n, piece in enumerate(found) if piece.kind not in ("term", "link", "dates", "who"))
+    plural = found[0].text.endswith("s") and not terms_in(found[0].value)[0].counted  # "admissions had", not "the admitted had"
+    start, at = at, at + (found[at].kind == "aux" and found[at + 1].kind == "verb")
     visits, after = [one.value for one in found[:at] if one.kind == "term"], found[at + 1 :]
     visits = [operand.parts[0] if is_op(operand, "not") and isinstance(operand, Logic) else operand for operand in visits]
     reasons = [one for one in after if one.kind == "term"]
     linked = found[at].kind == "including" or found[at].value == "for" or found[at].text in ("with", "w", "w /")
-    linked = linked or ((found[at].kind == "aux" or "carr" in found[at].text) and found[0].text.endswith("s") and not terms_in(found[0].value)[0].counted)  # "admissions had", but not "the admitted had"
+    linked = (linked and (plural or start == at)) or (plural and (found[at].kind == "aux" or "carr" in found[at].text))
     while reasons and not all(one.table in ("condition", "procedure") and one.counted != "persons" for one in terms_in(reasons[-1].value)):
         reasons.pop()
     if not (linked and reasons and all(map(_is_visit, visits))):
@@ -294,7 +309,7 @@ def _reason(found: Match) -> list[Piece] | None:
     if set(Match(after[: after.index(reasons[-1])]).all("link")) - {"or", ","}:
         reasons = reasons[:1]
     including = combine("any", [with_terms(one.value, counted="") for one in reasons])
-    done = [replace(one, value=with_terms(one.value, including=including)) if one.kind == "term" else one for one in found[:at] if one.kind != "who"]
+    done = [replace(one, value=with_terms(one.value, including=including)) if one.kind == "term" else one for one in found[:start] if one.kind != "who"]
     return [*done, *after[after.index(reasons[-1]) + 1 :]]
 
 
@@ -375,7 +390,7 @@ def _list(found: Match, excludes: bool) -> list[Piece] | None:
         if least > len(tests) or {"and", "or"} <= set(found.all("link")):
             raise unplaced(found[0], "Write 'at least 2 of X, Y and Z'.")
         return found.make("term", negate(some) if fewer else some)
-    if found.one("pair") == "any":  # "conditions such as"
+    if found.one("pair") == "any" or (found.one("pair") == "or" and found[0].text != "either"):  # "such as", "any of"
         return found.make("term", combine("any", tests))
     if "nor" in found.all("link") + found.all("pair"):
         return found.make("term", negate(combine("any", tests))) if found.one("pair") == "nor" and "and" not in links else None

@@ -91,7 +91,8 @@ def exposure_of(question: Question, tie: Tie) -> tuple[list[Term], list[Test]]:
 def followed(draft: Draft, exposure: list[Term], tests: list[Test], dates: Dates | None, on_treatment: bool = False) -> Data:
     """The cohort that enters on its first record of any of the exposures. A drug must be new."""
     given = {term.dates for term in exposure} | {dates} - {None}
-    if len(given - {None}) > 1 or any(term.tie for term in exposure):
+    exposure = [timing.with_tie(term, tests) for term in exposure]
+    if len(given - {None}) > 1:
         raise Unclear("Could not tell when follow-up may start.", "Give one range of dates, and one event.")
     dates = next(iter(given - {None}), None)
     new = any(term.new or term.course == "taken" for term in exposure)

@@ -29,7 +29,7 @@ _PERSONS = re.compile(r"(ics?|ives?|obese|pregnant|kers?|lactating|feeding|nursi
 _SHARED_ENDINGS = ("abuse", "dependence", "disorder", "allergy", "toxicity", "retinopathy", "nephropathy", "neuropathy")
 _LONGEST = 9
 # A name at the sites may hold these beside its unknown words: "fracture of neck of femur", "first degree burn".
-_IN_NAMES = "unknown name noun category mark ask trait measure event num not tie prep verb without pair link to age"
+_IN_NAMES = "unknown name noun category mark ask trait measure event num not tie prep verb without pair link to age unit"
 _NOT_AT_ENDS = ("prep", "verb", "without", "pair", "link", "to")
 
 
@@ -198,8 +198,8 @@ def _meaning(
     wanted = tuple(table for table in tables if table in noun) or noun
     if known and (meaning := named(text)) and (meaning.tables[0] in wanted or meaning.tables[0] == "condition"):
         return meaning
-    tested = [MEASUREMENT] * any(one.kind in ("cmp", "between", "lab") for one in after)
-    if tested and (meaning := named(f"serum {text}")):
+    tested = [MEASUREMENT] * (noun == MEASUREMENT or any(one.kind in ("cmp", "between", "lab") for one in after))
+    if tested and (meaning := named(f"serum {text}") or named(f"{text} level")):
         return meaning
     kinds = dict.fromkeys([*tested, wanted, ANY_TABLE])
     return next(filter(None, (vocabulary.find(text, kind) for kind in kinds)), None)

@@ -71,8 +71,8 @@ def _verbs(leaf: Term | Trait, present: bool) -> tuple[str, str]:
         ends = ("stopped", "did not stop") if leaf.table == "drug" else ("left hospital", "did not leave hospital")
         switches = ("switched to", "did not switch to")
         return {"stop": ends, "switch": switches}.get(leaf.change, ("were readmitted", "were not readmitted"))
-    if leaf.new and leaf.table in ("drug", "condition"):
-        return ("started", "did not start") if leaf.table == "drug" else ("were newly diagnosed with", "had no new")
+    if leaf.new and (leaf.table in ("drug", "condition") or leaf.meaning.ongoing):
+        return ("started", "did not start") if leaf.table != "condition" else ("were newly diagnosed with", "had no new")
     state = leaf.when in ("state", "now", "active")
     if leaf.course == "taken" or leaf.meaning.ongoing or (leaf.when == "now" and leaf.table == "procedure"):
         return (f"{be} on", f"{be} not on") if state else ("took", "did not take")

@@ -90,6 +90,8 @@ def _asked(question: Question, found: list[Clause], pieces: list[Piece], asks: s
         return []
     if question.kind in ("table", "mean", "top"):
         wanted = question.kind != "table" and question.measure not in ("age", "observed") and not question.listed
+        tests = [one for one in found if is_test(one)] if question.kind == "mean" and not question.measure else []
+        thing = tests if tests and not any(map(is_test, thing)) else thing
         return thing or [one for one in main + head if one.terms][-1:] * bool(question.measure) if wanted else []
     if question.kind == "count":
         unsaid = [term for clause in thing[:1] for term in clause.terms if not (term.counted or term.new)]
@@ -102,11 +104,18 @@ def _asked(question: Question, found: list[Clause], pieces: list[Piece], asks: s
     if question.kind == "compare" or (thing and question.kind in _OF_A_THING):
         return thing
     runs = statements(head)
+    first = next((one for one in found if one.terms), None)
+    if not main and len(runs) > 1 and first and first.is_bare and not first.subject and not first.opening and first.terms[0].course in ("done", "acute"):
+        raise two_readings(f"the share with {first.piece.text}", f"a share of those with {first.piece.text}", [(first.piece.span, f"patients with {first.piece.text}")])
     later = [run for run in runs if not run[0].is_bare and any(one.terms for one in run)]
     asked = main or (later or [run for run in runs if any(one.terms for one in run)] or runs or [[]])[-1]
     if not asked:
         raise Unclear("Could not tell what is asked of the people.", "Write 'What proportion of patients with X have Y?'")
     return asked
+
+
+def is_test(clause: Clause) -> bool:
+    return bool(clause.terms) and all(term.table == "measurement" and not term.result for term in clause.terms)
 
 
 def _thing(question: Question, found: list[Clause], head: list[Clause], pieces: list[Piece]) -> list[Clause]:
@@ -122,7 +131,7 @@ def _thing(question: Question, found: list[Clause], head: list[Clause], pieces: 
         return [one for one in outcomes if is_thing(one)][:1]
     rates = [one for one in found if is_thing(one) and any(t.counted == "rate" or t.change == "readmission" for t in one.terms)]
     for clause in found:
-        following = [piece.kind if piece.value != "of" else "of" for piece in pieces[pieces.index(clause.piece) + 1 :][:3]]
+        following = [piece.kind if piece.value != "of" else "of" for piece in pieces[pieces.index(clause.piece) + 1 :] if piece.kind != "aux" or question.kind != "top"]
         following = following[len(clause.after) :]
         if is_thing(clause) and following[:1] == ["ask"] and following[1:2] not in (["of"], ["people"]) and clause.zone != "among":
             rates.append(clause)
@@ -148,6 +157,7 @@ def _place_ties(question: Question, ties: list[tuple[Clause | None, Tie]], found
     """A tie goes with the clause before it if that tells of an event, and else with what is asked."""
     for host, tie in ties:
         own = host and host.terms and host not in asked and not host.subject and (tie.anchor or tie.how in ("before", "within", "around"))
+        own = own or (host and host not in asked and tie.anchor and any(term.new for term in terms_in(host.test())))
         earlier = host and asked and found.index(host) < found.index(asked[0])
         happened = host and any(term.when not in ("state", "now") for term in terms_in(host.test()))
         if own and host and (earlier or (not asked and question.kind == "count") or (happened and (tie.how != "after" or not tie.days) and tie.how != "within")):

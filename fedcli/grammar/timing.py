@@ -102,7 +102,7 @@ def is_present(question: Question) -> bool:
     about = question.asked or question.people
     if any(term.table == "death" for term in affirmed(*tests)) or (period and not period.back) or set(question.by) & set(CALENDAR):
         return False
-    if has_trait("alive", *tests) or (question.tense != "past" and any(term.lasted and term.table != "visit" for term in terms_in(*tests))):
+    if has_trait("alive", *tests) or any(term.when == "active" for term in terms_in(*question.asked)) or (question.tense != "past" and any(term.lasted and term.table != "visit" for term in terms_in(*tests))):
         return True
     if any(term.tie or term.new or term.first or term.change or term.when == "later" for term in terms_in(*about)):
         return False
@@ -114,7 +114,8 @@ def is_present(question: Question) -> bool:
     if any(term.table == "visit" and term.times == 1 for term in affirmed(*tests) if not term.dates):
         return False
     if question.tense == "perfect":
-        return has_trait("age", *tests) and not any(map(is_on, terms_in(*tests)))
+        on = any(map(is_on, terms_in(*tests)))
+        return not affirmed(*about) if on else has_trait("age", *tests)
     happened = any(term.dates or term.when in ("ever", "recorded", "lifetime") for term in terms_in(*about[-1:]))
     return question.tense != "past" and not happened
 

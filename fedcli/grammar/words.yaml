@@ -7,11 +7,13 @@ empty:
     please, {can|could|would} you, {tell|give|show|get} {me|us}, tell, give, show, provide, calculate, compute, estimate,
     determine, report, return, summarize, summarise, describe, display, {i|we|} {want|need|would like} {to know|to see|},
     i'd like {to know|to see|}, {work|find|figure} out, look up, let me know, do you know, {can|could} {i|we} {get|see|have},
-    {give|show|report|present|provide|display|list} {it|them|these|that|results}, supply, present, break {it|that|this|them} out,
+    {give|show|report|present|provide|display|list} {it|them|these|that|results}, please supply, present, break {it|that|this|them} out,
     separately, exactly, whole, entire, feasibility {count|check|}, {following|these|summary} {statistics|stats}, stats,
     {in|as} {percent|%|percentage terms}, appear, appears, occur, occurs, happen, happened, {is|are} {coded|found|noted},
     ( any {code|codes} ), any code, in any {order|form}, regardless of {order|timing}, {is|are} {currently|} followed here,
-    at any stage, indicate, represented, detail, presented, expressed, found {to|}, arise, became, encountered, resulted,
+    at any stage, by number of {patients|pts|people}, looking at, how much, show both, add, please use, available,
+    {is|are} present, {in|from} db, in each group, keep,
+    indicate, represented, detail, presented, expressed, found {to|}, arise, became, encountered, resulted,
     {i am|i'm|we are} interested in, {on|in} {their|} problem list, {across|in|at} our {clinics|practices}, with us, generally,
     ( all {two|three|four|} ), on {different|separate} {dates|days}, within {patient|general|overall|our|} population, issued,
     under observation, regardless of which came first, {at|to} {some|any} degree, {healthcare|health care}, of follow up,
@@ -43,7 +45,7 @@ ask:
   pace: "incidence {rate|rates|density}, per {100|1000|10000|100000|1,000|10,000|100,000|100 k} {py|pys|person years|patient years|person yrs|pt yrs}"
   rate: rate, rates
   risk: "{absolute|cumulative|} {risk|risks|probability|likelihood}, chance, chances, cumulative incidence, how likely"
-  survival: "survival {rate|rates|probability|curve|curves|}, kaplan meier {survival|} {curve|}, km {survival|} {curve|}, survive, survived, surviving, {of|} {still|} being alive"
+  survival: "survival {rate|rates|probability|curve|curves|}, kaplan meier {survival|} {curve|}, km {survival|} {curve|}, {to|} survive, survived, surviving, {of|} {still|} being alive"
   top: >-
     top, rank, commonest, leading, common, most {common|frequent|prescribed|used|prevalent|ordered|performed},
     do we {use|prescribe|give|see} most, {prescribed|used|given|ordered} most {often|commonly|frequently|}, most {commonly|frequently|often} {prescribed|used|diagnosed|recorded|performed|ordered|administered|given|dispensed|}
@@ -54,7 +56,7 @@ ask:
   table: >-
     table {1|one}, {baseline|patient|clinical|} characteristics {table|}, baseline table, characterize, characterise,
     {baseline|} demographics {and comorbidities|}, demographic {profile|breakdown|characteristics}
-  compare: compare, {vary|differ|differs|difference} between, comparison, comparing, head to head
+  compare: compare, {vary|differ|differs|difference|different} between, {differ|different} for, comparison, comparing, head to head
   ratio: hazard ratio, hazard, rate ratio, relative risk, risk ratio
   trend: >-
     trend, trends, trending, over time, {changed|change|changing} {over time|}, {increasing|increased|decreasing|decreased},
@@ -67,12 +69,13 @@ ask:
 
 measure:
   treatment: >-
-    {duration|length} of {treatment|therapy|use|time}, {treatment|therapy} {duration|length}, duration, how long,
+    {duration|length} of {treatment|therapy|use|time}, {treatment|therapy} {duration|length}, duration, how long, for how {many days|long},
     {time|days} on {treatment|therapy}, {treatment|} period of {use|treatment}, persistence {on|with|}
   stay: "length of {hospital|inpatient|} stay, lengths of stay, los, {hospital|} stay length, stay {in hospital|}"
-  adherence: "{level of|} {medication|} {adherence|compliance} {to|}, pdc, proportion of days covered, ( pdc ), how adherent"
+  adherence: "{level of|} {medication|} {adherence|compliance} {to|}, pdc, proportion of days covered, ( pdc ), how adherent, adhere {to|}, how well"
   observed: "{length of|duration of|days of|years of|} {observation|follow up|followup|enrollment} {time|period|length|}"
   wait: "{time|days|interval|delay|number of days} {to|from|until|between}, how long {does it take|did it take|} {until|to}"
+  supply: "{days|day} supply, days supplied"
   each: "{per|for each} {patient|person|pt|member|child} {per year|}"
 
 option:
@@ -165,7 +168,7 @@ verb:
 event:
   death: die, dies, died, dying, dead, deceased, passed away, death, deaths, mortality, case fatality
   inpatient_visit: "{hospitalized|hospitalised|admitted} {to hospital|}, inpatients, inpts, admission, admissions, admits, {hospital|inpatient} {stay|stays}"
-  discharge: "{hospital|} {discharge|discharges|discharged} {alive|home|}, {leaving|released from|discharged from|discharge from} hospital {stay|}"
+  discharge: "{hospital|} {discharge|discharges|discharged} {alive|home|}, {leaving|released from|dismissed from|discharged from|discharge from} hospital {stay|}"
   emergency_visit: "{visited|went to|came to|presented to|presenting to|seen in|attended} {ed|er|a & e|emergency department|emergency room}"
   readmission: >-
     {hospital|} {readmission|readmissions|readmit|readmits|readmitted|re admission|re admitted} {to hospital|},
@@ -175,7 +178,8 @@ event:
   mechanical_ventilation: ventilated
   visit: visit, visits, encounter, encounters, presentations
   in_emergency: "in {ed|er|emergency department|emergency room}"
-  revisit: "{ed|er|} {revisit|revisits|bounceback|bouncebacks|bounce backs}, {ed|er} {return|returns|return visits}, {return|returned} to {ed|er}"
+  setting: inpatient, ed, er
+  revisit: "{ed|er|} {revisit|revisits|bounceback|bouncebacks|bounce backs} {to ed|to er|}, {ed|er} {return|returns|return visits}, {return|returned} to {ed|er}"
   hospital_death: "{in hospital|inpatient|hospital} {mortality|death|deaths}, {die|died|dying|death|deaths} in hospital"
 
 # Words before a term: the kinds of record that can follow, then when they are meant.
@@ -184,7 +188,7 @@ mark:
     {prior|previous|past|medical|past medical|personal|lifetime|} history {of|}, hx {of|}, h / o, pmh {of|}, prior,
     previous, previously, earlier, preexisting, pre existing, already, s / p, status post
   "any lifetime": >-
-    ever, at least {once|one time}, at any {time|point|time point}, at some point, lifetime, so far, to date,
+    ever, in history, at least {once|one time}, at any {time|point|time point}, at some point, lifetime, so far, to date,
     {current|present|currently} or {prior|previous|past|previously} {history of|}, {prior|previous|past} or {current|present},
     history or {presence|evidence} of, history of or {current|presence of}, {current|present} or history of
   "any now": currently, now, right now, still, today, presently, at present, at moment, concomitant, concurrent
@@ -207,7 +211,7 @@ mark:
 # Words after a term that say what kind of thing it is. Alone, they point back at one: "after surgery".
 noun:
   "condition records": diagnosis, diagnoses, dx, diagnosis {code|codes}
-  "any records": code, codes, record, records, entries, occurrences, volume, volumes
+  "any records": code, codes, exposures, {diagnosis|diagnostic} {records|entries}, record, records, entries, occurrences, volume, volumes
   "condition state": condition
   "any cases": case, cases, episode, episodes, event, events
   "any new": onset, initiation, start date
@@ -231,7 +235,7 @@ naive: {"": "naive, naïve"}
 seen: {"": "seen, {is|are|was|were|been} seen"}
 reasons: {"": "{reasons|reason|causes} {for|of}"}
 progression: {"": "{progression|conversion} {from|of|}, {progress|progressed} from"}
-excluding: {"": "excluding, exclude, leaving {aside|out}, not counting, except, other than"}
+excluding: {"": "excluding, excl, exclude, leaving {aside|out}, not counting, except, other than"}
 who: {"": "who, that, whom, where"}
 among: {"": "among, amongst, out of, {found|prevalent} {in|among}, {prescribed|given} to, made by, in case of, within {group|cohort|population|subset} of, {coexist|co occur|occur} with, accompany"}
 prep: {"in": "in, across", "of": of, "for": "for, due to, because of, secondary to", "at": "at, at time of"}
@@ -266,7 +270,7 @@ cmp:
   le: >-
     at most, at or below, {no|not} {more|greater} than, up to, maximum {of|}, < =, = <, ≤, < / =,
     {less than|lower than|below|under|<} or {equal to|equal|=}, equal {to|} or {less than|below|under}
-  gt age: older than, {past|beyond} age {of|}
+  gt age: older than, {past|passed|beyond} age {of|}
   lt age: younger than
   ge age: older than or equal to, not younger than
 onward:
@@ -278,7 +282,7 @@ between: {"": "between, btwn, b / w, {in|within} range {of|from|}, ranging from"
 from: {"": from}
 pressure: {"": "bp, blood pressure, bloodpressure"}
 only: {"": "only, just"}
-age: {"": "how old, age, aged, ages, {age|ages} of, age {range|bracket} {of|}"}
+age: {"": "how old, age, aged, turning, ages, {age|ages} of, age {range|bracket} {of|}"}
 old: {"": "old, olds, of age, yo, y / o, y . o ., s"}
 decade: {"20": "in their {twenties|20 s}", "30": "in their {thirties|30 s}", "40": "in their {forties|40 s}",
   "50": "in their {fifties|50 s}", "60": "in their {sixties|60 s}", "70": "in their {seventies|70 s}",
@@ -315,7 +319,7 @@ tie:
   same day: "{on|} same day {as|}, on {very|} day {of|that}"
   after: after, following, {was|were|is|} preceded by, that followed, post, subsequent to, afterwards
   since: since
-  before: before, prior to, preceding, pre, leading up to
+  before: before, ahead of, prior to, preceding, pre, leading up to
   while: while, whilst, during, while also, when, at same time as, during time {that|when|}, {in|during|over} course of, at {moment|time|point} {they|when|that}
   as of: as of
 
