@@ -121,14 +121,14 @@ def clauses_in(pieces: list[Piece]) -> tuple[list[Clause], Match, Match]:
         elif found and not lead and _trails(piece, following) and (found[-1].terms or piece.kind == "mark"):
             lasts = piece.kind == "dates" and piece.text.startswith("for ") and piece.value.back and found[-1].verb.when == "now"
             found[-1].after.append(replace(piece, kind="lasted", value=piece.value.back) if lasts else piece)
-        elif piece.kind in ("dates", "window") and not {"who", "aux"} & {word.kind for word in lead[-1:]}:
+        elif piece.kind in ("dates", "window") and not (following and ({"who", "aux"} & {word.kind for word in lead if word.kind != "link"} if len(lead) < 3 else lead[-1].kind in ("who", "aux"))):
             loose.append(piece)
         elif piece.kind in (*_BOUNDARIES, *_OWN):
             lead.append(piece)
         else:
             raise unplaced(piece, _HINTS.get(piece.kind, ""), *[""] * (piece.kind not in ("limit", "amount", "span")))
     _zone(found)
-    return found, loose, lead
+    return found, Match([*loose, *(one for one in lead if one.kind == "dates")]), Match(one for one in lead if one.kind != "dates")
 
 
 _HINTS = {

@@ -1,5 +1,6 @@
 """Counts of people or of their records, shares, and prevalence."""
 
+import re
 from dataclasses import replace
 
 from fedcli.grammar import timing
@@ -129,7 +130,7 @@ def _over_time(draft: Draft, question: Question, cases: list[Term]) -> Data:
         draft.choose(f"A record of {names(cases)} counts from then on, as it lasts.")
     else:
         draft.choose(f"Only records of {names(cases)} in the period count, and no earlier ones.")
-        starts = {"of": outcome, "shift": {"end": 0}, "name": names(cases)}
+        starts = {"of": outcome, "shift": {"end": 0}, "name": f"a record of {names(cases)}"}
         spans = all(timing.in_period(term, timing.past(1)).reaching for term in cases)
         analysis |= {"outcome": outcome if spans else draft.declare(f"{outcome}_start", starts), "lookback": 0}
     return {"cohort": while_so(draft, question.people), "analyses": [analysis]}
@@ -152,7 +153,7 @@ def while_so(draft: Draft, people: list[Test]) -> Data:
     traits = [test for test in people if not terms_in(test)]
     tests = sorted((test for test in people if terms_in(test)), key=said)
     held = [test for test in tests if not is_op(test, "not")]
-    cohort = draft.cohort(EVERYONE, traits) | {"name": population(people, False)}
+    cohort = draft.cohort(EVERYONE, traits) | {"name": re.sub(r"(who|and) were (?=(not )?on )", "while ", population(people, False))}
     if not tests:
         return cohort
     draft.choose("People count only while they fit: from a diagnosis on, and for as long as a course of a drug lasts.")

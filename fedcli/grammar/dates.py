@@ -132,9 +132,15 @@ def with_breakdowns(pieces: list[Piece]) -> list[Piece]:
     pieces = fold(pieces, "(prep|to)? num unit (age? bands|stratum) | prep? bands prep num unit", _step)
     one = "(step? (stratum|age|unit|noun) step? | step)"
     pieces = fold(pieces, f"by {one} (link* (by|slash)? {one})* (?!num|cmp|between)", _breakdown)
+    pieces = fold(pieces, "strata tie (?!$)(?=verb|term|mark)", _after_start)
     if not {"trend", "season"} & set(Match(pieces).all("ask")):  # "had an annual mammogram" is no breakdown
         fold(pieces, "(people|fact|trait|term) (aux|verb) periodic term", lambda found: _refuse(found[2]))
     return fold(pieces, "periodic", lambda found: found.make("strata", [found[0].value]))
+
+
+def _after_start(found: Match) -> None:
+    if found[0].text == "by year" and found[1].value in ("after", "since"):
+        raise two_readings("by calendar year", "by year of follow-up", [("by year (.*)", r"\1, by year")], [("by year (.*)", "by year of follow-up")])
 
 
 def _refuse(often: Piece) -> None:

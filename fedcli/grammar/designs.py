@@ -172,7 +172,7 @@ def _with_people(draft: Draft, question: Question) -> Question:
             raise Unclear("Could not tell whose year of diagnosis is meant.", "Name one diagnosis or drug.")
         people, asked = [test for test in people if test not in about], [with_terms(about[0], new=True)]
     elif "onset" in question.by and question.kind not in ("risk", "mean"):
-        raise two_readings("by calendar year", "by the year of diagnosis")
+        raise two_readings("by calendar year", "by the year of diagnosis", [(r"year of (first )?\w+", "year")])
     one_age(people + asked if question.kind == "count" else [])  # refuses traits that nobody has together
     if question.kind == "count" and not terms_in(*asked):
         people, asked = people + asked, []

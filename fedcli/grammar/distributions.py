@@ -16,6 +16,7 @@ from fedcli.grammar.thresholds import analyte_of
 from specs.language.model import CALENDAR, EVERYONE
 
 _YEAR = 365
+_SPANS: Data = {"limits": [0, 3650], "cuts": [8, 31, 61, 91, 181, 366, 731, 1826]}
 _TABLE_1 = """hypertension diabetes hyperlipidemia obesity coronary_artery_disease heart_failure atrial_fibrillation stroke
 chronic_kidney_disease copd asthma cancer depression dementia statins antihypertensives glucose_lowering_drugs"""
 
@@ -93,9 +94,9 @@ def _new_users(draft: Draft, question: Question) -> tuple[Data, list[Term]]:
 def _course(draft: Draft, question: Question) -> Measured:
     cohort, drugs = _new_users(draft, question)
     courses = draft.courses(draft.records(drugs))
-    days = {"take": "first", "of": courses, "field": "length", "days": [0, 0], "name": "days in the first course"}
+    days = {"take": "first", "of": courses, "field": "length", "days": [0, 0], "name": "length of the first course"}
     draft.choose("A course that is still running counts as far as the records go; ask what share stop within a year.")
-    return cohort, [{"variable": draft.variable("course_length", days), "limits": [0, 3650]}]
+    return cohort, [{"variable": draft.variable("course_length", days)} | _SPANS]
 
 
 def _supply(draft: Draft, question: Question) -> Measured:
@@ -124,9 +125,9 @@ def _stay(draft: Draft, question: Question) -> Measured:
         raise Unclear(f"Could not measure the length of {stay.meaning.name} in days.", "Ask about hospital or ICU stays.")
     [stay], rest = exposure_of(replace(question, people=tests), Tie("after", anchor=stay))
     stay, people = replace(stay, change="", dates=stay.dates or question.period), [timing.on_a_day(test, "event") for test in rest]
-    nights = draft.variable("nights", {"subtract": [draft.variable("days_of_stay", {"field": "length"}), 1], "name": "length of stay in days"})
+    nights = draft.variable("nights", {"subtract": [draft.variable("days_of_stay", {"field": "length"}), 1], "name": "number of nights"})
     draft.choose("Every stay counts, up to 5 a person, as the nights from admission to discharge.")
-    name = f"{names([stay])}{f' {stay.dates.said}' if stay.dates else ''}" + f" in {population(people, False)}" * bool(people)
+    name = f"{names([stay]).replace('inpatient visit', 'hospital stay').replace('stay', 'stays', 1)}{f' {stay.dates.said}' if stay.dates else ''}" + f" in {population(people, False)}" * bool(people)
     cohort = draft.cohort(draft.records([stay]), people) | {"pick": "all", "name": name}
     return cohort, [{"variable": nights, "per": "events", "cap": 5, "limits": [0, 60], "cuts": [1, 2, 3, 5, 7, 14, 30]}]
 
@@ -138,14 +139,15 @@ def _wait(draft: Draft, question: Question) -> Measured:
         raise Unclear("Could not tell when the time starts.", "Write 'time from X to Y'.")
     started = ends[0].replaces or (Term(ends[0].meaning) if ends[0].change == "stop" else None)
     exposure, tests = exposure_of(question, replace(tie, anchor=tie.anchor or started))
+    exposure = [replace(term, new=term.new or term.course == "lasting") for term in exposure]
     ends = [replace(term, tie=None, first=False) for term in ends]
     window = {"of": draft.records(ends), "days": [int(not timing.is_response(ends, exposure)), tie.days]}
     cohort = followed(draft, exposure, tests, question.period)
     cohort["where"].append({"has": window["of"], "days": window["days"]})
     cohort["name"] += f", who then had {names(ends)}"
     draft.choose("Only those who reach the event count, so longer records give longer times; a risk allows for the rest.")
-    days = draft.variable("wait", {"take": "days_to_first", "name": f"days to {names(ends)}"} | window)
-    return cohort, [{"variable": days, "limits": [0, tie.days or 3650]}]
+    days = draft.variable("wait", {"take": "days_to_first", "name": f"time to {names(ends)}"} | window)
+    return cohort, [{"variable": days} | (_SPANS if not tie.days else {"limits": [0, tie.days]})]
 
 
 def _observed(draft: Draft, question: Question) -> Measured:
@@ -163,7 +165,7 @@ def _observed(draft: Draft, question: Question) -> Measured:
 def _each(draft: Draft, question: Question) -> Measured:
     """Visits or other records per person, those with none included."""
     things = one_outcome(question.asked)
-    if any(term.tie or term.course in ("lasting", "taken") and term.counted != "records" for term in things) or set(question.by) & set(CALENDAR):
+    if any(term.tie or (term.course in ("lasting", "taken") or term.table == "measurement") and term.counted != "records" for term in things) or set(question.by) & set(CALENDAR):
         raise Unclear(f"Could not tell how to count {names(things)} per person.", "Ask for visits, tests or prescriptions, in one period.")
     period = question.period or past(_YEAR)
     reasons = [term.including for term in things if term.including and terms_in(term.including)[0].course == "lasting"]

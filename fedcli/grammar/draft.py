@@ -63,13 +63,15 @@ class Draft:
         if like.first or like.new:
             name = self.new(name) if like.new else self.first(name)
         if like.dates:
-            name = self._filtered(name, like.dates.said, like.dates.criterion(like.reaching))
+            label = f"{self.events[name].get('name') or ' or '.join(one.meaning.name for one in terms)} {like.dates.said}"
+            plain = not (like.first or like.new or like.including or like.change or like.in_courses)
+            name = self._filtered(name, like.dates.said, like.dates.criterion(like.reaching), **{"name": label[:1000]} if plain else {})
         if like.earliest and like.course == "lasting":
             name = self.first(name)
         if like.given:
             name = self._filtered(name, like.timed, *map(self.criterion, like.given), name=names(terms)[:1000])
         if like.result and like.latest:
-            name = self._filtered(name, f"latest {_label(like.result)}", self._latest(name, like.result, None))
+            name = self._filtered(name, f"latest {_label(like.result)}", self._latest(name, like, like.result, None))
         if like.times > 1:
             name = self._filtered(name, f"{like.times} times", self._repeated(name, like, (None, 0)))
         return self.first(name) if like.earliest and like.course != "lasting" else name
@@ -107,8 +109,8 @@ class Draft:
     def _filtered(self, source: str, how: str, *where: Data, **more: str) -> str:
         return self.declare(f"{source} {how}", {"of": source, "where": list(where), **more})
 
-    def _latest(self, name: str, result: Threshold, days: Days | None) -> Data:
-        variable = {"take": "last", "of": name, "field": result.field, "unit": result.unit} | _nearby(days)
+    def _latest(self, name: str, term: Term, result: Threshold, days: Days | None) -> Data:
+        variable = {"take": "last", "of": name, "field": result.field, "unit": result.unit, "name": f"latest {term.meaning.name}"} | _nearby(days)
         return {"variable": self.variable(f"latest_{name}", variable), **dict(result.limits)}
 
     def _repeated(self, name: str, term: Term, days: Days | None) -> Data:
@@ -159,7 +161,7 @@ class Draft:
         if isinstance(test, Term) and test.days:
             if test.result and test.latest:
                 self._table(test)
-                return self._latest(self.records([replace(test, result=None)]), test.result, test.days)
+                return self._latest(self.records([replace(test, result=None)]), test, test.result, test.days)
             if test.times > 1:
                 return self._repeated(self.records([replace(test, times=1)]), test, test.days)
         windows = {(term.days, term.ends) for term in terms}

@@ -135,7 +135,7 @@ def _sites(found: Match, question: Question) -> list[Piece]:
 
 def _limit(found: Match, question: Question) -> list[Piece] | None:
     number, unit = found.one("amount")
-    if found.one("ask", "top") != "top" or unit or number % 1:
+    if found.one("ask", "top") != "top" or unit or number % 1 or question.limit != Question.limit:
         return None
     question.limit = int(number)
     return [piece for piece in found if piece.kind == "ask"]
@@ -150,7 +150,7 @@ def kind_of(asks: set[str], question: Question, found: list[Clause]) -> str:
         raise Unclear("This asks two questions at once.", "Ask each in turn.", *[[((start, 1000), "")]] * bool(start))
     terms = [term for clause in found for term in clause.terms]
     treatments = question.groups and all(term.table in TREATMENT for term in terms_in(*question.groups))
-    outcome = any(one.zone != "among" or one.opening.all("prep")[-1:] == ["for"] for one in found if one.terms and not one.subject)
+    outcome = any(one.zone != "among" or "for" in one.opening.all("prep") for one in found if one.terms and not one.subject)
     if treatments and not asks & {"count", "share", "mean", "prevalence"} and not question.measure and (outcome or asks & {"compare", "ratio"}):
         first = next((one for one in found if one.terms), None)
         if not asks and first and first.terms[0].course == "lasting" and first.zone == "head":

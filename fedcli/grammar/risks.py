@@ -78,6 +78,8 @@ def incidence(draft: Draft, question: Question) -> Data:
         analysis |= {"days": [first_day(draft, cases), None], "prior_observation": 0}
     else:
         draft.choose(f"People are at risk after {WASHOUT_DAYS} days of observation.")
+    if cases[0].course == "taken":
+        analysis["outcome"] = draft.declare(f"start_of_{analysis['outcome']}", {"of": analysis["outcome"], "name": f"starting {names(cases)}"})
     return {"cohort": while_so(draft, people), "analyses": [analysis | ({"period": period.period()} if period else {})]}
 
 
@@ -108,7 +110,9 @@ def followed(draft: Draft, exposure: list[Term], tests: list[Test], dates: Dates
         started = predicate(combine("any", [replace(term, new=True) for term in plain]), False)
         cohort["name"] = f"{population(people, False)} {'and' if terms_in(*people) else 'who'} {started}{when}"
     else:
-        cohort["name"] = f"{population(people, False)} after a first {names(plain)}{when}"
+        cohort["name"] = f"{population(people, False)} after a first {'record of ' * (plain[0].course == 'lasting')}{names(plain)}{when}"
+        if plain[0].course == "lasting":
+            draft.choose("A first record may come long after the diagnosis; write 'newly diagnosed' for new cases alone.")
     if on_treatment and all(timing.is_on(term) and term.table == "drug" for term in exposure):
         draft.choose("Follow-up ends with the first course; write 'after starting' to go on past it.")
         return cohort | {"exit": {"end_of": draft.courses(draft.records(plain))}, "name": f"{cohort['name']}, while on it"}

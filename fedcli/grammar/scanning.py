@@ -94,7 +94,7 @@ def _phrases(words: list[Piece], sites: dict[str, str], text: str, criteria: boo
                 or (phrase in sites and ("site", sites[phrase]))
                 or ((phrase in saved or in_library(phrase)) and ("name", ""))
             )
-            loose = known == ("stratum", "follow_up") and last.kind != "by"  # "in the year after diagnosis"
+            loose = known and known[0] == "stratum" and phrase[:5] == "year " and last.kind not in ("by", "link")  # "in the year after diagnosis"
             if known and not (loose or _runs_on(known[0], words[size - 1 : size + 1] if size > 1 else [])):
                 break
             known = None

@@ -13,7 +13,7 @@ def said(test: Test) -> str:
     """A test as a noun."""
     if isinstance(test, Term):
         name = {"readmission": "readmission" if "inpatient" in test.meaning.key else f"another {test.meaning.name}", "stop": f"{'discharge from' if test.table == 'visit' else 'stop of'} {test.meaning.name}"}.get(test.change)
-        latest = "latest " * (test.latest and bool(test.result))
+        latest = "a latest " * (test.latest and bool(test.result))
         name = f"{latest}{name or test.meaning.name}{f' for {said(test.including)}' if test.including else ''}"
         times = test.times > 1 and f"on at least {test.times} days"
         parts = (name, test.result and threshold(test.result), times, test.timed)

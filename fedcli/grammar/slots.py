@@ -122,12 +122,13 @@ def _thing(question: Question, found: list[Clause], head: list[Clause], pieces: 
     """The X of "prevalence of X" or of "X prevalence"."""
 
     def is_thing(clause: Clause) -> bool:
-        persons = clause.subject or clause.opening.all("people") or any(one.counted == "persons" for one in clause.terms)
+        described = clause.subject or (clause.opening.all("people") and not (question.kind == "compare" and clause.is_bare))
+        persons = question.kind != "prevalence" and any(one.counted == "persons" for one in clause.terms)
         bare = clause.is_bare or (question.kind in _OF_A_THING and clause.words.all("verb") and not clause.tense)
-        return bool(clause.terms and bare and not (persons and question.kind != "prevalence") and not clause.subject and not clause.opening.all("people"))
+        return bool(clause.terms and bare and not (persons or described))
 
     if question.kind == "compare":
-        outcomes = [one for one in found if one.terms and (one.zone == "head" or one.opening.all("prep")[-1:] == ["for"])]
+        outcomes = [one for one in found if one.terms and (one.zone == "head" or "for" in one.opening.all("prep"))]
         return [one for one in outcomes if is_thing(one)][:1]
     rates = [one for one in found if is_thing(one) and any(t.counted == "rate" or t.change == "readmission" for t in one.terms)]
     for clause in found:

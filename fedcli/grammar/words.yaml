@@ -73,7 +73,7 @@ measure:
     {time|days} on {treatment|therapy}, {treatment|} period of {use|treatment}, persistence {on|with|}
   stay: "length of {hospital|inpatient|} stay, lengths of stay, los, {hospital|} stay length, stay {in hospital|}"
   adherence: "{level of|} {medication|} {adherence|compliance} {to|}, pdc, proportion of days covered, ( pdc ), how adherent, adhere {to|}, how well"
-  observed: "{length of|duration of|days of|years of|} {observation|follow up|followup|enrollment} {time|period|length|}"
+  observed: "{length of|duration of|days of|years of|} {observation|follow up|followup} {time|period|length|}, {length|days} of enrollment, enrollment {time|length}"
   wait: "{time|days|interval|delay|number of days} {to|from|until|between}, how long {does it take|did it take|} {until|to}"
   supply: "{days|day} supply, days supplied"
   each: "{per|for each} {patient|person|pt|member|child} {per year|}"
