@@ -7,7 +7,7 @@ from fedcli.grammar.counts import members, one_outcome
 from fedcli.grammar.dates import past
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.logic import affirmed, alternatives, overlap, terms_in
-from fedcli.grammar.pieces import Unclear
+from fedcli.grammar.pieces import ONLY_AGGREGATES, Unclear
 from fedcli.grammar.risks import exposure_of, followed
 from fedcli.grammar.sentences import names, population
 from fedcli.grammar.syntax import Question, Term, Tie
@@ -57,7 +57,7 @@ def _age(draft: Draft, question: Question) -> Measured:
 
 def _results(draft: Draft, question: Question) -> Measured:
     tests = terms_in(*question.asked)
-    if not tests or any(term.table != "measurement" or term.result for term in tests) or any(map(alternatives, question.asked)) and len(tests) > len(question.asked):
+    if not tests or any(term.table != "measurement" or term.result for term in tests) or tests != question.asked:
         raise Unclear("Could not tell which number to average.", "Name a test, age, length of stay or length of treatment.")
     analytes = [analyte_of(term.meaning) for term in tests]
     if not (known := list(filter(None, analytes))) == analytes:
@@ -165,7 +165,9 @@ def _observed(draft: Draft, question: Question) -> Measured:
 def _each(draft: Draft, question: Question) -> Measured:
     """Visits or other records per person, those with none included."""
     things = one_outcome(question.asked)
-    if any(term.tie or (term.course in ("lasting", "taken") or term.table == "measurement") and term.counted != "records" for term in things) or set(question.by) & set(CALENDAR):
+    if any(term.table == "measurement" and term.counted != "records" for term in things):
+        raise Unclear(ONLY_AGGREGATES, "", [(r"(per|for each) (patient|person)", "")])
+    if any(term.tie or term.course in ("lasting", "taken") and term.counted != "records" for term in things) or set(question.by) & set(CALENDAR):
         raise Unclear(f"Could not tell how to count {names(things)} per person.", "Ask for visits, tests or prescriptions, in one period.")
     period = question.period or past(_YEAR)
     reasons = [term.including for term in things if term.including and terms_in(term.including)[0].course == "lasting"]

@@ -9,6 +9,8 @@ from typing import Any
 
 from specs.errors import NotUnderstood
 
+ONLY_AGGREGATES = "This asks about individual patients, and sites return only aggregates."
+
 Span = tuple[int, int]  # of characters in the question
 Edit = tuple[Span | str, str]  # a place, or a regular expression that finds it, and its new words
 Rewording = str | Sequence[Edit]  # a whole question, in which {} is the one asked; or changes to the one asked

@@ -13,7 +13,7 @@ from fedcli.grammar.draft import Draft
 from fedcli.grammar.follow_ups import revised
 from fedcli.grammar.lexicon import DRUG
 from fedcli.grammar.offers import with_offers
-from fedcli.grammar.pieces import Unclear, two_readings
+from fedcli.grammar.pieces import ONLY_AGGREGATES, Unclear, two_readings
 from fedcli.grammar.slots import Reader
 from fedcli.grammar.terms import Search, Vocabulary
 from specs.errors import InvalidInput, NotUnderstood
@@ -53,9 +53,9 @@ def plan(question: str, search: Search, as_of: datetime.date | None = None, *, s
 def _planned(text: str, reader: Reader) -> Plan:
     for part in text.lower().split(";")[1:]:
         if _LISTING.search(part.strip()):
-            raise Unclear(_ONLY_AGGREGATES)
+            raise Unclear(ONLY_AGGREGATES)
     if (listing := _LISTING.search(text.lower())) and not _AGGREGATE.search(text.lower()):
-        raise Unclear(_ONLY_AGGREGATES, "", *[[(listing.span(), "How many ")]] * (not listing[0].startswith("each")))
+        raise Unclear(ONLY_AGGREGATES, "", *[[(listing.span(), "How many ")]] * (not listing[0].startswith("each")))
     first, *later = text.split(";")
     reader.vocabulary.blamed.clear()
     asked = reader.question(first)
@@ -71,9 +71,6 @@ def _planned(text: str, reader: Reader) -> Plan:
     return Plan(study, draft.choices, asked.only, asked.without)
 
 
-_ONLY_AGGREGATES = "This asks about individual patients, and sites return only aggregates."
-
-
 def checked(question: str, follows: bool = False) -> str:
     if len(question) > MAX_LENGTH or question.count("(") > MAX_PARENTHESES:
         limits = f"{MAX_LENGTH} characters and {MAX_PARENTHESES} pairs of parentheses"
@@ -82,7 +79,7 @@ def checked(question: str, follows: bool = False) -> str:
     if not text.isprintable():
         raise NotUnderstood("The question holds a control character.", "Type it again as plain text.")
     if _IDENTIFYING.search(_RELATIVE.sub("", text.lower()) if follows else text.lower()):
-        raise NotUnderstood(_ONLY_AGGREGATES, "Ask 'How many patients …?'")
+        raise NotUnderstood(ONLY_AGGREGATES, "Ask 'How many patients …?'")
     return text
 
 

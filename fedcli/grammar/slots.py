@@ -161,7 +161,8 @@ def _place_ties(question: Question, ties: list[tuple[Clause | None, Tie]], found
         own = own or (host and host not in asked and tie.anchor and any(term.new for term in terms_in(host.test())))
         earlier = host and asked and found.index(host) < found.index(asked[0])
         happened = host and any(term.when not in ("state", "now") for term in terms_in(host.test()))
-        if own and host and (earlier or (not asked and question.kind == "count") or (happened and (tie.how != "after" or not tie.days) and tie.how != "within")):
+        only = host and host.terms and not asked and question.kind == "count" and (own or happened)
+        if only or own and host and (earlier or (happened and (tie.how != "after" or not tie.days) and tie.how != "within")):
             targets = [host]
         elif host in asked and host and host.terms:
             run = next(run for run in statements(asked) if host in run)

@@ -341,7 +341,7 @@ stratum:
   quarter: "{calendar|} quarter"
   code: "{specific|individual|respective} {diagnosis|} {code|codes} {used|}"
   onset: year of {first|} {diagnosis|initiation|onset}, year of first {exposure|use|prescription}, diagnosis year
-  follow_up: year {after|since} {diagnosis|initiation|start}, year of follow up
+  follow_up: year {after|since} {diagnosis|initiation|start}, year of follow up, year after starting
 ages: {"10": "{decade|decades} of {age|life}, age decade"}
 bands: {"": "bands, bucket, buckets, bins, groups, intervals"}
 periodic: {year: "annual, annually, yearly, per annum, year by year, {with|} {annual|yearly} breakdown", quarter: quarterly, month: "monthly, month by month"}
