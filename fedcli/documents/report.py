@@ -1,5 +1,6 @@
 """What is said about one result, from which every format is made."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from fedcli.analyses.base import PooledAnalysis, Readiness, kind_named
@@ -12,7 +13,7 @@ from fedcli.report.covered import covered, data_ends
 from fedcli.report.findings import Findings
 from fedcli.result import Result
 from fedcli.rows import Row
-from specs.language.model import Analysis, Study
+from specs.language.model import Analysis, Groups, Study
 from specs.language.readback import Reading, read_back
 from specs.language.readback.words import capital, listed
 from specs.language.structure import attrition_steps, cohort_analysis
@@ -62,7 +63,8 @@ class Report:
             where += f" alone (1 of {asked} sites)"
         if self._is_coarse:
             where = f"in a coarse trial run {where}"
-        return [f"[{name}] " * (len(kinds) > 1) + capital(f"{where}, {_dated(kind)}.") for name, kind in kinds.items()]
+        said = {name: capital(f"{where}, {_dated(kind)}.{_by_group(kind)}") for name, kind in kinds.items()}
+        return [f"[{name}] " * (len(kinds) > 1) + text for name, text in said.items()]
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -91,6 +93,20 @@ class Report:
         if kind := self.analyses.get(row.analysis):
             return {"unit": kind.unit(row), "label": kind.label(row)}
         return {"unit": None, "label": self.steps[int(row.stratum["step"]) - 1] if "step" in row.stratum else None}
+
+
+def _by_group(kind: PooledAnalysis[Analysis]) -> str:
+    """Where a study sets a few groups side by side, their figures are its answer."""
+    by = kind.study.by
+    if not (len(by) == len(kind.followed) == 1 and isinstance(by[0], Groups) and len(by[0].groups) <= _MOST_NAMED):
+        return ""
+    key, found = by[0].name, {}
+    for row in sorted(kind.rows, key=lambda row: row.pooling == "random"):  # as in the headline
+        whole = replace(row, stratum={name: label for name, label in row.stratum.items() if name != key})
+        if row.pooling and kind.follows(whole) and (row.pooling == "common" or row.estimate is not None):
+            found[row.stratum.get(key)] = kind.trend_text(row)
+    figures = "; ".join(f"{label}, {found[label]}" for label in by[0].groups if label in found)
+    return f" By {key}: {figures}." if figures else ""
 
 
 def _dated(kind: PooledAnalysis[Analysis]) -> str:

@@ -92,7 +92,7 @@ def _longest(words: list[str]) -> int:
 
 
 def _is_clinical(word: str, before: list[str], after: list[str]) -> bool:
-    if re.fullmatch(r"\d\d?|[ai]", word):
+    if re.fullmatch(r"\d\d?|[a-z]", word):
         return bool(before) and before[-1] in _GRADED
     if _is_general(word):
         describes = word in _OPENINGS and bool(after) and after[0].isalpha() and not _is_general(after[0])

@@ -23,7 +23,8 @@ from specs.analyses.incidence import Incidence
 from specs.analyses.prevalence import Prevalence
 from specs.analyses.risk import Risk
 from specs.language.ends import ends_at_discharge
-from specs.language.model import EVERYONE, Facts, Has, Nearby, Not, Study, Summary, offset
+from specs.language.model import EVERYONE, EventSet, Facts, Has, Nearby, Not, Study, Summary, offset
+from specs.language.model.base import ANY_TIME
 from specs.language.structure import is_death, is_population, leaves, names_used, reachable, required, sets_named
 
 _LEAST_LAG = 90  # days
@@ -110,11 +111,19 @@ def _index_day(study: Study, analysis: Followed) -> Iterator[str]:
     outcome = analysis.outcome[0] if isinstance(analysis, Compare) else analysis.outcome
     # What follows a visit, such as a test or an admission, often does so on the same day.
     follows = is_death(study, outcome) or is_visit(study, study.cohort)
+    follows = follows or _cannot_precede(study, study.events[outcome])
     if analysis.days[0] == 0 and not is_population(study.cohort) and not follows:
         yield (
             f"'{analysis.label}' counts an outcome on the index date, which may have come before the exposure "
             "or been its reason. Opening `days` at 1 avoids that."
         )
+
+
+def _cannot_precede(study: Study, outcome: EventSet) -> bool:
+    """Whether the outcome is a drug after a diagnosis, or the end of what the cohort entered on."""
+    tables = [{table for leaf in leaves(study, one) for table in leaf.table} for one in (study.cohort, outcome)]
+    ends = any(events.shift and events.shift.start == "end" for events in entry_sets(study, outcome))
+    return tables == [{"condition"}, {"drug"}] or (ends and same_records(study, outcome, study.cohort))
 
 
 def _unequal_follow_up(study: Study, analysis: Followed) -> Iterator[str]:
@@ -187,9 +196,17 @@ def _totals_over_unequal_time(study: Study, analysis: Distribution) -> Iterator[
         )
 
 
+def _holds_on_any_day(study: Study, events: EventSet) -> bool:
+    lines = [line.not_ if isinstance(line, Not) else line for line in required(events.where)]
+    windows = {(one.anywhere, one.days, one.ends) if isinstance(one, Has) else None for one in lines}
+    return windows == {(True, ANY_TIME, ANY_TIME)}
+
+
 def _beyond_the_period(study: Study) -> Iterator[str]:
+    # These count from any day on, so it is all the same on which day they enter.
+    lasting = {one.outcome for one in study.analyses if isinstance(one, Prevalence) and one.lookback is None}
     for name, events in study.events.items():
-        if study.period and events.entry == EVERYONE:
+        if study.period and events.entry == EVERYONE and not (name in lasting and _holds_on_any_day(study, events)):
             yield (
                 f"`period` bounds only the study's own cohort, so '{name}' enters on the first day ever observed. "
                 "To bound time alone, give `period` to the analysis instead."

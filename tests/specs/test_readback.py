@@ -121,7 +121,8 @@ events: {ill: {table: condition}, fill: {table: drug}}
 cohort: {entry: ill, where: [{age: {ge: 18}}]}
 analyses:
   - {kind: feasibility, date: 2020-03-01, seen_by: fill, seen_within: 90, target: 50, enrolling: 0.5, outcome: ill,
-     count_only: false, follow_up: 180, entered_within: 30}
+     count_only: false, follow_up: 180, entered_within: 30,
+     not_assessed: [{line: Able to consent, reason: No record shows it., kept: adult}]}
 """
 WORDS = (
     "ill", "fill", "a", "b", "visits", "wait", "first", "max", "mean", "days", "concepts", "procedure", "male",

@@ -191,7 +191,7 @@ def test_saved_names_are_terms_of_a_question_whatever_words_they_hold(fed, toolb
         "have not_acute": 20,
         "are in new_users_over_50": 10,
         "are not in the new_users_over_50 cohort": 90,
-        "in new_users_over_50 have acute nephritis": len(range(11, 21, 2)),
+        "in new_users_over_50 ever had acute nephritis": len(range(11, 21, 2)),
         "have not_acute but not new_users_over_50": 10,
     }
     assert {asked: persons(toolbox.ask(f"How many patients {asked}?")) for asked in expected} == expected

@@ -85,6 +85,13 @@ ANSWERS = {
         "prevalence of heart failure in men vs women [male]": "bob dan / bob dan hal",
         "How many patients were diagnosed with heart failure in the past year?": "dan",
         "How many patients with heart failure died in 2022?": "eve",
+        "How many patients have had heart failure for at least 5 years?": "ann bob cat fay",
+        "How many patients with heart failure are on empagliflozin, excluding men?": "ann",
+        "What percentage of patients with heart failure were on empagliflozin in 2022?":
+            "ann bob cat eve fay / ann bob cat dan eve fay",
+        "How many patients over 65 had heart failure in 2021?": "ann bob eve gus",
+        "How many patients with heart failure did not take empagliflozin in 2022?": "dan",
+        "What percentage of patients with heart failure are over 65?": "ann bob dan / ann bob cat dan fay",
     },
     "results": {
         "How many patients with eGFR < 30 are on metformin?": "ann gus",
@@ -100,6 +107,8 @@ ANSWERS = {
         "How many diabetics are on metformin or insulin?": "ann bob cat dan",
         "How many diabetics are on neither metformin nor insulin?": "",
         "How many non-diabetic patients take metformin?": "gus",
+        "What percentage of diabetics have an HbA1c over 9%?": "ann bob / ann bob cat dan",
+        "How many patients had an eGFR < 30 while on metformin?": "",
     },
     "bleeds": {
         "How many patients on warfarin had a GI bleed?": "ann dan",
@@ -113,6 +122,11 @@ ANSWERS = {
         "How many patients took warfarin and never had a GI bleed?": "eve",
         "How many patients had a GI bleed, by year? [2015]": "ann fay",
         "How many patients over 65 had a GI bleed?": "ann",
+        "How many patients had a GI bleed while not on warfarin?": "bob cat fay",
+        "How many patients not on warfarin had a GI bleed?": "bob cat fay",
+        "How many patients on warfarin did not have a GI bleed?": "bob cat eve",
+        "How many patients on warfarin had a GI bleed in 2016?": "dan",
+        "What percentage of patients who started warfarin in 2015 had a GI bleed?": "ann cat / ann bob cat",
     },
     "strokes": {
         "What proportion of patients with CKD will have a stroke?": "ann dan / ann bob cat dan",
@@ -123,6 +137,10 @@ ANSWERS = {
         "prevalence of stroke": "ann bob eve / ann bob cat eve fay",
         "prevalence of stroke in 2016": "ann bob / ann bob cat dan eve fay",
         "How many patients had a stroke in 2015 or 2018?": "ann dan",
+        "What percentage of patients with CKD had a stroke in 2015?": "ann / ann bob dan",
+        "What percentage of patients with CKD never had a stroke?": "cat / ann bob cat dan",
+        "How many patients with CKD have a history of stroke?": "ann bob",
+        "How many patients died within 30 days of a stroke?": "dan / ann bob dan eve",
         "prevalence of stroke in patients with vs without CKD [chronic kidney disease]": "ann bob / ann bob cat",
     },
     "years": {
@@ -149,6 +167,11 @@ ANSWERS = {
         "How many patients have gout or asthma but not prostate cancer?": "ann cat eve gus",
         "How many patients have at least 2 of gout, asthma and prostate cancer?": "bob cat",
         "How many patients had at least 2 diagnoses of gout?": "bob",
+        "How many children had pneumonia in 2015?": "eve",
+        "What percentage of patients over 65 had pneumonia in 2015?": "ann / ann",
+        "How many patients with gout had pneumonia, by year? [2014]": "",
+        "How many patients had gout, by year? [2018]": "ann bob cat",
+        "How many patients had no pneumonia in 2015?": "bob cat gus",
     },
     "visits": {
         "How many patients were hospitalized for pneumonia?": "ann",

@@ -113,7 +113,8 @@ MEANS = {
         "mean HbA1c in 2020": {"bob": 8},
         "average duration of metformin treatment": {"ann": 400, "bob": 80, "cat": 30, "dan": 60, "eve": 390, "gus": 30},
         "mean time from diagnosis of type 2 diabetes to metformin": {"ann": 10, "bob": 0, "dan": 365},
-        "average number of ED visits per patient in 2022": dict.fromkeys(["ann", "bob", "cat", "dan", "eve"], 0) | {"fay": 2},
+        "average number of ED visits per patient in 2022":
+            {"ann": 0, "bob": 0, "cat": 0, "dan": 0, "eve": 0, "fay": 2},
         "adherence to metformin": {"ann": 1, "bob": 60 / 365, "cat": 60 / 365, "dan": 60 / 365, "eve": 1},
     },
     "stays": {"average length of stay for heart failure": {"ann": 4, "bob": 4, "cat": 4, "dan": 4}},

@@ -6,10 +6,13 @@ import pytest
 
 from benchmarks.grammar_coverage import AS_OF, outcomes, with_assumed_terms
 from fedcli.grammar.question import plan
+from fedcli.lints import lint
+from specs import resolve
 from specs.language.load import dumps, load, loads
 from tests.fedcli.grammar import test_answers, test_readings
 from tests.fedcli.grammar.planted import nothing, study
 from tests.fedcli.grammar.vocabulary import searcher
+from tests.tiny_site import TODAY
 
 _TABLES = [test_answers.ANSWERS, test_answers.RECORDS, test_answers.LISTS]
 _TABLES += [test_readings.RISKS, test_readings.RATES, test_readings.MEANS]
@@ -48,6 +51,15 @@ PARAPHRASES = [
     ["How many patients have been on warfarin for at least 1 year?",
      "How many patients have been on warfarin for the past year?"],
 ]  # fmt: skip
+LINTS = {
+    "prevalence of stroke in 2016": "everyone who ever had it",
+    "How many pneumonia diagnoses were there in 2015?": "join them",
+    "How many warfarin prescriptions were there in 2016?": "join them",
+    "risk of GI bleeding within 90 days of starting celecoxib in patients with prior GI bleeding": "already had",
+    "incidence of GI bleeding among patients taking celecoxib": "old case",
+    "incidence of GI bleeding in patients with gout": "old case",
+    "incidence of stroke in patients with lung cancer": "old case",
+}
 
 
 def unnamed(question):
@@ -65,6 +77,12 @@ def test_a_spec_is_titled_by_its_question_and_can_be_saved():
     for question in QUESTIONS[::5]:
         found = plan(question, nothing).study
         assert (found.title, loads(dumps(found))) == (question, found)
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_a_question_gets_only_the_lints_that_it_asks_for(question):
+    found = lint(resolve(study(question), TODAY))
+    assert [LINTS[question] in one for one in found] == [True] if question in LINTS else not found
 
 
 def test_the_diabetes_count_is_the_known_case():

@@ -155,11 +155,12 @@ def test_a_ranking_keeps_its_people_and_dates(toolbox, question, expected):
 @pytest.mark.parametrize(
     ("question", "expected"),
     [
-        ("How many patients take drugs that bind HLA-X1?", 30),
-        ("How many women with gamma disease take a drug that targets the HLA-X1 gene?", 3),
+        ("How many patients took drugs that bind HLA-X1?", 30),
+        ("How many women with gamma disease took a drug that targets the HLA-X1 gene?", 3),
         ("How many patients have diseases related to omega disease but not gamma disease?", 25 + 20 - 5),
-        ("How many patients on yotamine have listed side effects of zedamol?", 21),
-        ("How many patients on zedamol have side effects of zedamol?", 12),
+        ("How many patients who took yotamine ever had listed side effects of zedamol?", 21),
+        ("How many patients on yotamine had listed side effects of zedamol?", 11),
+        ("How many patients on zedamol had side effects of zedamol?", 12),
     ],
 )
 def test_a_set_stands_where_a_term_can(toolbox, question, expected):
@@ -170,12 +171,12 @@ def test_a_set_stands_where_a_term_can(toolbox, question, expected):
     ("question", "said"),
     [
         ("How many patients have side effects of zedamol or yotamine?", "also goes with 'yotamine'"),
-        ("What are the most common side effects of zedamol?", "write 'listed side effects of zedamol'"),
+        ("What are the most common side effects of zedamol?", "most common listed side effects of zedamol"),
         ("How many patients have side effects of zedamol but not yotamine?", "two readings"),
         ("What are the side effects of zedamol?", "concepts zedamol --kind 'Side Effect' --relation causes"),
         ("Which drugs bind HLA-X1?", "fed graph concepts HLA-X1 --kind Compound --relation binds"),
         ("Which diseases are genetically related to omega disease?", "--relation similar --shared Gene"),
-        ("Which drugs bind HLA-X1 in women?", "The nearest readings"),
+        ("Which drugs bind HLA-X1 in women?", "For a spec to edit"),
         ("How many patients have diseases like MS?", "multiple sclerosis; mitral stenosis"),
         ("How many patients have severe side effects of zedamol?", "Could not place"),
         ("How many patients take side effects of zedamol?", "it is a condition"),

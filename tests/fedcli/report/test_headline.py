@@ -159,3 +159,17 @@ def test_a_survival_leads_with_the_share_alive_if_any_death_is_its_outcome(outco
     (text,) = Report(result(analysis, [site("north", "survival", cells, True)], cohort=WHO, events=events)).headlines
     assert text.startswith(f"At north, among living patients with gout, {said}")
     assert "by day 365 is 25.0%" in text
+
+
+def test_a_few_groups_are_set_side_by_side():
+    groups = {"name": "group", "groups": {"women": {"sex": "female"}, "men": {"sex": "male"}}}
+    counts = {"women": (100, 10), "men": (100, 40), "other": (0, 0)}
+    cells = [
+        (name, {"group": key}, n)
+        for key, pair in counts.items()
+        for name, n in zip(("members", "cases"), pair, strict=True)
+    ]
+    found = result(
+        {"kind": "prevalence", "outcome": "stroke"}, [site("north", "prevalence", SHARE + cells, True)], by=[groups]
+    )
+    assert Report(found).headlines[0].endswith("31.6%). By group: women, 10.0%; men, 40.0%.")
