@@ -159,6 +159,8 @@ def changed(data, place, value):
 @pytest.mark.parametrize(("spec", "changes"), [(RICH, 300), (TRIAL, 15)], ids=["rich", "trial"])
 def test_changing_or_removing_any_one_field_changes_the_read_back(spec, changes):
     study = resolved(spec)
+    # What a site is sent. Criteria that are not assessed change no count, and a report lists them by themselves.
+    study = study.replace(analyses=tuple(one.as_sent() for one in study.analyses))
     data, original, tried = study.as_data(), read_back(study).text(), 0
     if len(study.analyses) == 1:
         del data["analyses"][0]["name"]  # it only tells several apart
