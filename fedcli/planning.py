@@ -51,7 +51,7 @@ def is_spec(path: Path) -> bool:
 def of_criteria(
     hub: Hub, model: Settings | None, path: Path, outcome: str | None, options: dict[str, float], strict: bool
 ) -> Planned:
-    from fedcli.grammar import trial
+    from fedcli.trials import trial
     from fedcli.trials.criteria_file import criteria_in
 
     trace = None

@@ -214,7 +214,7 @@ def test_a_conversation_at_a_terminal(sites, home):
         user.types("now by sex\r")
         user.shows("What changed in the spec: + by: [sex]")
         user.shows("female")
-        user.types("why is that?\r")
+        user.types("what are their names?\r")
         user.shows("Error:")
         user.types("/save my study.yaml\r")
         user.shows("`fed run 'my study.yaml'`")

@@ -41,14 +41,21 @@ def test_it_runs_at_six_on_both_sides_of_a_clock_change_and_follows_refreshed_fi
     assert counts(team) == [(31, 35), (56, 60)]
 
 
-@pytest.mark.parametrize("asked", [None, "How many patients had a diagnosis of type 2 diabetes in the past year?"])
-def test_after_downtime_it_catches_up_once_with_dates_that_moved(team, asked):
+@pytest.mark.parametrize(
+    ("asked", "later"),
+    [
+        (None, (0, 10)),
+        # A question's past year ends with the data, and these were not refreshed.
+        ("How many patients had a diagnosis of type 2 diabetes in the past year?", (31, 35)),
+    ],
+)
+def test_after_downtime_it_catches_up_once_with_dates_that_moved(team, asked, later):
     team.add(asked)
     team.spec.unlink()
     team.after(days=1)
     team.after(weeks=60)
     team.after(minutes=5)
-    assert counts(team) == [(31, 35), (0, 10)]
+    assert counts(team) == [(31, 35), later]
     assert book.load("weekly").due == datetime(2025, 5, 19, 6, tzinfo=UTC)
 
 
