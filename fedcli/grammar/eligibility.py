@@ -9,14 +9,15 @@ from fedcli.grammar import timing
 from fedcli.grammar.clauses import Clause, clauses_in, meaning_of, statements, tied
 from fedcli.grammar.dates import past
 from fedcli.grammar.draft import Data, Draft, one_age
-from fedcli.grammar.logic import combine, leaves, operands, terms_in
+from fedcli.grammar.logic import each_term, leaves, operands, terms_in
 from fedcli.grammar.pieces import Piece, Unclear, fold, unplaced
 from fedcli.grammar.question import checked
+from fedcli.grammar.scanning import scan
 from fedcli.grammar.sentences import said
 from fedcli.grammar.slots import Reader
 from fedcli.grammar.syntax import Term, Test, Trait
 from fedcli.grammar.terms import Search, Vocabulary
-from specs.errors import InvalidInput
+from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import parse
 
 _ONE_EACH = "Give each part a line of its own."
@@ -24,7 +25,10 @@ _BULLET = re.compile(r"^(?:[-•*] ?|\(?\d\d?[.)] ?(?=\D))")
 # Registries list "No prior stroke" as an exclusion, and mean that a stroke excludes.
 REQUIREMENT = re.compile(r"^((patient|participant|subject)s? )?((with|has|have|who have) )?(no|never|neither)\b|\b(must|should)\b", re.IGNORECASE)
 TWO_FACED = "As an exclusion, it may say who is left out or who may stay."
-_ONGOING = re.compile("dialysis|therapy|ventilation")
+_ONGOING = re.compile("dialysis|ventilation|(oxygen|replacement|maintenance) therapy", re.IGNORECASE)
+_FINDS_NOTHING = re.compile(r"\b(negative|normal|no|not|absent|healthy|menopause)\b", re.IGNORECASE)
+_CAPITALS = {"drug": "D", "measurement": "M", "pressure": "M", "people": "W", "trait": "T", "mark": "H"}
+_CAPITALS |= dict.fromkeys(("num", "year", "cmp", "onward", "lab", "normal", "times"), "N")
 
 
 def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | None = None, excludes: bool = False) -> list[Data]:
@@ -36,6 +40,8 @@ def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | 
     text = _BULLET.sub("", checked(line)).rstrip(".;, ").replace(";", ",")
     if excludes and REQUIREMENT.search(text):
         raise Unclear(TWO_FACED, "Move it to the inclusions.")
+    if word := re.search(r"\b(needs?|wants?|living (in|at))\b", text, re.IGNORECASE):  # harmless in a question
+        raise Unclear(f"Could not place '{word[0]}'.")
     pieces = Reader(Vocabulary(search), as_of or datetime.date.today(), criteria=True).pieces(text, excludes)
     pieces = [piece for piece in pieces if piece.kind != "strata" and piece.value != "also"]
     found, loose, rest = clauses_in(fold(pieces, "only fact | fact only", lambda words: [one for one in words if one.kind == "fact"]))
@@ -49,9 +55,9 @@ def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | 
         host.after.append(Piece("dates", past(tie.days), tie.span, ""))
     runs = statements(found, excludes)
     _check_reach(runs, excludes)
-    tests = [test for run in runs for test in operands(meaning_of(run, excludes), "all")]
+    tests = [each_term(test, _ongoing) for run in runs for test in operands(meaning_of(run, excludes), "all")]
     for leaf in leaves(*tests):
-        _check_shown(leaf, text)
+        _check_shown(leaf, text, excludes)
     if not tests:
         raise Unclear("The line names no criterion.")
     trial = copy.deepcopy(draft)
@@ -63,6 +69,29 @@ def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | 
         raise Unclear(f"The line gives no valid criterion: {error.message}", error.suggestion) from None
     vars(draft).update(vars(trial))
     return where
+
+
+def outline(line: str, search: Search) -> str:
+    """The line in lower case, with a capital for each character of a piece that must not be cut, and _ for brackets.
+
+    C: a condition or the like; P: pregnancy; D: a drug; M: a test; N: a number with its signs and units; W: people;
+    T: a trait; H: a word such as "history of". It is empty if the line cannot be scanned.
+    """
+    try:
+        pieces = scan(line.replace(";", ","), Vocabulary(search), criteria=True)
+    except NotUnderstood:
+        return ""
+    shape = [letter.lower()[0] for letter in line]
+    for piece in pieces:
+        capital = _CAPITALS.get(piece.kind)
+        if piece.kind == "term":
+            capital = "P" if piece.value.meaning.key == "pregnancy" else _CAPITALS.get(piece.value.table, "C")
+        if capital:
+            shape[slice(*piece.span)] = capital * (piece.span[1] - piece.span[0])
+    text = re.sub(r"(?<=between )N[N ]*(years )?and N|N to N|T (and|or|and/or) T", lambda run: run[0][0] * len(run[0]), "".join(shape))
+    for _ in range(3):  # the depth of brackets
+        text = re.sub(r"[(\[][^()\[\]]*[)\]]", lambda run: "_" * len(run[0]), text)
+    return "" if re.search(r"[()\[\]]", text) else text
 
 
 def _check_reach(runs: list[list[Clause]], excludes: bool) -> None:
@@ -83,15 +112,25 @@ def _check_reach(runs: list[list[Clause]], excludes: bool) -> None:
         raise Unclear("Could not tell whether each part excludes, or only all together.", _ONE_EACH)
 
 
-def _check_shown(leaf: Term | Trait, text: str) -> None:
-    """Refuses what a line leaves unsaid, or says of the future."""
+def _ongoing(term: Term) -> Term:
+    """ "Dialysis" is being on it, and so is "current chemotherapy"."""
+    is_on = term.when == "active" or (term.when == "state" and _ONGOING.search(term.meaning.name))
+    return replace(term, when="now") if term.table == "procedure" and is_on and not term.dates else term
+
+
+def _check_shown(leaf: Term | Trait, text: str, excludes: bool) -> None:
+    """Refuses what a line leaves unsaid, says of the future, or requires though it is seldom recorded."""
     if isinstance(leaf, Trait):
         if leaf.key == "age" and "eq" in leaf.value:
             raise Unclear("Could not tell whether the age is a least, a most or an exact one.", "Write '18 or older'.")
         return
     dated = leaf.dates or leaf.when in ("prior", "lifetime", "recent", "ever") or leaf.times > 1
-    planned = leaf.course == "done" and leaf.table != "measurement" and not dated and (leaf.when != "state" and not _ONGOING.search(leaf.meaning.name) or leaf.table == "visit")
-    if leaf.when == "later" or leaf.change or leaf.table == "death" and not dated or planned or (leaf.new and not leaf.dates):
+    course = leaf.when == "now" and (_ONGOING.search(leaf.meaning.name) or "therapy" in leaf.meaning.name)
+    undated = leaf.table in ("procedure", "visit", "death", "device") and not (dated or course)  # it may be planned
+    earlier = (leaf.table == "drug" or leaf.result) and re.search("pre.?exist|already", text, re.IGNORECASE)
+    if leaf.when == "later" or leaf.change or undated or earlier or (leaf.new and not leaf.dates):
         raise Unclear(f"Could not tell when {said(leaf)} is meant.", "Add a time, such as 'in the past year'.")
     if leaf.table == "measurement" and not (leaf.result or dated):
         raise Unclear(f"Could not tell which result of {said(leaf)} is meant.", "Give a threshold.")
+    if not excludes and _FINDS_NOTHING.search(leaf.meaning.name):
+        raise Unclear(f"Few who meet it have a record of {said(leaf)}.", "Name what they must not have.")

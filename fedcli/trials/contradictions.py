@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from fedcli.coder.ranking import Expand
-from fedcli.trials.trial_parts import SEX, Assessment
+from fedcli.trials.part_words import SEX
+from fedcli.trials.trial_parts import Assessment
 from specs.language.model import All, AnyOf, Compared, Criterion, EventSet, Facts, Has, Not, Range, Study
 from specs.language.structure import reachable
 
@@ -14,18 +15,8 @@ _SEXES = {"female": Range(eq=0), "male": Range(eq=1)}
 _NO_MERE_NAME = re.compile(
     rf"[<>≤≥=%]|\b(no|not|non|consent|able|willing|ages?d?|adults?|{SEX}|(year|month|week|day)s?)\b"
 )
-_COMMON_WORDS = {
-    "patient",
-    "patients",
-    "subject",
-    "subjects",
-    "with",
-    "have",
-    "history",
-    "prior",
-    "diagnosis",
-    "disease",
-}
+_AN_EXCLUSION = re.compile(r"(known )?(hypersensitivity|contraindications?) |pregnan\w+ or (lact|breast|nurs)")
+_COMMON_WORDS = re.compile(r"(patient|subject)s?|with|have|history|prior|diagnosis|disease")
 
 
 def rivals(found: list[Assessment]) -> list[Assessment]:
@@ -36,10 +27,12 @@ def rivals(found: list[Assessment]) -> list[Assessment]:
     places = {n for n, own in sexes.items() if len(own) == 1 and any(other - own for other in sexes.values())}
     aged = [n for n in texts if re.search(r"\b(age[ds]?|years? old)\b", opening[n]) and re.search(r"\d", texts[n])]
     bare = {n: re.sub(r"\(.*?\)", "", text) for n, text in texts.items() if not _NO_MERE_NAME.search(text)}
-    names = {n: set(re.findall(r"\w{4,}", text)) - _COMMON_WORDS for n, text in bare.items() if len(text.split()) < 7}
+    names = {n: set(re.findall(r"\w{4,}", _COMMON_WORDS.sub("", text))) for n, text in bare.items() if len(text.split()) < 7}
     for alike, fewest in ((aged, 2), (list(names), 4)):  # two age ranges; or a list of illnesses that lost its lead-in
         if len(alike) >= fewest and any(found[n].why for n in alike):
             places.update(alike)
+    if any(map(_AN_EXCLUSION.match, texts.values())):  # their heading was lost, and it is not known where
+        places.update(texts.keys() - set(aged))
     places.update(n for n in names for other in names if n != other and len(names[n] & names[other]) > 1)
     return [found[n] for n in places]
 
@@ -58,7 +51,9 @@ def contradicted(study: Study, expand: Expand | None) -> set[int]:
     for key, own in ranges.items():
         near = (-1, 0, 1) if key == "age" else (-1e-6, 0, 1e-6)
         tried = [0, 1] if key == "sex" else [at + by for _, one, _ in own for _, at in one.limits() for by in near]
-        if not any(all(one.holds(value) == wanted for _, one, wanted in own) for value in tried):
+        sides = [op[0] for _, one, wanted in own if wanted and key not in ("age", "sex") for op, _ in one.limits()]
+        twice = len(sides) > len(set(sides))  # two floors on one test are for two groups
+        if twice or not any(all(one.holds(value) == wanted for _, one, wanted in own) for value in tried):
             found |= {n for n, _, _ in own}
     needed = [part for _, part, wanted in claims if wanted and isinstance(part, Has)]
     barred = [(n, part) for n, part, wanted in claims if not wanted and isinstance(part, Has)]

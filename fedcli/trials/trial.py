@@ -46,9 +46,8 @@ def by_grammar(
     def step(line: CriterionLine, draft: Draft) -> Data:
         return line_step(line, draft, search, as_of)
 
-    return _spec(
-        criteria, [assess(line, lambda one: step(one, Draft())) for line in scoped(criteria.lines)], step, expand
-    )
+    found = [assess(line, lambda one: step(one, Draft()), search) for line in scoped(criteria.lines)]
+    return _spec(criteria, found, step, expand)
 
 
 def line_step(line: CriterionLine, draft: Draft, search: Search, as_of: datetime.date) -> Data:

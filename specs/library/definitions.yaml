@@ -23,7 +23,8 @@ condition:
   type_2_diabetes:
     aliases: [type 2 diabetes mellitus, type II diabetes, type II diabetes mellitus, diabetes type 2,
       diabetes mellitus type 2, T2D, T2DM, type 2 diabetic, type two diabetes, DM2, DMII, DM type 2, type 2 DM,
-      type II DM, diabetes type II, diabetes mellitus type II, NIDDM]
+      type II DM, diabetes type II, diabetes mellitus type II, NIDDM, diabetes mellitus 2, DM II,
+      non-insulin-dependent diabetes mellitus]
     course: lasting
     phenotypes: [288]
     include: {201826: type 2 diabetes, 443732: complication of type 2 diabetes, 4193704: uncomplicated type 2 diabetes,
@@ -81,7 +82,7 @@ condition:
     course: acute
     include: {4214376: hyperglycemia}
   hyperlipidemia:
-    aliases: [high cholesterol, HLD]
+    aliases: [high cholesterol, HLD, dyslipidemia, dyslipidemic]
     course: lasting
     phenotypes: [558]
     parts: [hypertriglyceridemia]
@@ -207,7 +208,8 @@ condition:
 
   # Heart and vessels
   hypertension:
-    aliases: [high blood pressure, HTN, hypertensive, arterial hypertension, systemic hypertension]
+    aliases: [high blood pressure, HTN, hypertensive, arterial hypertension, systemic hypertension,
+      chronic hypertension]
     course: lasting
     phenotypes: [34, 520]
     include: {316866: hypertension, 320128: essential hypertension, 317898: malignant essential hypertension,
@@ -215,6 +217,9 @@ condition:
     forms: [193493, 195556, 201313, 312938, 313502, 314369, 314378, 314958, 317895, 318437, 319034, 319826, 439695,
       439696, 439697, 442603, 443919, 444101, 4249016, 43021852, 44782429, 44782690, 44782728, 44784439, 44784621]
     exclude: {4167493: hypertension caused by pregnancy}
+  hypertensive_crisis:
+    course: acute
+    include: {45768449: hypertensive crisis}
   hypotension:
     aliases: [low blood pressure, hypotensive]
     course: acute
@@ -248,14 +253,14 @@ condition:
     course: lasting
     include: {312723: congenital heart disease}
   heart_failure:
-    aliases: [cardiac failure, HF]
+    aliases: [cardiac failure, HF, chronic heart failure, heart insufficiency, cardiac insufficiency]
     course: lasting
     phenotypes: [1154]
     parts: [congestive_heart_failure, systolic_heart_failure, diastolic_heart_failure]
     include: {316139: heart failure, 439846: left heart failure}
     forms: [444101, 44782728]
   congestive_heart_failure:
-    aliases: [CHF, congestive cardiac failure]
+    aliases: [CHF, congestive cardiac failure, CCF]
     course: lasting
     parts: [systolic_heart_failure, diastolic_heart_failure]
     include: {319835: congestive heart failure}
@@ -316,6 +321,7 @@ condition:
     course: lasting
     include: {317302: sinus node dysfunction}
   heart_block:
+    aliases: [AV block, atrioventricular block]
     course: lasting
     include: {320425: heart block}
     forms: [313780, 313791, 314059, 314379, 316432, 316998, 320744, 321315, 321587]
@@ -334,7 +340,7 @@ condition:
     forms: [4172822]
     exclude: {437894: ventricular fibrillation}
   ischemic_heart_disease:
-    aliases: [IHD]
+    aliases: [IHD, ischemic cardiac disease]
     course: lasting
     phenotypes: [654, 1162]
     parts: [coronary_artery_disease, myocardial_infarction, angina]
@@ -401,6 +407,10 @@ condition:
     course: lasting
     include: {4189343: aortic stenosis}
     forms: [4152384]
+  mitral_stenosis:
+    aliases: [mitral valve stenosis]
+    course: lasting
+    include: {315273: mitral stenosis}
   endocarditis:
     course: acute
     include: {441589: endocarditis}
@@ -428,7 +438,7 @@ condition:
     include: {4013643: pulmonary arterial hypertension}
     forms: [44783618]
   peripheral_arterial_disease:
-    aliases: [peripheral artery disease, PAD, peripheral vascular disease]
+    aliases: [peripheral artery disease, PAD, peripheral vascular disease, PVD]
     course: lasting
     phenotypes: [530]
     include: {3654996: peripheral arterial disease, 317309: blocked arteries of a limb,
@@ -463,6 +473,7 @@ condition:
     forms: [4206148]
     exclude: {140586: fainting from heat}
   cerebrovascular_disease:
+    aliases: [cerebrovascular disorder, cerebral vascular disease]
     course: lasting
     phenotypes: [554]
     parts: [stroke, transient_ischemic_attack, intracranial_hemorrhage]
@@ -500,6 +511,14 @@ condition:
     include: {439847: intracranial hemorrhage}
     forms: [436430, 439040]
     exclude: {4174299: bleeding in a newborn's head}
+  subarachnoid_hemorrhage:
+    aliases: [SAH]
+    course: acute
+    include: {432923: subarachnoid hemorrhage}
+  subdural_hemorrhage:
+    aliases: [SDH, subdural hematoma]
+    course: acute
+    include: {439040: subdural hemorrhage}
   transient_ischemic_attack:
     aliases: [TIA, mini-stroke]
     course: acute
@@ -544,7 +563,7 @@ condition:
     include: {317009: asthma, 4051466: childhood asthma, 312950: allergic asthma, 257581: asthma attack}
     forms: [252658, 256448, 313236, 443801, 40481763, 45768910, 45769438, 45769441, 45769442, 45769443, 45773005]
   asthma_exacerbation:
-    aliases: [asthma attack, exacerbation of asthma]
+    aliases: [asthma attack, exacerbation of asthma, asthma flare, acute asthma, asthma exac]
     course: acute
     include: {257581: asthma exacerbation, 45769441: exacerbation of allergic asthma,
       45773005: exacerbation of intrinsic asthma}
@@ -559,12 +578,18 @@ condition:
     forms: [259043, 46270376]
   copd_exacerbation:
     name: COPD exacerbation
-    aliases: [exacerbation of COPD, acute exacerbation of COPD, AECOPD, COPD flare]
+    aliases: [exacerbation of COPD, acute exacerbation of COPD, AECOPD, COPD flare, COPD exac,
+      exacerbation of chronic obstructive pulmonary disease]
     course: acute
     include: {257004: COPD exacerbation}
   emphysema:
     course: lasting
     include: {261325: emphysema}
+  chronic_lung_disease:
+    aliases: [chronic pulmonary disease]
+    course: lasting
+    parts: [copd, bronchiectasis, interstitial_lung_disease]
+    include: {4186898: chronic lung disease}
   bronchiectasis:
     course: lasting
     include: {256449: bronchiectasis}
@@ -590,6 +615,10 @@ condition:
     parts: [acute_respiratory_failure]
     include: {4256228: respiratory failure}
     forms: [314971, 37395564]
+  hypoxemia:
+    aliases: [hypoxia]
+    course: acute
+    include: {437390: low blood oxygen, 4306572: hypoxia}
   acute_respiratory_failure:
     course: acute
     phenotypes: [802]
@@ -628,7 +657,7 @@ condition:
 
   # Infections
   pneumonia:
-    aliases: [PNA]
+    aliases: [PNA, lung infection]
     course: acute
     include: {255848: pneumonia, 257315: bacterial pneumonia, 261326: viral pneumonia, 261324: streptococcal pneumonia,
       438350: pneumonia}
@@ -662,6 +691,10 @@ condition:
     course: acute
     include: {4226263: pharyngitis, 28060: strep throat}
     forms: [4112343]
+  strep_throat:
+    aliases: [strep pharyngitis, streptococcal pharyngitis, streptococcal sore throat]
+    course: acute
+    include: {28060: strep throat}
   otitis_media:
     aliases: [middle ear infection]
     course: acute
@@ -722,6 +755,10 @@ condition:
     course: acute
     include: {435613: cellulitis}
     forms: [74114, 75337, 78219, 136496, 197950, 759852, 759860, 4066371, 4246395]
+  fourniers_gangrene:
+    name: Fournier's gangrene
+    course: acute
+    include: {4161947: Fournier's gangrene}
   osteomyelitis:
     course: acute
     include: {141663: osteomyelitis}
@@ -764,9 +801,20 @@ condition:
     course: acute
     include: {433968: candidiasis}
     forms: [28974, 29735, 80951, 133414, 260041, 372247, 433415, 438077, 4084966]
+  genital_candidiasis:
+    aliases: [genital yeast infection, genital mycotic infection, genital thrush, genital fungal infection]
+    course: acute
+    include: {4084966: genital candidiasis, 80951: urogenital candidiasis, 198363: of the vagina, 444106: of the vulva,
+      4199600: candidal balanitis}
+  vaginal_candidiasis:
+    aliases: [vaginal yeast infection, vaginal thrush, vulvovaginal candidiasis]
+    course: acute
+    sex: female
+    include: {198363: candidiasis of the vagina, 444106: candidiasis of the vulva}
   hiv_infection:
     name: HIV infection
-    aliases: [HIV, human immunodeficiency virus, human immunodeficiency virus infection, HIV-positive, HIV/AIDS]
+    aliases: [HIV, human immunodeficiency virus, human immunodeficiency virus infection, HIV-positive, HIV/AIDS,
+      HIV seropositivity, HIV+, HIV disease, HIV or AIDS]
     course: lasting
     phenotypes: [36, 590]
     include: {439727: HIV infection}
@@ -827,7 +875,8 @@ condition:
 
   # Kidneys and urinary tract
   chronic_kidney_disease:
-    aliases: [CKD, chronic renal disease, chronic renal insufficiency, chronic renal impairment]
+    aliases: [CKD, chronic renal disease, chronic renal insufficiency, chronic renal impairment, chronic renal failure,
+      chronic kidney failure]
     course: lasting
     phenotypes: [964]
     parts: [stage_3_chronic_kidney_disease, stage_4_chronic_kidney_disease, end_stage_kidney_disease]
@@ -849,7 +898,7 @@ condition:
     include: {443611: stage 5 chronic kidney disease}
   end_stage_kidney_disease:
     name: end-stage kidney disease
-    aliases: [end-stage renal disease, ESRD, ESKD, end-stage renal failure]
+    aliases: [end-stage renal disease, ESRD, ESKD, end-stage renal failure, ESRF]
     course: lasting
     phenotypes: [484]
     include: {193782: end-stage kidney disease}
@@ -866,12 +915,12 @@ condition:
     include: {192359: kidney failure, 198185: chronic kidney failure}
   renal_impairment:
     aliases: [renal insufficiency, renal dysfunction, impaired renal function, kidney impairment, kidney dysfunction,
-      impaired kidney function]
+      impaired kidney function, kidney insufficiency]
     course: lasting
     parts: [chronic_kidney_disease, kidney_failure]
     include: {4030518: renal impairment}
   kidney_disease:
-    aliases: [renal disease, kidney disorder, renal disorder]
+    aliases: [renal disease, kidney disorder, renal disorder, nephropathy, kidney problems, renal problems]
     course: lasting
     parts: [renal_impairment, diabetic_kidney_disease, nephrotic_syndrome, glomerulonephritis, lupus_nephritis]
     include: {198124: "kidney disease, not further described"}
@@ -884,6 +933,11 @@ condition:
     course: lasting
     include: {4263367: glomerulonephritis}
     forms: [194405, 196464, 197319, 312358, 433257, 435308, 435320, 442075]
+  iga_nephropathy:
+    name: IgA nephropathy
+    aliases: [IgAN]
+    course: lasting
+    include: {4128061: IgA nephropathy}
   lupus_nephritis:
     course: lasting
     phenotypes: [668]
@@ -941,8 +995,14 @@ condition:
       4103703: black stools, 443530: blood in the stools, 28779: bleeding varices of the esophagus}
     forms: [193249, 194395, 197018, 197925, 198801, 201885, 433515, 434402, 436148, 437021, 437027, 437323, 443779,
       4112183, 4232181, 4245614, 4318535]
+  upper_gi_bleed:
+    name: upper gastrointestinal bleeding
+    aliases: [upper GI bleed, upper GI bleeding, upper gastrointestinal bleed, upper gastrointestinal hemorrhage, UGIB]
+    course: acute
+    include: {4291649: upper gastrointestinal bleeding, 26727: vomiting blood, 4103703: black stools,
+      28779: bleeding varices of the esophagus}
   peptic_ulcer:
-    aliases: [peptic ulcer disease, PUD]
+    aliases: [peptic ulcer disease, PUD, peptic ulceration, gastroduodenal ulcer]
     course: acute
     include: {4027663: peptic ulcer, 4265600: stomach ulcer, 4198381: duodenal ulcer}
     forms: [23808, 194680, 195584, 195851, 197018, 198801, 200769, 201885, 433515, 434402, 436148, 437021, 437323,
@@ -971,6 +1031,11 @@ condition:
     course: lasting
     include: {24966: esophageal varices}
     forms: [28779, 4109883, 4112183]
+  variceal_bleeding:
+    aliases: [variceal bleed, variceal hemorrhage, esophageal variceal bleeding, bleeding esophageal varices]
+    course: acute
+    include: {28779: bleeding varices of the esophagus,
+      4112183: "bleeding varices of the esophagus, from another disease"}
   inflammatory_bowel_disease:
     aliases: [IBD]
     course: lasting
@@ -1063,7 +1128,7 @@ condition:
     include: {195596: chronic pancreatitis}
     forms: [4340964]
   liver_disease:
-    aliases: [hepatic disease, liver disorder, hepatic disorder]
+    aliases: [hepatic disease, liver disorder, hepatic disorder, liver problems]
     course: lasting
     parts: [cirrhosis, liver_failure, fatty_liver_disease, hepatitis_b, hepatitis_c, autoimmune_hepatitis,
       portal_hypertension]
@@ -1076,6 +1141,11 @@ condition:
     include: {4064161: cirrhosis, 196463: alcoholic cirrhosis, 194692: non-alcoholic cirrhosis,
       192675: biliary cirrhosis}
     forms: [46269816]
+  alcoholic_liver_disease:
+    aliases: [alcohol-related liver disease, alcohol-associated liver disease]
+    course: lasting
+    include: {201612: liver damage from alcohol, 196463: alcoholic cirrhosis, 4340383: alcoholic hepatitis,
+      201343: acute alcoholic liver disease}
   liver_failure:
     aliases: [hepatic failure]
     course: acute
@@ -1153,7 +1223,7 @@ condition:
     slow: true
     include: {439795: mild cognitive impairment, 4297400: mild cognitive disorder}
   cognitive_impairment:
-    aliases: [cognitively impaired, impaired cognition]
+    aliases: [cognitively impaired, impaired cognition, cognitive dysfunction, cognitive deficit]
     course: lasting
     parts: [dementia, mild_cognitive_impairment]
     include: {443432: cognitive impairment}
@@ -1250,6 +1320,9 @@ condition:
     course: acute
     parts: [traumatic_brain_injury]
     include: {375415: head injury}
+  concussion:
+    course: acute
+    include: {4001336: concussion, 375671: concussion with loss of consciousness}
   carpal_tunnel_syndrome:
     course: lasting
     include: {380094: carpal tunnel syndrome}
@@ -1381,7 +1454,7 @@ condition:
     include: {444100: mood disorder}
   psychiatric_disorder:
     aliases: [psychiatric disease, psychiatric illness, psychiatric condition, psychiatric diagnosis, mental illness,
-      mental health condition, mental health disorder]
+      mental health condition, mental health disorder, mental disorder, mental disease, psychiatric problems]
     course: lasting
     parts: [mood_disorder, anxiety_disorder, post_traumatic_stress_disorder, obsessive_compulsive_disorder, psychosis,
       schizophrenia, schizoaffective_disorder, eating_disorder, personality_disorder, adhd]
@@ -1397,14 +1470,18 @@ condition:
     include: {4219484: suicide attempt}
   substance_use_disorder:
     aliases: [SUD, substance abuse or dependence, drug or alcohol abuse, alcohol or drug abuse,
-      alcohol or substance abuse, drug or alcohol dependence, alcohol or drug dependence, substance abuse]
+      alcohol or substance abuse, drug or alcohol dependence, alcohol or drug dependence, substance abuse,
+      alcohol and/or drug abuse, drug and/or alcohol abuse, alcohol or drug addiction, drug or alcohol addiction,
+      alcoholism or drug abuse, substance or alcohol abuse, substance dependence or abuse,
+      alcohol or drug abuse or dependence, drug or alcohol abuse or dependence, substance misuse]
     course: lasting
     parts: [alcohol_use_disorder, opioid_use_disorder]
     include: {4279309: substance abuse, 440069: drug dependence}
     forms: [432303, 434327, 436954, 440387, 443236, 4145220, 43530681]
     exclude: {4209423: nicotine dependence, 437264: tobacco dependence}
   alcohol_use_disorder:
-    aliases: [alcoholism, AUD, alcohol abuse or dependence, alcohol addiction, alcohol abuse]
+    aliases: [alcoholism, AUD, alcohol abuse or dependence, alcohol addiction, alcohol abuse, alcohol misuse,
+      EtOH abuse, alcohol dependence or abuse]
     course: lasting
     phenotypes: [1360]
     include: {433753: alcohol abuse, 435243: alcohol dependence, 4218106: alcoholism, 375519: alcohol withdrawal}
@@ -1415,8 +1492,12 @@ condition:
   alcohol_withdrawal:
     course: acute
     include: {375519: alcohol withdrawal, 377830: alcohol withdrawal delirium}
+  alcohol_intoxication:
+    aliases: [EtOH intoxication]
+    course: acute
+    include: {4104431: alcohol intoxication}
   drug_use_disorder:
-    aliases: [drug abuse, drug abuse or dependence, drug addiction]
+    aliases: [drug abuse, drug abuse or dependence, drug addiction, illicit drug abuse, drug dependence or abuse]
     course: lasting
     parts: [opioid_use_disorder]
     include: {436954: drug abuse, 440069: drug dependence}
@@ -1429,7 +1510,7 @@ condition:
     phenotypes: [586]
     include: {438120: opioid dependence, 438130: opioid abuse}
   smoking:
-    aliases: [smoker, tobacco use, tobacco user, tobacco smoking]
+    aliases: [smoker, tobacco use, tobacco user, tobacco smoking, cigarette smoking, cigarette smoker, tobacco smoker]
     course: lasting
     phenotypes: [1166]
     parts: [daily_smoking]
@@ -1582,6 +1663,11 @@ condition:
     course: acute
     phenotypes: [218]
     include: {4345578: rhabdomyolysis, 439142: myoglobin in the urine}
+  tendon_rupture:
+    aliases: [ruptured tendon]
+    course: acute
+    include: {439907: tendon rupture without injury, 4084434: tendon rupture in the leg,
+      4149245: rupture of the patellar tendon, 195632: rupture of the quadriceps tendon}
   ankle_sprain:
     aliases: [sprained ankle]
     course: acute
@@ -1632,6 +1718,9 @@ condition:
     course: acute
     include: {135333: pressure ulcer}
     forms: [135340, 135893, 137065, 137345, 137945, 200485, 44783163, 44783165]
+  foot_ulcer:
+    course: acute
+    include: {74719: foot ulcer}
   stevens_johnson_syndrome:
     name: Stevens-Johnson syndrome or toxic epidermal necrolysis
     aliases: [SJS]
@@ -1694,6 +1783,9 @@ condition:
     parts: [immune_thrombocytopenia]
     include: {432870: thrombocytopenia}
     forms: [433749, 440372, 441264, 40321716]
+  heparin_induced_thrombocytopenia:
+    course: acute
+    include: {433749: thrombocytopenia from heparin}
   immune_thrombocytopenia:
     aliases: [ITP]
     course: lasting
@@ -1722,7 +1814,8 @@ condition:
     phenotypes: [248]
     include: {436093: disseminated intravascular coagulation}
   coagulopathy:
-    aliases: [coagulation disorder, bleeding disorder, bleeding diathesis]
+    aliases: [coagulation disorder, bleeding disorder, bleeding diathesis, bleeding tendency, hemorrhagic diathesis,
+      clotting disorder, blood clotting disorder, blood coagulation disorder]
     course: lasting
     parts: [disseminated_intravascular_coagulation]
     include: {432585: coagulation disorder, 432863: acquired lack of a clotting factor,
@@ -1732,8 +1825,14 @@ condition:
     course: acute
     parts: [gi_bleed, intracranial_hemorrhage, hematuria, nosebleed]
     include: {437312: bleeding, 4174299: bleeding in a newborn's head}
+  major_bleeding:
+    name: gastrointestinal or intracranial bleeding
+    aliases: [major bleed, major hemorrhage]
+    course: acute
+    parts: [gi_bleed, intracranial_hemorrhage]
   immunodeficiency:
-    aliases: [immune deficiency, immunodeficiency disorder]
+    aliases: [immune deficiency, immunodeficiency disorder, immune deficiency disorder, immunodeficiency disease,
+      immunodeficiency syndrome]
     course: lasting
     parts: [hiv_infection]
     include: {433740: immunodeficiency}
@@ -1774,7 +1873,7 @@ condition:
       4092212, 4094721, 4094863, 4095167, 4095437, 4100425, 4114222, 4150793, 4153882, 4162993, 4177112, 4178970,
       4181482, 4247726, 4247836, 37018875, 40482859, 40486896, 40490929, 40490993, 40493021]
   metastatic_cancer:
-    aliases: [metastasis, metastases, metastatic disease]
+    aliases: [metastasis, metastases, metastatic disease, distant metastasis, distant metastases]
     course: lasting
     slow: true
     include: {432851: metastatic cancer}
@@ -1792,6 +1891,7 @@ condition:
     slow: true
     include: {78097: metastasis to bone}
   breast_cancer:
+    aliases: [breast ca, breast carcinoma, carcinoma of breast, cancer of breast]
     course: lasting
     slow: true
     phenotypes: [636]
@@ -1799,6 +1899,7 @@ condition:
     forms: [432845, 4091464, 4091467, 4091469]
     exclude: {140960: metastasis to a woman's breast, 603292: metastasis to the breast}
   lung_cancer:
+    aliases: [lung ca, lung carcinoma]
     course: lasting
     slow: true
     phenotypes: [1278]
@@ -1822,6 +1923,7 @@ condition:
     include: {4110591: small cell lung cancer}
     forms: [37395648]
   prostate_cancer:
+    aliases: [prostate ca, prostate carcinoma, prostatic cancer]
     course: lasting
     sex: male
     slow: true
@@ -1830,13 +1932,14 @@ condition:
     forms: [4196262]
     exclude: {4314337: metastasis to the prostate}
   colorectal_cancer:
-    aliases: [bowel cancer, CRC]
+    aliases: [bowel cancer, CRC, colorectal ca, colorectal carcinoma]
     course: lasting
     slow: true
     parts: [colon_cancer, rectal_cancer]
     include: {4180792: cancer where colon meets rectum}
     forms: [438699]
   colon_cancer:
+    aliases: [colon ca]
     course: lasting
     slow: true
     phenotypes: [648]
@@ -1845,12 +1948,14 @@ condition:
     forms: [432257, 436635, 437798, 438979, 441800, 443391]
     exclude: {4311765: metastasis to the colon}
   rectal_cancer:
+    aliases: [rectal ca]
     course: lasting
     slow: true
     include: {443390: rectal cancer}
     forms: [74582, 438090, 4095430]
     exclude: {442174: metastasis to the rectum}
   pancreatic_cancer:
+    aliases: [pancreatic ca]
     course: lasting
     slow: true
     include: {4180793: pancreatic cancer}
@@ -1861,12 +1966,13 @@ condition:
     include: {201519: liver cancer, 4246127: "cancer in the liver, not further described"}
     alone: [4246127]
   stomach_cancer:
-    aliases: [gastric cancer]
+    aliases: [gastric cancer, gastric ca]
     course: lasting
     slow: true
     include: {443387: stomach cancer}
     forms: [432838, 434292, 437224, 4095320]
   esophageal_cancer:
+    aliases: [esophageal ca]
     course: lasting
     slow: true
     include: {4181343: esophageal cancer}
@@ -1878,6 +1984,7 @@ condition:
     phenotypes: [494]
     include: {198985: kidney cancer}
   bladder_cancer:
+    aliases: [bladder ca]
     course: lasting
     slow: true
     phenotypes: [1028]
@@ -1885,6 +1992,7 @@ condition:
     forms: [73153, 73712, 75756, 77812, 4095755, 4095756]
     exclude: {4312802: metastasis to the bladder}
   ovarian_cancer:
+    aliases: [ovarian ca]
     course: lasting
     sex: female
     slow: true
@@ -1893,6 +2001,7 @@ condition:
     forms: [200051]
     exclude: {199752: metastasis to the ovary}
   cervical_cancer:
+    aliases: [cervical ca]
     course: lasting
     sex: female
     slow: true
@@ -1912,10 +2021,15 @@ condition:
     include: {4177115: testicular cancer}
     forms: [433716, 4092524]
   thyroid_cancer:
+    aliases: [thyroid ca]
     course: lasting
     slow: true
     include: {4178976: thyroid cancer}
     forms: [133424]
+  head_and_neck_cancer:
+    aliases: [head and neck ca]
+    course: lasting
+    include: {4114222: cancer of the head and neck}
   brain_cancer:
     course: lasting
     slow: true
@@ -2051,6 +2165,11 @@ condition:
     sex: female
     include: {437611: ectopic pregnancy}
     forms: [199076]
+  multiple_pregnancy:
+    aliases: [multiple gestation, multifetal pregnancy, multi-fetal pregnancy, multifetal gestation]
+    course: acute
+    sex: female
+    include: {432969: multiple pregnancy}
   miscarriage:
     aliases: [spontaneous abortion]
     course: acute
@@ -2245,7 +2364,8 @@ observation:
     include: {40479553: pacemaker in place, 45772840: implanted pacemaker, 4051938: pacemaker procedure,
       4019139: insertion of a pacemaker through a vein}
   implantable_defibrillator:
-    aliases: [implantable cardioverter-defibrillator, AICD]
+    aliases: [implantable cardioverter-defibrillator, AICD, ICD, implanted defibrillator,
+      implantable cardiac defibrillator, implanted cardioverter-defibrillator]
     course: lasting
     include: {40481022: defibrillator in place, 4217646: implanted defibrillator,
       40492359: insertion of a biventricular defibrillator}
@@ -2254,11 +2374,14 @@ procedure:
   colonoscopy:
     include: {4249893: colonoscopy}
   mammography:
-    aliases: [mammogram]
+    aliases: [mammogram, mammo]
     sex: female
     include: {4324693: mammography}
+  bone_density_scan:
+    aliases: [DEXA, DXA, DEXA scan, DXA scan, bone densitometry]
+    include: {4195803: bone density scan}
   electrocardiogram:
-    aliases: [ECG, EKG]
+    aliases: [ECG, EKG, electrocardiography]
     include: {4163951: electrocardiogram}
   echocardiography:
     aliases: [echocardiogram, echo]
@@ -2272,6 +2395,12 @@ procedure:
     include: {4296597: cardiac stress test}
   cardioversion:
     include: {4353741: cardioversion}
+  cardiac_ablation:
+    aliases: [catheter ablation]
+    include: {4057420: catheter ablation in the heart}
+  cardiopulmonary_resuscitation:
+    aliases: [CPR]
+    include: {4232320: cardiopulmonary resuscitation}
   chest_x_ray:
     name: chest X-ray
     aliases: [CXR]
@@ -2295,14 +2424,23 @@ procedure:
     aliases: [coronary stenting, coronary artery stent]
     include: {4283892: placing a coronary stent, 44789455: placing a drug-eluting stent}
     forms: [2001505, 2001506]
+  transcatheter_aortic_valve_replacement:
+    aliases: [TAVR, TAVI, transcatheter aortic valve implantation]
+    include: {40756792: through the apex, 2726870: "through the skin, with animal tissue",
+      2726872: "through the skin, with a synthetic valve"}
+  aortic_valve_replacement:
+    aliases: [AVR]
+    parts: [transcatheter_aortic_valve_replacement]
+    include: {2001450: open replacement, 2001449: open replacement with a tissue graft,
+      2726864: "open, with animal tissue", 2726865: "open, with a synthetic valve"}
   knee_replacement:
-    aliases: [total knee replacement, TKA, TKR, total knee arthroplasty]
+    aliases: [total knee replacement, TKA, TKR, total knee arthroplasty, knee arthroplasty]
     include: {43531648: total knee replacement}
   hip_replacement:
-    aliases: [total hip replacement, THA, total hip arthroplasty]
+    aliases: [total hip replacement, THA, total hip arthroplasty, hip arthroplasty, THR]
     include: {4203771: total hip replacement}
   dialysis:
-    aliases: [renal dialysis, kidney dialysis]
+    aliases: [renal dialysis, kidney dialysis, chronic dialysis, maintenance dialysis]
     parts: [peritoneal_dialysis]
     include: {4032243: dialysis, 4120120: hemodialysis, 4146536: kidney dialysis}
   hemodialysis:
@@ -2311,11 +2449,17 @@ procedure:
     include: {4324124: peritoneal dialysis}
   mechanical_ventilation:
     include: {4230167: artificial respiration, 2008009: invasive ventilation for 96 hours or more}
+  oxygen_therapy:
+    aliases: [supplemental oxygen]
+    include: {4239130: oxygen therapy, 4140455: oxygen at home}
+  home_oxygen_therapy:
+    aliases: [home oxygen, home O2, long-term oxygen therapy, LTOT]
+    include: {4140455: oxygen at home}
   intubation:
     aliases: [endotracheal intubation, intubated]
     include: {4013354: insertion of an endotracheal tube, 40487536: intubation of the airway}
   blood_transfusion:
-    aliases: [transfusion]
+    aliases: [transfusion, transfused]
     include: {4024656: transfusion of a blood product, 4142651: transfusion of whole blood}
   organ_transplant:
     aliases: [organ transplantation, solid organ transplant, solid organ transplantation]
@@ -2335,7 +2479,7 @@ procedure:
     include: {4337138: lung transplant}
   stem_cell_transplant:
     aliases: [stem cell transplantation, hematopoietic stem cell transplant, hematopoietic stem cell transplantation,
-      HSCT]
+      HSCT, bone marrow transplant, bone marrow transplantation]
     include: {4120445: blood stem cell transplant, 4028623: bone marrow transplant,
       46271079: transplant of one's own stem cells}
     forms: [2108457]
@@ -2356,8 +2500,12 @@ procedure:
   colectomy:
     include: {4079713: colectomy}
   bariatric_surgery:
-    aliases: [weight loss surgery]
+    aliases: [weight loss surgery, obesity surgery]
     include: {4326683: bariatric surgery, 2108974: laparoscopic gastric bypass}
+  gastric_bypass:
+    name: laparoscopic gastric bypass
+    aliases: [gastric bypass surgery, Roux-en-Y gastric bypass]
+    include: {2108974: laparoscopic gastric bypass}
   amputation:
     include: {4217482: amputation}
   carotid_endarterectomy:
@@ -2375,6 +2523,9 @@ procedure:
   prostatectomy:
     sex: male
     include: {4235738: prostatectomy, 4096783: radical prostatectomy}
+  nephrectomy:
+    include: {4021108: total nephrectomy, 4304536: partial nephrectomy, 2109574: open partial nephrectomy,
+      2109616: laparoscopic radical nephrectomy}
   vasectomy:
     sex: male
     include: {4330583: vasectomy}
@@ -2401,7 +2552,7 @@ visit_detail:
 
 drug:
   metformin:
-    aliases: [Glucophage]
+    aliases: [Glucophage, biguanides]
     include: {1503297: metformin}
   glipizide:
     aliases: [Glucotrol]
@@ -2436,6 +2587,9 @@ drug:
   glimepiride:
     aliases: [Amaryl]
     include: {1597756: glimepiride}
+  glyburide:
+    aliases: [glibenclamide]
+    include: {1559684: glyburide}
   linagliptin:
     aliases: [Tradjenta]
     include: {40239216: linagliptin}
@@ -2490,12 +2644,18 @@ drug:
   digoxin:
     aliases: [Lanoxin]
     include: {1326303: digoxin}
+  nitroglycerin:
+    aliases: [glyceryl trinitrate, GTN, NTG]
+    include: {1361711: nitroglycerin}
   furosemide:
     aliases: [Lasix, frusemide]
     include: {956874: furosemide}
   bumetanide:
     aliases: [Bumex]
     include: {932745: bumetanide}
+  torsemide:
+    aliases: [torasemide, Demadex]
+    include: {942350: torsemide}
   spironolactone:
     aliases: [Aldactone]
     include: {970250: spironolactone}
@@ -2511,6 +2671,9 @@ drug:
   dabigatran:
     aliases: [Pradaxa]
     include: {40228152: dabigatran etexilate}
+  edoxaban:
+    aliases: [Savaysa, Lixiana]
+    include: {45892847: edoxaban}
   enoxaparin:
     aliases: [Lovenox]
     include: {1301025: enoxaparin}
@@ -2598,6 +2761,8 @@ drug:
   quetiapine:
     aliases: [Seroquel]
     include: {766814: quetiapine}
+  lithium:
+    include: {751246: lithium carbonate, 767410: lithium citrate}
   aripiprazole:
     aliases: [Abilify]
     include: {757688: aripiprazole}
@@ -2625,6 +2790,15 @@ drug:
   levetiracetam:
     aliases: [Keppra]
     include: {711584: levetiracetam}
+  valproate:
+    aliases: [valproic acid, sodium valproate, divalproex, Depakote]
+    include: {745466: valproate}
+  lamotrigine:
+    aliases: [Lamictal]
+    include: {705103: lamotrigine}
+  carbamazepine:
+    aliases: [Tegretol]
+    include: {740275: carbamazepine}
   methotrexate:
     aliases: [MTX]
     include: {1305058: methotrexate}
@@ -2659,12 +2833,26 @@ drug:
     include: {924566: tamsulosin}
   amoxicillin:
     include: {1713332: amoxicillin}
+  clavulanate:
+    aliases: [amoxicillin-clavulanate, amoxicillin/clavulanate, co-amoxiclav, Augmentin]
+    include: {1759842: clavulanate}
   azithromycin:
     aliases: [Zithromax]
     include: {1734104: azithromycin}
   ciprofloxacin:
     aliases: [Cipro]
     include: {1797513: ciprofloxacin}
+  trimethoprim_sulfamethoxazole:
+    name: trimethoprim-sulfamethoxazole
+    aliases: [TMP-SMX, TMP/SMX, SMX-TMP, Bactrim, Septra, co-trimoxazole, cotrimoxazole, sulfamethoxazole-trimethoprim,
+      trimethoprim/sulfamethoxazole, sulfamethoxazole/trimethoprim]
+    include: {1836430: sulfamethoxazole}
+  nitrofurantoin:
+    aliases: [Macrobid]
+    include: {920293: nitrofurantoin}
+  piperacillin:
+    aliases: [piperacillin-tazobactam, piperacillin/tazobactam, pip-tazo, Zosyn]
+    include: {1746114: piperacillin}
   levofloxacin:
     aliases: [Levaquin]
     include: {1742253: levofloxacin}
@@ -2789,8 +2977,12 @@ drug:
       angiotensin II receptor antagonists, sartans]
     include: {40235485: azilsartan, 1351557: candesartan, 1346686: eprosartan, 1347384: irbesartan, 1367500: losartan,
       40226742: olmesartan, 1317640: telmisartan, 1308842: valsartan}
+  renin_angiotensin_inhibitors:
+    name: renin-angiotensin inhibitors
+    aliases: [RAS inhibitors, RASi, RAS blockers, ACEi/ARB, ACE/ARB, ACE inhibitor/ARB]
+    parts: [ace_inhibitors, angiotensin_receptor_blockers]
   beta_blockers:
-    aliases: [betablockers, β-blockers, beta-adrenergic blockers]
+    aliases: [betablockers, β-blockers, beta-adrenergic blockers, b-blockers, beta-blocking agents]
     phenotypes: [1036]
     include: {1319998: acebutolol, 1314002: atenolol, 1322081: betaxolol, 1338005: bisoprolol, 1346823: carvedilol,
       19049145: celiprolol, 19063575: esmolol, 1386957: labetalol, 1307046: metoprolol, 1313200: nadolol,
@@ -2802,7 +2994,7 @@ drug:
       19004539: lacidipine, 19015802: lercanidipine, 1318137: nicardipine, 1318853: nifedipine, 1319133: nimodipine,
       1319880: nisoldipine}
   calcium_channel_blockers:
-    aliases: [CCB, calcium antagonists, calcium channel antagonists]
+    aliases: [CCB, calcium antagonists, calcium channel antagonists, Ca channel blockers]
     parts: [dihydropyridines]
     include: {1319751: bepridil, 1328165: diltiazem, 1345141: mibefradil, 1307863: verapamil}
   thiazides:
@@ -2842,6 +3034,10 @@ drug:
   nitrates:
     include: {19045644: erythrityl tetranitrate, 1383815: isosorbide, 1383925: isosorbide dinitrate,
       1361711: nitroglycerin}
+  vasopressors:
+    aliases: [pressors]
+    include: {1337860: dopamine, 1343916: epinephrine, 1321341: norepinephrine, 1135766: phenylephrine,
+      1507835: vasopressin (usp)}
   vitamin_k_antagonists:
     name: vitamin K antagonists
     aliases: [VKA]
@@ -2860,12 +3056,13 @@ drug:
     include: {1301065: dalteparin, 1301025: enoxaparin, 1308473: tinzaparin}
   anticoagulants:
     aliases: [anticoagulation, anticoagulant therapy, anticoagulation therapy, anticoagulant drugs,
-      anticoagulant medications, anti-coagulants]
+      anticoagulant medications, anti-coagulants, anti-coagulation]
     parts: [oral_anticoagulants, low_molecular_weight_heparins]
     include: {1322207: argatroban, 19084670: bivalirudin, 19026343: danaparoid, 1315865: fondaparinux, 1367571: heparin,
       19092139: lepirudin}
   p2y12_inhibitors:
     name: P2Y12 inhibitors
+    aliases: [P2Y12 receptor antagonists, P2Y12 antagonists, P2Y12 receptor inhibitors, P2Y12i]
     include: {46275677: cangrelor, 1322184: clopidogrel, 40163718: prasugrel, 40241186: ticagrelor,
       1302398: ticlopidine}
   antiplatelets:
@@ -2874,6 +3071,9 @@ drug:
     parts: [p2y12_inhibitors]
     include: {19047423: abciximab, 1112807: aspirin, 1350310: cilostazol, 1331270: dipyridamole, 1322199: eptifibatide,
       19017067: tirofiban}
+  antithrombotics:
+    aliases: [antithrombotic therapy, antithrombotic drugs, antithrombotic agents]
+    parts: [anticoagulants, antiplatelets]
   thrombolytics:
     aliases: [fibrinolytics, thrombolytic therapy]
     include: {1347450: alteplase, 19098548: tenecteplase, 1307515: urokinase}
@@ -2882,7 +3082,7 @@ drug:
     include: {1337068: ambrisentan, 1321636: bosentan, 44507580: macitentan}
   pde5_inhibitors:
     name: PDE5 inhibitors
-    aliases: [PDE-5 inhibitors, PDE5i, phosphodiesterase-5 inhibitors]
+    aliases: [PDE-5 inhibitors, PDE5i, phosphodiesterase-5 inhibitors, phosphodiesterase type 5 inhibitors]
     include: {1316262: sildenafil, 1336926: tadalafil, 1311276: vardenafil}
 
   # Pain, inflammation and immunity
@@ -2893,7 +3093,9 @@ drug:
   nsaids:
     name: NSAIDs
     aliases: [nonsteroidal anti-inflammatory drugs, non-steroidal anti-inflammatory drugs,
-      nonsteroidal anti-inflammatories, non-steroidal anti-inflammatories]
+      nonsteroidal anti-inflammatories, non-steroidal anti-inflammatories, nonsteroidal anti-inflammatory agents,
+      non-steroidal anti-inflammatory agents, nonsteroidal anti-inflammatory medications,
+      non-steroidal anti-inflammatory medications]
     parts: [cox_2_inhibitors]
     include: {19029393: aceclofenac, 1139179: bromfenac, 1124300: diclofenac, 1126128: diflunisal, 1195492: etodolac,
       1153928: fenoprofen, 1156378: flurbiprofen, 1177480: ibuprofen, 1178663: indomethacin, 1185922: ketoprofen,
@@ -2965,8 +3167,21 @@ drug:
   anti_cd20_antibodies:
     name: anti-CD20 antibodies
     include: {44507676: obinutuzumab, 1593457: ocrelizumab, 40167582: ofatumumab, 1314273: rituximab}
+  biologics:
+    name: biologics for inflammatory disease
+    aliases: [biologic DMARDs, bDMARDs, biologic agents, biologic therapy, biological agents, biological therapy,
+      biologicals]
+    parts: [tnf_inhibitors, il_6_inhibitors, il_17_inhibitors, il_23_inhibitors, anti_cd20_antibodies]
+    include: {1186087: abatacept, 40236987: belimumab, 40161532: ustekinumab}
+  dmards:
+    name: DMARDs
+    aliases: [disease-modifying antirheumatic drugs]
+    parts: [conventional_dmards, biologics, jak_inhibitors]
   thiopurines:
     include: {19014878: azathioprine, 1436650: mercaptopurine}
+  calcineurin_inhibitors:
+    aliases: [CNI]
+    include: {19010482: cyclosporine, 950637: tacrolimus}
   immunosuppressants:
     aliases: [immunosuppressives, immunosuppressive drugs, immunosuppressive agents, immunosuppressive medications,
       immunosuppressive therapy, immunosuppressive treatment, immunosuppressant drugs, immunosuppressant medications,
@@ -3026,7 +3241,7 @@ drug:
     aliases: [anti-psychotics, neuroleptics, antipsychotic medications, antipsychotic drugs]
     parts: [typical_antipsychotics, atypical_antipsychotics]
   benzodiazepines:
-    aliases: [benzos]
+    aliases: [benzos, benzo, BZD]
     include: {781039: alprazolam, 19030353: bromazepam, 990678: chlordiazepoxide, 19050832: clobazam,
       798874: clonazepam, 790253: clorazepate, 723013: diazepam, 748010: estazolam, 756349: flurazepam,
       801396: halazepam, 791967: lorazepam, 19007977: lormetazepam, 708298: midazolam, 19020021: nitrazepam,
@@ -3095,6 +3310,7 @@ drug:
     include: {1790868: amikacin, 45892419: gentamicin, 1784749: kanamycin, 915981: neomycin, 1727443: paromomycin,
       1560047: plazomicin, 1836191: streptomycin, 902722: tobramycin}
   fluoroquinolones:
+    aliases: [quinolones]
     phenotypes: [1060]
     include: {19018154: alatrofloxacin, 40161662: besifloxacin, 1797513: ciprofloxacin, 1592954: delafloxacin,
       1743222: enoxacin, 19050750: fleroxacin, 35197938: garenoxacin mesilate hydrate, 1789276: gatifloxacin,
@@ -3106,7 +3322,7 @@ drug:
     include: {45774861: dalbavancin, 45776147: oritavancin, 19078399: teicoplanin, 40166675: telavancin,
       1707687: vancomycin}
   antibiotics:
-    aliases: [antibacterials, abx, antibiotic therapy, antibiotic treatment]
+    aliases: [antibacterials, abx, antibiotic therapy, antibiotic treatment, antibiotherapy]
     parts: [penicillins, cephalosporins, carbapenems, macrolides, tetracyclines, aminoglycosides, fluoroquinolones,
       glycopeptide_antibiotics]
     include: {1715117: aztreonam, 990069: chloramphenicol, 997881: clindamycin, 901845: colistin, 1786617: daptomycin,
@@ -3124,6 +3340,9 @@ drug:
       1787101: maraviroc, 1715472: nelfinavir, 1769389: nevirapine, 1712889: raltegravir, 40238930: rilpivirine,
       1746244: saquinavir, 1781406: stavudine, 35605546: tenofovir alafenamide, 1710281: tenofovir disoproxil,
       1736999: tipranavir, 1724827: zalcitabine, 1710612: zidovudine}
+  azole_antifungals:
+    aliases: [azoles]
+    include: {1754994: fluconazole, 1703653: itraconazole, 985708: ketoconazole, 1714277: voriconazole}
 
   # Gut, lungs, allergy and bladder
   proton_pump_inhibitors:
@@ -3134,6 +3353,13 @@ drug:
     name: H2 blockers
     aliases: [H2 receptor antagonists, H2 antagonists, H2RA]
     include: {997276: cimetidine, 953076: famotidine, 950696: nizatidine, 961047: ranitidine}
+  antiemetics:
+    aliases: [anti-emetics]
+    include: {936748: aprepitant, 1000772: granisetron, 906780: metoclopramide, 1000560: ondansetron,
+      752061: prochlorperazine, 1153013: promethazine}
+  laxatives:
+    include: {924939: bisacodyl, 941258: docusate, 987245: lactulose, 986417: polyethylene glycol 3350,
+      957797: psyllium, 938268: "sennosides, usp"}
   short_acting_beta_agonists:
     name: short-acting beta agonists
     aliases: [SABA]
@@ -3150,6 +3376,9 @@ drug:
     name: long-acting muscarinic antagonists
     aliases: [LAMA]
     include: {42873639: aclidinium, 45775571: glycopyrronium, 1106776: tiotropium, 44785907: umeclidinium}
+  long_acting_bronchodilators:
+    name: long-acting bronchodilators
+    parts: [long_acting_beta_agonists, long_acting_muscarinic_antagonists]
   inhaled_corticosteroids:
     aliases: [ICS, inhaled steroids, steroid inhalers]
     include: {40144037: fluticasone inhaler, 40144035: fluticasone powder inhaler, 1356140: budesonide for a nebulizer,
@@ -3187,8 +3416,12 @@ drug:
       1549080: "estrogens, conjugated (usp)", 1551673: "estrogens, esterified (usp)", 1549254: estrone,
       1525278: estropipate, 1549786: ethinyl estradiol, 1503184: mestranol,
       1596779: "synthetic conjugated estrogens, a", 1586808: "synthetic conjugated estrogens, b"}
+  hormone_replacement_therapy:
+    aliases: [HRT, menopausal hormone therapy, estrogen replacement therapy, hormonal replacement therapy]
+    include: {1548195: estradiol, 1549080: "estrogens, conjugated (usp)", 1551673: "estrogens, esterified (usp)",
+      1525278: estropipate, 1596779: "synthetic conjugated estrogens, a", 1586808: "synthetic conjugated estrogens, b"}
   oral_contraceptives:
-    aliases: [OCP, birth control pills, contraceptive pills, oral contraception]
+    aliases: [OCP, birth control pills, contraceptive pills, oral contraception, oral contraceptive pills]
     include: {40039762: ethinyl estradiol with levonorgestrel, 40039778: ethinyl estradiol with norethindrone,
       40039807: ethinyl estradiol with norgestimate, 40057995: ethinyl estradiol with drospirenone,
       40062921: mestranol with norethindrone, 19019339: norethindrone 0.35 mg}
@@ -3202,8 +3435,14 @@ drug:
       42900250: enzalutamide, 1356461: flutamide, 1315286: nilutamide}
   erythropoiesis_stimulating_agents:
     name: erythropoiesis-stimulating agents
+    aliases: [ESAs, erythropoietin, EPO]
     include: {1304643: darbepoetin alfa, 1301125: epoetin alfa, 19001311: epoetin beta, 43009086: erythropoietin,
       19015768: methoxy polyethylene glycol-epoetin beta}
+  phosphate_binders:
+    include: {951469: calcium acetate, 990028: lanthanum carbonate, 952004: sevelamer}
+  oral_iron:
+    aliases: [iron tablets, iron supplements]
+    include: {1595799: ferrous fumarate, 1396012: ferrous gluconate, 1396131: ferrous sulfate}
   immune_checkpoint_inhibitors:
     aliases: [checkpoint inhibitors]
     include: {36849791: adebrelimab, 42629079: atezolizumab, 1593273: avelumab, 36853469: camrelizumab,

@@ -7,9 +7,9 @@ from collections import defaultdict
 from importlib.resources import files
 
 import pytest
-from fedcli.grammar.phrases import TERMINALS, UNREAD
 
 from benchmarks import library_recall
+from fedcli.grammar.lexicon import phrases
 from fedcli.grammar.question import plan
 from specs.language.definitions import definitions
 from specs.language.load import loads, parse
@@ -157,17 +157,17 @@ def test_a_name_stands_for_one_definition():
         assert re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)*", key)
         for name in names(key):
             owners[name_key(name)].add(key)
-            assert name.lower() not in TERMINALS
+            assert phrases(criteria=True).get(name.lower(), ("event", key)) == ("event", key), name
     assert not {name: keys for name, keys in owners.items() if len(keys) > 1}
     assert not {"ms", "pd", "cp", "ed", "ca", "mg"} & set(owners)
 
 
 def test_every_name_with_a_sign_a_number_or_a_word_of_the_grammar_can_be_asked_about():
-    grammar = {word for phrase in (*TERMINALS, *UNREAD) for word in phrase.split()}
+    grammar = {word for phrase in phrases() for word in phrase.split()}
     for key in definitions():
         for name in names(key)[1:]:
             if any(word in grammar or not word.isalpha() for word in name.lower().split()):
-                assert list(plan(f"How many patients had {name}?", None).study.concepts) == [key], name
+                assert list(plan(f"How many patients had {name}?", lambda *_: []).study.concepts) == [key], name
 
 
 def test_hypertension_is_found_at_either_depth_without_a_hierarchy():

@@ -261,7 +261,7 @@ _BODY = (
     Analyte("oxygen saturation", "%", (10, 100), (80, 100),
             {40762499: "oxygen saturation by pulse oximetry", 3016502: "arterial oxygen saturation",
              4096101: "peripheral oxygen saturation", 4098046: "pulse oximetry"},
-            aliases=("SpO2", "O2 sat", "O2 saturation"), alone=(4013965, 4020553), akin=(3013502,), also=_FRACTION),
+            aliases=("SpO2", "pulse oximetry", "O2 sat", "O2 saturation"), alone=(4013965, 4020553), akin=(3013502,), also=_FRACTION),
     Analyte("PaO2", "mmHg", (5, 800), (40, 200), {3027801: "arterial pO2", 37175121: "arterial pO2 (SNOMED)"}),
     Analyte("PaCO2", "mmHg", (3, 300), (20, 80), {3027946: "arterial pCO2"}),
     Analyte("arterial pH", "pH", (6, 8.2), (7, 7.6), {3019977: "arterial pH"}, akin=(3010421, 3012544)),
