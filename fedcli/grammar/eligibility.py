@@ -25,6 +25,7 @@ _BULLET = re.compile(r"^(?:[-•*] ?|\(?\d\d?[.)] ?(?=\D))")
 # Registries list "No prior stroke" as an exclusion, and mean that a stroke excludes.
 REQUIREMENT = re.compile(r"^((patient|participant|subject)s? )?((with|has|have|who have) )?(no|never|neither)\b|\b(must|should)\b", re.IGNORECASE)
 TWO_FACED = "As an exclusion, it may say who is left out or who may stay."
+_SAID_AGAIN = re.compile(r"(\d ?[^\s\d()][^\s()]*) ?\([\d.]+ ?(?:%|days|[a-zµμ]+/[a-z]+)\)", re.IGNORECASE)  # 3 months (90 days)
 _ONGOING = re.compile("dialysis|ventilation|(oxygen|replacement|maintenance) therapy", re.IGNORECASE)
 _FINDS_NOTHING = re.compile(r"\b(negative|normal|no|not|absent|healthy|menopause)\b", re.IGNORECASE)
 _CAPITALS = {"drug": "D", "measurement": "M", "pressure": "M", "people": "W", "trait": "T", "mark": "H"}
@@ -38,12 +39,14 @@ def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | 
     A line that is refused adds nothing.
     """
     text = _BULLET.sub("", checked(line)).rstrip(".;, ").replace(";", ",")
+    text = _SAID_AGAIN.sub(r"\1", text)
     if excludes and REQUIREMENT.search(text):
         raise Unclear(TWO_FACED, "Move it to the inclusions.")
-    if word := re.search(r"\b(needs?|wants?|living (in|at))\b", text, re.IGNORECASE):  # harmless in a question
+    if word := re.search(r"\b(needs?|wants?|living (in|at))\b|, (together|along|combined) with", text, re.IGNORECASE):  # harmless in a question
         raise Unclear(f"Could not place '{word[0]}'.")
     pieces = Reader(Vocabulary(search), as_of or datetime.date.today(), criteria=True).pieces(text, excludes)
     pieces = [piece for piece in pieces if piece.kind != "strata" and piece.value != "also"]
+    pieces = fold(pieces, "link $", lambda comma: [] if comma[0].value == "," else None)
     found, loose, rest = clauses_in(fold(pieces, "only fact | fact only", lambda words: [one for one in words if one.kind == "fact"]))
     found, ties = tied(found)
     stray = [word for word in (*rest, *(one for clause in found for one in clause.opening)) if word.kind not in ("people", "stop", "link", "who") and not (word in rest and word.kind == "mark")]
@@ -85,7 +88,8 @@ def outline(line: str, search: Search) -> str:
     for piece in pieces:
         capital = _CAPITALS.get(piece.kind)
         if piece.kind == "term":
-            capital = "P" if piece.value.meaning.key == "pregnancy" else _CAPITALS.get(piece.value.table, "C")
+            table = "drug" if "vaccin" in piece.text else piece.value.table
+            capital = "P" if piece.value.meaning.key == "pregnancy" else _CAPITALS.get(table, "C")
         if capital:
             shape[slice(*piece.span)] = capital * (piece.span[1] - piece.span[0])
     text = re.sub(r"(?<=between )N[N ]*(years )?and N|N to N|T (and|or|and/or) T", lambda run: run[0][0] * len(run[0]), "".join(shape))

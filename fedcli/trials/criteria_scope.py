@@ -39,7 +39,7 @@ _OTHER_PEOPLE = _words(
     r"(the )?(healthy \w+|(control|case|donor|recipient|mother|infant|child|parent|caregiver)(s|ren)?)( \w+){0,2} ?:"
 )
 _SUBGROUP = _words(
-    r"(for|if|among|in (?!the|good))\b|\W*((fe)?males?|(wo)?men|children|adults)\b([^:\d]{0,40}:|[^.]* (must|should))"
+    r"(for|if|among|in (?!the|good))\b|\W*((fe)?males?|(wo)?men|children|adults)\b([^:\d]{0,40}:|[^.]* (must|should)| be )"
     r"|(patient|participant|subject)s? (with|who|of|on|over|under|aged|\w+ing)\b[^.]* (must|should|need|may|can)"
 )
 _EXCEPTION = _words(

@@ -814,7 +814,7 @@ condition:
   hiv_infection:
     name: HIV infection
     aliases: [HIV, human immunodeficiency virus, human immunodeficiency virus infection, HIV-positive, HIV/AIDS,
-      HIV seropositivity, HIV+, HIV disease, HIV or AIDS]
+      HIV seropositivity, HIV+, HIV disease, HIV or AIDS, human immunodeficiency virus positive, HIV seropositive]
     course: lasting
     phenotypes: [36, 590]
     include: {439727: HIV infection}
@@ -1473,7 +1473,8 @@ condition:
       alcohol or substance abuse, drug or alcohol dependence, alcohol or drug dependence, substance abuse,
       alcohol and/or drug abuse, drug and/or alcohol abuse, alcohol or drug addiction, drug or alcohol addiction,
       alcoholism or drug abuse, substance or alcohol abuse, substance dependence or abuse,
-      alcohol or drug abuse or dependence, drug or alcohol abuse or dependence, substance misuse]
+      alcohol or drug abuse or dependence, drug or alcohol abuse or dependence, substance misuse, drug/alcohol abuse,
+      alcohol/drug abuse, drug and alcohol abuse, alcohol and drug abuse]
     course: lasting
     parts: [alcohol_use_disorder, opioid_use_disorder]
     include: {4279309: substance abuse, 440069: drug dependence}
@@ -1784,6 +1785,7 @@ condition:
     include: {432870: thrombocytopenia}
     forms: [433749, 440372, 441264, 40321716]
   heparin_induced_thrombocytopenia:
+    aliases: [thrombocytopenia induced by heparin]
     course: acute
     include: {433749: thrombocytopenia from heparin}
   immune_thrombocytopenia:
@@ -2271,6 +2273,7 @@ condition:
 
   # Symptoms
   chronic_pain:
+    aliases: [chronic pain condition]
     course: lasting
     include: {436096: chronic pain}
     forms: [201347, 440704, 4132891, 4331953, 40405599, 43530622, 43530652]

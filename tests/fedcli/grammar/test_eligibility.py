@@ -1,102 +1,124 @@
-"""Lines of a trial's criteria, read about an anchor date."""
+"""Lines of a trial's criteria, screened on 2020-12-31 among five people who can be checked by eye."""
+
+import datetime
+import json
 
 import pytest
 
 from fedcli.grammar.draft import Draft
 from fedcli.grammar.eligibility import eligibility
 from specs.errors import NotUnderstood
+from tests.tiny_site import cells_of, make_site
+
+DAY = datetime.date(2020, 12, 31)
+CONCEPTS = {
+    "Condition": (GOUT := 440674, STROKE := 381316, FLU := 4266367, SHOCK := 201965, PREGNANCY := 4299535),
+    "Drug": (METFORMIN := 1503297,),
+    "Measurement": (HBA1C := 3004410, BMI := 3038553),
+    "Procedure": (HEMODIALYSIS := 4120120,),
+}
+PERCENT, KG_M2 = 8554, 9531
+AGES = {1: 80, 2: 70, 3: 40, 4: 18, 5: 10}
 
 
-def has(name, days, **more):
-    return {"has": name, "anywhere": True, "days": days, **more}
-
-
-EVER = [None, 0]
-LINES = {
-    "Age 18 to 75": [{"age": {"ge": 18, "le": 75}}],
-    "1. Age ≥ 18 and ≤ 75 years at screening.": [{"age": {"ge": 18}}, {"age": {"le": 75}}],
-    "Men or women aged 40 years or older": [{"any": [{"sex": "male"}, {"sex": "female"}]}, {"age": {"ge": 40}}],
-    "Type 2 diabetes": [has("type_2_diabetes", EVER)],
-    "History of stroke or TIA": [has("stroke_or_transient_ischemic_attack", EVER)],
-    "HbA1c ≥ 7% in the past year": [has("hba1c_from_7", [-364, 0])],
-    "No myocardial infarction in the past 6 months": [{"not": has("myocardial_infarction", [-182, 0])}],
-    "Stroke within 90 days prior to randomization": [has("stroke", [-89, 0])],
-    "HbA1c ≥ 7% and ≤ 10%": [{"variable": "latest_hba1c", "ge": 7, "le": 10}],
-    "On metformin": [has("metformin", EVER, ends=[-89, None])],
-    "Not currently taking insulin": [{"not": has("insulin", EVER, ends=[-89, None])}],
-    "Never taken insulin": [{"not": has("insulin", EVER)}],
-    "Prior use of insulin": [has("insulin", EVER)],
-    "Adults": [{"age": {"ge": 18}}],
-    "Age 18-75 years": [{"age": {"ge": 18, "le": 75}}],
-    "Age above or equal to 18 years at the time of signing informed consent": [{"age": {"ge": 18}}],
-    "Male and female": [{"any": [{"sex": "male"}, {"sex": "female"}]}],
-    "HbA1c between 7.0% and 10.5%": [{"variable": "latest_hba1c", "ge": 7, "le": 10.5}],
-    "BMI ≥ 30 kg/m2": [{"variable": "latest_body_mass_index", "ge": 30}],
-    r"* eGFR \< 30 mL/min/1.73 m\^2": [{"variable": "latest_egfr", "lt": 30}],
-    "Subject has a documented history of stroke": [has("stroke", EVER)],
-    "History of myocardial infarction or stroke within 6 months": [has("myocardial_infarction_or_stroke", [-182, 0])],
-    "Hospitalization for heart failure within 12 months": [has("inpatient_visit_with_heart_failure", [-364, 0])],
-    "Current or prior use of insulin": [has("insulin", EVER)],
-    "No prior use of insulin": [{"not": has("insulin", EVER)}],
-    "Is currently treated with insulin": [has("insulin", EVER, ends=[-89, None])],
-    "Must not be treated with insulin": [{"not": has("insulin", EVER, ends=[-89, None])}],
-    "Has been treated with insulin": [has("insulin", EVER)],
-    "On dialysis": [has("dialysis", EVER, ends=[-89, None])],
-    "eGFR < 30": [{"variable": "latest_egfr", "lt": 30}],
-    "At least 2 hospitalizations in the past 12 months":
-        [has("inpatient_visit", [-364, 0], count={"ge": 2}, distinct="days")],
-}  # fmt: skip
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    return make_site(
+        tmp_path_factory.mktemp("eligibility"),
+        person=[(n, 8532 if n % 2 else 8507, 2020 - age, 1, 1) for n, age in AGES.items()],  # the odd are female
+        observation_period=[(n, "2010-01-01", "2021-06-30") for n in AGES],
+        condition_occurrence=[
+            (1, 1, GOUT, "2011-01-01"), (2, 2, GOUT, "2020-06-01"), (3, 3, GOUT, "2021-06-30"),  # after screening
+            (4, 1, STROKE, "2012-01-01"), (5, 2, STROKE, "2020-10-01"),
+            (6, 4, FLU, "2015-02-01"), (7, 5, FLU, "2020-12-01"), (8, 1, SHOCK, "2013-01-01"),
+            (9, 2, SHOCK, "2020-12-20"), (10, 1, PREGNANCY, "2010-02-01"), (11, 3, PREGNANCY, "2020-11-15"),
+        ],
+        drug_exposure=[(1, 1, METFORMIN, "2015-01-01", "2015-01-30", 30),
+                       (2, 2, METFORMIN, "2020-12-01", "2020-12-30", 30)],
+        measurement=[(1, 1, HBA1C, "2020-02-01", 9, PERCENT), (2, 1, HBA1C, "2020-11-01", 6, PERCENT),
+                     (3, 2, HBA1C, "2020-03-01", 8, PERCENT), (4, 3, BMI, "2020-03-01", 42, KG_M2),
+                     (5, 4, BMI, "2020-03-01", 22, KG_M2)],
+        procedure_occurrence="procedure_occurrence_id,person_id,procedure_concept_id,procedure_date\n"
+        f"1,1,{HEMODIALYSIS},2012-01-01\n2,2,{HEMODIALYSIS},2020-12-28\n",
+        concept=[(n, f"concept {n}", domain, "Test", "Test", "S", n) for domain in CONCEPTS for n in CONCEPTS[domain]],
+    )  # fmt: skip
 
 
 def nothing(text, domains):
     return []
 
 
-@pytest.mark.parametrize(("line", "expected"), LINES.items())
-def test_a_line_gives_its_criteria(line, expected):
-    assert eligibility(line, Draft(), nothing) == expected
-
-
-def test_a_bare_threshold_is_on_the_latest_result_in_its_usual_unit():
+def met_by(site, line, excludes=False):
+    """The people of whom the line is true. Each has an age group of their own."""
     draft = Draft()
-    eligibility("eGFR < 30", draft, nothing)
-    assert draft.variables["latest_egfr"] == {
-        "take": "last", "of": "egfr", "field": "value", "unit": "mL/min/1.73m2", "anywhere": True, "days": EVER,
-    }  # fmt: skip
+    where = eligibility(line, draft, nothing, DAY, excludes)
+    cohort = {"entry": {"date": str(DAY)}, "where": where}
+    by = [{"groups": {f"p{n}": {"age": {"eq": age}} for n, age in AGES.items()}, "name": "person"}]
+    spec = {"version": 1, **draft.definitions(), "cohort": cohort, "by": by, "analyses": [{"kind": "count"}]}
+    cells = cells_of(site, json.dumps(spec))
+    return {n for n in AGES for key, cell in cells.items() if key[1:] == ("members", f"p{n}") and cell.size.low}
 
 
-def test_the_latest_result_is_sought_in_the_lines_window():
-    draft = Draft()
-    eligibility("Latest HbA1c > 7% in the past year", draft, nothing)
-    assert draft.variables["latest_hba1c"]["days"] == [-364, 0]
+MET_BY = {
+    "1. Age ≥ 18 and ≤ 75 years at screening.": {2, 3, 4},
+    "age 18-65 years, inclusive": {3, 4},
+    "Male or female, 18 years of age or older": {1, 2, 3, 4},
+    "Women aged 40 years or older": {1, 3},
+    "Gout": {1, 2},
+    "History of stroke": {1, 2},
+    "Stroke within 3 months (90 days) prior to randomization": {2},
+    "No stroke in the past 6 months": {1, 3, 4, 5},
+    "Influenza": {5},
+    "History of influenza": {4, 5},
+    "On metformin": {2},
+    "Prior use of metformin": {1, 2},
+    "Not currently taking metformin": {1, 3, 4, 5},
+    "Never taken metformin": {3, 4, 5},
+    "HbA1c between 7.0% and 10.5%": {2},
+    "HbA1c ≥ 7% in the past year": {1, 2},
+    "Current hemodialysis treatment": {2},
+    "History of hemodialysis": {1, 2},
+}
+EXCLUDED = {
+    "Obese patients with BMI ≥ 40": {3},
+    "shock": {2},
+    "Pregnancy": {3},
+    "Hemodialysis": {2},
+    "Gout, influenza": {1, 2, 5},
+    "Age < 18 or > 75 years": {1, 5},
+}
 
 
-def test_a_recent_diagnosis_is_said_not_to_mean_a_new_one():
-    draft = Draft()
-    eligibility("Diagnosed with type 2 diabetes in the past year", draft, nothing)
-    assert any("write 'newly diagnosed'" in choice for choice in draft.choices)
+@pytest.mark.parametrize(("line", "people"), MET_BY.items())
+def test_who_meets_an_inclusion(site, line, people):
+    assert met_by(site, line) == people
+
+
+@pytest.mark.parametrize(("line", "people"), EXCLUDED.items())
+def test_whom_an_exclusion_leaves_out(site, line, people):
+    assert met_by(site, line, excludes=True) == people
 
 
 @pytest.mark.parametrize(
     "line",
     [
         "Able to give informed consent",
-        "On metformin for at least 3 months",
+        "18 years of age",
+        "Age = 18 years",
+        "BMI = 40 kg/m2",
         "Uncontrolled hypertension",
-        "Gout and current cancer",
-        "Pregnancy",
         "Newly diagnosed diabetes",
         "Stroke after starting aspirin",
-        "Hospitalized",
         "Undergoing colonoscopy",
-        "Pneumonia at screening",
+        "Hysterectomy",
+        "Patients who need anticoagulation",
+        "Postmenopausal women",
+        "Living in the study area",
+        "Pre-existing use of opioids",
         "Family history of breast cancer",
-        "Diabetes, or stroke within 6 months",
-        "History of stroke and aspirin use in the past year",
-        "Taking metformin and never taken insulin",
-        "History of diabetes and HbA1c > 7%",
-        "Had HbA1c > 7% at screening",
-        "Has been treated with metformin at screening",
+        "Non-obese: defined as BMI less than 28 kg/m2",
+        "Non-smoker for one year or more",
+        "Pressure ulcers older than 1 year",
         "",
     ],
 )

@@ -4,7 +4,7 @@ import datetime
 import json
 
 import pytest
-from tests.fedcli.grammar.test_criteria_list import planned, read_criteria
+from tests.fedcli.trials.test_criteria_list import planned, read_criteria
 
 from fedcli.trials.criteria_file import criteria_in
 from fedcli.trials.trial import by_grammar
