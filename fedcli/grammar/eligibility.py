@@ -9,13 +9,13 @@ from fedcli.grammar import timing
 from fedcli.grammar.clauses import Clause, clauses_in, meaning_of, statements, tied
 from fedcli.grammar.dates import past
 from fedcli.grammar.draft import Data, Draft, one_age
-from fedcli.grammar.logic import each_term, leaves, operands, terms_in
+from fedcli.grammar.logic import each_term, is_op, leaves, operands, terms_in
 from fedcli.grammar.pieces import Piece, Unclear, fold, unplaced
 from fedcli.grammar.question import checked
 from fedcli.grammar.scanning import scan
 from fedcli.grammar.sentences import said
 from fedcli.grammar.slots import Reader
-from fedcli.grammar.syntax import Term, Test, Trait
+from fedcli.grammar.syntax import Term, Trait
 from fedcli.grammar.terms import Search, Vocabulary
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import parse
@@ -23,40 +23,38 @@ from specs.language.load import parse
 _ONE_EACH = "Give each part a line of its own."
 _BULLET = re.compile(r"^(?:[-•*] ?|\(?\d\d?[.)] ?(?=\D))")
 # Registries list "No prior stroke" as an exclusion, and mean that a stroke excludes.
-REQUIREMENT = re.compile(r"^((patient|participant|subject)s? )?((with|has|have|who have) )?(no|never|neither)\b|\b(must|should)\b", re.IGNORECASE)
+REQUIREMENT = re.compile(
+    r"^((patient|participant|subject)s? )?((with|has|have|who have) )?(no|never|neither)\b|\b(must|should)\b", re.I
+)
 TWO_FACED = "As an exclusion, it may say who is left out or who may stay."
-_SAID_AGAIN = re.compile(r"(\d ?[^\s\d()][^\s()]*) ?\([\d.]+ ?(?:%|days|[a-zµμ]+/[a-z]+)\)", re.IGNORECASE)  # 3 months (90 days)
-_ONGOING = re.compile("dialysis|ventilation|(oxygen|replacement|maintenance) therapy", re.IGNORECASE)
-_FINDS_NOTHING = re.compile(r"\b(negative|normal|no|not|absent|healthy|menopause)\b", re.IGNORECASE)
+# "3 months (90 days)" or "75 mmol/mol (9%)"
+_SAID_AGAIN = re.compile(r"(\d ?[^\s\d()][^\s()]*) ?\([\d.]+ ?(?:%|days|[a-zµμ]+/[a-z]+)\)", re.I)
+# A question can pass over these, but here they say more. The last is a footnote's mark.
+_SAYS_MORE = re.compile(
+    r"\b(needs?|wants?|living (in|at))\b|, (together |along |combined )?with\b|(?<!10)(?<=\d)[²³]", re.I
+)
+_ONGOING = re.compile("dialysis|ventilation|(oxygen|replacement|maintenance) therapy", re.I)
+_SELDOM_RECORDED = re.compile(r"\b(negative|normal|no|not|absent|healthy|menopause)\b", re.I)
 _CAPITALS = {"drug": "D", "measurement": "M", "pressure": "M", "people": "W", "trait": "T", "mark": "H"}
 _CAPITALS |= dict.fromkeys(("num", "year", "cmp", "onward", "lab", "normal", "times"), "N")
+_ONE_PIECE = re.compile(r"(?<=between )N[N ]*(years )?and N|N to N|T (and|or|and/or) T")
 
 
-def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | None = None, excludes: bool = False) -> list[Data]:
+def eligibility(
+    line: str, draft: Draft, search: Search, as_of: datetime.date | None = None, excludes: bool = False
+) -> list[Data]:
     """The criteria that all hold for one of whom the line is true. None looks past the anchor.
 
     The sets and variables that they name are added to `draft.definitions()`, and the defaults to `draft.choices`.
     A line that is refused adds nothing.
     """
-    text = _BULLET.sub("", checked(line)).rstrip(".;, ").replace(";", ",")
-    text = _SAID_AGAIN.sub(r"\1", text)
+    text = _SAID_AGAIN.sub(r"\1", _BULLET.sub("", checked(line)).rstrip(".;, ").replace(";", ","))
     if excludes and REQUIREMENT.search(text):
         raise Unclear(TWO_FACED, "Move it to the inclusions.")
-    if word := re.search(r"\b(needs?|wants?|living (in|at))\b|, (together|along|combined) with", text, re.IGNORECASE):  # harmless in a question
+    if (word := _SAYS_MORE.search(text)) and (excludes or word[0] != ", with"):
         raise Unclear(f"Could not place '{word[0]}'.")
-    pieces = Reader(Vocabulary(search), as_of or datetime.date.today(), criteria=True).pieces(text, excludes)
-    pieces = [piece for piece in pieces if piece.kind != "strata" and piece.value != "also"]
-    pieces = fold(pieces, "link $", lambda comma: [] if comma[0].value == "," else None)
-    found, loose, rest = clauses_in(fold(pieces, "only fact | fact only", lambda words: [one for one in words if one.kind == "fact"]))
-    found, ties = tied(found)
-    stray = [word for word in (*rest, *(one for clause in found for one in clause.opening)) if word.kind not in ("people", "stop", "link", "who") and not (word in rest and word.kind == "mark")]
-    if stray := [*stray, *loose] or [word for word in rest if word.kind in ("link", "who")]:
-        raise unplaced(stray[0])
-    for host, tie in ties:
-        if not (host and host.terms and tie.how == "within" and tie.days) or tie.anchor or tie.tables:
-            raise Unclear("A criterion has no order of events.", "Write 'X in the past 6 months'.")
-        host.after.append(Piece("dates", past(tie.days), tie.span, ""))
-    runs = statements(found, excludes)
+    reader = Reader(Vocabulary(search), as_of or datetime.date.today(), criteria=True)
+    runs = statements(_clauses(reader.pieces(text, excludes)), excludes)
     _check_reach(runs, excludes)
     tests = [each_term(test, _ongoing) for run in runs for test in operands(meaning_of(run, excludes), "all")]
     for leaf in leaves(*tests):
@@ -70,8 +68,28 @@ def eligibility(line: str, draft: Draft, search: Search, as_of: datetime.date | 
         parse({"version": 1, **trial.definitions(), "cohort": cohort, "analyses": [{"kind": "count"}]})
     except InvalidInput as error:
         raise Unclear(f"The line gives no valid criterion: {error.message}", error.suggestion) from None
+    if excludes and len(tests) == 1 and is_op(tests[0], "not"):
+        trial.choose(f"'{text}' excludes those who lack what it names, so every eligible patient has it.")
     vars(draft).update(vars(trial))
     return where
+
+
+def _clauses(pieces: list[Piece]) -> list[Clause]:
+    """Each with its own time. Any word that belongs to none is refused."""
+    pieces = [piece for piece in pieces if piece.kind != "strata" and piece.value != "also"]
+    pieces = fold(pieces, "link $", lambda comma: [] if comma[0].value == "," else None)
+    pieces = fold(pieces, "only fact | fact only", lambda words: [one for one in words if one.kind == "fact"])
+    found, loose, rest = clauses_in(pieces)
+    found, ties = tied(found)
+    stray = [word for word in rest if word.kind not in ("people", "stop", "mark")]
+    stray += [word for one in found for word in one.opening if word.kind not in ("people", "stop", "link", "who")]
+    if stray or loose:
+        raise unplaced([*stray, *loose][0])
+    for host, tie in ties:
+        if not (host and host.terms and tie.how == "within" and tie.days) or tie.anchor or tie.tables:
+            raise Unclear("A criterion has no order of events.", "Write 'X in the past 6 months'.")
+        host.after.append(Piece("dates", past(tie.days), tie.span, ""))
+    return found
 
 
 def outline(line: str, search: Search) -> str:
@@ -92,7 +110,11 @@ def outline(line: str, search: Search) -> str:
             capital = "P" if piece.value.meaning.key == "pregnancy" else _CAPITALS.get(table, "C")
         if capital:
             shape[slice(*piece.span)] = capital * (piece.span[1] - piece.span[0])
-    text = re.sub(r"(?<=between )N[N ]*(years )?and N|N to N|T (and|or|and/or) T", lambda run: run[0][0] * len(run[0]), "".join(shape))
+    text = re.sub(
+        r"(?<=between )N[N ]*(years )?and N|N to N|T (and|or|and/or) T",
+        lambda run: run[0][0] * len(run[0]),
+        "".join(shape),
+    )
     for _ in range(3):  # the depth of brackets
         text = re.sub(r"[(\[][^()\[\]]*[)\]]", lambda run: "_" * len(run[0]), text)
     return "" if re.search(r"[()\[\]]", text) else text
@@ -103,14 +125,27 @@ def _check_reach(runs: list[list[Clause]], excludes: bool) -> None:
     for run in runs:
         terms = [term for clause in run for term in terms_in(clause.test())]
         kinds = {(term.course == "lasting", term.table == "drug", term.when) for term in terms if term.dates}
-        undated = run[-1].after.all("dates") and any(not term.dates and not term.result and term.course != "lasting" for term in terms)
+        undated = run[-1].after.all("dates") and any(
+            not term.dates and not term.result and term.course != "lasting" for term in terms
+        )
         if len(kinds) > 1 or undated:
             raise Unclear("Could not tell how much of the line its time covers.", _ONE_EACH)
         whole = meaning_of(run, excludes)
         both = any(clause.piece.text.startswith("both") for clause in run)
-        if excludes and sum(bool(terms_in(part)) for part in operands(whole, "all")) > 1 and " and " in " ".join(f"{one.link} {one.piece.text}".join("  ") for one in run) and not both:
-            raise Unclear("Could not tell whether each part excludes, or only all together.", "Write 'or', or 'both … and'.")
-    if len(runs) > 1 and any(run[1:] and "or" in run[-1].link and not run[0].subject for run in runs[:-1] if terms_in(meaning_of(run, excludes))):
+        if (
+            excludes
+            and sum(bool(terms_in(part)) for part in operands(whole, "all")) > 1
+            and " and " in " ".join(f"{one.link} {one.piece.text}".join("  ") for one in run)
+            and not both
+        ):
+            raise Unclear(
+                "Could not tell whether each part excludes, or only all together.", "Write 'or', or 'both … and'."
+            )
+    if len(runs) > 1 and any(
+        run[1:] and "or" in run[-1].link and not run[0].subject
+        for run in runs[:-1]
+        if terms_in(meaning_of(run, excludes))
+    ):
         raise Unclear("Could not tell how far the line's 'or' reaches.", _ONE_EACH)
     if excludes and any(run[0].opening.all("link") or run[0].opening.all("stop") for run in runs[1:]):
         raise Unclear("Could not tell whether each part excludes, or only all together.", _ONE_EACH)
@@ -136,5 +171,5 @@ def _check_shown(leaf: Term | Trait, text: str, excludes: bool) -> None:
         raise Unclear(f"Could not tell when {said(leaf)} is meant.", "Add a time, such as 'in the past year'.")
     if leaf.table == "measurement" and not (leaf.result or dated):
         raise Unclear(f"Could not tell which result of {said(leaf)} is meant.", "Give a threshold.")
-    if not excludes and _FINDS_NOTHING.search(leaf.meaning.name):
+    if not excludes and _SELDOM_RECORDED.search(leaf.meaning.name):
         raise Unclear(f"Few who meet it have a record of {said(leaf)}.", "Name what they must not have.")

@@ -16,7 +16,7 @@ _NO_MERE_NAME = re.compile(
     rf"[<>≤≥=%]|\b(no|not|non|consent|able|willing|ages?d?|adults?|{SEX}|(year|month|week|day)s?)\b"
 )
 _AN_EXCLUSION = re.compile(r"(known )?(hypersensitivity|contraindications?) |pregnan\w+ or (lact|breast|nurs)")
-_COMMON_WORDS = re.compile(r"(patient|subject)s?|with|have|history|prior|diagnosis|disease")
+_COMMON = re.compile(r"(patient|subject)s?|with|have|history|prior|diagnosis|disease")
 
 
 def rivals(found: list[Assessment]) -> list[Assessment]:
@@ -27,7 +27,7 @@ def rivals(found: list[Assessment]) -> list[Assessment]:
     places = {n for n, own in sexes.items() if len(own) == 1 and any(other - own for other in sexes.values())}
     aged = [n for n in texts if re.search(r"\b(age[ds]?|years? old)\b", opening[n]) and re.search(r"\d", texts[n])]
     bare = {n: re.sub(r"\(.*?\)", "", text) for n, text in texts.items() if not _NO_MERE_NAME.search(text)}
-    names = {n: set(re.findall(r"\w{4,}", _COMMON_WORDS.sub("", text))) for n, text in bare.items() if len(text.split()) < 7}
+    names = {n: set(re.findall(r"\w{4,}", _COMMON.sub("", text))) for n, text in bare.items() if len(text.split()) < 7}
     for alike, fewest in ((aged, 2), (list(names), 4)):  # two age ranges; or a list of illnesses that lost its lead-in
         if len(alike) >= fewest and any(found[n].why for n in alike):
             places.update(alike)

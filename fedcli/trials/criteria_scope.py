@@ -39,8 +39,8 @@ _OTHER_PEOPLE = _words(
     r"(the )?(healthy \w+|(control|case|donor|recipient|mother|infant|child|parent|caregiver)(s|ren)?)( \w+){0,2} ?:"
 )
 _SUBGROUP = _words(
-    r"(for|if|among|in (?!the|good))\b|\W*((fe)?males?|(wo)?men|children|adults)\b([^:\d]{0,40}:|[^.]* (must|should)| be )"
-    r"|(patient|participant|subject)s? (with|who|of|on|over|under|aged|\w+ing)\b[^.]* (must|should|need|may|can)"
+    r"(for|if|among|in (?!the|good))\b|\W*((fe)?males?|(wo)?men|children|adults)\b([^:\d]{0,40}:|[^.]* (must|should)"
+    r"| be )|(patient|participant|subject)s? (with|who|of|on|over|under|aged|\w+ing)\b[^.]* (must|should|need|may|can)"
 )
 _EXCEPTION = _words(
     r"\W*(except|unless|note|nb\b|however|but\b|this\b)|[^.]*\b((is|are|be) (also |still )?(allowed|permitted|eligible"

@@ -5,12 +5,12 @@ from functools import partial
 
 _any_case = partial(re.compile, flags=re.IGNORECASE)
 SEX = r"(?:fe)?males?|(?:wo)?men|boys|girls"
-SUBJECT = _any_case(r"\b(?:(?:in|out)?patient|subject|participant|individual|volunteer)s?\b")
+_SUBJECT = r"(?:(?:in|out)?patient|subject|participant|individual|volunteer)s?"
 SENTENCE = re.compile(r"(?<=[\w)%])(?<!e\.g)(?<!i\.e)\. (?=[A-Z])")
 NEGATES = re.compile(r"(?i:\b(no|not|non|never|neither|without|free|absen\w+|lack\w*|off|na[iï]ve)\b)|N[ NH]*[CD]")
 
 # An inclusion is cut before a TAIL, unless that WIDENS who is meant. After a term, it must also not be UNSURE of it,
-# and have no 'or' that ESCAPES. A LIMIT is an age or a result, and a later sentence must be a further DEMAND.
+# and have no 'or' that ESCAPES. A later sentence must be a further DEMAND.
 TAIL = re.compile(
     r"(,? and|[,;])?( is| was)? (with(out)?|wh(o|om|ich|ose)|that|by|for|in|at|on|of the|due to|between|according|based"
     r"|despite|after|able|willing|(as )?(per|\w+ed (by|with|to|in|for|as|above))|(hav|undergo|present|receiv|requir"
@@ -18,7 +18,7 @@ TAIL = re.compile(
     r"|((?<=N)|(?<=years)|(?<=old)|(?<=age))([,;]| and) "
 )
 WIDENS = _any_case(
-    rf"\b({SEX}|{SUBJECT.pattern}|adults?|child(ren)?|adolescents?|infants?|controls|those|(and|or) their|anyone|old"
+    rf"\b({SEX}|{_SUBJECT}|adults?|child(ren)?|adolescents?|infants?|controls|those|(and|or) their|anyone|old"
     r"|(?<!gestational )(?<!any )age[ds]?|older|younger|must|should|will|may|can|needs?|required|eligible|allowed|if"
     r"|permitted|unless|except|also|otherwise|however|or (with|who|ha\w+|history|prior|any)|(?-i:OR))\b"
     r"|child.?bearing|reproductive|contracep|menopaus|steril|pregnancy test|partner|sexual"
@@ -28,32 +28,23 @@ UNSURE = _any_case(
     r"|stopp|discontinu|\bquit|defined.*[<>≤≥%]|\(or\b|\bnot\b|:"
 )
 ESCAPES = re.compile(r"\bor\b(?! (N|[iv]+\b|without|[a-d]\b))|/ ?[CD]")
-LIMIT = re.compile(
-    r"(?:^|[,;] (?:and )?| and | with |(?<=W) )((?:an? )?(?:M+|aged?\b)[ _:]*(?:of |between )?N[N ]*"
-    r"(?:years?|old|of age| )*?)(?=$|[,;]| (?:and|with|who|undergoing|scheduled) )"
-)
-NESTS_LIMIT = re.compile(r"\b(no|not|without|of|for|in|from)\b(?! (N|age))")  # "parents of patients aged 5"
 OTHER_LIMIT = re.compile(r"[ ,;(]*(and )?[<>≤≥\d]|.*\(.*\d|.*[,;] ?[<>≤≥]| (without|for) ")  # it is for some only
-NO_RESULT = re.compile(r"M(?![^N]*N)")
 OWN_AGES = _any_case(r"(child|infant|adolescen|pa?ediatric|elderly|teen|girl|boy)\D{0,30}\d|adult\D{0,30}1[0-7]\b")
-DEMAND = _any_case(rf"(?:(?:the |all )?{SUBJECT.pattern} )?(?:must|should|able|willing) (.*)")
+DEMAND = _any_case(rf"(?:(?:the |all )?{_SUBJECT} )?(?:must|should|able|willing) (.*)")
 _NARROW = (
     r"(very |locally |clinically )?(mild|moderate|severe|significant|advanced|early(.stage)?|chronic|acute|stable|lean"
     r"|a?symptomatic|primary|essential|idiopathic|refractory|resistant|recurrent|relapsed|persistent|paroxysmal|obese"
     r"|permanent|non-?valvular|metastatic|(un)?resectable|(in)?operable|invasive|(un|well.|poorly.)controlled|untreated"
     r"|(un)?complicated|decompensated|(uni|bi)lateral|definite|healthy|ambulatory|infertile|overweight|surgical"
     r"|singleton|(full.)?term|\w+parous|non.?(pregnant|lactating|smoking)|(pre|peri|post).?menopausal|biopsy.proven"
-    r"|stage [\div]+[abc]?( ?(-|to|or) ?[\div]+[abc]?)?|dsm.?(iv|v|4|5)|(hist|cyt|path)\w*logic\w*( confirmed| proven)?)"
+    r"|stage [\div]+[abc]?( ?(-|to|or) ?[\div]+[abc]?)?|dsm.?(iv|v|4|5)|\w+ologic\w+( confirmed| proven)?)"
 )
 NARROWS = _any_case(rf"(?<![\w-]){_NARROW}((,? (or|and|to|and/or)|,|-to|/)?[ -]?{_NARROW})*,? (?!or\b|and\b)")
-TIMED = _any_case(
-    r"\b((day|week|month|year)s?\b(?! (old|of age))|histor|prior|previous|past|before|after|since|ever|chronic|recurr"
-    r"|relaps|persist|stable)"
-)
+TIMED = _any_case(r"(day|week|month|year)s?\b(?! (old|of age))|histor|prior|previ|past|since|chronic|recur|relaps")
 
 # An exclusion that EXCEPTS nothing loses what can be LEFT_OUT: alternatives that records lack, and examples. It is cut
 # at each OR. A CLOSED item is a pregnancy, an age or a result. Any other needs the later items to be PLAIN names of an
-# ILLNESS or a DRUG like itself, and no earlier word that QUALIFIES it. After a word that NESTS, a list is another's.
+# ILLNESS or a DRUG like itself, and no unknown word before it. After a word that NESTS, a list is another's.
 EXCEPTS = _any_case(
     r"\b(unless|except\w*|excluding|other than|apart from|allow\w*|permitted|eligible|acceptable|if|but(?! not limited)"
     r"|only|provided|both|all of|concurrently|simultaneous\w*|together)\b"
@@ -67,16 +58,13 @@ LEFT_OUT = _any_case(
 )
 OR = re.compile(r"[,;]? (?:and/or|or) (?!N)|[,;] (?!N|or )(?:and )?")
 OPENER = re.compile(r"^((the|an?|any|all|known|documented|who|that|is|are|ha(s|ve|d)|with|on|taking|using|[WTH]+) )+")
-TIME = re.compile(r" (within|in|during) (the )?(H+ |past |last |pre\w+ |prior )?(N+ ?)?(day|week|month|year)s?( (before|prior to|of) [a-z ]+)?$")
+_SPAN = r"(H+ |past |last |pre\w+ |prior )?(N+ ?)?(day|week|month|year)s?"
+TIME = re.compile(rf" (within|in|during) (the )?{_SPAN}( (before|prior to|of) [a-z ]+)?$")
 CLOSED = re.compile(r"([WTH]+ |[a-z]+ )*(P+( [WT]+)*|(M+|aged?)[ _]*(of )?N[N ]*(years?)?)")
 NO_QUALIFIER = re.compile(r"^[WT]|lactat|breast|nursing|plan|intend|allerg")
-_JOINS = r"with(out|in)?|wh(o|ich|ose|en)|that|to|for|from|by|in|on|at|of|as|and|due|during|after|despite|including|e\.?g"
-NESTS = re.compile(rf"\b({_JOINS}|like|i\.?e)\b|:")
+_JOINS = r"with(out|in)?|wh(o|ich|ose|en)|that|to|for|from|by|in|on|at|of|as|and|due|during|after|despite|including"
+NESTS = re.compile(rf"\b({_JOINS}|like|e\.?g|i\.?e)\b|:")
 PLAIN = re.compile(rf"(?!.*\b({_JOINS}|(requir|need|caus|affect|preclud|prevent|limit)\w+)\b)[^N_:/]*")
-QUALIFIES = _any_case(
-    r"\b(\w+(ed|ant|ent|ble|ive|ous|ing|ly|[ao]ry|ic)|long|regular|heavy|terminal|stage|grade|late|new|low|severe|major"
-    r"|mild|moderate|acute|oral|poor|high|other|congenital|(uni|bi)lateral)\b"
-)
 ILLNESS = re.compile(
     r"([CP]|disease|disorder|illness|condition|syndrome|failure|dysfunction|iciency|impairment|infection|injury|trauma"
     r"|surgery|abuse|tumou?r|cancer|lesion|obstruction|abnormalit(y|ie)|ia|[io]sis|itis|pathy|oma|ism)s?$"

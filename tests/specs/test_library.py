@@ -11,6 +11,7 @@ import pytest
 from benchmarks import library_recall
 from fedcli.grammar.lexicon import phrases
 from fedcli.grammar.question import plan
+from specs.errors import NotUnderstood
 from specs.language.definitions import definitions
 from specs.language.load import loads, parse
 from specs.support.spelling import name_key
@@ -164,10 +165,20 @@ def test_a_name_stands_for_one_definition():
 
 def test_every_name_with_a_sign_a_number_or_a_word_of_the_grammar_can_be_asked_about():
     grammar = {word for phrase in phrases() for word in phrase.split()}
-    for key in definitions():
-        for name in names(key)[1:]:
-            if any(word in grammar or not word.isalpha() for word in name.lower().split()):
-                assert list(plan(f"How many patients had {name}?", lambda *_: []).study.concepts) == [key], name
+
+    def read(name):
+        try:
+            return list(plan(f"How many patients had {name}?", lambda *_: []).study.concepts)
+        except NotUnderstood:
+            return []
+
+    risky = {
+        name: key
+        for key in definitions()
+        for name in names(key)[1:]
+        if any(word in grammar or not word.isalpha() for word in name.lower().split())
+    }
+    assert [name for name, key in risky.items() if read(name) != [key]] == []
 
 
 def test_hypertension_is_found_at_either_depth_without_a_hierarchy():

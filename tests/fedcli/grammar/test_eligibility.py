@@ -1,9 +1,9 @@
 """Lines of a trial's criteria, screened on 2020-12-31 among five people who can be checked by eye."""
 
 import datetime
-import json
 
 import pytest
+import yaml
 
 from fedcli.grammar.draft import Draft
 from fedcli.grammar.eligibility import eligibility
@@ -55,7 +55,7 @@ def met_by(site, line, excludes=False):
     cohort = {"entry": {"date": str(DAY)}, "where": where}
     by = [{"groups": {f"p{n}": {"age": {"eq": age}} for n, age in AGES.items()}, "name": "person"}]
     spec = {"version": 1, **draft.definitions(), "cohort": cohort, "by": by, "analyses": [{"kind": "count"}]}
-    cells = cells_of(site, json.dumps(spec))
+    cells = cells_of(site, yaml.safe_dump(spec))
     return {n for n in AGES for key, cell in cells.items() if key[1:] == ("members", f"p{n}") and cell.size.low}
 
 

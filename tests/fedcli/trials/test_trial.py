@@ -4,13 +4,13 @@ import datetime
 import json
 
 import pytest
-from tests.fedcli.trials.test_criteria_list import planned, read_criteria
 
 from fedcli.trials.criteria_file import criteria_in
 from fedcli.trials.trial import by_grammar
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import parse
 from specs.protocol.messages import Family, Relative
+from tests.fedcli.trials.test_criteria_list import planned, read_criteria
 
 TODAY = datetime.date(2025, 1, 1)
 IN, EX = "Inclusion Criteria:\n", "\nExclusion Criteria:\n"
@@ -82,7 +82,7 @@ KEPT = {
     # Parts
     "Adults aged 18-75 years scheduled for zzyzx": ["Adults aged 18-75 years"],
     "Women with histologically confirmed zzyzx": ["Women"],
-    "Type 2 diabetes. Must be able to zzyzx.": ["Type 2 diabetes."],
+    "Type 2 diabetes. Must be able to zzyzx.": ["Type 2 diabetes"],
     "Creatinine < 1.5 mg/dL. Patients with zzyzx must have less than 3.": [],
     "Women with zzyzx, or men over 50": [],
     "Women with childbearing potential using zzyzx": [],

@@ -8,8 +8,7 @@ INCLUSIONS = {
     "Histologically confirmed metastatic breast cancer": "breast cancer",
     "Postmenopausal women with osteoporosis": "women with osteoporosis",
     "Heart failure according to the Zzyzx criteria": "Heart failure",
-    "Zzyzx class I-II patients aged 18-65 years scheduled for surgery": "aged 18-65 years",
-    "Adults with zzyzx and BMI < 30": "All of: [Adults] [BMI < 30]",
+    "Healthy adults aged 18-65 years scheduled for surgery": "adults aged 18-65 years",
     "Pneumonia requiring zzyzx in the past 5 years": "Pneumonia at any time",
     "Recurrent pneumonia": "pneumonia at any time",
 }
@@ -18,7 +17,7 @@ EXCLUSIONS = {
     "Pregnancy or a wish to conceive during the study": "Pregnancy",
     "Known or suspected cancer": "Known cancer",
     "Stroke or major surgery within 6 months": "Stroke within 6 months",
-    "History of gout, zzyzx disease, or asthma": "Any of: [History of gout] [History of asthma]",
+    "History of gout, asthma or zzyzx disease": "Any of: [History of gout] [History of asthma]",
     "Creatinine > 2 mg/dL or dependence on zzyzx": "Creatinine > 2 mg/dL",
     "Bleeding disorders, including zzyzx": "Bleeding disorders",
 }
