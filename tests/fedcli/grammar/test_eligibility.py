@@ -29,7 +29,7 @@ def site(tmp_path_factory):
         observation_period=[(n, "2010-01-01", "2021-06-30") for n in AGES],
         condition_occurrence=[
             (1, 1, GOUT, "2011-01-01"), (2, 2, GOUT, "2020-06-01"), (3, 3, GOUT, "2021-06-30"),  # after screening
-            (4, 1, STROKE, "2012-01-01"), (5, 2, STROKE, "2020-10-01"),
+            (4, 1, STROKE, "2012-01-01"), (5, 2, STROKE, "2020-10-15"),
             (6, 4, FLU, "2015-02-01"), (7, 5, FLU, "2020-12-01"), (8, 1, SHOCK, "2013-01-01"),
             (9, 2, SHOCK, "2020-12-20"), (10, 1, PREGNANCY, "2010-02-01"), (11, 3, PREGNANCY, "2020-11-15"),
         ],
