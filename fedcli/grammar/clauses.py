@@ -1,5 +1,6 @@
 """Cuts the pieces into clauses, each about one term or trait, and joins clauses into statements."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from fedcli.grammar.lexicon import ANY_TABLE, Sense, sense
@@ -26,6 +27,7 @@ class Clause:
     zone: str = ""
     after: Match = field(default_factory=Match)  # dates and the like
     tie: Tie | None = None
+    formerly: bool = False  # "were on X", where the question is about now
     subject: bool = False  # it stands before the noun: "diabetic women"
 
     @property
@@ -84,7 +86,8 @@ class Clause:
             return when if when in ("new", "stop") else "later"
         if when == "given":
             return "now" if tense == "present" else "ever"
-        happened = (when == "state" and tense in ("past", "perfect")) or (when == "now" and tense == "perfect")
+        over = tense == "perfect" or self.formerly or any(word.text == "did" for word in self.words)
+        happened = (when == "state" and tense in ("past", "perfect")) or (when == "now" and over)
         return "ever" if happened or (when == "now" and "never" in (word.text for word in self.words)) else when
 
     def _negative(self, test: Test) -> Test:
@@ -101,6 +104,11 @@ class Clause:
         return negate(each_term(test, lambda term: replace(term, when="lifetime") if never else term))
 
 
+def is_test(term: Term) -> bool:
+    """Whether it names a test, and no result of it."""
+    return term.table == "measurement" and not term.result
+
+
 def _once(term: Term, word: Piece) -> Term:
     if getattr(term, word.kind):
         raise unplaced(word, f"Give {said(term)} one span of time.", "")
@@ -114,9 +122,12 @@ def clauses_in(pieces: list[Piece]) -> tuple[list[Clause], Match, Match]:
     for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
         if piece.kind in ("term", "fact"):
             cut = max((n + 1 for n, word in enumerate(lead) if word.kind in _BOUNDARIES), default=0)
+            loose += [word for word in lead[:cut] if word.kind in ("dates", "window")]
             found.append(_clause(piece, Match(lead[:cut]), Match(lead[cut:]), found))
             found[-1].subject = found[-1].is_bare and bool(following and following.kind in ("people", "fact"))
-            found[-1].subject &= not any(term.counted == "rate" for term in found[-1].terms)
+            if following and following.kind == "fact":  # in "ED visits men vs women", visits are counted
+                things = [term for term in found[-1].terms if term.counted != "persons"]
+                found[-1].subject &= not any(one.counted or one.table == "visit" or is_test(one) for one in things)
             lead = Match()
         elif found and not lead and _trails(piece, following) and (found[-1].terms or piece.kind == "mark"):
             lasts = piece.kind == "dates" and piece.text.startswith("for ") and piece.value.back and found[-1].verb.when == "now"
@@ -174,7 +185,10 @@ def _zone(found: list[Clause]) -> None:
             if word.kind in ("ask", "excluding", "regarding"):
                 zone = "excluded" if word.kind == "excluding" else "head"
             elif word.kind == "among" or (word.kind == "prep" and not (before and before.kind == "ask" and word.value != "in")):
-                if word.value in ("of", "at") and n and not before and not (opening.all("people") or clause.piece.kind == "fact"):
+                last = found[n - 1].terms[:1] if n else []
+                caused = word.value == "for" and last and last[0].table == "death" and not last[0].counted
+                owned = word.value in ("of", "at") and n and not (last and last[0].counted == "rate")
+                if (caused or owned) and not (any(one.kind == "ask" for one in opening[: opening.index(word)]) or (before and owned) or opening.all("people") or clause.piece.kind == "fact"):
                     raise unplaced(Match([word, clause.piece]).make("")[0], "Records show no causes.", f"and had {clause.piece.text}")
                 zone = "head" if before and before.text.startswith(("trend", "season", "chang")) else "among"
         last = found[n - 1] if n else None
@@ -188,13 +202,23 @@ def _zone(found: list[Clause]) -> None:
         clause.zone = "anchor" if opening and opening.all("tied") else zone
 
 
+def is_plural(clause: Clause) -> bool:
+    """Whether it names events or records, as "strokes" does, and not people or an illness."""
+    term, text = next(iter(clause.terms), None), clause.piece.text
+    if not term or term.counted == "persons" or clause.subject:
+        return False
+    many = re.search(r"\w[^\Wsui]s\b(?! ?\(?\w?\d)", text) and not term.meaning.name.endswith(("s", "coded)")) and term.course not in ("lasting", "taken")
+    return bool(many or term.counted in ("records", "cases"))
+
+
 def tied(found: list[Clause]) -> tuple[list[Clause], list[tuple[Clause | None, Tie]]]:
     """The clauses that are no anchors, and each tie with the clause that it follows."""
     kept: list[Clause] = []
     ties: list[tuple[Clause | None, Tie]] = []
     for clause in found:
         host = kept[-1] if kept and not clause.opening.all("link") else None
-        happened = host and host.tense in ("past", "perfect") and all(one.course != "taken" for one in host.terms)
+        plural = host and host.is_bare and is_plural(host)  # "strokes on warfarin"
+        happened = host and (plural or host.tense in ("past", "perfect")) and all(one.course != "taken" for one in host.terms)
         while_on = happened and host and host.terms and clause.verb.when == "now" and len(clause.words) == 1
         if clause.zone == "anchor" or (while_on and not clause.opening):
             tie = clause.opening.one("tied", Tie("while"))
@@ -222,6 +246,8 @@ def statements(found: list[Clause], excludes: bool = False) -> list[list[Clause]
     runs: list[list[Clause]] = []
     for clause in found:
         last, word = runs[-1][-1] if runs else None, clause.link.strip(", ")
+        if word == "or" and last and not clause.terms and (clause.subject or last.terms and getattr(clause.piece.value, "word", "")):
+            raise Unclear(f"Could not tell what the 'or' before '{clause.piece.text}' joins.", "Ask about each in turn.")
         if last and not clause.opening and (word or (clause.link and (excludes or last.verb == clause.verb != Sense()))):
             if clause.is_bare and clause.terms and not last.is_bare:  # it shares the verb
                 shared = [one for one in last.words if one.kind in ("aux", "verb") and _can_follow(one, clause)]

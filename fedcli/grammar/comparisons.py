@@ -55,6 +55,8 @@ def _check(target: list[Term], comparator: list[Term], cases: list[Term], questi
             f"A comparison leaves out people who already had its outcome, so nobody would remain: {shared}.",
             "Ask for the risk after each treatment in turn, or write a spec whose outcome is a recurrence.",
         )
+    if tests := [term for term in cases if term.table == "measurement" and not term.result]:
+        raise Unclear(f"Could not place {names(tests)} as an outcome.", "Give it a threshold, or ask for its mean.")
     if tie.anchor or tie.how not in ("after", "within") or any(term.change or term.dates for term in cases):
         raise Unclear("A comparison's follow-up starts from either treatment, and from nothing else.", _EXAMPLE)
 

@@ -6,23 +6,23 @@ from dataclasses import replace
 from fedcli.grammar import timing
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.frames import Frame, check_ages_followed, cohort_of, frame_of
-from fedcli.grammar.logic import affirmed, alternatives, combine, each_term, has_trait, is_op, operands, terms_in, with_terms
+from fedcli.grammar.logic import affirmed, alternatives, combine, each_term, has_trait, is_op, terms_in, with_terms
 from fedcli.grammar.pieces import Unclear, two_readings
 from fedcli.grammar.sentences import names, population, predicate, said
-from fedcli.grammar.syntax import Logic, Question, Term, Test, Trait
+from fedcli.grammar.syntax import Dates, Logic, Question, Term, Test
 from specs.language.model import CALENDAR, EVERYONE
 
 _EPISODE_GAP = 90
 
 
-def members(draft: Draft, question: Question, window: int = 0) -> Data:
+def members(draft: Draft, question: Question) -> Data:
     """The cohort of all who pass the question's tests."""
     if set(question.by) & set(CALENDAR) and question.period:  # a year counts its own records, and no earlier ones
         question = replace(question, **{slot: [each_term(test, _as_recorded) for test in getattr(question, slot)] for slot in (["asked"] if question.asked else ["people"])})
     frame = frame_of(question)
     tests = [test for test in frame.people if test not in frame.implied] + frame.asked
     draft.present = frame.present
-    return cohort_of(draft, frame, tests, question.by, window)
+    return cohort_of(draft, frame, tests, question.by)
 
 
 def _as_recorded(term: Term) -> Term:
@@ -30,6 +30,10 @@ def _as_recorded(term: Term) -> Term:
 
 
 def count(draft: Draft, question: Question) -> Data:
+    about = [test for test in question.about if terms_in(test)]
+    had = [term for term in terms_in(*about) if timing.carries_over(term, Dates("", "0", "9")) and not (term.tie or term.dates)]
+    if question.calendar and len(about) == 1 and had and had == alternatives(about[0]):  # each year has the earlier cases
+        return _over_time(draft, replace(question, people=[one for one in question.tests if one not in about]), had)
     cohort, analyses = members(draft, question), [{"kind": "count"}]
     if "code" in question.by:
         frame = frame_of(question)
@@ -105,6 +109,9 @@ def share(draft: Draft, question: Question) -> Data:
                 raise Unclear("Could not tell when the age is taken.", "Ask in the present tense.")
             at_ages = [each_term(test, lambda term: timing.holding(term, ages[0], "") if ages and term.table != "death" and (term.dates and term.dates.start or not term.dates) else term) for test in frame.asked]
             outcome = draft.cohort(EVERYONE, at_ages)
+            if ages and not frame.period:  # children with asthma had it as children
+                young = [each_term(test, lambda term: timing.holding(term, ages[0], "")) if affirmed(test) else test for test in frame.people]
+                cohort["where"] = draft.cohort(EVERYONE, young)["where"]
         else:
             outcome = draft.cohort(cohort["entry"], frame.people + frame.asked)
             cohort |= {"exit": {"day": 0}} if over_time else {}
@@ -145,8 +152,9 @@ def while_so(draft: Draft, people: list[Test]) -> Data:
         taken = all(timing.is_on(term) and term.table == "drug" for term in terms)
         records = draft.records([replace(term, in_courses=taken) for term in terms])
         if all(term.course == "acute" and term.when != "prior" for term in terms):
-            draft.choose(f"People have {names(terms)} for {timing.CARE_DAYS} days from each record of it.")
-            return draft.declare(f"days_of_{records}", {"of": records, "shift": {"end": timing.CARE_DAYS}})
+            days = f"end+{timing.RECENT_DAYS}" if terms[0].meaning.key == timing.PREGNANCY else timing.CARE_DAYS
+            draft.choose(f"People have {names(terms)} until {str(days).replace('end+', '')} days after a record of it.")
+            return draft.declare(f"days_of_{records}", {"of": records, "shift": {"end": days}})
         return records if taken or terms[0].table == "visit" else draft.declare(f"since_{records}", {"entry": records, "pick": "all"})
 
     check_ages_followed(people)

@@ -6,7 +6,7 @@ from fedcli.grammar import timing
 from fedcli.grammar.counts import members, one_outcome
 from fedcli.grammar.dates import past
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.logic import affirmed, alternatives, overlap, terms_in
+from fedcli.grammar.logic import affirmed, overlap, terms_in
 from fedcli.grammar.pieces import ONLY_AGGREGATES, Unclear
 from fedcli.grammar.risks import exposure_of, followed
 from fedcli.grammar.sentences import names, population
@@ -36,7 +36,7 @@ def _described(draft: Draft, question: Question, tie: Tie | None) -> Data:
         raise Unclear("Could not tell on which day to describe the people.", "Write 'at diagnosis' or 'when starting X'.")
     if tie:
         cohort = followed(draft, *exposure_of(question, tie), question.period)
-        return cohort | {"name": cohort["name"].replace(" after a first ", " at a first ").replace("a first death", "death")}
+        return cohort | {"name": cohort["name"].replace(", followed from", " after").replace(" after a first ", " at a first ").replace("a first death", "death")}
     return members(draft, replace(question, asked=[], kind="count"))
 
 
@@ -65,16 +65,21 @@ def _results(draft: Draft, question: Question) -> Measured:
     every = bool(set(question.by) & set(CALENDAR))
     at_result = (question.period or every) and not tests[0].tie
     period = replace(tests[0], tie=None, dates=question.period if at_result else None)
-    stay = any(term.table == "visit" for term in affirmed(*question.people))
+    stay = next((term for term in affirmed(*question.people) if timing.is_episode(term) and term.course != "landmark"), None)
     at_result = at_result and (every or not stay)
-    days = [0, 0] if at_result else [0, "end"] if stay else [1 - timing.RESULT_DAYS, 0]
+    days = [0, 0] if at_result else [0, "end" if stay.table == "visit" else timing.CARE_DAYS] if stay else [1 - timing.RESULT_DAYS, 0]
+    if any(term.first or term.new for term in tests) and not stay:
+        raise Unclear(f"Could not tell from when the first {names(tests)} counts.", "Write 'at diagnosis', or 'latest'.")
+    if not (stay or question.period or any(term.new or term.dates for term in terms_in(*question.people))):
+        question = replace(question, options=question.options | {"now"})
     values = [
         draft.variable(f"result of {term.meaning.key}", {"take": "first" if stay else "last", "of": draft.records([Term(term.meaning)]), "days": days, "anywhere": True, "unit": analyte.unit, "name": term.meaning.name})
         for term, analyte in zip(tests, known, strict=True)
     ]
     analyses = [{"variable": value} | ({"name": value} if values[1:] else {}) | ({"per": "events"} if every else {}) for value in values]
     if not at_result:
-        draft.choose(f"Each person gives their {'first result of their first such visit' if stay else 'latest result of the 2 years up to that day'}.")
+        which = f"first result in their first {names([stay])}" if stay else "latest result of the 2 years up to that day"
+        draft.choose(f"Each person gives their {which}.")
         return _described(draft, question, tests[0].tie), analyses
     people = [timing.on_a_day(test, "event") for test in question.people]
     cohort = draft.cohort(draft.records([period]), people)
@@ -86,8 +91,9 @@ def _results(draft: Draft, question: Question) -> Measured:
 
 def _new_users(draft: Draft, question: Question) -> tuple[Data, list[Term]]:
     named = question.asked if all(term.table == "drug" for term in terms_in(*question.asked)) else []
-    whole = replace(question, people=question.people + [test for test in question.asked if test not in named])
-    drugs, tests = exposure_of(whole, Tie("after", anchor=named[0] if len(named) == 1 else None, tables=("drug",)))
+    if question.window or any(term.tie and term.tie.how != "after" for term in terms_in(*question.tests)) or (question.asked and not named):
+        raise Unclear("Could not tell which length of time is meant.", "Write 'length of treatment with X', or 'time from X to Y'.")
+    drugs, tests = exposure_of(question, Tie("after", anchor=named[0] if len(named) == 1 else None, tables=("drug",)))
     return followed(draft, drugs, tests, question.period), [Term(term.meaning) for term in drugs]
 
 
@@ -119,12 +125,12 @@ def _adherence(draft: Draft, question: Question) -> Measured:
 
 
 def _stay(draft: Draft, question: Question) -> Measured:
-    tests = question.people + question.asked
+    tests = [*question.tests, *filter(None, [question.window and question.window.anchor])]
     stay = Term(next((one.meaning for one in affirmed(*tests) if one.table == "visit"), defined("inpatient_visit")), change="stop")
     if stay.meaning.key not in ("inpatient_visit", "icu_stay"):
         raise Unclear(f"Could not measure the length of {stay.meaning.name} in days.", "Ask about hospital or ICU stays.")
     [stay], rest = exposure_of(replace(question, people=tests), Tie("after", anchor=stay))
-    stay, people = replace(stay, change="", dates=stay.dates or question.period), [timing.on_a_day(test, "event") for test in rest]
+    stay, people = replace(stay, change="", dates=stay.dates or question.period), [timing.at_event(test, Term(stay.meaning)) for test in rest]
     nights = draft.variable("nights", {"subtract": [draft.variable("days_of_stay", {"field": "length"}), 1], "name": "number of nights"})
     draft.choose("Every stay counts, up to 5 a person, as the nights from admission to discharge.")
     name = f"{names([stay]).replace('inpatient visit', 'hospital stay').replace('stay', 'stays', 1)}{f' {stay.dates.said}' if stay.dates else ''}" + f" in {population(people, False)}" * bool(people)

@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fedcli.grammar.logic import each_term, leaves, terms_in
+from fedcli.grammar import timing
+from fedcli.grammar.logic import each_term, has_trait, is_op, leaves, negate, terms_in
 from fedcli.grammar.pieces import Match, Unclear, two_readings
 from fedcli.grammar.sentences import names
-from fedcli.grammar.slots import Reader, leaving_out, merged
+from fedcli.grammar.slots import Reader, leaving_out
 from fedcli.grammar.syntax import Dates, Question, Term, Test, Tie, Trait
 from fedcli.grammar.terms import Search, Vocabulary
 from specs.errors import NotUnderstood
@@ -52,7 +53,11 @@ def revised(question: Question, text: str, reader: Reader, start: int = 0) -> Qu
     change = reader.question(" " * start + words, whole=False)
     if change == Question(tense=change.tense):
         raise Unclear(f"Could not tell what '{text.strip()}' changes.", _AGAIN)
-    if change.tense or change.kind and (change.people or change.asked):
+    bare = re.match(r"\s*(above|below|over|under|[<>≤≥]).? ?[\d.]+\W*$", words)
+    if bare and any(term.result for term in terms_in(*question.tests)):
+        raise two_readings("an age", "another threshold", [((start, start + len(text)), f" only those aged {words.strip()}")])
+    asks = change.measure or change.listed or (change.kind and not (change.by or change.groups))
+    if change.tense or asks or (change.kind and change.tests):
         raise Unclear(f"Could not place '{text.strip()}' as a follow-up.", _AGAIN)
     adds, narrows = bool(_ADDS.search(cues)), bool(_NARROWS.search(cues))
     by = list(dict.fromkeys(question.by + change.by)) if adds or not (change.by or change.groups) else change.by
@@ -62,7 +67,7 @@ def revised(question: Question, text: str, reader: Reader, start: int = 0) -> Qu
         age_step=change.age_step or (question.age_step if "age" in by else None),
         groups=change.groups or question.groups,
     )  # fmt: skip
-    if re.search("also|too|as well", cues) and (change.period or not terms_in(*change.people) and change.people and not change.by):
+    if re.search("also|too|as well", cues) and (change.period or (change.people and not words.strip().startswith(("who", "on ")))):
         raise Unclear(f"Could not add '{text.strip()}' to what was asked.", _AGAIN)
     question = _with_dates(question, change.period, narrows) if change.period else question
     question = _with_window(question, change.window) if change.window else question
@@ -71,6 +76,12 @@ def revised(question: Question, text: str, reader: Reader, start: int = 0) -> Qu
     if words.split()[:1] == ["excluding"] and {term.table for term in new} & set(question.listed) and "patients" not in words:
         raise leaving_out(names(new))
     relative = relative or (bool(re.search(r"\b(patients|pts|people|those)\b", words)) and not {one.table for one in new} & {one.table for one in terms_in(*question.people)})
+    relative = relative or (words.split()[:1] in (["in"], ["among"]) and not any(one.table == new[0].table for one in terms_in(*question.people) if new))
+    if flipped := [test for test in question.people for one in change.people if one == negate(test) or test == negate(one) or (is_op(one, "not") and timing.same_events(terms_in(one), terms_in(test)))]:
+        return replace(question, people=[test for test in question.people if test not in flipped] + change.people)
+    traits = {leaf.key for leaf in leaves(*change.people) if isinstance(leaf, Trait)}
+    if not (new or narrows) and any(has_trait(key, *question.asked) for key in traits):
+        return replace(question, asked=[test for test in question.asked if terms_in(test)] + change.people)
     if new and not (narrows or relative) and (_SWAPS.search(cues) or "too" in cues):
         if swapped := _swapped(question, change.people, cues, (start, start + len(text))):
             return swapped
@@ -86,8 +97,8 @@ def _swapped(question: Question, tests: list[Test], cues: str, span: tuple[int, 
     anchors += [one.including for one in terms_in(*question.asked, *question.people) if one.including]
     anchors += [question.window.anchor] if question.window and question.window.anchor else []
     earlier = terms_in(*question.people, *question.asked, *question.groups, *anchors)
-    old = list({term.meaning.key: term for term in earlier if term.table == new[0].table}.values())
-    if not old and "instead" not in cues:
+    old = list({term.meaning.key: term for term in earlier if term.table == new[0].table or (timing.is_on(term) and timing.is_on(new[0]))}.values())
+    if not old and not re.search("instead|about", cues):
         return None
     if len(old) != 1 or len(tests) != 1 or tests != new or "too" in cues or "also" in cues:
         ways = [[(term.span, new[0].meaning.name), ((span[0] - 1, span[1]), "")] for term in old]
@@ -114,7 +125,7 @@ def _with_window(question: Question, window: Tie) -> Question:
         raise Unclear("Could not tell what the time counts from.", _AGAIN, [(r"\bwithin\b", "in the past")])
 
     def lengthened(tie: Tie | None) -> Tie:
-        return merged(tie and replace(tie, days=None), window)
+        return window.joined(tie and replace(tie, days=None))
 
     if not terms_in(*question.asked):
         return replace(question, window=lengthened(question.window))

@@ -11,6 +11,7 @@ from fedcli.grammar.logic import affirmed, alternatives, combine, each_term, has
 from fedcli.grammar.pieces import Unclear, two_readings
 from fedcli.grammar.sentences import names, population, said
 from fedcli.grammar.syntax import Dates, Question, Term, Test, Tie, Trait
+from fedcli.grammar.terms import ANY_VISIT
 from fedcli.grammar.timing import is_on, is_state, on_a_day
 from specs.language.model import CALENDAR, EVERYONE
 
@@ -32,8 +33,7 @@ def frame_of(question: Question) -> Frame:
     if not asked and not present:
         happened = [test for test in people if affirmed(test) and not all(map(is_state, terms_in(test)))]
         events = [test for test in people if any(term.course in ("acute", "landmark", "done") for term in affirmed(test))]
-        later = [test for test in happened if any(term.when == "later" for term in terms_in(test))]
-        asked = later or [test for test in happened if not _is_prior(test)] or events[-1:] or [one for one in people if terms_in(one)]
+        asked = [test for test in happened if not _is_prior(test)] or events[-1:] or [one for one in people if terms_in(one)]
         people = [test for test in people if test not in asked]
     if question.period:
         dated = asked if terms_in(*asked) else people
@@ -66,6 +66,8 @@ def _anchors(people: list[Test], asked: list[Test]) -> list[Test]:
 
 
 def _tied(test: Test, tests: list[Test]) -> Test:
+    if not affirmed(test):  # "no heart failure afterwards" allows no repeat of an old diagnosis either
+        test = each_term(test, lambda term: replace(term, counted="records") if term.tie and term.when in ("state", "ever") and term.course == "lasting" else term)
     return each_term(test, lambda term: timing.with_tie(term, [one for one in tests if one != test]))
 
 
@@ -114,16 +116,23 @@ def _ordered(term: Term, people: list[Test]) -> Term:
     options = [terms for terms in map(alternatives, people) if terms and terms[0].when not in ("prior", "lifetime")]
     options = [terms for terms in options if not timing.overlap(terms, [term]) or term.table == "visit"]
     started = [terms for terms in options if terms[0].new or (terms[0].table in ("drug", "procedure") and terms[0].when == "ever")]
-    acute = [terms for terms in options if terms[0].course == "acute" or terms[0].table == "visit"]
+    episodes = [terms for terms in options if timing.is_episode(combine("any", terms))]
+    acute = [terms for terms in episodes if terms[0].course != "landmark"]
+    if pregnant := [terms[0] for terms in options if terms[0].meaning.key == timing.PREGNANCY]:
+        return replace(term, tie=Tie("while", anchor=pregnant[0])) if term.course != "lasting" else term
     if term.when == "later" and options and not any(is_on(terms[0]) for terms in options):
-        return replace(term, tie=Tie("after"), first=term.course == "lasting")
-    during = len(acute) == 1 and acute[0][0].table == "visit"
+        return replace(term, tie=Tie("after"))
     if acute and term.table == "death" and not term.dates:
         raise two_readings("soon after it", "at any time", "{} within 30 days", "{} at any time")
-    if len(acute) == 1 and (term.table in (*GIVEN, "visit") or term.course == "acute") and not (during and term.table == "visit"):
+    care, during = term.table in (*GIVEN, "visit"), len(acute) == 1 and acute[0][0].table == "visit"
+    if len(acute) == 1 and (care or term.course == "acute") and not (during and term.table == "visit"):
         return replace(term, tie=Tie("while" if during else "with", None if during else timing.CARE_DAYS, combine("any", acute[0])))
+    if len(episodes) == 1 and care and not (acute or term.dates):
+        return replace(term, tie=Tie("with", anchor=combine("any", episodes[0])))
     if len(started) == 1 and (term.course != "lasting" or term.new) and term.table != "death":
         return replace(term, tie=Tie("after", anchor=combine("any", started[0])))
+    if len(started) == 1 and started[0][0].new and term.course == "lasting" and is_state(term):
+        return replace(term, when="prior")  # "of those who started X, how many had Y?"
     return replace(term, new=True) if term.when == "later" and term.course == "lasting" else term
 
 
@@ -148,13 +157,15 @@ def _placed(test: Test, period: Dates | None) -> Test:
     return each_term(test, placed)
 
 
-def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[str] = (), window: int = 0) -> Data:
+def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[str] = ()) -> Data:
     """The persons who pass the tests, with a name that says so. Each enters at the record that the tests are about."""
     tests = sorted(tests, key=said)
     name = {"name": population(tests, frame.present)}
     if frame.present:
         windows = [term.dates.back for term in terms_in(*frame.people, *frame.asked) if term.dates and term.dates.back]
-        days = min([timing.ACTIVE_DAYS, *windows, *filter(None, [window])])
+        unseen = [term.dates.back for term in terms_in(*tests, *frame.asked) if term.dates and term.meaning.key == ANY_VISIT]
+        unseen *= not any(term.meaning.key == ANY_VISIT for term in affirmed(*tests, *frame.asked))
+        days = max(unseen) + timing.ACTIVE_DAYS if unseen else min([timing.ACTIVE_DAYS, *windows])
         draft.choose(
             f"The present tense is about the living who were observed in the last {days} days of their site's data. "
             "For everyone, use the past tense or give dates."
@@ -162,7 +173,8 @@ def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[st
         return draft.cohort({"date": "data_end", "within": days}, tests) | name
     calendar = next((unit for unit in by if unit in CALENDAR), None)
     entry = _entry([test for test in sorted(frame.asked, key=said) if test in tests] + tests, bool(calendar) or "age" in by or has_trait("age", *tests))
-    if not entry:
+    unrecorded = frame.period and not calendar and not any(term.dates and term.dates.start for term in affirmed(*tests))
+    if not entry or unrecorded:  # then only being observed places a person in the period
         if calendar:
             raise Unclear(f"Could not tell which records 'by {calendar}' applies to.", "Ask 'How many patients had X, by year?'")
         check_ages_followed(tests)
@@ -175,6 +187,10 @@ def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[st
         entry = [replace(term, reaching=False) for term in timing.single_records(entry, f"'by {calendar}'")]
         tests = [test for test in tests if not timing.same_events(alternatives(test), entry)]
     rest = [test for test in tests if alternatives(test) != entry]
+    if calendar or has_trait("age", *tests):  # an illness that began later was not theirs in that year, or at that age
+        rest = [each_term(test, lambda one: replace(one, days=(None, 0)) if one.course == "lasting" and one.when == "state" else one) for test in rest]
+    elif len(affirmed(*rest)) and not any(term.timed for term in terms_in(*tests)):
+        draft.choose("The records may be in any order, and years apart; write 'after' or 'while' to tie them.")
     return draft.cohort(draft.records(entry), rest) | name | ({"pick": "all"} if calendar else {})
 
 

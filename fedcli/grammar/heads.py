@@ -1,8 +1,9 @@
 """The words that say what kind of answer is wanted, and how: they may stand anywhere in a question."""
 
+import re
 from dataclasses import replace
 
-from fedcli.grammar.clauses import Clause
+from fedcli.grammar.clauses import Clause, is_test
 from fedcli.grammar.lexicon import TREATMENT, sense
 from fedcli.grammar.logic import negate, operands, terms_in, with_terms
 from fedcli.grammar.mentions import applied
@@ -11,6 +12,7 @@ from fedcli.grammar.syntax import Question, Test, Tie
 from specs.language.model import CALENDAR
 
 _ARM = "((mark? people)? who? aux? (not|without)? verb? term people?)"
+_TREATED = re.compile("infection|itis|pneumonia|pain|sepsis")  # drugs are more often for these than a cause of them
 _KINDS = ("table", "top", "compare", "survival", "risk", "pace", "incidence", "prevalence", "mean", "rate", "share", "count")
 _RIVALS = ("table", "top", "risk", "incidence", "prevalence", "mean")
 
@@ -19,18 +21,22 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
     """Moves all but the clauses into the question's slots. Also gives the kinds of answer that the words name."""
     compares = "compare" in Match(pieces).all("ask")
     pieces = fold(pieces, "verb term? to term (from term)?", _switch)
-    pieces = fold(pieces, "measure term (to|link) term", _wait)
+    pieces = fold(pieces, "measure (mark|verb)? term (to|link) (mark|verb)? term | measure tied?", _wait)
+    pieces = fold(pieces, "(?<=term) more (verb|prep) term versus (verb|prep)? term", _higher_on)
+    pieces = fold(pieces, "more (?=prep fact)", lambda found: found.make("option", "contrast"))
     pieces = fold(pieces, f"aux? {_ARM} aux? more ask? (prep|verb|aux)? term window? versus aux? {_ARM}", _more)
-    pieces = fold(pieces, "verb (versus|link) without term | (verb|prep) term versus people? without (?!term) | by whether? people? aux? verb? term", _with_and_without)
+    pieces = fold(pieces, "verb (versus|link) without term | (verb|prep) term versus people? without (?!term) | by (whether people? aux?)? verb? term", _with_and_without)
     pieces = fold(pieces, f"(prep|among|between)? {_ARM} versus prep? {_ARM}", _versus)
     if compares and not Match(pieces).all("groups"):
         pieces = fold(pieces, f"(?<=ask) prep? {_ARM} (to|verb|link) {_ARM} | between {_ARM} link {_ARM}", _versus)
         pieces = fold(pieces, "(between|(?<=ask)) term people?", _pair)
     pieces = fold(pieces, "only? (not|without|excluding)? (prep|from)? site (link+ prep? site)* only?", lambda found: _sites(found, question))
     if "top" in Match(pieces).all("ask"):  # in "drugs taken with warfarin", the verb is the list's
-        pieces = fold(pieces, "verb (?=verb)", lambda found: [])
-    if any(piece.text.startswith(("how often", "how freq")) for piece in pieces) and "per year" in [one.text for one in pieces]:
-        raise two_readings("the share in each year", "the number a year for each person", [("per year", "by year")])
+        pieces = fold(pieces, "verb (?=verb|tied|window|by)", lambda found: [] if sense(found[0].value).when != "new" else None)
+    if any(piece.kind == "ask" and piece.text.startswith(("how often", "how freq", "frequency")) for piece in pieces):
+        question.options.add("often")
+    pieces = fold(pieces, "by (?=people|fact)", lambda found: found.make("among") if found[0].text == "by" else None)
+    pieces = fold(pieces, "between (?=fact strata)", lambda found: found.make("among"))
     pieces = fold(pieces, "sites", lambda found: _sites(found, question))
     pieces = fold(pieces, "only fact | fact only", lambda found: [one for one in found if one.kind == "fact"])
     pieces = fold(pieces, "ask amount  | amount (ask|(?=category))", lambda found: _limit(found, question) if "top" in Match(pieces).all("ask") else None)
@@ -47,7 +53,7 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
             kept.append(piece)
     if "extreme" in asks and "mean" not in asks:
         raise Unclear("A smallest or largest value is one patient's, and sites return only aggregates.", "", [(r"\b(min|max|\w+est)\b", "median")])
-    question.options |= asks & {"extreme", "point", "commoner"}
+    question.options |= asks & {"extreme", "point"} | ({"contrast"} if asks & {"commoner", "compare"} else set())
     asks |= {"prevalence"} if asks & {"point", "commoner"} else set()
     if "survival" in asks and question.measure == "treatment":  # "how long do they survive"
         question.measure = ""
@@ -89,8 +95,21 @@ def _switch(found: Match) -> list[Piece] | None:
 
 
 def _wait(found: Match) -> list[Piece] | None:
-    start, end = found.all("term")
-    return [found[0], replace(found[-1], value=with_terms(end, tie=Tie("after", anchor=start)))] if found[0].value == "wait" else None
+    if found.all("tied") and found[0].text == "how long" and found[1].value.how == "after":
+        return [replace(found[0], value="wait"), found[1]]
+    if found[0].value != "wait" or not (found.all("term") or found[0].text.endswith("between")):
+        return None
+    if not found.all("term"):
+        raise Unclear("Could not tell between which two events the time runs.", "Write 'time from X to Y'.")
+    cut = next(n for n, piece in enumerate(found) if piece.kind in ("to", "link"))
+    start, end = _arm(found[1:cut]), _arm(found[cut:])
+    return [found[0], replace(found[-1], value=with_terms(end, tie=Tie("after", anchor=start)))]
+
+
+def _higher_on(found: Match) -> list[Piece] | None:
+    """ "Is the risk of stroke higher on A than on B?"."""
+    arms = tuple(found.all("term"))
+    return [*found.make("groups", arms), replace(found[0], kind="ask", value="compare")] if all(term.table in TREATMENT for term in terms_in(*arms)) else None
 
 
 def _arm(words: list[Piece]) -> Test:
@@ -116,7 +135,7 @@ def _pair(found: Match) -> list[Piece] | None:
 
 def _more(found: Match) -> list[Piece]:
     more, than = (next(n for n, piece in enumerate(found) if piece.kind == kind) for kind in ("more", "versus"))
-    outcome = [piece for piece in found[more:than] if piece.kind in ("term", "window")]
+    outcome = [piece for piece in found[more:than] if piece.kind in ("ask", "term", "window")]
     groups = found.make("groups", (_arm(found[:more]), _arm(found[than:])))
     return [*groups, replace(found[more], kind="ask", value="compare"), *outcome]
 
@@ -153,14 +172,20 @@ def kind_of(asks: set[str], question: Question, found: list[Clause]) -> str:
     outcome = any(one.zone != "among" or "for" in one.opening.all("prep") for one in found if one.terms and not one.subject)
     if treatments and not asks & {"count", "share", "mean", "prevalence"} and not question.measure and (outcome or asks & {"compare", "ratio"}):
         first = next((one for one in found if one.terms), None)
-        if not asks and first and first.terms[0].course == "lasting" and first.zone == "head":
+        if first and all(map(is_test, first.terms)):
+            return "mean"
+        treated = first and (first.terms[0].course == "lasting" or (first.opening.all("prep") and _TREATED.search(first.terms[0].meaning.name)))
+        if not asks and first and treated:
             name, span = first.piece.text, first.piece.span
-            raise two_readings(f"the risk of {name}", f"patients with {name}", [(span, f"patients with {name}")], [(span, f"risk of {name}")])
+            raise two_readings(f"the risk of {name}", f"patients with {name}", [(span, f"risk of {name}")], [(span, f"death in patients with {name}")])
         return "compare"
     if "ratio" in asks:
         raise Unclear("A ratio of risks is between two treatments.", "Write 'Compare warfarin with apixaban for stroke'.")
     if question.listed and "top" not in asks and (asks - {"trend"}):
         raise Unclear("Could not tell which drugs, conditions or procedures are meant.", "Name one, or ask for the most common.")
+    for clause in found if "drug" in question.listed else ():
+        if clause.opening.all("prep") == ["for"] and clause.is_bare and not clause.subject and clause.terms and clause.terms[0].course == "lasting" and clause.terms[0].counted != "persons":
+            raise two_readings("the drugs that treat it", "all drugs of those with it", [(clause.piece.span, f"patients with {clause.piece.text}")])
     if "table" in asks or "top" in asks or question.listed:
         return "table" if "table" in asks else "top"
     if question.measure or ("mean" in asks and "survival" not in asks):
@@ -180,16 +205,16 @@ def _unsaid(asks: set[str], question: Question, found: list[Clause]) -> str:
     first = next((clause for clause in found if clause.terms), None)
     if not found and not (question.by or question.groups):
         raise Unclear("The question names nothing to count.", "", "How many patients are there?")
-    if any(term.counted == "rate" or term.change == "readmission" for one in found for term in one.terms if one.is_bare):
+    if any(term.counted == "rate" or term.change == "readmission" for one in found for term in one.terms if one.is_bare or term.counted == "rate"):
         return "rate"
+    if first and first.is_bare and not first.subject and is_test(first.terms[0]) and not first.terms[0].counted and first.terms[0].times == 1:
+        return "mean"
     bare = first and (first.is_bare or ("trend" in asks and all(word.kind == "aux" for word in first.words)))
     if not (first and bare and (not first.subject or "trend" in asks) and not first.opening.all("people")) or first.zone not in ("head", "main"):
         return "count"
     term, among = first.terms[0], any(clause.zone == "among" for clause in found) or terms_in(*question.groups)
     if term.counted in ("records", "cases") or term.table in ("visit", "death") or term.new:
         return "count"
-    if term.table == "measurement" and not term.result:
-        return "mean"
     if "trend" in asks and term.table == "condition" and term.counted != "persons":
         ways = [[(first.piece.span, f"{way} of {first.piece.text}")] for way in ("incidence", "prevalence")]
         raise two_readings(f"incidence of {first.piece.text}", f"prevalence of {first.piece.text}", *ways)

@@ -9,7 +9,7 @@ from fedcli.grammar.logic import alternatives, combine, each_term, is_op, leaves
 from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unplaced
 from fedcli.grammar.quantities import least_of, repeated, unit_of
 from fedcli.grammar.sentences import said
-from fedcli.grammar.syntax import Logic, Term, Test, Trait
+from fedcli.grammar.syntax import Logic, Term, Test, Tie, Trait
 from fedcli.grammar.terms import ANY_VISIT, defined, in_library
 
 # A label says no more than the result that follows it: "severe renal impairment (eGFR < 30)".
@@ -71,8 +71,8 @@ def _event(found: Match) -> list[Piece]:
         return found.make("tie", "while") + found.make("term", term)
     if term.counted or re.search(r"encounter|ion|admits?\b|charges?\b|death|[ta]ality|dying|stay|visits?\b|backs?$|returns?$", word):
         return found.make("term", replace(term, counted="rate") if word.endswith("ality") else term)
-    tense = "present" if word in ("die", "dies") else "past" * bool(re.match("died|passed|visit|went|came|att|ret", word))
-    return found.make("verb", f"any ever {tense}") + found.make("term", term)
+    tense = "present" if word in ("die", "dies", "smoke") else "past" * bool(re.match("died|bled|passed|visit|went|came|att|ret", word))
+    return found.make("verb", f"any {'active' if word == 'smoke' else 'ever'} {tense}") + found.make("term", term)
 
 
 def _seen(found: Match) -> list[Piece]:
@@ -96,6 +96,21 @@ def _at_least(found: Match, thing: Test) -> list[Piece] | None:
     """Those who had "two eGFR results" may have had more."""
     countable = isinstance(thing, Term) and (thing.counted == "records" or thing.table in ("visit", "measurement"))
     return found.make("limit", {"ge": found[0].value}) if countable and 1 < found[0].value.number < 10 and not found[0].value.unit else None
+
+
+def _refuse_class(found: Match) -> None:
+    if "drug" in found[1].value and terms_in(found[0].value)[0].counted != "persons":
+        edit = [(found.make("")[0].span, f"{found[1].text} in patients with {found[0].text}")]
+        raise two_readings(f"{found[1].text} of that kind", f"all {found[1].text} of those patients", edit)
+
+
+def _at_age(found: Match, pieces: list[Piece]) -> list[Piece] | None:
+    """ "Before 50" and "diagnosed under 50" give the age at the record."""
+    before, value = pieces[pieces.index(found[0]) - 1], found[0].value
+    if found[0].kind == "amount":
+        return found.make("fact", Trait("age", {"eq": int(value.number)})) if not value.unit and value.number in range(16, 100) else None
+    diagnosed = sense(before.value).when in ("recorded", "new") and getattr(value, "key", "") == "age" and not value.word
+    return [replace(found[0], kind="tied", value=Tie("while")), found[0]] if diagnosed else None
 
 
 def _naive(found: Match) -> list[Piece]:
@@ -159,6 +174,10 @@ def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
         pieces = fold(pieces, "to", lambda found: found.make("verb", "treatment now"))
     pieces = fold(pieces, "open (mark|strata|dates|ask|option|link)+ close", lambda found: found[1:-1])
     pieces = fold(pieces, "term (noun|category)+", _with_nouns)
+    fold(pieces, "term category", _refuse_class)
+    pieces = fold(pieces, "^ tied (?=term (verb|link|not|without))", lambda found: found.make("mark", "any prior") if found[0].text == "post" else None)
+    pieces = fold(pieces, "amount", lambda found: found.make("limit", {"ge": found[0].value}) if found[0].value.unit == "times" else None)
+    pieces = fold(pieces, "(?<=tied) amount | (?<=verb) fact", lambda found: _at_age(found, pieces))
     pieces = fold(fold(pieces, ". seen (dates|window)?", _seen), "seen", lambda found: [])
     pieces = fold(pieces, "amount (?=term)", lambda found: _at_least(found, pieces[pieces.index(found[0]) + 1].value))
     pieces = fold(pieces, "(?<=mark) noun (?=term)", lambda found: found.make("mark", found[0].value))  # "new dx af"
@@ -169,7 +188,7 @@ def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
     pieces = fold(pieces, "limit (mark* term | noun (prep|mark) term)", _repeats)
     fold(pieces, "not (term|unknown) people? (open|link|stop)* (open|defined) term", _refuse_gloss)
     pieces = fold(pieces, "mark? (term|unknown) people? (open|link? defined|stop|verb)+ term (link+ term)* close?", lambda found: _label(found, shares))
-    pieces = fold(pieces, f"(term link+)* term dates? (prep|including|who? aux? verb|who? aux) mark? {_LIST} (?!people|fact)", _reason)
+    pieces = fold(pieces, f"(term link+)* term dates? (prep|including|who? aux? verb|who? aux) mark? {_LIST} (?!people|fact)", lambda found: None if shares and terms_in(found[0].value)[0].counted == "persons" else _reason(found))
     pieces = fold(pieces, "term term", _adjacent)
     pieces = fold(pieces, "tied term term", lambda found: [found[2], *found[:2]] if found[0].text == "post" else None)
     pieces = fold(pieces, "term verb (?=dates|window|tied|strata|stop|link|$)", _verb_after)
@@ -214,7 +233,8 @@ def applied(word: Sense, test: Test, piece: Piece) -> Test:
     if stray and not (stray[0].result and word.tables == ("condition",)) or word.when in ("high", "low"):
         kind = (stray or terms)[0]
         raise Unclear(f"Could not place '{piece.text}' before {said(kind)}: it is a {kind.table}.", "", [(piece.span, "with")])
-    return each_term(test, lambda term: _told(term, word.when) if fits(term) else term)
+    gets = piece.text in ("get", "gets", "getting", "got")  # one gets a lasting illness once
+    return each_term(test, lambda term: _told(term, "later" if gets and term.course == "lasting" else word.when) if fits(term) else term)
 
 
 def _told(term: Term, when: str) -> Term:
@@ -352,6 +372,8 @@ def _facts(found: Match) -> list[Piece] | None:
     facts, links = found.all("fact"), set(found.all("link")) - {","}
     keys = [{(leaf.key, str(leaf.value)) for leaf in leaves(fact) if isinstance(leaf, Trait)} for fact in facts]
     differ = {key for key, _ in set.union(*keys) - set.intersection(*keys)}
+    if links == {"or"} and len(differ) > 1 and "age" in differ and "sex" in differ and not all(isinstance(one, Logic) for one in facts):
+        raise Unclear("Could not tell what the 'or' between an age and a sex joins.", "Ask about each in turn.")
     if links == {"or"} or found.all("slash"):
         return found.make("fact", combine("any", facts))
     named = all(leaf.word for leaf in leaves(*facts) if isinstance(leaf, Trait))
@@ -361,7 +383,7 @@ def _facts(found: Match) -> list[Piece] | None:
         return None
     if differ == {"age"}:
         return found.make("groups", tuple(facts)) if named or found.all("versus") else None
-    return found.make("strata", list(differ)) + found.make("fact", combine("any", facts))
+    return found.make("fact", combine("any", facts)) + found.make("strata", list(differ))
 
 
 def _list(found: Match, excludes: bool) -> list[Piece] | None:

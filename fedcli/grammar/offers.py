@@ -93,7 +93,7 @@ def _terms_in(text: str) -> Iterator[str]:
 
 
 def _for_the_graph(text: str) -> NotUnderstood | None:
-    if not ((phrase := set_asked_for(text)) and (query := from_graph(phrase))) or re.search(r"\b(most|patients)\b", phrase):
+    if not ((phrase := set_asked_for(text)) and (query := from_graph(phrase))) or re.search(r"\b(most|patients|in|among)\b", phrase):
         return None
     options = query.model_dump(exclude_defaults=True, exclude={"node"})
     words = [query.node.strip('"“”'), *(word for key, value in options.items() for word in (f"--{key}", value))]

@@ -1,5 +1,6 @@
 """Folds numbers into what they measure: a result, an age, a number of records, or a span of time."""
 
+import re
 from dataclasses import replace
 
 from fedcli.grammar.dates import DAYS
@@ -14,6 +15,7 @@ from fedcli.grammar.thresholds import result
 Limit = dict[str, Amount]
 _LOWER = ("gt", "ge")
 _OLDEST = 120
+_GRADED = re.compile("emia|penia|cardia|kidney|heart failure|obes|fever|tension|hypoxi|jaundice")
 
 
 def with_quantities(pieces: list[Piece]) -> list[Piece]:
@@ -22,7 +24,7 @@ def with_quantities(pieces: list[Piece]) -> list[Piece]:
     pieces = fold(pieces, "(between|from)? amount (to|link) amount", _between)
     pieces = fold(pieces, "cmp amount (link? cmp amount)? | amount onward (unit? old | unit | times)?", _bounds)
     pieces = fold(pieces, "open limit close", lambda found: found[1:2])
-    pieces = fold(pieces, "mark? term (open term close)? noun* (aux|prep|stop)* limit (link limit)?", _result)
+    pieces = fold(pieces, "mark? term (open term close)? noun* (aux|prep|stop|mark)* limit (link limit)?", _result)
     pieces = fold(pieces, "mark term | term mark (?!term)", _out_of_range)
     pieces = fold(pieces, "age (stop|aux|prep)* (limit|amount) (link+ limit)? | within? (limit|amount) age", _marked_age)
     pieces = fold(pieces, ". (limit|amount) (term (people|trait)?)? | ^ (limit|amount) term?", _age)
@@ -95,8 +97,10 @@ def _result(found: Match) -> list[Piece] | None:
     limits = [limit for limit in found.all("limit") if unit_of(limit) not in (*DAYS, "age", "times")]
     if not (isinstance(term, Term) and term.table == "measurement" and found.one("limit") in limits):
         return None
-    if gloss and gloss != [term]:
+    if (gloss and gloss != [term]) or set(found.all("prep")) - {"of", "at"}:
         return None
+    if marks := [piece for piece in found[1:] if piece.kind == "mark"]:  # "HbA1c ever over 9"
+        return [*marks, *(_result(Match(piece for piece in found if piece not in marks)) or [])] or None
     kept = [piece for piece in found[:1] if piece.kind == "mark" and sense(piece.value).when not in ("high", "low")]
     if len(limits) == 2 and found.one("link") == "or":  # outside a range
         unit = unit_of(limits[0]) or unit_of(limits[1])
@@ -151,6 +155,11 @@ def _age(found: Match) -> list[Piece] | None:
             return None
         if before and before.text == "for" and unit:
             return None
+        graded = any(one.table == "drug" or _GRADED.search(one.meaning.name) for one in named[-1:])
+        elderly = re.match(r"over |\d+ \+", number.text) and 50 <= years <= 85
+        sign = named and number.text[0] in "<>≤≥" and years < 16
+        if not unit and (max(age.value.values()) >= 100 or sign or (graded and not elderly and len(age.value) == 1)):
+            return None  # it may be a dose or a result: "morphine > 90", "anemia < 7"
     return [*found[:at], *Match([number]).make("fact", age), *after]
 
 

@@ -92,6 +92,6 @@ def _check_taken(draft: Draft, vocabulary: Vocabulary) -> None:
         raise two_readings(
             f"side effects in people who took {drug}",
             "the same conditions in anyone",
+            [("side effects", f"{LISTED} side effects")],
             f"risk of side effects of {drug} within 90 days of starting {drug}",
-            f"How many patients have {LISTED} side effects of {drug}?",
         )

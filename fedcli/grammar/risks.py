@@ -6,6 +6,7 @@ from fedcli.grammar import timing
 from fedcli.grammar.counts import one_outcome, while_so
 from fedcli.grammar.dates import spoken
 from fedcli.grammar.draft import WASHOUT_DAYS, Data, Draft
+from fedcli.grammar.lexicon import GIVEN
 from fedcli.grammar.logic import affirmed, alternatives, combine, negate, overlap, terms_in, with_terms
 from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.sentences import names, population, predicate
@@ -19,8 +20,6 @@ _CURVE_DAYS = 1826
 def risk(draft: Draft, question: Question) -> Data:
     cases = one_outcome(question.asked or [Term(defined(DEATH))] * ("survival" in question.options))
     tie = cases[0].tie or question.window or Tie("after")
-    if tie.how not in ("after", "within", "while"):
-        raise Unclear("A risk looks ahead of an event.", "Ask 'What proportion had X before Y?'")
     if cases[0].change == "readmission":
         return readmission(draft, question, cases[0], tie)
     if cases[0].change == "in_hospital":
@@ -28,6 +27,8 @@ def risk(draft: Draft, question: Question) -> Data:
     cases = [replace(term, tie=None) for term in cases]
     started = cases[0].replaces or (cases[0].change and combine("any", [Term(term.meaning) for term in cases]))
     exposure, tests = exposure_of(question, replace(tie, anchor=tie.anchor or started or None))
+    if cases[0].change == "stop" and not overlap(cases, exposure):  # only those who are on it can stop
+        tests = [*(test for test in tests if not overlap(terms_in(test), cases)), Term(cases[0].meaning, when="now")]
     cases = [replace(term, replaces=term.replaces or combine("any", exposure)) if term.change == "switch" else term for term in cases]
     if overlap(cases, exposure) and not (cases[0].change or cases[0].result or cases[0].table == "visit"):
         raise Unclear(f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec.")
@@ -72,7 +73,8 @@ def incidence(draft: Draft, question: Question) -> Data:
     started = any(term.new or term.when == "ever" and term.course != "lasting" for term in affirmed(*people))
     if (tie and tie.how != "while") or started:
         exposure, tests = exposure_of(question, tie or Tie("after"))
-        cohort = followed(draft, exposure, tests, period, on_treatment=False)
+        cohort = followed(draft, exposure, tests, None)
+        analysis |= {"period": period.period()} if period else {}
         return {"cohort": cohort, "analyses": [analysis | {"days": [first_day(draft, cases), tie and tie.days]}]}
     if affirmed(*people):
         analysis |= {"days": [first_day(draft, cases), None], "prior_observation": 0}
@@ -101,7 +103,13 @@ def followed(draft: Draft, exposure: list[Term], tests: list[Test], dates: Dates
     once = new or any(term.first or term.table == "condition" and term.course != "acute" for term in exposure)
     plain = [replace(term, when="ever", new=False, first=False, dates=None) for term in exposure]
     entry = draft.records([replace(term, dates=dates, new=new, first=once and not new, earliest=not once) for term in plain])
-    people = [timing.on_a_day(with_terms(test), "event") for test in tests]
+    care = [term for term in terms_in(*tests) if term.table in (*GIVEN, "visit") and term.when == "ever" and not term.dates]
+    if care and exposure[0].table == "condition":
+        raise Unclear(
+            f"Could not place {names(care)}, which may come after follow-up starts.",
+            f"Write 'with prior {names(care)}', or count the time from it.",
+        )
+    people = [timing.at_event(test, exposure[0]) for test in tests]
     cohort = draft.cohort(entry, people)
     if terms_in(*tests):
         draft.choose("What describes the people is taken on the day that follow-up starts.")
@@ -110,7 +118,7 @@ def followed(draft: Draft, exposure: list[Term], tests: list[Test], dates: Dates
         started = predicate(combine("any", [replace(term, new=True) for term in plain]), False)
         cohort["name"] = f"{population(people, False)} {'and' if terms_in(*people) else 'who'} {started}{when}"
     else:
-        cohort["name"] = f"{population(people, False)} after a first {'record of ' * (plain[0].course == 'lasting')}{names(plain)}{when}"
+        cohort["name"] = f"{population(people, False)}{', followed from' if terms_in(*people) else ' after'} a first {'record of ' * (plain[0].course == 'lasting')}{names(plain)}{when}"
         if plain[0].course == "lasting":
             draft.choose("A first record may come long after the diagnosis; write 'newly diagnosed' for new cases alone.")
     if on_treatment and all(timing.is_on(term) and term.table == "drug" for term in exposure):

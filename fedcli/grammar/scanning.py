@@ -107,6 +107,8 @@ def _runs_on(kind: str, edge: list[Piece]) -> bool:
     """Whether a phrase's last word opens what follows: "under 20 or | over 40", "a diagnosis | for each sex"."""
     if len(edge) < 2:
         return False
+    if kind == "past":
+        return edge[0].text in ("over", "than") and edge[1].kind == "num"
     if kind == "stratum":
         return edge[0].text == "starting" and edge[1].text.isalpha()
     if kind == "onward":

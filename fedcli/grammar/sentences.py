@@ -12,7 +12,7 @@ _AGES = {"gt": "over {}", "ge": "{} or over", "lt": "under {}", "le": "{} or und
 def said(test: Test) -> str:
     """A test as a noun."""
     if isinstance(test, Term):
-        name = {"readmission": "readmission" if "inpatient" in test.meaning.key else f"another {test.meaning.name}", "stop": f"{'discharge from' if test.table == 'visit' else 'stop of'} {test.meaning.name}"}.get(test.change)
+        name = {"readmission": "readmission" if "inpatient" in test.meaning.key else f"another {test.meaning.name}", "switch": f"a switch to {test.meaning.name}", "stop": f"{'discharge from' if test.table == 'visit' else 'stop of'} {test.meaning.name}"}.get(test.change)
         latest = "a latest " * (test.latest and bool(test.result))
         name = f"{latest}{name or test.meaning.name}{f' for {said(test.including)}' if test.including else ''}"
         times = test.times > 1 and f"on at least {test.times} days"
@@ -53,6 +53,8 @@ def predicate(test: Test, present: bool, negated: bool = False) -> str:
         parts = [predicate(part, present) for part in test.parts]
         whole = {"all": " and ", "any": " or "}.get(test.op, ", ").join(parts)
         return f"{'do not meet' if negated else 'meet'} ({whole})" if negated or test.op == "at_least" else f"({whole})"
+    if negated and isinstance(test, Term) and test.times > 1:
+        return predicate(test, present).replace("on at least", "on fewer than")
     verb = verbs.pop()[negated]
     if isinstance(test, Term) and (test.change or test.table == "death"):
         thing = test.meaning.name if test.table == "drug" else f"for {said(test.including)}" if test.including else ""
@@ -76,6 +78,8 @@ def _verbs(leaf: Term | Trait, present: bool) -> tuple[str, str]:
     state = leaf.when in ("state", "now", "active")
     if leaf.course == "taken" or leaf.meaning.ongoing or (leaf.when == "now" and leaf.table == "procedure"):
         return (f"{be} on", f"{be} not on") if state else ("took", "did not take")
+    if leaf.first and leaf.course == "lasting":
+        return "were first diagnosed with", "were not first diagnosed with"
     if leaf.first:
         return "had a first", "had no first"
     return ("have", "do not have") if state and present and (leaf.course != "done" or leaf.result) else ("had", "had no")

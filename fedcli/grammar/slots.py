@@ -1,11 +1,12 @@
 """Reads a text: finds its terms, numbers and times, and then fills a question's slots with them, in any order."""
 
 import datetime
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fedcli.grammar import dates, timing
-from fedcli.grammar.clauses import Clause, clauses_in, meaning_of, statements, tied
+from fedcli.grammar.clauses import Clause, clauses_in, is_plural, is_test, meaning_of, statements, tied
 from fedcli.grammar.heads import kind_of, with_heads
 from fedcli.grammar.lexicon import sense
 from fedcli.grammar.logic import combine, negate, operands, terms_in
@@ -45,6 +46,7 @@ class Reader:
         question = Question()
         pieces, asks = with_heads(self.pieces(text), question)
         found, loose, rest = clauses_in(pieces)
+        _look_back(found)
         found, ties = tied(found)
         ties += [(None, replace(word.value, span=word.span)) for word in loose if word.kind == "window"]
         question.kind = kind_of(asks, question, found) if whole or asks else ""
@@ -53,6 +55,8 @@ class Reader:
         _place_ties(question, ties, found, asked)
         _place_dates(question, found, asked, [word for word in loose if word.kind == "dates"])
         left_out = [clause for clause in found if clause.zone == "excluded"]
+        if _says_now(found):
+            question.options.add("now")
         question.asked = _tests(asked)
         question.people += _tests([one for one in found if one not in asked + left_out]) + _excluded(left_out, found, question.listed)
         mains = [clause for clause in found if clause.zone == "main"]
@@ -60,6 +64,25 @@ class Reader:
         if not mains and any(timing.is_on(term) for term in terms_in(*question.asked or question.people[-1:])) and not found[-1].tense:
             question.tense = ""  # "patients who had a stroke, on statins"
         return question
+
+
+def _look_back(found: list[Clause]) -> None:
+    """After an event, "in the previous year" is the year before it, and not the last of the data."""
+    for n, clause in enumerate(found):
+        event = any(term.new or term.first or term.dates for one in found[:n] for term in terms_in(one.test()))
+        for at, word in enumerate(clause.after):
+            if event and word.kind == "dates" and word.value.back and re.search("previous|prior|preceding", word.text):
+                clause.after[at] = replace(word, kind="window", value=Tie("before", word.value.back))
+
+
+def _says_now(found: list[Clause]) -> bool:
+    """Whether people "are on" something beside what they "had". What they "were on" is then of any time."""
+    on = [one for one in found if one.terms and one.verb.when == "now" and all(map(timing.is_on, terms_in(one.test())))]
+    now = [one for one in on if one.tense == "present" or "any now" in one.words.all("mark") or (one.link == "," and not one.tense)]
+    past = [one for one in found if one.tense in ("past", "perfect")]
+    for clause in on if now else ():
+        clause.formerly = clause in past
+    return bool(now and past)
 
 
 def _tests(found: list[Clause]) -> list[Test]:
@@ -86,36 +109,61 @@ def _asked(question: Question, found: list[Clause], pieces: list[Piece], asks: s
     """The clauses that say what is asked. The others describe the people."""
     main, head = ([one for one in found if one.zone == zone] for zone in ("main", "head"))
     thing = _thing(question, found, head, pieces)
-    if "survival" in question.options:
+    if "survival" in question.options or question.kind == "table" or question.listed:
         return []
-    if question.kind in ("table", "mean", "top"):
-        wanted = question.kind != "table" and question.measure not in ("age", "observed") and not question.listed
-        tests = [one for one in found if is_test(one)] if question.kind == "mean" and not question.measure else []
-        thing = tests if tests and not any(map(is_test, thing)) else thing
-        return thing or [one for one in main + head if one.terms][-1:] * bool(question.measure) if wanted else []
+    if question.kind == "top":
+        return [one for one in found if any(term.meaning.members for term in one.terms)][:1] * (not thing) or thing
+    if question.kind == "mean" and not question.measure:
+        return [one for one in found if one.terms and all(map(is_test, one.terms))] or thing
+    if question.kind == "mean":
+        return [] if question.measure in ("age", "observed") else thing or [one for one in main + head if one.terms][-1:]
     if question.kind == "count":
-        unsaid = [term for clause in thing[:1] for term in clause.terms if not (term.counted or term.new)]
-        others = any(one.zone == "main" or one.tense for one in found if one.terms and one not in thing and one.zone != "among")
-        unsure = not asks - {"trend", "season"} and any(one.lasted or one.table == "measurement" for clause in thing[:1] for one in terms_in(clause.test()) if not one.counted)
-        people = not thing or others or unsure or "together" in question.options or any(term.course == "lasting" or term.result or (term.table == "condition" and not asks) for term in unsaid)
-        people = people or any(term.course == "lasting" and term.counted == "cases" and not term.new for term in thing[0].terms)
-        question.kind = "count" if people else "records"
-        return main if people else thing
+        question.kind = "records" if thing and _counts_things(thing, found, asks) and "together" not in question.options else "count"
+        return thing if question.kind == "records" else main
     if question.kind == "compare" or (thing and question.kind in _OF_A_THING):
         return thing
-    runs = statements(head)
+    return _shared(found, head, main)
+
+
+def _counts_things(thing: list[Clause], found: list[Clause], asks: set[str]) -> bool:
+    """Whether visits, tests or episodes are counted. A bare "stroke" or "CABG on statin" names people."""
+    terms = terms_in(thing[0].test())
+    others = [one for one in found if one.terms and one not in thing and one.zone != "among"]
+    if any(one.zone == "main" or one.tense for one in others) or any(term.lasted or term.times > 1 or term.when == "prior" for term in terms):
+        return False
+    if any(term.course == "lasting" and term.counted != "records" and not term.new for term in terms):
+        return False
+    plain = [term for term in terms if not (term.counted or term.new)]
+    if any(term.result for term in plain):
+        return False
+    return bool(asks - {"trend", "season"}) or not any(
+        is_test(term) or (term.table == "condition" and not asks) or (term.table == "procedure" and others) for term in plain
+    )
+
+
+def _shared(found: list[Clause], head: list[Clause], main: list[Clause]) -> list[Clause]:
+    """What a share is asked of: the main clause, or else the last."""
     first = next((one for one in found if one.terms), None)
-    if not main and len(runs) > 1 and first and first.is_bare and not first.subject and not first.opening and first.terms[0].course in ("done", "acute"):
-        raise two_readings(f"the share with {first.piece.text}", f"a share of those with {first.piece.text}", [(first.piece.span, f"patients with {first.piece.text}")])
-    later = [run for run in runs if not run[0].is_bare and any(one.terms for one in run)]
-    asked = main or (later or [run for run in runs if any(one.terms for one in run)] or runs or [[]])[-1]
-    if not asked:
-        raise Unclear("Could not tell what is asked of the people.", "Write 'What proportion of patients with X have Y?'")
-    return asked
-
-
-def is_test(clause: Clause) -> bool:
-    return bool(clause.terms) and all(term.table == "measurement" and not term.result for term in clause.terms)
+    leads = first and first.is_bare and not (first.subject or first.opening.all("people")) and first.zone != "among"
+    if first and leads and first.opening.all("ask") and (is_plural(first) or first.terms[0].including):
+        edit = [(r"\b(admissions|hospitali[sz]ations)\b( (are|were))?( for)?", "admitted patients with")]
+        raise Unclear("A share is of people, and not of their records or events.", "Write 'What share of patients with X …?'", edit)
+    runs = statements(head)
+    if main or not runs:
+        if not main:
+            raise Unclear("Could not tell what is asked of the people.", "Write 'What proportion of patients with X have Y?'")
+        return main
+    last = runs[-1][0]
+    if first and runs[1:] and not any(one.terms for one in runs[-1]):
+        if last.words.all("who") or last.words.all("aux"):
+            return runs[-1]
+        raise two_readings(f"the share who are {last.piece.text}", "a share of those", [((last.piece.span[0],) * 2, "who are ")])
+    if first and leads and first not in runs[-1] and first.terms[0].counted != "persons":
+        if first.terms[0].course == "done" or (last.is_bare and last.terms[0].course in ("lasting", "acute")):
+            edit = [(first.piece.span, f"patients with {first.piece.text} have")]
+            raise two_readings(f"the share with {first.piece.text}", "a share of those with it", edit)
+    named = [run for run in runs if any(one.terms for one in run)]
+    return ([run for run in named if not run[0].is_bare] or named or runs)[-1]
 
 
 def _thing(question: Question, found: list[Clause], head: list[Clause], pieces: list[Piece]) -> list[Clause]:
@@ -172,20 +220,9 @@ def _place_ties(question: Question, ties: list[tuple[Clause | None, Tie]], found
         else:
             targets = [clause for clause in asked if clause.terms]
         for target in targets:
-            target.tie = merged(target.tie, tie)
+            target.tie = tie.joined(target.tie)
         if not targets:
-            question.window = merged(question.window, tie)
-
-
-def merged(one: Tie | None, other: Tie) -> Tie:
-    """ "30-day mortality" and "after a stroke" are one window."""
-    if not one:
-        return other
-    hows = {one.how, other.how} - {"within"}
-    if (one.days and other.days and one.days != other.days) or (one.anchor and other.anchor) or len(hows - {"while"}) > 1 or ("while" in hows and ("before" in hows or one.tables or other.tables)):
-        raise Unclear("Could not place two windows or orders on one event.", "Keep one.")
-    how = "while" if "while" in hows else hows.pop() if hows else "within"
-    return Tie(how, one.days or other.days, one.anchor or other.anchor, one.tables or other.tables, one.span, one.least or other.least)
+            question.window = tie.joined(question.window)
 
 
 def _place_dates(question: Question, found: list[Clause], asked: list[Clause], loose: list[Piece]) -> None:
@@ -202,7 +239,7 @@ def _place_dates(question: Question, found: list[Clause], asked: list[Clause], l
     if len(periods) == 1 and not loose:
         run = next(run for run in statements(asked if periods[0] in asked else periods) if periods[0] in run)
         others = [one for one in asked if one.terms and one is not periods[0]] if periods[0] in asked else []
-        if undated := [one for one in others if one in run and any(t.when == "ever" for t in terms_in(one.test()))]:
+        if undated := [one for one in others if (one in run or periods[0].negated) and any(t.when == "ever" for t in terms_in(one.test()))]:
             [word] = [one for one in periods[0].after if one.kind == "dates"]
             both = [((undated[0].piece.span[1],) * 2, f" {word.text}")]
             ever = [((undated[0].piece.span[1],) * 2, " at any time")]

@@ -14,8 +14,9 @@ _READMISSION_DAYS = 30
 
 
 def readmission(draft: Draft, question: Question, again: Term, tie: Tie) -> Data:
-    stay = Term(again.meaning)
-    if not any(term.including for term in affirmed(*question.people, *filter(None, [tie.anchor]))):
+    stay = Term(again.meaning, change="stop")
+    named = affirmed(*question.people, *filter(None, [tie.anchor]))
+    if again.when != "ever" and not any(term.including or (timing.is_episode(term) and term.table != "visit") for term in named):
         stay, again = replace(stay, including=again.including), replace(again, including=None)  # "readmission for X"
     first, people, name = _first_stay(draft, question, replace(stay, dates=again.dates), tie)
     draft.choose("Time counts from the stay's end, in those who left it alive. Planned stays count too.")
@@ -25,7 +26,7 @@ def readmission(draft: Draft, question: Question, again: Term, tie: Tie) -> Data
     outcome = _stays(draft, again) | {"name": names([replace(again, tie=None, dates=None)])}
     days = tie.days or _READMISSION_DAYS
     analysis = {"kind": "risk" if days < 365 else "survival", "outcome": draft.declare("readmission", outcome), "days": [1, days]}
-    return {"cohort": cohort | {"name": name.replace("{}", "after")}, "analyses": [analysis]}
+    return {"cohort": cohort | {"name": name.replace(" {}", ", followed from" if terms_in(*people) else " after")}, "analyses": [analysis]}
 
 
 def hospital_death(draft: Draft, question: Question, death: Term, tie: Tie) -> Data:
@@ -46,7 +47,7 @@ def _stays(draft: Draft, stay: Term) -> Data:
 
 def _first_stay(draft: Draft, question: Question, stay: Term, tie: Tie) -> tuple[Data, list[Test], str]:
     """The stay is for the event that the question counts from, or else for the illness that it names."""
-    tests = [*question.people, *filter(None, [tie.anchor])]
+    change, tests = stay.change, [*question.people, *filter(None, [tie.anchor])]
     tests += [term.tie.anchor for term in affirmed(*tests) if term.table == "visit" and term.tie and term.tie.anchor]
     visits = [term for term in affirmed(*tests) if term.meaning == stay.meaning]
     dates = next((term.dates for term in (stay, *visits) if term.dates), question.period)
@@ -56,7 +57,7 @@ def _first_stay(draft: Draft, question: Question, stay: Term, tie: Tie) -> tuple
         named = [tie.anchor] if tie.anchor in reasons else reasons
         [stay] = timing.pointed_at(Tie("after", anchor=replace(stay, change="stop", dates=dates)), list(filter(None, named)))
     used = terms_in(*filter(None, [stay.including]))
-    people = [timing.on_a_day(test, "event") for test in reasons if not overlap(alternatives(test), used)]
+    people = [timing.at_event(test, replace(stay, change=change)) for test in reasons if not overlap(alternatives(test), used)]
     first, dates = _stays(draft, stay) | {"pick": "first"}, stay.dates or dates
     first["where"] += [dates.criterion()] if dates else []
     draft.choose(

@@ -5,6 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 from fedcli.grammar.pieces import Span, Unclear
 from fedcli.grammar.terms import Meaning
+from specs.language.model import CALENDAR
+
+OF_STAYS = ("readmission", "in_hospital")  # the changes that a hospital stay comes to
 
 Days = tuple[int | str | None, int | str | None]
 
@@ -55,6 +58,18 @@ class Tie:
     tables: tuple[str, ...] = ()  # the kind of event that it points back at: "after surgery"
     span: Span = field(default=(0, 0), compare=False)
     least: int = 0  # the fewest days between them
+
+    def joined(self, other: "Tie | None") -> "Tie":
+        """ "30-day mortality" and "after a stroke" are one window."""
+        if not other:
+            return self
+        hows, tables = {self.how, other.how} - {"within"}, self.tables or other.tables
+        twice = len({self.days, other.days} - {None}) > 1 or (self.anchor and other.anchor) or len(hows - {"while"}) > 1
+        if twice or ("while" in hows and ("before" in hows or tables)):
+            raise Unclear("Could not place two windows or orders on one event.", "Keep one.")
+        how = "while" if "while" in hows else min(hows, default="within")
+        days, least = self.days or other.days, self.least or other.least
+        return Tie(how, days, self.anchor or other.anchor, tables, other.span, least)
 
 
 @dataclass(frozen=True)
@@ -135,3 +150,23 @@ class Question:
     options: set[str] = field(default_factory=set)
     only: tuple[str, ...] = ()  # sites
     without: tuple[str, ...] = ()
+
+    @property
+    def tests(self) -> list[Test]:
+        return self.people + self.asked
+
+    @property
+    def about(self) -> list[Test]:
+        return self.asked or self.people
+
+    @property
+    def cases(self) -> list[Term]:
+        """What is asked, if that is "X" or "X or Y"."""
+        parts = [part for test in self.asked for part in (test.parts if isinstance(test, Logic) and test.op == "any" else [test])]
+        terms = [part for part in parts if isinstance(part, Term)]
+        return terms if len(self.asked) == 1 and terms == parts else []
+
+    @property
+    def calendar(self) -> str:
+        """The unit of calendar time that it is broken down by, if any."""
+        return next((unit for unit in self.by if unit in CALENDAR), "")

@@ -59,7 +59,7 @@ class Meaning:
         known = definitions().get(self.key)
         if self.tables[0] not in ("condition", "observation") and not self.parts:
             return "taken" if self.tables[0] == "drug" and "vaccin" not in self.name.lower() else "done"
-        course = (known.course if known else course_of(self.name)) or "lasting"
+        course = (known.course if known else "acute" if "side effect" in self.name else course_of(self.name)) or "lasting"
         return "landmark" if _LANDMARKS.search(self.name) else course
 
     @property

@@ -9,12 +9,12 @@ from fedcli.grammar.logic import affirmed, alternatives, combine, each_term, has
 from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.sentences import names, predicate, said
 from fedcli.grammar.syntax import Dates, Question, Term, Test, Tie, Trait
-from specs.language.model import CALENDAR
 
 RECENT_DAYS = 90  # being on a drug, or having an acute illness
 ACTIVE_DAYS = 365  # an "active" or "recent" lasting illness, and being a patient at all
 RESULT_DAYS = 730  # how old a latest result may be
 CARE_DAYS = 30  # care that belongs to an acute illness
+PREGNANCY = "pregnancy"
 
 # now: the end of a site's data; screening: a day in a study that stands for now; event: the day of another record
 Day = Literal["now", "screening", "event"]
@@ -30,9 +30,16 @@ def is_on(term: Term) -> bool:
     return is_state(term) and not term.dates and (term.course == "taken" or term.meaning.ongoing or (term.when, term.table) == ("now", "procedure"))
 
 
+def is_episode(test: Test) -> bool:
+    """Whether it is an acute illness or a visit that the question is set in, as against a history of one."""
+    terms = alternatives(test)
+    kinds = [term.course in ("acute", "landmark") or term.table == "visit" for term in terms]
+    return any(kinds) and all(kinds) and all(term.when not in ("prior", "lifetime") and term.meaning.key != PREGNANCY for term in terms)
+
+
 def _spans(term: Term) -> bool:
     """Whether a record's end can be relied on."""
-    return (term.course == "taken" or term.meaning.key == "pregnancy") and not (term.new or term.first or term.change) and term.counted != "records"
+    return (term.course == "taken" or term.meaning.key == PREGNANCY) and not (term.new or term.first or term.change) and term.counted != "records"
 
 
 def on_a_day(test: Test, day: Day) -> Test:
@@ -40,7 +47,17 @@ def on_a_day(test: Test, day: Day) -> Test:
     return each_term(test, lambda term: _on_a_day(term, day))
 
 
+def at_event(test: Test, event: Term) -> Test:
+    """The test as it holds at a record. A drug may start with another drug, during a stay, or on leaving."""
+    last = "end" if event.table == "visit" and not event.change else 0
+    together = event.table in ("visit", "drug")
+    held = on_a_day(test, "event")
+    return each_term(held, lambda one: replace(one, days=(None, last)) if together and one.in_courses and not one.timed else one)
+
+
 def _on_a_day(term: Term, day: Day) -> Term:
+    if term.table == "death" and day == "event":
+        raise Unclear("Could not place a death before the event that the time counts from.", "Make death what is asked.")
     if term.lasted and term.table != "visit":
         return _lasting(term, day)
     if term.dates and term.dates.back:
@@ -98,26 +115,33 @@ def in_period(term: Term, dates: Dates) -> Term:
 
 def is_present(question: Question) -> bool:
     """Whether a question is about the living, as they are now."""
-    tests, period = question.people + question.asked, question.period
-    about = question.asked or question.people
-    if any(term.table == "death" for term in affirmed(*tests)) or (period and not period.back) or set(question.by) & set(CALENDAR):
+    tests, about, period, tense = question.tests, question.about, question.period, question.tense
+    terms = terms_in(*tests)
+    if any(term.table == "death" for term in affirmed(*tests)) or (period and not period.back) or question.calendar:
         return False
-    if has_trait("alive", *tests) or any(term.when == "active" for term in terms_in(*question.asked)) or (question.tense != "past" and any(term.lasted and term.table != "visit" for term in terms_in(*tests))):
+    lasted = tense != "past" and any(term.lasted and term.table != "visit" for term in terms)
+    if lasted or has_trait("alive", *tests) or any(term.when == "active" for term in terms_in(*question.asked)):
         return True
-    if any(term.tie or term.new or term.first or term.change or term.when == "later" for term in terms_in(*about)):
+    if "now" in question.options:  # "had a stroke and are on a statin"
+        return not any(term.tie for term in terms_in(*question.asked))
+    if any(term.tie or term.first or term.change or term.when == "later" for term in terms_in(*about)):
+        return False
+    if not (tense or question.asked) and any(term.dates and term.dates.back for term in terms):
+        if any(is_on(term) or term.result for term in terms):
+            return True  # as a trial's criteria are: "MI in the past year, LDL over 100"
+    if any(term.new for term in terms_in(*about)) or (tense != "present" and any(one.dates and not one.dates.back for one in terms)):
         return False
     if windows := [term for term in terms_in(*about) if period or (term.dates and term.dates.back)]:
         # "Had an HbA1c in the past year" tells of today's patients, and "had a stroke" of anyone.
-        events = [term for term in affirmed(*about) if term in windows and term.table not in GIVEN and term.meaning.key != "outpatient_visit"]
+        routine = all(term.table in GIVEN or term.meaning.key == "outpatient_visit" for term in affirmed(*about) if term in windows)
         described = question.kind == "share" or len(tests) > 1 or not affirmed(*about)
-        return (not events and (described or question.tense == "present")) or (not question.tense and not question.asked and any(is_on(term) or term.result for term in terms_in(*tests)))
+        return routine and (described or tense == "present")
     if any(term.table == "visit" and term.times == 1 for term in affirmed(*tests) if not term.dates):
         return False
-    if question.tense == "perfect":
-        on = any(map(is_on, terms_in(*tests)))
-        return not affirmed(*about) if on else has_trait("age", *tests)
+    if tense == "perfect":
+        return not affirmed(*about) if any(map(is_on, terms)) else has_trait("age", *tests)
     happened = any(term.dates or term.when in ("ever", "recorded", "lifetime") for term in terms_in(*about[-1:]))
-    return question.tense != "past" and not happened
+    return tense != "past" and not happened
 
 
 def pointed_at(tie: Tie, tests: list[Test]) -> list[Term]:
@@ -166,13 +190,15 @@ def single_records(terms: list[Term], where: str) -> list[Term]:
 def is_response(cases: list[Term], events: list[Term]) -> bool:
     """Whether it is a treatment or test after a diagnosis or visit, and so often falls on that same day."""
     given = all((term.table in GIVEN and not term.result) or (term.table == "visit" and events[0].table != "visit") for term in cases)
-    return given and all(term.table in ("condition", "visit") for term in events)
+    return given and all(term.table in ("condition", "visit") or (term.table, cases[0].table) == ("procedure", "drug") for term in events)
 
 
 def with_tie(term: Term, tests: list[Test]) -> Term:
     """Turns "before X", "after X" or "while on X" into what must hold at the record."""
     if not (tie := term.tie):
         return term
+    onset = term.course == "lasting" and (term.when == "later" or tie.how == "after") and term.counted != "records"
+    term = replace(term, first=term.first or (onset and not term.new and term.times == 1))
     term = replace(term, tie=None, when="ever" if term.when in ("state", "now", "later", "prior") else term.when)
     if isinstance(tie.anchor, Trait):
         return holding(term, tie.anchor, f"while {said(tie.anchor)}")
@@ -180,10 +206,11 @@ def with_tie(term: Term, tests: list[Test]) -> Term:
         return while_true(term, each_term(tie.anchor, lambda one: replace(one, when="now", new=False)))
     events = [in_period(replace(one, when="recorded"), one.dates) if one.dates else one for one in pointed_at(tie, tests)]
     if tie.how in ("while", "at"):
-        if events[0].table == "visit":
+        if events[0].table == "visit" and not (events[0].change and term.course == "taken"):
             return holding(term, with_terms(combine("any", events), days=(None, 0), ends=(0, None)), f"during {names(events)}")
-        if term.course == "taken" or term.result:
-            return while_true(replace(events[0], when="ever"), replace(term, when="now")) if len(events) == 1 else term
+        if (term.course in ("taken", "lasting") or term.result) and len(events) == 1:
+            event = replace(events[0], when="ever", earliest=events[0].course == "lasting")
+            return while_true(event, replace(term, when="now"))
         raise Unclear(f"Could not place {said(term)} at {names(events)}.", "Write 'before' or 'within 30 days of'.")
     if overlap([term], events) and not any(one.result or one.change for one in (term, *events)) and term.table == "condition":
         raise Unclear(f"Could not tell a new {said(term)} from a repeated record of the first.", "A recurrence needs a spec.")
@@ -194,9 +221,9 @@ def with_tie(term: Term, tests: list[Test]) -> Term:
         return holding(term, with_terms(combine("any", events), days=days, reaching=False), f"{far or 'on the day '}of {names(events)}")
     words = f"{far}{'before' if tie.how == 'before' else 'after'}"
     days = (tie.least or 1, span) if tie.how == "before" else (span and -span, -(tie.least or (not same_day)))
-    once = not span or events[0].course in ("lasting", "taken")
+    once = not span or (events[0].course in ("lasting", "taken") and events[0].counted != "records")
     anchors = [replace(one, days=days, earliest=once and not (one.first or one.new), reaching=False) for one in events]
-    return holding(term, combine("any", anchors), f"{words} {'starting ' * (events[0].course == 'taken')}{names(events)}")
+    return holding(term, combine("any", anchors), f"{words} {'starting ' * (once and events[0].course == 'taken' and not events[0].change)}{names(events)}")
 
 
 def holding(term: Term, test: Test, words: str) -> Term:
@@ -204,9 +231,7 @@ def holding(term: Term, test: Test, words: str) -> Term:
 
 
 def while_true(term: Term, test: Test) -> Term:
-    held = on_a_day(test, "event")
-    if term.course == "taken":  # two drugs may start together
-        held = each_term(held, lambda one: replace(one, days=(None, 0)) if one.in_courses and not one.timed else one)
+    held = at_event(test, term)
     words = predicate(held, False)
     earlier = all(one.when == "prior" for one in terms_in(test))
     return holding(term, held, f"and before it {words}" if earlier else f"while they {words}".replace("they were ", ""))

@@ -31,7 +31,8 @@ def top(draft: Draft, question: Question) -> Data:
         if not days and exposure[0].table != "visit":
             raise Unclear("Could not place that time in a list.", "Write 'in the 30 days before' or 'after'.")
         near: Data = {"days": days or [0, "end"]}
-        when = f"{f'in the {spoken(tie.days)} ' if tie.days else ''}{'before' if tie.how == 'before' else 'after' if days else 'during'} it"
+        how = "on the day of" if exposure[0].change else "during"
+        when = f"{f'in the {spoken(tie.days)} ' if tie.days else ''}{'before' if tie.how == 'before' else 'after' if days else how} it"
     else:
         cohort, near = members(draft, replace(question, asked=[], kind="count")), {"anywhere": True}
         stays = [replace(term, change="") for term in defining if term.table == "visit"]

@@ -70,7 +70,7 @@ ask:
 measure:
   treatment: >-
     {duration|length} of {treatment|therapy|use|time}, {treatment|therapy} {duration|length}, duration, how long, for how {many days|long},
-    {time|days} on {treatment|therapy}, {treatment|} period of {use|treatment}, persistence {on|with|}
+    {time|days} on {treatment|therapy|}, {treatment|} period of {use|treatment}, persistence {on|with|}
   stay: "length of {hospital|inpatient|} stay, lengths of stay, los, {hospital|} stay length, stay {in hospital|}"
   adherence: "{level of|} {medication|} {adherence|compliance} {to|}, pdc, proportion of days covered, ( pdc ), how adherent, adhere {to|}, how well"
   observed: "{length of|duration of|days of|years of|} {observation|follow up|followup} {time|period|length|}, {length|days} of enrollment, enrollment {time|length}"
@@ -144,7 +144,7 @@ verb:
   "any later past": developed, {progressed|converted} to
   "treatment now": on, despite, taking, using, maintained on, managed with
   "care now": receiving, undergoing
-  "treatment now present": take, takes, uses, continue, {stay|remain} on
+  "treatment now present": take, takes, uses, {stay|remain} on
   "care now present": receive, receives
   "treatment given": "{prescribed|treated} with, prescribed, dispensed, exposed to, given, administered, rx'd, vaccinated with"
   "treatment ever": taken
@@ -179,6 +179,8 @@ event:
   visit: visit, visits, encounter, encounters, presentations
   in_emergency: "in {ed|er|emergency department|emergency room}"
   setting: inpatient, ed, er
+  smoking: smoke
+  bleeding: bled
   revisit: "{ed|er|} {revisit|revisits|bounceback|bouncebacks|bounce backs} {to ed|to er|}, {ed|er} {return|returns|return visits}, {return|returned} to {ed|er}"
   hospital_death: "{in hospital|inpatient|hospital} {mortality|death|deaths}, {die|died|dying|death|deaths} in hospital"
 
@@ -311,7 +313,7 @@ quarter: {"1": q1, "2": q2, "3": q3, "4": q4}
 period: {"": "period, timeframe, time frame, window"}
 lately: {"1 y": "last {year|yr}", "0 y": "this {year|yr}, year to date, ytd", "1 m": last month, "0 m": this month,
   "1 q": last quarter, "0 q": this quarter}
-past: {"": "{in|over|during|within|for|spanning|} past, {in|over|during|within|for|spanning} {last|previous|prior|preceding}"}
+past: {"": "in {over|more than}, {in|over|during|within|for|spanning|} past, {in|over|during|within|for|spanning} {last|previous|prior|preceding}"}
 within: {"": "within, no later than, w / in, inside, {within|in|during|over} {first|next|following|subsequent|ensuing}"}
 tie:
   around: before or after, either side of
