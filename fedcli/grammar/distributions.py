@@ -57,7 +57,7 @@ def _age(draft: Draft, question: Question) -> Measured:
 
 def _results(draft: Draft, question: Question) -> Measured:
     tests = terms_in(*question.asked)
-    if not tests or any(term.table != "measurement" or term.result for term in tests) or tests != question.asked:
+    if not tests or any(term.table != "measurement" or term.result or term.times > 1 for term in tests) or tests != question.asked:
         raise Unclear("Could not tell which number to average.", "Name a test, age, length of stay or length of treatment.")
     analytes = [analyte_of(term.meaning) for term in tests]
     if not (known := list(filter(None, analytes))) == analytes:

@@ -33,9 +33,9 @@ def _check_term(question: Question, term: Term) -> None:
     events = [one for one in affirmed(*question.people) if timing.is_episode(one) and one.span > term.span]
     if term.new and term.table == "drug" and question.kind == "count" and events and not (question.asked or term.tie):
         raise two_readings(f"{names(events)} first", f"{term.meaning.name} first", "{} after starting")
-    on = [one for one in terms_in(*question.tests) if timing.is_on(one)]
+    on = [one for one in terms_in(*question.tests) if timing.is_on(one) and one.when == "now"]
     dated = term.table in ("condition", "procedure") and (term.new or (term.dates and not (term.dates.back and term.when == "state")))
-    if dated and on and question.kind == "count" and not (question.tense or term.tie or "now" in question.options):
+    if dated and on and question.kind in ("count", "records") and not (question.tense or term.tie or "now" in question.options):
         raise two_readings(f"on {names(on)} at the time", "on it now", [(r"\b(not )?on\b", r"who are \g<0>")], [(r"\b(not )?on\b", r"while \g<0>")])
 
 

@@ -10,7 +10,7 @@ from fedcli.grammar.lexicon import GIVEN
 from fedcli.grammar.logic import affirmed, alternatives, combine, each_term, has_trait, terms_in
 from fedcli.grammar.pieces import Unclear, two_readings
 from fedcli.grammar.sentences import names, population, said
-from fedcli.grammar.syntax import Dates, Question, Term, Test, Tie, Trait
+from fedcli.grammar.syntax import Dates, Logic, Question, Term, Test, Tie, Trait
 from fedcli.grammar.terms import ANY_VISIT
 from fedcli.grammar.timing import is_on, is_state, on_a_day
 from specs.language.model import CALENDAR, EVERYONE
@@ -77,6 +77,9 @@ def _in_the_past(people: list[Test], asked: list[Test], period: Dates | None) ->
     asked = [each_term(test, lambda term: _ordered(term, people)) for test in asked]
     states = [test for test in people + asked if _is_circumstance(test)]
     events = [test for test in asked if _is_event(test) and test not in states]
+    spared = [test for test in asked if isinstance(test, Logic) and test.op == "not" and timing.is_episode(test.parts[0])]
+    spared = [test for test in spared if terms_in(test)[0].table == "condition" and not events]  # "had no bleed" while on it
+    events += spared
     if not events and any(test in states for test in asked):  # "were on aspirin" at the stroke
         events = [test for test in people + asked if _is_event(test) and test not in states][-1:]
         events = events or [test for test in states if alternatives(test) and terms_in(test)[0].result][:1]
@@ -91,7 +94,7 @@ def _in_the_past(people: list[Test], asked: list[Test], period: Dates | None) ->
             at = each_term(placed, lambda term: timing.while_true(replace(term, when="ever", earliest=once, dates=term.dates or (period if test in people else None)), bare))  # noqa: B023
             timed[-n - 1] = _placed(at, None)
         timed[n] = _placed(placed, period if n < len(people) else None)
-    held = [timed[n] for n, test in enumerate(people) if test in states or -n - 1 in timed]
+    held = [timed[n] for n, test in enumerate(people) if (test in states and not spared) or -n - 1 in timed]
     now_asked = [timed[n] for n in timed if n < 0]
     now_asked += [timed[n] for n, test in enumerate(asked, len(people)) if test not in states and -n - 1 not in timed]
     return Frame([timed[n] for n in range(len(people))], now_asked, False, period, tuple(held))

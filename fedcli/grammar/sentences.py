@@ -56,6 +56,8 @@ def predicate(test: Test, present: bool, negated: bool = False) -> str:
     if negated and isinstance(test, Term) and test.times > 1:
         return predicate(test, present).replace("on at least", "on fewer than")
     verb = verbs.pop()[negated]
+    if isinstance(test, Logic) and all(term.change == "switch" for term in terms_in(test)) and terms_in(test):
+        return (" and " if test.op == "all" or negated else " or ").join(predicate(part, present, negated) for part in test.parts)
     if isinstance(test, Term) and (test.change or test.table == "death"):
         thing = test.meaning.name if test.table == "drug" else f"for {said(test.including)}" if test.including else ""
         return " ".join(filter(None, [verb, thing, test.replaces and f"from {said(test.replaces)}", test.timed]))

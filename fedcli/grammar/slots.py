@@ -159,7 +159,7 @@ def _shared(found: list[Clause], head: list[Clause], main: list[Clause]) -> list
             return runs[-1]
         raise two_readings(f"the share who are {last.piece.text}", "a share of those", [((last.piece.span[0],) * 2, "who are ")])
     if first and leads and first not in runs[-1] and first.terms[0].counted != "persons":
-        if first.terms[0].course == "done" or (last.is_bare and last.terms[0].course in ("lasting", "acute")):
+        if first.terms[0].course == "done" or (last.is_bare and any(term.course in ("lasting", "acute") for term in last.terms)):
             edit = [(first.piece.span, f"patients with {first.piece.text} have")]
             raise two_readings(f"the share with {first.piece.text}", "a share of those with it", edit)
     named = [run for run in runs if any(one.terms for one in run)]
