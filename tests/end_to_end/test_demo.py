@@ -109,7 +109,9 @@ def test_a_planted_risk_is_recovered(network, planted):
     question = f"What is the risk of {planted.outcome} within {planted.days} days of starting {planted.drug}?"
     found, noisy = (row(fed_json("ask", "--demo", question, *option), "risk") for option in (["--precise"], []))
     assert found["ci_low"] < planted.risk < found["ci_high"] < 2 * found["ci_low"]
-    assert noisy["ci_low"] < planted.risk < noisy["ci_high"] < 3 * noisy["ci_low"]
+    # Any change to the spec draws new noise, and 1 in 20 such intervals would miss: this allows 3 standard errors.
+    assert abs(noisy["estimate"] - planted.risk) < 3 * (noisy["ci_high"] - noisy["ci_low"]) / (2 * 1.96)
+    assert noisy["ci_high"] < 3 * noisy["ci_low"]
 
 
 def test_a_crude_comparison_is_biased_and_a_matched_one_recovers_the_planted_effect(network):

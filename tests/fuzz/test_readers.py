@@ -44,7 +44,7 @@ QUESTIONS = [
     *test_comparisons.WORDINGS,
     *("; ".join(turns) for turns, _ in test_follow_ups.CONVERSATIONS),
 ]
-LINES = list(test_eligibility.LINES)
+LINES = [*test_eligibility.MET_BY, *test_eligibility.EXCLUDED]
 ODD_WORDS = "gout aspirin hba1c death 2022 65 0 7.5 9999 2020-02-30 icd-10 e11 ² ٣ \" ' - ( ) ; é"
 PHRASES = [*phrases(criteria=True), *ODD_WORDS.split() * 30]
 ESTIMATES = [BCG.read_text(encoding="utf-8"), "Study;HR;Lower;Upper\nx;2,5;1;4\ny;0,5;0,25;1\nz;1;0,5;2\n"]

@@ -32,13 +32,13 @@ CONCEPTS = """
 20,Acute nephritic syndrome,Condition,ICD10CM,3-char,,N00.1
 21,Chronic nephritic syndrome,Condition,ICD10CM,3-char,,N03.9
 22,Nephrotic syndrome,Condition,ICD10CM,3-char,,N04
-30,edoxaban,Drug,RxNorm,Ingredient,S,1599538
-31,edoxaban 30 MG Oral Tablet [Savaysa],Drug,RxNorm,Branded Drug,S,31
-32,edoxaban 30 MG Oral Tablet,Drug,RxNorm,Clinical Drug,S,32
-33,edoxaban 30 MG / zinc 1 MG Oral Tablet [Duoxa],Drug,RxNorm,Branded Drug,S,33
+30,zedoxaban,Drug,RxNorm,Ingredient,S,1599538
+31,zedoxaban 30 MG Oral Tablet [Zavaysa],Drug,RxNorm,Branded Drug,S,31
+32,zedoxaban 30 MG Oral Tablet,Drug,RxNorm,Clinical Drug,S,32
+33,zedoxaban 30 MG / zinc 1 MG Oral Tablet [Duoxa],Drug,RxNorm,Branded Drug,S,33
 34,Factor Xa blockers,Drug,ATC,ATC 4th,C,B01AF
 35,Empty class,Drug,ATC,ATC 4th,C,B01AX
-36,edoxaban tablets,Drug,NDC,11-digit NDC,,00002322730
+36,zedoxaban tablets,Drug,NDC,11-digit NDC,,00002322730
 2000000001,Nephritis of bed 4,Condition,Local,Disorder,S,bed
 """
 ANCESTORS = """

@@ -43,7 +43,7 @@ def test_each_kind_of_term_is_coded(toolbox):
         "Prinzmetal angina": [6],
         "cas": [6],
         "BPPV": [11],
-        "Savaysa": [30],
+        "Zavaysa": [30],
         "Duoxa": [33],  # a combination is not either of its ingredients
         "factor Xa blockers": [34],
         "ATC B01AF": [34],
@@ -127,9 +127,9 @@ def test_counts_are_gated_and_show_what_is_missed_and_what_widens(toolbox):
 
 
 def test_the_command_shows_the_tree_and_exits_4_without_a_set(fed):
-    code, shown, _ = fed("codes", "edoxaban")
+    code, shown, _ = fed("codes", "zedoxaban")
     assert code == 0
-    assert "· edoxaban 30 MG Oral Tablet" in shown
+    assert "· zedoxaban 30 MG Oral Tablet" in shown
     assert "(33): it has other ingredients too" in shown
     assert f"catalogues made on {datetime.date.today()}" in " ".join(shown.split())
     code, shown, said = fed("codes", "zinc", "--format", "json")
@@ -144,7 +144,7 @@ def test_a_table_to_which_a_concept_belongs_is_missed(toolbox):
 
 
 def test_a_site_without_source_concepts_still_counts_the_standard_ones(toolbox):
-    counts = counts_data(toolbox.code_counts(ConceptSet(name="edoxaban", include=[30]), ["drug"]))
+    counts = counts_data(toolbox.code_counts(ConceptSet(name="zedoxaban", include=[30]), ["drug"]))
     assert {one["id"]: one["persons"]["north"][0] for one in counts["tree"]} == {30: 0, 32: 25, 31: 5, 33: 4}
     assert "north, south: Few or no records hold a source concept, so no source codes are listed." in counts["warnings"]
 
@@ -152,7 +152,7 @@ def test_a_site_without_source_concepts_still_counts_the_standard_ones(toolbox):
 @pytest.mark.parametrize(
     ("asked", "expected", "said"),
     [
-        ("take Savaysa", 34, "under any brand or none"),
+        ("take Zavaysa", 34, "under any brand or none"),
         ("take Duoxa", 4, "generic ones do not"),
         ("take factor Xa blockers", 30, "concept 34"),
         ("have Prinzmetal angina", 15, "Coronary artery spasm"),

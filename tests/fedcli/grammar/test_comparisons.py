@@ -109,10 +109,10 @@ def test_people_a_window_and_subgroups_are_read_as_elsewhere(question):
 
 def test_an_arm_may_come_from_the_sites_vocabulary():
     def search(text, domains):
-        return [concept(1, "edoxaban", "Drug", concept_class="Ingredient")] * (text == "edoxaban")
+        return [concept(1, "zedoxaban", "Drug", concept_class="Ingredient")] * (text == "zedoxaban")
 
-    (analysis,) = plan("Compare edoxaban to warfarin for death", search).study.analyses
-    assert (analysis.target.has, analysis.comparator.has, analysis.days) == ("edoxaban_1", "warfarin", (0, None))
+    (analysis,) = plan("Compare zedoxaban to warfarin for death", search).study.analyses
+    assert (analysis.target.has, analysis.comparator.has, analysis.days) == ("zedoxaban_1", "warfarin", (0, None))
 
 
 def test_and_lists_outcomes_and_or_makes_one():

@@ -139,14 +139,14 @@ def test_a_near_match_is_only_a_suggestion():
 
 def test_the_verb_settles_a_name_in_two_domains():
     found = (
-        concept(1, "Lithium", "Measurement"),
-        concept(2, "Lithium", "Drug", concept_class="Clinical Drug Form"),
-        concept(3, "lithium", "Drug", concept_class="Ingredient"),
+        concept(1, "Rubidium", "Measurement"),
+        concept(2, "Rubidium", "Drug", concept_class="Clinical Drug Form"),
+        concept(3, "rubidium", "Drug", concept_class="Ingredient"),
     )
-    assert concept_ids("How many patients take lithium?", *found) == [3]
-    assert concept_ids("How many patients were tested for lithium?", *found) == [1]
-    with pytest.raises(NotUnderstood, match="'taking lithium' or 'tested for lithium'"):
-        concept_ids("How many patients had lithium?", *found)
+    assert concept_ids("How many patients take rubidium?", *found) == [3]
+    assert concept_ids("How many patients were tested for rubidium?", *found) == [1]
+    with pytest.raises(NotUnderstood, match="'taking rubidium' or 'tested for rubidium'"):
+        concept_ids("How many patients had rubidium?", *found)
 
 
 def test_a_synonym_of_two_concepts_is_refused():
