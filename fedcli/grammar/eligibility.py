@@ -31,13 +31,13 @@ TWO_FACED = "As an exclusion, it may say who is left out or who may stay."
 _SAID_AGAIN = re.compile(r"(\d ?[^\s\d()][^\s()]*) ?\([\d.]+ ?(?:%|days|[a-zµμ]+/[a-z]+)\)", re.I)
 # A question can pass over these, but here they say more. The last is a footnote's mark.
 _SAYS_MORE = re.compile(
-    r"\b(needs?|wants?|living (in|at))\b|, (together |along |combined )?with\b|(?<!10)(?<=\d)[²³]", re.I
+    r"\b(needs?|wants?|living)\b(?! with)|, (together |along |combined )?with\b|(?<!10)(?<=\d)[²³]", re.I
 )
 _ONGOING = re.compile("dialysis|ventilation|(oxygen|replacement|maintenance) therapy", re.I)
 _SELDOM_RECORDED = re.compile(r"\b(negative|normal|no|not|absent|healthy|menopause)\b", re.I)
 _CAPITALS = {"drug": "D", "measurement": "M", "pressure": "M", "people": "W", "trait": "T", "mark": "H"}
 _CAPITALS |= dict.fromkeys(("num", "year", "cmp", "onward", "lab", "normal", "times"), "N")
-_ONE_PIECE = re.compile(r"(?<=between )N[N ]*(years )?and N|N to N|T (and|or|and/or) T")
+_ONE_PIECE = re.compile(r"(?<=between )N[N ]*(years )?and N|N to N|(?<![PT])(?<!P )T+ (and|or|and/or) T")
 
 
 def eligibility(

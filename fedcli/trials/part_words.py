@@ -40,7 +40,7 @@ _NARROW = (
     r"|stage [\div]+[abc]?( ?(-|to|or) ?[\div]+[abc]?)?|dsm.?(iv|v|4|5)|\w+ologic\w+( confirmed| proven)?)"
 )
 NARROWS = _any_case(rf"(?<![\w-]){_NARROW}((,? (or|and|to|and/or)|,|-to|/)?[ -]?{_NARROW})*,? (?!or\b|and\b)")
-TIMED = _any_case(r"(day|week|month|year)s?\b(?! (old|of age))|histor|prior|previ|past|since|chronic|recur|relaps")
+TIMED = _any_case(r"(day|week|month|year)s?\b(?! (old|of age))|histor|prior|previ|past|chronic|recur|relaps|persis")
 
 # An exclusion that EXCEPTS nothing loses what can be LEFT_OUT: alternatives that records lack, and examples. It is cut
 # at each OR. A CLOSED item is a pregnancy, an age or a result. Any other needs the later items to be PLAIN names of an
@@ -59,15 +59,18 @@ LEFT_OUT = _any_case(
 OR = re.compile(r"[,;]? (?:and/or|or) (?!N)|[,;] (?!N|or )(?:and )?")
 OPENER = re.compile(r"^((the|an?|any|all|known|documented|who|that|is|are|ha(s|ve|d)|with|on|taking|using|[WTH]+) )+")
 _SPAN = r"(H+ |past |last |pre\w+ |prior )?(N+ ?)?(day|week|month|year)s?"
-TIME = re.compile(rf" (within|in|during) (the )?{_SPAN}( (before|prior to|of) [a-z ]+)?$")
-CLOSED = re.compile(r"([WTH]+ |[a-z]+ )*(P+( [WT]+)*|(M+|aged?)[ _]*(of )?N[N ]*(years?)?)")
+TIME = re.compile(rf" (within|in|during) (the )?{_SPAN}( (before|prior to|preceding|of) [a-z ]+)?$")
+CLOSED = re.compile(r"([WTH]+ |[a-z]+ )*(P+( [WT]+)*|(M+|aged?)[ _]*(level |count )?(of )?N[N ]*(years?)?)")
+PREGNANT = re.compile(r"^([WT]+ |who |is |are )*P+( [WT]+)*(?=,? or )")
+NEW_START = re.compile(r"([WT]+|those) (who|with) |(is|are|has|have) ")
 NO_QUALIFIER = re.compile(r"^[WT]|lactat|breast|nursing|plan|intend|allerg")
 _JOINS = r"with(out|in)?|wh(o|ich|ose|en)|that|to|for|from|by|in|on|at|of|as|and|due|during|after|despite|including"
 NESTS = re.compile(rf"\b({_JOINS}|like|e\.?g|i\.?e)\b|:")
-PLAIN = re.compile(rf"(?!.*\b({_JOINS}|(requir|need|caus|affect|preclud|prevent|limit)\w+)\b)[^N_:/]*")
+PLAIN = re.compile(rf"(?!.*\b({_JOINS}|(requir|need|caus|affect|preclud|prevent|limit)\w+)\b)[^N_:]*( _{3,7})?")
 ILLNESS = re.compile(
     r"([CP]|disease|disorder|illness|condition|syndrome|failure|dysfunction|iciency|impairment|infection|injury|trauma"
-    r"|surgery|abuse|tumou?r|cancer|lesion|obstruction|abnormalit(y|ie)|ia|[io]sis|itis|pathy|oma|ism)s?$"
+    r"|surgery|abuse|tumou?r|cancer|lesion|obstruction|(it|nc)(y|ie)|ia|[eio]sis|itis|pathy|oma|ism|virus|event|episode"
+    r"|tension|bleeding|attack|ulcer|inflammation|intervention|implant|device)s?( _+)?$"
 )
-DRUG = re.compile(r"(D|drug|medication|agent|inhibitor|blocker|agonist|therapy|treatment)s?$")
+DRUG = re.compile(r"(D|drug|medication|agent|inhibitor|blocker|agonist|therapy|treatment|product|derivative|steroid|iron|ant)s?$")
 ADJECTIVE = _any_case(r"(ic|ive|al|ar)$")  # "diabetic or hypertensive retinopathy"

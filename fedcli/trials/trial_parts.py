@@ -76,9 +76,11 @@ def _start(text: str, search: Search, reads: Reads) -> list[str]:
 def _alternatives(text: str, search: Search, reads: Reads) -> list[str]:
     """The items of an exclusion's list that no word outside them can qualify, but for a time, which they take."""
     first, *later = words.SENTENCE.split(words.LEFT_OUT.sub("", text))
-    if (excepts := words.EXCEPTS.search(text)) or (not later and reads(first)):
-        return [] if excepts else [first]
     shape = outline(first, search)
+    if words.EXCEPTS.search(text):  # but never to a pregnancy that opens the line
+        return [first[: alone.end()] for alone in words.PREGNANT.finditer(shape) if reads(first[: alone.end()])]
+    if not later and reads(first):
+        return [first]
     links = list(words.OR.finditer(shape))
     spans = zip([0, *(link.end() for link in links)], [*(link.start() for link in links), len(shape)], strict=True)
     items = [(first[at:to], shape[at:to]) for at, to in spans]
@@ -94,15 +96,16 @@ def _standing_alone(items: list[tuple[str, str]], links: list[str], goes_on: boo
             return
         opener = (own := text[: len(untimed[n]) - len(names[n])]) or opener
         kind = words.DRUG if "D" in names[n] else words.ILLNESS
+        end = next((at for at in range(n + 1, len(items)) if words.NEW_START.match(untimed[at])), len(items))
         listed = [
             words.CLOSED.fullmatch(name) or (words.PLAIN.fullmatch(name) and (kind.search(name) or "H" in whole))
-            for name, whole in zip(names[n + 1 :], untimed[n + 1 :], strict=True)
+            for name, whole in zip(names[n + 1 : end], untimed[n + 1 : end], strict=True)
         ]
         if words.CLOSED.fullmatch(shape):
             shares = "M" in shape and re.search(r"\band\b|(^|,)M+,", ",".join([*names[:n], "", *links[n:], *names[n:]]))
             if not shares and (not listed or listed[0] or "or" in links[n] or words.NO_QUALIFIER.search(names[n + 1])):
                 yield text
-        elif all(listed) and not (goes_on or re.search("[MN]", names[n]) or words.ADJECTIVE.search(text)):
-            times = [one[time.start() :] for one, outlined in items[n:] if (time := words.TIME.search(outlined))]
+        elif (all(listed) or shape != untimed[n]) and not (goes_on or re.search("[MN]", names[n]) or words.ADJECTIVE.search(text)):
+            times = [one[time.start() :] for one, outlined in items[n:end] if (time := words.TIME.search(outlined))]
             if "H" in shape[: len(own)] or all(re.fullmatch("[CDP]+ ?_*", name) for name in names[:n]):
                 yield f"{opener * (not own)}{text}{times[0] if times and shape == untimed[n] else ''}"
