@@ -66,11 +66,13 @@ NEW_START = re.compile(r"([WT]+|those) (who|with) |(is|are|has|have) ")
 NO_QUALIFIER = re.compile(r"^[WT]|lactat|breast|nursing|plan|intend|allerg")
 _JOINS = r"with(out|in)?|wh(o|ich|ose|en)|that|to|for|from|by|in|on|at|of|as|and|due|during|after|despite|including"
 NESTS = re.compile(rf"\b({_JOINS}|like|e\.?g|i\.?e)\b|:")
-PLAIN = re.compile(rf"(?!.*\b({_JOINS}|(requir|need|caus|affect|preclud|prevent|limit)\w+)\b)[^N_:]*( _{3,7})?")
+PLAIN = re.compile(rf"(?!.*\b({_JOINS}|(requir|need|caus|affect|preclud|prevent|limit)\w+)\b)[^N_:]*( _{3, 7})?")
 ILLNESS = re.compile(
     r"([CP]|disease|disorder|illness|condition|syndrome|failure|dysfunction|iciency|impairment|infection|injury|trauma"
     r"|surgery|abuse|tumou?r|cancer|lesion|obstruction|(it|nc)(y|ie)|ia|[eio]sis|itis|pathy|oma|ism|virus|event|episode"
     r"|tension|bleeding|attack|ulcer|inflammation|intervention|implant|device)s?( _+)?$"
 )
-DRUG = re.compile(r"(D|drug|medication|agent|inhibitor|blocker|agonist|therapy|treatment|product|derivative|steroid|iron|ant)s?$")
+DRUG = re.compile(
+    r"(D|drug|medication|agent|inhibitor|blocker|agonist|therapy|treatment|product|derivative|steroid|iron|ant)s?$"
+)
 ADJECTIVE = _any_case(r"(ic|ive|al|ar)$")  # "diabetic or hypertensive retinopathy"

@@ -35,6 +35,7 @@ def assess(line: CriterionLine, read: Callable[[CriterionLine], object], search:
     if line.least:
         found = [assess(item, read, search) for item in line.items]
         why, items = next((one.why for one in found if one.why), ""), [one.kept for one in found if one.kept]
+        sure = not (words.UNSURE.search(rest) or words.ESCAPES.search(shape, end))
         narrows = items and line.least == (1 if line.excludes else len(line.items))
         part = replace(line, items=items, least=min(line.least, len(items))) if narrows else None
         return Assessment(line, part if why else line, why)
@@ -57,19 +58,15 @@ def _start(text: str, search: Search, reads: Reads) -> list[str]:
     for end in [len(shape), *reversed([tail.start() for tail in words.TAIL.finditer(shape)])]:
         head, rest = text[:end].rstrip(" ,:"), text[end:]
         persons = re.fullmatch(r"[^CDMP]*[WT][^CDMP]*", shape[:end])  # whom no 'or' can escape
-        if words.WIDENS.search(rest) or (
-            not persons and (words.ESCAPES.search(shape, end) or words.UNSURE.search(rest))
-        ):
-            continue
-        for start in filter(reads, dict.fromkeys([head, words.NARROWS.sub("", head)])):
+        sure = not (words.UNSURE.search(rest) or words.ESCAPES.search(shape, end))
+        narrows = not words.WIDENS.search(rest) and (persons or sure)
+        for start in filter(reads, dict.fromkeys([head, words.NARROWS.sub("", head)] if narrows else [])):
             own = outline(start, search)
             unsure = "M" in own and (not re.search("M[ _]*(of |between )?N", own) or words.OTHER_LIMIT.match(rest))
-            if not (
-                unsure or ("N" not in own and words.OWN_AGES.search(text)) or words.NEGATES.search(f"{start} {own}")
-            ):
-                # Where a time is lost, the record may be of any age.
+            other_ages = "N" not in own and words.OWN_AGES.search(text)  # "children up to 21"
+            if not (unsure or other_ages or words.NEGATES.search(f"{start} {own}")):
                 timed = words.TIMED.search(rest if start == head else text) and re.search("[CDM]|P{9}", own)
-                return list(filter(reads, [start + " at any time" * bool(timed)]))
+                return list(filter(reads, [start + " at any time" * bool(timed)]))  # the lost time may be longer
     return []
 
 
@@ -78,7 +75,7 @@ def _alternatives(text: str, search: Search, reads: Reads) -> list[str]:
     first, *later = words.SENTENCE.split(words.LEFT_OUT.sub("", text))
     shape = outline(first, search)
     if words.EXCEPTS.search(text):  # but never to a pregnancy that opens the line
-        return [first[: alone.end()] for alone in words.PREGNANT.finditer(shape) if reads(first[: alone.end()])]
+        return list(filter(reads, (first[: alone.end()] for alone in words.PREGNANT.finditer(shape))))
     if not later and reads(first):
         return [first]
     links = list(words.OR.finditer(shape))
@@ -95,17 +92,16 @@ def _standing_alone(items: list[tuple[str, str]], links: list[str], goes_on: boo
         if words.NESTS.search(" ".join(names[:n])) or words.NEGATES.search(" ".join(untimed[:n])):
             return
         opener = (own := text[: len(untimed[n]) - len(names[n])]) or opener
-        kind = words.DRUG if "D" in names[n] else words.ILLNESS
         end = next((at for at in range(n + 1, len(items)) if words.NEW_START.match(untimed[at])), len(items))
-        listed = [
-            words.CLOSED.fullmatch(name) or (words.PLAIN.fullmatch(name) and (kind.search(name) or "H" in whole))
-            for name, whole in zip(names[n + 1 : end], untimed[n + 1 : end], strict=True)
-        ]
+        after, ended = names[n + 1 : end], "or" in "".join(links[n : n + 1])
+        kind = words.DRUG if "D" in shape else words.ILLNESS
+        listed = [words.CLOSED.fullmatch(one) or (words.PLAIN.fullmatch(one) and kind.search(one)) for one in after]
         if words.CLOSED.fullmatch(shape):
             shares = "M" in shape and re.search(r"\band\b|(^|,)M+,", ",".join([*names[:n], "", *links[n:], *names[n:]]))
-            if not shares and (not listed or listed[0] or "or" in links[n] or words.NO_QUALIFIER.search(names[n + 1])):
+            if not shares and (ended or not after or listed[0] or words.NO_QUALIFIER.search(after[0])):
                 yield text
-        elif (all(listed) or shape != untimed[n]) and not (goes_on or re.search("[MN]", names[n]) or words.ADJECTIVE.search(text)):
+        elif "H" in shape[: len(own)] or all(re.fullmatch("[CDP]+ ?_*", name) for name in names[:n]):
             times = [one[time.start() :] for one, outlined in items[n:end] if (time := words.TIME.search(outlined))]
-            if "H" in shape[: len(own)] or all(re.fullmatch("[CDP]+ ?_*", name) for name in names[:n]):
+            is_name = not (goes_on or re.search("[MN]", names[n]) or words.ADJECTIVE.search(text))
+            if is_name and (all(listed) or (ended and shape != untimed[n])):
                 yield f"{opener * (not own)}{text}{times[0] if times and shape == untimed[n] else ''}"

@@ -265,6 +265,12 @@ condition:
     parts: [systolic_heart_failure, diastolic_heart_failure]
     include: {319835: congestive heart failure}
     forms: [314378, 315295, 439696, 4229440]
+  acute_heart_failure:
+    aliases: [ADHF, acute decompensated heart failure, heart failure exacerbation, CHF exacerbation, HF exacerbation]
+    course: acute
+    include: {442310: acute heart failure, 40480603: acute systolic heart failure,
+      40481042: acute diastolic heart failure, 4233424: acute right heart failure,
+      40480602: acute on chronic systolic heart failure}
   systolic_heart_failure:
     aliases: [HFrEF, heart failure with reduced ejection fraction, systolic HF, heart failure with reduced EF]
     course: lasting
@@ -330,6 +336,12 @@ condition:
     course: lasting
     phenotypes: [224]
     include: {314664: long QT syndrome}
+  qt_prolongation:
+    name: QT prolongation
+    aliases: [prolonged QT, QTc prolongation, prolonged QTc, prolonged QT interval]
+    course: acute
+    parts: [long_qt_syndrome]
+    include: {4008859: prolonged QT interval}
   bradycardia:
     course: acute
     phenotypes: [646, 918]
@@ -883,6 +895,11 @@ condition:
     include: {46271022: chronic kidney disease, 443614: stage 1 chronic kidney disease,
       443601: stage 2 chronic kidney disease, 443611: stage 5 chronic kidney disease}
     forms: [443961, 43021852, 43531578, 44782429, 44782690, 44784621, 45768812]
+  anemia_of_chronic_kidney_disease:
+    aliases: [anemia of CKD, anemia in CKD, renal anemia]
+    course: lasting
+    include: {45768812: anemia in chronic kidney disease, 443961: anemia of chronic kidney failure,
+      37395652: anemia in stage 5, 37398911: anemia in stage 4}
   stage_3_chronic_kidney_disease:
     aliases: [stage 3 CKD, CKD stage 3, chronic kidney disease stage 3, CKD3, CKD 3]
     course: lasting
@@ -1231,6 +1248,10 @@ condition:
     course: acute
     include: {373995: delirium}
     forms: [376094, 376946, 377830, 381832]
+  altered_mental_status:
+    aliases: [AMS]
+    course: acute
+    include: {436222: altered mental status}
   encephalopathy:
     course: acute
     include: {372887: "encephalopathy or brain disorder, not further described", 4029488: hepatic encephalopathy}
@@ -1754,6 +1775,7 @@ condition:
       434894: anemia after acute bleeding}
     forms: [136949, 432282, 434622, 435789, 437247, 438722, 440977, 441258, 4280354, 35624756, 45768812]
   iron_deficiency_anemia:
+    aliases: [IDA]
     course: acute
     include: {436659: iron deficiency anemia}
     forms: [432875, 433168]
@@ -2367,8 +2389,8 @@ observation:
     include: {40479553: pacemaker in place, 45772840: implanted pacemaker, 4051938: pacemaker procedure,
       4019139: insertion of a pacemaker through a vein}
   implantable_defibrillator:
-    aliases: [implantable cardioverter-defibrillator, AICD, ICD, implanted defibrillator,
-      implantable cardiac defibrillator, implanted cardioverter-defibrillator]
+    aliases: [implantable cardioverter-defibrillator, AICD, ICD implant, ICD device, implanted defibrillator,
+      implantable cardiac defibrillator, implanted cardioverter-defibrillator, ICD in situ]
     course: lasting
     include: {40481022: defibrillator in place, 4217646: implanted defibrillator,
       40492359: insertion of a biventricular defibrillator}
@@ -2447,6 +2469,7 @@ procedure:
     parts: [peritoneal_dialysis]
     include: {4032243: dialysis, 4120120: hemodialysis, 4146536: kidney dialysis}
   hemodialysis:
+    aliases: [chronic hemodialysis, maintenance hemodialysis]
     include: {4120120: hemodialysis, 4051326: intermittent hemodialysis}
   peritoneal_dialysis:
     include: {4324124: peritoneal dialysis}
@@ -2599,6 +2622,9 @@ drug:
   insulin_glargine:
     aliases: [Lantus, glargine, Basaglar, Toujeo]
     include: {1502905: insulin glargine}
+  basal_insulin:
+    include: {35602717: insulin degludec, 1516976: insulin detemir, 1502905: insulin glargine,
+      46221581: insulin isophane}
   atorvastatin:
     aliases: [Lipitor]
     include: {1545958: atorvastatin}
@@ -2617,6 +2643,9 @@ drug:
   lisinopril:
     aliases: [Zestril, Prinivil]
     include: {1308216: lisinopril}
+  ramipril:
+    aliases: [Altace]
+    include: {1334456: ramipril}
   losartan:
     aliases: [Cozaar]
     include: {1367500: losartan}
@@ -2635,6 +2664,9 @@ drug:
   metoprolol:
     aliases: [Lopressor, Toprol, Toprol XL]
     include: {1307046: metoprolol}
+  atenolol:
+    aliases: [Tenormin]
+    include: {1314002: atenolol}
   carvedilol:
     aliases: [Coreg]
     include: {1346823: carvedilol}
@@ -2706,15 +2738,27 @@ drug:
   naproxen:
     aliases: [Aleve]
     include: {1115008: naproxen}
+  ketorolac:
+    aliases: [Toradol]
+    include: {1136980: ketorolac}
+  meloxicam:
+    aliases: [Mobic]
+    include: {1150345: meloxicam}
   acetaminophen:
     aliases: [paracetamol, Tylenol, APAP]
     include: {1125315: acetaminophen}
   tramadol:
     aliases: [Ultram]
     include: {1103314: tramadol}
+  oxycodone:
+    aliases: [OxyContin, Roxicodone]
+    include: {1124957: oxycodone}
   naloxone:
     aliases: [Narcan]
     include: {1114220: naloxone}
+  buprenorphine:
+    aliases: [Suboxone, Subutex, buprenorphine-naloxone, buprenorphine/naloxone]
+    include: {1133201: buprenorphine}
   omeprazole:
     aliases: [Prilosec]
     include: {923645: omeprazole}
@@ -2761,9 +2805,27 @@ drug:
   bupropion:
     aliases: [Wellbutrin]
     include: {750982: bupropion}
+  varenicline:
+    aliases: [Chantix, Champix]
+    include: {780442: varenicline}
+  trazodone:
+    aliases: [Desyrel]
+    include: {703547: trazodone}
+  mirtazapine:
+    aliases: [Remeron]
+    include: {725131: mirtazapine}
   quetiapine:
     aliases: [Seroquel]
     include: {766814: quetiapine}
+  clozapine:
+    aliases: [Clozaril]
+    include: {800878: clozapine}
+  risperidone:
+    aliases: [Risperdal]
+    include: {735979: risperidone}
+  olanzapine:
+    aliases: [Zyprexa]
+    include: {785788: olanzapine}
   lithium:
     include: {751246: lithium carbonate, 767410: lithium citrate}
   aripiprazole:
@@ -2775,9 +2837,18 @@ drug:
   lorazepam:
     aliases: [Ativan]
     include: {791967: lorazepam}
+  diazepam:
+    aliases: [Valium]
+    include: {723013: diazepam}
+  clonazepam:
+    aliases: [Klonopin]
+    include: {798874: clonazepam}
   zolpidem:
     aliases: [Ambien]
     include: {744740: zolpidem}
+  methylphenidate:
+    aliases: [Ritalin, Concerta]
+    include: {705944: methylphenidate}
   venlafaxine:
     aliases: [Effexor]
     include: {743670: venlafaxine}
@@ -2805,6 +2876,12 @@ drug:
   methotrexate:
     aliases: [MTX]
     include: {1305058: methotrexate}
+  tacrolimus:
+    aliases: [Prograf]
+    include: {950637: tacrolimus}
+  isotretinoin:
+    aliases: [Accutane]
+    include: {984232: isotretinoin}
   adalimumab:
     aliases: [Humira]
     include: {1119119: adalimumab}
@@ -2834,6 +2911,9 @@ drug:
   tamsulosin:
     aliases: [Flomax]
     include: {924566: tamsulosin}
+  sildenafil:
+    aliases: [Viagra, Revatio]
+    include: {1316262: sildenafil}
   amoxicillin:
     include: {1713332: amoxicillin}
   clavulanate:
@@ -2842,6 +2922,12 @@ drug:
   azithromycin:
     aliases: [Zithromax]
     include: {1734104: azithromycin}
+  doxycycline:
+    aliases: [doxy, Vibramycin]
+    include: {1738521: doxycycline}
+  metronidazole:
+    aliases: [Flagyl]
+    include: {1707164: metronidazole}
   ciprofloxacin:
     aliases: [Cipro]
     include: {1797513: ciprofloxacin}

@@ -41,6 +41,8 @@ Insulin as needed
 COVID-19 that has resolved"""
 NO_EXCLUSION = """Uncontrolled hypertension
 Hypertension, uncontrolled
+Hypertension, currently untreated
+Stroke within 6 months, with zzyzx
 Heart failure, NYHA class III or IV
 Severe zzyzx, COPD or bronchiectasis
 Metastatic zzyzx or lung cancer
