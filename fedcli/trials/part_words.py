@@ -22,10 +22,11 @@ WIDENS = _any_case(
     r"|(?<!gestational )(?<!any )age[ds]?|older|younger|must|should|will|may|can|needs?|required|eligible|allowed|if"
     r"|permitted|unless|except|also|otherwise|however|or (with|who|ha\w+|history|prior|any)|(?-i:OR))\b"
     r"|child.?bearing|reproductive|contracep|menopaus|steril|pregnancy test|partner|sexual"
+    r"|\bat (the )?(time of )?(first|initial|diagnosis|onset|birth)|who are now|\bwhen\b"
 )
 UNSURE = _any_case(
     r"susp[ei]c|presum|probabl|possibl|likely|risk (of|for)|famil|relative|exclu|ruled|absen|resolv|recover|\bended"
-    r"|stopp|discontinu|\bquit|defined.*[<>≤≥%]|\(or\b|\bnot\b|:"
+    r"|stopp|discontinu|\bquit|mother|father|parent|donor|indicat|defined.*[<>≤≥%]|\(or\b|\bnot\b|:"
 )
 ESCAPES = re.compile(r"\bor\b(?! (N|[iv]+\b|without|[a-d]\b))|/ ?[CD]")
 OTHER_LIMIT = re.compile(r"[ ,;(]*(and )?[<>≤≥\d]|.*\(.*\d|.*[,;] ?[<>≤≥]| (without|for) ")  # it is for some only
@@ -40,7 +41,7 @@ _NARROW = (
     r"|stage [\div]+[abc]?( ?(-|to|or) ?[\div]+[abc]?)?|dsm.?(iv|v|4|5)|\w+ologic\w+( confirmed| proven)?)"
 )
 NARROWS = _any_case(rf"(?<![\w-]){_NARROW}((,? (or|and|to|and/or)|,|-to|/)?[ -]?{_NARROW})*,? (?!or\b|and\b)")
-TIMED = _any_case(r"(day|week|month|year)s?\b(?! (old|of age))|histor|prior|previ|past|chronic|recur|relaps|persis")
+TIMED = _any_case(r"(day|week|month|year)s?\b(?! (old|of age))|histor|prior|previ|past|time|chron|recur|relap|persis")
 
 # An exclusion that EXCEPTS nothing loses what can be LEFT_OUT: alternatives that records lack, and examples. It is cut
 # at each OR. A CLOSED item is a pregnancy, an age or a result. Any other needs the later items to be PLAIN names of an
@@ -61,18 +62,18 @@ OPENER = re.compile(r"^((the|an?|any|all|known|documented|who|that|is|are|ha(s|v
 _SPAN = r"(H+ |past |last |pre\w+ |prior )?(N+ ?)?(day|week|month|year)s?"
 TIME = re.compile(rf" (within|in|during) (the )?{_SPAN}( (before|prior to|preceding|of) [a-z ]+)?$")
 CLOSED = re.compile(r"([WTH]+ |[a-z]+ )*(P+( [WT]+)*|(M+|aged?)[ _]*(level |count )?(of )?N[N ]*(years?)?)")
-PREGNANT = re.compile(r"^([WT]+ |who |is |are )*P+( [WT]+)*(?=,? or )")
 NEW_START = re.compile(r"([WT]+|those) (who|with) |(is|are|has|have) ")
+SHARED = re.compile(r"\band\b|(^|,)M+,|N[^,]* (on|in|for|despite|with|after) |despite|in [WT]")  # by several results
 NO_QUALIFIER = re.compile(r"^[WT]|lactat|breast|nursing|plan|intend|allerg")
 _JOINS = r"with(out|in)?|wh(o|ich|ose|en)|that|to|for|from|by|in|on|at|of|as|and|due|during|after|despite|including"
-NESTS = re.compile(rf"\b({_JOINS}|like|e\.?g|i\.?e)\b|:")
+NESTS = re.compile(rf"\b({_JOINS}|like|e\.?g|i\.?e|fetal|donor|maternal)\b|:")
 PLAIN = re.compile(rf"(?!.*\b({_JOINS}|(requir|need|caus|affect|preclud|prevent|limit)\w+)\b)[^N_:]*( _{3, 7})?")
 ILLNESS = re.compile(
     r"([CP]|disease|disorder|illness|condition|syndrome|failure|dysfunction|iciency|impairment|infection|injury|trauma"
-    r"|surgery|abuse|tumou?r|cancer|lesion|obstruction|(it|nc)(y|ie)|ia|[eio]sis|itis|pathy|oma|ism|virus|event|episode"
-    r"|tension|bleeding|attack|ulcer|inflammation|intervention|implant|device)s?( _+)?$"
+    r"|surgery|abuse|tumou?r|cancer|lesion|obstruction|(abnormalit|malignanc)(y|ie)|ia|[eio]sis|itis|pathy|oma|ism|virus|event"
+    r"|tension|bleeding|ulcer|inflammation|intervention|implant|device)s?( _+)?$"
 )
 DRUG = re.compile(
-    r"(D|drug|medication|agent|inhibitor|blocker|agonist|therapy|treatment|product|derivative|steroid|iron|ant)s?$"
+    r"(D|drug|medication|agent|inhibitor|blocker|agonist|therapy|treatment|product|derivative|steroid|iron|lant)s?$"
 )
 ADJECTIVE = _any_case(r"(ic|ive|al|ar)$")  # "diabetic or hypertensive retinopathy"

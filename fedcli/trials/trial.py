@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from fedcli.coder.ranking import Expand
 from fedcli.grammar.draft import Data, Draft, declare_in
@@ -43,9 +44,7 @@ def by_grammar(
 ) -> tuple[Data, list[str]]:
     """The spec, and the choices made. `expand` finds an exclusion that takes in an inclusion's narrower term."""
 
-    def step(line: CriterionLine, draft: Draft) -> Data:
-        return line_step(line, draft, search, as_of)
-
+    step = partial(line_step, search=search, as_of=as_of)
     found = [assess(line, lambda one: step(one, Draft()), search) for line in scoped(criteria.lines)]
     return _spec(criteria, found, step, expand)
 
@@ -61,14 +60,11 @@ def line_step(line: CriterionLine, draft: Draft, search: Search, as_of: datetime
     return _step(line, holds(line))
 
 
-def _is_two_faced(line: CriterionLine) -> bool:
-    return line.excludes and not line.least and bool(REQUIREMENT.search(line.reads or line.text))
-
-
 def _for_a_model(criteria: CriteriaList) -> dict[str, Assessment]:
     found = {}
     for n, line in enumerate(scoped(criteria.lines), 1):
-        why = line.doubt or TWO_FACED * _is_two_faced(line)
+        two_faced = line.excludes and not line.least and REQUIREMENT.search(line.reads or line.text)
+        why = line.doubt or TWO_FACED * bool(two_faced)
         found[f"criterion {n}"] = Assessment(line, None if why else line, why)
     return found
 

@@ -35,7 +35,6 @@ def assess(line: CriterionLine, read: Callable[[CriterionLine], object], search:
     if line.least:
         found = [assess(item, read, search) for item in line.items]
         why, items = next((one.why for one in found if one.why), ""), [one.kept for one in found if one.kept]
-        sure = not (words.UNSURE.search(rest) or words.ESCAPES.search(shape, end))
         narrows = items and line.least == (1 if line.excludes else len(line.items))
         part = replace(line, items=items, least=min(line.least, len(items))) if narrows else None
         return Assessment(line, part if why else line, why)
@@ -44,9 +43,8 @@ def assess(line: CriterionLine, read: Callable[[CriterionLine], object], search:
         return Assessment(line, None if why else line, why)
     cut, bare = _alternatives if line.excludes else _start, replace(line, reads="", items=[])
     texts = cut(line.whole.rstrip(".,; "), search, lambda text: not fault(replace(bare, text=text)))
-    parts = [replace(bare, text=text) for text in texts]
-    several = replace(bare, text="Any of:", items=parts, least=1)
-    return Assessment(line, several if parts[1:] else next(iter(parts), None), why)
+    several = replace(bare, text="Any of:", items=[replace(bare, text=text) for text in texts], least=1)
+    return Assessment(line, several if texts[1:] else next(iter(several.items), None), why)
 
 
 def _start(text: str, search: Search, reads: Reads) -> list[str]:
@@ -73,12 +71,9 @@ def _start(text: str, search: Search, reads: Reads) -> list[str]:
 def _alternatives(text: str, search: Search, reads: Reads) -> list[str]:
     """The items of an exclusion's list that no word outside them can qualify, but for a time, which they take."""
     first, *later = words.SENTENCE.split(words.LEFT_OUT.sub("", text))
-    shape = outline(first, search)
-    if words.EXCEPTS.search(text):  # but never to a pregnancy that opens the line
-        return list(filter(reads, (first[: alone.end()] for alone in words.PREGNANT.finditer(shape))))
-    if not later and reads(first):
-        return [first]
-    links = list(words.OR.finditer(shape))
+    if (excepts := words.EXCEPTS.search(text)) or (not later and reads(first)):
+        return [] if excepts else [first]
+    links = list(words.OR.finditer(shape := outline(first, search)))
     spans = zip([0, *(link.end() for link in links)], [*(link.start() for link in links), len(shape)], strict=True)
     items = [(first[at:to], shape[at:to]) for at, to in spans]
     return list(filter(reads, _standing_alone(items, [link[0] for link in links], bool(later)))) if links else []
@@ -89,7 +84,7 @@ def _standing_alone(items: list[tuple[str, str]], links: list[str], goes_on: boo
     untimed = [words.TIME.sub("", shape) for _, shape in items]
     names, opener = [words.OPENER.sub("", one) for one in untimed], ""
     for n, (text, shape) in enumerate(items):
-        if words.NESTS.search(" ".join(names[:n])) or words.NEGATES.search(" ".join(untimed[:n])):
+        if words.NESTS.search(" ".join(names[:n])) or words.NEGATES.search(" ".join(untimed[: n + 1])):
             return
         opener = (own := text[: len(untimed[n]) - len(names[n])]) or opener
         end = next((at for at in range(n + 1, len(items)) if words.NEW_START.match(untimed[at])), len(items))
@@ -97,8 +92,9 @@ def _standing_alone(items: list[tuple[str, str]], links: list[str], goes_on: boo
         kind = words.DRUG if "D" in shape else words.ILLNESS
         listed = [words.CLOSED.fullmatch(one) or (words.PLAIN.fullmatch(one) and kind.search(one)) for one in after]
         if words.CLOSED.fullmatch(shape):
-            shares = "M" in shape and re.search(r"\band\b|(^|,)M+,", ",".join([*names[:n], "", *links[n:], *names[n:]]))
-            if not shares and (ended or not after or listed[0] or words.NO_QUALIFIER.search(after[0])):
+            shares = "M" in shape and words.SHARED.search(",".join([*names[:n], "", *links[n:], *names[n:]]))
+            apart = own or all(kind.search(one) or words.NO_QUALIFIER.search(one) or "N" in one for one in names[:n])
+            if apart and not shares and (ended or not after or listed[0] or words.NO_QUALIFIER.search(after[0])):
                 yield text
         elif "H" in shape[: len(own)] or all(re.fullmatch("[CDP]+ ?_*", name) for name in names[:n]):
             times = [one[time.start() :] for one, outlined in items[n:end] if (time := words.TIME.search(outlined))]

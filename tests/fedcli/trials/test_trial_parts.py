@@ -37,12 +37,18 @@ ALT < 2.5 x ULN, < 5 x ULN with zzyzx
 ALT < 2.5 x ULN without zzyzx
 Stable body weight during the past 6 months, by zzyzx
 Hysterectomy for zzyzx
+Age under 18 years at onset of zzyzx
+Diabetes in the mother
 Insulin as needed
 COVID-19 that has resolved"""
 NO_EXCLUSION = """Uncontrolled hypertension
 Hypertension, uncontrolled
 Hypertension, currently untreated
 Stroke within 6 months, with zzyzx
+Systolic BP > 160 mmHg or zzyzx > 100 despite treatment
+Urine zzyzx or glucose > 100 mg/dL
+Hepatitis B or zzyzx immunity
+Not pregnant or zzyzx
 Heart failure, NYHA class III or IV
 Severe zzyzx, COPD or bronchiectasis
 Metastatic zzyzx or lung cancer
