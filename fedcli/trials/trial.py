@@ -144,7 +144,8 @@ def _only_removes(study: Study, exclusion: Not) -> bool:
 
 def _note(one: Assessment) -> Data:
     why = plain(one.why[:1].lower() + one.why[1:300]).rstrip(".")
-    reason = "Records cannot show it." if _UNRECORDED.search(one.line.text) else f"Not read: {why}."
+    unseen = _UNRECORDED.search(one.line.text) and "at odds" not in why
+    reason = "Records cannot show it." if unseen else f"Not read: {why}."
     return {"line": one.line.label, "reason": reason, "kept": one.kept and one.kept.label}
 
 

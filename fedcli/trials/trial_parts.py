@@ -10,8 +10,6 @@ from fedcli.trials import part_words as words
 from fedcli.trials.criteria_list import CriterionLine
 from specs.errors import NotUnderstood
 
-Reads = Callable[[str], bool]
-
 
 @dataclass
 class Assessment:
@@ -47,7 +45,7 @@ def assess(line: CriterionLine, read: Callable[[CriterionLine], object], search:
     return Assessment(line, several if texts[1:] else next(iter(several.items), None), why)
 
 
-def _start(text: str, search: Search, reads: Reads) -> list[str]:
+def _start(text: str, search: Search, reads: Callable[[str], bool]) -> list[str]:
     """An inclusion's longest start that is read, with its adjectives or without, where the rest can only narrow it."""
     text, *later = words.SENTENCE.split(text)
     shape = outline(text, search)
@@ -68,7 +66,7 @@ def _start(text: str, search: Search, reads: Reads) -> list[str]:
     return []
 
 
-def _alternatives(text: str, search: Search, reads: Reads) -> list[str]:
+def _alternatives(text: str, search: Search, reads: Callable[[str], bool]) -> list[str]:
     """The items of an exclusion's list that no word outside them can qualify, but for a time, which they take."""
     first, *later = words.SENTENCE.split(words.LEFT_OUT.sub("", text))
     if (excepts := words.EXCEPTS.search(text)) or (not later and reads(first)):
