@@ -89,7 +89,7 @@ def test_a_site_with_only_eras_names_the_mend(exact):
 
 
 def test_a_question_finds_hypertension_under_either_code(exact, shared):
-    result = fed_json("ask", "How many women have hypertension?", "--sites", sites(exact, *THREE))
+    result = fed_json("ask", "How many women had hypertension?", "--sites", sites(exact, *THREE))
     (wanted,) = parse(result["spec"]).concepts.values()
     listed, excluded = ([item.id for item in items] for items in (wanted.include, wanted.exclude))
     below = "SELECT descendant_concept_id FROM read_csv($1, delim = '\t') WHERE ancestor_concept_id IN"

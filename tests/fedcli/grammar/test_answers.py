@@ -87,8 +87,7 @@ ANSWERS = {
         "How many patients with heart failure died in 2022?": "eve",
         "How many patients have had heart failure for at least 5 years?": "ann bob cat fay",
         "How many patients with heart failure are on empagliflozin, excluding men?": "ann",
-        "What percentage of patients with heart failure were on empagliflozin in 2022?":
-            "ann bob cat eve fay / ann bob cat dan eve fay",
+        "What percentage of patients with heart failure were on empagliflozin in 2022?": "ann bob cat eve fay / ann bob cat dan eve fay",
         "How many patients over 65 had heart failure in 2021?": "ann bob eve gus",
         "How many patients with heart failure did not take empagliflozin in 2022?": "dan",
         "What percentage of patients with heart failure are over 65?": "ann bob dan / ann bob cat dan fay",
@@ -170,7 +169,7 @@ ANSWERS = {
         "How many children had pneumonia in 2015?": "eve",
         "What percentage of patients over 65 had pneumonia in 2015?": "ann / ann",
         "How many patients with gout had pneumonia, by year? [2014]": "",
-        "How many patients had gout, by year? [2018]": "ann bob cat",
+        "How many patients had gout, by year? [2018]": "ann bob cat / ann bob cat eve fay gus",
         "How many patients had no pneumonia in 2015?": "bob cat gus",
     },
     "visits": {

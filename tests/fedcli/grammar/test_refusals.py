@@ -16,7 +16,7 @@ REFUSALS = {
     "How many patients have severe asthma?": "'severe",
     "How many patients have uncontrolled diabetes?": "'uncontrolled",
     "How many patients have a family history of diabetes?": "family",
-    "How many patients had a stroke twice?": "'twice'",
+    "How many patients had a stroke twice?": "so many episodes",
     "How many patients died of a stroke?": "of stroke",
     "How many women had an annual mammogram?": "annual",
     "How many patients have had diabetes over 10 years?": "10 years",

@@ -134,7 +134,9 @@ def shares(result):
 def test_related_diseases_are_ranked_whole_and_the_unmapped_are_named(toolbox):
     result = toolbox.ask("Among diseases biologically related to omega disease, which are most often diagnosed?")
     assert shares(result) == {"alpha disease": 25, "beta disease": 20, "gamma disease": 5}
-    assert Report(result).headlines == ["At site, the list is led by alpha disease, with 25 persons (25.0%)."]
+    assert Report(result).headlines == [
+        "At site, among living patients, the list is led by alpha disease, with 25 persons (25.0%)."
+    ]
     assert any("imported from toy" in one and "1 of 4 nodes (delta disease)" in one for one in result.warnings)
 
 
