@@ -87,7 +87,7 @@ ANSWERS = {
         "How many patients with heart failure died in 2022?": "eve",
         "How many patients have had heart failure for at least 5 years?": "ann bob cat fay",
         "How many patients with heart failure are on empagliflozin, excluding men?": "ann",
-        "What percentage of patients with heart failure were on empagliflozin in 2022?": "ann bob cat eve fay / ann bob cat dan eve fay",
+        "% of HF patients on empagliflozin in 2022": "ann bob cat eve fay / ann bob cat dan eve fay",
         "How many patients over 65 had heart failure in 2021?": "ann bob eve gus",
         "How many patients with heart failure did not take empagliflozin in 2022?": "dan",
         "What percentage of patients with heart failure are over 65?": "ann bob dan / ann bob cat dan fay",
