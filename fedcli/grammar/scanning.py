@@ -49,11 +49,13 @@ def _words(text: str) -> Iterator[Piece]:
         word = found[0].strip()
         kind = next((kind for kind in ("quoted", "listed", "date", "odd", "num", "to") if found[kind]), "word")
         piece = Piece(kind, bool(found["defined"]), found.span(), word)
+        if kind == "num" and re.search("(?<!10)[²³]", text[slice(*found.span())]):
+            raise unplaced(piece, "Leave out the footnote's mark.")
         if kind == "odd":
             raise unplaced(piece, "Write dates as 2024-03-31, and decimals with a point and a digit before it.")
         if short := _CONTRACTED.fullmatch(word):
             yield from (replace(piece, text=short[1] or short[3]), replace(piece, text=_IN_FULL.get(short[4], "not")))
-        elif word not in ("the", "a", "an") or (word == "a" and last in _GRADED):
+        elif word not in ("the", "a", "an") or (word == "a" and (last in _GRADED or plain.startswith("-fib", found.end()))):
             yield replace(piece, text=found["codes"] or piece.text)
         last = word
 

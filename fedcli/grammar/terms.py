@@ -81,7 +81,7 @@ def _library() -> dict[str, str]:
 
 def _joined(name: str) -> str:
     """ "SGLT-2" and "SGLT2" are one name."""
-    return re.sub(r"(?<=[a-z]) (?=\d)", "", name).removeprefix("all cause ")
+    return re.sub(r"(?<=[a-z]) (?=\d)|(?<=\d) (?=[is]$)", "", name).removeprefix("all cause ")
 
 
 def named(text: str) -> Meaning | None:

@@ -36,6 +36,8 @@ def _usual_unit(meaning: Meaning, analyte: Analyte | None, numbers: list[float])
         low, high = analyte.usual
         if all(low <= number <= high for number in numbers):
             return analyte.unit
+        if analyte.unit == "10^9/L" and all(max(low, high / 1000) < number / 1000 <= high for number in numbers):
+            return "/uL"  # "platelets < 100,000"
     raise NotUnderstood(
         f"The threshold on {meaning.name} needs its unit.",
         f"Write it after the number, such as '{numbers[-1]:g} {analyte.unit if analyte else 'mg/dL'}'.",

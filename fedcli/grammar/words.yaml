@@ -5,7 +5,7 @@
 empty:
   "": >-
     please, {can|could|would} you, {tell|give|show|get} {me|us}, tell, give, show, provide, calculate, compute, estimate,
-    determine, report, return, summarize, summarise, describe, display, {i|we|} {want|need|would like} {to know|to see|},
+    determine, report, return, summarize, summarise, describe, display, {i|we} {want|need|would like} {to know|to see|}, {want|need} to {know|see},
     i'd like {to know|to see|}, {work|find|figure} out, look up, let me know, do you know, {can|could} {i|we} {get|see|have},
     {give|show|report|present|provide|display|list} {it|them|these|that|results}, please supply, present, break {it|that|this|them} out,
     separately, exactly, whole, entire, feasibility {count|check|}, {following|these|summary} {statistics|stats}, stats,
@@ -36,7 +36,7 @@ empty:
 ask:
   count: >-
     how many, {total|} {number|numbers|count|counts|no .|#|n} of, {total|} {count|counts|number}, count number of, #,
-    total, numbers, n, num, how many {times|in total}, size, headcount, {cohort|sample} size, size of {cohort|population}
+    {need|want} {count|number} of, total, numbers, n, num, how many {times|in total}, size, headcount, {cohort|sample} size, size of {cohort|population}
   share: "{proportion|proportions|percentage|percentages|percent|per cent|pct|share|fraction|portion|%}, how often, how frequently, perc"
   prevalence: "{period|} prevalence {rate|rates|}, prevalences, rate of prevalence, prev, frequency, how {common|prevalent|widespread|frequent} {is|are|was|were|}"
   commoner: "{more|less} {common|frequent|prevalent}"
@@ -213,7 +213,7 @@ mark:
 # Words after a term that say what kind of thing it is. Alone, they point back at one: "after surgery".
 noun:
   "condition records": diagnosis, diagnoses, dx, diagnosis {code|codes}
-  "any records": code, codes, exposures, {diagnosis|diagnostic} {records|entries}, record, records, entries, occurrences, volume, volumes
+  "any records": code, codes, icd {code|codes}, exposures, {diagnosis|diagnostic} {records|entries}, record, records, entries, occurrences, volume, volumes
   "condition state": condition
   "any cases": case, cases, episode, episodes, event, events
   "any new": onset, initiation, start date
