@@ -134,7 +134,9 @@ def _over_time(draft: Draft, question: Question, cases: list[Term]) -> Data:
     outcome = draft.records(cases)
     analysis: Data = {"kind": "prevalence", "outcome": outcome} | ({"period": period.period()} if period else {})
     if carried.pop():
-        draft.choose(f"A record of {names(cases)} counts from then on, as it lasts.")
+        draft.choose(f"A record of {names(cases)} counts from then on.")
+        if any(term.course == "landmark" for term in cases):
+            analysis["outcome"] = draft.declare(f"past_{outcome}", {"of": outcome, "pick": "first", "name": f"a history of {names(cases)}"})
     else:
         draft.choose(f"Only records of {names(cases)} in the period count, and no earlier ones.")
         starts = {"of": outcome, "shift": {"end": 0}, "name": f"a record of {names(cases)}"}

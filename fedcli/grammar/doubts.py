@@ -85,7 +85,7 @@ def check_fit(question: Question) -> None:
         raise two_readings("by calendar year", "by the year of diagnosis", [(r"year of (first )?\w+", "year")])
     if "point" in options and period and period.start != period.end:
         raise Unclear("A point prevalence is on one day.", "Write 'on 2024-12-31'.", [("point ", "")])
-    if "contrast" in options and not (question.by or question.groups):
+    if "contrast" in options and not (question.by or question.groups or question.age_step):
         raise Unclear("Could not tell which groups are compared.", "End with 'by sex', or 'with vs without X'.")
     if any(term.change in OF_STAYS for term in terms_in(*question.people, *question.asked[kind == "risk" :])):
         raise Unclear("A readmission or a death in hospital must be what is asked.", "Write 'readmission rate for X'.")

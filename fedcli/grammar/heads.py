@@ -20,6 +20,8 @@ _RIVALS = ("table", "top", "risk", "incidence", "prevalence", "mean")
 def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], set[str]]:
     """Moves all but the clauses into the question's slots. Also gives the kinds of answer that the words name."""
     compares = "compare" in Match(pieces).all("ask")
+    pieces = fold(pieces, "^ pick (ask|mark|amount)* term (link|stop) ask .* verb it", _any_member)
+    pieces = fold(pieces, "pick", lambda found: found.make("list"))
     pieces = fold(pieces, "verb term? to term (from term)?", _switch)
     pieces = fold(pieces, "measure (mark|verb)? term (to|link) (mark|verb)? term | measure tied?", _wait)
     pieces = fold(pieces, "(?<=term) more (verb|prep) term versus (verb|prep)? term", _higher_on)
@@ -45,7 +47,7 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
     kept: list[Piece] = []
     for piece in pieces:
         if _taken(piece, question, asks):
-            kept = kept[:-1] if kept and kept[-1].kind in ("link", "prep", "between") and piece.kind != "category" else kept
+            kept = kept[:-1] if kept and kept[-1].kind in ("link", "prep", "between") and not _joins(piece) else kept
             kept += [replace(piece, kind="ask")] * (piece.kind in ("measure", "age", "category", "noun"))
         elif piece.kind == "list" and (asks or Match(pieces).all("category")):
             continue
@@ -60,6 +62,21 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
     if {"trend", "season"} & asks and not set(question.by) & set(CALENDAR):
         question.by.append("month" if "season" in asks else "year")
     return fold(kept, "open (ask|stop)* close", lambda found: []), asks
+
+
+def _joins(piece: Piece) -> bool:
+    """Whether the word before it belongs to what follows it: "X and also Y"."""
+    return piece.kind == "category" or (piece.kind == "option" and piece.value in ("also", "together"))
+
+
+def _any_member(found: Match) -> list[Piece] | None:
+    """ "Pick a statin and count those given it" is answered for each statin, so that the asker picks."""
+    drug, *rest = found[next(n for n, piece in enumerate(found) if piece.kind == "term") :]
+    if terms_in(drug.value)[0].table != "drug":
+        return None
+    people = [piece for piece in rest[:-2] if piece.kind not in ("ask", "stop", "link", "aux", "who", "prep")]
+    listed = [replace(found[0], kind="ask", value="top"), drug, replace(found[0], kind="option", value="members")]
+    return [*listed, *Match([drug]).make("among"), *people] if people else listed
 
 
 def _taken(piece: Piece, question: Question, asks: set[str]) -> bool:
@@ -168,7 +185,7 @@ def kind_of(asks: set[str], question: Question, found: list[Clause]) -> str:
         start = second[0].opening[0].span[0] if second else 0
         raise Unclear("This asks two questions at once.", "Ask each in turn.", *[[((start, 1000), "")]] * bool(start))
     terms = [term for clause in found for term in clause.terms]
-    treatments = question.groups and all(term.table in TREATMENT for term in terms_in(*question.groups))
+    treatments = terms_in(*question.groups) and all(term.table in TREATMENT for term in terms_in(*question.groups))
     outcome = any(one.zone != "among" or "for" in one.opening.all("prep") for one in found if one.terms and not one.subject)
     if treatments and not asks & {"count", "share", "mean", "prevalence"} and not question.measure and (outcome or asks & {"compare", "ratio"}):
         first = next((one for one in found if one.terms), None)

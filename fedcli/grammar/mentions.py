@@ -40,7 +40,7 @@ def with_events(pieces: list[Piece]) -> list[Piece]:
     pieces = fold(pieces, "event (term|noun|category)?", _setting)
     pieces = fold(pieces, "event", _event)
     pieces = fold(pieces, "(term|unknown) open (term|unknown) close", _gloss)
-    pieces = fold(pieces, "(?<=term) onward (?=term)", lambda found: found.make("link", "and") if found[0].text == "+" else None)
+    pieces = fold(pieces, "(?<=term|people) onward (?=term|age|trait|cmp|mark|not|verb)", lambda found: found.make("link", "and") if found[0].text == "+" else None)
     pieces = fold(pieces, "(?<=not|link) from (?=term)", lambda found: [])
     pieces = fold(pieces, "(?<=people|who|not|aux) noun (?=term)", lambda found: found.make("verb", "treatment now present") if found[0].text == "use" else None)
     pieces = fold(pieces, "tie (mark|verb|people|aux)* (term|unknown)", lambda found: _named_again(found, pieces))
@@ -69,7 +69,7 @@ def _event(found: Match) -> list[Piece]:
     term = Term(defined(name), change=change, counted="persons" * word.startswith(("inpts", "inpatients")), span=found[0].span)
     if key == "in_emergency":
         return found.make("tie", "while") + found.make("term", term)
-    if term.counted or re.search(r"encounter|ion|admits?\b|charges?\b|death|[ta]ality|dying|stay|visits?\b|backs?$|returns?$", word):
+    if term.counted or re.search(r"encounter|volume|ments|ion|admits?\b|charges?\b|death|[ta]ality|dying|stay|visits?\b|backs?$|returns?$", word):
         return found.make("term", replace(term, counted="rate") if word.endswith("ality") else term)
     tense = "present" if word in ("die", "dies", "smoke") else "past" * bool(re.match("died|bled|passed|visit|went|came|att|ret", word))
     return found.make("verb", f"any {'active' if word == 'smoke' else 'ever'} {tense}") + found.make("term", term)
@@ -167,6 +167,8 @@ def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
     pieces = fold(pieces, "fact stratum", lambda found: found[:1] if getattr(found[0].value, "key", "") == found[1].value != "age" else None)
     pieces = fold(pieces, "old", lambda found: found.make("age") if found[0].text == "of age" else None)
     pieces = fold(pieces, "(including|verb|like) (?=ask|strata)", lambda found: [] if found[0].text in _ADDING else None)
+    pieces = fold(pieces, "link (?=stop|ask|$)", lambda found: [] if found[0].text == "yet" else None)
+    pieces = fold(pieces, "strata window", lambda found: found[:1] if found[0].value[-1] == "age" and found[1].value.how == "at" else None)
     pieces = fold(pieces, "prep (?=who term)", lambda found: [])  # "in whom"
     pieces = fold(pieces, "(?<=dates) only | (?<=stratum|strata) slash (?=stratum)", lambda found: [])
     pieces = fold(pieces, "to (?=people|fact)", lambda found: found.make("among"))
@@ -377,7 +379,7 @@ def _facts(found: Match) -> list[Piece] | None:
     if links == {"or"} or found.all("slash"):
         return found.make("fact", combine("any", facts))
     named = all(leaf.word for leaf in leaves(*facts) if isinstance(leaf, Trait))
-    if differ == {"race", "ethnicity"}:
+    if differ == {"race", "ethnicity"} and links:
         raise two_readings("both at once", "either", [(found[1].span, "")], [(found[1].span, "or")])
     if len(differ) != 1 or not all(differ & {key for key, _ in one} for one in keys):
         return None

@@ -44,7 +44,7 @@ def scan(text: str, vocabulary: Vocabulary, sites: Sequence[str] = (), criteria:
 
 
 def _words(text: str) -> Iterator[Piece]:
-    plain, last = "".join(letter.lower()[0] for letter in text).translate(_PLAINER), ""
+    plain, last = "".join(letter.lower()[0] for letter in text).translate(_PLAINER).replace("->", " →"), ""
     for found in _WORD.finditer(plain):
         word = found[0].strip()
         kind = next((kind for kind in ("quoted", "listed", "date", "odd", "num", "to") if found[kind]), "word")
@@ -55,7 +55,7 @@ def _words(text: str) -> Iterator[Piece]:
             raise unplaced(piece, "Write dates as 2024-03-31, and decimals with a point and a digit before it.")
         if short := _CONTRACTED.fullmatch(word):
             yield from (replace(piece, text=short[1] or short[3]), replace(piece, text=_IN_FULL.get(short[4], "not")))
-        elif word not in ("the", "a", "an") or (word == "a" and (last in _GRADED or plain.startswith("-fib", found.end()))):
+        elif word not in ("the", "a", "an") or (word == "a" and last in _GRADED):
             yield replace(piece, text=found["codes"] or piece.text)
         last = word
 

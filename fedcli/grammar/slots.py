@@ -116,7 +116,9 @@ def _asked(question: Question, found: list[Clause], pieces: list[Piece], asks: s
     if question.kind == "mean" and not question.measure:
         return [one for one in found if one.terms and all(map(is_test, one.terms))] or thing
     if question.kind == "mean":
-        return [] if question.measure in ("age", "observed") else thing or [one for one in main + head if one.terms][-1:]
+        of_drugs = question.measure in ("treatment", "adherence", "supply")
+        named = [one for one in main + head if one.terms and (one.terms[0].table == "drug" or not of_drugs)]
+        return [] if question.measure in ("age", "observed") else thing or named[-1:]
     if question.kind == "count":
         question.kind = "records" if thing and _counts_things(thing, found, asks) and "together" not in question.options else "count"
         return thing if question.kind == "records" else main
@@ -218,7 +220,8 @@ def _place_ties(question: Question, ties: list[tuple[Clause | None, Tie]], found
                 raise two_readings(f"only {host.piece.text} {tie.how} it", "all of them")
             targets = [host]
         else:
-            targets = [clause for clause in asked if clause.terms]
+            told = [one for one in found if one.terms and one.tense][-1:] * (question.kind == "count")
+            targets = [clause for clause in asked if clause.terms] or told
         for target in targets:
             target.tie = tie.joined(target.tie)
         if not targets:

@@ -138,6 +138,9 @@ def is_present(question: Question) -> bool:
         return routine and (described or tense == "present")
     if any(term.table == "visit" and term.times == 1 for term in affirmed(*tests) if not term.dates):
         return False
+    if any(is_on(term) and term.when == "now" for term in terms) and not affirmed(*about[-1:]):
+        if all(term.when == "lifetime" for term in terms_in(*about[-1:])):
+            return True  # "on methotrexate, never had a biologic"
     if tense == "perfect":
         return not affirmed(*about) if any(map(is_on, terms)) else has_trait("age", *tests)
     happened = any(term.dates or term.when in ("ever", "recorded", "lifetime") for term in terms_in(*about[-1:]))

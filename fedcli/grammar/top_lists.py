@@ -11,6 +11,8 @@ from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.risks import exposure_of, followed
 from fedcli.grammar.sentences import names
 from fedcli.grammar.syntax import Question, Term, Tie
+from fedcli.grammar.terms import Meaning, key_for
+from specs.language.model import ConceptSet
 from specs.support.limits import MAX_SETS
 
 _MOST_RANKED = MAX_SETS - 20  # each node takes an event set, and one more for dates or ages
@@ -19,6 +21,9 @@ _MOST_RANKED = MAX_SETS - 20  # each node takes an event set, and one more for d
 def top(draft: Draft, question: Question) -> Data:
     things = one_outcome(question.asked) if not question.listed else []
     tie, period = next((term.tie for term in things), question.window), question.period
+    if "members" in question.options:
+        draft.choose(f"The choice is left to you: the commonest of {names(things)} are listed, with the users of each.")
+        question = replace(question, tense="past")
     things, where, defining = [replace(term, tie=None) for term in things], [], affirmed(*question.people)
     tables = question.listed or things[0].meaning.tables
     if not tie and "condition" not in tables and [term.course for term in defining].count("acute") == 1:
@@ -45,8 +50,8 @@ def top(draft: Draft, question: Question) -> Data:
             near["days"] = [None, 0]
         else:
             where += [draft.criterion(test) for test in question.people if has_trait("age", test)]
-    if things and things[0].meaning.members:
-        return {"cohort": cohort, "analyses": [_ranked_nodes(draft, things[0], question.limit, near, where)]}
+    if len(things) == 1 and (nodes := things[0].meaning.members or _ingredients(things[0].meaning)):
+        return {"cohort": cohort, "analyses": [_ranked(draft, things[0], nodes, question.limit, near, where)]}
     own = [term for term in defining if term.table in tables and term.meaning.concepts and not term.meaning.concepts.codes]
     if own and not things:
         where.append({"not": {"concept": sorted({term.meaning.key for term in own})}})
@@ -58,20 +63,28 @@ def top(draft: Draft, question: Question) -> Data:
     return {"cohort": cohort, "analyses": [{"kind": "top", "limit": question.limit, "of": listed} | near]}
 
 
-def _ranked_nodes(draft: Draft, term: Term, limit: int, near: Data, where: list[Data]) -> Data:
-    """Ranks a graph set's nodes. A `top` analysis would rank concepts, and so split a disease among its subtypes."""
-    members = term.meaning.members
-    if len(members) > (most := _MOST_RANKED // (1 + bool(where))):
+def _ingredients(drugs: Meaning) -> tuple[Meaning, ...]:
+    """Those that a class lists."""
+    listed = drugs.concepts.include if drugs.concepts and drugs.tables == ("drug",) and not drugs.concepts.exclude else ()
+    named = [(item.name, ConceptSet(name=item.name, include=(item,))) for item in listed if item.name]
+    fits = 1 < len(named) == len(listed) <= _MOST_RANKED // 2
+    return tuple(Meaning(key_for(f"{drugs.key} {name}"), name, drugs.tables, one) for name, one in named) if fits else ()
+
+
+def _ranked(draft: Draft, term: Term, nodes: tuple[Meaning, ...], limit: int, near: Data, where: list[Data]) -> Data:
+    """Ranks a set's members. A `top` analysis would split a disease among its subtypes, and a drug among products."""
+    if len(nodes) > (most := _MOST_RANKED // (1 + bool(where))):
         raise Unclear(
-            f"There are {len(members)} {term.meaning.name}, and this question can rank at most {most}.",
+            f"There are {len(nodes)} {term.meaning.name}, and this question can rank at most {most}.",
             "`fed graph concepts` lists them. Ask how many patients have any, or for the most common conditions.",
         )
-    draft.choose(term.meaning.origin)
+    if term.meaning.origin:
+        draft.choose(term.meaning.origin)
     draft.choose("Each is counted with all its concepts and their descendants, and a person once under each.")
     lines: dict[str, Data] = {}
-    for member in members:
+    for member in nodes:
         records = draft.records([replace(term, meaning=member)])
         records = draft.declare(f"listed_{records}", {"of": records, "where": where}) if where else records
         name = member.key if member.name in lines else member.name
-        lines[name] = {"name": name, "where": {"has": records} | near}
+        lines[name] = {"name": name, "where": {"has": records, "optional": True} | near}
     return {"kind": "baseline", "name": "top", "top": limit, "characteristics": list(lines.values())}

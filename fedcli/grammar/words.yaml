@@ -11,7 +11,9 @@ empty:
     separately, exactly, whole, entire, feasibility {count|check|}, {following|these|summary} {statistics|stats}, stats,
     {in|as} {percent|%|percentage terms}, appear, appears, occur, occurs, happen, happened, {is|are} {coded|found|noted},
     ( any {code|codes} ), any code, in any {order|form}, regardless of {order|timing}, {is|are} {currently|} followed here,
-    at any stage, by number of {patients|pts|people}, looking at, how much, show both, add, please use, available,
+    at any stage, considering, mostly, {that|} we {currently|actively|} follow, see {it|that|this}, cumulative, widely used,
+    commonly used, of your choice,
+    by number of {patients|pts|people}, looking at, how much, show both, add, please use, available,
     {is|are} present, {in|from} db, in each group, keep,
     indicate, represented, detail, presented, expressed, found {to|}, arise, became, encountered, resulted,
     {i am|i'm|we are} interested in, {on|in} {their|} problem list, {across|in|at} our {clinics|practices}, with us, generally,
@@ -61,10 +63,12 @@ ask:
   trend: >-
     trend, trends, trending, over time, {changed|change|changing} {over time|}, {increasing|increased|decreasing|decreased},
     rising, risen, rise, falling, fallen, {going|gone|go|went} {up|down|up or down}, up or down, declining, declined,
-    {growing|grown}, dropped, trended, improved, worsened, or {flat|stable}, shifted, shift, {percentage|percent|%} {difference|growth|increase}, increase, decrease, evolved, over {years|months},
+    {growing|grown}, dropped, moved over, trended, improved, worsened, or {flat|stable}, shifted, shift, {percentage|percent|%} {difference|growth|increase}, increase, decrease, evolved, over {years|months},
     {year over year|year on year|year to year|yoy} {percentage|percent|%|} {change|growth|}, {percentage|percent|%} change,
     {from|between} {one|} year to {next|year}, {against|from|versus|vs|compared to|compared with} previous year
-  season: seasonality, seasonal {pattern|patterns|variation|trend|peak|peaks|}, {winter|summer|spring|autumn} {peak|peaks|spike}, {peak|peaks|higher} in {winter|summer|spring|autumn}
+  season: >-
+    seasonality, seasonal {pattern|patterns|variation|trend|peak|peaks|}, {winter|summer|spring|autumn} {peak|peaks|spike}, {peak|peaks|higher|rise} in {winter|summer|spring|autumn}, busiest {month|months},
+    {concentrated|} in {particular|certain} months
   split: "breakdown, break down, split, broken down, makeup, mix, composition, divided {between|}, ratio of"
 
 measure:
@@ -107,7 +111,7 @@ trait:
   "age=18-": adults, adult
   "age=65-": elderly, seniors, older adults, geriatric, older {people|patients}
   "age=0-0": infants, babies
-  "age=13-19": teenagers, teens
+  "age=13-19": teenage, teenagers, teens
   "age=10-19": adolescents, adolescent
   "age=15-49": "{of|} {reproductive|childbearing|child bearing} age, in their {childbearing|reproductive} years"
   "race=white": white, caucasian
@@ -150,7 +154,7 @@ verb:
   "treatment ever": taken
   "care ever": undergone
   "treatment ever past": took, used, made use of, filled, tried
-  "care ever past": received, underwent, attended
+  "care ever past": received, needed, required, billed {for|}, underwent, attended
   "care ever present": undergo, undergoes
   "measurement ever": "{tested|screened|checked} for"
   "treatment new": >-
@@ -167,20 +171,21 @@ verb:
 # A verb that names its own event.
 event:
   death: die, dies, died, dying, dead, deceased, passed away, death, deaths, mortality, case fatality
-  inpatient_visit: "{hospitalized|hospitalised|admitted} {to hospital|}, inpatients, inpts, admission, admissions, admits, {hospital|inpatient} {stay|stays}"
+  inpatient_visit: "{hospitalized|hospitalised|admitted} {to hospital|}, inpatients, inpts, admission, admissions, admits, {hospital|inpatient} {stay|stays}, stays"
   discharge: "{hospital|} {discharge|discharges|discharged} {alive|home|}, {leaving|released from|dismissed from|discharged from|discharge from} hospital {stay|}"
-  emergency_visit: "{visited|went to|came to|presented to|presenting to|seen in|attended} {ed|er|a & e|emergency department|emergency room}"
+  emergency_visit: "{visited|went to|came to|presented to|presenting to|seen in|attended} {ed|er|a & e|emergency department|emergency room}, {ed|er} {volume|volumes}"
   readmission: >-
     {hospital|} {readmission|readmissions|readmit|readmits|readmitted|re admission|re admitted} {to hospital|},
     {rehospitalization|rehospitalisation|rehospitalized|rehospitalised}, {return|returned|come back|came back} to hospital,
     {admitted|hospitalized|hospitalised} again
   blood_transfusion: transfused
   mechanical_ventilation: ventilated
-  visit: visit, visits, encounter, encounters, presentations
+  visit: visit, visits, appointments, encounter, encounters, presentations
   in_emergency: "in {ed|er|emergency department|emergency room}"
   setting: inpatient, ed, er
   smoking: smoke
   bleeding: bled
+  outpatient_visit: follow up {visit|visits}
   revisit: "{ed|er|} {revisit|revisits|bounceback|bouncebacks|bounce backs} {to ed|to er|}, {ed|er} {return|returns|return visits}, {return|returned} to {ed|er}"
   hospital_death: "{in hospital|inpatient|hospital} {mortality|death|deaths}, {die|died|dying|death|deaths} in hospital"
 
@@ -251,7 +256,7 @@ link:
   but: but, yet
   nor: nor
   ",": "{,}"
-pair: {or: "either, {any|one|at least one|one or more} of {following|}", and: "both, all of", nor: "neither, none of"}
+pair: {or: "either, {any|one|at least one|one or more} of {following|these|}", and: "both, all of", nor: "neither, none of"}
 versus: {"": "versus, vs, vs ., v, against, {compared|comparison} {with|to}, relative to, than"}
 more: # whichever way a question leans, its answer is the ratio of the first arm to the second
   "": >-
@@ -261,7 +266,7 @@ open: {"": "(, ["}
 close: {"": "), ]"}
 stop: {"": ". , ?, !, :, —, –, -"}
 slash: {"": /}
-to: {"": "to, into, through, thru, until, till"}
+to: {"": "to, →, into, through, thru, until, till"}
 
 cmp:
   gt: "over, above, {more|greater|higher|longer} than, exceeding, exceeds, exceed, {rise|rises|rose|go|goes|went} above, in excess of, >"
@@ -331,7 +336,7 @@ by:
     {break down|stratify|split|group|categorize|separate|segment} {it|that|this|this data|results|counts|figures|numbers|them|} by,
     {breakdown|stratify} according to, by, according to, based on, per,
     break {it|that|this|results|them} down by, {with|} {detailed|} breakdown by, with {detailed|} breakdown according to,
-    each, every, {in|for|by} {each|every}, {itemized|tabulated|listed|reported|sorted|detailed} by, one row per,
+    each, every, {in|for|by} {each|every}, {itemized|tabulated|listed|reported|sorted|detailed} by, one {row|line} per,
     segmented, broken out by, {categorized|broken down|stratified|split} by each,
     {vary|varies|differ|differs} {by|across|with|among}
 stratum:
@@ -348,8 +353,9 @@ ages: {"10": "{decade|decades} of {age|life}, age decade"}
 bands: {"": "bands, bucket, buckets, bins, groups, intervals"}
 periodic: {year: "annual, annually, yearly, per annum, year by year, {with|} {annual|yearly} breakdown", quarter: quarterly, month: "monthly, month by month"}
 it: {"": it}
+pick: {"": "pick, choose, select {one|}, name one"}
 sites: {"": "{in|at|} all {sites|hospitals}"}
 whether: {"": "whether {or not|} {they|patient|}"}
 
 # Opens a request for individuals, unless the question also asks for a figure.
-list: {"": "list, list of, name, identify, find, export, pull, select, build, how"}
+list: {"": "list, list of, name, identify, find, export, pull, build, how"}

@@ -64,7 +64,8 @@ def _prevalent_cases(study: Study, analysis: Followed) -> Iterator[str]:
 
 def _acute_as_lasting(study: Study, analysis: Prevalence) -> Iterator[str]:
     outcome = study.events[analysis.outcome]
-    dated = analysis.lookback is not None or any(events.where for events in entry_sets(study, outcome))
+    history = outcome.pick == "first"  # as of those who have survived a stroke
+    dated = history or analysis.lookback is not None or any(events.where for events in entry_sets(study, outcome))
     if (analysis.period or study.period) and not dated and common_mark(study, outcome, attrgetter("course")) == "acute":
         yield (
             f"'{analysis.outcome}' is acute, but '{analysis.label}' counts everyone who ever had it, however long "
