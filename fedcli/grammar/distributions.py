@@ -132,10 +132,10 @@ def _stay(draft: Draft, question: Question) -> Measured:
     [stay], rest = exposure_of(replace(question, people=tests), Tie("after", anchor=stay))
     stay, people = replace(stay, change="", dates=stay.dates or question.period), [timing.at_event(test, Term(stay.meaning)) for test in rest]
     nights = draft.variable("nights", {"subtract": [draft.variable("days_of_stay", {"field": "length"}), 1], "name": "number of nights"})
-    draft.choose("Every stay counts, up to 5 a person, as the nights from admission to discharge.")
+    draft.choose("Each stay counts (with noise, up to 2 a person), as the nights from admission to discharge.")
     name = f"{names([stay]).replace('inpatient visit', 'hospital stay').replace('stay', 'stays', 1)}{f' {stay.dates.said}' if stay.dates else ''}" + f" in {population(people, False)}" * bool(people)
     cohort = draft.cohort(draft.records([stay]), people) | {"pick": "all", "name": name}
-    return cohort, [{"variable": nights, "per": "events", "cap": 5, "limits": [0, 60], "cuts": [1, 2, 3, 5, 7, 14, 30]}]
+    return cohort, [{"variable": nights, "per": "events", "cap": 2, "limits": [0, 30], "cuts": [1, 2, 3, 5, 7, 14, 30]}]
 
 
 def _wait(draft: Draft, question: Question) -> Measured:

@@ -247,10 +247,20 @@ def test_each_shapes_example_is_read_as_that_shape(toolbox):
         "Share": "prevalence",
         "Incidence": "incidence",
         "Risk": "risk",
+        "Survival": "survival",
+        "Readmission": "risk",
+        "Death in hospital": "prevalence",
+        "Stopping": "risk",
+        "Switching": "count",
         "Comparison": "compare",
+        "Table 1": "baseline",
         "Top list": "top",
-        "Distribution": "distribution",
-        "Trend": "prevalence",
+        "Mean of a result": "distribution",
+        "Length of treatment": "distribution",
+        "Length of stay": "distribution",
+        "Time to an event": "distribution",
+        "Visits per person": "distribution",
+        "Trend": "incidence",
     }
 
 
