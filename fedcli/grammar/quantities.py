@@ -20,6 +20,7 @@ _GRADED = re.compile("emia|penia|cardia|kidney|heart failure|obes|fever|tension|
 
 def with_quantities(pieces: list[Piece]) -> list[Piece]:
     pieces = fold(pieces, "age? num (lab | times? prep? normal | unit? old | unit | times)? | normal | repeat", _amount)
+    pieces = fold(pieces, "(?<=cmp) unit", lambda found: None if found[0].text[-1] == "s" else found.make("amount", Amount(1, found[0].value)))
     pieces = fold(pieces, "pressure noun? (aux|prep)? (cmp amount (slash amount)? | amount slash amount onward)?", _pressure)
     pieces = fold(pieces, "(between|from)? amount (to|link) amount", _between)
     pieces = fold(pieces, "cmp amount (link? cmp amount)? | amount onward (unit? old | unit | times)?", _bounds)
