@@ -5,7 +5,8 @@ course:
   - lasting: history of, sequela*, late effect*, old, leukemia
   - acute: acute, subacute, transient, exacerbation, crisis, pregnancy, gestational, childbirth, postpartum, puerper*,
       *acidosis, coma, hypoglycemi*
-  - lasting: chronic, congenital, hereditary, familial, permanent, persistent, progressive
+  - lasting: chronic, congenital, hereditary, familial, permanent, persistent, progressive, back pain, backache,
+      menstrual bleeding
   - neither: spinal cord injury, injury of spinal cord, malignant hyper*, pain syndrome, newborn, neonatal
   - acute: fracture*, injury, injuries, wound*, burn, sprain, strain, contusion, laceration, abrasion, dislocation,
       concussion, poisoning, overdose, intoxication, withdrawal, foreign body, hemorrhage, bleeding, hematoma, abscess,

@@ -24,7 +24,7 @@ condition:
     aliases: [type 2 diabetes mellitus, type II diabetes, type II diabetes mellitus, diabetes type 2,
       diabetes mellitus type 2, T2D, T2DM, type 2 diabetic, type two diabetes, DM2, DMII, DM type 2, type 2 DM,
       type II DM, diabetes type II, diabetes mellitus type II, NIDDM, diabetes mellitus 2, DM II,
-      non-insulin-dependent diabetes mellitus]
+      non-insulin-dependent diabetes mellitus, DMT2, T2 DM, T2 diabetes, adult-onset diabetes]
     course: lasting
     phenotypes: [288]
     include: {201826: type 2 diabetes, 443732: complication of type 2 diabetes, 4193704: uncomplicated type 2 diabetes,
@@ -37,7 +37,7 @@ condition:
   type_1_diabetes:
     aliases: [type 1 diabetes mellitus, type I diabetes, diabetes type 1, diabetes mellitus type 1, T1D, T1DM,
       type 1 diabetic, type one diabetes, DM1, DM type 1, type 1 DM, type I DM, type I diabetes mellitus,
-      diabetes mellitus type I]
+      diabetes mellitus type I, DMT1, T1 DM, T1 diabetes, juvenile diabetes]
     course: lasting
     include: {201254: type 1 diabetes, 40484648: uncontrolled type 1 diabetes, 435216: complication of type 1 diabetes}
     forms: [200687, 201531, 318712, 373999, 377821, 439770, 443592, 4228112]
@@ -61,16 +61,16 @@ condition:
     include: {4044391: diabetic neuropathy}
     forms: [376065, 376112, 377821, 443730, 37016354, 37017432]
   diabetic_kidney_disease:
-    aliases: [diabetic nephropathy]
+    aliases: [diabetic nephropathy, DKD]
     course: lasting
     include: {192279: diabetic kidney disease}
     forms: [200687, 443731, 43531578, 45757499, 45769905]
   prediabetes:
-    aliases: [pre-diabetes, prediabetic, pre-diabetic]
+    aliases: [pre-diabetes, prediabetic, pre-diabetic, preDM, pre-DM]
     course: lasting
     include: {4311629: impaired glucose tolerance, 4308509: high fasting glucose}
   hypoglycemia:
-    aliases: [low blood sugar, hypoglycemic episode, hypoglycemic event]
+    aliases: [low blood sugar, hypoglycemic episode, hypoglycemic event, hypoglycemic attack]
     course: acute
     phenotypes: [996]
     include: {24609: hypoglycemia, 380688: coma from low blood sugar, 4029423: hypoglycemia in diabetes,
@@ -78,16 +78,17 @@ condition:
     forms: [30361, 4228112, 45757363]
     exclude: {23034: hypoglycemia of the newborn}
   hyperglycemia:
-    aliases: [high blood sugar]
+    aliases: [high blood sugar, hyperglycemic]
     course: acute
     include: {4214376: hyperglycemia}
   hyperlipidemia:
-    aliases: [high cholesterol, HLD, dyslipidemia, dyslipidemic]
+    aliases: [high cholesterol, HLD, dyslipidemia, dyslipidemic, hyperlipidemic]
     course: lasting
     phenotypes: [558]
     parts: [hypertriglyceridemia]
     include: {432867: hyperlipidemia, 437827: pure hypercholesterolemia}
   hypertriglyceridemia:
+    aliases: [hyperTG]
     course: lasting
     include: {4120314: hypertriglyceridemia}
     forms: [440360]
@@ -100,7 +101,7 @@ condition:
     parts: [morbid_obesity]
     include: {433736: obesity}
   morbid_obesity:
-    aliases: [severe obesity, morbidly obese]
+    aliases: [severe obesity, morbidly obese, class 3 obesity, class III obesity]
     course: lasting
     include: {434005: morbid obesity}
   hypothyroidism:
@@ -131,10 +132,12 @@ condition:
     course: lasting
     include: {135215: Hashimoto's thyroiditis}
   hyperparathyroidism:
+    aliases: [hyperPTH, hyperparathyroid]
     course: lasting
     include: {133729: hyperparathyroidism}
     forms: [133810, 138388]
   hypoparathyroidism:
+    aliases: [hypoPTH, hypoparathyroid]
     course: lasting
     phenotypes: [1220]
     include: {140362: hypoparathyroidism}
@@ -143,43 +146,50 @@ condition:
     include: {435508: adrenal insufficiency, 443394: Addison's disease}
   vitamin_d_deficiency:
     name: vitamin D deficiency
-    course: acute
+    aliases: [vitamin D deficient, hypovitaminosis D]
+    course: lasting
     include: {436070: vitamin D deficiency}
   malnutrition:
     aliases: [malnourished]
-    course: acute
+    course: lasting
     include: {433163: protein-calorie malnutrition, 4233565: severe malnutrition}
   hyperkalemia:
-    aliases: [hyperkalemic]
+    aliases: [hyperkalemic, hyperK, hyper-K]
     course: acute
     phenotypes: [568]
     include: {434610: hyperkalemia}
   hypokalemia:
-    aliases: [hypokalemic]
+    aliases: [hypokalemic, hypoK, hypo-K]
     course: acute
     include: {437833: hypokalemia}
   hyponatremia:
-    aliases: [hyponatremic]
+    aliases: [hyponatremic, hypoNa]
     course: acute
     include: {4232311: hyponatremia, 435515: low sodium or osmolality}
   hypernatremia:
+    aliases: [hyperNa, hypernatremic]
     course: acute
     include: {441829: high sodium or osmolality}
   hypercalcemia:
+    aliases: [hyperCa, hypercalcemic]
     course: acute
     include: {435511: hypercalcemia}
   hypocalcemia:
+    aliases: [hypoCa, hypocalcemic]
     course: acute
     include: {435510: hypocalcemia}
   hypomagnesemia:
+    aliases: [hypoMg, hypomag]
     course: acute
     phenotypes: [942]
     include: {4098604: hypomagnesemia, 438725: "disorder of magnesium, not further described"}
     alone: [438725]
   acidosis:
+    aliases: [acidotic]
     course: acute
     include: {435517: acidosis}
   dehydration:
+    aliases: [dehydrated]
     course: acute
     include: {435796: dehydration}
   gout:
@@ -201,7 +211,7 @@ condition:
     forms: [194325, 254320, 434615]
   down_syndrome:
     name: Down syndrome
-    aliases: [Down's syndrome]
+    aliases: [Down's syndrome, trisomy 21]
     course: lasting
     phenotypes: [754]
     include: {4320803: Down syndrome}
@@ -218,6 +228,7 @@ condition:
       439696, 439697, 442603, 443919, 444101, 4249016, 43021852, 44782429, 44782690, 44782728, 44784439, 44784621]
     exclude: {4167493: hypertension caused by pregnancy}
   hypertensive_crisis:
+    aliases: [HTN crisis, hypertensive crises]
     course: acute
     include: {45768449: hypertensive crisis}
   hypotension:
@@ -228,7 +239,7 @@ condition:
     include: {317002: hypotension}
     forms: [443447, 4120275]
   orthostatic_hypotension:
-    aliases: [postural hypotension]
+    aliases: [postural hypotension, orthostasis]
     course: acute
     phenotypes: [526]
     include: {319041: orthostatic hypotension}
@@ -266,18 +277,21 @@ condition:
     include: {319835: congestive heart failure}
     forms: [314378, 315295, 439696, 4229440]
   acute_heart_failure:
-    aliases: [ADHF, acute decompensated heart failure, heart failure exacerbation, CHF exacerbation, HF exacerbation]
+    aliases: [ADHF, acute decompensated heart failure, heart failure exacerbation, CHF exacerbation, HF exacerbation,
+      decompensated heart failure, decompensated HF, decompensated CHF, acute HF, acute CHF]
     course: acute
     include: {442310: acute heart failure, 40480603: acute systolic heart failure,
       40481042: acute diastolic heart failure, 4233424: acute right heart failure,
       40480602: acute on chronic systolic heart failure}
   systolic_heart_failure:
-    aliases: [HFrEF, heart failure with reduced ejection fraction, systolic HF, heart failure with reduced EF]
+    aliases: [HFrEF, heart failure with reduced ejection fraction, systolic HF, heart failure with reduced EF,
+      systolic CHF]
     course: lasting
     include: {443580: systolic heart failure}
     forms: [40479192, 40480602, 40480603, 44782718, 44782719, 44782733]
   diastolic_heart_failure:
-    aliases: [HFpEF, heart failure with preserved ejection fraction, diastolic HF, heart failure with preserved EF]
+    aliases: [HFpEF, heart failure with preserved ejection fraction, diastolic HF, heart failure with preserved EF,
+      diastolic CHF]
     course: lasting
     include: {443587: diastolic heart failure}
     forms: [40479576, 40481042, 40481043, 44782718, 44782719, 44782733]
@@ -296,7 +310,7 @@ condition:
     exclude: {321042: cardiac arrest, 4172822: cardiac arrest from heart disease}
     alone: [321042, 4172822]
   atrial_fibrillation:
-    aliases: [AFib, AF]
+    aliases: [AFib, AF, atrial fib]
     course: lasting
     phenotypes: [1160]
     include: {313217: atrial fibrillation, 4154290: paroxysmal atrial fibrillation, 4141360: atrial fibrillation}
@@ -313,26 +327,27 @@ condition:
     forms: [317893, 4145510]
     exclude: {313217: atrial fibrillation, 314665: atrial flutter}
   ventricular_tachycardia:
-    aliases: [VT, vtach]
+    aliases: [VT, vtach, v tach]
     course: acute
     phenotypes: [404]
     include: {4103295: ventricular tachycardia}
     forms: [437579]
   ventricular_fibrillation:
-    aliases: [VF, vfib]
+    aliases: [VF, vfib, v fib]
     course: acute
     include: {437894: ventricular fibrillation}
   sick_sinus_syndrome:
-    aliases: [sinus node dysfunction]
+    aliases: [sinus node dysfunction, SSS]
     course: lasting
     include: {317302: sinus node dysfunction}
   heart_block:
-    aliases: [AV block, atrioventricular block]
+    aliases: [AV block, atrioventricular block, AVB]
     course: lasting
     include: {320425: heart block}
     forms: [313780, 313791, 314059, 314379, 316432, 316998, 320744, 321315, 321587]
   long_qt_syndrome:
     name: long QT syndrome
+    aliases: [LQTS]
     course: lasting
     phenotypes: [224]
     include: {314664: long QT syndrome}
@@ -343,6 +358,7 @@ condition:
     parts: [long_qt_syndrome]
     include: {4008859: prolonged QT interval}
   bradycardia:
+    aliases: [bradycardic]
     course: acute
     phenotypes: [646, 918]
     include: {4169095: bradycardia}
@@ -408,7 +424,7 @@ condition:
     include: {315296: unstable angina}
     forms: [36712982]
   heart_valve_disease:
-    aliases: [valvular heart disease, valvular disease, valve disease]
+    aliases: [valvular heart disease, valvular disease, valve disease, VHD]
     course: lasting
     phenotypes: [1172]
     parts: [aortic_stenosis]
@@ -437,6 +453,7 @@ condition:
     include: {4138837: pericarditis}
     forms: [312543, 314867, 318072, 320116]
   pulmonary_hypertension:
+    aliases: [pulmonary HTN, pulm HTN, pHTN]
     course: lasting
     phenotypes: [744]
     parts: [pulmonary_arterial_hypertension]
@@ -478,7 +495,7 @@ condition:
     phenotypes: [492]
     include: {198571: cardiogenic shock}
   syncope:
-    aliases: [fainting]
+    aliases: [fainting, syncopal episode]
     course: acute
     phenotypes: [954]
     include: {135360: syncope}
@@ -500,6 +517,7 @@ condition:
     parts: [ischemic_stroke, hemorrhagic_stroke]
     include: {381316: stroke}
   ischemic_stroke:
+    aliases: [ischemic CVA]
     course: acute
     phenotypes: [944]
     include: {4310996: ischemic stroke, 443454: cerebral infarction, 4110192: thrombotic cerebral infarction,
@@ -508,6 +526,7 @@ condition:
     forms: [4043731, 4108356]
     alone: [372924, 375557, 441874]
   hemorrhagic_stroke:
+    aliases: [hemorrhagic CVA]
     course: acute
     phenotypes: [74, 1156]
     include: {35609033: hemorrhagic stroke, 376713: bleeding in the brain, 432923: subarachnoid bleeding,
@@ -524,11 +543,11 @@ condition:
     forms: [436430, 439040]
     exclude: {4174299: bleeding in a newborn's head}
   subarachnoid_hemorrhage:
-    aliases: [SAH]
+    aliases: [SAH, subarachnoid bleed]
     course: acute
     include: {432923: subarachnoid hemorrhage}
   subdural_hemorrhage:
-    aliases: [SDH, subdural hematoma]
+    aliases: [SDH, subdural hematoma, subdural bleed]
     course: acute
     include: {439040: subdural hemorrhage}
   transient_ischemic_attack:
@@ -559,6 +578,7 @@ condition:
     forms: [35615055, 40479606, 40480461, 43530605]
     exclude: {435616: amniotic fluid embolism, 442055: air embolism in childbirth}
   portal_vein_thrombosis:
+    aliases: [PVT]
     course: acute
     phenotypes: [246]
     include: {199837: portal vein thrombosis}
@@ -619,6 +639,7 @@ condition:
     include: {4197819: pulmonary fibrosis}
     forms: [253797]
   sarcoidosis:
+    aliases: [sarcoid]
     course: lasting
     include: {438688: sarcoidosis}
   respiratory_failure:
@@ -628,7 +649,7 @@ condition:
     include: {4256228: respiratory failure}
     forms: [314971, 37395564]
   hypoxemia:
-    aliases: [hypoxia]
+    aliases: [hypoxia, hypoxic, hypoxemic]
     course: acute
     include: {437390: low blood oxygen, 4306572: hypoxia}
   acute_respiratory_failure:
@@ -645,6 +666,7 @@ condition:
     include: {254061: pleural effusion}
     forms: [254390]
   pneumothorax:
+    aliases: [PTX, collapsed lung]
     course: acute
     include: {253796: pneumothorax}
     forms: [255302, 40479583]
@@ -677,6 +699,7 @@ condition:
       260430, 261053, 436145, 439857, 440431, 4112820, 4174281, 4299862, 40479642, 40480033, 40481335, 46270027,
       46274035]
   aspiration_pneumonia:
+    aliases: [aspiration PNA]
     course: acute
     include: {252663: inflamed lungs from inhaled food or vomit, 4187218: inflamed lungs from something inhaled}
     alone: [4187218]
@@ -693,7 +716,7 @@ condition:
     include: {4181583: upper respiratory infection, 260427: common cold}
     forms: [28060, 257011, 258453, 4112343, 4294548, 40481087]
   sinusitis:
-    aliases: [sinus infection]
+    aliases: [sinus infection, rhinosinusitis]
     course: acute
     phenotypes: [368]
     include: {4283893: sinusitis, 260123: acute sinusitis, 257012: chronic sinusitis, 40481087: viral sinusitis,
@@ -749,6 +772,7 @@ condition:
     course: acute
     include: {196236: septic shock}
   bacteremia:
+    aliases: [bacteremic]
     course: acute
     include: {132736: bacteremia}
   urinary_tract_infection:
@@ -760,6 +784,7 @@ condition:
       4056621: recurrent urinary tract infection, 194081: acute cystitis}
     forms: [74415, 195588]
   pyelonephritis:
+    aliases: [pyelo, kidney infection]
     course: acute
     include: {198199: pyelonephritis}
     forms: [194685, 196735, 197035, 199872, 201908, 4280571]
@@ -801,6 +826,7 @@ condition:
     include: {440940: MRSA infection}
     forms: [40491960, 46270027]
   surgical_site_infection:
+    aliases: [surgical wound infection, postoperative wound infection]
     course: acute
     phenotypes: [852]
     include: {4237450: surgical site infection}
@@ -810,6 +836,7 @@ condition:
     include: {443943: shingles}
     forms: [138682, 372828, 373412, 376028, 436336, 437489, 438961]
   candidiasis:
+    aliases: [candida infection]
     course: acute
     include: {433968: candidiasis}
     forms: [28974, 29735, 80951, 133414, 260041, 372247, 433415, 438077, 4084966]
@@ -833,6 +860,7 @@ condition:
     forms: [432554]
   hepatitis_a:
     name: hepatitis A
+    aliases: [hep A, HAV infection]
     course: acute
     phenotypes: [1222]
     include: {4223947: hepatitis A}
@@ -860,6 +888,7 @@ condition:
     include: {440032: cytomegalovirus infection}
   lyme_disease:
     name: Lyme disease
+    aliases: [Lyme, Lyme borreliosis]
     course: acute
     include: {440638: Lyme disease}
   malaria:
@@ -900,19 +929,46 @@ condition:
     course: lasting
     include: {45768812: anemia in chronic kidney disease, 443961: anemia of chronic kidney failure,
       37395652: anemia in stage 5, 37398911: anemia in stage 4}
+  stage_1_chronic_kidney_disease:
+    aliases: [stage 1 CKD, CKD stage 1, CKD1, CKD 1]
+    course: lasting
+    include: {443614: stage 1 chronic kidney disease}
+  stage_2_chronic_kidney_disease:
+    aliases: [stage 2 CKD, CKD stage 2, CKD2, CKD 2]
+    course: lasting
+    include: {443601: stage 2 chronic kidney disease}
   stage_3_chronic_kidney_disease:
-    aliases: [stage 3 CKD, CKD stage 3, chronic kidney disease stage 3, CKD3, CKD 3]
+    aliases: [stage 3 CKD, CKD stage 3, chronic kidney disease stage 3, CKD3, CKD 3, CKD III, CKD stage III,
+      stage III CKD, CKD G3]
     course: lasting
     include: {443597: stage 3 chronic kidney disease}
   stage_4_chronic_kidney_disease:
-    aliases: [stage 4 CKD, CKD stage 4, chronic kidney disease stage 4, CKD4, CKD 4]
+    aliases: [stage 4 CKD, CKD stage 4, chronic kidney disease stage 4, CKD4, CKD 4, CKD IV, CKD stage IV, stage IV CKD,
+      CKD G4]
     course: lasting
     include: {443612: stage 4 chronic kidney disease}
   stage_5_chronic_kidney_disease:
-    aliases: [stage 5 CKD, CKD stage 5, chronic kidney disease stage 5, CKD5, CKD 5]
+    aliases: [stage 5 CKD, CKD stage 5, chronic kidney disease stage 5, CKD5, CKD 5, CKD V, CKD stage V, stage V CKD,
+      CKD G5]
     course: lasting
     parts: [end_stage_kidney_disease]
     include: {443611: stage 5 chronic kidney disease}
+  stage_3_to_4_chronic_kidney_disease:
+    name: stage 3-4 chronic kidney disease
+    aliases: [CKD 3-4, CKD stage 3-4, stage 3-4 CKD]
+    course: lasting
+    parts: [stage_3_chronic_kidney_disease, stage_4_chronic_kidney_disease]
+  stage_3_to_5_chronic_kidney_disease:
+    name: stage 3-5 chronic kidney disease
+    aliases: [CKD 3-5, CKD3-5, CKD stage 3-5, CKD stages 3 to 5, stage 3-5 CKD]
+    course: lasting
+    parts: [stage_3_chronic_kidney_disease, stage_4_chronic_kidney_disease, stage_5_chronic_kidney_disease,
+      end_stage_kidney_disease]
+  stage_4_to_5_chronic_kidney_disease:
+    name: stage 4-5 chronic kidney disease
+    aliases: [CKD 4-5, CKD4-5, CKD stage 4-5, CKD stages 4 to 5, stage 4-5 CKD]
+    course: lasting
+    parts: [stage_4_chronic_kidney_disease, stage_5_chronic_kidney_disease, end_stage_kidney_disease]
   end_stage_kidney_disease:
     name: end-stage kidney disease
     aliases: [end-stage renal disease, ESRD, ESKD, end-stage renal failure, ESRF]
@@ -943,6 +999,7 @@ condition:
     include: {198124: "kidney disease, not further described"}
     alone: [198124]
   nephrotic_syndrome:
+    aliases: [nephrotic]
     course: lasting
     include: {195314: nephrotic syndrome}
     forms: [192364, 194405, 197319]
@@ -960,7 +1017,8 @@ condition:
     phenotypes: [668]
     include: {4285717: lupus nephritis}
   proteinuria:
-    course: acute
+    aliases: [proteinuric]
+    course: lasting
     include: {75650: proteinuria, 4168705: albuminuria, 4195061: microalbuminuria}
     forms: [45757499, 45769905]
   kidney_stones:
@@ -1014,7 +1072,8 @@ condition:
       4112183, 4232181, 4245614, 4318535]
   upper_gi_bleed:
     name: upper gastrointestinal bleeding
-    aliases: [upper GI bleed, upper GI bleeding, upper gastrointestinal bleed, upper gastrointestinal hemorrhage, UGIB]
+    aliases: [upper GI bleed, upper GI bleeding, upper gastrointestinal bleed, upper gastrointestinal hemorrhage, UGIB,
+      UGI bleed, upper GIB]
     course: acute
     include: {4291649: upper gastrointestinal bleeding, 26727: vomiting blood, 4103703: black stools,
       28779: bleeding varices of the esophagus}
@@ -1036,6 +1095,7 @@ condition:
     include: {201340: gastritis}
     forms: [192667, 193249, 195300, 195306, 199866, 201059]
   eosinophilic_esophagitis:
+    aliases: [EoE]
     course: lasting
     phenotypes: [446]
     include: {27918: eosinophilic esophagitis}
@@ -1077,7 +1137,7 @@ condition:
     course: lasting
     include: {75576: irritable bowel syndrome}
   celiac_disease:
-    aliases: [celiac]
+    aliases: [celiac, celiac sprue]
     course: lasting
     include: {194992: celiac disease}
   diverticular_disease:
@@ -1110,7 +1170,8 @@ condition:
     include: {4101468: gastroenteritis}
     forms: [443406]
   constipation:
-    course: acute
+    aliases: [constipated]
+    course: lasting
     phenotypes: [450]
     include: {75860: constipation}
     forms: [4070750]
@@ -1120,11 +1181,11 @@ condition:
     include: {196523: diarrhea, 4134607: diarrheal illness}
     forms: [80141, 4341247]
   hemorrhoids:
-    course: acute
+    course: lasting
     include: {195562: hemorrhoids}
     forms: [195294, 201045]
   gallstones:
-    aliases: [cholelithiasis]
+    aliases: [cholelithiasis, gall stones]
     course: lasting
     include: {196456: gallstones, 4145627: stone in the bile tract}
     forms: [201070, 443792, 444367, 444420]
@@ -1159,7 +1220,7 @@ condition:
       192675: biliary cirrhosis}
     forms: [46269816]
   alcoholic_liver_disease:
-    aliases: [alcohol-related liver disease, alcohol-associated liver disease]
+    aliases: [alcohol-related liver disease, alcohol-associated liver disease, EtOH liver disease]
     course: lasting
     include: {201612: liver damage from alcohol, 196463: alcoholic cirrhosis, 4340383: alcoholic hepatitis,
       201343: acute alcoholic liver disease}
@@ -1194,6 +1255,7 @@ condition:
     course: lasting
     include: {40484532: NASH}
   autoimmune_hepatitis:
+    aliases: [AIH]
     course: lasting
     phenotypes: [230]
     include: {200762: autoimmune hepatitis}
@@ -1202,14 +1264,16 @@ condition:
     course: lasting
     include: {4135822: primary biliary cholangitis}
   primary_sclerosing_cholangitis:
+    aliases: [PSC]
     course: lasting
     phenotypes: [624]
     include: {4058821: primary sclerosing cholangitis}
   portal_hypertension:
+    aliases: [portal HTN]
     course: lasting
     include: {192680: portal hypertension}
   ascites:
-    course: acute
+    course: lasting
     include: {200528: ascites}
     forms: [192735, 46269816, 46269835]
 
@@ -1245,6 +1309,7 @@ condition:
     parts: [dementia, mild_cognitive_impairment]
     include: {443432: cognitive impairment}
   delirium:
+    aliases: [delirious]
     course: acute
     include: {373995: delirium}
     forms: [376094, 376946, 377830, 381832]
@@ -1253,6 +1318,7 @@ condition:
     course: acute
     include: {436222: altered mental status}
   encephalopathy:
+    aliases: [encephalopathic]
     course: acute
     include: {372887: "encephalopathy or brain disorder, not further described", 4029488: hepatic encephalopathy}
     forms: [312938, 372892, 373764]
@@ -1269,7 +1335,7 @@ condition:
     phenotypes: [1026]
     include: {374919: multiple sclerosis}
   amyotrophic_lateral_sclerosis:
-    aliases: [ALS]
+    aliases: [ALS, Lou Gehrig's disease]
     course: lasting
     include: {373182: amyotrophic lateral sclerosis}
   epilepsy:
@@ -1304,7 +1370,7 @@ condition:
     include: {4301699: neuropathy}
   guillain_barre_syndrome:
     name: Guillain-Barre syndrome
-    aliases: [Guillain-Barré syndrome, Guillain-Barre]
+    aliases: [Guillain-Barré syndrome, Guillain-Barre, Guillain Barré]
     course: acute
     phenotypes: [1080]
     include: {4164770: Guillain-Barre syndrome, 374925: acute infective polyneuritis, 4070552: Miller Fisher syndrome}
@@ -1316,6 +1382,7 @@ condition:
     include: {4091559: facial palsy}
     exclude: {4048018: facial palsy from birth}
   myasthenia_gravis:
+    aliases: [myasthenia]
     course: lasting
     include: {76685: myasthenia gravis}
     forms: [4215003]
@@ -1345,10 +1412,11 @@ condition:
     course: acute
     include: {4001336: concussion, 375671: concussion with loss of consciousness}
   carpal_tunnel_syndrome:
+    aliases: [carpal tunnel]
     course: lasting
     include: {380094: carpal tunnel syndrome}
   restless_legs_syndrome:
-    aliases: [restless legs]
+    aliases: [restless legs, RLS]
     course: lasting
     include: {73754: restless legs syndrome}
   narcolepsy:
@@ -1428,11 +1496,12 @@ condition:
     include: {435783: schizophrenia, 436944: chronic paranoid schizophrenia, 433450: schizophrenia}
     forms: [433734, 433742, 433996, 435219, 435235, 436384, 437243, 440077, 441828, 4008566, 4194671, 4321694]
   schizoaffective_disorder:
+    aliases: [schizoaffective]
     course: lasting
     include: {4286201: schizoaffective disorder}
     forms: [432597, 432865, 435236]
   bipolar_disorder:
-    aliases: [bipolar, bipolar affective disorder]
+    aliases: [bipolar, bipolar affective disorder, manic depression, BPAD]
     course: lasting
     phenotypes: [576]
     include: {436665: bipolar disorder}
@@ -1503,7 +1572,7 @@ condition:
     exclude: {4209423: nicotine dependence, 437264: tobacco dependence}
   alcohol_use_disorder:
     aliases: [alcoholism, AUD, alcohol abuse or dependence, alcohol addiction, alcohol abuse, alcohol misuse,
-      EtOH abuse, alcohol dependence or abuse]
+      EtOH abuse, alcohol dependence or abuse, EtOH use disorder]
     course: lasting
     phenotypes: [1360]
     include: {433753: alcohol abuse, 435243: alcohol dependence, 4218106: alcoholism, 375519: alcohol withdrawal}
@@ -1597,10 +1666,12 @@ condition:
     include: {4253901: juvenile idiopathic arthritis}
     forms: [72705, 72714, 75621, 75622]
   psoriatic_arthritis:
+    aliases: [psoriatic arthropathy]
     course: lasting
     phenotypes: [748]
     include: {40319772: psoriatic arthritis, 81931: psoriasis with joint disease}
   ankylosing_spondylitis:
+    aliases: [ank spond]
     course: lasting
     include: {437082: ankylosing spondylitis}
   systemic_lupus_erythematosus:
@@ -1609,6 +1680,7 @@ condition:
     parts: [lupus_nephritis]
     include: {257628: systemic lupus erythematosus}
   systemic_sclerosis:
+    aliases: [SSc]
     course: lasting
     include: {134442: systemic sclerosis}
     forms: [255304]
@@ -1634,15 +1706,17 @@ condition:
     phenotypes: [670]
     include: {4290976: giant cell arteritis}
   antiphospholipid_syndrome:
+    aliases: [APLS, antiphospholipid antibody syndrome]
     course: lasting
     phenotypes: [632]
     include: {4098292: antiphospholipid syndrome}
   behcets_disease:
     name: Behcet's disease
-    aliases: [Behçet's disease]
+    aliases: [Behçet's disease, Behcet's]
     course: lasting
     include: {436642: Behcet's disease}
   fibromyalgia:
+    aliases: [fibromyalgia syndrome]
     course: lasting
     include: {40405599: fibromyalgia}
   osteoporosis:
@@ -1669,12 +1743,12 @@ condition:
     forms: [136834, 437117, 440556, 4009610]
   back_pain:
     aliases: [backache]
-    course: acute
+    course: lasting
     include: {134736: back pain, 194133: low back pain}
     forms: [312998, 4132891]
   low_back_pain:
-    aliases: [lower back pain]
-    course: acute
+    aliases: [lower back pain, LBP, lumbago]
+    course: lasting
     include: {194133: low back pain}
   spinal_stenosis:
     course: lasting
@@ -1736,7 +1810,7 @@ condition:
     include: {139900: urticaria}
     forms: [138501, 139902, 140803]
   pressure_ulcer:
-    aliases: [pressure sore, bedsore, decubitus ulcer, pressure injury]
+    aliases: [pressure sore, bedsore, decubitus ulcer, pressure injury, bed sore, decub]
     course: acute
     include: {135333: pressure ulcer}
     forms: [135340, 135893, 137065, 137345, 137945, 200485, 44783163, 44783165]
@@ -1745,7 +1819,7 @@ condition:
     include: {74719: foot ulcer}
   stevens_johnson_syndrome:
     name: Stevens-Johnson syndrome or toxic epidermal necrolysis
-    aliases: [SJS]
+    aliases: [SJS, SJS/TEN]
     course: acute
     phenotypes: [222]
     include: {35625857: Stevens-Johnson syndrome or toxic epidermal necrolysis}
@@ -1768,15 +1842,15 @@ condition:
   # Blood
   anemia:
     aliases: [anemic]
-    course: acute
+    course: lasting
     phenotypes: [592]
     parts: [iron_deficiency_anemia, hemolytic_anemia, aplastic_anemia]
     include: {439777: anemia, 443961: anemia of kidney failure, 432295: pernicious anemia,
       434894: anemia after acute bleeding}
     forms: [136949, 432282, 434622, 435789, 437247, 438722, 440977, 441258, 4280354, 35624756, 45768812]
   iron_deficiency_anemia:
-    aliases: [IDA]
-    course: acute
+    aliases: [IDA, Fe deficiency anemia]
+    course: lasting
     include: {436659: iron deficiency anemia}
     forms: [432875, 433168]
   hemolytic_anemia:
@@ -1811,7 +1885,7 @@ condition:
     course: acute
     include: {433749: thrombocytopenia from heparin}
   immune_thrombocytopenia:
-    aliases: [ITP]
+    aliases: [ITP, immune thrombocytopenic purpura, idiopathic thrombocytopenic purpura]
     course: lasting
     phenotypes: [216]
     include: {4103532: immune thrombocytopenia}
@@ -1828,6 +1902,7 @@ condition:
     course: acute
     include: {4250734: febrile neutropenia}
   pancytopenia:
+    aliases: [pancytopenic]
     course: acute
     phenotypes: [560]
     include: {432881: pancytopenia}
@@ -1839,7 +1914,7 @@ condition:
     include: {436093: disseminated intravascular coagulation}
   coagulopathy:
     aliases: [coagulation disorder, bleeding disorder, bleeding diathesis, bleeding tendency, hemorrhagic diathesis,
-      clotting disorder, blood clotting disorder, blood coagulation disorder]
+      clotting disorder, blood clotting disorder, blood coagulation disorder, coagulopathic]
     course: lasting
     parts: [disseminated_intravascular_coagulation]
     include: {432585: coagulation disorder, 432863: acquired lack of a clotting factor,
@@ -1863,7 +1938,7 @@ condition:
     exclude: {4023313: too few or too many neutrophils}
   chronic_graft_versus_host_disease:
     name: chronic graft-versus-host disease
-    aliases: [chronic GVHD]
+    aliases: [chronic GVHD, cGVHD]
     course: lasting
     include: {434314: chronic graft-versus-host disease}
   organ_transplant_recipient:
@@ -2051,7 +2126,7 @@ condition:
     include: {4178976: thyroid cancer}
     forms: [133424]
   head_and_neck_cancer:
-    aliases: [head and neck ca]
+    aliases: [head and neck ca, H&N cancer]
     course: lasting
     include: {4114222: cancer of the head and neck}
   brain_cancer:
@@ -2072,7 +2147,7 @@ condition:
     slow: true
     include: {4112752: basal cell carcinoma}
   hematologic_cancer:
-    aliases: [blood cancer, hematologic malignancy, hematological malignancy]
+    aliases: [blood cancer, hematologic malignancy, hematological malignancy, heme malignancy]
     course: lasting
     slow: true
     parts: [leukemia, lymphoma, multiple_myeloma]
@@ -2125,7 +2200,7 @@ condition:
     forms: [140663, 316356, 438709, 439282, 440965, 442151, 442158, 4038841, 4038842, 4038843]
   non_hodgkin_lymphoma:
     name: non-Hodgkin lymphoma
-    aliases: [NHL]
+    aliases: [NHL, non-Hodgkin's]
     course: lasting
     slow: true
     phenotypes: [622]
@@ -2154,6 +2229,7 @@ condition:
     include: {133169: myelofibrosis}
     forms: [140064]
   polycythemia_vera:
+    aliases: [p vera, polycythemia rubra vera]
     course: lasting
     slow: true
     include: {135214: polycythemia vera}
@@ -2169,7 +2245,7 @@ condition:
     forms: [137613, 440795, 4262136]
     alone: [444094]
   preeclampsia:
-    aliases: [pre-eclampsia]
+    aliases: [pre-eclampsia, preeclamptic]
     course: acute
     sex: female
     include: {439393: preeclampsia}
@@ -2180,6 +2256,7 @@ condition:
     include: {443700: eclampsia}
     forms: [137613]
   gestational_hypertension:
+    aliases: [gestational HTN, gHTN]
     course: acute
     sex: female
     include: {4167493: gestational hypertension}
@@ -2212,7 +2289,7 @@ condition:
     include: {433527: endometriosis}
     forms: [200461]
   uterine_fibroids:
-    aliases: [fibroids]
+    aliases: [fibroids, uterine leiomyoma]
     course: lasting
     sex: female
     include: {197236: uterine fibroids}
@@ -2233,8 +2310,8 @@ condition:
     sex: female
     include: {201909: female infertility}
   heavy_menstrual_bleeding:
-    aliases: [menorrhagia]
-    course: acute
+    aliases: [menorrhagia, HMB]
+    course: lasting
     sex: female
     phenotypes: [300]
     include: {4302555: heavy menstrual bleeding}
@@ -2257,7 +2334,7 @@ condition:
     forms: [372315, 373769, 375256, 376117, 376400, 376973, 376979, 377274, 377285, 377864, 379811, 380101, 381279,
       381566, 432895, 436976, 438749, 439297, 40482507]
   macular_degeneration:
-    aliases: [age-related macular degeneration, AMD]
+    aliases: [age-related macular degeneration, AMD, ARMD]
     course: lasting
     phenotypes: [536]
     include: {374028: macular degeneration}
@@ -2310,13 +2387,14 @@ condition:
     forms: [134159]
     exclude: {321318: angina}
   abdominal_pain:
+    aliases: [belly pain]
     course: acute
     phenotypes: [496]
     include: {200219: abdominal pain}
     forms: [193322, 194175, 195083, 197381, 197988, 198263, 40481920]
     exclude: {194696: period pain}
   dyspnea:
-    aliases: [shortness of breath, SOB, breathlessness]
+    aliases: [shortness of breath, SOB, breathlessness, dyspneic]
     course: acute
     include: {312437: dyspnea}
   cough:
@@ -2338,7 +2416,7 @@ condition:
     phenotypes: [1006]
     include: {441408: vomiting, 27674: nausea with vomiting}
   dysphagia:
-    course: acute
+    course: lasting
     phenotypes: [448]
     include: {31317: dysphagia}
     forms: [440530]
@@ -2364,7 +2442,7 @@ condition:
     course: acute
     include: {140214: rash}
   nosebleed:
-    aliases: [epistaxis]
+    aliases: [epistaxis, nose bleed]
     course: acute
     include: {4096682: nosebleed}
 
@@ -2384,7 +2462,7 @@ observation:
     include: {4059477: menopause, 4128329: menopause present, 4144036: after the menopause,
       4295261: postmenopausal state}
   pacemaker:
-    aliases: [cardiac pacemaker, permanent pacemaker]
+    aliases: [cardiac pacemaker, permanent pacemaker, PPM]
     course: lasting
     include: {40479553: pacemaker in place, 45772840: implanted pacemaker, 4051938: pacemaker procedure,
       4019139: insertion of a pacemaker through a vein}
@@ -2397,26 +2475,30 @@ observation:
 
 procedure:
   colonoscopy:
+    aliases: [c-scope, cscope]
     include: {4249893: colonoscopy}
+  bronchoscopy:
+    aliases: [bronch]
+    include: {4032404: bronchoscopy}
   mammography:
     aliases: [mammogram, mammo]
     sex: female
     include: {4324693: mammography}
   bone_density_scan:
-    aliases: [DEXA, DXA, DEXA scan, DXA scan, bone densitometry]
+    aliases: [DEXA, DXA, DEXA scan, DXA scan, bone densitometry, bone density test, BMD scan]
     include: {4195803: bone density scan}
   electrocardiogram:
-    aliases: [ECG, EKG, electrocardiography]
+    aliases: [ECG, EKG, electrocardiography, 12-lead ECG, 12-lead EKG]
     include: {4163951: electrocardiogram}
   echocardiography:
-    aliases: [echocardiogram, echo]
+    aliases: [echocardiogram, echo, cardiac echo, cardiac ultrasound]
     include: {4230911: echocardiography, 4335825: transthoracic echocardiography}
     exclude: {4334808: fetal echocardiography}
   coronary_angiography:
-    aliases: [coronary angiogram]
+    aliases: [coronary angiogram, coronary angio, coronary arteriography]
     include: {4142645: coronary angiography}
   cardiac_stress_test:
-    aliases: [stress test]
+    aliases: [stress test, cardiac stress testing]
     include: {4296597: cardiac stress test}
   cardioversion:
     include: {4353741: cardioversion}
@@ -2428,14 +2510,26 @@ procedure:
     include: {4232320: cardiopulmonary resuscitation}
   chest_x_ray:
     name: chest X-ray
-    aliases: [CXR]
+    aliases: [CXR, chest xray, chest radiograph, chest film]
     include: {4163872: chest X-ray}
   computed_tomography:
     aliases: [CT scan, CAT scan]
     include: {4300757: computed tomography}
+  head_ct:
+    name: head CT
+    aliases: [CT head, CT of head, head CT scan]
+    include: {4125350: CT of the head}
+  chest_ct:
+    name: chest CT
+    aliases: [CT chest, CT of chest, chest CT scan]
+    include: {4058335: CT of the chest}
   magnetic_resonance_imaging:
     aliases: [MRI, MRI scan]
     include: {4013636: magnetic resonance imaging}
+  brain_mri:
+    name: brain MRI
+    aliases: [MRI brain, MRI of brain]
+    include: {37311324: MRI of the brain}
   percutaneous_coronary_intervention:
     aliases: [PCI, percutaneous coronary revascularization]
     include: {4216130: percutaneous coronary intervention, 4006788: coronary angioplasty}
@@ -2444,9 +2538,10 @@ procedure:
       coronary artery bypass surgery, coronary bypass surgery, heart bypass]
     include: {4336464: coronary artery bypass, 4305852: off-pump coronary artery bypass}
   coronary_revascularization:
+    aliases: [coronary revasc]
     parts: [percutaneous_coronary_intervention, coronary_artery_bypass, coronary_stent]
   coronary_stent:
-    aliases: [coronary stenting, coronary artery stent]
+    aliases: [coronary stenting, coronary artery stent, coronary stent placement, cardiac stent, heart stent]
     include: {4283892: placing a coronary stent, 44789455: placing a drug-eluting stent}
     forms: [2001505, 2001506]
   transcatheter_aortic_valve_replacement:
@@ -2469,14 +2564,15 @@ procedure:
     parts: [peritoneal_dialysis]
     include: {4032243: dialysis, 4120120: hemodialysis, 4146536: kidney dialysis}
   hemodialysis:
-    aliases: [chronic hemodialysis, maintenance hemodialysis]
+    aliases: [chronic hemodialysis, maintenance hemodialysis, HD, chronic HD, maintenance HD]
     include: {4120120: hemodialysis, 4051326: intermittent hemodialysis}
   peritoneal_dialysis:
     include: {4324124: peritoneal dialysis}
   mechanical_ventilation:
+    aliases: [mech vent, mechanically ventilated, mech ventilation]
     include: {4230167: artificial respiration, 2008009: invasive ventilation for 96 hours or more}
   oxygen_therapy:
-    aliases: [supplemental oxygen]
+    aliases: [supplemental oxygen, supplemental O2, O2 therapy]
     include: {4239130: oxygen therapy, 4140455: oxygen at home}
   home_oxygen_therapy:
     aliases: [home oxygen, home O2, long-term oxygen therapy, LTOT]
@@ -2505,7 +2601,7 @@ procedure:
     include: {4337138: lung transplant}
   stem_cell_transplant:
     aliases: [stem cell transplantation, hematopoietic stem cell transplant, hematopoietic stem cell transplantation,
-      HSCT, bone marrow transplant, bone marrow transplantation]
+      HSCT, bone marrow transplant, bone marrow transplantation, BMT]
     include: {4120445: blood stem cell transplant, 4028623: bone marrow transplant,
       46271079: transplant of one's own stem cells}
     forms: [2108457]
@@ -2513,37 +2609,41 @@ procedure:
     aliases: [chemo]
     include: {4273629: chemotherapy}
   radiotherapy:
-    aliases: [radiation therapy, radiation treatment, XRT]
+    aliases: [radiation therapy, radiation treatment, XRT, radiation tx]
     include: {4029715: radiation oncology or radiotherapy, 1242725: radiotherapy}
     forms: [2211867, 2211868, 2211869, 2211876]
   appendectomy:
-    aliases: [appendicectomy]
+    aliases: [appendicectomy, appy]
     include: {4198190: appendectomy}
   cholecystectomy:
     aliases: [gallbladder removal]
     include: {4242997: cholecystectomy, 4163971: laparoscopic cholecystectomy}
     forms: [2109368]
+  laparoscopic_cholecystectomy:
+    aliases: [lap chole]
+    include: {4163971: laparoscopic cholecystectomy}
   colectomy:
     include: {4079713: colectomy}
   bariatric_surgery:
-    aliases: [weight loss surgery, obesity surgery]
+    aliases: [weight loss surgery, obesity surgery, bariatric procedure]
     include: {4326683: bariatric surgery, 2108974: laparoscopic gastric bypass}
   gastric_bypass:
     name: laparoscopic gastric bypass
-    aliases: [gastric bypass surgery, Roux-en-Y gastric bypass]
+    aliases: [gastric bypass surgery, Roux-en-Y gastric bypass, RYGB, Roux-en-Y bypass]
     include: {2108974: laparoscopic gastric bypass}
   amputation:
     include: {4217482: amputation}
   carotid_endarterectomy:
     include: {4283095: carotid endarterectomy}
   tubal_ligation:
+    aliases: [BTL]
     sex: female
     include: {4298948: tubal ligation}
   hysterectomy:
     sex: female
     include: {4127886: hysterectomy}
   cesarean_section:
-    aliases: [C-section, cesarean delivery, cesarean]
+    aliases: [C-section, cesarean delivery, cesarean, csection]
     sex: female
     include: {4015701: cesarean section}
   prostatectomy:
@@ -2578,7 +2678,7 @@ visit_detail:
 
 drug:
   metformin:
-    aliases: [Glucophage, biguanides]
+    aliases: [Glucophage, biguanides, Glumetza, Fortamet]
     include: {1503297: metformin}
   glipizide:
     aliases: [Glucotrol]
@@ -2590,13 +2690,13 @@ drug:
     aliases: [Victoza, Saxenda]
     include: {40170911: liraglutide}
   semaglutide:
-    aliases: [Ozempic, Wegovy, Rybelsus]
+    aliases: [Ozempic, Wegovy, Rybelsus, sema]
     include: {793143: semaglutide}
   empagliflozin:
-    aliases: [Jardiance]
+    aliases: [Jardiance, empa]
     include: {45774751: empagliflozin}
   dapagliflozin:
-    aliases: [Farxiga]
+    aliases: [Farxiga, dapa, Forxiga]
     include: {44785829: dapagliflozin}
   canagliflozin:
     aliases: [Invokana]
@@ -2614,28 +2714,28 @@ drug:
     aliases: [Amaryl]
     include: {1597756: glimepiride}
   glyburide:
-    aliases: [glibenclamide]
+    aliases: [glibenclamide, DiaBeta, Micronase]
     include: {1559684: glyburide}
   linagliptin:
     aliases: [Tradjenta]
     include: {40239216: linagliptin}
   insulin_glargine:
-    aliases: [Lantus, glargine, Basaglar, Toujeo]
+    aliases: [Lantus, glargine, Basaglar, Toujeo, Semglee]
     include: {1502905: insulin glargine}
   basal_insulin:
     include: {35602717: insulin degludec, 1516976: insulin detemir, 1502905: insulin glargine,
       46221581: insulin isophane}
   atorvastatin:
-    aliases: [Lipitor]
+    aliases: [Lipitor, atorva]
     include: {1545958: atorvastatin}
   simvastatin:
-    aliases: [Zocor]
+    aliases: [Zocor, simva]
     include: {1539403: simvastatin}
   rosuvastatin:
-    aliases: [Crestor]
+    aliases: [Crestor, rosuva]
     include: {1510813: rosuvastatin}
   pravastatin:
-    aliases: [Pravachol]
+    aliases: [Pravachol, prava]
     include: {1551860: pravastatin}
   ezetimibe:
     aliases: [Zetia]
@@ -2653,16 +2753,16 @@ drug:
     aliases: [Diovan]
     include: {1308842: valsartan}
   sacubitril:
-    aliases: [Entresto, ARNI, sacubitril-valsartan, sacubitril/valsartan]
+    aliases: [Entresto, ARNI, sacubitril-valsartan, sacubitril/valsartan, sac/val]
     include: {46275719: sacubitril}
   hydrochlorothiazide:
-    aliases: [HCTZ]
+    aliases: [HCTZ, Microzide]
     include: {974166: hydrochlorothiazide}
   amlodipine:
     aliases: [Norvasc]
     include: {1332418: amlodipine}
   metoprolol:
-    aliases: [Lopressor, Toprol, Toprol XL]
+    aliases: [Lopressor, Toprol, Toprol XL, metop]
     include: {1307046: metoprolol}
   atenolol:
     aliases: [Tenormin]
@@ -2671,10 +2771,10 @@ drug:
     aliases: [Coreg]
     include: {1346823: carvedilol}
   diltiazem:
-    aliases: [Cardizem]
+    aliases: [Cardizem, dilt, Cartia, Tiazac]
     include: {1328165: diltiazem}
   amiodarone:
-    aliases: [Pacerone]
+    aliases: [Pacerone, amio, Cordarone]
     include: {1309944: amiodarone}
   digoxin:
     aliases: [Lanoxin]
@@ -2692,13 +2792,13 @@ drug:
     aliases: [torasemide, Demadex]
     include: {942350: torsemide}
   spironolactone:
-    aliases: [Aldactone]
+    aliases: [Aldactone, spiro]
     include: {970250: spironolactone}
   warfarin:
     aliases: [Coumadin, Jantoven]
     include: {1310149: warfarin}
   apixaban:
-    aliases: [Eliquis]
+    aliases: [Eliquis, apix]
     include: {43013024: apixaban}
   rivaroxaban:
     aliases: [Xarelto]
@@ -2710,21 +2810,21 @@ drug:
     aliases: [Savaysa, Lixiana]
     include: {45892847: edoxaban}
   enoxaparin:
-    aliases: [Lovenox]
+    aliases: [Lovenox, Clexane]
     include: {1301025: enoxaparin}
   heparin:
     include: {1367571: heparin}
   clopidogrel:
-    aliases: [Plavix]
+    aliases: [Plavix, clopi]
     include: {1322184: clopidogrel}
   ticagrelor:
-    aliases: [Brilinta]
+    aliases: [Brilinta, Brilique]
     include: {40241186: ticagrelor}
   prasugrel:
     aliases: [Effient]
     include: {40163718: prasugrel}
   aspirin:
-    aliases: [acetylsalicylic acid, ASA]
+    aliases: [acetylsalicylic acid, ASA, Ecotrin]
     include: {1112807: aspirin}
   celecoxib:
     aliases: [Celebrex]
@@ -2736,7 +2836,7 @@ drug:
     aliases: [Advil, Motrin]
     include: {1177480: ibuprofen}
   naproxen:
-    aliases: [Aleve]
+    aliases: [Aleve, Naprosyn]
     include: {1115008: naproxen}
   ketorolac:
     aliases: [Toradol]
@@ -2745,7 +2845,7 @@ drug:
     aliases: [Mobic]
     include: {1150345: meloxicam}
   acetaminophen:
-    aliases: [paracetamol, Tylenol, APAP]
+    aliases: [paracetamol, Tylenol, APAP, Panadol]
     include: {1125315: acetaminophen}
   tramadol:
     aliases: [Ultram]
@@ -2757,13 +2857,13 @@ drug:
     aliases: [Narcan]
     include: {1114220: naloxone}
   buprenorphine:
-    aliases: [Suboxone, Subutex, buprenorphine-naloxone, buprenorphine/naloxone]
+    aliases: [Suboxone, Subutex, buprenorphine-naloxone, buprenorphine/naloxone, bupe, Zubsolv]
     include: {1133201: buprenorphine}
   omeprazole:
-    aliases: [Prilosec]
+    aliases: [Prilosec, Losec]
     include: {923645: omeprazole}
   pantoprazole:
-    aliases: [Protonix]
+    aliases: [Protonix, panto]
     include: {948078: pantoprazole}
   esomeprazole:
     aliases: [Nexium]
@@ -2786,6 +2886,7 @@ drug:
     aliases: [Singulair]
     include: {1154161: montelukast}
   prednisone:
+    aliases: [pred, Deltasone]
     include: {1551099: prednisone}
   sertraline:
     aliases: [Zoloft]
@@ -2803,7 +2904,7 @@ drug:
     aliases: [Cymbalta]
     include: {715259: duloxetine}
   bupropion:
-    aliases: [Wellbutrin]
+    aliases: [Wellbutrin, Zyban]
     include: {750982: bupropion}
   varenicline:
     aliases: [Chantix, Champix]
@@ -2827,6 +2928,7 @@ drug:
     aliases: [Zyprexa]
     include: {785788: olanzapine}
   lithium:
+    aliases: [Lithobid]
     include: {751246: lithium carbonate, 767410: lithium citrate}
   aripiprazole:
     aliases: [Abilify]
@@ -2865,7 +2967,7 @@ drug:
     aliases: [Keppra]
     include: {711584: levetiracetam}
   valproate:
-    aliases: [valproic acid, sodium valproate, divalproex, Depakote]
+    aliases: [valproic acid, sodium valproate, divalproex, Depakote, VPA, Depakene, Epilim]
     include: {745466: valproate}
   lamotrigine:
     aliases: [Lamictal]
@@ -2874,10 +2976,10 @@ drug:
     aliases: [Tegretol]
     include: {740275: carbamazepine}
   methotrexate:
-    aliases: [MTX]
+    aliases: [MTX, Trexall]
     include: {1305058: methotrexate}
   tacrolimus:
-    aliases: [Prograf]
+    aliases: [Prograf, tacro, FK506, Envarsus]
     include: {950637: tacrolimus}
   isotretinoin:
     aliases: [Accutane]
@@ -2895,7 +2997,7 @@ drug:
     aliases: [Plaquenil, HCQ]
     include: {1777087: hydroxychloroquine}
   levothyroxine:
-    aliases: [Synthroid, Levoxyl]
+    aliases: [Synthroid, Levoxyl, L-thyroxine, Euthyrox, Unithroid, LT4]
     include: {1501700: levothyroxine}
   allopurinol:
     aliases: [Zyloprim]
@@ -2904,9 +3006,10 @@ drug:
     aliases: [Fosamax]
     include: {1557272: alendronate}
   tamoxifen:
+    aliases: [Nolvadex]
     include: {1436678: tamoxifen}
   pembrolizumab:
-    aliases: [Keytruda]
+    aliases: [Keytruda, pembro]
     include: {45775965: pembrolizumab}
   tamsulosin:
     aliases: [Flomax]
@@ -2915,12 +3018,13 @@ drug:
     aliases: [Viagra, Revatio]
     include: {1316262: sildenafil}
   amoxicillin:
+    aliases: [amox, Amoxil]
     include: {1713332: amoxicillin}
   clavulanate:
-    aliases: [amoxicillin-clavulanate, amoxicillin/clavulanate, co-amoxiclav, Augmentin]
+    aliases: [amoxicillin-clavulanate, amoxicillin/clavulanate, co-amoxiclav, Augmentin, amox-clav, amox/clav]
     include: {1759842: clavulanate}
   azithromycin:
-    aliases: [Zithromax]
+    aliases: [Zithromax, azithro, Z-pak, zpak, Z-pack]
     include: {1734104: azithromycin}
   doxycycline:
     aliases: [doxy, Vibramycin]
@@ -2937,26 +3041,653 @@ drug:
       trimethoprim/sulfamethoxazole, sulfamethoxazole/trimethoprim]
     include: {1836430: sulfamethoxazole}
   nitrofurantoin:
-    aliases: [Macrobid]
+    aliases: [Macrobid, Macrodantin]
     include: {920293: nitrofurantoin}
   piperacillin:
-    aliases: [piperacillin-tazobactam, piperacillin/tazobactam, pip-tazo, Zosyn]
+    aliases: [piperacillin-tazobactam, piperacillin/tazobactam, pip-tazo, Zosyn, pip/tazo, piptazo, Tazocin]
     include: {1746114: piperacillin}
   levofloxacin:
     aliases: [Levaquin]
     include: {1742253: levofloxacin}
   cephalexin:
-    aliases: [Keflex]
+    aliases: [Keflex, cefalexin]
     include: {1786621: cephalexin}
   ceftriaxone:
     aliases: [Rocephin]
     include: {1777806: ceftriaxone}
   vancomycin:
-    aliases: [vanco]
+    aliases: [vanco, vanc, Vancocin]
     include: {1707687: vancomycin}
   oseltamivir:
     aliases: [Tamiflu]
     include: {1799139: oseltamivir}
+  abatacept:
+    aliases: [Orencia]
+    include: {1186087: abatacept}
+  abemaciclib:
+    aliases: [Verzenio]
+    include: {792649: abemaciclib}
+  acalabrutinib:
+    aliases: [Calquence]
+    include: {792764: acalabrutinib}
+  acamprosate:
+    aliases: [Campral]
+    include: {19043959: acamprosate}
+  acetazolamide:
+    aliases: [Diamox]
+    include: {929435: acetazolamide}
+  acyclovir:
+    aliases: [aciclovir, Zovirax]
+    include: {1703687: acyclovir}
+  alteplase:
+    aliases: [tPA, Activase, rtPA]
+    include: {1347450: alteplase}
+  amitriptyline:
+    aliases: [Elavil]
+    include: {710062: amitriptyline}
+  anastrozole:
+    aliases: [Arimidex]
+    include: {1348265: anastrozole}
+  atezolizumab:
+    aliases: [atezo, Tecentriq]
+    include: {42629079: atezolizumab}
+  atomoxetine:
+    aliases: [Strattera]
+    include: {742185: atomoxetine}
+  azathioprine:
+    aliases: [Imuran]
+    include: {19014878: azathioprine}
+  azacitidine:
+    aliases: [Vidaza]
+    include: {1314865: azacitidine}
+  baricitinib:
+    aliases: [Olumiant]
+    include: {1510627: baricitinib}
+  belimumab:
+    aliases: [Benlysta]
+    include: {40236987: belimumab}
+  benazepril:
+    aliases: [Lotensin]
+    include: {1335471: benazepril}
+  benzonatate:
+    aliases: [Tessalon]
+    include: {1136601: benzonatate}
+  benztropine:
+    aliases: [Cogentin]
+    include: {719174: benztropine}
+  bevacizumab:
+    aliases: [Avastin]
+    include: {1397141: bevacizumab}
+  bicalutamide:
+    aliases: [Casodex]
+    include: {1344381: bicalutamide}
+  bisacodyl:
+    aliases: [Dulcolax]
+    include: {924939: bisacodyl}
+  bivalirudin:
+    aliases: [Angiomax, bival]
+    include: {19084670: bivalirudin}
+  bortezomib:
+    aliases: [Velcade]
+    include: {1336825: bortezomib}
+  buspirone:
+    aliases: [Buspar]
+    include: {733301: buspirone}
+  candesartan:
+    aliases: [Atacand]
+    include: {1351557: candesartan}
+  capecitabine:
+    aliases: [Xeloda]
+    include: {1337620: capecitabine}
+  carboplatin:
+    aliases: [Paraplatin]
+    include: {1344905: carboplatin}
+  cefazolin:
+    aliases: [Ancef]
+    include: {1771162: cefazolin}
+  cefdinir:
+    aliases: [Omnicef]
+    include: {1796458: cefdinir}
+  cefepime:
+    aliases: [Maxipime]
+    include: {1748975: cefepime}
+  ceftazidime:
+    aliases: [ceftaz, Fortaz]
+    include: {1776684: ceftazidime}
+  cefuroxime:
+    aliases: [Ceftin]
+    include: {1778162: cefuroxime}
+  cetirizine:
+    aliases: [Zyrtec]
+    include: {1149196: cetirizine}
+  cetuximab:
+    aliases: [Erbitux]
+    include: {1315411: cetuximab}
+  chlordiazepoxide:
+    aliases: [Librium]
+    include: {990678: chlordiazepoxide}
+  chlorpromazine:
+    aliases: [Thorazine]
+    include: {794852: chlorpromazine}
+  chlorthalidone:
+    aliases: [chlortalidone]
+    include: {1395058: chlorthalidone}
+  cilostazol:
+    aliases: [Pletal]
+    include: {1350310: cilostazol}
+  cinacalcet:
+    aliases: [Sensipar]
+    include: {1548111: cinacalcet}
+  cisplatin:
+    aliases: [CDDP]
+    include: {1397599: cisplatin}
+  clarithromycin:
+    aliases: [Biaxin, clarithro]
+    include: {1750500: clarithromycin}
+  clindamycin:
+    aliases: [clinda, Cleocin]
+    include: {997881: clindamycin}
+  clonidine:
+    aliases: [Catapres]
+    include: {1398937: clonidine}
+  colchicine:
+    aliases: [Colcrys]
+    include: {1101554: colchicine}
+  cyclobenzaprine:
+    aliases: [Flexeril]
+    include: {778711: cyclobenzaprine}
+  cyclophosphamide:
+    aliases: [Cytoxan]
+    include: {1310317: cyclophosphamide}
+  cyclosporine:
+    aliases: [ciclosporin, cyclosporin, Neoral]
+    include: {19010482: cyclosporine}
+  cytarabine:
+    aliases: [ara-C]
+    include: {1311078: cytarabine}
+  dalteparin:
+    aliases: [Fragmin]
+    include: {1301065: dalteparin}
+  daptomycin:
+    aliases: [dapto, Cubicin]
+    include: {1786617: daptomycin}
+  daratumumab:
+    aliases: [Darzalex]
+    include: {35605744: daratumumab}
+  dasatinib:
+    aliases: [Sprycel]
+    include: {1358436: dasatinib}
+  desmopressin:
+    aliases: [DDAVP]
+    include: {1517070: desmopressin}
+  desvenlafaxine:
+    aliases: [Pristiq]
+    include: {717607: desvenlafaxine}
+  dexamethasone:
+    aliases: [Decadron]
+    include: {1518254: dexamethasone}
+  dexmedetomidine:
+    aliases: [Precedex]
+    include: {19061088: dexmedetomidine}
+  dicyclomine:
+    aliases: [Bentyl]
+    include: {924724: dicyclomine}
+  diphenhydramine:
+    aliases: [Benadryl]
+    include: {1129625: diphenhydramine}
+  disulfiram:
+    aliases: [Antabuse]
+    include: {735850: disulfiram}
+  dobutamine:
+    aliases: [Dobutrex]
+    include: {1337720: dobutamine}
+  docetaxel:
+    aliases: [Taxotere]
+    include: {1315942: docetaxel}
+  docusate:
+    aliases: [Colace]
+    include: {941258: docusate}
+  dofetilide:
+    aliases: [Tikosyn]
+    include: {1362979: dofetilide}
+  dolutegravir:
+    aliases: [Tivicay]
+    include: {43560385: dolutegravir}
+  doxazosin:
+    aliases: [Cardura]
+    include: {1363053: doxazosin}
+  doxorubicin:
+    aliases: [Adriamycin]
+    include: {1338512: doxorubicin}
+  durvalumab:
+    aliases: [durva, Imfinzi]
+    include: {1594034: durvalumab}
+  dutasteride:
+    aliases: [Avodart]
+    include: {989482: dutasteride}
+  enalapril:
+    aliases: [Vasotec]
+    include: {1341927: enalapril}
+  eplerenone:
+    aliases: [Inspra]
+    include: {1309799: eplerenone}
+  erenumab:
+    aliases: [Aimovig]
+    include: {1510467: erenumab}
+  erlotinib:
+    aliases: [Tarceva]
+    include: {1325363: erlotinib}
+  ertapenem:
+    aliases: [erta, Invanz]
+    include: {1717963: ertapenem}
+  eszopiclone:
+    aliases: [Lunesta]
+    include: {757352: eszopiclone}
+  exenatide:
+    aliases: [Byetta, Bydureon]
+    include: {1583722: exenatide}
+  febuxostat:
+    aliases: [Uloric]
+    include: {19017742: febuxostat}
+  fenofibrate:
+    aliases: [Tricor]
+    include: {1551803: fenofibrate}
+  fexofenadine:
+    aliases: [Allegra]
+    include: {1153428: fexofenadine}
+  fidaxomicin:
+    aliases: [Dificid]
+    include: {40239985: fidaxomicin}
+  filgrastim:
+    aliases: [Neupogen]
+    include: {1304850: filgrastim}
+  finasteride:
+    aliases: [Proscar]
+    include: {996416: finasteride}
+  fingolimod:
+    aliases: [Gilenya]
+    include: {40226579: fingolimod}
+  flecainide:
+    aliases: [Tambocor]
+    include: {1354860: flecainide}
+  fluconazole:
+    aliases: [Diflucan, fluc]
+    include: {1754994: fluconazole}
+  fludrocortisone:
+    aliases: [Florinef]
+    include: {1555120: fludrocortisone}
+  fluorouracil:
+    aliases: [5-FU, 5FU, 5-fluorouracil]
+    include: {955632: fluorouracil}
+  fondaparinux:
+    aliases: [Arixtra]
+    include: {1315865: fondaparinux}
+  fulvestrant:
+    aliases: [Faslodex]
+    include: {1304044: fulvestrant}
+  gemcitabine:
+    aliases: [Gemzar]
+    include: {1314924: gemcitabine}
+  gemfibrozil:
+    aliases: [Lopid]
+    include: {1558242: gemfibrozil}
+  golimumab:
+    aliases: [Simponi]
+    include: {19041065: golimumab}
+  guselkumab:
+    aliases: [Tremfya]
+    include: {1593700: guselkumab}
+  haloperidol:
+    aliases: [Haldol]
+    include: {766529: haloperidol}
+  hydromorphone:
+    aliases: [Dilaudid]
+    include: {1126658: hydromorphone}
+  hydroxyurea:
+    aliases: [Hydrea, hydroxycarbamide]
+    include: {1377141: hydroxyurea}
+  hydroxyzine:
+    aliases: [Atarax, Vistaril]
+    include: {777221: hydroxyzine}
+  ibandronate:
+    aliases: [Boniva]
+    include: {1512480: ibandronate}
+  ibrutinib:
+    aliases: [Imbruvica]
+    include: {44507848: ibrutinib}
+  imatinib:
+    aliases: [Gleevec]
+    include: {1304107: imatinib}
+  indomethacin:
+    aliases: [Indocin]
+    include: {1178663: indomethacin}
+  ipilimumab:
+    aliases: [Yervoy]
+    include: {40238188: ipilimumab}
+  ipratropium:
+    aliases: [Atrovent]
+    include: {1112921: ipratropium}
+  irbesartan:
+    aliases: [Avapro]
+    include: {1347384: irbesartan}
+  lacosamide:
+    aliases: [Vimpat]
+    include: {19087394: lacosamide}
+  lansoprazole:
+    aliases: [Prevacid]
+    include: {929887: lansoprazole}
+  leflunomide:
+    aliases: [Arava]
+    include: {1101898: leflunomide}
+  lenalidomide:
+    aliases: [Revlimid]
+    include: {19026972: lenalidomide}
+  letrozole:
+    aliases: [Femara]
+    include: {1315946: letrozole}
+  leuprolide:
+    aliases: [Lupron]
+    include: {1351541: leuprolide}
+  levalbuterol:
+    aliases: [Xopenex]
+    include: {1192218: levalbuterol}
+  levodopa:
+    aliases: [L-dopa]
+    include: {789578: levodopa}
+  linezolid:
+    aliases: [Zyvox]
+    include: {1736887: linezolid}
+  lisdexamfetamine:
+    aliases: [Vyvanse]
+    include: {709567: lisdexamfetamine}
+  loperamide:
+    aliases: [Imodium]
+    include: {991876: loperamide}
+  loratadine:
+    aliases: [Claritin]
+    include: {1107830: loratadine}
+  lovastatin:
+    aliases: [Mevacor]
+    include: {1592085: lovastatin}
+  meclizine:
+    aliases: [Antivert]
+    include: {994341: meclizine}
+  memantine:
+    aliases: [Namenda]
+    include: {701322: memantine}
+  meperidine:
+    aliases: [Demerol, pethidine]
+    include: {1102527: meperidine}
+  mercaptopurine:
+    aliases: [6-MP, 6MP]
+    include: {1436650: mercaptopurine}
+  meropenem:
+    aliases: [mero, Merrem]
+    include: {1709170: meropenem}
+  mesalamine:
+    aliases: [mesalazine, Lialda, Asacol, Pentasa]
+    include: {968426: mesalamine}
+  methimazole:
+    aliases: [Tapazole]
+    include: {1504620: methimazole}
+  methocarbamol:
+    aliases: [Robaxin]
+    include: {704943: methocarbamol}
+  methylprednisolone:
+    aliases: [methylpred, Medrol, Solu-Medrol, Solumedrol]
+    include: {1506270: methylprednisolone}
+  metoclopramide:
+    aliases: [Reglan]
+    include: {906780: metoclopramide}
+  metolazone:
+    aliases: [Zaroxolyn]
+    include: {907013: metolazone}
+  micafungin:
+    aliases: [Mycamine]
+    include: {19018013: micafungin}
+  modafinil:
+    aliases: [Provigil]
+    include: {710650: modafinil}
+  moxifloxacin:
+    aliases: [moxi, Avelox]
+    include: {1716903: moxifloxacin}
+  mupirocin:
+    aliases: [Bactroban]
+    include: {951511: mupirocin}
+  naltrexone:
+    aliases: [Revia]
+    include: {1714319: naltrexone}
+  natalizumab:
+    aliases: [Tysabri]
+    include: {735843: natalizumab}
+  nebivolol:
+    aliases: [Bystolic]
+    include: {1314577: nebivolol}
+  nicardipine:
+    aliases: [Cardene]
+    include: {1318137: nicardipine}
+  nifedipine:
+    aliases: [Procardia, Adalat]
+    include: {1318853: nifedipine}
+  nintedanib:
+    aliases: [Ofev]
+    include: {45775396: nintedanib}
+  nivolumab:
+    aliases: [nivo, Opdivo]
+    include: {45892628: nivolumab}
+  norepinephrine:
+    aliases: [norepi, Levophed, noradrenaline]
+    include: {1321341: norepinephrine}
+  nortriptyline:
+    aliases: [Pamelor]
+    include: {721724: nortriptyline}
+  ocrelizumab:
+    aliases: [Ocrevus]
+    include: {1593457: ocrelizumab}
+  octreotide:
+    aliases: [Sandostatin]
+    include: {1522957: octreotide}
+  olmesartan:
+    aliases: [Benicar]
+    include: {40226742: olmesartan}
+  omalizumab:
+    aliases: [Xolair]
+    include: {1110942: omalizumab}
+  osimertinib:
+    aliases: [Tagrisso]
+    include: {35605522: osimertinib}
+  oxaliplatin:
+    aliases: [Eloxatin]
+    include: {1318011: oxaliplatin}
+  oxcarbazepine:
+    aliases: [Trileptal]
+    include: {718122: oxcarbazepine}
+  oxybutynin:
+    aliases: [Ditropan]
+    include: {918906: oxybutynin}
+  paclitaxel:
+    aliases: [Taxol]
+    include: {1378382: paclitaxel}
+  palbociclib:
+    aliases: [palbo, Ibrance]
+    include: {45892075: palbociclib}
+  paliperidone:
+    aliases: [Invega]
+    include: {703244: paliperidone}
+  paroxetine:
+    aliases: [Paxil]
+    include: {722031: paroxetine}
+  pegfilgrastim:
+    aliases: [Neulasta]
+    include: {1325608: pegfilgrastim}
+  pemetrexed:
+    aliases: [Alimta]
+    include: {1304919: pemetrexed}
+  pertuzumab:
+    aliases: [Perjeta]
+    include: {42801287: pertuzumab}
+  phenobarbital:
+    aliases: [phenobarb, phenobarbitone]
+    include: {734275: phenobarbital}
+  phentermine:
+    aliases: [Adipex]
+    include: {735340: phentermine}
+  phenytoin:
+    aliases: [Dilantin]
+    include: {740910: phenytoin}
+  pramipexole:
+    aliases: [Mirapex]
+    include: {720810: pramipexole}
+  prazosin:
+    aliases: [Minipress]
+    include: {1350489: prazosin}
+  prochlorperazine:
+    aliases: [Compazine]
+    include: {752061: prochlorperazine}
+  promethazine:
+    aliases: [Phenergan]
+    include: {1153013: promethazine}
+  propofol:
+    aliases: [Diprivan]
+    include: {753626: propofol}
+  propranolol:
+    aliases: [Inderal]
+    include: {1353766: propranolol}
+  propylthiouracil:
+    aliases: [PTU]
+    include: {1554072: propylthiouracil}
+  pyridostigmine:
+    aliases: [Mestinon]
+    include: {759740: pyridostigmine}
+  raloxifene:
+    aliases: [Evista]
+    include: {1513103: raloxifene}
+  ranitidine:
+    aliases: [Zantac]
+    include: {961047: ranitidine}
+  ranolazine:
+    aliases: [Ranexa]
+    include: {1337107: ranolazine}
+  ribociclib:
+    aliases: [Kisqali]
+    include: {1592911: ribociclib}
+  rifampin:
+    aliases: [rifampicin]
+    include: {1763204: rifampin}
+  rifaximin:
+    aliases: [Xifaxan]
+    include: {1735947: rifaximin}
+  rimegepant:
+    aliases: [Nurtec]
+    include: {37498993: rimegepant}
+  risankizumab:
+    aliases: [Skyrizi]
+    include: {1511348: risankizumab}
+  risedronate:
+    aliases: [Actonel]
+    include: {1516800: risedronate}
+  rituximab:
+    aliases: [ritux, Rituxan]
+    include: {1314273: rituximab}
+  rivastigmine:
+    aliases: [Exelon]
+    include: {733523: rivastigmine}
+  rizatriptan:
+    aliases: [Maxalt]
+    include: {1154077: rizatriptan}
+  ropinirole:
+    aliases: [Requip]
+    include: {713823: ropinirole}
+  rosiglitazone:
+    aliases: [Avandia]
+    include: {1547504: rosiglitazone}
+  saxagliptin:
+    aliases: [Onglyza]
+    include: {40166035: saxagliptin}
+  sevelamer:
+    aliases: [Renvela, Renagel]
+    include: {952004: sevelamer}
+  sirolimus:
+    aliases: [Rapamune, rapamycin]
+    include: {19034726: sirolimus}
+  solifenacin:
+    aliases: [Vesicare]
+    include: {916005: solifenacin}
+  sotalol:
+    aliases: [Betapace]
+    include: {1370109: sotalol}
+  sucralfate:
+    aliases: [Carafate]
+    include: {1036228: sucralfate}
+  sulfasalazine:
+    aliases: [SSZ, Azulfidine]
+    include: {964339: sulfasalazine}
+  sumatriptan:
+    aliases: [Imitrex]
+    include: {1140643: sumatriptan}
+  tadalafil:
+    aliases: [Cialis]
+    include: {1336926: tadalafil}
+  telmisartan:
+    aliases: [Micardis]
+    include: {1317640: telmisartan}
+  temazepam:
+    aliases: [Restoril]
+    include: {836715: temazepam}
+  temozolomide:
+    aliases: [Temodar]
+    include: {1341149: temozolomide}
+  terbinafine:
+    aliases: [Lamisil]
+    include: {1741309: terbinafine}
+  teriparatide:
+    aliases: [Forteo]
+    include: {1521987: teriparatide}
+  tizanidine:
+    aliases: [Zanaflex]
+    include: {778474: tizanidine}
+  tobramycin:
+    aliases: [tobra]
+    include: {902722: tobramycin}
+  tocilizumab:
+    aliases: [toci, Actemra]
+    include: {40171288: tocilizumab}
+  tofacitinib:
+    aliases: [Xeljanz]
+    include: {42904205: tofacitinib}
+  tolterodine:
+    aliases: [Detrol]
+    include: {913782: tolterodine}
+  topiramate:
+    aliases: [Topamax]
+    include: {742267: topiramate}
+  trastuzumab:
+    aliases: [Herceptin]
+    include: {1387104: trastuzumab}
+  ubrogepant:
+    aliases: [Ubrelvy]
+    include: {37498244: ubrogepant}
+  ustekinumab:
+    aliases: [Stelara]
+    include: {40161532: ustekinumab}
+  valacyclovir:
+    aliases: [Valtrex, valaciclovir]
+    include: {1717704: valacyclovir}
+  valganciclovir:
+    aliases: [Valcyte]
+    include: {1703063: valganciclovir}
+  verapamil:
+    aliases: [Calan]
+    include: {1307863: verapamil}
+  voriconazole:
+    aliases: [vori, Vfend]
+    include: {1714277: voriconazole}
+  vortioxetine:
+    aliases: [Trintellix]
+    include: {44507700: vortioxetine}
+  ziprasidone:
+    aliases: [Geodon]
+    include: {712615: ziprasidone}
   influenza_vaccine:
     aliases: [flu shot, flu vaccine, flu jab, flu vaccination, influenza vaccination, influenza immunization,
       influenza shot]
@@ -2966,26 +3697,27 @@ drug:
       40213148, 40213149, 40213150, 40213151, 40213152, 40213153, 40213155, 40213156, 40213157, 40213158, 40213186,
       40213187, 40213188, 40213189, 40213327, 40225012, 40225028, 42873956, 42873961, 43531944]
   shingles_vaccine:
-    aliases: [zoster vaccine, shingles vaccination, shingles shot, zoster vaccination, herpes zoster vaccine]
+    aliases: [zoster vaccine, shingles vaccination, shingles shot, zoster vaccination, herpes zoster vaccine,
+      zoster shot]
     include: {706103: recombinant shingles vaccine, 40213260: live shingles vaccine}
   covid_19_vaccine:
     name: COVID-19 vaccine
-    aliases: [COVID vaccine, COVID shot, COVID vaccination, COVID-19 vaccination]
+    aliases: [COVID vaccine, COVID shot, COVID vaccination, COVID-19 vaccination, COVID jab, SARS-CoV-2 vaccine]
     include: {37003432: mRNA COVID-19 vaccine, 37003436: Pfizer's vaccine, 37003518: Moderna's vaccine,
       739906: Janssen's vaccine}
     forms: [702677, 702678, 702866, 724905, 724906, 724907]
   hepatitis_b_vaccine:
     name: hepatitis B vaccine
-    aliases: [hepatitis B vaccination, hep B vaccine]
+    aliases: [hepatitis B vaccination, hep B vaccine, HBV vaccine, hep B shot, hep B vaccination]
     include: {528323: hepatitis b surface antigen vaccine, 40213306: hepatitis B vaccine for adults,
       40213304: hepatitis B vaccine for children}
   mmr_vaccine:
     name: MMR vaccine
-    aliases: [MMR vaccination]
+    aliases: [MMR vaccination, MMR shot]
     include: {40213183: "measles, mumps and rubella vaccine"}
   tdap_vaccine:
     name: Tdap vaccine
-    aliases: [Tdap]
+    aliases: [Tdap, Tdap shot, Tdap vaccination]
     include: {40213230: Tdap vaccine}
 
   # Diabetes
@@ -3008,7 +3740,7 @@ drug:
   sglt2_inhibitors:
     name: SGLT2 inhibitors
     aliases: [SGLT-2 inhibitors, SGLT2i, SGLT2, SGLT2s, SGLT-2, SGLT-2i, gliflozins,
-      sodium-glucose cotransporter-2 inhibitors]
+      sodium-glucose cotransporter-2 inhibitors, flozins]
     phenotypes: [1054]
     include: {43526465: canagliflozin, 44785829: dapagliflozin, 45774751: empagliflozin, 793293: ertugliflozin}
   glp_1_receptor_agonists:
@@ -3048,16 +3780,17 @@ drug:
     include: {19095309: cholestyramine resin, 1518148: colesevelam, 1501617: colestipol}
   pcsk9_inhibitors:
     name: PCSK9 inhibitors
-    aliases: [PCSK9i]
+    aliases: [PCSK9i, PCSK9]
     include: {46275447: alirocumab, 46287466: evolocumab, 1758562: inclisiran}
   lipid_lowering_drugs:
     name: lipid-lowering drugs
-    aliases: [lipid-lowering therapy, lipid-lowering agents, lipid-lowering medications, cholesterol medications]
+    aliases: [lipid-lowering therapy, lipid-lowering agents, lipid-lowering medications, cholesterol medications, LLT,
+      cholesterol meds, cholesterol drugs]
     parts: [statins, fibrates, bile_acid_sequestrants, pcsk9_inhibitors]
     include: {1526475: ezetimibe, 1560305: omega-3 acid ethyl esters (usp), 19051463: probucol}
   ace_inhibitors:
     name: ACE inhibitors
-    aliases: [ACEi, angiotensin-converting enzyme inhibitors, ACE-I]
+    aliases: [ACEi, angiotensin-converting enzyme inhibitors, ACE-I, ACE inh]
     include: {1335471: benazepril, 1340128: captopril, 19050216: cilazapril, 1341927: enalapril, 1342001: enalaprilat,
       1363749: fosinopril, 1308216: lisinopril, 1310756: moexipril, 1373225: perindopril, 1331235: quinapril,
       1334456: ramipril, 1342439: trandolapril}
@@ -3068,16 +3801,16 @@ drug:
       40226742: olmesartan, 1317640: telmisartan, 1308842: valsartan}
   renin_angiotensin_inhibitors:
     name: renin-angiotensin inhibitors
-    aliases: [RAS inhibitors, RASi, RAS blockers, ACEi/ARB, ACE/ARB, ACE inhibitor/ARB]
+    aliases: [RAS inhibitors, RASi, RAS blockers, ACEi/ARB, ACE/ARB, ACE inhibitor/ARB, ACE-I/ARB]
     parts: [ace_inhibitors, angiotensin_receptor_blockers]
   beta_blockers:
-    aliases: [betablockers, β-blockers, beta-adrenergic blockers, b-blockers, beta-blocking agents]
+    aliases: [betablockers, β-blockers, beta-adrenergic blockers, b-blockers, beta-blocking agents, BB]
     phenotypes: [1036]
     include: {1319998: acebutolol, 1314002: atenolol, 1322081: betaxolol, 1338005: bisoprolol, 1346823: carvedilol,
       19049145: celiprolol, 19063575: esmolol, 1386957: labetalol, 1307046: metoprolol, 1313200: nadolol,
       1314577: nebivolol, 1327978: penbutolol, 1345858: pindolol, 1353766: propranolol, 1370109: sotalol}
   dihydropyridines:
-    aliases: [dihydropyridine calcium channel blockers]
+    aliases: [dihydropyridine calcium channel blockers, DHP CCB]
     phenotypes: [1048]
     include: {1332418: amlodipine, 19089969: clevidipine, 1353776: felodipine, 1326012: isradipine,
       19004539: lacidipine, 19015802: lercanidipine, 1318137: nicardipine, 1318853: nifedipine, 1319133: nimodipine,
@@ -3110,13 +3843,14 @@ drug:
   antihypertensives:
     aliases: [antihypertensive drugs, antihypertensive medications, blood pressure medications, antihypertensive agents,
       antihypertensive therapy, anti-hypertensive drugs, anti-hypertensive medications, BP meds, BP medications,
-      blood pressure meds]
+      blood pressure meds, anti-hypertensives, antiHTN meds, HTN meds, blood pressure pills]
     parts: [ace_inhibitors, angiotensin_receptor_blockers, beta_blockers, calcium_channel_blockers, diuretics]
     include: {1317967: aliskiren, 1398937: clonidine, 1363053: doxazosin, 1366237: guanabenz, 1400959: guanadrel,
       1366279: guanethidine, 1373928: hydralazine, 1305447: methyldopa, 19011021: moxonidine, 1350489: prazosin,
       1362225: reserpine, 1341238: terazosin}
   antiarrhythmics:
-    aliases: [antiarrhythmic drugs, anti-arrhythmics, anti-arrhythmic drugs, antiarrhythmic agents]
+    aliases: [antiarrhythmic drugs, anti-arrhythmics, anti-arrhythmic drugs, antiarrhythmic agents,
+      antiarrhythmic medications]
     include: {19105879: ajmaline, 1309944: amiodarone, 19038998: bretylium, 1335606: disopyramide, 1362979: dofetilide,
       40163615: dronedarone, 1354860: flecainide, 19050087: ibutilide, 1307542: mexiletine, 1351461: procainamide,
       1353256: propafenone, 1360421: quinidine, 1370109: sotalol, 1351447: tocainide}
@@ -3145,18 +3879,18 @@ drug:
     include: {1301065: dalteparin, 1301025: enoxaparin, 1308473: tinzaparin}
   anticoagulants:
     aliases: [anticoagulation, anticoagulant therapy, anticoagulation therapy, anticoagulant drugs,
-      anticoagulant medications, anti-coagulants, anti-coagulation]
+      anticoagulant medications, anti-coagulants, anti-coagulation, anticoag, anticoagulated]
     parts: [oral_anticoagulants, low_molecular_weight_heparins]
     include: {1322207: argatroban, 19084670: bivalirudin, 19026343: danaparoid, 1315865: fondaparinux, 1367571: heparin,
       19092139: lepirudin}
   p2y12_inhibitors:
     name: P2Y12 inhibitors
-    aliases: [P2Y12 receptor antagonists, P2Y12 antagonists, P2Y12 receptor inhibitors, P2Y12i]
+    aliases: [P2Y12 receptor antagonists, P2Y12 antagonists, P2Y12 receptor inhibitors, P2Y12i, P2Y12]
     include: {46275677: cangrelor, 1322184: clopidogrel, 40163718: prasugrel, 40241186: ticagrelor,
       1302398: ticlopidine}
   antiplatelets:
     aliases: [antiplatelet agents, antiplatelet therapy, antiplatelet drugs, antiplatelet medications, anti-platelets,
-      anti-platelet agents, anti-platelet therapy]
+      anti-platelet agents, anti-platelet therapy, antiplt]
     parts: [p2y12_inhibitors]
     include: {19047423: abciximab, 1112807: aspirin, 1350310: cilostazol, 1331270: dipyridamole, 1322199: eptifibatide,
       19017067: tirofiban}
@@ -3164,9 +3898,10 @@ drug:
     aliases: [antithrombotic therapy, antithrombotic drugs, antithrombotic agents]
     parts: [anticoagulants, antiplatelets]
   thrombolytics:
-    aliases: [fibrinolytics, thrombolytic therapy]
+    aliases: [fibrinolytics, thrombolytic therapy, lytic therapy, thrombolytic agents]
     include: {1347450: alteplase, 19098548: tenecteplase, 1307515: urokinase}
   endothelin_receptor_antagonists:
+    aliases: [endothelin antagonists]
     phenotypes: [762]
     include: {1337068: ambrisentan, 1321636: bosentan, 44507580: macitentan}
   pde5_inhibitors:
@@ -3177,7 +3912,7 @@ drug:
   # Pain, inflammation and immunity
   cox_2_inhibitors:
     name: COX-2 inhibitors
-    aliases: [coxibs]
+    aliases: [coxibs, COX2i]
     include: {1118084: celecoxib, 19011355: etoricoxib, 19003570: parecoxib, 1189754: rofecoxib, 1103374: valdecoxib}
   nsaids:
     name: NSAIDs
@@ -3212,7 +3947,7 @@ drug:
       711714: dantrolene, 780369: metaxalone, 704943: methocarbamol, 724394: orphenadrine, 778474: tizanidine}
   urate_lowering_drugs:
     name: urate-lowering drugs
-    aliases: [urate-lowering therapy]
+    aliases: [urate-lowering therapy, ULT]
     include: {1167322: allopurinol, 19016754: benzbromarone, 19017742: febuxostat, 1151422: probenecid,
       1236493: sulfinpyrazone}
   corticosteroids:
@@ -3234,7 +3969,7 @@ drug:
       964339: sulfasalazine}
   tnf_inhibitors:
     name: TNF inhibitors
-    aliases: [anti-TNF, TNFi, TNF blockers, TNF-alpha inhibitors, anti-TNF agents, anti-TNF therapy]
+    aliases: [anti-TNF, TNFi, TNF blockers, TNF-alpha inhibitors, anti-TNF agents, anti-TNF therapy, TNF antagonists]
     phenotypes: [1040]
     include: {1119119: adalimumab, 912263: certolizumab pegol, 1151789: etanercept, 19041065: golimumab,
       937368: infliximab}
@@ -3245,16 +3980,20 @@ drug:
       40244464: ruxolitinib, 42904205: tofacitinib, 1361580: upadacitinib}
   il_6_inhibitors:
     name: IL-6 inhibitors
+    aliases: [IL6i, anti-IL-6]
     include: {1594587: sarilumab, 44818461: siltuximab, 40171288: tocilizumab}
   il_17_inhibitors:
     name: IL-17 inhibitors
+    aliases: [IL17i, anti-IL-17]
     include: {1592513: brodalumab, 35603563: ixekizumab, 45892883: secukinumab}
   il_23_inhibitors:
     name: IL-23 inhibitors
+    aliases: [IL23i, anti-IL-23]
     phenotypes: [760]
     include: {1593700: guselkumab, 746977: mirikizumab, 1511348: risankizumab, 35200139: tildrakizumab}
   anti_cd20_antibodies:
     name: anti-CD20 antibodies
+    aliases: [anti-CD20, anti-CD20 therapy]
     include: {44507676: obinutuzumab, 1593457: ocrelizumab, 40167582: ofatumumab, 1314273: rituximab}
   biologics:
     name: biologics for inflammatory disease
@@ -3282,6 +4021,7 @@ drug:
       19003999: mycophenolate mofetil, 735843: natalizumab, 19034726: sirolimus, 950637: tacrolimus,
       40161532: ustekinumab, 19012565: mycophenolic acid}
   aminosalicylates:
+    aliases: [5-ASA]
     include: {934262: balsalazide, 968426: mesalamine, 916282: olsalazine, 964339: sulfasalazine}
   bisphosphonates:
     include: {1557272: alendronate, 19024249: clodronic acid, 1552929: etidronate, 1512480: ibandronate,
@@ -3316,7 +4056,7 @@ drug:
       19084693: reboxetine, 19041910: tianeptine, 703470: tranylcypromine, 703547: trazodone, 40234834: vilazodone,
       44507700: vortioxetine}
   typical_antipsychotics:
-    aliases: [first-generation antipsychotics]
+    aliases: [first-generation antipsychotics, FGAs]
     include: {794852: chlorpromazine, 19095002: chlorprothixene, 19055982: flupenthixol, 756018: fluphenazine,
       766529: haloperidol, 792263: loxapine, 703083: mesoridazine, 19005147: methotrimeprazine, 709699: molindone,
       733008: perphenazine, 745790: pimozide, 19052903: promazine, 19136626: sulpiride, 700299: thioridazine,
@@ -3345,7 +4085,7 @@ drug:
     include: {797399: gabapentin, 734354: pregabalin}
   antiepileptics:
     aliases: [anticonvulsants, antiepileptic drugs, antiseizure medications, anti-epileptics, anti-epileptic drugs,
-      anti-seizure medications, antiseizure drugs, seizure medications]
+      anti-seizure medications, antiseizure drugs, seizure medications, seizure meds, antiseizure meds]
     phenotypes: [254]
     parts: [gabapentinoids]
     include: {35604901: brivaracetam, 740275: carbamazepine, 37497998: cenobamate, 19050832: clobazam,
@@ -3359,7 +4099,7 @@ drug:
     include: {714785: amphetamine, 731533: dexmethylphenidate, 719311: dextroamphetamine, 709567: lisdexamfetamine,
       704053: methamphetamine, 705944: methylphenidate, 727835: pemoline, 1537411: serdexmethylphenidate}
   cholinesterase_inhibitors:
-    aliases: [acetylcholinesterase inhibitors]
+    aliases: [acetylcholinesterase inhibitors, AChEi, ChEI]
     phenotypes: [862]
     include: {715997: donepezil, 757627: galantamine, 733523: rivastigmine, 836654: tacrine}
   dopamine_agonists:
@@ -3399,7 +4139,7 @@ drug:
     include: {1790868: amikacin, 45892419: gentamicin, 1784749: kanamycin, 915981: neomycin, 1727443: paromomycin,
       1560047: plazomicin, 1836191: streptomycin, 902722: tobramycin}
   fluoroquinolones:
-    aliases: [quinolones]
+    aliases: [quinolones, FQ]
     phenotypes: [1060]
     include: {19018154: alatrofloxacin, 40161662: besifloxacin, 1797513: ciprofloxacin, 1592954: delafloxacin,
       1743222: enoxacin, 19050750: fleroxacin, 35197938: garenoxacin mesilate hydrate, 1789276: gatifloxacin,
@@ -3421,7 +4161,7 @@ drug:
       1836430: sulfamethoxazole, 1836503: sulfisoxazole, 45775686: tedizolid, 1702559: tinidazole,
       1705674: trimethoprim}
   antiretrovirals:
-    aliases: [antiretroviral therapy, antiretroviral drugs]
+    aliases: [antiretroviral therapy, antiretroviral drugs, ARVs]
     include: {1736971: abacavir, 1789428: amprenavir, 1727223: atazanavir, 964008: bictegravir, 739588: cabotegravir,
       1756831: darunavir, 1747157: delavirdine, 1724869: didanosine, 43560385: dolutegravir, 35200446: doravirine,
       1738135: efavirenz, 42874212: elvitegravir, 1703069: emtricitabine, 1717002: enfuvirtide, 1758536: etravirine,
@@ -3440,7 +4180,7 @@ drug:
       948078: pantoprazole, 911735: rabeprazole}
   h2_blockers:
     name: H2 blockers
-    aliases: [H2 receptor antagonists, H2 antagonists, H2RA]
+    aliases: [H2 receptor antagonists, H2 antagonists, H2RA, H2B]
     include: {997276: cimetidine, 953076: famotidine, 950696: nizatidine, 961047: ranitidine}
   antiemetics:
     aliases: [anti-emetics]
@@ -3495,6 +4235,7 @@ drug:
       916005: solifenacin, 913782: tolterodine, 991825: trospium}
   5_alpha_reductase_inhibitors:
     name: 5-alpha-reductase inhibitors
+    aliases: [5-ARI, 5ARI]
     include: {989482: dutasteride, 996416: finasteride}
 
   # Hormones, blood and cancer
@@ -3506,7 +4247,7 @@ drug:
       1525278: estropipate, 1549786: ethinyl estradiol, 1503184: mestranol,
       1596779: "synthetic conjugated estrogens, a", 1586808: "synthetic conjugated estrogens, b"}
   hormone_replacement_therapy:
-    aliases: [HRT, menopausal hormone therapy, estrogen replacement therapy, hormonal replacement therapy]
+    aliases: [HRT, menopausal hormone therapy, estrogen replacement therapy, hormonal replacement therapy, MHT]
     include: {1548195: estradiol, 1549080: "estrogens, conjugated (usp)", 1551673: "estrogens, esterified (usp)",
       1525278: estropipate, 1596779: "synthetic conjugated estrogens, a", 1586808: "synthetic conjugated estrogens, b"}
   oral_contraceptives:
@@ -3518,6 +4259,7 @@ drug:
     include: {1503057: aminoglutethimide, 1348265: anastrozole, 1398399: exemestane, 1315946: letrozole}
   gnrh_agonists:
     name: GnRH agonists
+    aliases: [LHRH agonists]
     include: {1366310: goserelin, 1351541: leuprolide, 1507558: nafarelin, 1343039: triptorelin}
   androgen_receptor_antagonists:
     include: {963987: apalutamide, 1344381: bicalutamide, 19010792: cyproterone, 1361291: darolutamide,
@@ -3530,10 +4272,10 @@ drug:
   phosphate_binders:
     include: {951469: calcium acetate, 990028: lanthanum carbonate, 952004: sevelamer}
   oral_iron:
-    aliases: [iron tablets, iron supplements]
+    aliases: [iron tablets, iron supplements, PO iron, iron pills]
     include: {1595799: ferrous fumarate, 1396012: ferrous gluconate, 1396131: ferrous sulfate}
   immune_checkpoint_inhibitors:
-    aliases: [checkpoint inhibitors]
+    aliases: [checkpoint inhibitors, ICI]
     include: {36849791: adebrelimab, 42629079: atezolizumab, 1593273: avelumab, 36853469: camrelizumab,
       35200783: cemiplimab, 1536789: dostarlimab, 1594034: durvalumab, 36857081: envafolimab, 40238188: ipilimumab,
       45892628: nivolumab, 45775965: pembrolizumab, 36858261: penpulimab, 36861273: serplulimab, 36854475: sintilimab,
@@ -3551,4 +4293,5 @@ drug:
     include: {792649: abemaciclib, 45892075: palbociclib, 1592911: ribociclib}
   btk_inhibitors:
     name: BTK inhibitors
+    aliases: [BTKi]
     include: {792764: acalabrutinib, 44507848: ibrutinib, 1301683: pirtobrutinib, 37497691: zanubrutinib}

@@ -108,6 +108,7 @@ def test_a_whole_finds_all_that_its_parts_find_and_no_exclusion_undoes_a_listed_
         ("psychiatric_disorder", 436665, 378419),  # bipolar disorder; Alzheimer's disease
         ("drug_use_disorder", 438120, 433753),  # opioid dependence; alcohol abuse
         ("kidney_failure", 193782, 443597),  # end-stage kidney disease; stage 3
+        ("stage_3_to_5_chronic_kidney_disease", 193782, 443601),  # end-stage kidney disease; stage 2
         ("immunodeficiency", 439727, 4250734),  # HIV infection; febrile neutropenia
         ("inhaled_corticosteroids", 42903220, 1149380),  # a fluticasone inhaler; fluticasone by any route
     ],
@@ -139,6 +140,12 @@ def test_each_condition_and_observation_and_nothing_else_has_a_course():
         assert definition.sex in ("female", "male", None), key
 
 
+def test_an_ongoing_problem_is_lasting_and_an_episode_is_acute():
+    ongoing = ("anemia", "iron_deficiency_anemia", "proteinuria", "ascites", "constipation", "back_pain")
+    assert {definitions()[key].course for key in ongoing} == {"lasting"}
+    assert {definitions()[key].course for key in ("stroke", "myocardial_infarction", "pneumonia")} == {"acute"}
+
+
 def test_a_concept_that_is_added_to_a_definition_is_no_longer_excluded():
     concepts = {"any": {"library": "myocardial_infarction", "include": [314666]}}
     events = {"infarction": {"table": "condition", "concepts": "any"}}
@@ -160,7 +167,7 @@ def test_a_name_stands_for_one_definition():
             owners[name_key(name)].add(key)
             assert phrases(criteria=True).get(name.lower(), ("event", key)) == ("event", key), name
     assert not {name: keys for name, keys in owners.items() if len(keys) > 1}
-    assert not {"ms", "pd", "cp", "ed", "ca", "mg"} & set(owners)
+    assert not {"ms", "pd", "cp", "ed", "ca", "mg", "levo", "dex", "tac", "ssi"} & set(owners)
 
 
 def test_every_name_with_a_sign_a_number_or_a_word_of_the_grammar_can_be_asked_about():

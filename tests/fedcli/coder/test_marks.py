@@ -17,6 +17,8 @@ from specs.language.definitions import definitions
         ("Abscess of female pelvis", "acute", "female"),
         ("Hydrocele of tunica vaginalis", None, None),
         ("Newborn affected by ectopic pregnancy", "acute", None),
+        ("Thoracic back pain", "lasting", None),
+        ("Acute low back pain", "acute", None),
         ("Cervical spondylosis", None, None),
     ],
 )
