@@ -84,6 +84,11 @@ class Clause:
         when, tense = self.verb.when, self.tense
         if "future" in self.words.all("aux"):
             return when if when in ("new", "stop") else "later"
+        had = any(word.text in ("had", "having") for word in self.words) and len(self.words.all("aux") + self.words.all("verb")) > 1
+        if had and when in ("given", "ever") and all(term.table in ("drug", "procedure") for term in self.terms):
+            return "prior"  # "had received"
+        if when == "now" and all(term.table == "procedure" and not term.meaning.ongoing for term in self.terms):
+            return "ever"  # "undergoing surgery"
         if when == "given":
             return "now" if tense == "present" else "ever"
         over = tense == "perfect" or self.formerly or any(word.text == "did" for word in self.words)
@@ -128,6 +133,7 @@ def clauses_in(pieces: list[Piece]) -> tuple[list[Clause], Match, Match]:
             if following and following.kind == "fact":  # in "ED visits men vs women", visits are counted
                 things = [term for term in found[-1].terms if term.counted != "persons"]
                 found[-1].subject &= not any(one.counted or one.table == "visit" or is_test(one) for one in things)
+                found[-1].subject &= not set(found[-1].opening.all("ask")) & {"incidence", "prevalence", "risk", "rate"} or not things
             lead = Match()
         elif found and not lead and _trails(piece, following) and (found[-1].terms or piece.kind == "mark"):
             lasts = piece.kind == "dates" and piece.text.startswith("for ") and piece.value.back and found[-1].verb.when == "now"
@@ -173,7 +179,9 @@ def _clause(piece: Piece, opening: Match, words: Match, before: list[Clause]) ->
         persons = all(term.counted == "persons" for term in last.terms) and clause.terms[0].counted == "persons"
         if not (persons or clause.terms[0].result or clause.terms[0].counted == "rate"):
             whole = Match([last.piece, piece]).make("")[0]
-            raise unplaced(whole, "Put a word between two terms.", f"{piece.text} in patients with {last.piece.text}")
+            links = ("on",) if clause.terms[0].table == "drug" else ("with", "and")
+            ways = [f"{piece.text} while on {last.piece.text}"] * (last.terms[0].table == "drug" != clause.terms[0].table and not last.negated)
+            raise unplaced(whole, "Put a word between two terms.", *ways, *(f"{last.piece.text} {link} {piece.text}" for link in links))
     return clause
 
 
@@ -208,7 +216,7 @@ def is_plural(clause: Clause) -> bool:
     if not term or term.counted == "persons" or clause.subject:
         return False
     many = re.search(r"\w[^\Wsui]s\b(?! ?\(?\w?\d)", text) and not term.meaning.name.endswith(("s", "coded)")) and term.course not in ("lasting", "taken")
-    return bool(many or term.counted in ("records", "cases"))
+    return bool(many or (term.counted in ("records", "cases") and re.search(r"[^i]s\b", text)))
 
 
 def tied(found: list[Clause]) -> tuple[list[Clause], list[tuple[Clause | None, Tie]]]:

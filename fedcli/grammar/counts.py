@@ -163,7 +163,8 @@ def while_so(draft: Draft, people: list[Test]) -> Data:
     traits = [test for test in people if not terms_in(test)]
     tests = sorted((test for test in people if terms_in(test)), key=said)
     held = [test for test in tests if not is_op(test, "not")]
-    cohort = draft.cohort(EVERYONE, traits) | {"name": re.sub(r"(who|and) were (?=(not )?on )", "while ", population(people, False))}
+    dated = [each_term(test, lambda term: replace(term, timed=term.dates.said) if term.dates else term) for test in people]
+    cohort = draft.cohort(EVERYONE, traits) | {"name": re.sub(r"(who|and) were (?=(not )?on )", "while ", population(dated, False))}
     if not tests:
         return cohort
     draft.choose("People count only while they fit: from a diagnosis on, and for as long as a course of a drug lasts.")

@@ -33,10 +33,10 @@ def _check_term(question: Question, term: Term) -> None:
     events = [one for one in affirmed(*question.people) if timing.is_episode(one) and one.span > term.span]
     if term.new and term.table == "drug" and question.kind == "count" and events and not (question.asked or term.tie):
         raise two_readings(f"{names(events)} first", f"{term.meaning.name} first", "{} after starting")
-    on = [one for one in terms_in(*question.tests) if timing.is_on(one) and one.when == "now"]
+    on = [one for one in terms_in(*question.tests) if timing.is_on(one) and (one.when == "now" or one.table == "drug")]
     dated = term.table in ("condition", "procedure") and (term.new or (term.dates and not (term.dates.back and term.when == "state")))
     if dated and on and question.kind in ("count", "records") and not (question.tense or term.tie or "now" in question.options):
-        raise two_readings(f"on {names(on)} at the time", "on it now", [(r"\b(not )?on\b", r"who are \g<0>")], [(r"\b(not )?on\b", r"while \g<0>")])
+        raise two_readings(f"on {names(on)} at the time", "on it now", *([(r"\b(no|w/o|without)\b", f"{way} not on"), (r"\b(?<!while )(?<!are )(?<!not )(not )?on\b", rf"{way} \g<0>")] for way in ("who are", "while")))
 
 
 def _check_case(question: Question, case: Term) -> None:
@@ -52,6 +52,10 @@ def _check_case(question: Question, case: Term) -> None:
         raise two_readings("the share with any", "the number for each person", f"mean number of {said(case)} tests per patient" if case.table != "visit" else f"mean number of {said(case)} per patient")
     if kind == "share" and case.lasted and not terms_in(*question.people):
         raise two_readings("a share of everyone", "a share of those who start", f"What share stop {case.meaning.name} within 1 year?")
+    if kind == "records" and case.course == "lasting" and timed and not case.new and "coded" not in question.options:
+        raise two_readings("new cases", "every record of it", *([(r"\bdiagnoses\b", way)] for way in ("new cases", "records")))
+    if kind == "records" and case.table == "visit" and any(term.table == "visit" for term in terms_in(*question.people)):
+        raise Unclear("Could not tell how the two visits are joined.", "Write 'within 1 day of'.")
     if kind == "records" and case.change == "readmission":
         raise Unclear("Readmissions are given as a rate, after each person's first stay.", "", [(r"how many|(number|count) of", "rate of")])
     named = [term for term in affirmed(*question.people) if 0 <= case.span[0] - term.span[1] <= 1]

@@ -46,7 +46,8 @@ class Draft:
         terms = sorted(terms, key=said)
         like = terms[0]
         differ = any(replace(term, meaning=like.meaning, when=like.when) != like for term in terms)
-        if differ or (len(terms) > 1 and (like.result or like.times > 1)):
+        illnesses = like.first and like.course == "lasting"  # each has its own first diagnosis
+        if differ or (len(terms) > 1 and (like.result or like.times > 1 or illnesses)):
             return self._union([self.records([term]) for term in terms])
         name = self._union([self._table(term) for term in terms])
         if like.including:

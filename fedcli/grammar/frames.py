@@ -49,7 +49,7 @@ def frame_of(question: Question) -> Frame:
 
 
 def _dated(term: Term, period: Dates | None, tests: list[Test]) -> Term:
-    beside = len(terms_in(*tests)) > 1 and term.when == "prior"
+    beside = len(terms_in(*tests)) > 1 and (term.when == "prior" or (period and period.back and timing.has_it(term)))
     return term if term.dates or term.when == "lifetime" or beside else replace(term, dates=period)
 
 
@@ -133,6 +133,9 @@ def _ordered(term: Term, people: list[Test]) -> Term:
     if len(episodes) == 1 and care and not (acute or term.dates):
         return replace(term, tie=Tie("with", anchor=combine("any", episodes[0])))
     if len(started) == 1 and (term.course != "lasting" or term.new) and term.table != "death":
+        if term.when == "ever" and not term.dates and (term.result or term.meaning.is_indication):
+            ways = (f"{{}} in the 30 days {way} {'starting ' * (started[0][0].table == 'drug')}{names(started[0])}" for way in ("before", "after"))
+            raise two_readings(f"before {names(started[0])}", "after it", *ways)
         return replace(term, tie=Tie("after", anchor=combine("any", started[0])))
     if len(started) == 1 and started[0][0].new and term.course == "lasting" and is_state(term):
         return replace(term, when="prior")  # "of those who started X, how many had Y?"
@@ -177,6 +180,8 @@ def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[st
     calendar = next((unit for unit in by if unit in CALENDAR), None)
     entry = _entry([test for test in sorted(frame.asked, key=said) if test in tests] + tests, bool(calendar) or "age" in by or has_trait("age", *tests))
     unrecorded = frame.period and not calendar and not any(term.dates and term.dates.start for term in affirmed(*tests))
+    if unrecorded and any(term.meaning.key == ANY_VISIT for term in terms_in(*tests)):
+        raise Unclear("Could not tell who could have been seen in that time.", "Write 'not seen in the past 2 years'.")
     if not entry or unrecorded:  # then only being observed places a person in the period
         if calendar:
             raise Unclear(f"Could not tell which records 'by {calendar}' applies to.", "Ask 'How many patients had X, by year?'")
@@ -191,7 +196,7 @@ def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[st
         tests = [test for test in tests if not timing.same_events(alternatives(test), entry)]
     rest = [test for test in tests if alternatives(test) != entry]
     if calendar or has_trait("age", *tests):  # an illness that began later was not theirs in that year, or at that age
-        rest = [each_term(test, lambda one: replace(one, days=(None, 0)) if one.course == "lasting" and one.when == "state" else one) for test in rest]
+        rest = [each_term(test, lambda one: replace(one, days=(None, 0)) if timing.has_it(one) else one) for test in rest]
     elif len(affirmed(*rest)) and not any(term.timed for term in terms_in(*tests)):
         draft.choose("The records may be in any order, and years apart; write 'after' or 'while' to tie them.")
     return draft.cohort(draft.records(entry), rest) | name | ({"pick": "all"} if calendar else {})

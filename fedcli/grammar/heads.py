@@ -1,6 +1,5 @@
 """The words that say what kind of answer is wanted, and how: they may stand anywhere in a question."""
 
-import re
 from dataclasses import replace
 
 from fedcli.grammar.clauses import Clause, is_test
@@ -12,7 +11,6 @@ from fedcli.grammar.syntax import Question, Test, Tie
 from specs.language.model import CALENDAR
 
 _ARM = "((mark? people)? who? aux? (not|without)? verb? term people?)"
-_TREATED = re.compile("infection|itis|pneumonia|pain|sepsis")  # drugs are more often for these than a cause of them
 _KINDS = ("table", "top", "compare", "survival", "risk", "pace", "incidence", "prevalence", "mean", "rate", "share", "count")
 _RIVALS = ("table", "top", "risk", "incidence", "prevalence", "mean")
 
@@ -191,7 +189,7 @@ def kind_of(asks: set[str], question: Question, found: list[Clause]) -> str:
         first = next((one for one in found if one.terms), None)
         if first and all(map(is_test, first.terms)):
             return "mean"
-        treated = first and (first.terms[0].course == "lasting" or (first.opening.all("prep") and _TREATED.search(first.terms[0].meaning.name)))
+        treated = first and (first.terms[0].course == "lasting" or (first.opening.all("prep") and first.terms[0].meaning.is_indication))
         if not asks and first and treated:
             name, span = first.piece.text, first.piece.span
             raise two_readings(f"the risk of {name}", f"patients with {name}", [(span, f"risk of {name}")], [(span, f"death in patients with {name}")])

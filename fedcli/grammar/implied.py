@@ -77,6 +77,10 @@ def _care(question: Question) -> Question:
     """ "CT for headache" and "mean age in pneumonia" are about each episode, and not about the past 90 days."""
     acute = any(timing.is_episode(test) and terms_in(test)[0].course == "acute" for test in question.people)
     care = [term for term in terms_in(*question.asked) if term.table in GIVEN and term.when == "state"]
+    tests = [one for one in question.people if all(term.course == "done" and term.table in GIVEN for term in terms_in(one))]
+    tests = [one for one in tests if terms_in(one) and all(timing.is_state(term) and not (term.result or timing.is_on(term)) for term in terms_in(one))]
+    if acute and question.kind == "count" and tests and not question.asked:  # "UTI, no urine culture"
+        return replace(_asking(question, tests), asked=[with_terms(test, when="ever") for test in tests], tense="past")
     if not acute or question.period or "now" in question.options:
         return question
     if question.kind in ("mean", "table"):

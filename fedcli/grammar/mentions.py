@@ -37,6 +37,7 @@ _LIST = "term (link+ term)*"
 
 def with_events(pieces: list[Piece]) -> list[Piece]:
     """Before the numbers: "died" is a verb and a term, and a gloss says a name twice."""
+    fold(pieces, "ask term", _refuse_prev)
     pieces = fold(pieces, "event (term|noun|category)?", _setting)
     pieces = fold(pieces, "event", _event)
     pieces = fold(pieces, "(term|unknown) open (term|unknown) close", _gloss)
@@ -51,6 +52,11 @@ def _named_again(found: Match, pieces: list[Piece]) -> list[Piece] | None:
     """After "peptic ulcer", "before the ulcer" is about that one."""
     earlier = [one for one in pieces if one.kind == "term" and one.span < found[0].span and one.text.endswith(f" {found[-1].text}")]
     return [*found[:-1], replace(earlier[0], span=found[-1].span)] if len(earlier) == 1 else None
+
+
+def _refuse_prev(found: Match) -> None:
+    if found[0].text == "prev":
+        raise two_readings("previous", "prevalence", [(found[0].span, "prior")], [(found[0].span, "prevalence of")])
 
 
 def _setting(found: Match) -> list[Piece] | None:

@@ -77,7 +77,10 @@ def _simpler(text: str, read: Callable[[str], object]) -> list[str]:
     """Plain questions about the terms that the text holds."""
     offers = []
     for name in list(dict.fromkeys(_terms_in(text)))[:_MOST_OFFERS]:
-        offer = _SIMPLER.get(meaning.course if (meaning := named(name)) else "", "How many patients had {}?").format(name)
+        meaning = named(name)
+        if not (meaning and meaning.concepts):
+            continue
+        offer = _SIMPLER.get(meaning.course, "How many patients had {}?").format(meaning.name)
         with suppress(NotUnderstood):
             read(offer)
             offers.append(offer)

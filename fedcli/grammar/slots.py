@@ -38,7 +38,10 @@ class Reader:
         if unknown := next((piece for piece in pieces if piece.kind == "unknown"), None):
             error = self.vocabulary.unknown(unknown.text, unknown.value)
             near = [f'"{name}"' if " " in name else name for name in self.vocabulary.nearest(unknown.text, unknown.value)]
-            raise Unclear(error.message, error.suggestion, *([(unknown.span, text)] for text in (*near[:3], "")))
+            at = pieces.index(unknown)
+            idle = " " not in unknown.text and {one.kind for one in pieces[at + 1 : at + 2]} <= {"term"} and Match(pieces).all("term")
+            ways = [*near[:3], *[""] * bool(idle and at and pieces[at - 1].kind != "not" and (pieces[at + 1 :] or pieces[at - 1].kind == "term"))]
+            raise Unclear(error.message, error.suggestion, *([(unknown.span, text)] for text in ways))
         return with_lists(pieces, excludes)
 
     def question(self, text: str, whole: bool = True) -> Question:
@@ -78,7 +81,7 @@ def _look_back(found: list[Clause]) -> None:
 def _says_now(found: list[Clause]) -> bool:
     """Whether people "are on" something beside what they "had". What they "were on" is then of any time."""
     on = [one for one in found if one.terms and one.verb.when == "now" and all(map(timing.is_on, terms_in(one.test())))]
-    now = [one for one in on if one.tense == "present" or "any now" in one.words.all("mark") or (one.link == "," and not one.tense)]
+    now = [one for one in on if (one.tense == "present" and not one.words.all("without")) or "any now" in one.words.all("mark") or (one.link == "," and not one.tense)]
     past = [one for one in found if one.tense in ("past", "perfect")]
     for clause in on if now else ():
         clause.formerly = clause in past
@@ -121,6 +124,8 @@ def _asked(question: Question, found: list[Clause], pieces: list[Piece], asks: s
         return [] if question.measure in ("age", "observed") else thing or named[-1:]
     if question.kind == "count":
         question.kind = "records" if thing and _counts_things(thing, found, asks) and "together" not in question.options else "count"
+        if thing and re.search("code|record|entries", thing[0].piece.text):
+            question.options.add("coded")
         return thing if question.kind == "records" else main
     if question.kind == "compare" or (thing and question.kind in _OF_A_THING):
         return thing
@@ -130,10 +135,13 @@ def _asked(question: Question, found: list[Clause], pieces: list[Piece], asks: s
 def _counts_things(thing: list[Clause], found: list[Clause], asks: set[str]) -> bool:
     """Whether visits, tests or episodes are counted. A bare "stroke" or "CABG on statin" names people."""
     terms = terms_in(thing[0].test())
+    if len(operands(thing[0].test(), "all")) > 1:
+        return False
     others = [one for one in found if one.terms and one not in thing and one.zone != "among"]
     if any(one.zone == "main" or one.tense for one in others) or any(term.lasted or term.times > 1 or term.when == "prior" for term in terms):
         return False
-    if any(term.course == "lasting" and term.counted != "records" and not term.new for term in terms):
+    records = re.search("code|record|entries|diagnoses", thing[0].piece.text)
+    if any(term.course == "lasting" and not (term.new or records) for term in terms):
         return False
     plain = [term for term in terms if not (term.counted or term.new)]
     if any(term.result for term in plain):
@@ -161,8 +169,9 @@ def _shared(found: list[Clause], head: list[Clause], main: list[Clause]) -> list
             return runs[-1]
         raise two_readings(f"the share who are {last.piece.text}", "a share of those", [((last.piece.span[0],) * 2, "who are ")])
     if first and leads and first not in runs[-1] and first.terms[0].counted != "persons":
-        if first.terms[0].course == "done" or (last.is_bare and any(term.course in ("lasting", "acute") for term in last.terms)):
-            edit = [(first.piece.span, f"patients with {first.piece.text} have")]
+        effect = first.terms[0].course == "acute" and last.verb.when == "now" and not first.terms[0].meaning.is_indication
+        if first.terms[0].course == "done" or effect or (last.is_bare and any(term.course in ("lasting", "acute") for term in last.terms)):
+            edit = [(first.piece.span, f"patients with {first.piece.text}{' have' * last.is_bare}")]
             raise two_readings(f"the share with {first.piece.text}", "a share of those with it", edit)
     named = [run for run in runs if any(one.terms for one in run)]
     return ([run for run in named if not run[0].is_bare] or named or runs)[-1]
@@ -186,6 +195,9 @@ def _thing(question: Question, found: list[Clause], head: list[Clause], pieces: 
         following = following[len(clause.after) :]
         if is_thing(clause) and following[:1] == ["ask"] and following[1:2] not in (["of"], ["people"]) and clause.zone != "among":
             rates.append(clause)
+    first = next((one for one in found if one.terms), None)
+    if rates and first and first not in rates and first.is_bare and not first.subject and rates[0].verb.when == "now" and timing.is_episode(first.piece.value):
+        return [first]  # "angioedema on lisinopril rate"
     if rates and any(one.link.strip(", ") for one in found[found.index(rates[0]) :][:2]):
         raise Unclear("This asks two questions at once.", "Ask each in turn.")
     return rates[:1] or (statements(head)[0] if head and is_thing(head[0]) else [])
@@ -235,7 +247,7 @@ def _place_dates(question: Question, found: list[Clause], asked: list[Clause], l
     def is_state(clause: Clause) -> bool:
         terms = terms_in(clause.test())
         back = clause.after.one("dates").back and (asked[:1] and found.index(clause) < found.index(asked[0]))
-        last = clause is found[-1] and question.kind not in ("count", "share")
+        last = clause is found[-1] and question.kind not in ("count", "share") and not (asked and timing.is_episode(clause.test()))
         return not back and not clause.negated and all(term.when in ("state", "now") and not term.new and (last or term.course in ("lasting", "taken")) and (last or not term.result) for term in terms)
 
     periods = [one for one in dated if one in asked or is_state(one)]

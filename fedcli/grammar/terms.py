@@ -63,6 +63,11 @@ class Meaning:
         return "landmark" if _LANDMARKS.search(self.name) else course
 
     @property
+    def is_indication(self) -> bool:
+        """Whether treatments are more often for it than a cause of it."""
+        return bool(re.search("infection|itis|pneumonia|pain|sepsis", self.name))
+
+    @property
     def ongoing(self) -> bool:
         """Whether it is a procedure that people are "on", as they are on a drug."""
         return self.tables[0] == "procedure" and bool(_ONGOING.search(self.name))
@@ -168,7 +173,7 @@ class Vocabulary:
         """The names that may be meant, as a question can give them."""
         names, key, coding = library_keys(), name_key(text), self._code(text, tables)
         ids = [f"concept {found[1]}" for one in coding.rivals if (found := re.search(r"(\d+)\)$", one))]
-        close = difflib.get_close_matches(key, names, 2, 0.8) + [name for name in names if f" {name} " in f" {key} "]
+        close = difflib.get_close_matches(key, names, 2 if len(key) > 4 else 1, 0.8 if len(key) > 4 else 1) + [name for name in names if f" {name} " in f" {key} "]
         near = difflib.get_close_matches(text, saved_names(), 2, 0.75) + [defined(names[name]).name for name in close]
         return ids or list(coding.rivals) or list(dict.fromkeys(near + [one.name for one in coding.candidates[:3]]))[:5]
 

@@ -26,6 +26,11 @@ def is_state(term: Term) -> bool:
     return (term.when in ("state", "now", "active") or lasting) and not (term.new or term.first or term.change or term.tie)
 
 
+def has_it(term: Term) -> bool:
+    """Whether it is a lasting illness that describes the people, as in "diabetics"."""
+    return term.course == "lasting" and term.when == "state" and not (term.new or term.first)
+
+
 def is_on(term: Term) -> bool:
     return is_state(term) and not term.dates and (term.course == "taken" or term.meaning.ongoing or (term.when, term.table) == ("now", "procedure"))
 
@@ -133,7 +138,7 @@ def is_present(question: Question) -> bool:
         return False
     if windows := [term for term in terms_in(*about) if period or (term.dates and term.dates.back)]:
         # "Had an HbA1c in the past year" tells of today's patients, and "had a stroke" of anyone.
-        routine = all(term.table in GIVEN or term.meaning.key == "outpatient_visit" for term in affirmed(*about) if term in windows)
+        routine = all(term.table in GIVEN or term.meaning.key == "outpatient_visit" for term in affirmed(*about) if term in windows and not (has_it(term) and windows[1:]))
         described = question.kind == "share" or len(tests) > 1 or not affirmed(*about)
         return routine and (described or tense == "present")
     if any(term.table == "visit" and term.times == 1 for term in affirmed(*tests) if not term.dates):
@@ -158,7 +163,7 @@ def pointed_at(tie: Tie, tests: list[Test]) -> list[Term]:
         options = [[replace(one, new=one.new or events[0].new, dates=one.dates or events[0].dates) for one in terms] for terms in same] or [events]
     else:
         options = [terms for terms in options if all(term.table in (tie.tables or term.table) for term in terms)]
-        ranks = (lambda one: one.new or one.first, lambda one: not is_state(one) and one.when != "prior", is_on, lambda one: one.course != "lasting", lambda one: True)
+        ranks = (lambda one: one.new or one.first, lambda one: not is_state(one) and one.when != "prior", is_episode, is_on, lambda one: one.course != "lasting", lambda one: True)
         options = next(filter(None, ([terms for terms in options if rank(terms[0])] for rank in ranks)), [])  # type: ignore[no-untyped-call]
     if len(options) != 1 or not options[0]:
         starts = [f"{{}} after {'starting ' * (terms[0].table == 'drug')}{names(terms)}" for terms in options if terms]

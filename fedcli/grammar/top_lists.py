@@ -25,6 +25,9 @@ def top(draft: Draft, question: Question) -> Data:
         draft.choose(f"The choice is left to you: the commonest of {names(things)} are listed, with the users of each.")
         question = replace(question, tense="past")
     things, where, defining = [replace(term, tie=None) for term in things], [], affirmed(*question.people)
+    if tie and tie.how in ("while", "at") and tie.anchor and all(one.table == "visit" and not one.change for one in affirmed(tie.anchor)):
+        question, tie = replace(question, people=[*question.people, tie.anchor], window=None), None  # every such visit
+        defining = affirmed(*question.people)
     tables = question.listed or things[0].meaning.tables
     if not tie and "condition" not in tables and [term.course for term in defining].count("acute") == 1:
         tie = Tie("with", timing.CARE_DAYS)  # "antibiotics for a UTI"
