@@ -84,7 +84,10 @@ class Clause:
         when, tense = self.verb.when, self.tense
         if "future" in self.words.all("aux"):
             return when if when in ("new", "stop") else "later"
-        had = any(word.text in ("had", "having") for word in self.words) and len(self.words.all("aux") + self.words.all("verb")) > 1
+        had = (
+            any(word.text in ("had", "having") for word in self.words)
+            and len(self.words.all("aux") + self.words.all("verb")) > 1
+        )
         if had and when in ("given", "ever") and all(term.table in ("drug", "procedure") for term in self.terms):
             return "prior"  # "had received"
         if when == "now" and all(term.table == "procedure" and not term.meaning.ongoing for term in self.terms):
@@ -101,10 +104,19 @@ class Clause:
         if isinstance(test, Trait) and test.key == "age" and "eq" in test.value:
             raise unplaced(self.piece, "Write 'under' or 'over'.")
         if any(term.lasted for term in terms_in(test)):
-            raise two_readings("none in that time", "not for so long", [(r"\bfor (at least |more than |over )?", "in the past ")])
-        if isinstance(test, Logic) and test.op == "all" and " and " in self.piece.text and self.piece.text[:4] != "both":
+            raise two_readings(
+                "none in that time", "not for so long", [(r"\bfor (at least |more than |over )?", "in the past ")]
+            )
+        if (
+            isinstance(test, Logic)
+            and test.op == "all"
+            and " and " in self.piece.text
+            and self.piece.text[:4] != "both"
+        ):
             either, both = (f"{word}{said(Logic(op, test.parts))}" for word, op in (("", "any"), ("both ", "all")))  # type: ignore[arg-type]
-            raise two_readings(f"none of {either}", f"not {both}", [(self.piece.span, either)], [(self.piece.span, both)])
+            raise two_readings(
+                f"none of {either}", f"not {both}", [(self.piece.span, either)], [(self.piece.span, both)]
+            )
         never = any(word.text.startswith(("never", "at no")) for word in self.words) and not self.tie
         return negate(each_term(test, lambda term: replace(term, when="lifetime") if never else term))
 
@@ -133,19 +145,37 @@ def clauses_in(pieces: list[Piece]) -> tuple[list[Clause], Match, Match]:
             if following and following.kind == "fact":  # in "ED visits men vs women", visits are counted
                 things = [term for term in found[-1].terms if term.counted != "persons"]
                 found[-1].subject &= not any(one.counted or one.table == "visit" or is_test(one) for one in things)
-                found[-1].subject &= not set(found[-1].opening.all("ask")) & {"incidence", "prevalence", "risk", "rate"} or not things
+                found[-1].subject &= (
+                    not set(found[-1].opening.all("ask")) & {"incidence", "prevalence", "risk", "rate"} or not things
+                )
             lead = Match()
         elif found and not lead and _trails(piece, following) and (found[-1].terms or piece.kind == "mark"):
-            lasts = piece.kind == "dates" and piece.text.startswith("for ") and piece.value.back and found[-1].verb.when == "now"
+            lasts = (
+                piece.kind == "dates"
+                and piece.text.startswith("for ")
+                and piece.value.back
+                and found[-1].verb.when == "now"
+            )
             found[-1].after.append(replace(piece, kind="lasted", value=piece.value.back) if lasts else piece)
-        elif piece.kind in ("dates", "window") and not (following and ({"who", "aux"} & {word.kind for word in lead if word.kind != "link"} if len(lead) < 3 else lead[-1].kind in ("who", "aux"))):
+        elif piece.kind in ("dates", "window") and not (
+            following
+            and (
+                {"who", "aux"} & {word.kind for word in lead if word.kind != "link"}
+                if len(lead) < 3
+                else lead[-1].kind in ("who", "aux")
+            )
+        ):
             loose.append(piece)
         elif piece.kind in (*_BOUNDARIES, *_OWN):
             lead.append(piece)
         else:
             raise unplaced(piece, _HINTS.get(piece.kind, ""), *[""] * (piece.kind not in ("limit", "amount", "span")))
     _zone(found)
-    return found, Match([*loose, *(one for one in lead if one.kind == "dates")]), Match(one for one in lead if one.kind != "dates")
+    return (
+        found,
+        Match([*loose, *(one for one in lead if one.kind == "dates")]),
+        Match(one for one in lead if one.kind != "dates"),
+    )
 
 
 _HINTS = {
@@ -159,7 +189,9 @@ _HINTS = {
 def _trails(piece: Piece, following: Piece | None) -> bool:
     if piece.kind == "mark":
         ahead = following and following.kind in ("verb", "aux", "not", "mark", "people", "ask")
-        return not ahead and (sense(piece.value).when in ("now", "lifetime", "prior", "recent") or piece.text == "for first time")
+        return not ahead and (
+            sense(piece.value).when in ("now", "lifetime", "prior", "recent") or piece.text == "for first time"
+        )
     return piece.kind in ("dates", "window", "lasted") or (piece.kind == "limit" and unit_of(piece.value) == "times")
 
 
@@ -180,8 +212,15 @@ def _clause(piece: Piece, opening: Match, words: Match, before: list[Clause]) ->
         if not (persons or clause.terms[0].result or clause.terms[0].counted == "rate"):
             whole = Match([last.piece, piece]).make("")[0]
             links = ("on",) if clause.terms[0].table == "drug" else ("with", "and")
-            ways = [f"{piece.text} while on {last.piece.text}"] * (last.terms[0].table == "drug" != clause.terms[0].table and not last.negated)
-            raise unplaced(whole, "Put a word between two terms.", *ways, *(f"{last.piece.text} {link} {piece.text}" for link in links))
+            ways = [f"{piece.text} while on {last.piece.text}"] * (
+                last.terms[0].table == "drug" != clause.terms[0].table and not last.negated
+            )
+            raise unplaced(
+                whole,
+                "Put a word between two terms.",
+                *ways,
+                *(f"{last.piece.text} {link} {piece.text}" for link in links),
+            )
     return clause
 
 
@@ -192,18 +231,40 @@ def _zone(found: list[Clause]) -> None:
         for before, word in zip([None, *opening], opening, strict=False):
             if word.kind in ("ask", "excluding", "regarding"):
                 zone = "excluded" if word.kind == "excluding" else "head"
-            elif word.kind == "among" or (word.kind == "prep" and not (before and before.kind == "ask" and word.value != "in")):
+            elif word.kind == "among" or (
+                word.kind == "prep" and not (before and before.kind == "ask" and word.value != "in")
+            ):
                 last = found[n - 1].terms[:1] if n else []
                 caused = word.value == "for" and last and last[0].table == "death" and not last[0].counted
                 owned = word.value in ("of", "at") and n and not (last and last[0].counted == "rate")
-                if (caused or owned) and not (any(one.kind == "ask" for one in opening[: opening.index(word)]) or (before and owned) or opening.all("people") or clause.piece.kind == "fact"):
-                    raise unplaced(Match([word, clause.piece]).make("")[0], "Records show no causes.", f"and had {clause.piece.text}")
+                if (caused or owned) and not (
+                    any(one.kind == "ask" for one in opening[: opening.index(word)])
+                    or (before and owned)
+                    or opening.all("people")
+                    or clause.piece.kind == "fact"
+                ):
+                    raise unplaced(
+                        Match([word, clause.piece]).make("")[0],
+                        "Records show no causes.",
+                        f"and had {clause.piece.text}",
+                    )
                 zone = "head" if before and before.text.startswith(("trend", "season", "chang")) else "among"
         last = found[n - 1] if n else None
         listed = clause.link.strip(", ") or (clause.link and last and last.tense)
         if clause.tense and not (listed or clause.words.all("who") or opening.all("tied")):
-            if last and last.zone == "main" and last.terms and last.words.all("aux") and clause.words.all("aux") and opening.all("people") and not opening.all("ask"):
-                raise Unclear(f"Could not tell how '{last.piece.text}' and '{clause.piece.text}' are joined.", "Join them with 'and', 'after' or 'while'.")
+            if (
+                last
+                and last.zone == "main"
+                and last.terms
+                and last.words.all("aux")
+                and clause.words.all("aux")
+                and opening.all("people")
+                and not opening.all("ask")
+            ):
+                raise Unclear(
+                    f"Could not tell how '{last.piece.text}' and '{clause.piece.text}' are joined.",
+                    "Join them with 'and', 'after' or 'while'.",
+                )
             for earlier in found[:n]:  # "patients started on X had Y"
                 earlier.zone = "head" if earlier.zone == "main" else earlier.zone
             zone = "main"
@@ -215,7 +276,11 @@ def is_plural(clause: Clause) -> bool:
     term, text = next(iter(clause.terms), None), clause.piece.text
     if not term or term.counted == "persons" or clause.subject:
         return False
-    many = re.search(r"\w[^\Wsui]s\b(?! ?\(?\w?\d)", text) and not term.meaning.name.endswith(("s", "coded)")) and term.course not in ("lasting", "taken")
+    many = (
+        re.search(r"\w[^\Wsui]s\b(?! ?\(?\w?\d)", text)
+        and not term.meaning.name.endswith(("s", "coded)"))
+        and term.course not in ("lasting", "taken")
+    )
     return bool(many or (term.counted in ("records", "cases") and re.search(r"[^i]s\b", text)))
 
 
@@ -226,7 +291,9 @@ def tied(found: list[Clause]) -> tuple[list[Clause], list[tuple[Clause | None, T
     for clause in found:
         host = kept[-1] if kept and not clause.opening.all("link") else None
         plural = host and host.is_bare and is_plural(host)  # "strokes on warfarin"
-        happened = host and (plural or host.tense in ("past", "perfect")) and all(one.course != "taken" for one in host.terms)
+        happened = (
+            host and (plural or host.tense in ("past", "perfect")) and all(one.course != "taken" for one in host.terms)
+        )
         while_on = happened and host and host.terms and clause.verb.when == "now" and len(clause.words) == 1
         if clause.zone == "anchor" or (while_on and not clause.opening):
             tie = clause.opening.one("tied", Tie("while"))
@@ -254,9 +321,20 @@ def statements(found: list[Clause], excludes: bool = False) -> list[list[Clause]
     runs: list[list[Clause]] = []
     for clause in found:
         last, word = runs[-1][-1] if runs else None, clause.link.strip(", ")
-        if word == "or" and last and not clause.terms and (clause.subject or last.terms and getattr(clause.piece.value, "word", "")):
-            raise Unclear(f"Could not tell what the 'or' before '{clause.piece.text}' joins.", "Ask about each in turn.")
-        if last and not clause.opening and (word or (clause.link and (excludes or last.verb == clause.verb != Sense()))):
+        if (
+            word == "or"
+            and last
+            and not clause.terms
+            and (clause.subject or (last.terms and getattr(clause.piece.value, "word", "")))
+        ):
+            raise Unclear(
+                f"Could not tell what the 'or' before '{clause.piece.text}' joins.", "Ask about each in turn."
+            )
+        if (
+            last
+            and not clause.opening
+            and (word or (clause.link and (excludes or last.verb == clause.verb != Sense())))
+        ):
             if clause.is_bare and clause.terms and not last.is_bare:  # it shares the verb
                 shared = [one for one in last.words if one.kind in ("aux", "verb") and _can_follow(one, clause)]
                 clause.words = Match([*clause.words, *shared]) if not last.negated else clause.words
@@ -265,11 +343,19 @@ def statements(found: list[Clause], excludes: bool = False) -> list[list[Clause]
             _check_negation(last, clause)
             runs[-1].append(clause)
         elif word in ("or", "nor") or "or" in clause.opening.all("link"):
-            raise Unclear(f"Could not tell what the 'or' before '{clause.piece.text}' joins.", "Ask about each in turn.")
+            raise Unclear(
+                f"Could not tell what the 'or' before '{clause.piece.text}' joins.", "Ask about each in turn."
+            )
         else:
             if last and last.negated and last.tense and not last.terms and not clause.tense and not clause.opening:
                 raise two_readings(f"not {said(last.piece.value)}", f"not both that and {said(clause.piece.value)}")
-            if last and last.negated and clause.verb.when == "state" and not (clause.opening or clause.tense or clause.negated) and {one.table for one in last.terms} & {one.table for one in clause.terms}:
+            if (
+                last
+                and last.negated
+                and clause.verb.when == "state"
+                and not (clause.opening or clause.tense or clause.negated)
+                and {one.table for one in last.terms} & {one.table for one in clause.terms}
+            ):
                 raise two_readings(f"{said(clause.piece.value)} but not {said(last.piece.value)}", "not both")
             runs.append([clause])
     return runs
@@ -284,10 +370,20 @@ def _check_negation(last: Clause, clause: Clause) -> None:
     if word == "nor" and not (last.negated and not clause.negated):
         raise Unclear("Could not place 'nor'.", "Write 'neither X nor Y'.")
     own = clause.words.all("aux") or clause.words.all("who") or not clause.terms
-    if last.negated and not clause.negated and word not in ("but", "nor") and not (own or (word == "and" and not last.tense and not clause.is_bare)):
+    if (
+        last.negated
+        and not clause.negated
+        and word not in ("but", "nor")
+        and not (own or (word == "and" and not last.tense and not clause.is_bare))
+    ):
         one, other = said(last.piece.value), said(clause.piece.value)
         link = next(piece for piece in clause.words if piece.kind == "link")
-        raise two_readings(f"not {one}, {word or 'and'} {other}", f"neither {one} nor {other}", [(link.span, "but")], [(link.span, "nor")])
+        raise two_readings(
+            f"not {one}, {word or 'and'} {other}",
+            f"neither {one} nor {other}",
+            [(link.span, "but")],
+            [(link.span, "nor")],
+        )
 
 
 def meaning_of(statement: list[Clause], excludes: bool = False) -> Test:
@@ -298,10 +394,17 @@ def meaning_of(statement: list[Clause], excludes: bool = False) -> Test:
         runs[-1].append(clause)
     parts = []
     for run in runs:
-        items = [replace(one.piece, value=negate(one.test()) if one.link.endswith("nor") else one.test()) for one in run]
+        items = [
+            replace(one.piece, value=negate(one.test()) if one.link.endswith("nor") else one.test()) for one in run
+        ]
         links = [one.link.replace("nor", "and") for one in run[1:]]
         for item, link in zip(items, links, strict=False):
-            if is_op(item.value, {"and": "any", "or": "all"}.get(link, "")) and item.text[0] != "(" and run[1].words.all("not") and not run[1].tense:
+            if (
+                is_op(item.value, {"and": "any", "or": "all"}.get(link, ""))
+                and item.text[0] != "("
+                and run[1].words.all("not")
+                and not run[1].tense
+            ):
                 raise two_readings(f"({item.text}) {link} …", "the last of them alone", [(item.span, f"({item.text})")])
         parts.append(joined(items, links, "or" if excludes else "and" if set(links) == {","} else None))
     return combine("all", parts)

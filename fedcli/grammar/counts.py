@@ -18,7 +18,13 @@ _EPISODE_GAP = 90
 def members(draft: Draft, question: Question) -> Data:
     """The cohort of all who pass the question's tests."""
     if set(question.by) & set(CALENDAR) and question.period:  # a year counts its own records, and no earlier ones
-        question = replace(question, **{slot: [each_term(test, _as_recorded) for test in getattr(question, slot)] for slot in (["asked"] if question.asked else ["people"])})
+        question = replace(
+            question,
+            **{
+                slot: [each_term(test, _as_recorded) for test in getattr(question, slot)]
+                for slot in (["asked"] if question.asked else ["people"])
+            },
+        )
     frame = frame_of(question)
     tests = [test for test in frame.people if test not in frame.implied] + frame.asked
     draft.present = frame.present
@@ -31,13 +37,21 @@ def _as_recorded(term: Term) -> Term:
 
 def count(draft: Draft, question: Question) -> Data:
     about = [test for test in question.about if terms_in(test)]
-    had = [term for term in terms_in(*about) if timing.carries_over(term, Dates("", "0", "9")) and not (term.tie or term.dates)]
-    if question.calendar and len(about) == 1 and had and had == alternatives(about[0]):  # each year has the earlier cases
+    had = [
+        term
+        for term in terms_in(*about)
+        if timing.carries_over(term, Dates("", "0", "9")) and not (term.tie or term.dates)
+    ]
+    if (
+        question.calendar and len(about) == 1 and had and had == alternatives(about[0])
+    ):  # each year has the earlier cases
         return _over_time(draft, replace(question, people=[one for one in question.tests if one not in about]), had)
     cohort, analyses = members(draft, question), [{"kind": "count"}]
     if "code" in question.by:
         frame = frame_of(question)
-        options = [terms for terms in map(alternatives, frame.asked or frame.people) if terms and terms[0].meaning.concepts]
+        options = [
+            terms for terms in map(alternatives, frame.asked or frame.people) if terms and terms[0].meaning.concepts
+        ]
         if len(options) != 1 or set(question.by) & set(CALENDAR):
             raise Unclear("Could not tell which records 'by code' applies to.", "Name one thing, and one period.")
         records = draft.records(options[0])
@@ -56,7 +70,10 @@ def records(draft: Draft, question: Question) -> Data:
     if question.tense != "past" and any(term.course == "taken" and not term.counted for term in terms):
         return count(draft, replace(question, people=question.people + question.asked, asked=[]))
     ill = all(term.table == "condition" and term.counted != "records" for term in terms)
-    terms = [timing.with_tie(replace(term, dates=term.dates or question.period, when="ever"), question.people) for term in terms]
+    terms = [
+        timing.with_tie(replace(term, dates=term.dates or question.period, when="ever"), question.people)
+        for term in terms
+    ]
     plain = [replace(term, timed=f"{term.timed} {term.dates.said if term.dates else ''}".strip()) for term in terms]
     entry, where = draft.records([replace(term, dates=None) for term in terms] if ill else terms), []
     if ill:
@@ -74,7 +91,11 @@ def one_outcome(tests: list[Test]) -> list[Term]:
     if len(tests) != 1 or not (terms := alternatives(tests[0])):
         both = said(combine("all", tests)) if tests else ""
         ways = [f"What proportion of patients have {both}?"] * bool(tests)
-        raise Unclear(f"Could not place '{both}' as one outcome." if tests else "The question names no outcome.", "Name one, or join several with 'or'.", *ways)
+        raise Unclear(
+            f"Could not place '{both}' as one outcome." if tests else "The question names no outcome.",
+            "Name one, or join several with 'or'.",
+            *ways,
+        )
     return timing.single_records(terms, "an outcome")
 
 
@@ -82,7 +103,9 @@ def share(draft: Draft, question: Question) -> Data:
     """Of some people, those of whom more is true. Prevalence is one."""
     cases = alternatives(question.asked[0]) if len(question.asked) == 1 else []
     over_time = set(question.by) & {"age", *CALENDAR}
-    plain = cases and not any(one.tie or one.change or one.latest or one.times > 1 or one.when in ("later", "prior") for one in cases)
+    plain = cases and not any(
+        one.tie or one.change or one.latest or one.times > 1 or one.when in ("later", "prior") for one in cases
+    )
     if plain and not timing.is_present(question) and not any(term.dates for term in cases):
         if over_time or (question.period and (question.kind == "prevalence" or not terms_in(*question.people))):
             return _over_time(draft, question, alternatives(question.asked[0]))
@@ -93,29 +116,62 @@ def share(draft: Draft, question: Question) -> Data:
     asked = {"name": " and ".join(predicate(test, frame.present) for test in sorted(frame.asked, key=said))[:1000]}
     if frame.present:
         done = [term for term in affirmed(*frame.people) if term.table == "procedure" and not term.dates]
-        if done and any(term.course == "acute" and not term.dates for term in affirmed(*question.asked)) and not question.period:
-            raise two_readings(f"soon after {names(done)}", "lately", f"{{}} within 30 days after {names(done)}", "{} in the past 90 days")
+        if (
+            done
+            and any(term.course == "acute" and not term.dates for term in affirmed(*question.asked))
+            and not question.period
+        ):
+            raise two_readings(
+                f"soon after {names(done)}",
+                "lately",
+                f"{{}} within 30 days after {names(done)}",
+                "{} in the past 90 days",
+            )
         cohort = cohort_of(draft, frame, frame.people)
         outcome = draft.cohort(cohort["entry"], frame.asked)
     else:
-        if never := [term for test in question.people if is_op(test, "not") for term in terms_in(test) if term.when == "prior"]:
-            raise Unclear(f"Could not tell what 'prior' {names(never)} is before.", "Ask for a risk after an event.", [(r"\b(prior|previous|history of) ", "")])
+        if never := [
+            term for test in question.people if is_op(test, "not") for term in terms_in(test) if term.when == "prior"
+        ]:
+            raise Unclear(
+                f"Could not tell what 'prior' {names(never)} is before.",
+                "Ask for a risk after an event.",
+                [(r"\b(prior|previous|history of) ", "")],
+            )
         happened = any(not timing.is_state(term) for term in terms_in(*question.people)) or not terms_in(*frame.asked)
         entered = replace(frame, asked=[]) if happened or "age" in over_time else None
-        cohort = cohort_of(draft, entered, frame.people, question.by) if entered else _observed(draft, frame.people, frame)
+        cohort = (
+            cohort_of(draft, entered, frame.people, question.by) if entered else _observed(draft, frame.people, frame)
+        )
         if cohort["entry"] == EVERYONE:
             ages = [test for test in frame.people + frame.asked if has_trait("age", test)]
             if "age" in over_time or (ages and not terms_in(*frame.asked)):
                 raise Unclear("Could not tell when the age is taken.", "Ask in the present tense.")
-            at_ages = [each_term(test, lambda term: timing.holding(term, ages[0], "") if ages and term.table != "death" and (term.dates and term.dates.start or not term.dates) else term) for test in frame.asked]
+            at_ages = [
+                each_term(
+                    test,
+                    lambda term: (
+                        timing.holding(term, ages[0], "")
+                        if ages and term.table != "death" and ((term.dates and term.dates.start) or not term.dates)
+                        else term
+                    ),
+                )
+                for test in frame.asked
+            ]
             outcome = draft.cohort(EVERYONE, at_ages)
             if ages and not frame.period:  # children with asthma had it as children
-                young = [each_term(test, lambda term: timing.holding(term, ages[0], "")) if affirmed(test) else test for test in frame.people]
+                young = [
+                    each_term(test, lambda term: timing.holding(term, ages[0], "")) if affirmed(test) else test
+                    for test in frame.people
+                ]
                 cohort["where"] = draft.cohort(EVERYONE, young)["where"]
         else:
             outcome = draft.cohort(cohort["entry"], frame.people + frame.asked)
             cohort |= {"exit": {"day": 0}} if over_time else {}
-    return {"cohort": cohort, "analyses": [{"kind": "prevalence", "outcome": draft.declare("qualifying", outcome | asked)}]}
+    return {
+        "cohort": cohort,
+        "analyses": [{"kind": "prevalence", "outcome": draft.declare("qualifying", outcome | asked)}],
+    }
 
 
 def _observed(draft: Draft, people: list[Test], frame: Frame) -> Data:
@@ -128,15 +184,26 @@ def _over_time(draft: Draft, question: Question, cases: list[Term]) -> Data:
     """A prevalence that follows people through the calendar and their ages."""
     period = question.period
     survived = question.kind == "prevalence"
-    carried = {(term.course == "lasting" or (survived and term.course == "landmark")) and term.when != "recorded" and term.counted != "records" and not (term.new or term.first) and not (period and period.back and not survived) for term in cases}
+    carried = {
+        (term.course == "lasting" or (survived and term.course == "landmark"))
+        and term.when != "recorded"
+        and term.counted != "records"
+        and not (term.new or term.first)
+        and not (period and period.back and not survived)
+        for term in cases
+    }
     if len(carried) > 1:
-        raise Unclear(f"Could not place a lasting and an acute illness in one outcome: {names(cases)}.", "Ask about each.")
+        raise Unclear(
+            f"Could not place a lasting and an acute illness in one outcome: {names(cases)}.", "Ask about each."
+        )
     outcome = draft.records(cases)
     analysis: Data = {"kind": "prevalence", "outcome": outcome} | ({"period": period.period()} if period else {})
     if carried.pop():
         draft.choose(f"A record of {names(cases)} counts from then on.")
         if any(term.course == "landmark" for term in cases):
-            analysis["outcome"] = draft.declare(f"past_{outcome}", {"of": outcome, "pick": "first", "name": f"a history of {names(cases)}"})
+            analysis["outcome"] = draft.declare(
+                f"past_{outcome}", {"of": outcome, "pick": "first", "name": f"a history of {names(cases)}"}
+            )
     else:
         draft.choose(f"Only records of {names(cases)} in the period count, and no earlier ones.")
         starts = {"of": outcome, "shift": {"end": 0}, "name": f"a record of {names(cases)}"}
@@ -157,17 +224,27 @@ def while_so(draft: Draft, people: list[Test]) -> Data:
             days = f"end+{timing.RECENT_DAYS}" if terms[0].meaning.key == timing.PREGNANCY else timing.CARE_DAYS
             draft.choose(f"People have {names(terms)} until {str(days).replace('end+', '')} days after a record of it.")
             return draft.declare(f"days_of_{records}", {"of": records, "shift": {"end": days}})
-        return records if taken or terms[0].table == "visit" else draft.declare(f"since_{records}", {"entry": records, "pick": "all"})
+        return (
+            records
+            if taken or terms[0].table == "visit"
+            else draft.declare(f"since_{records}", {"entry": records, "pick": "all"})
+        )
 
     check_ages_followed(people)
     traits = [test for test in people if not terms_in(test)]
     tests = sorted((test for test in people if terms_in(test)), key=said)
     held = [test for test in tests if not is_op(test, "not")]
-    dated = [each_term(test, lambda term: replace(term, timed=term.dates.said) if term.dates else term) for test in people]
-    cohort = draft.cohort(EVERYONE, traits) | {"name": re.sub(r"(who|and) were (?=(not )?on )", "while ", population(dated, False))}
+    dated = [
+        each_term(test, lambda term: replace(term, timed=term.dates.said) if term.dates else term) for test in people
+    ]
+    cohort = draft.cohort(EVERYONE, traits) | {
+        "name": re.sub(r"(who|and) were (?=(not )?on )", "while ", population(dated, False))
+    }
     if not tests:
         return cohort
     draft.choose("People count only while they fit: from a diagnosis on, and for as long as a course of a drug lasts.")
     within = list(map(spans, held))
     without = [spans(test.parts[0]) for test in tests if isinstance(test, Logic) and test.op == "not"]
-    return cohort | {"pick": "all"} | {key: sets for key, sets in (("intersect", within), ("subtract", without)) if sets}
+    return (
+        cohort | {"pick": "all"} | {key: sets for key, sets in (("intersect", within), ("subtract", without)) if sets}
+    )

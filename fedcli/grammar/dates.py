@@ -81,7 +81,11 @@ def _lately(value: str, today: datetime.date) -> Dates:
 
 
 def _is_in(piece: Piece) -> bool:
-    return piece.kind == "day" or piece.value == "while" or piece.text in ("in", "for", "during", "over", "on", "across", "of", "as of")
+    return (
+        piece.kind == "day"
+        or piece.value == "while"
+        or piece.text in ("in", "for", "during", "over", "on", "across", "of", "as of")
+    )
 
 
 def _range(found: Match) -> list[Piece] | None:
@@ -98,7 +102,12 @@ def _against(found: Match) -> list[Piece] | None:
     """ "2023 vs 2019" is each year from the one to the other."""
     first, last = sorted(found.all("day"), key=lambda day: day.start)
     years = first.said.isdigit() and last.said.isdigit()
-    return found.make("dates", Dates(f"from {first.said} to {last.said}", first.start, last.end)) + found.make("strata", ["year"]) if years else None
+    return (
+        found.make("dates", Dates(f"from {first.said} to {last.said}", first.start, last.end))
+        + found.make("strata", ["year"])
+        if years
+        else None
+    )
 
 
 def _either(found: Match) -> list[Piece] | None:
@@ -108,7 +117,9 @@ def _either(found: Match) -> list[Piece] | None:
     either = "in " + " or ".join(one.said for one in found.all("day"))
     if "or" not in found.all("link"):
         whole = f"from {first.said} to {others[-1].said}"
-        raise two_readings(f"in both {first.said} and {others[-1].said}", "in either", [(span, either)], [(span, whole)])
+        raise two_readings(
+            f"in both {first.said} and {others[-1].said}", "in either", [(span, either)], [(span, whole)]
+        )
     return found.make("dates", replace(first, said=either, others=tuple(others)))
 
 
@@ -140,7 +151,12 @@ def with_breakdowns(pieces: list[Piece]) -> list[Piece]:
 
 def _after_start(found: Match) -> None:
     if found[0].text == "by year" and found[1].value in ("after", "since"):
-        raise two_readings("by calendar year", "by year of follow-up", [("by year (.*)", r"\1, by year")], [("by year (.*)", "by year of follow-up")])
+        raise two_readings(
+            "by calendar year",
+            "by year of follow-up",
+            [("by year (.*)", r"\1, by year")],
+            [("by year (.*)", "by year of follow-up")],
+        )
 
 
 def _refuse(often: Piece) -> None:
@@ -162,7 +178,9 @@ def _breakdown(found: Match) -> list[Piece] | None:
         name = {"stratum": piece.value, "age": "age", "step": "age", "unit": other.get(piece.value)}.get(piece.kind)
         name = "code" if piece.text.endswith(("code", "codes")) else name
         if piece.kind in ("unit", "noun") and not name:
-            raise unplaced(found.make("")[0], "Use sex, age, race, ethnicity, year, quarter, month or code.", "by month")
+            raise unplaced(
+                found.make("")[0], "Use sex, age, race, ethnicity, year, quarter, month or code.", "by month"
+            )
         names += [name] if name else []
     return [*found.make("strata", names), *(piece for piece in found if piece.kind == "step")]
 
@@ -170,12 +188,22 @@ def _breakdown(found: Match) -> list[Piece] | None:
 def with_windows(pieces: list[Piece], follows_up: bool) -> list[Piece]:
     """A `tie` waits for the event that it counts from, and a `window` is whole. `follows_up`: a risk is asked for."""
     pieces = fold(pieces, "(?<!by) unit", lambda found: None if found[0].text[-1] == "s" else _one(found))
-    pieces = fold(pieces, "(within|prep|past|tie|mark|verb)? mark? (span|limit) period? (tie|prep|from)?", lambda found: _window(found, follows_up))
-    pieces = fold(pieces, "(?<=aux) tie (?=verb|aux)", lambda found: found.make("aux", "future") if found[0].value == "since" else None)
+    pieces = fold(
+        pieces,
+        "(within|prep|past|tie|mark|verb)? mark? (span|limit) period? (tie|prep|from)?",
+        lambda found: _window(found, follows_up),
+    )
+    pieces = fold(
+        pieces,
+        "(?<=aux) tie (?=verb|aux)",
+        lambda found: found.make("aux", "future") if found[0].value == "since" else None,
+    )
     pieces = fold(pieces, "tie | prep (?=mark* (noun|screening|term))", _plain_tie)
     pieces = fold(pieces, "(link? tied|prep) screening", _of_screening)
     pieces = fold(pieces, "(?<=term|noun|people) span (stop|$)", _per_unit)
-    return fold(pieces, "(?<!prep) tied people? aux* (verb|mark)* noun* (?!verb|mark|noun|aux|term|pair|open|fact)", _pointing)
+    return fold(
+        pieces, "(?<!prep) tied people? aux* (verb|mark)* noun* (?!verb|mark|noun|aux|term|pair|open|fact)", _pointing
+    )
 
 
 def _per_unit(found: Match) -> list[Piece] | None:
@@ -192,7 +220,11 @@ def lasted(limit: Piece) -> list[Piece] | None:
     if limit.kind != "limit" or len(limit.value) > 1:
         return None
     [(op, span)] = limit.value.items()
-    return [replace(limit, kind="lasted", value=days_in(span) + (op == "gt"))] if op in ("gt", "ge") and span.unit in DAYS else None
+    return (
+        [replace(limit, kind="lasted", value=days_in(span) + (op == "gt"))]
+        if op in ("gt", "ge") and span.unit in DAYS
+        else None
+    )
 
 
 def _window(found: Match, follows_up: bool) -> list[Piece] | None:
@@ -203,7 +235,9 @@ def _window(found: Match, follows_up: bool) -> list[Piece] | None:
     how = closing.value if closing.kind == "tie" and closing is not opening else ""
     if opening.kind == "limit" and how in ("before", "after") and (long := lasted(opening)):
         return found.make("tied", Tie(how, least=long[0].value))  # "more than a year after"
-    over = opening.kind == "limit" and ((opening.text.startswith("over ") and follows_up) or (set(limit) == {"le"} and (follows_up or how)))
+    over = opening.kind == "limit" and (
+        (opening.text.startswith("over ") and follows_up) or (set(limit) == {"le"} and (follows_up or how))
+    )
     span = found.one("span") or (over and next(iter(limit.values())))
     back = opening.kind == "past" or opening.text in ("last", "previous", "prior")
     inside = back or over or opening.kind == "within" or opening.text in ("in", "during", "first")
@@ -220,7 +254,9 @@ def _window(found: Match, follows_up: bool) -> list[Piece] | None:
     if back and span.unit == "calendar":
         return own.make("years", int(span.number)) + rest
     ahead = opening.text.endswith(("first", "next", "following", "subsequent")) or over or bare
-    return (own.make("dates", past(days)) if back else own.make("window", Tie("after" if ahead else "within", days))) + rest
+    return (
+        own.make("dates", past(days)) if back else own.make("window", Tie("after" if ahead else "within", days))
+    ) + rest
 
 
 def _plain_tie(found: Match) -> list[Piece] | None:

@@ -22,7 +22,16 @@ chronic_kidney_disease copd asthma cancer depression dementia statins antihypert
 
 
 def mean(draft: Draft, question: Question) -> Data:
-    measures = {"age": _age, "treatment": _course, "stay": _stay, "adherence": _adherence, "wait": _wait, "each": _each, "supply": _supply, "observed": _observed}
+    measures = {
+        "age": _age,
+        "treatment": _course,
+        "stay": _stay,
+        "adherence": _adherence,
+        "wait": _wait,
+        "each": _each,
+        "supply": _supply,
+        "observed": _observed,
+    }
     cohort, analyses = measures.get(question.measure, _results)(draft, question)
     return {"cohort": cohort, "analyses": [{"kind": "distribution"} | analysis for analysis in analyses]}
 
@@ -33,18 +42,30 @@ Measured = tuple[Data, list[Data]]  # a cohort, and the keys of each distributio
 def _described(draft: Draft, question: Question, tie: Tie | None) -> Data:
     """The people now, or at the event that the question names: "at diagnosis", "starting metformin"."""
     if tie and (tie.how != "at" or tie.days):
-        raise Unclear("Could not tell on which day to describe the people.", "Write 'at diagnosis' or 'when starting X'.")
+        raise Unclear(
+            "Could not tell on which day to describe the people.", "Write 'at diagnosis' or 'when starting X'."
+        )
     if tie:
         cohort = followed(draft, *exposure_of(question, tie), question.period)
-        return cohort | {"name": cohort["name"].replace(", followed from", " after").replace(" after a first ", " at a first ").replace("a first death", "death")}
+        return cohort | {
+            "name": cohort["name"]
+            .replace(", followed from", " after")
+            .replace(" after a first ", " at a first ")
+            .replace("a first death", "death")
+        }
     return members(draft, replace(question, asked=[], kind="count"))
 
 
 def table(draft: Draft, question: Question) -> Data:
     cohort = _described(draft, question, question.window)
-    terms = [term for term in map(Term, map(defined, _TABLE_1.split())) if not overlap([term], terms_in(*question.people))]
+    terms = [
+        term for term in map(Term, map(defined, _TABLE_1.split())) if not overlap([term], terms_in(*question.people))
+    ]
     timed = [timing.on_a_day(term, "screening") for term in terms]
-    lines = [{"name": term.meaning.name, "where": draft.criterion(one) | {"optional": True}} for term, one in zip(terms, timed, strict=True)]
+    lines = [
+        {"name": term.meaning.name, "where": draft.criterion(one) | {"optional": True}}
+        for term, one in zip(terms, timed, strict=True)
+    ]
     draft.choose(f"The table has common illnesses to that day, and drugs in the {timing.RECENT_DAYS} days up to it.")
     return {"cohort": cohort, "analyses": [{"kind": "baseline", "characteristics": lines}]}
 
@@ -57,42 +78,84 @@ def _age(draft: Draft, question: Question) -> Measured:
 
 def _results(draft: Draft, question: Question) -> Measured:
     tests = terms_in(*question.asked)
-    if not tests or any(term.table != "measurement" or term.result or term.times > 1 for term in tests) or tests != question.asked:
-        raise Unclear("Could not tell which number to average.", "Name a test, age, length of stay or length of treatment.")
+    if (
+        not tests
+        or any(term.table != "measurement" or term.result or term.times > 1 for term in tests)
+        or tests != question.asked
+    ):
+        raise Unclear(
+            "Could not tell which number to average.", "Name a test, age, length of stay or length of treatment."
+        )
     analytes = [analyte_of(term.meaning) for term in tests]
     if not (known := list(filter(None, analytes))) == analytes:
         raise Unclear(f"No usual unit is known for {names(tests)}.", "Name its `unit` in a spec.")
     every = bool(set(question.by) & set(CALENDAR))
     at_result = (question.period or every) and not tests[0].tie
     period = replace(tests[0], tie=None, dates=question.period if at_result else None)
-    stay = next((term for term in affirmed(*question.people) if timing.is_episode(term) and term.course != "landmark"), None)
+    stay = next(
+        (term for term in affirmed(*question.people) if timing.is_episode(term) and term.course != "landmark"), None
+    )
     at_result = at_result and (every or not stay)
-    days = [0, 0] if at_result else [0, "end" if stay.table == "visit" else timing.CARE_DAYS] if stay else [1 - timing.RESULT_DAYS, 0]
+    days = (
+        [0, 0]
+        if at_result
+        else [0, "end" if stay.table == "visit" else timing.CARE_DAYS]
+        if stay
+        else [1 - timing.RESULT_DAYS, 0]
+    )
     if any(term.first or term.new for term in tests) and not stay:
-        raise Unclear(f"Could not tell from when the first {names(tests)} counts.", "Write 'at diagnosis', or 'latest'.")
+        raise Unclear(
+            f"Could not tell from when the first {names(tests)} counts.", "Write 'at diagnosis', or 'latest'."
+        )
     if not (stay or question.period or any(term.new or term.dates for term in terms_in(*question.people))):
         question = replace(question, options=question.options | {"now"})
     values = [
-        draft.variable(f"result of {term.meaning.key}", {"take": "first" if stay else "last", "of": draft.records([Term(term.meaning)]), "days": days, "anywhere": True, "unit": analyte.unit, "name": term.meaning.name})
+        draft.variable(
+            f"result of {term.meaning.key}",
+            {
+                "take": "first" if stay else "last",
+                "of": draft.records([Term(term.meaning)]),
+                "days": days,
+                "anywhere": True,
+                "unit": analyte.unit,
+                "name": term.meaning.name,
+            },
+        )
         for term, analyte in zip(tests, known, strict=True)
     ]
-    analyses = [{"variable": value} | ({"name": value} if values[1:] else {}) | ({"per": "events"} if every else {}) for value in values]
+    analyses = [
+        {"variable": value} | ({"name": value} if values[1:] else {}) | ({"per": "events"} if every else {})
+        for value in values
+    ]
     if not at_result:
-        which = f"first result in their first {names([stay])}" if stay else "latest result of the 2 years up to that day"
+        which = (
+            f"first result in their first {names([stay])}" if stay else "latest result of the 2 years up to that day"
+        )
         draft.choose(f"Each person gives their {which}.")
         return _described(draft, question, tests[0].tie), analyses
     people = [timing.on_a_day(test, "event") for test in question.people]
     cohort = draft.cohort(draft.records([period]), people)
     cohort["where"].insert(0, {"variable": values[0], "ge": known[0].plausible[0]})
-    draft.choose("Every result counts, so those who are tested often weigh more." if every else "Each person gives their latest result in the period.")
+    draft.choose(
+        "Every result counts, so those who are tested often weigh more."
+        if every
+        else "Each person gives their latest result in the period."
+    )
     name = f"{population(people, False)}{f' {question.period.said}' if question.period else ''}"
     return cohort | {"pick": "all" if every else "last", "name": name}, analyses
 
 
 def _new_users(draft: Draft, question: Question) -> tuple[Data, list[Term]]:
     named = question.asked if all(term.table == "drug" for term in terms_in(*question.asked)) else []
-    if question.window or any(term.tie and term.tie.how != "after" for term in terms_in(*question.tests)) or (question.asked and not named):
-        raise Unclear("Could not tell which length of time is meant.", "Write 'length of treatment with X', or 'time from X to Y'.")
+    if (
+        question.window
+        or any(term.tie and term.tie.how != "after" for term in terms_in(*question.tests))
+        or (question.asked and not named)
+    ):
+        raise Unclear(
+            "Could not tell which length of time is meant.",
+            "Write 'length of treatment with X', or 'time from X to Y'.",
+        )
     drugs, tests = exposure_of(question, Tie("after", anchor=named[0] if len(named) == 1 else None, tables=("drug",)))
     return followed(draft, drugs, tests, question.period), [Term(term.meaning) for term in drugs]
 
@@ -126,14 +189,27 @@ def _adherence(draft: Draft, question: Question) -> Measured:
 
 def _stay(draft: Draft, question: Question) -> Measured:
     tests = [*question.tests, *filter(None, [question.window and question.window.anchor])]
-    stay = Term(next((one.meaning for one in affirmed(*tests) if one.table == "visit"), defined("inpatient_visit")), change="stop")
+    stay = Term(
+        next((one.meaning for one in affirmed(*tests) if one.table == "visit"), defined("inpatient_visit")),
+        change="stop",
+    )
     if stay.meaning.key not in ("inpatient_visit", "icu_stay"):
-        raise Unclear(f"Could not measure the length of {stay.meaning.name} in days.", "Ask about hospital or ICU stays.")
+        raise Unclear(
+            f"Could not measure the length of {stay.meaning.name} in days.", "Ask about hospital or ICU stays."
+        )
     [stay], rest = exposure_of(replace(question, people=tests), Tie("after", anchor=stay))
-    stay, people = replace(stay, change="", dates=stay.dates or question.period), [timing.at_event(test, Term(stay.meaning)) for test in rest]
-    nights = draft.variable("nights", {"subtract": [draft.variable("days_of_stay", {"field": "length"}), 1], "name": "number of nights"})
+    stay, people = (
+        replace(stay, change="", dates=stay.dates or question.period),
+        [timing.at_event(test, Term(stay.meaning)) for test in rest],
+    )
+    nights = draft.variable(
+        "nights", {"subtract": [draft.variable("days_of_stay", {"field": "length"}), 1], "name": "number of nights"}
+    )
     draft.choose("Each stay counts (with noise, up to 2 a person), as the nights from admission to discharge.")
-    name = f"{names([stay]).replace('inpatient visit', 'hospital stay').replace('stay', 'stays', 1)}{f' {stay.dates.said}' if stay.dates else ''}" + f" in {population(people, False)}" * bool(people)
+    name = (
+        f"{names([stay]).replace('inpatient visit', 'hospital stay').replace('stay', 'stays', 1)}{f' {stay.dates.said}' if stay.dates else ''}"
+        + f" in {population(people, False)}" * bool(people)
+    )
     cohort = draft.cohort(draft.records([stay]), people) | {"pick": "all", "name": name}
     return cohort, [{"variable": nights, "per": "events", "cap": 2, "limits": [0, 30], "cuts": [1, 2, 3, 5, 7, 14, 30]}]
 
@@ -151,7 +227,9 @@ def _wait(draft: Draft, question: Question) -> Measured:
     cohort = followed(draft, exposure, tests, question.period)
     cohort["where"].append({"has": window["of"], "days": window["days"]})
     cohort["name"] += f", who then had {names(ends)}"
-    draft.choose("Only those who reach the event count, so longer records give longer times; a risk allows for the rest.")
+    draft.choose(
+        "Only those who reach the event count, so longer records give longer times; a risk allows for the rest."
+    )
     days = draft.variable("wait", {"take": "days_to_first", "name": f"time to {names(ends)}"} | window)
     return cohort, [{"variable": days} | (_SPANS if not tie.days else {"limits": [0, tie.days]})]
 
@@ -164,7 +242,9 @@ def _observed(draft: Draft, question: Question) -> Measured:
     if question.window or terms_in(*question.people):
         cohort = followed(draft, *exposure_of(question, tie), question.period)
     else:
-        cohort = draft.cohort(EVERYONE, question.people) | {"name": f"{population(question.people, False)}, from their first observed day"}
+        cohort = draft.cohort(EVERYONE, question.people) | {
+            "name": f"{population(question.people, False)}, from their first observed day"
+        }
     return cohort, [{"variable": f"observed_{tie.how}", "limits": [0, 40 * _YEAR]}]
 
 
@@ -173,15 +253,30 @@ def _each(draft: Draft, question: Question) -> Measured:
     things = one_outcome(question.asked)
     if any(term.table == "measurement" and term.counted != "records" for term in things):
         raise Unclear(ONLY_AGGREGATES, "", [(r"(per|for each) (patient|person)", "")])
-    if any(term.tie or term.course in ("lasting", "taken") and term.counted != "records" for term in things) or set(question.by) & set(CALENDAR):
-        raise Unclear(f"Could not tell how to count {names(things)} per person.", "Ask for visits, tests or prescriptions, in one period.")
+    if any(term.tie or (term.course in ("lasting", "taken") and term.counted != "records") for term in things) or set(
+        question.by
+    ) & set(CALENDAR):
+        raise Unclear(
+            f"Could not tell how to count {names(things)} per person.",
+            "Ask for visits, tests or prescriptions, in one period.",
+        )
     period = question.period or past(_YEAR)
     reasons = [term.including for term in things if term.including and terms_in(term.including)[0].course == "lasting"]
     people = question.people or reasons[:1]  # "COPD admissions per patient"
-    cohort = members(draft, replace(question, asked=[], kind="count", period=None if period.back else period, people=people))
+    cohort = members(
+        draft, replace(question, asked=[], kind="count", period=None if period.back else period, people=people)
+    )
     if cohort["entry"] == EVERYONE or not period.back:
         draft.period = period if cohort["entry"] == EVERYONE else None
     name = f"number of {names(things)} {period.said}"
-    counted = {"take": "count", "of": draft.records([replace(term, dates=period) for term in things]), "anywhere": True, "distinct": "days", "name": name}
+    counted = {
+        "take": "count",
+        "of": draft.records([replace(term, dates=period) for term in things]),
+        "anywhere": True,
+        "distinct": "days",
+        "name": name,
+    }
     draft.choose("Records of one day count once, and people with none count as 0, however briefly they were observed.")
-    return cohort, [{"variable": draft.variable("per_person", counted), "limits": [0, 50], "cuts": [1, 2, 3, 5, 10, 20]}]
+    return cohort, [
+        {"variable": draft.variable("per_person", counted), "limits": [0, 50], "cuts": [1, 2, 3, 5, 10, 20]}
+    ]

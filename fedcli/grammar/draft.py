@@ -51,7 +51,9 @@ class Draft:
             return self._union([self.records([term]) for term in terms])
         name = self._union([self._table(term) for term in terms])
         if like.including:
-            self.choose("A visit is for whatever was recorded from its first day to its last, whatever its main reason.")
+            self.choose(
+                "A visit is for whatever was recorded from its first day to its last, whatever its main reason."
+            )
             during = self.criterion(with_terms(like.including, days=(0, "end")))
             name = self._filtered(name, f"with {said(like.including)}", during)
         if like.result and not like.latest:
@@ -60,13 +62,19 @@ class Draft:
             name = self._filtered(name, _label(like.result), {like.result.field: limits}, name=label)
         name = self._changed(name, like) if like.change else self.courses(name) if like.in_courses else name
         if like.lasted:  # a stay of 7 days covers 8
-            name = self._filtered(name, f"of {like.lasted} days", {"length": {"ge": like.lasted + (like.table == "visit")}})
+            name = self._filtered(
+                name, f"of {like.lasted} days", {"length": {"ge": like.lasted + (like.table == "visit")}}
+            )
         if like.first or like.new:
             name = self.new(name) if like.new else self.first(name)
         if like.dates:
-            label = f"{self.events[name].get('name') or ' or '.join(one.meaning.name for one in terms)} {like.dates.said}"
+            label = (
+                f"{self.events[name].get('name') or ' or '.join(one.meaning.name for one in terms)} {like.dates.said}"
+            )
             plain = not (like.first or like.new or like.including or like.change or like.in_courses)
-            name = self._filtered(name, like.dates.said, like.dates.criterion(like.reaching), **{"name": label[:1000]} if plain else {})
+            name = self._filtered(
+                name, like.dates.said, like.dates.criterion(like.reaching), **{"name": label[:1000]} if plain else {}
+            )
         if like.earliest and like.course == "lasting":
             name = self.first(name)
         if like.given:
@@ -94,9 +102,16 @@ class Draft:
             return self.declare(f"end_of_{name}", {"of": name, "shift": {"start": "end"}})
         if term.change == "stop":
             self.choose(f"Stopping is the end of a first course, in those then observed and alive for {GAP_DAYS} days.")
-            ends = self.declare(f"last_day_of_{name}", {"of": self.first(self.courses(name)), "shift": {"start": "end"}})
-            alive = {"not": {"has": self.declare("death", {"table": ["death"]})} | _nearby((None, GAP_DAYS)), "optional": True}
-            return self._filtered(ends, "stopped", {"observed": {"after": GAP_DAYS}}, alive, name=f"stopping {term.meaning.name}")
+            ends = self.declare(
+                f"last_day_of_{name}", {"of": self.first(self.courses(name)), "shift": {"start": "end"}}
+            )
+            alive = {
+                "not": {"has": self.declare("death", {"table": ["death"]})} | _nearby((None, GAP_DAYS)),
+                "optional": True,
+            }
+            return self._filtered(
+                ends, "stopped", {"observed": {"after": GAP_DAYS}}, alive, name=f"stopping {term.meaning.name}"
+            )
         if not (term.replaces and alternatives(term.replaces)):
             raise Unclear("Could not tell which drug is switched from.", "Write 'switched from X to Y'.")
         old = self.records([Term(one.meaning) for one in alternatives(term.replaces)])
@@ -104,14 +119,25 @@ class Draft:
             f"A switch is a first record of the new drug, with a supply of the old one in the {SWITCH_DAYS} days before "
             f"and no new record of it in the {SWITCH_DAYS} days after."
         )
-        before, after = {"has": old} | _nearby((None, -1), (-SWITCH_DAYS, None)), {"has": old} | _nearby((1, SWITCH_DAYS))
-        return self._filtered(self.first(name), f"from {old}", before, {"not": after}, name=f"a switch to {term.meaning.name}")
+        before, after = (
+            {"has": old} | _nearby((None, -1), (-SWITCH_DAYS, None)),
+            {"has": old} | _nearby((1, SWITCH_DAYS)),
+        )
+        return self._filtered(
+            self.first(name), f"from {old}", before, {"not": after}, name=f"a switch to {term.meaning.name}"
+        )
 
     def _filtered(self, source: str, how: str, *where: Data, **more: str) -> str:
         return self.declare(f"{source} {how}", {"of": source, "where": list(where), **more})
 
     def _latest(self, name: str, term: Term, result: Threshold, days: Days | None) -> Data:
-        variable = {"take": "last", "of": name, "field": result.field, "unit": result.unit, "name": f"latest {term.meaning.name}"} | _nearby(days)
+        variable = {
+            "take": "last",
+            "of": name,
+            "field": result.field,
+            "unit": result.unit,
+            "name": f"latest {term.meaning.name}",
+        } | _nearby(days)
         return {"variable": self.variable(f"latest_{name}", variable), **dict(result.limits)}
 
     def _repeated(self, name: str, term: Term, days: Days | None) -> Data:
@@ -141,7 +167,9 @@ class Draft:
             self.choose(f"The threshold on {meaning.name} is taken in {term.result.unit}; write a unit for another.")
         if term.result:
             which = "The latest result of the past 2 years" if term.latest and term.days else "Any result"
-            self.choose(f"{'The latest result' if term.latest and term.dates else which} of {meaning.name} counts. A person with none does not meet its threshold.")
+            self.choose(
+                f"{'The latest result' if term.latest and term.dates else which} of {meaning.name} counts. A person with none does not meet its threshold."
+            )
         return self.declare(meaning.key, {"table": list(meaning.tables), "concepts": meaning.key})
 
     def _saved_cohort(self, key: str, parts: dict[str, Data]) -> str:
@@ -166,7 +194,9 @@ class Draft:
             if test.times > 1:
                 return self._repeated(self.records([replace(test, times=1)]), test, test.days)
         windows = {(term.days, term.ends) for term in terms}
-        if len(windows) == 1 and not any(term.days and ((term.latest and term.result) or term.times > 1) for term in terms):
+        if len(windows) == 1 and not any(
+            term.days and ((term.latest and term.result) or term.times > 1) for term in terms
+        ):
             return {"has": self.records(terms)} | _nearby(*windows.pop())
         assert isinstance(test, Logic)
         parts = [self.criterion(part) for part in sorted(test.parts, key=said)]
@@ -201,7 +231,9 @@ def _nearby(days: Days | None = None, ends: Days | None = None) -> Data:
 
 def one_age(tests: Sequence[Test]) -> list[Test]:
     """One test for all ages. Those that are written out replace what a word implies: "children under 21"."""
-    ages = sorted((test for test in tests if isinstance(test, Trait) and test.key == "age"), key=lambda age: not age.word)
+    ages = sorted(
+        (test for test in tests if isinstance(test, Trait) and test.key == "age"), key=lambda age: not age.word
+    )
     limits: dict[str, int] = {}
     words = [age.word for age in ages if age.word]
     for age in ages:
@@ -211,8 +243,12 @@ def one_age(tests: Sequence[Test]) -> list[Test]:
             tighter = all((years > n) == (op in _LOWER) for n in held.values())
             if tighter or (words and not age.word):
                 limits = {other: n for other, n in limits.items() if other not in held} | {op: years}
-    whole = {{"gt": "ge", "lt": "le"}.get(op, op): n + {"gt": 1, "lt": -1}.get(op, 0) for op, n in sorted(limits.items())}
-    kept = [test for test in tests if test not in ages] + [Trait("age", whole, words[0] if len(ages) == len(words) == 1 else "")] * bool(ages)
+    whole = {
+        {"gt": "ge", "lt": "le"}.get(op, op): n + {"gt": 1, "lt": -1}.get(op, 0) for op, n in sorted(limits.items())
+    }
+    kept = [test for test in tests if test not in ages] + [
+        Trait("age", whole, words[0] if len(ages) == len(words) == 1 else "")
+    ] * bool(ages)
     _check_possible([test for test in kept if isinstance(test, Trait)])
     return kept
 
@@ -224,5 +260,6 @@ def _check_possible(facts: list[Trait]) -> None:
     others = {(fact.key, fact.value) for fact in facts if fact.key != "age"}
     if youngest > oldest or len(others) > len(dict(others)):
         raise Unclear(
-            "Nobody has all the ages and traits that are named.", "Join alternatives with 'or', or ask 'by age' or 'by sex'."
+            "Nobody has all the ages and traits that are named.",
+            "Join alternatives with 'or', or ask 'by age' or 'by sex'.",
         )

@@ -31,7 +31,10 @@ def follow_up(previous: str, text: str, search: Search, *, sites: Sequence[str] 
         pieces = Reader(Vocabulary(search), datetime.date.today(), sites).pieces(change)
     except NotUnderstood:
         return f"{previous}; {text.strip()}" if previous and cues and not re.search("how many", change, re.I) else text
-    own = any(piece.kind in ("ask", "measure", "category", "versus") and piece.value not in ("trend", "split") for piece in pieces)
+    own = any(
+        piece.kind in ("ask", "measure", "category", "versus") and piece.value not in ("trend", "split")
+        for piece in pieces
+    )
     bare = pieces[:1] and pieces[0].kind == "term" and not cues  # "diabetics on insulin" is a question
     terms = Match(pieces).all("term")
     whole = own or bare or (terms and not cues and pieces[0].kind in ("people", "fact", "window", "list"))
@@ -55,7 +58,9 @@ def revised(question: Question, text: str, reader: Reader, start: int = 0) -> Qu
         raise Unclear(f"Could not tell what '{text.strip()}' changes.", _AGAIN)
     bare = re.match(r"\s*(above|below|over|under|[<>≤≥]).? ?[\d.]+\W*$", words)
     if bare and any(term.result for term in terms_in(*question.tests)):
-        raise two_readings("an age", "another threshold", [((start, start + len(text)), f" only those aged {words.strip()}")])
+        raise two_readings(
+            "an age", "another threshold", [((start, start + len(text)), f" only those aged {words.strip()}")]
+        )
     asks = change.measure or change.listed or (change.kind and not (change.by or change.groups))
     if change.tense or asks or (change.kind and change.tests):
         raise Unclear(f"Could not place '{text.strip()}' as a follow-up.", _AGAIN)
@@ -67,17 +72,36 @@ def revised(question: Question, text: str, reader: Reader, start: int = 0) -> Qu
         age_step=change.age_step or (question.age_step if "age" in by else None),
         groups=change.groups or question.groups,
     )  # fmt: skip
-    if re.search("also|too|as well", cues) and (change.period or (change.people and not words.strip().startswith(("who", "on ")))):
+    if re.search("also|too|as well", cues) and (
+        change.period or (change.people and not words.strip().startswith(("who", "on ")))
+    ):
         raise Unclear(f"Could not add '{text.strip()}' to what was asked.", _AGAIN)
     question = _with_dates(question, change.period, narrows) if change.period else question
     question = _with_window(question, change.window) if change.window else question
     relative = words.lower().split()[:1] in (["who"], ["excluding"], ["without"], ["not"])
     new = terms_in(*change.people)
-    if words.split()[:1] == ["excluding"] and {term.table for term in new} & set(question.listed) and "patients" not in words:
+    if (
+        words.split()[:1] == ["excluding"]
+        and {term.table for term in new} & set(question.listed)
+        and "patients" not in words
+    ):
         raise leaving_out(names(new))
-    relative = relative or (bool(re.search(r"\b(patients|pts|people|those)\b", words)) and not {one.table for one in new} & {one.table for one in terms_in(*question.people)})
-    relative = relative or (words.split()[:1] in (["in"], ["among"]) and not any(one.table == new[0].table for one in terms_in(*question.people) if new))
-    if flipped := [test for test in question.people for one in change.people if one == negate(test) or test == negate(one) or (is_op(one, "not") and timing.same_events(terms_in(one), terms_in(test)))]:
+    relative = relative or (
+        bool(re.search(r"\b(patients|pts|people|those)\b", words))
+        and not {one.table for one in new} & {one.table for one in terms_in(*question.people)}
+    )
+    relative = relative or (
+        words.split()[:1] in (["in"], ["among"])
+        and not any(one.table == new[0].table for one in terms_in(*question.people) if new)
+    )
+    if flipped := [
+        test
+        for test in question.people
+        for one in change.people
+        if one == negate(test)
+        or test == negate(one)
+        or (is_op(one, "not") and timing.same_events(terms_in(one), terms_in(test)))
+    ]:
         return replace(question, people=[test for test in question.people if test not in flipped] + change.people)
     traits = {leaf.key for leaf in leaves(*change.people) if isinstance(leaf, Trait)}
     if not (new or narrows) and any(has_trait(key, *question.asked) for key in traits):
@@ -86,7 +110,9 @@ def revised(question: Question, text: str, reader: Reader, start: int = 0) -> Qu
         if swapped := _swapped(question, change.people, cues, (start, start + len(text))):
             return swapped
     keys = {leaf.key for leaf in leaves(*change.people) if isinstance(leaf, Trait)} - ({"age"} if narrows else set())
-    kept = [test for test in question.people if not all(isinstance(one, Trait) and one.key in keys for one in leaves(test))]
+    kept = [
+        test for test in question.people if not all(isinstance(one, Trait) and one.key in keys for one in leaves(test))
+    ]
     return replace(question, people=kept + change.people)
 
 
@@ -97,16 +123,26 @@ def _swapped(question: Question, tests: list[Test], cues: str, span: tuple[int, 
     anchors += [one.including for one in terms_in(*question.asked, *question.people) if one.including]
     anchors += [question.window.anchor] if question.window and question.window.anchor else []
     earlier = terms_in(*question.people, *question.asked, *question.groups, *anchors)
-    old = list({term.meaning.key: term for term in earlier if term.table == new[0].table or (timing.is_on(term) and timing.is_on(new[0]))}.values())
+    old = list(
+        {
+            term.meaning.key: term
+            for term in earlier
+            if term.table == new[0].table or (timing.is_on(term) and timing.is_on(new[0]))
+        }.values()
+    )
     if not old and not re.search("instead|about", cues):
         return None
     if len(old) != 1 or len(tests) != 1 or tests != new or "too" in cues or "also" in cues:
         ways = [[(term.span, new[0].meaning.name), ((span[0] - 1, span[1]), "")] for term in old]
         narrow = [(span, f" only patients with {names(new)}")]
-        raise two_readings(f"{names(new)} in place of {names(old) or 'something'}", f"{names(new)} as well", *ways[:2], narrow)
+        raise two_readings(
+            f"{names(new)} in place of {names(old) or 'something'}", f"{names(new)} as well", *ways[:2], narrow
+        )
 
     def swap(term: Term) -> Test:
-        term = replace(term, tie=term.tie and tied(term.tie), including=term.including and each_term(term.including, swap))
+        term = replace(
+            term, tie=term.tie and tied(term.tie), including=term.including and each_term(term.including, swap)
+        )
         if term.meaning != old[0].meaning:
             return term
         if term.result and not new[0].result:
@@ -116,12 +152,28 @@ def _swapped(question: Question, tests: list[Test], cues: str, span: tuple[int, 
     def tied(tie: Tie) -> Tie:
         return replace(tie, anchor=tie.anchor and each_term(tie.anchor, swap))
 
-    slots = {slot: [each_term(test, swap) for test in getattr(question, slot)] for slot in ("people", "asked", "groups")}
-    return replace(question, people=slots["people"], asked=slots["asked"], groups=tuple(slots["groups"]), window=question.window and tied(question.window))
+    slots = {
+        slot: [each_term(test, swap) for test in getattr(question, slot)] for slot in ("people", "asked", "groups")
+    }
+    return replace(
+        question,
+        people=slots["people"],
+        asked=slots["asked"],
+        groups=tuple(slots["groups"]),
+        window=question.window and tied(question.window),
+    )
 
 
 def _with_window(question: Question, window: Tie) -> Question:
-    if window.anchor or window.tables or not window.days or question.kind in ("count", "records", "prevalence") and not any(term.tie for term in terms_in(*question.asked)):
+    if (
+        window.anchor
+        or window.tables
+        or not window.days
+        or (
+            question.kind in ("count", "records", "prevalence")
+            and not any(term.tie for term in terms_in(*question.asked))
+        )
+    ):
         raise Unclear("Could not tell what the time counts from.", _AGAIN, [(r"\bwithin\b", "in the past")])
 
     def lengthened(tie: Tie | None) -> Tie:

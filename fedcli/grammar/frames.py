@@ -32,14 +32,27 @@ def frame_of(question: Question) -> Frame:
     people, asked = list(question.people), list(question.asked)
     if not asked and not present:
         happened = [test for test in people if affirmed(test) and not all(map(is_state, terms_in(test)))]
-        events = [test for test in people if any(term.course in ("acute", "landmark", "done") for term in affirmed(test))]
-        asked = [test for test in happened if not _is_prior(test)] or events[-1:] or [one for one in people if terms_in(one)]
+        events = [
+            test for test in people if any(term.course in ("acute", "landmark", "done") for term in affirmed(test))
+        ]
+        asked = (
+            [test for test in happened if not _is_prior(test)]
+            or events[-1:]
+            or [one for one in people if terms_in(one)]
+        )
         people = [test for test in people if test not in asked]
     if question.period:
         dated = asked if terms_in(*asked) else people
         dated[:] = [each_term(test, lambda term: _dated(term, question.period, dated)) for test in dated]
     if "also" in question.options:  # "also had" gives no order
-        asked = [each_term(test, lambda term: replace(term, when="lifetime") if term.when == "ever" else term) for test in asked] if not any(map(_is_circumstance, people)) else asked
+        asked = (
+            [
+                each_term(test, lambda term: replace(term, when="lifetime") if term.when == "ever" else term)
+                for test in asked
+            ]
+            if not any(map(_is_circumstance, people))
+            else asked
+        )
     if not present:
         anchors = _anchors(people, asked)
         frame = _in_the_past(anchors + people, asked, question.period)
@@ -59,15 +72,28 @@ def _is_prior(test: Test) -> bool:
 
 def _anchors(people: list[Test], asked: list[Test]) -> list[Test]:
     """Those who "had X after Y" are taken from those with Y."""
-    named = [term.tie.anchor for term in terms_in(*asked) if term.tie and term.tie.anchor] + [term.replaces for term in terms_in(*asked) if term.replaces]
-    named += [replace(term, change="", dates=None, tie=None) for term in terms_in(*asked) if term.change == "stop" and term.table == "drug"]
+    named = [term.tie.anchor for term in terms_in(*asked) if term.tie and term.tie.anchor] + [
+        term.replaces for term in terms_in(*asked) if term.replaces
+    ]
+    named += [
+        replace(term, change="", dates=None, tie=None)
+        for term in terms_in(*asked)
+        if term.change == "stop" and term.table == "drug"
+    ]
     new = [one for one in named if alternatives(one) and not timing.overlap(alternatives(one), affirmed(*people))]
     return [each_term(one, lambda term: replace(term, when="lifetime")) for one in new[:1]]
 
 
 def _tied(test: Test, tests: list[Test]) -> Test:
     if not affirmed(test):  # "no heart failure afterwards" allows no repeat of an old diagnosis either
-        test = each_term(test, lambda term: replace(term, counted="records") if term.tie and term.when in ("state", "ever") and term.course == "lasting" else term)
+        test = each_term(
+            test,
+            lambda term: (
+                replace(term, counted="records")
+                if term.tie and term.when in ("state", "ever") and term.course == "lasting"
+                else term
+            ),
+        )
     return each_term(test, lambda term: timing.with_tie(term, [one for one in tests if one != test]))
 
 
@@ -77,21 +103,36 @@ def _in_the_past(people: list[Test], asked: list[Test], period: Dates | None) ->
     asked = [each_term(test, lambda term: _ordered(term, people)) for test in asked]
     states = [test for test in people + asked if _is_circumstance(test)]
     events = [test for test in asked if _is_event(test) and test not in states]
-    spared = [test for test in asked if isinstance(test, Logic) and test.op == "not" and timing.is_episode(test.parts[0])]
-    spared = [test for test in spared if terms_in(test)[0].table == "condition" and not events]  # "had no bleed" while on it
+    spared = [
+        test for test in asked if isinstance(test, Logic) and test.op == "not" and timing.is_episode(test.parts[0])
+    ]
+    spared = [
+        test for test in spared if terms_in(test)[0].table == "condition" and not events
+    ]  # "had no bleed" while on it
     events += spared
     if not events and any(test in states for test in asked):  # "were on aspirin" at the stroke
         events = [test for test in people + asked if _is_event(test) and test not in states][-1:]
         events = events or [test for test in states if alternatives(test) and terms_in(test)[0].result][:1]
-        events = events or [one for one in people if alternatives(one) and one not in states and any(map(_is_prior, states))][:1]
+        events = (
+            events
+            or [one for one in people if alternatives(one) and one not in states and any(map(_is_prior, states))][:1]
+        )
     states = [test for test in states if test not in events and events]
     timed = {}
     for n, test in enumerate(people + asked):
         placed = _tied(test, people + asked)
         if test in events and states:
             once = test in people and terms_in(test)[0].course == "lasting"
-            bare = each_term(combine("all", states), lambda term: replace(term, dates=None) if term.dates == period else term)
-            at = each_term(placed, lambda term: timing.while_true(replace(term, when="ever", earliest=once, dates=term.dates or (period if test in people else None)), bare))  # noqa: B023
+            bare = each_term(
+                combine("all", states), lambda term: replace(term, dates=None) if term.dates == period else term
+            )
+            at = each_term(
+                placed,
+                lambda term: timing.while_true(
+                    replace(term, when="ever", earliest=once, dates=term.dates or (period if test in people else None)),
+                    bare,
+                ),
+            )  # noqa: B023
             timed[-n - 1] = _placed(at, None)
         timed[n] = _placed(placed, period if n < len(people) else None)
     held = [timed[n] for n, test in enumerate(people) if (test in states and not spared) or -n - 1 in timed]
@@ -103,13 +144,20 @@ def _in_the_past(people: list[Test], asked: list[Test], period: Dates | None) ->
 def _is_circumstance(test: Test) -> bool:
     """What can hold at the time of an event: being on a drug, a result, or a history."""
     terms = terms_in(test)
-    at_the_time = all(is_on(replace(term, dates=None)) or (is_state(term) and term.result and term.times == 1) for term in terms)
+    at_the_time = all(
+        is_on(replace(term, dates=None)) or (is_state(term) and term.result and term.times == 1) for term in terms
+    )
     return bool(terms) and (at_the_time or _is_prior(test))
 
 
 def _is_event(test: Test) -> bool:
     terms = alternatives(test)
-    return bool(terms) and all((term.course != "lasting" or not is_state(replace(term, dates=None))) and term.when != "lifetime" and not term.latest for term in terms)
+    return bool(terms) and all(
+        (term.course != "lasting" or not is_state(replace(term, dates=None)))
+        and term.when != "lifetime"
+        and not term.latest
+        for term in terms
+    )
 
 
 def _ordered(term: Term, people: list[Test]) -> Term:
@@ -118,7 +166,11 @@ def _ordered(term: Term, people: list[Test]) -> Term:
         return term
     options = [terms for terms in map(alternatives, people) if terms and terms[0].when not in ("prior", "lifetime")]
     options = [terms for terms in options if not timing.overlap(terms, [term]) or term.table == "visit"]
-    started = [terms for terms in options if terms[0].new or (terms[0].table in ("drug", "procedure") and terms[0].when == "ever")]
+    started = [
+        terms
+        for terms in options
+        if terms[0].new or (terms[0].table in ("drug", "procedure") and terms[0].when == "ever")
+    ]
     episodes = [terms for terms in options if timing.is_episode(combine("any", terms))]
     acute = [terms for terms in episodes if terms[0].course != "landmark"]
     if pregnant := [terms[0] for terms in options if terms[0].meaning.key == timing.PREGNANCY]:
@@ -129,12 +181,17 @@ def _ordered(term: Term, people: list[Test]) -> Term:
         raise two_readings("soon after it", "at any time", "{} within 30 days", "{} at any time")
     care, during = term.table in (*GIVEN, "visit"), len(acute) == 1 and acute[0][0].table == "visit"
     if len(acute) == 1 and (care or term.course == "acute") and not (during and term.table == "visit"):
-        return replace(term, tie=Tie("while" if during else "with", None if during else timing.CARE_DAYS, combine("any", acute[0])))
+        return replace(
+            term, tie=Tie("while" if during else "with", None if during else timing.CARE_DAYS, combine("any", acute[0]))
+        )
     if len(episodes) == 1 and care and not (acute or term.dates):
         return replace(term, tie=Tie("with", anchor=combine("any", episodes[0])))
     if len(started) == 1 and (term.course != "lasting" or term.new) and term.table != "death":
         if term.when == "ever" and not term.dates and (term.result or term.meaning.is_indication):
-            ways = (f"{{}} in the 30 days {way} {'starting ' * (started[0][0].table == 'drug')}{names(started[0])}" for way in ("before", "after"))
+            ways = (
+                f"{{}} in the 30 days {way} {'starting ' * (started[0][0].table == 'drug')}{names(started[0])}"
+                for way in ("before", "after")
+            )
             raise two_readings(f"before {names(started[0])}", "after it", *ways)
         return replace(term, tie=Tie("after", anchor=combine("any", started[0])))
     if len(started) == 1 and started[0][0].new and term.course == "lasting" and is_state(term):
@@ -149,7 +206,9 @@ def _placed(test: Test, period: Dates | None) -> Test:
         if term.lasted:
             if term.table not in ("drug", "visit"):
                 raise Unclear(f"Could not tell when {said(term)} had lasted so long.", "Ask in the present tense.")
-            term = replace(term, in_courses=term.table == "drug", timed=f"{term.timed} for at least {spoken(term.lasted)}".strip())
+            term = replace(
+                term, in_courses=term.table == "drug", timed=f"{term.timed} for at least {spoken(term.lasted)}".strip()
+            )
         if term.when == "recent":
             return on_a_day(term, "now")
         if term.dates:
@@ -169,7 +228,9 @@ def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[st
     name = {"name": population(tests, frame.present)}
     if frame.present:
         windows = [term.dates.back for term in terms_in(*frame.people, *frame.asked) if term.dates and term.dates.back]
-        unseen = [term.dates.back for term in terms_in(*tests, *frame.asked) if term.dates and term.meaning.key == ANY_VISIT]
+        unseen = [
+            term.dates.back for term in terms_in(*tests, *frame.asked) if term.dates and term.meaning.key == ANY_VISIT
+        ]
         unseen *= not any(term.meaning.key == ANY_VISIT for term in affirmed(*tests, *frame.asked))
         days = max(unseen) + timing.ACTIVE_DAYS if unseen else min([timing.ACTIVE_DAYS, *windows])
         draft.choose(
@@ -178,13 +239,18 @@ def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[st
         )
         return draft.cohort({"date": "data_end", "within": days}, tests) | name
     calendar = next((unit for unit in by if unit in CALENDAR), None)
-    entry = _entry([test for test in sorted(frame.asked, key=said) if test in tests] + tests, bool(calendar) or "age" in by or has_trait("age", *tests))
+    entry = _entry(
+        [test for test in sorted(frame.asked, key=said) if test in tests] + tests,
+        bool(calendar) or "age" in by or has_trait("age", *tests),
+    )
     unrecorded = frame.period and not calendar and not any(term.dates and term.dates.start for term in affirmed(*tests))
     if unrecorded and any(term.meaning.key == ANY_VISIT for term in terms_in(*tests)):
         raise Unclear("Could not tell who could have been seen in that time.", "Write 'not seen in the past 2 years'.")
     if not entry or unrecorded:  # then only being observed places a person in the period
         if calendar:
-            raise Unclear(f"Could not tell which records 'by {calendar}' applies to.", "Ask 'How many patients had X, by year?'")
+            raise Unclear(
+                f"Could not tell which records 'by {calendar}' applies to.", "Ask 'How many patients had X, by year?'"
+            )
         check_ages_followed(tests)
         draft.period = frame.period
         return draft.cohort(EVERYONE, tests) | name
@@ -196,7 +262,9 @@ def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[st
         tests = [test for test in tests if not timing.same_events(alternatives(test), entry)]
     rest = [test for test in tests if alternatives(test) != entry]
     if calendar or has_trait("age", *tests):  # an illness that began later was not theirs in that year, or at that age
-        rest = [each_term(test, lambda one: replace(one, days=(None, 0)) if timing.has_it(one) else one) for test in rest]
+        rest = [
+            each_term(test, lambda one: replace(one, days=(None, 0)) if timing.has_it(one) else one) for test in rest
+        ]
     elif len(affirmed(*rest)) and not any(term.timed for term in terms_in(*tests)):
         draft.choose("The records may be in any order, and years apart; write 'after' or 'while' to tie them.")
     return draft.cohort(draft.records(entry), rest) | name | ({"pick": "all"} if calendar else {})
@@ -204,8 +272,16 @@ def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[st
 
 def _entry(tests: Sequence[Test], needed: bool) -> list[Term]:
     """A record that began before the period, or a death after observation, is an entry only where one is `needed`."""
-    options = [terms for terms in map(alternatives, tests) if terms and not any(one.times > 1 or one.latest for one in terms)]
-    carried = [terms for terms in options if any(one.timed and one.dates and (one.reaching or not one.dates.start) and one.course != "done" for one in terms)]
+    options = [
+        terms for terms in map(alternatives, tests) if terms and not any(one.times > 1 or one.latest for one in terms)
+    ]
+    carried = [
+        terms
+        for terms in options
+        if any(
+            one.timed and one.dates and (one.reaching or not one.dates.start) and one.course != "done" for one in terms
+        )
+    ]
     if carried and carried[0] is options[0]:
         return []
     return next((terms for terms in options if needed or terms[0].table != "death"), [])

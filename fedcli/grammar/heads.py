@@ -11,7 +11,20 @@ from fedcli.grammar.syntax import Question, Test, Tie
 from specs.language.model import CALENDAR
 
 _ARM = "((mark? people)? who? aux? (not|without)? verb? term people?)"
-_KINDS = ("table", "top", "compare", "survival", "risk", "pace", "incidence", "prevalence", "mean", "rate", "share", "count")
+_KINDS = (
+    "table",
+    "top",
+    "compare",
+    "survival",
+    "risk",
+    "pace",
+    "incidence",
+    "prevalence",
+    "mean",
+    "rate",
+    "share",
+    "count",
+)
 _RIVALS = ("table", "top", "risk", "incidence", "prevalence", "mean")
 
 
@@ -25,21 +38,35 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
     pieces = fold(pieces, "(?<=term) more (verb|prep) term versus (verb|prep)? term", _higher_on)
     pieces = fold(pieces, "more (?=prep fact)", lambda found: found.make("option", "contrast"))
     pieces = fold(pieces, f"aux? {_ARM} aux? more ask? (prep|verb|aux)? term window? versus aux? {_ARM}", _more)
-    pieces = fold(pieces, "verb (versus|link) without term | (verb|prep) term versus people? without (?!term) | by (whether people? aux?)? verb? term", _with_and_without)
+    pieces = fold(
+        pieces,
+        "verb (versus|link) without term | (verb|prep) term versus people? without (?!term) | by (whether people? aux?)? verb? term",
+        _with_and_without,
+    )
     pieces = fold(pieces, f"(prep|among|between)? {_ARM} versus prep? {_ARM}", _versus)
     if compares and not Match(pieces).all("groups"):
         pieces = fold(pieces, f"(?<=ask) prep? {_ARM} (to|verb|link) {_ARM} | between {_ARM} link {_ARM}", _versus)
         pieces = fold(pieces, "(between|(?<=ask)) term people?", _pair)
-    pieces = fold(pieces, "only? (not|without|excluding)? (prep|from)? site (link+ prep? site)* only?", lambda found: _sites(found, question))
+    pieces = fold(
+        pieces,
+        "only? (not|without|excluding)? (prep|from)? site (link+ prep? site)* only?",
+        lambda found: _sites(found, question),
+    )
     if "top" in Match(pieces).all("ask"):  # in "drugs taken with warfarin", the verb is the list's
-        pieces = fold(pieces, "verb (?=verb|tied|window|by)", lambda found: [] if sense(found[0].value).when != "new" else None)
+        pieces = fold(
+            pieces, "verb (?=verb|tied|window|by)", lambda found: [] if sense(found[0].value).when != "new" else None
+        )
     if any(piece.kind == "ask" and piece.text.startswith(("how often", "how freq", "frequency")) for piece in pieces):
         question.options.add("often")
     pieces = fold(pieces, "by (?=people|fact)", lambda found: found.make("among") if found[0].text == "by" else None)
     pieces = fold(pieces, "between (?=fact strata)", lambda found: found.make("among"))
     pieces = fold(pieces, "sites", lambda found: _sites(found, question))
     pieces = fold(pieces, "only fact | fact only", lambda found: [one for one in found if one.kind == "fact"])
-    pieces = fold(pieces, "ask amount  | amount (ask|(?=category))", lambda found: _limit(found, question) if "top" in Match(pieces).all("ask") else None)
+    pieces = fold(
+        pieces,
+        "ask amount  | amount (ask|(?=category))",
+        lambda found: _limit(found, question) if "top" in Match(pieces).all("ask") else None,
+    )
     pieces = fold(pieces, "(ask|measure) (link+ ask)+", lambda found: [one for one in found if one.kind != "link"])
     asks = set(Match(pieces).all("ask"))
     kept: list[Piece] = []
@@ -52,7 +79,11 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
         else:
             kept.append(piece)
     if "extreme" in asks and "mean" not in asks:
-        raise Unclear("A smallest or largest value is one patient's, and sites return only aggregates.", "", [(r"\b(min|max|\w+est)\b", "median")])
+        raise Unclear(
+            "A smallest or largest value is one patient's, and sites return only aggregates.",
+            "",
+            [(r"\b(min|max|\w+est)\b", "median")],
+        )
     question.options |= asks & {"extreme", "point"} | ({"contrast"} if asks & {"commoner", "compare"} else set())
     asks |= {"prevalence"} if asks & {"point", "commoner"} else set()
     if "survival" in asks and question.measure == "treatment":  # "how long do they survive"
@@ -89,7 +120,11 @@ def _taken(piece: Piece, question: Question, asks: set[str]) -> bool:
         question.groups = value
     elif kind == "age" and "split" in asks and "mean" not in asks:
         question.by.append("age")
-    elif kind in ("measure", "age") and question.measure in ("", value or "age", "treatment" if value == "stay" else ""):
+    elif kind in ("measure", "age") and question.measure in (
+        "",
+        value or "age",
+        "treatment" if value == "stay" else "",
+    ):
         question.measure = value or "age"
     elif (kind == "category" or (kind == "noun" and "top" in asks)) and not question.listed:
         question.listed = tuple(value.split()) if kind == "category" else sense(value).tables
@@ -124,7 +159,11 @@ def _wait(found: Match) -> list[Piece] | None:
 def _higher_on(found: Match) -> list[Piece] | None:
     """ "Is the risk of stroke higher on A than on B?"."""
     arms = tuple(found.all("term"))
-    return [*found.make("groups", arms), replace(found[0], kind="ask", value="compare")] if all(term.table in TREATMENT for term in terms_in(*arms)) else None
+    return (
+        [*found.make("groups", arms), replace(found[0], kind="ask", value="compare")]
+        if all(term.table in TREATMENT for term in terms_in(*arms))
+        else None
+    )
 
 
 def _arm(words: list[Piece]) -> Test:
@@ -139,7 +178,11 @@ def _versus(found: Match) -> list[Piece] | None:
     cut = next(n for n, piece in enumerate(found) if n > first and piece.kind != "people")
     if found[cut].kind != "versus" and found[cut].text not in ("with", "to", "and"):
         return None
-    people = [piece for piece in found[:first] if piece.kind in ("people", "aux") and not (piece.kind == "people" and piece.value)]
+    people = [
+        piece
+        for piece in found[:first]
+        if piece.kind in ("people", "aux") and not (piece.kind == "people" and piece.value)
+    ]
     return [*people[:1], *found.make("groups", (_arm(found[:cut]), _arm(found[cut + 1 :])))]
 
 
@@ -184,27 +227,60 @@ def kind_of(asks: set[str], question: Question, found: list[Clause]) -> str:
         raise Unclear("This asks two questions at once.", "Ask each in turn.", *[[((start, 1000), "")]] * bool(start))
     terms = [term for clause in found for term in clause.terms]
     treatments = terms_in(*question.groups) and all(term.table in TREATMENT for term in terms_in(*question.groups))
-    outcome = any(one.zone != "among" or "for" in one.opening.all("prep") for one in found if one.terms and not one.subject)
-    if treatments and not asks & {"count", "share", "mean", "prevalence"} and not question.measure and (outcome or asks & {"compare", "ratio"}):
+    outcome = any(
+        one.zone != "among" or "for" in one.opening.all("prep") for one in found if one.terms and not one.subject
+    )
+    if (
+        treatments
+        and not asks & {"count", "share", "mean", "prevalence"}
+        and not question.measure
+        and (outcome or asks & {"compare", "ratio"})
+    ):
         first = next((one for one in found if one.terms), None)
         if first and all(map(is_test, first.terms)):
             return "mean"
-        treated = first and (first.terms[0].course == "lasting" or (first.opening.all("prep") and first.terms[0].meaning.is_indication))
+        treated = first and (
+            first.terms[0].course == "lasting" or (first.opening.all("prep") and first.terms[0].meaning.is_indication)
+        )
         if not asks and first and treated:
             name, span = first.piece.text, first.piece.span
-            raise two_readings(f"the risk of {name}", f"patients with {name}", [(span, f"risk of {name}")], [(span, f"death in patients with {name}")])
+            raise two_readings(
+                f"the risk of {name}",
+                f"patients with {name}",
+                [(span, f"risk of {name}")],
+                [(span, f"death in patients with {name}")],
+            )
         return "compare"
     if "ratio" in asks:
-        raise Unclear("A ratio of risks is between two treatments.", "Write 'Compare warfarin with apixaban for stroke'.")
+        raise Unclear(
+            "A ratio of risks is between two treatments.", "Write 'Compare warfarin with apixaban for stroke'."
+        )
     if question.listed and "top" not in asks and (asks - {"trend"}):
-        raise Unclear("Could not tell which drugs, conditions or procedures are meant.", "Name one, or ask for the most common.")
+        raise Unclear(
+            "Could not tell which drugs, conditions or procedures are meant.", "Name one, or ask for the most common."
+        )
     for clause in found if "drug" in question.listed else ():
-        if clause.opening.all("prep") == ["for"] and clause.is_bare and not clause.subject and clause.terms and clause.terms[0].course == "lasting" and clause.terms[0].counted != "persons":
-            raise two_readings("the drugs that treat it", "all drugs of those with it", [(clause.piece.span, f"patients with {clause.piece.text}")])
+        if (
+            clause.opening.all("prep") == ["for"]
+            and clause.is_bare
+            and not clause.subject
+            and clause.terms
+            and clause.terms[0].course == "lasting"
+            and clause.terms[0].counted != "persons"
+        ):
+            raise two_readings(
+                "the drugs that treat it",
+                "all drugs of those with it",
+                [(clause.piece.span, f"patients with {clause.piece.text}")],
+            )
     if "table" in asks or "top" in asks or question.listed:
         return "table" if "table" in asks else "top"
     if question.measure or ("mean" in asks and "survival" not in asks):
-        makeup = not question.measure and not any(term.table == "measurement" for term in terms) and (question.by or question.groups)
+        makeup = (
+            not question.measure
+            and not any(term.table == "measurement" for term in terms)
+            and (question.by or question.groups)
+        )
         question.measure = question.measure or "each" * ("count" in asks)
         return "count" if makeup and not question.measure else "mean"
     question.options |= asks & {"survival", "pace"}
@@ -220,12 +296,26 @@ def _unsaid(asks: set[str], question: Question, found: list[Clause]) -> str:
     first = next((clause for clause in found if clause.terms), None)
     if not found and not (question.by or question.groups):
         raise Unclear("The question names nothing to count.", "", "How many patients are there?")
-    if any(term.counted == "rate" or term.change == "readmission" for one in found for term in one.terms if one.is_bare or term.counted == "rate"):
+    if any(
+        term.counted == "rate" or term.change == "readmission"
+        for one in found
+        for term in one.terms
+        if one.is_bare or term.counted == "rate"
+    ):
         return "rate"
-    if first and first.is_bare and not first.subject and is_test(first.terms[0]) and not first.terms[0].counted and first.terms[0].times == 1:
+    if (
+        first
+        and first.is_bare
+        and not first.subject
+        and is_test(first.terms[0])
+        and not first.terms[0].counted
+        and first.terms[0].times == 1
+    ):
         return "mean"
     bare = first and (first.is_bare or ("trend" in asks and all(word.kind == "aux" for word in first.words)))
-    if not (first and bare and (not first.subject or "trend" in asks) and not first.opening.all("people")) or first.zone not in ("head", "main"):
+    if not (
+        first and bare and (not first.subject or "trend" in asks) and not first.opening.all("people")
+    ) or first.zone not in ("head", "main"):
         return "count"
     term, among = first.terms[0], any(clause.zone == "among" for clause in found) or terms_in(*question.groups)
     if term.counted in ("records", "cases") or term.table in ("visit", "death") or term.new:

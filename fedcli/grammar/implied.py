@@ -34,11 +34,19 @@ def _order(question: Question) -> Question:
     if len([test for test in later if not terms_in(test)[0].tie]) > 1:
         raise Unclear("Could not place three events in order.", "Ask about two, or write a spec with a `sequence`.")
     if later and question.kind in ("count", "share"):
-        return _each(_asking(question, later), lambda one: replace(one, when="ever") if (one.course, one.when) == ("taken", "state") else one)
+        return _each(
+            _asking(question, later),
+            lambda one: replace(one, when="ever") if (one.course, one.when) == ("taken", "state") else one,
+        )
     if stays := [test for test in question.people if any(one.change in OF_STAYS for one in terms_in(test))]:
         return _asking(question, stays) if question.kind == "count" and not question.asked else question
     first, *rest = (alternatives(test) for test in question.asked or [combine("all", [])])
-    if first and first[0].new and first[0].table == "drug" and any(one and one[0].table != "drug" and one[0].when != "state" for one in rest):
+    if (
+        first
+        and first[0].new
+        and first[0].table == "drug"
+        and any(one and one[0].table != "drug" and one[0].when != "state" for one in rest)
+    ):
         return _asking(question, question.asked[1:])
     return question
 
@@ -77,8 +85,15 @@ def _care(question: Question) -> Question:
     """ "CT for headache" and "mean age in pneumonia" are about each episode, and not about the past 90 days."""
     acute = any(timing.is_episode(test) and terms_in(test)[0].course == "acute" for test in question.people)
     care = [term for term in terms_in(*question.asked) if term.table in GIVEN and term.when == "state"]
-    tests = [one for one in question.people if all(term.course == "done" and term.table in GIVEN for term in terms_in(one))]
-    tests = [one for one in tests if terms_in(one) and all(timing.is_state(term) and not (term.result or timing.is_on(term)) for term in terms_in(one))]
+    tests = [
+        one for one in question.people if all(term.course == "done" and term.table in GIVEN for term in terms_in(one))
+    ]
+    tests = [
+        one
+        for one in tests
+        if terms_in(one)
+        and all(timing.is_state(term) and not (term.result or timing.is_on(term)) for term in terms_in(one))
+    ]
     if acute and question.kind == "count" and tests and not question.asked:  # "UTI, no urine culture"
         return replace(_asking(question, tests), asked=[with_terms(test, when="ever") for test in tests], tense="past")
     if not acute or question.period or "now" in question.options:

@@ -12,7 +12,9 @@ _CODE = r"(?=[a-z]?\d\w)[a-z\d]+(?:\.[a-z\d]+)?\*?(?![\w.]\w)"
 _ITEM = rf"{_CODE}(?:(?:-| - |–| to | through ){_CODE})*"
 _LIST = rf"{_ITEM}(?:(?:,? or |, ?){_ITEM})*"
 _GROUP = rf"(?:the )?(?:({_SYSTEM})( procedure)?(?: diagnosis)?(?: codes?)? |(?=[a-z]\d\d\.\d))(?:\(({_LIST})\)|({_LIST}))(?: codes?)?"
-_DEFINED = r"(?:,? (?:as |when )?(?:using|according to|(?:it is )?(?:identified|defined|indicated) (?:by|through)|coded as))"
+_DEFINED = (
+    r"(?:,? (?:as |when )?(?:using|according to|(?:it is )?(?:identified|defined|indicated) (?:by|through)|coded as))"
+)
 # After a name, "and" lists more codes for it; without one, it would ask for both.
 LISTED = re.compile(rf"(?P<defined>{_DEFINED} )?\b(?P<codes>{_GROUP}(?(defined)(?: (?:and|or) {_GROUP})*))")
 

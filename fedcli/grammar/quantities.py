@@ -20,19 +20,33 @@ _GRADED = re.compile("emia|penia|cardia|kidney|heart failure|obes|fever|tension|
 
 def with_quantities(pieces: list[Piece]) -> list[Piece]:
     pieces = fold(pieces, "age? num (lab | times? prep? normal | unit? old | unit | times)? | normal | repeat", _amount)
-    pieces = fold(pieces, "(?<=cmp) unit", lambda found: None if found[0].text[-1] == "s" else found.make("amount", Amount(1, found[0].value)))
-    pieces = fold(pieces, "pressure noun? (aux|prep)? (cmp amount (slash amount)? | amount slash amount onward)?", _pressure)
+    pieces = fold(
+        pieces,
+        "(?<=cmp) unit",
+        lambda found: None if found[0].text[-1] == "s" else found.make("amount", Amount(1, found[0].value)),
+    )
+    pieces = fold(
+        pieces, "pressure noun? (aux|prep)? (cmp amount (slash amount)? | amount slash amount onward)?", _pressure
+    )
     pieces = fold(pieces, "(between|from)? amount (to|link) amount", _between)
     pieces = fold(pieces, "cmp amount (link? cmp amount)? | amount onward (unit? old | unit | times)?", _bounds)
     pieces = fold(pieces, "open limit close", lambda found: found[1:2])
     pieces = fold(pieces, "mark? term (open term close)? noun* (aux|prep|stop|mark)* limit (link limit)?", _result)
     pieces = fold(pieces, "mark term | term mark (?!term)", _out_of_range)
-    pieces = fold(pieces, "age (stop|aux|prep)* (limit|amount) (link+ limit)? | within? (limit|amount) age", _marked_age)
+    pieces = fold(
+        pieces, "age (stop|aux|prep)* (limit|amount) (link+ limit)? | within? (limit|amount) age", _marked_age
+    )
     pieces = fold(pieces, ". (limit|amount) (term (people|trait)?)? | ^ (limit|amount) term?", _age)
     pieces = fold(pieces, "(?<=fact link) (limit|amount)", _marked_age)
     pieces = fold(pieces, "trait", _trait)
-    pieces = fold(fold(pieces, "decade", _decade), "fact people? fact (?=link|versus) | (?<=link|versus) fact people? fact", _one_age)
-    return fold(pieces, "amount", lambda found: found.make("span", found[0].value) if found[0].value.unit in DAYS else None)
+    pieces = fold(
+        fold(pieces, "decade", _decade),
+        "fact people? fact (?=link|versus) | (?<=link|versus) fact people? fact",
+        _one_age,
+    )
+    return fold(
+        pieces, "amount", lambda found: found.make("span", found[0].value) if found[0].value.unit in DAYS else None
+    )
 
 
 def _amount(found: Match) -> list[Piece] | None:
@@ -54,7 +68,10 @@ def _pressure(found: Match) -> list[Piece]:
     if len(found.all("amount")) == 1:
         raise two_readings("systolic", "diastolic", [(found[0].span, "systolic blood pressure")])
     if not (op := found.one("cmp") or found.one("onward")):
-        return [replace(found[0], kind="term", value=combine("all", both)), *(one for one in found if one.kind in ("aux", "prep"))]
+        return [
+            replace(found[0], kind="term", value=combine("all", both)),
+            *(one for one in found if one.kind in ("aux", "prep")),
+        ]
     limits = [{op: amount._replace(unit="mmHg")} for amount in found.all("amount")]
     tests = [replace(term, result=result(term.meaning, limit)) for term, limit in zip(both, limits, strict=True)]
     return found.make("term", combine("any" if op in _LOWER else "all", tests))
@@ -150,9 +167,17 @@ def _age(found: Match) -> list[Piece] | None:
         persons = kind in ("people", "trait", "fact") or any(one.counted == "persons" for one in named)
         young = not unit and named and named[-1].table in ("condition", "visit") and {"lt", "le"} & set(age.value)
         likely = years >= (40 if unit else 45) or years in (16, 17, 18, 21) or (young and max(age.value.values()) > 4)
-        if number.kind == "amount" or (counts and years < 16) or (named and named[-1].table == "measurement" and not named[-1].result):
+        if (
+            number.kind == "amount"
+            or (counts and years < 16)
+            or (named and named[-1].table == "measurement" and not named[-1].result)
+        ):
             return None
-        if not (persons or likely or (not unit and (not before or kind in ("aux", "who", "prep", "among", "ask")) and years > 4)):
+        if not (
+            persons
+            or likely
+            or (not unit and (not before or kind in ("aux", "who", "prep", "among", "ask")) and years > 4)
+        ):
             return None
         if before and before.text == "for" and unit:
             return None

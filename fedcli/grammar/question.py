@@ -31,7 +31,9 @@ _LISTING = re.compile(
     r"^(please )?(list( of)?|name|identify|export|which|show( me)?|find|give me) (all |the |of )*"
     r"(?=patient|pts|people|person|individual|women|men\b|children|adult|everyone)|\beach (patient|person)\b"
 )
-_AGGREGATE = re.compile(r"\b(how many|counts?|numbers?|proportion|percent\w*|share|fraction|rate|prevalence|characteristics|mean|median|average)\b")
+_AGGREGATE = re.compile(
+    r"\b(how many|counts?|numbers?|proportion|percent\w*|share|fraction|rate|prevalence|characteristics|mean|median|average)\b"
+)
 # As a follow-up, "who take insulin" narrows the people, but "Who takes insulin?" asks for names.
 _RELATIVE = re.compile(r"^who (?!.*(\?|\b(they|these|those)\W*)$)")
 

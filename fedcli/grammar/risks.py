@@ -29,11 +29,22 @@ def risk(draft: Draft, question: Question) -> Data:
     exposure, tests = exposure_of(question, replace(tie, anchor=tie.anchor or started or None))
     if cases[0].change == "stop" and not overlap(cases, exposure):  # only those who are on it can stop
         tests = [*(test for test in tests if not overlap(terms_in(test), cases)), Term(cases[0].meaning, when="now")]
-    cases = [replace(term, replaces=term.replaces or combine("any", exposure)) if term.change == "switch" else term for term in cases]
+    cases = [
+        replace(term, replaces=term.replaces or combine("any", exposure)) if term.change == "switch" else term
+        for term in cases
+    ]
     if overlap(cases, exposure) and not (cases[0].change or cases[0].result or cases[0].table == "visit"):
-        raise Unclear(f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec.")
+        raise Unclear(
+            f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec."
+        )
     days = tie.days or _horizon(draft, exposure, cases)
-    cohort = followed(draft, exposure, tests, question.period or cases[0].dates, not cases[0].change and (tie.how == "while" or not tie.anchor))
+    cohort = followed(
+        draft,
+        exposure,
+        tests,
+        question.period or cases[0].dates,
+        not cases[0].change and (tie.how == "while" or not tie.anchor),
+    )
     if exposure[0].course == "taken" and "exit" not in cohort and not cases[0].change:
         draft.choose("People stay in follow-up when they stop the drug; write 'while taking' to end it there.")
     same_day = timing.is_response(cases, exposure)
@@ -49,10 +60,16 @@ def risk(draft: Draft, question: Question) -> Data:
 
 def _horizon(draft: Draft, exposure: list[Term], cases: list[Term]) -> int:
     """After a lasting illness or a drug, a curve shows every horizon. After an acute one, years would mislead."""
-    if any(term.course == "acute" or term.table == "visit" for term in exposure) or (cases[0].table == "death" and exposure[0].course != "lasting"):
-        raise Unclear("A risk needs a time window.", "Say how long.", "{} within 30 days", "{} within 1 year", "{} within 5 years")
+    if any(term.course == "acute" or term.table == "visit" for term in exposure) or (
+        cases[0].table == "death" and exposure[0].course != "lasting"
+    ):
+        raise Unclear(
+            "A risk needs a time window.", "Say how long.", "{} within 30 days", "{} within 1 year", "{} within 5 years"
+        )
     days = 365 if exposure[0].course in ("taken", "done") else _CURVE_DAYS
-    draft.choose(f"The question gives no window, so the curve runs for {spoken(days)}; add 'within 90 days' for another.")
+    draft.choose(
+        f"The question gives no window, so the curve runs for {spoken(days)}; add 'within 90 days' for another."
+    )
     return days
 
 
@@ -67,10 +84,14 @@ def incidence(draft: Draft, question: Question) -> Data:
         analysis["washout"] = 0
     elif cases[0].table != "death":
         draft.choose(f"Only a first record of {names(cases)} is a case; a spec's `washout` lets it recur.")
-    people = question.people + ([with_terms(tie.anchor, when="now")] if tie and tie.anchor and tie.how == "while" else [])
+    people = question.people + (
+        [with_terms(tie.anchor, when="now")] if tie and tie.anchor and tie.how == "while" else []
+    )
     if overlap(cases, affirmed(*people, *filter(None, [tie and tie.anchor]))) and "washout" not in analysis:
-        raise Unclear(f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec.")
-    started = any(term.new or term.when == "ever" and term.course != "lasting" for term in affirmed(*people))
+        raise Unclear(
+            f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec."
+        )
+    started = any(term.new or (term.when == "ever" and term.course != "lasting") for term in affirmed(*people))
     if (tie and tie.how != "while") or started:
         exposure, tests = exposure_of(question, tie or Tie("after"))
         cohort = followed(draft, exposure, tests, None)
@@ -81,7 +102,9 @@ def incidence(draft: Draft, question: Question) -> Data:
     else:
         draft.choose(f"People are at risk after {WASHOUT_DAYS} days of observation.")
     if cases[0].course == "taken":
-        analysis["outcome"] = draft.declare(f"start_of_{analysis['outcome']}", {"of": analysis["outcome"], "name": f"starting {names(cases)}"})
+        analysis["outcome"] = draft.declare(
+            f"start_of_{analysis['outcome']}", {"of": analysis["outcome"], "name": f"starting {names(cases)}"}
+        )
     return {"cohort": while_so(draft, people), "analyses": [analysis | ({"period": period.period()} if period else {})]}
 
 
@@ -89,10 +112,16 @@ def exposure_of(question: Question, tie: Tie) -> tuple[list[Term], list[Test]]:
     """What follow-up starts from, and what else must hold by then."""
     exposure = timing.pointed_at(tie, question.people)
     used = [*exposure, *(term for one in exposure if one.including for term in terms_in(one.including))]
-    return exposure, [test for test in question.people if not (alternatives(test) and {one.meaning for one in alternatives(test)} <= {one.meaning for one in used})]
+    return exposure, [
+        test
+        for test in question.people
+        if not (alternatives(test) and {one.meaning for one in alternatives(test)} <= {one.meaning for one in used})
+    ]
 
 
-def followed(draft: Draft, exposure: list[Term], tests: list[Test], dates: Dates | None, on_treatment: bool = False) -> Data:
+def followed(
+    draft: Draft, exposure: list[Term], tests: list[Test], dates: Dates | None, on_treatment: bool = False
+) -> Data:
     """The cohort that enters on its first record of any of the exposures. A drug must be new."""
     given = {term.dates for term in exposure} | {dates} - {None}
     exposure = [timing.with_tie(term, tests) for term in exposure]
@@ -100,10 +129,14 @@ def followed(draft: Draft, exposure: list[Term], tests: list[Test], dates: Dates
         raise Unclear("Could not tell when follow-up may start.", "Give one range of dates, and one event.")
     dates = next(iter(given - {None}), None)
     new = any(term.new or term.course == "taken" for term in exposure)
-    once = new or any(term.first or term.table == "condition" and term.course != "acute" for term in exposure)
+    once = new or any(term.first or (term.table == "condition" and term.course != "acute") for term in exposure)
     plain = [replace(term, when="ever", new=False, first=False, dates=None) for term in exposure]
-    entry = draft.records([replace(term, dates=dates, new=new, first=once and not new, earliest=not once) for term in plain])
-    care = [term for term in terms_in(*tests) if term.table in (*GIVEN, "visit") and term.when == "ever" and not term.dates]
+    entry = draft.records(
+        [replace(term, dates=dates, new=new, first=once and not new, earliest=not once) for term in plain]
+    )
+    care = [
+        term for term in terms_in(*tests) if term.table in (*GIVEN, "visit") and term.when == "ever" and not term.dates
+    ]
     if care and exposure[0].table == "condition":
         raise Unclear(
             f"Could not place {names(care)}, which may come after follow-up starts.",
@@ -118,12 +151,19 @@ def followed(draft: Draft, exposure: list[Term], tests: list[Test], dates: Dates
         started = predicate(combine("any", [replace(term, new=True) for term in plain]), False)
         cohort["name"] = f"{population(people, False)} {'and' if terms_in(*people) else 'who'} {started}{when}"
     else:
-        cohort["name"] = f"{population(people, False)}{', followed from' if terms_in(*people) else ' after'} a first {'record of ' * (plain[0].course == 'lasting')}{names(plain)}{when}"
+        cohort["name"] = (
+            f"{population(people, False)}{', followed from' if terms_in(*people) else ' after'} a first {'record of ' * (plain[0].course == 'lasting')}{names(plain)}{when}"
+        )
         if plain[0].course == "lasting":
-            draft.choose("A first record may come long after the diagnosis; write 'newly diagnosed' for new cases alone.")
+            draft.choose(
+                "A first record may come long after the diagnosis; write 'newly diagnosed' for new cases alone."
+            )
     if on_treatment and all(timing.is_on(term) and term.table == "drug" for term in exposure):
         draft.choose("Follow-up ends with the first course; write 'after starting' to go on past it.")
-        return cohort | {"exit": {"end_of": draft.courses(draft.records(plain))}, "name": f"{cohort['name']}, while on it"}
+        return cohort | {
+            "exit": {"end_of": draft.courses(draft.records(plain))},
+            "name": f"{cohort['name']}, while on it",
+        }
     return cohort
 
 

@@ -22,14 +22,20 @@ _WORD = re.compile(
     | [^\W\d_]\w*(?:'\w*)? | (?<=\s)[-–](?=\s) | [^\s\-–]""",
     re.VERBOSE,
 )
-_CONTRACTED = re.compile(r"(do|does|did|have|has|had|is|are|was|were)(n'?t)|(who|we|they|what|that|there)('ve|'re|'d|'s)")
+_CONTRACTED = re.compile(
+    r"(do|does|did|have|has|had|is|are|was|were)(n'?t)|(who|we|they|what|that|there)('ve|'re|'d|'s)"
+)
 _IN_FULL = {"'ve": "have", "'re": "are", "'d": "had", "'s": "is"}
 _GRADED = ("type", "stage", "hepatitis", "hep", "vitamin", "influenza", "group", "hemophilia", "grade", "class", "ckd")
-_PERSONS = re.compile(r"(ics?|ives?|obese|pregnant|kers?|lactating|feeding|nursing|ised|ized|pausal|weight|patients|pts)$")
+_PERSONS = re.compile(
+    r"(ics?|ives?|obese|pregnant|kers?|lactating|feeding|nursing|ised|ized|pausal|weight|patients|pts)$"
+)
 _SHARED_ENDINGS = ("abuse", "dependence", "disorder", "allergy", "toxicity", "retinopathy", "nephropathy", "neuropathy")
 _LONGEST = 9
 # A name at the sites may hold these beside its unknown words: "fracture of neck of femur", "first degree burn".
-_IN_NAMES = "unknown name noun category mark ask trait measure event num not tie prep verb without pair link to age unit"
+_IN_NAMES = (
+    "unknown name noun category mark ask trait measure event num not tie prep verb without pair link to age unit"
+)
 _NOT_AT_ENDS = ("prep", "verb", "without", "pair", "link", "to")
 
 
@@ -64,7 +70,11 @@ def _graded(words: list[Piece]) -> list[Piece]:
     """Reads "type 1 or 2" as "type 1 or type 2"."""
     for n in reversed(range(len(words) - 3)):
         kind, one, link, other = (word.text for word in words[n : n + 4])
-        if kind in _GRADED and link in ("or", "and", "/") and re.fullmatch(r"(\d|[abc]|i+) (\d|[abc]|i+)", f"{one} {other}"):
+        if (
+            kind in _GRADED
+            and link in ("or", "and", "/")
+            and re.fullmatch(r"(\d|[abc]|i+) (\d|[abc]|i+)", f"{one} {other}")
+        ):
             words.insert(n + 3, replace(words[n + 3], kind="word", text=kind))
     return words
 
@@ -96,7 +106,9 @@ def _phrases(words: list[Piece], sites: dict[str, str], text: str, criteria: boo
                 or (phrase in sites and ("site", sites[phrase]))
                 or ((phrase in saved or in_library(phrase)) and ("name", ""))
             )
-            loose = known and known[0] == "stratum" and phrase[:5] == "year " and last.kind not in ("by", "link")  # "in the year after diagnosis"
+            loose = (
+                known and known[0] == "stratum" and phrase[:5] == "year " and last.kind not in ("by", "link")
+            )  # "in the year after diagnosis"
             if known and not (loose or _runs_on(known[0], words[size - 1 : size + 1] if size > 1 else [])):
                 break
             known = None
@@ -115,7 +127,11 @@ def _runs_on(kind: str, edge: list[Piece]) -> bool:
         return edge[0].text == "starting" and edge[1].text.isalpha()
     if kind == "onward":
         return edge[1].kind == "num" or edge[1].text in ("than", "age")
-    return kind == "mark" and edge[0].text in ("for", "of") and phrases().get(edge[1].text, ("",))[0] in ("by", "people", "trait")
+    return (
+        kind == "mark"
+        and edge[0].text in ("for", "of")
+        and phrases().get(edge[1].text, ("",))[0] in ("by", "people", "trait")
+    )
 
 
 def _literal(word: Piece, last: Piece) -> tuple[str, object]:
@@ -145,7 +161,12 @@ def _shared_ending(found: Match) -> list[Piece]:
         names = [" ".join([piece.text, *ending[cut:]]) for cut in range(len(ending) - 1, 0, -1)]
         if piece.kind != "link" and (name := next(filter(in_library, names), None)):
             found[n] = replace(piece, kind="name", text=name)
-        elif piece.kind != "link" and ending[-1] in _SHARED_ENDINGS and ending[1:] and re.search("(ic|ive|oid|ine|ol)$", piece.text):
+        elif (
+            piece.kind != "link"
+            and ending[-1] in _SHARED_ENDINGS
+            and ending[1:]
+            and re.search("(ic|ive|oid|ine|ol)$", piece.text)
+        ):
             raise two_readings(piece.text, f"{piece.text} {ending[-1]}")  # "opioid or alcohol abuse"
     return found
 
@@ -171,7 +192,10 @@ def _terms(pieces: list[Piece], vocabulary: Vocabulary) -> list[Piece]:
                 [whole] = Match(pieces[start:end]).make("term")
                 if meaning := _meaning(whole.text, pieces[end : end + 3], tables, vocabulary, piece.kind == "name"):
                     counted = "persons" * bool(_PERSONS.search(whole.text) and meaning.tables[0] != "drug")
-                    pieces[start:end], at = [replace(whole, value=Term(meaning, counted=counted, span=whole.span))], start
+                    pieces[start:end], at = (
+                        [replace(whole, value=Term(meaning, counted=counted, span=whole.span))],
+                        start,
+                    )
                     break
             else:
                 pieces[at] = replace(piece, kind="unknown", value=tables, text=re.sub(' ?["“”]', "", piece.text))

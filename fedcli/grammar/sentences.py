@@ -12,7 +12,11 @@ _AGES = {"gt": "over {}", "ge": "{} or over", "lt": "under {}", "le": "{} or und
 def said(test: Test) -> str:
     """A test as a noun."""
     if isinstance(test, Term):
-        name = {"readmission": "readmission" if "inpatient" in test.meaning.key else f"another {test.meaning.name}", "switch": f"a switch to {test.meaning.name}", "stop": f"{'discharge from' if test.table == 'visit' else 'stop of'} {test.meaning.name}"}.get(test.change)
+        name = {
+            "readmission": "readmission" if "inpatient" in test.meaning.key else f"another {test.meaning.name}",
+            "switch": f"a switch to {test.meaning.name}",
+            "stop": f"{'discharge from' if test.table == 'visit' else 'stop of'} {test.meaning.name}",
+        }.get(test.change)
         latest = "a latest " * (test.latest and bool(test.result))
         name = f"{latest}{name or test.meaning.name}{f' for {said(test.including)}' if test.including else ''}"
         times = test.times > 1 and f"on at least {test.times} days"
@@ -20,7 +24,11 @@ def said(test: Test) -> str:
         return " ".join(str(part) for part in parts if part)
     if isinstance(test, Trait):
         return _aged(test.value) if test.key == "age" else str(test.value or test.key).replace("_", " ")
-    if test.op == "any" and len(timed := {part.timed if isinstance(part, Term) else "" for part in test.parts}) == 1 and (when := timed.pop()):
+    if (
+        test.op == "any"
+        and len(timed := {part.timed if isinstance(part, Term) else "" for part in test.parts}) == 1
+        and (when := timed.pop())
+    ):
         return f"{said(with_terms(test, timed=''))} {when}"
     inner = [f"({said(part)})" if isinstance(part, Logic) and part.op != "not" else said(part) for part in test.parts]
     if test.op == "at_least":
@@ -57,7 +65,9 @@ def predicate(test: Test, present: bool, negated: bool = False) -> str:
         return predicate(test, present).replace("on at least", "on fewer than")
     verb = verbs.pop()[negated]
     if isinstance(test, Logic) and all(term.change == "switch" for term in terms_in(test)) and terms_in(test):
-        return (" and " if test.op == "all" or negated else " or ").join(predicate(part, present, negated) for part in test.parts)
+        return (" and " if test.op == "all" or negated else " or ").join(
+            predicate(part, present, negated) for part in test.parts
+        )
     if isinstance(test, Term) and (test.change or test.table == "death"):
         thing = test.meaning.name if test.table == "drug" else f"for {said(test.including)}" if test.including else ""
         return " ".join(filter(None, [verb, thing, test.replaces and f"from {said(test.replaces)}", test.timed]))
@@ -76,7 +86,9 @@ def _verbs(leaf: Term | Trait, present: bool) -> tuple[str, str]:
         switches = ("switched to", "did not switch to")
         return {"stop": ends, "switch": switches}.get(leaf.change, ("were readmitted", "were not readmitted"))
     if leaf.new and (leaf.table in ("drug", "condition") or leaf.meaning.ongoing):
-        return ("started", "did not start") if leaf.table != "condition" else ("were newly diagnosed with", "had no new")
+        return (
+            ("started", "did not start") if leaf.table != "condition" else ("were newly diagnosed with", "had no new")
+        )
     state = leaf.when in ("state", "now", "active")
     if leaf.course == "taken" or leaf.meaning.ongoing or (leaf.when == "now" and leaf.table == "procedure"):
         return (f"{be} on", f"{be} not on") if state else ("took", "did not take")
@@ -84,7 +96,9 @@ def _verbs(leaf: Term | Trait, present: bool) -> tuple[str, str]:
         return "were first diagnosed with", "were not first diagnosed with"
     if leaf.first:
         return "had a first", "had no first"
-    return ("have", "do not have") if state and present and (leaf.course != "done" or leaf.result) else ("had", "had no")
+    return (
+        ("have", "do not have") if state and present and (leaf.course != "done" or leaf.result) else ("had", "had no")
+    )
 
 
 def population(tests: Sequence[Test], present: bool, noun: str = "") -> str:
@@ -92,9 +106,19 @@ def population(tests: Sequence[Test], present: bool, noun: str = "") -> str:
     traits = {test.key: test for test in tests if isinstance(test, Trait) and test.key != "age"}
     sex = traits.pop("sex", None)
     words = ["living" * present, *(said(one) for one in traits.values() if one.key != "alive")]
-    words.append(f"{sex.value} {noun}" if sex and noun else noun or ("patients" if not sex else {"female": "women"}.get(sex.value, "men")))
-    ages = [test for test in tests if not terms_in(test) and all(leaf.key == "age" for leaf in leaves(test) if isinstance(leaf, Trait))]
+    words.append(
+        f"{sex.value} {noun}"
+        if sex and noun
+        else noun or ("patients" if not sex else {"female": "women"}.get(sex.value, "men"))
+    )
+    ages = [
+        test
+        for test in tests
+        if not terms_in(test) and all(leaf.key == "age" for leaf in leaves(test) if isinstance(leaf, Trait))
+    ]
     said_already = [test for test in tests if any(one.timed.endswith(f" {said(test)}") for one in affirmed(*tests))]
-    rest = [predicate(test, present) for test in tests if not isinstance(test, Trait) and test not in ages + said_already]
+    rest = [
+        predicate(test, present) for test in tests if not isinstance(test, Trait) and test not in ages + said_already
+    ]
     words += [" and ".join(map(said, ages)), rest and f"who {' and '.join(rest)}"]  # type: ignore[list-item]
     return " ".join(filter(None, words))[:1000]

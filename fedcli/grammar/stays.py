@@ -16,7 +16,9 @@ _READMISSION_DAYS = 30
 def readmission(draft: Draft, question: Question, again: Term, tie: Tie) -> Data:
     stay = Term(again.meaning, change="stop")
     named = affirmed(*question.people, *filter(None, [tie.anchor]))
-    if again.when != "ever" and not any(term.including or (timing.is_episode(term) and term.table != "visit") for term in named):
+    if again.when != "ever" and not any(
+        term.including or (timing.is_episode(term) and term.table != "visit") for term in named
+    ):
         stay, again = replace(stay, including=again.including), replace(again, including=None)  # "readmission for X"
     first, people, name = _first_stay(draft, question, replace(stay, dates=again.dates), tie)
     draft.choose("Time counts from the stay's end, in those who left it alive. Planned stays count too.")
@@ -25,8 +27,15 @@ def readmission(draft: Draft, question: Question, again: Term, tie: Tie) -> Data
     cohort["where"].append(draft.criterion(Trait("alive", "")) | {"optional": True})
     outcome = _stays(draft, again) | {"name": names([replace(again, tie=None, dates=None)])}
     days = tie.days or _READMISSION_DAYS
-    analysis = {"kind": "risk" if days < 365 else "survival", "outcome": draft.declare("readmission", outcome), "days": [1, days]}
-    return {"cohort": cohort | {"name": name.replace(" {}", ", followed from" if terms_in(*people) else " after")}, "analyses": [analysis]}
+    analysis = {
+        "kind": "risk" if days < 365 else "survival",
+        "outcome": draft.declare("readmission", outcome),
+        "days": [1, days],
+    }
+    return {
+        "cohort": cohort | {"name": name.replace(" {}", ", followed from" if terms_in(*people) else " after")},
+        "analyses": [analysis],
+    }
 
 
 def hospital_death(draft: Draft, question: Question, death: Term, tie: Tie) -> Data:
@@ -55,9 +64,13 @@ def _first_stay(draft: Draft, question: Question, stay: Term, tie: Tie) -> tuple
     reasons = [test for test in tests if not any(term in visits for term in terms_in(test))]
     if not stay.including:
         named = [tie.anchor] if tie.anchor in reasons else reasons
-        [stay] = timing.pointed_at(Tie("after", anchor=replace(stay, change="stop", dates=dates)), list(filter(None, named)))
+        [stay] = timing.pointed_at(
+            Tie("after", anchor=replace(stay, change="stop", dates=dates)), list(filter(None, named))
+        )
     used = terms_in(*filter(None, [stay.including]))
-    people = [timing.at_event(test, replace(stay, change=change)) for test in reasons if not overlap(alternatives(test), used)]
+    people = [
+        timing.at_event(test, replace(stay, change=change)) for test in reasons if not overlap(alternatives(test), used)
+    ]
     first, dates = _stays(draft, stay) | {"pick": "first"}, stay.dates or dates
     first["where"] += [dates.criterion()] if dates else []
     draft.choose(

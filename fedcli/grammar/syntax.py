@@ -162,7 +162,11 @@ class Question:
     @property
     def cases(self) -> list[Term]:
         """What is asked, if that is "X" or "X or Y"."""
-        parts = [part for test in self.asked for part in (test.parts if isinstance(test, Logic) and test.op == "any" else [test])]
+        parts = [
+            part
+            for test in self.asked
+            for part in (test.parts if isinstance(test, Logic) and test.op == "any" else [test])
+        ]
         terms = [part for part in parts if isinstance(part, Term)]
         return terms if len(self.asked) == 1 and terms == parts else []
 

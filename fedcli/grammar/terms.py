@@ -59,7 +59,9 @@ class Meaning:
         known = definitions().get(self.key)
         if self.tables[0] not in ("condition", "observation") and not self.parts:
             return "taken" if self.tables[0] == "drug" and "vaccin" not in self.name.lower() else "done"
-        course = (known.course if known else "acute" if "side effect" in self.name else course_of(self.name)) or "lasting"
+        course = (
+            known.course if known else "acute" if "side effect" in self.name else course_of(self.name)
+        ) or "lasting"
         return "landmark" if _LANDMARKS.search(self.name) else course
 
     @property
@@ -173,7 +175,9 @@ class Vocabulary:
         """The names that may be meant, as a question can give them."""
         names, key, coding = library_keys(), name_key(text), self._code(text, tables)
         ids = [f"concept {found[1]}" for one in coding.rivals if (found := re.search(r"(\d+)\)$", one))]
-        close = difflib.get_close_matches(key, names, 2 if len(key) > 4 else 1, 0.8 if len(key) > 4 else 1) + [name for name in names if f" {name} " in f" {key} "]
+        close = difflib.get_close_matches(key, names, 2 if len(key) > 4 else 1, 0.8 if len(key) > 4 else 1) + [
+            name for name in names if f" {name} " in f" {key} "
+        ]
         near = difflib.get_close_matches(text, saved_names(), 2, 0.75) + [defined(names[name]).name for name in close]
         return ids or list(coding.rivals) or list(dict.fromkeys(near + [one.name for one in coding.candidates[:3]]))[:5]
 

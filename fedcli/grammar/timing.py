@@ -23,7 +23,9 @@ Day = Literal["now", "screening", "event"]
 def is_state(term: Term) -> bool:
     """Whether it says how people are, and not what happened to them."""
     lasting = term.when in ("recorded", "ever") and term.course == "lasting" and not term.dates
-    return (term.when in ("state", "now", "active") or lasting) and not (term.new or term.first or term.change or term.tie)
+    return (term.when in ("state", "now", "active") or lasting) and not (
+        term.new or term.first or term.change or term.tie
+    )
 
 
 def has_it(term: Term) -> bool:
@@ -32,19 +34,31 @@ def has_it(term: Term) -> bool:
 
 
 def is_on(term: Term) -> bool:
-    return is_state(term) and not term.dates and (term.course == "taken" or term.meaning.ongoing or (term.when, term.table) == ("now", "procedure"))
+    return (
+        is_state(term)
+        and not term.dates
+        and (term.course == "taken" or term.meaning.ongoing or (term.when, term.table) == ("now", "procedure"))
+    )
 
 
 def is_episode(test: Test) -> bool:
     """Whether it is an acute illness or a visit that the question is set in, as against a history of one."""
     terms = alternatives(test)
     kinds = [term.course in ("acute", "landmark") or term.table == "visit" for term in terms]
-    return any(kinds) and all(kinds) and all(term.when not in ("prior", "lifetime") and term.meaning.key != PREGNANCY for term in terms)
+    return (
+        any(kinds)
+        and all(kinds)
+        and all(term.when not in ("prior", "lifetime") and term.meaning.key != PREGNANCY for term in terms)
+    )
 
 
 def _spans(term: Term) -> bool:
     """Whether a record's end can be relied on."""
-    return (term.course == "taken" or term.meaning.key == PREGNANCY) and not (term.new or term.first or term.change) and term.counted != "records"
+    return (
+        (term.course == "taken" or term.meaning.key == PREGNANCY)
+        and not (term.new or term.first or term.change)
+        and term.counted != "records"
+    )
 
 
 def on_a_day(test: Test, day: Day) -> Test:
@@ -57,12 +71,16 @@ def at_event(test: Test, event: Term) -> Test:
     last = "end" if event.table == "visit" and not event.change else 0
     together = event.table in ("visit", "drug")
     held = on_a_day(test, "event")
-    return each_term(held, lambda one: replace(one, days=(None, last)) if together and one.in_courses and not one.timed else one)
+    return each_term(
+        held, lambda one: replace(one, days=(None, last)) if together and one.in_courses and not one.timed else one
+    )
 
 
 def _on_a_day(term: Term, day: Day) -> Term:
     if term.table == "death" and day == "event":
-        raise Unclear("Could not place a death before the event that the time counts from.", "Make death what is asked.")
+        raise Unclear(
+            "Could not place a death before the event that the time counts from.", "Make death what is asked."
+        )
     if term.lasted and term.table != "visit":
         return _lasting(term, day)
     if term.dates and term.dates.back:
@@ -78,7 +96,11 @@ def _on_a_day(term: Term, day: Day) -> Term:
         return replace(term, in_courses=True, days=(None, -1), ends=(0, None))
     if is_on(term):
         return _lately(replace(term, counted=""), RECENT_DAYS, day, "now" * (day != "event"))
-    if is_state(term) and term.times == 1 and (term.course == "acute" or (term.when != "state" and term.course == "landmark")):
+    if (
+        is_state(term)
+        and term.times == 1
+        and (term.course == "acute" or (term.when != "state" and term.course == "landmark"))
+    ):
         return _lately(term, RECENT_DAYS, day, f"in the past {RECENT_DAYS} days")
     return replace(term, days=(None, -1 if term.when == "prior" and day == "event" else 0))
 
@@ -98,7 +120,9 @@ def _lasting(term: Term, day: Day) -> Term:
     if term.course != "taken" or term.dates:
         raise Unclear(f"Could not tell how {said(term)} lasts {timed}.", "Leave the length of time out.")
     ends = 0 if day == "event" else 1 - RECENT_DAYS
-    return replace(term, lasted=0, when="now", in_courses=True, days=(None, -term.lasted), ends=(ends, None), timed=timed)
+    return replace(
+        term, lasted=0, when="now", in_courses=True, days=(None, -term.lasted), ends=(ends, None), timed=timed
+    )
 
 
 def _with(*words: str) -> str:
@@ -107,15 +131,29 @@ def _with(*words: str) -> str:
 
 def carries_over(term: Term, dates: Dates) -> bool:
     """Someone who "had diabetes in 2022" may have been diagnosed long before."""
-    plain = term.when in ("state", "now", "ever", "prior") and not (term.new or term.first or term.given or term.times > 1)
-    return term.course == "lasting" and plain and term.counted != "records" and bool(dates.start and dates.end) and not (dates.back or dates.others)
+    plain = term.when in ("state", "now", "ever", "prior") and not (
+        term.new or term.first or term.given or term.times > 1
+    )
+    return (
+        term.course == "lasting"
+        and plain
+        and term.counted != "records"
+        and bool(dates.start and dates.end)
+        and not (dates.back or dates.others)
+    )
 
 
 def in_period(term: Term, dates: Dates) -> Term:
     if carries_over(term, dates) or (term.when == "prior" and not dates.back):
-        return replace(term, dates=Dates(f"by {dates.end}", None, dates.end) if dates.end else None, timed=_with(term.timed, dates.said))
+        return replace(
+            term,
+            dates=Dates(f"by {dates.end}", None, dates.end) if dates.end else None,
+            timed=_with(term.timed, dates.said),
+        )
     recorded = "recorded" * (term.course == "lasting" and not (term.new or term.first or term.timed))
-    return replace(term, dates=dates, reaching=_spans(term) and term.times == 1, timed=_with(term.timed, recorded, dates.said))
+    return replace(
+        term, dates=dates, reaching=_spans(term) and term.times == 1, timed=_with(term.timed, recorded, dates.said)
+    )
 
 
 def is_present(question: Question) -> bool:
@@ -134,11 +172,17 @@ def is_present(question: Question) -> bool:
     if not (tense or question.asked) and any(term.dates and term.dates.back for term in terms):
         if any(is_on(term) or term.result for term in terms):
             return True  # as a trial's criteria are: "MI in the past year, LDL over 100"
-    if any(term.new for term in terms_in(*about)) or (tense != "present" and any(one.dates and not one.dates.back for one in terms)):
+    if any(term.new for term in terms_in(*about)) or (
+        tense != "present" and any(one.dates and not one.dates.back for one in terms)
+    ):
         return False
     if windows := [term for term in terms_in(*about) if period or (term.dates and term.dates.back)]:
         # "Had an HbA1c in the past year" tells of today's patients, and "had a stroke" of anyone.
-        routine = all(term.table in GIVEN or term.meaning.key == "outpatient_visit" for term in affirmed(*about) if term in windows and not (has_it(term) and windows[1:]))
+        routine = all(
+            term.table in GIVEN or term.meaning.key == "outpatient_visit"
+            for term in affirmed(*about)
+            if term in windows and not (has_it(term) and windows[1:])
+        )
         described = question.kind == "share" or len(tests) > 1 or not affirmed(*about)
         return routine and (described or tense == "present")
     if any(term.table == "visit" and term.times == 1 for term in affirmed(*tests) if not term.dates):
@@ -159,11 +203,25 @@ def pointed_at(tie: Tie, tests: list[Test]) -> list[Term]:
         events = alternatives(tie.anchor)
         if len(events) == 1 and events[0].table == "visit" and not events[0].including:
             return [_stay(events[0], options)]
-        same = [terms for terms in options if same_events(terms, events) or (overlap(terms, events) and len(terms) == 1 and not events[0].result)]
-        options = [[replace(one, new=one.new or events[0].new, dates=one.dates or events[0].dates) for one in terms] for terms in same] or [events]
+        same = [
+            terms
+            for terms in options
+            if same_events(terms, events) or (overlap(terms, events) and len(terms) == 1 and not events[0].result)
+        ]
+        options = [
+            [replace(one, new=one.new or events[0].new, dates=one.dates or events[0].dates) for one in terms]
+            for terms in same
+        ] or [events]
     else:
         options = [terms for terms in options if all(term.table in (tie.tables or term.table) for term in terms)]
-        ranks = (lambda one: one.new or one.first, lambda one: not is_state(one) and one.when != "prior", is_episode, is_on, lambda one: one.course != "lasting", lambda one: True)
+        ranks = (
+            lambda one: one.new or one.first,
+            lambda one: not is_state(one) and one.when != "prior",
+            is_episode,
+            is_on,
+            lambda one: one.course != "lasting",
+            lambda one: True,
+        )
         options = next(filter(None, ([terms for terms in options if rank(terms[0])] for rank in ranks)), [])  # type: ignore[no-untyped-call]
     if len(options) != 1 or not options[0]:
         starts = [f"{{}} after {'starting ' * (terms[0].table == 'drug')}{names(terms)}" for terms in options if terms]
@@ -197,8 +255,13 @@ def single_records(terms: list[Term], where: str) -> list[Term]:
 
 def is_response(cases: list[Term], events: list[Term]) -> bool:
     """Whether it is a treatment or test after a diagnosis or visit, and so often falls on that same day."""
-    given = all((term.table in GIVEN and not term.result) or (term.table == "visit" and events[0].table != "visit") for term in cases)
-    return given and all(term.table in ("condition", "visit") or (term.table, cases[0].table) == ("procedure", "drug") for term in events)
+    given = all(
+        (term.table in GIVEN and not term.result) or (term.table == "visit" and events[0].table != "visit")
+        for term in cases
+    )
+    return given and all(
+        term.table in ("condition", "visit") or (term.table, cases[0].table) == ("procedure", "drug") for term in events
+    )
 
 
 def with_tie(term: Term, tests: list[Test]) -> Term:
@@ -212,26 +275,44 @@ def with_tie(term: Term, tests: list[Test]) -> Term:
         return holding(term, tie.anchor, f"while {said(tie.anchor)}")
     if tie.how == "while" and tie.anchor and not any(one.table == "visit" for one in terms_in(tie.anchor)):
         return while_true(term, each_term(tie.anchor, lambda one: replace(one, when="now", new=False)))
-    events = [in_period(replace(one, when="recorded"), one.dates) if one.dates else one for one in pointed_at(tie, tests)]
+    events = [
+        in_period(replace(one, when="recorded"), one.dates) if one.dates else one for one in pointed_at(tie, tests)
+    ]
     if tie.how in ("while", "at"):
         if events[0].table == "visit" and not (events[0].change and term.course == "taken"):
-            return holding(term, with_terms(combine("any", events), days=(None, 0), ends=(0, None)), f"during {names(events)}")
+            return holding(
+                term, with_terms(combine("any", events), days=(None, 0), ends=(0, None)), f"during {names(events)}"
+            )
         if (term.course in ("taken", "lasting") or term.result) and len(events) == 1:
             event = replace(events[0], when="ever", earliest=events[0].course == "lasting")
             return while_true(event, replace(term, when="now"))
         raise Unclear(f"Could not place {said(term)} at {names(events)}.", "Write 'before' or 'within 30 days of'.")
-    if overlap([term], events) and not any(one.result or one.change for one in (term, *events)) and term.table == "condition":
-        raise Unclear(f"Could not tell a new {said(term)} from a repeated record of the first.", "A recurrence needs a spec.")
+    if (
+        overlap([term], events)
+        and not any(one.result or one.change for one in (term, *events))
+        and term.table == "condition"
+    ):
+        raise Unclear(
+            f"Could not tell a new {said(term)} from a repeated record of the first.", "A recurrence needs a spec."
+        )
     span, same_day = tie.days, tie.how == "with" or term.table == "death" or is_response([term], events)
     far = f"at least {spoken(tie.least)} " if tie.least else f"within {spoken(span)} " if span else ""
     if tie.how == "around":
         days = (-(span or 0), span or 0)
-        return holding(term, with_terms(combine("any", events), days=days, reaching=False), f"{far or 'on the day '}of {names(events)}")
+        return holding(
+            term,
+            with_terms(combine("any", events), days=days, reaching=False),
+            f"{far or 'on the day '}of {names(events)}",
+        )
     words = f"{far}{'before' if tie.how == 'before' else 'after'}"
     days = (tie.least or 1, span) if tie.how == "before" else (span and -span, -(tie.least or (not same_day)))
     once = not span or (events[0].course in ("lasting", "taken") and events[0].counted != "records")
     anchors = [replace(one, days=days, earliest=once and not (one.first or one.new), reaching=False) for one in events]
-    return holding(term, combine("any", anchors), f"{words} {'starting ' * (once and events[0].course == 'taken' and not events[0].change)}{names(events)}")
+    return holding(
+        term,
+        combine("any", anchors),
+        f"{words} {'starting ' * (once and events[0].course == 'taken' and not events[0].change)}{names(events)}",
+    )
 
 
 def holding(term: Term, test: Test, words: str) -> Term:

@@ -25,7 +25,12 @@ def top(draft: Draft, question: Question) -> Data:
         draft.choose(f"The choice is left to you: the commonest of {names(things)} are listed, with the users of each.")
         question = replace(question, tense="past")
     things, where, defining = [replace(term, tie=None) for term in things], [], affirmed(*question.people)
-    if tie and tie.how in ("while", "at") and tie.anchor and all(one.table == "visit" and not one.change for one in affirmed(tie.anchor)):
+    if (
+        tie
+        and tie.how in ("while", "at")
+        and tie.anchor
+        and all(one.table == "visit" and not one.change for one in affirmed(tie.anchor))
+    ):
         question, tie = replace(question, people=[*question.people, tie.anchor], window=None), None  # every such visit
         defining = affirmed(*question.people)
     tables = question.listed or things[0].meaning.tables
@@ -55,10 +60,14 @@ def top(draft: Draft, question: Question) -> Data:
             where += [draft.criterion(test) for test in question.people if has_trait("age", test)]
     if len(things) == 1 and (nodes := things[0].meaning.members or _ingredients(things[0].meaning)):
         return {"cohort": cohort, "analyses": [_ranked(draft, things[0], nodes, question.limit, near, where)]}
-    own = [term for term in defining if term.table in tables and term.meaning.concepts and not term.meaning.concepts.codes]
+    own = [
+        term for term in defining if term.table in tables and term.meaning.concepts and not term.meaning.concepts.codes
+    ]
     if own and not things:
         where.append({"not": {"concept": sorted({term.meaning.key for term in own})}})
-        draft.choose(f"The list leaves out what selected the people: {', '.join(sorted({one.meaning.name for one in own}))}.")
+        draft.choose(
+            f"The list leaves out what selected the people: {', '.join(sorted({one.meaning.name for one in own}))}."
+        )
     draft.choose("The list ranks concepts as the sites record them, by persons; related ones are not added up.")
     source = {"of": draft.records(things)} if things else {"table": list(tables)}
     name = f"{names(things) or ' and '.join(f'{table}s' for table in tables)} {when}"
@@ -68,10 +77,14 @@ def top(draft: Draft, question: Question) -> Data:
 
 def _ingredients(drugs: Meaning) -> tuple[Meaning, ...]:
     """Those that a class lists."""
-    listed = drugs.concepts.include if drugs.concepts and drugs.tables == ("drug",) and not drugs.concepts.exclude else ()
+    listed = (
+        drugs.concepts.include if drugs.concepts and drugs.tables == ("drug",) and not drugs.concepts.exclude else ()
+    )
     named = [(item.name, ConceptSet(name=item.name, include=(item,))) for item in listed if item.name]
     fits = 1 < len(named) == len(listed) <= _MOST_RANKED // 2
-    return tuple(Meaning(key_for(f"{drugs.key} {name}"), name, drugs.tables, one) for name, one in named) if fits else ()
+    return (
+        tuple(Meaning(key_for(f"{drugs.key} {name}"), name, drugs.tables, one) for name, one in named) if fits else ()
+    )
 
 
 def _ranked(draft: Draft, term: Term, nodes: tuple[Meaning, ...], limit: int, near: Data, where: list[Data]) -> Data:
