@@ -90,8 +90,6 @@ class Clause:
         )
         if had and when in ("given", "ever") and all(term.table in ("drug", "procedure") for term in self.terms):
             return "prior"  # "had received"
-        if when == "now" and all(term.table == "procedure" and not term.meaning.ongoing for term in self.terms):
-            return "ever"  # "undergoing surgery"
         if when == "given":
             return "now" if tense == "present" else "ever"
         over = tense == "perfect" or self.formerly or any(word.text == "did" for word in self.words)

@@ -13,7 +13,7 @@ from fedcli.grammar.terms import defined
 
 
 def spelt_out(question: Question) -> Question:
-    for step in (_order, _diagnoses, _stay, _care, _overlap, _windows, _kind):
+    for step in (_order, _operations, _diagnoses, _stay, _care, _overlap, _windows, _kind):
         question = step(question)
     return question
 
@@ -49,6 +49,16 @@ def _order(question: Question) -> Question:
     ):
         return _asking(question, question.asked[1:])
     return question
+
+
+def _operations(question: Question) -> Question:
+    """Those "undergoing surgery" have had it, where those "undergoing dialysis" are on it."""
+
+    def done(term: Term) -> Term:
+        once = (term.when, term.table) == ("now", "procedure") and not term.meaning.ongoing
+        return replace(term, when="ever") if once else term
+
+    return _each(question, done)
 
 
 def _diagnoses(question: Question) -> Question:

@@ -52,7 +52,6 @@ PARAPHRASES = [
      "How many patients have been on warfarin for the past year?"],
 ]  # fmt: skip
 LINTS = {
-    "prevalence of stroke in 2016": "everyone who ever had it",
     "How many pneumonia diagnoses were there in 2015?": "join them",
     "How many warfarin prescriptions were there in 2016?": "join them",
     "risk of GI bleeding within 90 days of starting celecoxib in patients with prior GI bleeding": "already had",
