@@ -6,17 +6,16 @@ from fedcli.grammar.counts import one_outcome
 from fedcli.grammar.draft import GAP_DAYS, Data, Draft
 from fedcli.grammar.logic import affirmed, alternatives, overlap, terms_in
 from fedcli.grammar.pieces import Unclear
-from fedcli.grammar.risks import first_day, followed
+from fedcli.grammar.risks import first_day, followed, outcomes_of
 from fedcli.grammar.sentences import names
 from fedcli.grammar.syntax import Question, Term, Tie
-from fedcli.grammar.terms import DEATH, defined
 
 _EXAMPLE = "Write it as 'Compare warfarin with apixaban for stroke in patients with atrial fibrillation within 1 year'."
 
 
 def comparison(draft: Draft, question: Question) -> Data:
     target, comparator = ([Term(term.meaning) for term in alternatives(arm)] for arm in question.groups)
-    asked = question.asked or [Term(defined(DEATH))] * ("survival" in question.options)
+    asked = outcomes_of(question)
     if not (asked and target and comparator):
         ways = ("{} for death", "How many patients are on " + " vs ".join(map(names, (target, comparator))))
         raise Unclear("A comparison needs two treatments and an outcome.", _EXAMPLE, *ways)

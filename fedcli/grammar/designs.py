@@ -4,15 +4,16 @@ from dataclasses import replace
 
 from fedcli.grammar import timing
 from fedcli.grammar.comparisons import comparison
-from fedcli.grammar.counts import count, records, share
+from fedcli.grammar.counts import count, records
 from fedcli.grammar.distributions import mean, table
 from fedcli.grammar.doubts import check_fit, check_meaning
 from fedcli.grammar.draft import Data, Draft, one_age
 from fedcli.grammar.implied import spelt_out
-from fedcli.grammar.logic import combine, has_trait, is_op, operands, overlap, terms_in, with_terms
+from fedcli.grammar.logic import anchor_of, combine, has_trait, is_op, operands, overlap, terms_in, with_terms
 from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.risks import incidence, risk
 from fedcli.grammar.sentences import names, said
+from fedcli.grammar.shares import share
 from fedcli.grammar.syntax import Question, Term, Test, Tie, Trait
 from fedcli.grammar.top_lists import top
 
@@ -48,13 +49,13 @@ def design_of(draft: Draft, question: Question) -> Data:
 
 def _named(tests: list[Test], tie: Tie | None = None) -> list[Term]:
     """Every term, however deep. A design that has no use for one must refuse, and not pass over it."""
-    terms = terms_in(*tests, *filter(None, [tie and tie.anchor]))
+    terms = terms_in(*tests, *anchor_of(tie))
     inner = [_named(list(filter(None, [term.including, term.replaces])), term.tie) for term in terms]
     return terms + [term for some in inner for term in some]
 
 
 def _with_either_sex(question: Question) -> Question:
-    """ "Men or women" is everyone, unless they are compared."""
+    """A question about "men or women" is about everyone, unless they are compared."""
     either = [test for test in question.people if set(map(said, operands(test, "any"))) == {"female", "male"}]
     by = [*question.by, "sex"] if either and "contrast" in question.options else question.by
     return replace(question, people=[test for test in question.people if test not in either], by=by)
@@ -93,5 +94,6 @@ def _strata(draft: Draft, question: Question, spec: Data) -> list[str | Data]:
         tests = [timing.on_a_day(test, "now" if draft.present else "event") for test in groups]
     else:
         raise Unclear("Could not tell on which day people join each group.", "Ask about each group in turn.")
-    both = [combine("all", tests)] * (bool(terms_in(*tests)) and not any(is_op(test, "not") for test in tests))
+    may_be_both = terms_in(*tests) and not any(is_op(test, "not") for test in tests)
+    both = [combine("all", tests)] if may_be_both else []
     return [*strata, {"name": "group", "groups": {said(test)[:100]: draft.criterion(test) for test in both + tests}}]

@@ -2,23 +2,25 @@
 
 from dataclasses import replace
 
-from fedcli.grammar import timing
+from fedcli.grammar import ties, timing
 from fedcli.grammar.counts import members, one_outcome
 from fedcli.grammar.dates import past
 from fedcli.grammar.draft import Data, Draft
-from fedcli.grammar.logic import affirmed, overlap, terms_in
+from fedcli.grammar.logic import affirmed, anchor_of, overlap, terms_in
 from fedcli.grammar.pieces import ONLY_AGGREGATES, Unclear
 from fedcli.grammar.risks import exposure_of, followed
 from fedcli.grammar.sentences import names, population
 from fedcli.grammar.syntax import Question, Term, Tie
 from fedcli.grammar.terms import defined
 from fedcli.grammar.thresholds import analyte_of
-from specs.language.model import CALENDAR, EVERYONE
+from specs.language.model import EVERYONE
 
 _YEAR = 365
 _SPANS: Data = {"limits": [0, 3650], "cuts": [8, 31, 61, 91, 181, 366, 731, 1826]}
-_TABLE_1 = """hypertension diabetes hyperlipidemia obesity coronary_artery_disease heart_failure atrial_fibrillation stroke
-chronic_kidney_disease copd asthma cancer depression dementia statins antihypertensives glucose_lowering_drugs"""
+_TABLE_1 = """hypertension diabetes hyperlipidemia obesity coronary_artery_disease heart_failure atrial_fibrillation
+stroke chronic_kidney_disease copd asthma cancer depression dementia statins antihypertensives glucose_lowering_drugs"""
+
+Measured = tuple[Data, list[Data]]  # a cohort, and the keys of each distribution
 
 
 def mean(draft: Draft, question: Question) -> Data:
@@ -36,36 +38,25 @@ def mean(draft: Draft, question: Question) -> Data:
     return {"cohort": cohort, "analyses": [{"kind": "distribution"} | analysis for analysis in analyses]}
 
 
-Measured = tuple[Data, list[Data]]  # a cohort, and the keys of each distribution
-
-
 def _described(draft: Draft, question: Question, tie: Tie | None) -> Data:
     """The people now, or at the event that the question names: "at diagnosis", "starting metformin"."""
-    if tie and (tie.how != "at" or tie.days):
-        raise Unclear(
-            "Could not tell on which day to describe the people.", "Write 'at diagnosis' or 'when starting X'."
-        )
-    if tie:
-        cohort = followed(draft, *exposure_of(question, tie), question.period)
-        return cohort | {
-            "name": cohort["name"]
-            .replace(", followed from", " after")
-            .replace(" after a first ", " at a first ")
-            .replace("a first death", "death")
-        }
-    return members(draft, replace(question, asked=[], kind="count"))
+    if not tie:
+        return members(draft, replace(question, asked=[], kind="count"))
+    if tie.how != "at" or tie.days:
+        instead = "Write 'at diagnosis' or 'when starting X'."
+        raise Unclear("Could not tell on which day to describe the people.", instead)
+    cohort = followed(draft, *exposure_of(question, tie), question.period)
+    name = cohort["name"].replace(", followed from", " after").replace(" after a first ", " at a first ")
+    return cohort | {"name": name.replace("a first death", "death")}
 
 
 def table(draft: Draft, question: Question) -> Data:
     cohort = _described(draft, question, question.window)
-    terms = [
-        term for term in map(Term, map(defined, _TABLE_1.split())) if not overlap([term], terms_in(*question.people))
-    ]
-    timed = [timing.on_a_day(term, "screening") for term in terms]
-    lines = [
-        {"name": term.meaning.name, "where": draft.criterion(one) | {"optional": True}}
-        for term, one in zip(terms, timed, strict=True)
-    ]
+    lines = []
+    for term in (Term(defined(key)) for key in _TABLE_1.split()):
+        if not overlap([term], terms_in(*question.people)):
+            where = draft.criterion(timing.on_a_day(term, "screening")) | {"optional": True}
+            lines.append({"name": term.meaning.name, "where": where})
     draft.choose(f"The table has common illnesses to that day, and drugs in the {timing.RECENT_DAYS} days up to it.")
     return {"cohort": cohort, "analyses": [{"kind": "baseline", "characteristics": lines}]}
 
@@ -78,63 +69,37 @@ def _age(draft: Draft, question: Question) -> Measured:
 
 def _results(draft: Draft, question: Question) -> Measured:
     tests = terms_in(*question.asked)
-    if (
-        not tests
-        or any(term.table != "measurement" or term.result or term.times > 1 for term in tests)
-        or tests != question.asked
-    ):
-        raise Unclear(
-            "Could not tell which number to average.", "Name a test, age, length of stay or length of treatment."
-        )
-    analytes = [analyte_of(term.meaning) for term in tests]
-    if not (known := list(filter(None, analytes))) == analytes:
+    numbers = all(term.table == "measurement" and not term.result and term.times <= 1 for term in tests)
+    if not (tests and numbers and tests == question.asked):
+        instead = "Name a test, age, length of stay or length of treatment."
+        raise Unclear("Could not tell which number to average.", instead)
+    known = [analyte for term in tests if (analyte := analyte_of(term.meaning))]
+    if len(known) < len(tests):
         raise Unclear(f"No usual unit is known for {names(tests)}.", "Name its `unit` in a spec.")
-    every = bool(set(question.by) & set(CALENDAR))
-    at_result = (question.period or every) and not tests[0].tie
-    period = replace(tests[0], tie=None, dates=question.period if at_result else None)
+    every = bool(question.calendar)
     stay = next(
-        (term for term in affirmed(*question.people) if timing.is_episode(term) and term.course != "landmark"), None
+        (one for one in affirmed(*question.people) if timing.is_episode(one) and one.course != "landmark"), None
     )
-    at_result = at_result and (every or not stay)
-    days = (
-        [0, 0]
-        if at_result
-        else [0, "end" if stay.table == "visit" else timing.CARE_DAYS]
-        if stay
-        else [1 - timing.RESULT_DAYS, 0]
-    )
-    if any(term.first or term.new for term in tests) and not stay:
-        raise Unclear(
-            f"Could not tell from when the first {names(tests)} counts.", "Write 'at diagnosis', or 'latest'."
-        )
+    at_result = not tests[0].tie and (every or (question.period and not stay))
+    if any(term.is_first for term in tests) and not stay:
+        problem = f"Could not tell from when the first {names(tests)} counts."
+        raise Unclear(problem, "Write 'at diagnosis', or 'latest'.")
     if not (stay or question.period or any(term.new or term.dates for term in terms_in(*question.people))):
         question = replace(question, options=question.options | {"now"})
-    values = [
-        draft.variable(
-            f"result of {term.meaning.key}",
-            {
-                "take": "first" if stay else "last",
-                "of": draft.records([Term(term.meaning)]),
-                "days": days,
-                "anywhere": True,
-                "unit": analyte.unit,
-                "name": term.meaning.name,
-            },
-        )
-        for term, analyte in zip(tests, known, strict=True)
-    ]
-    analyses = [
-        {"variable": value} | ({"name": value} if values[1:] else {}) | ({"per": "events"} if every else {})
-        for value in values
-    ]
+    days = [0, "end" if stay.table == "visit" else timing.CARE_DAYS] if stay else [1 - timing.RESULT_DAYS, 0]
+    taken = {"take": "first" if stay else "last", "days": [0, 0] if at_result else days, "anywhere": True}
+    values = []
+    for term, analyte in zip(tests, known, strict=True):
+        result = {"of": draft.records([Term(term.meaning)]), "unit": analyte.unit, "name": term.meaning.name}
+        values.append(draft.variable(f"result of {term.meaning.key}", taken | result))
+    per = {"per": "events"} if every else {}
+    analyses = [{"variable": value} | ({"name": value} if len(values) > 1 else {}) | per for value in values]
     if not at_result:
-        which = (
-            f"first result in their first {names([stay])}" if stay else "latest result of the 2 years up to that day"
-        )
-        draft.choose(f"Each person gives their {which}.")
+        latest = "latest result of the 2 years up to that day"
+        draft.choose(f"Each person gives their {f'first result in their first {names([stay])}' if stay else latest}.")
         return _described(draft, question, tests[0].tie), analyses
     people = [timing.on_a_day(test, "event") for test in question.people]
-    cohort = draft.cohort(draft.records([period]), people)
+    cohort = draft.cohort(draft.records([replace(tests[0], dates=question.period)]), people)
     cohort["where"].insert(0, {"variable": values[0], "ge": known[0].plausible[0]})
     draft.choose(
         "Every result counts, so those who are tested often weigh more."
@@ -147,15 +112,10 @@ def _results(draft: Draft, question: Question) -> Measured:
 
 def _new_users(draft: Draft, question: Question) -> tuple[Data, list[Term]]:
     named = question.asked if all(term.table == "drug" for term in terms_in(*question.asked)) else []
-    if (
-        question.window
-        or any(term.tie and term.tie.how != "after" for term in terms_in(*question.tests))
-        or (question.asked and not named)
-    ):
-        raise Unclear(
-            "Could not tell which length of time is meant.",
-            "Write 'length of treatment with X', or 'time from X to Y'.",
-        )
+    other_time = question.window or any(term.tie and term.tie.how != "after" for term in terms_in(*question.tests))
+    if other_time or (question.asked and not named):
+        instead = "Write 'length of treatment with X', or 'time from X to Y'."
+        raise Unclear("Could not tell which length of time is meant.", instead)
     drugs, tests = exposure_of(question, Tie("after", anchor=named[0] if len(named) == 1 else None, tables=("drug",)))
     return followed(draft, drugs, tests, question.period), [Term(term.meaning) for term in drugs]
 
@@ -188,28 +148,19 @@ def _adherence(draft: Draft, question: Question) -> Measured:
 
 
 def _stay(draft: Draft, question: Question) -> Measured:
-    tests = [*question.tests, *filter(None, [question.window and question.window.anchor])]
-    stay = Term(
-        next((one.meaning for one in affirmed(*tests) if one.table == "visit"), defined("inpatient_visit")),
-        change="stop",
-    )
-    if stay.meaning.key not in ("inpatient_visit", "icu_stay"):
-        raise Unclear(
-            f"Could not measure the length of {stay.meaning.name} in days.", "Ask about hospital or ICU stays."
-        )
-    [stay], rest = exposure_of(replace(question, people=tests), Tie("after", anchor=stay))
-    stay, people = (
-        replace(stay, change="", dates=stay.dates or question.period),
-        [timing.at_event(test, Term(stay.meaning)) for test in rest],
-    )
-    nights = draft.variable(
-        "nights", {"subtract": [draft.variable("days_of_stay", {"field": "length"}), 1], "name": "number of nights"}
-    )
+    tests = question.tests + anchor_of(question.window)
+    kind = next((one.meaning for one in affirmed(*tests) if one.table == "visit"), defined("inpatient_visit"))
+    if kind.key not in ("inpatient_visit", "icu_stay"):
+        raise Unclear(f"Could not measure the length of {kind.name} in days.", "Ask about hospital or ICU stays.")
+    [stay], rest = exposure_of(replace(question, people=tests), Tie("after", anchor=Term(kind, change="stop")))
+    stay = replace(stay, change="", dates=stay.dates or question.period)
+    people = [timing.at_event(test, Term(stay.meaning)) for test in rest]
+    days = draft.variable("days_of_stay", {"field": "length"})
+    nights = draft.variable("nights", {"subtract": [days, 1], "name": "number of nights"})
     draft.choose("Each stay counts (with noise, up to 2 a person), as the nights from admission to discharge.")
-    name = (
-        f"{names([stay]).replace('inpatient visit', 'hospital stay').replace('stay', 'stays', 1)}{f' {stay.dates.said}' if stay.dates else ''}"
-        + f" in {population(people, False)}" * bool(people)
-    )
+    name = names([stay]).replace("inpatient visit", "hospital stay").replace("stay", "stays", 1)
+    name += f" {stay.dates.said}" if stay.dates else ""
+    name += f" in {population(people, False)}" if people else ""
     cohort = draft.cohort(draft.records([stay]), people) | {"pick": "all", "name": name}
     return cohort, [{"variable": nights, "per": "events", "cap": 2, "limits": [0, 30], "cuts": [1, 2, 3, 5, 7, 14, 30]}]
 
@@ -223,7 +174,7 @@ def _wait(draft: Draft, question: Question) -> Measured:
     exposure, tests = exposure_of(question, replace(tie, anchor=tie.anchor or started))
     exposure = [replace(term, new=term.new or term.course == "lasting") for term in exposure]
     ends = [replace(term, tie=None, first=False) for term in ends]
-    window = {"of": draft.records(ends), "days": [int(not timing.is_response(ends, exposure)), tie.days]}
+    window = {"of": draft.records(ends), "days": [int(not ties.is_response(ends, exposure)), tie.days]}
     cohort = followed(draft, exposure, tests, question.period)
     cohort["where"].append({"has": window["of"], "days": window["days"]})
     cohort["name"] += f", who then had {names(ends)}"
@@ -242,9 +193,8 @@ def _observed(draft: Draft, question: Question) -> Measured:
     if question.window or terms_in(*question.people):
         cohort = followed(draft, *exposure_of(question, tie), question.period)
     else:
-        cohort = draft.cohort(EVERYONE, question.people) | {
-            "name": f"{population(question.people, False)}, from their first observed day"
-        }
+        name = f"{population(question.people, False)}, from their first observed day"
+        cohort = draft.cohort(EVERYONE, question.people) | {"name": name}
     return cohort, [{"variable": f"observed_{tie.how}", "limits": [0, 40 * _YEAR]}]
 
 
@@ -253,30 +203,20 @@ def _each(draft: Draft, question: Question) -> Measured:
     things = one_outcome(question.asked)
     if any(term.table == "measurement" and term.counted != "records" for term in things):
         raise Unclear(ONLY_AGGREGATES, "", [(r"(per|for each) (patient|person)", "")])
-    if any(term.tie or (term.course in ("lasting", "taken") and term.counted != "records") for term in things) or set(
-        question.by
-    ) & set(CALENDAR):
-        raise Unclear(
-            f"Could not tell how to count {names(things)} per person.",
-            "Ask for visits, tests or prescriptions, in one period.",
-        )
+    ongoing = any(term.course in ("lasting", "taken") and term.counted != "records" for term in things)
+    if ongoing or question.calendar or any(term.tie for term in things):
+        instead = "Ask for visits, tests or prescriptions, in one period."
+        raise Unclear(f"Could not tell how to count {names(things)} per person.", instead)
     period = question.period or past(_YEAR)
     reasons = [term.including for term in things if term.including and terms_in(term.including)[0].course == "lasting"]
     people = question.people or reasons[:1]  # "COPD admissions per patient"
-    cohort = members(
-        draft, replace(question, asked=[], kind="count", period=None if period.back else period, people=people)
-    )
+    who = replace(question, asked=[], kind="count", period=None if period.back else period, people=people)
+    cohort = members(draft, who)
     if cohort["entry"] == EVERYONE or not period.back:
         draft.period = period if cohort["entry"] == EVERYONE else None
     name = f"number of {names(things)} {period.said}"
-    counted = {
-        "take": "count",
-        "of": draft.records([replace(term, dates=period) for term in things]),
-        "anywhere": True,
-        "distinct": "days",
-        "name": name,
-    }
+    records = draft.records([replace(term, dates=period) for term in things])
+    counted = {"take": "count", "of": records, "anywhere": True, "distinct": "days", "name": name}
     draft.choose("Records of one day count once, and people with none count as 0, however briefly they were observed.")
-    return cohort, [
-        {"variable": draft.variable("per_person", counted), "limits": [0, 50], "cuts": [1, 2, 3, 5, 10, 20]}
-    ]
+    variable = draft.variable("per_person", counted)
+    return cohort, [{"variable": variable, "limits": [0, 50], "cuts": [1, 2, 3, 5, 10, 20]}]

@@ -24,9 +24,8 @@ def check_meaning(question: Question) -> None:
 
 def _check_term(question: Question, term: Term) -> None:
     if term.latest and not term.result and question.kind != "mean":
-        raise Unclear(
-            f"Could not place the latest {said(term)}: only a result has one.", "", [(r"\b(last|latest) ", "")]
-        )
+        problem = f"Could not place the latest {said(term)}: only a result has one."
+        raise Unclear(problem, "", [(r"\b(last|latest) ", "")])
     since = term.dates or question.period
     state = term.course in ("lasting", "taken") and term.when in ("ever", "state", "now") and not term.new
     if question.tense == "perfect" and since and not since.end and state and term in affirmed(*question.about):
@@ -36,26 +35,12 @@ def _check_term(question: Question, term: Term) -> None:
     if term.new and term.table == "drug" and question.kind == "count" and events and not (question.asked or term.tie):
         raise two_readings(f"{names(events)} first", f"{term.meaning.name} first", "{} after starting")
     on = [one for one in terms_in(*question.tests) if timing.is_on(one) and (one.when == "now" or one.table == "drug")]
-    dated = term.table in ("condition", "procedure") and (
-        term.new or (term.dates and not (term.dates.back and term.when == "state"))
-    )
-    if (
-        dated
-        and on
-        and question.kind in ("count", "records")
-        and not (question.tense or term.tie or "now" in question.options)
-    ):
-        raise two_readings(
-            f"on {names(on)} at the time",
-            "on it now",
-            *(
-                [
-                    (r"\b(no|w/o|without)\b", f"{way} not on"),
-                    (r"\b(?<!while )(?<!are )(?<!not )(not )?on\b", rf"{way} \g<0>"),
-                ]
-                for way in ("who are", "while")
-            ),
-        )
+    dated = term.new or (term.dates and not (term.back and term.when == "state"))
+    untimed = not (question.tense or term.tie or "now" in question.options)
+    if on and dated and untimed and term.table in ("condition", "procedure") and question.kind in ("count", "records"):
+        denied, taken = r"\b(no|w/o|without)\b", r"\b(?<!while )(?<!are )(?<!not )(not )?on\b"
+        ways = ([(denied, f"{way} not on"), (taken, rf"{way} \g<0>")] for way in ("who are", "while"))
+        raise two_readings(f"on {names(on)} at the time", "on it now", *ways)
 
 
 def _check_case(question: Question, case: Term) -> None:
@@ -68,44 +53,32 @@ def _check_case(question: Question, case: Term) -> None:
         raise two_readings("in the past year", "ever", "{} in the past year", "{} at any time")
     repeats = case.table in ("visit", "measurement") and not (case.result or case.change or episode)
     if "often" in question.options and repeats and not (case.tie and case.tie.days):
-        raise two_readings(
-            "the share with any",
-            "the number for each person",
-            f"mean number of {said(case)} tests per patient"
-            if case.table != "visit"
-            else f"mean number of {said(case)} per patient",
-        )
+        each = said(case) if case.table == "visit" else f"{said(case)} tests"
+        raise two_readings("the share with any", "the number for each person", f"mean number of {each} per patient")
     if kind == "share" and case.lasted and not terms_in(*question.people):
-        raise two_readings(
-            "a share of everyone", "a share of those who start", f"What share stop {case.meaning.name} within 1 year?"
-        )
-    if kind == "records" and case.course == "lasting" and timed and not case.new and "coded" not in question.options:
-        raise two_readings(
-            "new cases", "every record of it", *([(r"\bdiagnoses\b", way)] for way in ("new cases", "records"))
-        )
-    if (
-        kind == "records"
-        and case.table == "visit"
-        and any(term.table == "visit" for term in terms_in(*question.people))
-    ):
-        raise Unclear("Could not tell how the two visits are joined.", "Write 'within 1 day of'.")
-    if kind == "records" and case.change == "readmission":
-        raise Unclear(
-            "Readmissions are given as a rate, after each person's first stay.",
-            "",
-            [(r"how many|(number|count) of", "rate of")],
-        )
+        stopping = f"What share stop {case.meaning.name} within 1 year?"
+        raise two_readings("a share of everyone", "a share of those who start", stopping)
+    if kind == "records":
+        _check_records(question, case, bool(timed))
     named = [term for term in affirmed(*question.people) if 0 <= case.span[0] - term.span[1] <= 1]
-    if (
-        case.counted == "rate"
-        and not (case.change or case.tie)
-        and any(one.course == "lasting" and not one.counted for one in named)
-    ):
-        raise two_readings(
-            "deaths from it, which records do not show",
-            "deaths of any cause in those with it",
-            [((named[0].span[1],) * 2, " patients")],
+    of_illness = any(one.course == "lasting" and not one.counted for one in named)  # "cancer mortality"
+    if case.counted == "rate" and of_illness and not (case.change or case.tie):
+        readings, end = (
+            ("deaths from it, which records do not show", "deaths of any cause in those with it"),
+            named[0].span[1],
         )
+        raise two_readings(*readings, [((end, end), " patients")])
+
+
+def _check_records(question: Question, case: Term, timed: bool) -> None:
+    if case.course == "lasting" and timed and not case.new and "coded" not in question.options:
+        ways = ([(r"\bdiagnoses\b", way)] for way in ("new cases", "records"))
+        raise two_readings("new cases", "every record of it", *ways)
+    if case.table == "visit" and any(term.table == "visit" for term in terms_in(*question.people)):
+        raise Unclear("Could not tell how the two visits are joined.", "Write 'within 1 day of'.")
+    if case.change == "readmission":
+        as_rate = [(r"how many|(number|count) of", "rate of")]
+        raise Unclear("Readmissions are given as a rate, after each person's first stay.", "", as_rate)
 
 
 def check_fit(question: Question) -> None:
@@ -124,13 +97,10 @@ def check_fit(question: Question) -> None:
     if kind in ("risk", "incidence") and any(tie.how not in ("after", "within", "while") for tie in ties):
         raise Unclear("A risk or an incidence looks ahead of an event.", "Ask 'What proportion had X before Y?'")
     if kind not in ("count", "records", "share") and any(tie.least or tie.how == "around" for tie in ties):
-        raise Unclear(
-            "Could not place that distance in time here.", "Write 'within 90 days after', or ask for a count."
-        )
-    short = any(0 < (tie.days or 0) <= 366 for tie in ties) or any(
-        one.change in OF_STAYS for one in question.cases if not one.tie
-    )
-    if kind == "risk" and "year" in question.by and not short:
+        instead = "Write 'within 90 days after', or ask for a count."
+        raise Unclear("Could not place that distance in time here.", instead)
+    of_stay = any(one.change in OF_STAYS and not one.tie for one in question.cases)
+    if kind == "risk" and "year" in question.by and not (of_stay or any(0 < (tie.days or 0) <= 366 for tie in ties)):
         ways = ("by year of follow-up", "by year of diagnosis")
         yearly = r"\b((by|per|each) (calendar )?year|annually|yearly)\b"
         raise two_readings(*ways, [("^(annual|yearly)", "1-year")], *([(yearly, way)] for way in ways))
@@ -140,5 +110,6 @@ def check_fit(question: Question) -> None:
         raise Unclear("A point prevalence is on one day.", "Write 'on 2024-12-31'.", [("point ", "")])
     if "contrast" in options and not (question.by or question.groups or question.age_step):
         raise Unclear("Could not tell which groups are compared.", "End with 'by sex', or 'with vs without X'.")
-    if any(term.change in OF_STAYS for term in terms_in(*question.people, *question.asked[kind == "risk" :])):
+    beside = question.asked[1:] if kind == "risk" else question.asked
+    if any(term.change in OF_STAYS for term in terms_in(*question.people, *beside)):
         raise Unclear("A readmission or a death in hospital must be what is asked.", "Write 'readmission rate for X'.")

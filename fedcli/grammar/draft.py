@@ -62,19 +62,15 @@ class Draft:
             name = self._filtered(name, _label(like.result), {like.result.field: limits}, name=label)
         name = self._changed(name, like) if like.change else self.courses(name) if like.in_courses else name
         if like.lasted:  # a stay of 7 days covers 8
-            name = self._filtered(
-                name, f"of {like.lasted} days", {"length": {"ge": like.lasted + (like.table == "visit")}}
-            )
-        if like.first or like.new:
+            days = like.lasted + 1 if like.table == "visit" else like.lasted
+            name = self._filtered(name, f"of {like.lasted} days", {"length": {"ge": days}})
+        if like.is_first:
             name = self.new(name) if like.new else self.first(name)
         if like.dates:
-            label = (
-                f"{self.events[name].get('name') or ' or '.join(one.meaning.name for one in terms)} {like.dates.said}"
-            )
-            plain = not (like.first or like.new or like.including or like.change or like.in_courses)
-            name = self._filtered(
-                name, like.dates.said, like.dates.criterion(like.reaching), **{"name": label[:1000]} if plain else {}
-            )
+            label = self.events[name].get("name") or " or ".join(one.meaning.name for one in terms)
+            plain = not (like.is_first or like.including or like.change or like.in_courses)
+            named = {"name": f"{label} {like.dates.said}"[:1000]} if plain else {}
+            name = self._filtered(name, like.dates.said, like.dates.criterion(like.reaching), **named)
         if like.earliest and like.course == "lasting":
             name = self.first(name)
         if like.given:
@@ -105,39 +101,28 @@ class Draft:
             ends = self.declare(
                 f"last_day_of_{name}", {"of": self.first(self.courses(name)), "shift": {"start": "end"}}
             )
-            alive = {
-                "not": {"has": self.declare("death", {"table": ["death"]})} | _nearby((None, GAP_DAYS)),
-                "optional": True,
-            }
-            return self._filtered(
-                ends, "stopped", {"observed": {"after": GAP_DAYS}}, alive, name=f"stopping {term.meaning.name}"
-            )
+            observed, alive = {"observed": {"after": GAP_DAYS}}, self._alive(GAP_DAYS) | {"optional": True}
+            return self._filtered(ends, "stopped", observed, alive, name=f"stopping {term.meaning.name}")
         if not (term.replaces and alternatives(term.replaces)):
             raise Unclear("Could not tell which drug is switched from.", "Write 'switched from X to Y'.")
         old = self.records([Term(one.meaning) for one in alternatives(term.replaces)])
         self.choose(
-            f"A switch is a first record of the new drug, with a supply of the old one in the {SWITCH_DAYS} days before "
-            f"and no new record of it in the {SWITCH_DAYS} days after."
+            f"A switch is a first record of the new drug, with a supply of the old one in the {SWITCH_DAYS} days "
+            f"before and no new record of it in the {SWITCH_DAYS} days after."
         )
-        before, after = (
-            {"has": old} | _nearby((None, -1), (-SWITCH_DAYS, None)),
-            {"has": old} | _nearby((1, SWITCH_DAYS)),
-        )
-        return self._filtered(
-            self.first(name), f"from {old}", before, {"not": after}, name=f"a switch to {term.meaning.name}"
-        )
+        before = {"has": old} | _nearby((None, -1), (-SWITCH_DAYS, None))
+        after = {"not": {"has": old} | _nearby((1, SWITCH_DAYS))}
+        return self._filtered(self.first(name), f"from {old}", before, after, name=f"a switch to {term.meaning.name}")
+
+    def _alive(self, day: int) -> Data:
+        return {"not": {"has": self.declare("death", {"table": ["death"]})} | _nearby((None, day))}
 
     def _filtered(self, source: str, how: str, *where: Data, **more: str) -> str:
         return self.declare(f"{source} {how}", {"of": source, "where": list(where), **more})
 
     def _latest(self, name: str, term: Term, result: Threshold, days: Days | None) -> Data:
-        variable = {
-            "take": "last",
-            "of": name,
-            "field": result.field,
-            "unit": result.unit,
-            "name": f"latest {term.meaning.name}",
-        } | _nearby(days)
+        variable = {"take": "last", "of": name, "field": result.field, "unit": result.unit}
+        variable |= {"name": f"latest {term.meaning.name}"} | _nearby(days)
         return {"variable": self.variable(f"latest_{name}", variable), **dict(result.limits)}
 
     def _repeated(self, name: str, term: Term, days: Days | None) -> Data:
@@ -167,9 +152,8 @@ class Draft:
             self.choose(f"The threshold on {meaning.name} is taken in {term.result.unit}; write a unit for another.")
         if term.result:
             which = "The latest result of the past 2 years" if term.latest and term.days else "Any result"
-            self.choose(
-                f"{'The latest result' if term.latest and term.dates else which} of {meaning.name} counts. A person with none does not meet its threshold."
-            )
+            which = "The latest result" if term.latest and term.dates else which
+            self.choose(f"{which} of {meaning.name} counts. A person with none does not meet its threshold.")
         return self.declare(meaning.key, {"table": list(meaning.tables), "concepts": meaning.key})
 
     def _saved_cohort(self, key: str, parts: dict[str, Data]) -> str:
@@ -184,7 +168,7 @@ class Draft:
             if test.key == "age" and test.word:
                 self.choose(f"'{test.word}' means {said(test)}; give the ages for another range.")
             if test.key == "alive":
-                return {"not": {"has": self.declare("death", {"table": ["death"]})} | _nearby((None, 0))}
+                return self._alive(0)
             return {test.key: test.value}
         terms = alternatives(test)
         if isinstance(test, Term) and test.days:
@@ -194,9 +178,8 @@ class Draft:
             if test.times > 1:
                 return self._repeated(self.records([replace(test, times=1)]), test, test.days)
         windows = {(term.days, term.ends) for term in terms}
-        if len(windows) == 1 and not any(
-            term.days and ((term.latest and term.result) or term.times > 1) for term in terms
-        ):
+        spanning = any(term.days and ((term.latest and term.result) or term.times > 1) for term in terms)
+        if len(windows) == 1 and not spanning:
             return {"has": self.records(terms)} | _nearby(*windows.pop())
         assert isinstance(test, Logic)
         parts = [self.criterion(part) for part in sorted(test.parts, key=said)]
@@ -231,9 +214,8 @@ def _nearby(days: Days | None = None, ends: Days | None = None) -> Data:
 
 def one_age(tests: Sequence[Test]) -> list[Test]:
     """One test for all ages. Those that are written out replace what a word implies: "children under 21"."""
-    ages = sorted(
-        (test for test in tests if isinstance(test, Trait) and test.key == "age"), key=lambda age: not age.word
-    )
+    ages = [test for test in tests if isinstance(test, Trait) and test.key == "age"]
+    ages.sort(key=lambda age: not age.word)
     limits: dict[str, int] = {}
     words = [age.word for age in ages if age.word]
     for age in ages:
@@ -243,12 +225,14 @@ def one_age(tests: Sequence[Test]) -> list[Test]:
             tighter = all((years > n) == (op in _LOWER) for n in held.values())
             if tighter or (words and not age.word):
                 limits = {other: n for other, n in limits.items() if other not in held} | {op: years}
-    whole = {
-        {"gt": "ge", "lt": "le"}.get(op, op): n + {"gt": 1, "lt": -1}.get(op, 0) for op, n in sorted(limits.items())
-    }
-    kept = [test for test in tests if test not in ages] + [
-        Trait("age", whole, words[0] if len(ages) == len(words) == 1 else "")
-    ] * bool(ages)
+    inclusive = {"gt": ("ge", 1), "lt": ("le", -1)}
+    whole = {}
+    for op, years in sorted(limits.items()):
+        bound, step = inclusive.get(op, (op, 0))
+        whole[bound] = years + step
+    kept = [test for test in tests if test not in ages]
+    if ages:
+        kept.append(Trait("age", whole, words[0] if len(ages) == len(words) == 1 else ""))
     _check_possible([test for test in kept if isinstance(test, Trait)])
     return kept
 
@@ -259,7 +243,5 @@ def _check_possible(facts: list[Trait]) -> None:
     oldest = min((years - (op == "lt") for op, years in limits if op in _UPPER), default=youngest)
     others = {(fact.key, fact.value) for fact in facts if fact.key != "age"}
     if youngest > oldest or len(others) > len(dict(others)):
-        raise Unclear(
-            "Nobody has all the ages and traits that are named.",
-            "Join alternatives with 'or', or ask 'by age' or 'by sex'.",
-        )
+        instead = "Join alternatives with 'or', or ask 'by age' or 'by sex'."
+        raise Unclear("Nobody has all the ages and traits that are named.", instead)

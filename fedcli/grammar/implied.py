@@ -6,9 +6,10 @@ from dataclasses import replace
 from fedcli.grammar import timing
 from fedcli.grammar.dates import past, spoken
 from fedcli.grammar.lexicon import GIVEN
-from fedcli.grammar.logic import affirmed, alternatives, combine, each_term, terms_in, with_terms
+from fedcli.grammar.logic import affirmed, alternatives, anchor_of, combine, each_term, terms_in, with_terms
 from fedcli.grammar.pieces import Unclear, two_readings
 from fedcli.grammar.syntax import OF_STAYS, Question, Term, Test, Tie
+from fedcli.grammar.tense import is_present
 from fedcli.grammar.terms import defined
 
 
@@ -34,21 +35,18 @@ def _order(question: Question) -> Question:
     if len([test for test in later if not terms_in(test)[0].tie]) > 1:
         raise Unclear("Could not place three events in order.", "Ask about two, or write a spec with a `sequence`.")
     if later and question.kind in ("count", "share"):
-        return _each(
-            _asking(question, later),
-            lambda one: replace(one, when="ever") if (one.course, one.when) == ("taken", "state") else one,
-        )
+        return _each(_asking(question, later), _as_taken)
     if stays := [test for test in question.people if any(one.change in OF_STAYS for one in terms_in(test))]:
         return _asking(question, stays) if question.kind == "count" and not question.asked else question
     first, *rest = (alternatives(test) for test in question.asked or [combine("all", [])])
-    if (
-        first
-        and first[0].new
-        and first[0].table == "drug"
-        and any(one and one[0].table != "drug" and one[0].when != "state" for one in rest)
-    ):
+    started = first and first[0].new and first[0].table == "drug"
+    if started and any(one and one[0].table != "drug" and one[0].when != "state" for one in rest):
         return _asking(question, question.asked[1:])
     return question
+
+
+def _as_taken(term: Term) -> Term:
+    return replace(term, when="ever") if (term.course, term.when) == ("taken", "state") else term
 
 
 def _operations(question: Question) -> Question:
@@ -92,18 +90,10 @@ def _stay(question: Question) -> Question:
 
 
 def _care(question: Question) -> Question:
-    """ "CT for headache" and "mean age in pneumonia" are about each episode, and not about the past 90 days."""
+    """Both "CT for headache" and "mean age in pneumonia" are about each episode, and not about the past 90 days."""
     acute = any(timing.is_episode(test) and terms_in(test)[0].course == "acute" for test in question.people)
     care = [term for term in terms_in(*question.asked) if term.table in GIVEN and term.when == "state"]
-    tests = [
-        one for one in question.people if all(term.course == "done" and term.table in GIVEN for term in terms_in(one))
-    ]
-    tests = [
-        one
-        for one in tests
-        if terms_in(one)
-        and all(timing.is_state(term) and not (term.result or timing.is_on(term)) for term in terms_in(one))
-    ]
+    tests = [test for test in question.people if terms_in(test) and all(map(_is_done_once, terms_in(test)))]
     if acute and question.kind == "count" and tests and not question.asked:  # "UTI, no urine culture"
         return replace(_asking(question, tests), asked=[with_terms(test, when="ever") for test in tests], tense="past")
     if not acute or question.period or "now" in question.options:
@@ -116,12 +106,17 @@ def _care(question: Question) -> Question:
     return question
 
 
+def _is_done_once(term: Term) -> bool:
+    done = term.course == "done" and term.table in GIVEN
+    return done and timing.is_state(term) and not (term.result or timing.is_on(term))
+
+
 def _overlap(question: Question) -> Question:
     """Two drugs are taken "at the same time" if either is supplied during a course of the other."""
     if len(question.asked) == 2 and all(term.tie and term.tie.how == "around" for term in terms_in(*question.asked)):
         one, other = question.asked  # "within 30 days of each other"
         return replace(question, people=[*question.people, with_terms(one, tie=None, when="lifetime")], asked=[other])
-    if "together" not in question.options or timing.is_present(question):
+    if "together" not in question.options or is_present(question):
         return question
     drugs = [test for test in question.tests if {term.course for term in alternatives(test)} == {"taken"}]
     if len(drugs) != 2 or any(term.tie or term.new or term.lasted for term in terms_in(*drugs)):
@@ -173,7 +168,7 @@ def _kind(question: Question) -> Question:
         return replace(question, kind="risk")
     if kind not in ("rate", "incidence"):
         return question
-    events = affirmed(*question.people, *filter(None, [tie and tie.anchor]))
+    events = affirmed(*question.people, *anchor_of(tie))
     if kind == "rate" and case.table == "death" and any(term.course in ("acute", "done") for term in events):
         return replace(question, kind="risk")
     episode = not tie and any(map(timing.is_episode, question.people))
@@ -193,7 +188,7 @@ def _looks_ahead(question: Question, case: Term) -> bool:
         return False
     anchors = terms_in(tie.anchor) if tie.anchor else []
     recurs = any(
-        not (term.new or term.first) and (term.table == "visit" or term.course == "acute" or term.counted == "records")
+        not term.is_first and (term.table == "visit" or term.course == "acute" or term.counted == "records")
         for term in anchors
     )
     return bool(anchors or not tie.anchor) and not (recurs and question.kind in ("count", "records"))

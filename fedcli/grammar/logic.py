@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from fedcli.grammar.syntax import Logic, Term, Test, Trait
+from fedcli.grammar.syntax import Logic, Term, Test, Tie, Trait
 
 
 def combine(op: Literal["all", "any"], parts: Sequence[Test]) -> Test:
     flat: list[Test] = []
     for one in (one for part in parts for one in operands(part, op)):
-        flat += [one] * (one not in flat)
+        if one not in flat:
+            flat.append(one)
     return flat[0] if len(flat) == 1 else Logic(op, tuple(flat))
 
 
@@ -60,6 +61,16 @@ def alternatives(test: Test) -> list[Term]:
     """The terms of "X" or of "X or Y"; none for any other shape."""
     parts = operands(test, "any")
     return terms_in(*parts) if all(isinstance(part, Term) for part in parts) else []
+
+
+def options_in(tests: Sequence[Test]) -> list[list[Term]]:
+    """The terms of each test that is "X" or "X or Y"."""
+    return [terms for terms in map(alternatives, tests) if terms]
+
+
+def anchor_of(tie: Tie | None) -> list[Test]:
+    """The event that a tie names, as a list of one or none."""
+    return [tie.anchor] if tie and tie.anchor else []
 
 
 def overlap(some: Sequence[Term], others: Sequence[Term]) -> str:

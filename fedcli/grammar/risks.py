@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
-from fedcli.grammar import timing
-from fedcli.grammar.counts import one_outcome, while_so
+from fedcli.grammar import ties, timing
+from fedcli.grammar.counts import one_outcome
 from fedcli.grammar.dates import spoken
 from fedcli.grammar.draft import WASHOUT_DAYS, Data, Draft
 from fedcli.grammar.lexicon import GIVEN
-from fedcli.grammar.logic import affirmed, alternatives, combine, negate, overlap, terms_in, with_terms
+from fedcli.grammar.logic import affirmed, alternatives, anchor_of, combine, negate, overlap, terms_in, with_terms
 from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.sentences import names, population, predicate
-from fedcli.grammar.stays import hospital_death, readmission
+from fedcli.grammar.shares import while_so
+from fedcli.grammar.stays import after_first, hospital_death, readmission
 from fedcli.grammar.syntax import Dates, Question, Term, Test, Tie
 from fedcli.grammar.terms import DEATH, defined
 
@@ -18,15 +19,15 @@ _CURVE_DAYS = 1826
 
 
 def risk(draft: Draft, question: Question) -> Data:
-    cases = one_outcome(question.asked or [Term(defined(DEATH))] * ("survival" in question.options))
+    cases = one_outcome(outcomes_of(question))
     tie = cases[0].tie or question.window or Tie("after")
     if cases[0].change == "readmission":
         return readmission(draft, question, cases[0], tie)
     if cases[0].change == "in_hospital":
         return hospital_death(draft, question, cases[0], tie)
     cases = [replace(term, tie=None) for term in cases]
-    started = cases[0].replaces or (cases[0].change and combine("any", [Term(term.meaning) for term in cases]))
-    exposure, tests = exposure_of(question, replace(tie, anchor=tie.anchor or started or None))
+    started = cases[0].replaces or (combine("any", [Term(term.meaning) for term in cases]) if cases[0].change else None)
+    exposure, tests = exposure_of(question, replace(tie, anchor=tie.anchor or started))
     if cases[0].change == "stop" and not overlap(cases, exposure):  # only those who are on it can stop
         tests = [*(test for test in tests if not overlap(terms_in(test), cases)), Term(cases[0].meaning, when="now")]
     cases = [
@@ -34,20 +35,13 @@ def risk(draft: Draft, question: Question) -> Data:
         for term in cases
     ]
     if overlap(cases, exposure) and not (cases[0].change or cases[0].result or cases[0].table == "visit"):
-        raise Unclear(
-            f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec."
-        )
+        raise ties.recurrence(names(cases))
     days = tie.days or _horizon(draft, exposure, cases)
-    cohort = followed(
-        draft,
-        exposure,
-        tests,
-        question.period or cases[0].dates,
-        not cases[0].change and (tie.how == "while" or not tie.anchor),
-    )
+    on_treatment = not cases[0].change and (tie.how == "while" or not tie.anchor)
+    cohort = followed(draft, exposure, tests, question.period or cases[0].dates, on_treatment)
     if exposure[0].course == "taken" and "exit" not in cohort and not cases[0].change:
         draft.choose("People stay in follow-up when they stop the drug; write 'while taking' to end it there.")
-    same_day = timing.is_response(cases, exposure)
+    same_day = ties.is_response(cases, exposure)
     cleared = _prior_cases(draft, cases, tests, same_day)
     cohort["where"] += [draft.criterion(negate(combine("any", cleared)))] if cleared else []
     opens = 0 if same_day or cases[0].change == "stop" else first_day(draft, cases)
@@ -58,14 +52,17 @@ def risk(draft: Draft, question: Question) -> Data:
     return {"cohort": cohort, "analyses": [analysis]}
 
 
+def outcomes_of(question: Question) -> list[Test]:
+    """A question about survival need not name death."""
+    return [Term(defined(DEATH))] if "survival" in question.options and not question.asked else question.asked
+
+
 def _horizon(draft: Draft, exposure: list[Term], cases: list[Term]) -> int:
     """After a lasting illness or a drug, a curve shows every horizon. After an acute one, years would mislead."""
-    if any(term.course == "acute" or term.table == "visit" for term in exposure) or (
-        cases[0].table == "death" and exposure[0].course != "lasting"
-    ):
-        raise Unclear(
-            "A risk needs a time window.", "Say how long.", "{} within 30 days", "{} within 1 year", "{} within 5 years"
-        )
+    acute = any(term.course == "acute" or term.table == "visit" for term in exposure)
+    if acute or (cases[0].table == "death" and exposure[0].course != "lasting"):
+        ways = ("{} within 30 days", "{} within 1 year", "{} within 5 years")
+        raise Unclear("A risk needs a time window.", "Say how long.", *ways)
     days = 365 if exposure[0].course in ("taken", "done") else _CURVE_DAYS
     draft.choose(
         f"The question gives no window, so the curve runs for {spoken(days)}; add 'within 90 days' for another."
@@ -84,13 +81,9 @@ def incidence(draft: Draft, question: Question) -> Data:
         analysis["washout"] = 0
     elif cases[0].table != "death":
         draft.choose(f"Only a first record of {names(cases)} is a case; a spec's `washout` lets it recur.")
-    people = question.people + (
-        [with_terms(tie.anchor, when="now")] if tie and tie.anchor and tie.how == "while" else []
-    )
-    if overlap(cases, affirmed(*people, *filter(None, [tie and tie.anchor]))) and "washout" not in analysis:
-        raise Unclear(
-            f"Could not tell a new {names(cases)} from a repeated record of the first.", "A recurrence needs a spec."
-        )
+    people = question.people + [with_terms(one, when="now") for one in anchor_of(tie) if tie and tie.how == "while"]
+    if overlap(cases, affirmed(*people, *anchor_of(tie))) and "washout" not in analysis:
+        raise ties.recurrence(names(cases))
     started = any(term.new or (term.when == "ever" and term.course != "lasting") for term in affirmed(*people))
     if (tie and tie.how != "while") or started:
         exposure, tests = exposure_of(question, tie or Tie("after"))
@@ -102,46 +95,41 @@ def incidence(draft: Draft, question: Question) -> Data:
     else:
         draft.choose(f"People are at risk after {WASHOUT_DAYS} days of observation.")
     if cases[0].course == "taken":
-        analysis["outcome"] = draft.declare(
-            f"start_of_{analysis['outcome']}", {"of": analysis["outcome"], "name": f"starting {names(cases)}"}
-        )
+        start = {"of": analysis["outcome"], "name": f"starting {names(cases)}"}
+        analysis["outcome"] = draft.declare(f"start_of_{analysis['outcome']}", start)
     return {"cohort": while_so(draft, people), "analyses": [analysis | ({"period": period.period()} if period else {})]}
 
 
 def exposure_of(question: Question, tie: Tie) -> tuple[list[Term], list[Test]]:
     """What follow-up starts from, and what else must hold by then."""
-    exposure = timing.pointed_at(tie, question.people)
+    exposure = ties.pointed_at(tie, question.people)
     used = [*exposure, *(term for one in exposure if one.including for term in terms_in(one.including))]
-    return exposure, [
-        test
-        for test in question.people
-        if not (alternatives(test) and {one.meaning for one in alternatives(test)} <= {one.meaning for one in used})
-    ]
+    meanings = {term.meaning for term in used}
+
+    def is_used(terms: list[Term]) -> bool:
+        return bool(terms) and all(term.meaning in meanings for term in terms)
+
+    return exposure, [test for test in question.people if not is_used(alternatives(test))]
 
 
 def followed(
     draft: Draft, exposure: list[Term], tests: list[Test], dates: Dates | None, on_treatment: bool = False
 ) -> Data:
     """The cohort that enters on its first record of any of the exposures. A drug must be new."""
-    given = {term.dates for term in exposure} | {dates} - {None}
-    exposure = [timing.with_tie(term, tests) for term in exposure]
-    if len(given - {None}) > 1:
+    given = ({term.dates for term in exposure} | {dates}) - {None}
+    exposure = [ties.with_tie(term, tests) for term in exposure]
+    if len(given) > 1:
         raise Unclear("Could not tell when follow-up may start.", "Give one range of dates, and one event.")
-    dates = next(iter(given - {None}), None)
+    dates = next(iter(given), None)
     new = any(term.new or term.course == "taken" for term in exposure)
     once = new or any(term.first or (term.table == "condition" and term.course != "acute") for term in exposure)
     plain = [replace(term, when="ever", new=False, first=False, dates=None) for term in exposure]
-    entry = draft.records(
-        [replace(term, dates=dates, new=new, first=once and not new, earliest=not once) for term in plain]
-    )
-    care = [
-        term for term in terms_in(*tests) if term.table in (*GIVEN, "visit") and term.when == "ever" and not term.dates
-    ]
+    starts = [replace(term, dates=dates, new=new, first=once and not new, earliest=not once) for term in plain]
+    entry = draft.records(starts)
+    care = [one for one in terms_in(*tests) if one.table in (*GIVEN, "visit") and one.when == "ever" and not one.dates]
     if care and exposure[0].table == "condition":
-        raise Unclear(
-            f"Could not place {names(care)}, which may come after follow-up starts.",
-            f"Write 'with prior {names(care)}', or count the time from it.",
-        )
+        instead = f"Write 'with prior {names(care)}', or count the time from it."
+        raise Unclear(f"Could not place {names(care)}, which may come after follow-up starts.", instead)
     people = [timing.at_event(test, exposure[0]) for test in tests]
     cohort = draft.cohort(entry, people)
     if terms_in(*tests):
@@ -150,20 +138,14 @@ def followed(
     if new:
         started = predicate(combine("any", [replace(term, new=True) for term in plain]), False)
         cohort["name"] = f"{population(people, False)} {'and' if terms_in(*people) else 'who'} {started}{when}"
+    elif plain[0].course == "lasting":
+        cohort["name"] = after_first(people, f"record of {names(plain)}{when}")
+        draft.choose("A first record may come long after the diagnosis; write 'newly diagnosed' for new cases alone.")
     else:
-        cohort["name"] = (
-            f"{population(people, False)}{', followed from' if terms_in(*people) else ' after'} a first {'record of ' * (plain[0].course == 'lasting')}{names(plain)}{when}"
-        )
-        if plain[0].course == "lasting":
-            draft.choose(
-                "A first record may come long after the diagnosis; write 'newly diagnosed' for new cases alone."
-            )
+        cohort["name"] = after_first(people, f"{names(plain)}{when}")
     if on_treatment and all(timing.is_on(term) and term.table == "drug" for term in exposure):
         draft.choose("Follow-up ends with the first course; write 'after starting' to go on past it.")
-        return cohort | {
-            "exit": {"end_of": draft.courses(draft.records(plain))},
-            "name": f"{cohort['name']}, while on it",
-        }
+        cohort |= {"exit": {"end_of": draft.courses(draft.records(plain))}, "name": f"{cohort['name']}, while on it"}
     return cohort
 
 
@@ -180,7 +162,7 @@ def _prior_cases(draft: Draft, cases: list[Term], tests: list[Test], same_day: b
     if overlap(cases, affirmed(*tests)):
         draft.choose(f"People with earlier {names(cases)} stay in, so a repeated record of it counts as a new event.")
         return []
-    once = [term for term in cases if term.table in ("condition", "procedure") or term.first or term.new]
+    once = [term for term in cases if term.table in ("condition", "procedure") or term.is_first]
     if once := [Term(term.meaning, result=term.result, days=(None, -same_day)) for term in once if not term.change]:
         draft.choose(f"People who had {names(once)} before follow-up are left out.")
     return once

@@ -52,7 +52,8 @@ class Threshold:
 class Tie:
     """Where a record lies beside another event. With no `anchor`, that event is named elsewhere in the question."""
 
-    how: str  # before, after, while, at; with: after, or on its day; around: on either side; within, if the words give no direction
+    # before, after, while or at; with: after, or on its day; around: on either side; within: no direction is given
+    how: str
     days: int | None = None
     anchor: "Test | None" = None
     tables: tuple[str, ...] = ()  # the kind of event that it points back at: "after surgery"
@@ -60,12 +61,13 @@ class Tie:
     least: int = 0  # the fewest days between them
 
     def joined(self, other: "Tie | None") -> "Tie":
-        """ "30-day mortality" and "after a stroke" are one window."""
+        """Makes one window of "30-day mortality" and "after a stroke"."""
         if not other:
             return self
         hows, tables = {self.how, other.how} - {"within"}, self.tables or other.tables
-        twice = len({self.days, other.days} - {None}) > 1 or (self.anchor and other.anchor) or len(hows - {"while"}) > 1
-        if twice or ("while" in hows and ("before" in hows or tables)):
+        two_windows = len({self.days, other.days} - {None}) > 1
+        two_orders = len(hows - {"while"}) > 1 or ("while" in hows and ("before" in hows or tables))
+        if two_windows or two_orders or (self.anchor and other.anchor):
             raise Unclear("Could not place two windows or orders on one event.", "Keep one.")
         how = "while" if "while" in hows else min(hows, default="within")
         days, least = self.days or other.days, self.least or other.least
@@ -91,7 +93,7 @@ class Term:
     times: int = 1  # on at least so many days
     change: str = ""  # the end of a course or stay (stop), a switch to it, or a readmission
     replaces: "Test | None" = None  # of a switch
-    # These place it in time. timing.py works them out from the above.
+    # These place it in time. timing.py and ties.py work them out from the above.
     days: Days | None = None  # when it starts, counted from the event that it describes
     ends: Days | None = None
     reaching: bool = False  # into its dates, whenever it started
@@ -110,6 +112,16 @@ class Term:
     @property
     def course(self) -> str:
         return self.meaning.course
+
+    @property
+    def is_first(self) -> bool:
+        """Whether only the person's first record counts, with or without a washout."""
+        return self.first or self.new
+
+    @property
+    def back(self) -> int:
+        """The days of "in the past year", or 0."""
+        return self.dates.back if self.dates else 0
 
 
 @dataclass(frozen=True)
@@ -162,13 +174,12 @@ class Question:
     @property
     def cases(self) -> list[Term]:
         """What is asked, if that is "X" or "X or Y"."""
-        parts = [
-            part
-            for test in self.asked
-            for part in (test.parts if isinstance(test, Logic) and test.op == "any" else [test])
-        ]
+        if len(self.asked) != 1:
+            return []
+        [test] = self.asked
+        parts = list(test.parts) if isinstance(test, Logic) and test.op == "any" else [test]
         terms = [part for part in parts if isinstance(part, Term)]
-        return terms if len(self.asked) == 1 and terms == parts else []
+        return terms if terms == parts else []
 
     @property
     def calendar(self) -> str:
