@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from fedcli.grammar.lexicon import ANY_TABLE, Sense, sense
 from fedcli.grammar.logic import combine, each_term, is_op, negate, terms_in, with_terms
-from fedcli.grammar.mentions import applied, joined
+from fedcli.grammar.mentions import applied
 from fedcli.grammar.pieces import Match, Piece, Unclear, two_readings, unplaced
 from fedcli.grammar.quantities import repeated, unit_of
 from fedcli.grammar.sentences import said
 from fedcli.grammar.syntax import Dates, Logic, Term, Test, Tie, Trait
+from fedcli.grammar.term_lists import joined
 
 _BOUNDARIES = ("ask", "people", "among", "prep", "stop", "excluding", "tied", "regarding")
 _OWN = ("link", "who", "aux", "not", "without", "verb", "mark", "dates", "window", "pair")

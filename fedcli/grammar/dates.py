@@ -6,12 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fedcli.grammar.lexicon import ANY_TABLE, sense
-from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unplaced
+from fedcli.grammar.pieces import Match, Piece, Unclear, becomes, fold, folds, two_readings, unplaced, unwrap, worded
 from fedcli.grammar.syntax import Amount, Dates, Tie
 from specs.language.dates import add_months
 
 DAYS = {"d": 1, "w": 7, "m": 365.25 / 12, "y": 365.25, "decade": 3652.5, "calendar": 365.25}
 _MAX_YEARS = 100
+_WINDOW = "(within|prep|past|tie|mark|verb)? mark? (span|limit) period? (tie|prep|from)?"
+_IN = ("in", "for", "during", "over", "on", "across", "of", "as of")
 
 
 def days_in(span: Amount) -> int:
@@ -24,7 +26,8 @@ def days_in(span: Amount) -> int:
 def spoken(days: int) -> str:
     years = round(days / DAYS["y"])
     whole = years and days == days_in(Amount(years, "y"))
-    return f"{years} year{'s' * (years > 1)}" if whole else f"{days} day{'s' * (days > 1)}"
+    number, unit = (years, "year") if whole else (days, "day")
+    return f"{number} {unit}s" if number > 1 else f"{number} {unit}"
 
 
 def past(days: int) -> Dates:
@@ -37,14 +40,17 @@ def moved(day: str | None, days: int) -> str:
 
 
 def with_dates(pieces: list[Piece], today: datetime.date) -> list[Piece]:
-    pieces = fold(pieces, "month num link? year | num? (month|quarter)? year | date", _day)
-    pieces = fold(pieces, "lately", lambda found: found.make("day", _lately(found[0].value, today)))
-    pieces = fold(pieces, "(unit|period) prep? (?=day|from|between)", lambda found: [] if _is_filler(found) else None)
-    pieces = fold(pieces, "(between|from|prep|tie|cmp)? day (to|link) day period?", _range)
-    pieces = fold(pieces, "prep? day versus prep? day", _against)
-    pieces = fold(pieces, "(prep|tie|verb)? day (link+ prep? day)+", _either)
-    pieces = fold(pieces, "(prep|tie|from|to|cmp|verb|by)? day onward?", _open_range)
-    return fold(pieces, "open dates close", lambda found: found[1:2])
+    return folds(
+        pieces,
+        ("month num link? year | num? (month|quarter)? year | date", _day),
+        ("lately", lambda found: found.make("day", _lately(found[0].value, today))),
+        ("(unit|period) prep? (?=day|from|between)", lambda found: [] if _is_filler(found) else None),
+        ("(between|from|prep|tie|cmp)? day (to|link) day period?", _range),
+        ("prep? day versus prep? day", _against),
+        ("(prep|tie|verb)? day (link+ prep? day)+", _either),
+        ("(prep|tie|from|to|cmp|verb|by)? day onward?", _open_range),
+        ("open dates close", unwrap),
+    )
 
 
 def _is_filler(found: Match) -> bool:
@@ -64,7 +70,7 @@ def _day(found: Match) -> list[Piece] | None:
             quarter = int(found.one("quarter", 0))
             first, last = (3 * quarter - 2, 3 * quarter) if quarter else (int(found.one("month", n)) for n in (1, 12))
             return found.make("day", _months(int(written), first, last))
-    raise Unclear(f"'{found.make('')[0].text}' is no date from 1900 to 2199.", "Write the year first: 2024-03-31.")
+    raise Unclear(f"'{found.whole.text}' is no date from 1900 to 2199.", "Write the year first: 2024-03-31.")
 
 
 def _months(year: int, first: int, last: int) -> Dates:
@@ -81,11 +87,7 @@ def _lately(value: str, today: datetime.date) -> Dates:
 
 
 def _is_in(piece: Piece) -> bool:
-    return (
-        piece.kind == "day"
-        or piece.value == "while"
-        or piece.text in ("in", "for", "during", "over", "on", "across", "of", "as of")
-    )
+    return piece.kind == "day" or piece.value == "while" or piece.text in _IN
 
 
 def _range(found: Match) -> list[Piece] | None:
@@ -99,21 +101,18 @@ def _range(found: Match) -> list[Piece] | None:
 
 
 def _against(found: Match) -> list[Piece] | None:
-    """ "2023 vs 2019" is each year from the one to the other."""
+    """Reads "2023 vs 2019" as each year from the one to the other."""
     first, last = sorted(found.all("day"), key=lambda day: day.start)
-    years = first.said.isdigit() and last.said.isdigit()
-    return (
-        found.make("dates", Dates(f"from {first.said} to {last.said}", first.start, last.end))
-        + found.make("strata", ["year"])
-        if years
-        else None
-    )
+    if not (first.said.isdigit() and last.said.isdigit()):
+        return None
+    years = Dates(f"from {first.said} to {last.said}", first.start, last.end)
+    return found.make("dates", years) + found.make("strata", ["year"])
 
 
 def _either(found: Match) -> list[Piece] | None:
     if not _is_in(found[0]):
         return None
-    (first, *others), span = found.all("day"), found.make("")[0].span
+    (first, *others), span = found.all("day"), found.whole.span
     either = "in " + " or ".join(one.said for one in found.all("day"))
     if "or" not in found.all("link"):
         whole = f"from {first.said} to {others[-1].said}"
@@ -144,30 +143,27 @@ def with_breakdowns(pieces: list[Piece]) -> list[Piece]:
     one = "(step? (stratum|age|unit|noun) step? | step)"
     pieces = fold(pieces, f"by {one} (link* (by|slash)? {one})* (?!num|cmp|between)", _breakdown)
     pieces = fold(pieces, "strata tie (?!$)(?=verb|term|mark)", _after_start)
-    if not {"trend", "season"} & set(Match(pieces).all("ask")):  # "had an annual mammogram" is no breakdown
-        fold(pieces, "(people|fact|trait|term) (aux|verb) periodic term", lambda found: _refuse(found[2]))
+    pieces = fold(pieces, "(people|fact|trait|term) (aux|verb) periodic term", _refuse_often)
     return fold(pieces, "periodic", lambda found: found.make("strata", [found[0].value]))
 
 
 def _after_start(found: Match) -> None:
     if found[0].text == "by year" and found[1].value in ("after", "since"):
-        raise two_readings(
-            "by calendar year",
-            "by year of follow-up",
-            [("by year (.*)", r"\1, by year")],
-            [("by year (.*)", "by year of follow-up")],
-        )
+        rewordings = ([("by year (.*)", words)] for words in (r"\1, by year", "by year of follow-up"))
+        raise two_readings("by calendar year", "by year of follow-up", *rewordings)
 
 
-def _refuse(often: Piece) -> None:
-    raise unplaced(often, "Write 'in the past year', or end with 'by year'.", "")
+def _refuse_often(found: Match) -> None:
+    """In "had an annual mammogram" there is no breakdown."""
+    if not {"trend", "season"} & set(Match([*found.before, *found.after]).all("ask")):
+        raise unplaced(found[2], "Write 'in the past year', or end with 'by year'.", "")
 
 
 def _step(found: Match) -> list[Piece] | None:
     if found.one("unit") != "y" or found.one("stratum", "age") != "age":
         return None
     if found.one("num") not in map(str, range(5, 51)):
-        raise unplaced(found.make("")[0], "Age groups are 5 to 50 years wide.")
+        raise unplaced(found.whole, "Age groups are 5 to 50 years wide.")
     return found.make("step", int(found.one("num")))
 
 
@@ -178,53 +174,43 @@ def _breakdown(found: Match) -> list[Piece] | None:
         name = {"stratum": piece.value, "age": "age", "step": "age", "unit": other.get(piece.value)}.get(piece.kind)
         name = "code" if piece.text.endswith(("code", "codes")) else name
         if piece.kind in ("unit", "noun") and not name:
-            raise unplaced(
-                found.make("")[0], "Use sex, age, race, ethnicity, year, quarter, month or code.", "by month"
-            )
+            raise unplaced(found.whole, "Use sex, age, race, ethnicity, year, quarter, month or code.", "by month")
         names += [name] if name else []
     return [*found.make("strata", names), *(piece for piece in found if piece.kind == "step")]
 
 
 def with_windows(pieces: list[Piece], follows_up: bool) -> list[Piece]:
     """A `tie` waits for the event that it counts from, and a `window` is whole. `follows_up`: a risk is asked for."""
-    pieces = fold(pieces, "(?<!by) unit", lambda found: None if found[0].text[-1] == "s" else _one(found))
-    pieces = fold(
+    return folds(
         pieces,
-        "(within|prep|past|tie|mark|verb)? mark? (span|limit) period? (tie|prep|from)?",
-        lambda found: _window(found, follows_up),
-    )
-    pieces = fold(
-        pieces,
-        "(?<=aux) tie (?=verb|aux)",
-        lambda found: found.make("aux", "future") if found[0].value == "since" else None,
-    )
-    pieces = fold(pieces, "tie | prep (?=mark* (noun|screening|term))", _plain_tie)
-    pieces = fold(pieces, "(link? tied|prep) screening", _of_screening)
-    pieces = fold(pieces, "(?<=term|noun|people) span (stop|$)", _per_unit)
-    return fold(
-        pieces, "(?<!prep) tied people? aux* (verb|mark)* noun* (?!verb|mark|noun|aux|term|pair|open|fact)", _pointing
+        ("(?<!by) unit", lambda found: one_unit(found, "span")),
+        (_WINDOW, lambda found: _window(found, follows_up)),
+        ("(?<=aux) tie (?=verb|aux)", worded(becomes("aux", "future"), "since")),
+        ("tie | prep (?=mark* (noun|screening|term))", _plain_tie),
+        ("(link? tied|prep) screening", _of_screening),
+        ("(?<=term|noun|people) span (stop|$)", worded(_per_unit, "month", "year")),
+        ("(?<!prep) tied people? aux* (verb|mark)* noun* (?!verb|mark|noun|aux|term|pair|open|fact)", _pointing),
     )
 
 
 def _per_unit(found: Match) -> list[Piece] | None:
-    """ "How many strokes a month?"."""
-    return found.make("strata", [found[0].text]) if found[0].text in ("month", "year") else None
+    """Reads "how many strokes a month?" as a breakdown by month."""
+    return found.make("strata", [found[0].text])
 
 
-def _one(found: Match) -> list[Piece]:
-    return found.make("span", Amount(1, found[0].value))
+def one_unit(found: Match, kind: str) -> list[Piece] | None:
+    """A "year" with no number is one year."""
+    return None if found[0].text.endswith("s") else found.make(kind, Amount(1, found[0].value))
 
 
 def lasted(limit: Piece) -> list[Piece] | None:
-    """ "At least 6 months" as a length of time."""
+    """Reads "at least 6 months" as a length of time."""
     if limit.kind != "limit" or len(limit.value) > 1:
         return None
     [(op, span)] = limit.value.items()
-    return (
-        [replace(limit, kind="lasted", value=days_in(span) + (op == "gt"))]
-        if op in ("gt", "ge") and span.unit in DAYS
-        else None
-    )
+    if op not in ("gt", "ge") or span.unit not in DAYS:
+        return None
+    return [limit.recast("lasted", days_in(span) + 1 if op == "gt" else days_in(span))]
 
 
 def _window(found: Match, follows_up: bool) -> list[Piece] | None:
@@ -251,12 +237,11 @@ def _window(found: Match, follows_up: bool) -> list[Piece] | None:
         return found.make("tied", Tie("within" if not how else "before" if how == "before" else "after", days))
     rest = found[-1:] if closing.kind in ("tie", "prep", "from") and closing is not opening else []
     own = Match(found[: len(found) - len(rest)])
-    if back and span.unit == "calendar":
-        return own.make("years", int(span.number)) + rest
+    if back:
+        made = own.make("years", int(span.number)) if span.unit == "calendar" else own.make("dates", past(days))
+        return made + rest
     ahead = opening.text.endswith(("first", "next", "following", "subsequent")) or over or bare
-    return (
-        own.make("dates", past(days)) if back else own.make("window", Tie("after" if ahead else "within", days))
-    ) + rest
+    return own.make("window", Tie("after" if ahead else "within", days)) + rest
 
 
 def _plain_tie(found: Match) -> list[Piece] | None:
@@ -277,7 +262,7 @@ def _of_screening(found: Match) -> list[Piece] | None:
 
 
 def _pointing(found: Match) -> list[Piece] | None:
-    """ "After diagnosis" and "of starting" point back at an event that the question names elsewhere."""
+    """Both "after diagnosis" and "of starting" point back at an event that the question names elsewhere."""
     senses = [sense(piece.value) for piece in found if piece.kind in ("verb", "noun")]
     if any(one.when == "stop" or one.when == "switch" for one in senses):
         return None

@@ -36,7 +36,8 @@ def phrases(criteria: bool = False) -> dict[str, tuple[str, str]]:
     found = dict(phrases()) if criteria else {}
     for kind, values in kinds.items():
         for value, listed in values.items():
-            for phrase in (one for written in re.split(r", ", listed) for one in _spelt_out(written)):
+            groups = listed if isinstance(listed, list) else [listed]
+            for phrase in (one for written in ", ".join(groups).split(", ") for one in _spelt_out(written)):
                 if found.setdefault(phrase, (kind, value)) != (kind, value):
                     raise ValueError(f"{name} gives '{phrase}' a second meaning")
     return found

@@ -11,7 +11,8 @@ _SYSTEM = r"icd[- ]?(?:9|10)(?:[- ]?(?:cm|pcs))?|cpt[- ]?4?|hcpcs|loinc|ndc"
 _CODE = r"(?=[a-z]?\d\w)[a-z\d]+(?:\.[a-z\d]+)?\*?(?![\w.]\w)"
 _ITEM = rf"{_CODE}(?:(?:-| - |–| to | through ){_CODE})*"
 _LIST = rf"{_ITEM}(?:(?:,? or |, ?){_ITEM})*"
-_GROUP = rf"(?:the )?(?:({_SYSTEM})( procedure)?(?: diagnosis)?(?: codes?)? |(?=[a-z]\d\d\.\d))(?:\(({_LIST})\)|({_LIST}))(?: codes?)?"
+_HEADING = rf"({_SYSTEM})( procedure)?(?: diagnosis)?(?: codes?)? "
+_GROUP = rf"(?:the )?(?:{_HEADING}|(?=[a-z]\d\d\.\d))(?:\(({_LIST})\)|({_LIST}))(?: codes?)?"
 _DEFINED = (
     r"(?:,? (?:as |when )?(?:using|according to|(?:it is )?(?:identified|defined|indicated) (?:by|through)|coded as))"
 )
@@ -27,9 +28,9 @@ def coded(text: str, name: str = "") -> Meaning:
         for item in re.findall(_ITEM, bracketed or bare)
     ]
     listed = [entry for one in found for entry in one.entries(one.system.vocabularies[:1])]
-    factors = any(code[0] in "VZ" for one in found for code in one.codes)
-    tables = tuple(dict.fromkeys([*(one.system.table for one in found), *["observation"] * factors]))
-    label = f"{name} (as coded)" if name else ", ".join(listed[:3]) + ", …" * (len(listed) > 3)
+    factors = ["observation" for one in found for code in one.codes if code[0] in "VZ"]
+    tables = tuple(dict.fromkeys([*(one.system.table for one in found), *factors]))
+    label = f"{name} (as coded)" if name else ", ".join([*listed[:3], "…"] if listed[3:] else listed)
     key = key_for(" ".join([name, *listed]))
     return Meaning(key, label, tables, ConceptSet(name=label, codes=tuple(dict.fromkeys(listed))))
 

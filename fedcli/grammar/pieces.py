@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 from typing import Any
@@ -23,6 +23,9 @@ class Piece:
     span: Span
     text: str
 
+    def recast(self, kind: str, value: Any = "") -> "Piece":
+        return replace(self, kind=kind, value=value)
+
 
 class Unclear(NotUnderstood):
     """A refusal with the rewordings that may be meant. Those that can be read become its offers."""
@@ -42,6 +45,13 @@ def unplaced(piece: Piece, suggestion: str = "", *instead: str) -> Unclear:
 
 class Match(list[Piece]):
     """The pieces that a pattern found."""
+
+    before: Sequence[Piece] = ()  # the rest of the row, on either side
+    after: Sequence[Piece] = ()
+
+    @property
+    def whole(self) -> Piece:
+        return self.make("")[0]
 
     def all(self, kind: str) -> list[Any]:
         return [piece.value for piece in self if piece.kind == kind]
@@ -69,11 +79,38 @@ def fold(pieces: list[Piece], pattern: str, rule: Rule) -> list[Piece]:
     folded: list[Piece] = []
     at = 0
     while at < len(pieces):
-        found = regex.match(kinds, at)
-        made = rule(Match(pieces[at : found.end()])) if found and found.end() > at else None
+        made, end = None, hit.end() if (hit := regex.match(kinds, at)) else at
+        if end > at:
+            found = Match(pieces[at:end])
+            found.before, found.after = pieces[:at], pieces[end:]
+            made = rule(found)
         folded += [pieces[at]] if made is None else made
-        at = found.end() if found and made is not None else at + 1
+        at = at + 1 if made is None else end
     return folded
+
+
+def folds(pieces: list[Piece], *rules: tuple[str, Rule]) -> list[Piece]:
+    """Folds by each pattern and rule in turn."""
+    for pattern, rule in rules:
+        pieces = fold(pieces, pattern, rule)
+    return pieces
+
+
+def drop(_: Match) -> list[Piece]:
+    return []
+
+
+def unwrap(found: Match) -> list[Piece]:
+    return found[1:-1]
+
+
+def becomes(kind: str, value: Any = "") -> Rule:
+    return lambda found: found.make(kind, value)
+
+
+def worded(rule: Rule, *texts: str) -> Rule:
+    """The rule, only where the first piece is one of these texts."""
+    return lambda found: rule(found) if found[0].text in texts else None
 
 
 @cache

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from fedcli.grammar.dates import DAYS
+from fedcli.grammar.dates import DAYS, one_unit
 from fedcli.grammar.draft import one_age
 from fedcli.grammar.lexicon import sense
 from fedcli.grammar.logic import combine, negate, terms_in
-from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unplaced
+from fedcli.grammar.pieces import Match, Piece, Unclear, folds, two_readings, unplaced, unwrap
 from fedcli.grammar.syntax import Amount, Term, Test, Trait
 from fedcli.grammar.terms import defined
 from fedcli.grammar.thresholds import result
@@ -19,33 +19,23 @@ _GRADED = re.compile("emia|penia|cardia|kidney|heart failure|obes|fever|tension|
 
 
 def with_quantities(pieces: list[Piece]) -> list[Piece]:
-    pieces = fold(pieces, "age? num (lab | times? prep? normal | unit? old | unit | times)? | normal | repeat", _amount)
-    pieces = fold(
+    return folds(
         pieces,
-        "(?<=cmp) unit",
-        lambda found: None if found[0].text[-1] == "s" else found.make("amount", Amount(1, found[0].value)),
-    )
-    pieces = fold(
-        pieces, "pressure noun? (aux|prep)? (cmp amount (slash amount)? | amount slash amount onward)?", _pressure
-    )
-    pieces = fold(pieces, "(between|from)? amount (to|link) amount", _between)
-    pieces = fold(pieces, "cmp amount (link? cmp amount)? | amount onward (unit? old | unit | times)?", _bounds)
-    pieces = fold(pieces, "open limit close", lambda found: found[1:2])
-    pieces = fold(pieces, "mark? term (open term close)? noun* (aux|prep|stop|mark)* limit (link limit)?", _result)
-    pieces = fold(pieces, "mark term | term mark (?!term)", _out_of_range)
-    pieces = fold(
-        pieces, "age (stop|aux|prep)* (limit|amount) (link+ limit)? | within? (limit|amount) age", _marked_age
-    )
-    pieces = fold(pieces, ". (limit|amount) (term (people|trait)?)? | ^ (limit|amount) term?", _age)
-    pieces = fold(pieces, "(?<=fact link) (limit|amount)", _marked_age)
-    pieces = fold(pieces, "trait", _trait)
-    pieces = fold(
-        fold(pieces, "decade", _decade),
-        "fact people? fact (?=link|versus) | (?<=link|versus) fact people? fact",
-        _one_age,
-    )
-    return fold(
-        pieces, "amount", lambda found: found.make("span", found[0].value) if found[0].value.unit in DAYS else None
+        ("age? num (lab | times? prep? normal | unit? old | unit | times)? | normal | repeat", _amount),
+        ("(?<=cmp) unit", lambda found: one_unit(found, "amount")),
+        ("pressure noun? (aux|prep)? (cmp amount (slash amount)? | amount slash amount onward)?", _pressure),
+        ("(between|from)? amount (to|link) amount", _between),
+        ("cmp amount (link? cmp amount)? | amount onward (unit? old | unit | times)?", _bounds),
+        ("open limit close", unwrap),
+        ("mark? term (open term close)? noun* (aux|prep|stop|mark)* limit (link limit)?", _result),
+        ("mark term | term mark (?!term)", _out_of_range),
+        ("age (stop|aux|prep)* (limit|amount) (link+ limit)? | within? (limit|amount) age", _marked_age),
+        (". (limit|amount) (term (people|trait)?)? | ^ (limit|amount) term?", _age),
+        ("(?<=fact link) (limit|amount)", _marked_age),
+        ("trait", _trait),
+        ("decade", _decade),
+        ("fact people? fact (?=link|versus) | (?<=link|versus) fact people? fact", _one_age),
+        ("amount", lambda found: found.make("span", found[0].value) if found[0].value.unit in DAYS else None),
     )
 
 
@@ -54,7 +44,7 @@ def _amount(found: Match) -> list[Piece] | None:
     if found.all("age") or found.all("old"):
         years = number / 12 if unit == "m" else number
         if unit not in ("", "y", "m") or years % 1 or years > _OLDEST or found.all("lab"):
-            raise unplaced(found.make("")[0], f"Give ages in whole years, up to {_OLDEST}.")
+            raise unplaced(found.whole, f"Give ages in whole years, up to {_OLDEST}.")
         return found.make("amount", Amount(years, "age"))
     if unit == "h" and not number % 24:
         number, unit = number / 24, "d"
@@ -68,10 +58,7 @@ def _pressure(found: Match) -> list[Piece]:
     if len(found.all("amount")) == 1:
         raise two_readings("systolic", "diastolic", [(found[0].span, "systolic blood pressure")])
     if not (op := found.one("cmp") or found.one("onward")):
-        return [
-            replace(found[0], kind="term", value=combine("all", both)),
-            *(one for one in found if one.kind in ("aux", "prep")),
-        ]
+        return [found[0].recast("term", combine("all", both)), *(one for one in found if one.kind in ("aux", "prep"))]
     limits = [{op: amount._replace(unit="mmHg")} for amount in found.all("amount")]
     tests = [replace(term, result=result(term.meaning, limit)) for term, limit in zip(both, limits, strict=True)]
     return found.make("term", combine("any" if op in _LOWER else "all", tests))
@@ -80,9 +67,9 @@ def _pressure(found: Match) -> list[Piece]:
 def _limit(found: Match, limit: Limit) -> list[Piece] | None:
     """Both ends take the unit that either has."""
     units = {amount.unit for amount in limit.values()} - {""}
-    unit = "age" if units == {"age", "y"} else units.pop() if len(units) == 1 else None if units else ""
-    if unit is None:
+    if len(units) > 1 and units != {"age", "y"}:
         return None
+    unit = "age" if "age" in units else min(units, default="")
     return found.make("limit", {op: amount._replace(unit=unit) for op, amount in limit.items()})
 
 
@@ -98,7 +85,7 @@ def _bounds(found: Match) -> list[Piece] | None:
     for words, amount in zip(found.all("cmp") + found.all("onward"), found.all("amount"), strict=True):
         op, _, age = words.partition(" ")
         unit = "age" if found.all("old") or (age and amount.unit in ("", "y")) else found.one("unit") or amount.unit
-        limit[op] = Amount(amount.number, unit or "times" * bool(found.all("times")))
+        limit[op] = Amount(amount.number, unit or ("times" if found.all("times") else ""))
     ends = [amount.number for op, amount in sorted(limit.items(), key=lambda pair: pair[0] not in _LOWER)]
     two = len(found.all("cmp")) == 2
     if two and not (len({op in _LOWER for op in limit}) == 2 and ends[0] < ends[1] and found.one("link") != "or"):
@@ -161,32 +148,31 @@ def _age(found: Match) -> list[Piece] | None:
     years, kind = min(age.value.values()), before.kind if before else "stop"
     if number.text.startswith("older than") and years < 10 and kind == "term":  # "ulcers older than 1 year"
         return None
-    if unit != "age":
-        counts = after and not (after[1:] or any(one.counted == "persons" for one in terms_in(after[0].value)))
-        named = terms_in(before.value) if before and kind == "term" else []
-        persons = kind in ("people", "trait", "fact") or any(one.counted == "persons" for one in named)
-        young = not unit and named and named[-1].table in ("condition", "visit") and {"lt", "le"} & set(age.value)
-        likely = years >= (40 if unit else 45) or years in (16, 17, 18, 21) or (young and max(age.value.values()) > 4)
-        if (
-            number.kind == "amount"
-            or (counts and years < 16)
-            or (named and named[-1].table == "measurement" and not named[-1].result)
-        ):
-            return None
-        if not (
-            persons
-            or likely
-            or (not unit and (not before or kind in ("aux", "who", "prep", "among", "ask")) and years > 4)
-        ):
-            return None
-        if before and before.text == "for" and unit:
-            return None
-        graded = any(one.table == "drug" or _GRADED.search(one.meaning.name) for one in named[-1:])
-        elderly = re.match(r"over |\d+ \+", number.text) and 50 <= years <= 85
-        sign = named and number.text[0] in "<>≤≥" and years < 16
-        if not unit and (max(age.value.values()) >= 100 or sign or (graded and not elderly and len(age.value) == 1)):
-            return None  # it may be a dose or a result: "morphine > 90", "anemia < 7"
-    return [*found[:at], *Match([number]).make("fact", age), *after]
+    if unit != "age" and (number.kind == "amount" or not _can_only_be_age(age, number, before, after)):
+        return None
+    return [*found[:at], number.recast("fact", age), *after]
+
+
+def _can_only_be_age(age: Trait, limit: Piece, before: Piece | None, after: list[Piece]) -> bool:
+    """Whether a limit, bare or in years, is no count, length of time, dose or result."""
+    in_years, low, high = bool(unit_of(limit.value)), min(age.value.values()), max(age.value.values())
+    kind = before.kind if before else ""
+    named = terms_in(before.value) if before and kind == "term" else []
+    table = named[-1].table if named else ""
+    counts = low < 16 and len(after) == 1 and all(one.counted != "persons" for one in terms_in(after[0].value))
+    if counts or (table == "measurement" and not named[-1].result):
+        return False
+    persons = kind in ("people", "trait", "fact") or any(one.counted == "persons" for one in named)
+    usual = persons or low >= (40 if in_years else 45) or low in (16, 17, 18, 21)
+    if in_years:
+        return usual and not (before and before.text == "for")
+    young = table in ("condition", "visit") and bool({"lt", "le"} & set(age.value)) and high > 4
+    alone = kind in ("", "aux", "who", "prep", "among", "ask") and low > 4
+    graded = table == "drug" or (named and _GRADED.search(named[-1].meaning.name))  # "morphine > 90", "anemia < 7"
+    elderly = re.match(r"over |\d+ \+", limit.text) and 50 <= low <= 85
+    signed = named and limit.text[0] in "<>≤≥" and low < 16
+    dose_or_result = high >= 100 or signed or (graded and not elderly and len(age.value) == 1)
+    return (usual or young or alone) and not dose_or_result
 
 
 def _trait(found: Match) -> list[Piece]:
@@ -198,7 +184,7 @@ def _trait(found: Match) -> list[Piece]:
 
 
 def _one_age(found: Match) -> list[Piece] | None:
-    """ "Children under 10" is one side of an "or"."""
+    """Makes "children under 10" one side of an "or"."""
     word, age = found.all("fact")
     both = isinstance(word, Trait) and isinstance(age, Trait) and word.word and word.key == age.key == "age"
     return found.make("fact", one_age([word, age])[0]) if both else None

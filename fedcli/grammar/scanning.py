@@ -70,11 +70,8 @@ def _graded(words: list[Piece]) -> list[Piece]:
     """Reads "type 1 or 2" as "type 1 or type 2"."""
     for n in reversed(range(len(words) - 3)):
         kind, one, link, other = (word.text for word in words[n : n + 4])
-        if (
-            kind in _GRADED
-            and link in ("or", "and", "/")
-            and re.fullmatch(r"(\d|[abc]|i+) (\d|[abc]|i+)", f"{one} {other}")
-        ):
+        grades = re.fullmatch(r"(\d|[abc]|i+) (\d|[abc]|i+)", f"{one} {other}")
+        if kind in _GRADED and link in ("or", "and", "/") and grades:
             words.insert(n + 3, replace(words[n + 3], kind="word", text=kind))
     return words
 
@@ -106,9 +103,8 @@ def _phrases(words: list[Piece], sites: dict[str, str], text: str, criteria: boo
                 or (phrase in sites and ("site", sites[phrase]))
                 or ((phrase in saved or in_library(phrase)) and ("name", ""))
             )
-            loose = (
-                known and known[0] == "stratum" and phrase[:5] == "year " and last.kind not in ("by", "link")
-            )  # "in the year after diagnosis"
+            # "In the year after diagnosis" is no breakdown.
+            loose = known and known[0] == "stratum" and phrase[:5] == "year " and last.kind not in ("by", "link")
             if known and not (loose or _runs_on(known[0], words[size - 1 : size + 1] if size > 1 else [])):
                 break
             known = None
@@ -127,11 +123,8 @@ def _runs_on(kind: str, edge: list[Piece]) -> bool:
         return edge[0].text == "starting" and edge[1].text.isalpha()
     if kind == "onward":
         return edge[1].kind == "num" or edge[1].text in ("than", "age")
-    return (
-        kind == "mark"
-        and edge[0].text in ("for", "of")
-        and phrases().get(edge[1].text, ("",))[0] in ("by", "people", "trait")
-    )
+    following, _ = phrases().get(edge[1].text, ("", ""))
+    return kind == "mark" and edge[0].text in ("for", "of") and following in ("by", "people", "trait")
 
 
 def _literal(word: Piece, last: Piece) -> tuple[str, object]:
@@ -159,14 +152,11 @@ def _shared_ending(found: Match) -> list[Piece]:
     ending = found[-1].text.split()
     for n, piece in enumerate(found[:-1]):
         names = [" ".join([piece.text, *ending[cut:]]) for cut in range(len(ending) - 1, 0, -1)]
-        if piece.kind != "link" and (name := next(filter(in_library, names), None)):
+        if piece.kind == "link":
+            continue
+        if name := next(filter(in_library, names), None):
             found[n] = replace(piece, kind="name", text=name)
-        elif (
-            piece.kind != "link"
-            and ending[-1] in _SHARED_ENDINGS
-            and ending[1:]
-            and re.search("(ic|ive|oid|ine|ol)$", piece.text)
-        ):
+        elif ending[1:] and ending[-1] in _SHARED_ENDINGS and re.search("(ic|ive|oid|ine|ol)$", piece.text):
             raise two_readings(piece.text, f"{piece.text} {ending[-1]}")  # "opioid or alcohol abuse"
     return found
 
@@ -175,14 +165,15 @@ def _codes(found: Match) -> list[Piece]:
     """Codes are a term. They take the name before them that they define."""
     at = next(n for n, piece in enumerate(found) if piece.kind == "listed")
     defines = found[at].value and at > 0
-    whole = Match(found if defines else found[at:])
-    term = Term(coded(found[at].text, found[0].text.strip('"“”') if defines else ""), span=whole.make("")[0].span)
-    return [*found[: 0 if defines else at], *whole.make("term", term)]
+    own = Match(found if defines else found[at:])
+    term = Term(coded(found[at].text, found[0].text.strip('"“”') if defines else ""), span=own.whole.span)
+    return [*found[: 0 if defines else at], *own.make("term", term)]
 
 
 def _terms(pieces: list[Piece], vocabulary: Vocabulary) -> list[Piece]:
     """Gives each name its meaning. The verb before it settles a name of two kinds: "take lithium"."""
-    tables, at = ANY_TABLE, 0
+    tables: tuple[str, ...] = ANY_TABLE
+    at = 0
     while at < len(pieces):
         piece = pieces[at]
         if piece.kind in ("verb", "mark"):
@@ -191,11 +182,9 @@ def _terms(pieces: list[Piece], vocabulary: Vocabulary) -> list[Piece]:
             for start, end in _candidates(pieces, at):
                 [whole] = Match(pieces[start:end]).make("term")
                 if meaning := _meaning(whole.text, pieces[end : end + 3], tables, vocabulary, piece.kind == "name"):
-                    counted = "persons" * bool(_PERSONS.search(whole.text) and meaning.tables[0] != "drug")
-                    pieces[start:end], at = (
-                        [replace(whole, value=Term(meaning, counted=counted, span=whole.span))],
-                        start,
-                    )
+                    counted = "persons" if _PERSONS.search(whole.text) and meaning.tables[0] != "drug" else ""
+                    pieces[start:end] = [whole.recast("term", Term(meaning, counted=counted, span=whole.span))]
+                    at = start
                     break
             else:
                 pieces[at] = replace(piece, kind="unknown", value=tables, text=re.sub(' ?["“”]', "", piece.text))
@@ -228,8 +217,8 @@ def _meaning(
     wanted = tuple(table for table in tables if table in noun) or noun
     if known and (meaning := named(text)) and (meaning.tables[0] in wanted or meaning.tables[0] == "condition"):
         return meaning
-    tested = [MEASUREMENT] * (noun == MEASUREMENT or any(one.kind in ("cmp", "between", "lab") for one in after))
+    tested = noun == MEASUREMENT or any(one.kind in ("cmp", "between", "lab") for one in after)
     if tested and (meaning := named(f"serum {text}") or named(f"{text} level")):
         return meaning
-    kinds = dict.fromkeys([*tested, wanted, ANY_TABLE])
+    kinds = dict.fromkeys([MEASUREMENT if tested else wanted, wanted, ANY_TABLE])
     return next(filter(None, (vocabulary.find(text, kind) for kind in kinds)), None)

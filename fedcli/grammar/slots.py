@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 
 from fedcli.grammar import dates, timing
 from fedcli.grammar.clauses import Clause, clauses_in, is_plural, is_test, meaning_of, statements, tied
+from fedcli.grammar.event_words import with_events
 from fedcli.grammar.heads import kind_of, with_heads
 from fedcli.grammar.lexicon import sense
 from fedcli.grammar.logic import combine, negate, operands, terms_in
-from fedcli.grammar.mentions import with_events, with_lists, with_mentions
+from fedcli.grammar.mentions import with_mentions
 from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unplaced
 from fedcli.grammar.quantities import with_quantities
 from fedcli.grammar.scanning import scan
 from fedcli.grammar.syntax import Dates, Question, Test, Tie
+from fedcli.grammar.term_lists import with_lists
 from fedcli.grammar.terms import Vocabulary
 
 _OF_A_THING = ("prevalence", "incidence", "rate", "risk", "compare")  # as against of people

@@ -34,9 +34,10 @@ _SAYS_NOTHING_MORE = {
     " (sodium|potassium|calcium|hydrochloride|hcl|sulfate|succinate|tartrate|besylate|maleate|class)$": "^drug",
 }
 _CLIPPED = {
-    "ca": "cancer", "fx": "fracture", "def": "deficiency", "defic": "deficiency", "exac": "exacerbation", "vax": "vaccine",
-    "vacc": "vaccine", "vit": "vitamin", "abd": "abdominal", "etoh": "alcohol", "dz": "disease", "infxn": "infection",
-    "txp": "transplant", "resp": "respiratory", "pulm": "pulmonary", "lap": "laparoscopic", "cx": "culture",
+    "ca": "cancer", "fx": "fracture", "def": "deficiency", "defic": "deficiency", "exac": "exacerbation",
+    "dz": "disease", "vacc": "vaccine", "vit": "vitamin", "abd": "abdominal", "etoh": "alcohol",
+    "vax": "vaccine", "infxn": "infection", "txp": "transplant", "resp": "respiratory", "pulm": "pulmonary",
+    "lap": "laparoscopic", "cx": "culture",
 }  # fmt: skip
 _ONGOING = re.compile("dialysis|therapy|ventilation")
 # Someone "with" one of these has survived it, however long ago it was.
@@ -55,14 +56,12 @@ class Meaning:
 
     @property
     def course(self) -> str:
-        """How long a record of it holds: `lasting`, `acute`, a `landmark`, a drug that is `taken`, or a thing `done`."""
+        """How long a record holds: `lasting`, `acute`, a `landmark`, a drug that is `taken`, or a thing `done`."""
         known = definitions().get(self.key)
         if self.tables[0] not in ("condition", "observation") and not self.parts:
             return "taken" if self.tables[0] == "drug" and "vaccin" not in self.name.lower() else "done"
-        course = (
-            known.course if known else "acute" if "side effect" in self.name else course_of(self.name)
-        ) or "lasting"
-        return "landmark" if _LANDMARKS.search(self.name) else course
+        course = known.course if known else "acute" if "side effect" in self.name else course_of(self.name)
+        return "landmark" if _LANDMARKS.search(self.name) else course or "lasting"
 
     @property
     def is_indication(self) -> bool:
@@ -87,7 +86,7 @@ def _library() -> dict[str, str]:
 
 
 def _joined(name: str) -> str:
-    """ "SGLT-2" and "SGLT2" are one name."""
+    """Makes "SGLT-2" and "SGLT2" one name."""
     return re.sub(r"(?<=[a-z]) (?=\d)|(?<=\d) (?=[is]$)", "", name).removeprefix("all cause ")
 
 
@@ -175,9 +174,9 @@ class Vocabulary:
         """The names that may be meant, as a question can give them."""
         names, key, coding = library_keys(), name_key(text), self._code(text, tables)
         ids = [f"concept {found[1]}" for one in coding.rivals if (found := re.search(r"(\d+)\)$", one))]
-        close = difflib.get_close_matches(key, names, 2 if len(key) > 4 else 1, 0.8 if len(key) > 4 else 1) + [
-            name for name in names if f" {name} " in f" {key} "
-        ]
+        most, likeness = (2, 0.8) if len(key) > 4 else (1, 1)
+        close = difflib.get_close_matches(key, names, most, likeness)
+        close += [name for name in names if f" {name} " in f" {key} "]
         near = difflib.get_close_matches(text, saved_names(), 2, 0.75) + [defined(names[name]).name for name in close]
         return ids or list(coding.rivals) or list(dict.fromkeys(near + [one.name for one in coding.candidates[:3]]))[:5]
 
@@ -192,7 +191,7 @@ class Vocabulary:
             why = f"it is a {kinds[0]}, and the words around it ask for a {tables[0]}"
         elif not coding.concepts and coding.provenance != NO_NAME:
             why = f"it is {coding.provenance}"
-        near = "; ".join(self.nearest(text, tables)) * (not other)
+        near = "" if other else "; ".join(self.nearest(text, tables))
         return NotUnderstood(f"Could not place '{text}': {why}.", f"The nearest terms are: {near}." if near else "")
 
 
