@@ -6,21 +6,24 @@ import re
 from dataclasses import replace
 
 from fedcli.grammar import timing
-from fedcli.grammar.clauses import Clause, clauses_in, meaning_of, statements, tied
+from fedcli.grammar.clauses import Clause, clauses_in, tied
 from fedcli.grammar.dates import past
 from fedcli.grammar.draft import Data, Draft, one_age
+from fedcli.grammar.heads import without_only
 from fedcli.grammar.logic import each_term, is_op, leaves, operands, terms_in
 from fedcli.grammar.pieces import Piece, Unclear, fold, unplaced
 from fedcli.grammar.question import checked
 from fedcli.grammar.scanning import scan
 from fedcli.grammar.sentences import said
 from fedcli.grammar.slots import Reader
+from fedcli.grammar.statements import meaning_of, statements
 from fedcli.grammar.syntax import Term, Trait
 from fedcli.grammar.terms import Search, Vocabulary
 from specs.errors import InvalidInput, NotUnderstood
 from specs.language.load import parse
 
 _ONE_EACH = "Give each part a line of its own."
+_EACH_OR_ALL = "Could not tell whether each part excludes, or only all together."
 _BULLET = re.compile(r"^(?:[-•*] ?|\(?\d\d?[.)] ?(?=\D))")
 # Registries list "No prior stroke" as an exclusion, and mean that a stroke excludes.
 REQUIREMENT = re.compile(
@@ -37,7 +40,7 @@ _ONGOING = re.compile("dialysis|ventilation|(oxygen|replacement|maintenance) the
 _SELDOM_RECORDED = re.compile(r"\b(negative|normal|no|not|absent|healthy|menopause)\b", re.I)
 _CAPITALS = {"drug": "D", "measurement": "M", "pressure": "M", "people": "W", "trait": "T", "mark": "H"}
 _CAPITALS |= dict.fromkeys(("num", "year", "cmp", "onward", "lab", "normal", "times"), "N")
-_ONE_PIECE = re.compile(r"(?<=between )N[N ]*(years )?and N|N to N|(?<![PT])(?<!P )T+ (and|or|and/or) T")
+_ONE_PIECE = re.compile(r"(?<=between )N[N ]*(years )?and N|N to N|T (and|or|and/or) T")
 
 
 def eligibility(
@@ -78,8 +81,7 @@ def _clauses(pieces: list[Piece]) -> list[Clause]:
     """Each with its own time. Any word that belongs to none is refused."""
     pieces = [piece for piece in pieces if piece.kind != "strata" and piece.value != "also"]
     pieces = fold(pieces, "link $", lambda comma: [] if comma[0].value == "," else None)
-    pieces = fold(pieces, "only fact | fact only", lambda words: [one for one in words if one.kind == "fact"])
-    found, loose, rest = clauses_in(pieces)
+    found, loose, rest = clauses_in(without_only(pieces))
     found, ties = tied(found)
     stray = [word for word in rest if word.kind not in ("people", "stop", "mark")]
     stray += [word for one in found for word in one.opening if word.kind not in ("people", "stop", "link", "who")]
@@ -110,11 +112,7 @@ def outline(line: str, search: Search) -> str:
             capital = "P" if piece.value.meaning.key == "pregnancy" else _CAPITALS.get(table, "C")
         if capital:
             shape[slice(*piece.span)] = capital * (piece.span[1] - piece.span[0])
-    text = re.sub(
-        r"(?<=between )N[N ]*(years )?and N|N to N|T (and|or|and/or) T",
-        lambda run: run[0][0] * len(run[0]),
-        "".join(shape),
-    )
+    text = _ONE_PIECE.sub(lambda run: run[0][0] * len(run[0]), "".join(shape))
     for _ in range(3):  # the depth of brackets
         text = re.sub(r"[(\[][^()\[\]]*[)\]]", lambda run: "_" * len(run[0]), text)
     return "" if re.search(r"[()\[\]]", text) else text
@@ -123,36 +121,25 @@ def outline(line: str, search: Search) -> str:
 def _check_reach(runs: list[list[Clause]], excludes: bool) -> None:
     """Refuses a time that may cover a list or only its end, and an exclusion's "and" that may mean either."""
     for run in runs:
-        terms = [term for clause in run for term in terms_in(clause.test())]
+        terms = [term for clause in run for term in clause.qualified]
         kinds = {(term.course == "lasting", term.table == "drug", term.when) for term in terms if term.dates}
-        undated = run[-1].after.all("dates") and any(
-            not term.dates and not term.result and term.course != "lasting" for term in terms
-        )
-        if len(kinds) > 1 or undated:
+        undated = any(not (term.dates or term.result) and term.course != "lasting" for term in terms)
+        if len(kinds) > 1 or (undated and run[-1].after.all("dates")):
             raise Unclear("Could not tell how much of the line its time covers.", _ONE_EACH)
-        whole = meaning_of(run, excludes)
-        both = any(clause.piece.text.startswith("both") for clause in run)
-        if (
-            excludes
-            and sum(bool(terms_in(part)) for part in operands(whole, "all")) > 1
-            and " and " in " ".join(f"{one.link} {one.piece.text}".join("  ") for one in run)
-            and not both
-        ):
-            raise Unclear(
-                "Could not tell whether each part excludes, or only all together.", "Write 'or', or 'both … and'."
-            )
-    if len(runs) > 1 and any(
-        run[1:] and "or" in run[-1].link and not run[0].subject
-        for run in runs[:-1]
-        if terms_in(meaning_of(run, excludes))
-    ):
+        parts = [part for part in operands(meaning_of(run, excludes), "all") if terms_in(part)]
+        says_and = any(" and " in f" {clause.link} {clause.piece.text} " for clause in run)
+        says_both = any(clause.piece.text.startswith("both") for clause in run)
+        if excludes and len(parts) > 1 and says_and and not says_both:
+            raise Unclear(_EACH_OR_ALL, "Write 'or', or 'both … and'.")
+    lists = [run for run in runs[:-1] if len(run) > 1 and any(clause.terms for clause in run)]
+    if any("or" in run[-1].link and not run[0].subject for run in lists):
         raise Unclear("Could not tell how far the line's 'or' reaches.", _ONE_EACH)
     if excludes and any(run[0].opening.all("link") or run[0].opening.all("stop") for run in runs[1:]):
-        raise Unclear("Could not tell whether each part excludes, or only all together.", _ONE_EACH)
+        raise Unclear(_EACH_OR_ALL, _ONE_EACH)
 
 
 def _ongoing(term: Term) -> Term:
-    """ "Dialysis" is being on it, and so is "current chemotherapy"."""
+    """Takes "dialysis" as being on it, and so too "current chemotherapy"."""
     is_on = term.when == "active" or (term.when == "state" and _ONGOING.search(term.meaning.name))
     return replace(term, when="now") if term.table == "procedure" and is_on and not term.dates else term
 

@@ -28,10 +28,7 @@ _EXAMPLES = {
     "admission|hospital|visit|episode": "pneumonia_admissions",
     "": "diabetes_count",
 }
-_SIMPLER = {
-    "lasting": "How many patients have {}?",
-    "taken": "How many patients are on {}?",
-}
+_SIMPLER = {"lasting": "How many patients have {}?", "taken": "How many patients are on {}?"}
 
 
 def with_offers(text: str, read: Callable[[str], Read]) -> Read:
@@ -65,11 +62,7 @@ def _applied(text: str, rewording: Rewording) -> str:
     if isinstance(rewording, str):
         return rewording.replace("{}", text.rstrip("?. "))
     for at, words in sorted(rewording, reverse=True):
-        text = (
-            re.sub(at, words, text, flags=re.IGNORECASE)
-            if isinstance(at, str)
-            else text[: at[0]] + words + text[at[1] :]
-        )
+        text = re.sub(at, words, text, flags=re.I) if isinstance(at, str) else text[: at[0]] + words + text[at[1] :]
     return text
 
 
@@ -94,18 +87,16 @@ def _simpler(text: str, read: Callable[[str], object]) -> list[str]:
 def _terms_in(text: str) -> Iterator[str]:
     words = re.findall(r"[\w'’]+", text)
     while words:
-        size = next(
-            (n for n in range(min(5, len(words)), 0, -1) if len("".join(words[:n])) > 2 and named(" ".join(words[:n]))),
-            0,
-        )
-        yield from [" ".join(words[:size])] * bool(size)
+        sizes = range(min(5, len(words)), 0, -1)
+        size = next((n for n in sizes if len("".join(words[:n])) > 2 and named(" ".join(words[:n]))), 0)
+        if size:
+            yield " ".join(words[:size])
         words = words[size or 1 :]
 
 
 def _for_the_graph(text: str) -> NotUnderstood | None:
-    if not ((phrase := set_asked_for(text)) and (query := from_graph(phrase))) or re.search(
-        r"\b(most|patients|in|among)\b", phrase
-    ):
+    phrase = set_asked_for(text)
+    if not phrase or re.search(r"\b(most|patients|in|among)\b", phrase) or not (query := from_graph(phrase)):
         return None
     options = query.model_dump(exclude_defaults=True, exclude={"node"})
     words = [query.node.strip('"“”'), *(word for key, value in options.items() for word in (f"--{key}", value))]

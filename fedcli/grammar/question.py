@@ -25,14 +25,16 @@ MAX_PARENTHESES = 6
 _IDENTIFYING = re.compile(
     r"^(please )?who\b|\b(names? of|their names|mrns?|addresses|phone|dates? of birth)\b"
     r"|\b(patient|person)[ _](ids?\b|#?\d+\W*$)"
-    r"|\b((by|oldest|youngest) (patient|person)\b(?! (age|sex|gender))|top \d+ patients|(patient|row)[- ]level|(all|raw) rows)"
+    r"|\b((by|oldest|youngest) (patient|person)\b(?! (age|sex|gender))|top \d+ patients"
+    r"|(patient|row)[- ]level|(all|raw) rows)"
 )
 _LISTING = re.compile(
     r"^(please )?(list( of)?|name|identify|export|which|show( me)?|find|give me) (all |the |of )*"
     r"(?=patient|pts|people|person|individual|women|men\b|children|adult|everyone)|\beach (patient|person)\b"
 )
 _AGGREGATE = re.compile(
-    r"\b(how many|counts?|numbers?|proportion|percent\w*|share|fraction|rate|prevalence|characteristics|mean|median|average)\b"
+    r"\b(how many|counts?|numbers?|proportion|percent\w*|share|fraction|rate|prevalence"
+    r"|characteristics|mean|median|average)\b"
 )
 # As a follow-up, "who take insulin" narrows the people, but "Who takes insulin?" asks for names.
 _RELATIVE = re.compile(r"^who (?!.*(\?|\b(they|these|those)\W*)$)")
@@ -53,12 +55,12 @@ def plan(question: str, search: Search, as_of: datetime.date | None = None, *, s
 
 
 def _planned(text: str, reader: Reader) -> Plan:
-    for part in text.lower().split(";")[1:]:
-        if _LISTING.search(part.strip()):
-            raise Unclear(ONLY_AGGREGATES)
-    if (listing := _LISTING.search(text.lower())) and not _AGGREGATE.search(text.lower()):
-        raise Unclear(ONLY_AGGREGATES, "", *[[(listing.span(), "How many ")]] * (not listing[0].startswith("each")))
     first, *later = text.split(";")
+    if any(_LISTING.search(change.lower().strip()) for change in later):
+        raise Unclear(ONLY_AGGREGATES)
+    if (listing := _LISTING.search(text.lower())) and not _AGGREGATE.search(text.lower()):
+        ways = [] if listing[0].startswith("each") else [[(listing.span(), "How many ")]]
+        raise Unclear(ONLY_AGGREGATES, "", *ways)
     reader.vocabulary.blamed.clear()
     asked = reader.question(first)
     for change in later:

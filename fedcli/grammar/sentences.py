@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from fedcli.grammar.logic import affirmed, combine, leaves, terms_in, with_terms
+from fedcli.grammar.logic import affirmed, combine, is_op, leaves, terms_in, with_terms
 from fedcli.grammar.syntax import Logic, Term, Test, Threshold, Trait
 
 _SIGNS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤", "eq": "="}
@@ -12,28 +12,35 @@ _AGES = {"gt": "over {}", "ge": "{} or over", "lt": "under {}", "le": "{} or und
 def said(test: Test) -> str:
     """A test as a noun."""
     if isinstance(test, Term):
-        name = {
-            "readmission": "readmission" if "inpatient" in test.meaning.key else f"another {test.meaning.name}",
-            "switch": f"a switch to {test.meaning.name}",
-            "stop": f"{'discharge from' if test.table == 'visit' else 'stop of'} {test.meaning.name}",
-        }.get(test.change)
-        latest = "a latest " * (test.latest and bool(test.result))
-        name = f"{latest}{name or test.meaning.name}{f' for {said(test.including)}' if test.including else ''}"
-        times = test.times > 1 and f"on at least {test.times} days"
-        parts = (name, test.result and threshold(test.result), times, test.timed)
-        return " ".join(str(part) for part in parts if part)
+        return _term(test)
     if isinstance(test, Trait):
         return _aged(test.value) if test.key == "age" else str(test.value or test.key).replace("_", " ")
-    if (
-        test.op == "any"
-        and len(timed := {part.timed if isinstance(part, Term) else "" for part in test.parts}) == 1
-        and (when := timed.pop())
-    ):
+    timed = {part.timed if isinstance(part, Term) else "" for part in test.parts}
+    if test.op == "any" and len(timed) == 1 and (when := timed.pop()):
         return f"{said(with_terms(test, timed=''))} {when}"
     inner = [f"({said(part)})" if isinstance(part, Logic) and part.op != "not" else said(part) for part in test.parts]
     if test.op == "at_least":
         return f"at least {test.least} of {', '.join(inner)}"
     return f"not {inner[0]}" if test.op == "not" else (" and " if test.op == "all" else " or ").join(inner)
+
+
+def _term(term: Term) -> str:
+    name = {
+        "readmission": "readmission" if "inpatient" in term.meaning.key else f"another {term.meaning.name}",
+        "switch": f"a switch to {term.meaning.name}",
+        "stop": f"{'discharge from' if term.table == 'visit' else 'stop of'} {term.meaning.name}",
+    }.get(term.change, term.meaning.name)
+    latest = "a latest" if term.latest and term.result else ""
+    times = f"on at least {term.times} days" if term.times > 1 else ""
+    return _phrase(latest, name, _reason(term), threshold(term.result) if term.result else "", times, term.timed)
+
+
+def _reason(visit: Term) -> str:
+    return f"for {said(visit.including)}" if visit.including else ""
+
+
+def _phrase(*words: str) -> str:
+    return " ".join(filter(None, words))
 
 
 def names(terms: Iterable[Term]) -> str:
@@ -65,13 +72,12 @@ def predicate(test: Test, present: bool, negated: bool = False) -> str:
         return predicate(test, present).replace("on at least", "on fewer than")
     verb = verbs.pop()[negated]
     if isinstance(test, Logic) and all(term.change == "switch" for term in terms_in(test)) and terms_in(test):
-        return (" and " if test.op == "all" or negated else " or ").join(
-            predicate(part, present, negated) for part in test.parts
-        )
+        link = " and " if test.op == "all" or negated else " or "
+        return link.join(predicate(part, present, negated) for part in test.parts)
     if isinstance(test, Term) and (test.change or test.table == "death"):
-        thing = test.meaning.name if test.table == "drug" else f"for {said(test.including)}" if test.including else ""
-        return " ".join(filter(None, [verb, thing, test.replaces and f"from {said(test.replaces)}", test.timed]))
-    return f"{verb} {'both ' * (negated and isinstance(test, Logic) and test.op == 'all')}{said(test)}"
+        thing = test.meaning.name if test.table == "drug" else _reason(test)
+        return _phrase(verb, thing, f"from {said(test.replaces)}" if test.replaces else "", test.timed)
+    return f"{verb} both {said(test)}" if negated and is_op(test, "all") else f"{verb} {said(test)}"
 
 
 def _verbs(leaf: Term | Trait, present: bool) -> tuple[str, str]:
@@ -85,10 +91,10 @@ def _verbs(leaf: Term | Trait, present: bool) -> tuple[str, str]:
         ends = ("stopped", "did not stop") if leaf.table == "drug" else ("left hospital", "did not leave hospital")
         switches = ("switched to", "did not switch to")
         return {"stop": ends, "switch": switches}.get(leaf.change, ("were readmitted", "were not readmitted"))
-    if leaf.new and (leaf.table in ("drug", "condition") or leaf.meaning.ongoing):
-        return (
-            ("started", "did not start") if leaf.table != "condition" else ("were newly diagnosed with", "had no new")
-        )
+    if leaf.new and leaf.table == "condition":
+        return "were newly diagnosed with", "had no new"
+    if leaf.new and (leaf.table == "drug" or leaf.meaning.ongoing):
+        return "started", "did not start"
     state = leaf.when in ("state", "now", "active")
     if leaf.course == "taken" or leaf.meaning.ongoing or (leaf.when == "now" and leaf.table == "procedure"):
         return (f"{be} on", f"{be} not on") if state else ("took", "did not take")
@@ -96,29 +102,18 @@ def _verbs(leaf: Term | Trait, present: bool) -> tuple[str, str]:
         return "were first diagnosed with", "were not first diagnosed with"
     if leaf.first:
         return "had a first", "had no first"
-    return (
-        ("have", "do not have") if state and present and (leaf.course != "done" or leaf.result) else ("had", "had no")
-    )
+    holds = state and present and (leaf.course != "done" or leaf.result)
+    return ("have", "do not have") if holds else ("had", "had no")
 
 
 def population(tests: Sequence[Test], present: bool, noun: str = "") -> str:
-    """ "living women aged over 65 who have gout and are on allopurinol now"."""
-    traits = {test.key: test for test in tests if isinstance(test, Trait) and test.key != "age"}
-    sex = traits.pop("sex", None)
-    words = ["living" * present, *(said(one) for one in traits.values() if one.key != "alive")]
-    words.append(
-        f"{sex.value} {noun}"
-        if sex and noun
-        else noun or ("patients" if not sex else {"female": "women"}.get(sex.value, "men"))
-    )
-    ages = [
-        test
-        for test in tests
-        if not terms_in(test) and all(leaf.key == "age" for leaf in leaves(test) if isinstance(leaf, Trait))
-    ]
+    """As in "living women aged over 65 who have gout and are on allopurinol now"."""
+    traits = {test.key: test for test in tests if isinstance(test, Trait) and test.key not in ("age", "alive")}
+    if sex := traits.pop("sex", None):
+        noun = f"{sex.value} {noun}" if noun else {"female": "women"}.get(sex.value, "men")
+    ages = [test for test in tests if all(isinstance(leaf, Trait) and leaf.key == "age" for leaf in leaves(test))]
     said_already = [test for test in tests if any(one.timed.endswith(f" {said(test)}") for one in affirmed(*tests))]
-    rest = [
-        predicate(test, present) for test in tests if not isinstance(test, Trait) and test not in ages + said_already
-    ]
-    words += [" and ".join(map(said, ages)), rest and f"who {' and '.join(rest)}"]  # type: ignore[list-item]
-    return " ".join(filter(None, words))[:1000]
+    rest = [test for test in tests if not isinstance(test, Trait) and test not in ages + said_already]
+    who = " and ".join(predicate(test, present) for test in rest)
+    words = [*map(said, traits.values()), noun or "patients", " and ".join(map(said, ages)), who and f"who {who}"]
+    return _phrase("living" if present else "", *words)[:1000]
