@@ -186,6 +186,7 @@ class Reader:
                 return typed.pop(0)
 
         self.monkeypatch.setattr(conversation, "PromptSession", Keyboard)
+        self.monkeypatch.setattr("prompt_toolkit.PromptSession", Keyboard)  # a choice imports it when it asks
         conversation.converse(self.toolbox, "table", plan_only=False)
         assert_shows(shown, self.capsys.readouterr().err)
 
