@@ -45,6 +45,11 @@ class PartWriter:
         section[name := f"{prefix}{len(section)}"] = part
         return name
 
+    def declare_variable(self, part):
+        """Every third has a wording of its own."""
+        wording = {"name": f"Number {len(self.variables)}"} if len(self.variables) % 3 == 1 else {}
+        return self.declare(self.variables, "v", part | wording)
+
     def date(self):
         return date_of(self.choice(DAYS)).isoformat()
 
@@ -209,4 +214,4 @@ class PartWriter:
         if part.get("field") == "value":
             part |= self.unit()
             numbers = _LEVELS[part.get("unit", "mg/dL")]
-        return self.declare(self.variables, "v", part), numbers
+        return self.declare_variable(part), numbers

@@ -49,7 +49,7 @@ class Writer(PartWriter):
         summary = {"take": "count", "of": self.named_set(0), "days": [None, 0]}
         if self.one_in(2):
             summary |= {"take": "last", "of": self.named_set(0, ("value", "unit_concept", "concept"))} | self.unit()
-        counted = {"name": "a number", "variable": self.declare(self.variables, "v", summary)}
+        counted = {"name": "a number", "variable": self.declare_variable(summary)}
         return [self.named_set(0), counted | {"limits": self.choice(((0, 200), (1, 10)))}]
 
     def _on_treatment(self):
@@ -68,6 +68,8 @@ class Writer(PartWriter):
         analysis |= self.maybe(2, seen_within=(10, 30), target=[50], enrolling=[0.5])
         analysis |= {"entered_within": 20} if entry != "everyone" and len(where) % 2 else {}
         analysis |= {"count_only": True} if len(where) == 2 and analysis["follow_up"] == 10 else {}
+        if any(line.get("name") for line in where):
+            analysis["not_assessed"] = [{"line": "A line and consent", "reason": "Not recorded.", "kept": "A line"}]
         analysis |= self.maybe(2, seen_by=lambda: self.named_set(0), outcome=lambda: self.named_set(0))
         return self._declared() | {"cohort": {"entry": entry, "where": where}, "analyses": [analysis]}
 
@@ -185,6 +187,6 @@ class Writer(PartWriter):
             names = {self.named_set(0, needs): None for _ in range(3)}
             if len(names) > 1:
                 sequence = part | {"sequence": list(names)} | self.maybe(2, first=(1, 2))
-                return {"of": self.declare(self.variables, "v", sequence)} | limit
+                return {"of": self.declare_variable(sequence)} | limit
         field = self.choice(("concept", "source_concept", "value_concept", "route", "type", "specialty"))
         return part | limit | {"field": field, "of": self.named_set(0, (*needs, field))}
