@@ -6,12 +6,14 @@ from dataclasses import replace
 from fedcli.grammar import ties, timing
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.frames import Frame
-from fedcli.grammar.logic import affirmed, alternatives, each_term, has_trait, options_in, terms_in
+from fedcli.grammar.logic import affirmed, alternatives, each_term, has_trait, options_in, overlap, terms_in
 from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.sentences import names, population, said
 from fedcli.grammar.syntax import Term, Test, Trait
 from fedcli.grammar.terms import ANY_VISIT
 from specs.language.model import CALENDAR, EVERYONE
+
+ANY_ORDER = "The records may be in any order, and years apart; write 'after' or 'while' to tie them."
 
 
 def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[str] = ()) -> Data:
@@ -47,9 +49,10 @@ def cohort_of(draft: Draft, frame: Frame, tests: Sequence[Test], by: Sequence[st
         tests = [test for test in tests if not timing.same_events(alternatives(test), entry)]
     rest = [test for test in tests if alternatives(test) != entry]
     if calendar or has_trait("age", *tests):  # an illness that began later was not theirs in that year, or at that age
-        rest = [each_term(test, _by_then) for test in rest]
+        tied = [term for one in entry for term in terms_in(*one.given)]
+        rest = [test if overlap(terms_in(test), tied) else each_term(test, _by_then) for test in rest]
     elif affirmed(*rest) and not any(term.timed for term in terms_in(*tests)):
-        draft.choose("The records may be in any order, and years apart; write 'after' or 'while' to tie them.")
+        draft.choose(ANY_ORDER)
     return draft.cohort(draft.records(entry), rest) | name | ({"pick": "all"} if calendar else {})
 
 
@@ -72,7 +75,7 @@ def _began_earlier(term: Term) -> bool:
 def _entry(tests: Sequence[Test], needed: bool) -> list[Term]:
     """A record that began before the period, or a death after observation, is an entry only where one is `needed`."""
     options = [terms for terms in options_in(tests) if not any(one.times > 1 or one.latest for one in terms)]
-    if options and any(map(_began_earlier, options[0])):
+    if options and any(_began_earlier(term) and not (needed and term.reaching) for term in options[0]):
         return []
     return next((terms for terms in options if needed or terms[0].table != "death"), [])
 

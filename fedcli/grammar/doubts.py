@@ -35,8 +35,9 @@ def _check_term(question: Question, term: Term) -> None:
     if term.new and term.table == "drug" and question.kind == "count" and events and not (question.asked or term.tie):
         raise two_readings(f"{names(events)} first", f"{term.meaning.name} first", "{} after starting")
     on = [one for one in terms_in(*question.tests) if timing.is_on(one) and (one.when == "now" or one.table == "drug")]
-    dated = term.new or (term.dates and not (term.back and term.when == "state"))
-    untimed = not (question.tense or term.tie or "now" in question.options)
+    lately = term.tie and term.tie.how == "within" and not term.tie.anchor and term.when == "recorded"
+    dated = term.new or lately or (term.dates and not (term.back and term.when == "state"))
+    untimed = not (question.tense or (term.tie and not lately) or "now" in question.options)
     if on and dated and untimed and term.table in ("condition", "procedure") and question.kind in ("count", "records"):
         denied, taken = r"\b(no|w/o|without)\b", r"\b(?<!while )(?<!are )(?<!not )(not )?on\b"
         ways = ([(denied, f"{way} not on"), (taken, rf"{way} \g<0>")] for way in ("who are", "while"))
@@ -58,6 +59,8 @@ def _check_case(question: Question, case: Term) -> None:
     if kind == "share" and case.lasted and not terms_in(*question.people):
         stopping = f"What share stop {case.meaning.name} within 1 year?"
         raise two_readings("a share of everyone", "a share of those who start", stopping)
+    if case.table == "measurement" and not (case.result or case.counted) and case.tie and question.calendar:
+        raise two_readings(f"a change in {said(case)}, which needs a spec", "being tested")
     if kind == "records":
         _check_records(question, case, bool(timed))
     named = [term for term in affirmed(*question.people) if 0 <= case.span[0] - term.span[1] <= 1]
@@ -106,6 +109,8 @@ def check_fit(question: Question) -> None:
         raise two_readings(*ways, [("^(annual|yearly)", "1-year")], *([(yearly, way)] for way in ways))
     if "onset" in question.by and kind not in ("count", "risk", "mean"):
         raise two_readings("by calendar year", "by the year of diagnosis", [(r"year of (first )?\w+", "year")])
+    if "scale" in options and kind in ("count", "records"):
+        raise Unclear("A count has no denominator.", "Ask for an incidence, a share, or the number per patient.")
     if "point" in options and period and period.start != period.end:
         raise Unclear("A point prevalence is on one day.", "Write 'on 2024-12-31'.", [("point ", "")])
     if "contrast" in options and not (question.by or question.groups or question.age_step):

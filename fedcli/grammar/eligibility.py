@@ -59,7 +59,11 @@ def eligibility(
     reader = Reader(Vocabulary(search), as_of or datetime.date.today(), criteria=True)
     runs = statements(_clauses(reader.pieces(text, excludes)), excludes)
     _check_reach(runs, excludes)
-    tests = [each_term(test, _ongoing) for run in runs for test in operands(meaning_of(run, excludes), "all")]
+    tests = [
+        each_term(test, lambda term: _ongoing(term, text))
+        for run in runs
+        for test in operands(meaning_of(run, excludes), "all")
+    ]
     for leaf in leaves(*tests):
         _check_shown(leaf, text, excludes)
     if not tests:
@@ -131,6 +135,10 @@ def _check_reach(runs: list[list[Clause]], excludes: bool) -> None:
         says_both = any(clause.piece.text.startswith("both") for clause in run)
         if excludes and len(parts) > 1 and says_and and not says_both:
             raise Unclear(_EACH_OR_ALL, "Write 'or', or 'both … and'.")
+    if excludes and any(
+        not (run[0].opening or run[0].words) and " or " in run[0].piece.text and run[0].terms for run in runs[1:]
+    ):
+        raise Unclear("Could not tell how far the line's 'or' reaches.", _ONE_EACH)
     lists = [run for run in runs[:-1] if len(run) > 1 and any(clause.terms for clause in run)]
     if any("or" in run[-1].link and not run[0].subject for run in lists):
         raise Unclear("Could not tell how far the line's 'or' reaches.", _ONE_EACH)
@@ -138,8 +146,10 @@ def _check_reach(runs: list[list[Clause]], excludes: bool) -> None:
         raise Unclear(_EACH_OR_ALL, _ONE_EACH)
 
 
-def _ongoing(term: Term) -> Term:
-    """Takes "dialysis" as being on it, and so too "current chemotherapy"."""
+def _ongoing(term: Term, text: str) -> Term:
+    """Takes "dialysis" as being on it, and so too "current chemotherapy". An "acute stroke" is no old one."""
+    if term.course == "landmark" and term.when == "state" and re.search(r"\bacute\b", text, re.IGNORECASE):
+        return replace(term, when="active")
     is_on = term.when == "active" or (term.when == "state" and _ONGOING.search(term.meaning.name))
     return replace(term, when="now") if term.table == "procedure" and is_on and not term.dates else term
 
@@ -150,6 +160,10 @@ def _check_shown(leaf: Term | Trait, text: str, excludes: bool) -> None:
         if leaf.key == "age" and "eq" in leaf.value:
             raise Unclear("Could not tell whether the age is a least, a most or an exact one.", "Write '18 or older'.")
         return
+    # In "were pregnant" or "is being admitted", the verb may tell of the screening day.
+    told = leaf.table == "visit" or _ONGOING.search(leaf.meaning.name) or re.search(r"\b(were|was|being)\b", text)
+    if leaf.when == "ever" and told and leaf.course != "lasting" and not (leaf.dates or leaf.times > 1):
+        raise Unclear(f"Could not tell when {said(leaf)} is meant.", "Write 'history of', or add a time.")
     dated = leaf.dates or leaf.when in ("prior", "lifetime", "recent", "ever") or leaf.times > 1
     course = leaf.when == "now" and (_ONGOING.search(leaf.meaning.name) or "therapy" in leaf.meaning.name)
     undated = leaf.table in ("procedure", "visit", "death", "device") and not (dated or course)  # it may be planned

@@ -111,6 +111,10 @@ def _in_the_past(people: list[Test], asked: list[Test], period: Dates | None) ->
     circumstances = [test for test in tests if events and test not in events and _is_circumstance(test)]
     events = [test for test in tests if circumstances and test in events]
 
+    ordered = [term for test in events for term in terms_in(test) if term.tie and term.tie.how == "before"]
+    if ordered and any(test in asked for test in circumstances):
+        raise two_readings(f"{names(terms_in(*circumstances))} at {names(ordered)}", "at the later event")
+
     def at_event(event: Test) -> Test:
         held = combine("all", circumstances)
         held = each_term(held, lambda term: replace(term, dates=None) if term.dates == period else term)

@@ -1,6 +1,7 @@
 """The words that say what kind of answer is wanted, and how: they may stand anywhere in a question."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from fedcli.grammar.lexicon import TREATMENT, sense
 from fedcli.grammar.logic import negate, operands, terms_in, with_terms
@@ -27,6 +28,8 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
         )
     if any(piece.kind == "ask" and piece.text.startswith(("how often", "how freq", "frequency")) for piece in pieces):
         question.options.add("often")
+    if any(one.value == "count" and other.kind in ("people", "fact", "term") for one, other in pairwise(pieces)):
+        question.options.add("persons")
     pieces = fold(pieces, "by (?=people|fact)", lambda found: found.make("among") if found[0].text == "by" else None)
     pieces = fold(pieces, "between (?=fact strata)", lambda found: found.make("among"))
     pieces = without_only(fold(pieces, "sites", lambda found: _sites(found, question)))

@@ -116,7 +116,7 @@ def _overlap(question: Question) -> Question:
     if len(question.asked) == 2 and all(term.tie and term.tie.how == "around" for term in terms_in(*question.asked)):
         one, other = question.asked  # "within 30 days of each other"
         return replace(question, people=[*question.people, with_terms(one, tie=None, when="lifetime")], asked=[other])
-    if "together" not in question.options or is_present(question):
+    if "together" not in question.options or (question.tense == "present" and is_present(question)):
         return question
     drugs = [test for test in question.tests if {term.course for term in alternatives(test)} == {"taken"}]
     if len(drugs) != 2 or any(term.tie or term.new or term.lasted for term in terms_in(*drugs)):

@@ -22,6 +22,8 @@ def kind_of(asks: set[str], question: Question, found: list[Clause]) -> str:
         _check_list(asks, question, found)
     if "table" in asks or "top" in asks or question.listed:
         return "table" if "table" in asks else "top"
+    if question.measure not in ("", "each") and "persons" in question.options and "mean" not in asks:
+        raise two_readings("a count of people", f"the distribution of {question.measure}")
     if question.measure or ("mean" in asks and "survival" not in asks):
         if not question.measure and "count" in asks:
             question.measure = "each"
@@ -84,6 +86,8 @@ def _unsaid(asks: set[str], question: Question, found: list[Clause]) -> str:
     if not (first := first_with_terms(found)):
         return "count"
     term, name, trend = first.terms[0], first.piece.text, "trend" in asks
+    if name.endswith(("uptake", "coverage")):
+        return "prevalence"
     if first.stands_alone and is_test(term) and not term.counted and term.times == 1:
         return "mean"
     bare = first.stands_alone or (trend and (first.is_bare or all(word.kind == "aux" for word in first.words)))

@@ -7,7 +7,7 @@ from fedcli.grammar.dates import lasted
 from fedcli.grammar.labels import LABELLED, labelled, refuse_negated_label
 from fedcli.grammar.lexicon import CONDITION, PROCEDURE, Sense, sense
 from fedcli.grammar.logic import combine, each_term, terms_in
-from fedcli.grammar.pieces import Match, Piece, Unclear, becomes, drop, folds, two_readings, unwrap, worded
+from fedcli.grammar.pieces import Match, Piece, Unclear, becomes, drop, folds, two_readings, unplaced, unwrap, worded
 from fedcli.grammar.quantities import repeated, unit_of
 from fedcli.grammar.sentences import said
 from fedcli.grammar.syntax import Term, Test, Tie, Trait
@@ -122,7 +122,7 @@ def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
         ("term verb (?=dates|window|tied|strata|stop|link|$)", _verb_after),
         ("(?<=term) limit", _lasted),
         ("term open like (term|unknown|link|stop)+ close", _examples),
-        ("verb link without (term|unknown)", lambda found: [] if found.one("link") == "or" else None),
+        ("verb link without mark* (term|unknown)? link?", _with_or_without),
         ("category like", lambda found: [found[0].recast("pair", "any")]),
         ("open term (link term)+ close", _bracketed),
         ("fact ((link|slash|versus)+ prep? fact)+", listed_traits),
@@ -141,6 +141,7 @@ def _without_fillers(pieces: list[Piece]) -> list[Piece]:
             "fact stratum",
             lambda found: found[:1] if getattr(found[0].value, "key", "") == found[1].value != "age" else None,
         ),
+        ("apart", lambda found: [] if Match(found.before).all("limit") else None),  # repeats always are
         ("old", worded(becomes("age"), "of age")),
         ("(including|verb|like) (?=ask|strata)", worded(drop, *_ADDING)),
         ("link (?=stop|ask|$)", worded(drop, "yet")),
@@ -158,6 +159,15 @@ def _without_fillers(pieces: list[Piece]) -> list[Piece]:
 
 def _per_person(found: Match) -> list[Piece]:
     return [*found.make("measure", "each"), replace(found[0], kind="among"), *found[1:]]
+
+
+def _with_or_without(found: Match) -> list[Piece] | None:
+    """One thing that people may have or not is no test of them."""
+    if found[1].value != "or":
+        return None
+    if found[-1].kind in ("mark", "without") or (found[-1].kind == "link" and found[-1].value != ","):
+        raise unplaced(found.whole, "Leave it out.")
+    return found[-1:] if found[-1].kind == "link" else []
 
 
 def _bracketed(found: Match) -> list[Piece]:

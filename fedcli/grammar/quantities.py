@@ -165,7 +165,8 @@ def _can_only_be_age(age: Trait, limit: Piece, before: Piece | None, after: list
     persons = kind in ("people", "trait", "fact") or any(one.counted == "persons" for one in named)
     usual = persons or low >= (40 if in_years else 45) or low in (16, 17, 18, 21)
     if in_years:
-        return usual and not (before and before.text == "for")
+        lasted = (before and before.text == "for") or (named and low < 16 and set(age.value) <= set(_LOWER))
+        return usual and not lasted
     young = table in ("condition", "visit") and bool({"lt", "le"} & set(age.value)) and high > 4
     alone = kind in ("", "aux", "who", "prep", "among", "ask") and low > 4
     graded = table == "drug" or (named and _GRADED.search(named[-1].meaning.name))  # "morphine > 90", "anemia < 7"
@@ -199,6 +200,8 @@ def repeated(test: Test, piece: Piece) -> Test:
     least, fewer = least_of(piece)
     if not isinstance(test, Term):
         raise two_readings(f"{least} of each", f"{least} in all")
+    if test.table == "measurement" and not test.result and re.fullmatch(r"[<>≤≥].* [x×]", piece.text):
+        raise two_readings("a number of tests", "a multiple of the normal limit", [(piece.span, f"{piece.text} ULN")])
     if least > 1 and (test.first or test.new or test.latest):
         raise unplaced(piece, "There is only one first or latest record.", "")
     if least > 1 and test.counted != "records" and test.course in ("taken", "lasting", "acute", "landmark"):

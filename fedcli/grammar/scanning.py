@@ -17,7 +17,8 @@ from specs.library.units import UNITS
 _PLAINER = str.maketrans("µμ²³≧⩾≦⩽＞＜（），；：’‑*\\_", "uu23≥≥≤≤><(),;:'-^ _")
 _WORD = re.compile(
     rf"""(?P<quoted>["“][^"“”]+["”]) | (?P<listed>(?-x:{LISTED.pattern})) | (?P<date>\d{{4}}-\d\d-\d\d\b)
-    | (?P<odd>\d{{1,4}}(?P<mark>[-/.])\d\d?(?P=mark)\d{{1,4}}\b | \d+,(?!\d{{3}}\b)\d+ | (?<![\w%)])[-–.]\d+)
+    | (?P<odd>\d{{1,4}}(?P<mark>[-/.])\d\d?(?P=mark)\d{{1,4}}\b | \d+,(?!\d{{3}}\b)\d+ | \d+\.000\b
+      | (?<![\w%)])[-–.]\d+)
     | (?P<num>\d{{1,3}}(?:,\d{{3}})+\b | \d{{1,9}}(?:\.\d+)?) | (?P<to>(?:(?<=[\d%])|(?<=years))\ ?[-–~]\ ?(?=\d))
     | [^\W\d_]\w*(?:'\w*)? | (?<=\s)[-–](?=\s) | [^\s\-–]""",
     re.VERBOSE,
@@ -28,7 +29,7 @@ _CONTRACTED = re.compile(
 _IN_FULL = {"'ve": "have", "'re": "are", "'d": "had", "'s": "is"}
 _GRADED = ("type", "stage", "hepatitis", "hep", "vitamin", "influenza", "group", "hemophilia", "grade", "class", "ckd")
 _PERSONS = re.compile(
-    r"(ics?|ives?|obese|pregnant|kers?|lactating|feeding|nursing|ised|ized|pausal|weight|patients|pts)$"
+    r"(ics?|ives?|obese|pregnant|kers?|lactating|feeding|nursing|ised|ized|pausal|erweight|patients|pts)$"
 )
 _SHARED_ENDINGS = ("abuse", "dependence", "disorder", "allergy", "toxicity", "retinopathy", "nephropathy", "neuropathy")
 _LONGEST = 9

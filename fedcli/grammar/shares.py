@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from fedcli.grammar import ties, timing
-from fedcli.grammar.cohorts import check_ages_followed, cohort_of
+from fedcli.grammar.cohorts import ANY_ORDER, check_ages_followed, cohort_of
 from fedcli.grammar.dates import past
 from fedcli.grammar.draft import Data, Draft
 from fedcli.grammar.frames import Frame, frame_of
@@ -30,6 +30,8 @@ def share(draft: Draft, question: Question) -> Data:
     draft.present = frame.present
     if units := set(question.by) & set(CALENDAR):
         raise two_readings(f"the {min(units)} of one record", "each in turn")
+    if not frame.present and affirmed(*frame.people) and not any(term.timed for term in terms_in(*frame.asked)):
+        draft.choose(ANY_ORDER)
     name = " and ".join(predicate(test, frame.present) for test in sorted(frame.asked, key=said))[:1000]
     cohort, outcome = _now(draft, question, frame) if frame.present else _in_the_past(draft, question, frame)
     analysis = {"kind": "prevalence", "outcome": draft.declare("qualifying", outcome | {"name": name})}

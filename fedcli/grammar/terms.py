@@ -39,6 +39,8 @@ _CLIPPED = {
     "vax": "vaccine", "infxn": "infection", "txp": "transplant", "resp": "respiratory", "pulm": "pulmonary",
     "lap": "laparoscopic", "cx": "culture",
 }  # fmt: skip
+_VACCINE = re.compile("vaccin|toxoid|(rix|vax)$", re.IGNORECASE)
+_TOO_WIDE = ("illness", "disease", "disorder", "clinical finding", "problem", "procedure")  # the vocabulary's roots
 _ONGOING = re.compile("dialysis|therapy|ventilation")
 # Someone "with" one of these has survived it, however long ago it was.
 _LANDMARKS = re.compile(r"stroke|infarction|stemi|transient ischemic|intracranial hemorrhage|brain injury", re.I)
@@ -59,7 +61,7 @@ class Meaning:
         """How long a record holds: `lasting`, `acute`, a `landmark`, a drug that is `taken`, or a thing `done`."""
         known = definitions().get(self.key)
         if self.tables[0] not in ("condition", "observation") and not self.parts:
-            return "taken" if self.tables[0] == "drug" and "vaccin" not in self.name.lower() else "done"
+            return "taken" if self.tables[0] == "drug" and not _VACCINE.search(self.name) else "done"
         course = known.course if known else "acute" if "side effect" in self.name else course_of(self.name)
         return "landmark" if _LANDMARKS.search(self.name) else course or "lasting"
 
@@ -128,7 +130,7 @@ class Vocabulary:
         meaning = named(text)
         meaning = meaning if meaning and meaning.tables[0] in tables else self._from_sites(in_full(text), tables)
         if meaning and meaning.tables[0] in tables:
-            return meaning
+            return None if meaning.name.lower() in _TOO_WIDE else meaning
         for words, fits in _SAYS_NOTHING_MORE.items():
             shorter = re.search(words, text) and self.find(re.sub(words, "", text), tables)
             if shorter and re.search(fits, f"{shorter.tables[0]} {shorter.course} {shorter.name}", re.IGNORECASE):

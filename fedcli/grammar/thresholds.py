@@ -3,8 +3,9 @@
 from fedcli.grammar.syntax import Amount, Threshold
 from fedcli.grammar.terms import Meaning
 from specs.errors import NotUnderstood
-from specs.library.units import ANALYTES, Analyte, conversion, unit_named
+from specs.library.units import ANALYTES, Analyte, in_unit, unit_named
 
+_FAR = 100  # a threshold this far beyond the usual ones has a wrong unit or decimal mark
 _EITHER_SYSTEM = ("mass", "length")  # 120 is a usual weight both in kg and in lb
 _TWO_UNITS = ("25-hydroxyvitamin D", "vitamin B12", "urine albumin-creatinine ratio", "urine protein-creatinine ratio")
 
@@ -25,8 +26,12 @@ def result(meaning: Meaning, limits: dict[str, Amount]) -> Threshold:
     if (written := units.pop()) in ("times_high", "times_low"):
         return Threshold(numbers, written)
     unit = unit_named(written)
-    if analyte and not conversion(unit_named(analyte.unit), unit, analyte):
-        raise NotUnderstood(f"{meaning.name} is not measured in {unit.name}.", f"Give the threshold in {analyte.unit}.")
+    span = analyte and in_unit(analyte.usual, analyte, unit)
+    if analyte and not (
+        span and all(not number or span[0] / _FAR <= number <= span[1] * _FAR for _, number in numbers)
+    ):
+        problem = f"No result of {meaning.name} is {numbers[-1][1]:g} {unit.name}."
+        raise NotUnderstood(problem, f"Check the number, or give the threshold in {analyte.unit}.")
     return Threshold(numbers, "value", unit.name)
 
 

@@ -28,7 +28,7 @@ def pointed_at(tie: Tie, tests: list[Test]) -> list[Term]:
             return [_stay(events[0], options)]
         options = [_as_named(terms, events[0]) for terms in options if _is_named(terms, events)] or [events]
     else:
-        options = [terms for terms in options if all(term.table in (tie.tables or term.table) for term in terms)]
+        options = [terms for terms in options if all(not tie.tables or term.table in tie.tables for term in terms)]
         best = min((_rank(terms[0]) for terms in options), default=0)
         options = [terms for terms in options if _rank(terms[0]) == best]
     if len(options) != 1 or not options[0]:

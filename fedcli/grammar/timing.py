@@ -73,6 +73,10 @@ def _on_a_day(term: Term, day: Day) -> Term:
     if term.table == "death" and day == "event":
         problem = "Could not place a death before the event that the time counts from."
         raise Unclear(problem, "Make death what is asked.")
+    if term.tie:
+        raise Unclear(f"Could not place the order of {said(term)} beside another event.", "Ask about two events.")
+    if term.meaning.key == "smoking" and term.when in ("state", "now"):  # those who stopped keep their old records
+        term = replace(term, when="active")
     if term.lasted and term.table != "visit":
         return _lasting(term, day)
     if term.dates and term.dates.back:
@@ -109,9 +113,7 @@ def _lasting(term: Term, day: Day) -> Term:
     if term.course != "taken" or term.dates:
         raise Unclear(f"Could not tell how {said(term)} lasts {timed}.", "Leave the length of time out.")
     ends = 0 if day == "event" else 1 - RECENT_DAYS
-    return replace(
-        term, lasted=0, when="now", in_courses=True, days=(None, -term.lasted), ends=(ends, None), timed=timed
-    )
+    return replace(term, when="now", in_courses=True, days=(None, -term.lasted), ends=(ends, None), timed=timed)
 
 
 def _with(*words: str) -> str:

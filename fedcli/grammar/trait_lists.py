@@ -21,6 +21,12 @@ def listed_traits(found: Match) -> list[Piece] | None:
     named = all(leaf.word for leaf in leaves(*facts) if isinstance(leaf, Trait))
     if differ == {"race", "ethnicity"} and links:
         raise two_readings("both at once", "either", [(found[1].span, "")], [(found[1].span, "or")])
+    if (
+        links == {"and"}
+        and differ == {"age", "sex"}
+        and all(one.text.endswith(("s", "men", "ren")) for one in found[::2])
+    ):
+        raise two_readings("either group", "those who are both")  # "women and infants"
     if len(differ) != 1 or not all(differ & {key for key, _ in one} for one in keys):
         return None
     if differ == {"age"}:

@@ -49,12 +49,12 @@ empty:
       {include|including} all codes, overall, in total, altogether, any, all, ( all codes ), all cause,
       for any {reason|cause}, {from|of} any cause, of any {kind|type|age|race}, any type of, either {sex|gender},
       of {either|any} {sex|gender}, {of|} both {sexes|genders}, inclusive, ( inclusive )
-    # Each person, and each day's records, are counted once anyway.
+    # Each person is counted once anyway.
     - >-
-      on {different|separate} {dates|days}, unique, distinct
+      unique, distinct
     # Hedges and stresses, which no record can tell apart.
     - >-
-      exactly, mostly, widely used, commonly used, generally, usually, commonly, roughly, approximately, typically,
+      exactly, widely used, commonly used, generally, usually, commonly, roughly, approximately, typically,
       actually
 
 ask:
@@ -280,7 +280,8 @@ mark:
 
 # Words after a term that say what kind of thing it is. Alone, they point back at one: "after surgery".
 noun:
-  "condition records": diagnosis, diagnoses, dx, diagnosis {code|codes}
+  "condition records": diagnosis, diagnoses, diagnosis {code|codes}
+  "condition recorded": dx
   "any records": >-
     code, codes, icd {code|codes}, exposures, {diagnosis|diagnostic} {records|entries}, record, records, entries,
     occurrences, volume, volumes
@@ -414,6 +415,9 @@ tie:
     at {moment|time|point} {they|when|that}
   as of: as of
 
+unclear:  # these are refused, so that a part of them is not read
+  "": "{fall|falls} {in|into|under} each"
+apart: {"": "on {different|separate} {dates|days}"}
 by:
   "": >-
     {when|} {broken down|stratified|split|grouped|categorized|categorised|separated|segmented|disaggregated|divided}

@@ -15,7 +15,10 @@ _SEXES = {"female": Range(eq=0), "male": Range(eq=1)}
 _NO_MERE_NAME = re.compile(
     rf"[<>≤≥=%]|\b(no|not|non|consent|able|willing|ages?d?|adults?|{SEX}|(year|month|week|day)s?)\b"
 )
-_AN_EXCLUSION = re.compile(r"(known )?(hypersensitivity|contraindications?) |pregnan\w+ or (lact|breast|nurs)")
+_AN_EXCLUSION = re.compile(
+    r"(known )?(hypersensitivity|contraindications?|allerg\w+|intolerance) "
+    r"|pregnan\w+(,| or) .*(lact|breast|nurs|birth)|(inability|unable|unwilling\w*|refusal|lack of|no) .*consent"
+)
 _COMMON = re.compile(r"(patient|subject)s?|with|have|history|prior|diagnosis|disease")
 
 

@@ -74,7 +74,12 @@ def _alternatives(text: str, search: Search, reads: Callable[[str], bool]) -> li
     links = list(words.OR.finditer(shape := outline(first, search)))
     spans = zip([0, *(link.end() for link in links)], [*(link.start() for link in links), len(shape)], strict=True)
     items = [(first[at:to], shape[at:to]) for at, to in spans]
-    return list(filter(reads, _standing_alone(items, [link[0] for link in links], bool(later)))) if links else []
+    alone = _standing_alone(items, [link[0] for link in links], bool(later)) if links else []
+    return [
+        one
+        for one in alone
+        if reads(one) and not (one.startswith("with ") and " with " not in f" {items[0][0]}".lower())
+    ]
 
 
 def _standing_alone(items: list[tuple[str, str]], links: list[str], goes_on: bool) -> Iterator[str]:

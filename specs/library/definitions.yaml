@@ -3698,7 +3698,7 @@ drug:
       40213187, 40213188, 40213189, 40213327, 40225012, 40225028, 42873956, 42873961, 43531944]
   shingles_vaccine:
     aliases: [zoster vaccine, shingles vaccination, shingles shot, zoster vaccination, herpes zoster vaccine,
-      zoster shot]
+      zoster shot, Shingrix, Zostavax]
     include: {706103: recombinant shingles vaccine, 40213260: live shingles vaccine}
   covid_19_vaccine:
     name: COVID-19 vaccine

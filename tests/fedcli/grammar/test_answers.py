@@ -170,6 +170,10 @@ ANSWERS = {
         "What percentage of patients over 65 had pneumonia in 2015?": "ann / ann",
         "How many patients with gout had pneumonia, by year? [2014]": "",
         "How many patients had gout, by year? [2018]": "ann bob cat / ann bob cat eve fay gus",
+        "How many patients over 18 with asthma took aspirin before their diagnosis?": "gus",
+        "How many patients were diagnosed with gout in 2018?": "",
+        "How many patients developed gout after pneumonia?": "bob",
+        "What share of patients with gout who are female?": "ann cat / ann bob cat",
         "How many patients had no pneumonia in 2015?": "bob cat gus",
     },
     "visits": {

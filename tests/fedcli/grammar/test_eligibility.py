@@ -82,6 +82,8 @@ MET_BY = {
 EXCLUDED = {
     "Obese patients with BMI ≥ 40": {3},
     "shock": {2},
+    "Acute stroke": {2},
+    "BMI > 40 with or without use of metformin": {3},
     "Pregnancy": {3},
     "Hemodialysis": {2},
     "Gout, influenza": {1, 2, 5},
@@ -104,6 +106,14 @@ def test_whom_an_exclusion_leaves_out(site, line, people):
     [
         "Able to give informed consent",
         "18 years of age",
+        "Platelets < 100.000/mm3",
+        "Bilirubin <2x, creatinine <2x ULN",
+        "Patients who were pregnant",
+        "Is being admitted to a hospital",
+        "Non-ventilated patients",
+        "Ex-smokers over five years",
+        "Pregnant women and infants",
+        "Triglycerides > 500 mg/dL with or without use of statins or fibrates",
         "Age = 18 years",
         "BMI = 40 kg/m2",
         "Uncontrolled hypertension",
