@@ -19,11 +19,12 @@ from site_agent.privacy.gate import Exact, Ranking
 from site_agent.privacy.tables import Table
 from site_agent.warehouse.mapping_report import INFERRED
 from site_agent.warehouse.sql import Sql
-from specs.language.model import Analysis, EventSet, Node, Quantity
+from specs.language.model import Analysis, EventSet, Node, OnDate, Quantity
 from specs.language.structure import interval, names_used
 
 A = TypeVar("A", bound=Analysis, covariant=True)
 WHOLE_COHORT = "This is the whole cohort. An analysis may count fewer, such as only those at risk."
+DEAD_AS_LIVING = "the dead count as living"
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,11 @@ class SiteAnalysis(ABC, Generic[A]):
     def gaps(self) -> list[Gap]:
         """What the site lacks for it, besides what the spec names."""
         local, profile = self.statement.local, self.statement.profile
-        unseen = self.without_deaths and not profile.has_rows("death")
-        gaps = [Gap(f"{profile.no_deaths}, so {self.without_deaths}", declines=False)] if unseen else []
+        entry = self.study.cohort.entry
+        # Whoever was observed on the date itself was alive, but one who was last observed before it may have died.
+        at_entry = DEAD_AS_LIVING if isinstance(entry, OnDate) and entry.within > 1 else None
+        effects = [one for one in (at_entry, self.without_deaths) if one and not profile.has_rows("death")]
+        gaps = [Gap(f"{profile.no_deaths}, so {effect}", declines=False) for effect in effects]
         if (mapped := local.store.catalog.mapped) and mapped.inferred_periods:
             gaps.append(self.with_inferred_periods)
         return excused(gaps, self.study.cohort.optional)

@@ -159,3 +159,15 @@ def test_the_words_of_an_older_site_give_the_same_cells(site, period):
     assert "within" not in str(sent)
     reworded = cells_in(site.answer(sent, "tester", "old").release.arrow, study, old)
     assert reworded == cells_in(ask(site, text).release.arrow, study, site.describe())
+
+
+def test_a_site_without_deaths_says_that_the_dead_count_as_living(site, tmp_path):
+    def warned(site, entry):
+        said = ask(site, f"cohort: {{entry: {entry}}}\nanalyses: [{{kind: count}}]")
+        return any("the dead count as living" in one for one in said.reply.warnings)
+
+    tables = {"person": [(1, 8532, 1950, 1, 1)], "observation_period": [(1, "2020-01-01", END)]}
+    with closing(make_site(tmp_path, **tables)) as deathless:
+        assert warned(deathless, "{date: data_end, within: 365}")
+        assert not warned(deathless, "{date: data_end}")
+    assert not warned(site, "{date: data_end, within: 365}")

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 from dataclasses import replace
 
-from site_agent.analyses.base import SiteCohortAnalysis
+from site_agent.analyses.base import DEAD_AS_LIVING, SiteCohortAnalysis
 from site_agent.analyses.feasibility.noisy import noisy_tallies
 from site_agent.analyses.feasibility.screening_day import calendar_of
 from site_agent.analyses.feasibility.screens import Screened, is_eligible
@@ -21,7 +21,7 @@ _AT_SCREENING = ", so patients count as untested until the trial screens them"
 
 
 class SiteFeasibility(SiteCohortAnalysis[Feasibility]):
-    without_deaths = "the dead count as living"
+    without_deaths = DEAD_AS_LIVING
     when_lacking = "matches nothing"
     cohort_note = None
     has_noisy_lane = True
