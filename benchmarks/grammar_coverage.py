@@ -1,4 +1,4 @@
-"""The share of public questions that a planner reads: python -m benchmarks.grammar_coverage QUESTIONS VOCABULARY
+"""The share of questions that a planner reads: python -m benchmarks.grammar_coverage QUESTIONS VOCABULARY
 
 QUESTIONS holds the sets as JSON lines, and VOCABULARY is an Athena folder. A reading is counted, and not judged:
 print them with --show, and check each against its question. With --model, a model plans in the grammar's place, and
@@ -27,16 +27,8 @@ from tests.fedcli.grammar.vocabulary import concept, searcher
 Planner = Callable[[str], Plan | Planned]
 AS_OF = datetime.date(2025, 6, 30)
 
-# Medical names in the questions that a small vocabulary may lack. --assume-terms gives each a made-up id.
-ASSUMED = {
-    "Condition": [
-        "blindness of both eyes", "cutaneous lupus erythematosus", "endometriosis", "major bleeding", "menopause",
-        "oral thrush",
-    ],
-    "Drug": ["inhaled corticosteroid", "trimethoprim sulfamethoxazole"],
-    "Measurement": ["ck", "magnesium"],
-    "Procedure": ["electric cardioversion", "electrical cardioversion", "gastric bypass"],
-}  # fmt: skip
+# Model-listed names that a whole vocabulary has and an extract may lack. --assume-terms gives each a made-up id.
+ASSUMED = Path(__file__).parent / "questions" / "terms.tsv"
 
 
 class Outcome(NamedTuple):
@@ -76,11 +68,12 @@ def report(found: Iterator[Outcome], show: Sequence[str] = ()) -> None:
 
 
 def with_assumed_terms(search: Search) -> Search:
-    names = [(name, domain) for domain, listed in ASSUMED.items() for name in listed]
-    assumed = {name_key(name): concept(-n, name, domain) for n, (name, domain) in enumerate(names, 1)}
+    names = [line.split("\t") for line in ASSUMED.read_text(encoding="utf-8").splitlines()]
+    assumed = {name_key(name): concept(9_000_000 + n, name, domain) for n, (name, domain) in enumerate(names, 1)}
 
     def searched(text: str, domains: Sequence[str]) -> list[Concept]:
-        return [assumed[name_key(text)]] if name_key(text) in assumed else search(text, domains)
+        one = assumed.get(name_key(text))
+        return list(search(text, domains)) or ([one] if one and one.domain in domains else [])
 
     return searched
 
@@ -93,7 +86,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     planner.add_argument("--model", help="as for `fed ask`; every question is sent to it")
     parser.add_argument("--sites", type=Path)
     parser.add_argument("--demo", action="store_true")
-    parser.add_argument("--assume-terms", action="store_true", help="add the medical names listed in this file")
+    parser.add_argument("--assume-terms", action="store_true", help="add the medical names of questions/terms.tsv")
     parser.add_argument("--show", action="append", default=[], choices=("readings", "refusals"))
     parser.add_argument("--only", default="", help="one set of questions, such as medcp")
     options = parser.parse_args(arguments)
