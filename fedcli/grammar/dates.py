@@ -46,6 +46,7 @@ def with_dates(pieces: list[Piece], today: datetime.date) -> list[Piece]:
         ("lately", lambda found: found.make("day", _lately(found[0].value, today))),
         ("(unit|period) prep? (?=day|from|between)", lambda found: [] if _is_filler(found) else None),
         ("(between|from|prep|tie|cmp)? day (to|link) day period?", _range),
+        ("(?<=day versus) mark (?!term|unit|num|month)", worded(becomes("day", _lately("1 y", today)), "last")),
         ("prep? day versus prep? day", _against),
         ("(prep|tie|verb)? day (link+ prep? day)+", _either),
         ("(prep|tie|from|to|cmp|verb|by)? day onward?", _open_range),

@@ -125,7 +125,7 @@ def with_mentions(pieces: list[Piece], shares: bool) -> list[Piece]:
         ("verb link without mark* (term|unknown)? link?", _with_or_without),
         ("category like", lambda found: [found[0].recast("pair", "any")]),
         ("open term (link term)+ close", _bracketed),
-        ("fact ((link|slash|versus)+ prep? fact)+", listed_traits),
+        ("fact ((link|slash|versus)+ (prep|among)? fact)+", listed_traits),
     )
 
 
@@ -252,6 +252,8 @@ def _adjacent(found: Match) -> list[Piece] | None:
         return found[:1]
     if is_visit(other) and isinstance(one, Term) and is_reason(one):  # "asthma admissions"
         return found.make("term", replace(other, including=one))
+    if is_visit(one) and isinstance(one, Term) and not one.counted and isinstance(other, Term) and is_reason(other):
+        return found.make("term", replace(one, including=other))  # "ED visits asthma"
     measured = first.table == "measurement" and not first.result
     figure = isinstance(one, Term) and (measured or one.counted == "rate" or one.change == "readmission")
     care = first.table == "procedure" or " use" in found[0].text or " upt" in found[0].text

@@ -168,7 +168,7 @@ def _can_only_be_age(age: Trait, limit: Piece, before: Piece | None, after: list
         lasted = (before and before.text == "for") or (named and low < 16 and set(age.value) <= set(_LOWER))
         return usual and not lasted
     young = table in ("condition", "visit") and bool({"lt", "le"} & set(age.value)) and high > 4
-    alone = kind in ("", "aux", "who", "prep", "among", "ask") and low > 4
+    alone = kind in ("", "aux", "pair", "who", "prep", "among", "ask") and low > 4
     graded = table == "drug" or (named and _GRADED.search(named[-1].meaning.name))  # "morphine > 90", "anemia < 7"
     elderly = re.match(r"over |\d+ \+", limit.text) and 50 <= low <= 85
     signed = named and limit.text[0] in "<>≤≥" and low < 16
@@ -204,7 +204,13 @@ def repeated(test: Test, piece: Piece) -> Test:
         raise two_readings("a number of tests", "a multiple of the normal limit", [(piece.span, f"{piece.text} ULN")])
     if least > 1 and (test.first or test.new or test.latest):
         raise unplaced(piece, "There is only one first or latest record.", "")
-    if least > 1 and test.counted != "records" and test.course in ("taken", "lasting", "acute", "landmark"):
+    dosed = test.course == "taken" and piece.text.endswith("occasions")
+    if (
+        least > 1
+        and test.counted != "records"
+        and not dosed
+        and test.course in ("taken", "lasting", "acute", "landmark")
+    ):
         what, other = ("prescriptions", "different drugs") if test.table == "drug" else ("diagnoses", "episodes")
         edit = [(test.span, f"{what} of {test.meaning.name}")]
         raise two_readings(f"so many {other}", f"so many {what}", edit)

@@ -60,10 +60,11 @@ def outcomes_of(question: Question) -> list[Test]:
 def _horizon(draft: Draft, exposure: list[Term], cases: list[Term]) -> int:
     """After a lasting illness or a drug, a curve shows every horizon. After an acute one, years would mislead."""
     acute = any(term.course == "acute" or term.table == "visit" for term in exposure)
-    if acute or (cases[0].table == "death" and exposure[0].course != "lasting"):
+    lasts = exposure[0].course == "lasting" or exposure[0].meaning.ongoing
+    if acute or (cases[0].table == "death" and not lasts):
         ways = ("{} within 30 days", "{} within 1 year", "{} within 5 years")
         raise Unclear("A risk needs a time window.", "Say how long.", *ways)
-    days = 365 if exposure[0].course in ("taken", "done") else _CURVE_DAYS
+    days = 365 if exposure[0].course in ("taken", "done") and not lasts else _CURVE_DAYS
     draft.choose(
         f"The question gives no window, so the curve runs for {spoken(days)}; add 'within 90 days' for another."
     )

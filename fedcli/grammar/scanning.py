@@ -197,8 +197,9 @@ def _terms(pieces: list[Piece], vocabulary: Vocabulary) -> list[Piece]:
 
 def _candidates(pieces: list[Piece], at: int) -> list[tuple[int, int]]:
     """The runs of pieces around one that may be a whole name, longest first."""
-    if pieces[at].kind != "unknown":
-        return [(at, at + 1)]
+    if pieces[at].kind != "unknown":  # "cataract surgery" is no cataract
+        operation = any(one.text == "surgery" for one in pieces[at + 1 : at + 2])
+        return [(at, at + 2), (at, at + 1)] if operation else [(at, at + 1)]
     inside = (*_IN_NAMES.split(), "term")
     runs = [
         (start, end)

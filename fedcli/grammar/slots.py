@@ -133,7 +133,7 @@ def _check_rest(rest: Match, question: Question) -> None:
     """After the last term, only a list or a count of things may have its verb: "Which drugs do diabetics take?"."""
     of_things = question.kind in ("top", "records", "mean", "table")
     for word in rest:
-        if of_things and word.kind in ("aux", "who"):
+        if (of_things and word.kind in ("aux", "who")) or (question.calendar and word.text in ("did", "been")):
             continue
         plain = word.kind == "verb" and sense(word.value).when in ("state", "now", "ever", "given", "recorded")
         now = word.kind == "mark" and sense(word.value).when in ("now", "active")

@@ -144,5 +144,5 @@ def holding(term: Term, test: Test, words: str) -> Term:
 def while_true(term: Term, test: Test) -> Term:
     held = at_event(test, term)
     words = predicate(held, False)
-    earlier = all(one.when == "prior" for one in terms_in(test))
+    earlier = {one.when for one in terms_in(test)} == {"prior"}
     return holding(term, held, f"and before it {words}" if earlier else f"while they {words}".replace("they were ", ""))

@@ -16,7 +16,9 @@ def is_visit(test: Test) -> bool:
 
 
 def is_reason(test: Test) -> bool:
-    return all(one.table in ("condition", "procedure") and one.counted != "persons" for one in terms_in(test))
+    return all(
+        one.table in ("condition", "observation", "procedure") and one.counted != "persons" for one in terms_in(test)
+    )
 
 
 def reasons_asked(found: Match) -> list[Piece] | None:

@@ -11,6 +11,7 @@ empty:
       {i|we} {want|need|would like} {to know|to see|}, {want|need} to {know|see}, i'd like {to know|to see|},
       {work|find|figure} out, look up, let me know, do you know, {can|could} {i|we} {get|see|have},
       {give|show|report|present|provide|display|list} {it|them|these|that|results}, please supply, present, considering,
+      look like, looking only at, further,
       see {it|that|this}, of your choice, looking at, how much, add, please use, keep, indicate,
       {i am|i'm|we are} interested in, if {so|any}, is it possible to, {what|whats|which} {is|are|was|were|},
       how {high|large|big} {is|was}, {is|are|were|was} there, there {is|are|were|was}, do {we|i|you} {have|see},
@@ -33,11 +34,11 @@ empty:
       {database|data|dataset|network|records|system|ehr|cohort|practice|hospitals},
       {in|across|among} {our|} {general|whole|entire|overall|total} {patient|} population,
       {in|at} {our|my|this} {hospital|sites|clinic|health system|institution|center|centre|facility|panel},
-      currently in {our|} care
+      currently in {our|} care, in our care
     # That it happened or is on record, as everything counted is. How it was confirmed is not in the data.
     - >-
       appear, appears, occur, occurs, happen, happened, {is|are} {coded|found|noted}, {is|are} present, found {to|},
-      arise, became, encountered, resulted, {on|in} {their|} problem list, issued, implanted, drawn, obtained,
+      arise, became, encountered, resulted, {on|in} {their|} problem list, issued, implanted, placed, drawn, obtained,
       on {record|file}, recorded, documented, known, known to, established, confirmed, reported, observed, noted, coded,
       {is|are|was|were|have been|has been} {performed|done|recorded|documented|observed|made|written|placed|issued},
       performed, done, occurred, occurring, took place, exist, comorbid, coexisting, co existing, underlying,
@@ -46,7 +47,8 @@ empty:
     - >-
       whole, entire, ( any {code|codes} ), any code, in any {order|form}, regardless of {order|timing}, at any stage,
       ( all {two|three|four|} ), regardless of which came first, {at|to} {some|any} degree, at all,
-      {include|including} all codes, overall, in total, altogether, any, all, ( all codes ), all cause,
+      {include|including} all codes, ( all codes included ),
+      overall, in total, altogether, any, all, ( all codes ), all cause,
       for any {reason|cause}, {from|of} any cause, of any {kind|type|age|race}, any type of, either {sex|gender},
       of {either|any} {sex|gender}, {of|} both {sexes|genders}, inclusive, ( inclusive )
     # Each person is counted once anyway.
@@ -60,7 +62,7 @@ empty:
 ask:
   count: >-
     how many, {total|} {number|numbers|count|counts|no .|#|n} of, {total|} {count|counts|number}, count number of, #,
-    {need|want} {count|number} of, total, numbers, n, num, how many {times|in total}, size, headcount,
+    {need|want} {count|number} of, total, totals, numbers, n, num, how many {times|in total}, size, headcount,
     {cohort|sample} size, size of {cohort|population}
   share: >-
     {proportion|proportions|percentage|percentages|percent|per cent|pct|share|fraction|portion|%}, how often,
@@ -122,7 +124,8 @@ measure:
     {length of|duration of|days of|years of|} {observation|follow up|followup} {time|period|length|},
     {length|days} of enrollment, enrollment {time|length}
   wait: >-
-    {time|days|interval|delay|number of days} {to|from|until|between}, how long {does it take|did it take|} {until|to}
+    {time|days|interval|delay|number of days} {to|from|until|between}, 
+    how long {does it take|did it take|} {until|to|from}
   supply: "{days|day} supply, days supplied"
   each: "{per|for each} {patient|person|pt|member|child} {per year|}"
 
@@ -143,7 +146,8 @@ option:
 people:
   "": >-
     patients, patient, pts, pt, people, persons, person, individuals, individual, subjects, subject, those, them, these,
-    they, {patient|} population, participants, participant, folks, ppl, anyone, everyone, members,
+    they, patient group, {patient|} population,
+    participants, participant, folks, ppl, anyone, everyone, members,
     {group|cohort} of patients, eligible {pool|patients|pts}, pool, cohort, survivors, sufferers, recipients
   now: user, users, takers
   new: initiators, starters, starts, initiations
@@ -188,7 +192,7 @@ verb:
   "any ever past": >-
     went through, experienced, got, gotten, showed, carried, reached, achieved, sustained, suffered, suffered from,
     presented with, completed
-  "condition state": suffering from, affected by, living with, infected with, afflicted {with|by}, infection with
+  "condition state": suffering from, affected by, living with, {co|} infected with, afflicted {with|by}, infection with
   "condition state present": "{suffer|suffers} {from|}, live with"
   "condition recorded past": "{received|got|were given} diagnosis of"
   "condition recorded": diagnosed {with|}, diagnosed as having, dx with, {dxed|dxd|dx'd} {with|}
@@ -230,7 +234,8 @@ event:
     {hospital|} {discharge|discharges|discharged} {alive|home|},
     {leaving|released from|dismissed from|discharged from|discharge from} hospital {stay|}
   emergency_visit: >-
-    {visited|went to|came to|presented to|presenting to|seen in|attended} {ed|er|a & e|emergency department|emergency
+    {visited|went to|came to|presented to|presenting to|seen in|were seen in|attended}
+    {ed|er|a & e|emergency department|emergency
     room}, {ed|er} {volume|volumes}
   readmission: >-
     {hospital|} {readmission|readmissions|readmit|readmits|readmitted|re admission|re admitted} {to hospital|},
@@ -255,7 +260,8 @@ mark:
     {prior|previous|past|medical|past medical|personal|lifetime|} history {of|}, hx {of|}, h / o, pmh {of|}, prior,
     previous, previously, earlier, preexisting, pre existing, already, s / p, status post
   "any lifetime": >-
-    ever, in history, at least {once|one time}, at any {time|point|time point}, at some point, lifetime, so far,
+    ever, in {their|} history,
+    at least {once|one time}, at any {time|point|time point}, at some point, lifetime, so far,
     to date, {current|present|currently} or {prior|previous|past|previously} {history of|},
     {prior|previous|past} or {current|present}, history or {presence|evidence} of, history of or {current|presence of},
     {current|present} or history of
@@ -297,7 +303,7 @@ noun:
 
 category:
   condition: >-
-    {other|additional|} {medical|health|} {conditions|disorders}, diseases, illnesses,
+    {other|additional|} {medical|health|} {conditions|disorders}, {other|additional|} {diseases|illnesses},
     {medical|health|} {problems|issues}, {other|additional|} {comorbidities|co morbidities|comorbids},
     {other|additional} diagnoses
   drug: other {drugs|medications}, drugs, medications, medicines, meds, comedications, co medications
@@ -326,7 +332,7 @@ including: {"": "included, include, includes, involved, involve, involving, indi
 like: {"": "such as, like, e . g ., e . g, eg, for example", "and": "including, including but not limited to"}
 defined: {"": "{as|} {defined|evidenced|indicated} {as|by}, i . e ., ie"}
 link:
-  and: "and, &, as well as, plus"
+  and: "and, &, as well as, plus, in addition to"
   or: "or, and / or"
   but: but, yet
   nor: nor
