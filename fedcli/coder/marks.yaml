@@ -11,7 +11,8 @@ course:
   - acute: fracture*, injury, injuries, wound*, burn, sprain, strain, contusion, laceration, abrasion, dislocation,
       concussion, poisoning, overdose, intoxication, withdrawal, foreign body, hemorrhage, bleeding, hematoma, abscess,
       cellulitis, gangrene, sepsis, septic, shock, infection, infective, infected, pneumonia, perforation, rupture,
-      infarction, embolism, thrombosis, arrest, effusion, anaphyla*, colic, pain, fever, cough, nausea, vomiting, diarrhea
+      infarction, embolism, thrombosis, arrest, effusion, anaphyla*, colic, pain, fever, cough, nausea, vomiting,
+      diarrhea, ^colitis$
   - lasting: malignant, metasta*, *carcinoma, *sarcoma, *blastoma, lymphoma, melanoma, myeloma, cancer, degenerat*,
       *dystrophy, *sclerosis, cirrhosis, fibrosis, dementia, cardiomyopathy, *neuropathy, retinopathy, osteoarthritis,
       osteoporosis, rheumatoid, *scoliosis, glaucoma, cataract, epilepsy, asthma, bipolar, schizo*, personality,

@@ -24,6 +24,7 @@ _DESIGNS = {
 _STANDARDS = ("europe2013", "us2000", "who2000")
 _NOTES = {
     "scale": "Rates are given per 1,000 person-years, and shares in percent.",
+    "pace": "Rates are given per 1,000 person-years, and shares in percent.",
     "extreme": "There is no smallest or largest value, since each is one patient's.",
 }
 

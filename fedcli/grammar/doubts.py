@@ -36,7 +36,12 @@ def _check_term(question: Question, term: Term) -> None:
         raise two_readings(f"{names(events)} first", f"{term.meaning.name} first", "{} after starting")
     on = [one for one in terms_in(*question.tests) if timing.is_on(one) and (one.when == "now" or one.table == "drug")]
     lately = term.tie and term.tie.how == "within" and not term.tie.anchor and term.when == "recorded"
-    dated = term.new or lately or (term.dates and not (term.back and term.when == "state"))
+    effect = (
+        term.course == "acute"
+        and term.when == "state"
+        and any(one.when == "now" and one.span > term.span for one in affirmed(*question.tests) if one in on)
+    )
+    dated = term.new or lately or effect or (term.dates and not (term.back and term.when == "state"))
     untimed = not (question.tense or (term.tie and not lately) or "now" in question.options)
     if on and dated and untimed and term.table in ("condition", "procedure") and question.kind in ("count", "records"):
         denied, taken = r"\b(no|w/o|without)\b", r"\b(?<!while )(?<!are )(?<!not )(not )?on\b"
@@ -61,6 +66,14 @@ def _check_case(question: Question, case: Term) -> None:
         raise two_readings("a share of everyone", "a share of those who start", stopping)
     if case.table == "measurement" and not (case.result or case.counted) and case.tie and question.calendar:
         raise two_readings(f"a change in {said(case)}, which needs a spec", "being tested")
+    if (
+        kind == "share"
+        and case.table == "procedure"
+        and case.when == "state"
+        and not timed
+        and any(one.result for one in affirmed(*question.people))
+    ):
+        raise two_readings("soon after the result", "at any time", "{} within 7 days after", "{} at any time")
     if kind == "records":
         _check_records(question, case, bool(timed))
     named = [term for term in affirmed(*question.people) if 0 <= case.span[0] - term.span[1] <= 1]

@@ -184,6 +184,13 @@ def _ordered(term: Term, people: list[Test]) -> Term:
     acute = [terms for terms in episodes if terms[0].course != "landmark"]
     if pregnant := [terms[0] for terms in options if terms[0].meaning.key == timing.PREGNANCY]:
         return replace(term, tie=Tie("while", anchor=pregnant[0])) if term.course != "lasting" else term
+    if (
+        term.table == "visit"
+        and len(acute) == 1
+        and acute[0][0].table == "visit"
+        and not (term.dates or term.times > 1)
+    ):
+        raise two_readings("straight after it", "at any time", "{} within 1 day", "{} at any time")
     if term.when == "later" and options and not any(is_on(terms[0]) for terms in options):
         return replace(term, tie=Tie("after"))
     if acute and term.table == "death" and not term.dates:

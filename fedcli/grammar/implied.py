@@ -34,7 +34,7 @@ def _order(question: Question) -> Question:
     later = [test for test in question.tests if any(one.when == "later" for one in terms_in(test))]
     if len([test for test in later if not terms_in(test)[0].tie]) > 1:
         raise Unclear("Could not place three events in order.", "Ask about two, or write a spec with a `sequence`.")
-    if later and question.kind in ("count", "share"):
+    if later and question.kind in ("count", "share", "rate", "incidence", "risk"):
         return _each(_asking(question, later), _as_taken)
     if stays := [test for test in question.people if any(one.change in OF_STAYS for one in terms_in(test))]:
         return _asking(question, stays) if question.kind == "count" and not question.asked else question
@@ -93,6 +93,9 @@ def _care(question: Question) -> Question:
     """Both "CT for headache" and "mean age in pneumonia" are about each episode, and not about the past 90 days."""
     acute = any(timing.is_episode(test) and terms_in(test)[0].course == "acute" for test in question.people)
     care = [term for term in terms_in(*question.asked) if term.table in GIVEN and term.when == "state"]
+    passing = any(term.course == "acute" for term in affirmed(*question.asked))
+    if passing and "also" in question.options and any(map(timing.is_episode, question.people)):
+        return replace(question, asked=[with_terms(test, when="ever") for test in question.asked], tense="past")
     tests = [test for test in question.people if terms_in(test) and all(map(_is_done_once, terms_in(test)))]
     if acute and question.kind == "count" and tests and not question.asked:  # "UTI, no urine culture"
         return replace(_asking(question, tests), asked=[with_terms(test, when="ever") for test in tests], tense="past")

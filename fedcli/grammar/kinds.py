@@ -86,9 +86,14 @@ def _unsaid(asks: set[str], question: Question, found: list[Clause]) -> str:
     if not (first := first_with_terms(found)):
         return "count"
     term, name, trend = first.terms[0], first.piece.text, "trend" in asks
+    if (
+        question.calendar
+        and sum(bool(one.counted == "records" or one.new) for clause in found for one in clause.terms) > 1
+    ):
+        raise Unclear(*TWO_QUESTIONS)
     if name.endswith(("uptake", "coverage")):
         return "prevalence"
-    if first.stands_alone and is_test(term) and not term.counted and term.times == 1:
+    if first.stands_alone and is_test(term) and (not term.counted or name.endswith("results")) and term.times == 1:
         return "mean"
     bare = first.stands_alone or (trend and (first.is_bare or all(word.kind == "aux" for word in first.words)))
     leads = bare and first.zone in ("head", "main") and not first.opening.all("people")

@@ -14,7 +14,7 @@ _LIST = rf"{_ITEM}(?:(?:,? or |, ?){_ITEM})*"
 _HEADING = rf"({_SYSTEM})( procedure)?(?: diagnosis)?(?: codes?)? "
 _GROUP = rf"(?:the )?(?:{_HEADING}|(?=[a-z]\d\d\.\d))(?:\(({_LIST})\)|({_LIST}))(?: codes?)?"
 _NAMED_BY = "(?:it is )?(?:identified|defined|indicated) (?:by|through|with)"
-_DEFINED = rf"(?:,? (?:as |when )?(?:using|according to|{_NAMED_BY}|coded as))"
+_DEFINED = rf"(?:(?:^|,? )(?:as |when |if )?(?:using|according to|{_NAMED_BY}|coded as))"
 # After a name, "and" lists more codes for it; without one, it would ask for both.
 LISTED = re.compile(rf"(?P<defined>{_DEFINED} )?\b(?P<codes>{_GROUP}(?(defined)(?: (?:and|or) {_GROUP})*))")
 

@@ -15,6 +15,7 @@ from fedcli.grammar.terms import ANY_VISIT, defined
 from fedcli.grammar.trait_lists import listed_traits
 from fedcli.grammar.visit_reasons import VISIT_FOR, is_reason, is_visit, reasons_asked, visit_for
 
+_TOGETHER = ("with", "together with", "along with", "combined with", "in combination with")
 _ADDING = ("include", "including", "indicating", "showing", "with", "along with", "together with")
 
 
@@ -142,6 +143,7 @@ def _without_fillers(pieces: list[Piece]) -> list[Piece]:
             lambda found: found[:1] if getattr(found[0].value, "key", "") == found[1].value != "age" else None,
         ),
         ("apart", lambda found: [] if Match(found.before).all("limit") else None),  # repeats always are
+        ("verb term link link term verb", worded(_refuse_pairs, *_TOGETHER)),
         ("old", worded(becomes("age"), "of age")),
         ("(including|verb|like) (?=ask|strata)", worded(drop, *_ADDING)),
         ("link (?=stop|ask|$)", worded(drop, "yet")),
@@ -155,6 +157,10 @@ def _without_fillers(pieces: list[Piece]) -> list[Piece]:
         ("to", lambda found: found.make("verb", "treatment now") if adherence else None),
         ("open (mark|strata|dates|ask|option|link)+ close", unwrap),
     )
+
+
+def _refuse_pairs(found: Match) -> None:
+    raise Unclear("Could not tell what the 'or' joins.", "Write 'X and (Y or Z)'.")
 
 
 def _per_person(found: Match) -> list[Piece]:

@@ -12,7 +12,7 @@ from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.sentences import names, population, predicate
 from fedcli.grammar.shares import while_so
 from fedcli.grammar.stays import after_first, hospital_death, readmission
-from fedcli.grammar.syntax import Dates, Question, Term, Test, Tie
+from fedcli.grammar.syntax import Dates, Question, Term, Test, Tie, Trait
 from fedcli.grammar.terms import DEATH, defined
 
 _CURVE_DAYS = 1826
@@ -133,6 +133,8 @@ def followed(
         raise Unclear(f"Could not place {names(care)}, which may come after follow-up starts.", instead)
     people = [timing.at_event(test, exposure[0]) for test in tests]
     cohort = draft.cohort(entry, people)
+    if exposure[0].change and exposure[0].table == "visit":  # those who died in hospital were not discharged
+        cohort["where"].append(draft.criterion(Trait("alive", "")) | {"optional": True})
     if terms_in(*tests):
         draft.choose("What describes the people is taken on the day that follow-up starts.")
     when = f" {dates.said}" if dates else ""
@@ -163,7 +165,7 @@ def _prior_cases(draft: Draft, cases: list[Term], tests: list[Test], same_day: b
     if overlap(cases, affirmed(*tests)):
         draft.choose(f"People with earlier {names(cases)} stay in, so a repeated record of it counts as a new event.")
         return []
-    once = [term for term in cases if term.table in ("condition", "procedure") or term.is_first]
+    once = [term for term in cases if term.table in ("condition", "observation", "procedure") or term.is_first]
     if once := [Term(term.meaning, result=term.result, days=(None, -same_day)) for term in once if not term.change]:
         draft.choose(f"People who had {names(once)} before follow-up are left out.")
     return once

@@ -166,6 +166,8 @@ def _codes(found: Match) -> list[Piece]:
     """Codes are a term. They take the name before them that they define."""
     at = next(n for n, piece in enumerate(found) if piece.kind == "listed")
     defines = found[at].value and at > 0
+    if found[at].value and not at:
+        raise Unclear("Could not tell what the codes define.", "Write 'X defined by ICD-10 …'.")
     own = Match(found if defines else found[at:])
     term = Term(coded(found[at].text, found[0].text.strip('"“”') if defines else ""), span=own.whole.span)
     return [*found[: 0 if defines else at], *own.make("term", term)]

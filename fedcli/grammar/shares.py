@@ -40,7 +40,8 @@ def share(draft: Draft, question: Question) -> Data:
 
 def _now(draft: Draft, question: Question, frame: Frame) -> tuple[Data, Data]:
     """The denominator and the numerator, among today's patients."""
-    done = names([term for term in affirmed(*frame.people) if term.table == "procedure" and not term.dates])
+    once = [term for term in affirmed(*frame.people) if term.table == "procedure" or term.course == "landmark"]
+    done = names([term for term in once if not (term.dates or term.when == "prior")])
     acute = any(term.course == "acute" and not term.dates for term in affirmed(*question.asked))
     if done and acute and not question.period:
         raise two_readings(

@@ -79,10 +79,14 @@ def single_records(terms: list[Term], where: str) -> list[Term]:
     return terms
 
 
+def _leads_to_visit(event: Term, visit: Term) -> bool:
+    return event.table != "visit" or (event.meaning.key, visit.meaning.key) == ("emergency_visit", "inpatient_visit")
+
+
 def is_response(cases: list[Term], events: list[Term]) -> bool:
     """Whether it is a treatment or test after a diagnosis or visit, and so often falls on that same day."""
     given = all(
-        (term.table in GIVEN and not term.result) or (term.table == "visit" and events[0].table != "visit")
+        (term.table in GIVEN and not term.result) or (term.table == "visit" and _leads_to_visit(events[0], term))
         for term in cases
     )
     return given and all(

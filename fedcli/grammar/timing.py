@@ -83,6 +83,8 @@ def _on_a_day(term: Term, day: Day) -> Term:
         return _lately(term, term.dates.back, day, term.dates.said)
     if term.dates:
         return replace(in_period(term, term.dates), days=(None, 0))
+    if term.table == "visit" and term.counted == "persons" and day == "event":  # "in inpatients"
+        return replace(term, days=(None, 0), ends=(0, None))
     if term.when == "recent" or (term.when == "active" and term.course in ("lasting", "landmark")):
         days = ACTIVE_DAYS if term.course == "lasting" else RECENT_DAYS
         return _lately(term, days, day, f"in the past {spoken(days)}")

@@ -25,6 +25,7 @@ PARAPHRASES = [
      "How many female patients aged 66 and over have gout?", "gout count, females > 65 yo"],
     ["How many patients have neither asthma nor COPD?", "How many patients don't have asthma or COPD?",
      "patients without asthma or COPD"],
+    ["gout then CKD, cumulative incidence", "risk of CKD after gout"],
     ["How many patients have gout and (asthma or COPD)?", "How many patients have gout and either asthma or COPD?"],
     ["How many patients have type 1 or type 2 diabetes?", "How many have type 1 diabetes or type 2 diabetes?"],
     ["How many have HbA1c >= 7%?", "How many have HbA1c greater than or equal to 7%?", "pts with a1c ≥7"],
