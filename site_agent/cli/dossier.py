@@ -115,12 +115,14 @@ def _lane(policy: Policy) -> str:
     return f"without noise: counts are hidden under {policy.min_cell} and rounded to {policy.round_to}"
 
 
+def _shape(cell: Cell) -> str:
+    if cell.profile:
+        return "a likelihood profile"
+    return "persons and a model's coefficients" if cell.fit else "persons" + " and a sum" * bool(cell.sum)
+
+
 def _promise(cells: list[Cell], policy: Policy) -> list[str]:
-    kinds = ("a likelihood profile" if cell.profile else "persons" + " and a sum" * bool(cell.sum) for cell in cells)
-    shapes = [
-        f"{name_of(cell.analysis, cell.quantity, cell.stratum)}: {kind}"
-        for cell, kind in zip(cells, kinds, strict=True)
-    ]
+    shapes = [f"{name_of(cell.analysis, cell.quantity, cell.stratum)}: {_shape(cell)}" for cell in cells]
     return ["", f"These cells would leave, {_lane(policy)}", *(f"  {shape}" for shape in shapes)]
 
 

@@ -69,6 +69,8 @@ def _cell(cell: "Cell") -> str:
         parts.append(f"sum {_range(cell.sum)}")
     if cell.profile:
         parts.append(f"likelihood profile, which gives exact event counts away: {' '.join(map(repr, cell.profile))}")
+    if cell.fit:
+        parts.append(f"coefficients {' '.join(f'{one:.4g}' for one in cell.fit.estimates)}, with their covariance")
     return f"{name_of(cell.analysis, cell.quantity, cell.stratum)}: {'; '.join(parts)}"
 
 

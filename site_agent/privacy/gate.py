@@ -12,7 +12,7 @@ from site_agent.config import Policy
 from site_agent.privacy.allowance import Paid
 from specs.language.model import Quantity
 from specs.protocol import draws
-from specs.protocol.cells import Cell, to_arrow
+from specs.protocol.cells import Cell, Fit, to_arrow
 from specs.protocol.counts import Bounds
 from specs.protocol.quantities import LISTED, UNLISTED
 
@@ -28,6 +28,14 @@ class ExactSum:
 
 
 @dataclass(frozen=True)
+class ExactFit:
+    """`fewest` is the smallest group of persons that any of its coefficients rests on."""
+
+    fit: Fit
+    fewest: int
+
+
+@dataclass(frozen=True)
 class Exact:
     analysis: str
     quantity: Quantity
@@ -35,6 +43,7 @@ class Exact:
     persons: int
     sum: ExactSum | None = None
     profile: tuple[float, ...] | None = None
+    fit: ExactFit | None = None
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,8 @@ def release(found: Iterable[Exact | Ranking], policy: Policy) -> Release:
         elif one.profile is None or policy.share_models or policy.public_data:
             persons = protect(one.persons, policy)
             total = _sum(one.sum, one.persons, policy) if one.sum else None
-            cells.append(Cell(one.analysis, one.quantity.name, one.stratum, persons, total, one.profile))
+            fit = _fit(one.fit, policy) if one.fit else None
+            cells.append(Cell(one.analysis, one.quantity.name, one.stratum, persons, total, one.profile, fit))
     return Release(cells, to_arrow(cells))
 
 
@@ -113,6 +123,10 @@ def _sum(exact: ExactSum, count: int, policy: Policy) -> Bounds:
         low, high = (min(max(n * step, exact.low), exact.high) for n in (steps, steps + 1))
     least, most = min(persons.low * low, persons.high * low), max(persons.low * high, persons.high * high)
     return Bounds(math.floor(least), math.ceil(most)) if exact.whole else Bounds(least, most)
+
+
+def _fit(exact: ExactFit, policy: Policy) -> Fit | None:
+    return exact.fit if policy.public_data or exact.fewest >= policy.min_cell else None
 
 
 def _ranked(ranking: Ranking, policy: Policy) -> Iterator[Cell]:

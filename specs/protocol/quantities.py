@@ -5,6 +5,7 @@ the sum of each of its counted cells is the number of events.
 """
 
 from specs.language.model import Quantity
+from specs.protocol.cells import FIT_CELL
 
 MEMBERS = Quantity("members")  # those who are analysed. In a rate, the sum is their person-days
 CASES = Quantity("cases")  # those of them with the outcome or characteristic. In a rate that recurs, the sum is events
@@ -34,6 +35,8 @@ MOMENTS = (MEASURED, VALUES, SQUARES, OPEN_ENDED)
 # limit to 1 at its upper, they are the sums of u and of u², each times `draws.VALUE_STEPS`.
 CENTRED = (Quantity("centred_values"), Quantity("centred_squares"))
 BINNED = Quantity("binned", ("bin",))  # a bar of a histogram
+
+FIT = Quantity(FIT_CELL)  # those in a model. The cell has its coefficients, unless they rest on too few persons
 
 # A list of the commonest. Its rows are told apart by a key of the kind's own, such as `concept`.
 LISTED = Quantity("listed")
