@@ -1,8 +1,8 @@
 """What leaves a site: cells, as an Arrow IPC stream.
 
-A cell is a number of persons, in some cases with a sum, a likelihood profile or a fitted model. It belongs to one analysis and one
-stratum (none in the overall row), and is of one `Quantity`: see `specs.protocol.quantities` and each kind's module.
-The bounds of a sum are the bounds of its persons times bounds on their mean share.
+A cell is a number of persons, in some cases with a sum, a likelihood profile or a fitted model. It belongs to
+one analysis and one stratum (none in the overall row), and is of one `Quantity`: see `specs.protocol.quantities` and
+each kind's module. The bounds of a sum are the bounds of its persons times bounds on their mean share.
 """
 
 import math

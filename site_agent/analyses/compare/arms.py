@@ -11,7 +11,8 @@ from site_agent.compile.strata import dimensions, index_strata
 from site_agent.compile.tally import Dimension, count_strata
 from site_agent.compile.values import SqlBounds
 from site_agent.warehouse.sql import Sql, among, case, flag, sql
-from specs.analyses.compare import Compare, OnTreatment
+from specs.analyses.compare import Compare
+from specs.analyses.compare.design import OnTreatment
 from specs.language.model import Episodes, EventSet, Has, Summary
 from specs.language.structure import is_death, reachable, reads_results
 

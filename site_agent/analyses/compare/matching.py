@@ -10,7 +10,7 @@ from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from specs.analyses.compare import Matching
+from specs.analyses.compare.design import Matching
 
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.float64]

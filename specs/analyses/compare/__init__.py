@@ -10,42 +10,19 @@ from specs.analyses.common.counting import first_entry_rule
 from specs.analyses.common.follow_up import AALEN_JOHANSEN, PERSON_TIME, Curve, death_rules, discharge_rule
 from specs.analyses.compare.arms import AGE_AT_INDEX, INDEX_DATE, bare, confounders, divides
 from specs.analyses.compare.cells import GROUPINGS, QUANTITIES
+from specs.analyses.compare.design import Match, OnTreatment, Weight
+from specs.analyses.compare.variations import Variation
 from specs.errors import Fault, Place
-from specs.language.model import Criterion, Has, Nearby, Node, Study
-from specs.language.model.base import Days, EventName, Number, Several
+from specs.language.model import Criterion, Has, Nearby, Study
+from specs.language.model.base import Days, EventName, Several
 from specs.language.readback.criteria import criterion_text
 from specs.language.readback.names import Names
 from specs.language.readback.words import MEMBER, days, listed, number, window
 from specs.language.structure import closes_by, reachable
 
 
-class Matching(Node):
-    """Greedy matching on the logit of a propensity score, from the covariates, age, sex and year.
-
-    Each target gets `ratio` comparators within `caliper` standard deviations, or is left out.
-    """
-
-    ratio: Literal[1, 2] = 1
-    caliper: Annotated[Number, Field(gt=0, le=10)] = 0.2
-    all_common: bool = Field(False, description="Add every common condition and drug observed before index.")
-    seed: Annotated[int, Field(strict=True, ge=0, lt=2**32)] = 0
-
-
-class OnTreatment(Node):
-    """Follow-up ends `grace` days after the arm's own treatment, or on the day before the other arm's starts."""
-
-    target: EventName
-    comparator: EventName
-    gap: Days = Field(30, description="The most uncovered days within one course of treatment.")
-    grace: Days = 0
-
-
 def _covariate(value: object) -> object:
     return {"name": value, "where": {"has": value, "days": (None, -1)}} if isinstance(value, str) else value
-
-
-def _switch(value: object) -> object:
-    return ({} if value else None) if isinstance(value, bool) else value
 
 
 class Compare(Curve):
@@ -62,7 +39,10 @@ class Compare(Curve):
     covariates: Several[
         Annotated[Characteristic, BeforeValidator(_covariate, json_schema_input_type=Characteristic | str)]
     ] = ()
-    match: Annotated[Matching | None, BeforeValidator(_switch, json_schema_input_type=Matching | bool | None)] = None
+    match: Match = None
+    weight: Weight = None
+    washout: Days | None = Field(None, description="The least days of observation before index, beyond the cohort's.")
+    variations: Annotated[Several[Variation], Field(max_length=10)] = ()
     on_treatment: OnTreatment | None = None
 
     quantities = QUANTITIES

@@ -11,7 +11,7 @@ from fedcli.outdated import faults_then
 from fedcli.result import Result
 from fedcli.schedules.figures import measures
 from site_agent.config import Policy
-from specs.analyses.compare import OnTreatment
+from specs.analyses.compare.design import OnTreatment
 from tests.fedcli.pool.comparisons import compare
 from tests.fedcli.pool.sites import pool, row
 from tests.fedcli.report.results import shown

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from site_agent.analyses.compare.cox import likelihood_profile
 from site_agent.analyses.compare.matching import design, log_odds, match
-from specs.analyses.compare import Matching
+from specs.analyses.compare.design import Matching
 from specs.protocol.cells import PROFILE_GRID
 
 
