@@ -1,7 +1,7 @@
 """The answer to a comparison, which never comes without the diagnostics that it did not pass."""
 
 from fedcli.analyses.compare.diagnostics import Diagnostic
-from fedcli.analyses.compare.rows import ARMS, FOLLOWED
+from fedcli.analyses.compare.rows import ARMS
 from fedcli.report import numbers
 from fedcli.report.findings import Findings
 from fedcli.report.forest import NO_DATA
@@ -64,7 +64,7 @@ def _ratio(found: Findings, outcome: str, analysis: Compare) -> str:
         return f"{subject} is {numbers.amount(row.estimate, 'ratio')}{numbers.interval_in_words(row)}{fewer}"
     rates = [rate for arm in ARMS if (rate := found.within(arm=arm).common("rate")) and rate.denominator_high]
     if len(rates) < len(ARMS):
-        eligible = [found.within(arm=arm).row("remaining", item=FOLLOWED) for arm in ARMS]
+        eligible = [found.within(arm=arm).row("remaining", item=str(analysis.followed_step)) for arm in ARMS]
         unmatched = analysis.match and all(step and step.count_low for step in eligible)
         return f"{subject} cannot be estimated, because {'nobody found a match' if unmatched else 'an arm is empty'}"
     sizes = [size for arm in ARMS if (size := found.within(arm=arm).row("at_risk"))]

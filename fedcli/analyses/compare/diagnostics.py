@@ -7,7 +7,7 @@ from functools import partial
 from statistics import NormalDist
 from typing import Literal
 
-from fedcli.analyses.compare.rows import EQUIPOISE, FOLLOWED, MATCHED
+from fedcli.analyses.compare.rows import EQUIPOISE
 from fedcli.pool.caveats import STRONG_I2
 from fedcli.rows import Row
 from fedcli.stats.balance import MOST_SMD
@@ -61,7 +61,8 @@ def judge(
     balance = _balance(pooled, concepts, matched=bool(analysis.match), lenient=lenient)
     found = [Diagnostic("balance", *balance, analysis.outcome)]
     if analysis.match:
-        found += [Diagnostic("overlap", *_overlap(pooled), analysis.outcome), *by_outcome("unmatched", _unmatched)]
+        found.append(Diagnostic("overlap", *_overlap(pooled), analysis.outcome))
+        found += by_outcome("unmatched", partial(_unmatched, followed=analysis.followed_step))
     found += by_outcome("power", _power)
     if controls := analysis.negative_controls:
         bias = _controls(pooled, len(controls), names, lenient)
@@ -136,13 +137,13 @@ def _overlap(rows: list[Row]) -> tuple[Judgement, str]:
     return "unknown", f"{text}, and rounding leaves it in doubt whether that reaches {LEAST_EQUIPOISE:.0%}."
 
 
-def _unmatched(rows: list[Row], named: str) -> tuple[Judgement, str]:
+def _unmatched(rows: list[Row], named: str, followed: int) -> tuple[Judgement, str]:
     steps = {
         row.stratum["step"]: (row.count_low or 0, row.count_high or 0)
         for row in _of(rows, "remaining", "arm", "step")
         if row.stratum["arm"] == "target"
     }
-    before, after = steps.get(FOLLOWED), steps.get(MATCHED)
+    before, after = steps.get(str(followed)), steps.get(str(followed + 1))
     if not (before and after and before[0]):
         return "unknown", f"The target arm is too small to tell how much of it found no match{named}."
     least, most = max(1 - after[1] / before[0], 0), max(1 - after[0] / before[1], 0)

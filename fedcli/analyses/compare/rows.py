@@ -28,7 +28,6 @@ from specs.protocol.quantities import BINNED, CASES, LISTED, MEASURED, MEMBERS, 
 ARMS = ("target", "comparator")
 EQUIPOISE = (0.3, 0.7)
 ONLY_A_LIMIT = ", only a limit"  # after a covariate's name: the share of its values that are such as ">60"
-FOLLOWED, MATCHED = "4", "5"  # the last steps of an arm's attrition
 
 
 def comparison_rows(study: Study, analysis: Compare, cells: Released) -> Iterator[Row]:
@@ -105,7 +104,7 @@ def _outcome(analysis: Compare, cells: Released, outcome: Stratum) -> Iterator[R
     for arm in _arms(outcome):
         members = cells.bounds(MEMBERS, arm, "persons")
         risks.append(cells.shares(cells.bounds(CASES, arm), members))
-        for step in range(1, int(MATCHED if analysis.match else FOLLOWED) + 1):
+        for step in range(1, analysis.followed_step + bool(analysis.match) + 1):
             yield from cells.total_rows("remaining", arm | {"step": str(step)}, REMAINING)
         if analysis.at:
             yield from curve_rows(analysis.at, cells, arm, members)

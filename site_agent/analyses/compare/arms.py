@@ -50,6 +50,8 @@ def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> ArmQue
         earlier = Has(has=outcome, days=(None, analysis.days[0] - 1), anywhere=is_death(study, outcome))
         values |= {f"prior_{n}": flag(anchors.holds(earlier)), f"day_{n}": followed.day, f"ending_{n}": followed.ending}
         values["followed"] = flag(followed.at_risk)
+    if analysis.washout:
+        values["observed_before"] = anchors.number("observed_before")
     if analysis.on_treatment:
         values["treated_to"] = _treated_to(anchors, analysis.on_treatment)
     for n, line in enumerate(analysis.covariates):

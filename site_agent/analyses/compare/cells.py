@@ -64,8 +64,11 @@ class Comparison:
             day, ending = np.minimum(day, treated_to), np.where(day > treated_to, CENSORED, ending)
             followed &= treated_to >= self.analysis.days[0]
         one_arm = self.target != self.arms["comparator"]
-        no_prior = one_arm & (self.column[f"prior_{n}"] == 0)
-        return _Course(day, ending, [np.ones_like(one_arm), one_arm, no_prior, no_prior & followed])
+        steps = [np.ones_like(one_arm), one_arm]
+        if washout := self.analysis.washout:
+            steps.append(one_arm & (self.column["observed_before"] >= washout))
+        no_prior = steps[-1] & (self.column[f"prior_{n}"] == 0)
+        return _Course(day, ending, [*steps, no_prior, no_prior & followed])
 
     def _common(self, pairs: pa.Table) -> tuple[list[int], sparse.csr_array]:
         persons = np.searchsorted(self.column["person_id"], pairs["person_id"].to_numpy())

@@ -1,4 +1,4 @@
-"""`compare`: the rate of an outcome in one arm against another, crude or matched."""
+"""`compare`: the rate of an outcome in one arm against another, crude, matched or weighted."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
@@ -10,7 +10,7 @@ from specs.analyses.common.counting import first_entry_rule
 from specs.analyses.common.follow_up import AALEN_JOHANSEN, PERSON_TIME, Curve, death_rules, discharge_rule
 from specs.analyses.compare.arms import AGE_AT_INDEX, INDEX_DATE, bare, confounders, divides
 from specs.analyses.compare.cells import GROUPINGS, QUANTITIES
-from specs.analyses.compare.design import Match, OnTreatment, Weight
+from specs.analyses.compare.design import Match, Matching, OnTreatment, Weight, Weighting
 from specs.analyses.compare.variations import Variation
 from specs.errors import Fault, Place
 from specs.language.model import Criterion, Has, Nearby, Study
@@ -55,7 +55,27 @@ class Compare(Curve):
             raise ValueError("an event set comes twice among the outcomes and negative controls")
         if bare(self.target).as_data() == bare(self.comparator).as_data():
             raise ValueError("the target and the comparator are the same")
+        if self.match and self.weight:
+            raise ValueError("has both `match` and `weight`: keep one, and put the other in `variations`")
         return self
+
+    @property
+    def adjustment(self) -> Matching | Weighting | None:
+        """What is done with the propensity score. A crude comparison has none."""
+        return self.match or self.weight
+
+    @property
+    def all_common(self) -> bool:
+        return bool(self.adjustment and self.adjustment.all_common)
+
+    @property
+    def design(self) -> str:
+        return "matched" if self.match else "weighted" if self.weight else "crude"
+
+    @property
+    def followed_step(self) -> int:
+        """The step of `arm_steps` that leaves those who can be analysed. Only matching comes after it."""
+        return 4 + bool(self.washout)
 
     @property
     def dispensable(self) -> tuple[str, ...]:
@@ -91,6 +111,10 @@ class Compare(Curve):
             _follow_up(names, self.on_treatment),
             self._adjustment(names),
         ]
+        if self.washout:
+            sentences.insert(
+                1, f"Washout: only persons with at least {days(self.washout)} of observation before index."
+            )
         if self.negative_controls:
             sentences.append(f"Negative controls: {names.events(self.negative_controls, 'and')}.")
         return " ".join([*sentences, f"Cumulative incidence by day {listed(map(str, self.at))}."])
@@ -134,6 +158,7 @@ class Compare(Curve):
         return [
             "In the cohort, and in this arm",
             "Not in the other arm too",
+            *([f"Observed for {days(self.washout)} before index"] if self.washout else []),
             f"No {names.event(outcome)} {window((None, opens - 1), MEMBER)}",
             f"Still followed{' and treated' if self.on_treatment else ''} on day {opens:,}",
             *(["Matched"] if self.match else []),

@@ -65,6 +65,12 @@ def test_intention_to_treat_with_a_lag(site):
     assert cells["compare", "deaths", "y", "100", "comparator"].persons.low == 1
 
 
+@pytest.mark.parametrize(("washout", "left"), [(365, [5, 4, 4, 3, 2]), (366, [5, 4, 0, 0, 0])])
+def test_a_washout_is_a_step_of_the_attrition(site, washout, left):
+    cells = cells_of(site, STUDY + f"        washout: {washout}")  # everyone has the 365 days of 2019
+    assert [cells["compare", "remaining", "y", step, "target"].persons.low for step in "12345"] == left
+
+
 def test_on_treatment_ends_after_the_grace_or_before_a_switch(site):
     cells = cells_of(site, STUDY + "        on_treatment: {target: a, comparator: b, gap: 9, grace: 3}")
     assert arm(cells, "target") == (2, 8 + 15, 0)
