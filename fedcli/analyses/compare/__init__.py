@@ -10,12 +10,15 @@ from fedcli.analyses.common.joinable import Joinable, RunSites
 from fedcli.analyses.common.outdated import untraced_survivors
 from fedcli.analyses.compare.answer import effect, shown_ratios
 from fedcli.analyses.compare.blocks import estimate_blocks
+from fedcli.analyses.compare.calibration import calibrated_words, calibration_rows, shortfall
 from fedcli.analyses.compare.diagnostic_blocks import diagnostic_blocks
 from fedcli.analyses.compare.diagnostics import Diagnostic, judge
+from fedcli.analyses.compare.e_values import e_value_rows
 from fedcli.analyses.compare.outdated import comparison_faults
 from fedcli.analyses.compare.rows import comparison_rows, models, rates_by_arm
 from fedcli.pool.released import Released
 from fedcli.report.blocks import Block
+from fedcli.report.findings import Findings
 from fedcli.rows import Row
 from fedcli.stats.effects import effects, hazard_sites, rate_sites
 from specs.analyses.compare import Compare
@@ -37,11 +40,27 @@ class PooledComparison(Joinable[Compare]):
             "For hazard ratios, the sites that share models each fitted a Cox model and returned its log likelihood on "
             "a fixed grid. The sum of these profiles is that of a Cox model stratified by site.",
         ),
+        (
+            "calibrated_p",
+            "Ratios were calibrated on a normal distribution of systematic error, fitted to the negative controls' "
+            "common effects by maximum likelihood (Schuemie and others). Where the controls left that distribution in "
+            "doubt it was integrated over, with a flat prior on its mean and a half-Cauchy prior of scale 0.25 on its "
+            "standard deviation.",
+        ),
+        (
+            "e_value",
+            "E-values are VanderWeele and Ding's, with their conversion to a risk ratio where over 15% of an arm had "
+            "the outcome.",
+        ),
     )
     partner_measures = followed = ("rate_ratio", "hazard_ratio")
 
     def pool(self, cells: Released) -> Iterator[Row]:
-        return comparison_rows(self.study, self.analysis, cells)
+        found = Findings(self.study, self.answers, comparison_rows(self.study, self.analysis, cells))
+        yield from found.rows
+        for outcome in self.outcomes:
+            yield from calibration_rows(found, outcome)
+            yield from e_value_rows(found.within(outcome=outcome))
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
@@ -71,6 +90,7 @@ class PooledComparison(Joinable[Compare]):
         if hidden := [row.site for row in rates if not row.pooling and row.count_low == 0 and row.count_high]:
             sites = ", ".join(dict.fromkeys(hidden))
             yield f"the cases of an arm are hidden at {sites}. They are pooled as ranges, never as 0."
+        yield from filter(None, (shortfall(self.found, self.analysis, outcome) for outcome in self.outcomes))
 
     def _for_outcomes(self, rows: list[Row]) -> str:
         """Rows name their outcome only if there are several."""
@@ -81,7 +101,8 @@ class PooledComparison(Joinable[Compare]):
         return [f"the {one.name} check failed. {one.text}" for one in self.diagnostics if one.verdict == "failed"]
 
     def answer(self) -> str:
-        return effect(self.found, self.analysis, self.diagnostics)
+        calibrated = (calibrated_words(self.found, outcome) for outcome in self.outcomes)
+        return ". ".join(filter(None, [effect(self.found, self.analysis, self.diagnostics), *calibrated]))
 
     def blocks(self) -> Iterator[Block]:
         yield from diagnostic_blocks(self, self.diagnostics)

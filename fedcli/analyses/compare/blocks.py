@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from fedcli.analyses.common.curves import curve_points
 from fedcli.analyses.compare.answer import RATIO_NAMES, ratio_heading, shown_ratios, why_absent
+from fedcli.analyses.compare.calibration import calibration_blocks
 from fedcli.analyses.compare.diagnostics import Diagnostic
+from fedcli.analyses.compare.e_values import e_value_blocks
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, CurvePlot, Paragraph, Series, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings
@@ -31,6 +33,8 @@ def estimate_blocks(found: Findings, analysis: Compare, diagnostics: list[Diagno
         for one in (measure, *others):
             yield from by_site(own, one, [ratio_heading(one)], _ratio, lack=why_absent(one))
         yield from _plain(own, measure)
+        yield from e_value_blocks(own)
+        yield from calibration_blocks(found, analysis, outcome)
         yield from _curves(own, analysis, arms)
         yield from by_stratum(own, measure, [ratio_heading(measure)], _ratio)
         rows = own.items(f"leave_one_out_{measure}")
