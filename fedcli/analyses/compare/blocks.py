@@ -24,8 +24,7 @@ def estimate_blocks(found: Findings, analysis: Compare, diagnostics: list[Diagno
     failures = [check for check in diagnostics if check.verdict == "failed"]
     for outcome in analysis.outcome:
         own = found.within(outcome=outcome)
-        design = "matched" if analysis.match else "crude"
-        yield Paragraph(f"Estimate for {found.names.subject(outcome)}, {design}", "heading")
+        yield Paragraph(f"Estimate for {found.names.subject(outcome)}, {analysis.design}", "heading")
         yield Paragraph(f"Under 1 means a lower rate with {arms['target']} than with {arms['comparator']}.")
         if failed := [check.name for check in failures if outcome in check.outcomes]:
             yield Paragraph(f"Do not take it at face value. Diagnostics that failed: {listed(failed)}.", "answer")
@@ -69,7 +68,7 @@ def _curves(found: Findings, analysis: Compare, arms: dict[str, str]) -> Iterato
         series.append(Series(curve_points(days, analysis.days[0]), name))
     if all(one.points for one in series):
         yield CurvePlot(series, "Cumulative incidence in each arm, at all sites", "share", joined=True)
-        if len(found.answered) > 1 and not analysis.match:
+        if len(found.answered) > 1 and not analysis.adjustment:
             text = "Each arm's curve and rate add up the sites. The ratio compares within sites, so it can disagree."
             yield aside(text)
     else:
