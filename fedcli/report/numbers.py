@@ -18,7 +18,7 @@ SUMMARIES = ("mean", "sd", "q1", "median", "q3")  # of a variable, and in its un
 _SCALES: dict[str, Scale] = {
     "ratio": "ratio",
     **dict.fromkeys(("share", "risk", "prevalence", "incidence"), "share"),
-    **dict.fromkeys(("rate", *TOTALS, *SUMMARIES), "number"),
+    **dict.fromkeys(("rate", "difference", *TOTALS, *SUMMARIES), "number"),
 }
 # Shares whose published names do not say that they are.
 _OTHER_SHARES = {"missing", "lost_early", "tested", "usable", "followed", "outside_observation"}

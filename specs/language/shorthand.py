@@ -18,12 +18,11 @@ def declare_implied(study: Study) -> Study:
     for section, name in [used for node in walk(parts) for used in names_used(node, study)]:
         if name in getattr(study, section):
             continue
-        if section == "variables":
-            if name in _OWN_NUMBERS:
-                variables[name] = Own.model_validate({"field": name})
+        if section != "concepts" and name in _OWN_NUMBERS:  # also where an event set could stand
+            variables[name] = Own.model_validate({"field": name})
         elif section == "events" and name == "death":
             events[name] = EventSet(table=("death",))
-        elif known := definitions().get(name):
+        elif section != "variables" and (known := definitions().get(name)):
             concepts.setdefault(name, known.concepts)
             if section == "events":
                 events[name] = EventSet(table=known.tables, concepts=(name,))
