@@ -30,12 +30,13 @@ def live(people: Batch) -> Histories:
     }
     conditions = concat(_coded(people, records, name) for name, records in diagnoses.items())
     vaccinations = prescribing.vaccinations(people)
-    drugs = concat([prescribing.fills(people, courses), vaccinations])
+    doses, reactions = planting.plant_reaction(people, courses, truths.REACTION)
+    drugs = concat([prescribing.fills(people, courses), vaccinations, doses])
     products = look_up(drugs["drug"], in_depth)
     asked = take(checkups, people.smoker[checkups["person"]] & people.chance(0.5, len(checkups["day"])))
     return Histories(
         visits=_visits(conditions, [checkups, people.observed(courses), vaccinations]),
-        conditions=conditions,
+        conditions=concat([conditions, reactions]),
         drugs={**drugs, "concept": np.where(drugs["coded_in_depth"], products, drugs["drug"])},
         procedures=_procedures(people, diagnoses, checkups),
         measurements=labs.measurements(people, onsets, checkups),

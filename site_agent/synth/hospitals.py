@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-VERSION = 5  # raise it when the generated data change, so that existing demo sites are rebuilt
+VERSION = 6  # raise it when the generated data change, so that existing demo sites are rebuilt
 
 
 @dataclass(frozen=True)

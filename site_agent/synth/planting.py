@@ -3,11 +3,11 @@
 import numpy as np
 
 from site_agent.synth.catalogue import ID
-from site_agent.synth.events import NEVER, YEAR, Array, Events, concat, events, first_days, take
-from site_agent.synth.illness import Onsets
+from site_agent.synth.events import NEVER, YEAR, Array, Events, concat, day_of, events, first_days, key, take
+from site_agent.synth.illness import OUTPATIENT, Onsets
 from site_agent.synth.model import MODEL
-from site_agent.synth.people import Batch
-from site_agent.synth.truths import Effect, TrueLink, TruePrevalence, TrueRisk
+from site_agent.synth.people import FIRST_DAY, LAST_DAY, Batch
+from site_agent.synth.truths import EFFECTS, Effect, Reaction, TrueLink, TruePrevalence, TrueRisk
 
 
 def plant_prevalence(people: Batch, onsets: Onsets, truth: TruePrevalence) -> None:
@@ -62,6 +62,33 @@ def plant_effect(people: Batch, onsets: Onsets, courses: Events, truth: Effect) 
     if not MODEL.conditions[truth.outcome].acute:
         day[earlier["person"]] = NEVER
     onsets[truth.outcome] = concat([earlier, people.observed(events(people.everyone, day))])
+
+
+def plant_reaction(people: Batch, courses: Events, truth: Reaction) -> tuple[Events, Events]:
+    """The doses and the outcomes. They have a random stream of their own, and no visit, so that they move nothing else.
+
+    Users of the compared drugs have none, or a propensity score from all common concepts would take them in.
+    """
+    rng = people.rng.spawn(1)[0]
+    compared = [ID[name] for effect in EFFECTS for name in (*effect.target, *effect.comparator)]
+    chosen = (rng.random(people.count) < truth.share) & (_first_exposure(people, courses, compared) == NEVER)
+    persons, autumns = np.flatnonzero(chosen), np.arange(day_of(2012, 9, 15), LAST_DAY, YEAR)
+    person, day = np.repeat(persons, len(autumns)), np.tile(autumns, len(persons))
+    offered = events(person, day + rng.integers(0, 75, len(day)))
+    doses = people.observed(take(offered, rng.random(len(day)) < 0.7))
+
+    # Outcomes are drawn at the highest rate, and then thinned to that of their day.
+    highest = truth.rate * truth.peak * truth.rate_ratio / 1000 / YEAR
+    person = np.repeat(persons, rng.poisson(highest * (LAST_DAY - FIRST_DAY + 1), len(persons)))
+    drawn = people.observed(events(person, rng.integers(FIRST_DAY, LAST_DAY + 1, len(person))))
+    at_risk = np.isin(key(drawn), np.add.outer(key(doses), np.arange(1, truth.days + 1)))
+    season = np.cos(2 * np.pi * (drawn["day"] - day_of(2012, 11, 5)) / YEAR)
+    kept = rng.random(len(season)) < truth.peak ** (season - 1) * truth.rate_ratio ** (at_risk - 1.0)
+    vaccine, outcomes = ID[truth.vaccine], take(drawn, kept)
+    return (
+        events(doses["person"], doses["day"], drug=vaccine, supply=1, quantity=1, coded_in_depth=False),
+        events(outcomes["person"], outcomes["day"], concept=ID[truth.outcome], setting=OUTPATIENT, nights=0),
+    )
 
 
 def _first_exposure(people: Batch, courses: Events, drugs: list[int]) -> Array:

@@ -47,6 +47,20 @@ class Effect(NamedTuple):
     confounders: tuple[Confounder, ...]
 
 
+class Reaction(NamedTuple):
+    """A rate ratio on days 1 to `days` after each dose. Doses come in autumn, when the outcome peaks anyway."""
+
+    vaccine: str
+    outcome: str
+    days: int
+    rate_ratio: float
+    share: float  # of persons, who alone have either: few enough to stay out of the lists of the commonest
+    rate: float  # per 1,000 person-years, among them
+    peak: float  # multiplies the rate in early November, and divides it in early May
+
+
+REACTION = Reaction("Seasonal influenza vaccine", "Syncope", days=28, rate_ratio=3.0, share=0.05, rate=50, peak=1.6)
+
 PREVALENCE = TruePrevalence("Asthma", 0.08)
 
 LINK = TrueLink("Crohn's disease", 0.012, partner="Psoriasis", odds_ratio=4.0)
