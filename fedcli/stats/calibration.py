@@ -71,10 +71,13 @@ def systematic_error(controls: Sequence[Estimate], truths: Sequence[float] = ())
         means = np.linalg.lstsq(terms / spread[:, None], (logs - true) / spread)[0]
         return float((np.log(spread) + ((logs - true - terms @ means) / spread) ** 2 / 2).sum()), means
 
+    def misfit(sds: Floats) -> float:
+        return fit(sds)[0]
+
     # The search starts at the best point of a grid, since the likelihood can have a second peak at 0.
     start = [float(_SDS[_given_sd(controls)[0].argmax()]), 0.01][: terms.shape[1]]
     limits = [(0, math.inf), (-math.inf, math.inf)][: len(start)]
-    sds = minimize(lambda sds: fit(sds)[0], start, method="Nelder-Mead", bounds=limits, tol=1e-6).x
+    sds = minimize(misfit, start, method="Nelder-Mead", bounds=limits, options={"xatol": 1e-6}).x
     return SystematicError(*np.column_stack([fit(sds)[1], sds]).ravel().tolist())
 
 

@@ -10,7 +10,7 @@ from fedcli.report.blocks import Block, Paragraph, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings
 from fedcli.report.forest import mark
 from fedcli.rows import Row
-from fedcli.stats.calibration import FEWEST_CONTROLS, Estimate, calibrate, systematic_error
+from fedcli.stats.calibration import FEWEST_CONTROLS, Calibrated, Estimate, calibrate, systematic_error
 from fedcli.stats.intervals import Z
 from specs.analyses.compare import Compare
 
@@ -28,11 +28,21 @@ def _logged(row: Row) -> Estimate:
     return Estimate(math.log(row.estimate), math.log(row.ci_high / row.ci_low) / (2 * Z))
 
 
+def _calibrated(row: Row, controls: list[Estimate]) -> Calibrated:
+    """An interval may be longer on one side, so each limit is calibrated with the standard error that it implies."""
+    assert row.estimate and row.ci_low and row.ci_high
+    log = math.log(row.estimate)
+    below, above = (
+        calibrate(Estimate(log, abs(math.log(end) - log) / Z), controls) for end in (row.ci_low, row.ci_high)
+    )
+    return (below if below.log > 0 else above)._replace(low=below.low, high=above.high)
+
+
 def calibration_rows(found: Findings, outcome: str) -> Iterator[Row]:
     for row in pooled_ratios(found.within(outcome=outcome)):
         if len(controls := list(_controls(found, row.measure).values())) < FEWEST_CONTROLS:
             return
-        *logs, p = calibrate(_logged(row), controls)
+        *logs, p = _calibrated(row, controls)
         yield derived(row, f"calibrated_{row.measure}", *map(math.exp, logs))
         yield derived(row, "calibrated_p", p)
         if row.pooling == "common":

@@ -57,23 +57,21 @@ def variation_blocks(versions: Sequence[Version], subject: str) -> Iterator[Bloc
     main, alike = versions[0], len({one.measure for one in versions}) == 1
     yield Paragraph(f"Sensitivity analyses for {subject}", "heading")
     heading = ratio_heading(main.measure) if alike else "Ratio (95% CI)"
-    lines = [
-        TableLine(one.name, _cells(one), one.ratio and mark(one.ratio), "headline" if one is main else "plain")
-        for one in versions
-    ]
+    lines = [_line(one, is_main=one is main) for one in versions]
     yield TableBlock(["Variation", "Persons", "Cases", "Checks", "E-value", heading], lines, scale="ratio")
     yield aside("Persons and cases are of both arms. In brackets is the E-value of the limit nearer 1.")
     yield Glossary({one.name: [" ".join(_notes(one, main, alike))] for one in versions[1:]})
 
 
-def _cells(one: Version) -> list[str]:
+def _line(one: Version, *, is_main: bool) -> TableLine:
     def both_arms(measure: str) -> str:
         counts = [row.counted for arm in ARMS if (row := one.found.within(arm=arm).common(measure))]
         return numbers.released(counts[0] + counts[1]) if counts[1:] and counts[0] and counts[1] else numbers.NOTHING
 
     verdict = next((verdict for verdict in ("failed", "unknown") if one.checks(verdict)), "passed")
     strength = "{} ({})".format(*map(numbers.ratio, values)) if (values := e_values(one.found)) else numbers.NOTHING
-    return [both_arms("at_risk"), both_arms("rate"), verdict, strength, numbers.with_interval(one.ratio)]
+    cells = [both_arms("at_risk"), both_arms("rate"), verdict, strength, numbers.with_interval(one.ratio)]
+    return TableLine(one.name, cells, mark(one.ratio) if one.ratio else None, "headline" if is_main else "plain")
 
 
 def _notes(one: Version, main: Version, alike: bool) -> Iterator[str]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from specs.analyses.compare import Compare
 
 C = TypeVar("C", bound="Compare")
+MAIN = "Main"  # what the comparison itself is called beside its variations
 _LONGEST_NAME = 200
 
 
@@ -58,7 +59,7 @@ class Variation(Node):
         own, parts = self.applied_to(main), []
         if own.days != main.days:
             parts.append(f"at risk {window(own.days, MEMBER)}")
-        if own.washout != main.washout:
+        if (own.washout or 0) != (main.washout or 0):
             parts.append(f"a washout of {days(own.washout)}" if own.washout else "no washout beyond the cohort's")
         if own.on_treatment != main.on_treatment:
             parts.append(_follow_up(names, own.on_treatment))
@@ -70,7 +71,7 @@ class Variation(Node):
 def check_variations(main: "Compare", names: Names, place: Place) -> None:
     for n, one in enumerate(main.variations):
         here = (*place, "variations", n)
-        if one.name in (other.name for other in main.variations[:n]):
+        if one.name.lower() == MAIN.lower() or one.name in (other.name for other in main.variations[:n]):
             raise Fault(here, f"the name '{one.name}' is taken", "Give each variation its own `name`.")
         if len(one.applied_to(main).label) > _LONGEST_NAME:
             raise Fault(here, "its name and the analysis's are too long together", "Shorten the analysis's `name`.")
