@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from specs.analyses.common.follow_up import forward
 from specs.errors import Fault, Place
@@ -58,6 +58,12 @@ class AgeCuts(Node):
         return self
 
 
+_Age = Annotated[
+    Annotated[bool, Tag("bool")] | Annotated[AgeCuts, Tag("AgeCuts")],
+    Discriminator(lambda value: "bool" if isinstance(value, bool) else "AgeCuts"),
+]
+
+
 class SelfControlled(Analysis):
     """A case series: each case's rate in `days` after an exposure, against the rest of their time in the cohort.
 
@@ -71,7 +77,7 @@ class SelfControlled(Analysis):
     other_windows: Annotated[tuple[_RiskWindow, ...], Field(max_length=8)] = ()
     control: Annotated[tuple[_Day, _Day], AfterValidator(forward)] | None = None
     before: Days | None = Field(None, description="Days before exposure that get a ratio of their own; 28 by default.")
-    age: bool | AgeCuts = Field(True, description="A smooth curve by default, or bands, or false.")
+    age: _Age = Field(True, description="A smooth curve by default, or bands, or false.")
     season: bool = True
     recurrent: bool = Field(False, description="Whether every day with the outcome counts, and not only the first.")
 

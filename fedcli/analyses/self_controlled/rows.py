@@ -21,6 +21,7 @@ from specs.protocol.quantities import FIT, MEMBERS
 
 # With fewer cases in a window, a site's variance follows its estimate, and weighting by it would raise the pool.
 _FEWEST_FOR_NORMAL = 50
+_LEAST_SHARE = 0.25  # with less, the counts are taken as fewer: `Blurred` would leave their likelihood uneven
 _FURTHEST = 30  # no log odds or log ratio of real days lies further from 0
 
 
@@ -33,15 +34,19 @@ class WindowCases(NamedTuple):
     odds: Fit | None
 
     @property
-    def arms(self) -> ArmRates:
-        """As two counts of known relative size. A fit gives those whose likelihood has its peak and its curvature."""
-        counts, size = [self.inside, self.outside], math.exp(self.odds.estimates[0]) if self.odds else 0
+    def as_counts(self) -> tuple[ArmRates, float]:
+        """Two counts with the odds between them, and the variance of the log odds. A fit is put in the same form."""
+        counts, odds, doubt = [self.inside, self.outside], 0.0, 0.0
         if self.ratio:
-            scale = sum(1 / one.middle for one in counts) / self.ratio.covariance[0][0]
+            estimate, variance = self.ratio.flat()
+            share = sum(1 / one.middle for one in counts) / variance  # of the variance, which the counts account for
+            scale = share / min(max(share, _LEAST_SHARE), 1)
             inside, outside = (max(round(scale * one.middle), 1) for one in counts)
             counts = [Bounds(inside, inside), Bounds(outside, outside)]
-            size = inside / outside / math.exp(self.ratio.estimates[0])
-        return ArmRates(CountRatio(counts[0], Bounds(size, size)), CountRatio(counts[1], Bounds(1, 1)))
+            odds, doubt = inside / outside / math.exp(estimate), max(variance - 1 / inside - 1 / outside, 0)
+        elif self.odds:
+            odds, doubt = math.exp(self.odds.estimates[0]), self.odds.covariance[0][0]
+        return ArmRates(CountRatio(counts[0], Bounds(odds, odds)), CountRatio(counts[1], Bounds(1, 1))), doubt
 
 
 def series_rows(analysis: SelfControlled, cells: Released) -> Iterator[Row]:
@@ -89,9 +94,9 @@ def ratio_rows(statistic: Statistic, sites: dict[str, WindowCases]) -> list[Row]
     if fits and all(one.odds is None for one in sites.values()) and not (few and len(fits) > 1):
         return normal
     fitted = {row.site: row for row in normal if not row.pooling and row.site in fits}
-    evidence, of_counts = rate_sites({site: one.arms for site, one in sites.items()})
-    doubt = {site: one.odds.covariance[0][0] if one.odds else 0 for site, one in sites.items()}
-    rows = effects(statistic, evidence, lambda names: Blurred(of_counts(names), np.array([doubt[x] for x in names])))
+    parts = {site: one.as_counts for site, one in sites.items()}
+    evidence, of_counts = rate_sites({site: arms for site, (arms, _) in parts.items()})
+    rows = effects(statistic, evidence, lambda names: Blurred(of_counts(names), np.array([parts[x][1] for x in names])))
     counts = [
         total(sites[site].inside for site in (row.sites_used or sites if row.pooling else [row.site])) for row in rows
     ]

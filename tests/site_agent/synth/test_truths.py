@@ -2,10 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from statsmodels.duration.hazard_regression import PHReg
+from statsmodels.formula.api import glm
+from statsmodels.genmod.families import Poisson
 from statsmodels.stats.contingency_tables import Table2x2
 from statsmodels.stats.proportion import proportion_confint
 
-from site_agent.synth.truths import EFFECTS, LINK, NEGATIVE_CONTROLS, PREVALENCE, RISKS
+from site_agent.synth.truths import EFFECTS, LINK, NEGATIVE_CONTROLS, PREVALENCE, REACTION, RISKS
 from tests.site_agent.synth.queries import diagnosed, exposed, first, new_users, one
 
 
@@ -101,3 +103,19 @@ def test_bleeds_after_celecoxib_are_visible_by_sex_except_at_the_small_hospital(
         GROUP BY gender_concept_id)"""
     visible = {name: one(db, sql) >= 11 for name, db in hospitals.items()}
     assert visible == {"north": True, "south": True, "lakeside": False}
+
+
+def test_the_rate_ratio_after_a_vaccine_is_recovered(sites):
+    """Among those with a dose, by a Poisson model of their days, with a term for each month."""
+    query = f"""
+        WITH doses AS {exposed(REACTION.vaccine)},
+        days AS (SELECT person_id, unnest(generate_series(observation_period_start_date, observation_period_end_date,
+                     INTERVAL 1 DAY))::DATE AS day FROM observation_period SEMI JOIN doses USING (person_id))
+        SELECT coalesce(d.day - v.day <= {REACTION.days}, false)::INT AS at_risk, month(d.day) AS month,
+            count(o.day) AS outcomes, count(*) AS days
+        FROM days d ASOF LEFT JOIN doses v ON v.person_id = d.person_id AND v.day < d.day
+        LEFT JOIN {diagnosed(REACTION.outcome)} o ON o.person_id = d.person_id AND o.day = d.day GROUP BY ALL"""
+    rows = pd.concat(db.execute(query).df() for db in sites)
+    fit = glm("outcomes ~ at_risk + C(month)", rows, family=Poisson(), exposure=rows["days"]).fit()
+    low, high = np.exp(fit.conf_int().loc["at_risk"])
+    assert 2 < low < REACTION.rate_ratio < high
