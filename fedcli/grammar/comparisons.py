@@ -39,7 +39,7 @@ def comparison(draft: Draft, question: Question) -> Data:
         "outcome": [draft.records(terms) for terms in outcomes],
         "days": [first_day(draft, cases), tie.days],
         "on_treatment": _on_treatment(draft, arms, target + comparator, question.options),
-        "match": _matching(draft, question.options),
+        **_adjustment(draft, question.options),
     }
     return {"cohort": cohort, "analyses": [analysis]}
 
@@ -75,12 +75,15 @@ def _on_treatment(draft: Draft, arms: Data, treatments: list[Term], design: set[
     return arms | {"gap": GAP_DAYS}
 
 
-def _matching(draft: Draft, design: set[str]) -> Data | None:
+def _adjustment(draft: Draft, design: set[str]) -> Data:
+    """Overlap weights unless asked otherwise, as benchmarks/weighting.py favours."""
     if "crude" in design:
-        return None
+        return {}
+    key, how = ("match", "matched 1:1 on") if "matched" in design else ("weight", "weighted to their overlap by")
+    others = "'propensity matched' for matching, or " * (key == "weight")
     draft.choose(
-        "The arms are matched 1:1 on a propensity score from age, sex, year and all common earlier conditions and "
-        "drugs; add 'unadjusted' for the crude ratio. What the records lack can still confound it."
+        f"The arms are {how} a propensity score from age, sex, year and all common earlier conditions and "
+        f"drugs; add {others}'unadjusted' for the crude ratio. What the records lack can still confound it."
     )
     draft.choose("There are no negative controls; a spec's `negative_controls` would help to detect remaining bias.")
-    return {"all_common": True}
+    return {key: {"all_common": True}}

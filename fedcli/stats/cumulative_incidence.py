@@ -74,8 +74,12 @@ def _width(course: Course) -> float:
 def is_whole(sites: dict[str, Course]) -> bool:
     """Whether the sites that were followed long enough hold enough of the members to stand for all."""
     long = [max(one.members.middle, 0) for one in sites.values() if one.members.high and not one.too_short]
-    everyone = sum(max(one.members.middle, 0) for one in sites.values())
-    return sum(long) >= (_SEVERAL_STAND_FOR_ALL if len(long) > 1 else _ONE_STANDS_FOR_ALL) * everyone
+    return stand_for_all(long, sum(max(one.members.middle, 0) for one in sites.values()))
+
+
+def stand_for_all(sizes: Sequence[float], everyone: float) -> bool:
+    """Whether sites of these sizes hold enough of everyone."""
+    return sum(sizes) >= (_SEVERAL_STAND_FOR_ALL if len(sizes) > 1 else _ONE_STANDS_FOR_ALL) * everyone
 
 
 def weighted_rows(

@@ -24,8 +24,8 @@ class Weighted(NamedTuple):
 
 def from_weights(target: Weighted, comparator: Weighted, *, full_weight: float) -> ArmRates:
     """Effective counts from the sums of weights, in which `full_weight` stands for 1. Neither arm may be empty."""
-    fewer = min(target.persons.middle, comparator.persons.middle)
-    first, second = (_weighted(arm, fewer / arm.persons.middle, full_weight) for arm in (target, comparator))
+    smaller = min(target.persons.middle, comparator.persons.middle)
+    first, second = (_weighted(arm, smaller / arm.persons.middle, full_weight) for arm in (target, comparator))
     return ArmRates(_beside(first, second), _beside(second, first))
 
 
@@ -40,7 +40,7 @@ def _weighted(arm: Weighted, at_first: float, full_weight: float) -> Effective:
     if not mean.low:  # nearly all of them came when the other arm had left
         return _effective(cases, Bounds(0, math.ceil(cases.high * mean.high / at_first)), 1 / at_first)
     rounding = cases.middle * (mean.high - mean.low) ** 2 / 12
-    count = _fewer(cases, mean.middle**2 / (min(square.middle, mean.middle) + rounding))
+    count = fewer(cases, mean.middle**2 / (min(square.middle, mean.middle) + rounding))
     return _effective(cases, count, count.middle / (cases.middle * mean.middle))
 
 
@@ -61,12 +61,12 @@ def from_profile(profile: cox.CoxProfile, cases: tuple[Bounds, Bounds]) -> ArmRa
     share = curve.information[0] * (1 / expected[0] + 1 / expected[1]) if all(counts) else 1
     arms = []
     for own, count, size in zip(cases, counts, (expected[0] / math.exp(model.guess[0]), expected[1]), strict=True):
-        fewer = _fewer(Bounds(count, count), share)
-        arms.append(_effective(own, fewer, size * (fewer.middle / count if count else 1)))
+        kept = fewer(Bounds(count, count), share)
+        arms.append(_effective(own, kept, size * (kept.middle / count if count else 1)))
     return ArmRates(*arms)
 
 
-def _fewer(count: Bounds, share: float) -> Bounds:
+def fewer(count: Bounds, share: float) -> Bounds:
     """A share of a count, in whole numbers, and not 0 unless the count is."""
     return Bounds(*(max(round(end * min(share, 1)), min(end, 1)) for end in (count.low, count.high)))
 

@@ -4,12 +4,12 @@ from contextlib import closing
 
 import pytest
 
-from fedcli.analyses.compare.rows import ONLY_A_LIMIT
 from fedcli.answers import SiteAnswer
 from fedcli.documents.report import Report
 from fedcli.estimates import estimate
 from fedcli.result import Result
 from site_agent.config import Policy
+from specs.analyses.compare.cells import ONLY_A_LIMIT
 from specs.protocol.cells import from_arrow
 from tests.fedcli.pool.sites import row, warned
 from tests.fedcli.report.results import shown

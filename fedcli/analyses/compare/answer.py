@@ -1,6 +1,7 @@
 """The answer to a comparison, which never comes without the diagnostics that it did not pass."""
 
 from fedcli.analyses.compare.diagnostics import Diagnostic
+from fedcli.analyses.compare.risk_blocks import risk_sentence
 from fedcli.analyses.compare.rows import ARMS
 from fedcli.report import numbers
 from fedcli.report.findings import Findings
@@ -44,7 +45,9 @@ def effect(found: Findings, analysis: Compare, judged: list[Diagnostic]) -> str:
         doubts.append(f"{capital(listed(names))} could not be judged.")
     among = f"among {name}, " if (name := found.names.study.cohort.name) else ""  # the arms already tell its entry
     text = f"{among}with {arms['target']} against {arms['comparator']}, {listed(parts)}"
-    return " ".join([f"{text}.", *doubts]).removesuffix(".")
+    chosen = analysis.outcome if len(analysis.at) == 1 else ()  # one day in `at` is a day that was asked about
+    risks = [risk_sentence(found.within(outcome=outcome), outcome, analysis.at[0]) for outcome in chosen]
+    return " ".join([f"{text}.", *filter(None, risks), *doubts]).removesuffix(".")
 
 
 def _unjudged(found: Findings, judged: list[Diagnostic]) -> list[str]:
@@ -55,7 +58,7 @@ def _unjudged(found: Findings, judged: list[Diagnostic]) -> list[str]:
 
 def _ratio(found: Findings, outcome: str, analysis: Compare) -> str:
     row = found.row(measure := _main_ratio(found))
-    design = "matched" if analysis.match else "crude (unadjusted)"
+    design = analysis.design if analysis.adjustment else "crude (unadjusted)"
     subject = f"the {design} {RATIO_NAMES[measure]} of {found.names.subject(outcome)}"
     subject += " on treatment" if analysis.on_treatment else ""
     used = (row and row.sites_used) or []

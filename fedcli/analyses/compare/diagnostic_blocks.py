@@ -7,7 +7,6 @@ from fedcli.analyses.base import PooledAnalysis
 from fedcli.analyses.common.averages import mean_label
 from fedcli.analyses.compare.answer import ratio_heading
 from fedcli.analyses.compare.diagnostics import Diagnostic, control_ratios
-from fedcli.analyses.compare.rows import ONLY_A_LIMIT
 from fedcli.report import blocks, numbers
 from fedcli.report.findings import Findings
 from fedcli.report.forest import mark
@@ -15,7 +14,7 @@ from fedcli.rows import Row
 from fedcli.stats.balance import MOST_SMD
 from specs.analyses.common.characteristics import Characteristic
 from specs.analyses.compare import Compare
-from specs.analyses.compare.cells import PREFERENCE_CUTS
+from specs.analyses.compare.cells import ONLY_A_LIMIT, PREFERENCE_CUTS
 from specs.language.labels import bin_labels
 from specs.language.readback.words import capital
 
@@ -32,10 +31,10 @@ def diagnostic_blocks(kind: PooledAnalysis[Compare], judged: list[Diagnostic]) -
     yield blocks.Paragraph("Diagnostics", "heading")
     for outcome in analysis.outcome:
         yield _attrition(found, analysis, arms, outcome)
-    for stage in ("before", "after") if analysis.match else ("before",):
+    for stage in ("before", "after") if analysis.adjustment else ("before",):
         yield _table_one(kind, arms, stage)
     yield from _balance(kind)
-    yield from _overlap(found, arms)
+    yield from _overlap(found, arms, analysis.adjusting)
     for outcome in analysis.outcome:
         yield from _events(found.within(outcome=outcome), arms, outcome)
     yield from _controls(found, analysis)
@@ -75,11 +74,14 @@ def _table_one(kind: PooledAnalysis[Compare], arms: dict[str, str], stage: str) 
         if found.row("smd", item=one.name + ONLY_A_LIMIT):
             yield shares(one.name + ONLY_A_LIMIT)
 
-    persons = blocks.TableLine("Persons", [*(numbers.count(view.row("persons")) for view in views), ""])
-    caption = f"Table 1, {stage} matching" if analysis.match else "Table 1"
+    persons = [blocks.TableLine("Persons", [*(numbers.count(view.row("persons")) for view in views), ""])]
+    if analysis.weight and stage == "after":
+        sizes = (view.within(outcome=analysis.outcome[0]).row("effective_persons") for view in views)
+        persons.append(blocks.TableLine("Effective sample size", [*map(numbers.point, sizes), ""]))
+    caption = f"Table 1, {stage} {analysis.adjusting}" if analysis.adjustment else "Table 1"
     if len(analysis.outcome) > 1:
         caption += f", for {found.names.subject(analysis.outcome[0])}"
-    return blocks.TableBlock(["", *arms.values(), "SMD"], [persons, *chain(*map(lines, analysis.covariates))], caption)
+    return blocks.TableBlock(["", *arms.values(), "SMD"], [*persons, *chain(*map(lines, analysis.covariates))], caption)
 
 
 def _spoken(name: str) -> str:
@@ -97,14 +99,14 @@ def _balance(kind: PooledAnalysis[Compare]) -> Iterator[blocks.Block]:
         before, after = (stage[item].estimate if item in stage else None for stage in stages)
         if (before, after) != (None, None):
             differences.append(blocks.Difference(kind.item_label(item, row), before, after))
-    if differences and kind.analysis.match:
+    if differences and kind.analysis.adjustment:
         caption = f"Standardised mean differences (SMD); up to {MOST_SMD} is balanced"
         yield blocks.Balance(differences, caption, MOST_SMD)
         if any(None in (one.before, one.after) for one in differences) or len(differences) < len(stages[0] | stages[1]):
             yield blocks.aside("A difference that hidden, rounded or censored values leave in doubt is not drawn.")
 
 
-def _overlap(found: Findings, arms: dict[str, str]) -> Iterator[blocks.Block]:
+def _overlap(found: Findings, arms: dict[str, str], adjusting: str) -> Iterator[blocks.Block]:
     edges, labels = (0, *PREFERENCE_CUTS, 1), bin_labels(PREFERENCE_CUTS)
     middles = {label: (edges[n] + edges[n + 1]) / 2 for n, label in enumerate(labels)}
     series, hidden = [], False
@@ -116,7 +118,7 @@ def _overlap(found: Findings, arms: dict[str, str]) -> Iterator[blocks.Block]:
         points = [blocks.Point(x, f"{x:.2f}", sum(both) / 2, *both) for x, both in ends.items()]
         series.append(blocks.Series(points, name))
     if all(one.points for one in series):
-        caption = "Overlap before matching: each arm's share in each tenth of the preference score"
+        caption = f"Overlap before {adjusting}: each arm's share in each tenth of the preference score"
         yield blocks.CurvePlot(series, caption, "share", joined=True, band="bounds")
         if any(point.low != point.high for one in series for point in one.points):
             gaps = " A tenth without a point is hidden at every site, which is not 0." * hidden
@@ -131,7 +133,8 @@ def _events(found: Findings, arms: dict[str, str], outcome: str) -> Iterator[blo
             cells = [numbers.count(own.row("at_risk")), numbers.count(rate), numbers.denominator(rate)]
             lines.append(blocks.TableLine(name, [*cells, numbers.point(rate)]))
     if lines:
-        caption = f"Cases of {found.names.subject(outcome)}. Rates are {numbers.RATE_UNIT}"
+        before = ", before weighting" * bool(found.within(arm="target").row("effective_persons"))
+        caption = f"Cases of {found.names.subject(outcome)}{before}. Rates are {numbers.RATE_UNIT}"
         yield blocks.TableBlock(["Arm", "Persons", "Cases", "Person-years", "Rate"], lines, caption)
     if (least := found.row("mdrr")) and least.estimate is not None:
         up, down = (numbers.amount(ratio, "ratio") for ratio in (least.estimate, 1 / least.estimate))

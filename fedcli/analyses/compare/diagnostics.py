@@ -19,6 +19,7 @@ from specs.support.listing import some
 
 Judgement = Literal["passed", "failed", "unknown"]
 LEAST_EQUIPOISE = 0.5
+LEAST_EQUIPOISE_FOR_OVERLAP = 0.2  # overlap weights describe those in equipoise, and need no match for the others
 MOST_UNMATCHED = 0.5
 MOST_MDRR = 2.0
 _FEWEST_SITES = 3  # that can show whether sites differ
@@ -39,7 +40,7 @@ class Diagnostic:
 def judge(
     analysis: Compare, rows: Sequence[Row], names: Names, concepts: Mapping[str, str], *, lenient: bool = False
 ) -> list[Diagnostic]:
-    """The diagnostics that apply: two need matching, and one needs negative controls.
+    """The diagnostics that apply: two need matching or weighting, and one needs negative controls.
 
     `lenient` is for a kept run of version 0.1.0, which passed what was partly in doubt and keeps its verdicts.
     """
@@ -58,10 +59,14 @@ def judge(
             more = f" {_LIKEWISE[verdict]} {listed(map(names.subject, others))}." if others else ""
             yield Diagnostic(name, verdict, alike[first] + more, tuple(alike))
 
-    balance = _balance(pooled, concepts, matched=bool(analysis.match), lenient=lenient)
+    balance = _balance(pooled, concepts, analysis, lenient=lenient)
     found = [Diagnostic("balance", *balance, analysis.outcome)]
+    if analysis.adjustment:
+        least = LEAST_EQUIPOISE_FOR_OVERLAP if analysis.weight and analysis.weight.to == "overlap" else LEAST_EQUIPOISE
+        found.append(Diagnostic("overlap", *_overlap(pooled, least), analysis.outcome))
+    if analysis.weight:
+        found += by_outcome("effective size", _effective_size)
     if analysis.match:
-        found.append(Diagnostic("overlap", *_overlap(pooled), analysis.outcome))
         found += by_outcome("unmatched", partial(_unmatched, followed=analysis.followed_step))
     found += by_outcome("power", _power)
     if controls := analysis.negative_controls:
@@ -86,9 +91,13 @@ def _has_empty_arm(rows: list[Row], stage: str) -> bool:
     return any(row.count_high == 0 and row.stratum["stage"] == stage for row in _of(rows, "persons", "arm", "stage"))
 
 
-def _balance(rows: list[Row], concepts: Mapping[str, str], *, matched: bool, lenient: bool) -> tuple[Judgement, str]:
+def _balance(
+    rows: list[Row], concepts: Mapping[str, str], analysis: Compare, *, lenient: bool
+) -> tuple[Judgement, str]:
     """A difference fails if it is over the limit, and further from 0 than chance would put any of so many."""
-    stage, when = ("after", "After matching") if matched else ("before", "In this crude comparison")
+    stage, when = (
+        ("after", f"After {analysis.adjusting}") if analysis.adjustment else ("before", "In this crude comparison")
+    )
     lines = [row for row in _of(rows, "smd", "stage", "characteristic", "concept") if row.stratum["stage"] == stage]
     known = [(abs(row.estimate), row) for row in lines if row.estimate is not None]
     if _has_empty_arm(rows, stage):
@@ -111,7 +120,15 @@ def _balance(rows: list[Row], concepts: Mapping[str, str], *, matched: bool, len
         return "unknown", f"{text}, but chance or rounding could explain that in so few persons."
     text = f"{when}, the largest standardised difference is {max(size for size, _ in known):.2f}, within {MOST_SMD}"
     sites = {site for row in lines for site in row.sites_used or ()}
-    if doubtful := [row for row in lines if row.estimate is None or sites - set(row.sites_used or ())]:
+    doubtful = [row for row in lines if row.estimate is None or sites - set(row.sites_used or ())]
+    # Weighting sites send a bound on all their yes-or-no characteristics together, also those too rare to be shown.
+    bound = next(iter(_of(rows, "largest_smd", "stage")), None)
+    if doubtful and bound and bound.estimate is not None and bound.estimate <= MOST_SMD:
+        text += f", and at most {bound.estimate:.2f} for those too rare to show"
+        text += f" (judged without {listed(small)})" if (small := sorted(sites - set(bound.sites_used or ()))) else ""
+        numeric = tuple(line.name for line in analysis.covariates if line.variable)
+        doubtful = [row for row in doubtful if row.stratum.get("characteristic", "").startswith(numeric)]
+    if doubtful:
         which = some([_name(row, concepts) for row in doubtful], 3)
         text += f", but hidden, rounded, censored or cut values leave {len(doubtful)} of {len(lines)} characteristics"
         return "passed" if lenient and 2 * len(known) >= len(lines) else "unknown", f"{text} in doubt ({which})."
@@ -123,18 +140,18 @@ def _name(row: Row, concepts: Mapping[str, str]) -> str:
     return row.stratum.get("characteristic", "").replace("_", " ") or concepts.get(concept, f"concept {concept}")
 
 
-def _overlap(rows: list[Row]) -> tuple[Judgement, str]:
+def _overlap(rows: list[Row], least: float) -> tuple[Judgement, str]:
     row = next(iter(_of(rows, "equipoise")), None)
     if _has_empty_arm(rows, "before"):
         return "unknown", _EMPTY
     if not row or row.estimate is None:
         return "unknown", "Too many counts are hidden to tell how far the arms' preference scores overlap."
     text = f"{row.estimate:.0%} of persons have a preference score from {EQUIPOISE[0]} to {EQUIPOISE[1]}"
-    if (row.count_low or 0) >= LEAST_EQUIPOISE * (row.denominator_high or 0):
+    if (row.count_low or 0) >= least * (row.denominator_high or 0):
         return "passed", f"{text}, where either treatment was a likely choice."
-    if (row.count_high or 0) < LEAST_EQUIPOISE * (row.denominator_low or 0):
-        return "failed", f"{text}, under {LEAST_EQUIPOISE:.0%}, so the two treatments mostly go to different persons."
-    return "unknown", f"{text}, and rounding leaves it in doubt whether that reaches {LEAST_EQUIPOISE:.0%}."
+    if (row.count_high or 0) < least * (row.denominator_low or 0):
+        return "failed", f"{text}, under {least:.0%}, so the two treatments mostly go to different persons."
+    return "unknown", f"{text}, and rounding leaves it in doubt whether that reaches {least:.0%}."
 
 
 def _unmatched(rows: list[Row], named: str, followed: int) -> tuple[Judgement, str]:
@@ -152,6 +169,20 @@ def _unmatched(rows: list[Row], named: str, followed: int) -> tuple[Judgement, s
     if least > MOST_UNMATCHED:
         return "failed", f"{text}, so the ratio describes only a minority of it."
     return "passed" if most <= MOST_UNMATCHED else "unknown", f"{text}."
+
+
+def _effective_size(rows: list[Row], named: str) -> tuple[Judgement, str]:
+    """Weighting's counterpart of those who find no match."""
+    arms = {row.stratum["arm"]: row for row in _of(rows, "effective_persons", "arm")}
+    sizes = [row.estimate for row in arms.values() if row.estimate]
+    if not sizes:
+        return "unknown", f"The arms are too small to tell what weighting leaves of them{named}."
+    share = min(sizes) / min(row.among.middle for row in arms.values())
+    text = f"The weighted arms{named} are worth {' and '.join(f'{size:,.0f}' for size in sizes)} persons"
+    text += f", the fewer being {share:.0%} of the smaller arm"
+    if share < 1 - MOST_UNMATCHED:
+        return "failed", f"{text}, so the ratio rests on a minority of it."
+    return "passed", f"{text}."
 
 
 def _power(rows: list[Row], named: str) -> tuple[Judgement, str]:

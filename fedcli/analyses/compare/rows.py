@@ -7,6 +7,8 @@ from fedcli.analyses.common.averages import distortions_of, moments
 from fedcli.analyses.common.counts import listed_counts
 from fedcli.analyses.common.curves import curve_rows
 from fedcli.analyses.common.distortions import spoils, without_spoilt
+from fedcli.analyses.compare.risks import risk_rows
+from fedcli.analyses.compare.weighted import WeightedArms, arms_of
 from fedcli.pool.released import Counts, Released, Stratum
 from fedcli.rows import Row
 from fedcli.stats.balance import differences, spread_of
@@ -19,7 +21,15 @@ from fedcli.stats.rates import RATE, CountRatio, plain_shares, ratios
 from fedcli.stats.statistic import rest, total, with_influence
 from specs.analyses.common.characteristics import Characteristic
 from specs.analyses.compare import Compare
-from specs.analyses.compare.cells import FULL_WEIGHT, PREFERENCE_CUTS, PROFILE, SQUARED_WEIGHTS, WEIGHTS
+from specs.analyses.compare.cells import (
+    FULL_WEIGHT,
+    ONLY_A_LIMIT,
+    PERSON_WEIGHTS,
+    PREFERENCE_CUTS,
+    PROFILE,
+    SQUARED_WEIGHTS,
+    WEIGHTS,
+)
 from specs.language.labels import bin_labels
 from specs.language.model import Study
 from specs.protocol.counts import Bounds
@@ -27,7 +37,6 @@ from specs.protocol.quantities import BINNED, CASES, LISTED, MEASURED, MEMBERS, 
 
 ARMS = ("target", "comparator")
 EQUIPOISE = (0.3, 0.7)
-ONLY_A_LIMIT = ", only a limit"  # after a covariate's name: the share of its values that are such as ">60"
 
 
 def comparison_rows(study: Study, analysis: Compare, cells: Released) -> Iterator[Row]:
@@ -40,15 +49,20 @@ def comparison_rows(study: Study, analysis: Compare, cells: Released) -> Iterato
         sites = rates_by_arm(cells, keys)
         yield from rate_ratios(cells.statistic("control_rate_ratio", keys), sites)
         yield from hazard_ratios(cells.statistic("control_hazard_ratio", keys), models(cells, keys, sites))
+    weighted = WeightedArms(cells, {"outcome": analysis.outcome[0]}) if analysis.weight else None
     for stage in ("before", "after") if analysis.match else ("before",):
-        yield from _table_one(study, analysis, cells, {"stage": stage})
-    if analysis.match:
+        yield from _table_one(study, analysis, cells, {"stage": stage}, weighted)
+    if weighted:
+        yield from weighted.table_rows()
+    if analysis.adjustment:
         yield from _preference(cells)
 
 
 def rates_by_arm(cells: Released, keys: Stratum) -> dict[str, ArmRates]:
     """The arms' rates at equal times since index. A site that sends neither model nor weights keeps its plain rates."""
-    sites, arms = plain_rates(cells, keys), _arms(keys)
+    sites, arms = plain_rates(cells, keys), arms_of(keys)
+    if any(cells.every(PERSON_WEIGHTS)):
+        return WeightedArms(cells, keys).rates(sites)
     persons = [cells.bounds(MEMBERS, arm, "persons") for arm in arms]
     sums = [[cells.cells(quantity, arm) for quantity in (WEIGHTS, SQUARED_WEIGHTS)] for arm in arms]
     fits = models(cells, keys, sites)
@@ -62,7 +76,7 @@ def rates_by_arm(cells: Released, keys: Stratum) -> dict[str, ArmRates]:
 
 
 def plain_rates(cells: Released, keys: Stratum) -> dict[str, ArmRates]:
-    target, comparator = (cells.rates(arm, recurrent=False) for arm in _arms(keys))
+    target, comparator = (cells.rates(arm, recurrent=False) for arm in arms_of(keys))
     for site in target.keys() ^ comparator.keys():
         cells.lacking[site].add("counts of one arm")
     return {site: ArmRates(target[site], comparator[site]) for site in target if site in comparator}
@@ -80,10 +94,6 @@ def models(cells: Released, keys: Stratum, sites: dict[str, ArmRates]) -> dict[s
     return found
 
 
-def _arms(keys: Stratum) -> list[Stratum]:
-    return [keys | {"arm": arm} for arm in ARMS]
-
-
 def _outcome(analysis: Compare, cells: Released, outcome: Stratum) -> Iterator[Row]:
     for stratum in cells.strata("outcome", "arm"):
         keys = stratum | outcome
@@ -94,50 +104,59 @@ def _outcome(analysis: Compare, cells: Released, outcome: Stratum) -> Iterator[R
         public = all(site in fits and arms.cases.exact for site, arms in plain.items())
         reported = plain if public and not analysis.on_treatment else sites
         yield from with_influence(cells.statistic("rate_ratio", keys), reported, rate_ratios)
-        if not stratum:
+        if not (stratum or analysis.weight):
             yield from rate_ratios(cells.statistic("plain_rate_ratio", keys), plain)
         yield from with_influence(cells.statistic("hazard_ratio", keys), models(cells, keys, sites), hazard_ratios)
-        for arm in _arms(keys):
+        for arm in arms_of(keys):
             yield from ratios(cells.statistic("rate", arm), cells.rates(arm, recurrent=False), RATE)
             yield from cells.total_rows("at_risk", arm, MEMBERS, "persons")
     risks = []
-    for arm in _arms(outcome):
+    for arm in arms_of(outcome):
         members = cells.bounds(MEMBERS, arm, "persons")
         risks.append(cells.shares(cells.bounds(CASES, arm), members))
         for step in range(1, analysis.followed_step + bool(analysis.match) + 1):
             yield from cells.total_rows("remaining", arm | {"step": str(step)}, REMAINING)
-        if analysis.at:
+        if analysis.at and not analysis.weight:
             yield from curve_rows(analysis.at, cells, arm, members)
+    if analysis.at:
+        yield from risk_rows(analysis, cells, outcome)
+    if analysis.weight:
+        yield from WeightedArms(cells, outcome).size_rows()
     both = {site: ArmRates(risk, risks[1][site]) for site, risk in risks[0].items() if site in risks[1]}
     aligned = rates_by_arm(cells, outcome).items()
     both |= {site: arms for site, arms in aligned if isinstance(arms.target, Effective)}
     yield from detectable(cells.statistic("mdrr", outcome), both)
 
 
-def _table_one(study: Study, analysis: Compare, cells: Released, stage: Stratum) -> Iterator[Row]:
-    arms = _arms(stage)
+def _table_one(
+    study: Study, analysis: Compare, cells: Released, stage: Stratum, weighted: WeightedArms | None
+) -> Iterator[Row]:
+    """With `weighted`, each line before weighting is followed by the same line after it."""
+    arms = arms_of(stage)
     members = [cells.bounds(MEMBERS, arm) for arm in arms]
     for arm in arms:
         yield from cells.total_rows("persons", arm, MEMBERS)
     judged = analysis.confounders(study)
     for covariate in analysis.covariates:
         if covariate.variable:
-            rows = _averaged(study, cells, stage, covariate)
+            rows = _averaged(study, cells, stage, covariate, weighted)
         else:
             keys = stage | {"characteristic": covariate.name}
-            rows = _counted(cells, keys, [cells.bounds(CASES, arm) for arm in _arms(keys)], members)
+            rows = _counted(cells, keys, [cells.bounds(CASES, arm) for arm in arms_of(keys)], members, weighted)
         yield from (row for row in rows if row.measure != "smd" or covariate in judged)
-    if analysis.match and analysis.match.all_common:
+    if analysis.all_common:
         concepts = dict.fromkeys(concept for arm in arms for concept in cells.labels(LISTED, arm, "concept"))
         for concept in concepts:
             counts = [listed_counts(cells, arm, {"concept": concept}) for arm in arms]
-            yield from _counted(cells, stage | {"concept": concept}, counts, members)
+            yield from _counted(cells, stage | {"concept": concept}, counts, members, weighted)
 
 
-def _averaged(study: Study, cells: Released, stage: Stratum, covariate: Characteristic) -> Iterator[Row]:
+def _averaged(
+    study: Study, cells: Released, stage: Stratum, covariate: Characteristic, weighted: WeightedArms | None
+) -> Iterator[Row]:
     """A numeric covariate in each arm. If open-ended values spoil its means, their shares are compared in its place."""
     keys, spreads, distortions = stage | {"characteristic": covariate.name}, [], []
-    for arm in _arms(keys):
+    for arm in arms_of(keys):
         sites = moments(cells, arm)
         distortions.append(distortions_of(study, covariate, cells, arm, sites))
         rows = [row for row in means(cells.statistic("mean", arm), sites, covariate.limits) if row.pooling != "random"]
@@ -146,27 +165,39 @@ def _averaged(study: Study, cells: Released, stage: Stratum, covariate: Characte
         spreads.append({site: spread_of(part) for site, part in sites.items()})
     cuts, open_ends = zip(*distortions, strict=True)
     rows = differences(cells.statistic("smd", keys), *spreads)
-    yield from without_spoilt(cells, rows, *cuts, *open_ends)
+    line = {"characteristic": covariate.name}
+    after = weighted.line("mean", line, spreads, of=line) if weighted else []
+    yield from without_spoilt(cells, rows + after, *cuts, *open_ends)
     if any(spoils(one, row) for one in open_ends for row in rows if row.pooling):
-        counts = [{site: cell.size for site, cell in cells.cells(OPEN_ENDED, arm).items()} for arm in _arms(keys)]
-        measured = [cells.bounds(MEASURED, arm) for arm in _arms(keys)]
-        yield from _counted(cells, stage | {"characteristic": covariate.name + ONLY_A_LIMIT}, counts, measured)
+        counts = [{site: cell.size for site, cell in cells.cells(OPEN_ENDED, arm).items()} for arm in arms_of(keys)]
+        measured = [cells.bounds(MEASURED, arm) for arm in arms_of(keys)]
+        limited = stage | {"characteristic": covariate.name + ONLY_A_LIMIT}
+        yield from _counted(cells, limited, counts, measured, weighted, of=line)
 
 
-def _counted(cells: Released, keys: Stratum, counts: list[Counts], members: list[Counts]) -> Iterator[Row]:
+def _counted(
+    cells: Released,
+    keys: Stratum,
+    counts: list[Counts],
+    members: list[Counts],
+    weighted: WeightedArms | None,
+    of: Stratum | None = None,
+) -> Iterator[Row]:
     spreads = []
-    for arm, own, persons in zip(_arms(keys), counts, members, strict=True):
+    for arm, own, persons in zip(arms_of(keys), counts, members, strict=True):
         sites = cells.shares(own, persons)
         yield from plain_shares(cells.statistic("share", arm), sites)
         spreads.append({site: spread_of(part) for site, part in sites.items()})
     yield from differences(cells.statistic("smd", keys), *spreads)
+    if weighted:
+        yield from weighted.line("share", {key: keys[key] for key in keys if key != "stage"}, spreads, of or {})
 
 
 def _preference(cells: Released) -> Iterator[Row]:
     """Each arm's histogram of preference scores, and the share of all persons whose score is in equipoise."""
     first, last = (PREFERENCE_CUTS.index(cut) + 1 for cut in EQUIPOISE)
     central: list[dict[str, CountRatio]] = []
-    for arm in _arms({}):
+    for arm in arms_of({}):
         members = cells.bounds(MEMBERS, arm | {"stage": "before"})
         bins = [arm | {"bin": label} for label in bin_labels(PREFERENCE_CUTS)]
         for bin_ in bins:

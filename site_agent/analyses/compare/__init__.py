@@ -15,18 +15,15 @@ class SiteCompare(SiteAnalysis[Compare]):
     without_deaths = DEATH_UNSEEN
     cohort_note = "This is the cohort before its arms are chosen and matched."
 
-    @property
-    def _all_common(self) -> bool:
-        return bool(self.analysis.match and self.analysis.match.all_common)
-
     def tables(self) -> list[tuple[str, str]]:
-        return [(table, "`all_common`") for table in COMMON_TABLES if self._all_common]
+        return [(table, "`all_common`") for table in COMMON_TABLES if self.analysis.all_common]
 
     def demographics(self) -> list[str]:
         return ["sex"]
 
     def listing(self) -> str | None:
-        return "for each arm and stage, common conditions and drugs that are not hidden" if self._all_common else None
+        listed = "for each arm and stage, common conditions and drugs that are not hidden"
+        return listed if self.analysis.all_common else None
 
     def obstacles(self) -> Iterator[str | None]:
         analysis, emptiness = self.analysis, self.availability.emptiness

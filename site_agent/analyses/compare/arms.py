@@ -34,6 +34,7 @@ class ArmQueries:
     @property
     def cells(self) -> int:
         per_outcome = 9 * count_strata(self.dimensions) + 10 * len(self.analysis.at) + 19
+        per_outcome += (4 * count_strata(self.dimensions) + 4 * len(self.analysis.at)) * bool(self.analysis.weight)
         return len(self.outcomes) * per_outcome + 20 * len(self.analysis.covariates)
 
 
@@ -61,12 +62,11 @@ def arms(statement: Statement, analysis: Compare, outcomes: list[str]) -> ArmQue
     values |= index_strata(anchors)
     numbers = {name: sql("CAST(:x AS DOUBLE)", x=value) for name, value in values.items()}
     rows = anchors.select("persons", None, ["person_id", "target", "comparator"], **numbers)
-    common = analysis.match and analysis.match.all_common
     modelled = [f"x{analysis.covariates.index(line)}" for line in analysis.confounders(study)]
     modelled += [name for name, defines in (("age", analysis.by_age), ("year", analysis.by_date)) if not defines(study)]
     by, most_days = dimensions(statement, study.period), longest_follow_up(statement, analysis.days)
     persons = statement.finish(sql("SELECT * FROM :rows ORDER BY person_id", rows=rows.table))
-    concepts = statement.finish(_concepts(statement, analysis, either)) if common else None
+    concepts = statement.finish(_concepts(statement, analysis, either)) if analysis.all_common else None
     return ArmQueries(analysis, outcomes, by, most_days, statement.local.min_persons, modelled, persons, concepts)
 
 

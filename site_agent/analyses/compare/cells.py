@@ -13,10 +13,12 @@ from site_agent.analyses.common.subgroups import subgroups
 from site_agent.analyses.compare.arms import BETWEEN, OVER, UNDER, ArmQueries
 from site_agent.analyses.compare.cox import case_weights, likelihood_profile
 from site_agent.analyses.compare.matching import Mask, Numbers, design, log_odds, match, preference
+from site_agent.analyses.compare.weighted_cells import WeightedCells
+from site_agent.analyses.compare.weighting import person_weights
 from site_agent.compile.members import CASE, CENSORED
 from site_agent.privacy.caps import Cap
 from site_agent.privacy.gate import Exact, Ranking
-from specs.analyses.compare.cells import FULL_WEIGHT, PREFERENCE_CUTS, PROFILE, SQUARED_WEIGHTS, WEIGHTS
+from specs.analyses.compare.cells import FULL_WEIGHT, ONLY_A_LIMIT, PREFERENCE_CUTS, PROFILE, SQUARED_WEIGHTS, WEIGHTS
 from specs.language.labels import bin_labels
 from specs.language.model import Quantity
 from specs.protocol import quantities as q
@@ -45,11 +47,20 @@ class Comparison:
         if concepts is not None:
             self.concepts, self.common = self._common(concepts)
         self.score = np.zeros(persons.num_rows)
-        if self.analysis.match and persons.num_rows:
+        fitted_on, weighting = self.courses[0].steps[-1], self.analysis.weight
+        if self.analysis.adjustment and persons.num_rows:
             unused = np.zeros(persons.num_rows)
             age, year = (self.column[name] if name in arms.modelled else unused for name in ("age", "year"))
             declared = design(self._covariates(), age, year)
-            self.score = log_odds(declared, self.common, self.target, fitted_on=self.courses[0].steps[-1])
+            # Overlap weights leave only the imbalance that the ridge makes, and extreme scores do them no harm.
+            firm = self.common is not None and not (weighting and weighting.to == "overlap")
+            self.score = log_odds(declared, self.common, self.target, fitted_on, firm)
+        self.weighted = None
+        if weighting:
+            weights = person_weights(self.score, self.target, fitted_on, weighting)
+            self.weighted = WeightedCells(
+                self.analysis.label, weighting, self.arms, weights, fitted_on, arms.fewest, capped
+            )
 
     def _covariates(self) -> Iterator[Numbers]:
         """A result that is only a limit gets an indicator too, so that the model need not treat ">60" as 60."""
@@ -89,6 +100,8 @@ class Comparison:
                 yield from self._attrition([*course.steps, *[analysed] * bool(self.analysis.match)], keys)
                 for own, who in self._by_arm(analysed, keys):
                     yield from self._curve(own, course.day[who], course.ending[who])
+                if self.weighted:
+                    yield from self.weighted.curves(keys, analysed, course.day, course.ending, self.analysis.at)
                 for stratum, within in subgroups(self.plan.dimensions, self.column):
                     yield from self._effect(course, self._analysed(course.steps[-1] & within), stratum | keys)
 
@@ -107,13 +120,17 @@ class Comparison:
 
     def _effect(self, course: _Course, analysed: Mask, keys: dict[str, str]) -> Found:
         case, days = course.ending == CASE, course.day - self.analysis.days[0] + 1
+        for own, who in self._by_arm(analysed, keys):
+            yield self._sum(q.MEMBERS, own, who, days, Cap(1, self.plan.most_days, whole=True))
+            yield self._count(q.CASES, own, who & case)
+        if self.weighted:
+            yield from self.weighted.effect(keys, analysed, course.day, course.ending)
+            return
         weights, limits = np.zeros(len(case)), Cap(0, FULL_WEIGHT)
         # Beside an arm of a few persons, the other arm's weights would tell how long those few were followed.
         if all((analysed & members).sum() >= self.plan.fewest for members in self.arms.values()):
             weights[analysed] = case_weights(course.day[analysed], self.target[analysed])
         for own, who in self._by_arm(analysed, keys):
-            yield self._sum(q.MEMBERS, own, who, days, Cap(1, self.plan.most_days, whole=True))
-            yield self._count(q.CASES, own, who & case)
             yield self._sum(WEIGHTS, own, who & case, FULL_WEIGHT * weights, limits)
             yield self._sum(SQUARED_WEIGHTS, own, who & case, FULL_WEIGHT * weights**2, limits)
         profile = likelihood_profile(course.day[analysed], case[analysed], self.target[analysed])
@@ -142,12 +159,36 @@ class Comparison:
                 if self.common is not None:
                     counts = dict(zip(map(str, self.concepts), (who @ self.common).astype(int).tolist(), strict=True))
                     yield Ranking(self.analysis.label, keys, "concept", counts, LISTED)
-        if self.analysis.match:
+        if self.weighted:
+            yield from self._weighted_table(self.weighted, eligible)
+        if self.analysis.adjustment:
             bins = np.full(len(eligible), -1)
             bins[eligible] = np.digitize(preference(self.score[eligible], self.target[eligible]), PREFERENCE_CUTS)
             for n, label in enumerate(bin_labels(PREFERENCE_CUTS)):
                 for keys, who in self._by_arm(bins == n, q.BINNED.at(label)):
                     yield self._count(q.BINNED, keys, who)
+
+    def _weighted_table(self, weighted: WeightedCells, who: Mask) -> Found:
+        after, marks = {"stage": "after"}, [np.zeros(len(who), dtype=np.bool_)]
+        yield from weighted.shares(after, who)
+        for n, line in enumerate(self.analysis.covariates):
+            keys, values = after | {"characteristic": line.name}, self.column[f"x{n}"]
+            if line.limits:
+                yield from weighted.means(keys, who, values, Cap(*line.limits))
+            else:
+                yield from weighted.shares(keys, who & (values == 1))
+                marks += [values == 1] * (f"x{n}" in self.plan.modelled)
+            if (ends := self.column.get(f"x{n}_ends")) is not None:
+                keys = after | {"characteristic": line.name + ONLY_A_LIMIT}
+                yield from weighted.shares(keys, who & np.isin(ends, (OVER, UNDER)))
+        columns = sparse.csr_array(np.transpose(marks) * 1.0)
+        if self.common is not None:
+            by_concept = self.common.T.tocsr()
+            for n in np.argsort(self.concepts):  # their own order is that of their exact counts
+                having = by_concept[[n]].toarray()[0] == 1
+                yield from weighted.shares(after | {"concept": str(self.concepts[n])}, who & having)
+            columns = sparse.hstack([columns, self.common], format="csr")
+        yield from weighted.largest_difference(after, who, columns)
 
     def _table_one(self, keys: dict[str, str], who: Mask) -> Found:
         for n, line in enumerate(self.analysis.covariates):

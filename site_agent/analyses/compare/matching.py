@@ -30,12 +30,14 @@ def design(covariates: Iterable[Numbers], age: Numbers, year: Numbers) -> Number
     return np.array(columns or [np.zeros(len(year))], dtype=np.float64).T
 
 
-def log_odds(declared: Numbers, common: sparse.csr_array | None, target: Mask, fitted_on: Mask) -> Numbers:
-    """Each person's log odds of the target arm. A ridge keeps them finite, and is firmer with many covariates."""
+def log_odds(
+    declared: Numbers, common: sparse.csr_array | None, target: Mask, fitted_on: Mask, firm: bool = False
+) -> Numbers:
+    """Each person's log odds of the target arm. A ridge keeps them finite, and a `firm` one suits many covariates."""
     if target[fitted_on].all() or not target[fitted_on].any():
         return np.zeros(len(target))
     matrix = declared if common is None else sparse.hstack([sparse.csr_array(declared), common], format="csr")
-    model = LogisticRegression(C=1 if common is None else 0.1, max_iter=300, tol=1e-5)
+    model = LogisticRegression(C=0.1 if firm else 1, max_iter=300, tol=1e-5)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # balance is what is judged
         model.fit(matrix[fitted_on], target[fitted_on])
     return np.asarray(model.decision_function(matrix), dtype=np.float64)
@@ -43,8 +45,11 @@ def log_odds(declared: Numbers, common: sparse.csr_array | None, target: Mask, f
 
 def preference(score: Numbers, target: Mask) -> Numbers:
     """The propensity score as it would be with arms of equal size."""
-    odds = max(int(target.sum()), 1) / max(int((~target).sum()), 1)
-    return np.asarray(expit(score - np.log(odds)))
+    return np.asarray(expit(even_log_odds(score, target)))
+
+
+def even_log_odds(score: Numbers, target: Mask) -> Numbers:
+    return np.asarray(score - np.log(max(int(target.sum()), 1) / max(int((~target).sum()), 1)))
 
 
 def match(score: Numbers, target: Mask, eligible: Mask, how: Matching) -> Mask:

@@ -73,6 +73,10 @@ class Compare(Curve):
         return "matched" if self.match else "weighted" if self.weight else "crude"
 
     @property
+    def adjusting(self) -> str:
+        return "weighting" if self.weight else "matching"
+
+    @property
     def followed_step(self) -> int:
         """The step of `arm_steps` that leaves those who can be analysed. Only matching comes after it."""
         return 4 + bool(self.washout)
@@ -112,24 +116,27 @@ class Compare(Curve):
             self._adjustment(names),
         ]
         if self.washout:
-            sentences.insert(
-                1, f"Washout: only persons with at least {days(self.washout)} of observation before index."
-            )
+            sentences.insert(1, f"Washout: at least {days(self.washout)} of observation before index.")
         if self.negative_controls:
             sentences.append(f"Negative controls: {names.events(self.negative_controls, 'and')}.")
         return " ".join([*sentences, f"Cumulative incidence by day {listed(map(str, self.at))}."])
 
     def _adjustment(self, names: Names) -> str:
-        matching = self.match
-        lines = self.confounders(names.study) if matching else self.covariates
+        how = self.adjustment
+        lines = self.confounders(names.study) if how else self.covariates
         terms = [line.words(names) for line in lines]
-        if not matching:
+        if not how:
             return f"Crude: nothing is adjusted for. The arms are described by: {'; '.join(terms)}."
         covariates = "; ".join(terms + ["calendar year"] * (not self.by_date(names.study))) or "nothing"
-        common = "; and every condition and drug that 1% or more had before the index date" * matching.all_common
+        common = "; and every condition and drug that 1% or more had before the index date" * how.all_common
+        if isinstance(how, Weighting):
+            whom = "the persons who could have had either treatment" if how.to == "overlap" else "the target arm"
+            return (
+                f"Weighted at each site to {whom} ({how.to} weights), by a propensity score from: {covariates}{common}."
+            )
         return (
-            f"Matched {matching.ratio}:1 at each site, within {number(matching.caliper)} standard deviations of the "
-            f"logit of a propensity score (seed {matching.seed}) from: {covariates}{common}."
+            f"Matched {how.ratio}:1 at each site, within {number(how.caliper)} standard deviations of the "
+            f"logit of a propensity score (seed {how.seed}) from: {covariates}{common}."
         )
 
     def rules(self, study: Study) -> Iterator[str]:
@@ -142,6 +149,8 @@ class Compare(Curve):
         yield AALEN_JOHANSEN
         if self.match:
             yield "Matching is done anew for each outcome and subgroup; those who find no match are left out."
+        if self.weight and (most := self.weight.most("comparator")) > 1:
+            yield f"Unless a site is exact, no comparator weighs more than {most} times the usual."
         yield from limit_rules(study, *self.covariates)
 
     def arm_names(self, names: Names) -> dict[str, str]:

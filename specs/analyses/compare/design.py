@@ -35,6 +35,10 @@ class Weighting(Node):
     to: Literal["overlap", "target"] = "overlap"
     all_common: bool = Field(False, description="Add every common condition and drug observed before index.")
 
+    def most(self, arm: str) -> int:
+        """What one person may weigh at a site that rounds. Odds have no limit of their own, and the gate needs one."""
+        return 10 if (self.to, arm) == ("target", "comparator") else 1
+
 
 def _switch(value: object) -> object:
     return ({} if value else None) if isinstance(value, bool) else value

@@ -3,6 +3,7 @@
 import pytest
 
 from fedcli.grammar.question import plan
+from specs.analyses.compare.design import Weighting
 from specs.errors import NotUnderstood
 from tests.fedcli.grammar.planted import Ward, nothing, study
 from tests.fedcli.grammar.vocabulary import concept
@@ -81,9 +82,12 @@ def test_each_arm_has_its_new_users_and_their_cases(ward, more, warfarin, apixab
         assert " / ".join(ward.who(cells.get((part, "stroke", arm))) for part in ("cases", "members")) == expected
 
 
-def test_a_comparison_is_matched_and_states_its_defaults():
+def test_a_comparison_is_weighted_and_states_its_defaults():
     found = plan(PLAIN, nothing)
-    assert found.study.analyses[0].match.all_common
+    assert found.study.analyses[0].weight.as_data() == Weighting(to="overlap", all_common=True).as_data()
+    matched = plan(f"{PLAIN}, propensity matched", nothing).study.analyses[0]
+    assert matched.match.all_common
+    assert not matched.weight
     choices = " ".join(found.choices)
     assert all(word in choices for word in ("first record", "365 days", "no last day", "switch", "propensity"))
 
