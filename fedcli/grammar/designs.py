@@ -10,6 +10,7 @@ from fedcli.grammar.doubts import check_fit, check_meaning
 from fedcli.grammar.draft import Data, Draft, one_age
 from fedcli.grammar.implied import spelt_out
 from fedcli.grammar.logic import anchor_of, combine, has_trait, is_op, operands, overlap, terms_in, with_terms
+from fedcli.grammar.models import compared_further, modelled
 from fedcli.grammar.pieces import Unclear
 from fedcli.grammar.risks import incidence, risk
 from fedcli.grammar.sentences import names, said
@@ -35,7 +36,9 @@ def design_of(draft: Draft, question: Question) -> Data:
     question = _with_either_sex(spelt_out(question))
     check_fit(question)
     question = _with_people(draft, question)
-    spec = _DESIGNS[question.kind](draft, question)
+    spec = (modelled if question.model else _DESIGNS[question.kind])(draft, question)
+    if question.kind == "compare":
+        spec["analyses"] = [compared_further(draft, question, spec["analyses"][0])]
     if standard := next((one for one in _STANDARDS if one in question.options), None):
         if spec["analyses"][0]["kind"] not in ("prevalence", "incidence"):
             raise Unclear("Only a prevalence or an incidence can be standardised.", "Ask for one, or 'by age'.")

@@ -8,6 +8,11 @@ from fedcli.grammar.sentences import names, said
 from fedcli.grammar.syntax import OF_STAYS, Question, Term
 
 _OF_COMPARISONS = {"on_treatment": "on treatment", "intention_to_treat": "intention to treat", "matched": "matched"}
+_OF_COMPARISONS |= {
+    "overlap": "overlap weights",
+    "target": "weighted to the target",
+    "sensitivity": "sensitivity analyses",
+}
 
 
 def check_meaning(question: Question) -> None:
@@ -122,6 +127,9 @@ def check_fit(question: Question) -> None:
         raise two_readings(*ways, [("^(annual|yearly)", "1-year")], *([(yearly, way)] for way in ways))
     if "onset" in question.by and kind not in ("count", "risk", "mean"):
         raise two_readings("by calendar year", "by the year of diagnosis", [(r"year of (first )?\w+", "year")])
+    if (question.covariates or question.controls) and kind != "compare" and not question.model:
+        problem = "Only a comparison or a regression is adjusted."
+        raise Unclear(problem, "", [(r"^(what is the )?(risk|rate|incidence|prevalence)", "regression")])
     if "scale" in options and kind in ("count", "records"):
         raise Unclear("A count has no denominator.", "Ask for an incidence, a share, or the number per patient.")
     if "point" in options and period and period.start != period.end:

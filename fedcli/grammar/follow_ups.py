@@ -65,7 +65,8 @@ def revised(question: Question, text: str, reader: Reader, start: int = 0) -> Qu
     question = replace(
         question, by=by, only=sites.only, without=sites.without, options=question.options | change.options,
         age_step=change.age_step or (question.age_step if "age" in by else None),
-        groups=change.groups or question.groups,
+        groups=change.groups or question.groups, controls=change.controls or question.controls,
+        covariates=question.covariates + [one for one in change.covariates if one not in question.covariates],
     )  # fmt: skip
     more_people = change.people and not words.strip().startswith(("who", "on "))
     if re.search("also|too|as well", cues) and (change.period or more_people):

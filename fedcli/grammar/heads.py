@@ -49,7 +49,10 @@ def with_heads(pieces: list[Piece], question: Question) -> tuple[list[Piece], se
     if "extreme" in asks and "mean" not in asks:
         why = "A smallest or largest value is one patient's, and sites return only aggregates."
         raise Unclear(why, "", [(r"\b(min|max|\w+est)\b", "median")])
-    question.options |= asks & {"extreme", "point"} | ({"contrast"} if asks & {"commoner", "compare"} else set())
+    asks |= {"ratio"} if "absolute" in asks else set()
+    question.options |= asks & {"extreme", "point", "absolute"} | (
+        {"contrast"} if asks & {"commoner", "compare"} else set()
+    )
     asks |= {"prevalence"} if asks & {"point", "commoner"} else set()
     if "survival" in asks and question.measure == "treatment":  # "how long do they survive"
         question.measure = ""

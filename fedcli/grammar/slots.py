@@ -14,6 +14,7 @@ from fedcli.grammar.kinds import kind_of
 from fedcli.grammar.lexicon import sense
 from fedcli.grammar.logic import combine, negate, operands, terms_in
 from fedcli.grammar.mentions import with_mentions
+from fedcli.grammar.model_words import with_covariates, without_model
 from fedcli.grammar.pieces import Match, Piece, Unclear, fold, two_readings, unplaced
 from fedcli.grammar.quantities import with_quantities
 from fedcli.grammar.scanning import scan
@@ -22,7 +23,7 @@ from fedcli.grammar.syntax import Question, Test, Tie
 from fedcli.grammar.term_lists import with_lists
 from fedcli.grammar.terms import Vocabulary
 
-_FOLLOWING_UP = {"risk", "survival", "rate", "incidence"}
+_FOLLOWING_UP = {"absolute", "ratio", "risk", "survival", "rate", "incidence"}
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,12 @@ class Reader:
         pieces = scan(text, self.vocabulary, self.sites, self.criteria)
         asks, events = set(Match(pieces).all("ask")), set(Match(pieces).all("event"))
         pieces = dates.with_breakdowns(dates.with_dates(with_events(pieces), self.today))
-        follows_up = bool(asks & _FOLLOWING_UP or events & {"death", "readmission", "revisit"})
+        follows_up = bool(
+            asks & _FOLLOWING_UP or Match(pieces).all("model") or events & {"death", "readmission", "revisit"}
+        )
         pieces = dates.with_windows(with_quantities(pieces), follows_up)
         pieces = fold(pieces, "years", lambda run: run.make("dates", dates.calendar_years(run[0].value, self.today)))
-        pieces = with_mentions(pieces, bool(asks & {"share", "prevalence"}))
+        pieces = with_mentions(with_covariates(pieces), bool(asks & {"share", "prevalence"}))
         for at, piece in enumerate(pieces):
             if piece.kind == "unknown":
                 error = self.vocabulary.unknown(piece.text, piece.value)
@@ -51,7 +54,7 @@ class Reader:
     def question(self, text: str, whole: bool = True) -> Question:
         """Unless it is `whole`, it is a follow-up: all its clauses describe the people, and it has no kind."""
         question = Question()
-        pieces, asks = with_heads(self.pieces(text), question)
+        pieces, asks = with_heads(without_model(self.pieces(text), question), question)
         found, loose, rest = clauses_in(pieces)
         _look_back(found)
         found, ties = tied(found)

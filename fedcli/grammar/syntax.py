@@ -159,6 +159,9 @@ class Question:
     measure: str = ""  # of a mean, if it is no test: age, treatment, stay, adherence, wait or each
     listed: tuple[str, ...] = ()  # the tables of a top list
     limit: int = 10
+    model: str = ""  # a regression's, which may be `any`; or a self-controlled `series` or `interval`
+    covariates: list[Term | str] = field(default_factory=list)
+    controls: list[Term] = field(default_factory=list)  # negative ones
     options: set[str] = field(default_factory=set)
     only: tuple[str, ...] = ()  # sites
     without: tuple[str, ...] = ()

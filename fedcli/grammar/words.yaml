@@ -95,6 +95,7 @@ ask:
   compare: >-
     compare, {vary|differ|differs|difference|different} between, {differ|different} for, comparison, comparing,
     head to head
+  absolute: number needed to {treat|harm}, nnt, nnh, risk difference, absolute risk reduction
   ratio: hazard ratio, hazard, rate ratio, relative risk, risk ratio
   trend: >-
     trend, trends, trending, over time, {changed|change|changing} {over time|},
@@ -134,6 +135,9 @@ option:
   intention_to_treat: "{by|} {intention|intent} to treat, itt"
   crude: unadjusted, unmatched, crude, without matching
   matched: "propensity {score|} matched"
+  overlap: "{with|using|} overlap {weights|weighting|weighted}, propensity {score|} weighted"
+  target: "{weighted|standardized|standardised} to target {arm|}, {with|using|} {att|smr} {weights|weighting}"
+  sensitivity: "{with|and|} sensitivity {analyses|analysis}"
   who2000: >-
     {age|age and sex|age sex|} {standardized|standardised}, {age|age and sex|age sex} adjusted,
     who standard {population|}
@@ -142,6 +146,19 @@ option:
   scale: "per {100|1000|10000|100000|1,000|10,000|100,000|100 k} {people|patients|persons|population|}"
   together: at same time, same time, together, concurrently, simultaneously, concomitantly, overlap, overlapping, combo
   also: also, additionally, too, as well
+
+model:
+  any: "{multivariable|} regression, predictors, risk factors"
+  logistic: "{multivariable|} logistic {regression|model}, {adjusted|} odds {ratio|ratios}"
+  cox: "{multivariable|} cox {regression|model|proportional hazards model}"
+  poisson: poisson {regression|model}
+  linear: "{multivariable|} linear {regression|model}"
+  series: self controlled {case series|}, sccs
+  interval: "{self controlled|} risk interval {design|analysis|}, scri"
+roster:
+  covariates: "{after|} {adjusted|adjusting|controlling} for, {with|} {covariates|terms}"
+  controls: "{with|} negative {control|controls} {outcomes|}"
+associated: {"": associated with}
 
 people:
   "": >-

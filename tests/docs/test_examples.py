@@ -254,6 +254,8 @@ def test_each_shapes_example_is_read_as_that_shape(toolbox):
         "Stopping": "risk",
         "Switching": "count",
         "Comparison": "compare",
+        "Regression": "regression",
+        "Self-controlled": "self_controlled",
         "Table 1": "baseline",
         "Top list": "top",
         "Mean of a result": "distribution",
