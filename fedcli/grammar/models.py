@@ -64,7 +64,7 @@ def _regression(draft: Draft, question: Question) -> Data:
 
 def _term(draft: Draft, covariate: Term | str) -> Data | str:
     if isinstance(covariate, str):
-        return {"name": "age, per 10 years", "variable": "age", "per": 10} if covariate == "age" else covariate
+        return {"variable": "age", "per": 10} if covariate == "age" else covariate
     name = covariate.meaning.name
     if covariate.table != "measurement" or covariate.result:
         held = timing.on_a_day(covariate, "event")
