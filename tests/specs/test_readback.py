@@ -104,6 +104,8 @@ analyses:
     characteristics: [{name: Ill, where: {has: ill}}, {name: Lab, variable: latest, limits: [1, 300]}]
   - {kind: baseline, name: commonest, top: 1, characteristics: [{name: Stay, where: {has: stay}}]}
   - {kind: cooccurrence, conditions: [ill, fill, stay], adjust: [sex, visit_days], days: [-30, 700]}
+  - {kind: compare, name: weighted, target: {has: era}, comparator: {has: fill}, outcome: ill, days: [1, 9], at: [5],
+     washout: 400, weight: {to: target, all_common: true}}
   - kind: compare
     target: {has: fill, days: [0, 0]}
     comparator: {has: era, days: [0, 0]}
