@@ -23,30 +23,27 @@ from tests.regression_rows import (
 
 TRUTH = np.array([0.5, -0.3, 0.3, 0])
 TERMS = [yes_no("a"), yes_no("b"), number("c"), number("d")]
-# Cases for each term at each site, the policy, and the standard deviation between sites of the first coefficient.
-SETTINGS = [(10, EXACT, 0), (10, ROUNDED, 0), (25, ROUNDED, 0), (25, ROUNDED, 0.3)]
+# Persons at each site, the policy, and the standard deviation between sites of the first coefficient.
+SETTINGS = [(280, EXACT, 0), (280, ROUNDED, 0), (700, ROUNDED, 0), (700, ROUNDED, 0.3)]
 
 
-def simulated(random: np.random.Generator, model: str, events: int, tau: float) -> tuple:
+def simulated(random: np.random.Generator, model: str, size: int, tau: float) -> tuple:
     base = random.uniform(-2.2, -1.6)
-    size = events * len(TERMS) * (1 if model == "linear" else 7)
     shared = random.normal(size=size)
     columns = [shared + random.normal(size=size) > 0.3, random.random(size) < 0.5, shared, random.normal(size=size)]
     return columns, *outcomes(
-        random, model, np.column_stack(columns) @ (TRUTH + [random.normal() * tau, 0, 0, 0]), base
+        random, model, np.column_stack(columns) @ (TRUTH + random.normal() * tau * np.eye(4)[0]), base
     )
 
 
 def coverage(runs: int, models: list[str]) -> None:
-    print(
-        "| Model | Cases a term | Gate | τ | From all sites | Within 0.2 SE | Largest gap | Common | Random | Bias in SE |"
-    )
+    print("| Model | Persons | Gate | τ | All sites | Within 0.2 SE | Largest gap | Common | Random | Bias |")
     for model in models:
         spec = spec_of(model, TERMS)
-        for events, policy, tau in SETTINGS:
+        for size, policy, tau in [(40, EXACT, 0)] * (model == "linear") + SETTINGS:
             random, found = np.random.default_rng(1), []
             for _ in range(runs):
-                sites = [simulated(random, model, events, tau) for _ in range(3)]
+                sites = [simulated(random, model, size, tau) for _ in range(3)]
                 result = pooled(spec, *sites, policy=policy)
                 (estimates, errors), (wanted, unit) = coefficients_of(result), reference_of_all(model, sites)
                 whole = np.isfinite([coefficients_of(result, site)[0] for site in "abc"]).all(axis=0)
@@ -58,7 +55,7 @@ def coverage(runs: int, models: list[str]) -> None:
             covers = " | ".join(f"{(abs(z[np.isfinite(z)]) < Z).mean():.1%}" for z in (common, varied))
             gaps, bias = gaps[np.isfinite(gaps)], abs(np.nanmean(common, axis=0)).max()
             print(
-                f"| {model} | {events} | {'exact' if policy is EXACT else 'default'} | {tau} | {whole.mean():.0%} | "
+                f"| {model} | {size} | {'exact' if policy is EXACT else 'default'} | {tau} | {whole.mean():.0%} | "
                 f"{(gaps < 0.2).mean():.0%} | {gaps.max():.2f} | {covers} | {bias:.2f} |",
                 flush=True,
             )

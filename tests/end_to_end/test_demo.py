@@ -192,6 +192,16 @@ def test_the_planted_link_is_the_only_pair_that_stands_out(example):
     assert 2 < odds.ci_low < LINK.odds_ratio < odds.ci_high
 
 
+def test_the_regression_example_recovers_the_planted_hazard_ratios(example):
+    planted = {one.name.lower().replace(" ", "_"): one.hazard_ratio for one in EFFECTS[0].confounders}
+    planted["lisinopril"] = EFFECTS[0].hazard_ratio
+    rows = [one for one in example("infarction_risk_factors").estimates if one.pooling == "common"]
+    found = {one.stratum["term"]: one for one in rows if one.measure == "hazard_ratio"}
+    assert found.keys() == planted.keys()
+    for term, one in found.items():
+        assert one.ci_low < planted[term] < one.ci_high and not one.ci_low < 1 < one.ci_high
+
+
 def test_readmission_agrees_with_plain_sql(released, store):
     site, query = store
     ((cases, at_risk),) = query(f"""

@@ -20,8 +20,9 @@ from specs.analyses.regression.terms import Coefficient, coefficients
 from specs.protocol.quantities import CASES, LOST, MEMBERS
 
 _POOLING = (
-    " Coefficients were pooled jointly by generalised least squares, with Wald intervals; random effects were fitted "
-    "to one coefficient at a time. Persons with a missing value were left out."
+    "Coefficients were pooled jointly by generalised least squares, with Wald intervals; random effects were fitted "
+    "to one coefficient at a time, with the prior for ratios, rescaled to the unit of a number or a linear outcome. "
+    "Persons with a missing value were left out."
 )
 _FITTED = {
     "odds_ratio": "Each site fitted a logistic model by maximum likelihood, with its own intercept.",
@@ -32,7 +33,8 @@ _FITTED = {
 
 
 class PooledRegression(PooledAnalysis[Regression]):
-    methods = tuple((measure, text + _POOLING) for measure, text in _FITTED.items())
+    design = "observational"
+    methods = (*_FITTED.items(), *((measure, _POOLING) for measure in _FITTED))
 
     def pool(self, cells: Released) -> Iterator[Row]:
         analysis, members = self.analysis, cells.bounds(MEMBERS, {})

@@ -71,10 +71,10 @@ def _pooled(study: Study, analysis: Regression, found: Findings) -> Iterator[Blo
     has_random = any(row.pooling == "random" for row in found.items(measure).values())
     for column in coefficients(analysis.terms):
         best, common = found.row(measure, item=column.label), found.common(measure, item=column.label)
+        best = best if best and best.estimate is not None else None
         cells = [str(len(best.sites_used or ())) if best else "0", _estimate(common)]
         cells += [_estimate(best if best and best.pooling == "random" else None)] * has_random
-        drawn = mark(best) if best and best.estimate is not None else None
-        lines.append(TableLine(_title(study, column), cells, drawn))
+        lines.append(TableLine(_title(study, column), cells, mark(best) if best else None))
     headings = ["Common effect", "Random effects"] if has_random else ["Estimate"]
     caption = f"{capital(measure.replace('_', ' '))}s (95% CI), each adjusted for the other terms"
     yield TableBlock(["Term", "Sites", *headings], lines, caption, numbers.scale_of(measure))

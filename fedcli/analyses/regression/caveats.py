@@ -39,18 +39,23 @@ def _absent(models: SiteModels, rows: list[Row]) -> Iterator[str]:
             reasons[why].append(site)
     for why, sites in reasons.items():
         yield f"there is no model from {listed(sites)}: {'at each, ' * (len(sites) > 1)}{why}."
-    lacking = {
-        site: [row.stratum["term"] for row in rows if row.site == site and row.estimate is None] for site in fits
-    }
+    none = [row.stratum["term"] for row in rows if row.pooling == "common" and row.estimate is None]
+    why = f"has nobody, or too few {models.events}"
+    if fits and none:
+        yield (
+            f"there is no estimate for {some(none, 3, '; ')}: at each site that level or its reference {why}. The "
+            "other estimates are still adjusted for it. Merge levels, or choose a larger `reference`."
+        )
+    lacking = defaultdict(list)
+    for row in rows:
+        if row.site in fits and row.estimate is None and row.stratum["term"] not in none:
+            lacking[row.site].append(row.stratum["term"])
     for site, terms in lacking.items():
-        if terms:
-            yield (
-                f"{site} has no estimate of its own for {some(terms, 3, '; ')}: that level or its reference has nobody "
-                f"there, or too few {models.events}. Its other estimates are still adjusted for every term."
-            )
-    if fits and (none := [row.stratum["term"] for row in rows if row.pooling == "common" and row.estimate is None]):
-        yield f"there is no pooled estimate for {some(none, 3, '; ')}. Merge levels, or choose a larger `reference`."
-    if fits and (reasons or any(lacking.values())):
+        yield (
+            f"{site} has no estimate of its own for {some(terms, 3, '; ')}: there that level or its reference {why}. "
+            "Its other estimates are still adjusted for it."
+        )
+    if fits and (reasons or lacking):
         yield (
             "each pooled estimate is of the sites that gave one. Where a site gives none for want of cases, those that "
             "do are the ones where cases were commoner, which can bias that estimate and make its interval miss."
@@ -60,7 +65,7 @@ def _absent(models: SiteModels, rows: list[Row]) -> Iterator[str]:
     if thin := [site for site in fits if site in events and events[site].persons.high < _AMPLE_EVENTS * size[site]]:
         yield (
             f"there are under {_AMPLE_EVENTS} {models.events} for each coefficient at {listed(thin)}, so estimates "
-            "are less sure than their intervals say."
+            "may be somewhat too far from no effect."
         )
 
 

@@ -60,7 +60,7 @@ def cox(design: Floats, outcome: Floats, days: Floats | None) -> Found:
 
     def over_risk_sets(weights: Floats, columns: Floats) -> Floats:
         ending, cases = (
-            (csr_array((one, (last, persons)), shape=(len(ties) + 1, len(persons))) @ columns)[1:]
+            np.asarray(csr_array((one, (last, persons)), shape=(len(ties) + 1, len(persons))) @ columns)[1:]
             for one in (weights, weights * outcome)
         )
         return np.asarray(ending[::-1].cumsum(axis=0)[::-1][day] - gone[:, None] * cases[day])
@@ -79,11 +79,11 @@ def cox(design: Floats, outcome: Floats, days: Floats | None) -> Found:
 
     with warnings.catch_warnings(action="ignore"):
         try:
-            estimates = minimize(
-                lambda x: at(*x)[:2],
+            estimates = minimize(  # type: ignore[call-overload]
+                lambda x: at(*x)[0],
                 np.zeros(design.shape[1]),
                 method="trust-exact",
-                jac=True,
+                jac=lambda x: at(*x)[1],
                 hess=lambda x: at(*x)[2],
                 options={"gtol": 1e-7 * len(day), "maxiter": 50},
             ).x
@@ -108,7 +108,7 @@ def _at_peak(design: Floats, estimates: Floats, score: Floats, information: Floa
     """Under separation a solver stops because the likelihood is flat, though Newton's steps stay as long as ever."""
     if not np.isfinite(information).all() or np.linalg.eigvalsh(information)[0] < 1e-6:
         return None
-    covariance = np.linalg.inv(information)
+    covariance = np.asarray(np.linalg.inv(information), dtype=np.float64)
     step = covariance @ score
     return (estimates + step, covariance) if np.abs(design @ step).max() < _SETTLED else None
 

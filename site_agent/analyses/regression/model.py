@@ -59,15 +59,15 @@ def fitted(analysis: Regression, persons: Persons, min_cell: int) -> ExactFit | 
 
     def events(who: Flags) -> int:
         """The cases, or in a logistic model the rarer outcome; in a linear one, those not at one end of its range."""
-        return min(np.count_nonzero(who & side) for side in sides)
+        return min(_count(who & side) for side in sides)
 
-    total, columns = min(map(np.count_nonzero, sides)), coefficients(analysis.terms)
+    total, columns = min(map(_count, sides)), coefficients(analysis.terms)
     if total < max(EVENTS_EACH * _rank(analysis, persons), min_cell):
         return Why.FEW_EVENTS
     levels = [who for term in analysis.plain_terms for who in persons.levels(term).values()]
-    sizes = [total, *map(np.count_nonzero, levels), *map(events, _interacting(analysis, persons))]
-    if analysis.model == "linear" and levels:
-        sizes.append(smallest_pair(levels))
+    sizes = [total, *map(_count, levels), *map(events, _interacting(analysis, persons))]
+    if analysis.model == "linear":
+        sizes.append(smallest_pair([who for term in analysis.plain_terms for who in persons.groups(term)]))
     if min(sizes) < min_cell:
         return Why.SMALL_LEVEL
 
@@ -85,7 +85,7 @@ def fitted(analysis: Regression, persons: Persons, min_cell: int) -> ExactFit | 
     if separated.all():
         return Why.SEPARATION
     found = _fit(analysis, persons.only(~separated) if separated.any() else persons, hidden, min_cell)
-    return found if isinstance(found, Why) else ExactFit(found, int(min(sizes)))
+    return found if isinstance(found, Why) else ExactFit(found, min(sizes))
 
 
 def _fit(analysis: Regression, persons: Persons, hidden: list[list[bool]], min_cell: int) -> Fit | Why:
@@ -130,6 +130,10 @@ def _interacting(analysis: Regression, persons: Persons) -> Iterator[Flags]:
     for term in analysis.terms:
         if term.interaction:
             yield from (a & b for a, b in product(*map(persons.groups, factors_of(term, analysis.terms))))
+
+
+def _count(who: Flags) -> int:
+    return int(np.count_nonzero(who))
 
 
 def _off_the_ends(values: Floats) -> list[Flags]:

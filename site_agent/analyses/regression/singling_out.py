@@ -59,4 +59,4 @@ def smallest_pair(levels: Sequence[Flags]) -> int:
     """The fewest persons who share two levels, if any do. A linear model's covariance holds those counts."""
     flags = np.array(levels, dtype=np.float32)
     shared = flags @ flags.T
-    return int(shared[shared > 0].min())
+    return int(shared[shared > 0].min(initial=flags.shape[1]))
