@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from specs.analyses.common.follow_up import forward
 from specs.errors import Fault, Place
-from specs.language.model import Analysis, Quantity, Study
+from specs.language.model import EVERYONE, Analysis, Quantity, Study
 from specs.language.model.base import MAX_DAYS, Days, EventName, Node
 from specs.language.model.strata import rising
 from specs.language.readback.names import Names
@@ -39,6 +39,10 @@ class Span(NamedTuple):
 
     first: int
     last: int
+
+    @property
+    def length(self) -> int:
+        return self.last - self.first + 1
 
     @property
     def label(self) -> str:
@@ -163,7 +167,8 @@ class SelfControlled(Analysis):
         return f"age (new bands at {cuts} {'years' if self.age.years else 'days'})"
 
     def rules(self, study: Study) -> Iterator[str]:
-        yield "A case is observed for all their time in the cohort, also after the outcome."
+        periods = " in every observation period," * (study.cohort.entry == EVERYONE)
+        yield f"A case is observed for all their time in the cohort,{periods} also after the outcome."
         yield "Day 0 is the day on which an exposure starts. One outside the cohort's time still opens its windows."
         yield "Where exposures' windows overlap, a risk window comes first, and of two, that of the later exposure."
         if not self.recurrent:

@@ -126,6 +126,19 @@ def test_what_leaves_is_the_same_whatever_a_hidden_count_is(network):
     assert [cell.fit.estimates for cell in one if cell.fit] == [(round(math.log(28 / 337), 2),)]
 
 
+def test_a_run_of_records_has_the_odds_of_one_longer_outcome(network):
+    persons = [one._replace(outcomes=[one.outcomes[0] + day for day in range(4)]) for one in alike(2, 200)]
+    (answer,) = network(persons, policy=Policy())(recurrent=True, **PLAIN).answers
+    (odds,) = (cell.fit.estimates[0] for cell in answer.cells if cell.fit)
+    assert math.exp(odds) == pytest.approx((28 + 3) / 337, rel=0.03)
+
+
+def test_an_estimate_beside_mostly_hidden_counts_says_so(network):
+    run = network(*(alike(inside, 60) for inside in (12, 13, 2, 3, 4)), policy=Policy())(**PLAIN)
+    assert ratios(run)[""][0] < ratios(run, "site0")[""][0]
+    assert any("most sites hide a count" in one for one in run.warnings)
+
+
 def test_a_site_with_no_case_in_the_window_lowers_the_pool(network):
     found = network(alike(9, 30), alike(0, 60))(**PLAIN)
     assert ratios(found)[""][0] == pytest.approx(9 / 90 / (28 / 337), rel=0.01)

@@ -52,6 +52,10 @@ class PooledSelfControlled(PooledAnalysis[SelfControlled]):
                     continue
                 told.setdefault((site, why), []).append(span.label)
         yield from (f"for {listed(spans)}, {site} has {why}." for (site, why), spans in told.items())
+        sites = window_cases(cells, IN_WINDOW.at(self.analysis.risk_windows[0].label)).values()
+        hides = [one.inside.hidden or one.outside.hidden for one in sites if one.ratio or one.odds]
+        if sum(hides) > len(hides) / 2 and (row := self.found.row("rate_ratio")) and row.estimate is not None:
+            yield "most sites hide a count, so the estimate leans towards the few that show theirs. Trust its interval."
         ratios = [row for row in self.rows if row.measure == "rate_ratio" and "window" not in row.stratum]
         yield from caveats.heterogeneous(ratios, ["rate_ratio"])
         if self.study.by and any(row.pooling == "common" and row.stratum and row.estimate is None for row in ratios):

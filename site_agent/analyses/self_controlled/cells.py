@@ -52,11 +52,16 @@ def series_cells(
     yield Exact(label, ENDING_BY_CHANCE, {}, len(cases), Cap(0, 100).sum(100 * float(chances)))
 
 
+def _apart(case: Case, days: int) -> float:
+    """What each outcome adds to the chance that a window of so many days holds one. Close ones add less than 1."""
+    return float(np.minimum(np.diff(case.outcomes, prepend=case.outcomes[0] - days) / days, 1).mean())
+
+
 def _ending(case: Case) -> tuple[bool, float]:
     """Whether an outcome lies in the last days of observation, and the chance of that if it could be on any day."""
-    days = case.days
+    days, outcomes = case.days, len(case.outcomes) * _apart(case, LAST_DAYS)
     last = np.any([(days <= end) & (days > end - LAST_DAYS) for end in set(case.spells[:, 2])], axis=0)
-    return last[np.searchsorted(days, case.outcomes)].any(), 1 - (1 - last.mean()) ** len(case.outcomes)
+    return last[np.searchsorted(days, case.outcomes)].any(), 1 - (1 - last.mean()) ** outcomes
 
 
 def _windows(analysis: SelfControlled, cases: Sequence[Case], fewest: int) -> list[_Window]:
@@ -80,7 +85,8 @@ def _windows(analysis: SelfControlled, cases: Sequence[Case], fewest: int) -> li
         others = slice(control + 1, None)  # the terms for age and season
         rates = np.exp(series.terms[:, others] @ coefficients[others])
         time = (series.days @ (member * rates[:, None]))[both]
-        counts, shown = outcomes[both][:, [n, control]].sum(axis=1), max(inside, fewest) / max(outside, fewest)
+        length, shown = analysis.windows[n].length, max(inside, fewest) / max(outside, fewest)
+        counts = (outcomes[:, [n, control]].sum(axis=1) * [_apart(case, length) for case in cases])[both]
         turning = _turning_point(np.log(time[:, n] / time[:, control]), counts, shown)
         information = model.information(np.where(np.arange(len(coefficients)) == n, turning, coefficients))
         slopes = information[n, others] / information[n, n]
