@@ -124,4 +124,4 @@ def main(studies: int, designs: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 500, sys.argv[2:] or ["matching", "overlap", "target"])
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 300, sys.argv[2:] or ["matching", "overlap", "target"])

@@ -114,19 +114,21 @@ def test_a_planted_risk_is_recovered(network, planted):
     assert noisy["ci_high"] < 3 * noisy["ci_low"]
 
 
-def test_a_crude_comparison_is_biased_and_a_matched_one_recovers_the_planted_effect(network):
+def test_a_crude_comparison_is_biased_and_a_weighted_one_recovers_the_planted_effect(network):
     planted = EFFECTS[0]
     question = f"Compare {planted.target[0]} with {planted.comparator[0]} for {planted.outcome}"
-    matched, crude = (
+    weighted, crude = (
         json.loads(to_json(Report(network.ask(asked)))) for asked in (question, f"{question}, unadjusted")
     )
     assert row(crude, "rate_ratio")["ci_low"] > 1 > planted.hazard_ratio
     assert "The balance diagnostic failed" in crude["answer"][0]
-    found = row(matched, "rate_ratio")
+    found = row(weighted, "rate_ratio")
     assert found["ci_low"] < planted.hazard_ratio < found["ci_high"] < 1
-    (headline,) = (one for one in matched["rows"] if (one["measure"], one["pooling"]) == ("rate_ratio", "random"))
+    (headline,) = (one for one in weighted["rows"] if (one["measure"], one["pooling"]) == ("rate_ratio", "random"))
     assert headline["ci_low"] < planted.hazard_ratio < headline["ci_high"]
-    assert f"matched rate ratio of myocardial infarction is {headline['estimate']:.2f}" in matched["answer"][0]
+    assert f"weighted rate ratio of myocardial infarction is {headline['estimate']:.2f}" in weighted["answer"][0]
+    assert "failed" not in weighted["answer"][0]
+    assert weighted["answer"][0].endswith(". Heterogeneity could not be judged.")  # the smallest site hides its cases
 
 
 def test_the_arms_of_a_comparison_agree_with_plain_sql(released, store):
