@@ -262,3 +262,24 @@ def test_a_point_prevalence_without_calendar_strata_is_of_one_day(by, words):
     analysis = "{kind: prevalence, outcome: gout, point: true, period: {from: 2020-01-01, to: 2022-12-31}}"
     study = resolve(loads(f"version: 1\ncohort: {{entry: everyone}}\nby: {by}\nanalyses: [{analysis}]"), AS_OF)
     assert words in " ".join(read_back(study).text().split())
+
+
+def test_every_field_of_a_regression_changes_the_read_back():
+    """It takes no strata, so it cannot stand in the rich spec."""
+    spec = """
+    version: 1
+    events: {fill: {table: drug}, ill: {table: condition}}
+    cohort: {entry: fill}
+    analyses:
+      - kind: regression
+        model: cox
+        outcome: death
+        days: [3, 300]
+        terms:
+          - {name: Asthma, where: {has: ill, days: [null, -1]}}
+          - {name: Years, variable: age, limits: [2, 100], per: 5, centre: 40}
+          - {name: Band, categories: {age: [30, 60]}, reference: 30-59}
+          - {interaction: [Asthma, Years]}
+      - {kind: regression, name: linear, model: linear, outcome: supply, limits: [0, 70], terms: [sex, race]}
+    """
+    test_changing_or_removing_any_one_field_changes_the_read_back(spec, 30)
