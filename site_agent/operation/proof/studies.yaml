@@ -240,6 +240,18 @@ studies:
       cooccurrence / concordant / diagnosis / b: [1, 0.5]                # 1 × 1 / 2, from the two men
       cooccurrence / discordant / diagnosis / b: [0, 0]
 
+  # As in a comparison, the answers are the model's columns. Person 2's observation ends on day 86, and 4 dies on day 9.
+  regression:
+    columns: true
+    spec:
+      cohort: {entry: either}
+      analyses: [{kind: regression, model: logistic, outcome: bleed, days: [1, 100], terms: [age, sex]}]
+    answers:
+      regression / y: [1, 0, 0, 0]
+      regression / followed: [1, 0, 1, 1]
+      regression / x0: [59, 40, 19, 69]
+      regression / x1: [0, 1, 0, 1]
+
   excluded concepts:
     withheld: [11]
     spec:
