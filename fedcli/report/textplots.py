@@ -73,7 +73,7 @@ def plot_line(line: TableLine, axis: Axis) -> str:
 
 
 def plot_balance(balance: Balance, width: int) -> list[str]:
-    """The scale, then a line for each covariate: ○ before matching and ● after, by absolute size."""
+    """The scale, then a line for each covariate: ○ before adjustment and ● after, by absolute size."""
     sizes = [abs(x) for one in balance.differences for x in (one.before, one.after) if x is not None]
     axis = Axis(0, max([2 * balance.limit, *sizes]), width)
 

@@ -36,6 +36,15 @@ class PooledComparison(Joinable[Compare]):
             "each day since index, except beside a hazard ratio by intention to treat on public data.",
         ),
         (
+            "effective_persons",
+            "Persons were weighted by a propensity score fitted at each site, with a robust variance.",
+        ),
+        (
+            "risk_difference",
+            "Risks were standardised to the same mix of sites in both arms. The intervals of their difference and "
+            "ratio were recovered from theirs (Zou and Donner).",
+        ),
+        (
             "hazard_ratio",
             "For hazard ratios, the sites that share models each fitted a Cox model and returned its log likelihood on "
             "a fixed grid. The sum of these profiles is that of a Cox model stratified by site.",

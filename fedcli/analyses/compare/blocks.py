@@ -8,6 +8,7 @@ from fedcli.analyses.compare.answer import RATIO_NAMES, ratio_heading, shown_rat
 from fedcli.analyses.compare.calibration import calibration_blocks
 from fedcli.analyses.compare.diagnostics import Diagnostic
 from fedcli.analyses.compare.e_values import e_value_blocks
+from fedcli.analyses.compare.risk_blocks import risk_blocks
 from fedcli.report import numbers
 from fedcli.report.blocks import Block, CurvePlot, Paragraph, Series, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings
@@ -35,6 +36,7 @@ def estimate_blocks(found: Findings, analysis: Compare, diagnostics: list[Diagno
         yield from e_value_blocks(own)
         yield from calibration_blocks(found, analysis, outcome)
         yield from _curves(own, analysis, arms)
+        yield from risk_blocks(own, analysis)
         yield from by_stratum(own, measure, [ratio_heading(measure)], _ratio)
         rows = own.items(f"leave_one_out_{measure}")
         lines = [TableLine(f"without {site}", _ratio(row), mark(row)) for site, row in rows.items()]
@@ -71,5 +73,5 @@ def _curves(found: Findings, analysis: Compare, arms: dict[str, str]) -> Iterato
         if len(found.answered) > 1 and not analysis.adjustment:
             text = "Each arm's curve and rate add up the sites. The ratio compares within sites, so it can disagree."
             yield aside(text)
-    else:
+    elif len(analysis.at) > 1:
         yield aside("Too few cases can be shown for a curve of cumulative incidence in each arm.")

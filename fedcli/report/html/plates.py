@@ -112,7 +112,7 @@ def _balance_table(balance: blocks.Balance) -> blocks.TableBlock:
         )
         for one in balance.differences
     ]
-    return blocks.TableBlock(["Standardised mean difference", "Before matching", "After matching"], lines)
+    return blocks.TableBlock(["Standardised mean difference", "Before adjustment", "After adjustment"], lines)
 
 
 def printed_panels(table: blocks.TableBlock) -> list[list[int]]:

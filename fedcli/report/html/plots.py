@@ -55,7 +55,7 @@ def balance_plots(balance: Balance) -> Iterator[Figure]:
     labels = [canvas.wrapped(one.label, 2.8, 3) for one in balance.differences]
     heights = [canvas.height_of(label) + 0.06 for label in labels]
     sizes = [abs(x) for one in balance.differences for x in (one.before, one.after) if x is not None]
-    matched = any(one.after is not None for one in balance.differences)
+    adjusted = any(one.after is not None for one in balance.differences)
     for page in canvas.pages(heights):
         figure = Figure((WIDTH, sum(heights[n] for n in page) + 0.9), layout="constrained")
         plot = figure.add_subplot(xlim=(0, 1.06 * max([2 * balance.limit, *sizes])))
@@ -65,12 +65,12 @@ def balance_plots(balance: Balance) -> Iterator[Figure]:
         plot.axvspan(0, balance.limit, color=TINT, zorder=0)
         plot.axvline(balance.limit, color=MUTED, linestyle=":", linewidth=0.9)
         stages = [("Before", COLOURS[1], "white", [balance.differences[n].before for n in page])]
-        if matched:
+        if adjusted:
             stages.append(("After", COLOURS[0], COLOURS[0], [balance.differences[n].after for n in page]))
         for stage, edge, fill, found in stages:
             x = [math.nan if size is None else abs(size) for size in found]
-            plot.plot(x, rows, "o", ms=5, color=edge, mfc=fill, clip_on=False, label=f"{stage} matching")
-        if matched:
+            plot.plot(x, rows, "o", ms=5, color=edge, mfc=fill, clip_on=False, label=f"{stage} adjustment")
+        if adjusted:
             figure.legend(loc="outside upper right", ncols=2)
         plot.set_xlabel("Absolute standardised mean difference")
         plot.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))

@@ -217,6 +217,17 @@ studies:
       compare / treated_to: [14, 4, 0, 4]
       compare / concept: [9007199254740993]                              # person 2's, before index
 
+  # Weighted to the target arm, each of its persons weighs 100%. They are persons 1 and 3, and the first bleeds.
+  weighted comparison:
+    spec:
+      cohort: {entry: either}
+      analyses:
+        - {kind: compare, target: {sex: female}, comparator: {sex: male}, outcome: bleed,
+           days: [1, 30], at: [30], weight: target}
+    answers:
+      compare / person_weights / bleed / target: [2, 200]
+      compare / weights / bleed / target / 30: [1, 100]
+
   # Persons 1 to 3 are alive and had a visit. Person 3 is too young, and person 2 did not bleed while observed.
   feasibility:
     spec:
