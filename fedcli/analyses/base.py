@@ -76,6 +76,7 @@ class PooledAnalysis(ABC, Generic[A]):
     rows: Sequence[Row] = ()  # its own, once they are pooled
     steps: Sequence[str] = ()  # the titles of the study's attrition steps
     first_release: bool = False  # version 0.1.0 pooled the rows, so they are judged by its rules
+    variants: Sequence["PooledAnalysis[Analysis]"] = ()  # in a report: its `Analysis.variants`, each with its own rows
 
     member_groups: ClassVar[tuple[str, ...]] = ()  # keys, such as `arm`, by which sites also split the members
     more_counts: ClassVar[tuple[Quantity, ...]] = ()  # its own counts, which get a caveat if a site hides them

@@ -121,7 +121,7 @@ def statistics(report: Report) -> Iterator[str]:
     if report.result.first_release:
         yield "The estimates are shown as fed 0.1.0 pooled them. Its manual gives its methods, under Statistics."
         return
-    rows = [row for kind in report.analyses.values() for row in kind.rows]
+    rows = [row for kind in report.with_variants.values() for row in kind.rows]
     measures = {row.measure for row in rows if row.estimate is not None or row.measure in numbers.TOTALS}
     methods = [*SHARED_METHODS, *(method for kind in report.analyses.values() for method in kind.methods)]
     used = {text for measure, text in methods if measure in measures}

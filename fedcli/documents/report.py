@@ -6,6 +6,7 @@ from functools import cached_property
 from fedcli.analyses.base import PooledAnalysis, Readiness, kind_named
 from fedcli.answers import site_warnings, with_noise
 from fedcli.lints import lint
+from fedcli.lints.variants import said_once
 from fedcli.outdated import kept_figures
 from fedcli.outdated.reading import reading_then
 from fedcli.report.caveats import caveats
@@ -28,11 +29,17 @@ class Report:
         self.result = result
         self.reading = reading_then(result.study) if result.first_release else read_back(result.study)
         self.steps = _step_titles(result.study, self.reading)
-        self.analyses = {
+        self.with_variants = {
             one.label: kind_named(one.kind)(
                 result.study, one, result.answers, self._rows(one.label), self.steps, result.first_release
             )
             for one in result.study.analyses
+        }
+        self.analyses = {
+            main.label: replace(
+                self.with_variants[main.label], variants=[self.with_variants[one.label] for one in main.variants()]
+            )
+            for main in result.study.main_analyses
         }
 
     def _rows(self, analysis: str) -> list[Row]:
@@ -79,8 +86,9 @@ class Report:
         of_the_plan = [*lint(run.study), *run.choices, *([run.trace.summary()] if run.trace else [])]
         kinds = {} if run.first_release else self.analyses  # that version stored its failed checks with the run
         failed = [f"In '{name}', {check}" for name, kind in kinds.items() for check in kind.failed_checks()]
+        of_the_pooling = said_once(run.study, run.pooling_warnings)
         standing = caveats(run.answers, run.demo)
-        return [*of_the_run, *site_warnings(run.answers), *failed, *run.pooling_warnings, *of_the_plan, *standing]
+        return [*of_the_run, *site_warnings(run.answers), *failed, *of_the_pooling, *of_the_plan, *standing]
 
     @property
     def readiness(self) -> dict[str, Readiness]:
@@ -90,7 +98,7 @@ class Report:
         return {site: day for kind in self.analyses.values() for site, day in kind.stale_sites().items()}
 
     def unit_and_label(self, row: Row) -> dict[str, str | None]:
-        if kind := self.analyses.get(row.analysis):
+        if kind := self.with_variants.get(row.analysis):
             return {"unit": kind.unit(row), "label": kind.label(row)}
         return {"unit": None, "label": self.steps[int(row.stratum["step"]) - 1] if "step" in row.stratum else None}
 

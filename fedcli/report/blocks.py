@@ -113,6 +113,17 @@ class Scatter:
 
 
 @dataclass(frozen=True)
+class Funnel:
+    """Ratios against their standard errors, which are the `x` of each dot. Only HTML draws it."""
+
+    controls: list[Dot]
+    outcome: Dot
+    null: dict[float, Interval]  # by standard error: the ratios whose calibrated p is over 0.05
+    caption: str
+    ratio_label: str
+
+
+@dataclass(frozen=True)
 class HeatMap:
     """Two measures for each pair of labels, keyed by their positions in `labels`. None is no value, and never 0."""
 
@@ -135,7 +146,7 @@ class Glossary:
     entries: dict[str, list[str]]
 
 
-Block = TableBlock | CurvePlot | Balance | Flow | Scatter | HeatMap | Paragraph | Glossary
+Block = TableBlock | CurvePlot | Balance | Flow | Scatter | Funnel | HeatMap | Paragraph | Glossary
 
 
 @dataclass(frozen=True)

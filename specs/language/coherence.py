@@ -6,6 +6,7 @@ import math
 from specs.errors import Fault
 from specs.language.labels import MONTHS_IN, RESERVED_KEYS, stratum_key, stratum_labels
 from specs.language.model import CALENDAR, Analysis, CohortAnalysis, OnDate, Study
+from specs.language.model.study import MAX_ANALYSES
 from specs.support.limits import MAX_CELLS
 
 _RESERVED_NAMES = ("attrition", "diagnostics")
@@ -15,7 +16,23 @@ def with_defaults(study: Study) -> Study:
     implied = {name: one for analysis in study.analyses for name, one in analysis.implied_variables.items()}
     study = study.replace(variables=implied | study.variables)
     filled = (analysis.with_defaults(study, ("analyses", n)) for n, analysis in enumerate(study.analyses))
-    return study.replace(analyses=tuple(one.replace(name=one.label) for one in filled))
+    return _with_variants(study.replace(analyses=tuple(one.replace(name=one.label) for one in filled)))
+
+
+def _with_variants(study: Study) -> Study:
+    """They go last. A study that was resolved before has them already."""
+    analyses = list(study.analyses)
+    for n, main in enumerate(study.analyses):
+        for variant in (one.with_defaults(study, ("analyses", n)) for one in main.variants()):
+            there = next((m for m, one in enumerate(study.analyses) if one.label == variant.label), None)
+            if there is None:
+                analyses.append(variant)
+            elif study.analyses[there].as_data() != variant.as_data():
+                problem = f"'{variant.label}' is not what the variation of that name makes of '{main.label}'"
+                raise Fault(("analyses", there), problem, "Delete it, and it will be made anew; or rename it.")
+    if len(analyses) > MAX_ANALYSES:
+        raise Fault(("analyses",), f"with their variations there are over {MAX_ANALYSES}", "Split the study.")
+    return study.replace(analyses=tuple(analyses))
 
 
 def check_analyses(study: Study) -> None:

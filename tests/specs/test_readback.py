@@ -116,6 +116,10 @@ analyses:
     covariates: [lab, {name: Visits, variable: visits, limits: [0, 9]}]
     match: {ratio: 2, caliper: 0.5, all_common: true, seed: 4}
     on_treatment: {target: fill, comparator: era, gap: 14, grace: 7}
+    weight: false
+    washout: 5
+    variations: [{name: weighted, days: [3, 60], washout: 9, match: false,
+                  weight: {to: target, all_common: true}, on_treatment: null}]
 """
 TRIAL = """
 version: 1

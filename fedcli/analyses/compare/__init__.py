@@ -16,12 +16,14 @@ from fedcli.analyses.compare.diagnostics import Diagnostic, judge
 from fedcli.analyses.compare.e_values import e_value_rows
 from fedcli.analyses.compare.outdated import comparison_faults
 from fedcli.analyses.compare.rows import comparison_rows, models, rates_by_arm
+from fedcli.analyses.compare.variations import Version, spread_words, variation_blocks
 from fedcli.pool.released import Released
 from fedcli.report.blocks import Block
 from fedcli.report.findings import Findings
 from fedcli.rows import Row
 from fedcli.stats.effects import effects, hazard_sites, rate_sites
 from specs.analyses.compare import Compare
+from specs.analyses.compare.variations import MAIN
 from specs.language.readback.words import listed
 from specs.protocol.cells import Cell
 
@@ -110,12 +112,30 @@ class PooledComparison(Joinable[Compare]):
         return [f"the {one.name} check failed. {one.text}" for one in self.diagnostics if one.verdict == "failed"]
 
     def answer(self) -> str:
-        calibrated = (calibrated_words(self.found, outcome) for outcome in self.outcomes)
-        return ". ".join(filter(None, [effect(self.found, self.analysis, self.diagnostics), *calibrated]))
+        sentences = [effect(self.found, self.analysis, self.diagnostics)]
+        sentences += [calibrated_words(self.found, outcome) for outcome in self.outcomes]
+        sentences += [spread_words(versions[1:], subject) for subject, versions in self._versions()]
+        return ". ".join(filter(None, sentences))
 
     def blocks(self) -> Iterator[Block]:
         yield from diagnostic_blocks(self, self.diagnostics)
         yield from estimate_blocks(self.found, self.analysis, self.diagnostics)
+        for subject, versions in self._versions():
+            yield from variation_blocks(versions, subject)
+
+    def _versions(self) -> Iterator[tuple[str, list[Version]]]:
+        """If it has variations: each outcome's name, with the main result and theirs."""
+        main, names = self.analysis, self.found.names
+        for outcome in self.outcomes if self.variants else ():
+            versions = [self._version(MAIN, "", outcome)]
+            for one, kind in zip(main.variations, self.variants, strict=True):
+                assert isinstance(kind, PooledComparison)
+                versions.append(kind._version(one.name, one.words(names, main), outcome))
+            yield names.subject(outcome), versions
+
+    def _version(self, name: str, changes: str, outcome: str) -> Version:
+        judged = [one for one in self.diagnostics if outcome in one.outcomes]
+        return Version(name, changes, self.found.within(outcome=outcome), judged)
 
     def unit(self, row: Row) -> str | None:
         return super().unit(row) or characteristic_unit(self.study, self.analysis.covariates, row)

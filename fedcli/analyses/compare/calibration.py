@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fedcli.analyses.compare.answer import RATIO_NAMES, ratio_heading, shown_ratios
 from fedcli.analyses.compare.e_values import derived, pooled_ratios
 from fedcli.report import numbers
-from fedcli.report.blocks import Block, Paragraph, TableBlock, TableLine, aside
+from fedcli.report.blocks import Block, Dot, Funnel, Interval, Paragraph, TableBlock, TableLine, aside
 from fedcli.report.findings import Findings
 from fedcli.report.forest import mark
 from fedcli.rows import Row
@@ -14,6 +14,7 @@ from fedcli.stats.calibration import FEWEST_CONTROLS, Calibrated, Estimate, cali
 from fedcli.stats.intervals import Z
 from specs.analyses.compare import Compare
 
+_BAND_STEPS = 24
 _NULL = ("null_mean", "null_sd", "expected_systematic_error")
 
 
@@ -95,7 +96,22 @@ def calibration_blocks(found: Findings, analysis: Compare, outcome: str) -> Iter
             f"deviation is {sd:.2f} and the expected absolute systematic error is {error:.2f}. Calibration removes "
             "only the bias that the controls share with the outcome."
         )
+        yield _funnel(found, outcome, before)
     elif declared < FEWEST_CONTROLS and pooled_ratios(own):
         yield aside(f"Calibration takes {FEWEST_CONTROLS} negative controls, and the study has {declared or 'none'}.")
     if why := shortfall(found, analysis, outcome):
         yield aside(why)
+
+
+def _funnel(found: Findings, outcome: str, ratio: Row) -> Funnel:
+    controls, null = _controls(found, ratio.measure), {}
+    own, *others = (
+        Dot(found.names.subject(name), one.error, math.exp(one.log))
+        for name, one in ({outcome: _logged(ratio)} | controls).items()
+    )
+    widest = 1.2 * max(dot.x for dot in (own, *others))
+    for error in (widest * (step + 0.01) / _BAND_STEPS for step in range(_BAND_STEPS + 1)):
+        shift = calibrate(Estimate(0, error), list(controls.values()))
+        null[error] = Interval(math.exp(-shift.high), math.exp(-shift.low))
+    caption = "The negative controls and the outcome, before calibration"
+    return Funnel(others, own, null, caption, RATIO_NAMES[ratio.measure].capitalize())

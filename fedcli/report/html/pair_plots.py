@@ -17,7 +17,7 @@ from fedcli.report.html.canvas import COLOURS, INK, MUTED, WIDTH
 _NAMED = 5
 
 
-def _ratio_ticks(low: float, high: float) -> FixedLocator:
+def ratio_ticks(low: float, high: float) -> FixedLocator:
     first, last = math.floor(math.log2(low)), math.ceil(math.log2(high))
     step = (last - first) // 8 + 1
     return FixedLocator([2.0**power for power in range(first, last + 1) if power % step == 0])
@@ -41,7 +41,7 @@ def scatter_plot(scatter: Scatter) -> Figure:
     plot.set_xscale("function", functions=(lambda v: np.sign(v) * np.sqrt(np.abs(v)), lambda v: v * np.abs(v)))
     plot.set_xlim(-0.0004 * (max(x) or 1), 1.05 * (max(x) or 1))
     plot.xaxis.set_major_locator(FixedLocator(_root_ticks(max(x) or 1)))
-    plot.yaxis.set_major_locator(_ratio_ticks(low, high))
+    plot.yaxis.set_major_locator(ratio_ticks(low, high))
     plot.yaxis.set_minor_locator(NullLocator())
     for axis in (plot.xaxis, plot.yaxis):
         axis.set_major_formatter(canvas.tick_labels("number"))
@@ -69,7 +69,7 @@ def heat_map(heat: HeatMap) -> Figure:
     figure = Figure((WIDTH, min(canvas.TALLEST, 3.6 + 0.16 * size)), layout="compressed")
     plot = figure.add_subplot(aspect=1, xlim=(0, size), ylim=(size, 0))
     halves = (
-        (ratios, above.T, LogNorm(1 / reach, reach), "RdBu_r", heat.ratio_label, _ratio_ticks(1 / reach, reach)),
+        (ratios, above.T, LogNorm(1 / reach, reach), "RdBu_r", heat.ratio_label, ratio_ticks(1 / reach, reach)),
         (scores, above, PowerNorm(0.5, 0, top), "Greens", heat.score_label, FixedLocator(_root_ticks(top))),
     )
     for (values, half, norm, colours, label, ticks), foot in zip(halves, (0, 0.55), strict=True):

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from fedcli.report import blocks, numbers
 from fedcli.report.html import canvas
 from fedcli.report.html.forest_plot import fits, forest_plots
+from fedcli.report.html.funnel_plot import funnel_plot
 from fedcli.report.html.pair_plots import heat_map, scatter_plot
 from fedcli.report.html.plots import balance_plots, curve_plot, flow_plots
 from specs.language.readback.words import capital
@@ -65,6 +66,9 @@ class Plates:
                 case blocks.Scatter():
                     key = "The ratio's scale is logarithmic, and the other a square root. The highest ratios are named."
                     yield self._plate(topic, block.caption, key, [scatter_plot(block)], None)
+                case blocks.Funnel():
+                    key = "Outside the dashed lines p is under 0.05, and outside the band so is the calibrated p."
+                    yield self._plate(topic, block.caption, key, [funnel_plot(block)], None)
                 case blocks.HeatMap():
                     key = "Hatched cells have no value, which is not 0. The order follows similarity alone."
                     yield self._plate(topic, block.caption, key, [heat_map(block)], None)

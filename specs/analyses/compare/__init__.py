@@ -11,7 +11,7 @@ from specs.analyses.common.follow_up import AALEN_JOHANSEN, PERSON_TIME, Curve, 
 from specs.analyses.compare.arms import AGE_AT_INDEX, INDEX_DATE, bare, confounders, divides
 from specs.analyses.compare.cells import GROUPINGS, QUANTITIES
 from specs.analyses.compare.design import Match, Matching, OnTreatment, Weight, Weighting
-from specs.analyses.compare.variations import Variation
+from specs.analyses.compare.variations import Variation, check_variations, variation_words
 from specs.errors import Fault, Place
 from specs.language.model import Criterion, Has, Nearby, Study
 from specs.language.model.base import Days, EventName, Several
@@ -99,7 +99,14 @@ class Compare(Curve):
     def with_defaults(self, study: Study, place: Place) -> Self:
         return super().with_defaults(study, place).replace(covariates=with_age_and_sex(study, self.covariates, place))
 
+    def variants(self) -> tuple[Self, ...]:
+        return tuple(one.applied_to(self) for one in self.variations)
+
+    def as_sent(self) -> Self:
+        return self.replace(variations=())
+
     def check(self, study: Study, place: Place) -> None:
+        check_variations(self, Names(study), place)
         for line in self.covariates:
             for node in reachable(study, line, sections=("variables",)):
                 if isinstance(node, Nearby) and not closes_by(node, 0):
@@ -119,7 +126,8 @@ class Compare(Curve):
             sentences.insert(1, f"Washout: at least {days(self.washout)} of observation before index.")
         if self.negative_controls:
             sentences.append(f"Negative controls: {names.events(self.negative_controls, 'and')}.")
-        return " ".join([*sentences, f"Cumulative incidence by day {listed(map(str, self.at))}."])
+        sentences.append(f"Cumulative incidence by day {listed(map(str, self.at))}.")
+        return " ".join([*sentences, *variation_words(self, names)])
 
     def _adjustment(self, names: Names) -> str:
         how = self.adjustment

@@ -16,6 +16,7 @@ from specs.language.model.events import EventSet
 from specs.language.model.strata import Stratum
 from specs.support.registry import class_of, kinds_in
 
+MAX_ANALYSES = 30
 Step = Literal["seen", "entry", "observation", "period", "kept"] | Criterion  # a line of the attrition table
 
 
@@ -86,6 +87,10 @@ class Analysis(Node):
     def as_sent(self) -> Self:
         """Without the notes that only the hub reads."""
         return self
+
+    def variants(self) -> tuple[Self, ...]:
+        """Further analyses that resolving adds to the study. A site runs them as any other; the hub shows them here."""
+        return ()
 
     def with_defaults(self, study: "Study", place: Place) -> Self:
         """With the defaults that depend on the rest of the study written out. `place` is its own, for a `Fault`."""
@@ -159,7 +164,13 @@ class Study(Node):
     variables: dict[Name, Variable] = Field(default_factory=dict)
     cohort: EventSet
     by: Annotated[Several[Stratum], Field(max_length=5)] = ()
-    analyses: Annotated[Several[Annotated[Analysis, _AnyKind()]], Field(min_length=1, max_length=30)]
+    analyses: Annotated[Several[Annotated[Analysis, _AnyKind()]], Field(min_length=1, max_length=MAX_ANALYSES)]
+
+    @property
+    def main_analyses(self) -> list[Analysis]:
+        """Those that are not the variants of another."""
+        added = {one.label for analysis in self.analyses for one in analysis.variants()}
+        return [one for one in self.analyses if one.label not in added]
 
     def as_sent(self) -> dict[str, Any]:
         """The data that a site gets."""

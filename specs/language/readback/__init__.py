@@ -49,7 +49,7 @@ def read_back(study: Study) -> Reading:
         title=study.title,
         cohort=cohort_lines(names),
         steps=step_labels(names),
-        analyses={analysis.label: analysis.words(study) for analysis in study.analyses},
+        analyses={analysis.label: analysis.words(study) for analysis in study.main_analyses},
         strata=[_stratum_text(names, stratum) for stratum in study.by],
         definitions=definitions(names),
         concept_sets=concept_sets(names),
