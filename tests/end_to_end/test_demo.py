@@ -21,7 +21,7 @@ from fedcli.replication.protocol import protocol_text, read_protocol
 from fedcli.replication.verdict import judge
 from fedcli.toolbox import Toolbox
 from site_agent.synth.catalogue import ID
-from site_agent.synth.truths import EFFECTS, LINK, PREVALENCE, RISKS
+from site_agent.synth.truths import EFFECTS, LINK, PREVALENCE, REACTION, RISKS
 from specs.language.load import load
 from tests.commands import BIN, bounds, command, fed_json, process, row
 from tests.network import until
@@ -202,6 +202,13 @@ def test_the_regression_example_recovers_the_planted_hazard_ratios(example):
     assert found.keys() == planted.keys()
     for term, one in found.items():
         assert one.ci_low < planted[term] < one.ci_high and not one.ci_low < 1 < one.ci_high
+
+
+def test_the_case_series_recovers_the_planted_ratio(example):
+    result = example("vaccine_case_series")
+    ratio = next(one for one in result.estimates if (one.measure, one.pooling) == ("rate_ratio", "common"))
+    assert 2 < ratio.ci_low < REACTION.rate_ratio < ratio.ci_high
+    assert "diagnostic" not in result.report.headlines[0]
 
 
 def test_readmission_agrees_with_plain_sql(released, store):

@@ -106,6 +106,9 @@ analyses:
   - {kind: cooccurrence, conditions: [ill, fill, stay], adjust: [sex, visit_days], days: [-30, 700]}
   - {kind: compare, name: weighted, target: {has: era}, comparator: {has: fill}, outcome: ill, days: [1, 9], at: [5],
      washout: 400, weight: {to: target, all_common: true}}
+  - {kind: self_controlled, exposure: fill, outcome: stay, days: [1, 14], other_windows: [[20, 30]], control: [50, 70],
+     before: 20, age: {years: [50, 60]}, season: false, recurrent: true}
+  - {kind: self_controlled, name: infants, exposure: fill, outcome: stay, days: [1, 14], age: {days: [90, 180]}}
   - kind: compare
     target: {has: fill, days: [0, 0]}
     comparator: {has: era, days: [0, 0]}

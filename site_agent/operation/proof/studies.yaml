@@ -227,6 +227,17 @@ studies:
     answers:
       compare / person_weights / bleed / target: [2, 200]
       compare / weights / bleed / target / 30: [1, 100]
+  # Only person 1 bleeds while observed: 5 and 15 days after their second fill.
+  self_controlled:
+    spec:
+      cohort: {entry: everyone}
+      analyses: [{kind: self_controlled, exposure: a, outcome: bleed, days: [1, 7], recurrent: true}]
+    answers:
+      self_controlled / members: 1
+      self_controlled / in_window / days 1 to 7: 1
+      self_controlled / in_control / days 1 to 7: 1
+      self_controlled / in_window / day 0: 0
+      self_controlled / ending: 0
 
   # Persons 1 to 3 are alive and had a visit. Person 3 is too young, and person 2 did not bleed while observed.
   feasibility:

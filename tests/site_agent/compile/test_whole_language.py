@@ -13,7 +13,7 @@ from tests.tiny_site import make_site
 NOT_COMPILED = {("ConceptSet", "library"), ("ConceptSet", "graph"), ("Baseline", "top")}  # the hub applies these
 SITES_DIFFER = ("optional", "domain")  # test_declining.py and test_vocabularies.py have these
 # These have their own tests, and the interpreter has no graph.
-NOT_INTERPRETED = ("Matching", "Regression", "Term", "FromGraph")
+NOT_INTERPRETED = ("Matching", "Weighting", "Variation", "Regression", "Term", "SelfControlled", "AgeCuts", "FromGraph")
 
 
 @cache
