@@ -3,6 +3,7 @@ import pytest
 from site_agent.synth.catalogue import CONCEPTS, ID
 from site_agent.synth.generate import generate
 from site_agent.synth.hospitals import HOSPITALS
+from site_agent.synth.truths import REACTION
 from specs.errors import InvalidInput
 from tests.site_agent.synth.queries import connect, diagnosed, exposed, first, one
 
@@ -67,7 +68,9 @@ def test_records_are_numbered_once_and_lie_in_one_observation_period(large, tabl
 def test_records_belong_to_a_visit_of_that_person_on_that_day(large, table):
     strays = f"""SELECT count(*) FROM {table} e ANTI JOIN visit_occurrence v ON v.person_id = e.person_id
         AND v.visit_occurrence_id = e.visit_occurrence_id AND visit_start_date = {EVENTS[table][1]}"""
-    assert one(large, strays) == 0
+    # The planted reaction adds no visit, so that it moves no other figure.
+    but_for = f" WHERE condition_concept_id <> {ID[REACTION.outcome]}" * (table == "condition_occurrence")
+    assert one(large, strays + but_for) == 0
 
 
 def test_observation_runs_from_2012_until_the_release_or_death(large):
