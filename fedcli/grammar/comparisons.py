@@ -10,6 +10,11 @@ from fedcli.grammar.risks import first_day, followed, outcomes_of
 from fedcli.grammar.sentences import names
 from fedcli.grammar.syntax import Question, Term, Tie
 
+_ADJUSTMENTS = {
+    "overlap": "weighted to their overlap by",
+    "target": "weighted to the target arm by",
+    "matched": "matched 1:1 on",
+}
 _EXAMPLE = "Write it as 'Compare warfarin with apixaban for stroke in patients with atrial fibrillation within 1 year'."
 
 
@@ -39,7 +44,7 @@ def comparison(draft: Draft, question: Question) -> Data:
         "outcome": [draft.records(terms) for terms in outcomes],
         "days": [first_day(draft, cases), tie.days],
         "on_treatment": _on_treatment(draft, arms, target + comparator, question.options),
-        **_adjustment(draft, question.options),
+        **_adjustment(draft, question),
     }
     return {"cohort": cohort, "analyses": [analysis]}
 
@@ -75,15 +80,17 @@ def _on_treatment(draft: Draft, arms: Data, treatments: list[Term], design: set[
     return arms | {"gap": GAP_DAYS}
 
 
-def _adjustment(draft: Draft, design: set[str]) -> Data:
+def _adjustment(draft: Draft, question: Question) -> Data:
     """Overlap weights unless asked otherwise, as benchmarks/weighting.py favours."""
-    if "crude" in design:
+    design, *others = sorted(question.options & {"crude", *_ADJUSTMENTS}) or ["overlap"]
+    if others:
+        raise Unclear("A comparison is adjusted in one way.", "Name one, and add 'with sensitivity analyses'.")
+    if design == "crude":
         return {}
-    key, how = ("match", "matched 1:1 on") if "matched" in design else ("weight", "weighted to their overlap by")
-    others = "'propensity matched' for matching, or " * (key == "weight")
     draft.choose(
-        f"The arms are {how} a propensity score from age, sex, year and all common earlier conditions and "
-        f"drugs; add {others}'unadjusted' for the crude ratio. What the records lack can still confound it."
+        f"The arms are {_ADJUSTMENTS[design]} a propensity score from age, sex, year and all common earlier conditions "
+        "and drugs; add 'unadjusted' for the crude ratio. What the records lack can still confound it."
     )
-    draft.choose("There are no negative controls; a spec's `negative_controls` would help to detect remaining bias.")
-    return {key: {"all_common": True}}
+    if not question.controls:
+        draft.choose("There are no negative controls; add 'with negative controls X and Y' to detect remaining bias.")
+    return {"match": {"all_common": True}} if design == "matched" else {"weight": {"to": design, "all_common": True}}

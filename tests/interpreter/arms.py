@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 from types import SimpleNamespace
 
-from specs.language.model import Episodes
+from specs.language.model import Episodes, Facts
 from specs.language.structure import is_death
 from tests.interpreter import analyses
 from tests.interpreter.curves import survival_cells
@@ -37,7 +37,8 @@ class Interpretation(analyses.Interpretation):
             alone = SimpleNamespace(**dict(analysis) | {"outcome": outcome})
             for arm in arms:
                 fate_by = partial(self._fate_on_treatment, alone, entry, self._treated_to(analysis, entry, arm))
-                steps = [True, len(arms) == 1, not self._had_before(alone, entry), bool(fate_by(None))]
+                washed = [entry.holds(Facts(observed={"before": analysis.washout}))] if analysis.washout else []
+                steps = [True, len(arms) == 1, *washed, not self._had_before(alone, entry), bool(fate_by(None))]
                 keys, main = {"outcome": outcome, "arm": arm}, outcome in analysis.outcome
                 for step in range(1, len(steps) + 1):
                     if main and all(steps[:step]):

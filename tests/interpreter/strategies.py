@@ -42,6 +42,7 @@ class Writer(PartWriter):
         analysis |= self._survival(fields) | self.maybe(2, negative_controls=[names[split:]])
         analysis |= self.maybe(2, covariates=lambda: self._covariates(fields), on_treatment=self._on_treatment)
         by = [self.stratum(fields)[1]] if self.one_in(2) else []
+        analysis |= self.maybe(3, washout=lambda: self.choice((1, 30, 365)))
         return self._declared() | {"cohort": cohort, "by": by, "analyses": [analysis]}
 
     def _covariates(self, fields):

@@ -20,7 +20,8 @@ NOT_INTERPRETED = ("Matching", "Weighting", "Variation", "Regression", "Term", "
 def covering_studies():
     """The first generated studies to use each part of the language, and the parts that none uses."""
     language = (part for part in reach.language() - NOT_COMPILED if part[1] not in SITES_DIFFER)
-    unused, studies = {part for part in language if part[0] not in NOT_INTERPRETED and part != ("Compare", "match")}, []
+    designs = {("Compare", key) for key in ("match", "weight", "variations")}
+    unused, studies = {part for part in language if part[0] not in NOT_INTERPRETED} - designs, []
     persons, _ = data.population(1, 40)
     for seed in range(3000):
         writer = strategies.Writer(random.Random(seed))
