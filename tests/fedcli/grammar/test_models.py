@@ -46,7 +46,7 @@ def test_paraphrases_give_one_spec(questions):
 
 def test_a_comparison_takes_its_weights_covariates_controls_and_variations():
     more = (
-        "weighted to the target, adjusted for gout and CKD, with sensitivity analyses, negative controls asthma, COPD"
+        "weighted to the target, adjusted for gout and CKD, sensitivity analyses, negative controls asthma, COPD"
     )
     [analysis] = study(f"{COMPARE}, {more}").analyses
     assert (analysis.weight.to, analysis.negative_controls) == ("target", ("asthma", "copd"))
