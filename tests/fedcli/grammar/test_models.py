@@ -45,9 +45,7 @@ def test_paraphrases_give_one_spec(questions):
 
 
 def test_a_comparison_takes_its_weights_covariates_controls_and_variations():
-    more = (
-        "weighted to the target, adjusted for gout and CKD, sensitivity analyses, negative controls asthma, COPD"
-    )
+    more = "weighted to the target, adjusted for gout and CKD, sensitivity analyses, negative controls asthma, COPD"
     [analysis] = study(f"{COMPARE}, {more}").analyses
     assert (analysis.weight.to, analysis.negative_controls) == ("target", ("asthma", "copd"))
     assert [line.name for line in analysis.covariates] == ["gout", "chronic kidney disease"]
