@@ -25,6 +25,7 @@ from specs.language.structure import interval, names_used
 A = TypeVar("A", bound=Analysis, covariant=True)
 WHOLE_COHORT = "This is the whole cohort. An analysis may count fewer, such as only those at risk."
 DEAD_AS_LIVING = "the dead count as living"
+UNROUNDED = "Exact counts can be worked out from them, and two fits that differ by a few persons can give those away."
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class SiteAnalysis(ABC, Generic[A]):
         return ()
 
     def listing(self) -> str | None:
-        """For the steward: the rows of its answer that the data choose, and not the spec."""
+        """For the steward: what the data decide to send, and so the cells of a cohort of nobody do not show."""
         return None
 
     def span(self) -> tuple[datetime.date | None, datetime.date | None]:

@@ -96,7 +96,8 @@ def _from_the_data(site: "Site", study: Study, job: Job) -> list[str]:
         else:
             lines += _promise(site.preview(study, job.requester)[0], site.policy)
         listed = [f"{one.analysis.label}: {rows}" for one in prepared.plan.analyses if (rows := one.listing())]
-        lines += _section("With these lists", listed) + _section("With these warnings", prepared.plan.warnings())
+        lines += _section("And, where there are enough persons", listed)
+        lines += _section("With these warnings", prepared.plan.warnings())
     return lines + ([] if site.policy.public_data else _rare(prepared.plan, site.config))
 
 

@@ -20,7 +20,7 @@ from specs.protocol.quantities import FIT, MEMBERS
 # outcome in each.
 IN_WINDOW, IN_CONTROL = Quantity("in_window", ("window",)), Quantity("in_control", ("window",))
 # Each window has two cells of FIT, told apart by `coefficient`, and at most one of them holds a number. RATIO is the
-# log rate ratio. Where a count is too small for that, ODDS is the log of IN_WINDOW over IN_CONTROL that is to be
+# log rate ratio. Where that could give a small count away, ODDS is the log of IN_WINDOW over IN_CONTROL that is to be
 # expected, less the log rate ratio: what the window's length, age and season account for. Its variance is that
 # which comes of estimating the last two.
 RATIO, ODDS = "ratio", "odds"

@@ -114,6 +114,15 @@ def test_each_subgroup_has_its_own_fit(network):
     assert (found["female"], found["male"]) == (wald(30, 20, 28 / 337), wald(12, 40, 28 / 337))
 
 
+def test_a_subgroups_hidden_counts_cannot_be_had_by_taking_one_fit_from_another(network):
+    """Both sites have 33 and 63 in all. An exact fit of the women would leave the men's 2 and 1, or their 1 and 2."""
+    sites = [alike(33 - n, 60 + n) + alike(n, 3 - n, sex=8507) for n in (1, 2)]
+    run = network(*sites, policy=Policy())({"by": "sex"}, **PLAIN)
+    one, other = ([cell for cell in answer.cells if "sex" in cell.stratum] for answer in run.answers)
+    assert one == other
+    assert ratios(run, "site0")["female"] == pytest.approx(wald(32, 61, 28 / 337).expected, rel=0.06)
+
+
 def test_repeated_records_of_one_illness_do_not_narrow_the_interval(network):
     persons = [one._replace(outcomes=[one.outcomes[0] + day for day in range(4)]) for one in alike(30, 60)]
     assert ratios(network(persons)(recurrent=True, **PLAIN))[""] == wald(30, 60, 28 / 337)

@@ -22,8 +22,12 @@ class SiteCompare(SiteAnalysis[Compare]):
         return ["sex"]
 
     def listing(self) -> str | None:
-        listed = "for each arm and stage, common conditions and drugs that are not hidden"
-        return listed if self.analysis.all_common else None
+        weights = (
+            "for each arm, rounded sums of weights over its persons, its cases by each day and each line of Table 1, "
+            "and one rounded figure for the largest standardised difference"
+        )
+        concepts = "for each arm and stage, common conditions and drugs that are not hidden"
+        return "; ".join([weights] * bool(self.analysis.weight) + [concepts] * self.analysis.all_common)
 
     def obstacles(self) -> Iterator[str | None]:
         analysis, emptiness = self.analysis, self.availability.emptiness

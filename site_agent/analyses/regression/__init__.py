@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from site_agent.analyses.base import OwnQueries, SiteAnalysis
+from site_agent.analyses.base import UNROUNDED, OwnQueries, SiteAnalysis
 from site_agent.analyses.common.follow_up import DEATH_UNSEEN
 from site_agent.compile.anchors import Anchors
 from site_agent.compile.cohort import dates_of
@@ -14,6 +14,7 @@ from site_agent.compile.strata import at_index
 from site_agent.privacy.gate import Exact
 from site_agent.warehouse.sql import Sql, add_days, all_of, any_of, earliest, flag, sql
 from specs.analyses.regression import Regression
+from specs.analyses.regression.terms import coefficients
 from specs.language.ends import ends_at_discharge
 from specs.language.model import Has
 from specs.language.structure import is_death, reads_results
@@ -29,6 +30,10 @@ class SiteRegression(SiteAnalysis[Regression]):
 
     def gaps(self) -> list[Gap]:
         return super().gaps() + self.availability.of_persons(self.demographics())
+
+    def listing(self) -> str:
+        labels = "; ".join(one.label for one in coefficients(self.analysis.terms))
+        return f"in place of “unfitted”, unrounded coefficients with their covariance, for: {labels}. {UNROUNDED}"
 
     def obstacles(self) -> Iterator[str | None]:
         analysis, emptiness = self.analysis, self.availability.emptiness

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from site_agent.analyses.base import OwnQueries, SiteAnalysis
+from site_agent.analyses.base import UNROUNDED, OwnQueries, SiteAnalysis
 from site_agent.analyses.self_controlled.queries import case_queries
 from site_agent.compile.gaps.gap import Gap
 from site_agent.compile.strata import dimensions
@@ -24,6 +24,9 @@ class SiteSelfControlled(SiteAnalysis[SelfControlled]):
 
     def gaps(self) -> list[Gap]:
         return super().gaps() + self.availability.of_persons(self.demographics())
+
+    def listing(self) -> str:
+        return f"for each window, its rounded odds or its unrounded rate ratio, each with its variance. {UNROUNDED}"
 
     def measure(self) -> Iterator[OwnQueries]:
         by, fewest = dimensions(self.statement, self.study.period), self.statement.local.min_persons

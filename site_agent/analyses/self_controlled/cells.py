@@ -36,12 +36,17 @@ _Window = tuple[int, int, dict[str, ExactFit]]  # persons with an outcome in it,
 def series_cells(
     analysis: SelfControlled, cases: Sequence[Case], by: Sequence[Dimension], fewest: int
 ) -> Iterator[Exact]:
-    """`fewest` is the smallest count of persons that the site shows."""
+    """`fewest` is the smallest count of persons that the site shows.
+
+    A ratio and its variance give its two counts exactly. Those of one subgroup, taken from those of all cases, would
+    give the hidden counts of another, so at a site that hides counts a subgroup sends only its odds.
+    """
     label, columns = analysis.label, {one.column: np.array([case.strata[one.column] for case in cases]) for one in by}
     for stratum, within in [({}, np.ones(len(cases), dtype=bool)), *subgroups(by, columns)]:
         own = list(compress(cases, within))
         yield Exact(label, MEMBERS, stratum, len(own))
-        for span, (inside, outside, fits) in zip(analysis.windows, _windows(analysis, own, fewest), strict=True):
+        windows = _windows(analysis, own, fewest, with_ratios=not stratum or fewest == 1)
+        for span, (inside, outside, fits) in zip(analysis.windows, windows, strict=True):
             keys = stratum | IN_WINDOW.at(span.label)
             yield Exact(label, IN_WINDOW, keys, inside)
             yield Exact(label, IN_CONTROL, keys, outside)
@@ -64,7 +69,7 @@ def _ending(case: Case) -> tuple[bool, float]:
     return last[np.searchsorted(days, case.outcomes)].any(), 1 - (1 - last.mean()) ** outcomes
 
 
-def _windows(analysis: SelfControlled, cases: Sequence[Case], fewest: int) -> list[_Window]:
+def _windows(analysis: SelfControlled, cases: Sequence[Case], fewest: int, *, with_ratios: bool) -> list[_Window]:
     control = len(analysis.windows)
     if not (cases and (series := series_of(analysis, cases)).outcomes.nnz):
         return [(0, 0, {})] * control
@@ -77,7 +82,7 @@ def _windows(analysis: SelfControlled, cases: Sequence[Case], fewest: int) -> li
     def coefficient(n: int, both: Array, inside: int, outside: int) -> dict[str, ExactFit]:
         if coefficients is None or inflation[n] > _MOST_INFLATION or max(inside, outside) < fewest:
             return {}
-        if (least := min(inside, outside)) >= fewest:
+        if with_ratios and (least := min(inside, outside)) >= fewest:
             plain, sandwich = (float(one[n]) for one in model.variances(coefficients))
             variance = max(plain, sandwich) if analysis.recurrent and least >= _FEWEST_FOR_SANDWICH else plain
             fit = Fit((float(coefficients[n]),), ((variance,),))

@@ -114,3 +114,18 @@ def test_a_noisy_study_under_review_shows_its_tables_cost_and_draws(west, send):
     send(count_of().replace(by=("sex",)), "noisy", precision="noisy")
     shown = command("site-agent", "review", west, "--show", 2).stdout
     assert "draws would leave, with noise" in shown and f"cost {Allowances(west).account('(local)').spent:.3g}" in shown
+
+
+@pytest.mark.parametrize(
+    ("analysis", "words"),
+    [
+        ("regression, model: cox, terms: [age]", "unrounded coefficients with their covariance, for: age."),
+        ("self_controlled, exposure: y", "its unrounded rate ratio"),
+        ("compare, target: {age: {lt: 50}}, comparator: {age: {ge: 50}}, weight: overlap", "rounded sums of weights"),
+    ],
+)
+def test_the_steward_reads_of_what_leaves_only_with_enough_persons(west, send, analysis, words):
+    sets = "events: {x: {table: condition}, y: {table: drug}}\ncohort: {entry: everyone}\n"
+    send(study_of(sets + f"analyses: {{kind: {analysis}, outcome: x, days: [1, 28]}}"), "model", precision="precise")
+    shown = command("site-agent", "review", west, "--show", 1).stdout
+    assert words in " ".join(shown.split()), shown
