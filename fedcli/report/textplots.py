@@ -10,7 +10,7 @@ from fedcli.report.numbers import amount
 
 CURVE_HEIGHT = 9
 _PENS = ("●·", "○∘")  # for the points of each series, and for the line between them
-_FURTHEST_RATIO = 20
+_FURTHEST_RATIO, _BEYOND_ESTIMATE = 20, 3  # an axis cuts intervals at the first, or at so many times an estimate
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Axis:
     def ends(self, scale: Scale) -> str:
         if not self.log:
             return _spread(amount(self.low, scale), amount(self.high, scale), self.width)
-        left, right, one = f"{self.low:.2g}", f"{self.high:.2g}", self.at(1)
+        left, right, one = f"{self.low:.2g}", f"{self.high:,.0f}" if self.high >= 10 else f"{self.high:.2g}", self.at(1)
         text = _spread(left, right, self.width)
         return f"{text[:one]}1{text[one + 1 :]}" if len(left) < one < self.width - len(right) - 1 else text
 
@@ -46,7 +46,9 @@ def axis_for(lines: Sequence[TableLine], width: int, scale: Scale) -> Axis:
     known = [mark for mark in marks if isinstance(mark, Interval) and mark.point is not None] or marks
     if scale == "ratio":
         low, high = min(0.5, *(mark.low for mark in known)), max(2, *(mark.high for mark in known))
-        return Axis(max(low, 1 / _FURTHEST_RATIO), min(high, _FURTHEST_RATIO), width, log=True)
+        points = [1, *(mark.point for mark in known if isinstance(mark, Interval) and mark.point)]
+        least, most = min(points) / _BEYOND_ESTIMATE, max(points) * _BEYOND_ESTIMATE
+        return Axis(max(low, min(1 / _FURTHEST_RATIO, least)), min(high, max(_FURTHEST_RATIO, most)), width, log=True)
     return Axis(min(mark.low for mark in marks), max(mark.high for mark in known), width)
 
 

@@ -69,7 +69,8 @@ def _curves(found: Findings, analysis: Compare, arms: dict[str, str]) -> Iterato
         days = {day: row for day in analysis.at if (row := own.common("cumulative_incidence", item=str(day)))}
         series.append(Series(curve_points(days, analysis.days[0]), name))
     if all(one.points for one in series):
-        yield CurvePlot(series, "Cumulative incidence in each arm, at all sites", "share", joined=True)
+        caption = f"{'Weighted cumulative' if analysis.weight else 'Cumulative'} incidence in each arm, at all sites"
+        yield CurvePlot(series, caption, "share", joined=True)
         if len(found.answered) > 1 and not analysis.adjustment:
             text = "Each arm's curve and rate add up the sites. The ratio compares within sites, so it can disagree."
             yield aside(text)

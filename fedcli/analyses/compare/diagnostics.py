@@ -63,7 +63,7 @@ def judge(
     found = [Diagnostic("balance", *balance, analysis.outcome)]
     if analysis.adjustment:
         least = LEAST_EQUIPOISE_FOR_OVERLAP if analysis.weight and analysis.weight.to == "overlap" else LEAST_EQUIPOISE
-        found.append(Diagnostic("overlap", *_overlap(pooled, least), analysis.outcome))
+        found.append(Diagnostic("overlap", *_overlap(pooled, least, lenient), analysis.outcome))
     if analysis.weight:
         found += by_outcome("effective size", _effective_size)
     if analysis.match:
@@ -140,16 +140,18 @@ def _name(row: Row, concepts: Mapping[str, str]) -> str:
     return row.stratum.get("characteristic", "").replace("_", " ") or concepts.get(concept, f"concept {concept}")
 
 
-def _overlap(rows: list[Row], least: float) -> tuple[Judgement, str]:
+def _overlap(rows: list[Row], least: float, lenient: bool) -> tuple[Judgement, str]:
     row = next(iter(_of(rows, "equipoise")), None)
     if _has_empty_arm(rows, "before"):
         return "unknown", _EMPTY
-    if not row or row.estimate is None:
+    is_low = row and (row.count_high or 0) < least * (row.denominator_low or 0)
+    if not row or (row.estimate is None and (lenient or not is_low)):
         return "unknown", "Too many counts are hidden to tell how far the arms' preference scores overlap."
-    text = f"{row.estimate:.0%} of persons have a preference score from {EQUIPOISE[0]} to {EQUIPOISE[1]}"
+    share = "Too few to show" if row.estimate is None else f"{row.estimate:.0%} of persons"
+    text = f"{share} have a preference score from {EQUIPOISE[0]} to {EQUIPOISE[1]}"
     if (row.count_low or 0) >= least * (row.denominator_high or 0):
         return "passed", f"{text}, where either treatment was a likely choice."
-    if (row.count_high or 0) < least * (row.denominator_low or 0):
+    if is_low:
         return "failed", f"{text}, under {least:.0%}, so the two treatments mostly go to different persons."
     return "unknown", f"{text}, and rounding leaves it in doubt whether that reaches {least:.0%}."
 

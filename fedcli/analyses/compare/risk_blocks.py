@@ -11,7 +11,6 @@ from fedcli.rows import Row
 from specs.analyses.compare import Compare
 from specs.language.readback.words import listed
 
-_PER = 1000
 Difference = tuple[float, float, float]  # the estimate and its limits
 
 
@@ -34,10 +33,10 @@ def risk_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
         ratio, label = found.common("risk_ratio", item=str(day)), f"day {day:,}"
         each = [numbers.point(found.within(arm=arm).common(RISK, item=str(day))) for arm in arms]
         risks.append(TableLine(label, [*each, numbers.with_interval(ratio)]))
-        differences.append(TableLine(label, ["{} ({} to {})".format(*map(_per_thousand, gap)), needed_to_treat(gap)]))
+        differences.append(TableLine(label, ["{}% ({}% to {}%)".format(*map(_signed, gap)), needed_to_treat(gap)]))
         without = {site: day for site in found.answered if ratio and site not in (ratio.sites_used or ())} | without
     yield TableBlock(["By", "Target", "Comparator", "Risk ratio (95% CI)"], risks, f"Risks, {analysis.design}")
-    columns = ["By", f"Difference per {_PER:,} (95% CI)", "Number needed to treat (95% CI)"]
+    columns = ["By", "Risk difference (95% CI)", "Number needed to treat (95% CI)"]
     yield TableBlock(columns, differences, f"Risk with {arms['target']} less that with {arms['comparator']}")
     text = "NNTB is the number to treat with the target for one case fewer, and NNTH for one case more."
     text += " An interval through ∞ holds no effect." * any(low <= 0 <= high for _, low, high in days.values())
@@ -50,8 +49,10 @@ def risk_blocks(found: Findings, analysis: Compare) -> Iterator[Block]:
     yield aside(text)
 
 
-def _per_thousand(share: float) -> str:
-    return f"{share * _PER:+z.1f}"
+def _signed(share: float) -> str:
+    """In percentage points, with as many digits as a rare outcome needs."""
+    size = numbers.percent(abs(share))
+    return size if size == "0" else f"{'-' if share < 0 else '+'}{size}"
 
 
 def _needed(difference: float) -> str:
@@ -72,9 +73,9 @@ def risk_sentence(found: Findings, outcome: str, day: int) -> str:
     row = found.common("risk_difference", item=str(day))
     if not (row and (gap := _difference(row))):
         return ""
-    estimate, low, high = map(_per_thousand, gap)
+    estimate, low, high = map(_signed, gap)
     how = f", {how}" if (how := numbers.pooling(row)) else ""
-    text = f"By day {day:,} the risk of {found.names.subject(outcome)} differs by {estimate} per {_PER:,}"
+    text = f"By day {day:,} the risk of {found.names.subject(outcome)} differs by {estimate} percentage points"
     text += f" (95% CI {low} to {high}{how})"
     if gap[1] <= 0 <= gap[2]:
         return f"{text}, which may be no difference."

@@ -31,6 +31,10 @@ class Version(NamedTuple):
     def ratio(self) -> Row | None:
         return self.found.row(self.measure)
 
+    def both_arms(self, measure: str) -> str:
+        counts = [row.counted for arm in ARMS if (row := self.found.within(arm=arm).common(measure))]
+        return numbers.released(counts[0] + counts[1]) if counts[1:] and counts[0] and counts[1] else numbers.NOTHING
+
     def checks(self, verdict: str) -> list[str]:
         return [one.name for one in self.diagnostics if one.verdict == verdict]
 
@@ -58,25 +62,23 @@ def variation_blocks(versions: Sequence[Version], subject: str) -> Iterator[Bloc
     yield Paragraph(f"Sensitivity analyses for {subject}", "heading")
     heading = ratio_heading(main.measure) if alike else "Ratio (95% CI)"
     lines = [_line(one, is_main=one is main) for one in versions]
-    yield TableBlock(["Variation", "Persons", "Cases", "Checks", "E-value", heading], lines, scale="ratio")
-    yield aside("Persons and cases are of both arms. In brackets is the E-value of the limit nearer 1.")
+    yield TableBlock(["Variation", "Cases", "Checks", "E-value", heading], lines, scale="ratio")
+    yield aside("Cases and persons are of both arms. In brackets is the E-value of the limit nearer 1.")
     yield Glossary({one.name: [" ".join(_notes(one, main, alike))] for one in versions[1:]})
 
 
 def _line(one: Version, *, is_main: bool) -> TableLine:
-    def both_arms(measure: str) -> str:
-        counts = [row.counted for arm in ARMS if (row := one.found.within(arm=arm).common(measure))]
-        return numbers.released(counts[0] + counts[1]) if counts[1:] and counts[0] and counts[1] else numbers.NOTHING
-
     verdict = next((verdict for verdict in ("failed", "unknown") if one.checks(verdict)), "passed")
     strength = "{} ({})".format(*map(numbers.ratio, values)) if (values := e_values(one.found)) else numbers.NOTHING
-    cells = [both_arms("at_risk"), both_arms("rate"), verdict, strength, numbers.with_interval(one.ratio)]
+    cells = [one.both_arms("rate"), verdict, strength, numbers.with_interval(one.ratio)]
     return TableLine(one.name, cells, mark(one.ratio) if one.ratio else None, "headline" if is_main else "plain")
 
 
 def _notes(one: Version, main: Version, alike: bool) -> Iterator[str]:
     """What it changes, and whatever else could make its figure differ from the main one."""
     yield f"{capital(one.changes)}."
+    if (persons := one.both_arms("at_risk")) != (usual := main.both_arms("at_risk")):
+        yield f"Persons: {persons}, against {usual}."
     if not alike:
         yield f"It gives a {RATIO_NAMES[one.measure]}."
     if (row := one.ratio) and row.estimate is not None:

@@ -16,6 +16,7 @@ from specs.language.model import Quantity
 from specs.protocol.quantities import MEMBERS
 
 AFTER = {"stage": "after"}
+_MOST_ROUNDING = 0.25  # the standard error that it may add to a mean which is shown, in standard deviations
 
 
 def arms_of(keys: Stratum) -> list[Stratum]:
@@ -84,10 +85,20 @@ class WeightedArms:
                     size = wholes[site].persons.middle / self._weights[arm][site].design_effect
                     after[site] = Spread(size, mean[0], spread.variance, mean[1])
             spreads.append(after)
-            means = {site: one.mean for site, one in after.items() if one}
-            values = {site: Value(estimate=means.get(site)) for site in after}
-            rows += self._cells.statistic(measure, keys | line).rows(values, Value(estimate=self._mean(means)), means)
+            known = {site: one for site, one in after.items() if one}
+            means = {site: one.mean for site, one in known.items()}
+            values = {site: Value() for site in after}
+            values |= {site: Value(estimate=one.mean) for site, one in known.items() if self._is_clear({site: one})}
+            pooled = Value(estimate=self._mean(means) if self._is_clear(known) else None)
+            rows += self._cells.statistic(measure, keys | line).rows(values, pooled, means)
         return rows + differences(self._cells.statistic("smd", AFTER | line), *spreads)
+
+    def _is_clear(self, spreads: Mapping[str, Spread]) -> bool:
+        """Arms that hardly overlap have such light weights that their rounded sums leave a mean unknown."""
+        sizes = self.sizes
+        rounding = sum(sizes[site] ** 2 * one.rounding for site, one in spreads.items())
+        variance = sum(sizes[site] * one.variance.middle for site, one in spreads.items())
+        return rounding <= _MOST_ROUNDING**2 * variance * sum(sizes[site] for site in spreads) or not variance
 
     def _mean(self, values: Mapping[str, float]) -> float | None:
         sizes = [self.sizes[site] for site in values]

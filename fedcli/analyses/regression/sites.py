@@ -15,7 +15,7 @@ from specs.support.listing import some
 NOTABLE = 0.05  # a share of persons that is left out, or at a limit
 _REASONS: dict[str, str] = {
     Why.FEW_EVENTS: f"it has too few {{events}}: a model needs {EVENTS_EACH} for each coefficient. Use fewer terms",
-    Why.SMALL_LEVEL: "a level, or a combination of two, has too few persons or {events}, or no term varies{levels}. "
+    Why.SMALL_LEVEL: "a level, or a combination of two, is too small{levels}, or no term varies. "
     "Merge levels, or drop a term",
     Why.OVERLAP: "its terms are collinear, or nearly, or a number is constant or rests on a few extreme values. "
     "Drop a term that repeats others, or narrow a number's `limits`",
@@ -44,7 +44,7 @@ class SiteModels:
         for sender, cell in cells.every(UNFITTED):
             if sender == site and (reason := _REASONS.get(cell.stratum.get("why", ""))):
                 small = some(list(self._small_levels(site)), 3, "; ")
-                return reason.format(events=self.events, levels=f" (counts are hidden or 0 in {small})" * bool(small))
+                return reason.format(events=self.events, levels=f" (counts are hidden or 0 at: {small})" * bool(small))
         model, cut = (cells.cells(quantity, {}).get(site) for quantity in (FIT, AT_LIMIT))
         if not (model and model.fit and is_sound(model.fit, len(coefficients(self.analysis.terms)))):
             return "it sent no usable model. Ask its staff to run `site-agent doctor`"

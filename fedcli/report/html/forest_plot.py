@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator, NullLocator
 
 from fedcli.report.blocks import Bar, Interval, TableBlock, TableLine
 from fedcli.report.html import canvas
@@ -16,7 +16,7 @@ from specs.support.terminal import plain
 _GAP, _PADDING, _AXIS_ROOM, _EDGE = 0.16, 0.09, 0.32, 0.25
 _LEAST_PLOT, _LEAST_LABEL, _WIDEST_HEADING = 1.7, 1.0, 0.9
 _BLANK = {"facecolor": "white", "linewidth": 0, "pad": 2}
-_RATIO_TICKS = ((0.5, 0.7, 1, 1.5, 2, 3), (0.25, 0.5, 1, 2, 4), (0.1, 0.3, 1, 3, 10), (0.1, 1, 10))
+_RATIO_TICKS = ((0.5, 0.7, 1, 1.5, 2, 3), (0.25, 0.5, 1, 2, 4), (0.03, 0.1, 0.3, 1, 3, 10, 30))
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,8 @@ def _scale(plot: Axes, table: TableBlock) -> None:
     if axis.log:
         plot.set(xscale="log", xlim=(axis.low / 1.1, axis.high * 1.1))
         coarseness = sum(axis.high / axis.low > spread for spread in (7, 30, 150))
-        plot.xaxis.set_major_locator(FixedLocator(_RATIO_TICKS[coarseness]))
+        ticks = FixedLocator(_RATIO_TICKS[coarseness]) if coarseness < len(_RATIO_TICKS) else LogLocator(numticks=6)
+        plot.xaxis.set_major_locator(ticks)
         plot.xaxis.set_minor_locator(NullLocator())
         plot.axvline(1, color=MUTED, linewidth=0.8, zorder=1)
     else:

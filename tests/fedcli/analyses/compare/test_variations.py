@@ -1,11 +1,13 @@
 """Variations stand in one table under their comparison."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
 from fedcli.documents.document import document
 from fedcli.documents.export import row_data
+from fedcli.documents.page import Page
 from fedcli.documents.report import Report
 from fedcli.lints import lint
 from fedcli.report.blocks import Funnel, TableBlock
@@ -38,12 +40,12 @@ def test_one_headline_and_one_table_hold_them_all():
     (answer,) = report.headlines
     assert answer.endswith("In 2 variations, the ratio of stroke is from 0.50 to 1.50; diagnostics failed in 'late'.")
     lines = table(report)
-    assert {name: [*line[:2], line[3][:4], line[4][:4]] for name, line in lines.items()} == {
-        "Main": ["2,000", "180", "3.41", "2.00"],
-        "lag": ["2,000", "150", "2.37", "1.50"],
-        "late": ["2,000", "180", "3.41", "0.50"],
+    assert {name: [line[0], line[2][:4], line[3][:4]] for name, line in lines.items()} == {
+        "Main": ["180", "3.41", "2.00"],
+        "lag": ["150", "2.37", "1.50"],
+        "late": ["180", "3.41", "0.50"],
     }
-    assert [line[2] == "failed" for line in lines.values()] == [False, False, True]
+    assert [line[1] == "failed" for line in lines.values()] == [False, False, True]
 
 
 def test_a_variation_without_an_estimate_is_named_in_the_answer():
@@ -77,3 +79,8 @@ def test_a_washout_within_the_cohorts_own_is_said_to_change_nothing(washout, idl
     cohort = {"entry": "hypertension", "where": [{"observed": {"before": 365}}]}
     warnings = lint(resolve(parse({"version": 1, "cohort": cohort, "analyses": [analysis]}), TODAY))
     assert any("the washout changes nothing" in one for one in warnings) == idle
+
+
+def test_the_page_has_the_table_in_its_figure_and_not_again():
+    (plate,) = re.findall("<details>.*?Variation.*?</details>", page := Page(varied()).html(), re.S)
+    assert page.count(">Variation</th>") == plate.count(">Variation</th>") == 1

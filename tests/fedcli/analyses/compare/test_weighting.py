@@ -8,11 +8,14 @@ import pytest
 import statsmodels.api as sm
 
 from benchmarks.weighting import DAY, common_rows, drawn, site_cells, study_of
-from fedcli.analyses.compare.risk_blocks import needed_to_treat
+from fedcli.analyses.compare.diagnostics import judge
+from fedcli.analyses.compare.risk_blocks import needed_to_treat, risk_sentence
+from fedcli.report.findings import Findings
 from fedcli.stats import risk_contrasts
 from site_agent.compile.members import CASE, CENSORED
 from site_agent.config import Policy
 from specs.errors import InvalidInput
+from specs.language.readback.names import Names
 from tests.fedcli.pool.comparisons import compare
 from tests.fedcli.pool.sites import pool, row, warned
 
@@ -138,3 +141,22 @@ def test_a_number_needed_to_treat_is_shown_in_altmans_form(difference, shown):
 def test_matching_with_weighting_is_refused():
     with pytest.raises(InvalidInput, match="keep one"):
         compare(match=True, weight="overlap")
+
+
+def test_arms_that_do_not_overlap_fail_that_check_and_get_no_mean_made_of_rounding():
+    people, study = persons(1500), study_of("overlap")
+    result = pool(study, site_cells(study, people | {"ill": people["target"]}, Policy()))
+    checks = {one.name: one.verdict for one in judge(study.analyses[0], result.rows, Names(study), {})}
+    assert checks["overlap"] == "failed"
+    assert row(result, "mean", arm="target", stage="after", characteristic="age").estimate is None
+
+
+@pytest.mark.parametrize(
+    ("gap", "shown"),
+    [((-0.034, -0.061, 0.002), "-3.4 percentage points (95% CI -6.1 to +0.2"), ((4e-5, 1e-5, 8e-5), "+0.0040 percent")],
+)
+def test_a_risk_difference_is_a_percentage_with_its_sign_however_rare_the_outcome(gap, shown):
+    study = study_of("overlap")
+    found = row(pool(study, site_cells(study, persons(1500), PUBLIC)), "risk_difference", day=DAY)
+    found = replace(found, estimate=gap[0], ci_low=gap[1], ci_high=gap[2])
+    assert shown in risk_sentence(Findings(study, [], [found]), study.analyses[0].outcome[0], DAY)

@@ -10,6 +10,7 @@ from fedcli.documents.report import Report
 from fedcli.report.blocks import Balance, Bar, Difference, Interval, TableBlock, TableLine
 from fedcli.report.html.forest_plot import forest_plots
 from fedcli.report.html.plots import balance_plots
+from fedcli.report.textplots import axis_for
 from tests.fedcli.report.results import count, counted, incidence, risk
 
 
@@ -66,3 +67,10 @@ def test_saved_figures_keep_text_as_text_under_safe_names():
     assert all(re.fullmatch(r"figure-\d\d-[a-z0-9-]+\.svg", file) for file, _ in files)
     assert {name, "東京"} <= set(ElementTree.fromstring(files[0][1]).itertext())
     assert page.plates.figure_files("svg") == files
+
+
+def test_the_axis_reaches_every_estimate():
+    lines = [TableLine("north", ["106"], Interval(80, 140, 106)), TableLine("south", ["0.01"], Interval(1e-9, 1, 0.01))]
+    low, high = drawn(*lines, scale="ratio").get_xlim()
+    assert 1e-3 < low < 0.01 and high > 140
+    assert axis_for(lines, 30, "ratio").ends("ratio").endswith(" 140")
