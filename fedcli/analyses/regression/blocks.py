@@ -36,7 +36,13 @@ def regression_answer(study: Study, analysis: Regression, found: Findings) -> st
         return f"{subject} cannot be estimated: {lack}, and the caveats say why"
     unit = None if analysis.days else unit_of(study, analysis.outcome)
     others = [term.label for term in analysis.plain_terms if term.label not in (one.label for one, _ in first.factors)]
-    adjusted = f"{len(others)} other terms" if len(others) > _MOST_NAMED else listed(others) if others else ""
+    adjusted = (
+        f"{len(others)} other terms"
+        if len(others) > _MOST_NAMED
+        else listed(others).replace("_", " ")
+        if others
+        else ""
+    )
     text = f"{subject} is {numbers.point(row)}{f' {unit}' if unit else ''}{numbers.interval_in_words(row)}"
     text += f", adjusted for {adjusted}" if adjusted else ", with no other term"
     used = row.sites_used or []
@@ -54,7 +60,7 @@ def regression_blocks(study: Study, analysis: Regression, found: Findings) -> It
     ]
     for column in columns:
         rows = (found.row(measure, site, item=column.label) for site in found.answered)
-        lines.append(TableLine(column.label, list(map(_estimate, rows))))
+        lines.append(TableLine(_title(study, column), list(map(_estimate, rows))))
     yield TableBlock(["", *found.answered], lines, "At each site")
     yield from absent_sites(found.answers)
     yield from share_by_site(found, "lost_early", "Left out, as not followed through the window")
@@ -106,4 +112,4 @@ def _title(study: Study, column: Coefficient) -> str:
             titles.append(f"{term.label} (per {f'{number(term.per)} {unit}'.strip()})")
         else:
             titles.append(term.level_label(level) + f" (against {term.reference})" * bool(term.categories))
-    return TIMES.join(titles)
+    return TIMES.join(titles).replace("_", " ")

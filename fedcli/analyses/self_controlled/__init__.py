@@ -24,8 +24,8 @@ class PooledSelfControlled(PooledAnalysis[SelfControlled]):
         (
             "rate_ratio",
             "Each site fitted a Poisson model conditional on each case's number of outcomes. A site with too few cases "
-            "in a window was pooled by the binomial likelihood of its bounded counts, given the odds that the window's "
-            "length and any terms for age and season account for.",
+            "in a window, and any subgroup at a site that rounds, was pooled by the binomial likelihood of its bounded "
+            "counts, given the odds that the window's length and any terms for age and season account for.",
         ),
     )
 
