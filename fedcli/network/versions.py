@@ -27,7 +27,8 @@ def explained(problem: Problem, site: SiteDescription | None = None, study: Stud
     lacked = "; ".join(f"the analysis `{kind}`" for kind in sorted(absent))
     if site and study and PRESENT not in site.features and (study.as_of or any(map(enters_within, walk(study)))):
         lacked = lacked or "`data_end` and `within`, which a question about the present needs"
-    quoted = "; ".join(line.rstrip(".") for line in problem.message[:1000].splitlines())
+    said = re.sub(r" \(did you mean [^()]*\)", "", problem.message[:1000])  # it takes a new key for a misspelt old one
+    quoted = "; ".join(line.rstrip(".") for line in said.splitlines())
     return shown(
         f"It lacks {lacked or f'a feature that is in use ({quoted})'}. {versions} "
         "Ask the site's staff to upgrade site-agent, or do without that feature."

@@ -7,6 +7,8 @@ import pytest
 
 import specs
 from fedcli.network.fanout import Network
+from fedcli.network.versions import explained
+from specs.protocol.messages import Problem
 from tests.commands import bounds, fed_json, row
 from tests.network import DIABETES, METFORMIN, count_of, counted, local_site, serving, tiny_site, write_sites
 from tests.tiny_site import study_of
@@ -106,3 +108,8 @@ def test_a_site_that_knows_no_precision_answers_beside_a_noisy_one(agents, tmp_p
         (held,) = network.submit(count_of(), "unstated", only=["noisy"], precision=None)
         assert held.status == "held" and "cannot read noise" in held.message
         assert network.submit(count_of(), "unstated", only=["noisy"], precision="precise") == [held]
+
+
+def test_an_older_sites_guess_at_a_key_that_it_lacks_is_not_passed_on():
+    problem = Problem(code="invalid_spec", message="unknown key 'weight' here (did you mean 'exit'?).", suggestion="")
+    assert "(unknown key 'weight' here)" in explained(problem)
