@@ -15,7 +15,7 @@ from specs.support.listing import some
 NOTABLE = 0.05  # a share of persons that is left out, or at a limit
 _REASONS: dict[str, str] = {
     Why.FEW_EVENTS: f"it has too few {{events}}: a model needs {EVENTS_EACH} for each coefficient. Use fewer terms",
-    Why.SMALL_LEVEL: "a level, or a combination of two, is too small{levels}, or no term varies. "
+    Why.SMALL_LEVEL: "a level, or a combination of levels, is too small{levels}, or no term varies. "
     "Merge levels, or drop a term",
     Why.OVERLAP: "its terms are collinear, or nearly, or a number is constant or rests on a few extreme values. "
     "Drop a term that repeats others, or narrow a number's `limits`",

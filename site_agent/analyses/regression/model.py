@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import null_space
 
 from site_agent.analyses.regression.fits import FITS, Flags, Floats
-from site_agent.analyses.regression.singling_out import singles_out, smallest_pair, whitening
+from site_agent.analyses.regression.singling_out import searchable_table, singles_out, smallest_pair, whitening
 from site_agent.privacy.gate import ExactFit
 from specs.analyses.regression import EVENTS_EACH, Regression, Why
 from specs.analyses.regression.terms import Coefficient, Term, coefficients, factors_of
@@ -51,7 +51,8 @@ class Persons:
 def fitted(analysis: Regression, persons: Persons, min_cell: int) -> ExactFit | Why:
     """A fit can give away the exact persons and cases of each level, so none of those may be under `min_cell`.
 
-    A level with enough persons and too few cases stays in the model, but its own coefficient does not leave.
+    A level with enough persons and too few cases stays in the model, but its own coefficient does not leave. That is
+    no cover in a model so small that a search can find its table, which is therefore held to the rules for a table.
     """
     if not len(persons.outcome):
         return Why.FEW_EVENTS
@@ -61,14 +62,15 @@ def fitted(analysis: Regression, persons: Persons, min_cell: int) -> ExactFit | 
         """The cases, or in a logistic model the rarer outcome; in a linear one, those not at one end of its range."""
         return min(_count(who & side) for side in sides)
 
-    total, columns = min(map(_count, sides)), coefficients(analysis.terms)
-    if total < max(EVENTS_EACH * _rank(analysis, persons), min_cell):
+    total, columns, rank = min(map(_count, sides)), coefficients(analysis.terms), _rank(analysis, persons)
+    if total < max(EVENTS_EACH * rank, min_cell):
         return Why.FEW_EVENTS
     levels = [who for term in analysis.plain_terms for who in persons.levels(term).values()]
     sizes = [total, *map(_count, levels), *map(events, _interacting(analysis, persons))]
     if analysis.model == "linear":
         sizes.append(smallest_pair([who for term in analysis.plain_terms for who in persons.groups(term)]))
-    if min(sizes) < min_cell:
+    table = searchable_table(list(persons.values.values()), rank) if min_cell > 1 else []
+    if min(sizes + table) < min_cell:
         return Why.SMALL_LEVEL
 
     hidden, separated = [], np.zeros(len(persons.outcome), dtype=np.bool_)
@@ -78,6 +80,8 @@ def fitted(analysis: Regression, persons: Persons, min_cell: int) -> ExactFit | 
             if (cases := events(who)) >= min_cell:
                 sizes.append(cases)
                 continue
+            if table:
+                return Why.SMALL_LEVEL
             hidden.append([_moves(column, term, level) for column in columns])
             # Without a case the level's coefficient is infinite, and the others are those of everyone else.
             if not cases and term.levels and analysis.model != "linear":

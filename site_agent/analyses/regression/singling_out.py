@@ -1,5 +1,6 @@
 """Finds terms that together point at a few persons, as two do that differ only in them, or one extreme value."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -60,3 +61,18 @@ def smallest_pair(levels: Sequence[Flags]) -> int:
     flags = np.array(levels, dtype=np.float32)
     shared = flags @ flags.T
     return int(shared[shared > 0].min(initial=flags.shape[1]))
+
+
+def searchable_table(terms: Sequence[Floats], rank: int) -> list[int]:
+    """The persons with each combination of the terms' values, if a fit holds as many numbers as that table has cells.
+
+    One can then try tables until one gives the same fit. With one term, each level's count is checked as it is.
+    """
+    numbers, sizes = rank + rank * (rank + 1) // 2, []  # the coefficients, and their covariance
+    for values in terms:
+        sizes.append(len(np.unique(values)))
+        if math.prod(sizes) > numbers:
+            return []
+    if sum(size > 1 for size in sizes) < 2:
+        return []
+    return [int(count) for count in np.unique(np.column_stack(terms), axis=0, return_counts=True)[1]]

@@ -156,6 +156,24 @@ def test_a_small_or_empty_cell_of_an_interaction_stops_the_model(model, both):
     assert why(spec, plain(model, first(300), first(600) & ~first(300 - both))) == "small_level"
 
 
+@pytest.mark.parametrize("model", MODELS[:3])
+@pytest.mark.parametrize(("cases", "reason"), [(0, "small_level"), (1, "small_level"), (10, "small_level"), (11, None)])
+def test_a_model_that_is_as_good_as_a_table_has_no_level_with_few_cases(model, cases, reason):
+    columns, outcome, days = plain(model, first(300), np.arange(1000) % 2 == 0)
+    outcome[np.flatnonzero(outcome & columns[0])[cases:]] = False
+    spec = spec_of(model, [yes_no("a"), yes_no("b")])
+    assert why(spec, (columns, outcome, days)) == reason
+    assert why(spec, (columns, outcome, days), EXACT) is None
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(("few", "reason"), [(0, None), (1, "small_level"), (10, "small_level"), (11, None)])
+def test_a_model_that_is_as_good_as_a_table_has_no_small_cell(model, few, reason):
+    a, b, c = (np.arange(1000) // step % 2 == 0 for step in (1, 2, 4))
+    c[np.flatnonzero(a & b & c)[few:]] = False  # any two terms still share over 100 persons
+    assert why(spec_of(model, [yes_no(name) for name in "abc"]), plain(model, a, b, c)) == reason
+
+
 def test_a_site_with_one_sex_still_adds_to_an_interaction_with_it():
     spec, random = (
         spec_of("logistic", [yes_no("a"), yes_no("b"), {"interaction": ["a", "b"]}]),
