@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from fedcli.grammar import timing
-from fedcli.grammar.logic import each_term, has_trait, is_op, leaves, negate, terms_in
+from fedcli.grammar.logic import each_term, each_term_of, has_trait, is_op, leaves, negate, terms_in
 from fedcli.grammar.pieces import Match, Span, Unclear, two_readings
 from fedcli.grammar.sentences import names
 from fedcli.grammar.slots import Reader, leaving_out
@@ -134,12 +134,7 @@ def _swapped(question: Question, tests: list[Test], cues: str, span: Span) -> Qu
         return replace(term, meaning=new[0].meaning, result=new[0].result)
 
     groups = tuple(each_term(test, swap) for test in question.groups)
-    return replace(_changed(question, swap), groups=groups, window=_retied(question.window, swap))
-
-
-def _changed(question: Question, change: Callable[[Term], Test]) -> Question:
-    people, asked = ([each_term(test, change) for test in tests] for tests in (question.people, question.asked))
-    return replace(question, people=people, asked=asked)
+    return replace(each_term_of(question, swap), groups=groups, window=_retied(question.window, swap))
 
 
 def _retied(tie: Tie | None, change: Callable[[Term], Test]) -> Tie | None:
@@ -174,4 +169,4 @@ def _with_dates(question: Question, new: Dates, narrows: bool) -> Question:
     def dated(term: Term) -> Term:
         return replace(term, dates=term.dates and new, tie=_retied(term.tie, dated))
 
-    return replace(_changed(question, dated), period=None if own else new)
+    return replace(each_term_of(question, dated), period=None if own else new)

@@ -1,12 +1,11 @@
 """What a question implies without saying it. Each step gives the question with that spelt out."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from fedcli.grammar import timing
 from fedcli.grammar.dates import past, spoken
 from fedcli.grammar.lexicon import GIVEN
-from fedcli.grammar.logic import affirmed, alternatives, anchor_of, combine, each_term, terms_in, with_terms
+from fedcli.grammar.logic import affirmed, alternatives, anchor_of, combine, each_term_of, terms_in, with_terms
 from fedcli.grammar.pieces import Unclear, two_readings
 from fedcli.grammar.syntax import OF_STAYS, Question, Term, Test, Tie
 from fedcli.grammar.tense import is_present
@@ -17,11 +16,6 @@ def spelt_out(question: Question) -> Question:
     for step in (_order, _operations, _diagnoses, _stay, _care, _overlap, _windows, _kind):
         question = step(question)
     return question
-
-
-def _each(question: Question, change: Callable[[Term], Test]) -> Question:
-    people, asked = ([each_term(test, change) for test in tests] for tests in (question.people, question.asked))
-    return replace(question, people=people, asked=asked)
 
 
 def _asking(question: Question, tests: list[Test]) -> Question:
@@ -35,7 +29,7 @@ def _order(question: Question) -> Question:
     if len([test for test in later if not terms_in(test)[0].tie]) > 1:
         raise Unclear("Could not place three events in order.", "Ask about two, or write a spec with a `sequence`.")
     if later and question.kind in ("count", "share", "rate", "incidence", "risk"):
-        return _each(_asking(question, later), _as_taken)
+        return each_term_of(_asking(question, later), _as_taken)
     if stays := [test for test in question.people if any(one.change in OF_STAYS for one in terms_in(test))]:
         return _asking(question, stays) if question.kind == "count" and not question.asked else question
     first, *rest = (alternatives(test) for test in question.asked or [combine("all", [])])
@@ -56,7 +50,7 @@ def _operations(question: Question) -> Question:
         once = (term.when, term.table) == ("now", "procedure") and not term.meaning.ongoing
         return replace(term, when="ever") if once else term
 
-    return _each(question, done)
+    return each_term_of(question, done)
 
 
 def _diagnoses(question: Question) -> Question:
@@ -71,7 +65,7 @@ def _diagnoses(question: Question) -> Question:
         has_it = term.when in ("recorded", "ever") and not (term.dates or term.tie or timed)
         return replace(term, when="state") if has_it and question.tense not in ("past", "perfect") else term
 
-    return _each(question, diagnosed)
+    return each_term_of(question, diagnosed)
 
 
 def _stay(question: Question) -> Question:
@@ -84,7 +78,7 @@ def _stay(question: Question) -> Question:
         return question
     question = replace(question, people=[test for test in question.people if test not in reasons])
     reason = with_terms(reasons[0], when="state", counted="")
-    question = _each(question, lambda term: replace(term, including=reason) if term == stays[0] else term)
+    question = each_term_of(question, lambda term: replace(term, including=reason) if term == stays[0] else term)
     asked = [test for test in question.asked if test != replace(stays[0], including=reason)]
     return _asking(question, asked) if asked else question
 
@@ -155,7 +149,7 @@ def _windows(question: Question) -> Question:
         since = ([(tie.span, f"within {days} of {start}")] for start in ("diagnosis", "starting"))
         raise two_readings(f"in the past {days}", f"within {days} of an event", lately, *since)
 
-    return _each(question, placed)
+    return each_term_of(question, placed)
 
 
 def _kind(question: Question) -> Question:

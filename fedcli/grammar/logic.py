@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from fedcli.grammar.syntax import Logic, Term, Test, Tie, Trait
+from fedcli.grammar.syntax import Logic, Question, Term, Test, Tie, Trait
 
 
 def combine(op: Literal["all", "any"], parts: Sequence[Test]) -> Test:
@@ -32,6 +32,11 @@ def each_term(test: Test, change: Callable[[Term], Test]) -> Test:
     if isinstance(test, Logic):
         return replace(test, parts=tuple(each_term(part, change) for part in test.parts))
     return change(test) if isinstance(test, Term) else test
+
+
+def each_term_of(question: Question, change: Callable[[Term], Test]) -> Question:
+    people, asked = ([each_term(test, change) for test in tests] for tests in (question.people, question.asked))
+    return replace(question, people=people, asked=asked)
 
 
 def with_terms(test: Test, **changes: Any) -> Test:

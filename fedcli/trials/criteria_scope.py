@@ -3,50 +3,49 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 
 from fedcli.trials.criteria_list import OTHER_SIDE, CriterionLine
+from fedcli.trials.part_words import any_case
 
-_words = partial(re.compile, flags=re.IGNORECASE)
 _NUMBERS = ("one", "two", "three", "four", "five")
-_SO_MANY = _words(
+_SO_MANY = any_case(
     rf"(.*?)\b(?:(all|each|both)|(?:any|either)|(?:(?:at least|any) )?(\d|{'|'.join(_NUMBERS)})(?: or more)?) of "
     r"(?:the following|these)(?: (?:\w+clusion )?criteria| conditions| diseases| medications| risk factors)?(.*?)\W*"
 )
-_FILLER = _words(
+_FILLER = any_case(
     r"\b(patients?|participants?|subjects?|individuals?|must|should|will|who|meets?|meeting|fulfil+|have|has|having|be"
     r"|is|are|if|they|to|the|this|in|for|from|an?|all|study|trial|following|criteria|appl(y|ies)|met|order|only"
     r"|eligible|included|inclusion|enrol+(ed|ment)|participate|participation|presence|of|with|potential|main|key"
     r"|include|but are not limited)\b|\W"
 )
-_LET_IN = _words(r"\b(eligible|included|inclusion|enrol+ed|participate|must|should)\b")
-_LEFT_OUT = _words(r"\b(excluded|exclusion|ineligible|not (be )?(eligible|included|enrol+ed)|(must|should) not)\b")
-_TOPIC = _words(
+_LET_IN = any_case(r"\b(eligible|included|inclusion|enrol+ed|participate|must|should)\b")
+_LEFT_OUT = any_case(r"\b(excluded|exclusion|ineligible|not (be )?(eligible|included|enrol+ed)|(must|should) not)\b")
+_TOPIC = any_case(
     r"((disease|patient) characteristics|prior.concurrent therapy|age|sex|performance status|life expectancy|other"
     r"|h(a?)ematopoietic|hepatic|renal|cardiovascular|pulmonary|(biologic |chemo|endocrine |radio)therapy|surgery"
     r"|medical conditions|laboratory( values)?|general)\W*"
 )
-_NOTHING = _words(r"(n/?a|none|not specified|see disease characteristics|(note: )?other protocol.* apply)\W*")
-_ORGANS = _words(r"(.* ha(ve|s) )?(adequate|normal) [\w ,]*function((?!\b(or|one|any|either|unless)\b).)*:")
-_LEADS_ON = _words(r":\W*$|\b(the following|as follows|below)\b[^:\d]*$")
-_COHORT = _words(
+_NOTHING = any_case(r"(n/?a|none|not specified|see disease characteristics|(note: )?other protocol.* apply)\W*")
+_ORGANS = any_case(r"(.* ha(ve|s) )?(adequate|normal) [\w ,]*function((?!\b(or|one|any|either|unless)\b).)*:")
+_LEADS_ON = any_case(r":\W*$|\b(the following|as follows|below)\b[^:\d]*$")
+_COHORT = any_case(
     r"[^:]{0,40}(\b(cohort|arm|group|part|phase|stratum)s? (?-i:[A-Z]|\d\w?|I+[ab]?)\b|dose.(escalation|expansion)"
     r"|\b(cohort|arm|group|sub-?study)s?( only\b|\s*:|$))"
 )
-_OTHER_PEOPLE = _words(
+_OTHER_PEOPLE = any_case(
     r".*\b(controls|control (group|subject|participant|patient))|(case|donor|recipient|mother|caregiver)s\W*$|(for )?"
     r"(the )?(healthy \w+|(control|case|donor|recipient|mother|infant|child|parent|caregiver)(s|ren)?)( \w+){0,2} ?:"
 )
-_SUBGROUP = _words(
+_SUBGROUP = any_case(
     r"(for|if|among|in (?!the|good))\b|\W*((fe)?males?|(wo)?men|children|adults)\b([^:\d]{0,40}:|[^.]* (must|should)"
     r"| be )|(patient|participant|subject)s? (with|who|of|on|over|under|aged|\w+ing)\b[^.]* (must|should|need|may|can)"
 )
-_EXCEPTION = _words(
+_EXCEPTION = any_case(
     r"\W*(except|unless|note|nb\b|however|but\b|this\b)|[^.]*\b((is|are|be) (also |still )?(allowed|permitted|eligible"
     r"|acceptable)|(may|can) (still )?(be (enrol|includ)|enrol|participate)|not (be |an? )?(exclu|apply))"
 )
-_LINK = _words(r"^(and/or|and|or)\b[\s,]*|[\s,;]*\b(and/or|and|or)[\]:]*$")
+_LINK = any_case(r"^(and/or|and|or)\b[\s,]*|[\s,;]*\b(and/or|and|or)[\]:]*$")
 _FOR_SOME = "it may apply only to a subgroup, a cohort or an arm"
 
 

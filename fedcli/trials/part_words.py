@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-_any_case = partial(re.compile, flags=re.IGNORECASE)
+any_case = partial(re.compile, flags=re.IGNORECASE)
 SEX = r"(?:fe)?males?|(?:wo)?men|boys|girls"
 _SUBJECT = r"(?:(?:in|out)?patient|subject|participant|individual|volunteer)s?"
 SENTENCE = re.compile(r"(?<=[\w)%])(?<!e\.g)(?<!i\.e)\. (?=[A-Z])")
@@ -17,21 +17,21 @@ TAIL = re.compile(
     r"|attend|meet|us|tak|suffer)ing)\b| ?_|(,? and|[,;])(?= (M|aged?\b))|(?<=[WT]) \w+(ed|ing)\b"
     r"|((?<=N)|(?<=years)|(?<=old)|(?<=age))([,;]| and) "
 )
-WIDENS = _any_case(
+WIDENS = any_case(
     rf"\b({SEX}|{_SUBJECT}|adults?|child(ren)?|adolescents?|infants?|controls|those|(and|or) their|anyone|old"
     r"|(?<!gestational )(?<!any )age[ds]?|older|younger|must|should|will|may|can|needs?|required|eligible|allowed|if"
     r"|permitted|unless|except|also|otherwise|however|or (with|who|ha\w+|history|prior|any)|(?-i:OR))\b"
     r"|child.?bearing|reproductive|contracep|menopaus|steril|pregnancy test|partner|sexual"
     r"|\bat (the )?(time of )?(first|initial|diagnosis|onset|birth)|who are now|\bwhen\b"
 )
-UNSURE = _any_case(
+UNSURE = any_case(
     r"susp[ei]c|presum|probabl|possibl|likely|risk (of|for)|famil|relative|exclu|ruled|absen|resolv|recover|\bended"
     r"|stopp|discontinu|\bquit|mother|father|parent|donor|indicat|defined.*[<>≤≥%]|\(or\b|\bnot\b|:"
 )
 ESCAPES = re.compile(r"\bor\b(?! (N|[iv]+\b|without|[a-d]\b))|/ ?[CD]")
 OTHER_LIMIT = re.compile(r"[ ,;(]*(and )?[<>≤≥\d]|.*\(.*\d|.*[,;] ?[<>≤≥]| (without|for) ")  # it is for some only
-OWN_AGES = _any_case(r"(child|infant|adolescen|pa?ediatric|elderly|teen|girl|boy)\D{0,30}\d|adult\D{0,30}1[0-7]\b")
-DEMAND = _any_case(rf"(?:(?:the |all )?{_SUBJECT} )?(?:must|should|able|willing) (.*)")
+OWN_AGES = any_case(r"(child|infant|adolescen|pa?ediatric|elderly|teen|girl|boy)\D{0,30}\d|adult\D{0,30}1[0-7]\b")
+DEMAND = any_case(rf"(?:(?:the |all )?{_SUBJECT} )?(?:must|should|able|willing) (.*)")
 _NARROW = (
     r"(very |locally |clinically )?(mild|moderate|severe|significant|advanced|early(.stage)?|chronic|acute|stable|lean"
     r"|a?symptomatic|primary|essential|idiopathic|refractory|resistant|recurrent|relapsed|persistent|paroxysmal|obese"
@@ -40,18 +40,18 @@ _NARROW = (
     r"|singleton|(full.)?term|\w+parous|non.?(pregnant|lactating|smoking)|(pre|peri|post).?menopausal|biopsy.proven"
     r"|stage [\div]+[abc]?( ?(-|to|or) ?[\div]+[abc]?)?|dsm.?(iv|v|4|5)|\w+ologic\w+( confirmed| proven)?)"
 )
-NARROWS = _any_case(rf"(?<![\w-]){_NARROW}((,? (or|and|to|and/or)|,|-to|/)?[ -]?{_NARROW})*,? (?!or\b|and\b)")
-TIMED = _any_case(r"(day|week|month|year)s?\b(?! (old|of age))|histor|prior|previ|past|time|chron|recur|relap|persis")
+NARROWS = any_case(rf"(?<![\w-]){_NARROW}((,? (or|and|to|and/or)|,|-to|/)?[ -]?{_NARROW})*,? (?!or\b|and\b)")
+TIMED = any_case(r"(day|week|month|year)s?\b(?! (old|of age))|histor|prior|previ|past|time|chron|recur|relap|persis")
 
 # An exclusion that EXCEPTS nothing loses what can be LEFT_OUT: alternatives that records lack, and examples. It is cut
 # at each OR. A CLOSED item is a pregnancy, an age or a result. Any other needs the later items to be PLAIN names of an
 # ILLNESS or a DRUG like itself, and no unknown word before it. After a word that NESTS, a list is another's.
-EXCEPTS = _any_case(
+EXCEPTS = any_case(
     r"\b(unless|except\w*|excluding|other than|apart from|allow\w*|permitted|eligible|acceptable|if|but(?! not limited)"
     r"|only|provided|both|all of|concurrently|simultaneous\w*|together)\b"
 )
 _NURSING = r"(currently |actively )?(lactati(ng|on|onal)|breast.{0,2}feeding|nursing)( \((lactating|nursing)\))?"
-LEFT_OUT = _any_case(
+LEFT_OUT = any_case(
     rf"(,? (or|and|and/or)|,| ?/) ?{_NURSING}(?=$|[,;]| (or|wom|fem|pat|sub|at))|{_NURSING}( or| and|,| ?/) ?(?=pregn)"
     r"|((?<=known)|(?<=confirmed)|(?<=documented)|(?<=current)) or (suspected|planned)(?= \w)|suspected or (?=known)"
     r"|(?<=pregnancy) ?\([^)]*(test|hcg)[^)]*\)|((?<=pregnancy)|(?<=pregnant women)),? (as )?(determin|confirm)ed by .*"
@@ -76,4 +76,4 @@ ILLNESS = re.compile(
 DRUG = re.compile(
     r"(D|drug|medication|agent|inhibitor|blocker|agonist|therapy|treatment|product|derivative|steroid|iron|lant)s?$"
 )
-ADJECTIVE = _any_case(r"(ic|ive|al|ar)$")  # "diabetic or hypertensive retinopathy"
+ADJECTIVE = any_case(r"(ic|ive|al|ar)$")  # "diabetic or hypertensive retinopathy"

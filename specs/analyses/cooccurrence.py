@@ -10,7 +10,7 @@ from specs.analyses.common.counting import first_entry_rule
 from specs.analyses.common.follow_up import forward
 from specs.language.labels import STANDARD_AGES
 from specs.language.model import Analysis, Quantity, Study
-from specs.language.model.base import MAX_DAYS, EventName, Several
+from specs.language.model.base import EventName, Several, SignedDays
 from specs.language.readback.names import Names
 from specs.language.readback.words import MEMBER, listed, number, window
 from specs.protocol.quantities import CASES, MEMBERS
@@ -24,7 +24,6 @@ CONFOUNDER_CUTS = {
     "follow_up": (365, 730, 1826, 3652),
     "visit_days": (2, 4, 8, 16, 32, 64, 128),
 }
-_Offset = Annotated[int, Field(strict=True, ge=-MAX_DAYS, le=MAX_DAYS)]
 
 # The cells of a pair of conditions. Of the n persons who are alike in the confounders, a have both, b and c have one
 # only, and d neither. With nothing in `adjust` there are no sums, and no split cells.
@@ -42,7 +41,7 @@ class Cooccurrence(Analysis):
     kind: Literal["cooccurrence"]
     conditions: Annotated[Several[EventName], Field(min_length=2, max_length=MAX_CONDITIONS, description="Event sets.")]
     adjust: Several[Confounder] = get_args(Confounder)
-    days: tuple[_Offset | None, _Offset | None] = Field(
+    days: tuple[SignedDays | None, SignedDays | None] = Field(
         (0, None), description="The first and last day on which records count; null is as far as follow-up goes."
     )
 

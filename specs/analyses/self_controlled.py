@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 from specs.analyses.common.follow_up import forward
 from specs.errors import Fault, Place
 from specs.language.model import EVERYONE, Analysis, Quantity, Study
-from specs.language.model.base import MAX_DAYS, Days, EventName, Node
+from specs.language.model.base import Days, EventName, Node, SignedDays
 from specs.language.model.strata import rising
 from specs.language.readback.names import Names
 from specs.language.readback.words import days, listed
@@ -29,7 +29,6 @@ ENDING_BY_CHANCE = Quantity("ending_by_chance")  # the cases again. Sum: each on
 LAST_DAYS = 30
 _BEFORE = 28
 
-_Day = Annotated[int, Field(strict=True, ge=-MAX_DAYS, le=MAX_DAYS)]
 _RiskWindow = Annotated[tuple[Days, Days], AfterValidator(forward)]
 _Cuts = Annotated[tuple[Days, ...], Field(max_length=40), AfterValidator(rising)]
 
@@ -79,7 +78,7 @@ class SelfControlled(Analysis):
     outcome: EventName
     days: _RiskWindow = Field(description="The risk window, in days from the start of each exposure.")
     other_windows: Annotated[tuple[_RiskWindow, ...], Field(max_length=8)] = ()
-    control: Annotated[tuple[_Day, _Day], AfterValidator(forward)] | None = None
+    control: Annotated[tuple[SignedDays, SignedDays], AfterValidator(forward)] | None = None
     before: Days | None = Field(None, description="Days before exposure that get a ratio of their own; 28 by default.")
     age: _Age = Field(True, description="A smooth curve by default, or bands, or false.")
     season: bool = True

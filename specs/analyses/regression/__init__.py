@@ -12,7 +12,7 @@ from specs.analyses.common.follow_up import EARLIER_CASES, death_rules, discharg
 from specs.analyses.regression.terms import Term, WrittenTerm, coefficients, factors_of
 from specs.errors import Fault, Place
 from specs.language.model import Analysis, Facts, Nearby, Own, Quantity, Study
-from specs.language.model.base import MAX_DAYS, Name, RefersTo, Several
+from specs.language.model.base import Name, RefersTo, Several, SignedDays
 from specs.language.readback.names import Names
 from specs.language.readback.words import MEMBER, number, window
 from specs.language.scales import default_limits
@@ -39,16 +39,13 @@ class Why(StrEnum):
     SEPARATION = "separation"
 
 
-_Day = Annotated[int, Field(strict=True, ge=-MAX_DAYS, le=MAX_DAYS)]
-
-
 class Regression(Analysis):
     """Each term's association with the outcome, adjusted for the other terms and for site."""
 
     kind: Literal["regression"]
     model: Literal["logistic", "poisson", "cox", "linear"]
     outcome: Annotated[Name, RefersTo(("variables", "events"))]  # a variable in a linear model, and else an event set
-    days: tuple[_Day | None, _Day | None] | None = Field(
+    days: tuple[SignedDays | None, SignedDays | None] | None = Field(
         None, description="The first and last day at risk. In a logistic model they may instead end by the index date."
     )
     limits: ValueLimits | None = None  # of a linear model's outcome

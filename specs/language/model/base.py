@@ -133,6 +133,7 @@ Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_print
 Text = Annotated[str, Field(max_length=2000), AfterValidator(lambda text: _printable(" ".join(text.split())))]
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e12, le=1e12)]
 Days = Annotated[int, Field(strict=True, ge=0, le=MAX_DAYS)]
+SignedDays = Annotated[int, Field(strict=True, ge=-MAX_DAYS, le=MAX_DAYS)]  # from an event: negative is before it
 ConceptId = Annotated[int, Field(strict=True, ge=-(2**63), lt=2**63)]
 Section = Literal["concepts", "events", "variables"]
 
